@@ -1,0 +1,8 @@
+"""File handling that several stages need and that knows nothing of models or handoffs.
+
+text      bytes as people save them, to clean text
+yamltree  YAML with positions, scalars as written
+jsontext  strict JSON in, canonical JSON out
+atomic    durable replacement and interprocess locks
+bundled   the models and schemas that ship with the package
+"""

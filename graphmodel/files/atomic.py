@@ -1,0 +1,81 @@
+"""Durable replacement of files, and locks that die with their process."""
+
+from __future__ import annotations
+
+import fcntl
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from graphmodel.diagnostics import Code, GraphModelError, Span, error
+
+
+def unwritable(path: Path, cause: OSError) -> GraphModelError:
+    return error(
+        Code.UNWRITABLE,
+        f"cannot be written: {cause.strerror or cause}",
+        Span(str(path)),
+        "check that its folder exists, is yours to write and has free space",
+    )
+
+
+def write(path: Path, data: bytes) -> None:
+    """Afterwards, even after a crash, `path` holds its old bytes or `data`, never a part."""
+    try:
+        if path.exists() and not path.is_file():  # /dev/stdout or a pipe: not ours to replace
+            path.write_bytes(data)
+            return
+        real = Path(os.path.realpath(path))
+        with staged(real, data) as temporary:
+            os.replace(temporary, real)
+        sync_folder(real.parent)
+    except OSError as cause:
+        raise unwritable(path, cause) from None
+
+
+@contextmanager
+def staged(path: Path, data: bytes, mode: int = 0o666) -> Iterator[Path]:
+    """A flushed temporary file beside `path`, to rename or link into place. Raises `OSError`.
+
+    It has the permissions of `path` where that exists, and is removed on the way out.
+    """
+    temporary = path.with_name(f".tmp-{os.urandom(6).hex()}")
+    try:
+        with open(os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
+            with suppress(FileNotFoundError):
+                os.fchmod(file.fileno(), stat.S_IMODE(path.stat().st_mode))
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        yield temporary
+    finally:
+        with suppress(OSError):
+            temporary.unlink()
+
+
+def sync_folder(folder: Path) -> None:
+    """Make a rename in `folder` durable. Raises `OSError`."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Hold an exclusive lock on a folder, or on a lock file that is created when absent.
+
+    A lock file is never deleted: a waiter would then hold a lock on another inode.
+    """
+    try:
+        descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR | os.O_CREAT, 0o600)
+    except OSError as cause:
+        raise unwritable(path, cause) from None
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)

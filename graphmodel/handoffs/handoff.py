@@ -1,0 +1,66 @@
+"""A handoff as every later stage sees it, whether it came from Markdown or from a sidecar."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from graphmodel.diagnostics import Diagnostic
+
+MetadataValue = str | int | float | bool | list[str]
+
+
+class Record(NamedTuple):
+    id: str
+    type: str
+    text: str
+    section: str  # the heading as written
+    line_start: int
+    line_end: int
+    # In the git history of a rolling file: what records of equal type and text share, and the
+    # commit (with its date) at which this unbroken run of them left the file.
+    lineage: str | None = None
+    dropped_in: str | None = None
+    dropped_on: str | None = None
+
+
+class Section(NamedTuple):
+    """A heading and everything under it, sub-sections included."""
+
+    heading: str
+    line_start: int
+    line_end: int
+
+
+class SkippedSection(NamedTuple):
+    heading: str
+    line: int
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Handoff:
+    id: str
+    session_id: str  # of the synthetic session: one a handoff
+    collection_id: str  # the technical project id
+    path: str  # in its collection, POSIX, NFC; `HANDOFF.md@<commit>` for a committed revision
+    filename: str
+    file: str  # where it was read from, for messages only: no fact may depend on it
+    records: tuple[Record, ...]
+    # Declared fields by canonical name, each of its declared type; a null value is absent.
+    # `date` is ISO 8601 at the precision that was written.
+    metadata: Mapping[str, MetadataValue] = field(default_factory=dict)
+    metadata_lines: Mapping[str, int] = field(default_factory=dict)
+    # These five are None for a v1 handoff: no frontmatter, no `.meta.yaml`, headers off.
+    project_id: str | None = None  # canonical
+    source_directory: str | None = None
+    source_collection: str | None = None
+    metadata_profile: str | None = None
+    metadata_origin: str | None = None
+    header_fields: tuple[str, ...] = ()  # those that only header lines or the file's name gave
+    commit: str | None = None  # for a committed revision of a rolling file
+    text: str | None = None  # the whole document; a sidecar does not carry it
+    sections: tuple[Section, ...] = ()
+    skipped: tuple[SkippedSection, ...] = ()
+    warnings: tuple[Diagnostic, ...] = ()

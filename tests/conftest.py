@@ -1,0 +1,59 @@
+"""Every test runs in a private home, and every graph test on both real engines."""
+
+import os
+import secrets
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from runtime import local_neo4j
+
+settings.register_profile(
+    "quick", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("quick")
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_environment(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith(("NEO4J_", "NEO_", "XDG_", "GRAPHMODEL_", "HANDOFF_", "GIT_")):
+                patch.delenv(name)
+        patch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
+        patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+        for role in ("AUTHOR", "COMMITTER"):
+            patch.setenv(f"GIT_{role}_NAME", "test")
+            patch.setenv(f"GIT_{role}_EMAIL", "test@example.invalid")
+        yield
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("HOME", str(folder))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def public_handoffs():
+    if not (SHARED / "handoffs").is_dir():
+        pytest.skip("the public handoffs are not beside this checkout, in ../shared/handoffs")
+    return SHARED / "handoffs"
+
+
+@pytest.fixture(scope="session")
+def neo4j_tools():
+    if reason := local_neo4j.missing_tool():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"no Neo4j: {reason}")
+
+
+@pytest.fixture(scope="session")
+def neo4j_server(neo4j_tools, tmp_path_factory):
+    """The URI and password of one server for the whole run."""
+    password = secrets.token_urlsafe(16)
+    with local_neo4j.running(tmp_path_factory.mktemp("neo4j"), password) as server:
+        yield server.uri, password
