@@ -1,26 +1,412 @@
 # How people write handoffs. A model adds to `headings` and `metadata` under the same keys.
+#
+# Phrases are compared without case, accents, apostrophes, emoji, numbers or a plural `s`.
+# `names` must be a whole part of a heading, give or take `qualifiers`; `keywords` may stand anywhere
+# in it. The languages only sort the lists: every heading is tried against all of them.
 version: 1
 
 headings:
-  decision: [Decisions]
-  durable_fact: [What Worked]
-  next_action: [Next Steps]
-  failure: [What Didn't Work]
-  constraint: [Constraints]
-  open_question: [Open Questions]
+  decision:
+    keywords:
+      en: [decisions, decision log, design choices, architectural choices, technical choices]
+      it: [decisioni, decisione, scelte progettuali, scelte tecniche, scelte architetturali]
+      es: [decisiones]
+      pt: [decisões, decisão]
+      fr: [choix techniques, choix d'architecture, choix de conception, arbitrages]
+      de: [Entscheidungen, Entscheidung, Designentscheidungen, Architekturentscheidungen, Beschlüsse]
+      zh: [决策, 決策, 决定, 决议, 技术选型]
+      ja: [決定, 設計判断, 判断事項, 決めたこと, 決まったこと]
+      ko: [결정, 설계 판단]
+    names:
+      en: [decided, what we decided, what was decided, choices, settled, agreed, ADRs]
+      it: [scelte, scelte fatte, deciso]
+      es: [acuerdos, decidido]
+      pt: [escolhas]
+      fr: [choix, choix faits, décidé]
+      de: [entschieden, Festlegungen]
+      zh: [取舍, 设计取舍]
+      ja: [判断, 合意事項, 確定事項]
+      ko: [합의 사항, 확정 사항]
+  durable_fact:
+    keywords:
+      en: [what worked, what has worked, what went well, things that worked, approaches that worked,
+        successful approaches, learnings, lessons, learned, learnt, discoveries, gotchas, pitfalls,
+        caveats, watch out, important context, critical context, key context, essential context,
+        patterns discovered, discovered patterns, key findings, key insights, takeaways, footguns,
+        landmines, things to know, need to know, good to know, keep in mind, things to remember,
+        important notes, notes for next, notes for the next, context to remember, hard won,
+        sharp edges, things to watch, traps, should know, must know]
+      it: [cosa ha funzionato, lezioni, context importante, contesto importante, scoperte, insidie,
+        trappole, note importanti, da sapere, da ricordare, apprendimenti, imparato]
+      es: [qué funcionó, lecciones, aprendizajes, contexto importante, contexto crítico, hallazgos,
+        descubrimientos, trampas, notas importantes, a tener en cuenta, aprendido]
+      pt: [o que funcionou, o que deu certo, lições, aprendizados, aprendizagens, descobertas,
+        armadilhas, pegadinhas, pontos de atenção, observações importantes]
+      fr: [ce qui a fonctionné, ce qui a marché, leçons, enseignements, apprentissages, découvertes,
+        contexte important, pièges, points d'attention, points de vigilance, à retenir, à savoir,
+        notes importantes]
+      de: [was funktioniert hat, was hat funktioniert, Erkenntnisse, gelernt, wichtiger Kontext,
+        Fallstricke, Stolperfallen, Stolpersteine, wichtige Hinweise, gut zu wissen]
+      zh: [注意事项, 注意事項, 经验, 經驗, 教训, 教訓, 踩坑, 踩过的坑, 坑点, 陷阱, 关键发现, 重要发现, 重要上下文,
+        关键上下文, 重要背景, 有效的方法, 有效做法, 成功的方法, 的备注, 重要提醒, 重要提示]
+      ja: [うまくいったこと, 上手くいったこと, 学び, 学んだこと, 知見, 注意点, ハマり, 落とし穴, わかったこと, 分かったこと,
+        重要なコンテキスト, 重要な発見, 申し送り, 気づき]
+      ko: [주의사항, 주의할 점, 주의점, 유의사항, 배운 점, 배운 것, 교훈, 잘된 점, 잘 된 것, 성공한 접근, 중요 컨텍스트,
+        중요한 컨텍스트, 핵심 발견, 알게 된, 함정, 알아야 할]
+    names:
+      en: [worked, worked well, warnings, cautions, findings, insights, quirks, facts, tips,
+        reminders, remember, heads up, beware, knowledge]
+      it: [attenzione, avvertenze]
+      es: [advertencias, cuidado, ojo]
+      pt: [atenção, avisos, cuidados]
+      fr: [attention, avertissements]
+      de: [Achtung, Warnungen, Lehren]
+      zh: [注意, 坑, 发现, 警告, 提醒]
+      ja: [発見, 罠, 留意点]
+      ko: [주의, 발견, 발견 사항, 경고]
+  next_action:
+    keywords:
+      en: [next steps, next actions, next tasks, next work, next moves, next priorities, action items,
+        what's next, what is next, what to do next, what comes next, up next, next up, do next,
+        remaining work, remaining tasks, remaining steps, remaining items, work remaining,
+        pending work, pending tasks, pending items, pending actions, outstanding work,
+        outstanding tasks, outstanding items, open tasks, open loops, open work, not yet done,
+        not done yet, what's left, what is left, what remains, what's remaining, left to do,
+        still to do, needs to be done, needs doing, needs to happen, unfinished, todos, follow ups,
+        followups, loose ends, incomplete work, work left]
+      it: [prossimi passi, prossimo passo, prossime azioni, prossima azione, prossimi step,
+        passi successivi, da fare, lavoro rimanente, cosa resta, cosa manca]
+      es: [próximos pasos, siguientes pasos, próximas acciones, tareas pendientes, trabajo pendiente,
+        por hacer, qué falta, qué sigue, pasos siguientes, próximas tareas]
+      pt: [próximos passos, próximas ações, próxima ação, próximas etapas, pendências, a fazer,
+        tarefas pendentes, trabalho restante, próximas tarefas]
+      fr: [prochaines étapes, prochaines actions, étapes suivantes, à faire, travail restant,
+        tâches restantes, ce qui reste, prochaines tâches]
+      de: [nächste Schritte, nächster Schritt, nächsten Schritte, offene Aufgaben, nächste Aufgaben,
+        zu tun, zu erledigen, verbleibende Arbeit, verbleibende Aufgaben, als Nächstes]
+      zh: [下一步, 待办, 待辦, 后续步骤, 後續步驟, 后续工作, 後續工作, 后续任务, 后续计划, 后续建议, 剩余工作, 剩余任务,
+        未完成, 待完成, 接下来, 接下來]
+      ja: [次のステップ, 次のアクション, 次にやる, 次やる, 次回やる, 次のタスク, 次の作業, 次の一手, 次にすべき, 残タスク, 残作業,
+        残りのタスク, 残りの作業, 残課題, 未完了, やること, やるべきこと, ネクストアクション, ネクストステップ]
+      ko: [다음 단계, 다음 작업, 다음 스텝, 다음 액션, 할 일, 남은 작업, 남은 일, 잔여 작업, 후속 작업, 미완료, 해야 할]
+    names:
+      en: [next, pending, remaining, outstanding, to do, to do list, not done, not started,
+        not yet started, open items, still open, incomplete, upcoming, upcoming work, next session,
+        next session priorities, next session tasks, next session plan, next session goals,
+        next time, next phase, next slice, next milestone, actions, priorities, first action,
+        still needed, still pending, open threads]
+      it: [in sospeso, rimanente, prossima sessione]
+      es: [pendientes, próxima sesión, siguiente, falta]
+      pt: [pendentes, próxima sessão, próximo, restante]
+      fr: [en attente, restant, suite, prochaine session, ensuite]
+      de: [offen, noch offen, offene Punkte, ausstehend, nächste Session, nächste Sitzung]
+      zh: [后续, 後續, 待处理, 待處理, 待做, 剩余, 后续事项, 遗留事项]
+      ja: [次回, 次, 残り, 未着手, 未対応, 残件, 今後の予定, 今後の作業]
+      ko: [다음, 다음 세션, 남은 것, 대기 중, 향후 계획]
+  failure:
+    keywords:
+      en: [didn't work, did not work, hasn't worked, what failed, failed approaches,
+        failed attempts, failed experiments, that failed, dead ends, what went wrong,
+        tried and failed, tried and rejected, abandoned approaches, rejected approaches,
+        unsuccessful, false starts, don't repeat, do not repeat, do not retry, don't retry,
+        failed paths, ruled out]
+      it: [non ha funzionato, tentativi falliti, approcci falliti, vicoli ciechi, fallimenti]
+      es: [no funcionó, intentos fallidos, enfoques fallidos, callejones sin salida, qué falló]
+      pt: [não funcionou, não deu certo, tentativas falhas, abordagens falhas, que falharam,
+        o que falhou, becos sem saída, tentativas fracassadas]
+      fr: [n'a pas fonctionné, n'a pas marché, a échoué, ont échoué, échecs, impasses,
+        approches échouées, tentatives échouées, fausses pistes]
+      de: [nicht funktioniert, nicht geklappt, Fehlversuche, gescheiterte Ansätze, Sackgassen,
+        fehlgeschlagene Ansätze, fehlgeschlagene Versuche, gescheiterte Versuche, Fehlschläge]
+      zh: [失败的尝试, 失败尝试, 失败的方案, 失败方案, 失败的方法, 失败经验, 失敗的嘗試, 无效的方法, 无效尝试, 行不通, 走不通,
+        弯路, 死胡同, 没有奏效, 未奏效]
+      ja: [うまくいかなかった, 上手くいかなかった, 失敗したこと, 失敗したアプローチ, 失敗した試み, 失敗した方法, ダメだった,
+        行き止まり]
+      ko: [실패한 접근, 실패한 시도, 실패한 것, 실패한 방법, 안 된 것, 안 됐던, 작동하지 않은, 막다른, 시행착오]
+    names:
+      en: [failed, failures, mistakes, what doesn't work, what does not work, missteps]
+      it: [fallito, errori commessi]
+      es: [fallos, fracasos]
+      pt: [falhas]
+      fr: [erreurs commises]
+      de: [gescheitert, fehlgeschlagen]
+      zh: [失败, 失败记录]
+      ja: [失敗]
+      ko: [실패, 실패 사례]
+  constraint:
+    keywords:
+      en: [constraints, invariants, guardrails, ground rules, hard rules, standing rules,
+        non negotiables, user directives, user preferences, do not touch, don't touch]
+      it: [vincoli, vincolo, invarianti]
+      es: [restricciones, restricción, invariantes]
+      pt: [restrições]
+      fr: [contraintes]
+      de: [Einschränkungen, Randbedingungen, Rahmenbedingungen, Vorgaben]
+      zh: [约束, 約束, 红线, 禁止事项, 限制条件]
+      ja: [制約, 禁止事項]
+      ko: [제약, 금지 사항]
+    names:
+      en: [rules, restrictions, do not, don'ts, must not, what not to do]
+      it: [regole]
+      es: [reglas]
+      pt: [regras]
+      fr: [règles]
+      de: [Regeln]
+      zh: [规则, 規則]
+      ja: [ルール]
+      ko: [규칙]
+  open_question:
+    keywords:
+      en: [questions, blockers, unresolved decisions, open decisions, pending decisions,
+        decisions needed, decisions pending, decisions required, decisions to make,
+        decisions to be made, decisions awaiting, decisions still open, outstanding decisions,
+        decision points, needs decision, needs a decision, awaiting decision, blocked on,
+        blocked by, blocking issues, unknowns]
+      it: [domande, questioni aperte, decisioni aperte, decisioni da prendere, bloccanti, da decidere,
+        decisioni in sospeso, punti aperti]
+      es: [preguntas, bloqueos, bloqueantes, bloqueadores, decisiones pendientes, decisiones abiertas,
+        dudas]
+      pt: [perguntas, questões, bloqueios, decisões pendentes, decisões em aberto, dúvidas]
+      fr: [blocages, bloquants, décisions en attente, décisions à prendre, points ouverts]
+      de: [Fragen, offene Entscheidungen, ausstehende Entscheidungen, Blockaden]
+      zh: [开放问题, 未决, 待决, 待确认, 待確認, 待定, 阻塞, 未解决的问题, 未解决问题, 疑问]
+      ja: [未解決, 未決, 未決定, ブロッカー, 質問, 要確認, 判断待ち, 決定待ち]
+      ko: [미해결, 미결정, 질문, 블로커, 차단 요소, 결정 필요, 결정 대기, 확인 필요]
+    names:
+      en: [blocked, unresolved, undecided, open issues, unresolved issues, waiting on]
+      it: [blocchi, bloccato]
+      es: [bloqueado]
+      fr: [bloqué]
+      de: [blockiert]
+  none:
+    keywords:
+      en: [files to watch, decision tree, decision matrix, decision records, machine learning,
+        deep learning, reinforcement learning, learning rate, completed todos, resolved blockers,
+        resolved questions, answered questions, previous next steps, follow up prompt]
+    names:
+      en: [completed, done, finished, work completed, completed work, what was done, accomplished,
+        resolved, files, files modified, files changed, files touched, modified files, changed files,
+        files created, relevant files, references, resources, related resources, links, artifacts,
+        assumptions, environment state, commits, recent commits, verification commands, commands,
+        useful commands, quick start, how to resume, how to run, resume prompt, failing tests]
+      it: [completato, fatto, file modificati, riferimenti]
+      es: [completado, hecho, archivos modificados, referencias]
+      pt: [concluído, feito, arquivos modificados]
+      fr: [terminé, fait, fichiers modifiés]
+      de: [erledigt, abgeschlossen, geänderte Dateien, Referenzen]
+      zh: [已完成, 已解决, 修改的文件, 相关文件, 参考]
+      ja: [完了, 完了済み, 解決済み, 変更ファイル, 関連ファイル]
+      ko: [완료, 완료된 작업, 해결됨, 수정된 파일, 관련 파일]
+
+# Work that was put off is no next action, wherever the heading says so.
+postponed:
+  en: [deferred, out of scope, not in scope, non goals, postponed, parked, parking lot, won't do,
+    won't fix, someday, icebox]
+  it: [rimandato, rimandati, rinviato, rinviati, fuori scope, fuori ambito]
+  es: [aplazado, pospuesto, diferido, fuera de alcance]
+  pt: [adiado, fora de escopo, fora do escopo]
+  fr: [reportés, différé, hors périmètre, hors scope]
+  de: [zurückgestellt, verschoben, vertagt, nicht im Umfang]
+  zh: [推迟, 延后, 延後, 暂缓, 暂不, 范围外, 不在范围, 搁置]
+  ja: [先送り, 見送り, 後回し, スコープ外, 対象外, 保留]
+  ko: [보류, 연기, 범위 밖, 범위 외]
+
+# Under these headings an unticked box is a next action, and nothing else is a record.
+progress:
+  keywords:
+    en: [progress, task status, task list, current state, current status, work status]
+    it: [in corso, avanzamento, progressi, stato attuale]
+    es: [progreso, en curso, estado actual]
+    pt: [progresso, andamento, estado atual]
+    fr: [avancement, progression, en cours, état actuel]
+    de: [Fortschritt, in Arbeit, aktueller Stand]
+    zh: [进度, 進度, 进展, 进行中, 当前状态]
+    ja: [進捗, 進行中, 作業中, 現在の状態, 現状]
+    ko: [진행, 현재 상태]
+  names:
+    en: [status, state, tasks, checklist, plan, WIP, in flight]
+    it: [stato, attività]
+    es: [estado, tareas]
+    pt: [tarefas]
+    fr: [état, statut, tâches]
+    de: [Stand, Aufgaben]
+    zh: [状态, 任务]
+    ja: [状態, タスク]
+    ko: [상태, 작업]
+
+# Sections whose `Key: value` lines describe the handoff, as those under its title do.
+header_sections:
+  keywords:
+    en: [metadata, handoff chain, session info, session information, session details, git context,
+      git state, git status, repository state, repo state, previous handoff]
+    it: [metadati]
+    es: [metadatos]
+    pt: [metadados]
+    fr: [métadonnées]
+    de: [Metadaten]
+    zh: [元数据, 元信息, 基本信息, 会话信息]
+    ja: [メタデータ, メタ情報, 基本情報, セッション情報]
+    ko: [메타데이터, 메타 정보, 기본 정보, 세션 정보]
+  names:
+    en: [meta, header, identity, git, chain, lineage, snapshot]
+
+# Words that narrow a heading without changing what it names.
+qualifiers:
+  en: [key, important, critical, main, major, immediate, exact, executable, concrete, recommended,
+    suggested, proposed, possible, potential, likely, known, active, current, new, other, additional,
+    technical, design, architecture, architectural, implementation, made, taken, locked, final, the,
+    a, an, our, my, for, from, in, of, this, that, session, so far, today, if any, agent, ordered,
+    order, prioritized, prioritised, by priority, in priority order, very, single, safe, best,
+    logical, what, things, we, i, was, and, were, operational, items, list, summary, work, user, project]
+  it: [cosa, chiave, importanti, importante, principali, immediati, prese, i, le, la, di, questa, sessione]
+  es: [qué, clave, importantes, principales, inmediatos, tomadas, los, las, lo, de, esta, sesión]
+  pt: [principais, imediatos, os, o, da, desta, sessão]
+  fr: [ce qui, clés, importants, immédiates, prises, les, cette]
+  de: [hat, wichtige, wichtigste, getroffene, die, dieser, Sitzung]
+  zh: [关键, 關鍵, 重要, 主要, 本次, 本轮, 当前, 建议, 已知, 核心, 事项, 的, 技术, 设计]
+  ja: [重要な, 主な, 今回の, 事項, 一覧]
+  ko: [주요, 핵심, 중요, 이번 세션, 사항, 목록]
+
+# Sub-headings that sort a section's records, and so are not records themselves.
+groups:
+  en: [immediate, immediately, now, soon, later, then, after, afterwards, short, medium, mid, long,
+    longer, near, term, high, higher, highest, top, low, lower, priority, urgent, critical, optional,
+    required, must, should, could, nice to have, do, have, future, backlog, stretch, next, first,
+    week, P0, P1, P2, P3, tier, phase, other, misc, general, blocking, non blocking, quick wins,
+    recommended, important, ongoing]
+  it: [immediato, immediati, subito, breve, medio, lungo, termine, priorità, alta, media, bassa,
+    opzionale, dopo]
+  es: [inmediato, corto, mediano, largo, plazo, prioridad, baja, opcional, después]
+  pt: [imediato, curto, longo, prazo, prioridade, baixa, depois]
+  fr: [immédiat, court, moyen, terme, priorité, haute, moyenne, basse, optionnel, plus tard]
+  de: [sofort, kurzfristig, mittelfristig, langfristig, Priorität, hohe, mittlere, niedrige, später]
+  zh: [立即, 短期, 中期, 长期, 長期, 优先级, 优先, 高, 中, 低, 可选, 紧急]
+  ja: [すぐ, 優先度, 優先, 最優先, 任意, 緊急]
+  ko: [즉시, 단기, 중기, 장기, 우선순위, 높음, 중간, 낮음, 선택, 긴급]
+
+# `**Decision:** …` makes a decision of an item or paragraph in any section.
+decision_labels: [Decision, Decided, Key decision, Design decision, Decisione, Decisão, Entscheidung,
+  决定, 决策, 決定, 決策, 결정]
+
+# `**Why:** …` goes on with the record above it.
+detail_labels: [Why, Rationale, Reason, Reasons, Reasoning, Because, Context, Choice, Chosen,
+  Alternative, Alternatives, Alternatives considered, Alternatives rejected, Options considered,
+  Trade-off, Trade-offs, Impact, Consequence, Consequences, Implication, Implications, Result,
+  Outcome, Why it failed, Why failed, Failed because, Root cause, Cause, Fix, Solution, Workaround,
+  Resolution, Symptom, Evidence, Effort, Acceptance criteria,
+  Perché, Motivo, Motivazione, Contesto, Risultato, Soluzione, Causa,
+  Por qué, Razón, Contexto, Resultado, Solución, Alternativas, Razão, Justificativa, Solução,
+  Pourquoi, Raison, Contexte, Résultat, Warum, Grund, Begründung, Kontext, Ergebnis, Lösung, Ursache,
+  原因, 理由, 背景, 结果, 影响, 解决, 根因, 結果, 影響, 対策, 이유, 근거, 배경, 결과, 원인, 해결, 대안]
+
+# Regular expressions for the start of a text that only says that there is nothing to say.
+placeholders:
+  - '(?:none|nothing|n/a|nil|tbd|not applicable|nessun[oa]|niente|nulla|ningun[oa]|nada|nenhuma?|aucune?|rien|néant|keine[rs]?|nichts)(?: (?:yet|so far|currently|now|at|in|for|from|during|this|the|present|time|moment|session|right|new|known|major|significant|notable|else|identified|encountered|recorded|noted|expected|needed|required|open|outstanding|pending|blocking|failed|left|remaining|is|was|to (?:report|note|do)|per|ora|al|momento|questa|sessione|por|ahora|en|esta|sesión|nesta|sessão|pour|cette|l.instant|bisher|dieser|sitzung)){0,6}[*_)\]]*(?:\s*$|\s*[.;,:!(—–\n]|\s+-)'
+  - '(?:there (?:are|were|is|was) )?no (?:(?:[\w-]+) ){0,2}(?:blockers?|(?:open )?questions|failures|dead[ -]ends|(?:failed )?approaches|attempts|decisions|next steps|action items|gotchas|constraints|issues|tasks|items|todos|(?:pending|remaining|outstanding) work)(?: (?:\w+ed|so|yet|at|in|for|from|this|right|currently|remain|were|made|known)\b[^.:;\n—–]{0,40})?[*_)\]]*(?:\s*$|\s*[.;(—–]|\s+-)'
+  - '(?:nessun[ao]?|ningún|ninguna|sin|no hay|nenhuma?|sem|aucune?|pas de|keine) (?:blocc|bloque|bloca|block|decisi|décisi|decisã|entscheid|domand|pregunt|pergunt|question|offene|fall|falh|échec|pendi|pendê)\w*(?: \w+){0,4}[*_)\].]*$'
+  - '(?:(?:目前|当前|本次|本轮)?(?:暂无|暫無|无|無|没有)(?:阻塞|待办|失败)?项?|(?:現時点では|今回は|特に)?(?:なし|無し|ありません)|該当なし|(?:이번 세션\S* )?(?:(?:실패|해당|현재|특이|결정|블로커)\S* ){0,2}(?:없음|없습니다|없다))[*_]*(?:\s*$|\s*[。.()（）—–-])'
+  - '\[(?:TODO|TBD)\b[^\]]*\]\s*$'
+  - '\[[^\]\n]{1,80}\]: \S+$'
+
+# Regular expressions for the start of a next action, or of a table cell, that is already done.
+finished:
+  - '(?<![~\w])~~[^~]'
+  - '[✅☑✔✓]'
+  - '(?:done|completed?|fatto|hecho|feito|erledigt|已完成|完了|완료)[*_\])]*\s*(?:$|[:—–])'
 
 metadata:
-  project_id: {aliases: [Progetto]}
-  date: {type: date, aliases: [Data]}
-  continues: {aliases: [Continua da]}
-  agent_session: {aliases: [Sessione]}
-  parent_session: {}
-  client: {aliases: [Cliente]}
-  work_context: {list: true}
-  track: {aliases: [Filone]}
-  plan_entry: {}
-  change: {}
-  deadline: {type: date}
+  project_id: {aliases: [Progetto, Project, Project name, Proyecto, Projeto, Projet, Projekt, 项目,
+    專案, プロジェクト, 프로젝트]}
+  # Where a handoff has several of a field's aliases, the one listed first wins.
+  date: {type: date, aliases: [Data, Fecha, Datum, 日期, 日付, 日時, 날짜, 일시, Date/time, Date and time,
+    Handoff date, Session date, Timestamp, Created, Created at, Created on, Date created, Generated,
+    Generated at, Generated on, Written, Written at, Written on, Saved, Saved at, Prepared, Creato,
+    Creado, Criado, Criado em, Gerado em, Créé, Créé le, Erstellt, 创建时间, 生成时间, 交接时间, 交接日期,
+    作成日, 作成日時, 작성일, 작성 일시, 생성일, 작성, Time, When, As of, Stand, 时间, 時間, Updated,
+    Updated at, Updated on, Last updated, Last update, Last modified, Paused at, Aggiornato,
+    Ultimo aggiornamento, Actualizado, Última actualización, Atualizado, Atualizado em,
+    Última atualização, Mis à jour, Dernière mise à jour, Aktualisiert, Zuletzt aktualisiert,
+    更新时间, 更新日期, 最后更新, 最後更新, 更新, 更新日, 更新日時, 最終更新, 最終更新日, 최종 업데이트,
+    마지막 업데이트, 업데이트, 최종 갱신, 갱신]}
+  continues: {aliases: [Continua da, Continues from, Continued from, Continuing from,
+    Continuation of, Previous handoff, Previous handover, Prior handoff, Prev handoff, Parent handoff,
+    Last handoff, Predecessor, Resumed from, Resumes, Follows, Previous, Prev, Parent,
+    Previous session, Prior session, Handoff precedente, Precedente, Continúa de, Continúa desde,
+    Continuação de, Handoff anterior, Anterior, Suite de, Fait suite à, Précédent, Fortsetzung von,
+    Vorgänger, Vorherige Übergabe, 上一份交接, 上一份, 上一个交接, 上次交接, 接续, 承接, 前回の引き継ぎ, 前回,
+    이전 핸드오프, 이전 인수인계, 이전 문서, 이전]}
+  agent_session: {aliases: [Session ID, Agent session ID, Sessione, Session, Sesión, Sessão, Sitzung,
+    会话, 会话 ID, セッション, セッション ID, 세션, 세션 ID]}
+  parent_session: {aliases: [Parent session ID, Sessione padre, Sessione madre, Sesión padre,
+    Sessão pai, Session parente, Elternsitzung, 父会话, 親セッション, 부모 세션]}
+  client: {aliases: [Cliente, Customer, Kunde, 客户, 顧客, 고객]}
+  work_context: {list: true, aliases: [Work contexts, Contesto di lavoro, Contesti di lavoro,
+    Contexto de trabajo, Contexto de trabalho, Contexte de travail, Arbeitskontext]}
+  track: {aliases: [Filone, Workstream]}
+  plan_entry: {aliases: [Voce di piano, Voce del piano]}
+  change: {aliases: [Change ID]}
+  deadline: {type: date, aliases: [Due, Due date, Scadenza, Fecha límite, Prazo, Échéance, Frist,
+    截止日期, 期限, 마감일]}
   operator_person: {}
   operator_provider: {}
-  operator_models: {list: true}
+  operator_models: {list: true, aliases: [Operator model]}
+
+# `Operatore: a person + a model` gives `operator_person` and `operator_models`.
+operator_keys: [Operatore, Operator, Operador, Opérateur]
+
+# In a header line these say that there is no value, as a dash does.
+nulls: [none, "null", nil, n/a, unknown, tbd, not applicable, nessuno, nessuna, ninguno, ninguna,
+  nenhum, nenhuma, aucun, aucune, keine, keiner, 无, 無, 暂无, なし, 없음]
+
+months:
+  - [january, jan, gennaio, gen, enero, ene, janeiro, janvier, janv, Januar]
+  - [february, feb, febbraio, febrero, fevereiro, fev, février, févr, Februar]
+  - [march, mar, marzo, março, mars, März]
+  - [april, apr, aprile, abril, abr, avril, avr]
+  - [may, maggio, mag, mayo, maio, mai]
+  - [june, jun, giugno, giu, junio, junho, juin, Juni]
+  - [july, jul, luglio, lug, julio, julho, juillet, juil, Juli]
+  - [august, aug, agosto, ago, août]
+  - [september, sep, sept, settembre, set, septiembre, setembro, septembre]
+  - [october, oct, ottobre, ott, octubre, outubro, out, octobre, Oktober, okt]
+  - [november, nov, novembre, noviembre, novembro]
+  - [december, dec, dicembre, dic, diciembre, dezembro, dez, décembre, Dezember]
+
+# Abbreviations with rival meanings (CST, IST) are left out: such a time has no zone.
+zones: {Z: Z, UTC: Z, GMT: Z, EST: "-05:00", EDT: "-04:00", CDT: "-05:00", MST: "-07:00",
+  MDT: "-06:00", PST: "-08:00", PDT: "-07:00", BRT: "-03:00", BST: "+01:00", CET: "+01:00",
+  CEST: "+02:00", MEZ: "+01:00", MESZ: "+02:00", EET: "+02:00", EEST: "+03:00", MSK: "+03:00",
+  HKT: "+08:00", SGT: "+08:00", JST: "+09:00", KST: "+09:00", AEST: "+10:00", AEDT: "+11:00",
+  NZST: "+12:00", NZDT: "+13:00"}
+
+# Shell patterns for one name, in any letter case.
+places:
+  folders: [handoffs, handovers, handoff, handover, hand-offs, "[._]handoff", "[._]handoffs",
+    "[._]handover", "[._]handovers", "session[-_]handoffs", "session[-_]handoff",
+    "session[-_]handovers", "agent[-_]handoffs", "ai[-_]handoffs", ".session-handoffs"]
+  # Their subfolders hold state and archives, not handoffs of the series.
+  flat_folders: [.handoff, .handover]
+  # One file that each session rewrites. Spelled out, because git is asked for them by name.
+  rolling_files: [HANDOFF.md, HANDOVER.md, HAND-OFF.md, .handoff.md, SESSION_HANDOFF.md,
+    SESSION-HANDOFF.md, SESSION_HANDOVER.md, SESSION-HANDOVER.md, AGENT_HANDOFF.md, AI_HANDOFF.md,
+    .continue-here.md]
+  # Handoffs outside a handoff folder: the word, with a number or date, or first and in any case.
+  loose_files: ["handoff[-_. ]*", "handover[-_. ]*", "*[0-9]*[-_ ]handoff*", "*[0-9]*[-_ ]handover*",
+    "*[-_ ]handoff[-_ ]*[0-9]*", "*[-_ ]handover[-_ ]*[0-9]*"]
+  other_files: ["README.*", "README[-_]*", "TEMPLATE*", "*[-_.]TEMPLATE.md", "_*", INDEX.md,
+    "*[-_]INDEX.md", HISTORY.md, LOG.md, CHANGELOG.md, PROMPTS.md, PROMPT.md, WORKFLOW.md, CLAUDE.md,
+    AGENTS.md, GEMINI.md, SKILL.md, LICENSE.md, CONTRIBUTING.md, CONVENTIONS.md, PROTOCOL.md,
+    "HANDOFF[-_]PROTOCOL.md", "HANDOFF[-_]GUIDE.md", "HANDOFF[-_]FORMAT.md", "HANDOFF[-_]PROMPT.md",
+    "HANDOFF[-_]HISTORY.md", "HANDOFF[-_]LOG.md", sandman_handoff.md]
+  # A handoff only where it has records and is no copy of another file.
+  pointers: [LATEST.md, CURRENT.md, LAST.md, ACTIVE.md, "*[-_]LATEST.md", "LATEST[-_]*"]
+  # Where those folders and files usually hang from a project's root.
+  usual_parents: [docs, doc, .claude, .codex, .cursor, .agent, .agents, .ai, .planning, .ralph/agent,
+    thoughts/shared, thoughts]
+  hidden_folders: [.claude, .codex, .cursor, .gemini, .agent, .agents, .ai, .planning, .ralph, .github,
+    .context, .opencode, .kiro, .omc]
+  # Other people's code, build output, and places that describe handoffs without being any.
+  never_walked: [node_modules, venv, site-packages, __pycache__, vendor, third_party, target, dist,
+    build, worktrees, examples, example, fixtures, testdata, tests, test, templates, template,
+    skills, commands, prompts, plugins, searchable]
+  project_files: [.git, package.json, pyproject.toml, Cargo.toml, go.mod, pom.xml, Makefile, src]

@@ -1,0 +1,146 @@
+"""How people write handoffs: `conventions.yaml` and a model's additions, ready for look-up."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
+from typing import Any
+
+from graphmodel.files.bundled import CONVENTIONS
+from graphmodel.files.text import read_text
+from graphmodel.handoffs.headings import HEADER, NONE, PROGRESS, Vocabulary, Words, fold, words
+from graphmodel.handoffs.headings import name_of as heading_name
+from graphmodel.handoffs.places import Places
+
+DEFAULT_RECORD_TYPES = frozenset({"decision", "durable_fact", "next_action", "failure"})
+
+_KEY_WORD = re.compile(r"[^\W_]+")
+_ASIDE = re.compile(r"\([^()]*\)")
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    name: str
+    type: str = "string"  # string, int, float, bool or date
+    is_list: bool = False
+    aliases: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Conventions:
+    fields: Mapping[str, Field]
+    keys: Mapping[str, tuple[Field, int]]  # by `key_of`; the lower rank wins among aliases
+    operator_keys: frozenset[str]
+    record_types: frozenset[str]
+    vocabulary: Vocabulary
+    decision_labels: frozenset[str]
+    detail_labels: frozenset[str]
+    placeholder: re.Pattern[str]
+    finished: re.Pattern[str]
+    nulls: frozenset[str]
+    months: Mapping[str, int]
+    zones: Mapping[str, str]
+    places: Places
+
+
+@lru_cache(maxsize=4096)
+def key_of(label: str) -> str:
+    """`git_branch`, `Git Branch` and `**Git-branch** (local)` are one key."""
+    return "".join(_KEY_WORD.findall(_ASIDE.sub("", fold(label))))
+
+
+def load_conventions(
+    headings: Mapping[str, Sequence[str]] | None = None,
+    fields: Sequence[Field] = (),
+    record_types: Collection[str] | None = None,
+) -> Conventions:
+    """The built-in conventions under a model's headings and fields, which win over them."""
+    return _load(
+        tuple((type, tuple(names)) for type, names in (headings or {}).items()),
+        tuple(fields),
+        DEFAULT_RECORD_TYPES if record_types is None else frozenset(record_types),
+    )
+
+
+@lru_cache(maxsize=32)
+def _load(
+    headings: tuple[tuple[str, tuple[str, ...]], ...],
+    added: tuple[Field, ...],
+    record_types: frozenset[str],
+) -> Conventions:
+    data = _built_in()
+    fields, keys = _fields(data["metadata"], added)
+    return Conventions(
+        fields=fields,
+        keys=keys,
+        operator_keys=frozenset(map(key_of, data["operator_keys"])),
+        record_types=record_types,
+        vocabulary=_vocabulary(headings),
+        decision_labels=frozenset(map(key_of, data["decision_labels"])),
+        detail_labels=frozenset(map(key_of, data["detail_labels"])),
+        placeholder=_any_of(data["placeholders"]),
+        finished=_any_of(data["finished"]),
+        nulls=frozenset(map(key_of, data["nulls"])),
+        months={fold(n): i for i, names in enumerate(data["months"], 1) for n in names},
+        zones=data["zones"],
+        places=Places.of(data["places"]),
+    )
+
+
+@cache
+def _built_in() -> Any:
+    import yaml
+
+    return yaml.load(read_text(CONVENTIONS, []), getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+
+
+def _fields(
+    declared: Mapping[str, Any], added: Sequence[Field]
+) -> tuple[dict[str, Field], dict[str, tuple[Field, int]]]:
+    fields = {
+        name: Field(
+            name, s.get("type", "string"), s.get("list") == "true", (*s.get("aliases", ()),)
+        )
+        for name, s in declared.items()
+    }
+    for field in added:
+        known = fields.get(field.name)
+        aliases = (*field.aliases, *known.aliases) if known else field.aliases
+        fields[field.name] = replace(known or field, aliases=tuple(dict.fromkeys(aliases)))
+    keys: dict[str, tuple[Field, int]] = {}
+    for claimant in (*added, *fields.values()):
+        field = fields[claimant.name]
+        spellings = (field.name, *field.aliases)
+        for spelling in (claimant.name, *claimant.aliases):
+            keys.setdefault(key_of(spelling), (field, spellings.index(spelling)))
+    keys.pop("", None)
+    return fields, keys
+
+
+def _vocabulary(added: Sequence[tuple[str, Sequence[str]]]) -> Vocabulary:
+    data = _built_in()
+    entries = {**data["headings"], PROGRESS: data["progress"], HEADER: data["header_sections"]}
+    names = {n: type for type, entry in entries.items() for n in _phrases(entry.get("names"))}
+    keywords = {k: type for type, entry in entries.items() for k in _phrases(entry.get("keywords"))}
+    # A model's `none` is applied last: it exists to overrule.
+    for type, headings in sorted(added, key=lambda entry: entry[0] == NONE):
+        names.update((name, type) for name in map(heading_name, headings) if name)
+    return Vocabulary(
+        names,
+        keywords,
+        _phrases(data["qualifiers"]),
+        _phrases(data["groups"]),
+        _phrases(data["postponed"]),
+    )
+
+
+def _phrases(by_language: Mapping[str, Sequence[str]] | None) -> Iterator[Words]:
+    for phrases in (by_language or {}).values():
+        yield from map(words, phrases)
+
+
+def _any_of(patterns: Sequence[str]) -> re.Pattern[str]:
+    # Emphasis, brackets and emoji may come first.
+    return re.compile(r"[\W_]{0,8}?(?:" + "|".join(patterns) + ")", re.IGNORECASE)

@@ -1,0 +1,116 @@
+"""One file's bytes to its records, sections and metadata, before it has a place or ids."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error
+from graphmodel.files.text import decode
+from graphmodel.handoffs.blocks import Kind, Markdown
+from graphmodel.handoffs.conventions import Conventions
+from graphmodel.handoffs.frontmatter import (
+    Statement,
+    is_unclosed,
+    salvage,
+    split_frontmatter,
+    statements,
+)
+from graphmodel.handoffs.handoff import Section, SkippedSection
+from graphmodel.handoffs.header import footer_statements, header_statements
+from graphmodel.handoffs.metadata import Metadata, Origin
+from graphmodel.handoffs.outline import Part, outline
+from graphmodel.handoffs.places import handoff_number, meta_name
+from graphmodel.handoffs.records import Entry, find_records
+
+MAX_HANDOFF_BYTES = 4 * 2**20
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    text: str
+    entries: list[Entry]
+    sections: tuple[Section, ...]
+    skipped: tuple[SkippedSection, ...]
+    metadata: Metadata
+    origin: Origin | None  # None: no frontmatter, no `.meta.yaml`, and headers were not read
+    sibling: list[Statement]  # all that the `.meta.yaml` states, declared or not
+    warnings: tuple[Diagnostic, ...]
+
+
+def read_document(
+    data: bytes, meta: bytes | None, file: str, conventions: Conventions, *, headers: bool
+) -> Document:
+    """`meta` is the sibling `.meta.yaml`; `file` is for messages, and its last name for a date."""
+    filename = file.rpartition("/")[2]
+    warnings: list[Diagnostic] = []
+    metadata = Metadata(conventions)
+    text = decode(data, file, warnings)
+    # The numbered format is ours to enforce. Any other convention is merely read.
+    strict = not headers and handoff_number(filename) is not None
+    skip, has_frontmatter = _take_frontmatter(text, file, metadata, warnings, strict)
+    sibling = []
+    if meta is not None:
+        meta_file = meta_name(file)
+        sibling = statements(decode(meta, meta_file, warnings), meta_file)
+        metadata.take(sibling, "meta_yaml", meta_file, strict=True)
+
+    markdown = Markdown(text, file, skip)
+    root = outline(markdown.blocks, conventions.vocabulary)
+    if headers:
+        metadata.take(header_statements(markdown, root, conventions), "header", file)
+        if "date" not in metadata.values:
+            metadata.guess_date(_opening_lines(root), filename)
+            dated = [s for s in footer_statements(markdown) if metadata.field_of(s) == "date"]
+            metadata.take(dated, "header", file)
+    if errors := [d for d in metadata.diagnostics if d.severity == "error"]:
+        raise GraphModelError(errors)
+
+    entries, skipped = find_records(markdown, root, conventions)
+    origin: Origin | None = "header" if headers else None
+    if has_frontmatter or meta is not None:
+        origin = "frontmatter" if has_frontmatter else "meta_yaml"
+    return Document(
+        text,
+        entries,
+        tuple([Section(p.heading.lead, p.heading.start, p.end) for p in root.descendants()]),
+        tuple(skipped),
+        metadata,
+        origin,
+        sibling,
+        (*warnings, *metadata.diagnostics),
+    )
+
+
+def _take_frontmatter(
+    text: str, file: str, metadata: Metadata, warnings: list[Diagnostic], strict: bool
+) -> tuple[int, bool]:
+    """How many lines the frontmatter takes up, and whether there is one."""
+    frontmatter = split_frontmatter(text)
+    try:
+        if frontmatter is None:
+            if is_unclosed(text):
+                message, hint = "the frontmatter never ends", "close it with a `---` line"
+                raise error(Code.BAD_METADATA, message, Span(file, 1), hint)
+            return 0, False
+        stated = statements(frontmatter.text, file, frontmatter.first_line)
+    except GraphModelError as cause:
+        if strict or cause.diagnostics[0].code is Code.LIMIT:
+            raise
+        warnings += (replace(fault, severity="warning") for fault in cause.diagnostics)
+        if frontmatter is None or "\n## " in frontmatter.text:  # the `---` was a rule further down
+            return 0, False
+        stated = list(salvage(frontmatter))
+    metadata.take(stated, "frontmatter", file, strict=strict)
+    return frontmatter.last_line, True
+
+
+def _opening_lines(root: Part) -> Iterator[tuple[str, int]]:
+    """The title, a short line under it and the first heading: where a bare date may stand."""
+    for index, part in enumerate(root.descendants()):
+        if index == 2:
+            return
+        yield part.heading.lead, part.heading.start
+        for block in part.blocks[:1] if index == 0 else ():
+            if block.kind is Kind.PARAGRAPH and len(block.lead) <= 80 and "`" not in block.lead:
+                yield block.lead, block.start

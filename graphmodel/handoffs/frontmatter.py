@@ -1,0 +1,94 @@
+"""The YAML about a handoff: its frontmatter, and the sibling `.meta.yaml`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error
+from graphmodel.files import yamltree
+
+_OPENING = re.compile(r"\s*?---[ \t]*\n(?=\s*(?:#.*\n\s*)*(?:[\w\"'{][^\n:]*:|---))")
+_CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
+_NULLS = ("", "~", "null", "Null", "NULL")
+
+
+class Statement(NamedTuple):
+    """A key and its value as written. A value that is neither text nor a list of it is None."""
+
+    key: str
+    value: str | list[str] | None
+    line: int
+
+
+class Frontmatter(NamedTuple):
+    text: str
+    first_line: int
+    last_line: int  # of the closing `---`
+
+
+def split_frontmatter(text: str) -> Frontmatter | None:
+    opening = _OPENING.match(text, 0, 4096)
+    closing = opening and _CLOSING.search(text, opening.end())
+    if not opening or not closing:
+        return None
+    first_line = text.count("\n", 0, opening.end()) + 1
+    inner = text[opening.end() : closing.start()]
+    return Frontmatter(inner, first_line, first_line + inner.count("\n"))
+
+
+def is_unclosed(text: str) -> bool:
+    return _OPENING.match(text, 0, 4096) is not None and split_frontmatter(text) is None
+
+
+def statements(text: str, file: str, first_line: int = 1) -> list[Statement]:
+    """The non-null values of a YAML mapping; `a: {b: 1}` states `a.b`. Raises `BAD_METADATA`."""
+    faults: list[Diagnostic] = []
+    try:
+        tree = yamltree.parse(text, file, faults, first_line)
+    except GraphModelError as cause:
+        if cause.diagnostics[0].code is Code.LIMIT:
+            raise
+        faults = list(cause.diagnostics)
+    if faults:
+        raise GraphModelError(
+            Diagnostic(Code.BAD_METADATA, f.message, f.span, f.hint) for f in faults
+        )
+    if not isinstance(tree, yamltree.Mapping):
+        span = Span(file, tree.span.line)
+        raise error(Code.BAD_METADATA, "the metadata is not a mapping", span, "write `key: value`")
+    found: list[Statement] = []
+    _flatten(tree, "", found)
+    return found
+
+
+def salvage(frontmatter: Frontmatter) -> Iterator[Statement]:
+    """From frontmatter that is invalid as a whole, the top-level lines that are valid alone."""
+    for line, text in enumerate(frontmatter.text.split("\n")[:200], frontmatter.first_line):
+        if text[:1].isalpha():
+            with suppress(GraphModelError):
+                yield from statements(text, "", line)
+
+
+def _flatten(mapping: yamltree.Mapping, prefix: str, found: list[Statement]) -> None:
+    for name, tree in mapping.values.items():
+        key, line = prefix + name, mapping.key_spans[name].line or 1
+        match tree:
+            case yamltree.Scalar():
+                if not _is_null(tree):
+                    found.append(Statement(key, tree.text, line))
+            case yamltree.Sequence():
+                scalars = [item for item in tree.items if isinstance(item, yamltree.Scalar)]
+                items = [item.text for item in scalars if not _is_null(item)]
+                found.append(
+                    Statement(key, items if len(scalars) == len(tree.items) else None, line)
+                )
+            case yamltree.Mapping():
+                found.append(Statement(key, None, line))
+                _flatten(tree, f"{key}.", found)
+
+
+def _is_null(scalar: yamltree.Scalar) -> bool:
+    return scalar.plain and scalar.text in _NULLS

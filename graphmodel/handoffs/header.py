@@ -1,0 +1,68 @@
+"""`Key: value` statements in a document's own lines: under its title, or in a section for them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from graphmodel.handoffs.blocks import Block, Kind, Markdown
+from graphmodel.handoffs.conventions import Conventions, key_of
+from graphmodel.handoffs.frontmatter import Statement
+from graphmodel.handoffs.headings import HEADER, PROGRESS
+from graphmodel.handoffs.outline import Part
+
+_MAX_LINE = 1000
+_BETWEEN = re.compile(r"[|｜·•]|<br ?/?>|(?<=[\s,;])(?=\*\*[^*:：]{1,30}(?:[:：]\*\*|\*\*[:：]))")
+_PAIR = re.compile(r"\s*(?:[-*+]\s+)?([^:：]{1,48})[:：](?:[*_]{1,2}(?=\s|$)|\*\*)?(.*)")
+
+
+def header_statements(markdown: Markdown, root: Part, conventions: Conventions) -> list[Statement]:
+    found = list(_pairs(markdown, root.blocks))
+    opening = True  # the title and the first section under it often hold the header
+    for index, part in enumerate(root.descendants()):
+        type, heading = part.meaning.type, part.heading
+        opening = opening and (index < 2 or part.is_label) and type in (None, HEADER, PROGRESS)
+        if opening or type == HEADER:
+            found += _pairs(markdown, part.blocks)
+        if type in (None, HEADER):
+            if opening and (":" in heading.lead or "：" in heading.lead):
+                found += _line_pairs(heading.lead, heading.start)
+            elif part.blocks and _names_a_value(part, conventions):
+                found.append(Statement(heading.lead, part.blocks[0].lead, part.blocks[0].start))
+    return found
+
+
+def footer_statements(markdown: Markdown) -> list[Statement]:
+    """From closing lines such as `*Last updated: …*`."""
+    closing = [block for block in markdown.blocks[-2:] if block.kind is Kind.PARAGRAPH]
+    return list(_pairs(markdown, closing))
+
+
+def _names_a_value(part: Part, conventions: Conventions) -> bool:
+    """`## Branch` with one short line under it."""
+    first = part.blocks[0]
+    if first.start != first.end or key_of(part.heading.lead) not in conventions.keys:
+        return False
+    field, _ = conventions.keys[key_of(part.heading.lead)]
+    return field.type == "date" or field.name == "continues" or len(first.lead.split()) == 1
+
+
+def _pairs(markdown: Markdown, blocks: list[Block]) -> Iterator[Statement]:
+    columns: list[str] = []
+    for block in blocks:
+        if block.kind is Kind.PARAGRAPH or block.kind is Kind.ITEM:
+            for number in range(block.start, block.end + 1):
+                yield from _line_pairs(markdown.lines[number], number)
+        elif block.kind is Kind.TABLE_HEAD or block.kind is Kind.ROW:
+            cells = [cell for cell in markdown.cells(block.start) if cell]
+            if block.kind is Kind.TABLE_HEAD:
+                columns = cells
+            elif len(cells) == 2 and len(columns) <= 2:
+                yield Statement(cells[0][:48], cells[1][:_MAX_LINE], block.start)
+
+
+def _line_pairs(line: str, number: int) -> Iterator[Statement]:
+    if ":" in line or "：" in line:
+        for segment in _BETWEEN.split(line[:_MAX_LINE]):
+            if pair := _PAIR.match(segment):
+                yield Statement(pair[1], pair[2].strip(" \t\\,;"), number)

@@ -1,0 +1,165 @@
+"""What a heading says, whatever its case, accents, emoji, numbers and qualifiers."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+from graphmodel.handoffs.markup import plain
+
+Words = tuple[str, ...]
+
+NONE = "none"  # no records, despite a keyword
+PROGRESS = "<progress>"  # only unticked boxes are records
+HEADER = "<header>"  # holds `Key: value` lines about the handoff
+
+_CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3"
+_WORD = re.compile(f"[{_CJK}]|[^\\W_{_CJK}]+")
+_SILENT = re.compile("[\u0300-\u036f'’‘ʼ´]|\\(s\\)")
+_NUMBERING = re.compile(
+    r"^\W*(?:\d+(?:\.\d+)*[a-z]?[.):、]?\s|(?:[a-z]|[ivx]+)[.)]\s|[一二三四五六七八九十]+[、.)])"
+)
+_SEPARATOR = re.compile(
+    r"([:(\[—–→【]|\s-+\s)|[)\]/&,;+|·・、】]|\s(?:and|e|y|et|und|및)\s|[与和及與]"
+)
+_ENUMERATED = re.compile(
+    r"\W*(?:\d{1,3}(?:\.\d+)*[a-z]?(?:[.):、\ufe0f]|\s+[—–-])|[A-Z][.):]\s|[①-⑳]|#\d"
+    r"|(?:[^\W\d]+[ -]){0,2}[^\W\d]+[ -]?#?\d{1,4}(?:\.\d+)*[a-z]?\s*(?:[.:：)(—–]|-\s|$)"
+    r"|[^\W\d]+ [A-Z]\s*[:：—–-]|\d+\.\d+\s)"
+)
+_LONGEST_KEYWORD = 8
+_MAX_HEADING = 300
+
+
+class Meaning(NamedTuple):
+    type: str | None  # a record type, NONE, PROGRESS or HEADER
+    named: bool = False  # the heading opens with a name of the type, not just a keyword in it
+    bare: bool = False  # and says nothing else
+    enumerated: bool = False  # `2. …`, `Step 2: …`
+    grouping: bool = False  # `Short term`, `High priority`
+
+
+def words(text: str) -> Words:
+    """Folded words, without numbers or a plural `s`. A CJK character counts as a word."""
+    return _words(fold(text))
+
+
+def fold(text: str) -> str:
+    if not text.isascii():
+        text = unicodedata.normalize("NFKD", text)
+    return unicodedata.normalize("NFC", _SILENT.sub("", text.casefold()))
+
+
+@lru_cache(maxsize=4096)
+def heading_matches(heading: str, wanted: str) -> bool:
+    """Whether `heading`, or one of its parts (`A / B`, `A: b`, `A (b)`), is `wanted`."""
+    name = name_of(wanted)
+    if not name:
+        return plain(heading) == plain(wanted)
+    return name == name_of(heading) or any(name == part for part, _ in _parts(heading))
+
+
+def name_of(heading: str) -> Words:
+    return _words(_unnumbered(heading))
+
+
+def is_enumerated(text: str) -> bool:
+    return _ENUMERATED.match(text[:_MAX_HEADING]) is not None
+
+
+class Vocabulary:
+    """Types a heading by its first part that is a known name, else by a keyword anywhere in it."""
+
+    def __init__(
+        self,
+        names: Mapping[Words, str],
+        keywords: Mapping[Words, str],
+        qualifiers: Iterable[Words],
+        groups: Iterable[Words],
+        postponed: Iterable[Words],
+    ) -> None:
+        self._postponed = dict.fromkeys(postponed, NONE)
+        self._keywords = {**keywords, **self._postponed}
+        self._names = {**self._keywords, **names}
+        self._qualifiers = frozenset(qualifiers)
+        self._groups = frozenset(groups)
+        self.meaning = lru_cache(maxsize=8192)(self._meaning)
+
+    def _meaning(self, heading: str) -> Meaning:
+        enumerated = is_enumerated(plain(heading))
+        if whole := self._names.get(name_of(heading)):
+            return Meaning(whole, True, True, enumerated)
+        parts = _parts(heading)
+        grouping = self._is_grouping(parts, enumerated)
+        for index, (part, aside) in enumerate(parts):
+            named = self._names.get(part) or self._names.get(self._without(part, self._qualifiers))
+            found = named
+            if not named and (keyword := self._keyword(part)):
+                type, rest = keyword
+                named = None if self._without(rest, self._qualifiers) else type
+                found = named if aside else type
+            if found is None or (aside and found in (PROGRESS, HEADER)):
+                continue
+            if found == "next_action" and any(a and p in self._postponed for p, a in parts):
+                found = NONE
+            opens = bool(named) and index == 0
+            return Meaning(found, opens, opens and len(parts) == 1, enumerated, grouping)
+        return Meaning(None, False, False, enumerated, grouping)
+
+    def _is_grouping(self, parts: list[tuple[Words, bool]], enumerated: bool) -> bool:
+        # `Priority 1: Fix the build` is an item, but `High priority: the build` heads a group.
+        for part, _ in parts[: 2 if enumerated else 1]:
+            rest = self._without(part, self._groups)
+            if rest == part or self._without(rest, self._qualifiers):
+                return False
+        return bool(parts)
+
+    def _keyword(self, part: Words) -> tuple[str, Words] | None:
+        """A keyword's type and the words around it. A veto wins, then the longest keyword."""
+        found = [
+            (type != NONE, -size, start, type)
+            for start in range(len(part))
+            for size in range(1, min(_LONGEST_KEYWORD, len(part) - start) + 1)
+            if (type := self._keywords.get(part[start : start + size]))
+        ]
+        if not found:
+            return None
+        _, minus_size, start, type = min(found)
+        return type, part[:start] + part[start - minus_size :]
+
+    @staticmethod
+    def _without(part: Words, phrases: frozenset[Words]) -> Words:
+        kept, at = [], 0
+        while at < len(part):
+            size = next((n for n in (5, 4, 3, 2, 1) if part[at : at + n] in phrases), 0)
+            if not size:
+                kept.append(part[at])
+            at += size or 1
+        return tuple(kept)
+
+
+def _words(folded: str) -> Words:
+    return tuple(
+        word[:-1] if len(word) > 3 and word[-1] == "s" else word
+        for word in _WORD.findall(folded)
+        if not word.isdigit()
+    )
+
+
+def _unnumbered(heading: str) -> str:
+    return _NUMBERING.sub("", fold(plain(heading[:_MAX_HEADING])))
+
+
+def _parts(heading: str) -> list[tuple[Words, bool]]:
+    """Each part, and whether it is an aside: after a colon, a dash or a bracket."""
+    pieces = _SEPARATOR.split(_unnumbered(heading))
+    parts: list[tuple[Words, bool]] = []
+    aside = False
+    for text, opener in zip(pieces[::2], [None, *pieces[1::2]], strict=True):
+        aside = aside or bool(opener and parts)
+        if part := _words(text):
+            parts.append((part, aside))
+    return parts

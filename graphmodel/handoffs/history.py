@@ -1,0 +1,64 @@
+"""The revisions of a rolling file as a chain, and their records as lineages."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from graphmodel.handoffs.handoff import Handoff
+from graphmodel.handoffs.ids import lineage_id
+
+UNCOMMITTED = "uncommitted"  # `dropped_in` for a record that only the working copy has dropped
+
+
+class Event(NamedTuple):
+    """A change to the file: a commit with its date, or `UNCOMMITTED` without one."""
+
+    commit: str
+    date: str | None
+
+
+class Link(NamedTuple):
+    """A revision's place in the chain."""
+
+    position: int
+    made: Event
+    previous: str | None  # the path of the revision before it
+    deleted: Event | None  # where the next change to the file was its deletion
+
+
+def chain(revisions: Sequence[tuple[Handoff, Link]]) -> dict[str, Handoff]:
+    """By path, each revision with its commit, date, predecessor and records' fates.
+
+    A revision without text could not be read, and so drops nothing.
+    """
+    chained = {}
+    fates: dict[str, Event | None] = {}  # of the lineages in the next revision
+    following: Event | None = None
+    for handoff, link in sorted(revisions, key=lambda revision: -revision[1].position):
+        if link.deleted:
+            fates, following = {}, link.deleted
+        records = []
+        present = {}
+        for record in handoff.records:
+            lineage = lineage_id(handoff.collection_id, record.type, record.text)
+            fate = present[lineage] = fates.get(lineage, following)
+            commit, date = fate or (None, None)
+            records.append(record._replace(lineage=lineage, dropped_in=commit, dropped_on=date))
+        if handoff.text is not None:
+            fates, following = present, link.made
+
+        # The chain and the commit's date replace what the text says of either.
+        known = {"continues": link.previous, "date": link.made.date}
+        given = {name: value for name, value in known.items() if value}
+        replaced = {"continues", *given}
+        chained[handoff.path] = replace(
+            handoff,
+            records=tuple(records),
+            commit=None if link.made.commit == UNCOMMITTED else link.made.commit,
+            metadata={k: v for k, v in handoff.metadata.items() if k not in replaced} | given,
+            metadata_lines={k: v for k, v in handoff.metadata_lines.items() if k not in replaced},
+            header_fields=tuple(name for name in handoff.header_fields if name not in replaced),
+        )
+    return chained

@@ -1,0 +1,29 @@
+"""Inline Markdown: taking it off short values, and undoing line wrapping."""
+
+import re
+
+LINK = re.compile(r"!?\[([^\[\]]*)\]\(\s*(?:<([^<>]*)>|([^()\"]*(?:\([^()]*\)[^()\"]*)?))[^()]*\)")
+
+_MAX_VALUE = 2000  # no heading or metadata value is longer; it bounds the regexes' work
+_ANY_MARKUP = re.compile(r"[*_`\[<~\\]")
+_CODE = re.compile(r"`+([^`]+)`+")
+_EMPHASIS = re.compile(r"\*\*+|~~|(?<![\w\\])[*_]+(?=\S)|(?<=[^\s\\])[*_]+(?!\w)")
+_ANGLED = re.compile(r"<((?:https?|mailto):[^<>\s]*)>|</?(?:b|i|em|strong|code|br|a)\b[^<>]*>")
+_ESCAPE = re.compile(r"\\([*_`\[\]|#])")
+_UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]{2}")
+
+
+def plain(text: str) -> str:
+    """`text` as it is shown: no emphasis, backticks or link targets, and single spaces."""
+    if _ANY_MARKUP.search(text):
+        pieces = _CODE.split(LINK.sub(r"\1", text[:_MAX_VALUE]))
+        # A code span is literal, so it stands aside while the markup around it is removed.
+        outside = _EMPHASIS.sub("", _ANGLED.sub(r"\1", "\0".join(pieces[::2])))
+        pieces[::2] = _ESCAPE.sub(r"\1", outside).split("\0")
+        text = "".join(pieces)
+    return " ".join(text.split())
+
+
+def joint(before: str, after: str) -> str:
+    """What a line break inside a paragraph stands for: Chinese and Japanese have no spaces."""
+    return "" if _UNSPACED.match(before[-1:] + after[:1]) else " "

@@ -1,0 +1,73 @@
+"""What a handoff means when it names another one."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+import unicodedata
+from urllib.parse import unquote
+
+from graphmodel.handoffs.handoff import Handoff
+from graphmodel.handoffs.places import is_markdown
+
+_URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
+_ABSOLUTE = re.compile(r"/|~/|[A-Za-z]:/")
+_REVISION = re.compile(r"[^/]+@[0-9a-f]{40,64}")
+_LOCATION = re.compile(r"(\.md|\.markdown)(?:#.*|:\d+(?:-\d+)?)$", re.IGNORECASE)
+
+
+def candidate_paths(handoff: Handoff, reference: str) -> tuple[str, ...]:
+    """The paths in the handoff's collection that `reference` may mean, best first.
+
+    It depends only on the handoff's `path` and `source_directory`, never on which files exist.
+    """
+    if _REVISION.fullmatch(reference):
+        return () if reference == handoff.path else (reference,)
+    written = unicodedata.normalize("NFC", reference.strip()).replace("\\", "/")
+    written = _LOCATION.sub(r"\1", written.removeprefix("file://"))
+    if _URL.match(written) or not written.strip("./"):
+        return ()
+    if not is_markdown(written):
+        written += ".md"
+    here = posixpath.dirname(handoff.path)
+    found = [
+        path
+        for target in dict.fromkeys((unicodedata.normalize("NFC", unquote(written)), written))
+        for path in _readings(target, here, handoff.source_directory)
+        if path != handoff.path and not path.startswith("../")
+    ]
+    return tuple(dict.fromkeys(found))[:3]
+
+
+def _readings(target: str, here: str, directory: str | None) -> list[str]:
+    relative = posixpath.normpath(posixpath.join(here, target))
+    if "/" not in target:
+        return [relative, target]
+    normal = posixpath.normpath(target)
+    absolute = _ABSOLUTE.match(target) is not None
+    if directory is None:
+        # Without the folder's name, only one that is called a handoff folder can be recognised.
+        inner = re.fullmatch(r"(?:.*/)?[^/]*hand-?o(?:ff|ver)s?/(.+)", normal, re.IGNORECASE)
+        return ([] if absolute else [relative]) + ([inner[1]] if inner else [])
+    if directory == ".":
+        return [posixpath.basename(normal)] if absolute else [relative]
+    if target.startswith("../"):
+        if not relative.startswith("../"):
+            return [relative]
+        # Out of the folder and back in. Outside git, `directory` is the last name of a longer path.
+        whole = posixpath.normpath(posixpath.join(directory, relative))
+        if whole.startswith("../") and "/" not in directory:
+            return [whole.partition(f"/{directory}/")[2]] if f"/{directory}/" in whole else []
+        return [whole.removeprefix(f"{directory}/")] if whole.startswith(f"{directory}/") else []
+    _, through, rest = f"/{normal}".rpartition(f"/{directory}/")
+    if through:
+        return [rest]
+    if absolute:
+        return []
+    # A path from some folder between the repository's root and this one.
+    names = directory.split("/")
+    tails = ("/".join(names[start:]) + "/" for start in range(1, len(names)))
+    inside = [normal.removeprefix(tail) for tail in tails if normal.startswith(tail)]
+    if not inside and normal.startswith(".") and not target.startswith("./"):
+        return []  # another tool's hidden folder
+    return [*inside, relative, normal]

@@ -1,0 +1,234 @@
+"""Looking through folders for handoffs. Which collection a file is in depends on its path alone."""
+
+from __future__ import annotations
+
+import os
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warning
+from graphmodel.files.text import read_bytes, unreadable
+from graphmodel.handoffs.conventions import Conventions
+from graphmodel.handoffs.document import MAX_HANDOFF_BYTES, read_document
+from graphmodel.handoffs.identity import IDENTITY_FILE
+from graphmodel.handoffs.places import META_SUFFIX, Places, is_briefing, is_markdown, meta_name
+
+MAX_DEPTH = 6  # folders below a root, or below a handoff folder
+
+_DIGITS = frozenset("0123456789")
+_SAMPLE = 8
+
+
+@dataclass(slots=True)
+class Find:
+    """Some or all of one collection's files."""
+
+    folder: str  # real path of the folder, or of the rolling file
+    rolling: bool
+    whole: bool
+    files: set[str] = field(default_factory=set)  # from `directory`, as the disk spells them
+    metas: set[str] = field(default_factory=set)  # the `.meta.yaml` files that were seen
+
+    @property
+    def directory(self) -> str:
+        return os.path.dirname(self.folder) if self.rolling else self.folder
+
+
+class Search:
+    def __init__(self, conventions: Conventions) -> None:
+        self.conventions = conventions
+        self.places = conventions.places
+        self.finds: list[Find] = []
+        self.walked: list[str] = []
+        self.warnings: list[Diagnostic] = []
+
+    def file(self, path: str) -> None:
+        """A file that the user named: it is a handoff whatever it is called."""
+        if not self.is_briefing(path):
+            self.finds.append(find_of(path, self.places))
+
+    def folder(self, path: str) -> None:
+        """A folder that the user named: a handoff folder, a part of one, or a project."""
+        home = home_of(path, self.places)
+        if self.is_handoff_folder(home):
+            self.handoff_folder(home, path)
+            return
+        before = len(self.finds)
+        self.project(path)
+        if all(f.folder == path for f in self.finds[before:]) and self.holds_handoffs(path):
+            self.handoff_folder(path, path)
+
+    def usual_places(self, root: str) -> None:
+        """As `project`, at a cost that does not grow with the project."""
+        for parent in ("", *self.places.usual_parents):
+            if os.path.isdir(folder := os.path.join(root, parent).rstrip("/") or "/"):
+                self.project(folder, 0)
+
+    def project(self, root: str, max_depth: int = MAX_DEPTH) -> None:
+        places = self.places
+        pending = [(root, 0)]
+        while pending:
+            folder, depth = pending.pop()
+            try:
+                entries = _entries(folder)
+            except GraphModelError:
+                if not depth or any(f"{folder}/".endswith(f"/{p}/") for p in places.usual_parents):
+                    raise
+                message, hint = "this folder cannot be searched", "name its handoffs if it has any"
+                self.warnings.append(warning(Code.UNREADABLE, message, Span(folder), hint))
+                continue
+            names = {entry.name for entry in entries}
+            if depth and ("pyvenv.cfg" in names or "conda-meta" in names):
+                continue
+            if depth and IDENTITY_FILE in names:
+                self.handoff_folder(folder, folder)
+                continue
+            self.walked.append(folder)
+            loose = Find(folder, rolling=False, whole=True)
+            for entry in entries:
+                name = entry.name
+                if is_markdown(name) and not _is_folder(entry):
+                    if places.rolling_files.match(name):
+                        self.file(os.path.realpath(entry.path))
+                    elif places.loose_files.match(name) and self.is_handoff(entry, entries):
+                        loose.files.add(name)
+                elif name.endswith(META_SUFFIX):
+                    loose.metas.add(name)
+                elif places.folders.match(name) and (entry.is_symlink() or _is_folder(entry)):
+                    real = os.path.realpath(entry.path)
+                    if not os.path.isfile(real):
+                        self.handoff_folder(real, real)
+                elif depth < max_depth and _is_folder(entry) and places.is_walked(name):
+                    pending.append((entry.path, depth + 1))
+            if loose.files:
+                self.finds.append(loose)
+
+    def handoff_folder(self, home: str, start: str) -> None:
+        """The files of the collection `home` that are in or under `start`."""
+        places = self.places
+        find = Find(home, rolling=False, whole=start == home)
+        deep = _has_subfolders(home, places)
+        pending = [start]
+        while pending:
+            folder = pending.pop()
+            prefix = "" if folder == home else folder[len(home) + 1 :] + "/"
+            entries = _entries(folder)
+            self.walked.append(folder)
+            for entry in entries:
+                name = entry.name
+                if name.endswith(META_SUFFIX):
+                    find.metas.add(prefix + name)
+                elif entry.is_dir(follow_symlinks=False):
+                    if not deep or name[0] == "." or places.never_walked.match(name):
+                        continue
+                    if home_of(entry.path, places) == home:
+                        pending.append(entry.path)
+                    elif self.is_handoff_folder(entry.path):
+                        self.handoff_folder(entry.path, entry.path)
+                elif places.rolling_files.match(name):
+                    self.file(os.path.realpath(entry.path))
+                elif self.is_handoff(entry, entries):
+                    find.files.add(prefix + name)
+        if find.files:
+            self.finds.append(find)
+
+    def is_handoff_folder(self, path: str) -> bool:
+        # A repository that is called `handoff`, or holds its handoffs at the top, is a project.
+        marked = self.places.folders.match(os.path.basename(path)) or _has(path, IDENTITY_FILE)
+        return bool(marked) and not (_has(path, ".git") and _has(path, ".handoff"))
+
+    def holds_handoffs(self, folder: str) -> bool:
+        """Whether a folder of any name is one of handoffs, and not a project that has none."""
+        names = [entry.name for entry in _entries(folder)]
+        if any(map(self.places.project_files.match, names)):
+            return False
+        files = list(filter(self.places.may_be_handoff, names))
+        if any(map(self.places.loose_files.match, files)):
+            return True
+        return any(self.has_records(f"{folder}/{name}") for name in files[:_SAMPLE])
+
+    def is_handoff(self, entry: os.DirEntry[str], siblings: list[os.DirEntry[str]]) -> bool:
+        name = entry.name
+        if not self.places.may_be_handoff(name):
+            return False
+        pointer = self.places.pointers.match(name)
+        if entry.is_symlink():
+            real, folder = os.path.realpath(entry.path), os.path.dirname(entry.path)
+            if pointer or (real.startswith(f"{folder}/") and os.path.exists(real)):
+                return False
+        if pointer and (not self.has_records(entry.path) or _is_copy(entry, siblings)):
+            return False
+        # Opening every file would double the cost of a run; `sources` checks the numbered ones.
+        return not _DIGITS.isdisjoint(name) or not self.is_briefing(entry.path)
+
+    def has_records(self, path: str) -> bool:
+        data = read_bytes(path, MAX_HANDOFF_BYTES) if not os.path.isdir(path) else b""
+        with suppress(GraphModelError):
+            return bool(read_document(data, None, path, self.conventions, headers=True).entries)
+        return True  # so that reading it reports the fault
+
+    def is_briefing(self, path: str) -> bool:
+        named = os.path.basename(path).lower() == "sandman_handoff.md"
+        return named or is_briefing(read_bytes(path, MAX_HANDOFF_BYTES))
+
+
+def find_of(path: str, places: Places) -> Find:
+    """One file, in the collection that its path puts it in. No other file is opened."""
+    directory, name = os.path.split(path)
+    if places.rolling_files.match(name):
+        find = Find(path, rolling=True, whole=True)
+    else:
+        find = Find(home_of(directory, places), rolling=False, whole=False)
+    relative = os.path.relpath(path, find.directory)
+    find.files.add(relative)
+    if os.path.lexists(meta_name(path)):
+        find.metas.add(meta_name(relative))
+    return find
+
+
+def home_of(folder: str, places: Places) -> str:
+    """The collection that a folder's files are in: a handoff folder above it, else its own."""
+    above = folder
+    for _ in range(MAX_DEPTH + 1):
+        parent, name = os.path.split(above)
+        if places.folders.match(name):
+            return above if _has_subfolders(above, places) else folder
+        if name[:1] in "." or places.never_walked.match(name):
+            break
+        if _has(above, IDENTITY_FILE) or _has(above, ".git") or _has(above, ".handoff"):
+            break
+        above = parent
+    return folder
+
+
+def _has_subfolders(folder: str, places: Places) -> bool:
+    name = os.path.basename(folder)
+    return bool(places.folders.match(name)) and not places.flat_folders.match(name)
+
+
+def _has(folder: str, name: str) -> bool:
+    return os.path.lexists(os.path.join(folder, name))
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    return entry.is_dir(follow_symlinks=False)
+
+
+def _is_copy(entry: os.DirEntry[str], siblings: list[os.DirEntry[str]]) -> bool:
+    data = read_bytes(entry.path)
+    return any(
+        other is not entry
+        and is_markdown(other.name)
+        and other.is_file(follow_symlinks=False)
+        and os.path.getsize(other.path) == len(data)
+        and read_bytes(other.path) == data
+        for other in siblings
+    )
+
+
+def _entries(folder: str) -> list[os.DirEntry[str]]:
+    try:
+        with os.scandir(folder) as entries:
+            return sorted(entries, key=lambda entry: entry.name)
+    except OSError as cause:
+        raise unreadable(folder, cause) from None

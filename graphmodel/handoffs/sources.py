@@ -1,0 +1,219 @@
+"""A collection to its sources, which are cheap to list, and sources to handoffs."""
+
+from __future__ import annotations
+
+import os
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from hashlib import sha256
+from pathlib import Path
+
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error
+from graphmodel.files.text import read_bytes
+from graphmodel.handoffs import git, ids
+from graphmodel.handoffs.conventions import Conventions
+from graphmodel.handoffs.discovery import Collection, collection_of
+from graphmodel.handoffs.document import MAX_HANDOFF_BYTES, Document, read_document
+from graphmodel.handoffs.handoff import Handoff, Record
+from graphmodel.handoffs.history import UNCOMMITTED, Event, Link, chain
+from graphmodel.handoffs.identity import envelope_of
+from graphmodel.handoffs.places import is_briefing, meta_name
+
+
+@dataclass(slots=True)
+class Source:
+    """A handoff before it is parsed."""
+
+    id: str
+    path: str
+    location: str  # `file`, without the cost of a `Path`
+    digest: str  # of all that the handoff depends on, other than code, conventions and options
+    data: bytes | None = field(repr=False)  # None for a committed revision: see `blob`
+    meta: bytes | None = field(default=None, repr=False)
+    blob: str | None = None
+    link: Link | None = None
+
+    @property
+    def file(self) -> Path:
+        return Path(self.location)
+
+
+def list_sources(
+    collection: Collection, conventions: Conventions, *, git_history: bool = False
+) -> list[Source]:
+    """The selected handoffs by path, or a rolling file's revisions from the oldest."""
+    project_id = collection.project.id(collection.folder)
+    context = f"{collection.id}\0{collection.source_directory}\0{project_id}\0"
+    sources = []
+    faults: list[Diagnostic] = []
+    for name in collection.files:
+        try:
+            source = _source(collection, name, context)
+        except GraphModelError as cause:
+            faults += cause.diagnostics
+            continue
+        if not is_briefing(source.data or b""):
+            sources.append(source)
+    if faults:
+        raise GraphModelError(faults)
+    if git_history and collection.rolling:
+        return _revisions(collection, sources, context)
+    return sources
+
+
+def read_sources(
+    collection: Collection, sources: Sequence[Source], conventions: Conventions, *, headers: bool
+) -> list[Handoff]:
+    """The handoffs of `sources`, in their order. The faults of all files are raised together."""
+    blobs = {}
+    if collection.repository and (wanted := [source.blob for source in sources if source.blob]):
+        blobs = git.read_blobs(collection.repository, wanted)
+    handoffs = []
+    faults: list[Diagnostic] = []
+    for source in sources:
+        try:
+            if source.blob:
+                handoffs.append(_read_revision(collection, source, blobs[source.blob], conventions))
+            else:
+                handoffs.append(
+                    _read(collection, source, conventions, headers or bool(source.link))
+                )
+        except GraphModelError as cause:
+            faults += cause.diagnostics
+    if faults:
+        raise GraphModelError(faults)
+    chained = chain([(h, s.link) for h, s in zip(handoffs, sources, strict=True) if s.link])
+    return [chained.get(handoff.path, handoff) for handoff in handoffs]
+
+
+def read_file(
+    path: str | os.PathLike[str], conventions: Conventions, *, headers: bool = True
+) -> Handoff:
+    """Any Markdown file as a handoff, with the ids that it has in its collection."""
+    read_bytes(path, MAX_HANDOFF_BYTES)  # so that a fault names the path as it was given
+    collection = collection_of(path, conventions)
+    return _read(collection, _source(collection, collection.files[0], ""), conventions, headers)
+
+
+def _source(collection: Collection, name: str, context: str) -> Source:
+    location = f"{collection.directory}/{name}"
+    path = name if name.isascii() else unicodedata.normalize("NFC", name)
+    data = read_bytes(location, MAX_HANDOFF_BYTES)
+    digest = sha256(f"{context}{path}\0{len(data)}\0".encode() + data)
+    meta = None
+    if collection.metas and meta_name(name) in collection.metas:
+        meta = read_bytes(meta_name(location), MAX_HANDOFF_BYTES)
+        digest.update(b"\0" + meta)
+    return Source(
+        ids.handoff_id(collection.id, path), path, location, digest.hexdigest(), data, meta
+    )
+
+
+def _revisions(collection: Collection, working: list[Source], context: str) -> list[Source]:
+    repository = collection.repository
+    changes = []
+    if repository is not None:
+        changes = git.changes(repository, os.path.relpath(collection.folder, repository))
+    sources = []
+    events = []  # for each source, what made it and what deleted it
+    for change, following in zip(changes, [*changes[1:], None], strict=False):
+        if change.blob:
+            name = os.fsencode(os.path.basename(change.path)).decode(errors="replace")
+            path = f"{unicodedata.normalize('NFC', name)}@{change.commit}"
+            id = ids.handoff_id(collection.id, path)
+            sources.append(Source(id, path, collection.folder, "", None, blob=change.blob))
+            deleted = None if working else Event(UNCOMMITTED, None)
+            if following:
+                deleted = None if following.blob else Event(following.commit, following.date)
+            events.append((Event(change.commit, change.date), deleted))
+    head = changes[-1].blob if changes else None
+    if working and not (head and git.is_blob(working[0].data or b"", head)):
+        sources += working
+        events.append((Event(UNCOMMITTED, None), None))
+    # A record's fate depends on every later revision, so each digest covers the whole history.
+    state = [(s.path, s.blob, s.digest, *event) for s, event in zip(sources, events, strict=True)]
+    history = sha256(f"{context}{state}".encode()).hexdigest()
+    for position, (source, (made, deleted)) in enumerate(zip(sources, events, strict=True)):
+        source.link = Link(
+            position, made, sources[position - 1].path if position else None, deleted
+        )
+        source.digest = sha256(f"{history}{source.path}".encode()).hexdigest()
+    return sources
+
+
+def _read(
+    collection: Collection, source: Source, conventions: Conventions, headers: bool
+) -> Handoff:
+    data = source.data or b""
+    document = read_document(data, source.meta, source.location, conventions, headers=headers)
+    if document.sibling:
+        file = meta_name(source.location)
+        if (stated := envelope_of(document.sibling, file)) not in (None, collection.id):
+            message = f"its identity is {stated}, but that of its collection is {collection.id}"
+            hint = "make `identity.project_uuid` and `graph-project-id` agree across the folder"
+            raise error(Code.BAD_PROJECT_IDENTITY, message, Span(file), hint)
+    return _handoff(collection, source, document, source.location)
+
+
+def _read_revision(
+    collection: Collection, source: Source, data: bytes, conventions: Conventions
+) -> Handoff:
+    """Nobody can correct a commit, so one that cannot be read is a warning and an empty link."""
+    file = f"{collection.directory}/{source.path}"
+    try:
+        if len(data) > MAX_HANDOFF_BYTES:
+            message = f"this revision has {len(data):,} bytes; the limit is {MAX_HANDOFF_BYTES:,}"
+            raise error(Code.LIMIT, message, Span(file))
+        data = b"" if is_briefing(data) else data
+        document = read_document(data, None, file, conventions, headers=True)
+    except GraphModelError as cause:
+        empty = read_document(b"", None, file, conventions, headers=True)
+        hint = "this revision gives no records"
+        warnings = tuple(replace(d, severity="warning", hint=hint) for d in cause.diagnostics)
+        return replace(_handoff(collection, source, empty, file), text=None, warnings=warnings)
+    return _handoff(collection, source, document, file)
+
+
+def _handoff(collection: Collection, source: Source, document: Document, file: str) -> Handoff:
+    records = []
+    seen: dict[tuple[str, str], int] = {}
+    for entry in document.entries:
+        type, text = key = entry.type, entry.text
+        occurrence = seen[key] = seen.get(key, -1) + 1
+        id = ids.record_id(source.id, type, text, occurrence)
+        records.append(Record(id, type, text, entry.section, entry.first.start, entry.end))
+    metadata, origin = document.metadata, document.origin
+    filename = source.path.rpartition("@")[0] if source.blob else source.path.rpartition("/")[2]
+    project_id = source_collection = profile = None
+    if origin:
+        project_id = str(
+            metadata.values.get("project_id") or collection.project.id(collection.folder)
+        )
+        place = os.path.basename(collection.folder) if collection.rolling else ""
+        source_collection = os.path.normpath(f"{project_id}/{collection.source_directory}/{place}")
+        for key_name, value, _ in document.sibling:
+            if key_name == "source_collection" and isinstance(value, str):
+                source_collection = value
+        profile = "native" if origin == "frontmatter" else "historical"
+    return Handoff(
+        id=source.id,
+        session_id=ids.session_id(collection.id, source.path),
+        collection_id=collection.id,
+        path=source.path,
+        filename=filename,
+        file=file,
+        records=tuple(records),
+        metadata=metadata.values,
+        metadata_lines=metadata.lines,
+        project_id=project_id,
+        source_directory=collection.source_directory if origin else None,
+        source_collection=source_collection,
+        metadata_profile=profile,
+        metadata_origin=origin,
+        header_fields=tuple(metadata.from_header),
+        text=document.text,
+        sections=document.sections,
+        skipped=document.skipped,
+        warnings=document.warnings,
+    )
