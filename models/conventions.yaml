@@ -35,7 +35,9 @@ headings:
         patterns discovered, discovered patterns, key findings, key insights, takeaways, footguns,
         landmines, things to know, need to know, good to know, keep in mind, things to remember,
         important notes, notes for next, notes for the next, context to remember, hard won,
-        sharp edges, things to watch, traps, should know, must know]
+        sharp edges, worth knowing, non obvious, be aware, things that will bite,
+        important information, important details, context for next, context for the next,
+        key observations, things to watch, traps, should know, must know]
       it: [cosa ha funzionato, lezioni, context importante, contesto importante, scoperte, insidie,
         trappole, note importanti, da sapere, da ricordare, apprendimenti, imparato]
       es: [qué funcionó, lecciones, aprendizajes, contexto importante, contexto crítico, hallazgos,
@@ -48,7 +50,8 @@ headings:
       de: [was funktioniert hat, was hat funktioniert, Erkenntnisse, gelernt, wichtiger Kontext,
         Fallstricke, Stolperfallen, Stolpersteine, wichtige Hinweise, gut zu wissen]
       zh: [注意事项, 注意事項, 经验, 經驗, 教训, 教訓, 踩坑, 踩过的坑, 坑点, 陷阱, 关键发现, 重要发现, 重要上下文,
-        关键上下文, 重要背景, 有效的方法, 有效做法, 成功的方法, 的备注, 重要提醒, 重要提示]
+        关键上下文, 重要背景, 有效的方法, 有效做法, 成功的方法, 的备注, 重要提醒, 重要提示,
+        重要信息, 重要資訊, 關鍵發現]
       ja: [うまくいったこと, 上手くいったこと, 学び, 学んだこと, 知見, 注意点, ハマり, 落とし穴, わかったこと, 分かったこと,
         重要なコンテキスト, 重要な発見, 申し送り, 気づき]
       ko: [주의사항, 주의할 점, 주의점, 유의사항, 배운 점, 배운 것, 교훈, 잘된 점, 잘 된 것, 성공한 접근, 중요 컨텍스트,
@@ -73,19 +76,21 @@ headings:
         outstanding tasks, outstanding items, open tasks, open loops, open work, not yet done,
         not done yet, what's left, what is left, what remains, what's remaining, left to do,
         still to do, needs to be done, needs doing, needs to happen, unfinished, todos, follow ups,
-        followups, loose ends, incomplete work, work left]
+        followups, loose ends, incomplete work, work left,
+        was not done, is not done, isn't done, wasn't done, not yet implemented, needs to be built,
+        next session should, next agent should, to be done, what to work on]
       it: [prossimi passi, prossimo passo, prossime azioni, prossima azione, prossimi step,
         passi successivi, da fare, lavoro rimanente, cosa resta, cosa manca]
       es: [próximos pasos, siguientes pasos, próximas acciones, tareas pendientes, trabajo pendiente,
-        por hacer, qué falta, qué sigue, pasos siguientes, próximas tareas]
+        por hacer, qué falta, qué queda, qué sigue, pasos siguientes, próximas tareas]
       pt: [próximos passos, próximas ações, próxima ação, próximas etapas, pendências, a fazer,
-        tarefas pendentes, trabalho restante, próximas tarefas]
+        tarefas pendentes, trabalho restante, não foi feito, próximas tarefas]
       fr: [prochaines étapes, prochaines actions, étapes suivantes, à faire, travail restant,
         tâches restantes, ce qui reste, prochaines tâches]
       de: [nächste Schritte, nächster Schritt, nächsten Schritte, offene Aufgaben, nächste Aufgaben,
         zu tun, zu erledigen, verbleibende Arbeit, verbleibende Aufgaben, als Nächstes]
       zh: [下一步, 待办, 待辦, 后续步骤, 後續步驟, 后续工作, 後續工作, 后续任务, 后续计划, 后续建议, 剩余工作, 剩余任务,
-        未完成, 待完成, 接下来, 接下來]
+        未完成, 待完成, 接下来, 接下來, 剩餘工作, 剩餘任務]
       ja: [次のステップ, 次のアクション, 次にやる, 次やる, 次回やる, 次のタスク, 次の作業, 次の一手, 次にすべき, 残タスク, 残作業,
         残りのタスク, 残りの作業, 残課題, 未完了, やること, やるべきこと, ネクストアクション, ネクストステップ]
       ko: [다음 단계, 다음 작업, 다음 스텝, 다음 액션, 할 일, 남은 작업, 남은 일, 잔여 작업, 후속 작업, 미완료, 해야 할]
@@ -94,7 +99,8 @@ headings:
         not yet started, open items, still open, incomplete, upcoming, upcoming work, next session,
         next session priorities, next session tasks, next session plan, next session goals,
         next time, next phase, next slice, next milestone, actions, priorities, first action,
-        still needed, still pending, open threads]
+        still needed, still pending, open threads, remaining phases, remaining todo, next goal,
+        next priority, next objective, left, future work, future steps]
       it: [in sospeso, rimanente, prossima sessione]
       es: [pendientes, próxima sesión, siguiente, falta]
       pt: [pendentes, próxima sessão, próximo, restante]
@@ -109,7 +115,7 @@ headings:
         failed attempts, failed experiments, that failed, dead ends, what went wrong,
         tried and failed, tried and rejected, abandoned approaches, rejected approaches,
         unsuccessful, false starts, don't repeat, do not repeat, do not retry, don't retry,
-        failed paths, ruled out]
+        failed paths, ruled out, tried that didn't, tried but, things that broke, wrong turns]
       it: [non ha funzionato, tentativi falliti, approcci falliti, vicoli ciechi, fallimenti]
       es: [no funcionó, intentos fallidos, enfoques fallidos, callejones sin salida, qué falló]
       pt: [não funcionou, não deu certo, tentativas falhas, abordagens falhas, que falharam,
@@ -160,7 +166,7 @@ headings:
       en: [questions, blockers, unresolved decisions, open decisions, pending decisions,
         decisions needed, decisions pending, decisions required, decisions to make,
         decisions to be made, decisions awaiting, decisions still open, outstanding decisions,
-        decision points, needs decision, needs a decision, awaiting decision, blocked on,
+        decision points, decisions for the user, decisions for you, decisions waiting, undecided, needs decision, needs a decision, awaiting decision, blocked on,
         blocked by, blocking issues, unknowns]
       it: [domande, questioni aperte, decisioni aperte, decisioni da prendere, bloccanti, da decidere,
         decisioni in sospeso, punti aperti]
@@ -173,7 +179,7 @@ headings:
       ja: [未解決, 未決, 未決定, ブロッカー, 質問, 要確認, 判断待ち, 決定待ち]
       ko: [미해결, 미결정, 질문, 블로커, 차단 요소, 결정 필요, 결정 대기, 확인 필요]
     names:
-      en: [blocked, unresolved, undecided, open issues, unresolved issues, waiting on]
+      en: [blocked, unresolved, open issues, unresolved issues, waiting on]
       it: [blocchi, bloccato]
       es: [bloqueado]
       fr: [bloqué]
@@ -182,21 +188,32 @@ headings:
     keywords:
       en: [files to watch, decision tree, decision matrix, decision records, machine learning,
         deep learning, reinforcement learning, learning rate, completed todos, resolved blockers,
-        resolved questions, answered questions, previous next steps, follow up prompt]
+        resolved questions, answered questions, previous next steps, definition of done, follow up prompt]
     names:
-      en: [completed, done, finished, work completed, completed work, what was done, accomplished,
-        resolved, files, files modified, files changed, files touched, modified files, changed files,
+      en: [files, files modified, files changed, files touched, modified files, changed files,
         files created, relevant files, references, resources, related resources, links, artifacts,
-        assumptions, environment state, commits, recent commits, verification commands, commands,
+        assumptions, environment state, recent commits, verification commands, commands,
         useful commands, quick start, how to resume, how to run, resume prompt, failing tests]
-      it: [completato, fatto, file modificati, riferimenti]
-      es: [completado, hecho, archivos modificados, referencias]
-      pt: [concluído, feito, arquivos modificados]
-      fr: [terminé, fait, fichiers modifiés]
-      de: [erledigt, abgeschlossen, geänderte Dateien, Referenzen]
-      zh: [已完成, 已解决, 修改的文件, 相关文件, 参考]
-      ja: [完了, 完了済み, 解決済み, 変更ファイル, 関連ファイル]
-      ko: [완료, 완료된 작업, 해결됨, 수정된 파일, 관련 파일]
+      it: [file modificati, riferimenti]
+      es: [archivos modificados, referencias]
+      pt: [arquivos modificados]
+      fr: [fichiers modifiés]
+      de: [geänderte Dateien, Referenzen]
+      zh: [修改的文件, 相关文件, 参考]
+      ja: [変更ファイル, 関連ファイル]
+      ko: [수정된 파일, 관련 파일]
+
+# Names for finished work, which gives no records. They also count in an aside: `Step 1 (done)`.
+closed:
+  en: [completed, complete, done, finished, accomplished, resolved, shipped, already done]
+  it: [completato, fatto]
+  es: [completado, hecho]
+  pt: [concluído, feito, o que foi feito]
+  fr: [terminé, fait]
+  de: [erledigt, abgeschlossen]
+  zh: [已完成, 已解决]
+  ja: [完了, 完了済み, 解決済み]
+  ko: [완료, 완료된 작업, 해결됨]
 
 # Work that was put off is no next action, wherever the heading says so.
 postponed:
@@ -288,11 +305,13 @@ groups:
 decision_labels: [Decision, Decided, Key decision, Design decision, Decisione, Decisão, Entscheidung,
   决定, 决策, 決定, 決策, 결정]
 
-# `**Why:** …` goes on with the record above it.
+# `**Why:** …` goes on with the paragraph above it, or with an item that has an opening label.
+opening_labels: [Tried, Attempt, Attempted, Approach, Problem, Issue, Error, What, Tentativo, Problema,
+  Intento, Tentativa, Problème, Versuch, 问题, 尝试, 問題, 문제, 시도]
 detail_labels: [Why, Rationale, Reason, Reasons, Reasoning, Because, Context, Choice, Chosen,
   Alternative, Alternatives, Alternatives considered, Alternatives rejected, Options considered,
   Trade-off, Trade-offs, Impact, Consequence, Consequences, Implication, Implications, Result,
-  Outcome, Why it failed, Why failed, Failed because, Root cause, Cause, Fix, Solution, Workaround,
+  Outcome, What was tried, Tried, Attempted, What happened, Lesson, Why it failed, Why failed, Failed because, Root cause, Cause, Fix, Solution, Workaround,
   Resolution, Symptom, Evidence, Effort, Acceptance criteria,
   Perché, Motivo, Motivazione, Contesto, Risultato, Soluzione, Causa,
   Por qué, Razón, Contexto, Resultado, Solución, Alternativas, Razão, Justificativa, Solução,
@@ -305,6 +324,9 @@ placeholders:
   - '(?:there (?:are|were|is|was) )?no (?:(?:[\w-]+) ){0,2}(?:blockers?|(?:open )?questions|failures|dead[ -]ends|(?:failed )?approaches|attempts|decisions|next steps|action items|gotchas|constraints|issues|tasks|items|todos|(?:pending|remaining|outstanding) work)(?: (?:\w+ed|so|yet|at|in|for|from|this|right|currently|remain|were|made|known)\b[^.:;\n—–]{0,40})?[*_)\]]*(?:\s*$|\s*[.;(—–]|\s+-)'
   - '(?:nessun[ao]?|ningún|ninguna|sin|no hay|nenhuma?|sem|aucune?|pas de|keine) (?:blocc|bloque|bloca|block|decisi|décisi|decisã|entscheid|domand|pregunt|pergunt|question|offene|fall|falh|échec|pendi|pendê)\w*(?: \w+){0,4}[*_)\].]*$'
   - '(?:(?:目前|当前|本次|本轮)?(?:暂无|暫無|无|無|没有)(?:阻塞|待办|失败)?项?|(?:現時点では|今回は|特に)?(?:なし|無し|ありません)|該当なし|(?:이번 세션\S* )?(?:(?:실패|해당|현재|특이|결정|블로커)\S* ){0,2}(?:없음|없습니다|없다))[*_]*(?:\s*$|\s*[。.()（）—–-])'
+  - 'no (?:\w+ ){0,2}work (?:remains|remaining|left)\b[^.]{0,40}\.?$'
+  - '(?:all (?:\w+ ){0,3}(?:complete|completed|done)|everything (?:is done|worked))[.!]?(?:\s*$| no )'
+  - '\((?:to be )?(?:filled|fill in|empty)\b[^()]*\)[*_]*$'
   - '\[(?:TODO|TBD)\b[^\]]*\]\s*$'
   - '\[[^\]\n]{1,80}\]: \S+$'
 
@@ -408,5 +430,9 @@ places:
   # Other people's code, build output, and places that describe handoffs without being any.
   never_walked: [node_modules, venv, site-packages, __pycache__, vendor, third_party, target, dist,
     build, worktrees, examples, example, fixtures, testdata, tests, test, templates, template,
-    skills, commands, prompts, plugins, searchable]
-  project_files: [.git, package.json, pyproject.toml, Cargo.toml, go.mod, pom.xml, Makefile, src]
+    skills, commands, prompts, plugins, searchable, src]
+  # Inside a tool's hidden folder these hold its definitions: `.claude/agents/handoff.md`.
+  tool_folders: [agents, rules, workflows, hooks, instructions, get-shit-done]
+  # Exact names that mark a project's root, as `.git` does.
+  project_files: [package.json, pyproject.toml, Cargo.toml, go.mod, pom.xml, Makefile, LICENSE, src,
+    docs, thoughts, .claude, .planning, .ralph, .handoffs]

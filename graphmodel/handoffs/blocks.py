@@ -19,10 +19,11 @@ from graphmodel.handoffs.markup import joint
 MAX_NESTING = 64
 LABEL_LEVEL = 7  # a bold line ranks below every real heading
 
-# Block syntax ends at a line's first letter, except in tables, HTML and code fences.
-_STRUCTURE = re.compile(r"^([^\n|<>]*[|<>].*|[^a-zA-Z?\n]*(?:```.*|.?)).*", re.MULTILINE)
+_UP_TO_A_LETTER = re.compile(r"([^a-zA-Z?\n]*.?).*\n")
 _TOO_DEEP = re.compile(rf"(?:[ \t]*(?:>|[-*+][ \t]|\d{{1,9}}[.)][ \t])){{{MAX_NESTING + 1}}}")
-_ODD_BULLET = re.compile(r"^([ \t]*)(?:[•・●◦▪][ \t]*|(\d{1,3})[、．）][ \t]*(?!\d))", re.MULTILINE)
+_ODD_BULLET = re.compile(
+    r"^([ \t>]*)(?:[•・●◦▪][ \t]*|(\d{1,3})[、．）][ \t]*(?!\d))", re.MULTILINE
+)
 _MARKER = re.compile(r"[ \t]*(?:[-*+]|(\d{1,9})[.)])(?:[ \t]+|$)(?:\[([ xX✓✔~/-]?)\](?:\s+|$))?")
 _QUOTE = re.compile(r"(?:[ \t]*>)+ ?")
 _BOLD_LINE = re.compile(
@@ -121,8 +122,7 @@ class Markdown:
     def _parse(self, first: int, text: str, again: bool = False) -> None:
         from pyromark import Options, events_with_range
 
-        # One byte a character, so that the parser's byte offsets are offsets into the string.
-        skeleton = _STRUCTURE.findall(text.encode("ascii", "replace").decode())
+        skeleton = _skeleton(text)
         stand_ins = self._stand_ins(skeleton, first)
         starts = list(accumulate([len(line) + 1 for line in skeleton], initial=0))
         events: Any = events_with_range("\n".join(skeleton), options=Options.ENABLE_TABLES)
@@ -292,6 +292,22 @@ _BLOCK_TAGS = frozenset(
         "TableRow",
     )
 )
+
+
+def _skeleton(text: str) -> list[str]:
+    """Each line as far as block syntax can reach, at one byte a character.
+
+    That is its first letter, except in tables, HTML and code fences. Inline markup would make up
+    most of the parser's events, and byte offsets would not be offsets into the string.
+    """
+    text = text.encode("ascii", "replace").decode()
+    heads: list[str] = _UP_TO_A_LETTER.findall(text + "\n")
+    if "|" not in text and "<" not in text and "```" not in text:
+        return heads
+    return [
+        line if "|" in line or "<" in line or ">" in line or "```" in head else head
+        for line, head in zip(text.split("\n"), heads, strict=True)
+    ]
 
 
 def _plain_bullet(match: re.Match[str]) -> str:

@@ -36,6 +36,7 @@ class Conventions:
     record_types: frozenset[str]
     vocabulary: Vocabulary
     decision_labels: frozenset[str]
+    opening_labels: frozenset[str]
     detail_labels: frozenset[str]
     placeholder: re.Pattern[str]
     finished: re.Pattern[str]
@@ -79,6 +80,7 @@ def _load(
         record_types=record_types,
         vocabulary=_vocabulary(headings),
         decision_labels=frozenset(map(key_of, data["decision_labels"])),
+        opening_labels=frozenset(map(key_of, data["decision_labels"] + data["opening_labels"])),
         detail_labels=frozenset(map(key_of, data["detail_labels"])),
         placeholder=_any_of(data["placeholders"]),
         finished=_any_of(data["finished"]),
@@ -133,6 +135,7 @@ def _vocabulary(added: Sequence[tuple[str, Sequence[str]]]) -> Vocabulary:
         _phrases(data["qualifiers"]),
         _phrases(data["groups"]),
         _phrases(data["postponed"]),
+        _phrases(data["closed"]),
     )
 
 

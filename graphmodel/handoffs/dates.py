@@ -98,6 +98,8 @@ def _time(match: re.Match[str], zones: Mapping[str, str]) -> str:
     time = f"T{hour:02}:{minutes}"
     if seconds:
         time += f":{seconds}{(fraction or '').replace(',', '.')}"
+    if sign == "-" and match[0][0] != "t" and not seconds and zone_minutes:
+        sign = None if ":" in match[0][-3:] and int(zone_hours) >= hour else sign  # `10:00-11:30`
     if sign and int(zone_hours) <= 14 and int(zone_minutes or 0) < 60:
         return f"{time}{sign}{int(zone_hours):02}:{zone_minutes or '00'}"
     return time + zones.get((zone or "").upper(), "")

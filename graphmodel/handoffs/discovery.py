@@ -7,6 +7,7 @@ import stat
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import accumulate
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -60,6 +61,9 @@ def discover(
     warnings: list[Diagnostic] = []
     for root in [os.fspath(root) for root in roots]:
         search = _search(root, conventions, git_history)
+        # A shell pattern such as `.handoff/*` also names the folder's README.
+        if len(roots) > 1 and _is_other_file(root, conventions.places):
+            search.finds.clear()
         warnings += search.warnings
         if not search.finds:
             empty_roots.append(root)
@@ -115,6 +119,10 @@ def _search(root: str, conventions: Conventions, history: bool | Callable[[str],
     return search
 
 
+def _is_other_file(root: str, places: Places) -> bool:
+    return bool(places.other_files.match(os.path.basename(root))) and os.path.isfile(root)
+
+
 def _real_file(path: str) -> str:
     """A link to a file kept elsewhere belongs to the folder of the link, as a search finds it."""
     folder, name = os.path.split(path)
@@ -145,7 +153,8 @@ def _deleted(
         for relative in git.paths_ever(repository, places.rolling_names):
             path = f"{repository}/{relative}"
             folders = path[len(root) + 1 :].split("/")[:-1]
-            searched = path.startswith(f"{root}/") and all(map(places.is_walked, folders))
+            steps = accumulate(folders, lambda above, name: f"{above}/{name}")
+            searched = path.startswith(f"{root}/") and all(map(places.is_walked, steps))
             if searched and not os.path.isfile(path) and wanted(path):
                 yield Find(path, rolling=True, whole=True)
 

@@ -12,6 +12,10 @@ from graphmodel.files import yamltree
 
 _OPENING = re.compile(r"\s*?---[ \t]*\n(?=\s*(?:#.*\n\s*)*(?:[\w\"'{][^\n:]*:|---))")
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
+_ITEM = r"\w(?:[\w ./-]*\w)?"
+_SIMPLE_LINE = re.compile(
+    rf'(  )?(\w{{1,64}}):(?: (?:([\w./].*)|"([^"\\]*)"|\[((?:{_ITEM}(?:, {_ITEM})*)?)\]))?'
+)
 _NULLS = ("", "~", "null", "Null", "NULL")
 
 
@@ -45,6 +49,12 @@ def is_unclosed(text: str) -> bool:
 
 def statements(text: str, file: str, first_line: int = 1) -> list[Statement]:
     """The non-null values of a YAML mapping; `a: {b: 1}` states `a.b`. Raises `BAD_METADATA`."""
+    simple = _simple_statements(text, first_line)
+    return parsed_statements(text, file, first_line) if simple is None else simple
+
+
+def parsed_statements(text: str, file: str, first_line: int = 1) -> list[Statement]:
+    """As `statements`, always through the YAML parser."""
     faults: list[Diagnostic] = []
     try:
         tree = yamltree.parse(text, file, faults, first_line)
@@ -70,6 +80,35 @@ def salvage(frontmatter: Frontmatter) -> Iterator[Statement]:
         if text[:1].isalpha():
             with suppress(GraphModelError):
                 yield from statements(text, "", line)
+
+
+def _simple_statements(text: str, first_line: int) -> list[Statement] | None:
+    """Nearly all frontmatter is one plain value a line, which needs no parser. None otherwise."""
+    found = []
+    seen: set[str] = set()
+    parent: Statement | None = None  # a key with no value, which indented lines may follow
+    for line, written in enumerate(text.removesuffix("\n").split("\n"), first_line):
+        match = _SIMPLE_LINE.fullmatch(written)
+        if not match or not written.isprintable() or len(seen) > 100:
+            return None
+        indent, key, scalar, quoted, listed = match.groups()
+        if not indent:
+            parent = Statement(key, None, line) if match.lastindex == 2 else None
+        elif parent is None or match.lastindex == 2:
+            return None
+        else:
+            key = f"{parent.key}.{key}"
+            if line == parent.line + 1:
+                found.append(parent)
+        if key in seen or (scalar and (": " in scalar or " #" in scalar or scalar[-1] in ": ")):
+            return None
+        seen.add(key)
+        if listed is not None:
+            items = [item for item in listed.split(", ") if item not in _NULLS]
+            found.append(Statement(key, items, line))
+        elif quoted is not None or (scalar and scalar not in _NULLS):
+            found.append(Statement(key, scalar or quoted, line))
+    return found
 
 
 def _flatten(mapping: yamltree.Mapping, prefix: str, found: list[Statement]) -> None:

@@ -30,7 +30,14 @@ _ENUMERATED = re.compile(
     r"|(?:[^\W\d]+[ -]){0,2}[^\W\d]+[ -]?#?\d{1,4}(?:\.\d+)*[a-z]?\s*(?:[.:：)(—–]|-\s|$)"
     r"|[^\W\d]+ [A-Z]\s*[:：—–-]|\d+\.\d+\s)"
 )
-_LONGEST_KEYWORD = 8
+# In a heading that joins two names, the first gives way to these.
+_YIELDING = {
+    PROGRESS: ("decision", "durable_fact", "next_action", "failure"),
+    HEADER: ("decision", "durable_fact", "next_action", "failure"),
+    "constraint": ("decision", "durable_fact", "next_action"),
+    "open_question": ("durable_fact", "next_action"),
+}
+_LONGEST_KEYWORD = 12
 _MAX_HEADING = 300
 
 
@@ -40,6 +47,7 @@ class Meaning(NamedTuple):
     bare: bool = False  # and says nothing else
     enumerated: bool = False  # `2. …`, `Step 2: …`
     grouping: bool = False  # `Short term`, `High priority`
+    ranked: bool = False  # it opens as a group does: `Tier 2: reliability`
 
 
 def words(text: str) -> Words:
@@ -80,10 +88,12 @@ class Vocabulary:
         qualifiers: Iterable[Words],
         groups: Iterable[Words],
         postponed: Iterable[Words],
+        closed: Iterable[Words],
     ) -> None:
-        self._postponed = dict.fromkeys(postponed, NONE)
-        self._keywords = {**keywords, **self._postponed}
-        self._names = {**self._keywords, **names}
+        vetoes = dict.fromkeys(postponed, NONE)
+        self._settled = vetoes | dict.fromkeys(closed, NONE)
+        self._keywords = {**keywords, **vetoes}
+        self._names = {**self._keywords, **self._settled, **names}
         self._qualifiers = frozenset(qualifiers)
         self._groups = frozenset(groups)
         self.meaning = lru_cache(maxsize=8192)(self._meaning)
@@ -93,29 +103,41 @@ class Vocabulary:
         if whole := self._names.get(name_of(heading)):
             return Meaning(whole, True, True, enumerated)
         parts = _parts(heading)
-        grouping = self._is_grouping(parts, enumerated)
-        for index, (part, aside) in enumerate(parts):
-            named = self._names.get(part) or self._names.get(self._without(part, self._qualifiers))
-            found = named
-            if not named and (keyword := self._keyword(part)):
-                type, rest = keyword
-                named = None if self._without(rest, self._qualifiers) else type
-                found = named if aside else type
-            if found is None or (aside and found in (PROGRESS, HEADER)):
-                continue
-            if found == "next_action" and any(a and p in self._postponed for p, a in parts):
-                found = NONE
-            opens = bool(named) and index == 0
-            return Meaning(found, opens, opens and len(parts) == 1, enumerated, grouping)
-        return Meaning(None, False, False, enumerated, grouping)
+        ranked = bool(parts) and self._is_group(parts[0][0])
+        # `Priority 1: Fix the build` may be an item, but `High priority: the build` is a group.
+        grouping = ranked and (not enumerated or all(self._is_group(p) for p, _ in parts[:2]))
+        typed = [
+            (index, aside, *found)
+            for index, (part, aside) in enumerate(parts)
+            if (found := self._type_of(part, aside))
+        ]
+        if not typed:
+            return Meaning(None, False, False, enumerated, grouping, ranked)
+        _, _, type, named = typed[0]
+        if type in _YIELDING:  # `Status and next steps`, `Constraints & gotchas`
+            rivals = (t for t in typed if t[2] in _YIELDING[type] and not t[1])
+            _, _, type, named = next(rivals, typed[0])
+        if type == "next_action" and any(aside and t == NONE for _, aside, t, _ in typed):
+            type = NONE
+        opens = named and typed[0][0] == 0
+        return Meaning(type, opens, opens and len(parts) == 1, enumerated, grouping, ranked)
 
-    def _is_grouping(self, parts: list[tuple[Words, bool]], enumerated: bool) -> bool:
-        # `Priority 1: Fix the build` is an item, but `High priority: the build` heads a group.
-        for part, _ in parts[: 2 if enumerated else 1]:
-            rest = self._without(part, self._groups)
-            if rest == part or self._without(rest, self._qualifiers):
-                return False
-        return bool(parts)
+    def _type_of(self, part: Words, aside: bool) -> tuple[str, bool] | None:
+        """The type of one part of a heading, and whether the part does no more than name it."""
+        type = self._names.get(part) or self._names.get(self._without(part, self._qualifiers))
+        named = type is not None
+        if not named and (keyword := self._keyword(part)):
+            type, rest = keyword
+            named = not self._without(rest, self._qualifiers)
+        if type is None or (aside and (not named or type in (PROGRESS, HEADER))):
+            return None
+        if aside and type == NONE and part not in self._settled:  # `Step 3: Files` is still a step
+            return None
+        return type, named
+
+    def _is_group(self, part: Words) -> bool:
+        rest = self._without(part, self._groups)
+        return rest != part and not self._without(rest, self._qualifiers)
 
     def _keyword(self, part: Words) -> tuple[str, Words] | None:
         """A keyword's type and the words around it. A veto wins, then the longest keyword."""

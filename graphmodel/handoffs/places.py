@@ -26,7 +26,8 @@ class Places:
     pointers: re.Pattern[str]
     hidden_folders: re.Pattern[str]
     never_walked: re.Pattern[str]
-    project_files: re.Pattern[str]
+    tool_folders: re.Pattern[str]
+    project_files: tuple[str, ...]
     rolling_names: tuple[str, ...]
     usual_parents: tuple[str, ...]
 
@@ -44,7 +45,8 @@ class Places:
             names("pointers"),
             names("hidden_folders"),
             names("never_walked"),
-            names("project_files"),
+            names("tool_folders"),
+            tuple(data["project_files"]),
             tuple(data["rolling_files"]),
             tuple(data["usual_parents"]),
         )
@@ -53,7 +55,11 @@ class Places:
         """For a file in a folder of handoffs."""
         return is_markdown(name) and name[0] != "." and not self.other_files.match(name)
 
-    def is_walked(self, name: str) -> bool:
+    def is_walked(self, path: str) -> bool:
+        """Whether a search that has reached the parent of this folder goes into it."""
+        parent, _, name = path.rpartition("/")
+        if parent.rpartition("/")[2][:1] == "." and self.tool_folders.match(name):
+            return False
         if name[0] == ".":
             return bool(self.hidden_folders.match(name) or self.folders.match(name))
         return not self.never_walked.match(name)

@@ -7,6 +7,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 from graphmodel.diagnostics import GraphModelError
@@ -31,27 +32,39 @@ class Project:
     def __init__(self, root: str, conventions: Conventions) -> None:
         self.root = root
         self._conventions = conventions
-        self._stated: dict[str, str | None] = {}
+        self._ids: dict[str, str] = {}
+        self._searched: set[str] = set()
 
     def id(self, folder: str) -> str:
         """The id for a handoff in the collection `folder` that states none of its own."""
-        return self._stated_in(self.root) or self._stated_in(folder) or self._name()
+        if folder not in self._ids:
+            self._ids[folder] = self._shared or self._stated_in(folder) or self._name()
+        return self._ids[folder]
+
+    @cached_property
+    def _shared(self) -> str | None:
+        """What the handoffs in the project's usual places state."""
+        search = Search(self._conventions)
+        # What cannot be read is reported by the run that selects it, not by its neighbours.
+        with suppress(GraphModelError):
+            search.usual_places(self.root)
+        self._searched = {find.folder for find in search.finds}
+        return self._stated_among(search.finds)
 
     def _stated_in(self, folder: str) -> str | None:
-        if folder not in self._stated:
-            search = Search(self._conventions)
-            # What cannot be read is reported by the run that selects it, not by its neighbours.
-            with suppress(GraphModelError):
-                if os.path.isfile(folder):
-                    search.file(folder)
-                elif folder == self.root and not search.is_handoff_folder(folder):
-                    search.usual_places(folder)
-                else:
-                    search.handoff_folder(folder, folder)
-            asked = sorted((file for find in search.finds for file in _asked(find)), reverse=True)
-            ids = (self._stated_by(file, has_meta) for *_, file, has_meta in asked)
-            self._stated[folder] = next(filter(None, ids), None)
-        return self._stated[folder]
+        search = Search(self._conventions)
+        with suppress(GraphModelError):
+            if folder in self._searched:
+                return None
+            if os.path.isfile(folder):
+                search.file(folder)
+            else:
+                search.handoff_folder(folder, folder)
+        return self._stated_among(search.finds)
+
+    def _stated_among(self, finds: list[Find]) -> str | None:
+        asked = sorted((file for find in finds for file in _asked(find)), reverse=True)
+        return next(filter(None, (self._stated_by(file, meta) for *_, file, meta in asked)), None)
 
     def _stated_by(self, file: str, has_meta: bool) -> str | None:
         with suppress(GraphModelError):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 from graphmodel.handoffs.blocks import Block, Kind, Markdown
 from graphmodel.handoffs.conventions import Conventions, key_of
@@ -15,8 +16,9 @@ _DECISION, _NEXT_ACTION = "decision", "next_action"
 _MEMORY_TYPES = ("constraint", "open_question")
 _NOT_TYPES = (None, NONE, PROGRESS, HEADER)
 _LISTED = (Kind.ITEM, Kind.ROW)
+_CAPTIONED = (Kind.ITEM, Kind.TABLE_HEAD)
 _TICKS = frozenset("xX✓✔")
-_LABEL = re.compile(r"([^:：`]{1,40})[:：]")
+_LABEL = re.compile(r"([^:：`]{1,28})[:：]")
 _BOLD_LEAD = re.compile(r"\*\*([^*]{1,200})\*\*")
 _SUBSTANCE = re.compile(r"[^\W_]")
 
@@ -70,7 +72,9 @@ class _Finder:
                 self.add(Entry(_NEXT_ACTION, title, block, block.end))
         for child in part.parts:
             own = child.meaning.type
-            if child.is_label and not child.meaning.named and own != NONE:
+            # Lower down, a keyword in a label, a numbered title or finished work is mere chance.
+            doubtful = child.is_label or child.meaning.enumerated or type == NONE
+            if doubtful and part.heading.level > 1 and not child.meaning.named and own != NONE:
                 own = None
             if own is not None and own not in _NOT_TYPES and self.is_one_record(child):
                 self.add(Entry(own, title or child.heading.lead, child.heading, child.end))
@@ -103,65 +107,91 @@ class _Finder:
         # Prose above sub-headings introduces them, unless they are sections in their own right.
         prose = all(child.meaning.bare and not child.is_label for child in heirs)
         entries = self.body(blocks, type, title, prose=prose)
+        owner: Entry | None = None  # bold lines have no levels, so a numbered one owns the next
         for child, is_item in zip(heirs, self.are_items(heirs), strict=True):
-            if child.is_label and self.is_detail(child.heading.lead + ":") and not is_item:
-                entries = entries or self.body(blocks, type, title, prose=True)
-                if entries:
-                    entries[-1].end = child.end
+            meaning = child.meaning
+            if child.is_label and not (meaning.enumerated or meaning.grouping):
+                if self.is_detail(child.heading.lead + ":"):
+                    entries = entries or self.body(blocks, type, title, prose=True)
+                    owner = entries[-1] if entries else None
+                if owner:
+                    owner.end = child.end
                     continue
+            owner = None
             if is_item:
                 entries.append(Entry(type, title, child.heading, child.end))
+                owner = entries[-1] if meaning.enumerated else None
             else:
-                renames = child.meaning.named and child.meaning.type == type
+                renames = meaning.named and meaning.type == type
                 self.section(child, type, child.heading.lead if renames else title)
         for entry in entries:
             self.add(entry)
 
     def body(self, blocks: list[Block], type: str, title: str, *, prose: bool) -> list[Entry]:
         """The records among the blocks straight under a heading."""
-        entries: list[Entry] = []
+        paragraphs = [b for b in blocks if b.kind is Kind.PARAGRAPH and not b.quoted]
         listed = any(block.kind in _LISTED and not block.quoted for block in blocks)
-        spoken = any(block.kind is Kind.PARAGRAPH and not block.quoted for block in blocks)
-        numbered = False  # inside a bold-numbered paragraph, which owns what follows it
+        titles = self.titles(paragraphs, blocks, listed)
+        entries: list[Entry] = []
+        titled = False  # inside a titled paragraph, which owns what follows it
         adjacent = False  # nothing has been passed over since the last record
         for block in blocks:
             kind = block.kind
-            if kind is Kind.PARAGRAPH and _is_bold_numbered(block):
-                numbered = starts = True
-            elif numbered or kind is Kind.CODE:
+            if block.start in titles:
+                titled = starts = True
+            elif (
+                adjacent and kind is not Kind.RULE and (titled or self.goes_on(entries[-1], block))
+            ):
+                entries[-1].end = block.end
+                continue
+            elif block.quoted and (listed or paragraphs):
                 starts = False
-                if adjacent and kind is not Kind.RULE and (numbered or not listed):
-                    entries[-1].end = block.end
-                    continue
-            elif kind is Kind.ITEM or kind is Kind.PARAGRAPH:
-                if adjacent and self.is_detail(block.lead):
-                    entries[-1].end = block.end
-                    continue
-                if block.quoted and (listed or spoken):
-                    starts = False
-                elif (
-                    kind is Kind.ITEM or self.label(block.lead) in self.conventions.decision_labels
-                ):
-                    starts = True
-                else:
-                    starts = prose and not listed
+            elif kind is Kind.PARAGRAPH:
+                marked = self.label(block.lead) in self.conventions.decision_labels
+                starts = marked or (prose and not listed)
             else:
-                starts = kind is Kind.ROW
+                starts = kind in _LISTED
             if starts:
                 entries.append(Entry(type, title, block, block.end))
             adjacent = starts
         return entries
 
+    def titles(self, paragraphs: list[Block], blocks: list[Block], listed: bool) -> set[int]:
+        """The lines of paragraphs that open with a bold title and stand for whole records."""
+        bold = [b for b in paragraphs if _BOLD_LEAD.match(b.lead) and not self.is_detail(b.lead)]
+        if numbered := {block.start for block in bold if _is_bold_numbered(block)}:
+            return numbered
+        # Without numbers, they must outweigh the lists, or they are merely the lists' captions.
+        following = {a.start: b.kind for a, b in pairwise(blocks)} if listed and bold else {}
+        alone = sum(following.get(block.start) not in _CAPTIONED for block in bold)
+        if listed and bold and bold[0] is blocks[0] and len(bold) > 1 and 2 * alone >= len(bold):
+            return {block.start for block in bold}
+        return set()
+
+    def goes_on(self, entry: Entry, block: Block) -> bool:
+        """Whether `block` is more of the record above it: its code, or its `**Why:** …`."""
+        if block.kind is Kind.CODE:
+            return entry.first.kind is not Kind.ROW
+        if block.kind is Kind.ITEM and entry.first.kind is Kind.ITEM:
+            opened = self.label(entry.first.lead) in self.conventions.opening_labels
+            return opened and self.is_sequel(block.lead)
+        return block.kind is not Kind.ROW and self.is_sequel(block.lead)
+
+    def is_sequel(self, lead: str) -> bool:
+        return self.is_detail(lead) and self.label(lead) not in self.conventions.opening_labels
+
     def overrules(self, child: Part, type: str) -> bool:
         """Whether a sub-heading has a type of its own, or only happens to hold a keyword."""
         meaning = child.meaning
+        if meaning.type == NONE and type == _NEXT_ACTION:
+            return not (meaning.enumerated and meaning.named)  # `3. Files` is a step
         if meaning.type in (None, type, HEADER) or (meaning.enumerated and not meaning.bare):
             return False
         if meaning.type == PROGRESS or (
             child.is_label and self.is_detail(child.heading.lead + ":")
         ):
             return False
-        return meaning.named or (meaning.type == NONE and type == _NEXT_ACTION)
+        return meaning.named
 
     def is_one_record(self, part: Part) -> bool:
         """`Decision 2: keep the cache` is one record, where `Decisions: storage` heads several."""
@@ -188,6 +218,8 @@ class _Finder:
         meaning = part.meaning
         if meaning.grouping or (part.is_label and self.is_detail(part.heading.lead + ":")):
             return False
+        if meaning.ranked and _only_lists(part) and not self.has_details(part):
+            return None
         if self.is_one_record(part) or meaning.enumerated:
             return not (meaning.bare and _only_lists(part) and not self.has_details(part))
         if meaning.bare or any(child.meaning.enumerated for child in part.parts):
@@ -210,7 +242,7 @@ class _Finder:
 
     @staticmethod
     def label(lead: str) -> str:
-        match = _LABEL.match(lead)
+        match = _LABEL.match(lead) if ":" in lead or "：" in lead else None
         return key_of(match[1]).rstrip("0123456789") if match else ""
 
     def add(self, entry: Entry) -> None:
@@ -229,6 +261,8 @@ class _Finder:
             self.entries.append(entry)
 
     def is_finished(self, block: Block) -> bool:
+        if block.kind is Kind.HEADING and "✅" in block.lead:
+            return True
         leads = self.markdown.cells(block.start) if block.kind is Kind.ROW else [block.lead]
         return any(map(self.conventions.finished.match, leads))
 

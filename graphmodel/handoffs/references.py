@@ -56,7 +56,7 @@ def _readings(target: str, here: str, directory: str | None) -> list[str]:
             return [relative]
         # Out of the folder and back in. Outside git, `directory` is the last name of a longer path.
         whole = posixpath.normpath(posixpath.join(directory, relative))
-        if whole.startswith("../") and "/" not in directory:
+        if whole.startswith("../") and "/" not in directory and directory[0] != ".":
             return [whole.partition(f"/{directory}/")[2]] if f"/{directory}/" in whole else []
         return [whole.removeprefix(f"{directory}/")] if whole.startswith(f"{directory}/") else []
     _, through, rest = f"/{normal}".rpartition(f"/{directory}/")

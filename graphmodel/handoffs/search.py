@@ -80,9 +80,6 @@ class Search:
             names = {entry.name for entry in entries}
             if depth and ("pyvenv.cfg" in names or "conda-meta" in names):
                 continue
-            if depth and IDENTITY_FILE in names:
-                self.handoff_folder(folder, folder)
-                continue
             self.walked.append(folder)
             loose = Find(folder, rolling=False, whole=True)
             for entry in entries:
@@ -90,18 +87,22 @@ class Search:
                 if is_markdown(name) and not _is_folder(entry):
                     if places.rolling_files.match(name):
                         self.file(os.path.realpath(entry.path))
-                    elif places.loose_files.match(name) and self.is_handoff(entry, entries):
+                    elif self.is_loose_handoff(entry, entries):
                         loose.files.add(name)
                 elif name.endswith(META_SUFFIX):
                     loose.metas.add(name)
-                elif places.folders.match(name) and (entry.is_symlink() or _is_folder(entry)):
+                elif self.is_handoff_folder(entry.path) and (
+                    entry.is_symlink() or _is_folder(entry)
+                ):
                     real = os.path.realpath(entry.path)
                     if not os.path.isfile(real):
                         self.handoff_folder(real, real)
-                elif depth < max_depth and _is_folder(entry) and places.is_walked(name):
+                elif depth < max_depth and _is_folder(entry) and places.is_walked(entry.path):
                     pending.append((entry.path, depth + 1))
             if loose.files:
                 self.finds.append(loose)
+            elif IDENTITY_FILE in names and not _is_project(folder, places):
+                self.handoff_folder(folder, folder)
 
     def handoff_folder(self, home: str, start: str) -> None:
         """The files of the collection `home` that are in or under `start`."""
@@ -123,8 +124,8 @@ class Search:
                         continue
                     if home_of(entry.path, places) == home:
                         pending.append(entry.path)
-                    elif self.is_handoff_folder(entry.path):
-                        self.handoff_folder(entry.path, entry.path)
+                    else:
+                        self.folder(entry.path)
                 elif places.rolling_files.match(name):
                     self.file(os.path.realpath(entry.path))
                 elif self.is_handoff(entry, entries):
@@ -133,16 +134,14 @@ class Search:
             self.finds.append(find)
 
     def is_handoff_folder(self, path: str) -> bool:
-        # A repository that is called `handoff`, or holds its handoffs at the top, is a project.
-        marked = self.places.folders.match(os.path.basename(path)) or _has(path, IDENTITY_FILE)
-        return bool(marked) and not (_has(path, ".git") and _has(path, ".handoff"))
+        named = self.places.folders.match(path.rpartition("/")[2])
+        return named is not None and not _is_code(path, self.places)
 
     def holds_handoffs(self, folder: str) -> bool:
         """Whether a folder of any name is one of handoffs, and not a project that has none."""
-        names = [entry.name for entry in _entries(folder)]
-        if any(map(self.places.project_files.match, names)):
+        if _is_project(folder, self.places):
             return False
-        files = list(filter(self.places.may_be_handoff, names))
+        files = [e.name for e in _entries(folder) if self.places.may_be_handoff(e.name)]
         if any(map(self.places.loose_files.match, files)):
             return True
         return any(self.has_records(f"{folder}/{name}") for name in files[:_SAMPLE])
@@ -160,6 +159,12 @@ class Search:
             return False
         # Opening every file would double the cost of a run; `sources` checks the numbered ones.
         return not _DIGITS.isdisjoint(name) or not self.is_briefing(entry.path)
+
+    def is_loose_handoff(self, entry: os.DirEntry[str], siblings: list[os.DirEntry[str]]) -> bool:
+        """`docs/handoff-design.md` may be about handoffs: it needs a number or date, or records."""
+        if not (self.places.loose_files.match(entry.name) and self.is_handoff(entry, siblings)):
+            return False
+        return not _DIGITS.isdisjoint(entry.name) or self.has_records(entry.path)
 
     def has_records(self, path: str) -> bool:
         data = read_bytes(path, MAX_HANDOFF_BYTES) if not os.path.isdir(path) else b""
@@ -192,13 +197,32 @@ def home_of(folder: str, places: Places) -> str:
     for _ in range(MAX_DEPTH + 1):
         parent, name = os.path.split(above)
         if places.folders.match(name):
-            return above if _has_subfolders(above, places) else folder
+            deep = _has_subfolders(above, places) and not _is_code(above, places)
+            return above if deep else folder
         if name[:1] in "." or places.never_walked.match(name):
             break
-        if _has(above, IDENTITY_FILE) or _has(above, ".git") or _has(above, ".handoff"):
+        if _has(above, IDENTITY_FILE) or _is_project(above, places):
             break
         above = parent
     return folder
+
+
+def _is_project(folder: str, places: Places) -> bool:
+    return _has(folder, ".git") or _has_project_files(folder, places)
+
+
+def _has_project_files(folder: str, places: Places) -> bool:
+    if any(_has(folder, name) for name in places.project_files):
+        return True
+    # A `.handoff` that holds only folders is the state of a rolling file, and marks nothing.
+    with suppress(OSError), os.scandir(os.path.join(folder, ".handoff")) as entries:
+        return any(entry.is_file() for entry in entries)
+    return False
+
+
+def _is_code(folder: str, places: Places) -> bool:
+    """A repository that is called `handoff` is a project, unless handoffs are all that it has."""
+    return _has(folder, ".git") and _has_project_files(folder, places)
 
 
 def _has_subfolders(folder: str, places: Places) -> bool:

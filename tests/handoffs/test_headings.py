@@ -1,0 +1,36 @@
+import pytest
+
+from graphmodel.handoffs.conventions import load_conventions
+from graphmodel.handoffs.headings import PROGRESS, heading_matches
+
+HEADINGS = {
+    "decision": "5. Key Decisions & Rationale|<decisions_made>|Decisioni prese|Decisiones tomadas"
+    "|Decisões|Décisions clés|Getroffene Entscheidungen|近期关键决策|決定事項|주요 결정 사항",
+    "failure": "❌ What Didn’t Work / Cautions|FAILED APPROACHES (don't repeat)|Dead-ends"
+    "|Cosa non ha funzionato|Lo que no funcionó|O que não funcionou|Ce qui n'a pas marché"
+    "|Was nicht funktioniert hat|失败的尝试|うまくいかなかったこと|실패한 접근법",
+    "next_action": "Next: pick one|Active TODOs (2)|Status and next steps|Open questions / next steps"
+    "|Prossimi passi|Próximos pasos|O que NÃO foi feito|Prochaines étapes|Nächste Schritte"
+    "|三、下一步计划|次にやること|다음 할일",
+    "durable_fact": "Watch Out For|Constraints & gotchas|Cosa ha funzionato|Lecciones aprendidas"
+    "|Armadilhas|Pièges|Erkenntnisse|注意事项|ハマりどころ|주의 사항",
+    "open_question": "Unresolved decisions and blockers|Decisions (pending)|Domande aperte|未決定事項",
+    "constraint": "Hard rules|Vincoli|技術的な制約",
+    "none": "Deferred items|Next steps (out of scope)|Files to Watch|Completed|Decision tree",
+    PROGRESS: "Current Progress|In corso",
+    None: "Dead code removal|Next.js upgrade|Goal|Context|Error handling|What's working|🚀",
+}
+
+
+@pytest.mark.parametrize(
+    ("type", "heading"), [(t, h) for t, headings in HEADINGS.items() for h in headings.split("|")]
+)
+def test_a_heading_has_its_type(type, heading):
+    assert load_conventions().vocabulary.meaning(heading).type == type
+
+
+def test_a_named_section_is_matched_as_headings_are_typed():
+    assert heading_matches("2. 📁 **FILES MODIFIÉS** (3)", "files modifies")
+    assert heading_matches("Commits / Pull requests", "Pull request")
+    assert not heading_matches("Files to watch", "Files")
+    assert not heading_matches("🚀", "🎯")
