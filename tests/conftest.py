@@ -2,12 +2,16 @@
 
 import os
 import secrets
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+import graphmodel
+from graphmodel.cli import main
 from runtime import local_neo4j
+from tests.support import EXAMPLE, Graph, Outcome
 
 settings.register_profile(
     "quick", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -53,7 +57,51 @@ def neo4j_tools():
 
 @pytest.fixture(scope="session")
 def neo4j_server(neo4j_tools, tmp_path_factory):
-    """The URI and password of one server for the whole run."""
+    """The URI and password of one server for the whole run.
+
+    TEST_NEO4J_PORT and TEST_NEO4J_PASSWORD name a running one instead, which the tests EMPTY.
+    """
+    if port := os.environ.get("TEST_NEO4J_PORT"):
+        yield f"bolt://127.0.0.1:{port}", os.environ["TEST_NEO4J_PASSWORD"]
+        return
     password = secrets.token_urlsafe(16)
-    with local_neo4j.running(tmp_path_factory.mktemp("neo4j"), password) as server:
+    with local_neo4j.running(tmp_path_factory.mktemp("neo4j"), password, heap="1g") as server:
         yield server.uri, password
+
+
+@pytest.fixture
+def embedded(tmp_path_factory):
+    return Graph(graphmodel.Target(db=tmp_path_factory.mktemp("graph") / "graph.kgl"))
+
+
+@pytest.fixture
+def neo4j(neo4j_server, monkeypatch):
+    """The server's default namespace, with the whole database emptied first."""
+    uri, password = neo4j_server
+    monkeypatch.setenv("NEO4J_PASSWORD", password)
+    graph = Graph(graphmodel.Target(uri=uri))
+    graph.by_hand("MATCH (n) DETACH DELETE n")
+    return graph
+
+
+@pytest.fixture(params=["embedded", "neo4j"])
+def graph(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run the command in this process: `cli("sync", folder, *graph.flags)`."""
+
+    def run(*args):
+        capsys.readouterr()
+        code = main([str(arg) for arg in args])
+        return Outcome(code, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def example(tmp_path):
+    """A copy of the example project."""
+    return Path(shutil.copytree(EXAMPLE, tmp_path / EXAMPLE.name))

@@ -36,13 +36,17 @@ def write(path: Path, data: bytes) -> None:
 
 
 @contextmanager
-def staged(path: Path, data: bytes, mode: int = 0o666) -> Iterator[Path]:
+def staged(
+    path: Path, data: bytes, mode: int = 0o666, temporary: Path | None = None
+) -> Iterator[Path]:
     """A flushed temporary file beside `path`, to rename or link into place. Raises `OSError`.
 
-    It has the permissions of `path` where that exists, and is removed on the way out.
+    It has the permissions of `path` where that exists, and is removed on the way out. A caller
+    that holds a lock may name it.
     """
-    temporary = path.with_name(f".tmp-{os.urandom(6).hex()}")
+    temporary = temporary or path.with_name(f".tmp-{os.urandom(6).hex()}")
     try:
+        temporary.unlink(missing_ok=True)
         with open(os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
             with suppress(FileNotFoundError):
                 os.fchmod(file.fileno(), stat.S_IMODE(path.stat().st_mode))

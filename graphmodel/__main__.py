@@ -1,0 +1,5 @@
+import sys
+
+from graphmodel.cli import main
+
+sys.exit(main())

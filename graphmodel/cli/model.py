@@ -1,0 +1,122 @@
+"""The verbs that need no graph: `validate-model`, `compile`, `explain` and `read`."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+
+import graphmodel
+from graphmodel.cli import terminal
+from graphmodel.cli.options import Args, Parser, Run, add_json, add_model
+from graphmodel.diagnostics import GraphModelError
+from graphmodel.files import atomic
+
+
+def validate_model(parser: Parser) -> Run:
+    parser.add_argument("file", nargs="?", metavar="FILE", help="the same as `--model FILE`")
+    add_model(parser)
+    add_json(parser)
+
+    def run(args: Args) -> None:
+        name = args.file or args.model
+        try:
+            valid = graphmodel.validate_model(name)
+        except GraphModelError as cause:
+            if args.json:
+                errors = [diagnostic.to_json() for diagnostic in cause.diagnostics]
+                terminal.out_json({"valid": False, "diagnostics": errors})
+            raise
+        terminal.report(valid.warnings)
+        if args.json:
+            notes = [diagnostic.to_json() for diagnostic in valid.warnings]
+            terminal.out_json({"valid": True, "model_version": valid.version, "diagnostics": notes})
+        else:
+            terminal.out(
+                f"{name} is valid: {len(valid.nodes)} node types, {len(valid.relationships)} "
+                f"relationships, {len(valid.rules)} rules, version {valid.version}"
+            )
+
+    return run
+
+
+def compile(parser: Parser) -> Run:
+    add_model(parser)
+    _add_engine(parser)
+    parser.add_argument("-o", "--out", metavar="FILE", default="-", help="default: standard output")
+
+    def run(args: Args) -> None:
+        plan = graphmodel.compile_model(args.model, engine=args.engine)
+        if args.out == "-":
+            sys.stdout.write(plan.to_json())
+        else:
+            atomic.write(Path(args.out), plan.to_json().encode())
+            terminal.note(
+                f"wrote the {plan.engine} plan of model {plan.model_version} to {args.out}"
+            )
+
+    return run
+
+
+def explain(parser: Parser) -> Run:
+    parser.add_argument("rule", nargs="?", metavar="RULE", help="explain only this rule")
+    parser.add_argument("--rule", dest="named", metavar="RULE", help="the same as RULE")
+    add_model(parser)
+    parser.add_argument("--handoff", metavar="FILE", help="show what each rule makes of it")
+    parser.add_argument("--against", metavar="OLD-MODEL", help="show what changed since that model")
+    parser.add_argument(
+        "--format", choices=["text", "mermaid"], default="text", help="default: text"
+    )
+    _add_engine(parser)
+
+    def run(args: Args) -> None:
+        text = graphmodel.explain(
+            args.model,
+            rule=args.rule or args.named,
+            handoff=args.handoff,
+            against=args.against,
+            format=args.format,
+            engine=args.engine,
+        )
+        terminal.out(text, end="")
+
+    return run
+
+
+def read(parser: Parser) -> Run:
+    from argparse import BooleanOptionalAction
+
+    parser.add_argument("file", metavar="FILE", help="a Markdown handoff")
+    add_model(parser)
+    help = "also read metadata from header lines and the file's name (on unless turned off)"
+    parser.add_argument("--headers", action=BooleanOptionalAction, help=help)
+    add_json(parser)
+
+    def run(args: Args) -> None:
+        reading = graphmodel.read(args.file, model=args.model, headers=args.headers is not False)
+        terminal.report(reading.warnings)
+        if args.json:
+            terminal.out_json(reading.to_json())
+            return
+        for name, value in reading.metadata.items():
+            if value is not None:
+                terminal.out(f"{name}: {', '.join(value) if isinstance(value, list) else value}")
+        section = None
+        for record in reading.records:
+            if section != (section := (record.source_section, record.type)):
+                terminal.out(f"\n{record.source_section} -> {record.type}")
+            lines = f"L{record.source_line_start}-{record.source_line_end}"
+            text = " ".join(record.text.split())
+            terminal.out(f"  {lines:<10} {text if len(text) <= 86 else text[:85] + '…'}")
+        terminal.out(
+            f"\n{len(reading.records)} records, {len(reading.skipped_sections)} sections skipped"
+        )
+        for skipped in reading.skipped_sections:
+            terminal.out(f"  L{skipped['line']:<9} {skipped['heading']}: {skipped['reason']}")
+
+    return run
+
+
+def _add_engine(parser: Parser) -> None:
+    parser.add_argument(
+        "--engine", choices=["neo4j", "embedded"], default="neo4j", help="default: neo4j"
+    )

@@ -1,0 +1,87 @@
+"""A verb's parser, and the options that several verbs share."""
+
+from __future__ import annotations
+
+import argparse
+import keyword
+import math
+from collections.abc import Callable
+from importlib import import_module
+from typing import NoReturn
+
+import graphmodel
+from graphmodel.cli.verbs import VERBS
+from graphmodel.diagnostics import Code, error
+
+Args = argparse.Namespace
+Run = Callable[[Args], int | None]  # gives the exit code; None is 0
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        hint = f"`{self.prog} --help` lists its arguments"
+        if message.startswith("unrecognized arguments: -"):
+            # Only the option is repeated, since its value may be a password.
+            message = f"unknown option {message.split()[2].partition('=')[0]}"
+            if "password" in message:
+                hint = "the password is read from NEO4J_PASSWORD, never from the command line"
+        raise error(Code.BAD_USAGE, message, None, hint)
+
+
+def parser_of(verb: str) -> tuple[Parser, Run]:
+    module, summary = VERBS[verb]
+    # No abbreviations: a later option would break the scripts that used them.
+    parser = Parser(prog=f"graphmodel {verb}", description=summary, allow_abbrev=False)
+    name = verb.replace("-", "_") + "_" * keyword.iskeyword(verb)
+    return parser, getattr(import_module(f"graphmodel.cli.{module}"), name)(parser)
+
+
+def add_model(parser: Parser, default: str | None = "default") -> None:
+    fallback = "`default`" if default else "the one that the graph was built with, else `default`"
+    help = f"`default`, `memory` or a model file (default: {fallback})"
+    parser.add_argument("--model", metavar="MODEL", default=default, help=help)
+
+
+def add_json(parser: Parser) -> None:
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+
+
+def add_target(parser: Parser) -> None:
+    group = parser.add_argument_group("target")
+    group.add_argument("--uri", help="a Neo4j server (default: NEO4J_URI)")
+    group.add_argument("--db", metavar="FILE", help="an embedded graph (default: GRAPHMODEL_DB)")
+    group.add_argument("--namespace", help="default: spec-as-source/handoff/v1")
+    group.add_argument("--user", help="the Neo4j user (default: neo4j)")
+    group.add_argument("--database", help="the Neo4j database (default: neo4j)")
+    group.add_argument("--allow-remote", action="store_true", help="allow another host, over TLS")
+
+
+def target_of(args: Args) -> graphmodel.Target:
+    names = "uri", "db", "namespace", "user", "database", "allow_remote"
+    given = {name: value for name in names if (value := getattr(args, name)) is not None}
+    return graphmodel.Target(**given)
+
+
+def add_write(parser: Parser) -> None:
+    """The options of every verb that changes a graph."""
+    add_model(parser, default=None)
+    parser.add_argument("--plan", metavar="FILE", help="a compiled plan, in place of the model")
+    parser.add_argument("--dry-run", action="store_true", help="print the changes; write nothing")
+    add_json(parser)
+    add_target(parser)
+
+
+def positive_int(text: str) -> int:
+    if not (text.isascii() and text.isdecimal() and 0 < int(text) < 2**63):
+        raise argparse.ArgumentTypeError(f"`{text}` is not a whole number above 0")
+    return int(text)
+
+
+def seconds(text: str) -> float:
+    try:
+        value = float(text)
+    except ValueError:
+        value = math.nan
+    if not 0 < value <= 10**6:
+        raise argparse.ArgumentTypeError(f"`{text}` is not a number of seconds above 0")
+    return value

@@ -1,0 +1,114 @@
+"""All printing. Results go to stdout and all else to stderr; no text controls the terminal."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import sys
+import time
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from graphmodel.diagnostics import Diagnostic, Span
+
+WARNINGS_PER_CODE = 10
+EXCERPT_WIDTH = 100
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_COLOURS = {"error": 31, "warning": 33, "note": 36}
+
+
+def safe(text: str) -> str:
+    """Control characters other than tab and newline, as escapes that JSON reads back too."""
+    return _CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+def out(text: str, end: str = "\n") -> None:
+    sys.stdout.write(safe(text) + end)
+
+
+def note(text: str) -> None:
+    print(safe(text), file=sys.stderr)
+
+
+def out_json(value: Any) -> None:
+    out(json.dumps(value, ensure_ascii=False, indent=2, default=str))
+
+
+def report(diagnostics: Iterable[Diagnostic]) -> None:
+    """Every error, and the first warnings of each code."""
+    seen: Counter[str] = Counter()
+    password = os.environ.get("NEO4J_PASSWORD", "")
+    coloured = sys.stderr.isatty() and not os.environ.get("NO_COLOR")
+    for diagnostic in diagnostics:
+        if diagnostic.severity != "error":
+            seen[diagnostic.code.id] += 1
+            if seen[diagnostic.code.id] > WARNINGS_PER_CODE:
+                continue
+        text = render(diagnostic)
+        text = safe(text.replace(password, "***") if len(password) >= 8 else text)
+        if coloured:
+            text = f"\x1b[1;{_COLOURS[diagnostic.severity]}m" + text.replace(":", "\x1b[0m:", 1)
+        print(text, file=sys.stderr)
+    for code, count in seen.items():
+        if count > WARNINGS_PER_CODE:
+            note(f"... and {count - WARNINGS_PER_CODE} more of {code}; `--json` lists them all")
+
+
+def render(diagnostic: Diagnostic) -> str:
+    span, hint = diagnostic.span, diagnostic.hint
+    lines = [f"{diagnostic.severity}[{diagnostic.code.id}]: {diagnostic.message}"]
+    quoted = span is not None and span.excerpt is not None and span.column is not None
+    margin = " " * max(2, len(str(span.line)) + 1 if span and quoted else 0)
+    if span:
+        lines.append(f"{margin}--> {span}" + (f" ({span.key_path})" if span.key_path else ""))
+    if span and quoted:
+        excerpt, marks = _excerpt(span)
+        number = str(span.line).rjust(len(margin))
+        lines += [
+            f"{margin} |",
+            f"{number} | {excerpt}",
+            f"{margin} | {marks} {hint or ''}".rstrip(),
+            "",
+        ]
+    elif hint:
+        lines.append(f"{margin}= {hint}")
+    return "\n".join(lines)
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[str, int, int], None] | None]:
+    """One line that is rewritten, on a terminal only, once a run has taken a second."""
+    due = time.monotonic() + 1
+    shown = False
+
+    def show(what: str, done: int, total: int) -> None:
+        nonlocal due, shown
+        if time.monotonic() >= due:
+            due, shown = time.monotonic() + 0.1, True
+            bar = ("#" * (20 * done // max(total, 1))).ljust(20, "-")
+            print(f"\r\x1b[K{what} [{bar}] {done:,}/{total:,}", end="", file=sys.stderr, flush=True)
+
+    try:
+        yield show if sys.stderr.isatty() else None
+    finally:
+        if shown:
+            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+
+
+def _excerpt(span: Span) -> tuple[str, str]:
+    """The line, cut around the place if it is long, and the marks that go under it."""
+    line, start = (span.excerpt or "").replace("\t", " "), (span.column or 1) - 1
+    if start > EXCERPT_WIDTH - 20:
+        line, start = "..." + line[start - 40 :], 43
+    line = line if len(line) <= EXCERPT_WIDTH else line[:EXCERPT_WIDTH] + "..."
+    marked = _width(line[start : start + span.length])
+    return line, " " * _width(line[:start]) + "^" * max(1, marked)
+
+
+def _width(text: str) -> int:
+    return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in safe(text))

@@ -1,0 +1,11 @@
+"""A checked model to IR, and the IR to a plan. Pure: no file, no clock, no driver.
+
+ir         the frozen, typed rules: all that later stages know of a model
+lower      checked model to IR
+irjson     IR to JSON and back; the model version
+dialects   the few ways in which the engines' Cypher differs
+statements IR to parameterised Cypher
+plan       the IR and its statements for one engine; the plan file
+explain    a model or a rule in words, or as a diagram
+compare    what a model change adds, rewrites and removes
+"""

@@ -1,0 +1,88 @@
+"""What a change of model adds to a graph, rewrites in it and removes from it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import fields
+from typing import Any
+
+from graphmodel.compiler import ir, irjson
+from graphmodel.compiler.explain import describe_node, describe_relationship, show
+
+_Changes = Callable[[Any, Any], Iterator[str]]
+
+
+def compare_models(old: ir.Model, new: ir.Model) -> str:
+    before, after = irjson.model_version(old), irjson.model_version(new)
+    if before == after:
+        return f"Model {after} is unchanged: it gives the same graph.\n"
+    found: dict[str, list[str]] = {"Adds": [], "Rewrites": [], "Removes": []}
+    kinds: Sequence[tuple[str, str, str, Callable[[Any], str], _Changes]] = (
+        ("node", "nodes", "id", _node, _node_changes),
+        ("relationship", "relationships", "id", describe_relationship, _field_changes),
+        ("rule", "rules", "id", lambda rule: str(rule.kind), _field_changes),
+        ("headings", "headings", "record_type", lambda h: ", ".join(h.headings), _field_changes),
+        ("metadata", "fields", "name", lambda field: str(field.type), _field_changes),
+    )
+    for what, section, key, describe, changes in kinds:
+        olds, news = ({getattr(e, key): e for e in getattr(m, section)} for m in (old, new))
+        for id, entry in news.items():
+            if id not in olds:
+                found["Adds"].append(f"+ {what} {id}: {describe(entry)}")
+            else:
+                found["Rewrites"] += (f"~ {what} {id}: {c}" for c in changes(olds[id], entry))
+        found["Removes"] += (
+            f"- {what} {i}: {describe(e)}" for i, e in olds.items() if i not in news
+        )
+    if not any(found.values()):
+        found["Rewrites"].append("~ the order of entries, which is the order of writes")
+    parts = [f"Model {before} -> {after}"]
+    parts += ["\n  ".join([title, *lines]) for title, lines in found.items() if lines]
+    parts += ["Each handoff is brought up to date when it is next synced or imported."]
+    return "\n\n".join(parts) + "\n"
+
+
+def _node(node: ir.NodeType) -> str:
+    return f":{':'.join(node.labels)}, {describe_node(node)}"
+
+
+def _node_changes(old: ir.NodeType, new: ir.NodeType) -> Iterator[str]:
+    yield from _field_changes(old, new)
+    if old.key != new.key:
+        yield "every node of this type gets a new id, so it is replaced with its edges"
+
+
+def _field_changes(old: Any, new: Any) -> Iterator[str]:
+    if type(old) is not type(new):
+        yield f"kind {old.kind} -> {new.kind}"
+        return
+    for name in (field.name for field in fields(new) if field.name != "description"):
+        a, b = getattr(old, name), getattr(new, name)
+        if isinstance(a, ir.Make):
+            if a.type != b.type:
+                yield f"{name} {a.type} -> {b.type}"
+            yield from _named(
+                f"{name} property", *({p.name: show(p.value) for p in m.props} for m in (a, b))
+            )
+        elif name == "properties":
+            yield from _named("property", *({p.name: str(p.type) for p in ps} for ps in (a, b)))
+        elif _text(a) != _text(b):
+            yield f"{name} {_text(a)} -> {_text(b)}"
+
+
+def _named(what: str, old: dict[str, str], new: dict[str, str]) -> Iterator[str]:
+    for name in sorted(old.keys() | new.keys()):
+        if name not in old:
+            yield f"adds {what} {name} ({new[name]})"
+        elif name not in new:
+            yield f"removes {what} {name}"
+        elif old[name] != new[name]:
+            yield f"{what} {name}: {old[name]} -> {new[name]}"
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, ir.Const | ir.Name | ir.Call):
+        return show(value)
+    if isinstance(value, tuple):
+        return f"[{', '.join(value)}]"
+    return str(value).lower() if value is None or isinstance(value, bool) else str(value)

@@ -1,0 +1,51 @@
+"""All the ways in which the two engines' Cypher differs."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+Engine = Literal["neo4j", "embedded"]
+
+
+@dataclass(frozen=True)
+class Dialect:
+    identity: str  # the properties that find a node by index, with `{}` for its id
+    in_namespace: str  # a test on the node `{}` that keeps the index in use
+    label_parameter: str
+    schema: tuple[tuple[str, str], ...] = ()
+    always_set: tuple[str, ...] = ()  # node properties that the engine invents unless given null
+
+
+DIALECTS: dict[Engine, Dialect] = {
+    "neo4j": Dialect(
+        identity="namespace: $namespace, id: {}",
+        in_namespace="{}.namespace = $namespace",
+        label_parameter="$($label)",
+        # Never on a model's own labels: the user's other data may carry them.
+        schema=(
+            (
+                "handoff_memory_control",
+                "CREATE CONSTRAINT handoff_memory_control IF NOT EXISTS "
+                "FOR (c:HandoffMemoryControl) REQUIRE c.namespace IS UNIQUE",
+            ),
+            (
+                "handoff_memory_id",
+                "CREATE CONSTRAINT handoff_memory_id IF NOT EXISTS "
+                "FOR (n:HandoffMemory) REQUIRE (n.namespace, n.id) IS UNIQUE",
+            ),
+            (
+                "handoff_memory_collection",
+                "CREATE INDEX handoff_memory_collection IF NOT EXISTS "
+                "FOR (n:HandoffMemory) ON (n.namespace, n._collection)",
+            ),
+        ),
+    ),
+    # kglite indexes `id` under the first label only, and any other inline property makes it scan.
+    "embedded": Dialect(
+        identity="id: {}",
+        in_namespace="coalesce({}.namespace, '') = $namespace",
+        label_parameter="$(label)",
+        always_set=("name",),
+    ),
+}

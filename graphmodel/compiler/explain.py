@@ -1,0 +1,231 @@
+"""A model, or one of its rules, in words or as a Mermaid diagram."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from textwrap import indent
+
+from graphmodel.compiler import ir, statements
+from graphmodel.compiler.plan import Plan
+from graphmodel.diagnostics import Code, error, suggest
+
+_PRECEDENCE = {"or": 1, "and": 2, "not": 3} | dict.fromkeys(
+    ("==", "!=", "<", "<=", ">", ">=", "in"), 4
+)
+_CANDIDATES = {
+    "earlier": "earlier handoffs",
+    "same_or_earlier": "the same or earlier handoffs",
+    "same_or_later": "the same or later handoffs",
+    "later": "later handoffs",
+    "any": "any handoff",
+}
+
+
+def find_rule(model: ir.Model, id: str) -> ir.Rule:
+    rules = {rule.id: rule for rule in model.rules}
+    if id not in rules:
+        raise error(Code.UNDECLARED_NAME, f"the model has no rule `{id}`", None, suggest(id, rules))
+    return rules[id]
+
+
+def explain_model(plan: Plan) -> str:
+    model = plan.model
+    sections: dict[str, Sequence[Sequence[str]]] = {
+        "Nodes": [(n.id, ":" + ":".join(n.labels), describe_node(n)) for n in model.nodes],
+        "Relationships": [(r.id, describe_relationship(r)) for r in model.relationships],
+        "Rules": [(r.id, r.kind, f"{_reads(r)} => {_makes(r)}") for r in model.rules],
+        "Headings": [(h.record_type, ", ".join(h.headings)) for h in model.headings],
+        "Metadata": [
+            (f.name, f.type + " list" * f.is_list, ", ".join(f.aliases)) for f in model.fields
+        ],
+        "Queries": [(query.name, query.description) for query in model.queries],
+    }
+    parts = [f"Model {plan.model_version}\n{model.description}".strip()]
+    parts += [f"{title}\n{_table(rows)}" for title, rows in sections.items() if rows]
+    return "\n\n".join(parts) + "\n"
+
+
+def explain_rule(plan: Plan, id: str) -> str:
+    model, rule = plan.model, find_rule(plan.model, id)
+    lines = [f"Rule {rule.id} ({rule.kind})", *filter(None, [rule.description])]
+    lines += ["", "Reads", f"  {_reads(rule)}", *(f"  {detail}" for detail in _details(rule))]
+    lines += ["", "Makes"]
+    for make in ir.nodes_of(rule):
+        node = model.node(make.type)
+        lines += [
+            f"  node {node.id} (:{':'.join(node.labels)}), {describe_node(node)}",
+            *_props(make),
+        ]
+    for (starts, ends), make in zip(ends_of(model, rule), ir.edges_of(rule), strict=True):
+        lines += [f"  edge ({'|'.join(starts)})-[:{make.type}]->({'|'.join(ends)})", *_props(make)]
+        if isinstance(rule, ir.AiRule):
+            lines += [f"    {p.name}: {p.type}" for p in ir.PROVENANCE]
+    owns, deletes = _ownership(rule)
+    lines += ["", "Owns", f"  {owns}", "", "Deletes", f"  {deletes}"]
+    lines += ["", f"Cypher ({plan.engine})"]
+    names = set(_statement_names(rule))
+    for statement in sorted(plan.statements, key=lambda s: not s.name.startswith("create")):
+        if statement.name in names:
+            lines += [f"  // {statement.name}"]
+            lines += [f"  // ${name}: {type}" for name, type in statement.parameters]
+            lines += [indent(statement.cypher, "  "), ""]
+    return "\n".join(lines)
+
+
+def mermaid(model: ir.Model, rule: str | None = None) -> str:
+    """Shared nodes are rounded, containment is thick and derived edges are dotted."""
+    rules = [find_rule(model, rule)] if rule else model.rules
+    edges = {
+        (start, make.type, end): isinstance(each, ir.AiRule)
+        for each in rules
+        for (starts, ends), make in zip(ends_of(model, each), ir.edges_of(each), strict=True)
+        for start in starts
+        for end in ends
+    }
+    used = {node for start, _, end in edges for node in (start, end)}
+    lines = ["flowchart LR"]
+    for node in (node for node in model.nodes if node.id in used):
+        text = f'"{node.id}<br/>:{":".join(node.labels)}"'
+        lines.append(f"  n_{node.id}([{text}])" if node.shared else f"  n_{node.id}[{text}]")
+    for (start, type, end), derived in edges.items():
+        arrow = "-.->" if derived else "==>" if model.relationship(type).containment else "-->"
+        lines.append(f'  n_{start} {arrow}|"{type}"| n_{end}')
+    return "\n".join(lines) + "\n"
+
+
+def ends_of(model: ir.Model, rule: ir.Rule) -> list[tuple[Sequence[str], Sequence[str]]]:
+    """The node types at which each edge of a rule starts and ends."""
+    handoff = [model.document.handoff.type]
+    match rule:
+        case ir.DocumentRule():
+            return [([rule.project.type], [rule.session.type]), ([rule.session.type], handoff)]
+        case ir.MetadataRule() if rule.from_rule:
+            parent = ir.nodes_of(find_rule(model, rule.from_rule))[0]
+            return [([parent.type], [rule.node.type])]
+        case ir.RecordRule() | ir.MetadataRule():
+            return [(handoff, [rule.node.type])]
+        case ir.HandoffRefRule():
+            return [(handoff, handoff)]
+        case ir.PatternRule():
+            return [([*handoff * rule.document, *rule.sources], [rule.node.type])]
+        case ir.AiRule():
+            return [(rule.sources, rule.targets)]
+
+
+def show(expr: ir.Expr, outer: int = 0) -> str:
+    """An expression as a model would write it."""
+    match expr:
+        case ir.Const(value=str(text)):
+            return "'" + text.replace("'", "''") + "'"
+        case ir.Const():
+            return "null" if expr.value is None else str(expr.value).lower()
+        case ir.Name():
+            return expr.name
+        case ir.Call(function=name) if name in _PRECEDENCE:
+            args = [show(arg, _PRECEDENCE[name] + (name not in ("and", "or"))) for arg in expr.args]
+            text = f"not {args[0]}" if name == "not" else f" {name} ".join(args)
+            return f"({text})" if _PRECEDENCE[name] < outer else text
+        case ir.Call():
+            text = ", ".join(map(show, expr.args))
+            return f"[{text}]" if expr.function == "list" else f"{expr.function}({text})"
+
+
+def describe_node(node: ir.NodeType) -> str:
+    identity = f"key ({', '.join(node.key)})" if node.key else "id from the handoff"
+    return identity + ", shared" * node.shared + ", enriched" * (node.write == "enrich")
+
+
+def describe_relationship(r: ir.Relationship) -> str:
+    limits = ", containment" * r.containment + ", acyclic" * r.acyclic
+    limits += f", max_out {r.max_out}" if r.max_out else ""
+    return f"{'|'.join(r.sources)} -> {'|'.join(r.targets)}{limits}"
+
+
+def _reads(rule: ir.Rule) -> str:
+    match rule:
+        case ir.DocumentRule():
+            return "each handoff"
+        case ir.RecordRule():
+            return f"each {rule.record_type} record"
+        case ir.MetadataRule() | ir.HandoffRefRule():
+            return f"metadata.{rule.field}"
+        case ir.PatternRule():
+            document = f"sections {', '.join(rule.sections)}" if rule.sections else "the document"
+            return "the text of " + ", ".join([*[document] * rule.document, *rule.sources])
+        case ir.AiRule():
+            return f"cached answers for each {'|'.join(rule.sources)}"
+
+
+def _details(rule: ir.Rule) -> Iterator[str]:
+    if isinstance(rule, ir.MetadataRule) and rule.from_rule:
+        yield f"for each node of the rule {rule.from_rule}"
+    if isinstance(rule, ir.PatternRule):
+        yield f"value: group {rule.group} of {rule.regex}"
+    if isinstance(rule, ir.AiRule):
+        among = f"{'|'.join(rule.targets)} of {_CANDIDATES[rule.candidates]}"
+        yield f"candidates: at most {rule.max_candidates} {among}"
+        yield f"at a confidence of {rule.min_confidence} or more"
+        yield f"instruction (version {rule.version}): {rule.instruction}"
+    if not isinstance(rule, ir.DocumentRule) and rule.when:
+        yield f"when {show(rule.when)}"
+
+
+def _makes(rule: ir.Rule) -> str:
+    return ", ".join(make.type for make in (*ir.nodes_of(rule), *ir.edges_of(rule)))
+
+
+def _props(make: ir.Make) -> list[str]:
+    return [f"    {a.name}: {a.value.type} = {show(a.value)}" for a in make.props]
+
+
+def _ownership(rule: ir.Rule) -> tuple[str, str]:
+    last = "the node when no handoff asserts it any more"
+    match rule:
+        case ir.DocumentRule():
+            return (
+                "Each handoff owns its node, its session and both edges; the project is shared.",
+                "What a handoff owns when it is removed, and the project with its last handoff.",
+            )
+        case ir.RecordRule():
+            return (
+                "The handoff owns the node and the edge.",
+                "The node and its edges when the record leaves the handoff or its text changes.",
+            )
+        case ir.MetadataRule() if rule.from_rule:
+            return (
+                "The node and the edge are shared by all handoffs that assert them.",
+                "Each of them when no handoff asserts it any more.",
+            )
+        case ir.MetadataRule() | ir.PatternRule():
+            return (
+                "The handoff owns the edge; the node is shared by all handoffs that assert it.",
+                f"The edge when the handoff no longer gives the value, and {last}.",
+            )
+        case ir.HandoffRefRule():
+            return (
+                "The handoff that names the other owns the edge.",
+                "The edge when the field changes or either handoff is removed.",
+            )
+        case ir.AiRule():
+            return (
+                "The source record's handoff owns the edge; a sidecar import leaves it alone.",
+                "The edge when the cache no longer gives it or either record is removed.",
+            )
+
+
+def _statement_names(rule: ir.Rule) -> Iterator[str]:
+    for make in ir.nodes_of(rule):
+        yield from (statements.create_node_name(make.type), "update_nodes", "delete_nodes")
+    for make in ir.edges_of(rule):
+        yield from (statements.create_edge_name(make.type), "delete_edges")
+        yield statements.read_edges_name(make.type)
+        if make.props or isinstance(rule, ir.AiRule):
+            yield "update_edges"
+    if isinstance(rule, ir.RecordRule):
+        yield statements.create_contained_name(rule.edge.type, rule.node.type)
+
+
+def _table(rows: Sequence[Sequence[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    return indent("\n".join(lines), "  ")

@@ -1,0 +1,84 @@
+"""The IR as JSON and back, and the digest that is a model's version."""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+import types
+from functools import cache
+from hashlib import sha256
+from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
+
+from graphmodel.compiler import ir
+
+_TYPES = {
+    str(type): type
+    for base in get_args(ir.Base)
+    for type in (ir.Type(base), ir.Type(base, nullable=True))
+}
+
+
+def encode(value: Any, *, prose: bool = True) -> Any:
+    """A field at its default is left out, so a field added later changes no model's version."""
+    if isinstance(value, ir.Type):
+        return str(value)
+    if isinstance(value, tuple):
+        return [encode(item, prose=prose) for item in value]
+    if not dataclasses.is_dataclass(value):
+        return value
+    return {
+        field.name: encode(getattr(value, field.name), prose=prose)
+        for field in dataclasses.fields(value)
+        if field.name == "kind" or getattr(value, field.name) != field.default
+        if prose or field.name != "description"
+    }
+
+
+def decode(data: Any) -> ir.Model:
+    """Raises `ValueError` unless `data` has the IR's shape."""
+    model: ir.Model = _decode(data, ir.Model)
+    return model
+
+
+def digest(data: Any) -> str:
+    text = json.dumps(data, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    return sha256(text.encode()).hexdigest()
+
+
+def model_version(model: ir.Model) -> str:
+    """A digest of all that shapes the graph: not descriptions, queries or briefing sections."""
+    return digest(encode(dataclasses.replace(model, queries=(), briefing=()), prose=False))[:16]
+
+
+@cache
+def _fields(cls: type) -> dict[str, Any]:
+    return get_type_hints(cls)
+
+
+def _decode(data: Any, hint: Any) -> Any:
+    origin, args = get_origin(hint), get_args(hint)
+    if origin in (Union, types.UnionType):
+        for option in args:
+            if type(data) is option:
+                return data
+            if isinstance(data, dict) and data.get("kind") == getattr(option, "kind", ...):
+                return _decode(data, option)
+    elif origin is tuple:
+        if isinstance(data, list):
+            return tuple(_decode(item, args[0]) for item in data)
+    elif origin is Literal:
+        if data in args:
+            return data
+    elif hint is ir.Type:
+        if isinstance(data, str) and data in _TYPES:
+            return _TYPES[data]
+    elif isinstance(hint, type) and dataclasses.is_dataclass(hint):
+        fields = _fields(hint)
+        if isinstance(data, dict) and data.keys() <= fields.keys():
+            try:
+                return hint(**{name: _decode(value, fields[name]) for name, value in data.items()})
+            except TypeError as cause:
+                raise ValueError(str(cause)) from None
+    elif type(data) is hint:
+        return data
+    raise ValueError(f"unexpected value {json.dumps(data)[:60]}")

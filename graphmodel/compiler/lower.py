@@ -1,0 +1,173 @@
+"""A checked model to IR: defaults filled in, property types inferred, unordered things sorted."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any, cast
+
+from graphmodel.compiler import ir
+from graphmodel.validator.checked import CheckedModel
+from graphmodel.validator.expressions import Term
+
+Json = dict[str, Any]
+
+
+def lower(checked: CheckedModel) -> ir.Model:
+    data = checked.data
+    handoff = next(r["handoff"]["node"] for r in data["rules"].values() if r["kind"] == "document")
+    rules = tuple(_rule(id, data["rules"][id], handoff) for id in _parents_first(data["rules"]))
+    return ir.Model(
+        nodes=tuple(_node(id, node, rules) for id, node in data["nodes"].items()),
+        relationships=tuple(_relationship(id, r, rules) for id, r in data["relationships"].items()),
+        rules=rules,
+        headings=tuple(
+            ir.Headings(type, _sorted(headings))
+            for type, headings in sorted(data.get("headings", {}).items())
+        ),
+        fields=tuple(
+            ir.Field(
+                name, f.get("type", "string"), f.get("list", False), _sorted(f.get("aliases", ()))
+            )
+            for name, f in sorted(data.get("metadata", {}).items())
+        ),
+        queries=tuple(_query(name, query) for name, query in data.get("queries", {}).items()),
+        briefing=tuple(
+            ir.BriefingSection(
+                id, s["title"].strip(), s.get("record_type"), s.get("query"), s.get("share", 1)
+            )
+            for id, s in data.get("briefing", {}).items()
+        ),
+        description=_description(data),
+    )
+
+
+def _parents_first(rules: Json) -> Iterable[str]:
+    order: dict[str, None] = {}
+    for id in rules:
+        chain = [id]
+        while parent := rules[chain[-1]].get("from_rule"):
+            chain.append(parent)
+        order |= dict.fromkeys(reversed(chain))
+    return order
+
+
+def _rule(id: str, rule: Json, handoff: str) -> ir.Rule:
+    about = _description(rule)
+    if rule["kind"] == "document":
+        project, session, document = (
+            _make(rule[role]) for role in ("project", "session", "handoff")
+        )
+        edges = ir.Make(rule["session"]["edge"]), ir.Make(rule["handoff"]["edge"])
+        return ir.DocumentRule(id, project, session, document, *edges, about)
+    edge = _make(rule, "edge", "edge_props")
+    when = _expression(rule["when"]) if "when" in rule else None
+    match rule["kind"]:
+        case "record":
+            return ir.RecordRule(id, rule["record_type"], _make(rule), edge, when, about)
+        case "metadata":
+            parent = rule.get("from_rule")
+            return ir.MetadataRule(id, rule["field"], parent, _make(rule), edge, when, about)
+        case "handoff_ref":
+            return ir.HandoffRefRule(id, rule["field"], edge, when, about)
+        case "pattern":
+            return ir.PatternRule(
+                id,
+                sources=_sorted(set(rule["sources"]) - {handoff}),
+                document=handoff in rule["sources"],
+                sections=_sorted(rule.get("sections", ())),
+                regex=rule["regex"],
+                group=rule.get("group", 0),
+                node=_make(rule),
+                edge=edge,
+                when=when,
+                description=about,
+            )
+    return ir.AiRule(
+        id,
+        version=rule.get("version", 1),
+        instruction=rule["instruction"].strip(),
+        sources=_sorted(rule["sources"]),
+        targets=_sorted(rule["targets"]),
+        candidates=rule["candidates"],
+        max_candidates=rule.get("max_candidates", 12),
+        min_confidence=rule.get("min_confidence", 0.5),
+        edge=edge,
+        when=when,
+        description=about,
+    )
+
+
+def _make(rule: Json, type: str = "node", props: str = "props") -> ir.Make:
+    terms = sorted(rule[props].items())
+    return ir.Make(
+        rule[type],
+        tuple(ir.Assignment(name, _expression(t)) for name, t in terms if t.type.base != "null"),
+    )
+
+
+def _expression(term: Term) -> ir.Expr:
+    type = ir.Type(cast(ir.Base, term.type.base), term.type.nullable)
+    if term.op == "const":
+        return ir.Const(term.value, type)
+    if term.op == "name":
+        return ir.Name(str(term.value), type)
+    return ir.Call(cast(ir.Function, term.op), tuple(map(_expression, term.args)), type)
+
+
+def _node(id: str, node: Json, rules: Sequence[ir.Rule]) -> ir.NodeType:
+    is_project = any(isinstance(r, ir.DocumentRule) and r.project.type == id for r in rules)
+    makes = (make for rule in rules for make in ir.nodes_of(rule) if make.type == id)
+    return ir.NodeType(
+        id,
+        labels=tuple(node["labels"]),
+        identity=node["identity"],
+        key=_sorted(node.get("key", ())),
+        write=node.get("write", "replace"),
+        shared=is_project or node["identity"] == "key",
+        properties=_properties(list(makes)),
+        description=_description(node),
+    )
+
+
+def _relationship(id: str, entry: Json, rules: Sequence[ir.Rule]) -> ir.Relationship:
+    makes = [(rule, make) for rule in rules for make in ir.edges_of(rule) if make.type == id]
+    derived = any(isinstance(rule, ir.AiRule) for rule, _ in makes)
+    return ir.Relationship(
+        id,
+        sources=_sorted(entry["from"]),
+        targets=_sorted(entry["to"]),
+        containment=entry.get("containment", False),
+        max_out=entry.get("max_out"),
+        acyclic=entry.get("acyclic", False),
+        shared=any(isinstance(rule, ir.MetadataRule) and rule.from_rule for rule, _ in makes),
+        properties=ir.PROVENANCE if derived else _properties([make for _, make in makes]),
+        description=_description(entry),
+    )
+
+
+def _properties(makes: Sequence[ir.Make]) -> tuple[ir.Property, ...]:
+    """A property is never null only if every rule sets it and none can set it to null."""
+    types: dict[str, list[ir.Type]] = {}
+    for make in makes:
+        for assignment in make.props:
+            types.setdefault(assignment.name, []).append(assignment.value.type)
+    return tuple(
+        ir.Property(name, ir.Type(ts[0].base, len(ts) < len(makes) or any(t.nullable for t in ts)))
+        for name, ts in sorted(types.items())
+    )
+
+
+def _query(name: str, query: Json) -> ir.Query:
+    params = tuple(
+        ir.Parameter(id, parameter.get("type", "string"), parameter.get("default"))
+        for id, parameter in sorted(query.get("params", {}).items())
+    )
+    return ir.Query(name, query["cypher"].strip(), params, _description(query))
+
+
+def _description(entry: Json) -> str:
+    return " ".join(entry.get("description", "").split())
+
+
+def _sorted(names: Iterable[str]) -> tuple[str, ...]:
+    return tuple(sorted(set(names)))

@@ -1,0 +1,260 @@
+"""Every statement that the executor runs. Values are parameters; only identifiers are spliced."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from graphmodel.compiler import ir
+from graphmodel.compiler.dialects import DIALECTS, Dialect, Engine
+
+LABEL = "HandoffMemory"
+# What an engine asks before it has a plan.
+NAMESPACES = f"MATCH (c:{LABEL}Control) RETURN c.namespace AS namespace"
+SCHEMA_NAMES = "SHOW INDEXES YIELD name RETURN name"
+
+Stage = Literal["schema", "lock", "read", "delete", "node", "edge", "rebuild"]
+
+_STRING, _OPTIONAL, _LIST = ir.Type("string"), ir.Type("string", True), ir.Type("list")
+
+# Bookkeeping, described in executor/ledger.py.
+_OF_HANDOFF = (
+    ir.Property("_collection", _STRING),
+    ir.Property("_fingerprint", _STRING),
+    ir.Property("_folder", _STRING),
+    ir.Property("_history", ir.Type("bool")),
+    ir.Property("_ledger", _STRING),
+    ir.Property("_model", _STRING),
+    ir.Property("_targets", _LIST),
+)
+_CLAIMS = ir.Property("_claims", _OPTIONAL)
+_WRITTEN = ir.Property("_written", _LIST)
+
+
+@dataclass(frozen=True)
+class Statement:
+    """`parameters` maps each name to its type. `$rows` is a list of lists.
+
+    A row of a statement that creates holds its ids first and then the values of `columns`.
+    """
+
+    name: str
+    stage: Stage
+    cypher: str
+    parameters: tuple[tuple[str, str], ...] = ()
+    columns: tuple[str, ...] = ()
+
+
+def create_node_name(type: str) -> str:
+    return f"create_nodes:{type}"
+
+
+def create_contained_name(relationship: str, type: str) -> str:
+    return f"create_contained:{relationship}:{type}"
+
+
+def create_edge_name(relationship: str) -> str:
+    return f"create_edges:{relationship}"
+
+
+def read_edges_name(relationship: str) -> str:
+    return f"read_edges:{relationship}"
+
+
+def quote(identifier: str) -> str:
+    """Backticks, because `Order` or `limit` is a fine name and a keyword."""
+    if not re.fullmatch(r"_?[A-Za-z][A-Za-z0-9_]*", identifier):
+        raise ValueError(f"{identifier!r} is not an identifier")
+    return f"`{identifier}`"
+
+
+def node_columns(model: ir.Model, node: ir.NodeType) -> tuple[ir.Property, ...]:
+    return (
+        *node.properties,
+        *(_OF_HANDOFF if node.id == model.document.handoff.type else ()),
+        *((_CLAIMS,) if node.shared else ()),
+        *((_WRITTEN,) if node.write == "enrich" else ()),
+    )
+
+
+def common_statements(engine: Engine) -> tuple[Statement, ...]:
+    """Those that name no type, so they serve any model, and a graph built with an earlier one."""
+    dialect = DIALECTS[engine]
+    schema = (Statement(name, "schema", cypher) for name, cypher in dialect.schema)
+    return *schema, *_reads(dialect), *_changes(dialect), *_whole_namespace(dialect)
+
+
+def model_statements(model: ir.Model, engine: Engine) -> Iterator[Statement]:
+    """In write order: nodes, records together with their containment edge, then other edges."""
+    dialect = DIALECTS[engine]
+    for node in model.nodes:
+        columns = node_columns(model, node)
+        cypher = f"CREATE {_new_node(dialect, node, columns, 1)}"
+        yield _creation(create_node_name(node.id), "node", cypher, ("id",), columns)
+    contained = (
+        (rule.edge.type, rule.node.type)
+        for rule in model.record_rules
+        if model.relationship(rule.edge.type).containment and not rule.edge.props
+    )
+    for edge, type in dict.fromkeys(contained):
+        node = model.node(type)
+        columns = node_columns(model, node)
+        cypher = (
+            f"MATCH {_by_id(dialect, 'parent', 'row[1]')}\n"
+            f"CREATE (parent)-[:{quote(edge)} {{namespace: $namespace}}]->"
+            f"{_new_node(dialect, node, columns, 2)}"
+        )
+        yield _creation(
+            create_contained_name(edge, type), "node", cypher, ("id", "parent"), columns
+        )
+    for relationship in model.relationships:
+        type = quote(relationship.id)
+        columns = (*relationship.properties, *((_CLAIMS,) if relationship.shared else ()))
+        cypher = (
+            f"MATCH {_by_id(dialect, 'a', 'row[0]')}\n"
+            f"MATCH {_by_id(dialect, 'b', 'row[1]')}\n"
+            f"CREATE (a)-[:{type} {{{', '.join(_values(columns, 2))}}}]->(b)"
+        )
+        yield _creation(create_edge_name(relationship.id), "edge", cypher, ("from", "to"), columns)
+        if relationship.acyclic or relationship.max_out:
+            cypher = f"MATCH (a)-[r:{type}]->(b) WHERE r.namespace = $namespace\nRETURN a.id, b.id"
+            yield _statement(read_edges_name(relationship.id), "read", cypher)
+
+
+def _statement(name: str, stage: Stage, cypher: str, **parameters: str) -> Statement:
+    if "$namespace" in cypher:
+        parameters["namespace"] = "string"
+    return Statement(name, stage, cypher, tuple(sorted(parameters.items())))
+
+
+def _creation(
+    name: str, stage: Stage, cypher: str, ids: Sequence[str], columns: Sequence[ir.Property]
+) -> Statement:
+    row = [*(f"{id}: string" for id in ids), *(f"{c.name}: {c.type}" for c in columns)]
+    parameters = ("namespace", "string"), ("rows", f"list of [{', '.join(row)}]")
+    names = tuple(column.name for column in columns)
+    return Statement(name, stage, f"UNWIND $rows AS row\n{cypher}", parameters, names)
+
+
+def _by_id(dialect: Dialect, variable: str, id: str) -> str:
+    return f"({variable}:{LABEL} {{{dialect.identity.format(id)}}})"
+
+
+def _values(columns: Sequence[ir.Property], first: int) -> list[str]:
+    values = (f"{quote(column.name)}: row[{i}]" for i, column in enumerate(columns, first))
+    return ["namespace: $namespace", *values]
+
+
+def _new_node(
+    dialect: Dialect, node: ir.NodeType, columns: Sequence[ir.Property], first: int
+) -> str:
+    unset = (n for n in dialect.always_set if all(column.name != n for column in columns))
+    values = ["id: row[0]", *_values(columns, first), *(f"{name}: null" for name in unset)]
+    return f"(:{LABEL}:{':'.join(map(quote, node.labels))} {{{', '.join(values)}}})"
+
+
+def _is_ours(dialect: Dialect, other: str) -> str:
+    """Whether `r` is ours, given that one end is. Ownership is by namespace, never by type."""
+    return (
+        f"coalesce(r.namespace = $namespace AND {other}:{LABEL} "
+        f"AND {dialect.in_namespace.format(other)}, false)"
+    )
+
+
+def _reads(dialect: Dialect) -> Iterator[Statement]:
+    control = f"(c:{LABEL}Control {{namespace: $namespace}})"
+    ours = dialect.in_namespace.format("n")
+    handoffs = f"MATCH (n:{LABEL}) WHERE n._collection IS NOT NULL AND {ours}"
+    each = f"UNWIND $rows AS id\nMATCH {_by_id(dialect, 'n', 'id')} WHERE {ours}"
+    # Reads are read-committed, so the write that takes the lock comes before any of them.
+    yield _statement("lock", "lock", f"MERGE {control} SET c._locked = true REMOVE c._locked")
+    yield _statement("remember", "lock", f"MATCH {control} SET c += $state", state="map")
+    yield _statement(
+        "read_control",
+        "read",
+        f"MATCH (c:{LABEL}Control) WHERE c.namespace = $namespace RETURN properties(c)",
+    )
+    yield _statement(
+        "read_any_node",
+        "read",
+        f"MATCH (n:{LABEL}) WHERE n.id IS NOT NULL AND {ours} RETURN n.id LIMIT 1",
+    )
+    yield _statement(
+        "read_handoffs",
+        "read",
+        f"{handoffs}\nRETURN n.id, n._collection, n._folder, n._fingerprint, n._model, n._history",
+    )
+    yield _statement(
+        "read_histories", "read", f"{handoffs} AND n._history = true RETURN DISTINCT n._folder"
+    )
+    yield _statement(
+        "count_stale", "read", f"{handoffs} AND n._model <> $model RETURN count(n)", model="string"
+    )
+    yield _statement(
+        "read_referrers",
+        "read",
+        f"MATCH (n:{LABEL}) WHERE n._collection IN $collections AND {ours}\n"
+        "UNWIND n._targets AS target WITH n, target WHERE target IN $ids\n"
+        "RETURN DISTINCT n.id",
+        collections="list of string",
+        ids="list of string",
+    )
+    yield _statement(
+        "read_nodes",
+        "read",
+        f"{each}\nRETURN n.id, labels(n), properties(n)",
+        rows="list of string",
+    )
+    yield _statement(
+        "read_outgoing",
+        "read",
+        f"{each}\nMATCH (n)-[r]->(o)\n"
+        f"RETURN type(r), n.id, o.id, properties(r), {_is_ours(dialect, 'o')}",
+        rows="list of string",
+    )
+    yield _statement(
+        "read_incoming",
+        "read",
+        f"{each}\nMATCH (n)<-[r]-(o)\n"
+        f"RETURN type(r), o.id, n.id, properties(r), {_is_ours(dialect, 'o')}",
+        rows="list of string",
+    )
+
+
+def _changes(dialect: Dialect) -> Iterator[Statement]:
+    node = f"UNWIND $rows AS row\nMATCH {_by_id(dialect, 'n', 'row[0]')}\n"
+    edge = (
+        f"UNWIND $rows AS row\nMATCH {_by_id(dialect, 'a', 'row[1]')}\n"
+        f"MATCH {_by_id(dialect, 'b', 'row[2]')}\n"
+        "MATCH (a)-[r]->(b) WHERE type(r) = row[0] AND r.namespace = $namespace\n"
+    )
+    ids, ends = "list of [id: string", "list of [type: string, from: string, to: string"
+    yield _statement("delete_edges", "delete", f"{edge}DELETE r", rows=f"{ends}]")
+    # Not DETACH: a relationship that someone attaches meanwhile must stop the delete.
+    yield _statement("delete_nodes", "delete", f"{node}DELETE n", rows=f"{ids}]")
+    yield _statement("update_nodes", "node", f"{node}SET n += row[1]", rows=f"{ids}, changes: map]")
+    for name, verb in (("add_label", "SET"), ("remove_label", "REMOVE")):
+        cypher = f"{node}{verb} n:{dialect.label_parameter}"
+        yield _statement(name, "node", cypher, rows=f"{ids}]", label="string")
+    yield _statement(
+        "update_edges", "edge", f"{edge}SET r += row[3]", rows=f"{ends}, changes: map]"
+    )
+
+
+def _whole_namespace(dialect: Dialect) -> Iterator[Statement]:
+    nodes = f"MATCH (n:{LABEL}) WHERE {dialect.in_namespace.format('n')}"
+    ours = _is_ours(dialect, "o")
+    yield _statement("all_nodes", "rebuild", f"{nodes}\nRETURN n.id, labels(n), properties(n)")
+    yield _statement(
+        "all_edges",
+        "rebuild",
+        f"{nodes}\nMATCH (n)-[r]->(o) WHERE {ours}\nRETURN type(r), n.id, o.id, properties(r)",
+    )
+    yield _statement(
+        "boundary",
+        "rebuild",
+        f"{nodes}\nMATCH (n)-[r]-(o) WHERE NOT {ours}\nRETURN n.id, type(r), labels(o)",
+    )
+    yield _statement("delete_unidentified", "rebuild", f"{nodes} AND n.id IS NULL\nDETACH DELETE n")

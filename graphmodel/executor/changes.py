@@ -1,0 +1,77 @@
+"""What the executor is asked to make true, and the difference that this makes to a graph."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from graphmodel.diagnostics import Diagnostic
+from graphmodel.executor.ledger import EdgeKey
+from graphmodel.executor.store import StoredEdge, StoredNode
+from graphmodel.facts.facts import Facts, Props
+
+
+class Supplied(NamedTuple):
+    facts: Facts
+    folder: str  # real path of the collection that it was read from
+    fingerprint: str = ""  # `<source digest>:<digest of all else>`; empty unless from Markdown
+    history: bool = False
+
+
+@dataclass(frozen=True)
+class Request:
+    """`update` touches only what the named handoffs assert or asserted. `reconcile` also removes
+    what no handoff asserts. `rebuild` trusts nothing stored: the namespace becomes `supplied`.
+    """
+
+    supplied: Sequence[Supplied] = ()
+    removed: Collection[str] = ()
+    mode: Literal["update", "reconcile", "rebuild"] = "update"
+    # Sidecars and facts promise that a predecessor exists; Markdown often names a deleted one.
+    strict: bool = False
+    # Handoffs that a later batch supplies: a link to one of them is not missing.
+    expected: Collection[str] = ()
+
+
+class NodeUpdate(NamedTuple):
+    before: StoredNode
+    labels: Sequence[str]  # all of them, afterwards
+    changes: Props  # None removes a property
+
+
+class EdgeUpdate(NamedTuple):
+    before: StoredEdge
+    changes: Props
+
+
+@dataclass
+class ChangeSet:
+    # By node type and id, and by relationship and ends.
+    created_nodes: dict[str, dict[str, Props]] = field(default_factory=dict)
+    created_edges: dict[EdgeKey, Props] = field(default_factory=dict)
+    updated_nodes: list[NodeUpdate] = field(default_factory=list)
+    updated_edges: list[EdgeUpdate] = field(default_factory=list)
+    deleted_nodes: list[StoredNode] = field(default_factory=list)
+    deleted_edges: list[StoredEdge] = field(default_factory=list)
+    stored: Mapping[str, StoredNode] = field(default_factory=dict)  # all that was compared
+    unidentified: int = 0  # nodes without an id, which only a rebuild deletes
+    changed_handoffs: int = 0
+    removed_handoffs: int = 0
+    warnings: list[Diagnostic] = field(default_factory=list)
+
+
+def changes_between(before: Props, after: Props) -> Props:
+    """The properties to set, with None for each to remove. 1, 1.0 and true are three values."""
+    changes: Props = {name: None for name in before if name not in after}
+    for name, value in after.items():
+        old: Any = before.get(name)
+        if old != value or type(old) is not type(value):
+            changes[name] = value
+    return changes
+
+
+def is_visible(update: NodeUpdate | EdgeUpdate) -> bool:
+    """False where only bookkeeping changes."""
+    relabelled = isinstance(update, NodeUpdate) and set(update.labels) != set(update.before.labels)
+    return relabelled or any(name[:1] != "_" for name in update.changes)

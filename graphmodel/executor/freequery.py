@@ -1,0 +1,75 @@
+"""The limits on Cypher that a user types. Read-only mode stops writes; this stops file and URL
+access, which both engines allow in that mode.
+"""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from graphmodel.diagnostics import Code, GraphModelError, error
+from graphmodel.files.text import is_storable
+
+_SAFE_PROCEDURES = re.compile(r"db\.(labels|relationshipTypes|propertyKeys|schema\.\w+)")
+_NOT_CODE = re.compile(
+    r"""'(?:\\.|[^'\\])*' | "(?:\\.|[^"\\])*" | //[^\n\r]* | /\*.*?\*/ | `(?P<name>[^`]*)`""",
+    re.VERBOSE | re.DOTALL,
+)
+_LOAD_CSV = re.compile(r"\bLOAD\s+CSV\b", re.IGNORECASE)
+_PROCEDURE = re.compile(r"(?<![.:$])\bCALL\s+(?!AS\b)(\w[\w.]*)", re.IGNORECASE)
+_PLUGIN_FUNCTION = re.compile(r"\b(?:apoc|gds|genai|ai|n10s)\.[\w.]+(?=\s*\()", re.IGNORECASE)
+
+
+def refused(what: str) -> GraphModelError:
+    hint = "`query` only reads the graph; change the Markdown and run `graphmodel sync`"
+    return error(Code.QUERY_REFUSED, f"the query would {what}", None, hint)
+
+
+def timed_out(seconds: float) -> GraphModelError:
+    hint = "narrow the query, or raise `--timeout`"
+    return error(Code.QUERY_TIMEOUT, f"the query ran for more than {seconds:g} s", None, hint)
+
+
+def invalid(reason: str) -> GraphModelError:
+    hint = "correct the Cypher; parameters go in `--param KEY=VALUE`"
+    return error(Code.BAD_QUERY, reason.strip(), None, hint)
+
+
+def check(cypher: str, parameters: Mapping[str, Any]) -> None:
+    if not is_storable(cypher) or not _is_sendable(parameters):
+        raise invalid("the query or a parameter holds invalid text or an integer past 64 bits")
+    # Neo4j decodes \\uXXXX before it parses and kglite does not, so both readings are checked.
+    decoded = re.sub(r"\\u([0-9a-fA-F]{4})", lambda escape: chr(int(escape[1], 16)), cypher)
+    for text in {cypher, decoded}:
+        code = re.sub(r"\s*\.\s*", ".", _NOT_CODE.sub(_outline, text))
+        if _LOAD_CSV.search(code):
+            raise refused("read a file or a URL")
+        for name in (*_PROCEDURE.findall(code), *_PLUGIN_FUNCTION.findall(code)):
+            check_procedure(name)
+
+
+def check_procedure(name: str) -> None:
+    if not _SAFE_PROCEDURES.fullmatch(name):
+        raise refused(f"call `{name}`, which may reach outside the graph")
+
+
+def number(value: float) -> float | None:
+    """JSON has no NaN and no infinity."""
+    return value if math.isfinite(value) else None
+
+
+def _outline(part: re.Match[str]) -> str:
+    name = part["name"]
+    return " " if name is None else " " + re.sub(r"[^\w.]", "_", name) + " "
+
+
+def _is_sendable(value: Any) -> bool:
+    if isinstance(value, Mapping):
+        return all(map(_is_sendable, (*value, *value.values())))
+    if isinstance(value, list | tuple):
+        return all(map(_is_sendable, value))
+    if isinstance(value, int):
+        return -(2**63) <= value < 2**63
+    return not isinstance(value, str) or is_storable(value)

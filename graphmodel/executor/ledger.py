@@ -1,0 +1,120 @@
+"""The bookkeeping that makes history not matter. Its properties start with `_`.
+
+A handoff's node carries
+    _collection, _folder   its technical project id, and where it last came from
+    _history               whether that collection is read with its git history
+    _fingerprint, _model   of its source and of the model, to skip parsing
+    _ledger                all that it asserts, so that it can be withdrawn (`Ledger`)
+    _targets               the ids that its links may end at, to find it when one comes or goes
+
+A shared node or edge carries `_claims`: which handoffs assert it, and with what properties. So
+one handoff can change without any other being read. An enriched node carries `_written`, the
+names of the properties that are the model's to remove.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from graphmodel.diagnostics import Code, GraphModelError, error
+from graphmodel.facts.facts import Facts, Link, Props
+from graphmodel.files.jsontext import compact
+from graphmodel.handoffs.dates import instant
+
+FORMAT_VERSION = 1  # of everything described above, stored on the control node
+
+EdgeKey = tuple[str, str, str]  # type, source, target
+
+
+def damaged(id: str) -> GraphModelError:
+    message = f"the bookkeeping on {id} was changed and cannot be read; nothing was committed"
+    return error(Code.DAMAGED_GRAPH, message, None, "`graphmodel rebuild` writes it again")
+
+
+@dataclass(frozen=True, slots=True)
+class Ledger:
+    path: str
+    nodes: list[str]
+    shared_nodes: list[str]
+    shared_edges: list[EdgeKey]
+    links: list[Link]
+    derived: list[Link]
+    header_fields: list[str]
+
+    @staticmethod
+    def of(facts: Facts, derived: Iterable[Link]) -> Ledger:
+        return Ledger(
+            facts.path,
+            [node.id for node in facts.nodes],
+            [node.id for node in facts.shared_nodes],
+            [edge[:3] for edge in facts.shared_edges],
+            list(facts.links),
+            list(derived),
+            list(facts.header_fields),
+        )
+
+    def dump(self) -> str:
+        links = ([link[:5] for link in links] for links in (self.links, self.derived))
+        ids = " ".join(self.nodes), " ".join(self.shared_nodes)
+        return compact([self.path, *ids, self.shared_edges, *links, self.header_fields])
+
+    @staticmethod
+    def load(id: str, text: Any) -> Ledger:
+        try:
+            path, nodes, shared, edges, links, derived, fields = json.loads(text)
+            return Ledger(
+                path,
+                nodes.split(),
+                shared.split(),
+                [(type, source, target) for type, source, target in edges],
+                [Link(k[0], k[1], tuple(k[2]), k[3], k[4]) for k in links],
+                [Link(k[0], k[1], tuple(k[2]), k[3], k[4]) for k in derived],
+                fields,
+            )
+        except (ValueError, TypeError, AttributeError, LookupError):
+            raise damaged(id) from None
+
+
+def claimant(handoff_id: str) -> str:
+    """60 bits of a handoff's id tell it apart, and a busy node has thousands of claimants."""
+    return handoff_id[:18]
+
+
+def rank(facts: Facts) -> str:
+    """Sorts as (date, path, project id): the greatest that gives a property a value wins."""
+    return f"{instant(facts.date)}\t{facts.path}\t{facts.collection_id}"
+
+
+@dataclass(slots=True)
+class Claims:
+    """Who asserts one shared node or edge."""
+
+    # A claim that holds only the key cannot disagree with another, so its rank is left empty.
+    by: dict[str, tuple[str, Props]] = field(default_factory=dict)
+
+    def keep(self, stays: Callable[[str], bool]) -> None:
+        self.by = {who: claim for who, claim in self.by.items() if stays(who)}
+
+    def settle(self) -> Props:
+        """The properties that the claims give together, with the claims as `_claims`."""
+        groups: dict[str, dict[str, str]] = {}
+        texts: dict[int, str] = {}
+        settled: Props = {}
+        for who, (order, props) in sorted(self.by.items(), key=lambda claim: claim[1][0]):
+            settled |= props
+            if (text := texts.get(id(props))) is None:
+                text = texts[id(props)] = compact(props)
+            groups.setdefault(text, {})[who] = order
+        parts = (f"[{props},{compact(by)}]" for props, by in sorted(groups.items()))
+        return settled | {"_claims": f"[{','.join(parts)}]"}
+
+    @staticmethod
+    def load(id: str, text: Any) -> Claims:
+        try:
+            groups = [(dict(props), by) for props, by in json.loads(text or "[]")]
+            return Claims({w: (str(r), props) for props, by in groups for w, r in by.items()})
+        except (ValueError, TypeError, AttributeError):
+            raise damaged(id) from None

@@ -1,0 +1,147 @@
+"""Typed reads of one namespace, inside one transaction."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from graphmodel.compiler import ir, irjson
+from graphmodel.compiler.statements import Statement, common_statements
+from graphmodel.diagnostics import Code, error
+from graphmodel.executor import ledger
+from graphmodel.executor.engine import Row, Transaction
+from graphmodel.executor.target import Location
+from graphmodel.facts.facts import Props
+
+ROWS_PER_CALL = 10_000
+
+
+class StoredNode(NamedTuple):
+    id: str
+    labels: list[str]
+    props: Props  # without `id` and `namespace`
+
+
+class StoredEdge(NamedTuple):
+    type: str
+    source: str
+    target: str
+    props: Props  # without `namespace`
+    ours: bool = True
+
+
+class StoredHandoff(NamedTuple):
+    id: str
+    collection_id: str
+    folder: str
+    fingerprint: str
+    model_version: str
+    history: bool
+
+
+@dataclass(frozen=True)
+class Remembered:
+    """The model that a namespace was last written with, and what it was called."""
+
+    source: str  # `default`, `memory`, a model file's real path, or "" for a plan
+    ir_json: str
+
+    @cached_property
+    def model(self) -> ir.Model:
+        try:
+            return irjson.decode(json.loads(self.ir_json))
+        except (ValueError, TypeError):
+            raise ledger.damaged("the namespace's control node") from None
+
+
+class Store:
+    def __init__(self, transaction: Transaction, location: Location) -> None:
+        self.transaction = transaction
+        self.location = location
+        self.statements = {s.name: s for s in common_statements(location.engine)}
+
+    def run(self, statement: str | Statement, **parameters: Any) -> Sequence[Row]:
+        cypher = (self.statements[statement] if isinstance(statement, str) else statement).cypher
+        return self.transaction.read(cypher, {"namespace": self.location.namespace, **parameters})
+
+    def lock(self) -> None:
+        """Wait for other writers of the namespace. Must come before any read."""
+        self.run("lock")
+
+    @cached_property
+    def remembered(self) -> Remembered | None:
+        control: Props = next((row[0] for row in self.run("read_control")), {})
+        version = control.get("_format", ledger.FORMAT_VERSION)
+        if version != ledger.FORMAT_VERSION:
+            message = f"{self.location} was written by a newer release (graph format {version})"
+            raise error(Code.DAMAGED_GRAPH, message, None, "upgrade graphmodel")
+        if "_ir" not in control:
+            return None
+        return Remembered(control.get("_source", ""), control["_ir"])
+
+    def remember(self, model: Remembered) -> None:
+        if model != self.remembered:
+            state = {
+                "_format": ledger.FORMAT_VERSION,
+                "_source": model.source,
+                "_ir": model.ir_json,
+            }
+            self.run("remember", state=state)
+            self.transaction.changed = True
+
+    @cached_property
+    def empty(self) -> bool:
+        """As the transaction found it. It proves every node absent without a look-up."""
+        return not self.run("read_any_node")
+
+    def handoffs(self) -> list[StoredHandoff]:
+        return [] if self.empty else [StoredHandoff(*row) for row in self.run("read_handoffs")]
+
+    def history_folders(self) -> set[str]:
+        return set() if self.empty else {row[0] for row in self.run("read_histories")}
+
+    def count_stale(self, model_version: str) -> int:
+        return int(self.run("count_stale", model=model_version)[0][0])
+
+    def referrers(self, collections: Collection[str], ids: Collection[str]) -> list[str]:
+        """The handoffs of `collections` with a link that may end at one of `ids`."""
+        if self.empty or not ids:
+            return []
+        rows = self.run("read_referrers", collections=sorted(collections), ids=list(ids))
+        return [row[0] for row in rows]
+
+    def nodes(self, ids: Iterable[str]) -> dict[str, StoredNode]:
+        return {row[0]: self._node(row) for row in self._each("read_nodes", ids)}
+
+    def outgoing(self, ids: Iterable[str]) -> list[StoredEdge]:
+        return [self._edge(row) for row in self._each("read_outgoing", ids)]
+
+    def incoming(self, ids: Iterable[str]) -> list[StoredEdge]:
+        return [self._edge(row) for row in self._each("read_incoming", ids)]
+
+    def all_nodes(self) -> list[StoredNode]:
+        return [self._node(row) for row in self.run("all_nodes")]
+
+    def all_edges(self) -> list[StoredEdge]:
+        return [self._edge(row) for row in self.run("all_edges")]
+
+    def _each(self, statement: str, ids: Iterable[str]) -> Iterator[Row]:
+        rows = [] if self.empty else list(ids)
+        for start in range(0, len(rows), ROWS_PER_CALL):
+            yield from self.run(statement, rows=rows[start : start + ROWS_PER_CALL])
+
+    def _node(self, row: Row) -> StoredNode:
+        id, labels, props = row
+        props = self.transaction.written(props)
+        props.pop("id", None)
+        del props["namespace"]
+        return StoredNode(id, labels, props)
+
+    def _edge(self, row: Row) -> StoredEdge:
+        type, source, target, props, *ours = row
+        props = self.transaction.written(props, edge=True)
+        props.pop("namespace", None)
+        return StoredEdge(type, source, target, props, *ours)

@@ -1,0 +1,9 @@
+"""IR and a handoff to the nodes and edges that the handoff asserts.
+
+facts       the result
+evaluate    expressions as Python functions
+extract     the deterministic rules
+constraints `max_out` and `acyclic` over a set of edges
+factsfile   facts as a file beside the handoff
+ai/         requests, answers, the cache and the derived edges of `ai` rules
+"""

@@ -1,0 +1,160 @@
+"""Typed expressions as Python closures. The types were checked, so none of them can raise."""
+
+from __future__ import annotations
+
+import operator
+import re
+from collections.abc import Callable, Sequence
+from hashlib import sha256
+from typing import Any
+
+from graphmodel.compiler import ir
+from graphmodel.facts.facts import Props
+from graphmodel.handoffs.handoff import Handoff, Record
+
+
+class Scope:
+    """What names refer to. A rule sets the parts that its kind offers before it evaluates."""
+
+    __slots__ = ("handoff", "match", "record", "value")
+    record: Record
+    value: Any
+    match: Any
+
+    def __init__(self, handoff: Handoff) -> None:
+        self.handoff = handoff
+
+
+Evaluator = Callable[[Scope], Any]
+
+
+def evaluator(expr: ir.Expr) -> Evaluator:
+    match expr:
+        case ir.Const(value=value):
+            return lambda scope: value
+        case ir.Name():
+            return _name(expr.name)
+        case ir.Call():
+            return _call(expr)
+
+
+def condition(when: ir.Expr | None) -> Evaluator:
+    return evaluator(when) if when else lambda scope: True
+
+
+def properties(make: ir.Make) -> Callable[[Scope], Props]:
+    parts = [(assignment.name, evaluator(assignment.value)) for assignment in make.props]
+    if not parts:
+        return lambda scope: {}
+    return lambda scope: {name: v for name, part in parts if (v := part(scope)) is not None}
+
+
+def compile_regex(regex: str) -> Any:
+    """For UTF-8 bytes: on `str`, the binding spends most of its time converting offsets."""
+    import re2
+
+    options = re2.Options()
+    options.log_errors = False
+    return re2.compile(regex.encode(), options)
+
+
+def group_text(match: Any, group: int | str) -> str | None:
+    found = match[group if isinstance(group, int) else group.encode()]
+    return None if found is None else str(found, "utf-8", "replace")
+
+
+_NAMES: dict[str, Evaluator] = {
+    "project.id": operator.attrgetter("handoff.collection_id"),
+    "project.project_id": operator.attrgetter("handoff.project_id"),
+    "record.text_sha256": lambda scope: sha256(scope.record.text.encode()).hexdigest(),
+}
+
+
+def _name(name: str) -> Evaluator:
+    root, _, part = name.partition(".")
+    if root == "metadata":
+        return lambda scope: scope.handoff.metadata.get(part)
+    if root == "match":
+        group = int(part) if part.isdecimal() else part
+        return lambda scope: group_text(scope.match, group)
+    return _NAMES.get(name) or operator.attrgetter(name)
+
+
+def _to_int(value: str | float) -> int | None:
+    if isinstance(value, str) and not re.fullmatch(r"[ \t]*[-+]?[0-9]{1,19}[ \t]*", value):
+        return None
+    return number if -(2**63) <= (number := int(value)) < 2**63 else None
+
+
+def _basename(path: str) -> str:
+    return path.replace("\\", "/").rstrip("/").rpartition("/")[2]
+
+
+# Each gives null for a null argument.
+_FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "lower": str.lower,
+    "upper": str.upper,
+    "trim": str.strip,
+    "basename": _basename,
+    "replace": lambda text, old, new: text.replace(old, new) if old else text,
+    "concat": lambda *parts: "".join(map(str, parts)),
+    "int": _to_int,
+    "list": lambda *items: list(items),
+}
+# Each is false for a null argument.
+_TESTS: dict[str, Callable[[Any, Any], bool]] = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "in": lambda item, whole: item in whole,
+}
+
+
+def _call(expr: ir.Call) -> Evaluator:
+    args = [evaluator(arg) for arg in expr.args]
+    match expr.function, args:
+        case "==", [a, b]:
+            return lambda scope: a(scope) == b(scope)
+        case "!=", [a, b]:
+            return lambda scope: a(scope) != b(scope)
+        case "and", [a, b]:
+            return lambda scope: bool(a(scope) and b(scope))
+        case "or", [a, b]:
+            return lambda scope: bool(a(scope) or b(scope))
+        case "not", [a]:
+            return lambda scope: not a(scope)
+        case "if", [test, a, b]:
+            return lambda scope: a(scope) if test(scope) else b(scope)
+        case "coalesce", _:
+            return lambda scope: _first(args, scope)
+        case "list", _ if all(isinstance(arg, ir.Const) for arg in expr.args):
+            items = [arg.value for arg in expr.args if isinstance(arg, ir.Const)]
+            return lambda scope: items
+        case "extract", [text, *_]:
+            regex, group = (arg.value for arg in expr.args[1:] if isinstance(arg, ir.Const))
+            return _strict(_extractor(str(regex), group), [text], None)
+        case name, _ if name in _TESTS:
+            return _strict(_TESTS[name], args, False)
+        case _:
+            return _strict(_FUNCTIONS[expr.function], args, None)
+
+
+def _first(args: Sequence[Evaluator], scope: Scope) -> Any:
+    for arg in args:
+        if (value := arg(scope)) is not None:
+            return value
+    return None
+
+
+def _strict(function: Callable[..., Any], args: Sequence[Evaluator], on_null: Any) -> Evaluator:
+    def call(scope: Scope) -> Any:
+        values = [arg(scope) for arg in args]
+        return on_null if None in values else function(*values)
+
+    return call
+
+
+def _extractor(regex: str, group: Any) -> Callable[[str], str | None]:
+    search = compile_regex(regex).search
+    return lambda text: (match := search(text.encode())) and group_text(match, group)

@@ -1,0 +1,58 @@
+"""What one handoff asserts. A null property is absent; `id` and `namespace` are not in `props`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+Props = dict[str, Any]
+Lines = tuple[int, ...]  # first and last line of each place that gave it; empty for none
+
+
+class Node(NamedTuple):
+    id: str
+    type: str
+    props: Props
+    rule: str
+    lines: Lines = ()
+
+
+class Edge(NamedTuple):
+    type: str
+    source: str
+    target: str
+    props: Props
+    rule: str
+    lines: Lines = ()
+
+
+class Link(NamedTuple):
+    """An edge into another handoff of the collection. It exists while one of `targets` does."""
+
+    type: str
+    source: str
+    targets: tuple[str, ...]  # ids, best first
+    props: Props
+    rule: str
+    lines: Lines = ()
+    reference: str = ""  # as the handoff wrote it
+
+
+@dataclass(frozen=True, slots=True)
+class Facts:
+    """Each node appears once, and so does each (type, source, target)."""
+
+    handoff_id: str
+    collection_id: str
+    path: str
+    date: str | None
+    file: str  # for messages only
+    nodes: tuple[Node, ...]  # that this handoff alone owns, its own node first
+    shared_nodes: tuple[Node, ...]  # that other handoffs may assert too
+    edges: tuple[Edge, ...]  # with an owned end
+    shared_edges: tuple[Edge, ...]  # between two shared nodes
+    links: tuple[Link, ...]
+    # From `ai` rules. None where the input does not say, so that stored ones are left alone.
+    derived: tuple[Link, ...] | None = None
+    fields: tuple[str, ...] = ()  # the metadata fields that have a value
+    header_fields: tuple[str, ...] = ()  # those of them that came from header lines

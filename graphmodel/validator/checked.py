@@ -1,0 +1,105 @@
+"""Run every check on a model, then those that need all of its rules at once."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError
+from graphmodel.validator.declarations import Declarations, is_built_in_record_type
+from graphmodel.validator.rules import RuleChecker
+from graphmodel.validator.shape import Json, check_shape
+from graphmodel.validator.source import Source
+
+
+@dataclass(frozen=True)
+class CheckedModel:
+    """A valid model with `extends` resolved.
+
+    `data` has the schema's shape, except that each `when` and each value under `props` and
+    `edge_props` is a typed `Term`, and that record rules hold the `record_props` too.
+    """
+
+    data: Json
+    warnings: tuple[Diagnostic, ...]
+
+
+def check_model(name: str) -> CheckedModel:
+    """Check `default`, `memory` or a model file. Raises one error that lists all its faults."""
+    source = Source(name)
+    model = Declarations(source, *check_shape(source))
+    model.check()
+    RuleChecker(model).check()
+    _check_duplicates(model)
+    # A misshapen or misspelt rule may well be the one that seems to be missing.
+    if len(model.rules) == len(model.names("rules")) and ("rules",) not in model.broken:
+        _check_document(model)
+        _check_unused(model)
+    found = sorted(
+        dict.fromkeys(source.diagnostics),
+        key=lambda d: (d.span.file, d.span.line or 0, d.span.column or 0) if d.span else ("", 0, 0),
+    )
+    if any(diagnostic.severity == "error" for diagnostic in found):
+        raise GraphModelError(found)
+    return CheckedModel(model.data, tuple(found))
+
+
+def _check_document(model: Declarations) -> None:
+    documents = [id for id, rule in model.rules.items() if rule["kind"] == "document"]
+    if not documents:
+        hint = "add `extends: default`, which has one"
+        model.source.report(Code.DOCUMENT_RULE, "there is no `document` rule", ("rules",), hint)
+    for id in documents[1:]:
+        message = f"`{documents[0]}` is already the `document` rule"
+        hint = f"put the change under the id `{documents[0]}`"
+        model.source.report(Code.DOCUMENT_RULE, message, ("rules", id), hint)
+
+
+def _check_duplicates(model: Declarations) -> None:
+    seen: list[tuple[str, Json]] = []
+    for id, rule in model.rules.items():
+        for other, earlier in seen:
+            if clash := _clash(rule, earlier):
+                message = f"rules `{other}` and `{id}` {clash[0]}"
+                model.source.report(Code.DUPLICATE_RULE, message, ("rules", id), clash[1])
+                break
+        seen.append((id, rule))
+
+
+def _clash(a: Json, b: Json) -> tuple[str, str] | None:
+    kinds = {a["kind"], b["kind"]}
+    if kinds == {"record"} and a["record_type"] == b["record_type"]:
+        return f"both make the node of a `{a['record_type']}` record", "a record is one node"
+    if "ai" in kinds and len(kinds) > 1 and a.get("edge") == b.get("edge"):
+        return f"make {a['edge']} by AI and without", "declare a relationship for the `ai` rule"
+    if "document" not in kinds and _work(a) == _work(b):
+        return "are the same", "remove one"
+    return None
+
+
+def _work(rule: Json) -> Json:
+    return {
+        key: sorted(value) if isinstance(value, list) else value
+        for key, value in rule.items()
+        if key != "description"
+    }
+
+
+def _check_unused(model: Declarations) -> None:
+    parts = [
+        part
+        for rule in model.rules.values()
+        for part in (rule, *(rule.get(role, {}) for role in ("project", "session", "handoff")))
+    ]
+    hint = "add a rule that makes it, or remove it (an inherited one with `{}: null`)"
+    for section, key, what in (
+        ("nodes", "node", "node type"),
+        ("relationships", "edge", "relationship"),
+        ("headings", "record_type", "record type"),
+    ):
+        declared = model.names(section)
+        made = {part[key] for part in parts if key in part}
+        if made <= (model.record_types if section == "headings" else set(declared)):
+            for id in declared:
+                if id not in made and not (section == "headings" and is_built_in_record_type(id)):
+                    message = f"no rule makes the {what} `{id}`"
+                    model.source.report(Code.UNUSED_TYPE, message, (section, id), hint.format(id))

@@ -1,0 +1,145 @@
+"""What a model declares apart from its rules, each entry checked by itself."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator
+from functools import cache
+from typing import Any
+
+from graphmodel.diagnostics import Code, suggest
+from graphmodel.files import bundled, text, yamltree
+from graphmodel.validator.shape import Json, check_name, read_scalar
+from graphmodel.validator.source import KeyPath, Source
+
+RESERVED_LABELS = ("HandoffMemory", "HandoffMemoryControl")
+NO_RECORDS = "none"  # under `headings`: sections to skip
+_SCHEMA_TYPES = {"string": "string", "int": "integer", "float": "number", "bool": "boolean"}
+
+
+class Declarations:
+    """A misshapen entry still counts as declared, so that one mistake gives one error."""
+
+    def __init__(self, source: Source, data: Json, broken: set[KeyPath]) -> None:
+        self.source = source
+        self.data = data
+        self.broken = broken
+        self.nodes = dict(self.sound("nodes"))
+        self.relationships = dict(self.sound("relationships"))
+        self.rules = dict(self.sound("rules"))
+        self.fields: dict[str, Json] = {name: {} for name in self.names("metadata")}
+        self.fields |= dict(self.sound("metadata")) | _conventions()["metadata"]
+        self.record_types = {*_conventions()["headings"], *self.names("headings")} - {NO_RECORDS}
+
+    def names(self, section: str) -> Collection[str]:
+        entries = self.data.get(section)
+        return entries if isinstance(entries, dict) else ()
+
+    def sound(self, section: str) -> Iterator[tuple[str, Any]]:
+        for id in self.names(section):
+            if not any(path[:2] == (section, id) for path in self.broken):
+                yield id, self.data[section][id]
+
+    def is_node(self, id: str, path: KeyPath, user: str) -> bool:
+        """Reports an undeclared node type; false too for one that is misshapen."""
+        if id not in self.names("nodes") and ("nodes",) not in self.broken:
+            message = f"{user} an undeclared node type"
+            self.source.report(
+                Code.UNDECLARED_NODE, message, path, suggest(id, self.names("nodes"))
+            )
+        return id in self.nodes
+
+    def is_among(self, known: Collection[str], what: str, name: str, path: KeyPath) -> bool:
+        if name not in known:
+            message = f"there is no {what} `{name}`"
+            self.source.report(Code.UNDECLARED_NAME, message, path, suggest(name, known))
+        return name in known
+
+    def check(self) -> None:
+        for section in ("nodes", "relationships", "rules", "headings", "metadata", "briefing"):
+            for id in self.names(section):
+                check_name(self.source, id, (section, id), key=True)
+        self._check_nodes()
+        for id, relationship in self.relationships.items():
+            for end, verb in (("from", "starts at"), ("to", "ends at")):
+                for i, node in enumerate(relationship[end]):
+                    self.is_node(node, ("relationships", id, end, i), f"relationship {id} {verb}")
+        self._check_fields()
+        self._check_queries()
+        self._check_briefing()
+
+    def _check_nodes(self) -> None:
+        report = self.source.report
+        labelled: dict[frozenset[str], str] = {}
+        for id, node in self.nodes.items():
+            for i, label in enumerate(node["labels"]):
+                path = ("nodes", id, "labels", i)
+                if label in RESERVED_LABELS:
+                    hint = "graphmodel sets it itself; choose another"
+                    report(Code.RESERVED_NAME, f"the label `{label}` is reserved", path, hint)
+            if (twin := labelled.setdefault(frozenset(node["labels"]), id)) != id:
+                message = f"node types `{twin}` and `{id}` have the same labels"
+                hint = f"use `{twin}`, or add a label that tells them apart"
+                report(Code.DUPLICATE_RULE, message, ("nodes", id, "labels"), hint)
+            if node["identity"] == "key" and "key" not in node:
+                hint = "list the properties that identify it: `key: [name]`"
+                report(Code.BAD_IDENTITY, f"`{id}` has no `key`", ("nodes", id, "identity"), hint)
+            elif node["identity"] == "source" and "key" in node:
+                message = f"`{id}` takes its id from the handoff, so it has no `key`"
+                hint = "remove `key`, or write `identity: key`"
+                report(Code.BAD_IDENTITY, message, ("nodes", id, "key"), hint)
+
+    def _check_fields(self) -> None:
+        for name, field in self.sound("metadata"):
+            built_in = _conventions()["metadata"].get(name)
+            for key in ("type", "list") if built_in else ():
+                if field.setdefault(key, built_in[key]) != built_in[key]:
+                    message = f"the `{key}` of the built-in field `{name}` cannot change"
+                    hint = "give only `aliases`, or declare a field of another name"
+                    self.source.report(Code.BAD_VALUE, message, ("metadata", name, key), hint)
+            if field.get("list") and field.get("type", "string") != "string":
+                path = ("metadata", name, "type")
+                self.source.report(Code.BAD_VALUE, "a list holds strings", path, "remove `type`")
+
+    def _check_queries(self) -> None:
+        for name, query in self.sound("queries"):
+            if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]*", name):
+                check_name(self.source, name, ("queries", name), key=True)
+            for id, parameter in query.get("params", {}).items():
+                path = ("queries", name, "params", id)
+                check_name(self.source, id, path, key=True)
+                type = parameter.get("type", "string")
+                if "default" in parameter:
+                    value = read_scalar(parameter["default"], _SCHEMA_TYPES[type])
+                    parameter["default"] = value
+                    if isinstance(value, str) and type != "string":
+                        message = f"the default `{value}` is not of type {type}"
+                        self.source.report(Code.BAD_VALUE, message, (*path, "default"))
+
+    def _check_briefing(self) -> None:
+        for id, section in self.sound("briefing"):
+            path = ("briefing", id)
+            if ("record_type" in section) == ("query" in section):
+                message = "a briefing section takes either `record_type` or `query`"
+                self.source.report(Code.BAD_VALUE, message, path)
+            elif "query" in section:
+                self.is_among(self.names("queries"), "query", section["query"], (*path, "query"))
+            elif len(self.rules) == len(self.names("rules")):
+                made = [r["record_type"] for r in self.rules.values() if r["kind"] == "record"]
+                what = "rule for the record type"
+                self.is_among(made, what, section["record_type"], (*path, "record_type"))
+
+
+def is_built_in_record_type(name: str) -> bool:
+    return name == NO_RECORDS or name in _conventions()["headings"]
+
+
+@cache
+def _conventions() -> Json:
+    file = bundled.CONVENTIONS
+    data = yamltree.to_data(yamltree.parse(text.read_text(file, []), str(file), []))
+    fields = {
+        name: {"type": field.get("type", "string"), "list": field.get("list") == "true"}
+        for name, field in data["metadata"].items()
+    }
+    return {"headings": list(data["headings"]), "metadata": fields}

@@ -1,0 +1,106 @@
+"""The names that a rule's expressions may use, and the checking of those expressions."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from graphmodel.diagnostics import Code, Diagnostic
+from graphmodel.validator.expressions import STRING, Term, Type, Typer, not_null_when
+from graphmodel.validator.shape import Json, check_name
+from graphmodel.validator.source import KeyPath, Source
+from graphmodel.validator.syntax import ExpressionError, parse
+
+_OPTIONAL = Type("string", nullable=True)
+HANDOFF_NAMES = {
+    "project.id": STRING,
+    "project.project_id": _OPTIONAL,
+    "handoff.id": STRING,
+    "handoff.path": STRING,
+    "handoff.filename": STRING,
+    "handoff.commit": _OPTIONAL,
+    "handoff.source_directory": _OPTIONAL,
+    "handoff.source_collection": _OPTIONAL,
+    "handoff.metadata_profile": _OPTIONAL,
+    "handoff.metadata_origin": _OPTIONAL,
+}
+RECORD_NAMES = {
+    "record.id": STRING,
+    "record.type": STRING,
+    "record.text": STRING,
+    "record.text_sha256": STRING,
+    "record.section": STRING,
+    "record.line_start": Type("int"),
+    "record.line_end": Type("int"),
+    "record.lineage": _OPTIONAL,
+    "record.dropped_in": _OPTIONAL,
+    "record.dropped_on": _OPTIONAL,
+}
+
+_OURS = "graphmodel sets it"
+_ENGINE = "the embedded engine gives it a meaning of its own"
+_DERIVED = "it marks the edges of `ai` rules"
+_EVERYWHERE = {"namespace": _OURS} | dict.fromkeys(
+    ("updated_at", "git_sha", "modified_by"), _ENGINE
+)
+RESERVED_PROPERTIES = {
+    "props": _EVERYWHERE | {"id": _OURS} | dict.fromkeys(("title", "label", "node_type"), _ENGINE),
+    "edge_props": _EVERYWHERE
+    | dict.fromkeys(("id", "type"), _ENGINE)
+    | dict.fromkeys(("derived_by_rule", "derived_by_version", "derived_by_model"), _DERIVED)
+    | dict.fromkeys(("derived_request", "confidence"), _DERIVED),
+}
+
+
+def item_type(field: Json) -> Type:
+    base = field.get("type", "string")
+    return Type("string" if base == "date" else base)
+
+
+def document_names(fields: Mapping[str, Json]) -> dict[str, Type]:
+    return HANDOFF_NAMES | {
+        f"metadata.{name}": Type("list" if field.get("list") else item_type(field).base, True)
+        for name, field in fields.items()
+    }
+
+
+class Scope:
+    """The expressions of one rule. What its `when` proves present is not null in the others."""
+
+    def __init__(self, source: Source, names: Mapping[str, Type]) -> None:
+        self.source = source
+        self.typer = Typer(names)
+
+    def condition(self, text: str, path: KeyPath) -> Term | None:
+        term = self._term(text, path)
+        if term and term.type.base != "bool":
+            message = f"`when` must be bool, not {term.type}"
+            self.source.report(Code.EXPRESSION_TYPE, message, path, "compare it: `... != null`")
+        elif term:
+            self.typer = Typer(self.typer.names, tuple(not_null_when(term)))
+        return term
+
+    def properties(self, texts: Json, path: KeyPath) -> dict[str, Term | None]:
+        """None stands for an expression whose error is already reported."""
+        reserved = RESERVED_PROPERTIES["edge_props" if path[-1] == "edge_props" else "props"]
+        terms = {}
+        for name, text in texts.items():
+            if check_name(self.source, name, (*path, name), key=True) and name in reserved:
+                message = f"the property `{name}` is reserved: {reserved[name]}"
+                hint = "choose another name"
+                self.source.report(Code.RESERVED_NAME, message, (*path, name), hint, key=True)
+            terms[name] = self._term(text, (*path, name))
+        return terms
+
+    def _term(self, text: str, path: KeyPath) -> Term | None:
+        try:
+            return self.typer.term(parse(text))
+        except ExpressionError as cause:
+            span = self.source.span(path)
+            # Point into the expression where it stands on the line as it was written.
+            at = (span.excerpt or "").find(text, (span.column or 1) - 1) if text else -1
+            if at >= 0:
+                length = cause.at.end - cause.at.start
+                span = replace(span, column=at + cause.at.start + 1, length=length)
+            self.source.diagnostics.append(Diagnostic(cause.code, cause.message, span, cause.hint))
+            return None

@@ -1,0 +1,143 @@
+"""A model's files, merged along `extends` into one tree that still knows its positions."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, suggest
+from graphmodel.files import bundled, text, yamltree
+from graphmodel.files.yamltree import Mapping, Scalar, Sequence, Tree
+
+BUILT_IN = {"default": "graph-model.yaml", "memory": "memory.yaml"}
+MAX_EXTENDS = 32
+_ENTRIES = ("nodes", "relationships", "rules", "metadata", "queries", "briefing")
+
+KeyPath = tuple[str | int, ...]
+
+
+class Source:
+    """The merged tree, and the diagnostics that every pass reports against it."""
+
+    def __init__(self, name: str) -> None:
+        self.diagnostics: list[Diagnostic] = []
+        self.files: list[str] = []
+        self.tree = self._load(locate(name))
+
+    def report(
+        self, code: Code, message: str, path: KeyPath, hint: str | None = None, *, key: bool = False
+    ) -> None:
+        self.diagnostics.append(Diagnostic(code, message, self.span(path, key=key), hint))
+
+    def span(self, path: KeyPath, *, key: bool = False) -> Span:
+        """Where the value at `path` stands; its key for a block, or on request."""
+        tree: Tree = self.tree
+        span = tree.span
+        for step in path:
+            if isinstance(tree, Mapping) and isinstance(step, str) and step in tree.values:
+                span, tree = tree.key_spans[step], tree.values[step]
+                if isinstance(tree, Scalar) and tree.text and not key:
+                    span = tree.span
+            elif isinstance(tree, Sequence) and isinstance(step, int) and step < len(tree.items):
+                tree = tree.items[step]
+                span = tree.span
+        shown = "".join(f"[{s}]" if isinstance(s, int) else f".{s}" for s in path)
+        return replace(span, key_path=shown[1:] or None)
+
+    def _load(self, path: Path) -> Mapping:
+        self.files.append(str(path))
+        try:
+            tree = yamltree.parse(
+                text.read_text(path, self.diagnostics), str(path), self.diagnostics
+            )
+        except GraphModelError as cause:
+            raise GraphModelError([*self.diagnostics, *cause.diagnostics]) from None
+        if not isinstance(tree, Mapping):
+            hint = "start with `extends: default`, or with `nodes:`, `relationships:` and `rules:`"
+            raise self._fatal(Code.BAD_VALUE, "a model is a mapping", tree.span, hint)
+        parent = tree.values.pop("extends", None)
+        base = Mapping(tree.span) if parent is None else self._load(self._parent(parent, path))
+        return self._extend(base, tree)
+
+    def _parent(self, name: Tree, child: Path) -> Path:
+        span = replace(name.span, key_path="extends")
+        choices = "name `default`, `memory`, or a file by its path from this file's folder"
+        if not isinstance(name, Scalar) or not name.text or "\0" in name.text:
+            raise self._fatal(Code.BAD_EXTENDS, "`extends` takes one model", span, choices)
+        path = locate(name.text, child.parent)
+        if not os.path.isfile(path):
+            hint = suggest(name.text, BUILT_IN)
+            hint = hint if hint.startswith("did") else choices
+            raise self._fatal(Code.BAD_EXTENDS, f"there is no model `{path}`", span, hint)
+        if any(path.samefile(seen) for seen in self.files) or len(self.files) > MAX_EXTENDS:
+            message = f"`extends` never ends: {' -> '.join([*self.files, str(path)])}"
+            raise self._fatal(Code.BAD_EXTENDS, message, span, "remove one `extends`")
+        return path
+
+    def _fatal(self, code: Code, message: str, span: Span, hint: str) -> GraphModelError:
+        return GraphModelError([*self.diagnostics, Diagnostic(code, message, span, hint)])
+
+    def _extend(self, base: Mapping, child: Mapping) -> Mapping:
+        for name in _ENTRIES:
+            if isinstance(entries := child.values.get(name), Mapping):
+                for id in [id for id, entry in entries.values.items() if _is_null(entry)]:
+                    self._remove(base, name, id, entries.key_spans[id])
+                    del entries.values[id]
+        return _merge(base, child, ())
+
+    def _remove(self, base: Mapping, name: str, id: str, span: Span) -> None:
+        inherited = _entries(base, name)
+        if inherited.pop(id, None) is None:
+            span = replace(span, key_path=f"{name}.{id}")
+            message = f"`{id}: null` removes an inherited entry, but there is none"
+            self.diagnostics.append(
+                Diagnostic(Code.UNDECLARED_NAME, message, span, suggest(id, inherited))
+            )
+        elif name == "nodes":
+            users = [*_entries(base, "relationships").values(), *_entries(base, "rules").values()]
+            for entry in users:
+                for key in ("from", "to", "sources", "targets"):
+                    if isinstance(entry, Mapping) and isinstance(
+                        ends := entry.values.get(key), Sequence
+                    ):
+                        ends.items = [end for end in ends.items if yamltree.to_data(end) != id]
+
+
+def locate(name: str, folder: Path = Path()) -> Path:
+    if name in BUILT_IN:
+        return bundled.MODELS / BUILT_IN[name]
+    return folder / os.path.expanduser(name)
+
+
+def _entries(model: Mapping, name: str) -> dict[str, Tree]:
+    entries = model.values.get(name)
+    return entries.values if isinstance(entries, Mapping) else {}
+
+
+def _is_null(tree: Tree) -> bool:
+    return isinstance(tree, Scalar) and tree.text in ("null", "~")
+
+
+def _merge(base: Mapping, child: Mapping, path: tuple[str, ...]) -> Mapping:
+    """Mappings merge key by key, and lists of ends, headings and aliases grow.
+
+    Anything else is replaced, and so is a rule that is given with its `kind`.
+    """
+    merged = Mapping(child.span, dict(base.values), base.key_spans | child.key_spans)
+    for key, new in child.values.items():
+        old = base.values.get(key)
+        if isinstance(old, Mapping) and isinstance(new, Mapping):
+            if not (path == ("rules",) and "kind" in new.values):
+                new = _merge(old, new, (*path, key))
+        elif isinstance(old, Sequence) and isinstance(new, Sequence) and _grows(path, key):
+            given = yamltree.to_data(new)
+            # The child's items come first, so that an error's index is the one in its file.
+            inherited = [item for item in old.items if yamltree.to_data(item) not in given]
+            new = Sequence(new.span, [*new.items, *inherited])
+        merged.values[key] = new
+    return merged
+
+
+def _grows(path: tuple[str, ...], key: str) -> bool:
+    return path[:1] in (("relationships",), ("headings",)) or key == "aliases"

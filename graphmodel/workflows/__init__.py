@@ -1,0 +1,1 @@
+"""The verbs: each joins stages, and each public one is exported by `graphmodel`."""

@@ -1,0 +1,48 @@
+"""One request as several, each small enough for a transaction, that end in the same graph."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from graphmodel.compiler.plan import Plan
+from graphmodel.executor.changes import ChangeSet, Request, Supplied
+from graphmodel.executor.checks import check_whole_boundary
+from graphmodel.executor.links import Links
+from graphmodel.executor.store import Store
+
+
+def in_batches(plan: Plan, store: Store, request: Request, size: int) -> list[Request]:
+    """Predecessors first and deletions last. What can be refused up front is refused here."""
+    ids = {supplied.facts.handoff_id for supplied in request.supplied}
+    removed = set(request.removed)
+    if request.mode == "rebuild":
+        check_whole_boundary(store)
+        removed = {handoff.id for handoff in store.handoffs()} - ids
+    if request.strict:
+        Links(plan, store, replace(request, mode="update"), ChangeSet(), ids, removed, {}).check()
+    supplied, doomed = _predecessors_first(request.supplied), sorted(removed)
+    steps = [
+        Request(supplied[start : start + size], strict=request.strict, expected=ids)
+        for start in range(0, len(supplied), size)
+    ]
+    steps += (
+        Request(removed=doomed[start : start + size]) for start in range(0, len(doomed), size)
+    )
+    if request.mode != "update":  # by now it has only strays left to remove
+        steps.append(replace(request, removed=()))
+    return steps or [request]
+
+
+def _predecessors_first(supplied: Sequence[Supplied]) -> list[Supplied]:
+    waiting = {each.facts.handoff_id: each for each in supplied}
+    ordered = []
+    for id in list(waiting):
+        stack = [waiting.pop(id)] if id in waiting else []
+        while stack:
+            targets = (target for link in stack[-1].facts.links for target in link.targets)
+            if earlier := next((target for target in targets if target in waiting), None):
+                stack.append(waiting.pop(earlier))
+            else:
+                ordered.append(stack.pop())
+    return ordered

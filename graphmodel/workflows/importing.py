@@ -1,0 +1,67 @@
+"""`import`, `reconcile` and `rebuild`: one input in one of three forms, applied in three ways."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from graphmodel.compiler.plan import Plan
+from graphmodel.executor.target import Target, resolve
+from graphmodel.workflows.models import StrPath
+from graphmodel.workflows.results import WriteResult
+from graphmodel.workflows.syncing import MarkdownInput, Paths, as_list
+from graphmodel.workflows.writing import Options, Progress, Writer
+
+Form = Literal["sidecars", "facts", "markdown"]
+Verb = Literal["import", "reconcile", "rebuild"]
+
+
+def import_handoffs(
+    paths: Paths,
+    *,
+    form: Form = "sidecars",
+    target: Target | None = None,
+    model: StrPath | None = None,
+    plan: Plan | StrPath | None = None,
+    dry_run: bool = False,
+    batch: int | None = None,
+    progress: Progress | None = None,
+) -> WriteResult:
+    """Make the supplied handoffs current. All others stay."""
+    return _write("import", paths, form, target, Options(model, plan, dry_run, batch, progress))
+
+
+def reconcile(
+    paths: Paths,
+    *,
+    form: Form = "sidecars",
+    target: Target | None = None,
+    model: StrPath | None = None,
+    plan: Plan | StrPath | None = None,
+    dry_run: bool = False,
+    batch: int | None = None,
+    progress: Progress | None = None,
+) -> WriteResult:
+    """Import, then remove handoffs gone from the supplied folders and whatever none asserts."""
+    return _write("reconcile", paths, form, target, Options(model, plan, dry_run, batch, progress))
+
+
+def rebuild(
+    paths: Paths,
+    *,
+    form: Form = "sidecars",
+    target: Target | None = None,
+    model: StrPath | None = None,
+    plan: Plan | StrPath | None = None,
+    dry_run: bool = False,
+    batch: int | None = None,
+    progress: Progress | None = None,
+) -> WriteResult:
+    """Make the namespace exactly the supplied handoffs, across all projects."""
+    return _write("rebuild", paths, form, target, Options(model, plan, dry_run, batch, progress))
+
+
+def _write(
+    verb: Verb, paths: Paths, form: Form, target: Target | None, options: Options
+) -> WriteResult:
+    writer = Writer(resolve(target), options)
+    return MarkdownInput(as_list(paths), verb, progress=options.progress).write(writer)

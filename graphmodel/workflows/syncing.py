@@ -1,0 +1,170 @@
+"""`sync`, and the Markdown form of the other write verbs."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from graphmodel.compiler import ir
+from graphmodel.compiler.plan import Plan
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
+from graphmodel.executor.changes import Request, Supplied
+from graphmodel.executor.store import Store, StoredHandoff
+from graphmodel.executor.target import Target, resolve
+from graphmodel.facts.constraints import check_among
+from graphmodel.files.text import unreadable
+from graphmodel.handoffs.conventions import Conventions
+from graphmodel.handoffs.discovery import Collection, discover
+from graphmodel.workflows.markdown import MarkdownReader, no_handoffs
+from graphmodel.workflows.models import StrPath
+from graphmodel.workflows.results import WriteResult
+from graphmodel.workflows.writing import Options, Progress, Work, Writer
+
+Paths = StrPath | Sequence[StrPath]
+
+
+def sync(
+    roots: Paths,
+    *,
+    target: Target | None = None,
+    model: StrPath | None = None,
+    plan: Plan | StrPath | None = None,
+    git_history: bool | None = None,
+    prune: bool = False,
+    dry_run: bool = False,
+    batch: int | None = None,
+    progress: Progress | None = None,
+) -> WriteResult:
+    """Import what changed under `roots`, and remove the handoffs whose files are gone.
+
+    `model` and `git_history` default to what the graph was built with. `prune` also removes
+    collections whose whole folder is empty or missing.
+    """
+    writer = Writer(resolve(target, create=True), Options(model, plan, dry_run, batch, progress))
+    return MarkdownInput(as_list(roots), "sync", git_history, prune, progress).write(writer)
+
+
+def as_list(paths: Paths) -> list[str]:
+    many = [paths] if isinstance(paths, str | os.PathLike) else paths
+    names = [os.fspath(path) for path in many]
+    if not names or not all(names):
+        raise error(Code.BAD_USAGE, "a path is missing or empty", None, "`.` is this folder")
+    return names
+
+
+@dataclass(frozen=True)
+class MarkdownInput:
+    roots: Sequence[str]
+    verb: Literal["sync", "import", "reconcile", "rebuild"]
+    git_history: bool | None = None
+    prune: bool = False
+    progress: Progress | None = None
+
+    def write(self, writer: Writer) -> WriteResult:
+        # A deleted rolling file may live on in git, and a missing folder may be there to prune.
+        if not (self.prune or (self.git_history is not False and self._names_a_file())):
+            for root in self.roots:
+                try:
+                    os.stat(root)
+                except OSError as cause:
+                    raise unreadable(root, cause) from None
+        return writer.run(self._prepare)
+
+    def _names_a_file(self) -> bool:
+        return any(
+            r.lower().endswith(".md") and os.path.isdir(os.path.dirname(r) or ".")
+            for r in self.roots
+        )
+
+    def _prepare(self, model: ir.Model, store: Store, warnings: list[Diagnostic]) -> Work:
+        reader = MarkdownReader(model, warnings)
+        histories = store.history_folders()
+        stored: dict[str, list[StoredHandoff]] = {}
+        for handoff in store.handoffs() if self.verb in ("sync", "reconcile") else ():
+            stored.setdefault(handoff.folder, []).append(handoff)
+
+        def with_history(folder: str) -> bool:
+            return folder in histories if self.git_history is None else self.git_history
+
+        roots = [r for r in self.roots if os.path.lexists(r) or not self._prunes(r, stored)]
+        asks_git = self.git_history or (self.git_history is None and bool(histories))
+        found = discover(roots, reader.conventions, git_history=asks_git and with_history)
+        warnings += found.warnings
+        supplied: list[Supplied] = []
+        present: set[str] = set()
+        removed: list[str] = []
+        faults: list[Diagnostic] = []
+        for done, collection in enumerate(found.collections):
+            if self.progress:
+                self.progress("reading collections", done, len(found.collections))
+            here = stored.get(collection.folder, [])
+            known = {h.id: h.fingerprint for h in here} if self.verb == "sync" else {}
+            history = collection.rolling and with_history(collection.folder)
+            try:
+                _check_identity(collection, store)
+                ids, changed = reader.changed(collection, known, history=history)
+            except GraphModelError as cause:
+                faults += cause.diagnostics
+                continue
+            present.update(ids)
+            supplied += changed
+            if ids:
+                stored.pop(collection.folder, None)
+                removed += (h.id for h in here if collection.whole)
+        if faults:
+            raise GraphModelError(faults)
+        vanished = [folder for folder in stored if self._has_vanished(folder, reader.conventions)]
+        removed += (h.id for folder in vanished if self.prune for h in stored[folder])
+        removed = [id for id in removed if id not in present]
+        kept = [
+            _kept(f, stored[f])
+            for f in vanished
+            if not self.prune and stored[f][0].id not in present
+        ]
+        if not present and not removed:
+            raise GraphModelError([*no_handoffs(self.roots).diagnostics, *kept])
+        warnings += [*kept, *_empty_roots(() if self.prune else found.empty_roots)]
+        check_among(model, [each.facts for each in supplied])
+        mode = "update" if self.verb in ("sync", "import") else self.verb
+        return Work(Request(supplied, removed, mode), len(present) - len(supplied))
+
+    def _prunes(self, root: str, stored: dict[str, list[StoredHandoff]]) -> bool:
+        return self.prune and any(_is_under(folder, root) for folder in stored)
+
+    def _has_vanished(self, folder: str, conventions: Conventions) -> bool:
+        """Asked of the folder itself: that a search from a root did not reach it proves nothing."""
+        if not any(_is_under(folder, root) for root in self.roots):
+            return False
+        try:
+            os.stat(folder)
+        except (FileNotFoundError, NotADirectoryError):
+            return True
+        except OSError as cause:
+            raise unreadable(folder, cause) from None
+        return all(c.folder != folder for c in discover([folder], conventions).collections)
+
+
+def _is_under(folder: str, root: str) -> bool:
+    return f"{folder}/".startswith(os.path.realpath(root).rstrip("/") + "/")
+
+
+def _check_identity(collection: Collection, store: Store) -> None:
+    if store.location.remote and collection.identity == "derived":
+        message = "a remote graph needs an identity that is the same on every machine"
+        hint = f"put a new UUID in {collection.state_folder / 'graph-project-id'} and commit it"
+        raise error(Code.BAD_PROJECT_IDENTITY, message, Span(collection.folder), hint)
+
+
+def _kept(folder: str, handoffs: Sequence[StoredHandoff]) -> Diagnostic:
+    message = f"this is empty or missing; its {len(handoffs)} stored handoff(s) were kept"
+    hint = "`sync --prune` or `graphmodel forget` removes them"
+    return warning(Code.COLLECTION_GONE, message, Span(folder), hint)
+
+
+def _empty_roots(roots: Sequence[str]) -> list[Diagnostic]:
+    if not roots:
+        return []
+    message = f"no handoffs in {', '.join(roots)}"
+    return [Diagnostic(Code.NO_HANDOFFS, message, None, None, "note")]

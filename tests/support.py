@@ -1,0 +1,113 @@
+"""What tests in several folders share."""
+
+import json
+import os
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import graphmodel
+
+ROOT = Path(__file__).resolve().parent.parent
+EXAMPLE = ROOT / "examples" / "bakery-orders"
+COMMAND = [sys.executable, "-m", "graphmodel"]
+NAMESPACE = graphmodel.Target().namespace
+
+
+class Outcome(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.code == 0, self.err
+        return json.loads(self.out)
+
+
+@dataclass
+class Graph:
+    target: graphmodel.Target
+
+    @property
+    def engine(self):
+        return "embedded" if self.target.db else "neo4j"
+
+    @property
+    def flags(self):
+        where = ["--db", str(self.target.db)] if self.target.db else ["--uri", self.target.uri]
+        return [*where, "--namespace", self.target.namespace]
+
+    def sync(self, roots, **options):
+        return graphmodel.sync(roots, target=self.target, **options)
+
+    def snapshot(self):
+        if self.target.db and not os.path.exists(self.target.db):
+            return ""
+        return graphmodel.snapshot(target=self.target)
+
+    def entries(self):
+        return [json.loads(line) for line in self.snapshot().split("\n")[:-1]]
+
+    def nodes(self, label):
+        """The properties of each node with this label."""
+        return [entry["props"] for entry in self.entries() if label in entry.get("labels", ())]
+
+    def values(self, label, name):
+        return sorted(props[name] for props in self.nodes(label) if name in props)
+
+    def edges(self, type, start="source_file", end="source_file"):
+        """For each edge of a type, one property of each of its ends."""
+        entries = self.entries()
+        props = {entry["node"]: entry["props"] for entry in entries if "node" in entry}
+        found = (entry for entry in entries if entry.get("edge") == type)
+        return sorted(
+            ((props[e["from"]].get(start), props[e["to"]].get(end)) for e in found), key=str
+        )
+
+    def by_hand(self, cypher, **parameters):
+        """Run any Cypher as a user of the database would, past graphmodel."""
+        parameters.setdefault("ns", self.target.namespace)
+        if self.target.db:
+            import kglite
+
+            graph = kglite.load(str(self.target.db))
+            result = graph.cypher(cypher, params=parameters)
+            if result.stats:
+                scratch = Path(f"{self.target.db}.hand")
+                scratch.write_bytes(graph.to_bytes())
+                scratch.replace(self.target.db)
+            return result.to_list()
+        import neo4j
+
+        auth = "neo4j", self.target.password or os.environ["NEO4J_PASSWORD"]
+        with neo4j.GraphDatabase.driver(
+            self.target.uri, auth=auth, notifications_min_severity="OFF"
+        ) as driver:
+            return [record.data() for record in driver.execute_query(cypher, parameters).records]
+
+
+def write_handoff(folder, number, *, decisions=(), failures=(), next=(), facts=(), **metadata):
+    """Write HANDOFF-NNN.md in the numbered format, with `metadata` as its frontmatter."""
+    lines = [f"{key}: {json.dumps(value, ensure_ascii=False)}" for key, value in metadata.items()]
+    lines = ["---", *lines, "---"] if lines else []
+    lines += [f"# HANDOFF-{number:03}"]
+    sections = {
+        "Decisions": decisions,
+        "What Didn't Work": failures,
+        "Next Steps": next,
+        "What Worked": facts,
+    }
+    for heading, items in sections.items():
+        lines += ["", f"## {heading}", "", *(f"- {item}" for item in items)] if items else []
+    path = Path(folder, f"HANDOFF-{number:03}.md")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("\n".join(lines) + "\n", "utf-8")
+    return path
+
+
+def codes(found):
+    """The ids of the diagnostics in a result or in a caught error."""
+    diagnostics = found.value.diagnostics if hasattr(found, "value") else found.warnings
+    return [diagnostic.code.id for diagnostic in diagnostics]
