@@ -37,7 +37,8 @@ headings:
         important notes, notes for next, notes for the next, context to remember, hard won,
         sharp edges, worth knowing, non obvious, be aware, things that will bite,
         important information, important details, context for next, context for the next,
-        key observations, things to watch, traps, should know, must know]
+        key observations, tips for, advice for,
+        mistakes to avoid, important patterns, key patterns, codebase patterns, things to watch, traps, should know, must know]
       it: [cosa ha funzionato, lezioni, context importante, contesto importante, scoperte, insidie,
         trappole, note importanti, da sapere, da ricordare, apprendimenti, imparato]
       es: [qué funcionó, lecciones, aprendizajes, contexto importante, contexto crítico, hallazgos,
@@ -78,11 +79,14 @@ headings:
         still to do, needs to be done, needs doing, needs to happen, unfinished, todos, follow ups,
         followups, loose ends, incomplete work, work left,
         was not done, is not done, isn't done, wasn't done, not yet implemented, needs to be built,
-        next session should, next agent should, to be done, what to work on]
-      it: [prossimi passi, prossimo passo, prossime azioni, prossima azione, prossimi step,
+        next session should, next agent should, to be done, what to work on, follow up,
+        tasks remaining, items remaining, steps remaining, remaining from, remaining plan,
+        remaining actions, remaining implementation, remaining features, left undone]
+      it: [prossimi passi, prossimo passo, prossime azioni, prossima azione, prossimi step, prossime mosse,
         passi successivi, da fare, lavoro rimanente, cosa resta, cosa manca]
       es: [próximos pasos, siguientes pasos, próximas acciones, tareas pendientes, trabajo pendiente,
-        por hacer, qué falta, qué queda, qué sigue, pasos siguientes, próximas tareas]
+        por hacer, qué falta, qué queda, qué hacer,
+        qué sigue, pasos siguientes, próximas tareas]
       pt: [próximos passos, próximas ações, próxima ação, próximas etapas, pendências, a fazer,
         tarefas pendentes, trabalho restante, não foi feito, próximas tarefas]
       fr: [prochaines étapes, prochaines actions, étapes suivantes, à faire, travail restant,
@@ -90,17 +94,18 @@ headings:
       de: [nächste Schritte, nächster Schritt, nächsten Schritte, offene Aufgaben, nächste Aufgaben,
         zu tun, zu erledigen, verbleibende Arbeit, verbleibende Aufgaben, als Nächstes]
       zh: [下一步, 待办, 待辦, 后续步骤, 後續步驟, 后续工作, 後續工作, 后续任务, 后续计划, 后续建议, 剩余工作, 剩余任务,
-        未完成, 待完成, 接下来, 接下來, 剩餘工作, 剩餘任務]
+        未完成, 待完成, 接下来, 接下來, 剩餘工作, 剩餘任務, 下次继续]
       ja: [次のステップ, 次のアクション, 次にやる, 次やる, 次回やる, 次のタスク, 次の作業, 次の一手, 次にすべき, 残タスク, 残作業,
         残りのタスク, 残りの作業, 残課題, 未完了, やること, やるべきこと, ネクストアクション, ネクストステップ]
-      ko: [다음 단계, 다음 작업, 다음 스텝, 다음 액션, 할 일, 남은 작업, 남은 일, 잔여 작업, 후속 작업, 미완료, 해야 할]
+      ko: [다음 단계, 다음 작업, 다음 스텝, 다음 액션, 할 일, 남은 작업, 남은 일, 잔여 작업, 후속 작업, 미완료, 해야 할, 후속 조치]
     names:
       en: [next, pending, remaining, outstanding, to do, to do list, not done, not started,
         not yet started, open items, still open, incomplete, upcoming, upcoming work, next session,
         next session priorities, next session tasks, next session plan, next session goals,
         next time, next phase, next slice, next milestone, actions, priorities, first action,
         still needed, still pending, open threads, remaining phases, remaining todo, next goal,
-        next priority, next objective, left, future work, future steps]
+        remaining issues, pending verification, next priority, next objective,
+        left, future work, future steps]
       it: [in sospeso, rimanente, prossima sessione]
       es: [pendientes, próxima sesión, siguiente, falta]
       pt: [pendentes, próxima sessão, próximo, restante]
@@ -320,14 +325,14 @@ detail_labels: [Why, Rationale, Reason, Reasons, Reasoning, Because, Context, Ch
 
 # Regular expressions for the start of a text that only says that there is nothing to say.
 placeholders:
-  - '(?:none|nothing|n/a|nil|tbd|not applicable|nessun[oa]|niente|nulla|ningun[oa]|nada|nenhuma?|aucune?|rien|néant|keine[rs]?|nichts)(?: (?:yet|so far|currently|now|at|in|for|from|during|this|the|present|time|moment|session|right|new|known|major|significant|notable|else|identified|encountered|recorded|noted|expected|needed|required|open|outstanding|pending|blocking|failed|left|remaining|is|was|to (?:report|note|do)|per|ora|al|momento|questa|sessione|por|ahora|en|esta|sesión|nesta|sessão|pour|cette|l.instant|bisher|dieser|sitzung)){0,6}[*_)\]]*(?:\s*$|\s*[.;,:!(—–\n]|\s+-)'
+  - '(?:none|nothing|n/a|nil|tbd|not applicable|nessun[oa]|niente|nulla|ningun[oa]|nada|nenhuma?|aucune?|rien|néant|keine[rs]?|nichts)(?: (?:yet|so far|currently|now|at|in|for|from|during|this|the|present|time|moment|session|step|phase|right|new|known|major|significant|notable|else|identified|encountered|recorded|noted|expected|needed|required|open|outstanding|pending|blocking|failed|left|remaining|is|was|to (?:report|note|do)|per|ora|al|momento|questa|sessione|por|ahora|en|esta|sesión|nesta|sessão|pour|cette|l.instant|bisher|dieser|sitzung)){0,6}[*_)\]]*(?:\s*$|\s*[.;,:!(—–\n]|\s+-)'
   - '(?:there (?:are|were|is|was) )?no (?:(?:[\w-]+) ){0,2}(?:blockers?|(?:open )?questions|failures|dead[ -]ends|(?:failed )?approaches|attempts|decisions|next steps|action items|gotchas|constraints|issues|tasks|items|todos|(?:pending|remaining|outstanding) work)(?: (?:\w+ed|so|yet|at|in|for|from|this|right|currently|remain|were|made|known)\b[^.:;\n—–]{0,40})?[*_)\]]*(?:\s*$|\s*[.;(—–]|\s+-)'
   - '(?:nessun[ao]?|ningún|ninguna|sin|no hay|nenhuma?|sem|aucune?|pas de|keine) (?:blocc|bloque|bloca|block|decisi|décisi|decisã|entscheid|domand|pregunt|pergunt|question|offene|fall|falh|échec|pendi|pendê)\w*(?: \w+){0,4}[*_)\].]*$'
   - '(?:(?:目前|当前|本次|本轮)?(?:暂无|暫無|无|無|没有)(?:阻塞|待办|失败)?项?|(?:現時点では|今回は|特に)?(?:なし|無し|ありません)|該当なし|(?:이번 세션\S* )?(?:(?:실패|해당|현재|특이|결정|블로커)\S* ){0,2}(?:없음|없습니다|없다))[*_]*(?:\s*$|\s*[。.()（）—–-])'
   - 'no (?:\w+ ){0,2}work (?:remains|remaining|left)\b[^.]{0,40}\.?$'
   - '(?:all (?:\w+ ){0,3}(?:complete|completed|done)|everything (?:is done|worked))[.!]?(?:\s*$| no )'
   - '\((?:to be )?(?:filled|fill in|empty)\b[^()]*\)[*_]*$'
-  - '\[(?:TODO|TBD)\b[^\]]*\]\s*$'
+  - '(?<!\S)\[[^\[\]]*\]$'
   - '\[[^\]\n]{1,80}\]: \S+$'
 
 # Regular expressions for the start of a next action, or of a table cell, that is already done.
@@ -351,7 +356,8 @@ metadata:
     更新时间, 更新日期, 最后更新, 最後更新, 更新, 更新日, 更新日時, 最終更新, 最終更新日, 최종 업데이트,
     마지막 업데이트, 업데이트, 최종 갱신, 갱신]}
   continues: {aliases: [Continua da, Continues from, Continued from, Continuing from,
-    Continuation of, Previous handoff, Previous handover, Prior handoff, Prev handoff, Parent handoff,
+    Continuation of, Previous handoff, Previous handoffs, Previous handover,
+    Prior handoff, Prev handoff, Parent handoff,
     Last handoff, Predecessor, Resumed from, Resumes, Follows, Previous, Prev, Parent,
     Previous session, Prior session, Handoff precedente, Precedente, Continúa de, Continúa desde,
     Continuação de, Handoff anterior, Anterior, Suite de, Fait suite à, Précédent, Fortsetzung von,

@@ -14,7 +14,7 @@ from itertools import accumulate
 from typing import Any
 
 from graphmodel.diagnostics import Code, GraphModelError, Span, error
-from graphmodel.handoffs.markup import joint
+from graphmodel.handoffs.markup import joint, squeezed
 
 MAX_NESTING = 64
 LABEL_LEVEL = 7  # a bold line ranks below every real heading
@@ -79,9 +79,7 @@ class Markdown:
 
     def text(self, first: Block, end: int) -> str:
         """From `first` to line `end`: a line for each paragraph, nested item and row."""
-        pieces = [
-            self._row(first.start) if first.kind is Kind.ROW else " ".join(first.lead.split())
-        ]
+        pieces = [self._row(first.start) if first.kind is Kind.ROW else squeezed(first.lead)]
         fresh = first.kind is Kind.HEADING or first.start in self._code
         outer = 1 if first.kind is Kind.ITEM else 0
         for number in range(first.start + 1, end + 1):
@@ -90,7 +88,7 @@ class Markdown:
                 pieces += "\n", self._code_line(number)
                 fresh = True
                 continue
-            line = "" if number in self._hidden else " ".join(line.split())
+            line = "" if number in self._hidden else squeezed(line)
             if not line:
                 fresh = True
                 continue
@@ -108,7 +106,7 @@ class Markdown:
 
     def cells(self, number: int) -> list[str]:
         cells = _CELL_BORDER.split(self.lines[number].strip().removeprefix("|"))
-        return [" ".join(cell.split()).replace("\\|", "|") for cell in cells]
+        return [squeezed(cell).replace("\\|", "|") for cell in cells]
 
     def _row(self, number: int) -> str:
         return " | ".join(filter(None, self.cells(number)))
@@ -135,6 +133,8 @@ class Markdown:
                     self._hidden.add(number)
                     if not depth:
                         blocks.append(Block(Kind.RULE, number, number))
+                continue
+            if "Text" in event:
                 continue
             tag = event.get("Start")
             if tag is None:
@@ -193,17 +193,18 @@ class Markdown:
 
     @staticmethod
     def _extent(name: str, where: Any, starts: list[int], skeleton: list[str]) -> tuple[int, int]:
-        start = bisect_right(starts, where["start"])
+        first, last = where["start"], where["end"]
+        start = bisect_right(starts, first)
         # After a tab, the parser may start an item on the line end before it.
-        if name == "Item" and where["start"] == starts[start] - 1:
+        if name == "Item" and first == starts[start] - 1:
             start += 1
-        end = bisect_right(starts, where["end"] - 1)
+        end = bisect_right(starts, last - 1)
         # A range may reach into the indentation of the next line, and over blank lines.
-        if end > start and not skeleton[end - 1][: where["end"] - starts[end - 1]].strip(" \t>"):
+        if end > start and not skeleton[end - 1][: last - starts[end - 1]].strip(" \t>"):
             end -= 1
             while end > start and not skeleton[end - 1].strip(" \t>"):
                 end -= 1
-        return start, max(start, end)
+        return start, end if end > start else start
 
     def _stand_ins(self, skeleton: list[str], first: int) -> dict[int, list[Block]]:
         """Tags and bold lines act as headings, so the parser is shown a heading in their place.

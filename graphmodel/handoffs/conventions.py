@@ -146,4 +146,4 @@ def _phrases(by_language: Mapping[str, Sequence[str]] | None) -> Iterator[Words]
 
 def _any_of(patterns: Sequence[str]) -> re.Pattern[str]:
     # Emphasis, brackets and emoji may come first.
-    return re.compile(r"[\W_]{0,8}?(?:" + "|".join(patterns) + ")", re.IGNORECASE)
+    return re.compile(r"[\W_]{0,8}?(?![*_ ])(?:" + "|".join(patterns) + ")", re.IGNORECASE)

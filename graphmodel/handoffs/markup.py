@@ -24,6 +24,12 @@ def plain(text: str) -> str:
     return " ".join(text.split())
 
 
+def squeezed(line: str) -> str:
+    """With single spaces. Most lines have no others, and splitting is the dearer test."""
+    line = line.strip()
+    return line if "  " not in line and line.isprintable() else " ".join(line.split())
+
+
 def joint(before: str, after: str) -> str:
     """What a line break inside a paragraph stands for: Chinese and Japanese have no spaces."""
-    return "" if _UNSPACED.match(before[-1:] + after[:1]) else " "
+    return "" if after >= "\u3000" and _UNSPACED.match(before[-1:] + after[:1]) else " "

@@ -11,10 +11,11 @@ from functools import cached_property
 from pathlib import Path
 
 from graphmodel.diagnostics import GraphModelError
-from graphmodel.files.text import read_bytes, read_text
+from graphmodel.files.text import decode, read_bytes, read_text
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.dates import date_in_name
 from graphmodel.handoffs.document import MAX_HANDOFF_BYTES, read_document
+from graphmodel.handoffs.headings import fold
 from graphmodel.handoffs.order import natural
 from graphmodel.handoffs.places import Places, is_briefing, meta_name
 from graphmodel.handoffs.search import Find, Search
@@ -70,10 +71,18 @@ class Project:
         with suppress(GraphModelError):
             data = read_bytes(file, MAX_HANDOFF_BYTES)
             meta = read_bytes(meta_name(file)) if has_meta else None
-            if not is_briefing(data):
+            if not is_briefing(data) and (meta or self._label.search(fold(decode(data, file, [])))):
                 document = read_document(data, meta, file, self._conventions, headers=True)
                 return str(document.metadata.values.get("project_id", "")) or None
         return None
+
+    @cached_property
+    def _label(self) -> re.Pattern[str]:
+        """Matches in any text that states a project id, and spares most others their parsing."""
+        field = self._conventions.fields["project_id"]
+        names = sorted({re.split(r"[\W_]", fold(name))[0] for name in (field.name, *field.aliases)})
+        # After the key comes a colon, a table's border or, in a heading, the end of the line.
+        return re.compile(f"(?:{'|'.join(names)})(?:.{{0,48}}?[:|]|.{{0,12}}\n)")
 
     def _name(self) -> str:
         name = os.path.basename(self.root) or "root"

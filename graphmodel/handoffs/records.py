@@ -172,13 +172,15 @@ class _Finder:
         """Whether `block` is more of the record above it: its code, or its `**Why:** …`."""
         if block.kind is Kind.CODE:
             return entry.first.kind is not Kind.ROW
+        if not self.is_detail(block.lead):
+            return False
         if block.kind is Kind.ITEM and entry.first.kind is Kind.ITEM:
             opened = self.label(entry.first.lead) in self.conventions.opening_labels
             return opened and self.is_sequel(block.lead)
         return block.kind is not Kind.ROW and self.is_sequel(block.lead)
 
     def is_sequel(self, lead: str) -> bool:
-        return self.is_detail(lead) and self.label(lead) not in self.conventions.opening_labels
+        return self.label(lead) not in self.conventions.opening_labels
 
     def overrules(self, child: Part, type: str) -> bool:
         """Whether a sub-heading has a type of its own, or only happens to hold a keyword."""
@@ -242,6 +244,7 @@ class _Finder:
 
     @staticmethod
     def label(lead: str) -> str:
+        """What stands before a colon near the start, without markup or a number."""
         match = _LABEL.match(lead) if ":" in lead or "：" in lead else None
         return key_of(match[1]).rstrip("0123456789") if match else ""
 
@@ -263,8 +266,9 @@ class _Finder:
     def is_finished(self, block: Block) -> bool:
         if block.kind is Kind.HEADING and "✅" in block.lead:
             return True
-        leads = self.markdown.cells(block.start) if block.kind is Kind.ROW else [block.lead]
-        return any(map(self.conventions.finished.match, leads))
+        if block.kind is Kind.ROW:
+            return any(map(self.conventions.finished.match, self.markdown.cells(block.start)))
+        return self.conventions.finished.match(block.lead) is not None
 
     def reason(self, type: str | None) -> str:
         if type is None:

@@ -9,12 +9,14 @@ HEADINGS = {
     "failure": "❌ What Didn’t Work / Cautions|FAILED APPROACHES (don't repeat)|Dead-ends"
     "|Cosa non ha funzionato|Lo que no funcionó|O que não funcionou|Ce qui n'a pas marché"
     "|Was nicht funktioniert hat|失败的尝试|うまくいかなかったこと|실패한 접근법",
-    "next_action": "Next: pick one|Active TODOs (2)|Status and next steps|Open questions / next steps"
+    "next_action": "Next: pick one|Follow-up|Active TODOs (2)|Status and next steps"
+    "|Open questions / next steps"
     "|Prossimi passi|Próximos pasos|O que NÃO foi feito|Prochaines étapes|Nächste Schritte"
     "|三、下一步计划|次にやること|다음 할일",
     "durable_fact": "Watch Out For|Constraints & gotchas|Cosa ha funzionato|Lecciones aprendidas"
     "|Armadilhas|Pièges|Erkenntnisse|注意事项|ハマりどころ|주의 사항",
-    "open_question": "Unresolved decisions and blockers|Decisions (pending)|Domande aperte|未決定事項",
+    "open_question": "Unresolved decisions and blockers|Decisions (pending)|Domande aperte"
+    "|未決定事項",
     "constraint": "Hard rules|Vincoli|技術的な制約",
     "none": "Deferred items|Next steps (out of scope)|Files to Watch|Completed|Decision tree",
     PROGRESS: "Current Progress|In corso",

@@ -1,3 +1,4 @@
+from itertools import pairwise
 from types import SimpleNamespace
 
 import pytest
@@ -18,7 +19,7 @@ def test_instants_sort_in_utc():
         "2026-03-01T17:00",
     ]
     dates += ["2026-03-01T17:00:00.5Z", "2026-03-01T13:00-05:00", "2026-03-02"]
-    assert sorted(reversed(dates), key=instant) == dates
+    assert all(instant(a) < instant(b) for a, b in pairwise(dates))
     assert instant("2026-03-01") == instant("2026-03-01T01:00+01:00")
 
 
@@ -47,7 +48,8 @@ def test_only_a_cycle_puts_a_handoff_before_its_predecessor(predecessors):
     assert sorted(ordered) == sorted(predecessors)
     for path, before in predecessors.items():
         if before in predecessors and ordered.index(before) > ordered.index(path):
-            assert path in [before := predecessors.get(before) for _ in predecessors]
+            ancestors = [before := predecessors.get(before) for _ in predecessors]
+            assert path in ancestors
 
 
 @pytest.mark.parametrize(
