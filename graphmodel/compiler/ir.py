@@ -171,6 +171,8 @@ class AiRule:
 Rule = DocumentRule | RecordRule | MetadataRule | HandoffRefRule | PatternRule | AiRule
 
 DERIVED_MARK = "derived_by_rule"
+# On a record: the `ai` rules that have judged it, whether or not that gave an edge.
+CHECKED_BY = Property("checked_by", Type("list", nullable=True))
 PROVENANCE = (
     Property("confidence", Type("float")),
     Property("derived_by_model", Type("string")),

@@ -117,6 +117,7 @@ def _expression(term: Term) -> ir.Expr:
 def _node(id: str, node: Json, rules: Sequence[ir.Rule]) -> ir.NodeType:
     is_project = any(isinstance(r, ir.DocumentRule) and r.project.type == id for r in rules)
     makes = (make for rule in rules for make in ir.nodes_of(rule) if make.type == id)
+    judged = any(isinstance(r, ir.AiRule) and id in (*r.sources, *r.targets) for r in rules)
     return ir.NodeType(
         id,
         labels=tuple(node["labels"]),
@@ -124,7 +125,7 @@ def _node(id: str, node: Json, rules: Sequence[ir.Rule]) -> ir.NodeType:
         key=_sorted(node.get("key", ())),
         write=node.get("write", "replace"),
         shared=is_project or node["identity"] == "key",
-        properties=_properties(list(makes)),
+        properties=_properties(list(makes)) + (ir.CHECKED_BY,) * judged,
         description=_description(node),
     )
 

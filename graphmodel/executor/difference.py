@@ -151,9 +151,20 @@ class _Difference:
                 self.changed.add(id)
             for node in facts.nodes:
                 props = node.props | bookkeeping if node.id == id else node.props
+                if facts.derived is None and self.request.mode != "rebuild":
+                    props = props | self._verdicts(node.id)
                 if self._node(node.id, self.types[node.type], props):
                     self.changed.add(id)
         return wanted
+
+    def _verdicts(self, id: str) -> Props:
+        """What `ai` rules noted on a stored node. It is left alone when their edges are."""
+        stored = self.stored.get(id)
+        noted = stored.props.get(ir.CHECKED_BY.name) if stored else None
+        if not isinstance(noted, list):
+            return {}
+        rules = sorted(rule.id for rule in self.plan.model.ai_rules if rule.id in noted)
+        return {ir.CHECKED_BY.name: rules} if rules else {}
 
     def _shared_nodes(self) -> set[str]:
         claims = {id: self._claims(id, self.stored.get(id)) for id in self.shared}

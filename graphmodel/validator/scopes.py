@@ -44,7 +44,9 @@ _EVERYWHERE = {"namespace": _OURS} | dict.fromkeys(
     ("updated_at", "git_sha", "modified_by"), _ENGINE
 )
 RESERVED_PROPERTIES = {
-    "props": _EVERYWHERE | {"id": _OURS} | dict.fromkeys(("title", "label", "node_type"), _ENGINE),
+    "props": _EVERYWHERE
+    | {"id": _OURS, "checked_by": _OURS}
+    | dict.fromkeys(("title", "label", "node_type"), _ENGINE),
     "edge_props": _EVERYWHERE
     | dict.fromkeys(("id", "type"), _ENGINE)
     | dict.fromkeys(("derived_by_rule", "derived_by_version", "derived_by_model"), _DERIVED)
