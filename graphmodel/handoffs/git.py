@@ -1,4 +1,4 @@
-"""The three things asked of git: a file's revisions, the files that once were, and blobs."""
+"""What is asked of git: a file's revisions, the files that once were, blobs, what it ignores."""
 
 from __future__ import annotations
 
@@ -81,6 +81,16 @@ def read_blobs(repository: Path, blobs: Sequence[str]) -> dict[str, bytes]:
     return contents
 
 
+def not_ignored(files: Sequence[Path]) -> list[Path]:
+    """Those of one real folder's `files` that git tracks or could add. They need not exist."""
+    if not (repository := work_tree(str(files[0].parent))):
+        return []
+    names = {b"./" + os.fsencode(file.relative_to(repository)): file for file in files}
+    asked = b"".join(name + b"\0" for name in names)
+    ignored = _run(repository, ("check-ignore", "--stdin", "-z"), asked, most=1).split(b"\0")
+    return [file for name, file in names.items() if name not in ignored]
+
+
 def is_blob(data: bytes, blob: str) -> bool:
     """Whether `data` is that blob's content, with or without the CRLF that a checkout may add."""
     from hashlib import sha1, sha256
@@ -106,7 +116,8 @@ def _log(repository: Path, *arguments: str) -> Iterator[Change]:
         yield Change(commit, date, status[0], blob if is_file else None, path, old_path)
 
 
-def _run(repository: Path, arguments: Sequence[str], input: bytes = b"") -> bytes:
+def _run(repository: Path, arguments: Sequence[str], input: bytes = b"", most: int = 0) -> bytes:
+    """`most` is the highest exit code that is an answer."""
     import subprocess
 
     environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
@@ -121,7 +132,7 @@ def _run(repository: Path, arguments: Sequence[str], input: bytes = b"") -> byte
     except OSError as cause:
         message = f"git cannot be run: {cause.strerror}"
         raise error(Code.GIT, message, span, "install git 2.31 or newer") from None
-    if run.returncode:
+    if not 0 <= run.returncode <= most:
         said = run.stderr.decode(errors="replace").strip().partition("\n")[0]
         hint = "check that `git log` works there, with git 2.31 or newer"
         raise error(Code.GIT, f"git cannot read the history: {said}", span, hint)
