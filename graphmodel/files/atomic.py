@@ -68,6 +68,14 @@ def sync_folder(folder: Path) -> None:
         os.close(descriptor)
 
 
+def make_private_folder(folder: Path) -> None:
+    """Create `folder` and its missing parents durably, each with mode 0700. Raises `OSError`."""
+    if not folder.is_dir():
+        make_private_folder(folder.parent)
+        folder.mkdir(mode=0o700, exist_ok=True)
+        sync_folder(folder.parent)
+
+
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
     """Hold an exclusive lock on a folder, or on a lock file that is created when absent.
@@ -79,7 +87,10 @@ def locked(path: Path) -> Iterator[None]:
     except OSError as cause:
         raise unwritable(path, cause) from None
     try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        except OSError as cause:  # a network file system without locks
+            raise unwritable(path, cause) from None
         yield
     finally:
         os.close(descriptor)
