@@ -11,7 +11,7 @@ from graphmodel.compiler import ir, irjson
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
 from graphmodel.executor.changes import Supplied
 from graphmodel.facts.extract import Extractor
-from graphmodel.facts.facts import Facts, Link
+from graphmodel.facts.facts import Facts
 from graphmodel.files import bundled, text
 from graphmodel.handoffs.conventions import Conventions, Field, load_conventions
 from graphmodel.handoffs.credentials import lines_with_credentials
@@ -92,13 +92,16 @@ class MarkdownReader:
         self, collection: Collection, handoffs: Sequence[Handoff], answers: bytes | None
     ) -> list[Facts]:
         """With `answers`, the bytes of the AI cache, `handoffs` must be the whole collection."""
-        derived: Mapping[str, tuple[Link, ...]] = {}
-        if answers is not None:
-            from graphmodel.facts.ai.derive import derived_links
+        facts = [self.extractor.extract(handoff, ()) for handoff in handoffs]
+        if answers is None:
+            return facts
+        from graphmodel.workflows.deriving import derived_from
 
-            file = str(collection.state_folder / AI_CACHE)
-            derived = derived_links(self.model, handoffs, answers, file, self.warnings)
-        return [self.extractor.extract(h, derived.get(h.id, ())) for h in handoffs]
+        file = str(collection.state_folder / AI_CACHE)
+        derived = derived_from(
+            answers, file, self.model, self.conventions, collection, handoffs, self.warnings
+        )
+        return [derived.added_to(each) for each in facts]
 
     def _review(self, handoffs: Sequence[Handoff]) -> None:
         # Of a file's history, only the newest revision is still the user's to correct.

@@ -1,0 +1,10 @@
+"""The `ai` rules of a model, over one whole collection. Nothing here calls a model.
+
+statements  records as a rule sees them: masked text, in the order of their handoffs
+terms       the words by which two texts are compared
+ranking     a source's candidates
+requests    the questions, and their ids
+answers     the replies, and what makes one valid
+cache       the answers as a file
+derive      answers to edges and `checked_by`
+"""

@@ -1,0 +1,99 @@
+"""Replies to requests: a file of them, or what one program printed."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error
+from graphmodel.facts.ai.cache import Answer
+from graphmodel.facts.ai.requests import Request
+from graphmodel.facts.ai.schemas import misfit
+from graphmodel.files import jsontext
+
+MAX_FAULTS = 20
+MAX_FALSE_STARTS = 1000  # each may read to the end of the output
+
+_SHAPE = (
+    'an answer is one line: {"request_id": …, "model": …, "targets": [{"id": …, "confidence": …}]}'
+)
+_UNKNOWN = (
+    "if a handoff or the model changed, run `ai-requests` again; "
+    "otherwise give the roots and `--model` that it was given"
+)
+
+
+def read_answers(content: str, file: str, requests: Mapping[str, Request]) -> list[Answer]:
+    """The answers in JSON Lines. One fault refuses them all."""
+    answers: list[Answer] = []
+    faults: list[Diagnostic] = []
+    lines: dict[str, int] = {}
+    for number, line in enumerate(content.split("\n"), 1):
+        # Files that were joined with `cat` keep their byte order marks.
+        if not (line := line.removeprefix("\ufeff")).strip():
+            continue
+        span = Span(file, number)
+        try:
+            value = jsontext.parse(line, Code.BAD_ANSWER, file, _SHAPE, number)
+            answers.append(answer := _checked(value, requests, span))
+            if (first := lines.setdefault(answer.request_id, number)) != number:
+                message = f"request {answer.request_id} is also answered on line {first}"
+                raise error(Code.BAD_ANSWER, message, span, "keep one of the two lines")
+        except GraphModelError as cause:
+            faults += cause.diagnostics
+            if len(faults) == MAX_FAULTS:
+                break
+    if faults:
+        rest = f"; it was checked up to line {number}" if len(faults) == MAX_FAULTS else ""
+        message = f"the whole file was rejected and the AI cache is unchanged{rest}"
+        raise GraphModelError([*faults, Diagnostic(Code.BAD_ANSWER, message, None, None, "note")])
+    return answers
+
+
+def find_answer(output: str, request: Request, model: str | None, program: str) -> Answer:
+    """The last JSON object with `targets` in a program's output: drafts come before it.
+
+    Its model is `model`, else the one that it names, else `program`.
+    """
+    found = [text for text, value in _objects(output) if "targets" in value]
+    if not found:
+        raise error(Code.BAD_ANSWER, "its output holds no JSON object with `targets`")
+    value = {"request_id": request.id, "model": program}
+    value |= jsontext.parse(found[-1], Code.BAD_ANSWER, program, _SHAPE)
+    if value["request_id"] != request.id:
+        raise error(Code.BAD_ANSWER, "its answer has the `request_id` of another request")
+    return _checked(value | {"model": model} if model else value, {request.id: request}, None)
+
+
+def _objects(output: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    """The outermost ones only, so that an echoed record's text is never taken for an answer."""
+    decoder, end, false_starts = json.JSONDecoder(strict=False), 0, 0
+    while (start := output.find("{", end)) >= 0:
+        try:
+            value, end = decoder.raw_decode(output, start)
+        except (ValueError, RecursionError):
+            end, false_starts = start + 1, false_starts + 1
+            if false_starts > MAX_FALSE_STARTS:
+                raise error(Code.BAD_ANSWER, "its output is mostly broken JSON") from None
+        else:
+            yield output[start:end], value
+
+
+def _checked(value: Any, requests: Mapping[str, Request], span: Span | None) -> Answer:
+    if problem := misfit("ai-answer", value):
+        raise error(Code.BAD_ANSWER, f"invalid answer: {problem}", span, _SHAPE)
+    if (request := requests.get(value["request_id"])) is None:
+        message = f"unknown request {value['request_id']}: these handoffs do not ask it"
+        raise error(Code.BAD_ANSWER, message, span, _UNKNOWN)
+    offered = {candidate.id for candidate in request.candidates}
+    targets: dict[str, float] = {}
+    for target in value["targets"]:
+        id = target["id"]
+        if id not in offered:
+            message = f"target {id} is not among the request's candidates"
+            raise error(Code.BAD_ANSWER, message, span, "copy an `id` from its `data.candidates`")
+        if id in targets:
+            raise error(Code.BAD_ANSWER, f"target {id} is named twice", span, "name it once")
+        targets[id] = abs(float(target["confidence"]))  # -0.0 is in range
+    return Answer(request.id, request.rule.id, value["model"], tuple(sorted(targets.items())))

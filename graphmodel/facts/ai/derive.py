@@ -1,0 +1,197 @@
+"""Cached answers to edges, and to the rules that have judged each record."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from operator import attrgetter
+from typing import NamedTuple
+
+from graphmodel.compiler import ir
+from graphmodel.diagnostics import Code, Diagnostic, Span, warning
+from graphmodel.facts.ai.cache import Answer
+from graphmodel.facts.ai.requests import Request, requests_of
+from graphmodel.facts.ai.statements import Copy, Statement, Wording, statements_of
+from graphmodel.facts.constraints import find_violation
+from graphmodel.facts.facts import Facts, Link
+from graphmodel.handoffs.handoff import Handoff
+
+_LOOK_BACK = ("earlier", "same_or_earlier")
+_position = attrgetter("position")
+
+
+@dataclass(frozen=True)
+class Derived:
+    links: dict[str, list[Link]] = field(default_factory=dict)  # by the source's handoff
+    checked_by: dict[str, list[str]] = field(default_factory=dict)  # by record
+
+    def added_to(self, facts: Facts) -> Facts:
+        nodes = tuple(
+            node._replace(props=node.props | {ir.CHECKED_BY.name: self.checked_by[node.id]})
+            if node.id in self.checked_by
+            else node
+            for node in facts.nodes
+        )
+        return replace(facts, nodes=nodes, derived=tuple(self.links.get(facts.handoff_id, ())))
+
+
+class _Claim(NamedTuple):
+    """One edge that an answer asks for."""
+
+    source: Copy
+    target: Copy
+    confidence: float
+    rule: ir.AiRule
+    answer: Answer
+
+
+def derive(
+    model: ir.Model,
+    handoffs: Sequence[Handoff],
+    answers: Mapping[str, Answer],
+    warnings: list[Diagnostic],
+) -> Derived:
+    """For a whole collection. Answers to requests that it no longer asks have no effect."""
+    answering = {answer.rule for answer in answers.values()}
+    rules = [rule for rule in model.ai_rules if rule.id in answering]
+    statements = statements_of(model, handoffs) if rules else []
+    derived = Derived()
+    claims: dict[str, list[_Claim]] = defaultdict(list)
+    for rule in rules:
+        requests = list(requests_of(rule, statements))
+        targets = [it for it in statements if it.wording.type in rule.targets]
+        claims[rule.edge.type] += _claims(rule, requests, targets, answers)
+        for statement in _judged(rule, requests, targets, answers):
+            for _, record in statement.copies:
+                derived.checked_by.setdefault(record.id, []).append(rule.id)
+    for names in derived.checked_by.values():
+        names.sort()
+    for type, wanted in claims.items():
+        for claim in _settled(model.relationship(type), wanted, warnings):
+            derived.links.setdefault(claim.source.handoff.id, []).append(_link(claim))
+    return derived
+
+
+def _judged(
+    rule: ir.AiRule,
+    requests: Sequence[Request],
+    targets: Sequence[Statement],
+    answers: Mapping[str, Answer],
+) -> list[Statement]:
+    if rule.candidates not in _LOOK_BACK:
+        return [it.source for it in requests if it.id in answers or not it.candidates]
+    # The newest two: where the source's own handoff counts, one may be the target itself.
+    waiting = [it.source for it in requests if it.candidates and it.id not in answers][-2:]
+    same = rule.candidates == "same_or_earlier"
+    return [
+        target
+        for target in targets
+        if not any(it.position + same > target.position and it is not target for it in waiting)
+    ]
+
+
+def _claims(
+    rule: ir.AiRule,
+    requests: Sequence[Request],
+    targets: Sequence[Statement],
+    answers: Mapping[str, Answer],
+) -> Iterator[_Claim]:
+    """An answer names a wording, which may stand in many handoffs.
+
+    Every copy of the record that the rule judges gets an edge, so that none seems in force or
+    unresolved. The other end is one record, so that edges do not grow as copies times copies.
+    """
+    places: dict[Wording, list[Statement]] = defaultdict(list)
+    for target in targets:
+        places[target.wording].append(target)
+    linked: dict[tuple[Wording, Wording], int] = {}  # how many places have their edge
+    for request in requests:
+        if (answer := answers.get(request.id)) is None:
+            continue
+        source, confidences = request.source, dict(answer.targets)
+        for wording in request.candidates:
+            if (confidence := confidences.get(wording.id, -1.0)) < rule.min_confidence:
+                continue
+            found = places[wording]
+            if rule.candidates in _LOOK_BACK:
+                last = source.position - (rule.candidates == "earlier")
+                end = bisect_right(found, last, key=_position)
+                fresh = found[linked.get((source.wording, wording), 0) : end]
+                linked[source.wording, wording] = end - (found[end - 1] is source)
+                ends = [copy for it in reversed(fresh) if it is not source for copy in it.copies]
+                pairs = [(source.copies[0], copy) for copy in ends]
+            else:
+                nearest = _nearest(rule, source, found).copies[0]
+                pairs = [(copy, nearest) for copy in source.copies]
+            yield from (_Claim(*pair, confidence, rule, answer) for pair in pairs)
+
+
+def _nearest(rule: ir.AiRule, source: Statement, places: Sequence[Statement]) -> Statement:
+    at = bisect_left(places, source.position + (rule.candidates == "later"), key=_position)
+    around = places[max(0, at - (rule.candidates == "any")) : at + 2]
+    others = (it for it in around if it is not source)
+    return min(others, key=lambda it: abs(it.position - source.position))
+
+
+def _settled(
+    relationship: ir.Relationship, claims: Sequence[_Claim], warnings: list[Diagnostic]
+) -> Iterator[_Claim]:
+    """The most confident edge goes first; one that would break a constraint is set aside.
+
+    `claims` come by rule, then oldest source first, and the stable sort leaves ties that way.
+    """
+    pairs = ((claim.source.record.id, claim.target.record.id) for claim in claims)
+    may_cycle = find_violation(replace(relationship, max_out=None), pairs) is not None
+    ends: dict[str, set[str]] = defaultdict(set)
+    reported = set()
+    for claim in sorted(claims, key=lambda claim: -claim.confidence):
+        source, target = claim.source.record.id, claim.target.record.id
+        if target in ends[source]:  # another rule has made this edge
+            continue
+        if len(ends[source]) == relationship.max_out:
+            problem = f"go past `max_out: {relationship.max_out}`"
+        elif may_cycle and _reaches(ends, target, source):
+            problem = "close a cycle"
+        else:
+            ends[source].add(target)
+            yield claim
+            continue
+        if (key := (claim.answer.request_id, claim.target.record.text)) not in reported:
+            reported.add(key)
+            warnings.append(_set_aside(claim, problem))
+
+
+def _reaches(ends: Mapping[str, Iterable[str]], start: str, goal: str) -> bool:
+    seen, waiting = {start}, [start]
+    while waiting and goal not in seen:
+        fresh = [end for end in ends.get(waiting.pop(), ()) if end not in seen]
+        seen.update(fresh)
+        waiting += fresh
+    return goal in seen
+
+
+def _set_aside(claim: _Claim, problem: str) -> Diagnostic:
+    source, target = claim.source, claim.target
+    return warning(
+        Code.ANSWER_SET_ASIDE,
+        f"{claim.rule.edge.type} to {target.handoff.path}:{target.record.line_start} (confidence "
+        f"{claim.confidence:g}) would {problem}, so it was set aside",
+        Span(source.handoff.file, source.record.line_start),
+        f"the more confident edges stay; `ai-apply` another answer to {claim.answer.request_id} "
+        "to change that",
+    )
+
+
+def _link(claim: _Claim) -> Link:
+    rule, source = claim.rule, claim.source.record
+    provenance = {
+        "confidence": claim.confidence,
+        "derived_by_model": claim.answer.model,
+        ir.DERIVED_MARK: rule.id,
+        "derived_by_version": rule.version,
+        "derived_request": claim.answer.request_id,
+    }
+    lines = source.line_start, source.line_end
+    return Link(rule.edge.type, source.id, (claim.target.record.id,), provenance, rule.id, lines)

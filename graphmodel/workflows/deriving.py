@@ -1,0 +1,61 @@
+"""The AI cache of a collection, applied to its facts. Imported only where there is a cache."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from graphmodel.compiler import ir
+from graphmodel.diagnostics import Code, Diagnostic, Span, warning
+from graphmodel.facts.ai import cache
+from graphmodel.facts.ai.derive import Derived, derive
+from graphmodel.facts.ai.statements import has_history
+from graphmodel.handoffs.conventions import Conventions
+from graphmodel.handoffs.discovery import Collection
+from graphmodel.handoffs.handoff import Handoff
+from graphmodel.handoffs.sources import list_sources, read_sources
+
+
+def derived_from(
+    data: bytes,
+    file: str,
+    model: ir.Model,
+    conventions: Conventions,
+    collection: Collection,
+    handoffs: Sequence[Handoff],
+    warnings: list[Diagnostic],
+) -> Derived:
+    answers = cache.load(data, file)
+    if has_history(handoffs):
+        warnings += _unasked_history(answers, file)
+    else:
+        handoffs = _with_headers(model, conventions, collection, handoffs)
+    return derive(model, handoffs, answers, warnings)
+
+
+def _with_headers(
+    model: ir.Model, conventions: Conventions, collection: Collection, handoffs: Sequence[Handoff]
+) -> Sequence[Handoff]:
+    """The handoffs as `ai-requests` reads them, so that every verb finds the same answers.
+
+    Header lines can give a date or a predecessor, which decide the order, or a value that a
+    `when` tests. Only the handoffs to which they could add one are read again.
+    """
+    if any(h.header_fields or h.metadata_origin == "header" for h in handoffs):
+        return handoffs
+    tested = any(rule.when for rule in model.ai_rules) or any(r.when for r in model.record_rules)
+    wanted = {h.path for h in handoffs if tested or not {"date", "continues"} <= h.metadata.keys()}
+    sources = [it for it in list_sources(collection, conventions) if it.path in wanted]
+    again = {h.path: h for h in read_sources(collection, sources, conventions, headers=True)}
+    return [
+        replace(again[h.path], id=h.id, records=h.records) if h.path in again else h
+        for h in handoffs
+    ]
+
+
+def _unasked_history(answers: Mapping[str, cache.Answer], file: str) -> list[Diagnostic]:
+    if not answers or any(answer.git_history for answer in answers.values()):
+        return []
+    message = "these answers were given without git history, so few of them apply with it"
+    hint = "run `ai-requests` or `ai-run` with `--git-history` once; the cache remembers it"
+    return [warning(Code.BAD_USAGE, message, Span(file), hint)]
