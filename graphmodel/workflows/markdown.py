@@ -74,7 +74,7 @@ class MarkdownReader:
         if history or answers is not None:
             stale = everything
         handoffs = read_sources(collection, stale, self.conventions, headers=True)
-        self._review([h for h in handoffs if h.id in news or answers is None])
+        self.review([h for h in handoffs if h.id in news or answers is None])
         supplied = [
             Supplied(facts, collection.folder, prints[facts.handoff_id], history)
             for facts in self.facts(collection, handoffs, answers)
@@ -103,7 +103,7 @@ class MarkdownReader:
         )
         return [derived.added_to(each) for each in facts]
 
-    def _review(self, handoffs: Sequence[Handoff]) -> None:
+    def review(self, handoffs: Sequence[Handoff]) -> None:
         # Of a file's history, only the newest revision is still the user's to correct.
         older = {h.metadata.get("continues") for h in handoffs if h.commit or "@" not in h.path}
         for handoff in handoffs:
