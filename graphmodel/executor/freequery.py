@@ -50,6 +50,11 @@ def check(cypher: str, parameters: Mapping[str, Any]) -> None:
             check_procedure(name)
 
 
+def parameters_of(cypher: str) -> list[str]:
+    """The plainly named parameters that the query uses, outside its strings and comments."""
+    return list(dict.fromkeys(re.findall(r"(?<!\w)\$(\w+)", _NOT_CODE.sub(" ", cypher))))
+
+
 def check_procedure(name: str) -> None:
     if not _SAFE_PROCEDURES.fullmatch(name):
         raise refused(f"call `{name}`, which may reach outside the graph")

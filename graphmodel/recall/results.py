@@ -1,0 +1,43 @@
+"""What `query` and `search` return."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from graphmodel.diagnostics import Diagnostic
+
+
+@dataclass(frozen=True)
+class Answer:
+    """`rows` hold JSON values under `columns`, of which `headline` are those worth a table's width.
+
+    `notes` say what the rows cannot: what was left out, or why there are none.
+    """
+
+    columns: tuple[str, ...]
+    rows: tuple[Mapping[str, Any], ...]
+    headline: tuple[str, ...]
+    notes: tuple[str, ...] = ()
+    warnings: tuple[Diagnostic, ...] = ()
+
+    def to_json(self) -> list[dict[str, Any]]:
+        return [dict(row) for row in self.rows]
+
+
+def tabulate(
+    columns: Sequence[str],
+    rows: Iterable[Sequence[Any]],
+    headline: Sequence[str] | None = None,
+    notes: Iterable[str] = (),
+) -> Answer:
+    objects = tuple(dict(zip(columns, row, strict=True)) for row in rows)
+    return Answer(tuple(columns), objects, tuple(headline or columns), tuple(notes))
+
+
+def limited(answer: Answer, limit: int | None) -> Answer:
+    if limit is None or len(answer.rows) <= limit:
+        return answer
+    note = f"These are the first {limit:,} of {len(answer.rows):,} rows; raise the limit for more."
+    return replace(answer, rows=answer.rows[:limit], notes=(*answer.notes, note))
