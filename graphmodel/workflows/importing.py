@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Literal, get_args
 
 from graphmodel.compiler.plan import Plan
+from graphmodel.diagnostics import Code, error, suggest
 from graphmodel.executor.target import Target, resolve
 from graphmodel.workflows.models import StrPath
 from graphmodel.workflows.results import WriteResult
+from graphmodel.workflows.retryqueue import acknowledging
+from graphmodel.workflows.sidecarinput import SidecarInput
 from graphmodel.workflows.syncing import MarkdownInput, Paths, as_list
 from graphmodel.workflows.writing import Options, Progress, Writer
 
@@ -63,5 +66,14 @@ def rebuild(
 def _write(
     verb: Verb, paths: Paths, form: Form, target: Target | None, options: Options
 ) -> WriteResult:
+    if form not in get_args(Form):
+        hint = suggest(form, get_args(Form))
+        raise error(Code.BAD_USAGE, f"there is no input form `{form}`", None, hint)
+    if form == "markdown":
+        writer = Writer(resolve(target), options)
+        return MarkdownInput(as_list(paths), verb, progress=options.progress).write(writer)
+    supplied = SidecarInput(as_list(paths), verb, facts=form == "facts")
     writer = Writer(resolve(target), options)
-    return MarkdownInput(as_list(paths), verb, progress=options.progress).write(writer)
+    if verb == "import" and form == "sidecars" and supplied.files and not options.dry_run:
+        return acknowledging(writer.location, supplied.files, lambda: supplied.write(writer))
+    return supplied.write(writer)

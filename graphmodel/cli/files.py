@@ -1,0 +1,118 @@
+"""The verbs that write or check the files beside handoffs."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING
+
+from graphmodel.cli import terminal
+from graphmodel.cli.options import Args, Parser, Run, add_json, add_model
+from graphmodel.diagnostics import GraphModelError
+
+if TYPE_CHECKING:
+    from graphmodel.workflows.exporting import ExportResult
+
+
+def export(parser: Parser) -> Run:
+    _add_reading(parser, "PATH")
+
+    def run(args: Args) -> None:
+        from graphmodel.workflows.exporting import export
+
+        _print_files(export(args.paths, model=args.model, headers=args.headers), args.json)
+
+    return run
+
+
+def extract(parser: Parser) -> Run:
+    _add_reading(parser, "ROOT")
+    help = "create graph-project-id where a folder has no identity"
+    parser.add_argument("--create-identity", action="store_true", help=help)
+
+    def run(args: Args) -> None:
+        from graphmodel.workflows.exporting import extract
+
+        result = extract(
+            args.paths, model=args.model, headers=args.headers, create_identity=args.create_identity
+        )
+        _print_files(result, args.json)
+
+    return run
+
+
+def collect(parser: Parser) -> Run:
+    _add_roots(parser, "ROOT")
+    add_json(parser)
+
+    def run(args: Args) -> None:
+        from graphmodel.workflows.exporting import collect
+
+        result = collect(args.paths)
+        terminal.report(result.warnings)
+        if args.json:
+            terminal.out_json(result.to_json())
+            return
+        for handoff in result.handoffs:
+            terminal.out(f"{handoff.sha256}  {_short(handoff.file)}")
+
+    return run
+
+
+def validate(parser: Parser) -> Run:
+    parser.add_argument("paths", nargs="+", metavar="PATH", help="sidecars, or folders of them")
+    parser.add_argument("--facts", action="store_true", help="read facts files, not sidecars")
+    help = "`default`, `memory` or a model file (default: the built-in one that fits)"
+    parser.add_argument("--model", metavar="MODEL", help=help)
+    add_json(parser)
+
+    def run(args: Args) -> None:
+        from graphmodel.workflows.validating import validate
+
+        try:
+            valid = validate(args.paths, facts=args.facts, model=args.model)
+        except GraphModelError as cause:
+            if args.json:
+                errors = [diagnostic.to_json() for diagnostic in cause.diagnostics]
+                terminal.out_json({"valid": False, "diagnostics": errors})
+            raise
+        terminal.report(valid.warnings)
+        if args.json:
+            terminal.out_json(valid.to_json())
+            return
+        terminal.out(
+            f"valid: {valid.files} file(s), {valid.projects} project(s), "
+            f"{valid.handoffs} handoff(s), {valid.records} record(s)\n"
+            f"payload digest: {valid.digest}"
+        )
+
+    return run
+
+
+def _add_roots(parser: Parser, metavar: str) -> None:
+    help = "a project with .handoff/, a folder of HANDOFF-*.md, or any Markdown handoff"
+    parser.add_argument("paths", nargs="+", metavar=metavar, help=help)
+
+
+def _add_reading(parser: Parser, metavar: str) -> None:
+    _add_roots(parser, metavar)
+    add_model(parser)
+    help = "also read metadata from header lines and the file's name, as `sync` does"
+    parser.add_argument("--headers", action="store_true", help=help)
+    add_json(parser)
+
+
+def _print_files(result: ExportResult, as_json: bool) -> None:
+    terminal.report(result.warnings)
+    if as_json:
+        terminal.out_json(result.to_json())
+        return
+    for file in result.created_identities:
+        terminal.note(f"created {_short(file)}; keep it, since every id comes from it")
+    for each in result.files:
+        state = "wrote" if each.changed else "unchanged"
+        about = f"v{each.schema_version}, {each.records} record(s)"
+        terminal.out(f"{state} {_short(each.file)} ({about})")
+
+
+def _short(path: str) -> str:
+    return path.removeprefix(os.getcwd().rstrip("/") + "/")
