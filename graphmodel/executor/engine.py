@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple, Protocol, TypeVar
 
+from graphmodel.diagnostics import Code, error
 from graphmodel.executor.target import Embedded, Location
 
 T = TypeVar("T")
@@ -57,14 +58,19 @@ class Engine(Protocol):
 def open_engine(location: Location) -> Iterator[Engine]:
     """Only the chosen engine is imported: each costs start-up time."""
     engine: Engine
-    if isinstance(location, Embedded):
-        from graphmodel.executor.embedded import EmbeddedEngine
+    try:
+        if isinstance(location, Embedded):
+            from graphmodel.executor.embedded import EmbeddedEngine
 
-        engine = EmbeddedEngine(location)
-    else:
-        from graphmodel.executor.server import ServerEngine
+            engine = EmbeddedEngine(location)
+        else:
+            from graphmodel.executor.server import ServerEngine
 
-        engine = ServerEngine(location)
+            engine = ServerEngine(location)
+    except ImportError as cause:
+        message = f"the {location.engine} engine's package does not load: {cause}"
+        hint = "install graphmodel again, with its dependencies"
+        raise error(Code.UNREACHABLE, message, None, hint) from None
     try:
         yield engine
     finally:
