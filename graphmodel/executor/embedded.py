@@ -38,7 +38,7 @@ class EmbeddedEngine:
         if self.path.is_dir():
             raise error(Code.BAD_TARGET, "this is a folder", Span(str(self.path)), "name a file")
         try:
-            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            atomic.make_private_folder(self.path.parent)
         except OSError as cause:
             raise atomic.unwritable(self.path, cause) from None
         with atomic.locked(self.path.with_name(f"{self.path.name}.lock")), self._translated():

@@ -1,4 +1,4 @@
-"""The retry queue on disk: a private file of paths that no failure or crash may shorten."""
+"""The retry queue on disk: a private file of real paths that no failure or crash may shorten."""
 
 from __future__ import annotations
 
@@ -30,12 +30,6 @@ def queue_of(location: Location) -> QueueFile:
     digest = sha256(os.fsencode("\0".join(graph))).hexdigest()[:12]
     suffix = "" if graph == (DEFAULT_URI, DEFAULT_NAMESPACE) else f"-{digest}"
     return QueueFile(xdg_folder("XDG_STATE_HOME", ".local/state") / f"{_STEM}{suffix}.json")
-
-
-def entry_of(sidecar: str | os.PathLike[str]) -> str:
-    """One spelling for each file. Its own name is kept, since that must match its content."""
-    folder, name = os.path.split(sidecar)
-    return os.path.join(os.path.realpath(folder), name)
 
 
 class QueueFile:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from graphmodel.diagnostics import Diagnostic, GraphModelError
 from graphmodel.executor.target import Location
-from graphmodel.workflows.queuefile import QueueFile, entry_of, queue_of
+from graphmodel.workflows.queuefile import QueueFile, queue_of
 from graphmodel.workflows.results import WriteResult
 
 
@@ -27,7 +27,7 @@ def acknowledging(
         try:
             queue = queue_of(location)
             if pending := set(queue.pending()):
-                stamps = {e: _stamp(e) for e in pending.intersection(map(entry_of, files))}
+                stamps = {e: _stamp(e) for e in pending.intersection(map(os.path.realpath, files))}
                 if stamps:
                     stack.enter_context(queue.locked())
                     queued = stamps
