@@ -12,6 +12,8 @@ from graphmodel.diagnostics import GraphModelError
 if TYPE_CHECKING:
     from graphmodel.workflows.exporting import ExportResult
 
+_USUAL = "output/private/handoff-v2/recovery"
+
 
 def export(parser: Parser) -> Run:
     _add_reading(parser, "PATH")
@@ -84,6 +86,98 @@ def validate(parser: Parser) -> Run:
             f"{valid.handoffs} handoff(s), {valid.records} record(s)\n"
             f"payload digest: {valid.digest}"
         )
+
+    return run
+
+
+def inventory(parser: Parser) -> Run:
+    _add_roots(parser, "ROOT")
+    parser.add_argument("--out", metavar="FOLDER", help=f"default: {_USUAL} in this git work tree")
+    add_json(parser)
+
+    def run(args: Args) -> None:
+        from graphmodel.workflows.inventorying import inventory
+
+        result = inventory(args.paths, out=args.out)
+        terminal.report(result.warnings)
+        if args.json:
+            terminal.out_json(result.to_json())
+            return
+        for each in result.collections:
+            terminal.out(f"{_short(each.folder)}: project {each.project_id}, {each.project_uuid}")
+        terminal.out(
+            f"listed {result.handoffs} handoff(s) in {_short(result.inventory)}\n"
+            f"check each project_id in {_short(result.manifest)}, then run `graphmodel recover`"
+        )
+
+    return run
+
+
+def recover(parser: Parser) -> Run:
+    parser.add_argument("--manifest", metavar="FILE", help=f"default: {_USUAL}/manifest.json")
+    parser.add_argument("--inventory", metavar="FILE", help="default: beside the manifest")
+    help = "work contexts and tracks, labelled by a model or a person (default: none)"
+    parser.add_argument("--classification", metavar="FILE", help=help)
+    parser.add_argument("--out", metavar="FOLDER", help=f"default: {_USUAL}/candidates")
+    help = "leave `continues` null where it names a missing handoff, and do not stop"
+    parser.add_argument("--allow-missing-predecessors", action="store_true", help=help)
+    add_model(parser)
+    add_json(parser)
+
+    def run(args: Args) -> None:
+        from graphmodel.workflows.recovering import recover
+
+        result = recover(
+            manifest=args.manifest,
+            inventory=args.inventory,
+            classification=args.classification,
+            out=args.out,
+            model=args.model,
+            allow_missing_predecessors=args.allow_missing_predecessors,
+        )
+        terminal.report(result.warnings)
+        if args.json:
+            terminal.out_json(result.to_json())
+            return
+        nulls = ", ".join(f"{name} {count}" for name, count in result.null_counts.items() if count)
+        terminal.out(
+            f"staged {result.handoffs} handoff(s) in {_short(result.candidates)}\n"
+            f"  {result.continuations} continuation(s), {len(result.drift)} drifted, "
+            f"{len(result.held)} held\n"
+            f"  null: {nulls or 'none'}\n"
+            f"review {_short(result.report)}, then run `graphmodel publish`"
+        )
+
+    return run
+
+
+def publish(parser: Parser) -> Run:
+    parser.add_argument("--candidates", metavar="FOLDER", help=f"default: {_USUAL}/candidates")
+    parser.add_argument("--manifest", metavar="FILE", help=f"default: {_USUAL}/manifest.json")
+    help = "replace a held file that you reviewed, if it still has this hash; may be repeated"
+    parser.add_argument(
+        "--replace", action="append", default=[], metavar="DESTINATION=SHA256", help=help
+    )
+    add_json(parser)
+
+    def run(args: Args) -> None:
+        from graphmodel.workflows.publishing import publish
+
+        if not all("=" in approval for approval in args.replace):
+            parser.error("`--replace` takes DESTINATION=SHA256")
+        approvals: dict[str, str] = dict(approval.rsplit("=", 1) for approval in args.replace)
+        result = publish(candidates=args.candidates, manifest=args.manifest, replace=approvals)
+        terminal.report(result.warnings)
+        if args.json:
+            terminal.out_json(result.to_json())
+            return
+        held = [each.destination for each in result.held]
+        lists = {"created": result.created, "replaced": result.replaced, "held": held}
+        for state, files in lists.items():
+            for file in files:
+                terminal.out(f"{state} {_short(file)}")
+        counts = (f"{len(files)} {state}" for state, files in lists.items())
+        terminal.out(f"{', '.join(counts)}, {len(result.unchanged)} unchanged")
 
     return run
 
