@@ -2,30 +2,33 @@
 #
 # Phrases are compared without case, accents, apostrophes, emoji, numbers or a plural `s`.
 # `names` must be a whole part of a heading, give or take `qualifiers`; `keywords` may stand anywhere
-# in it. The languages only sort the lists: every heading is tried against all of them.
+# in it, and a `*` in one stands for up to three words. The languages only sort the lists: every
+# heading is tried against all of them.
 version: 1
 
 headings:
   decision:
     keywords:
-      en: [decisions, decision log, design choices, architectural choices, technical choices]
+      en: [decisions, decision log, design choices, architectural choices, technical choices,
+        rulings]
       it: [decisioni, decisione, scelte progettuali, scelte tecniche, scelte architetturali]
       es: [decisiones]
       pt: [decisões, decisão]
       fr: [choix techniques, choix d'architecture, choix de conception, arbitrages]
       de: [Entscheidungen, Entscheidung, Designentscheidungen, Architekturentscheidungen, Beschlüsse]
-      zh: [决策, 決策, 决定, 决议, 技术选型]
+      zh: [决策, 決策, 决定, 决议, 技术选型, 已确定, 已拍板]
       ja: [決定, 設計判断, 判断事項, 決めたこと, 決まったこと]
       ko: [결정, 설계 판단]
     names:
-      en: [decided, what we decided, what was decided, choices, settled, agreed, ADRs]
+      en: [decided, what we decided, what was decided, choices, settled, agreed, ADRs,
+        design rationale, trade offs accepted, accepted trade offs]
       it: [scelte, scelte fatte, deciso]
       es: [acuerdos, decidido]
       pt: [escolhas]
       fr: [choix, choix faits, décidé]
       de: [entschieden, Festlegungen]
       zh: [取舍, 设计取舍]
-      ja: [判断, 合意事項, 確定事項]
+      ja: [判断, 合意事項, 確定事項, 設計方針]
       ko: [합의 사항, 확정 사항]
   durable_fact:
     keywords:
@@ -37,8 +40,14 @@ headings:
         important notes, notes for next, notes for the next, context to remember, hard won,
         sharp edges, worth knowing, non obvious, be aware, things that will bite,
         important information, important details, context for next, context for the next,
+        context for resuming, context for the resuming,
         key observations, tips for, advice for,
-        mistakes to avoid, important patterns, key patterns, codebase patterns, things to watch, traps, should know, must know]
+        mistakes to avoid, important patterns, key patterns, codebase patterns, things to watch,
+        traps, should know, must know, next agent should know, next session should know, quirks,
+        insights, watchouts, bit us, bit me, will bite, that cost * time, don't forget, be careful,
+        patterns established, established patterns, patterns to follow, critical notes,
+        critical details, useful context, notes * future, notes * next session, notes * next agent,
+        context * next session, context * next agent, research findings, found out]
       it: [cosa ha funzionato, lezioni, context importante, contesto importante, scoperte, insidie,
         trappole, note importanti, da sapere, da ricordare, apprendimenti, imparato]
       es: [qué funcionó, lecciones, aprendizajes, contexto importante, contexto crítico, hallazgos,
@@ -52,19 +61,19 @@ headings:
         Fallstricke, Stolperfallen, Stolpersteine, wichtige Hinweise, gut zu wissen]
       zh: [注意事项, 注意事項, 经验, 經驗, 教训, 教訓, 踩坑, 踩过的坑, 坑点, 陷阱, 关键发现, 重要发现, 重要上下文,
         关键上下文, 重要背景, 有效的方法, 有效做法, 成功的方法, 的备注, 重要提醒, 重要提示,
-        重要信息, 重要資訊, 關鍵發現]
+        重要信息, 重要資訊, 關鍵發現, 避坑, 已知坑, 的坑, 易错点, 关键事实]
       ja: [うまくいったこと, 上手くいったこと, 学び, 学んだこと, 知見, 注意点, ハマり, 落とし穴, わかったこと, 分かったこと,
         重要なコンテキスト, 重要な発見, 申し送り, 気づき]
       ko: [주의사항, 주의할 점, 주의점, 유의사항, 배운 점, 배운 것, 교훈, 잘된 점, 잘 된 것, 성공한 접근, 중요 컨텍스트,
-        중요한 컨텍스트, 핵심 발견, 알게 된, 함정, 알아야 할]
+        중요한 컨텍스트, 핵심 발견, 알게 된, 함정, 알아야 할, 알아둘, 학습한]
     names:
       en: [worked, worked well, warnings, cautions, findings, insights, quirks, facts, tips,
-        reminders, remember, heads up, beware, knowledge]
+        reminders, remember, heads up, beware, knowledge, surprises, anti patterns]
       it: [attenzione, avvertenze]
       es: [advertencias, cuidado, ojo]
       pt: [atenção, avisos, cuidados]
       fr: [attention, avertissements]
-      de: [Achtung, Warnungen, Lehren]
+      de: [Achtung, Warnungen, Lehren, Fallen]
       zh: [注意, 坑, 发现, 警告, 提醒]
       ja: [発見, 罠, 留意点]
       ko: [주의, 발견, 발견 사항, 경고]
@@ -81,7 +90,17 @@ headings:
         was not done, is not done, isn't done, wasn't done, not yet implemented, needs to be built,
         next session should, next agent should, to be done, what to work on, follow up,
         tasks remaining, items remaining, steps remaining, remaining from, remaining plan,
-        remaining actions, remaining implementation, remaining features, left undone]
+        remaining actions, remaining implementation, remaining features, left undone,
+        next * steps, next * actions, next * tasks, next * priorities, next * work,
+        remaining * work, remaining * tasks, remaining * steps, remaining * items, pending * tasks,
+        pending * work, pending * items, outstanding * work, what to * next, things to * next,
+        where to * next, what * is not done, what * still needs, what's * missing, what is * missing,
+        what is not here, still to build, not yet built, not built yet, not implemented yet,
+        needs to be completed, incomplete tasks, uncompleted, follow on work, left for next,
+        remaining before, remaining for, remaining to, open items, actions required,
+        required actions, checklist * next session, tasks * next session, plan * next session,
+        priorities * next session, goals * next session, work * next session, start * next session,
+        next session * checklist, next session * focus, next session * start]
       it: [prossimi passi, prossimo passo, prossime azioni, prossima azione, prossimi step, prossime mosse,
         passi successivi, da fare, lavoro rimanente, cosa resta, cosa manca]
       es: [próximos pasos, siguientes pasos, próximas acciones, tareas pendientes, trabajo pendiente,
@@ -92,12 +111,15 @@ headings:
       fr: [prochaines étapes, prochaines actions, étapes suivantes, à faire, travail restant,
         tâches restantes, ce qui reste, prochaines tâches]
       de: [nächste Schritte, nächster Schritt, nächsten Schritte, offene Aufgaben, nächste Aufgaben,
-        zu tun, zu erledigen, verbleibende Arbeit, verbleibende Aufgaben, als Nächstes]
+        zu tun, zu erledigen, verbleibende Arbeit, verbleibende Aufgaben, als Nächstes,
+        was * fehlt]
       zh: [下一步, 待办, 待辦, 后续步骤, 後續步驟, 后续工作, 後續工作, 后续任务, 后续计划, 后续建议, 剩余工作, 剩余任务,
-        未完成, 待完成, 接下来, 接下來, 剩餘工作, 剩餘任務, 下次继续]
+        未完成, 待完成, 接下来, 接下來, 剩餘工作, 剩餘任務, 下次继续, 遗留任务, 待实现, 下一阶段]
       ja: [次のステップ, 次のアクション, 次にやる, 次やる, 次回やる, 次のタスク, 次の作業, 次の一手, 次にすべき, 残タスク, 残作業,
-        残りのタスク, 残りの作業, 残課題, 未完了, やること, やるべきこと, ネクストアクション, ネクストステップ]
-      ko: [다음 단계, 다음 작업, 다음 스텝, 다음 액션, 할 일, 남은 작업, 남은 일, 잔여 작업, 후속 작업, 미완료, 해야 할, 후속 조치]
+        残りのタスク, 残りの作業, 残課題, 未完了, やること, やるべきこと, ネクストアクション, ネクストステップ,
+        次回の作業, 次回のタスク, 残っている作業]
+      ko: [다음 단계, 다음 작업, 다음 스텝, 다음 액션, 할 일, 남은 작업, 남은 일, 잔여 작업, 후속 작업, 미완료, 해야 할, 후속 조치,
+        다음에 할, 남은 과제, 향후 작업, 다음 우선순위, 진행 예정]
     names:
       en: [next, pending, remaining, outstanding, to do, to do list, not done, not started,
         not yet started, open items, still open, incomplete, upcoming, upcoming work, next session,
@@ -105,13 +127,16 @@ headings:
         next time, next phase, next slice, next milestone, actions, priorities, first action,
         still needed, still pending, open threads, remaining phases, remaining todo, next goal,
         remaining issues, pending verification, next priority, next objective,
-        left, future work, future steps]
+        left, future work, future steps, future enhancements, future improvements, next iteration,
+        next sprint, next stage, next experiments, next command, top priorities, priority tasks,
+        remaining gaps, remaining polish, not implemented, your task, what you need to do,
+        where to pick up, pick up here]
       it: [in sospeso, rimanente, prossima sessione]
       es: [pendientes, próxima sesión, siguiente, falta]
       pt: [pendentes, próxima sessão, próximo, restante]
       fr: [en attente, restant, suite, prochaine session, ensuite]
       de: [offen, noch offen, offene Punkte, ausstehend, nächste Session, nächste Sitzung]
-      zh: [后续, 後續, 待处理, 待處理, 待做, 剩余, 后续事项, 遗留事项]
+      zh: [后续, 後續, 待处理, 待處理, 待做, 剩余, 后续事项, 遗留事项, 下次会话]
       ja: [次回, 次, 残り, 未着手, 未対応, 残件, 今後の予定, 今後の作業]
       ko: [다음, 다음 세션, 남은 것, 대기 중, 향후 계획]
   failure:
@@ -120,9 +145,14 @@ headings:
         failed attempts, failed experiments, that failed, dead ends, what went wrong,
         tried and failed, tried and rejected, abandoned approaches, rejected approaches,
         unsuccessful, false starts, don't repeat, do not repeat, do not retry, don't retry,
-        failed paths, ruled out, tried that didn't, tried but, things that broke, wrong turns]
+        failed paths, ruled out, tried that didn't, tried but, things that broke, wrong turns,
+        has not worked, things that don't work, that don't work, that do not work, failed ideas, failed hypotheses,
+        failed fixes, failed * approaches, failed * attempts, tried * abandoned, tried * discarded,
+        approaches * rejected, approaches * abandoned, discarded approaches, not to retry,
+        not to repeat, negative results, disproven, disproved]
       it: [non ha funzionato, tentativi falliti, approcci falliti, vicoli ciechi, fallimenti]
-      es: [no funcionó, intentos fallidos, enfoques fallidos, callejones sin salida, qué falló]
+      es: [no funcionó, intentos fallidos, enfoques fallidos, callejones sin salida, qué falló,
+        que fallaron, lo que no funciona]
       pt: [não funcionou, não deu certo, tentativas falhas, abordagens falhas, que falharam,
         o que falhou, becos sem saída, tentativas fracassadas]
       fr: [n'a pas fonctionné, n'a pas marché, a échoué, ont échoué, échecs, impasses,
@@ -130,12 +160,13 @@ headings:
       de: [nicht funktioniert, nicht geklappt, Fehlversuche, gescheiterte Ansätze, Sackgassen,
         fehlgeschlagene Ansätze, fehlgeschlagene Versuche, gescheiterte Versuche, Fehlschläge]
       zh: [失败的尝试, 失败尝试, 失败的方案, 失败方案, 失败的方法, 失败经验, 失敗的嘗試, 无效的方法, 无效尝试, 行不通, 走不通,
-        弯路, 死胡同, 没有奏效, 未奏效]
+        弯路, 死胡同, 没有奏效, 未奏效, 试过*失败, 试过*无效, 已排除]
       ja: [うまくいかなかった, 上手くいかなかった, 失敗したこと, 失敗したアプローチ, 失敗した試み, 失敗した方法, ダメだった,
         行き止まり]
       ko: [실패한 접근, 실패한 시도, 실패한 것, 실패한 방법, 안 된 것, 안 됐던, 작동하지 않은, 막다른, 시행착오]
     names:
-      en: [failed, failures, mistakes, what doesn't work, what does not work, missteps]
+      en: [failed, failures, mistakes, what doesn't work, what does not work, missteps,
+        what broke, tried and abandoned, tried and discarded, approaches tried and discarded]
       it: [fallito, errori commessi]
       es: [fallos, fracasos]
       pt: [falhas]
@@ -193,12 +224,17 @@ headings:
     keywords:
       en: [files to watch, decision tree, decision matrix, decision records, machine learning,
         deep learning, reinforcement learning, learning rate, completed todos, resolved blockers,
-        resolved questions, answered questions, previous next steps, definition of done, follow up prompt]
+        resolved questions, answered questions, previous next steps, definition of done,
+        follow up prompt, completed action items, completed follow ups, completed next steps,
+        decision engine, decision flow, learning path, todo app, files for next, commands for next,
+        to read next, quick start for next]
     names:
       en: [files, files modified, files changed, files touched, modified files, changed files,
         files created, relevant files, references, resources, related resources, links, artifacts,
         assumptions, environment state, recent commits, verification commands, commands,
-        useful commands, quick start, how to resume, how to run, resume prompt, failing tests]
+        useful commands, quick start, how to resume, how to run, resume prompt, failing tests,
+        files to touch, files to modify, files to change, files to create, files to read,
+        files involved, success criteria, next session prompt]
       it: [file modificati, riferimenti]
       es: [archivos modificados, referencias]
       pt: [arquivos modificados]
@@ -210,7 +246,8 @@ headings:
 
 # Names for finished work, which gives no records. They also count in an aside: `Step 1 (done)`.
 closed:
-  en: [completed, complete, done, finished, accomplished, resolved, shipped, already done]
+  en: [completed, complete, done, finished, accomplished, resolved, shipped, already done,
+    all done]
   it: [completato, fatto]
   es: [completado, hecho]
   pt: [concluído, feito, o que foi feito]
@@ -331,6 +368,7 @@ placeholders:
   - '(?:(?:目前|当前|本次|本轮)?(?:暂无|暫無|无|無|没有)(?:阻塞|待办|失败)?项?|(?:現時点では|今回は|特に)?(?:なし|無し|ありません)|該当なし|(?:이번 세션\S* )?(?:(?:실패|해당|현재|특이|결정|블로커)\S* ){0,2}(?:없음|없습니다|없다))[*_]*(?:\s*$|\s*[。.()（）—–-])'
   - 'no (?:\w+ ){0,2}work (?:remains|remaining|left)\b[^.]{0,40}\.?$'
   - '(?:all (?:\w+ ){0,3}(?:complete|completed|done)|everything (?:is done|worked))[.!]?(?:\s*$| no )'
+  - '(?:\w+ ){1,3}(?:complete|completed|done|finished)(?: \w+)?[.!] no (?:\w+ ){0,2}(?:work|tasks|items|steps)(?: \w+)?\.?(?:\n|$)'
   - '\((?:to be )?(?:filled|fill in|empty)\b[^()]*\)[*_]*$'
   - '(?<!\S)\[[^\[\]]*\]$'
   - '\[[^\]\n]{1,80}\]: \S+$'
@@ -356,9 +394,9 @@ metadata:
     更新时间, 更新日期, 最后更新, 最後更新, 更新, 更新日, 更新日時, 最終更新, 最終更新日, 최종 업데이트,
     마지막 업데이트, 업데이트, 최종 갱신, 갱신]}
   continues: {aliases: [Continua da, Continues from, Continued from, Continuing from,
-    Continuation of, Previous handoff, Previous handoffs, Previous handover,
+    Continuation of, Follows on from, Picks up from, Previous handoff, Previous handoffs, Previous handover,
     Prior handoff, Prev handoff, Parent handoff,
-    Last handoff, Predecessor, Resumed from, Resumes, Follows, Previous, Prev, Parent,
+    Last handoff, Predecessor, Resumed from, Resumes, Continues, Follows, Previous, Prev, Parent,
     Previous session, Prior session, Handoff precedente, Precedente, Continúa de, Continúa desde,
     Continuação de, Handoff anterior, Anterior, Suite de, Fait suite à, Précédent, Fortsetzung von,
     Vorgänger, Vorherige Übergabe, 上一份交接, 上一份, 上一个交接, 上次交接, 接续, 承接, 前回の引き継ぎ, 前回,

@@ -10,7 +10,15 @@ from typing import Any
 
 from graphmodel.files.bundled import CONVENTIONS
 from graphmodel.files.text import read_text
-from graphmodel.handoffs.headings import HEADER, NONE, PROGRESS, Vocabulary, Words, fold, words
+from graphmodel.handoffs.headings import (
+    HEADER,
+    NONE,
+    PROGRESS,
+    Vocabulary,
+    Words,
+    fold,
+    phrase_words,
+)
 from graphmodel.handoffs.headings import name_of as heading_name
 from graphmodel.handoffs.places import Places
 
@@ -141,7 +149,7 @@ def _vocabulary(added: Sequence[tuple[str, Sequence[str]]]) -> Vocabulary:
 
 def _phrases(by_language: Mapping[str, Sequence[str]] | None) -> Iterator[Words]:
     for phrases in (by_language or {}).values():
-        yield from map(words, phrases)
+        yield from map(phrase_words, phrases)
 
 
 def _any_of(patterns: Sequence[str]) -> re.Pattern[str]:

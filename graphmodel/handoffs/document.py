@@ -17,7 +17,7 @@ from graphmodel.handoffs.frontmatter import (
     statements,
 )
 from graphmodel.handoffs.handoff import Section, SkippedSection
-from graphmodel.handoffs.header import footer_statements, header_statements
+from graphmodel.handoffs.header import footer_statements, header_statements, prose_statements
 from graphmodel.handoffs.metadata import Metadata, Origin
 from graphmodel.handoffs.outline import Part, outline
 from graphmodel.handoffs.places import handoff_number, meta_name
@@ -59,6 +59,8 @@ def read_document(
     root = outline(markdown.blocks, conventions.vocabulary)
     if headers:
         metadata.take(header_statements(markdown, root, conventions), "header", file)
+        if not {"date", "continues"} <= metadata.values.keys():
+            metadata.take(prose_statements(root, conventions), "header", file)
         if "date" not in metadata.values:
             metadata.guess_date(_opening_lines(root), filename)
             dated = [s for s in footer_statements(markdown) if metadata.field_of(s) == "date"]

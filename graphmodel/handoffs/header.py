@@ -12,6 +12,9 @@ from graphmodel.handoffs.headings import HEADER, PROGRESS
 from graphmodel.handoffs.outline import Part
 
 _MAX_LINE = 1000
+_KEY_WORDS = 3
+_SENTENCES = re.compile(r"\. |[·|]")
+_NUMERIC_DATE = re.compile(r"\d+[-/.年]\d")
 _BETWEEN = re.compile(r"[|｜·•]|<br ?/?>|(?<=[\s,;])(?=\*\*[^*:：]{1,30}(?:[:：]\*\*|\*\*[:：]))")
 _PAIR = re.compile(r"\s*(?:[-*+]\s+)?([^:：]{1,48})[:：](?:[*_]{1,2}(?=\s|$)|\*\*)?(.*)")
 
@@ -36,6 +39,27 @@ def footer_statements(markdown: Markdown) -> list[Statement]:
     """From closing lines such as `*Last updated: …*`."""
     closing = [block for block in markdown.blocks[-2:] if block.kind is Kind.PARAGRAPH]
     return list(_pairs(markdown, closing))
+
+
+def prose_statements(root: Part, conventions: Conventions) -> Iterator[Statement]:
+    """A date or a predecessor that opens a paragraph with no colon: `Updated 2026-03-01 by Ana`."""
+    for block in (root.blocks or [b for part in root.parts[:1] for b in part.blocks])[:3]:
+        for sentence in _SENTENCES.split(block.lead[:_MAX_LINE])[:3]:
+            opening = sentence.split(None, _KEY_WORDS)
+            for size in range(1, min(len(opening), _KEY_WORDS + 1)):
+                key, value = " ".join(opening[:size]), " ".join(opening[size:])
+                if not (entry := conventions.keys.get(key_of(key))):
+                    continue
+                first = opening[size].strip("*_")
+                if entry[0].name == "date":
+                    if _NUMERIC_DATE.match(first) or _names_a_month(opening[size:], conventions):
+                        yield Statement(key, value, block.start)
+                elif entry[0].name == "continues" and ".md" in first:
+                    yield Statement(key, first, block.start)
+
+
+def _names_a_month(words: list[str], conventions: Conventions) -> bool:
+    return any(key_of(word) in conventions.months for word in " ".join(words).split()[:2])
 
 
 def _names_a_value(part: Part, conventions: Conventions) -> bool:

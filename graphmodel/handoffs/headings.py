@@ -15,6 +15,7 @@ Words = tuple[str, ...]
 NONE = "none"  # no records, despite a keyword
 PROGRESS = "<progress>"  # only unticked boxes are records
 HEADER = "<header>"  # holds `Key: value` lines about the handoff
+GAP = "*"  # in a keyword, a few words of any kind
 
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3"
 _WORD = re.compile(f"[{_CJK}]|[^\\W_{_CJK}]+")
@@ -27,17 +28,19 @@ _SEPARATOR = re.compile(
 )
 _ENUMERATED = re.compile(
     r"\W*(?:\d{1,3}(?:\.\d+)*[a-z]?(?:[.):、\ufe0f]|\s+[—–-])|[A-Z][.):]\s|[①-⑳]|#\d"
-    r"|(?:[^\W\d]+[ -]){0,2}[^\W\d]+[ -]?#?\d{1,4}(?:\.\d+)*[a-z]?\s*(?:[.:：)(—–]|-\s|$)"
+    r"|(?:[^\W\d]+[ -]){0,2}[^\W\d]+[ -]?#?\d{1,4}(?:\.\d+)*[a-z]?\s*(?:[:：)(—–]|\.(?!\d)|-\s|$)"
     r"|[^\W\d]+ [A-Z]\s*[:：—–-]|\d+\.\d+\s)"
 )
 # In a heading that joins two names, the first gives way to these.
 _YIELDING = {
+    NONE: ("decision", "durable_fact", "next_action", "failure"),
     PROGRESS: ("decision", "durable_fact", "next_action", "failure"),
     HEADER: ("decision", "durable_fact", "next_action", "failure"),
     "constraint": ("decision", "durable_fact", "next_action"),
     "open_question": ("durable_fact", "next_action"),
 }
 _LONGEST_KEYWORD = 12
+_LONGEST_GAP = 3
 _MAX_HEADING = 300
 
 
@@ -48,11 +51,18 @@ class Meaning(NamedTuple):
     enumerated: bool = False  # `2. …`, `Step 2: …`
     grouping: bool = False  # `Short term`, `High priority`
     ranked: bool = False  # it opens as a group does: `Tier 2: reliability`
+    settled: bool = False  # it says that its work is finished or put off
 
 
 def words(text: str) -> Words:
     """Folded words, without numbers or a plural `s`. A CJK character counts as a word."""
     return _words(fold(text))
+
+
+def phrase_words(phrase: str) -> Words:
+    """As `words`, but a gap is kept: `next * steps`."""
+    head, gap, tail = phrase.partition(GAP)
+    return (*words(head), GAP, *words(tail)) if gap else words(phrase)
 
 
 def fold(text: str) -> str:
@@ -92,7 +102,13 @@ class Vocabulary:
     ) -> None:
         vetoes = dict.fromkeys(postponed, NONE)
         self._settled = vetoes | dict.fromkeys(closed, NONE)
+        self._postponed = vetoes
         self._keywords = {**keywords, **vetoes}
+        self._gapped: dict[str, list[tuple[Words, Words, str]]] = {}  # by their first word
+        for keyword, type in keywords.items():
+            if GAP in keyword:
+                head, tail = keyword[: keyword.index(GAP)], keyword[keyword.index(GAP) + 1 :]
+                self._gapped.setdefault(head[0], []).append((head, tail, type))
         self._names = {**self._keywords, **self._settled, **names}
         self._qualifiers = frozenset(qualifiers)
         self._groups = frozenset(groups)
@@ -100,8 +116,9 @@ class Vocabulary:
 
     def _meaning(self, heading: str) -> Meaning:
         enumerated = is_enumerated(plain(heading))
-        if whole := self._names.get(name_of(heading)):
-            return Meaning(whole, True, True, enumerated)
+        if whole := self._names.get(name := name_of(heading)):
+            settled = whole == NONE and name in self._settled
+            return Meaning(whole, True, True, enumerated, settled=settled)
         parts = _parts(heading)
         ranked = bool(parts) and self._is_group(parts[0][0])
         # `Priority 1: Fix the build` may be an item, but `High priority: the build` is a group.
@@ -117,10 +134,22 @@ class Vocabulary:
         if type in _YIELDING:  # `Status and next steps`, `Constraints & gotchas`
             rivals = (t for t in typed if t[2] in _YIELDING[type] and not t[1])
             _, _, type, named = next(rivals, typed[0])
-        if type == "next_action" and any(aside and t == NONE for _, aside, t, _ in typed):
+        settled = any(
+            (aside or place == 0) and t == NONE and self._settles(parts[index][0], enumerated)
+            for place, (index, aside, t, _) in enumerate(typed)
+        )
+        if type == "next_action" and settled:
             type = NONE
         opens = named and typed[0][0] == 0
-        return Meaning(type, opens, opens and len(parts) == 1, enumerated, grouping, ranked)
+        bare = opens and len(parts) == 1
+        return Meaning(type, opens, bare, enumerated, grouping, ranked, settled)
+
+    def _settles(self, part: Words, enumerated: bool) -> bool:
+        """`Deferred to May` is put off, but `2. Fix deferred loading` is a step."""
+        if part in self._settled or self._without(part, self._qualifiers) in self._settled:
+            return True
+        starts = range(1 if enumerated else len(part))
+        return any(part[at : at + n] in self._postponed for at in starts for n in range(1, 5))
 
     def _type_of(self, part: Words, aside: bool) -> tuple[str, bool] | None:
         """The type of one part of a heading, and whether the part does no more than name it."""
@@ -146,6 +175,14 @@ class Vocabulary:
             for start in range(len(part))
             for size in range(1, min(_LONGEST_KEYWORD, len(part) - start) + 1)
             if (type := self._keywords.get(part[start : start + size]))
+        ]
+        found = found or [
+            (type != NONE, start - end - len(tail), start, type)
+            for start, word in enumerate(part)
+            for head, tail, type in self._gapped.get(word, ())
+            if part[start : start + len(head)] == head
+            for end in range(start + len(head), start + len(head) + _LONGEST_GAP + 1)
+            if part[end : end + len(tail)] == tail
         ]
         if not found:
             return None

@@ -37,6 +37,7 @@ def outline(blocks: list[Block], vocabulary: Vocabulary) -> Part:
     root = Part(Block(Kind.OPEN, 0, 0), _UNTYPED, 0)
     path = [root]
     last = 0  # the last line that held something
+    tagged = any(b.kind is Kind.OPEN and vocabulary.meaning(b.lead).type for b in blocks)
 
     def close(keep: int) -> None:
         while len(path) > keep:
@@ -55,6 +56,10 @@ def outline(blocks: list[Block], vocabulary: Vocabulary) -> Part:
                 # A title speaks of the work, not of what its sections hold.
                 if block.level == 1 and not root.parts and not meaning.bare:
                     meaning = _UNTYPED
+            elif tagged:
+                # Where tags are the sections, a heading above one does not reach into it.
+                while path[-1].heading.level > _TAG_LEVEL and block.lead != "<details>":
+                    path.pop().end = last
             part = Part(block, meaning, block.end)
             path[-1].parts.append(part)
             path.append(part)

@@ -17,6 +17,7 @@ _MEMORY_TYPES = ("constraint", "open_question")
 _NOT_TYPES = (None, NONE, PROGRESS, HEADER)
 _LISTED = (Kind.ITEM, Kind.ROW)
 _CAPTIONED = (Kind.ITEM, Kind.TABLE_HEAD)
+_CLAIM_WORDS = 5
 _TICKS = frozenset("xX✓✔")
 _LABEL = re.compile(r"([^:：`]{1,28})[:：]")
 _BOLD_LEAD = re.compile(r"\*\*([^*]{1,200})\*\*")
@@ -96,7 +97,7 @@ class _Finder:
                 children = []
         heirs = []
         for child in children:
-            if self.overrules(child, type):
+            if self.overrules(child, part, type):
                 own = child.meaning.type
                 if own is not None and own not in _NOT_TYPES and self.is_one_record(child):
                     self.add(Entry(own, title, child.heading, child.end))
@@ -106,12 +107,16 @@ class _Finder:
                 heirs.append(child)
         # Prose above sub-headings introduces them, unless they are sections in their own right.
         prose = all(child.meaning.bare and not child.is_label for child in heirs)
+        # A bold line after bold-titled paragraphs is one more of them, its text on the next line.
+        if not prose and heirs[0].is_label and not heirs[0].meaning.enumerated:
+            prose = any(map(self.is_titled, blocks[-1:])) or sum(map(self.is_titled, blocks)) > 1
         entries = self.body(blocks, type, title, prose=prose)
         owner: Entry | None = None  # bold lines have no levels, so a numbered one owns the next
-        for child, is_item in zip(heirs, self.are_items(heirs), strict=True):
+        for child, is_item in zip(heirs, self.are_items(heirs, type), strict=True):
             meaning = child.meaning
             if child.is_label and not (meaning.enumerated or meaning.grouping):
-                if self.is_detail(child.heading.lead + ":"):
+                shows = _only_code(child) and not any(map(self.is_titled, blocks))
+                if self.is_detail(child.heading.lead + ":") or (shows and child is heirs[0]):
                     entries = entries or self.body(blocks, type, title, prose=True)
                     owner = entries[-1] if entries else None
                 if owner:
@@ -158,7 +163,7 @@ class _Finder:
 
     def titles(self, paragraphs: list[Block], blocks: list[Block], listed: bool) -> set[int]:
         """The lines of paragraphs that open with a bold title and stand for whole records."""
-        bold = [b for b in paragraphs if _BOLD_LEAD.match(b.lead) and not self.is_detail(b.lead)]
+        bold = list(filter(self.is_titled, paragraphs))
         if numbered := {block.start for block in bold if _is_bold_numbered(block)}:
             return numbered
         # Without numbers, they must outweigh the lists, or they are merely the lists' captions.
@@ -167,6 +172,10 @@ class _Finder:
         if listed and bold and bold[0] is blocks[0] and len(bold) > 1 and 2 * alone >= len(bold):
             return {block.start for block in bold}
         return set()
+
+    def is_titled(self, block: Block) -> bool:
+        bold = block.kind is Kind.PARAGRAPH and _BOLD_LEAD.match(block.lead) is not None
+        return bold and not self.is_detail(block.lead)
 
     def goes_on(self, entry: Entry, block: Block) -> bool:
         """Whether `block` is more of the record above it: its code, or its `**Why:** …`."""
@@ -182,18 +191,19 @@ class _Finder:
     def is_sequel(self, lead: str) -> bool:
         return self.label(lead) not in self.conventions.opening_labels
 
-    def overrules(self, child: Part, type: str) -> bool:
+    def overrules(self, child: Part, parent: Part, type: str) -> bool:
         """Whether a sub-heading has a type of its own, or only happens to hold a keyword."""
         meaning = child.meaning
         if meaning.type == NONE and type == _NEXT_ACTION:
-            return not (meaning.enumerated and meaning.named)  # `3. Files` is a step
+            return meaning.settled or (meaning.named and not meaning.enumerated)  # not `3. Files`
         if meaning.type in (None, type, HEADER) or (meaning.enumerated and not meaning.bare):
             return False
         if meaning.type == PROGRESS or (
             child.is_label and self.is_detail(child.heading.lead + ":")
         ):
             return False
-        return meaning.named
+        # What stands under a first-level heading is a section, whatever that heading says.
+        return meaning.named or (parent.heading.level == 1 and not child.is_label)
 
     def is_one_record(self, part: Part) -> bool:
         """`Decision 2: keep the cache` is one record, where `Decisions: storage` heads several."""
@@ -202,15 +212,15 @@ class _Finder:
             return False
         return self.label(name + ":") in self.conventions.decision_labels or name[-1:].isdigit()
 
-    def are_items(self, parts: list[Part]) -> list[bool]:
+    def are_items(self, parts: list[Part], type: str) -> list[bool]:
         """Which sub-headings are records, and which only group them. Siblings tend to agree."""
         verdicts = [self.is_item(part) for part in parts]
         leaning = [
-            not _only_lists(part) if verdict is None else verdict
+            verdict or not _only_lists(part) or (type != _NEXT_ACTION and _is_claim(part))
             for part, verdict in zip(parts, verdicts, strict=True)
             if verdict is not False
         ]
-        most = 2 * sum(leaning) > len(leaning)
+        most = 2 * sum(leaning) >= max(len(leaning), 3) or all(leaning)
         return [
             verdict if verdict is not None else most or not _has_list(part)
             for part, verdict in zip(parts, verdicts, strict=True)
@@ -303,6 +313,18 @@ def _is_bold_numbered(block: Block) -> bool:
 
 def _has_list(part: Part) -> bool:
     return any(block.kind in _LISTED for block in part.blocks) or bool(part.parts)
+
+
+def _only_code(part: Part) -> bool:
+    return bool(part.blocks) and all(block.kind is Kind.CODE for block in part.blocks)
+
+
+def _is_claim(part: Part) -> bool:
+    """A heading as long as a sentence says something itself, and plain items only back it up."""
+    title = part.heading.lead.partition(" (")[0]
+    if title.endswith((":", "：")) or len(title.split()) < _CLAIM_WORDS:
+        return False
+    return not any(block.kind is Kind.ROW or _BOLD_LEAD.match(block.lead) for block in part.blocks)
 
 
 def _only_lists(part: Part) -> bool:

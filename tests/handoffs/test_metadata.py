@@ -214,3 +214,17 @@ def test_the_short_cut_agrees_with_the_yaml_parser(text):
             return fault.diagnostics
 
     assert outcome(statements) == outcome(parsed_statements)
+
+
+@pytest.mark.parametrize(
+    ("line", "metadata"),
+    [
+        ("Last updated 2026-03-01, on a branch. " + "More. " * 20, {"date": "2026-03-01"}),
+        ("For the till. Written on March 1, 2026 by `ana`.", {"date": "2026-03-01"}),
+        ("Continues from `monday.md`, which has the plan.", {"continues": "monday.md"}),
+        ("Updated the `till` for 2026-03-01 prices.", {}),
+        ("Follows the plan in `plan.md`.", {}),
+    ],
+)
+def test_an_opening_paragraph_needs_no_colon(read, line, metadata):
+    assert read(f"# Handoff\n\n{line}\n").metadata == metadata
