@@ -3,7 +3,11 @@ BIN := .venv/bin
 export PIP_CACHE_DIR := $(CURDIR)/.cache/pip
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 
-.PHONY: test lint
+.PHONY: demo test lint generated bench
+
+demo: .venv/.base
+	@PATH="$(CURDIR)/$(BIN):$$PATH" sh examples/demo.sh
+
 test: .venv/.dev
 	$(BIN)/pytest $(ARGS)
 
@@ -11,13 +15,20 @@ lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
+
+generated: .venv/.dev
+	REGENERATE=1 $(BIN)/pytest -q -k 'golden_plan or test_generated'
+
+bench: .venv/.base
+	$(BIN)/python -m bench $(ARGS)
 
 .venv/.base: pyproject.toml
 	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --upgrade pip
 	$(BIN)/pip install --quiet --editable .
-	touch $@
+	@touch $@
 
 .venv/.dev: .venv/.base
 	$(BIN)/pip install --quiet --editable '.[dev]'
-	touch $@
+	@touch $@

@@ -15,6 +15,19 @@ _EXPORTS = {
     "workflows.inspecting": ("explain", "read", "snapshot"),
     "workflows.syncing": ("sync",),
     "workflows.importing": ("import_handoffs", "reconcile", "rebuild"),
+    "workflows.saving": ("import_saved", "import_pending"),
+    "workflows.forgetting": ("forget",),
+    "workflows.overview": ("status",),
+    "workflows.exporting": ("collect", "export", "extract"),
+    "workflows.validating": ("validate",),
+    "workflows.inventorying": ("inventory",),
+    "workflows.recovering": ("recover",),
+    "workflows.publishing": ("publish",),
+    "workflows.asking": ("ai_requests", "ai_apply"),
+    "workflows.answering": ("ai_run",),
+    "recall.querying": ("query",),
+    "recall.searching": ("search",),
+    "recall.serving": ("serve",),
 }
 
 __all__ = [
@@ -23,14 +36,31 @@ __all__ = [
     "Plan",
     "Target",
     "WriteResult",
+    "ai_apply",
+    "ai_requests",
+    "ai_run",
+    "collect",
     "compile_model",
     "explain",
+    "export",
+    "extract",
+    "forget",
     "import_handoffs",
+    "import_pending",
+    "import_saved",
+    "inventory",
+    "publish",
+    "query",
     "read",
     "rebuild",
     "reconcile",
+    "recover",
+    "search",
+    "serve",
     "snapshot",
+    "status",
     "sync",
+    "validate",
     "validate_model",
 ]
 
@@ -39,11 +69,24 @@ if TYPE_CHECKING:
     from graphmodel.compiler.plan import Plan
     from graphmodel.diagnostics import Diagnostic, GraphModelError
     from graphmodel.executor.target import Target
+    from graphmodel.recall.querying import query
+    from graphmodel.recall.searching import search
+    from graphmodel.recall.serving import serve
+    from graphmodel.workflows.answering import ai_run
+    from graphmodel.workflows.asking import ai_apply, ai_requests
+    from graphmodel.workflows.exporting import collect, export, extract
+    from graphmodel.workflows.forgetting import forget
     from graphmodel.workflows.importing import import_handoffs, rebuild, reconcile
     from graphmodel.workflows.inspecting import explain, read, snapshot
+    from graphmodel.workflows.inventorying import inventory
     from graphmodel.workflows.models import compile_model, validate_model
+    from graphmodel.workflows.overview import status
+    from graphmodel.workflows.publishing import publish
+    from graphmodel.workflows.recovering import recover
     from graphmodel.workflows.results import WriteResult
+    from graphmodel.workflows.saving import import_pending, import_saved
     from graphmodel.workflows.syncing import sync
+    from graphmodel.workflows.validating import validate
 else:
 
     def __getattr__(name: str) -> object:

@@ -80,7 +80,7 @@ def neo4j(neo4j_server, monkeypatch):
     uri, password = neo4j_server
     monkeypatch.setenv("NEO4J_PASSWORD", password)
     graph = Graph(graphmodel.Target(uri=uri))
-    graph.by_hand("MATCH (n) DETACH DELETE n")
+    graph.clear()
     return graph
 
 

@@ -50,6 +50,30 @@ class Graph:
     def entries(self):
         return [json.loads(line) for line in self.snapshot().split("\n")[:-1]]
 
+    def clear(self):
+        """Start again from nothing, inside one test."""
+        if self.target.db:
+            Path(self.target.db).unlink(missing_ok=True)
+        else:
+            self.by_hand("MATCH (n) DETACH DELETE n")
+
+    def last_commit(self):
+        """Changes with every commit that writes anything, bookkeeping included."""
+        if self.target.db:
+            status = os.stat(self.target.db)
+            return status.st_ino, status.st_mtime_ns
+        with self.driver() as driver, driver.session() as session:
+            session.run("RETURN 1").consume()
+            return session.last_bookmarks().raw_values
+
+    def driver(self):
+        import neo4j
+
+        auth = "neo4j", self.target.password or os.environ["NEO4J_PASSWORD"]
+        return neo4j.GraphDatabase.driver(
+            self.target.uri, auth=auth, notifications_min_severity="OFF"
+        )
+
     def nodes(self, label):
         """The properties of each node with this label."""
         return [entry["props"] for entry in self.entries() if label in entry.get("labels", ())]
@@ -79,12 +103,7 @@ class Graph:
                 scratch.write_bytes(graph.to_bytes())
                 scratch.replace(self.target.db)
             return result.to_list()
-        import neo4j
-
-        auth = "neo4j", self.target.password or os.environ["NEO4J_PASSWORD"]
-        with neo4j.GraphDatabase.driver(
-            self.target.uri, auth=auth, notifications_min_severity="OFF"
-        ) as driver:
+        with self.driver() as driver:
             return [record.data() for record in driver.execute_query(cypher, parameters).records]
 
 

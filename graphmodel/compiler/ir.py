@@ -266,3 +266,13 @@ def edges_of(rule: Rule) -> tuple[Make, ...]:
     if isinstance(rule, DocumentRule):
         return rule.session_edge, rule.handoff_edge
     return (rule.edge,)
+
+
+def names_in(expr: Expr) -> set[str]:
+    match expr:
+        case Const():
+            return set()
+        case Name():
+            return {expr.name}
+        case Call():
+            return {name for arg in expr.args for name in names_in(arg)}

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from graphmodel.compiler import ir
 from graphmodel.compiler.plan import Plan
 from graphmodel.compiler.statements import LABEL, read_edges_name
 from graphmodel.diagnostics import Code, GraphModelError, Span, error, warning
 from graphmodel.executor.changes import ChangeSet, Request
-from graphmodel.executor.ledger import Ledger
+from graphmodel.executor.ledger import EdgeKey, Ledger
 from graphmodel.executor.store import Store, StoredEdge, StoredNode
 from graphmodel.facts.constraints import find_violation, fix_hint, origins
 
@@ -61,13 +60,16 @@ def check_whole_boundary(store: Store) -> None:
         raise _crossing(f"the namespace would be replaced, but {id} has", type)
 
 
-def check_constraints(plan: Plan, store: Store, request: Request, changes: ChangeSet) -> None:
-    """`max_out` and `acyclic` on the graph as it would be. Only a new edge can break them."""
+def check_constraints(
+    plan: Plan, store: Store, request: Request, changes: ChangeSet, edges: Iterable[EdgeKey]
+) -> None:
+    """`max_out` and `acyclic` on the graph as it would be, as far as `edges` can break them."""
     limited = {r.id: r for r in plan.model.relationships if r.acyclic or r.max_out}
     added: dict[str, set[tuple[str, str]]] = {}
-    for type, source, target in changes.created_edges:
+    for type, source, target in edges:
         if type in limited:
             added.setdefault(type, set()).add((source, target))
+    derived = {rule.edge.type for rule in plan.model.ai_rules}
     statements = {statement.name: statement for statement in plan.statements}
     for type, new in added.items():
         rows = () if store.empty else store.run(statements[read_edges_name(type)])
@@ -79,9 +81,10 @@ def check_constraints(plan: Plan, store: Store, request: Request, changes: Chang
             ours = [pair for pair in violation.edges if pair in new]
             if not ours:  # stored under a looser model: not this request's doing
                 pairs.remove(violation.edges[0])
-            elif ir.DERIVED_MARK in changes.created_edges[key := (type, *max(ours))]:
-                pairs.remove(key[1:])
-                del changes.created_edges[key]
+            elif type in derived:
+                pairs.remove(pair := max(ours))
+                if changes.created_edges.pop(key := (type, *pair), None) is None:
+                    continue
                 message = f"{violation.problem}, so a derived edge from {key[1]} was left out"
                 hint = "extract and import the whole collection's facts together"
                 changes.warnings.append(warning(Code.ANSWER_SET_ASIDE, message, None, hint))

@@ -45,6 +45,7 @@ class _Difference:
         self.owner: dict[str, str] = {}  # of each node that those handoffs own, before or after
         self.shared: set[str] = set()  # the shared nodes whose claims are settled again
         self.changed: set[str | None] = set()  # handoffs
+        self.touched: set[str] = set()  # shared nodes that differ, or whose shared edges do
 
     def compute(self) -> ChangeSet:
         self._read_ledgers()
@@ -54,11 +55,20 @@ class _Difference:
             checks.check_identities(self.plan, self.request, self.stored, self.before, owned_edges)
         wanted = self._owned_nodes() | self._shared_nodes()
         self._delete_nodes(wanted, owned_edges)
-        self._edges(wanted, owned_edges)
-        checks.check_constraints(self.plan, self.store, self.request, self.changes)
-        self.changes.changed_handoffs = len(self.changed & self.supplied.keys())
+        asserted = self._edges(wanted, owned_edges)
+        # An edge that is already stored was checked, unless that was against another model.
+        versions = {self.stored[id].props.get("_model") for id in self.before}
+        unchecked = asserted if versions - {self.plan.model_version} else self.changes.created_edges
+        checks.check_constraints(self.plan, self.store, self.request, self.changes, unchecked)
+        self.changes.changed_handoffs = self._count_changed()
         self.changes.stored = self.stored
         return self.changes
+
+    def _count_changed(self) -> int:
+        """One handoff can change what others share, so that counts only where none did."""
+        if self.changed - {None} or self.changes.removed_handoffs:
+            return len(self.changed & self.supplied.keys())
+        return sum(not self.touched.isdisjoint(it.shared_nodes) for it in self.after.values())
 
     def _read_ledgers(self) -> None:
         named = {*self.supplied, *self.request.removed}
@@ -176,16 +186,11 @@ class _Difference:
                 contested = len(node.props) > len(type.key)
                 claims[node.id].by[who] = order if contested else "", node.props
         wanted = {id for ledger in self.others.values() for id in ledger.shared_nodes}
-        differing = set()
         for id in sorted(claims, key=str):
             if claims[id].by:
                 wanted.add(id)
                 if self._node(id, types.get(id), claims[id].settle()):
-                    differing.add(id)
-        # A new handoff may change what the others share, without their having changed.
-        if differing and not self.changed and not self.changes.removed_handoffs:
-            ledgers = self.after.items()
-            self.changed.update(id for id, it in ledgers if differing.intersection(it.shared_nodes))
+                    self.touched.add(id)
         return wanted
 
     def _claims(self, id: str, stored: StoredNode | StoredEdge | None) -> Claims:
@@ -236,7 +241,7 @@ class _Difference:
             edges += (e for e in self.store.incoming(shared) if not e.ours or e.source not in known)
             checks.check_boundary(self.changes.deleted_nodes, edges)
 
-    def _edges(self, nodes: set[str], edges: list[StoredEdge]) -> None:
+    def _edges(self, nodes: set[str], edges: list[StoredEdge]) -> dict[EdgeKey, Props]:
         gone = {node.id for node in self.changes.deleted_nodes}
         wanted = {e[:3]: e.props for s in self.request.supplied for e in s.facts.edges}
         links = Links(self.plan, self.store, self.request, self.changes, nodes, gone, self.stored)
@@ -249,7 +254,9 @@ class _Difference:
             wanted |= theirs
             compared += stored
         shared, stored = self._shared_edges(gone)
-        self._compare_edges(wanted | shared, compared + stored, edges)
+        wanted |= shared
+        self._compare_edges(dict(wanted), compared + stored, edges)
+        return wanted
 
     def _is_compared(self, edge: StoredEdge, gone: set[str]) -> bool:
         """Whether a stored edge must go unless the request wants it."""
@@ -299,6 +306,8 @@ class _Difference:
         if len(self.changed) < len(self.supplied) + len(self.before):
             for _, source, target in (*differing, *wanted):
                 self.changed.add(self.owner.get(target if source in self.shared else source))
+                if source in self.shared:
+                    self.touched.add(source)
 
 
 def _source_changed(stored: StoredNode, fingerprint: str) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -39,6 +40,7 @@ class _Draft(Scope):
 
 
 _Step = Callable[[_Draft], None]
+_Made = tuple[str, Props, Props]  # a keyed node's id and properties, and those of the edge to it
 
 
 class Extractor:
@@ -118,7 +120,7 @@ class Extractor:
         return step
 
     def _metadata(self, rule: ir.MetadataRule) -> _Step:
-        when, keyed, edge_props = condition(rule.when), self._keyed(rule), properties(rule.edge)
+        when, make = condition(rule.when), self._made(rule)
 
         def step(draft: _Draft) -> None:
             made = draft.made[rule.id] = []
@@ -127,9 +129,11 @@ class Extractor:
             values, lines = draft.values(rule.field)
             for draft.value in values if starts else ():
                 if when(draft):
-                    made.append(id := keyed(draft, lines))
+                    id, props, edge_props = make(draft)
+                    made.append(id)
+                    _add(draft.shared_nodes, id, Node(id, rule.node.type, props, rule.id, lines))
                     for start in starts:
-                        edge = Edge(rule.edge.type, start, id, edge_props(draft), rule.id, lines)
+                        edge = Edge(rule.edge.type, start, id, edge_props, rule.id, lines)
                         _add(edges, edge[:3], edge)
 
         return step
@@ -151,32 +155,33 @@ class Extractor:
         return step
 
     def _pattern(self, rule: ir.PatternRule) -> _Step:
-        when, keyed, edge_props = condition(rule.when), self._keyed(rule), properties(rule.edge)
-        finditer = compile_regex(rule.regex).finditer
-        group = rule.group if isinstance(rule.group, int) else rule.group.encode()
+        made_of = self._made_of_match(rule)
+        regex, type = compile_regex(rule.regex), rule.edge.type
+        group = rule.group if isinstance(rule.group, int) else regex.groupindex[rule.group.encode()]
+        may_match_any = _sieve(rule.regex)
 
         def scan(draft: _Draft, start: str, text: str, line: int, last: int | None) -> None:
             """A record's matches cite the record (`last` is set); a document's, their own line."""
             data, seen = text.encode(), 0
-            for count, draft.match in enumerate(finditer(data)):
+            for count, draft.match in enumerate(regex.finditer(data)):
                 if count == MAX_MATCHES:
                     message = f"rule {rule.id} matches more than {MAX_MATCHES:,} times in one text"
                     span = Span(draft.handoff.file, line)
                     raise error(Code.LIMIT, message, span, "narrow its `regex`, or split the text")
-                draft.value = group_text(draft.match, rule.group)
-                if not draft.value or not when(draft):
-                    continue
-                if last is None:
-                    at = draft.match.start(draft.match.re.groupindex.get(group, group))
-                    line, seen = line + data.count(b"\n", seen, at), at
-                lines = line, last or line
-                end = keyed(draft, lines)
-                edge = Edge(rule.edge.type, start, end, edge_props(draft), rule.id, lines)
-                _add(draft.edges, edge[:3], edge)
+                if made := made_of(draft):
+                    if last is None:
+                        at = draft.match.start(group)
+                        line, seen = line + data.count(b"\n", seen, at), at
+                    end, props, edge_props = made
+                    lines = line, last or line
+                    _add(draft.shared_nodes, end, Node(end, rule.node.type, props, rule.id, lines))
+                    edge = Edge(type, start, end, edge_props, rule.id, lines)
+                    _add(draft.edges, (type, start, end), edge)
 
         def step(draft: _Draft) -> None:
-            for type, record in draft.records:
-                if type in rule.sources:
+            records = [record for type, record in draft.records if type in rule.sources]
+            if may_match_any([record.text for record in records]):
+                for record in records:
                     draft.record = record
                     scan(draft, record.id, record.text, record.line_start, record.line_end)
             if rule.document:
@@ -185,16 +190,47 @@ class Extractor:
 
         return step
 
-    def _keyed(self, rule: ir.MetadataRule | ir.PatternRule) -> Callable[[_Draft, Lines], str]:
-        node, node_props = self.model.node(rule.node.type), properties(rule.node)
+    def _made_of_match(self, rule: ir.PatternRule) -> Callable[[_Draft], _Made | None]:
+        when, made = condition(rule.when), self._made(rule)
 
-        def make(draft: _Draft, lines: Lines) -> str:
-            props = node_props(draft)
-            id = keyed_id(node, props)
-            _add(draft.shared_nodes, id, Node(id, node.id, props, rule.id, lines))
-            return id
+        def evaluate(draft: _Draft) -> _Made | None:
+            draft.value = group_text(draft.match, rule.group)
+            return made(draft) if draft.value and when(draft) else None
 
-        return make
+        # A project mentions the same things again and again. Where a rule reads nothing but the
+        # match and the project, an equal match gives an equal result.
+        expressions = [a.value for a in (*rule.node.props, *rule.edge.props)]
+        names = {name for expr in (*expressions, rule.when) if expr for name in ir.names_in(expr)}
+        if any(name.startswith(("record.", "handoff.", "metadata.")) for name in names):
+            return evaluate
+        groups = sorted(name.partition(".")[2] for name in names if name.startswith("match."))
+        used = [int(g) if g.isdecimal() else g.encode() for g in (str(rule.group), *groups)]
+        results: dict[object, _Made | None] = {}
+
+        def remembered(draft: _Draft) -> _Made | None:
+            key = draft.handoff.collection_id, draft.handoff.project_id, draft.match.group(*used)
+            if key not in results:
+                results[key] = evaluate(draft)
+            return results[key]
+
+        return remembered
+
+    def _made(self, rule: ir.MetadataRule | ir.PatternRule) -> Callable[[_Draft], _Made]:
+        node = self.model.node(rule.node.type)
+        node_props, edge_props = properties(rule.node), properties(rule.edge)
+        return lambda draft: (keyed_id(node, props := node_props(draft)), props, edge_props(draft))
+
+
+def _sieve(regex: str) -> Callable[[list[str]], bool]:
+    """One search that rules out many texts at once.
+
+    What matches in a text also matches, in multi-line mode, in the texts joined by line breaks,
+    unless the pattern insists on the very start or end.
+    """
+    if re.search(r"\\[Az]|\(\?[a-zA-Z]*-", regex):
+        return bool
+    search = compile_regex(f"(?m){regex}").search
+    return lambda texts: bool(search("\n".join(texts).encode()))
 
 
 def keyed_id(node: ir.NodeType, props: Props) -> str:
@@ -212,7 +248,8 @@ def _add(found: dict[Any, Any], key: object, new: Node | Edge) -> None:
     if old is not new:
         known = new.lines == old.lines[-2:] or len(old.lines) >= 200
         lines = old.lines if known else old.lines + new.lines
-        found[key] = old._replace(props=new.props | old.props, lines=lines)
+        props = old.props if new.props is old.props else new.props | old.props
+        found[key] = old._make((*old[:-3], props, old.rule, lines))
 
 
 def _parts(handoff: Handoff, headings: tuple[str, ...]) -> Iterator[tuple[int, str]]:

@@ -1,0 +1,90 @@
+"""The rows that the contenders are given, and the check that each wrote the same graph."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Iterable, Mapping
+from graphlib import TopologicalSorter
+from pathlib import Path
+from typing import Any
+
+import graphmodel
+
+_BOOKKEEPING = ("firstseen", "lastupdated")  # cartography's; all others start with `_`
+
+
+def write_rows(db: Path, file: Path) -> int:
+    """Write the rows of an embedded graph, and give the digest that any equal graph has."""
+    target = graphmodel.Target(db=db)
+    entries = [json.loads(line) for line in graphmodel.snapshot(target=target).splitlines()]
+    types = sorted(graphmodel.compile_model("memory").model.nodes, key=lambda node: not node.shared)
+    index = {frozenset(("HandoffMemory", *type.labels)): i for i, type in enumerate(types)}
+    group = {e["node"]: index[frozenset(e["labels"])] for e in entries if "node" in e}
+    edges: dict[tuple[str, int, int], list[list[str]]] = {}
+    order: TopologicalSorter[str] = TopologicalSorter(dict.fromkeys(group, ()))
+    for e in (entry for entry in entries if "edge" in entry):
+        edges.setdefault((e["edge"], group[e["from"]], group[e["to"]]), []).append(
+            [e["from"], e["to"]]
+        )
+        if group[e["from"]] == group[e["to"]]:
+            order.add(e["from"], e["to"])
+    # In the order of the handoffs, as an application has them: that is kinder to the page cache.
+    props = {e["node"]: e["props"] for e in entries if "node" in e}
+    place = {id: i for i, id in enumerate(order.static_order())}
+    for (type, *_), pairs in edges.items():
+        if type == "HAS_RECORD":
+            place |= {record: place[handoff] for handoff, record in pairs}
+    nodes: list[dict[str, Any]] = [
+        {"labels": ["HandoffMemory", *t.labels], "rows": []} for t in types
+    ]
+    for id in sorted(place, key=place.__getitem__):
+        nodes[group[id]]["rows"].append(props[id])
+    used = {old: new for new, old in enumerate(i for i, n in enumerate(nodes) if n["rows"])}
+    rows = {
+        "namespace": target.namespace,
+        "nodes": [nodes[i] for i in used],
+        "edges": [
+            {
+                "type": type,
+                "from": used[a],
+                "to": used[b],
+                "pairs": sorted(pairs, key=lambda p: place[p[0]]),
+            }
+            for (type, a, b), pairs in edges.items()
+        ],
+    }
+    file.write_text(json.dumps(rows))
+    return _digest(
+        (e["labels"] if "node" in e else [e["edge"], e["from"], e["to"]], e["props"])
+        for e in entries
+    )
+
+
+def stored_digest(driver: Any, suffix: str) -> int:
+    """Of the graph whose labels end in `suffix`, without anyone's bookkeeping."""
+    label = f"HandoffMemory{suffix}"
+    with driver.session(fetch_size=20_000) as session:
+        nodes = session.run(f"MATCH (n:{label}) RETURN labels(n), properties(n)")
+        digest = _digest((sorted(x.removesuffix(suffix) for x in labels), p) for labels, p in nodes)
+        edges = session.run(
+            f"MATCH (a:{label})-[r]->(b) RETURN [type(r), a.id, b.id], properties(r)"
+        )
+        return digest + _digest(edges)
+
+
+def clear(driver: Any, suffix: str = "") -> None:
+    with driver.session() as session:
+        label = f"HandoffMemory{suffix}"
+        for doomed in (f"(:{label})-[x]->()", f"(x:{label})", f"(x:HandoffMemoryControl{suffix})"):
+            delete = "CALL (x) { DELETE x } IN TRANSACTIONS OF 20000 ROWS"
+            session.run(f"MATCH {doomed} {delete}").consume()
+
+
+def _digest(entries: Iterable[tuple[list[str], Mapping[str, Any]]]) -> int:
+    """A sum of hashes, so that order does not matter and a doubled edge does."""
+    total = 0
+    for names, props in entries:
+        kept = sorted((k, v) for k, v in props.items() if k[0] != "_" and k not in _BOOKKEEPING)
+        total += int.from_bytes(hashlib.sha1(repr((names, kept)).encode()).digest(), "big")
+    return total

@@ -1,0 +1,207 @@
+"""The peers and the floors. Each runs in a process of its own, a peer in its own environment:
+
+    python loaders.py NAME ROWS.json [URI]
+
+It prints the seconds that the write took. Imports, reading the rows, shaping them for the loader
+and creating its indexes are not timed. ROWS.json holds `nodes` (labels and rows, parents first)
+and `edges` (type, the index in `nodes` of each end, and pairs of ids).
+"""
+
+from __future__ import annotations
+
+import gc
+import json
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import field, make_dataclass
+from functools import partial
+from typing import Any
+
+Rows = dict[str, Any]
+Write = Callable[[], object]
+CHUNK = 10_000
+
+
+def floor_statements(rows: Rows, key: str) -> Iterator[tuple[str, list[Any]]]:
+    """The fastest plain Cypher that we found: positional rows, records created together with
+    their edge, and one look-up for all the edges of a source.
+    """
+    parents = {e["to"]: e for e in rows["edges"] if e["type"] == "HAS_RECORD"}
+    for index, group in enumerate(rows["nodes"]):
+        names = sorted({name for row in group["rows"] for name in row} - {"namespace"})
+        values = ", ".join(f"{name}: row[{i}]" for i, name in enumerate(names))
+        node = f"(:{':'.join(group['labels'])} {{namespace: $ns, {values}}})"
+        table = [[row.get(name) for name in names] for row in group["rows"]]
+        if index in parents:
+            parent = {child: parent for parent, child in parents[index]["pairs"]}
+            table = [[*line, parent[line[names.index("id")]]] for line in table]
+            match = f"MATCH (p:HandoffMemory {{{key}id: row[{len(names)}]}})"
+            yield f"{match} CREATE (p)-[:HAS_RECORD {{namespace: $ns}}]->{node}", table
+        else:
+            yield f"CREATE {node}", table
+    by_type: dict[str, list[Any]] = {}
+    for group in rows["edges"]:
+        if group["type"] != "HAS_RECORD":
+            by_type.setdefault(group["type"], []).extend(group["pairs"])
+    for type, pairs in by_type.items():
+        a, b = (
+            f"MATCH ({v}:HandoffMemory {{{key}id: {id}}})"
+            for v, id in (("a", "row[0]"), ("b", "row[1]"))
+        )
+        yield f"{a} {b} CREATE (a)-[:{type} {{namespace: $ns}}]->(b)", pairs
+
+
+def floor(rows: Rows, driver: Any) -> Write:
+    statements = list(floor_statements(rows, "namespace: $ns, "))
+
+    def write() -> None:
+        with driver.session(database="neo4j") as session, session.begin_transaction() as tx:
+            for cypher, table in statements:
+                for start in range(0, len(table), CHUNK):
+                    part = table[start : start + CHUNK]
+                    tx.run(
+                        f"UNWIND $rows AS row {cypher}", rows=part, ns=rows["namespace"]
+                    ).consume()
+
+    return write
+
+
+def kglite_floor(rows: Rows, _: Any) -> Write:
+    import kglite
+
+    graph: Any = kglite.KnowledgeGraph()
+    names = {name for group in rows["nodes"] for row in group["rows"] for name in row}
+    graph.define_schema({"nodes": {"HandoffMemory": {"optional": sorted(names)}}})
+    statements = list(floor_statements(rows, ""))
+
+    def write() -> None:
+        for cypher, table in statements:
+            graph.cypher(
+                f"UNWIND $rows AS row {cypher}", params={"rows": table, "ns": rows["namespace"]}
+            )
+        wanted = (
+            sum(len(g[part]) for g in rows[kind])
+            for kind, part in (("nodes", "rows"), ("edges", "pairs"))
+        )
+        assert graph.shape == tuple(wanted)
+
+    return write
+
+
+def graphio(rows: Rows, driver: Any, method: str) -> Write:
+    from graphio import NodeSet, RelationshipSet
+
+    sets, labels = [], _peer_labels(rows, "graphio")
+    for (own, *others), group in zip(labels, rows["nodes"], strict=True):
+        sets.append(nodes := NodeSet([own], merge_keys=["id"], additional_labels=others))
+        nodes.add_nodes(group["rows"])
+    for group in rows["edges"]:
+        ends = labels[group["from"]][:1], labels[group["to"]][:1]
+        sets.append(edges := RelationshipSet(group["type"], *ends, ["id"], ["id"]))
+        for source, target in group["pairs"]:
+            edges.add_relationship({"id": source}, {"id": target}, {"namespace": rows["namespace"]})
+    for each in sets:
+        each.create_index(driver)
+    driver.execute_query("CALL db.awaitIndexes()")
+    return lambda: [getattr(each, method)(driver) for each in sets]
+
+
+def cartography(rows: Rows, driver: Any) -> Write:
+    from cartography.client.core.tx import ensure_indexes, load
+    from cartography.models.core import nodes as n
+    from cartography.models.core import relationships as r
+    from cartography.models.core.common import PropertyRef
+
+    def instance(base: type, **values: Any) -> Any:
+        fields = [
+            (name, Any, field(default_factory=partial(lambda v: v, v)))
+            for name, v in values.items()
+        ]
+        for name in values:  # the bases declare them as abstract properties
+            base = type(base.__name__, (base,), {name: None})
+        return make_dataclass(base.__name__, fields, bases=(base,), frozen=True, kw_only=True)()
+
+    labels, stamp = _peer_labels(rows, "cartography"), PropertyRef("tag", set_in_kwargs=True)
+    edge_props = instance(
+        r.CartographyRelProperties,
+        lastupdated=stamp,
+        namespace=PropertyRef("ns", set_in_kwargs=True),
+    )
+    loads = []
+    for index, group in enumerate(rows["nodes"]):
+        names = {name: PropertyRef(name) for row in group["rows"] for name in row}
+        by_id, links = {row["id"]: row for row in group["rows"]}, []
+        # An edge is written with whichever of its ends is loaded later.
+        for number, edges in enumerate(
+            e for e in rows["edges"] if max(e["from"], e["to"]) == index
+        ):
+            outward = edges["from"] == index
+            for pair in edges["pairs"]:
+                own, other = pair if outward else pair[::-1]
+                by_id[own].setdefault(f"link{number}", []).append(other)
+            links.append(
+                instance(
+                    r.CartographyRelSchema,
+                    target_node_label=labels[edges["to" if outward else "from"]][0],
+                    target_node_matcher=r.make_target_node_matcher(
+                        {"id": PropertyRef(f"link{number}", one_to_many=True)}
+                    ),
+                    direction=r.LinkDirection.OUTWARD if outward else r.LinkDirection.INWARD,
+                    rel_label=edges["type"],
+                    properties=edge_props,
+                )
+            )
+        schema = instance(
+            n.CartographyNodeSchema,
+            label=labels[index][0],
+            properties=instance(n.CartographyNodeProperties, lastupdated=stamp, **names),
+            other_relationships=r.OtherRelationships(links) if links else None,
+            extra_node_labels=n.ExtraNodeLabels(
+                [n.ExtraNodeLabel(x, x) for x in labels[index][1:]]
+            ),
+        )
+        loads.append((schema, group["rows"]))
+    session = driver.session(database="neo4j")
+    for schema, _ in loads:
+        ensure_indexes(session, schema)
+    session.run("CALL db.awaitIndexes()").consume()
+    tag = time.time_ns()
+    return lambda: [
+        load(session, schema, table, tag=tag, ns=rows["namespace"]) for schema, table in loads
+    ]
+
+
+def _peer_labels(rows: Rows, peer: str) -> list[list[str]]:
+    """Most specific first. The suffix lets all graphs share a server without sharing an index."""
+    return [[f"{label}_{peer}" for label in reversed(group["labels"])] for group in rows["nodes"]]
+
+
+LOADERS: dict[str, Callable[[Rows, Any], Write]] = {
+    "floor": floor,
+    "kglite": kglite_floor,
+    "graphio create": partial(graphio, method="create"),
+    "graphio merge": partial(graphio, method="merge"),
+    "cartography": cartography,
+}
+
+
+def main(name: str, file: str, uri: str | None = None) -> None:
+    driver = None
+    if uri:
+        import neo4j
+
+        auth = "neo4j", os.environ["NEO4J_PASSWORD"]
+        driver = neo4j.GraphDatabase.driver(uri, auth=auth, notifications_min_severity="OFF")
+        driver.verify_connectivity()
+    with open(file, encoding="utf-8") as source:
+        write = LOADERS[name](json.load(source), driver)
+    gc.disable()  # as graphmodel does while it writes
+    started = time.perf_counter()
+    write()
+    print(time.perf_counter() - started)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,125 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+import graphmodel
+from graphmodel.cli.verbs import VERBS
+from runtime.local_neo4j import free_port
+from tests.support import COMMAND, EXAMPLE, write_handoff
+
+BAD = {
+    "broken model": (
+        ["sync", EXAMPLE, "--model", EXAMPLE / ".handoff/graph-project-id"],
+        1,
+        "a model is a mapping",
+    ),
+    "misspelt model": (["sync", EXAMPLE, "--model", "memroy"], 1, "did you mean `memory`?"),
+    "missing path": (["sync", "nowhere"], 1, "--> nowhere"),
+    "no handoffs": (["sync", "."], 1, "no handoffs found"),
+    "model and plan": (
+        ["sync", EXAMPLE, "--model", "memory", "--plan", "p"],
+        2,
+        "give `--model` or `--plan`",
+    ),
+    "two targets": (["sync", EXAMPLE, "--uri", "bolt://127.0.0.1:1"], 2, "name two graphs"),
+    "other namespace": (["sync", EXAMPLE, "--namespace", "other"], 3, "a file holds only one"),
+    "password flag": (["sync", EXAMPLE, "--password", "hunter2hunter2"], 2, "NEO4J_PASSWORD"),
+    "batch": (["sync", EXAMPLE, "--batch", "0"], 2, "above 0"),
+    "verb": (["snyc"], 2, "did you mean `sync`?"),
+}
+
+
+@pytest.mark.parametrize("kind", BAD)
+def test_bad_input_gets_a_short_message_and_leaves_the_graph(
+    kind, embedded, cli, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    embedded.sync(EXAMPLE)
+    stamp = embedded.last_commit()
+    args, code, words = BAD[kind]
+    outcome = cli(*args, "--db", embedded.target.db)
+    assert (outcome.code, outcome.out) == (code, "")
+    assert words in outcome.err
+    assert "hunter2" not in outcome.err
+    assert len(outcome.err.split("\n")) < 9
+    assert embedded.last_commit() == stamp
+
+
+def test_an_unreachable_server_is_named_with_the_fix():
+    uri = f"bolt://127.0.0.1:{free_port()}"
+    environment = os.environ | {"NEO4J_PASSWORD": "not-a-real-one"}
+    done = subprocess.run(
+        [*COMMAND, "sync", EXAMPLE, "--uri", uri], env=environment, capture_output=True, text=True
+    )
+    assert done.returncode == 3
+    assert done.stderr.startswith(f"error[G003]: ServiceUnavailable: cannot reach {uri}")
+    assert len(done.stderr.strip().split("\n")) == 2
+
+
+def test_only_sync_creates_the_default_graph(cli, home):
+    assert cli("snapshot").code == 3
+    assert "NEO4J_PASSWORD" in cli("rebuild", "--markdown", EXAMPLE).err
+    default = home / ".local/share/handoff-memory/graph.kgl"
+    assert cli("sync", EXAMPLE).out.startswith(f"{default}\n")
+    assert cli("rebuild", "--markdown", EXAMPLE, "--json").json["target"] == str(default)
+
+
+def test_no_text_controls_the_terminal(cli, embedded, tmp_path):
+    file = write_handoff(tmp_path / ".handoff", 1, decisions=["a\x1b[2Jb\x9b\u202ec"])
+    embedded.sync(tmp_path)
+    for args in (
+        ["read", file],
+        ["read", file, "--json"],
+        ["explain", "--handoff", file],
+        ["snapshot", *embedded.flags],
+    ):
+        assert "a\\u001b[2Jb\\u009b\\u202ec" in cli(*args).out
+
+
+def test_a_closed_pipe_and_a_full_disk_give_no_traceback():
+    with subprocess.Popen(
+        [*COMMAND, "compile"], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 141)
+    if os.path.exists("/dev/full"):
+        with open("/dev/full", "w") as full:
+            done = subprocess.run(
+                [*COMMAND, "compile"], stdout=full, stderr=subprocess.PIPE, text=True
+            )
+        assert (done.returncode, done.stderr) == (
+            3,
+            "error[H040]: output: No space left on device\n",
+        )
+
+
+@pytest.mark.parametrize(
+    ("args", "unwanted"),
+    [
+        (["--help"], {"yaml", "lark", "argparse", "rich", "neo4j", "kglite"}),
+        (["validate-model", "--model", "memory"], {"pyromark", "rich", "neo4j", "kglite"}),
+    ],
+)
+def test_a_verb_imports_only_what_it_needs(args, unwanted):
+    script = (
+        f"import sys; from graphmodel.cli import main; assert not main({args}); print(*sys.modules)"
+    )
+    loaded = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True
+    )
+    assert not unwanted & set(loaded.stdout.split("\n")[-2].split())
+
+
+@pytest.mark.parametrize("verb", VERBS)
+def test_every_verb_has_help(verb, cli):
+    outcome = cli(verb, "--help")
+    assert (outcome.code, outcome.out.split()[:3]) == (0, ["usage:", "graphmodel", verb])
+
+
+def test_every_public_name_resolves_and_is_documented():
+    assert sorted(graphmodel.__all__) == sorted(
+        name for names in graphmodel._EXPORTS.values() for name in names
+    )
+    assert all(getattr(graphmodel, name).__doc__ for name in graphmodel.__all__)

@@ -1,0 +1,268 @@
+import json
+
+import pytest
+
+import graphmodel
+from graphmodel.handoffs.credentials import lines_with_credentials, mask
+from tests.support import codes, write_handoff
+
+
+def sync(graph, tmp_path, model="", base="default"):
+    (tmp_path / "model.yaml").write_text(f"extends: {base}\n{model}", "utf-8")
+    return graph.sync(tmp_path, model=tmp_path / "model.yaml")
+
+
+EXPRESSIONS = {
+    "lower(value)": " acme/west é ",
+    "upper(trim(value))": "ACME/WEST É",
+    "replace(value, '/', '-')": " Acme-West É ",
+    "replace(value, '', '-')": " Acme/West É ",
+    "basename('a/b/c.py')": "c.py",
+    "basename('a\\b\\')": "b",
+    "concat('n', 1, metadata.track)": None,
+    "concat('n', 1)": "n1",
+    "coalesce(metadata.track, metadata.change, 'none')": "none",
+    "int('007')": 7,
+    "int('1_0')": None,
+    "int('9223372036854775808')": None,
+    "int(2.9)": 2,
+    "extract(value, '/(\\pL+) (\\pL)', 2)": "É",
+    "extract(value, '(?P<w>W\\w+)', 'w')": "West",
+    "extract(value, '[0-9]+')": None,
+    "if('dev' in metadata.work_context, 1.5, 0.5)": 1.5,
+    "'West' in value and not 'x' in value": True,
+    "value not in ['a', 'b'] or false": True,
+    "metadata.track == null": True,
+    "metadata.track < 'z'": False,
+    "metadata.date >= '2026-01-01'": True,
+    "1 == 1.0": True,
+    "[handoff.filename, 'b']": ["HANDOFF-001.md", "b"],
+}
+
+
+def test_expressions_give_these_values_and_types(graph, tmp_path):
+    write_handoff(
+        tmp_path / ".handoff",
+        1,
+        decisions=["x"],
+        client="c",
+        date="2026-01-02",
+        work_context=["dev"],
+    )
+    texts = (text.replace("value", "' Acme/West É '") for text in EXPRESSIONS)
+    props = {f"p{i}": text for i, text in enumerate(texts)}
+    sync(graph, tmp_path, f"rules: {{client: {{props: {json.dumps(props, ensure_ascii=False)}}}}}")
+    [client] = graph.nodes("Client")
+    found = {text: client.get(name) for text, name in zip(EXPRESSIONS, props, strict=True)}
+    assert repr(found) == repr(EXPRESSIONS)
+
+
+MENTIONS = {
+    "see `src/a.py:227-232`, src/a.py:3 and ./docs/b.md.": {"path": ["docs/b.md", "src/a.py"]},
+    "**setup.py**, (web/App.tsx) and ~/.config/x.toml": {
+        "path": ["setup.py", "web/App.tsx", "~/.config/x.toml"]
+    },
+    "`Dockerfile` and .github/workflows/ci.yml": {
+        "path": [".github/workflows/ci.yml", "Dockerfile"]
+    },
+    "`origin/master`, and/or, os.path, e.g. v1.2.3, Node.js, `res.json()`, `*.py`": {},
+    "#21, (#7), PR 8 and issue #9": {"number": [7, 8, 9, 21]},
+    "step #2, Sessione: #3, colour #123abc, a#4": {},
+    "`f578ef2`, f578ef2aa91b and 0353a0d..9c8959f": {"sha": ["0353a0d", "9c8959f", "f578ef2"]},
+    "1234567, defaced and 123e4567-e89b-12d3-a456-426614174000": {},
+    "[it](https://example.org/a/b.py), then http://example.org/x?y=1.": {
+        "url": ["http://example.org/x?y=1", "https://example.org/a/b.py"]
+    },
+    "https://me:pw@example.org/repo": {},
+}
+
+
+@pytest.mark.parametrize("text", MENTIONS)
+def test_what_the_memory_model_takes_for_a_mention(text, embedded, tmp_path):
+    write_handoff(tmp_path / ".handoff", 1, decisions=[text])
+    embedded.sync(tmp_path, model="memory")
+    kinds = {"path": "File", "number": "Issue", "sha": "Commit", "url": "Url"}
+    found = {name: embedded.values(label, name) for name, label in kinds.items()}
+    assert {name: values for name, values in found.items() if values} == MENTIONS[text]
+
+
+def test_the_whole_document_mentions_what_no_record_does(embedded, tmp_path):
+    (tmp_path / "HANDOFF.md").write_text("## Files\n\n- a/x.py\n\n## Decisions\n\n- Keep b/y.py\n")
+    embedded.sync(tmp_path, model="memory")
+    assert embedded.edges("MENTIONS", "type", "path") == [
+        ("decision", "b/y.py"),
+        (None, "a/x.py"),
+        (None, "b/y.py"),
+    ]
+
+
+def test_a_pattern_reads_only_its_sections(embedded, tmp_path):
+    (tmp_path / "HANDOFF.md").write_text(
+        "## Goal\n\na/x.py\n\n## 📝 FILES changed\n\nb/y.py\n\n"
+        "### More\n\nc/z.py\n\n## End\n\nd/w.py\n"
+    )
+    sync(embedded, tmp_path, "rules: {file_mentions: {sections: [Files Changed]}}", "memory")
+    assert embedded.values("File", "path") == ["b/y.py", "c/z.py"]
+
+
+def test_too_many_matches_are_refused(embedded, tmp_path):
+    (tmp_path / "HANDOFF.md").write_text("a.py " * 10_001)
+    with pytest.raises(graphmodel.GraphModelError) as caught:
+        embedded.sync(tmp_path, model="memory")
+    assert codes(caught) == ["H003"]
+    assert "file_mentions" in str(caught.value)
+
+
+def test_equal_text_under_two_types_or_two_projects_gives_two_nodes(embedded, tmp_path):
+    for name in "ab":
+        write_handoff(
+            tmp_path / name / ".handoff",
+            1,
+            client="x",
+            work_context=["x"],
+            track="x",
+            project_id=name,
+        )
+    embedded.sync([tmp_path / "a", tmp_path / "b"])
+    counts = [len(embedded.nodes(label)) for label in ("Client", "WorkContext", "Track")]
+    assert counts == [1, 1, 2]
+
+
+def test_null_metadata_is_absent_and_an_empty_list_is_kept(graph, tmp_path):
+    write_handoff(tmp_path / ".handoff", 1, decisions=["x"], client=None, work_context=[])
+    graph.sync(tmp_path)
+    [handoff] = graph.nodes("HandoffDocument")
+    assert handoff["work_context"] == []
+    assert not {"client", "date", "name", "title", "type"} & handoff.keys()
+
+
+def test_extension_branch_nodes(graph, tmp_path):
+    starts = [
+        "---\ngit_branch: one\n---\n# T\n",
+        "# T\n\n**Branch:** `two`\n",
+        "# T\n\n- Branch: three\n",
+    ]
+    (tmp_path / ".handoff").mkdir()
+    for number, start in enumerate(starts, 1):
+        (tmp_path / f".handoff/HANDOFF-00{number}.md").write_text(f"{start}\n## Decisions\n\n- x\n")
+    model = """
+metadata:
+  branch: {aliases: [git_branch]}
+nodes:
+  branch: {labels: [Branch], identity: key, key: [name]}
+relationships:
+  ON_BRANCH: {from: [handoff], to: [branch], max_out: 1}
+rules:
+  branch: {kind: metadata, field: branch, node: branch, props: {name: value}, edge: ON_BRANCH}
+"""
+    sync(graph, tmp_path, model)
+    assert [name for _, name in graph.edges("ON_BRANCH", end="name")] == ["one", "two", "three"]
+
+
+def test_extension_tickets_that_are_closed_or_mentioned(graph, tmp_path):
+    write_handoff(tmp_path / ".handoff", 1, decisions=["Closes ABC-1; see ABC-2", "Unlike ABC-1"])
+    model = r"""
+nodes:
+  ticket: {labels: [Ticket], identity: key, key: [key]}
+relationships:
+  REFERS_TO: {from: [decision], to: [ticket]}
+rules:
+  tickets:
+    kind: pattern
+    sources: [decision]
+    regex: '(?P<verb>(?i:closes|fixes) +)?\b(?P<id>[A-Z]+-[0-9]+)\b'
+    group: id
+    node: ticket
+    props: {key: value}
+    edge: REFERS_TO
+    edge_props:
+      how: if(match.verb != null, 'closes', 'mentions')
+"""
+    sync(graph, tmp_path, model)
+    rows = graph.by_hand("MATCH (d)-[r:REFERS_TO]->(t) RETURN d.text AS d, r.how AS r, t.key AS t")
+    assert sorted((row["d"][:6], row["r"], row["t"]) for row in rows) == [
+        ("Closes", "closes", "ABC-1"),
+        ("Closes", "mentions", "ABC-2"),
+        ("Unlike", "mentions", "ABC-1"),
+    ]
+
+
+def test_extension_a_record_type_with_its_own_headings(graph, tmp_path):
+    (tmp_path / "HANDOFF.md").write_text("## ⚠️ Known Risks\n\n- Fire\n\n## Rischi\n\n- Acqua\n")
+    model = """
+headings:
+  risk: [Known risks, Rischi]
+nodes:
+  risk: {labels: [HandoffRecord, Risk], identity: source}
+relationships:
+  HAS_RECORD: {to: [risk]}
+rules:
+  risks: {kind: record, record_type: risk, node: risk, edge: HAS_RECORD}
+"""
+    sync(graph, tmp_path, model)
+    found = sorted((r["text"], r["type"], r["source_line_start"]) for r in graph.nodes("Risk"))
+    assert found == [("Acqua", "risk", 7), ("Fire", "risk", 3)]
+
+
+TOKEN = (
+    "a1B2" * 8
+)  # joined to its prefix at run time, so that no scanner takes this file for a leak
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "sk-{}",
+        "ghp_{}",
+        "AIza{}",
+        "API_KEY={}",
+        '"token": "{}"',
+        "Bearer {}",
+        "postgres://u:{}@h/db",
+    ],
+)
+def test_a_credential_is_masked_and_its_line_found(text):
+    line = f"é {text.format(TOKEN)} stays"
+    assert TOKEN not in mask(line)
+    assert mask(line).startswith("é ")
+    assert mask(line).endswith(" stays")
+    assert lines_with_credentials(f"one\ntwo\n{line}\n") == [3]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Set `KIMI_API_KEY` in the shell",
+        "API_KEY=$SECRET_FROM_VAULT_2",
+        "password: required",
+        "Key: something-important",
+        "token = get_token2(user)",
+        "risk-assessment-of-the-new-design",
+        "commit 4e9c561cdebe87d93335c74979c669629e36e69f",
+    ],
+)
+def test_prose_about_credentials_is_left_alone(text):
+    assert mask(text) == text
+
+
+@pytest.mark.parametrize("regex", [r"^(T\d)", r"(T\d)$", r"\A(T\d)", r"(?-m)(T\d)$", r"(T\d)\z"])
+def test_an_anchor_means_the_edge_of_each_record(regex, embedded, tmp_path):
+    write_handoff(tmp_path / ".handoff", 1, decisions=["a T1 b", "T2", "c T3 d"])
+    rule = f"{{sources: [decision], regex: '{regex}', group: 1}}"
+    sync(embedded, tmp_path, f"rules: {{url_mentions: {rule}}}", "memory")
+    assert embedded.values("Url", "url") == ["T2"]
+
+
+def test_one_match_gives_what_its_own_project_and_record_say(embedded, tmp_path):
+    for number, project in enumerate("ab", 1):
+        write_handoff(
+            tmp_path / ".handoff",
+            number,
+            decisions=["#1 x.py"],
+            failures=["x.py"],
+            project_id=project,
+        )
+    rule = "{sources: [decision, failure], props: {path: record.type}}"
+    sync(embedded, tmp_path, f"rules: {{file_mentions: {rule}}}", "memory")
+    assert embedded.values("Issue", "project_id") == ["a", "b"]
+    assert embedded.values("File", "path") == ["decision", "failure"]

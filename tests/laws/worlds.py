@@ -1,0 +1,194 @@
+"""Generated models and handoffs, and the graph that a naive union of their facts predicts."""
+
+import json
+from datetime import datetime, timezone
+
+from hypothesis import strategies as st
+
+from graphmodel.facts.extract import Extractor
+from graphmodel.handoffs.discovery import discover
+from graphmodel.handoffs.sources import list_sources, read_sources
+from graphmodel.workflows.markdown import conventions_of
+from tests.support import NAMESPACE, write_handoff
+
+PROJECTS = {
+    "a": "00000000-0000-4000-8000-00000000000a",
+    "b": "00000000-0000-4000-8000-00000000000b",
+}
+NUMBERS = st.integers(1, 4)
+
+# Few values, so that handoffs collide on them; hostile ones, since data is never Cypher.
+HOSTILE = ["x'}) DETACH DELETE n //", '["x"]', "$namespace", '\\u0060 ` " é 日本']
+NAMES = st.sampled_from(["x", "X", "y", *HOSTILE])
+TEXTS = st.lists(
+    st.sampled_from(["T-1", "T-2!", "closes T-1", "a/b.py", *HOSTILE]), min_size=1, max_size=2
+)
+RECORDS = st.lists(TEXTS.map(lambda words: "Note " + " ".join(words)), max_size=2)
+# Keywords and names that an engine gives a meaning to are fair identifiers.
+LABELS = st.sampled_from(["Tag", "Order", "MATCH", "null", "Tag_2"])
+PROPERTIES = st.sampled_from(["extra", "type", "limit", "row", "end"])
+
+
+@st.composite
+def handoffs(draw):
+    session = draw(st.integers(0, 3))
+    fields = {
+        "date": st.sampled_from(["2026-01-01", "2026-01-02", "2026-01-02T01:00+02:00"]),
+        "project_id": st.sampled_from(["one", "two"]),
+        "client": NAMES,
+        "work_context": st.lists(NAMES, max_size=2),
+        "track": NAMES,
+        "change": NAMES,
+        "after": NUMBERS,
+    }
+    content = {name: draw(values) for name, values in fields.items() if draw(st.booleans())}
+    if session:  # a parent is always lower, so that no set of handoffs makes a cycle
+        content |= {
+            "agent_session": f"s{session}",
+            "parent_session": f"s{draw(st.integers(0, session - 1))}",
+        }
+    return {"project_id": "one", **content, "decisions": draw(RECORDS), "failures": draw(RECORDS)}
+
+
+def write(root, project, number, content):
+    content = dict(content)
+    if (after := content.pop("after", number)) < number:
+        content["continues"] = f"HANDOFF-{after:03}.md"
+    path = write_handoff(root / project / ".handoff", number, **content)
+    (path.parent / "graph-project-id").write_text(PROJECTS[project])
+    return path
+
+
+@st.composite
+def models(draw):
+    """Any two differ as an edit may: in types, labels, keys, properties, edges and conditions."""
+    nodes, relationships, rules = {}, {}, {}
+
+    def maybe():
+        return draw(st.booleans())
+
+    def extras(*more):
+        expressions = ["metadata.change", "handoff.filename", "metadata.work_context", "1.5", *more]
+        return draw(st.dictionaries(PROPERTIES, st.sampled_from(expressions), max_size=2))
+
+    def mode():
+        return draw(st.sampled_from(["enrich", "replace"]))
+
+    key = draw(st.sampled_from(["name", "slug"]))
+    nodes["client"] = {
+        "labels": [draw(st.sampled_from(["Client", "Customer"]))],
+        "key": [key],
+        "write": mode(),
+    }
+    rules["client"] = {
+        "props": {
+            "name": "value",
+            key: draw(st.sampled_from(["value", "lower(value)"])),
+            **extras(),
+        }
+    }
+    if maybe():
+        nodes["decision"] = {"labels": ["HandoffRecord", "Choice"], "write": mode()}
+        rules["decisions"] = {
+            "props": extras("record.line_start"),
+            "edge_props": (maybe() and {"at": "record.line_start"}) or {},
+        }
+    if maybe():
+        nodes["project"] = {"labels": ["HandoffProject", "Repo"], "write": mode()}
+    if maybe():
+        rules["failures"] = {"when": "'T-1' in record.text"}
+    if maybe():
+        nodes["track"] = relationships["ON_TRACK"] = rules["track"] = None
+    if maybe():
+        rules["parent_session"] = {"edge_props": {"why": "metadata.change"}}
+    if maybe():
+        relationships["CONTINUES"] = None
+        relationships["FOLLOWS"] = {"from": ["handoff"], "to": ["handoff"], "acyclic": True}
+        rules["continues"] = {"edge": "FOLLOWS", "edge_props": {"named": "value"}}
+    if maybe():
+        type, edge = (
+            draw(st.sampled_from(["tag", "ticket"])),
+            draw(st.sampled_from(["TAGS", "DELETE"])),
+        )
+        sources = draw(
+            st.lists(st.sampled_from(["decision", "failure", "handoff"]), min_size=1, unique=True)
+        )
+        nodes[type] = {
+            "labels": [draw(LABELS)],
+            "identity": "key",
+            "key": ["number"],
+            "write": mode(),
+        }
+        relationships[edge] = {"from": sources, "to": [type]}
+        rules["tags"] = {
+            "kind": "pattern",
+            "sources": sources,
+            "regex": "(?P<verb>closes )?T-([0-9])(!)?",
+            "group": 2,
+            "when": "int(value) != null",
+            "node": type,
+            "props": {"number": "int(value)", **extras("match.3", "match.3 != null")},
+            "edge": edge,
+            "edge_props": {"verb": "match.verb"} if maybe() else {},
+        }
+        if maybe():
+            relationships["ABOUT"] = {"from": ["work_context"], "to": [type]}
+            rules["about"] = {
+                "kind": "metadata",
+                "field": "track",
+                "from_rule": "work_context",
+                "node": type,
+                "props": {"number": "if(value == 'x', 1, 3)"},
+                "edge": "ABOUT",
+            }
+    return {"extends": "default", "nodes": nodes, "relationships": relationships, "rules": rules}
+
+
+def write_model(path, model):
+    path.write_text(json.dumps(model), "utf-8")
+    return path
+
+
+def read_handoffs(model, paths):
+    conventions = conventions_of(model)
+    return [
+        handoff
+        for collection in discover(paths, conventions).collections
+        for handoff in read_sources(
+            collection, list_sources(collection, conventions), conventions, headers=True
+        )
+    ]
+
+
+def predict(model, handoffs):
+    """The snapshot's entries, from every handoff at once and with nothing of the executor."""
+
+    def rank(handoff):
+        date = datetime.fromisoformat(handoff.metadata.get("date", "0001-01-02"))
+        return (
+            date if date.tzinfo else date.replace(tzinfo=timezone.utc),
+            handoff.path,
+            handoff.collection_id,
+        )
+
+    all_facts = [Extractor(model).extract(handoff) for handoff in sorted(handoffs, key=rank)]
+    nodes, edges = {}, {}
+    for facts in all_facts:
+        for node in (*facts.nodes, *facts.shared_nodes):
+            labels = sorted(["HandoffMemory", *model.node(node.type).labels])
+            entry = {
+                "node": node.id,
+                "labels": labels,
+                "props": {"id": node.id, "namespace": NAMESPACE},
+            }
+            nodes.setdefault(node.id, entry)["props"].update(node.props)
+    for facts in all_facts:
+        found = [(e.type, e.source, e.target, e.props) for e in (*facts.edges, *facts.shared_edges)]
+        for link in facts.links:
+            found += [(link.type, link.source, t, link.props) for t in link.targets if t in nodes][
+                :1
+            ]
+        for type, source, target, props in found:
+            entry = {"edge": type, "from": source, "to": target, "props": {"namespace": NAMESPACE}}
+            edges.setdefault((type, source, target), entry)["props"].update(props)
+    return [nodes[id] for id in sorted(nodes)] + [edges[key] for key in sorted(edges)]
