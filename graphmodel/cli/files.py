@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
+import graphmodel
 from graphmodel.cli import terminal
 from graphmodel.cli.options import Args, Parser, Run, add_json, add_model
 from graphmodel.diagnostics import GraphModelError
@@ -19,9 +20,8 @@ def export(parser: Parser) -> Run:
     _add_reading(parser, "PATH")
 
     def run(args: Args) -> None:
-        from graphmodel.workflows.exporting import export
-
-        _print_files(export(args.paths, model=args.model, headers=args.headers), args.json)
+        result = graphmodel.export(args.paths, model=args.model, headers=args.headers)
+        _print_files(result, args.json)
 
     return run
 
@@ -32,9 +32,7 @@ def extract(parser: Parser) -> Run:
     parser.add_argument("--create-identity", action="store_true", help=help)
 
     def run(args: Args) -> None:
-        from graphmodel.workflows.exporting import extract
-
-        result = extract(
+        result = graphmodel.extract(
             args.paths, model=args.model, headers=args.headers, create_identity=args.create_identity
         )
         _print_files(result, args.json)
@@ -47,9 +45,7 @@ def collect(parser: Parser) -> Run:
     add_json(parser)
 
     def run(args: Args) -> None:
-        from graphmodel.workflows.exporting import collect
-
-        result = collect(args.paths)
+        result = graphmodel.collect(args.paths)
         terminal.report(result.warnings)
         if args.json:
             terminal.out_json(result.to_json())
@@ -68,10 +64,8 @@ def validate(parser: Parser) -> Run:
     add_json(parser)
 
     def run(args: Args) -> None:
-        from graphmodel.workflows.validating import validate
-
         try:
-            valid = validate(args.paths, facts=args.facts, model=args.model)
+            valid = graphmodel.validate(args.paths, facts=args.facts, model=args.model)
         except GraphModelError as cause:
             if args.json:
                 errors = [diagnostic.to_json() for diagnostic in cause.diagnostics]
@@ -96,9 +90,7 @@ def inventory(parser: Parser) -> Run:
     add_json(parser)
 
     def run(args: Args) -> None:
-        from graphmodel.workflows.inventorying import inventory
-
-        result = inventory(args.paths, out=args.out)
+        result = graphmodel.inventory(args.paths, out=args.out)
         terminal.report(result.warnings)
         if args.json:
             terminal.out_json(result.to_json())
@@ -125,9 +117,7 @@ def recover(parser: Parser) -> Run:
     add_json(parser)
 
     def run(args: Args) -> None:
-        from graphmodel.workflows.recovering import recover
-
-        result = recover(
+        result = graphmodel.recover(
             manifest=args.manifest,
             inventory=args.inventory,
             classification=args.classification,
@@ -161,12 +151,12 @@ def publish(parser: Parser) -> Run:
     add_json(parser)
 
     def run(args: Args) -> None:
-        from graphmodel.workflows.publishing import publish
-
         if not all("=" in approval for approval in args.replace):
             parser.error("`--replace` takes DESTINATION=SHA256")
         approvals: dict[str, str] = dict(approval.rsplit("=", 1) for approval in args.replace)
-        result = publish(candidates=args.candidates, manifest=args.manifest, replace=approvals)
+        result = graphmodel.publish(
+            candidates=args.candidates, manifest=args.manifest, replace=approvals
+        )
         terminal.report(result.warnings)
         if args.json:
             terminal.out_json(result.to_json())

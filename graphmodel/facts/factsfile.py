@@ -13,7 +13,7 @@ from graphmodel.facts.facts import Edge, Facts, Link, Node, Props
 from graphmodel.handoffs import ids
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.handoffs.references import candidate_paths
-from graphmodel.handoffs.sidecarjson import Format, Json
+from graphmodel.handoffs.sidecarjson import Format, Json, as_type
 
 FACTS_SUFFIX = ".facts.json"
 FACTS = Format("facts", 1, Code.BAD_SIDECAR, "`graphmodel extract` writes it again")
@@ -205,10 +205,7 @@ class FactsDecoder:
         for name, value in given.items():
             if name not in declared:
                 raise self._fault(f"{make.type} has no property `{name[:60]}` here")
-            wanted = _TYPES.get(declared[name])
-            if wanted is float and type(value) is int:  # JSON tools write 1.0 as 1
-                value = float(value)
-            if type(value) is not wanted:
+            if (value := as_type(value, _TYPES.get(declared[name]))) is None:
                 raise self._fault(f"the property `{name}` must be of type {declared[name]}")
             props[name] = value
         for assignment in make.props:

@@ -13,7 +13,7 @@ from graphmodel.diagnostics import Code, GraphModelError, Span, error
 from graphmodel.handoffs import ids
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.handoff import Handoff, MetadataValue, Record
-from graphmodel.handoffs.sidecarjson import Format, Json
+from graphmodel.handoffs.sidecarjson import Format, Json, as_type
 
 SIDECAR_SUFFIX = ".graph.json"
 SIDECAR = Format("sidecar", 2, Code.BAD_SIDECAR, "`graphmodel export` writes it again")
@@ -116,9 +116,7 @@ def under(conventions: Conventions, handoff: Handoff) -> Handoff:
     for name, value in handoff.metadata.items():
         if field := conventions.fields.get(name):
             wanted = list if field.is_list else _TYPES[field.type]
-            if wanted is float and type(value) is int:  # JSON tools write 2.0 as 2
-                value = float(value)
-            if type(value) is not wanted:
+            if (value := as_type(value, wanted)) is None:
                 kind = "list" if field.is_list else field.type
                 message = f"the model declares `{name}` as {kind}, which this value is not"
                 span = Span(handoff.file, key_path=f"metadata.{name}")

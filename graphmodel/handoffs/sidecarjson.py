@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ Json = dict[str, Any]
 
 MAX_BYTES = 256 * 2**20
 _FAULTS_PER_FILE = 5
+_FENCED = re.compile(r"\s*```(?:json)?(\n.*)```\s*", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -29,9 +31,11 @@ class Format:
 
     def read(self, file: str, warnings: list[Diagnostic]) -> Json:
         text = read_text(file, warnings, MAX_BYTES)
+        if fenced := _FENCED.fullmatch(text):  # as a model's answer is often saved
+            text = fenced[1]
         document: Json = jsontext.parse(text, self.code, file, self.hint)
         version = document.get("schema_version") if isinstance(document, dict) else None
-        if type(version) is not int or version < 1:
+        if (version := as_type(version, int)) is None or version < 1:
             message = f"this is no {self.name} file: it needs a whole `schema_version`, 1 or more"
             raise self.fault(message, file)
         if version > self.newest:
@@ -51,18 +55,28 @@ class Format:
         rule = schema
         for step in steps:
             rule = rule[step]
-        value, hint = jsontext.compact(fault.instance), self.hint
-        value = value if len(value) <= 60 else f"{value[:59]}…"
+        hint = self.hint
         if keyword == "required":
             message = f"`{fault.kind.as_dict()['property']}` is missing"
         elif keyword == "additionalProperties":
             key = min(fault.instance.keys() - rule["properties"].keys())
             message, hint = f"there is no key `{key[:60]}` here", suggest(key, rule["properties"])
         elif "title" in rule:
-            message = f"{value} is not {rule['title']}"
+            message = f"{jsontext.compact(fault.instance)} is not {rule['title']}"
         else:
-            message = fault.message.replace(jsontext.compact(fault.instance), value)[:200]
+            message = fault.message
+        if len(message) > 140:  # it opens with the value, which may be a whole list of records
+            message = f"{message[:60]} … {message[-70:]}"
         return Diagnostic(self.code, message, Span(file, key_path=_path(fault.instance_path)), hint)
+
+
+def as_type(value: Any, wanted: type | None) -> Any:
+    """None where `value` is of another type. JSON tools write 2.0 as 2, and some 2 as 2.0."""
+    if type(value) is int and wanted is float:
+        return float(value)
+    if type(value) is float and wanted is int and value.is_integer() and abs(value) <= 2**53:
+        return int(value)
+    return value if type(value) is wanted else None
 
 
 def dump(document: Json) -> bytes:

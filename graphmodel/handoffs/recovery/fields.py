@@ -11,7 +11,7 @@ from graphmodel.handoffs.conventions import Conventions, key_of
 from graphmodel.handoffs.document import read_document
 from graphmodel.handoffs.frontmatter import Statement, split_frontmatter
 from graphmodel.handoffs.handoff import MetadataValue
-from graphmodel.handoffs.header import header_statements
+from graphmodel.handoffs.header import footer_statements, header_statements
 from graphmodel.handoffs.metadata import Metadata
 from graphmodel.handoffs.outline import outline
 
@@ -57,6 +57,7 @@ def recover_fields(
     markdown = Markdown(document.text, file, frontmatter.last_line if frontmatter else 0)
     root = outline(markdown.blocks, conventions.vocabulary)
     header = {read.field_of(s): s for s in reversed(header_statements(markdown, root, conventions))}
+    closing = {statement.line for statement in footer_statements(markdown)}
     body = _body_values(markdown, conventions)
     for name in conventions.fields:
         if name in found.native:
@@ -65,7 +66,9 @@ def recover_fields(
         if name in labels and not (name == "track" and name in read.values):
             found.set(name, labels[name], "classification")
         elif name in read.values:
-            found.set(name, read.values[name], "header", read.lines.get(name))
+            line = read.lines.get(name)
+            origin = "body" if name not in header and line in closing else "header"
+            found.set(name, read.values[name], origin, line)
         elif said := header.get(name):
             found.nulls[name] = f"line {said.line} gives no usable value: {str(said.value)[:60]}"
         elif len(stated) > 1:
