@@ -49,6 +49,125 @@ def query(parser: Parser) -> Run:
     return run
 
 
+def search(parser: Parser) -> Run:
+    parser.add_argument("words", nargs="+", metavar="WORDS", help="after `--` if one starts with -")
+    parser.add_argument("--type", help="only this record type, such as `failure`")
+    _add_scope(parser)
+    _add_rows(parser, limit=20)
+    options.add_target(parser)
+
+    def run(args: Args) -> None:
+        from graphmodel.recall.searching import search
+
+        answer = search(
+            " ".join(args.words),
+            type=args.type,
+            project=args.project,
+            since=args.since,
+            min_confidence=args.min_confidence,
+            limit=args.limit,
+            target=options.target_of(args),
+        )
+        _print(answer, args.format)
+
+    return run
+
+
+def brief(parser: Parser) -> Run:
+    help = "`-` prints it (default: NEO_HANDOFF_FILE_PATH, else in the data folder)"
+    parser.add_argument("-o", "--out", metavar="FILE", help=help)
+    help = "the most characters that it may have (default: 12000)"
+    parser.add_argument(
+        "--max-chars", type=options.positive_int, default=12_000, metavar="N", help=help
+    )
+    _add_scope(parser, since=False)
+    _add_mask(parser)
+    options.add_target(parser)
+
+    def run(args: Args) -> None:
+        from graphmodel.recall.briefing.writing import brief
+
+        briefing = brief(
+            out=args.out,
+            max_chars=args.max_chars,
+            project=args.project,
+            min_confidence=args.min_confidence,
+            mask=args.mask,
+            target=options.target_of(args),
+        )
+        terminal.report(briefing.warnings)
+        if briefing.path is None:
+            terminal.out(briefing.text, end="")
+        else:
+            terminal.note(
+                f"wrote {briefing.path}: {len(briefing.text):,} characters, "
+                f"{briefing.shown:,} entries, {briefing.left_out:,} left out for size"
+            )
+
+    return run
+
+
+def view(parser: Parser) -> Run:
+    help = "`-` prints it (default: graph.html)"
+    parser.add_argument("-o", "--out", metavar="FILE", default="graph.html", help=help)
+    _add_scope(parser)
+    _add_mask(parser)
+    options.add_target(parser)
+
+    def run(args: Args) -> None:
+        from graphmodel.recall.page.writing import view
+
+        page = view(
+            out=args.out,
+            project=args.project,
+            since=args.since,
+            min_confidence=args.min_confidence,
+            mask=args.mask,
+            target=options.target_of(args),
+        )
+        terminal.report(page.warnings)
+        if page.path is None:
+            terminal.out(page.html, end="")
+        else:
+            terminal.note(
+                f"wrote {page.path}: {page.handoffs:,} handoffs, {page.records:,} records"
+            )
+
+    return run
+
+
+def serve(parser: Parser) -> Run:
+    help = "listen on HTTP, not stdio; clients must send the token in GRAPHMODEL_MCP_TOKEN"
+    parser.add_argument("--http", action="store_true", help=help)
+    parser.add_argument("--host", help="with `--http` (default: 127.0.0.1)")
+    parser.add_argument(
+        "--port", type=int, help="with `--http`; 0 takes a free one (default: 8765)"
+    )
+    _add_mask(parser)
+    options.add_target(parser)
+
+    def run(args: Args) -> None:
+        from graphmodel.recall.serving import DEFAULT_HOST, DEFAULT_PORT, serve
+
+        if not args.http and (args.host, args.port) != (None, None):
+            parser.error("`--host` and `--port` need `--http`")
+        serve(
+            http=args.http,
+            host=DEFAULT_HOST if args.host is None else args.host,
+            port=DEFAULT_PORT if args.port is None else args.port,
+            mask=args.mask,
+            ready=lambda url: terminal.note(f"serving MCP at {url}"),
+            target=options.target_of(args),
+        )
+
+    return run
+
+
+def _add_mask(parser: Parser) -> None:
+    help = "show values that are shaped like credentials"
+    parser.add_argument("--no-mask", dest="mask", action="store_false", help=help)
+
+
 def _add_scope(parser: Parser, since: bool = True) -> None:
     parser.add_argument("--project", metavar="ID", help="only this project")
     if since:

@@ -14,7 +14,7 @@ from graphmodel.cli import terminal
 from graphmodel.recall.results import Answer
 
 GAP = "  "
-NARROWEST = 24  # a column of prose below this is harder to read than one field a line
+NARROWEST = 36  # prose in a narrower column is harder to read than without columns
 
 _CITATIONS = ("source", "by", "sourceAt", "targetAt")
 
@@ -45,10 +45,15 @@ def _cell(value: Any) -> str:
 
 
 def _shorten(columns: list[str], rows: list[list[str]]) -> str:
-    """Cut dates to days, and take the folder that all citations share out of them."""
+    """Cut dates to days and drop what repeats; gives the folder that all citations had."""
     for i, column in enumerate(columns):
         for row in rows if column in ("date", "first_date") else ():
             row[i] = row[i][:10]
+    if {"count", "first_date", "date"} <= set(columns):
+        count, first, last = map(columns.index, ("count", "first_date", "date"))
+        for row in rows:
+            if (row[count], row[first]) == ("1", row[last]):
+                row[count] = row[first] = ""
     cited = [i for i, column in enumerate(columns) if column in _CITATIONS]
     cited = [i for i in cited if not (columns[i] == "source" and "sourceAt" in columns)]
     folders = {posixpath.dirname(row[i]) for row in rows for i in cited if row[i]}
@@ -63,7 +68,7 @@ def _lines(header: list[str], rows: list[list[str]], width: int) -> Iterator[str
     natural = [max(map(_width, column)) for column in zip(header, *rows, strict=True)]
     widths = _fit(natural, width - len(GAP) * (len(header) - 1))
     if widths is None:
-        yield from _stacked(header, rows, width)
+        yield from _stacked(header, rows, natural.index(max(natural)), width)
         return
     if width == sys.maxsize:  # one long cell must not pad every other row
         widths = [min(each, 120) for each in widths]
@@ -88,16 +93,21 @@ def _fit(natural: Sequence[int], room: int) -> list[int] | None:
     return widths
 
 
-def _stacked(header: list[str], rows: list[list[str]], width: int) -> Iterator[str]:
-    margin = min(max(map(_width, header)), width // 3)
+def _stacked(header: list[str], rows: list[list[str]], main: int, width: int) -> Iterator[str]:
+    """For a narrow terminal: the widest column at full width, and the others under it by name."""
     for number, row in enumerate(rows):
         if number:
             yield ""
-        for name, cell in zip(header, row, strict=True):
-            names, lines = _wrap(name, margin), _wrap(cell, width - margin - len(GAP))
-            for n in range(max(len(names), len(lines)) if cell else 0):
-                left, right = ("".join(part[n : n + 1]) for part in (names, lines))
-                yield left + " " * (margin - _width(left)) + GAP + right
+        yield from _wrap(row[main], width)
+        lines: list[str] = []
+        for i, (name, cell) in enumerate(zip(header, row, strict=True)):
+            if cell and i != main:
+                field = f"{name}: {cell}"
+                if lines and _width(f"{GAP}{lines[-1]}{GAP}{field}") <= width:
+                    lines[-1] += GAP + field
+                else:
+                    lines += _wrap(field, width - len(GAP))
+        yield from (GAP + line for line in lines)
 
 
 def _wrap(text: str, width: int) -> list[str]:

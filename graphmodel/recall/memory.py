@@ -82,6 +82,10 @@ class Memory:
         self.model = self.store.remembered.model
         self.words = Vocabulary(self.model, location.engine)
         self._records: dict[str, list[Record]] = {}
+        self._ends: dict[str, Record] = {}
+        self._unread_ends = {
+            t for rule in self.model.ai_rules for t in (*rule.sources, *rule.targets)
+        }
 
     def empty(self) -> GraphModelError:
         message = f"the namespace {self.location.namespace} holds no handoffs"
@@ -134,14 +138,6 @@ class Memory:
         return self._ends.get(id)
 
     @cached_property
-    def _ends(self) -> dict[str, Record]:
-        return {}
-
-    @cached_property
-    def _unread_ends(self) -> set[str]:
-        return {type for rule in self.model.ai_rules for type in (*rule.sources, *rule.targets)}
-
-    @cached_property
     def derived(self) -> list[Derived]:
         """At or above the chosen confidence, the surest first."""
         edges: list[Derived] = []
@@ -190,9 +186,21 @@ class Memory:
             + returning("h.id", kind, "r.id", "r.checked_by", *held)
         )
         shared = sum(other.node.type == node.type for other in self.model.record_rules) > 1
+        rows = self.read(cypher, ids=ids)
         records = [
-            Record(handoffs[h], type, id, self.shown(text or ""), section, line, *fate, checked)  # type: ignore[call-arg]
-            for h, stored, id, checked, text, section, line, *fate in self.read(cypher, ids=ids)
+            Record(
+                handoffs[h],
+                type,
+                id,
+                self.shown(text or ""),
+                section,
+                line,
+                lineage,
+                commit,
+                on,
+                checked,
+            )
+            for h, stored, id, checked, text, section, line, lineage, commit, on in rows
             if h in handoffs and (not shared or stored in (type, None))
         ]
         records.sort(key=lambda record: (-record.handoff.rank, record.line or 0, record.id))

@@ -13,7 +13,7 @@ from graphmodel.executor import freequery
 from graphmodel.executor.engine import Engine, open_engine
 from graphmodel.executor.target import Location, Target
 from graphmodel.handoffs import credentials
-from graphmodel.recall import browsing
+from graphmodel.recall import browsing, questions
 from graphmodel.recall.memory import Memory, locate, recall
 from graphmodel.recall.named import Named, bind, untyped
 from graphmodel.recall.results import Answer, limited, tabulate
@@ -23,7 +23,7 @@ DEFAULT_TIMEOUT = 30.0
 
 _NAME = re.compile(r"[\w-]*")
 # The parameters through which Cypher receives each option.
-_RECEIVERS = {
+RECEIVERS = {
     "project": ("project", "projectId"),
     "since": ("since",),
     "min_confidence": ("min_confidence", "minConfidence"),
@@ -82,7 +82,7 @@ def run_cypher(
 def catalogue(model: ir.Model | None, timeout: float) -> dict[str, Named]:
     """A model's query replaces a built-in one of its name, so a new release breaks no model."""
     declared = (_declared(each, timeout) for each in (model.queries if model else ()))
-    return {named.name: named for named in (*browsing.QUERIES, *declared)}
+    return {named.name: named for named in (*questions.QUERIES, *browsing.QUERIES, *declared)}
 
 
 def _declared(declared: ir.Query, timeout: float) -> Named:
@@ -147,10 +147,10 @@ def _received(what: str, scope: Scope, names: list[str], heeded: tuple[str, ...]
     """The options as parameters. One that would change nothing is refused, not ignored."""
     values: dict[str, Any] = {}
     for option, value in asdict(scope).items():
-        receivers = [name for name in _RECEIVERS[option] if name in names]
+        receivers = [name for name in RECEIVERS[option] if name in names]
         if value is not None and not receivers and option not in heeded:
             message = f"`--{option.replace('_', '-')}` does not apply to {what}"
-            hint = f"leave it out; Cypher receives it as `${_RECEIVERS[option][0]}`"
+            hint = f"leave it out; Cypher receives it as `${RECEIVERS[option][0]}`"
             raise error(Code.BAD_USAGE, message, None, hint)
         values |= {name: value for name in receivers if value is not None}
     return values

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import posixpath
 from collections import defaultdict
 from dataclasses import dataclass
@@ -32,6 +33,12 @@ class Handoff:
         """From the repository's root, with a revision's commit cut to what people type."""
         path = self.path.removesuffix(self.commit[10:]) if self.commit else self.path
         return posixpath.join(self.directory, path) if self.directory not in (None, ".") else path
+
+    @property
+    def location(self) -> str:
+        """Its file on the machine that synced it; for a revision, the rolling file."""
+        rolling = self.commit or self.folder.endswith(f"/{self.path}")
+        return self.folder if rolling else os.path.join(self.folder, self.path)
 
     def cite(self, line: int | None) -> str:
         return f"{self.file}:{line}" if line else self.file

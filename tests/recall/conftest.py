@@ -1,3 +1,7 @@
+import os
+import shutil
+import subprocess
+
 import pytest
 
 
@@ -25,3 +29,30 @@ def derive(graph):
         )  # fmt: skip
 
     return derive
+
+
+@pytest.fixture
+def commit(tmp_path):
+    """Commit everything in the project `shop`, on a day."""
+
+    def commit(day):
+        root = tmp_path / "shop"
+        dates = {f"GIT_{role}_DATE": f"{day}T12:00:00Z" for role in ("AUTHOR", "COMMITTER")}
+        for args in (["init"], ["add", "."], ["commit", "--allow-empty", "-m", day]):
+            run = ["git", *args]
+            subprocess.run(run, cwd=root, env=os.environ | dates, check=True, capture_output=True)
+        return subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=root, text=True)[:10]
+
+    return commit
+
+
+@pytest.fixture(scope="session")
+def program():
+    """The path of a program that is no Python package, or a skip."""
+
+    def find(*names):
+        if found := next(filter(None, map(shutil.which, names)), None):
+            return found
+        return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not on PATH")
+
+    return find

@@ -1,0 +1,32 @@
+"""How far the work has moved on since a handoff."""
+
+from __future__ import annotations
+
+import os
+
+from graphmodel.diagnostics import GraphModelError
+from graphmodel.handoffs import git
+from graphmodel.handoffs.dates import instant
+from graphmodel.recall.timeline import Handoff
+
+
+def commits_since(handoff: Handoff) -> int | None:
+    """After the commit that holds it, or else after its date. None without the repository."""
+    repository = git.work_tree(handoff.folder) if os.path.lexists(handoff.folder) else None
+    if repository is None:
+        return None
+
+    def ask(*arguments: str) -> str:
+        return git._run(repository, arguments).decode().strip()
+
+    try:
+        path = f":(literal){os.path.relpath(handoff.location, repository)}"
+        if commit := handoff.commit or ask("rev-list", "-1", "HEAD", "--", path):
+            return int(ask("rev-list", "--count", "--end-of-options", f"{commit}..HEAD", "--"))
+        if not handoff.date:
+            return None
+        # A day alone does not say which of its commits came later, so none of them counts.
+        moment = f"{handoff.date}T23:59:59" if len(handoff.date) == 10 else handoff.date
+        return int(ask("rev-list", "--count", f"--since={instant(moment)[:19]}Z", "HEAD", "--"))
+    except GraphModelError:  # no git, no commit yet, or a history that was rewritten
+        return None

@@ -1,0 +1,86 @@
+"""The graph as the JSON that page.js reads. Things refer to each other by their place in a list."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from typing import Any
+
+from graphmodel.compiler import ir
+from graphmodel.recall.lessons import Judge, lessons
+from graphmodel.recall.memory import Memory
+
+Json = dict[str, Any]
+
+
+def contents(memory: Memory) -> Json:
+    covered = [h for h in memory.handoffs.values() if memory.scope.covers(h.date)]
+    handoffs = {handoff: place for place, handoff in enumerate(covered)}
+    by_type = {
+        type: [record for record in memory.records(type) if record.handoff in handoffs]
+        for type in memory.record_types
+    }
+    ordered = [record for records in by_type.values() for record in records]
+    ordered.sort(key=lambda record: (record.handoff.rank, record.line or 0))
+    places = {record.id: place for place, record in enumerate(ordered)}
+
+    things: dict[tuple[str, str], int] = {}
+    linked: dict[str, list[int]] = defaultdict(list)
+    shown = places.keys() | {handoff.id for handoff in handoffs}
+    for mention in (*memory.mentions(ir.MetadataRule), *memory.mentions(ir.PatternRule)):
+        if mention.source in shown:
+            linked[mention.source].append(things.setdefault(mention[2:], len(things)))
+
+    records: dict[str, Json] = {}
+    groups: list[Json] = []
+    for kind, (type, found) in enumerate(by_type.items()):
+        standings = Judge(memory, type).standings(found)
+        for lesson in lessons(memory, type, found):
+            for record in lesson.records:
+                own = standings[record]
+                status, by, _ = lesson.standing if lesson.closed and not own.by else own
+                dropped = (
+                    record.dropped_in[:10] if record.dropped_on and record.dropped_in else None
+                )
+                records[record.id] = _present(
+                    handoff=handoffs[record.handoff],
+                    type=kind,
+                    text=record.text,
+                    line=record.line,
+                    section=record.section and memory.shown(record.section),
+                    status=status,
+                    closed=by and True,
+                    dropped=dropped or (record.dropped_in and "the working copy"),
+                    lesson=len(groups),
+                    things=linked.get(record.id),
+                )
+            newest = places[lesson.newest.id]
+            groups.append(_present(newest=newest, count=lesson.count, first=lesson.first_date))
+
+    newest_ones = set(memory.newest)
+    return {
+        "types": [{"name": r.record_type, "rule": r.id} for r in memory.model.record_rules],
+        "handoffRule": memory.model.document.id,
+        "handoffs": [
+            _present(
+                file=memory.shown(h.file),
+                date=h.date,
+                project=memory.shown(h.project),
+                continues=handoffs.get(h.continues) if h.continues else None,
+                newest=h in newest_ones or None,
+                things=linked.get(h.id),
+            )
+            for h in handoffs
+        ],
+        "records": [records[record.id] for record in ordered],
+        "lessons": groups,
+        "things": [{"label": label, "name": name} for label, name in things],
+        "edges": [
+            edge._asdict() | {"source": places[edge.source], "target": places[edge.target]}
+            for edge in memory.derived
+            if edge.source in places and edge.target in places
+        ],
+    }
+
+
+def _present(**fields: Any) -> Json:
+    return {name: value for name, value in fields.items() if value is not None}

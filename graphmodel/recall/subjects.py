@@ -1,0 +1,53 @@
+"""Whether a text or a name is about a subject: a path, a bare file name, or any other words."""
+
+from __future__ import annotations
+
+import re
+
+from graphmodel.recall.wording import fold
+
+_PATH_END = re.compile(r"[\w.@+~/-]*$", re.ASCII)
+_LOOKS_BACK = 300
+
+
+class Subject:
+    def __init__(self, text: str) -> None:
+        text = " ".join(fold(text).strip("` ").split())
+        path = re.sub(r":\d+(?:[-:]\d+)?$", "", text.replace("\\", "/"))
+        self._is_path = " " not in path and "://" not in path and bool(re.search(r"\w[./]\w", path))
+        self.text = _plain(path) if self._is_path else text
+        self._last = self.text.rstrip("/").rpartition("/")[2] if self._is_path else self.text
+        before = r"(?<![a-z0-9_.-])" if self._is_path else _edge(r"(?<![a-z0-9])", self._last[:1])
+        after = r"(?![a-z0-9_-]|\.[a-z0-9])" if self._is_path else ""
+        after = after or _edge(r"s?(?![a-z0-9])", self._last[-1:])
+        self._pattern = re.compile(before + r"\s+".join(map(re.escape, self._last.split())) + after)
+
+    def is_in(self, text: str) -> bool:
+        folded = fold(text)
+        if self._last.partition(" ")[0] not in folded:
+            return False
+        for found in self._pattern.finditer(folded):
+            start = found.start()
+            folder = _PATH_END.search(
+                folded[max(0, start - _LOOKS_BACK) : start].replace("\\", "/")
+            )
+            if not self._is_path or self._is_same_path((folder[0] if folder else "") + self._last):
+                return True
+        return False
+
+    def is_named(self, name: str) -> bool:
+        """Of a keyed node. An issue's key is its number, which people write after a `#`."""
+        return self.text == f"#{name}" or self.is_in(name)
+
+    def _is_same_path(self, path: str) -> bool:
+        """Handoffs write paths from any folder, so the shorter must only end the longer."""
+        a, b = f"/{_plain(path)}", f"/{self.text.rstrip('/')}"
+        return a.endswith(b) or b.endswith(a)
+
+
+def _plain(path: str) -> str:
+    return re.sub(r"^(?:(?:\.\.?|~)?/)+", "", path)
+
+
+def _edge(test: str, character: str) -> str:
+    return test if character.isascii() and character.isalnum() else ""

@@ -1,0 +1,44 @@
+"""Text as words: without case and accents, and in pairs of characters where no space parts them."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+
+UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff"
+
+# English, and the commonest of the other languages that handoffs are written in. No negations.
+FILLER = frozenset(
+    """a an the and or of to in on at for from by with as is are was were be been it its this that
+    these those we i you they our so then than there has have had do does did again also still
+    just very what why how which who il lo la le gli di del della che per con un una el los las de
+    y en que des les du et une der die das und zu den ist""".split()  # noqa: SIM905
+)
+
+_RUN = re.compile(f"[{UNSPACED}]+")
+# Letters whose stroke Unicode does not treat as an accent.
+_PLAIN = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'"}
+_STROKED = re.compile(f"[{''.join(_PLAIN)}]")
+_ACCENT = re.compile("[\u0300-\u036f\u200b]")
+
+
+def fold(text: str) -> str:
+    if text.isascii():
+        return text.lower()
+    bare = _ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold())
+    # Composed again, so that Hangul syllables and voiced kana are single characters.
+    return _STROKED.sub(lambda found: _PLAIN[found[0]], unicodedata.normalize("NFC", bare))
+
+
+def paired(folded: str) -> str:
+    """With each run of an unspaced script as its overlapping pairs, which then count as words."""
+    return folded if folded.isascii() else _RUN.sub(_pairs, folded)
+
+
+def singular(word: str) -> str:
+    return word[:-1] if len(word) > 3 and word[-1] == "s" and word[-2] not in "su" else word
+
+
+def _pairs(run: re.Match[str]) -> str:
+    text = run[0]
+    return f" {' '.join(text[i : i + 2] for i in range(max(1, len(text) - 1)))} "

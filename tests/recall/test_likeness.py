@@ -1,0 +1,50 @@
+from itertools import islice
+
+import pytest
+
+from graphmodel.recall import likeness as module
+from graphmodel.recall.likeness import BUCKET, PROBES, Likes, likeness, wording_of
+from tests.recall.samples import sentences
+
+LONG = "the nightly export job writes order rows into the archive bucket"
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "loose", "strict"),
+    [
+        ("Use the café's API.", "**use** CAFE’S api", True, True),
+        (f"{LONG} slowly", f"{LONG} slowly, in batches", True, True),
+        (f"{LONG} slowly", f"{LONG} late", True, False),
+        (
+            "数据库迁移在启动时运行会导致两个实例冲突",
+            "数据库迁移在启动时运行会导致两个实例再次冲突",
+            True,
+            False,
+        ),
+        (f"{LONG} is safe", f"{LONG} is not safe", False, False),
+        (f"{LONG} is safe", f"{LONG} isn’t safe", False, False),
+        ("这个缓存在多线程环境下是安全的", "这个缓存在多线程环境下不是安全的", False, False),
+        (f"{LONG} at 6", f"{LONG} at 10", False, False),
+        (f"{LONG} from a.py", f"{LONG} from b.py", False, False),
+        (f"{LONG} if size > limit", f"{LONG} if size < limit", False, False),
+        ("Redis cache failed on start", "Postgres cache failed on start", False, False),
+        ("Prefer tabs over spaces", "Prefer spaces over tabs", False, False),
+        ("🎉", "🔥", False, False),
+    ],
+)
+def test_what_counts_as_the_same(a, b, loose, strict):
+    for x, y in ((a, b), (b, a)):
+        found = [bool(likeness(wording_of(x), wording_of(y), it)) for it in (False, True)]
+        assert found == [loose, strict]
+
+
+def test_comparisons_are_bounded_however_common_the_words(monkeypatch):
+    calls = []
+    monkeypatch.setattr(module, "likeness", lambda *pair: calls.append(1) or likeness(*pair))
+    wordings = [wording_of(text) for text in islice(sentences(1), 4000)]
+    likes = Likes(wordings, strict=False)
+    for number, wording in enumerate(wordings):
+        assert list(likes.like(wording)) == []
+        likes.file(wording, number)
+    assert 0 < len(calls) <= len(wordings) * PROBES * BUCKET
+    assert list(likes.like(wording_of(" ".join([*wordings[-1].sequence, "more"])))) == [3999]

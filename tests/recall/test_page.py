@@ -1,0 +1,96 @@
+import pytest
+
+from graphmodel.recall.page.writing import view
+from tests.recall.browser import running
+from tests.recall.samples import KEY, write_series
+from tests.support import write_handoff
+
+
+@pytest.fixture(scope="module")
+def chromium(program, tmp_path_factory):
+    path = program("chromium", "chromium-browser", "google-chrome")
+    with running(path, tmp_path_factory.mktemp("profile")) as browser:
+        yield browser
+
+
+@pytest.fixture
+def page(chromium, embedded, tmp_path):
+    """Syncs, opens the page and, afterwards, checks that it ran cleanly and fetched nothing."""
+    path = tmp_path / "graph.html"
+
+    def open(*roots):
+        embedded.sync(roots, model="memory")
+        chromium.open(view(out=path, target=embedded.target).path)
+        return chromium
+
+    yield open
+    assert chromium.faults == []
+    assert [e["request"]["url"] for e in chromium.seen("Network.requestWillBeSent")] == [
+        path.as_uri()
+    ]
+    assert "[object" not in chromium.value("document.body.innerText")
+
+
+def test_both_engines_give_the_same_page(embedded, neo4j, example, cli, tmp_path):
+    for graph in (embedded, neo4j):
+        graph.sync([example], model="memory")
+    assert cli("view", "-o", tmp_path / "a.html", *embedded.flags).err.endswith("49 records\n")
+    assert (tmp_path / "a.html").read_text() == cli("view", "-o", "-", *neo4j.flags).out
+    assert view(out="-", since="2026-03-25", target=embedded.target).handoffs == 2
+    assert cli("view", "-o", example / ".handoff/HANDOFF-001.md", *embedded.flags).code == 2
+
+
+def test_overview_click_search_and_filters(page, example):
+    browser = page(example)
+    assert browser.texts("#map .handoff .name") == [f"{n:03}" for n in range(1, 9)]
+    assert (len(browser.texts("#map .record")), len(browser.texts("#map .edge"))) == (49, 8)
+    assert "0.98" in browser.texts("#map .confidence")
+    fills = "[...document.querySelectorAll('#map .record')].map((n) => getComputedStyle(n).stroke)"
+    assert len(set(browser.value(fills))) == 6
+    assert browser.texts("#detail .row .text")[0].startswith("Print the baking list")
+
+    browser.click("#map .record")
+    (detail,) = browser.texts("#detail")
+    assert "Store orders in SQLite" in detail and ".handoff/HANDOFF-001.md:20" in detail
+    assert "Ruledecisions" in detail and "Superseded byStore orders in PostgreSQL" in detail
+    assert "confidence 0.99 · rule supersedes" in detail
+    browser.click("#detail .link", "HANDOFF-001.md:20")
+    assert len(browser.texts("#detail .row")) == 6
+    browser.click("#detail .chip", "orders/money.py")
+    assert len(browser.texts("#list .row")) == 2
+    browser.click("#types .chip", "orders/money.py")
+
+    browser.search("SQLÍTE")
+    assert browser.texts("#list .status") == ["in force", "resolved", "superseded"]
+    assert set(browser.texts("#list mark")) == {"SQLite"}
+    browser.click("#types .chip", "Failures")
+    assert browser.texts("#list .status") == ["resolved"]
+    browser.search("nothing like this")
+    assert "No record fits" in browser.texts("#list")[0]
+
+
+def test_record_text_stays_text(page, folder, tmp_path):
+    hostile = "a </script><script>document.title='x'</script><img src=x onerror=alert(1)> $data"
+    write_handoff(folder, 1, next=[f"`{hostile}`", f"Use {KEY}"], project_id="<b>shop</b>")
+    browser = page(folder)
+    browser.click("#list .row", "onerror")
+    assert browser.texts("#detail .whole") == [hostile]
+    assert browser.value("document.title") == "<b>shop</b>"
+    assert len(browser.texts("script, img, b")) == 2
+    assert "a1B2" not in (tmp_path / "graph.html").read_text()
+    assert "Use [masked]" in browser.texts("#list .text")
+
+
+def test_a_thousand_handoffs_are_one_window_and_one_page(page, folder):
+    write_series(folder, 1000, each=1)
+    write_handoff(folder, 3, failures=["A needle."], date="2020-01-04")
+    browser = page(folder)
+    assert browser.value("document.querySelectorAll('*').length") < 2500
+    assert browser.texts("#map .handoff .name")[-1] == "1000"
+    browser.click("#strip")
+    assert "500" in browser.texts("#map .handoff .name")
+    first = int(browser.texts("#map .handoff .name")[0])
+    browser.click("#earlier")
+    assert int(browser.texts("#map .handoff .name")[-1]) == first - 1
+    browser.search("needle")
+    assert browser.texts("#map .handoff .name") == ["003"]
