@@ -87,11 +87,14 @@ def running(
     if _listening(port):
         raise ServerError(f"port {port} is taken; choose another with --port")
     home = home.resolve()
+    is_new = not (home / "data" / "databases").exists()
+    if is_new and (len(password) < 8 or not password.isprintable()):
+        raise ServerError("set NEO4J_PASSWORD to at least 8 printable characters")
     _configure(home, port, settings or {})
     java = ["java", "-cp", f"{fetch_jars()}/*"]
     environment = {name: v for name, v in os.environ.items() if not name.startswith("NEO4J_")}
     environment |= {"NEO4J_HOME": str(home), "NEO4J_CONF": str(home / "conf")}
-    if not (home / "data" / "databases").exists():
+    if is_new:
         _set_password(java, environment, home, password)
     command = [
         *java,
@@ -143,8 +146,6 @@ def _configure(home: Path, port: int, extra: Mapping[str, str]) -> None:
 
 
 def _set_password(java: list[str], environment: dict[str, str], home: Path, password: str) -> None:
-    if len(password) < 8:
-        raise ServerError("set NEO4J_PASSWORD to at least 8 characters")
     # The launcher reads its arguments from a pipe, so the password is in no file or process list.
     quoted = password.replace("\\", "\\\\").replace('"', '\\"')
     arguments = f'org.neo4j.cli.AdminTool dbms set-initial-password -- "{quoted}"\n'
@@ -176,6 +177,8 @@ def main() -> int:
     parser.add_argument("--port", type=int, default=os.environ.get("NEO4J_BOLT_PORT") or "7687")
     parser.add_argument("--heap", default="2g")
     args = parser.parse_args()
+    if not 0 < args.port < 2**16:
+        parser.error("--port is a number from 1 to 65535")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     password = os.environ.get("NEO4J_PASSWORD", "")
     try:

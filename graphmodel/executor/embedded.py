@@ -25,6 +25,8 @@ from graphmodel.files import atomic
 
 class EmbeddedEngine:
     def __init__(self, location: Embedded) -> None:
+        if os.path.exists(location.path) and not os.path.isfile(location.path):
+            raise error(Code.BAD_TARGET, "this is not a file", Span(str(location)), "name a file")
         kglite.set_query_warning_policy("silent")
         self.path = location.path
         self.namespace = location.namespace
@@ -35,8 +37,6 @@ class EmbeddedEngine:
             return work(_Transaction(self._current(must_exist)))
 
     def write(self, work: Callable[[Transaction], T]) -> T:
-        if self.path.is_dir():
-            raise error(Code.BAD_TARGET, "this is a folder", Span(str(self.path)), "name a file")
         try:
             atomic.make_private_folder(self.path.parent)
         except OSError as cause:
@@ -47,6 +47,8 @@ class EmbeddedEngine:
             result = work(transaction)
             if transaction.changed:
                 self._commit(graph)
+            # Also with nothing to write: the writer before may have died right after its rename.
+            self._make_durable()
             return result
 
     def query(self, cypher: str, parameters: Mapping[str, Any], timeout: float) -> Table:
@@ -83,10 +85,18 @@ class EmbeddedEngine:
 
     def _load(self, must_exist: bool) -> kglite.KnowledgeGraph:
         span = Span(str(self.path))
-        if not os.path.lexists(self.path):
-            if must_exist:
-                raise error(Code.NO_GRAPH, "there is no graph here", span, "run `graphmodel sync`")
-            return kglite.KnowledgeGraph()
+        try:
+            self.path.open("rb").close()
+        except (FileNotFoundError, NotADirectoryError):
+            if not must_exist:
+                return kglite.KnowledgeGraph()
+            hint = "run `graphmodel sync`"
+            raise error(Code.NO_GRAPH, "there is no graph here", span, hint) from None
+        except OSError as cause:  # neither absent nor damaged, so neither advice would be right
+            message = f"this graph cannot be read: {cause.strerror}"
+            raise error(
+                Code.BAD_TARGET, message, span, "check the path and its permissions"
+            ) from None
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", kglite.MappedFallbackWarning)
@@ -116,6 +126,8 @@ class EmbeddedEngine:
                 os.replace(scratch, self.path)
         except OSError as cause:
             raise atomic.unwritable(self.path, cause) from None
+
+    def _make_durable(self) -> None:
         try:
             atomic.sync_folder(self.path.parent)
         except OSError as cause:

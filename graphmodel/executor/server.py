@@ -96,6 +96,8 @@ class ServerEngine:
                         "confirmed, so its outcome is unknown"
                     )
                     hint = "the graph is whole, old or new; run the command again, which is safe"
+                    if isinstance(cause, exceptions.DatabaseError):
+                        hint = f"see the server's log and its free disk space; {hint}"
                     raise error(Code.OUTCOME_UNKNOWN, message, None, hint) from None
             return result
 
@@ -103,8 +105,9 @@ class ServerEngine:
         """Schema and data statements cannot share a transaction."""
         if self._has_schema:
             return
+        with self._transaction(neo4j.WRITE_ACCESS) as transaction:
+            present = transaction.run(SCHEMA_NAMES).value()
         with self.driver.session(database=self.location.database) as session:
-            present = session.run(SCHEMA_NAMES).value()
             for statement in common_statements("neo4j"):
                 if statement.stage == "schema" and statement.name not in present:
                     try:
@@ -120,7 +123,11 @@ class ServerEngine:
             database=self.location.database, default_access_mode=mode, fetch_size=-1
         )
         try:
-            yield session.begin_transaction(timeout=timeout)
+            try:
+                transaction = session.begin_transaction(timeout=timeout)
+            except ValueError as cause:  # the driver's, for an answer that is not Bolt
+                raise exceptions.ServiceUnavailable(str(cause)) from None
+            yield transaction
         finally:
             # Closing rolls back. A failure here must not hide the one that led here.
             with suppress(exceptions.DriverError, exceptions.Neo4jError, OSError):
@@ -141,7 +148,7 @@ class ServerEngine:
             return error(Code.NO_PASSWORD, message, None, hint)
         if "Memory" in code:
             message = f"the transaction does not fit the memory of {where}; nothing was committed"
-            hint = "add `--batch 500` to commit in parts, or give Neo4j a larger heap"
+            hint = "commit in parts with `--batch 500` or less, or give Neo4j a larger heap"
             return error(Code.TOO_LARGE, message, None, hint)
         if "DatabaseNotFound" in code:
             message = f"{where.uri} has no database `{where.database}`"
@@ -151,9 +158,10 @@ class ServerEngine:
             hint = (
                 "start Neo4j and run the command again, or use `--db FILE`, which needs no server"
             )
-            if re.search("SSL|certificate|encrypted", f"{cause} {cause.__cause__}"):
+            if "+s://" in where.uri:  # under routing, the driver does not say which it was
                 hint = (
-                    "check that the server speaks TLS, with a certificate that this machine trusts"
+                    "check that the server is up and speaks TLS, with a certificate for this "
+                    "name that this machine trusts; SSL_CERT_FILE names other authorities"
                 )
             message = f"{name}: cannot reach {where}; nothing was committed"
             return error(Code.UNREACHABLE, message, None, hint)

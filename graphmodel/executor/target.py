@@ -133,6 +133,7 @@ def _checked_uri(uri: str, allow_remote: bool) -> tuple[str, bool]:
     try:
         parts = urlsplit(uri)
         host, port = parts.hostname, 7687 if parts.port is None else parts.port
+        (host or "").encode("idna")  # as the resolver will, which raises for `a..b`
     except ValueError:
         raise refused("has an invalid host or port") from None
     if parts.scheme not in (*_PLAIN, *_TLS):

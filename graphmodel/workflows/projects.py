@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping
 
 from graphmodel.compiler.dialects import DIALECTS
@@ -13,7 +14,7 @@ from graphmodel.executor.target import Embedded, Location
 
 def require_graph(location: Location) -> None:
     """A writer makes an embedded file that is not there, and a dry run takes it for empty."""
-    if isinstance(location, Embedded) and not location.path.is_file():
+    if isinstance(location, Embedded) and not os.path.isfile(location.path):
         with open_engine(location) as engine:
             engine.read(lambda _: None)
 

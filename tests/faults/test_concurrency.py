@@ -1,0 +1,74 @@
+"""Writers take turns, and each leaves alone what is not its own."""
+
+import graphmodel
+from graphmodel.workflows.forgetting import forget
+from tests.upkeep.saves import finish, queued, save, sidecars, start
+
+
+def sharing(folder, name, day):
+    shared = {"client": "Everyone", "agent_session": "child", "parent_session": "parent"}
+    return save(folder / name, 1, project_id=name, date=f"2026-01-{day:02}", **shared)
+
+
+def test_eight_importers_give_the_serial_result(graph, tmp_path):
+    folders = [sharing(tmp_path, f"project{n}", n).parent for n in range(1, 9)]
+    for folder in folders:
+        graphmodel.import_handoffs(folder, target=graph.target)
+    serial = graph.snapshot()
+    graph.clear()
+    if graph.engine == "neo4j":  # so that they also race to make the schema and the lock node
+        for name in ("control", "id"):
+            graph.by_hand(f"DROP CONSTRAINT handoff_memory_{name}")
+        graph.by_hand("DROP INDEX handoff_memory_collection")
+    importers = [start("import", folder, *graph.flags) for folder in folders]
+    assert [finish(importer)[::2] for importer in importers] == [(0, "")] * 8
+    assert graph.snapshot() == serial
+    assert graph.by_hand("MATCH (c:HandoffMemoryControl) RETURN count(c) AS n") == [{"n": 1}]
+    for n in range(1, 8):  # a lost claim would take the shared nodes away too early
+        forget(f"project{n}", target=graph.target)
+    assert graph.edges("CHILD_OF", "name", "name") == [("child", "parent")]
+    assert graph.values("Client", "name") == ["Everyone"]
+
+
+def test_concurrent_rebuilds_leave_one_of_their_sets_whole(graph, change):
+    rebuilds = [start("rebuild", folder, *graph.flags) for folder in (change.old, change.new) * 2]
+    assert [finish(rebuild).code for rebuild in rebuilds] == [0] * 4
+    assert graph.snapshot() in (change.before, change.after)
+
+
+def test_eight_saves_at_once_are_all_queued(down, tmp_path):
+    handoffs = [save(tmp_path, number) for number in range(1, 9)]
+    saves = [start("import-saved", handoff, *down.flags) for handoff in handoffs]
+    assert [finish(each).code for each in saves] == [0] * 8
+    assert sorted(queued(down)) == sidecars(*handoffs)
+
+
+def test_one_project_leaves_another_and_foreign_data_identical(graph, tmp_path):
+    def foreign():
+        return graph.by_hand(
+            "MATCH (a)-[r]->(b) WHERE a.mine = true AND b.mine = true RETURN labels(a) AS a, "
+            "properties(a) AS p, type(r) AS r, labels(b) AS b, properties(b) AS q ORDER BY r"
+        )
+
+    ours, other = sharing(tmp_path, "a", 1), sharing(tmp_path, "b", 2)
+    graphmodel.import_handoffs(ours.parent, target=graph.target)
+    graph.by_hand(
+        "CREATE (:HandoffDocument {id: 'f1', mine: true, project_id: 'b'})-[:FOR_CLIENT]->"
+        "(:Client {id: 'f2', mine: true, name: 'Everyone'})"
+    )
+    if graph.engine == "neo4j":  # an embedded file holds one namespace
+        graph.by_hand(
+            "MATCH (d:HandoffMemory:Decision) CREATE (c:HandoffMemory:Decision) "
+            "SET c = d {.*, namespace: 'other', mine: true} "
+            "CREATE (c)-[:SUPERSEDES {namespace: 'other'}]->(c)"
+        )
+    before, untouched = graph.snapshot(), foreign()
+    assert untouched
+
+    graphmodel.import_handoffs(other.parent, target=graph.target)
+    assert set(before.splitlines()) < set(graph.snapshot().splitlines())
+    assert foreign() == untouched
+    forget("b", target=graph.target)
+    assert (graph.snapshot(), foreign()) == (before, untouched)
+    graphmodel.rebuild(other.parent, target=graph.target)
+    assert foreign() == untouched

@@ -1,0 +1,100 @@
+"""SIGKILL leaves the old graph or the new one, loses no pending entry and blocks nobody."""
+
+import itertools
+import random
+import signal
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+import graphmodel
+from graphmodel.executor.engine import open_engine
+from graphmodel.executor.target import resolve
+from graphmodel.workflows.forgetting import forget
+from graphmodel.workflows.overview import status
+from graphmodel.workflows.saving import import_pending
+from tests.faults.relay import COMMIT, FIRST_EDGES, relayed
+from tests.upkeep.saves import enqueue, finish, queue_path, queued, save, sidecars, start
+
+VICTIM = [sys.executable, Path(__file__).with_name("victim.py")]
+KILLED = -signal.SIGKILL
+
+
+def at_work(*args):
+    process = start(0, *args, command=VICTIM)
+    assert process.stdout.readline() == "working\n"
+    return process
+
+
+@pytest.mark.parametrize("verb", ["import", "rebuild"])
+def test_a_kill_at_a_random_moment(graph, change, verb):
+    change.undo(graph)
+    process, began = at_work(verb, change.new, *graph.flags), time.monotonic()
+    assert finish(process).code == 0
+    duration, moments, kills = time.monotonic() - began, random.Random(verb), 0
+    # A reader that stays open, as the MCP server does, must see what a new one sees.
+    with open_engine(resolve(graph.target)) as reader:
+        for part in range(4):
+            change.undo(graph)
+            process = at_work(verb, change.new, *graph.flags)
+            time.sleep(duration * (part + moments.random()) / 4 * bool(part))
+            process.kill()
+            kills += finish(process).code == KILLED
+            # Any writer waits for the lock, and so for a commit that was under way.
+            with pytest.raises(graphmodel.GraphModelError, match="G013"):
+                forget("nobody", target=graph.target)
+            client = {change.before: "old", change.after: "new"}[graph.snapshot()]
+            assert reader.query("MATCH (c:Client) RETURN c.name", {}, 60).rows == [[client]]
+    assert kills
+    graphmodel.import_handoffs(change.new, target=graph.target)
+    assert graph.snapshot() == change.after
+
+
+@pytest.mark.parametrize("marker", [FIRST_EDGES, COMMIT])
+def test_a_kill_inside_the_server_s_transaction(neo4j, change, marker):
+    change.undo(neo4j)
+    with relayed(neo4j, marker, lambda *_: process.kill()) as relay:
+        process = start("rebuild", change.new, *relay.graph.flags)
+        assert finish(process).code == KILLED
+    assert neo4j.snapshot() == change.before
+    graphmodel.rebuild(change.new, target=neo4j.target)
+    assert neo4j.snapshot() == change.after
+
+
+def test_a_kill_at_every_step_of_the_embedded_commit(embedded, change):
+    seen = []
+    for step in itertools.count(1):
+        change.undo(embedded)
+        code = finish(start(step, "import", change.new, *embedded.flags, command=VICTIM)).code
+        seen.append({change.before: "old", change.after: "new"}[embedded.snapshot()])
+        if code != KILLED:
+            break
+    assert code == 0 and seen == sorted(seen, reverse=True)
+    assert set(seen[:-1]) == {"old", "new"}
+    assert {file.name for file in embedded.target.db.parent.iterdir()} == {
+        "graph.kgl",
+        "graph.kgl.lock",
+    }
+
+
+def test_a_kill_at_every_step_of_a_save(embedded, tmp_path):
+    earlier, current = save(tmp_path, 1), save(tmp_path, 2)
+    seen = []
+    for step in itertools.count(1):
+        embedded.clear()
+        enqueue(embedded, earlier)
+        code = finish(start(step, "import-saved", current, *embedded.flags, command=VICTIM)).code
+        pending = status(target=embedded.target).queue.pending
+        stored = embedded.values("HandoffDocument", "filename")
+        seen.append((len(pending), len(stored)))
+        assert sidecars(earlier)[0] in pending or earlier.name in stored
+        assert import_pending(target=embedded.target).pending == ()
+        assert queued(embedded) == []
+        assert len(embedded.nodes("HandoffDocument")) == max(seen[-1])
+        assert len(list(queue_path(embedded).parent.iterdir())) == 2  # the queue and its lock
+        if code != KILLED:
+            break
+    # Not yet queued, queued, committed, acknowledged: in that order, and nothing in between.
+    assert [state for state, _ in itertools.groupby(seen)] == [(1, 0), (2, 0), (2, 2), (0, 2)]
