@@ -68,7 +68,7 @@ headings:
         중요한 컨텍스트, 핵심 발견, 알게 된, 함정, 알아야 할, 알아둘, 학습한]
     names:
       en: [worked, worked well, warnings, cautions, findings, insights, quirks, facts, tips,
-        reminders, remember, heads up, beware, knowledge, surprises, anti patterns]
+        reminders, remember, heads up, beware, critical knowledge, knowledge gained, surprises, anti patterns]
       it: [attenzione, avvertenze]
       es: [advertencias, cuidado, ojo]
       pt: [atenção, avisos, cuidados]
@@ -124,7 +124,7 @@ headings:
       en: [next, pending, remaining, outstanding, to do, to do list, not done, not started,
         not yet started, open items, still open, incomplete, upcoming, upcoming work, next session,
         next session priorities, next session tasks, next session plan, next session goals,
-        next time, next phase, next slice, next milestone, actions, priorities, first action,
+        next time, next phase, next slice, next milestone, actions, priorities, first action, first move,
         still needed, still pending, open threads, remaining phases, remaining todo, next goal,
         remaining issues, pending verification, next priority, next objective,
         left, future work, future steps, future enhancements, future improvements, next iteration,
@@ -362,10 +362,10 @@ detail_labels: [Why, Rationale, Reason, Reasons, Reasoning, Because, Context, Ch
 
 # Regular expressions for the start of a text that only says that there is nothing to say.
 placeholders:
-  - '(?:none|nothing|n/a|nil|tbd|not applicable|nessun[oa]|niente|nulla|ningun[oa]|nada|nenhuma?|aucune?|rien|néant|keine[rs]?|nichts)(?: (?:yet|so far|currently|now|at|in|for|from|during|this|the|present|time|moment|session|step|phase|right|new|known|major|significant|notable|else|identified|encountered|recorded|noted|expected|needed|required|open|outstanding|pending|blocking|failed|left|remaining|is|was|to (?:report|note|do)|per|ora|al|momento|questa|sessione|por|ahora|en|esta|sesión|nesta|sessão|pour|cette|l.instant|bisher|dieser|sitzung)){0,6}[*_)\]]*(?:\s*$|\s*[.;,:!(—–\n]|\s+-)'
+  - '(?:none|nothing|n/a|nil|tbd|not applicable|nessun[oa]|niente|nulla|ningun[oa]|nada|nenhuma?|aucune?|rien|néant|keine[rs]?|nichts)(?: (?:yet|so far|currently|now|at|in|for|from|during|this|the|present|time|moment|session|step|phase|right|new|known|major|significant|notable|else|identified|encountered|recorded|noted|expected|needed|required|open|outstanding|pending|blocking|failed|left|remaining|outright|worth (?:noting|recording|mentioning)|is|was|to (?:report|note|do)|per|ora|al|momento|questa|sessione|por|ahora|en|esta|sesión|nesta|sessão|pour|cette|l.instant|bisher|dieser|sitzung)){0,6}[*_)\]]*(?:\s*$|\s*[.;,:!(—–\n]|\s+-)'
   - '(?:there (?:are|were|is|was) )?no (?:(?:[\w-]+) ){0,2}(?:blockers?|(?:open )?questions|failures|dead[ -]ends|(?:failed )?approaches|attempts|decisions|next steps|action items|gotchas|constraints|issues|tasks|items|todos|(?:pending|remaining|outstanding) work)(?: (?:\w+ed|so|yet|at|in|for|from|this|right|currently|remain|were|made|known)\b[^.:;\n—–]{0,40})?[*_)\]]*(?:\s*$|\s*[.;(—–]|\s+-)'
   - '(?:nessun[ao]?|ningún|ninguna|sin|no hay|nenhuma?|sem|aucune?|pas de|keine) (?:blocc|bloque|bloca|block|decisi|décisi|decisã|entscheid|domand|pregunt|pergunt|question|offene|fall|falh|échec|pendi|pendê)\w*(?: \w+){0,4}[*_)\].]*$'
-  - '(?:(?:目前|当前|本次|本轮)?(?:暂无|暫無|无|無|没有)(?:阻塞|待办|失败)?项?|(?:現時点では|今回は|特に)?(?:なし|無し|ありません)|該当なし|(?:이번 세션\S* )?(?:(?:실패|해당|현재|특이|결정|블로커)\S* ){0,2}(?:없음|없습니다|없다))[*_]*(?:\s*$|\s*[。.()（）—–-])'
+  - '(?:(?:目前|当前|本次|本轮)?(?:暂无|暫無|无|無|没有)(?:阻塞|待办|失败)?项?|(?:現時点では|今回は|特に)?(?:なし|無し|ありません)|該当なし|(?:이번 세션\S* )?(?:(?:실패|해당|현재|특이|결정|블로커|접근|시도)\S* ){0,2}(?:없음|없습니다|없다))[*_]*(?:\s*$|\s*[。.()（）—–-])'
   - 'no (?:\w+ ){0,2}work (?:remains|remaining|left)\b[^.]{0,40}\.?$'
   - '(?:all (?:\w+ ){0,3}(?:complete|completed|done)|everything (?:is done|worked))[.!]?(?:\s*$| no )'
   - '(?:\w+ ){1,3}(?:complete|completed|done|finished)(?: \w+)?[.!] no (?:\w+ ){0,2}(?:work|tasks|items|steps)(?: \w+)?\.?(?:\n|$)'
@@ -469,12 +469,18 @@ places:
   # Where those folders and files usually hang from a project's root.
   usual_parents: [docs, doc, .claude, .codex, .cursor, .agent, .agents, .ai, .planning, .ralph/agent,
     thoughts/shared, thoughts]
+  # Searched as any folder is. Of other hidden folders, only the top is looked at.
   hidden_folders: [.claude, .codex, .cursor, .gemini, .agent, .agents, .ai, .planning, .ralph, .github,
     .context, .opencode, .kiro, .omc]
   # Other people's code, build output, and places that describe handoffs without being any.
   never_walked: [node_modules, venv, site-packages, __pycache__, vendor, third_party, target, dist,
     build, worktrees, examples, example, fixtures, testdata, tests, test, templates, template,
-    skills, commands, prompts, plugins, searchable, src]
+    skills, commands, prompts, plugins, searchable, .git, .hg, .svn, ".venv*", .env, .tox, .nox,
+    ".*cache", .history, ".trash*", ".*backup*", ".*archive*", .worktrees, ".graphmodel*"]
+  # In a handoff folder these are topics like any other: `thoughts/shared/handoffs/build/`.
+  topic_folders: [build, target, vendor, tests, test, skills, commands, prompts, plugins]
+  # Exact names that make a folder a package of code, even one that is called `handoff`.
+  code_files: [package.json, pyproject.toml, Cargo.toml, go.mod, __init__.py, index.ts, mod.rs]
   # Inside a tool's hidden folder these hold its definitions: `.claude/agents/handoff.md`.
   tool_folders: [agents, rules, workflows, hooks, instructions, get-shit-done]
   # Exact names that mark a project's root, as `.git` does.

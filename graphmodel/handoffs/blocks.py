@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import accumulate
@@ -35,6 +36,7 @@ _HTML = re.compile(
     "|textarea|th|thead|tr|ul"
 )
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
+_ENDED = re.compile(r"[.!?。][*_)`]*\s?\s?$")
 _SENTENCE = re.compile(r"[.。]$|: |：|:\*\*")
 
 
@@ -62,10 +64,16 @@ class Block:
 
 
 class Markdown:
-    """The blocks of `text` after its first `skip` lines, and the text of any run of them."""
+    """The blocks of `text` after its first `skip` lines, and the text of any run of them.
 
-    def __init__(self, text: str, file: str, skip: int = 0) -> None:
+    A bold line amid prose is emphasis, unless `is_name` knows it for a section's name.
+    """
+
+    def __init__(
+        self, text: str, file: str, skip: int = 0, is_name: Callable[[str], bool] = lambda _: False
+    ) -> None:
         self.file = file
+        self._is_name = is_name
         self.blocks: list[Block] = []
         if not text.isascii():
             text = _ODD_BULLET.sub(_plain_bullet, text.replace("\xa0", " "))
@@ -79,7 +87,9 @@ class Markdown:
 
     def text(self, first: Block, end: int) -> str:
         """From `first` to line `end`: a line for each paragraph, nested item and row."""
-        pieces = [self._row(first.start) if first.kind is Kind.ROW else squeezed(first.lead)]
+        pieces = [first.lead if first.kind is Kind.ROW else squeezed(first.lead)]
+        if end == first.start:
+            return pieces[0]
         fresh = first.kind is Kind.HEADING or first.start in self._code
         outer = 1 if first.kind is Kind.ITEM else 0
         for number in range(first.start + 1, end + 1):
@@ -104,9 +114,17 @@ class Markdown:
             fresh = number in self._rows
         return "".join(pieces).strip()
 
+    def number(self, item: Block) -> int | None:
+        """That of an item in an ordered list."""
+        line = self.lines[item.start]
+        marker = None if line[0] in "-*+" else _MARKER.match(line)
+        return int(marker[1]) if marker and marker[1] else None
+
     def cells(self, number: int) -> list[str]:
-        cells = _CELL_BORDER.split(self.lines[number].strip().removeprefix("|"))
-        return [squeezed(cell).replace("\\|", "|") for cell in cells]
+        line = squeezed(self.lines[number]).removeprefix("|")
+        if "\\" not in line:
+            return [cell.strip() for cell in line.split("|")]
+        return [cell.strip().replace("\\|", "|") for cell in _CELL_BORDER.split(line)]
 
     def _row(self, number: int) -> str:
         return " | ".join(filter(None, self.cells(number)))
@@ -247,7 +265,8 @@ class Markdown:
         above = self.lines[number - 1]
         below = self.lines[number + 1] if number + 1 < len(self.lines) else ""
         wrapped = above[:1].strip() and above[0] not in "#<|`" and not _MARKER.match(above)
-        if (wrapped and not _MARKER.match(below)) or below[:1].islower():
+        amid_prose = (wrapped and not _MARKER.match(below)) or below[:1].islower()
+        if amid_prose and not ((not wrapped or _ENDED.search(above)) and self._is_name(match[2])):
             return []
         title = f"{match[2]} {match[3] or ''}".strip()
         return [Block(Kind.HEADING, number, number, title, LABEL_LEVEL)]

@@ -17,6 +17,7 @@ _YEAR_LAST = re.compile(r"(?<![\d.])(\d\d?)([-/.])(\d\d?)\2(\d{4})(?!\d)")
 _DAY_FIRST = re.compile(
     r"(?<!\d)(\d\d?)(?:st|nd|rd|th|er|o|\.)?[ -](?:de |of )?([a-z]+)\.?,?[ -](?:de )?(\d{4})(?!\d)"
 )
+_SHORT_YEAR = re.compile(r"(?<![\w-])(\d\d?)-([a-z]{3})-(\d\d)(?![\w-])")  # as a spreadsheet does
 _MONTH_FIRST = re.compile(r"\b([a-z]+)\.? (\d\d?)(?:st|nd|rd|th)?,? (\d{4})(?!\d)")
 _MONTH_ONLY = re.compile(r"\d{4}-(?:0[1-9]|1[0-2])")
 _TIME = re.compile(
@@ -53,6 +54,8 @@ def parse_date(text: str, months: Mapping[str, int], zones: Mapping[str, str]) -
         day, month, year = int(match[1]), months[match[2]], int(match[3])
     elif (match := _MONTH_FIRST.search(text)) and match[1] in months:
         month, day, year = months[match[1]], int(match[2]), int(match[3])
+    elif (match := _SHORT_YEAR.search(text)) and match[2] in months:
+        day, month, year = int(match[1]), months[match[2]], 2000 + int(match[3])
     else:
         raise UnclearDate("is not a date")
     try:

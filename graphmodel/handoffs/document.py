@@ -17,7 +17,12 @@ from graphmodel.handoffs.frontmatter import (
     statements,
 )
 from graphmodel.handoffs.handoff import Section, SkippedSection
-from graphmodel.handoffs.header import footer_statements, header_statements, prose_statements
+from graphmodel.handoffs.header import (
+    footer_statements,
+    handoff_references,
+    header_statements,
+    prose_statements,
+)
 from graphmodel.handoffs.metadata import Metadata, Origin
 from graphmodel.handoffs.outline import Part, outline
 from graphmodel.handoffs.places import handoff_number, meta_name
@@ -55,12 +60,16 @@ def read_document(
         sibling = statements(decode(meta, meta_file, warnings), meta_file)
         metadata.take(sibling, "meta_yaml", meta_file, strict=True)
 
-    markdown = Markdown(text, file, skip)
-    root = outline(markdown.blocks, conventions.vocabulary)
+    vocabulary = conventions.vocabulary
+    markdown = Markdown(text, file, skip, lambda title: vocabulary.meaning(title).bare)
+    root = outline(markdown.blocks, vocabulary)
     if headers:
         metadata.take(header_statements(markdown, root, conventions), "header", file)
         if not {"date", "continues"} <= metadata.values.keys():
             metadata.take(prose_statements(root, conventions), "header", file)
+        if "continues" not in metadata.values:
+            named = [s for s in handoff_references(markdown) if metadata.field_of(s) == "continues"]
+            metadata.take(named, "header", file)
         if "date" not in metadata.values:
             metadata.guess_date(_opening_lines(root), filename)
             dated = [s for s in footer_statements(markdown) if metadata.field_of(s) == "date"]

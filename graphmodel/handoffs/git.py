@@ -66,6 +66,10 @@ def paths_ever(repository: Path, names: Sequence[str]) -> list[str]:
     return sorted(path for path, gone in renamed.items() if not gone)
 
 
+def is_shallow(repository: Path) -> bool:
+    return _run(repository, ("rev-parse", "--is-shallow-repository")).strip() == b"true"
+
+
 def read_blobs(repository: Path, blobs: Sequence[str]) -> dict[str, bytes]:
     wanted = list(dict.fromkeys(blobs))
     output = _run(repository, ("cat-file", "--batch"), "".join(f"{b}\n" for b in wanted).encode())

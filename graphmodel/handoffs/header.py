@@ -13,8 +13,10 @@ from graphmodel.handoffs.outline import Part
 
 _MAX_LINE = 1000
 _KEY_WORDS = 3
+_YAML_FENCES = ("```yaml", "```yml")
+_DATE_OR_FILE = re.compile(r"\d\d|\.md")
 _SENTENCES = re.compile(r"\. |[·|]")
-_NUMERIC_DATE = re.compile(r"\d+[-/.年]\d")
+_NUMERIC_DATE = re.compile(r"\d+[-/.年]\w")
 _BETWEEN = re.compile(r"[|｜·•]|<br ?/?>|(?<=[\s,;])(?=\*\*[^*:：]{1,30}(?:[:：]\*\*|\*\*[:：]))")
 _PAIR = re.compile(r"\s*(?:[-*+]\s+)?([^:：]{1,48})[:：](?:[*_]{1,2}(?=\s|$)|\*\*)?(.*)")
 
@@ -41,9 +43,23 @@ def footer_statements(markdown: Markdown) -> list[Statement]:
     return list(_pairs(markdown, closing))
 
 
+def handoff_references(markdown: Markdown) -> Iterator[Statement]:
+    """`Previous handoff: …` can mean nothing else, so it counts in any section."""
+    for block in markdown.blocks:
+        if (
+            ".md" in block.lead
+            and "hand" in block.lead[:48].lower()
+            and block.kind is not Kind.HEADING
+        ):
+            pairs = _line_pairs(block.lead, block.start)
+            yield from (pair for pair in pairs if "hando" in key_of(pair.key))
+
+
 def prose_statements(root: Part, conventions: Conventions) -> Iterator[Statement]:
     """A date or a predecessor that opens a paragraph with no colon: `Updated 2026-03-01 by Ana`."""
     for block in (root.blocks or [b for part in root.parts[:1] for b in part.blocks])[:3]:
+        if not _DATE_OR_FILE.search(block.lead, 0, _MAX_LINE):
+            continue
         for sentence in _SENTENCES.split(block.lead[:_MAX_LINE])[:3]:
             opening = sentence.split(None, _KEY_WORDS)
             for size in range(1, min(len(opening), _KEY_WORDS + 1)):
@@ -73,8 +89,9 @@ def _names_a_value(part: Part, conventions: Conventions) -> bool:
 
 def _pairs(markdown: Markdown, blocks: list[Block]) -> Iterator[Statement]:
     columns: list[str] = []
-    for block in blocks:
-        if block.kind is Kind.PARAGRAPH or block.kind is Kind.ITEM:
+    for index, block in enumerate(blocks):
+        fenced = not index and markdown.lines[block.start].startswith(_YAML_FENCES)
+        if block.kind is Kind.PARAGRAPH or block.kind is Kind.ITEM or fenced:
             for number in range(block.start, block.end + 1):
                 yield from _line_pairs(markdown.lines[number], number)
         elif block.kind is Kind.TABLE_HEAD or block.kind is Kind.ROW:
@@ -83,6 +100,14 @@ def _pairs(markdown: Markdown, blocks: list[Block]) -> Iterator[Statement]:
                 columns = cells
             elif len(cells) == 2 and len(columns) <= 2:
                 yield Statement(cells[0][:48], cells[1][:_MAX_LINE], block.start)
+            elif len(cells) == len(columns) and _is_only_row(blocks, index):
+                for key, value in zip(columns, cells, strict=True):
+                    yield Statement(key[:48], value[:_MAX_LINE], block.start)
+
+
+def _is_only_row(blocks: list[Block], index: int) -> bool:
+    """With more rows, a table that has a Date column is a log."""
+    return sum(block.kind is Kind.ROW for block in blocks[index - 1 : index + 2]) == 1
 
 
 def _line_pairs(line: str, number: int) -> Iterator[Statement]:

@@ -37,7 +37,8 @@ def outline(blocks: list[Block], vocabulary: Vocabulary) -> Part:
     root = Part(Block(Kind.OPEN, 0, 0), _UNTYPED, 0)
     path = [root]
     last = 0  # the last line that held something
-    tagged = any(b.kind is Kind.OPEN and vocabulary.meaning(b.lead).type for b in blocks)
+    opening = Kind.OPEN
+    tagged = any(vocabulary.meaning(b.lead).type for b in blocks if b.kind is opening)
 
     def close(keep: int) -> None:
         while len(path) > keep:

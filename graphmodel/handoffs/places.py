@@ -27,6 +27,8 @@ class Places:
     hidden_folders: re.Pattern[str]
     never_walked: re.Pattern[str]
     tool_folders: re.Pattern[str]
+    topic_folders: re.Pattern[str]
+    code_files: tuple[str, ...]
     project_files: tuple[str, ...]
     rolling_names: tuple[str, ...]
     usual_parents: tuple[str, ...]
@@ -46,6 +48,8 @@ class Places:
             names("hidden_folders"),
             names("never_walked"),
             names("tool_folders"),
+            names("topic_folders"),
+            tuple(data["code_files"]),
             tuple(data["project_files"]),
             tuple(data["rolling_files"]),
             tuple(data["usual_parents"]),
@@ -56,13 +60,23 @@ class Places:
         return is_markdown(name) and name[0] != "." and not self.other_files.match(name)
 
     def is_walked(self, path: str) -> bool:
-        """Whether a search that has reached the parent of this folder goes into it."""
-        parent, _, name = path.rpartition("/")
-        if parent.rpartition("/")[2][:1] == "." and self.tool_folders.match(name):
-            return False
-        if name[0] == ".":
-            return bool(self.hidden_folders.match(name) or self.folders.match(name))
+        """Whether a search that has reached the parent of this folder goes into it.
+
+        `path` starts below the search's root, so that a hidden folder can be named.
+        """
+        above, _, name = path.rpartition("/")
+        parent = above.rpartition("/")[2]
+        if parent[:1] == "." and not self.folders.match(name):
+            known = self.hidden_folders.match(parent) or self.folders.match(parent)
+            if not known or self.tool_folders.match(name):
+                return False
         return not self.never_walked.match(name)
+
+    def is_topic(self, name: str) -> bool:
+        """Whether a subfolder of a handoff folder may hold more of its handoffs."""
+        if name[:1] in ".":
+            return False
+        return not self.never_walked.match(name) or bool(self.topic_folders.match(name))
 
 
 def is_markdown(name: str) -> bool:

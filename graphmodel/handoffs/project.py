@@ -20,10 +20,13 @@ from graphmodel.handoffs.order import natural
 from graphmodel.handoffs.places import Places, is_briefing, meta_name
 from graphmodel.handoffs.search import Find, Search
 
-# Of each collection, so many handoffs are asked for the project's id. Asking all would make one
-# named file cost as much as its whole folder wherever no handoff states an id.
-NEWEST_ASKED, OLDEST_ASKED = 24, 8
+# Of each collection, so many handoffs are asked for the project's id, and so many more by their
+# opening lines alone. Asking all would make one named file cost as much as its whole folder
+# wherever no handoff states an id.
+NEWEST_ASKED, OLDEST_ASKED, SKIMMED = 24, 8, 500
+_OPENING_BYTES = 1500
 
+_NAMED_VALUE = re.compile(r"[\w *-]{0,12}[:：|](?![ *`]*[^\s/\\]*[/\\])")  # not `Project: /a/path`
 _LINKED_WORK_TREE = re.compile(r"gitdir: (?:.*/)?([^/]+)/\.git/worktrees/")
 
 
@@ -65,16 +68,33 @@ class Project:
 
     def _stated_among(self, finds: list[Find]) -> str | None:
         asked = sorted((file for find in finds for file in _asked(find)), reverse=True)
-        return next(filter(None, (self._stated_by(file, meta) for *_, file, meta in asked)), None)
+        return next(filter(None, (self._stated_by(*file[2:]) for file in asked)), None)
 
-    def _stated_by(self, file: str, has_meta: bool) -> str | None:
+    def _stated_by(self, file: str, has_meta: bool, skim: bool) -> str | None:
         with suppress(GraphModelError):
             data = read_bytes(file, MAX_HANDOFF_BYTES)
+            if skim and not has_meta and not self._opens_with_id(data):
+                return None
             meta = read_bytes(meta_name(file)) if has_meta else None
             if not is_briefing(data) and (meta or self._label.search(fold(decode(data, file, [])))):
                 document = read_document(data, meta, file, self._conventions, headers=True)
                 return str(document.metadata.values.get("project_id", "")) or None
         return None
+
+    def _opens_with_id(self, data: bytes) -> bool:
+        # Without its NULs, UTF-16 has its Latin keys in the clear.
+        opening = data[:_OPENING_BYTES].replace(b"\0", b"").decode(errors="ignore").lower()
+        return any(
+            _NAMED_VALUE.match(opening, key.end())
+            and not opening[: key.start()].rstrip(" *_`")[-1:].isalnum()
+            for key in self._keys.finditer(opening)
+        )
+
+    @cached_property
+    def _keys(self) -> re.Pattern[str]:
+        field = self._conventions.fields["project_id"]
+        names = {re.split(r"[\W_]", name.lower())[0] for name in (field.name, *field.aliases)}
+        return re.compile("|".join(sorted(names)))
 
     @cached_property
     def _label(self) -> re.Pattern[str]:
@@ -107,8 +127,11 @@ def project_root(directory: str, repository: Path | None, places: Places) -> str
     return root
 
 
-def _asked(find: Find) -> Iterator[tuple[str, tuple[str, str], str, bool]]:
+def _asked(find: Find) -> Iterator[tuple[str, tuple[str, str], str, bool, bool]]:
     """Names stand in for dates: a clone has no modification times to go by."""
     files = sorted((date_in_name(name) or "", natural(name), name) for name in find.files)
-    for date, key, name in {*files[-NEWEST_ASKED:], *files[:OLDEST_ASKED]}:
-        yield date, key, os.path.join(find.directory, name), meta_name(name) in find.metas
+    read = {*files[-NEWEST_ASKED:], *files[:OLDEST_ASKED]}
+    for file in {*read, *files[-NEWEST_ASKED - SKIMMED :]}:
+        date, key, name = file
+        has_meta = meta_name(name) in find.metas
+        yield date, key, os.path.join(find.directory, name), has_meta, file not in read

@@ -18,6 +18,7 @@ _NOT_TYPES = (None, NONE, PROGRESS, HEADER)
 _LISTED = (Kind.ITEM, Kind.ROW)
 _CAPTIONED = (Kind.ITEM, Kind.TABLE_HEAD)
 _CLAIM_WORDS = 5
+_COLONS = (":", "：")
 _TICKS = frozenset("xX✓✔")
 _LABEL = re.compile(r"([^:：`]{1,28})[:：]")
 _BOLD_LEAD = re.compile(r"\*\*([^*]{1,200})\*\*")
@@ -115,9 +116,11 @@ class _Finder:
         for child, is_item in zip(heirs, self.are_items(heirs, type), strict=True):
             meaning = child.meaning
             if child.is_label and not (meaning.enumerated or meaning.grouping):
-                shows = _only_code(child) and not any(map(self.is_titled, blocks))
-                if self.is_detail(child.heading.lead + ":") or (shows and child is heirs[0]):
-                    entries = entries or self.body(blocks, type, title, prose=True)
+                shows = child is heirs[0] and _only_code(child)
+                shows = shows and not any(map(self.is_titled, blocks))
+                if shows or self.is_detail(child.heading.lead + ":"):
+                    if not (entries or prose):
+                        entries, prose = self.body(blocks, type, title, prose=True), True
                     owner = entries[-1] if entries else None
                 if owner:
                     owner.end = child.end
@@ -140,6 +143,9 @@ class _Finder:
         entries: list[Entry] = []
         titled = False  # inside a titled paragraph, which owns what follows it
         adjacent = False  # nothing has been passed over since the last record
+        introductions = (
+            () if listed else {a.start for a, b in pairwise(blocks) if _introduces(a, b)}
+        )
         for block in blocks:
             kind = block.kind
             if block.start in titles:
@@ -153,7 +159,7 @@ class _Finder:
                 starts = False
             elif kind is Kind.PARAGRAPH:
                 marked = self.label(block.lead) in self.conventions.decision_labels
-                starts = marked or (prose and not listed)
+                starts = marked or (prose and not listed and block.start not in introductions)
             else:
                 starts = kind in _LISTED
             if starts:
@@ -163,13 +169,14 @@ class _Finder:
 
     def titles(self, paragraphs: list[Block], blocks: list[Block], listed: bool) -> set[int]:
         """The lines of paragraphs that open with a bold title and stand for whole records."""
-        bold = list(filter(self.is_titled, paragraphs))
+        if not (bold := list(filter(self.is_titled, paragraphs))):
+            return set()
         if numbered := {block.start for block in bold if _is_bold_numbered(block)}:
             return numbered
         # Without numbers, they must outweigh the lists, or they are merely the lists' captions.
-        following = {a.start: b.kind for a, b in pairwise(blocks)} if listed and bold else {}
+        following = {a.start: b.kind for a, b in pairwise(blocks)} if listed else {}
         alone = sum(following.get(block.start) not in _CAPTIONED for block in bold)
-        if listed and bold and bold[0] is blocks[0] and len(bold) > 1 and 2 * alone >= len(bold):
+        if listed and bold[0] is blocks[0] and len(bold) > 1 and 2 * alone >= len(bold):
             return {block.start for block in bold}
         return set()
 
@@ -181,6 +188,12 @@ class _Finder:
         """Whether `block` is more of the record above it: its code, or its `**Why:** …`."""
         if block.kind is Kind.CODE:
             return entry.first.kind is not Kind.ROW
+        if block.quoted and not entry.first.quoted:  # `Tell them:` above the words to say
+            return entry.first.kind is Kind.PARAGRAPH and entry.first.lead.endswith(_COLONS)
+        if block.kind is Kind.ITEM and block.start == entry.end + 1:
+            number = self.markdown.number
+            if number(entry.first) is not None and number(block) is None:  # a step's own bullets
+                return entry.first.kind is Kind.ITEM
         if not self.is_detail(block.lead):
             return False
         if block.kind is Kind.ITEM and entry.first.kind is Kind.ITEM:
@@ -214,9 +227,18 @@ class _Finder:
 
     def are_items(self, parts: list[Part], type: str) -> list[bool]:
         """Which sub-headings are records, and which only group them. Siblings tend to agree."""
+        if not parts:
+            return []
         verdicts = [self.is_item(part) for part in parts]
+        if any(map(self.counts_on, parts[1:])):
+            return [
+                not _has_list(part) if verdict is None else verdict and not self.counts_on(part)
+                for part, verdict in zip(parts, verdicts, strict=True)
+            ]
         leaning = [
-            verdict or not _only_lists(part) or (type != _NEXT_ACTION and _is_claim(part))
+            verdict
+            or not (_only_lists(part) or _is_caption(part))
+            or (type != _NEXT_ACTION and _is_claim(part))
             for part, verdict in zip(parts, verdicts, strict=True)
             if verdict is not False
         ]
@@ -225,6 +247,11 @@ class _Finder:
             verdict if verdict is not None else most or not _has_list(part)
             for part, verdict in zip(parts, verdicts, strict=True)
         ]
+
+    def counts_on(self, part: Part) -> bool:
+        """Whether its list starts past 1, as one list does that sub-headings only divide."""
+        first = next((block for block in part.blocks if block.kind is Kind.ITEM), None)
+        return first is not None and (self.markdown.number(first) or 0) > 1
 
     def is_item(self, part: Part) -> bool | None:
         meaning = part.meaning
@@ -240,7 +267,7 @@ class _Finder:
             return False
         if self.has_details(part):
             return True
-        if not part.blocks and not part.parts and part.heading.lead.endswith((":", "：")):
+        if not part.blocks and not part.parts and part.heading.lead.endswith(_COLONS):
             return False
         return None
 
@@ -319,10 +346,23 @@ def _only_code(part: Part) -> bool:
     return bool(part.blocks) and all(block.kind is Kind.CODE for block in part.blocks)
 
 
+def _is_caption(part: Part) -> bool:
+    """`**For the release:**` straight above a list, whatever remark follows that."""
+    listing = bool(part.blocks) and part.blocks[0].kind in _CAPTIONED
+    return listing and part.heading.lead.endswith(_COLONS)
+
+
+def _introduces(block: Block, following: Block) -> bool:
+    """`Pick one of these:` above the paragraphs that it speaks of."""
+    if following.kind is not Kind.PARAGRAPH or following.quoted or block.start != block.end:
+        return False
+    return block.lead.endswith(_COLONS) and len(block.lead) <= 60 and block.lead[0] != "*"
+
+
 def _is_claim(part: Part) -> bool:
     """A heading as long as a sentence says something itself, and plain items only back it up."""
     title = part.heading.lead.partition(" (")[0]
-    if title.endswith((":", "：")) or len(title.split()) < _CLAIM_WORDS:
+    if title.endswith(_COLONS) or len(title.split()) < _CLAIM_WORDS:
         return False
     return not any(block.kind is Kind.ROW or _BOLD_LEAD.match(block.lead) for block in part.blocks)
 
@@ -332,5 +372,5 @@ def _only_lists(part: Part) -> bool:
     others = [b for b in part.blocks if b.kind is Kind.PARAGRAPH or b.kind is Kind.CODE]
     if not others:
         return _has_list(part)
-    introduces = len(others) == 1 and others[0].lead.rstrip("*").endswith((":", "："))
+    introduces = len(others) == 1 and others[0].lead.rstrip("*").endswith(_COLONS)
     return introduces and _has_list(part)

@@ -13,7 +13,7 @@ from graphmodel.handoffs.document import MAX_HANDOFF_BYTES, read_document
 from graphmodel.handoffs.identity import IDENTITY_FILE
 from graphmodel.handoffs.places import META_SUFFIX, Places, is_briefing, is_markdown, meta_name
 
-MAX_DEPTH = 6  # folders below a root, or below a handoff folder
+MAX_DEPTH = 6  # folders below a handoff folder that are still its collection
 
 _DIGITS = frozenset("0123456789")
 _SAMPLE = 8
@@ -62,10 +62,13 @@ class Search:
         """As `project`, at a cost that does not grow with the project."""
         for parent in ("", *self.places.usual_parents):
             if os.path.isdir(folder := os.path.join(root, parent).rstrip("/") or "/"):
-                self.project(folder, 0)
+                self.project(folder, deep=False)
 
-    def project(self, root: str, max_depth: int = MAX_DEPTH) -> None:
+    def project(self, root: str, *, deep: bool = True) -> None:
         places = self.places
+        # The root's own name is of no account, unless it is a tool's folder with its definitions.
+        known = places.hidden_folders.match(os.path.basename(root))
+        start = len(os.path.dirname(root) if known else root)
         pending = [(root, 0)]
         while pending:
             folder, depth = pending.pop()
@@ -97,7 +100,7 @@ class Search:
                     real = os.path.realpath(entry.path)
                     if not os.path.isfile(real):
                         self.handoff_folder(real, real)
-                elif depth < max_depth and _is_folder(entry) and places.is_walked(entry.path):
+                elif deep and _is_folder(entry) and places.is_walked(entry.path[start:]):
                     pending.append((entry.path, depth + 1))
             if loose.files:
                 self.finds.append(loose)
@@ -120,7 +123,7 @@ class Search:
                 if name.endswith(META_SUFFIX):
                     find.metas.add(prefix + name)
                 elif entry.is_dir(follow_symlinks=False):
-                    if not deep or name[0] == "." or places.never_walked.match(name):
+                    if not deep or not places.is_topic(name):
                         continue
                     if home_of(entry.path, places) == home:
                         pending.append(entry.path)
@@ -199,7 +202,7 @@ def home_of(folder: str, places: Places) -> str:
         if places.folders.match(name):
             deep = _has_subfolders(above, places) and not _is_code(above, places)
             return above if deep else folder
-        if name[:1] in "." or places.never_walked.match(name):
+        if not places.is_topic(name):
             break
         if _has(above, IDENTITY_FILE) or _is_project(above, places):
             break
@@ -221,8 +224,10 @@ def _has_project_files(folder: str, places: Places) -> bool:
 
 
 def _is_code(folder: str, places: Places) -> bool:
-    """A repository that is called `handoff` is a project, unless handoffs are all that it has."""
-    return _has(folder, ".git") and _has_project_files(folder, places)
+    """A package or repository may be called `handoff`. One that has only handoffs is no code."""
+    if _has(folder, ".git"):
+        return _has_project_files(folder, places)
+    return any(_has(folder, name) for name in places.code_files)
 
 
 def _has_subfolders(folder: str, places: Places) -> bool:

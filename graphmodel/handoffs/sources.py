@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from pathlib import Path
 
-from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
 from graphmodel.files.text import read_bytes
 from graphmodel.handoffs import git, ids
 from graphmodel.handoffs.conventions import Conventions
@@ -83,6 +83,10 @@ def read_sources(
             faults += cause.diagnostics
     if faults:
         raise GraphModelError(faults)
+    if blobs and collection.repository and git.is_shallow(collection.repository):
+        message = "this clone is shallow, so earlier revisions may be missing"
+        cut = warning(Code.GIT, message, Span(collection.folder), "run `git fetch --unshallow`")
+        handoffs[0] = replace(handoffs[0], warnings=(*handoffs[0].warnings, cut))
     chained = chain([(h, s.link) for h, s in zip(handoffs, sources, strict=True) if s.link])
     return [chained.get(handoff.path, handoff) for handoff in handoffs]
 

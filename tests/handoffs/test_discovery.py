@@ -7,7 +7,7 @@ import pytest
 from graphmodel.diagnostics import Code, GraphModelError
 from graphmodel.handoffs.conventions import load_conventions
 from graphmodel.handoffs.discovery import create_identity, discover
-from graphmodel.handoffs.project import NEWEST_ASKED, OLDEST_ASKED
+from graphmodel.handoffs.project import NEWEST_ASKED, OLDEST_ASKED, SKIMMED
 from graphmodel.handoffs.sources import list_sources, read_file
 
 ONE, OTHER = "11111111-1111-4111-8111-111111111111", "22222222-2222-4222-8222-222222222222"
@@ -17,6 +17,8 @@ HANDOFFS = """
     .handoff/HANDOFF-001.md .handoffs/issue-6.md .claude/handoffs/2026-03-01-a.md api/.handoff/a.md
     docs/handoffs/2026-03-01-caffè.md docs/handovers/LATEST.md docs/handoff-2026-03-01.md
     thoughts/shared/handoffs/topic/2026-03-01_10-00-00_a.md .planning/phases/01/.continue-here.md
+    src/till/HANDOFF.md apps/web/.planning/milestones/v1/phases/01/a/.continue-here.md
+    thoughts/shared/handoffs/build/2026-03-02_a.md .notes/HANDOFF.md .tool/handoffs/a.md
 """
 OTHERS = """
     README.md docs/design.md .handoff/README.md .handoff/HISTORY.md .handoff/CLAUDE.md
@@ -24,6 +26,8 @@ OTHERS = """
     node_modules/a/HANDOFF.md .git/HANDOFF.md .venv/HANDOFF.md env/HANDOFF.md env/pyvenv.cfg
     .claude/commands/handoff.md .claude/agents/handoff.md .claude/skills/handoff/a.md
     .claude/worktrees/a/HANDOFF.md .handoff/sandman_handoff.md sandman_handoff.md
+    src/handoffs/__init__.py src/handoffs/design.md .history/HANDOFF_20260301.md
+    .tool/runs/1/HANDOFF.md docs/handoffs/examples/2026-03-01-a.md
 """
 
 
@@ -133,12 +137,29 @@ def test_a_name_that_is_not_text_is_refused(write, tmp_path):
 
 
 def test_one_named_file_does_not_cost_its_folder(write, read_all, monkeypatch):
-    files = [write(f"shop/.handoff/HANDOFF-{n:03}.md") for n in range(200)]
+    files = [write(f"shop/.handoff/HANDOFF-{n:03}.md") for n in range(700)]
     opened, open_file = set(), os.open
     monkeypatch.setattr(os, "open", lambda path, *a: opened.add(path) or open_file(path, *a))
     assert not collections(files[100])[0].whole
     assert len(read_all(files[100])) == 1
-    assert len(opened) == 1 + NEWEST_ASKED + OLDEST_ASKED
+    assert len(opened) == 1 + NEWEST_ASKED + OLDEST_ASKED + SKIMMED
+
+
+@pytest.mark.parametrize(
+    "stated",
+    [b"---\nproject_id: till\n---\n", "> Data: 2026-03-01 | **Progetto**: till\n".encode("utf-16")],
+)
+def test_a_project_id_in_the_middle_of_a_long_series_counts(write, read_all, stated):
+    files = [write(f"shop/.handoff/{n}.md", "- Project: /srv/shop\n") for n in range(150)]
+    files[60].write_bytes(stated)
+    assert [h.project_id for h in read_all(files[-1])] == ["till"]
+
+
+def test_a_hidden_folder_that_is_named_is_searched_in_full(write, read_all, tmp_path):
+    write(".dotfiles/vim/HANDOFF.md")
+    write(".claude/agents/handoff.md")
+    assert read_all(tmp_path) == []
+    assert len(read_all(tmp_path / ".dotfiles", tmp_path / ".claude")) == 1
 
 
 @pytest.mark.parametrize(

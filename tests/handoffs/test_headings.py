@@ -25,7 +25,8 @@ HEADINGS = {
     "none": "Deferred items|Next steps (out of scope)|Files to Watch|Completed|Decision tree"
     "|Out of scope / follow-ups|Next steps (all done)|What to read next",
     PROGRESS: "Current Progress|In corso",
-    None: "Dead code removal|Next.js upgrade|Goal|Context|Error handling|What's working|🚀",
+    None: "Dead code removal|Next.js upgrade|Goal|Context|Error handling|What's working|🚀"
+    "|Search & knowledge",
 }
 
 

@@ -137,3 +137,11 @@ def test_a_missing_git_or_a_broken_repository_is_named(commit, history, write, m
     monkeypatch.setenv("PATH", "")
     with pytest.raises(GraphModelError, match="install git"):
         history()
+
+
+def test_a_shallow_clone_says_that_its_history_is_cut(commit, git, history, tmp_path):
+    commit(decisions("A"))
+    commit(decisions("B"), 2)
+    git("clone", "-q", "--depth=1", (tmp_path / "shop").as_uri(), tmp_path / "copy")
+    assert [[w.code for w in h.warnings] for h in history("copy")] == [[Code.GIT]]
+    assert not any(h.warnings for h in history())

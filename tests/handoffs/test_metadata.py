@@ -222,9 +222,24 @@ def test_the_short_cut_agrees_with_the_yaml_parser(text):
         ("Last updated 2026-03-01, on a branch. " + "More. " * 20, {"date": "2026-03-01"}),
         ("For the till. Written on March 1, 2026 by `ana`.", {"date": "2026-03-01"}),
         ("Continues from `monday.md`, which has the plan.", {"continues": "monday.md"}),
+        ("Prepared 9-Mar-26 for `ana`.", {"date": "2026-03-09"}),
         ("Updated the `till` for 2026-03-01 prices.", {}),
         ("Follows the plan in `plan.md`.", {}),
     ],
 )
 def test_an_opening_paragraph_needs_no_colon(read, line, metadata):
     assert read(f"# Handoff\n\n{line}\n").metadata == metadata
+
+
+@pytest.mark.parametrize(
+    ("body", "metadata"),
+    [
+        ("| Date | Who | Why |\n|-|-|-|\n| 2026-03-01 | Ana | Till |", {"date": "2026-03-01"}),
+        ("| Date | Who | Why |\n|-|-|-|\n| 2026-03-01 | A | B |\n| 2026-03-02 | A | B |", {}),
+        ("```yaml\ndate: 2026-03-01\n```", {"date": "2026-03-01"}),
+        ("## Goal\nSell.\n## Links\n- Previous handoff: `a.md`", {"continues": "a.md"}),
+        ("## Goal\nSell.\n## Links\n- Previous: `plan.md`\n- This handoff: `b.md`", {}),
+    ],
+)
+def test_other_places_of_a_header(read, body, metadata):
+    assert read(f"# Handoff\n\n{body}\n").metadata == metadata
