@@ -8,6 +8,7 @@ from argparse import BooleanOptionalAction
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import graphmodel
 from graphmodel.cli import options, terminal
 from graphmodel.cli.options import Args, Parser, Run
 from graphmodel.diagnostics import UNAVAILABLE
@@ -19,12 +20,12 @@ def ai_requests(parser: Parser) -> Run:
     _add_shared(parser)
 
     def run(args: Args) -> None:
-        from graphmodel.workflows.asking import ai_requests
-
         if args.json and args.out == "-":
             parser.error("`--json` and `--out -` would share standard output")
         out = None if args.out == "-" else args.out
-        result = ai_requests(args.roots, out=out, model=args.model, git_history=args.git_history)
+        result = graphmodel.ai_requests(
+            args.roots, out=out, model=args.model, git_history=args.git_history
+        )
         terminal.report(result.warnings)
         rules = ", ".join(f"{count:,} {rule}" for rule, count in result.by_rule.items() if count)
         summary = (
@@ -48,10 +49,8 @@ def ai_apply(parser: Parser) -> Run:
     _add_shared(parser)
 
     def run(args: Args) -> None:
-        from graphmodel.workflows.asking import ai_apply
-
         responses = sys.stdin.buffer.read() if args.responses == "-" else args.responses
-        result = ai_apply(
+        result = graphmodel.ai_apply(
             args.roots, responses=responses, model=args.model, git_history=args.git_history
         )
         terminal.report(result.warnings)
@@ -81,10 +80,8 @@ def ai_run(parser: Parser) -> Run:
     _add_shared(parser)
 
     def run(args: Args) -> int:
-        from graphmodel.workflows.answering import ai_run
-
         with _interruptible(), terminal.progress() as progress:
-            result = ai_run(
+            result = graphmodel.ai_run(
                 args.roots,
                 command=args.command,
                 answered_by=args.answered_by,

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from graphmodel.compiler import ir
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
 from graphmodel.facts.ai import cache
 from graphmodel.facts.ai.derive import Derived, derive
+from graphmodel.facts.ai.requests import surveys_of
 from graphmodel.facts.ai.statements import has_history
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.discovery import Collection
@@ -26,11 +27,15 @@ def derived_from(
     warnings: list[Diagnostic],
 ) -> Derived:
     answers = cache.load(data, file)
-    if has_history(handoffs):
-        warnings += _unasked_history(answers, file)
-    else:
+    history = has_history(handoffs)
+    if not history:
         handoffs = _with_headers(model, conventions, collection, handoffs)
-    return derive(model, handoffs, answers, warnings)
+    derived = derive(model, surveys_of(model, handoffs), answers, warnings)
+    if {answer.git_history for answer in answers.values()} == {not history} and (
+        derived.unanswered or not (history or derived.links)
+    ):
+        warnings.append(_read_the_other_way(history, file))
+    return derived
 
 
 def _with_headers(
@@ -53,9 +58,11 @@ def _with_headers(
     ]
 
 
-def _unasked_history(answers: Mapping[str, cache.Answer], file: str) -> list[Diagnostic]:
-    if not answers or any(answer.git_history for answer in answers.values()):
-        return []
-    message = "these answers were given without git history, so few of them apply with it"
-    hint = "run `ai-requests` or `ai-run` with `--git-history` once; the cache remembers it"
-    return [warning(Code.BAD_USAGE, message, Span(file), hint)]
+def _read_the_other_way(history: bool, file: str) -> Diagnostic:
+    if history:
+        message = "these answers were given without git history, so most do not apply with it"
+        hint = "run `ai-requests` or `ai-run` with `--git-history` once; the cache remembers it"
+    else:
+        message = "these answers were given with git history, so most do not apply without it"
+        hint = "use `sync --git-history`, or ask again with `--no-git-history`"
+    return warning(Code.BAD_USAGE, message, Span(file), hint)

@@ -4,19 +4,17 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from graphmodel.diagnostics import Code, Diagnostic, Span, warning
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warning
 from graphmodel.facts.ai import cache
 from graphmodel.facts.ai.cache import Answer
 from graphmodel.facts.ai.derive import derive
-from graphmodel.facts.ai.requests import Request, requests_of
-from graphmodel.facts.ai.statements import statements_of
+from graphmodel.facts.ai.requests import Request, Survey, surveys_of
 from graphmodel.files import atomic, text
 from graphmodel.handoffs.discovery import Collection, discover
-from graphmodel.handoffs.handoff import Handoff
 from graphmodel.handoffs.sources import list_sources, read_sources
 from graphmodel.workflows.markdown import AI_CACHE, MAX_CACHE_BYTES, MarkdownReader, no_handoffs
 from graphmodel.workflows.models import StrPath, load_model
@@ -29,7 +27,8 @@ class _Reading:
 
     file: Path  # its cache
     git_history: bool
-    handoffs: Sequence[Handoff]
+    handoffs: int
+    surveys: Sequence[Survey]
     requests: dict[str, Request]
 
 
@@ -46,7 +45,8 @@ class Inquiry:
         self._caches: dict[Path, dict[str, Answer]] = {}
         self._readings: list[_Reading] = []  # of one collection, the usual way comes first
         names = as_list(roots)
-        found = discover(names, self._conventions, git_history=git_history is not False)
+        deleted_too = _has_cache if git_history is None else git_history
+        found = discover(names, self._conventions, git_history=deleted_too)
         self.warnings += found.warnings
         for collection in found.collections:
             self._read(self._whole(collection), git_history, either_way)
@@ -130,7 +130,7 @@ class Inquiry:
     def count_edges(self) -> int:
         """Answers that are set aside go to `warnings`."""
         derived = (
-            derive(self.model, it.handoffs, self._caches[it.file], self.warnings)
+            derive(self.model, it.surveys, self._caches[it.file], self.warnings)
             for it in self._readings
         )
         return sum(len(links) for each in derived for links in each.links.values())
@@ -145,19 +145,30 @@ class Inquiry:
     def _read(self, collection: Collection, git_history: bool | None, either_way: bool) -> None:
         file = collection.state_folder / AI_CACHE
         answers = self._caches[file] = _load(file)
-        ways = [collection.rolling and bool(git_history)]
-        if git_history is None and collection.rolling and collection.repository:
-            usual = any(answer.git_history for answer in answers.values())
-            ways = [usual, not usual] if either_way else [usual]
-            if ways == [False] and not answers and collection.files:
-                self.warnings.append(_history_left_out(collection))
-        for way in ways:
-            sources = list_sources(collection, self._conventions, git_history=way)
-            handoffs = read_sources(collection, sources, self._conventions, headers=True)
-            statements = statements_of(self.model, handoffs)
-            asked = (it for rule in self.model.ai_rules for it in requests_of(rule, statements))
-            requests = {request.id: request for request in asked if request.candidates}
-            self._readings.append(_Reading(file, way, handoffs, requests))
+        if git_history is not None or not (collection.rolling and collection.repository):
+            self._add_reading(collection, collection.rolling and bool(git_history))
+            return
+        usual = any(answer.git_history for answer in answers.values())
+        self._add_reading(collection, usual)
+        if either_way:
+            with suppress(GraphModelError):  # nobody asked for it, so it may be unreadable
+                self._add_reading(collection, not usual)
+        elif not answers:
+            self.warnings.append(_history_left_out(collection))
+
+    def _add_reading(self, collection: Collection, git_history: bool) -> None:
+        sources = list_sources(collection, self._conventions, git_history=git_history)
+        handoffs = read_sources(collection, sources, self._conventions, headers=True)
+        surveys = surveys_of(self.model, handoffs)
+        requests = {it.id: it for survey in surveys for it in survey.requests if it.candidates}
+        file = collection.state_folder / AI_CACHE
+        self._readings.append(_Reading(file, git_history, len(handoffs), surveys, requests))
+
+
+def _has_cache(rolling_file: str) -> bool:
+    """A deleted file is looked for in git only if it was asked about: the search is slow."""
+    folder, name = os.path.split(rolling_file)
+    return Path(folder, ".handoff", name, AI_CACHE).is_file()
 
 
 def _load(file: Path) -> dict[str, Answer]:

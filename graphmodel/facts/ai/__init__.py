@@ -6,5 +6,6 @@ ranking     a source's candidates
 requests    the questions, and their ids
 answers     the replies, and what makes one valid
 cache       the answers as a file
+schemas     the published shapes of answers and of the cache
 derive      answers to edges and `checked_by`
 """

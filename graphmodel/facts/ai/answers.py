@@ -20,12 +20,16 @@ _SHAPE = (
 )
 _UNKNOWN = (
     "if a handoff or the model changed, run `ai-requests` again; "
-    "otherwise give the roots and `--model` that it was given"
+    "otherwise give the roots, `--model` and `--git-history` that it was given"
 )
 
 
 def read_answers(content: str, file: str, requests: Mapping[str, Request]) -> list[Answer]:
     """The answers in JSON Lines. One fault refuses them all."""
+    if content.lstrip().startswith(("[", "{\n")):
+        message = "this is not JSON Lines: each answer is one object on one line"
+        hint = "`jq -c '.[]'` converts a list of answers, and `jq -c .` indented ones"
+        raise error(Code.BAD_ANSWER, message, Span(file, 1), hint)
     answers: list[Answer] = []
     faults: list[Diagnostic] = []
     lines: dict[str, int] = {}

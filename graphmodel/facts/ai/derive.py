@@ -12,20 +12,20 @@ from typing import NamedTuple
 from graphmodel.compiler import ir
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
 from graphmodel.facts.ai.cache import Answer
-from graphmodel.facts.ai.requests import Request, requests_of
-from graphmodel.facts.ai.statements import Copy, Statement, Wording, statements_of
+from graphmodel.facts.ai.requests import Request, Survey
+from graphmodel.facts.ai.statements import Copy, Statement, Wording
 from graphmodel.facts.constraints import find_violation
 from graphmodel.facts.facts import Facts, Link
-from graphmodel.handoffs.handoff import Handoff
 
 _LOOK_BACK = ("earlier", "same_or_earlier")
 _position = attrgetter("position")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Derived:
     links: dict[str, list[Link]] = field(default_factory=dict)  # by the source's handoff
     checked_by: dict[str, list[str]] = field(default_factory=dict)  # by record
+    unanswered: int = 0  # requests of the rules that have any answer
 
     def added_to(self, facts: Facts) -> Facts:
         nodes = tuple(
@@ -49,19 +49,16 @@ class _Claim(NamedTuple):
 
 def derive(
     model: ir.Model,
-    handoffs: Sequence[Handoff],
+    surveys: Sequence[Survey],
     answers: Mapping[str, Answer],
     warnings: list[Diagnostic],
 ) -> Derived:
     """For a whole collection. Answers to requests that it no longer asks have no effect."""
     answering = {answer.rule for answer in answers.values()}
-    rules = [rule for rule in model.ai_rules if rule.id in answering]
-    statements = statements_of(model, handoffs) if rules else []
     derived = Derived()
     claims: dict[str, list[_Claim]] = defaultdict(list)
-    for rule in rules:
-        requests = list(requests_of(rule, statements))
-        targets = [it for it in statements if it.wording.type in rule.targets]
+    for rule, requests, targets in (it for it in surveys if it.rule.id in answering):
+        derived.unanswered += sum(1 for it in requests if it.candidates and it.id not in answers)
         claims[rule.edge.type] += _claims(rule, requests, targets, answers)
         for statement in _judged(rule, requests, targets, answers):
             for _, record in statement.copies:
@@ -145,9 +142,10 @@ def _settled(
     pairs = ((claim.source.record.id, claim.target.record.id) for claim in claims)
     may_cycle = find_violation(replace(relationship, max_out=None), pairs) is not None
     ends: dict[str, set[str]] = defaultdict(set)
-    reported = set()
+    met, reported = set(), set()
     for claim in sorted(claims, key=lambda claim: -claim.confidence):
         source, target = claim.source.record.id, claim.target.record.id
+        text = claim.target.record.text
         if target in ends[source]:  # another rule has made this edge
             continue
         if len(ends[source]) == relationship.max_out:
@@ -156,9 +154,11 @@ def _settled(
             problem = "close a cycle"
         else:
             ends[source].add(target)
+            met.add((source, text))
             yield claim
             continue
-        if (key := (claim.answer.request_id, claim.target.record.text)) not in reported:
+        # An answer that has its edge to one copy of a text is not set aside.
+        if (source, text) not in met and (key := (claim.answer.request_id, text)) not in reported:
             reported.add(key)
             warnings.append(_set_aside(claim, problem))
 

@@ -11,12 +11,11 @@ eligible, so an ineligible one has no way to count.
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from heapq import nlargest
 from itertools import islice
 from math import lcm
-from operator import itemgetter
 
 from graphmodel.compiler import ir
 from graphmodel.facts.ai.statements import Statement, Wording
@@ -34,14 +33,12 @@ _SWEEPS = {
     "any": ((True, True), (False, False)),
 }
 
-_Scored = tuple[float, int, str, Wording]  # score, nearness, id; the greatest is the best
-
 
 def candidates_of(
     rule: ir.AiRule, sources: Sequence[Statement], targets: Sequence[Statement]
 ) -> Iterator[tuple[Statement, list[Wording]]]:
     """Each source with its candidates, by id. Both sequences are in the order of the handoffs."""
-    found: dict[Statement, list[_Scored]] = {source: [] for source in sources}
+    found: dict[Statement, list[tuple[float, Statement]]] = {source: [] for source in sources}
     for back, same in _SWEEPS[rule.candidates]:
         index, step = _Index(), 1 if back else -1
         waiting = list(targets[::-step])
@@ -49,46 +46,46 @@ def candidates_of(
             while waiting and step * (source.position - waiting[-1].position) + same > 0:
                 index.add(waiting.pop())
             itself = same and source.wording.type in rule.targets
-            found[source] += index.best(source, rule.max_candidates, itself)
+            found[source] += index.best(source.wording, rule.max_candidates, itself)
     for source, scored in found.items():
-        scored.sort(key=itemgetter(0, 1, 2), reverse=True)
-        best = islice(dict.fromkeys(entry[3] for entry in scored), rule.max_candidates)
+        scored.sort(key=lambda it: (-it[0], abs(it[1].position - source.position)))
+        best = islice(dict.fromkeys(it.wording for _, it in scored), rule.max_candidates)
         yield source, sorted(best, key=lambda wording: wording.id)
 
 
 class _Index:
-    """The targets that are eligible so far. The one that was added last is the nearest."""
+    """The targets that are eligible so far, numbered as they come: the greatest is the nearest."""
 
     def __init__(self) -> None:
-        self.holders: defaultdict[str, list[Wording]] = defaultdict(list)  # nearest first
-        self.positions: dict[Wording, int] = {}  # nearest last
-        self.counts: Counter[Wording] = Counter()
+        self.targets: list[Statement] = []
+        self.lengths: list[int] = []
+        self.numbers: dict[Wording, int] = {}  # of its nearest target; the nearest is last
+        self.repeated: set[Wording] = set()
+        self.holders: defaultdict[str, list[int]] = defaultdict(list)  # by term, nearest first
 
     def add(self, target: Statement) -> None:
-        wording = target.wording
-        again = self.positions.pop(wording, None) is not None
-        self.positions[wording] = target.position
-        self.counts[wording] += 1
+        wording, number = target.wording, len(self.targets)
+        if (farther := self.numbers.pop(wording, None)) is not None:
+            self.repeated.add(wording)
+        self.numbers[wording] = number
+        self.targets.append(target)
+        self.lengths.append(len(wording.terms) + _SHORT)
         for term in wording.terms:
             holders = self.holders[term]
-            if again and wording in holders:
-                holders.remove(wording)
-            holders.insert(0, wording)
+            if farther is not None and farther in holders:
+                holders.remove(farther)
+            holders.insert(0, number)
             del holders[REACH:]
 
-    def best(self, source: Statement, count: int, holds_source: bool) -> list[_Scored]:
-        votes: dict[Wording, int] = {}
-        for term in source.wording.terms:
-            for wording, vote in zip(self.holders.get(term, ()), _VOTES, strict=False):
-                votes[wording] = votes.get(wording, 0) + vote
+    def best(self, source: Wording, count: int, itself: bool) -> list[tuple[float, Statement]]:
+        """With their scores, best first. `itself`: the source is among the targets."""
         # The nearest ones fill what room the shared words leave.
-        for wording in islice(reversed(self.positions), count + 1):
-            votes.setdefault(wording, 0)
-        if holds_source and self.counts[source.wording] == 1:
-            votes.pop(source.wording, None)
-        here, positions = source.position, self.positions
-        scored = [
-            (total * total / (len(it.terms) + _SHORT), -abs(here - positions[it]), it.id, it)
-            for it, total in votes.items()
-        ]
-        return nlargest(count, scored)
+        votes = dict.fromkeys(islice(reversed(self.numbers.values()), count + 1), 0)
+        for term in source.terms:
+            for number, vote in zip(self.holders.get(term, ()), _VOTES, strict=False):
+                votes[number] = votes.get(number, 0) + vote
+        if itself and source not in self.repeated:
+            votes.pop(self.numbers[source], None)
+        lengths = self.lengths
+        scored = [(total * total / lengths[number], number) for number, total in votes.items()]
+        return [(score, self.targets[number]) for score, number in nlargest(count, scored)]

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import sha256
+from typing import NamedTuple
 
 from graphmodel.compiler import ir
 from graphmodel.facts.ai.ranking import candidates_of
-from graphmodel.facts.ai.statements import Statement, Wording, sources_of
+from graphmodel.facts.ai.statements import Statement, Wording, sources_of, statements_of
 from graphmodel.files.jsontext import compact
+from graphmodel.handoffs.handoff import Handoff
 
 # In every request, so that a general-purpose model needs no other prompt.
 REPLY = (
@@ -51,11 +53,26 @@ class Request:
         return line + "\n"
 
 
-def requests_of(rule: ir.AiRule, statements: Sequence[Statement]) -> Iterator[Request]:
-    """One for each source, oldest first. One with no candidates is never sent."""
+class Survey(NamedTuple):
+    """One rule over one collection. Both lists have the oldest first."""
+
+    rule: ir.AiRule
+    requests: list[Request]  # one for each source; one with no candidates is never sent
+    targets: list[Statement]
+
+
+def surveys_of(model: ir.Model, handoffs: Sequence[Handoff]) -> list[Survey]:
+    statements = statements_of(model, handoffs)
+    return [_survey(rule, statements) for rule in model.ai_rules]
+
+
+def _survey(rule: ir.AiRule, statements: Sequence[Statement]) -> Survey:
     sources = list(sources_of(rule, statements))
     targets = [it for it in statements if it.wording.type in rule.targets]
     question = compact([rule.id, rule.version, rule.instruction])
+    requests = []
     for source, candidates in candidates_of(rule, sources, targets):
         covered = " ".join([question, source.wording.id, *(it.id for it in candidates)])
-        yield Request(sha256(covered.encode()).hexdigest()[:24], rule, source, candidates)
+        id = sha256(covered.encode()).hexdigest()[:24]
+        requests.append(Request(id, rule, source, candidates))
+    return Survey(rule, requests, targets)

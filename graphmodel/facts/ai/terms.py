@@ -13,7 +13,7 @@ MAX_CHARACTERS = 2000  # a pasted log says what it is about long before it ends
 _JOINED = "\u0e01-\u0e4e\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3\U00020000-\U0002fa1f"
 # The vowel signs of the Indic scripts are not letters to `\w`.
 _TOKEN = re.compile(rf"([{_JOINED}]+)|([\u0900-\u0963\u0970-\u0dff]+|[^\W_{_JOINED}]+)")
-_ENDING = re.compile(r"(?<=...)(?:ing|ed|es|(?<!s)s|e)$")
+_ENDING = re.compile(r"(?<=...)(?:ing|ed|[aeio]s?|(?<!s)s)$")
 _FUNCTION_WORDS = """
     about after all also an and any are as at be because been before but by can did do does each
     for from had has have how if in into is it its masked may more must no not now of on only or
