@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import signal
 import sys
 from argparse import BooleanOptionalAction
@@ -84,8 +85,10 @@ def print_result(result: graphmodel.WriteResult, as_json: bool) -> None:
     for change in result.changes:
         terminal.out("\n".join(_diff(change)))
     h, n, r = result.handoffs, result.nodes, result.relationships
+    terminal.out(result.target + " (dry run: nothing was written)" * result.dry_run)
+    for folder, count in result.found.items():
+        terminal.out(f"  found          {count} in {folder.removeprefix(os.getcwd() + os.sep)}")
     terminal.out(
-        f"{result.target}{' (dry run: nothing was written)' * result.dry_run}\n"
         f"  handoffs       {h.changed} changed, {h.unchanged} unchanged, {h.removed} removed\n"
         f"  nodes          {n.created} created, {n.updated} updated, {n.deleted} deleted\n"
         f"  relationships  {r.created} created, {r.updated} updated, {r.deleted} deleted"

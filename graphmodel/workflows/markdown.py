@@ -34,7 +34,7 @@ def conventions_of(model: ir.Model) -> Conventions:
 def no_handoffs(roots: Sequence[str]) -> GraphModelError:
     hint = (
         "name a project with HANDOFF.md, .handoff/, docs/handoffs/ or the like, "
-        "a folder of handoffs, or a file"
+        "a folder of handoffs, or a file; `--git-history` also finds a deleted HANDOFF.md"
     )
     if len(roots) == 1:
         return error(Code.NO_HANDOFFS, "no handoffs found", Span(roots[0]), hint)

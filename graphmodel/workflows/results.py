@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from graphmodel.compiler import ir
@@ -40,6 +40,7 @@ class WriteResult:
     dry_run: bool = False
     changes: tuple[Mapping[str, Any], ...] = ()
     warnings: tuple[Diagnostic, ...] = ()
+    found: Mapping[str, int] = field(default_factory=dict)  # Markdown handoffs, by collection
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -47,6 +48,7 @@ class WriteResult:
             "handoffs": asdict(self.handoffs),
             "nodes": asdict(self.nodes),
             "relationships": asdict(self.relationships),
+            "found": dict(self.found),
             "stale_handoffs": self.stale_handoffs,
             "dry_run": self.dry_run,
             **({"changes": list(self.changes)} if self.dry_run else {}),

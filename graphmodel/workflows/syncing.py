@@ -94,6 +94,7 @@ class MarkdownInput:
         warnings += found.warnings
         supplied: list[Supplied] = []
         present: set[str] = set()
+        counts: dict[str, int] = {}
         removed: list[str] = []
         faults: list[Diagnostic] = []
         for done, collection in enumerate(found.collections):
@@ -111,6 +112,7 @@ class MarkdownInput:
             present.update(ids)
             supplied += changed
             if ids:
+                counts[collection.folder] = len(ids)
                 stored.pop(collection.folder, None)
                 removed += (h.id for h in here if collection.whole)
         if faults:
@@ -128,7 +130,7 @@ class MarkdownInput:
         warnings += [*kept, *_empty_roots(() if self.prune else found.empty_roots)]
         check_among(model, [each.facts for each in supplied])
         mode = "update" if self.verb in ("sync", "import") else self.verb
-        return Work(Request(supplied, removed, mode), len(present) - len(supplied))
+        return Work(Request(supplied, removed, mode), len(present) - len(supplied), counts)
 
     def _prunes(self, root: str, stored: dict[str, list[StoredHandoff]]) -> bool:
         return self.prune and any(_is_under(folder, root) for folder in stored)

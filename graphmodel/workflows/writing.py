@@ -5,7 +5,7 @@ from __future__ import annotations
 import gc
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -41,6 +41,7 @@ class Options:
 class Work(NamedTuple):
     request: Request
     skipped: int = 0  # handoffs that their fingerprints prove unchanged
+    found: Mapping[str, int] = {}
 
 
 # Says what to write. It may read the store, and is run again if the transaction is.
@@ -175,6 +176,7 @@ class Writer:
             self.options.dry_run,
             job.changes,
             tuple(dict.fromkeys(job.warnings)),
+            dict(job.work.found),
         )
 
 

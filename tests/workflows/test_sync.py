@@ -43,6 +43,13 @@ def test_every_public_handoff_is_found_with_no_configuration(public_handoffs, em
     assert embedded.snapshot() == neo4j.snapshot()
 
 
+def test_sync_names_the_collections_that_it_found(embedded, cli, example, monkeypatch):
+    monkeypatch.chdir(example)
+    (example / "HANDOFF.md").write_text("## Decisions\n\n- x\n")
+    out = cli("sync", ".", *embedded.flags).out
+    assert "  found          8 in .handoff\n  found          1 in HANDOFF.md\n" in out
+
+
 def test_sync_writes_nothing_into_the_users_folders(embedded, tmp_path):
     write_handoff(tmp_path / ".handoff", 1, decisions=["x"])
     before = sorted(tmp_path.rglob("*"))
