@@ -35,6 +35,10 @@ def derived_from(
         derived.unanswered or not (history or derived.links)
     ):
         warnings.append(_read_the_other_way(history, file))
+    elif derived.unanswered:
+        message = f"{derived.unanswered} AI request(s) have no answer, so their edges are absent"
+        hint = "answer them with `graphmodel ai-run`, or with `ai-requests` and `ai-apply`"
+        warnings.append(Diagnostic(Code.UNANSWERED, message, Span(file), hint, "note"))
     return derived
 
 
@@ -65,4 +69,4 @@ def _read_the_other_way(history: bool, file: str) -> Diagnostic:
     else:
         message = "these answers were given with git history, so most do not apply without it"
         hint = "use `sync --git-history`, or ask again with `--no-git-history`"
-    return warning(Code.BAD_USAGE, message, Span(file), hint)
+    return warning(Code.OTHER_HISTORY, message, Span(file), hint)

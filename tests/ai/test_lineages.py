@@ -90,6 +90,6 @@ def test_sync_says_so_when_the_answers_were_given_the_other_way(
     revise("Maps", failures=["Late"])
     judge(git.project, git_history=not history)
     result = embedded.sync(git.project, git_history=history)
-    assert codes(result) == ["U001"]
+    assert codes(result) == ["A006"]
     assert "--git-history" in result.warnings[0].hint
     assert checked(embedded)["Late"] is None

@@ -286,3 +286,11 @@ def test_the_documented_git_hook_syncs_each_commit(tmp_path, monkeypatch, embedd
         git(tmp_path, "add", ".")
         git(tmp_path, "commit", "-m", text)
     assert embedded.values("Decision", "text") == ["First", "Second"]
+
+
+def test_sync_says_how_many_ai_requests_a_new_handoff_opens(embedded, example):
+    assert codes(embedded.sync(example)) == []
+    write_handoff(example / ".handoff", 9, decisions=["Bake on Sundays too"])
+    [note] = embedded.sync(example).warnings
+    assert note.code.id == "A005"
+    assert note.message.startswith(f"{graphmodel.ai_requests(example, out=os.devnull).requests} ")
