@@ -174,7 +174,7 @@ class _Run:
             files = self.predecessors.with_all(entries)
             self.writes.append(SidecarInput(files, "import").write(self.writer))
         except GraphModelError as cause:
-            if any(diagnostic.code in _OF_THE_GRAPH for diagnostic in cause.diagnostics):
+            if any(map(self._concerns_all, cause.diagnostics)):
                 raise
             if len(entries) == 1:
                 return {entries[0]: cause}
@@ -182,6 +182,12 @@ class _Run:
             return self._import(entries[:half]) | self._import(entries[half:])
         self.imported += entries
         return {}
+
+    def _concerns_all(self, fault: Diagnostic) -> bool:
+        in_graph_file = fault.span is not None and fault.span.file == str(self.writer.location)
+        damaged = fault.code is Code.DAMAGED_GRAPH and in_graph_file
+        in_model = fault.code.id.startswith("M")
+        return fault.code in _OF_THE_GRAPH or damaged or in_model
 
     def _keep(self, entry: str, cause: GraphModelError) -> None:
         first = cause.diagnostics[0]

@@ -32,7 +32,7 @@ def change(tmp_path_factory):
             write_handoff(
                 folder,
                 n,
-                decisions=[f"The {edition} decision {i} of handoff {n}." for i in range(20)],
+                decisions=[f"The {edition} decision {i} of handoff {n}." for i in range(8)],
                 project_id="faults",
                 client=edition,
                 continues=f"HANDOFF-{n - 1:03}.md" if n > 1 else None,

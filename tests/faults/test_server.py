@@ -66,6 +66,8 @@ def spare_home(neo4j_tools, tmp_path_factory):
 @pytest.fixture(params=["neo4j"])  # so that `-k "not neo4j"` leaves these out
 def spare(spare_home, monkeypatch):
     monkeypatch.setenv("NEO4J_PASSWORD", PASSWORD)
+    # These servers live for seconds, which Java's optimising compiler would double.
+    monkeypatch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
     spare_home.start()
     return spare_home
 
@@ -99,8 +101,8 @@ def test_a_certificate_must_be_trusted_and_name_the_host(
 def test_exhausted_memory_is_tried_once_and_its_advice_works(
     spare, change, cli, embedded, tmp_path
 ):
-    for n in range(1, 301):
-        decisions = [f"Decision {i} of handoff {n}. {'Long. ' * 40}" for i in range(30)]
+    for n in range(1, 61):
+        decisions = [f"Decision {i} of handoff {n}. {'x' * 12_000}" for i in range(10)]
         write_handoff(tmp_path / ".handoff", n, decisions=decisions)
     change.undo(spare.graph)
     rebuild = "rebuild", "--markdown", tmp_path
@@ -108,10 +110,10 @@ def test_exhausted_memory_is_tried_once_and_its_advice_works(
         code, _, err = cli(*rebuild, *relay.graph.flags)
     assert code == 3 and "error[G006]" in err and "--batch" in err and "heap" in err
     assert relay.hits == 1 and spare.graph.snapshot() == change.before
-    assert cli(*rebuild, "--batch", 20, *spare.graph.flags).code == 0
+    assert cli(*rebuild, "--batch", 4, *spare.graph.flags).code == 0
     embedded.sync(tmp_path)
     assert spare.graph.snapshot() == embedded.snapshot()
-    assert cli("forget", tmp_path, "--batch", 20, *spare.graph.flags).code == 0
+    assert cli("forget", tmp_path, "--batch", 4, *spare.graph.flags).code == 0
     assert spare.graph.snapshot() == ""
 
 

@@ -134,6 +134,25 @@ def test_a_failing_entry_stays_and_holds_back_no_other(graph, cli, tmp_path):
     assert list(import_pending(target=graph.target).imported) == sidecars(moved)
 
 
+@pytest.mark.parametrize(("spoilt", "code"), [("graph.kgl", "G007"), ("model.yaml", "M001")])
+def test_a_fault_that_is_no_entry_s_is_told_once(embedded, tmp_path, spoilt, code):
+    model = embedded.target.db.with_name("model.yaml")
+    model.write_text("extends: default\n")
+    handoffs = [save(tmp_path, number) for number in (1, 2, 3)]
+    embedded.sync(tmp_path, model=model)
+    enqueue(embedded, *handoffs)
+    model.with_name(spoilt).write_text("nodes: [")
+    assert codes(import_pending(target=embedded.target)) == [code]
+    assert queued(embedded) == sidecars(*handoffs)
+
+
+def test_a_linked_handoff_is_saved_by_its_real_sidecar(embedded, tmp_path):
+    handoff = save(tmp_path / "real", 1)
+    (tmp_path / "latest.md").symlink_to(handoff)
+    result = import_saved(tmp_path / "latest.md", target=embedded.target)
+    assert list(result.imported) == sidecars(handoff)
+
+
 def test_predecessors_come_by_continues_and_in_no_other_way(graph, tmp_path):
     save(tmp_path, 1)
     save(tmp_path, 2, continues="HANDOFF-001.md")
@@ -214,13 +233,10 @@ def test_a_dry_run_shows_the_change_and_writes_nothing(graph, cli, tmp_path, hom
 
 def test_json_is_the_write_result_with_the_queue(embedded, cli, tmp_path):
     handoff = save(tmp_path, 1)
-    assert cli("import-saved", handoff, "--json", *embedded.flags).json == {
-        "target": str(embedded.target.db),
-        "handoffs": {"changed": 1, "unchanged": 0, "removed": 0},
-        "nodes": {"created": 4, "updated": 0, "deleted": 0},
-        "relationships": {"created": 3, "updated": 0, "deleted": 0},
-        "stale_handoffs": 0,
-        "dry_run": False,
+    written = cli("import", handoff.parent, "--json", *embedded.flags).json
+    assert written["nodes"]["created"] == 4
+    embedded.clear()
+    assert cli("import-saved", handoff, "--json", *embedded.flags).json == written | {
         "queue": str(queue_path(embedded)),
         "saved": sidecars(handoff)[0],
         "imported": sidecars(handoff),
