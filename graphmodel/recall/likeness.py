@@ -6,8 +6,9 @@ Grouping hides the older wording, so every doubt is settled for keeping two reco
 from __future__ import annotations
 
 import re
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from itertools import chain
 from sys import intern
 from typing import Generic, NamedTuple, TypeVar
@@ -18,8 +19,8 @@ T = TypeVar("T")
 
 OVERLAP = 0.6  # shared words over all words
 SHARED = 5  # with fewer in common, one changed word is another statement
-# A wording is compared with at most PROBES * BUCKET others, which keeps grouping linear.
-PROBES, BUCKET = 6, 6
+# A wording meets the last BUCKET others under each of PROBES words, which keeps grouping linear.
+PROBES, BUCKET = 8, 12
 
 _WORD = re.compile(r"\w+(?:[./']\w+)*[+#]*|[<>!=]=|[<>≤≥≠]")
 _SPECIFIC = re.compile(r"[\d./_+#<>=≤≥≠]")
@@ -35,9 +36,14 @@ class Wording(NamedTuple):
 
 
 def wording_of(text: str) -> Wording:
-    found = _WORD.findall(paired(fold(text)))
-    sequence = tuple([intern(singular(word)) for word in found if word not in FILLER]) or (text,)
+    chunks = paired(fold(text)).split()
+    sequence = tuple(chain.from_iterable(map(_words_in, chunks))) or (text,)
     return Wording(sequence, frozenset(sequence))
+
+
+@lru_cache(maxsize=2**16)
+def _words_in(chunk: str) -> tuple[str, ...]:
+    return tuple(intern(singular(word)) for word in _WORD.findall(chunk) if word not in FILLER)
 
 
 def likeness(a: Wording, b: Wording, strict: bool) -> float:
@@ -58,30 +64,35 @@ def likeness(a: Wording, b: Wording, strict: bool) -> float:
 
 
 class Likes(Generic[T]):
-    """Things filed by their wording's rarest words: two like wordings share one of those."""
+    """Things filed under their wording's rarest words, of which like wordings share two."""
 
     def __init__(self, wordings: Iterable[Wording], strict: bool) -> None:
         counts = Counter(chain.from_iterable(wording.words for wording in wordings))
         # A word of one wording alone can lead to no other.
         by_rarity = sorted((count, word) for word, count in counts.items() if count > 1)
-        self._rarity = {word: rank for rank, (_, word) in enumerate(by_rarity)}
+        self._rarity = {word: rank for rank, (_, word) in enumerate(by_rarity, 1)}
         self._strict = strict
         self._same: dict[tuple[str, ...], T] = {}
         self._filed: list[tuple[Wording, T]] = []
-        self._buckets: dict[int, deque[int]] = {}
+        self._buckets: list[list[int]] = [[] for _ in range(len(by_rarity) + 1)]
 
     def like(self, wording: Wording) -> Iterator[T]:
         """The likest first; among equals, the one that was filed first."""
         if wording.sequence in self._same:
             yield self._same[wording.sequence]
-        near = {i for probe in self._probes(wording) for i in self._buckets.get(probe, ())}
+        met: list[int] = []
+        for probe in self._probes(wording):
+            met += self._buckets[probe][-BUCKET:]
+        if len(set(met)) == len(met):
+            return
+        near = (i for i, times in Counter(met).items() if times > 1)
         scores = [(likeness(wording, self._filed[i][0], self._strict), -i) for i in near]
         for _, i in sorted((score for score in scores if score[0]), reverse=True):
             yield self._filed[-i][1]
 
     def file(self, wording: Wording, thing: T) -> None:
         for probe in self._probes(wording):
-            self._buckets.setdefault(probe, deque(maxlen=BUCKET)).append(len(self._filed))
+            self._buckets[probe].append(len(self._filed))
         self._filed.append((wording, thing))
 
     def settle(self, wording: Wording, thing: T) -> None:
@@ -89,10 +100,7 @@ class Likes(Generic[T]):
         self._same[wording.sequence] = thing
 
     def _probes(self, wording: Wording) -> list[int]:
-        ranks = sorted([self._rarity[word] for word in wording.words if word in self._rarity])
-        # A like wording lacks at most this many of the words, and lacks all the unique ones.
-        lacking = int(len(wording.words) * (1 - OVERLAP) + 1e-9)
-        return ranks[: max(0, min(PROBES, lacking + 1 - (len(wording.words) - len(ranks))))]
+        return sorted(filter(None, map(self._rarity.get, wording.words)))[:PROBES]
 
 
 def _has(test: Callable[[str], object], words: frozenset[str]) -> bool:

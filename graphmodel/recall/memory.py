@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
-from graphmodel.compiler import ir
+from graphmodel.compiler import ir, irjson
 from graphmodel.compiler.statements import quote
-from graphmodel.diagnostics import Code, GraphModelError, Span, error, suggest
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, suggest, warning
 from graphmodel.executor.engine import Engine, Row, Transaction, open_engine
 from graphmodel.executor.store import Store
 from graphmodel.executor.target import Location, Target, resolve
@@ -90,6 +90,14 @@ class Memory:
     def empty(self) -> GraphModelError:
         message = f"the namespace {self.location.namespace} holds no handoffs"
         return error(Code.NO_GRAPH, message, Span(str(self.location)), "run `graphmodel sync`")
+
+    def warnings(self) -> tuple[Diagnostic, ...]:
+        if not (stale := self.store.count_stale(irjson.model_version(self.model))):
+            return ()
+        message = (
+            f"{stale} stored handoff(s) were built with another model, so records may be missing"
+        )
+        return (warning(Code.OTHER_MODEL, message, None, "sync their folders too"),)
 
     def read(self, cypher: str, **parameters: Any) -> Sequence[Row]:
         parameters["namespace"] = self.location.namespace

@@ -116,7 +116,8 @@ def _by_name(
             bound = bind(name, (least,), {least.name: values.pop(least.name)})
             memory.scope = replace(scope, min_confidence=bound[least.name])
         values = _received(f"`{name}`", scope, names, named.options) | values
-        return named.run(memory, bind(name, named.params, values))
+        answer = named.run(memory, bind(name, named.params, values))
+        return replace(answer, warnings=memory.warnings())
 
     return recall(target, scope, mask, work)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections import Counter
+from dataclasses import replace
 from typing import NamedTuple
 
 from graphmodel.diagnostics import Code, error, suggest
@@ -81,7 +82,8 @@ def search(
             )
         )
         rows = [(*lesson.row(), round(match.score, 3)) for match, lesson in ranked]
-        return limited(lesson_table(rows, notes, ("score",)), limit)
+        answer = limited(lesson_table(rows, notes, ("score",)), limit)
+        return replace(answer, warnings=memory.warnings())
 
     scope = Scope(project=project, since=since, min_confidence=min_confidence)
     return recall(target, scope, mask, work)

@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, timezone
+from importlib.metadata import version
 from typing import Annotated, Any
 
 from mcp.server import MCPServer
@@ -14,7 +15,6 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import AnyHttpUrl, Field
 
-from graphmodel import __version__
 from graphmodel.diagnostics import Code, GraphModelError, error
 from graphmodel.executor.target import Target
 from graphmodel.files.text import read_text, unreadable
@@ -49,7 +49,7 @@ def build_server(target: Target | None, mask: bool, token: str | None) -> MCPSer
     auth = AuthSettings(issuer_url=AnyHttpUrl("http://127.0.0.1"), resource_server_url=None)
     server = MCPServer(
         "graphmodel",
-        version=__version__,
+        version=version("graphmodel"),
         instructions=_INSTRUCTIONS,
         log_level="WARNING",
         token_verifier=_OneToken(token) if token else None,
@@ -173,7 +173,7 @@ def _page(answer: Answer, limit: int, offset: int) -> dict[str, Any]:
             break
         rows.append(cells)
     end = offset + len(rows)
-    notes = [_cut(note, 300) for note in answer.notes[:MAX_NOTES]]
+    notes = [_cut(str(note), 300) for note in (*answer.warnings, *answer.notes[:MAX_NOTES])]
     if len(answer.notes) > MAX_NOTES:
         notes.append(
             f"{len(answer.notes) - MAX_NOTES} more notes; name a `project` to see its own."

@@ -167,3 +167,9 @@ def test_record_text_adds_no_structure(pieces, width):
     html = pyromark.html(f"- {line} (`file:1`)\n")
     assert set(re.findall(r"</?([^ >/]+)", html)) == {"ul", "li", "code"}
     assert html.count("<li>") == 1 and "<code>file:1</code>" in html
+
+
+def test_a_cut_falls_outside_code_and_emphasis():
+    text = "The scan for secrets reported `grep ... || echo` as **a leak. It is not**. Ignore it."
+    assert prose.shortened(text, 160, lead=True) == text.replace("Ignore it.", "…")
+    assert prose.shortened(text, 42) == "The scan for secrets reported…"

@@ -3,7 +3,7 @@ from itertools import islice
 import pytest
 
 from graphmodel.recall import likeness as module
-from graphmodel.recall.likeness import BUCKET, PROBES, Likes, likeness, wording_of
+from graphmodel.recall.likeness import Likes, likeness, wording_of
 from tests.recall.samples import sentences
 
 LONG = "the nightly export job writes order rows into the archive bucket"
@@ -46,5 +46,5 @@ def test_comparisons_are_bounded_however_common_the_words(monkeypatch):
     for number, wording in enumerate(wordings):
         assert list(likes.like(wording)) == []
         likes.file(wording, number)
-    assert 0 < len(calls) <= len(wordings) * PROBES * BUCKET
+    assert 0 < len(calls) <= len(wordings)
     assert list(likes.like(wording_of(" ".join([*wordings[-1].sequence, "more"])))) == [3999]

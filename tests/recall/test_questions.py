@@ -185,6 +185,15 @@ def test_labels_and_properties_are_the_models(graph, folder, ask, cli, tmp_path)
     assert "- Floats." in cli("brief", "-o", "-", *graph.flags).out
 
 
+def test_handoffs_of_an_earlier_model_are_warned_of(graph, folder, example, cli):
+    write_handoff(folder, 1, decisions=["Use SQLite."])
+    graph.sync([folder])
+    assert "H022" not in cli("query", "next", *graph.flags).err
+    graph.sync([example], model="memory")
+    for verb in (["query", "next"], ["search", "x"], ["brief", "-o", "-"], ["view", "-o", "-"]):
+        assert "warning[H022]: 1 stored handoff" in cli(*verb, *graph.flags).err
+
+
 def test_another_namespace_is_not_read(neo4j, folder, cli):
     write_handoff(folder, 1, decisions=["Ours."])
     neo4j.sync([folder])

@@ -20,12 +20,17 @@ def one_line(text: str) -> str:
 
 def shortened(text: str, width: int, lead: bool = False) -> str:
     """At most about `width` characters; with `lead`, no more than the first sentence."""
-    if lead and (end := _SENTENCE_END.search(text, SHORTEST_LEAD, width)) and end.end() < len(text):
-        return f"{text[: end.end()]} …"
+    for end in _SENTENCE_END.finditer(text, SHORTEST_LEAD, width) if lead else ():
+        if end.end() < len(text) and _is_closed(text[: end.end()]):
+            return f"{text[: end.end()]} …"
     if len(text) <= width:
         return text
-    space = text.rfind(" ", width * 2 // 3, width)
-    return f"{text[: width if space < 0 else space]}…"
+    spaces = (i for i in range(width, width // 2, -1) if text[i] == " " and _is_closed(text[:i]))
+    return f"{text[: next(spaces, width)]}…"
+
+
+def _is_closed(start: str) -> bool:
+    return start.count("`") % 2 == start.count("**") % 2 == 0
 
 
 def inert(line: str) -> str:

@@ -61,7 +61,7 @@ def brief(
     """
     path = None if out == "-" else briefing_path() if out is None else Path(out)
 
-    def work(memory: Memory) -> list[Part]:
+    def work(memory: Memory) -> tuple[list[Part], tuple[Diagnostic, ...]]:
         if not memory.timeline:
             raise memory.empty()
         if path:
@@ -70,15 +70,16 @@ def brief(
         if not any(map(memory.records, memory.record_types)) and not memory.model.briefing:
             hint = "`graphmodel read FILE` shows why a handoff gives none"
             raise error(Code.NO_GRAPH, "the handoffs in the graph hold no records", None, hint)
-        return parts
+        return parts, memory.warnings()
 
-    parts = recall(target, Scope(project=project, min_confidence=min_confidence), mask, work)
+    scope = Scope(project=project, min_confidence=min_confidence)
+    parts, warnings = recall(target, scope, mask, work)
     text = _compose(parts, max_chars)
     if path:
         publish(path, text)
     sections = [section for part in parts for section in part.sections]
     shown = sum(len(section.chosen) for section in sections)
-    return Briefing(text, path, shown, sum(section.total for section in sections) - shown)
+    return Briefing(text, path, shown, sum(section.total for section in sections) - shown, warnings)
 
 
 def _compose(parts: list[Part], max_chars: int) -> str:

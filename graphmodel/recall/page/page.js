@@ -86,9 +86,9 @@ function marked(text) {
   }
 }
 function prose(text) {
-  return text.split(/(`[^`\n]+`|\*\*[^*`\n]+\*\*)/).map((part, i) => {
+  return text.split(/(`[^`\n]+`|\*\*[^*]+\*\*)/).map((part, i) => {
     if (i % 2 === 0) return marked(part);
-    return part[0] === "`" ? html("code", {}, marked(part.slice(1, -1))) : html("strong", {}, marked(part.slice(2, -2)));
+    return part[0] === "`" ? html("code", {}, marked(part.slice(1, -1))) : html("strong", {}, prose(part.slice(2, -2)));
   });
 }
 function dot(type, past) { return html("span", { class: classes("dot", type.colour, past && "past") }); }
@@ -102,9 +102,9 @@ function recurrence({ count, first, newest }) {
 function row(record, remark) {
   const { handoff } = record;
   const facts = [
-    remark, projects.length > 1 && !state.project && handoff.project, cite(handoff.name, record.line),
+    projects.length > 1 && !state.project && handoff.project, cite(handoff.name, record.line),
     (record === record.lesson.newest && recurrence(record.lesson)) || day(handoff.date),
-    record.dropped && `dropped in ${record.dropped}`,
+    record.dropped && `dropped in ${record.dropped}`, remark,
   ];
   return html("button", { class: classes("row", record.past && "past", record === state.chosen && "chosen"), onclick: () => choose(record) },
     dot(record.type, record.past),

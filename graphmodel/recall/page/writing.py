@@ -41,22 +41,22 @@ def view(
     """Make a page that needs no network and write it to `out`; for "-", nowhere."""
     path = None if out == "-" else Path(out)
 
-    def work(memory: Memory) -> Json:
+    def work(memory: Memory) -> tuple[Json, tuple[Diagnostic, ...]]:
         if not memory.timeline:
             raise memory.empty()
         if path:
             check_destination(path, memory)
-        return contents(memory)
+        return contents(memory), memory.warnings()
 
     scope = Scope(project=project, since=since, min_confidence=min_confidence)
-    graph = recall(target, scope, mask, work)
+    graph, warnings = recall(target, scope, mask, work)
     if not graph["handoffs"]:
         message = f"no handoff is dated {since} or later"
         raise error(Code.NO_HANDOFFS, message, None, "give an earlier `--since`")
     html = _html(graph)
     if path:
         publish(path, html)
-    return Page(html, path, len(graph["handoffs"]), len(graph["records"]))
+    return Page(html, path, len(graph["handoffs"]), len(graph["records"]), warnings)
 
 
 def _html(graph: Json) -> str:
