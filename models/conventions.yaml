@@ -2,26 +2,29 @@
 #
 # Phrases are compared without case, accents, apostrophes, emoji, numbers or a plural `s`.
 # `names` must be a whole part of a heading, give or take `qualifiers`; `keywords` may stand anywhere
-# in it, and a `*` in one stands for up to three words. The languages only sort the lists: every
-# heading is tried against all of them.
+# in it, and a `*` inside one stands for up to three words. A `*` at one end ties the keyword to the
+# other end of the heading: that is a weak hint, tried last, and under `none` it only vetoes
+# another hint. The languages only sort the lists: every heading is tried against all of them.
 version: 1
 
 headings:
   decision:
     keywords:
       en: [decisions, decision log, design choices, architectural choices, technical choices,
-        rulings]
+        rulings, judgment calls, judgement calls, design calls, chosen approach, agreed approach]
       it: [decisioni, decisione, scelte progettuali, scelte tecniche, scelte architetturali]
       es: [decisiones]
       pt: [decisões, decisão]
-      fr: [choix techniques, choix d'architecture, choix de conception, arbitrages]
+      fr: [choix techniques, choix d'architecture, choix de conception, arbitrages, choix retenus]
       de: [Entscheidungen, Entscheidung, Designentscheidungen, Architekturentscheidungen, Beschlüsse]
-      zh: [决策, 決策, 决定, 决议, 技术选型, 已确定, 已拍板]
-      ja: [決定, 設計判断, 判断事項, 決めたこと, 決まったこと]
-      ko: [결정, 설계 판단]
+      zh: [决策, 決策, 决定, 决议, 技术选型, 已确定, 已拍板, 已定方案, 已确认的方案, 设计选择,
+        方案选择]
+      ja: [決定, 設計判断, 判断事項, 決めたこと, 決まったこと, 確定した, 判断メモ, 技術選定,
+        採用した方針]
+      ko: [결정, 설계 판단, 확정된, 정한 것, 합의된]
     names:
       en: [decided, what we decided, what was decided, choices, settled, agreed, ADRs,
-        design rationale, trade offs accepted, accepted trade offs]
+        design rationale, trade offs accepted, accepted trade offs, calls I made, locked in]
       it: [scelte, scelte fatte, deciso]
       es: [acuerdos, decidido]
       pt: [escolhas]
@@ -32,45 +35,58 @@ headings:
       ko: [합의 사항, 확정 사항]
   durable_fact:
     keywords:
-      en: [what worked, what has worked, what went well, things that worked, approaches that worked,
-        successful approaches, learnings, lessons, learned, learnt, discoveries, gotchas, pitfalls,
-        caveats, watch out, important context, critical context, key context, essential context,
-        patterns discovered, discovered patterns, key findings, key insights, takeaways, footguns,
-        landmines, things to know, need to know, good to know, keep in mind, things to remember,
-        important notes, notes for next, notes for the next, context to remember, hard won,
-        sharp edges, worth knowing, non obvious, be aware, things that will bite,
-        important information, important details, context for next, context for the next,
-        context for resuming, context for the resuming,
-        key observations, tips for, advice for,
-        mistakes to avoid, important patterns, key patterns, codebase patterns, things to watch,
-        traps, should know, must know, next agent should know, next session should know, quirks,
-        insights, watchouts, bit us, bit me, will bite, that cost * time, don't forget, be careful,
-        patterns established, established patterns, patterns to follow, critical notes,
-        critical details, useful context, notes * future, notes * next session, notes * next agent,
-        context * next session, context * next agent, research findings, found out]
+      en: [what worked, what has worked, what went well, things that worked,
+        approaches that worked, successful approaches, learnings, lessons, learned, learnt,
+        discoveries, gotchas, pitfalls, caveats, watch out, important context, critical context,
+        key context, essential context, patterns discovered, discovered patterns, key findings,
+        key insights, takeaways, footguns, landmines, things to know, need to know, good to know,
+        keep in mind, things to remember, important notes, notes for next, notes for the next,
+        context to remember, hard won, sharp edges, worth knowing, non obvious, be aware,
+        things that will bite, important information, important details, context for next,
+        context for the next, context for resuming, context for the resuming, key observations,
+        tips for, advice for, mistakes to avoid, important patterns, key patterns,
+        codebase patterns, things to watch, traps, should know, must know, next agent should know,
+        next session should know, quirks, insights, watchouts, bit us, bit me, will bite,
+        that cost * time, don't forget, be careful, patterns established, established patterns,
+        patterns to follow, critical notes, critical details, useful context, notes * future,
+        notes * next session, notes * next agent, context * next session, context * next agent,
+        research findings, found out, what succeeded, successful patterns, what helped,
+        surprised me, surprised us, trip * up, tripped * up, easy to get wrong, important to know,
+        know before, things to note, worth remembering, worth noting, critical information,
+        verified facts, established facts, tribal knowledge, context * lost, context * need,
+        context to preserve, context worth, important * context, critical * context,
+        important * notes, watch for, danger zones, notes for whoever, notes for resuming]
       it: [cosa ha funzionato, lezioni, context importante, contesto importante, scoperte, insidie,
         trappole, note importanti, da sapere, da ricordare, apprendimenti, imparato]
       es: [qué funcionó, lecciones, aprendizajes, contexto importante, contexto crítico, hallazgos,
-        descubrimientos, trampas, notas importantes, a tener en cuenta, aprendido]
+        descubrimientos, trampas, notas importantes, a tener en cuenta, aprendido, sí funcionó,
+        contexto * crítico, contexto clave, cosas a saber, notas * próximo agente,
+        notas * próxima sesión]
       pt: [o que funcionou, o que deu certo, lições, aprendizados, aprendizagens, descobertas,
-        armadilhas, pegadinhas, pontos de atenção, observações importantes]
-      fr: [ce qui a fonctionné, ce qui a marché, leçons, enseignements, apprentissages, découvertes,
-        contexte important, pièges, points d'attention, points de vigilance, à retenir, à savoir,
-        notes importantes]
+        armadilhas, pegadinhas, pontos de atenção, observações importantes, aprendemos,
+        contexto essencial, notas * próxima sessão]
+      fr: [ce qui a fonctionné, ce qui a marché, leçons, enseignements, apprentissages,
+        découvertes, contexte important, pièges, points d'attention, points de vigilance,
+        à retenir, à savoir, notes importantes, a appris, contexte clé]
       de: [was funktioniert hat, was hat funktioniert, Erkenntnisse, gelernt, wichtiger Kontext,
-        Fallstricke, Stolperfallen, Stolpersteine, wichtige Hinweise, gut zu wissen]
-      zh: [注意事项, 注意事項, 经验, 經驗, 教训, 教訓, 踩坑, 踩过的坑, 坑点, 陷阱, 关键发现, 重要发现, 重要上下文,
-        关键上下文, 重要背景, 有效的方法, 有效做法, 成功的方法, 的备注, 重要提醒, 重要提示,
-        重要信息, 重要資訊, 關鍵發現, 避坑, 已知坑, 的坑, 易错点, 关键事实]
-      ja: [うまくいったこと, 上手くいったこと, 学び, 学んだこと, 知見, 注意点, ハマり, 落とし穴, わかったこと, 分かったこと,
-        重要なコンテキスト, 重要な発見, 申し送り, 気づき]
-      ko: [주의사항, 주의할 점, 주의점, 유의사항, 배운 점, 배운 것, 교훈, 잘된 점, 잘 된 것, 성공한 접근, 중요 컨텍스트,
-        중요한 컨텍스트, 핵심 발견, 알게 된, 함정, 알아야 할, 알아둘, 학습한]
+        Fallstricke, Stolperfallen, Stolpersteine, wichtige Hinweise, gut zu wissen, zu beachten,
+        was gut lief, Wissenswertes, Hinweise * nächste]
+      zh: [注意事项, 注意事項, 经验, 經驗, 教训, 教訓, 踩坑, 踩过的坑, 坑点, 陷阱, 关键发现,
+        重要发现, 重要上下文, 关键上下文, 重要背景, 有效的方法, 有效做法, 成功的方法, 的备注,
+        重要提醒, 重要提示, 重要信息, 重要資訊, 關鍵發現, 避坑, 已知坑, 的坑, 易错点, 关键事实,
+        需要注意, 特别注意, 须知, 須知, 有效的方案, 成功的做法, 重要说明, 心得, 關鍵資訊]
+      ja: [うまくいったこと, 上手くいったこと, 学び, 学んだこと, 知見, 注意点, ハマり, 落とし穴,
+        わかったこと, 分かったこと, 重要なコンテキスト, 重要な発見, 申し送り, 気づき, 反省点,
+        重要な情報, 気をつける, 判明した, 覚えておく, 効果があった]
+      ko: [주의사항, 주의할 점, 주의점, 유의사항, 배운 점, 배운 것, 교훈, 잘된 점, 잘 된 것,
+        성공한 접근, 중요 컨텍스트, 중요한 컨텍스트, 핵심 발견, 알게 된, 함정, 알아야 할, 알아둘,
+        학습한, 중요 정보, 기억할, 조심할, 효과 있었던, 성공한 것, 잘 작동한, 인사이트]
     names:
       en: [worked, worked well, warnings, cautions, findings, insights, quirks, facts, tips,
-        reminders, remember, heads up, beware, critical knowledge, knowledge gained, surprises, anti patterns]
+        reminders, remember, heads up, beware, critical knowledge, knowledge gained, surprises,
+        anti patterns, knowledge to keep, hazards, what we know]
       it: [attenzione, avvertenze]
-      es: [advertencias, cuidado, ojo]
+      es: [advertencias, cuidado, ojo, precauciones]
       pt: [atenção, avisos, cuidados]
       fr: [attention, avertissements]
       de: [Achtung, Warnungen, Lehren, Fallen]
@@ -79,66 +95,84 @@ headings:
       ko: [주의, 발견, 발견 사항, 경고]
   next_action:
     keywords:
-      en: [next steps, next actions, next tasks, next work, next moves, next priorities, action items,
-        what's next, what is next, what to do next, what comes next, up next, next up, do next,
-        remaining work, remaining tasks, remaining steps, remaining items, work remaining,
-        pending work, pending tasks, pending items, pending actions, outstanding work,
-        outstanding tasks, outstanding items, open tasks, open loops, open work, not yet done,
-        not done yet, what's left, what is left, what remains, what's remaining, left to do,
-        still to do, needs to be done, needs doing, needs to happen, unfinished, todos, follow ups,
-        followups, loose ends, incomplete work, work left,
-        was not done, is not done, isn't done, wasn't done, not yet implemented, needs to be built,
-        next session should, next agent should, to be done, what to work on, follow up,
-        tasks remaining, items remaining, steps remaining, remaining from, remaining plan,
-        remaining actions, remaining implementation, remaining features, left undone,
-        next * steps, next * actions, next * tasks, next * priorities, next * work,
-        remaining * work, remaining * tasks, remaining * steps, remaining * items, pending * tasks,
-        pending * work, pending * items, outstanding * work, what to * next, things to * next,
-        where to * next, what * is not done, what * still needs, what's * missing, what is * missing,
-        what is not here, still to build, not yet built, not built yet, not implemented yet,
-        needs to be completed, incomplete tasks, uncompleted, follow on work, left for next,
-        remaining before, remaining for, remaining to, open items, actions required,
-        required actions, checklist * next session, tasks * next session, plan * next session,
-        priorities * next session, goals * next session, work * next session, start * next session,
-        next session * checklist, next session * focus, next session * start]
-      it: [prossimi passi, prossimo passo, prossime azioni, prossima azione, prossimi step, prossime mosse,
-        passi successivi, da fare, lavoro rimanente, cosa resta, cosa manca]
-      es: [próximos pasos, siguientes pasos, próximas acciones, tareas pendientes, trabajo pendiente,
-        por hacer, qué falta, qué queda, qué hacer,
-        qué sigue, pasos siguientes, próximas tareas]
+      en: [next steps, next actions, next tasks, next work, next moves, next priorities,
+        action items, what's next, what is next, what to do next, what comes next, up next,
+        next up, do next, remaining work, remaining tasks, remaining steps, remaining items,
+        work remaining, pending work, pending tasks, pending items, pending actions,
+        outstanding work, outstanding tasks, outstanding items, open tasks, open loops, open work,
+        not yet done, not done yet, what's left, what is left, what remains, what's remaining,
+        left to do, still to do, needs to be done, needs doing, needs to happen, unfinished, todos,
+        follow ups, followups, loose ends, incomplete work, work left, was not done, is not done,
+        isn't done, wasn't done, not yet implemented, needs to be built, next session should,
+        next agent should, to be done, what to work on, follow up, tasks remaining,
+        items remaining, steps remaining, remaining from, remaining plan, remaining actions,
+        remaining implementation, remaining features, left undone, next * steps, next * actions,
+        next * tasks, next * priorities, next * work, remaining * work, remaining * tasks,
+        remaining * steps, remaining * items, pending * tasks, pending * work, pending * items,
+        outstanding * work, what to * next, things to * next, where to * next, what * is not done,
+        what * still needs, what's * missing, what is * missing, what is not here, still to build,
+        not yet built, not built yet, not implemented yet, needs to be completed, incomplete tasks,
+        uncompleted, follow on work, left for next, remaining before, remaining for, remaining to,
+        open items, actions required, required actions, checklist * next session,
+        tasks * next session, plan * next session, priorities * next session, goals * next session,
+        work * next session, start * next session, next session * checklist, next session * focus,
+        next session * start, next *, remaining *, pending *, outstanding *, "* remaining",
+        "* outstanding", "* next", first * next session, tasks * next agent, work not complete,
+        not finished, didn't complete, didn't finish, did not finish, continuation plan,
+        action plan, where we're going, where to go from, if you pick this up, path forward,
+        way forward, planned work, work queue, first thing to do, do first, do this first,
+        what to do now, steps required, yet to do, still missing, still outstanding, "* open",
+        plan from here]
+      it: [prossimi passi, prossimo passo, prossime azioni, prossima azione, prossimi step,
+        prossime mosse, passi successivi, da fare, lavoro rimanente, cosa resta, cosa manca,
+        prossime *, prossimo *, "* rimanenti"]
+      es: [próximos pasos, siguientes pasos, próximas acciones, tareas pendientes,
+        trabajo pendiente, por hacer, qué falta, qué queda, qué hacer, qué sigue, pasos siguientes,
+        próximas tareas, próximo *, próxima *, siguiente *, pendientes *, "* pendientes",
+        trabajo restante, sin terminar]
       pt: [próximos passos, próximas ações, próxima ação, próximas etapas, pendências, a fazer,
-        tarefas pendentes, trabalho restante, não foi feito, próximas tarefas]
+        tarefas pendentes, trabalho restante, não foi feito, próximas tarefas, "* pendentes",
+        "* restantes", itens em aberto]
       fr: [prochaines étapes, prochaines actions, étapes suivantes, à faire, travail restant,
-        tâches restantes, ce qui reste, prochaines tâches]
-      de: [nächste Schritte, nächster Schritt, nächsten Schritte, offene Aufgaben, nächste Aufgaben,
-        zu tun, zu erledigen, verbleibende Arbeit, verbleibende Aufgaben, als Nächstes,
-        was * fehlt]
-      zh: [下一步, 待办, 待辦, 后续步骤, 後續步驟, 后续工作, 後續工作, 后续任务, 后续计划, 后续建议, 剩余工作, 剩余任务,
-        未完成, 待完成, 接下来, 接下來, 剩餘工作, 剩餘任務, 下次继续, 遗留任务, 待实现, 下一阶段]
-      ja: [次のステップ, 次のアクション, 次にやる, 次やる, 次回やる, 次のタスク, 次の作業, 次の一手, 次にすべき, 残タスク, 残作業,
-        残りのタスク, 残りの作業, 残課題, 未完了, やること, やるべきこと, ネクストアクション, ネクストステップ,
-        次回の作業, 次回のタスク, 残っている作業]
-      ko: [다음 단계, 다음 작업, 다음 스텝, 다음 액션, 할 일, 남은 작업, 남은 일, 잔여 작업, 후속 작업, 미완료, 해야 할, 후속 조치,
-        다음에 할, 남은 과제, 향후 작업, 다음 우선순위, 진행 예정]
+        tâches restantes, ce qui reste, prochaines tâches, prochaine *, prochain *, qu'il reste,
+        tâches en attente, actions à mener, suite à donner, non commencé, non terminé]
+      de: [nächste Schritte, nächster Schritt, nächsten Schritte, offene Aufgaben,
+        nächste Aufgaben, zu tun, zu erledigen, verbleibende Arbeit, verbleibende Aufgaben,
+        als Nächstes, was * fehlt, nächste *, offene To-dos, offene Arbeiten, was * offen,
+        nicht erledigt, weiteres Vorgehen, wie * weiter]
+      zh: [下一步, 待办, 待辦, 后续步骤, 後續步驟, 后续工作, 後續工作, 后续任务, 后续计划,
+        后续建议, 剩余工作, 剩余任务, 未完成, 待完成, 接下来, 接下來, 剩餘工作, 剩餘任務, 下次继续,
+        遗留任务, 待实现, 下一阶段, 后续*, 後續*, 下一*, 下次*, 剩余*, 剩餘*, 下階段, 还没做,
+        待跟进, 待开发, 遗留工作, 未竟, 接手*第一步]
+      ja: [次のステップ, 次のアクション, 次にやる, 次やる, 次回やる, 次のタスク, 次の作業,
+        次の一手, 次にすべき, 残タスク, 残作業, 残りのタスク, 残りの作業, 残課題, 未完了, やること,
+        やるべきこと, ネクストアクション, ネクストステップ, 次回の作業, 次回のタスク,
+        残っている作業, 次の*, 今後の*, 残りの*, 積み残し, 残っていること]
+      ko: [다음 단계, 다음 작업, 다음 스텝, 다음 액션, 할 일, 남은 작업, 남은 일, 잔여 작업,
+        후속 작업, 미완료, 해야 할, 후속 조치, 다음에 할, 남은 과제, 향후 작업, 다음 우선순위,
+        진행 예정, 다음 *, 남은 *, 향후 *, 이어서 할, 앞으로 할]
     names:
       en: [next, pending, remaining, outstanding, to do, to do list, not done, not started,
         not yet started, open items, still open, incomplete, upcoming, upcoming work, next session,
         next session priorities, next session tasks, next session plan, next session goals,
-        next time, next phase, next slice, next milestone, actions, priorities, first action, first move,
-        still needed, still pending, open threads, remaining phases, remaining todo, next goal,
-        remaining issues, pending verification, next priority, next objective,
-        left, future work, future steps, future enhancements, future improvements, next iteration,
+        next time, next phase, next slice, next milestone, actions, priorities, first action,
+        first move, still needed, still pending, open threads, remaining phases, remaining todo,
+        next goal, remaining issues, pending verification, next priority, next objective, left,
+        future work, future steps, future enhancements, future improvements, next iteration,
         next sprint, next stage, next experiments, next command, top priorities, priority tasks,
         remaining gaps, remaining polish, not implemented, your task, what you need to do,
-        where to pick up, pick up here]
+        where to pick up, pick up here, to finish, to go live, owner actions, user actions,
+        manual steps, priority queue, plan from here, instructions for next agent]
       it: [in sospeso, rimanente, prossima sessione]
-      es: [pendientes, próxima sesión, siguiente, falta]
-      pt: [pendentes, próxima sessão, próximo, restante]
-      fr: [en attente, restant, suite, prochaine session, ensuite]
-      de: [offen, noch offen, offene Punkte, ausstehend, nächste Session, nächste Sitzung]
-      zh: [后续, 後續, 待处理, 待處理, 待做, 剩余, 后续事项, 遗留事项, 下次会话]
-      ja: [次回, 次, 残り, 未着手, 未対応, 残件, 今後の予定, 今後の作業]
-      ko: [다음, 다음 세션, 남은 것, 대기 중, 향후 계획]
+      es: [pendientes, próxima sesión, siguiente, falta, para la próxima sesión]
+      pt: [pendentes, próxima sessão, próximo, restante, em aberto]
+      fr: [en attente, restant, suite, prochaine session, ensuite, reste,
+        pour la prochaine session]
+      de: [offen, noch offen, offene Punkte, ausstehend, nächste Session, nächste Sitzung,
+        offene Themen]
+      zh: [后续, 後續, 待处理, 待處理, 待做, 剩余, 后续事项, 遗留事项, 下次会话, 未做]
+      ja: [次回, 次, 残り, 未着手, 未対応, 残件, 今後の予定, 今後の作業, 未実装, 未実施]
+      ko: [다음, 다음 세션, 남은 것, 대기 중, 향후 계획, 미구현, 다음 할 일]
   failure:
     keywords:
       en: [didn't work, did not work, hasn't worked, what failed, failed approaches,
@@ -146,30 +180,40 @@ headings:
         tried and failed, tried and rejected, abandoned approaches, rejected approaches,
         unsuccessful, false starts, don't repeat, do not repeat, do not retry, don't retry,
         failed paths, ruled out, tried that didn't, tried but, things that broke, wrong turns,
-        has not worked, things that don't work, that don't work, that do not work, failed ideas, failed hypotheses,
-        failed fixes, failed * approaches, failed * attempts, tried * abandoned, tried * discarded,
-        approaches * rejected, approaches * abandoned, discarded approaches, not to retry,
-        not to repeat, negative results, disproven, disproved]
-      it: [non ha funzionato, tentativi falliti, approcci falliti, vicoli ciechi, fallimenti]
+        has not worked, things that don't work, that don't work, that do not work, failed ideas,
+        failed hypotheses, failed fixes, failed * approaches, failed * attempts, tried * abandoned,
+        tried * discarded, approaches * rejected, approaches * abandoned, discarded approaches,
+        not to retry, not to repeat, negative results, disproven, disproved, didn't pan out,
+        didn't help, didn't go well, went badly, blind alleys, red herrings, failed strategies,
+        failed solutions, failed tries, rejected ideas, reverted experiments, approaches to avoid,
+        do not try, don't try]
+      it: [non ha funzionato, tentativi falliti, approcci falliti, vicoli ciechi, fallimenti,
+        non ripetere]
       es: [no funcionó, intentos fallidos, enfoques fallidos, callejones sin salida, qué falló,
-        que fallaron, lo que no funciona]
+        que fallaron, lo que no funciona, no repetir, intentos descartados, enfoques descartados]
       pt: [não funcionou, não deu certo, tentativas falhas, abordagens falhas, que falharam,
-        o que falhou, becos sem saída, tentativas fracassadas]
+        o que falhou, becos sem saída, tentativas fracassadas, tentativas sem sucesso]
       fr: [n'a pas fonctionné, n'a pas marché, a échoué, ont échoué, échecs, impasses,
-        approches échouées, tentatives échouées, fausses pistes]
+        approches échouées, tentatives échouées, fausses pistes, ne pas refaire, infructueux,
+        pistes abandonnées]
       de: [nicht funktioniert, nicht geklappt, Fehlversuche, gescheiterte Ansätze, Sackgassen,
-        fehlgeschlagene Ansätze, fehlgeschlagene Versuche, gescheiterte Versuche, Fehlschläge]
-      zh: [失败的尝试, 失败尝试, 失败的方案, 失败方案, 失败的方法, 失败经验, 失敗的嘗試, 无效的方法, 无效尝试, 行不通, 走不通,
-        弯路, 死胡同, 没有奏效, 未奏效, 试过*失败, 试过*无效, 已排除]
-      ja: [うまくいかなかった, 上手くいかなかった, 失敗したこと, 失敗したアプローチ, 失敗した試み, 失敗した方法, ダメだった,
-        行き止まり]
-      ko: [실패한 접근, 실패한 시도, 실패한 것, 실패한 방법, 안 된 것, 안 됐던, 작동하지 않은, 막다른, 시행착오]
+        fehlgeschlagene Ansätze, fehlgeschlagene Versuche, gescheiterte Versuche, Fehlschläge,
+        verworfene Ansätze, nicht wiederholen, Irrwege, was nicht ging]
+      zh: [失败的尝试, 失败尝试, 失败的方案, 失败方案, 失败的方法, 失败经验, 失敗的嘗試,
+        无效的方法, 无效尝试, 行不通, 走不通, 弯路, 死胡同, 没有奏效, 未奏效, 试过*失败, 试过*无效,
+        已排除, 失败的路径, 失敗的方法, 不可行的, 否决*方案, 放弃的方案, 无效方案, 不要再试,
+        不要重复, 没成功, 试过*没用]
+      ja: [うまくいかなかった, 上手くいかなかった, 失敗したこと, 失敗したアプローチ, 失敗した試み,
+        失敗した方法, ダメだった, 行き止まり, 試したが, 駄目だった, 効果がなかった, 却下した]
+      ko: [실패한 접근, 실패한 시도, 실패한 것, 실패한 방법, 안 된 것, 안 됐던, 작동하지 않은,
+        막다른, 시행착오, 시도했지만, 시도했으나, 효과 없었던, 실패했던, 폐기한 접근, 통하지 않은]
     names:
-      en: [failed, failures, mistakes, what doesn't work, what does not work, missteps,
-        what broke, tried and abandoned, tried and discarded, approaches tried and discarded]
+      en: [failed, failures, mistakes, what doesn't work, what does not work, missteps, what broke,
+        tried and abandoned, tried and discarded, approaches tried and discarded, what didn't,
+        abandoned]
       it: [fallito, errori commessi]
       es: [fallos, fracasos]
-      pt: [falhas]
+      pt: [falhas, não repetir]
       fr: [erreurs commises]
       de: [gescheitert, fehlgeschlagen]
       zh: [失败, 失败记录]
@@ -202,18 +246,22 @@ headings:
       en: [questions, blockers, unresolved decisions, open decisions, pending decisions,
         decisions needed, decisions pending, decisions required, decisions to make,
         decisions to be made, decisions awaiting, decisions still open, outstanding decisions,
-        decision points, decisions for the user, decisions for you, decisions waiting, undecided, needs decision, needs a decision, awaiting decision, blocked on,
-        blocked by, blocking issues, unknowns]
+        decision points, decisions for the user, decisions for you, decisions waiting, undecided,
+        needs decision, needs a decision, awaiting decision, blocked on, blocked by,
+        blocking issues, unknowns, decisions * need, decisions to confirm, decisions not yet,
+        decisions left open]
       it: [domande, questioni aperte, decisioni aperte, decisioni da prendere, bloccanti, da decidere,
         decisioni in sospeso, punti aperti]
-      es: [preguntas, bloqueos, bloqueantes, bloqueadores, decisiones pendientes, decisiones abiertas,
-        dudas]
-      pt: [perguntas, questões, bloqueios, decisões pendentes, decisões em aberto, dúvidas]
+      es: [preguntas, bloqueos, bloqueantes, bloqueadores, decisiones pendientes,
+        decisiones abiertas, dudas, decisiones por tomar]
+      pt: [perguntas, questões, bloqueios, decisões pendentes, decisões em aberto, dúvidas,
+        decisões a tomar]
       fr: [blocages, bloquants, décisions en attente, décisions à prendre, points ouverts]
-      de: [Fragen, offene Entscheidungen, ausstehende Entscheidungen, Blockaden]
-      zh: [开放问题, 未决, 待决, 待确认, 待確認, 待定, 阻塞, 未解决的问题, 未解决问题, 疑问]
+      de: [Fragen, offene Entscheidungen, ausstehende Entscheidungen, Blockaden, zu entscheiden]
+      zh: [开放问题, 未决, 待决, 待确认, 待確認, 待定, 阻塞, 未解决的问题, 未解决问题, 疑问,
+        需要*决定, 待*决策, 待拍板]
       ja: [未解決, 未決, 未決定, ブロッカー, 質問, 要確認, 判断待ち, 決定待ち]
-      ko: [미해결, 미결정, 질문, 블로커, 차단 요소, 결정 필요, 결정 대기, 확인 필요]
+      ko: [미해결, 미결정, 질문, 블로커, 차단 요소, 결정 필요, 결정 대기, 확인 필요, 결정해야 할]
     names:
       en: [blocked, unresolved, open issues, unresolved issues, waiting on]
       it: [blocchi, bloccato]
@@ -227,7 +275,15 @@ headings:
         resolved questions, answered questions, previous next steps, definition of done,
         follow up prompt, completed action items, completed follow ups, completed next steps,
         decision engine, decision flow, learning path, todo app, files for next, commands for next,
-        to read next, quick start for next]
+        to read next, quick start for next, files *, "* files", "* commands", "* prompt",
+        "* risks", "* warnings", "* errors", "* limitations", next js *, next config *,
+        next auth *, known failures, previous action items, follow ups completed,
+        action items completed, decision gate, learning resources, migrations applied,
+        files * remaining, next session commands, todo api, lesson player, learning module,
+        insights page, insights dashboard]
+      zh: ["*命令", "*提示词", "*风险", 决策树, 经验值]
+      ja: ["*コマンド", "*プロンプト", 処理済み]
+      ko: ["* 프롬프트", "* 명령어"]
     names:
       en: [files, files modified, files changed, files touched, modified files, changed files,
         files created, relevant files, references, resources, related resources, links, artifacts,
@@ -347,6 +403,12 @@ groups:
 decision_labels: [Decision, Decided, Key decision, Design decision, Decisione, Decisão, Entscheidung,
   决定, 决策, 決定, 決策, 결정]
 
+# `**Next step:** …` is a next action where no heading of the file names any.
+action_labels: [Next, Next step, Next steps, Next action, Next actions, Next task, Next up, Up next,
+  Recommended next step, Recommended first action, Prossimo passo, Prossimi passi, Próximo paso,
+  Próximos pasos, Siguiente paso, Próximo passo, Próximos passos, Prochaine étape, Prochaine action,
+  Nächster Schritt, Nächste Schritte, 下一步, 次のステップ, 次にやること, 다음 단계, 다음 할 일]
+
 # `**Why:** …` goes on with the paragraph above it, or with an item that has an opening label.
 opening_labels: [Tried, Attempt, Attempted, Approach, Problem, Issue, Error, What, Tentativo, Problema,
   Intento, Tentativa, Problème, Versuch, 问题, 尝试, 問題, 문제, 시도]
@@ -370,7 +432,9 @@ placeholders:
   - '(?:all (?:\w+ ){0,3}(?:complete|completed|done)|everything (?:is done|worked))[.!]?(?:\s*$| no )'
   - '(?:\w+ ){1,3}(?:complete|completed|done|finished)(?: \w+)?[.!] no (?:\w+ ){0,2}(?:work|tasks|items|steps)(?: \w+)?\.?(?:\n|$)'
   - '\((?:to be )?(?:filled|fill in|empty)\b[^()]*\)[*_]*$'
-  - '(?<!\S)\[[^\[\]]*\]$'
+  - '(?<!\S)\[[^\[\]]*\](?: \| \[[^\[\]]*\])*$'
+  - '(?<!\S)\{[^{}":]*\}$'
+  - '(?<=[*_(])(?<!\*\*)(?:no|nenhuma?|ninguna?|aucune?|keine) [^*_()\n]{1,80}[*_)]{1,2}\.?$'
   - '\[[^\]\n]{1,80}\]: \S+$'
 
 # Regular expressions for the start of a next action, or of a table cell, that is already done.
@@ -384,9 +448,11 @@ metadata:
     專案, プロジェクト, 프로젝트]}
   # Where a handoff has several of a field's aliases, the one listed first wins.
   date: {type: date, aliases: [Data, Fecha, Datum, 日期, 日付, 日時, 날짜, 일시, Date/time, Date and time,
+    Data/hora, Fecha y hora, Session date/time, Date of handoff, Handed off,
     Handoff date, Session date, Timestamp, Created, Created at, Created on, Date created, Generated,
     Generated at, Generated on, Written, Written at, Written on, Saved, Saved at, Prepared, Creato,
-    Creado, Criado, Criado em, Gerado em, Créé, Créé le, Erstellt, 创建时间, 生成时间, 交接时间, 交接日期,
+    Creado, Criado, Criado em, Gerado em, Créé, Créé le, Écrit le,
+    Erstellt, 创建时间, 生成时间, 交接时间, 交接日期,
     作成日, 作成日時, 작성일, 작성 일시, 생성일, 작성, Time, When, As of, Stand, 时间, 時間, Updated,
     Updated at, Updated on, Last updated, Last update, Last modified, Paused at, Aggiornato,
     Ultimo aggiornamento, Actualizado, Última actualización, Atualizado, Atualizado em,
@@ -394,9 +460,11 @@ metadata:
     更新时间, 更新日期, 最后更新, 最後更新, 更新, 更新日, 更新日時, 最終更新, 最終更新日, 최종 업데이트,
     마지막 업데이트, 업데이트, 최종 갱신, 갱신]}
   continues: {aliases: [Continua da, Continues from, Continued from, Continuing from,
-    Continuation of, Follows on from, Picks up from, Previous handoff, Previous handoffs, Previous handover,
+    Continuation of, Builds on, Preceded by, Follows up on, Resumed from handoff,
+    Follows on from, Picks up from, Previous handoff, Previous handoffs, Previous handover,
     Prior handoff, Prev handoff, Parent handoff,
     Last handoff, Predecessor, Resumed from, Resumes, Continues, Follows, Previous, Prev, Parent,
+    Prior, Sesión anterior, Sessão anterior, 上一次交接, 前回のハンドオフ,
     Previous session, Prior session, Handoff precedente, Precedente, Continúa de, Continúa desde,
     Continuação de, Handoff anterior, Anterior, Suite de, Fait suite à, Précédent, Fortsetzung von,
     Vorgänger, Vorherige Übergabe, 上一份交接, 上一份, 上一个交接, 上次交接, 接续, 承接, 前回の引き継ぎ, 前回,

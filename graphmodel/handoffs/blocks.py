@@ -11,7 +11,7 @@ from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any
 
 from graphmodel.diagnostics import Code, GraphModelError, Span, error
@@ -91,7 +91,7 @@ class Markdown:
         if end == first.start:
             return pieces[0]
         fresh = first.kind is Kind.HEADING or first.start in self._code
-        outer = 1 if first.kind is Kind.ITEM else 0
+        outer = self._depths[first.start] if first.kind is Kind.ITEM else 0
         for number in range(first.start + 1, end + 1):
             line = self.lines[number]
             if number in self._code:
@@ -113,6 +113,17 @@ class Markdown:
                 pieces += "\n" if fresh or number in self._breaks else joint(pieces[-1], line), line
             fresh = number in self._rows
         return "".join(pieces).strip()
+
+    def nested(self, item: Block) -> list[Block]:
+        """The items one level inside a top-level one."""
+        starts = [n for n in range(item.start + 1, item.end + 1) if self._depths.get(n) == 2]
+        items = []
+        for start, following in pairwise([*starts, item.end + 1]):
+            end = next(
+                n for n in range(following - 1, 0, -1) if n == start or self.lines[n].strip()
+            )
+            items.append(self._item(start, end, item.quoted))
+        return items
 
     def number(self, item: Block) -> int | None:
         """That of an item in an ordered list."""

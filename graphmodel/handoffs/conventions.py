@@ -44,6 +44,7 @@ class Conventions:
     record_types: frozenset[str]
     vocabulary: Vocabulary
     decision_labels: frozenset[str]
+    action_labels: frozenset[str]
     opening_labels: frozenset[str]
     detail_labels: frozenset[str]
     placeholder: re.Pattern[str]
@@ -88,6 +89,7 @@ def _load(
         record_types=record_types,
         vocabulary=_vocabulary(headings),
         decision_labels=frozenset(map(key_of, data["decision_labels"])),
+        action_labels=frozenset(map(key_of, data["action_labels"])),
         opening_labels=frozenset(map(key_of, data["decision_labels"] + data["opening_labels"])),
         detail_labels=frozenset(map(key_of, data["detail_labels"])),
         placeholder=_any_of(data["placeholders"]),

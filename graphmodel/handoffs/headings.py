@@ -41,6 +41,7 @@ _YIELDING = {
 }
 _LONGEST_KEYWORD = 12
 _LONGEST_GAP = 3
+_LONGEST_EDGE = 4
 _MAX_HEADING = 300
 
 
@@ -52,6 +53,7 @@ class Meaning(NamedTuple):
     grouping: bool = False  # `Short term`, `High priority`
     ranked: bool = False  # it opens as a group does: `Tier 2: reliability`
     settled: bool = False  # it says that its work is finished or put off
+    hinted: bool = False  # only its first or last words point to the type: `Pending cleanup`
 
 
 def words(text: str) -> Words:
@@ -61,13 +63,16 @@ def words(text: str) -> Words:
 
 def phrase_words(phrase: str) -> Words:
     """As `words`, but a gap is kept: `next * steps`."""
+    if phrase.isascii() and phrase.replace(" ", "").isalpha():  # most are, and start-up reads all
+        return _singular(phrase.lower().split())
     head, gap, tail = phrase.partition(GAP)
     return (*words(head), GAP, *words(tail)) if gap else words(phrase)
 
 
 def fold(text: str) -> str:
-    if not text.isascii():
-        text = unicodedata.normalize("NFKD", text)
+    if text.isascii():
+        return text.lower().replace("(s)", "").replace("'", "")
+    text = unicodedata.normalize("NFKD", text)
     return unicodedata.normalize("NFC", _SILENT.sub("", text.casefold()))
 
 
@@ -104,9 +109,13 @@ class Vocabulary:
         self._settled = vetoes | dict.fromkeys(closed, NONE)
         self._postponed = vetoes
         self._keywords = {**keywords, **vetoes}
+        self._openers = {word for keyword in self._keywords for word in keyword[:1]}
         self._gapped: dict[str, list[tuple[Words, Words, str]]] = {}  # by their first word
+        self._edges: dict[Words, str] = {}  # `next *`, `* remaining`
         for keyword, type in keywords.items():
-            if GAP in keyword:
+            if GAP in keyword[:1] + keyword[-1:]:
+                self._edges[keyword] = type
+            elif GAP in keyword:
                 head, tail = keyword[: keyword.index(GAP)], keyword[keyword.index(GAP) + 1 :]
                 self._gapped.setdefault(head[0], []).append((head, tail, type))
         self._names = {**self._keywords, **self._settled, **names}
@@ -129,7 +138,8 @@ class Vocabulary:
             if (found := self._type_of(part, aside))
         ]
         if not typed:
-            return Meaning(None, False, False, enumerated, grouping, ranked)
+            hint = self._hint(parts)
+            return Meaning(hint, False, False, enumerated, grouping, ranked, hinted=bool(hint))
         _, _, type, named = typed[0]
         if type in _YIELDING:  # `Status and next steps`, `Constraints & gotchas`
             rivals = (t for t in typed if t[2] in _YIELDING[type] and not t[1])
@@ -143,6 +153,22 @@ class Vocabulary:
         opens = named and typed[0][0] == 0
         bare = opens and len(parts) == 1
         return Meaning(type, opens, bare, enumerated, grouping, ranked, settled)
+
+    def _hint(self, parts: list[tuple[Words, bool]]) -> str | None:
+        for part, aside in parts:
+            types = set() if aside else self._at_edges(self._trimmed(part))
+            if types and NONE not in types:
+                return min(types)
+        return None
+
+    def _at_edges(self, part: Words) -> set[str]:
+        sizes = range(1, min(len(part), _LONGEST_EDGE) + 1)
+        edges = [edge for n in sizes for edge in ((*part[:n], GAP), (GAP, *part[-n:]))]
+        return {self._edges[edge] for edge in self._edges.keys() & edges}
+
+    def _trimmed(self, part: Words) -> Words:
+        """`Suggested next slice` opens with `next`."""
+        return part[1:] if len(part) > 2 and part[:1] in self._qualifiers else part
 
     def _settles(self, part: Words, enumerated: bool) -> bool:
         """`Deferred to May` is put off, but `2. Fix deferred loading` is a step."""
@@ -172,11 +198,12 @@ class Vocabulary:
         """A keyword's type and the words around it. A veto wins, then the longest keyword."""
         found = [
             (type != NONE, -size, start, type)
-            for start in range(len(part))
+            for start, word in enumerate(part)
+            if word in self._openers
             for size in range(1, min(_LONGEST_KEYWORD, len(part) - start) + 1)
             if (type := self._keywords.get(part[start : start + size]))
         ]
-        found = found or [
+        found += [
             (type != NONE, start - end - len(tail), start, type)
             for start, word in enumerate(part)
             for head, tail, type in self._gapped.get(word, ())
@@ -201,11 +228,11 @@ class Vocabulary:
 
 
 def _words(folded: str) -> Words:
-    return tuple(
-        word[:-1] if len(word) > 3 and word[-1] == "s" else word
-        for word in _WORD.findall(folded)
-        if not word.isdigit()
-    )
+    return _singular(_WORD.findall(folded))
+
+
+def _singular(found: list[str]) -> Words:
+    return tuple([w[:-1] if w[-1] == "s" and len(w) > 3 else w for w in found if not w.isdigit()])
 
 
 def _unnumbered(heading: str) -> str:

@@ -10,6 +10,7 @@ from graphmodel.handoffs.blocks import Block, Kind, Markdown
 from graphmodel.handoffs.conventions import Conventions, key_of
 from graphmodel.handoffs.handoff import SkippedSection
 from graphmodel.handoffs.headings import HEADER, NONE, PROGRESS, is_enumerated
+from graphmodel.handoffs.markup import plain
 from graphmodel.handoffs.outline import Part
 
 _DECISION, _NEXT_ACTION = "decision", "next_action"
@@ -22,6 +23,7 @@ _COLONS = (":", "：")
 _TICKS = frozenset("xX✓✔")
 _LABEL = re.compile(r"([^:：`]{1,28})[:：]")
 _BOLD_LEAD = re.compile(r"\*\*([^*]{1,200})\*\*")
+_POINTER = re.compile(r"\([^()]*\)|\S+\.md\W*|\[[^\[\]]*\]\([^()]*\)")
 _SUBSTANCE = re.compile(r"[^\W_]")
 
 
@@ -41,6 +43,7 @@ def find_records(
 ) -> tuple[list[Entry], list[SkippedSection]]:
     finder = _Finder(markdown, conventions)
     finder.section(root, None, "")
+    finder.fall_back()
     finder.entries.sort(key=lambda entry: entry.first.start)
     return finder.entries, sorted(finder.skipped, key=lambda skipped: skipped.line)
 
@@ -51,6 +54,8 @@ class _Finder:
         self.conventions = conventions
         self.entries: list[Entry] = []
         self.skipped: list[SkippedSection] = []
+        self.headed: set[str] = set()  # the types that have a section
+        self.inline: list[tuple[Part, Entry]] = []  # what only a label in the text has typed
 
     def section(self, part: Part, type: str | None, title: str) -> None:
         """Read `part` as `type`, which the heading `title` gave to it or to a section above."""
@@ -58,6 +63,7 @@ class _Finder:
         if type is None or type in _NOT_TYPES:
             self.untyped(part, type)
         else:
+            self.headed.add(type)
             self.typed(part, type, title)
         if len(self.entries) == before and part.heading.start and (part.blocks or not part.parts):
             heading = part.heading
@@ -68,14 +74,24 @@ class _Finder:
         for block in part.blocks:
             if block.kind is not Kind.ITEM and block.kind is not Kind.PARAGRAPH:
                 continue
-            if self.label(block.lead) in self.conventions.decision_labels:
+            label = self.label(block.lead)
+            if label in self.conventions.decision_labels:
                 self.add(Entry(_DECISION, title, block, block.end))
             elif type == PROGRESS and block.box is not None:
                 self.add(Entry(_NEXT_ACTION, title, block, block.end))
+            elif type == NONE or block.box is not None:
+                continue
+            elif block.end > block.start and (listed := self.under_label(block)):
+                self.inline += [(part, entry) for entry in listed]
+            elif label in self.conventions.action_labels and self.says_more(block):
+                self.inline.append((part, Entry(_NEXT_ACTION, title, block, block.end)))
         for child in part.parts:
             own = child.meaning.type
             # Lower down, a keyword in a label, a numbered title or finished work is mere chance.
             doubtful = child.is_label or child.meaning.enumerated or type == NONE
+            doubtful = doubtful or (child.meaning.hinted and type != PROGRESS)
+            if child.meaning.hinted and child.is_label:
+                own = None
             if doubtful and part.heading.level > 1 and not child.meaning.named and own != NONE:
                 own = None
             if own is not None and own not in _NOT_TYPES and self.is_one_record(child):
@@ -84,6 +100,34 @@ class _Finder:
                 self.section(child, PROGRESS, title)
             else:
                 self.section(child, own, child.heading.lead)
+
+    def under_label(self, block: Block) -> list[Entry]:
+        """The items under one that serves as their heading: `- **Decisions:**`."""
+        lead = block.lead.rstrip()
+        if block.kind is not Kind.ITEM or len(lead) > 60 or not lead.endswith(("**", *_COLONS)):
+            return []
+        meaning = self.conventions.vocabulary.meaning(lead)
+        if not meaning.bare or meaning.type is None or meaning.type in _NOT_TYPES:
+            return []
+        title = plain(lead).rstrip(" :：")
+        return [Entry(meaning.type, title, item, item.end) for item in self.markdown.nested(block)]
+
+    def says_more(self, block: Block) -> bool:
+        """Whether a label has text after it that is no placeholder and no link to a handoff."""
+        rest = block.lead.replace("：", ":").partition(":")[2].strip("*_ ")
+        pointer = _POINTER.fullmatch(rest) or self.conventions.placeholder.match(rest)
+        return bool(_SUBSTANCE.search(rest)) and not pointer
+
+    def fall_back(self) -> None:
+        """Where a type has a section, a label elsewhere mostly repeats it or tells of the past."""
+        used = set()
+        for part, entry in self.inline:
+            before = len(self.entries)
+            if entry.type not in self.headed:
+                self.add(entry)
+            if len(self.entries) > before:
+                used.add(part.heading.start)
+        self.skipped = [skipped for skipped in self.skipped if skipped.line not in used]
 
     def typed(self, part: Part, type: str, title: str) -> None:
         blocks = _before_footer(part.blocks)

@@ -243,3 +243,9 @@ def test_an_opening_paragraph_needs_no_colon(read, line, metadata):
 )
 def test_other_places_of_a_header(read, body, metadata):
     assert read(f"# Handoff\n\n{body}\n").metadata == metadata
+
+
+@pytest.mark.parametrize("key", ["Builds on", "Preceded by", "Sesión anterior", "上一次交接"])
+def test_more_names_for_a_predecessor_and_a_date(read, key):
+    handoff = read(f"# Bakery\n- Data/hora: 2026-03-01 09:05\n- {key}: monday.md\n{BODY}")
+    assert handoff.metadata == {"date": "2026-03-01T09:05", "continues": "monday.md"}

@@ -218,3 +218,8 @@ def test_the_public_handoffs_are_read_as_labelled(public_handoffs):
         assert handoff.metadata.get("continues") == label["predecessor"]
         assert handoff.metadata.get("date", "").startswith(label["date"] or "")
     assert right / (right + wrong) >= 0.99
+
+
+def test_a_section_whose_label_gave_a_record_is_not_reported_as_skipped(read):
+    handoff = read("## Goal\nBread\n## Summary\n**Next step:** light the oven\n")
+    assert [skipped.line for skipped in handoff.skipped] == [1]
