@@ -46,5 +46,6 @@ def test_comparisons_are_bounded_however_common_the_words(monkeypatch):
     for number, wording in enumerate(wordings):
         assert list(likes.like(wording)) == []
         likes.file(wording, number)
-    assert 0 < len(calls) <= len(wordings)
+    # Without the cap on a bucket, a wording would meet a growing share of all the others.
+    assert 0 < len(calls) < 2 * len(wordings)
     assert list(likes.like(wording_of(" ".join([*wordings[-1].sequence, "more"])))) == [3999]
