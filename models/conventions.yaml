@@ -290,7 +290,8 @@ headings:
         assumptions, environment state, recent commits, verification commands, commands,
         useful commands, quick start, how to resume, how to run, resume prompt, failing tests,
         files to touch, files to modify, files to change, files to create, files to read,
-        files involved, success criteria, next session prompt]
+        files involved, success criteria, next session prompt, estimated effort, effort estimate,
+        estimated time, time estimate]
       it: [file modificati, riferimenti]
       es: [archivos modificados, referencias]
       pt: [arquivos modificados]

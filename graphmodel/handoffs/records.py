@@ -299,6 +299,8 @@ class _Finder:
 
     def is_item(self, part: Part) -> bool | None:
         meaning = part.meaning
+        if meaning.grouping and _is_long(part.heading.lead) and self.has_details(part):
+            return True  # `Critical: the oven trips the fuse`, above its `**Fix:** …`
         if meaning.grouping or (part.is_label and self.is_detail(part.heading.lead + ":")):
             return False
         if meaning.ranked and _only_lists(part) and not self.has_details(part):
@@ -403,10 +405,14 @@ def _introduces(block: Block, following: Block) -> bool:
     return block.lead.endswith(_COLONS) and len(block.lead) <= 60 and block.lead[0] != "*"
 
 
+def _is_long(heading: str) -> bool:
+    title = heading.partition(" (")[0]
+    return not title.endswith(_COLONS) and len(title.split()) >= _CLAIM_WORDS
+
+
 def _is_claim(part: Part) -> bool:
     """A heading as long as a sentence says something itself, and plain items only back it up."""
-    title = part.heading.lead.partition(" (")[0]
-    if title.endswith(_COLONS) or len(title.split()) < _CLAIM_WORDS:
+    if not _is_long(part.heading.lead):
         return False
     return not any(block.kind is Kind.ROW or _BOLD_LEAD.match(block.lead) for block in part.blocks)
 
