@@ -29,7 +29,7 @@ class Code(Enum):
     UNDECLARED_RELATIONSHIP = "M013", 1, "A relationship is used but not declared."
     UNDECLARED_NAME = "M014", 1, "A metadata field, record type, rule or query does not exist."
     UNUSED_TYPE = "M015", 1, "No rule makes a declared node type or relationship."
-    DUPLICATE_RULE = "M016", 1, "Two rules do the same work, or two types have the same labels."
+    DUPLICATE_RULE = "M016", 1, "Two rules, label sets, headings or aliases are the same."
     BAD_IDENTITY = "M017", 1, "A node type's `identity` does not fit its `key` or its rule."
     EDGE_MISFIT = "M018", 1, "A rule's edge does not allow the ends that the rule gives it."
     RULE_CYCLE = "M019", 1, "`from_rule` leads back to the rule itself."
@@ -181,9 +181,14 @@ def warning(
 
 def suggest(word: str, known: Iterable[str]) -> str:
     """A hint for a name that is not among `known`: the nearest one, or the choices."""
+    names = sorted(known)
+    if meant := nearest(word, names):
+        return f"did you mean `{meant}`?"
+    return f"choose from: {', '.join(names)}" if names else "none is declared"
+
+
+def nearest(word: str, known: Iterable[str]) -> str | None:
     from difflib import get_close_matches
 
     by_folded = {name.casefold(): name for name in sorted(known)}
-    if close := get_close_matches(word.casefold(), by_folded, n=1):
-        return f"did you mean `{by_folded[close[0]]}`?"
-    return f"choose from: {', '.join(by_folded.values())}" if by_folded else "none is declared"
+    return next((by_folded[name] for name in get_close_matches(word.casefold(), by_folded)), None)

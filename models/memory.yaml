@@ -73,34 +73,38 @@ rules:
   file_mentions:
     kind: pattern
     description: >-
-      A path that ends in a known file type, with or without backticks and a `:227-232` suffix.
-      A file type is what tells `src/main.py` from `origin/master` and `os.path`.
+      A path that ends in a file type, with or without a `:227-232` suffix. The file type is what
+      tells `src/main.py` from `origin/master` and `os.path`. Outside backticks it must be a known one.
     sources: *text
-    # The first two alternatives use up URLs, globs and variables, so that their tails are not taken for files.
+    # The first line uses up URLs, globs and variables, so that their tails are not taken for files.
     regex: "[a-z]+://[^\\s<>`]+|(?:[*}>][./]|\\$\\w)[\\w./-]*|\
-      ((?:~?/)?(?:[\\w.@+-]+/)*(?:(?:[\\w][\\w.+-]*|\\.[\\w-][\\w.-]*)\\.(?:\
-      astro|bat|c|cc|cfg|cjs|clj|cmake|conf|cpp|cs|csproj|css|csv|dart|erl|ets|ex|exs|go|gradle|\
-      graphql|h|hpp|hs|html|ini|ipynb|java|jl|js|json|json5|jsonc|jsonl|jsx|kt|kts|less|lock|lua|\
-      md|mdx|mjs|ml|mod|nix|pdf|php|plist|png|prisma|proto|ps1|py|pyi|R|rb|Rmd|rs|rst|scala|scss|\
-      sh|sql|svelte|svg|swift|tex|tf|toml|ts|tsx|txt|vue|xml|yaml|yml|zig)|\
+      (?:`|\\]\\()(?P<quoted>(?:~?/)?(?:[\\pL\\pN_.@+\\[\\]()-]+/)+[\\pL\\pN_.+\\[\\]-]*\\.[a-z][a-z0-9]{0,7})\
+      (?:[:#][^`)\\s]*)?[`)]|\
+      (?P<bare>(?:~?/)?(?:[\\w\\p{Latin}.@+-]+/(?:[(\\[][\\w.-]+[)\\]]/)*)*\
+      (?:(?:[\\w\\p{Latin}][\\w\\p{Latin}.+-]*|\\.[\\w-][\\w.-]*)\\.(?:\
+      astro|bat|c|cc|cfg|cjs|clj|cmake|conf|cpp|cs|csproj|css|csv|dart|erl|ets|ex|exs|gif|go|gradle|\
+      graphql|h|hpp|hs|html|ini|ipynb|java|jl|jpeg|jpg|js|json|json5|jsonc|jsonl|jsx|kt|kts|less|lock|\
+      lua|md|mdx|mjs|ml|mod|nix|pdf|php|plist|png|prisma|proto|ps1|py|pyi|R|rb|Rmd|rs|rst|scala|scss|\
+      sh|sql|sqlite|svelte|svg|swift|tex|tf|toml|ts|tsx|txt|vue|wasm|webp|xml|yaml|yml|zig)|\
       Dockerfile|Makefile|\\.gitignore|\\.dockerignore))\\b(?P<more>[(/-]|\\.\\w)?"
-    group: 1
     when: >-
-      match.more == null and lower(value) not in
-      ['node.js', 'next.js', 'vue.js', 'react.js', 'd3.js', 'three.js', 'chart.js', 'express.js']
+      coalesce(match.quoted, match.bare) != null and match.more == null
+      and extract(value, '(?i)^(?:(?:node|next|nuxt|nest|vue|react|d3|three|chart|express)\.js|docs\.rs|(?:self|this|res|resp|response|req|request)\.(?:json|lock|c|h|ts|sql|html|mod))$') == null
     node: file
     props:
-      path: coalesce(extract(value, '^(?:\./)+(.+)'), value)
+      path: >-
+        coalesce(extract(coalesce(match.quoted, match.bare), '^(?:\.\.?/)+(.+)'),
+                 coalesce(match.quoted, match.bare))
     edge: MENTIONS
   issue_mentions:
     kind: pattern
-    description: "`#21`, `issue 21` or `PR 21`, but not `step #2` or a colour."
+    description: "`#21`, `issue 21` or `PR 21`, but not `step #2`, `colour #333` or `Issue 1:`."
     sources: *text
-    regex: "(?i)(?P<counted>\\b(?:step|session|sessione|item|task|entry|option|attempt|rule|phase|round|\
-      priority|s[0-9]+)[*:]* ?)?(?:(?:^|[\\s(\\[*,])#|\\b(?:issue|pr|pull request)[ -]?#?)\
-      (?P<number>[1-9][0-9]{0,4})\\b"
+    regex: "(?i)\\b(?:step|session|sessione|item|task|entry|option|attempt|rule|phase|round|priority|\
+      s[0-9]+|colou?r|background|fill)s?[*:]* ?#[0-9]+(?:, ?#[0-9]+)*|\\bissue [0-9]:|\
+      (?:(?:^|[\\s(\\[*,（])#|\\b(?:issue|pr|pull request)[ -]?#?)(?P<number>[1-9][0-9]{0,4})\\b"
     group: number
-    when: match.counted == null and int(value) != null
+    when: int(value) != null
     node: issue
     props:
       number: int(value)
@@ -110,10 +114,12 @@ rules:
     kind: pattern
     description: 7 to 12, or 40, hexadecimal digits, with a letter and a digit among them.
     sources: *text
-    regex: '(?:^|[\s`(\[@]|commit/|\.\.)(([0-9a-f]{7})(?:[0-9a-f]{33}|[0-9a-f]{0,5}))\b(?P<more>[-/]|\.\w)?'
+    regex: "(?:^|[\\s`(\\[@*：（]|(?i:commit|head)[/:=]|\\.\\.)\
+      (([0-9a-f]{7})(?:[0-9a-f]{33}|[0-9a-f]{0,5}))\\b(?P<more>[-/]|\\.\\w)?"
     group: 2
     when: >-
-      match.more == null and extract(match.1, '[a-f]') != null and extract(match.1, '[0-9]') != null
+      match.more == null and value != 'ed25519'
+      and extract(match.1, '[a-f]') != null and extract(match.1, '[0-9]') != null
     node: commit
     props:
       sha: value
@@ -122,7 +128,8 @@ rules:
     kind: pattern
     description: A URL with a user name or password is left out.
     sources: *text
-    regex: 'https?://[^\s<>`"''()\[\]|，。）]*[^\s<>`"''()\[\]|，。）.,;:!?*_]'
+    regex: "https?://(?:[^\\s<>`\"'()\\[\\]|，。）]|\\([\\w.-]+\\))*\
+      (?:[^\\s<>`\"'()\\[\\]|，。）.,;:!?*_]|\\([\\w.-]+\\))"
     when: extract(value, '^https?://[^/]*@') == null
     node: url
     props:

@@ -22,8 +22,6 @@ def sync(parser: Parser) -> Run:
     parser.add_argument(
         "paths", nargs="+", metavar="ROOT", help="a project, handoff folder or file"
     )
-    help = "read each committed revision of a rolling file; the graph remembers the choice"
-    parser.add_argument("--git-history", action=BooleanOptionalAction, help=help)
     help = "also remove collections whose folder is empty or missing"
     parser.add_argument("--prune", action="store_true", help=help)
     parser.add_argument(
@@ -31,12 +29,11 @@ def sync(parser: Parser) -> Run:
     )
     help = "how often `--watch` looks (default: 1)"
     parser.add_argument("--interval", type=options.seconds, default=1, metavar="SECONDS", help=help)
-    parser.add_argument("--headers", action="store_true", help="accepted; always on for Markdown")
     _add_write(parser)
 
     def run(args: Args) -> None:
         def once() -> graphmodel.WriteResult:
-            return _call(graphmodel.sync, args, git_history=args.git_history, prune=args.prune)
+            return _call(graphmodel.sync, args, prune=args.prune)
 
         if not args.watch:
             print_result(once(), args.json)
@@ -44,9 +41,8 @@ def sync(parser: Parser) -> Run:
         from graphmodel.workflows.watching import watch
 
         signal.signal(signal.SIGTERM, signal.default_int_handler)
-        also = [file for file in (args.model, args.plan) if file]
         try:
-            for outcome in watch(once, args.paths, also, args.interval):
+            for outcome in watch(once, args.paths, args.model, args.plan, args.interval):
                 if isinstance(outcome, GraphModelError):
                     terminal.report(outcome.diagnostics)
                 elif args.json:
@@ -102,7 +98,6 @@ def _supplying(parser: Parser, verb: Callable[[], Callable[..., graphmodel.Write
         ("markdown", "Markdown handoffs, found as by `sync`"),
     ):
         parser.add_argument(f"--{form}", action="store_true", help=f"read {what}, not sidecars")
-    parser.add_argument("--headers", action="store_true", help="accepted; always on for Markdown")
     _add_write(parser)
 
     def run(args: Args) -> None:
@@ -115,6 +110,9 @@ def _supplying(parser: Parser, verb: Callable[[], Callable[..., graphmodel.Write
 
 
 def _add_write(parser: Parser) -> None:
+    help = "read each committed revision of a rolling file; the graph remembers the choice"
+    parser.add_argument("--git-history", action=BooleanOptionalAction, help=help)
+    parser.add_argument("--headers", action="store_true", help="accepted; always on for Markdown")
     help = "commit N handoffs at a time, for input too large for one transaction"
     parser.add_argument("--batch", type=options.positive_int, metavar="N", help=help)
     options.add_write(parser)
@@ -129,6 +127,7 @@ def _call(
             target=options.target_of(args),
             model=args.model,
             plan=args.plan,
+            git_history=args.git_history,
             dry_run=args.dry_run,
             batch=args.batch,
             progress=progress,

@@ -48,6 +48,8 @@ def compile(parser: Parser) -> Run:
         plan = graphmodel.compile_model(args.model, engine=args.engine)
         if args.out == "-":
             sys.stdout.write(plan.to_json())
+        elif args.out == args.model or args.out.lower().endswith((".yaml", ".yml", ".md")):
+            parser.error(f"{args.out} is named like a model or a handoff; call the plan *.json")
         else:
             atomic.write(Path(args.out), plan.to_json().encode())
             terminal.note(

@@ -187,7 +187,9 @@ def _reads(dialect: Dialect) -> Iterator[Statement]:
         f"{handoffs}\nRETURN n.id, n._collection, n._folder, n._fingerprint, n._model, n._history",
     )
     yield _statement(
-        "read_histories", "read", f"{handoffs} AND n._history = true RETURN DISTINCT n._folder"
+        "read_histories",
+        "read",
+        f"{handoffs} AND n._history = true\nRETURN DISTINCT n._folder, n._collection",
     )
     yield _statement(
         "count_stale", "read", f"{handoffs} AND n._model <> $model RETURN count(n)", model="string"

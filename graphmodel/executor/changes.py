@@ -30,8 +30,9 @@ class Request:
     mode: Literal["update", "reconcile", "rebuild"] = "update"
     # Sidecars and facts promise that a predecessor exists; Markdown often names a deleted one.
     strict: bool = False
-    # Handoffs that a later batch supplies: a link to one of them is not missing.
-    expected: Collection[str] = ()
+    # For a batch, the handoffs of the whole request, which has been checked. A link to one of
+    # them is not missing, and a constraint may be broken until the other batches follow.
+    part_of: Collection[str] = ()
 
 
 class NodeUpdate(NamedTuple):

@@ -88,6 +88,8 @@ def check_constraints(
                 message = f"{violation.problem}, so a derived edge from {key[1]} was left out"
                 hint = "extract and import the whole collection's facts together"
                 changes.warnings.append(warning(Code.ANSWER_SET_ASIDE, message, None, hint))
+            elif request.part_of:
+                break
             else:
                 written = origins(type, (supplied.facts for supplied in request.supplied))
                 places = [written[pair] for pair in ours if pair in written]

@@ -217,8 +217,8 @@ class _Difference:
             self.changes.created_nodes.setdefault(type.id, {})[id] = props
             return True
         changes = changes_between(stored.props, props)
-        if "_written" in props and "_written" in stored.props and self.request.mode != "rebuild":
-            ours = stored.props["_written"]
+        ours = stored.props.get("_written")
+        if "_written" in props and isinstance(ours, list) and self.request.mode != "rebuild":
             changes = {
                 n: v for n, v in changes.items() if v is not None or n in ours or n[:1] == "_"
             }

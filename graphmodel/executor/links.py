@@ -33,17 +33,15 @@ class Links:
 
     def of_supplied(self, ledgers: Mapping[str, Ledger]) -> dict[EdgeKey, Props]:
         edges = self._resolve([k for it in ledgers.values() for k in (*it.links, *it.derived)])
-        self.check()
+        self._report_missing()
         return edges
 
-    def check(self) -> None:
-        """Report the links of supplied handoffs that end nowhere."""
-        self._look_up([link for each in self.request.supplied for link in each.facts.links])
+    def _report_missing(self) -> None:
         missing = [
             self._missing(link, supplied.facts.file)
             for supplied in self.request.supplied
             for link in supplied.facts.links
-            if not any(t in self.present or t in self.request.expected for t in link.targets)
+            if not any(t in self.present or t in self.request.part_of for t in link.targets)
         ]
         if errors := [diagnostic for diagnostic in missing if diagnostic.severity == "error"]:
             raise GraphModelError(errors)
@@ -95,8 +93,10 @@ class Links:
 
     def _missing(self, link: Link, file: str) -> Diagnostic:
         span = Span(file, link.lines[0] if link.lines else None)
-        message = f"{link.type} names `{link.reference}`, which is not in this collection"
+        message = (
+            f"{link.type} names `{link.reference}`, which is no other handoff of this collection"
+        )
         if self.request.strict and link.targets:
             hint = "supply that handoff too, or import it first; nothing was committed"
-            return Diagnostic(Code.STORED_CONFLICT, f"{message} or the graph", span, hint)
+            return Diagnostic(Code.STORED_CONFLICT, f"{message} or of the graph", span, hint)
         return warning(Code.MISSING_PREDECESSOR, message, span, "the edge appears when it does")

@@ -54,7 +54,8 @@ class Remembered:
         try:
             return irjson.decode(json.loads(self.ir_json))
         except (ValueError, TypeError):
-            raise ledger.damaged("the namespace's control node") from None
+            message = "the model stored in the namespace was changed and cannot be read"
+            raise error(Code.DAMAGED_GRAPH, message, None, "sync with `--model`") from None
 
 
 class Store:
@@ -72,23 +73,38 @@ class Store:
         self.run("lock")
 
     @cached_property
-    def remembered(self) -> Remembered | None:
+    def _control(self) -> Props:
         control: Props = next((row[0] for row in self.run("read_control")), {})
         version = control.get("_format", ledger.FORMAT_VERSION)
         if version != ledger.FORMAT_VERSION:
             message = f"{self.location} was written by a newer release (graph format {version})"
             raise error(Code.DAMAGED_GRAPH, message, None, "upgrade graphmodel")
-        if "_ir" not in control:
-            return None
-        return Remembered(control.get("_source", ""), control["_ir"])
+        return control
 
-    def remember(self, model: Remembered) -> None:
-        if model != self.remembered:
-            state = {
-                "_format": ledger.FORMAT_VERSION,
-                "_source": model.source,
-                "_ir": model.ir_json,
-            }
+    @cached_property
+    def remembered(self) -> Remembered | None:
+        if "_ir" not in self._control:
+            return None
+        return Remembered(str(self._control.get("_source", "")), self._control["_ir"])
+
+    def epoch(self, model_version: str) -> int:
+        """How often the model has changed, counting a change to this version.
+
+        A write under another model can alter what a handoff shares, so going back to an earlier
+        model must not make the old fingerprints good again.
+        """
+        epoch = self._control.get("_epoch")
+        return (epoch if type(epoch) is int else 0) + (self._control.get("_model") != model_version)
+
+    def remember(self, model: Remembered, model_version: str) -> None:
+        state = {
+            "_format": ledger.FORMAT_VERSION,
+            "_source": model.source,
+            "_ir": model.ir_json,
+            "_model": model_version,
+            "_epoch": self.epoch(model_version),
+        }
+        if not state.items() <= self._control.items():
             self.run("remember", state=state)
             self.transaction.changed = True
 
@@ -100,8 +116,9 @@ class Store:
     def handoffs(self) -> list[StoredHandoff]:
         return [] if self.empty else [StoredHandoff(*row) for row in self.run("read_handoffs")]
 
-    def history_folders(self) -> set[str]:
-        return set() if self.empty else {row[0] for row in self.run("read_histories")}
+    def histories(self) -> set[str]:
+        """The folder and the id of each collection that is read with its git history."""
+        return set() if self.empty else {key for row in self.run("read_histories") for key in row}
 
     def count_stale(self, model_version: str) -> int:
         return int(self.run("count_stale", model=model_version)[0][0])

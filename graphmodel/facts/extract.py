@@ -163,7 +163,8 @@ class Extractor:
         def scan(draft: _Draft, start: str, text: str, line: int, last: int | None) -> None:
             """A record's matches cite the record (`last` is set); a document's, their own line."""
             data, seen = text.encode(), 0
-            for count, draft.match in enumerate(regex.finditer(data)):
+            matches = (match for match in regex.finditer(data) if match.end() > match.start())
+            for count, draft.match in enumerate(matches):
                 if count == MAX_MATCHES:
                     message = f"rule {rule.id} matches more than {MAX_MATCHES:,} times in one text"
                     span = Span(draft.handoff.file, line)

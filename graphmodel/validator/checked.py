@@ -99,7 +99,7 @@ def _check_unused(model: Declarations) -> None:
         declared = model.names(section)
         made = {part[key] for part in parts if key in part}
         if made <= (model.record_types if section == "headings" else set(declared)):
-            for id in declared:
+            for id, _ in model.sound(section):
                 if id not in made and not (section == "headings" and is_built_in_record_type(id)):
                     message = f"no rule makes the {what} `{id}`"
                     model.source.report(Code.UNUSED_TYPE, message, (section, id), hint.format(id))

@@ -65,6 +65,7 @@ class Declarations:
                 for i, node in enumerate(relationship[end]):
                     self.is_node(node, ("relationships", id, end, i), f"relationship {id} {verb}")
         self._check_fields()
+        self._check_meanings()
         self._check_queries()
         self._check_briefing()
 
@@ -101,6 +102,20 @@ class Declarations:
                 path = ("metadata", name, "type")
                 self.source.report(Code.BAD_VALUE, "a list holds strings", path, "remove `type`")
 
+    def _check_meanings(self) -> None:
+        """A heading gives one record type, and a key one field."""
+        headings = [(type, ("headings", type), texts) for type, texts in self.sound("headings")]
+        aliases = [
+            (name, ("metadata", name, "aliases"), field.get("aliases", ()))
+            for name, field in self.sound("metadata")
+        ]
+        for lists, taken in ((headings, {}), (aliases, {_folded(f): f for f in self.fields})):
+            for owner, path, texts in lists:
+                for i, written in enumerate(texts):
+                    if (other := taken.setdefault(_folded(written), owner)) != owner:
+                        message = f"`{written}` already stands for `{other}`"
+                        self.source.report(Code.DUPLICATE_RULE, message, (*path, i), "remove one")
+
     def _check_queries(self) -> None:
         for name, query in self.sound("queries"):
             if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]*", name):
@@ -132,6 +147,10 @@ class Declarations:
 
 def is_built_in_record_type(name: str) -> bool:
     return name == NO_RECORDS or name in _conventions()["headings"]
+
+
+def _folded(text: str) -> str:
+    return " ".join(text.casefold().replace("_", " ").replace("-", " ").split())
 
 
 @cache

@@ -62,10 +62,7 @@ class Typer:
         self.present = {_shape(term) for term in present}
 
     def term(self, syntax: Syntax) -> Term:
-        term = self._term(syntax)
-        if term.type.nullable and term.type.base != "null" and _shape(term) in self.present:
-            return term._replace(type=Type(term.type.base))
-        return term
+        return _narrowed(self._term(syntax), self.present)
 
     def _term(self, syntax: Syntax) -> Term:
         if syntax.op == "const":
@@ -78,6 +75,9 @@ class Typer:
                 )
             return Term("name", self.names[name], value=name)
         args = tuple(self.term(arg) for arg in syntax.args)
+        if syntax.value == "if" and len(args) == 3:
+            proven = {_shape(term) for term in not_null_when(args[0])}
+            args = args[0], _narrowed(args[1], proven), args[2]
         if syntax.op == "call":
             return _call(str(syntax.value), syntax, args)
         return Term(syntax.op, _operator(syntax, args), args)
@@ -93,6 +93,12 @@ class Typer:
         roots = sorted({n.partition(".")[0] + (".*" if "." in n else "") for n in self.names})
         quoted = "" if dot else f"; constant text needs quotes of its own: \"'{name}'\""
         return f"this rule offers {', '.join(roots)}{quoted}"
+
+
+def _narrowed(term: Term, present: set[object]) -> Term:
+    if present and term.type.nullable and term.type.base != "null" and _shape(term) in present:
+        return term._replace(type=Type(term.type.base))
+    return term
 
 
 def _shape(term: Term) -> object:

@@ -9,7 +9,13 @@ from graphmodel.diagnostics import Code, suggest
 from graphmodel.validator.declarations import Declarations
 from graphmodel.validator.expressions import STRING, Term, Type
 from graphmodel.validator.patterns import RegexError, groups_of
-from graphmodel.validator.scopes import RECORD_NAMES, Scope, document_names, item_type
+from graphmodel.validator.scopes import (
+    RECORD_NAMES,
+    RESERVED_PROPERTIES,
+    Scope,
+    document_names,
+    item_type,
+)
 from graphmodel.validator.shape import Json
 from graphmodel.validator.source import KeyPath
 
@@ -167,11 +173,18 @@ class RuleChecker:
             message = f"`{id}` cannot stand for both a {first} and a {role}"
             self.report(Code.BAD_IDENTITY, message, here, "declare a node type for each")
         self._agree(rule, path, "props", id)
-        for name in () if role else node.get("key", ()):
-            if name not in rule["props"]:
+        for i, name in enumerate(() if role else node.get("key", ())):
+            at_key, inherited = ("nodes", id, "key", i), self.model.source.is_inherited
+            if name in RESERVED_PROPERTIES["props"]:
+                hint = "choose another name, such as `name` or `key`"
+                self.report(Code.RESERVED_NAME, f"the property `{name}` is reserved", at_key, hint)
+            elif name not in rule["props"]:
                 message = f"rule {path[1]} does not set `{name}`, a key property of `{id}`"
                 hint = f"add `{name}: value` under `props:`"
-                self.report(Code.KEY_NOT_SET, message, (*path, "props"), hint)
+                place: KeyPath = (*path, "props")
+                if inherited(place) and not inherited(at_key):
+                    place, hint = at_key, f"{suggest(name, rule['props'])} Or set it in that rule"
+                self.report(Code.KEY_NOT_SET, message, place, hint)
             elif (term := rule["props"][name]) and term.type.nullable:
                 hint = "give it a fall-back with `coalesce(...)`, or add `when: ... != null`"
                 message = f"the key property `{name}` can be null"

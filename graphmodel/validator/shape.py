@@ -91,18 +91,13 @@ def _typed(source: Source, tree: Tree, schema: Json, path: KeyPath) -> Any:
             items = schema.get("items", {})
             return [_typed(source, t, items, (*path, i)) for i, t in enumerate(tree.items)]
         case Mapping():
-            known = schema.get("properties", {})
-            data = {}
-            for key, value in tree.values.items():
-                inner = known.get(key, schema.get("additionalProperties", {}))
-                if inner is False:
-                    hint = suggest(key, known)
-                    source.report(
-                        Code.UNKNOWN_KEY, f"unknown key `{key}`", (*path, key), hint, key=True
-                    )
-                else:
-                    data[key] = _typed(source, value, inner, (*path, key))
-            return data
+            known, others = schema.get("properties", {}), schema.get("additionalProperties", {})
+            if others is False:
+                source.correct_keys(tree, known, path)
+            return {
+                key: _typed(source, value, known.get(key, others), (*path, key))
+                for key, value in tree.values.items()
+            }
 
 
 def _resolve(schema: Json, tree: Tree, path: KeyPath) -> Json:
@@ -136,4 +131,6 @@ def _describe(keyword: str, detail: Json, value: Any, path: KeyPath) -> tuple[st
         return f"`{name}` must be at {bound} {detail['limit']}", None
     if keyword == "uniqueItems":
         return f"`{name}` lists an item twice", "remove one"
+    if keyword == "minItems" and name in ("from", "to", "sources", "targets"):
+        return f"{path[1]} has no node type in `{name}`", f"list one, or write `{path[1]}: null`"
     return f"`{name}` must not be empty", None

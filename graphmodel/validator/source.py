@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
-from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, suggest
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, nearest, suggest
 from graphmodel.files import bundled, text, yamltree
 from graphmodel.files.yamltree import Mapping, Scalar, Sequence, Tree
 
 BUILT_IN = {"default": "graph-model.yaml", "memory": "memory.yaml"}
 MAX_EXTENDS = 32
 _ENTRIES = ("nodes", "relationships", "rules", "metadata", "queries", "briefing")
+
+_TOP_LEVEL = ("version", "description", "extends", "record_props", "headings", *_ENTRIES)
 
 KeyPath = tuple[str | int, ...]
 
@@ -42,8 +45,21 @@ class Source:
             elif isinstance(tree, Sequence) and isinstance(step, int) and step < len(tree.items):
                 tree = tree.items[step]
                 span = tree.span
-        shown = "".join(f"[{s}]" if isinstance(s, int) else f".{s}" for s in path)
-        return replace(span, key_path=shown[1:] or None)
+        return _at(span, path)
+
+    def correct_keys(self, tree: Mapping, known: Collection[str], path: KeyPath) -> None:
+        """Report unknown keys. A misspelt one is read as meant, so that it gives one error."""
+        for key in [key for key in tree.values if key not in known]:
+            span, hint = _at(tree.key_spans[key], (*path, key)), suggest(key, known)
+            self.diagnostics.append(
+                Diagnostic(Code.UNKNOWN_KEY, f"unknown key `{key}`", span, hint)
+            )
+            value = tree.values.pop(key)
+            if (meant := nearest(key, known)) and meant not in tree.values:
+                tree.values[meant], tree.key_spans[meant] = value, tree.key_spans[key]
+
+    def is_inherited(self, path: KeyPath) -> bool:
+        return self.span(path).file != self.files[0]
 
     def _load(self, path: Path) -> Mapping:
         self.files.append(str(path))
@@ -56,6 +72,7 @@ class Source:
         if not isinstance(tree, Mapping):
             hint = "start with `extends: default`, or with `nodes:`, `relationships:` and `rules:`"
             raise self._fatal(Code.BAD_VALUE, "a model is a mapping", tree.span, hint)
+        self.correct_keys(tree, _TOP_LEVEL, ())
         parent = tree.values.pop("extends", None)
         base = Mapping(tree.span) if parent is None else self._load(self._parent(parent, path))
         return self._extend(base, tree)
@@ -102,12 +119,19 @@ class Source:
                         ends := entry.values.get(key), Sequence
                     ):
                         ends.items = [end for end in ends.items if yamltree.to_data(end) != id]
+                        if not ends.items:  # an error, which is this removal's
+                            entry.key_spans[key] = span
 
 
 def locate(name: str, folder: Path = Path()) -> Path:
     if name in BUILT_IN:
         return bundled.MODELS / BUILT_IN[name]
     return folder / os.path.expanduser(name)
+
+
+def _at(span: Span, path: KeyPath) -> Span:
+    shown = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path)
+    return replace(span, key_path=shown[1:] or None)
 
 
 def _entries(model: Mapping, name: str) -> dict[str, Tree]:
@@ -127,6 +151,9 @@ def _merge(base: Mapping, child: Mapping, path: tuple[str, ...]) -> Mapping:
     merged = Mapping(child.span, dict(base.values), base.key_spans | child.key_spans)
     for key, new in child.values.items():
         old = base.values.get(key)
+        if path and old is not None and _is_null(new):
+            del merged.values[key]
+            continue
         if isinstance(old, Mapping) and isinstance(new, Mapping):
             if not (path == ("rules",) and "kind" in new.values):
                 new = _merge(old, new, (*path, key))

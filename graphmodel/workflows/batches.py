@@ -6,24 +6,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from graphmodel.compiler.plan import Plan
-from graphmodel.executor.changes import ChangeSet, Request, Supplied
-from graphmodel.executor.checks import check_whole_boundary
-from graphmodel.executor.links import Links
+from graphmodel.executor.changes import Request, Supplied
+from graphmodel.executor.difference import difference
 from graphmodel.executor.store import Store
 
 
 def in_batches(plan: Plan, store: Store, request: Request, size: int) -> list[Request]:
-    """Predecessors first and deletions last. What can be refused up front is refused here."""
+    """Predecessors first and deletions last. Whatever would refuse the whole refuses it here."""
+    difference(plan, store, request)
     ids = {supplied.facts.handoff_id for supplied in request.supplied}
     removed = set(request.removed)
     if request.mode == "rebuild":
-        check_whole_boundary(store)
         removed = {handoff.id for handoff in store.handoffs()} - ids
-    if request.strict:
-        Links(plan, store, replace(request, mode="update"), ChangeSet(), ids, removed, {}).check()
     supplied, doomed = _predecessors_first(request.supplied), sorted(removed)
     steps = [
-        Request(supplied[start : start + size], strict=request.strict, expected=ids)
+        Request(supplied[start : start + size], strict=request.strict, part_of=ids)
         for start in range(0, len(supplied), size)
     ]
     steps += (

@@ -25,12 +25,14 @@ def import_handoffs(
     target: Target | None = None,
     model: StrPath | None = None,
     plan: Plan | StrPath | None = None,
+    git_history: bool | None = None,
     dry_run: bool = False,
     batch: int | None = None,
     progress: Progress | None = None,
 ) -> WriteResult:
     """Make the supplied handoffs current. All others stay."""
-    return _write("import", paths, form, target, Options(model, plan, dry_run, batch, progress))
+    options = Options(model, plan, dry_run, batch, progress)
+    return _write("import", paths, form, target, git_history, options)
 
 
 def reconcile(
@@ -40,12 +42,14 @@ def reconcile(
     target: Target | None = None,
     model: StrPath | None = None,
     plan: Plan | StrPath | None = None,
+    git_history: bool | None = None,
     dry_run: bool = False,
     batch: int | None = None,
     progress: Progress | None = None,
 ) -> WriteResult:
     """Import, then remove handoffs gone from the supplied folders and whatever none asserts."""
-    return _write("reconcile", paths, form, target, Options(model, plan, dry_run, batch, progress))
+    options = Options(model, plan, dry_run, batch, progress)
+    return _write("reconcile", paths, form, target, git_history, options)
 
 
 def rebuild(
@@ -55,23 +59,34 @@ def rebuild(
     target: Target | None = None,
     model: StrPath | None = None,
     plan: Plan | StrPath | None = None,
+    git_history: bool | None = None,
     dry_run: bool = False,
     batch: int | None = None,
     progress: Progress | None = None,
 ) -> WriteResult:
     """Make the namespace exactly the supplied handoffs, across all projects."""
-    return _write("rebuild", paths, form, target, Options(model, plan, dry_run, batch, progress))
+    options = Options(model, plan, dry_run, batch, progress)
+    return _write("rebuild", paths, form, target, git_history, options)
 
 
 def _write(
-    verb: Verb, paths: Paths, form: Form, target: Target | None, options: Options
+    verb: Verb,
+    paths: Paths,
+    form: Form,
+    target: Target | None,
+    git_history: bool | None,
+    options: Options,
 ) -> WriteResult:
     if form not in get_args(Form):
         hint = suggest(form, get_args(Form))
         raise error(Code.BAD_USAGE, f"there is no input form `{form}`", None, hint)
     if form == "markdown":
         writer = Writer(resolve(target), options)
-        return MarkdownInput(as_list(paths), verb, progress=options.progress).write(writer)
+        return MarkdownInput(as_list(paths), verb, git_history, progress=options.progress).write(
+            writer
+        )
+    if git_history:
+        raise error(Code.BAD_USAGE, "only Markdown has a git history", None, "add `--markdown`")
     supplied = SidecarInput(as_list(paths), verb, facts=form == "facts")
     writer = Writer(resolve(target), options)
     if verb == "import" and form == "sidecars" and supplied.files and not options.dry_run:

@@ -46,12 +46,12 @@ def no_handoffs(roots: Sequence[str]) -> GraphModelError:
 class MarkdownReader:
     """Reads for one model. What a user should hear of goes to `warnings`."""
 
-    def __init__(self, model: ir.Model, warnings: list[Diagnostic]) -> None:
+    def __init__(self, model: ir.Model, warnings: list[Diagnostic], epoch: int = 0) -> None:
         self.model = model
         self.warnings = warnings
         self.conventions = conventions_of(model)
         self.extractor = Extractor(model)
-        self._context = f"{_code_digest()}\0{irjson.model_version(model)}"
+        self._context = f"{_code_digest()}\0{irjson.model_version(model)}\0{epoch}"
 
     def changed(
         self, collection: Collection, known: Mapping[str, str], *, history: bool = False

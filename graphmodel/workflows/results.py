@@ -41,6 +41,7 @@ class WriteResult:
     changes: tuple[Mapping[str, Any], ...] = ()
     warnings: tuple[Diagnostic, ...] = ()
     found: Mapping[str, int] = field(default_factory=dict)  # Markdown handoffs, by collection
+    model: str = ""  # `default`, `memory` or a file; empty for a plan
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -48,6 +49,7 @@ class WriteResult:
             "handoffs": asdict(self.handoffs),
             "nodes": asdict(self.nodes),
             "relationships": asdict(self.relationships),
+            "model": self.model,
             "found": dict(self.found),
             "stale_handoffs": self.stale_handoffs,
             "dry_run": self.dry_run,

@@ -16,13 +16,13 @@ from graphmodel.executor.ledger import Ledger
 from graphmodel.executor.store import Store
 from graphmodel.facts.facts import Facts
 from graphmodel.files.text import unreadable
-from graphmodel.handoffs import ids
 from graphmodel.handoffs.conventions import load_conventions
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.handoffs.search import find_of
 from graphmodel.handoffs.sidecar import name_beside
 from graphmodel.workflows.results import WriteResult
 from graphmodel.workflows.suppliedfiles import SuppliedFiles, misplaced
+from graphmodel.workflows.syncing import provisional
 from graphmodel.workflows.writing import Work, Writer
 
 
@@ -66,7 +66,7 @@ class SidecarInput:
         if self.verb == "rebuild":
             return Work(Request(supplied, (), "rebuild", strict=True))
         _check_stored_ends(model, found, store)
-        removed = _provisional(supplied, store)
+        removed = provisional(supplied, store)
         if self.verb == "import":
             return Work(Request(supplied, removed, strict=True))
         removed.update(self._gone(store, warnings))
@@ -101,15 +101,6 @@ class SidecarInput:
                 hint = "write that file and import it, or use `graphmodel sync`"
                 warnings.append(warning(Code.LESS_THAN_STORED, message, Span(markdown), hint))
             yield id
-
-
-def _provisional(supplied: Sequence[Supplied], store: Store) -> set[str]:
-    """The same handoffs as `sync` stored them before their folder had an identity."""
-    if store.empty:
-        return set()
-    derived = {folder: ids.derived_collection_id(folder) for folder in {s.folder for s in supplied}}
-    old = {ids.handoff_id(derived[each.folder], each.facts.path) for each in supplied}
-    return set(store.nodes(old - {each.facts.handoff_id for each in supplied}))
 
 
 def _check_predecessors(found: Sequence[Facts]) -> None:

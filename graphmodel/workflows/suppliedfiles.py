@@ -129,7 +129,7 @@ class SuppliedFiles:
         others = len(children(folder, f"*{self.suffix}")) - len(names)
         if not names:
             verb = "extract" if self.suffix == FACTS_SUFFIX else "export"
-            hint = f"`graphmodel {verb}` writes them; `sync` reads Markdown directly"
+            hint = f"`graphmodel {verb}` writes them; `--markdown` reads the Markdown itself"
             if others:
                 hint = f"name its other *{self.suffix} files themselves"
             elif os.path.isdir(inner := os.path.join(folder, ".handoff")):

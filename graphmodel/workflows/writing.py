@@ -102,6 +102,9 @@ class Writer:
             try:
                 part = engine.write(partial(one, request))
             except GraphModelError as cause:
+                distrusted = cause.diagnostics[0].code in (Code.DAMAGED_GRAPH, Code.STORED_CONFLICT)
+                if distrusted and requests[-1].mode == "rebuild" and request.mode != "rebuild":
+                    continue  # the last step trusts nothing stored, and writes this batch too
                 message = f"{done} of {len(requests)} batches were committed before this one"
                 note = Diagnostic(
                     cause.diagnostics[0].code, message, None, "run it again to go on", "note"
@@ -155,7 +158,8 @@ class Writer:
         report = None if self.options.batch else self.options.progress
         apply(job.plan, store, changes, partial(report, "writing") if report else None)
         if store.transaction.changed or not store.empty:
-            store.remember(Remembered(job.source, jsontext.compact(irjson.encode(job.plan.model))))
+            model = Remembered(job.source, jsontext.compact(irjson.encode(job.plan.model)))
+            store.remember(model, job.plan.model_version)
         job.stale = 0 if store.empty else store.count_stale(job.plan.model_version)
 
     def _result(self, job: _Job) -> WriteResult:
@@ -177,6 +181,7 @@ class Writer:
             job.changes,
             tuple(dict.fromkeys(job.warnings)),
             dict(job.work.found),
+            job.source,
         )
 
 

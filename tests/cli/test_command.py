@@ -123,3 +123,9 @@ def test_every_public_name_resolves_and_is_documented():
         name for names in graphmodel._EXPORTS.values() for name in names
     )
     assert all(getattr(graphmodel, name).__doc__ for name in graphmodel.__all__)
+
+
+def test_compile_does_not_overwrite_a_model(cli, tmp_path):
+    (model := tmp_path / "m.yaml").write_text("extends: default")
+    assert cli("compile", "--model", model, "-o", model).code == 2
+    assert model.read_text() == "extends: default"

@@ -73,6 +73,19 @@ MENTIONS = {
     "[it](https://example.org/a/b.py), then http://example.org/x?y=1.": {
         "url": ["http://example.org/x?y=1", "https://example.org/a/b.py"]
     },
+    "`app/[id]/page.tsx`, app/(auth)/route.ts, docs/Übersicht.md, `docs/方案.md`, `bot/.env`": {
+        "path": [
+            "app/(auth)/route.ts",
+            "app/[id]/page.tsx",
+            "bot/.env",
+            "docs/Übersicht.md",
+            "docs/方案.md",
+        ]
+    },
+    "[it](../../lib/a.log) and `lib/a.log:7`": {"path": ["lib/a.log"]},
+    "self.lock, docs.rs, `release/v1.2`, ed25519, colour #333, next-step #1,#3, Issue 1: x": {},
+    "**a1b2c3d**, commit:c1b2c3d, HEAD：0f32c52": {"sha": ["0f32c52", "a1b2c3d", "c1b2c3d"]},
+    "(https://example.org/Foo_(bar))": {"url": ["https://example.org/Foo_(bar)"]},
     "https://me:pw@example.org/repo": {},
 }
 
@@ -103,6 +116,12 @@ def test_a_pattern_reads_only_its_sections(embedded, tmp_path):
     )
     sync(embedded, tmp_path, "rules: {file_mentions: {sections: [Files Changed]}}", "memory")
     assert embedded.values("File", "path") == ["b/y.py", "c/z.py"]
+
+
+def test_empty_matches_do_not_count(embedded, tmp_path):
+    (tmp_path / "HANDOFF.md").write_text("word " * 3000 + "7")
+    sync(embedded, tmp_path, "rules: {url_mentions: {regex: '[0-9]*'}}", "memory")
+    assert embedded.values("Url", "url") == ["7"]
 
 
 def test_too_many_matches_are_refused(embedded, tmp_path):
@@ -248,7 +267,7 @@ def test_prose_about_credentials_is_left_alone(text):
 @pytest.mark.parametrize("regex", [r"^(T\d)", r"(T\d)$", r"\A(T\d)", r"(?-m)(T\d)$", r"(T\d)\z"])
 def test_an_anchor_means_the_edge_of_each_record(regex, embedded, tmp_path):
     write_handoff(tmp_path / ".handoff", 1, decisions=["a T1 b", "T2", "c T3 d"])
-    rule = f"{{sources: [decision], regex: '{regex}', group: 1}}"
+    rule = f"{{sources: [decision], regex: '{regex}', group: 1, when: null}}"
     sync(embedded, tmp_path, f"rules: {{url_mentions: {rule}}}", "memory")
     assert embedded.values("Url", "url") == ["T2"]
 

@@ -134,3 +134,15 @@ def test_a_group_typed_as_never_null_is_set_in_every_match(regex, texts):
 def test_groups_are_optional_only_where_they_can_be_skipped():
     optional = groups_of(r"(a|b)(?:x(c))+(d)?(?:(e)|f)(?P<g>g)")
     assert [name for name in optional if optional[name]] == ["3", "4"]
+
+
+def test_null_removes_an_inherited_key(tmp_path):
+    text = "extends: memory\nrelationships: {CONTINUES: {max_out: null}}\n"
+    model = compiled(tmp_path, text + "rules: {url_mentions: {when: ~}}").model
+    assert (model.relationship("CONTINUES").max_out, model.rules[-1].when) == (None, None)
+
+
+def test_if_proves_its_first_branch_present(tmp_path):
+    name = "if(metadata.track != null, metadata.track, value)"
+    plan = compiled(tmp_path, f"extends: default\nrules: {{client: {{props: {{name: '{name}'}}}}}}")
+    assert str(plan.model.node("client").properties[0].type) == "string"

@@ -8,7 +8,8 @@ import uuid
 import pytest
 
 import graphmodel
-from tests.support import COMMAND, codes, write_handoff
+from graphmodel.workflows.watching import watch
+from tests.support import COMMAND, ROOT, codes, write_handoff
 
 NOTHING = {"created": 0, "updated": 0, "deleted": 0}
 
@@ -273,8 +274,6 @@ def test_watch_syncs_each_change_and_outlives_a_bad_file(embedded, tmp_path):
 
 
 def test_the_documented_git_hook_syncs_each_commit(tmp_path, monkeypatch, embedded):
-    from tests.support import ROOT
-
     page = (ROOT / "docs/sync.md").read_text()
     monkeypatch.setenv("PATH", f"{os.path.dirname(sys.executable)}:{os.environ['PATH']}")
     monkeypatch.setenv("GRAPHMODEL_DB", str(embedded.target.db))
@@ -294,3 +293,83 @@ def test_sync_says_how_many_ai_requests_a_new_handoff_opens(embedded, example):
     [note] = embedded.sync(example).warnings
     assert note.code.id == "A005"
     assert note.message.startswith(f"{graphmodel.ai_requests(example, out=os.devnull).requests} ")
+
+
+@pytest.fixture
+def rolling(tmp_path):
+    """A repository whose HANDOFF.md has two revisions and a committed identity."""
+    (state := tmp_path / "repo/.handoff/HANDOFF.md").mkdir(parents=True)
+    (state / "graph-project-id").write_text(str(uuid.uuid4()))
+    git(root := tmp_path / "repo", "init")
+    for text in ("First", "Second"):
+        (root / "HANDOFF.md").write_text(f"## Decisions\n\n- {text}\n")
+        git(root, "add", ".")
+        git(root, "commit", "-m", text)
+    return root
+
+
+def test_git_history_is_remembered_across_a_move(embedded, rolling, tmp_path):
+    embedded.sync(rolling, git_history=True)
+    embedded.sync(rolling.rename(tmp_path / "moved"), prune=True)
+    assert embedded.values("Decision", "text") == ["First", "Second"]
+
+
+def test_a_missing_git_folder_deletes_no_history(embedded, rolling, tmp_path):
+    graphmodel.rebuild(rolling, form="markdown", git_history=True, target=embedded.target)
+    (rolling / ".git").rename(tmp_path / "away")
+    with pytest.raises(graphmodel.GraphModelError, match="--no-git-history"):
+        embedded.sync(rolling)
+    assert embedded.values("Decision", "text") == ["First", "Second"]
+
+
+def test_a_model_tried_on_one_handoff_and_given_up_leaves_no_trace(graph, tmp_path):
+    (model := tmp_path / "m.yaml").write_text(
+        "extends: default\nnodes: {client: {labels: [Buyer]}}"
+    )
+    files = [write_handoff(tmp_path / ".handoff", n, decisions=["x"], client="c") for n in (1, 2)]
+    graph.sync(tmp_path)
+    graph.sync(files[1], model=model)
+    files[1].unlink()
+    graph.sync(tmp_path, model="default")
+    assert (graph.values("Client", "name"), graph.nodes("Buyer")) == (["c"], [])
+
+
+def test_batches_may_pass_through_a_state_that_breaks_a_constraint(graph, tmp_path):
+    first = write_handoff(tmp_path / ".handoff", 1, agent_session="a", parent_session="b")
+    graph.sync(tmp_path)
+    write_handoff(tmp_path / ".handoff", 2, agent_session="b", parent_session="a")
+    with pytest.raises(graphmodel.GraphModelError, match="acyclic"):
+        graph.sync(tmp_path, batch=1)
+    first.unlink()
+    graph.sync(tmp_path, batch=1)
+    assert graph.edges("CHILD_OF", "name", "name") == [("b", "a")]
+    graph.by_hand("MATCH (n:HandoffDocument) SET n._ledger = 'junk'")
+    graphmodel.rebuild(tmp_path, form="markdown", target=graph.target, batch=1)
+    assert graph.sync(tmp_path).handoffs.unchanged == 1
+
+
+def test_what_a_move_leaves_behind_is_reported_and_can_be_pruned(embedded, example, tmp_path):
+    embedded.sync(example)
+    moved = example.rename(tmp_path / "moved")
+    (moved / ".handoff/HANDOFF-008.md").unlink()
+    assert "G011" in codes(embedded.sync(moved))
+    assert embedded.sync(moved, prune=True).handoffs.removed == 1
+
+
+def test_importing_one_file_retires_its_derived_identity(embedded, tmp_path):
+    file = write_handoff(tmp_path / ".handoff", 1, decisions=["x"])
+    embedded.sync(tmp_path)
+    (file.parent / "graph-project-id").write_text(str(uuid.uuid4()))
+    graphmodel.import_handoffs(file, form="markdown", target=embedded.target)
+    assert len(embedded.nodes("Decision")) == 1
+
+
+def test_watch_follows_the_files_that_the_remembered_model_extends(embedded, tmp_path):
+    (tmp_path / "base.yaml").write_text("extends: default")
+    (tmp_path / "m.yaml").write_text("extends: base.yaml")
+    write_handoff(tmp_path / ".handoff", 1, decisions=["See a.py"])
+    embedded.sync(tmp_path, model=tmp_path / "m.yaml")
+    results = watch(lambda: embedded.sync(tmp_path), [str(tmp_path)], None, None, 0.01)
+    assert next(results).handoffs.changed == 0
+    (tmp_path / "base.yaml").write_text("extends: memory")
+    assert next(results).nodes.created == 1
