@@ -122,7 +122,7 @@ headings:
         action plan, where we're going, where to go from, if you pick this up, path forward,
         way forward, planned work, work queue, first thing to do, do first, do this first,
         what to do now, steps required, yet to do, still missing, still outstanding, "* open",
-        plan from here]
+        plan from here, do these *, do this *, do the following *]
       it: [prossimi passi, prossimo passo, prossime azioni, prossima azione, prossimi step,
         prossime mosse, passi successivi, da fare, lavoro rimanente, cosa resta, cosa manca,
         prossime *, prossimo *, "* rimanenti"]
@@ -426,7 +426,7 @@ detail_labels: [Why, Rationale, Reason, Reasons, Reasoning, Because, Context, Ch
 # Regular expressions for the start of a text that only says that there is nothing to say.
 placeholders:
   - '(?:none|nothing|n/a|nil|tbd|not applicable|nessun[oa]|niente|nulla|ningun[oa]|nada|nenhuma?|aucune?|rien|néant|keine[rs]?|nichts)(?: (?:yet|so far|currently|now|at|in|for|from|during|this|the|present|time|moment|session|step|phase|right|new|known|major|significant|notable|else|identified|encountered|recorded|noted|expected|needed|required|open|outstanding|pending|blocking|failed|left|remaining|outright|worth (?:noting|recording|mentioning)|is|was|to (?:report|note|do)|per|ora|al|momento|questa|sessione|por|ahora|en|esta|sesión|nesta|sessão|pour|cette|l.instant|bisher|dieser|sitzung)){0,6}[*_)\]]*(?:\s*$|\s*[.;,:!(—–\n]|\s+-)'
-  - '(?:there (?:are|were|is|was) )?no (?:(?:[\w-]+) ){0,2}(?:blockers?|(?:open )?questions|failures|dead[ -]ends|(?:failed )?approaches|attempts|decisions|next steps|action items|gotchas|constraints|issues|tasks|items|todos|(?:pending|remaining|outstanding) work)(?: (?:\w+ed|so|yet|at|in|for|from|this|right|currently|remain|were|made|known)\b[^.:;\n—–]{0,40})?[*_)\]]*(?:\s*$|\s*[.;(—–]|\s+-)'
+  - '(?:there (?:are|were|is|was) )?no (?:(?:[\w-]+) ){0,2}(?:blockers?|(?:open )?questions|failures|dead[ -]ends|(?:failed )?approaches|attempts|decisions|next steps|action items|gotchas|constraints|issues|tasks|items|todos|(?:pending|remaining|outstanding|open|further|other) work)(?: (?:\w+ed|so|yet|at|in|for|from|this|right|currently|remain|were|made|known)\b[^.:;\n—–]{0,40})?[*_)\]]*(?:\s*$|\s*[.;(—–]|\s+-)'
   - '(?:nessun[ao]?|ningún|ninguna|sin|no hay|nenhuma?|sem|aucune?|pas de|keine) (?:blocc|bloque|bloca|block|decisi|décisi|decisã|entscheid|domand|pregunt|pergunt|question|offene|fall|falh|échec|pendi|pendê)\w*(?: \w+){0,4}[*_)\].]*$'
   - '(?:(?:目前|当前|本次|本轮)?(?:暂无|暫無|无|無|没有)(?:阻塞|待办|失败)?项?|(?:現時点では|今回は|特に)?(?:なし|無し|ありません)|該当なし|(?:이번 세션\S* )?(?:(?:실패|해당|현재|특이|결정|블로커|접근|시도)\S* ){0,2}(?:없음|없습니다|없다))[*_]*(?:\s*$|\s*[。.()（）—–-])'
   - 'no (?:\w+ ){0,2}work (?:remains|remaining|left)\b[^.]{0,40}\.?$'

@@ -13,8 +13,8 @@ from graphmodel.handoffs.headings import HEADER, NONE, PROGRESS, is_enumerated
 from graphmodel.handoffs.markup import plain
 from graphmodel.handoffs.outline import Part
 
-_DECISION, _NEXT_ACTION = "decision", "next_action"
-_MEMORY_TYPES = ("constraint", "open_question")
+_DECISION, _NEXT_ACTION, _QUESTION = "decision", "next_action", "open_question"
+_MEMORY_TYPES = ("constraint", _QUESTION)
 _NOT_TYPES = (None, NONE, PROGRESS, HEADER)
 _LISTED = (Kind.ITEM, Kind.ROW)
 _CAPTIONED = (Kind.ITEM, Kind.TABLE_HEAD)
@@ -259,6 +259,8 @@ class _Finder:
             child.is_label and self.is_detail(child.heading.lead + ":")
         ):
             return False
+        if type == _DECISION and meaning.type == _QUESTION and not _is_long(child.heading.lead):
+            return meaning.named or _only_lists(child)  # `Open decisions for May` are not yet made
         # What stands under a first-level heading is a section, whatever that heading says.
         return meaning.named or (parent.heading.level == 1 and not child.is_label)
 
