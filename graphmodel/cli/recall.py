@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from argparse import ArgumentTypeError
+from typing import Any
 
 from graphmodel.cli import options, terminal
 from graphmodel.cli.options import Args, Parser, Run
@@ -37,12 +38,9 @@ def query(parser: Parser) -> Run:
             args.question,
             args.value,
             params=params,
-            project=args.project,
-            since=args.since,
-            min_confidence=args.min_confidence,
             limit=args.limit,
             timeout=args.timeout,
-            target=options.target_of(args),
+            **_scope_of(args),
         )
         _print(answer, args.format)
 
@@ -59,15 +57,7 @@ def search(parser: Parser) -> Run:
     def run(args: Args) -> None:
         from graphmodel.recall.searching import search
 
-        answer = search(
-            " ".join(args.words),
-            type=args.type,
-            project=args.project,
-            since=args.since,
-            min_confidence=args.min_confidence,
-            limit=args.limit,
-            target=options.target_of(args),
-        )
+        answer = search(" ".join(args.words), type=args.type, limit=args.limit, **_scope_of(args))
         _print(answer, args.format)
 
     return run
@@ -87,21 +77,14 @@ def brief(parser: Parser) -> Run:
     def run(args: Args) -> None:
         from graphmodel.recall.briefing.writing import brief
 
-        briefing = brief(
-            out=args.out,
-            max_chars=args.max_chars,
-            project=args.project,
-            min_confidence=args.min_confidence,
-            mask=args.mask,
-            target=options.target_of(args),
-        )
+        briefing = brief(out=args.out, max_chars=args.max_chars, mask=args.mask, **_scope_of(args))
         terminal.report(briefing.warnings)
         if briefing.path is None:
             terminal.out(briefing.text, end="")
         else:
             terminal.note(
                 f"wrote {briefing.path}: {len(briefing.text):,} characters, "
-                f"{briefing.shown:,} entries, {briefing.left_out:,} left out for size"
+                f"{briefing.shown:,} listed, {briefing.left_out:,} left out for size"
             )
 
     return run
@@ -116,21 +99,16 @@ def view(parser: Parser) -> Run:
 
     def run(args: Args) -> None:
         from graphmodel.recall.page.writing import view
+        from graphmodel.recall.questions import counted
 
-        page = view(
-            out=args.out,
-            project=args.project,
-            since=args.since,
-            min_confidence=args.min_confidence,
-            mask=args.mask,
-            target=options.target_of(args),
-        )
+        page = view(out=args.out, mask=args.mask, **_scope_of(args))
         terminal.report(page.warnings)
         if page.path is None:
             terminal.out(page.html, end="")
         else:
             terminal.note(
-                f"wrote {page.path}: {page.handoffs:,} handoffs, {page.records:,} records"
+                f"wrote {page.path}: {counted(page.handoffs, 'handoff')}, "
+                f"{counted(page.records, 'record')}"
             )
 
     return run
@@ -175,6 +153,11 @@ def _add_scope(parser: Parser, since: bool = True) -> None:
         parser.add_argument("--since", metavar="DATE", help=help)
     help = "ignore what AI rules derived with less confidence, from 0 to 1"
     parser.add_argument("--min-confidence", type=float, metavar="N", help=help)
+
+
+def _scope_of(args: Args) -> dict[str, Any]:
+    given = (name for name in ("project", "since", "min_confidence") if name in args)
+    return {name: getattr(args, name) for name in given} | {"target": options.target_of(args)}
 
 
 def _add_rows(parser: Parser, limit: int | None) -> None:

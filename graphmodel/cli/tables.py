@@ -98,7 +98,8 @@ def _stacked(header: list[str], rows: list[list[str]], main: int, width: int) ->
     for number, row in enumerate(rows):
         if number:
             yield ""
-        yield from _wrap(row[main], width)
+        label = "" if header[main] == "text" else f"{header[main]}: "
+        yield from _wrap(label + row[main], width)
         lines: list[str] = []
         for i, (name, cell) in enumerate(zip(header, row, strict=True)):
             if cell and i != main:

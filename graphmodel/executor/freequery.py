@@ -6,7 +6,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from graphmodel.diagnostics import Code, GraphModelError, error
@@ -60,9 +60,18 @@ def check_procedure(name: str) -> None:
         raise refused(f"call `{name}`, which may reach outside the graph")
 
 
-def number(value: float) -> float | None:
-    """JSON has no NaN and no infinity."""
-    return value if math.isfinite(value) else None
+def as_json(value: Any, convert: Callable[[Any], Any]) -> Any:
+    """A value that is no node, relationship or path. `convert` is the engine's, for its items."""
+    match value:
+        case dict():
+            return {key: convert(item) for key, item in sorted(value.items())}
+        case list():
+            return [convert(item) for item in value]
+        case float():
+            return value if math.isfinite(value) else None
+        case None | str() | int():
+            return value
+    return value.isoformat() if hasattr(value, "isoformat") else str(value)
 
 
 def _outline(part: re.Match[str]) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from graphmodel.diagnostics import GraphModelError
+from graphmodel.files.text import read_bytes
 from graphmodel.handoffs import git
 from graphmodel.handoffs.dates import instant
 from graphmodel.recall.timeline import Handoff
@@ -17,11 +18,18 @@ def commits_since(handoff: Handoff) -> int | None:
         return None
 
     def ask(*arguments: str) -> str:
-        return git._run(repository, arguments).decode().strip()
+        return git._run(repository, arguments).decode(errors="replace").strip()
+
+    def holding(path: str) -> str | None:
+        """The last commit of the file, unless it has been rewritten since."""
+        last = ask("rev-list", "-1", "HEAD", "--", f":(literal){path}")
+        entry = last and ask("ls-tree", last, "--", f":(literal){path}")
+        return (
+            last if entry and git.is_blob(read_bytes(handoff.location), entry.split()[2]) else None
+        )
 
     try:
-        path = f":(literal){os.path.relpath(handoff.location, repository)}"
-        if commit := handoff.commit or ask("rev-list", "-1", "HEAD", "--", path):
+        if commit := handoff.commit or holding(os.path.relpath(handoff.location, repository)):
             return int(ask("rev-list", "--count", "--end-of-options", f"{commit}..HEAD", "--"))
         if not handoff.date:
             return None

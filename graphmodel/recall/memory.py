@@ -14,6 +14,7 @@ from graphmodel.executor.engine import Engine, Row, Transaction, open_engine
 from graphmodel.executor.store import Store
 from graphmodel.executor.target import Location, Target, resolve
 from graphmodel.handoffs import credentials
+from graphmodel.recall.collector import collector_paused
 from graphmodel.recall.scope import Scope
 from graphmodel.recall.timeline import Handoff, read_timeline
 from graphmodel.recall.vocabulary import Vocabulary, holder, returning
@@ -66,7 +67,7 @@ def locate(target: Target | None) -> Location:
 
 def recall(target: Target | None, scope: Scope, mask: bool, work: Callable[[Memory], T]) -> T:
     location = locate(target)
-    with open_engine(location) as engine:
+    with open_engine(location) as engine, collector_paused():
         return engine.read(lambda it: work(Memory(engine, it, location, scope, mask)))
 
 

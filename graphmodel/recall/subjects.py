@@ -42,7 +42,8 @@ class Subject:
     def _is_same_path(self, path: str) -> bool:
         """Handoffs write paths from any folder, so the shorter must only end the longer."""
         a, b = f"/{_plain(path)}", f"/{self.text.rstrip('/')}"
-        return a.endswith(b) or b.endswith(a)
+        # A bare word such as `pay` is prose, and no name for the folder `src/pay`.
+        return a.endswith(b) or (b.endswith(a) and bool(re.search("[./]", a[1:])))
 
 
 def _plain(path: str) -> str:

@@ -52,7 +52,8 @@ def holder(variable: str, made: ir.Make, name: str) -> str:
     """The property that a rule sets to the expression `name`; `null` if it stores none."""
     held = (a.name for a in made.props if isinstance(a.value, ir.Name) and a.value.name == name)
     # A model may pass the value through a function and keep the usual name for it.
-    usual = (a.name for a in made.props if a.name == name.rpartition(".")[2])
+    last = name.rpartition(".")[2]
+    usual = (a.name for a in made.props if a.name == last and a.value.type.base == "string")
     found = next(held, None) or next(usual, None)
     return f"{variable}.{quote(found)}" if found else "null"
 

@@ -90,6 +90,9 @@ def test_next_is_the_newest_handoff_alone(graph, folder, ask, cli, commit):
     for day in ("2026-01-03", "2026-01-04", "2026-01-05"):
         commit(day)
     assert pick(ask("next"), "commits_since") == [(2,)]
+    write_handoff(folder, 3, next=["Rewritten just now."], date="2026-01-05")
+    graph.sync([folder])
+    assert pick(ask("next"), "commits_since") == [(0,)]
 
     write_handoff(folder, 4, decisions=["Stop."], date="2026-01-04")  # not committed
     graph.sync([folder])
@@ -132,7 +135,7 @@ def test_a_rolling_file_is_answered_by_lineage(graph, folder, ask, commit):
 def test_about_matches_path_suffixes_and_lists_handoffs(graph, folder, ask):
     facts = ["See `src/pay/api.py:12`.", "api.py is slow.", "`src/web/api.py` is new."]
     write_handoff(folder, 1, facts=[*facts, "`src/myapi.py` and api.pyc, as in #14 and #140."])
-    second = write_handoff(folder, 2, facts=["Crème brûlée."])
+    second = write_handoff(folder, 2, facts=["Crème brûlée: customers pay more."])
     second.write_text(second.read_text() + "\n## Files changed\n\n- src/pay/api.py\n")
     graph.sync([folder], model="memory")
 
@@ -143,6 +146,7 @@ def test_about_matches_path_suffixes_and_lists_handoffs(graph, folder, ask):
     for path in ("pay/api.py", "./src/pay/api.py", "/srv/shop/src/pay/api.py:3"):
         assert about(path) == ["001.md:5", "001.md:6", "002.md", "001.md"]
     assert about("ay/api.py") == ["001.md:6", "001.md"]
+    assert about("src/pay") == ["001.md:5", "002.md", "001.md"]
     assert about("#14") == ["001.md:8", "001.md"]
     assert about("#1") == about("(.*") == []
     assert about("CREME") == ["002.md:5", "002.md"]

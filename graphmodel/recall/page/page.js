@@ -427,7 +427,7 @@ $("summary").textContent = [
   edges.length && counted(edges.length, "derived link"), days.length && `${days[0]} to ${days.at(-1)}`,
 ].filter(Boolean).join(" · ");
 
-$("search").addEventListener("input", () => narrow({ words: fold($("search").value).split(/\s+/).filter(Boolean) }));
+$("search").addEventListener("input", () => narrow({ chosen: null, words: fold($("search").value).split(/\s+/).filter(Boolean) }));
 $("earlier").addEventListener("click", () => moveTo(windowOf()[0]));
 $("later").addEventListener("click", () => { const [start, end] = windowOf(); moveTo(2 * end - start); });
 for (const name of ["pointerdown", "pointermove"]) {
