@@ -28,6 +28,8 @@ _EXPORTS = {
     "recall.querying": ("query",),
     "recall.searching": ("search",),
     "recall.serving": ("serve",),
+    "recall.briefing.writing": ("brief",),
+    "recall.page.writing": ("view",),
 }
 
 __all__ = [
@@ -39,6 +41,7 @@ __all__ = [
     "ai_apply",
     "ai_requests",
     "ai_run",
+    "brief",
     "collect",
     "compile_model",
     "explain",
@@ -62,6 +65,7 @@ __all__ = [
     "sync",
     "validate",
     "validate_model",
+    "view",
 ]
 
 TYPE_CHECKING = False  # as `typing`'s, whose import would slow `--help` by a third
@@ -69,6 +73,8 @@ if TYPE_CHECKING:
     from graphmodel.compiler.plan import Plan
     from graphmodel.diagnostics import Diagnostic, GraphModelError
     from graphmodel.executor.target import Target
+    from graphmodel.recall.briefing.writing import brief
+    from graphmodel.recall.page.writing import view
     from graphmodel.recall.querying import query
     from graphmodel.recall.searching import search
     from graphmodel.recall.serving import serve

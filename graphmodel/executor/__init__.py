@@ -7,5 +7,6 @@ ledger      the bookkeeping that makes history not matter
 difference  stored state against facts, to a `ChangeSet` (`changes`), with `links` and `checks`
 apply       a change set to statements and rows
 snapshot    a namespace as sorted JSON Lines
+collector   pausing the cycle collector around bulk work
 freequery   the limits on Cypher that a user types
 """

@@ -21,6 +21,7 @@ from graphmodel.executor import freequery
 from graphmodel.executor.engine import Row, T, Table, Transaction, visible
 from graphmodel.executor.target import Embedded
 from graphmodel.files import atomic
+from graphmodel.files.stamps import stamp
 
 
 class EmbeddedEngine:
@@ -73,13 +74,9 @@ class EmbeddedEngine:
 
     def _current(self, must_exist: bool) -> kglite.KnowledgeGraph:
         """The last commit, loaded again only when the file has been replaced."""
-        try:
-            status = self.path.stat()
-            stamp: object = status.st_ino, status.st_mtime_ns, status.st_size
-        except OSError:
-            stamp = object()
-        if not self._loaded or self._loaded[0] != stamp:
-            self._loaded = stamp, self._load(must_exist)
+        now = stamp(self.path)
+        if not (now and self._loaded and self._loaded[0] == now):
+            self._loaded = now, self._load(must_exist)
             self._loaded[1].read_only(True)
         return self._loaded[1]
 
@@ -192,14 +189,5 @@ def _plain(value: Any) -> Any:
         case {"nodes": list(nodes), "relationships": list(edges)} if len(value) == 2:
             return {"nodes": _plain(nodes), "edges": _plain(edges)}
         case {"namespace": str(), "type": str()}:  # the result of properties()
-            kept = visible(_written(value, edge="id" not in value and "title" not in value))
-            return {key: _plain(item) for key, item in kept.items()}
-        case dict():
-            return {key: _plain(item) for key, item in sorted(value.items())}
-        case list():
-            return [_plain(item) for item in value]
-        case float():
-            return freequery.number(value)
-        case None | str() | int():
-            return value
-    return value.isoformat() if hasattr(value, "isoformat") else str(value)
+            value = visible(_written(value, edge="id" not in value and "title" not in value))
+    return freequery.as_json(value, _plain)

@@ -72,6 +72,11 @@ class ServerEngine:
             except exceptions.Neo4jError as cause:
                 if "TransactionTimedOut" in cause.code or "Terminated" in cause.code:
                     raise freequery.timed_out(timeout) from None
+                if "Memory" in cause.code:
+                    message = f"the query does not fit the memory of {self.location}"
+                    raise error(
+                        Code.TOO_LARGE, message, None, "narrow it, or add a LIMIT"
+                    ) from None
                 if "AccessMode" in cause.code:
                     raise freequery.refused("write") from None
                 if ".Statement." in cause.code:
@@ -211,13 +216,6 @@ def _plain(value: Any) -> Any:
             return {"edge": value.type, "props": _plain(visible(dict(value)))}
         case Path():
             return {"nodes": _plain([*value.nodes]), "edges": _plain([*value.relationships])}
-        case dict():
-            kept = visible(value) if "namespace" in value else value  # the result of properties()
-            return {key: _plain(item) for key, item in sorted(kept.items())}
-        case list():
-            return [_plain(item) for item in value]
-        case float():
-            return freequery.number(value)
-        case None | str() | int():
-            return value
-    return value.iso_format() if hasattr(value, "iso_format") else str(value)
+        case {"namespace": _}:  # the result of properties()
+            value = visible(value)
+    return freequery.as_json(value, _plain)

@@ -2,6 +2,7 @@
 
 facts       the result
 evaluate    expressions as Python functions
+matching    regular expressions on RE2
 extract     the deterministic rules
 constraints `max_out` and `acyclic` over a set of edges
 factsfile   facts as a file beside the handoff

@@ -10,6 +10,7 @@ from typing import Any
 
 from graphmodel.compiler import ir
 from graphmodel.facts.facts import Props
+from graphmodel.facts.matching import compile_regex, group_text
 from graphmodel.handoffs.handoff import Handoff, Record
 
 
@@ -47,20 +48,6 @@ def properties(make: ir.Make) -> Callable[[Scope], Props]:
     if not parts:
         return lambda scope: {}
     return lambda scope: {name: v for name, part in parts if (v := part(scope)) is not None}
-
-
-def compile_regex(regex: str) -> Any:
-    """For UTF-8 bytes: on `str`, the binding spends most of its time converting offsets."""
-    import re2
-
-    options = re2.Options()
-    options.log_errors = False
-    return re2.compile(regex.encode(), options)
-
-
-def group_text(match: Any, group: int | str) -> str | None:
-    found = match[group if isinstance(group, int) else group.encode()]
-    return None if found is None else str(found, "utf-8", "replace")
 
 
 _NAMES: dict[str, Evaluator] = {

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
 from graphmodel.compiler import ir
 from graphmodel.diagnostics import Code, Span, error
-from graphmodel.facts.evaluate import Scope, compile_regex, condition, group_text, properties
+from graphmodel.facts.evaluate import Scope, condition, properties
 from graphmodel.facts.facts import Edge, Facts, Lines, Link, Node, Props
+from graphmodel.facts.matching import Matcher, group_text
 from graphmodel.handoffs import ids
 from graphmodel.handoffs.handoff import Handoff, Record
 from graphmodel.handoffs.headings import heading_matches
@@ -155,33 +155,48 @@ class Extractor:
         return step
 
     def _pattern(self, rule: ir.PatternRule) -> _Step:
-        made_of = self._made_of_match(rule)
-        regex, type = compile_regex(rule.regex), rule.edge.type
-        group = rule.group if isinstance(rule.group, int) else regex.groupindex[rule.group.encode()]
-        may_match_any = _sieve(rule.regex)
+        matcher, when, make = Matcher(rule.regex), condition(rule.when), self._made(rule)
+        # A project mentions the same things again and again. Where a rule reads nothing but the
+        # match and the project, an equal match gives an equal result.
+        expressions = [rule.when, *(a.value for a in (*rule.node.props, *rule.edge.props))]
+        names = {name.partition(".")[0] for e in expressions if e for name in ir.names_in(e)}
+        repeatable = names <= {"value", "match", "project"}
+        projects: dict[object, dict[object, tuple[int, _Made] | None]] = {}
 
-        def scan(draft: _Draft, start: str, text: str, line: int, last: int | None) -> None:
+        def evaluate(draft: _Draft, data: bytes, start: int) -> tuple[int, _Made] | None:
+            """What a match makes, and how many lines into the match its value stands."""
+            draft.match = match = matcher.with_groups(data, start)
+            draft.value = group_text(match, rule.group)
+            if not (draft.value and when(draft)):
+                return None
+            return data.count(b"\n", start, matcher.start_of(match, rule.group)), make(draft)
+
+        def scan(draft: _Draft, source: str, text: str, line: int, last: int | None) -> None:
             """A record's matches cite the record (`last` is set); a document's, their own line."""
-            data, seen = text.encode(), 0
-            matches = (match for match in regex.finditer(data) if match.end() > match.start())
-            for count, draft.match in enumerate(matches):
-                if count == MAX_MATCHES:
-                    message = f"rule {rule.id} matches more than {MAX_MATCHES:,} times in one text"
-                    span = Span(draft.handoff.file, line)
-                    raise error(Code.LIMIT, message, span, "narrow its `regex`, or split the text")
-                if made := made_of(draft):
+            data, seen, handoff = text.encode(), 0, draft.handoff
+            if len(spans := matcher.spans(data, MAX_MATCHES + 1)) > MAX_MATCHES:
+                message = f"rule {rule.id} matches more than {MAX_MATCHES:,} times in one text"
+                hint = "narrow its `regex`, or split the text"
+                raise error(Code.LIMIT, message, Span(handoff.file, line), hint)
+            project = handoff.collection_id, handoff.project_id
+            results = projects.setdefault(project, {}) if spans and repeatable else {}
+            for start, end in spans:
+                # RE2 looks one byte past each end of a match at most, for `\b`, `^` and `$`.
+                key = data[max(start - 1, 0) : start], data[start:end], data[end : end + 1]
+                if key not in results:
+                    results[key] = evaluate(draft, data, start)
+                if result := results[key]:
+                    below, (id, props, edge_props) = result
                     if last is None:
-                        at = draft.match.start(group)
-                        line, seen = line + data.count(b"\n", seen, at), at
-                    end, props, edge_props = made
-                    lines = line, last or line
-                    _add(draft.shared_nodes, end, Node(end, rule.node.type, props, rule.id, lines))
-                    edge = Edge(type, start, end, edge_props, rule.id, lines)
-                    _add(draft.edges, (type, start, end), edge)
+                        line, seen = line + data.count(b"\n", seen, start), start
+                    lines = (line, last) if last else (line + below, line + below)
+                    _add(draft.shared_nodes, id, Node(id, rule.node.type, props, rule.id, lines))
+                    edge = Edge(rule.edge.type, source, id, edge_props, rule.id, lines)
+                    _add(draft.edges, edge[:3], edge)
 
         def step(draft: _Draft) -> None:
             records = [record for type, record in draft.records if type in rule.sources]
-            if may_match_any([record.text for record in records]):
+            if matcher.may_match_any([record.text for record in records]):
                 for record in records:
                     draft.record = record
                     scan(draft, record.id, record.text, record.line_start, record.line_end)
@@ -191,47 +206,10 @@ class Extractor:
 
         return step
 
-    def _made_of_match(self, rule: ir.PatternRule) -> Callable[[_Draft], _Made | None]:
-        when, made = condition(rule.when), self._made(rule)
-
-        def evaluate(draft: _Draft) -> _Made | None:
-            draft.value = group_text(draft.match, rule.group)
-            return made(draft) if draft.value and when(draft) else None
-
-        # A project mentions the same things again and again. Where a rule reads nothing but the
-        # match and the project, an equal match gives an equal result.
-        expressions = [a.value for a in (*rule.node.props, *rule.edge.props)]
-        names = {name for expr in (*expressions, rule.when) if expr for name in ir.names_in(expr)}
-        if any(name.startswith(("record.", "handoff.", "metadata.")) for name in names):
-            return evaluate
-        groups = sorted(name.partition(".")[2] for name in names if name.startswith("match."))
-        used = [int(g) if g.isdecimal() else g.encode() for g in (str(rule.group), *groups)]
-        results: dict[object, _Made | None] = {}
-
-        def remembered(draft: _Draft) -> _Made | None:
-            key = draft.handoff.collection_id, draft.handoff.project_id, draft.match.group(*used)
-            if key not in results:
-                results[key] = evaluate(draft)
-            return results[key]
-
-        return remembered
-
     def _made(self, rule: ir.MetadataRule | ir.PatternRule) -> Callable[[_Draft], _Made]:
         node = self.model.node(rule.node.type)
         node_props, edge_props = properties(rule.node), properties(rule.edge)
         return lambda draft: (keyed_id(node, props := node_props(draft)), props, edge_props(draft))
-
-
-def _sieve(regex: str) -> Callable[[list[str]], bool]:
-    """One search that rules out many texts at once.
-
-    What matches in a text also matches, in multi-line mode, in the texts joined by line breaks,
-    unless the pattern insists on the very start or end.
-    """
-    if re.search(r"\\[Az]|\(\?[a-zA-Z]*-", regex):
-        return bool
-    search = compile_regex(f"(?m){regex}").search
-    return lambda texts: bool(search("\n".join(texts).encode()))
 
 
 def keyed_id(node: ir.NodeType, props: Props) -> str:

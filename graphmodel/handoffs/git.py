@@ -67,12 +67,12 @@ def paths_ever(repository: Path, names: Sequence[str]) -> list[str]:
 
 
 def is_shallow(repository: Path) -> bool:
-    return _run(repository, ("rev-parse", "--is-shallow-repository")).strip() == b"true"
+    return run(repository, ("rev-parse", "--is-shallow-repository")).strip() == b"true"
 
 
 def read_blobs(repository: Path, blobs: Sequence[str]) -> dict[str, bytes]:
     wanted = list(dict.fromkeys(blobs))
-    output = _run(repository, ("cat-file", "--batch"), "".join(f"{b}\n" for b in wanted).encode())
+    output = run(repository, ("cat-file", "--batch"), "".join(f"{b}\n" for b in wanted).encode())
     contents, at = {}, 0
     for blob in wanted:
         start = output.index(b"\n", at) + 1
@@ -91,7 +91,7 @@ def not_ignored(files: Sequence[Path]) -> list[Path]:
         return []
     names = {b"./" + os.fsencode(file.relative_to(repository)): file for file in files}
     asked = b"".join(name + b"\0" for name in names)
-    ignored = _run(repository, ("check-ignore", "--stdin", "-z"), asked, most=1).split(b"\0")
+    ignored = run(repository, ("check-ignore", "--stdin", "-z"), asked, most=1).split(b"\0")
     return [file for name, file in names.items() if name not in ignored]
 
 
@@ -105,7 +105,7 @@ def is_blob(data: bytes, blob: str) -> bool:
 
 
 def _log(repository: Path, *arguments: str) -> Iterator[Change]:
-    fields = iter(os.fsdecode(_run(repository, (*_LOG, *arguments))).split("\0"))
+    fields = iter(os.fsdecode(run(repository, (*_LOG, *arguments))).split("\0"))
     commit = date = ""
     for field in fields:
         field = field.strip()
@@ -120,7 +120,7 @@ def _log(repository: Path, *arguments: str) -> Iterator[Change]:
         yield Change(commit, date, status[0], blob if is_file else None, path, old_path)
 
 
-def _run(repository: Path, arguments: Sequence[str], input: bytes = b"", most: int = 0) -> bytes:
+def run(repository: Path, arguments: Sequence[str], input: bytes = b"", most: int = 0) -> bytes:
     """`most` is the highest exit code that is an answer."""
     import subprocess
 

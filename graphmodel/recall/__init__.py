@@ -3,7 +3,6 @@
 vocabulary   what the model calls things, as Cypher
 timeline     the handoffs in time order, and their citations
 scope        the part of the graph that a question is about
-collector    a pause of the garbage collector
 memory       one read of a namespace: handoffs, records, derived edges, mentions
 wording      text as words
 likeness     whether two wordings say the same

@@ -18,7 +18,7 @@ def commits_since(handoff: Handoff) -> int | None:
         return None
 
     def ask(*arguments: str) -> str:
-        return git._run(repository, arguments).decode(errors="replace").strip()
+        return git.run(repository, arguments).decode(errors="replace").strip()
 
     def holding(path: str) -> str | None:
         """The last commit of the file, unless it has been rewritten since."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import unicodedata
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -43,7 +44,8 @@ def forget(
     def prepare(_: ir.Model, store: Store, warnings: list[Diagnostic]) -> Work:
         doomed = _select(project, by_project(store), location)
         warnings += _still_queued(doomed, location)
-        return Work(Request(removed=[handoff.id for handoff in doomed]))
+        folders = Counter(handoff.folder for handoff in doomed)
+        return Work(Request(removed=[handoff.id for handoff in doomed]), found=folders)
 
     return writer.run(prepare, keep_model=True)
 

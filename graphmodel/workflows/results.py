@@ -40,7 +40,7 @@ class WriteResult:
     dry_run: bool = False
     changes: tuple[Mapping[str, Any], ...] = ()
     warnings: tuple[Diagnostic, ...] = ()
-    found: Mapping[str, int] = field(default_factory=dict)  # Markdown handoffs, by collection
+    found: Mapping[str, int] = field(default_factory=dict)  # handoffs by collection, if listed
     model: str = ""  # `default`, `memory` or a file; empty for a plan
 
     def to_json(self) -> dict[str, Any]:

@@ -2,24 +2,24 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from pathlib import Path
 
 from graphmodel.diagnostics import Diagnostic, GraphModelError
 from graphmodel.executor.target import Location
+from graphmodel.files.stamps import stamp
 from graphmodel.workflows.queuefile import QueueFile, queue_of
 from graphmodel.workflows.results import WriteResult
 
 
 def acknowledging(
-    location: Location, files: Sequence[Path], run: Callable[[], WriteResult]
+    location: Location, files: Mapping[str, object], run: Callable[[], WriteResult]
 ) -> WriteResult:
     """Run an explicit import of the sidecars `files`, and unqueue those that it commits.
 
-    It never creates a queue, and a queue's fault is only a warning: the import does not need it.
+    `files` gives each real path with the stamp that it had before it was read. It never creates a
+    queue, and a queue's fault is only a warning: the import does not need it.
     """
     faults: list[Diagnostic] = []
     queued: dict[str, object] = {}
@@ -27,7 +27,7 @@ def acknowledging(
         try:
             queue = queue_of(location)
             if pending := set(queue.pending()):
-                stamps = {e: _stamp(e) for e in pending.intersection(map(os.path.realpath, files))}
+                stamps = {entry: files[entry] for entry in pending.intersection(files)}
                 if stamps:
                     stack.enter_context(queue.locked())
                     queued = stamps
@@ -35,8 +35,8 @@ def acknowledging(
             faults += cause.diagnostics
         result = run()
         if queued and not result.dry_run:
-            # One that was saved again while we waited for the lock is not the one we imported.
-            done = {entry for entry, stamp in queued.items() if _stamp(entry) == stamp}
+            # One that was saved again since we read it is not the one we imported.
+            done = {entry for entry, was in queued.items() if stamp(entry) == was}
             try:
                 acknowledge(queue, done, location)
             except GraphModelError as cause:
@@ -59,11 +59,3 @@ def acknowledge(queue: QueueFile, committed: Collection[str], location: Location
 
 def as_warnings(faults: Sequence[Diagnostic]) -> list[Diagnostic]:
     return [replace(d, severity="warning") if d.severity == "error" else d for d in faults]
-
-
-def _stamp(file: str) -> object:
-    try:
-        status = os.stat(file)
-    except OSError:
-        return None
-    return status.st_ino, status.st_mtime_ns, status.st_size

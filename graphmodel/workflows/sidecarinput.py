@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
-from pathlib import Path
 from typing import Literal
 
 from graphmodel.compiler import ir, irjson
@@ -38,7 +37,7 @@ class SidecarInput:
     ) -> None:
         self.verb = verb
         self._input = supplied = SuppliedFiles(paths, facts=facts)
-        self.files = tuple(Path(each.real) for each in supplied.files if each.handoff)
+        self.files = {f.real: supplied.stamps[f.real] for f in supplied.files if f.handoff}
         self.handoffs: tuple[Handoff, ...] = tuple(
             each.handoff for each in supplied.by_id.values() if each.handoff
         )

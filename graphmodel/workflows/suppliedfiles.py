@@ -14,6 +14,7 @@ from graphmodel.facts.constraints import check_among
 from graphmodel.facts.extract import Extractor
 from graphmodel.facts.facts import Facts, Link
 from graphmodel.facts.factsfile import FACTS, FACTS_SUFFIX, FactsDecoder
+from graphmodel.files.stamps import stamp
 from graphmodel.files.text import is_storable
 from graphmodel.handoffs import sidecar
 from graphmodel.handoffs.handoff import Handoff
@@ -54,6 +55,7 @@ class SuppliedFiles:
         self.folders: list[str] = []  # real paths of those that were named
         self._faults: list[Diagnostic] = []
         named = {os.path.realpath(file): file for file in self._select(paths)}
+        self.stamps = {real: stamp(real) for real in named}
         self.files = list(self._read(named))
         self.by_id: dict[str, SuppliedFile] = {}  # without identical duplicates
         for each in self.files:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from graphmodel.diagnostics import UNAVAILABLE, USAGE, Code, GraphModelError
+from graphmodel.files.stamps import stamp
 from graphmodel.handoffs.conventions import load_conventions
 from graphmodel.handoffs.discovery import discover
 from graphmodel.validator.source import Source
@@ -63,7 +64,7 @@ def _model_files(model: str) -> list[str]:
 
 
 def _stamps(paths: Sequence[str]) -> object:
-    return [(path, _stamp(path)) for path in paths]
+    return [(path, stamp(path)) for path in paths]
 
 
 def _state(roots: Sequence[str]) -> object:
@@ -88,11 +89,3 @@ def _git_folder(repository: Path) -> Path:
         return repository / (repository / ".git").read_text().partition(":")[2].strip()
     except (OSError, UnicodeError):
         return repository / ".git"
-
-
-def _stamp(path: str) -> object:
-    try:
-        status = os.stat(path)
-    except OSError:
-        return None
-    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns

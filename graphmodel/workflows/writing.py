@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import gc
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -16,6 +14,7 @@ from graphmodel.compiler.plan import Plan, make_plan
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
 from graphmodel.executor.apply import apply
 from graphmodel.executor.changes import Request
+from graphmodel.executor.collector import collector_paused
 from graphmodel.executor.difference import difference
 from graphmodel.executor.engine import Engine, Transaction, open_engine
 from graphmodel.executor.store import Remembered, Store
@@ -70,7 +69,7 @@ class Writer:
 
     def run(self, prepare: Prepare, *, keep_model: bool = False) -> WriteResult:
         """`keep_model` uses the stored model as it is, for a verb that supplies nothing."""
-        with _collector_paused(), open_engine(self.location) as engine:
+        with collector_paused(), open_engine(self.location) as engine:
             if self.options.batch and not self.options.dry_run:
                 return self._in_batches(engine, prepare, self.options.batch, keep_model)
 
@@ -194,15 +193,3 @@ class _Job:
     counts: Counter[str]
     stale: int = 0
     changes: tuple[dict[str, Any], ...] = ()
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Facts are many small objects with no cycles: scanning them costs more than making them."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

@@ -10,6 +10,7 @@ import pytest
 import graphmodel
 from graphmodel.executor.target import resolve
 from graphmodel.files import atomic
+from graphmodel.files.stamps import stamp
 from graphmodel.workflows.retryqueue import acknowledging
 from graphmodel.workflows.saving import import_saved
 from tests.upkeep.saves import enqueue, files_under, queue_path, queued, save, sidecars
@@ -184,6 +185,6 @@ def test_a_sidecar_saved_again_during_an_import_stays_queued(embedded, handoff, 
         save(handoff.parent.parent, 1, decisions=["Saved meanwhile."])
         return result
 
-    acknowledging(resolve(embedded.target), sidecars(handoff), run)
+    acknowledging(resolve(embedded.target), {file: stamp(file) for file in sidecars(handoff)}, run)
     assert queued(embedded) == sidecars(handoff)
     assert len(files_under(home)) == 2

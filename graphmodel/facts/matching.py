@@ -1,0 +1,59 @@
+"""Regular expressions on RE2, over UTF-8 bytes: on `str`, the binding mostly converts offsets."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+import re2
+
+_GROUP_NAME = re.compile(r"\(\?P?<\w+>")
+_INSISTS_ON_AN_END = re.compile(r"\\[Az]|\(\?[a-zA-Z]*-")
+
+
+def compile_regex(regex: str, *, groups: bool = True) -> Any:
+    options = re2.Options()
+    options.log_errors = False
+    options.never_capture = not groups
+    return re2.compile(regex.encode(), options)
+
+
+def group_text(match: Any, group: int | str) -> str | None:
+    found = match[group if isinstance(group, int) else group.encode()]
+    return None if found is None else str(found, "utf-8", "replace")
+
+
+class Matcher:
+    """Finds matches without their groups, which RE2 does several times as fast."""
+
+    def __init__(self, regex: str) -> None:
+        self._full = compile_regex(regex)
+        unnamed, names = _GROUP_NAME.subn("(", regex)
+        if names != len(self._full.groupindex):  # one of them was literal text
+            unnamed = regex
+        self._plain = compile_regex(unnamed, groups=False)
+        self._joined = None
+        if not _INSISTS_ON_AN_END.search(regex):
+            self._joined = compile_regex(f"(?m){unnamed}", groups=False)
+
+    def may_match_any(self, texts: list[str]) -> bool:
+        """What matches in a text matches, in multi-line mode, in the texts joined by newlines."""
+        return not self._joined or bool(self._joined.search("\n".join(texts).encode()))
+
+    def spans(self, data: bytes, limit: int) -> list[tuple[int, int]]:
+        """The first `limit` matches that are not empty."""
+        found = []
+        for match in self._plain.finditer(data):
+            start, end = span = match.span()
+            if start < end:
+                found.append(span)
+                if len(found) == limit:
+                    break
+        return found
+
+    def with_groups(self, data: bytes, start: int) -> Any:
+        return self._full.match(data, start)
+
+    def start_of(self, match: Any, group: int | str) -> int:
+        number = group if isinstance(group, int) else self._full.groupindex[group.encode()]
+        return int(match.start(number))
