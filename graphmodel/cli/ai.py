@@ -7,11 +7,17 @@ import sys
 from argparse import BooleanOptionalAction
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 import graphmodel
 from graphmodel.cli import options, terminal
 from graphmodel.cli.options import Args, Parser, Run
+from graphmodel.cli.outcome import show
 from graphmodel.diagnostics import UNAVAILABLE
+
+if TYPE_CHECKING:
+    from graphmodel.workflows.answering import AiRunResult
+    from graphmodel.workflows.asking import AiApplyResult
 
 
 def ai_requests(parser: Parser) -> Run:
@@ -53,15 +59,10 @@ def ai_apply(parser: Parser) -> Run:
         result = graphmodel.ai_apply(
             args.roots, responses=responses, model=args.model, git_history=args.git_history
         )
-        terminal.report(result.warnings)
-        if args.json:
-            terminal.out_json(result.to_json())
-        else:
-            answers = (
-                f"{result.added:,} added, {result.replaced:,} replaced, "
-                f"{result.unchanged:,} unchanged"
-            )
-            _print_state(result.caches, answers, result.unanswered, result.edges)
+        answers = (
+            f"{result.added:,} added, {result.replaced:,} replaced, {result.unchanged:,} unchanged"
+        )
+        show(result, args.json, _state_lines(result, answers))
 
     return run
 
@@ -92,12 +93,8 @@ def ai_run(parser: Parser) -> Run:
                 git_history=args.git_history,
                 progress=progress,
             )
-        terminal.report(result.warnings)
-        if args.json:
-            terminal.out_json(result.to_json())
-        else:
-            answers = f"{result.answered:,} added, {result.failed:,} failed"
-            _print_state(result.caches, answers, result.unanswered, result.edges)
+        answers = f"{result.answered:,} added, {result.failed:,} failed"
+        show(result, args.json, _state_lines(result, answers))
         return UNAVAILABLE if result.failed else 0
 
     return run
@@ -129,11 +126,12 @@ def _interruptible() -> Iterator[None]:
             signal.signal(number, signal.SIG_DFL)
 
 
-def _print_state(caches: tuple[str, ...], answers: str, unanswered: int, edges: int) -> None:
-    terminal.out("\n".join(caches) or "no AI cache was changed")
-    terminal.out(f"  answers   {answers}\n  requests  {unanswered:,} unanswered")
-    terminal.out(f"  edges     {edges:,} derived")
-    if caches:
+def _state_lines(result: AiApplyResult | AiRunResult, answers: str) -> Iterator[str]:
+    yield from result.caches or ["no AI cache was changed"]
+    yield f"  answers   {answers}"
+    yield f"  requests  {result.unanswered:,} unanswered"
+    yield f"  edges     {result.edges:,} derived"
+    if result.caches:
         terminal.note("`graphmodel sync` brings the graph up to date")
 
 

@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import graphmodel
 from graphmodel.cli import terminal
 from graphmodel.cli.options import Args, Parser, Run, add_json, add_model
-from graphmodel.diagnostics import GraphModelError
+from graphmodel.cli.outcome import show, verdict
 
 if TYPE_CHECKING:
     from graphmodel.workflows.exporting import ExportResult
+    from graphmodel.workflows.inventorying import InventoryResult
+    from graphmodel.workflows.publishing import PublishResult
+    from graphmodel.workflows.recovering import RecoveryResult
 
 _USUAL = "output/private/handoff-v2/recovery"
 
@@ -21,7 +25,7 @@ def export(parser: Parser) -> Run:
 
     def run(args: Args) -> None:
         result = graphmodel.export(args.paths, model=args.model, headers=args.headers)
-        _print_files(result, args.json)
+        show(result, args.json, _file_lines(result))
 
     return run
 
@@ -35,23 +39,19 @@ def extract(parser: Parser) -> Run:
         result = graphmodel.extract(
             args.paths, model=args.model, headers=args.headers, create_identity=args.create_identity
         )
-        _print_files(result, args.json)
+        show(result, args.json, _file_lines(result))
 
     return run
 
 
 def collect(parser: Parser) -> Run:
     _add_roots(parser, "ROOT")
+    parser.add_argument("--model", help="accepted; every model selects the same handoffs")
     add_json(parser)
 
     def run(args: Args) -> None:
         result = graphmodel.collect(args.paths)
-        terminal.report(result.warnings)
-        if args.json:
-            terminal.out_json(result.to_json())
-            return
-        for handoff in result.handoffs:
-            terminal.out(f"{handoff.sha256}  {_short(handoff.file)}")
+        show(result, args.json, (f"{h.sha256}  {_short(h.file)}" for h in result.handoffs))
 
     return run
 
@@ -64,22 +64,13 @@ def validate(parser: Parser) -> Run:
     add_json(parser)
 
     def run(args: Args) -> None:
-        try:
+        with verdict(args.json):
             valid = graphmodel.validate(args.paths, facts=args.facts, model=args.model)
-        except GraphModelError as cause:
-            if args.json:
-                errors = [diagnostic.to_json() for diagnostic in cause.diagnostics]
-                terminal.out_json({"valid": False, "diagnostics": errors})
-            raise
-        terminal.report(valid.warnings)
-        if args.json:
-            terminal.out_json(valid.to_json())
-            return
-        terminal.out(
+        counts = (
             f"valid: {valid.files} file(s), {valid.projects} project(s), "
-            f"{valid.handoffs} handoff(s), {valid.records} record(s)\n"
-            f"payload digest: {valid.digest}"
+            f"{valid.handoffs} handoff(s), {valid.records} record(s)"
         )
+        show(valid, args.json, [counts, f"payload digest: {valid.digest}"])
 
     return run
 
@@ -91,16 +82,7 @@ def inventory(parser: Parser) -> Run:
 
     def run(args: Args) -> None:
         result = graphmodel.inventory(args.paths, out=args.out)
-        terminal.report(result.warnings)
-        if args.json:
-            terminal.out_json(result.to_json())
-            return
-        for each in result.collections:
-            terminal.out(f"{_short(each.folder)}: project {each.project_id}, {each.project_uuid}")
-        terminal.out(
-            f"listed {result.handoffs} handoff(s) in {_short(result.inventory)}\n"
-            f"check each project_id in {_short(result.manifest)}, then run `graphmodel recover`"
-        )
+        show(result, args.json, _inventory_lines(result))
 
     return run
 
@@ -125,18 +107,7 @@ def recover(parser: Parser) -> Run:
             model=args.model,
             allow_missing_predecessors=args.allow_missing_predecessors,
         )
-        terminal.report(result.warnings)
-        if args.json:
-            terminal.out_json(result.to_json())
-            return
-        nulls = ", ".join(f"{name} {count}" for name, count in result.null_counts.items() if count)
-        terminal.out(
-            f"staged {result.handoffs} handoff(s) in {_short(result.candidates)}\n"
-            f"  {result.continuations} continuation(s), {len(result.drift)} drifted, "
-            f"{len(result.held)} held\n"
-            f"  null: {nulls or 'none'}\n"
-            f"review {_short(result.report)}, then run `graphmodel publish`"
-        )
+        show(result, args.json, _recovery_lines(result))
 
     return run
 
@@ -157,17 +128,7 @@ def publish(parser: Parser) -> Run:
         result = graphmodel.publish(
             candidates=args.candidates, manifest=args.manifest, replace=approvals
         )
-        terminal.report(result.warnings)
-        if args.json:
-            terminal.out_json(result.to_json())
-            return
-        held = [each.destination for each in result.held]
-        lists = {"created": result.created, "replaced": result.replaced, "held": held}
-        for state, files in lists.items():
-            for file in files:
-                terminal.out(f"{state} {_short(file)}")
-        counts = (f"{len(files)} {state}" for state, files in lists.items())
-        terminal.out(f"{', '.join(counts)}, {len(result.unchanged)} unchanged")
+        show(result, args.json, _publish_lines(result))
 
     return run
 
@@ -185,18 +146,43 @@ def _add_reading(parser: Parser, metavar: str) -> None:
     add_json(parser)
 
 
-def _print_files(result: ExportResult, as_json: bool) -> None:
-    terminal.report(result.warnings)
-    if as_json:
-        terminal.out_json(result.to_json())
-        return
+def _file_lines(result: ExportResult) -> Iterator[str]:
     for file in result.created_identities:
         terminal.note(f"created {_short(file)}; keep it, since every id comes from it")
     for each in result.files:
         state = "wrote" if each.changed else "unchanged"
-        about = f"v{each.schema_version}, {each.records} record(s)"
-        terminal.out(f"{state} {_short(each.file)} ({about})")
+        yield f"{state} {_short(each.file)} (v{each.schema_version}, {each.records} record(s))"
+
+
+def _inventory_lines(result: InventoryResult) -> Iterator[str]:
+    for each in result.collections:
+        yield f"{_short(each.folder)}: project {each.project_id}, {each.project_uuid}"
+    yield f"listed {result.handoffs} handoff(s) in {_short(result.inventory)}"
+    yield f"check each project_id in {_short(result.manifest)}, then run `graphmodel recover`"
+
+
+def _recovery_lines(result: RecoveryResult) -> Iterator[str]:
+    nulls = ", ".join(f"{name} {count}" for name, count in result.null_counts.items() if count)
+    yield f"staged {result.handoffs} handoff(s) in {_short(result.candidates)}"
+    yield (
+        f"  {result.continuations} continuation(s), {len(result.drift)} drifted, "
+        f"{len(result.held)} held"
+    )
+    yield f"  null: {nulls or 'none'}"
+    yield f"review {_short(result.report)}, then run `graphmodel publish`"
+
+
+def _publish_lines(result: PublishResult) -> Iterator[str]:
+    held = [each.destination for each in result.held]
+    lists = {"created": result.created, "replaced": result.replaced, "held": held}
+    for state, files in lists.items():
+        yield from (f"{state} {_short(file)}" for file in files)
+    counts = (f"{len(files)} {state}" for state, files in lists.items())
+    yield f"{', '.join(counts)}, {len(result.unchanged)} unchanged"
 
 
 def _short(path: str) -> str:
-    return path.removeprefix(os.getcwd().rstrip("/") + "/")
+    try:
+        return path.removeprefix(os.getcwd().rstrip("/") + "/")
+    except OSError:  # the current folder was deleted
+        return path

@@ -8,7 +8,7 @@ from pathlib import Path
 import graphmodel
 from graphmodel.cli import terminal
 from graphmodel.cli.options import Args, Parser, Run, add_json, add_model
-from graphmodel.diagnostics import GraphModelError
+from graphmodel.cli.outcome import verdict
 from graphmodel.files import atomic
 
 
@@ -19,13 +19,8 @@ def validate_model(parser: Parser) -> Run:
 
     def run(args: Args) -> None:
         name = args.file or args.model
-        try:
+        with verdict(args.json):
             valid = graphmodel.validate_model(name)
-        except GraphModelError as cause:
-            if args.json:
-                errors = [diagnostic.to_json() for diagnostic in cause.diagnostics]
-                terminal.out_json({"valid": False, "diagnostics": errors})
-            raise
         terminal.report(valid.warnings)
         if args.json:
             notes = [diagnostic.to_json() for diagnostic in valid.warnings]

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+import graphmodel
 from graphmodel.cli import options, terminal
 from graphmodel.cli.graph import print_result
 from graphmodel.cli.options import Args, Parser, Run
@@ -23,9 +24,7 @@ def import_saved(parser: Parser) -> Run:
     options.add_write(parser)
 
     def run(args: Args) -> None:
-        from graphmodel.workflows.saving import import_saved
-
-        _print_retry(import_saved(args.handoff, **_write_options(args)), args.json)
+        _print_retry(graphmodel.import_saved(args.handoff, **_write_options(args)), args.json)
 
     return run
 
@@ -34,9 +33,7 @@ def import_pending(parser: Parser) -> Run:
     options.add_write(parser)
 
     def run(args: Args) -> int:
-        from graphmodel.workflows.saving import import_pending
-
-        result = import_pending(**_write_options(args))
+        result = graphmodel.import_pending(**_write_options(args))
         _print_retry(result, args.json)
         return UNAVAILABLE if result.pending else 0
 
@@ -52,10 +49,8 @@ def forget(parser: Parser) -> Run:
     options.add_target(parser)
 
     def run(args: Args) -> None:
-        from graphmodel.workflows.forgetting import forget
-
         with terminal.progress() as progress:
-            result = forget(
+            result = graphmodel.forget(
                 args.project,
                 target=options.target_of(args),
                 dry_run=args.dry_run,
@@ -73,9 +68,7 @@ def status(parser: Parser) -> Run:
     options.add_target(parser)
 
     def run(args: Args) -> int:
-        from graphmodel.workflows.overview import status
-
-        result = status(target=options.target_of(args), model=args.model)
+        result = graphmodel.status(target=options.target_of(args), model=args.model)
         terminal.report((*result.errors, *result.warnings))
         if args.json:
             terminal.out_json(result.to_json())

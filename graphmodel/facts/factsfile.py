@@ -10,10 +10,10 @@ from graphmodel.compiler import ir
 from graphmodel.diagnostics import Code, GraphModelError
 from graphmodel.facts.extract import keyed_id
 from graphmodel.facts.facts import Edge, Facts, Link, Node, Props
+from graphmodel.files.formats import Format, Json, as_type
 from graphmodel.handoffs import ids
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.handoffs.references import candidate_paths
-from graphmodel.handoffs.sidecarjson import Format, Json, as_type
 
 FACTS_SUFFIX = ".facts.json"
 FACTS = Format("facts", 1, Code.BAD_SIDECAR, "`graphmodel extract` writes it again")

@@ -3,6 +3,7 @@
 text      bytes as people save them, to clean text
 yamltree  YAML with positions, scalars as written
 jsontext  strict JSON in, canonical JSON out
+formats   versioned JSON files, against their schemas
 atomic    durable replacement and interprocess locks
 stamps    whether a file has changed
 bundled   the models and schemas that ship with the package

@@ -12,6 +12,7 @@ from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.frontmatter import (
     Statement,
     is_unclosed,
+    meta_statements,
     salvage,
     split_frontmatter,
     statements,
@@ -57,7 +58,7 @@ def read_document(
     sibling = []
     if meta is not None:
         meta_file = meta_name(file)
-        sibling = statements(decode(meta, meta_file, warnings), meta_file)
+        sibling = meta_statements(decode(meta, meta_file, warnings), meta_file)
         metadata.take(sibling, "meta_yaml", meta_file, strict=True)
 
     vocabulary = conventions.vocabulary

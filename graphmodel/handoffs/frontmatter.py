@@ -10,12 +10,15 @@ from typing import NamedTuple
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error
 from graphmodel.files import yamltree
 
+META_VERSION = 1
+
 _OPENING = re.compile(r"\s*?---[ \t]*\n(?=\s*(?:#.*\n\s*)*(?:[\w\"'{][^\n:]*:|---))")
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
 _ITEM = r"\w(?:[\w ./-]*\w)?"
 _SIMPLE_LINE = re.compile(
     rf'(  )?(\w{{1,64}}):(?: (?:([\w./].*)|"([^"\\]*)"|\[((?:{_ITEM}(?:, {_ITEM})*)?)\]))?'
 )
+_VERSION = re.compile(r"([1-9][0-9]{0,17})(?:\.0)?")
 _NULLS = ("", "~", "null", "Null", "NULL")
 
 
@@ -51,6 +54,21 @@ def statements(text: str, file: str, first_line: int = 1) -> list[Statement]:
     """The non-null values of a YAML mapping; `a: {b: 1}` states `a.b`. Raises `BAD_METADATA`."""
     simple = _simple_statements(text, first_line)
     return parsed_statements(text, file, first_line) if simple is None else simple
+
+
+def meta_statements(text: str, file: str) -> list[Statement]:
+    """Of a `.meta.yaml`. One that states no `schema_version` is version 1."""
+    stated = statements(text, file)
+    for key, value, line in stated:
+        if key != "schema_version":
+            continue
+        if not (number := _VERSION.fullmatch(value if isinstance(value, str) else "")):
+            message = "`schema_version` is not a whole number, 1 or more"
+            raise error(Code.BAD_METADATA, message, Span(file, line), f"write {META_VERSION}")
+        if int(number[1]) > META_VERSION:
+            message = f"this is .meta.yaml version {value}; the newest known is {META_VERSION}"
+            raise error(Code.NEWER_FORMAT, message, Span(file, line), "upgrade graphmodel")
+    return stated
 
 
 def parsed_statements(text: str, file: str, first_line: int = 1) -> list[Statement]:

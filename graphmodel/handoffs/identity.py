@@ -14,7 +14,7 @@ from pathlib import Path
 from graphmodel.diagnostics import Code, Span, error
 from graphmodel.files import atomic
 from graphmodel.files.text import decode, read_bytes, read_text
-from graphmodel.handoffs.frontmatter import Statement, statements
+from graphmodel.handoffs.frontmatter import Statement, meta_statements
 
 IDENTITY_FILE = "graph-project-id"
 ENVELOPE_KEY = "identity.project_uuid"
@@ -56,7 +56,7 @@ def first_envelope(meta_files: Iterable[str]) -> str | None:
     """That the other envelopes agree is checked as each handoff is read."""
     for file in meta_files:
         text = decode(read_bytes(file), file, [])
-        if "project_uuid" in text and (id := envelope_of(statements(text, file), file)):
+        if "project_uuid" in text and (id := envelope_of(meta_statements(text, file), file)):
             return id
     return None
 

@@ -10,10 +10,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from graphmodel.diagnostics import Code, GraphModelError, Span, error
+from graphmodel.files.formats import Format, Json, as_type
 from graphmodel.handoffs import ids
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.handoff import Handoff, MetadataValue, Record
-from graphmodel.handoffs.sidecarjson import Format, Json, as_type
 
 SIDECAR_SUFFIX = ".graph.json"
 SIDECAR = Format("sidecar", 2, Code.BAD_SIDECAR, "`graphmodel export` writes it again")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
@@ -11,12 +12,17 @@ from typing import Any
 
 from graphmodel.diagnostics import Code, Diagnostic, Span, error
 from graphmodel.facts.ai.answers import read_answers
+from graphmodel.facts.factsfile import FACTS_SUFFIX
 from graphmodel.files import atomic, text
-from graphmodel.handoffs.places import is_markdown
+from graphmodel.handoffs.identity import IDENTITY_FILE
+from graphmodel.handoffs.places import META_SUFFIX, is_markdown
+from graphmodel.handoffs.sidecar import SIDECAR_SUFFIX
 from graphmodel.workflows.inquiry import Inquiry
 from graphmodel.workflows.markdown import AI_CACHE, MAX_CACHE_BYTES
 from graphmodel.workflows.models import StrPath
 from graphmodel.workflows.syncing import Paths
+
+_REQUESTS = re.compile(rb'\s*\Z|\{[^\n]*"instruction"')
 
 
 @dataclass(frozen=True)
@@ -56,11 +62,11 @@ def ai_requests(
 ) -> AiRequestsResult:
     """The requests that the AI caches under `roots` do not answer, as JSON Lines.
 
-    They are also written to `out`, if given. `git_history` defaults to what a cache has used.
+    They are also written to `out`, if given, which may replace only earlier requests.
+    `git_history` defaults to what a cache has used.
     """
-    if out is not None and (is_markdown(os.fspath(out)) or Path(out).name == AI_CACHE):
-        message = "the requests would overwrite a handoff or an AI cache"
-        raise error(Code.BAD_USAGE, message, Span(os.fspath(out)), "name it `requests.jsonl`")
+    if out is not None:
+        _check_destination(os.fspath(out))
     inquiry = Inquiry(roots, model, git_history)
     waiting = inquiry.unanswered()
     jsonl = "".join(request.line() for request in waiting)
@@ -109,6 +115,25 @@ def ai_apply(
         caches=tuple(inquiry.written),
         warnings=(*warnings, *inquiry.warnings),
     )
+
+
+def _check_destination(out: str) -> None:
+    """A slip must not cost an identity, a model or answers that were paid for."""
+    hint = "name it `requests.jsonl`"
+    for name in map(os.path.basename, (out, os.path.realpath(out))):
+        beside = name.endswith((META_SUFFIX, SIDECAR_SUFFIX, FACTS_SUFFIX))
+        if beside or is_markdown(name) or name in (AI_CACHE, IDENTITY_FILE):
+            message = "the requests would be taken for a handoff or one of its files"
+            raise error(Code.BAD_USAGE, message, Span(out), hint)
+    if os.path.isfile(out):
+        try:
+            with open(out, "rb") as file:
+                opening = file.read(4096)
+        except OSError as cause:
+            raise atomic.unwritable(Path(out), cause) from None
+        if not _REQUESTS.match(opening):
+            message = "the requests would overwrite a file that holds something else"
+            raise error(Code.BAD_USAGE, message, Span(out), "name another file, or remove this one")
 
 
 def as_json(result: Any) -> dict[str, Any]:

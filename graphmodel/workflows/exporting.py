@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from hashlib import sha256
 from pathlib import Path
@@ -14,17 +14,17 @@ from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, erro
 from graphmodel.facts import factsfile
 from graphmodel.facts.constraints import check_among
 from graphmodel.facts.facts import Facts
+from graphmodel.files.formats import Json, dump
 from graphmodel.handoffs import sidecar
 from graphmodel.handoffs.conventions import load_conventions
 from graphmodel.handoffs.discovery import Collection, create_identity, discover
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.handoffs.identity import IDENTITY_FILE
-from graphmodel.handoffs.sidecarjson import Json, dump
 from graphmodel.handoffs.sources import list_sources, read_sources
 from graphmodel.workflows.derivedfiles import Derived, mode_of, write_all
 from graphmodel.workflows.markdown import MarkdownReader
 from graphmodel.workflows.models import StrPath, load_model
-from graphmodel.workflows.selection import select, with_files
+from graphmodel.workflows.selection import SERIES, children, select, with_files
 from graphmodel.workflows.syncing import Paths, as_list
 
 T = TypeVar("T")
@@ -131,6 +131,14 @@ def vocabulary(model: ir.Model) -> str:
     return irjson.digest([types, *added])[:16]
 
 
+def _derived_files(collection: Collection) -> Iterator[str]:
+    """Where the collection's sidecars and facts would be, also those of unselected handoffs."""
+    series = [] if collection.rolling else children(collection.directory, SERIES)
+    for name in dict.fromkeys([*collection.files, *series]):
+        for suffix in (sidecar.SIDECAR_SUFFIX, factsfile.FACTS_SUFFIX):
+            yield os.path.join(collection.directory, sidecar.name_beside(name, suffix))
+
+
 class _Job:
     def __init__(self, paths: Paths, model: StrPath, headers: bool) -> None:
         self.warnings: list[Diagnostic] = []
@@ -205,10 +213,10 @@ class _Job:
         return read_sources(collection, sources, conventions, headers=self.headers)
 
     def _warn_of_lost_identity(self, collection: Collection) -> None:
-        for name in collection.files:
-            file = str(sidecar.sidecar_path(Path(collection.directory, name)))
+        for file in _derived_files(collection):
+            format = factsfile.FACTS if file.endswith(factsfile.FACTS_SUFFIX) else sidecar.SIDECAR
             try:
-                old = sidecar.SIDECAR.read(file, [])["project"]["id"]
+                old = format.read(file, [])["project"]["id"]
             except GraphModelError:
                 continue
             message = f"this folder had the identity {old}; with a new one, every id changes"

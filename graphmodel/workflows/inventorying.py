@@ -10,12 +10,12 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from graphmodel.diagnostics import Code, Diagnostic, Span, error
+from graphmodel.diagnostics import Code, Diagnostic, Span, error, warning
+from graphmodel.files.formats import dump
 from graphmodel.handoffs.conventions import load_conventions
 from graphmodel.handoffs.discovery import Collection
 from graphmodel.handoffs.recovery import inputs, private
 from graphmodel.handoffs.recovery.inputs import Key, MappedCollection
-from graphmodel.handoffs.sidecarjson import dump
 from graphmodel.handoffs.sources import list_sources
 from graphmodel.workflows.derivedfiles import Derived, write_all
 from graphmodel.workflows.models import StrPath
@@ -70,7 +70,18 @@ def inventory(roots: Paths, *, out: StrPath | None = None) -> InventoryResult:
             (listing, inputs.inventory_json(hashes)),
         )
     )
+    folders = {mapped.folder for mapped in mapping}
+    warnings += (_dropped(old) for old in earlier.values() if old.folder not in folders)
     return InventoryResult(str(manifest), str(listing), tuple(mapping), len(hashes), (*warnings,))
+
+
+def _dropped(old: MappedCollection) -> Diagnostic:
+    message = (
+        f"this was not named, so it has left the manifest, where it was {old.collection}: "
+        f"project {old.project_id}, {old.project_uuid}"
+    )
+    hint = "to keep it, name every folder in one run and check its entry"
+    return warning(Code.RECOVERY, message, Span(old.folder), hint)
 
 
 def _mapping(

@@ -14,6 +14,7 @@ from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warn
 from graphmodel.facts.constraints import check_among
 from graphmodel.facts.extract import Extractor
 from graphmodel.files.atomic import unwritable
+from graphmodel.files.formats import dump
 from graphmodel.files.text import read_bytes
 from graphmodel.handoffs import sidecar
 from graphmodel.handoffs.conventions import Conventions
@@ -24,7 +25,6 @@ from graphmodel.handoffs.recovery.candidate import Candidate, Recoverer
 from graphmodel.handoffs.recovery.inputs import Classification, Key, Manifest
 from graphmodel.handoffs.recovery.placing import Held, held_back, occupant
 from graphmodel.handoffs.recovery.staging import REPORT, REPORT_FILE, Staged, staged_path
-from graphmodel.handoffs.sidecarjson import dump
 from graphmodel.workflows.derivedfiles import Derived, write_all
 from graphmodel.workflows.exporting import vocabulary
 from graphmodel.workflows.inventorying import INVENTORY_FILE, MANIFEST_FILE

@@ -14,12 +14,13 @@ from graphmodel.facts.constraints import check_among
 from graphmodel.facts.extract import Extractor
 from graphmodel.facts.facts import Facts, Link
 from graphmodel.facts.factsfile import FACTS, FACTS_SUFFIX, FactsDecoder
+from graphmodel.files.formats import Json
 from graphmodel.files.stamps import stamp
 from graphmodel.files.text import is_storable
 from graphmodel.handoffs import sidecar
 from graphmodel.handoffs.handoff import Handoff
+from graphmodel.handoffs.places import handoff_number
 from graphmodel.handoffs.sidecar import SIDECAR, SIDECAR_SUFFIX
-from graphmodel.handoffs.sidecarjson import Json
 from graphmodel.validator.source import BUILT_IN
 from graphmodel.workflows.exporting import vocabulary
 from graphmodel.workflows.markdown import conventions_of
@@ -63,6 +64,7 @@ class SuppliedFiles:
         self._check_ids()
         if self._faults:
             raise GraphModelError(self._faults)
+        self.warnings += self._split_series()
 
     @cached_property
     def digest(self) -> str:
@@ -170,6 +172,20 @@ class SuppliedFiles:
                     self._faults += _repeated(id, each.file, owners[id]).diagnostics
                     break
                 owners[id] = each.file
+
+    def _split_series(self) -> Iterator[Diagnostic]:
+        """A folder that lost its identity and was exported again in part is now two projects."""
+        folders: dict[str, dict[str, str]] = {}
+        for each in self.by_id.values():
+            folder, name = os.path.split(each.markdown)
+            if handoff_number(name) is not None:
+                folders.setdefault(folder, {}).setdefault(each.document["project"]["id"], each.file)
+        for files in folders.values():
+            if len(files) > 1:
+                first, other, *_ = files.values()
+                message = f"this has another identity than {first}, so they are different projects"
+                hint = "if they are one, restore graph-project-id and write the files again"
+                yield warning(Code.BAD_PROJECT_IDENTITY, message, Span(other), hint)
 
     def _check_version(self, version: str, whose: str) -> None:
         other = [f for f in self.files if f.document.get("model_version", version) != version]

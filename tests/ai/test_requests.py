@@ -69,12 +69,28 @@ def test_the_command_reports_what_it_wrote(shop, tmp_path, cli):
     assert out.read_text() == ""
 
 
-def test_requests_do_not_overwrite_the_users_files(shop, cli):
+def test_requests_do_not_overwrite_the_users_files(shop, cli, tmp_path):
     judge(shop)
-    for file in (shop / "HANDOFF-001.md", cache_of(shop)):
+    link, answers, model = (tmp_path / name for name in ("link", "responses.jsonl", "model.yaml"))
+    link.symlink_to(shop / "HANDOFF-002.md")
+    answers.write_text('{"request_id":"0","model":"m","targets":[]}\n')
+    model.write_text("extends: default\n")
+    for file in (shop / "HANDOFF-001.md", cache_of(shop), link, answers, model):
         before = file.read_bytes()
         assert cli("ai-requests", shop, "--out", file).code == 2
         assert file.read_bytes() == before
+
+
+@pytest.mark.parametrize("suffix", [None, "md", "meta.yaml", "graph.json", "facts.json"])
+def test_requests_are_not_named_like_a_handoffs_files(shop, cli, suffix):
+    file = shop / (f"HANDOFF-009.{suffix}" if suffix else "graph-project-id")
+    assert (cli("ai-requests", shop, "--out", file).code, file.exists()) == (2, False)
+
+
+def test_requests_replace_an_empty_file_and_earlier_requests(shop, cli, tmp_path):
+    (out := tmp_path / "out").touch()
+    assert [cli("ai-requests", shop, "--out", out).code for _ in range(2)] == [0, 0]
+    assert len(out.read_text().splitlines()) == 3
 
 
 def test_a_root_without_handoffs_is_an_error(tmp_path, cli):

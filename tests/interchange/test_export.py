@@ -222,3 +222,51 @@ def test_facts_of_one_named_handoff_have_the_same_derived_edges(example):
         os.unlink(each)
     extract(str(file).replace(".facts.json", ".md"))
     assert {each: each.read_bytes() for each in folder.glob("*.facts.json")} == {file: whole[file]}
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        ("schema_version: 2\n", "H023"),
+        ("schema_version: 2\nidentity:\n  project_uuid: of another form\n", "H023"),
+        ("schema_version: 0\n", "H006"),
+        ("schema_version: [1]\n", "H006"),
+    ],
+)
+def test_a_meta_yaml_of_an_unknown_version_is_refused(folder, embedded, cli, tree, text, code):
+    (meta := folder / "HANDOFF-001.meta.yaml").write_text(text)
+    before = tree(folder)
+    for verb in (["export"], ["extract", "--create-identity"], ["sync", *embedded.flags]):
+        outcome = cli(*verb, folder)
+        assert outcome.code == 1 and f"error[{code}]" in outcome.err and f"{meta}:1" in outcome.err
+    assert tree(folder) == before
+
+
+@pytest.mark.parametrize("form", ["graph", "facts"])
+def test_a_lost_identity_is_noticed_when_only_a_new_handoff_is_named(folder, form):
+    export(folder) if form == "graph" else extract(folder, create_identity=True)
+    (folder / "graph-project-id").unlink()
+    write_handoff(folder, 9, decisions=["New"])
+    (lost,) = export(folder / "HANDOFF-009.md").warnings
+    assert lost.code.id == "H008" and load(folder, 1, form)["project"]["id"] in lost.message
+
+
+def test_two_identities_in_one_folder_are_reported(exported, embedded, cli):
+    assert validate(exported).warnings == ()
+    (exported / "graph-project-id").unlink()
+    write_handoff(exported, 9, decisions=["New"])
+    export(exported / "HANDOFF-009.md")
+    for verb in (["validate"], ["import", *embedded.flags]):
+        code, _, err = cli(*verb, exported)
+        assert code == 0 and "warning[H008]" in err and "HANDOFF-009.graph.json" in err
+
+
+def test_collect_takes_the_model_flag_of_extract(folder, cli):
+    assert cli("collect", folder, "--model", "memory") == cli("collect", folder)
+
+
+def test_a_deleted_current_folder_does_not_fail_an_export(folder, cli, tmp_path, monkeypatch):
+    (here := tmp_path / "here").mkdir()
+    monkeypatch.chdir(here)
+    here.rmdir()
+    assert [cli(verb, folder).code for verb in ("collect", "export", "extract")] == [0] * 3

@@ -67,6 +67,31 @@ def test_the_manifests_project_id_wins_and_survives_a_new_inventory(old, audit):
     assert meta(audit, 1)["project_id"] == "bakery"
 
 
+def test_a_folder_that_leaves_the_manifest_is_named_with_its_entry(old, audit, tmp_path):
+    other = tmp_path / "other" / ".handoff"
+    write_handoff(other, 1, decisions=["Stay"])
+    both = inventory([old, other])
+    (gone,) = (each for each in both.collections if each.folder == str(other))
+    (dropped,) = inventory(old).warnings
+    assert (both.warnings, dropped.span.file) == ((), str(other))
+    assert f"project {gone.project_id}, {gone.project_uuid}" in dropped.message
+
+
+def test_recovered_metadata_states_its_version(old, audit):
+    inventory(old)
+    recover()
+    assert meta(audit, 1)["schema_version"] == 1
+
+
+def test_a_deleted_current_folder_has_no_usual_place(old, cli, tmp_path, monkeypatch):
+    (here := tmp_path / "here").mkdir()
+    monkeypatch.chdir(here)
+    here.rmdir()
+    code, _, err = cli("inventory", old)
+    assert code == 1 and "current folder" in err and "--out" in err
+    assert cli("inventory", old, "--out", tmp_path / "out").code == 0
+
+
 def test_a_rolling_file_is_not_recovered(old, audit):
     with pytest.raises(GraphModelError, match="export --headers"):
         inventory(shutil.copy(old / "HANDOFF-001.md", old.parent / "HANDOFF.md"))

@@ -16,14 +16,13 @@ from graphmodel.files.text import read_bytes
 from graphmodel.handoffs import ids
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.discovery import Collection
+from graphmodel.handoffs.frontmatter import META_VERSION
 from graphmodel.handoffs.handoff import Handoff, MetadataValue
 from graphmodel.handoffs.places import meta_name
 from graphmodel.handoffs.recovery.fields import Recovered, recover_fields
 from graphmodel.handoffs.recovery.inputs import MappedCollection
 from graphmodel.handoffs.references import candidate_paths
 from graphmodel.handoffs.sources import Source, read_sources
-
-META_VERSION = 1
 
 
 @dataclass(frozen=True)

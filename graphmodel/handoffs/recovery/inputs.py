@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from graphmodel.diagnostics import Code, Diagnostic, Span, error
 from graphmodel.files import jsontext
+from graphmodel.files.formats import Format, Json
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.discovery import Collection, collection_of
 from graphmodel.handoffs.handoff import MetadataValue
-from graphmodel.handoffs.sidecarjson import Format, Json
 
 _AGAIN = "correct it, or run `graphmodel inventory` again"
 MANIFEST = Format("manifest", 1, Code.RECOVERY, _AGAIN)

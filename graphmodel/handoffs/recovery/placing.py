@@ -12,8 +12,8 @@ from typing import Literal
 
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warning
 from graphmodel.files import atomic
+from graphmodel.files.formats import MAX_BYTES
 from graphmodel.files.text import read_bytes
-from graphmodel.handoffs.sidecarjson import MAX_BYTES
 
 
 @dataclass(frozen=True)

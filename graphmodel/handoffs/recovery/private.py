@@ -16,10 +16,16 @@ PRIVATE_MODE = 0o600
 
 def usual_place(name: str, option: str) -> Path:
     """In the git work tree of the current folder. `option` is the way to name another place."""
-    if repository := git.work_tree(os.getcwd()):
+    hint = f"give `{option}`"
+    try:
+        here = os.getcwd()
+    except OSError as cause:
+        message = f"the current folder cannot be read: {cause.strerror}"
+        raise error(Code.UNREADABLE, message, None, hint) from None
+    if repository := git.work_tree(here):
         return repository / RECOVERY_FOLDER / name
     message = f"this is not a git work tree, so there is no {RECOVERY_FOLDER} to default to"
-    raise error(Code.NOT_IGNORED, message, Span(os.getcwd()), f"give `{option}`")
+    raise error(Code.NOT_IGNORED, message, Span(here), hint)
 
 
 def prepare(files: Iterable[Path]) -> None:

@@ -8,11 +8,11 @@ from hashlib import sha256
 from pathlib import Path
 
 from graphmodel.diagnostics import Code, Diagnostic
+from graphmodel.files.formats import MAX_BYTES, Format, Json
 from graphmodel.files.text import read_bytes
 from graphmodel.handoffs.places import meta_name
 from graphmodel.handoffs.recovery.inputs import Manifest, MappedCollection, by_key, manifest_digest
 from graphmodel.handoffs.sidecar import SIDECAR_SUFFIX, name_beside
-from graphmodel.handoffs.sidecarjson import MAX_BYTES, Format, Json
 
 REPORT_FILE = "recovery-report.json"
 REPORT = Format("recovery-report", 1, Code.RECOVERY, "run `graphmodel recover` again")

@@ -1,4 +1,4 @@
-"""The versioned JSON files that go with handoffs, checked against their published schemas."""
+"""Versioned JSON files, checked against their published schemas."""
 
 from __future__ import annotations
 
