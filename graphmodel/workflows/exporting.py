@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from hashlib import sha256
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -21,8 +23,9 @@ from graphmodel.handoffs.discovery import Collection, create_identity, discover
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.handoffs.identity import IDENTITY_FILE
 from graphmodel.handoffs.sources import list_sources, read_sources
+from graphmodel.validator.source import BUILT_IN
 from graphmodel.workflows.derivedfiles import Derived, mode_of, write_all
-from graphmodel.workflows.markdown import MarkdownReader
+from graphmodel.workflows.markdown import MarkdownReader, conventions_of
 from graphmodel.workflows.models import StrPath, load_model
 from graphmodel.workflows.selection import SERIES, children, select, with_files
 from graphmodel.workflows.syncing import Paths, as_list
@@ -129,6 +132,29 @@ def vocabulary(model: ir.Model) -> str:
     types = sorted(rule.record_type for rule in model.record_rules)
     added = [list(map(asdict, model.headings)), list(map(asdict, model.fields))]
     return irjson.digest([types, *added])[:16]
+
+
+def outdated(markdown: str, sidecar_file: str, model: ir.Model | None) -> list[Diagnostic]:
+    """A warning if the Markdown is newer than its sidecar and now gives other records.
+
+    Only a model that reads as the exporting one did can tell: `model`, or a built-in one.
+    """
+    with suppress(OSError, GraphModelError):  # advice, which must never fail a save
+        if os.stat(markdown).st_mtime_ns <= os.stat(sidecar_file).st_mtime_ns:
+            return []
+        document = sidecar.SIDECAR.read(sidecar_file, [])
+        models = chain([model] if model else [], (load_model(n, []) for n in sorted(BUILT_IN)))
+        if same := next((m for m in models if vocabulary(m) == document.get("vocabulary")), None):
+            conventions = conventions_of(same)
+            (collection,) = select([markdown], conventions)
+            sources = list_sources(collection, conventions)
+            handoffs = read_sources(collection, sources, conventions, headers=True)
+            now = [(r.type, r.text) for handoff in handoffs for r in handoff.records]
+            if now != [(r["type"], r["text"]) for r in document["records"]]:
+                message = "this has changed since its sidecar was written, so the save is outdated"
+                hint = "run `graphmodel export` on it, then save it again"
+                return [warning(Code.LESS_THAN_STORED, message, Span(markdown), hint)]
+    return []
 
 
 def _derived_files(collection: Collection) -> Iterator[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
-from dataclasses import astuple, dataclass, field
+from dataclasses import astuple, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ from graphmodel.executor.target import Server, Target, resolve
 from graphmodel.files.text import is_storable, unreadable
 from graphmodel.handoffs.places import is_markdown
 from graphmodel.handoffs.sidecar import sidecar_path
+from graphmodel.workflows.exporting import outdated
 from graphmodel.workflows.models import StrPath
 from graphmodel.workflows.predecessors import Predecessors, read_sidecar
 from graphmodel.workflows.queuefile import QueueFile, queue_of
@@ -78,7 +79,9 @@ def import_saved(
         if not dry_run:
             # Even if it is there already: a killed writer may have left it short of the disk.
             queue.write(entries)
-        return _retry(writer, queue, entries, saved)
+        result = _retry(writer, queue, entries, saved)
+    stale = outdated(os.fspath(handoff), saved, writer.given.model if writer.given else None)
+    return replace(result, warnings=(*result.warnings, *stale))
 
 
 def import_pending(
@@ -212,4 +215,5 @@ def _together(writes: Sequence[WriteResult], writer: Writer) -> WriteResult:
         writer.options.dry_run,
         tuple(change for write in writes for change in write.changes),
         tuple(diagnostic for write in writes for diagnostic in write.warnings),
+        model=writes[-1].model if writes else "",
     )

@@ -2,7 +2,9 @@
 
 import dataclasses
 import json
+import os
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -336,3 +338,29 @@ def test_a_bad_queue_only_warns_an_explicit_import(embedded, cli, tmp_path, home
     code, _, err = cli("import", handoff.parent, *embedded.flags)
     assert code == 0 and "warning[G020]" in err
     assert stored(embedded) == [handoff.name] and files_under(home) == before
+
+
+@pytest.mark.parametrize(("more", "warned"), [("", False), ("\n## Decisions\n\n- Later.\n", True)])
+def test_a_sidecar_older_than_its_records_is_reported(embedded, cli, tmp_path, more, warned):
+    handoff = save(tmp_path, 1)
+    handoff.write_text(handoff.read_text() + more)
+    os.utime(sidecars(handoff)[0], (1, 1))
+    code, out, err = cli("import-saved", handoff, *embedded.flags)
+    assert (code, "imported" in out, "warning[H025]" in err) == (0, True, warned)
+
+
+def test_the_password_is_in_no_argument_list_output_or_file(down, cli, tmp_path, home, monkeypatch):
+    handoff, password = save(tmp_path, 1), os.environ["NEO4J_PASSWORD"]
+    subprocess.run(["git", "init", "-q", home], check=True)  # so that the queue has to ask git
+    (home / ".gitignore").write_text(".local/\n")
+    started, start = [], subprocess.Popen.__init__
+
+    def recording(process, arguments, *more, **options):
+        started.append(arguments)
+        start(process, arguments, *more, **options)
+
+    monkeypatch.setattr(subprocess.Popen, "__init__", recording)
+    verbs = ["import-saved", handoff], ["import-pending"], ["import", handoff.parent], ["status"]
+    outcomes = [cli(*verb, *down.flags, *form) for verb in verbs for form in ([], ["--json"])]
+    assert started and all("G003" in outcome.err for outcome in outcomes)
+    assert password not in repr((started, outcomes, files_under(home), files_under(tmp_path)))
