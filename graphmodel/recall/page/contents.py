@@ -6,6 +6,7 @@ from collections import defaultdict
 from typing import Any
 
 from graphmodel.compiler import ir
+from graphmodel.handoffs.credentials import MASK
 from graphmodel.recall.lessons import Judge, lessons
 from graphmodel.recall.memory import Memory
 
@@ -26,8 +27,12 @@ def contents(memory: Memory) -> Json:
     things: dict[tuple[str, str], int] = {}
     linked: dict[str, list[int]] = defaultdict(list)
     shown = places.keys() | {handoff.id for handoff in handoffs}
-    for mention in (*memory.mentions(ir.MetadataRule), *memory.mentions(ir.PatternRule)):
-        if mention.source in shown:
+    matched = memory.mentions(ir.PatternRule)
+    # A pattern can take a piece of a credential for a commit or a file.
+    masked = {record.id: record.text for record in ordered if MASK in record.text}
+    hidden = {m[2:] for m in matched if m.source in masked and m.name not in masked[m.source]}
+    for mention in (*memory.mentions(ir.MetadataRule), *matched):
+        if mention.source in shown and mention[2:] not in hidden:
             linked[mention.source].append(things.setdefault(mention[2:], len(things)))
 
     records: dict[str, Json] = {}
