@@ -6,6 +6,7 @@ import sys
 from argparse import ArgumentTypeError
 from typing import Any
 
+import graphmodel
 from graphmodel.cli import options, terminal
 from graphmodel.cli.options import Args, Parser, Run
 from graphmodel.cli.spreadsheet import print_csv
@@ -30,11 +31,9 @@ def query(parser: Parser) -> Run:
     options.add_target(parser)
 
     def run(args: Args) -> None:
-        from graphmodel.recall.querying import query
-
         if len(params := dict(args.param)) < len(args.param):
             parser.error("a parameter is given twice")
-        answer = query(
+        answer = graphmodel.query(
             args.question,
             args.value,
             params=params,
@@ -55,9 +54,9 @@ def search(parser: Parser) -> Run:
     options.add_target(parser)
 
     def run(args: Args) -> None:
-        from graphmodel.recall.searching import search
-
-        answer = search(" ".join(args.words), type=args.type, limit=args.limit, **_scope_of(args))
+        answer = graphmodel.search(
+            " ".join(args.words), type=args.type, limit=args.limit, **_scope_of(args)
+        )
         _print(answer, args.format)
 
     return run
@@ -75,9 +74,9 @@ def brief(parser: Parser) -> Run:
     options.add_target(parser)
 
     def run(args: Args) -> None:
-        from graphmodel.recall.briefing.writing import brief
-
-        briefing = brief(out=args.out, max_chars=args.max_chars, mask=args.mask, **_scope_of(args))
+        briefing = graphmodel.brief(
+            out=args.out, max_chars=args.max_chars, mask=args.mask, **_scope_of(args)
+        )
         terminal.report(briefing.warnings)
         if briefing.path is None:
             terminal.out(briefing.text, end="")
@@ -98,10 +97,9 @@ def view(parser: Parser) -> Run:
     options.add_target(parser)
 
     def run(args: Args) -> None:
-        from graphmodel.recall.page.writing import view
         from graphmodel.recall.questions import counted
 
-        page = view(out=args.out, mask=args.mask, **_scope_of(args))
+        page = graphmodel.view(out=args.out, mask=args.mask, **_scope_of(args))
         terminal.report(page.warnings)
         if page.path is None:
             terminal.out(page.html, end="")
@@ -125,11 +123,11 @@ def serve(parser: Parser) -> Run:
     options.add_target(parser)
 
     def run(args: Args) -> None:
-        from graphmodel.recall.serving import DEFAULT_HOST, DEFAULT_PORT, serve
+        from graphmodel.recall.serving import DEFAULT_HOST, DEFAULT_PORT
 
         if not args.http and (args.host, args.port) != (None, None):
             parser.error("`--host` and `--port` need `--http`")
-        serve(
+        graphmodel.serve(
             http=args.http,
             host=DEFAULT_HOST if args.host is None else args.host,
             port=DEFAULT_PORT if args.port is None else args.port,

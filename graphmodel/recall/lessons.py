@@ -146,7 +146,17 @@ def _group(strands: Iterable[list[Record]], judge: Judge, strict: bool) -> list[
         record, standing = strand[0], judge.standing(strand)
         wording = wordings[record.text]
         successor = placed.get(_strand(standing.by)) if standing.by else None
-        lesson = next((each for each in likes.like(wording) if each is not successor), None)
+        # Who writes two wordings in one handoff means two things.
+        fitting = (
+            each
+            for each in likes.like(wording)
+            if each is not successor
+            and (
+                each.newest.handoff is not record.handoff
+                or wordings[each.newest.text].words == wording.words
+            )
+        )
+        lesson = next(fitting, None)
         if lesson is None:
             found.append(lesson := Lesson(record, standing))
             likes.file(wording, lesson)

@@ -67,6 +67,14 @@ def undated(memory: Memory) -> list[str]:
     return [f"Left out for want of a date: {counted(count, 'handoff')}."]
 
 
+def outdated(memory: Memory, found: Iterable[Lesson]) -> list[str]:
+    """Next actions have no status, so an old one would pass for work that is still to do."""
+    newest = set(memory.newest)
+    count = sum(e.newest.type == "next_action" and e.newest.handoff not in newest for e in found)
+    note = f"Only in older handoffs, so perhaps done or given up: {counted(count, 'next action')}."
+    return [note] if count else []
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
@@ -131,7 +139,7 @@ def _about(memory: Memory, params: Params) -> Answer:
                 "source": handoff.file,
             }
             rows.append(tuple(cells.get(column) for column in COLUMNS))
-    return lesson_table(rows, undated(memory))
+    return lesson_table(rows, undated(memory) + outdated(memory, found))
 
 
 def _changes(memory: Memory, _: Params) -> Answer:

@@ -10,7 +10,9 @@ from graphmodel.diagnostics import Code, error
 from graphmodel.handoffs.dates import instant
 
 _MOMENT = re.compile(
-    r"(\d{4}-\d\d)(-\d\d)?(?:(?<=.{10})([T ]\d\d:\d\d(?::\d\d)?)(?:Z|[+-]\d\d:\d\d)?)?", re.ASCII
+    r"(\d{4}-\d\d)(-\d\d)?(?:(?<=.{10})([T ]\d\d:\d\d(?::\d\d)?)"
+    r"(?:Z|[+-](?:[01]\d|2[0-3]):[0-5]\d)?)?",
+    re.ASCII,
 )
 
 

@@ -12,7 +12,7 @@ from graphmodel.diagnostics import Code, error, suggest
 from graphmodel.executor.target import Target
 from graphmodel.recall.lessons import lessons
 from graphmodel.recall.memory import Memory, Record, recall
-from graphmodel.recall.questions import lesson_table, undated
+from graphmodel.recall.questions import lesson_table, outdated, undated
 from graphmodel.recall.results import Answer, limited
 from graphmodel.recall.scope import Scope, check_limit
 from graphmodel.recall.wording import FILLER, fold, paired, singular
@@ -81,6 +81,7 @@ def search(
                 -hit[1].newest.handoff.rank,
             )
         )
+        notes += outdated(memory, (lesson for _, lesson in ranked[:limit]))
         rows = [(*lesson.row(), round(match.score, 3)) for match, lesson in ranked]
         answer = limited(lesson_table(rows, notes, ("score",)), limit)
         return replace(answer, warnings=memory.warnings())

@@ -29,6 +29,13 @@ LONG = "the nightly export job writes order rows into the archive bucket"
         (f"{LONG} if size > limit", f"{LONG} if size < limit", False, False),
         ("Redis cache failed on start", "Postgres cache failed on start", False, False),
         ("Prefer tabs over spaces", "Prefer spaces over tabs", False, False),
+        (
+            f"{LONG} and hangs",
+            "Nightly export jobs writing order rows into archive buckets hang",
+            True,
+            True,
+        ),
+        (f"{LONG} slowly", f"Note: {LONG} slowly", True, True),
         ("🎉", "🔥", False, False),
     ],
 )
@@ -36,6 +43,29 @@ def test_what_counts_as_the_same(a, b, loose, strict):
     for x, y in ((a, b), (b, a)):
         found = [bool(likeness(wording_of(x), wording_of(y), it)) for it in (False, True)]
         assert found == [loose, strict]
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        *(("is safe", "is unsafe"), ("when enabled", "when disabled"), ("passes", "fails")),
+        *(("before the deploy", "after the deploy"), ("is broken", "is fixed"), ("✅", "❌")),
+        *(("with Redis", "with Postgres instead of Redis"), ("", "(rejected)"), ("", "~~")),
+        *(("with retries", "with retries removed"), ("with the cache on", "with the cache off")),
+        ("by Redis faster than Memcached", "by Memcached faster than Redis"),
+        ("from staging to production", "to staging from production"),
+        ("with tabs, not spaces", "with spaces, not tabs"),
+        *(("if paid and sent", "if paid or sent"), ("at offset 1", "at offset -1")),
+        *(("by `git push`", "by `git push --force`"), ("under plan A", "under plan B")),
+    ],
+)
+def test_opposites_stay_apart(a, b):
+    one, other = wording_of(f"{LONG} {a}"), wording_of(f"{LONG} {b}")
+    for x, y in ((one, other), (other, one)):
+        likes = Likes([x, y], strict=False)
+        likes.file(x, "x")
+        likes.settle(x, "x")
+        assert not likeness(x, y, strict=True) and list(likes.like(y)) == []
 
 
 def test_comparisons_are_bounded_however_common_the_words(monkeypatch):

@@ -55,6 +55,27 @@ def test_repeats_are_one_row_in_the_newest_wording(graph, folder, ask):
     assert graph.snapshot() == before
 
 
+def test_two_wordings_in_one_handoff_are_two_rows(graph, folder, ask):
+    actions = ["Write tests for the parser.", "Write tests for the parser errors."]
+    write_handoff(folder, 1, next=actions)
+    write_handoff(folder, 2, next=[*actions, "Write tests for the parser!"])
+    graph.sync([folder])
+    assert pick(ask("next"), "text", "count") == [(actions[0], 2), (actions[1], 2)]
+
+
+def test_an_old_next_action_is_told_from_a_current_one(graph, folder, cli):
+    write_handoff(folder, 1, next=["Delete old.py.", "Finish new.py."])
+    write_handoff(folder, 2, next=["Finish new.py."])
+    graph.sync([folder])
+    for verb in (("query", "about"), ("search",)):
+        assert "given up: 1 next action." in cli(*verb, "old.py", *graph.flags).err
+        assert "given up" not in cli(*verb, "new.py", *graph.flags).err
+
+
+def test_since_refuses_a_zone_that_cannot_be(cli):
+    assert cli("query", "next", "--since", "2026-01-01T00:00+99:99").code == 2
+
+
 def test_a_verdict_covers_repeats_until_the_record_comes_back(graph, folder, ask, derive):
     write_handoff(folder, 1, decisions=["Cache pages on disk."], failures=["The build hangs."])
     write_handoff(folder, 2, decisions=["Cache the pages on disk.", "Pin the compiler."])
