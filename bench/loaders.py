@@ -24,10 +24,30 @@ Write = Callable[[], object]
 CHUNK = 10_000
 
 
-def floor_statements(rows: Rows, key: str) -> Iterator[tuple[str, list[Any]]]:
-    """The fastest plain Cypher that we found: positional rows, records created together with
-    their edge, and one look-up for all the edges of a source.
+def floor_statements(rows: Rows, neo4j: bool) -> Iterator[tuple[str, list[Any]]]:
+    """The fastest plain Cypher that we found: positional rows, and records created together with
+    their edge. On Neo4j, rows that share a node share its look-up; on kglite that is slower.
     """
+
+    def match(variable: str, id: str) -> str:
+        return f"MATCH ({variable}:HandoffMemory {{{'namespace: $ns, ' * neo4j}id: {id}}})"
+
+    def by_last(
+        variable: str, then: str, table: list[Any], nest: bool
+    ) -> Iterator[tuple[str, list[Any]]]:
+        for part in _chunks(table):
+            if not nest:
+                yield (
+                    f"UNWIND $rows AS row {match(variable, f'row[{len(part[0]) - 1}]')} {then}",
+                    part,
+                )
+                continue
+            nests: dict[str, list[Any]] = {}
+            for row in part:
+                nests.setdefault(row[-1], []).append(row[:-1])
+            head = f"UNWIND $rows AS nest {match(variable, 'nest[0]')} UNWIND nest[1] AS row"
+            yield f"{head} {then}", [list(each) for each in nests.items()]
+
     parents = {e["to"]: e for e in rows["edges"] if e["type"] == "HAS_RECORD"}
     for index, group in enumerate(rows["nodes"]):
         names = sorted({name for row in group["rows"] for name in row} - {"namespace"})
@@ -37,33 +57,31 @@ def floor_statements(rows: Rows, key: str) -> Iterator[tuple[str, list[Any]]]:
         if index in parents:
             parent = {child: parent for parent, child in parents[index]["pairs"]}
             table = [[*line, parent[line[names.index("id")]]] for line in table]
-            match = f"MATCH (p:HandoffMemory {{{key}id: row[{len(names)}]}})"
-            yield f"{match} CREATE (p)-[:HAS_RECORD {{namespace: $ns}}]->{node}", table
+            yield from by_last(
+                "p", f"CREATE (p)-[:HAS_RECORD {{namespace: $ns}}]->{node}", table, neo4j
+            )
         else:
-            yield f"CREATE {node}", table
+            yield from ((f"UNWIND $rows AS row CREATE {node}", part) for part in _chunks(table))
     by_type: dict[str, list[Any]] = {}
     for group in rows["edges"]:
         if group["type"] != "HAS_RECORD":
             by_type.setdefault(group["type"], []).extend(group["pairs"])
     for type, pairs in by_type.items():
-        a, b = (
-            f"MATCH ({v}:HandoffMemory {{{key}id: {id}}})"
-            for v, id in (("a", "row[0]"), ("b", "row[1]"))
-        )
-        yield f"{a} {b} CREATE (a)-[:{type} {{namespace: $ns}}]->(b)", pairs
+        then = f"{match('a', 'row[0]')} CREATE (a)-[:{type} {{namespace: $ns}}]->(b)"
+        yield from by_last("b", then, pairs, neo4j and 2 * len({b for _, b in pairs}) < len(pairs))
+
+
+def _chunks(table: list[Any]) -> Iterator[list[Any]]:
+    return (table[start : start + CHUNK] for start in range(0, len(table), CHUNK))
 
 
 def floor(rows: Rows, driver: Any) -> Write:
-    statements = list(floor_statements(rows, "namespace: $ns, "))
+    statements = list(floor_statements(rows, neo4j=True))
 
     def write() -> None:
         with driver.session(database="neo4j") as session, session.begin_transaction() as tx:
             for cypher, table in statements:
-                for start in range(0, len(table), CHUNK):
-                    part = table[start : start + CHUNK]
-                    tx.run(
-                        f"UNWIND $rows AS row {cypher}", rows=part, ns=rows["namespace"]
-                    ).consume()
+                tx.run(cypher, rows=table, ns=rows["namespace"]).consume()
 
     return write
 
@@ -74,13 +92,11 @@ def kglite_floor(rows: Rows, _: Any) -> Write:
     graph: Any = kglite.KnowledgeGraph()
     names = {name for group in rows["nodes"] for row in group["rows"] for name in row}
     graph.define_schema({"nodes": {"HandoffMemory": {"optional": sorted(names)}}})
-    statements = list(floor_statements(rows, ""))
+    statements = list(floor_statements(rows, neo4j=False))
 
     def write() -> None:
         for cypher, table in statements:
-            graph.cypher(
-                f"UNWIND $rows AS row {cypher}", params={"rows": table, "ns": rows["namespace"]}
-            )
+            graph.cypher(cypher, params={"rows": table, "ns": rows["namespace"]})
         wanted = (
             sum(len(g[part]) for g in rows[kind])
             for kind, part in (("nodes", "rows"), ("edges", "pairs"))

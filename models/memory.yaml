@@ -114,7 +114,9 @@ rules:
     kind: pattern
     description: 7 to 12, or 40, hexadecimal digits, with a letter and a digit among them.
     sources: *text
-    regex: "(?:^|[\\s`(\\[@*：（]|(?i:commit|head)[/:=]|\\.\\.)\
+    # The first line uses up a hexadecimal secret.
+    regex: "(?i:token|key|secret|password)[\\s:=`*\"']+[0-9a-f]+|\
+      (?:^|[\\s`(\\[@*：（]|(?i:commit|head)[/:=]|\\.\\.)\
       (([0-9a-f]{7})(?:[0-9a-f]{33}|[0-9a-f]{0,5}))\\b(?P<more>[-/]|\\.\\w)?"
     group: 2
     when: >-

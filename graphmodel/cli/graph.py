@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 import signal
 import sys
 from argparse import BooleanOptionalAction
@@ -83,7 +82,7 @@ def print_result(result: graphmodel.WriteResult, as_json: bool) -> None:
     h, n, r = result.handoffs, result.nodes, result.relationships
     terminal.out(result.target + " (dry run: nothing was written)" * result.dry_run)
     for folder, count in result.found.items():
-        terminal.out(f"  found          {count} in {folder.removeprefix(os.getcwd() + os.sep)}")
+        terminal.out(f"  found          {count} in {terminal.short(folder)}")
     terminal.out(
         f"  handoffs       {h.changed} changed, {h.unchanged} unchanged, {h.removed} removed\n"
         f"  nodes          {n.created} created, {n.updated} updated, {n.deleted} deleted\n"

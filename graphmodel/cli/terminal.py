@@ -27,6 +27,14 @@ def safe(text: str) -> str:
     return _CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
+def short(path: str) -> str:
+    """A path from the current folder, where it lies under it."""
+    try:
+        return path.removeprefix(os.getcwd().rstrip("/") + "/")
+    except OSError:  # the current folder was deleted
+        return path
+
+
 def out(text: str, end: str = "\n") -> None:
     sys.stdout.write(safe(text) + end)
 

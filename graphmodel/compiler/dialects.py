@@ -14,6 +14,9 @@ class Dialect:
     in_namespace: str  # a test on the node `{}` that keeps the index in use
     label_parameter: str
     schema: tuple[tuple[str, str], ...] = ()
+    # Whether nested lists are cheaper than rows: rows that share a node are then sent together,
+    # for one look-up, and a read returns one list. On kglite both are slower.
+    nests: bool = False
     always_set: tuple[str, ...] = ()  # node properties that the engine invents unless given null
 
 
@@ -22,6 +25,7 @@ DIALECTS: dict[Engine, Dialect] = {
         identity="namespace: $namespace, id: {}",
         in_namespace="{}.namespace = $namespace",
         label_parameter="$($label)",
+        nests=True,
         # Never on a model's own labels: the user's other data may carry them.
         schema=(
             (

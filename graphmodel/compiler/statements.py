@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from graphmodel.compiler import ir
@@ -38,6 +38,8 @@ class Statement:
     """`parameters` maps each name to its type. `$rows` is a list of lists.
 
     A row of a statement that creates holds its ids first and then the values of `columns`.
+    If it is `nested`, `$rows` lists each second id once, with the rest of the rows that have it;
+    a `nested` read returns all its rows as one list.
     """
 
     name: str
@@ -45,6 +47,7 @@ class Statement:
     cypher: str
     parameters: tuple[tuple[str, str], ...] = ()
     columns: tuple[str, ...] = ()
+    nested: bool = False
 
 
 def create_node_name(type: str) -> str:
@@ -91,7 +94,7 @@ def model_statements(model: ir.Model, engine: Engine) -> Iterator[Statement]:
     dialect = DIALECTS[engine]
     for node in model.nodes:
         columns = node_columns(model, node)
-        cypher = f"CREATE {_new_node(dialect, node, columns, 1)}"
+        cypher = f"UNWIND $rows AS row\nCREATE {_new_node(dialect, node, columns, 1)}"
         yield _creation(create_node_name(node.id), "node", cypher, ("id",), columns)
     contained = (
         (rule.edge.type, rule.node.type)
@@ -100,27 +103,28 @@ def model_statements(model: ir.Model, engine: Engine) -> Iterator[Statement]:
     )
     for edge, type in dict.fromkeys(contained):
         node = model.node(type)
-        columns = node_columns(model, node)
+        columns, nested = node_columns(model, node), dialect.nests
         cypher = (
-            f"MATCH {_by_id(dialect, 'parent', 'row[1]')}\n"
+            f"{_second_id(dialect, 'parent', nested)}\n"
             f"CREATE (parent)-[:{quote(edge)} {{namespace: $namespace}}]->"
-            f"{_new_node(dialect, node, columns, 2)}"
+            f"{_new_node(dialect, node, columns, 2 - nested)}"
         )
-        yield _creation(
-            create_contained_name(edge, type), "node", cypher, ("id", "parent"), columns
-        )
+        name = create_contained_name(edge, type)
+        yield _creation(name, "node", cypher, ("id", "parent"), columns, nested)
     for relationship in model.relationships:
         type = quote(relationship.id)
         columns = (*relationship.properties, *((_CLAIMS,) if relationship.shared else ()))
+        nested = dialect.nests and all(model.node(end).shared for end in relationship.targets)
         cypher = (
+            f"{_second_id(dialect, 'b', nested)}\n"
             f"MATCH {_by_id(dialect, 'a', 'row[0]')}\n"
-            f"MATCH {_by_id(dialect, 'b', 'row[1]')}\n"
-            f"CREATE (a)-[:{type} {{{', '.join(_values(columns, 2))}}}]->(b)"
+            f"CREATE (a)-[:{type} {{{', '.join(_values(columns, 2 - nested))}}}]->(b)"
         )
-        yield _creation(create_edge_name(relationship.id), "edge", cypher, ("from", "to"), columns)
+        name = create_edge_name(relationship.id)
+        yield _creation(name, "edge", cypher, ("from", "to"), columns, nested)
         if relationship.acyclic or relationship.max_out:
-            cypher = f"MATCH (a)-[r:{type}]->(b) WHERE r.namespace = $namespace\nRETURN a.id, b.id"
-            yield _statement(read_edges_name(relationship.id), "read", cypher)
+            cypher = f"MATCH (a)-[r:{type}]->(b) WHERE r.namespace = $namespace"
+            yield _read(dialect, read_edges_name(relationship.id), cypher, "a.id, b.id")
 
 
 def _statement(name: str, stage: Stage, cypher: str, **parameters: str) -> Statement:
@@ -129,13 +133,33 @@ def _statement(name: str, stage: Stage, cypher: str, **parameters: str) -> State
     return Statement(name, stage, cypher, tuple(sorted(parameters.items())))
 
 
+def _read(dialect: Dialect, name: str, match: str, columns: str, **parameters: str) -> Statement:
+    returned = f"collect([{columns}])" if dialect.nests else columns
+    statement = _statement(name, "read", f"{match}\nRETURN {returned}", **parameters)
+    return replace(statement, nested=dialect.nests)
+
+
 def _creation(
-    name: str, stage: Stage, cypher: str, ids: Sequence[str], columns: Sequence[ir.Property]
+    name: str,
+    stage: Stage,
+    cypher: str,
+    ids: Sequence[str],
+    columns: Sequence[ir.Property],
+    nested: bool = False,
 ) -> Statement:
     row = [*(f"{id}: string" for id in ids), *(f"{c.name}: {c.type}" for c in columns)]
+    if nested:
+        row = [row.pop(1), f"list of [{', '.join(row)}]"]
     parameters = ("namespace", "string"), ("rows", f"list of [{', '.join(row)}]")
-    names = tuple(column.name for column in columns)
-    return Statement(name, stage, f"UNWIND $rows AS row\n{cypher}", parameters, names)
+    return Statement(name, stage, cypher, parameters, tuple(c.name for c in columns), nested)
+
+
+def _second_id(dialect: Dialect, variable: str, nested: bool) -> str:
+    """Binds each `row`, and `variable` to the node of its second id."""
+    if nested:
+        match = _by_id(dialect, variable, "nest[0]")
+        return f"UNWIND $rows AS nest\nMATCH {match}\nUNWIND nest[1] AS row"
+    return f"UNWIND $rows AS row\nMATCH {_by_id(dialect, variable, 'row[1]')}"
 
 
 def _by_id(dialect: Dialect, variable: str, id: str) -> str:
@@ -181,11 +205,8 @@ def _reads(dialect: Dialect) -> Iterator[Statement]:
         "read",
         f"MATCH (n:{LABEL}) WHERE n.id IS NOT NULL AND {ours} RETURN n.id LIMIT 1",
     )
-    yield _statement(
-        "read_handoffs",
-        "read",
-        f"{handoffs}\nRETURN n.id, n._collection, n._folder, n._fingerprint, n._model, n._history",
-    )
+    index = "n.id, n._collection, n._folder, n._fingerprint, n._model, n._history"
+    yield _read(dialect, "read_handoffs", handoffs, index)
     yield _statement(
         "read_histories",
         "read",
@@ -203,26 +224,13 @@ def _reads(dialect: Dialect) -> Iterator[Statement]:
         collections="list of string",
         ids="list of string",
     )
-    yield _statement(
-        "read_nodes",
-        "read",
-        f"{each}\nRETURN n.id, labels(n), properties(n)",
-        rows="list of string",
-    )
-    yield _statement(
-        "read_outgoing",
-        "read",
-        f"{each}\nMATCH (n)-[r]->(o)\n"
-        f"RETURN type(r), n.id, o.id, properties(r), {_is_ours(dialect, 'o')}",
-        rows="list of string",
-    )
-    yield _statement(
-        "read_incoming",
-        "read",
-        f"{each}\nMATCH (n)<-[r]-(o)\n"
-        f"RETURN type(r), o.id, n.id, properties(r), {_is_ours(dialect, 'o')}",
-        rows="list of string",
-    )
+    edge = f"properties(r), {_is_ours(dialect, 'o')}"
+    for name, match, columns in (
+        ("read_nodes", each, "n.id, labels(n), properties(n)"),
+        ("read_outgoing", f"{each}\nMATCH (n)-[r]->(o)", f"type(r), n.id, o.id, {edge}"),
+        ("read_incoming", f"{each}\nMATCH (n)<-[r]-(o)", f"type(r), o.id, n.id, {edge}"),
+    ):
+        yield _read(dialect, name, match, columns, rows="list of string")
 
 
 def _changes(dialect: Dialect) -> Iterator[Statement]:

@@ -40,6 +40,7 @@ def apply(plan: Plan, store: Store, changes: ChangeSet, progress: Progress | Non
             for start in range(0, len(step.rows), ROWS_PER_CALL):
                 rows = step.rows[start : start + ROWS_PER_CALL]
                 sent.append((step, len(rows)))
+                rows = _nested(rows) if step.statement.nested else rows
                 fixed = {"namespace": store.location.namespace, **step.parameters}
                 yield step.statement.cypher, {"rows": rows, **fixed}
 
@@ -54,6 +55,13 @@ def apply(plan: Plan, store: Store, changes: ChangeSet, progress: Progress | Non
         done += count
         if progress:
             progress(done, total)
+
+
+def _nested(rows: Rows) -> Rows:
+    nests: dict[str, Rows] = {}
+    for row in rows:
+        nests.setdefault(row.pop(1), []).append(row)
+    return [[id, members] for id, members in nests.items()]
 
 
 def _steps(plan: Plan, changes: ChangeSet) -> Iterator[_Step]:

@@ -60,9 +60,19 @@ class _Difference:
         versions = {self.stored[id].props.get("_model") for id in self.before}
         unchecked = asserted if versions - {self.plan.model_version} else self.changes.created_edges
         checks.check_constraints(self.plan, self.store, self.request, self.changes, unchecked)
+        if self.request.mode == "rebuild":
+            self._note_lost_derived()
         self.changes.changed_handoffs = self._count_changed()
         self.changes.stored = self.stored
         return self.changes
+
+    def _note_lost_derived(self) -> None:
+        unsaid = {id for id, each in self.supplied.items() if each.facts.derived is None}
+        edges = (e for e in self.changes.deleted_edges if self.owner.get(e.source) in unsaid)
+        if lost := sum(self._is_derived(edge.type, edge.props) for edge in edges):
+            message = f"sidecars carry no derived edges, so this rebuild drops {lost} of them"
+            hint = "`graphmodel sync`, or `extract` and `import --facts`, brings them back"
+            self.changes.warnings.append(warning(Code.LESS_THAN_STORED, message, None, hint))
 
     def _count_changed(self) -> int:
         """One handoff can change what others share, so that counts only where none did."""

@@ -65,8 +65,10 @@ class Store:
         self.statements = {s.name: s for s in common_statements(location.engine)}
 
     def run(self, statement: str | Statement, **parameters: Any) -> Sequence[Row]:
-        cypher = (self.statements[statement] if isinstance(statement, str) else statement).cypher
-        return self.transaction.read(cypher, {"namespace": self.location.namespace, **parameters})
+        statement = self.statements[statement] if isinstance(statement, str) else statement
+        parameters["namespace"] = self.location.namespace
+        rows = self.transaction.read(statement.cypher, parameters)
+        return rows[0][0] if statement.nested else rows
 
     def lock(self) -> None:
         """Wait for other writers of the namespace. Must come before any read."""

@@ -1,6 +1,8 @@
 """The models, conventions and schemas that ship with the package."""
 
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 PACKAGE = Path(__file__).resolve().parent.parent
 
@@ -8,3 +10,11 @@ PACKAGE = Path(__file__).resolve().parent.parent
 MODELS = PACKAGE / "models" if (PACKAGE / "models").is_dir() else PACKAGE.parent / "models"
 CONVENTIONS = MODELS / "conventions.yaml"
 SCHEMAS = MODELS / "schemas"
+
+
+@cache
+def conventions() -> Any:
+    """`conventions.yaml` with every scalar as text. The validator and the reader share it."""
+    import yaml
+
+    return yaml.load(CONVENTIONS.read_bytes(), getattr(yaml, "CBaseLoader", yaml.BaseLoader))

@@ -5,11 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any
 
-from graphmodel.files.bundled import CONVENTIONS
-from graphmodel.files.text import read_text
+from graphmodel.files import bundled
 from graphmodel.handoffs.headings import (
     HEADER,
     NONE,
@@ -80,7 +79,7 @@ def _load(
     added: tuple[Field, ...],
     record_types: frozenset[str],
 ) -> Conventions:
-    data = _built_in()
+    data = bundled.conventions()
     fields, keys = _fields(data["metadata"], added)
     return Conventions(
         fields=fields,
@@ -99,13 +98,6 @@ def _load(
         zones=data["zones"],
         places=Places.of(data["places"]),
     )
-
-
-@cache
-def _built_in() -> Any:
-    import yaml
-
-    return yaml.load(read_text(CONVENTIONS, []), getattr(yaml, "CBaseLoader", yaml.BaseLoader))
 
 
 def _fields(
@@ -132,7 +124,7 @@ def _fields(
 
 
 def _vocabulary(added: Sequence[tuple[str, Sequence[str]]]) -> Vocabulary:
-    data = _built_in()
+    data = bundled.conventions()
     entries = {**data["headings"], PROGRESS: data["progress"], HEADER: data["header_sections"]}
     names = {n: type for type, entry in entries.items() for n in _phrases(entry.get("names"))}
     keywords = {k: type for type, entry in entries.items() for k in _phrases(entry.get("keywords"))}

@@ -130,14 +130,14 @@ def run(repository: Path, arguments: Sequence[str], input: bytes = b"", most: in
     environment["GIT_CEILING_DIRECTORIES"] = str(repository.parent)
     span = Span(str(repository))
     try:
-        run = subprocess.run(
+        done = subprocess.run(
             [*_GIT, *arguments], cwd=repository, env=environment, input=input, capture_output=True
         )
     except OSError as cause:
         message = f"git cannot be run: {cause.strerror}"
         raise error(Code.GIT, message, span, "install git 2.31 or newer") from None
-    if not 0 <= run.returncode <= most:
-        said = run.stderr.decode(errors="replace").strip().partition("\n")[0]
+    if not 0 <= done.returncode <= most:
+        said = done.stderr.decode(errors="replace").strip().partition("\n")[0]
         hint = "check that `git log` works there, with git 2.31 or newer"
         raise error(Code.GIT, f"git cannot read the history: {said}", span, hint)
-    return run.stdout
+    return done.stdout

@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any
 
 from graphmodel.diagnostics import Code, suggest
-from graphmodel.files import bundled, text, yamltree
+from graphmodel.files import bundled
 from graphmodel.validator.shape import Json, check_name, read_scalar
 from graphmodel.validator.source import KeyPath, Source
 
@@ -155,8 +155,7 @@ def _folded(text: str) -> str:
 
 @cache
 def _conventions() -> Json:
-    file = bundled.CONVENTIONS
-    data = yamltree.to_data(yamltree.parse(text.read_text(file, []), str(file), []))
+    data = bundled.conventions()
     fields = {
         name: {"type": field.get("type", "string"), "list": field.get("list") == "true"}
         for name, field in data["metadata"].items()

@@ -129,3 +129,17 @@ def test_compile_does_not_overwrite_a_model(cli, tmp_path):
     (model := tmp_path / "m.yaml").write_text("extends: default")
     assert cli("compile", "--model", model, "-o", model).code == 2
     assert model.read_text() == "extends: default"
+
+
+def test_a_briefing_does_not_replace_a_handoff_of_another_graph(cli, embedded, tmp_path):
+    embedded.sync(EXAMPLE)
+    (file := tmp_path / "HANDOFF.md").write_text("## Decisions\n\n- Mine\n")
+    assert cli("brief", "-o", file, *embedded.flags).code == 2
+    assert file.read_text().endswith("Mine\n")
+
+
+def test_sync_works_from_a_folder_that_was_deleted(cli, embedded, tmp_path, monkeypatch):
+    (gone := tmp_path / "gone").mkdir()
+    monkeypatch.chdir(gone)
+    gone.rmdir()
+    assert cli("sync", EXAMPLE, *embedded.flags).code == 0

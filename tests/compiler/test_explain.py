@@ -16,7 +16,9 @@ def test_the_whole_model_names_every_type_and_rule(cli):
 def test_a_rule_says_what_it_reads_makes_owns_and_deletes_and_how(rule, cli):
     lines = cli("explain", rule.id, "--model", "memory").out.split("\n")
     assert {"Reads", "Makes", "Owns", "Deletes", "Cypher (neo4j)"} <= set(lines)
-    assert any(line.startswith("  // $rows: list of [from: string, to: string") for line in lines)
+    assert any(
+        line.startswith("  // $rows: list of [") and "from: string" in line for line in lines
+    )
 
 
 def test_a_rule_shows_its_typed_properties_and_the_chosen_engine(cli):

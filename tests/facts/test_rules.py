@@ -85,6 +85,7 @@ MENTIONS = {
     "[it](../../lib/a.log) and `lib/a.log:7`": {"path": ["lib/a.log"]},
     "self.lock, docs.rs, `release/v1.2`, ed25519, colour #333, next-step #1,#3, Issue 1: x": {},
     "**a1b2c3d**, commit:c1b2c3d, HEAD：0f32c52": {"sha": ["0f32c52", "a1b2c3d", "c1b2c3d"]},
+    f"token: `{'9f86d081' * 5}`": {},
     "(https://example.org/Foo_(bar))": {"url": ["https://example.org/Foo_(bar)"]},
     "https://me:pw@example.org/repo": {},
 }

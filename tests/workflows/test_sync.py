@@ -373,3 +373,11 @@ def test_watch_follows_the_files_that_the_remembered_model_extends(embedded, tmp
     assert next(results).handoffs.changed == 0
     (tmp_path / "base.yaml").write_text("extends: memory")
     assert next(results).nodes.created == 1
+
+
+def test_a_rebuild_from_sidecars_says_that_it_drops_derived_edges(embedded, example):
+    embedded.sync(example)
+    derived = len(embedded.edges("SUPERSEDES") + embedded.edges("RESOLVED_BY"))
+    graphmodel.export(example)
+    [note] = graphmodel.rebuild(example / ".handoff", target=embedded.target).warnings
+    assert f"drops {derived} of them" in note.message
