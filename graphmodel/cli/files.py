@@ -9,6 +9,7 @@ import graphmodel
 from graphmodel.cli import terminal
 from graphmodel.cli.options import Args, Parser, Run, add_json, add_model
 from graphmodel.cli.outcome import show, verdict
+from graphmodel.cli.terminal import short
 
 if TYPE_CHECKING:
     from graphmodel.workflows.exporting import ExportResult
@@ -50,7 +51,7 @@ def collect(parser: Parser) -> Run:
 
     def run(args: Args) -> None:
         result = graphmodel.collect(args.paths)
-        show(result, args.json, (f"{h.sha256}  {terminal.short(h.file)}" for h in result.handoffs))
+        show(result, args.json, (f"{h.sha256}  {short(h.file)}" for h in result.handoffs))
 
     return run
 
@@ -147,34 +148,34 @@ def _add_reading(parser: Parser, metavar: str) -> None:
 
 def _file_lines(result: ExportResult) -> Iterator[str]:
     for file in result.created_identities:
-        terminal.note(f"created {terminal.short(file)}; keep it, since every id comes from it")
+        terminal.note(f"created {short(file)}; keep it, since every id comes from it")
     for each in result.files:
         state = "wrote" if each.changed else "unchanged"
-        yield f"{state} {terminal.short(each.file)} (v{each.schema_version}, {each.records} record(s))"
+        yield f"{state} {short(each.file)} (v{each.schema_version}, {each.records} record(s))"
 
 
 def _inventory_lines(result: InventoryResult) -> Iterator[str]:
     for each in result.collections:
-        yield f"{terminal.short(each.folder)}: project {each.project_id}, {each.project_uuid}"
-    yield f"listed {result.handoffs} handoff(s) in {terminal.short(result.inventory)}"
-    yield f"check each project_id in {terminal.short(result.manifest)}, then run `graphmodel recover`"
+        yield f"{short(each.folder)}: project {each.project_id}, {each.project_uuid}"
+    yield f"listed {result.handoffs} handoff(s) in {short(result.inventory)}"
+    yield f"check each project_id in {short(result.manifest)}, then run `graphmodel recover`"
 
 
 def _recovery_lines(result: RecoveryResult) -> Iterator[str]:
     nulls = ", ".join(f"{name} {count}" for name, count in result.null_counts.items() if count)
-    yield f"staged {result.handoffs} handoff(s) in {terminal.short(result.candidates)}"
+    yield f"staged {result.handoffs} handoff(s) in {short(result.candidates)}"
     yield (
         f"  {result.continuations} continuation(s), {len(result.drift)} drifted, "
         f"{len(result.held)} held"
     )
     yield f"  null: {nulls or 'none'}"
-    yield f"review {terminal.short(result.report)}, then run `graphmodel publish`"
+    yield f"review {short(result.report)}, then run `graphmodel publish`"
 
 
 def _publish_lines(result: PublishResult) -> Iterator[str]:
     held = [each.destination for each in result.held]
     lists = {"created": result.created, "replaced": result.replaced, "held": held}
     for state, files in lists.items():
-        yield from (f"{state} {terminal.short(file)}" for file in files)
+        yield from (f"{state} {short(file)}" for file in files)
     counts = (f"{len(files)} {state}" for state, files in lists.items())
     yield f"{', '.join(counts)}, {len(result.unchanged)} unchanged"
