@@ -39,7 +39,7 @@ def folder(tmp_path, monkeypatch):
 
 
 @pages_with("console")
-def test_commands_print_what_the_page_shows(page, folder):
+def test_commands_print_what_the_page_shows(page, folder, monkeypatch):
     """A YAML block whose first line is `# NAME.yaml` is that file. `...` stands for any text."""
     for model in blocks(page, "yaml"):
         if name := re.match(r"# (\S+\.yaml)\n", model):
@@ -49,6 +49,8 @@ def test_commands_print_what_the_page_shows(page, folder):
         done = subprocess.run(
             ["bash", "-c", command], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
         )
+        if moved := re.search(r"(?:^|&& )cd (\S+)", command):
+            monkeypatch.chdir(moved[1])
         assert (done.returncode != 0) == shown.startswith("error"), f"{command}\n{done.stdout}"
         for line in shown.split("\n"):
             pattern = ".*".join(re.escape(part.strip()) for part in line.split("..."))

@@ -31,5 +31,7 @@ def test_matches_are_those_of_a_plain_search(tmp_path_factory, before, inside, a
         facts = extractor.extract(Handoff("h", "s", "c", "p", "p", "p", records))
         urls = {node.id: node.props.get("url") for node in facts.shared_nodes}
         found = {(e.source, urls[e.target]) for e in facts.edges if e.rule == "url_mentions"}
-        matches = [(r.id, m["it"]) for r in records for m in re2.finditer(regex, r.text)]
-        assert found == {(id, value) for id, value in matches if value}
+        matches = [
+            (r.id, m[1]) for r in records for m in re2.finditer(regex.encode(), r.text.encode())
+        ]
+        assert found == {(id, value.decode()) for id, value in matches if value}
