@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import compileall
 import json
 import os
 import secrets
@@ -45,6 +46,7 @@ def main() -> None:
     args = parser.parse_args()
     sizes = args.sizes[0], args.sizes[1], args.sizes[2]
     args.out.mkdir(parents=True, exist_ok=True)
+    compileall.compile_dir(ROOT / "graphmodel", quiet=1)  # as an installed package is
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         if args.only == "ceiling":

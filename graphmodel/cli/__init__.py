@@ -5,11 +5,20 @@ Nothing heavy is imported until a verb is chosen, and then only what that verb n
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 
 from graphmodel import __version__
 from graphmodel.cli.verbs import VERBS, overview
+
+
+def program() -> int:
+    """`main` for a process of its own, which need not search for cycles as it starts and ends."""
+    gc.set_threshold(50_000)
+    code = main()
+    gc.freeze()
+    return code
 
 
 def main(argv: list[str] | None = None) -> int:
