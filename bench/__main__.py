@@ -26,10 +26,10 @@ COMPOSE_HEAP = "2g"
 @contextmanager
 def server(home: Path, heap: str, page_cache: str) -> Iterator[tuple[str, Any]]:
     password = os.environ["NEO4J_PASSWORD"] = secrets.token_urlsafe(16)
+    settings = {"server.memory.pagecache.size": page_cache}
+    steady = [f"-Xms{heap}", "-XX:+AlwaysPreTouch"]  # so no contender pays for the heap's growth
     with (
-        running(
-            home, password, heap=heap, settings={"server.memory.pagecache.size": page_cache}
-        ) as up,
+        running(home, password, heap=heap, settings=settings, java_options=steady) as up,
         neo4j.GraphDatabase.driver(
             up.uri, auth=("neo4j", password), notifications_min_severity="OFF"
         ) as driver,
@@ -65,7 +65,7 @@ def main() -> None:
                 (args.out / "performance.svg").write_text(report.chart(bench.figures, sizes))
         finally:
             (args.out / "figures.json").write_text(json.dumps(bench.figures, indent=1))
-    print(report.table(bench.figures, sizes))
+    print(report.table(bench.figures, sizes), report.questions(bench.figures, sizes), sep="\n\n")
 
 
 main()

@@ -66,7 +66,7 @@ class Bench:
 
         measures: dict[str, Callable[[], float]] = {
             "--help": lambda: run(COMMAND, "--help").seconds,
-            "--help libraries": partial(python, "import argparse"),
+            "--help libraries": partial(python, "pass"),  # it needs none
             "validate-model": lambda: run(COMMAND, "validate-model").seconds,
             "validate-model libraries": partial(
                 python, "import argparse, yaml, jsonschema_rs, lark, re2"
@@ -123,7 +123,7 @@ class Bench:
         cold = {n: partial(load, n, self.medium, cold=True) for n in ("graphmodel", *pythons)}
         for warm_up in (*cold.values(), cold["graphmodel"], cold["floor"]):
             warm_up()
-        self.take("neo4j cold write", dict(cold))
+        self.take("neo4j cold write", dict(cold), rounds=7)
         merging = [name for name in ("graphio merge", "cartography") if name in pythons]
         self.take(
             "neo4j reload medium", {n: partial(load, n, self.medium, cold=False) for n in merging}

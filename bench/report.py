@@ -15,7 +15,7 @@ def table(figures: Figures, sizes: tuple[int, int, int]) -> str:
         unit = "MB" if "memory" in measure else "s"
         shown = [f"{v:,.0f} {unit}" if v >= 100 else f"{v:.3g} {unit}" for v in (ours, against)]
         if limit < 1:
-            ratio, target = f"{against / ours:.1f}× faster", f"≥ {1 / limit:.0f}×"
+            ratio, target = f"{against / ours:.1f}× the speed", f"≥ {1 / limit:.0f}×"
         else:
             ratio, target = f"{ours / against:.2f}×", f"≤ {limit:g}×"
         met = "yes" if ours / against <= limit else "**no**"
@@ -23,6 +23,21 @@ def table(figures: Figures, sizes: tuple[int, int, int]) -> str:
             f"| {measure} | {shown[0]} | {other}: {shown[1]} | {ratio} | {target} | {met} |"
         )
     return "\n".join(lines)
+
+
+def questions(figures: Figures, sizes: tuple[int, int, int]) -> str:
+    columns = [
+        (f"{name}, {size:,}", engine, key)
+        for engine, name in (("embedded", "embedded"), ("neo4j", "Neo4j"))
+        for key, size in (("medium", sizes[1]), ("large", sizes[2]))
+        if f"{engine} cold: large" in figures
+    ]
+    rows = [["seconds", *(title for title, _, _ in columns)], ["---"] * (len(columns) + 1)]
+    for question in QUESTIONS:
+        name = question[question[0] == "query"]
+        times = (figures[f"{engine} {name}: {key}"] for _, engine, key in columns)
+        rows.append([f"`{name}`", *(f"{seconds:.2f}" for seconds in times)])
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
 def _rows(
@@ -79,10 +94,8 @@ def _rows(
         worst = max(asked, key=lambda title: f[f"{title}: large"] / f[f"{title}: medium"])
         measure = f"{name}, the question that grows most (`{worst.split()[1]}`) at {large}"
         yield row(measure, worst, "large", medium, "medium", 10)
-    for verb in ("--help", "validate-model"):
-        yield row(
-            f"`{verb}`", "start-up", verb, "importing its libraries", f"{verb} libraries", 1.3
-        )
+    for verb, against in (("--help", "bare Python"), ("validate-model", "importing its libraries")):
+        yield row(f"`{verb}`", "start-up", verb, against, f"{verb} libraries", 1.3)
 
 
 def chart(figures: Figures, sizes: tuple[int, int, int]) -> str:

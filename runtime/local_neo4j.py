@@ -16,7 +16,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -79,6 +79,7 @@ def running(
     port: int | None = None,
     heap: str = "2g",
     settings: Mapping[str, str] | None = None,
+    java_options: Sequence[str] = (),
 ) -> Iterator[Server]:
     """A server that keeps its data under `home` and stops when the block ends."""
     if reason := missing_tool():
@@ -99,6 +100,7 @@ def running(
     command = [
         *java,
         f"-Xmx{heap}",
+        *java_options,
         *(f"--add-opens=java.base/{p}=ALL-UNNAMED" for p in ("java.nio", "java.io", "sun.nio.ch")),
         "org.neo4j.server.CommunityEntryPoint",
         f"--home-dir={home}",

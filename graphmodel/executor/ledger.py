@@ -101,14 +101,17 @@ class Claims:
     def settle(self) -> Props:
         """The properties that the claims give together, with the claims as `_claims`."""
         groups: dict[str, dict[str, str]] = {}
-        texts: dict[int, str] = {}
+        seen: dict[int, dict[str, str]] = {}  # stored claims that agree share one object
+        stated: dict[str, Props] = {}
+        for who, (order, props) in self.by.items():
+            if (group := seen.get(id(props))) is None:
+                stated[text := compact(props)] = props
+                group = seen[id(props)] = groups.setdefault(text, {})
+            group[who] = order
         settled: Props = {}
-        for who, (order, props) in sorted(self.by.items(), key=lambda claim: claim[1][0]):
-            settled |= props
-            if (text := texts.get(id(props))) is None:
-                text = texts[id(props)] = compact(props)
-            groups.setdefault(text, {})[who] = order
-        parts = (f"[{props},{compact(by)}]" for props, by in sorted(groups.items()))
+        for text in sorted(groups, key=lambda text: max(groups[text].values())):
+            settled |= stated[text]
+        parts = (f"[{text},{compact(by)}]" for text, by in sorted(groups.items()))
         return settled | {"_claims": f"[{','.join(parts)}]"}
 
     @staticmethod

@@ -42,8 +42,11 @@ def read_bytes(path: str | os.PathLike[str], limit: int = MAX_BYTES) -> bytes:
             if status.st_size > limit:
                 message = f"the file has {status.st_size:,} bytes; the limit is {limit:,}"
                 raise error(Code.LIMIT, message, Span(os.fspath(path)), "split it or move it away")
+            data = os.read(descriptor, status.st_size + 1)
+            if len(data) == status.st_size:
+                return data
             with open(descriptor, "rb", buffering=0, closefd=False) as file:
-                return file.readall()
+                return data + file.readall()  # a short read, or the size was not the whole truth
         finally:
             os.close(descriptor)
     except OSError as cause:

@@ -19,7 +19,7 @@ from graphmodel.handoffs.identity import first_envelope, read_identity, write_id
 from graphmodel.handoffs.ids import derived_collection_id
 from graphmodel.handoffs.places import META_SUFFIX, Places, is_markdown
 from graphmodel.handoffs.project import Project, project_root
-from graphmodel.handoffs.search import Find, Search, find_of
+from graphmodel.handoffs.search import Find, Listed, Search, find_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +57,7 @@ def discover(
     `git_history` also finds rolling files that have been deleted; a callable is asked about each.
     """
     finds: dict[str, Find] = {}
+    listed: Listed = {}
     empty_roots = []
     warnings: list[Diagnostic] = []
     for root in [os.fspath(root) for root in roots]:
@@ -65,10 +66,11 @@ def discover(
         if len(roots) > 1 and _is_other_file(root, conventions.places):
             search.finds.clear()
         warnings += search.warnings
+        listed |= search.listed
         if not search.finds:
             empty_roots.append(root)
         for find in sorted(search.finds, key=lambda find: find.folder):
-            known = finds.setdefault(find.folder, find)
+            known = finds.setdefault(find.folder, Find(find.folder, find.rolling, find.whole))
             known.files |= find.files
             known.metas |= find.metas
             known.whole |= find.whole
@@ -76,7 +78,7 @@ def discover(
     collections: dict[str, Collection] = {}
     projects: dict[str, Project] = {}
     for find in finds.values():
-        collection = _collection(find, conventions, projects)
+        collection = _collection(find, conventions, projects, listed)
         first = collections.setdefault(collection.id, collection)
         if first is not collection:
             message = f"this has the same identity as {first.folder}, which is used in its place"
@@ -87,7 +89,8 @@ def discover(
 
 def collection_of(file: str | os.PathLike[str], conventions: Conventions) -> Collection:
     """The collection of any one file, with only that file selected."""
-    return _collection(find_of(_real_file(os.fspath(file)), conventions.places), conventions, {})
+    find = find_of(_real_file(os.fspath(file)), conventions.places)
+    return _collection(find, conventions, {}, {})
 
 
 def create_identity(collection: Collection) -> Collection:
@@ -159,7 +162,9 @@ def _deleted(
                 yield Find(path, rolling=True, whole=True)
 
 
-def _collection(find: Find, conventions: Conventions, projects: dict[str, Project]) -> Collection:
+def _collection(
+    find: Find, conventions: Conventions, projects: dict[str, Project], listed: Listed
+) -> Collection:
     directory, files = find.directory, tuple(sorted(find.files))
     _check_names(find.folder, files)
     state_folder = _state_folder(find)
@@ -184,7 +189,7 @@ def _collection(find: Find, conventions: Conventions, projects: dict[str, Projec
         directory=directory,
         source_directory=unicodedata.normalize("NFC", inside or "."),
         metas=frozenset(find.metas),
-        project=projects.setdefault(root, Project(root, conventions)),
+        project=projects.setdefault(root, Project(root, conventions, listed)),
     )
 
 

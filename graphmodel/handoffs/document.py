@@ -94,6 +94,13 @@ def read_document(
     )
 
 
+def in_frontmatter(text: str, file: str, conventions: Conventions) -> Metadata:
+    """What the frontmatter states, which nothing else in a handoff overrides."""
+    metadata = Metadata(conventions)
+    _take_frontmatter(text, file, metadata, [], strict=False)
+    return metadata
+
+
 def _take_frontmatter(
     text: str, file: str, metadata: Metadata, warnings: list[Diagnostic], strict: bool
 ) -> tuple[int, bool]:

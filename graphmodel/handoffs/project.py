@@ -14,11 +14,11 @@ from graphmodel.diagnostics import GraphModelError
 from graphmodel.files.text import decode, read_bytes, read_text
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.dates import date_in_name
-from graphmodel.handoffs.document import MAX_HANDOFF_BYTES, read_document
+from graphmodel.handoffs.document import MAX_HANDOFF_BYTES, in_frontmatter, read_document
 from graphmodel.handoffs.headings import fold
 from graphmodel.handoffs.order import natural
 from graphmodel.handoffs.places import Places, is_briefing, meta_name
-from graphmodel.handoffs.search import Find, Search
+from graphmodel.handoffs.search import Find, Listed, Search
 
 # Of each collection, so many handoffs are asked for the project's id, and so many more by their
 # opening lines alone. Asking all would make one named file cost as much as its whole folder
@@ -33,8 +33,9 @@ _LINKED_WORK_TREE = re.compile(r"gitdir: (?:.*/)?([^/]+)/\.git/worktrees/")
 class Project:
     """A git work tree, or outside git the folder that the handoffs' place hangs from."""
 
-    def __init__(self, root: str, conventions: Conventions) -> None:
+    def __init__(self, root: str, conventions: Conventions, listed: Listed) -> None:
         self.root = root
+        self._listed = listed
         self._conventions = conventions
         self._ids: dict[str, str] = {}
         self._searched: set[str] = set()
@@ -48,7 +49,7 @@ class Project:
     @cached_property
     def _shared(self) -> str | None:
         """What the handoffs in the project's usual places state."""
-        search = Search(self._conventions)
+        search = Search(self._conventions, self._listed)
         # What cannot be read is reported by the run that selects it, not by its neighbours.
         with suppress(GraphModelError):
             search.usual_places(self.root)
@@ -76,9 +77,16 @@ class Project:
             if skim and not has_meta and not self._opens_with_id(data):
                 return None
             meta = read_bytes(meta_name(file)) if has_meta else None
-            if not is_briefing(data) and (meta or self._label.search(fold(decode(data, file, [])))):
-                document = read_document(data, meta, file, self._conventions, headers=True)
-                return str(document.metadata.values.get("project_id", "")) or None
+            if is_briefing(data):
+                return None
+            text = decode(data, file, [])
+            if meta or self._label.search(fold(text)):
+                stated = in_frontmatter(text, file, self._conventions)
+                if "project_id" not in stated.values:
+                    stated = read_document(
+                        data, meta, file, self._conventions, headers=True
+                    ).metadata
+                return str(stated.values.get("project_id", "")) or None
         return None
 
     def _opens_with_id(self, data: bytes) -> bool:
@@ -130,8 +138,9 @@ def project_root(directory: str, repository: Path | None, places: Places) -> str
 def _asked(find: Find) -> Iterator[tuple[str, tuple[str, str], str, bool, bool]]:
     """Names stand in for dates: a clone has no modification times to go by."""
     files = sorted((date_in_name(name) or "", natural(name), name) for name in find.files)
-    read = {*files[-NEWEST_ASKED:], *files[:OLDEST_ASKED]}
-    for file in {*read, *files[-NEWEST_ASKED - SKIMMED :]}:
-        date, key, name = file
-        has_meta = meta_name(name) in find.metas
-        yield date, key, os.path.join(find.directory, name), has_meta, file not in read
+    directory = os.path.join(find.directory, "")
+    for age, (date, key, name) in enumerate(reversed(files)):
+        skim = NEWEST_ASKED <= age < len(files) - OLDEST_ASKED
+        if not skim or age < NEWEST_ASKED + SKIMMED:
+            has_meta = bool(find.metas) and meta_name(name) in find.metas
+            yield date, key, directory + name, has_meta, skim

@@ -34,8 +34,15 @@ class Find:
         return os.path.dirname(self.folder) if self.rolling else self.folder
 
 
+Listed = dict[str, list[Find]]  # what each whole handoff folder gave
+
+
 class Search:
-    def __init__(self, conventions: Conventions) -> None:
+    """Folders that are `known` from another search are not listed, nor `walked`, again."""
+
+    def __init__(self, conventions: Conventions, known: Listed | None = None) -> None:
+        self.known = known or {}
+        self.listed: Listed = {}
         self.conventions = conventions
         self.places = conventions.places
         self.finds: list[Find] = []
@@ -109,7 +116,10 @@ class Search:
 
     def handoff_folder(self, home: str, start: str) -> None:
         """The files of the collection `home` that are in or under `start`."""
-        places = self.places
+        if start == home and home in self.known:
+            self.finds += self.known[home]
+            return
+        places, before = self.places, len(self.finds)
         find = Find(home, rolling=False, whole=start == home)
         deep = _has_subfolders(home, places)
         pending = [start]
@@ -135,6 +145,8 @@ class Search:
                     find.files.add(prefix + name)
         if find.files:
             self.finds.append(find)
+        if find.whole:
+            self.listed[home] = self.finds[before:]
 
     def is_handoff_folder(self, path: str) -> bool:
         named = self.places.folders.match(path.rpartition("/")[2])
