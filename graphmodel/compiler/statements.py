@@ -13,7 +13,7 @@ from graphmodel.compiler.dialects import DIALECTS, Dialect, Engine
 LABEL = "HandoffMemory"
 # What an engine asks before it has a plan.
 NAMESPACES = f"MATCH (c:{LABEL}Control) RETURN c.namespace AS namespace"
-SCHEMA_NAMES = "SHOW INDEXES YIELD name RETURN name"
+SCHEMA_NAMES = "SHOW INDEXES YIELD name, owningConstraint RETURN name, owningConstraint"
 
 Stage = Literal["schema", "lock", "read", "delete", "node", "edge", "rebuild"]
 

@@ -21,6 +21,7 @@ from graphmodel.executor.target import Server
 from graphmodel.files.text import is_storable
 
 ATTEMPTS = 5  # for deadlocks only
+SCHEMA_SECONDS = 20  # to wait for a constraint that another writer is making
 
 # Without a handler, the driver's log would reach stderr beside our own message.
 logging.getLogger("neo4j").addHandler(logging.NullHandler())
@@ -111,16 +112,30 @@ class ServerEngine:
         if self._has_schema:
             return
         with self._transaction(neo4j.WRITE_ACCESS) as transaction:
-            present = transaction.run(SCHEMA_NAMES).value()
-        with self.driver.session(database=self.location.database) as session:
-            for statement in common_statements("neo4j"):
-                if statement.stage == "schema" and statement.name not in present:
-                    try:
-                        session.run(statement.cypher).consume()
-                    except exceptions.ClientError as cause:
-                        if "AlreadyExists" not in cause.code:  # another writer was faster
-                            raise
+            indexes = dict(transaction.run(SCHEMA_NAMES).values())
+        for statement in common_statements("neo4j"):
+            # A constraint's index is listed while it is being built, before it locks anything.
+            present = indexes.values() if "CREATE CONSTRAINT" in statement.cypher else indexes
+            if statement.stage == "schema" and statement.name not in present:
+                self._create(statement.cypher)
         self._has_schema = True
+
+    def _create(self, cypher: str) -> None:
+        """`IF NOT EXISTS` still fails while another writer is halfway through the same work."""
+        deadline = time.monotonic() + SCHEMA_SECONDS
+        with self.driver.session(database=self.location.database) as session:
+            while True:
+                try:
+                    session.run(cypher).consume()
+                    return
+                except exceptions.ClientError as cause:
+                    if "AlreadyExists" not in cause.code:
+                        raise
+                    if time.monotonic() > deadline:
+                        message = f"an index on {self.location} is in the way: {cause.message}"
+                        hint = "run it again; if the index stays, `DROP INDEX` it"
+                        raise error(Code.DATABASE, message, None, hint) from None
+                time.sleep(0.05)
 
     @contextmanager
     def _transaction(self, mode: str, timeout: float | None = None) -> Iterator[neo4j.Transaction]:

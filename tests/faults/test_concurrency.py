@@ -1,6 +1,9 @@
 """Writers take turns, and each leaves alone what is not its own."""
 
+import threading
+
 import graphmodel
+from graphmodel.executor import server
 from graphmodel.workflows.forgetting import forget
 from tests.upkeep.saves import finish, queued, save, sidecars, start
 
@@ -28,6 +31,29 @@ def test_eight_importers_give_the_serial_result(graph, tmp_path):
         forget(f"project{n}", target=graph.target)
     assert graph.edges("CHILD_OF", "name", "name") == [("child", "parent")]
     assert graph.values("Client", "name") == ["Everyone"]
+
+
+def test_nothing_is_written_until_the_constraint_holds(neo4j, cli, tmp_path, monkeypatch):
+    """An index without its constraint is what one writer sees of another's work in progress."""
+    folder = save(tmp_path, 1).parent
+    assert cli("import", folder, *neo4j.flags).code == 0
+    imported = neo4j.snapshot()
+    neo4j.clear()
+    neo4j.by_hand("DROP CONSTRAINT handoff_memory_control")
+    index = "INDEX handoff_memory_control"
+    neo4j.by_hand(f"CREATE {index} FOR (c:HandoffMemoryControl) ON (c.namespace)")
+    with monkeypatch.context() as patch:
+        patch.setattr(server, "SCHEMA_SECONDS", 0)
+        refused = cli("import", folder, *neo4j.flags)
+    written = neo4j.by_hand("MATCH (n) RETURN count(n) AS n")
+    finishing = threading.Timer(1, neo4j.by_hand, [f"DROP {index}"])
+    finishing.start()
+    waited = cli("import", folder, *neo4j.flags)
+    finishing.join()
+    assert (refused.code, written) == (3, [{"n": 0}])
+    assert "DROP INDEX" in refused.err
+    assert (waited.code, neo4j.snapshot()) == (0, imported)
+    assert {"name": "handoff_memory_control"} in neo4j.by_hand("SHOW CONSTRAINTS YIELD name")
 
 
 def test_concurrent_rebuilds_leave_one_of_their_sets_whole(graph, change):
