@@ -8,8 +8,9 @@ export PIP_DISABLE_PIP_VERSION_CHECK := 1
 demo: .venv/.base
 	@PATH="$(CURDIR)/$(BIN):$$PATH" sh examples/demo.sh
 
+# Each worker starts its own Neo4j, so a server that is given is used by one process alone.
 test: .venv/.dev
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest $(if $(ARGS)$(TEST_NEO4J_PORT),$(ARGS),-n 2 --dist loadfile)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
