@@ -30,7 +30,8 @@ class _Connection(socketserver.BaseRequestHandler):
         relay, client, tail = self.server, self.request, b""
         relay.connections += 1
         if relay.upstream is None:
-            relay.at(client, client.recv(65536))
+            with suppress(OSError):  # the client may hang up first
+                relay.at(client, client.recv(65536))
             return
         with socket.create_connection(("127.0.0.1", relay.upstream)) as server, suppress(OSError):
             for end in (client, server):

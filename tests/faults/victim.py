@@ -8,23 +8,22 @@ import itertools
 import os
 import signal
 import sys
+from functools import partial
 
 from graphmodel.cli import main
 
 
-def deadly(call, steps, fatal):
-    def wrapper(*args, **options):
-        if next(steps) == fatal:
-            os.kill(os.getpid(), signal.SIGKILL)
-        return call(*args, **options)
-
-    return wrapper
+def deadly(call, steps, fatal, *args, **options):
+    if next(steps) == fatal:
+        os.kill(os.getpid(), signal.SIGKILL)
+    return call(*args, **options)
 
 
 if __name__ == "__main__":
     steps, fatal = itertools.count(1), int(sys.argv[1])
     for name in ("fsync", "replace", "unlink"):
-        setattr(os, name, deadly(getattr(os, name), steps, fatal))
+        # Not a plain function, which Python 3.10's pathlib would bind as a method.
+        setattr(os, name, partial(deadly, getattr(os, name), steps, fatal))
     if not fatal:
         __import__("graphmodel.workflows.saving")
         __import__("kglite" if "--db" in sys.argv else "neo4j")
