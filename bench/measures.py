@@ -17,16 +17,16 @@ from bench import corpus, graphs
 from bench.timing import COMMAND, ROOT, Run, interleaved, run
 
 Figures = dict[str, float]
-QUESTIONS = (
-    ("query", "decisions"),
-    ("query", "failures"),
-    ("query", "next"),
-    ("query", "about", "main.py"),
-    ("query", "changes", "--since", "2025-09-01"),
-    ("query", "chain"),
-    ("query", "client", "Client 3"),
-    ("search", "revised limit"),
-)
+QUESTIONS = {
+    "decisions": ("query", "decisions"),
+    "failures": ("query", "failures"),
+    "next": ("query", "next"),
+    "about": ("query", "about", "main.py"),
+    "changes": ("query", "changes", "--since", "2025-09-01"),
+    "chain": ("query", "chain"),
+    "client": ("query", "client", "Client 3"),
+    "search": ("search", "revised limit"),
+}
 
 
 @dataclass
@@ -195,8 +195,7 @@ class Bench:
         def ask(question: tuple[str, ...], each: Corpus) -> float:
             return run(COMMAND, *question, "--format", "json", *target(each)).seconds
 
-        for question in QUESTIONS:
-            name = question[question[0] == "query"]
+        for name, question in QUESTIONS.items():
             sizes = {"medium": self.medium, "large": self.large}
             self.take(f"{engine} {name}", {n: partial(ask, question, c) for n, c in sizes.items()})
 

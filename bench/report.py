@@ -28,16 +28,20 @@ def table(figures: Figures, sizes: tuple[int, int, int]) -> str:
 def questions(figures: Figures, sizes: tuple[int, int, int]) -> str:
     columns = [
         (f"{name}, {size:,}", engine, key)
-        for engine, name in (("embedded", "embedded"), ("neo4j", "Neo4j"))
+        for engine, name in reversed(_engines(figures))
         for key, size in (("medium", sizes[1]), ("large", sizes[2]))
-        if f"{engine} cold: large" in figures
     ]
     rows = [["seconds", *(title for title, _, _ in columns)], ["---"] * (len(columns) + 1)]
-    for question in QUESTIONS:
-        name = question[question[0] == "query"]
+    for name in QUESTIONS:
         times = (figures[f"{engine} {name}: {key}"] for _, engine, key in columns)
         rows.append([f"`{name}`", *(f"{seconds:.2f}" for seconds in times)])
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+def _engines(figures: Figures) -> list[tuple[str, str]]:
+    """The key and the name of each engine that was measured."""
+    both = ("neo4j", "Neo4j"), ("embedded", "embedded")
+    return [(engine, name) for engine, name in both if f"{engine} cold: large" in figures]
 
 
 def _rows(
@@ -83,14 +87,12 @@ def _rows(
         "tiny",
         2,
     )
-    for engine, name in (("neo4j", "Neo4j"), ("embedded", "embedded")):
-        if f"{engine} cold: large" not in f:
-            continue
+    for engine, name in _engines(f):
         yield row(
             f"{name}, cold `sync` of {large}", f"{engine} cold", "large", medium, "medium", 12
         )
         yield row("its peak memory", f"{engine} peak", "large", medium, "medium", 10)
-        asked = [f"{engine} {question[question[0] == 'query']}" for question in QUESTIONS]
+        asked = [f"{engine} {question}" for question in QUESTIONS]
         worst = max(asked, key=lambda title: f[f"{title}: large"] / f[f"{title}: medium"])
         measure = f"{name}, the question that grows most (`{worst.split()[1]}`) at {large}"
         yield row(measure, worst, "large", medium, "medium", 10)
