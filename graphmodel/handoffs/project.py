@@ -57,10 +57,10 @@ class Project:
         return self._stated_among(search.finds)
 
     def _stated_in(self, folder: str) -> str | None:
-        search = Search(self._conventions)
+        if folder in self._searched:
+            return None
+        search = Search(self._conventions, self._listed)
         with suppress(GraphModelError):
-            if folder in self._searched:
-                return None
             if os.path.isfile(folder):
                 search.file(folder)
             else:
