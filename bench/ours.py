@@ -9,12 +9,12 @@ import sys
 import time
 
 from graphmodel import Target
+from graphmodel.engines.connect import open_engine
+from graphmodel.engines.target import resolve
 from graphmodel.executor.changes import Request
-from graphmodel.executor.engine import open_engine
-from graphmodel.executor.target import resolve
-from graphmodel.handoffs.discovery import discover
-from graphmodel.workflows.markdown import MarkdownReader
-from graphmodel.workflows.writing import Options, Work, Writer
+from graphmodel.handoffs.find.discovery import discover
+from graphmodel.ingest.writer import Options, Work, Writer
+from graphmodel.modelling.reader import MarkdownReader
 
 
 def main(uri: str, *projects: str) -> None:

@@ -9,27 +9,29 @@ __version__ = "0.1.0"
 _EXPORTS = {
     "diagnostics": ("Diagnostic", "GraphModelError"),
     "compiler.plan": ("Plan",),
-    "executor.target": ("Target",),
-    "workflows.results": ("WriteResult",),
-    "workflows.models": ("validate_model", "compile_model"),
-    "workflows.inspecting": ("explain", "read", "snapshot"),
-    "workflows.syncing": ("sync",),
-    "workflows.importing": ("import_handoffs", "reconcile", "rebuild"),
-    "workflows.saving": ("import_saved", "import_pending"),
-    "workflows.forgetting": ("forget",),
-    "workflows.overview": ("status",),
-    "workflows.exporting": ("collect", "export", "extract"),
-    "workflows.validating": ("validate",),
-    "workflows.inventorying": ("inventory",),
-    "workflows.recovering": ("recover",),
-    "workflows.publishing": ("publish",),
-    "workflows.asking": ("ai_requests", "ai_apply"),
-    "workflows.answering": ("ai_run",),
-    "recall.querying": ("query",),
-    "recall.searching": ("search",),
-    "recall.serving": ("serve",),
-    "recall.briefing.writing": ("brief",),
-    "recall.page.writing": ("view",),
+    "engines.target": ("Target",),
+    "executor.results": ("WriteResult",),
+    "modelling.load": ("validate_model", "compile_model"),
+    "modelling.explain": ("explain",),
+    "modelling.read": ("read",),
+    "executor.snapshot": ("snapshot",),
+    "ingest.sync": ("sync",),
+    "sidecars.imports": ("import_handoffs", "reconcile", "rebuild"),
+    "sidecars.queue.retry": ("import_saved", "import_pending"),
+    "ingest.forget": ("forget",),
+    "ingest.status": ("status",),
+    "sidecars.export": ("collect", "export", "extract"),
+    "sidecars.validate": ("validate",),
+    "sidecars.recovery.inventory": ("inventory",),
+    "sidecars.recovery.recover": ("recover",),
+    "sidecars.recovery.publish": ("publish",),
+    "ai.exchange": ("ai_requests", "ai_apply"),
+    "ai.run": ("ai_run",),
+    "recall.query": ("query",),
+    "recall.search": ("search",),
+    "agents.serve": ("serve",),
+    "recall.briefing.brief": ("brief",),
+    "recall.page.view": ("view",),
 }
 
 __all__ = [
@@ -70,29 +72,31 @@ __all__ = [
 
 TYPE_CHECKING = False  # as `typing`'s, whose import would slow `--help` by a third
 if TYPE_CHECKING:
+    from graphmodel.agents.serve import serve
+    from graphmodel.ai.exchange import ai_apply, ai_requests
+    from graphmodel.ai.run import ai_run
     from graphmodel.compiler.plan import Plan
     from graphmodel.diagnostics import Diagnostic, GraphModelError
-    from graphmodel.executor.target import Target
-    from graphmodel.recall.briefing.writing import brief
-    from graphmodel.recall.page.writing import view
-    from graphmodel.recall.querying import query
-    from graphmodel.recall.searching import search
-    from graphmodel.recall.serving import serve
-    from graphmodel.workflows.answering import ai_run
-    from graphmodel.workflows.asking import ai_apply, ai_requests
-    from graphmodel.workflows.exporting import collect, export, extract
-    from graphmodel.workflows.forgetting import forget
-    from graphmodel.workflows.importing import import_handoffs, rebuild, reconcile
-    from graphmodel.workflows.inspecting import explain, read, snapshot
-    from graphmodel.workflows.inventorying import inventory
-    from graphmodel.workflows.models import compile_model, validate_model
-    from graphmodel.workflows.overview import status
-    from graphmodel.workflows.publishing import publish
-    from graphmodel.workflows.recovering import recover
-    from graphmodel.workflows.results import WriteResult
-    from graphmodel.workflows.saving import import_pending, import_saved
-    from graphmodel.workflows.syncing import sync
-    from graphmodel.workflows.validating import validate
+    from graphmodel.engines.target import Target
+    from graphmodel.executor.results import WriteResult
+    from graphmodel.executor.snapshot import snapshot
+    from graphmodel.ingest.forget import forget
+    from graphmodel.ingest.status import status
+    from graphmodel.ingest.sync import sync
+    from graphmodel.modelling.explain import explain
+    from graphmodel.modelling.load import compile_model, validate_model
+    from graphmodel.modelling.read import read
+    from graphmodel.recall.briefing.brief import brief
+    from graphmodel.recall.page.view import view
+    from graphmodel.recall.query import query
+    from graphmodel.recall.search import search
+    from graphmodel.sidecars.export import collect, export, extract
+    from graphmodel.sidecars.imports import import_handoffs, rebuild, reconcile
+    from graphmodel.sidecars.queue.retry import import_pending, import_saved
+    from graphmodel.sidecars.recovery.inventory import inventory
+    from graphmodel.sidecars.recovery.publish import publish
+    from graphmodel.sidecars.recovery.recover import recover
+    from graphmodel.sidecars.validate import validate
 else:
 
     def __getattr__(name: str) -> object:

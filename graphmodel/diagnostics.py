@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, unique
 from typing import Any, Literal
 
@@ -177,6 +177,10 @@ def warning(
     code: Code, message: str, span: Span | None = None, hint: str | None = None
 ) -> Diagnostic:
     return Diagnostic(code, message, span, hint, "warning")
+
+
+def as_warnings(faults: Iterable[Diagnostic]) -> list[Diagnostic]:
+    return [replace(d, severity="warning") if d.severity == "error" else d for d in faults]
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

@@ -3,6 +3,7 @@
 import os
 import secrets
 import shutil
+import socket
 from pathlib import Path
 
 import pytest
@@ -105,3 +106,29 @@ def cli(capsys):
 def example(tmp_path):
     """A copy of the example project."""
     return Path(shutil.copytree(EXAMPLE, tmp_path / EXAMPLE.name))
+
+
+@pytest.fixture
+def down(monkeypatch):
+    """A server that is down: its port is bound, so nobody else gets it, but does not listen."""
+    monkeypatch.setenv("NEO4J_PASSWORD", "never-checked")
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield Graph(graphmodel.Target(uri=f"bolt://127.0.0.1:{held.getsockname()[1]}"))
+
+
+@pytest.fixture(scope="session")
+def program():
+    """The path of a program that is no Python package, or a skip."""
+
+    def find(*names):
+        if found := next(filter(None, map(shutil.which, names)), None):
+            return found
+        return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not on PATH")
+
+    return find
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return tmp_path / "shop" / ".handoff"

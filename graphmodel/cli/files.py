@@ -12,10 +12,10 @@ from graphmodel.cli.outcome import show, verdict
 from graphmodel.cli.terminal import short
 
 if TYPE_CHECKING:
-    from graphmodel.workflows.exporting import ExportResult
-    from graphmodel.workflows.inventorying import InventoryResult
-    from graphmodel.workflows.publishing import PublishResult
-    from graphmodel.workflows.recovering import RecoveryResult
+    from graphmodel.sidecars.export import ExportResult
+    from graphmodel.sidecars.recovery.inventory import InventoryResult
+    from graphmodel.sidecars.recovery.publish import PublishResult
+    from graphmodel.sidecars.recovery.recover import RecoveryResult
 
 _USUAL = "output/private/handoff-v2/recovery"
 

@@ -37,7 +37,7 @@ def sync(parser: Parser) -> Run:
         if not args.watch:
             print_result(once(), args.json)
             return
-        from graphmodel.workflows.watching import watch
+        from graphmodel.ingest.watch import watch
 
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:

@@ -123,7 +123,7 @@ def serve(parser: Parser) -> Run:
     options.add_target(parser)
 
     def run(args: Args) -> None:
-        from graphmodel.recall.serving import DEFAULT_HOST, DEFAULT_PORT
+        from graphmodel.agents.serve import DEFAULT_HOST, DEFAULT_PORT
 
         if not args.http and (args.host, args.port) != (None, None):
             parser.error("`--host` and `--port` need `--http`")

@@ -13,8 +13,8 @@ from graphmodel.cli.options import Args, Parser, Run
 from graphmodel.diagnostics import UNAVAILABLE, GraphModelError
 
 if TYPE_CHECKING:
-    from graphmodel.workflows.overview import GraphStatus, QueueStatus, Status
-    from graphmodel.workflows.saving import QueueResult
+    from graphmodel.ingest.status import GraphStatus, QueueStatus, Status
+    from graphmodel.sidecars.queue.retry import QueueResult
 
 PENDING_SHOWN = 10
 

@@ -22,7 +22,7 @@ from typing import Any
 from graphmodel.diagnostics import Code, GraphModelError, error
 from graphmodel.facts.facts import Facts, Link, Props
 from graphmodel.files.jsontext import compact
-from graphmodel.handoffs.dates import instant
+from graphmodel.handoffs.metadata.dates import instant
 
 FORMAT_VERSION = 1  # of everything described above, stored on the control node
 

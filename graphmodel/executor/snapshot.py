@@ -5,11 +5,21 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from graphmodel.executor.engine import visible
+from graphmodel.engines.connect import open_engine
+from graphmodel.engines.engine import visible
+from graphmodel.engines.target import Target, resolve
 from graphmodel.executor.store import Store
 
 # `str` is for the dates and points that someone may have put on a node by hand.
 _encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
+
+
+def snapshot(*, target: Target | None = None) -> str:
+    """The namespace as sorted JSON Lines, without bookkeeping: the same from either engine."""
+    location = resolve(target)
+    with open_engine(location) as engine:
+        lines = engine.read(lambda transaction: snapshot_lines(Store(transaction, location)))
+    return "".join(f"{line}\n" for line in lines)
 
 
 def snapshot_lines(store: Store) -> list[str]:

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 from graphmodel.compiler import ir, irjson
 from graphmodel.compiler.statements import Statement, common_statements
 from graphmodel.diagnostics import Code, error
+from graphmodel.engines.engine import Row, Transaction
+from graphmodel.engines.target import Location
 from graphmodel.executor import ledger
-from graphmodel.executor.engine import Row, Transaction
-from graphmodel.executor.target import Location
 from graphmodel.facts.facts import Props
 
 ROWS_PER_CALL = 10_000

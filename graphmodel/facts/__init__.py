@@ -5,6 +5,5 @@ evaluate    expressions as Python functions
 matching    regular expressions on RE2
 extract     the deterministic rules
 constraints `max_out` and `acyclic` over a set of edges
-factsfile   facts as a file beside the handoff
 ai/         requests, answers, the cache and the derived edges of `ai` rules
 """

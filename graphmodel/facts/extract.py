@@ -12,7 +12,7 @@ from graphmodel.facts.facts import Edge, Facts, Lines, Link, Node, Props
 from graphmodel.facts.matching import Matcher, group_text
 from graphmodel.handoffs import ids
 from graphmodel.handoffs.handoff import Handoff, Record
-from graphmodel.handoffs.headings import heading_matches
+from graphmodel.handoffs.markdown.headings import heading_matches
 from graphmodel.handoffs.references import candidate_paths
 
 MAX_MATCHES = 10_000  # of one rule in one text

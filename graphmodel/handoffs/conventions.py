@@ -9,7 +9,8 @@ from functools import lru_cache
 from typing import Any
 
 from graphmodel.files import bundled
-from graphmodel.handoffs.headings import (
+from graphmodel.handoffs.find.places import Places
+from graphmodel.handoffs.markdown.headings import (
     HEADER,
     NONE,
     PROGRESS,
@@ -18,8 +19,7 @@ from graphmodel.handoffs.headings import (
     fold,
     phrase_words,
 )
-from graphmodel.handoffs.headings import name_of as heading_name
-from graphmodel.handoffs.places import Places
+from graphmodel.handoffs.markdown.headings import name_of as heading_name
 
 DEFAULT_RECORD_TYPES = frozenset({"decision", "durable_fact", "next_action", "failure"})
 

@@ -7,9 +7,14 @@ from dataclasses import dataclass, replace
 
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error
 from graphmodel.files.text import decode
-from graphmodel.handoffs.blocks import Kind, Markdown
 from graphmodel.handoffs.conventions import Conventions
-from graphmodel.handoffs.frontmatter import (
+from graphmodel.handoffs.find.places import handoff_number, meta_name
+from graphmodel.handoffs.handoff import Section, SkippedSection
+from graphmodel.handoffs.markdown.blocks import Kind, Markdown
+from graphmodel.handoffs.markdown.outline import Part, outline
+from graphmodel.handoffs.markdown.records import Entry, find_records
+from graphmodel.handoffs.metadata.fields import Metadata, Origin
+from graphmodel.handoffs.metadata.frontmatter import (
     Statement,
     is_unclosed,
     meta_statements,
@@ -17,17 +22,12 @@ from graphmodel.handoffs.frontmatter import (
     split_frontmatter,
     statements,
 )
-from graphmodel.handoffs.handoff import Section, SkippedSection
-from graphmodel.handoffs.header import (
+from graphmodel.handoffs.metadata.header import (
     footer_statements,
     handoff_references,
     header_statements,
     prose_statements,
 )
-from graphmodel.handoffs.metadata import Metadata, Origin
-from graphmodel.handoffs.outline import Part, outline
-from graphmodel.handoffs.places import handoff_number, meta_name
-from graphmodel.handoffs.records import Entry, find_records
 
 MAX_HANDOFF_BYTES = 4 * 2**20
 

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable
 from heapq import heapify, heappop, heappush
 
-from graphmodel.handoffs.dates import instant
-from graphmodel.handoffs.places import handoff_number
+from graphmodel.handoffs.find.places import handoff_number
+from graphmodel.handoffs.metadata.dates import instant
 
 _DIGITS = re.compile(r"[0-9]+")
 

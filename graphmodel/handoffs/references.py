@@ -7,8 +7,8 @@ import re
 import unicodedata
 from urllib.parse import unquote
 
+from graphmodel.handoffs.find.places import is_markdown
 from graphmodel.handoffs.handoff import Handoff
-from graphmodel.handoffs.places import is_markdown
 
 _URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
 _ABSOLUTE = re.compile(r"/|~/|[A-Za-z]:/")

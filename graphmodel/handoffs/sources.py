@@ -11,14 +11,15 @@ from pathlib import Path
 
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
 from graphmodel.files.text import read_bytes
-from graphmodel.handoffs import git, ids
+from graphmodel.handoffs import ids
 from graphmodel.handoffs.conventions import Conventions
-from graphmodel.handoffs.discovery import Collection, collection_of
 from graphmodel.handoffs.document import MAX_HANDOFF_BYTES, Document, read_document
+from graphmodel.handoffs.find import git
+from graphmodel.handoffs.find.discovery import Collection, collection_of
+from graphmodel.handoffs.find.identity import envelope_of
+from graphmodel.handoffs.find.places import is_briefing, meta_name
 from graphmodel.handoffs.handoff import Handoff, Record
 from graphmodel.handoffs.history import UNCOMMITTED, Event, Link, chain
-from graphmodel.handoffs.identity import envelope_of
-from graphmodel.handoffs.places import is_briefing, meta_name
 
 
 @dataclass(slots=True)

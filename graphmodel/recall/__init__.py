@@ -4,20 +4,16 @@ vocabulary   what the model calls things, as Cypher
 timeline     the handoffs in time order, and their citations
 scope        the part of the graph that a question is about
 memory       one read of a namespace: handoffs, records, derived edges, mentions
-wording      text as words
-likeness     whether two wordings say the same
 lessons      repeats as one, with what the AI rules say of them
 subjects     whether a text is about a file or a subject
 commits      how far git has moved since a handoff
 named        a query's name and parameters
 questions    `decisions`, `failures`, `next`, `about`, `changes`
-browsing     the named queries that walk the graph as it is stored
+browse       the named queries that walk the graph as it is stored
 results      `Answer`
-querying     `query`
-searching    `search`
+query        `query`
+search       `search`
 destination  writing a generated file
 briefing/    `brief`
 page/        `view`
-tools        the MCP tools
-serving      `serve`
 """

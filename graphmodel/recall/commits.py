@@ -6,8 +6,8 @@ import os
 
 from graphmodel.diagnostics import GraphModelError
 from graphmodel.files.text import read_bytes
-from graphmodel.handoffs import git
-from graphmodel.handoffs.dates import instant
+from graphmodel.handoffs.find import git
+from graphmodel.handoffs.metadata.dates import instant
 from graphmodel.recall.timeline import Handoff
 
 

@@ -7,10 +7,10 @@ import re
 from pathlib import Path
 
 from graphmodel.diagnostics import Code, Span, error
-from graphmodel.executor.target import Embedded
+from graphmodel.engines.target import Embedded
 from graphmodel.files import atomic
 from graphmodel.files.text import read_bytes
-from graphmodel.handoffs.places import is_briefing
+from graphmodel.handoffs.find.places import is_briefing
 from graphmodel.recall.memory import Memory
 
 

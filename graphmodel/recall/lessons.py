@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from graphmodel.recall.likeness import Likes, wording_of
 from graphmodel.recall.memory import Memory, Record
+from graphmodel.text.likeness import Likes, wording_of
 
 NOT_CHECKED = "not checked"
 COLUMNS = (

@@ -10,14 +10,15 @@ from typing import Any, NamedTuple, TypeVar
 from graphmodel.compiler import ir, irjson
 from graphmodel.compiler.statements import quote
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, suggest, warning
+from graphmodel.engines.connect import open_engine
+from graphmodel.engines.engine import Engine, Row, Transaction
+from graphmodel.engines.target import Location, Target, resolve
 from graphmodel.executor.collector import collector_paused
-from graphmodel.executor.engine import Engine, Row, Transaction, open_engine
 from graphmodel.executor.store import Store
-from graphmodel.executor.target import Location, Target, resolve
-from graphmodel.handoffs import credentials
 from graphmodel.recall.scope import Scope
 from graphmodel.recall.timeline import Handoff, read_timeline
 from graphmodel.recall.vocabulary import Vocabulary, holder, returning
+from graphmodel.text import credentials
 
 T = TypeVar("T")
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from graphmodel.diagnostics import Code, error
-from graphmodel.handoffs.dates import instant
+from graphmodel.handoffs.metadata.dates import instant
 
 _MOMENT = re.compile(
     r"(\d{4}-\d\d)(-\d\d)?(?:(?<=.{10})([T ]\d\d:\d\d(?::\d\d)?)"

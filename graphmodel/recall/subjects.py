@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from graphmodel.recall.wording import fold
+from graphmodel.text.words import fold
 
 _PATH_END = re.compile(r"[\w.@+~/-]*$", re.ASCII)
 _LOOKS_BACK = 300

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from graphmodel.compiler.statements import quote
 from graphmodel.executor.ledger import Ledger
 from graphmodel.executor.store import Store
-from graphmodel.handoffs.dates import instant
+from graphmodel.handoffs.metadata.dates import instant
 from graphmodel.handoffs.order import in_order
 from graphmodel.recall.vocabulary import Vocabulary, holder, returning
 

@@ -3,7 +3,7 @@
 import json
 
 from graphmodel import ai_apply, ai_requests
-from graphmodel.workflows.markdown import AI_CACHE
+from graphmodel.modelling.reader import AI_CACHE
 
 
 def requests(root, rule=None, **options):

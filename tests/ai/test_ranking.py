@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from graphmodel.facts.ai.requests import surveys_of
 from graphmodel.handoffs.handoff import Handoff, Record
-from graphmodel.workflows.models import load_model
+from graphmodel.modelling.load import load_model
 
 DEFAULT = load_model("default", [])
 

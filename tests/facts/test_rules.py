@@ -3,7 +3,7 @@ import json
 import pytest
 
 import graphmodel
-from graphmodel.handoffs.credentials import lines_with_credentials, mask
+from graphmodel.text.credentials import lines_with_credentials, mask
 from tests.support import codes, write_handoff
 
 

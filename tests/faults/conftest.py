@@ -2,11 +2,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from tests.upkeep.conftest import down  # noqa: F401
 
 import graphmodel
-from graphmodel.workflows.exporting import export
+from graphmodel import export
 from tests.support import Graph, write_handoff
-from tests.upkeep.conftest import down  # noqa: F401
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,9 @@
 import threading
 
 import graphmodel
-from graphmodel.executor import server
-from graphmodel.workflows.forgetting import forget
-from tests.upkeep.saves import finish, queued, save, sidecars, start
+from graphmodel import forget
+from graphmodel.engines import server
+from tests.saves import finish, queued, save, sidecars, start
 
 
 def sharing(folder, name, day):

@@ -6,12 +6,11 @@ import logging
 import pytest
 
 import graphmodel
-from graphmodel.executor.target import resolve
-from graphmodel.workflows.overview import status
-from graphmodel.workflows.saving import import_pending, import_saved
+from graphmodel import import_pending, import_saved, status
+from graphmodel.engines.target import resolve
 from tests.faults.relay import COMMIT, FIRST_EDGES, count, cut, deliver_and_cut, relayed
+from tests.saves import enqueue, files_under, finish, queued, save, sidecars, start
 from tests.support import codes
-from tests.upkeep.saves import enqueue, files_under, finish, queued, save, sidecars, start
 
 SECRET = "s3cret-of-the-test"
 

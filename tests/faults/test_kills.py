@@ -10,13 +10,11 @@ from pathlib import Path
 import pytest
 
 import graphmodel
-from graphmodel.executor.engine import open_engine
-from graphmodel.executor.target import resolve
-from graphmodel.workflows.forgetting import forget
-from graphmodel.workflows.overview import status
-from graphmodel.workflows.saving import import_pending
+from graphmodel import forget, import_pending, status
+from graphmodel.engines.connect import open_engine
+from graphmodel.engines.target import resolve
 from tests.faults.relay import COMMIT, FIRST_EDGES, relayed
-from tests.upkeep.saves import enqueue, finish, queue_path, queued, save, sidecars, start
+from tests.saves import enqueue, finish, queue_path, queued, save, sidecars, start
 
 VICTIM = [sys.executable, Path(__file__).with_name("victim.py")]
 KILLED = -signal.SIGKILL

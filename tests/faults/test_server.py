@@ -14,8 +14,8 @@ import yaml
 import graphmodel
 from runtime import local_neo4j
 from tests.faults.relay import COMMIT, FIRST_EDGES, count, relayed
+from tests.saves import files_under, finish, start
 from tests.support import ROOT, Graph, write_handoff
-from tests.upkeep.saves import files_under, finish, start
 
 PASSWORD = 'a "quoted" \\ pass/word'
 # graphmodel takes it for another host's name; the resolver reads it as 127.0.0.1, with no look-up.

@@ -11,8 +11,8 @@ from contextlib import contextmanager
 import pytest
 
 import graphmodel
-from graphmodel.workflows.saving import import_pending
-from tests.upkeep.saves import enqueue, files_under, finish, queued, save, sidecars, start
+from graphmodel import import_pending
+from tests.saves import enqueue, files_under, finish, queued, save, sidecars, start
 
 
 def with_room_for(size, *args):

@@ -25,7 +25,7 @@ if __name__ == "__main__":
         # Not a plain function, which Python 3.10's pathlib would bind as a method.
         setattr(os, name, partial(deadly, getattr(os, name), steps, fatal))
     if not fatal:
-        __import__("graphmodel.workflows.saving")
+        __import__("graphmodel.sidecars.queue.retry")
         __import__("kglite" if "--db" in sys.argv else "neo4j")
         print("working", flush=True)
     sys.exit(main(sys.argv[2:]))

@@ -1,8 +1,9 @@
 import pytest
 
-from graphmodel.diagnostics import Code, GraphModelError
+from graphmodel import GraphModelError
+from graphmodel.diagnostics import Code
 from graphmodel.handoffs.conventions import load_conventions
-from graphmodel.handoffs.discovery import discover
+from graphmodel.handoffs.find.discovery import discover
 from graphmodel.handoffs.history import UNCOMMITTED
 from graphmodel.handoffs.references import candidate_paths
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graphmodel.handoffs.dates import instant
+from graphmodel.handoffs.metadata.dates import instant
 from graphmodel.handoffs.order import in_order
 from graphmodel.handoffs.references import candidate_paths
 

@@ -6,9 +6,9 @@ from datetime import datetime, timezone
 from hypothesis import strategies as st
 
 from graphmodel.facts.extract import Extractor
-from graphmodel.handoffs.discovery import discover
+from graphmodel.handoffs.find.discovery import discover
 from graphmodel.handoffs.sources import list_sources, read_sources
-from graphmodel.workflows.markdown import conventions_of
+from graphmodel.modelling.reader import conventions_of
 from tests.support import NAMESPACE, write_handoff
 
 PROJECTS = {

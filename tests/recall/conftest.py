@@ -1,13 +1,7 @@
 import os
-import shutil
 import subprocess
 
 import pytest
-
-
-@pytest.fixture
-def folder(tmp_path):
-    return tmp_path / "shop" / ".handoff"
 
 
 @pytest.fixture
@@ -44,15 +38,3 @@ def commit(tmp_path):
         return subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=root, text=True)[:10]
 
     return commit
-
-
-@pytest.fixture(scope="session")
-def program():
-    """The path of a program that is no Python package, or a skip."""
-
-    def find(*names):
-        if found := next(filter(None, map(shutil.which, names)), None):
-            return found
-        return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not on PATH")
-
-    return find

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graphmodel import GraphModelError
+from graphmodel import GraphModelError, brief
 from graphmodel.recall.briefing import prose
-from graphmodel.recall.briefing.writing import brief, briefing_path
-from tests.recall.samples import KEY, MODEL, write_series
+from graphmodel.recall.briefing.brief import briefing_path
+from tests.samples import KEY, MODEL, write_series
 from tests.support import COMMAND, codes, write_handoff
 
 

@@ -1,8 +1,8 @@
 import pytest
 
-from graphmodel.recall.page.writing import view
+from graphmodel import view
 from tests.recall.browser import running
-from tests.recall.samples import KEY, write_series
+from tests.samples import KEY, write_series
 from tests.support import write_handoff
 
 

@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 from graphmodel.files.bundled import MODELS
-from tests.recall.samples import MODEL
+from tests.samples import MODEL
 from tests.support import write_handoff
 
 
@@ -228,8 +228,10 @@ def test_another_namespace_is_not_read(neo4j, folder, cli):
 
 
 def test_no_database_library_is_imported_until_it_is_used():
-    verbs = "querying", "searching", "serving", "briefing.writing", "page.writing"
-    names = ", ".join(f"graphmodel.recall.{verb}" for verb in verbs)
-    script = f"import json, sys, graphmodel.cli.recall, {names}; print(json.dumps([*sys.modules]))"
+    script = (
+        "import json, sys, graphmodel.cli.recall\n"
+        "from graphmodel import brief, query, search, serve, view\n"
+        "print(json.dumps([*sys.modules]))"
+    )
     modules = json.loads(subprocess.check_output([sys.executable, "-c", script]))
     assert not {"neo4j", "kglite", "mcp", "rich"} & set(modules)

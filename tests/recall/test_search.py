@@ -1,8 +1,7 @@
 import pytest
 
-from graphmodel import GraphModelError
-from graphmodel.recall.searching import search
-from tests.recall.samples import KEY
+from graphmodel import GraphModelError, search
+from tests.samples import KEY
 from tests.support import codes, write_handoff
 
 FACTS = [

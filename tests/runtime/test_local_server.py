@@ -5,8 +5,8 @@ import socket
 import sys
 
 from runtime import local_neo4j
+from tests.saves import finish, start
 from tests.support import ROOT
-from tests.upkeep.saves import finish, start
 
 
 def run(home, port, **variables):

@@ -12,8 +12,8 @@ from typing import NamedTuple
 from graphmodel.compiler import ir
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
 from graphmodel.facts.ai.cache import Answer
+from graphmodel.facts.ai.occurrences import Copy, Statement, Wording
 from graphmodel.facts.ai.requests import Request, Survey
-from graphmodel.facts.ai.statements import Copy, Statement, Wording
 from graphmodel.facts.constraints import find_violation
 from graphmodel.facts.facts import Facts, Link
 

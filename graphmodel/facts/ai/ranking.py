@@ -18,7 +18,7 @@ from itertools import islice
 from math import lcm
 
 from graphmodel.compiler import ir
-from graphmodel.facts.ai.statements import Statement, Wording
+from graphmodel.facts.ai.occurrences import Statement, Wording
 
 REACH = 16
 _VOTES = [lcm(*range(1, REACH + 1)) // rank for rank in range(1, REACH + 1)]  # exact in any order

@@ -9,8 +9,8 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from graphmodel.compiler import ir
+from graphmodel.facts.ai.occurrences import Statement, Wording, sources_of, statements_of
 from graphmodel.facts.ai.ranking import candidates_of
-from graphmodel.facts.ai.statements import Statement, Wording, sources_of, statements_of
 from graphmodel.files.jsontext import compact
 from graphmodel.handoffs.handoff import Handoff
 

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import jsonschema_rs
 
 from graphmodel.files import bundled
-from graphmodel.handoffs.credentials import mask
+from graphmodel.text.credentials import mask
 
 
 def misfit(schema: Literal["ai-answer", "ai-cache"], value: Any) -> str | None:

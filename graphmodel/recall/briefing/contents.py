@@ -16,7 +16,7 @@ from graphmodel.recall.briefing.budget import Entry, Part, section
 from graphmodel.recall.lessons import Lesson, lessons
 from graphmodel.recall.memory import Memory
 from graphmodel.recall.named import bind
-from graphmodel.recall.querying import DEFAULT_TIMEOUT, RECEIVERS, run_cypher
+from graphmodel.recall.query import DEFAULT_TIMEOUT, RECEIVERS, run_cypher
 from graphmodel.recall.questions import counted, next_actions
 from graphmodel.recall.timeline import Handoff
 

@@ -6,9 +6,9 @@ from collections import defaultdict
 from typing import Any
 
 from graphmodel.compiler import ir
-from graphmodel.handoffs.credentials import MASK
 from graphmodel.recall.lessons import Judge, lessons
 from graphmodel.recall.memory import Memory
+from graphmodel.text.credentials import MASK
 
 Json = dict[str, Any]
 

@@ -1,0 +1,196 @@
+"""What the three AI verbs share: the requests of some collections, and their caches."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warning
+from graphmodel.facts.ai import cache
+from graphmodel.facts.ai.cache import Answer
+from graphmodel.facts.ai.derive import derive
+from graphmodel.facts.ai.requests import Request, Survey, surveys_of
+from graphmodel.files import atomic, text
+from graphmodel.files.paths import Paths, StrPath, as_list
+from graphmodel.handoffs.find.discovery import Collection, discover
+from graphmodel.handoffs.sources import list_sources, read_sources
+from graphmodel.modelling.load import load_model
+from graphmodel.modelling.reader import AI_CACHE, MAX_CACHE_BYTES, MarkdownReader, no_handoffs
+
+
+@dataclass
+class _Reading:
+    """One collection, read with or without git history."""
+
+    file: Path  # its cache
+    git_history: bool
+    handoffs: int
+    surveys: Sequence[Survey]
+    requests: dict[str, Request]
+
+
+class Inquiry:
+    """The requests of the collections under some roots, and their caches."""
+
+    def __init__(
+        self, roots: Paths, model: StrPath, git_history: bool | None, *, either_way: bool = False
+    ) -> None:
+        self.warnings: list[Diagnostic] = []
+        self.model = load_model(model, self.warnings)
+        self.written: dict[str, None] = {}
+        self._conventions = MarkdownReader(self.model, self.warnings).conventions
+        self._caches: dict[Path, dict[str, Answer]] = {}
+        self._readings: list[_Reading] = []  # of one collection, the usual way comes first
+        names = as_list(roots)
+        deleted_too = _has_cache if git_history is None else git_history
+        found = discover(names, self._conventions, git_history=deleted_too)
+        self.warnings += found.warnings
+        for collection in found.collections:
+            self._read(self._whole(collection), git_history, either_way)
+        if not any(reading.handoffs for reading in self._readings):
+            raise no_handoffs(names)
+        if found.empty_roots:
+            message = f"no handoffs in {', '.join(found.empty_roots)}"
+            self.warnings.append(Diagnostic(Code.NO_HANDOFFS, message, severity="note"))
+        if not self.model.ai_rules:
+            hint = "declare a rule with `kind: ai`, or extend `default`"
+            self.warnings.append(warning(Code.BAD_USAGE, "the model has no ai rule", None, hint))
+
+    def requests(self) -> dict[str, Request]:
+        return {id: request for it in self._readings for id, request in it.requests.items()}
+
+    def unanswered(self) -> list[Request]:
+        """Newest source first in each collection: old records wait for the newer ones' answers."""
+        waiting: dict[str, Request] = {}
+        for reading in self._readings:
+            answers = self._caches[reading.file]
+            requests = (it for it in reading.requests.values() if it.id not in answers)
+            waiting |= {it.id: it for it in sorted(requests, key=lambda it: -it.source.position)}
+        return list(waiting.values())
+
+    def follow(self, answered: set[str]) -> None:
+        """Of two readings of one collection, go on with the one that asks more of `answered`."""
+        best: dict[Path, _Reading] = {}
+        for reading in sorted(self._readings, key=lambda it: -len(answered & it.requests.keys())):
+            if (first := best.setdefault(reading.file, reading)) is not reading:
+                first.requests |= {
+                    id: reading.requests[id] for id in answered & reading.requests.keys()
+                }
+        self._readings = [it for it in self._readings if best[it.file] is it]
+
+    def store(self, answers: Sequence[Answer]) -> dict[str, str]:
+        """Add each answer to every cache whose collection asks it; say which were news, and how.
+
+        All caches are locked, read again and staged before the first is replaced.
+        """
+        news = {
+            it.file: own
+            for it in self._readings
+            if (own := [_marked(a, it) for a in answers if a.request_id in it.requests])
+        }
+        outcomes: dict[str, str] = {}
+        staged: list[tuple[Path, Path, Path]] = []
+        file = Path()
+        try:
+            with ExitStack() as stack:
+                for file in news:
+                    file.parent.mkdir(parents=True, exist_ok=True)
+                # A lock on the folder leaves no file to commit. One order rules out a deadlock.
+                for folder in sorted({Path(os.path.realpath(it)).parent for it in news}):
+                    stack.enter_context(atomic.locked(folder))
+                for file, own in news.items():
+                    known = self._caches[file] = _load(file)
+                    if changes := _merge(known, own):
+                        outcomes |= changes
+                        real = Path(os.path.realpath(file))
+                        new = stack.enter_context(atomic.staged(real, cache.dump(known.values())))
+                        staged.append((file, new, real))
+                for file, new, real in staged:
+                    os.replace(new, real)
+                    atomic.sync_folder(real.parent)
+                    self.written[str(file)] = None
+        except OSError as cause:
+            raise atomic.unwritable(file, cause) from None
+        return outcomes
+
+    def check_writable(self, request_ids: Iterable[str]) -> None:
+        """Fail before any answer is paid for, and not when the first cannot be stored."""
+        asked = set(request_ids)
+        for file in (it.file for it in self._readings if not asked.isdisjoint(it.requests)):
+            folder = next(it for it in Path(os.path.realpath(file)).parents if it.exists())
+            try:
+                with atomic.staged(folder / AI_CACHE, b""):
+                    pass
+            except OSError as cause:
+                raise atomic.unwritable(file, cause) from None
+
+    def count_edges(self) -> int:
+        """Answers that are set aside go to `warnings`."""
+        derived = (
+            derive(self.model, it.surveys, self._caches[it.file], self.warnings)
+            for it in self._readings
+        )
+        return sum(len(links) for each in derived for links in each.links.values())
+
+    def _whole(self, collection: Collection) -> Collection:
+        """Candidates come from every handoff, also where a root names a single file."""
+        if collection.whole:
+            return collection
+        found = discover([collection.folder], self._conventions).collections
+        return next((it for it in found if it.folder == collection.folder), collection)
+
+    def _read(self, collection: Collection, git_history: bool | None, either_way: bool) -> None:
+        file = collection.state_folder / AI_CACHE
+        answers = self._caches[file] = _load(file)
+        if git_history is not None or not (collection.rolling and collection.repository):
+            self._add_reading(collection, collection.rolling and bool(git_history))
+            return
+        usual = any(answer.git_history for answer in answers.values())
+        self._add_reading(collection, usual)
+        if either_way:
+            with suppress(GraphModelError):  # nobody asked for it, so it may be unreadable
+                self._add_reading(collection, not usual)
+        elif not answers:
+            self.warnings.append(_history_left_out(collection))
+
+    def _add_reading(self, collection: Collection, git_history: bool) -> None:
+        sources = list_sources(collection, self._conventions, git_history=git_history)
+        handoffs = read_sources(collection, sources, self._conventions, headers=True)
+        surveys = surveys_of(self.model, handoffs)
+        requests = {it.id: it for survey in surveys for it in survey.requests if it.candidates}
+        file = collection.state_folder / AI_CACHE
+        self._readings.append(_Reading(file, git_history, len(handoffs), surveys, requests))
+
+
+def _has_cache(rolling_file: str) -> bool:
+    """A deleted file is looked for in git only if it was asked about: the search is slow."""
+    folder, name = os.path.split(rolling_file)
+    return Path(folder, ".handoff", name, AI_CACHE).is_file()
+
+
+def _load(file: Path) -> dict[str, Answer]:
+    data = text.read_bytes(file, MAX_CACHE_BYTES) if os.path.lexists(file) else None
+    return cache.load(data, str(file))
+
+
+def _marked(answer: Answer, reading: _Reading) -> Answer:
+    return answer._replace(git_history=reading.git_history)
+
+
+def _merge(known: dict[str, Answer], answers: Iterable[Answer]) -> dict[str, str]:
+    changes = {}
+    for answer in answers:
+        old = known.get(answer.request_id)
+        if old is None or old._replace(git_history=answer.git_history) != answer:
+            changes[answer.request_id] = "replaced" if old else "added"
+            known[answer.request_id] = answer
+    return changes
+
+
+def _history_left_out(collection: Collection) -> Diagnostic:
+    message = "only the current text of this rolling file was read, not its revisions"
+    hint = "add `--git-history` if you sync with it; `--no-git-history` silences this note"
+    return Diagnostic(Code.BAD_USAGE, message, Span(collection.folder), hint, "note")

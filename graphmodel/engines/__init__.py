@@ -1,0 +1,9 @@
+"""Connect and transact. No other package imports a database driver.
+
+target     which engine, where, and which namespace
+connect    opens the engine of a target
+engine     what the other packages need of an engine
+embedded   kglite
+server     Neo4j
+freequery  the limits on Cypher that a user types
+"""

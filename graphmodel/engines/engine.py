@@ -1,0 +1,55 @@
+"""What the executor and the read verbs need of an engine."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+T = TypeVar("T")
+Row = Sequence[Any]
+
+
+class Table(NamedTuple):
+    """A query's answer as JSON values, alike on both engines and without bookkeeping.
+
+    A node is `{"node": id, "labels": [...], "props": {...}}`, a relationship is
+    `{"edge": type, "props": {...}}`, and a path is `{"nodes": [...], "edges": [...]}`.
+    """
+
+    columns: list[str]
+    rows: list[list[Any]]
+
+
+class Transaction(Protocol):
+    """Runs trusted statements: the plan's, or graphmodel's own reads."""
+
+    changed: bool  # set by the caller; without it the transaction is rolled back
+
+    def read(self, cypher: str, parameters: Mapping[str, Any]) -> Sequence[Row]: ...
+
+    def write(self, batches: Iterable[tuple[str, Mapping[str, Any]]]) -> Iterator[tuple[int, int]]:
+        """Run statements in order; for each, how many nodes and relationships it created."""
+
+    def declare(self, node_properties: Sequence[str]) -> None:
+        """Make known the properties that nodes may get."""
+
+    def written(self, properties: dict[str, Any], *, edge: bool = False) -> dict[str, Any]:
+        """`properties` without those that the engine invented. It may change its argument."""
+
+
+class Engine(Protocol):
+    def read(self, work: Callable[[Transaction], T], *, must_exist: bool = True) -> T:
+        """Run `work` on the committed graph, without a lock. Each call sees the latest commit."""
+
+    def write(self, work: Callable[[Transaction], T]) -> T:
+        """Run `work` and commit all that it wrote, or nothing. It may be run again."""
+
+    def query(self, cypher: str, parameters: Mapping[str, Any], timeout: float) -> Table:
+        """Run Cypher that a user wrote, refusing anything but a read of the graph."""
+
+    def close(self) -> None: ...
+
+
+def visible(properties: Mapping[str, Any]) -> dict[str, Any]:
+    """Without bookkeeping."""
+    return {name: value for name, value in sorted(properties.items()) if name[:1] != "_"}

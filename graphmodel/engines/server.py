@@ -1,0 +1,236 @@
+"""Neo4j, through explicit transactions: the driver's own retries take a minute to give up."""
+
+from __future__ import annotations
+
+import logging
+import re
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import neo4j
+from neo4j import exceptions
+from neo4j.graph import Node, Path, Relationship
+
+from graphmodel.compiler.statements import SCHEMA_NAMES, common_statements
+from graphmodel.diagnostics import Code, GraphModelError, error
+from graphmodel.engines import freequery
+from graphmodel.engines.engine import Row, T, Table, Transaction, visible
+from graphmodel.engines.target import Server
+from graphmodel.files.text import is_storable
+
+ATTEMPTS = 5  # for deadlocks only
+SCHEMA_SECONDS = 20  # to wait for a constraint that another writer is making
+
+# Without a handler, the driver's log would reach stderr beside our own message.
+logging.getLogger("neo4j").addHandler(logging.NullHandler())
+
+
+class ServerEngine:
+    def __init__(self, location: Server) -> None:
+        if not location.password or not is_storable(location.password):
+            hint = "export it, or use the embedded engine: `graphmodel sync`, or `--db FILE`"
+            raise error(Code.NO_PASSWORD, f"NEO4J_PASSWORD is not set for {location}", None, hint)
+        self.location = location
+        self._has_schema = False
+        with self._translated():
+            self.driver = neo4j.GraphDatabase.driver(
+                location.uri,
+                auth=(location.user, location.password),
+                connection_timeout=10 if location.remote else 1,
+                connection_acquisition_timeout=20 if location.remote else 5,
+                telemetry_disabled=True,
+                notifications_min_severity="OFF",
+            )
+
+    def read(self, work: Callable[[Transaction], T], *, must_exist: bool = True) -> T:
+        with self._translated(), self._transaction(neo4j.READ_ACCESS) as transaction:
+            return work(_Transaction(transaction))
+
+    def write(self, work: Callable[[Transaction], T]) -> T:
+        with self._translated():
+            for attempt in range(1, ATTEMPTS):
+                try:
+                    return self._write(work)
+                except exceptions.TransientError as cause:
+                    if "Deadlock" not in cause.code:
+                        raise
+                    time.sleep(0.05 * attempt)
+            return self._write(work)
+
+    def query(self, cypher: str, parameters: Mapping[str, Any], timeout: float) -> Table:
+        freequery.check(cypher, parameters)
+        with self._translated(), self._transaction(neo4j.READ_ACCESS, timeout) as transaction:
+            try:
+                # The server's own reading of the text has the last word.
+                explained = transaction.run(f"EXPLAIN {cypher}", dict(parameters)).consume()
+                if explained.query_type != "r":
+                    raise freequery.refused("write")
+                _check_operators(explained.plan or {})
+                result = transaction.run(cypher, dict(parameters))
+                return Table(list(result.keys()), [[_plain(v) for v in row] for row in result])
+            except exceptions.Neo4jError as cause:
+                if "TransactionTimedOut" in cause.code or "Terminated" in cause.code:
+                    raise freequery.timed_out(timeout) from None
+                if "Memory" in cause.code:
+                    message = f"the query does not fit the memory of {self.location}"
+                    raise error(
+                        Code.TOO_LARGE, message, None, "narrow it, or add a LIMIT"
+                    ) from None
+                if "AccessMode" in cause.code:
+                    raise freequery.refused("write") from None
+                if ".Statement." in cause.code:
+                    reason = re.split(r" \(line \d+, column", cause.message)[0]
+                    raise freequery.invalid(reason) from None
+                raise
+
+    def close(self) -> None:
+        self.driver.close()
+
+    def _write(self, work: Callable[[Transaction], T]) -> T:
+        self._ensure_schema()
+        with self._transaction(neo4j.WRITE_ACCESS) as transaction:
+            wrapped = _Transaction(transaction)
+            result = work(wrapped)
+            if wrapped.changed:
+                try:
+                    transaction.commit()
+                except (exceptions.DriverError, exceptions.DatabaseError, OSError) as cause:
+                    message = (
+                        f"{type(cause).__name__}: the commit to {self.location} was not "
+                        "confirmed, so its outcome is unknown"
+                    )
+                    hint = "the graph is whole, old or new; run the command again, which is safe"
+                    if isinstance(cause, exceptions.DatabaseError):
+                        hint = f"see the server's log and its free disk space; {hint}"
+                    raise error(Code.OUTCOME_UNKNOWN, message, None, hint) from None
+            return result
+
+    def _ensure_schema(self) -> None:
+        """Schema and data statements cannot share a transaction."""
+        if self._has_schema:
+            return
+        with self._transaction(neo4j.WRITE_ACCESS) as transaction:
+            indexes = dict(transaction.run(SCHEMA_NAMES).values())
+        for statement in common_statements("neo4j"):
+            # A constraint's index is listed while it is being built, before it locks anything.
+            present = indexes.values() if "CREATE CONSTRAINT" in statement.cypher else indexes
+            if statement.stage == "schema" and statement.name not in present:
+                self._create(statement.cypher)
+        self._has_schema = True
+
+    def _create(self, cypher: str) -> None:
+        """`IF NOT EXISTS` still fails while another writer is halfway through the same work."""
+        deadline = time.monotonic() + SCHEMA_SECONDS
+        with self.driver.session(database=self.location.database) as session:
+            while True:
+                try:
+                    session.run(cypher).consume()
+                    return
+                except exceptions.ClientError as cause:
+                    if "AlreadyExists" not in cause.code:
+                        raise
+                    if time.monotonic() > deadline:
+                        message = f"an index on {self.location} is in the way: {cause.message}"
+                        hint = "run it again; if the index stays, `DROP INDEX` it"
+                        raise error(Code.DATABASE, message, None, hint) from None
+                time.sleep(0.05)
+
+    @contextmanager
+    def _transaction(self, mode: str, timeout: float | None = None) -> Iterator[neo4j.Transaction]:
+        session = self.driver.session(
+            database=self.location.database, default_access_mode=mode, fetch_size=-1
+        )
+        try:
+            try:
+                transaction = session.begin_transaction(timeout=timeout)
+            except ValueError as cause:  # the driver's, for an answer that is not Bolt
+                raise exceptions.ServiceUnavailable(str(cause)) from None
+            yield transaction
+        finally:
+            # Closing rolls back. A failure here must not hide the one that led here.
+            with suppress(exceptions.DriverError, exceptions.Neo4jError, OSError):
+                session.close()
+
+    @contextmanager
+    def _translated(self) -> Iterator[None]:
+        try:
+            yield
+        except (exceptions.Neo4jError, exceptions.DriverError) as cause:
+            raise self._failure(cause) from None
+
+    def _failure(self, cause: exceptions.Neo4jError | exceptions.DriverError) -> GraphModelError:
+        where, name, code = self.location, type(cause).__name__, getattr(cause, "code", None) or ""
+        if ".Security." in code:
+            message = f"{name}: {where} refused the user {where.user}"
+            hint = "check `--user` and NEO4J_PASSWORD; three failures lock the user for 5 s"
+            return error(Code.NO_PASSWORD, message, None, hint)
+        if "Memory" in code:
+            message = f"the transaction does not fit the memory of {where}; nothing was committed"
+            hint = "commit in parts with `--batch 500` or less, or give Neo4j a larger heap"
+            return error(Code.TOO_LARGE, message, None, hint)
+        if "DatabaseNotFound" in code:
+            message = f"{where.uri} has no database `{where.database}`"
+            return error(Code.BAD_TARGET, message, None, "check `--database`")
+        stopping = any(word in code for word in ("Unavailable", "Terminated", "LockClientStopped"))
+        if isinstance(cause, exceptions.DriverError) or stopping:
+            hint = (
+                "start Neo4j and run the command again, or use `--db FILE`, which needs no server"
+            )
+            if "+s://" in where.uri:  # under routing, the driver does not say which it was
+                hint = (
+                    "check that the server is up and speaks TLS, with a certificate for this "
+                    "name that this machine trusts; SSL_CERT_FILE names other authorities"
+                )
+            message = f"{name}: cannot reach {where}; nothing was committed"
+            return error(Code.UNREACHABLE, message, None, hint)
+        detail = cause.message.replace(where.password or "\0", "***")
+        message = f"{name}: {where} refused the work; nothing was committed: {detail}"
+        return error(Code.DATABASE, message, None, "see the server's log, then run it again")
+
+
+class _Transaction:
+    def __init__(self, transaction: neo4j.Transaction) -> None:
+        self.transaction = transaction
+        self.changed = False
+
+    def read(self, cypher: str, parameters: Mapping[str, Any]) -> Sequence[Row]:
+        return list(self.transaction.run(cypher, dict(parameters)))
+
+    def write(self, batches: Iterable[tuple[str, Mapping[str, Any]]]) -> Iterator[tuple[int, int]]:
+        for cypher, parameters in batches:
+            counters = self.transaction.run(cypher, dict(parameters)).consume().counters
+            yield counters.nodes_created, counters.relationships_created
+
+    def declare(self, node_properties: Sequence[str]) -> None:
+        """Neo4j takes any property."""
+
+    def written(self, properties: dict[str, Any], *, edge: bool = False) -> dict[str, Any]:
+        return properties
+
+
+def _check_operators(plan: Mapping[str, Any]) -> None:
+    operator = plan.get("operatorType", "")
+    if operator.startswith("LoadCSV"):
+        raise freequery.refused("read a file or a URL")
+    if operator.startswith("Terminate"):
+        raise freequery.refused("end other transactions")
+    if operator.startswith("ProcedureCall"):
+        freequery.check_procedure(plan["args"]["Details"].partition("(")[0])
+    for child in plan.get("children", ()):
+        _check_operators(child)
+
+
+def _plain(value: Any) -> Any:
+    match value:
+        case Node():
+            props = _plain(visible(dict(value)))
+            return {"node": props.get("id"), "labels": sorted(value.labels), "props": props}
+        case Relationship():
+            return {"edge": value.type, "props": _plain(visible(dict(value)))}
+        case Path():
+            return {"nodes": _plain([*value.nodes]), "edges": _plain([*value.relationships])}
+        case {"namespace": _}:  # the result of properties()
+            value = visible(value)
+    return freequery.as_json(value, _plain)

@@ -1,0 +1,105 @@
+"""Records as `ai` rules see them: a masked text at a place in the order of the handoffs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from hashlib import sha256
+from typing import NamedTuple
+
+from graphmodel.compiler import ir
+from graphmodel.facts.ai.terms import terms_of
+from graphmodel.facts.evaluate import Scope, condition
+from graphmodel.handoffs.handoff import Handoff, Record
+from graphmodel.handoffs.order import in_order
+from graphmodel.handoffs.references import candidate_paths
+from graphmodel.text.credentials import mask
+
+
+@dataclass(eq=False)
+class Wording:
+    """A text of one node type. A collection has one object for each, however often it recurs."""
+
+    type: str
+    text: str
+    id: str
+
+    @cached_property
+    def terms(self) -> tuple[str, ...]:
+        return terms_of(self.text)
+
+
+class Copy(NamedTuple):
+    handoff: Handoff
+    record: Record
+
+
+@dataclass(eq=False, slots=True)
+class Statement:
+    """A wording in one handoff or, in a git history, in one unbroken run of revisions."""
+
+    wording: Wording
+    position: int  # of the handoff in which it first appears
+    copies: list[Copy] = field(default_factory=list)  # oldest first
+
+
+def statements_of(model: ir.Model, handoffs: Sequence[Handoff]) -> list[Statement]:
+    """Those that some `ai` rule reads, by position and then by id: lines may move freely."""
+    read = {type for rule in model.ai_rules for type in (*rule.sources, *rule.targets)}
+    rules = {
+        rule.record_type: (rule.node.type, condition(rule.when))
+        for rule in model.record_rules
+        if rule.node.type in read
+    }
+    written: dict[tuple[str, str], Wording] = {}
+    wordings: dict[str, Wording] = {}
+    statements: dict[tuple[Wording, int | str | None], Statement] = {}
+    for position, handoff in enumerate(_oldest_first(handoffs)):
+        scope = Scope(handoff)
+        for record in handoff.records:
+            if record.type not in rules:
+                continue
+            type, when = rules[record.type]
+            scope.record = record
+            if not when(scope):
+                continue
+            if (wording := written.get((type, record.text))) is None:
+                new = _wording(type, record.text)
+                wording = written[type, record.text] = wordings.setdefault(new.id, new)
+            key = wording, record.dropped_in if record.lineage else position
+            if key not in statements:
+                statements[key] = Statement(wording, position)
+            statements[key].copies.append(Copy(handoff, record))
+    return sorted(statements.values(), key=lambda it: (it.position, it.wording.id))
+
+
+def sources_of(rule: ir.AiRule, statements: Sequence[Statement]) -> Iterator[Statement]:
+    when = condition(rule.when)
+    for statement in statements:
+        if statement.wording.type in rule.sources:
+            scope = Scope(statement.copies[0].handoff)
+            scope.record = statement.copies[0].record
+            if when(scope):
+                yield statement
+
+
+def has_history(handoffs: Sequence[Handoff]) -> bool:
+    return any(record.lineage for handoff in handoffs for record in handoff.records[:1])
+
+
+def _wording(type: str, text: str) -> Wording:
+    # Masked first: beside the rest of the text, a digest would let a weak password be guessed.
+    text = mask(text)
+    return Wording(type, text, sha256(f"{type}\0{text}".encode()).hexdigest()[:16])
+
+
+def _oldest_first(handoffs: Sequence[Handoff]) -> list[Handoff]:
+    by_path = {handoff.path: handoff for handoff in handoffs}
+    entries = []
+    for path, handoff in by_path.items():
+        date, continues = handoff.metadata.get("date"), handoff.metadata.get("continues")
+        named = candidate_paths(handoff, continues) if isinstance(continues, str) else ()
+        predecessor = next((other for other in named if other in by_path), None)
+        entries.append((path, date if isinstance(date, str) else None, predecessor))
+    return [by_path[path] for path in in_order(entries)]

@@ -1,0 +1,9 @@
+"""Roots, as the user names them, to collections of handoffs.
+
+places     which names of files and folders mean a handoff
+search     looking through folders
+identity   a collection's technical id
+project    the project that a collection belongs to
+git        what is asked of git
+discovery  all of these together
+"""

@@ -1,0 +1,238 @@
+"""Roots, as the user names them, to collections of handoffs with their identities."""
+
+from __future__ import annotations
+
+import os
+import stat
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import accumulate
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from graphmodel.diagnostics import Code, Diagnostic, Span, error, warning
+from graphmodel.files.text import is_storable, unreadable
+from graphmodel.handoffs.conventions import Conventions
+from graphmodel.handoffs.find import git
+from graphmodel.handoffs.find.identity import first_envelope, read_identity, write_identity
+from graphmodel.handoffs.find.places import META_SUFFIX, Places, is_markdown
+from graphmodel.handoffs.find.project import Project, project_root
+from graphmodel.handoffs.find.search import Find, Listed, Search, find_of
+from graphmodel.handoffs.ids import derived_collection_id
+
+
+@dataclass(frozen=True, slots=True)
+class Collection:
+    """One handoff folder, or one rolling file."""
+
+    id: str  # the technical project id
+    identity: Literal["file", "envelope", "derived"]
+    folder: str  # real path of the handoff folder, or of the rolling file itself
+    state_folder: Path  # holds `graph-project-id` and `graph-ai-cache.json`
+    rolling: bool
+    repository: Path | None
+    files: tuple[str, ...]  # the selected handoffs, from `directory`; none once deleted
+    whole: bool  # False where only some files were named, so that none may count as gone
+    directory: str  # `folder`, or the folder of the rolling file
+    source_directory: str
+    metas: frozenset[str] = field(repr=False)
+    project: Project = field(repr=False, compare=False)
+
+
+class Discovery(NamedTuple):
+    collections: tuple[Collection, ...]
+    empty_roots: tuple[str, ...]
+    warnings: tuple[Diagnostic, ...]
+
+
+def discover(
+    roots: Sequence[str | os.PathLike[str]],
+    conventions: Conventions,
+    *,
+    git_history: bool | Callable[[str], bool] = False,
+) -> Discovery:
+    """The collections in `roots`: projects, handoff folders or files.
+
+    `git_history` also finds rolling files that have been deleted; a callable is asked about each.
+    """
+    finds: dict[str, Find] = {}
+    listed: Listed = {}
+    empty_roots = []
+    warnings: list[Diagnostic] = []
+    for root in [os.fspath(root) for root in roots]:
+        search = _search(root, conventions, git_history)
+        # A shell pattern such as `.handoff/*` also names the folder's README.
+        if len(roots) > 1 and _is_other_file(root, conventions.places):
+            search.finds.clear()
+        warnings += search.warnings
+        listed |= search.listed
+        if not search.finds:
+            empty_roots.append(root)
+        for find in sorted(search.finds, key=lambda find: find.folder):
+            known = finds.setdefault(find.folder, Find(find.folder, find.rolling, find.whole))
+            known.files |= find.files
+            known.metas |= find.metas
+            known.whole |= find.whole
+
+    collections: dict[str, Collection] = {}
+    projects: dict[str, Project] = {}
+    for find in finds.values():
+        collection = _collection(find, conventions, projects, listed)
+        first = collections.setdefault(collection.id, collection)
+        if first is not collection:
+            message = f"this has the same identity as {first.folder}, which is used in its place"
+            hint = "name one of them; if they are different projects, remove the copied identity"
+            warnings.append(warning(Code.SAME_IDENTITY, message, Span(find.folder), hint))
+    return Discovery(tuple(collections.values()), tuple(empty_roots), (*dict.fromkeys(warnings),))
+
+
+def collection_of(file: str | os.PathLike[str], conventions: Conventions) -> Collection:
+    """The collection of any one file, with only that file selected."""
+    find = find_of(_real_file(os.fspath(file)), conventions.places)
+    return _collection(find, conventions, {}, {})
+
+
+def create_identity(collection: Collection) -> Collection:
+    """The collection under a lasting identity: `graph-project-id` is created if it has none."""
+    if collection.identity != "derived":
+        return collection
+    return replace(collection, id=write_identity(collection.state_folder, None), identity="file")
+
+
+def _search(root: str, conventions: Conventions, history: bool | Callable[[str], bool]) -> Search:
+    search, places = Search(conventions), conventions.places
+    wanted = history if callable(history) else lambda _: history
+    real = os.path.realpath(root)
+    try:
+        mode = os.stat(root).st_mode
+    except OSError as cause:
+        if not (
+            isinstance(cause, FileNotFoundError) and wanted(real) and _was_rolling(real, places)
+        ):
+            raise unreadable(root, cause) from None
+        search.finds.append(Find(real, rolling=True, whole=True))
+        return search
+    if stat.S_ISDIR(mode):
+        search.folder(real)
+        if history:
+            search.finds += _deleted(real, search.walked, places, wanted)
+    elif is_markdown(root) or is_markdown(real):
+        search.file(_real_file(root))
+    return search
+
+
+def _is_other_file(root: str, places: Places) -> bool:
+    return bool(places.other_files.match(os.path.basename(root))) and os.path.isfile(root)
+
+
+def _real_file(path: str) -> str:
+    """A link to a file kept elsewhere belongs to the folder of the link, as a search finds it."""
+    folder, name = os.path.split(path)
+    folder, real = os.path.realpath(folder), os.path.realpath(path)
+    stays = any(map(str.isdigit, name)) and not real.startswith(f"{folder}/")
+    return os.path.join(folder, name) if stays else real
+
+
+def _was_rolling(path: str, places: Places) -> bool:
+    repository = git.work_tree(os.path.dirname(path))
+    if repository is None or not places.rolling_files.match(os.path.basename(path)):
+        return False
+    return bool(git.changes(repository, os.path.relpath(path, repository)))
+
+
+def _deleted(
+    root: str, walked: list[str], places: Places, wanted: Callable[[str], bool]
+) -> Iterator[Find]:
+    repositories = {Path(folder) for folder in walked if os.path.lexists(f"{folder}/.git")}
+    repositories.update(filter(None, [git.work_tree(root)]))
+    # Searching a long history is slow, so first see whether any likely path is wanted at all.
+    parents = (*places.usual_parents, ".handoff")
+    likely = [*walked, *(f"{top}/{parent}" for top in repositories for parent in parents)]
+    names = {spelling for name in places.rolling_names for spelling in (name, name.lower())}
+    if not any(wanted(f"{folder}/{name}") for folder in likely for name in names):
+        return
+    for repository in sorted(repositories):
+        for relative in git.paths_ever(repository, places.rolling_names):
+            path = f"{repository}/{relative}"
+            folders = path[len(root) + 1 :].split("/")[:-1]
+            steps = accumulate(folders, lambda above, name: f"{above}/{name}")
+            searched = path.startswith(f"{root}/") and all(map(places.is_walked, steps))
+            if searched and not os.path.isfile(path) and wanted(path):
+                yield Find(path, rolling=True, whole=True)
+
+
+def _collection(
+    find: Find, conventions: Conventions, projects: dict[str, Project], listed: Listed
+) -> Collection:
+    directory, files = find.directory, tuple(sorted(find.files))
+    _check_names(find.folder, files)
+    state_folder = _state_folder(find)
+    identity: Literal["file", "envelope", "derived"] = "file"
+    id = read_identity(state_folder)
+    if id is None:
+        identity, id = "envelope", first_envelope(_meta_files(find))
+    if id is None:
+        identity, id = "derived", derived_collection_id(find.folder)
+    repository = git.work_tree(directory)
+    root = project_root(directory, repository, conventions.places)
+    inside = os.path.relpath(directory, repository) if repository else os.path.basename(directory)
+    return Collection(
+        id=id,
+        identity=identity,
+        folder=find.folder,
+        state_folder=state_folder,
+        rolling=find.rolling,
+        repository=repository,
+        files=files,
+        whole=find.whole,
+        directory=directory,
+        source_directory=unicodedata.normalize("NFC", inside or "."),
+        metas=frozenset(find.metas),
+        project=projects.setdefault(root, Project(root, conventions, listed)),
+    )
+
+
+def _state_folder(find: Find) -> Path:
+    if not find.rolling:
+        return Path(find.folder)
+    usual = Path(find.directory, ".handoff", os.path.basename(find.folder))
+    # `HANDOFF.md` and `.handoff/HANDOFF.md` can both be handoffs.
+    aside = usual.with_name(f"{usual.name}.state")
+    return aside if os.path.isfile(usual) or os.path.isdir(aside) else usual
+
+
+def _meta_files(find: Find) -> list[str]:
+    metas = find.metas
+    if not find.whole:  # the envelope of any handoff speaks for the collection
+        metas = {
+            os.path.relpath(os.path.join(folder, name), find.folder)
+            for folder in {
+                find.folder,
+                *(os.path.dirname(f"{find.folder}/{f}") for f in find.files),
+            }
+            for name in _names(folder)
+            if name.endswith(META_SUFFIX)
+        }
+    return [os.path.join(find.directory, name) for name in sorted(metas)]
+
+
+def _names(folder: str) -> list[str]:
+    try:
+        return os.listdir(folder)
+    except OSError as cause:
+        raise unreadable(folder, cause) from None
+
+
+def _check_names(folder: str, files: tuple[str, ...]) -> None:
+    if (folder + "".join(files)).isascii():
+        return
+    seen: dict[str, str] = {}
+    for name in ("", *files):
+        path = os.path.join(folder, name)
+        if not is_storable(path):
+            span = Span(os.fsencode(path).decode(errors="backslashreplace"))
+            raise error(Code.ENCODING, "this path is not valid UTF-8", span, "rename it")
+        if seen.setdefault(unicodedata.normalize("NFC", name), name) != name:
+            message = "two files have this name and differ only in how its accents are encoded"
+            raise error(Code.INCONSISTENT_INPUT, message, Span(path), "rename or remove one")

@@ -1,0 +1,69 @@
+"""A collection's technical project id: `graph-project-id`, or an envelope in a `.meta.yaml`.
+
+The envelope is `identity: {project_uuid: …}`. It serves folders that must not gain a file.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from graphmodel.diagnostics import Code, Span, error
+from graphmodel.files import atomic
+from graphmodel.files.text import decode, read_bytes, read_text
+from graphmodel.handoffs.metadata.frontmatter import Statement, meta_statements
+
+IDENTITY_FILE = "graph-project-id"
+ENVELOPE_KEY = "identity.project_uuid"
+
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+
+
+def read_identity(state_folder: Path) -> str | None:
+    path = state_folder / IDENTITY_FILE
+    if not os.path.lexists(path):
+        return None
+    return _checked(read_text(path, []), Span(str(path), 1))
+
+
+def write_identity(state_folder: Path, id: str | None) -> str:
+    """Create the identity file, with a random id unless one is given. Returns the id it holds."""
+    from uuid import uuid4
+
+    path = state_folder / IDENTITY_FILE
+    try:
+        state_folder.mkdir(parents=True, exist_ok=True)
+        # A link fails where a rename would overwrite, so a concurrent writer wins.
+        with atomic.staged(path, f"{id or uuid4()}\n".encode()) as new, suppress(FileExistsError):
+            os.link(new, path)
+        atomic.sync_folder(state_folder)
+    except OSError as cause:
+        raise atomic.unwritable(path, cause) from None
+    return _checked(read_text(path, []), Span(str(path), 1))
+
+
+def envelope_of(stated: Iterable[Statement], file: str) -> str | None:
+    for key, value, line in stated:
+        if key == ENVELOPE_KEY:
+            return _checked(str(value), Span(file, line))
+    return None
+
+
+def first_envelope(meta_files: Iterable[str]) -> str | None:
+    """That the other envelopes agree is checked as each handoff is read."""
+    for file in meta_files:
+        text = decode(read_bytes(file), file, [])
+        if "project_uuid" in text and (id := envelope_of(meta_statements(text, file), file)):
+            return id
+    return None
+
+
+def _checked(text: str, span: Span) -> str:
+    id = text.strip().lower()
+    if not _UUID.fullmatch(id):
+        hint = "restore it from git or from a sidecar's `project.id`; a new id renames every node"
+        raise error(Code.BAD_PROJECT_IDENTITY, "the project identity is not a UUID", span, hint)
+    return id

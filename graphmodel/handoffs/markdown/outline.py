@@ -1,0 +1,97 @@
+"""Blocks to a tree of sections, each with what its heading means."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from graphmodel.handoffs.markdown.blocks import LABEL_LEVEL, MAX_NESTING, Block, Kind
+from graphmodel.handoffs.markdown.headings import Meaning, Vocabulary
+
+_UNTYPED = Meaning(None)
+_TAG_LEVEL = 0
+
+
+@dataclass(slots=True)
+class Part:
+    """A heading, the blocks straight under it, and its sub-sections. The root has no heading."""
+
+    heading: Block
+    meaning: Meaning
+    end: int
+    blocks: list[Block] = field(default_factory=list)
+    parts: list[Part] = field(default_factory=list)
+
+    @property
+    def is_label(self) -> bool:
+        return self.heading.level == LABEL_LEVEL
+
+    def descendants(self) -> Iterator[Part]:
+        for part in self.parts:
+            yield part
+            if part.parts:
+                yield from part.descendants()
+
+
+def outline(blocks: list[Block], vocabulary: Vocabulary) -> Part:
+    root = Part(Block(Kind.OPEN, 0, 0), _UNTYPED, 0)
+    path = [root]
+    last = 0  # the last line that held something
+    opening = Kind.OPEN
+    tagged = any(vocabulary.meaning(b.lead).type for b in blocks if b.kind is opening)
+
+    def close(keep: int) -> None:
+        while len(path) > keep:
+            path.pop().end = last
+
+    for index, block in enumerate(blocks):
+        kind = block.kind
+        if kind is Kind.PARAGRAPH and _is_plain_label(block, blocks, index, path[-1], vocabulary):
+            kind, block = Kind.HEADING, Block(Kind.HEADING, block.start, block.end, block.lead)
+            block.level = LABEL_LEVEL
+        if kind is Kind.HEADING or (kind is Kind.OPEN and len(path) < MAX_NESTING):
+            meaning = vocabulary.meaning(block.lead)
+            if kind is Kind.HEADING:
+                while path[-1].heading.level >= block.level:
+                    path.pop().end = last
+                # A title speaks of the work, not of what its sections hold.
+                if block.level == 1 and not root.parts and not meaning.bare:
+                    meaning = _UNTYPED
+            elif tagged:
+                # Where tags are the sections, a heading above one does not reach into it.
+                while path[-1].heading.level > _TAG_LEVEL and block.lead != "<details>":
+                    path.pop().end = last
+            part = Part(block, meaning, block.end)
+            path[-1].parts.append(part)
+            path.append(part)
+        elif kind is Kind.CLOSE:
+            for depth in range(len(path) - 1, 0, -1):
+                if (
+                    path[depth].heading.level == _TAG_LEVEL
+                    and path[depth].heading.lead == block.lead
+                ):
+                    close(depth)
+                    break
+            continue
+        elif kind is not Kind.OPEN:
+            path[-1].blocks.append(block)
+            if kind is Kind.RULE:
+                continue
+        last = block.end
+    close(0)
+    return root
+
+
+def _is_plain_label(
+    block: Block, blocks: list[Block], index: int, within: Part, vocabulary: Vocabulary
+) -> bool:
+    """`Next steps:` on a line of its own, above a list."""
+    if block.start != block.end or len(block.lead) > 60 or index + 1 == len(blocks):
+        return False
+    if blocks[index + 1].kind is not Kind.ITEM:
+        return False
+    meaning = vocabulary.meaning(block.lead)
+    if meaning.bare:
+        return meaning.type != within.meaning.type
+    # Any other short lead-in ends the section that such a label began.
+    return within.is_label and bool(within.blocks) and within.heading.lead.endswith((":", "："))

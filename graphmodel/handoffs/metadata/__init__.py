@@ -1,0 +1,7 @@
+"""What a handoff says about itself. In running order:
+
+frontmatter  front matter, and the `.meta.yaml` beside the file
+header       `Key: value` lines in the text
+fields       which of these decides each field
+values       a written value to its declared type, with `dates`
+"""

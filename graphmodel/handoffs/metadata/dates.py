@@ -1,0 +1,108 @@
+"""Dates as people write them, to ISO 8601 at the precision that was written."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from datetime import date as Day
+from datetime import datetime, timedelta
+
+from graphmodel.handoffs.markdown.headings import fold
+
+_YEAR_FIRST = re.compile(
+    r"(?<![\d.])(\d{4})(?:\s?[-/.年년]\s?(\d\d?)\s?[-/.月월]\s?(\d\d?)(?!\d)[日일]?"
+    r"|(\d\d)(\d\d)(?![\da-su-z]))"
+)
+_YEAR_LAST = re.compile(r"(?<![\d.])(\d\d?)([-/.])(\d\d?)\2(\d{4})(?!\d)")
+_DAY_FIRST = re.compile(
+    r"(?<!\d)(\d\d?)(?:st|nd|rd|th|er|o|\.)?[ -](?:de |of )?([a-z]+)\.?,?[ -](?:de )?(\d{4})(?!\d)"
+)
+_SHORT_YEAR = re.compile(r"(?<![\w-])(\d\d?)-([a-z]{3})-(\d\d)(?![\w-])")  # as a spreadsheet does
+_MONTH_FIRST = re.compile(r"\b([a-z]+)\.? (\d\d?)(?:st|nd|rd|th)?,? (\d{4})(?!\d)")
+_MONTH_ONLY = re.compile(r"\d{4}-(?:0[1-9]|1[0-2])")
+_TIME = re.compile(
+    r"(?:t|[ ,_@~(—–-]{1,4}(?:(?:at|alle|ore|um|a las|as|a) )?~?)"
+    r"(\d\d?)[:h](\d\d)(?::(\d\d)([.,]\d{1,9})?)?(?: ?([ap])\.?m\b\.?)?"
+    r"(?: ?\(?(?:(?:utc|gmt)? ?([+-])(\d\d?)(?::?(\d\d))?(?![\d:])|([a-z]{1,4})\b))?"
+)
+_IN_NAME = re.compile(r"(?<!\d)((?:19|20)\d\d)([-_.]?)(\d\d)\2(\d\d)(?!\d)")
+_ISO = re.compile(
+    r"(\d{4})-(\d\d)(?:-(\d\d)(?:[T ](\d\d):(\d\d)(?::(\d\d)(?:\.(\d+))?)?"
+    r"(?:Z|([+-])(\d\d):?(\d\d))?)?)?"
+)
+
+
+class UnclearDate(ValueError):
+    """The text holds no date, or one that can be read in two ways. The message says which."""
+
+
+def parse_date(text: str, months: Mapping[str, int], zones: Mapping[str, str]) -> str:
+    """The first date in `text`, with its time and zone where it has them."""
+    text = fold(text[:200])
+    if _MONTH_ONLY.fullmatch(text):
+        return text
+    if match := _YEAR_FIRST.search(text):
+        year, month, day = int(match[1]), int(match[2] or match[4]), int(match[3] or match[5])
+    elif match := _YEAR_LAST.search(text):
+        day, month, year = int(match[1]), int(match[3]), int(match[4])
+        # Only day-first countries write dots.
+        if day != month and max(day, month) <= 12 and match[2] != ".":
+            raise UnclearDate("can be read day first or month first")
+        if month > 12:
+            day, month = month, day
+    elif (match := _DAY_FIRST.search(text)) and match[2] in months:
+        day, month, year = int(match[1]), months[match[2]], int(match[3])
+    elif (match := _MONTH_FIRST.search(text)) and match[1] in months:
+        month, day, year = months[match[1]], int(match[2]), int(match[3])
+    elif (match := _SHORT_YEAR.search(text)) and match[2] in months:
+        day, month, year = int(match[1]), months[match[2]], 2000 + int(match[3])
+    else:
+        raise UnclearDate("is not a date")
+    try:
+        written = Day(year, month, day).isoformat()
+    except ValueError:
+        raise UnclearDate("is not a day of the calendar") from None
+    time = _TIME.match(text, match.end())
+    return written + _time(time, zones) if time else written
+
+
+def date_in_name(name: str) -> str | None:
+    """The day in a file's name. Digits after it may be a time or a counter, so they are left."""
+    for match in _IN_NAME.finditer(name):
+        try:
+            return Day(int(match[1]), int(match[3]), int(match[4])).isoformat()
+        except ValueError:
+            continue
+    return None
+
+
+def instant(date: str | None) -> str:
+    """A UTC key that sorts as text. No zone is UTC, and no date sorts first."""
+    match = _ISO.match(date or "")
+    if not match:
+        return ""
+    year, month, day, hour, minute, second, fraction, sign, hours, minutes = match.groups("0")
+    try:
+        moment = datetime(
+            int(year), int(month), int(day) or 1, int(hour), int(minute), int(second)
+        ) - timedelta(hours=int(hours), minutes=int(minutes)) * (-1 if sign == "-" else 1)
+    except (ValueError, OverflowError):  # the calendar's first and last hours have no UTC form
+        return match[0]
+    return f"{moment.isoformat()}.{fraction[:6]:0<6}"
+
+
+def _time(match: re.Match[str], zones: Mapping[str, str]) -> str:
+    hours, minutes, seconds, fraction, half, sign, zone_hours, zone_minutes, zone = match.groups()
+    hour = int(hours)
+    if half and hour <= 12:
+        hour = hour % 12 + (12 if half == "p" else 0)
+    if hour > 23 or int(minutes) > 59 or int(seconds or 0) > 59:
+        return ""
+    time = f"T{hour:02}:{minutes}"
+    if seconds:
+        time += f":{seconds}{(fraction or '').replace(',', '.')}"
+    if sign == "-" and match[0][0] != "t" and not seconds and zone_minutes:
+        sign = None if ":" in match[0][-3:] and int(zone_hours) >= hour else sign  # `10:00-11:30`
+    if sign and int(zone_hours) <= 14 and int(zone_minutes or 0) < 60:
+        return f"{time}{sign}{int(zone_hours):02}:{zone_minutes or '00'}"
+    return time + zones.get((zone or "").upper(), "")

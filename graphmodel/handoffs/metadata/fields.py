@@ -1,0 +1,111 @@
+"""A handoff's metadata: the first source that gives a field a value decides it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import Literal
+
+from graphmodel.diagnostics import Code, Diagnostic, Span, warning
+from graphmodel.handoffs.conventions import Conventions, key_of
+from graphmodel.handoffs.handoff import MetadataValue
+from graphmodel.handoffs.metadata.dates import UnclearDate, date_in_name, parse_date
+from graphmodel.handoffs.metadata.frontmatter import Statement
+from graphmodel.handoffs.metadata.values import Misfit, typed_value
+
+Origin = Literal["frontmatter", "meta_yaml", "header"]
+
+_PLUS = re.compile(r"\s\+\s")
+_DATE_LIKE = re.compile(r"\d[-/.]\d+[-/.]\d")
+
+
+class Metadata:
+    """Collects fields from sources given in order of precedence."""
+
+    def __init__(self, conventions: Conventions) -> None:
+        self.conventions = conventions
+        self.values: dict[str, MetadataValue] = {}
+        self.lines: dict[str, int] = {}
+        self.from_header: list[str] = []
+        self.diagnostics: list[Diagnostic] = []
+        self._unclear: set[str] = set()  # dates that were stated, so that no guess may replace them
+
+    def take(
+        self, statements: Iterable[Statement], origin: Origin, file: str, *, strict: bool = False
+    ) -> None:
+        """Where `strict`, a value of the wrong type is an error and not a warning."""
+        keys = self.conventions.keys
+        known = [
+            (*entry, statement)
+            for statement in self._with_operator_split(statements)
+            if (entry := keys.get(key_of(statement.key.removeprefix("metadata."))))
+        ]
+        known.sort(key=lambda entry: entry[1])
+        for field, rank, (key, written, line) in known:
+            if field.name in self.values or field.name in self._unclear:
+                continue
+            loose = origin == "header" or (rank > 0 and field.name != "project_id")
+            if written is None and rank > 0:
+                continue
+            try:
+                value = typed_value(field, written, self.conventions, loose=loose)
+                if rank > 0 and field.name == "project_id" and "/" in str(value):
+                    continue
+            except UnclearDate as fault:
+                if rank == 0 or _DATE_LIKE.search(str(written)):
+                    self._unclear_date(field.name, str(written), fault, Span(file, line))
+                continue
+            except Misfit as fault:
+                severity: Literal["error", "warning"] = "error" if strict else "warning"
+                message, hint = f"`{key.strip('*_ ')}` {fault}", "correct the value or remove it"
+                span = Span(file, line)
+                self.diagnostics.append(
+                    Diagnostic(Code.BAD_METADATA, message, span, hint, severity)
+                )
+                continue
+            if value is not None:
+                self._set(field.name, value, origin, None if origin == "meta_yaml" else line)
+
+    def field_of(self, statement: Statement) -> str | None:
+        entry = self.conventions.keys.get(key_of(statement.key))
+        return entry[0].name if entry else None
+
+    def guess_date(self, texts: Iterable[tuple[str, int]], filename: str) -> None:
+        """From the file's name, else from the title and the lines around it."""
+        if "date" in self.values or "date" in self._unclear:
+            return
+        if date := date_in_name(filename):
+            self._set("date", date, "header", None)
+            return
+        for text, line in texts:
+            with suppress(UnclearDate):
+                date = parse_date(text, self.conventions.months, self.conventions.zones)
+                self._set("date", date, "header", line)
+                return
+
+    def _set(self, name: str, value: MetadataValue, origin: Origin, line: int | None) -> None:
+        self.values[name] = value
+        if line is not None:
+            self.lines[name] = line
+        if origin == "header":
+            self.from_header.append(name)
+
+    def _unclear_date(self, name: str, written: str, fault: UnclearDate, span: Span) -> None:
+        if _DATE_LIKE.search(written):
+            self._unclear.add(name)
+        message = f"`{written[:60]}` {fault}, so it is not used as `{name}`"
+        self.diagnostics.append(warning(Code.BAD_DATE, message, span, "write it as YYYY-MM-DD"))
+
+    def _with_operator_split(self, statements: Iterable[Statement]) -> Iterator[Statement]:
+        """`Operatore: A + B + C` names a person and the models that worked with them."""
+        for statement in statements:
+            key, written, line = statement
+            operator = key_of(key) in self.conventions.operator_keys
+            if operator and isinstance(written, str) and key_of(key) not in self.conventions.keys:
+                person, *models = _PLUS.split(written)
+                yield Statement("operator_person", person, line)
+                if models:
+                    yield Statement("operator_models", models, line)
+            else:
+                yield statement

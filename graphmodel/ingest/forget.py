@@ -1,0 +1,91 @@
+"""`forget`: remove one project from a graph. Its files are neither read nor changed."""
+
+from __future__ import annotations
+
+import os
+import unicodedata
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from graphmodel.compiler import ir
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, suggest, warning
+from graphmodel.engines.target import Location, Target, resolve
+from graphmodel.executor.changes import Request
+from graphmodel.executor.results import WriteResult
+from graphmodel.executor.store import Store, StoredHandoff
+from graphmodel.files.paths import StrPath
+from graphmodel.ingest.projects import by_project, require_graph
+from graphmodel.ingest.queuefile import queue_of
+from graphmodel.ingest.writer import Options, Progress, Work, Writer
+
+
+def forget(
+    project: StrPath,
+    *,
+    target: Target | None = None,
+    dry_run: bool = False,
+    batch: int | None = None,
+    progress: Progress | None = None,
+) -> WriteResult:
+    """Remove a project's handoffs, and all that only they assert.
+
+    `project` is a canonical `project_id`, a technical id, or a folder, which need not exist any
+    more. A `Path` is always a folder.
+    """
+    if not os.fspath(project) or "\0" in os.fspath(project):
+        hint = "`graphmodel status` lists the projects"
+        raise error(Code.BAD_USAGE, "the project's name is empty or not text", None, hint)
+    location = resolve(target)
+    writer = Writer(location, Options(dry_run=dry_run, batch=batch, progress=progress))
+    require_graph(location)
+
+    def prepare(_: ir.Model, store: Store, warnings: list[Diagnostic]) -> Work:
+        doomed = _select(project, by_project(store), location)
+        warnings += _still_queued(doomed, location)
+        folders = Counter(handoff.folder for handoff in doomed)
+        return Work(Request(removed=[handoff.id for handoff in doomed]), found=folders)
+
+    return writer.run(prepare, keep_model=True)
+
+
+def _select(
+    project: StrPath, projects: Mapping[str, list[StoredHandoff]], location: Location
+) -> list[StoredHandoff]:
+    """What is deleted must be what was meant, so a name with two readings is refused."""
+    given = os.fspath(project)
+    stored = [handoff for handoffs in projects.values() for handoff in handoffs]
+    folder = os.path.realpath(os.path.expanduser(given))
+    exact = [h for h in stored if h.folder == folder]
+    inside = exact or [h for h in stored if Path(h.folder).is_relative_to(folder)]
+    if isinstance(project, str):
+        named = projects.get(unicodedata.normalize("NFC", given))
+        if named := named or [h for h in stored if h.collection_id == given.lower()]:
+            if set(inside) - set(named):
+                message = f"`{given}` is a project's id, and also a folder with other handoffs"
+                hint = f"write `./{given}` for the folder, or run this from another folder"
+                raise error(Code.BAD_USAGE, message, None, hint)
+            return named
+    if not inside:
+        hint = suggest(given, projects)
+        hint = hint if hint.startswith("did") else "`graphmodel status` lists what it holds"
+        message = f"{location} holds no project or folder `{given}`"
+        raise error(Code.UNKNOWN_PROJECT, message, None, hint)
+    ids = {handoff.id for handoff in inside}
+    names = [name for name, handoffs in projects.items() if any(h.id in ids for h in handoffs)]
+    if len(names) > 1 and not exact:
+        message = f"this holds {len(names)} projects, so nothing was removed"
+        hint = f"name one of them: {', '.join(names[:8])}{', …' * (len(names) > 8)}"
+        raise error(Code.BAD_USAGE, message, Span(folder), hint)
+    return inside
+
+
+def _still_queued(doomed: Sequence[StoredHandoff], location: Location) -> list[Diagnostic]:
+    with suppress(GraphModelError):  # `status` and the queue's own verbs report its faults
+        queue, folders = queue_of(location), {Path(handoff.folder) for handoff in doomed}
+        if count := sum(not folders.isdisjoint(Path(e).parents) for e in queue.pending()):
+            message = f"{count} of its handoff(s) are still queued, and a retry brings them back"
+            hint = "remove their lines from this file"
+            return [warning(Code.PENDING, message, Span(str(queue.path)), hint)]
+    return []

@@ -1,0 +1,91 @@
+"""`sync --watch`. It polls, which also works on network drives and mounted folders."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from graphmodel.diagnostics import UNAVAILABLE, USAGE, Code, GraphModelError
+from graphmodel.executor.results import WriteResult
+from graphmodel.files.stamps import stamp
+from graphmodel.handoffs.conventions import load_conventions
+from graphmodel.handoffs.find.discovery import discover
+from graphmodel.validator.source import Source
+
+RETRY_SECONDS = 10
+
+
+def watch(
+    run: Callable[[], WriteResult],
+    roots: Sequence[str],
+    model: str | None,
+    plan: str | None,
+    interval: float,
+) -> Iterator[WriteResult | GraphModelError]:
+    """Call `run` now, and again whenever the handoffs under `roots`, the model or the plan change.
+
+    A failure is yielded and not raised: a half-saved file or a stopped server will pass.
+    """
+    synced: object = None
+    retry_at = None
+    files = _model_files(model) if model else [plan] if plan else []
+    while True:
+        started = time.monotonic()
+        state = _state(roots), _stamps(files)
+        # Looking takes a tenth of the time at most, however large the roots are.
+        pause = max(interval, 10 * (time.monotonic() - started))
+        if state != synced or (retry_at and time.monotonic() > retry_at):
+            first, synced, retry_at = synced is None, state, None
+            try:
+                result = run()
+            except GraphModelError as cause:
+                wrong = (Code.UNREADABLE, Code.BAD_TARGET, Code.NO_PASSWORD)
+                if cause.exit_code == USAGE or (first and cause.diagnostics[0].code in wrong):
+                    raise
+                if cause.exit_code == UNAVAILABLE:
+                    retry_at = time.monotonic() + RETRY_SECONDS
+                yield cause
+            else:
+                if result.model and (used := _model_files(result.model)) != files:
+                    files = used
+                    synced = state[0], _stamps(files)
+                yield result
+        time.sleep(pause)
+
+
+def _model_files(model: str) -> list[str]:
+    """The model's file and those that it extends."""
+    try:
+        return [os.path.abspath(file) for file in Source(model).files]
+    except GraphModelError as cause:
+        return [model, *(d.span.file for d in cause.diagnostics if d.span)]
+
+
+def _stamps(paths: Sequence[str]) -> object:
+    return [(path, stamp(path)) for path in paths]
+
+
+def _state(roots: Sequence[str]) -> object:
+    try:
+        collections = discover(roots, load_conventions()).collections
+    except GraphModelError as cause:
+        return str(cause)
+    paths: list[str] = []
+    for c in collections:
+        paths += (f"{c.directory}/{name}" for name in (*c.files, *sorted(c.metas)))
+        paths += (
+            f"{c.state_folder}/{name}" for name in ("graph-project-id", "graph-ai-cache.json")
+        )
+        if c.repository and c.rolling:
+            paths.append(f"{_git_folder(c.repository)}/logs/HEAD")
+    return _stamps(paths)
+
+
+def _git_folder(repository: Path) -> Path:
+    """In a linked work tree, `.git` is a file that names the real folder."""
+    try:
+        return repository / (repository / ".git").read_text().partition(":")[2].strip()
+    except (OSError, UnicodeError):
+        return repository / ".git"

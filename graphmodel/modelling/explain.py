@@ -1,0 +1,87 @@
+"""`explain`: a model, a rule, a change of model, or what the rules make of one handoff."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Literal
+
+from graphmodel.compiler import explain as words
+from graphmodel.compiler import ir
+from graphmodel.compiler.compare import compare_models
+from graphmodel.compiler.dialects import Engine
+from graphmodel.diagnostics import Code, Diagnostic, error
+from graphmodel.executor.results import node_name
+from graphmodel.facts.facts import Edge, Facts, Lines, Link
+from graphmodel.files.paths import StrPath
+from graphmodel.handoffs.find.discovery import collection_of
+from graphmodel.handoffs.sources import read_file
+from graphmodel.modelling.load import compile_model, load_model
+from graphmodel.modelling.reader import MarkdownReader
+
+
+def explain(
+    model: StrPath = "default",
+    *,
+    rule: str | None = None,
+    handoff: StrPath | None = None,
+    against: StrPath | None = None,
+    format: Literal["text", "mermaid"] = "text",
+    engine: Engine = "neo4j",
+) -> str:
+    """A model or `rule` in words, what it makes of a `handoff`, or its changes `against` one."""
+    choices = (handoff is not None) + (against is not None) + (format != "text")
+    if choices > 1 or (rule and against is not None):
+        hint = "give one of `--handoff`, `--against` and `--format mermaid`"
+        raise error(Code.BAD_USAGE, "these options ask for different explanations", None, hint)
+    plan = compile_model(model, engine=engine)
+    if against is not None:
+        return compare_models(load_model(against, []), plan.model)
+    if format == "mermaid":
+        return words.mermaid(plan.model, rule)
+    if handoff is not None:
+        rules = [words.find_rule(plan.model, rule)] if rule else plan.model.rules
+        return "\n".join(_trace(plan.model, list(rules), handoff)) + "\n"
+    return words.explain_rule(plan, rule) if rule else words.explain_model(plan)
+
+
+def _trace(model: ir.Model, rules: list[ir.Rule], file: StrPath) -> Iterator[str]:
+    warnings: list[Diagnostic] = []
+    reader = MarkdownReader(model, warnings)
+    read_file(file, reader.conventions)  # so that a fault names the path as it was given
+    facts = reader.changed(collection_of(file, reader.conventions), {})[1]
+    if not facts:
+        yield f"{file} is a generated briefing, which is never read as a handoff."
+        return
+    made = _made_by_rule(model, facts[0].facts)
+    yield f"{file}"
+    for rule in rules:
+        yield f"\n{rule.id} ({rule.kind})"
+        entries = sorted(made.get(rule.id, ()), key=lambda entry: entry[0][:1])
+        yield from (f"  {_lines(lines):<12} {text}" for lines, text in entries)
+        if not entries:
+            yield "  nothing"
+    yield from (f"\n{diagnostic}" for diagnostic in warnings)
+
+
+def _made_by_rule(model: ir.Model, facts: Facts) -> dict[str, list[tuple[Lines, str]]]:
+    made: dict[str, list[tuple[Lines, str]]] = {}
+    names = {}
+    for node in (*facts.shared_nodes, *facts.nodes):
+        names[node.id] = node_name(model.node(node.type).labels, node.props, node.id)
+        made.setdefault(node.rule, []).append((node.lines, f"node ({names[node.id]})"))
+    edges: list[tuple[Edge | Link, str]] = [
+        (edge, names[edge.target]) for edge in (*facts.edges, *facts.shared_edges)
+    ]
+    for link in (*facts.links, *(facts.derived or ())):
+        edges.append((link, link.reference or names.get(link.targets[0], link.targets[0])))
+    for edge, end in edges:
+        props = ", ".join(f"{name}: {value!r}" for name, value in edge.props.items())
+        text = f"edge ({names[edge.source]})-[:{edge.type}{f' {{{props}}}' * bool(props)}]->({end})"
+        made.setdefault(edge.rule, []).append((edge.lines, text))
+    return made
+
+
+def _lines(lines: Lines) -> str:
+    ranges = dict.fromkeys(zip(lines[::2], lines[1::2], strict=True))
+    shown = [str(start) if start == end else f"{start}-{end}" for start, end in ranges]
+    return f"L{','.join(shown[:6])}{',…' * (len(shown) > 6)}" if shown else "-"

@@ -1,0 +1,53 @@
+"""`read`: what the reader makes of one Markdown file."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from graphmodel.diagnostics import Diagnostic
+from graphmodel.files.paths import StrPath
+from graphmodel.handoffs.handoff import MetadataValue
+from graphmodel.handoffs.sources import read_file
+from graphmodel.modelling.load import load_model
+from graphmodel.modelling.reader import conventions_of
+
+
+@dataclass(frozen=True)
+class ReadRecord:
+    id: str
+    type: str
+    text: str
+    source_section: str
+    source_line_start: int
+    source_line_end: int
+
+
+@dataclass(frozen=True)
+class Reading:
+    metadata: Mapping[str, MetadataValue | None]  # every declared field
+    records: tuple[ReadRecord, ...]
+    skipped_sections: tuple[Mapping[str, Any], ...]  # heading, line and reason
+    warnings: tuple[Diagnostic, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "metadata": dict(self.metadata),
+            "records": [asdict(record) for record in self.records],
+            "skipped_sections": list(self.skipped_sections),
+            "warnings": [diagnostic.to_json() for diagnostic in self.warnings],
+        }
+
+
+def read(file: StrPath, *, model: StrPath = "default", headers: bool = True) -> Reading:
+    """What the reader makes of one Markdown file."""
+    warnings: list[Diagnostic] = []
+    conventions = conventions_of(load_model(model, warnings))
+    handoff = read_file(file, conventions, headers=headers)
+    return Reading(
+        {name: handoff.metadata.get(name) for name in conventions.fields},
+        tuple(ReadRecord(*record[:6]) for record in handoff.records),
+        tuple(section._asdict() for section in handoff.skipped),
+        (*warnings, *handoff.warnings),
+    )

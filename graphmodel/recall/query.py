@@ -1,0 +1,186 @@
+"""`query`: by name, or in Cypher."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import asdict, replace
+from typing import Any
+
+from graphmodel.compiler import ir
+from graphmodel.diagnostics import Code, GraphModelError, error, suggest
+from graphmodel.engines import freequery
+from graphmodel.engines.connect import open_engine
+from graphmodel.engines.engine import Engine
+from graphmodel.engines.target import Location, Target
+from graphmodel.recall import browse as browsing
+from graphmodel.recall import questions
+from graphmodel.recall.memory import Memory, locate, recall
+from graphmodel.recall.named import Named, bind, untyped
+from graphmodel.recall.results import Answer, limited, tabulate
+from graphmodel.recall.scope import Scope, check_limit
+from graphmodel.text import credentials
+
+DEFAULT_TIMEOUT = 30.0
+
+_NAME = re.compile(r"[\w-]*")
+# The parameters through which Cypher receives each option.
+RECEIVERS = {
+    "project": ("project", "projectId"),
+    "since": ("since",),
+    "min_confidence": ("min_confidence", "minConfidence"),
+}
+
+
+def query(
+    question: str | None = None,
+    value: str | None = None,
+    *,
+    params: Mapping[str, Any] | None = None,
+    project: str | None = None,
+    since: str | None = None,
+    min_confidence: float | None = None,
+    limit: int | None = None,
+    timeout: float = DEFAULT_TIMEOUT,
+    mask: bool = False,
+    target: Target | None = None,
+) -> Answer:
+    """Answer a named query or read-only Cypher. Without a `question`, list the names.
+
+    `value` is a named query's first parameter. `timeout` limits the Cypher of a user or a model.
+    `mask` hides values that are shaped like credentials.
+    """
+    check_limit(limit)
+    if not 0 < timeout <= 10**6:
+        raise error(Code.BAD_USAGE, f"`--timeout` is {timeout}", None, "give seconds above 0")
+    scope = Scope(project=project, since=since, min_confidence=min_confidence)
+    given = dict(params or {})
+    if "namespace" in given:
+        raise error(Code.BAD_USAGE, "`$namespace` is always set", None, "use `--namespace`")
+    freequery.check("", {**given, "": [value, project]})
+    if question is None:
+        answer = _listing(target)
+    elif is_name(question):
+        answer = _by_name(question.strip(), value, given, scope, timeout, mask, target)
+    else:
+        answer = _free(question, value, given, scope, timeout, target)
+    answer = limited(answer, limit)
+    if mask:
+        return replace(answer, rows=_masked(answer.rows), notes=_masked(answer.notes))
+    return answer
+
+
+def is_name(question: str) -> bool:
+    return _NAME.fullmatch(question.strip()) is not None
+
+
+def run_cypher(
+    engine: Engine, location: Location, cypher: str, values: Mapping[str, Any], timeout: float
+) -> Answer:
+    table = engine.query(cypher, {**values, "namespace": location.namespace}, timeout)
+    return tabulate(table.columns, table.rows)
+
+
+def catalogue(model: ir.Model | None, timeout: float) -> dict[str, Named]:
+    """A model's query replaces a built-in one of its name, so a new release breaks no model."""
+    declared = (_declared(each, timeout) for each in (model.queries if model else ()))
+    return {named.name: named for named in (*questions.QUERIES, *browsing.QUERIES, *declared)}
+
+
+def _declared(declared: ir.Query, timeout: float) -> Named:
+    def run(memory: Memory, values: Mapping[str, Any]) -> Answer:
+        return run_cypher(memory.engine, memory.location, declared.cypher, values, timeout)
+
+    return Named(declared.name, declared.description, run, declared.params, options=())
+
+
+def _by_name(
+    name: str,
+    value: str | None,
+    given: dict[str, Any],
+    scope: Scope,
+    timeout: float,
+    mask: bool,
+    target: Target | None,
+) -> Answer:
+    def work(memory: Memory) -> Answer:
+        known = catalogue(memory.model, timeout)
+        if not (named := known.get(name)):
+            raise error(Code.BAD_QUERY, f"there is no query `{name}`", None, suggest(name, known))
+        names, values = [parameter.name for parameter in named.params], dict(given)
+        if value is not None:
+            if not names or names[0] in values:
+                hint = "`graphmodel query` lists what each query takes"
+                raise error(Code.BAD_USAGE, f"`{name}` has no use for `{value}`", None, hint)
+            values[names[0]] = value
+        if "min_confidence" in named.options and "minConfidence" in values:
+            least = ir.Parameter("minConfidence", "float", None)
+            bound = bind(name, (least,), {least.name: values.pop(least.name)})
+            memory.scope = replace(scope, min_confidence=bound[least.name])
+        values = _received(f"`{name}`", scope, names, named.options) | values
+        answer = named.run(memory, bind(name, named.params, values))
+        return replace(answer, warnings=memory.warnings())
+
+    return recall(target, scope, mask, work)
+
+
+def _free(
+    cypher: str,
+    value: str | None,
+    given: dict[str, Any],
+    scope: Scope,
+    timeout: float,
+    target: Target | None,
+) -> Answer:
+    if value is not None:
+        hint = "put the whole query in quotes, and its values in `--param KEY=VALUE`"
+        raise error(Code.BAD_USAGE, f"Cypher has no use for `{value}`", None, hint)
+    used = freequery.parameters_of(cypher)
+    values = _received("this Cypher", scope, used, ()) | {k: untyped(v) for k, v in given.items()}
+    # kglite notices a missing parameter only when a row reaches it.
+    if missing := [name for name in used if name not in values and name != "namespace"]:
+        hint = f"give `--param {missing[0]}=VALUE`"
+        raise error(Code.BAD_QUERY, f"the query needs the parameter `{missing[0]}`", None, hint)
+    location = locate(target)
+    with open_engine(location) as engine:
+        return run_cypher(engine, location, cypher, values, timeout)
+
+
+def _received(what: str, scope: Scope, names: list[str], heeded: tuple[str, ...]) -> dict[str, Any]:
+    """The options as parameters. One that would change nothing is refused, not ignored."""
+    values: dict[str, Any] = {}
+    for option, value in asdict(scope).items():
+        receivers = [name for name in RECEIVERS[option] if name in names]
+        if value is not None and not receivers and option not in heeded:
+            message = f"`--{option.replace('_', '-')}` does not apply to {what}"
+            hint = f"leave it out; Cypher receives it as `${RECEIVERS[option][0]}`"
+            raise error(Code.BAD_USAGE, message, None, hint)
+        values |= {name: value for name in receivers if value is not None}
+    return values
+
+
+def _listing(target: Target | None) -> Answer:
+    model, notes = None, []
+    try:
+        model = recall(target, Scope(), False, lambda memory: memory.model)
+    except GraphModelError as cause:
+        if cause.diagnostics[0].code is not Code.NO_GRAPH:
+            raise
+        notes.append("There is no graph yet, so no model adds its queries.")
+    rows = (
+        (named.name, [_usage(parameter) for parameter in named.params], named.description)
+        for named in catalogue(model, DEFAULT_TIMEOUT).values()
+    )
+    return tabulate(("name", "parameters", "description"), rows, notes=notes)
+
+
+def _usage(parameter: ir.Parameter) -> str:
+    return parameter.name if parameter.default is None else f"[{parameter.name}]"
+
+
+def _masked(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _masked(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return type(value)(map(_masked, value))
+    return credentials.mask(value) if isinstance(value, str) else value

@@ -1,0 +1,251 @@
+"""`collect`, `export` and `extract`: from Markdown handoffs to the files beside them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from hashlib import sha256
+from itertools import chain
+from pathlib import Path
+from typing import Any, TypeVar
+
+from graphmodel.compiler import ir, irjson
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
+from graphmodel.facts.constraints import check_among
+from graphmodel.facts.facts import Facts
+from graphmodel.files.formats import Json, dump
+from graphmodel.files.paths import Paths, StrPath, as_list
+from graphmodel.handoffs.conventions import load_conventions
+from graphmodel.handoffs.find.discovery import Collection, create_identity, discover
+from graphmodel.handoffs.find.identity import IDENTITY_FILE
+from graphmodel.handoffs.find.places import FACTS_SUFFIX, SIDECAR_SUFFIX
+from graphmodel.handoffs.handoff import Handoff
+from graphmodel.handoffs.sources import list_sources, read_sources
+from graphmodel.modelling.load import load_model
+from graphmodel.modelling.reader import MarkdownReader, conventions_of
+from graphmodel.sidecars import factsfile, sidecar
+from graphmodel.sidecars.outputs import Derived, mode_of, write_all
+from graphmodel.sidecars.selection import SERIES, children, select, with_files
+from graphmodel.validator.source import BUILT_IN
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class CollectedHandoff:
+    file: str
+    sha256: str
+    project_uuid: str | None  # None where the folder has no identity yet
+
+
+@dataclass(frozen=True)
+class CollectResult:
+    handoffs: tuple[CollectedHandoff, ...]
+    warnings: tuple[Diagnostic, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "handoffs": list(map(asdict, self.handoffs)),
+            "warnings": [diagnostic.to_json() for diagnostic in self.warnings],
+        }
+
+
+@dataclass(frozen=True)
+class ExportedFile:
+    file: str
+    source: str  # its Markdown
+    handoff_id: str
+    schema_version: int
+    records: int
+    changed: bool  # False where it had these bytes already
+
+
+@dataclass(frozen=True)
+class ExportResult:
+    files: tuple[ExportedFile, ...]
+    created_identities: tuple[str, ...]
+    model_version: str
+    warnings: tuple[Diagnostic, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "files": list(map(asdict, self.files)),
+            "created_identities": list(self.created_identities),
+            "model_version": self.model_version,
+            "warnings": [diagnostic.to_json() for diagnostic in self.warnings],
+        }
+
+
+def collect(roots: Paths) -> CollectResult:
+    """The handoffs that `export` and `extract` would read, with the SHA-256 of their bytes."""
+    conventions = load_conventions()
+    return CollectResult(
+        tuple(
+            CollectedHandoff(
+                source.location,
+                sha256(source.data or b"").hexdigest(),
+                None if collection.identity == "derived" else collection.id,
+            )
+            for collection in select(as_list(roots), conventions)
+            for source in list_sources(collection, conventions)
+        )
+    )
+
+
+def export(paths: Paths, *, model: StrPath = "default", headers: bool = False) -> ExportResult:
+    """Write each handoff's sidecar: v2 where it has frontmatter or a `.meta.yaml`, or where
+    `headers` reads its header lines, else v1. A folder without an identity is given one.
+    """
+    job = _Job(paths, model, headers)
+    handoffs = job.each_collection(job.read)
+    fields, read_with = job.reader.conventions.fields, vocabulary(job.reader.model)
+    return job.write([(h, sidecar.encode(h, fields, read_with)) for h in handoffs], "sidecar")
+
+
+def extract(
+    roots: Paths,
+    *,
+    model: StrPath = "default",
+    headers: bool = False,
+    create_identity: bool = False,
+) -> ExportResult:
+    """Write each handoff's facts file, with the derived edges of the AI cache: all, or none."""
+    job = _Job(roots, model, headers)
+    if not create_identity and (lacking := [c for c in job.collections if c.identity == "derived"]):
+        message = f"this has no {IDENTITY_FILE} and no identity envelope"
+        hint = "restore it, or add `--create-identity` to make a new one"
+        raise GraphModelError(
+            Diagnostic(Code.BAD_PROJECT_IDENTITY, message, Span(c.folder), hint) for c in lacking
+        )
+
+    def check(read: Sequence[tuple[Handoff, Facts]]) -> None:
+        check_among(job.reader.model, [facts for _, facts in read])
+
+    read = job.each_collection(job.facts, check)
+    return job.write([(h, factsfile.encode(facts, h, job.version)) for h, facts in read], "facts")
+
+
+def vocabulary(model: ir.Model) -> str:
+    """A digest of the only parts of a model that change what is read from Markdown."""
+    types = sorted(rule.record_type for rule in model.record_rules)
+    added = [list(map(asdict, model.headings)), list(map(asdict, model.fields))]
+    return irjson.digest([types, *added])[:16]
+
+
+def outdated(markdown: str, sidecar_file: str, model: ir.Model | None) -> list[Diagnostic]:
+    """A warning if the Markdown is newer than its sidecar and now gives other records.
+
+    Only a model that reads as the exporting one did can tell: `model`, or a built-in one.
+    """
+    with suppress(OSError, GraphModelError):  # advice, which must never fail a save
+        if os.stat(markdown).st_mtime_ns <= os.stat(sidecar_file).st_mtime_ns:
+            return []
+        document = sidecar.SIDECAR.read(sidecar_file, [])
+        models = chain([model] if model else [], (load_model(n, []) for n in sorted(BUILT_IN)))
+        if same := next((m for m in models if vocabulary(m) == document.get("vocabulary")), None):
+            conventions = conventions_of(same)
+            (collection,) = select([markdown], conventions)
+            sources = list_sources(collection, conventions)
+            handoffs = read_sources(collection, sources, conventions, headers=True)
+            now = [(r.type, r.text) for handoff in handoffs for r in handoff.records]
+            if now != [(r["type"], r["text"]) for r in document["records"]]:
+                message = "this has changed since its sidecar was written, so the save is outdated"
+                hint = "run `graphmodel export` on it, then save it again"
+                return [warning(Code.LESS_THAN_STORED, message, Span(markdown), hint)]
+    return []
+
+
+def _derived_files(collection: Collection) -> Iterator[str]:
+    """Where the collection's sidecars and facts would be, also those of unselected handoffs."""
+    series = [] if collection.rolling else children(collection.directory, SERIES)
+    for name in dict.fromkeys([*collection.files, *series]):
+        for suffix in (SIDECAR_SUFFIX, FACTS_SUFFIX):
+            yield os.path.join(collection.directory, sidecar.name_beside(name, suffix))
+
+
+class _Job:
+    def __init__(self, paths: Paths, model: StrPath, headers: bool) -> None:
+        self.warnings: list[Diagnostic] = []
+        self.reader = MarkdownReader(load_model(model, self.warnings), self.warnings)
+        self.version = irjson.model_version(self.reader.model)
+        self.headers = headers
+        self.collections = select(as_list(paths), self.reader.conventions)
+        self.created: list[str] = []
+
+    def each_collection(
+        self,
+        read: Callable[[Collection], list[T]],
+        check: Callable[[Sequence[T]], None] | None = None,
+    ) -> list[T]:
+        """An identity is created only once all input has proved sound under a provisional one."""
+        results: list[list[T]] = []
+        faults: list[Diagnostic] = []
+        for collection in self.collections:
+            try:
+                results.append(read(collection))
+            except GraphModelError as cause:
+                faults += cause.diagnostics
+        if faults:
+            raise GraphModelError(faults)
+        if check:
+            check([each for result in results for each in result])
+        for index, collection in enumerate(self.collections):
+            if collection.identity == "derived":
+                self._warn_of_lost_identity(collection)
+                results[index] = read(create_identity(collection))
+                self.created.append(str(collection.state_folder / IDENTITY_FILE))
+        return [each for result in results for each in result]
+
+    def read(self, collection: Collection) -> list[Handoff]:
+        if not (handoffs := self._handoffs(collection)):
+            span = Span(os.path.join(collection.directory, collection.files[0]))
+            raise error(Code.NO_HANDOFFS, "this is a generated briefing", span, "name a handoff")
+        self.reader.review(handoffs)
+        return handoffs
+
+    def facts(self, collection: Collection) -> list[tuple[Handoff, Facts]]:
+        handoffs = everything = self.read(collection)
+        if (answers := self.reader.ai_cache(collection)) is not None:
+            # An answer is about candidates from the whole collection, selected or not.
+            found = discover([collection.folder], self.reader.conventions).collections
+            files = {file for c in found if c.folder == collection.folder for file in c.files}
+            if rest := files - set(collection.files):
+                everything = handoffs + self._handoffs(with_files(collection, rest))
+                collection = with_files(collection, rest.union(collection.files))
+        return list(zip(handoffs, self.reader.facts(collection, everything, answers), strict=False))
+
+    def write(self, documents: Sequence[tuple[Handoff, Json]], form: str) -> ExportResult:
+        suffix = FACTS_SUFFIX if form == "facts" else SIDECAR_SUFFIX
+        paths = [
+            Path(h.file).with_name(sidecar.name_beside(os.path.basename(h.file), suffix))
+            for h, _ in documents
+        ]
+        changed = write_all(
+            Derived(path, dump(document), mode_of(h.file))
+            for path, (h, document) in zip(paths, documents, strict=True)
+        )
+        files = (
+            ExportedFile(str(p), h.file, h.id, d["schema_version"], len(d["records"]), p in changed)
+            for p, (h, d) in zip(paths, documents, strict=True)
+        )
+        warnings = tuple(dict.fromkeys(self.warnings))
+        return ExportResult(tuple(files), tuple(self.created), self.version, warnings)
+
+    def _handoffs(self, collection: Collection) -> list[Handoff]:
+        conventions = self.reader.conventions
+        sources = list_sources(collection, conventions)
+        return read_sources(collection, sources, conventions, headers=self.headers)
+
+    def _warn_of_lost_identity(self, collection: Collection) -> None:
+        for file in _derived_files(collection):
+            format = factsfile.FACTS if file.endswith(FACTS_SUFFIX) else sidecar.SIDECAR
+            try:
+                old = format.read(file, [])["project"]["id"]
+            except GraphModelError:
+                continue
+            message = f"this folder had the identity {old}; with a new one, every id changes"
+            hint = f"to keep the ids, put that in {IDENTITY_FILE} and run this again"
+            self.warnings.append(warning(Code.BAD_PROJECT_IDENTITY, message, Span(file), hint))
+            return

@@ -1,0 +1,94 @@
+"""`import`, `reconcile` and `rebuild`: one input in one of three forms, applied in three ways."""
+
+from __future__ import annotations
+
+from typing import Literal, get_args
+
+from graphmodel.compiler.plan import Plan
+from graphmodel.diagnostics import Code, error, suggest
+from graphmodel.engines.target import Target, resolve
+from graphmodel.executor.results import WriteResult
+from graphmodel.files.paths import Paths, StrPath, as_list
+from graphmodel.ingest.sync import MarkdownInput
+from graphmodel.ingest.writer import Options, Progress, Writer
+from graphmodel.sidecars.input import SidecarInput
+from graphmodel.sidecars.queue.acknowledge import acknowledging
+
+Form = Literal["sidecars", "facts", "markdown"]
+Verb = Literal["import", "reconcile", "rebuild"]
+
+
+def import_handoffs(
+    paths: Paths,
+    *,
+    form: Form = "sidecars",
+    target: Target | None = None,
+    model: StrPath | None = None,
+    plan: Plan | StrPath | None = None,
+    git_history: bool | None = None,
+    dry_run: bool = False,
+    batch: int | None = None,
+    progress: Progress | None = None,
+) -> WriteResult:
+    """Make the supplied handoffs current. All others stay."""
+    options = Options(model, plan, dry_run, batch, progress)
+    return _write("import", paths, form, target, git_history, options)
+
+
+def reconcile(
+    paths: Paths,
+    *,
+    form: Form = "sidecars",
+    target: Target | None = None,
+    model: StrPath | None = None,
+    plan: Plan | StrPath | None = None,
+    git_history: bool | None = None,
+    dry_run: bool = False,
+    batch: int | None = None,
+    progress: Progress | None = None,
+) -> WriteResult:
+    """Import, then remove handoffs gone from the supplied folders and whatever none asserts."""
+    options = Options(model, plan, dry_run, batch, progress)
+    return _write("reconcile", paths, form, target, git_history, options)
+
+
+def rebuild(
+    paths: Paths,
+    *,
+    form: Form = "sidecars",
+    target: Target | None = None,
+    model: StrPath | None = None,
+    plan: Plan | StrPath | None = None,
+    git_history: bool | None = None,
+    dry_run: bool = False,
+    batch: int | None = None,
+    progress: Progress | None = None,
+) -> WriteResult:
+    """Make the namespace exactly the supplied handoffs, across all projects."""
+    options = Options(model, plan, dry_run, batch, progress)
+    return _write("rebuild", paths, form, target, git_history, options)
+
+
+def _write(
+    verb: Verb,
+    paths: Paths,
+    form: Form,
+    target: Target | None,
+    git_history: bool | None,
+    options: Options,
+) -> WriteResult:
+    if form not in get_args(Form):
+        hint = suggest(form, get_args(Form))
+        raise error(Code.BAD_USAGE, f"there is no input form `{form}`", None, hint)
+    if form == "markdown":
+        writer = Writer(resolve(target), options)
+        return MarkdownInput(as_list(paths), verb, git_history, progress=options.progress).write(
+            writer
+        )
+    if git_history:
+        raise error(Code.BAD_USAGE, "only Markdown has a git history", None, "add `--markdown`")
+    supplied = SidecarInput(as_list(paths), verb, facts=form == "facts")
+    writer = Writer(resolve(target), options)
+    if verb == "import" and form == "sidecars" and supplied.files and not options.dry_run:
+        return acknowledging(writer.location, supplied.files, lambda: supplied.write(writer))
+    return supplied.write(writer)

@@ -1,0 +1,110 @@
+"""`inventory`: the manifest and the inventory that a recovery is held to."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from hashlib import sha256
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from graphmodel.diagnostics import Code, Diagnostic, Span, error, warning
+from graphmodel.files.formats import dump
+from graphmodel.files.paths import Paths, StrPath, as_list
+from graphmodel.handoffs.conventions import load_conventions
+from graphmodel.handoffs.find.discovery import Collection
+from graphmodel.handoffs.sources import list_sources
+from graphmodel.sidecars.outputs import Derived, write_all
+from graphmodel.sidecars.recovery import inputs, private
+from graphmodel.sidecars.recovery.inputs import Key, MappedCollection
+from graphmodel.sidecars.selection import select
+
+MANIFEST_FILE, INVENTORY_FILE = "manifest.json", "inventory.json"
+
+
+@dataclass(frozen=True)
+class InventoryResult:
+    manifest: str
+    inventory: str
+    collections: tuple[MappedCollection, ...]
+    handoffs: int
+    warnings: tuple[Diagnostic, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "manifest": self.manifest,
+            "inventory": self.inventory,
+            "collections": list(map(asdict, self.collections)),
+            "handoffs": self.handoffs,
+            "warnings": [diagnostic.to_json() for diagnostic in self.warnings],
+        }
+
+
+def inventory(roots: Paths, *, out: StrPath | None = None) -> InventoryResult:
+    """Write `manifest.json` and `inventory.json` into the private folder `out`.
+
+    What an earlier manifest there says of a folder is kept, so edits to it survive a second run.
+    """
+    folder = private.usual_place("", "--out") if out is None else Path(os.path.abspath(out))
+    manifest, listing = folder / MANIFEST_FILE, folder / INVENTORY_FILE
+    warnings: list[Diagnostic] = []
+    earlier = inputs.read_manifest(str(manifest), warnings) if os.path.lexists(manifest) else {}
+    conventions = load_conventions()
+    collections = sorted(select(as_list(roots), conventions), key=lambda c: c.folder)
+    mapping = _mapping(collections, earlier)
+    hashes = {}
+    for collection, mapped in zip(collections, mapping, strict=True):
+        for source in list_sources(collection, conventions):
+            key = Key(mapped.collection, os.path.relpath(source.location, collection.folder))
+            hashes[key] = sha256(source.data or b"").hexdigest()
+    if not hashes:
+        raise error(Code.NO_HANDOFFS, "these are generated briefings", None, "name handoffs")
+    private.prepare([manifest, listing])
+    write_all(
+        Derived(path, dump(document), private.PRIVATE_MODE)
+        for path, document in (
+            (manifest, inputs.manifest_json(mapping)),
+            (listing, inputs.inventory_json(hashes)),
+        )
+    )
+    folders = {mapped.folder for mapped in mapping}
+    warnings += (_dropped(old) for old in earlier.values() if old.folder not in folders)
+    return InventoryResult(str(manifest), str(listing), tuple(mapping), len(hashes), (*warnings,))
+
+
+def _dropped(old: MappedCollection) -> Diagnostic:
+    message = (
+        f"this was not named, so it has left the manifest, where it was {old.collection}: "
+        f"project {old.project_id}, {old.project_uuid}"
+    )
+    hint = "to keep it, name every folder in one run and check its entry"
+    return warning(Code.RECOVERY, message, Span(old.folder), hint)
+
+
+def _mapping(
+    collections: Sequence[Collection], earlier: Mapping[str, MappedCollection]
+) -> list[MappedCollection]:
+    known = {mapped.folder: mapped for mapped in earlier.values()}
+    taken = {known[c.folder].collection for c in collections if c.folder in known}
+    mapping: dict[str, MappedCollection] = {}
+    for collection in collections:
+        folder, uuid = collection.folder, collection.id
+        if collection.rolling:
+            message = "a rolling file is rewritten, so recovered metadata would soon be wrong"
+            raise error(Code.RECOVERY, message, Span(folder), "use `graphmodel export --headers`")
+        if old := known.get(folder):
+            name, project_id = old.collection, old.project_id
+            uuid = old.project_uuid if collection.identity == "derived" else uuid
+        else:
+            project_id = collection.project.id(folder)
+            usual = os.path.normpath(f"{project_id}/{collection.source_directory}")
+            names = (usual if n == 1 else f"{usual}-{n}" for n in count(1))
+            taken.add(name := next(name for name in names if name not in taken))
+        if uuid in mapping:
+            message = f"this has the same identity as {mapping[uuid].folder}"
+            hint = "name one of them; if they are different projects, remove the copied identity"
+            raise error(Code.BAD_PROJECT_IDENTITY, message, Span(folder), hint)
+        mapping[uuid] = MappedCollection(name, folder, project_id, uuid)
+    return list(mapping.values())

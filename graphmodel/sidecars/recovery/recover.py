@@ -1,0 +1,217 @@
+"""`recover`: v2 candidates for historical handoffs, staged where they can be reviewed."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, Literal
+
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warning
+from graphmodel.facts.constraints import check_among
+from graphmodel.facts.extract import Extractor
+from graphmodel.files.atomic import unwritable
+from graphmodel.files.formats import dump
+from graphmodel.files.paths import StrPath
+from graphmodel.files.text import read_bytes
+from graphmodel.handoffs.conventions import Conventions
+from graphmodel.handoffs.document import MAX_HANDOFF_BYTES
+from graphmodel.handoffs.find.places import META_SUFFIX, SIDECAR_SUFFIX
+from graphmodel.modelling.load import load_model
+from graphmodel.modelling.reader import conventions_of
+from graphmodel.sidecars import sidecar
+from graphmodel.sidecars.export import vocabulary
+from graphmodel.sidecars.outputs import Derived, write_all
+from graphmodel.sidecars.recovery import inputs, private
+from graphmodel.sidecars.recovery.candidate import Candidate, Recoverer
+from graphmodel.sidecars.recovery.inputs import Classification, Key, Manifest
+from graphmodel.sidecars.recovery.inventory import INVENTORY_FILE, MANIFEST_FILE
+from graphmodel.sidecars.recovery.placing import Held, held_back, occupant
+from graphmodel.sidecars.recovery.staging import REPORT, REPORT_FILE, Staged, staged_path
+from graphmodel.sidecars.selection import SERIES, children
+
+CANDIDATES_FOLDER = "candidates"
+
+
+@dataclass(frozen=True)
+class Drift:
+    collection: str
+    path: str
+    change: Literal["changed", "missing", "added"]  # since the inventory
+
+
+@dataclass(frozen=True)
+class RecoveryResult:
+    candidates: str  # the folder
+    report: str
+    handoffs: int
+    continuations: int
+    null_counts: Mapping[str, int]
+    drift: tuple[Drift, ...]
+    held: tuple[Held, ...]
+    warnings: tuple[Diagnostic, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "candidates": self.candidates,
+            "report": self.report,
+            "handoffs": self.handoffs,
+            "continuations": self.continuations,
+            "null_counts": dict(self.null_counts),
+            "drift": list(map(asdict, self.drift)),
+            "held": list(map(asdict, self.held)),
+            "warnings": [diagnostic.to_json() for diagnostic in self.warnings],
+        }
+
+
+def recover(
+    *,
+    manifest: StrPath | None = None,
+    inventory: StrPath | None = None,
+    classification: StrPath | None = None,
+    out: StrPath | None = None,
+    model: StrPath = "default",
+    allow_missing_predecessors: bool = False,
+) -> RecoveryResult:
+    """Stage a `.meta.yaml` and a sidecar for each handoff of the inventory. Sources are only read.
+
+    The paths default to those in output/private/handoff-v2/recovery of the current git work tree.
+    """
+    folder = Path(os.path.abspath(out or private.usual_place(CANDIDATES_FOLDER, "--out")))
+    warnings: list[Diagnostic] = []
+    manifest = os.fspath(manifest or private.usual_place(MANIFEST_FILE, "--manifest"))
+    mapping = inputs.read_manifest(manifest, warnings)
+    inventory = os.fspath(inventory or Path(manifest).with_name(INVENTORY_FILE))
+    frozen = inputs.read_inventory(inventory, mapping, warnings)
+    classified = Classification()
+    if classification is not None:
+        classified = inputs.read_classification(os.fspath(classification), frozen, warnings)
+    loaded = load_model(model, warnings)
+    conventions = conventions_of(loaded)
+
+    sources, drift = _compare(mapping, frozen)
+    found = _candidates(mapping, sources, classified, conventions, allow_missing_predecessors)
+    extractor, read_with = Extractor(loaded), vocabulary(loaded)
+    check_among(loaded, [extractor.extract(candidate.handoff) for candidate in found.values()])
+    staged = []
+    for key, candidate in found.items():
+        data = dump(sidecar.encode(candidate.handoff, conventions.fields, read_with))
+        staged.append(Staged(mapping[key.collection], key.path, frozen[key], candidate.meta, data))
+
+    held = tuple(held for each in staged for held in _held(each))
+    nulls = Counter(name for candidate in found.values() for name in candidate.nulls)
+    null_counts = {name: nulls[name] for name in sorted(conventions.fields)}
+    continuations = [
+        key._asdict() | {"continues": c.predecessor} for key, c in found.items() if c.predecessor
+    ]
+    report = {
+        "schema_version": REPORT.newest,
+        "manifest_digest": inputs.manifest_digest(mapping),
+        "classified_by": classified.by,
+        "candidates": [each.entry() for each in staged],
+        "null_counts": null_counts,
+        "continuations": continuations,
+        "drift": list(map(asdict, drift)),
+        "held": list(map(asdict, held)),
+        "diagnostics": [
+            key._asdict() | {"field": name, "message": reason}
+            for key, candidate in found.items()
+            for name, reason in sorted(candidate.nulls.items())
+        ],
+    }
+    _write(folder, mapping, staged, dump(report))
+    warnings += (_drifted(each, mapping) for each in drift)
+    return RecoveryResult(
+        str(folder),
+        str(folder / REPORT_FILE),
+        len(staged),
+        len(continuations),
+        null_counts,
+        tuple(drift),
+        held,
+        tuple(warnings),
+    )
+
+
+def _compare(mapping: Manifest, frozen: Mapping[Key, str]) -> tuple[dict[Key, bytes], list[Drift]]:
+    """The handoffs that are as the inventory has them, and how the others differ."""
+    drift = [
+        Drift(name, path, "added")
+        for name, mapped in mapping.items()
+        for path in children(mapped.folder, SERIES)
+        if (name, path) not in frozen
+    ]
+    sources = {}
+    for key, hash in frozen.items():
+        file = os.path.join(mapping[key.collection].folder, key.path)
+        if not os.path.lexists(file):
+            drift.append(Drift(*key, "missing"))
+        elif sha256(data := read_bytes(file, MAX_HANDOFF_BYTES)).hexdigest() != hash:
+            drift.append(Drift(*key, "changed"))
+        else:
+            sources[key] = data
+    return sources, sorted(drift, key=lambda each: (each.collection, each.path))
+
+
+def _candidates(
+    mapping: Manifest,
+    sources: Mapping[Key, bytes],
+    classified: Classification,
+    conventions: Conventions,
+    allow_missing: bool,
+) -> dict[Key, Candidate]:
+    recoverers: dict[str, Recoverer] = {}
+    found = {}
+    faults: list[Diagnostic] = []
+    for key, data in sources.items():
+        name, mapped = key.collection, mapping[key.collection]
+        if name not in recoverers:
+            collection = inputs.open_collection(mapped, key.path, conventions)
+            recoverers[name] = Recoverer(mapped, collection, conventions, allow_missing)
+        try:
+            found[key] = recoverers[name].candidate(key.path, data, classified.labels.get(key, {}))
+        except GraphModelError as cause:
+            faults += cause.diagnostics
+    if faults:
+        raise GraphModelError(faults)
+    return found
+
+
+def _held(staged: Staged) -> Iterator[Held]:
+    blocked = False
+    for name, data in staged.files():
+        destination = Path(staged.mapped.folder, name)
+        found = held_back(destination, data) if blocked else occupant(destination, data)
+        if isinstance(found, Held):
+            blocked = True
+            yield found
+
+
+def _write(folder: Path, mapping: Manifest, staged: Sequence[Staged], report: bytes) -> None:
+    files = [
+        Derived(staged_path(folder, each.mapped, name), data, private.PRIVATE_MODE)
+        for each in staged
+        for name, data in each.files()
+    ]
+    files.append(Derived(folder / REPORT_FILE, report, private.PRIVATE_MODE))
+    private.prepare(file.path for file in files)
+    write_all(files)
+    # A candidate of an earlier run would be reviewed as if it were going to be published.
+    wanted = {file.path for file in files}
+    for mapped in mapping.values():
+        for path in staged_path(folder, mapped, "").rglob("*"):
+            if path not in wanted and path.name.endswith((META_SUFFIX, SIDECAR_SUFFIX)):
+                try:
+                    path.unlink()
+                except OSError as cause:
+                    raise unwritable(path, cause) from None
+
+
+def _drifted(drift: Drift, mapping: Manifest) -> Diagnostic:
+    said = {"changed": "has changed since", "missing": "is gone since", "added": "is not in"}
+    message = f"this {said[drift.change]} the inventory, so it has no candidate"
+    span = Span(os.path.join(mapping[drift.collection].folder, drift.path))
+    return warning(Code.RECOVERY, message, span, "`graphmodel inventory` lists the files anew")

@@ -1,0 +1,248 @@
+"""A batch of sidecars and facts files, checked offline: first alone, then under a model."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from graphmodel.compiler import ir, irjson
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
+from graphmodel.facts.constraints import check_among
+from graphmodel.facts.extract import Extractor
+from graphmodel.facts.facts import Facts, Link
+from graphmodel.files.formats import Json
+from graphmodel.files.stamps import stamp
+from graphmodel.files.text import is_storable
+from graphmodel.handoffs.find.places import FACTS_SUFFIX, SIDECAR_SUFFIX, handoff_number
+from graphmodel.handoffs.handoff import Handoff
+from graphmodel.modelling.load import load_model
+from graphmodel.modelling.reader import conventions_of
+from graphmodel.sidecars import sidecar
+from graphmodel.sidecars.export import vocabulary
+from graphmodel.sidecars.factsfile import FACTS, FactsDecoder
+from graphmodel.sidecars.selection import children, is_folder
+from graphmodel.sidecars.sidecar import SIDECAR
+from graphmodel.validator.source import BUILT_IN
+
+
+@dataclass(frozen=True)
+class SuppliedFile:
+    file: str  # as it was named
+    real: str
+    document: Json
+    handoff: Handoff | None  # None for a facts file, which only a model can decode
+
+    @property
+    def id(self) -> str:
+        return str(self.document["handoff"]["id"])
+
+    @property
+    def markdown(self) -> str:
+        """Where its Markdown is, if that is beside it."""
+        name = posixpath.basename(self.document["handoff"]["source_file"])
+        return os.path.join(os.path.dirname(self.real), name)
+
+
+class SuppliedFiles:
+    """A named file has the form that its name says; `facts` is the form that folders give."""
+
+    def __init__(self, paths: Sequence[str], *, facts: bool) -> None:
+        self.suffix = FACTS_SUFFIX if facts else SIDECAR_SUFFIX
+        self.pattern = f"*{FACTS_SUFFIX}" if facts else f"HANDOFF-*{SIDECAR_SUFFIX}"
+        self.warnings: list[Diagnostic] = []
+        self.folders: list[str] = []  # real paths of those that were named
+        self._faults: list[Diagnostic] = []
+        named = {os.path.realpath(file): file for file in self._select(paths)}
+        self.stamps = {real: stamp(real) for real in named}
+        self.files = list(self._read(named))
+        self.by_id: dict[str, SuppliedFile] = {}  # without identical duplicates
+        for each in self.files:
+            self._merge(each)
+        self._check_ids()
+        if self._faults:
+            raise GraphModelError(self._faults)
+        self.warnings += self._split_series()
+
+    @cached_property
+    def digest(self) -> str:
+        """Of the content: not of its order, place, encoding or layout."""
+        return irjson.digest(sorted(irjson.digest(each.document) for each in self.by_id.values()))
+
+    def built_in_model(self) -> ir.Model | None:
+        """The model to check by where none is named: that of the facts, if it ships."""
+        first = next((each for each in self.files if not each.handoff), None)
+        if first is None:
+            return load_model("default", [])
+        version = first.document["model_version"]
+        self._check_version(version, first.file)
+        models = (load_model(name, []) for name in sorted(BUILT_IN))
+        return next((model for model in models if irjson.model_version(model) == version), None)
+
+    def facts(self, model: ir.Model) -> list[Facts]:
+        """In the order of `by_id`, checked against the model and against each other."""
+        self._check_version(irjson.model_version(model), "the model in use")
+        conventions, extractor = conventions_of(model), Extractor(model)
+        decoder = FactsDecoder(model)
+        found: list[Facts] = []
+        faults: list[Diagnostic] = []
+        for each in self.by_id.values():
+            try:
+                if each.handoff:
+                    found.append(extractor.extract(sidecar.under(conventions, each.handoff)))
+                else:
+                    found.append(decoder.decode(each.document, each.file))
+            except GraphModelError as cause:
+                faults += cause.diagnostics
+        if faults:
+            raise GraphModelError(faults)
+        _check_ends(model, found)
+        check_among(model, found)
+        return found
+
+    def shortfalls(self, model: ir.Model) -> list[Diagnostic]:
+        """Where sidecars hold less than this model would take from the Markdown."""
+        sidecars = [each for each in self.by_id.values() if each.handoff]
+        found = []
+        rules = [r.id for r in model.rules if isinstance(r, ir.PatternRule) and r.document]
+        if sidecars and rules:
+            message = f"a sidecar has no whole text, so only records are read by {', '.join(rules)}"
+            hint = "`graphmodel sync`, or `extract` and `import --facts`, reads all of it"
+            found.append(warning(Code.LESS_THAN_STORED, message, None, hint))
+        wanted = vocabulary(model)
+        if other := [s for s in sidecars if s.document.get("vocabulary", wanted) != wanted]:
+            message = (
+                f"{len(other)} sidecar(s) were exported with other headings, metadata fields or "
+                "record types than this model has"
+            )
+            hint = "export them again with the same `--model`"
+            found.append(warning(Code.LESS_THAN_STORED, message, Span(other[0].file), hint))
+        return found
+
+    def _select(self, paths: Sequence[str]) -> Iterator[str]:
+        for path in paths:
+            try:
+                yield from self._children(path) if is_folder(path) else [path]
+            except GraphModelError as cause:
+                self._faults += cause.diagnostics
+
+    def _children(self, folder: str) -> list[str]:
+        names = children(folder, self.pattern)
+        others = len(children(folder, f"*{self.suffix}")) - len(names)
+        if not names:
+            verb = "extract" if self.suffix == FACTS_SUFFIX else "export"
+            hint = f"`graphmodel {verb}` writes them; `--markdown` reads the Markdown itself"
+            if others:
+                hint = f"name its other *{self.suffix} files themselves"
+            elif os.path.isdir(inner := os.path.join(folder, ".handoff")):
+                hint = f"subfolders are not searched: name {inner}"
+            raise error(Code.NO_HANDOFFS, f"this folder has no {self.pattern}", Span(folder), hint)
+        if others:
+            message = f"a folder gives only its {self.pattern}, which leaves out {others} file(s)"
+            hint = "name them too if they belong"
+            self.warnings.append(Diagnostic(Code.NO_HANDOFFS, message, Span(folder), hint, "note"))
+        self.folders.append(os.path.realpath(folder))
+        return [os.path.join(folder, name) for name in names]
+
+    def _read(self, named: dict[str, str]) -> Iterator[SuppliedFile]:
+        for real, file in sorted(named.items()):
+            try:
+                yield _read(file, real, self.warnings)
+            except GraphModelError as cause:
+                self._faults += cause.diagnostics
+
+    def _merge(self, each: SuppliedFile) -> None:
+        first = self.by_id.setdefault(each.id, each)
+        if first.document != each.document:
+            if (first.handoff is None) != (each.handoff is None):
+                message = f"this handoff is supplied in both forms: here and as {first.file}"
+            else:
+                message = f"this and {first.file} are two different definitions of one handoff"
+            hint = "supply one of them"
+            self._faults.append(Diagnostic(Code.INCONSISTENT_INPUT, message, Span(each.file), hint))
+
+    def _check_ids(self) -> None:
+        owners = {f.document["project"]["id"]: f.file for f in self.by_id.values()}
+        for each in self.by_id.values():
+            frame = [each.id, each.handoff.session_id] if each.handoff else [each.id]
+            for id in (*frame, *(record["id"] for record in each.document["records"])):
+                if id in owners:
+                    self._faults += _repeated(id, each.file, owners[id]).diagnostics
+                    break
+                owners[id] = each.file
+
+    def _split_series(self) -> Iterator[Diagnostic]:
+        """A folder that lost its identity and was exported again in part is now two projects."""
+        folders: dict[str, dict[str, str]] = {}
+        for each in self.by_id.values():
+            folder, name = os.path.split(each.markdown)
+            if handoff_number(name) is not None:
+                folders.setdefault(folder, {}).setdefault(each.document["project"]["id"], each.file)
+        for files in folders.values():
+            if len(files) > 1:
+                first, other, *_ = files.values()
+                message = f"this has another identity than {first}, so they are different projects"
+                hint = "if they are one, restore graph-project-id and write the files again"
+                yield warning(Code.BAD_PROJECT_IDENTITY, message, Span(other), hint)
+
+    def _check_version(self, version: str, whose: str) -> None:
+        other = [f for f in self.files if f.document.get("model_version", version) != version]
+        if not other:
+            return
+        message = (
+            f"{len(other)} facts file(s) come from another model version than {whose}: "
+            f"{other[0].document['model_version']}, not {version}"
+        )
+        hint = "run `graphmodel extract` again, and give both commands the same `--model`"
+        raise error(Code.OTHER_MODEL, message, Span(other[0].file), hint)
+
+
+def misplaced(link: Link, facts: Facts) -> GraphModelError:
+    message = (
+        f"a derived {link.type} edge ends at {link.targets[0]}, "
+        f"which is no record of this project that rule {link.rule} may name"
+    )
+    return FACTS.fault(message, facts.file, "derived")
+
+
+def _read(file: str, real: str, warnings: list[Diagnostic]) -> SuppliedFile:
+    if not is_storable(real):
+        span = Span(os.fsencode(real).decode(errors="backslashreplace"))
+        raise error(Code.ENCODING, "this path is not valid UTF-8", span, "rename it")
+    if file.endswith(FACTS_SUFFIX):
+        document = FACTS.read(file, warnings)
+        sidecar.check_origin(document, file, FACTS_SUFFIX, FACTS.hint)
+        return SuppliedFile(file, real, document, None)
+    if not file.endswith(SIDECAR_SUFFIX):
+        message = f"this is neither a sidecar (*{SIDECAR_SUFFIX}) nor facts (*{FACTS_SUFFIX})"
+        hint = "`graphmodel export` writes a handoff's sidecar; `sync` reads Markdown directly"
+        raise error(Code.BAD_SIDECAR, message, Span(file), hint)
+    document = SIDECAR.read(file, warnings)
+    return SuppliedFile(file, real, document, sidecar.decode(document, file))
+
+
+def _check_ends(model: ir.Model, found: Sequence[Facts]) -> None:
+    shared = {node.id: facts.file for facts in found for node in facts.shared_nodes}
+    owned: dict[str, tuple[str, Facts]] = {}
+    for facts in found:
+        for node in facts.nodes:
+            if node.id in shared or node.id in owned:
+                raise _repeated(node.id, facts.file, shared.get(node.id) or owned[node.id][1].file)
+            owned[node.id] = node.type, facts
+    allowed = {rule.id: rule.targets for rule in model.ai_rules}
+    for facts in found:
+        for link in facts.derived or ():
+            if (target := link.targets[0]) in shared or target == link.source:
+                raise misplaced(link, facts)
+            if target in owned:
+                type, owner = owned[target]
+                if type not in allowed[link.rule] or owner.collection_id != facts.collection_id:
+                    raise misplaced(link, facts)
+
+
+def _repeated(id: str, file: str, other: str) -> GraphModelError:
+    where = "twice here" if other == file else f"here and in {other}"
+    hint = "export or extract the handoff again"
+    return error(Code.INCONSISTENT_INPUT, f"the id {id} is used {where}", Span(file), hint)

@@ -1,1 +1,0 @@
-"""The verbs: each joins stages, and each public one is exported by `graphmodel`."""

@@ -1,0 +1,49 @@
+import pytest
+
+from graphmodel.handoffs.conventions import load_conventions
+from graphmodel.handoffs.markdown.headings import PROGRESS, heading_matches
+
+HEADINGS = {
+    "decision": "5. Key Decisions & Rationale|<decisions_made>|Decisioni prese|Decisiones tomadas"
+    "|Assumptions and decisions|Judgment calls|確定した方針"
+    "|Decisões|Décisions clés|Getroffene Entscheidungen|近期关键决策|決定事項|주요 결정 사항",
+    "failure": "❌ What Didn’t Work / Cautions|FAILED APPROACHES (don't repeat)|Dead-ends"
+    "|Blind alleys|Fixes that didn't help|Pistes abandonnées|試したが遅かった案|효과 없었던 시도"
+    "|Things that don't work|Tried then abandoned|试过但失败的"
+    "|Cosa non ha funzionato|Lo que no funcionó|O que não funcionou|Ce qui n'a pas marché"
+    "|Was nicht funktioniert hat|失败的尝试|うまくいかなかったこと|실패한 접근법",
+    "next_action": "Next: pick one|Follow-up|Active TODOs (2)|Status and next steps"
+    "|Open questions / next steps|Next three small steps|What to bake next|Was noch fehlt"
+    "|Next bake|Suggested next batch|Pending cleanup|Chores remaining|Open|Path forward"
+    "|Recetas pendientes|后续安排|今後の改善|남은 확인|Next steps to fix oven errors"
+    "|Opening checklist for the next session|What is still missing"
+    "|Prossimi passi|Próximos pasos|O que NÃO foi feito|Prochaines étapes|Nächste Schritte"
+    "|三、下一步计划|次にやること|다음 할일",
+    "durable_fact": "Watch Out For|Constraints & gotchas|Cosa ha funzionato|Lecciones aprendidas"
+    "|Worth remembering|What may trip you up|Zu beachten|接手须知|気をつけること"
+    "|Context for the resuming agent|What the next agent should know|Printer quirks"
+    "|Armadilhas|Pièges|Erkenntnisse|注意事项|ハマりどころ|주의 사항",
+    "open_question": "Unresolved decisions and blockers|Decisions (pending)|Domande aperte"
+    "|未決定事項|Decisions we need from the baker|Decisiones por tomar",
+    "constraint": "Hard rules|Vincoli|技術的な制約",
+    "none": "Deferred items|Next steps (out of scope)|Files to Watch|Completed|Decision tree"
+    "|Out of scope / follow-ups|Next steps (all done)|What to read next"
+    "|Files for the remaining chores|Known failures|Follow-ups completed today",
+    PROGRESS: "Current Progress|In corso",
+    None: "Dead code removal|Next.js upgrade|Goal|Context|Error handling|What's working|🚀"
+    "|Search & knowledge|Remaining risks|Next run commands|Day 2 (continuation)|Tickets (open)",
+}
+
+
+@pytest.mark.parametrize(
+    ("type", "heading"), [(t, h) for t, headings in HEADINGS.items() for h in headings.split("|")]
+)
+def test_a_heading_has_its_type(type, heading):
+    assert load_conventions().vocabulary.meaning(heading).type == type
+
+
+def test_a_named_section_is_matched_as_headings_are_typed():
+    assert heading_matches("2. 📁 **FILES MODIFIÉS** (3)", "files modifies")
+    assert heading_matches("Commits / Pull requests", "Pull request")
+    assert not heading_matches("Files to watch", "Files")
+    assert not heading_matches("🚀", "🎯")
