@@ -14,7 +14,7 @@ from graphmodel.facts.matching import compile_regex, group_text
 from graphmodel.handoffs.handoff import Handoff, Record
 
 
-class Scope:
+class Bindings:
     """What names refer to. A rule sets the parts that its kind offers before it evaluates."""
 
     __slots__ = ("handoff", "match", "record", "value")
@@ -26,13 +26,13 @@ class Scope:
         self.handoff = handoff
 
 
-Evaluator = Callable[[Scope], Any]
+Evaluator = Callable[[Bindings], Any]
 
 
 def evaluator(expr: ir.Expr) -> Evaluator:
     match expr:
         case ir.Const(value=value):
-            return lambda scope: value
+            return lambda bindings: value
         case ir.Name():
             return _name(expr.name)
         case ir.Call():
@@ -40,30 +40,30 @@ def evaluator(expr: ir.Expr) -> Evaluator:
 
 
 def condition(when: ir.Expr | None) -> Evaluator:
-    return evaluator(when) if when else lambda scope: True
+    return evaluator(when) if when else lambda bindings: True
 
 
-def properties(make: ir.Make) -> Callable[[Scope], Props]:
+def properties(make: ir.Make) -> Callable[[Bindings], Props]:
     parts = [(assignment.name, evaluator(assignment.value)) for assignment in make.props]
     if not parts:
-        return lambda scope: {}
-    return lambda scope: {name: v for name, part in parts if (v := part(scope)) is not None}
+        return lambda bindings: {}
+    return lambda bindings: {name: v for name, part in parts if (v := part(bindings)) is not None}
 
 
 _NAMES: dict[str, Evaluator] = {
     "project.id": operator.attrgetter("handoff.collection_id"),
     "project.project_id": operator.attrgetter("handoff.project_id"),
-    "record.text_sha256": lambda scope: sha256(scope.record.text.encode()).hexdigest(),
+    "record.text_sha256": lambda bindings: sha256(bindings.record.text.encode()).hexdigest(),
 }
 
 
 def _name(name: str) -> Evaluator:
     root, _, part = name.partition(".")
     if root == "metadata":
-        return lambda scope: scope.handoff.metadata.get(part)
+        return lambda bindings: bindings.handoff.metadata.get(part)
     if root == "match":
         group = int(part) if part.isdecimal() else part
-        return lambda scope: group_text(scope.match, group)
+        return lambda bindings: group_text(bindings.match, group)
     return _NAMES.get(name) or operator.attrgetter(name)
 
 
@@ -102,22 +102,22 @@ def _call(expr: ir.Call) -> Evaluator:
     args = [evaluator(arg) for arg in expr.args]
     match expr.function, args:
         case "==", [a, b]:
-            return lambda scope: a(scope) == b(scope)
+            return lambda bindings: a(bindings) == b(bindings)
         case "!=", [a, b]:
-            return lambda scope: a(scope) != b(scope)
+            return lambda bindings: a(bindings) != b(bindings)
         case "and", [a, b]:
-            return lambda scope: bool(a(scope) and b(scope))
+            return lambda bindings: bool(a(bindings) and b(bindings))
         case "or", [a, b]:
-            return lambda scope: bool(a(scope) or b(scope))
+            return lambda bindings: bool(a(bindings) or b(bindings))
         case "not", [a]:
-            return lambda scope: not a(scope)
+            return lambda bindings: not a(bindings)
         case "if", [test, a, b]:
-            return lambda scope: a(scope) if test(scope) else b(scope)
+            return lambda bindings: a(bindings) if test(bindings) else b(bindings)
         case "coalesce", _:
-            return lambda scope: _first(args, scope)
+            return lambda bindings: _first(args, bindings)
         case "list", _ if all(isinstance(arg, ir.Const) for arg in expr.args):
             items = [arg.value for arg in expr.args if isinstance(arg, ir.Const)]
-            return lambda scope: items
+            return lambda bindings: items
         case "extract", [text, *_]:
             regex, group = (arg.value for arg in expr.args[1:] if isinstance(arg, ir.Const))
             return _strict(_extractor(str(regex), group), [text], None)
@@ -127,16 +127,16 @@ def _call(expr: ir.Call) -> Evaluator:
             return _strict(_FUNCTIONS[expr.function], args, None)
 
 
-def _first(args: Sequence[Evaluator], scope: Scope) -> Any:
+def _first(args: Sequence[Evaluator], bindings: Bindings) -> Any:
     for arg in args:
-        if (value := arg(scope)) is not None:
+        if (value := arg(bindings)) is not None:
             return value
     return None
 
 
 def _strict(function: Callable[..., Any], args: Sequence[Evaluator], on_null: Any) -> Evaluator:
-    def call(scope: Scope) -> Any:
-        values = [arg(scope) for arg in args]
+    def call(bindings: Bindings) -> Any:
+        values = [arg(bindings) for arg in args]
         return on_null if None in values else function(*values)
 
     return call

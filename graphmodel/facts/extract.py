@@ -7,7 +7,7 @@ from typing import Any
 
 from graphmodel.compiler import ir
 from graphmodel.diagnostics import Code, Span, error
-from graphmodel.facts.evaluate import Scope, condition, properties
+from graphmodel.facts.evaluate import Bindings, condition, properties
 from graphmodel.facts.facts import Edge, Facts, Lines, Link, Node, Props
 from graphmodel.facts.matching import Matcher, group_text
 from graphmodel.handoffs import ids
@@ -18,7 +18,7 @@ from graphmodel.handoffs.references import candidate_paths
 MAX_MATCHES = 10_000  # of one rule in one text
 
 
-class _Draft(Scope):
+class _Draft(Bindings):
     """The facts of one handoff so far. Where two places give one property, the first wins."""
 
     __slots__ = ("edges", "links", "made", "nodes", "records", "shared_edges", "shared_nodes")

@@ -15,7 +15,7 @@ from graphmodel.handoffs.markdown.outline import Part, outline
 from graphmodel.handoffs.markdown.records import Entry, find_records
 from graphmodel.handoffs.metadata.fields import Metadata, Origin
 from graphmodel.handoffs.metadata.frontmatter import (
-    Statement,
+    StatedField,
     is_unclosed,
     meta_statements,
     salvage,
@@ -40,7 +40,7 @@ class Document:
     skipped: tuple[SkippedSection, ...]
     metadata: Metadata
     origin: Origin | None  # None: no frontmatter, no `.meta.yaml`, and headers were not read
-    sibling: list[Statement]  # all that the `.meta.yaml` states, declared or not
+    sibling: list[StatedField]  # all that the `.meta.yaml` states, declared or not
     warnings: tuple[Diagnostic, ...]
 
 

@@ -2,7 +2,7 @@
 
 vocabulary   what the model calls things, as Cypher
 timeline     the handoffs in time order, and their citations
-scope        the part of the graph that a question is about
+selection    the part of the graph that a question is about
 memory       one read of a namespace: handoffs, records, derived edges, mentions
 lessons      repeats as one, with what the AI rules say of them
 subjects     whether a text is about a file or a subject

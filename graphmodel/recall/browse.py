@@ -12,7 +12,7 @@ from graphmodel.recall.memory import Memory
 from graphmodel.recall.named import Named, text_parameter
 from graphmodel.recall.results import Answer, tabulate
 from graphmodel.recall.timeline import Handoff
-from graphmodel.recall.vocabulary import holder
+from graphmodel.recall.vocabulary import property_storing
 
 Params = Mapping[str, Any]
 
@@ -71,7 +71,7 @@ def _derived(memory: Memory, _: Params) -> Answer:
     rows = []
     for edge in memory.derived:
         a, b = memory.record(edge.source), memory.record(edge.target)
-        if a and b and any(memory.scope.covers(end.handoff.date) for end in (a, b)):
+        if a and b and any(memory.selection.covers(end.handoff.date) for end in (a, b)):
             places = a.handoff.path, b.handoff.path, a.source, b.source
             rows.append((edge.type, a.text, b.text, edge.confidence, edge.model, *places))
     columns = "rel", "source", "target", "confidence", "model", "sourceFile", "targetFile"
@@ -102,7 +102,7 @@ def _tagged(memory: Memory, field: str, value: str) -> list[Handoff]:
     if not (rule := memory.words.metadata_rule(field)):
         hint = "add a `metadata` rule for it, as the default model has, and sync"
         raise error(Code.BAD_QUERY, f"the graph's model makes no node for `{field}`", None, hint)
-    name = holder("n", rule.node, "value")
+    name = property_storing("n", rule.node, "value")
     name = f"n.{quote(memory.model.node(rule.node.type).key[-1])}" if name == "null" else name
     cypher = (
         f"MATCH {memory.words.node('n', rule.node.type)}<-[:{quote(rule.edge.type)}]-(h) "
@@ -123,7 +123,7 @@ def _sessions(memory: Memory) -> dict[str, str]:
 
 
 def _covered(memory: Memory, handoffs: Iterable[Handoff]) -> list[Handoff]:
-    return [handoff for handoff in handoffs if memory.scope.covers(handoff.date)]
+    return [handoff for handoff in handoffs if memory.selection.covers(handoff.date)]
 
 
 def _project_ids(handoff: Handoff) -> tuple[str, str]:

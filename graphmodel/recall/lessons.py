@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from graphmodel.recall.memory import Memory, Record
-from graphmodel.text.likeness import Likes, wording_of
+from graphmodel.text.likeness import SimilarityIndex, wording_of
 
 NOT_CHECKED = "not checked"
 COLUMNS = (
@@ -139,17 +139,17 @@ def _group(strands: Iterable[list[Record]], judge: Judge, strict: bool) -> list[
     """
     strands = list(strands)
     wordings = {text: wording_of(text) for text in {strand[0].text for strand in strands}}
-    likes: Likes[Lesson] = Likes(wordings.values(), strict)
+    index: SimilarityIndex[Lesson] = SimilarityIndex(wordings.values(), strict)
     found: list[Lesson] = []
     placed: dict[str, Lesson] = {}
     for strand in strands:
         record, standing = strand[0], judge.standing(strand)
         wording = wordings[record.text]
         successor = placed.get(_strand(standing.by)) if standing.by else None
-        # Who writes two wordings in one handoff means two things.
+        # Never merge different wordings from one handoff.
         fitting = (
             each
-            for each in likes.like(wording)
+            for each in index.like(wording)
             if each is not successor
             and (
                 each.newest.handoff is not record.handoff
@@ -159,14 +159,14 @@ def _group(strands: Iterable[list[Record]], judge: Judge, strict: bool) -> list[
         lesson = next(fitting, None)
         if lesson is None:
             found.append(lesson := Lesson(record, standing))
-            likes.file(wording, lesson)
+            index.add(wording, lesson)
         elif lesson.newest.dropped_in and not record.dropped_in:
             lesson.newest, lesson.standing = record, standing  # it lives on in another file
         elif standing.by and not lesson.closed and _is_later(standing.by, lesson.newest):
             lesson.standing = standing  # an older wording was closed, and none came back since
         lesson.records += strand
         placed[_strand(record)] = lesson
-        likes.settle(wording, lesson)
+        index.settle(wording, lesson)
     return found
 
 

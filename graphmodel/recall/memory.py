@@ -15,9 +15,9 @@ from graphmodel.engines.engine import Engine, Row, Transaction
 from graphmodel.engines.target import Location, Target, resolve
 from graphmodel.executor.collector import collector_paused
 from graphmodel.executor.store import Store
-from graphmodel.recall.scope import Scope
+from graphmodel.recall.selection import Selection
 from graphmodel.recall.timeline import Handoff, read_timeline
-from graphmodel.recall.vocabulary import Vocabulary, holder, returning
+from graphmodel.recall.vocabulary import Vocabulary, property_storing, returning
 from graphmodel.text import credentials
 
 T = TypeVar("T")
@@ -41,7 +41,7 @@ class Record:
         return self.handoff.cite(self.line)
 
 
-class Derived(NamedTuple):
+class DerivedEdge(NamedTuple):
     """An edge that an AI rule made between two records, by their ids."""
 
     type: str
@@ -66,17 +66,24 @@ def locate(target: Target | None) -> Location:
     return resolve(target, create=True)
 
 
-def recall(target: Target | None, scope: Scope, mask: bool, work: Callable[[Memory], T]) -> T:
+def recall(
+    target: Target | None, selection: Selection, mask: bool, work: Callable[[Memory], T]
+) -> T:
     location = locate(target)
     with open_engine(location) as engine, collector_paused():
-        return engine.read(lambda it: work(Memory(engine, it, location, scope, mask)))
+        return engine.read(lambda it: work(Memory(engine, it, location, selection, mask)))
 
 
 class Memory:
     def __init__(
-        self, engine: Engine, transaction: Transaction, location: Location, scope: Scope, mask: bool
+        self,
+        engine: Engine,
+        transaction: Transaction,
+        location: Location,
+        selection: Selection,
+        mask: bool,
     ) -> None:
-        self.engine, self.location, self.scope = engine, location, scope
+        self.engine, self.location, self.selection = engine, location, selection
         self.shown: Callable[[str], str] = credentials.mask if mask else str
         self.store = Store(transaction, location)
         if not self.store.remembered:
@@ -112,7 +119,7 @@ class Memory:
     @cached_property
     def handoffs(self) -> dict[str, Handoff]:
         """Those of the chosen project, by id and oldest first."""
-        if (project := self.scope.project) is None:
+        if (project := self.selection.project) is None:
             return self.timeline
         chosen = {id: h for id, h in self.timeline.items() if project in (h.project, h.collection)}
         if not chosen:
@@ -148,17 +155,17 @@ class Memory:
         return self._ends.get(id)
 
     @cached_property
-    def derived(self) -> list[Derived]:
+    def derived(self) -> list[DerivedEdge]:
         """At or above the chosen confidence, the surest first."""
-        edges: list[Derived] = []
+        edges: list[DerivedEdge] = []
         for type in dict.fromkeys(rule.edge.type for rule in self.model.ai_rules):
             cypher = (
                 f"MATCH (a)-[r:{quote(type)}]->(b) WHERE r.namespace = $namespace "
                 "AND r.derived_by_rule IS NOT NULL AND r.confidence >= $least "
                 "RETURN a.id, b.id, r.confidence, r.derived_by_rule, r.derived_by_model"
             )
-            rows = self.read(cypher, least=float(self.scope.min_confidence or 0))
-            edges += (Derived(type, *row) for row in rows)
+            rows = self.read(cypher, least=float(self.selection.min_confidence or 0))
+            edges += (DerivedEdge(type, *row) for row in rows)
         return sorted(edges, key=lambda edge: (-edge.confidence, edge[:3]))
 
     def mentions(self, kind: type[ir.PatternRule | ir.MetadataRule]) -> list[Mention]:
@@ -187,9 +194,9 @@ class Memory:
             ids = list(handoffs)
         parent = words.node("h", self.model.document.handoff.type, None if ids is None else "id")
         fields = "text", "section", "line_start", "lineage", "dropped_in", "dropped_on"
-        held = (holder("r", node, f"record.{field}") for field in fields)
+        held = (property_storing("r", node, f"record.{field}") for field in fields)
         # Two record types may share a node type.
-        kind = holder("r", node, "record.type")
+        kind = property_storing("r", node, "record.type")
         cypher = (
             f"{'' if ids is None else 'UNWIND $ids AS id '}MATCH {parent} "
             f"MATCH (h)-[:{quote(rule.edge.type)}]->(r) WHERE {words.is_a('r', node.type)} "

@@ -18,7 +18,7 @@ from graphmodel.recall import questions
 from graphmodel.recall.memory import Memory, locate, recall
 from graphmodel.recall.named import Named, bind, untyped
 from graphmodel.recall.results import Answer, limited, tabulate
-from graphmodel.recall.scope import Scope, check_limit
+from graphmodel.recall.selection import Selection, check_limit
 from graphmodel.text import credentials
 
 DEFAULT_TIMEOUT = 30.0
@@ -53,7 +53,7 @@ def query(
     check_limit(limit)
     if not 0 < timeout <= 10**6:
         raise error(Code.BAD_USAGE, f"`--timeout` is {timeout}", None, "give seconds above 0")
-    scope = Scope(project=project, since=since, min_confidence=min_confidence)
+    selection = Selection(project=project, since=since, min_confidence=min_confidence)
     given = dict(params or {})
     if "namespace" in given:
         raise error(Code.BAD_USAGE, "`$namespace` is always set", None, "use `--namespace`")
@@ -61,9 +61,9 @@ def query(
     if question is None:
         answer = _listing(target)
     elif is_name(question):
-        answer = _by_name(question.strip(), value, given, scope, timeout, mask, target)
+        answer = _by_name(question.strip(), value, given, selection, timeout, mask, target)
     else:
-        answer = _free(question, value, given, scope, timeout, target)
+        answer = _free(question, value, given, selection, timeout, target)
     answer = limited(answer, limit)
     if mask:
         return replace(answer, rows=_masked(answer.rows), notes=_masked(answer.notes))
@@ -98,7 +98,7 @@ def _by_name(
     name: str,
     value: str | None,
     given: dict[str, Any],
-    scope: Scope,
+    selection: Selection,
     timeout: float,
     mask: bool,
     target: Target | None,
@@ -116,19 +116,19 @@ def _by_name(
         if "min_confidence" in named.options and "minConfidence" in values:
             least = ir.Parameter("minConfidence", "float", None)
             bound = bind(name, (least,), {least.name: values.pop(least.name)})
-            memory.scope = replace(scope, min_confidence=bound[least.name])
-        values = _received(f"`{name}`", scope, names, named.options) | values
+            memory.selection = replace(selection, min_confidence=bound[least.name])
+        values = _received(f"`{name}`", selection, names, named.options) | values
         answer = named.run(memory, bind(name, named.params, values))
         return replace(answer, warnings=memory.warnings())
 
-    return recall(target, scope, mask, work)
+    return recall(target, selection, mask, work)
 
 
 def _free(
     cypher: str,
     value: str | None,
     given: dict[str, Any],
-    scope: Scope,
+    selection: Selection,
     timeout: float,
     target: Target | None,
 ) -> Answer:
@@ -136,7 +136,9 @@ def _free(
         hint = "put the whole query in quotes, and its values in `--param KEY=VALUE`"
         raise error(Code.BAD_USAGE, f"Cypher has no use for `{value}`", None, hint)
     used = freequery.parameters_of(cypher)
-    values = _received("this Cypher", scope, used, ()) | {k: untyped(v) for k, v in given.items()}
+    values = _received("this Cypher", selection, used, ()) | {
+        k: untyped(v) for k, v in given.items()
+    }
     # kglite notices a missing parameter only when a row reaches it.
     if missing := [name for name in used if name not in values and name != "namespace"]:
         hint = f"give `--param {missing[0]}=VALUE`"
@@ -146,10 +148,12 @@ def _free(
         return run_cypher(engine, location, cypher, values, timeout)
 
 
-def _received(what: str, scope: Scope, names: list[str], heeded: tuple[str, ...]) -> dict[str, Any]:
+def _received(
+    what: str, selection: Selection, names: list[str], heeded: tuple[str, ...]
+) -> dict[str, Any]:
     """The options as parameters. One that would change nothing is refused, not ignored."""
     values: dict[str, Any] = {}
-    for option, value in asdict(scope).items():
+    for option, value in asdict(selection).items():
         receivers = [name for name in RECEIVERS[option] if name in names]
         if value is not None and not receivers and option not in heeded:
             message = f"`--{option.replace('_', '-')}` does not apply to {what}"
@@ -162,7 +166,7 @@ def _received(what: str, scope: Scope, names: list[str], heeded: tuple[str, ...]
 def _listing(target: Target | None) -> Answer:
     model, notes = None, []
     try:
-        model = recall(target, Scope(), False, lambda memory: memory.model)
+        model = recall(target, Selection(), False, lambda memory: memory.model)
     except GraphModelError as cause:
         if cause.diagnostics[0].code is not Code.NO_GRAPH:
             raise

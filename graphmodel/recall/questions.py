@@ -62,7 +62,7 @@ def next_actions(memory: Memory) -> dict[Handoff, list[Lesson]]:
 
 def undated(memory: Memory) -> list[str]:
     count = sum(not handoff.date for handoff in memory.handoffs.values())
-    if not count or memory.scope.since is None:
+    if not count or memory.selection.since is None:
         return []
     return [f"Left out for want of a date: {counted(count, 'handoff')}."]
 
@@ -96,7 +96,7 @@ def _next(memory: Memory, _: Params) -> Answer:
     rows: list[tuple[Any, ...]] = []
     notes = undated(memory)
     for handoff, actions in next_actions(memory).items():
-        if memory.scope.covers(handoff.date):
+        if memory.selection.covers(handoff.date):
             commits = commits_since(handoff)
             rows += ((*action.row(), commits) for action in actions)
             age = handoff.date or "undated"
@@ -126,7 +126,7 @@ def _about(memory: Memory, params: Params) -> Answer:
     rows = [each.row() for each in found]
     touched = {record.handoff.id for each in found for record in each.records} | named.keys()
     for handoff in reversed(memory.handoffs.values()):
-        if handoff.id in touched and memory.scope.covers(handoff.date):
+        if handoff.id in touched and memory.selection.covers(handoff.date):
             what = ", ".join(named.get(handoff.id) or [params["text"]])
             cells = {
                 "type": "handoff",
@@ -143,24 +143,24 @@ def _about(memory: Memory, params: Params) -> Answer:
 
 
 def _changes(memory: Memory, _: Params) -> Answer:
-    if memory.scope.since is None:
+    if memory.selection.since is None:
         raise error(Code.BAD_USAGE, "`changes` needs a date", None, "add `--since YYYY-MM-DD`")
     found = [each for type in memory.record_types for each in lessons(memory, type)]
     found.sort(key=lambda each: (-each.newest.handoff.rank, each.newest.line or 0))
-    new = [each for each in found if memory.scope.covers(each.first.handoff.date)]
+    new = [each for each in found if memory.selection.covers(each.first.handoff.date)]
     # What only the working copy has dropped has no date, and is newer than any.
     dropped = [
         each
         for each in found
         if each.newest.dropped_in
-        and (each.newest.dropped_on is None or memory.scope.covers(each.newest.dropped_on))
+        and (each.newest.dropped_on is None or memory.selection.covers(each.newest.dropped_on))
     ]
     rows = [(*each.row(), "new") for each in new] + [(*each.row(), "dropped") for each in dropped]
     return lesson_table(rows, undated(memory), ("change",))
 
 
 def _covered(memory: Memory, found: Iterable[Lesson]) -> list[Lesson]:
-    return [each for each in found if memory.scope.covers(each.newest.handoff.date)]
+    return [each for each in found if memory.selection.covers(each.newest.handoff.date)]
 
 
 def _require(memory: Memory, type: str) -> None:

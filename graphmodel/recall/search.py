@@ -14,7 +14,7 @@ from graphmodel.recall.lessons import lessons
 from graphmodel.recall.memory import Memory, Record, recall
 from graphmodel.recall.questions import lesson_table, outdated, undated
 from graphmodel.recall.results import Answer, limited
-from graphmodel.recall.scope import Scope, check_limit
+from graphmodel.recall.selection import Selection, check_limit
 from graphmodel.text.words import FILLER, fold, paired, singular
 
 DEFAULT_LIMIT = 20
@@ -63,7 +63,7 @@ def search(
             raise error(Code.BAD_QUERY, f"there is no record type `{type}`", None, hint)
         types = memory.record_types if type is None else [type]
         matches = _matches([r for each in types for r in memory.records(each)], terms, phrase)
-        timely = [m for r, m in matches.items() if memory.scope.covers(r.handoff.date)]
+        timely = [m for r, m in matches.items() if memory.selection.covers(r.handoff.date)]
         notes = undated(memory)
         if any(match.terms == len(terms) for match in timely):
             matches = {r: match for r, match in matches.items() if match.terms == len(terms)}
@@ -73,7 +73,7 @@ def search(
             (max(matches[record] for record in lesson.records), lesson)
             for each in types
             for lesson in lessons(memory, each, [r for r in matches if r.type == each])
-            if memory.scope.covers(lesson.newest.handoff.date)
+            if memory.selection.covers(lesson.newest.handoff.date)
         ]
         ranked.sort(
             key=lambda hit: (
@@ -86,8 +86,8 @@ def search(
         answer = limited(lesson_table(rows, notes, ("score",)), limit)
         return replace(answer, warnings=memory.warnings())
 
-    scope = Scope(project=project, since=since, min_confidence=min_confidence)
-    return recall(target, scope, mask, work)
+    selection = Selection(project=project, since=since, min_confidence=min_confidence)
+    return recall(target, selection, mask, work)
 
 
 def _terms(phrase: str) -> list[_Term]:

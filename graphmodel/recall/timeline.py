@@ -12,7 +12,7 @@ from graphmodel.executor.ledger import Ledger
 from graphmodel.executor.store import Store
 from graphmodel.handoffs.metadata.dates import instant
 from graphmodel.handoffs.order import in_order
-from graphmodel.recall.vocabulary import Vocabulary, holder, returning
+from graphmodel.recall.vocabulary import Vocabulary, property_storing, returning
 
 
 @dataclass(slots=True, eq=False)
@@ -47,16 +47,16 @@ class Handoff:
 def read_timeline(store: Store, words: Vocabulary) -> dict[str, Handoff]:
     """By id, oldest first."""
     made, parameters = words.model.document.handoff, {"namespace": store.location.namespace}
-    path = holder("h", made, "handoff.path")
+    path = property_storing("h", made, "handoff.path")
     columns = returning(
         "h.id",
         "h._collection",
         "h._folder",
         "h._ledger" if path == "null" else path,
-        holder("h", made, "metadata.date"),
-        holder("h", made, "project.project_id"),
-        holder("h", made, "handoff.source_directory"),
-        holder("h", made, "handoff.commit"),
+        property_storing("h", made, "metadata.date"),
+        property_storing("h", made, "project.project_id"),
+        property_storing("h", made, "handoff.source_directory"),
+        property_storing("h", made, "handoff.commit"),
     )
     match = f"MATCH {words.node('h', made.type)}"
     where = f"WHERE {words.ours('h')} AND h._collection IS NOT NULL"

@@ -48,7 +48,7 @@ class Vocabulary:
         return next((rule for rule in rules if rule.field == "continues"), None)
 
 
-def holder(variable: str, made: ir.Make, name: str) -> str:
+def property_storing(variable: str, made: ir.Make, name: str) -> str:
     """The property that a rule sets to the expression `name`; `null` if it stores none."""
     held = (a.name for a in made.props if isinstance(a.value, ir.Name) and a.value.name == name)
     # A model may pass the value through a function and keep the usual name for it.

@@ -26,7 +26,7 @@ from graphmodel.handoffs.sources import list_sources, read_sources
 from graphmodel.modelling.load import load_model
 from graphmodel.modelling.reader import MarkdownReader, conventions_of
 from graphmodel.sidecars import factsfile, sidecar
-from graphmodel.sidecars.outputs import Derived, mode_of, write_all
+from graphmodel.sidecars.outputs import OutputFile, mode_of, write_all
 from graphmodel.sidecars.selection import SERIES, children, select, with_files
 from graphmodel.validator.source import BUILT_IN
 
@@ -223,7 +223,7 @@ class _Job:
             for h, _ in documents
         ]
         changed = write_all(
-            Derived(path, dump(document), mode_of(h.file))
+            OutputFile(path, dump(document), mode_of(h.file))
             for path, (h, document) in zip(paths, documents, strict=True)
         )
         files = (

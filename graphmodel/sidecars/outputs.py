@@ -14,7 +14,7 @@ from graphmodel.files import atomic
 from graphmodel.files.text import read_bytes, unreadable
 
 
-class Derived(NamedTuple):
+class OutputFile(NamedTuple):
     path: Path
     data: bytes
     mode: int  # of a new file
@@ -28,7 +28,7 @@ def mode_of(source: str | Path) -> int:
         raise unreadable(source, cause) from None
 
 
-def write_all(files: Iterable[Derived]) -> set[Path]:
+def write_all(files: Iterable[OutputFile]) -> set[Path]:
     """Write those whose bytes differ, and say which. None is renamed into place until all are on
     disk, and a symbolic link is replaced, not followed: it might lead to a source.
     """

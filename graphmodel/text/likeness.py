@@ -150,7 +150,7 @@ def _is_negation(word: str) -> bool:
     return word in _NEGATIONS or bool(_NEGATION.match(word))
 
 
-class Likes(Generic[T]):
+class SimilarityIndex(Generic[T]):
     """Things filed under their wording's rarest words, of which like wordings share two."""
 
     def __init__(self, wordings: Iterable[Wording], strict: bool) -> None:
@@ -178,7 +178,7 @@ class Likes(Generic[T]):
         for _, i in sorted((score for score in scores if score[0]), reverse=True):
             yield self._filed[-i][1]
 
-    def file(self, wording: Wording, thing: T) -> None:
+    def add(self, wording: Wording, thing: T) -> None:
         for probe in self._probes(wording):
             self._buckets[probe].append(len(self._filed))
         self._filed.append((wording, thing))

@@ -2,7 +2,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-from tests.upkeep.conftest import down  # noqa: F401
 
 import graphmodel
 from graphmodel import export

@@ -3,7 +3,7 @@ from itertools import islice
 import pytest
 
 from graphmodel.text import likeness as module
-from graphmodel.text.likeness import Likes, likeness, wording_of
+from graphmodel.text.likeness import SimilarityIndex, likeness, wording_of
 from tests.samples import sentences
 
 LONG = "the nightly export job writes order rows into the archive bucket"
@@ -62,20 +62,20 @@ def test_what_counts_as_the_same(a, b, loose, strict):
 def test_opposites_stay_apart(a, b):
     one, other = wording_of(f"{LONG} {a}"), wording_of(f"{LONG} {b}")
     for x, y in ((one, other), (other, one)):
-        likes = Likes([x, y], strict=False)
-        likes.file(x, "x")
-        likes.settle(x, "x")
-        assert not likeness(x, y, strict=True) and list(likes.like(y)) == []
+        index = SimilarityIndex([x, y], strict=False)
+        index.add(x, "x")
+        index.settle(x, "x")
+        assert not likeness(x, y, strict=True) and list(index.like(y)) == []
 
 
 def test_comparisons_are_bounded_however_common_the_words(monkeypatch):
     calls = []
     monkeypatch.setattr(module, "likeness", lambda *pair: calls.append(1) or likeness(*pair))
     wordings = [wording_of(text) for text in islice(sentences(1), 4000)]
-    likes = Likes(wordings, strict=False)
+    index = SimilarityIndex(wordings, strict=False)
     for number, wording in enumerate(wordings):
-        assert list(likes.like(wording)) == []
-        likes.file(wording, number)
+        assert list(index.like(wording)) == []
+        index.add(wording, number)
     # Without the cap on a bucket, a wording would meet a growing share of all the others.
     assert 0 < len(calls) < 2 * len(wordings)
-    assert list(likes.like(wording_of(" ".join([*wordings[-1].sequence, "more"])))) == [3999]
+    assert list(index.like(wording_of(" ".join([*wordings[-1].sequence, "more"])))) == [3999]

@@ -8,7 +8,7 @@ from dataclasses import replace
 from graphmodel.compiler import ir
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
 from graphmodel.facts.ai import cache
-from graphmodel.facts.ai.derive import Derived, derive
+from graphmodel.facts.ai.derive import Derivation, derive
 from graphmodel.facts.ai.occurrences import has_history
 from graphmodel.facts.ai.requests import surveys_of
 from graphmodel.handoffs.conventions import Conventions
@@ -25,7 +25,7 @@ def derived_from(
     collection: Collection,
     handoffs: Sequence[Handoff],
     warnings: list[Diagnostic],
-) -> Derived:
+) -> Derivation:
     answers = cache.load(data, file)
     history = has_history(handoffs)
     if not history:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from graphmodel.compiler import ir
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
 from graphmodel.facts.ai.cache import Answer
-from graphmodel.facts.ai.occurrences import Copy, Statement, Wording
+from graphmodel.facts.ai.occurrences import Copy, Occurrence, Wording
 from graphmodel.facts.ai.requests import Request, Survey
 from graphmodel.facts.constraints import find_violation
 from graphmodel.facts.facts import Facts, Link
@@ -22,7 +22,7 @@ _position = attrgetter("position")
 
 
 @dataclass
-class Derived:
+class Derivation:
     links: dict[str, list[Link]] = field(default_factory=dict)  # by the source's handoff
     checked_by: dict[str, list[str]] = field(default_factory=dict)  # by record
     unanswered: int = 0  # requests of the rules that have any answer
@@ -52,16 +52,16 @@ def derive(
     surveys: Sequence[Survey],
     answers: Mapping[str, Answer],
     warnings: list[Diagnostic],
-) -> Derived:
+) -> Derivation:
     """For a whole collection. Answers to requests that it no longer asks have no effect."""
     answering = {answer.rule for answer in answers.values()}
-    derived = Derived()
+    derived = Derivation()
     claims: dict[str, list[_Claim]] = defaultdict(list)
     for rule, requests, targets in (it for it in surveys if it.rule.id in answering):
         derived.unanswered += sum(1 for it in requests if it.candidates and it.id not in answers)
         claims[rule.edge.type] += _claims(rule, requests, targets, answers)
-        for statement in _judged(rule, requests, targets, answers):
-            for _, record in statement.copies:
+        for occurrence in _judged(rule, requests, targets, answers):
+            for _, record in occurrence.copies:
                 derived.checked_by.setdefault(record.id, []).append(rule.id)
     for names in derived.checked_by.values():
         names.sort()
@@ -74,9 +74,9 @@ def derive(
 def _judged(
     rule: ir.AiRule,
     requests: Sequence[Request],
-    targets: Sequence[Statement],
+    targets: Sequence[Occurrence],
     answers: Mapping[str, Answer],
-) -> list[Statement]:
+) -> list[Occurrence]:
     if rule.candidates not in _LOOK_BACK:
         return [it.source for it in requests if it.id in answers or not it.candidates]
     # The newest two: where the source's own handoff counts, one may be the target itself.
@@ -92,7 +92,7 @@ def _judged(
 def _claims(
     rule: ir.AiRule,
     requests: Sequence[Request],
-    targets: Sequence[Statement],
+    targets: Sequence[Occurrence],
     answers: Mapping[str, Answer],
 ) -> Iterator[_Claim]:
     """An answer names a wording, which may stand in many handoffs.
@@ -100,7 +100,7 @@ def _claims(
     Every copy of the record that the rule judges gets an edge, so that none seems in force or
     unresolved. The other end is one record, so that edges do not grow as copies times copies.
     """
-    places: dict[Wording, list[Statement]] = defaultdict(list)
+    places: dict[Wording, list[Occurrence]] = defaultdict(list)
     for target in targets:
         places[target.wording].append(target)
     linked: dict[tuple[Wording, Wording], int] = {}  # how many places have their edge
@@ -125,7 +125,7 @@ def _claims(
             yield from (_Claim(*pair, confidence, rule, answer) for pair in pairs)
 
 
-def _nearest(rule: ir.AiRule, source: Statement, places: Sequence[Statement]) -> Statement:
+def _nearest(rule: ir.AiRule, source: Occurrence, places: Sequence[Occurrence]) -> Occurrence:
     at = bisect_left(places, source.position + (rule.candidates == "later"), key=_position)
     around = places[max(0, at - (rule.candidates == "any")) : at + 2]
     others = (it for it in around if it is not source)

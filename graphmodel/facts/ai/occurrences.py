@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from graphmodel.compiler import ir
 from graphmodel.facts.ai.terms import terms_of
-from graphmodel.facts.evaluate import Scope, condition
+from graphmodel.facts.evaluate import Bindings, condition
 from graphmodel.handoffs.handoff import Handoff, Record
 from graphmodel.handoffs.order import in_order
 from graphmodel.handoffs.references import candidate_paths
@@ -36,7 +36,7 @@ class Copy(NamedTuple):
 
 
 @dataclass(eq=False, slots=True)
-class Statement:
+class Occurrence:
     """A wording in one handoff or, in a git history, in one unbroken run of revisions."""
 
     wording: Wording
@@ -44,7 +44,7 @@ class Statement:
     copies: list[Copy] = field(default_factory=list)  # oldest first
 
 
-def statements_of(model: ir.Model, handoffs: Sequence[Handoff]) -> list[Statement]:
+def occurrences_of(model: ir.Model, handoffs: Sequence[Handoff]) -> list[Occurrence]:
     """Those that some `ai` rule reads, by position and then by id: lines may move freely."""
     read = {type for rule in model.ai_rules for type in (*rule.sources, *rule.targets)}
     rules = {
@@ -54,34 +54,34 @@ def statements_of(model: ir.Model, handoffs: Sequence[Handoff]) -> list[Statemen
     }
     written: dict[tuple[str, str], Wording] = {}
     wordings: dict[str, Wording] = {}
-    statements: dict[tuple[Wording, int | str | None], Statement] = {}
+    occurrences: dict[tuple[Wording, int | str | None], Occurrence] = {}
     for position, handoff in enumerate(_oldest_first(handoffs)):
-        scope = Scope(handoff)
+        bindings = Bindings(handoff)
         for record in handoff.records:
             if record.type not in rules:
                 continue
             type, when = rules[record.type]
-            scope.record = record
-            if not when(scope):
+            bindings.record = record
+            if not when(bindings):
                 continue
             if (wording := written.get((type, record.text))) is None:
                 new = _wording(type, record.text)
                 wording = written[type, record.text] = wordings.setdefault(new.id, new)
             key = wording, record.dropped_in if record.lineage else position
-            if key not in statements:
-                statements[key] = Statement(wording, position)
-            statements[key].copies.append(Copy(handoff, record))
-    return sorted(statements.values(), key=lambda it: (it.position, it.wording.id))
+            if key not in occurrences:
+                occurrences[key] = Occurrence(wording, position)
+            occurrences[key].copies.append(Copy(handoff, record))
+    return sorted(occurrences.values(), key=lambda it: (it.position, it.wording.id))
 
 
-def sources_of(rule: ir.AiRule, statements: Sequence[Statement]) -> Iterator[Statement]:
+def sources_of(rule: ir.AiRule, occurrences: Sequence[Occurrence]) -> Iterator[Occurrence]:
     when = condition(rule.when)
-    for statement in statements:
-        if statement.wording.type in rule.sources:
-            scope = Scope(statement.copies[0].handoff)
-            scope.record = statement.copies[0].record
-            if when(scope):
-                yield statement
+    for occurrence in occurrences:
+        if occurrence.wording.type in rule.sources:
+            bindings = Bindings(occurrence.copies[0].handoff)
+            bindings.record = occurrence.copies[0].record
+            if when(bindings):
+                yield occurrence
 
 
 def has_history(handoffs: Sequence[Handoff]) -> bool:

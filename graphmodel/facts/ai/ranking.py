@@ -18,7 +18,7 @@ from itertools import islice
 from math import lcm
 
 from graphmodel.compiler import ir
-from graphmodel.facts.ai.occurrences import Statement, Wording
+from graphmodel.facts.ai.occurrences import Occurrence, Wording
 
 REACH = 16
 _VOTES = [lcm(*range(1, REACH + 1)) // rank for rank in range(1, REACH + 1)]  # exact in any order
@@ -35,10 +35,10 @@ _SWEEPS = {
 
 
 def candidates_of(
-    rule: ir.AiRule, sources: Sequence[Statement], targets: Sequence[Statement]
-) -> Iterator[tuple[Statement, list[Wording]]]:
+    rule: ir.AiRule, sources: Sequence[Occurrence], targets: Sequence[Occurrence]
+) -> Iterator[tuple[Occurrence, list[Wording]]]:
     """Each source with its candidates, by id. Both sequences are in the order of the handoffs."""
-    found: dict[Statement, list[tuple[float, Statement]]] = {source: [] for source in sources}
+    found: dict[Occurrence, list[tuple[float, Occurrence]]] = {source: [] for source in sources}
     for back, same in _SWEEPS[rule.candidates]:
         index, step = _Index(), 1 if back else -1
         waiting = list(targets[::-step])
@@ -57,13 +57,13 @@ class _Index:
     """The targets that are eligible so far, numbered as they come: the greatest is the nearest."""
 
     def __init__(self) -> None:
-        self.targets: list[Statement] = []
+        self.targets: list[Occurrence] = []
         self.lengths: list[int] = []
         self.numbers: dict[Wording, int] = {}  # of its nearest target; the nearest is last
         self.repeated: set[Wording] = set()
         self.holders: defaultdict[str, list[int]] = defaultdict(list)  # by term, nearest first
 
-    def add(self, target: Statement) -> None:
+    def add(self, target: Occurrence) -> None:
         wording, number = target.wording, len(self.targets)
         if (farther := self.numbers.pop(wording, None)) is not None:
             self.repeated.add(wording)
@@ -77,7 +77,7 @@ class _Index:
             holders.insert(0, number)
             del holders[REACH:]
 
-    def best(self, source: Wording, count: int, itself: bool) -> list[tuple[float, Statement]]:
+    def best(self, source: Wording, count: int, itself: bool) -> list[tuple[float, Occurrence]]:
         """With their scores, best first. `itself`: the source is among the targets."""
         # The nearest ones fill what room the shared words leave.
         votes = dict.fromkeys(islice(reversed(self.numbers.values()), count + 1), 0)

@@ -9,7 +9,7 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from graphmodel.compiler import ir
-from graphmodel.facts.ai.occurrences import Statement, Wording, sources_of, statements_of
+from graphmodel.facts.ai.occurrences import Occurrence, Wording, occurrences_of, sources_of
 from graphmodel.facts.ai.ranking import candidates_of
 from graphmodel.files.jsontext import compact
 from graphmodel.handoffs.handoff import Handoff
@@ -28,7 +28,7 @@ class Request:
 
     id: str
     rule: ir.AiRule
-    source: Statement
+    source: Occurrence
     candidates: Sequence[Wording]
 
     def line(self) -> str:
@@ -58,17 +58,17 @@ class Survey(NamedTuple):
 
     rule: ir.AiRule
     requests: list[Request]  # one for each source; one with no candidates is never sent
-    targets: list[Statement]
+    targets: list[Occurrence]
 
 
 def surveys_of(model: ir.Model, handoffs: Sequence[Handoff]) -> list[Survey]:
-    statements = statements_of(model, handoffs)
-    return [_survey(rule, statements) for rule in model.ai_rules]
+    occurrences = occurrences_of(model, handoffs)
+    return [_survey(rule, occurrences) for rule in model.ai_rules]
 
 
-def _survey(rule: ir.AiRule, statements: Sequence[Statement]) -> Survey:
-    sources = list(sources_of(rule, statements))
-    targets = [it for it in statements if it.wording.type in rule.targets]
+def _survey(rule: ir.AiRule, occurrences: Sequence[Occurrence]) -> Survey:
+    sources = list(sources_of(rule, occurrences))
+    targets = [it for it in occurrences if it.wording.type in rule.targets]
     question = compact([rule.id, rule.version, rule.instruction])
     requests = []
     for source, candidates in candidates_of(rule, sources, targets):

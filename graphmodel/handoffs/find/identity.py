@@ -14,7 +14,7 @@ from pathlib import Path
 from graphmodel.diagnostics import Code, Span, error
 from graphmodel.files import atomic
 from graphmodel.files.text import decode, read_bytes, read_text
-from graphmodel.handoffs.metadata.frontmatter import Statement, meta_statements
+from graphmodel.handoffs.metadata.frontmatter import StatedField, meta_statements
 
 IDENTITY_FILE = "graph-project-id"
 ENVELOPE_KEY = "identity.project_uuid"
@@ -45,7 +45,7 @@ def write_identity(state_folder: Path, id: str | None) -> str:
     return _checked(read_text(path, []), Span(str(path), 1))
 
 
-def envelope_of(stated: Iterable[Statement], file: str) -> str | None:
+def envelope_of(stated: Iterable[StatedField], file: str) -> str | None:
     for key, value, line in stated:
         if key == ENVELOPE_KEY:
             return _checked(str(value), Span(file, line))

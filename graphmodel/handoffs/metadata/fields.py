@@ -11,7 +11,7 @@ from graphmodel.diagnostics import Code, Diagnostic, Span, warning
 from graphmodel.handoffs.conventions import Conventions, key_of
 from graphmodel.handoffs.handoff import MetadataValue
 from graphmodel.handoffs.metadata.dates import UnclearDate, date_in_name, parse_date
-from graphmodel.handoffs.metadata.frontmatter import Statement
+from graphmodel.handoffs.metadata.frontmatter import StatedField
 from graphmodel.handoffs.metadata.values import Misfit, typed_value
 
 Origin = Literal["frontmatter", "meta_yaml", "header"]
@@ -32,7 +32,7 @@ class Metadata:
         self._unclear: set[str] = set()  # dates that were stated, so that no guess may replace them
 
     def take(
-        self, statements: Iterable[Statement], origin: Origin, file: str, *, strict: bool = False
+        self, statements: Iterable[StatedField], origin: Origin, file: str, *, strict: bool = False
     ) -> None:
         """Where `strict`, a value of the wrong type is an error and not a warning."""
         keys = self.conventions.keys
@@ -67,7 +67,7 @@ class Metadata:
             if value is not None:
                 self._set(field.name, value, origin, None if origin == "meta_yaml" else line)
 
-    def field_of(self, statement: Statement) -> str | None:
+    def field_of(self, statement: StatedField) -> str | None:
         entry = self.conventions.keys.get(key_of(statement.key))
         return entry[0].name if entry else None
 
@@ -97,15 +97,15 @@ class Metadata:
         message = f"`{written[:60]}` {fault}, so it is not used as `{name}`"
         self.diagnostics.append(warning(Code.BAD_DATE, message, span, "write it as YYYY-MM-DD"))
 
-    def _with_operator_split(self, statements: Iterable[Statement]) -> Iterator[Statement]:
+    def _with_operator_split(self, statements: Iterable[StatedField]) -> Iterator[StatedField]:
         """`Operatore: A + B + C` names a person and the models that worked with them."""
         for statement in statements:
             key, written, line = statement
             operator = key_of(key) in self.conventions.operator_keys
             if operator and isinstance(written, str) and key_of(key) not in self.conventions.keys:
                 person, *models = _PLUS.split(written)
-                yield Statement("operator_person", person, line)
+                yield StatedField("operator_person", person, line)
                 if models:
-                    yield Statement("operator_models", models, line)
+                    yield StatedField("operator_models", models, line)
             else:
                 yield statement

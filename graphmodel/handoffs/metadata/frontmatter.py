@@ -22,7 +22,7 @@ _VERSION = re.compile(r"([1-9][0-9]{0,17})(?:\.0)?")
 _NULLS = ("", "~", "null", "Null", "NULL")
 
 
-class Statement(NamedTuple):
+class StatedField(NamedTuple):
     """A key and its value as written. A value that is neither text nor a list of it is None."""
 
     key: str
@@ -50,13 +50,13 @@ def is_unclosed(text: str) -> bool:
     return _OPENING.match(text, 0, 4096) is not None and split_frontmatter(text) is None
 
 
-def statements(text: str, file: str, first_line: int = 1) -> list[Statement]:
+def statements(text: str, file: str, first_line: int = 1) -> list[StatedField]:
     """The non-null values of a YAML mapping; `a: {b: 1}` states `a.b`. Raises `BAD_METADATA`."""
     simple = _simple_statements(text, first_line)
     return parsed_statements(text, file, first_line) if simple is None else simple
 
 
-def meta_statements(text: str, file: str) -> list[Statement]:
+def meta_statements(text: str, file: str) -> list[StatedField]:
     """Of a `.meta.yaml`. One that states no `schema_version` is version 1."""
     stated = statements(text, file)
     for key, value, line in stated:
@@ -71,7 +71,7 @@ def meta_statements(text: str, file: str) -> list[Statement]:
     return stated
 
 
-def parsed_statements(text: str, file: str, first_line: int = 1) -> list[Statement]:
+def parsed_statements(text: str, file: str, first_line: int = 1) -> list[StatedField]:
     """As `statements`, always through the YAML parser."""
     faults: list[Diagnostic] = []
     try:
@@ -87,12 +87,12 @@ def parsed_statements(text: str, file: str, first_line: int = 1) -> list[Stateme
     if not isinstance(tree, yamltree.Mapping):
         span = Span(file, tree.span.line)
         raise error(Code.BAD_METADATA, "the metadata is not a mapping", span, "write `key: value`")
-    found: list[Statement] = []
+    found: list[StatedField] = []
     _flatten(tree, "", found)
     return found
 
 
-def salvage(frontmatter: Frontmatter) -> Iterator[Statement]:
+def salvage(frontmatter: Frontmatter) -> Iterator[StatedField]:
     """From frontmatter that is invalid as a whole, the top-level lines that are valid alone."""
     for line, text in enumerate(frontmatter.text.split("\n")[:200], frontmatter.first_line):
         if text[:1].isalpha():
@@ -100,18 +100,18 @@ def salvage(frontmatter: Frontmatter) -> Iterator[Statement]:
                 yield from statements(text, "", line)
 
 
-def _simple_statements(text: str, first_line: int) -> list[Statement] | None:
+def _simple_statements(text: str, first_line: int) -> list[StatedField] | None:
     """Nearly all frontmatter is one plain value a line, which needs no parser. None otherwise."""
     found = []
     seen: set[str] = set()
-    parent: Statement | None = None  # a key with no value, which indented lines may follow
+    parent: StatedField | None = None  # a key with no value, which indented lines may follow
     for line, written in enumerate(text.removesuffix("\n").split("\n"), first_line):
         match = _SIMPLE_LINE.fullmatch(written)
         if not match or not written.isprintable() or len(seen) > 100:
             return None
         indent, key, scalar, quoted, listed = match.groups()
         if not indent:
-            parent = Statement(key, None, line) if match.lastindex == 2 else None
+            parent = StatedField(key, None, line) if match.lastindex == 2 else None
         elif parent is None or match.lastindex == 2:
             return None
         else:
@@ -123,27 +123,27 @@ def _simple_statements(text: str, first_line: int) -> list[Statement] | None:
         seen.add(key)
         if listed is not None:
             items = [item for item in listed.split(", ") if item not in _NULLS]
-            found.append(Statement(key, items, line))
+            found.append(StatedField(key, items, line))
         elif quoted is not None or (scalar and scalar not in _NULLS):
-            found.append(Statement(key, scalar or quoted, line))
+            found.append(StatedField(key, scalar or quoted, line))
     return found
 
 
-def _flatten(mapping: yamltree.Mapping, prefix: str, found: list[Statement]) -> None:
+def _flatten(mapping: yamltree.Mapping, prefix: str, found: list[StatedField]) -> None:
     for name, tree in mapping.values.items():
         key, line = prefix + name, mapping.key_spans[name].line or 1
         match tree:
             case yamltree.Scalar():
                 if not _is_null(tree):
-                    found.append(Statement(key, tree.text, line))
+                    found.append(StatedField(key, tree.text, line))
             case yamltree.Sequence():
                 scalars = [item for item in tree.items if isinstance(item, yamltree.Scalar)]
                 items = [item.text for item in scalars if not _is_null(item)]
                 found.append(
-                    Statement(key, items if len(scalars) == len(tree.items) else None, line)
+                    StatedField(key, items if len(scalars) == len(tree.items) else None, line)
                 )
             case yamltree.Mapping():
-                found.append(Statement(key, None, line))
+                found.append(StatedField(key, None, line))
                 _flatten(tree, f"{key}.", found)
 
 

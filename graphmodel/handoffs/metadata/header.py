@@ -9,7 +9,7 @@ from graphmodel.handoffs.conventions import Conventions, key_of
 from graphmodel.handoffs.markdown.blocks import Block, Kind, Markdown
 from graphmodel.handoffs.markdown.headings import HEADER, PROGRESS
 from graphmodel.handoffs.markdown.outline import Part
-from graphmodel.handoffs.metadata.frontmatter import Statement
+from graphmodel.handoffs.metadata.frontmatter import StatedField
 
 _MAX_LINE = 1000
 _KEY_WORDS = 3
@@ -21,7 +21,9 @@ _BETWEEN = re.compile(r"[|｜·•]|<br ?/?>|(?<=[\s,;])(?=\*\*[^*:：]{1,30}(?:
 _PAIR = re.compile(r"\s*(?:[-*+]\s+)?([^:：]{1,48})[:：](?:[*_]{1,2}(?=\s|$)|\*\*)?(.*)")
 
 
-def header_statements(markdown: Markdown, root: Part, conventions: Conventions) -> list[Statement]:
+def header_statements(
+    markdown: Markdown, root: Part, conventions: Conventions
+) -> list[StatedField]:
     found = list(_pairs(markdown, root.blocks))
     opening = True  # the title and the first section under it often hold the header
     for index, part in enumerate(root.descendants()):
@@ -33,17 +35,17 @@ def header_statements(markdown: Markdown, root: Part, conventions: Conventions) 
             if opening and (":" in heading.lead or "：" in heading.lead):
                 found += _line_pairs(heading.lead, heading.start)
             elif part.blocks and _names_a_value(part, conventions):
-                found.append(Statement(heading.lead, part.blocks[0].lead, part.blocks[0].start))
+                found.append(StatedField(heading.lead, part.blocks[0].lead, part.blocks[0].start))
     return found
 
 
-def footer_statements(markdown: Markdown) -> list[Statement]:
+def footer_statements(markdown: Markdown) -> list[StatedField]:
     """From closing lines such as `*Last updated: …*`."""
     closing = [block for block in markdown.blocks[-2:] if block.kind is Kind.PARAGRAPH]
     return list(_pairs(markdown, closing))
 
 
-def handoff_references(markdown: Markdown) -> Iterator[Statement]:
+def handoff_references(markdown: Markdown) -> Iterator[StatedField]:
     """`Previous handoff: …` can mean nothing else, so it counts in any section."""
     for block in markdown.blocks:
         if (
@@ -55,7 +57,7 @@ def handoff_references(markdown: Markdown) -> Iterator[Statement]:
             yield from (pair for pair in pairs if "hando" in key_of(pair.key))
 
 
-def prose_statements(root: Part, conventions: Conventions) -> Iterator[Statement]:
+def prose_statements(root: Part, conventions: Conventions) -> Iterator[StatedField]:
     """A date or a predecessor that opens a paragraph with no colon: `Updated 2026-03-01 by Ana`."""
     for block in (root.blocks or [b for part in root.parts[:1] for b in part.blocks])[:3]:
         if not _DATE_OR_FILE.search(block.lead, 0, _MAX_LINE):
@@ -69,9 +71,9 @@ def prose_statements(root: Part, conventions: Conventions) -> Iterator[Statement
                 first = opening[size].strip("*_")
                 if entry[0].name == "date":
                     if _NUMERIC_DATE.match(first) or _names_a_month(opening[size:], conventions):
-                        yield Statement(key, value, block.start)
+                        yield StatedField(key, value, block.start)
                 elif entry[0].name == "continues" and ".md" in first:
-                    yield Statement(key, first, block.start)
+                    yield StatedField(key, first, block.start)
 
 
 def _names_a_month(words: list[str], conventions: Conventions) -> bool:
@@ -87,7 +89,7 @@ def _names_a_value(part: Part, conventions: Conventions) -> bool:
     return field.type == "date" or field.name == "continues" or len(first.lead.split()) == 1
 
 
-def _pairs(markdown: Markdown, blocks: list[Block]) -> Iterator[Statement]:
+def _pairs(markdown: Markdown, blocks: list[Block]) -> Iterator[StatedField]:
     columns: list[str] = []
     for index, block in enumerate(blocks):
         fenced = not index and markdown.lines[block.start].startswith(_YAML_FENCES)
@@ -99,10 +101,10 @@ def _pairs(markdown: Markdown, blocks: list[Block]) -> Iterator[Statement]:
             if block.kind is Kind.TABLE_HEAD:
                 columns = cells
             elif len(cells) == 2 and len(columns) <= 2:
-                yield Statement(cells[0][:48], cells[1][:_MAX_LINE], block.start)
+                yield StatedField(cells[0][:48], cells[1][:_MAX_LINE], block.start)
             elif len(cells) == len(columns) and _is_only_row(blocks, index):
                 for key, value in zip(columns, cells, strict=True):
-                    yield Statement(key[:48], value[:_MAX_LINE], block.start)
+                    yield StatedField(key[:48], value[:_MAX_LINE], block.start)
 
 
 def _is_only_row(blocks: list[Block], index: int) -> bool:
@@ -110,8 +112,8 @@ def _is_only_row(blocks: list[Block], index: int) -> bool:
     return sum(block.kind is Kind.ROW for block in blocks[index - 1 : index + 2]) == 1
 
 
-def _line_pairs(line: str, number: int) -> Iterator[Statement]:
+def _line_pairs(line: str, number: int) -> Iterator[StatedField]:
     if ":" in line or "：" in line:
         for segment in _BETWEEN.split(line[:_MAX_LINE]):
             if pair := _PAIR.match(segment):
-                yield Statement(pair[1], pair[2].strip(" \t\\,;"), number)
+                yield StatedField(pair[1], pair[2].strip(" \t\\,;"), number)

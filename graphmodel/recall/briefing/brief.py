@@ -16,7 +16,7 @@ from graphmodel.recall.briefing.contents import parts_of
 from graphmodel.recall.destination import check_destination, publish
 from graphmodel.recall.memory import Memory, recall
 from graphmodel.recall.questions import counted
-from graphmodel.recall.scope import Scope
+from graphmodel.recall.selection import Selection
 
 DEFAULT_MAX_CHARS = 12_000
 SMALLEST_PART = 1_000  # of entries; with less, a project is left out rather than all being stubs
@@ -72,8 +72,8 @@ def brief(
             raise error(Code.NO_GRAPH, "the handoffs in the graph hold no records", None, hint)
         return parts, memory.warnings()
 
-    scope = Scope(project=project, min_confidence=min_confidence)
-    parts, warnings = recall(target, scope, mask, work)
+    selection = Selection(project=project, min_confidence=min_confidence)
+    parts, warnings = recall(target, selection, mask, work)
     text = _compose(parts, max_chars)
     if path:
         publish(path, text)

@@ -155,7 +155,7 @@ def _rows(
     names = [parameter.name for parameter in query.params]
 
     def run(project: str | None) -> Sequence[Row]:
-        options = {"project": project, "min_confidence": memory.scope.min_confidence}
+        options = {"project": project, "min_confidence": memory.selection.min_confidence}
         given = {
             name: value
             for option, value in options.items()

@@ -14,7 +14,7 @@ Json = dict[str, Any]
 
 
 def contents(memory: Memory) -> Json:
-    covered = [h for h in memory.handoffs.values() if memory.scope.covers(h.date)]
+    covered = [h for h in memory.handoffs.values() if memory.selection.covers(h.date)]
     handoffs = {handoff: place for place, handoff in enumerate(covered)}
     by_type = {
         type: [record for record in memory.records(type) if record.handoff in handoffs]

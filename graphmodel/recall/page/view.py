@@ -15,7 +15,7 @@ from graphmodel.files.jsontext import compact
 from graphmodel.recall.destination import check_destination, publish
 from graphmodel.recall.memory import Memory, recall
 from graphmodel.recall.page.contents import Json, contents
-from graphmodel.recall.scope import Scope
+from graphmodel.recall.selection import Selection
 
 
 @dataclass(frozen=True)
@@ -48,8 +48,8 @@ def view(
             check_destination(path, memory)
         return contents(memory), memory.warnings()
 
-    scope = Scope(project=project, since=since, min_confidence=min_confidence)
-    graph, warnings = recall(target, scope, mask, work)
+    selection = Selection(project=project, since=since, min_confidence=min_confidence)
+    graph, warnings = recall(target, selection, mask, work)
     if not graph["handoffs"]:
         message = f"no handoff is dated {since} or later"
         raise error(Code.NO_HANDOFFS, message, None, "give an earlier `--since`")

@@ -12,7 +12,7 @@ from graphmodel.handoffs.handoff import MetadataValue
 from graphmodel.handoffs.markdown.blocks import Kind, Markdown
 from graphmodel.handoffs.markdown.outline import outline
 from graphmodel.handoffs.metadata.fields import Metadata
-from graphmodel.handoffs.metadata.frontmatter import Statement, split_frontmatter
+from graphmodel.handoffs.metadata.frontmatter import StatedField, split_frontmatter
 from graphmodel.handoffs.metadata.header import footer_statements, header_statements
 
 # In a body, `Updated:` or `Previous:` may be about anything. A field's first spellings are not.
@@ -95,7 +95,7 @@ def _body_values(
     return found
 
 
-def _body_statements(markdown: Markdown, conventions: Conventions) -> Iterator[Statement]:
+def _body_statements(markdown: Markdown, conventions: Conventions) -> Iterator[StatedField]:
     code = {n for b in markdown.blocks if b.kind is Kind.CODE for n in range(b.start, b.end + 1)}
     for block in markdown.blocks:
         if block.kind not in (Kind.PARAGRAPH, Kind.ITEM) or block.quoted:
@@ -105,12 +105,12 @@ def _body_statements(markdown: Markdown, conventions: Conventions) -> Iterator[S
             if number in code or line.lstrip().startswith(("```", "~~~")):
                 break
             if sentence := _CONTINUES.search(line):
-                yield Statement("continues", sentence[1], number)
+                yield StatedField("continues", sentence[1], number)
             elif pair := _LABELLED.fullmatch(line):
                 key = key_of(pair[1])
                 rank = conventions.keys[key][1] if key in conventions.keys else _EXPLICIT_RANKS
                 if rank < _EXPLICIT_RANKS or key in conventions.operator_keys:
-                    yield Statement(pair[1], pair[2].rstrip(), number)
+                    yield StatedField(pair[1], pair[2].rstrip(), number)
 
 
 def _bare(value: MetadataValue) -> MetadataValue:

@@ -16,7 +16,7 @@ from graphmodel.files.paths import Paths, StrPath, as_list
 from graphmodel.handoffs.conventions import load_conventions
 from graphmodel.handoffs.find.discovery import Collection
 from graphmodel.handoffs.sources import list_sources
-from graphmodel.sidecars.outputs import Derived, write_all
+from graphmodel.sidecars.outputs import OutputFile, write_all
 from graphmodel.sidecars.recovery import inputs, private
 from graphmodel.sidecars.recovery.inputs import Key, MappedCollection
 from graphmodel.sidecars.selection import select
@@ -63,7 +63,7 @@ def inventory(roots: Paths, *, out: StrPath | None = None) -> InventoryResult:
         raise error(Code.NO_HANDOFFS, "these are generated briefings", None, "name handoffs")
     private.prepare([manifest, listing])
     write_all(
-        Derived(path, dump(document), private.PRIVATE_MODE)
+        OutputFile(path, dump(document), private.PRIVATE_MODE)
         for path, document in (
             (manifest, inputs.manifest_json(mapping)),
             (listing, inputs.inventory_json(hashes)),

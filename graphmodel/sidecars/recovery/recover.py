@@ -24,7 +24,7 @@ from graphmodel.modelling.load import load_model
 from graphmodel.modelling.reader import conventions_of
 from graphmodel.sidecars import sidecar
 from graphmodel.sidecars.export import vocabulary
-from graphmodel.sidecars.outputs import Derived, write_all
+from graphmodel.sidecars.outputs import OutputFile, write_all
 from graphmodel.sidecars.recovery import inputs, private
 from graphmodel.sidecars.recovery.candidate import Candidate, Recoverer
 from graphmodel.sidecars.recovery.inputs import Classification, Key, Manifest
@@ -192,11 +192,11 @@ def _held(staged: Staged) -> Iterator[Held]:
 
 def _write(folder: Path, mapping: Manifest, staged: Sequence[Staged], report: bytes) -> None:
     files = [
-        Derived(staged_path(folder, each.mapped, name), data, private.PRIVATE_MODE)
+        OutputFile(staged_path(folder, each.mapped, name), data, private.PRIVATE_MODE)
         for each in staged
         for name, data in each.files()
     ]
-    files.append(Derived(folder / REPORT_FILE, report, private.PRIVATE_MODE))
+    files.append(OutputFile(folder / REPORT_FILE, report, private.PRIVATE_MODE))
     private.prepare(file.path for file in files)
     write_all(files)
     # A candidate of an earlier run would be reviewed as if it were going to be published.

@@ -17,7 +17,7 @@ _MOMENT = re.compile(
 
 
 @dataclass(frozen=True, kw_only=True)
-class Scope:
+class Selection:
     project: str | None = None
     since: str | None = None
     min_confidence: float | None = None
