@@ -16,10 +16,10 @@ from graphmodel.handoffs.markdown.headings import (
     PROGRESS,
     Vocabulary,
     Words,
-    fold,
     phrase_words,
 )
 from graphmodel.handoffs.markdown.headings import name_of as heading_name
+from graphmodel.text.words import bare_label
 
 DEFAULT_RECORD_TYPES = frozenset({"decision", "durable_fact", "next_action", "failure"})
 
@@ -57,7 +57,7 @@ class Conventions:
 @lru_cache(maxsize=4096)
 def key_of(label: str) -> str:
     """`git_branch`, `Git Branch` and `**Git-branch** (local)` are one key."""
-    return "".join(_KEY_WORD.findall(_ASIDE.sub("", fold(label))))
+    return "".join(_KEY_WORD.findall(_ASIDE.sub("", bare_label(label))))
 
 
 def load_conventions(
@@ -94,7 +94,7 @@ def _load(
         placeholder=_any_of(data["placeholders"]),
         finished=_any_of(data["finished"]),
         nulls=frozenset(map(key_of, data["nulls"])),
-        months={fold(n): i for i, names in enumerate(data["months"], 1) for n in names},
+        months={bare_label(n): i for i, names in enumerate(data["months"], 1) for n in names},
         zones=data["zones"],
         places=Places.of(data["places"]),
     )

@@ -16,18 +16,27 @@ FILLER = frozenset(
 )
 
 _RUN = re.compile(f"[{UNSPACED}]+")
-# Letters whose stroke Unicode does not treat as an accent.
-_PLAIN = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'"}
+# Letters whose stroke Unicode does not treat as an accent, and marks that are typed two ways.
+_PLAIN = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'", "\u200b": ""}
 _STROKED = re.compile(f"[{''.join(_PLAIN)}]")
-_ACCENT = re.compile("[\u0300-\u036f\u200b]")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_SILENT = re.compile(r"['’‘ʼ]|\(s\)")
 
 
-def fold(text: str) -> str:
+def fold(text: str, *, strokes: bool = True) -> str:
+    """Without case and accents and, unless `strokes` is false, with `ø` as `o` and so on."""
     if text.isascii():
         return text.lower()
     bare = _ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold())
+    if strokes:
+        bare = _STROKED.sub(lambda found: _PLAIN[found[0]], bare)
     # Composed again, so that Hangul syllables and voiced kana are single characters.
-    return _STROKED.sub(lambda found: _PLAIN[found[0]], unicodedata.normalize("NFC", bare))
+    return unicodedata.normalize("NFC", bare)
+
+
+def bare_label(text: str) -> str:
+    """A heading or a key as it is compared: folded, and without apostrophes or `(s)`."""
+    return _SILENT.sub("", fold(text, strokes=False))
 
 
 def paired(folded: str) -> str:

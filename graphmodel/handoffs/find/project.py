@@ -16,9 +16,9 @@ from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.document import MAX_HANDOFF_BYTES, in_frontmatter, read_document
 from graphmodel.handoffs.find.places import Places, is_briefing, meta_name
 from graphmodel.handoffs.find.search import Find, Listed, Search
-from graphmodel.handoffs.markdown.headings import fold
 from graphmodel.handoffs.metadata.dates import date_in_name
 from graphmodel.handoffs.order import natural
+from graphmodel.text.words import bare_label
 
 # Of each collection, so many handoffs are asked for the project's id, and so many more by their
 # opening lines alone. Asking all would make one named file cost as much as its whole folder
@@ -80,7 +80,7 @@ class Project:
             if is_briefing(data):
                 return None
             text = decode(data, file, [])
-            if meta or self._label.search(fold(text)):
+            if meta or self._label.search(bare_label(text)):
                 stated = in_frontmatter(text, file, self._conventions)
                 if "project_id" not in stated.values:
                     stated = read_document(
@@ -108,7 +108,9 @@ class Project:
     def _label(self) -> re.Pattern[str]:
         """Matches in any text that states a project id, and spares most others their parsing."""
         field = self._conventions.fields["project_id"]
-        names = sorted({re.split(r"[\W_]", fold(name))[0] for name in (field.name, *field.aliases)})
+        names = sorted(
+            {re.split(r"[\W_]", bare_label(name))[0] for name in (field.name, *field.aliases)}
+        )
         # After the key comes a colon, a table's border or, in a heading, the end of the line.
         return re.compile(f"(?:{'|'.join(names)})(?:.{{0,48}}?[:|]|.{{0,12}}\n)")
 

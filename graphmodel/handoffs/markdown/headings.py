@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
 from graphmodel.handoffs.markdown.markup import plain
+from graphmodel.text.words import bare_label
 
 Words = tuple[str, ...]
 
@@ -19,7 +19,6 @@ GAP = "*"  # in a keyword, a few words of any kind
 
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3"
 _WORD = re.compile(f"[{_CJK}]|[^\\W_{_CJK}]+")
-_SILENT = re.compile("[\u0300-\u036f'’‘ʼ´]|\\(s\\)")
 _NUMBERING = re.compile(
     r"^\W*(?:\d+(?:\.\d+)*[a-z]?[.):、]?\s|(?:[a-z]|[ivx]+)[.)]\s|[一二三四五六七八九十]+[、.)])"
 )
@@ -58,7 +57,7 @@ class Meaning(NamedTuple):
 
 def words(text: str) -> Words:
     """Folded words, without numbers or a plural `s`. A CJK character counts as a word."""
-    return _words(fold(text))
+    return _words(bare_label(text))
 
 
 def phrase_words(phrase: str) -> Words:
@@ -67,13 +66,6 @@ def phrase_words(phrase: str) -> Words:
         return _singular(phrase.lower().split())
     head, gap, tail = phrase.partition(GAP)
     return (*words(head), GAP, *words(tail)) if gap else words(phrase)
-
-
-def fold(text: str) -> str:
-    if text.isascii():
-        return text.lower().replace("(s)", "").replace("'", "")
-    text = unicodedata.normalize("NFKD", text)
-    return unicodedata.normalize("NFC", _SILENT.sub("", text.casefold()))
 
 
 @lru_cache(maxsize=4096)
@@ -236,7 +228,7 @@ def _singular(found: list[str]) -> Words:
 
 
 def _unnumbered(heading: str) -> str:
-    return _NUMBERING.sub("", fold(plain(heading[:_MAX_HEADING])))
+    return _NUMBERING.sub("", bare_label(plain(heading[:_MAX_HEADING])))
 
 
 def _parts(heading: str) -> list[tuple[Words, bool]]:

@@ -7,8 +7,6 @@ from collections.abc import Mapping
 from datetime import date as Day
 from datetime import datetime, timedelta
 
-from graphmodel.handoffs.markdown.headings import fold
-
 _YEAR_FIRST = re.compile(
     r"(?<![\d.])(\d{4})(?:\s?[-/.年년]\s?(\d\d?)\s?[-/.月월]\s?(\d\d?)(?!\d)[日일]?"
     r"|(\d\d)(\d\d)(?![\da-su-z]))"
@@ -38,7 +36,7 @@ class UnclearDate(ValueError):
 
 def parse_date(text: str, months: Mapping[str, int], zones: Mapping[str, str]) -> str:
     """The first date in `text`, with its time and zone where it has them."""
-    text = fold(text[:200])
+    text = bare_label(text[:200])
     if _MONTH_ONLY.fullmatch(text):
         return text
     if match := _YEAR_FIRST.search(text):
