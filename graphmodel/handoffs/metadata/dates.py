@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from datetime import date as Day
 from datetime import datetime, timedelta
 
+from graphmodel.text.words import bare_label
+
 _YEAR_FIRST = re.compile(
     r"(?<![\d.])(\d{4})(?:\s?[-/.年년]\s?(\d\d?)\s?[-/.月월]\s?(\d\d?)(?!\d)[日일]?"
     r"|(\d\d)(\d\d)(?![\da-su-z]))"
