@@ -3,7 +3,7 @@ BIN := .venv/bin
 export PIP_CACHE_DIR := $(CURDIR)/.cache/pip
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 
-.PHONY: demo test lint generated bench
+.PHONY: demo test lint generated bench release
 
 demo: .venv/.base
 	@PATH="$(CURDIR)/$(BIN):$$PATH" sh examples/demo.sh
@@ -23,6 +23,12 @@ generated: .venv/.dev
 
 bench: .venv/.base
 	$(BIN)/python -m bench $(ARGS)
+
+# Pins this version under tests/releases/. Its files are written in a private, empty /srv, so that
+# they hold no path of this machine.
+release: .venv/.dev
+	unshare --map-root-user --mount sh -c \
+		'mount -t tmpfs tmpfs /srv && exec $(BIN)/python -m tests.releases.record'
 
 .venv/.base: pyproject.toml
 	$(PYTHON) -m venv .venv

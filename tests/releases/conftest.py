@@ -1,0 +1,43 @@
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.releases.stored import PLACE, Release
+from tests.support import ROOT
+
+RUN_ALL = (
+    "import json, sys; from graphmodel.cli import main; "
+    "sys.exit(any(main(args) for args in json.loads(sys.argv[1])))"
+)
+
+
+@pytest.fixture(params=Release.all(), ids=str)
+def release(request):
+    return request.param
+
+
+@pytest.fixture
+def first():
+    return Release.all()[0]
+
+
+@pytest.fixture
+def in_place(tmp_path):
+    """Run commands in a process that sees `tmp_path / "example"` at PLACE."""
+    script = f'mount --bind "$0" {PLACE.parent} && exec "$@"'
+    prefix = ["unshare", "--map-root-user", "--mount", "sh", "-c", script, tmp_path]
+    if not shutil.which("unshare") or subprocess.run([*prefix, "true"]).returncode:
+        pytest.skip("this system gives no private mount namespace")
+    if any(path.is_relative_to(PLACE.parent) for path in (ROOT, tmp_path, Path(sys.prefix))):
+        pytest.skip(f"the tests themselves need {PLACE.parent}")
+
+    def run(*commands):
+        command = [*prefix, sys.executable, "-c", RUN_ALL, json.dumps(commands, default=str)]
+        done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+
+    return run

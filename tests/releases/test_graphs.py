@@ -1,0 +1,109 @@
+"""A graph that a release built opens, answers as it did, and takes a sync on top."""
+
+import shutil
+from collections import Counter
+
+import pytest
+
+import graphmodel
+from tests.releases.projects import roots
+from tests.releases.stored import PLACE, files_by_path, lost, lost_answers
+from tests.support import Graph, write_handoff
+
+every_model = pytest.mark.parametrize("model", ["default", "memory", "custom"])
+
+
+@pytest.fixture
+def fresh(tmp_path):
+    return Graph(graphmodel.Target(db=tmp_path / "fresh.kgl"))
+
+
+def built_with(release, model):
+    history = "--no-git-history" if model == "default" else "--git-history"
+    return ["--model", release.folder / "model.yaml" if model == "custom" else model, history]
+
+
+def handoffs(entries):
+    found = (e["props"] for e in entries if "HandoffDocument" in e.get("labels", ()))
+    return Counter((props.get("project_id"), props["source_file"]) for props in found)
+
+
+def ai_edges(entries):
+    text = {e["node"]: e["props"].get("text") for e in entries if "node" in e}
+    return Counter(
+        (e["edge"], text[e["from"]], text[e["to"]], e["props"]["derived_request"])
+        for e in entries
+        if "derived_request" in e["props"]
+    )
+
+
+@every_model
+def test_it_opens_whole_and_gives_its_answers(release, model, graph, cli, tmp_path):
+    release.restore_graph(model, graph)
+    assert lost(release.json_lines(f"graphs/{model}/snapshot.jsonl"), graph.entries()) == []
+    assert lost_answers(release, model, graph) == []
+    for verb in ("brief", "view"):
+        assert cli(verb, "--project", "shop", "-o", tmp_path / verb, *graph.flags).code == 0
+        assert "Print the baking list" in (tmp_path / verb).read_text("utf-8")
+
+
+@every_model
+def test_a_sync_in_place_keeps_every_id_and_value(release, model, graph, fresh, in_place, tmp_path):
+    """With no flags: the graph remembers its model and its git history."""
+    release.restore_graph(model, graph)
+    release.restore_projects(tmp_path / PLACE.name)
+    shutil.copy(release.folder / "model.yaml", tmp_path / PLACE.name)
+    sync = ["sync", *roots(PLACE / "projects")]
+    in_place([*sync, *graph.flags], [*sync, *built_with(release, model), *fresh.flags])
+
+    released, today = release.json_lines(f"graphs/{model}/snapshot.jsonl"), graph.entries()
+    assert today == fresh.entries()
+    assert handoffs(today) == handoffs(released)
+    if model == "memory":
+        released, today = files_by_path(released), files_by_path(today)
+    assert lost(released, today) == []
+
+
+@every_model
+def test_a_sync_of_moved_projects_doubles_nothing_and_keeps_the_ai_answers(
+    release, model, graph, fresh, cli, tmp_path
+):
+    """The custom model's file is gone here, so the graph's own copy of it is used."""
+    release.restore_graph(model, graph)
+    moved, options = release.restore_projects(tmp_path), built_with(release, model)
+    old = PLACE / "projects"
+    assert cli("sync", *moved, old, "--prune", options[-1], *graph.flags).code == 0
+    assert cli("sync", *moved, *options, *fresh.flags).code == 0
+
+    released, today = release.json_lines(f"graphs/{model}/snapshot.jsonl"), graph.entries()
+    assert today == fresh.entries()
+    assert handoffs(today) == handoffs(released)
+    assert ai_edges(today) == ai_edges(released) != {}
+
+
+def test_its_bookkeeping_withdraws_what_was_edited_or_deleted(release, graph, fresh, cli, tmp_path):
+    release.restore_graph("memory", graph)
+    shop = release.restore_projects(tmp_path)[-1]
+    for project in ("garden", "kiln"):
+        assert cli("forget", project, *graph.flags).code == 0
+    (shop / ".handoff/HANDOFF-002.md").unlink()
+    write_handoff(shop / ".handoff", 1, decisions=["Start again."], project_id="shop")
+    graph.sync([shop], prune=True)
+    fresh.sync([shop], model="memory")
+    assert graph.entries() == fresh.entries()
+
+
+def test_a_graph_that_lost_an_edge_is_noticed(first, graph):
+    first.restore_graph("default", graph)
+    graph.by_hand("MATCH ()-[r:SUPERSEDES]->() DELETE r")
+    gone = lost(first.json_lines("graphs/default/snapshot.jsonl"), graph.entries())
+    assert {entry["edge"] for entry in gone} == {"SUPERSEDES"}
+    questions = [question for question, _ in lost_answers(first, "default", graph)]
+    assert ["query", "decisions"] in questions and ["query", "not-superseded"] in questions
+
+
+def test_a_row_may_gain_a_value_and_may_not_lose_or_change_one():
+    released = [{"text": "Bake.", "by": None}]
+    assert lost(released, [{"text": "Sell."}, {"text": "Bake.", "by": "x", "new": 1}]) == []
+    for today in ([], [{"text": "Bake."}], [{"text": "Sell.", "by": None}]):
+        assert lost(released, today) == released
