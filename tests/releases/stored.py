@@ -85,6 +85,8 @@ def lost_answers(release, model, graph):
     for entry in release.json(f"graphs/{model}/answers.json"):
         question, released = entry["question"], entry["answer"]
         today = ask(graph, question)
+        # A `handoff` row only points at a note, and a better pointer may replace it.
+        released = [row for row in released if row.get("type") != "handoff"]
         found += [(question, row) for row in lost(released, today)]
         may_find_more = question[0] == "search" or question[1:2] == ["about"]
         if len(today) != len(released) and not may_find_more:
