@@ -2,7 +2,7 @@
 # `docker compose config` prints the password unless it is given `--quiet`.
 name: handoff-memory
 
-# What the two services of the `cloud` profile share. docs/operations.md has their commands.
+# What the two services of the `cloud` profile share. docs/agents.md has their commands.
 x-cloud: &cloud
   profiles: [cloud]
   build:

@@ -5,12 +5,13 @@ import re
 import shutil
 import subprocess
 import sys
+from collections import Counter
 
 import pytest
 
 import graphmodel
 from graphmodel.cli.options import parser_of
-from graphmodel.cli.verbs import GROUPS
+from graphmodel.cli.verbs import GROUPS, VERBS
 from graphmodel.diagnostics import Code
 from tests.support import ROOT
 
@@ -90,55 +91,70 @@ def test_the_readme_lists_every_page_and_the_api_page_every_name():
     assert [name for name in graphmodel.__all__ if f"`{name}" not in api] == []
 
 
-def check_generated(name, lines):
+def argument(action):
+    """An argument's name and meaning, as two cells of a table."""
+    value = action.metavar or "|".join(action.choices or ()) or action.dest.upper()
+    if action.nargs == 0:
+        value = ""
+    elif action.nargs in ("+", "*"):
+        value += "…"
+    name = f"{', '.join(action.option_strings)} {value}".strip()
+    assert action.help, name
+    return name, action.help.removesuffix(" (default: %(default)s)") % vars(action)
+
+
+def argument_table(arguments):
+    yield from ("", "| argument | meaning |", "|---|---|")
+    for name, meaning in arguments:
+        yield "| " + " | ".join(cell.replace("|", "\\|") for cell in (f"`{name}`", meaning)) + " |"
+
+
+def verb_reference():
+    """An option that several verbs describe alike is described once, after the verbs."""
+    arguments, targets = {}, {}
+    for verb in VERBS:
+        parser = parser_of(verb)[0]
+        target = [a for g in parser._action_groups if g.title == "target" for a in g._group_actions]
+        own = [a for a in parser._actions if a not in target and a.dest != "help"]
+        arguments[verb], targets[verb] = list(map(argument, own)), list(map(argument, target))
+    uses = Counter(pair for pairs in arguments.values() for pair in pairs)
+    common = {}
+    for (name, meaning), count in uses.most_common():
+        if count > 1 and name.startswith("-"):
+            common.setdefault(name, meaning)
+
+    for group, verbs in GROUPS.items():
+        yield from ("", f"## {group}")
+        for verb, (_, summary) in verbs.items():
+            yield from ("", f"### {verb}", "", summary)
+            shared = [f"`{name}`" for name, text in arguments[verb] if common.get(name) == text]
+            if targets[verb]:
+                shared.append("a [target](#target)")
+            if shared:
+                yield f"Takes {', '.join(shared)}."
+            if own := [(name, text) for name, text in arguments[verb] if common.get(name) != text]:
+                yield from argument_table(own)
+    yield from ("", "## Common options", *argument_table(sorted(common.items())))
+    yield from ("", "## Target", *argument_table(targets["sync"]))
+
+
+def error_codes():
+    yield from ("", "## Error codes", "")
+    yield "M is for models and plans, H for handoffs and their files, A for AI rules, G for graphs,"
+    yield "Q for questions and U for usage. `exit` is the exit code when the message is an error."
+    yield from ("", "| code | exit | meaning |", "|---|---|---|")
+    for code in Code:
+        yield f"| {code.id} | {code.exit_code} | {code.meaning} |"
+
+
+def test_generated_reference():
     """`make generated` writes everything from the page's first `## ` heading on."""
-    page = ROOT / "docs" / name
-    text = page.read_text("utf-8").partition("\n## ")[0].rstrip() + "\n" + "\n".join(lines) + "\n"
+    page = ROOT / "docs/cli.md"
+    introduction = page.read_text("utf-8").partition("\n## ")[0].rstrip()
+    text = "\n".join([introduction, *verb_reference(), *error_codes()]) + "\n"
     if os.environ.get("REGENERATE"):
         page.write_text(text, "utf-8")
     assert page.read_text("utf-8") == text
-
-
-def arguments(actions):
-    yield from ("", "| argument | meaning |", "|---|---|")
-    for action in actions:
-        value = action.metavar or "\\|".join(action.choices or ()) or action.dest.upper()
-        value = "" if action.nargs == 0 else value + "…" * (action.nargs in ("+", "*"))
-        name = f"{', '.join(action.option_strings)} {value}".strip()
-        assert action.help, name
-        meaning = action.help.removesuffix(" (default: %(default)s)") % vars(action)
-        yield f"| `{name}` | {meaning.replace('|', chr(92) + '|')} |"
-
-
-def test_generated_cli_reference():
-    lines, target = [], []
-    for group, verbs in GROUPS.items():
-        lines += ["", f"## {group}"]
-        for verb, (_, summary) in verbs.items():
-            parser = parser_of(verb)[0]
-            shared = [
-                a for g in parser._action_groups if g.title == "target" for a in g._group_actions
-            ]
-            target = shared or target
-            lines += ["", f"### {verb}", "", summary + " Takes a [target](#target)." * bool(shared)]
-            if own := [a for a in parser._actions if a not in shared and a.dest != "help"]:
-                lines += arguments(own)
-    check_generated("cli.md", [*lines, "", "## Target", *arguments(target)])
-
-
-def test_generated_error_codes():
-    families = {
-        "M": "Models and plans",
-        "H": "Handoffs and their files",
-        "A": "AI rules",
-        "G": "Graphs",
-        "QU": "Questions and usage",
-    }
-    lines = []
-    for letters, title in families.items():
-        lines += ["", f"## {title}", "", "| code | exit | meaning |", "|---|---|---|"]
-        lines += [f"| {c.id} | {c.exit_code} | {c.meaning} |" for c in Code if c.id[0] in letters]
-    check_generated("errors.md", lines)
 
 
 def test_every_error_code_is_in_use():
