@@ -6,6 +6,7 @@ The password is read from NEO4J_PASSWORD and initialises a new data folder only.
 from __future__ import annotations
 
 import argparse
+import fcntl
 import hashlib
 import os
 import re
@@ -17,7 +18,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -54,16 +55,10 @@ def fetch_jars() -> Path:
     jars = CACHE / f"neo4j-{hashlib.sha256(POM.read_bytes()).hexdigest()[:12]}"
     if not jars.is_dir():
         CACHE.mkdir(exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
-            _run(
-                "Maven could not fetch Neo4j",
-                ["mvn", "-q", "-B", "-f", str(POM), "dependency:copy-dependencies"],
-                f"-Dmaven.repo.local={scratch}/repository",
-                f"-DoutputDirectory={scratch}/lib",
-                "-DincludeScope=runtime",
-            )
-            with suppress(OSError):  # another process fetched them first
-                Path(scratch, "lib").rename(jars)
+        with (CACHE / "neo4j.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not jars.is_dir():  # another process may have fetched them during the wait
+                _download(jars)
     return jars
 
 
@@ -128,6 +123,21 @@ def running(
             process.wait()
 
 
+def _download(jars: Path) -> None:
+    with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
+        command = [
+            *("mvn", "-q", "-B", "-f", str(POM), "dependency:copy-dependencies"),
+            f"-Dmaven.repo.local={scratch}/repository",
+            f"-DoutputDirectory={scratch}/lib",
+            "-DincludeScope=runtime",
+        ]
+        done = subprocess.run(command, capture_output=True, text=True)
+        if done.returncode:
+            output = (done.stdout + done.stderr)[-2000:]
+            raise ServerError(f"Maven could not fetch Neo4j:\n{output}")
+        Path(scratch, "lib").rename(jars)
+
+
 def _configure(home: Path, port: int, extra: Mapping[str, str]) -> None:
     settings = {
         "server.default_listen_address": "127.0.0.1",
@@ -164,12 +174,6 @@ def _listening(port: int) -> bool:
     except OSError:
         return True
     return False
-
-
-def _run(failure: str, command: list[str], *options: str) -> None:
-    done = subprocess.run([*command, *options], capture_output=True, text=True)
-    if done.returncode:
-        raise ServerError(f"{failure}:\n{(done.stdout + done.stderr)[-2000:]}")
 
 
 def main() -> int:

@@ -12,7 +12,7 @@ from hypothesis import HealthCheck, settings
 import graphmodel
 from graphmodel.cli import main
 from runtime import local_neo4j
-from tests.support import EXAMPLE, Graph, Outcome
+from tests.support import EXAMPLE, Graph, Outcome, lacking
 
 settings.register_profile(
     "quick", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -20,6 +20,12 @@ settings.register_profile(
 settings.load_profile("quick")
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+# These servers live too briefly to repay Java's optimising compiler, its concurrent collector or
+# the verification of Neo4j's classes.
+JAVA_OPTIONS = (
+    "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+    " -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
+)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -29,6 +35,9 @@ def private_environment(tmp_path_factory):
             if name.startswith(("NEO4J_", "NEO_", "XDG_", "GRAPHMODEL_", "HANDOFF_", "GIT_")):
                 patch.delenv(name)
         patch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
+        patch.setenv("JAVA_TOOL_OPTIONS", JAVA_OPTIONS)
+        # Otherwise every process that a test starts compiles the package again.
+        patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
         for role in ("AUTHOR", "COMMITTER"):
             patch.setenv(f"GIT_{role}_NAME", "test")
@@ -46,14 +55,14 @@ def home(tmp_path_factory, monkeypatch):
 @pytest.fixture(scope="session")
 def public_handoffs():
     if not (SHARED / "handoffs").is_dir():
-        pytest.skip("the public handoffs are not beside this checkout, in ../shared/handoffs")
+        lacking("the public handoffs are not beside this checkout, in ../shared/handoffs")
     return SHARED / "handoffs"
 
 
 @pytest.fixture(scope="session")
 def neo4j_tools():
     if reason := local_neo4j.missing_tool():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"no Neo4j: {reason}")
+        lacking(f"no Neo4j: {reason}")
 
 
 @pytest.fixture(scope="session")
@@ -68,6 +77,7 @@ def neo4j_server(neo4j_tools, tmp_path_factory):
     password = secrets.token_urlsafe(16)
     with local_neo4j.running(tmp_path_factory.mktemp("neo4j"), password, heap="1g") as server:
         yield server.uri, password
+        server.process.kill()  # its data is thrown away, so nothing waits for a clean stop
 
 
 @pytest.fixture
@@ -124,7 +134,7 @@ def program():
     def find(*names):
         if found := next(filter(None, map(shutil.which, names)), None):
             return found
-        return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not on PATH")
+        return lacking(f"{names[0]} is not on PATH")
 
     return find
 

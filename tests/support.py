@@ -7,12 +7,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+import pytest
+
 import graphmodel
 
 ROOT = Path(__file__).resolve().parent.parent
 EXAMPLE = ROOT / "examples" / "bakery-orders"
 COMMAND = [sys.executable, "-m", "graphmodel"]
 NAMESPACE = graphmodel.Target().namespace
+
+
+def lacking(reason):
+    """Skip a test that needs something from outside the checkout. In CI, fail it."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
 class Outcome(NamedTuple):

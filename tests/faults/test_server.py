@@ -66,8 +66,6 @@ def spare_home(neo4j_tools, tmp_path_factory):
 @pytest.fixture(params=["neo4j"])  # so that `-k "not neo4j"` leaves these out
 def spare(spare_home, monkeypatch):
     monkeypatch.setenv("NEO4J_PASSWORD", PASSWORD)
-    # These servers live for seconds, which Java's optimising compiler would double.
-    monkeypatch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
     spare_home.start()
     return spare_home
 

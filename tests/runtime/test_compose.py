@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from tests.support import ROOT
+from tests.support import ROOT, lacking
 
 PASSWORD = "pa$$ word: #1"
 
@@ -21,8 +21,7 @@ def config():
         if version.returncode == 0 and not version.stdout.startswith(b"1."):
             break
     else:
-        reason = "neither `docker-compose` (2 or newer) nor `docker compose` works"
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+        lacking("neither `docker-compose` (2 or newer) nor `docker compose` works")
 
     def run(*options, **variables):
         arguments = [*command, "-f", ROOT / "runtime/compose.yaml", "config", *options]
