@@ -125,7 +125,7 @@ def verb_reference():
 
     for group, verbs in GROUPS.items():
         yield from ("", f"## {group}")
-        for verb, (_, summary) in verbs.items():
+        for verb, summary in verbs.items():
             yield from ("", f"### {verb}", "", summary)
             shared = [f"`{name}`" for name, text in arguments[verb] if common.get(name) == text]
             if targets[verb]:

@@ -1,20 +1,23 @@
-"""`sync`, `import`, `reconcile`, `rebuild` and `snapshot`."""
+"""`sync`, `status`, `forget` and `snapshot`."""
 
 from __future__ import annotations
 
 import json
 import signal
 import sys
-from argparse import BooleanOptionalAction
-from collections.abc import Callable, Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import graphmodel
 from graphmodel.cli import options, terminal
 from graphmodel.cli.options import Args, Parser, Run
+from graphmodel.cli.writing import add_handoff_options, call_write, print_result
 from graphmodel.diagnostics import GraphModelError
 
-_SIGNS = {"create": "+", "update": "~", "delete": "-"}
+if TYPE_CHECKING:
+    from graphmodel.ingest.status import GraphStatus, QueueStatus, Status
+
+PENDING_SHOWN = 10
 
 
 def sync(parser: Parser) -> Run:
@@ -28,11 +31,11 @@ def sync(parser: Parser) -> Run:
     )
     help = "how often `--watch` looks (default: 1)"
     parser.add_argument("--interval", type=options.seconds, default=1, metavar="SECONDS", help=help)
-    _add_write(parser)
+    add_handoff_options(parser)
 
     def run(args: Args) -> None:
         def once() -> graphmodel.WriteResult:
-            return _call(graphmodel.sync, args, prune=args.prune)
+            return call_write(graphmodel.sync, args, prune=args.prune)
 
         if not args.watch:
             print_result(once(), args.json)
@@ -55,16 +58,43 @@ def sync(parser: Parser) -> Run:
     return run
 
 
-def import_(parser: Parser) -> Run:
-    return _supplying(parser, lambda: graphmodel.import_handoffs)
+def status(parser: Parser) -> Run:
+    options.add_model(parser, default=None)
+    options.add_json(parser)
+    options.add_target(parser)
+
+    def run(args: Args) -> int:
+        result = graphmodel.status(target=options.target_of(args), model=args.model)
+        terminal.report((*result.errors, *result.warnings))
+        if args.json:
+            terminal.out_json(result.to_json())
+        else:
+            terminal.out("\n".join(_status_lines(result)))
+        return GraphModelError(result.errors).exit_code if result.errors else 0
+
+    return run
 
 
-def reconcile(parser: Parser) -> Run:
-    return _supplying(parser, lambda: graphmodel.reconcile)
+def forget(parser: Parser) -> Run:
+    parser.add_argument("project", metavar="PROJECT", help="a project_id, technical id or folder")
+    help = "commit N handoffs at a time, for a project too large for one transaction"
+    parser.add_argument("--batch", type=options.positive_int, metavar="N", help=help)
+    parser.add_argument("--dry-run", action="store_true", help="print the changes; write nothing")
+    options.add_json(parser)
+    options.add_target(parser)
 
+    def run(args: Args) -> None:
+        with terminal.progress() as progress:
+            result = graphmodel.forget(
+                args.project,
+                target=options.target_of(args),
+                dry_run=args.dry_run,
+                batch=args.batch,
+                progress=progress,
+            )
+        print_result(result, args.json)
 
-def rebuild(parser: Parser) -> Run:
-    return _supplying(parser, lambda: graphmodel.rebuild)
+    return run
 
 
 def snapshot(parser: Parser) -> Run:
@@ -72,74 +102,44 @@ def snapshot(parser: Parser) -> Run:
     return lambda args: terminal.out(graphmodel.snapshot(target=options.target_of(args)), end="")
 
 
-def print_result(result: graphmodel.WriteResult, as_json: bool) -> None:
-    terminal.report(result.warnings)
-    if as_json:
-        terminal.out_json(result.to_json())
-        return
-    for change in result.changes:
-        terminal.out("\n".join(_diff(change)))
-    h, n, r = result.handoffs, result.nodes, result.relationships
-    terminal.out(result.target + " (dry run: nothing was written)" * result.dry_run)
-    for folder, count in result.found.items():
-        terminal.out(f"  found          {count} in {terminal.short(folder)}")
-    terminal.out(
-        f"  handoffs       {h.changed} changed, {h.unchanged} unchanged, {h.removed} removed\n"
-        f"  nodes          {n.created} created, {n.updated} updated, {n.deleted} deleted\n"
-        f"  relationships  {r.created} created, {r.updated} updated, {r.deleted} deleted"
-    )
+def _status_lines(result: Status) -> Iterator[str]:
+    yield result.target
+    yield _row("namespace", result.namespace)
+    yield from _graph_rows(result.graph) if result.graph else [_row("graph", "not available")]
+    yield from _queue_rows(result.queue) if result.queue else [_row("pending", "unknown")]
+    if result.graph:
+        yield from _project_lines(result.graph)
 
 
-def _supplying(parser: Parser, verb: Callable[[], Callable[..., graphmodel.WriteResult]]) -> Run:
-    parser.add_argument("paths", nargs="+", metavar="PATH", help="sidecars, or folders of them")
-    for form, what in (
-        ("facts", "facts files"),
-        ("markdown", "Markdown handoffs, found as by `sync`"),
-    ):
-        parser.add_argument(f"--{form}", action="store_true", help=f"read {what}, not sidecars")
-    _add_write(parser)
-
-    def run(args: Args) -> None:
-        if args.facts and args.markdown:
-            parser.error("give `--facts` or `--markdown`, not both")
-        form = "facts" if args.facts else "markdown" if args.markdown else "sidecars"
-        print_result(_call(verb(), args, form=form), args.json)
-
-    return run
+def _graph_rows(graph: GraphStatus) -> Iterator[str]:
+    yield _row("model", f"{graph.model or '-'} (version {graph.model_version})")
+    yield _row("projects", len(graph.projects))
+    yield _row("handoffs", graph.handoffs)
+    yield _row("nodes", graph.nodes)
+    yield _row("relationships", graph.relationships)
 
 
-def _add_write(parser: Parser) -> None:
-    help = "read each committed revision of a rolling file; the graph remembers the choice"
-    parser.add_argument("--git-history", action=BooleanOptionalAction, help=help)
-    parser.add_argument("--headers", action="store_true", help="accepted; always on for Markdown")
-    help = "commit N handoffs at a time, for input too large for one transaction"
-    parser.add_argument("--batch", type=options.positive_int, metavar="N", help=help)
-    options.add_write(parser)
+def _queue_rows(queue: QueueStatus) -> Iterator[str]:
+    yield _row("pending", f"{len(queue.pending)} in {queue.file}" if queue.pending else 0)
+    yield from (f"    {sidecar}" for sidecar in queue.pending[:PENDING_SHOWN])
+    if len(queue.pending) > PENDING_SHOWN:
+        yield f"    ... and {len(queue.pending) - PENDING_SHOWN} more; `--json` lists them all"
 
 
-def _call(
-    verb: Callable[..., graphmodel.WriteResult], args: Args, **more: Any
-) -> graphmodel.WriteResult:
-    with terminal.progress() as progress:
-        return verb(
-            args.paths,
-            target=options.target_of(args),
-            model=args.model,
-            plan=args.plan,
-            git_history=args.git_history,
-            dry_run=args.dry_run,
-            batch=args.batch,
-            progress=progress,
-            **more,
-        )
+def _project_lines(graph: GraphStatus) -> Iterator[str]:
+    for project in graph.projects:
+        yield f"\n{project.project_id}"
+        for c in project.collections:
+            marks = ["gone"] * c.gone + [f"{c.stale_handoffs} stale"] * bool(c.stale_handoffs)
+            yield f"  {c.handoffs:>5}  {c.folder}" + f"  ({', '.join(marks)})" * bool(marks)
+    gone = any(c.gone for project in graph.projects for c in project.collections)
+    if graph.stale_handoffs or gone:
+        yield ""
+    if graph.stale_handoffs:
+        yield "stale: built with another model version; sync or import those folders again"
+    if gone:
+        yield "gone: not on this machine; sync its new place, or `graphmodel forget FOLDER`"
 
 
-def _diff(change: Mapping[str, Any]) -> Iterator[str]:
-    yield f"{_SIGNS[change['change']]} {'node' if 'node' in change else 'edge'} {change['name']}"
-    if change.get("labels_before", labels := change.get("labels")) != labels:
-        yield f"    labels: {':'.join(change['labels_before'])} -> {':'.join(change['labels'])}"
-    for name, old in change.get("before", {}).items():
-        values = (
-            json.dumps(v, ensure_ascii=False, default=str) for v in (old, change["props"][name])
-        )
-        yield f"    {name}: {' -> '.join(values)}"
+def _row(name: str, value: object) -> str:
+    return f"  {name:<15}{value}"

@@ -42,6 +42,11 @@ def add_model(parser: Parser, default: str | None = "default") -> None:
     parser.add_argument("--model", metavar="MODEL", default=default, help=help)
 
 
+def add_roots(parser: Parser, metavar: str) -> None:
+    help = "a project with .handoff/, a folder of HANDOFF-*.md, or any Markdown handoff"
+    parser.add_argument("paths", nargs="+", metavar=metavar, help=help)
+
+
 def add_json(parser: Parser) -> None:
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
 

@@ -1,50 +1,57 @@
-"""Every verb, by group: the module of `graphmodel.cli` that defines it, and its summary.
+"""Every verb and its summary, by group: the everyday verbs first and the file pipeline last.
 
-That module has a function named like the verb (`_` for `-`; `import_` for `import`), which adds
-the verb's arguments to a parser and returns the function that runs it.
+Each group is the module of `graphmodel.cli` with its name. That module has a function named like
+the verb (`_` for `-`; `import_` for `import`), which adds the verb's arguments to a parser and
+returns the function that runs it.
 """
 
 GROUPS = {
     "Graph": {
-        "sync": ("graph", "Bring the graph up to date with the Markdown handoffs."),
-        "import": ("graph", "Make the supplied handoffs current; others stay."),
-        "reconcile": ("graph", "Import, repair drift and remove what is gone from the folders."),
-        "rebuild": ("graph", "Make the namespace exactly the supplied handoffs."),
-        "import-saved": ("upkeep", "Queue a saved handoff's sidecar, then try the whole queue."),
-        "import-pending": ("upkeep", "Retry the queued sidecars."),
-        "forget": ("upkeep", "Remove a project from the graph."),
-        "status": ("upkeep", "Show what the graph holds and what needs attention."),
-        "snapshot": ("graph", "Print the namespace as sorted JSON Lines."),
+        "sync": "Bring the graph up to date with the Markdown handoffs.",
+        "status": "Show what the graph holds and what needs attention.",
+        "forget": "Remove a project from the graph.",
+        "snapshot": "Print the namespace as sorted JSON Lines.",
     },
     "Recall": {
-        "query": ("recall", "Run a named query or read-only Cypher."),
-        "search": ("recall", "Find records by their words."),
-        "brief": ("recall", "Write a briefing for the next person or agent."),
-        "view": ("recall", "Write the graph as one offline web page."),
-        "serve": ("recall", "Answer coding agents over MCP, read-only."),
+        "brief": "Write a briefing for the next person or agent.",
+        "search": "Find records by their words.",
+        "query": "Run a named query or read-only Cypher.",
+        "view": "Write the graph as one offline web page.",
+        "serve": "Answer coding agents over MCP, read-only.",
     },
     "Model": {
-        "validate-model": ("model", "Report every error in a model."),
-        "compile": ("model", "Write a model's plan: its IR and all its Cypher."),
-        "explain": ("model", "Describe a model, a rule, or what they make of a handoff."),
-    },
-    "Files": {
-        "read": ("model", "Show the records and metadata that a handoff gives."),
-        "export": ("files", "Write a handoff's sidecar."),
-        "validate": ("files", "Check sidecars or facts files, offline."),
-        "collect": ("files", "List handoffs with their SHA-256."),
-        "extract": ("files", "Write each handoff's facts file."),
-        "inventory": ("files", "Freeze the inventory and manifest that `recover` reads."),
-        "recover": ("files", "Stage v2 metadata and sidecars for historical handoffs."),
-        "publish": ("files", "Put staged files beside their handoffs, create-only."),
+        "read": "Show the records and metadata that a handoff gives.",
+        "explain": "Describe a model, a rule, or what they make of a handoff.",
+        "validate-model": "Report every error in a model.",
+        "compile": "Write a model's plan: its IR and all its Cypher.",
     },
     "AI": {
-        "ai-requests": ("ai", "Write the requests that the AI cache does not answer."),
-        "ai-apply": ("ai", "Check a file of answers and store it in the AI cache."),
-        "ai-run": ("ai", "Answer the open requests with a program that you name."),
+        "ai-run": "Answer the open requests with a program that you name.",
+        "ai-requests": "Write the requests that the AI cache does not answer.",
+        "ai-apply": "Check a file of answers and store it in the AI cache.",
+    },
+    "Sidecars": {
+        "export": "Write a handoff's sidecar.",
+        "validate": "Check sidecars or facts files, offline.",
+        "import": "Make the supplied handoffs current; others stay.",
+        "reconcile": "Import, repair drift and remove what is gone from the folders.",
+        "rebuild": "Make the namespace exactly the supplied handoffs.",
+        "import-saved": "Queue a saved handoff's sidecar, then try the whole queue.",
+        "import-pending": "Retry the queued sidecars.",
+        "collect": "List handoffs with their SHA-256.",
+        "extract": "Write each handoff's facts file.",
+    },
+    "Recovery": {
+        "inventory": "Freeze the inventory and manifest that `recover` reads.",
+        "recover": "Stage v2 metadata and sidecars for historical handoffs.",
+        "publish": "Put staged files beside their handoffs, create-only.",
     },
 }
-VERBS = {verb: entry for verbs in GROUPS.values() for verb, entry in verbs.items()}
+VERBS = {
+    verb: (group.lower(), summary)
+    for group, verbs in GROUPS.items()
+    for verb, summary in verbs.items()
+}
 
 
 def overview() -> str:
@@ -54,7 +61,7 @@ def overview() -> str:
         "Keep a graph true to your Markdown handoffs. Start with: graphmodel sync . --model memory",
     ]
     for group, verbs in GROUPS.items():
-        lines += ["", group, *(f"  {verb:<16}{summary}" for verb, (_, summary) in verbs.items())]
+        lines += ["", group, *(f"  {verb:<16}{summary}" for verb, summary in verbs.items())]
     lines += [
         "",
         "`graphmodel VERB --help` lists a verb's options; `--version` gives the release.",

@@ -118,6 +118,13 @@ def test_every_verb_has_help(verb, cli):
     assert (outcome.code, outcome.out.split()[:3]) == (0, ["usage:", "graphmodel", verb])
 
 
+def test_help_shows_the_everyday_verbs_first_and_the_file_pipeline_last(cli):
+    verbs = [line.split()[0] for line in cli("--help").out.splitlines() if line.startswith("  ")]
+    assert verbs[0] == "sync"
+    assert {"status", "brief", "search", "query", "view"} <= set(verbs[:9])
+    assert {"export", "import", "import-saved", "extract", "publish"} <= set(verbs[-12:])
+
+
 def test_every_public_name_resolves_and_is_documented():
     assert sorted(graphmodel.__all__) == sorted(
         name for names in graphmodel._EXPORTS.values() for name in names

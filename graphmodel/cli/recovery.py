@@ -1,4 +1,4 @@
-"""The verbs that write or check the files beside handoffs."""
+"""`inventory`, `recover` and `publish`."""
 
 from __future__ import annotations
 
@@ -6,13 +6,11 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import graphmodel
-from graphmodel.cli import terminal
-from graphmodel.cli.options import Args, Parser, Run, add_json, add_model
-from graphmodel.cli.outcome import show, verdict
+from graphmodel.cli.options import Args, Parser, Run, add_json, add_model, add_roots
+from graphmodel.cli.outcome import show
 from graphmodel.cli.terminal import short
 
 if TYPE_CHECKING:
-    from graphmodel.sidecars.export import ExportResult
     from graphmodel.sidecars.recovery.inventory import InventoryResult
     from graphmodel.sidecars.recovery.publish import PublishResult
     from graphmodel.sidecars.recovery.recover import RecoveryResult
@@ -20,63 +18,8 @@ if TYPE_CHECKING:
 _USUAL = "output/private/handoff-v2/recovery"
 
 
-def export(parser: Parser) -> Run:
-    _add_reading(parser, "PATH")
-
-    def run(args: Args) -> None:
-        result = graphmodel.export(args.paths, model=args.model, headers=args.headers)
-        show(result, args.json, _file_lines(result))
-
-    return run
-
-
-def extract(parser: Parser) -> Run:
-    _add_reading(parser, "ROOT")
-    help = "create graph-project-id where a folder has no identity"
-    parser.add_argument("--create-identity", action="store_true", help=help)
-
-    def run(args: Args) -> None:
-        result = graphmodel.extract(
-            args.paths, model=args.model, headers=args.headers, create_identity=args.create_identity
-        )
-        show(result, args.json, _file_lines(result))
-
-    return run
-
-
-def collect(parser: Parser) -> Run:
-    _add_roots(parser, "ROOT")
-    parser.add_argument("--model", help="accepted; every model selects the same handoffs")
-    add_json(parser)
-
-    def run(args: Args) -> None:
-        result = graphmodel.collect(args.paths)
-        show(result, args.json, (f"{h.sha256}  {short(h.file)}" for h in result.handoffs))
-
-    return run
-
-
-def validate(parser: Parser) -> Run:
-    parser.add_argument("paths", nargs="+", metavar="PATH", help="sidecars, or folders of them")
-    parser.add_argument("--facts", action="store_true", help="read facts files, not sidecars")
-    help = "`default`, `memory` or a model file (default: the built-in one that fits)"
-    parser.add_argument("--model", metavar="MODEL", help=help)
-    add_json(parser)
-
-    def run(args: Args) -> None:
-        with verdict(args.json):
-            valid = graphmodel.validate(args.paths, facts=args.facts, model=args.model)
-        counts = (
-            f"valid: {valid.files} file(s), {valid.projects} project(s), "
-            f"{valid.handoffs} handoff(s), {valid.records} record(s)"
-        )
-        show(valid, args.json, [counts, f"payload digest: {valid.digest}"])
-
-    return run
-
-
 def inventory(parser: Parser) -> Run:
-    _add_roots(parser, "ROOT")
+    add_roots(parser, "ROOT")
     parser.add_argument("--out", metavar="FOLDER", help=f"default: {_USUAL} in this git work tree")
     add_json(parser)
 
@@ -131,27 +74,6 @@ def publish(parser: Parser) -> Run:
         show(result, args.json, _publish_lines(result))
 
     return run
-
-
-def _add_roots(parser: Parser, metavar: str) -> None:
-    help = "a project with .handoff/, a folder of HANDOFF-*.md, or any Markdown handoff"
-    parser.add_argument("paths", nargs="+", metavar=metavar, help=help)
-
-
-def _add_reading(parser: Parser, metavar: str) -> None:
-    _add_roots(parser, metavar)
-    add_model(parser)
-    help = "also read metadata from header lines and the file's name, as `sync` does"
-    parser.add_argument("--headers", action="store_true", help=help)
-    add_json(parser)
-
-
-def _file_lines(result: ExportResult) -> Iterator[str]:
-    for file in result.created_identities:
-        terminal.note(f"created {short(file)}; keep it, since every id comes from it")
-    for each in result.files:
-        state = "wrote" if each.changed else "unchanged"
-        yield f"{state} {short(each.file)} (v{each.schema_version}, {each.records} record(s))"
 
 
 def _inventory_lines(result: InventoryResult) -> Iterator[str]:

@@ -1,0 +1,69 @@
+"""What the verbs that change a graph share: their options, the call and its result."""
+
+from __future__ import annotations
+
+import json
+from argparse import BooleanOptionalAction
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+import graphmodel
+from graphmodel.cli import options, terminal
+from graphmodel.cli.options import Args, Parser
+
+_SIGNS = {"create": "+", "update": "~", "delete": "-"}
+
+
+def add_handoff_options(parser: Parser) -> None:
+    help = "read each committed revision of a rolling file; the graph remembers the choice"
+    parser.add_argument("--git-history", action=BooleanOptionalAction, help=help)
+    parser.add_argument("--headers", action="store_true", help="accepted; always on for Markdown")
+    help = "commit N handoffs at a time, for input too large for one transaction"
+    parser.add_argument("--batch", type=options.positive_int, metavar="N", help=help)
+    options.add_write(parser)
+
+
+def call_write(
+    verb: Callable[..., graphmodel.WriteResult], args: Args, **more: Any
+) -> graphmodel.WriteResult:
+    with terminal.progress() as progress:
+        return verb(
+            args.paths,
+            target=options.target_of(args),
+            model=args.model,
+            plan=args.plan,
+            git_history=args.git_history,
+            dry_run=args.dry_run,
+            batch=args.batch,
+            progress=progress,
+            **more,
+        )
+
+
+def print_result(result: graphmodel.WriteResult, as_json: bool) -> None:
+    terminal.report(result.warnings)
+    if as_json:
+        terminal.out_json(result.to_json())
+        return
+    for change in result.changes:
+        terminal.out("\n".join(_diff(change)))
+    h, n, r = result.handoffs, result.nodes, result.relationships
+    terminal.out(result.target + " (dry run: nothing was written)" * result.dry_run)
+    for folder, count in result.found.items():
+        terminal.out(f"  found          {count} in {terminal.short(folder)}")
+    terminal.out(
+        f"  handoffs       {h.changed} changed, {h.unchanged} unchanged, {h.removed} removed\n"
+        f"  nodes          {n.created} created, {n.updated} updated, {n.deleted} deleted\n"
+        f"  relationships  {r.created} created, {r.updated} updated, {r.deleted} deleted"
+    )
+
+
+def _diff(change: Mapping[str, Any]) -> Iterator[str]:
+    yield f"{_SIGNS[change['change']]} {'node' if 'node' in change else 'edge'} {change['name']}"
+    if change.get("labels_before", labels := change.get("labels")) != labels:
+        yield f"    labels: {':'.join(change['labels_before'])} -> {':'.join(change['labels'])}"
+    for name, old in change.get("before", {}).items():
+        values = (
+            json.dumps(v, ensure_ascii=False, default=str) for v in (old, change["props"][name])
+        )
+        yield f"    {name}: {' -> '.join(values)}"
