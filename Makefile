@@ -3,14 +3,19 @@ BIN := .venv/bin
 export PIP_CACHE_DIR := $(CURDIR)/.cache/pip
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 
-.PHONY: demo test lint generated bench release
+.PHONY: demo test laws lint generated bench release
 
 demo: .venv/.base
 	@PATH="$(CURDIR)/$(BIN):$$PATH" sh examples/demo.sh
 
-# Each worker starts its own Neo4j, so a server that is given is used by one process alone.
+# The tests empty their Neo4j, so a server that is given is used by one process alone.
+WORKERS := $(if $(ARGS)$(TEST_NEO4J_PORT),,-n 2 --dist loadgroup --no-loadscope-reorder)
+
 test: .venv/.dev
-	$(BIN)/pytest $(if $(ARGS)$(TEST_NEO4J_PORT),$(ARGS),-n 2 --dist loadfile)
+	$(BIN)/pytest $(WORKERS) $(ARGS)
+
+laws: .venv/.dev
+	ALL_EXAMPLES=1 $(BIN)/pytest -m hypothesis $(WORKERS) $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -28,6 +28,28 @@ JAVA_OPTIONS = (
 )
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    """Under xdist, keep together the tests of each Neo4j server, and otherwise of each file.
+
+    A server takes long to start and to warm up, so only one worker should have it.
+    """
+    if not hasattr(config, "workerinput"):
+        return
+    servers = ["neo4j_server", "spare_home"]
+
+    def group(item):
+        if hasattr(item, "callspec") and item.callspec.params.get("graph") == "neo4j":
+            return "neo4j_server"
+        file = item.nodeid.partition("::")[0]
+        return next((name for name in servers if name in item.fixturenames), file)
+
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(group(item)))
+    # The servers' groups are the longest, so they start first.
+    items.sort(key=lambda item: group(item) not in servers)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def private_environment(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:

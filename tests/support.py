@@ -1,6 +1,7 @@
 """What tests in several folders share."""
 
 import json
+import math
 import os
 import sys
 from dataclasses import dataclass
@@ -20,6 +21,11 @@ NAMESPACE = graphmodel.Target().namespace
 def lacking(reason):
     """Skip a test that needs something from outside the checkout. In CI, fail it."""
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def examples(count):
+    """How many of a property's `count` examples to try: all for `make laws`, else a fifth."""
+    return count if os.environ.get("ALL_EXAMPLES") else math.ceil(count / 5)
 
 
 class Outcome(NamedTuple):

@@ -3,12 +3,13 @@
 import shutil
 from random import Random
 
+import pytest
 from hypothesis import Phase, example, given, settings
 from hypothesis import strategies as st
 
 import graphmodel
 from tests.ai.judging import cache_of, judge, model_with
-from tests.support import Graph, write_handoff
+from tests.support import Graph, examples, write_handoff
 
 TEXTS = ["rye oven", "rye van", "oven door", "van door", "till"]
 
@@ -24,12 +25,13 @@ steps = st.one_of(
 )
 
 
+@pytest.mark.hypothesis
 def test_any_way_to_the_same_files_gives_the_same_graph(graph, folder, tmp_path):
     model = model_with(
         tmp_path / "model.yaml", relationship="acyclic: true, max_out: 2", rule="max_candidates: 3"
     )
     reference = Graph(graphmodel.Target(db=tmp_path / "reference.kgl"))
-    examples, seen = 12 if graph.engine == "embedded" else 3, set()
+    count, seen = 12 if graph.engine == "embedded" else 3, set()
 
     def take(step):
         match step:
@@ -44,7 +46,7 @@ def test_any_way_to_the_same_files_gives_the_same_graph(graph, folder, tmp_path)
                 judge(folder, links, only=lambda _: random.random() < 0.85, model=model)
 
     # An example takes too long for shrinking, and is small as it is.
-    @settings(max_examples=examples, phases=[Phase.explicit, Phase.generate])
+    @settings(max_examples=examples(count), phases=[Phase.explicit, Phase.generate])
     @example(
         [("write", 1, TEXTS[:3], TEXTS[3:]), ("write", 2, TEXTS[2:], TEXTS[:2])],
         ("answer", Random(1)),

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from graphmodel.facts.ai.requests import surveys_of
 from graphmodel.handoffs.handoff import Handoff, Record
 from graphmodel.modelling.load import load_model
+from tests.support import examples
 
 DEFAULT = load_model("default", [])
 
@@ -34,7 +35,7 @@ def survey(collection, rule, **changes):
     }
 
 
-@settings(max_examples=100)
+@settings(max_examples=examples(100))
 @given(collections, contents, st.integers(1, 4))
 def test_a_new_last_handoff_asks_again_only_where_its_decision_enters(old, last, room):
     before, after = (survey(c, "supersedes", max_candidates=room) for c in (old, [*old, last]))
@@ -46,7 +47,7 @@ def test_a_new_last_handoff_asks_again_only_where_its_decision_enters(old, last,
         assert entered or after[key] == candidates
 
 
-@settings(max_examples=50)
+@settings(max_examples=examples(50))
 @given(collections, collections, collections)
 def test_ineligible_records_have_no_say(kept, one, other):
     def of_kept(collection, rule, first):
@@ -57,7 +58,7 @@ def test_ineligible_records_have_no_say(kept, one, other):
     assert of_kept(one + kept, "resolved_by", len(one)) == of_kept(kept, "resolved_by", 0)
 
 
-@settings(max_examples=100)
+@settings(max_examples=examples(100))
 @given(
     collections,
     st.sampled_from(["earlier", "same_or_earlier", "same_or_later", "later", "any"]),

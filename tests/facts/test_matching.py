@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 import graphmodel
 from graphmodel.facts.extract import Extractor
 from graphmodel.handoffs.handoff import Handoff, Record
+from tests.support import examples
 
 ATOMS = ["a", "b", "é", " ", r"\n", r"\b", r"\B", "^", "$", r"\A", r"\z", ".", "(?m:^)", r"\(?P<x>"]
 PARTS = st.lists(
@@ -18,7 +19,7 @@ PARTS = st.lists(
 TEXTS = st.lists(st.text("ab é\n", min_size=1, max_size=8), min_size=1, max_size=4)
 
 
-@settings(max_examples=80)
+@settings(max_examples=examples(80))
 @given(PARTS, PARTS, PARTS, st.lists(TEXTS, min_size=3, max_size=3))
 def test_matches_are_those_of_a_plain_search(tmp_path_factory, before, inside, after, handoffs):
     regex = f"(?:{before})(?P<it>{inside}.?)(?:{after})"

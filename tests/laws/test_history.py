@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -15,6 +16,7 @@ from hypothesis.stateful import (
 
 import graphmodel
 from tests.laws import worlds
+from tests.support import examples
 
 PROJECTS = st.sampled_from(list(worlds.PROJECTS))
 FORMS = st.sampled_from(["markdown", "markdown", "sidecars", "facts"])
@@ -155,10 +157,11 @@ class History(RuleBasedStateMachine):
         self.stale &= self.stored.keys()
 
 
+@pytest.mark.hypothesis
 def test_history_does_not_matter(graph, tmp_path_factory):
     run_state_machine_as_test(
         lambda: History(graph, tmp_path_factory.mktemp("world")),
         settings=settings(
-            max_examples=30 if graph.engine == "embedded" else 12, stateful_step_count=14
+            max_examples=examples(30 if graph.engine == "embedded" else 12), stateful_step_count=14
         ),
     )

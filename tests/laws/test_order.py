@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 import graphmodel
 from graphmodel.executor import apply
 from tests.laws import worlds
+from tests.support import examples
 
 CORPORA = st.dictionaries(
     st.tuples(st.sampled_from(list(worlds.PROJECTS)), worlds.NUMBERS),
@@ -25,8 +26,9 @@ def lay_out(root, model, corpus):
     return worlds.write_model(root / "model.yaml", model), files
 
 
+@pytest.mark.hypothesis
 def test_any_order_and_batching_gives_the_naive_union(graph, tmp_path_factory):
-    @settings(max_examples=25)
+    @settings(max_examples=examples(25))
     @given(worlds.models(), CORPORA, st.data())
     def law(model, corpus, data):
         graph.clear()
@@ -48,12 +50,13 @@ class Interrupted(Exception):
     pass
 
 
+@pytest.mark.hypothesis
 def test_a_write_is_whole_or_absent_and_stays_in_its_namespace(
     graph, tmp_path_factory, monkeypatch
 ):
     monkeypatch.setattr(apply, "ROWS_PER_CALL", 3)
 
-    @settings(max_examples=15)
+    @settings(max_examples=examples(15))
     @given(
         st.tuples(worlds.models(), worlds.models()),
         CORPORA,

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import graphmodel
 from tests.laws import worlds
-from tests.support import COMMAND, ROOT, codes, write_handoff
+from tests.support import COMMAND, ROOT, codes, examples, write_handoff
 
 ENGINES = st.sampled_from(["neo4j", "embedded"])
 
@@ -24,7 +24,7 @@ def shuffled(data, random, depth=0):
     return {key: shuffled(data[key], random, depth + 1) for key in keys}
 
 
-@settings(max_examples=40)
+@settings(max_examples=examples(40))
 @given(worlds.models(), ENGINES, st.randoms(), st.sampled_from([None, '"', "'"]), st.booleans())
 def test_layout_quoting_comments_and_key_order_do_not_change_a_plan(
     tmp_path_factory, model, engine, random, quote, flow
@@ -74,7 +74,7 @@ def test_entry_order_is_write_order(tmp_path):
     assert rules.index("agent_session") < rules.index("parent_session")
 
 
-@settings(max_examples=60)
+@settings(max_examples=examples(60))
 @given(
     worlds.models(),
     ENGINES,
