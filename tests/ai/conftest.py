@@ -6,11 +6,6 @@ from tests.support import write_handoff
 
 
 @pytest.fixture
-def folder(tmp_path):
-    return tmp_path / "shop" / ".handoff"
-
-
-@pytest.fixture
 def shop(folder):
     """Three requests: two of `supersedes` and one of `resolved_by`."""
     write_handoff(folder, 1, decisions=["Use SQLite"], failures=["SQLite locks"])

@@ -1,0 +1,3 @@
+from tests.ai.conftest import git, shop
+
+__all__ = ["git", "shop"]
