@@ -50,6 +50,51 @@ relationships:
     from: &text [handoff, decision, durable_fact, next_action, failure, constraint, open_question]
     to: [file, issue, commit, url]
 
+# Parts of the regular expressions below, which use one as `(?&name)`. A list is any of its words.
+patterns:
+  file_type:
+    [astro, bat, c, cc, cfg, cjs, clj, cmake, conf, cpp, cs, csproj, css, csv, dart, erl, ets, ex,
+     exs, gif, go, gradle, graphql, h, hpp, hs, html, ini, ipynb, java, jl, jpeg, jpg, js, json,
+     json5, jsonc, jsonl, jsx, kt, kts, less, lock, lua, md, mdx, mjs, ml, mod, nix, pdf, php,
+     plist, png, prisma, proto, ps1, py, pyi, R, rb, Rmd, rs, rst, scala, scss, sh, sql, sqlite,
+     svelte, svg, swift, tex, tf, toml, ts, tsx, txt, vue, wasm, webp, xml, yaml, yml, zig]
+  file_without_type: [Dockerfile, Makefile, .gitignore, .dockerignore]
+  root: '(?:~?/)?'
+  route_folder: '[(\[][\w.-]+[)\]]/'  # `[id]/` and `(admin)/`
+  folder: '[\w\p{Latin}.@+-]+/(?&route_folder)*'
+  file_stem: '[\w\p{Latin}][\w\p{Latin}.+-]*|\.[\w-][\w.-]*'
+  file_name: '(?&file_stem)\.(?&file_type)|(?&file_without_type)'
+  bare_path: '(?&root)(?&folder)*(?&file_name)'
+  # In backticks or a link, a path with a folder may have any letters and any file type.
+  quote_start: '`|\]\('
+  quote_end: '[`)]'
+  any_folder: '[\pL\pN_.@+\[\]()-]+/'
+  any_file_name: '[\pL\pN_.+\[\]-]*\.[a-z][a-z0-9]{0,7}'
+  line_or_anchor: '[:#][^`)\s]*'
+  quoted_file: '(?&quote_start)(?P<quoted>(?&root)(?&any_folder)+(?&any_file_name))(?&line_or_anchor)?(?&quote_end)'
+  bare_file: '(?P<bare>(?&bare_path))\b(?P<more>[(/-]|\.\w)?'
+  # These only look like files: `node.js`, `response.json`.
+  any_url: '[a-z]+://[^\s<>`]+'
+  glob_or_variable: '(?:[*}>][./]|\$\w)[\w./-]*'
+  library: [node, next, nuxt, nest, vue, react, d3, three, chart, express]
+  object: [self, this, res, resp, response, req, request]
+  attribute: [json, lock, c, h, ts, sql, html, mod]
+  not_a_file: '(?&library)\.js|docs\.rs|(?&object)\.(?&attribute)'
+
+  numbered_thing: [step, session, sessione, item, task, entry, option, attempt, rule, phase, round, priority]
+  numbered_or_coloured: '(?&numbered_thing)|s[0-9]+|colou?r|background|fill'
+  not_an_issue: '\b(?&numbered_or_coloured)s?[*:]* ?#[0-9]+(?:, ?#[0-9]+)*'
+  issue_word: [issue, pr, pull request]
+  issue_start: '(?:^|[\s(\[*,（])#|\b(?&issue_word)[ -]?#?'
+
+  hexadecimal_secret: '(?i:token|key|secret|password)[\s:=`*"'']+[0-9a-f]+'
+  commit_start: '^|[\s`(\[@*：（]|(?i:commit|head)[/:=]|\.\.'
+  commit_digits: '([0-9a-f]{7})(?:[0-9a-f]{33}|[0-9a-f]{0,5})'
+
+  url_brackets: '\([\w.-]+\)'
+  url_piece: '[^\s<>`"''()\[\]|，。）]|(?&url_brackets)'
+  url_end: '[^\s<>`"''()\[\]|，。）.,;:!?*_]|(?&url_brackets)'
+
 rules:
   constraints:
     kind: record
@@ -76,20 +121,11 @@ rules:
       A path that ends in a file type, with or without a `:227-232` suffix. The file type is what
       tells `src/main.py` from `origin/master` and `os.path`. Outside backticks it must be a known one.
     sources: *text
-    # The first line uses up URLs, globs and variables, so that their tails are not taken for files.
-    regex: "[a-z]+://[^\\s<>`]+|(?:[*}>][./]|\\$\\w)[\\w./-]*|\
-      (?:`|\\]\\()(?P<quoted>(?:~?/)?(?:[\\pL\\pN_.@+\\[\\]()-]+/)+[\\pL\\pN_.+\\[\\]-]*\\.[a-z][a-z0-9]{0,7})\
-      (?:[:#][^`)\\s]*)?[`)]|\
-      (?P<bare>(?:~?/)?(?:[\\w\\p{Latin}.@+-]+/(?:[(\\[][\\w.-]+[)\\]]/)*)*\
-      (?:(?:[\\w\\p{Latin}][\\w\\p{Latin}.+-]*|\\.[\\w-][\\w.-]*)\\.(?:\
-      astro|bat|c|cc|cfg|cjs|clj|cmake|conf|cpp|cs|csproj|css|csv|dart|erl|ets|ex|exs|gif|go|gradle|\
-      graphql|h|hpp|hs|html|ini|ipynb|java|jl|jpeg|jpg|js|json|json5|jsonc|jsonl|jsx|kt|kts|less|lock|\
-      lua|md|mdx|mjs|ml|mod|nix|pdf|php|plist|png|prisma|proto|ps1|py|pyi|R|rb|Rmd|rs|rst|scala|scss|\
-      sh|sql|sqlite|svelte|svg|swift|tex|tf|toml|ts|tsx|txt|vue|wasm|webp|xml|yaml|yml|zig)|\
-      Dockerfile|Makefile|\\.gitignore|\\.dockerignore))\\b(?P<more>[(/-]|\\.\\w)?"
+    # URLs, globs and variables are matched first, so that their tails are not taken for files.
+    regex: '(?&any_url)|(?&glob_or_variable)|(?&quoted_file)|(?&bare_file)'
     when: >-
       coalesce(match.quoted, match.bare) != null and match.more == null
-      and extract(value, '(?i)^(?:(?:node|next|nuxt|nest|vue|react|d3|three|chart|express)\.js|docs\.rs|(?:self|this|res|resp|response|req|request)\.(?:json|lock|c|h|ts|sql|html|mod))$') == null
+      and extract(value, '(?i)^(?&not_a_file)$') == null
     node: file
     props:
       path: >-
@@ -100,9 +136,7 @@ rules:
     kind: pattern
     description: "`#21`, `issue 21` or `PR 21`, but not `step #2`, `colour #333` or `Issue 1:`."
     sources: *text
-    regex: "(?i)\\b(?:step|session|sessione|item|task|entry|option|attempt|rule|phase|round|priority|\
-      s[0-9]+|colou?r|background|fill)s?[*:]* ?#[0-9]+(?:, ?#[0-9]+)*|\\bissue [0-9]:|\
-      (?:(?:^|[\\s(\\[*,（])#|\\b(?:issue|pr|pull request)[ -]?#?)(?P<number>[1-9][0-9]{0,4})\\b"
+    regex: '(?i)(?&not_an_issue)|\bissue [0-9]:|(?&issue_start)(?P<number>[1-9][0-9]{0,4})\b'
     group: number
     when: int(value) != null
     node: issue
@@ -114,10 +148,8 @@ rules:
     kind: pattern
     description: 7 to 12, or 40, hexadecimal digits, with a letter and a digit among them.
     sources: *text
-    # The first line uses up a hexadecimal secret.
-    regex: "(?i:token|key|secret|password)[\\s:=`*\"']+[0-9a-f]+|\
-      (?:^|[\\s`(\\[@*：（]|(?i:commit|head)[/:=]|\\.\\.)\
-      (([0-9a-f]{7})(?:[0-9a-f]{33}|[0-9a-f]{0,5}))\\b(?P<more>[-/]|\\.\\w)?"
+    # A secret is matched first, so that it is not taken for a commit.
+    regex: '(?&hexadecimal_secret)|(?&commit_start)((?&commit_digits))\b(?P<more>[-/]|\.\w)?'
     group: 2
     when: >-
       match.more == null and value != 'ed25519'
@@ -130,8 +162,7 @@ rules:
     kind: pattern
     description: A URL with a user name or password is left out.
     sources: *text
-    regex: "https?://(?:[^\\s<>`\"'()\\[\\]|，。）]|\\([\\w.-]+\\))*\
-      (?:[^\\s<>`\"'()\\[\\]|，。）.,;:!?*_]|\\([\\w.-]+\\))"
+    regex: 'https?://(?&url_piece)*(?&url_end)'
     when: extract(value, '^https?://[^/]*@') == null
     node: url
     props:

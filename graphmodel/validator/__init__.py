@@ -3,6 +3,6 @@
 source       YAML files and their `extends` chain, to one tree with positions
 shape        the tree to typed data, against the published JSON Schema
 declarations node types, relationships, fields, queries and briefing sections
-rules        each rule against the declarations, with `scopes`, `expressions` and `patterns`
+rules        each rule against the declarations, with `scopes`, `expressions`, `parts`, `patterns`
 checked      runs the above; its result is all that the compiler needs
 """

@@ -9,6 +9,7 @@ from typing import Any
 
 from graphmodel.diagnostics import Code, suggest
 from graphmodel.files import bundled
+from graphmodel.validator.parts import PartError, Parts
 from graphmodel.validator.shape import Json, check_name, read_scalar
 from graphmodel.validator.source import KeyPath, Source
 
@@ -30,6 +31,7 @@ class Declarations:
         self.fields: dict[str, Json] = {name: {} for name in self.names("metadata")}
         self.fields |= dict(self.sound("metadata")) | _conventions()["metadata"]
         self.record_types = {*_conventions()["headings"], *self.names("headings")} - {NO_RECORDS}
+        self.parts = Parts(dict.fromkeys(self.names("patterns"), "") | dict(self.sound("patterns")))
 
     def names(self, section: str) -> Collection[str]:
         entries = self.data.get(section)
@@ -66,6 +68,7 @@ class Declarations:
                     self.is_node(node, ("relationships", id, end, i), f"relationship {id} {verb}")
         self._check_fields()
         self._check_meanings()
+        self._check_parts()
         self._check_queries()
         self._check_briefing()
 
@@ -115,6 +118,15 @@ class Declarations:
                     if (other := taken.setdefault(_folded(written), owner)) != owner:
                         message = f"`{written}` already stands for `{other}`"
                         self.source.report(Code.DUPLICATE_RULE, message, (*path, i), "remove one")
+
+    def _check_parts(self) -> None:
+        for name in self.names("patterns"):
+            check_name(self.source, name, ("patterns", name), key=True)
+            try:
+                self.parts.part(name)
+            except PartError as fault:
+                path = ("patterns", fault.part)
+                self.source.report(Code.BAD_REGEX, fault.message, path, fault.hint)
 
     def _check_queries(self) -> None:
         for name, query in self.sound("queries"):

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from graphmodel.diagnostics import Code, suggest
 from graphmodel.validator.declarations import Declarations
 from graphmodel.validator.expressions import STRING, Term, Type
+from graphmodel.validator.parts import PartError
 from graphmodel.validator.patterns import RegexError, groups_of
 from graphmodel.validator.scopes import (
     RECORD_NAMES,
@@ -35,7 +36,7 @@ class RuleChecker:
     def check(self) -> None:
         record_props = {}
         if not any(path[0] == "record_props" for path in self.model.broken):
-            scope = Scope(self.model.source, self.names | RECORD_NAMES)
+            scope = Scope(self.model.source, self.names | RECORD_NAMES, self.model.parts)
             texts = self.model.data.get("record_props", {})
             record_props = scope.properties(texts, ("record_props",))
         for id, rule in self.model.rules.items():
@@ -97,7 +98,10 @@ class RuleChecker:
             self.report(Code.BAD_VALUE, message, (*path, "sections"), hint)
         rule["regex"] = rule["regex"].removesuffix("\n")  # left by a YAML block
         try:
+            rule["regex"] = self.model.parts.expand(rule["regex"])
             groups = groups_of(rule["regex"])
+        except PartError:
+            groups = _groups_in_use(rule)
         except RegexError as cause:
             self.report(Code.BAD_REGEX, cause.message, (*path, "regex"), cause.hint)
             groups = _groups_in_use(rule)
@@ -117,7 +121,7 @@ class RuleChecker:
         self._edge(rule, path, starts, self._readable(rule, path, "targets", self.records))
 
     def _expressions(self, rule: Json, path: KeyPath, names: dict[str, Type]) -> None:
-        scope = Scope(self.model.source, self.names | names)
+        scope = Scope(self.model.source, self.names | names, self.model.parts)
         if "when" in rule:
             rule["when"] = scope.condition(rule["when"], (*path, "when"))
         for key in ("props", "edge_props"):

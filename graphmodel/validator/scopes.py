@@ -7,9 +7,11 @@ from dataclasses import replace
 
 from graphmodel.diagnostics import Code, Diagnostic
 from graphmodel.validator.expressions import STRING, Term, Type, Typer, not_null_when
+from graphmodel.validator.parts import PartError, Parts
+from graphmodel.validator.patterns import RegexError
 from graphmodel.validator.shape import Json, check_name
 from graphmodel.validator.source import KeyPath, Source
-from graphmodel.validator.syntax import ExpressionError, parse
+from graphmodel.validator.syntax import ExpressionError, Syntax, parse
 
 _OPTIONAL = Type("string", nullable=True)
 HANDOFF_NAMES = {
@@ -69,8 +71,9 @@ def document_names(fields: Mapping[str, Json]) -> dict[str, Type]:
 class Scope:
     """The expressions of one rule. What its `when` proves present is not null in the others."""
 
-    def __init__(self, source: Source, names: Mapping[str, Type]) -> None:
+    def __init__(self, source: Source, names: Mapping[str, Type], parts: Parts) -> None:
         self.source = source
+        self.parts = parts
         self.typer = Typer(names)
 
     def condition(self, text: str, path: KeyPath) -> Term | None:
@@ -94,9 +97,29 @@ class Scope:
             terms[name] = self._term(text, (*path, name))
         return terms
 
+    def _with_parts(self, syntax: Syntax) -> Syntax:
+        """Expands the named parts in the regular expression of each `extract`."""
+        args = list(map(self._with_parts, syntax.args))
+        is_extract = (syntax.op, syntax.value) == ("call", "extract")
+        if (
+            is_extract
+            and args[1:]
+            and args[1].op == "const"
+            and isinstance(regex := args[1].value, str)
+        ):
+            try:
+                args[1] = args[1]._replace(value=self.parts.expand(regex))
+            except PartError:
+                raise
+            except RegexError as cause:
+                raise ExpressionError(Code.BAD_REGEX, cause.message, args[1], cause.hint) from None
+        return syntax._replace(args=tuple(args))
+
     def _term(self, text: str, path: KeyPath) -> Term | None:
         try:
-            return self.typer.term(parse(text))
+            return self.typer.term(self._with_parts(parse(text)))
+        except PartError:
+            return None
         except ExpressionError as cause:
             span = self.source.span(path)
             # Point into the expression where it stands on the line as it was written.

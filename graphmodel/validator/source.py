@@ -13,7 +13,7 @@ from graphmodel.files.yamltree import Mapping, Scalar, Sequence, Tree
 
 BUILT_IN = {"default": "graph-model.yaml", "memory": "memory.yaml"}
 MAX_EXTENDS = 32
-_ENTRIES = ("nodes", "relationships", "rules", "metadata", "queries", "briefing")
+_ENTRIES = ("nodes", "relationships", "rules", "metadata", "patterns", "queries", "briefing")
 
 _TOP_LEVEL = ("version", "description", "extends", "record_props", "headings", *_ENTRIES)
 
@@ -144,7 +144,7 @@ def _is_null(tree: Tree) -> bool:
 
 
 def _merge(base: Mapping, child: Mapping, path: tuple[str, ...]) -> Mapping:
-    """Mappings merge key by key, and lists of ends, headings and aliases grow.
+    """Mappings merge key by key, and lists of ends, headings, words and aliases grow.
 
     Anything else is replaced, and so is a rule that is given with its `kind`.
     """
@@ -167,4 +167,4 @@ def _merge(base: Mapping, child: Mapping, path: tuple[str, ...]) -> Mapping:
 
 
 def _grows(path: tuple[str, ...], key: str) -> bool:
-    return path[:1] in (("relationships",), ("headings",)) or key == "aliases"
+    return path[:1] in (("relationships",), ("headings",), ("patterns",)) or key == "aliases"
