@@ -5,7 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 
 import pytest
 
@@ -92,7 +92,7 @@ def test_the_readme_lists_every_page_and_the_api_page_every_name():
 
 
 def argument(action):
-    """An argument's name and meaning, as two cells of a table."""
+    """An argument as it is typed, and its meaning."""
     value = action.metavar or "|".join(action.choices or ()) or action.dest.upper()
     if action.nargs == 0:
         value = ""
@@ -103,48 +103,50 @@ def argument(action):
     return name, action.help.removesuffix(" (default: %(default)s)") % vars(action)
 
 
-def argument_table(arguments):
-    yield from ("", "| argument | meaning |", "|---|---|")
-    for name, meaning in arguments:
-        yield "| " + " | ".join(cell.replace("|", "\\|") for cell in (f"`{name}`", meaning)) + " |"
+def argument_list(arguments):
+    return ["", *(f"- `{name}`: {meaning}" for name, meaning in arguments)]
 
 
 def verb_reference():
     """An option that several verbs describe alike is described once, after the verbs."""
-    arguments, targets = {}, {}
+    arguments, targets, verbs_with = {}, {}, defaultdict(list)
     for verb in VERBS:
         parser = parser_of(verb)[0]
         target = [a for g in parser._action_groups if g.title == "target" for a in g._group_actions]
         own = [a for a in parser._actions if a not in target and a.dest != "help"]
         arguments[verb], targets[verb] = list(map(argument, own)), list(map(argument, target))
-    uses = Counter(pair for pairs in arguments.values() for pair in pairs)
-    common = {}
-    for (name, meaning), count in uses.most_common():
-        if count > 1 and name.startswith("-"):
-            common.setdefault(name, meaning)
+        for pair in arguments[verb]:
+            verbs_with[pair].append(verb)
+    common = [pair for pair, verbs in verbs_with.items() if pair[0][0] == "-" and len(verbs) > 1]
 
     for group, verbs in GROUPS.items():
         yield from ("", f"## {group}")
         for verb, summary in verbs.items():
             yield from ("", f"### {verb}", "", summary)
-            shared = [f"`{name}`" for name, text in arguments[verb] if common.get(name) == text]
+            flags = [re.split("[, ]", pair[0])[0] for pair in arguments[verb] if pair in common]
+            shared = [f"`{flag}`" for flag in flags]
             if targets[verb]:
                 shared.append("a [target](#target)")
             if shared:
                 yield f"Takes {', '.join(shared)}."
-            if own := [(name, text) for name, text in arguments[verb] if common.get(name) != text]:
-                yield from argument_table(own)
-    yield from ("", "## Common options", *argument_table(sorted(common.items())))
-    yield from ("", "## Target", *argument_table(targets["sync"]))
+            if own := [pair for pair in arguments[verb] if pair not in common]:
+                yield from argument_list(own)
+
+    yield from ("", "## Common options", "")
+    meanings = Counter(name for name, _ in common)
+    for name, meaning in sorted(common):
+        where = f" (in {', '.join(verbs_with[name, meaning])})" if meanings[name] > 1 else ""
+        yield f"- `{name}`{where}: {meaning}"
+    yield from ("", "## Target", *argument_list(targets["sync"]))
 
 
 def error_codes():
     yield from ("", "## Error codes", "")
     yield "M is for models and plans, H for handoffs and their files, A for AI rules, G for graphs,"
-    yield "Q for questions and U for usage. `exit` is the exit code when the message is an error."
-    yield from ("", "| code | exit | meaning |", "|---|---|---|")
+    yield "Q for questions and U for usage. In brackets is the exit code when it is an error."
+    yield ""
     for code in Code:
-        yield f"| {code.id} | {code.exit_code} | {code.meaning} |"
+        yield f"- **{code.id}** ({code.exit_code}) {code.meaning}"
 
 
 def test_generated_reference():
