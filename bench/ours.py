@@ -9,10 +9,11 @@ import sys
 import time
 
 from graphmodel import Target
-from graphmodel.engines.connect import open_engine
 from graphmodel.engines.target import resolve
-from graphmodel.executor.changes import Request
+from graphmodel.executor.changes import Request, Supplied
 from graphmodel.handoffs.find.discovery import discover
+from graphmodel.handoffs.sources import read_sources
+from graphmodel.ingest.fingerprints import list_collection
 from graphmodel.ingest.writer import Options, Work, Writer
 from graphmodel.modelling.reader import MarkdownReader
 
@@ -21,12 +22,18 @@ def main(uri: str, *projects: str) -> None:
     location = resolve(Target(uri=uri))
     writer = Writer(location, Options(model="memory"))
     assert writer.given
-    reader = MarkdownReader(writer.given.model, [])
+    reader = MarkdownReader(writer.given.plan.model, [])
     collections = discover(projects, reader.conventions).collections
-    supplied = [each for collection in collections for each in reader.changed(collection, {})[1]]
-    with open_engine(location):  # imports the driver, which no contender is timed on
+    supplied = []
+    for collection in collections:
+        listing = list_collection(reader, collection, {}, history=False, model="memory")
+        handoffs = read_sources(collection, listing.to_read, reader.conventions, headers=True)
+        for facts in reader.facts(collection, handoffs, None):
+            fingerprint = listing.fingerprints[facts.handoff_id]
+            supplied.append(Supplied(facts, collection.folder, fingerprint))
+    with writer.connected():  # imports the driver, which no contender is timed on
         started = time.perf_counter()
-        writer.run(lambda model, store, warnings: Work(Request(supplied)))
+        writer.write(writer.baseline(handoffs=False), Work(Request(supplied)))
         print(time.perf_counter() - started)
 
 

@@ -41,7 +41,8 @@ class Inquiry:
         self.warnings: list[Diagnostic] = []
         self.model = load_model(model, self.warnings)
         self.written: dict[str, None] = {}
-        self._conventions = MarkdownReader(self.model, self.warnings).conventions
+        reader = MarkdownReader(self.model, self.warnings)
+        self._conventions = reader.conventions
         self._caches: dict[Path, dict[str, Answer]] = {}
         self._readings: list[_Reading] = []  # of one collection, the usual way comes first
         names = as_list(roots)
@@ -49,7 +50,7 @@ class Inquiry:
         found = discover(names, self._conventions, git_history=deleted_too)
         self.warnings += found.warnings
         for collection in found.collections:
-            self._read(self._whole(collection), git_history, either_way)
+            self._read(reader.whole(collection), git_history, either_way)
         if not any(reading.handoffs for reading in self._readings):
             raise no_handoffs(names)
         if found.empty_roots:
@@ -134,13 +135,6 @@ class Inquiry:
             for it in self._readings
         )
         return sum(len(links) for each in derived for links in each.links.values())
-
-    def _whole(self, collection: Collection) -> Collection:
-        """Candidates come from every handoff, also where a root names a single file."""
-        if collection.whole:
-            return collection
-        found = discover([collection.folder], self._conventions).collections
-        return next((it for it in found if it.folder == collection.folder), collection)
 
     def _read(self, collection: Collection, git_history: bool | None, either_way: bool) -> None:
         file = collection.state_folder / AI_CACHE

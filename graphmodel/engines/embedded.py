@@ -43,7 +43,9 @@ class EmbeddedEngine:
         except OSError as cause:
             raise atomic.unwritable(self.path, cause) from None
         with atomic.locked(self.path.with_name(f"{self.path.name}.lock")), self._translated():
-            graph = self._load(must_exist=False)
+            # A graph that was loaded for a read is used again if it is still the last commit.
+            graph, self._loaded = self._current(must_exist=False), None
+            graph.read_only(False)
             transaction = _Transaction(graph)
             result = work(transaction)
             if transaction.changed:

@@ -2,7 +2,12 @@
 
 store       typed reads of one namespace
 ledger      the bookkeeping that makes history not matter
-difference  stored state against facts, to a `ChangeSet` (`changes`), with `links` and `checks`
+changes     a `Request`, and the `ChangeSet` that it comes to
+compare     the one to the other, by way of:
+  region       the stored part that the request may change
+  wanted       the nodes and edges that it asks for, and `links` for those between handoffs
+  differences  wanted against stored
+  checks       reasons to refuse it
 apply       a change set to statements and rows
 batches     one request as several transactions
 results     a change set as counts and as a list

@@ -7,15 +7,15 @@ from dataclasses import replace
 
 from graphmodel.compiler.plan import Plan
 from graphmodel.executor.changes import Request, Supplied
-from graphmodel.executor.difference import difference
+from graphmodel.executor.compare import compare
 from graphmodel.executor.store import Store
 
 
 def in_batches(plan: Plan, store: Store, request: Request, size: int) -> list[Request]:
     """Predecessors first and deletions last. Whatever would refuse the whole refuses it here."""
-    difference(plan, store, request)
+    compare(plan, store, request)
     ids = {supplied.facts.handoff_id for supplied in request.supplied}
-    removed = set(request.removed)
+    removed = set(store.nodes(request.removed))
     if request.mode == "rebuild":
         removed = {handoff.id for handoff in store.handoffs()} - ids
     supplied, doomed = _predecessors_first(request.supplied), sorted(removed)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from functools import cached_property
+from typing import Literal, NamedTuple
 
 from graphmodel.diagnostics import Diagnostic
 from graphmodel.executor.ledger import EdgeKey
@@ -34,6 +35,11 @@ class Request:
     # them is not missing, and a constraint may be broken until the other batches follow.
     part_of: Collection[str] = ()
 
+    @cached_property
+    def named(self) -> frozenset[str]:
+        """The ids of the handoffs that are supplied or removed."""
+        return frozenset({*(each.facts.handoff_id for each in self.supplied), *self.removed})
+
 
 class NodeUpdate(NamedTuple):
     before: StoredNode
@@ -60,16 +66,6 @@ class ChangeSet:
     changed_handoffs: int = 0
     removed_handoffs: int = 0
     warnings: list[Diagnostic] = field(default_factory=list)
-
-
-def changes_between(before: Props, after: Props) -> Props:
-    """The properties to set, with None for each to remove. 1, 1.0 and true are three values."""
-    changes: Props = {name: None for name in before if name not in after}
-    for name, value in after.items():
-        old: Any = before.get(name)
-        if old != value or type(old) is not type(value):
-            changes[name] = value
-    return changes
 
 
 def is_visible(update: NodeUpdate | EdgeUpdate) -> bool:

@@ -1,15 +1,17 @@
-"""Reasons to refuse a change: another's identity, another's relationship, a broken constraint."""
+"""Reasons to refuse a change or to warn of it: identities, boundaries, constraints, losses."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from graphmodel.compiler import ir
 from graphmodel.compiler.plan import Plan
 from graphmodel.compiler.statements import LABEL, read_edges_name
-from graphmodel.diagnostics import Code, GraphModelError, Span, error, warning
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
 from graphmodel.executor.changes import ChangeSet, Request
 from graphmodel.executor.ledger import EdgeKey, Ledger
 from graphmodel.executor.store import Store, StoredEdge, StoredNode
+from graphmodel.executor.wanted import is_derived
 from graphmodel.facts.constraints import find_violation, fix_hint, origins
 
 
@@ -97,6 +99,30 @@ def check_constraints(
                 hint = fix_hint(places[1:], " or in a handoff that is already stored")
                 code = Code.STORED_CONFLICT if request.strict else Code.CONSTRAINT
                 raise error(code, f"with the stored graph, {violation.problem}", first, hint)
+
+
+def lost_header_fields(request: Request, before: Mapping[str, Ledger]) -> list[Diagnostic]:
+    """Warnings for the sidecars and facts that lack what `sync` read from header lines."""
+    hint = "export or extract with `--headers` to keep them; `graphmodel sync` restores them"
+    warnings = []
+    for facts in (each.facts for each in request.supplied if not each.fingerprint):
+        old = before.get(facts.handoff_id)
+        if old and (lost := set(old.header_fields) - set(facts.fields)):
+            message = f"this drops {', '.join(sorted(lost))}, read from the handoff's header lines"
+            warnings.append(warning(Code.LESS_THAN_STORED, message, Span(facts.file), hint))
+    return warnings
+
+
+def lost_derived_edges(model: ir.Model, request: Request, changes: ChangeSet) -> list[Diagnostic]:
+    """A warning if a rebuild from sidecars deletes what `ai` rules derived."""
+    silent = (each.facts for each in request.supplied if each.facts.derived is None)
+    sources = {node.id for facts in silent for node in facts.nodes}
+    edges = (edge for edge in changes.deleted_edges if edge.source in sources)
+    if not (lost := sum(is_derived(model, edge.type, edge.props) for edge in edges)):
+        return []
+    message = f"sidecars carry no derived edges, so this rebuild drops {lost} of them"
+    hint = "`graphmodel sync`, or `extract` and `import --facts`, brings them back"
+    return [warning(Code.LESS_THAN_STORED, message, None, hint)]
 
 
 def _kind(node: StoredNode) -> str:

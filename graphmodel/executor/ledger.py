@@ -15,7 +15,7 @@ names of the properties that are the model's to remove.
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -76,6 +76,11 @@ class Ledger:
             )
         except (ValueError, TypeError, AttributeError, LookupError):
             raise damaged(id) from None
+
+
+def owners_in(ledgers: Mapping[str, Ledger]) -> dict[str, str]:
+    """For each node that one of these handoffs owns, the handoff's id."""
+    return {node: id for id, ledger in ledgers.items() for node in ledger.nodes}
 
 
 def claimant(handoff_id: str) -> str:

@@ -1,7 +1,10 @@
 """Keep a graph current.
 
 sync       `sync`, and the Markdown form of the other write verbs
-writer     what every write verb does once it has its input
+  baseline      the model and the stored handoffs, read without a lock
+  fingerprints  which handoffs need reading
+  removals      which stored ones go
+  writer        lock, compare, apply: the end of every write verb
 watch      `sync --watch`
 status     `status`
 forget     `forget`

@@ -9,13 +9,13 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from graphmodel.compiler import ir
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, suggest, warning
 from graphmodel.engines.target import Location, Target, resolve
 from graphmodel.executor.changes import Request
 from graphmodel.executor.results import WriteResult
 from graphmodel.executor.store import Store, StoredHandoff
 from graphmodel.files.paths import StrPath
+from graphmodel.ingest.baseline import Baseline, stored_model
 from graphmodel.ingest.projects import by_project, require_graph
 from graphmodel.ingest.queuefile import queue_of
 from graphmodel.ingest.writer import Options, Progress, Work, Writer
@@ -41,13 +41,20 @@ def forget(
     writer = Writer(location, Options(dry_run=dry_run, batch=batch, progress=progress))
     require_graph(location)
 
-    def prepare(_: ir.Model, store: Store, warnings: list[Diagnostic]) -> Work:
-        doomed = _select(project, by_project(store), location)
-        warnings += _still_queued(doomed, location)
-        folders = Counter(handoff.folder for handoff in doomed)
-        return Work(Request(removed=[handoff.id for handoff in doomed]), found=folders)
+    def look(store: Store) -> tuple[Baseline, list[StoredHandoff]]:
+        baseline = Baseline.read(store, stored_model(store), handoffs=True)
+        return baseline, _select(project, by_project(store), location)
 
-    return writer.run(prepare, keep_model=True)
+    with writer.connected():
+        while True:
+            baseline, doomed = writer.read(look)
+            work = Work(
+                Request(removed=[handoff.id for handoff in doomed]),
+                _still_queued(doomed, location),
+                found=Counter(handoff.folder for handoff in doomed),
+            )
+            if result := writer.write(baseline, work):
+                return result
 
 
 def _select(

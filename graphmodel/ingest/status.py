@@ -8,7 +8,6 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from graphmodel.compiler import ir, irjson
 from graphmodel.compiler.dialects import DIALECTS
 from graphmodel.compiler.statements import LABEL
 from graphmodel.diagnostics import (
@@ -20,12 +19,12 @@ from graphmodel.diagnostics import (
     as_warnings,
 )
 from graphmodel.engines.target import Server, Target, resolve
-from graphmodel.executor.changes import Request
 from graphmodel.executor.store import Store, StoredHandoff
 from graphmodel.files.paths import StrPath
+from graphmodel.ingest.baseline import current_model, stored_model
 from graphmodel.ingest.projects import by_project, require_graph
 from graphmodel.ingest.queuefile import VARIABLE, QueueFile, queue_of
-from graphmodel.ingest.writer import Options, Work, Writer
+from graphmodel.ingest.writer import Options, Writer
 
 
 @dataclass(frozen=True)
@@ -93,7 +92,7 @@ def status(*, target: Target | None = None, model: StrPath | None = None) -> Sta
     location = resolve(target)
     if isinstance(location, Server) and not location.password:
         location = resolve(target, saved=True)  # the graph that `import-saved` writes
-    writer = Writer(location, Options(model, dry_run=True))
+    writer = Writer(location, Options(model))
     errors: list[Diagnostic] = []
     warnings: list[Diagnostic] = []
     graph = queue = None
@@ -111,24 +110,21 @@ def status(*, target: Target | None = None, model: StrPath | None = None) -> Sta
 
 
 def _graph_status(writer: Writer, warnings: list[Diagnostic]) -> GraphStatus:
-    """A dry run of nothing, so that the model is chosen exactly as a write would choose it."""
-    found: list[GraphStatus] = []
-
-    def look(model: ir.Model, store: Store, noted: list[Diagnostic]) -> Work:
-        found.append(_read(store, irjson.model_version(model)))
-        warnings.extend(noted)
-        return Work(Request())
+    def look(store: Store) -> GraphStatus:
+        try:
+            model = writer.given or current_model(store)
+        except GraphModelError as cause:
+            if cause.exit_code != INVALID_INPUT:
+                raise
+            # The remembered model file no longer compiles, which must not hide the graph.
+            warnings.extend(as_warnings(cause.diagnostics))
+            model = stored_model(store)
+        warnings.extend(model.warnings)
+        return _read(store, model.plan.model_version)
 
     require_graph(writer.location)
-    try:
-        writer.run(look)
-    except GraphModelError as cause:
-        if cause.exit_code != INVALID_INPUT:
-            raise
-        # The remembered model file no longer compiles, which must not hide the graph.
-        warnings += as_warnings(cause.diagnostics)
-        writer.run(look, keep_model=True)
-    return found[-1]
+    with writer.connected():
+        return writer.read(look)
 
 
 def _read(store: Store, version: str) -> GraphStatus:

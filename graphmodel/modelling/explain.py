@@ -14,7 +14,7 @@ from graphmodel.executor.results import node_name
 from graphmodel.facts.facts import Edge, Facts, Lines, Link
 from graphmodel.files.paths import StrPath
 from graphmodel.handoffs.find.discovery import collection_of
-from graphmodel.handoffs.sources import read_file
+from graphmodel.handoffs.sources import list_sources, read_file, read_sources
 from graphmodel.modelling.load import compile_model, load_model
 from graphmodel.modelling.reader import MarkdownReader
 
@@ -47,12 +47,19 @@ def explain(
 def _trace(model: ir.Model, rules: list[ir.Rule], file: StrPath) -> Iterator[str]:
     warnings: list[Diagnostic] = []
     reader = MarkdownReader(model, warnings)
-    read_file(file, reader.conventions)  # so that a fault names the path as it was given
-    facts = reader.changed(collection_of(file, reader.conventions), {})[1]
+    conventions = reader.conventions
+    id = read_file(file, conventions).id
+    collection = collection_of(file, conventions)
+    if (ai_cache := reader.ai_cache(collection)) is not None:
+        collection = reader.whole(collection)
+    sources = list_sources(collection, conventions)
+    handoffs = read_sources(collection, sources, conventions, headers=True)
+    reader.review([handoff for handoff in handoffs if handoff.id == id])
+    facts = [it for it in reader.facts(collection, handoffs, ai_cache) if it.handoff_id == id]
     if not facts:
         yield f"{file} is a generated briefing, which is never read as a handoff."
         return
-    made = _made_by_rule(model, facts[0].facts)
+    made = _made_by_rule(model, facts[0])
     yield f"{file}"
     for rule in rules:
         yield f"\n{rule.id} ({rule.kind})"

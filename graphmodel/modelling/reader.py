@@ -1,22 +1,18 @@
-"""Collections of Markdown handoffs to facts, skipping those that a graph already has."""
+"""Collections of Markdown handoffs to facts, under one model."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
-from functools import cache
-from hashlib import sha256
+from collections.abc import Sequence
 
-from graphmodel.compiler import ir, irjson
+from graphmodel.compiler import ir
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
-from graphmodel.executor.changes import Supplied
 from graphmodel.facts.extract import Extractor
 from graphmodel.facts.facts import Facts
-from graphmodel.files import bundled, text
+from graphmodel.files import text
 from graphmodel.handoffs.conventions import Conventions, Field, load_conventions
 from graphmodel.handoffs.find.discovery import Collection, discover
 from graphmodel.handoffs.handoff import Handoff
-from graphmodel.handoffs.sources import Source, list_sources, read_sources
 from graphmodel.text.credentials import lines_with_credentials
 
 AI_CACHE = "graph-ai-cache.json"
@@ -46,41 +42,18 @@ def no_handoffs(roots: Sequence[str]) -> GraphModelError:
 class MarkdownReader:
     """Reads for one model. What a user should hear of goes to `warnings`."""
 
-    def __init__(self, model: ir.Model, warnings: list[Diagnostic], epoch: int = 0) -> None:
+    def __init__(self, model: ir.Model, warnings: list[Diagnostic]) -> None:
         self.model = model
         self.warnings = warnings
         self.conventions = conventions_of(model)
         self.extractor = Extractor(model)
-        self._context = f"{_code_digest()}\0{irjson.model_version(model)}\0{epoch}"
 
-    def changed(
-        self, collection: Collection, known: Mapping[str, str], *, history: bool = False
-    ) -> tuple[list[str], list[Supplied]]:
-        """The ids of all selected handoffs, and those whose fingerprint is not the `known` one."""
-        sources = everything = list_sources(collection, self.conventions, git_history=history)
-        context = f"{self._context}\0{collection.folder}\0{history}"
-        if (answers := self.ai_cache(collection)) is not None:
-            if not collection.whole:
-                collection = discover([collection.folder], self.conventions).collections[0]
-                everything = list_sources(collection, self.conventions, git_history=history)
-            context += "\0".join([sha256(answers).hexdigest(), *(s.digest for s in everything)])
-        suffix = sha256(context.encode()).hexdigest()[:16]
-        prints = {source.id: f"{source.digest[:32]}:{suffix}" for source in sources}
-        stale: Sequence[Source] = [s for s in sources if known.get(s.id) != prints[s.id]]
-        if not stale:
-            return list(prints), []
-        news = {s.id for s in stale if not known.get(s.id, "").startswith(s.digest[:32])}
-        # Derived edges and a history's lineages depend on every handoff of the collection.
-        if history or answers is not None:
-            stale = everything
-        handoffs = read_sources(collection, stale, self.conventions, headers=True)
-        self.review([h for h in handoffs if h.id in news or answers is None])
-        supplied = [
-            Supplied(facts, collection.folder, prints[facts.handoff_id], history)
-            for facts in self.facts(collection, handoffs, answers)
-            if facts.handoff_id in prints
-        ]
-        return list(prints), supplied
+    def whole(self, collection: Collection) -> Collection:
+        """With all its handoffs, also where a root names a single file."""
+        if collection.whole:
+            return collection
+        found = discover([collection.folder], self.conventions).collections
+        return next((it for it in found if it.folder == collection.folder), collection)
 
     def ai_cache(self, collection: Collection) -> bytes | None:
         path = collection.state_folder / AI_CACHE
@@ -125,15 +98,3 @@ class MarkdownReader:
                 self.warnings.append(
                     warning(Code.NO_RECORDS, "this handoff gave no records", span, hint)
                 )
-
-
-@cache
-def _code_digest() -> str:
-    """Facts depend on the code that reads, so a release that changes it reads everything again."""
-    code = (
-        p for part in ("files", "handoffs", "facts") for p in (bundled.PACKAGE / part).rglob("*.py")
-    )
-    digest = sha256()
-    for path in (*sorted(code), bundled.CONVENTIONS):
-        digest.update(path.read_bytes())
-    return digest.hexdigest()

@@ -9,7 +9,7 @@ from graphmodel.diagnostics import Code, error, suggest
 from graphmodel.engines.target import Target, resolve
 from graphmodel.executor.results import WriteResult
 from graphmodel.files.paths import Paths, StrPath, as_list
-from graphmodel.ingest.sync import MarkdownInput
+from graphmodel.ingest.sync import Job, write_markdown
 from graphmodel.ingest.writer import Options, Progress, Writer
 from graphmodel.sidecars.input import SidecarInput
 from graphmodel.sidecars.queue.acknowledge import acknowledging
@@ -82,9 +82,7 @@ def _write(
         raise error(Code.BAD_USAGE, f"there is no input form `{form}`", None, hint)
     if form == "markdown":
         writer = Writer(resolve(target), options)
-        return MarkdownInput(as_list(paths), verb, git_history, progress=options.progress).write(
-            writer
-        )
+        return write_markdown(Job(verb, as_list(paths), git_history), writer)
     if git_history:
         raise error(Code.BAD_USAGE, "only Markdown has a git history", None, "add `--markdown`")
     supplied = SidecarInput(as_list(paths), verb, facts=form == "facts")

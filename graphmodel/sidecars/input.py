@@ -19,7 +19,8 @@ from graphmodel.files.text import unreadable
 from graphmodel.handoffs.conventions import load_conventions
 from graphmodel.handoffs.find.search import find_of
 from graphmodel.handoffs.handoff import Handoff
-from graphmodel.ingest.sync import provisional
+from graphmodel.ingest.baseline import Baseline
+from graphmodel.ingest.removals import provisional
 from graphmodel.ingest.writer import Work, Writer
 from graphmodel.sidecars.sidecar import name_beside
 from graphmodel.sidecars.supplied import SuppliedFiles, misplaced
@@ -45,9 +46,13 @@ class SidecarInput:
 
     def write(self, writer: Writer) -> WriteResult:
         # The namespace may remember another model, but bad input must not need a connection.
-        if model := writer.given.model if writer.given else self._input.built_in_model():
+        if model := writer.given.plan.model if writer.given else self._input.built_in_model():
             self._facts(model)
-        return writer.run(self._prepare)
+        with writer.connected():
+            while True:
+                baseline = writer.baseline(handoffs=self.verb == "reconcile")
+                if result := writer.write(baseline, self._work(baseline, writer)):
+                    return result
 
     def _facts(self, model: ir.Model) -> list[Facts]:
         version = irjson.model_version(model)
@@ -58,18 +63,20 @@ class SidecarInput:
             self._checked = version, found
         return self._checked[1]
 
-    def _prepare(self, model: ir.Model, store: Store, warnings: list[Diagnostic]) -> Work:
+    def _work(self, baseline: Baseline, writer: Writer) -> Work:
+        model = baseline.model.plan.model
         found = self._facts(model)
-        warnings += [*self._input.warnings, *self._input.shortfalls(model)]
+        warnings = [*self._input.warnings, *self._input.shortfalls(model)]
         supplied = list(map(Supplied, found, self._folders()))
         if self.verb == "rebuild":
-            return Work(Request(supplied, (), "rebuild", strict=True))
-        _check_stored_ends(model, found, store)
-        removed = provisional(supplied, store)
+            return Work(Request(supplied, (), "rebuild", strict=True), warnings)
+        if any(facts.derived for facts in found):
+            writer.read(lambda store: _check_stored_ends(model, found, store))
+        removed = provisional(supplied)
         if self.verb == "import":
-            return Work(Request(supplied, removed, strict=True))
-        removed.update(self._gone(store, warnings))
-        return Work(Request(supplied, removed, "reconcile", strict=True))
+            return Work(Request(supplied, removed, strict=True), warnings)
+        removed |= writer.read(lambda store: set(self._gone(baseline, store, warnings)))
+        return Work(Request(supplied, removed, "reconcile", strict=True), warnings)
 
     def _folders(self) -> Iterator[str]:
         places = load_conventions().places
@@ -81,11 +88,11 @@ class SidecarInput:
                 homes[key] = find_of(markdown, places).folder
             yield homes[key]
 
-    def _gone(self, store: Store, warnings: list[Diagnostic]) -> Iterator[str]:
+    def _gone(self, baseline: Baseline, store: Store, warnings: list[Diagnostic]) -> Iterator[str]:
         """Stored handoffs of the named folders that no longer have a file in this form."""
         folders = {
             handoff.id: handoff.folder
-            for handoff in store.handoffs()
+            for handoff in baseline.handoffs or ()
             if handoff.folder in self._input.folders and handoff.id not in self._input.by_id
         }
         for id, node in store.nodes(folders).items():
@@ -122,8 +129,6 @@ def _check_predecessors(found: Sequence[Facts]) -> None:
 def _check_stored_ends(model: ir.Model, found: Sequence[Facts], store: Store) -> None:
     """A derived edge may end at a record that is only in the graph."""
     links = [(link, facts) for facts in found for link in facts.derived or ()]
-    if not links or store.empty:
-        return
     supplied = {node.id for facts in found for node in facts.nodes}
     stored = store.nodes({link.targets[0] for link, _ in links} - supplied)
     labels = {r.id: [{LABEL, *model.node(t).labels} for t in r.targets] for r in model.ai_rules}

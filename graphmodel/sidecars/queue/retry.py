@@ -88,7 +88,7 @@ def import_saved(
             # Even if it is there already: a killed writer may have left it short of the disk.
             queue.write(entries)
         result = _retry(writer, queue, entries, saved)
-    stale = outdated(os.fspath(handoff), saved, writer.given.model if writer.given else None)
+    stale = outdated(os.fspath(handoff), saved, writer.given.plan.model if writer.given else None)
     return replace(result, warnings=(*result.warnings, *stale))
 
 

@@ -1,0 +1,64 @@
+"""Which stored handoffs a write of Markdown takes out of the graph."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+
+from graphmodel.diagnostics import Code, Diagnostic, Span, warning
+from graphmodel.executor.changes import Supplied
+from graphmodel.executor.store import StoredHandoff
+from graphmodel.files.text import unreadable
+from graphmodel.handoffs import ids
+from graphmodel.handoffs.conventions import Conventions
+from graphmodel.handoffs.find.discovery import Collection, discover
+
+
+def provisional(supplied: Iterable[Supplied]) -> set[str]:
+    """The ids that these handoffs had if they were stored before their folder had an identity."""
+    derived: dict[str, str] = {}
+    old = set()
+    for each in supplied:
+        if each.folder not in derived:
+            derived[each.folder] = ids.derived_collection_id(each.folder)
+        if derived[each.folder] != each.facts.collection_id:
+            old.add(ids.handoff_id(derived[each.folder], each.facts.path))
+    return old
+
+
+def left_behind(
+    unseen: Iterable[StoredHandoff],
+    roots: Sequence[str],
+    found: Sequence[Collection],
+    conventions: Conventions,
+) -> Iterator[list[StoredHandoff]]:
+    """By folder, the handoffs whose whole folder is gone: under a root, or one that has moved."""
+    moved = {collection.id for collection in found if collection.whole}
+    folders: dict[str, list[StoredHandoff]] = {}
+    for handoff in unseen:
+        folders.setdefault(handoff.folder, []).append(handoff)
+    for folder, handoffs in folders.items():
+        ours = handoffs[0].collection_id in moved or any(is_under(folder, r) for r in roots)
+        if ours and _has_vanished(folder, conventions):
+            yield handoffs
+
+
+def kept(handoffs: Sequence[StoredHandoff]) -> Diagnostic:
+    message = f"this is empty or missing; its {len(handoffs)} stored handoff(s) were kept"
+    hint = "`sync --prune` or `graphmodel forget` removes them"
+    return warning(Code.COLLECTION_GONE, message, Span(handoffs[0].folder), hint)
+
+
+def is_under(folder: str, root: str) -> bool:
+    return f"{folder}/".startswith(os.path.realpath(root).rstrip("/") + "/")
+
+
+def _has_vanished(folder: str, conventions: Conventions) -> bool:
+    """Asked of the folder itself: that a search from a root did not reach it proves nothing."""
+    try:
+        os.stat(folder)
+    except (FileNotFoundError, NotADirectoryError):
+        return True
+    except OSError as cause:
+        raise unreadable(folder, cause) from None
+    return all(c.folder != folder for c in discover([folder], conventions).collections)
