@@ -10,7 +10,7 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
-from graphmodel.ai.pending import Inquiry
+from graphmodel.ai.pending import PendingRequests
 from graphmodel.diagnostics import Code, Diagnostic, Span, error
 from graphmodel.facts.ai.answers import read_answers
 from graphmodel.files import atomic, text
@@ -42,7 +42,7 @@ class AiApplyResult:
     replaced: int
     unchanged: int
     unanswered: int  # requests that are still open
-    edges: int  # that the caches now give
+    edges: int  # edges that the caches now give
     caches: tuple[str, ...]  # the files that were written
     warnings: tuple[Diagnostic, ...] = ()
 
@@ -57,15 +57,15 @@ def ai_requests(
     model: StrPath = "default",
     git_history: bool | None = None,
 ) -> AiRequestsResult:
-    """The requests that the AI caches under `roots` do not answer, as JSON Lines.
+    """Return the requests that the AI caches under `roots` do not answer, as JSON Lines.
 
     They are also written to `out`, if given, which may replace only earlier requests.
     `git_history` defaults to what a cache has used.
     """
     if out is not None:
         _check_destination(os.fspath(out))
-    inquiry = Inquiry(roots, model, git_history)
-    waiting = inquiry.unanswered()
+    pending = PendingRequests(roots, model, git_history)
+    waiting = pending.unanswered()
     jsonl = "".join(request.line() for request in waiting)
     data = jsonl.encode()
     if out is not None:
@@ -74,11 +74,11 @@ def ai_requests(
     return AiRequestsResult(
         requests=len(waiting),
         bytes=len(data),
-        by_rule={rule.id: counts[rule.id] for rule in inquiry.model.ai_rules},
-        cached=len(inquiry.requests()) - len(waiting),
+        by_rule={rule.id: counts[rule.id] for rule in pending.model.ai_rules},
+        cached=len(pending.requests()) - len(waiting),
         out=None if out is None else os.fspath(out),
         jsonl=jsonl,
-        warnings=tuple(inquiry.warnings),
+        warnings=tuple(pending.warnings),
     )
 
 
@@ -99,23 +99,23 @@ def ai_apply(
     else:
         file, data = os.fspath(responses), text.read_bytes(responses, MAX_CACHE_BYTES)
     content = text.decode(data, file, warnings)
-    inquiry = Inquiry(roots, model, git_history, either_way=True)
-    answers = read_answers(content, file, inquiry.requests())
-    inquiry.follow({answer.request_id for answer in answers})
-    outcomes = Counter(inquiry.store(answers).values())
+    pending = PendingRequests(roots, model, git_history, either_way=True)
+    answers = read_answers(content, file, pending.requests())
+    pending.keep_matching_readings({answer.request_id for answer in answers})
+    outcomes = Counter(pending.store(answers).values())
     return AiApplyResult(
         added=outcomes["added"],
         replaced=outcomes["replaced"],
         unchanged=len(answers) - outcomes.total(),
-        unanswered=len(inquiry.unanswered()),
-        edges=inquiry.count_edges(),
-        caches=tuple(inquiry.written),
-        warnings=(*warnings, *inquiry.warnings),
+        unanswered=len(pending.unanswered()),
+        edges=pending.count_edges(),
+        caches=tuple(pending.written),
+        warnings=(*warnings, *pending.warnings),
     )
 
 
 def _check_destination(out: str) -> None:
-    """A slip must not cost an identity, a model or answers that were paid for."""
+    """Refuse a mistyped `--out` that would overwrite an identity, a model or paid answers."""
     hint = "name it `requests.jsonl`"
     for name in map(os.path.basename, (out, os.path.realpath(out))):
         beside = name.endswith((META_SUFFIX, SIDECAR_SUFFIX, FACTS_SUFFIX))

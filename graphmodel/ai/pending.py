@@ -32,7 +32,7 @@ class _Reading:
     requests: dict[str, Request]
 
 
-class Inquiry:
+class PendingRequests:
     """The requests of the collections under some roots, and their caches."""
 
     def __init__(
@@ -44,7 +44,7 @@ class Inquiry:
         reader = MarkdownReader(self.model, self.warnings)
         self._conventions = reader.conventions
         self._caches: dict[Path, dict[str, Answer]] = {}
-        self._readings: list[_Reading] = []  # of one collection, the usual way comes first
+        self._readings: list[_Reading] = []  # a collection's default reading comes first
         names = as_list(roots)
         deleted_too = _has_cache if git_history is None else git_history
         found = discover(names, self._conventions, git_history=deleted_too)
@@ -64,7 +64,7 @@ class Inquiry:
         return {id: request for it in self._readings for id, request in it.requests.items()}
 
     def unanswered(self) -> list[Request]:
-        """Newest source first in each collection: old records wait for the newer ones' answers."""
+        """Open requests, newest first: old records count as checked only after the newer ones."""
         waiting: dict[str, Request] = {}
         for reading in self._readings:
             answers = self._caches[reading.file]
@@ -72,8 +72,8 @@ class Inquiry:
             waiting |= {it.id: it for it in sorted(requests, key=lambda it: -it.source.position)}
         return list(waiting.values())
 
-    def follow(self, answered: set[str]) -> None:
-        """Of two readings of one collection, go on with the one that asks more of `answered`."""
+    def keep_matching_readings(self, answered: set[str]) -> None:
+        """Where a collection was read both ways, keep the reading that `answered` fits best."""
         best: dict[Path, _Reading] = {}
         for reading in sorted(self._readings, key=lambda it: -len(answered & it.requests.keys())):
             if (first := best.setdefault(reading.file, reading)) is not reading:
@@ -83,26 +83,27 @@ class Inquiry:
         self._readings = [it for it in self._readings if best[it.file] is it]
 
     def store(self, answers: Sequence[Answer]) -> dict[str, str]:
-        """Add each answer to every cache whose collection asks it; say which were news, and how.
+        """Add each answer to every cache whose collection asks its request.
 
-        All caches are locked, read again and staged before the first is replaced.
+        Returns "added" or "replaced" for each request whose answer changed. All caches are
+        locked, read again and staged before the first is replaced.
         """
-        news = {
+        by_cache = {
             it.file: own
             for it in self._readings
-            if (own := [_marked(a, it) for a in answers if a.request_id in it.requests])
+            if (own := [_with_history_flag(a, it) for a in answers if a.request_id in it.requests])
         }
         outcomes: dict[str, str] = {}
         staged: list[tuple[Path, Path, Path]] = []
         file = Path()
         try:
             with ExitStack() as stack:
-                for file in news:
+                for file in by_cache:
                     file.parent.mkdir(parents=True, exist_ok=True)
-                # A lock on the folder leaves no file to commit. One order rules out a deadlock.
-                for folder in sorted({Path(os.path.realpath(it)).parent for it in news}):
+                # Lock the folders, so git sees no lock file. Sorting them prevents deadlocks.
+                for folder in sorted({Path(os.path.realpath(it)).parent for it in by_cache}):
                     stack.enter_context(atomic.locked(folder))
-                for file, own in news.items():
+                for file, own in by_cache.items():
                     known = self._caches[file] = _load(file)
                     if changes := _merge(known, own):
                         outcomes |= changes
@@ -118,7 +119,7 @@ class Inquiry:
         return outcomes
 
     def check_writable(self, request_ids: Iterable[str]) -> None:
-        """Fail before any answer is paid for, and not when the first cannot be stored."""
+        """Check that the caches can be written before any answer is paid for."""
         asked = set(request_ids)
         for file in (it.file for it in self._readings if not asked.isdisjoint(it.requests)):
             folder = next(it for it in Path(os.path.realpath(file)).parents if it.exists())
@@ -129,7 +130,7 @@ class Inquiry:
                 raise atomic.unwritable(file, cause) from None
 
     def count_edges(self) -> int:
-        """Answers that are set aside go to `warnings`."""
+        """Count the edges that the caches give, and warn of answers that are set aside."""
         derived = (
             derive(self.model, it.surveys, self._caches[it.file], self.warnings)
             for it in self._readings
@@ -145,7 +146,7 @@ class Inquiry:
         usual = any(answer.git_history for answer in answers.values())
         self._add_reading(collection, usual)
         if either_way:
-            with suppress(GraphModelError):  # nobody asked for it, so it may be unreadable
+            with suppress(GraphModelError):  # the user did not ask for this reading
                 self._add_reading(collection, not usual)
         elif not answers:
             self.warnings.append(_history_left_out(collection))
@@ -160,7 +161,7 @@ class Inquiry:
 
 
 def _has_cache(rolling_file: str) -> bool:
-    """A deleted file is looked for in git only if it was asked about: the search is slow."""
+    """Searching git for a deleted file is slow, so it is done only if the file has a cache."""
     folder, name = os.path.split(rolling_file)
     return Path(folder, ".handoff", name, AI_CACHE).is_file()
 
@@ -170,7 +171,7 @@ def _load(file: Path) -> dict[str, Answer]:
     return cache.load(data, str(file))
 
 
-def _marked(answer: Answer, reading: _Reading) -> Answer:
+def _with_history_flag(answer: Answer, reading: _Reading) -> Answer:
     return answer._replace(git_history=reading.git_history)
 
 

@@ -27,8 +27,8 @@ class Reply(NamedTuple):
     failure: str | None  # set unless the program exited with 0, in time and within the limit
 
 
-def arguments_of(command: str | Sequence[str]) -> list[str]:
-    """A string is split and quoted as by a POSIX shell, and nothing in it is expanded."""
+def split_command(command: str | Sequence[str]) -> list[str]:
+    """Split a command as a POSIX shell would. Only a `~` in the program's name is expanded."""
     try:
         arguments = shlex.split(command) if isinstance(command, str) else list(command)
     except ValueError as cause:
@@ -48,9 +48,10 @@ def arguments_of(command: str | Sequence[str]) -> list[str]:
 def replies(
     arguments: Sequence[str], inputs: Iterable[tuple[str, str]], jobs: int, timeout: float
 ) -> Generator[list[Reply], None, None]:
-    """For (key, standard input) pairs: the replies that have come, about 100 times a second.
+    """Run the program for each (key, standard input) pair.
 
-    Closing the generator kills the programs that are still running, with their children.
+    Yields the replies that have arrived, about 100 times a second. Closing the generator kills
+    the programs that are still running, with their children.
     """
     waiting = iter(inputs)
     running: list[_Process] = []
@@ -73,7 +74,7 @@ def replies(
 
 
 class _Process:
-    """Its streams are unnamed files, so that no pipe can fill or be held open by a child."""
+    """One run. It uses temporary files, since a pipe can fill or be held open by a child."""
 
     def __init__(self, key: str, timeout: float) -> None:
         self.key, self.timeout = key, timeout
@@ -112,8 +113,9 @@ class _Process:
         if code == 0:
             return Reply(self.key, output, None)
         how = f"exited with {code}" if code > 0 else f"was ended by signal {-code}"
-        said = mask(_content(self.stderr).strip() or output.strip()).rpartition("\n")[2][:200]
-        return Reply(self.key, "", f"it {how}: {said}" if said else f"it {how}")
+        complaint = mask(_content(self.stderr).strip() or output.strip())
+        last_line = complaint.rpartition("\n")[2][:200]
+        return Reply(self.key, "", f"it {how}: {last_line}" if last_line else f"it {how}")
 
     def close(self) -> None:
         if self.child and self.child.poll() is None:

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from graphmodel.ai.exchange import as_json
-from graphmodel.ai.pending import Inquiry
-from graphmodel.ai.programs import arguments_of, replies
+from graphmodel.ai.pending import PendingRequests
+from graphmodel.ai.programs import replies, split_command
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
 from graphmodel.facts.ai.answers import find_answer
 from graphmodel.facts.ai.cache import Answer
@@ -31,7 +31,7 @@ class AiRunResult:
     answered: int
     failed: int  # each has a warning; the command exits with 3 if there are any
     unanswered: int  # requests that are still open, the failed ones included
-    edges: int  # that the caches now give
+    edges: int  # edges that the caches now give
     caches: tuple[str, ...]  # the files that were written
     warnings: tuple[Diagnostic, ...] = ()
 
@@ -56,20 +56,21 @@ def ai_run(
     `answered_by` is the model's name in the cache; by default, the one in the answer or else the
     program's. Answers are kept whatever ends the run, so the next one resumes.
     """
-    arguments = arguments_of(command)
+    arguments = split_command(command)
     program = os.path.basename(arguments[0])
     _check_options(answered_by, jobs, timeout, limit)
-    inquiry = Inquiry(roots, model, git_history)
-    requests = {request.id: request for request in inquiry.unanswered()[:limit]}
-    inquiry.check_writable(requests)
+    pending = PendingRequests(roots, model, git_history)
+    requests = {request.id: request for request in pending.unanswered()[:limit]}
+    pending.check_writable(requests)
     inputs = ((id, request.line()) for id, request in requests.items())
     unsaved: list[Answer] = []
     failures: list[Diagnostic] = []
-    answered, in_a_row, due = 0, 0, 0.0
+    answered = in_a_row = 0
+    next_save = 0.0
     try:
-        with closing(replies(arguments, inputs, jobs, timeout)) as ticks:
-            for tick in ticks:
-                for id, output, problem in tick:
+        with closing(replies(arguments, inputs, jobs, timeout)) as polls:
+            for finished in polls:
+                for id, output, problem in finished:
                     in_a_row = in_a_row + 1 if problem else 0
                     if not problem:
                         try:
@@ -79,27 +80,28 @@ def ai_run(
                             problem = cause.diagnostics[0].message
                     if problem:
                         failures.append(_failure(program, requests[id], problem))
-                if unsaved and time.monotonic() >= due:
-                    inquiry.store(unsaved)
-                    unsaved, due = [], time.monotonic() + SAVE_SECONDS
+                if unsaved and time.monotonic() >= next_save:
+                    pending.store(unsaved)
+                    unsaved = []
+                    next_save = time.monotonic() + SAVE_SECONDS
                 if progress:
                     progress("answering", answered + len(failures), len(requests))
                 if in_a_row >= MAX_FAILURES_IN_A_ROW:
                     break
     finally:
-        inquiry.store(unsaved)
-    edges = inquiry.count_edges()
+        pending.store(unsaved)
+    edges = pending.count_edges()
     if answered + len(failures) < len(requests):
         message = f"stopped, because `{program}` failed {in_a_row} times in a row"
         hint = "check that it works by itself, or raise `--timeout`"
-        inquiry.warnings.append(warning(Code.COMMAND_FAILED, message, None, hint))
+        pending.warnings.append(warning(Code.COMMAND_FAILED, message, None, hint))
     return AiRunResult(
         answered=answered,
         failed=len(failures),
-        unanswered=len(inquiry.unanswered()),
+        unanswered=len(pending.unanswered()),
         edges=edges,
-        caches=tuple(inquiry.written),
-        warnings=(*inquiry.warnings, *failures),
+        caches=tuple(pending.written),
+        warnings=(*pending.warnings, *failures),
     )
 
 

@@ -12,7 +12,7 @@ from graphmodel.engines.target import Embedded, Location
 
 @contextmanager
 def open_engine(location: Location) -> Iterator[Engine]:
-    """Only the chosen engine is imported: each costs start-up time."""
+    """Open an engine, importing only that one because each import is slow."""
     engine: Engine
     try:
         if isinstance(location, Embedded):

@@ -50,7 +50,7 @@ class EmbeddedEngine:
             result = work(transaction)
             if transaction.changed:
                 self._commit(graph)
-            # Also with nothing to write: the writer before may have died right after its rename.
+            # Sync even without changes: the last writer may have died right after its rename.
             self._make_durable()
             return result
 
@@ -91,7 +91,7 @@ class EmbeddedEngine:
                 return kglite.KnowledgeGraph()
             hint = "run `graphmodel sync`"
             raise error(Code.NO_GRAPH, "there is no graph here", span, hint) from None
-        except OSError as cause:  # neither absent nor damaged, so neither advice would be right
+        except OSError as cause:  # the file exists, and may be undamaged
             message = f"this graph cannot be read: {cause.strerror}"
             raise error(
                 Code.BAD_TARGET, message, span, "check the path and its permissions"
@@ -118,7 +118,7 @@ class EmbeddedEngine:
         return error(Code.DAMAGED_GRAPH, message, Span(str(self.path)), hint)
 
     def _commit(self, graph: kglite.KnowledgeGraph) -> None:
-        # The name is fixed, so what a killed writer left is replaced and never piles up.
+        # A fixed name means that a killed writer's leftover file is overwritten.
         scratch = self.path.with_name(f"{self.path.name}.tmp")
         try:
             with atomic.staged(self.path, graph.to_bytes(), 0o600, scratch):

@@ -28,13 +28,13 @@ class Transaction(Protocol):
     def read(self, cypher: str, parameters: Mapping[str, Any]) -> Sequence[Row]: ...
 
     def write(self, batches: Iterable[tuple[str, Mapping[str, Any]]]) -> Iterator[tuple[int, int]]:
-        """Run statements in order; for each, how many nodes and relationships it created."""
+        """Run statements in order. Return how many nodes and relationships each created."""
 
     def declare(self, node_properties: Sequence[str]) -> None:
-        """Make known the properties that nodes may get."""
+        """Tell the engine which properties nodes may get."""
 
     def written(self, properties: dict[str, Any], *, edge: bool = False) -> dict[str, Any]:
-        """`properties` without those that the engine invented. It may change its argument."""
+        """Drop the properties that the engine added by itself. May change its argument."""
 
 
 class Engine(Protocol):
@@ -51,5 +51,5 @@ class Engine(Protocol):
 
 
 def visible(properties: Mapping[str, Any]) -> dict[str, Any]:
-    """Without bookkeeping."""
+    """Return the properties without the bookkeeping ones."""
     return {name: value for name, value in sorted(properties.items()) if name[:1] != "_"}

@@ -61,7 +61,7 @@ def check_procedure(name: str) -> None:
 
 
 def as_json(value: Any, convert: Callable[[Any], Any]) -> Any:
-    """A value that is no node, relationship or path. `convert` is the engine's, for its items."""
+    """Convert a value that is not a node, relationship or path. `convert` handles its items."""
     match value:
         case dict():
             return {key: convert(item) for key, item in sorted(value.items())}

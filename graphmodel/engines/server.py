@@ -63,7 +63,7 @@ class ServerEngine:
         freequery.check(cypher, parameters)
         with self._translated(), self._transaction(neo4j.READ_ACCESS, timeout) as transaction:
             try:
-                # The server's own reading of the text has the last word.
+                # Our check only reads text, so also ask the server whether the query writes.
                 explained = transaction.run(f"EXPLAIN {cypher}", dict(parameters)).consume()
                 if explained.query_type != "r":
                     raise freequery.refused("write")
@@ -108,7 +108,7 @@ class ServerEngine:
             return result
 
     def _ensure_schema(self) -> None:
-        """Schema and data statements cannot share a transaction."""
+        """Create constraints and indexes first: they cannot share a transaction with data."""
         if self._has_schema:
             return
         with self._transaction(neo4j.WRITE_ACCESS) as transaction:
@@ -121,7 +121,7 @@ class ServerEngine:
         self._has_schema = True
 
     def _create(self, cypher: str) -> None:
-        """`IF NOT EXISTS` still fails while another writer is halfway through the same work."""
+        """Run a schema statement. Even `IF NOT EXISTS` fails while another writer runs it."""
         deadline = time.monotonic() + SCHEMA_SECONDS
         with self.driver.session(database=self.location.database) as session:
             while True:
@@ -145,7 +145,7 @@ class ServerEngine:
         try:
             try:
                 transaction = session.begin_transaction(timeout=timeout)
-            except ValueError as cause:  # the driver's, for an answer that is not Bolt
+            except ValueError as cause:  # the driver raises this for a reply that is not Bolt
                 raise exceptions.ServiceUnavailable(str(cause)) from None
             yield transaction
         finally:
@@ -204,7 +204,7 @@ class _Transaction:
             yield counters.nodes_created, counters.relationships_created
 
     def declare(self, node_properties: Sequence[str]) -> None:
-        """Neo4j takes any property."""
+        """Do nothing: Neo4j needs no declaration of properties."""
 
     def written(self, properties: dict[str, Any], *, edge: bool = False) -> dict[str, Any]:
         return properties

@@ -25,7 +25,7 @@ class Target:
     `password` defaults to `NEO4J_PASSWORD`.
     """
 
-    uri: str | None = field(default=None, repr=False)  # a wrong one may hold a password
+    uri: str | None = field(default=None, repr=False)  # a mistaken URI may hold a password
     db: str | os.PathLike[str] | None = None
     namespace: str = DEFAULT_NAMESPACE
     user: str = "neo4j"
@@ -63,8 +63,10 @@ Location = Embedded | Server
 
 
 def resolve(target: Target | None, *, create: bool = False, saved: bool = False) -> Location:
-    """`create` allows a default embedded graph that does not exist yet. `saved` allows the
-    password file. Nothing is opened, and a missing password is not yet an error.
+    """Decide which graph is meant, without opening it.
+
+    `create` allows a default embedded graph that does not exist yet. `saved` allows the password
+    file. A missing password is not yet an error.
     """
     target = target or Target()
     names = target.namespace, target.user, target.database
@@ -102,7 +104,7 @@ def data_folder() -> Path:
 
 
 def default_graph(namespace: str) -> Path:
-    """One file a namespace, because an id can exist only once in a file."""
+    """Each namespace has its own file, because an id can exist only once in a file."""
     suffix = (
         "" if namespace == DEFAULT_NAMESPACE else f"-{sha256(namespace.encode()).hexdigest()[:12]}"
     )
@@ -133,7 +135,7 @@ def _checked_uri(uri: str, allow_remote: bool) -> tuple[str, bool]:
     try:
         parts = urlsplit(uri)
         host, port = parts.hostname, 7687 if parts.port is None else parts.port
-        (host or "").encode("idna")  # as the resolver will, which raises for `a..b`
+        (host or "").encode("idna")  # raises for `a..b`, as the resolver would
     except ValueError:
         raise refused("has an invalid host or port") from None
     if parts.scheme not in (*_PLAIN, *_TLS):

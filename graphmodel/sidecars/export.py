@@ -137,9 +137,9 @@ def vocabulary(model: ir.Model) -> str:
 def outdated(markdown: str, sidecar_file: str, model: ir.Model | None) -> list[Diagnostic]:
     """A warning if the Markdown is newer than its sidecar and now gives other records.
 
-    Only a model that reads as the exporting one did can tell: `model`, or a built-in one.
+    The check needs a model with the vocabulary of the export: `model`, or a built-in one.
     """
-    with suppress(OSError, GraphModelError):  # advice, which must never fail a save
+    with suppress(OSError, GraphModelError):  # this warning must never fail a save
         if os.stat(markdown).st_mtime_ns <= os.stat(sidecar_file).st_mtime_ns:
             return []
         document = sidecar.SIDECAR.read(sidecar_file, [])
@@ -179,7 +179,7 @@ class _Job:
         read: Callable[[Collection], list[T]],
         check: Callable[[Sequence[T]], None] | None = None,
     ) -> list[T]:
-        """An identity is created only once all input has proved sound under a provisional one."""
+        """Check all input under a provisional identity before creating a real one."""
         results: list[list[T]] = []
         faults: list[Diagnostic] = []
         for collection in self.collections:
@@ -208,7 +208,7 @@ class _Job:
     def facts(self, collection: Collection) -> list[tuple[Handoff, Facts]]:
         handoffs = everything = self.read(collection)
         if (answers := self.reader.ai_cache(collection)) is not None:
-            # An answer is about candidates from the whole collection, selected or not.
+            # AI candidates come from the whole collection, including unselected handoffs.
             found = discover([collection.folder], self.reader.conventions).collections
             files = {file for c in found if c.folder == collection.folder for file in c.files}
             if rest := files - set(collection.files):

@@ -63,8 +63,9 @@ def encode(facts: Facts, handoff: Handoff, model_version: str) -> Json:
 
 
 class FactsDecoder:
-    """Accepts only what the rules of one model can make. Lines are left out of what it gives,
-    since they are the Markdown's and messages name the facts file.
+    """Decodes facts files, accepting only what the rules of one model can make.
+
+    Line numbers are dropped: they refer to the Markdown, while messages name the facts file.
     """
 
     def __init__(self, model: ir.Model) -> None:
@@ -82,7 +83,7 @@ class FactsDecoder:
         self._file, self._place = "", ""
 
     def decode(self, document: Json, file: str) -> Facts:
-        """Of a document that `FACTS` has read, with this model's version."""
+        """Decode a document that `FACTS` has read and that has this model's version."""
         self._file = file
         about, project = document["handoff"], document["project"]["id"]
         cited = {record["id"]: record["text_sha256"] for record in document["records"]}
@@ -172,7 +173,7 @@ class FactsDecoder:
     def _check_frame(
         self, document: Json, nodes: Mapping[str, Node], edges: Mapping[tuple[str, str, str], Edge]
     ) -> None:
-        """One project, session and handoff, joined, and no node without the edge of its rule."""
+        """Require one project, session and handoff, and an edge to each node but the project."""
         rule, project = self.model.document, document["project"]["id"]
         handoff = document["handoff"]["id"]
         session = ids.session_id(project, document["handoff"]["source_file"])

@@ -21,7 +21,7 @@ class OutputFile(NamedTuple):
 
 
 def mode_of(source: str | Path) -> int:
-    """What repeats a handoff's text is no more readable than the handoff."""
+    """The mode for a derived file, which must be no more readable than its handoff."""
     try:
         return os.stat(source).st_mode & 0o666 | 0o600
     except OSError as cause:
@@ -29,8 +29,10 @@ def mode_of(source: str | Path) -> int:
 
 
 def write_all(files: Iterable[OutputFile]) -> set[Path]:
-    """Write those whose bytes differ, and say which. None is renamed into place until all are on
-    disk, and a symbolic link is replaced, not followed: it might lead to a source.
+    """Write the files whose bytes differ, and return which those were.
+
+    None is renamed into place until all are on disk. A symbolic link is replaced and not
+    followed, because it might lead to a source.
     """
     seen: set[Path] = set()
     staged: dict[Path, dict[Path, Path]] = {}

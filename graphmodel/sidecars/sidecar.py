@@ -32,7 +32,7 @@ def name_beside(name: str, suffix: str) -> str:
 
 
 def encode(handoff: Handoff, fields: Iterable[str], vocabulary: str) -> Json:
-    """`fields` are the declared ones, so that a null is written out."""
+    """Encode a handoff. Each of the declared `fields` is written, even if it is null."""
     document: Json = {
         "schema_version": 1,
         "vocabulary": vocabulary,
@@ -67,7 +67,7 @@ def encode(handoff: Handoff, fields: Iterable[str], vocabulary: str) -> Json:
 
 
 def decode(document: Json, file: str) -> Handoff:
-    """Of a document that `SIDECAR` has read. Raises where its parts contradict each other."""
+    """Decode a document that `SIDECAR` has read. Raise if its parts contradict each other."""
     project, about = document["project"], document["handoff"]
     path = about["source_file"]
     check_origin(document, file, SIDECAR_SUFFIX, SIDECAR.hint)
@@ -90,7 +90,7 @@ def decode(document: Json, file: str) -> Handoff:
         file=file,
         records=tuple([_record(r, i, path, file) for i, r in enumerate(document["records"])]),
         metadata=metadata,
-        # Without `metadata_lines`: `file` is the sidecar, and those lines are the Markdown's.
+        # Leave out `metadata_lines`: they refer to the Markdown, and `file` is the sidecar.
         project_id=project.get("project_id"),
         header_fields=tuple(provenance.get("header_fields", ())),
         **{name: about.get(name) for name in _PLACE},
@@ -98,7 +98,7 @@ def decode(document: Json, file: str) -> Handoff:
 
 
 def check_origin(document: Json, file: str, suffix: str, hint: str) -> None:
-    """A derived file is named after its Markdown, and has the id that links to it will compute."""
+    """Check that a derived file's name and handoff id both follow from its Markdown's path."""
     path = document["handoff"]["source_file"]
     expected = name_beside(posixpath.basename(path), suffix)
     if unicodedata.normalize("NFC", os.path.basename(file)) != expected:
@@ -111,7 +111,7 @@ def check_origin(document: Json, file: str, suffix: str, hint: str) -> None:
 
 
 def under(conventions: Conventions, handoff: Handoff) -> Handoff:
-    """With only the fields that a model declares, each of the type that its rules rely on."""
+    """Keep only the fields that a model declares, each of the type that its rules rely on."""
     metadata: dict[str, MetadataValue] = {}
     for name, value in handoff.metadata.items():
         if field := conventions.fields.get(name):

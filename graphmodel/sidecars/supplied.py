@@ -41,19 +41,19 @@ class SuppliedFile:
 
     @property
     def markdown(self) -> str:
-        """Where its Markdown is, if that is beside it."""
+        """The path that its Markdown would have beside it."""
         name = posixpath.basename(self.document["handoff"]["source_file"])
         return os.path.join(os.path.dirname(self.real), name)
 
 
 class SuppliedFiles:
-    """A named file has the form that its name says; `facts` is the form that folders give."""
+    """A named file's suffix gives its form. Folders give facts if `facts`, else sidecars."""
 
     def __init__(self, paths: Sequence[str], *, facts: bool) -> None:
         self.suffix = FACTS_SUFFIX if facts else SIDECAR_SUFFIX
         self.pattern = f"*{FACTS_SUFFIX}" if facts else f"HANDOFF-*{SIDECAR_SUFFIX}"
         self.warnings: list[Diagnostic] = []
-        self.folders: list[str] = []  # real paths of those that were named
+        self.folders: list[str] = []  # real paths of the folders that were named
         self._faults: list[Diagnostic] = []
         named = {os.path.realpath(file): file for file in self._select(paths)}
         self.stamps = {real: stamp(real) for real in named}
@@ -68,11 +68,11 @@ class SuppliedFiles:
 
     @cached_property
     def digest(self) -> str:
-        """Of the content: not of its order, place, encoding or layout."""
+        """A digest of the content, whatever its order, place, encoding or layout."""
         return irjson.digest(sorted(irjson.digest(each.document) for each in self.by_id.values()))
 
     def built_in_model(self) -> ir.Model | None:
-        """The model to check by where none is named: that of the facts, if it ships."""
+        """The bundled model that made the facts, if any. It is used when none is named."""
         first = next((each for each in self.files if not each.handoff), None)
         if first is None:
             return load_model("default", [])
@@ -82,7 +82,7 @@ class SuppliedFiles:
         return next((model for model in models if irjson.model_version(model) == version), None)
 
     def facts(self, model: ir.Model) -> list[Facts]:
-        """In the order of `by_id`, checked against the model and against each other."""
+        """The facts in the order of `by_id`, checked against the model and each other."""
         self._check_version(irjson.model_version(model), "the model in use")
         conventions, extractor = conventions_of(model), Extractor(model)
         decoder = FactsDecoder(model)
@@ -103,7 +103,7 @@ class SuppliedFiles:
         return found
 
     def shortfalls(self, model: ir.Model) -> list[Diagnostic]:
-        """Where sidecars hold less than this model would take from the Markdown."""
+        """Warn where sidecars hold less than this model would take from the Markdown."""
         sidecars = [each for each in self.by_id.values() if each.handoff]
         found = []
         rules = [r.id for r in model.rules if isinstance(r, ir.PatternRule) and r.document]
@@ -174,7 +174,7 @@ class SuppliedFiles:
                 owners[id] = each.file
 
     def _split_series(self) -> Iterator[Diagnostic]:
-        """A folder that lost its identity and was exported again in part is now two projects."""
+        """Warn of a folder with two identities, as after a lost one and a partial export."""
         folders: dict[str, dict[str, str]] = {}
         for each in self.by_id.values():
             folder, name = os.path.split(each.markdown)

@@ -13,7 +13,7 @@ from graphmodel.facts.ai.schemas import misfit
 from graphmodel.files import jsontext
 
 MAX_FAULTS = 20
-MAX_FALSE_STARTS = 1000  # each may read to the end of the output
+MAX_FALSE_STARTS = 1000  # each attempt to parse an object may scan the whole output
 
 _SHAPE = (
     'an answer is one line: {"request_id": …, "model": …, "targets": [{"id": …, "confidence": …}]}'
@@ -25,7 +25,7 @@ _UNKNOWN = (
 
 
 def read_answers(content: str, file: str, requests: Mapping[str, Request]) -> list[Answer]:
-    """The answers in JSON Lines. One fault refuses them all."""
+    """Parse answers from JSON Lines. One invalid line rejects them all."""
     if content.lstrip().startswith(("[", "{\n")):
         message = "this is not JSON Lines: each answer is one object on one line"
         hint = "`jq -c '.[]'` converts a list of answers, and `jq -c .` indented ones"
@@ -56,9 +56,9 @@ def read_answers(content: str, file: str, requests: Mapping[str, Request]) -> li
 
 
 def find_answer(output: str, request: Request, model: str | None, program: str) -> Answer:
-    """The last JSON object with `targets` in a program's output: drafts come before it.
+    """Take the last JSON object with `targets` in the output, since earlier ones are drafts.
 
-    Its model is `model`, else the one that it names, else `program`.
+    The answer's model is `model`, else the one that it names, else `program`.
     """
     found = [text for text, value in _objects(output) if "targets" in value]
     if not found:
@@ -71,7 +71,7 @@ def find_answer(output: str, request: Request, model: str | None, program: str) 
 
 
 def _objects(output: str) -> Iterator[tuple[str, dict[str, Any]]]:
-    """The outermost ones only, so that an echoed record's text is never taken for an answer."""
+    """Yield outermost objects only, so that an echoed record is never taken for an answer."""
     decoder, end, false_starts = json.JSONDecoder(strict=False), 0, 0
     while (start := output.find("{", end)) >= 0:
         try:
@@ -99,5 +99,5 @@ def _checked(value: Any, requests: Mapping[str, Request], span: Span | None) -> 
             raise error(Code.BAD_ANSWER, message, span, "copy an `id` from its `data.candidates`")
         if id in targets:
             raise error(Code.BAD_ANSWER, f"target {id} is named twice", span, "name it once")
-        targets[id] = abs(float(target["confidence"]))  # -0.0 is in range
+        targets[id] = abs(float(target["confidence"]))  # abs turns -0.0 into 0.0
     return Answer(request.id, request.rule.id, value["model"], tuple(sorted(targets.items())))

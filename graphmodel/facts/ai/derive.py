@@ -23,9 +23,9 @@ _position = attrgetter("position")
 
 @dataclass
 class Derivation:
-    links: dict[str, list[Link]] = field(default_factory=dict)  # by the source's handoff
-    checked_by: dict[str, list[str]] = field(default_factory=dict)  # by record
-    unanswered: int = 0  # requests of the rules that have any answer
+    links: dict[str, list[Link]] = field(default_factory=dict)  # by the id of the source's handoff
+    checked_by: dict[str, list[str]] = field(default_factory=dict)  # by record id
+    unanswered: int = 0  # open requests, counting only rules that have some answer
 
     def added_to(self, facts: Facts) -> Facts:
         nodes = tuple(
@@ -53,7 +53,7 @@ def derive(
     answers: Mapping[str, Answer],
     warnings: list[Diagnostic],
 ) -> Derivation:
-    """For a whole collection. Answers to requests that it no longer asks have no effect."""
+    """Derive a collection's edges. Answers to requests that it no longer asks are ignored."""
     answering = {answer.rule for answer in answers.values()}
     derived = Derivation()
     claims: dict[str, list[_Claim]] = defaultdict(list)
@@ -66,7 +66,7 @@ def derive(
     for names in derived.checked_by.values():
         names.sort()
     for type, wanted in claims.items():
-        for claim in _settled(model.relationship(type), wanted, warnings):
+        for claim in _within_constraints(model.relationship(type), wanted, warnings):
             derived.links.setdefault(claim.source.handoff.id, []).append(_link(claim))
     return derived
 
@@ -79,14 +79,21 @@ def _judged(
 ) -> list[Occurrence]:
     if rule.candidates not in _LOOK_BACK:
         return [it.source for it in requests if it.id in answers or not it.candidates]
-    # The newest two: where the source's own handoff counts, one may be the target itself.
+    # Only the newest open source matters. Keep two, because one may be the target itself.
     waiting = [it.source for it in requests if it.candidates and it.id not in answers][-2:]
-    same = rule.candidates == "same_or_earlier"
     return [
         target
         for target in targets
-        if not any(it.position + same > target.position and it is not target for it in waiting)
+        if not any(
+            source is not target and target.position <= _last_eligible(rule, source)
+            for source in waiting
+        )
     ]
+
+
+def _last_eligible(rule: ir.AiRule, source: Occurrence) -> int:
+    """The position of the newest handoff in which a backward-looking rule finds targets."""
+    return source.position - 1 if rule.candidates == "earlier" else source.position
 
 
 def _claims(
@@ -95,7 +102,7 @@ def _claims(
     targets: Sequence[Occurrence],
     answers: Mapping[str, Answer],
 ) -> Iterator[_Claim]:
-    """An answer names a wording, which may stand in many handoffs.
+    """Turn answers into edges. An answer names a wording, which many handoffs may repeat.
 
     Every copy of the record that the rule judges gets an edge, so that none seems in force or
     unresolved. The other end is one record, so that edges do not grow as copies times copies.
@@ -103,7 +110,7 @@ def _claims(
     places: dict[Wording, list[Occurrence]] = defaultdict(list)
     for target in targets:
         places[target.wording].append(target)
-    linked: dict[tuple[Wording, Wording], int] = {}  # how many places have their edge
+    linked: dict[tuple[Wording, Wording], int] = {}  # how many copies already have an edge
     for request in requests:
         if (answer := answers.get(request.id)) is None:
             continue
@@ -113,10 +120,9 @@ def _claims(
                 continue
             found = places[wording]
             if rule.candidates in _LOOK_BACK:
-                last = source.position - (rule.candidates == "earlier")
-                end = bisect_right(found, last, key=_position)
+                end = bisect_right(found, _last_eligible(rule, source), key=_position)
                 fresh = found[linked.get((source.wording, wording), 0) : end]
-                linked[source.wording, wording] = end - (found[end - 1] is source)
+                linked[source.wording, wording] = end - 1 if found[end - 1] is source else end
                 ends = [copy for it in reversed(fresh) if it is not source for copy in it.copies]
                 pairs = [(source.copies[0], copy) for copy in ends]
             else:
@@ -126,23 +132,25 @@ def _claims(
 
 
 def _nearest(rule: ir.AiRule, source: Occurrence, places: Sequence[Occurrence]) -> Occurrence:
-    at = bisect_left(places, source.position + (rule.candidates == "later"), key=_position)
-    around = places[max(0, at - (rule.candidates == "any")) : at + 2]
+    first_eligible = source.position + 1 if rule.candidates == "later" else source.position
+    at = bisect_left(places, first_eligible, key=_position)
+    start = max(0, at - 1) if rule.candidates == "any" else at
+    around = places[start : at + 2]
     others = (it for it in around if it is not source)
     return min(others, key=lambda it: abs(it.position - source.position))
 
 
-def _settled(
+def _within_constraints(
     relationship: ir.Relationship, claims: Sequence[_Claim], warnings: list[Diagnostic]
 ) -> Iterator[_Claim]:
-    """The most confident edge goes first; one that would break a constraint is set aside.
+    """Accept edges from the most confident down, and warn of those that break a constraint.
 
     `claims` come by rule, then oldest source first, and the stable sort leaves ties that way.
     """
     pairs = ((claim.source.record.id, claim.target.record.id) for claim in claims)
     may_cycle = find_violation(replace(relationship, max_out=None), pairs) is not None
     ends: dict[str, set[str]] = defaultdict(set)
-    met, reported = set(), set()
+    accepted, reported = set(), set()
     for claim in sorted(claims, key=lambda claim: -claim.confidence):
         source, target = claim.source.record.id, claim.target.record.id
         text = claim.target.record.text
@@ -154,11 +162,12 @@ def _settled(
             problem = "close a cycle"
         else:
             ends[source].add(target)
-            met.add((source, text))
+            accepted.add((source, text))
             yield claim
             continue
-        # An answer that has its edge to one copy of a text is not set aside.
-        if (source, text) not in met and (key := (claim.answer.request_id, text)) not in reported:
+        # Do not warn if the source already has an edge to another copy of this text.
+        key = (claim.answer.request_id, text)
+        if (source, text) not in accepted and key not in reported:
             reported.add(key)
             warnings.append(_set_aside(claim, problem))
 

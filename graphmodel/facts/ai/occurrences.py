@@ -45,7 +45,7 @@ class Occurrence:
 
 
 def occurrences_of(model: ir.Model, handoffs: Sequence[Handoff]) -> list[Occurrence]:
-    """Those that some `ai` rule reads, by position and then by id: lines may move freely."""
+    """List what `ai` rules read, by position and then id, so that line order has no effect."""
     read = {type for rule in model.ai_rules for type in (*rule.sources, *rule.targets)}
     rules = {
         rule.record_type: (rule.node.type, condition(rule.when))
@@ -89,7 +89,7 @@ def has_history(handoffs: Sequence[Handoff]) -> bool:
 
 
 def _wording(type: str, text: str) -> Wording:
-    # Masked first: beside the rest of the text, a digest would let a weak password be guessed.
+    # Mask before hashing: a digest of the raw text would let a weak password be guessed.
     text = mask(text)
     return Wording(type, text, sha256(f"{type}\0{text}".encode()).hexdigest()[:16])
 

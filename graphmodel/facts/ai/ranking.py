@@ -21,7 +21,7 @@ from graphmodel.compiler import ir
 from graphmodel.facts.ai.occurrences import Occurrence, Wording
 
 REACH = 16
-_VOTES = [lcm(*range(1, REACH + 1)) // rank for rank in range(1, REACH + 1)]  # exact in any order
+_VOTES = [lcm(*range(1, REACH + 1)) // rank for rank in range(1, REACH + 1)]  # integers add exactly
 _SHORT = 12  # terms added to every length, so that a three-word text does not always win
 
 # For each value of `candidates`: whether a sweep looks back, and includes the source's handoff.
@@ -40,10 +40,12 @@ def candidates_of(
     """Each source with its candidates, by id. Both sequences are in the order of the handoffs."""
     found: dict[Occurrence, list[tuple[float, Occurrence]]] = {source: [] for source in sources}
     for back, same in _SWEEPS[rule.candidates]:
-        index, step = _Index(), 1 if back else -1
+        index = _Index()
+        step = 1 if back else -1
+        least_distance = 0 if same else 1  # in handoffs, from a source to an eligible target
         waiting = list(targets[::-step])
         for source in sources[::step]:
-            while waiting and step * (source.position - waiting[-1].position) + same > 0:
+            while waiting and step * (source.position - waiting[-1].position) >= least_distance:
                 index.add(waiting.pop())
             itself = same and source.wording.type in rule.targets
             found[source] += index.best(source.wording, rule.max_candidates, itself)
@@ -54,12 +56,12 @@ def candidates_of(
 
 
 class _Index:
-    """The targets that are eligible so far, numbered as they come: the greatest is the nearest."""
+    """The targets that are eligible so far, numbered in order. The last is the nearest."""
 
     def __init__(self) -> None:
         self.targets: list[Occurrence] = []
         self.lengths: list[int] = []
-        self.numbers: dict[Wording, int] = {}  # of its nearest target; the nearest is last
+        self.numbers: dict[Wording, int] = {}  # each wording's nearest target, nearest last
         self.repeated: set[Wording] = set()
         self.holders: defaultdict[str, list[int]] = defaultdict(list)  # by term, nearest first
 
@@ -78,8 +80,8 @@ class _Index:
             del holders[REACH:]
 
     def best(self, source: Wording, count: int, itself: bool) -> list[tuple[float, Occurrence]]:
-        """With their scores, best first. `itself`: the source is among the targets."""
-        # The nearest ones fill what room the shared words leave.
+        """The best targets with their scores. `itself` says that the source is a target too."""
+        # Start with the nearest targets, which fill the list if too few share a word.
         votes = dict.fromkeys(islice(reversed(self.numbers.values()), count + 1), 0)
         for term in source.terms:
             for number, vote in zip(self.holders.get(term, ()), _VOTES, strict=False):

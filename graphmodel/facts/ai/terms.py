@@ -39,5 +39,5 @@ def terms_of(text: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=2**16)
 def _stem(word: str) -> str:
-    """Cutting a word short stands in for the endings of the languages other than English."""
+    """Strip English endings. Truncating the word roughly stems other languages too."""
     return _ENDING.sub("", word)[:7] if word.isalpha() else word

@@ -35,7 +35,7 @@ def acknowledging(
             faults += cause.diagnostics
         result = run()
         if queued and not result.dry_run:
-            # One that was saved again since we read it is not the one we imported.
+            # A sidecar that was saved again since we read it must stay on the queue.
             done = {entry for entry, was in queued.items() if stamp(entry) == was}
             try:
                 acknowledge(queue, done, location)
@@ -45,7 +45,7 @@ def acknowledging(
 
 
 def acknowledge(queue: QueueFile, committed: Collection[str], location: Location) -> None:
-    """The caller holds the queue's lock."""
+    """Take committed sidecars off the queue. The caller holds the queue's lock."""
     try:
         queue.write([entry for entry in queue.entries() if entry not in committed])
     except GraphModelError as cause:

@@ -20,7 +20,7 @@ class Predecessors:
         self._earlier: dict[str, str | None] = {}
 
     def check(self, sidecar: str) -> None:
-        """Raises if it, or one that it leads back to, is unreadable or invalid."""
+        """Raise if the sidecar or one of its predecessors is unreadable or invalid."""
         chain: dict[str, str | None] = {}
         file: str | None = sidecar
         while file and file not in chain and file not in self._earlier:
@@ -46,9 +46,10 @@ def read_sidecar(file: str) -> Handoff:
 
 
 def _earlier(file: str, handoff: Handoff) -> str | None:
-    """None also for a predecessor with no sidecar here, which the graph must then hold."""
+    """The predecessor's sidecar, or None. A predecessor without one must be in the graph."""
     reference = handoff.metadata.get("continues")
     paths = candidate_paths(handoff, reference) if isinstance(reference, str) else ()
-    collection = Path(file).parent.joinpath(*[".."] * handoff.path.count("/"))
+    depth = handoff.path.count("/")
+    collection = Path(file).parent / ("../" * depth)
     sidecars = (sidecar_path(collection / path) for path in paths)
     return next((os.path.realpath(each) for each in sidecars if os.path.lexists(each)), None)

@@ -54,7 +54,7 @@ class Recoverer:
         return Candidate(None, self._read(name, data, kept), predecessor, found.nulls)
 
     def _read(self, name: str, data: bytes, meta: bytes | None) -> Handoff:
-        """By the code that `export` runs, so that regenerating the sidecar changes nothing."""
+        """Read as `export` does, so that regenerating the sidecar changes nothing."""
         collection = replace(self.collection, id=self.mapped.project_uuid)
         path, file = unicodedata.normalize("NFC", name), os.path.join(collection.directory, name)
         source = Source(ids.handoff_id(collection.id, path), path, file, "", data, meta)

@@ -15,7 +15,7 @@ from graphmodel.handoffs.metadata.fields import Metadata
 from graphmodel.handoffs.metadata.frontmatter import StatedField, split_frontmatter
 from graphmodel.handoffs.metadata.header import footer_statements, header_statements
 
-# In a body, `Updated:` or `Previous:` may be about anything. A field's first spellings are not.
+# In a body, only a field's first few spellings count: `Updated:` may be about anything.
 _EXPLICIT_RANKS = 3
 _LABELLED = re.compile(r"\s*(?:[-*+]\s+)?([^:：`]{1,48})[:：](?:\*\*|__)?\s*(\S.{0,200})")
 _CONTINUES = re.compile(
@@ -33,7 +33,7 @@ class Recovered:
     values: dict[str, MetadataValue] = field(default_factory=dict)
     origins: dict[str, str] = field(default_factory=dict)
     lines: dict[str, int] = field(default_factory=dict)
-    nulls: dict[str, str] = field(default_factory=dict)  # why
+    nulls: dict[str, str] = field(default_factory=dict)  # why each null field is null
 
     def set(self, name: str, value: MetadataValue, origin: str, line: int | None = None) -> None:
         self.values[name], self.origins[name] = value, origin
@@ -49,7 +49,7 @@ class Recovered:
 def recover_fields(
     data: bytes, file: str, conventions: Conventions, labels: Mapping[str, MetadataValue]
 ) -> Recovered:
-    """`labels` is its classification. Any `.meta.yaml` is ignored, so that a rerun repeats."""
+    """`labels` is the classification. Any `.meta.yaml` is ignored, so reruns give one result."""
     document = read_document(data, None, file, conventions, headers=True)
     read = document.metadata
     found = Recovered(read.values.keys() - read.from_header, document.origin == "frontmatter")

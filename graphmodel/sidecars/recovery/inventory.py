@@ -1,4 +1,4 @@
-"""`inventory`: the manifest and the inventory that a recovery is held to."""
+"""`inventory`: the manifest and the inventory that a recovery is checked against."""
 
 from __future__ import annotations
 

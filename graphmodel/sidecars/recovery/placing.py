@@ -1,4 +1,4 @@
-"""Candidates beside their handoffs. What is there stays, unless its hash was approved."""
+"""Putting candidates beside their handoffs. An existing file stays unless its hash is approved."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from graphmodel.files.text import read_bytes
 @dataclass(frozen=True)
 class Held:
     destination: str
-    sha256: str | None  # of what is there now, if that is a readable file
+    sha256: str | None  # of the existing file, if it is readable
     reason: str
 
     def as_warning(self, candidate: Path) -> Diagnostic:
@@ -45,7 +45,7 @@ def occupant(destination: Path, data: bytes) -> Held | Literal["absent", "unchan
 
 
 def held_back(destination: Path, data: bytes) -> Held | Literal["unchanged"]:
-    """A sidecar of metadata that was not published would contradict the metadata that is there."""
+    """Hold a sidecar whose `.meta.yaml` is held, or the two would contradict each other."""
     if occupant(destination, data) == "unchanged":
         return "unchanged"
     return Held(

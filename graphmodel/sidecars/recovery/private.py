@@ -15,7 +15,7 @@ PRIVATE_MODE = 0o600
 
 
 def usual_place(name: str, option: str) -> Path:
-    """In the git work tree of the current folder. `option` is the way to name another place."""
+    """The default path in the current git work tree. `option` is the flag that overrides it."""
     hint = f"give `{option}`"
     try:
         here = os.getcwd()

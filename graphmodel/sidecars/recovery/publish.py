@@ -112,5 +112,5 @@ def _approvals(replace: Mapping[str, str], staged: Sequence[Staged]) -> dict[Pat
 
 
 def _place_of(path: Path) -> str:
-    """Not `realpath`: a destination that is a link is not the file that it leads to."""
+    """Resolve links in the folder only, so that a linked destination is not followed."""
     return os.path.join(os.path.realpath(path.parent), path.name)

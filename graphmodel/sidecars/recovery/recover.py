@@ -137,7 +137,7 @@ def recover(
 
 
 def _compare(mapping: Manifest, frozen: Mapping[Key, str]) -> tuple[dict[Key, bytes], list[Drift]]:
-    """The handoffs that are as the inventory has them, and how the others differ."""
+    """Return the handoffs that match the inventory, and how the others differ."""
     drift = [
         Drift(name, path, "added")
         for name, mapped in mapping.items()
@@ -199,7 +199,7 @@ def _write(folder: Path, mapping: Manifest, staged: Sequence[Staged], report: by
     files.append(OutputFile(folder / REPORT_FILE, report, private.PRIVATE_MODE))
     private.prepare(file.path for file in files)
     write_all(files)
-    # A candidate of an earlier run would be reviewed as if it were going to be published.
+    # Remove an earlier run's candidates, or a reviewer would expect them to be published.
     wanted = {file.path for file in files}
     for mapped in mapping.values():
         for path in staged_path(folder, mapped, "").rglob("*"):

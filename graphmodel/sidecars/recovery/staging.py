@@ -33,7 +33,7 @@ class Staged:
         return Path(self.mapped.folder, self.path)
 
     def files(self) -> Iterator[tuple[str, bytes]]:
-        """By path in the collection. The metadata is first, since the sidecar derives from it."""
+        """Yield each path and its bytes, metadata first, since the sidecar derives from it."""
         if self.meta is not None:
             yield meta_name(self.path), self.meta
         yield name_beside(self.path, SIDECAR_SUFFIX), self.sidecar
@@ -53,7 +53,7 @@ def staged_path(candidates: Path, mapped: MappedCollection, name: str) -> Path:
 
 
 def read_staged(candidates: Path, manifest: Manifest, warnings: list[Diagnostic]) -> list[Staged]:
-    """Only what the report lists, and only with the bytes that it lists."""
+    """Read the candidates that the report lists, and check their hashes against it."""
     file = str(candidates / REPORT_FILE)
     report = REPORT.read(file, warnings)
     if report["manifest_digest"] != manifest_digest(manifest):
