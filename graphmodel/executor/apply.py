@@ -11,6 +11,7 @@ from graphmodel.compiler.plan import Plan
 from graphmodel.compiler.statements import Statement
 from graphmodel.diagnostics import Code, error
 from graphmodel.executor.changes import ChangeSet
+from graphmodel.executor.ledger import ABOUT
 from graphmodel.executor.store import ROWS_PER_CALL, Store
 
 Rows = list[list[Any]]
@@ -32,7 +33,7 @@ def apply(plan: Plan, store: Store, changes: ChangeSet, progress: Progress | Non
     if not (steps := [step for step in _steps(plan, changes) if step.rows]):
         return
     transaction.changed = True
-    transaction.declare(plan.node_properties)
+    transaction.declare([*plan.node_properties, ABOUT])
     sent: deque[tuple[_Step, int]] = deque()
 
     def batches() -> Iterator[tuple[str, Mapping[str, Any]]]:
@@ -85,6 +86,9 @@ def _steps(plan: Plan, changes: ChangeSet) -> Iterator[_Step]:
     yield _Step(named["update_edges"], rows)
     creations = _creations(plan, named, changes)
     yield from (creations[name] for name in named if name in creations)
+    created = (node for nodes in changes.created_nodes.values() for node in nodes.items())
+    rows = [[id, {ABOUT: props[ABOUT]}] for id, props in created if ABOUT in props]
+    yield _Step(named["update_nodes"], rows)
 
 
 def _creations(plan: Plan, named: Mapping[str, Statement], changes: ChangeSet) -> dict[str, _Step]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from graphmodel.diagnostics import Diagnostic
 from graphmodel.executor.ledger import EdgeKey
@@ -18,6 +18,7 @@ class Supplied(NamedTuple):
     folder: str  # real path of the collection that it was read from
     fingerprint: str = ""  # `<source digest>:<digest of all else>`; empty unless from Markdown
     history: bool = False
+    about: Mapping[str, Any] = {}  # JSON values, stored as `_about`
 
 
 @dataclass(frozen=True)

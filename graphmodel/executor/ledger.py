@@ -6,10 +6,13 @@ A handoff's node carries
     _fingerprint, _model   of its source and of the model, to skip parsing
     _ledger                all that it asserts, so that it can be withdrawn (`Ledger`)
     _targets               the ids that its links may end at, to find it when one comes or goes
+    _about                 JSON: what was learned of it beyond the model's facts; may be absent
 
 A shared node or edge carries `_claims`: which handoffs assert it, and with what properties. So
 one handoff can change without any other being read. An enriched node carries `_written`, the
 names of the properties that are the model's to remove.
+
+The control node carries the model, and `_settings`: JSON that the namespace remembers by name.
 """
 
 from __future__ import annotations
@@ -25,6 +28,9 @@ from graphmodel.files.jsontext import compact
 from graphmodel.handoffs.metadata.dates import instant
 
 FORMAT_VERSION = 1  # of everything described above, stored on the control node
+
+# No column of a plan, so that saved plans stay valid. It is set once the node exists.
+ABOUT = "_about"
 
 EdgeKey = tuple[str, str, str]  # type, source, target
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -15,6 +15,7 @@ from graphmodel.engines.engine import Row, Transaction
 from graphmodel.engines.target import Location
 from graphmodel.executor import ledger
 from graphmodel.facts.facts import Props
+from graphmodel.files.jsontext import compact
 
 ROWS_PER_CALL = 10_000
 
@@ -108,6 +109,22 @@ class Store:
         }
         if not state.items() <= self._control.items():
             self.run("remember", state=state)
+            self.transaction.changed = True
+
+    @cached_property
+    def settings(self) -> Mapping[str, Any]:
+        """As the transaction found them."""
+        try:
+            return dict(json.loads(self._control.get("_settings", "{}")))
+        except (ValueError, TypeError):
+            return {}  # edited by hand; they are preferences, which a write can give again
+
+    def change_settings(self, changes: Mapping[str, Any]) -> None:
+        """Set each name to its JSON value, or remove it if that is None. Other names stay."""
+        merged = {**self.settings, **changes}
+        settings = {name: value for name, value in merged.items() if value is not None}
+        if compact(settings) != compact(self.settings):
+            self.run("remember", state={"_settings": compact(settings)})
             self.transaction.changed = True
 
     @cached_property

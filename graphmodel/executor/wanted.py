@@ -8,9 +8,10 @@ from typing import NamedTuple
 from graphmodel.compiler import ir
 from graphmodel.compiler.plan import Plan
 from graphmodel.executor.changes import Request
-from graphmodel.executor.ledger import Claims, EdgeKey, Ledger, claimant, rank
+from graphmodel.executor.ledger import ABOUT, Claims, EdgeKey, Ledger, claimant, rank
 from graphmodel.executor.store import StoredNode
 from graphmodel.facts.facts import Props
+from graphmodel.files.jsontext import compact
 
 
 class WantedNode(NamedTuple):
@@ -58,6 +59,8 @@ def owned_nodes(
             "_model": plan.model_version,
             "_targets": sorted({id for k in (*ledger.links, *ledger.derived) for id in k.targets}),
         }
+        if each.about:
+            bookkeeping[ABOUT] = compact(each.about)
         for node in facts.nodes:
             type = types[node.type]
             props = node.props | bookkeeping if node.id == facts.handoff_id else node.props

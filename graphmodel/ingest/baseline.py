@@ -6,6 +6,7 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from graphmodel.compiler import irjson
 from graphmodel.compiler.plan import Plan, make_plan
@@ -58,12 +59,14 @@ class Baseline:
     model: ChosenModel
     remembered: Remembered | None
     epoch: int
+    settings: Mapping[str, Any]
     handoffs: Sequence[StoredHandoff] | None  # None for a verb that does not depend on them
 
     @staticmethod
     def read(store: Store, model: ChosenModel, *, handoffs: bool) -> Baseline:
         epoch = store.epoch(model.plan.model_version)
-        return Baseline(model, store.remembered, epoch, store.handoffs() if handoffs else None)
+        stored = store.handoffs() if handoffs else None
+        return Baseline(model, store.remembered, epoch, store.settings, stored)
 
     @cached_property
     def by_folder(self) -> Mapping[str, Sequence[StoredHandoff]]:

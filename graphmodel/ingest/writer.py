@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -45,6 +45,7 @@ class Work:
     warnings: Sequence[Diagnostic] = ()
     skipped: int = 0  # handoffs that their fingerprints prove unchanged
     found: Mapping[str, int] = field(default_factory=dict)  # handoffs by folder
+    settings: Mapping[str, Any] = field(default_factory=dict)  # see `Store.change_settings`
 
 
 @dataclass
@@ -101,19 +102,19 @@ class Writer:
         if self.options.dry_run:
             outcome = self.read(partial(_preview, model.plan, request))
         elif self.options.batch:
-            outcome = self._commit_in_batches(model, request, self.options.batch)
+            outcome = self._commit_in_batches(model, work, self.options.batch)
         else:
-            outcome = self._engine.write(partial(self._commit, model, request, baseline))
+            outcome = self._engine.write(partial(self._commit, model, work, baseline))
         return self._result(model, work, outcome) if outcome else None
 
     def _commit(
         self,
         model: ChosenModel,
-        request: Request,
+        work: Work,
         baseline: Baseline | None,
         transaction: Transaction,
     ) -> _Outcome | None:
-        store, plan = Store(transaction, self.location), model.plan
+        store, plan, request = Store(transaction, self.location), model.plan, work.request
         store.lock()
         if baseline and not baseline.holds(store, request):
             return None
@@ -123,17 +124,21 @@ class Writer:
         apply(plan, store, changes, partial(progress, "writing") if progress else None)
         if transaction.changed or not store.empty:
             store.remember(model.remembered, plan.model_version)
+            store.change_settings(work.settings)
         outcome.stale = 0 if store.empty else store.count_stale(plan.model_version)
         return outcome
 
-    def _commit_in_batches(self, model: ChosenModel, request: Request, size: int) -> _Outcome:
+    def _commit_in_batches(self, model: ChosenModel, work: Work, size: int) -> _Outcome:
+        request = work.request
         batches = self.read(lambda store: in_batches(model.plan, store, request, size))
         total = _Outcome()
         for done, batch in enumerate(batches):
             if self.options.progress:
                 self.options.progress("committing batches", done, len(batches))
             try:
-                outcome = self._engine.write(partial(self._commit, model, batch, None))
+                outcome = self._engine.write(
+                    partial(self._commit, model, replace(work, request=batch), None)
+                )
             except GraphModelError as cause:
                 code = cause.diagnostics[0].code
                 distrusted = code in (Code.DAMAGED_GRAPH, Code.STORED_CONFLICT)
