@@ -29,7 +29,7 @@ def sync(parser: Parser) -> Run:
     parser.add_argument(
         "--watch", action="store_true", help="sync again whenever a handoff changes"
     )
-    help = "how often `--watch` looks (default: 1)"
+    help = "how often `--watch` looks when no change is reported (default: 1)"
     parser.add_argument("--interval", type=options.seconds, default=1, metavar="SECONDS", help=help)
     add_handoff_options(parser)
 

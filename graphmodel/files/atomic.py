@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import fcntl
 import os
 import stat
 from collections.abc import Iterator
@@ -80,15 +79,18 @@ def make_private_folder(folder: Path) -> None:
 def locked(path: Path) -> Iterator[None]:
     """Hold an exclusive lock on a folder, or on a lock file that is created when absent.
 
-    A lock file is never deleted: a waiter would then hold a lock on another inode.
+    Locking a folder leaves no file in a user's repository. A lock file is never deleted: a
+    waiter would then hold a lock on another inode. Every release takes the same `flock`.
     """
+    from filelock import lock_descriptor
+
     try:
         descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR | os.O_CREAT, 0o600)
     except OSError as cause:
         raise unwritable(path, cause) from None
     try:
         try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            lock_descriptor(descriptor, poll_interval=0.01)
         except OSError as cause:  # a network file system without locks
             raise unwritable(path, cause) from None
         yield

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import codecs
+import json
 import os
 import stat
 import unicodedata
@@ -10,14 +10,6 @@ import unicodedata
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
 
 MAX_BYTES = 16 * 2**20
-
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
 
 
 def unreadable(path: str | os.PathLike[str], cause: OSError) -> GraphModelError:
@@ -54,19 +46,19 @@ def read_bytes(path: str | os.PathLike[str], limit: int = MAX_BYTES) -> bytes:
 
 
 def decode(data: bytes, file: str, warnings: list[Diagnostic]) -> str:
-    """The text of `data`. A fall-back to Windows-1252 is added to `warnings`."""
-    encoding = _declared_encoding(data)
-    try:
-        text = data.decode(encoding or "utf-8")
-    except UnicodeDecodeError as cause:
-        span = Span(file, data.count(b"\n", 0, cause.start) + 1)
-        # Sound multi-byte characters beside the bad byte mean damaged UTF-8, not a code page.
-        if encoding or not data.decode("utf-8", "ignore").isascii():
-            message = f"this is not valid {(encoding or 'utf-8').removesuffix('-sig').upper()}"
-            raise error(Code.ENCODING, message, span, "save the file as UTF-8") from None
-        text = data.decode("cp1252", "replace")
-        message = "this is not UTF-8, so it was read as Windows-1252"
-        warnings.append(warning(Code.ENCODING, message, span, "save the file as UTF-8"))
+    """The text of `data`. That it was read as Windows-1252 is added to `warnings`."""
+    from charset_normalizer import from_bytes
+
+    # Offered every form of Unicode, or left to judge by how the text looks, the library reads
+    # `€` as `â‚¬` and a short Windows-1252 file as Chinese. So it gets the one form that the
+    # first bytes allow, and a sample too small to judge. Latin-1 fits any bytes.
+    unicode = json.detect_encoding(data)
+    allowed = [unicode.removesuffix("-sig"), "latin_1"]
+    match = from_bytes(
+        data, steps=1, chunk_size=1, threshold=100, cp_isolation=allowed, preemptive_behaviour=False
+    )[0]
+    legacy = match.encoding == "latin_1"
+    text = _as_windows_1252(data, unicode, file, warnings) if legacy else str(match)
     if "\0" in text:
         span = Span(file, text.count("\n", 0, text.index("\0")) + 1)
         raise error(Code.ENCODING, "this is not text: it holds a NUL", span, "save it as UTF-8")
@@ -90,10 +82,13 @@ def is_storable(text: str) -> bool:
     return True
 
 
-def _declared_encoding(data: bytes) -> str | None:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    if b"\0" in data[:2] and len(data) % 2 == 0 and data[:2] != b"\0\0":
-        return "utf-16-be" if data[0] == 0 else "utf-16-le"
-    return None
+def _as_windows_1252(data: bytes, unicode: str, file: str, warnings: list[Diagnostic]) -> str:
+    """Warns, or refuses bytes that are damaged Unicode and so no code page."""
+    sound = data.decode(unicode, "replace")
+    span = Span(file, sound.partition("\ufffd")[0].count("\n") + 1)
+    if unicode != "utf-8" or not data.decode("utf-8", "ignore").isascii():
+        message = f"this is not valid {unicode.removesuffix('-sig').upper()}"
+        raise error(Code.ENCODING, message, span, "save the file as UTF-8")
+    message = "this is not UTF-8, so it was read as Windows-1252"
+    warnings.append(warning(Code.ENCODING, message, span, "save the file as UTF-8"))
+    return data.decode("cp1252", "replace")

@@ -1,4 +1,7 @@
-"""`sync --watch`. It polls, which also works on network drives and mounted folders."""
+"""`sync --watch`. A saved file wakes it at once.
+
+It also looks at each interval, because network drives and mounted folders report no changes.
+"""
 
 from __future__ import annotations
 
@@ -6,6 +9,8 @@ import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+
+import watchfiles
 
 from graphmodel.diagnostics import UNAVAILABLE, USAGE, Code, GraphModelError
 from graphmodel.executor.results import WriteResult
@@ -33,7 +38,8 @@ def watch(
     files = _model_files(model) if model else [plan] if plan else []
     while True:
         started = time.monotonic()
-        state = _state(roots), _stamps(files)
+        seen, paths = _look(roots)
+        state = seen, _stamps(files)
         # Looking takes a tenth of the time at most, however large the roots are.
         pause = max(interval, 10 * (time.monotonic() - started))
         if state != synced or (retry_at and time.monotonic() > retry_at):
@@ -52,7 +58,31 @@ def watch(
                     files = used
                     synced = state[0], _stamps(files)
                 yield result
-        time.sleep(pause)
+        _wait([*paths, *files], pause)
+
+
+def _wait(paths: Sequence[str], seconds: float) -> None:
+    """Until one of `paths` or a Markdown file beside it changes, and for `seconds` at most."""
+    known = set(paths)
+    folders = filter(os.path.isdir, {os.path.dirname(path) for path in known})
+    deadline = time.monotonic() + seconds
+    milliseconds = max(1, round(seconds * 1000))
+    changes = watchfiles.watch(
+        *folders,
+        watch_filter=None,
+        recursive=False,
+        debounce=milliseconds,
+        rust_timeout=milliseconds,
+        yield_on_timeout=True,
+    )
+    try:
+        for batch in changes:
+            if time.monotonic() >= deadline or any(
+                p in known or p.endswith(".md") for _, p in batch
+            ):
+                return
+    except (OSError, RuntimeError, UnicodeError):  # a folder went, or the system has no watch left
+        time.sleep(seconds)
 
 
 def _model_files(model: str) -> list[str]:
@@ -67,11 +97,12 @@ def _stamps(paths: Sequence[str]) -> object:
     return [(path, stamp(path)) for path in paths]
 
 
-def _state(roots: Sequence[str]) -> object:
+def _look(roots: Sequence[str]) -> tuple[object, list[str]]:
+    """A value that differs after any change, and the files that it stands for."""
     try:
         collections = discover(roots, load_conventions()).collections
     except GraphModelError as cause:
-        return str(cause)
+        return str(cause), []
     paths: list[str] = []
     for c in collections:
         paths += (f"{c.directory}/{name}" for name in (*c.files, *sorted(c.metas)))
@@ -80,7 +111,7 @@ def _state(roots: Sequence[str]) -> object:
         )
         if c.repository and c.rolling:
             paths.append(f"{_git_folder(c.repository)}/logs/HEAD")
-    return _stamps(paths)
+    return _stamps(paths), paths
 
 
 def _git_folder(repository: Path) -> Path:
