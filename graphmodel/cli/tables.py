@@ -7,7 +7,7 @@ import os
 import posixpath
 import shutil
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 from graphmodel.cli import terminal
@@ -27,9 +27,10 @@ def print_table(answer: Answer) -> None:
     rows = [[_cell(row[column]) for column in columns] for row in answer.rows]
     # Cypher's columns are all shown as they are; only a named query's have known meanings.
     folder = _shorten(columns, rows) if answer.headline != answer.columns else ""
-    fitted = sys.stdout.isatty() or "COLUMNS" in os.environ
-    width = max(shutil.get_terminal_size().columns, 20) if fitted else sys.maxsize
-    for line in _lines([_cell(column) for column in columns], rows, width):
+    header = [_cell(column) for column in columns]
+    widths = [max(map(terminal.width, column)) for column in zip(header, *rows, strict=True)]
+    layout = _fitted if sys.stdout.isatty() or "COLUMNS" in os.environ else _piped
+    for line in layout(header, rows, widths):
         terminal.out(line.rstrip())
     if folder:
         sys.stdout.flush()
@@ -64,65 +65,54 @@ def _shorten(columns: list[str], rows: list[list[str]]) -> str:
     return folder
 
 
-def _lines(header: list[str], rows: list[list[str]], width: int) -> Iterator[str]:
-    natural = [max(map(_width, column)) for column in zip(header, *rows, strict=True)]
-    widths = _fit(natural, width - len(GAP) * (len(header) - 1))
-    if widths is None:
-        yield from _stacked(header, rows, natural.index(max(natural)), width)
-        return
-    if width == sys.maxsize:  # one long cell must not pad every other row
-        widths = [min(each, 120) for each in widths]
+def _piped(header: list[str], rows: list[list[str]], widths: list[int]) -> Iterator[str]:
+    """Not rich's table, in which one long cell would be cut or would pad every other row."""
+    widths = [min(each, 120) for each in widths]
     for row in (header, ["-" * each for each in widths], *rows):
-        cells = [
-            [cell] if width == sys.maxsize else _wrap(cell, each)
-            for cell, each in zip(row, widths, strict=True)
-        ]
-        for n in range(max(map(len, cells))):
-            parts = (cell[n] if n < len(cell) else "" for cell in cells)
-            yield GAP.join(p + " " * (w - _width(p)) for p, w in zip(parts, widths, strict=True))
+        yield GAP.join(c + " " * (w - terminal.width(c)) for c, w in zip(row, widths, strict=True))
 
 
-def _fit(natural: Sequence[int], room: int) -> list[int] | None:
-    """Narrow columns keep their width and the wide ones share the rest; None if too little."""
-    widths = list(natural)
-    for placed, i in enumerate(sorted(range(len(natural)), key=natural.__getitem__)):
-        widths[i] = min(natural[i], room // (len(natural) - placed))
-        if widths[i] < min(natural[i], NARROWEST):
-            return None
-        room -= widths[i]
-    return widths
-
-
-def _stacked(header: list[str], rows: list[list[str]], main: int, width: int) -> Iterator[str]:
-    """For a narrow terminal: the widest column at full width, and the others under it by name."""
-    for number, row in enumerate(rows):
-        if number:
-            yield ""
-        label = "" if header[main] == "text" else f"{header[main]}: "
-        yield from _wrap(label + row[main], width)
-        lines: list[str] = []
-        for i, (name, cell) in enumerate(zip(header, row, strict=True)):
-            if cell and i != main:
-                field = f"{name}: {cell}"
-                if lines and _width(f"{GAP}{lines[-1]}{GAP}{field}") <= width:
-                    lines[-1] += GAP + field
-                else:
-                    lines += _wrap(field, width - len(GAP))
-        yield from (GAP + line for line in lines)
-
-
-def _wrap(text: str, width: int) -> list[str]:
-    if _width(text) <= width:
-        return [text]
-    from rich import get_console
+def _fitted(header: list[str], rows: list[list[str]], widths: list[int]) -> Iterator[str]:
+    from rich.console import Console, RenderableType
+    from rich.padding import Padding
+    from rich.rule import Rule
+    from rich.table import Table
     from rich.text import Text
 
-    return [line.plain.rstrip() for line in Text(text).wrap(get_console(), width, overflow="fold")]
+    def text(cell: str) -> Text:  # never markup, and never cut short
+        return Text(cell, overflow="fold")
+
+    room = max(shutil.get_terminal_size().columns, 20)
+    parts: list[RenderableType] = []
+    if sum(min(each, NARROWEST) + len(GAP) for each in widths) - len(GAP) <= room:
+        table = Table.grid(padding=(0, len(GAP), 0, 0))
+        table.add_row(*map(text, header))
+        table.add_row(*(Rule(characters="-") for _ in header))
+        for row in rows:
+            table.add_row(*map(text, row))
+        parts.append(table)
+    else:  # the widest column at full width, and the others under it by name
+        main = widths.index(max(widths))
+        label = "" if header[main] == "text" else f"{header[main]}: "
+        for row in rows:
+            fields = [f"{header[i]}: {c}" for i, c in enumerate(row) if c and i != main]
+            if parts:
+                parts.append(text(" "))
+            parts.append(text(label + row[main]))
+            lines = _joined(fields, room - len(GAP))
+            parts += (Padding(text(line), (0, 0, 0, len(GAP))) for line in lines)
+    console = Console(width=room, height=1)
+    for part in parts:
+        for line in console.render_lines(part, pad=False):
+            yield "".join(segment.text for segment in line)
 
 
-def _width(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    from rich.cells import cell_len
-
-    return cell_len(text)
+def _joined(fields: list[str], room: int) -> list[str]:
+    """As many on a line as fit. Wrapping them as prose would part a name from its value."""
+    lines: list[str] = []
+    for field in fields:
+        if lines and terminal.width(lines[-1] + GAP + field) <= room:
+            lines[-1] += GAP + field
+        else:
+            lines.append(field)
+    return lines

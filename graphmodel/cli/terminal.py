@@ -7,13 +7,15 @@ import os
 import re
 import sys
 import time
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from graphmodel.diagnostics import Diagnostic, Span
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 WARNINGS_PER_CODE = 10
 EXCERPT_WIDTH = 100
@@ -25,6 +27,15 @@ _COLOURS = {"error": 31, "warning": 33, "note": 36}
 def safe(text: str) -> str:
     """Control characters other than tab and newline, as escapes that JSON reads back too."""
     return _CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+def width(text: str) -> int:
+    """In terminal cells."""
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
 
 
 def short(path: str) -> str:
@@ -92,20 +103,39 @@ def render(diagnostic: Diagnostic) -> str:
 def progress() -> Iterator[Callable[[str, int, int], None] | None]:
     """One line that is rewritten, on a terminal only, once a run has taken a second."""
     due = time.monotonic() + 1
-    shown = False
+    bar: Progress | None = None
 
     def show(what: str, done: int, total: int) -> None:
-        nonlocal due, shown
+        nonlocal due, bar
         if time.monotonic() >= due:
-            due, shown = time.monotonic() + 0.1, True
-            bar = ("#" * (20 * done // max(total, 1))).ljust(20, "-")
-            print(f"\r\x1b[K{what} [{bar}] {done:,}/{total:,}", end="", file=sys.stderr, flush=True)
+            due, bar = time.monotonic() + 0.1, bar or _progress_bar()
+            bar.update(bar.task_ids[0], description=what, completed=done, total=total)
+            bar.start()
+            bar.console.show_cursor()  # or a run that is killed would leave it hidden
+            bar.refresh()
 
     try:
         yield show if sys.stderr.isatty() else None
     finally:
-        if shown:
-            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+        if bar:
+            bar.stop()
+
+
+def _progress_bar() -> Progress:
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn
+
+    bar = Progress(
+        TextColumn("{task.description}", markup=False),
+        BarColumn(20),
+        TextColumn("{task.completed:,}/{task.total:,}"),
+        console=Console(stderr=True),
+        auto_refresh=False,
+        transient=True,
+        redirect_stdout=False,
+    )
+    bar.add_task("")
+    return bar
 
 
 def _excerpt(span: Span) -> tuple[str, str]:
@@ -114,9 +144,5 @@ def _excerpt(span: Span) -> tuple[str, str]:
     if start > EXCERPT_WIDTH - 20:
         line, start = "..." + line[start - 40 :], 43
     line = line if len(line) <= EXCERPT_WIDTH else line[:EXCERPT_WIDTH] + "..."
-    marked = _width(line[start : start + span.length])
-    return line, " " * _width(line[:start]) + "^" * max(1, marked)
-
-
-def _width(text: str) -> int:
-    return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in safe(text))
+    marked = width(safe(line[start : start + span.length]))
+    return line, " " * width(safe(line[:start])) + "^" * max(1, marked)
