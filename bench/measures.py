@@ -69,7 +69,7 @@ class Bench:
             "--help libraries": partial(python, "pass"),  # it needs none
             "validate-model": lambda: run(COMMAND, "validate-model").seconds,
             "validate-model libraries": partial(
-                python, "import argparse, yaml, jsonschema_rs, lark, re2"
+                python, "import argparse, yaml, jsonschema, lark, re2"
             ),
         }
         self.take("start-up", measures, rounds=21)

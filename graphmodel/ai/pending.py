@@ -108,7 +108,8 @@ class PendingRequests:
                     if changes := _merge(known, own):
                         outcomes |= changes
                         real = Path(os.path.realpath(file))
-                        new = stack.enter_context(atomic.staged(real, cache.dump(known.values())))
+                        cache.remember_sound(data := cache.dump(known.values()))
+                        new = stack.enter_context(atomic.staged(real, data))
                         staged.append((file, new, real))
                 for file, new, real in staged:
                     os.replace(new, real)

@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 
 from graphmodel.compiler.dialects import Engine
 from graphmodel.diagnostics import Code, GraphModelError, error
+from graphmodel.files.paths import xdg_folder
 from graphmodel.files.text import is_storable
 
 DEFAULT_NAMESPACE = "spec-as-source/handoff/v1"
@@ -92,11 +93,6 @@ def resolve(target: Target | None, *, create: bool = False, saved: bool = False)
             return Embedded(Path(os.path.realpath(default)), target.namespace)
     uri, remote = _checked_uri(DEFAULT_URI if uri is None else uri, target.allow_remote)
     return Server(uri, target.namespace, target.user, target.database, password, remote)
-
-
-def xdg_folder(variable: str, default: str) -> Path:
-    chosen = os.environ.get(variable, "")
-    return Path(chosen if os.path.isabs(chosen) else Path.home() / default) / "handoff-memory"
 
 
 def data_folder() -> Path:

@@ -5,14 +5,12 @@ from __future__ import annotations
 import json
 import re
 import unicodedata
-from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
 from itertools import islice
 from typing import Any
 
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, suggest
-from graphmodel.files import bundled, jsontext
+from graphmodel.files import jsontext, schemas
 from graphmodel.files.text import read_text
 
 Json = dict[str, Any]
@@ -41,33 +39,28 @@ class Format:
         if version > self.newest:
             message = f"this is {self.name} version {version}; the newest known is {self.newest}"
             raise error(Code.NEWER_FORMAT, message, Span(file), "upgrade graphmodel")
-        schema, validator = _schema(self.name, version)
-        if not validator.is_valid(document):
-            faults = islice(validator.iter_errors(document), _FAULTS_PER_FILE)
-            raise GraphModelError(dict.fromkeys(self._misfit(f, schema, file) for f in faults))
+        try:
+            faults = islice(schemas.faults(f"{self.name}-v{version}", document), _FAULTS_PER_FILE)
+            if misfits := dict.fromkeys(self._misfit(fault, file) for fault in faults):
+                raise GraphModelError(misfits)
+        except RecursionError:
+            raise error(Code.LIMIT, "the JSON nests too deeply", Span(file), self.hint) from None
         return document
 
     def fault(self, message: str, file: str, key_path: str | None = None) -> GraphModelError:
         return error(self.code, message, Span(file, key_path=key_path), self.hint)
 
-    def _misfit(self, fault: Any, schema: Json, file: str) -> Diagnostic:
-        *steps, keyword = fault.schema_path
-        rule = schema
-        for step in steps:
-            rule = rule[step]
-        hint = self.hint
-        if keyword == "required":
-            message = f"`{fault.kind.as_dict()['property']}` is missing"
-        elif keyword == "additionalProperties":
-            key = min(fault.instance.keys() - rule["properties"].keys())
-            message, hint = f"there is no key `{key[:60]}` here", suggest(key, rule["properties"])
-        elif "title" in rule:
-            message = f"{jsontext.compact(fault.instance)} is not {rule['title']}"
-        else:
-            message = fault.message
+    def _misfit(self, fault: schemas.Fault, file: str) -> Diagnostic:
+        message, hint = fault.message, self.hint
+        if fault.keyword == "additionalProperties":
+            hint = suggest(fault.key, fault.rule["properties"])
+        elif fault.keyword == "required":
+            message = f"`{fault.key}` is missing"
+        elif "title" in fault.rule:
+            message = f"{jsontext.compact(fault.value)} is not {fault.rule['title']}"
         if len(message) > 140:  # it opens with the value, which may be a whole list of records
             message = f"{message[:60]} … {message[-70:]}"
-        return Diagnostic(self.code, message, Span(file, key_path=_path(fault.instance_path)), hint)
+        return Diagnostic(self.code, message, Span(file, key_path=fault.key_path), hint)
 
 
 def as_type(value: Any, wanted: type | None) -> Any:
@@ -85,15 +78,3 @@ def dump(document: Json) -> bytes:
     if not unicodedata.is_normalized("NFC", text):
         text = json.dumps(document, sort_keys=True, indent=2) + "\n"
     return text.encode()
-
-
-@cache
-def _schema(name: str, version: int) -> tuple[Json, Any]:
-    import jsonschema_rs
-
-    schema = json.loads((bundled.SCHEMAS / f"{name}-v{version}.schema.json").read_bytes())
-    return schema, jsonschema_rs.validator_for(schema)
-
-
-def _path(steps: Iterable[str | int]) -> str | None:
-    return "".join(f"[{s}]" if isinstance(s, int) else f".{s}" for s in steps)[1:] or None

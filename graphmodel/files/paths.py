@@ -1,9 +1,10 @@
-"""Paths as the public functions take them."""
+"""Paths as the public functions take them, and the folders that the product keeps files in."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from pathlib import Path
 
 from graphmodel.diagnostics import Code, error
 
@@ -17,3 +18,8 @@ def as_list(paths: Paths) -> list[str]:
     if not names or not all(names):
         raise error(Code.BAD_USAGE, "a path is missing or empty", None, "`.` is this folder")
     return names
+
+
+def xdg_folder(variable: str, default: str) -> Path:
+    chosen = os.environ.get(variable, "")
+    return Path(chosen if os.path.isabs(chosen) else Path.home() / default) / "handoff-memory"

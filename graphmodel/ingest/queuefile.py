@@ -11,8 +11,9 @@ from hashlib import sha256
 from pathlib import Path
 
 from graphmodel.diagnostics import Code, GraphModelError, Span, error
-from graphmodel.engines.target import DEFAULT_NAMESPACE, DEFAULT_URI, Location, xdg_folder
+from graphmodel.engines.target import DEFAULT_NAMESPACE, DEFAULT_URI, Location
 from graphmodel.files import atomic, jsontext
+from graphmodel.files.paths import xdg_folder
 from graphmodel.handoffs.find import git
 
 FORMAT_VERSION = 1

@@ -1,6 +1,7 @@
 """The modeller's verbs. None of them needs a graph.
 
 load     a model or a plan by name or file; `validate-model` and `compile`
+lowered  a model's IR, remembered while its files stay the same
 reader   Markdown to facts under one model
 read     `read`
 explain  `explain`

@@ -7,12 +7,11 @@ from dataclasses import dataclass
 
 from graphmodel.compiler import ir, irjson
 from graphmodel.compiler.dialects import DIALECTS, Engine
-from graphmodel.compiler.lower import lower
 from graphmodel.compiler.plan import Plan, make_plan, restore_plan
 from graphmodel.diagnostics import Code, Diagnostic, Span, error, suggest
 from graphmodel.files import jsontext, text
 from graphmodel.files.paths import StrPath
-from graphmodel.validator.checked import check_model
+from graphmodel.modelling.lowered import lowered
 from graphmodel.validator.source import BUILT_IN
 
 
@@ -53,9 +52,7 @@ def load_model(model: StrPath | None, warnings: list[Diagnostic]) -> ir.Model:
         hint = suggest(name, BUILT_IN)
         hint = hint if hint.startswith("did") else "give `default`, `memory` or a model file"
         raise error(Code.UNREADABLE, "there is no such model", Span(name), hint)
-    checked = check_model(name)
-    warnings += checked.warnings
-    return lower(checked)
+    return lowered(name, warnings)
 
 
 def source_name(model: StrPath | None, *, real: bool) -> str:

@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-import json
 import re
-from functools import cache
 from typing import Any
 
-import jsonschema_rs
-
 from graphmodel.diagnostics import Code, suggest
-from graphmodel.files import bundled
+from graphmodel.files import schemas
 from graphmodel.files.yamltree import Mapping, Scalar, Sequence, Tree, to_data
 from graphmodel.validator.source import KeyPath, Source
 
@@ -30,20 +26,19 @@ _TYPE_NAMES = {
 
 def check_shape(source: Source) -> tuple[Json, set[KeyPath]]:
     """The data without its unknown keys, and the paths at which it is misshapen."""
-    data = _typed(source, source.tree, _schema(), ())
+    data = _typed(source, source.tree, schemas.schema("model"), ())
     broken: set[KeyPath] = set()
-    for fault in jsonschema_rs.validator_for(_schema()).iter_errors(data):
-        path = tuple(fault.instance_path)
-        keyword = fault.schema_path[-1]
+    for fault in schemas.faults("model", data):
+        path, keyword = fault.path, fault.keyword
         if keyword == "pattern":  # the name is still usable, so the entry is checked further
-            check_name(source, str(fault.instance), path)
+            check_name(source, str(fault.value), path)
         elif keyword == "required":
-            missing = fault.kind.as_dict()["property"]
+            missing = fault.key
             fix = f"add `{missing}:`" if path else f"add `{missing}:`, or `extends: default`"
             source.report(Code.MISSING_KEY, f"`{missing}` is missing", path, fix)
             broken.add((*path, missing))
         elif path not in broken:
-            message, hint = _describe(str(keyword), fault.kind.as_dict(), fault.instance, path)
+            message, hint = _describe(keyword, fault.wanted, fault.value, path)
             source.report(Code.BAD_VALUE, message, path, hint)
             broken.add(path)
     return data, broken
@@ -72,12 +67,6 @@ def read_scalar(text: str, type: str) -> Any:
     return text
 
 
-@cache
-def _schema() -> Json:
-    schema: Json = json.loads((bundled.SCHEMAS / "model.schema.json").read_bytes())
-    return schema
-
-
 def _typed(source: Source, tree: Tree, schema: Json, path: KeyPath) -> Any:
     """Only the schema turns text into a number or a bool, so quoting never changes a model."""
     schema = _resolve(schema, tree, path)
@@ -101,7 +90,7 @@ def _typed(source: Source, tree: Tree, schema: Json, path: KeyPath) -> Any:
 
 
 def _resolve(schema: Json, tree: Tree, path: KeyPath) -> Json:
-    definitions: dict[str, Json] = _schema()["$defs"]
+    definitions: dict[str, Json] = schemas.schema("model")["$defs"]
     reference = (schema.get("else", schema) if path else schema).get("$ref")
     if reference is None:
         return schema
@@ -111,10 +100,10 @@ def _resolve(schema: Json, tree: Tree, path: KeyPath) -> Json:
     return definitions[name]
 
 
-def _describe(keyword: str, detail: Json, value: Any, path: KeyPath) -> tuple[str, str | None]:
+def _describe(keyword: str, detail: Any, value: Any, path: KeyPath) -> tuple[str, str | None]:
     name = next(step for step in reversed(path) if isinstance(step, str))
     if keyword == "type":
-        wanted = next(_TYPE_NAMES[t] for t in _TYPE_NAMES if t in detail["types"])
+        wanted = next(_TYPE_NAMES[t] for t in _TYPE_NAMES if t in detail)
         hint = None
         if wanted == "a list" and isinstance(value, str) and value:
             hint = f"write `[{value}]`"
@@ -123,12 +112,12 @@ def _describe(keyword: str, detail: Json, value: Any, path: KeyPath) -> tuple[st
         subject = f"each item of `{name}`" if isinstance(path[-1], int) else f"`{name}`"
         return f"{subject} must be {wanted}", hint
     if keyword == "enum":
-        return f"`{value}` is not a valid `{name}`", suggest(str(value), detail["options"])
+        return f"`{value}` is not a valid `{name}`", suggest(str(value), detail)
     if keyword == "const":
-        return f"this release reads `{name}: {detail['expected_value']}`", "upgrade graphmodel"
+        return f"this release reads `{name}: {detail}`", "upgrade graphmodel"
     if keyword in ("minimum", "maximum"):
         bound = "least" if keyword == "minimum" else "most"
-        return f"`{name}` must be at {bound} {detail['limit']}", None
+        return f"`{name}` must be at {bound} {detail}", None
     if keyword == "uniqueItems":
         return f"`{name}` lists an item twice", "remove one"
     if keyword == "minItems" and name in ("from", "to", "sources", "targets"):

@@ -3,7 +3,7 @@ import os
 import shutil
 import subprocess
 
-import jsonschema_rs
+import jsonschema
 import pytest
 
 from graphmodel import ai_requests
@@ -58,7 +58,10 @@ def test_the_command_reports_what_it_wrote(shop, tmp_path, cli):
         "warnings": [],
     }
     schema = json.loads((SCHEMAS / "ai-request.schema.json").read_text())
-    assert all(jsonschema_rs.is_valid(schema, json.loads(x)) for x in out.read_text().splitlines())
+    assert all(
+        jsonschema.Draft202012Validator(schema).is_valid(json.loads(x))
+        for x in out.read_text().splitlines()
+    )
     piped = cli("ai-requests", shop)
     assert piped.out == out.read_text()
     assert piped.err.startswith(f"3 requests (2 supersedes, 1 resolved_by), {size:,} bytes")

@@ -3,7 +3,7 @@ import shutil
 import subprocess
 import sys
 
-import jsonschema_rs
+import jsonschema
 import pytest
 
 from graphmodel import GraphModelError, export, extract, validate
@@ -22,7 +22,7 @@ def refusal(paths, **options):
 
 @pytest.mark.parametrize("schema", sorted(SCHEMAS.glob("*-v*.schema.json")), ids=lambda s: s.name)
 def test_each_published_schema_is_a_schema(schema):
-    assert jsonschema_rs.meta.is_valid(json.loads(schema.read_text()))
+    jsonschema.Draft202012Validator.check_schema(json.loads(schema.read_text()))
 
 
 def test_the_output_ends_with_a_digest_of_the_content_alone(exported, tmp_path, cli):

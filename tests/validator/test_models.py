@@ -3,7 +3,7 @@ import re
 import unicodedata
 from pathlib import Path
 
-import jsonschema_rs
+import jsonschema
 import pytest
 import re2
 import yaml
@@ -46,10 +46,10 @@ def test_the_file_fragment_works_verbatim(text, graph, tmp_path):
 def test_the_published_schema_takes_the_models_as_an_editor_reads_them(name):
     schema = json.loads((ROOT / "models/schemas/model.schema.json").read_text())
     model = yaml.safe_load((ROOT / "models" / name).read_text("utf-8"))
-    jsonschema_rs.meta.validate(schema)
-    assert jsonschema_rs.is_valid(schema, model)
+    jsonschema.Draft202012Validator.check_schema(schema)
+    assert jsonschema.Draft202012Validator(schema).is_valid(model)
     model["nodes"]["typo"] = {"lables": ["X"]}
-    assert not jsonschema_rs.is_valid(schema, model)
+    assert not jsonschema.Draft202012Validator(schema).is_valid(model)
 
 
 def test_scalars_stay_as_written(tmp_path):

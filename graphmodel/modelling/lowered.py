@@ -1,0 +1,56 @@
+"""A model's IR. It is checked once, and then remembered for as long as its files stay the same."""
+
+from __future__ import annotations
+
+import json
+import os
+from dataclasses import asdict
+from hashlib import sha256
+from typing import Any
+
+from graphmodel.compiler import ir, irjson
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span
+from graphmodel.files import memo, text
+from graphmodel.validator.source import BUILT_IN, Source
+
+
+def lowered(name: str, warnings: list[Diagnostic]) -> ir.Model:
+    # The home folder counts because `extends` may start with `~`.
+    place = () if name in BUILT_IN else (os.path.abspath(name), os.path.expanduser("~"))
+    subject = json.dumps(["model", name, *place]).encode()
+    if kept := memo.recall(subject):
+        entry = json.loads(kept)
+        if all(_digest(file) == digest for file, digest in entry["files"].items()):
+            warnings += map(_diagnostic, entry["warnings"])
+            return irjson.decode(entry["ir"])
+
+    from graphmodel.compiler.lower import lower
+    from graphmodel.validator.checked import check_model
+
+    files = _digests(name)
+    checked = check_model(name)
+    warnings += checked.warnings
+    model = lower(checked)
+    if all(files.values()) and files == _digests(name):  # nothing was saved during the check
+        notes = [asdict(each) | {"code": each.code.name} for each in checked.warnings]
+        entry = {"files": files, "ir": irjson.encode(model), "warnings": notes}
+        memo.keep(subject, json.dumps(entry).encode())
+    return model
+
+
+def _digests(name: str) -> dict[str, str | None]:
+    """Of the model's file and those that it extends. `memo` answers for the bundled ones."""
+    return {} if name in BUILT_IN else {file: _digest(file) for file in Source(name).files}
+
+
+def _digest(file: str) -> str | None:
+    try:
+        return sha256(text.read_bytes(file)).hexdigest()
+    except GraphModelError:
+        return None
+
+
+def _diagnostic(fields: dict[str, Any]) -> Diagnostic:
+    fields["code"] = Code[fields["code"]]
+    fields["span"] = fields["span"] and Span(**fields["span"])
+    return Diagnostic(**fields)
