@@ -46,3 +46,37 @@ def write_series(folder, count, each=3, **metadata):
         records = {k: [f"{next(text)} {next(text)}" for _ in range(each)] for k in kinds}
         date = f"{2020 + number // 336}-{number // 28 % 12 + 1:02}-{number % 28 + 1:02}"
         write_handoff(folder, number, date=date, **records, **metadata)
+
+
+RISKS = """\
+extends: default
+headings:
+  risk: [Risks]
+nodes:
+  risk: {labels: [HandoffRecord, Risk], identity: source}
+relationships:
+  HAS_RECORD: {to: [risk]}
+  MITIGATES: {from: [decision], to: [risk]}
+rules:
+  risks: {kind: record, record_type: risk, node: risk, edge: HAS_RECORD}
+  mitigates:
+    kind: ai
+    instruction: Name each risk that this decision removes.
+    sources: [decision]
+    targets: [risk]
+    candidates: earlier
+    edge: MITIGATES
+records:
+  risk:
+    title: Risks
+    colour: olive
+    open: live
+    closed: mitigated
+    closed_by: {MITIGATES: incoming}
+    brief_closed: false
+questions:
+  risks: {description: What may go wrong., record_type: risk}
+  live-risks: {record_type: risk, closed: false}
+briefing:
+  risks: {title: Risks to watch, record_type: risk}
+"""

@@ -1,4 +1,4 @@
-"""`serve`: the tools of `recall.tools` over stdio, or over HTTP behind a bearer token."""
+"""`serve`: the tools of `agents.tools` over stdio, or over HTTP behind a bearer token."""
 
 from __future__ import annotations
 

@@ -4,7 +4,10 @@ ir         the frozen, typed rules: all that later stages know of a model
 lower      checked model to IR
 irjson     IR to JSON and back; the model version
 dialects   the few ways in which the engines' Cypher differs
-statements IR to parameterised Cypher
+statements IR to the parameterised Cypher of a plan
+roles      which rule or property plays a part, whatever the model calls it
+reads      IR to the Cypher that answers questions
+meaning    what records mean to a reader: the model's entries over those of meaning.yaml
 plan       the IR and its statements for one engine; the plan file
 explain    a model or a rule in words, or as a diagram
 compare    what a model change adds, rewrites and removes

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from textwrap import indent
 
 from graphmodel.compiler import ir, statements
+from graphmodel.compiler.meaning import Meaning, RecordType
 from graphmodel.compiler.plan import Plan
 from graphmodel.diagnostics import Code, error, suggest
 
@@ -28,8 +29,9 @@ def find_rule(model: ir.Model, id: str) -> ir.Rule:
     return rules[id]
 
 
-def explain_model(plan: Plan) -> str:
+def explain_model(plan: Plan, meaning: Meaning) -> str:
     model = plan.model
+    made = [rule.record_type for rule in model.record_rules]
     sections: dict[str, Sequence[Sequence[str]]] = {
         "Nodes": [(n.id, ":" + ":".join(n.labels), describe_node(n)) for n in model.nodes],
         "Relationships": [(r.id, describe_relationship(r)) for r in model.relationships],
@@ -37,6 +39,14 @@ def explain_model(plan: Plan) -> str:
         "Headings": [(h.record_type, ", ".join(h.headings)) for h in model.headings],
         "Metadata": [
             (f.name, f.type + " list" * f.is_list, ", ".join(f.aliases)) for f in model.fields
+        ],
+        "Records": [(type, _describe_record(meaning.types[type])) for type in made],
+        "Questions": [
+            (q.name, q.description) for q in meaning.questions if q.record_type in (*made, None)
+        ],
+        "Briefing": [
+            (s.title, s.record_type or f"query {s.query}", f"share {s.share}")
+            for s in meaning.briefing
         ],
         "Queries": [(query.name, query.description) for query in model.queries],
     }
@@ -139,6 +149,22 @@ def describe_relationship(r: ir.Relationship) -> str:
     limits = ", containment" * r.containment + ", acyclic" * r.acyclic
     limits += f", max_out {r.max_out}" if r.max_out else ""
     return f"{'|'.join(r.sources)} -> {'|'.join(r.targets)}{limits}"
+
+
+def _describe_record(type: RecordType) -> str:
+    words = [type.colour]
+    if type.closed_by:
+        edges = " or ".join(f"{c.direction} {c.relationship}" for c in type.closed_by)
+        words.append(f"{type.open} until {type.closed} by an {edges}")
+    elif type.open:
+        words.append("never checked, for want of a `closed_by`")
+    traits = {
+        "newest only": type.newest_only,
+        "grouped strictly": type.strict,
+        "not briefed once closed": type.closed and not type.brief_closed,
+        "not briefed once dropped": not type.brief_dropped,
+    }
+    return ", ".join([*words, *(trait for trait, holds in traits.items() if holds)])
 
 
 def _reads(rule: ir.Rule) -> str:

@@ -221,8 +221,48 @@ class BriefingSection:
 
 
 @dataclass(frozen=True)
+class Closer:
+    """A relationship that closes a record, and its direction as seen from that record."""
+
+    relationship: str
+    direction: Literal["incoming", "outgoing"]
+
+
+@dataclass(frozen=True)
+class RecordMeaning:
+    """What a model says of one record type. None leaves a key to meaning.yaml or its default."""
+
+    record_type: str
+    title: str | None = None
+    noun: str | None = None
+    colour: str | None = None
+    strict: bool | None = None
+    newest_only: bool | None = None
+    open: str | None = None
+    closed: str | None = None
+    closed_by: tuple[Closer, ...] = ()
+    converse: str | None = None
+    brief_closed: bool | None = None
+    brief_dropped: bool | None = None
+
+
+@dataclass(frozen=True)
+class Question:
+    """A named query without Cypher. It has a `record_type`, a `field` or both."""
+
+    name: str
+    record_type: str | None = None
+    closed: bool = True  # whether closed records are listed
+    field: str | None = None
+    parameter: str | None = None  # takes the value of `field`
+    description: str = ""
+
+
+@dataclass(frozen=True)
 class Model:
-    """`headings` and `fields` hold only what the model adds to conventions.yaml."""
+    """`headings` and `fields` hold only what the model adds to conventions.yaml, and `briefing`,
+    `records` and `questions` only what it adds to meaning.yaml.
+    """
 
     nodes: tuple[NodeType, ...]
     relationships: tuple[Relationship, ...]
@@ -232,6 +272,8 @@ class Model:
     queries: tuple[Query, ...] = ()
     briefing: tuple[BriefingSection, ...] = ()
     description: str = ""
+    records: tuple[RecordMeaning, ...] = ()
+    questions: tuple[Question, ...] = ()
 
     @property
     def document(self) -> DocumentRule:

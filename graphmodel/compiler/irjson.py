@@ -46,8 +46,14 @@ def digest(data: Any) -> str:
 
 
 def model_version(model: ir.Model) -> str:
-    """A digest of all that shapes the graph: not descriptions, queries or briefing sections."""
-    return digest(encode(dataclasses.replace(model, queries=(), briefing=()), prose=False))[:16]
+    """A digest of all that shapes the graph: not descriptions, nor what only a reader uses."""
+    shaping = dataclasses.replace(model, queries=(), briefing=(), records=(), questions=())
+    return digest(encode(shaping, prose=False))[:16]
+
+
+def format_of(model: ir.Model) -> int:
+    """The oldest format that holds this IR, so that older releases read all that they can."""
+    return 2 if model.records or model.questions else 1
 
 
 @cache

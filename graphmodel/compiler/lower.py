@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, cast
 
 from graphmodel.compiler import ir
+from graphmodel.compiler.meaning import lower_briefing, lower_questions, lower_records
 from graphmodel.validator.checked import CheckedModel
 from graphmodel.validator.expressions import Term
 
@@ -31,12 +32,9 @@ def lower(checked: CheckedModel) -> ir.Model:
             for name, f in sorted(data.get("metadata", {}).items())
         ),
         queries=tuple(_query(name, query) for name, query in data.get("queries", {}).items()),
-        briefing=tuple(
-            ir.BriefingSection(
-                id, s["title"].strip(), s.get("record_type"), s.get("query"), s.get("share", 1)
-            )
-            for id, s in data.get("briefing", {}).items()
-        ),
+        briefing=lower_briefing(data),
+        records=lower_records(data),
+        questions=lower_questions(data),
         description=_description(data),
     )
 

@@ -18,7 +18,7 @@ from graphmodel.compiler.statements import (
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error
 
 FORMAT = "graphmodel-plan"
-FORMAT_VERSION = 1  # of the file's layout and its IR
+FORMAT_VERSION = 2  # the newest, of the file's layout and its IR; see `irjson.format_of`
 GENERATOR = 1  # raise it with any change to the statements, so that stored plans are recompiled
 
 
@@ -61,7 +61,7 @@ def restore_plan(data: Any, file: str, engine: Engine | None, notes: list[Diagno
     if type(version) is int and version > FORMAT_VERSION:
         message = f"the plan has format {version}; this release reads up to {FORMAT_VERSION}"
         raise error(Code.NEWER_FORMAT, message, Span(file), "upgrade, or compile it again")
-    if version != FORMAT_VERSION or type(generator) is not int:
+    if version not in range(1, FORMAT_VERSION + 1) or type(generator) is not int:
         raise damaged("it does not state its versions")
     if data.get("engine") not in list(DIALECTS):
         raise damaged("it names no engine")
@@ -88,7 +88,7 @@ def _document(plan: Plan) -> dict[str, Any]:
     encoded = irjson.encode(plan.model)
     return {
         "format": FORMAT,
-        "format_version": FORMAT_VERSION,
+        "format_version": irjson.format_of(plan.model),
         "generator": GENERATOR,
         "engine": plan.engine,
         "model_version": plan.model_version,

@@ -49,6 +49,10 @@ class Statement:
     columns: tuple[str, ...] = ()
     nested: bool = False
 
+    @property
+    def is_constraint(self) -> bool:
+        return self.cypher.startswith("CREATE CONSTRAINT")
+
 
 def create_node_name(type: str) -> str:
     return f"create_nodes:{type}"

@@ -115,7 +115,7 @@ class ServerEngine:
             indexes = dict(transaction.run(SCHEMA_NAMES).values())
         for statement in common_statements("neo4j"):
             # A constraint's index is listed while it is being built, before it locks anything.
-            present = indexes.values() if "CREATE CONSTRAINT" in statement.cypher else indexes
+            present = indexes.values() if statement.is_constraint else indexes
             if statement.stage == "schema" and statement.name not in present:
                 self._create(statement.cypher)
         self._has_schema = True

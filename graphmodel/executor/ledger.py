@@ -27,7 +27,9 @@ from graphmodel.facts.facts import Facts, Link, Props
 from graphmodel.files.jsontext import compact
 from graphmodel.handoffs.metadata.dates import instant
 
-FORMAT_VERSION = 1  # of everything described above, stored on the control node
+# The newest format of everything described above, and of the stored IR. The control node holds
+# the oldest one that fits its IR.
+FORMAT_VERSION = 2
 
 # No column of a plan, so that saved plans stay valid. It is set once the node exists.
 ABOUT = "_about"

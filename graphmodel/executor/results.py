@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from graphmodel.compiler import ir
+from graphmodel.compiler.roles import NodeNames
 from graphmodel.compiler.statements import LABEL
 from graphmodel.diagnostics import Diagnostic
 from graphmodel.engines.engine import visible
@@ -73,7 +74,8 @@ def tally(changes: ChangeSet) -> Counter[str]:
 
 def listed(model: ir.Model, changes: ChangeSet) -> Iterator[dict[str, Any]]:
     """Each change in the snapshot's terms, with `change` and, for an update, `before`."""
-    names = {id: node_name(node.labels, node.props, id) for id, node in changes.stored.items()}
+    naming = NodeNames(model)
+    names = {id: naming.of(node.labels, node.props, id) for id, node in changes.stored.items()}
 
     def node(change: str, id: str, labels: Any, props: Mapping[str, Any]) -> dict[str, Any]:
         entry = {"change": change, "node": id, "name": names[id], "labels": sorted(labels)}
@@ -95,7 +97,7 @@ def listed(model: ir.Model, changes: ChangeSet) -> Iterator[dict[str, Any]]:
         yield entry | {"labels_before": sorted(update.before.labels)}
     for type in model.nodes:
         for id, props in changes.created_nodes.get(type.id, {}).items():
-            names[id] = node_name(type.labels, props, id)
+            names[id] = naming.of(type.labels, props, id)
             yield node("create", id, (LABEL, *type.labels), props)
     for old in sorted(changes.deleted_edges, key=lambda e: str(e[:3])):
         yield edge("delete", old, old.props)
@@ -103,10 +105,3 @@ def listed(model: ir.Model, changes: ChangeSet) -> Iterator[dict[str, Any]]:
         yield edge("update", changed.before, changed.changes) | before(changed)
     for key, props in changes.created_edges.items():
         yield edge("create", key, props)
-
-
-def node_name(labels: Any, props: Mapping[str, Any], id: str) -> str:
-    label = min(labels, key=lambda label: (label == LABEL, label.startswith("Handoff"), label))
-    telling = ("text", "source_file", "name", "path", "url", "sha", "number", *visible(props))
-    text = " ".join(str(next((props[name] for name in telling if name in props), id)).split())
-    return f"{label} {text if len(text) <= 60 else text[:59] + '…'}"

@@ -79,7 +79,7 @@ class Store:
     def _control(self) -> Props:
         control: Props = next((row[0] for row in self.run("read_control")), {})
         version = control.get("_format", ledger.FORMAT_VERSION)
-        if version != ledger.FORMAT_VERSION:
+        if version not in range(1, ledger.FORMAT_VERSION + 1):
             message = f"{self.location} was written by a newer release (graph format {version})"
             raise error(Code.DAMAGED_GRAPH, message, None, "upgrade graphmodel")
         return control
@@ -101,7 +101,7 @@ class Store:
 
     def remember(self, model: Remembered, model_version: str) -> None:
         state = {
-            "_format": ledger.FORMAT_VERSION,
+            "_format": irjson.format_of(model.model),
             "_source": model.source,
             "_ir": model.ir_json,
             "_model": model_version,

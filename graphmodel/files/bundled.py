@@ -15,6 +15,16 @@ SCHEMAS = MODELS / "schemas"
 @cache
 def conventions() -> Any:
     """`conventions.yaml` with every scalar as text. The validator and the reader share it."""
+    return _plain_yaml(CONVENTIONS)
+
+
+@cache
+def meaning() -> Any:
+    """`meaning.yaml` with every scalar as text."""
+    return _plain_yaml(MODELS / "meaning.yaml")
+
+
+def _plain_yaml(path: Path) -> Any:
     import yaml
 
     def plain(node: Any) -> Any:  # twice as fast as PyYAML's constructor, on every start
@@ -23,4 +33,4 @@ def conventions() -> Any:
         return node.value if isinstance(node, yaml.ScalarNode) else list(map(plain, node.value))
 
     loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-    return plain(yaml.compose(CONVENTIONS.read_bytes(), loader))
+    return plain(yaml.compose(path.read_bytes(), loader))

@@ -5,8 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 
-from graphmodel.compiler.dialects import DIALECTS
-from graphmodel.compiler.statements import LABEL
+from graphmodel.compiler.reads import Reads
 from graphmodel.engines.connect import open_engine
 from graphmodel.engines.target import Embedded, Location
 from graphmodel.executor.store import Store, StoredHandoff
@@ -21,13 +20,11 @@ def require_graph(location: Location) -> None:
 
 def by_project(store: Store) -> Mapping[str, list[StoredHandoff]]:
     """By canonical id: a handoff's own, else its collection's, else the technical id."""
-    ours = DIALECTS[store.location.engine].in_namespace.format("n")
-    cypher = (
-        f"MATCH (n:{LABEL}) WHERE n.project_id IS NOT NULL AND {ours} RETURN n.id, n.project_id"
-    )
     handoffs = store.handoffs()
-    rows = store.transaction.read(cypher, {"namespace": store.location.namespace})
-    named = {id: str(name) for id, name in rows}
+    named: dict[str, str] = {}
+    if store.remembered:
+        for statement in Reads(store.remembered.model, store.location.engine).project_names():
+            named |= {id: str(name) for id, name in store.run(statement)}
     projects: dict[str, list[StoredHandoff]] = {}
     for handoff in handoffs:
         name = named.get(handoff.id) or named.get(handoff.collection_id, handoff.collection_id)

@@ -8,8 +8,8 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from graphmodel.compiler.dialects import DIALECTS
-from graphmodel.compiler.statements import LABEL
+from graphmodel.compiler import reads
+from graphmodel.compiler.statements import LABEL, Statement
 from graphmodel.diagnostics import (
     INVALID_INPUT,
     Code,
@@ -132,12 +132,8 @@ def _read(store: Store, version: str) -> GraphStatus:
         ProjectStatus(name, len(handoffs), tuple(_collections(handoffs, version)))
         for name, handoffs in by_project(store).items()
     )
-    ours = DIALECTS[store.location.engine].in_namespace.format("n")
-    nodes = f"MATCH (n:{LABEL}) WHERE {ours}"
-    labels = _counts(store, f"{nodes} UNWIND labels(n) AS name RETURN name, count(*)")
-    types = _counts(
-        store, f"{nodes} MATCH (n)-[r]->() WHERE r.namespace = $namespace RETURN type(r), count(*)"
-    )
+    labels = _counts(store, reads.label_counts(store.location.engine))
+    types = _counts(store, reads.relationship_counts(store.location.engine))
     return GraphStatus(
         model=store.remembered.source or None if store.remembered else None,
         model_version=version,
@@ -151,9 +147,8 @@ def _read(store: Store, version: str) -> GraphStatus:
     )
 
 
-def _counts(store: Store, cypher: str) -> dict[str, int]:
-    rows = store.transaction.read(cypher, {"namespace": store.location.namespace})
-    return dict(sorted((name, count) for name, count in rows))
+def _counts(store: Store, statement: Statement) -> dict[str, int]:
+    return dict(sorted((name, count) for name, count in store.run(statement)))
 
 
 def _collections(handoffs: Sequence[StoredHandoff], version: str) -> Iterator[CollectionStatus]:

@@ -9,9 +9,11 @@ from graphmodel.compiler import explain as words
 from graphmodel.compiler import ir
 from graphmodel.compiler.compare import compare_models
 from graphmodel.compiler.dialects import Engine
+from graphmodel.compiler.meaning import meaning_of
+from graphmodel.compiler.roles import NodeNames
 from graphmodel.diagnostics import Code, Diagnostic, error
-from graphmodel.executor.results import node_name
 from graphmodel.facts.facts import Edge, Facts, Lines, Link
+from graphmodel.files import bundled
 from graphmodel.files.paths import StrPath
 from graphmodel.handoffs.find.discovery import collection_of
 from graphmodel.handoffs.sources import list_sources, read_file, read_sources
@@ -41,7 +43,9 @@ def explain(
     if handoff is not None:
         rules = [words.find_rule(plan.model, rule)] if rule else plan.model.rules
         return "\n".join(_trace(plan.model, list(rules), handoff)) + "\n"
-    return words.explain_rule(plan, rule) if rule else words.explain_model(plan)
+    if rule:
+        return words.explain_rule(plan, rule)
+    return words.explain_model(plan, meaning_of(plan.model, bundled.meaning()))
 
 
 def _trace(model: ir.Model, rules: list[ir.Rule], file: StrPath) -> Iterator[str]:
@@ -72,9 +76,9 @@ def _trace(model: ir.Model, rules: list[ir.Rule], file: StrPath) -> Iterator[str
 
 def _made_by_rule(model: ir.Model, facts: Facts) -> dict[str, list[tuple[Lines, str]]]:
     made: dict[str, list[tuple[Lines, str]]] = {}
-    names = {}
+    names, naming = {}, NodeNames(model)
     for node in (*facts.shared_nodes, *facts.nodes):
-        names[node.id] = node_name(model.node(node.type).labels, node.props, node.id)
+        names[node.id] = naming.of(model.node(node.type).labels, node.props, node.id)
         made.setdefault(node.rule, []).append((node.lines, f"node ({names[node.id]})"))
     edges: list[tuple[Edge | Link, str]] = [
         (edge, names[edge.target]) for edge in (*facts.edges, *facts.shared_edges)

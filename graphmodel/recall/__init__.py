@@ -1,6 +1,7 @@
 """Answers from the graph. Nothing here changes it.
 
-vocabulary   what the model calls things, as Cypher
+The Cypher comes from `compiler.reads`, and what records mean from `compiler.meaning`.
+
 timeline     the handoffs in time order, and their citations
 selection    the part of the graph that a question is about
 memory       one read of a namespace: handoffs, records, derived edges, mentions
@@ -8,7 +9,7 @@ lessons      repeats as one, with what the AI rules say of them
 subjects     whether a text is about a file or a subject
 commits      how far git has moved since a handoff
 named        a query's name and parameters
-questions    `decisions`, `failures`, `next`, `about`, `changes`
+questions    the questions about one record type, `about` and `changes`
 browse       the named queries that walk the graph as it is stored
 results      `Answer`
 query        `query`

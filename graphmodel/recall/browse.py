@@ -5,14 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from graphmodel.compiler import ir
-from graphmodel.compiler.statements import quote
+from graphmodel.compiler import ir, roles
 from graphmodel.diagnostics import Code, error
 from graphmodel.recall.memory import Memory
 from graphmodel.recall.named import Named, text_parameter
 from graphmodel.recall.results import Answer, tabulate
-from graphmodel.recall.timeline import Handoff
-from graphmodel.recall.vocabulary import property_storing
+from graphmodel.recall.timeline import RecalledHandoff
 
 Params = Mapping[str, Any]
 
@@ -53,18 +51,28 @@ def _chain(memory: Memory, params: Params) -> Answer:
     return tabulate(("folder", "handoff", "continues", "date", "project"), rows)
 
 
-def _of_client(memory: Memory, params: Params) -> Answer:
-    handoffs = _tagged(memory, "client", params["client"])
-    handoffs.sort(key=lambda h: (h.project, h.directory or "", h.rank))
-    rows = ((h.project, h.directory, _filename(h), h.date) for h in handoffs)
-    return tabulate(("project", "folder", "handoff", "date"), rows)
+def by_field(question: ir.Question, field: str) -> Named:
+    """A question about the handoffs whose metadata gives a field one value."""
+    parameter = question.parameter or field
+
+    def run(memory: Memory, params: Params) -> Answer:
+        handoffs = _with_value(memory, field, params[parameter])
+        if question.record_type:
+            return _records_of_type(memory, handoffs, question.record_type)
+        handoffs.sort(key=lambda h: (h.project, h.directory or "", h.rank))
+        rows = ((h.project, h.directory, _filename(h), h.date) for h in handoffs)
+        return tabulate(("project", "folder", "handoff", "date"), rows)
+
+    return Named(question.name, question.description, run, text_parameter(parameter))
 
 
-def _failures_in_context(memory: Memory, params: Params) -> Answer:
-    failures = memory.records_of(_tagged(memory, "work_context", params["context"]), "failure")
-    rows = [(_filename(r.handoff), r.text, r.handoff.path, r.section, r.source) for r in failures]
-    columns = "handoff", "failure", "source_file", "source_section", "source"
-    return tabulate(columns, sorted(rows, key=lambda row: row[:2]), ("failure", "source"))
+def _records_of_type(memory: Memory, handoffs: Iterable[RecalledHandoff], type: str) -> Answer:
+    records = memory.records_of(handoffs, type)
+    rows = [(_filename(r.handoff), r.text, r.handoff.path, r.section, r.source) for r in records]
+    places = "source_file", "source_section", "source"
+    text = "text" if type in ("handoff", *places) else type
+    rows.sort(key=lambda row: row[:2])
+    return tabulate(("handoff", text, *places), rows, (text, "source"))
 
 
 def _derived(memory: Memory, _: Params) -> Answer:
@@ -84,7 +92,7 @@ def boundary(memory: Memory) -> Answer:
     return tabulate(("id", "relationship", "other_labels"), sorted(rows, key=str))
 
 
-def _records(memory: Memory, handoffs: Iterable[Handoff]) -> Answer:
+def _records(memory: Memory, handoffs: Iterable[RecalledHandoff]) -> Answer:
     chosen = _covered(memory, handoffs)
     rows = [
         (_filename(r.handoff), r.type, r.text, r.handoff.path, r.section, r.source)
@@ -97,44 +105,32 @@ def _records(memory: Memory, handoffs: Iterable[Handoff]) -> Answer:
     return tabulate(columns, rows, ("type", "text", "source"), notes)
 
 
-def _tagged(memory: Memory, field: str, value: str) -> list[Handoff]:
+def _with_value(memory: Memory, field: str, value: str) -> list[RecalledHandoff]:
     """The handoffs whose metadata gives `field` this value."""
-    if not (rule := memory.words.metadata_rule(field)):
+    if not (rule := roles.metadata_rule(memory.model, field)):
         hint = "add a `metadata` rule for it, as the default model has, and sync"
         raise error(Code.BAD_QUERY, f"the graph's model makes no node for `{field}`", None, hint)
-    name = property_storing("n", rule.node, "value")
-    name = f"n.{quote(memory.model.node(rule.node.type).key[-1])}" if name == "null" else name
-    cypher = (
-        f"MATCH {memory.words.node('n', rule.node.type)}<-[:{quote(rule.edge.type)}]-(h) "
-        f"WHERE {memory.words.ours('n')} AND {name} = $value RETURN h.id"
-    )
-    ids = {row[0] for row in memory.read(cypher, value=value)}
+    ids = {row[0] for row in memory.store.run(memory.reads.handoffs_with_value(rule), value=value)}
     return _covered(memory, (h for h in memory.handoffs.values() if h.id in ids))
 
 
 def _sessions(memory: Memory) -> dict[str, str]:
-    document = memory.model.document
-    cypher = (
-        f"MATCH {memory.words.node('s', document.session.type)}"
-        f"-[:{quote(document.handoff_edge.type)}]->(h) "
-        f"WHERE {memory.words.ours('s')} RETURN h.id, s.id"
-    )
-    return {row[0]: row[1] for row in memory.read(cypher)}
+    return {row[0]: row[1] for row in memory.store.run(memory.reads.sessions())}
 
 
-def _covered(memory: Memory, handoffs: Iterable[Handoff]) -> list[Handoff]:
+def _covered(memory: Memory, handoffs: Iterable[RecalledHandoff]) -> list[RecalledHandoff]:
     return [handoff for handoff in handoffs if memory.selection.covers(handoff.date)]
 
 
-def _project_ids(handoff: Handoff) -> tuple[str, str]:
+def _project_ids(handoff: RecalledHandoff) -> tuple[str, str]:
     return handoff.project, handoff.collection
 
 
-def _filename(handoff: Handoff) -> str:
+def _filename(handoff: RecalledHandoff) -> str:
     return handoff.path.rpartition("/")[2]
 
 
-QUERIES = (
+HANDOFF_QUERIES = (
     Named("ids", "The project, session and handoff id of each handoff.", _ids),
     Named("project", "Every record of a project.", _of_project, text_parameter("projectId")),
     Named("session", "Every record of a session.", _of_session, text_parameter("sessionId")),
@@ -145,13 +141,9 @@ QUERIES = (
         _chain,
         (ir.Parameter("projectId", "string", ""),),
     ),
-    Named("client", "The handoffs of a client.", _of_client, text_parameter("client")),
-    Named(
-        "failures-by-context",
-        "The failures of a work context.",
-        _failures_in_context,
-        text_parameter("context"),
-    ),
+)
+
+EDGE_QUERIES = (
     Named(
         "derived",
         "The relationships that AI rules made, the surest first.",

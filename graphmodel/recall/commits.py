@@ -8,10 +8,10 @@ from graphmodel.diagnostics import GraphModelError
 from graphmodel.files.text import read_bytes
 from graphmodel.handoffs.find import git
 from graphmodel.handoffs.metadata.dates import instant
-from graphmodel.recall.timeline import Handoff
+from graphmodel.recall.timeline import RecalledHandoff
 
 
-def commits_since(handoff: Handoff) -> int | None:
+def commits_since(handoff: RecalledHandoff) -> int | None:
     """After the commit that holds it, or else after its date. None without the repository."""
     repository = git.work_tree(handoff.folder) if os.path.lexists(handoff.folder) else None
     if repository is None:

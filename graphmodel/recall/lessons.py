@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from graphmodel.recall.memory import Memory, Record
+from graphmodel.recall.memory import Memory, RecalledRecord
 from graphmodel.text.likeness import SimilarityIndex, wording_of
 
 NOT_CHECKED = "not checked"
@@ -16,27 +16,10 @@ COLUMNS = (
     *("by", "confidence", "dropped_in", "dropped_on", "id"),
 )
 
-# In these, one other word is another order: "use SQLite for…", "use Postgres for…".
-_INSTRUCTIONS = ("decision", "constraint", "next_action")
-
-
-class _Judgement(NamedTuple):
-    rule: str
-    edge: str
-    judges_target: bool
-    open: str
-    closed: str
-
-
-_JUDGEMENTS = {
-    "decision": _Judgement("supersedes", "SUPERSEDES", True, "in force", "superseded"),
-    "failure": _Judgement("resolved_by", "RESOLVED_BY", False, "unresolved", "resolved"),
-}
-
 
 class Standing(NamedTuple):
     status: str | None  # None for a type that nothing judges
-    by: Record | None = None  # what superseded or resolved it
+    by: RecalledRecord | None = None  # what closed it
     confidence: float | None = None
 
 
@@ -44,9 +27,9 @@ class Standing(NamedTuple):
 class Lesson:
     """Near-identical records of one type and project."""
 
-    newest: Record
+    newest: RecalledRecord
     standing: Standing
-    records: list[Record] = field(default_factory=list)
+    records: list[RecalledRecord] = field(default_factory=list)
 
     @property
     def closed(self) -> bool:
@@ -57,7 +40,7 @@ class Lesson:
         return self.closed or self.newest.dropped_in is not None
 
     @property
-    def first(self) -> Record:
+    def first(self) -> RecalledRecord:
         return min(self.records, key=lambda record: record.handoff.rank)
 
     @property
@@ -81,71 +64,71 @@ class Lesson:
         )
 
 
-def lessons(memory: Memory, type: str, records: Sequence[Record] | None = None) -> list[Lesson]:
+def lessons(
+    memory: Memory, type: str, records: Sequence[RecalledRecord] | None = None
+) -> list[Lesson]:
     """Of all records of a type, or of some of them in `Memory`'s order. Newest first."""
     records = memory.records(type) if records is None else records
     judge = Judge(memory, type)
-    projects: dict[str, dict[str, list[Record]]] = defaultdict(lambda: defaultdict(list))
+    projects: dict[str, dict[str, list[RecalledRecord]]] = defaultdict(lambda: defaultdict(list))
     for record in records:
-        projects[record.handoff.project][_strand(record)].append(record)
-    strict = type in _INSTRUCTIONS
+        projects[record.handoff.project][_lineage_id(record)].append(record)
+    strict = memory.meaning.types[type].strict
     found = [each for it in projects.values() for each in _group(it.values(), judge, strict)]
     return sorted(found, key=lambda each: (-each.newest.handoff.rank, each.newest.line or 0))
 
 
 class Judge:
-    """What the AI rules say of the records of one type. A lineage is judged as one record."""
+    """Which records of one type are open or closed. A lineage is judged as one record."""
 
     def __init__(self, memory: Memory, type: str) -> None:
+        self._type = memory.meaning.types[type]
+        directions = {closer.relationship: closer.direction for closer in self._type.closed_by}
+        self._rules = {rule.id for rule in memory.model.ai_rules if rule.edge.type in directions}
         self._closed: dict[str, Standing] = {}
-        self._rules: set[str] = set()
-        self._judgement = judgement = _JUDGEMENTS.get(type)
-        if not judgement:
-            return
-        for rule in memory.model.ai_rules:
-            if judgement.rule == rule.id or judgement.edge == rule.edge.type:
-                self._rules.add(rule.id)
-        for edge in (edge for edge in memory.derived if edge.rule in self._rules):
+        for edge in memory.derived if directions else ():
+            if edge.type not in directions:
+                continue
             by, judged = memory.record(edge.source), memory.record(edge.target)
-            if not judgement.judges_target:
+            if directions[edge.type] == "outgoing":
                 by, judged = judged, by
-            if by and judged and _strand(by) != _strand(judged):
-                standing = Standing(judgement.closed, by, edge.confidence)
-                self._closed.setdefault(_strand(judged), standing)
+            if by and judged and _lineage_id(by) != _lineage_id(judged):
+                standing = Standing(self._type.closed, by, edge.confidence)
+                self._closed.setdefault(_lineage_id(judged), standing)
 
-    def standings(self, records: Iterable[Record]) -> dict[Record, Standing]:
-        strands: dict[str, list[Record]] = defaultdict(list)
+    def standings(self, records: Iterable[RecalledRecord]) -> dict[RecalledRecord, Standing]:
+        lineages: dict[str, list[RecalledRecord]] = defaultdict(list)
         for record in records:
-            strands[_strand(record)].append(record)
-        judged = ((strand, self.standing(strand)) for strand in strands.values())
-        return {record: standing for strand, standing in judged for record in strand}
+            lineages[_lineage_id(record)].append(record)
+        judged = ((lineage, self.standing(lineage)) for lineage in lineages.values())
+        return {record: standing for lineage, standing in judged for record in lineage}
 
-    def standing(self, strand: Sequence[Record]) -> Standing:
-        if not self._judgement:
+    def standing(self, lineage: Sequence[RecalledRecord]) -> Standing:
+        if not self._type.open:
             return Standing(None)
-        if closed := self._closed.get(_strand(strand[0])):
+        if closed := self._closed.get(_lineage_id(lineage[0])):
             return closed
-        checked = any(self._rules.intersection(record.checked_by or ()) for record in strand)
-        return Standing(self._judgement.open if checked else NOT_CHECKED)
+        checked = any(self._rules.intersection(record.checked_by or ()) for record in lineage)
+        return Standing(self._type.open if checked else NOT_CHECKED)
 
 
-def _strand(record: Record) -> str:
+def _lineage_id(record: RecalledRecord) -> str:
     return record.lineage or record.id
 
 
-def _group(strands: Iterable[list[Record]], judge: Judge, strict: bool) -> list[Lesson]:
-    """Each strand joins the likest newer lesson. Only a lesson's newest wording is compared, so
-    a chain of small changes cannot carry it to another subject.
+def _group(lineages: Iterable[list[RecalledRecord]], judge: Judge, strict: bool) -> list[Lesson]:
+    """Each lineage joins the most similar newer lesson. Only a lesson's newest wording is
+    compared, so a chain of small changes cannot carry it to another subject.
     """
-    strands = list(strands)
-    wordings = {text: wording_of(text) for text in {strand[0].text for strand in strands}}
+    lineages = list(lineages)
+    wordings = {text: wording_of(text) for text in {lineage[0].text for lineage in lineages}}
     index: SimilarityIndex[Lesson] = SimilarityIndex(wordings.values(), strict)
     found: list[Lesson] = []
     placed: dict[str, Lesson] = {}
-    for strand in strands:
-        record, standing = strand[0], judge.standing(strand)
+    for lineage in lineages:
+        record, standing = lineage[0], judge.standing(lineage)
         wording = wordings[record.text]
-        successor = placed.get(_strand(standing.by)) if standing.by else None
+        successor = placed.get(_lineage_id(standing.by)) if standing.by else None
         # Never merge different wordings from one handoff.
         fitting = (
             each
@@ -164,11 +147,11 @@ def _group(strands: Iterable[list[Record]], judge: Judge, strict: bool) -> list[
             lesson.newest, lesson.standing = record, standing  # it lives on in another file
         elif standing.by and not lesson.closed and _is_later(standing.by, lesson.newest):
             lesson.standing = standing  # an older wording was closed, and none came back since
-        lesson.records += strand
-        placed[_strand(record)] = lesson
+        lesson.records += lineage
+        placed[_lineage_id(record)] = lesson
         index.settle(wording, lesson)
     return found
 
 
-def _is_later(a: Record, b: Record) -> bool:
+def _is_later(a: RecalledRecord, b: RecalledRecord) -> bool:
     return a.handoff.rank > b.handoff.rank

@@ -5,27 +5,28 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
-from graphmodel.compiler import ir, irjson
-from graphmodel.compiler.statements import quote
+from graphmodel.compiler import ir, irjson, roles
+from graphmodel.compiler.meaning import Meaning, meaning_of
+from graphmodel.compiler.reads import Reads
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, suggest, warning
 from graphmodel.engines.connect import open_engine
-from graphmodel.engines.engine import Engine, Row, Transaction
+from graphmodel.engines.engine import Engine, Transaction
 from graphmodel.engines.target import Location, Target, resolve
 from graphmodel.executor.collector import collector_paused
 from graphmodel.executor.store import Store
+from graphmodel.files import bundled
 from graphmodel.recall.selection import Selection
-from graphmodel.recall.timeline import Handoff, read_timeline
-from graphmodel.recall.vocabulary import Vocabulary, property_storing, returning
+from graphmodel.recall.timeline import RecalledHandoff, read_timeline
 from graphmodel.text import credentials
 
 T = TypeVar("T")
 
 
 @dataclass(slots=True, eq=False)
-class Record:
-    handoff: Handoff
+class RecalledRecord:
+    handoff: RecalledHandoff
     type: str
     id: str
     text: str
@@ -89,9 +90,9 @@ class Memory:
         if not self.store.remembered:
             raise self.empty()
         self.model = self.store.remembered.model
-        self.words = Vocabulary(self.model, location.engine)
-        self._records: dict[str, list[Record]] = {}
-        self._ends: dict[str, Record] = {}
+        self.reads = Reads(self.model, location.engine)
+        self._records: dict[str, list[RecalledRecord]] = {}
+        self._ends: dict[str, RecalledRecord] = {}
         self._unread_ends = {
             t for rule in self.model.ai_rules for t in (*rule.sources, *rule.targets)
         }
@@ -108,16 +109,16 @@ class Memory:
         )
         return (warning(Code.OTHER_MODEL, message, None, "sync their folders too"),)
 
-    def read(self, cypher: str, **parameters: Any) -> Sequence[Row]:
-        parameters["namespace"] = self.location.namespace
-        return self.store.transaction.read(cypher, parameters)
+    @cached_property
+    def meaning(self) -> Meaning:
+        return meaning_of(self.model, bundled.meaning())
 
     @cached_property
-    def timeline(self) -> dict[str, Handoff]:
-        return read_timeline(self.store, self.words)
+    def timeline(self) -> dict[str, RecalledHandoff]:
+        return read_timeline(self.store, self.reads)
 
     @cached_property
-    def handoffs(self) -> dict[str, Handoff]:
+    def handoffs(self) -> dict[str, RecalledHandoff]:
         """Those of the chosen project, by id and oldest first."""
         if (project := self.selection.project) is None:
             return self.timeline
@@ -128,7 +129,7 @@ class Memory:
         return chosen
 
     @cached_property
-    def newest(self) -> list[Handoff]:
+    def newest(self) -> list[RecalledHandoff]:
         """Each collection's last handoff, newest first."""
         last = {handoff.collection: handoff for handoff in self.handoffs.values()}
         return sorted(last.values(), key=lambda handoff: -handoff.rank)
@@ -137,16 +138,16 @@ class Memory:
     def record_types(self) -> list[str]:
         return [rule.record_type for rule in self.model.record_rules]
 
-    def records(self, type: str) -> list[Record]:
+    def records(self, type: str) -> list[RecalledRecord]:
         """Those of the chosen project: the newest handoff's first, each handoff's as written."""
         if type not in self._records:
             self._records[type] = self._read_records(type, None)
         return self._records[type]
 
-    def records_of(self, handoffs: Iterable[Handoff], type: str) -> list[Record]:
+    def records_of(self, handoffs: Iterable[RecalledHandoff], type: str) -> list[RecalledRecord]:
         return self._read_records(type, [handoff.id for handoff in handoffs])
 
-    def record(self, id: str) -> Record | None:
+    def record(self, id: str) -> RecalledRecord | None:
         """An end of a derived edge."""
         for rule in self.model.record_rules:
             if id not in self._ends and rule.node.type in self._unread_ends:
@@ -158,13 +159,9 @@ class Memory:
     def derived(self) -> list[DerivedEdge]:
         """At or above the chosen confidence, the surest first."""
         edges: list[DerivedEdge] = []
+        least = float(self.selection.min_confidence or 0)
         for type in dict.fromkeys(rule.edge.type for rule in self.model.ai_rules):
-            cypher = (
-                f"MATCH (a)-[r:{quote(type)}]->(b) WHERE r.namespace = $namespace "
-                "AND r.derived_by_rule IS NOT NULL AND r.confidence >= $least "
-                "RETURN a.id, b.id, r.confidence, r.derived_by_rule, r.derived_by_model"
-            )
-            rows = self.read(cypher, least=float(self.selection.min_confidence or 0))
+            rows = self.store.run(self.reads.derived_edges(type), least=least)
             edges += (DerivedEdge(type, *row) for row in rows)
         return sorted(edges, key=lambda edge: (-edge.confidence, edge[:3]))
 
@@ -174,38 +171,22 @@ class Memory:
         rules = (r for r in self.model.rules if isinstance(r, ir.PatternRule | ir.MetadataRule))
         ends = {(r.edge.type, r.node.type) for r in rules if isinstance(r, kind)}
         for edge, type in ends:
-            node = self.model.node(type)
-            key = [name for name in node.key if name != "project_id"] or node.key
-            cypher = (
-                f"MATCH {self.words.node('n', type)}<-[:{quote(edge)}]-(s) "
-                f"WHERE {self.words.is_a('n', type)} AND {self.words.ours('s')} "
-                + returning("s.id", *(f"n.{quote(name)}" for name in key))
-            )
-            for source, *values in self.read(cypher):
-                name = self.shown(" ".join(map(str, values)))
-                found.append(Mention(source, edge, node.labels[-1], name))
+            label = self.model.node(type).labels[-1]
+            for source, *key in self.store.run(self.reads.mentions(edge, type)):
+                found.append(Mention(source, edge, label, self.shown(" ".join(map(str, key)))))
         return sorted(found)
 
-    def _read_records(self, type: str, ids: list[str] | None) -> list[Record]:
-        if not (rule := self.words.record_rule(type)):
+    def _read_records(self, type: str, ids: list[str] | None) -> list[RecalledRecord]:
+        if not (rule := roles.record_rule(self.model, type)):
             return []
-        words, handoffs, node = self.words, self.handoffs, rule.node
+        handoffs = self.handoffs
         if ids is None and len(handoffs) < len(self.timeline):
             ids = list(handoffs)
-        parent = words.node("h", self.model.document.handoff.type, None if ids is None else "id")
-        fields = "text", "section", "line_start", "lineage", "dropped_in", "dropped_on"
-        held = (property_storing("r", node, f"record.{field}") for field in fields)
+        rows = self.store.run(self.reads.records(rule, of_ids=ids is not None), ids=ids)
         # Two record types may share a node type.
-        kind = property_storing("r", node, "record.type")
-        cypher = (
-            f"{'' if ids is None else 'UNWIND $ids AS id '}MATCH {parent} "
-            f"MATCH (h)-[:{quote(rule.edge.type)}]->(r) WHERE {words.is_a('r', node.type)} "
-            + returning("h.id", kind, "r.id", "r.checked_by", *held)
-        )
-        shared = sum(other.node.type == node.type for other in self.model.record_rules) > 1
-        rows = self.read(cypher, ids=ids)
+        shared = sum(other.node.type == rule.node.type for other in self.model.record_rules) > 1
         records = [
-            Record(
+            RecalledRecord(
                 handoffs[h],
                 type,
                 id,
@@ -217,7 +198,7 @@ class Memory:
                 on,
                 checked,
             )
-            for h, stored, id, checked, text, section, line, lineage, commit, on in rows
+            for h, id, checked, stored, text, section, line, lineage, commit, on in rows
             if h in handoffs and (not shared or stored in (type, None))
         ]
         records.sort(key=lambda record: (-record.handoff.rank, record.line or 0, record.id))

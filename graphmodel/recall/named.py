@@ -37,7 +37,7 @@ class Named:
     description: str
     run: Callable[[Memory, Mapping[str, Any]], Answer]
     params: tuple[ir.Parameter, ...] = ()
-    options: tuple[str, ...] = ("project", "since")  # the fields of `Scope` that it heeds
+    options: tuple[str, ...] = ("project", "since")  # the fields of `Selection` that it heeds
 
 
 def text_parameter(name: str) -> tuple[ir.Parameter]:

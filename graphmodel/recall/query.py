@@ -8,13 +8,14 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from graphmodel.compiler import ir
+from graphmodel.compiler.meaning import meaning_of
 from graphmodel.diagnostics import Code, GraphModelError, error, suggest
 from graphmodel.engines import freequery
 from graphmodel.engines.connect import open_engine
 from graphmodel.engines.engine import Engine
 from graphmodel.engines.target import Location, Target
-from graphmodel.recall import browse as browsing
-from graphmodel.recall import questions
+from graphmodel.files import bundled
+from graphmodel.recall import browse, questions
 from graphmodel.recall.memory import Memory, locate, recall
 from graphmodel.recall.named import Named, bind, untyped
 from graphmodel.recall.results import Answer, limited, tabulate
@@ -83,8 +84,23 @@ def run_cypher(
 
 def catalogue(model: ir.Model | None, timeout: float) -> dict[str, Named]:
     """A model's query replaces a built-in one of its name, so a new release breaks no model."""
-    declared = (_declared(each, timeout) for each in (model.queries if model else ()))
-    return {named.name: named for named in (*questions.QUERIES, *browsing.QUERIES, *declared)}
+    meaning = meaning_of(model, bundled.meaning())
+    of_types, of_fields = [], []
+    for question in meaning.questions:
+        if question.field:
+            of_fields.append(browse.by_field(question, question.field))
+        elif question.record_type:
+            of_types.append(questions.about_type(question, meaning.types[question.record_type]))
+    declared = [_declared(each, timeout) for each in (model.queries if model else ())]
+    listed = (
+        *of_types,
+        *questions.QUERIES,
+        *browse.HANDOFF_QUERIES,
+        *of_fields,
+        *browse.EDGE_QUERIES,
+    )
+    # The first mention of a name gives its place in the list, and the last gives its query.
+    return {named.name: named for named in (*listed, *of_types, *of_fields, *declared)}
 
 
 def _declared(declared: ir.Query, timeout: float) -> Named:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from graphmodel.compiler import ir
+from graphmodel.compiler import ir, roles
+from graphmodel.compiler.meaning import RecordType
 from graphmodel.diagnostics import Code, error
 from graphmodel.recall.commits import commits_since
 from graphmodel.recall.lessons import COLUMNS, NOT_CHECKED, Lesson, lessons
@@ -15,11 +16,11 @@ from graphmodel.recall.memory import Memory
 from graphmodel.recall.named import Named, text_parameter
 from graphmodel.recall.results import Answer, tabulate
 from graphmodel.recall.subjects import Subject
-from graphmodel.recall.timeline import Handoff
+from graphmodel.recall.timeline import RecalledHandoff
 
 Params = Mapping[str, Any]
 
-_JUDGED = ("project", "since", "min_confidence")
+_OPTIONS = ("project", "since", "min_confidence")
 
 
 def lesson_table(
@@ -47,17 +48,17 @@ def lesson_table(
     return replace(answer, headline=tuple(column for column, tells in shown.items() if tells))
 
 
-def next_actions(memory: Memory) -> dict[Handoff, list[Lesson]]:
+def newest_lessons(memory: Memory, type: str) -> dict[RecalledHandoff, list[Lesson]]:
     """By each collection's newest handoff, and from no other. Older copies give the first date."""
     newest = {handoff.collection: handoff for handoff in memory.newest}
     by_collection = defaultdict(list)
-    for record in memory.records("next_action"):
+    for record in memory.records(type):
         by_collection[record.handoff.collection].append(record)
-    actions: dict[Handoff, list[Lesson]] = {}
+    current: dict[RecalledHandoff, list[Lesson]] = {}
     for collection, handoff in newest.items():
-        found = lessons(memory, "next_action", by_collection[collection])
-        actions[handoff] = [a for a in found if a.newest.handoff is handoff and not a.past]
-    return actions
+        found = lessons(memory, type, by_collection[collection])
+        current[handoff] = [e for e in found if e.newest.handoff is handoff and not e.past]
+    return current
 
 
 def undated(memory: Memory) -> list[str]:
@@ -68,19 +69,21 @@ def undated(memory: Memory) -> list[str]:
 
 
 def outdated(memory: Memory, found: Iterable[Lesson]) -> list[str]:
-    """Next actions have no status, so an old one would pass for work that is still to do."""
-    newest = set(memory.newest)
-    count = sum(e.newest.type == "next_action" and e.newest.handoff not in newest for e in found)
-    note = f"Only in older handoffs, so perhaps done or given up: {counted(count, 'next action')}."
-    return [note] if count else []
+    """A newest-only record has no status, so an old one would pass for a current one."""
+    newest, types = set(memory.newest), memory.meaning.types
+    counts = Counter(each.newest.type for each in found if each.newest.handoff not in newest)
+    return [
+        f"Only in older handoffs, so perhaps done or given up: {counted(count, types[type].noun)}."
+        for type, count in counts.items()
+        if types[type].newest_only
+    ]
 
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def _judged(memory: Memory, type: str, keep_closed: bool = True) -> Answer:
-    _require(memory, type)
+def _all_lessons(memory: Memory, type: str, keep_closed: bool) -> Answer:
     found = [
         each for each in _covered(memory, lessons(memory, type)) if keep_closed or not each.closed
     ]
@@ -88,20 +91,33 @@ def _judged(memory: Memory, type: str, keep_closed: bool = True) -> Answer:
     notes = undated(memory)
     if unchecked := sum(each.standing.status == NOT_CHECKED for each in found):
         notes.append(f"No AI rule has judged {unchecked:,} of these: they may be out of date.")
+        notes += _undeclared_closers(memory, type)
     return lesson_table(map(Lesson.row, found), notes)
 
 
-def _next(memory: Memory, _: Params) -> Answer:
-    _require(memory, "next_action")
+def _undeclared_closers(memory: Memory, type: str) -> list[str]:
+    """A model may have renamed and reworded the rule that closes a built-in type."""
+    rule = roles.record_rule(memory.model, type)
+    if not rule or memory.meaning.types[type].closed_by:
+        return []
+    node = rule.node.type
+    edges = {r.edge.type for r in memory.model.ai_rules if node in r.sources}
+    if not edges:
+        return []
+    return [f"If {' or '.join(sorted(edges))} closes them, say so in `records.{type}.closed_by`."]
+
+
+def _newest_only(memory: Memory, type: str) -> Answer:
+    noun = memory.meaning.types[type].noun
     rows: list[tuple[Any, ...]] = []
     notes = undated(memory)
-    for handoff, actions in next_actions(memory).items():
+    for handoff, found in newest_lessons(memory, type).items():
         if memory.selection.covers(handoff.date):
             commits = commits_since(handoff)
-            rows += ((*action.row(), commits) for action in actions)
+            rows += ((*lesson.row(), commits) for lesson in found)
             age = handoff.date or "undated"
             age += "" if commits is None else f", {counted(commits, 'commit')} since"
-            has = counted(len(actions), "next action") if actions else "no next actions"
+            has = counted(len(found), noun) if found else f"no {noun}s"
             notes.append(
                 f"{handoff.project}: the newest handoff, {handoff.file} ({age}), has {has}."
             )
@@ -163,38 +179,29 @@ def _covered(memory: Memory, found: Iterable[Lesson]) -> list[Lesson]:
     return [each for each in found if memory.selection.covers(each.newest.handoff.date)]
 
 
-def _require(memory: Memory, type: str) -> None:
-    if type not in memory.record_types:
-        hint = "add a `record` rule for it, as the default model has, and sync"
-        raise error(Code.BAD_QUERY, f"the graph's model has no `{type}` records", None, hint)
+def about_type(question: ir.Question, type: RecordType) -> Named:
+    """A question that lists the lessons of one record type."""
+    name = type.record_type
+
+    def run(memory: Memory, _: Params) -> Answer:
+        if name not in memory.record_types:
+            hint = "add a `record` rule for it, as the default model has, and sync"
+            raise error(Code.BAD_QUERY, f"the graph's model has no `{name}` records", None, hint)
+        if type.newest_only:
+            return _newest_only(memory, name)
+        return _all_lessons(memory, name, question.closed)
+
+    options = _OPTIONS if type.open else ("project", "since")
+    return Named(question.name, question.description, run, options=options)
 
 
 QUERIES = (
-    Named(
-        "decisions",
-        "Decisions: in force, not checked or superseded.",
-        lambda memory, _: _judged(memory, "decision"),
-        options=_JUDGED,
-    ),
-    Named(
-        "not-superseded",
-        "The decisions that nothing is known to have replaced.",
-        lambda memory, _: _judged(memory, "decision", keep_closed=False),
-        options=_JUDGED,
-    ),
-    Named(
-        "failures",
-        "What did not work: unresolved, not checked or resolved.",
-        lambda memory, _: _judged(memory, "failure"),
-        options=_JUDGED,
-    ),
-    Named("next", "The next actions of each collection's newest handoff.", _next),
     Named(
         "about",
         "The records and handoffs that mention a file or a subject.",
         _about,
         text_parameter("text"),
-        _JUDGED,
+        _OPTIONS,
     ),
-    Named("changes", "Records first seen or dropped since a date.", _changes, options=_JUDGED),
+    Named("changes", "Records first seen or dropped since a date.", _changes, options=_OPTIONS),
 )

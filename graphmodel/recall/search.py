@@ -11,7 +11,7 @@ from typing import NamedTuple
 from graphmodel.diagnostics import Code, error, suggest
 from graphmodel.engines.target import Target
 from graphmodel.recall.lessons import lessons
-from graphmodel.recall.memory import Memory, Record, recall
+from graphmodel.recall.memory import Memory, RecalledRecord, recall
 from graphmodel.recall.questions import lesson_table, outdated, undated
 from graphmodel.recall.results import Answer, limited
 from graphmodel.recall.selection import Selection, check_limit
@@ -105,8 +105,10 @@ def _term(stem: str) -> _Term:
     return _Term(stem, re.compile(f"(?<![{_LETTER}]){re.escape(stem)}{rest}"))
 
 
-def _matches(records: list[Record], terms: list[_Term], phrase: str) -> dict[Record, _Match]:
-    found: list[tuple[Record, str, dict[str, float]]] = []
+def _matches(
+    records: list[RecalledRecord], terms: list[_Term], phrase: str
+) -> dict[RecalledRecord, _Match]:
+    found: list[tuple[RecalledRecord, str, dict[str, float]]] = []
     holders: Counter[str] = Counter()
     for record in records:
         text, counts = fold(record.text), {}

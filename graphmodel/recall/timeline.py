@@ -7,16 +7,16 @@ import posixpath
 from collections import defaultdict
 from dataclasses import dataclass
 
-from graphmodel.compiler.statements import quote
+from graphmodel.compiler import roles
+from graphmodel.compiler.reads import Reads
 from graphmodel.executor.ledger import Ledger
 from graphmodel.executor.store import Store
 from graphmodel.handoffs.metadata.dates import instant
 from graphmodel.handoffs.order import in_order
-from graphmodel.recall.vocabulary import Vocabulary, property_storing, returning
 
 
 @dataclass(slots=True, eq=False)
-class Handoff:
+class RecalledHandoff:
     id: str
     collection: str
     folder: str  # the real path of its collection: a folder, or a rolling file
@@ -25,7 +25,7 @@ class Handoff:
     project: str
     directory: str | None
     commit: str | None
-    continues: Handoff | None = None
+    continues: RecalledHandoff | None = None
     rank: int = 0  # its place among all handoffs, from the oldest
 
     @property
@@ -44,40 +44,26 @@ class Handoff:
         return f"{self.file}:{line}" if line else self.file
 
 
-def read_timeline(store: Store, words: Vocabulary) -> dict[str, Handoff]:
+def read_timeline(store: Store, reads: Reads) -> dict[str, RecalledHandoff]:
     """By id, oldest first."""
-    made, parameters = words.model.document.handoff, {"namespace": store.location.namespace}
-    path = property_storing("h", made, "handoff.path")
-    columns = returning(
-        "h.id",
-        "h._collection",
-        "h._folder",
-        "h._ledger" if path == "null" else path,
-        property_storing("h", made, "metadata.date"),
-        property_storing("h", made, "project.project_id"),
-        property_storing("h", made, "handoff.source_directory"),
-        property_storing("h", made, "handoff.commit"),
-    )
-    match = f"MATCH {words.node('h', made.type)}"
-    where = f"WHERE {words.ours('h')} AND h._collection IS NOT NULL"
-    rows = store.transaction.read(f"{match} {where} {columns}", parameters)
-    handoffs = {row[0]: Handoff(*row) for row in rows}
-    for handoff in handoffs.values():
-        stored = Ledger.load(handoff.id, handoff.path).path if path == "null" else handoff.path
-        handoff.path = stored or handoff.id
-    if rule := words.continues_rule():
-        cypher = f"{match}-[:{quote(rule.edge.type)}]->(before) {where} RETURN h.id, before.id"
-        for id, before in store.transaction.read(cypher, parameters):
+    handoffs = {}
+    for *fields, ledger in store.run(reads.handoffs()):
+        handoff = RecalledHandoff(*fields)
+        path = Ledger.load(handoff.id, ledger).path if ledger else handoff.path
+        handoff.path = path or handoff.id
+        handoffs[handoff.id] = handoff
+    if rule := roles.predecessor_rule(reads.model):
+        for id, before in store.run(reads.predecessors(rule)):
             if id in handoffs:  # Neo4j shows a reader each commit as it lands
                 handoffs[id].continues = handoffs.get(before)
     return _ordered(list(handoffs.values()))
 
 
-def _ordered(handoffs: list[Handoff]) -> dict[str, Handoff]:
-    collections: dict[str, dict[str, Handoff]] = defaultdict(dict)
+def _ordered(handoffs: list[RecalledHandoff]) -> dict[str, RecalledHandoff]:
+    collections: dict[str, dict[str, RecalledHandoff]] = defaultdict(dict)
     for handoff in handoffs:
         collections[handoff.collection][handoff.path] = handoff
-    keys: dict[Handoff, tuple[str, str, str, int]] = {}
+    keys: dict[RecalledHandoff, tuple[str, str, str, int]] = {}
     for collection, by_path in collections.items():
         entries = (
             (h.path, h.date, h.continues.path if h.continues else None) for h in by_path.values()

@@ -2,7 +2,8 @@
 
 source       YAML files and their `extends` chain, to one tree with positions
 shape        the tree to typed data, against the published JSON Schema
-declarations node types, relationships, fields, queries and briefing sections
+declarations node types, relationships, fields, named patterns and queries
 rules        each rule against the declarations, with `scopes`, `expressions`, `parts`, `patterns`
+meaning      what records mean, questions and briefing sections, against the rules
 checked      runs the above; its result is all that the compiler needs
 """

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError
 from graphmodel.validator.declarations import Declarations, is_built_in_record_type
+from graphmodel.validator.meaning import MeaningChecker
 from graphmodel.validator.rules import RuleChecker
 from graphmodel.validator.shape import Json, check_shape
 from graphmodel.validator.source import Source
@@ -29,6 +30,7 @@ def check_model(name: str) -> CheckedModel:
     model = Declarations(source, *check_shape(source))
     model.check()
     RuleChecker(model).check()
+    MeaningChecker(model).check()
     _check_duplicates(model)
     # A misshapen or misspelt rule may well be the one that seems to be missing.
     if len(model.rules) == len(model.names("rules")) and ("rules",) not in model.broken:

@@ -67,10 +67,9 @@ class Declarations:
                 for i, node in enumerate(relationship[end]):
                     self.is_node(node, ("relationships", id, end, i), f"relationship {id} {verb}")
         self._check_fields()
-        self._check_meanings()
+        self._check_vocabulary()
         self._check_parts()
         self._check_queries()
-        self._check_briefing()
 
     def _check_nodes(self) -> None:
         report = self.source.report
@@ -105,7 +104,7 @@ class Declarations:
                 path = ("metadata", name, "type")
                 self.source.report(Code.BAD_VALUE, "a list holds strings", path, "remove `type`")
 
-    def _check_meanings(self) -> None:
+    def _check_vocabulary(self) -> None:
         """A heading gives one record type, and a key one field."""
         headings = [(type, ("headings", type), texts) for type, texts in self.sound("headings")]
         aliases = [
@@ -130,8 +129,7 @@ class Declarations:
 
     def _check_queries(self) -> None:
         for name, query in self.sound("queries"):
-            if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]*", name):
-                check_name(self.source, name, ("queries", name), key=True)
+            check_query_name(self.source, name, ("queries", name))
             for id, parameter in query.get("params", {}).items():
                 path = ("queries", name, "params", id)
                 check_name(self.source, id, path, key=True)
@@ -143,18 +141,10 @@ class Declarations:
                         message = f"the default `{value}` is not of type {type}"
                         self.source.report(Code.BAD_VALUE, message, (*path, "default"))
 
-    def _check_briefing(self) -> None:
-        for id, section in self.sound("briefing"):
-            path = ("briefing", id)
-            if ("record_type" in section) == ("query" in section):
-                message = "a briefing section takes either `record_type` or `query`"
-                self.source.report(Code.BAD_VALUE, message, path)
-            elif "query" in section:
-                self.is_among(self.names("queries"), "query", section["query"], (*path, "query"))
-            elif len(self.rules) == len(self.names("rules")):
-                made = [r["record_type"] for r in self.rules.values() if r["kind"] == "record"]
-                what = "rule for the record type"
-                self.is_among(made, what, section["record_type"], (*path, "record_type"))
+
+def check_query_name(source: Source, name: str, path: KeyPath) -> None:
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]*", name):
+        check_name(source, name, path, key=True)
 
 
 def is_built_in_record_type(name: str) -> bool:

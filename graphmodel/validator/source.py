@@ -13,7 +13,17 @@ from graphmodel.files.yamltree import Mapping, Scalar, Sequence, Tree
 
 BUILT_IN = {"default": "graph-model.yaml", "memory": "memory.yaml"}
 MAX_EXTENDS = 32
-_ENTRIES = ("nodes", "relationships", "rules", "metadata", "patterns", "queries", "briefing")
+_ENTRIES = (
+    "nodes",
+    "relationships",
+    "rules",
+    "metadata",
+    "patterns",
+    "records",
+    "questions",
+    "queries",
+    "briefing",
+)
 
 _TOP_LEVEL = ("version", "description", "extends", "record_props", "headings", *_ENTRIES)
 

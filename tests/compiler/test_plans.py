@@ -78,7 +78,7 @@ DAMAGE = {
     "version": (lambda p: p.update(model_version="0"), "M040"),
     "not a plan": (lambda p: p.clear(), "M040"),
     "other engine": (lambda p: p.update(json.loads(graphmodel.compile_model().to_json())), "M041"),
-    "newer": (lambda p: p.update(format_version=2), "H023"),
+    "newer": (lambda p: p.update(format_version=99), "H023"),
 }
 
 

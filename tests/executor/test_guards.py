@@ -80,7 +80,7 @@ def test_damaged_bookkeeping_is_named_and_rebuild_repairs_it(graph, folder):
 
 def test_a_graph_of_a_newer_format_is_left_alone(graph, folder):
     graph.sync(folder)
-    graph.by_hand("MATCH (c:HandoffMemoryControl) SET c._format = 2")
+    graph.by_hand("MATCH (c:HandoffMemoryControl) SET c._format = 99")
     assert refused(graph, lambda: run(graphmodel.rebuild, graph, folder)) == ("G007", 3)
 
 

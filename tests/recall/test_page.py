@@ -2,7 +2,7 @@ import pytest
 
 from graphmodel import view
 from tests.recall.browser import running
-from tests.samples import KEY, write_series
+from tests.samples import KEY, RISKS, write_series
 from tests.support import write_handoff
 
 
@@ -18,8 +18,8 @@ def page(chromium, embedded, tmp_path):
     """Syncs, opens the page and, afterwards, checks that it ran cleanly and fetched nothing."""
     path = tmp_path / "graph.html"
 
-    def open(*roots):
-        embedded.sync(roots, model="memory")
+    def open(*roots, model="memory"):
+        embedded.sync(roots, model=model)
         chromium.open(view(out=path, target=embedded.target).path)
         return chromium
 
@@ -94,3 +94,13 @@ def test_a_thousand_handoffs_are_one_window_and_one_page(page, folder):
     assert int(browser.texts("#map .handoff .name")[-1]) == first - 1
     browser.search("needle")
     assert browser.texts("#map .handoff .name") == ["003"]
+
+
+def test_a_model_names_and_colours_its_record_type(page, folder, tmp_path):
+    (tmp_path / "model.yaml").write_text(RISKS)
+    first = write_handoff(folder, 1)
+    first.write_text(first.read_text() + "\n## Risks\n\n- Flour may run out.\n")
+    browser = page(folder, model=tmp_path / "model.yaml")
+    assert browser.texts("#types .chip") == ["Risks 1"]
+    stroke = "getComputedStyle(document.querySelector('#map .record')).stroke"
+    assert browser.value(stroke) == "rgb(138, 122, 30)"

@@ -3,5 +3,5 @@
 contents  lessons and a model's queries, to parts and sections
 prose     a record's text as one inert line of Markdown, whole or shortened
 budget    which entries fit, and at what length
-writing   the file: where it is, its text, and `brief`
+brief     the file: where it is, its text, and `brief`
 """

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import itertools
 import posixpath
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from graphmodel.compiler import ir
+from graphmodel.compiler.meaning import RecordType
 from graphmodel.diagnostics import GraphModelError, error
 from graphmodel.files.jsontext import compact
 from graphmodel.recall.briefing import prose
@@ -17,17 +18,9 @@ from graphmodel.recall.lessons import Lesson, lessons
 from graphmodel.recall.memory import Memory
 from graphmodel.recall.named import bind
 from graphmodel.recall.query import DEFAULT_TIMEOUT, RECEIVERS, run_cypher
-from graphmodel.recall.questions import counted, next_actions
-from graphmodel.recall.timeline import Handoff
+from graphmodel.recall.questions import counted, newest_lessons
+from graphmodel.recall.timeline import RecalledHandoff
 
-SECTIONS = (
-    ir.BriefingSection("next_actions", "Next actions", "next_action", None, 3),
-    ir.BriefingSection("constraints", "Constraints", "constraint", None, 2),
-    ir.BriefingSection("decisions", "Decisions", "decision", None, 3),
-    ir.BriefingSection("failures", "Failures", "failure", None, 3),
-    ir.BriefingSection("open_questions", "Open questions", "open_question", None, 1),
-    ir.BriefingSection("key_facts", "Key facts", "durable_fact", None, 2),
-)
 LATEST, RECURRING, OLDER = 2, 1, 1  # shares of a section
 
 _PROJECT_COLUMNS = ("project", "project_id", "projectId")
@@ -36,7 +29,7 @@ Row = Mapping[str, Any]
 
 def parts_of(memory: Memory) -> list[Part]:
     """The project with the newest handoff first."""
-    projects: dict[str, list[Handoff]] = defaultdict(list)
+    projects: dict[str, list[RecalledHandoff]] = defaultdict(list)
     for handoff in reversed(memory.handoffs.values()):
         projects[handoff.project].append(handoff)
     parts = {
@@ -46,27 +39,20 @@ def parts_of(memory: Memory) -> list[Part]:
         for name, handoffs in projects.items()
     }
     common = Part("All projects")
-    for declared in _sections(memory.model):
+    for declared in memory.meaning.briefing:
         if declared.query:
             for name, rows in _rows(memory, declared, list(parts)):
                 entries = [Entry(i, _cells(memory, row), "", True) for i, row in enumerate(rows)]
                 part = common if name is None else parts[name]
                 part.sections.append(section(declared.title, declared.share, [(1, entries)]))
-        elif declared.record_type == "next_action":
-            _add_next_actions(memory, declared, parts)
+        elif memory.meaning.types[declared.record_type or ""].newest_only:
+            _add_newest(memory, declared, parts)
         else:
             _add_lessons(memory, declared, parts)
     return [*parts.values(), *([common] if any(s.total for s in common.sections) else [])]
 
 
-def _sections(model: ir.Model) -> list[ir.BriefingSection]:
-    """A model's section takes the place of the built-in one for the same record type."""
-    merged = {each.record_type or f" {each.id}": each for each in (*SECTIONS, *model.briefing)}
-    made = {rule.record_type for rule in model.record_rules}
-    return [each for each in merged.values() if each.query or each.record_type in made]
-
-
-def _lead(handoffs: Sequence[Handoff]) -> str:
+def _lead(handoffs: Sequence[RecalledHandoff]) -> str:
     newest, folder = handoffs[0], _folder(handoffs)
     where = f" in {prose.code(folder)}" if folder else ""
     name = prose.code(newest.file.removeprefix(folder))
@@ -74,18 +60,18 @@ def _lead(handoffs: Sequence[Handoff]) -> str:
     return f"\n{count}{where}; the newest is {name} ({_day(newest.date)}).\n"
 
 
-def _folder(handoffs: Sequence[Handoff]) -> str:
+def _folder(handoffs: Sequence[RecalledHandoff]) -> str:
     """The one that holds them all. It is named once, since every citation would repeat it."""
     shared = posixpath.commonpath([posixpath.dirname(h.file).lstrip("/") for h in handoffs])
     return f"{shared}/" if shared else ""
 
 
-def _add_next_actions(memory: Memory, declared: ir.BriefingSection, parts: dict[str, Part]) -> None:
+def _add_newest(memory: Memory, declared: ir.BriefingSection, parts: dict[str, Part]) -> None:
     lanes: dict[str, list[tuple[int, list[Entry]]]] = defaultdict(list)
     places = itertools.count()
-    for handoff, actions in next_actions(memory).items():
+    for handoff, found in newest_lessons(memory, declared.record_type or "").items():
         folder = parts[handoff.project].folder
-        entries = [_entry(next(places), action, True, folder) for action in actions]
+        entries = [_entry(next(places), lesson, True, folder) for lesson in found]
         if not entries:
             remark = f"{_day(handoff.date)}, {prose.code(handoff.file.removeprefix(folder))}"
             entries = [Entry(next(places), "None in the newest handoff.", remark, True)]
@@ -95,18 +81,12 @@ def _add_next_actions(memory: Memory, declared: ir.BriefingSection, parts: dict[
 
 
 def _add_lessons(memory: Memory, declared: ir.BriefingSection, parts: dict[str, Part]) -> None:
-    type, newest = declared.record_type or "", set(memory.newest)
+    type, newest = memory.meaning.types[declared.record_type or ""], set(memory.newest)
     by_project: dict[str, list[Lesson]] = defaultdict(list)
-    for lesson in lessons(memory, type):
+    for lesson in lessons(memory, type.record_type):
         by_project[lesson.newest.handoff.project].append(lesson)
     for name, found in by_project.items():
-        # A dead decision or question misleads; a failure still teaches once it is resolved.
-        if type == "decision":
-            found = _without(
-                found, [e for e in found if e.closed], "superseded decision", parts[name]
-            )
-        if type == "open_question":
-            found = _without(found, [e for e in found if e.past], "dropped question", parts[name])
+        found = _briefed(found, type, parts[name])
         latest, older = [], []
         recurring: list[tuple[int, Entry]] = []
         for place, lesson in enumerate(sorted(found, key=lambda each: each.past)):
@@ -123,21 +103,29 @@ def _add_lessons(memory: Memory, declared: ir.BriefingSection, parts: dict[str, 
         parts[name].sections.append(section(declared.title, declared.share, lanes))
 
 
-def _without(found: list[Lesson], dead: list[Lesson], noun: str, part: Part) -> list[Lesson]:
-    if dead:
-        part.withheld.append(counted(len(dead), noun))
-    gone = set(dead)
-    return [lesson for lesson in found if lesson not in gone]
+def _briefed(found: list[Lesson], type: RecordType, part: Part) -> list[Lesson]:
+    """Without the lessons that the type keeps out of a briefing. The part counts those."""
+    kept = []
+    withheld: Counter[str] = Counter()
+    for lesson in found:
+        if lesson.closed and not type.brief_closed:
+            withheld[f"{type.closed} {type.noun}"] += 1
+        elif lesson.newest.dropped_in and not type.brief_dropped:
+            withheld[f"dropped {type.noun}"] += 1
+        else:
+            kept.append(lesson)
+    part.withheld += (counted(n, prose.inert(prose.one_line(noun))) for noun, n in withheld.items())
+    return kept
 
 
 def _entry(place: int, lesson: Lesson, current: bool, folder: str) -> Entry:
     record, (status, by, _) = lesson.newest, lesson.standing
+    status = status and prose.inert(prose.one_line(status))
     status = f"{status} by {prose.code(by.source.removeprefix(folder))}" if by else status
     remarks = [status, _day(record.handoff.date)]
     if (count := lesson.count) > 1:
-        remarks.append(
-            f"{count} times" + f" since {_day(lesson.first_date)}" * bool(lesson.first_date)
-        )
+        since = f" since {_day(lesson.first_date)}" if lesson.first_date else ""
+        remarks.append(f"{count} times{since}")
     elif lesson.first_date != record.handoff.date:
         remarks.append(f"since {_day(lesson.first_date)}")
     if record.dropped_in:

@@ -1,5 +1,5 @@
 """The graph as one offline web page.
 
 contents  the graph as the JSON that page.js reads
-writing   page.html, page.css, page.js and that JSON as one file, and `view`
+view      page.html, page.css, page.js and that JSON as one file, and `view`
 """

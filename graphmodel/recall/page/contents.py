@@ -63,7 +63,17 @@ def contents(memory: Memory) -> Json:
 
     newest_ones = set(memory.newest)
     return {
-        "types": [{"name": r.record_type, "rule": r.id} for r in memory.model.record_rules],
+        "types": _types(memory),
+        "newestOnly": [t.noun for t in memory.meaning.types.values() if t.newest_only],
+        "closedWords": list(
+            dict.fromkeys(t.closed for t in memory.meaning.types.values() if t.closed)
+        ),
+        "converses": [
+            (closer.relationship, type.converse)
+            for type in memory.meaning.types.values()
+            for closer in type.closed_by
+            if type.converse
+        ],
         "handoffRule": memory.model.document.id,
         "handoffs": [
             _present(
@@ -85,6 +95,21 @@ def contents(memory: Memory) -> Json:
             if edge.source in places and edge.target in places
         ],
     }
+
+
+def _types(memory: Memory) -> list[Json]:
+    types = memory.meaning.types
+    return [
+        {
+            "name": rule.record_type,
+            "rule": rule.id,
+            "title": types[rule.record_type].title,
+            "colour": types[rule.record_type].colour,
+            "newestOnly": types[rule.record_type].newest_only,
+            "order": list(types).index(rule.record_type),
+        }
+        for rule in memory.model.record_rules
+    ]
 
 
 def _present(**fields: Any) -> Json:

@@ -3,12 +3,8 @@
 // window of handoffs and one page of rows.
 
 const $ = (id) => document.getElementById(id);
-const { types, handoffs, records, lessons, things, edges, handoffRule } = JSON.parse($("graph").textContent);
+const { types, handoffs, records, lessons, things, edges, handoffRule, newestOnly, closedWords, converses } = JSON.parse($("graph").textContent);
 
-const KNOWN = {
-  decision: "Decisions", failure: "Failures", next_action: "Next actions",
-  constraint: "Constraints", open_question: "Open questions", durable_fact: "Key facts",
-};
 const PAGE = 50, COLUMN = 76, GUTTER = 104, BARS = 160, LANE_ROWS = 6, LABELLED_EDGES = 24;
 
 const state = { words: [], types: new Set(), project: "", status: "", thing: null, chosen: null, end: Infinity, rows: PAGE };
@@ -16,14 +12,6 @@ let matching, columns; // the records that pass the filters, and the handoffs th
 
 // The graph, with places turned into references
 
-const known = Object.keys(KNOWN);
-let others = 0;
-for (const type of types) {
-  const place = known.indexOf(type.name);
-  type.order = place < 0 ? known.length + others++ : place;
-  type.colour = `c${place < 0 ? 6 + (type.order % 3) : place}`;
-  type.title = place < 0 ? spaced(type.name).replace(/^./, (c) => c.toUpperCase()) : KNOWN[type.name];
-}
 for (const thing of things) thing.records = 0;
 for (const lesson of lessons) Object.assign(lesson, { newest: records[lesson.newest], records: [] });
 for (const handoff of handoffs) {
@@ -267,7 +255,7 @@ function drawMap(shown) {
   const kinds = new Map(edges.map((edge) => [edge.type, edge.source.type.colour]));
   show("legend",
     [...kinds].map(([type, colour]) => html("span", {}, html("span", { class: `arrow ${colour}` }, "⟶"), `${spaced(type)}, with confidence`)),
-    [...places.keys()].some((r) => r.past) && html("span", {}, dot({ colour: "c8" }, true), "superseded, resolved or dropped"),
+    [...places.keys()].some((r) => r.past) && html("span", {}, dot({ colour: "grey" }, true), `${closedWords.join(", ")} or dropped`),
     html("span", {}, "Click a dot or a handoff."));
 }
 
@@ -352,14 +340,14 @@ function fields(entries) {
 
 function overview() {
   const newest = handoffs.filter((h) => h.newest && inProject(h)).reverse();
-  const live = lessons.filter((l) => !l.newest.closed && l.newest.type.name !== "next_action" && inProject(l.newest.handoff));
+  const live = lessons.filter((l) => !l.newest.closed && !l.newest.type.newestOnly && inProject(l.newest.handoff));
   const mentioned = state.project ? [...new Set([...matching].flatMap((r) => r.things))] : things;
   return [
-    newest.slice(0, 3).map((handoff) => {
-      const actions = handoff.records.filter((r) => r.type.name === "next_action" && !r.past);
+    newestOnly.length > 0 && newest.slice(0, 3).map((handoff) => {
+      const actions = handoff.records.filter((r) => r.type.newestOnly && !r.past);
       return [
         html("h2", {}, projects.length > 1 ? `Next in ${handoff.project}` : "Next"),
-        html("p", { class: "quiet" }, actions.length ? "From " : "No next actions in ", link(handoff.name, () => choose(handoff)), `, ${day(handoff.date)}`),
+        html("p", { class: "quiet" }, actions.length ? "From " : `No ${newestOnly.map((noun) => `${noun}s`).join(" or ")} in `, link(handoff.name, () => choose(handoff)), `, ${day(handoff.date)}`),
         actions.slice(0, 5).map((r) => row(r)),
         actions.length > 5 && link(`All ${actions.length}`, () => choose(handoff)),
       ];
@@ -374,7 +362,7 @@ function aboutRecord(record) {
   const { handoff, lesson } = record;
   const judged = (edge) => `confidence ${edge.confidence.toFixed(2)} · rule ${edge.rule}${edge.model ? ` · ${edge.model}` : ""}`;
   const kinds = [...new Set(record.edges.map((edge) => edge.type))];
-  const converse = { SUPERSEDES: "Superseded by", RESOLVED_BY: "Resolves" };
+  const converse = new Map(converses);
   return [
     html("h2", {}, dot(record.type, record.past), spaced(record.type.name)),
     html("p", { class: "text whole" }, prose(record.text)),
@@ -387,7 +375,7 @@ function aboutRecord(record) {
     }),
     kinds.map((type) => [
       section(spaced(type), record.edges.filter((e) => e.type === type && e.source === record), (e) => row(e.target, judged(e))),
-      section(converse[type] ?? `Target of ${spaced(type)}`, record.edges.filter((e) => e.type === type && e.target === record), (e) => row(e.source, judged(e))),
+      section(converse.get(type) ?? `Target of ${spaced(type)}`, record.edges.filter((e) => e.type === type && e.target === record), (e) => row(e.source, judged(e))),
     ]),
     chips("Mentions", record.things),
     section("Also written in", lesson.records.filter((r) => r !== record).reverse(), row),

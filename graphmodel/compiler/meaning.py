@@ -1,0 +1,144 @@
+"""What records mean to a reader: a model's own entries, laid over those of meaning.yaml.
+
+The two are joined when a graph is read, not when a model is compiled. So a plan holds only what
+its model says, and a graph that an earlier release wrote gains what meaning.yaml gains.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from itertools import cycle
+from typing import Any
+
+from graphmodel.compiler import ir
+
+Json = Mapping[str, Any]
+
+SPARE_COLOURS = ("teal", "olive", "grey")  # for the types that name none, in turn
+_FLAGS = ("strict", "newest_only", "brief_closed", "brief_dropped")
+
+
+@dataclass(frozen=True)
+class RecordType:
+    """An `ir.RecordMeaning` with its defaults filled in."""
+
+    record_type: str
+    title: str
+    noun: str
+    colour: str
+    strict: bool = False
+    newest_only: bool = False
+    open: str | None = None  # None: the type has no states
+    closed: str | None = None
+    closed_by: tuple[ir.Closer, ...] = ()
+    converse: str | None = None
+    brief_closed: bool = True
+    brief_dropped: bool = True
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """`types` has the built-in record types first, whether or not the model makes them."""
+
+    types: Mapping[str, RecordType]
+    questions: tuple[ir.Question, ...]
+    briefing: tuple[ir.BriefingSection, ...]
+
+
+def meaning_of(model: ir.Model | None, built_in: Json) -> Meaning:
+    """`built_in` is the data of meaning.yaml. Without a model, it is all that there is."""
+    model = model or ir.Model((), (), ())
+    made = [rule.record_type for rule in model.record_rules]
+    entries = [
+        replace(entry, closed_by=_as_named_in(model, entry.closed_by, built_in["renamed"]))
+        for entry in lower_records(built_in)
+    ]
+    given: dict[str, dict[str, Any]] = {}
+    for entry in (*entries, *map(ir.RecordMeaning, made), *model.records):
+        values = {field.name: getattr(entry, field.name) for field in fields(entry)}
+        stated = {key: value for key, value in values.items() if value not in (None, ())}
+        given.setdefault(entry.record_type, {}).update(stated)
+    colours = cycle(SPARE_COLOURS)
+    types = {}
+    for name, stated in given.items():
+        noun = name.replace("_", " ").lower()
+        colour = stated.get("colour") or next(colours)
+        defaults: dict[str, Any] = {"title": noun.capitalize(), "noun": noun, "colour": colour}
+        types[name] = RecordType(**defaults | stated)
+    # A model's section takes the place of the built-in one for the same record type.
+    sections = {
+        section.record_type or f"query {section.id}": section
+        for section in (*lower_briefing(built_in), *model.briefing)
+        if section.query or section.record_type in made
+    }
+    questions = {each.name: each for each in (*lower_questions(built_in), *model.questions)}
+    return Meaning(types, tuple(questions.values()), tuple(sections.values()))
+
+
+def _as_named_in(
+    model: ir.Model, closers: tuple[ir.Closer, ...], renamed: Json
+) -> tuple[ir.Closer, ...]:
+    """The built-in closing relationships, under the names that the model gives them."""
+    found: list[ir.Closer] = []
+    for closer in closers:
+        signs = renamed[closer.relationship]
+        rules = [
+            rule
+            for rule in model.ai_rules
+            if rule.edge.type == closer.relationship or rule.id == signs["rule"]
+        ] or [
+            rule
+            for rule in model.ai_rules
+            if signs["instruction"] in " ".join(rule.instruction.split())
+        ]
+        found += (replace(closer, relationship=rule.edge.type) for rule in rules)
+    return tuple(dict.fromkeys(found))
+
+
+# These lower a checked model's data, and also meaning.yaml, in which every value is still text.
+
+
+def lower_records(data: Json) -> tuple[ir.RecordMeaning, ...]:
+    return tuple(_record(type, entry) for type, entry in data.get("records", {}).items())
+
+
+def lower_questions(data: Json) -> tuple[ir.Question, ...]:
+    return tuple(
+        ir.Question(
+            name,
+            record_type=entry.get("record_type"),
+            closed=_flag(entry.get("closed", True)),
+            field=entry.get("field"),
+            parameter=entry.get("parameter", entry.get("field")),
+            description=_line(entry.get("description", "")),
+        )
+        for name, entry in data.get("questions", {}).items()
+    )
+
+
+def lower_briefing(data: Json) -> tuple[ir.BriefingSection, ...]:
+    return tuple(
+        ir.BriefingSection(
+            id, s["title"].strip(), s.get("record_type"), s.get("query"), int(s.get("share", 1))
+        )
+        for id, s in data.get("briefing", {}).items()
+    )
+
+
+def _record(type: str, entry: Json) -> ir.RecordMeaning:
+    values: dict[str, Any] = {
+        key: _flag(value) if key in _FLAGS else _line(value)
+        for key, value in entry.items()
+        if key != "closed_by"
+    }
+    closers = tuple(ir.Closer(*closer) for closer in sorted(entry.get("closed_by", {}).items()))
+    return ir.RecordMeaning(type, closed_by=closers, **values)
+
+
+def _flag(value: bool | str) -> bool:
+    return value in (True, "true")
+
+
+def _line(text: str) -> str:
+    return " ".join(text.split())

@@ -1,0 +1,174 @@
+"""The statements that answer questions. They are made when asked for, and are in no plan file.
+
+A statement's `columns` name what each row holds. A column is null where the model stores no
+property for it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from graphmodel.compiler import ir, roles
+from graphmodel.compiler.dialects import DIALECTS, Engine
+from graphmodel.compiler.statements import LABEL, Statement, quote
+
+_RECORD_FIELDS = ("type", "text", "section", "line_start", "lineage", "dropped_in", "dropped_on")
+
+
+def label_counts(engine: Engine) -> Statement:
+    match = f"MATCH (n:{LABEL}) WHERE {_ours(engine, 'n')} UNWIND labels(n) AS name"
+    return _read("label_counts", match, {"label": "name", "count": "count(*)"})
+
+
+def relationship_counts(engine: Engine) -> Statement:
+    match = (
+        f"MATCH (n:{LABEL}) WHERE {_ours(engine, 'n')} "
+        "MATCH (n)-[r]->() WHERE r.namespace = $namespace"
+    )
+    return _read("relationship_counts", match, {"type": "type(r)", "count": "count(*)"})
+
+
+@dataclass(frozen=True)
+class Reads:
+    """The reads that depend on a model's names."""
+
+    model: ir.Model
+    engine: Engine
+
+    def handoffs(self) -> Statement:
+        """`ledger` is read only where the model stores no path, since it holds one too."""
+        made = self.model.document.handoff
+        path = _stored("h", made, "handoff.path")
+        columns = {
+            "id": "h.id",
+            "collection": "h._collection",
+            "folder": "h._folder",
+            "path": path,
+            "date": _stored("h", made, "metadata.date"),
+            "project": _stored("h", made, "project.project_id"),
+            "directory": _stored("h", made, "handoff.source_directory"),
+            "commit": _stored("h", made, "handoff.commit"),
+            "ledger": None if path else "h._ledger",
+        }
+        return _read("handoffs", self._handoffs(""), columns)
+
+    def predecessors(self, rule: ir.HandoffRefRule) -> Statement:
+        match = self._handoffs(f"-[:{quote(rule.edge.type)}]->(before)")
+        return _read("predecessors", match, {"handoff": "h.id", "predecessor": "before.id"})
+
+    def sessions(self) -> Statement:
+        document = self.model.document
+        match = (
+            f"MATCH {self._node('s', document.session.type)}"
+            f"-[:{quote(document.handoff_edge.type)}]->(h) WHERE {_ours(self.engine, 's')}"
+        )
+        return _read("sessions", match, {"handoff": "h.id", "session": "s.id"})
+
+    def project_names(self) -> tuple[Statement, ...]:
+        """The canonical project id on project nodes and on handoffs, wherever it is stored.
+
+        They match no label, so that they also find what an earlier model labelled otherwise.
+        """
+        makes = self.model.document.project, self.model.document.handoff
+        names = dict.fromkeys(_stored("n", made, "project.project_id") for made in makes)
+        return tuple(
+            _read(
+                "project_names",
+                f"MATCH (n:{LABEL}) WHERE {name} IS NOT NULL AND {_ours(self.engine, 'n')}",
+                {"id": "n.id", "project": name},
+            )
+            for name in names
+            if name
+        )
+
+    def records(self, rule: ir.RecordRule, *, of_ids: bool) -> Statement:
+        """Those of every handoff or, with `of_ids`, of the handoffs in `$ids`, found by index."""
+        if of_ids:
+            identity = DIALECTS[self.engine].identity.format("id")
+            start = f"UNWIND $ids AS id MATCH (h:{LABEL} {{{identity}}})"
+        else:
+            start = f"MATCH {self._node('h', self.model.document.handoff.type)}"
+        match = (
+            f"{start} MATCH (h)-[:{quote(rule.edge.type)}]->(r) "
+            f"WHERE {self._is_a('r', rule.node.type)}"
+        )
+        columns = {
+            "handoff": "h.id",
+            "id": "r.id",
+            "checked_by": f"r.{ir.CHECKED_BY.name}",
+            **{field: _stored("r", rule.node, f"record.{field}") for field in _RECORD_FIELDS},
+        }
+        return _read("records", match, columns, {"ids": "list"} if of_ids else {})
+
+    def derived_edges(self, relationship: str) -> Statement:
+        match = (
+            f"MATCH (a)-[r:{quote(relationship)}]->(b) WHERE r.namespace = $namespace "
+            f"AND r.{ir.DERIVED_MARK} IS NOT NULL AND r.confidence >= $least"
+        )
+        columns = {
+            "source": "a.id",
+            "target": "b.id",
+            "confidence": "r.confidence",
+            "rule": f"r.{ir.DERIVED_MARK}",
+            "model": "r.derived_by_model",
+        }
+        return _read("derived_edges", match, columns, {"least": "float"})
+
+    def mentions(self, relationship: str, type: str) -> Statement:
+        """Each edge's start, and then the naming key of the node at its end."""
+        match = (
+            f"MATCH {self._node('n', type)}<-[:{quote(relationship)}]-(s) "
+            f"WHERE {self._is_a('n', type)} AND {_ours(self.engine, 's')}"
+        )
+        key = {f"key.{name}": f"n.{quote(name)}" for name in roles.naming_key(self.model, type)}
+        return _read("mentions", match, {"source": "s.id", **key})
+
+    def handoffs_with_value(self, rule: ir.MetadataRule) -> Statement:
+        """Those whose metadata gives the rule's field `$value`."""
+        name = roles.property_storing(rule.node, "value")
+        name = name or roles.naming_key(self.model, rule.node.type)[-1]
+        match = (
+            f"MATCH {self._node('n', rule.node.type)}<-[:{quote(rule.edge.type)}]-(h) "
+            f"WHERE {_ours(self.engine, 'n')} AND n.{quote(name)} = $value"
+        )
+        return _read("handoffs_with_value", match, {"handoff": "h.id"}, {"value": "string"})
+
+    def _handoffs(self, path: str) -> str:
+        return (
+            f"MATCH {self._node('h', self.model.document.handoff.type)}{path} "
+            f"WHERE {_ours(self.engine, 'h')} AND h._collection IS NOT NULL"
+        )
+
+    def _node(self, variable: str, type: str) -> str:
+        return f"({variable}:{LABEL}:{':'.join(map(quote, self.model.node(type).labels))})"
+
+    def _is_a(self, variable: str, type: str) -> str:
+        """A test that also tells a type from those that have all its labels and more."""
+        own = set(self.model.node(type).labels)
+        wider = (set(node.labels) - own for node in self.model.nodes if own < set(node.labels))
+        tests = [_ours(self.engine, variable), *(f"{variable}:{quote(x)}" for x in sorted(own))]
+        for more in wider:
+            tests.append(f"NOT ({' AND '.join(f'{variable}:{quote(x)}' for x in sorted(more))})")
+        return " AND ".join(tests)
+
+
+def _ours(engine: Engine, variable: str) -> str:
+    return DIALECTS[engine].in_namespace.format(variable)
+
+
+def _stored(variable: str, made: ir.Make, name: str) -> str | None:
+    found = roles.property_storing(made, name)
+    return found and f"{variable}.{quote(found)}"
+
+
+def _read(
+    name: str,
+    match: str,
+    columns: Mapping[str, str | None],
+    parameters: Mapping[str, str] | None = None,
+) -> Statement:
+    # Columns need distinct names in Cypher, and several of them may be null.
+    values = ", ".join(f"{value or 'null'} AS c{i}" for i, value in enumerate(columns.values()))
+    typed = (("namespace", "string"), *(parameters or {}).items())
+    return Statement(name, "read", f"{match} RETURN {values}", typed, tuple(columns))

@@ -1,0 +1,43 @@
+"""Cypher is written in the compiler only, and the bundled models' names in their YAML only."""
+
+import ast
+import re
+
+import graphmodel
+from graphmodel.files.bundled import PACKAGE, meaning
+
+CYPHER = re.compile(r"\b(MATCH|MERGE|UNWIND|RETURN|CREATE|DELETE|WHERE|SHOW|CALL) ")
+
+
+def texts(path):
+    """The strings of a module, without its docstrings."""
+    nodes = list(ast.walk(ast.parse(path.read_text("utf-8"))))
+    docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
+    constants = (n for n in nodes if isinstance(n, ast.Constant) and n not in docstrings)
+    return [node.value for node in constants if isinstance(node.value, str)]
+
+
+def cypher_in(path):
+    return [text for text in texts(path) if CYPHER.search(text)]
+
+
+def test_cypher_is_written_only_in_the_compiler():
+    assert cypher_in(PACKAGE / "compiler/reads.py")
+    others = (path for path in PACKAGE.rglob("*.py") if path.parent.name != "compiler")
+    assert {path: found for path in others if (found := cypher_in(path))} == {}
+
+
+def test_no_reader_of_the_graph_names_a_part_of_the_bundled_models():
+    model = graphmodel.compile_model("memory").model
+    names = {
+        *meaning()["records"],
+        *(relationship.id for relationship in model.relationships),
+        *(label for node in model.nodes for label in node.labels),
+        *(rule.id for rule in (*model.record_rules, *model.ai_rules)),
+    }
+    rooms = ("compiler", "engines", "executor", "recall", "ingest", "agents")
+    for path in (path for room in rooms for path in (PACKAGE / room).rglob("*.py")):
+        assert names.isdisjoint(texts(path)), path
+    assert names.isdisjoint(
+        re.findall(r"\w+", (PACKAGE / "recall/page/page.js").read_text("utf-8"))
+    )
