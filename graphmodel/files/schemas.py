@@ -52,8 +52,10 @@ class Fault:
             return f'"{self.key}" is a required property'
         if self.keyword == "additionalProperties":
             return f"there is no key `{self.key[:60]}` here"
-        complaint = _COMPLAINTS.get(self.keyword, "is not allowed here")
-        return f"{jsontext.compact(self.value)} {complaint.format(json.dumps(self.wanted))}"
+        choices = self.wanted if isinstance(self.wanted, list) else [self.wanted]
+        wanted = " or ".join(map(jsontext.compact, choices))
+        complaint = _COMPLAINTS.get(self.keyword, "is not allowed here").format(wanted)
+        return f"{jsontext.compact(self.value)} {complaint}"
 
 
 @cache
@@ -89,4 +91,22 @@ def _validator(name: str) -> Any:
 
     extend: Any = jsonschema.validators.extend
     rules = {key: rule for key, rule in schema(name).items() if key != "$schema"}
-    return extend(jsonschema.Draft202012Validator, {"pattern": pattern})(rules)
+    return extend(jsonschema.Draft202012Validator, {"pattern": pattern})(
+        _inlined(rules, rules.get("$defs", {}))
+    )
+
+
+def _inlined(rule: Any, definitions: Json) -> Any:
+    """With definitions in place of references, which take jsonschema most of its time."""
+    if isinstance(rule, list):
+        return [_inlined(each, definitions) for each in rule]
+    if not isinstance(rule, dict):
+        return rule
+    own = {
+        key: each if key == "$defs" else _inlined(each, definitions) for key, each in rule.items()
+    }
+    name = rule.get("$ref", "").removeprefix("#/$defs/")
+    if name not in definitions or rule.keys() - {"$ref", "description"}:
+        return own
+    # A definition that refers to itself keeps that reference.
+    return _inlined(definitions[name], {k: v for k, v in definitions.items() if k != name})
