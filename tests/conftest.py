@@ -21,9 +21,9 @@ settings.load_profile("quick")
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 # These servers live too briefly to repay Java's optimising compiler, its concurrent collector or
-# the verification of Neo4j's classes.
+# the verification of Neo4j's classes. Without that compiler, the default code cache is too small.
 JAVA_OPTIONS = (
-    "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+    "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC"
     " -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
 )
 
@@ -96,8 +96,14 @@ def neo4j_server(neo4j_tools, tmp_path_factory):
     if port := os.environ.get("TEST_NEO4J_PORT"):
         yield f"bolt://127.0.0.1:{port}", os.environ["TEST_NEO4J_PASSWORD"]
         return
-    password = secrets.token_urlsafe(16)
-    with local_neo4j.running(tmp_path_factory.mktemp("neo4j"), password, heap="1g") as server:
+    folder, password = tmp_path_factory.mktemp("neo4j"), secrets.token_urlsafe(16)
+    # Planning a statement costs far more than running it here. Every test empties the graph, and
+    # Neo4j would plan each statement again whenever the graph's size has changed much.
+    keep_plans = {
+        "dbms.cypher.min_replan_interval": "1h",
+        "server.memory.query_cache.per_db_cache_num_entries": "4000",
+    }
+    with local_neo4j.running(folder, password, heap="1g", settings=keep_plans) as server:
         yield server.uri, password
         server.process.kill()  # its data is thrown away, so nothing waits for a clean stop
 
