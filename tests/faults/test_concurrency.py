@@ -5,7 +5,8 @@ import threading
 import graphmodel
 from graphmodel import forget
 from graphmodel.engines import server
-from tests.saves import finish, queued, save, sidecars, start
+from tests.faults.forked import Forked
+from tests.saves import queued, save, sidecars
 
 
 def sharing(folder, name, day):
@@ -23,8 +24,8 @@ def test_eight_importers_give_the_serial_result(graph, tmp_path):
         for name in ("control", "id"):
             graph.by_hand(f"DROP CONSTRAINT handoff_memory_{name}")
         graph.by_hand("DROP INDEX handoff_memory_collection")
-    importers = [start("import", folder, *graph.flags) for folder in folders]
-    assert [finish(importer)[::2] for importer in importers] == [(0, "")] * 8
+    importers = [Forked("import", folder, *graph.flags) for folder in folders]
+    assert [importer.finish()[::2] for importer in importers] == [(0, "")] * 8
     assert graph.snapshot() == serial
     assert graph.by_hand("MATCH (c:HandoffMemoryControl) RETURN count(c) AS n") == [{"n": 1}]
     for n in range(1, 8):  # a lost claim would take the shared nodes away too early
@@ -57,15 +58,15 @@ def test_nothing_is_written_until_the_constraint_holds(neo4j, cli, tmp_path, mon
 
 
 def test_concurrent_rebuilds_leave_one_of_their_sets_whole(graph, change):
-    rebuilds = [start("rebuild", folder, *graph.flags) for folder in (change.old, change.new) * 2]
-    assert [finish(rebuild).code for rebuild in rebuilds] == [0] * 4
+    rebuilds = [Forked("rebuild", folder, *graph.flags) for folder in (change.old, change.new) * 2]
+    assert [rebuild.finish().code for rebuild in rebuilds] == [0] * 4
     assert graph.snapshot() in (change.before, change.after)
 
 
 def test_eight_saves_at_once_are_all_queued(down, tmp_path):
     handoffs = [save(tmp_path, number) for number in range(1, 9)]
-    saves = [start("import-saved", handoff, *down.flags) for handoff in handoffs]
-    assert [finish(each).code for each in saves] == [0] * 8
+    saves = [Forked("import-saved", handoff, *down.flags) for handoff in handoffs]
+    assert [each.finish().code for each in saves] == [0] * 8
     assert sorted(queued(down)) == sidecars(*handoffs)
 
 

@@ -3,9 +3,7 @@
 import itertools
 import random
 import signal
-import sys
 import time
-from pathlib import Path
 
 import pytest
 
@@ -13,33 +11,27 @@ import graphmodel
 from graphmodel import forget, import_pending, status
 from graphmodel.engines.connect import open_engine
 from graphmodel.engines.target import resolve
+from tests.faults.forked import Forked
 from tests.faults.relay import COMMIT, FIRST_EDGES, relayed
-from tests.saves import enqueue, finish, queue_path, queued, save, sidecars, start
+from tests.saves import enqueue, queue_path, queued, save, sidecars
 
-VICTIM = [sys.executable, Path(__file__).with_name("victim.py")]
 KILLED = -signal.SIGKILL
-
-
-def at_work(*args):
-    process = start(0, *args, command=VICTIM)
-    assert process.stdout.readline() == "working\n"
-    return process
 
 
 @pytest.mark.parametrize("verb", ["import", "rebuild"])
 def test_a_kill_at_a_random_moment(graph, change, verb):
     change.undo(graph)
-    process, began = at_work(verb, change.new, *graph.flags), time.monotonic()
-    assert finish(process).code == 0
+    process, began = Forked(verb, change.new, *graph.flags), time.monotonic()
+    assert process.finish().code == 0
     duration, moments, kills = time.monotonic() - began, random.Random(verb), 0
     # A reader that stays open, as the MCP server does, must see what a new one sees.
     with open_engine(resolve(graph.target)) as reader:
         for part in range(4):
             change.undo(graph)
-            process = at_work(verb, change.new, *graph.flags)
+            process = Forked(verb, change.new, *graph.flags)
             time.sleep(duration * (part + moments.random()) / 4 * bool(part))
             process.kill()
-            kills += finish(process).code == KILLED
+            kills += process.finish().code == KILLED
             # Any writer waits for the lock, and so for a commit that was under way.
             with pytest.raises(graphmodel.GraphModelError, match="G013"):
                 forget("nobody", target=graph.target)
@@ -54,8 +46,8 @@ def test_a_kill_at_a_random_moment(graph, change, verb):
 def test_a_kill_inside_the_server_s_transaction(neo4j, change, marker):
     change.undo(neo4j)
     with relayed(neo4j, marker, lambda *_: process.kill()) as relay:
-        process = start("rebuild", change.new, *relay.graph.flags)
-        assert finish(process).code == KILLED
+        process = Forked("rebuild", change.new, *relay.graph.flags)
+        assert process.finish().code == KILLED
     assert neo4j.snapshot() == change.before
     graphmodel.rebuild(change.new, target=neo4j.target)
     assert neo4j.snapshot() == change.after
@@ -65,7 +57,7 @@ def test_a_kill_at_every_step_of_the_embedded_commit(embedded, change):
     seen = []
     for step in itertools.count(1):
         change.undo(embedded)
-        code = finish(start(step, "import", change.new, *embedded.flags, command=VICTIM)).code
+        code = Forked("import", change.new, *embedded.flags, fatal_step=step).finish().code
         seen.append({change.before: "old", change.after: "new"}[embedded.snapshot()])
         if code != KILLED:
             break
@@ -83,7 +75,7 @@ def test_a_kill_at_every_step_of_a_save(embedded, tmp_path):
     for step in itertools.count(1):
         embedded.clear()
         enqueue(embedded, earlier)
-        code = finish(start(step, "import-saved", current, *embedded.flags, command=VICTIM)).code
+        code = Forked("import-saved", current, *embedded.flags, fatal_step=step).finish().code
         pending = status(target=embedded.target).queue.pending
         stored = embedded.values("HandoffDocument", "filename")
         seen.append((len(pending), len(stored)))

@@ -1,0 +1,65 @@
+"""The real command in a process of its own, to be raced or killed.
+
+Each process is forked from one that has done the imports, which take longer than the work. So a
+kill lands in the work, and commands that start together really meet.
+"""
+
+import itertools
+import multiprocessing
+import os
+import signal
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+from graphmodel.cli import main
+from tests.support import Outcome
+
+CONTEXT = multiprocessing.get_context("forkserver")
+# What is missing here only costs time: each process then imports it.
+MODULES = "cli.graph", "cli.writing", "engines.embedded", "engines.server", "sidecars.queue.retry"
+CONTEXT.set_forkserver_preload([__name__, "pyromark", *(f"graphmodel.{m}" for m in MODULES)])
+
+
+class Forked:
+    """With `fatal_step`, it kills itself just before that fsync, rename or unlink, from 1."""
+
+    def __init__(self, *args, fatal_step=None):
+        self.folder = tempfile.TemporaryDirectory()
+        self.outputs = [Path(self.folder.name, name) for name in ("out", "err")]
+        for output in self.outputs:
+            output.touch()
+        arguments = [*map(str, args)], dict(os.environ), self.outputs, fatal_step
+        self.process = CONTEXT.Process(target=_run, args=arguments, daemon=True)
+        self.process.start()
+
+    def kill(self):
+        self.process.kill()
+
+    def finish(self):
+        with self.folder:
+            self.process.join(180)
+            code = self.process.exitcode
+            self.kill()
+            out, err = (output.read_text() for output in self.outputs)
+        assert code is not None and "Traceback" not in err, err
+        return Outcome(code, out, err)
+
+
+def _run(args, environment, outputs, fatal_step):
+    os.environ.clear()
+    os.environ.update(environment)
+    for descriptor, output in enumerate(outputs, 1):
+        os.dup2(os.open(output, os.O_WRONLY), descriptor)
+    steps = itertools.count(1)
+    for name in ("fsync", "replace", "unlink"):
+        # Not a plain function, which Python 3.10's pathlib would bind as a method.
+        setattr(os, name, partial(_step, getattr(os, name), steps, fatal_step))
+    sys.exit(main(args))
+
+
+def _step(call, steps, fatal_step, *args, **options):
+    if next(steps) == fatal_step:
+        os.kill(os.getpid(), signal.SIGKILL)
+    return call(*args, **options)
