@@ -3,7 +3,6 @@ import json
 import pytest
 
 import graphmodel
-from graphmodel.text.credentials import lines_with_credentials, mask
 from tests.support import codes, write_handoff
 
 
@@ -222,47 +221,6 @@ rules:
     sync(graph, tmp_path, model)
     found = sorted((r["text"], r["type"], r["source_line_start"]) for r in graph.nodes("Risk"))
     assert found == [("Acqua", "risk", 7), ("Fire", "risk", 3)]
-
-
-TOKEN = (
-    "a1B2" * 8
-)  # joined to its prefix at run time, so that no scanner takes this file for a leak
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "sk-{}",
-        "ghp_{}",
-        "AIza{}",
-        "API_KEY={}",
-        '"token": "{}"',
-        "Bearer {}",
-        "postgres://u:{}@h/db",
-    ],
-)
-def test_a_credential_is_masked_and_its_line_found(text):
-    line = f"é {text.format(TOKEN)} stays"
-    assert TOKEN not in mask(line)
-    assert mask(line).startswith("é ")
-    assert mask(line).endswith(" stays")
-    assert lines_with_credentials(f"one\ntwo\n{line}\n") == [3]
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Set `KIMI_API_KEY` in the shell",
-        "API_KEY=$SECRET_FROM_VAULT_2",
-        "password: required",
-        "Key: something-important",
-        "token = get_token2(user)",
-        "risk-assessment-of-the-new-design",
-        "commit 4e9c561cdebe87d93335c74979c669629e36e69f",
-    ],
-)
-def test_prose_about_credentials_is_left_alone(text):
-    assert mask(text) == text
 
 
 @pytest.mark.parametrize("regex", [r"^(T\d)", r"(T\d)$", r"\A(T\d)", r"(?-m)(T\d)$", r"(T\d)\z"])

@@ -55,3 +55,44 @@ def test_no_part_of_a_secret_is_shown_as_a_commit(embedded, folder, cli):
         assert HEX[:7] not in out and "4f2a9c1" in out
     assert '"name":"4f2a9c1"' in cli("view", "-o", "-", *embedded.flags).out
     assert f'"name":"{HEX[:7]}"' in cli("view", "-o", "-", "--no-mask", *embedded.flags).out
+
+
+TOKEN = (
+    "a1B2" * 8
+)  # joined to its prefix at run time, so that no scanner takes this file for a leak
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "sk-{}",
+        "ghp_{}",
+        "AIza{}",
+        "API_KEY={}",
+        '"token": "{}"',
+        "Bearer {}",
+        "postgres://u:{}@h/db",
+    ],
+)
+def test_a_credential_is_masked_and_its_line_found(text):
+    line = f"é {text.format(TOKEN)} stays"
+    assert TOKEN not in mask(line)
+    assert mask(line).startswith("é ")
+    assert mask(line).endswith(" stays")
+    assert lines_with_credentials(f"one\ntwo\n{line}\n") == [3]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Set `KIMI_API_KEY` in the shell",
+        "API_KEY=$SECRET_FROM_VAULT_2",
+        "password: required",
+        "Key: something-important",
+        "token = get_token2(user)",
+        "risk-assessment-of-the-new-design",
+        "commit 4e9c561cdebe87d93335c74979c669629e36e69f",
+    ],
+)
+def test_prose_about_credentials_is_left_alone(text):
+    assert mask(text) == text

@@ -1,7 +1,7 @@
 import pytest
 
 from graphmodel import view
-from tests.recall.browser import running
+from tests.recall.page.browser import running
 from tests.samples import KEY, RISKS, write_series
 from tests.support import write_handoff
 
