@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from graphmodel.compiler import ir
-from graphmodel.diagnostics import Code, Span, error
+from graphmodel.diagnostics import Code, Diagnostic, Span, warning
 from graphmodel.facts.evaluate import Bindings, condition, properties
 from graphmodel.facts.facts import Edge, Facts, Lines, Link, Node, Props
 from graphmodel.facts.matching import Matcher, group_text
@@ -15,13 +15,24 @@ from graphmodel.handoffs.handoff import Handoff, Record
 from graphmodel.handoffs.markdown.headings import heading_matches
 from graphmodel.handoffs.references import candidate_paths
 
-MAX_MATCHES = 10_000  # of one rule in one text
+# Of one rule in one text. A pasted log may pass either; the rest of it is then not searched.
+MAX_MATCHES = 200_000
+MAX_NODES = 10_000
 
 
 class _Draft(Bindings):
     """The facts of one handoff so far. Where two places give one property, the first wins."""
 
-    __slots__ = ("edges", "links", "made", "nodes", "records", "shared_edges", "shared_nodes")
+    __slots__ = (
+        "edges",
+        "links",
+        "made",
+        "nodes",
+        "records",
+        "shared_edges",
+        "shared_nodes",
+        "warnings",
+    )
 
     def __init__(self, handoff: Handoff) -> None:
         super().__init__(handoff)
@@ -32,6 +43,7 @@ class _Draft(Bindings):
         self.links: list[Link] = []
         self.records: list[tuple[str, Record]] = []  # those that became nodes, with their type
         self.made: dict[str, list[str]] = {}  # node ids by metadata rule, for `from_rule`
+        self.warnings: list[Diagnostic] = []
 
     def values(self, field: str) -> tuple[list[Any], Lines]:
         value, line = self.handoff.metadata.get(field), self.handoff.metadata_lines.get(field)
@@ -77,6 +89,7 @@ class Extractor:
             derived=derived,
             fields=tuple(sorted(handoff.metadata)),
             header_fields=tuple(sorted(handoff.header_fields)),
+            warnings=tuple(draft.warnings),
         )
 
     def _document(self, rule: ir.DocumentRule) -> _Step:
@@ -174,13 +187,15 @@ class Extractor:
         def scan(draft: _Draft, source: str, text: str, line: int, last: int | None) -> None:
             """A record's matches cite the record (`last` is set); a document's, their own line."""
             data, seen, handoff = text.encode(), 0, draft.handoff
-            if len(spans := matcher.spans(data, MAX_MATCHES + 1)) > MAX_MATCHES:
-                message = f"rule {rule.id} matches more than {MAX_MATCHES:,} times in one text"
-                hint = "narrow its `regex`, or split the text"
-                raise error(Code.LIMIT, message, Span(handoff.file, line), hint)
+            spans, first = matcher.spans(data, MAX_MATCHES + 1), line
+            most_edges = len(draft.edges) + MAX_NODES
             project = handoff.collection_id, handoff.project_id
             results = projects.setdefault(project, {}) if spans and repeatable else {}
-            for start, end in spans:
+            for count, (start, end) in enumerate(spans):
+                if count == MAX_MATCHES or len(draft.edges) == most_edges:
+                    at = first if last else first + data.count(b"\n", 0, start)
+                    draft.warnings.append(_too_many(rule, Span(handoff.file, at)))
+                    break
                 # RE2 looks one byte past each end of a match at most, for `\b`, `^` and `$`.
                 key = data[max(start - 1, 0) : start], data[start:end], data[end : end + 1]
                 if key not in results:
@@ -210,6 +225,14 @@ class Extractor:
         node = self.model.node(rule.node.type)
         node_props, edge_props = properties(rule.node), properties(rule.edge)
         return lambda draft: (keyed_id(node, props := node_props(draft)), props, edge_props(draft))
+
+
+def _too_many(rule: ir.PatternRule, span: Span) -> Diagnostic:
+    message = (
+        f"rule {rule.id} stops here: in one text it takes {MAX_NODES:,} different values "
+        f"and {MAX_MATCHES:,} matches at most"
+    )
+    return warning(Code.LIMIT, message, span, "if this is a log, move it to a file of its own")
 
 
 def keyed_id(node: ir.NodeType, props: Props) -> str:

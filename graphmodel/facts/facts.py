@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from graphmodel.diagnostics import Diagnostic
+
 Props = dict[str, Any]
 Lines = tuple[int, ...]  # first and last line of each place that gave it; empty for none
 
@@ -56,3 +58,4 @@ class Facts:
     derived: tuple[Link, ...] | None = None
     fields: tuple[str, ...] = ()  # the metadata fields that have a value
     header_fields: tuple[str, ...] = ()  # those of them that came from header lines
+    warnings: tuple[Diagnostic, ...] = ()  # of the extraction; no file or graph keeps them

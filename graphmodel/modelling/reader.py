@@ -66,6 +66,7 @@ class MarkdownReader:
     ) -> list[Facts]:
         """With `answers`, the bytes of the AI cache, `handoffs` must be the whole collection."""
         facts = [self.extractor.extract(handoff, ()) for handoff in handoffs]
+        self.warnings += [fault for each in facts for fault in each.warnings]
         if answers is None:
             return facts
         from graphmodel.facts.ai.collection import derived_from
