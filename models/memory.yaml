@@ -72,6 +72,13 @@ patterns:
   any_file_name: '[\pL\pN_.+\[\]-]*\.[a-z][a-z0-9]{0,7}'
   line_or_anchor: '[:#][^`)\s]*'
   quoted_file: '(?&quote_start)(?P<quoted>(?&root)(?&any_folder)+(?&any_file_name))(?&line_or_anchor)?(?&quote_end)'
+  # A path with spaces needs quotes, and must not open as a command does: `cat a/b.md`, `bin/run x.py`.
+  word: '[\pL\pN_][\pL\pN_-]*'
+  spaced_name: '(?:(?&word)(?: |%20))*'
+  spaced_start: '(?&root)(?&any_folder)|\p{Lu}[\pL\pN_-]*(?: |%20)'
+  spaced_path: '(?&spaced_start)(?:(?&spaced_name)(?&any_folder))*(?&spaced_name)[\pL\pN_.+-]+\.(?&file_type)'
+  spaced_file: '(?:[`"]|\]\(<?)(?P<spaced>(?&spaced_path))(?&line_or_anchor)?[`">)]'
+  command_start: '[`"](?:\./|[\w./~-]*\b(?:bin|scripts?)/)[\w-]+ '
   bare_file: '(?P<bare>(?&bare_path))\b(?P<more>[(/-]|\.\w)?'
   # These only look like files: `node.js`, `response.json`.
   any_url: '[a-z]+://[^\s<>`]+'
@@ -121,16 +128,16 @@ rules:
       A path that ends in a file type, with or without a `:227-232` suffix. The file type is what
       tells `src/main.py` from `origin/master` and `os.path`. Outside backticks it must be a known one.
     sources: *text
-    # URLs, globs and variables are matched first, so that their tails are not taken for files.
-    regex: '(?&any_url)|(?&glob_or_variable)|(?&quoted_file)|(?&bare_file)'
+    # URLs, globs, variables and commands are matched first, so that their tails are not taken for files.
+    regex: '(?&any_url)|(?&glob_or_variable)|(?&command_start)|(?&quoted_file)|(?&spaced_file)|(?&bare_file)'
     when: >-
-      coalesce(match.quoted, match.bare) != null and match.more == null
+      coalesce(match.quoted, match.spaced, match.bare) != null and match.more == null
       and extract(value, '(?i)^(?&not_a_file)$') == null
     node: file
     props:
       path: >-
-        coalesce(extract(coalesce(match.quoted, match.bare), '^(?:\.\.?/)+(.+)'),
-                 coalesce(match.quoted, match.bare))
+        replace(coalesce(extract(coalesce(match.quoted, match.spaced, match.bare), '^(?:\.\.?/)+(.+)'),
+                         coalesce(match.quoted, match.spaced, match.bare)), '%20', ' ')
     edge: MENTIONS
   issue_mentions:
     kind: pattern

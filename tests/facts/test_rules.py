@@ -2,8 +2,7 @@ import json
 
 import pytest
 
-import graphmodel
-from tests.support import codes, write_handoff
+from tests.support import write_handoff
 
 
 def sync(graph, tmp_path, model="", base="default"):
@@ -82,6 +81,13 @@ MENTIONS = {
         ]
     },
     "[it](../../lib/a.log) and `lib/a.log:7`": {"path": ["lib/a.log"]},
+    '`docs/My Notes/plan v2.md:7`, `Release Notes.md` and "Site Plans/a b.txt"': {
+        "path": ["Release Notes.md", "Site Plans/a b.txt", "docs/My Notes/plan v2.md"]
+    },
+    "[it](<docs/our plan.md>) and [it](docs/our%20plan.md#top)": {"path": ["docs/our plan.md"]},
+    "`cat a/b.md`, `.venv/bin/python c/d.py`, `./run e.py`, `f/g.sh h/i.py`, `j/k --l m.py`": {
+        "path": ["a/b.md", "c/d.py", "e.py", "f/g.sh", "h/i.py", "m.py"]
+    },
     "self.lock, docs.rs, `release/v1.2`, ed25519, colour #333, next-step #1,#3, Issue 1: x": {},
     "**a1b2c3d**, commit:c1b2c3d, HEAD：0f32c52": {"sha": ["0f32c52", "a1b2c3d", "c1b2c3d"]},
     f"token: `{'9f86d081' * 5}`": {},
@@ -124,12 +130,21 @@ def test_empty_matches_do_not_count(embedded, tmp_path):
     assert embedded.values("Url", "url") == ["7"]
 
 
-def test_too_many_matches_are_refused(embedded, tmp_path):
-    (tmp_path / "HANDOFF.md").write_text("a.py " * 10_001)
-    with pytest.raises(graphmodel.GraphModelError) as caught:
-        embedded.sync(tmp_path, model="memory")
-    assert codes(caught) == ["H003"]
-    assert "file_mentions" in str(caught.value)
+def test_a_pasted_log_is_searched_to_its_end(embedded, tmp_path):
+    log = "GET https://example.invalid/health from a.py\n" * 10_500
+    (tmp_path / "HANDOFF.md").write_text(f"## Next\n- Go\n## Log\n```\n{log}```\nSee b.py\n")
+    assert not embedded.sync(tmp_path, model="memory").warnings
+    assert embedded.values("File", "path") == ["a.py", "b.py"]
+
+
+@pytest.mark.parametrize("limit", ["MAX_NODES", "MAX_MATCHES"])
+def test_past_a_limit_a_rule_stops_with_a_warning(embedded, tmp_path, monkeypatch, limit):
+    monkeypatch.setattr(f"graphmodel.facts.extract.{limit}", 2)
+    (tmp_path / "HANDOFF.md").write_text("## Next\n- Go\n## Log\na.py\nb.py\nc.py\n")
+    [warning] = embedded.sync(tmp_path, model="memory").warnings
+    assert (warning.to_json()["code"], warning.span.line) == ("H003", 6)
+    assert "file_mentions" in warning.message
+    assert embedded.values("File", "path") == ["a.py", "b.py"]
 
 
 def test_equal_text_under_two_types_or_two_projects_gives_two_nodes(embedded, tmp_path):
