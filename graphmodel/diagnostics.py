@@ -58,6 +58,7 @@ class Code(Enum):
     MISSING_PREDECESSOR = "H010", 1, "A handoff refers to a handoff that is not there."
     GIT = "H011", 1, "Git history cannot be read."
     CREDENTIAL = "H012", 0, "A handoff holds something shaped like a credential."
+    DAMAGED_MARKDOWN = "H019", 0, "A note has conflict markers, or an unclosed fence or comment."
     BAD_SIDECAR = "H020", 1, "A sidecar or facts file is not valid JSON of its schema."
     INCONSISTENT_INPUT = "H021", 1, "The supplied files contradict each other or their names."
     OTHER_MODEL = "H022", 1, "Facts or stored handoffs come from another model version."

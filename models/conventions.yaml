@@ -19,9 +19,12 @@ headings:
       de: [Entscheidungen, Entscheidung, Designentscheidungen, Architekturentscheidungen, Beschlüsse]
       zh: [决策, 決策, 决定, 决议, 技术选型, 已确定, 已拍板, 已定方案, 已确认的方案, 设计选择,
         方案选择]
-      ja: [決定, 設計判断, 判断事項, 決めたこと, 決まったこと, 確定した, 判断メモ, 技術選定,
+      ja: [決定, 設計判断, 判断事項, 決めたこと, 決まったこと, 確定した, 確定判断, 決着済, 判断メモ, 技術選定,
         採用した方針]
       ko: [결정, 설계 판단, 확정된, 정한 것, 합의된]
+      ru: [решения, принятое решение, решений, договорённости, что решили]
+      id: [keputusan]
+      vi: [quyết định]
     names:
       en: [decided, what we decided, what was decided, choices, settled, agreed, ADRs,
         design rationale, trade offs accepted, accepted trade offs, calls I made, locked in]
@@ -35,7 +38,7 @@ headings:
       ko: [합의 사항, 확정 사항]
   durable_fact:
     keywords:
-      en: [what worked, what has worked, what went well, things that worked,
+      en: [what worked, what has worked, what went well, that worked,
         approaches that worked, successful approaches, learnings, lessons, learned, learnt,
         discoveries, gotchas, pitfalls, caveats, watch out, important context, critical context,
         key context, essential context, patterns discovered, discovered patterns, key findings,
@@ -55,32 +58,39 @@ headings:
         know before, things to note, worth remembering, worth noting, critical information,
         verified facts, established facts, tribal knowledge, context * lost, context * need,
         context to preserve, context worth, important * context, critical * context,
-        important * notes, watch for, danger zones, notes for whoever, notes for resuming]
+        important * notes, watch for, danger zones, notes for whoever, notes for resuming,
+        conventions, load bearing, codebase reminders, best practices established, do not forget]
       it: [cosa ha funzionato, lezioni, context importante, contesto importante, scoperte, insidie,
-        trappole, note importanti, da sapere, da ricordare, apprendimenti, imparato]
+        trappole, note importanti, da sapere, da ricordare, apprendimenti, imparato, convenzioni, lezione]
       es: [qué funcionó, lecciones, aprendizajes, contexto importante, contexto crítico, hallazgos,
         descubrimientos, trampas, notas importantes, a tener en cuenta, aprendido, sí funcionó,
         contexto * crítico, contexto clave, cosas a saber, notas * próximo agente,
-        notas * próxima sesión]
+        notas * próxima sesión, convenciones, no * olvidar]
       pt: [o que funcionou, o que deu certo, lições, aprendizados, aprendizagens, descobertas,
         armadilhas, pegadinhas, pontos de atenção, observações importantes, aprendemos,
-        contexto essencial, notas * próxima sessão]
+        contexto essencial, notas * próxima sessão, convenções]
       fr: [ce qui a fonctionné, ce qui a marché, leçons, enseignements, apprentissages,
         découvertes, contexte important, pièges, points d'attention, points de vigilance,
         à retenir, à savoir, notes importantes, a appris, contexte clé]
       de: [was funktioniert hat, was hat funktioniert, Erkenntnisse, gelernt, wichtiger Kontext,
         Fallstricke, Stolperfallen, Stolpersteine, wichtige Hinweise, gut zu wissen, zu beachten,
-        was gut lief, Wissenswertes, Hinweise * nächste]
+        was gut lief, Wissenswertes, Hinweise * nächste, Konventionen, wissen muss, bekannte Fallen]
       zh: [注意事项, 注意事項, 经验, 經驗, 教训, 教訓, 踩坑, 踩过的坑, 坑点, 陷阱, 关键发现,
         重要发现, 重要上下文, 关键上下文, 重要背景, 有效的方法, 有效做法, 成功的方法, 的备注,
         重要提醒, 重要提示, 重要信息, 重要資訊, 關鍵發現, 避坑, 已知坑, 的坑, 易错点, 关键事实,
-        需要注意, 特别注意, 须知, 須知, 有效的方案, 成功的做法, 重要说明, 心得, 關鍵資訊]
+        需要注意, 特别注意, 须知, 須知, 有效的方案, 成功的做法, 重要说明, 心得, 關鍵資訊,
+        要记住, 开发约定, 代码约定, 项目约定, 重要约定, 代码规范]
       ja: [うまくいったこと, 上手くいったこと, 学び, 学んだこと, 知見, 注意点, ハマり, 落とし穴,
         わかったこと, 分かったこと, 重要なコンテキスト, 重要な発見, 申し送り, 気づき, 反省点,
         重要な情報, 気をつける, 判明した, 覚えておく, 効果があった]
       ko: [주의사항, 주의할 점, 주의점, 유의사항, 배운 점, 배운 것, 교훈, 잘된 점, 잘 된 것,
         성공한 접근, 중요 컨텍스트, 중요한 컨텍스트, 핵심 발견, 알게 된, 함정, 알아야 할, 알아둘,
-        학습한, 중요 정보, 기억할, 조심할, 효과 있었던, 성공한 것, 잘 작동한, 인사이트]
+        학습한, 중요 정보, 기억할, 조심할, 효과 있었던, 성공한 것, 잘 작동한, 인사이트,
+        컨벤션, 까먹, 잊지 말]
+      ru: [грабли, подводные камни, уроки, что сработало, важно знать, важный контекст, нюансы,
+        ловушки, соглашения, не забыть, обратить внимание]
+      id: [catatan penting]
+      vi: [lưu ý, bài học]
     names:
       en: [worked, worked well, warnings, cautions, findings, insights, quirks, facts, tips,
         reminders, remember, heads up, beware, critical knowledge, knowledge gained, surprises,
@@ -93,6 +103,7 @@ headings:
       zh: [注意, 坑, 发现, 警告, 提醒]
       ja: [発見, 罠, 留意点]
       ko: [주의, 발견, 발견 사항, 경고]
+      ru: [важно, внимание, выводы, находки]
   next_action:
     keywords:
       en: [next steps, next actions, next tasks, next work, next moves, next priorities,
@@ -122,7 +133,8 @@ headings:
         action plan, where we're going, where to go from, if you pick this up, path forward,
         way forward, planned work, work queue, first thing to do, do first, do this first,
         what to do now, steps required, yet to do, still missing, still outstanding, "* open",
-        plan from here, do these *, do this *, do the following *]
+        plan from here, do these *, do this *, do the following *, loose threads, still broken,
+        open carry forward, stays open]
       it: [prossimi passi, prossimo passo, prossime azioni, prossima azione, prossimi step,
         prossime mosse, passi successivi, da fare, lavoro rimanente, cosa resta, cosa manca,
         prossime *, prossimo *, "* rimanenti"]
@@ -132,8 +144,8 @@ headings:
         trabajo restante, sin terminar]
       pt: [próximos passos, próximas ações, próxima ação, próximas etapas, pendências, a fazer,
         tarefas pendentes, trabalho restante, não foi feito, próximas tarefas, "* pendentes",
-        "* restantes", itens em aberto]
-      fr: [prochaines étapes, prochaines actions, étapes suivantes, à faire, travail restant,
+        "* restantes", itens em aberto, o que * falta]
+      fr: [prochaines étapes, prochaines actions, étapes suivantes, à faire, reste à faire, travail restant,
         tâches restantes, ce qui reste, prochaines tâches, prochaine *, prochain *, qu'il reste,
         tâches en attente, actions à mener, suite à donner, non commencé, non terminé]
       de: [nächste Schritte, nächster Schritt, nächsten Schritte, offene Aufgaben,
@@ -143,14 +155,18 @@ headings:
       zh: [下一步, 待办, 待辦, 后续步骤, 後續步驟, 后续工作, 後續工作, 后续任务, 后续计划,
         后续建议, 剩余工作, 剩余任务, 未完成, 待完成, 接下来, 接下來, 剩餘工作, 剩餘任務, 下次继续,
         遗留任务, 待实现, 下一阶段, 后续*, 後續*, 下一*, 下次*, 剩余*, 剩餘*, 下階段, 还没做,
-        待跟进, 待开发, 遗留工作, 未竟, 接手*第一步]
+        待跟进, 待开发, 遗留工作, 已知遗留, 未竟, 接手*第一步]
       ja: [次のステップ, 次のアクション, 次にやる, 次やる, 次回やる, 次のタスク, 次の作業,
         次の一手, 次にすべき, 残タスク, 残作業, 残りのタスク, 残りの作業, 残課題, 未完了, やること,
         やるべきこと, ネクストアクション, ネクストステップ, 次回の作業, 次回のタスク,
-        残っている作業, 次の*, 今後の*, 残りの*, 積み残し, 残っていること]
+        残っている作業, 次の*, 今後の*, 残りの*, 積み残し, やり残し, 残っていること]
       ko: [다음 단계, 다음 작업, 다음 스텝, 다음 액션, 할 일, 남은 작업, 남은 일, 잔여 작업,
         후속 작업, 미완료, 해야 할, 후속 조치, 다음에 할, 남은 과제, 향후 작업, 다음 우선순위,
         진행 예정, 다음 *, 남은 *, 향후 *, 이어서 할, 앞으로 할]
+      ru: [следующие шаги, следующий шаг, дальнейшие шаги, что дальше, что осталось,
+        осталось сделать, запланировано, что делать]
+      id: [langkah berikutnya, langkah selanjutnya]
+      vi: [còn làm, bước tiếp theo, việc cần làm]
     names:
       en: [next, pending, remaining, outstanding, to do, to do list, not done, not started,
         not yet started, open items, still open, incomplete, upcoming, upcoming work, next session,
@@ -162,17 +178,19 @@ headings:
         next sprint, next stage, next experiments, next command, top priorities, priority tasks,
         remaining gaps, remaining polish, not implemented, your task, what you need to do,
         where to pick up, pick up here, to finish, to go live, owner actions, user actions,
-        manual steps, priority queue, plan from here, instructions for next agent]
+        manual steps, priority queue, plan from here, instructions for next agent, then,
+        recommendations, planned, queued, work items, backlog]
       it: [in sospeso, rimanente, prossima sessione]
       es: [pendientes, próxima sesión, siguiente, falta, para la próxima sesión]
       pt: [pendentes, próxima sessão, próximo, restante, em aberto]
       fr: [en attente, restant, suite, prochaine session, ensuite, reste,
         pour la prochaine session]
       de: [offen, noch offen, offene Punkte, ausstehend, nächste Session, nächste Sitzung,
-        offene Themen]
+        offene Themen, aufzugreifen]
       zh: [后续, 後續, 待处理, 待處理, 待做, 剩余, 后续事项, 遗留事项, 下次会话, 未做]
       ja: [次回, 次, 残り, 未着手, 未対応, 残件, 今後の予定, 今後の作業, 未実装, 未実施]
       ko: [다음, 다음 세션, 남은 것, 대기 중, 향후 계획, 미구현, 다음 할 일]
+      ru: [дальше, далее, осталось, в планах]
   failure:
     keywords:
       en: [didn't work, did not work, hasn't worked, what failed, failed approaches,
@@ -186,7 +204,7 @@ headings:
         not to retry, not to repeat, negative results, disproven, disproved, didn't pan out,
         didn't help, didn't go well, went badly, blind alleys, red herrings, failed strategies,
         failed solutions, failed tries, rejected ideas, reverted experiments, approaches to avoid,
-        do not try, don't try]
+        do not try, don't try, what we tried, what was tried]
       it: [non ha funzionato, tentativi falliti, approcci falliti, vicoli ciechi, fallimenti,
         non ripetere]
       es: [no funcionó, intentos fallidos, enfoques fallidos, callejones sin salida, qué falló,
@@ -198,7 +216,7 @@ headings:
         pistes abandonnées]
       de: [nicht funktioniert, nicht geklappt, Fehlversuche, gescheiterte Ansätze, Sackgassen,
         fehlgeschlagene Ansätze, fehlgeschlagene Versuche, gescheiterte Versuche, Fehlschläge,
-        verworfene Ansätze, nicht wiederholen, Irrwege, was nicht ging]
+        verworfene Ansätze, nicht wiederholen, Irrwege, was nicht ging, schiefging]
       zh: [失败的尝试, 失败尝试, 失败的方案, 失败方案, 失败的方法, 失败经验, 失敗的嘗試,
         无效的方法, 无效尝试, 行不通, 走不通, 弯路, 死胡同, 没有奏效, 未奏效, 试过*失败, 试过*无效,
         已排除, 失败的路径, 失敗的方法, 不可行的, 否决*方案, 放弃的方案, 无效方案, 不要再试,
@@ -206,7 +224,8 @@ headings:
       ja: [うまくいかなかった, 上手くいかなかった, 失敗したこと, 失敗したアプローチ, 失敗した試み,
         失敗した方法, ダメだった, 行き止まり, 試したが, 駄目だった, 効果がなかった, 却下した]
       ko: [실패한 접근, 실패한 시도, 실패한 것, 실패한 방법, 안 된 것, 안 됐던, 작동하지 않은,
-        막다른, 시행착오, 시도했지만, 시도했으나, 효과 없었던, 실패했던, 폐기한 접근, 통하지 않은]
+        막다른, 시행착오, 시도했지만, 시도했으나, 효과 없었던, 실패했던, 폐기한 접근, 통하지 않은, 삽질]
+      ru: [не сработало, не получилось, тупики, не повторять, что пробовали]
     names:
       en: [failed, failures, mistakes, what doesn't work, what does not work, missteps, what broke,
         tried and abandoned, tried and discarded, approaches tried and discarded, what didn't,
@@ -222,7 +241,8 @@ headings:
   constraint:
     keywords:
       en: [constraints, invariants, guardrails, ground rules, hard rules, standing rules,
-        non negotiables, user directives, user preferences, do not touch, don't touch]
+        non negotiables, user directives, user preferences, do not touch, don't touch,
+        what not to do, should never]
       it: [vincoli, vincolo, invarianti]
       es: [restricciones, restricción, invariantes]
       pt: [restrições]
@@ -231,8 +251,9 @@ headings:
       zh: [约束, 約束, 红线, 禁止事项, 限制条件]
       ja: [制約, 禁止事項]
       ko: [제약, 금지 사항]
+      ru: [ограничения, запреты]
     names:
-      en: [rules, restrictions, do not, don'ts, must not, what not to do]
+      en: [rules, restrictions, do not, don'ts, must not]
       it: [regole]
       es: [reglas]
       pt: [regras]
@@ -241,6 +262,7 @@ headings:
       zh: [规则, 規則]
       ja: [ルール]
       ko: [규칙]
+      ru: [правила]
   open_question:
     keywords:
       en: [questions, blockers, unresolved decisions, open decisions, pending decisions,
@@ -262,6 +284,7 @@ headings:
         需要*决定, 待*决策, 待拍板]
       ja: [未解決, 未決, 未決定, ブロッカー, 質問, 要確認, 判断待ち, 決定待ち]
       ko: [미해결, 미결정, 질문, 블로커, 차단 요소, 결정 필요, 결정 대기, 확인 필요, 결정해야 할]
+      ru: [вопросы, блокеры]
     names:
       en: [blocked, unresolved, open issues, unresolved issues, waiting on]
       it: [blocchi, bloccato]
@@ -280,7 +303,8 @@ headings:
         next auth *, known failures, previous action items, follow ups completed,
         action items completed, decision gate, learning resources, migrations applied,
         files * remaining, next session commands, todo api, lesson player, learning module,
-        insights page, insights dashboard]
+        insights page, insights dashboard, success criteria, acceptance criteria, success metrics,
+        validation criteria, key files]
       zh: ["*命令", "*提示词", "*风险", 决策树, 经验值]
       ja: ["*コマンド", "*プロンプト", 処理済み]
       ko: ["* 프롬프트", "* 명령어"]
@@ -291,7 +315,7 @@ headings:
         useful commands, quick start, how to resume, how to run, resume prompt, failing tests,
         files to touch, files to modify, files to change, files to create, files to read,
         files involved, success criteria, next session prompt, estimated effort, effort estimate,
-        estimated time, time estimate]
+        estimated time, time estimate, known limitations, current limitations]
       it: [file modificati, riferimenti]
       es: [archivos modificados, referencias]
       pt: [arquivos modificados]
@@ -300,6 +324,137 @@ headings:
       zh: [修改的文件, 相关文件, 参考]
       ja: [変更ファイル, 関連ファイル]
       ko: [수정된 파일, 관련 파일]
+      ru: [ключевые файлы, изменённые файлы]
+
+# A heading that has no name or keyword is typed by the kinds of word in one of its parts, in any
+# order. The first rule whose kinds are all there, and whose `-kinds` are not, decides. A `topic`
+# gives durable facts when a third of its text has `lesson_words`. A `*` stands for any ending.
+cues:
+  rules:
+    - failure: [tried, failed]
+    - next_action: [not, done, -describing]
+    - next_action: [open, work, -done, -describing]
+    - next_action: [open, fault, -done, -describing]
+    - next_action: [open, fixing, -done, -describing]
+    - next_action: [coming, work, -done, -describing]
+    - next_action: [coming, course, -done, -describing]
+    - next_action: [needed, fixing, -done, -describing]
+    - next_action: [needed, done, -describing]
+    - decision: [agreed, design, -not, -open]
+    - durable_fact: [weighty, knowledge, -describing]
+    - durable_fact: [knowledge, not, -describing]
+    - durable_fact: [costly, -work]
+    - topic: [knowledge, -describing]
+    - topic: [design, -describing]
+  kinds:
+    tried:
+      en: [tried, attempt*, approach, approaches, experiment*, hypothes*]
+      other: [tentativ*, intent*, probado, versuch*, Ansätze, probiert, essai, essayé, попытк*,
+        пробовал*, подход*, 尝试, 嘗試, 试过, 方案, 試し, 試み, 시도, 접근]
+    failed:
+      en: [fail*, rejected, abandoned, discarded, reverted, dropped, didn't, useless]
+      other: [fallit*, fallid*, descartad*, falh*, gescheitert*, verworfen*, échoué*, неудач*,
+        отверг*, 失败, 失敗, 无效, 没用, 放弃, 废弃, ダメ, 却下, 실패, 폐기]
+    not:
+      en: [not, haven't, hasn't, isn't, yet to]
+      other: [non, não, aún no, todavía no, sin, sem, nicht, pas, не, chưa, belum, 没, 沒, 未, まだ,
+        ない, 않은, 못한, 안 된, 안 한, 아직]
+    done:
+      en: [done, fixed, resolved, solved, complete, completed, finished, implemented, built, tested,
+        verified, validated, shipped, landed, applied, pushed, deployed, addressed, closed, started]
+      other: [fatt*, risolt*, completat*, hech*, resuelt*, implementad*, terminad*, probad*,
+        verificad*, feit*, resolvid*, concluíd*, escrit*, erledigt*, behoben*, umgesetzt*, getestet,
+        gebaut, fait, résolu*, terminé*, сделан*, исправлен*, реализован*, проверен*, закрыт*, xong,
+        selesai, 已修, 已做, 已处理, 已验证, 已执行, 已关闭, 完成, 做完, 没做, 没修, 未修, 解决, 解決, 实现, 實現, 未执行, 未验证, 没验证,
+        完了, 済, 終わって, 直って, できて, 완료, 해결, 고친, 끝낸, 구현된]
+    open:
+      en: [open, remaining, pending, outstanding, unfixed, unfinished, untested, unverified,
+        leftover, still, left, missing, to fix, to debug, to verify, to investigate, to address,
+        must fix, to resolve]
+      other: [apert*, rimanent*, abiert*, pendient*, restant*, abert*, pendent*, offen*,
+        ausstehend*, verbleibend*, ouvert*, открыт*, оставш*, остал*, незакрыт*, нерешённ*, chưa,
+        待, 遗留, 遺留, 剩, 残, 还没, 還沒, 尚未, 仍, 还要, 要修正, 남은, 남아, 잔여, 미해결, 미완]
+    coming:
+      en: [next, tomorrow, first, immediate, upcoming, future, recommended, suggested, before, pre]
+      other: [prossim*, próxim*, siguiente*, nächste*, prochain*, следующ*, дальнейш*, первым,
+        ближайш*, rekomendasi, 接手后, 接手後, 下个, 下次, 优先, 優先, 第一个, 第一個, 明天, 次に,
+        次回, 今後, 다음, 즉시, 바로, 이어서]
+    needed:
+      en: [need, needed, required, must, should, urgent, high priority, medium priority]
+      other: [necesari*, necessári*, nötig*, нужн*, надо, требует*, 需要, 必要, 필요, 해야]
+    work:
+      en: [work, task, step, action, item, todo, job, queue, move, priorities, cleanup, thing]
+      other: [lavor*, attività, tarea*, trabajo*, paso*, tarefa*, trabalho*, passo*, iten*, Aufgabe*,
+        Arbeit*, Schritt*, Punkt*, tâche*, travail, задач*, шаг*, работ*, kerja, việc, 工作, 任务,
+        任務, 事情, 的事, 事项, 需求, 动作, 動作, 作業, タスク, こと, 작업, 과제]
+    course:
+      en: [plan, candidate, approach, path, option, quick wins, checklist]
+      other: [piano, plano, план*, 计划, 計劃, 方向, 予定, 계획, 가이드, 체크리스트]
+    costly:
+      en: [the hard way, wasted time, cost us, cost me, time sink, burned us, burned me]
+      other: [costaron tiempo, costó tiempo, custaram tempo, custou tempo, Zeit gekostet, fait perdre,
+        perdere tempo, стоило времени, 浪费时间, 血泪, 踩过, 時間を溶かし, 痛い目]
+    fault:
+      en: [issue, bug, problem, defect, gap, debt, failure]
+      other: [problem*, errore*, Fehler, Baustelle*, проблем*, баг*, ошибк*, 问题, 問題, 缺陷, 課題,
+        不具合, バグ, 문제, 버그, 이슈]
+    fixing:
+      en: [fix, fixes, fixed next, fixing, cleanup, verification, test, testing, attention, follow]
+      other: [corregir, arreglar, corrigir, beheben, исправить, доделать, проверить, 修复, 修改,
+        处理, 處理, 执行, 验证, 修正, 対応, 수정]
+    agreed:
+      en: [agreed, settled, locked, chosen, approved]
+      other: [concordat*, acordad*, definid*, vereinbart*, festgelegt*, согласован*, принят*, 锁定,
+        已确认, 敲定, 確定, 合意, 확정]
+    design:
+      en: [architecture, architectural, design, approach, direction]
+      other: [architettur*, arquitectur*, arquitetur*, Architektur*, архитектур*, 架构, 架構, 设计,
+        方案, アーキテクチャ, 設計, 方針, 아키텍처, 설계]
+    weighty:
+      en: [important, critical, key, essential, crucial, subtle, hidden, useful, established]
+      other: [important*, crític*, clave, chiave, wichtig*, kritisch*, важн*, критичн*, penting, 重要,
+        关键, 關鍵, 必读, 必ず, 確立, 중요, 반드시]
+    knowledge:
+      en: [note, context, fact, knowledge, pattern, principle, reminder, guidance, truth, detail,
+        observation]
+      other: [nota, notas, contest*, contexto*, padr*, patron*, Hinweis*, Notiz*, Kontext, Prinzip*,
+        Wissen, заметк*, контекст*, замечан*, факт*, catatan, 备注, 備註, 说明, 上下文, 约定, 約定,
+        事实, 真相, 原则, 细节, メモ, 規約, パターン, 補足, 메모, 참고 사항, 맥락, 원칙]
+    describing:
+      en: [file, doc, document, documentation, command, overview, diagram, structure, status, result,
+        summary, metric, link, reading, read, release, commit, changelog, example, template, window,
+        how]
+      other: [archivo*, arquivo*, Datei*, файл*, 文件, 文档, 命令, 概览, 结构, 结果, ファイル,
+        コマンド, 概要, 파일, 문서, 명령, 개요, 구조]
+    # After numbered steps, a short sub-heading with one of these is about them.
+    remark:
+      en: [note, remark, order, summary, why, rationale, estimate, timeline]
+      other: [nota, notas, orden, ordem, Hinweis*, Reihenfolge, примечан*, порядок, 备注, 说明, 顺序, 補足,
+        メモ, 참고, 순서]
+    # In the sentence above a list, these say that the list holds the records.
+    list:
+      en: [following, these, below, next, order, priority, priorities, option, step, item, remaining,
+        remain, left, todo, backlog, things, decision, lesson, gotcha, learned, tried, two, three,
+        four, five, several, few]
+      other: [seguent*, siguiente*, seguinte*, folgend*, suivant*, следующ*, orden, ordem, ordine,
+        Reihenfolge, 以下, 如下, 下面, 下列, 顺序, 优先, 几, 次の, 다음, 아래]
+
+# A heading whose name ends in one of these, not in its plural, promises one record.
+singles: [step, task, action, job, check, move, experiment, decision, passo, azione, paso, tarea,
+  tarefa, étape, Schritt, Aufgabe, шаг, задача]
+
+# Regular expressions for the start of a sentence that states a standing rule.
+rule_openings:
+  - '(?:never|always|do not|don.t|under no circumstances|(?:you|we) must(?: not| never| always)?)\b'
+  - '(?:standing |hard |golden )?rule\b[^:.]{0,20}:'
+  - '(?:mai|non \w+ mai|nunca|jamás|siempre|sempre|niemals|nie|immer|ne jamais|toujours|никогда|всегда)\b'
+  - '不要|禁止|切勿|务必|永远不|絶対に|必ず|절대|반드시'
+
+# Regular expressions for words that warn or instruct, anywhere in a text.
+lesson_words:
+  - "\\b(?:never|always|must|do not|don.t|doesn.t|does not|cannot|can.t|won.t|avoid|beware|careful|otherwise|silently|breaks|fails|instead of|only works|requires|because)\\b"
+  - '\b(?:mai|nunca|siempre|sempre|não|nie|niemals|immer|muss|müssen|nicht|jamais|toujours|никогда|всегда|нельзя|иначе)\b'
+  - '不要|不能|必须|必須|禁止|否则|务必|必ず|しない|できない|반드시|절대|금지|안 됨|말 것|해야'
 
 # Names for finished work, which gives no records. They also count in an aside: `Step 1 (done)`.
 closed:
@@ -313,11 +468,12 @@ closed:
   zh: [已完成, 已解决]
   ja: [完了, 完了済み, 解決済み]
   ko: [완료, 완료된 작업, 해결됨]
+  ru: [сделано, что сделано, готово, выполнено]
 
 # Work that was put off is no next action, wherever the heading says so.
 postponed:
   en: [deferred, out of scope, not in scope, non goals, postponed, parked, parking lot, won't do,
-    won't fix, someday, icebox]
+    won't fix, someday, icebox, intentionally, deliberately]
   it: [rimandato, rimandati, rinviato, rinviati, fuori scope, fuori ambito]
   es: [aplazado, pospuesto, diferido, fuera de alcance]
   pt: [adiado, fora de escopo, fora do escopo]
@@ -326,6 +482,7 @@ postponed:
   zh: [推迟, 延后, 延後, 暂缓, 暂不, 范围外, 不在范围, 搁置]
   ja: [先送り, 見送り, 後回し, スコープ外, 対象外, 保留]
   ko: [보류, 연기, 범위 밖, 범위 외]
+  ru: [отложено, за рамками, намеренно, осознанно]
 
 # Under these headings an unticked box is a next action, and nothing else is a record.
 progress:
@@ -339,6 +496,7 @@ progress:
     zh: [进度, 進度, 进展, 进行中, 当前状态]
     ja: [進捗, 進行中, 作業中, 現在の状態, 現状]
     ko: [진행, 현재 상태]
+    ru: [текущий статус, текущее состояние, в работе]
   names:
     en: [status, state, tasks, checklist, plan, WIP, in flight]
     it: [stato, attività]
@@ -428,7 +586,7 @@ placeholders:
   - '(?:none|nothing|n/a|nil|tbd|not applicable|nessun[oa]|niente|nulla|ningun[oa]|nada|nenhuma?|aucune?|rien|néant|keine[rs]?|nichts)(?: (?:yet|so far|currently|now|at|in|for|from|during|this|the|present|time|moment|session|step|phase|right|new|known|major|significant|notable|else|identified|encountered|recorded|noted|expected|needed|required|open|outstanding|pending|blocking|failed|left|remaining|outright|worth (?:noting|recording|mentioning)|is|was|to (?:report|note|do)|per|ora|al|momento|questa|sessione|por|ahora|en|esta|sesión|nesta|sessão|pour|cette|l.instant|bisher|dieser|sitzung)){0,6}[*_)\]]*(?:\s*$|\s*[.;,:!(—–\n]|\s+-)'
   - '(?:there (?:are|were|is|was) )?no (?:(?:[\w-]+) ){0,2}(?:blockers?|(?:open )?questions|failures|dead[ -]ends|(?:failed )?approaches|attempts|decisions|next steps|action items|gotchas|constraints|issues|tasks|items|todos|(?:pending|remaining|outstanding|open|further|other) work)(?: (?:\w+ed|so|yet|at|in|for|from|this|right|currently|remain|were|made|known)\b[^.:;\n—–]{0,40})?[*_)\]]*(?:\s*$|\s*[.;(—–]|\s+-)'
   - '(?:nessun[ao]?|ningún|ninguna|sin|no hay|nenhuma?|sem|aucune?|pas de|keine) (?:blocc|bloque|bloca|block|decisi|décisi|decisã|entscheid|domand|pregunt|pergunt|question|offene|fall|falh|échec|pendi|pendê)\w*(?: \w+){0,4}[*_)\].]*$'
-  - '(?:(?:目前|当前|本次|本轮)?(?:暂无|暫無|无|無|没有)(?:阻塞|待办|失败)?项?|(?:現時点では|今回は|特に)?(?:なし|無し|ありません)|該当なし|(?:이번 세션\S* )?(?:(?:실패|해당|현재|특이|결정|블로커|접근|시도)\S* ){0,2}(?:없음|없습니다|없다))[*_]*(?:\s*$|\s*[。.()（）—–-])'
+  - '(?:(?:目前|当前|本次|本轮)?(?:暂无|暫無|无|無|没有)(?:阻塞|待办|失败)?项?|(?:現時点では|今回は|特に)?(?:なし|無し|ありません)|該当なし|(?:이번 세션\S* )?(?:(?:실패|미해결|해당|현재|특이|결정|블로커|접근|시도)\S* ){0,2}(?:없음|없습니다|없다))[*_]*(?:\s*$|\s*[。.()（）—–-])'
   - 'no (?:\w+ ){0,2}work (?:remains|remaining|left)\b[^.]{0,40}\.?$'
   - '(?:all (?:\w+ ){0,3}(?:complete|completed|done)|everything (?:is done|worked))[.!]?(?:\s*$| no )'
   - '(?:\w+ ){1,3}(?:complete|completed|done|finished)(?: \w+)?[.!] no (?:\w+ ){0,2}(?:work|tasks|items|steps)(?: \w+)?\.?(?:\n|$)'
@@ -437,12 +595,13 @@ placeholders:
   - '(?<!\S)\{[^{}":]*\}$'
   - '(?<=[*_(])(?<!\*\*)(?:no|nenhuma?|ninguna?|aucune?|keine) [^*_()\n]{1,80}[*_)]{1,2}\.?$'
   - '\[[^\]\n]{1,80}\]: \S+$'
+  - '(?:пока )?(?:нет|ничего)[*_).]*$'
 
 # Regular expressions for the start of a next action, or of a table cell, that is already done.
 finished:
   - '(?<![~\w])~~[^~]'
   - '[✅☑✔✓]'
-  - '(?:done|completed?|fatto|hecho|feito|erledigt|已完成|完了|완료)[*_\])]*\s*(?:$|[:—–])'
+  - '(?:done|completed?|fatto|hecho|feito|erledigt|готово|сделано|已完成|完了|완료)[*_\])]*\s*(?:$|[:—–])'
 
 metadata:
   project_id: {aliases: [Progetto, Project, Project name, Proyecto, Projeto, Projet, Projekt, 项目,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections import Counter
 from pathlib import Path
 
 import graphmodel
@@ -10,6 +11,7 @@ from graphmodel.cli import terminal
 from graphmodel.cli.options import Args, Parser, Run, add_json, add_model
 from graphmodel.cli.outcome import verdict
 from graphmodel.files import atomic
+from graphmodel.modelling.read import Reading
 
 
 def validate_model(parser: Parser) -> Run:
@@ -109,8 +111,21 @@ def read(parser: Parser) -> Run:
         )
         for skipped in reading.skipped_sections:
             terminal.out(f"  L{skipped['line']:<9} {skipped['heading']}: {skipped['reason']}")
+        _print_lines(reading)
 
     return run
+
+
+def _print_lines(reading: Reading) -> None:
+    counts: Counter[str] = Counter()
+    for run in reading.lines:
+        counts[run["use"].replace("_", " ")] += run["end"] + 1 - run["start"]
+    uses = ", ".join(f"{use} {count}" for use, count in counts.most_common())
+    terminal.out(f"\n{counts.total()} lines" + (f": {uses}" if uses else ""))
+    for run in reading.lines:
+        if run["use"] == "passed_over":
+            lines = f"L{run['start']}-{run['end']}"
+            terminal.out(f"  {lines:<10} {run['reason']}")
 
 
 def _add_engine(parser: Parser) -> None:

@@ -10,12 +10,12 @@ from typing import Any
 
 from graphmodel.files import bundled
 from graphmodel.handoffs.find.places import Places
+from graphmodel.handoffs.markdown.cues import Cues, Words
 from graphmodel.handoffs.markdown.headings import (
     HEADER,
     NONE,
     PROGRESS,
     Vocabulary,
-    Words,
     phrase_words,
 )
 from graphmodel.handoffs.markdown.headings import name_of as heading_name
@@ -48,6 +48,8 @@ class Conventions:
     detail_labels: frozenset[str]
     placeholder: re.Pattern[str]
     finished: re.Pattern[str]
+    rule_openings: str  # regular expressions that few files need, and so are compiled on use
+    lesson_words: str
     nulls: frozenset[str]
     months: Mapping[str, int]
     zones: Mapping[str, str]
@@ -93,6 +95,8 @@ def _load(
         detail_labels=frozenset(map(key_of, data["detail_labels"])),
         placeholder=_any_of(data["placeholders"]),
         finished=_any_of(data["finished"]),
+        rule_openings="(?i)" + "|".join(data["rule_openings"]),
+        lesson_words="(?i)" + "|".join(data["lesson_words"]),
         nulls=frozenset(map(key_of, data["nulls"])),
         months={bare_label(n): i for i, names in enumerate(data["months"], 1) for n in names},
         zones=data["zones"],
@@ -138,6 +142,11 @@ def _vocabulary(added: Sequence[tuple[str, Sequence[str]]]) -> Vocabulary:
         _phrases(data["groups"]),
         _phrases(data["postponed"]),
         _phrases(data["closed"]),
+        data["singles"],
+        Cues(
+            {kind: _phrases(phrases) for kind, phrases in data["cues"]["kinds"].items()},
+            [(type, needs) for rule in data["cues"]["rules"] for type, needs in rule.items()],
+        ),
     )
 
 

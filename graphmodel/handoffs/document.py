@@ -13,14 +13,15 @@ from graphmodel.handoffs.handoff import Section, SkippedSection
 from graphmodel.handoffs.markdown.blocks import Kind, Markdown
 from graphmodel.handoffs.markdown.outline import Part, outline
 from graphmodel.handoffs.markdown.records import Entry, find_records
+from graphmodel.handoffs.markdown.repairs import unwrapped
 from graphmodel.handoffs.metadata.fields import Metadata, Origin
 from graphmodel.handoffs.metadata.frontmatter import (
     StatedField,
+    frontmatter_statements,
     is_unclosed,
     meta_statements,
     salvage,
     split_frontmatter,
-    statements,
 )
 from graphmodel.handoffs.metadata.header import (
     footer_statements,
@@ -54,7 +55,8 @@ def read_document(
     text = decode(data, file, warnings)
     # The numbered format is ours to enforce. Any other convention is merely read.
     strict = not headers and handoff_number(filename) is not None
-    skip, has_frontmatter = _take_frontmatter(text, file, metadata, warnings, strict)
+    note = unwrapped(text)
+    skip, has_frontmatter = _take_frontmatter(note, file, metadata, warnings, strict)
     sibling = []
     if meta is not None:
         meta_file = meta_name(file)
@@ -62,7 +64,8 @@ def read_document(
         metadata.take(sibling, "meta_yaml", meta_file, strict=True)
 
     vocabulary = conventions.vocabulary
-    markdown = Markdown(text, file, skip, lambda title: vocabulary.meaning(title).bare)
+    markdown = Markdown(note, file, skip, lambda title: vocabulary.meaning(title).bare)
+    warnings += markdown.warnings
     root = outline(markdown.blocks, vocabulary)
     if headers:
         metadata.take(header_statements(markdown, root, conventions), "header", file)
@@ -112,7 +115,7 @@ def _take_frontmatter(
                 message, hint = "the frontmatter never ends", "close it with a `---` line"
                 raise error(Code.BAD_METADATA, message, Span(file, 1), hint)
             return 0, False
-        stated = statements(frontmatter.text, file, frontmatter.first_line)
+        stated = frontmatter_statements(frontmatter, file)
     except GraphModelError as cause:
         if strict or cause.diagnostics[0].code is Code.LIMIT:
             raise

@@ -8,6 +8,7 @@ from typing import Any
 
 from graphmodel.diagnostics import Diagnostic
 from graphmodel.files.paths import StrPath
+from graphmodel.handoffs.accounting import account_for_lines
 from graphmodel.handoffs.handoff import MetadataValue
 from graphmodel.handoffs.sources import read_file
 from graphmodel.modelling.load import load_model
@@ -30,6 +31,7 @@ class Reading:
     records: tuple[ReadRecord, ...]
     skipped_sections: tuple[Mapping[str, Any], ...]  # heading, line and reason
     warnings: tuple[Diagnostic, ...]
+    lines: tuple[Mapping[str, Any], ...] = ()  # start, end, use and reason; each line is in one
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -37,6 +39,7 @@ class Reading:
             "records": [asdict(record) for record in self.records],
             "skipped_sections": list(self.skipped_sections),
             "warnings": [diagnostic.to_json() for diagnostic in self.warnings],
+            "lines": list(self.lines),
         }
 
 
@@ -50,4 +53,5 @@ def read(file: StrPath, *, model: StrPath = "default", headers: bool = True) -> 
         tuple(ReadRecord(*record[:6]) for record in handoff.records),
         tuple(section._asdict() for section in handoff.skipped),
         (*warnings, *handoff.warnings),
+        tuple(lines._asdict() for lines in account_for_lines(handoff)),
     )

@@ -1,6 +1,7 @@
 """The text of one handoff to its records. In running order:
 
+repairs   a fence around the whole note, conflict markers, and what was never closed
 blocks    Markdown to headings, items, rows and paragraphs, with `markup` for what is inline
-outline   blocks to a tree of sections, typed by `headings`
-records   sections to records
+outline   blocks to a tree of sections, typed by `headings` and its `cues`
+records   sections to records, with `subheadings` and `prose` for what stands in them
 """

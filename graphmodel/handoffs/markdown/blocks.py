@@ -16,6 +16,7 @@ from typing import Any
 
 from graphmodel.diagnostics import Code, GraphModelError, Span, error
 from graphmodel.handoffs.markdown.markup import joint, squeezed
+from graphmodel.handoffs.markdown.repairs import repair
 
 MAX_NESTING = 64
 LABEL_LEVEL = 7  # a bold line ranks below every real heading
@@ -27,6 +28,10 @@ _ODD_BULLET = re.compile(
     re.MULTILINE,
 )
 _MARKER = re.compile(r"[ \t]*(?:[-*+]|(\d{1,9})[.)])(?:[ \t]+|$)(?:\[([ xX✓✔~/-]?)\](?:\s+|$))?")
+_LETTERED = re.compile(r"([①-⑳])[ \t]*|(?:\(?([a-zA-Z])\)|([a-z])\.|\((\d\d?)\))[ \t]+|（(\d\d?)）")
+_ANY_LETTERED = re.compile(r"\n(?:②|\(?[bB]\)|b\.|[(（]2[)）])")
+_BANNER = re.compile(r"[═━─=]{10,}\s*$")
+_MAX_LABEL = 60
 _QUOTE = re.compile(r"(?:[ \t]*>)+ ?")
 _BOLD_LINE = re.compile(
     r"(?:[^\w\s*>#|+`-]{1,3} ?)?(\*\*|__)((?:(?!\1).){1,200})\1\s*(\(.*\))?[:：]?\s*$"
@@ -51,6 +56,10 @@ class Kind(Enum):
     ROW = auto()
     CODE = auto()
     RULE = auto()
+
+
+LISTED = (Kind.ITEM, Kind.ROW)
+CAPTIONED = (Kind.ITEM, Kind.TABLE_HEAD)
 
 
 @dataclass(slots=True)
@@ -84,7 +93,13 @@ class Markdown:
         self._rows: set[int] = set()
         self._breaks: set[int] = set()  # lines that never continue the line above
         self._hidden: set[int] = set()
-        self._parse(skip + 1, text.split("\n", skip)[-1] if skip < len(self.lines) - 1 else "")
+        repairs = repair(self.lines, skip + 1, file, is_name)
+        self.warnings = repairs.warnings
+        self._fenced, self._nested_fences = repairs.code, repairs.nested
+        if _ANY_LETTERED.search(text):
+            self._number_lettered_items(skip + 1)
+        for start, end in pairwise([skip + 1, *repairs.cuts, len(self.lines)]):
+            self._parse(start, "\n".join(self.lines[start:end]))
 
     def text(self, first: Block, end: int) -> str:
         """From `first` to line `end`: a line for each paragraph, nested item and row."""
@@ -139,7 +154,25 @@ class Markdown:
         return [cell.strip().replace("\\|", "|") for cell in _CELL_BORDER.split(line)]
 
     def _row(self, number: int) -> str:
-        return " | ".join(filter(None, self.cells(number)))
+        """An empty cell keeps its place, so that the cells after it stay in their columns."""
+        cells = self.cells(number)
+        while cells and not cells[-1]:
+            cells.pop()
+        return " | ".join(cells).strip()
+
+    def _number_lettered_items(self, first: int) -> None:
+        """`①` and `a)` start items where the parser would run them together as one paragraph."""
+        run: list[tuple[int, re.Match[str]]] = []
+        in_item = False
+        for number, line in enumerate([*self.lines[first:], ""], first):
+            if not line.strip() or line[0] == "#" or number in self._fenced:
+                for place, (start, marker) in enumerate(run if len(run) > 1 else (), 1):
+                    self.lines[start] = f"{place}. {self.lines[start][marker.end() :]}"
+                run, in_item = [], False
+            elif not in_item and (lettered := _LETTERED.match(line)):
+                run.append((number, lettered))
+            elif not run and _MARKER.match(line):
+                in_item = True
 
     def _code_line(self, number: int) -> str:
         opening = self.lines[self._code[number]].expandtabs(4)
@@ -151,6 +184,11 @@ class Markdown:
         from pyromark import Options, events_with_range
 
         skeleton = _skeleton(text)
+        for number in self._nested_fences:
+            if first <= number < first + len(skeleton):
+                skeleton[number - first] = (
+                    skeleton[number - first].replace("`", "x").replace("~", "x")
+                )
         stand_ins = self._stand_ins(skeleton, first)
         starts = list(accumulate([len(line) + 1 for line in skeleton], initial=0))
         events: Any = events_with_range("\n".join(skeleton), options=Options.ENABLE_TABLES)
@@ -162,7 +200,7 @@ class Markdown:
                     number = before + bisect_right(starts, where["start"])
                     self._hidden.add(number)
                     if not depth:
-                        blocks.append(Block(Kind.RULE, number, number))
+                        blocks.append(Block(Kind.RULE, number, number, quoted=quotes > 0))
                 continue
             if "Text" in event:
                 continue
@@ -191,6 +229,7 @@ class Markdown:
                 if not depth:
                     level = int(tag[name]["level"][1])
                     blocks += stand_ins.get(start) or [self._heading(start, end, level)]
+                    blocks[-1].quoted = quotes > 0
             elif name == "Paragraph":
                 if not depth:
                     lead = lines[start].strip()
@@ -208,7 +247,7 @@ class Markdown:
                     self._hidden.add(start + 1)
                 if not depth:
                     kind = Kind.ROW if name == "TableRow" else Kind.TABLE_HEAD
-                    blocks.append(Block(kind, start, start, self._row(start)))
+                    blocks.append(Block(kind, start, start, self._row(start), quoted=quotes > 0))
             elif tag[name] == "Indented" and not (depth or again) and _MARKER.match(lines[start]):
                 # A list that someone indented as a whole is still a list.
                 self._code.update(dict.fromkeys(range(start, end + 1), start))
@@ -219,7 +258,7 @@ class Markdown:
             else:
                 self._code.update(dict.fromkeys(range(start, end + 1), start))
                 if not depth:
-                    blocks.append(Block(Kind.CODE, start, end))
+                    blocks.append(Block(Kind.CODE, start, end, quoted=quotes > 0))
 
     @staticmethod
     def _extent(name: str, where: Any, starts: list[int], skeleton: list[str]) -> tuple[int, int]:
@@ -245,11 +284,43 @@ class Markdown:
         for index, shape in enumerate(skeleton):
             if len(shape) > MAX_NESTING and _TOO_DEEP.match(shape) and shape.strip("-* \t"):
                 raise self._too_deep(first + index)
+            number, blocks = first + index, []
             if shape and shape[0] in "<*_?":
-                number = first + index
-                if blocks := self._tag(number) if shape[0] == "<" else self._label(number):
-                    found[number], skeleton[index] = blocks, "#"
+                blocks = self._tag(number) if shape[0] == "<" else self._label(number)
+            if not blocks and index and self.lines[number].endswith((":", "：", ": ", ":  ")):
+                blocks = self._label_without_gap(number)
+            if index and _BANNER.match(self.lines[number - 1]) and self._is_banner_title(number):
+                blocks = [Block(Kind.HEADING, number, number, self.lines[number].strip(), 2)]
+                for rule in (index - 1, index + 1)[: len(skeleton) - index]:
+                    self.lines[first + rule] = skeleton[rule] = ""
+            if blocks:
+                found[number], skeleton[index] = blocks, "#"
         return found
+
+    def _is_banner_title(self, number: int) -> bool:
+        """A line of text between two drawn rules, as plain-text notes head their sections."""
+        line, below = self.lines[number], self.lines[number + 1 : number + 2]
+        ruled = below == [self.lines[number - 1]] and number not in self._fenced
+        return ruled and any(map(str.isalpha, line))
+
+    def _label_without_gap(self, number: int) -> list[Block]:
+        """`Next steps:` with no blank line above it, which would only continue that line."""
+        line, above = self.lines[number].rstrip(), self.lines[number - 1]
+        if len(line) > _MAX_LABEL or line[0] in " \t#>|" or _MARKER.match(line):
+            return []
+        if not above.strip() or above[0] == "#":
+            return []
+        below = next((text for text in self.lines[number + 1 : number + 3] if text.strip()), "")
+        after_list, above_list = above[0] in " \t" or _MARKER.match(above), _MARKER.match(below)
+        if (after_list or above_list) and self._is_name(line):
+            if line[0].islower() and not (after_list and above_list and below[0] not in " \t"):
+                return []  # the end of a wrapped sentence
+            if above_list:
+                return [Block(Kind.PARAGRAPH, number, number, line)]
+            return [Block(Kind.HEADING, number, number, line, LABEL_LEVEL)]
+        if after_list and above_list and below[0] not in " \t" and not line[0].islower():
+            return [Block(Kind.PARAGRAPH, number, number, line)]
+        return []
 
     def _tag(self, number: int) -> list[Block]:
         match = _TAG_LINE.match(self.lines[number])

@@ -7,14 +7,17 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
+from graphmodel.handoffs.markdown.cues import Cues, Words
 from graphmodel.handoffs.markdown.markup import plain
 from graphmodel.text.words import bare_label
 
-Words = tuple[str, ...]
-
+DECISION, NEXT_ACTION, QUESTION = "decision", "next_action", "open_question"
+FACT, CONSTRAINT = "durable_fact", "constraint"
 NONE = "none"  # no records, despite a keyword
 PROGRESS = "<progress>"  # only unticked boxes are records
 HEADER = "<header>"  # holds `Key: value` lines about the handoff
+NOT_RECORD_TYPES = (None, NONE, PROGRESS, HEADER)
+TOPIC = "topic"  # in a cue rule: it may hold lessons, or only describe
 GAP = "*"  # in a keyword, a few words of any kind
 
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3"
@@ -32,11 +35,11 @@ _ENUMERATED = re.compile(
 )
 # In a heading that joins two names, the first gives way to these.
 _YIELDING = {
-    NONE: ("decision", "durable_fact", "next_action", "failure"),
-    PROGRESS: ("decision", "durable_fact", "next_action", "failure"),
-    HEADER: ("decision", "durable_fact", "next_action", "failure"),
-    "constraint": ("decision", "durable_fact", "next_action"),
-    "open_question": ("durable_fact", "next_action"),
+    NONE: (DECISION, FACT, NEXT_ACTION, "failure"),
+    PROGRESS: (DECISION, FACT, NEXT_ACTION, "failure"),
+    HEADER: (DECISION, FACT, NEXT_ACTION, "failure"),
+    CONSTRAINT: (DECISION, FACT, NEXT_ACTION),
+    QUESTION: (FACT, NEXT_ACTION),
 }
 _LONGEST_KEYWORD = 12
 _LONGEST_GAP = 3
@@ -53,6 +56,8 @@ class Meaning(NamedTuple):
     ranked: bool = False  # it opens as a group does: `Tier 2: reliability`
     settled: bool = False  # it says that its work is finished or put off
     hinted: bool = False  # only its first or last words point to the type: `Pending cleanup`
+    topic: bool = False  # `Architecture`, `Notes`: its text decides whether it gives lessons
+    single: bool = False  # it promises one record: `Next step`
 
 
 def words(text: str) -> Words:
@@ -96,7 +101,11 @@ class Vocabulary:
         groups: Iterable[Words],
         postponed: Iterable[Words],
         closed: Iterable[Words],
+        singles: Iterable[str],
+        cues: Cues,
     ) -> None:
+        self._singles = frozenset(map(bare_label, singles))
+        self._cues = cues
         vetoes = dict.fromkeys(postponed, NONE)
         self._settled = vetoes | dict.fromkeys(closed, NONE)
         self._postponed = vetoes
@@ -115,7 +124,18 @@ class Vocabulary:
         self._groups = frozenset(groups)
         self.meaning = lru_cache(maxsize=8192)(self._meaning)
 
+    def kinds_in(self, text: str) -> set[str]:
+        """The kinds of cue word that `text` holds."""
+        return self._cues.kinds_in(words(text))
+
     def _meaning(self, heading: str) -> Meaning:
+        meaning = self._typed(heading)
+        if meaning.type in NOT_RECORD_TYPES:
+            return meaning
+        name = _WORD.findall(_SEPARATOR.split(_unnumbered(heading), 1)[0])
+        return meaning._replace(single=not self._singles.isdisjoint(name[-1:]))
+
+    def _typed(self, heading: str) -> Meaning:
         enumerated = is_enumerated(plain(heading))
         if whole := self._names.get(name := name_of(heading)):
             settled = whole == NONE and name in self._settled
@@ -131,7 +151,8 @@ class Vocabulary:
         ]
         if not typed:
             hint = self._hint(parts)
-            return Meaning(hint, False, False, enumerated, grouping, ranked, hinted=bool(hint))
+            untyped = Meaning(None, False, False, enumerated, grouping, ranked, topic=hint == TOPIC)
+            return untyped if hint in (None, TOPIC) else untyped._replace(type=hint, hinted=True)
         _, _, type, named = typed[0]
         if type in _YIELDING:  # `Status and next steps`, `Constraints & gotchas`
             rivals = (t for t in typed if t[2] in _YIELDING[type] and not t[1])
@@ -140,18 +161,30 @@ class Vocabulary:
             (aside or place == 0) and t == NONE and self._settles(parts[index][0], enumerated)
             for place, (index, aside, t, _) in enumerate(typed)
         )
-        if type == "next_action" and settled:
+        if type == NEXT_ACTION and settled:
             type = NONE
         opens = named and typed[0][0] == 0
         bare = opens and len(parts) == 1
         return Meaning(type, opens, bare, enumerated, grouping, ranked, settled)
 
     def _hint(self, parts: list[tuple[Words, bool]]) -> str | None:
+        cued = []
         for part, aside in parts:
             types = set() if aside else self._at_edges(self._trimmed(part))
             if types and NONE not in types:
                 return min(types)
-        return None
+            if not (aside or types) and (type := self._cues.type_of(part)):
+                cued.append(type)
+        for part, aside in parts[1:2]:  # `Phase 2: what we still have to do next`
+            keyword = self._keyword(part) if aside else None
+            if keyword and keyword[0] == NEXT_ACTION and len(part) - len(keyword[1]) > 1:
+                cued.append(keyword[0])
+        # `Bugs (still open)` says in its aside what `Open bugs` says.
+        whole = tuple(word for part, _ in parts[:2] for word in part)
+        names_work = bool(parts) and self._cues.kinds_in(parts[0][0][-2:]) & {"work", "fault"}
+        if names_work and self._cues.type_of(whole) == NEXT_ACTION:
+            cued.append(NEXT_ACTION)
+        return min(cued, key=lambda type: type == TOPIC, default=None)
 
     def _at_edges(self, part: Words) -> set[str]:
         sizes = range(1, min(len(part), _LONGEST_EDGE) + 1)

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from graphmodel.handoffs.markdown.blocks import LABEL_LEVEL, MAX_NESTING, Block, Kind
-from graphmodel.handoffs.markdown.headings import Meaning, Vocabulary
+from graphmodel.handoffs.markdown.headings import NOT_RECORD_TYPES, Meaning, Vocabulary
 
 _UNTYPED = Meaning(None)
 _TAG_LEVEL = 0
@@ -46,13 +46,19 @@ def outline(blocks: list[Block], vocabulary: Vocabulary) -> Part:
 
     for index, block in enumerate(blocks):
         kind = block.kind
+        # A quoted heading speaks for its quote alone, and the section around it goes on after it.
+        while path[-1].heading.quoted and not block.quoted:
+            path.pop().end = last
         if kind is Kind.PARAGRAPH and _is_plain_label(block, blocks, index, path[-1], vocabulary):
-            kind, block = Kind.HEADING, Block(Kind.HEADING, block.start, block.end, block.lead)
-            block.level = LABEL_LEVEL
+            kind, block = Kind.HEADING, replace(block, kind=Kind.HEADING, level=LABEL_LEVEL)
+        if kind is Kind.HEADING and block.quoted and _is_aside(block, path, vocabulary):
+            kind, block = Kind.PARAGRAPH, replace(block, kind=Kind.PARAGRAPH, level=0)
         if kind is Kind.HEADING or (kind is Kind.OPEN and len(path) < MAX_NESTING):
             meaning = vocabulary.meaning(block.lead)
             if kind is Kind.HEADING:
                 while path[-1].heading.level >= block.level:
+                    if block.quoted and not path[-1].heading.quoted:
+                        break
                     path.pop().end = last
                 # A title speaks of the work, not of what its sections hold.
                 if block.level == 1 and not root.parts and not meaning.bare:
@@ -80,6 +86,12 @@ def outline(blocks: list[Block], vocabulary: Vocabulary) -> Part:
         last = block.end
     close(0)
     return root
+
+
+def _is_aside(heading: Block, path: list[Part], vocabulary: Vocabulary) -> bool:
+    """`> ### Note` among a section's records is a remark on them, and no section."""
+    among_records = any(part.meaning.type not in NOT_RECORD_TYPES for part in path)
+    return among_records and not vocabulary.meaning(heading.lead).named
 
 
 def _is_plain_label(

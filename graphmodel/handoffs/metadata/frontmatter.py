@@ -1,8 +1,10 @@
-"""The YAML about a handoff: its frontmatter, and the sibling `.meta.yaml`."""
+"""What is stated about a handoff in its frontmatter, and in the sibling `.meta.yaml`."""
 
 from __future__ import annotations
 
+import datetime
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
@@ -14,6 +16,8 @@ META_VERSION = 1
 
 _OPENING = re.compile(r"\s*?---[ \t]*\n(?=\s*(?:#.*\n\s*)*(?:[\w\"'{][^\n:]*:|---))")
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
+_TOML = re.compile(r"\s*?\+\+\+[ \t]*\n(.*?)^\+\+\+[ \t]*$", re.MULTILINE | re.DOTALL)
+_TOML_KEY = re.compile(r"\s*(\[)?[\"']?(\w[\w .-]{0,200}?)[\"']?\s*[=\]]")
 _ITEM = r"\w(?:[\w ./-]*\w)?"
 _SIMPLE_LINE = re.compile(
     rf'(  )?(\w{{1,64}}):(?: (?:([\w./].*)|"([^"\\]*)"|\[((?:{_ITEM}(?:, {_ITEM})*)?)\]))?'
@@ -33,10 +37,14 @@ class StatedField(NamedTuple):
 class Frontmatter(NamedTuple):
     text: str
     first_line: int
-    last_line: int  # of the closing `---`
+    last_line: int  # of the closing `---` or `+++`
+    is_toml: bool = False
 
 
 def split_frontmatter(text: str) -> Frontmatter | None:
+    if toml := _TOML.match(text):
+        first_line = text.count("\n", 0, toml.start(1)) + 1
+        return Frontmatter(toml[1], first_line, first_line + toml[1].count("\n"), is_toml=True)
     opening = _OPENING.match(text, 0, 4096)
     closing = opening and _CLOSING.search(text, opening.end())
     if not opening or not closing:
@@ -48,6 +56,12 @@ def split_frontmatter(text: str) -> Frontmatter | None:
 
 def is_unclosed(text: str) -> bool:
     return _OPENING.match(text, 0, 4096) is not None and split_frontmatter(text) is None
+
+
+def frontmatter_statements(frontmatter: Frontmatter, file: str) -> list[StatedField]:
+    """Raises `BAD_METADATA`."""
+    read = _toml_statements if frontmatter.is_toml else statements
+    return read(frontmatter.text, file, frontmatter.first_line)
 
 
 def statements(text: str, file: str, first_line: int = 1) -> list[StatedField]:
@@ -97,7 +111,50 @@ def salvage(frontmatter: Frontmatter) -> Iterator[StatedField]:
     for line, text in enumerate(frontmatter.text.split("\n")[:200], frontmatter.first_line):
         if text[:1].isalpha():
             with suppress(GraphModelError):
-                yield from statements(text, "", line)
+                yield from frontmatter_statements(
+                    frontmatter._replace(text=text, first_line=line), ""
+                )
+
+
+def _toml_statements(text: str, file: str, first_line: int) -> list[StatedField]:
+    if sys.version_info >= (3, 11):
+        import tomllib
+    else:
+        import tomli as tomllib
+
+    try:
+        table = tomllib.loads(text, parse_float=str)  # so that `1.10` stays as it is written
+    except (ValueError, RecursionError) as cause:
+        message, _, place = str(cause).partition(" (at line ")
+        span = Span(file, first_line + int(place.partition(",")[0] or 1) - 1)
+        hint = 'write `key = "value"`'
+        raise error(Code.BAD_METADATA, f"the TOML is not valid: {message}", span, hint) from None
+    lines: dict[str, int] = {}  # the parser keeps none
+    prefix = ""
+    for line, written in enumerate(text.split("\n"), first_line):
+        if key := _TOML_KEY.match(written):
+            prefix = f"{key[2]}." if key[1] else prefix
+            lines.setdefault(key[2] if key[1] else prefix + key[2], line)
+    found = []
+    tables = [("", table, first_line)]
+    for prefix, values, table_line in tables:
+        for name, value in values.items():
+            line = lines.get(prefix + name, table_line)
+            found.append(StatedField(prefix + name, _toml_value(value), line))
+            if isinstance(value, dict):
+                tables.append((f"{prefix}{name}.", value, line))
+    return found
+
+
+def _toml_value(value: object) -> str | list[str] | None:
+    if isinstance(value, list):
+        scalars = not any(isinstance(item, list | dict) for item in value)
+        return [str(_toml_value(item)) for item in value] if scalars else None
+    if isinstance(value, datetime.date | datetime.time):
+        return value.isoformat()
+    if isinstance(value, bool):
+        return str(value).lower()
+    return None if isinstance(value, dict) else str(value)
 
 
 def _simple_statements(text: str, first_line: int) -> list[StatedField] | None:

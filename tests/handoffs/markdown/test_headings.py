@@ -18,11 +18,14 @@ HEADINGS = {
     "|Recetas pendientes|后续安排|今後の改善|남은 확인|Next steps to fix oven errors"
     "|Opening checklist for the next session|What is still missing"
     "|Prossimi passi|Próximos pasos|O que NÃO foi feito|Prochaines étapes|Nächste Schritte"
-    "|三、下一步计划|次にやること|다음 할일",
+    "|三、下一步计划|次にやること|다음 할일|Следующие шаги"
+    "|还没修的问题|Bugs we have not fixed|Что ещё не сделано|Noch offene Fehler|Bugs (still open)"
+    "|Testes ainda NÃO escritos|接手后优先做的事情|残っている不具合|즉시 수정 필요",
     "durable_fact": "Watch Out For|Constraints & gotchas|Cosa ha funzionato|Lecciones aprendidas"
     "|Worth remembering|What may trip you up|Zu beachten|接手须知|気をつけること"
     "|Context for the resuming agent|What the next agent should know|Printer quirks"
-    "|Armadilhas|Pièges|Erkenntnisse|注意事项|ハマりどころ|주의 사항",
+    "|Armadilhas|Pièges|Erkenntnisse|注意事项|ハマりどころ|주의 사항"
+    "|Coding conventions|Key architecture notes|Подводные камни|必ず守る規約",
     "open_question": "Unresolved decisions and blockers|Decisions (pending)|Domande aperte"
     "|未決定事項|Decisions we need from the baker|Decisiones por tomar",
     "constraint": "Hard rules|Vincoli|技術的な制約",
@@ -31,7 +34,8 @@ HEADINGS = {
     "|Files for the remaining chores|Known failures|Follow-ups completed today",
     PROGRESS: "Current Progress|In corso",
     None: "Dead code removal|Next.js upgrade|Goal|Context|Error handling|What's working|🚀"
-    "|Search & knowledge|Remaining risks|Next run commands|Day 2 (continuation)|Tickets (open)",
+    "|Search & knowledge|Remaining risks|Next run commands|Day 2 (continuation)|Tickets (open)"
+    "|Bugs fixed|已修复的问题|How to debug open issues|Architecture overview",
 }
 
 

@@ -1,0 +1,168 @@
+"""What a sub-heading in a typed section is: a record, a group of records, or a section."""
+
+from __future__ import annotations
+
+import re
+
+from graphmodel.handoffs.markdown.blocks import (
+    CAPTIONED,
+    LISTED,
+    Kind,
+)
+from graphmodel.handoffs.markdown.headings import (
+    DECISION,
+    HEADER,
+    NEXT_ACTION,
+    NONE,
+    NOT_RECORD_TYPES,
+    PROGRESS,
+    QUESTION,
+)
+from graphmodel.handoffs.markdown.markup import plain
+from graphmodel.handoffs.markdown.outline import Part
+from graphmodel.handoffs.markdown.prose import BOLD_LEAD, COLONS, Prose, is_bold_numbered
+
+_CLAIM_WORDS = 5
+_REMARK = re.compile(r"[(（:：—–]| - ")
+
+
+class Subheadings:
+    def __init__(self, prose: Prose) -> None:
+        self.prose = prose
+        self.markdown = prose.markdown
+        self.conventions = prose.conventions
+
+    def overrules(self, child: Part, parent: Part, type: str) -> bool:
+        """Whether a sub-heading has a type of its own, or only happens to hold a keyword."""
+        meaning = child.meaning
+        if meaning.type == NONE and type == NEXT_ACTION:
+            return meaning.settled or (meaning.named and not meaning.enumerated)  # not `3. Files`
+        if meaning.type in (None, type, HEADER) or (
+            meaning.enumerated and not self.is_numbered_section(child)
+        ):
+            return False
+        if meaning.type == PROGRESS or (
+            child.is_label and self.prose.is_detail(child.heading.lead + ":")
+        ):
+            return False
+        if type == DECISION and meaning.type == QUESTION and not _is_long(child.heading.lead):
+            return meaning.named or _only_lists(child)  # `Open decisions for May` are not yet made
+        # What stands under a first-level heading is a section, whatever that heading says.
+        return meaning.named or (parent.heading.level == 1 and not child.is_label)
+
+    def is_remark(self, part: Part, above: list[Part]) -> bool:
+        """`Priority order` or `Note` after numbered steps speaks of them, and is not one more."""
+        if part.is_label or part.meaning.enumerated or len(part.heading.lead.split()) > 3:
+            return False
+        numbered = len(above) > 1 and above[0].meaning.enumerated and above[-1].meaning.enumerated
+        return numbered and "remark" in self.conventions.vocabulary.kinds_in(part.heading.lead)
+
+    def is_numbered_section(self, part: Part) -> bool:
+        """`2. Next steps (in order)` above a list, where `2. Next steps for the API` is a step."""
+        if part.meaning.bare:
+            return True
+        if part.meaning.type in NOT_RECORD_TYPES:
+            return False
+        name = _REMARK.split(plain(part.heading.lead))[0]
+        named = self.conventions.vocabulary.meaning(name).bare and not self.is_one_record(part)
+        return named and _has_list(part) and not self.has_details(part)
+
+    def is_one_record(self, part: Part) -> bool:
+        """`Decision 2: keep the cache` is one record, where `Decisions: storage` heads several."""
+        name, _, rest = part.heading.lead.replace("：", ":").partition(":")
+        if not rest.strip() or not part.meaning.named:
+            return False
+        if part.meaning.single and part.parts and not _has_list(part, below=False):
+            # `Next task: the export`, above its background, files and limits
+            return not any(c.meaning.enumerated or c.meaning.grouping for c in part.parts)
+        return (
+            self.prose.label(name + ":") in self.conventions.decision_labels or name[-1:].isdigit()
+        )
+
+    def are_items(self, parts: list[Part], type: str) -> list[bool]:
+        """Which sub-headings are records, and which only group them. Siblings tend to agree."""
+        if not parts:
+            return []
+        verdicts = [self.is_item(part) for part in parts]
+        if any(map(self.counts_on, parts[1:])):
+            return [
+                not _has_list(part) if verdict is None else verdict and not self.counts_on(part)
+                for part, verdict in zip(parts, verdicts, strict=True)
+            ]
+        leaning = [
+            verdict
+            or not (_only_lists(part) or _is_caption(part))
+            or (type != NEXT_ACTION and _is_claim(part))
+            for part, verdict in zip(parts, verdicts, strict=True)
+            if verdict is not False
+        ]
+        most = 2 * sum(leaning) >= max(len(leaning), 3) or all(leaning)
+        return [
+            verdict if verdict is not None else most or not _has_list(part)
+            for part, verdict in zip(parts, verdicts, strict=True)
+        ]
+
+    def counts_on(self, part: Part) -> bool:
+        """Whether its list starts past 1, as one list does that sub-headings only divide."""
+        first = next((block for block in part.blocks if block.kind is Kind.ITEM), None)
+        return first is not None and (self.markdown.number(first) or 0) > 1
+
+    def is_item(self, part: Part) -> bool | None:
+        meaning = part.meaning
+        if meaning.grouping and _is_long(part.heading.lead) and self.has_details(part):
+            return True  # `Critical: the oven trips the fuse`, above its `**Fix:** …`
+        if meaning.grouping or (part.is_label and self.prose.is_detail(part.heading.lead + ":")):
+            return False
+        if meaning.ranked and _only_lists(part) and not self.has_details(part):
+            return None
+        if self.is_one_record(part) or meaning.enumerated:
+            listing = _has_list(part) and not self.has_details(part)
+            return not (listing and self.is_numbered_section(part))
+        if meaning.bare or any(child.meaning.enumerated for child in part.parts):
+            return False
+        if any(block.kind is Kind.PARAGRAPH and is_bold_numbered(block) for block in part.blocks):
+            return False
+        if self.has_details(part):
+            return True
+        if not part.blocks and not part.parts and part.heading.lead.endswith(COLONS):
+            return False
+        return None
+
+    def has_details(self, part: Part) -> bool:
+        leads = [block.lead for block in part.blocks]
+        leads += [child.heading.lead + ":" for child in part.parts]
+        openings = [
+            lead for lead in leads if not self.prose.is_sequel(lead)
+        ]  # one `**Problem:** …`
+        return len(openings) == 1 or any(map(self.prose.is_detail, leads))
+
+
+def _has_list(part: Part, below: bool = True) -> bool:
+    return any(block.kind in LISTED for block in part.blocks) or (below and bool(part.parts))
+
+
+def _is_caption(part: Part) -> bool:
+    """`**For the release:**` straight above a list, whatever remark follows that."""
+    listing = bool(part.blocks) and part.blocks[0].kind in CAPTIONED
+    return listing and part.heading.lead.endswith(COLONS)
+
+
+def _is_long(heading: str) -> bool:
+    title = heading.partition(" (")[0]
+    return not title.endswith(COLONS) and len(title.split()) >= _CLAIM_WORDS
+
+
+def _is_claim(part: Part) -> bool:
+    """A heading as long as a sentence says something itself, and plain items only back it up."""
+    if not _is_long(part.heading.lead):
+        return False
+    return not any(block.kind is Kind.ROW or BOLD_LEAD.match(block.lead) for block in part.blocks)
+
+
+def _only_lists(part: Part) -> bool:
+    """Whether a sub-section is a list, give or take one line that introduces it."""
+    others = [b for b in part.blocks if b.kind is Kind.PARAGRAPH or b.kind is Kind.CODE]
+    if not others:
+        return _has_list(part)
+    introduces = len(others) == 1 and others[0].lead.rstrip("*").endswith(COLONS)
+    return introduces and _has_list(part)
