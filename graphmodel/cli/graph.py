@@ -6,13 +6,14 @@ import json
 import signal
 import sys
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 import graphmodel
-from graphmodel.cli import options, terminal
+from graphmodel.cli import options, terminal, warnings
 from graphmodel.cli.options import Args, Parser, Run
-from graphmodel.cli.writing import add_handoff_options, call_write, print_result
-from graphmodel.diagnostics import GraphModelError
+from graphmodel.cli.writing import add_handoff_options, call_write, print_result, print_synced
+from graphmodel.diagnostics import INVALID_INPUT, GraphModelError
 
 if TYPE_CHECKING:
     from graphmodel.ingest.status import GraphStatus, QueueStatus, Status
@@ -31,15 +32,38 @@ def sync(parser: Parser) -> Run:
     )
     help = "how often `--watch` looks when no change is reported (default: 1)"
     parser.add_argument("--interval", type=options.seconds, default=1, metavar="SECONDS", help=help)
+    help = "skip just a bad file, not its whole root; the exit code is still 1"
+    parser.add_argument("--keep-going", action="store_true", help=help)
+    help = "leave out matching files and folders; the graph remembers it, and `status` shows it"
+    parser.add_argument("--exclude", action="append", metavar="GLOB", help=help)
+    help = "drop a remembered `--exclude`"
+    parser.add_argument("--no-exclude", action="append", metavar="GLOB", help=help)
+    help = "list every collection and every warning"
+    parser.add_argument("--verbose", action="store_true", help=help)
     add_handoff_options(parser)
 
-    def run(args: Args) -> None:
+    def run(args: Args) -> int:
+        from graphmodel.ingest.faults import written_by
+
         def once() -> graphmodel.WriteResult:
-            return call_write(graphmodel.sync, args, prune=args.prune)
+            call = partial(
+                call_write,
+                graphmodel.sync,
+                args,
+                prune=args.prune,
+                keep_going=args.keep_going or args.watch,
+                exclude=args.exclude or (),
+                no_exclude=args.no_exclude or (),
+            )
+            result = written_by(call)
+            if not args.dry_run:  # the graph has them now
+                args.exclude = args.no_exclude = None
+            return result
 
         if not args.watch:
-            print_result(once(), args.json)
-            return
+            result = once()
+            print_synced(result, args.json, verbose=args.verbose)
+            return INVALID_INPUT if result.errors else 0
         from graphmodel.ingest.watch import watch
 
         signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -48,12 +72,14 @@ def sync(parser: Parser) -> Run:
                 if isinstance(outcome, GraphModelError):
                     terminal.report(outcome.diagnostics)
                 elif args.json:
+                    terminal.report(outcome.errors)
                     terminal.out(json.dumps(outcome.to_json(), ensure_ascii=False, default=str))
                 else:
-                    print_result(outcome, as_json=False)
+                    print_synced(outcome, as_json=False, verbose=args.verbose)
                 sys.stdout.flush()
         except KeyboardInterrupt:
             terminal.note("stopped watching")
+        return 0
 
     return run
 
@@ -65,7 +91,8 @@ def status(parser: Parser) -> Run:
 
     def run(args: Args) -> int:
         result = graphmodel.status(target=options.target_of(args), model=args.model)
-        terminal.report((*result.errors, *result.warnings))
+        terminal.report(result.errors)
+        warnings.detail(result.warnings)
         if args.json:
             terminal.out_json(result.to_json())
         else:
@@ -117,6 +144,8 @@ def _graph_rows(graph: GraphStatus) -> Iterator[str]:
     yield _row("handoffs", graph.handoffs)
     yield _row("nodes", graph.nodes)
     yield _row("relationships", graph.relationships)
+    if graph.excluded:
+        yield _row("excluded", ", ".join(graph.excluded))
 
 
 def _queue_rows(queue: QueueStatus) -> Iterator[str]:

@@ -61,21 +61,24 @@ def out_json(value: Any) -> None:
 def report(diagnostics: Iterable[Diagnostic]) -> None:
     """Every error, and the first warnings of each code."""
     seen: Counter[str] = Counter()
-    password = os.environ.get("NEO4J_PASSWORD", "")
-    coloured = sys.stderr.isatty() and not os.environ.get("NO_COLOR")
     for diagnostic in diagnostics:
         if diagnostic.severity != "error":
             seen[diagnostic.code.id] += 1
             if seen[diagnostic.code.id] > WARNINGS_PER_CODE:
                 continue
-        text = render(diagnostic)
-        text = safe(text.replace(password, "***") if len(password) >= 8 else text)
-        if coloured:
-            text = f"\x1b[1;{_COLOURS[diagnostic.severity]}m" + text.replace(":", "\x1b[0m:", 1)
-        print(text, file=sys.stderr)
+        tell(render(diagnostic), diagnostic.severity)
     for code, count in seen.items():
         if count > WARNINGS_PER_CODE:
             note(f"... and {count - WARNINGS_PER_CODE} more of {code}; `--json` lists them all")
+
+
+def tell(text: str, severity: str) -> None:
+    """Print a rendered diagnostic."""
+    password = os.environ.get("NEO4J_PASSWORD", "")
+    text = safe(text.replace(password, "***") if len(password) >= 8 else text)
+    if sys.stderr.isatty() and not os.environ.get("NO_COLOR"):
+        text = f"\x1b[1;{_COLOURS[severity]}m" + text.replace(":", "\x1b[0m:", 1)
+    print(text, file=sys.stderr)
 
 
 def render(diagnostic: Diagnostic) -> str:

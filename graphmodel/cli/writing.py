@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import json
+import os
+import sys
 from argparse import BooleanOptionalAction
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import graphmodel
-from graphmodel.cli import options, terminal
+from graphmodel.cli import options, terminal, warnings
 from graphmodel.cli.options import Args, Parser
 
 _SIGNS = {"create": "+", "update": "~", "delete": "-"}
+PLACES_SHOWN = 4
 
 
 def add_handoff_options(parser: Parser) -> None:
@@ -42,6 +45,18 @@ def call_write(
 
 def print_result(result: graphmodel.WriteResult, as_json: bool) -> None:
     terminal.report(result.warnings)
+    _print(result, as_json, _folder_rows(result))
+
+
+def print_synced(result: graphmodel.WriteResult, as_json: bool, *, verbose: bool) -> None:
+    """Errors come last, where they are seen."""
+    (warnings.detail if verbose else warnings.count)(result.warnings)
+    _print(result, as_json, _folder_rows(result) if verbose else _project_rows(result))
+    sys.stdout.flush()
+    terminal.report(result.errors)
+
+
+def _print(result: graphmodel.WriteResult, as_json: bool, found: Iterator[str]) -> None:
     if as_json:
         terminal.out_json(result.to_json())
         return
@@ -49,13 +64,31 @@ def print_result(result: graphmodel.WriteResult, as_json: bool) -> None:
         terminal.out("\n".join(_diff(change)))
     h, n, r = result.handoffs, result.nodes, result.relationships
     terminal.out(result.target + " (dry run: nothing was written)" * result.dry_run)
-    for folder, count in result.found.items():
-        terminal.out(f"  found          {count} in {terminal.short(folder)}")
+    for row in found:
+        terminal.out(f"  found          {row}")
+    if result.excluded:
+        terminal.out(f"  excluded       {', '.join(result.excluded)}")
     terminal.out(
         f"  handoffs       {h.changed} changed, {h.unchanged} unchanged, {h.removed} removed\n"
         f"  nodes          {n.created} created, {n.updated} updated, {n.deleted} deleted\n"
         f"  relationships  {r.created} created, {r.updated} updated, {r.deleted} deleted"
     )
+
+
+def _folder_rows(result: graphmodel.WriteResult) -> Iterator[str]:
+    return (f"{count} in {terminal.short(folder)}" for folder, count in result.found.items())
+
+
+def _project_rows(result: graphmodel.WriteResult) -> Iterator[str]:
+    for name, folders in result.projects.items():
+        shown = [terminal.short(folder) for folder in folders[:PLACES_SHOWN]]
+        if len(shown) > 1 and all(map(os.path.isabs, shown)):
+            above = os.path.commonpath(shown)
+            shown = [os.path.relpath(folder, above) for folder in shown]
+            shown[-1] += f" under {above}"
+        more = f" and {len(folders) - len(shown)} more" if len(folders) > len(shown) else ""
+        count = sum(result.found[folder] for folder in folders)
+        yield f"{count} in {', '.join(shown)}{more} ({name})"
 
 
 def _diff(change: Mapping[str, Any]) -> Iterator[str]:

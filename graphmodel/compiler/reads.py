@@ -29,6 +29,14 @@ def relationship_counts(engine: Engine) -> Statement:
     return _read("relationship_counts", match, {"type": "type(r)", "count": "count(*)"})
 
 
+def abouts(engine: Engine) -> Statement:
+    match = (
+        f"MATCH (n:{LABEL}) WHERE n._collection IS NOT NULL AND {_ours(engine, 'n')} "
+        "AND n._about CONTAINS $key"
+    )
+    return _read("abouts", match, {"id": "n.id", "about": "n._about"}, {"key": "string"})
+
+
 @dataclass(frozen=True)
 class Reads:
     """The reads that depend on a model's names."""

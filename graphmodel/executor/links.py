@@ -64,7 +64,7 @@ def resolve(links: Iterable[Link], present: Set[str]) -> dict[EdgeKey, Props]:
 def check_targets(request: Request, present: Set[str]) -> list[Diagnostic]:
     """A warning for each supplied link without a target. A strict request raises instead."""
     missing = [
-        _missing(link, each.facts.file, request.strict)
+        missing_target(link, each.facts.file, request.strict)
         for each in request.supplied
         for link in each.facts.links
         if not any(id in present or id in request.part_of for id in link.targets)
@@ -74,7 +74,7 @@ def check_targets(request: Request, present: Set[str]) -> list[Diagnostic]:
     return missing
 
 
-def _missing(link: Link, file: str, strict: bool) -> Diagnostic:
+def missing_target(link: Link, file: str, strict: bool) -> Diagnostic:
     span = Span(file, link.lines[0] if link.lines else None)
     message = f"{link.type} names `{link.reference}`, which is no other handoff of this collection"
     if strict and link.targets:

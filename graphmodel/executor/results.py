@@ -43,6 +43,9 @@ class WriteResult:
     warnings: tuple[Diagnostic, ...] = ()
     found: Mapping[str, int] = field(default_factory=dict)  # handoffs by collection, if listed
     model: str = ""  # `default`, `memory` or a file; empty for a plan
+    errors: tuple[Diagnostic, ...] = ()  # the faults that `sync` set aside, and what they cost
+    projects: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # their keys in `found`
+    excluded: tuple[str, ...] = ()  # the patterns in force
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -52,9 +55,12 @@ class WriteResult:
             "relationships": asdict(self.relationships),
             "model": self.model,
             "found": dict(self.found),
+            "projects": {name: list(folders) for name, folders in self.projects.items()},
+            "excluded": list(self.excluded),
             "stale_handoffs": self.stale_handoffs,
             "dry_run": self.dry_run,
             **({"changes": list(self.changes)} if self.dry_run else {}),
+            "errors": [diagnostic.to_json() for diagnostic in self.errors],
             "warnings": [diagnostic.to_json() for diagnostic in self.warnings],
         }
 

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import json
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from graphmodel.compiler import ir, irjson
+from graphmodel.compiler import ir, irjson, reads
 from graphmodel.compiler.statements import Statement, common_statements
 from graphmodel.diagnostics import Code, error
 from graphmodel.engines.engine import Row, Transaction
@@ -138,6 +139,15 @@ class Store:
     def histories(self) -> set[str]:
         """The folder and the id of each collection that is read with its git history."""
         return set() if self.empty else {key for row in self.run("read_histories") for key in row}
+
+    def abouts(self, key: str) -> dict[str, Mapping[str, Any]]:
+        """By id, the `_about` of each handoff that has `key` in it."""
+        statement = reads.abouts(self.location.engine)
+        found: dict[str, Mapping[str, Any]] = {}
+        for id, about in () if self.empty else self.run(statement, key=compact(key)):
+            with suppress(ValueError, TypeError):  # edited by hand; the next read gives it again
+                found[id] = dict(json.loads(about))
+        return found
 
     def count_stale(self, model_version: str) -> int:
         return int(self.run("count_stale", model=model_version)[0][0])

@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import Any
 
 from graphmodel.files import bundled
+from graphmodel.handoffs.find.exclusions import Exclusions
 from graphmodel.handoffs.find.places import Places
 from graphmodel.handoffs.markdown.cues import Cues, Words
 from graphmodel.handoffs.markdown.headings import (
@@ -54,6 +55,9 @@ class Conventions:
     months: Mapping[str, int]
     zones: Mapping[str, str]
     places: Places
+
+    def without(self, excluded: Exclusions) -> Conventions:
+        return replace(self, places=replace(self.places, excluded=excluded))
 
 
 @lru_cache(maxsize=4096)

@@ -4,6 +4,9 @@ sync       `sync`, and the Markdown form of the other write verbs
   baseline      the model and the stored handoffs, read without a lock
   fingerprints  which handoffs need reading
   removals      which stored ones go
+  excluded      `--exclude`, which the graph remembers
+  faults        what is set aside, so that the rest is synced
+  notices       warnings that are stored
   writer        lock, compare, apply: the end of every write verb
 watch      `sync --watch`
 status     `status`

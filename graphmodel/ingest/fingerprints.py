@@ -25,7 +25,6 @@ class Listing:
     ai_cache: bytes | None
     fingerprints: Mapping[str, str]  # of the selected handoffs, by id
     to_read: Sequence[Source]
-    to_review: frozenset[str]  # those whose warnings the user has not yet seen
 
 
 def list_collection(
@@ -47,12 +46,10 @@ def list_collection(
     suffix = sha256(context.encode()).hexdigest()[:16]
     fingerprints = {source.id: f"{source.digest[:32]}:{suffix}" for source in selected}
     to_read = [source for source in selected if stored.get(source.id) != fingerprints[source.id]]
-    edited = [s for s in to_read if not stored.get(s.id, "").startswith(s.digest[:32])]
     # Derived edges and a history's lineages depend on every handoff of the collection.
     if to_read and (history or ai_cache is not None):
         to_read = everything
-    to_review = frozenset(source.id for source in (to_read if ai_cache is None else edited))
-    return Listing(collection, history, ai_cache, fingerprints, to_read, to_review)
+    return Listing(collection, history, ai_cache, fingerprints, to_read)
 
 
 @cache

@@ -21,6 +21,7 @@ from graphmodel.diagnostics import (
 from graphmodel.engines.target import Server, Target, resolve
 from graphmodel.executor.store import Store, StoredHandoff
 from graphmodel.files.paths import StrPath
+from graphmodel.ingest import excluded, notices
 from graphmodel.ingest.baseline import current_model, stored_model
 from graphmodel.ingest.projects import by_project, require_graph
 from graphmodel.ingest.queuefile import VARIABLE, QueueFile, queue_of
@@ -54,6 +55,7 @@ class GraphStatus:
     labels: Mapping[str, int]
     relationship_types: Mapping[str, int]
     projects: tuple[ProjectStatus, ...]
+    excluded: tuple[str, ...] = ()  # the patterns of `--exclude`
 
 
 @dataclass(frozen=True)
@@ -106,7 +108,8 @@ def status(*, target: Target | None = None, model: StrPath | None = None) -> Sta
         warnings += _other_queues(file)
     except GraphModelError as cause:
         errors += cause.diagnostics
-    return Status(str(location), location.namespace, graph, queue, (*errors,), (*warnings,))
+    distinct = tuple(dict.fromkeys(warnings))
+    return Status(str(location), location.namespace, graph, queue, (*errors,), distinct)
 
 
 def _graph_status(writer: Writer, warnings: list[Diagnostic]) -> GraphStatus:
@@ -120,6 +123,10 @@ def _graph_status(writer: Writer, warnings: list[Diagnostic]) -> GraphStatus:
             warnings.extend(as_warnings(cause.diagnostics))
             model = stored_model(store)
         warnings.extend(model.warnings)
+        handoffs = store.handoffs()
+        ids = {handoff.id for handoff in handoffs}
+        warnings.extend(notices.of_roots(store.settings, handoffs))
+        warnings.extend(notices.of_handoffs(store.abouts(notices.KEY), ids, ids))
         return _read(store, model.plan.model_version)
 
     require_graph(writer.location)
@@ -144,6 +151,7 @@ def _read(store: Store, version: str) -> GraphStatus:
         labels=labels,
         relationship_types=types,
         projects=projects,
+        excluded=excluded.remembered(store.settings),
     )
 
 

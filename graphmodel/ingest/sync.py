@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence, Set
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -16,12 +16,14 @@ from graphmodel.executor.store import Store, StoredHandoff
 from graphmodel.facts.constraints import check_among
 from graphmodel.files.paths import Paths, StrPath, as_list
 from graphmodel.files.text import unreadable
-from graphmodel.handoffs.conventions import Conventions
+from graphmodel.handoffs.conventions import Conventions, load_conventions
 from graphmodel.handoffs.find.discovery import Collection, Discovery, discover
+from graphmodel.handoffs.find.exclusions import Exclusions
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.handoffs.sources import read_sources
-from graphmodel.ingest import removals
+from graphmodel.ingest import excluded, notices, removals
 from graphmodel.ingest.baseline import Baseline
+from graphmodel.ingest.faults import PartlySyncedError, SetAside
 from graphmodel.ingest.fingerprints import Listing, list_collection
 from graphmodel.ingest.writer import Options, Progress, Work, Writer
 from graphmodel.modelling.reader import MarkdownReader, no_handoffs
@@ -35,6 +37,9 @@ class Job:
     roots: Sequence[str]
     git_history: bool | None = None
     prune: bool = False
+    keep_going: bool = False
+    exclude: Sequence[str] = ()
+    no_exclude: Sequence[str] = ()
 
 
 def sync(
@@ -45,6 +50,9 @@ def sync(
     plan: Plan | StrPath | None = None,
     git_history: bool | None = None,
     prune: bool = False,
+    keep_going: bool = False,
+    exclude: str | Sequence[str] = (),
+    no_exclude: str | Sequence[str] = (),
     dry_run: bool = False,
     batch: int | None = None,
     progress: Progress | None = None,
@@ -52,42 +60,84 @@ def sync(
     """Import what changed under `roots`, and remove the handoffs whose files are gone.
 
     `model` and `git_history` default to what the graph was built with. `prune` also removes
-    collections whose whole folder is empty or missing.
+    collections whose whole folder is empty or missing. The graph remembers the patterns of
+    `exclude`, until `no_exclude` names them.
+
+    A root with a bad file stays as it was or, with `keep_going`, just that file does. The error
+    is raised once the rest is written, and its `result` then says what was.
     """
     writer = Writer(resolve(target, create=True), Options(model, plan, dry_run, batch, progress))
-    return write_markdown(Job("sync", as_list(roots), git_history, prune), writer)
+    added, dropped = ([it] if isinstance(it, str) else list(it) for it in (exclude, no_exclude))
+    job = Job("sync", as_list(roots), git_history, prune, keep_going, added, dropped)
+    result = write_markdown(job, writer)
+    if result.errors:
+        failure = PartlySyncedError(result.errors)
+        failure.result = result
+        raise failure
+    return result
 
 
 def write_markdown(job: Job, writer: Writer) -> WriteResult:
-    """Only the last step holds the lock. If another writer got in between, all are run again."""
-    _check_roots(job)
+    """Starts again if another writer got in between, or once `sync` has set a fault aside."""
+    aside = SetAside(list(job.roots), job.keep_going, all_or_nothing=job.verb != "sync")
+    if missing := list(_missing_roots(job)):
+        aside.add(GraphModelError(missing), load_conventions())
     with writer.connected():
         while True:
+            job = replace(job, roots=aside.roots)
             baseline = writer.baseline(handoffs=job.verb in ("sync", "reconcile"))
-            histories = writer.read(Store.histories)
-            reader = MarkdownReader(baseline.model.plan.model, [])
+            reader = _reader(job, baseline, aside)
+            try:
+                if result := _attempt(job, writer, baseline, reader, aside):
+                    return result
+            except GraphModelError as cause:
+                aside.add(cause, reader.conventions)
 
-            found = _find(job, baseline, histories, reader.conventions)
-            listings: list[Listing] = []
-            supplied: list[Supplied] = []
-            faults: list[Diagnostic] = []
-            for done, collection in enumerate(found.collections):
-                if writer.options.progress:
-                    writer.options.progress("reading collections", done, len(found.collections))
-                try:
-                    _check_identity(collection, remote=writer.location.remote)
-                    listing = _list(job, baseline, histories, reader, collection)
-                    handoffs = _read(reader, listing)
-                    supplied += _extract(reader, listing, handoffs)
-                    listings.append(replace(listing, to_read=()))  # without the files' bytes
-                except GraphModelError as cause:
-                    faults += cause.diagnostics
-            if faults:
-                raise GraphModelError(faults)
-            work = _work(job, baseline, reader, found, listings, supplied)
 
-            if result := writer.write(baseline, work):  # lock, compare, apply
-                return result
+def _attempt(
+    job: Job, writer: Writer, baseline: Baseline, reader: MarkdownReader, aside: SetAside
+) -> WriteResult | None:
+    """The chain. Only its last step holds the lock."""
+    histories = writer.read(Store.histories)
+
+    found = _find(job, baseline, histories, reader.conventions)
+    listings: list[Listing] = []
+    supplied: list[Supplied] = []
+    faults: list[Diagnostic] = []
+    for done, collection in enumerate(found.collections):
+        if writer.options.progress:
+            writer.options.progress("reading collections", done, len(found.collections))
+        try:
+            _check_identity(collection, remote=writer.location.remote)
+            listing = _list(job, baseline, histories, reader, collection)
+            handoffs = _read(reader, listing)
+            supplied += _extract(reader, listing, handoffs)
+            listings.append(replace(listing, to_read=()))  # without the files' bytes
+        except GraphModelError as cause:
+            faults += cause.diagnostics
+    if faults:
+        raise GraphModelError(faults)
+    work = _work(job, baseline, reader, found, listings, supplied)
+    work = _sparing(aside, baseline, work)
+    work = _with_notices(job, writer, baseline, aside, found, listings, work)
+
+    result = writer.write(baseline, work)  # lock, compare, apply
+    return result and replace(
+        result,
+        errors=aside.diagnostics(),
+        projects=_projects(listings),
+        excluded=tuple(reader.conventions.places.excluded.patterns),
+    )
+
+
+def _reader(job: Job, baseline: Baseline, aside: SetAside) -> MarkdownReader:
+    """One whose searches leave out what is excluded or set aside."""
+    reader = MarkdownReader(baseline.model.plan.model, [])
+    patterns = excluded.patterns(baseline.settings, job.exclude, job.no_exclude)
+    projects = excluded.projects_of(job.roots, reader.conventions.places) if patterns else ()
+    exclusions = Exclusions(patterns, projects, frozenset(aside.paths))
+    reader.conventions = reader.conventions.without(exclusions)
+    return reader
 
 
 def _find(job: Job, baseline: Baseline, histories: Set[str], conventions: Conventions) -> Discovery:
@@ -123,20 +173,31 @@ def _list(
 
 
 def _read(reader: MarkdownReader, listing: Listing) -> list[Handoff]:
-    handoffs = read_sources(listing.collection, listing.to_read, reader.conventions, headers=True)
-    reader.review([handoff for handoff in handoffs if handoff.id in listing.to_review])
-    return handoffs
+    return read_sources(listing.collection, listing.to_read, reader.conventions, headers=True)
 
 
 def _extract(reader: MarkdownReader, listing: Listing, handoffs: list[Handoff]) -> list[Supplied]:
     if not handoffs:
         return []
     collection, fingerprints = listing.collection, listing.fingerprints
-    return [
-        Supplied(facts, collection.folder, fingerprints[facts.handoff_id], listing.history)
+    before = len(reader.warnings)
+    selected = [
+        facts
         for facts in reader.facts(collection, handoffs, listing.ai_cache)
         if facts.handoff_id in fingerprints
     ]
+    of_collection = reader.warnings[before:]
+    warnings = reader.review([handoff for handoff in handoffs if handoff.id in fingerprints])
+    if selected:  # the AI cache makes all be read again together, so any one can hold these
+        warnings[selected[0].handoff_id] += of_collection
+    supplied = []
+    for facts in selected:
+        id = facts.handoff_id
+        about = notices.about(facts, warnings[id], fingerprints.keys())
+        supplied.append(
+            Supplied(facts, collection.folder, fingerprints[id], listing.history, about)
+        )
+    return supplied
 
 
 def _work(
@@ -151,10 +212,12 @@ def _work(
     present = {id for listing in listings for id in listing.fingerprints}
     counts = {it.collection.folder: len(it.fingerprints) for it in listings if it.fingerprints}
     whole = {collection.folder for collection in found.collections if collection.whole}
-    removed = removals.provisional(supplied)
+    exclusions = reader.conventions.places.excluded
+    left_out = excluded.stored_at(exclusions.matched, baseline)
+    removed = removals.provisional(supplied) | left_out
     unseen: list[StoredHandoff] = []
     for handoff in baseline.handoffs or ():
-        if handoff.id in present:
+        if handoff.id in present or handoff.id in left_out:
             continue
         if handoff.folder not in counts:
             unseen.append(handoff)
@@ -166,17 +229,62 @@ def _work(
             removed.update(handoff.id for handoff in left)
         else:
             kept.append(removals.kept(left))
-    if not present and not job.prune:
-        raise GraphModelError([*no_handoffs(job.roots).diagnostics, *kept])
+    kept += excluded.skipped_but_stored(found.warnings, unseen)
+    if not present and not left_out and not job.prune:
+        reasons = [*found.warnings, *excluded.reasons(exclusions), *kept]
+        raise GraphModelError([*no_handoffs(job.roots).diagnostics, *reasons])
     check_among(reader.model, [each.facts for each in supplied])
 
     warnings = [*found.warnings, *reader.warnings, *kept]
-    if found.empty_roots:
-        message = f"no handoffs in {', '.join(found.empty_roots)}"
+    warnings += excluded.unmatched(job.exclude, exclusions)
+    if empty := [root for root in found.empty_roots if not exclusions.touches(root)]:
+        message = f"no handoffs in {', '.join(empty)}"
         warnings.append(Diagnostic(Code.NO_HANDOFFS, message, severity="note"))
     mode = "update" if job.verb in ("sync", "import") else job.verb
     request = Request(supplied, removed - present, mode)
-    return Work(request, warnings, skipped=len(present) - len(supplied), found=counts)
+    settings = (
+        {excluded.SETTING: [*exclusions.patterns] or None} if job.exclude or job.no_exclude else {}
+    )
+    return Work(request, warnings, len(present) - len(supplied), counts, settings)
+
+
+def _sparing(aside: SetAside, baseline: Baseline, work: Work) -> Work:
+    """What was set aside looks gone, and is not."""
+    if not aside.faults:
+        return work
+    request = replace(work.request, removed=set(work.request.removed) - aside.kept(baseline))
+    warnings = [warning for warning in work.warnings if not aside.explains(warning)]
+    return replace(work, request=request, warnings=warnings)
+
+
+def _with_notices(
+    job: Job,
+    writer: Writer,
+    baseline: Baseline,
+    aside: SetAside,
+    found: Discovery,
+    listings: Sequence[Listing],
+    work: Work,
+) -> Work:
+    """Repeats the warnings of the unchanged handoffs, and stores those of the search."""
+    present = {id for listing in listings for id in listing.fingerprints}
+    earlier: list[Diagnostic] = []
+    if unchanged := present - work.request.named:
+        stored = {handoff.id for handoff in baseline.handoffs or ()}.difference(
+            work.request.removed
+        )
+        abouts = writer.read(lambda store: store.abouts(notices.KEY))
+        earlier = notices.of_handoffs(abouts, unchanged, present | stored)
+    roots, lasting = [*aside.failed_roots, *job.roots], [*found.warnings, *aside.diagnostics()]
+    settings = {**work.settings, **notices.root_settings(baseline.settings, roots, lasting)}
+    return replace(work, warnings=[*work.warnings, *earlier], settings=settings)
+
+
+def _projects(listings: Sequence[Listing]) -> dict[str, tuple[str, ...]]:
+    folders: dict[str, list[str]] = {}
+    for collection in (listing.collection for listing in listings if listing.fingerprints):
+        folders.setdefault(collection.project.id(collection.folder), []).append(collection.folder)
+    return {name: tuple(each) for name, each in folders.items()}
 
 
 def _wants_history(job: Job, collection: Collection, histories: Set[str]) -> bool:
@@ -189,8 +297,8 @@ def _wants_history(job: Job, collection: Collection, histories: Set[str]) -> boo
     return wanted and collection.repository is not None
 
 
-def _check_roots(job: Job) -> None:
-    """Refuse a missing root before connecting, unless it may be there to prune or be in git."""
+def _missing_roots(job: Job) -> Iterator[Diagnostic]:
+    """Found before connecting, unless they may be there to prune or be in git."""
     names_a_file = any(
         root.lower().endswith(".md") and os.path.isdir(os.path.dirname(root) or ".")
         for root in job.roots
@@ -201,7 +309,7 @@ def _check_roots(job: Job) -> None:
         try:
             os.stat(root)
         except OSError as cause:
-            raise unreadable(root, cause) from None
+            yield from unreadable(root, cause).diagnostics
 
 
 def _check_identity(collection: Collection, *, remote: bool) -> None:

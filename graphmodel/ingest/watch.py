@@ -8,15 +8,18 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import watchfiles
 
-from graphmodel.diagnostics import UNAVAILABLE, USAGE, Code, GraphModelError
+from graphmodel.diagnostics import UNAVAILABLE, USAGE, Code, Diagnostic, GraphModelError
 from graphmodel.executor.results import WriteResult
 from graphmodel.files.stamps import stamp
 from graphmodel.handoffs.conventions import load_conventions
-from graphmodel.handoffs.find.discovery import discover
+from graphmodel.handoffs.find.discovery import Collection, discover
+from graphmodel.handoffs.find.exclusions import Exclusions
+from graphmodel.ingest.faults import SetAside
 from graphmodel.validator.source import Source
 
 RETRY_SECONDS = 10
@@ -47,8 +50,11 @@ def watch(
             try:
                 result = run()
             except GraphModelError as cause:
-                wrong = (Code.UNREADABLE, Code.BAD_TARGET, Code.NO_PASSWORD)
-                if cause.exit_code == USAGE or (first and cause.diagnostics[0].code in wrong):
+                wrong = cause.diagnostics[0].code in (Code.BAD_TARGET, Code.NO_PASSWORD)
+                mistyped = (
+                    wrong or not any(map(os.path.exists, roots)) or _lacks(cause, [model, plan])
+                )
+                if cause.exit_code == USAGE or (first and mistyped):
                     raise
                 if cause.exit_code == UNAVAILABLE:
                     retry_at = time.monotonic() + RETRY_SECONDS
@@ -59,6 +65,12 @@ def watch(
                     synced = state[0], _stamps(files)
                 yield result
         _wait([*paths, *files], pause)
+
+
+def _lacks(cause: GraphModelError, files: Sequence[str | None]) -> bool:
+    return any(
+        d.code is Code.UNREADABLE and d.span and d.span.file in files for d in cause.diagnostics
+    )
 
 
 def _wait(paths: Sequence[str], seconds: float) -> None:
@@ -99,10 +111,7 @@ def _stamps(paths: Sequence[str]) -> object:
 
 def _look(roots: Sequence[str]) -> tuple[object, list[str]]:
     """A value that differs after any change, and the files that it stands for."""
-    try:
-        collections = discover(roots, load_conventions()).collections
-    except GraphModelError as cause:
-        return str(cause), []
+    collections, faults = _reachable(roots)
     paths: list[str] = []
     for c in collections:
         paths += (f"{c.directory}/{name}" for name in (*c.files, *sorted(c.metas)))
@@ -111,7 +120,20 @@ def _look(roots: Sequence[str]) -> tuple[object, list[str]]:
         )
         if c.repository and c.rolling:
             paths.append(f"{_git_folder(c.repository)}/logs/HEAD")
-    return _stamps(paths), paths
+    return (_stamps(paths), faults), paths
+
+
+def _reachable(roots: Sequence[str]) -> tuple[Sequence[Collection], list[Diagnostic]]:
+    """The collections that a sync that keeps going would reach, and the faults on the way."""
+    aside = SetAside(list(roots), keep_going=True, all_or_nothing=False)
+    with suppress(GraphModelError):
+        while True:
+            conventions = load_conventions().without(Exclusions(unreadable=frozenset(aside.paths)))
+            try:
+                return discover(aside.roots, conventions).collections, aside.faults
+            except GraphModelError as cause:
+                aside.add(cause, conventions)
+    return (), aside.faults
 
 
 def _git_folder(repository: Path) -> Path:

@@ -77,25 +77,26 @@ class MarkdownReader:
         )
         return [derived.added_to(each) for each in facts]
 
-    def review(self, handoffs: Sequence[Handoff]) -> None:
+    def review(self, handoffs: Sequence[Handoff]) -> dict[str, list[Diagnostic]]:
+        """Adds to `warnings`, and gives the same by handoff id."""
+        found: dict[str, list[Diagnostic]] = {}
         # Of a file's history, only the newest revision is still the user's to correct.
         older = {h.metadata.get("continues") for h in handoffs if h.commit or "@" not in h.path}
         for handoff in handoffs:
+            own = found[handoff.id] = []
             for line in lines_with_credentials(handoff.text or ""):
                 message = "this line holds something shaped like a credential"
                 hint = "remove it and rotate it; the graph stores record text as it is written"
-                self.warnings.append(
-                    warning(Code.CREDENTIAL, message, Span(handoff.file, line), hint)
-                )
+                own.append(warning(Code.CREDENTIAL, message, Span(handoff.file, line), hint))
             if handoff.commit and handoff.path in older and handoff.text is not None:
                 continue
-            self.warnings += handoff.warnings
+            own += handoff.warnings
             if not handoff.records:
                 hint = (
                     "`graphmodel read` shows the sections that were skipped; use a heading such "
                     "as Decisions or Next Steps, or name yours under `headings:` in a model"
                 )
                 span = Span(handoff.file)
-                self.warnings.append(
-                    warning(Code.NO_RECORDS, "this handoff gave no records", span, hint)
-                )
+                own.append(warning(Code.NO_RECORDS, "this handoff gave no records", span, hint))
+        self.warnings += [each for own in found.values() for each in own]
+        return found

@@ -48,7 +48,7 @@ def test_sync_names_the_collections_that_it_found(embedded, cli, example, monkey
     monkeypatch.chdir(example)
     (example / "HANDOFF.md").write_text("## Decisions\n\n- x\n")
     out = cli("sync", ".", *embedded.flags).out
-    assert "  found          8 in .handoff\n  found          1 in HANDOFF.md\n" in out
+    assert "  found          9 in .handoff, HANDOFF.md (bakery-orders)\n" in out
 
 
 def test_sync_writes_nothing_into_the_users_folders(embedded, tmp_path):

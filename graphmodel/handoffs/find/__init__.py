@@ -1,6 +1,7 @@
 """Roots, as the user names them, to collections of handoffs.
 
 places     which names of files and folders mean a handoff
+exclusions what one run leaves out
 search     looking through folders
 identity   a collection's technical id
 project    the project that a collection belongs to

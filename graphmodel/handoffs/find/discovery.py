@@ -158,7 +158,8 @@ def _deleted(
             folders = path[len(root) + 1 :].split("/")[:-1]
             steps = accumulate(folders, lambda above, name: f"{above}/{name}")
             searched = path.startswith(f"{root}/") and all(map(places.is_walked, steps))
-            if searched and not os.path.isfile(path) and wanted(path):
+            deleted = searched and not os.path.isfile(path)
+            if deleted and wanted(path) and not places.excluded.covers(path):
                 yield Find(path, rolling=True, whole=True)
 
 

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import translate
+
+from graphmodel.handoffs.find.exclusions import Exclusions
 
 META_SUFFIX = ".meta.yaml"
 SIDECAR_SUFFIX = ".graph.json"
@@ -34,6 +36,7 @@ class Places:
     project_files: tuple[str, ...]
     rolling_names: tuple[str, ...]
     usual_parents: tuple[str, ...]
+    excluded: Exclusions = field(default_factory=Exclusions)
 
     @classmethod
     def of(cls, data: Mapping[str, Sequence[str]]) -> Places:

@@ -51,11 +51,13 @@ class Search:
 
     def file(self, path: str) -> None:
         """A file that the user named: it is a handoff whatever it is called."""
-        if not self.is_briefing(path):
+        if not self.places.excluded.covers(path) and not self.is_briefing(path):
             self.finds.append(find_of(path, self.places))
 
     def folder(self, path: str) -> None:
         """A folder that the user named: a handoff folder, a part of one, or a project."""
+        if self.places.excluded.covers(path):
+            return
         home = home_of(path, self.places)
         if self.is_handoff_folder(home):
             self.handoff_folder(home, path)
@@ -80,7 +82,7 @@ class Search:
         while pending:
             folder, depth = pending.pop()
             try:
-                entries = _entries(folder)
+                entries = self.entries(folder)
             except GraphModelError:
                 if not depth or any(f"{folder}/".endswith(f"/{p}/") for p in places.usual_parents):
                     raise
@@ -116,6 +118,8 @@ class Search:
 
     def handoff_folder(self, home: str, start: str) -> None:
         """The files of the collection `home` that are in or under `start`."""
+        if self.places.excluded.covers(start):  # it may have been reached through a link
+            return
         if start == home and home in self.known:
             self.finds += self.known[home]
             return
@@ -126,7 +130,7 @@ class Search:
         while pending:
             folder = pending.pop()
             prefix = "" if folder == home else folder[len(home) + 1 :] + "/"
-            entries = _entries(folder)
+            entries = self.entries(folder)
             self.walked.append(folder)
             for entry in entries:
                 name = entry.name
@@ -148,6 +152,18 @@ class Search:
         if find.whole:
             self.listed[home] = self.finds[before:]
 
+    def entries(self, folder: str) -> list[os.DirEntry[str]]:
+        entries, excluded = _entries(folder), self.places.excluded
+        if not (excluded.patterns or excluded.unreadable):
+            return entries
+        return [
+            entry
+            for entry in entries
+            if not (
+                (is_markdown(entry.name) or os.path.isdir(entry)) and excluded.covers(entry.path)
+            )
+        ]
+
     def is_handoff_folder(self, path: str) -> bool:
         named = self.places.folders.match(path.rpartition("/")[2])
         return named is not None and not _is_code(path, self.places)
@@ -156,7 +172,7 @@ class Search:
         """Whether a folder of any name is one of handoffs, and not a project that has none."""
         if _is_project(folder, self.places):
             return False
-        files = [e.name for e in _entries(folder) if self.places.may_be_handoff(e.name)]
+        files = [e.name for e in self.entries(folder) if self.places.may_be_handoff(e.name)]
         if any(map(self.places.loose_files.match, files)):
             return True
         return any(self.has_records(f"{folder}/{name}") for name in files[:_SAMPLE])
@@ -182,14 +198,16 @@ class Search:
         return not _DIGITS.isdisjoint(entry.name) or self.has_records(entry.path)
 
     def has_records(self, path: str) -> bool:
-        data = read_bytes(path, MAX_HANDOFF_BYTES) if not os.path.isdir(path) else b""
         with suppress(GraphModelError):
+            data = read_bytes(path, MAX_HANDOFF_BYTES) if not os.path.isdir(path) else b""
             return bool(read_document(data, None, path, self.conventions, headers=True).entries)
         return True  # so that reading it reports the fault
 
     def is_briefing(self, path: str) -> bool:
         named = os.path.basename(path).lower() == "sandman_handoff.md"
-        return named or is_briefing(read_bytes(path, MAX_HANDOFF_BYTES))
+        with suppress(GraphModelError):
+            return named or is_briefing(read_bytes(path, MAX_HANDOFF_BYTES))
+        return False  # so that reading it reports the fault
 
 
 def find_of(path: str, places: Places) -> Find:
