@@ -36,6 +36,7 @@ def test_its_counts_are_those_of_the_snapshot(graph, cli, example):
             "projects": [
                 {"project_id": "bakery-orders", "handoffs": 8, "collections": [collection]}
             ],
+            "excluded": [],
         },
         "queue": {"file": str(queue_path(graph)), "pending": []},
         "errors": [],

@@ -262,6 +262,7 @@ def test_watch_syncs_each_change_and_outlives_a_bad_file(embedded, tmp_path):
             (tmp_path / "bad").write_bytes(b"# x\0")
             (tmp_path / "bad").rename(tmp_path / ".handoff/HANDOFF-002.md")
             assert process.stderr.readline().startswith("error[H002]")
+            assert json.loads(process.stdout.readline())["errors"][0]["code"] == "H002"
             write_handoff(tmp_path / "new", 2, decisions=["b"]).rename(
                 tmp_path / ".handoff/HANDOFF-002.md"
             )

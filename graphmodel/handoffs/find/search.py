@@ -156,13 +156,13 @@ class Search:
         entries, excluded = _entries(folder), self.places.excluded
         if not (excluded.patterns or excluded.unreadable):
             return entries
-        return [
-            entry
+        gone = {
+            entry.name
             for entry in entries
-            if not (
-                (is_markdown(entry.name) or os.path.isdir(entry)) and excluded.covers(entry.path)
-            )
-        ]
+            if (is_markdown(entry.name) or os.path.isdir(entry)) and excluded.covers(entry.path)
+        }
+        gone |= {meta_name(name) for name in gone if is_markdown(name)}
+        return [entry for entry in entries if entry.name not in gone]
 
     def is_handoff_folder(self, path: str) -> bool:
         named = self.places.folders.match(path.rpartition("/")[2])
