@@ -58,10 +58,9 @@ class Code(Enum):
     MISSING_PREDECESSOR = "H010", 1, "A handoff refers to a handoff that is not there."
     GIT = "H011", 1, "Git history cannot be read."
     CREDENTIAL = "H012", 0, "A handoff holds something shaped like a credential."
-    DAMAGED_MARKDOWN = "H019", 0, "A note has conflict markers, or an unclosed fence or comment."
     SKIPPED = "H017", 0, "Something that may be a handoff was not read."
     SET_ASIDE = "H018", 0, "A root or file with a fault was left as it was in the graph."
-    UNUSED_PATTERN = "H019", 0, "An `--exclude` pattern matches nothing."
+    DAMAGED_MARKDOWN = "H019", 0, "A note has conflict markers, or an unclosed fence or comment."
     BAD_SIDECAR = "H020", 1, "A sidecar or facts file is not valid JSON of its schema."
     INCONSISTENT_INPUT = "H021", 1, "The supplied files contradict each other or their names."
     OTHER_MODEL = "H022", 1, "Facts or stored handoffs come from another model version."
@@ -104,6 +103,7 @@ class Code(Enum):
     QUERY_TIMEOUT = "Q003", 3, "A query ran past its time limit."
     SERVE = "Q004", 3, "The MCP server lacks its package, its token or its port."
     BAD_USAGE = "U001", 2, "The arguments do not fit together."
+    UNUSED_PATTERN = "U002", 0, "An `--exclude` pattern matches nothing."
 
     def __init__(self, id: str, exit_code: int, meaning: str) -> None:
         self.id = id

@@ -58,7 +58,7 @@ def test_a_pattern_is_remembered_shown_and_dropped(graph, cli, shop):
 
 
 def test_the_folders_above_a_project_match_nothing(embedded, shop):
-    assert codes(embedded.sync(shop, exclude=["above/**"])) == ["H019"]
+    assert codes(embedded.sync(shop, exclude=["above/**"])) == ["U002"]
     assert missing(embedded) == ""
 
 
