@@ -24,7 +24,7 @@ nodes:
   file:
     labels: [File]
     identity: key
-    key: [path]
+    key: [project_id, path]
   issue:
     description: Pull requests too; they share their numbers.
     labels: [Issue]
@@ -138,6 +138,7 @@ rules:
       path: >-
         replace(coalesce(extract(coalesce(match.quoted, match.spaced, match.bare), '^(?:\.\.?/)+(.+)'),
                          coalesce(match.quoted, match.spaced, match.bare)), '%20', ' ')
+      project_id: coalesce(project.project_id, project.id)
     edge: MENTIONS
   issue_mentions:
     kind: pattern

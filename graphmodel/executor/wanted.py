@@ -56,7 +56,7 @@ def owned_nodes(
             "_folder": each.folder,
             "_history": each.history,
             "_ledger": ledger.dump(),
-            "_model": plan.model_version,
+            "_model": facts.model_version or plan.model_version,
             "_targets": sorted({id for k in (*ledger.links, *ledger.derived) for id in k.targets}),
         }
         if each.about:

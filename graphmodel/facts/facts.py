@@ -59,3 +59,4 @@ class Facts:
     fields: tuple[str, ...] = ()  # the metadata fields that have a value
     header_fields: tuple[str, ...] = ()  # those of them that came from header lines
     warnings: tuple[Diagnostic, ...] = ()  # of the extraction; no file or graph keeps them
+    model_version: str | None = None  # as a facts file states it; it may be an earlier release's

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 import posixpath
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from graphmodel.compiler import ir, irjson
@@ -25,7 +25,7 @@ from graphmodel.sidecars.export import vocabulary
 from graphmodel.sidecars.factsfile import FACTS, FactsDecoder
 from graphmodel.sidecars.selection import children, is_folder
 from graphmodel.sidecars.sidecar import SIDECAR
-from graphmodel.validator.source import BUILT_IN
+from graphmodel.validator.source import BUILT_IN, EARLIER
 
 
 @dataclass(frozen=True)
@@ -77,15 +77,18 @@ class SuppliedFiles:
         if first is None:
             return load_model("default", [])
         version = first.document["model_version"]
-        self._check_version(version, first.file)
-        models = (load_model(name, []) for name in sorted(BUILT_IN))
-        return next((model for model in models if irjson.model_version(model) == version), None)
+        for model in (load_model(name, []) for name in sorted(BUILT_IN)):
+            if version in self._makers(model):
+                return model
+        self._check_versions([version], first.file)
+        return None
 
     def facts(self, model: ir.Model) -> list[Facts]:
         """The facts in the order of `by_id`, checked against the model and each other."""
-        self._check_version(irjson.model_version(model), "the model in use")
+        makers = self._makers(model)
+        self._check_versions(makers, "the model in use")
         conventions, extractor = conventions_of(model), Extractor(model)
-        decoder = FactsDecoder(model)
+        decoders = {version: FactsDecoder(maker) for version, maker in makers.items()}
         found: list[Facts] = []
         faults: list[Diagnostic] = []
         for each in self.by_id.values():
@@ -93,7 +96,9 @@ class SuppliedFiles:
                 if each.handoff:
                     found.append(extractor.extract(sidecar.under(conventions, each.handoff)))
                 else:
-                    found.append(decoder.decode(each.document, each.file))
+                    version = each.document["model_version"]
+                    facts = decoders[version].decode(each.document, each.file)
+                    found.append(replace(facts, model_version=version))
             except GraphModelError as cause:
                 faults += cause.diagnostics
         if faults:
@@ -187,8 +192,20 @@ class SuppliedFiles:
                 hint = "if they are one, restore graph-project-id and write the files again"
                 yield warning(Code.BAD_PROJECT_IDENTITY, message, Span(other), hint)
 
-    def _check_version(self, version: str, whose: str) -> None:
-        other = [f for f in self.files if f.document.get("model_version", version) != version]
+    def _makers(self, model: ir.Model) -> dict[str, ir.Model]:
+        """The models whose facts this one takes, by version: itself, then its earlier releases."""
+        version = irjson.model_version(model)
+        makers = {version: model}
+        if any(f.document.get("model_version", version) != version for f in self.files):
+            for name, earlier in EARLIER.items():
+                if irjson.model_version(load_model(name, [])) == version:
+                    released = (load_model(each, []) for each in earlier)
+                    makers |= {irjson.model_version(each): each for each in released}
+        return makers
+
+    def _check_versions(self, known: Collection[str], whose: str) -> None:
+        version = next(iter(known))
+        other = [f for f in self.files if f.document.get("model_version", version) not in known]
         if not other:
             return
         message = (

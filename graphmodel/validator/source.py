@@ -11,7 +11,14 @@ from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, near
 from graphmodel.files import bundled, text, yamltree
 from graphmodel.files.yamltree import Mapping, Scalar, Sequence, Tree
 
-BUILT_IN = {"default": "graph-model.yaml", "memory": "memory.yaml"}
+BUILT_IN = {
+    "default": "graph-model.yaml",
+    "memory": "memory.yaml",
+    "memory-0.1.0": "memory-0.1.0.yaml",
+}
+# What a built-in model was in earlier releases. It keeps all their types and properties, so its
+# plan can write their facts.
+EARLIER = {"memory": ("memory-0.1.0",)}
 MAX_EXTENDS = 32
 _ENTRIES = (
     "nodes",

@@ -258,4 +258,4 @@ def test_one_match_gives_what_its_own_project_and_record_say(embedded, tmp_path)
     rule = "{sources: [decision, failure], props: {path: record.type}}"
     sync(embedded, tmp_path, f"rules: {{file_mentions: {rule}}}", "memory")
     assert embedded.values("Issue", "project_id") == ["a", "b"]
-    assert embedded.values("File", "path") == ["decision", "failure"]
+    assert embedded.values("File", "path") == ["decision", "decision", "failure", "failure"]

@@ -1,0 +1,171 @@
+# yaml-language-server: $schema=schemas/model.schema.json
+# `memory` as release 0.1.0 had it, for the facts and models that depend on it. Never change it.
+version: 1
+description: >-
+  The default model with constraints, open questions, branches, and the files, issues, commits
+  and URLs that records and whole documents mention.
+extends: default
+
+metadata:
+  branch:
+    aliases: [git_branch, Current branch, Working branch, Ramo, Rama, Branche, 分支, ブランチ, 브랜치]
+
+nodes:
+  constraint:
+    labels: [HandoffRecord, Constraint]
+    identity: source
+  open_question:
+    description: Blockers too.
+    labels: [HandoffRecord, OpenQuestion]
+    identity: source
+  branch:
+    labels: [Branch]
+    identity: key
+    key: [project_id, name]
+  file:
+    labels: [File]
+    identity: key
+    key: [path]
+  issue:
+    description: Pull requests too; they share their numbers.
+    labels: [Issue]
+    identity: key
+    key: [project_id, number]
+  commit:
+    description: Known by its first seven digits, so that short and long forms meet.
+    labels: [Commit]
+    identity: key
+    key: [sha]
+  url:
+    labels: [Url]
+    identity: key
+    key: [url]
+
+relationships:
+  HAS_RECORD:
+    to: [constraint, open_question]
+  ON_BRANCH:
+    from: [handoff]
+    to: [branch]
+  MENTIONS:
+    from: &text [handoff, decision, durable_fact, next_action, failure, constraint, open_question]
+    to: [file, issue, commit, url]
+
+# Parts of the regular expressions below, which use one as `(?&name)`. A list is any of its words.
+patterns:
+  file_type:
+    [astro, bat, c, cc, cfg, cjs, clj, cmake, conf, cpp, cs, csproj, css, csv, dart, erl, ets, ex,
+     exs, gif, go, gradle, graphql, h, hpp, hs, html, ini, ipynb, java, jl, jpeg, jpg, js, json,
+     json5, jsonc, jsonl, jsx, kt, kts, less, lock, lua, md, mdx, mjs, ml, mod, nix, pdf, php,
+     plist, png, prisma, proto, ps1, py, pyi, R, rb, Rmd, rs, rst, scala, scss, sh, sql, sqlite,
+     svelte, svg, swift, tex, tf, toml, ts, tsx, txt, vue, wasm, webp, xml, yaml, yml, zig]
+  file_without_type: [Dockerfile, Makefile, .gitignore, .dockerignore]
+  root: '(?:~?/)?'
+  route_folder: '[(\[][\w.-]+[)\]]/'  # `[id]/` and `(admin)/`
+  folder: '[\w\p{Latin}.@+-]+/(?&route_folder)*'
+  file_stem: '[\w\p{Latin}][\w\p{Latin}.+-]*|\.[\w-][\w.-]*'
+  file_name: '(?&file_stem)\.(?&file_type)|(?&file_without_type)'
+  bare_path: '(?&root)(?&folder)*(?&file_name)'
+  # In backticks or a link, a path with a folder may have any letters and any file type.
+  quote_start: '`|\]\('
+  quote_end: '[`)]'
+  any_folder: '[\pL\pN_.@+\[\]()-]+/'
+  any_file_name: '[\pL\pN_.+\[\]-]*\.[a-z][a-z0-9]{0,7}'
+  line_or_anchor: '[:#][^`)\s]*'
+  quoted_file: '(?&quote_start)(?P<quoted>(?&root)(?&any_folder)+(?&any_file_name))(?&line_or_anchor)?(?&quote_end)'
+  bare_file: '(?P<bare>(?&bare_path))\b(?P<more>[(/-]|\.\w)?'
+  # These only look like files: `node.js`, `response.json`.
+  any_url: '[a-z]+://[^\s<>`]+'
+  glob_or_variable: '(?:[*}>][./]|\$\w)[\w./-]*'
+  library: [node, next, nuxt, nest, vue, react, d3, three, chart, express]
+  object: [self, this, res, resp, response, req, request]
+  attribute: [json, lock, c, h, ts, sql, html, mod]
+  not_a_file: '(?&library)\.js|docs\.rs|(?&object)\.(?&attribute)'
+
+  numbered_thing: [step, session, sessione, item, task, entry, option, attempt, rule, phase, round, priority]
+  numbered_or_coloured: '(?&numbered_thing)|s[0-9]+|colou?r|background|fill'
+  not_an_issue: '\b(?&numbered_or_coloured)s?[*:]* ?#[0-9]+(?:, ?#[0-9]+)*'
+  issue_word: [issue, pr, pull request]
+  issue_start: '(?:^|[\s(\[*,（])#|\b(?&issue_word)[ -]?#?'
+
+  hexadecimal_secret: '(?i:token|key|secret|password)[\s:=`*"'']+[0-9a-f]+'
+  commit_start: '^|[\s`(\[@*：（]|(?i:commit|head)[/:=]|\.\.'
+  commit_digits: '([0-9a-f]{7})(?:[0-9a-f]{33}|[0-9a-f]{0,5})'
+
+  url_brackets: '\([\w.-]+\)'
+  url_piece: '[^\s<>`"''()\[\]|，。）]|(?&url_brackets)'
+  url_end: '[^\s<>`"''()\[\]|，。）.,;:!?*_]|(?&url_brackets)'
+
+rules:
+  constraints:
+    kind: record
+    record_type: constraint
+    node: constraint
+    edge: HAS_RECORD
+  open_questions:
+    kind: record
+    record_type: open_question
+    node: open_question
+    edge: HAS_RECORD
+  branch:
+    kind: metadata
+    field: branch
+    node: branch
+    props:
+      # People add a remark: `main (clean, pushed)`.
+      name: coalesce(extract(value, '^[^\s,;(（]+'), value)
+      project_id: coalesce(project.project_id, project.id)
+    edge: ON_BRANCH
+  file_mentions:
+    kind: pattern
+    description: >-
+      A path that ends in a file type, with or without a `:227-232` suffix. The file type is what
+      tells `src/main.py` from `origin/master` and `os.path`. Outside backticks it must be a known one.
+    sources: *text
+    # URLs, globs and variables are matched first, so that their tails are not taken for files.
+    regex: '(?&any_url)|(?&glob_or_variable)|(?&quoted_file)|(?&bare_file)'
+    when: >-
+      coalesce(match.quoted, match.bare) != null and match.more == null
+      and extract(value, '(?i)^(?&not_a_file)$') == null
+    node: file
+    props:
+      path: >-
+        coalesce(extract(coalesce(match.quoted, match.bare), '^(?:\.\.?/)+(.+)'),
+                 coalesce(match.quoted, match.bare))
+    edge: MENTIONS
+  issue_mentions:
+    kind: pattern
+    description: "`#21`, `issue 21` or `PR 21`, but not `step #2`, `colour #333` or `Issue 1:`."
+    sources: *text
+    regex: '(?i)(?&not_an_issue)|\bissue [0-9]:|(?&issue_start)(?P<number>[1-9][0-9]{0,4})\b'
+    group: number
+    when: int(value) != null
+    node: issue
+    props:
+      number: int(value)
+      project_id: coalesce(project.project_id, project.id)
+    edge: MENTIONS
+  commit_mentions:
+    kind: pattern
+    description: 7 to 12, or 40, hexadecimal digits, with a letter and a digit among them.
+    sources: *text
+    # A secret is matched first, so that it is not taken for a commit.
+    regex: '(?&hexadecimal_secret)|(?&commit_start)((?&commit_digits))\b(?P<more>[-/]|\.\w)?'
+    group: 2
+    when: >-
+      match.more == null and value != 'ed25519'
+      and extract(match.1, '[a-f]') != null and extract(match.1, '[0-9]') != null
+    node: commit
+    props:
+      sha: value
+    edge: MENTIONS
+  url_mentions:
+    kind: pattern
+    description: A URL with a user name or password is left out.
+    sources: *text
+    regex: 'https?://(?&url_piece)*(?&url_end)'
+    when: extract(value, '^https?://[^/]*@') == null
+    node: url
+    props:
+      url: value
+    edge: MENTIONS
