@@ -15,7 +15,7 @@ from typing import Any
 
 import neo4j
 
-from bench import report
+from bench import history, report
 from bench.measures import Bench, ceiling
 from bench.timing import PEERS, ROOT, peer_python
 from runtime.local_neo4j import running
@@ -41,7 +41,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="make bench ARGS=", description=__doc__)
     parser.add_argument("--sizes", type=int, nargs=3, default=[100, 1000, 10_000], metavar="N")
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--only", choices=["embedded", "ceiling"], help="run only this part")
+    parser.add_argument("--only", choices=["embedded", "history", "ceiling"], help="one part")
     parser.add_argument("--out", type=Path, default=ROOT / ".cache" / "bench")
     args = parser.parse_args()
     sizes = args.sizes[0], args.sizes[1], args.sizes[2]
@@ -54,10 +54,14 @@ def main() -> None:
                 fits = ceiling(folder / "projects", uri, driver)
             print(f"One transaction takes {fits:,} handoffs on a heap of {COMPOSE_HEAP}.")
             return
+        if args.only == "history":
+            print(history.table(history.measure(folder, max(args.rounds, 5))))
+            return
         bench = Bench(folder, args.rounds, sizes)
         try:
             bench.start_up()
             bench.embedded()
+            bench.figures |= history.measure(folder, max(args.rounds, 5))
             if not args.only:
                 pythons = {peer: peer_python(peer, ROOT / ".cache" / "peers") for peer in PEERS}
                 with server(folder / "neo4j", "6g", "3g") as (uri, driver):
@@ -66,6 +70,7 @@ def main() -> None:
         finally:
             (args.out / "figures.json").write_text(json.dumps(bench.figures, indent=1))
     print(report.table(bench.figures, sizes), report.questions(bench.figures, sizes), sep="\n\n")
+    print(f"\n{history.table(bench.figures)}")
 
 
 main()

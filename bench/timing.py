@@ -22,6 +22,7 @@ class Run(NamedTuple):
     seconds: float
     megabytes: float  # peak resident memory
     output: str
+    cpu_seconds: float  # user and system, with the processes that it started
 
 
 def run(*command: object) -> Run:
@@ -36,8 +37,8 @@ def run(*command: object) -> Run:
             spent = time.perf_counter() - started
             raise RuntimeError(f"{command[:3]} failed after {spent:.0f} s:\n{err.read().decode()}")
         output, _, last = out.read().decode().rstrip("\n").rpartition("\n")
-    seconds, peak = map(float, last.split())
-    return Run(seconds, peak / (2**20 if sys.platform == "darwin" else 2**10), output)
+    seconds, peak, cpu = map(float, last.split())
+    return Run(seconds, peak / (2**20 if sys.platform == "darwin" else 2**10), output, cpu)
 
 
 _LAUNCHER = """
@@ -45,7 +46,7 @@ import os, sys, time
 started = time.perf_counter()
 _, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
 print()
-print(time.perf_counter() - started, usage.ru_maxrss)
+print(time.perf_counter() - started, usage.ru_maxrss, usage.ru_utime + usage.ru_stime)
 sys.exit(bool(status))
 """
 

@@ -18,6 +18,9 @@ def count(warnings: Sequence[Diagnostic]) -> None:
         return
     for kind in _grouped(warnings, lambda it: (it.code, it.severity)):
         first = kind[0]
+        if first.code is Code.GIT:  # each may hold git's own advice
+            detail(kind)
+            continue
         alike = all(it.message == first.message for it in kind)
         message = first.message if alike else first.code.meaning.rstrip(".")
         message = message if alike else message[0].lower() + message[1:]

@@ -7,6 +7,7 @@ dialects   the few ways in which the engines' Cypher differs
 statements IR to the parameterised Cypher of a plan
 roles      which rule or property plays a part, whatever the model calls it
 reads      IR to the Cypher that answers questions
+fates      where a record's `dropped_in` is stored, and the reads that keep it current
 meaning    what records mean to a reader: the model's entries over those of meaning.yaml
 plan       the IR and its statements for one engine; the plan file
 explain    a model or a rule in words, or as a diagram

@@ -27,7 +27,10 @@ def in_batches(plan: Plan, store: Store, request: Request, size: int) -> list[Re
         Request(removed=doomed[start : start + size]) for start in range(0, len(doomed), size)
     )
     if request.mode != "update":  # by now it has only strays left to remove
-        steps.append(replace(request, removed=()))
+        steps.append(replace(request, removed=(), amendments=()))
+    for amendment in request.amendments if steps else ():
+        at = next((i for i, step in enumerate(steps) if amendment.cause in step.named), 0)
+        steps[at] = replace(steps[at], amendments=(*steps[at].amendments, amendment))
     return steps or [request]
 
 

@@ -21,6 +21,13 @@ class Supplied(NamedTuple):
     about: Mapping[str, Any] = {}  # JSON values, stored as `_about`
 
 
+class Amendment(NamedTuple):
+    """New values for properties of stored nodes whose handoffs are not supplied."""
+
+    changes: Mapping[str, Mapping[str, Props]]  # by handoff and node; None removes a property
+    cause: str | None  # the supplied handoff that must be committed with it
+
+
 @dataclass(frozen=True)
 class Request:
     """`update` touches only what the named handoffs assert or asserted. `reconcile` also removes
@@ -35,11 +42,17 @@ class Request:
     # For a batch, the handoffs of the whole request, which has been checked. A link to one of
     # them is not missing, and a constraint may be broken until the other batches follow.
     part_of: Collection[str] = ()
+    amendments: Sequence[Amendment] = ()
 
     @cached_property
     def named(self) -> frozenset[str]:
         """The ids of the handoffs that are supplied or removed."""
         return frozenset({*(each.facts.handoff_id for each in self.supplied), *self.removed})
+
+    @cached_property
+    def touched(self) -> frozenset[str]:
+        """The same, and those that are amended."""
+        return self.named.union(*(amendment.changes for amendment in self.amendments))
 
 
 class NodeUpdate(NamedTuple):

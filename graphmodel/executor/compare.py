@@ -9,7 +9,12 @@ from __future__ import annotations
 from graphmodel.compiler.plan import Plan
 from graphmodel.executor import checks, links, wanted
 from graphmodel.executor.changes import ChangeSet, Request
-from graphmodel.executor.differences import changed_handoffs, compare_edges, compare_nodes
+from graphmodel.executor.differences import (
+    changed_handoffs,
+    compare_amendments,
+    compare_edges,
+    compare_nodes,
+)
 from graphmodel.executor.ledger import Ledger
 from graphmodel.executor.region import Region, named_region, whole_region
 from graphmodel.executor.store import Store, StoredEdge
@@ -88,6 +93,7 @@ def _amend(plan: Plan, store: Store, request: Request, region: Region) -> Change
     checks.check_constraints(plan, store, request, changes, unchecked)
     changes.removed_handoffs = len(before.keys() - region.after.keys())
     changes.changed_handoffs = changed_handoffs(changes, request, before, region.after)
+    compare_amendments(changes, store, request)
     return changes
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Set
 from graphmodel.compiler.statements import LABEL
 from graphmodel.executor.changes import ChangeSet, EdgeUpdate, NodeUpdate, Request, is_visible
 from graphmodel.executor.ledger import EdgeKey, Ledger, owners_in
-from graphmodel.executor.store import StoredEdge
+from graphmodel.executor.store import Store, StoredEdge
 from graphmodel.executor.wanted import WantedNode
 from graphmodel.facts.facts import Props
 
@@ -49,6 +49,21 @@ def compare_edges(
         elif differing := _between(stored[0].props, missing.pop(key)):
             changes.updated_edges.append(EdgeUpdate(stored[0], differing))
     changes.created_edges = missing
+
+
+def compare_amendments(changes: ChangeSet, store: Store, request: Request) -> None:
+    """Add the amended nodes that differ, and count their handoffs as changed."""
+    handoffs = [nodes for amendment in request.amendments for nodes in amendment.changes.values()]
+    stored = store.nodes(id for nodes in handoffs for id in nodes)
+    for nodes in handoffs:
+        updates = []
+        for node in (stored[id] for id in nodes if id in stored):
+            props = nodes[node.id]
+            if differing := {k: value for k, value in props.items() if node.props.get(k) != value}:
+                updates.append(NodeUpdate(node, node.labels, differing))
+        changes.updated_nodes += updates
+        changes.changed_handoffs += any(map(is_visible, updates))
+    changes.stored = {**changes.stored, **stored}
 
 
 def changed_handoffs(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -26,6 +26,31 @@ class Link(NamedTuple):
     made: Event
     previous: str | None  # the path of the revision before it
     deleted: Event | None  # where the next change to the file was its deletion
+
+
+class Fates(NamedTuple):
+    """What becomes of the records that are in the file at one point of its history."""
+
+    carried_on: Mapping[str | None, Event | None]  # by lineage: those in the next revision
+    otherwise: Event | None
+
+    def of(self, lineage: str) -> Event | None:
+        return self.carried_on.get(lineage, self.otherwise)
+
+
+def fates_before(revisions: Sequence[tuple[Handoff, Link]], deleted: Event | None) -> Fates:
+    """Just before these chained revisions, where the file may have been `deleted`."""
+    for handoff, link in revisions:
+        if deleted:
+            break
+        if handoff.text is not None:
+            carried_on = {
+                r.lineage: Event(r.dropped_in, r.dropped_on) if r.dropped_in else None
+                for r in handoff.records
+            }
+            return Fates(carried_on, link.made)
+        deleted = link.deleted
+    return Fates({}, deleted)
 
 
 def chain(revisions: Sequence[tuple[Handoff, Link]]) -> dict[str, Handoff]:

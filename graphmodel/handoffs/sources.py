@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from pathlib import Path
 
-from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error
 from graphmodel.files.text import read_bytes
 from graphmodel.handoffs import ids
 from graphmodel.handoffs.conventions import Conventions
@@ -20,6 +20,7 @@ from graphmodel.handoffs.find.identity import envelope_of
 from graphmodel.handoffs.find.places import is_briefing, meta_name
 from graphmodel.handoffs.handoff import Handoff, Record
 from graphmodel.handoffs.history import UNCOMMITTED, Event, Link, chain
+from graphmodel.handoffs.revisions import History, read_history
 
 
 @dataclass(slots=True)
@@ -30,10 +31,11 @@ class Source:
     path: str
     location: str  # `file`, without the cost of a `Path`
     digest: str  # of all that the handoff depends on, other than code, conventions and options
-    data: bytes | None = field(repr=False)  # None for a committed revision: see `blob`
+    data: bytes | None = field(repr=False)  # None until a revision's `blob` is fetched
     meta: bytes | None = field(default=None, repr=False)
     blob: str | None = None
     link: Link | None = None
+    warnings: tuple[Diagnostic, ...] = ()
 
     @property
     def file(self) -> Path:
@@ -44,8 +46,7 @@ def list_sources(
     collection: Collection, conventions: Conventions, *, git_history: bool = False
 ) -> list[Source]:
     """The selected handoffs by path, or a rolling file's revisions from the oldest."""
-    project_id = collection.project.id(collection.folder)
-    context = f"{collection.id}\0{collection.source_directory}\0{project_id}\0"
+    context = _context(collection)
     sources = []
     faults: list[Diagnostic] = []
     for name in collection.files:
@@ -59,23 +60,61 @@ def list_sources(
     if faults:
         raise GraphModelError(faults)
     if git_history and collection.rolling:
-        return _revisions(collection, sources, context)
+        history = History()
+        if collection.repository:
+            history = read_history(collection.repository, collection.folder, stored=tuple)
+        history, sources = list_revisions(collection, sources, history)
+        if sources:
+            sources[-1].warnings = history.warnings
     return sources
+
+
+def list_revisions(
+    collection: Collection, working: Sequence[Source], history: History
+) -> tuple[History, list[Source]]:
+    """The sources of a rolling file from the oldest, and its history up to the working copy.
+
+    A digest covers a revision and its place, but not the later ones that decide its records' fates.
+    """
+    history, is_edited = history.ending_in(working[0].data if working else None)
+    sources, events = [], []
+    for path, blob, made, deleted in history.committed:
+        id = ids.handoff_id(collection.id, path)
+        sources.append(Source(id, path, collection.folder, "", None, blob=blob))
+        events.append((made, deleted))
+    if is_edited:
+        sources.append(replace(working[0]))
+        events.append((Event(UNCOMMITTED, None), None))
+    context = _context(collection)
+    previous, gap = history.kept[-1].path if history.kept else None, history.kept_deleted
+    for position, (source, (made, deleted)) in enumerate(zip(sources, events, strict=True)):
+        source.link = Link(position, made, previous, deleted)
+        state = source.path, source.blob, source.digest, made, previous, gap, deleted
+        source.digest = sha256(f"{context}{state}".encode()).hexdigest()
+        previous, gap = source.path, deleted
+    return history, sources
+
+
+def fetch_blobs(collection: Collection, sources: Sequence[Source]) -> None:
+    """Give each committed revision its `data`."""
+    wanted = [(source, source.blob) for source in sources if source.blob and source.data is None]
+    if collection.repository and wanted:
+        blobs = git.read_blobs(collection.repository, [blob for _, blob in wanted])
+        for source, blob in wanted:
+            source.data = blobs[blob]
 
 
 def read_sources(
     collection: Collection, sources: Sequence[Source], conventions: Conventions, *, headers: bool
 ) -> list[Handoff]:
     """The handoffs of `sources`, in their order. The faults of all files are raised together."""
-    blobs = {}
-    if collection.repository and (wanted := [source.blob for source in sources if source.blob]):
-        blobs = git.read_blobs(collection.repository, wanted)
+    fetch_blobs(collection, sources)
     handoffs = []
     faults: list[Diagnostic] = []
     for source in sources:
         try:
             if source.blob:
-                handoffs.append(_read_revision(collection, source, blobs[source.blob], conventions))
+                handoffs.append(_read_revision(collection, source, conventions))
             else:
                 handoffs.append(
                     _read(collection, source, conventions, headers or bool(source.link))
@@ -84,10 +123,6 @@ def read_sources(
             faults += cause.diagnostics
     if faults:
         raise GraphModelError(faults)
-    if blobs and collection.repository and git.is_shallow(collection.repository):
-        message = "this clone is shallow, so earlier revisions may be missing"
-        cut = warning(Code.GIT, message, Span(collection.folder), "run `git fetch --unshallow`")
-        handoffs[0] = replace(handoffs[0], warnings=(*handoffs[0].warnings, cut))
     chained = chain([(h, s.link) for h, s in zip(handoffs, sources, strict=True) if s.link])
     return [chained.get(handoff.path, handoff) for handoff in handoffs]
 
@@ -99,6 +134,11 @@ def read_file(
     read_bytes(path, MAX_HANDOFF_BYTES)  # so that a fault names the path as it was given
     collection = collection_of(path, conventions)
     return _read(collection, _source(collection, collection.files[0], ""), conventions, headers)
+
+
+def _context(collection: Collection) -> str:
+    project_id = collection.project.id(collection.folder)
+    return f"{collection.id}\0{collection.source_directory}\0{project_id}\0"
 
 
 def _source(collection: Collection, name: str, context: str) -> Source:
@@ -115,38 +155,6 @@ def _source(collection: Collection, name: str, context: str) -> Source:
     )
 
 
-def _revisions(collection: Collection, working: list[Source], context: str) -> list[Source]:
-    repository = collection.repository
-    changes = []
-    if repository is not None:
-        changes = git.changes(repository, os.path.relpath(collection.folder, repository))
-    sources = []
-    events = []  # for each source, what made it and what deleted it
-    for change, following in zip(changes, [*changes[1:], None], strict=False):
-        if change.blob:
-            name = os.fsencode(os.path.basename(change.path)).decode(errors="replace")
-            path = f"{unicodedata.normalize('NFC', name)}@{change.commit}"
-            id = ids.handoff_id(collection.id, path)
-            sources.append(Source(id, path, collection.folder, "", None, blob=change.blob))
-            deleted = None if working else Event(UNCOMMITTED, None)
-            if following:
-                deleted = None if following.blob else Event(following.commit, following.date)
-            events.append((Event(change.commit, change.date), deleted))
-    head = changes[-1].blob if changes else None
-    if working and not (head and git.is_blob(working[0].data or b"", head)):
-        sources += working
-        events.append((Event(UNCOMMITTED, None), None))
-    # A record's fate depends on every later revision, so each digest covers the whole history.
-    state = [(s.path, s.blob, s.digest, *event) for s, event in zip(sources, events, strict=True)]
-    history = sha256(f"{context}{state}".encode()).hexdigest()
-    for position, (source, (made, deleted)) in enumerate(zip(sources, events, strict=True)):
-        source.link = Link(
-            position, made, sources[position - 1].path if position else None, deleted
-        )
-        source.digest = sha256(f"{history}{source.path}".encode()).hexdigest()
-    return sources
-
-
 def _read(
     collection: Collection, source: Source, conventions: Conventions, headers: bool
 ) -> Handoff:
@@ -161,11 +169,9 @@ def _read(
     return _handoff(collection, source, document, source.location)
 
 
-def _read_revision(
-    collection: Collection, source: Source, data: bytes, conventions: Conventions
-) -> Handoff:
+def _read_revision(collection: Collection, source: Source, conventions: Conventions) -> Handoff:
     """Nobody can correct a commit, so one that cannot be read is a warning and an empty link."""
-    file = f"{collection.directory}/{source.path}"
+    file, data = f"{collection.directory}/{source.path}", source.data or b""
     try:
         if len(data) > MAX_HANDOFF_BYTES:
             message = f"this revision has {len(data):,} bytes; the limit is {MAX_HANDOFF_BYTES:,}"
@@ -176,7 +182,8 @@ def _read_revision(
         empty = read_document(b"", None, file, conventions, headers=True)
         hint = "this revision gives no records"
         warnings = tuple(replace(d, severity="warning", hint=hint) for d in cause.diagnostics)
-        return replace(_handoff(collection, source, empty, file), text=None, warnings=warnings)
+        handoff = _handoff(collection, source, replace(empty, warnings=warnings), file)
+        return replace(handoff, text=None)
     return _handoff(collection, source, document, file)
 
 
@@ -220,5 +227,5 @@ def _handoff(collection: Collection, source: Source, document: Document, file: s
         text=document.text,
         sections=document.sections,
         skipped=document.skipped,
-        warnings=document.warnings,
+        warnings=(*document.warnings, *source.warnings),
     )

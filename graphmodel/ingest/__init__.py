@@ -3,6 +3,7 @@
 sync       `sync`, and the Markdown form of the other write verbs
   baseline      the model and the stored handoffs, read without a lock
   fingerprints  which handoffs need reading
+  history       the stored revisions of a rolling file, and what a later change does to them
   removals      which stored ones go
   excluded      `--exclude`, which the graph remembers
   faults        what is set aside, so that the rest is synced

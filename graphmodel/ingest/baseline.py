@@ -81,9 +81,9 @@ class Baseline:
             return False
         if store.epoch(self.model.plan.model_version) != self.epoch:
             return False
-        if self.handoffs is None or not (request.supplied or request.removed):
+        if self.handoffs is None or not request.touched:
             return True
         folders = {each.folder for each in request.supplied}
-        folders.update(handoff.folder for handoff in self.handoffs if handoff.id in request.named)
+        folders.update(handoff.folder for handoff in self.handoffs if handoff.id in request.touched)
         changed = set(store.handoffs()).symmetric_difference(self.handoffs)
         return not any(handoff.folder in folders for handoff in changed)

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from hashlib import sha256
 
+from graphmodel.compiler.fates import fate_columns
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError
 from graphmodel.files import bundled
+from graphmodel.handoffs.find import git
 from graphmodel.handoffs.find.discovery import Collection
-from graphmodel.handoffs.sources import Source, list_sources
+from graphmodel.handoffs.revisions import History, Revision, read_history
+from graphmodel.handoffs.sources import Source, fetch_blobs, list_revisions, list_sources
+from graphmodel.ingest.history import Earlier, StoredRevision
 from graphmodel.modelling.reader import MarkdownReader
 
 # Code that runs only after the facts are made. All other code counts, so none can be forgotten.
@@ -25,31 +30,98 @@ class Listing:
     ai_cache: bytes | None
     fingerprints: Mapping[str, str]  # of the selected handoffs, by id
     to_read: Sequence[Source]
+    earlier: Earlier | None = None  # in a history, the revisions whose records' fates may change
+    # A request is ranked among all revisions, so no answer is found while some cannot be read.
+    derived_stay: frozenset[str] = frozenset()
+    warnings: Sequence[Diagnostic] = ()
 
 
 def list_collection(
+    reader: MarkdownReader, collection: Collection, stored: Mapping[str, str], *, model: str
+) -> Listing:
+    """`stored` has the graph's fingerprints by id. `model` is the model's version and epoch."""
+    selected = everything = list_sources(collection, reader.conventions)
+    if (ai_cache := reader.ai_cache(collection)) is not None and not collection.whole:
+        collection = reader.whole(collection)
+        everything = list_sources(collection, reader.conventions)
+    suffix = _digest(_context(collection, model, ai_cache, everything))
+    fingerprints = {source.id: f"{source.digest[:32]}:{suffix}" for source in selected}
+    to_read = [source for source in selected if stored.get(source.id) != fingerprints[source.id]]
+    if to_read and ai_cache is not None:  # derived edges depend on every handoff
+        to_read = everything
+    return Listing(collection, False, ai_cache, fingerprints, to_read)
+
+
+def list_history(
     reader: MarkdownReader,
     collection: Collection,
     stored: Mapping[str, str],
     *,
-    history: bool,
     model: str,
+    revisions: Callable[[], Sequence[StoredRevision]],
+    strict: bool,
 ) -> Listing:
-    """`stored` has the graph's fingerprints by id. `model` is the model's version and epoch."""
-    selected = everything = list_sources(collection, reader.conventions, git_history=history)
-    context = f"{_code_digest()}\0{model}\0{collection.folder}\0{history}"
-    if (ai_cache := reader.ai_cache(collection)) is not None:
-        if not collection.whole:
-            collection = reader.whole(collection)
-            everything = list_sources(collection, reader.conventions, git_history=history)
-        context += "\0".join([sha256(ai_cache).hexdigest(), *(s.digest for s in everything)])
-    suffix = sha256(context.encode()).hexdigest()[:16]
-    fingerprints = {source.id: f"{source.digest[:32]}:{suffix}" for source in selected}
-    to_read = [source for source in selected if stored.get(source.id) != fingerprints[source.id]]
-    # Derived edges and a history's lineages depend on every handoff of the collection.
-    if to_read and (history or ai_cache is not None):
-        to_read = everything
-    return Listing(collection, history, ai_cache, fingerprints, to_read)
+    """The same for a rolling file's revisions. `revisions` gives those that the graph has.
+
+    A repository that git refuses gives a warning and the working copy, unless `strict`.
+    """
+    assert collection.repository
+    working, ai_cache = list_sources(collection, reader.conventions), reader.ai_cache(collection)
+    revisions = cache(revisions)
+
+    def listing(history: History) -> Listing:
+        history, sources = list_revisions(collection, working, history)
+        kept = [each.handoff for each in revisions()[: len(history.kept)]] if history.kept else []
+        fingerprints = _chained(sources, _context(collection, model, ai_cache, sources))
+        same = [stored.get(source.id) == fingerprints[source.id] for source in sources]
+        start = len(sources) if all(same) else same.index(False)
+        if not all(same) and (ai_cache is not None or fate_columns(reader.model) is None):
+            start = 0
+        to_read = sources[start:]
+        fetch_blobs(collection, to_read)
+        earlier = None
+        if (kept or start) and (to_read or not sources):
+            earlier = Earlier(history, kept, sources[:start])
+        fingerprints |= {handoff.id: handoff.fingerprint for handoff in kept}
+        stay = frozenset(each.handoff.id for each in (revisions() if kept and ai_cache else ()))
+        return Listing(
+            collection, True, ai_cache, fingerprints, to_read, earlier, stay, history.warnings
+        )
+
+    def in_graph() -> list[Revision]:
+        return [each.revision for each in revisions()]
+
+    try:
+        return listing(read_history(collection.repository, collection.folder, in_graph))
+    except GraphModelError as cause:
+        if strict or cause.diagnostics[0].code != Code.GIT:
+            raise
+        return listing(History(kept=in_graph(), warnings=(git.left_unread(cause),)))
+
+
+def _chained(sources: Sequence[Source], context: str) -> dict[str, str]:
+    """Each fingerprint also covers the next revision, or that there is none.
+
+    So whatever happens to the end of a history, the revision before that is read again.
+    """
+    following = [*(source.digest for source in sources[1:]), "the last"]
+    return {
+        source.id: f"{source.digest[:32]}:{_digest(context + after)}"
+        for source, after in zip(sources, following, strict=False)
+    }
+
+
+def _context(
+    collection: Collection, model: str, ai_cache: bytes | None, everything: Sequence[Source]
+) -> str:
+    parts = [_code_digest(), model, collection.folder]
+    if ai_cache is not None:
+        parts += [sha256(ai_cache).hexdigest(), *(source.digest for source in everything)]
+    return _digest("\0".join(parts))
+
+
+def _digest(text: str) -> str:
+    return sha256(text.encode()).hexdigest()[:16]
 
 
 @cache

@@ -10,21 +10,22 @@ from typing import Literal
 from graphmodel.compiler.plan import Plan
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error
 from graphmodel.engines.target import Target, resolve
-from graphmodel.executor.changes import Request, Supplied
+from graphmodel.executor.changes import Amendment, Request, Supplied
 from graphmodel.executor.results import WriteResult
 from graphmodel.executor.store import Store, StoredHandoff
 from graphmodel.facts.constraints import check_among
 from graphmodel.files.paths import Paths, StrPath, as_list
 from graphmodel.files.text import unreadable
 from graphmodel.handoffs.conventions import Conventions, load_conventions
+from graphmodel.handoffs.find import git
 from graphmodel.handoffs.find.discovery import Collection, Discovery, discover
 from graphmodel.handoffs.find.exclusions import Exclusions
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.handoffs.sources import read_sources
-from graphmodel.ingest import excluded, notices, removals
+from graphmodel.ingest import excluded, history, notices, removals
 from graphmodel.ingest.baseline import Baseline
 from graphmodel.ingest.faults import PartlySyncedError, SetAside
-from graphmodel.ingest.fingerprints import Listing, list_collection
+from graphmodel.ingest.fingerprints import Listing, list_collection, list_history
 from graphmodel.ingest.writer import Options, Progress, Work, Writer
 from graphmodel.modelling.reader import MarkdownReader, no_handoffs
 
@@ -103,21 +104,24 @@ def _attempt(
     found = _find(job, baseline, histories, reader.conventions)
     listings: list[Listing] = []
     supplied: list[Supplied] = []
+    amendments: list[Amendment] = []
     faults: list[Diagnostic] = []
     for done, collection in enumerate(found.collections):
         if writer.options.progress:
             writer.options.progress("reading collections", done, len(found.collections))
         try:
             _check_identity(collection, remote=writer.location.remote)
-            listing = _list(job, baseline, histories, reader, collection)
+            listing = _list(job, writer, baseline, histories, reader, collection)
             handoffs = _read(reader, listing)
             supplied += _extract(reader, listing, handoffs)
+            amendments += _amend(writer, reader, listing, handoffs)
             listings.append(replace(listing, to_read=()))  # without the files' bytes
         except GraphModelError as cause:
             faults += cause.diagnostics
     if faults:
         raise GraphModelError(faults)
     work = _work(job, baseline, reader, found, listings, supplied)
+    work = replace(work, request=replace(work.request, amendments=amendments))
     work = _sparing(aside, baseline, work)
     work = _with_notices(job, writer, baseline, aside, found, listings, work)
 
@@ -149,13 +153,18 @@ def _find(job: Job, baseline: Baseline, histories: Set[str], conventions: Conven
         return folder in histories
 
     roots = [root for root in job.roots if os.path.lexists(root) or not is_pruned(root)]
-    if job.git_history is None and histories:
-        return discover(roots, conventions, git_history=has_history)
-    return discover(roots, conventions, git_history=bool(job.git_history))
+    wanted = has_history if job.git_history is None and histories else bool(job.git_history)
+    found = discover(roots, conventions, git_history=wanted)
+    if wanted and job.verb in ("sync", "reconcile"):
+        found = history.with_unseen(found, job.roots, histories, conventions)
+    if job.verb != "sync":  # all or nothing
+        git.refuse_unread(found.warnings)
+    return found
 
 
 def _list(
     job: Job,
+    writer: Writer,
     baseline: Baseline,
     histories: Set[str],
     reader: MarkdownReader,
@@ -163,16 +172,22 @@ def _list(
 ) -> Listing:
     # Only `sync` trusts a stored fingerprint.
     trusted = baseline.by_folder.get(collection.folder, ()) if job.verb == "sync" else ()
-    return list_collection(
-        reader,
-        collection,
-        {handoff.id: handoff.fingerprint for handoff in trusted},
-        history=_wants_history(job, collection, histories),
-        model=f"{baseline.model.plan.model_version}\0{baseline.epoch}",
-    )
+    stored = {handoff.id: handoff.fingerprint for handoff in trusted}
+    model = f"{baseline.model.plan.model_version}\0{baseline.epoch}"
+    if not _wants_history(job, collection, histories):
+        return list_collection(reader, collection, stored, model=model)
+
+    def revisions() -> list[history.StoredRevision]:
+        if job.verb == "rebuild":
+            return []
+        return writer.read(lambda store: history.stored_revisions(store, collection))
+
+    strict = job.verb != "sync"
+    return list_history(reader, collection, stored, model=model, revisions=revisions, strict=strict)
 
 
 def _read(reader: MarkdownReader, listing: Listing) -> list[Handoff]:
+    reader.warnings += listing.warnings
     return read_sources(listing.collection, listing.to_read, reader.conventions, headers=True)
 
 
@@ -191,13 +206,23 @@ def _extract(reader: MarkdownReader, listing: Listing, handoffs: list[Handoff]) 
     if selected:  # the AI cache makes all be read again together, so any one can hold these
         warnings[selected[0].handoff_id] += of_collection
     supplied = []
-    for facts in selected:
+    sources = {source.id: source for source in listing.to_read}
+    for facts in history.keeping_derived(selected, listing.derived_stay):
         id = facts.handoff_id
-        about = notices.about(facts, warnings[id], fingerprints.keys())
+        about = notices.about(facts, warnings[id], fingerprints.keys()) | history.about(sources[id])
         supplied.append(
             Supplied(facts, collection.folder, fingerprints[id], listing.history, about)
         )
     return supplied
+
+
+def _amend(
+    writer: Writer, reader: MarkdownReader, listing: Listing, handoffs: list[Handoff]
+) -> list[Amendment]:
+    if not (earlier := listing.earlier):
+        return []
+    folder, later = listing.collection.folder, list(zip(listing.to_read, handoffs, strict=True))
+    return [writer.read(lambda it: history.amendment(it, reader.model, folder, earlier, later))]
 
 
 def _work(

@@ -11,7 +11,7 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from graphmodel.diagnostics import Code, Diagnostic, Span, error, warning
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
 from graphmodel.files.text import is_storable, unreadable
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.find import git
@@ -116,7 +116,7 @@ def _search(root: str, conventions: Conventions, history: bool | Callable[[str],
     if stat.S_ISDIR(mode):
         search.folder(real)
         if history:
-            search.finds += _deleted(real, search.walked, places, wanted)
+            search.finds += _deleted(real, search, places, wanted)
     elif is_markdown(root) or is_markdown(real):
         search.file(_real_file(root))
     return search
@@ -138,12 +138,13 @@ def _was_rolling(path: str, places: Places) -> bool:
     repository = git.work_tree(os.path.dirname(path))
     if repository is None or not places.rolling_files.match(os.path.basename(path)):
         return False
-    return bool(git.changes(repository, os.path.relpath(path, repository)))
+    return bool(git.changes(repository, os.path.relpath(path, repository)).changes)
 
 
 def _deleted(
-    root: str, walked: list[str], places: Places, wanted: Callable[[str], bool]
+    root: str, search: Search, places: Places, wanted: Callable[[str], bool]
 ) -> Iterator[Find]:
+    walked = search.walked
     repositories = {Path(folder) for folder in walked if os.path.lexists(f"{folder}/.git")}
     repositories.update(filter(None, [git.work_tree(root)]))
     # Searching a long history is slow, so first see whether any likely path is wanted at all.
@@ -153,7 +154,12 @@ def _deleted(
     if not any(wanted(f"{folder}/{name}") for folder in likely for name in names):
         return
     for repository in sorted(repositories):
-        for relative in git.paths_ever(repository, places.rolling_names):
+        try:
+            paths = git.paths_ever(repository, places.rolling_names)
+        except GraphModelError as cause:
+            search.warnings.append(git.left_unread(cause))
+            continue
+        for relative in paths:
             path = f"{repository}/{relative}"
             folders = path[len(root) + 1 :].split("/")[:-1]
             steps = accumulate(folders, lambda above, name: f"{above}/{name}")

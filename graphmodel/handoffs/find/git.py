@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from graphmodel.diagnostics import Code, Span, error
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
 
 # A repository's own configuration can name programs to run; none of them is needed here.
 _GIT = (
@@ -17,11 +17,12 @@ _GIT = (
 )
 _LOG = (
     *("log", "--no-ext-diff", "--no-textconv", "--no-color", "--no-notes", "--encoding=UTF-8"),
-    *("--raw", "--no-abbrev", "-z", "-M", "--topo-order", "--diff-merges=first-parent"),
+    *("--raw", "--no-abbrev", "-z", "--topo-order", "--diff-merges=first-parent"),
     *("--format=%H %aI", "--ignore-missing", "HEAD"),
 )
 # A hook sets these for its own repository, which need not be the one that is read.
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+_WENT_ON = "; only its working files were read, and stored history is kept"
 
 
 class Change(NamedTuple):
@@ -33,6 +34,16 @@ class Change(NamedTuple):
     old_path: str
 
 
+class Log(NamedTuple):
+    changes: list[Change]
+    cut: bool  # git lacks the blobs by which it follows a file that was renamed and edited
+
+
+class Related(NamedTuple):
+    ancestors: set[str]  # of HEAD, itself included
+    all: set[str]  # also those that branch off from one
+
+
 def work_tree(folder: str) -> Path | None:
     """The nearest folder, from `folder` upwards, that holds `.git`."""
     while not os.path.lexists(os.path.join(folder, ".git")):
@@ -42,10 +53,11 @@ def work_tree(folder: str) -> Path | None:
     return Path(folder)
 
 
-def changes(repository: Path, path: str) -> list[Change]:
+def changes(repository: Path, path: str) -> Log:
     """Each commit that changed the file's content or deleted it, oldest first, across renames."""
+    log, cut = _log_of_renames(repository, "--follow", "--", f":(literal){path}")
     found = []
-    for change in _log(repository, "--follow", "--", f":(literal){path}"):
+    for change in log:
         found.append(change)
         if change.status == "C":  # earlier commits belong to the file that it was copied from
             break
@@ -53,13 +65,14 @@ def changes(repository: Path, path: str) -> list[Change]:
     for change in reversed(found):
         if change.blob != (kept[-1].blob if kept else None):
             kept.append(change)
-    return kept
+    return Log(kept, cut)
 
 
 def paths_ever(repository: Path, names: Sequence[str]) -> list[str]:
     """Every path with one of these file names, except those that were last renamed to another."""
     renamed: dict[str, bool] = {}
-    for change in _log(repository, "--", *(f":(glob,icase)**/{name}" for name in names)):
+    log, _ = _log_of_renames(repository, "--", *(f":(glob,icase)**/{name}" for name in names))
+    for change in log:
         renamed.setdefault(change.path, False)
         if change.status == "R":
             renamed.setdefault(change.old_path, True)
@@ -70,9 +83,49 @@ def is_shallow(repository: Path) -> bool:
     return run(repository, ("rev-parse", "--is-shallow-repository")).strip() == b"true"
 
 
+def check_head(repository: Path, *, may_be_new: bool) -> None:
+    """Raise if HEAD names no commit. To `changes`, a lost branch looks like a new repository."""
+    try:
+        run(repository, ("log", "-1", "--format=%H"))
+    except GraphModelError as cause:
+        if not (may_be_new and "does not have any commits yet" in cause.diagnostics[0].message):
+            raise
+
+
+def is_whole(repository: Path) -> bool:
+    """Whether git can read every commit that leads to HEAD."""
+    try:
+        run(repository, ("rev-list", "--count", "--objects", "--filter=blob:none", "HEAD", "--"))
+        return not is_shallow(repository)
+    except GraphModelError:
+        return False
+
+
+def missing(repository: Path, objects: Collection[str]) -> set[str]:
+    """Those that this clone lacks. `cat-file` would fail at the first that it may not fetch."""
+    asking = ("rev-list", "--objects", "--no-walk", "--ignore-missing", "--missing=allow-any")
+    found = run(repository, (*asking, "--stdin"), _lines(objects)) if objects else b""
+    return set(objects).difference(found.decode().split())
+
+
+def related(repository: Path, commits: Collection[str]) -> Related:
+    """Those of `commits` that share an ancestor with HEAD, as far as this clone can see."""
+    if not commits:
+        return Related(set(), set())
+    walk = ("rev-list", "--ignore-missing", "--missing=allow-any")
+    ancestors = set(run(repository, (*walk, "HEAD", "--")).decode().split())
+    oldest_first = (*walk, "--parents", "--topo-order", "--reverse", "--stdin")
+    joined = set(ancestors)
+    for line in run(repository, oldest_first, _lines(commits)).decode().splitlines():
+        commit, *parents = line.split()
+        if not joined.isdisjoint(parents):
+            joined.add(commit)
+    return Related(ancestors.intersection(commits), joined.intersection(commits))
+
+
 def read_blobs(repository: Path, blobs: Sequence[str]) -> dict[str, bytes]:
     wanted = list(dict.fromkeys(blobs))
-    output = run(repository, ("cat-file", "--batch"), "".join(f"{b}\n" for b in wanted).encode())
+    output = run(repository, ("cat-file", "--batch"), _lines(wanted))
     contents, at = {}, 0
     for blob in wanted:
         start = output.index(b"\n", at) + 1
@@ -102,6 +155,18 @@ def is_blob(data: bytes, blob: str) -> bool:
     digest = sha1 if len(blob) == 40 else sha256
     forms = {data, data.replace(b"\r\n", b"\n")}
     return any(digest(b"blob %d\0%b" % (len(form), form)).hexdigest() == blob for form in forms)
+
+
+def _lines(objects: Collection[str]) -> bytes:
+    return "".join(f"{name}\n" for name in objects).encode()
+
+
+def _log_of_renames(repository: Path, *arguments: str) -> tuple[list[Change], bool]:
+    """True if only renames without an edit could be seen. Finding the others reads blobs."""
+    try:
+        return list(_log(repository, "-M", *arguments)), False
+    except GraphModelError:
+        return list(_log(repository, "-M100%", *arguments)), True
 
 
 def _log(repository: Path, *arguments: str) -> Iterator[Change]:
@@ -137,7 +202,27 @@ def run(repository: Path, arguments: Sequence[str], input: bytes = b"", most: in
         message = f"git cannot be run: {cause.strerror}"
         raise error(Code.GIT, message, span, "install git 2.31 or newer") from None
     if not 0 <= done.returncode <= most:
-        said = done.stderr.decode(errors="replace").strip().partition("\n")[0]
-        hint = "check that `git log` works there, with git 2.31 or newer"
-        raise error(Code.GIT, f"git cannot read the history: {said}", span, hint)
+        raise _refusal(done.stderr.decode(errors="replace"), span)
     return done.stdout
+
+
+def left_unread(cause: GraphModelError) -> Diagnostic:
+    """A failure of git as a warning, for a caller that goes on without the history."""
+    fault = cause.diagnostics[0]
+    return warning(Code.GIT, fault.message + _WENT_ON, fault.span, fault.hint)
+
+
+def refuse_unread(warnings: Sequence[Diagnostic]) -> None:
+    """Raise those of `left_unread` after all, for a caller that needs every history."""
+    for each in warnings:
+        if each.code is Code.GIT and each.message.endswith(_WENT_ON):
+            raise error(Code.GIT, each.message.removesuffix(_WENT_ON), each.span, each.hint)
+
+
+def _refusal(stderr: str, span: Span) -> GraphModelError:
+    """Git's first line is the cause. The rest is its advice, such as on `safe.directory`."""
+    cause, *rest = [line.strip() for line in stderr.splitlines() if line.strip()] or [""]
+    advice = " ".join(list(dict.fromkeys(rest))[:8])
+    hint = "check that `git log` works there, with git 2.31 or newer"
+    message = f"git cannot read the history: {cause}"
+    return error(Code.GIT, message, span, f"git says: {advice}" if advice else hint)
