@@ -2,12 +2,20 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import fields
 from typing import Any
 
 from graphmodel.compiler import ir, irjson
-from graphmodel.compiler.explain import describe_node, describe_relationship, show
+from graphmodel.compiler.explain import (
+    describe_headings,
+    describe_lookup,
+    describe_node,
+    describe_relationship,
+    describe_set,
+    show,
+)
 
 _Changes = Callable[[Any, Any], Iterator[str]]
 
@@ -18,14 +26,15 @@ def compare_models(old: ir.Model, new: ir.Model) -> str:
         return f"Model {after} is unchanged: it gives the same graph.\n"
     found: dict[str, list[str]] = {"Adds": [], "Rewrites": [], "Removes": []}
     kinds: Sequence[tuple[str, str, str, Callable[[Any], str], _Changes]] = (
+        ("documents", "documents", "id", describe_set, _field_changes),
         ("node", "nodes", "id", _node, _node_changes),
         ("relationship", "relationships", "id", describe_relationship, _field_changes),
         ("rule", "rules", "id", lambda rule: str(rule.kind), _field_changes),
-        ("headings", "headings", "record_type", lambda h: ", ".join(h.headings), _field_changes),
+        ("headings", "headings", "record_type", describe_headings, _field_changes),
         ("metadata", "fields", "name", lambda field: str(field.type), _field_changes),
     )
     for what, section, key, describe, changes in kinds:
-        olds, news = ({getattr(e, key): e for e in getattr(m, section)} for m in (old, new))
+        olds, news = (_by_key(getattr(model, section), key) for model in (old, new))
         for id, entry in news.items():
             if id not in olds:
                 found["Adds"].append(f"+ {what} {id}: {describe(entry)}")
@@ -40,6 +49,17 @@ def compare_models(old: ir.Model, new: ir.Model) -> str:
     parts += ["\n  ".join([title, *lines]) for title, lines in found.items() if lines]
     parts += ["Each handoff is brought up to date when it is next synced or imported."]
     return "\n\n".join(parts) + "\n"
+
+
+def _by_key(entries: Sequence[Any], key: str) -> dict[str, Any]:
+    """A record type may have several entries of headings, so a repeated key is numbered."""
+    found: dict[str, Any] = {}
+    seen: Counter[str] = Counter()
+    for entry in entries:
+        name = getattr(entry, key)
+        seen[name] += 1
+        found[name if seen[name] == 1 else f"{name} ({seen[name]})"] = entry
+    return found
 
 
 def _node(node: ir.NodeType) -> str:
@@ -58,7 +78,11 @@ def _field_changes(old: Any, new: Any) -> Iterator[str]:
         return
     for name in (field.name for field in fields(new) if field.name != "description"):
         a, b = getattr(old, name), getattr(new, name)
-        if isinstance(a, ir.Make):
+        if isinstance(a, ir.Sections) and isinstance(b, ir.Sections):
+            yield from (f"section {change}" for change in _field_changes(a, b))
+        elif isinstance(new, ir.DocumentRule) and name == "sets":
+            yield from _set_changes(_by_key(a, "set"), _by_key(b, "set"))
+        elif isinstance(a, ir.Make) and isinstance(b, ir.Make):
             if a.type != b.type:
                 yield f"{name} {a.type} -> {b.type}"
             yield from _named(
@@ -68,6 +92,14 @@ def _field_changes(old: Any, new: Any) -> Iterator[str]:
             yield from _named("property", *({p.name: str(p.type) for p in ps} for ps in (a, b)))
         elif _text(a) != _text(b):
             yield f"{name} {_text(a)} -> {_text(b)}"
+
+
+def _set_changes(old: dict[str, Any], new: dict[str, Any]) -> Iterator[str]:
+    for id in sorted(old.keys() | new.keys()):
+        if id in old and id in new:
+            yield from (f"set {id} {change}" for change in _field_changes(old[id], new[id]))
+        else:
+            yield f"adds set {id} ({new[id].node.type})" if id in new else f"removes set {id}"
 
 
 def _named(what: str, old: dict[str, str], new: dict[str, str]) -> Iterator[str]:
@@ -83,6 +115,12 @@ def _named(what: str, old: dict[str, str], new: dict[str, str]) -> Iterator[str]
 def _text(value: Any) -> str:
     if isinstance(value, ir.Const | ir.Name | ir.Call):
         return show(value)
+    if isinstance(value, ir.Make):
+        return value.type
+    if isinstance(value, ir.Sections):
+        return f"{value.node.type}, {value.edge.type}"
+    if isinstance(value, ir.Lookup):
+        return describe_lookup(value)
     if isinstance(value, tuple):
-        return f"[{', '.join(value)}]"
+        return f"[{', '.join(map(_text, value))}]"
     return str(value).lower() if value is None or isinstance(value, bool) else str(value)

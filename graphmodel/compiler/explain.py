@@ -33,10 +33,11 @@ def explain_model(plan: Plan, meaning: Meaning) -> str:
     model = plan.model
     made = [rule.record_type for rule in model.record_rules]
     sections: dict[str, Sequence[Sequence[str]]] = {
+        "Documents": [(each.id, describe_set(each)) for each in model.documents],
         "Nodes": [(n.id, ":" + ":".join(n.labels), describe_node(n)) for n in model.nodes],
         "Relationships": [(r.id, describe_relationship(r)) for r in model.relationships],
         "Rules": [(r.id, r.kind, f"{_reads(r)} => {_makes(r)}") for r in model.rules],
-        "Headings": [(h.record_type, ", ".join(h.headings)) for h in model.headings],
+        "Headings": [(h.record_type, describe_headings(h)) for h in model.headings],
         "Metadata": [
             (f.name, f.type + " list" * f.is_list, ", ".join(f.aliases)) for f in model.fields
         ],
@@ -106,18 +107,28 @@ def mermaid(model: ir.Model, rule: str | None = None) -> str:
 def ends_of(model: ir.Model, rule: ir.Rule) -> list[tuple[Sequence[str], Sequence[str]]]:
     """The node types at which each edge of a rule starts and ends."""
     handoff = [model.document.handoff.type]
+    made = [make.type for make in ir.nodes_of(rule)]
     match rule:
         case ir.DocumentRule():
-            return [([rule.project.type], [rule.session.type]), ([rule.session.type], handoff)]
-        case ir.MetadataRule() if rule.from_rule:
-            parent = ir.nodes_of(find_rule(model, rule.from_rule))[0]
-            return [([parent.type], [rule.node.type])]
+            project, session = [rule.project.type], [rule.session.type]
+            ends: list[tuple[Sequence[str], Sequence[str]]] = [
+                (project, session),
+                (session, handoff),
+            ]
+            ends += [(project, [each.node.type]) for each in rule.sets if each.edge]
+            if rule.sections:
+                ends.append((model.documents_with(rule.sections.edge), [rule.sections.node.type]))
+            return ends
+        case ir.MetadataRule() | ir.PatternRule() if rule.from_rule:
+            return [([ir.nodes_of(find_rule(model, rule.from_rule))[0].type], made)]
         case ir.RecordRule() | ir.MetadataRule():
-            return [(handoff, [rule.node.type])]
+            return [(model.documents_with(rule.edge), made)]
         case ir.HandoffRefRule():
-            return [(handoff, handoff)]
+            starts = model.documents_with(rule.edge)
+            return [(starts, rule.to.targets if rule.to else starts)]
         case ir.PatternRule():
-            return [([*handoff * rule.document, *rule.sources], [rule.node.type])]
+            read = [*handoff * rule.document, *rule.set_documents, *rule.sources]
+            return [(read, rule.to.targets if rule.to else made)]
         case ir.AiRule():
             return [(rule.sources, rule.targets)]
 
@@ -140,8 +151,33 @@ def show(expr: ir.Expr, outer: int = 0) -> str:
             return f"[{text}]" if expr.function == "list" else f"{expr.function}({text})"
 
 
+def describe_set(documents: ir.DocumentSet) -> str:
+    text = ", ".join(documents.include)
+    if documents.exclude:
+        text += f"; not {', '.join(documents.exclude)}"
+    return text + "; only the model's headings" * (documents.vocabulary == "own")
+
+
+def describe_headings(entry: ir.Headings) -> str:
+    words = [*entry.headings, *(f"exactly {name}" for name in entry.names)]
+    parts = [", ".join(words) or "all its headings"]
+    if entry.sets:
+        parts.append(f"in {', '.join(entry.sets)}")
+    if entry.unit != "auto":
+        parts.append(f"one record for each {entry.unit}")
+    if entry.done == "keep":
+        parts.append("finished items too")
+    return "; ".join(parts)
+
+
+def describe_lookup(to: ir.Lookup) -> str:
+    return f"the {'|'.join(to.targets)} known as {show(to.name)} (missing: {to.missing})"
+
+
 def describe_node(node: ir.NodeType) -> str:
     identity = f"key ({', '.join(node.key)})" if node.key else "id from the handoff"
+    if node.known_as:
+        identity += f", known as {' or '.join(map(show, node.known_as))}"
     return identity + ", shared" * node.shared + ", enriched" * (node.write == "enrich")
 
 
@@ -170,23 +206,35 @@ def _describe_record(type: RecordType) -> str:
 def _reads(rule: ir.Rule) -> str:
     match rule:
         case ir.DocumentRule():
-            return "each handoff"
+            return "each handoff" + "".join(f", each file of {each.set}" for each in rule.sets)
         case ir.RecordRule():
             return f"each {rule.record_type} record"
         case ir.MetadataRule() | ir.HandoffRefRule():
             return f"metadata.{rule.field}"
+        case ir.PatternRule() if rule.from_rule and rule.text:
+            return show(rule.text)
         case ir.PatternRule():
-            document = f"sections {', '.join(rule.sections)}" if rule.sections else "the document"
-            return "the text of " + ", ".join([*[document] * rule.document, *rule.sources])
+            sections = f"sections {', '.join(rule.sections)}" if rule.sections else ""
+            read = [sections or "the document"] if rule.document else []
+            read += [f"{sections} of {type}" if sections else type for type in rule.set_documents]
+            text = show(rule.text) if rule.text else "the text"
+            return f"{text} of {', '.join([*read, *rule.sources])}"
         case ir.AiRule():
             return f"cached answers for each {'|'.join(rule.sources)}"
 
 
 def _details(rule: ir.Rule) -> Iterator[str]:
-    if isinstance(rule, ir.MetadataRule) and rule.from_rule:
+    if isinstance(rule, ir.DocumentRule) and rule.sections:
+        when = rule.sections.when
+        yield f"each section when {show(when)}" if when else "each section"
+    if isinstance(rule, ir.MetadataRule | ir.PatternRule) and rule.from_rule:
         yield f"for each node of the rule {rule.from_rule}"
     if isinstance(rule, ir.PatternRule):
         yield f"value: group {rule.group} of {rule.regex}"
+        if rule.skip:
+            yield f"without {', '.join(rule.skip)}"
+    if isinstance(rule, ir.HandoffRefRule | ir.PatternRule) and rule.to:
+        yield f"finds {describe_lookup(rule.to)}"
     if isinstance(rule, ir.AiRule):
         among = f"{'|'.join(rule.targets)} of {_CANDIDATES[rule.candidates]}"
         yield f"candidates: at most {rule.max_candidates} {among}"
@@ -207,6 +255,17 @@ def _props(make: ir.Make) -> list[str]:
 def _ownership(rule: ir.Rule) -> tuple[str, str]:
     last = "the node when no handoff asserts it any more"
     match rule:
+        case ir.DocumentRule() if rule.sections:
+            return (
+                "Each handoff owns its node, its session and its edges. The project is shared, "
+                "and so is a section among the revisions of one file.",
+                "What a handoff owns when it is removed, and a shared node with its last handoff.",
+            )
+        case ir.HandoffRefRule() | ir.PatternRule() if rule.to:
+            return (
+                "The document that gives the name owns the edge.",
+                "The edge when the name goes, or no longer finds exactly one node.",
+            )
         case ir.DocumentRule():
             return (
                 "Each handoff owns its node, its session and both edges; the project is shared.",
@@ -217,7 +276,7 @@ def _ownership(rule: ir.Rule) -> tuple[str, str]:
                 "The handoff owns the node and the edge.",
                 "The node and its edges when the record leaves the handoff or its text changes.",
             )
-        case ir.MetadataRule() if rule.from_rule:
+        case ir.MetadataRule() | ir.PatternRule() if rule.from_rule:
             return (
                 "The node and the edge are shared by all handoffs that assert them.",
                 "Each of them when no handoff asserts it any more.",

@@ -8,7 +8,7 @@ from typing import Literal
 Base = Literal["string", "int", "float", "bool", "list", "null"]
 Function = Literal[
     "==", "!=", "<", "<=", ">", ">=", "in", "and", "or", "not", "list", "if", "coalesce",
-    "lower", "upper", "trim", "basename", "replace", "concat", "int", "extract",
+    "lower", "upper", "trim", "basename", "replace", "concat", "int", "extract", "cell",
 ]  # fmt: skip
 Scalar = str | int | float | bool
 
@@ -60,9 +60,10 @@ class NodeType:
     identity: Literal["source", "key"]
     key: tuple[str, ...]
     write: Literal["replace", "enrich"]
-    shared: bool  # several handoffs may assert one node: keyed nodes, and the project
+    shared: bool  # several handoffs may assert one node: keyed nodes, the project and sections
     properties: tuple[Property, ...]  # inferred: all that any rule sets
     description: str = ""
+    known_as: tuple[Expr, ...] = ()  # of a document or record; each gives a name, a list or null
 
 
 @dataclass(frozen=True)
@@ -93,6 +94,33 @@ class Make:
 
 
 @dataclass(frozen=True)
+class Sections:
+    """A node for each section of the documents at whose node type `edge` may start."""
+
+    node: Make
+    edge: Make
+    when: Expr | None
+
+
+@dataclass(frozen=True)
+class SetDocument:
+    """The node of each file of a document set, in place of a handoff and its session."""
+
+    set: str
+    node: Make
+    edge: Make | None  # from the project
+
+
+@dataclass(frozen=True)
+class Lookup:
+    """An edge's end, found by name among the `known_as` of some node types."""
+
+    targets: tuple[str, ...]
+    name: Expr  # text; null names nothing
+    missing: Literal["warn", "ignore", "error"]
+
+
+@dataclass(frozen=True)
 class DocumentRule:
     id: str
     project: Make
@@ -101,6 +129,8 @@ class DocumentRule:
     session_edge: Make
     handoff_edge: Make
     description: str = ""
+    sections: Sections | None = None
+    sets: tuple[SetDocument, ...] = ()
     kind: Literal["document"] = "document"
 
 
@@ -134,6 +164,7 @@ class HandoffRefRule:
     edge: Make
     when: Expr | None
     description: str = ""
+    to: Lookup | None = None  # None: the value is a path in the same collection
     kind: Literal["handoff_ref"] = "handoff_ref"
 
 
@@ -145,10 +176,15 @@ class PatternRule:
     sections: tuple[str, ...]  # of the document; none means all of it
     regex: str
     group: int | str
-    node: Make
+    node: Make | None  # None: the edge ends at `to`
     edge: Make
     when: Expr | None
     description: str = ""
+    set_documents: tuple[str, ...] = ()  # node types of document sets, read as the handoff is
+    text: Expr | None = None  # text or a list, read in place of the source's own text
+    skip: tuple[Literal["code_blocks", "code_spans", "frontmatter"], ...] = ()
+    from_rule: str | None = None  # an earlier rule, whose nodes are then the only sources
+    to: Lookup | None = None
     kind: Literal["pattern"] = "pattern"
 
 
@@ -184,8 +220,25 @@ PROVENANCE = (
 
 @dataclass(frozen=True)
 class Headings:
+    """A type may have several. One with no words sets `unit` and `done` for the type's others."""
+
     record_type: str
-    headings: tuple[str, ...]
+    headings: tuple[str, ...]  # keywords, found anywhere in a heading
+    names: tuple[str, ...] = ()  # whole headings
+    sets: tuple[str, ...] = ()  # the document sets in which it holds; none means everywhere
+    unit: Literal["auto", "item", "row", "section"] = "auto"
+    done: Literal["skip", "keep"] = "skip"
+
+
+@dataclass(frozen=True)
+class DocumentSet:
+    """Files other than handoffs. The first set of a model that matches a file owns it."""
+
+    id: str
+    include: tuple[str, ...]  # globs from the repository's root
+    exclude: tuple[str, ...] = ()
+    vocabulary: Literal["built_in", "own"] = "built_in"
+    description: str = ""
 
 
 @dataclass(frozen=True)
@@ -274,10 +327,27 @@ class Model:
     description: str = ""
     records: tuple[RecordMeaning, ...] = ()
     questions: tuple[Question, ...] = ()
+    documents: tuple[DocumentSet, ...] = ()
 
     @property
     def document(self) -> DocumentRule:
         return next(rule for rule in self.rules if isinstance(rule, DocumentRule))
+
+    @property
+    def document_types(self) -> tuple[str, ...]:
+        """The node types that stand for a file: the handoff's, then those of document sets."""
+        rule = self.document
+        return tuple(dict.fromkeys((rule.handoff.type, *(each.node.type for each in rule.sets))))
+
+    def document_node(self, set: str | None) -> Make:
+        """The node of a file of this set, or of a handoff for None."""
+        rule = self.document
+        return next((each.node for each in rule.sets if each.set == set), rule.handoff)
+
+    def documents_with(self, edge: Make) -> tuple[str, ...]:
+        """The document types that a rule applies to: those at which its edge may start."""
+        starts = self.relationship(edge.type).sources
+        return tuple(type for type in self.document_types if type in starts)
 
     @property
     def record_rules(self) -> tuple[RecordRule, ...]:
@@ -297,16 +367,20 @@ class Model:
 def nodes_of(rule: Rule) -> tuple[Make, ...]:
     match rule:
         case DocumentRule():
-            return rule.project, rule.session, rule.handoff
+            sections = [rule.sections.node] if rule.sections else []
+            sets = (each.node for each in rule.sets)
+            return rule.project, rule.session, rule.handoff, *sets, *sections
         case RecordRule() | MetadataRule() | PatternRule():
-            return (rule.node,)
+            return (rule.node,) if rule.node else ()
         case HandoffRefRule() | AiRule():
             return ()
 
 
 def edges_of(rule: Rule) -> tuple[Make, ...]:
     if isinstance(rule, DocumentRule):
-        return rule.session_edge, rule.handoff_edge
+        sections = [rule.sections.edge] if rule.sections else []
+        sets = (each.edge for each in rule.sets if each.edge)
+        return rule.session_edge, rule.handoff_edge, *sets, *sections
     return (rule.edge,)
 
 
@@ -317,4 +391,5 @@ def names_in(expr: Expr) -> set[str]:
         case Name():
             return {expr.name}
         case Call():
-            return {name for arg in expr.args for name in names_in(arg)}
+            own = {"record.cells"} if expr.function == "cell" else set()
+            return own.union(*map(names_in, expr.args))

@@ -18,6 +18,22 @@ _TYPES = {
 }
 
 
+# What format 1 lacks, and then what it has.
+_NEWER_FIELDS: dict[type, tuple[str, ...]] = {
+    ir.Model: ("records", "questions", "documents"),
+    ir.NodeType: ("known_as",),
+    ir.DocumentRule: ("sections", "sets"),
+    ir.HandoffRefRule: ("to",),
+    ir.PatternRule: ("set_documents", "text", "skip", "from_rule", "to"),
+    ir.Headings: ("names", "sets", "unit", "done"),
+}
+_NEWER_NAMES = ("handoff.title", "handoff.stem", "handoff.set", "record.headings", "record.done")
+_FIRST_FUNCTIONS = (
+    "==", "!=", "<", "<=", ">", ">=", "in", "and", "or", "not", "list", "if", "coalesce",
+    "lower", "upper", "trim", "basename", "replace", "concat", "int", "extract",
+)  # fmt: skip
+
+
 def encode(value: Any, *, prose: bool = True) -> Any:
     """A field at its default is left out, so a field added later changes no model's version."""
     if isinstance(value, ir.Type):
@@ -53,7 +69,22 @@ def model_version(model: ir.Model) -> str:
 
 def format_of(model: ir.Model) -> int:
     """The oldest format that holds this IR, so that older releases read all that they can."""
-    return 2 if model.records or model.questions else 1
+    return 2 if _is_newer(model) else 1
+
+
+def _is_newer(value: Any) -> bool:
+    match value:
+        case tuple():
+            return any(map(_is_newer, value))
+        case ir.Name():  # `match.line` is text where it names a group of the regular expression
+            return value.name in _NEWER_NAMES or value == ir.Name("match.line", ir.Type("int"))
+        case ir.Call() if value.function not in _FIRST_FUNCTIONS:
+            return True
+    if not dataclasses.is_dataclass(value):
+        return False
+    newer = _NEWER_FIELDS.get(type(value), ())
+    parts = ((field, getattr(value, field.name)) for field in dataclasses.fields(value))
+    return any((f.name in newer and part != f.default) or _is_newer(part) for f, part in parts)
 
 
 @cache
@@ -67,7 +98,8 @@ def _decode(data: Any, hint: Any) -> Any:
         for option in args:
             if type(data) is option:
                 return data
-            if isinstance(data, dict) and data.get("kind") == getattr(option, "kind", ...):
+            is_entry = isinstance(data, dict) and dataclasses.is_dataclass(option)
+            if is_entry and data.get("kind") == getattr(option, "kind", None):
                 return _decode(data, option)
     elif origin is tuple:
         if isinstance(data, list):

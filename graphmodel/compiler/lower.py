@@ -15,15 +15,16 @@ Json = dict[str, Any]
 
 def lower(checked: CheckedModel) -> ir.Model:
     data = checked.data
-    handoff = next(r["handoff"]["node"] for r in data["rules"].values() if r["kind"] == "document")
-    rules = tuple(_rule(id, data["rules"][id], handoff) for id in _parents_first(data["rules"]))
+    document = next(rule for rule in data["rules"].values() if rule["kind"] == "document")
+    rules = tuple(_rule(id, data["rules"][id], document) for id in _parents_first(data["rules"]))
     return ir.Model(
         nodes=tuple(_node(id, node, rules) for id, node in data["nodes"].items()),
         relationships=tuple(_relationship(id, r, rules) for id, r in data["relationships"].items()),
         rules=rules,
         headings=tuple(
-            ir.Headings(type, _sorted(headings))
-            for type, headings in sorted(data.get("headings", {}).items())
+            entry
+            for type, written in sorted(data.get("headings", {}).items())
+            for entry in _headings(type, written)
         ),
         fields=tuple(
             ir.Field(
@@ -36,7 +37,24 @@ def lower(checked: CheckedModel) -> ir.Model:
         records=lower_records(data),
         questions=lower_questions(data),
         description=_description(data),
+        documents=tuple(_document_set(*entry) for entry in data.get("documents", {}).items()),
     )
+
+
+def _headings(type: str, written: Json | list[Any]) -> Iterable[ir.Headings]:
+    items = written if isinstance(written, list) else [written]
+    if plain := [item for item in items if isinstance(item, str)]:
+        yield ir.Headings(type, _sorted(plain))
+    for entry in (item for item in items if isinstance(item, dict)):
+        keywords, names, sets = (_sorted(entry.get(key, ())) for key in ("keywords", "names", "in"))
+        unit, done = entry.get("unit", "auto"), entry.get("done", "skip")
+        yield ir.Headings(type, keywords, names, sets, unit, done)
+
+
+def _document_set(id: str, entry: Json) -> ir.DocumentSet:
+    include, exclude = _sorted(entry["include"]), _sorted(entry.get("exclude", ()))
+    vocabulary = entry.get("vocabulary", "built_in")
+    return ir.DocumentSet(id, include, exclude, vocabulary, _description(entry))
 
 
 def _parents_first(rules: Json) -> Iterable[str]:
@@ -49,16 +67,26 @@ def _parents_first(rules: Json) -> Iterable[str]:
     return order
 
 
-def _rule(id: str, rule: Json, handoff: str) -> ir.Rule:
+def _document_rule(id: str, rule: Json) -> ir.DocumentRule:
+    project, session, handoff = (_make(rule[role]) for role in ("project", "session", "handoff"))
+    edges = ir.Make(rule["session"]["edge"]), ir.Make(rule["handoff"]["edge"])
+    sections = None
+    if part := rule.get("section"):
+        edge = _make(part, "edge", "edge_props")
+        sections = ir.Sections(_make(part), edge, _optional(part, "when"))
+    sets = tuple(
+        ir.SetDocument(set, _make(part), ir.Make(part["edge"]) if "edge" in part else None)
+        for set, part in sorted(rule.get("sets", {}).items())
+    )
     about = _description(rule)
+    return ir.DocumentRule(id, project, session, handoff, *edges, about, sections, sets)
+
+
+def _rule(id: str, rule: Json, document: Json) -> ir.Rule:
     if rule["kind"] == "document":
-        project, session, document = (
-            _make(rule[role]) for role in ("project", "session", "handoff")
-        )
-        edges = ir.Make(rule["session"]["edge"]), ir.Make(rule["handoff"]["edge"])
-        return ir.DocumentRule(id, project, session, document, *edges, about)
+        return _document_rule(id, rule)
+    about, when = _description(rule), _optional(rule, "when")
     edge = _make(rule, "edge", "edge_props")
-    when = _expression(rule["when"]) if "when" in rule else None
     match rule["kind"]:
         case "record":
             return ir.RecordRule(id, rule["record_type"], _make(rule), edge, when, about)
@@ -66,19 +94,26 @@ def _rule(id: str, rule: Json, handoff: str) -> ir.Rule:
             parent = rule.get("from_rule")
             return ir.MetadataRule(id, rule["field"], parent, _make(rule), edge, when, about)
         case "handoff_ref":
-            return ir.HandoffRefRule(id, rule["field"], edge, when, about)
+            return ir.HandoffRefRule(id, rule["field"], edge, when, about, _lookup(rule))
         case "pattern":
+            sources, handoff = set(rule.get("sources", ())), document["handoff"]["node"]
+            of_sets = {part["node"] for part in document.get("sets", {}).values()} - {handoff}
             return ir.PatternRule(
                 id,
-                sources=_sorted(set(rule["sources"]) - {handoff}),
-                document=handoff in rule["sources"],
+                sources=_sorted(sources - {handoff} - of_sets),
+                document=handoff in sources,
                 sections=_sorted(rule.get("sections", ())),
                 regex=rule["regex"],
                 group=rule.get("group", 0),
-                node=_make(rule),
+                node=_make(rule) if "node" in rule else None,
                 edge=edge,
                 when=when,
                 description=about,
+                set_documents=_sorted(sources & of_sets),
+                text=_optional(rule, "text"),
+                skip=tuple(sorted(rule.get("skip", ()))),
+                from_rule=rule.get("from_rule"),
+                to=_lookup(rule),
             )
     return ir.AiRule(
         id,
@@ -93,6 +128,17 @@ def _rule(id: str, rule: Json, handoff: str) -> ir.Rule:
         when=when,
         description=about,
     )
+
+
+def _lookup(rule: Json) -> ir.Lookup | None:
+    if "to" not in rule:
+        return None
+    name = _optional(rule, "ref") or ir.Name("value", ir.Type("string"))
+    return ir.Lookup(_sorted(rule["to"]), name, rule.get("missing", "warn"))
+
+
+def _optional(rule: Json, key: str) -> ir.Expr | None:
+    return _expression(rule[key]) if key in rule else None
 
 
 def _make(rule: Json, type: str = "node", props: str = "props") -> ir.Make:
@@ -113,7 +159,8 @@ def _expression(term: Term) -> ir.Expr:
 
 
 def _node(id: str, node: Json, rules: Sequence[ir.Rule]) -> ir.NodeType:
-    is_project = any(isinstance(r, ir.DocumentRule) and r.project.type == id for r in rules)
+    document = next(rule for rule in rules if isinstance(rule, ir.DocumentRule))
+    shared = [document.project, *([document.sections.node] if document.sections else [])]
     makes = (make for rule in rules for make in ir.nodes_of(rule) if make.type == id)
     judged = any(isinstance(r, ir.AiRule) and id in (*r.sources, *r.targets) for r in rules)
     return ir.NodeType(
@@ -122,9 +169,10 @@ def _node(id: str, node: Json, rules: Sequence[ir.Rule]) -> ir.NodeType:
         identity=node["identity"],
         key=_sorted(node.get("key", ())),
         write=node.get("write", "replace"),
-        shared=is_project or node["identity"] == "key",
+        shared=node["identity"] == "key" or any(make.type == id for make in shared),
         properties=_properties(list(makes)) + (ir.CHECKED_BY,) * judged,
         description=_description(node),
+        known_as=tuple(map(_expression, node.get("known_as", ()))),
     )
 
 
@@ -138,7 +186,10 @@ def _relationship(id: str, entry: Json, rules: Sequence[ir.Rule]) -> ir.Relation
         containment=entry.get("containment", False),
         max_out=entry.get("max_out"),
         acyclic=entry.get("acyclic", False),
-        shared=any(isinstance(rule, ir.MetadataRule) and rule.from_rule for rule, _ in makes),
+        shared=any(
+            isinstance(rule, ir.MetadataRule | ir.PatternRule) and rule.from_rule
+            for rule, _ in makes
+        ),
         properties=ir.PROVENANCE if derived else _properties([make for _, make in makes]),
         description=_description(entry),
     )

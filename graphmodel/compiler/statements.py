@@ -80,7 +80,7 @@ def quote(identifier: str) -> str:
 def node_columns(model: ir.Model, node: ir.NodeType) -> tuple[ir.Property, ...]:
     return (
         *node.properties,
-        *(_OF_HANDOFF if node.id == model.document.handoff.type else ()),
+        *(_OF_HANDOFF if node.id in model.document_types else ()),
         *((_CLAIMS,) if node.shared else ()),
         *((_WRITTEN,) if node.write == "enrich" else ()),
     )

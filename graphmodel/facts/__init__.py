@@ -3,7 +3,9 @@
 facts       the result
 evaluate    expressions as Python functions
 matching    regular expressions on RE2
-extract     the deterministic rules
+draft       one handoff's facts while its rules run
+patterns    pattern rules
+extract     the deterministic rules, in their order
 constraints `max_out` and `acyclic` over a set of edges
 ai/         requests, answers, the cache and the derived edges of `ai` rules
 """

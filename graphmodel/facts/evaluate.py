@@ -17,10 +17,12 @@ from graphmodel.handoffs.handoff import Handoff, Record
 class Bindings:
     """What names refer to. A rule sets the parts that its kind offers before it evaluates."""
 
-    __slots__ = ("handoff", "match", "record", "value")
+    __slots__ = ("handoff", "line", "match", "parent", "record", "value")
     record: Record
     value: Any
     match: Any
+    line: int  # of the match
+    parent: Props  # of the node that `from_rule` gives
 
     def __init__(self, handoff: Handoff) -> None:
         self.handoff = handoff
@@ -33,6 +35,8 @@ def evaluator(expr: ir.Expr) -> Evaluator:
     match expr:
         case ir.Const(value=value):
             return lambda bindings: value
+        case ir.Name(name="match.line", type=ir.Type(base="int")):  # and not a group of that name
+            return lambda bindings: bindings.line
         case ir.Name():
             return _name(expr.name)
         case ir.Call():
@@ -53,6 +57,7 @@ def properties(make: ir.Make) -> Callable[[Bindings], Props]:
 _NAMES: dict[str, Evaluator] = {
     "project.id": operator.attrgetter("handoff.collection_id"),
     "project.project_id": operator.attrgetter("handoff.project_id"),
+    "record.headings": lambda bindings: list(bindings.record.headings),
     "record.text_sha256": lambda bindings: sha256(bindings.record.text.encode()).hexdigest(),
 }
 
@@ -61,6 +66,8 @@ def _name(name: str) -> Evaluator:
     root, _, part = name.partition(".")
     if root == "metadata":
         return lambda bindings: bindings.handoff.metadata.get(part)
+    if root == "from":
+        return lambda bindings: bindings.parent.get(part)
     if root == "match":
         group = int(part) if part.isdecimal() else part
         return lambda bindings: group_text(bindings.match, group)
@@ -113,6 +120,8 @@ def _call(expr: ir.Call) -> Evaluator:
             return lambda bindings: not a(bindings)
         case "if", [test, a, b]:
             return lambda bindings: a(bindings) if test(bindings) else b(bindings)
+        case "cell", [column]:
+            return lambda bindings: bindings.record.cell(column(bindings) or "")
         case "coalesce", _:
             return lambda bindings: _first(args, bindings)
         case "list", _ if all(isinstance(arg, ir.Const) for arg in expr.args):

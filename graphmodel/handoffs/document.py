@@ -11,6 +11,7 @@ from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.find.places import handoff_number, meta_name
 from graphmodel.handoffs.handoff import Section, SkippedSection
 from graphmodel.handoffs.markdown.blocks import Kind, Markdown
+from graphmodel.handoffs.markdown.markup import plain
 from graphmodel.handoffs.markdown.outline import Part, outline
 from graphmodel.handoffs.markdown.records import Entry, find_records
 from graphmodel.handoffs.markdown.repairs import unwrapped
@@ -43,6 +44,7 @@ class Document:
     origin: Origin | None  # None: no frontmatter, no `.meta.yaml`, and headers were not read
     sibling: list[StatedField]  # all that the `.meta.yaml` states, declared or not
     warnings: tuple[Diagnostic, ...]
+    title: str | None
 
 
 def read_document(
@@ -94,6 +96,7 @@ def read_document(
         origin,
         sibling,
         (*warnings, *metadata.diagnostics),
+        next((plain(p.heading.lead) for p in root.descendants() if p.heading.level == 1), None),
     )
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from graphmodel.diagnostics import Diagnostic
+from graphmodel.text.words import bare_label
 
 MetadataValue = str | int | float | bool | list[str]
 
@@ -23,6 +24,14 @@ class Record(NamedTuple):
     lineage: str | None = None
     dropped_in: str | None = None
     dropped_on: str | None = None
+    headings: tuple[str, ...] = ()  # above it, outermost first
+    done: bool = False  # ticked or struck out
+    cells: tuple[tuple[str, str], ...] = ()  # of a table row: each column's heading and text
+
+    def cell(self, column: str) -> str | None:
+        """Whatever the case, emphasis or emoji of the column's heading. An empty cell is None."""
+        wanted = bare_label(column)
+        return next((text for name, text in self.cells if bare_label(name) == wanted), "") or None
 
 
 class Section(NamedTuple):
@@ -59,8 +68,14 @@ class Handoff:
     metadata_profile: str | None = None
     metadata_origin: str | None = None
     header_fields: tuple[str, ...] = ()  # those that only header lines or the file's name gave
+    set: str | None = None  # the document set that owns the file; None for a handoff
+    title: str | None = None
     commit: str | None = None  # for a committed revision of a rolling file
     text: str | None = None  # the whole document; a sidecar does not carry it
     sections: tuple[Section, ...] = ()
     skipped: tuple[SkippedSection, ...] = ()
     warnings: tuple[Diagnostic, ...] = ()
+
+    @property
+    def stem(self) -> str:
+        return self.filename.rpartition(".")[0] or self.filename

@@ -224,6 +224,7 @@ def _handoff(collection: Collection, source: Source, document: Document, file: s
         metadata_profile=profile,
         metadata_origin=origin,
         header_fields=tuple(metadata.from_header),
+        title=document.title,
         text=document.text,
         sections=document.sections,
         skipped=document.skipped,

@@ -21,7 +21,7 @@ MAX_CACHE_BYTES = 512 * 2**20
 
 def conventions_of(model: ir.Model) -> Conventions:
     return load_conventions(
-        {entry.record_type: entry.headings for entry in model.headings},
+        {entry.record_type: entry.headings for entry in model.headings if not entry.sets},
         [Field(field.name, field.type, field.is_list, field.aliases) for field in model.fields],
         [rule.record_type for rule in model.record_rules],
     )

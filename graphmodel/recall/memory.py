@@ -169,7 +169,7 @@ class Memory:
         """The edges that rules of one kind made, with each node named by its key."""
         found: list[Mention] = []
         rules = (r for r in self.model.rules if isinstance(r, ir.PatternRule | ir.MetadataRule))
-        ends = {(r.edge.type, r.node.type) for r in rules if isinstance(r, kind)}
+        ends = {(r.edge.type, r.node.type) for r in rules if isinstance(r, kind) and r.node}
         for edge, type in ends:
             label = self.model.node(type).labels[-1]
             for source, *key in self.store.run(self.reads.mentions(edge, type)):

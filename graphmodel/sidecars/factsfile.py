@@ -8,7 +8,7 @@ from typing import Any
 
 from graphmodel.compiler import ir
 from graphmodel.diagnostics import Code, GraphModelError
-from graphmodel.facts.extract import keyed_id
+from graphmodel.facts.draft import keyed_id
 from graphmodel.facts.facts import Edge, Facts, Link, Node, Props
 from graphmodel.files.formats import Format, Json, as_type
 from graphmodel.handoffs import ids

@@ -16,8 +16,8 @@ from graphmodel.validator.source import Source
 class CheckedModel:
     """A valid model with `extends` resolved.
 
-    `data` has the schema's shape, except that each `when` and each value under `props` and
-    `edge_props` is a typed `Term`, and that record rules hold the `record_props` too.
+    `data` has the schema's shape, except that each expression is a typed `Term`, and that record
+    rules hold the `record_props` too.
     """
 
     data: Json
@@ -90,7 +90,11 @@ def _check_unused(model: Declarations) -> None:
     parts = [
         part
         for rule in model.rules.values()
-        for part in (rule, *(rule.get(role, {}) for role in ("project", "session", "handoff")))
+        for part in (
+            rule,
+            *(rule.get(role, {}) for role in ("project", "session", "handoff", "section")),
+            *rule.get("sets", {}).values(),
+        )
     ]
     hint = "add a rule that makes it, or remove it (an inherited one with `{}: null`)"
     for section, key, what in (

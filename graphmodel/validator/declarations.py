@@ -58,7 +58,8 @@ class Declarations:
         return name in known
 
     def check(self) -> None:
-        for section in ("nodes", "relationships", "rules", "headings", "metadata", "briefing"):
+        named = ("documents", "nodes", "relationships", "rules", "headings", "metadata", "briefing")
+        for section in named:
             for id in self.names(section):
                 check_name(self.source, id, (section, id), key=True)
         self._check_nodes()
@@ -67,7 +68,9 @@ class Declarations:
                 for i, node in enumerate(relationship[end]):
                     self.is_node(node, ("relationships", id, end, i), f"relationship {id} {verb}")
         self._check_fields()
-        self._check_vocabulary()
+        self._check_globs()
+        self._check_headings()
+        self._check_aliases()
         self._check_parts()
         self._check_queries()
 
@@ -104,19 +107,45 @@ class Declarations:
                 path = ("metadata", name, "type")
                 self.source.report(Code.BAD_VALUE, "a list holds strings", path, "remove `type`")
 
-    def _check_vocabulary(self) -> None:
-        """A heading gives one record type, and a key one field."""
-        headings = [(type, ("headings", type), texts) for type, texts in self.sound("headings")]
-        aliases = [
-            (name, ("metadata", name, "aliases"), field.get("aliases", ()))
-            for name, field in self.sound("metadata")
-        ]
-        for lists, taken in ((headings, {}), (aliases, {_folded(f): f for f in self.fields})):
-            for owner, path, texts in lists:
-                for i, written in enumerate(texts):
-                    if (other := taken.setdefault(_folded(written), owner)) != owner:
-                        message = f"`{written}` already stands for `{other}`"
-                        self.source.report(Code.DUPLICATE_RULE, message, (*path, i), "remove one")
+    def _check_globs(self) -> None:
+        for id, entry in self.sound("documents"):
+            for key in ("include", "exclude"):
+                for i, glob in enumerate(entry.get(key, ())):
+                    if fault := _glob_fault(glob):
+                        path = ("documents", id, key, i)
+                        self.source.report(Code.BAD_VALUE, fault[0], path, fault[1])
+
+    def _check_headings(self) -> None:
+        """In any one document, a heading gives one record type."""
+        taken: dict[str, list[tuple[str, set[str]]]] = {}
+        for type, written in self.sound("headings"):
+            entries = list(_heading_entries(written, ("headings", type)))
+            for entry, path, words in entries:
+                for i, id in enumerate(entry.get("in", ())):
+                    self.is_among(self.names("documents"), "document set", id, (*path, "in", i))
+                sets = set(entry.get("in", ()))
+                for word, place in words:
+                    earlier = taken.setdefault(_folded(word), [])
+                    for other, others in earlier:
+                        if other != type and (sets & others or sets == others):
+                            message = f"`{word}` already stands for `{other}`"
+                            self.source.report(Code.DUPLICATE_RULE, message, place, "remove one")
+                            break
+                    earlier.append((type, sets))
+            if not is_built_in_record_type(type) and not any(words for *_, words in entries):
+                message = f"no heading gives the record type `{type}`"
+                hint = "add `names:` or `keywords:`"
+                self.source.report(Code.MISSING_KEY, message, ("headings", type), hint)
+
+    def _check_aliases(self) -> None:
+        """A key gives one field."""
+        taken = {_folded(name): name for name in self.fields}
+        for name, field in self.sound("metadata"):
+            for i, written in enumerate(field.get("aliases", ())):
+                if (other := taken.setdefault(_folded(written), name)) != name:
+                    message = f"`{written}` already stands for `{other}`"
+                    path = ("metadata", name, "aliases", i)
+                    self.source.report(Code.DUPLICATE_RULE, message, path, "remove one")
 
     def _check_parts(self) -> None:
         for name in self.names("patterns"):
@@ -149,6 +178,39 @@ def check_query_name(source: Source, name: str, path: KeyPath) -> None:
 
 def is_built_in_record_type(name: str) -> bool:
     return name == NO_RECORDS or name in _conventions()["headings"]
+
+
+def _heading_entries(
+    written: Any, path: KeyPath
+) -> Iterator[tuple[Json, KeyPath, list[tuple[str, KeyPath]]]]:
+    """Each mapping or plain keyword of one record type, with its place and its words."""
+    if isinstance(written, list):
+        for i, item in enumerate(written):
+            yield from _heading_entries(item, (*path, i))
+    elif isinstance(written, str):
+        yield {}, path, [(written, path)]
+    else:
+        words: list[tuple[str, KeyPath]] = [
+            (word, (*path, key, i))
+            for key in ("names", "keywords")
+            for i, word in enumerate(written.get(key, ()))
+        ]
+        yield written, path, words
+
+
+def _glob_fault(glob: str) -> tuple[str, str] | None:
+    steps = glob.split("/")
+    if "\\" in glob:
+        return "a glob has no `\\`", "separate folders with `/`, on every system"
+    if glob.startswith(("/", "~/")) or {".", ".."} & set(steps):
+        return "a glob starts at the repository's root and stays inside", "write it as `docs/*.md`"
+    if "" in steps:
+        return "a glob names files, not a folder", f"write `{glob.rstrip('/')}/**/*.md`"
+    if any("**" in step and step != "**" for step in steps):
+        return "`**` stands for whole folders", "write it as `docs/**/*.md`"
+    if re.search(r"\{.*,.*\}", glob):
+        return "a glob has no `{a,b}`", "list one glob for each"
+    return None
 
 
 def _folded(text: str) -> str:

@@ -41,6 +41,7 @@ FUNCTIONS = {
     "coalesce": (1, None, "coalesce(a, b, ...)"),
     "int": (1, 1, "int(text)"),
     "extract": (2, 3, "extract(text, 'regex') or extract(text, 'regex', group)"),
+    "cell": (1, 1, "cell('Column')"),
     "if": (3, 3, "if(condition, a, b)"),
 }
 
@@ -78,6 +79,9 @@ class Typer:
         if syntax.value == "if" and len(args) == 3:
             proven = {_shape(term) for term in not_null_when(args[0])}
             args = args[0], _narrowed(args[1], proven), args[2]
+        if (syntax.op, syntax.value) == ("call", "cell") and "record.text" not in self.names:
+            hint = "it reads a record's table row, so the rule must read records alone"
+            raise ExpressionError(Code.EXPRESSION_NAME, "`cell` is not on offer here", syntax, hint)
         if syntax.op == "call":
             return _call(str(syntax.value), syntax, args)
         return Term(syntax.op, _operator(syntax, args), args)
@@ -88,7 +92,9 @@ class Typer:
         if elsewhere := [known for known in self.names if known.endswith(f".{rest or root}")]:
             return f"did you mean `{elsewhere[0]}`?"
         hint = suggest(name, siblings or self.names)
-        if siblings or (hint.startswith("did") and root not in ("record", "match")):
+        if siblings or (
+            hint.startswith("did") and root not in ("record", "match", "section", "from")
+        ):
             return hint
         roots = sorted({n.partition(".")[0] + (".*" if "." in n else "") for n in self.names})
         quoted = "" if dot else f"; constant text needs quotes of its own: \"'{name}'\""
@@ -160,6 +166,9 @@ def _call(name: str, syntax: Syntax, args: tuple[Term, ...]) -> Term:
         case "int":
             _expect(name, syntax, args, "string", "int", "float")
             type = Type("int", nullable or args[0].type.base != "int")
+        case "cell":
+            _expect(name, syntax, args, "string")
+            type = Type("string", True)
         case "extract":
             _expect(name, syntax, args[:2], "string")
             args, type = (*args[:2], _extracted_group(syntax, args)), Type("string", True)

@@ -13,6 +13,7 @@ from graphmodel.validator.patterns import RegexError, groups_of
 from graphmodel.validator.scopes import (
     RECORD_NAMES,
     RESERVED_PROPERTIES,
+    SECTION_NAMES,
     Scope,
     document_names,
     item_type,
@@ -28,7 +29,10 @@ class RuleChecker:
         self.names = document_names(model.fields)
         rules = model.rules.values()
         self.all_sound = len(rules) == len(model.names("rules"))
-        self.handoff = [r["handoff"]["node"] for r in rules if r["kind"] == "document"][:1]
+        documents = [rule for rule in rules if rule["kind"] == "document"][:1]
+        self.handoff = [rule["handoff"]["node"] for rule in documents]
+        of_sets = [part["node"] for rule in documents for part in rule.get("sets", {}).values()]
+        self.documents = [*self.handoff, *of_sets]
         self.records = {r["node"] for r in rules if r["kind"] == "record"}
         self.roles: dict[str, str] = {}
         self.property_types: dict[tuple[str, str, str], str] = {}
@@ -39,8 +43,9 @@ class RuleChecker:
             scope = Scope(self.model.source, self.names | RECORD_NAMES, self.model.parts)
             texts = self.model.data.get("record_props", {})
             record_props = scope.properties(texts, ("record_props",))
-        for id, rule in self.model.rules.items():
-            path = ("rules", id)
+        # A pattern takes its `from.NAME` from its parent's typed properties.
+        for id in sorted(self.model.rules, key=self._rules_above):
+            rule, path = self.model.rules[id], ("rules", id)
             match rule["kind"]:
                 case "document":
                     self._document(rule, path)
@@ -54,6 +59,9 @@ class RuleChecker:
                     self._pattern(rule, path)
                 case "ai":
                     self._ai(rule, path)
+        for id, node in self.model.nodes.items():
+            if "known_as" in node:
+                self._known_as(id, node)
 
     def _document(self, rule: Json, path: KeyPath) -> None:
         parent = None
@@ -64,6 +72,25 @@ class RuleChecker:
             if parent:
                 self._edge(part, here, [parent], [part["node"]], contains=True)
             parent = part["node"]
+        for id, part in rule.get("sets", {}).items():
+            here = (*path, "sets", id)
+            if id not in (sets := self.model.names("documents")):
+                hint = f"{suggest(id, sets)} A new set goes under `documents:`"
+                self.report(Code.UNDECLARED_NAME, f"there is no document set `{id}`", here, hint)
+            self._expressions(part, here, {})
+            self._node(part, here, "document of a set")
+            if "edge" in part:
+                self._edge(part, here, [rule["project"]["node"]], [part["node"]], contains=True)
+        if "section" in rule:
+            part, here = rule["section"], (*path, "section")
+            self._expressions(part, here, SECTION_NAMES)
+            self._node(part, here, "section")
+            self._edge(part, here, self._documents_of(part), [part["node"]], contains=True)
+
+    def _documents_of(self, rule: Json) -> list[str]:
+        """A rule applies to the documents at which its edge may start, and needs some."""
+        allowed = self.model.relationships.get(rule["edge"], {}).get("from", ())
+        return [node for node in self.documents if node in allowed] or self.handoff
 
     def _record(self, rule: Json, path: KeyPath, common: dict[str, Term | None]) -> None:
         if rule["record_type"] not in self.model.record_types:
@@ -74,12 +101,14 @@ class RuleChecker:
         self._expressions(rule, path, RECORD_NAMES)
         rule["props"] = common | rule["props"]
         self._node(rule, path, "record")
-        self._edge(rule, path, self.handoff, [rule["node"]], contains=True)
+        self._edge(rule, path, self._documents_of(rule), [rule["node"]], contains=True)
 
     def _metadata(self, rule: Json, path: KeyPath) -> None:
         self._expressions(rule, path, {"value": self._field(rule, path)})
         self._node(rule, path, None)
-        starts = self._from_rule(rule, path) if "from_rule" in rule else self.handoff
+        starts = self._documents_of(rule)
+        if "from_rule" in rule:
+            starts = self._from_rule(rule, path, ("metadata",))
         self._edge(rule, path, starts, [rule["node"]])
 
     def _handoff_ref(self, rule: Json, path: KeyPath) -> None:
@@ -87,15 +116,47 @@ class RuleChecker:
             message = f"a field that names a handoff must be text, not {type}"
             self.report(Code.EXPRESSION_TYPE, message, (*path, "field"))
         self._expressions(rule, path, {"value": STRING})
-        self._edge(rule, path, self.handoff, self.handoff)
+        starts, ends = self._documents_of(rule), self._lookup(rule, path)
+        # Without `to`, the value is a path in the same collection, whose files have one type.
+        self._edge(rule, path, starts, ends if "to" in rule else starts)
 
     def _pattern(self, rule: Json, path: KeyPath) -> None:
-        starts = self._readable(rule, path, "sources", {*self.records, *self.handoff})
-        reads_document = any(node in self.handoff for node in starts)
-        if "sections" in rule and self.handoff and not reads_document:
+        starts, names = self._pattern_sources(rule, path)
+        reads_document = any(node in self.documents for node in starts)
+        if "text" in rule:
+            self._refuse(rule, path, ("sections",), "`text`, which says what is read")
+            scope = Scope(self.model.source, self.names | names, self.model.parts)
+            rule["text"] = scope.text(rule["text"], (*path, "text"), "text", or_list=True)
+        elif "sections" in rule and self.handoff and not reads_document:
             hint = f"add `{self.handoff[0]}` to `sources`"
             message = "`sections` selects parts of the document, which this rule does not read"
             self.report(Code.BAD_VALUE, message, (*path, "sections"), hint)
+        if "text" not in rule or "record.text" in names:
+            names = names | {"match.line": Type("int")}  # unless a group has that name
+        self._expressions(rule, path, names | self._match_names(rule, path))
+        ends = self._lookup(rule, path)
+        if "to" in rule:
+            self._refuse(rule, path, ("node", "props"), "`to`, which finds a node that exists")
+        else:
+            self._node(rule, path, None)
+            ends = [rule["node"]]
+        self._edge(rule, path, starts, ends)
+
+    def _pattern_sources(self, rule: Json, path: KeyPath) -> tuple[list[str], dict[str, Type]]:
+        """The node types at which a pattern's edges start, and the names that they offer."""
+        if "from_rule" not in rule:
+            starts = self._readable(rule, path, "sources", {*self.records, *self.documents})
+            return starts, {} if any(node in self.documents for node in starts) else RECORD_NAMES
+        self._refuse(rule, path, ("sources", "to"), "`from_rule`")
+        starts = self._from_rule(rule, path, ("metadata", "pattern"))
+        # Where the parent is at fault, take every name on trust.
+        names = dict.fromkeys(re.findall(r"\bfrom\.\w+", repr(rule)), STRING)
+        props = self.model.rules[rule["from_rule"]].get("props", {}) if starts else None
+        if props is not None and all(isinstance(term, Term) for term in props.values()):
+            names = {f"from.{name}": term.type for name, term in props.items()}
+        return starts, names
+
+    def _match_names(self, rule: Json, path: KeyPath) -> dict[str, Type]:
         rule["regex"] = rule["regex"].removesuffix("\n")  # left by a YAML block
         try:
             rule["regex"] = self.model.parts.expand(rule["regex"])
@@ -110,10 +171,42 @@ class RuleChecker:
                 message = f"the regular expression has no group `{group}`"
                 self.report(Code.BAD_GROUP, message, (*path, "group"), suggest(group, groups))
         names = {f"match.{name}": Type("string", optional) for name, optional in groups.items()}
-        names |= {"value": STRING, f"match.{rule.get('group', 0)}": STRING}
-        self._expressions(rule, path, names if reads_document else names | RECORD_NAMES)
-        self._node(rule, path, None)
-        self._edge(rule, path, starts, [rule["node"]])
+        return names | {"value": STRING, f"match.{rule.get('group', 0)}": STRING}
+
+    def _lookup(self, rule: Json, path: KeyPath) -> list[str]:
+        """The node types among whose names a rule's `to` looks."""
+        for key in ("ref", "missing"):
+            if key in rule and "to" not in rule:
+                hint = "add `to:` with the node types to look among"
+                self.report(Code.BAD_VALUE, f"`{key}` goes with `to`", (*path, key), hint)
+        found = []
+        for i, id in enumerate(rule.get("to", ())):
+            if self.model.is_node(id, here := (*path, "to", i), f"rule {path[1]} links to"):
+                found.append(id)
+                if "known_as" not in self.model.nodes[id]:
+                    hint = f"add `known_as:` to nodes.{id}, such as `[handoff.stem]`"
+                    self.report(Code.MISSING_KEY, f"`{id}` has no name to find it by", here, hint)
+        return found
+
+    def _known_as(self, id: str, node: Json) -> None:
+        path = ("nodes", id, "known_as")
+        if id in self.records or id in self.documents:
+            names = self.names | RECORD_NAMES if id in self.records else self.names
+            scope = Scope(self.model.source, names, self.model.parts)
+            node["known_as"] = [
+                scope.text(text, (*path, i), "known_as", or_list=True)
+                for i, text in enumerate(node["known_as"])
+            ]
+        elif id in self.roles or node["identity"] == "key":
+            message = f"only documents and records are found by name, and `{id}` is neither"
+            hint = "remove `known_as`; a rule reaches a keyed node by setting its key"
+            self.report(Code.BAD_VALUE, message, path, hint)
+
+    def _refuse(self, rule: Json, path: KeyPath, keys: tuple[str, ...], other: str) -> None:
+        for key in keys:
+            if rule.get(key):
+                message = f"`{key}` does not go with {other}"
+                self.report(Code.BAD_VALUE, message, (*path, key), "remove one", key=True)
 
     def _ai(self, rule: Json, path: KeyPath) -> None:
         self._expressions(rule, path, RECORD_NAMES)
@@ -124,6 +217,8 @@ class RuleChecker:
         scope = Scope(self.model.source, self.names | names, self.model.parts)
         if "when" in rule:
             rule["when"] = scope.condition(rule["when"], (*path, "when"))
+        if "ref" in rule:
+            rule["ref"] = scope.text(rule["ref"], (*path, "ref"), "ref")
         for key in ("props", "edge_props"):
             rule[key] = scope.properties(rule.get(key, {}), (*path, key))
 
@@ -135,19 +230,31 @@ class RuleChecker:
         self.report(Code.UNDECLARED_NAME, message, (*path, "field"), hint)
         return STRING
 
-    def _from_rule(self, rule: Json, path: KeyPath) -> list[str]:
+    def _chain(self, id: str) -> list[str]:
+        """A rule, its `from_rule`, and so on, up to the first that comes twice."""
+        chain, rules = [id], self.model.rules
+        while chain[-1] not in chain[:-1] and "from_rule" in rules.get(chain[-1], {}):
+            chain.append(rules[chain[-1]]["from_rule"])
+        return chain
+
+    def _rules_above(self, id: str) -> int:
+        return len(self._chain(id)) - 1 if self.model.rules[id]["kind"] == "pattern" else 0
+
+    def _from_rule(self, rule: Json, path: KeyPath, kinds: tuple[str, ...]) -> list[str]:
         rules, parent, here = self.model.rules, rule["from_rule"], (*path, "from_rule")
         if not self.model.is_among(self.model.names("rules"), "rule", parent, here):
             return []
-        if parent in rules and rules[parent]["kind"] != "metadata":
-            message = f"`from_rule` takes a metadata rule; `{parent}` is {rules[parent]['kind']}"
+        if parent in rules and (kind := rules[parent]["kind"]) not in kinds:
+            message = f"`from_rule` takes a {' or '.join(kinds)} rule; `{parent}` is {kind}"
             self.report(Code.BAD_VALUE, message, here, "without it the edge starts at the handoff")
             return []
-        chain = [path[1], parent]
-        while chain[-1] not in chain[:-1] and "from_rule" in rules.get(str(chain[-1]), {}):
-            chain.append(rules[str(chain[-1])]["from_rule"])
+        if parent in rules and "node" not in rules[parent]:
+            message = f"`from_rule` takes a rule that makes a node, unlike `{parent}`"
+            self.report(Code.BAD_VALUE, message, here, "name a rule that has a `node`")
+            return []
+        chain = self._chain(str(path[1]))
         if chain[-1] == chain[0]:
-            message = f"`from_rule` goes in a circle: {' -> '.join(map(str, chain))}"
+            message = f"`from_rule` goes in a circle: {' -> '.join(chain)}"
             self.report(Code.RULE_CYCLE, message, here, "one of them must start at the handoff")
         return [rules[parent]["node"]] if parent in rules else []
 
@@ -231,4 +338,4 @@ class RuleChecker:
 
 def _groups_in_use(rule: Json) -> dict[str, bool]:
     """For a regex that does not compile: take every group that the rule names on trust."""
-    return dict.fromkeys(re.findall(r"match\.(\w+)", repr(rule)), False)
+    return dict.fromkeys(re.findall(r"match\.(?!line\b)(\w+)", repr(rule)), False)

@@ -20,6 +20,9 @@ HANDOFF_NAMES = {
     "handoff.id": STRING,
     "handoff.path": STRING,
     "handoff.filename": STRING,
+    "handoff.stem": STRING,
+    "handoff.title": _OPTIONAL,
+    "handoff.set": _OPTIONAL,
     "handoff.commit": _OPTIONAL,
     "handoff.source_directory": _OPTIONAL,
     "handoff.source_collection": _OPTIONAL,
@@ -37,6 +40,15 @@ RECORD_NAMES = {
     "record.lineage": _OPTIONAL,
     "record.dropped_in": _OPTIONAL,
     "record.dropped_on": _OPTIONAL,
+    "record.headings": Type("list"),
+    "record.done": Type("bool"),
+}
+SECTION_NAMES = {
+    "section.text": STRING,
+    "section.headings": Type("list"),
+    "section.role": _OPTIONAL,
+    "section.line_start": Type("int"),
+    "section.line_end": Type("int"),
 }
 
 _OURS = "graphmodel sets it"
@@ -83,6 +95,13 @@ class Scope:
             self.source.report(Code.EXPRESSION_TYPE, message, path, "compare it: `... != null`")
         elif term:
             self.typer = Typer(self.typer.names, tuple(not_null_when(term)))
+        return term
+
+    def text(self, text: str, path: KeyPath, key: str, *, or_list: bool = False) -> Term | None:
+        term = self._term(text, path)
+        if term and term.type.base != "string" and not (or_list and term.type.base == "list"):
+            message = f"`{key}` must be text{' or a list' if or_list else ''}, not {term.type}"
+            self.source.report(Code.EXPRESSION_TYPE, message, path, "convert it with `string(...)`")
         return term
 
     def properties(self, texts: Json, path: KeyPath) -> dict[str, Term | None]:

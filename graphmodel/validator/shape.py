@@ -91,7 +91,9 @@ def _typed(source: Source, tree: Tree, schema: Json, path: KeyPath) -> Any:
 
 def _resolve(schema: Json, tree: Tree, path: KeyPath) -> Json:
     definitions: dict[str, Json] = schemas.schema("model")["$defs"]
-    reference = (schema.get("else", schema) if path else schema).get("$ref")
+    if path and "else" in schema:  # `then`, where there is one, is for a mapping
+        schema = schema["then" if "then" in schema and isinstance(tree, Mapping) else "else"]
+    reference = schema.get("$ref")
     if reference is None:
         return schema
     name = reference.rpartition("/")[2]

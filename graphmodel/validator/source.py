@@ -21,6 +21,7 @@ BUILT_IN = {
 EARLIER = {"memory": ("memory-0.1.0",)}
 MAX_EXTENDS = 32
 _ENTRIES = (
+    "documents",
     "nodes",
     "relationships",
     "rules",
@@ -161,7 +162,7 @@ def _is_null(tree: Tree) -> bool:
 
 
 def _merge(base: Mapping, child: Mapping, path: tuple[str, ...]) -> Mapping:
-    """Mappings merge key by key, and lists of ends, headings, words and aliases grow.
+    """Mappings merge key by key, and lists of ends, headings, globs, words and aliases grow.
 
     Anything else is replaced, and so is a rule that is given with its `kind`.
     """
@@ -171,6 +172,8 @@ def _merge(base: Mapping, child: Mapping, path: tuple[str, ...]) -> Mapping:
         if path and old is not None and _is_null(new):
             del merged.values[key]
             continue
+        if path == ("headings",) and old is not None:  # a mapping is one more item of the list
+            old, new = (Sequence(t.span, [t]) if isinstance(t, Mapping) else t for t in (old, new))
         if isinstance(old, Mapping) and isinstance(new, Mapping):
             if not (path == ("rules",) and "kind" in new.values):
                 new = _merge(old, new, (*path, key))
@@ -184,4 +187,5 @@ def _merge(base: Mapping, child: Mapping, path: tuple[str, ...]) -> Mapping:
 
 
 def _grows(path: tuple[str, ...], key: str) -> bool:
-    return path[:1] in (("relationships",), ("headings",), ("patterns",)) or key == "aliases"
+    growing = ("documents", "relationships", "headings", "patterns")
+    return key == "aliases" or (bool(path) and path[0] in growing)

@@ -137,9 +137,9 @@ def test_a_pasted_log_is_searched_to_its_end(embedded, tmp_path):
     assert embedded.values("File", "path") == ["a.py", "b.py"]
 
 
-@pytest.mark.parametrize("limit", ["MAX_NODES", "MAX_MATCHES"])
+@pytest.mark.parametrize("limit", ["MAX_VALUES", "MAX_MATCHES"])
 def test_past_a_limit_a_rule_stops_with_a_warning(embedded, tmp_path, monkeypatch, limit):
-    monkeypatch.setattr(f"graphmodel.facts.extract.{limit}", 2)
+    monkeypatch.setattr(f"graphmodel.facts.patterns.{limit}", 2)
     (tmp_path / "HANDOFF.md").write_text("## Next\n- Go\n## Log\na.py\nb.py\nc.py\n")
     [warning] = embedded.sync(tmp_path, model="memory").warnings
     assert (warning.to_json()["code"], warning.span.line) == ("H003", 6)
