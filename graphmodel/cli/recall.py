@@ -145,7 +145,9 @@ def _add_mask(parser: Parser) -> None:
 
 
 def _add_scope(parser: Parser, since: bool = True) -> None:
-    parser.add_argument("--project", metavar="ID", help="only this project")
+    parser.add_argument(
+        "--project", metavar="NAME|PATH", help="only this project, or that folder's"
+    )
     if since:
         help = "only handoffs of this day (YYYY-MM-DD) or later"
         parser.add_argument("--since", metavar="DATE", help=help)

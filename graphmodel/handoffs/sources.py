@@ -144,6 +144,7 @@ def _context(collection: Collection) -> str:
 def _source(collection: Collection, name: str, context: str) -> Source:
     location = f"{collection.directory}/{name}"
     path = name if name.isascii() else unicodedata.normalize("NFC", name)
+    path += collection.share.suffixes.get(path, "")
     data = read_bytes(location, MAX_HANDOFF_BYTES)
     digest = sha256(f"{context}{path}\0{len(data)}\0".encode() + data)
     meta = None
@@ -196,12 +197,14 @@ def _handoff(collection: Collection, source: Source, document: Document, file: s
         id = ids.record_id(source.id, type, text, occurrence)
         records.append(Record(id, type, text, entry.section, entry.first.start, entry.end))
     metadata, origin = document.metadata, document.origin
-    filename = source.path.rpartition("@")[0] if source.blob else source.path.rpartition("/")[2]
+    is_version = source.blob or source.path.rpartition("@")[0] in collection.share.suffixes
+    filename = (source.path.rpartition("@")[0] if is_version else source.path).rpartition("/")[2]
+    values = metadata.values
     project_id = source_collection = profile = None
     if origin:
-        project_id = str(
-            metadata.values.get("project_id") or collection.project.id(collection.folder)
-        )
+        stated = str(values.get("project_id") or "")
+        project_id = collection.project.id(collection.folder, stated)
+        values = {**values, "project_id": project_id} if stated else values
         place = os.path.basename(collection.folder) if collection.rolling else ""
         source_collection = os.path.normpath(f"{project_id}/{collection.source_directory}/{place}")
         for key_name, value, _ in document.sibling:
@@ -216,7 +219,7 @@ def _handoff(collection: Collection, source: Source, document: Document, file: s
         filename=filename,
         file=file,
         records=tuple(records),
-        metadata=metadata.values,
+        metadata=values,
         metadata_lines=metadata.lines,
         project_id=project_id,
         source_directory=collection.source_directory if origin else None,

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from graphmodel.diagnostics import INVALID_INPUT, Code, Diagnostic, GraphModelError, Span
 from graphmodel.executor.results import WriteResult
 from graphmodel.handoffs.conventions import Conventions
+from graphmodel.handoffs.find import git
 from graphmodel.handoffs.find.discovery import discover
 from graphmodel.handoffs.find.exclusions import is_within
 from graphmodel.handoffs.find.identity import IDENTITY_FILE
@@ -58,8 +59,10 @@ class SetAside:
                 self._drop([place])
             elif self.keep_going and part not in paths:
                 self.paths.add(part)
-            else:
-                self._drop(_blamed(roots, part, conventions))
+            elif blamed := _blamed(roots, part, conventions):
+                self._drop(blamed)
+            elif git.work_tree(part):  # a checkout that is read along with a root
+                self.paths.add(part)
         if not self.roots or (roots, paths) == (self.roots, self.paths):
             raise GraphModelError(self.faults) from None
 

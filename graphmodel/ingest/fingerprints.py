@@ -44,6 +44,7 @@ def list_collection(
     if (ai_cache := reader.ai_cache(collection)) is not None and not collection.whole:
         collection = reader.whole(collection)
         everything = list_sources(collection, reader.conventions)
+    selected = [source for source in selected if collection.gives(source.path)]
     suffix = _digest(_context(collection, model, ai_cache, everything))
     fingerprints = {source.id: f"{source.digest[:32]}:{suffix}" for source in selected}
     to_read = [source for source in selected if stored.get(source.id) != fingerprints[source.id]]
@@ -71,6 +72,7 @@ def list_history(
 
     def listing(history: History) -> Listing:
         history, sources = list_revisions(collection, working, history)
+        sources = [source for source in sources if collection.gives(source.path)]
         kept = [each.handoff for each in revisions()[: len(history.kept)]] if history.kept else []
         fingerprints = _chained(sources, _context(collection, model, ai_cache, sources))
         same = [stored.get(source.id) == fingerprints[source.id] for source in sources]
@@ -114,7 +116,7 @@ def _chained(sources: Sequence[Source], context: str) -> dict[str, str]:
 def _context(
     collection: Collection, model: str, ai_cache: bytes | None, everything: Sequence[Source]
 ) -> str:
-    parts = [_code_digest(), model, collection.folder]
+    parts = [_code_digest(), model, collection.folder, *map(str, collection.share.branches.items())]
     if ai_cache is not None:
         parts += [sha256(ai_cache).hexdigest(), *(source.digest for source in everything)]
     return _digest("\0".join(parts))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -15,6 +14,9 @@ from graphmodel.executor.changes import Request
 from graphmodel.executor.results import WriteResult
 from graphmodel.executor.store import Store, StoredHandoff
 from graphmodel.files.paths import StrPath
+from graphmodel.handoffs.find.belonging import folders_meant, is_path
+from graphmodel.handoffs.find.names import folded
+from graphmodel.ingest import register
 from graphmodel.ingest.baseline import Baseline, stored_model
 from graphmodel.ingest.projects import by_project, require_graph
 from graphmodel.ingest.queuefile import queue_of
@@ -32,7 +34,7 @@ def forget(
     """Remove a project's handoffs, and all that only they assert.
 
     `project` is a canonical `project_id`, a technical id, or a folder, which need not exist any
-    more. A `Path` is always a folder.
+    more. A `Path` is always a folder. A folder stands for the same one in every checkout.
     """
     if not os.fspath(project) or "\0" in os.fspath(project):
         hint = "`graphmodel status` lists the projects"
@@ -52,6 +54,7 @@ def forget(
                 Request(removed=[handoff.id for handoff in doomed]),
                 _still_queued(doomed, location),
                 found=Counter(handoff.folder for handoff in doomed),
+                settings=register.forgotten(baseline.settings, baseline.by_folder, doomed),
             )
             if result := writer.write(baseline, work):
                 return result
@@ -67,13 +70,16 @@ def _select(
     exact = [h for h in stored if h.folder == folder]
     inside = exact or [h for h in stored if Path(h.folder).is_relative_to(folder)]
     if isinstance(project, str):
-        named = projects.get(unicodedata.normalize("NFC", given))
+        named = [h for name in projects if folded(name) == folded(given) for h in projects[name]]
         if named := named or [h for h in stored if h.collection_id == given.lower()]:
             if set(inside) - set(named):
                 message = f"`{given}` is a project's id, and also a folder with other handoffs"
                 hint = f"write `./{given}` for the folder, or run this from another folder"
                 raise error(Code.BAD_USAGE, message, None, hint)
             return named
+    if os.path.exists(folder) and (inside or not isinstance(project, str) or is_path(given)):
+        ours = folders_meant(folder, {h.folder for h in stored})
+        inside = [h for h in stored if h.folder in ours and (not exact or _alike(h, exact[0]))]
     if not inside:
         hint = suggest(given, projects)
         hint = hint if hint.startswith("did") else "`graphmodel status` lists what it holds"
@@ -86,6 +92,10 @@ def _select(
         hint = f"name one of them: {', '.join(names[:8])}{', …' * (len(names) > 8)}"
         raise error(Code.BAD_USAGE, message, Span(folder), hint)
     return inside
+
+
+def _alike(one: StoredHandoff, other: StoredHandoff) -> bool:
+    return one.folder == other.folder or one.collection_id == other.collection_id
 
 
 def _still_queued(doomed: Sequence[StoredHandoff], location: Location) -> list[Diagnostic]:

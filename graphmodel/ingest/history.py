@@ -22,6 +22,7 @@ from graphmodel.facts.facts import Facts, Props
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.find import git
 from graphmodel.handoffs.find.discovery import Collection, Discovery, collection_of
+from graphmodel.handoffs.find.repository import is_commit
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.handoffs.history import UNCOMMITTED, Event, Fates, fates_before
 from graphmodel.handoffs.revisions import History, Revision
@@ -66,7 +67,7 @@ def stored_revisions(store: Store, collection: Collection) -> list[StoredRevisio
     earlier: dict[str, list[str]] = {}
     for id, ledger in ledgers.items():
         _, is_committed, commit = ledger.path.rpartition("@")
-        if is_committed and handoffs[id].history:
+        if is_committed and handoffs[id].history and is_commit(commit):
             blob, previous = _stored_about(nodes[id])
             revision = Revision(ledger.path, blob, Event(commit, None))
             found[ledger.path] = StoredRevision(handoffs[id], revision)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
 from graphmodel.executor.changes import Supplied
@@ -31,15 +31,16 @@ def left_behind(
     roots: Sequence[str],
     found: Sequence[Collection],
     conventions: Conventions,
+    left: Set[str],
 ) -> Iterator[list[StoredHandoff]]:
-    """By folder, the handoffs whose whole folder is gone: under a root, or one that has moved."""
+    """By folder, the handoffs whose whole folder is gone: under a root, or `left` by a move."""
     moved = {collection.id for collection in found if collection.whole}
     folders: dict[str, list[StoredHandoff]] = {}
     for handoff in unseen:
         folders.setdefault(handoff.folder, []).append(handoff)
     for folder, handoffs in folders.items():
         ours = handoffs[0].collection_id in moved or any(is_under(folder, r) for r in roots)
-        if ours and _has_vanished(folder, conventions):
+        if (ours or folder in left) and has_vanished(folder, conventions):
             yield handoffs
 
 
@@ -53,7 +54,7 @@ def is_under(folder: str, root: str) -> bool:
     return f"{folder}/".startswith(os.path.realpath(root).rstrip("/") + "/")
 
 
-def _has_vanished(folder: str, conventions: Conventions) -> bool:
+def has_vanished(folder: str, conventions: Conventions) -> bool:
     """Asked of the folder itself: that a search from a root did not reach it proves nothing."""
     try:
         os.stat(folder)

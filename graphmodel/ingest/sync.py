@@ -26,6 +26,7 @@ from graphmodel.ingest import excluded, history, notices, removals
 from graphmodel.ingest.baseline import Baseline
 from graphmodel.ingest.faults import PartlySyncedError, SetAside
 from graphmodel.ingest.fingerprints import Listing, list_collection, list_history
+from graphmodel.ingest.survey import Survey
 from graphmodel.ingest.writer import Options, Progress, Work, Writer
 from graphmodel.modelling.reader import MarkdownReader, no_handoffs
 
@@ -101,7 +102,8 @@ def _attempt(
     """The chain. Only its last step holds the lock."""
     histories = writer.read(Store.histories)
 
-    found = _find(job, baseline, histories, reader.conventions)
+    survey = _survey(job, writer, baseline, histories, reader.conventions)
+    found, histories = survey.found, survey.histories
     listings: list[Listing] = []
     supplied: list[Supplied] = []
     amendments: list[Amendment] = []
@@ -120,7 +122,7 @@ def _attempt(
             faults += cause.diagnostics
     if faults:
         raise GraphModelError(faults)
-    work = _work(job, baseline, reader, found, listings, supplied)
+    work = _work(job, baseline, reader, survey, listings, supplied)
     work = replace(work, request=replace(work.request, amendments=amendments))
     work = _sparing(aside, baseline, work)
     work = _with_notices(job, writer, baseline, aside, found, listings, work)
@@ -144,22 +146,33 @@ def _reader(job: Job, baseline: Baseline, aside: SetAside) -> MarkdownReader:
     return reader
 
 
-def _find(job: Job, baseline: Baseline, histories: Set[str], conventions: Conventions) -> Discovery:
+def _survey(
+    job: Job, writer: Writer, baseline: Baseline, histories: Set[str], conventions: Conventions
+) -> Survey:
     def is_pruned(root: str) -> bool:
         folders = baseline.by_folder
         return job.prune and any(removals.is_under(folder, root) for folder in folders)
 
-    def has_history(folder: str) -> bool:
-        return folder in histories
+    def find(roots: Sequence[str], histories: Set[str]) -> Discovery:
+        def has_history(folder: str) -> bool:
+            return folder in histories
 
+        within, exclusions = conventions, conventions.places.excluded
+        if exclusions.patterns:  # they hold in every checkout
+            projects = excluded.projects_of(roots, conventions.places)
+            within = conventions.without(replace(exclusions, projects=projects))
+        wanted = has_history if job.git_history is None and histories else bool(job.git_history)
+        found = discover(roots, within, git_history=wanted)
+        if wanted and job.verb in ("sync", "reconcile"):
+            found = history.with_unseen(found, roots, histories, within)
+        if job.verb != "sync":  # all or nothing
+            git.refuse_unread(found.warnings)
+        return found
+
+    survey = Survey(writer, baseline, conventions, histories, job.verb)
     roots = [root for root in job.roots if os.path.lexists(root) or not is_pruned(root)]
-    wanted = has_history if job.git_history is None and histories else bool(job.git_history)
-    found = discover(roots, conventions, git_history=wanted)
-    if wanted and job.verb in ("sync", "reconcile"):
-        found = history.with_unseen(found, job.roots, histories, conventions)
-    if job.verb != "sync":  # all or nothing
-        git.refuse_unread(found.warnings)
-    return found
+    survey.run(roots, find, pruned=job.roots if job.prune else ())
+    return survey
 
 
 def _list(
@@ -210,6 +223,8 @@ def _extract(reader: MarkdownReader, listing: Listing, handoffs: list[Handoff]) 
     for facts in history.keeping_derived(selected, listing.derived_stay):
         id = facts.handoff_id
         about = notices.about(facts, warnings[id], fingerprints.keys()) | history.about(sources[id])
+        if branch := collection.branch_of(facts.path):
+            about["branch"] = branch
         supplied.append(
             Supplied(facts, collection.folder, fingerprints[id], listing.history, about)
         )
@@ -229,11 +244,12 @@ def _work(
     job: Job,
     baseline: Baseline,
     reader: MarkdownReader,
-    found: Discovery,
+    survey: Survey,
     listings: Sequence[Listing],
     supplied: Sequence[Supplied],
 ) -> Work:
     """The supplied handoffs, and the stored ones that must go."""
+    found = survey.found
     present = {id for listing in listings for id in listing.fingerprints}
     counts = {it.collection.folder: len(it.fingerprints) for it in listings if it.fingerprints}
     whole = {collection.folder for collection in found.collections if collection.whole}
@@ -244,18 +260,22 @@ def _work(
     for handoff in baseline.handoffs or ():
         if handoff.id in present or handoff.id in left_out:
             continue
-        if handoff.folder not in counts:
+        if handoff.folder in survey.retired:
+            removed.add(handoff.id)
+        elif handoff.folder not in counts:
             unseen.append(handoff)
         elif handoff.folder in whole:
             removed.add(handoff.id)
     kept = []
-    for left in removals.left_behind(unseen, job.roots, found.collections, reader.conventions):
+    for left in removals.left_behind(
+        unseen, job.roots, found.collections, reader.conventions, survey.left
+    ):
         if job.prune:
             removed.update(handoff.id for handoff in left)
         else:
             kept.append(removals.kept(left))
     kept += excluded.skipped_but_stored(found.warnings, unseen)
-    if not present and not left_out and not job.prune:
+    if not present and not left_out and not survey.retired - whole and not job.prune:
         reasons = [*found.warnings, *excluded.reasons(exclusions), *kept]
         raise GraphModelError([*no_handoffs(job.roots).diagnostics, *reasons])
     check_among(reader.model, [each.facts for each in supplied])
@@ -270,7 +290,9 @@ def _work(
     settings = (
         {excluded.SETTING: [*exclusions.patterns] or None} if job.exclude or job.no_exclude else {}
     )
-    return Work(request, warnings, len(present) - len(supplied), counts, settings)
+    return Work(
+        request, warnings, len(present) - len(supplied), counts, settings | survey.settings(request)
+    )
 
 
 def _sparing(aside: SetAside, baseline: Baseline, work: Work) -> Work:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 
 from graphmodel.compiler import ir
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
@@ -53,13 +54,22 @@ class MarkdownReader:
         if collection.whole:
             return collection
         found = discover([collection.folder], self.conventions).collections
-        return next((it for it in found if it.folder == collection.folder), collection)
+        it = next((it for it in found if it.folder == collection.folder), collection)
+        return replace(collection, files=it.files, metas=it.metas, whole=it.whole)
 
     def ai_cache(self, collection: Collection) -> bytes | None:
-        path = collection.state_folder / AI_CACHE
-        if self.model.ai_rules and os.path.lexists(path):
-            return text.read_bytes(path, MAX_CACHE_BYTES)
-        return None
+        """With the answers that were given in the project's other checkouts."""
+        folders = (collection.state_folder, *collection.share.state_folders)
+        paths = [folder / AI_CACHE for folder in folders if self.model.ai_rules]
+        files = {text.read_bytes(it, MAX_CACHE_BYTES): it for it in paths if os.path.lexists(it)}
+        if len(files) < 2:
+            return next(iter(files), None)
+        from graphmodel.facts.ai import cache
+
+        answers: dict[str, cache.Answer] = {}
+        for data, path in files.items():
+            answers = cache.load(data, str(path)) | answers
+        return cache.dump(answers.values())
 
     def facts(
         self, collection: Collection, handoffs: Sequence[Handoff], answers: bytes | None

@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from graphmodel.compiler import ir, irjson, roles
 from graphmodel.compiler.meaning import Meaning, meaning_of
 from graphmodel.compiler.reads import Reads
-from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, suggest, warning
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
 from graphmodel.engines.connect import open_engine
 from graphmodel.engines.engine import Engine, Transaction
 from graphmodel.engines.target import Location, Target, resolve
 from graphmodel.executor.collector import collector_paused
 from graphmodel.executor.store import Store
 from graphmodel.files import bundled
-from graphmodel.recall.selection import Selection
+from graphmodel.handoffs.find.belonging import is_path
+from graphmodel.recall.selection import Selection, of_project
 from graphmodel.recall.timeline import RecalledHandoff, read_timeline
 from graphmodel.text import credentials
 
@@ -122,11 +124,21 @@ class Memory:
         """Those of the chosen project, by id and oldest first."""
         if (project := self.selection.project) is None:
             return self.timeline
-        chosen = {id: h for id, h in self.timeline.items() if project in (h.project, h.collection)}
-        if not chosen:
-            hint = suggest(project, {handoff.project for handoff in self.timeline.values()})
-            raise error(Code.UNKNOWN_PROJECT, f"the graph has no project `{project}`", None, hint)
-        return chosen
+        return {handoff.id: handoff for handoff in of_project(project, self.timeline.values())}
+
+    def named_selection(self) -> Selection:
+        """With the project as the graph names it, for Cypher. An unknown name stays as it is."""
+        project = self.selection.project
+        if project is None or any(
+            project in (h.project, h.collection) for h in self.timeline.values()
+        ):
+            return self.selection
+        try:
+            return replace(self.selection, project=[*self.handoffs.values()][-1].project)
+        except GraphModelError:
+            if is_path(project) and os.path.isdir(os.path.expanduser(project)):
+                raise
+            return self.selection
 
     @cached_property
     def newest(self) -> list[RecalledHandoff]:

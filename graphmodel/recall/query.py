@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from dataclasses import asdict, replace
+from functools import partial
 from typing import Any
 
 from graphmodel.compiler import ir
@@ -133,7 +134,10 @@ def _by_name(
             least = ir.Parameter("minConfidence", "float", None)
             bound = bind(name, (least,), {least.name: values.pop(least.name)})
             memory.selection = replace(selection, min_confidence=bound[least.name])
-        values = _received(f"`{name}`", selection, names, named.options) | values
+        values = (
+            _received(f"`{name}`", _for_cypher(selection, names, memory), names, named.options)
+            | values
+        )
         answer = named.run(memory, bind(name, named.params, values))
         return replace(answer, warnings=memory.warnings())
 
@@ -152,6 +156,12 @@ def _free(
         hint = "put the whole query in quotes, and its values in `--param KEY=VALUE`"
         raise error(Code.BAD_USAGE, f"Cypher has no use for `{value}`", None, hint)
     used = freequery.parameters_of(cypher)
+    if selection.project is not None:
+        try:
+            selection = recall(target, selection, False, partial(_for_cypher, selection, used))
+        except GraphModelError as cause:
+            if cause.diagnostics[0].code is not Code.NO_GRAPH:
+                raise
     values = _received("this Cypher", selection, used, ()) | {
         k: untyped(v) for k, v in given.items()
     }
@@ -162,6 +172,12 @@ def _free(
     location = locate(target)
     with open_engine(location) as engine:
         return run_cypher(engine, location, cypher, values, timeout)
+
+
+def _for_cypher(selection: Selection, parameters: list[str], memory: Memory) -> Selection:
+    if not any(name in parameters for name in RECEIVERS["project"]):
+        return selection
+    return replace(selection, project=memory.named_selection().project)
 
 
 def _received(

@@ -349,12 +349,12 @@ def test_batches_may_pass_through_a_state_that_breaks_a_constraint(graph, tmp_pa
     assert graph.sync(tmp_path).handoffs.unchanged == 1
 
 
-def test_what_a_move_leaves_behind_is_reported_and_can_be_pruned(embedded, example, tmp_path):
+def test_a_move_with_an_identity_file_leaves_nothing_behind(embedded, example, tmp_path):
     embedded.sync(example)
     moved = example.rename(tmp_path / "moved")
     (moved / ".handoff/HANDOFF-008.md").unlink()
-    assert "G011" in codes(embedded.sync(moved))
-    assert embedded.sync(moved, prune=True).handoffs.removed == 1
+    result = embedded.sync(moved)
+    assert (result.handoffs.removed, "G011" in codes(result)) == (1, False)
 
 
 def test_importing_one_file_retires_its_derived_identity(embedded, tmp_path):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import stat
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from pathlib import Path
@@ -18,8 +18,20 @@ from graphmodel.handoffs.find import git
 from graphmodel.handoffs.find.identity import first_envelope, read_identity, write_identity
 from graphmodel.handoffs.find.places import META_SUFFIX, Places, is_markdown
 from graphmodel.handoffs.find.project import Project, project_root
+from graphmodel.handoffs.find.repository import Checkout, in_main_worktree
 from graphmodel.handoffs.find.search import Find, Listed, Search, find_of
 from graphmodel.handoffs.ids import derived_collection_id
+
+
+@dataclass(frozen=True, slots=True)
+class Share:
+    """What one checkout gives of a collection that others have too. File names are NFC."""
+
+    left_out: frozenset[str] = frozenset()  # the files that another checkout gives
+    suffixes: Mapping[str, str] = field(default_factory=dict)  # where another has the same name
+    branches: Mapping[str, str] = field(default_factory=dict)  # of files that only this one has
+    state_folders: tuple[Path, ...] = ()  # those of the others
+    earlier: tuple[Checkout, ...] = ()  # those that give the revisions in their own history
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,12 +50,29 @@ class Collection:
     source_directory: str
     metas: frozenset[str] = field(repr=False)
     project: Project = field(repr=False, compare=False)
+    share: Share = field(default=Share(), repr=False, compare=False)
+
+    def gives(self, path: str) -> bool:
+        """False for a file or a revision, `NAME@<commit>`, that another checkout gives."""
+        _, is_version, commit = path.rpartition("@")
+        if is_version and self.rolling:
+            return not any(commit in checkout.commits for checkout in self.share.earlier)
+        return path not in self.share.left_out
+
+    def branch_of(self, path: str) -> str | None:
+        """The branch of a handoff that only this checkout has."""
+        branches = self.share.branches
+        if self.rolling:  # its one file, under whichever name a revision had
+            return next(iter(branches.values()), None)
+        return branches.get(path) or branches.get(path.rpartition("@")[0])
 
 
 class Discovery(NamedTuple):
     collections: tuple[Collection, ...]
     empty_roots: tuple[str, ...]
     warnings: tuple[Diagnostic, ...]
+    copies: tuple[Collection, ...] = ()  # set aside, because an earlier one has their identity
+    checkouts: frozenset[str] = frozenset()  # the git work trees that the search was in
 
 
 def discover(
@@ -59,6 +88,7 @@ def discover(
     finds: dict[str, Find] = {}
     listed: Listed = {}
     empty_roots = []
+    checkouts: set[str] = set()
     warnings: list[Diagnostic] = []
     for root in [os.fspath(root) for root in roots]:
         search = _search(root, conventions, git_history)
@@ -67,6 +97,8 @@ def discover(
             search.finds.clear()
         warnings += search.warnings
         listed |= search.listed
+        checkouts.update(folder for folder in search.walked if os.path.lexists(f"{folder}/.git"))
+        checkouts.update(map(str, filter(None, [git.work_tree(os.path.realpath(root))])))
         if not search.finds:
             empty_roots.append(root)
         for find in sorted(search.finds, key=lambda find: find.folder):
@@ -76,15 +108,29 @@ def discover(
             known.whole |= find.whole
 
     collections: dict[str, Collection] = {}
+    copies = []
     projects: dict[str, Project] = {}
     for find in finds.values():
         collection = _collection(find, conventions, projects, listed)
-        first = collections.setdefault(collection.id, collection)
-        if first is not collection:
-            message = f"this has the same identity as {first.folder}, which is used in its place"
-            hint = "name one of them; if they are different projects, remove the copied identity"
-            warnings.append(warning(Code.SAME_IDENTITY, message, Span(find.folder), hint))
-    return Discovery(tuple(collections.values()), tuple(empty_roots), (*dict.fromkeys(warnings),))
+        # Worktrees share their derived ids, yet each has its own files and its own AI cache.
+        key = find.folder if collection.identity == "derived" else collection.id
+        if (first := collections.setdefault(key, collection)) is not collection:
+            copies.append(collection)
+            warnings.append(same_identity(collection, first))
+        checkouts.update(map(str, filter(None, [collection.repository])))
+    return Discovery(
+        tuple(collections.values()),
+        tuple(empty_roots),
+        tuple(dict.fromkeys(warnings)),
+        tuple(copies),
+        frozenset(checkouts),
+    )
+
+
+def same_identity(copy: Collection, first: Collection) -> Diagnostic:
+    message = f"this has the same identity as {first.folder}, which is used in its place"
+    hint = "name one of them; if they are different projects, remove the copied identity"
+    return warning(Code.SAME_IDENTITY, message, Span(copy.folder), hint)
 
 
 def collection_of(file: str | os.PathLike[str], conventions: Conventions) -> Collection:
@@ -179,9 +225,10 @@ def _collection(
     id = read_identity(state_folder)
     if id is None:
         identity, id = "envelope", first_envelope(_meta_files(find))
-    if id is None:
-        identity, id = "derived", derived_collection_id(find.folder)
     repository = git.work_tree(directory)
+    if id is None:
+        place = in_main_worktree(find.folder, str(repository)) if repository else find.folder
+        identity, id = "derived", derived_collection_id(place)
     root = project_root(directory, repository, conventions.places)
     inside = os.path.relpath(directory, repository) if repository else os.path.basename(directory)
     return Collection(

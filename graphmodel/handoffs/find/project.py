@@ -11,10 +11,12 @@ from functools import cached_property
 from pathlib import Path
 
 from graphmodel.diagnostics import GraphModelError
-from graphmodel.files.text import decode, read_bytes, read_text
+from graphmodel.files.text import decode, read_bytes
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.document import MAX_HANDOFF_BYTES, in_frontmatter, read_document
+from graphmodel.handoffs.find.names import folded
 from graphmodel.handoffs.find.places import Places, is_briefing, meta_name
+from graphmodel.handoffs.find.repository import checkout_at
 from graphmodel.handoffs.find.search import Find, Listed, Search
 from graphmodel.handoffs.metadata.dates import date_in_name
 from graphmodel.handoffs.order import natural
@@ -27,7 +29,6 @@ NEWEST_ASKED, OLDEST_ASKED, SKIMMED = 24, 8, 500
 _OPENING_BYTES = 1500
 
 _NAMED_VALUE = re.compile(r"[\w *-]{0,12}[:：|](?![ *`]*[^\s/\\]*[/\\])")  # not `Project: /a/path`
-_LINKED_WORK_TREE = re.compile(r"gitdir: (?:.*/)?([^/]+)/\.git/worktrees/")
 
 
 class Project:
@@ -39,12 +40,24 @@ class Project:
         self._conventions = conventions
         self._ids: dict[str, str] = {}
         self._searched: set[str] = set()
+        self._folder_name: str | None = None
+        self._longer_name: str | None = None
 
-    def id(self, folder: str) -> str:
-        """The id for a handoff in the collection `folder` that states none of its own."""
+    def call(self, folder_name: str, longer_name: str | None) -> None:
+        """Go by the folder of another clone and, where a second project has that, by more."""
+        self._folder_name, self._longer_name = folder_name, longer_name
+        self._ids.clear()
+
+    def id(self, folder: str, stated: str | None = None) -> str:
+        """The id for a handoff in the collection `folder`, which may state one of its own.
+
+        Two spellings that differ only in case are one id.
+        """
         if folder not in self._ids:
             self._ids[folder] = self._shared or self._stated_in(folder) or self._name()
-        return self._ids[folder]
+        usual = self._ids[folder]
+        id = stated if stated and folded(stated) != folded(usual) else usual
+        return self._longer_name if self._longer_name and folded(id) == folded(self._name()) else id
 
     @cached_property
     def _shared(self) -> str | None:
@@ -63,8 +76,13 @@ class Project:
         with suppress(GraphModelError):
             if os.path.isfile(folder):
                 search.file(folder)
-            else:
+            elif search.is_handoff_folder(folder):
                 search.handoff_folder(folder, folder)
+            else:  # beside loose handoffs lie other documents, which speak of other projects
+                search.project(folder, deep=False)
+                search.finds = [find for find in search.finds if find.folder == folder]
+                if not search.finds and search.holds_handoffs(folder):
+                    search.handoff_folder(folder, folder)
         return self._stated_among(search.finds)
 
     def _stated_among(self, finds: list[Find]) -> str | None:
@@ -115,11 +133,12 @@ class Project:
         return re.compile(f"(?:{'|'.join(names)})(?:.{{0,48}}?[:|]|.{{0,12}}\n)")
 
     def _name(self) -> str:
-        name = os.path.basename(self.root) or "root"
-        if os.path.isfile(marker := os.path.join(self.root, ".git")):
-            with suppress(GraphModelError):
-                linked = _LINKED_WORK_TREE.match(read_text(marker, []))
-                name = linked[1] if linked else name
+        if self._folder_name is None:
+            checkout = checkout_at(self.root)
+            self._folder_name = (
+                checkout.repository.name if checkout else os.path.basename(self.root)
+            )
+        name = self._folder_name or "root"
         return unicodedata.normalize("NFC", os.fsencode(name).decode(errors="replace"))
 
 
