@@ -677,9 +677,12 @@ zones: {Z: Z, UTC: Z, GMT: Z, EST: "-05:00", EDT: "-04:00", CDT: "-05:00", MST: 
 places:
   folders: [handoffs, handovers, handoff, handover, hand-offs, "[._]handoff", "[._]handoffs",
     "[._]handover", "[._]handovers", "session[-_]handoffs", "session[-_]handoff",
-    "session[-_]handovers", "agent[-_]handoffs", "ai[-_]handoffs", ".session-handoffs"]
-  # Their subfolders hold state and archives, not handoffs of the series.
+    "session[-_]handovers", "agent[-_]handoffs", "ai[-_]handoffs", ".session-handoffs",
+    "handoff[-_]notes", "handoff[-_]archive", "handoffs[-_]archive", "archived[-_]handoffs"]
+  # Their subfolders hold state, and only an archive among them holds handoffs.
   flat_folders: [.handoff, .handover]
+  archive_folders: [archive, archives, archived, "[._]archive", "[._]archives", "[._]archived",
+    "archive[-_][0-9]*", old, _old, done, completed, superseded]
   # One file that each session rewrites. Spelled out, because git is asked for them by name.
   rolling_files: [HANDOFF.md, HANDOVER.md, HAND-OFF.md, .handoff.md, SESSION_HANDOFF.md,
     SESSION-HANDOFF.md, SESSION_HANDOVER.md, SESSION-HANDOVER.md, AGENT_HANDOFF.md, AI_HANDOFF.md,
@@ -687,11 +690,37 @@ places:
   # Handoffs outside a handoff folder: the word, with a number or date, or first and in any case.
   loose_files: ["handoff[-_. ]*", "handover[-_. ]*", "*[0-9]*[-_ ]handoff*", "*[0-9]*[-_ ]handover*",
     "*[-_ ]handoff[-_ ]*[0-9]*", "*[-_ ]handover[-_ ]*[0-9]*"]
+  # Likewise, but only with records: `docs/agent-handoff.md`.
+  described_files: ["*[-_. ]handoff.*", "*[-_. ]handover.*", "*[-_. ]hand-off.*", "hand-off[-_. ]*",
+    "*[-_ ]handoff[-_ ]notes.*", handoffs.md]
+  # Formats that are not read. A handoff in one of them is named.
+  unread_formats: ["*.txt", "*.mdx", "*.rst", "*.adoc", "*.org"]
   other_files: ["README.*", "README[-_]*", "TEMPLATE*", "*[-_.]TEMPLATE.md", "_*", INDEX.md,
     "*[-_]INDEX.md", HISTORY.md, LOG.md, CHANGELOG.md, PROMPTS.md, PROMPT.md, WORKFLOW.md, CLAUDE.md,
     AGENTS.md, GEMINI.md, SKILL.md, LICENSE.md, CONTRIBUTING.md, CONVENTIONS.md, PROTOCOL.md,
     "HANDOFF[-_]PROTOCOL.md", "HANDOFF[-_]GUIDE.md", "HANDOFF[-_]FORMAT.md", "HANDOFF[-_]PROMPT.md",
-    "HANDOFF[-_]HISTORY.md", "HANDOFF[-_]LOG.md", sandman_handoff.md]
+    "HANDOFF[-_]HISTORY.md", "HANDOFF[-_]LOG.md", sandman_handoff.md, "*[-_]README.md",
+    "HANDOFF[-_.]TEMPLATE*", "*[-_.]TMPL.md", "*.TPL.md", "EXAMPLE*", "SAMPLE*", "*[-_.]EXAMPLE.md",
+    "*[-_.]SAMPLE.md", "*YYYY[-_]MM[-_]DD*", "*YYYYMMDD*", "HANDOFF[-_]NNN*", "HANDOFF[-_]XXX*", "*{{*"]
+  # Regular expressions, like the next two. A numbered note whose subject ends like one of the
+  # files above is a handoff: `2026-03-01-email-template.md`.
+  subject_files: ['(?i)(?!_|readme|template|example|sample).*[1-9].*[-_ ](?!hand-?o)[^\W\d_]+[-_ ](template|index|readme|example|sample)\.md']
+  # Anywhere in a name, these make it a copy.
+  conflict_marks:
+    - '\.sync-conflict-\d'  # Syncthing
+    # Dropbox, Nextcloud, Seafile, Obsidian, pCloud and Google Drive, in the user's language
+    - '(?i:[(\[][^()\[\]]*(conflicted|konflikt|conflicto|conflitto|conflito|en conflit|case conflict|sync conflict|sfconflict|conflict on |conflicterend|конфликт|冲突|衝突|競合|충돌))'
+    - '(?i:[(\[]conflict( [\d -]+)?[)\]])'
+    - '_conflict-\d{8}|_\d{4}_(Case)?Conflict(_\d+)?$|\.[Cc]onflict\d*$'  # ownCloud, Synology, rclone
+    - '[._](BACKUP|BASE|LOCAL|REMOTE)[._]\d+$'  # git mergetool
+    - '^(~\$|#|Copy of )|\.(bak|orig|backup|tmp|swp)$|~$|~\d{8}-\d{6}$'  # editors and backups
+  # After the whole name of a neighbour, these make it a copy of that.
+  copy_endings:
+    - ' ([2-9]|1\d)| ?\(\d{1,2}\)'  # iCloud, Google Drive, browsers
+    - '(?i:( -)?[ _-](copy|kopie|copia|copie|cópia|副本)( ?\(?\d+\)?)?| \((\w+ )?copy( \d+)?\))'  # file managers
+    # OneDrive adds the computer's name.
+    - '-((DESKTOP|LAPTOP|WIN|PC|SURFACE)-?[A-Z0-9]*\d[A-Z0-9]*|(DESKTOP|LAPTOP)-[A-Z0-9]{7,8}|\w+-(PC|LAPTOP|DESKTOP))(-\d+)?'
+    - '-.*(MacBook|iMac|MBP|Mac[- ](mini|Studio|Pro)).*'
   # A handoff only where it has records and is no copy of another file.
   pointers: [LATEST.md, CURRENT.md, LAST.md, ACTIVE.md, "*[-_]LATEST.md", "LATEST[-_]*"]
   # Where those folders and files usually hang from a project's root.
@@ -700,17 +729,34 @@ places:
   # Searched as any folder is. Of other hidden folders, only the top is looked at.
   hidden_folders: [.claude, .codex, .cursor, .gemini, .agent, .agents, .ai, .planning, .ralph, .github,
     .context, .opencode, .kiro, .omc]
-  # Other people's code, build output, and places that describe handoffs without being any.
-  never_walked: [node_modules, venv, site-packages, __pycache__, vendor, third_party, target, dist,
-    build, worktrees, examples, example, fixtures, testdata, tests, test, templates, template,
-    skills, commands, prompts, plugins, searchable, .git, .hg, .svn, ".venv*", .env, .tox, .nox,
-    ".*cache", .history, ".trash*", ".*backup*", ".*archive*", .worktrees, ".graphmodel*"]
+  # Installed code, caches and tools' own copies. Nothing in them is read or named.
+  never_walked: [node_modules, venv, site-packages, __pycache__, worktrees, searchable, .git, .hg,
+    .svn, ".venv*", .env, .tox, .nox, ".*cache", .history, ".trash*", .worktrees, ".graphmodel*",
+    .stversions]
+  # A note in these is named and not read. They are entered if they are a repository or a package.
+  doubtful_folders: [vendor, third_party, target, dist, build, examples, example, fixtures, testdata,
+    tests, test, skills, commands, prompts, "[._]example", "[._]examples", "*[-_]template",
+    ".*backup*", ".*archive*"]
+  # Each folder in one of these is a package, whatever it is called: `packages/build`.
+  package_parents: [packages, apps, services, libs, crates, modules, plugins]
+  # A note in these is named and not read, even among packages.
+  template_folders: [template, templates, "[._]template*", "handoff[-_]template*", "*{{*"]
+  # In these, `handoff.md` tells an agent how to write one.
+  definition_folders: [skills, commands, prompts, agents, rules, workflows, hooks, instructions]
+  # Where git ignores one of these, the notes of projects in it are not ours.
+  scratch_folders: [tmp, temp, "[._]tmp", "[._]temp", "tmp[-_]*", "*scratch*", sandbox, playground,
+    cache, downloads, external, "upstream*", ref, refs, reference, references, deps, clones, backup,
+    backups, out, build, dist]
+  # Where git ignores one of these, or a handoff folder or its usual parent, the notes are ours.
+  note_folders: [notes, "[._]notes", "*[-_]notes", private, "[._]private", local, "[._]local",
+    sessions, .sessions, memory, .memory, plans, planning, tasks, specs, work, .work, journal,
+    "[0-9][0-9][0-9][0-9]", "[0-9][0-9][0-9][0-9]-[0-9Q]*"]
   # In a handoff folder these are topics like any other: `thoughts/shared/handoffs/build/`.
-  topic_folders: [build, target, vendor, tests, test, skills, commands, prompts, plugins]
+  topic_folders: [build, target, vendor, tests, test, skills, commands, prompts, "*[-_]template"]
   # Exact names that make a folder a package of code, even one that is called `handoff`.
   code_files: [package.json, pyproject.toml, Cargo.toml, go.mod, __init__.py, index.ts, mod.rs]
   # Inside a tool's hidden folder these hold its definitions: `.claude/agents/handoff.md`.
-  tool_folders: [agents, rules, workflows, hooks, instructions, get-shit-done]
+  tool_folders: [agents, rules, workflows, hooks, instructions, get-shit-done, plugins]
   # Exact names that mark a project's root, as `.git` does.
   project_files: [package.json, pyproject.toml, Cargo.toml, go.mod, pom.xml, Makefile, LICENSE, src,
     docs, thoughts, .claude, .planning, .ralph, .handoffs]

@@ -35,8 +35,7 @@ def count(warnings: Sequence[Diagnostic]) -> None:
 
 def detail(warnings: Sequence[Diagnostic]) -> None:
     """Those that differ only in their place share one message."""
-    by_code = sorted(warnings, key=lambda it: it.code.id)
-    for alike in _grouped(by_code, lambda it: replace(it, span=None)):
+    for alike in _grouped(warnings, lambda it: replace(it, span=None)):
         first = alike[0]
         if len(alike) == 1:
             terminal.report(alike)
@@ -52,6 +51,6 @@ def _grouped(
     warnings: Iterable[Diagnostic], key: Callable[[Diagnostic], Hashable]
 ) -> Iterable[list[Diagnostic]]:
     groups: dict[Hashable, list[Diagnostic]] = {}
-    for warning in warnings:
+    for warning in sorted(warnings, key=lambda it: it.code.id):
         groups.setdefault(key(warning), []).append(warning)
     return groups.values()

@@ -83,7 +83,7 @@ def _project_rows(result: graphmodel.WriteResult) -> Iterator[str]:
     for name, folders in result.projects.items():
         shown = [terminal.short(folder) for folder in folders[:PLACES_SHOWN]]
         if len(shown) > 1 and all(map(os.path.isabs, shown)):
-            above = os.path.commonpath(shown)
+            above = os.path.commonpath([os.path.dirname(folder) for folder in shown])
             shown = [os.path.relpath(folder, above) for folder in shown]
             shown[-1] += f" under {above}"
         more = f" and {len(folders) - len(shown)} more" if len(folders) > len(shown) else ""

@@ -66,11 +66,12 @@ def reasons(exclusions: Exclusions) -> list[Diagnostic]:
 
 
 def skipped_but_stored(
-    warnings: Iterable[Diagnostic], unseen: Sequence[StoredHandoff]
+    warnings: Iterable[Diagnostic], unseen: Iterable[StoredHandoff], baseline: Baseline
 ) -> Iterator[Diagnostic]:
     """The user may once have named what a search skips, so it is not removed unasked."""
+    stored = {handoff.id for handoff in unseen}
     for span in (it.span for it in warnings if it.code is Code.SKIPPED and it.span):
-        if handoffs := [handoff for handoff in unseen if is_within(handoff.folder, span.file)]:
+        if stored and (handoffs := stored & stored_at([span.file], baseline)):
             message = f"this is skipped, but the graph holds {len(handoffs)} handoff(s) from it"
             hint = "name it as a root to keep them current, or remove them with `--exclude`"
             yield warning(Code.SKIPPED, message, span, hint)

@@ -274,7 +274,7 @@ def _work(
             removed.update(handoff.id for handoff in left)
         else:
             kept.append(removals.kept(left))
-    kept += excluded.skipped_but_stored(found.warnings, unseen)
+    kept += excluded.skipped_but_stored(found.warnings, unseen, baseline)
     if not present and not left_out and not survey.retired - whole and not job.prune:
         reasons = [*found.warnings, *excluded.reasons(exclusions), *kept]
         raise GraphModelError([*no_handoffs(job.roots).diagnostics, *reasons])

@@ -3,6 +3,10 @@
 places     which names of files and folders mean a handoff
 exclusions what one run leaves out
 search     looking through folders
+conflicts  what file-sync tools and editors leave beside a note
+ignored    other projects' notes in folders that git ignores
+unsearched the notes in folders that the search does not enter
+skipped    how what is not read is named
 identity   a collection's technical id
 project    the project that a collection belongs to
 names      telling apart projects that are called alike

@@ -20,6 +20,7 @@ from graphmodel.handoffs.find.places import META_SUFFIX, Places, is_markdown
 from graphmodel.handoffs.find.project import Project, project_root
 from graphmodel.handoffs.find.repository import Checkout, in_main_worktree
 from graphmodel.handoffs.find.search import Find, Listed, Search, find_of
+from graphmodel.handoffs.find.skipped import unless_named
 from graphmodel.handoffs.ids import derived_collection_id
 
 
@@ -107,6 +108,8 @@ def discover(
             known.metas |= find.metas
             known.whole |= find.whole
 
+    warnings = unless_named(warnings, [os.fspath(root) for root in roots])
+
     collections: dict[str, Collection] = {}
     copies = []
     projects: dict[str, Project] = {}
@@ -169,7 +172,12 @@ def _search(root: str, conventions: Conventions, history: bool | Callable[[str],
 
 
 def _is_other_file(root: str, places: Places) -> bool:
-    return bool(places.other_files.match(os.path.basename(root))) and os.path.isfile(root)
+    name = os.path.basename(root)
+    return (
+        bool(places.other_files.match(name))
+        and not places.may_be_handoff(name)
+        and os.path.isfile(root)
+    )
 
 
 def _real_file(path: str) -> str:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import translate
+from typing import Any
 
 from graphmodel.handoffs.find.exclusions import Exclusions
 
@@ -14,24 +15,38 @@ SIDECAR_SUFFIX = ".graph.json"
 FACTS_SUFFIX = ".facts.json"
 BRIEFING_MARK = "<!-- graphmodel briefing"
 
+_LISTS = ("code_files", "project_files", "usual_parents")
+_EXPRESSIONS = ("subject_files", "conflict_marks", "copy_endings")
 _MARKDOWN = (".md", ".markdown")
 _NUMBERED = re.compile(r"HANDOFF-(\d{1,18})\.md", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
 class Places:
-    """Each pattern matches a whole name, in any letter case."""
+    """`places` of the conventions. A list of globs matches a whole name, in any letter case."""
 
     folders: re.Pattern[str]
     flat_folders: re.Pattern[str]
+    archive_folders: re.Pattern[str]
     rolling_files: re.Pattern[str]
     loose_files: re.Pattern[str]
+    described_files: re.Pattern[str]
+    unread_formats: re.Pattern[str]
     other_files: re.Pattern[str]
     pointers: re.Pattern[str]
     hidden_folders: re.Pattern[str]
     never_walked: re.Pattern[str]
+    doubtful_folders: re.Pattern[str]
+    package_parents: re.Pattern[str]
+    template_folders: re.Pattern[str]
+    definition_folders: re.Pattern[str]
+    scratch_folders: re.Pattern[str]
+    note_folders: re.Pattern[str]
     tool_folders: re.Pattern[str]
     topic_folders: re.Pattern[str]
+    subject_files: re.Pattern[str]
+    conflict_marks: re.Pattern[str]
+    copy_endings: re.Pattern[str]
     code_files: tuple[str, ...]
     project_files: tuple[str, ...]
     rolling_names: tuple[str, ...]
@@ -40,48 +55,60 @@ class Places:
 
     @classmethod
     def of(cls, data: Mapping[str, Sequence[str]]) -> Places:
-        def names(key: str) -> re.Pattern[str]:
-            return re.compile("|".join(map(translate, data[key])), re.IGNORECASE)
-
-        return cls(
-            names("folders"),
-            names("flat_folders"),
-            names("rolling_files"),
-            names("loose_files"),
-            names("other_files"),
-            names("pointers"),
-            names("hidden_folders"),
-            names("never_walked"),
-            names("tool_folders"),
-            names("topic_folders"),
-            tuple(data["code_files"]),
-            tuple(data["project_files"]),
-            tuple(data["rolling_files"]),
-            tuple(data["usual_parents"]),
-        )
+        values: dict[str, Any] = {"rolling_names": tuple(data["rolling_files"])}
+        for key, entries in data.items():
+            if key in _LISTS:
+                values[key] = tuple(entries)
+            elif key in _EXPRESSIONS:
+                values[key] = re.compile("|".join(entries))
+            else:
+                values[key] = re.compile("|".join(map(translate, entries)), re.IGNORECASE)
+        return cls(**values)
 
     def may_be_handoff(self, name: str) -> bool:
         """For a file in a folder of handoffs."""
-        return is_markdown(name) and name[0] != "." and not self.other_files.match(name)
+        if not is_markdown(name) or name[0] == ".":
+            return False
+        return not self.other_files.match(name) or bool(self.subject_files.fullmatch(name))
+
+    def is_named(self, name: str) -> bool:
+        """Whether a file outside a folder of handoffs is called like one."""
+        return bool(self.loose_files.match(name) or self.described_files.match(name))
 
     def is_walked(self, path: str) -> bool:
         """Whether a search that has reached the parent of this folder goes into it.
 
         `path` starts below the search's root, so that a hidden folder can be named.
         """
-        above, _, name = path.rpartition("/")
-        parent = above.rpartition("/")[2]
+        *above, name = path.split("/")
+        parent = above[-1] if above else ""
         if parent[:1] == "." and not self.folders.match(name):
             known = self.hidden_folders.match(parent) or self.folders.match(parent)
             if not known or self.tool_folders.match(name):
                 return False
-        return not self.never_walked.match(name)
+        if "plugins" in above and self.definition_folders.match(name) and parent != "plugins":
+            return False
+        if self.never_walked.match(name) or self.template_folders.match(name):
+            return False
+        if self.doubtful_folders.match(name):
+            return bool(self.package_parents.match(parent) or self.archive_folders.match(name))
+        return not self.conflict_marks.search(name)
 
     def is_topic(self, name: str) -> bool:
         """Whether a subfolder of a handoff folder may hold more of its handoffs."""
-        if name[:1] in ".":
+        if self.archive_folders.match(name):
+            return True
+        if name[:1] in "." or self.never_walked.match(name) or self.template_folders.match(name):
             return False
-        return not self.never_walked.match(name) or bool(self.topic_folders.match(name))
+        if self.conflict_marks.search(name):
+            return False
+        return not self.doubtful_folders.match(name) or bool(self.topic_folders.match(name))
+
+    def is_for_notes(self, name: str) -> bool:
+        """Whether a folder's name says that it holds the project's own notes."""
+        kinds = self.folders, self.note_folders, self.hidden_folders, self.archive_folders
+        usual = any(name in parent.split("/") for parent in self.usual_parents)
+        return usual or any(kind.match(name) for kind in kinds)
 
 
 def is_markdown(name: str) -> bool:

@@ -10,8 +10,13 @@ from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warn
 from graphmodel.files.text import read_bytes, unreadable
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.document import MAX_HANDOFF_BYTES, read_document
+from graphmodel.handoffs.find.conflicts import copies_among
+from graphmodel.handoffs.find.exclusions import is_within
 from graphmodel.handoffs.find.identity import IDENTITY_FILE
+from graphmodel.handoffs.find.ignored import foreign_folders
 from graphmodel.handoffs.find.places import META_SUFFIX, Places, is_briefing, is_markdown, meta_name
+from graphmodel.handoffs.find.skipped import Skip
+from graphmodel.handoffs.find.unsearched import Unsearched
 
 MAX_DEPTH = 6  # folders below a handoff folder that are still its collection
 
@@ -48,6 +53,10 @@ class Search:
         self.finds: list[Find] = []
         self.walked: list[str] = []
         self.warnings: list[Diagnostic] = []
+        self.skipped: dict[str, Skip] = {}
+        self.unentered: dict[str, bool] = {}  # for each folder, whether a handoff folder holds it
+        self.described: dict[str, set[str]] = {}  # by folder: see `described_files`
+        self.copies: dict[str, set[str]] = {}  # by folder
 
     def file(self, path: str) -> None:
         """A file that the user named: it is a handoff whatever it is called."""
@@ -56,6 +65,45 @@ class Search:
 
     def folder(self, path: str) -> None:
         """A folder that the user named: a handoff folder, a part of one, or a project."""
+        self._folder(path)
+        self._add_described(path)
+        foreign = set(foreign_folders(path, (find.directory for find in self.finds), self.places))
+        for find in (find for find in self.finds if find.directory in foreign):
+            self.skipped[find.folder] = Skip.FOREIGN
+        self.finds = [find for find in self.finds if find.directory not in foreign]
+        self._name_skipped()
+
+    def _add_described(self, root: str) -> None:
+        """Beside other handoffs, `agent-handoff.md` is often an overview with old steps."""
+        others = [find.directory for find in self.finds]
+        for folder, names in self.described.items():
+            project = folder
+            while project != root and self.places.is_for_notes(os.path.basename(project)):
+                project = os.path.dirname(project)
+            if any(is_within(directory, project) for directory in others):
+                self.skipped |= {f"{folder}/{name}": Skip.OVERVIEW for name in names}
+            else:
+                metas = {meta for meta in map(meta_name, names) if _has(folder, meta)}
+                self.finds.append(Find(folder, False, True, names, metas))
+
+    def _name_skipped(self) -> None:
+        """Some of it was reached after all, in another way."""
+        unsearched = Unsearched(self.places)
+        for folder, among_handoffs in self.unentered.items():
+            notes = unsearched.notes(folder, among_handoffs=among_handoffs)
+            if not all(self._has_found(os.path.realpath(note)) for note in notes):
+                self.skipped[folder] = Skip.LINK if os.path.islink(folder) else Skip.FOLDER
+        self.warnings += (
+            why.of(path) for path, why in sorted(self.skipped.items()) if not self._has_found(path)
+        )
+
+    def _has_found(self, file: str) -> bool:
+        return any(
+            is_within(file, find.directory) and file[len(find.directory) + 1 :] in find.files
+            for find in self.finds
+        )
+
+    def _folder(self, path: str) -> None:
         if self.places.excluded.covers(path):
             return
         home = home_of(path, self.places)
@@ -99,8 +147,12 @@ class Search:
                 if is_markdown(name) and not _is_folder(entry):
                     if places.rolling_files.match(name):
                         self.file(os.path.realpath(entry.path))
-                    elif self.is_loose_handoff(entry, entries):
+                    elif not self.is_loose_handoff(entry, entries):
+                        continue
+                    elif places.loose_files.match(name):
                         loose.files.add(name)
+                    else:
+                        self.described.setdefault(folder, set()).add(name)
                 elif name.endswith(META_SUFFIX):
                     loose.metas.add(name)
                 elif self.is_handoff_folder(entry.path) and (
@@ -109,8 +161,15 @@ class Search:
                     real = os.path.realpath(entry.path)
                     if not os.path.isfile(real):
                         self.handoff_folder(real, real)
-                elif deep and _is_folder(entry) and places.is_walked(entry.path[start:]):
-                    pending.append((entry.path, depth + 1))
+                elif _is_folder(entry):
+                    if deep and self.enters(entry, entry.path[start:]):
+                        pending.append((entry.path, depth + 1))
+                    else:
+                        self.pass_by(entry, among_handoffs=False)
+                elif entry.is_symlink():
+                    self.pass_by(entry, among_handoffs=False)
+                elif places.unread_formats.match(name) and places.loose_files.match(name):
+                    self.skipped[entry.path] = Skip.FORMAT
             if loose.files:
                 self.finds.append(loose)
             elif IDENTITY_FILE in names and not _is_project(folder, places):
@@ -126,6 +185,7 @@ class Search:
         places, before = self.places, len(self.finds)
         find = Find(home, rolling=False, whole=start == home)
         deep = _has_subfolders(home, places)
+        archives = places.archive_folders if places.folders.match(os.path.basename(home)) else None
         pending = [start]
         while pending:
             folder = pending.pop()
@@ -137,16 +197,21 @@ class Search:
                 if name.endswith(META_SUFFIX):
                     find.metas.add(prefix + name)
                 elif entry.is_dir(follow_symlinks=False):
-                    if not deep or not places.is_topic(name):
-                        continue
-                    if home_of(entry.path, places) == home:
+                    inside = deep or folder != home or (archives and archives.match(name))
+                    if not inside or not places.is_topic(name):
+                        self.pass_by(entry, among_handoffs=True)
+                    elif home_of(entry.path, places) == home:
                         pending.append(entry.path)
                     else:
-                        self.folder(entry.path)
+                        self._folder(entry.path)
                 elif places.rolling_files.match(name):
                     self.file(os.path.realpath(entry.path))
                 elif self.is_handoff(entry, entries):
                     find.files.add(prefix + name)
+                elif entry.is_symlink():
+                    self.pass_by(entry, among_handoffs=True)
+                elif places.unread_formats.match(name) and not _DIGITS.isdisjoint(name):
+                    self.skipped[entry.path] = Skip.FORMAT
         if find.files:
             self.finds.append(find)
         if find.whole:
@@ -156,13 +221,31 @@ class Search:
         entries, excluded = _entries(folder), self.places.excluded
         if not (excluded.patterns or excluded.unreadable):
             return entries
+        formats = self.places.unread_formats
         gone = {
             entry.name
             for entry in entries
-            if (is_markdown(entry.name) or os.path.isdir(entry)) and excluded.covers(entry.path)
+            if is_markdown(entry.name) or formats.match(entry.name) or os.path.isdir(entry)
+            if excluded.covers(entry.path)
         }
         gone |= {meta_name(name) for name in gone if is_markdown(name)}
         return [entry for entry in entries if entry.name not in gone]
+
+    def enters(self, entry: os.DirEntry[str], path: str) -> bool:
+        """`path` is as for `is_walked`. A repository may have any name."""
+        places, name = self.places, entry.name
+        if places.is_walked(path):
+            original = name.rpartition(" ")[0]  # of `handoffs 2`
+            is_copy = places.folders.match(original) and places.copy_endings.fullmatch(
+                name, len(original)
+            )
+            return not is_copy
+        doubtful = places.doubtful_folders.match(name) or places.template_folders.match(name)
+        return bool(doubtful) and name[0] != "." and os.path.isdir(f"{entry.path}/.git")
+
+    def pass_by(self, entry: os.DirEntry[str], *, among_handoffs: bool) -> None:
+        if not self.places.never_walked.match(entry.name) and os.path.isdir(entry):
+            self.unentered[entry.path] = among_handoffs
 
     def is_handoff_folder(self, path: str) -> bool:
         named = self.places.folders.match(path.rpartition("/")[2])
@@ -180,10 +263,18 @@ class Search:
     def is_handoff(self, entry: os.DirEntry[str], siblings: list[os.DirEntry[str]]) -> bool:
         name = entry.name
         if not self.places.may_be_handoff(name):
+            if is_markdown(name) and name[0] != "." and _may_be_misnamed(name):
+                self.skipped[entry.path] = Skip.NAME
+            return False
+        folder = entry.path[: -len(name) - 1]
+        if folder not in self.copies:
+            self.copies[folder] = copies_among((other.name for other in siblings), self.places)
+        if name in self.copies[folder]:
+            self.skipped[entry.path] = Skip.COPY
             return False
         pointer = self.places.pointers.match(name)
         if entry.is_symlink():
-            real, folder = os.path.realpath(entry.path), os.path.dirname(entry.path)
+            real = os.path.realpath(entry.path)
             if pointer or (real.startswith(f"{folder}/") and os.path.exists(real)):
                 return False
         if pointer and (not self.has_records(entry.path) or _is_copy(entry, siblings)):
@@ -193,9 +284,14 @@ class Search:
 
     def is_loose_handoff(self, entry: os.DirEntry[str], siblings: list[os.DirEntry[str]]) -> bool:
         """`docs/handoff-design.md` may be about handoffs: it needs a number or date, or records."""
-        if not (self.places.loose_files.match(entry.name) and self.is_handoff(entry, siblings)):
+        name = entry.name
+        if not (self.places.is_named(name) and self.is_handoff(entry, siblings)):
             return False
-        return not _DIGITS.isdisjoint(entry.name) or self.has_records(entry.path)
+        numbered = not _DIGITS.isdisjoint(name) and self.places.loose_files.match(name)
+        if numbered or self.has_records(entry.path):
+            return True
+        self.skipped[entry.path] = Skip.NO_RECORDS
+        return False
 
     def has_records(self, path: str) -> bool:
         with suppress(GraphModelError):
@@ -226,18 +322,25 @@ def find_of(path: str, places: Places) -> Find:
 
 def home_of(folder: str, places: Places) -> str:
     """The collection that a folder's files are in: a handoff folder above it, else its own."""
-    above = folder
+    above, below = folder, ""
     for _ in range(MAX_DEPTH + 1):
         parent, name = os.path.split(above)
         if places.folders.match(name):
-            deep = _has_subfolders(above, places) and not _is_code(above, places)
-            return above if deep else folder
+            deep = _has_subfolders(above, places) or places.archive_folders.match(below)
+            return above if deep and not _is_code(above, places) else folder
         if not places.is_topic(name):
             break
         if _has(above, IDENTITY_FILE) or _is_project(above, places):
             break
-        above = parent
+        above, below = parent, name
     return folder
+
+
+def _may_be_misnamed(name: str) -> bool:
+    """README.md and `_template.md` say what they are. `_draft.md` and `7-index.md` do not."""
+    if name[0] == "_":
+        return not name[1:].lower().startswith(("template", "index"))
+    return not _DIGITS.isdisjoint(name.replace("0", ""))
 
 
 def _is_project(folder: str, places: Places) -> bool:

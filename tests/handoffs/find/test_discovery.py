@@ -20,10 +20,11 @@ HANDOFFS = """
     thoughts/shared/handoffs/topic/2026-03-01_10-00-00_a.md .planning/phases/01/.continue-here.md
     src/till/HANDOFF.md apps/web/.planning/milestones/v1/phases/01/a/.continue-here.md
     thoughts/shared/handoffs/build/2026-03-02_a.md .notes/HANDOFF.md .tool/handoffs/a.md
+    .handoff/archive/HANDOFF-000.md
 """
 OTHERS = """
     README.md docs/design.md .handoff/README.md .handoff/HISTORY.md .handoff/CLAUDE.md
-    .handoff/archive/HANDOFF-000.md docs/handoffs/TEMPLATE.md docs/handoffs/a.txt
+    .handoff/state/HANDOFF-000.md docs/handoffs/TEMPLATE.md docs/handoffs/a.txt
     node_modules/a/HANDOFF.md .git/HANDOFF.md .venv/HANDOFF.md env/HANDOFF.md env/pyvenv.cfg
     .claude/commands/handoff.md .claude/agents/handoff.md .claude/skills/handoff/a.md
     .claude/worktrees/a/HANDOFF.md .handoff/sandman_handoff.md sandman_handoff.md
