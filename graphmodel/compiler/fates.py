@@ -25,21 +25,25 @@ def fate_columns(model: ir.Model) -> list[FateColumns] | None:
     """None unless a record's fate is only copied to its node, and so can be changed in place."""
     found: dict[str, FateColumns | None] = {}
     for rule in model.rules:
-        if not isinstance(rule, ir.RecordRule | ir.PatternRule):
+        if isinstance(rule, ir.PatternRule) and {_COMMIT, _DATE} & ir.names_read_by(rule):
+            return None
+        if not isinstance(rule, ir.RecordRule):
             continue
         node = model.node(rule.node.type)
         commits, dates = _copies(rule.node, _COMMIT), _copies(rule.node, _DATE)
         others = [a.value for a in rule.node.props if a.name not in (*commits, *dates)]
         others += [a.value for a in rule.edge.props]
-        if any(e and {_COMMIT, _DATE} & ir.names_in(e) for e in (rule.when, *others)):
+        if any(
+            e and {_COMMIT, _DATE} & ir.names_in(e) for e in (rule.when, *others, *node.known_as)
+        ):
             return None
         columns = None
         if commits or dates:
             lineages = _copies(rule.node, "record.lineage")
-            if node.shared or node.write == "enrich" or not (lineages and commits):
+            if node.write == "enrich" or not (lineages and commits):
                 return None
             columns = FateColumns(rule.edge.type, node.labels, lineages[0], commits, dates)
-        if not node.shared and found.setdefault(node.id, columns) != columns:
+        if found.setdefault(node.id, columns) != columns:
             return None
     alike = {columns and columns._replace(labels=None) for columns in found.values()}
     if len(alike) == 1:

@@ -384,6 +384,12 @@ def edges_of(rule: Rule) -> tuple[Make, ...]:
     return (rule.edge,)
 
 
+def names_read_by(rule: PatternRule) -> set[str]:
+    values = (each.value for make in (*nodes_of(rule), rule.edge) for each in make.props)
+    expressions = (rule.text, rule.when, rule.to.name if rule.to else None, *values)
+    return {name for expr in expressions if expr for name in names_in(expr)}
+
+
 def names_in(expr: Expr) -> set[str]:
     match expr:
         case Const():

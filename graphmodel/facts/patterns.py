@@ -50,10 +50,7 @@ class Scanner(Generic[T]):
         self._documents = {*rule.set_documents, *[model.document.handoff.type] * rule.document}
         # A project mentions the same things again and again. Where a rule reads nothing but the
         # match and the project, an equal match gives an equal result.
-        makes = (*ir.nodes_of(rule), rule.edge)
-        expressions = [rule.when, rule.to and rule.to.name]
-        expressions += (assignment.value for make in makes for assignment in make.props)
-        names = {name for each in expressions if each for name in ir.names_in(each)}
+        names = ir.names_read_by(rule)
         roots = {name.partition(".")[0] for name in names}
         self._repeatable = roots <= {"value", "match", "project"} and "match.line" not in names
         self._projects: dict[object, dict[object, tuple[int, T] | None]] = {}

@@ -130,7 +130,7 @@ def extract(
 def vocabulary(model: ir.Model) -> str:
     """A digest of the only parts of a model that change what is read from Markdown."""
     types = sorted(rule.record_type for rule in model.record_rules)
-    added = [list(map(asdict, model.headings)), list(map(asdict, model.fields))]
+    added = [irjson.encode(model.headings), list(map(asdict, model.fields))]
     return irjson.digest([types, *added])[:16]
 
 
