@@ -6,6 +6,7 @@ sync       `sync`, and the Markdown form of the other write verbs
   history       the stored revisions of a rolling file, and what a later change does to them
   removals      which stored ones go
   excluded      `--exclude`, which the graph remembers
+  disowned      stored handoffs from places that the search skips
   faults        what is set aside, so that the rest is synced
   notices       warnings that are stored
   writer        lock, compare, apply: the end of every write verb

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import os
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from graphmodel.diagnostics import Code, Diagnostic, Span, error, suggest, warning
-from graphmodel.executor.store import StoredHandoff
 from graphmodel.files.text import is_storable
 from graphmodel.handoffs import ids
 from graphmodel.handoffs.find import git
@@ -63,18 +62,6 @@ def reasons(exclusions: Exclusions) -> list[Diagnostic]:
         Diagnostic(Code.SKIPPED, f"this is excluded by `{matching[0]}`", Span(path), hint, "note")
         for path, matching in exclusions.matched.items()
     ]
-
-
-def skipped_but_stored(
-    warnings: Iterable[Diagnostic], unseen: Iterable[StoredHandoff], baseline: Baseline
-) -> Iterator[Diagnostic]:
-    """The user may once have named what a search skips, so it is not removed unasked."""
-    stored = {handoff.id for handoff in unseen}
-    for span in (it.span for it in warnings if it.code is Code.SKIPPED and it.span):
-        if stored and (handoffs := stored & stored_at([span.file], baseline)):
-            message = f"this is skipped, but the graph holds {len(handoffs)} handoff(s) from it"
-            hint = "name it as a root to keep them current, or remove them with `--exclude`"
-            yield warning(Code.SKIPPED, message, span, hint)
 
 
 def stored_at(paths: Iterable[str], baseline: Baseline) -> set[str]:

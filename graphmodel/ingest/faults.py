@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from graphmodel.diagnostics import INVALID_INPUT, Code, Diagnostic, GraphModelError, Span
 from graphmodel.executor.results import WriteResult
@@ -16,6 +16,7 @@ from graphmodel.handoffs.find.identity import IDENTITY_FILE
 from graphmodel.handoffs.find.places import META_SUFFIX
 from graphmodel.ingest.baseline import Baseline
 from graphmodel.ingest.excluded import stored_at
+from graphmodel.ingest.writer import Work
 from graphmodel.modelling.reader import AI_CACHE
 
 
@@ -72,7 +73,15 @@ class SetAside:
         self.roots = [root for root in self.roots if root not in failed]
         self.failed_roots += failed
 
-    def kept(self, baseline: Baseline) -> set[str]:
+    def spare(self, baseline: Baseline, work: Work) -> Work:
+        """What was set aside looks gone, and is not."""
+        if not self.faults:
+            return work
+        request = replace(work.request, removed=set(work.request.removed) - self._kept(baseline))
+        warnings = [warning for warning in work.warnings if not self._explains(warning)]
+        return replace(work, request=request, warnings=warnings)
+
+    def _kept(self, baseline: Baseline) -> set[str]:
         """The ids of the stored handoffs that must stay. A missing root may have moved."""
         roots = [os.path.realpath(root) for root in self.failed_roots if os.path.exists(root)]
         # Which handoffs a folder holds cannot be told while it cannot be listed.
@@ -81,7 +90,7 @@ class SetAside:
         whole = {handoff.id for folder in around for handoff in baseline.by_folder[folder]}
         return whole | stored_at([*roots, *self.paths], baseline)
 
-    def explains(self, warning: Diagnostic) -> bool:
+    def _explains(self, warning: Diagnostic) -> bool:
         """Whether this calls a collection empty whose files were only set aside."""
         if warning.code is not Code.COLLECTION_GONE or not warning.span:
             return False

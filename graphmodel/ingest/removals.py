@@ -12,6 +12,7 @@ from graphmodel.files.text import unreadable
 from graphmodel.handoffs import ids
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.find.discovery import Collection, discover
+from graphmodel.handoffs.find.search import home_of
 
 
 def provisional(supplied: Iterable[Supplied]) -> set[str]:
@@ -24,6 +25,13 @@ def provisional(supplied: Iterable[Supplied]) -> set[str]:
         if derived[each.folder] != each.facts.collection_id:
             old.add(ids.handoff_id(derived[each.folder], each.facts.path))
     return old
+
+
+def absorbed(folders: Iterable[str], whole: Set[str], conventions: Conventions) -> set[str]:
+    """Stored collections that are now read as part of another, such as `.handoff/archive`."""
+    tops = tuple(f"{folder}/" for folder in whole)
+    inside = (f for f in folders if f.startswith(tops) and f not in whole and os.path.isdir(f))
+    return {folder for folder in inside if home_of(folder, conventions.places) in whole}
 
 
 def left_behind(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 from graphmodel.compiler.plan import Plan
@@ -22,7 +23,7 @@ from graphmodel.handoffs.find.discovery import Collection, Discovery, discover
 from graphmodel.handoffs.find.exclusions import Exclusions
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.handoffs.sources import read_sources
-from graphmodel.ingest import excluded, history, notices, removals
+from graphmodel.ingest import disowned, excluded, history, notices, removals
 from graphmodel.ingest.baseline import Baseline
 from graphmodel.ingest.faults import PartlySyncedError, SetAside
 from graphmodel.ingest.fingerprints import Listing, list_collection, list_history
@@ -122,9 +123,9 @@ def _attempt(
             faults += cause.diagnostics
     if faults:
         raise GraphModelError(faults)
-    work = _work(job, baseline, reader, survey, listings, supplied)
+    work = _work(job, writer, baseline, reader, survey, listings, supplied)
     work = replace(work, request=replace(work.request, amendments=amendments))
-    work = _sparing(aside, baseline, work)
+    work = aside.spare(baseline, work)
     work = _with_notices(job, writer, baseline, aside, found, listings, work)
 
     result = writer.write(baseline, work)  # lock, compare, apply
@@ -218,11 +219,13 @@ def _extract(reader: MarkdownReader, listing: Listing, handoffs: list[Handoff]) 
     warnings = reader.review([handoff for handoff in handoffs if handoff.id in fingerprints])
     if selected:  # the AI cache makes all be read again together, so any one can hold these
         warnings[selected[0].handoff_id] += of_collection
+    named = disowned.about(collection, reader.conventions.places)
     supplied = []
     sources = {source.id: source for source in listing.to_read}
     for facts in history.keeping_derived(selected, listing.derived_stay):
         id = facts.handoff_id
         about = notices.about(facts, warnings[id], fingerprints.keys()) | history.about(sources[id])
+        about |= named
         if branch := collection.branch_of(facts.path):
             about["branch"] = branch
         supplied.append(
@@ -242,6 +245,7 @@ def _amend(
 
 def _work(
     job: Job,
+    writer: Writer,
     baseline: Baseline,
     reader: MarkdownReader,
     survey: Survey,
@@ -255,18 +259,24 @@ def _work(
     whole = {collection.folder for collection in found.collections if collection.whole}
     exclusions = reader.conventions.places.excluded
     left_out = excluded.stored_at(exclusions.matched, baseline)
+    not_ours, kept = disowned.settle(
+        found.warnings, baseline, present, partial(writer.abouts, disowned.KEY)
+    )
+    left_out |= not_ours
     removed = removals.provisional(supplied) | left_out
+    absorbed = removals.absorbed(
+        baseline.by_folder.keys() - counts.keys(), whole, reader.conventions
+    )
     unseen: list[StoredHandoff] = []
     for handoff in baseline.handoffs or ():
         if handoff.id in present or handoff.id in left_out:
             continue
-        if handoff.folder in survey.retired:
+        if handoff.folder in survey.retired or handoff.folder in absorbed:
             removed.add(handoff.id)
         elif handoff.folder not in counts:
             unseen.append(handoff)
         elif handoff.folder in whole:
             removed.add(handoff.id)
-    kept = []
     for left in removals.left_behind(
         unseen, job.roots, found.collections, reader.conventions, survey.left
     ):
@@ -274,7 +284,6 @@ def _work(
             removed.update(handoff.id for handoff in left)
         else:
             kept.append(removals.kept(left))
-    kept += excluded.skipped_but_stored(found.warnings, unseen, baseline)
     if not present and not left_out and not survey.retired - whole and not job.prune:
         reasons = [*found.warnings, *excluded.reasons(exclusions), *kept]
         raise GraphModelError([*no_handoffs(job.roots).diagnostics, *reasons])
@@ -295,15 +304,6 @@ def _work(
     )
 
 
-def _sparing(aside: SetAside, baseline: Baseline, work: Work) -> Work:
-    """What was set aside looks gone, and is not."""
-    if not aside.faults:
-        return work
-    request = replace(work.request, removed=set(work.request.removed) - aside.kept(baseline))
-    warnings = [warning for warning in work.warnings if not aside.explains(warning)]
-    return replace(work, request=request, warnings=warnings)
-
-
 def _with_notices(
     job: Job,
     writer: Writer,
@@ -320,7 +320,7 @@ def _with_notices(
         stored = {handoff.id for handoff in baseline.handoffs or ()}.difference(
             work.request.removed
         )
-        abouts = writer.read(lambda store: store.abouts(notices.KEY))
+        abouts = writer.abouts(notices.KEY)
         earlier = notices.of_handoffs(abouts, unchanged, present | stored)
     roots, lasting = [*aside.failed_roots, *job.roots], [*found.warnings, *aside.diagnostics()]
     settings = {**work.settings, **notices.root_settings(baseline.settings, roots, lasting)}

@@ -95,6 +95,9 @@ class Writer:
             )
         )
 
+    def abouts(self, key: str) -> Mapping[str, Mapping[str, Any]]:
+        return self.read(lambda store: store.abouts(key))
+
     def write(self, baseline: Baseline, work: Work) -> WriteResult | None:
         """None if another writer has outdated `baseline`. The verb then starts again."""
         model, request = baseline.model, work.request

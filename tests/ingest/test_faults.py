@@ -8,6 +8,7 @@ import pytest
 import graphmodel
 from graphmodel.ingest.faults import written_by
 from graphmodel.ingest.watch import watch
+from tests.repositories import git
 from tests.support import codes, write_handoff
 
 FAULTS = {
@@ -143,3 +144,17 @@ def test_watch_outlives_a_missing_root_and_a_bad_identity(embedded, roots, tmp_p
     assert next(results).handoffs.changed == 1
     (tmp_path / "away").rename(roots[1])
     assert next(results).handoffs.unchanged == 4
+
+
+def test_a_history_is_kept_when_its_file_is_bad_and_goes_when_it_is_excluded(embedded, roots):
+    (file := roots[0] / "HANDOFF.md").write_text("## Decisions\n\n- first\n")
+    git(roots[0], "init")
+    git(roots[0], "add", ".")
+    git(roots[0], "commit", "-m", "notes")
+    file.write_text("## Decisions\n\n- second\n")
+    embedded.sync(roots[0], git_history=True)
+    before = embedded.snapshot()
+    file.write_bytes(b"# x\0")
+    assert written_by(lambda: embedded.sync(roots[0], keep_going=True)).errors
+    assert embedded.snapshot() == before
+    assert embedded.sync(roots[0], exclude="HANDOFF.md").handoffs.removed == 2

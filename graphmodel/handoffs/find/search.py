@@ -92,7 +92,9 @@ class Search:
         for folder, among_handoffs in self.unentered.items():
             notes = unsearched.notes(folder, among_handoffs=among_handoffs)
             if not all(self._has_found(os.path.realpath(note)) for note in notes):
-                self.skipped[folder] = Skip.LINK if os.path.islink(folder) else Skip.FOLDER
+                is_template = self.places.template_folders.match(os.path.basename(folder))
+                why = Skip.TEMPLATE if is_template else Skip.FOLDER
+                self.skipped[folder] = Skip.LINK if os.path.islink(folder) else why
         self.warnings += (
             why.of(path) for path, why in sorted(self.skipped.items()) if not self._has_found(path)
         )

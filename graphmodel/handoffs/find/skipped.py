@@ -19,11 +19,15 @@ class Skip(Enum):
     )
     FOREIGN = "git ignores this, and it looks like another project's", _NAME_IT
     FOLDER = "this folder is not searched, and holds what may be handoffs", _NAME_IT
+    TEMPLATE = "this folder holds templates", _NAME_IT
     LINK = "this link is not followed, and leads to what may be handoffs", _NAME_IT
     NAME = "this is called like a template or an index", "rename it if it is a note"
     NO_RECORDS = "this is called like a handoff, but has no records", _NAME_IT
     OVERVIEW = "beside the other handoffs of its project, this may be an overview", _NAME_IT
     FORMAT = "only Markdown is read", "give it the ending `.md` if it is a note"
+
+    def is_reason_of(self, diagnostic: Diagnostic) -> bool:
+        return diagnostic.message.endswith(self.value[0])
 
     def of(self, path: str) -> Diagnostic:
         reason, hint = self.value
