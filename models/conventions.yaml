@@ -645,6 +645,25 @@ metadata:
   operator_provider: {}
   operator_models: {list: true, aliases: [Operator model]}
 
+# What helps to find the newest handoff, and the newest part of one.
+order:
+  # In a file without a date or number in its name, these aliases of `date` win if they are later.
+  updated_keys: [Updated, Updated at, Updated on, Last updated, Last update, Last modified, Paused at,
+    Aggiornato, Ultimo aggiornamento, Actualizado, Última actualización, Atualizado, Atualizado em,
+    Última atualização, Mis à jour, Dernière mise à jour, Aktualisiert, Zuletzt aktualisiert,
+    更新时间, 更新日期, 最后更新, 最後更新, 更新, 更新日, 更新日時, 最終更新, 最終更新日, 최종 업데이트,
+    마지막 업데이트, 업데이트, 최종 갱신, 갱신]
+  branch_keys: [Branch, Git branch, Current branch, Working branch, Ramo, Rama, Branche, 分支,
+    ブランチ, 브랜치]
+  archived_statuses: [archived, superseded, obsolete]
+  # In the heading of a part of a file.
+  session_words: [session, sessions, handoff, handoffs, handover, update, checkpoint, sessione,
+    aggiornamento, sesión, sessão, Sitzung, Übergabe, 会话, 交接, セッション, 引き継ぎ, 세션]
+  earlier_words: [previous, prior, earlier, older, old, past, archive, archived, superseded,
+    precedente, anterior, précédente, vorherige, 上次, 前回, 이전]
+  current_words: [current, latest, newest, 最新, 当前]
+  deadline_words: [by, due, before, until, deadline, target, planned for, scheduled for, entro]
+
 # `Operatore: a person + a model` gives `operator_person` and `operator_models`.
 operator_keys: [Operatore, Operator, Operador, Opérateur]
 

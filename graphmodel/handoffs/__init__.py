@@ -7,5 +7,5 @@ sources      a collection to digested bytes, and those to handoffs with their `i
 document     one source's text, read by `markdown/` and `metadata/`
 history      revisions to a chain, and their records to lineages
 references   what a predecessor's name may mean
-order        handoffs in sequence
+order        handoffs in sequence, and which may be the newest
 """

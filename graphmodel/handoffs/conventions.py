@@ -36,6 +36,38 @@ class Field:
     aliases: tuple[str, ...] = ()
 
 
+@dataclass(frozen=True, slots=True)
+class OrderWords:
+    """See `order` in `conventions.yaml`. The sets hold `key_of` each entry."""
+
+    updated: frozenset[str]
+    branch: frozenset[str]
+    archived: frozenset[str]
+    session: re.Pattern[str]  # its group is the number after the word
+    earlier: re.Pattern[str]
+    current: re.Pattern[str]
+    deadline: re.Pattern[str]
+
+    @staticmethod
+    def of(data: Mapping[str, Sequence[str]]) -> OrderWords:
+        def keys(name: str) -> frozenset[str]:
+            return frozenset(map(key_of, data[name]))
+
+        def words(name: str, then: str = "") -> re.Pattern[str]:
+            any_word = "|".join(re.escape(bare_label(word)) for word in data[name])
+            return re.compile(rf"(?<![a-z])(?:{any_word})(?![a-z]){then}")
+
+        return OrderWords(
+            keys("updated_keys"),
+            keys("branch_keys"),
+            keys("archived_statuses"),
+            words("session_words", r"(?:[ #]{0,2}(\d{1,4})(?![-/.年]?\d|年| [a-z]+ \d{4}))?"),
+            words("earlier_words"),
+            words("current_words"),
+            words("deadline_words", r"\W{0,3}(?:[a-z]+\W{1,2})?\d"),
+        )
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Conventions:
     fields: Mapping[str, Field]
@@ -54,6 +86,7 @@ class Conventions:
     nulls: frozenset[str]
     months: Mapping[str, int]
     zones: Mapping[str, str]
+    order: OrderWords
     places: Places
 
     def without(self, excluded: Exclusions) -> Conventions:
@@ -104,6 +137,7 @@ def _load(
         nulls=frozenset(map(key_of, data["nulls"])),
         months={bare_label(n): i for i, names in enumerate(data["months"], 1) for n in names},
         zones=data["zones"],
+        order=OrderWords.of(data["order"]),
         places=Places.of(data["places"]),
     )
 

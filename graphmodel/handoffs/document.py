@@ -9,12 +9,13 @@ from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, erro
 from graphmodel.files.text import decode
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.find.places import handoff_number, meta_name
-from graphmodel.handoffs.handoff import Section, SkippedSection
+from graphmodel.handoffs.handoff import Evidence, Section, SkippedSection
 from graphmodel.handoffs.markdown.blocks import Kind, Markdown
 from graphmodel.handoffs.markdown.markup import plain
 from graphmodel.handoffs.markdown.outline import Part, outline
 from graphmodel.handoffs.markdown.records import Entry, find_records
 from graphmodel.handoffs.markdown.repairs import unwrapped
+from graphmodel.handoffs.metadata.evidence import weigh
 from graphmodel.handoffs.metadata.fields import Metadata, Origin
 from graphmodel.handoffs.metadata.frontmatter import (
     StatedField,
@@ -45,6 +46,7 @@ class Document:
     sibling: list[StatedField]  # all that the `.meta.yaml` states, declared or not
     warnings: tuple[Diagnostic, ...]
     title: str | None
+    evidence: Evidence
 
 
 def read_document(
@@ -69,6 +71,7 @@ def read_document(
     markdown = Markdown(note, file, skip, lambda title: vocabulary.meaning(title).bare)
     warnings += markdown.warnings
     root = outline(markdown.blocks, vocabulary)
+    evidence = Evidence()
     if headers:
         metadata.take(header_statements(markdown, root, conventions), "header", file)
         if not {"date", "continues"} <= metadata.values.keys():
@@ -80,6 +83,7 @@ def read_document(
             metadata.guess_date(_opening_lines(root), filename)
             dated = [s for s in footer_statements(markdown) if metadata.field_of(s) == "date"]
             metadata.take(dated, "header", file)
+        evidence = weigh(metadata, markdown, root, filename, conventions)
     if errors := [d for d in metadata.diagnostics if d.severity == "error"]:
         raise GraphModelError(errors)
 
@@ -97,6 +101,7 @@ def read_document(
         sibling,
         (*warnings, *metadata.diagnostics),
         next((plain(p.heading.lead) for p in root.descendants() if p.heading.level == 1), None),
+        evidence,
     )
 
 

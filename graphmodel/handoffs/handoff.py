@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from graphmodel.diagnostics import Diagnostic
 from graphmodel.text.words import bare_label
@@ -48,6 +48,36 @@ class SkippedSection(NamedTuple):
     reason: str
 
 
+class DatedPart(NamedTuple):
+    """Lines of a file that have a date or a session number of their own."""
+
+    start: int  # 0 for the lines outside every other part
+    end: int
+    date: str | None
+    rank: int  # higher is later; equal where that cannot be told
+    session: bool  # a whole session's notes, and not one dated section
+
+
+class Evidence(NamedTuple):
+    """What helps to find the newest handoff, and is in no model."""
+
+    moment: str | None = None  # `date` with a time that stands elsewhere in the header
+    numeric_date: str | None = None  # a date in the header with the year last, as written
+    branch: str | None = None
+    archived: bool = False
+    parts: tuple[DatedPart, ...] = ()
+    replaced_date: str | None = None  # what `date` was before its correction; empty for none
+
+    def to_json(self) -> dict[str, Any]:
+        stored = self._replace(replaced_date=None)._asdict()
+        return {name: value for name, value in stored.items() if value}
+
+    @staticmethod
+    def from_json(data: Mapping[str, Any]) -> Evidence:
+        known = {name: data[name] for name in Evidence._fields if name in data}
+        return Evidence(**known | {"parts": tuple(map(DatedPart._make, data.get("parts", ())))})
+
+
 @dataclass(frozen=True, slots=True)
 class Handoff:
     id: str
@@ -75,6 +105,7 @@ class Handoff:
     sections: tuple[Section, ...] = ()
     skipped: tuple[SkippedSection, ...] = ()
     warnings: tuple[Diagnostic, ...] = ()
+    evidence: Evidence = field(default_factory=Evidence)
 
     @property
     def stem(self) -> str:

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 from graphmodel.handoffs.find.places import is_markdown
 from graphmodel.handoffs.handoff import Handoff
+from graphmodel.handoffs.metadata.names import is_archived
 
 _URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
 _ABSOLUTE = re.compile(r"/|~/|[A-Za-z]:/")
@@ -20,15 +21,28 @@ def candidate_paths(handoff: Handoff, reference: str) -> tuple[str, ...]:
     """The paths in the handoff's collection that `reference` may mean, best first.
 
     It depends only on the handoff's `path` and `source_directory`, never on which files exist.
+    The last ones are for a predecessor that was archived, alone or together with this handoff.
     """
+    paths = written_paths(handoff, reference)
+    if _REVISION.fullmatch(reference) or not (name := file_name(reference)):
+        return paths
+    moved = [f"archive/{path}" for path in paths[:1] if not is_archived(path)]
+    if is_archived(f"{handoff.source_directory}/{handoff.path}"):
+        moved = [posixpath.join(posixpath.dirname(handoff.path), name)]
+    return tuple(path for path in dict.fromkeys((*paths, *moved)) if path != handoff.path)
+
+
+def file_name(reference: str) -> str:
+    """The last name of the file that `reference` means; empty if it means none."""
+    return posixpath.basename(_file(reference))
+
+
+def written_paths(handoff: Handoff, reference: str) -> tuple[str, ...]:
+    """The candidates for a predecessor that has not moved."""
     if _REVISION.fullmatch(reference):
         return () if reference == handoff.path else (reference,)
-    written = unicodedata.normalize("NFC", reference.strip()).replace("\\", "/")
-    written = _LOCATION.sub(r"\1", written.removeprefix("file://"))
-    if _URL.match(written) or not written.strip("./"):
+    if not (written := _file(reference)):
         return ()
-    if not is_markdown(written):
-        written += ".md"
     here = posixpath.dirname(handoff.path)
     found = [
         path
@@ -37,6 +51,14 @@ def candidate_paths(handoff: Handoff, reference: str) -> tuple[str, ...]:
         if path != handoff.path and not path.startswith("../")
     ]
     return tuple(dict.fromkeys(found))[:3]
+
+
+def _file(reference: str) -> str:
+    written = unicodedata.normalize("NFC", reference.strip()).replace("\\", "/")
+    written = _LOCATION.sub(r"\1", written.removeprefix("file://"))
+    if _URL.match(written) or not written.strip("./"):
+        return ""
+    return written if is_markdown(written) else f"{written}.md"
 
 
 def _readings(target: str, here: str, directory: str | None) -> list[str]:

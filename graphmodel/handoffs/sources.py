@@ -232,4 +232,5 @@ def _handoff(collection: Collection, source: Source, document: Document, file: s
         sections=document.sections,
         skipped=document.skipped,
         warnings=(*document.warnings, *source.warnings),
+        evidence=document.evidence,
     )

@@ -9,11 +9,10 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from graphmodel.compiler import ir
+from graphmodel.facts.ai.sequence import oldest_first
 from graphmodel.facts.ai.terms import terms_of
 from graphmodel.facts.evaluate import Bindings, condition
 from graphmodel.handoffs.handoff import Handoff, Record
-from graphmodel.handoffs.order import in_order
-from graphmodel.handoffs.references import candidate_paths
 from graphmodel.text.credentials import mask
 
 
@@ -55,7 +54,7 @@ def occurrences_of(model: ir.Model, handoffs: Sequence[Handoff]) -> list[Occurre
     written: dict[tuple[str, str], Wording] = {}
     wordings: dict[str, Wording] = {}
     occurrences: dict[tuple[Wording, int | str | None], Occurrence] = {}
-    for position, handoff in enumerate(_oldest_first(handoffs)):
+    for position, handoff in enumerate(oldest_first(handoffs)):
         bindings = Bindings(handoff)
         for record in handoff.records:
             if record.type not in rules:
@@ -92,14 +91,3 @@ def _wording(type: str, text: str) -> Wording:
     # Mask before hashing: a digest of the raw text would let a weak password be guessed.
     text = mask(text)
     return Wording(type, text, sha256(f"{type}\0{text}".encode()).hexdigest()[:16])
-
-
-def _oldest_first(handoffs: Sequence[Handoff]) -> list[Handoff]:
-    by_path = {handoff.path: handoff for handoff in handoffs}
-    entries = []
-    for path, handoff in by_path.items():
-        date, continues = handoff.metadata.get("date"), handoff.metadata.get("continues")
-        named = candidate_paths(handoff, continues) if isinstance(continues, str) else ()
-        predecessor = next((other for other in named if other in by_path), None)
-        entries.append((path, date if isinstance(date, str) else None, predecessor))
-    return [by_path[path] for path in in_order(entries)]

@@ -4,4 +4,5 @@ frontmatter  front matter, and the `.meta.yaml` beside the file
 header       `Key: value` lines in the text
 fields       which of these decides each field
 values       a written value to its declared type, with `dates`
+evidence     all else that places it in time, with its `names` and dated `parts`
 """

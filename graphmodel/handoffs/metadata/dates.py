@@ -36,6 +36,10 @@ class UnclearDate(ValueError):
     """The text holds no date, or one that can be read in two ways. The message says which."""
 
 
+class ImpossibleDate(UnclearDate):
+    pass
+
+
 def parse_date(text: str, months: Mapping[str, int], zones: Mapping[str, str]) -> str:
     """The first date in `text`, with its time and zone where it has them."""
     text = bare_label(text[:200])
@@ -58,10 +62,8 @@ def parse_date(text: str, months: Mapping[str, int], zones: Mapping[str, str]) -
         day, month, year = int(match[1]), months[match[2]], 2000 + int(match[3])
     else:
         raise UnclearDate("is not a date")
-    try:
-        written = Day(year, month, day).isoformat()
-    except ValueError:
-        raise UnclearDate("is not a day of the calendar") from None
+    if not (written := calendar_day(year, month, day)):
+        raise ImpossibleDate("is not a day of the calendar")
     time = _TIME.match(text, match.end())
     return written + _time(time, zones) if time else written
 
@@ -69,11 +71,39 @@ def parse_date(text: str, months: Mapping[str, int], zones: Mapping[str, str]) -
 def date_in_name(name: str) -> str | None:
     """The day in a file's name. Digits after it may be a time or a counter, so they are left."""
     for match in _IN_NAME.finditer(name):
-        try:
-            return Day(int(match[1]), int(match[3]), int(match[4])).isoformat()
-        except ValueError:
-            continue
+        if day := calendar_day(int(match[1]), int(match[3]), int(match[4])):
+            return day
     return None
+
+
+def calendar_day(year: int, month: int, day: int) -> str | None:
+    try:
+        return Day(year, month, day).isoformat()
+    except ValueError:
+        return None
+
+
+def numeric_date(text: str) -> str | None:
+    """The date in `text`, as written, if it is like `03/04/2026`."""
+    match = _YEAR_LAST.search(text, 0, 200)
+    return match[0] if match else None
+
+
+def readings_of(numeric: str) -> tuple[str | None, str | None]:
+    """The day that `03/04/2026` is if read day first, and if read month first."""
+    first, second, year = map(int, re.split(r"\D", numeric))
+    day_first = calendar_day(year, second, first)
+    # Only day-first countries write dots.
+    return day_first, None if day_first and "." in numeric else calendar_day(year, first, second)
+
+
+def days_between(earlier: str, later: str) -> int:
+    """Between the days on which two dates or instants start; 0 if either is none."""
+    try:
+        first, last = (Day.fromisoformat(f"{date}-01"[:10]) for date in (earlier, later))
+    except ValueError:
+        return 0
+    return (last - first).days
 
 
 def instant(date: str | None) -> str:

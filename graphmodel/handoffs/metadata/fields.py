@@ -10,7 +10,7 @@ from typing import Literal
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
 from graphmodel.handoffs.conventions import Conventions, key_of
 from graphmodel.handoffs.handoff import MetadataValue
-from graphmodel.handoffs.metadata.dates import UnclearDate, date_in_name, parse_date
+from graphmodel.handoffs.metadata.dates import ImpossibleDate, UnclearDate, date_in_name, parse_date
 from graphmodel.handoffs.metadata.frontmatter import StatedField
 from graphmodel.handoffs.metadata.values import Misfit, typed_value
 
@@ -28,7 +28,9 @@ class Metadata:
         self.values: dict[str, MetadataValue] = {}
         self.lines: dict[str, int] = {}
         self.from_header: list[str] = []
+        self.stated: list[StatedField] = []  # all that was offered, of any key
         self.diagnostics: list[Diagnostic] = []
+        self._date_warnings: list[Diagnostic] = []
         self._unclear: set[str] = set()  # dates that were stated, so that no guess may replace them
 
     def take(
@@ -36,6 +38,8 @@ class Metadata:
     ) -> None:
         """Where `strict`, a value of the wrong type is an error and not a warning."""
         keys = self.conventions.keys
+        statements = list(statements)
+        self.stated += statements
         known = [
             (*entry, statement)
             for statement in self._with_operator_split(statements)
@@ -68,7 +72,7 @@ class Metadata:
                 self._set(field.name, value, origin, None if origin == "meta_yaml" else line)
 
     def field_of(self, statement: StatedField) -> str | None:
-        entry = self.conventions.keys.get(key_of(statement.key))
+        entry = self.conventions.keys.get(key_of(statement.key.removeprefix("metadata.")))
         return entry[0].name if entry else None
 
     def guess_date(self, texts: Iterable[tuple[str, int]], filename: str) -> None:
@@ -84,6 +88,13 @@ class Metadata:
                 self._set("date", date, "header", line)
                 return
 
+    def correct_date(self, date: str, line: int | None) -> None:
+        """A stated date that was of no use is no longer worth a warning."""
+        self.from_header = [name for name in self.from_header if name != "date"]
+        self.lines.pop("date", None)
+        self._set("date", date, "header", line)
+        self.diagnostics = [d for d in self.diagnostics if d not in self._date_warnings]
+
     def _set(self, name: str, value: MetadataValue, origin: Origin, line: int | None) -> None:
         self.values[name] = value
         if line is not None:
@@ -96,6 +107,8 @@ class Metadata:
             self._unclear.add(name)
         message = f"`{written[:60]}` {fault}, so it is not used as `{name}`"
         self.diagnostics.append(warning(Code.BAD_DATE, message, span, "write it as YYYY-MM-DD"))
+        if name == "date" and not isinstance(fault, ImpossibleDate):
+            self._date_warnings.append(self.diagnostics[-1])
 
     def _with_operator_split(self, statements: Iterable[StatedField]) -> Iterator[StatedField]:
         """`Operatore: A + B + C` names a person and the models that worked with them."""

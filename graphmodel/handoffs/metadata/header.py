@@ -39,6 +39,18 @@ def header_statements(
     return found
 
 
+def opening_statements(
+    markdown: Markdown, part: Part, conventions: Conventions
+) -> Iterator[StatedField]:
+    """The dates that are stated straight under a heading, or in a header section of its own."""
+    headers = [it for it in part.parts[:1] if it.meaning.type == HEADER]
+    for blocks in (part.blocks[:4], *(it.blocks for it in headers)):
+        for statement in _pairs(markdown, blocks):
+            entry = conventions.keys.get(key_of(statement.key))
+            if entry and entry[0].name == "date":
+                yield statement
+
+
 def footer_statements(markdown: Markdown) -> list[StatedField]:
     """From closing lines such as `*Last updated: …*`."""
     closing = [block for block in markdown.blocks[-2:] if block.kind is Kind.PARAGRAPH]

@@ -1,0 +1,128 @@
+"""All that a document says of when it was written and on which branch, and its final `date`."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+
+from graphmodel.handoffs.conventions import Conventions, key_of
+from graphmodel.handoffs.handoff import DatedPart, Evidence
+from graphmodel.handoffs.markdown.blocks import Markdown
+from graphmodel.handoffs.markdown.markup import plain
+from graphmodel.handoffs.markdown.outline import Part
+from graphmodel.handoffs.metadata.dates import (
+    UnclearDate,
+    instant,
+    numeric_date,
+    parse_date,
+    readings_of,
+)
+from graphmodel.handoffs.metadata.fields import Metadata
+from graphmodel.handoffs.metadata.frontmatter import StatedField
+from graphmodel.handoffs.metadata.header import footer_statements, prose_statements
+from graphmodel.handoffs.metadata.names import read_name
+from graphmodel.handoffs.metadata.parts import dated_parts
+
+_BRANCH = re.compile(r"(?:origin/|refs/heads/)?([^\s,;(（`\[\]]+?)\.?(?:$|\s*[,;(（]|\s+[-—–@|→])")
+_CODE = re.compile(r"[*_\s]*`([^`]+)`")
+_DATE_OR_NUMBER = re.compile(r"\d\d")
+
+
+def weigh(
+    metadata: Metadata, markdown: Markdown, root: Part, filename: str, conventions: Conventions
+) -> Evidence:
+    """Also corrects the `date` in `metadata`, where the evidence is better than its first source."""
+    first = date = str(metadata.values.get("date", ""))
+    line = metadata.lines.get("date")
+    is_rolling = not _DATE_OR_NUMBER.search(filename)
+    stated = list(metadata.stated)
+    if is_rolling:
+        stated += (*prose_statements(root, conventions), *footer_statements(markdown))
+    dated = [it for it in stated if metadata.field_of(it) == "date" and isinstance(it.value, str)]
+    numeric = next(filter(None, (numeric_date(str(it.value)) for it in dated)), None)
+    if not date:
+        date = _named_date(filename, numeric, conventions)
+
+    parts = dated_parts(markdown, root, None, conventions)
+    own = [it for it in dated if not _in_a_part(it.line, parts)]
+    if is_rolling:
+        for statement in own:
+            later = _date(str(statement.value), conventions)
+            if key_of(statement.key) in conventions.order.updated and later[:10] > date[:10]:
+                date, line = later, statement.line
+    if parts:
+        is_own = bool(date) and not _in_a_part(line, parts)
+        parts = dated_parts(markdown, root, date if is_own else None, conventions)
+        sessions = [part for part in parts if part.session and part.date]
+        newest = max(sessions, key=lambda part: part.rank, default=None)
+        if is_rolling and newest and instant(newest.date) > instant(date):
+            date, line = newest.date or "", newest.start
+    if date != first:
+        metadata.correct_date(date, line)
+
+    titles = [part.heading.lead for part in root.parts[:1]]
+    return Evidence(
+        moment=_finest(date, [*(str(it.value) for it in dated), *titles], conventions),
+        numeric_date=numeric,
+        branch=_branch([it for it in stated if not _is_outdone(it.line, parts)], conventions),
+        archived=any(_says_archived(it, conventions) for it in stated),
+        parts=parts,
+        replaced_date=first if date != first else None,
+    )
+
+
+def _date(text: str, conventions: Conventions) -> str:
+    with suppress(UnclearDate):
+        return parse_date(text, conventions.months, conventions.zones)
+    return ""
+
+
+def _named_date(filename: str, numeric: str | None, conventions: Conventions) -> str:
+    """The one day that the name may mean, unless it contradicts a date in the header."""
+    spaced = re.sub(r"[-_]", " ", filename)
+    days = set(read_name(filename).days) or {_date(spaced, conventions)}
+    if numeric:
+        days.intersection_update(readings_of(numeric))
+    return days.pop() if len(days) == 1 else ""
+
+
+def _finest(date: str, texts: list[str], conventions: Conventions) -> str | None:
+    """The day with a time that stands elsewhere in the header, as in `Time: 17:00`."""
+    if len(date) != 10:
+        return None
+    for text in texts:
+        if ":" in text:
+            found = _date(text, conventions) or _date(f"{date} {plain(text)}", conventions)
+            if found.startswith(f"{date}T"):
+                return found
+    return None
+
+
+def _in_a_part(line: int | None, parts: tuple[DatedPart, ...]) -> bool:
+    return line is not None and any(part.start <= line <= part.end for part in parts)
+
+
+def _is_outdone(line: int, parts: tuple[DatedPart, ...]) -> bool:
+    newest = max((part.rank for part in parts), default=0)
+    return any(part.start <= line <= part.end and part.rank < newest for part in parts)
+
+
+def _branch(stated: list[StatedField], conventions: Conventions) -> str | None:
+    for key, value, _ in stated:
+        if isinstance(value, str) and _key(key) in conventions.order.branch:
+            code = _CODE.match(value)
+            name = _BRANCH.match(code[1] if code else value[:200].strip("* "))
+            if name and key_of(name[1]) not in ("", "head", "detached", *conventions.nulls):
+                return name[1]
+    return None
+
+
+def _says_archived(statement: StatedField, conventions: Conventions) -> bool:
+    key, value = _key(statement.key), statement.value
+    if not isinstance(value, str) or key not in ("status", "archived"):
+        return False
+    return key_of(value) in (conventions.order.archived if key == "status" else ("true", "yes"))
+
+
+def _key(written: str) -> str:
+    return key_of(written.removeprefix("metadata."))
