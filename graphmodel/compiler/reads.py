@@ -57,6 +57,8 @@ class Reads:
             "project": _stored("h", made, "project.project_id"),
             "directory": _stored("h", made, "handoff.source_directory"),
             "commit": _stored("h", made, "handoff.commit"),
+            "track": _stored("h", made, "metadata.track"),
+            "about": "h._about",
             "ledger": None if path else "h._ledger",
         }
         return _read("handoffs", self._handoffs(""), columns)

@@ -20,7 +20,9 @@ def in_batches(plan: Plan, store: Store, request: Request, size: int) -> list[Re
         removed = {handoff.id for handoff in store.handoffs()} - ids
     supplied, doomed = _predecessors_first(request.supplied), sorted(removed)
     steps = [
-        Request(supplied[start : start + size], strict=request.strict, part_of=ids)
+        replace(
+            request, supplied=supplied[start : start + size], removed=(), mode="update", part_of=ids
+        )
         for start in range(0, len(supplied), size)
     ]
     steps += (

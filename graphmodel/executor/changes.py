@@ -43,6 +43,8 @@ class Request:
     # them is not missing, and a constraint may be broken until the other batches follow.
     part_of: Collection[str] = ()
     amendments: Sequence[Amendment] = ()
+    # By folder, file names that were archived. A link to one has no edge, but is not missing.
+    archived: Mapping[str, Collection[str]] = field(default_factory=dict)
 
     @cached_property
     def named(self) -> frozenset[str]:

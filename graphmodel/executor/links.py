@@ -13,6 +13,7 @@ from graphmodel.executor.ledger import EdgeKey, Ledger
 from graphmodel.executor.region import Region
 from graphmodel.executor.store import Store, StoredEdge
 from graphmodel.facts.facts import Link, Props
+from graphmodel.handoffs.references import file_name
 
 
 def of_ledgers(ledgers: Iterable[Ledger]) -> list[Link]:
@@ -68,6 +69,7 @@ def check_targets(request: Request, present: Set[str]) -> list[Diagnostic]:
         for each in request.supplied
         for link in each.facts.links
         if not any(id in present or id in request.part_of for id in link.targets)
+        and file_name(link.reference) not in request.archived.get(each.folder, ())
     ]
     if errors := [diagnostic for diagnostic in missing if diagnostic.severity == "error"]:
         raise GraphModelError(errors)

@@ -176,7 +176,7 @@ def _span(date: str | None, hours: tuple[str, str] | None, zone: str) -> tuple[s
 
 
 def _apply_counts(places: Sequence[Place]) -> None:
-    """Moves each note behind those with a lower number. Keeps only the counts that tell something."""
+    """Moves each note behind those with a lower number. Drops counts that tell nothing."""
     by_series: dict[tuple[str, ...], list[tuple[Count, Place]]] = defaultdict(list)
     for place in places:
         for count in place.counts:

@@ -4,6 +4,7 @@ sync       `sync`, and the Markdown form of the other write verbs
   baseline      the model and the stored handoffs, read without a lock
   fingerprints  which handoffs need reading
   history       the stored revisions of a rolling file, and what a later change does to them
+  evidence      what is stored to tell the newest
   removals      which stored ones go
   excluded      `--exclude`, which the graph remembers
   disowned      stored handoffs from places that the search skips

@@ -16,6 +16,7 @@ from graphmodel.executor.store import StoredHandoff
 from graphmodel.facts.facts import Facts
 from graphmodel.files.text import is_storable
 from graphmodel.handoffs.find.exclusions import is_within
+from graphmodel.handoffs.references import file_name
 from graphmodel.text.credentials import mask
 
 KEY = "warnings"
@@ -23,11 +24,16 @@ _ROOT = "warnings of "
 _CODES = {code.id: code for code in Code}
 
 
-def about(facts: Facts, warnings: Iterable[Diagnostic], present: Set[str]) -> dict[str, Any]:
-    """For `Supplied.about`. `present` has the ids of the handoffs beside this one."""
+def about(
+    facts: Facts, warnings: Iterable[Diagnostic], present: Set[str], archived: Set[str]
+) -> dict[str, Any]:
+    """For `Supplied.about`. `present` has the ids of the handoffs beside this one, and
+    `archived` the file names in its project's archives.
+    """
     stored = [_encode(warning) for warning in warnings]
     for link in facts.links:
-        if present.isdisjoint(link.targets):  # it holds until one of them is in the graph
+        if present.isdisjoint(link.targets) and file_name(link.reference) not in archived:
+            # It holds until one of them is in the graph.
             fault = missing_target(link, facts.file, strict=False)
             stored.append(_encode(fault) | {"until": list(link.targets)})
     return {KEY: stored} if stored else {}

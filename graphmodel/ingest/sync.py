@@ -25,6 +25,7 @@ from graphmodel.handoffs.handoff import Handoff
 from graphmodel.handoffs.sources import read_sources
 from graphmodel.ingest import disowned, excluded, history, notices, removals
 from graphmodel.ingest.baseline import Baseline
+from graphmodel.ingest.evidence import Archives, about_order
 from graphmodel.ingest.faults import PartlySyncedError, SetAside
 from graphmodel.ingest.fingerprints import Listing, list_collection, list_history
 from graphmodel.ingest.survey import Survey
@@ -105,6 +106,7 @@ def _attempt(
 
     survey = _survey(job, writer, baseline, histories, reader.conventions)
     found, histories = survey.found, survey.histories
+    archives = Archives(found.collections)
     listings: list[Listing] = []
     supplied: list[Supplied] = []
     amendments: list[Amendment] = []
@@ -116,7 +118,7 @@ def _attempt(
             _check_identity(collection, remote=writer.location.remote)
             listing = _list(job, writer, baseline, histories, reader, collection)
             handoffs = _read(reader, listing)
-            supplied += _extract(reader, listing, handoffs)
+            supplied += _extract(reader, listing, handoffs, archives)
             amendments += _amend(writer, reader, listing, handoffs)
             listings.append(replace(listing, to_read=()))  # without the files' bytes
         except GraphModelError as cause:
@@ -205,7 +207,9 @@ def _read(reader: MarkdownReader, listing: Listing) -> list[Handoff]:
     return read_sources(listing.collection, listing.to_read, reader.conventions, headers=True)
 
 
-def _extract(reader: MarkdownReader, listing: Listing, handoffs: list[Handoff]) -> list[Supplied]:
+def _extract(
+    reader: MarkdownReader, listing: Listing, handoffs: list[Handoff], archives: Archives
+) -> list[Supplied]:
     if not handoffs:
         return []
     collection, fingerprints = listing.collection, listing.fingerprints
@@ -222,10 +226,12 @@ def _extract(reader: MarkdownReader, listing: Listing, handoffs: list[Handoff]) 
     named = disowned.about(collection, reader.conventions.places)
     supplied = []
     sources = {source.id: source for source in listing.to_read}
+    archived = archives.beside(collection)
+    by_id = {handoff.id: handoff for handoff in handoffs}
     for facts in history.keeping_derived(selected, listing.derived_stay):
         id = facts.handoff_id
-        about = notices.about(facts, warnings[id], fingerprints.keys()) | history.about(sources[id])
-        about |= named
+        about = notices.about(facts, warnings[id], fingerprints.keys(), archived)
+        about |= named | history.about(sources[id]) | about_order(by_id[id], collection)
         if branch := collection.branch_of(facts.path):
             about["branch"] = branch
         supplied.append(
@@ -295,7 +301,8 @@ def _work(
         message = f"no handoffs in {', '.join(empty)}"
         warnings.append(Diagnostic(Code.NO_HANDOFFS, message, severity="note"))
     mode = "update" if job.verb in ("sync", "import") else job.verb
-    request = Request(supplied, removed - present, mode)
+    archived = Archives(found.collections).by_folder({each.folder for each in supplied})
+    request = Request(supplied, removed - present, mode, archived=archived)
     settings = (
         {excluded.SETTING: [*exclusions.patterns] or None} if job.exclude or job.no_exclude else {}
     )

@@ -7,7 +7,9 @@ selection    the part of the graph that a question is about
 memory       one read of a namespace: handoffs, records, derived edges, mentions
 lessons      repeats as one, with what the AI rules say of them
 subjects     whether a text is about a file or a subject
-commits      how far git has moved since a handoff
+commits      what git knows of a handoff
+newest       which handoffs are current, and the doubts about that
+steps        their next actions
 named        a query's name and parameters
 questions    the questions about one record type, `about` and `changes`
 browse       the named queries that walk the graph as it is stored

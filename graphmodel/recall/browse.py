@@ -79,7 +79,7 @@ def _derived(memory: Memory, _: Params) -> Answer:
     rows = []
     for edge in memory.derived:
         a, b = memory.record(edge.source), memory.record(edge.target)
-        if a and b and any(memory.selection.covers(end.handoff.date) for end in (a, b)):
+        if a and b and any(memory.selection.covers(end.date) for end in (a, b)):
             places = a.handoff.path, b.handoff.path, a.source, b.source
             rows.append((edge.type, a.text, b.text, edge.confidence, edge.model, *places))
     columns = "rel", "source", "target", "confidence", "model", "sourceFile", "targetFile"

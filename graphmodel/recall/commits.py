@@ -1,20 +1,43 @@
-"""How far the work has moved on since a handoff."""
+"""What git knows of a handoff: its commits, its branch, and how far the work has moved on."""
 
 from __future__ import annotations
 
 import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
 
 from graphmodel.diagnostics import GraphModelError
 from graphmodel.files.text import read_bytes
 from graphmodel.handoffs.find import git
 from graphmodel.handoffs.metadata.dates import instant
+from graphmodel.handoffs.order import NEVER
 from graphmodel.recall.timeline import RecalledHandoff
+
+TRUNKS = ("main", "master", "trunk")
+
+_MOST_FOLLOWED = 50
+_GLOB = re.compile(r"[*?\[\\]")
+_REF = re.compile(r"^(\w+) refs/(?:heads|remotes/[^/]+)/(.+)$", re.MULTILINE)
+
+
+class Commit(NamedTuple):
+    moment: str
+    place: int  # in the log, for commits of one second
+
+
+class Committed(NamedTuple):
+    added: Commit
+    changed: Commit
+
+
+_UNCOMMITTED = Commit(NEVER, 0)
 
 
 def commits_since(handoff: RecalledHandoff) -> int | None:
     """After the commit that holds it, or else after its date. None without the repository."""
-    repository = git.work_tree(handoff.folder) if os.path.lexists(handoff.folder) else None
-    if repository is None:
+    if (repository := _repository(handoff)) is None:
         return None
 
     def ask(*arguments: str) -> str:
@@ -38,3 +61,65 @@ def commits_since(handoff: RecalledHandoff) -> int | None:
         return int(ask("rev-list", "--count", f"--since={instant(moment)[:19]}Z", "HEAD", "--"))
     except GraphModelError:  # no git, no commit yet, or a history that was rewritten
         return None
+
+
+def additions(handoffs: Sequence[RecalledHandoff]) -> dict[RecalledHandoff, Committed] | None:
+    """When handoffs of one collection were committed, across renames. None without git."""
+    repository = _repository(handoffs[0])
+    if repository is None or not all(os.path.lexists(handoff.location) for handoff in handoffs):
+        return None
+    paths = {os.path.relpath(handoff.location, repository): handoff for handoff in handoffs}
+    # By name too, so that a move from another folder is seen as one.
+    names = {_GLOB.sub(r"\\\g<0>", os.path.basename(path)) for path in paths}
+    specs = [f":(literal){os.path.relpath(handoffs[0].folder, repository)}"]
+    specs += (f":(glob)**/{name}" for name in sorted(names)[:_MOST_FOLLOWED])
+    try:
+        changes = list(git.log(repository, "-M", "--no-merges", "--", *specs))
+    except GraphModelError:
+        return None
+    known = dict.fromkeys(handoffs, Committed(_UNCOMMITTED, _UNCOMMITTED))
+    places: dict[str, int] = {}
+    for change in changes:  # the newest first
+        place = places.setdefault(change.commit, -len(places))
+        if not (handoff := paths.pop(change.path, None)):
+            continue
+        commit, changed = Commit(instant(change.date), place), known[handoff].changed
+        if change.status != "R" and changed == _UNCOMMITTED:
+            changed = commit
+        known[handoff] = Committed(commit, changed)
+        if change.status in "MRT":
+            paths[change.old_path] = handoff
+    return known if places else None
+
+
+def merged_branches(handoff: RecalledHandoff) -> dict[str, bool | None] | None:
+    """For each branch but the trunk, whether it is merged into the trunk. None without one.
+
+    A branch at the trunk's own commit has None: it is just merged, or just begun.
+    """
+    if (repository := _repository(handoff)) is None:
+        return None
+
+    def tips(*options: str) -> list[tuple[str, str]]:
+        arguments = ("for-each-ref", "--format=%(objectname) %(refname)", *options)
+        said = git.run(repository, (*arguments, "refs/heads", "refs/remotes"))
+        return [(match[2], match[1]) for match in _REF.finditer(said.decode(errors="replace"))]
+
+    try:
+        every = tips()
+        trunk = {commit for name, commit in every if name in TRUNKS}
+        if not trunk:
+            return None
+        merged = set(tips(*(f"--merged={commit}" for commit in sorted(trunk))))
+    except GraphModelError:
+        return None
+    states: dict[str, bool | None] = {}
+    for name, commit in every:
+        # One unmerged copy of a branch, local or remote, makes it unmerged.
+        if name not in (*TRUNKS, "HEAD") and states.get(name) is not False:
+            states[name] = None if commit in trunk else (name, commit) in merged
+    return states
+
+
+def _repository(handoff: RecalledHandoff) -> Path | None:
+    return git.work_tree(handoff.folder) if os.path.lexists(handoff.folder) else None

@@ -41,12 +41,12 @@ class Lesson:
 
     @property
     def first(self) -> RecalledRecord:
-        return min(self.records, key=lambda record: record.handoff.rank)
+        return min(self.records, key=lambda record: record.rank)
 
     @property
     def first_date(self) -> str | None:
-        dated = (record.handoff for record in self.records if record.handoff.date)
-        return min(dated, key=lambda h: h.rank, default=self.newest.handoff).date
+        dated = (record for record in self.records if record.date)
+        return min(dated, key=lambda record: record.rank, default=self.newest).date
 
     @property
     def count(self) -> int:
@@ -58,7 +58,7 @@ class Lesson:
         r, (status, by, confidence) = self.newest, self.standing
         dropped_in = r.dropped_in[:10] if r.dropped_in and r.dropped_on else r.dropped_in
         return (
-            *(r.type, r.text, status, r.handoff.date, self.first_date, self.count),
+            *(r.type, r.text, status, r.date, self.first_date, self.count),
             *(r.handoff.project, r.source, by and by.source, confidence),
             *(dropped_in, r.dropped_on, r.id),
         )
@@ -75,7 +75,7 @@ def lessons(
         projects[record.handoff.project][_lineage_id(record)].append(record)
     strict = memory.meaning.types[type].strict
     found = [each for it in projects.values() for each in _group(it.values(), judge, strict)]
-    return sorted(found, key=lambda each: (-each.newest.handoff.rank, each.newest.line or 0))
+    return sorted(found, key=lambda each: each.newest.newest_first())
 
 
 class Judge:
@@ -154,4 +154,4 @@ def _group(lineages: Iterable[list[RecalledRecord]], judge: Judge, strict: bool)
 
 
 def _is_later(a: RecalledRecord, b: RecalledRecord) -> bool:
-    return a.handoff.rank > b.handoff.rank
+    return a.rank > b.rank

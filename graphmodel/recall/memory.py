@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -19,6 +20,8 @@ from graphmodel.executor.collector import collector_paused
 from graphmodel.executor.store import Store
 from graphmodel.files import bundled
 from graphmodel.handoffs.find.belonging import is_path
+from graphmodel.handoffs.handoff import DatedPart
+from graphmodel.recall.newest import Newest, newest_of
 from graphmodel.recall.selection import Selection, of_project
 from graphmodel.recall.timeline import RecalledHandoff, read_timeline
 from graphmodel.text import credentials
@@ -42,6 +45,29 @@ class RecalledRecord:
     @property
     def source(self) -> str:
         return self.handoff.cite(self.line)
+
+    @property
+    def part(self) -> DatedPart | None:
+        """None in a file without dated parts."""
+        if not (parts := self.handoff.evidence.parts):
+            return None
+        line = self.line or 0
+        part = parts[bisect_right(parts, line, key=lambda part: part.start) - 1]
+        return part if line <= part.end else parts[0]
+
+    @property
+    def date(self) -> str | None:
+        return (part.date if (part := self.part) else None) or self.handoff.date
+
+    @property
+    def rank(self) -> tuple[int, int]:
+        """Its place in time: that of its handoff, and of its part in it."""
+        return self.handoff.rank, part.rank if (part := self.part) else 0
+
+    def newest_first(self) -> tuple[int, int, int, str]:
+        """A sort key. The records of one part stay as they were written."""
+        handoff, part = self.rank
+        return -handoff, -part, self.line or 0, self.id
 
 
 class DerivedEdge(NamedTuple):
@@ -141,10 +167,13 @@ class Memory:
             return self.selection
 
     @cached_property
+    def current(self) -> list[Newest]:
+        """The last handoff of each collection, branch and track, newest first."""
+        return newest_of(self.handoffs.values())
+
+    @cached_property
     def newest(self) -> list[RecalledHandoff]:
-        """Each collection's last handoff, newest first."""
-        last = {handoff.collection: handoff for handoff in self.handoffs.values()}
-        return sorted(last.values(), key=lambda handoff: -handoff.rank)
+        return [each.handoff for each in self.current]
 
     @property
     def record_types(self) -> list[str]:
@@ -213,5 +242,5 @@ class Memory:
             for h, id, checked, stored, text, section, line, lineage, commit, on in rows
             if h in handoffs and (not shared or stored in (type, None))
         ]
-        records.sort(key=lambda record: (-record.handoff.rank, record.line or 0, record.id))
+        records.sort(key=RecalledRecord.newest_first)
         return records

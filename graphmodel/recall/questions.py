@@ -15,8 +15,8 @@ from graphmodel.recall.lessons import COLUMNS, NOT_CHECKED, Lesson, lessons
 from graphmodel.recall.memory import Memory
 from graphmodel.recall.named import Named, text_parameter
 from graphmodel.recall.results import Answer, tabulate
+from graphmodel.recall.steps import current_records, current_steps
 from graphmodel.recall.subjects import Subject
-from graphmodel.recall.timeline import RecalledHandoff
 
 Params = Mapping[str, Any]
 
@@ -48,19 +48,6 @@ def lesson_table(
     return replace(answer, headline=tuple(column for column, tells in shown.items() if tells))
 
 
-def newest_lessons(memory: Memory, type: str) -> dict[RecalledHandoff, list[Lesson]]:
-    """By each collection's newest handoff, and from no other. Older copies give the first date."""
-    newest = {handoff.collection: handoff for handoff in memory.newest}
-    by_collection = defaultdict(list)
-    for record in memory.records(type):
-        by_collection[record.handoff.collection].append(record)
-    current: dict[RecalledHandoff, list[Lesson]] = {}
-    for collection, handoff in newest.items():
-        found = lessons(memory, type, by_collection[collection])
-        current[handoff] = [e for e in found if e.newest.handoff is handoff and not e.past]
-    return current
-
-
 def undated(memory: Memory) -> list[str]:
     count = sum(not handoff.date for handoff in memory.handoffs.values())
     if not count or memory.selection.since is None:
@@ -70,12 +57,13 @@ def undated(memory: Memory) -> list[str]:
 
 def outdated(memory: Memory, found: Iterable[Lesson]) -> list[str]:
     """A newest-only record has no status, so an old one would pass for a current one."""
-    newest, types = set(memory.newest), memory.meaning.types
-    counts = Counter(each.newest.type for each in found if each.newest.handoff not in newest)
+    types = memory.meaning.types
+    passing = [each for each in found if types[each.newest.type].newest_only]
+    current = current_records(memory, {each.newest.type for each in passing})
+    counts = Counter(each.newest.type for each in passing if current.isdisjoint(each.records))
     return [
         f"Only in older handoffs, so perhaps done or given up: {counted(count, types[type].noun)}."
         for type, count in counts.items()
-        if types[type].newest_only
     ]
 
 
@@ -111,16 +99,18 @@ def _newest_only(memory: Memory, type: str) -> Answer:
     noun = memory.meaning.types[type].noun
     rows: list[tuple[Any, ...]] = []
     notes = undated(memory)
-    for handoff, found in newest_lessons(memory, type).items():
+    for newest, found, doubts in current_steps(memory, type):
+        handoff = newest.handoff
         if memory.selection.covers(handoff.date):
             commits = commits_since(handoff)
             rows += ((*lesson.row(), commits) for lesson in found)
             age = handoff.date or "undated"
             age += "" if commits is None else f", {counted(commits, 'commit')} since"
             has = counted(len(found), noun) if found else f"no {noun}s"
-            notes.append(
-                f"{handoff.project}: the newest handoff, {handoff.file} ({age}), has {has}."
-            )
+            age += ", archived" if handoff.archived else ""
+            which = memory.shown(f"the newest handoff of {newest.lane}".removesuffix(" of "))
+            notes.append(f"{handoff.project}: {which}, {handoff.file} ({age}), has {has}.")
+        notes += doubts
     return lesson_table(rows, notes, ("commits_since",))
 
 
@@ -138,7 +128,7 @@ def _about(memory: Memory, params: Params) -> Answer:
     for type in memory.record_types:
         records = [r for r in memory.records(type) if r.id in named or subject.is_in(r.text)]
         found += _covered(memory, lessons(memory, type, records))
-    found.sort(key=lambda each: (each.past, -each.newest.handoff.rank, each.newest.line or 0))
+    found.sort(key=lambda each: (each.past, each.newest.newest_first()))
     rows = [each.row() for each in found]
     touched = {record.handoff.id for each in found for record in each.records} | named.keys()
     for handoff in reversed(memory.handoffs.values()):
@@ -162,8 +152,8 @@ def _changes(memory: Memory, _: Params) -> Answer:
     if memory.selection.since is None:
         raise error(Code.BAD_USAGE, "`changes` needs a date", None, "add `--since YYYY-MM-DD`")
     found = [each for type in memory.record_types for each in lessons(memory, type)]
-    found.sort(key=lambda each: (-each.newest.handoff.rank, each.newest.line or 0))
-    new = [each for each in found if memory.selection.covers(each.first.handoff.date)]
+    found.sort(key=lambda each: each.newest.newest_first())
+    new = [each for each in found if memory.selection.covers(each.first.date)]
     # What only the working copy has dropped has no date, and is newer than any.
     dropped = [
         each
@@ -176,7 +166,7 @@ def _changes(memory: Memory, _: Params) -> Answer:
 
 
 def _covered(memory: Memory, found: Iterable[Lesson]) -> list[Lesson]:
-    return [each for each in found if memory.selection.covers(each.newest.handoff.date)]
+    return [each for each in found if memory.selection.covers(each.newest.date)]
 
 
 def about_type(question: ir.Question, type: RecordType) -> Named:

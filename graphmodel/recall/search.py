@@ -63,7 +63,7 @@ def search(
             raise error(Code.BAD_QUERY, f"there is no record type `{type}`", None, hint)
         types = memory.record_types if type is None else [type]
         matches = _matches([r for each in types for r in memory.records(each)], terms, phrase)
-        timely = [m for r, m in matches.items() if memory.selection.covers(r.handoff.date)]
+        timely = [m for r, m in matches.items() if memory.selection.covers(r.date)]
         notes = undated(memory)
         if any(match.terms == len(terms) for match in timely):
             matches = {r: match for r, match in matches.items() if match.terms == len(terms)}
@@ -73,7 +73,7 @@ def search(
             (max(matches[record] for record in lesson.records), lesson)
             for each in types
             for lesson in lessons(memory, each, [r for r in matches if r.type == each])
-            if memory.selection.covers(lesson.newest.handoff.date)
+            if memory.selection.covers(lesson.newest.date)
         ]
         ranked.sort(
             key=lambda hit: (

@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
+import json
 import os
 import posixpath
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
 
 from graphmodel.compiler import roles
 from graphmodel.compiler.reads import Reads
-from graphmodel.executor.ledger import Ledger
+from graphmodel.executor.ledger import Ledger, damaged
 from graphmodel.executor.store import Store
-from graphmodel.handoffs.metadata.dates import instant
-from graphmodel.handoffs.order import in_order
+from graphmodel.handoffs.handoff import Evidence
+from graphmodel.handoffs.metadata.names import is_archived
+from graphmodel.handoffs.order import Note, Order, Place
+
+_ZONES_AHEAD = timedelta(days=1)  # somewhere it is already tomorrow
+_NO_EVIDENCE = Evidence()
 
 
 @dataclass(slots=True, eq=False)
@@ -25,8 +31,28 @@ class RecalledHandoff:
     project: str
     directory: str | None
     commit: str | None
+    track: str | None = None
+    evidence: Evidence = _NO_EVIDENCE
+    worktree: str | None = None  # the branch of the one worktree that has it
     continues: RecalledHandoff | None = None
     rank: int = 0  # its place among all handoffs, from the oldest
+    order: Order = field(init=False)  # of its collection
+
+    @property
+    def place(self) -> Place:
+        return self.order.places[self.path]
+
+    @property
+    def day(self) -> str | None:
+        return self.date and self.date[:10]
+
+    @property
+    def branch(self) -> str | None:
+        return self.worktree or self.evidence.branch
+
+    @property
+    def archived(self) -> bool:
+        return self.evidence.archived or is_archived(f"{self.directory}/{self.path}")
 
     @property
     def file(self) -> str:
@@ -47,10 +73,12 @@ class RecalledHandoff:
 def read_timeline(store: Store, reads: Reads) -> dict[str, RecalledHandoff]:
     """By id, oldest first."""
     handoffs = {}
-    for *fields, ledger in store.run(reads.handoffs()):
+    for *fields, about, ledger in store.run(reads.handoffs()):
         handoff = RecalledHandoff(*fields)
         path = Ledger.load(handoff.id, ledger).path if ledger else handoff.path
         handoff.path = path or handoff.id
+        if about:
+            _take_about(handoff, about)
         handoffs[handoff.id] = handoff
     if rule := roles.predecessor_rule(reads.model):
         for id, before in store.run(reads.predecessors(rule)):
@@ -59,23 +87,38 @@ def read_timeline(store: Store, reads: Reads) -> dict[str, RecalledHandoff]:
     return _ordered(list(handoffs.values()))
 
 
+def _take_about(handoff: RecalledHandoff, text: str) -> None:
+    try:
+        about = json.loads(text)
+        handoff.worktree = about.get("branch")
+        handoff.evidence = Evidence.from_json(about.get("order", {}))
+    except (ValueError, TypeError, AttributeError):
+        raise damaged(handoff.id) from None
+
+
+def _note(handoff: RecalledHandoff) -> Note:
+    date, before = handoff.evidence.moment or handoff.date, handoff.continues
+    return Note(handoff.path, date, before.path if before else None, handoff.evidence.numeric_date)
+
+
 def _ordered(handoffs: list[RecalledHandoff]) -> dict[str, RecalledHandoff]:
     collections: dict[str, dict[str, RecalledHandoff]] = defaultdict(dict)
     for handoff in handoffs:
         collections[handoff.collection][handoff.path] = handoff
+    horizon = (datetime.now(UTC) + _ZONES_AHEAD).isoformat()
     keys: dict[RecalledHandoff, tuple[str, str, str, int]] = {}
     for collection, by_path in collections.items():
-        entries = (
-            (h.path, h.date, h.continues.path if h.continues else None) for h in by_path.values()
-        )
-        series = [by_path[path] for path in in_order(entries)]
+        order = Order(map(_note, by_path.values()), horizon)
+        series = [by_path[path] for path in order.places]
         project = next((h.project for h in reversed(series) if h.project), collection)
         # Collections interleave by date, and an undated handoff stays behind its predecessor.
-        latest = ""
+        latest, first = "", series[0].file
         for position, handoff in enumerate(series):
             handoff.project = handoff.project or project
-            latest = max(latest, instant(handoff.date))
-            keys[handoff] = latest, series[0].file, collection, position
+            handoff.order = order
+            handoff.date = handoff.date or handoff.place.day
+            latest = max(latest, handoff.place.earliest)
+            keys[handoff] = latest, first, collection, position
     ordered = sorted(keys, key=keys.__getitem__)
     for rank, handoff in enumerate(ordered):
         handoff.rank = rank

@@ -1,5 +1,6 @@
 """The `ai` rules of a model, over one whole collection. Nothing here calls a model.
 
+sequence    the order of the handoffs, which request ids depend on
 occurrences records as a rule sees them: masked text, in the order of their handoffs
 terms       the words by which two texts are compared
 ranking     a source's candidates

@@ -31,7 +31,7 @@ _DATE_OR_NUMBER = re.compile(r"\d\d")
 def weigh(
     metadata: Metadata, markdown: Markdown, root: Part, filename: str, conventions: Conventions
 ) -> Evidence:
-    """Also corrects the `date` in `metadata`, where the evidence is better than its first source."""
+    """Also corrects the `date` in `metadata`, where better evidence is found."""
     first = date = str(metadata.values.get("date", ""))
     line = metadata.lines.get("date")
     is_rolling = not _DATE_OR_NUMBER.search(filename)

@@ -47,7 +47,7 @@ def dated_parts(
         DatedPart(it.start, it.end, it.date, ranks[key], it.session)
         for it, key in zip(found, keys, strict=True)
     ]
-    return (DatedPart(0, 0, stated, ranks[rest], False), *parts)
+    return (DatedPart(0, 0, stated, ranks[rest], all(it.age < 0 for it in found)), *parts)
 
 
 class _Finder:

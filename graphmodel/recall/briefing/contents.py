@@ -18,7 +18,8 @@ from graphmodel.recall.lessons import Lesson, lessons
 from graphmodel.recall.memory import Memory
 from graphmodel.recall.named import bind
 from graphmodel.recall.query import DEFAULT_TIMEOUT, RECEIVERS, run_cypher
-from graphmodel.recall.questions import counted, newest_lessons
+from graphmodel.recall.questions import counted
+from graphmodel.recall.steps import current_steps
 from graphmodel.recall.timeline import RecalledHandoff
 
 LATEST, RECURRING, OLDER = 2, 1, 1  # shares of a section
@@ -34,7 +35,9 @@ def parts_of(memory: Memory) -> list[Part]:
         projects[handoff.project].append(handoff)
     parts = {
         name: Part(
-            prose.inert(prose.one_line(memory.shown(name))), _lead(handoffs), _folder(handoffs)
+            prose.inert(prose.one_line(memory.shown(name))),
+            _lead(memory, handoffs),
+            _folder(handoffs),
         )
         for name, handoffs in projects.items()
     }
@@ -52,12 +55,14 @@ def parts_of(memory: Memory) -> list[Part]:
     return [*parts.values(), *([common] if any(s.total for s in common.sections) else [])]
 
 
-def _lead(handoffs: Sequence[RecalledHandoff]) -> str:
-    newest, folder = handoffs[0], _folder(handoffs)
+def _lead(memory: Memory, handoffs: Sequence[RecalledHandoff]) -> str:
+    newest = next((h for h in memory.newest if h.project == handoffs[0].project), handoffs[0])
+    folder = _folder(handoffs)
     where = f" in {prose.code(folder)}" if folder else ""
     name = prose.code(newest.file.removeprefix(folder))
     count = counted(len(handoffs), "handoff")
-    return f"\n{count}{where}; the newest is {name} ({_day(newest.date)}).\n"
+    age = _day(newest.date) + (", archived" if newest.archived else "")
+    return f"\n{count}{where}; the newest is {name} ({age}).\n"
 
 
 def _folder(handoffs: Sequence[RecalledHandoff]) -> str:
@@ -69,12 +74,20 @@ def _folder(handoffs: Sequence[RecalledHandoff]) -> str:
 def _add_newest(memory: Memory, declared: ir.BriefingSection, parts: dict[str, Part]) -> None:
     lanes: dict[str, list[tuple[int, list[Entry]]]] = defaultdict(list)
     places = itertools.count()
-    for handoff, found in newest_lessons(memory, declared.record_type or "").items():
-        folder = parts[handoff.project].folder
+    for newest, found, doubts in current_steps(memory, declared.record_type or ""):
+        handoff = newest.handoff
+        part = parts[handoff.project]
+        folder = part.folder
+        # A doubt is part of the lead, so that no budget shows the steps without it.
+        for doubt in doubts:
+            line = prose.inert(prose.one_line(doubt.replace(f" {folder}", " "))) + "\n"
+            part.lead += line if line not in part.lead else ""
         entries = [_entry(next(places), lesson, True, folder) for lesson in found]
         if not entries:
             remark = f"{_day(handoff.date)}, {prose.code(handoff.file.removeprefix(folder))}"
             entries = [Entry(next(places), "None in the newest handoff.", remark, True)]
+        if lane := prose.inert(prose.one_line(memory.shown(newest.lane))):
+            entries = [entry._replace(remark=f"{lane}, {entry.remark}") for entry in entries]
         lanes[handoff.project].append((1, entries))
     for name, theirs in lanes.items():
         parts[name].sections.append(section(declared.title, declared.share, theirs))
@@ -122,11 +135,11 @@ def _entry(place: int, lesson: Lesson, current: bool, folder: str) -> Entry:
     record, (status, by, _) = lesson.newest, lesson.standing
     status = status and prose.inert(prose.one_line(status))
     status = f"{status} by {prose.code(by.source.removeprefix(folder))}" if by else status
-    remarks = [status, _day(record.handoff.date)]
+    remarks = [status, _day(record.date)]
     if (count := lesson.count) > 1:
         since = f" since {_day(lesson.first_date)}" if lesson.first_date else ""
         remarks.append(f"{count} times{since}")
-    elif lesson.first_date != record.handoff.date:
+    elif lesson.first_date != record.date:
         remarks.append(f"since {_day(lesson.first_date)}")
     if record.dropped_in:
         commit = record.dropped_in[:10] if record.dropped_on else "the working copy"

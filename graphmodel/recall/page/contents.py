@@ -8,6 +8,7 @@ from typing import Any
 from graphmodel.compiler import ir
 from graphmodel.recall.lessons import Judge, lessons
 from graphmodel.recall.memory import Memory
+from graphmodel.recall.steps import current_records, current_steps
 from graphmodel.text.credentials import MASK
 
 Json = dict[str, Any]
@@ -35,6 +36,12 @@ def contents(memory: Memory) -> Json:
         if mention.source in shown and mention[2:] not in hidden:
             linked[mention.source].append(things.setdefault(mention[2:], len(things)))
 
+    passing = [type for type in by_type if memory.meaning.types[type].newest_only]
+    current = current_records(memory, passing)
+    doubts: dict[str, dict[str, None]] = defaultdict(dict)
+    for steps in (steps for type in passing for steps in current_steps(memory, type)):
+        doubts[steps.newest.handoff.id].update(dict.fromkeys(steps.doubts))
+
     records: dict[str, Json] = {}
     groups: list[Json] = []
     for kind, (type, found) in enumerate(by_type.items()):
@@ -51,6 +58,8 @@ def contents(memory: Memory) -> Json:
                     type=kind,
                     text=record.text,
                     line=record.line,
+                    date=record.date if record.date != record.handoff.date else None,
+                    current=record in current or None,
                     section=record.section and memory.shown(record.section),
                     status=status,
                     closed=by and True,
@@ -61,7 +70,7 @@ def contents(memory: Memory) -> Json:
             newest = places[lesson.newest.id]
             groups.append(_present(newest=newest, count=lesson.count, first=lesson.first_date))
 
-    newest_ones = set(memory.newest)
+    lanes = {each.handoff: memory.shown(each.lane) for each in memory.current}
     return {
         "types": _types(memory),
         "newestOnly": [t.noun for t in memory.meaning.types.values() if t.newest_only],
@@ -81,7 +90,9 @@ def contents(memory: Memory) -> Json:
                 date=h.date,
                 project=memory.shown(h.project),
                 continues=handoffs.get(h.continues) if h.continues else None,
-                newest=h in newest_ones or None,
+                newest=h in lanes or None,
+                lane=lanes.get(h) or None,
+                doubts=list(doubts.get(h.id, ())) or None,
                 things=linked.get(h.id),
             )
             for h in handoffs

@@ -22,6 +22,7 @@ for (const handoff of handoffs) {
 for (const record of records) {
   Object.assign(record, { handoff: handoffs[record.handoff], type: types[record.type], lesson: lessons[record.lesson], edges: [] });
   record.things = (record.things ?? []).map((i) => things[i]);
+  record.date ??= record.handoff.date;
   record.past = Boolean(record.closed || record.dropped);
   record.handoff.records.push(record);
   record.lesson.records.push(record);
@@ -85,13 +86,13 @@ function badge(record) {
   return record.status && html("span", { class: classes("status", live && "live", record.type.colour) }, record.status);
 }
 function recurrence({ count, first, newest }) {
-  return count > 1 && `${count} times, ${day(first)} to ${day(newest.handoff.date)}`;
+  return count > 1 && `${count} times, ${day(first)} to ${day(newest.date)}`;
 }
 function row(record, remark) {
   const { handoff } = record;
   const facts = [
     projects.length > 1 && !state.project && handoff.project, cite(handoff.name, record.line),
-    (record === record.lesson.newest && recurrence(record.lesson)) || day(handoff.date),
+    (record === record.lesson.newest && recurrence(record.lesson)) || day(record.date),
     record.dropped && `dropped in ${record.dropped}`, remark,
   ];
   return html("button", { class: classes("row", record.past && "past", record === state.chosen && "chosen"), onclick: () => choose(record) },
@@ -340,19 +341,21 @@ function fields(entries) {
 
 function overview() {
   const newest = handoffs.filter((h) => h.newest && inProject(h)).reverse();
+  const shown = state.project || projects.length === 1 ? newest : newest.slice(0, 3);
   const live = lessons.filter((l) => !l.newest.closed && !l.newest.type.newestOnly && inProject(l.newest.handoff));
   const mentioned = state.project ? [...new Set([...matching].flatMap((r) => r.things))] : things;
   return [
-    newestOnly.length > 0 && newest.slice(0, 3).map((handoff) => {
-      const actions = handoff.records.filter((r) => r.type.newestOnly && !r.past);
+    newestOnly.length > 0 && shown.map((handoff) => {
+      const actions = handoff.records.filter((r) => r.current && !r.past);
       return [
-        html("h2", {}, projects.length > 1 ? `Next in ${handoff.project}` : "Next"),
+        html("h2", {}, (projects.length > 1 ? `Next in ${handoff.project}` : "Next") + (handoff.lane ? ` · ${handoff.lane}` : "")),
         html("p", { class: "quiet" }, actions.length ? "From " : `No ${newestOnly.map((noun) => `${noun}s`).join(" or ")} in `, link(handoff.name, () => choose(handoff)), `, ${day(handoff.date)}`),
+        (handoff.doubts ?? []).map((doubt) => html("p", { class: "quiet" }, doubt)),
         actions.slice(0, 5).map((r) => row(r)),
         actions.length > 5 && link(`All ${actions.length}`, () => choose(handoff)),
       ];
     }),
-    newest.length > 3 && html("p", { class: "quiet" }, `Choose a project for the other ${counted(newest.length - 3, "collection")}.`),
+    newest.length > shown.length && html("p", { class: "quiet" }, `Choose a project for the other ${counted(newest.length - shown.length, "newest handoff")}.`),
     section("Keeps coming back", live.filter((l) => l.count > 1).sort((a, b) => b.count - a.count), (l) => row(l.newest), 5),
     chips("Most mentioned", mentioned.filter((t) => t.records).sort((a, b) => b.records - a.records).slice(0, 10)),
   ];
@@ -369,7 +372,7 @@ function aboutRecord(record) {
     fields({
       Status: badge(record),
       Source: link(cite(handoff.file, record.line), () => choose(handoff)),
-      Section: record.section, Date: handoff.date ?? "undated", Project: handoff.project,
+      Section: record.section, Date: record.date ?? "undated", Project: handoff.project,
       Seen: recurrence(lesson), Dropped: record.dropped && `in ${record.dropped}`,
       Rule: html("code", {}, record.type.rule),
     }),

@@ -1,0 +1,210 @@
+"""Which handoffs are current: the newest of each collection, and of each branch or track that runs
+beside it. The graph holds neither the clock nor what git knows, so both are asked here.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from graphmodel.handoffs.metadata.dates import days_between, instant
+from graphmodel.recall import commits
+from graphmodel.recall.timeline import RecalledHandoff
+
+# For how many days a lane's last handoff stays current while others are written.
+TRACK_DAYS = UNMERGED_DAYS = COLLECTION_DAYS = 30
+BRANCH_DAYS = 14
+TASK_BRANCH_DAYS = 1  # in a series that names more than FEW_BRANCHES, or has gone back to the trunk
+FEW_BRANCHES = 3
+MOST_NAMED = 3
+
+
+@dataclass(slots=True)
+class Newest:
+    handoff: RecalledHandoff
+    lane: str = ""  # `branch auth`, where its collection has more than one that is current
+    doubts: list[str] = field(default_factory=list)  # sentences for whoever takes its steps
+    # The last handoffs of lanes that may be finished, each with its lane.
+    dormant: list[tuple[RecalledHandoff, str]] = field(default_factory=list)
+
+
+class _Lane(NamedTuple):
+    track: str
+    branch: str  # empty for the trunk, and for a branch that is merged into it
+
+
+@dataclass(slots=True)
+class _Later:
+    """What the lanes that ended after some lane show."""
+
+    top: RecalledHandoff
+    tracks: set[str]
+    on_trunk: bool
+    many_branches: bool
+
+
+def newest_of(handoffs: Iterable[RecalledHandoff]) -> list[Newest]:
+    """From `handoffs`, which has the oldest first. The result has the newest first."""
+    projects: dict[str, list[RecalledHandoff]] = defaultdict(list)
+    for handoff in handoffs:
+        projects[handoff.project].append(handoff)
+    live = {name for name, theirs in projects.items() if not all(h.archived for h in theirs)}
+    collections: dict[str, list[RecalledHandoff]] = defaultdict(list)
+    for name, theirs in projects.items():
+        for handoff in theirs:
+            if not handoff.archived or name not in live:
+                collections[handoff.collection].append(handoff)
+    found = []
+    latest: dict[str, RecalledHandoff] = {}
+    series = [_of_collection(sorted(it, key=lambda h: h.rank)) for it in collections.values()]
+    for first, *others in sorted(series, key=lambda it: -it[0].handoff.rank):
+        handoff = first.handoff
+        last = latest.setdefault(handoff.project, handoff)
+        if not handoff.worktree and (_gap(handoff, last) or 0) > COLLECTION_DAYS:
+            first.doubts.append(f"{handoff.file} may be out of date: {_cited(last)} is much later.")
+        found += (first, *others)
+    return sorted(found, key=lambda it: -it.handoff.rank)
+
+
+def listed(names: Sequence[str]) -> str:
+    more = len(names) - MOST_NAMED
+    return ", ".join(names[:MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def _of_collection(series: list[RecalledHandoff]) -> list[Newest]:
+    """The newest handoff outside other worktrees comes first."""
+    worktrees: dict[str | None, list[RecalledHandoff]] = defaultdict(list)
+    for handoff in series:
+        worktrees[handoff.worktree].append(handoff)
+    shared = worktrees.pop(None, [])
+    chosen = _of_lanes(shared) if shared else []
+    for branch, theirs in worktrees.items():
+        # A worktree's handoff replaces an earlier one of its branch that every worktree has.
+        same = [it for it in chosen[1:] if it[0].handoff.branch == branch]
+        chosen = [it for it in chosen if it not in same]
+        chosen.append(_settle(theirs))
+    current = {newest.handoff for newest, _ in chosen}
+    for newest, rivals in chosen:
+        if len(chosen) > 1:
+            newest.lane = _label(newest.handoff)
+        if others := [_cited(rival) for rival in rivals if rival not in current]:
+            newest.doubts.append(
+                f"That {newest.handoff.file} is the newest is a guess: "
+                f"{listed(others)} may be newer."
+            )
+    if future := [_cited(h) for h in reversed(series) if h.place.future]:
+        chosen[0][0].doubts.append(f"Dated in the future: {listed(future)}.")
+    return [newest for newest, _ in chosen]
+
+
+def _of_lanes(series: list[RecalledHandoff]) -> list[tuple[Newest, list[RecalledHandoff]]]:
+    chosen = [_settle(series)]
+    first = chosen[0][0]
+    top = first.handoff
+    followers = {h.continues: h for h in series if h.continues}
+    lanes = _lanes(series, {})
+    merged = None
+    open_ends = [lane for lane, theirs in lanes.items() if theirs[-1] not in followers]
+    if len(open_ends) > 1 and any(lane.branch for lane in open_ends):
+        merged = commits.merged_branches(top)
+        lanes = _lanes(series, merged or {})
+    top_lane = next(lane for lane, theirs in lanes.items() if top in theirs)
+    many = len({lane.branch for lane in lanes}) > FEW_BRANCHES
+    later = _Later(top, {top_lane.track}, not top_lane.branch, many)
+    for lane, theirs in sorted(lanes.items(), key=lambda entry: -entry[1][-1].rank):
+        last = theirs[-1]
+        follower = followers.get(last)
+        if lane != top_lane and (not follower or follower.track not in (None, last.track)):
+            days = None if follower else _days_current(lane, last, later, merged)
+            gap = _gap(last, top)
+            if days is not None and (BRANCH_DAYS if gap is None else gap) <= days:
+                chosen.append(_settle(theirs))
+            elif lane.track or lane.branch or (last.branch and (gap or 0) <= UNMERGED_DAYS):
+                first.dormant.append((last, _label(last)))
+        later.tracks.add(lane.track)
+        later.on_trunk = later.on_trunk or not lane.branch
+    first.dormant += _unnamed_lanes([h for h in lanes[top_lane] if h not in followers], top)
+    return chosen
+
+
+def _days_current(
+    lane: _Lane, last: RecalledHandoff, later: _Later, merged: Mapping[str, bool | None] | None
+) -> int | None:
+    """For how long `last` stays current beside later lanes. None if not at all."""
+    top, known = later.top, merged or {}
+    if known.get(last.branch or "") is False:
+        return UNMERGED_DAYS
+    if known.get(last.branch or "") and lane.track:
+        return None
+    if lane.track and lane.track not in later.tracks:
+        return TRACK_DAYS
+    if not last.branch or not top.branch:  # nothing says that the two are different lanes
+        return None
+    # A branch that git has lost, while it knows that of the newest, was most likely merged.
+    is_lost = merged is not None and lane.branch != "" and lane.branch not in merged
+    if is_lost and top.branch in (*known, *commits.TRUNKS):
+        return None
+    went_back = lane.branch != "" and later.on_trunk
+    return TASK_BRANCH_DAYS if later.many_branches or went_back else BRANCH_DAYS
+
+
+def _lanes(
+    series: list[RecalledHandoff], merged: Mapping[str, bool | None]
+) -> dict[_Lane, list[RecalledHandoff]]:
+    lanes: dict[_Lane, list[RecalledHandoff]] = defaultdict(list)
+    for handoff in series:
+        branch = handoff.branch or ""
+        on_trunk = branch in commits.TRUNKS or merged.get(branch)
+        lanes[_Lane((handoff.track or "").casefold(), "" if on_trunk else branch)].append(handoff)
+    return lanes
+
+
+def _unnamed_lanes(
+    open_ends: list[RecalledHandoff], top: RecalledHandoff
+) -> list[tuple[RecalledHandoff, str]]:
+    """Recent work in another topic's subfolder, or from the same predecessor, may be parallel."""
+    found: dict[str, RecalledHandoff] = {}
+    for handoff in open_ends:
+        folder, inside, _ = handoff.path.partition("/")
+        if handoff is top or (_gap(handoff, top) or 0) > BRANCH_DAYS:
+            continue
+        if inside and not folder[0].isdigit() and not top.path.startswith(f"{folder}/"):
+            found[f"folder {folder}"] = handoff
+        elif top.continues and handoff.continues is top.continues:
+            found["the same predecessor"] = handoff
+    return [(handoff, label) for label, handoff in reversed(found.items())]
+
+
+def _settle(series: list[RecalledHandoff]) -> tuple[Newest, list[RecalledHandoff]]:
+    """The newest of `series`, and the others that still may be. Git is asked only on a tie."""
+    by_path = {handoff.path: handoff for handoff in series}
+    tied = [by_path[path] for path in series[0].order.contenders(by_path)]
+    if len(tied) > 1 and (known := commits.additions(tied)):
+        newest = max(tied, key=lambda handoff: known[handoff].added)
+        added = known[newest].added
+
+        def may_be_later(other: RecalledHandoff) -> bool:
+            if other.day and not other.place.future:
+                # A commit shows only that a handoff was written no later.
+                return known[other].added == added or instant(other.day) > added.moment
+            return known[other].changed >= added
+
+        tied = [newest, *(other for other in tied if other is not newest and may_be_later(other))]
+    return Newest(tied[0]), tied[1:]
+
+
+def _gap(earlier: RecalledHandoff, later: RecalledHandoff) -> int | None:
+    if not earlier.place.earliest or not later.place.earliest:
+        return None
+    return days_between(earlier.place.earliest, later.place.earliest)
+
+
+def _label(handoff: RecalledHandoff) -> str:
+    names = {"track": handoff.track, "branch": handoff.branch}
+    return ", ".join(f"{kind} {name}" for kind, name in names.items() if name)
+
+
+def _cited(handoff: RecalledHandoff) -> str:
+    return f"{handoff.file} ({handoff.day or 'undated'})"
