@@ -50,7 +50,7 @@ questions:
     description: "What did not work: unresolved, not checked or resolved."
     record_type: failure
   next:
-    description: The next actions of each collection's newest handoff.
+    description: The next actions of the newest handoff of each collection, branch and track.
     record_type: next_action
   client:
     description: The handoffs of a client.

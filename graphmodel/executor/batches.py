@@ -21,7 +21,12 @@ def in_batches(plan: Plan, store: Store, request: Request, size: int) -> list[Re
     supplied, doomed = _predecessors_first(request.supplied), sorted(removed)
     steps = [
         replace(
-            request, supplied=supplied[start : start + size], removed=(), mode="update", part_of=ids
+            request,
+            supplied=supplied[start : start + size],
+            removed=(),
+            mode="update",
+            amendments=(),
+            part_of=ids,
         )
         for start in range(0, len(supplied), size)
     ]

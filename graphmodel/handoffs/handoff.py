@@ -75,7 +75,8 @@ class Evidence(NamedTuple):
     @staticmethod
     def from_json(data: Mapping[str, Any]) -> Evidence:
         known = {name: data[name] for name in Evidence._fields if name in data}
-        return Evidence(**known | {"parts": tuple(map(DatedPart._make, data.get("parts", ())))})
+        known["parts"] = tuple(map(DatedPart._make, data.get("parts", ())))
+        return Evidence(**known)
 
 
 @dataclass(frozen=True, slots=True)

@@ -74,7 +74,7 @@ def additions(handoffs: Sequence[RecalledHandoff]) -> dict[RecalledHandoff, Comm
     specs = [f":(literal){os.path.relpath(handoffs[0].folder, repository)}"]
     specs += (f":(glob)**/{name}" for name in sorted(names)[:_MOST_FOLLOWED])
     try:
-        changes = list(git.log(repository, "-M", "--no-merges", "--", *specs))
+        changes = git.changes_under(repository, specs)
     except GraphModelError:
         return None
     known = dict.fromkeys(handoffs, Committed(_UNCOMMITTED, _UNCOMMITTED))

@@ -56,7 +56,7 @@ def newest_of(handoffs: Iterable[RecalledHandoff]) -> list[Newest]:
         for handoff in theirs:
             if not handoff.archived or name not in live:
                 collections[handoff.collection].append(handoff)
-    found = []
+    found: list[Newest] = []
     latest: dict[str, RecalledHandoff] = {}
     series = [_of_collection(sorted(it, key=lambda h: h.rank)) for it in collections.values()]
     for first, *others in sorted(series, key=lambda it: -it[0].handoff.rank):

@@ -6,8 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from graphmodel.handoffs.metadata.dates import instant
-from graphmodel.handoffs.order import in_order
-from graphmodel.handoffs.references import candidate_paths
+from graphmodel.handoffs.order import Note, Order
+from graphmodel.handoffs.references import candidate_paths, written_paths
+
+
+def in_order(entries):
+    return list(Order(Note(*entry) for entry in entries).places)
 
 
 def test_instants_sort_in_utc():
@@ -33,6 +37,75 @@ def test_numbers_then_dates_then_natural_names():
         ("a.md", "2020-01-01", "b.md"),
     ]
     assert in_order(reversed(entries)) == [path for path, _, _ in entries]
+
+
+@pytest.mark.parametrize(
+    "series",
+    [
+        "2026-05-15.md 2026-05-15-2.md 2026-05-15-10.md",
+        "handoff-2026-05-15.md handoff-2026-05-15-b.md handoff-2026-05-15-c.md",
+        "2026-05-15.md 2026-05-15b.md",
+        "2026-05-15-auth.md 2026-05-15-auth-2.md",
+        "2026-05-15-auth.md 2026-05-15-auth_v2.md",
+        "2026-05-15-auth.md 2026-05-15-auth(2).md",
+        "2026-05-15-web.md 2026-05-15-2-billing.md",
+        "2026-05-15-session-1-web.md 2026-05-15-session-2-billing.md",
+        "2026-05-15.md=2026-05-15T09:00 2026-05-15-2.md=2026-05-15",
+        "2026-05-15-2.md=2026-05-15T09:00 2026-05-15.md=2026-05-15T17:00",
+        "auth-2.md=2026-03-01 auth.md=2026-08-01",
+        "2026-03-01_09-00-00_z.md=2026-03-01T09:00:00 2026-03-01_17-00-00_a.md=2026-03-01",
+        "z-2026-03-01-0900.md a-2026-03-01T1700.md",
+        "z-20260301090000.md a-20260301-170000.md",
+        "2026-03-01-11am.md 2026-03-01-2pm.md",
+        "2026-03-01-morning.md 2026-03-01-afternoon.md 2026-03-01-evening.md",
+        "a.md=2026-03-01T09:00+09:00 b.md=2026-03-01T17:00+09:00 2026-03-01-1800.md",
+        "z.md=2026-03-01T09:00-08:00 2026-03-01-1000.md",
+        "2026-03-01/0900-z.md 2026-03-01/1400-a.md 2026-03-02/notes.md",
+        "25-02-2026.md 05-03-2026.md 01-04-2026.md",
+        "02-25-2026.md 03-05-2026.md 04-01-2026.md",
+        "05.03.2026.md 01.04.2026.md",
+        "01-03-2026.md 02-03-2026.md",
+        "05-03-2026.md=2026-03-05 01-04-2026.md",
+        "001-z.md=2026-03-09 002-a.md=2026-03-01",
+        "handoff-0009-z.md handoff-0010-a.md",
+        "session-9.md session-10.md",
+        "9-z.md 10-a.md",
+        "482-fix-login.md=2026-03-01 17-old-bug.md=2026-03-09",
+    ],
+)
+def test_the_evidence_settles_the_order(series):
+    notes = [Note(*written.split("=")) for written in series.split()]
+    paths = [note.path for note in notes]
+    order = Order(reversed(notes))
+    assert list(order.places) == paths
+    assert order.contenders(paths) == paths[-1:]
+
+
+@pytest.mark.parametrize(
+    "series",
+    [
+        "2026-05-15-billing.md 2026-05-15-webhooks.md",
+        "2026-05-15-pr-9.md 2026-05-15-pr-12.md",
+        "2026-05-15-a-fix.md=2026-05-15T09:00 2026-05-15-web.md",
+        "2026-03-01-setup.md move-billing.md",
+        "05-03-2026.md 01-04-2026.md",
+        "2026-03-05.md 2026-03-09.md=2026-03-01",
+    ],
+)
+def test_what_the_evidence_leaves_open_is_a_tie(series):
+    notes = [Note(*written.split("=")) for written in series.split()]
+    paths = [note.path for note in notes]
+    assert sorted(Order(notes).contenders(paths)) == sorted(paths)
+
+
+@given(st.lists(st.text("0129-_./:abpmtv() ", min_size=1), unique=True, min_size=1), st.data())
+def test_any_names_have_one_order(names, data):
+    days = st.sampled_from(["", "2026-03-01", "01-02-2026", "20260301"])
+    dates = st.sampled_from([None, "2026-03", "2026-03-01", "0001-01-01T00:00+01:00"])
+    notes = {(path := data.draw(days) + name): Note(path, data.draw(dates)) for name in names}
+    order = Order(notes.values())
+    assert list(order.places) == list(Order(reversed(notes.values())).places)
+    assert order.contenders(notes)[0] == list(order.places)[-1]
 
 
 def test_a_long_chain_needs_no_recursion():
@@ -75,4 +148,5 @@ def test_only_a_cycle_puts_a_handoff_before_its_predecessor(predecessors):
 )
 def test_what_a_reference_may_mean(path, directory, reference, expected):
     handoff = SimpleNamespace(path=path, source_directory=directory)
-    assert candidate_paths(handoff, reference) == expected
+    assert written_paths(handoff, reference) == expected
+    assert candidate_paths(handoff, reference)[: len(expected)] == expected

@@ -226,3 +226,8 @@ def _refusal(stderr: str, span: Span) -> GraphModelError:
     hint = "check that `git log` works there, with git 2.31 or newer"
     message = f"git cannot read the history: {cause}"
     return error(Code.GIT, message, span, f"git says: {advice}" if advice else hint)
+
+
+def changes_under(repository: Path, pathspecs: Sequence[str]) -> list[Change]:
+    """What each commit but a merge did to these paths, newest first."""
+    return _log_of_renames(repository, "--no-merges", "--", *pathspecs)[0]

@@ -28,6 +28,7 @@ from graphmodel.text.words import bare_label
 NEWEST_ASKED, OLDEST_ASKED, SKIMMED = 24, 8, 500
 _OPENING_BYTES = 1500
 
+_ARCHIVE = re.compile(r"[._]?(?:archive[ds]?|old)", re.IGNORECASE)
 _NAMED_VALUE = re.compile(r"[\w *-]{0,12}[:：|](?![ *`]*[^\s/\\]*[/\\])")  # not `Project: /a/path`
 
 
@@ -149,6 +150,9 @@ def project_root(directory: str, repository: Path | None, places: Places) -> str
     if "/.planning/" in root:
         return root.rpartition("/.planning/")[0]
     if places.folders.match(os.path.basename(root)):
+        root = os.path.dirname(root)
+    # `docs/archive/handoffs` hangs from the same folder as `docs/handoffs`.
+    if root != directory and _ARCHIVE.fullmatch(os.path.basename(root)):
         root = os.path.dirname(root)
     for parent in sorted(places.usual_parents, key=len, reverse=True):
         if root.endswith(f"/{parent}"):

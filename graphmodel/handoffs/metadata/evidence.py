@@ -21,7 +21,7 @@ from graphmodel.handoffs.metadata.fields import Metadata
 from graphmodel.handoffs.metadata.frontmatter import StatedField
 from graphmodel.handoffs.metadata.header import footer_statements, prose_statements
 from graphmodel.handoffs.metadata.names import read_name
-from graphmodel.handoffs.metadata.parts import dated_parts
+from graphmodel.handoffs.metadata.parts import dated_parts, with_own_date
 
 _BRANCH = re.compile(r"(?:origin/|refs/heads/)?([^\s,;(（`\[\]]+?)\.?(?:$|\s*[,;(（]|\s+[-—–@|→])")
 _CODE = re.compile(r"[*_\s]*`([^`]+)`")
@@ -43,17 +43,16 @@ def weigh(
     if not date:
         date = _named_date(filename, numeric, conventions)
 
-    parts = dated_parts(markdown, root, None, conventions)
-    own = [it for it in dated if not _in_a_part(it.line, parts)]
+    parts = dated_parts(markdown, root, conventions, rolling=is_rolling)
     if is_rolling:
-        for statement in own:
+        for statement in dated:
             later = _date(str(statement.value), conventions)
-            if key_of(statement.key) in conventions.order.updated and later[:10] > date[:10]:
+            if _key(statement.key) in conventions.order.updated and instant(later) > instant(date):
                 date, line = later, statement.line
     if parts:
-        is_own = bool(date) and not _in_a_part(line, parts)
-        parts = dated_parts(markdown, root, date if is_own else None, conventions)
-        sessions = [part for part in parts if part.session and part.date]
+        if date and not _in_a_part(line, parts):
+            parts = with_own_date(parts, date)
+        sessions = [part for part in parts if part.start and part.session and part.date]
         newest = max(sessions, key=lambda part: part.rank, default=None)
         if is_rolling and newest and instant(newest.date) > instant(date):
             date, line = newest.date or "", newest.start
@@ -64,9 +63,9 @@ def weigh(
     return Evidence(
         moment=_finest(date, [*(str(it.value) for it in dated), *titles], conventions),
         numeric_date=numeric,
-        branch=_branch([it for it in stated if not _is_outdone(it.line, parts)], conventions),
+        branch=_branch(stated, parts, conventions),
         archived=any(_says_archived(it, conventions) for it in stated),
-        parts=parts,
+        parts=tuple(parts),
         replaced_date=first if date != first else None,
     )
 
@@ -98,18 +97,18 @@ def _finest(date: str, texts: list[str], conventions: Conventions) -> str | None
     return None
 
 
-def _in_a_part(line: int | None, parts: tuple[DatedPart, ...]) -> bool:
+def _in_a_part(line: int | None, parts: list[DatedPart]) -> bool:
     return line is not None and any(part.start <= line <= part.end for part in parts)
 
 
-def _is_outdone(line: int, parts: tuple[DatedPart, ...]) -> bool:
+def _branch(
+    stated: list[StatedField], parts: list[DatedPart], conventions: Conventions
+) -> str | None:
     newest = max((part.rank for part in parts), default=0)
-    return any(part.start <= line <= part.end and part.rank < newest for part in parts)
-
-
-def _branch(stated: list[StatedField], conventions: Conventions) -> str | None:
-    for key, value, _ in stated:
-        if isinstance(value, str) and _key(key) in conventions.order.branch:
+    earlier = [part for part in parts if part.rank < newest]
+    for key, value, line in stated:
+        is_branch = _key(key) in conventions.order.branch
+        if isinstance(value, str) and is_branch and not _in_a_part(line, earlier):
             code = _CODE.match(value)
             name = _BRANCH.match(code[1] if code else value[:200].strip("* "))
             if name and key_of(name[1]) not in ("", "head", "detached", *conventions.nulls):

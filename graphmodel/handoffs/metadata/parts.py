@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
@@ -16,6 +17,7 @@ from graphmodel.handoffs.metadata.header import opening_statements
 from graphmodel.text.words import bare_label
 
 _YEAR = re.compile(r"(?:19|20)\d\d")
+_SLUG = re.compile(r"`[^`]*[-_/][A-Za-z][^`]*`|\S+\.md\b")  # the name of something else
 _DIGIT = re.compile(r"\d")
 _OPENS_WITH_DIGIT = re.compile(r"[\W_]*\d{4}")
 
@@ -30,32 +32,48 @@ class _Found(NamedTuple):
 
 
 def dated_parts(
-    markdown: Markdown, root: Part, stated: str | None, conventions: Conventions
-) -> tuple[DatedPart, ...]:
-    """`stated` is the file's own date. The lines outside every part are the part from 0 to 0."""
+    markdown: Markdown, root: Part, conventions: Conventions, *, rolling: bool
+) -> list[DatedPart]:
+    """In the order of their lines. Only in a `rolling` file is `Session 2` past and no plan."""
     top = root
     # A title that spans the file dates the file.
     while len(top.parts) == 1 and top.parts[0].parts:
         top = top.parts[0]
-    found = list(_Finder(markdown, conventions).among(top.parts, 0))
-    if not found:
-        return ()
+    found = list(_Finder(markdown, conventions, rolling).among(top.parts, 0))
     keys = _sort_keys(found)
-    rest = _key_of_rest(found, keys, stated)
-    ranks = {key: rank for rank, key in enumerate(sorted({*keys, rest}))}
+    # Odd ranks leave room for the lines outside the parts.
+    ranks = {key: 2 * rank + 1 for rank, key in enumerate(sorted(set(keys)))}
     parts = [
         DatedPart(it.start, it.end, it.date, ranks[key], it.session)
         for it, key in zip(found, keys, strict=True)
     ]
-    return (DatedPart(0, 0, stated, ranks[rest], all(it.age < 0 for it in found)), *parts)
+    if not parts:
+        return []
+    # If every part is called an earlier one, the rest of the file is the latest session.
+    is_latest = all(it.age < 0 for it in found)
+    return [DatedPart(0, 0, None, max(ranks.values()) + is_latest, is_latest), *parts]
+
+
+def with_own_date(parts: list[DatedPart], date: str) -> list[DatedPart]:
+    """The lines outside the parts are as new as the newest, unless their `date` says otherwise."""
+    rest, *others = parts
+    days = [((part.date or date)[:10], part.rank) for part in others]
+    later = [rank for day, rank in days if day > date[:10]]
+    rank = rest.rank
+    if later and not rest.session:
+        rank = min(later) - 1
+    elif all(day < date[:10] for day, _ in days):
+        rank += 1
+    return [rest._replace(date=date, rank=rank), *others]
 
 
 class _Finder:
-    def __init__(self, markdown: Markdown, conventions: Conventions) -> None:
-        self.markdown, self.conventions = markdown, conventions
+    def __init__(self, markdown: Markdown, conventions: Conventions, rolling: bool) -> None:
+        self.markdown, self.conventions, self.rolling = markdown, conventions, rolling
 
     def among(self, siblings: list[Part], age: int) -> Iterator[_Found]:
         marked = [self._marked(part, age) for part in siblings]
+        types = Counter(part.meaning.type for part in siblings)
         index = 0
         while index < len(siblings):
             part, found = siblings[index], marked[index]
@@ -66,20 +84,17 @@ class _Finder:
                     yield from self.among(part.parts, self._age(part) or age)
                 continue
             # Where sessions and their sections have one heading level, a session runs to the next.
-            if found.session and not any(map(self._holds_records, part.descendants())):
-                is_flat = sum(bool(it and it.session) for it in marked[max(index - 9, 0) :][:18])
-                while is_flat > 1 and index < len(siblings) and marked[index] is None:
-                    if not self._is_repeated(siblings[index], siblings):
-                        break
-                    found = found._replace(end=siblings[index].end)
-                    index += 1
+            is_flat = found.session and not any(map(self._holds_records, part.descendants()))
+            following = index
+            while is_flat and following < len(siblings) and marked[following] is None:
+                following += 1
+            held = [it for it in siblings[index:following] if self._holds_records(it)]
+            # One `Next steps` after a log of sessions is the file's, and not the last session's.
+            repeated = any(types[it.meaning.type] > 1 for it in held)
+            after = marked[following] if following < len(siblings) else None
+            if repeated or (held and after and after.session):
+                found, index = found._replace(end=siblings[following - 1].end), following
             yield found
-
-    def _is_repeated(self, part: Part, siblings: list[Part]) -> bool:
-        """One `Next steps` after a log of sessions is the file's, not the last session's."""
-        if not self._holds_records(part):
-            return True
-        return any(it is not part and it.meaning.type == part.meaning.type for it in siblings)
 
     def _holds_records(self, part: Part) -> bool:
         return part.meaning.type in self.conventions.record_types
@@ -89,7 +104,7 @@ class _Finder:
         return -1 if words.earlier.search(heading) else int(bool(words.current.search(heading)))
 
     def _marked(self, part: Part, age: int) -> _Found | None:
-        lead, words = part.heading.lead[:200], self.conventions.order
+        lead, words = _SLUG.sub("", part.heading.lead[:200]), self.conventions.order
         heading = bare_label(lead)
         named = words.session.search(heading)
         if not (named or part.parts or _DIGIT.search(heading)) or words.deadline.search(heading):
@@ -104,7 +119,8 @@ class _Finder:
         number = int(named[1]) if named and named[1] else None
         age = self._age(part) or age
         is_earlier = age < 0 and named is not None and has_sections
-        if date is None and not is_earlier and (number is None or self._holds_records(part)):
+        is_counted = self.rolling and number is not None and not self._holds_records(part)
+        if date is None and not is_earlier and not is_counted:
             return None
         session = not self._holds_records(part) and bool(
             named or has_sections or _OPENS_WITH_DIGIT.match(heading)
@@ -147,13 +163,3 @@ def _direction(found: list[_Found]) -> int:
     if len(set(days)) > 1:
         return 1 if days == sorted(days) else -1 if days == sorted(days, reverse=True) else 0
     return 0
-
-
-def _key_of_rest(found: list[_Found], keys: list[_Key], stated: str | None) -> _Key:
-    """The lines outside the parts are older than a part only if their own date says so."""
-    newest_key, newest = max(zip(keys, found, strict=True), key=lambda pair: pair[0])
-    if newest.age < 0 or (stated and newest.date and stated[:10] > newest.date[:10]):
-        return ("~", "", 0)
-    if stated and newest.date and stated[:10] < newest.date[:10]:
-        return (stated[:10], "", 0)
-    return newest_key
