@@ -163,7 +163,8 @@ def test_a_forgotten_collection_is_called_out_of_date(note, steps):
     assert "HANDOFF.md may be out of date" in steps()[1]
 
 
-def test_an_archived_predecessor_is_not_missing(note, shop, embedded):
+def test_an_archived_predecessor_is_not_missing(note, shop, git, embedded):
+    git("init")
     note("../archive/handoffs/q1/a1.md", "a")
     note("../archive/handoffs/q1/b1.md", "b", Previous="docs/handoffs/a1.md")
     note("c1.md", "c", Previous="b1.md")
