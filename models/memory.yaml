@@ -103,6 +103,8 @@ patterns:
   url_end: '[^\s<>`"''()\[\]|，。）.,;:!?*_]|(?&url_brackets)'
 
 rules:
+  document:
+    handoff: {props: {day: date(metadata.date)}}
   constraints:
     kind: record
     record_type: constraint

@@ -13,6 +13,7 @@ from graphmodel.diagnostics import Code, error, suggest
 _PRECEDENCE = {"or": 1, "and": 2, "not": 3} | dict.fromkeys(
     ("==", "!=", "<", "<=", ">", ">=", "in"), 4
 )
+_ARITHMETIC = {"+": 5, "-": 5, "*": 6, "/": 6}
 _CANDIDATES = {
     "earlier": "earlier handoffs",
     "same_or_earlier": "the same or earlier handoffs",
@@ -142,6 +143,10 @@ def show(expr: ir.Expr, outer: int = 0) -> str:
             return "null" if expr.value is None else str(expr.value).lower()
         case ir.Name():
             return expr.name
+        case ir.Call(function=name, args=(left, right)) if name in _ARITHMETIC:
+            level = _ARITHMETIC[name]
+            text = f"{show(left, level)} {name} {show(right, level + 1)}"
+            return f"({text})" if level < outer else text
         case ir.Call(function=name) if name in _PRECEDENCE:
             args = [show(arg, _PRECEDENCE[name] + (name not in ("and", "or"))) for arg in expr.args]
             text = f"not {args[0]}" if name == "not" else f" {name} ".join(args)

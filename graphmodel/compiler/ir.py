@@ -5,10 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
-Base = Literal["string", "int", "float", "bool", "list", "null"]
+Base = Literal["string", "int", "float", "bool", "date", "datetime", "list", "null"]
 Function = Literal[
     "==", "!=", "<", "<=", ">", ">=", "in", "and", "or", "not", "list", "if", "coalesce",
     "lower", "upper", "trim", "basename", "replace", "concat", "int", "extract", "cell",
+    "+", "-", "*", "/", "float", "string", "date", "datetime",
+    "len", "split", "at", "regex_replace",
 ]  # fmt: skip
 Scalar = str | int | float | bool
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol, TypeVar
 
+from graphmodel.files.jsontext import plain
+
 T = TypeVar("T")
 Row = Sequence[Any]
 
@@ -34,7 +36,7 @@ class Transaction(Protocol):
         """Tell the engine which properties nodes may get."""
 
     def written(self, properties: dict[str, Any], *, edge: bool = False) -> dict[str, Any]:
-        """Drop the properties that the engine added by itself. May change its argument."""
+        """The properties as they were sent: none added, dates as Python's. May change them."""
 
 
 class Engine(Protocol):
@@ -51,5 +53,5 @@ class Engine(Protocol):
 
 
 def visible(properties: Mapping[str, Any]) -> dict[str, Any]:
-    """Return the properties without the bookkeeping ones."""
-    return {name: value for name, value in sorted(properties.items()) if name[:1] != "_"}
+    """Return the properties without the bookkeeping ones, and with dates as ISO text."""
+    return {name: plain(value) for name, value in sorted(properties.items()) if name[:1] != "_"}

@@ -12,6 +12,7 @@ from typing import Any
 import neo4j
 from neo4j import exceptions
 from neo4j.graph import Node, Path, Relationship
+from neo4j.time import Date, DateTime
 
 from graphmodel.compiler.statements import SCHEMA_NAMES, common_statements
 from graphmodel.diagnostics import Code, GraphModelError, error
@@ -207,7 +208,15 @@ class _Transaction:
         """Do nothing: Neo4j needs no declaration of properties."""
 
     def written(self, properties: dict[str, Any], *, edge: bool = False) -> dict[str, Any]:
+        for name, value in properties.items():
+            if type(value) in (Date, DateTime):
+                properties[name] = _native(value)
         return properties
+
+
+def _native(value: Date | DateTime) -> Any:
+    """Python's own type, as kglite gives, unless that would lose nanoseconds."""
+    return value if isinstance(value, DateTime) and value.nanosecond % 1000 else value.to_native()
 
 
 def _check_operators(plan: Mapping[str, Any]) -> None:
@@ -231,6 +240,8 @@ def _plain(value: Any) -> Any:
             return {"edge": value.type, "props": _plain(visible(dict(value)))}
         case Path():
             return {"nodes": _plain([*value.nodes]), "edges": _plain([*value.relationships])}
+        case Date() | DateTime():
+            value = _native(value)
         case {"namespace": _}:  # the result of properties()
             value = visible(value)
     return freequery.as_json(value, _plain)

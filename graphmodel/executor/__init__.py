@@ -2,6 +2,7 @@
 
 store       typed reads of one namespace
 ledger      the bookkeeping that makes history not matter
+tagged      its JSON, which keeps the type of a date
 changes     a `Request`, and the `ChangeSet` that it comes to
 compare     the one to the other, by way of:
   region       the stored part that the request may change

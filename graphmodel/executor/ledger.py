@@ -17,14 +17,13 @@ The control node carries the model, and `_settings`: JSON that the namespace rem
 
 from __future__ import annotations
 
-import json
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from graphmodel.diagnostics import Code, GraphModelError, error
+from graphmodel.executor import tagged
 from graphmodel.facts.facts import Facts, Link, Props
-from graphmodel.files.jsontext import compact
 from graphmodel.handoffs.metadata.dates import instant
 
 # The newest format of everything described above, and of the stored IR. The control node holds
@@ -67,12 +66,12 @@ class Ledger:
     def dump(self) -> str:
         links = ([link[:5] for link in links] for links in (self.links, self.derived))
         ids = " ".join(self.nodes), " ".join(self.shared_nodes)
-        return compact([self.path, *ids, self.shared_edges, *links, self.header_fields])
+        return tagged.dumps([self.path, *ids, self.shared_edges, *links, self.header_fields])
 
     @staticmethod
     def load(id: str, text: Any) -> Ledger:
         try:
-            path, nodes, shared, edges, links, derived, fields = json.loads(text)
+            path, nodes, shared, edges, links, derived, fields = tagged.loads(text)
             return Ledger(
                 path,
                 nodes.split(),
@@ -118,19 +117,19 @@ class Claims:
         stated: dict[str, Props] = {}
         for who, (order, props) in self.by.items():
             if (group := seen.get(id(props))) is None:
-                stated[text := compact(props)] = props
+                stated[text := tagged.dumps(props)] = props
                 group = seen[id(props)] = groups.setdefault(text, {})
             group[who] = order
         settled: Props = {}
         for text in sorted(groups, key=lambda text: max(groups[text].values())):
             settled |= stated[text]
-        parts = (f"[{text},{compact(by)}]" for text, by in sorted(groups.items()))
+        parts = (f"[{text},{tagged.dumps(by)}]" for text, by in sorted(groups.items()))
         return settled | {"_claims": f"[{','.join(parts)}]"}
 
     @staticmethod
     def load(id: str, text: Any) -> Claims:
         try:
-            groups = [(dict(props), by) for props, by in json.loads(text or "[]")]
+            groups = [(dict(props), by) for props, by in tagged.loads(text or "[]")]
             return Claims({w: (str(r), props) for props, by in groups for w, r in by.items()})
         except (ValueError, TypeError, AttributeError):
             raise damaged(id) from None

@@ -94,7 +94,7 @@ def listed(model: ir.Model, changes: ChangeSet) -> Iterator[dict[str, Any]]:
         return entry | {"props": visible(props)}
 
     def before(update: Any) -> dict[str, Any]:
-        return {"before": {name: update.before.props.get(name) for name in visible(update.changes)}}
+        return {"before": visible({name: update.before.props.get(name) for name in update.changes})}
 
     for stored in changes.deleted_nodes:
         yield node("delete", *stored)

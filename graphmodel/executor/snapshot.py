@@ -10,7 +10,7 @@ from graphmodel.engines.engine import visible
 from graphmodel.engines.target import Target, resolve
 from graphmodel.executor.store import Store
 
-# `str` is for the dates and points that someone may have put on a node by hand.
+# `str` is for the times and points that someone may have put on a node by hand.
 _encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
 
 

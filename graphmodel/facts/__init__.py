@@ -2,6 +2,7 @@
 
 facts       the result
 evaluate    expressions as Python functions
+values      their conversions and arithmetic
 matching    regular expressions on RE2
 draft       one handoff's facts while its rules run
 patterns    pattern rules

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import operator
-import re
 from collections.abc import Callable, Sequence
 from hashlib import sha256
 from typing import Any
 
 from graphmodel.compiler import ir
+from graphmodel.facts import values
 from graphmodel.facts.facts import Props
-from graphmodel.facts.matching import compile_regex, group_text
+from graphmodel.facts.matching import compile_regex, group_text, replacer
 from graphmodel.handoffs.handoff import Handoff, Record
 
 
@@ -74,12 +74,6 @@ def _name(name: str) -> Evaluator:
     return _NAMES.get(name) or operator.attrgetter(name)
 
 
-def _to_int(value: str | float) -> int | None:
-    if isinstance(value, str) and not re.fullmatch(r"[ \t]*[-+]?[0-9]{1,19}[ \t]*", value):
-        return None
-    return number if -(2**63) <= (number := int(value)) < 2**63 else None
-
-
 def _basename(path: str) -> str:
     return path.replace("\\", "/").rstrip("/").rpartition("/")[2]
 
@@ -92,7 +86,18 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "basename": _basename,
     "replace": lambda text, old, new: text.replace(old, new) if old else text,
     "concat": lambda *parts: "".join(map(str, parts)),
-    "int": _to_int,
+    "int": values.to_int,
+    "float": values.to_float,
+    "string": values.to_string,
+    "date": values.to_date,
+    "datetime": values.to_datetime,
+    "len": len,
+    "split": lambda text, separator: text.split(separator) if separator else None,
+    "at": lambda items, i: items[i] if -len(items) <= i < len(items) else None,
+    "+": values.arithmetic(operator.add),
+    "-": values.arithmetic(operator.sub),
+    "*": values.arithmetic(operator.mul),
+    "/": values.arithmetic(operator.truediv),
     "list": lambda *items: list(items),
 }
 # Each is false for a null argument.
@@ -130,6 +135,10 @@ def _call(expr: ir.Call) -> Evaluator:
         case "extract", [text, *_]:
             regex, group = (arg.value for arg in expr.args[1:] if isinstance(arg, ir.Const))
             return _strict(_extractor(str(regex), group), [text], None)
+        case "regex_replace", [text, _, new] if isinstance(pattern := expr.args[1], ir.Const):
+            # Only the model's own text may name groups: a handoff's text stays text.
+            replace = replacer(str(pattern.value), groups=isinstance(expr.args[2], ir.Const))
+            return _strict(replace, [text, new], None)
         case name, _ if name in _TESTS:
             return _strict(_TESTS[name], args, False)
         case _:
@@ -145,8 +154,8 @@ def _first(args: Sequence[Evaluator], bindings: Bindings) -> Any:
 
 def _strict(function: Callable[..., Any], args: Sequence[Evaluator], on_null: Any) -> Evaluator:
     def call(bindings: Bindings) -> Any:
-        values = [arg(bindings) for arg in args]
-        return on_null if None in values else function(*values)
+        given = [arg(bindings) for arg in args]
+        return on_null if None in given else function(*given)
 
     return call
 

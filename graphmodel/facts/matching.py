@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 import re2
 
 _GROUP_NAME = re.compile(r"\(\?P?<\w+>")
+_GROUP_OR_BACKSLASH = re.compile(r"\\([0-9\\])")
 _INSISTS_ON_AN_END = re.compile(r"\\[Az]|\(\?[a-zA-Z]*-")
 
 
@@ -21,6 +23,30 @@ def compile_regex(regex: str, *, groups: bool = True) -> Any:
 def group_text(match: Any, group: int | str) -> str | None:
     found = match[group if isinstance(group, int) else group.encode()]
     return None if found is None else str(found, "utf-8", "replace")
+
+
+def replacer(regex: str, *, groups: bool) -> Callable[[str, str], str]:
+    """Replaces every match in a text. With `groups`, `\\1` in the new text is the first group."""
+    find = compile_regex(regex).finditer
+
+    def expand(new: str, match: Any) -> str:
+        return _GROUP_OR_BACKSLASH.sub(
+            lambda m: group_text(match, int(m[1])) or "" if m[1].isdecimal() else m[1], new
+        )
+
+    def replace(text: str, new: str) -> str:
+        data, done = text.encode(), 0
+        parts: list[bytes] = []
+        for match in find(data):
+            start, end = match.span()
+            # An empty match is also found inside a character, and again where a match ended.
+            inside = start < len(data) and data[start] & 0xC0 == 0x80
+            if not (inside or (parts and end == done)):
+                parts += data[done:start], (expand(new, match) if groups else new).encode()
+                done = end
+        return (b"".join(parts) + data[done:]).decode()
+
+    return replace
 
 
 class Matcher:

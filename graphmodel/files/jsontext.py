@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import math
 import re
+from datetime import date
 from typing import Any
 
 from graphmodel.diagnostics import Code, Span, error
@@ -33,6 +34,11 @@ def parse(text: str, code: Code, file: str, hint: str, line: int | None = None) 
     return value
 
 
+def plain(value: Any) -> Any:
+    """A date or a datetime as ISO text, and any other value as it is."""
+    return value.isoformat() if isinstance(value, date) else value
+
+
 def compact(value: Any) -> str:
     """One line, keys sorted."""
     return _COMPACT.encode(value)
@@ -40,7 +46,7 @@ def compact(value: Any) -> str:
 
 def indented(value: Any) -> str:
     """For files that people diff: keys sorted, one value a line, a final newline."""
-    return json.dumps(value, ensure_ascii=False, sort_keys=True, indent=2) + "\n"
+    return json.dumps(value, ensure_ascii=False, sort_keys=True, indent=2, default=plain) + "\n"
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -70,5 +76,5 @@ _DECODER = json.JSONDecoder(
     object_pairs_hook=_object, parse_int=_integer, parse_float=_finite, parse_constant=_finite
 )
 _COMPACT = json.JSONEncoder(
-    ensure_ascii=False, sort_keys=True, separators=(",", ":"), check_circular=False
+    ensure_ascii=False, sort_keys=True, separators=(",", ":"), check_circular=False, default=plain
 )

@@ -14,6 +14,7 @@ from graphmodel.compiler.roles import NodeNames
 from graphmodel.diagnostics import Code, Diagnostic, error
 from graphmodel.facts.facts import Edge, Facts, Lines, Link
 from graphmodel.files import bundled
+from graphmodel.files.jsontext import plain
 from graphmodel.files.paths import StrPath
 from graphmodel.handoffs.find.discovery import collection_of
 from graphmodel.handoffs.sources import list_sources, read_file, read_sources
@@ -86,7 +87,7 @@ def _made_by_rule(model: ir.Model, facts: Facts) -> dict[str, list[tuple[Lines, 
     for link in (*facts.links, *(facts.derived or ())):
         edges.append((link, link.reference or names.get(link.targets[0], link.targets[0])))
     for edge, end in edges:
-        props = ", ".join(f"{name}: {value!r}" for name, value in edge.props.items())
+        props = ", ".join(f"{name}: {plain(value)!r}" for name, value in edge.props.items())
         text = f"edge ({names[edge.source]})-[:{edge.type}{f' {{{props}}}' * bool(props)}]->({end})"
         made.setdefault(edge.rule, []).append((edge.lines, text))
     return made

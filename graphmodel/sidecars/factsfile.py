@@ -8,9 +8,11 @@ from typing import Any
 
 from graphmodel.compiler import ir
 from graphmodel.diagnostics import Code, GraphModelError
+from graphmodel.facts import values
 from graphmodel.facts.draft import keyed_id
 from graphmodel.facts.facts import Edge, Facts, Link, Node, Props
 from graphmodel.files.formats import Format, Json, as_type
+from graphmodel.files.jsontext import plain
 from graphmodel.handoffs import ids
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.handoffs.references import candidate_paths
@@ -18,12 +20,13 @@ from graphmodel.handoffs.references import candidate_paths
 FACTS = Format("facts", 1, Code.BAD_SIDECAR, "`graphmodel extract` writes it again")
 
 _TYPES = {"string": str, "int": int, "float": float, "bool": bool, "list": list}
+_FROM_TEXT = {"date": values.to_date, "datetime": values.to_datetime}
 
 
 def encode(facts: Facts, handoff: Handoff, model_version: str) -> Json:
     def entry(made: Node | Edge | Link, more: Json) -> Json:
-        lines = list(made.lines)
-        return {"type": made.type, "props": made.props, "rule": made.rule, "lines": lines} | more
+        props, lines = {name: plain(v) for name, v in made.props.items()}, list(made.lines)
+        return {"type": made.type, "props": props, "rule": made.rule, "lines": lines} | more
 
     def reference(link: Link) -> Json:
         paths = list(candidate_paths(handoff, link.reference))
@@ -205,7 +208,7 @@ class FactsDecoder:
         for name, value in given.items():
             if name not in declared:
                 raise self._fault(f"{make.type} has no property `{name[:60]}` here")
-            if (value := as_type(value, _TYPES.get(declared[name]))) is None:
+            if (value := _typed(value, declared[name])) is None:
                 raise self._fault(f"the property `{name}` must be of type {declared[name]}")
             props[name] = value
         for assignment in make.props:
@@ -215,6 +218,12 @@ class FactsDecoder:
 
     def _fault(self, message: str) -> GraphModelError:
         return FACTS.fault(message, self._file, self._place)
+
+
+def _typed(value: Any, base: str) -> Any:
+    if base in _FROM_TEXT and isinstance(value, str):
+        return _FROM_TEXT[base](value)
+    return as_type(value, _TYPES.get(base))
 
 
 def _bases(properties: tuple[ir.Property, ...]) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from graphmodel.validator.syntax import Constant, ExpressionError, Syntax
 
 
 class Type(NamedTuple):
-    base: str  # string, int, float, bool, list (of strings), or null
+    base: str  # string, int, float, bool, date, datetime, list (of strings), or null
     nullable: bool = False
 
     def __str__(self) -> str:
@@ -29,6 +30,14 @@ BOOL = Type("bool")
 STRING = Type("string")
 _CONSTANTS = {str: STRING, int: Type("int"), float: Type("float"), bool: BOOL}
 _NUMBERS = {"int", "float"}
+# The functions that make a value of their own name, and the types that each takes.
+_CONVERSIONS = {
+    "int": ("string", "int", "float"),
+    "float": ("string", "int", "float"),
+    "string": ("string", "int", "float", "bool", "date", "datetime"),
+    "date": ("string", "date", "datetime"),
+    "datetime": ("string", "date", "datetime"),
+}
 
 # name: (fewest arguments, most, how to call it)
 FUNCTIONS = {
@@ -39,6 +48,14 @@ FUNCTIONS = {
     "replace": (3, 3, "replace(text, old, new)"),
     "concat": (1, None, "concat(a, b, ...)"),
     "coalesce": (1, None, "coalesce(a, b, ...)"),
+    "float": (1, 1, "float(text)"),
+    "string": (1, 1, "string(value)"),
+    "date": (1, 1, "date(text)"),
+    "datetime": (1, 1, "datetime(text)"),
+    "len": (1, 1, "len(text) or len(list)"),
+    "split": (2, 2, "split(text, separator)"),
+    "at": (2, 2, "at(list, position)"),
+    "regex_replace": (3, 3, "regex_replace(text, 'regex', new)"),
     "int": (1, 1, "int(text)"),
     "extract": (2, 3, "extract(text, 'regex') or extract(text, 'regex', group)"),
     "cell": (1, 1, "cell('Column')"),
@@ -119,11 +136,22 @@ def _mistyped(message: str, at: Syntax, hint: str | None = None) -> ExpressionEr
     return ExpressionError(Code.EXPRESSION_TYPE, message, at, hint)
 
 
-def _expect(what: str, syntax: Syntax, args: tuple[Term, ...], *bases: str) -> None:
-    for at, arg in zip(syntax.args, args, strict=False):
+def _expect(what: str, syntax: Syntax, args: tuple[Term, ...], *bases: str, first: int = 0) -> None:
+    for at, arg in zip(syntax.args[first:], args[first:], strict=False):
         if arg.type.base not in bases:
-            hint = "test for a value with `!= null`" if bases == ("bool",) else None
-            raise _mistyped(f"`{what}` takes {' or '.join(bases)}, not {arg.type}", at, hint)
+            message = f"`{what}` takes {' or '.join(bases)}, not {arg.type}"
+            raise _mistyped(message, at, _how_to_convert(arg.type.base, bases))
+
+
+def _how_to_convert(given: str, wanted: tuple[str, ...]) -> str | None:
+    if wanted == ("bool",):
+        return "test for a value with `!= null`"
+    if (given, wanted) == ("string", ("list",)):
+        return "make a list with `split(text, ',')`"
+    if given == "list" and "string" in wanted:
+        return "take one item with `at(list, 0)`"
+    ways = [f"`{base}(...)`" for base in wanted if given in _CONVERSIONS.get(base, ())]
+    return f"convert it with {' or '.join(ways)}" if ways else None
 
 
 def _operator(syntax: Syntax, args: tuple[Term, ...]) -> Type:
@@ -137,14 +165,24 @@ def _operator(syntax: Syntax, args: tuple[Term, ...]) -> Type:
         _expect(op, syntax, args, "bool")
         return BOOL
     left, right = (arg.type.base for arg in args)
+    if op == "+" and left == right == "string":
+        raise _mistyped("`+` adds numbers, not text", syntax, "join text with `concat(a, b)`")
+    if op in ("+", "-", "*", "/"):
+        _expect(op, syntax, args, "int", "float")
+        return Type("int" if left == right == "int" and op != "/" else "float", nullable=True)
     if op == "in":
         fits = left == "string" and right in ("string", "list")
     elif op in ("==", "!="):
         fits = left == right or "null" in (left, right) or {left, right} <= _NUMBERS
     else:
-        fits = left == right == "string" or {left, right} <= _NUMBERS
+        fits = left == right in ("string", "date", "datetime") or {left, right} <= _NUMBERS
     if not fits:
-        hint = "convert text with `int(...)`" if {left, right} == {"string", "int"} else None
+        hint = None
+        if op != "in" and {left, right} == {"date", "datetime"}:
+            hint = "convert one with `date(...)` or `datetime(...)`"
+        elif op != "in" and "string" in (left, right):
+            other = right if left == "string" else left
+            hint = f"convert text with `{other}(...)`" if other in _CONVERSIONS else None
         raise _mistyped(f"`{op}` cannot compare {left} with {right}", syntax, hint)
     return BOOL
 
@@ -163,9 +201,25 @@ def _call(name: str, syntax: Syntax, args: tuple[Term, ...]) -> Term:
         case "if":
             _expect(name, syntax, args[:1], "bool")
             type = Type(_common(name, syntax, args[1:]), any(a.type.nullable for a in args[1:]))
-        case "int":
-            _expect(name, syntax, args, "string", "int", "float")
-            type = Type("int", nullable or args[0].type.base != "int")
+        case _ if name in _CONVERSIONS:
+            _expect(name, syntax, args, *_CONVERSIONS[name])
+            given = args[0].type.base
+            may_fail = (given == "string" != name) or (given, name) == ("float", "int")
+            type = Type(name, nullable or may_fail)
+        case "len":
+            _expect(name, syntax, args, "string", "list")
+            type = Type("int", nullable)
+        case "split":
+            _expect(name, syntax, args, "string")
+            type = Type("list", nullable or not (args[1].op == "const" and args[1].value))
+        case "at":
+            _expect(name, syntax, args[:1], "list")
+            _expect(name, syntax, args, "int", first=1)
+            type = Type("string", True)
+        case "regex_replace":
+            _expect(name, syntax, args, "string")
+            _check_replacement(syntax, args)
+            type = Type("string", nullable)
         case "cell":
             _expect(name, syntax, args, "string")
             type = Type("string", True)
@@ -192,12 +246,27 @@ def _extracted_group(syntax: Syntax, args: tuple[Term, ...]) -> Term:
     """The group that `extract` returns: the one named, else the first, else the whole match."""
     if any(arg.op != "const" for arg in args[1:]):
         raise _mistyped("the pattern and group of `extract` must be constants", syntax)
-    try:
-        groups = groups_of(str(args[1].value))
-    except RegexError as cause:
-        raise ExpressionError(Code.BAD_REGEX, cause.message, syntax.args[1], cause.hint) from None
+    groups = _groups(syntax, args)
     group = str(args[2].value) if args[2:] else "1" if "1" in groups else "0"
     if group not in groups:
         message = f"the pattern has no group `{group}`"
         raise ExpressionError(Code.BAD_GROUP, message, syntax.args[2], suggest(group, groups))
     return _constant(int(group) if group.isdecimal() else group)
+
+
+def _check_replacement(syntax: Syntax, args: tuple[Term, ...]) -> None:
+    if args[1].op != "const":
+        hint = "`replace(text, old, new)` takes any text"
+        raise _mistyped("the pattern of `regex_replace` must be a constant", syntax.args[1], hint)
+    groups = _groups(syntax, args)
+    for group in re.findall(r"\\([0-9\\])", str(args[2].value) if args[2].op == "const" else ""):
+        if group.isdecimal() and group not in groups:
+            message, hint = f"the pattern has no group `{group}`", "write `\\\\` for a backslash"
+            raise ExpressionError(Code.BAD_GROUP, message, syntax.args[2], hint)
+
+
+def _groups(syntax: Syntax, args: tuple[Term, ...]) -> dict[str, bool]:
+    try:
+        return groups_of(str(args[1].value))
+    except RegexError as cause:
+        raise ExpressionError(Code.BAD_REGEX, cause.message, syntax.args[1], cause.hint) from None

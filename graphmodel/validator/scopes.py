@@ -117,11 +117,11 @@ class Scope:
         return terms
 
     def _with_parts(self, syntax: Syntax) -> Syntax:
-        """Expands the named parts in the regular expression of each `extract`."""
+        """Expands the named parts in the regular expression of `extract` and `regex_replace`."""
         args = list(map(self._with_parts, syntax.args))
-        is_extract = (syntax.op, syntax.value) == ("call", "extract")
+        has_regex = syntax.op == "call" and syntax.value in ("extract", "regex_replace")
         if (
-            is_extract
+            has_regex
             and args[1:]
             and args[1].op == "const"
             and isinstance(regex := args[1].value, str)

@@ -18,14 +18,20 @@ GRAMMAR = r"""
 ?start: conjunction | start "or" conjunction -> or
 ?conjunction: negation | conjunction "and" negation -> and
 ?negation: comparison | "not" negation -> not
-?comparison: atom | atom COMPARE atom -> compare | atom "in" atom -> in
-    | atom "not" "in" atom -> not_in
+?comparison: sum | sum COMPARE sum -> compare | sum "in" sum -> in | sum "not" "in" sum -> not_in
+?sum: product | sum (PLUS | MINUS) product -> arithmetic
+?product: signed | product (TIMES | OVER) signed -> arithmetic
+?signed: atom | MINUS signed -> negative
 ?atom: STRING -> string | NUMBER -> number | NAME -> name | "(" start ")"
     | NAME "(" (start ("," start)*)? ")" -> call
     | "[" (start ("," start)*)? "]" -> list
 COMPARE: /==|!=|<=|>=|<|>/
 NAME: /[A-Za-z_][A-Za-z0-9_]*(\.[A-Za-z0-9_]+)*/
-NUMBER: /-?[0-9]+(\.[0-9]+)?/
+PLUS: "+"
+MINUS: "-"
+TIMES: "*"
+OVER: "/"
+NUMBER: /[0-9]+(\.[0-9]+)?/
 STRING: /'([^']|'')*'|"([^"]|"")*"/
 %ignore /\s+/
 """
@@ -63,7 +69,6 @@ def parse(text: str) -> Syntax:
             problem = f"has an unexpected `{text[start:].split()[0]}`"
         hint = {
             "=": "compare with `==`",
-            "+": "join text with `concat(a, b)`",
             "&": "write `and`",
             "|": "write `or`",
             "!": "write `not`",
@@ -87,23 +92,32 @@ def _convert(tree: lark.Tree[lark.Token], depth: int) -> Syntax:
     if depth > MAX_DEPTH:
         message = f"the expression nests deeper than {MAX_DEPTH}"
         raise ExpressionError(Code.LIMIT, message, here, "test many values with `in [...]`")
-    args = tuple(_convert(c, depth + 1) for c in tree.children if not isinstance(c, str))
+    parts = [child for child in tree.children if not isinstance(child, str)]
+    if here.op == "negative" and parts[0].data == "number":
+        return _number(f"-{parts[0].children[0]}", here)
+    args = tuple(_convert(part, depth + 1) for part in parts)
     match here.op:
         case "string":
             return here._replace(op="const", value=token[1:-1].replace(token[0] * 2, token[0]))
         case "number":
-            value = float(token) if "." in token or len(token) > 20 else int(token)
-            if not (math.isfinite(value) if "." in token else -(2**63) <= value < 2**63):
-                raise ExpressionError(Code.EXPRESSION_TYPE, "the number does not fit 64 bits", here)
-            return here._replace(op="const", value=value)
+            return _number(token, here)
+        case "negative":
+            return here._replace(op="-", args=(_number("0", here), *args))
         case "name" if token in _WORDS:
             return here._replace(op="const", value=_WORDS[token])
         case "name":
             return here._replace(value=token)
         case "call":
             return here._replace(args=args, value=token)
-        case "compare":
+        case "compare" | "arithmetic":
             return here._replace(op=token, args=args)
         case "not_in":
             return here._replace(op="not", args=(here._replace(op="in", args=args),))
     return here._replace(args=args)
+
+
+def _number(text: str, at: Syntax) -> Syntax:
+    value = float(text) if "." in text or len(text) > 20 else int(text)
+    if not (math.isfinite(value) if "." in text else -(2**63) <= value < 2**63):
+        raise ExpressionError(Code.EXPRESSION_TYPE, "the number does not fit 64 bits", at)
+    return at._replace(op="const", value=value)
