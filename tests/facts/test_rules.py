@@ -118,6 +118,7 @@ MENTIONS = {
     "`cat a/b.md`, `.venv/bin/python c/d.py`, `./run e.py`, `f/g.sh h/i.py`, `j/k --l m.py`": {
         "path": ["a/b.md", "c/d.py", "e.py", "f/g.sh", "h/i.py", "m.py"]
     },
+    '`M NOTES.md` and "Run it on spec/a.json"': {"path": ["NOTES.md", "spec/a.json"]},
     "self.lock, docs.rs, `release/v1.2`, ed25519, colour #333, next-step #1,#3, Issue 1: x": {},
     "**a1b2c3d**, commit:c1b2c3d, HEAD：0f32c52": {"sha": ["0f32c52", "a1b2c3d", "c1b2c3d"]},
     f"token: `{'9f86d081' * 5}`": {},
