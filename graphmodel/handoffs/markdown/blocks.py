@@ -165,7 +165,8 @@ class Markdown:
         run: list[tuple[int, re.Match[str]]] = []
         in_item = False
         for number, line in enumerate([*self.lines[first:], ""], first):
-            if not line.strip() or line[0] == "#" or number in self._fenced:
+            label = line.endswith((":", "：")) and line[0].isalpha() and self._is_name(line)
+            if label or not line.strip() or line[0] == "#" or number in self._fenced:
                 for place, (start, marker) in enumerate(run if len(run) > 1 else (), 1):
                     self.lines[start] = f"{place}. {self.lines[start][marker.end() :]}"
                 run, in_item = [], False
