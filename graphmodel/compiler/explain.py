@@ -125,13 +125,17 @@ def ends_of(model: ir.Model, rule: ir.Rule) -> list[tuple[Sequence[str], Sequenc
         case ir.RecordRule() | ir.MetadataRule():
             return [(model.documents_with(rule.edge), made)]
         case ir.HandoffRefRule():
-            starts = model.documents_with(rule.edge)
-            return [(starts, rule.to.targets if rule.to else starts)]
+            starts = model.documents_stating(rule)
+            return [_linked(starts, rule.to) if rule.to else (starts, starts)]
         case ir.PatternRule():
             read = [*handoff * rule.document, *rule.set_documents, *rule.sources]
-            return [(read, rule.to.targets if rule.to else made)]
+            return [_linked(read, rule.to) if rule.to else (read, made)]
         case ir.AiRule():
             return [(rule.sources, rule.targets)]
+
+
+def _linked(stating: Sequence[str], to: ir.Lookup) -> tuple[Sequence[str], Sequence[str]]:
+    return (to.targets, stating) if to.direction == "incoming" else (stating, to.targets)
 
 
 def show(expr: ir.Expr, outer: int = 0) -> str:
@@ -176,7 +180,8 @@ def describe_headings(entry: ir.Headings) -> str:
 
 
 def describe_lookup(to: ir.Lookup) -> str:
-    return f"the {'|'.join(to.targets)} known as {show(to.name)} (missing: {to.missing})"
+    found = f"the {'|'.join(to.targets)} known as {show(to.name)} (missing: {to.missing})"
+    return f"{found}, where the edge starts" if to.direction == "incoming" else found
 
 
 def describe_node(node: ir.NodeType) -> str:

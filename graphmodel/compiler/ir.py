@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypeGuard
 
 Base = Literal["string", "int", "float", "bool", "date", "datetime", "list", "null"]
 Function = Literal[
@@ -120,6 +120,7 @@ class Lookup:
     targets: tuple[str, ...]
     name: Expr  # text; null names nothing
     missing: Literal["warn", "ignore", "error"]
+    direction: Literal["outgoing", "incoming"] = "outgoing"  # as seen from the node that states it
 
 
 @dataclass(frozen=True)
@@ -351,6 +352,19 @@ class Model:
         starts = self.relationship(edge.type).sources
         return tuple(type for type in self.document_types if type in starts)
 
+    def documents_stating(self, rule: HandoffRefRule) -> tuple[str, ...]:
+        """The document types whose field the rule reads. An incoming edge ends at them."""
+        if rule.to and rule.to.direction == "incoming":
+            ends = self.relationship(rule.edge.type).targets
+            return tuple(type for type in self.document_types if type in ends)
+        return self.documents_with(rule.edge)
+
+    @property
+    def named_relationships(self) -> tuple[Relationship, ...]:
+        """Those that some rule makes by looking up a name."""
+        ids = {rule.edge.type for rule in self.rules if has_lookup(rule)}
+        return tuple(relationship for relationship in self.relationships if relationship.id in ids)
+
     @property
     def record_rules(self) -> tuple[RecordRule, ...]:
         return tuple(rule for rule in self.rules if isinstance(rule, RecordRule))
@@ -364,6 +378,10 @@ class Model:
 
     def relationship(self, id: str) -> Relationship:
         return {relationship.id: relationship for relationship in self.relationships}[id]
+
+
+def has_lookup(rule: Rule) -> TypeGuard[HandoffRefRule | PatternRule]:
+    return isinstance(rule, HandoffRefRule | PatternRule) and rule.to is not None
 
 
 def nodes_of(rule: Rule) -> tuple[Make, ...]:

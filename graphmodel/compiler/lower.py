@@ -134,7 +134,8 @@ def _lookup(rule: Json) -> ir.Lookup | None:
     if "to" not in rule:
         return None
     name = _optional(rule, "ref") or ir.Name("value", ir.Type("string"))
-    return ir.Lookup(_sorted(rule["to"]), name, rule.get("missing", "warn"))
+    missing, direction = rule.get("missing", "warn"), rule.get("direction", "outgoing")
+    return ir.Lookup(_sorted(rule["to"]), name, missing, direction)
 
 
 def _optional(rule: Json, key: str) -> ir.Expr | None:
@@ -179,6 +180,10 @@ def _node(id: str, node: Json, rules: Sequence[ir.Rule]) -> ir.NodeType:
 def _relationship(id: str, entry: Json, rules: Sequence[ir.Rule]) -> ir.Relationship:
     makes = [(rule, make) for rule in rules for make in ir.edges_of(rule) if make.type == id]
     derived = any(isinstance(rule, ir.AiRule) for rule, _ in makes)
+    properties = ir.PROVENANCE if derived else _properties([make for _, make in makes])
+    if derived and any(ir.has_lookup(rule) for rule, _ in makes):
+        provenance = (ir.Assignment(p.name, ir.Name(p.name, p.type)) for p in ir.PROVENANCE)
+        properties = _properties([ir.Make(id, tuple(provenance)), *(make for _, make in makes)])
     return ir.Relationship(
         id,
         sources=_sorted(entry["from"]),
@@ -190,7 +195,7 @@ def _relationship(id: str, entry: Json, rules: Sequence[ir.Rule]) -> ir.Relation
             isinstance(rule, ir.MetadataRule | ir.PatternRule) and rule.from_rule
             for rule, _ in makes
         ),
-        properties=ir.PROVENANCE if derived else _properties([make for _, make in makes]),
+        properties=properties,
         description=_description(entry),
     )
 

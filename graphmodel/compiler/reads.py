@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from graphmodel.compiler import ir, roles
 from graphmodel.compiler.dialects import DIALECTS, Engine
-from graphmodel.compiler.statements import LABEL, Statement, quote
+from graphmodel.compiler.statements import LABEL, STATED, Statement, quote
 
 _RECORD_FIELDS = ("type", "text", "section", "line_start", "lineage", "dropped_in", "dropped_on")
 
@@ -35,6 +35,23 @@ def abouts(engine: Engine) -> Statement:
         "AND n._about CONTAINS $key"
     )
     return _read("abouts", match, {"id": "n.id", "about": "n._about"}, {"key": "string"})
+
+
+def handoffs_with_keys(engine: Engine, index: str, everywhere: bool) -> Statement:
+    """Those of the projects `$scopes`, or of any, whose list `index` has one of `$keys`."""
+    scoped = "h._scope IS NOT NULL" if everywhere else "h._scope IN $scopes"
+    match = (
+        f"MATCH (h:{LABEL}) WHERE h._collection IS NOT NULL AND {_ours(engine, 'h')} AND {scoped} "
+        f"UNWIND h.{quote(index)} AS key WITH h, key WHERE key IN $keys"
+    )
+    parameters = {"keys": "list", "scopes": "list"}
+    return _read("handoffs_with_keys", match, {"handoff": "DISTINCT h.id"}, parameters)
+
+
+def edges_with_statements(relationship: str) -> Statement:
+    match = f"MATCH (a)-[r:{quote(relationship)}]->(b) WHERE r.namespace = $namespace"
+    columns = {"source": "a.id", "target": "b.id", "stated": f"r.{STATED}"}
+    return _read("edges_with_statements", match, columns)
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,7 @@ _OF_HANDOFF = (
     ir.Property("_targets", _LIST),
 )
 _CLAIMS = ir.Property("_claims", _OPTIONAL)
+STATED = "_stated"
 _WRITTEN = ir.Property("_written", _LIST)
 
 
@@ -118,6 +119,8 @@ def model_statements(model: ir.Model, engine: Engine) -> Iterator[Statement]:
     for relationship in model.relationships:
         type = quote(relationship.id)
         columns = (*relationship.properties, *((_CLAIMS,) if relationship.shared else ()))
+        if relationship in model.named_relationships:
+            columns += (ir.Property(STATED, _OPTIONAL),)
         nested = dialect.nests and all(model.node(end).shared for end in relationship.targets)
         cypher = (
             f"{_second_id(dialect, 'b', nested)}\n"

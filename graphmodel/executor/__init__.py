@@ -7,6 +7,7 @@ changes     a `Request`, and the `ChangeSet` that it comes to
 compare     the one to the other, by way of:
   region       the stored part that the request may change
   wanted       the nodes and edges that it asks for, and `links` for those between handoffs
+  names        the links by name, and `naming` for their bookkeeping
   differences  wanted against stored
   checks       reasons to refuse it
 apply       a change set to statements and rows

@@ -10,9 +10,13 @@ from graphmodel.compiler import statements as names
 from graphmodel.compiler.plan import Plan
 from graphmodel.compiler.statements import Statement
 from graphmodel.diagnostics import Code, error
+from graphmodel.executor import naming
 from graphmodel.executor.changes import ChangeSet
 from graphmodel.executor.ledger import ABOUT
 from graphmodel.executor.store import ROWS_PER_CALL, Store
+
+# Bookkeeping that is no column of a plan, and so is set once its node exists.
+_SET_LATER = (ABOUT, *naming.PROPERTIES)
 
 Rows = list[list[Any]]
 Progress = Callable[[int, int], None]  # rows written, rows in all
@@ -33,7 +37,7 @@ def apply(plan: Plan, store: Store, changes: ChangeSet, progress: Progress | Non
     if not (steps := [step for step in _steps(plan, changes) if step.rows]):
         return
     transaction.changed = True
-    transaction.declare([*plan.node_properties, ABOUT])
+    transaction.declare([*plan.node_properties, *_SET_LATER])
     sent: deque[tuple[_Step, int]] = deque()
 
     def batches() -> Iterator[tuple[str, Mapping[str, Any]]]:
@@ -87,7 +91,11 @@ def _steps(plan: Plan, changes: ChangeSet) -> Iterator[_Step]:
     creations = _creations(plan, named, changes)
     yield from (creations[name] for name in named if name in creations)
     created = (node for nodes in changes.created_nodes.values() for node in nodes.items())
-    rows = [[id, {ABOUT: props[ABOUT]}] for id, props in created if ABOUT in props]
+    rows = [
+        [id, later]
+        for id, props in created
+        if "_ledger" in props and (later := {n: props[n] for n in _SET_LATER if n in props})
+    ]
     yield _Step(named["update_nodes"], rows)
 
 

@@ -13,7 +13,7 @@ from graphmodel.executor.store import Store
 
 def in_batches(plan: Plan, store: Store, request: Request, size: int) -> list[Request]:
     """Predecessors first and deletions last. Whatever would refuse the whole refuses it here."""
-    compare(plan, store, request)
+    whole = compare(plan, store, request)
     ids = {supplied.facts.handoff_id for supplied in request.supplied}
     removed = set(store.nodes(request.removed))
     if request.mode == "rebuild":
@@ -38,7 +38,10 @@ def in_batches(plan: Plan, store: Store, request: Request, size: int) -> list[Re
     for amendment in request.amendments if steps else ():
         at = next((i for i, step in enumerate(steps) if amendment.cause in step.named), 0)
         steps[at] = replace(steps[at], amendments=(*steps[at].amendments, amendment))
-    return steps or [request]
+    return [
+        replace(step, lenient=True, name_warnings=() if done else whole.name_warnings)
+        for done, step in enumerate(steps or [request])
+    ]
 
 
 def _predecessors_first(supplied: Sequence[Supplied]) -> list[Supplied]:

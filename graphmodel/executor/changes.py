@@ -45,6 +45,10 @@ class Request:
     amendments: Sequence[Amendment] = ()
     # By folder, file names that were archived. A link to one has no edge, but is not missing.
     archived: Mapping[str, Collection[str]] = field(default_factory=dict)
+    # Whether a name with `missing: error` may go missing, as when its folder is forgotten.
+    lenient: bool = False
+    # For a batch, what to say of links by name: only the whole request shows which are missing.
+    name_warnings: Sequence[Diagnostic] | None = None
 
     @cached_property
     def named(self) -> frozenset[str]:
@@ -82,6 +86,7 @@ class ChangeSet:
     changed_handoffs: int = 0
     removed_handoffs: int = 0
     warnings: list[Diagnostic] = field(default_factory=list)
+    name_warnings: list[Diagnostic] = field(default_factory=list)  # also in `warnings`
 
 
 def is_visible(update: NodeUpdate | EdgeUpdate) -> bool:

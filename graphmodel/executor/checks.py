@@ -6,13 +6,14 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from graphmodel.compiler import ir
 from graphmodel.compiler.plan import Plan
-from graphmodel.compiler.statements import LABEL, read_edges_name
+from graphmodel.compiler.statements import LABEL, STATED, read_edges_name
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
 from graphmodel.executor.changes import ChangeSet, Request
 from graphmodel.executor.ledger import EdgeKey, Ledger
 from graphmodel.executor.store import Store, StoredEdge, StoredNode
 from graphmodel.executor.wanted import is_derived
 from graphmodel.facts.constraints import find_violation, fix_hint, origins
+from graphmodel.facts.facts import Props
 
 
 def check_identities(
@@ -63,13 +64,13 @@ def check_whole_boundary(store: Store) -> None:
 
 
 def check_constraints(
-    plan: Plan, store: Store, request: Request, changes: ChangeSet, edges: Iterable[EdgeKey]
+    plan: Plan, store: Store, request: Request, changes: ChangeSet, edges: Mapping[EdgeKey, Props]
 ) -> None:
     """`max_out` and `acyclic` on the graph as it would be, as far as `edges` can break them."""
     limited = {r.id: r for r in plan.model.relationships if r.acyclic or r.max_out}
     added: dict[str, set[tuple[str, str]]] = {}
-    for type, source, target in edges:
-        if type in limited:
+    for (type, source, target), props in edges.items():
+        if type in limited and STATED not in props:  # links by name have been kept within them
             added.setdefault(type, set()).add((source, target))
     derived = {rule.edge.type for rule in plan.model.ai_rules}
     statements = {statement.name: statement for statement in plan.statements}

@@ -7,7 +7,7 @@ deleted or edited by hand comes back. The ledgers only say where to look for wha
 from __future__ import annotations
 
 from graphmodel.compiler.plan import Plan
-from graphmodel.executor import checks, links, wanted
+from graphmodel.executor import checks, links, names, wanted
 from graphmodel.executor.changes import ChangeSet, Request
 from graphmodel.executor.differences import (
     changed_handoffs,
@@ -49,7 +49,9 @@ def _rebuild(plan: Plan, store: Store, request: Request) -> ChangeSet:
     edges |= links.resolve(links.of_ledgers(ledgers.values()), nodes.keys())
     edges |= wanted.shared_edges(request, {})
     changes.warnings += links.check_targets(request, nodes.keys())
-    compare_edges(changes, edges, store.all_edges())
+    all_edges = names.Edges(edges, store.all_edges(), [])
+    names.resolve(plan.model, None, request, changes, nodes.keys(), all_edges)
+    compare_edges(changes, *all_edges)
 
     checks.check_constraints(plan, store, request, changes, changes.created_edges)
     changes.warnings += checks.lost_derived_edges(plan.model, request, changes)
@@ -85,7 +87,9 @@ def _amend(plan: Plan, store: Store, request: Request, region: Region) -> Change
     edges |= wanted.shared_edges(request, region.edge_claims(between_shared))
     at_stake, left_alone = _split(plan, request, region, around, gone)
     at_stake += links.stored_edges(store, other_links, gone) + between_shared
-    compare_edges(changes, edges, at_stake, left_alone)
+    all_edges = names.Edges(edges, at_stake, left_alone)
+    names.resolve(model, store, request, changes, nodes.keys(), all_edges)
+    compare_edges(changes, *all_edges)
 
     # An edge that is already stored was checked, unless that was against another model.
     versions = {stored[id].props.get("_model") for id in before}

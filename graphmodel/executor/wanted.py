@@ -9,6 +9,7 @@ from graphmodel.compiler import ir
 from graphmodel.compiler.plan import Plan
 from graphmodel.executor.changes import Request
 from graphmodel.executor.ledger import ABOUT, Claims, EdgeKey, Ledger, claimant, rank
+from graphmodel.executor.naming import Naming
 from graphmodel.executor.store import StoredNode
 from graphmodel.facts.facts import Props
 from graphmodel.files.jsontext import compact
@@ -47,6 +48,7 @@ def owned_nodes(
     plan: Plan, request: Request, ledgers: Mapping[str, Ledger]
 ) -> dict[str, WantedNode]:
     types = {type.id: type for type in plan.model.nodes}
+    limited = {r.id for r in plan.model.relationships if r.acyclic or r.max_out}
     nodes = {}
     for each in request.supplied:
         facts, ledger = each.facts, ledgers[each.facts.handoff_id]
@@ -59,6 +61,8 @@ def owned_nodes(
             "_model": facts.model_version or plan.model_version,
             "_targets": sorted({id for k in (*ledger.links, *ledger.derived) for id in k.targets}),
         }
+        if facts.names or facts.references:
+            bookkeeping |= Naming.of(facts).dump(ledger, limited)
         if each.about:
             bookkeeping[ABOUT] = compact(each.about)
         for node in facts.nodes:

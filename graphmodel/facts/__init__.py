@@ -6,6 +6,7 @@ values      their conversions and arithmetic
 matching    regular expressions on RE2
 draft       one handoff's facts while its rules run
 patterns    pattern rules
+names       `known_as`, and the rules that link by name
 extract     the deterministic rules, in their order
 constraints `max_out` and `acyclic` over a set of edges
 ai/         requests, answers, the cache and the derived edges of `ai` rules

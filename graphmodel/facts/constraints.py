@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence, Set
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from typing import NamedTuple
@@ -76,3 +77,34 @@ def check_among(model: ir.Model, all_facts: Sequence[Facts]) -> None:
 def fix_hint(others: Sequence[Span], also: str = "") -> str:
     places = "".join(f" or {place}" for place in others[:4])
     return f"correct the value here{places}{also}, or loosen the relationship in the model"
+
+
+def left_out(
+    relationship: ir.Relationship, fixed: Set[Pair], stated: Sequence[Pair]
+) -> dict[Pair, str]:
+    """Add `stated` to `fixed` in order. Gives each that would break a limit, with the reason."""
+    if not find_violation(relationship, [*fixed, *stated]):
+        return {}
+    targets: defaultdict[str, set[str]] = defaultdict(set)
+    for source, target in fixed:
+        targets[source].add(target)
+    problems = {}
+    for source, target in stated:
+        if target in targets[source]:
+            continue
+        if relationship.max_out and len(targets[source]) >= relationship.max_out:
+            problems[source, target] = f"would pass its `max_out` of {relationship.max_out}"
+        elif relationship.acyclic and _reaches(targets, target, source):
+            problems[source, target] = "would close a cycle"
+        else:
+            targets[source].add(target)
+    return problems
+
+
+def _reaches(targets: Mapping[str, Set[str]], start: str, goal: str) -> bool:
+    seen, pending = {start}, [start]
+    while pending and goal not in seen:
+        new = targets.get(pending.pop(), frozenset()) - seen
+        seen |= new
+        pending += new
+    return goal in seen

@@ -8,7 +8,7 @@ from typing import Any
 from graphmodel.compiler import ir
 from graphmodel.diagnostics import Diagnostic
 from graphmodel.facts.evaluate import Bindings, properties
-from graphmodel.facts.facts import Edge, Lines, Link, Node, Props
+from graphmodel.facts.facts import Edge, Lines, Link, Name, Node, Props, Reference
 from graphmodel.handoffs import ids
 from graphmodel.handoffs.handoff import Handoff, Record
 
@@ -24,6 +24,8 @@ class Draft(Bindings):
         self.edges: dict[tuple[str, str, str], Edge] = {}
         self.shared_edges: dict[tuple[str, str, str], Edge] = {}
         self.links: list[Link] = []
+        self.names: list[Name] = []
+        self.references: dict[tuple[str, str, str], Reference] = {}  # by rule, origin and name
         self.records: list[tuple[str, Record]] = []  # those that became nodes, with their type
         self.made: dict[str, dict[str, Node]] = {}  # by rule and then id, for `from_rule`
         self.warnings: list[Diagnostic] = []

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from graphmodel.compiler import ir
+from graphmodel.facts import names
 from graphmodel.facts.draft import Draft, Step, keyed_maker
 from graphmodel.facts.evaluate import condition, properties
 from graphmodel.facts.facts import Edge, Facts, Link, Node
@@ -16,6 +17,8 @@ class Extractor:
     def __init__(self, model: ir.Model) -> None:
         self.model = model
         self._steps = [self._document(model.document), self._records(model.record_rules)]
+        if any(node.known_as for node in model.nodes):
+            self._steps.append(names.known_as(model))
         for rule in model.rules:
             match rule:
                 case ir.MetadataRule():
@@ -24,6 +27,10 @@ class Extractor:
                     self._steps.append(self._handoff_ref(rule))
                 case ir.PatternRule(node=ir.Make() as node):
                     self._steps.append(keyed_pattern(model, rule, node))
+                case ir.HandoffRefRule(to=ir.Lookup() as to):
+                    self._steps.append(names.field_references(model, rule, to))
+                case ir.PatternRule(to=ir.Lookup() as to):
+                    self._steps.append(names.pattern_references(model, rule, to))
                 case ir.DocumentRule() | ir.RecordRule() | ir.AiRule():
                     pass  # the first two always run first; `facts.ai` needs a whole collection
 
@@ -47,6 +54,9 @@ class Extractor:
             fields=tuple(sorted(handoff.metadata)),
             header_fields=tuple(sorted(handoff.header_fields)),
             warnings=tuple(draft.warnings),
+            project_id=handoff.project_id,
+            names=tuple(draft.names),
+            references=tuple(draft.references.values()),
         )
 
     def _document(self, rule: ir.DocumentRule) -> Step:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -40,6 +41,29 @@ class Link(NamedTuple):
     reference: str = ""  # as the handoff wrote it
 
 
+class Name(NamedTuple):
+    """One of the names by which a reference finds a node."""
+
+    node: str
+    type: str
+    text: str
+    line: int | None = None
+
+
+class Reference(NamedTuple):
+    """An edge to whichever node of the project has a name, or from it if `incoming`."""
+
+    type: str
+    origin: str  # the end that states it
+    name: str
+    to: Sequence[str]  # the node types among which the name is looked up
+    props: Props
+    rule: str
+    lines: Lines = ()
+    missing: str = "warn"
+    incoming: bool = False
+
+
 @dataclass(frozen=True, slots=True)
 class Facts:
     """Each node appears once, and so does each (type, source, target)."""
@@ -60,3 +84,6 @@ class Facts:
     header_fields: tuple[str, ...] = ()  # those of them that came from header lines
     warnings: tuple[Diagnostic, ...] = ()  # of the extraction; no file or graph keeps them
     model_version: str | None = None  # as a facts file states it; it may be an earlier release's
+    project_id: str | None = None  # canonical: names hold within it, or else within the collection
+    names: tuple[Name, ...] = ()
+    references: tuple[Reference, ...] = ()

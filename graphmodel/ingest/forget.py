@@ -51,7 +51,7 @@ def forget(
         while True:
             baseline, doomed = writer.read(look)
             work = Work(
-                Request(removed=[handoff.id for handoff in doomed]),
+                Request(removed=[handoff.id for handoff in doomed], lenient=True),
                 _still_queued(doomed, location),
                 found=Counter(handoff.folder for handoff in doomed),
                 settings=register.forgotten(baseline.settings, baseline.by_folder, doomed),

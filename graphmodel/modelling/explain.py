@@ -86,6 +86,14 @@ def _made_by_rule(model: ir.Model, facts: Facts) -> dict[str, list[tuple[Lines, 
     ]
     for link in (*facts.links, *(facts.derived or ())):
         edges.append((link, link.reference or names.get(link.targets[0], link.targets[0])))
+    for name in facts.names:
+        rule = next(node.rule for node in facts.nodes if node.id == name.node)
+        lines = (name.line, name.line) if name.line else ()
+        made[rule].append((lines, f"name `{name.text}` for ({names[name.node]})"))
+    for r in facts.references:
+        arrow = f"<-[:{r.type}]-" if r.incoming else f"-[:{r.type}]->"
+        text = f"edge ({names[r.origin]}){arrow}({'|'.join(r.to)} named `{r.name}`)"
+        made.setdefault(r.rule, []).append((r.lines, text))
     for edge, end in edges:
         props = ", ".join(f"{name}: {plain(value)!r}" for name, value in edge.props.items())
         text = f"edge ({names[edge.source]})-[:{edge.type}{f' {{{props}}}' * bool(props)}]->({end})"

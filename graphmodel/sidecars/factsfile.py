@@ -10,21 +10,21 @@ from graphmodel.compiler import ir
 from graphmodel.diagnostics import Code, GraphModelError
 from graphmodel.facts import values
 from graphmodel.facts.draft import keyed_id
-from graphmodel.facts.facts import Edge, Facts, Link, Node, Props
+from graphmodel.facts.facts import Edge, Facts, Link, Name, Node, Props, Reference
 from graphmodel.files.formats import Format, Json, as_type
 from graphmodel.files.jsontext import plain
 from graphmodel.handoffs import ids
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.handoffs.references import candidate_paths
 
-FACTS = Format("facts", 1, Code.BAD_SIDECAR, "`graphmodel extract` writes it again")
+FACTS = Format("facts", 2, Code.BAD_SIDECAR, "`graphmodel extract` writes it again")
 
 _TYPES = {"string": str, "int": int, "float": float, "bool": bool, "list": list}
 _FROM_TEXT = {"date": values.to_date, "datetime": values.to_datetime}
 
 
 def encode(facts: Facts, handoff: Handoff, model_version: str) -> Json:
-    def entry(made: Node | Edge | Link, more: Json) -> Json:
+    def entry(made: Node | Edge | Link | Reference, more: Json) -> Json:
         props, lines = {name: plain(v) for name, v in made.props.items()}, list(made.lines)
         return {"type": made.type, "props": props, "rule": made.rule, "lines": lines} | more
 
@@ -34,8 +34,8 @@ def encode(facts: Facts, handoff: Handoff, model_version: str) -> Json:
 
     owned = {node.id for node in facts.nodes}
     edges = (*facts.edges, *facts.shared_edges)
-    return {
-        "schema_version": FACTS.newest,
+    document = {
+        "schema_version": 1,
         "model_version": model_version,
         "project": {"id": facts.collection_id},
         "handoff": {
@@ -62,6 +62,14 @@ def encode(facts: Facts, handoff: Handoff, model_version: str) -> Json:
             entry(link, {"from": link.source, "to": link.targets[0]})
             for link in facts.derived or ()
         ],
+    }
+    if not (facts.names or facts.references):
+        return document
+    return document | {
+        "schema_version": 2,
+        "project": {"id": facts.collection_id, "project_id": facts.project_id},
+        "names": [{"node": name.node, "name": name.text} for name in facts.names],
+        "links": [entry(r, {"from": r.origin, "name": r.name}) for r in facts.references],
     }
 
 
@@ -103,6 +111,8 @@ class FactsDecoder:
         self._check_frame(document, nodes, edges)
         links = [self._link(e, project, about["id"]) for e in self._entries(document, "references")]
         derived = [self._derived(entry, nodes) for entry in self._entries(document, "derived")]
+        names = [self._name(entry, nodes) for entry in self._entries(document, "names")]
+        references = [self._reference(entry, nodes) for entry in self._entries(document, "links")]
         shared = {id for id, node in nodes.items() if self.types[node.type].shared}
         return Facts(
             handoff_id=about["id"],
@@ -118,10 +128,13 @@ class FactsDecoder:
             derived=tuple(derived),
             fields=tuple(about["fields"]),
             header_fields=tuple(about["header_fields"]),
+            project_id=document["project"].get("project_id"),
+            names=tuple(names),
+            references=tuple(references),
         )
 
     def _entries(self, document: Json, key: str) -> Iterator[Json]:
-        for index, entry in enumerate(document[key]):
+        for index, entry in enumerate(document.get(key, ())):
             self._place = f"{key}[{index}]"
             yield entry
 
@@ -142,7 +155,8 @@ class FactsDecoder:
 
     def _edge(self, entry: Json, nodes: Mapping[str, Node]) -> Edge:
         make = self._make(self._edges, entry)
-        if isinstance(self.rules[entry["rule"]], ir.AiRule | ir.HandoffRefRule):
+        rule = self.rules[entry["rule"]]
+        if isinstance(rule, ir.AiRule | ir.HandoffRefRule) or ir.has_lookup(rule):
             raise self._fault(f"rule {entry['rule']} makes nothing under `edges`")
         relationship = self.relationships[make.type]
         self._check_end(entry, "from", relationship.sources, nodes)
@@ -152,11 +166,31 @@ class FactsDecoder:
 
     def _link(self, entry: Json, project: str, handoff: str) -> Link:
         make = self._make(self._edges, entry)
-        if not isinstance(self.rules[entry["rule"]], ir.HandoffRefRule):
+        rule = self.rules[entry["rule"]]
+        if not isinstance(rule, ir.HandoffRefRule) or rule.to:
             raise self._fault(f"rule {entry['rule']} makes no reference to a handoff")
         targets = tuple(ids.handoff_id(project, path) for path in entry["candidates"])
         props = self._props(entry["props"], self._edge_props[make.type], make)
         return Link(make.type, handoff, targets, props, entry["rule"], (), entry["reference"])
+
+    def _name(self, entry: Json, nodes: Mapping[str, Node]) -> Name:
+        node = nodes.get(entry["node"])
+        if node is None or not self.types[node.type].known_as:
+            raise self._fault("`node` is no node of this file whose type has `known_as`")
+        return Name(node.id, node.type, entry["name"])
+
+    def _reference(self, entry: Json, nodes: Mapping[str, Node]) -> Reference:
+        make, rule = self._make(self._edges, entry), self.rules[entry["rule"]]
+        if not (ir.has_lookup(rule) and (to := rule.to)):
+            raise self._fault(f"rule {rule.id} makes no link by name")
+        relationship, incoming = self.relationships[make.type], to.direction == "incoming"
+        ends = relationship.targets if incoming else relationship.sources
+        self._check_end(entry, "from", tuple(t for t in ends if not self.types[t].shared), nodes)
+        props = self._props(entry["props"], self._edge_props[make.type], make)
+        origin, name = entry["from"], entry["name"]
+        return Reference(
+            make.type, origin, name, to.targets, props, rule.id, (), to.missing, incoming
+        )
 
     def _derived(self, entry: Json, nodes: Mapping[str, Node]) -> Link:
         make, rule = self._make(self._edges, entry), self.rules[entry["rule"]]

@@ -71,7 +71,8 @@ def _clash(a: Json, b: Json) -> tuple[str, str] | None:
     kinds = {a["kind"], b["kind"]}
     if kinds == {"record"} and a["record_type"] == b["record_type"]:
         return f"both make the node of a `{a['record_type']}` record", "a record is one node"
-    if "ai" in kinds and len(kinds) > 1 and a.get("edge") == b.get("edge"):
+    by_name = "to" in a or "to" in b  # a stated edge stands in place of a derived one
+    if "ai" in kinds and len(kinds) > 1 and not by_name and a.get("edge") == b.get("edge"):
         return f"make {a['edge']} by AI and without", "declare a relationship for the `ai` rule"
     if "document" not in kinds and _work(a) == _work(b):
         return "are the same", "remove one"

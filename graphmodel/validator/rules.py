@@ -89,7 +89,8 @@ class RuleChecker:
 
     def _documents_of(self, rule: Json) -> list[str]:
         """A rule applies to the documents at which its edge may start, and needs some."""
-        allowed = self.model.relationships.get(rule["edge"], {}).get("from", ())
+        end = "to" if rule.get("direction") == "incoming" else "from"
+        allowed = self.model.relationships.get(rule["edge"], {}).get(end, ())
         return [node for node in self.documents if node in allowed] or self.handoff
 
     def _record(self, rule: Json, path: KeyPath, common: dict[str, Term | None]) -> None:
@@ -175,7 +176,7 @@ class RuleChecker:
 
     def _lookup(self, rule: Json, path: KeyPath) -> list[str]:
         """The node types among whose names a rule's `to` looks."""
-        for key in ("ref", "missing"):
+        for key in ("ref", "missing", "direction"):
             if key in rule and "to" not in rule:
                 hint = "add `to:` with the node types to look among"
                 self.report(Code.BAD_VALUE, f"`{key}` goes with `to`", (*path, key), hint)
@@ -316,6 +317,8 @@ class RuleChecker:
         if (relationship := self.model.relationships.get(id)) is None:
             return
         self._agree(rule, path, "edge_props", id)
+        if "to" in rule and rule.get("direction") == "incoming":
+            starts, ends = ends, starts
         for key, verb, nodes in (("from", "start", starts), ("to", "end", ends)):
             allowed = relationship[key]
             # A misspelt end is reported where it stands, and is most likely the missing one.
