@@ -52,8 +52,15 @@ def fate_columns(model: ir.Model) -> list[FateColumns] | None:
 
 
 def read_runs(columns: FateColumns, engine: Engine) -> Statement:
-    """Each lineage and `dropped_in` that occur together in the handoffs `$ids`."""
-    match = f"{_records(columns, engine)} IS NOT NULL"
+    """Each lineage and `dropped_in` that occur together in the handoffs `$ids`.
+
+    Most records were never dropped and are still `$standing`. Those are left out.
+    """
+    lineage, commit = quote(columns.lineage), quote(columns.commits[0])
+    match = (
+        f"{_records(columns, engine)} IS NOT NULL\n"
+        f"AND (r.{commit} IS NOT NULL OR NOT r.{lineage} IN $standing)"
+    )
     return Statement("read_runs", "read", f"{match}\nRETURN DISTINCT {_run(columns)}")
 
 

@@ -133,7 +133,8 @@ def _new_fates(
 ) -> Iterator[tuple[str, str, Props]]:
     """A run of copies is settled if it ended among the earlier revisions. Others follow `fates`."""
     engine = store.location.engine
-    runs = store.run(read_runs(columns, engine), ids=list(ids))
+    standing = [lineage for lineage, fate in fates.carried_on.items() if fate is None]
+    runs = store.run(read_runs(columns, engine), ids=list(ids), standing=standing)
     links = [source.link for source in earlier.unchanged if source.link]
     settled = {event.commit for link in links for event in (link.made, link.deleted) if event}
     commits = {commit for _, commit in runs if commit and commit != UNCOMMITTED}
