@@ -14,7 +14,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from graphmodel.diagnostics import Code, Diagnostic, Span, warning
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warning
 from graphmodel.handoffs.find import git
 from graphmodel.handoffs.history import UNCOMMITTED, Event
 
@@ -87,6 +87,16 @@ def read_history(repository: Path, file: str, stored: Callable[[], Sequence[Revi
         commits.add(deleted.commit)
     note = _incomplete(file, shallow, len(kept))
     return History(_revisions(changes), kept, deleted, commits, repository, (note,))
+
+
+def is_complete(repository: Path, file: str) -> bool:
+    """Whether git can give all of the file's history, so that a stored one is not needed."""
+    try:
+        history = read_history(repository, file, stored=tuple)
+        git.check_head(repository, may_be_new=False)
+    except GraphModelError:
+        return False
+    return not history.warnings
 
 
 def _kept(

@@ -25,7 +25,7 @@ from graphmodel.handoffs.find.discovery import Collection, Discovery, collection
 from graphmodel.handoffs.find.repository import is_commit
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.handoffs.history import UNCOMMITTED, Event, Fates, fates_before
-from graphmodel.handoffs.revisions import History, Revision
+from graphmodel.handoffs.revisions import History, Revision, is_complete
 from graphmodel.handoffs.sources import Source
 from graphmodel.ingest.removals import is_under
 
@@ -48,7 +48,7 @@ def with_unseen(
     for file in sorted(histories - {collection.folder for collection in found.collections}):
         if os.path.isabs(file) and any(is_under(file, root) for root in roots):
             repository = None if os.path.lexists(file) else git.work_tree(os.path.dirname(file))
-            if repository and not (excluded.covers(file) or git.is_whole(repository)):
+            if repository and not (excluded.covers(file) or is_complete(repository, file)):
                 unseen.append(replace(collection_of(file, conventions), files=(), whole=True))
     empty = (r for r in found.empty_roots if not any(is_under(c.folder, r) for c in unseen))
     return found._replace(collections=(*found.collections, *unseen), empty_roots=tuple(empty))
@@ -56,10 +56,16 @@ def with_unseen(
 
 def stored_revisions(store: Store, collection: Collection) -> list[StoredRevision]:
     """The committed revisions that the graph has of a rolling file, oldest first."""
+
+    def has_moved_here(handoff: StoredHandoff) -> bool:
+        """Another checkout that is still there looks after its own revisions."""
+        takes_over = handoff.collection_id == collection.id and not collection.share.earlier
+        return takes_over and not os.path.isdir(os.path.dirname(handoff.folder))
+
     handoffs = {
         handoff.id: handoff
         for handoff in store.handoffs()
-        if handoff.collection_id == collection.id or handoff.folder == collection.folder
+        if handoff.folder == collection.folder or has_moved_here(handoff)
     }
     nodes = store.nodes(sorted(handoffs))
     ledgers = {id: Ledger.load(id, node.props.get("_ledger")) for id, node in nodes.items()}

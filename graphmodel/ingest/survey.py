@@ -23,6 +23,7 @@ from graphmodel.handoffs.find.names import folded, told_apart
 from graphmodel.handoffs.find.places import is_markdown
 from graphmodel.handoffs.find.project import Project, project_root
 from graphmodel.handoffs.find.repository import innermost, is_in, is_orphan
+from graphmodel.handoffs.revisions import is_complete
 from graphmodel.ingest import moves, register, removals
 from graphmodel.ingest.baseline import Baseline
 from graphmodel.ingest.families import Family, families_of, first_commits
@@ -343,8 +344,7 @@ class Survey:
         self.left.discard(folder)
         if folder in self.histories:
             self.histories.add(successor.folder)
-            repositories = self._family_of(successor).repositories
-            if not repositories or repositories[0].shallow:
+            if not (successor.repository and is_complete(successor.repository, successor.folder)):
                 self.left.add(folder)  # only the graph still has the early revisions
                 return
         self.retired.add(folder)

@@ -182,6 +182,27 @@ def test_a_damaged_history_costs_only_itself(synced, shop, tmp_path, damage):
     assert synced.snapshot() == shop.rebuilt()
 
 
+@pytest.mark.parametrize("damage", ["lost commit", "lost blob"])
+def test_a_damaged_repository_that_moves_loses_no_history(synced, shop, tmp_path, damage):
+    DAMAGE[damage](shop)
+    synced.sync(shop.root.rename(tmp_path / "moved"))
+    assert commits_in(synced) == set(shop.commits)
+
+
+def test_each_worktree_of_a_shallow_clone_keeps_to_its_own_revisions(synced, shop, tmp_path):
+    shop.commit()
+    shop.clone_again("--depth=1")
+    shop.git("worktree", "add", "-b", "side", side := tmp_path / "side")
+    (side / "HANDOFF.md").write_text("## Decisions\n- Aside\n")
+    shop.git("-C", side, "commit", "-am", "Aside")
+    synced.sync(shop.root)
+    before = synced.last_commit()
+    synced.sync(shop.root)
+    assert synced.last_commit() == before
+    assert standing(synced) == ["Aside", "Kept", "Three"]
+    assert commits_in(synced) >= {*shop.commits, shop.git("rev-parse", "side")}
+
+
 def test_a_first_sync_of_a_damaged_history_reads_the_working_file(embedded, shop):
     DAMAGE["HEAD"](shop)
     assert codes(embedded.sync(shop.root, git_history=True)) == ["H011"]

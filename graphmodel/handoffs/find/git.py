@@ -92,15 +92,6 @@ def check_head(repository: Path, *, may_be_new: bool) -> None:
             raise
 
 
-def is_whole(repository: Path) -> bool:
-    """Whether git can read every commit that leads to HEAD."""
-    try:
-        run(repository, ("rev-list", "--count", "--objects", "--filter=blob:none", "HEAD", "--"))
-        return not is_shallow(repository)
-    except GraphModelError:
-        return False
-
-
 def missing(repository: Path, objects: Collection[str]) -> set[str]:
     """Those that this clone lacks. `cat-file` would fail at the first that it may not fetch."""
     asking = ("rev-list", "--objects", "--no-walk", "--ignore-missing", "--missing=allow-any")
