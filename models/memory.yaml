@@ -10,6 +10,8 @@ metadata:
     aliases: [git_branch, Current branch, Working branch, Ramo, Rama, Branche, 分支, ブランチ, 브랜치]
 
 nodes:
+  handoff:
+    index: [day]
   constraint:
     labels: [HandoffRecord, Constraint]
     identity: source
@@ -25,16 +27,19 @@ nodes:
     labels: [File]
     identity: key
     key: [project_id, path]
+    index: [path]
   issue:
     description: Pull requests too; they share their numbers.
     labels: [Issue]
     identity: key
     key: [project_id, number]
+    index: [number]
   commit:
     description: Known by its first seven digits, so that short and long forms meet.
     labels: [Commit]
     identity: key
     key: [sha]
+    index: [sha]
   url:
     labels: [Url]
     identity: key
@@ -138,7 +143,7 @@ rules:
     regex: '(?&any_url)|(?&glob_or_variable)|(?&command_start)|(?&quoted_file)|(?&spaced_file)|(?&bare_file)'
     when: >-
       coalesce(match.quoted, match.spaced, match.bare) != null and match.more == null
-      and extract(value, '(?i)^(?&not_a_file)$') == null
+      and extract(value, '(?i)^(?&not_a_file)$') == null and len(value) <= 2000
     node: file
     props:
       path: >-

@@ -4,6 +4,7 @@ ir         the frozen, typed rules: all that later stages know of a model
 lower      checked model to IR
 irjson     IR to JSON and back; the model version
 dialects   the few ways in which the engines' Cypher differs
+indexes    those that a model declares
 statements IR to the parameterised Cypher of a plan
 roles      which rule or property plays a part, whatever the model calls it
 reads      IR to the Cypher that answers questions

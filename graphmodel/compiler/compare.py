@@ -22,7 +22,7 @@ _Changes = Callable[[Any, Any], Iterator[str]]
 
 def compare_models(old: ir.Model, new: ir.Model) -> str:
     before, after = irjson.model_version(old), irjson.model_version(new)
-    if before == after:
+    if before == after and [n.index for n in old.nodes] == [n.index for n in new.nodes]:
         return f"Model {after} is unchanged: it gives the same graph.\n"
     found: dict[str, list[str]] = {"Adds": [], "Rewrites": [], "Removes": []}
     kinds: Sequence[tuple[str, str, str, Callable[[Any], str], _Changes]] = (
@@ -47,7 +47,10 @@ def compare_models(old: ir.Model, new: ir.Model) -> str:
         found["Rewrites"].append("~ the order of entries, which is the order of writes")
     parts = [f"Model {before} -> {after}"]
     parts += ["\n  ".join([title, *lines]) for title, lines in found.items() if lines]
-    parts += ["Each handoff is brought up to date when it is next synced or imported."]
+    if before == after:
+        parts += ["The graph stays the same. Its indexes change with the next write."]
+    else:
+        parts += ["Each handoff is brought up to date when it is next synced or imported."]
     return "\n\n".join(parts) + "\n"
 
 

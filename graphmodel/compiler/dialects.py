@@ -17,6 +17,8 @@ class Dialect:
     # Whether nested lists are cheaper than rows: rows that share a node are then sent together,
     # for one look-up, and a read returns one list. On kglite both are slower.
     nests: bool = False
+    # kglite indexes only a node's first label, which is never a model's.
+    indexes_labels: bool = False
     always_set: tuple[str, ...] = ()  # node properties that the engine invents unless given null
 
 
@@ -26,7 +28,8 @@ DIALECTS: dict[Engine, Dialect] = {
         in_namespace="{}.namespace = $namespace",
         label_parameter="$($label)",
         nests=True,
-        # Never on a model's own labels: the user's other data may carry them.
+        indexes_labels=True,
+        # Never constrain a model's own labels: the user's other data may carry them.
         schema=(
             (
                 "handoff_memory_control",

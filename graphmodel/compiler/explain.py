@@ -188,7 +188,8 @@ def describe_node(node: ir.NodeType) -> str:
     identity = f"key ({', '.join(node.key)})" if node.key else "id from the handoff"
     if node.known_as:
         identity += f", known as {' or '.join(map(show, node.known_as))}"
-    return identity + ", shared" * node.shared + ", enriched" * (node.write == "enrich")
+    traits = ", shared" * node.shared + ", enriched" * (node.write == "enrich")
+    return identity + traits + (f", index ({', '.join(node.index)})" if node.index else "")
 
 
 def describe_relationship(r: ir.Relationship) -> str:

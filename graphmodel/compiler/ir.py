@@ -66,6 +66,7 @@ class NodeType:
     properties: tuple[Property, ...]  # inferred: all that any rule sets
     description: str = ""
     known_as: tuple[Expr, ...] = ()  # of a document or record; each gives a name, a list or null
+    index: tuple[str, ...] = ()  # properties, each indexed by itself
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,10 @@ _TYPES = {
 # What format 1 lacks, and then what it has.
 _NEWER_FIELDS: dict[type, tuple[str, ...]] = {
     ir.Model: ("records", "questions", "documents"),
-    ir.NodeType: ("known_as",),
+    ir.NodeType: (
+        "index",
+        "known_as",
+    ),
     ir.DocumentRule: ("sections", "sets"),
     ir.HandoffRefRule: ("to",),
     ir.PatternRule: ("set_documents", "text", "skip", "from_rule", "to"),
@@ -64,6 +67,8 @@ def digest(data: Any) -> str:
 def model_version(model: ir.Model) -> str:
     """A digest of all that shapes the graph: not descriptions, nor what only a reader uses."""
     shaping = dataclasses.replace(model, queries=(), briefing=(), records=(), questions=())
+    unindexed = tuple(dataclasses.replace(node, index=()) for node in model.nodes)
+    shaping = dataclasses.replace(shaping, nodes=unindexed)
     return digest(encode(shaping, prose=False))[:16]
 
 

@@ -164,6 +164,7 @@ def _node(id: str, node: Json, rules: Sequence[ir.Rule]) -> ir.NodeType:
     shared = [document.project, *([document.sections.node] if document.sections else [])]
     makes = (make for rule in rules for make in ir.nodes_of(rule) if make.type == id)
     judged = any(isinstance(r, ir.AiRule) and id in (*r.sources, *r.targets) for r in rules)
+    properties = _properties(list(makes))
     return ir.NodeType(
         id,
         labels=tuple(node["labels"]),
@@ -171,8 +172,9 @@ def _node(id: str, node: Json, rules: Sequence[ir.Rule]) -> ir.NodeType:
         key=_sorted(node.get("key", ())),
         write=node.get("write", "replace"),
         shared=node["identity"] == "key" or any(make.type == id for make in shared),
-        properties=_properties(list(makes)) + (ir.CHECKED_BY,) * judged,
+        properties=properties + (ir.CHECKED_BY,) * judged,
         description=_description(node),
+        index=tuple(p.name for p in properties if p.name in node.get("index", ())),
         known_as=tuple(map(_expression, node.get("known_as", ()))),
     )
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from graphmodel.compiler import ir, irjson
 from graphmodel.compiler.dialects import DIALECTS, Engine
+from graphmodel.compiler.indexes import create_indexes
 from graphmodel.compiler.statements import (
     Statement,
     common_statements,
@@ -44,7 +45,8 @@ class Plan:
 
 
 def make_plan(model: ir.Model, engine: Engine) -> Plan:
-    return Plan(engine, model, (*common_statements(engine), *model_statements(model, engine)))
+    own = *create_indexes(model, engine), *model_statements(model, engine)
+    return Plan(engine, model, (*common_statements(engine), *own))
 
 
 def restore_plan(data: Any, file: str, engine: Engine | None, notes: list[Diagnostic]) -> Plan:

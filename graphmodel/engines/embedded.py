@@ -15,7 +15,7 @@ from typing import Any
 
 import kglite
 
-from graphmodel.compiler.statements import LABEL, NAMESPACES
+from graphmodel.compiler.statements import LABEL, NAMESPACES, Statement
 from graphmodel.diagnostics import Code, GraphModelError, Span, error
 from graphmodel.engines import freequery
 from graphmodel.engines.engine import Row, T, Table, Transaction, visible
@@ -53,6 +53,9 @@ class EmbeddedEngine:
             # Sync even without changes: the last writer may have died right after its rename.
             self._make_durable()
             return result
+
+    def change_indexes(self, create: Sequence[Statement], drop: Sequence[Statement]) -> None:
+        """Do nothing: kglite cannot index a model's labels."""
 
     def query(self, cypher: str, parameters: Mapping[str, Any], timeout: float) -> Table:
         freequery.check(cypher, parameters)

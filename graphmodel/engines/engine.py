@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol, TypeVar
 
+from graphmodel.compiler.statements import Statement
 from graphmodel.files.jsontext import plain
 
 T = TypeVar("T")
@@ -45,6 +46,9 @@ class Engine(Protocol):
 
     def write(self, work: Callable[[Transaction], T]) -> T:
         """Run `work` and commit all that it wrote, or nothing. It may be run again."""
+
+    def change_indexes(self, create: Sequence[Statement], drop: Sequence[Statement]) -> None:
+        """Make those that are missing and drop those that exist, each in its own transaction."""
 
     def query(self, cypher: str, parameters: Mapping[str, Any], timeout: float) -> Table:
         """Run Cypher that a user wrote, refusing anything but a read of the graph."""

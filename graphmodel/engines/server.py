@@ -14,7 +14,7 @@ from neo4j import exceptions
 from neo4j.graph import Node, Path, Relationship
 from neo4j.time import Date, DateTime
 
-from graphmodel.compiler.statements import SCHEMA_NAMES, common_statements
+from graphmodel.compiler.statements import SCHEMA_NAMES, Statement, common_statements
 from graphmodel.diagnostics import Code, GraphModelError, error
 from graphmodel.engines import freequery
 from graphmodel.engines.engine import Row, T, Table, Transaction, visible
@@ -59,6 +59,16 @@ class ServerEngine:
                         raise
                     time.sleep(0.05 * attempt)
             return self._write(work)
+
+    def change_indexes(self, create: Sequence[Statement], drop: Sequence[Statement]) -> None:
+        present = {row[0] for row in self.read(lambda it: it.read(SCHEMA_NAMES, {}))}
+        with self._translated():
+            for statement in create:
+                if statement.name not in present:
+                    self._change_schema(statement.cypher)
+            for statement in drop:
+                if statement.name in present:
+                    self._change_schema(statement.cypher)
 
     def query(self, cypher: str, parameters: Mapping[str, Any], timeout: float) -> Table:
         freequery.check(cypher, parameters)
@@ -118,10 +128,10 @@ class ServerEngine:
             # A constraint's index is listed while it is being built, before it locks anything.
             present = indexes.values() if statement.is_constraint else indexes
             if statement.stage == "schema" and statement.name not in present:
-                self._create(statement.cypher)
+                self._change_schema(statement.cypher)
         self._has_schema = True
 
-    def _create(self, cypher: str) -> None:
+    def _change_schema(self, cypher: str) -> None:
         """Run a schema statement. Even `IF NOT EXISTS` fails while another writer runs it."""
         deadline = time.monotonic() + SCHEMA_SECONDS
         with self.driver.session(database=self.location.database) as session:
@@ -187,6 +197,10 @@ class ServerEngine:
             message = f"{name}: cannot reach {where}; nothing was committed"
             return error(Code.UNREACHABLE, message, None, hint)
         detail = cause.message.replace(where.password or "\0", "***")
+        if "too large to index" in detail:
+            message = f"a value is too long for an index; nothing was committed: {detail[:400]}"
+            hint = "keep it under 8 kB, or take it out of the model's `index` and drop that index"
+            return error(Code.DATABASE, message, None, hint)
         message = f"{name}: {where} refused the work; nothing was committed: {detail}"
         return error(Code.DATABASE, message, None, "see the server's log, then run it again")
 

@@ -11,6 +11,7 @@ compare     the one to the other, by way of:
   differences  wanted against stored
   checks       reasons to refuse it
 apply       a change set to statements and rows
+indexes     the model's indexes, after the commit
 batches     one request as several transactions
 results     a change set as counts and as a list
 snapshot    `snapshot`: a namespace as sorted JSON Lines

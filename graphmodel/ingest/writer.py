@@ -19,6 +19,7 @@ from graphmodel.executor.batches import in_batches
 from graphmodel.executor.changes import Request
 from graphmodel.executor.collector import collector_paused
 from graphmodel.executor.compare import compare
+from graphmodel.executor.indexes import update_indexes
 from graphmodel.executor.results import Counts, HandoffCounts, WriteResult, listed, tally
 from graphmodel.executor.store import Store
 from graphmodel.files.paths import StrPath
@@ -108,6 +109,8 @@ class Writer:
             outcome = self._commit_in_batches(model, work, self.options.batch)
         else:
             outcome = self._engine.write(partial(self._commit, model, work, baseline))
+        if outcome and not self.options.dry_run:
+            outcome.warnings += update_indexes(self._engine, model.plan, baseline.remembered)
         return self._result(model, work, outcome) if outcome else None
 
     def _commit(

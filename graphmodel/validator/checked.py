@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from graphmodel.diagnostics import Code, Diagnostic, GraphModelError
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, suggest
 from graphmodel.validator.declarations import Declarations, is_built_in_record_type
 from graphmodel.validator.meaning import MeaningChecker
 from graphmodel.validator.rules import RuleChecker
@@ -29,13 +29,15 @@ def check_model(name: str) -> CheckedModel:
     source = Source(name)
     model = Declarations(source, *check_shape(source))
     model.check()
-    RuleChecker(model).check()
+    rules = RuleChecker(model)
+    rules.check()
     MeaningChecker(model).check()
     _check_duplicates(model)
     # A misshapen or misspelt rule may well be the one that seems to be missing.
     if len(model.rules) == len(model.names("rules")) and ("rules",) not in model.broken:
         _check_document(model)
         _check_unused(model)
+        _check_indexes(model, rules)
     found = sorted(
         dict.fromkeys(source.diagnostics),
         key=lambda d: (d.span.file, d.span.line or 0, d.span.column or 0) if d.span else ("", 0, 0),
@@ -110,3 +112,17 @@ def _check_unused(model: Declarations) -> None:
                 if id not in made and not (section == "headings" and is_built_in_record_type(id)):
                     message = f"no rule makes the {what} `{id}`"
                     model.source.report(Code.UNUSED_TYPE, message, (section, id), hint.format(id))
+
+
+def _check_indexes(model: Declarations, rules: RuleChecker) -> None:
+    if any(diagnostic.severity == "error" for diagnostic in model.source.diagnostics):
+        return  # a faulty rule may be the one that sets the property
+    for id, node in model.nodes.items():
+        known = [name for *owner, name in rules.property_types if owner == ["props", id]]
+        for i, name in enumerate(node.get("index", ())):
+            path = ("nodes", id, "index", i)
+            # An inherited index goes with its property, so that removing one takes one line.
+            if name not in known and not model.source.is_inherited(path):
+                message = f"no rule sets `{name}` on `{id}`, so it cannot be indexed"
+                hint = suggest(name, known) if known else "set it under a rule's `props`"
+                model.source.report(Code.UNDECLARED_NAME, message, path, hint)

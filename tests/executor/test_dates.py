@@ -16,6 +16,7 @@ rules:
 """
 DATES = "2026-02-28", "2026-03-01T23:30:00.5-05:00", "2026-03-03T01:00+09:00"
 SEEN = "2026-03-02T04:30:00.500000+00:00"  # the second of them
+NEWEST = "2026-03-02T16:00:00+00:00"
 
 
 @pytest.fixture
@@ -65,7 +66,7 @@ def test_facts_and_dry_runs_hold_iso_text(graph, notes):
     graphmodel.extract(notes, model=model, create_identity=True)
     file = notes / "HANDOFF-002.facts.json"
     assert f'"seen": "{SEEN}"' in file.read_text()
-    assert SEEN in json.dumps(graph.sync(notes, model=model, dry_run=True).to_json())
+    assert NEWEST in json.dumps(graph.sync(notes, model=model, dry_run=True).to_json())
     graphmodel.import_handoffs(notes, form="facts", model=model, target=graph.target)
     result = graph.sync(notes)
     assert result.nodes.updated == result.relationships.updated == 0

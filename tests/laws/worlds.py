@@ -27,6 +27,14 @@ RECORDS = st.lists(TEXTS.map(lambda words: "Note " + " ".join(words)), max_size=
 # Keywords and names that an engine gives a meaning to are fair identifiers.
 LABELS = st.sampled_from(["Tag", "Order", "MATCH", "null", "Tag_2"])
 PROPERTIES = st.sampled_from(["extra", "type", "limit", "row", "end"])
+COMPUTED = [
+    "date(metadata.date)",
+    "datetime(metadata.date)",
+    "6 / (len(metadata.work_context) - 1)",
+    "split(regex_replace(metadata.change, '(x)', ' \\1'), ' ')",
+    "at(metadata.work_context, -1)",
+    "string(float(len(metadata.change)) * 2 + 1)",
+]
 
 
 @st.composite
@@ -69,6 +77,7 @@ def models(draw):
 
     def extras(*more):
         expressions = ["metadata.change", "handoff.filename", "metadata.work_context", "1.5", *more]
+        expressions += COMPUTED
         return draw(st.dictionaries(PROPERTIES, st.sampled_from(expressions), max_size=2))
 
     def mode():
@@ -78,6 +87,7 @@ def models(draw):
     nodes["client"] = {
         "labels": [draw(st.sampled_from(["Client", "Customer"]))],
         "key": [key],
+        "index": [key] if maybe() else [],
         "write": mode(),
     }
     rules["client"] = {
