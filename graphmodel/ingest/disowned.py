@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Set
+from pathlib import Path
 from typing import Any
 
 from graphmodel.diagnostics import Code, Diagnostic, warning
@@ -23,11 +24,11 @@ _NOT_OURS = (Skip.COPY, Skip.FOREIGN, Skip.TEMPLATE)
 
 
 def about(collection: Collection, places: Places) -> dict[str, Any]:
-    """For `Supplied.about`: marks a collection that a search of its project would skip."""
-    top, directory = str(collection.repository or ""), collection.directory
-    names = directory.removeprefix(top).split(os.sep)
-    is_template = any(map(places.template_folders.match, names))
-    is_foreign = bool(top and foreign_folders(top, [directory], places))
+    """For `Supplied.about`: marks a collection that a search from above would skip."""
+    directory = collection.directory
+    is_template = any(map(places.template_folders.match, directory.split(os.sep)))
+    tops = (str(above) for above in Path(directory).parents if os.path.lexists(above / ".git"))
+    is_foreign = any(foreign_folders(top, [top, directory], places) for top in tops)
     return {KEY: True} if is_template or is_foreign else {}
 
 

@@ -17,6 +17,7 @@ def test_what_turns_out_not_to_be_ours_goes_unless_it_was_named(embedded, tmp_pa
     assert embedded.sync(shop).handoffs.changed == 3
     (shop / ".gitignore").write_text("tmp/\n")
     note(shop / "tmp/b/HANDOFF.md")
+    git(shop / "tmp/b", "init")
     embedded.sync(shop / "tmp/b")
     note(shop / "docs/handoff-1.md")
     result = embedded.sync(shop)

@@ -61,6 +61,8 @@ def _suspects(way: Sequence[str], places: Places) -> list[str]:
         for_notes = not scratch and (for_notes or places.is_for_notes(name))
         if not for_notes:
             suspects.append(folder)
+        elif os.path.lexists(f"{folder}/.git"):
+            for_notes = False
     return suspects
 
 

@@ -15,8 +15,7 @@ from graphmodel.handoffs.find.exclusions import is_within
 from graphmodel.handoffs.find.identity import IDENTITY_FILE
 from graphmodel.handoffs.find.ignored import foreign_folders
 from graphmodel.handoffs.find.places import META_SUFFIX, Places, is_briefing, is_markdown, meta_name
-from graphmodel.handoffs.find.skipped import Skip
-from graphmodel.handoffs.find.unsearched import Unsearched
+from graphmodel.handoffs.find.skipped import Skip, Skipped, may_be_misnamed
 
 MAX_DEPTH = 6  # folders below a handoff folder that are still its collection
 
@@ -53,8 +52,7 @@ class Search:
         self.finds: list[Find] = []
         self.walked: list[str] = []
         self.warnings: list[Diagnostic] = []
-        self.skipped: dict[str, Skip] = {}
-        self.unentered: dict[str, bool] = {}  # for each folder, whether a handoff folder holds it
+        self.skipped = Skipped(self.places)
         self.described: dict[str, set[str]] = {}  # by folder: see `described_files`
         self.copies: dict[str, set[str]] = {}  # by folder
 
@@ -69,9 +67,9 @@ class Search:
         self._add_described(path)
         foreign = set(foreign_folders(path, (find.directory for find in self.finds), self.places))
         for find in (find for find in self.finds if find.directory in foreign):
-            self.skipped[find.folder] = Skip.FOREIGN
+            self.skipped.add(find.folder, Skip.FOREIGN)
         self.finds = [find for find in self.finds if find.directory not in foreign]
-        self._name_skipped()
+        self.warnings += self.skipped.named(self._has_found)
 
     def _add_described(self, root: str) -> None:
         """Beside other handoffs, `agent-handoff.md` is often an overview with old steps."""
@@ -81,23 +79,11 @@ class Search:
             while project != root and self.places.is_for_notes(os.path.basename(project)):
                 project = os.path.dirname(project)
             if any(is_within(directory, project) for directory in others):
-                self.skipped |= {f"{folder}/{name}": Skip.OVERVIEW for name in names}
+                for name in names:
+                    self.skipped.add(f"{folder}/{name}", Skip.OVERVIEW)
             else:
                 metas = {meta for meta in map(meta_name, names) if _has(folder, meta)}
                 self.finds.append(Find(folder, False, True, names, metas))
-
-    def _name_skipped(self) -> None:
-        """Some of it was reached after all, in another way."""
-        unsearched = Unsearched(self.places)
-        for folder, among_handoffs in self.unentered.items():
-            notes = unsearched.notes(folder, among_handoffs=among_handoffs)
-            if not all(self._has_found(os.path.realpath(note)) for note in notes):
-                is_template = self.places.template_folders.match(os.path.basename(folder))
-                why = Skip.TEMPLATE if is_template else Skip.FOLDER
-                self.skipped[folder] = Skip.LINK if os.path.islink(folder) else why
-        self.warnings += (
-            why.of(path) for path, why in sorted(self.skipped.items()) if not self._has_found(path)
-        )
 
     def _has_found(self, file: str) -> bool:
         return any(
@@ -167,11 +153,11 @@ class Search:
                     if deep and self.enters(entry, entry.path[start:]):
                         pending.append((entry.path, depth + 1))
                     else:
-                        self.pass_by(entry, among_handoffs=False)
+                        self.skipped.pass_by(entry, among_handoffs=False)
                 elif entry.is_symlink():
-                    self.pass_by(entry, among_handoffs=False)
+                    self.skipped.pass_by(entry, among_handoffs=False)
                 elif places.unread_formats.match(name) and places.loose_files.match(name):
-                    self.skipped[entry.path] = Skip.FORMAT
+                    self.skipped.add(entry.path, Skip.FORMAT)
             if loose.files:
                 self.finds.append(loose)
             elif IDENTITY_FILE in names and not _is_project(folder, places):
@@ -201,7 +187,7 @@ class Search:
                 elif entry.is_dir(follow_symlinks=False):
                     inside = deep or folder != home or (archives and archives.match(name))
                     if not inside or not places.is_topic(name):
-                        self.pass_by(entry, among_handoffs=True)
+                        self.skipped.pass_by(entry, among_handoffs=True)
                     elif home_of(entry.path, places) == home:
                         pending.append(entry.path)
                     else:
@@ -211,9 +197,9 @@ class Search:
                 elif self.is_handoff(entry, entries):
                     find.files.add(prefix + name)
                 elif entry.is_symlink():
-                    self.pass_by(entry, among_handoffs=True)
+                    self.skipped.pass_by(entry, among_handoffs=True)
                 elif places.unread_formats.match(name) and not _DIGITS.isdisjoint(name):
-                    self.skipped[entry.path] = Skip.FORMAT
+                    self.skipped.add(entry.path, Skip.FORMAT)
         if find.files:
             self.finds.append(find)
         if find.whole:
@@ -245,10 +231,6 @@ class Search:
         doubtful = places.doubtful_folders.match(name) or places.template_folders.match(name)
         return bool(doubtful) and name[0] != "." and os.path.isdir(f"{entry.path}/.git")
 
-    def pass_by(self, entry: os.DirEntry[str], *, among_handoffs: bool) -> None:
-        if not self.places.never_walked.match(entry.name) and os.path.isdir(entry):
-            self.unentered[entry.path] = among_handoffs
-
     def is_handoff_folder(self, path: str) -> bool:
         named = self.places.folders.match(path.rpartition("/")[2])
         return named is not None and not _is_code(path, self.places)
@@ -265,14 +247,14 @@ class Search:
     def is_handoff(self, entry: os.DirEntry[str], siblings: list[os.DirEntry[str]]) -> bool:
         name = entry.name
         if not self.places.may_be_handoff(name):
-            if is_markdown(name) and name[0] != "." and _may_be_misnamed(name):
-                self.skipped[entry.path] = Skip.NAME
+            if may_be_misnamed(name):
+                self.skipped.add(entry.path, Skip.NAME)
             return False
         folder = entry.path[: -len(name) - 1]
         if folder not in self.copies:
             self.copies[folder] = copies_among((other.name for other in siblings), self.places)
         if name in self.copies[folder]:
-            self.skipped[entry.path] = Skip.COPY
+            self.skipped.add(entry.path, Skip.COPY)
             return False
         pointer = self.places.pointers.match(name)
         if entry.is_symlink():
@@ -292,7 +274,7 @@ class Search:
         numbered = not _DIGITS.isdisjoint(name) and self.places.loose_files.match(name)
         if numbered or self.has_records(entry.path):
             return True
-        self.skipped[entry.path] = Skip.NO_RECORDS
+        self.skipped.add(entry.path, Skip.NO_RECORDS)
         return False
 
     def has_records(self, path: str) -> bool:
@@ -336,13 +318,6 @@ def home_of(folder: str, places: Places) -> str:
             break
         above, below = parent, name
     return folder
-
-
-def _may_be_misnamed(name: str) -> bool:
-    """README.md and `_template.md` say what they are. `_draft.md` and `7-index.md` do not."""
-    if name[0] == "_":
-        return not name[1:].lower().startswith(("template", "index"))
-    return not _DIGITS.isdisjoint(name.replace("0", ""))
 
 
 def _is_project(folder: str, places: Places) -> bool:

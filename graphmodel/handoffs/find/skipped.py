@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from enum import Enum
 
 from graphmodel.diagnostics import Code, Diagnostic, Span
 from graphmodel.handoffs.find.exclusions import is_within
+from graphmodel.handoffs.find.places import Places, is_markdown
+from graphmodel.handoffs.find.unsearched import Unsearched
 
 _NAME_IT = "name it as a root to read it, or `--exclude` it"
 
@@ -40,6 +42,43 @@ class Skip(Enum):
             hint,
             "warning" if self is Skip.COPY else "note",
         )
+
+
+class Skipped:
+    """What one search has passed by."""
+
+    def __init__(self, places: Places) -> None:
+        self._places = places
+        self._reasons: dict[str, Skip] = {}
+        self._unentered: dict[str, bool] = {}  # for each folder, whether a handoff folder holds it
+
+    def add(self, path: str, why: Skip) -> None:
+        self._reasons[path] = why
+
+    def pass_by(self, entry: os.DirEntry[str], *, among_handoffs: bool) -> None:
+        """A folder or a link, which is named only if it holds notes."""
+        if not self._places.never_walked.match(entry.name) and os.path.isdir(entry):
+            self._unentered[entry.path] = among_handoffs
+
+    def named(self, is_read: Callable[[str], bool]) -> list[Diagnostic]:
+        """Leaves out the files that were reached after all, in another way."""
+        unsearched = Unsearched(self._places)
+        for folder, among_handoffs in self._unentered.items():
+            notes = unsearched.notes(folder, among_handoffs=among_handoffs)
+            if not all(is_read(os.path.realpath(note)) for note in notes):
+                is_template = self._places.template_folders.match(os.path.basename(folder))
+                why = Skip.TEMPLATE if is_template else Skip.FOLDER
+                self.add(folder, Skip.LINK if os.path.islink(folder) else why)
+        return [why.of(path) for path, why in sorted(self._reasons.items()) if not is_read(path)]
+
+
+def may_be_misnamed(name: str) -> bool:
+    """README.md and `_template.md` say what they are. `_draft.md` and `7-index.md` do not."""
+    if not is_markdown(name) or name[0] == ".":
+        return False
+    if name[0] == "_":
+        return not name[1:].lower().startswith(("template", "index"))
+    return any(digit in name for digit in "123456789")
 
 
 def unless_named(warnings: Iterable[Diagnostic], roots: Sequence[str]) -> list[Diagnostic]:

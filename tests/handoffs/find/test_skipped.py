@@ -156,6 +156,7 @@ def test_an_ignored_folder_is_ours_unless_it_holds_another_project(search, write
         tmp/copy/HANDOFF.md"""
     ours, theirs = ours.split(), theirs.split()
     assert search(*ours, *theirs) == (ours, theirs)
+    assert search(root=".") == (ours, theirs)
     assert search(root="shop/tmp/copy") == (["tmp/copy/HANDOFF.md"], [])
     assert search(root="shop/stuff")[1] == []
 
