@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, suggest, warning
 from graphmodel.engines.target import Location, Target, resolve
@@ -16,10 +17,11 @@ from graphmodel.executor.store import Store, StoredHandoff
 from graphmodel.files.paths import StrPath
 from graphmodel.handoffs.find.belonging import folders_meant, is_path
 from graphmodel.handoffs.find.names import folded
-from graphmodel.ingest import register
+from graphmodel.handoffs.find.repository import innermost
 from graphmodel.ingest.baseline import Baseline, stored_model
 from graphmodel.ingest.projects import by_project, require_graph
 from graphmodel.ingest.queuefile import queue_of
+from graphmodel.ingest.survey import register
 from graphmodel.ingest.writer import Options, Progress, Work, Writer
 
 
@@ -45,7 +47,7 @@ def forget(
 
     def look(store: Store) -> tuple[Baseline, list[StoredHandoff]]:
         baseline = Baseline.read(store, stored_model(store), handoffs=True)
-        return baseline, _select(project, by_project(store), location)
+        return baseline, _select(project, by_project(store), store.settings, location)
 
     with writer.connected():
         while True:
@@ -61,7 +63,10 @@ def forget(
 
 
 def _select(
-    project: StrPath, projects: Mapping[str, list[StoredHandoff]], location: Location
+    project: StrPath,
+    projects: Mapping[str, list[StoredHandoff]],
+    settings: Mapping[str, Any],
+    location: Location,
 ) -> list[StoredHandoff]:
     """What is deleted must be what was meant, so a name with two readings is refused."""
     given = os.fspath(project)
@@ -78,8 +83,12 @@ def _select(
                 raise error(Code.BAD_USAGE, message, None, hint)
             return named
     if os.path.exists(folder) and (inside or not isinstance(project, str) or is_path(given)):
-        ours = folders_meant(folder, {h.folder for h in stored})
+        # Naming a folder twice must not remove the rest of its project; `.` is the project.
+        ours = folders_meant(folder, {h.folder for h in stored}, upwards=Path(given) == Path())
         inside = [h for h in stored if h.folder in ours and (not exact or _alike(h, exact[0]))]
+        if os.path.lexists(f"{folder}/.git"):
+            gone = register.gone_worktrees(settings, folder)
+            inside += [h for h in stored if h.folder not in ours and innermost(h.folder, gone)]
     if not inside:
         hint = suggest(given, projects)
         hint = hint if hint.startswith("did") else "`graphmodel status` lists what it holds"

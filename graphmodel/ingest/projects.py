@@ -9,6 +9,7 @@ from graphmodel.compiler.reads import Reads
 from graphmodel.engines.connect import open_engine
 from graphmodel.engines.target import Embedded, Location
 from graphmodel.executor.store import Store, StoredHandoff
+from graphmodel.handoffs.find.names import folded
 
 
 def require_graph(location: Location) -> None:
@@ -25,8 +26,9 @@ def by_project(store: Store) -> Mapping[str, list[StoredHandoff]]:
     if store.remembered:
         for statement in Reads(store.remembered.model, store.location.engine).project_names():
             named |= {id: str(name) for id, name in store.run(statement)}
+    spellings = {folded(name): name for name in sorted(named.values())}
     projects: dict[str, list[StoredHandoff]] = {}
     for handoff in handoffs:
         name = named.get(handoff.id) or named.get(handoff.collection_id, handoff.collection_id)
-        projects.setdefault(name, []).append(handoff)
+        projects.setdefault(spellings.setdefault(folded(name), name), []).append(handoff)
     return dict(sorted(projects.items()))

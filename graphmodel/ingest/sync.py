@@ -28,7 +28,7 @@ from graphmodel.ingest.baseline import Baseline
 from graphmodel.ingest.evidence import Archives, about_order
 from graphmodel.ingest.faults import PartlySyncedError, SetAside
 from graphmodel.ingest.fingerprints import Listing, list_collection, list_history
-from graphmodel.ingest.survey import Survey
+from graphmodel.ingest.survey.survey import Survey
 from graphmodel.ingest.writer import Options, Progress, Work, Writer
 from graphmodel.modelling.reader import MarkdownReader, no_handoffs
 
@@ -172,9 +172,9 @@ def _survey(
             git.refuse_unread(found.warnings)
         return found
 
-    survey = Survey(writer, baseline, conventions, histories, job.verb)
+    survey = Survey(writer, baseline, conventions, histories, find, job.verb)
     roots = [root for root in job.roots if os.path.lexists(root) or not is_pruned(root)]
-    survey.run(roots, find, pruned=job.roots if job.prune else ())
+    survey.run(roots, pruned=job.roots if job.prune else ())
     return survey
 
 

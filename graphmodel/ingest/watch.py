@@ -7,19 +7,21 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
 from contextlib import suppress
-from pathlib import Path
+from functools import partial
 
 import watchfiles
 
 from graphmodel.diagnostics import UNAVAILABLE, USAGE, Code, Diagnostic, GraphModelError
 from graphmodel.executor.results import WriteResult
 from graphmodel.files.stamps import stamp
-from graphmodel.handoffs.conventions import load_conventions
-from graphmodel.handoffs.find.discovery import Collection, discover
+from graphmodel.handoffs.conventions import Conventions, load_conventions
+from graphmodel.handoffs.find.discovery import Collection, Discovery, discover
 from graphmodel.handoffs.find.exclusions import Exclusions
+from graphmodel.handoffs.find.repository import checkout_at
 from graphmodel.ingest.faults import SetAside
+from graphmodel.ingest.survey.reach import Reach
 from graphmodel.validator.source import Source
 
 RETRY_SECONDS = 10
@@ -118,8 +120,8 @@ def _look(roots: Sequence[str]) -> tuple[object, list[str]]:
         paths += (
             f"{c.state_folder}/{name}" for name in ("graph-project-id", "graph-ai-cache.json")
         )
-        if c.repository and c.rolling:
-            paths.append(f"{_git_folder(c.repository)}/logs/HEAD")
+        if c.rolling and c.repository and (checkout := checkout_at(str(c.repository))):
+            paths.append(f"{checkout.git_folder}/logs/HEAD")
     return (_stamps(paths), faults), paths
 
 
@@ -130,15 +132,14 @@ def _reachable(roots: Sequence[str]) -> tuple[Sequence[Collection], list[Diagnos
         while True:
             conventions = load_conventions().without(Exclusions(unreadable=frozenset(aside.paths)))
             try:
-                return discover(aside.roots, conventions).collections, aside.faults
+                reach = Reach(partial(_find, conventions), conventions, {}, {}, set())
+                reach.search(aside.roots)
+                reach.gather()  # a root's worktrees
+                return [*reach.collections.values()], aside.faults
             except GraphModelError as cause:
                 aside.add(cause, conventions)
     return (), aside.faults
 
 
-def _git_folder(repository: Path) -> Path:
-    """In a linked work tree, `.git` is a file that names the real folder."""
-    try:
-        return repository / (repository / ".git").read_text().partition(":")[2].strip()
-    except (OSError, UnicodeError):
-        return repository / ".git"
+def _find(conventions: Conventions, roots: Sequence[str], _: Set[str]) -> Discovery:
+    return discover(roots, conventions)

@@ -13,6 +13,8 @@ from graphmodel.compiler import roles
 from graphmodel.compiler.reads import Reads
 from graphmodel.executor.ledger import Ledger, damaged
 from graphmodel.executor.store import Store
+from graphmodel.handoffs.find.names import folded
+from graphmodel.handoffs.find.places import is_markdown
 from graphmodel.handoffs.handoff import Evidence
 from graphmodel.handoffs.metadata.names import is_archived
 from graphmodel.handoffs.order import Note, Order, Place
@@ -63,8 +65,10 @@ class RecalledHandoff:
     @property
     def location(self) -> str:
         """Its file on the machine that synced it; for a revision, the rolling file."""
-        rolling = self.commit or self.folder.endswith(f"/{self.path}")
-        return self.folder if rolling else os.path.join(self.folder, self.path)
+        name, _, version = self.path.rpartition("@")  # a commit, or a branch
+        path = name if is_markdown(name) and not is_markdown(version) else self.path
+        rolling = self.commit or self.folder.endswith(f"/{path}")
+        return self.folder if rolling else os.path.join(self.folder, path)
 
     def cite(self, line: int | None) -> str:
         return f"{self.file}:{line}" if line else self.file
@@ -120,6 +124,11 @@ def _ordered(handoffs: list[RecalledHandoff]) -> dict[str, RecalledHandoff]:
             latest = max(latest, handoff.place.earliest)
             keys[handoff] = latest, first, collection, position
     ordered = sorted(keys, key=keys.__getitem__)
+    # Case does not split a project; `status` shows the same spelling.
+    names = sorted({handoff.project for handoff in ordered})
+    spellings = {folded(name): name for name in names}
+    spelled = {name: spellings[folded(name)] for name in names}
     for rank, handoff in enumerate(ordered):
+        handoff.project = spelled[handoff.project]
         handoff.rank = rank
     return {handoff.id: handoff for handoff in ordered}

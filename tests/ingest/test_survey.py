@@ -1,13 +1,16 @@
 """A project is a repository, not a path."""
 
 import json
+import os
 import shutil
 import subprocess
+import sys
 import uuid
 
 import pytest
 
 import graphmodel
+from graphmodel.ingest.watch import watch
 from tests.repositories import (
     branches,
     clone,
@@ -20,7 +23,7 @@ from tests.repositories import (
     steps,
     worktree,
 )
-from tests.support import codes
+from tests.support import ROOT, codes
 
 FIRST, SECOND, THIRD = (f"docs/handoffs/2026-05-0{day}.md" for day in (1, 2, 3))
 ROLLING = "HANDOFF.md"
@@ -136,8 +139,19 @@ def test_a_shallow_clone_elsewhere_keeps_the_history(embedded, tmp_path):
     source = commit(repository(tmp_path / "source", {ROLLING: "one"}), {ROLLING: "two"})
     embedded.sync(clone(source, tmp_path / "a"), git_history=True)
     shutil.rmtree(tmp_path / "a")
-    embedded.sync(clone(source, tmp_path / "b", "--depth=1"))
-    assert "one" in steps(embedded)
+    embedded.sync(shallow := clone(source, tmp_path / "b", "--depth=1"))
+    embedded.sync(commit(shallow, {ROLLING: "three"}))
+    assert (steps(embedded), current(embedded)) == (["one", "three", "two"], ["three"])
+    git(shallow, "fetch", "-q", "--unshallow")
+    embedded.sync(shallow)
+    assert (steps(embedded), projects(embedded)) == (["one", "three", "two"], ["b"])
+
+
+def test_git_proves_the_move_of_a_rolling_file_that_was_rewritten(embedded, tmp_path):
+    embedded.sync(shop := repository(tmp_path / "shop", {ROLLING: "one"}))
+    forget_the_register(embedded)
+    assert codes(embedded.sync(commit(shop.rename(tmp_path / "mill"), {ROLLING: "two"}))) == []
+    assert steps(embedded) == ["two"]
 
 
 # Worktrees
@@ -207,6 +221,40 @@ def test_a_checkout_that_is_behind_brings_nothing_back(
     embedded.sync(shop)
     embedded.sync(other)
     assert steps(embedded) == current(embedded) == ["four", "three"]
+
+
+def test_a_worktree_does_not_make_a_missing_folder_count_as_moved(embedded, shop, tmp_path):
+    embedded.sync(worktree(commit(shop, {ROLLING: "two"}), tmp_path / "fix"))
+    shutil.rmtree(shop / "docs")
+    assert codes(embedded.sync(shop)) == ["G011"]
+    assert steps(embedded) == ["one", "two"]
+
+
+def test_a_bad_file_in_a_worktree_spoils_nothing_else(embedded, shop, tmp_path, cli):
+    (worktree(shop, tmp_path / "fix") / SECOND).write_bytes(b"a\0\0\0b")
+    assert cli("sync", shop, *embedded.flags).code == 1
+    assert steps(embedded) == ["one"]
+
+
+def test_watch_sees_a_worktrees_note(embedded, shop, tmp_path):
+    results = watch(lambda: embedded.sync(shop), [str(shop)], None, None, 0.01)
+    next(results)
+    note(worktree(shop, tmp_path / "fix") / SECOND, "two")
+    assert next(results).handoffs.changed == 1
+
+
+def test_the_documented_hook_is_right_in_a_worktree(embedded, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", f"{os.path.dirname(sys.executable)}:{os.environ['PATH']}")
+    monkeypatch.setenv("GRAPHMODEL_DB", str(embedded.target.db))
+    shop = repository(tmp_path / "shop", {ROLLING: "one"})
+    page = (ROOT / "docs/sync.md").read_text().partition("## After each commit")[2]
+    fix = worktree(shop, tmp_path / "fix")
+    subprocess.run(["bash", "-ec", page.split("```")[1].removeprefix("sh")], cwd=fix, check=True)
+    commit(fix, {ROLLING: "two"})
+    assert (steps(embedded), branches(embedded)) == (["one", "two"], {"two": "fix"})
+    git(shop, "worktree", "remove", fix)
+    commit(shop)
+    assert steps(embedded) == ["one"]
 
 
 def test_a_bare_repository_and_a_detached_head(embedded, shop, tmp_path):
@@ -308,6 +356,16 @@ def test_case_does_not_split_a_project(embedded, shop):
     assert (projects(embedded), current(embedded, project="SHOP")) == (["shop"], ["shop"])
 
 
+def test_case_does_not_split_a_project_that_two_repositories_state(embedded, tmp_path, cli):
+    for folder, name in (("web", "Shop"), ("api", "shop")):
+        (repository(tmp_path / folder) / ROLLING).write_text(
+            f"Project: {name}\n## Next\n- {folder}\n"
+        )
+    embedded.sync(tmp_path)
+    assert cli("brief", "-o", "-", *embedded.flags).out.count("\n## ") == 1
+    assert graphmodel.forget("SHOP", target=embedded.target).handoffs.removed == 2
+
+
 def test_a_neighbour_that_is_no_handoff_names_nothing(embedded, tmp_path):
     note((shop := repository(tmp_path / "shop")) / "design/handoff-2026-03-01.md", "one")
     (shop / "design/2026-03-02-load.md").write_text("# Load\n\n**Project:** sandbox\n")
@@ -347,5 +405,12 @@ def test_a_path_outside_git_or_outside_every_project(embedded, tmp_path):
     ):
         with pytest.raises(graphmodel.GraphModelError, match=message):
             current(embedded, project=str(path))
-    with pytest.raises(graphmodel.GraphModelError, match="no project or folder"):
-        graphmodel.forget(tmp_path / "shop/typo", target=embedded.target)
+    for path in ("shop/typo", "shop/src"):
+        with pytest.raises(graphmodel.GraphModelError, match="no project or folder"):
+            graphmodel.forget(tmp_path / path, target=embedded.target)
+
+
+def test_forget_takes_a_worktree_that_has_gone_too(embedded, shop, tmp_path):
+    embedded.sync(commit(worktree(shop, tmp_path / "fix"), {ROLLING: "two"}))
+    shutil.rmtree(tmp_path / "fix")
+    assert graphmodel.forget(shop, target=embedded.target).handoffs.removed == 2

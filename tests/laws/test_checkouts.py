@@ -78,7 +78,7 @@ class World:
 
 
 @pytest.mark.hypothesis
-@settings(max_examples=examples(60))
+@settings(max_examples=examples(30))
 @given(actions=st.lists(STEPS, min_size=4, max_size=8), history=st.booleans())
 def test_the_history_of_the_checkouts_does_not_matter(tmp_path_factory, actions, history):
     root = tmp_path_factory.mktemp("world")

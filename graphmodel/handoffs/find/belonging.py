@@ -18,7 +18,7 @@ def is_path(text: str) -> bool:
     return text in (".", "..", "~") or "/" in text
 
 
-def folders_meant(path: str, folders: Collection[str]) -> set[str]:
+def folders_meant(path: str, folders: Collection[str], *, upwards: bool = True) -> set[str]:
     """Those in the real `path` or, if there are none, in the nearest folder above it that has any.
 
     That search ends at the project's root. In git, every checkout of the repository counts.
@@ -38,10 +38,10 @@ def folders_meant(path: str, folders: Collection[str]) -> set[str]:
         while places:
             if found := {folder for folder in places if is_in(places[folder], place)}:
                 return found
-            if inside:
+            if inside or not upwards:
                 break
             place = os.path.dirname(place) or "."
-    if inside or top:
+    if inside or top or not upwards:
         return inside
     usual = load_conventions().places
     roots = {

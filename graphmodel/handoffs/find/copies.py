@@ -142,7 +142,7 @@ class _Dealer:
         return note.data is not None and any(git.is_blob(note.data, blob) for blob in blobs)
 
     def _history(self, note: _Note) -> set[str]:
-        return self._versions(note.copy.checkout, _place(note.copy)).get(note.path, set())
+        return set(self._versions(note.copy.checkout, _place(note.copy)).get(note.path, ()))
 
 
 def _share(copy: _Copy, copies: Sequence[_Copy], checkouts: Sequence[Checkout]) -> Share:

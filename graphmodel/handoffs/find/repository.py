@@ -69,14 +69,14 @@ class Checkout:
             or self.repository.ask("merge-base", commit, self.tip).strip() == commit
         )
 
-    def versions(self, place: str) -> dict[str, set[str]]:
-        """The blobs that each file at or under `place` has had in the tip's history."""
-        found: dict[str, set[str]] = {}
+    def versions(self, place: str) -> dict[str, list[str]]:
+        """The blobs that each file at or under `place` has had up to the tip, newest first."""
+        found: dict[str, list[str]] = {}
         if self.tip:
             log = ("log", "--format=", "--full-history", "--diff-merges=first-parent", self.tip)
             for blob, _, path in self._changes(*log, "--no-renames", within=place):
                 if blob.strip("0"):
-                    found.setdefault(path, set()).add(blob)
+                    found.setdefault(path, []).append(blob)
         return found
 
     def destinations(self, place: str) -> set[str]:

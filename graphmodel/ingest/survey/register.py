@@ -5,6 +5,7 @@ Each has one setting, `repository <home>`. So has a project outside git whose na
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
@@ -20,6 +21,7 @@ _PREFIX = "repository "
 class Entry:
     project: str  # the home of its project's oldest clone
     name: str | None = None  # the project's, where its folder's name was not enough
+    anchor: str | None = None  # see `Family`
     origin: str | None = None  # None where it has no remote
     birth: Sequence[int] = ()
     first_commits: Sequence[str] = ()
@@ -29,9 +31,6 @@ class Entry:
     def is_of(self, repository: Repository) -> bool:
         """Whether this was that very `.git` folder."""
         return any(self.birth) and tuple(self.birth) == repository.birth
-
-    def is_clone_of(self, repository: Repository) -> bool:
-        return self.origin == repository.origin
 
     def is_continued_by(self, repository: Repository) -> bool:
         """As after a move to another disk. A fork has the same commits, but another remote."""
@@ -69,3 +68,9 @@ def forgotten(
     emptied = {owners[handoff.folder] for handoff in doomed}
     emptied -= {owners[folder] for folder in stored if not going.issuperset(stored[folder])}
     return as_settings({home: None for home, it in entries.items() if it.project in emptied})
+
+
+def gone_worktrees(settings: Mapping[str, Any], top: str) -> list[str]:
+    """Those of the repository that has this checkout."""
+    ours = (it for home, it in load(settings).items() if top in (home, *it.worktrees))
+    return [path for entry in ours for path in entry.worktrees if not os.path.exists(path)]

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from graphmodel.handoffs.find.copies import lead_first
 from graphmodel.handoffs.find.repository import Checkout, Repository, checkout_at, repository_at
-from graphmodel.ingest.register import Entry
+from graphmodel.ingest.survey.register import Entry
 
 
 @dataclass(eq=False)
@@ -21,6 +21,8 @@ class Family:
     checkouts: Sequence[Checkout] = ()
     reached: set[str] = field(default_factory=set)  # places that are read in every checkout
     name: str | None = None  # where its folder's name is not enough
+    # An earlier home, kept while the clone is shallow: stored revisions cannot get new ids.
+    anchor: str | None = None
 
     @property
     def tops(self) -> list[str]:
@@ -28,6 +30,8 @@ class Family:
 
     @property
     def folder_name(self) -> str:
+        if self.anchor:
+            return os.path.basename(self.anchor)
         return self.repositories[0].name if self.repositories else os.path.basename(self.home)
 
     @property

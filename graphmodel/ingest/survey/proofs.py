@@ -6,19 +6,21 @@ import os
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from graphmodel.diagnostics import GraphModelError
 from graphmodel.executor.ledger import Ledger
+from graphmodel.files.text import read_bytes
 from graphmodel.handoffs import ids
 from graphmodel.handoffs.conventions import Conventions
+from graphmodel.handoffs.document import MAX_HANDOFF_BYTES, read_document
+from graphmodel.handoffs.find import git
 from graphmodel.handoffs.find.discovery import Collection
 from graphmodel.handoffs.find.repository import Checkout, checkout_at, is_in
-from graphmodel.handoffs.sources import read_file
 
 _REVISION = re.compile(r"[^/]+@([0-9a-f]{40,64})")
-_MOST_RENAMES = 16
+_MOST_RENAMES, _MOST_VERSIONS = 16, 32
 
 
 def renamed_in_git(
@@ -41,12 +43,8 @@ def renamed_in_git(
     return None
 
 
-def holds_the_same_notes(
-    collection: Collection,
-    stored: Mapping[str, Ledger],
-    conventions: Conventions,
-    *,
-    same_name: bool,
+def holds_the_notes(
+    collection: Collection, stored: Mapping[str, Ledger], conventions: Conventions, same_name: bool
 ) -> bool:
     """Whether it has every stored note, with most of each one's records.
 
@@ -63,19 +61,31 @@ def holds_the_same_notes(
     if missing > (len(stored) // 4 if same_name else 0):
         return False
     verdicts = [
-        ledger.path in files
-        and _has_most(id, ledger, f"{collection.directory}/{files[ledger.path]}", conventions)
+        (name := files.get(ledger.path)) is not None
+        and any(_has_most(id, ledger, text, conventions) for text in _texts(collection, name))
         for id, ledger in stored.items()
         if _records(ledger)
     ]
     return sum(verdicts) > len(verdicts) / 2 and (same_name or all(verdicts))
 
 
-def _has_most(id: str, ledger: Ledger, file: str, conventions: Conventions) -> bool:
+def _texts(collection: Collection, name: str) -> Iterator[bytes]:
+    """The file and then, since each session rewrites a rolling one, its versions in git."""
+    with suppress(GraphModelError):
+        yield read_bytes(f"{collection.directory}/{name}", MAX_HANDOFF_BYTES)
+        top = collection.repository if collection.rolling else None
+        if top and (checkout := checkout_at(str(top))):
+            place = os.path.relpath(collection.folder, top)
+            blobs = checkout.versions(place).get(place, [])[:_MOST_VERSIONS]
+            yield from git.read_blobs(top, blobs).values()
+
+
+def _has_most(id: str, ledger: Ledger, data: bytes, conventions: Conventions) -> bool:
     """A record's id is a digest of its text, so the ledger alone says what the note held."""
     today = set()
     with suppress(GraphModelError):
-        counts = Counter((it.type, it.text) for it in read_file(file, conventions).records)
+        entries = read_document(data, None, ledger.path, conventions, headers=True).entries
+        counts = Counter((entry.type, entry.text) for entry in entries)
         today = {ids.record_id(id, *key, n) for key, count in counts.items() for n in range(count)}
     return len(today & _records(ledger)) > len(_records(ledger)) / 2
 

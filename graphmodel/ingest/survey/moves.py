@@ -1,0 +1,186 @@
+"""Which stored folders a project has left. One is retired only on proof, never on a guess."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from functools import cache, partial
+
+from graphmodel.executor.ledger import Ledger
+from graphmodel.handoffs.find.discovery import Collection
+from graphmodel.handoffs.find.names import folded
+from graphmodel.handoffs.find.repository import innermost, is_in
+from graphmodel.handoffs.ids import derived_collection_id
+from graphmodel.handoffs.revisions import is_complete
+from graphmodel.ingest import removals
+from graphmodel.ingest.survey import proofs
+from graphmodel.ingest.survey.families import Family
+from graphmodel.ingest.survey.reach import Reach
+from graphmodel.ingest.survey.register import Entry
+from graphmodel.ingest.writer import Writer
+
+
+class Moves:
+    def __init__(self, reach: Reach, writer: Writer) -> None:
+        self.retired: set[str] = set()  # folders whose stored handoffs go, unless they are found
+        self.left: set[str] = set()  # folders that a project has left, and nothing replaces
+        self.former: dict[str, str] = {}  # for a top that a project has left, one that it has now
+        self._reach, self._writer = reach, writer
+        # In a shared graph, a folder that is not here may be on another machine.
+        self._is_shared = writer.location.remote
+
+    def follow_repositories(self) -> None:
+        """Retire what is stored under a worktree that is gone, or a place that a clone has left."""
+        reach = self._reach
+        ours = [family for family in reach.touched() if family.repositories]
+        by_home = {it.home: family for family in ours for it in family.repositories}
+        for home, entry in reach.entries.items():
+            if family := by_home.get(home) or self._moved_to(home, entry, ours):
+                self._carry_over(home, entry, family)
+        for old, new in self.former.items():
+            for folder, place in reach.stored_in([old]):
+                if folder in reach.histories:
+                    reach.histories.update(f"{top}/{place}" for top in reach.families[new].tops)
+                    if not os.path.exists(f"{new}/{place}"):  # git may have it still
+                        reach.search([new])
+        reach.gather()
+        for old, new in self.former.items():
+            was_home = old in reach.entries and reach.entries[old].project == old
+            for folder, place in reach.stored_in([old]):
+                if successor := self._successor(reach.families[new], place):
+                    self._retire(folder, successor)
+                elif folder not in reach.collections:
+                    (self.left if was_home else self.retired).add(folder)
+
+    def follow_collections(self) -> None:
+        """Retire a folder whose notes have moved, where the register cannot say so."""
+        reach = self._reach
+        touched = set(reach.touched())
+        found = [collection for collection in reach.collections.values() if collection.whole]
+        has_news = any(collection.folder not in reach.stored for collection in found)
+        unplaced = []
+        for folder, top in reach.owners.items():
+            if folder in reach.collections or folder in self.retired:
+                continue
+            family = reach.families[top] if reach.families.get(top) in touched else None
+            if os.path.exists(folder):
+                may_be_empty = family and (has_news or any(is_in(folder, r) for r in reach.roots))
+                if not (may_be_empty and removals.has_vanished(folder, reach.conventions)):
+                    continue
+            if not self._follow(folder, top, family, found):
+                unplaced.append(folder)
+        for folder in unplaced:  # one collection's move proves that of its whole project
+            if old := innermost(folder, self.former):
+                family = reach.families[self.former[old]]
+                if successor := self._successor(family, os.path.relpath(folder, old)):
+                    self._retire(folder, successor)
+                else:
+                    self.left.add(folder)
+
+    def _moved_to(self, home: str, entry: Entry, families: Sequence[Family]) -> Family | None:
+        here = self._reach.families.get(home)
+        if not entry.birth or (here and any(map(entry.is_of, here.repositories))):
+            return None
+        repositories = [(it, family) for family in families for it in family.repositories]
+        if family := next((family for it, family in repositories if entry.is_of(it)), None):
+            return family
+        if self._is_shared or (here and here.repositories):
+            return None
+        for repository, family in repositories:
+            if entry.project == repository.home or entry.origin == repository.origin:
+                return family
+            if repository.home not in self._reach.entries and entry.is_continued_by(repository):
+                return family
+        return None
+
+    def _carry_over(self, home: str, entry: Entry, family: Family) -> None:
+        reach, tops = self._reach, (home, *entry.worktrees)
+        homes = (repository.home for repository in family.repositories)
+        left = set(tops).difference(family.tops, homes)
+        self.former |= dict.fromkeys(sorted(left), family.tops[0])
+        if left or entry.project != family.home:
+            reach.widen(family, [*tops, *family.tops])
+        if family.repositories[0].shallow and (entry.anchor or entry.project != family.home):
+            folders = (folder for folder, _ in reach.stored_in(tops))
+            if not reach.histories.isdisjoint(folders):
+                family.anchor = entry.anchor or entry.project
+
+    def _follow(
+        self, folder: str, top: str, family: Family | None, found: Sequence[Collection]
+    ) -> bool:
+        place = os.path.relpath(folder, top)
+        successor = None
+        if family and family.checkouts:
+            lead = family.lead_first[0]
+            if top != lead.top:  # it held only what that checkout added
+                self.retired.add(folder)
+                return True
+            # A checkout that is behind still has the folder, which shows nothing.
+            found = [it for it in found if it.folder not in (f"{t}/{place}" for t in family.tops)]
+            successor = proofs.renamed_in_git(place, lead, found)
+        if not successor and not self._is_shared:
+            successor = self._with_its_notes(folder, top, found)
+        if successor:
+            self._retire(folder, successor)
+            new = successor.project.root
+            old = folder.removesuffix(f"/{os.path.relpath(successor.folder, new)}")
+            if old != folder and not os.path.exists(old):
+                self.former[old] = new
+        return successor is not None
+
+    def _successor(self, family: Family, place: str) -> Collection | None:
+        collections = self._reach.collections
+        paths = (os.path.normpath(f"{top}/{place}") for top in family.tops)
+        found = next((collections[path] for path in paths if path in collections), None)
+        if found or not family.checkouts:
+            return found
+        return proofs.renamed_in_git(place, family.lead_first[0], [*collections.values()])
+
+    def _with_its_notes(
+        self, folder: str, top: str, found: Sequence[Collection]
+    ) -> Collection | None:
+        reach = self._reach
+        id, entry = reach.stored[folder][0].collection_id, reach.entries.get(top)
+        if same_id := [collection for collection in found if collection.id == id]:
+            return same_id[0]
+        ledgers = cache(partial(self._ledgers, folder))
+        for collection in found:
+            family = reach.family_of(collection)
+            same_name = folded(family.folder_name) == folded(os.path.basename(top))
+            is_new = collection.folder not in reach.stored or (
+                bool(family.repositories) and family.home not in reach.entries
+            )
+            # The register has shown these to be two projects, or both are still there.
+            is_other = top not in family.tops and entry is not None
+            is_other = is_other and (
+                top in reach.families or bool(entry and entry.first_commits and family.repositories)
+            )
+            if is_other or not (is_new or (same_name and not entry)):
+                continue
+            if proofs.holds_the_notes(collection, ledgers(), reach.conventions, same_name):
+                return collection
+        return None
+
+    def _ledgers(self, folder: str) -> Mapping[str, Ledger]:
+        ids = [handoff.id for handoff in self._reach.stored[folder]]
+        nodes = self._writer.read(lambda store: store.nodes(ids))
+        return {id: Ledger.load(id, node.props.get("_ledger")) for id, node in nodes.items()}
+
+    def _retire(self, folder: str, successor: Collection) -> None:
+        self.left.discard(folder)
+        if folder in self._reach.histories:
+            self._reach.histories.add(successor.folder)
+            repository = successor.repository
+            is_whole = repository and is_complete(repository, successor.folder)
+            if not (is_whole or self._takes_over(successor, folder)):  # only the graph has it all
+                self.left.add(folder)
+                return
+        self.retired.add(folder)
+
+    def _takes_over(self, successor: Collection, folder: str) -> bool:
+        """Whether the stored revisions stay as they are, since they keep their ids."""
+        reach, id = self._reach, successor.id
+        if anchor := reach.family_of(successor).anchor:
+            id = derived_collection_id(anchor + successor.folder[len(successor.project.root) :])
+        same_id = reach.stored[folder][0].collection_id in (id, successor.id)
+        return same_id and bool(successor.repository) and not os.path.isdir(os.path.dirname(folder))

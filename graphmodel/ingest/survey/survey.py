@@ -1,0 +1,178 @@
+"""What a write of Markdown reads and retires, given that a project is a repository, not a path."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence, Set
+from dataclasses import replace
+from typing import Any
+
+from graphmodel.diagnostics import Code, Diagnostic, Span, warning
+from graphmodel.executor.changes import Request
+from graphmodel.handoffs.conventions import Conventions
+from graphmodel.handoffs.find.copies import count_once
+from graphmodel.handoffs.find.discovery import Collection, Discovery, same_identity
+from graphmodel.handoffs.find.project import Project
+from graphmodel.handoffs.find.repository import is_orphan
+from graphmodel.ingest import removals
+from graphmodel.ingest.baseline import Baseline
+from graphmodel.ingest.survey import register
+from graphmodel.ingest.survey.families import Family, first_commits
+from graphmodel.ingest.survey.moves import Moves
+from graphmodel.ingest.survey.naming import name_projects
+from graphmodel.ingest.survey.reach import Finder, Reach
+from graphmodel.ingest.survey.register import Entry
+from graphmodel.ingest.writer import Writer
+
+
+class Survey:
+    """`import` removes nothing, so it follows no move. `rebuild` trusts nothing stored."""
+
+    found: Discovery
+
+    def __init__(
+        self,
+        writer: Writer,
+        baseline: Baseline,
+        conventions: Conventions,
+        histories: Set[str],
+        find: Finder,
+        verb: str,
+    ) -> None:
+        self._writer, self._adds_only = writer, verb == "import"
+        entries = register.load(baseline.settings)
+        self._void = [*entries] if verb == "rebuild" else []
+        entries = {} if self._void else entries
+        self._reach = Reach(find, conventions, baseline.by_folder, entries, histories)
+        self._moves = Moves(self._reach, writer)
+        self.histories = self._reach.histories
+        self.retired, self.left = self._moves.retired, self._moves.left
+
+    def run(self, roots: Sequence[str], *, pruned: Sequence[str]) -> None:
+        reach = self._reach
+        named = reach.search(roots)
+        reach.gather()
+        if self._adds_only:
+            for family in reach.touched():
+                if entry := reach.entries.get(family.home):
+                    family.name, family.anchor = entry.name, entry.anchor
+        else:
+            self._moves.follow_repositories()
+            self._moves.follow_collections()
+            name_projects(reach, self._staying(pruned), self._writer)
+            reach.gather()
+        collections = tuple(self._counted_once())
+        # A root with no handoffs of its own may have some in another checkout.
+        tops = {top for family in reach.giving() if family.checkouts for top in family.tops}
+        self.found = named._replace(
+            collections=collections,
+            empty_roots=tuple(r for r in named.empty_roots if os.path.realpath(r) not in tops),
+            warnings=tuple(dict.fromkeys([*reach.warnings, *self._doubts()])),
+        )
+
+    def settings(self, request: Request) -> dict[str, Any]:
+        """What to remember once the request is applied."""
+        reach, removed = self._reach, set(request.removed)
+        keeping = {
+            top
+            for folder, top in reach.owners.items()
+            if any(handoff.id not in removed for handoff in reach.stored[folder])
+        }
+        changes: dict[str, Entry | None] = dict.fromkeys(self._void)
+        emptied = {*self._moves.former, *reach.owners.values()} - reach.families.keys()
+        for home in emptied & reach.entries.keys():
+            if keeping.isdisjoint([home, *reach.entries[home].worktrees]):
+                changes[home] = None
+        written, giving = {each.folder for each in request.supplied}, reach.giving()
+        for family in reach.touched():
+            if family in giving or not keeping.isdisjoint(family.tops):
+                wrote = any(it.folder in written for it in giving.get(family, ()))
+                changes |= self._entries(family, wrote=wrote)
+            elif not self._adds_only:
+                changes |= dict.fromkeys([family.home, *(it.home for it in family.repositories)])
+        return register.as_settings(changes)
+
+    def _entries(self, family: Family, *, wrote: bool) -> Iterator[tuple[str, Entry | None]]:
+        if not family.repositories:
+            yield family.home, Entry(family.home, family.name) if family.name else None
+        for repository in family.repositories:
+            old = self._reach.entries.get(repository.home)
+            if self._adds_only and old:  # what has gone is for the next sync to notice
+                continue
+            checkouts = [it for it in family.checkouts if it.repository is repository]
+            # A commit that changes no note must not make a sync write.
+            tip = old.tip if old and old.tip and not wrote else None
+            entry = Entry(
+                project=family.home,
+                name=family.name,
+                anchor=family.anchor,
+                origin=repository.origin if repository.remote else None,
+                birth=repository.birth,
+                first_commits=first_commits(repository, self._reach.entries),
+                tip=tip or next((checkout.tip for checkout in checkouts), None),
+                worktrees=[checkout.top for checkout in checkouts if checkout.linked],
+            )
+            yield repository.home, entry
+
+    def _staying(self, pruned: Sequence[str]) -> set[str]:
+        def is_pruned(folder: str) -> bool:
+            gone = bool(pruned) and not os.path.exists(folder)
+            return gone and any(removals.is_under(folder, root) for root in pruned)
+
+        return {
+            top
+            for folder, top in self._reach.owners.items()
+            if not (folder in self.retired or top in self._moves.former or is_pruned(folder))
+        }
+
+    def _counted_once(self) -> Iterator[Collection]:
+        reach = self._reach
+        holders: dict[str, Collection] = {}
+        for family, collections in reach.giving().items():
+            lead = family.lead_first[0].top if family.checkouts else family.home
+            project = next((it.project for it in collections if it.project.root == lead), None)
+            project = project or Project(lead, reach.conventions, {})
+            project.call(family.folder_name, family.name)
+            if family.checkouts:
+                self._share_out(family, collections, lead)
+                home = family.anchor or family.home
+                collections = count_once(collections, family.lead_first, home)
+            for collection in collections:
+                first = holders.setdefault(collection.id, collection)
+                is_checkout = first.repository != collection.repository
+                if first is collection or (is_checkout and reach.family_of(first) is family):
+                    yield replace(collection, project=project)
+                else:
+                    reach.warnings.append(same_identity(collection, first))
+                    self.retired.discard(collection.folder)
+
+    def _share_out(self, family: Family, collections: Sequence[Collection], lead: str) -> None:
+        """What a checkout no longer gives, another one does. All read a history, or none."""
+        for collection in collections:
+            top = collection.project.root
+            if collection.whole and (collection.files or top != lead):
+                self.retired.add(collection.folder)
+            if collection.folder in self.histories:
+                place = os.path.relpath(collection.folder, top)
+                self.histories.update(f"{other}/{place}" for other in family.tops)
+
+    def _doubts(self) -> Iterator[Diagnostic]:
+        """Where it cannot be known whether two folders are one project."""
+        reach, giving = self._reach, self._reach.giving()
+        for top in (it.home for it in giving if not it.repositories and is_orphan(it.home)):
+            message = "this worktree's repository has moved or gone, so it counts as a project"
+            hint = "run `git worktree repair` in the repository, and sync that"
+            yield warning(Code.SAME_IDENTITY, message, Span(top), hint)
+        new = [it for it in giving if it.repositories and it.home not in reach.entries]
+        known = [it for it in reach.families.values() if new and it.home in reach.entries]
+        began: dict[str, list[Family]] = {}  # by first commit
+        for family in dict.fromkeys(it for it in (*known, *new) if it.repositories):
+            for commit in first_commits(family.repositories[0], reach.entries):
+                remote = family.repositories[0].remote
+                twins = began.setdefault(commit, [])
+                unsure = [it for it in twins if not (remote and it.repositories[0].remote)]
+                if unsure and family.home not in reach.entries:
+                    message = f"this began as {unsure[0].home} did; they count as two projects"
+                    hint = "if they are one, give both the same `origin` remote"
+                    yield warning(Code.SAME_IDENTITY, message, Span(family.home), hint)
+                twins.append(family)
