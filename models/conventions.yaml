@@ -524,6 +524,91 @@ header_sections:
   names:
     en: [meta, header, identity, git, chain, lineage, snapshot]
 
+# What a section is for, where its heading names no record type. A sub-section has its parent's role
+# unless its own heading names another; under an `undivided` role it always has. `none` is a veto.
+roles:
+  state:
+    keywords:
+      en: [current state, current status, current situation, current progress, where we are,
+        where things stand, where we left off, where it stands, state of play, state of the,
+        "* status", "* state", overall progress, at a glance, what works, what is working,
+        whats working]
+      it: [stato attuale, situazione attuale, dove siamo, "stato *"]
+      es: [estado actual, situación actual, dónde estamos, "estado *"]
+      pt: [estado atual, situação atual, onde estamos, onde paramos]
+      fr: [état actuel, état des lieux, situation actuelle, où on en est]
+      de: [aktueller Stand, aktueller Zustand, aktueller Status, letzter Stand, "* Zustand"]
+      zh: [当前状态, 目前状态, 项目状态, 當前狀態, 目前狀態, 现状, 現狀, 当前进度, "*状态", "*狀態"]
+      ja: [現在の状態, 現在の状況, 現状, 現在地, 進捗]
+      ko: [현재 상태, 현재 위치, 현황, 진행 상황, "* 상태"]
+      ru: [текущий статус, текущее состояние]
+    names:
+      en: [state, status, summary, session summary, executive summary, "TL;DR", progress, situation,
+        snapshot, in progress, work in progress, task status, narrative summary]
+      it: [stato, riepilogo, sommario]
+      es: [estado, resumen]
+      pt: [situação, resumo]
+      fr: [état, statut, résumé de session]
+      de: [Stand, Zusammenfassung]
+      zh: [状态, 进度, 摘要, 工作摘要, 总结]
+      ja: [状態, 状況, サマリー]
+      ko: [상태, 요약]
+      ru: [статус, состояние]
+  verification:
+    undivided: true
+    keywords:
+      en: [verification, how to verify, how to test, how to run, how to check, test results,
+        test status, testing status, test commands, testing commands, test plan, test summary,
+        testing checklist, validation commands, validation results, validation completed,
+        validation performed, tests run, commands run, running tests, run the tests, smoke test,
+        sanity check, manual testing, quality gates, commands to verify, validation evidence,
+        validation snapshot, test counts]
+      it: [come verificare, come testare, verifiche]
+      es: [verificación, cómo probar, cómo verificar, verificado]
+      pt: [verificação, como testar, como verificar]
+      fr: [vérification, comment tester]
+      de: [Verifikation, Verifizierung, Testergebnisse]
+      zh: [验证, 驗證, 验收, 驗收, 测试结果, 测试命令, 测试说明, 如何测试]
+      ja: [検証, 動作確認, テスト結果, テスト方法]
+      ko: [검증, 테스트 결과, 테스트 현황, 테스트 방법]
+      ru: [как проверить, результаты тестов]
+    names:
+      en: [tests, testing, validation, verify, verified, checks, unit tests, integration tests,
+        test coverage, testing strategy, testing notes, QA]
+      it: [verifica, collaudo]
+      es: [pruebas, validación]
+      pt: [testes, validação]
+      de: [Prüfung]
+      zh: [测试, 測試]
+      ja: [テスト]
+      ko: [테스트]
+      ru: [проверка, тесты]
+  changed_files:
+    undivided: true
+    keywords:
+      en: [files * modified, files * changed, files * touched, files * created, files * added,
+        files * edited, files * updated, files * deleted, files * removed, modified files,
+        changed files, touched files, created files, edited files, updated files, deleted files,
+        new files, file changes, uncommitted files]
+      it: [file modificati, file creati, file toccati]
+      es: [archivos modificados, archivos creados, archivos cambiados]
+      pt: [arquivos modificados, arquivos criados, arquivos alterados]
+      fr: [fichiers modifiés, fichiers créés]
+      de: [geänderte Dateien, neue Dateien]
+      zh: [修改的文件, 修改文件, 改动文件, 变更文件, 新增文件, 文件变更, 文件改动, 修改的檔案]
+      ja: [変更ファイル, 変更したファイル, 新規ファイル]
+      ko: [수정된 파일, 변경된 파일, 변경 파일, 수정 파일, 신규 파일]
+      ru: [изменённые файлы, новые файлы]
+    names:
+      en: [recent changes, changes made, code changes, uncommitted changes, file inventory]
+  none:
+    keywords:
+      en: [state machine, state management, "* empty state", "* loading state", "* error state",
+        "* target state", "* end state", "* desired state", "* http status", formal verification,
+        email verification]
+      zh: [状态管理, 状态机, 验证码]
+      ko: [상태 관리]
+
 # Words that narrow a heading without changing what it names.
 qualifiers:
   en: [key, important, critical, main, major, immediate, exact, executable, concrete, recommended,

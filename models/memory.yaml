@@ -1,8 +1,8 @@
 # yaml-language-server: $schema=schemas/model.schema.json
 version: 1
 description: >-
-  The default model with constraints, open questions, branches, and the files, issues, commits
-  and URLs that records and whole documents mention.
+  The default model with every section of a note, constraints, open questions, branches, and the
+  files, issues, commits and URLs that records and whole documents mention.
 extends: default
 
 metadata:
@@ -18,6 +18,10 @@ nodes:
   open_question:
     description: Blockers too.
     labels: [HandoffRecord, OpenQuestion]
+    identity: source
+  section:
+    description: A heading with its own lines. Every line of a note is in one.
+    labels: [Section]
     identity: source
   branch:
     labels: [Branch]
@@ -48,6 +52,10 @@ nodes:
 relationships:
   HAS_RECORD:
     to: [constraint, open_question]
+  HAS_SECTION:
+    from: [handoff]
+    to: [section]
+    containment: true
   ON_BRANCH:
     from: [handoff]
     to: [branch]
@@ -113,6 +121,17 @@ patterns:
 
 rules:
   document:
+    section:
+      node: section
+      props:
+        text: section.text
+        headings: section.headings
+        role: section.role
+      edge: HAS_SECTION
+      # On the edge, so that the revisions of a file share a section that has only moved.
+      edge_props:
+        source_line_start: section.line_start
+        source_line_end: section.line_end
     handoff: {props: {day: date(metadata.date)}}
   constraints:
     kind: record

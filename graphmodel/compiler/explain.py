@@ -168,7 +168,7 @@ def describe_set(documents: ir.DocumentSet) -> str:
 
 
 def describe_headings(entry: ir.Headings) -> str:
-    words = [*entry.headings, *(f"exactly {name}" for name in entry.names)]
+    words = [*entry.headings, *(f"… {keyword} …" for keyword in entry.keywords)]
     parts = [", ".join(words) or "all its headings"]
     if entry.sets:
         parts.append(f"in {', '.join(entry.sets)}")

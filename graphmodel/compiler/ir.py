@@ -227,8 +227,8 @@ class Headings:
     """A type may have several. One with no words sets `unit` and `done` for the type's others."""
 
     record_type: str
-    headings: tuple[str, ...]  # keywords, found anywhere in a heading
-    names: tuple[str, ...] = ()  # whole headings
+    headings: tuple[str, ...]  # names: each is a whole heading, or a whole part of one
+    keywords: tuple[str, ...] = ()  # found anywhere in a heading
     sets: tuple[str, ...] = ()  # the document sets in which it holds; none means everywhere
     unit: Literal["auto", "item", "row", "section"] = "auto"
     done: Literal["skip", "keep"] = "skip"

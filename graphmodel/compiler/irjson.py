@@ -28,7 +28,7 @@ _NEWER_FIELDS: dict[type, tuple[str, ...]] = {
     ir.DocumentRule: ("sections", "sets"),
     ir.HandoffRefRule: ("to",),
     ir.PatternRule: ("set_documents", "text", "skip", "from_rule", "to"),
-    ir.Headings: ("names", "sets", "unit", "done"),
+    ir.Headings: ("keywords", "sets", "unit", "done"),
 }
 _NEWER_NAMES = ("handoff.title", "handoff.stem", "handoff.set", "record.headings", "record.done")
 _FIRST_FUNCTIONS = (

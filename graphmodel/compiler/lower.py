@@ -46,9 +46,9 @@ def _headings(type: str, written: Json | list[Any]) -> Iterable[ir.Headings]:
     if plain := [item for item in items if isinstance(item, str)]:
         yield ir.Headings(type, _sorted(plain))
     for entry in (item for item in items if isinstance(item, dict)):
-        keywords, names, sets = (_sorted(entry.get(key, ())) for key in ("keywords", "names", "in"))
+        names, keywords, sets = (_sorted(entry.get(key, ())) for key in ("names", "keywords", "in"))
         unit, done = entry.get("unit", "auto"), entry.get("done", "skip")
-        yield ir.Headings(type, keywords, names, sets, unit, done)
+        yield ir.Headings(type, names, keywords, sets, unit, done)
 
 
 def _document_set(id: str, entry: Json) -> ir.DocumentSet:

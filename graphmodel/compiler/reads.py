@@ -15,6 +15,8 @@ from graphmodel.compiler.statements import LABEL, STATED, Statement, quote
 
 _RECORD_FIELDS = ("type", "text", "section", "line_start", "lineage", "dropped_in", "dropped_on")
 
+_SECTION_FIELDS = ("headings", "role", "text", "line_start", "line_end")
+
 
 def label_counts(engine: Engine) -> Statement:
     match = f"MATCH (n:{LABEL}) WHERE {_ours(engine, 'n')} UNWIND labels(n) AS name"
@@ -127,6 +129,23 @@ class Reads:
             **{field: _stored("r", rule.node, f"record.{field}") for field in _RECORD_FIELDS},
         }
         return _read("records", match, columns, {"ids": "list"} if of_ids else {})
+
+    def sections(self, sections: ir.Sections, *, of_ids: bool) -> Statement:
+        """Those of every document or, with `of_ids`, of the documents in `$ids`, found by index."""
+        edge = f"[e:{quote(sections.edge.type)}]"
+        if of_ids:
+            identity = DIALECTS[self.engine].identity.format("id")
+            start = f"UNWIND $ids AS id MATCH (h:{LABEL} {{{identity}}}) MATCH (h)-{edge}->(s)"
+        else:
+            start = f"MATCH {self._node('s', sections.node.type)}<-{edge}-(h)"
+        match = f"{start} WHERE {self._is_a('s', sections.node.type)} AND e.namespace = $namespace"
+        columns = {
+            field: _stored("s", sections.node, name) or _stored("e", sections.edge, name)
+            for field in _SECTION_FIELDS
+            for name in [f"section.{field}"]
+        }
+        parameters = {"ids": "list"} if of_ids else {}
+        return _read("sections", match, {"handoff": "h.id", "id": "s.id", **columns}, parameters)
 
     def derived_edges(self, relationship: str) -> Statement:
         match = (

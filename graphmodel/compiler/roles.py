@@ -74,6 +74,8 @@ class NodeNames:
         self._keys = {frozenset(node.labels): naming_key(model, node.id) for node in model.nodes}
         roles = [(rule.node, "record.text") for rule in model.record_rules]
         roles.append((model.document.handoff, "handoff.path"))
+        if model.document.sections:
+            roles.append((model.document.sections.node, "section.text"))
         # Not by type: a stored node may be of a type that the model no longer has.
         self._texts = list(dict.fromkeys(filter(None, (property_storing(*r) for r in roles))))
 

@@ -10,7 +10,8 @@ A handoff's node carries
 
 A shared node or edge carries `_claims`: which handoffs assert it, and with what properties. So
 one handoff can change without any other being read. An enriched node carries `_written`, the
-names of the properties that are the model's to remove.
+names of the properties that are the model's to remove. A section's id follows from its properties,
+so its claims do not repeat them.
 
 The control node carries the model, and `_settings`: JSON that the namespace remembers by name.
 """
@@ -100,12 +101,20 @@ def rank(facts: Facts) -> str:
     return f"{instant(facts.date)}\t{facts.path}\t{facts.collection_id}"
 
 
+# In place of a rank: the node's id fixes its properties, so the claim holds none.
+AS_STORED = "="
+
+
 @dataclass(slots=True)
 class Claims:
     """Who asserts one shared node or edge."""
 
     # A claim that holds only the key cannot disagree with another, so its rank is left empty.
     by: dict[str, tuple[str, Props]] = field(default_factory=dict)
+
+    @property
+    def hold_no_properties(self) -> bool:
+        return all(order == AS_STORED for order, _ in self.by.values())
 
     def keep(self, stays: Callable[[str], bool]) -> None:
         self.by = {who: claim for who, claim in self.by.items() if stays(who)}

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from graphmodel.compiler import ir
 from graphmodel.compiler.plan import Plan
 from graphmodel.executor.changes import Request
-from graphmodel.executor.ledger import ABOUT, Claims, EdgeKey, Ledger, claimant, rank
+from graphmodel.executor.ledger import ABOUT, AS_STORED, Claims, EdgeKey, Ledger, claimant, rank
 from graphmodel.executor.naming import Naming
 from graphmodel.executor.store import StoredNode
 from graphmodel.facts.facts import Props
@@ -77,19 +77,27 @@ def shared_nodes(
 ) -> dict[str, WantedNode]:
     """Those that have a claim, once the supplied handoffs' are added to the standing `claims`."""
     declared = {type.id: type for type in model.nodes}
-    types = {}
+    section_type = model.document.sections and model.document.sections.node.type
+    types, sections = {}, {}
     for facts in (each.facts for each in request.supplied):
         who, order = claimant(facts.handoff_id), rank(facts)
         for node in facts.shared_nodes:
             type = types[node.id] = declared[node.type]
             if node.id not in claims:
                 claims[node.id] = Claims()
-            contested = len(node.props) > len(type.key)
-            claims[node.id].by[who] = order if contested else "", node.props
+            if node.type == section_type:
+                claims[node.id].by[who], sections[node.id] = (AS_STORED, {}), node.props
+            else:
+                contested = len(node.props) > len(type.key)
+                claims[node.id].by[who] = order if contested else "", node.props
     nodes = {}
     for id in sorted(claims, key=str):
-        if claims[id].by:
-            props = claims[id].settle()
+        if not claims[id].by:
+            continue
+        if id not in types and claims[id].hold_no_properties:
+            nodes[id] = WantedNode(None, stored[id].props | claims[id].settle())
+        else:
+            props = sections.get(id, {}) | claims[id].settle()
             enriched = (
                 types[id].write == "enrich" if id in types else "_written" in stored[id].props
             )

@@ -5,6 +5,7 @@ evaluate    expressions as Python functions
 values      their conversions and arithmetic
 matching    regular expressions on RE2
 draft       one handoff's facts while its rules run
+sections    a node for each section
 patterns    pattern rules
 names       `known_as`, and the rules that link by name
 extract     the deterministic rules, in their order

@@ -11,14 +11,15 @@ from graphmodel.compiler import ir
 from graphmodel.facts import values
 from graphmodel.facts.facts import Props
 from graphmodel.facts.matching import compile_regex, group_text, replacer
-from graphmodel.handoffs.handoff import Handoff, Record
+from graphmodel.handoffs.handoff import Handoff, Passage, Record
 
 
 class Bindings:
     """What names refer to. A rule sets the parts that its kind offers before it evaluates."""
 
-    __slots__ = ("handoff", "line", "match", "parent", "record", "value")
+    __slots__ = ("handoff", "line", "match", "parent", "record", "section", "value")
     record: Record
+    section: Passage
     value: Any
     match: Any
     line: int  # of the match
@@ -58,6 +59,7 @@ _NAMES: dict[str, Evaluator] = {
     "project.id": operator.attrgetter("handoff.collection_id"),
     "project.project_id": operator.attrgetter("handoff.project_id"),
     "record.headings": lambda bindings: list(bindings.record.headings),
+    "section.headings": lambda bindings: list(bindings.section.headings),
     "record.text_sha256": lambda bindings: sha256(bindings.record.text.encode()).hexdigest(),
 }
 

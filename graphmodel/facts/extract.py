@@ -8,6 +8,7 @@ from graphmodel.facts.draft import Draft, Step, keyed_maker
 from graphmodel.facts.evaluate import condition, properties
 from graphmodel.facts.facts import Edge, Facts, Link, Node
 from graphmodel.facts.patterns import keyed_pattern
+from graphmodel.facts.sections import section_step
 from graphmodel.handoffs import ids
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.handoffs.references import candidate_paths
@@ -19,6 +20,8 @@ class Extractor:
         self._steps = [self._document(model.document), self._records(model.record_rules)]
         if any(node.known_as for node in model.nodes):
             self._steps.append(names.known_as(model))
+        if model.document.sections:
+            self._steps.append(section_step(model, model.document.sections))
         for rule in model.rules:
             match rule:
                 case ir.MetadataRule():

@@ -13,6 +13,7 @@ from graphmodel.facts.facts import Edge, Lines, Node
 from graphmodel.facts.matching import Matcher, group_text
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.handoffs.markdown.headings import heading_matches
+from graphmodel.handoffs.markdown.skipping import without
 
 # Of one rule in one text. A pasted log may pass either; the rest of it is then not searched.
 MAX_MATCHES = 200_000
@@ -75,17 +76,20 @@ class Scanner(Generic[T]):
                 if self._text:
                     yield from self._computed(draft, record.id, lines)
                 else:
-                    yield _Text(record.id, record.text, record.line_start, lines)
+                    yield _Text(record.id, self._kept(draft, record.text), record.line_start, lines)
         if draft.type in self._documents:
             if self._text:
                 yield from self._computed(draft, handoff.id, ())
             else:
-                for line, text in _parts(handoff, rule.sections):
+                for line, text in _parts(handoff, rule):
                     yield _Text(handoff.id, text, line, None)
 
     def _computed(self, draft: Draft, source: str, cites: Lines) -> Iterator[_Text]:
         for text in as_list(self._text(draft) if self._text else None):
-            yield _Text(source, text, None, cites)
+            yield _Text(source, self._kept(draft, text), None, cites)
+
+    def _kept(self, draft: Draft, text: str) -> str:
+        return without(self._rule.skip, text, draft.handoff.file) if self._rule.skip else text
 
     def _scan(self, draft: Draft, text: _Text) -> Iterator[tuple[T, Lines]]:
         data, handoff = text.text.encode(), draft.handoff
@@ -131,14 +135,17 @@ def _too_many(rule: ir.PatternRule, span: Span) -> Diagnostic:
     return warning(Code.LIMIT, message, span, "if this is a log, move it to a file of its own")
 
 
-def _parts(handoff: Handoff, headings: tuple[str, ...]) -> Iterator[tuple[int, str]]:
+def _parts(handoff: Handoff, rule: ir.PatternRule) -> Iterator[tuple[int, str]]:
     """The first line and the text of each part of the document that a rule reads."""
     if handoff.text is None:
         return
+    text, headings = handoff.text, rule.sections
+    if rule.skip:
+        text = without(rule.skip, text, handoff.file, handoff.frontmatter_lines)
     if not headings:
-        yield 1, handoff.text
+        yield 1, text
         return
-    lines, done = handoff.text.split("\n"), 0
+    lines, done = text.split("\n"), 0
     for section in handoff.sections:
         if section.line_start > done and any(heading_matches(section.heading, h) for h in headings):
             done = section.line_end

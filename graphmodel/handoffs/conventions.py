@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from graphmodel.files import bundled
 from graphmodel.handoffs.find.exclusions import Exclusions
@@ -18,6 +18,7 @@ from graphmodel.handoffs.markdown.headings import (
     PROGRESS,
     Vocabulary,
     phrase_words,
+    words,
 )
 from graphmodel.handoffs.markdown.headings import name_of as heading_name
 from graphmodel.text.words import bare_label
@@ -25,6 +26,16 @@ from graphmodel.text.words import bare_label
 DEFAULT_RECORD_TYPES = frozenset({"decision", "durable_fact", "next_action", "failure"})
 
 _KEY_WORD = re.compile(r"[^\W_]+")
+# All in conventions.yaml that gives text a record type.
+_WITHOUT_HEADINGS = {
+    "headings": {},
+    "progress": {},
+    "postponed": {},
+    "closed": {},
+    "cues": {"kinds": {}, "rules": []},
+    "decision_labels": [],
+    "action_labels": [],
+}
 _ASIDE = re.compile(r"\([^()]*\)")
 
 
@@ -68,6 +79,24 @@ class OrderWords:
         )
 
 
+class Headings(NamedTuple):
+    """A model's headings for a record type. Without any, `unit` and `keeps_done` are for all."""
+
+    type: str
+    names: tuple[str, ...] = ()
+    keywords: tuple[str, ...] = ()
+    unit: str = "auto"  # what one record is: auto, item, row or section
+    keeps_done: bool = False
+
+
+class Roles(NamedTuple):
+    vocabulary: Vocabulary
+    undivided: frozenset[str]  # those that every sub-section inherits, whatever its heading
+
+
+_PLAIN = Headings("")
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Conventions:
     fields: Mapping[str, Field]
@@ -88,6 +117,20 @@ class Conventions:
     zones: Mapping[str, str]
     order: OrderWords
     places: Places
+    added: tuple[Headings, ...]
+    roles: Roles | None  # None where no model asks for sections
+
+    def shape(self, type: str, heading: str) -> Headings:
+        """The entry that says how to read the records of `type` under a heading of that type."""
+        entries = (entry for entry in reversed(self.added) if entry.type == type)
+        shaped = [entry for entry in entries if entry.unit != "auto" or entry.keeps_done]
+        if not shaped:
+            return _PLAIN
+        said = set(words(heading))
+        for entry in shaped:
+            if any(said.issuperset(words(phrase)) for phrase in (*entry.names, *entry.keywords)):
+                return entry
+        return next((entry for entry in shaped if not (entry.names or entry.keywords)), _PLAIN)
 
     def without(self, excluded: Exclusions) -> Conventions:
         return replace(self, places=replace(self.places, excluded=excluded))
@@ -100,32 +143,38 @@ def key_of(label: str) -> str:
 
 
 def load_conventions(
-    headings: Mapping[str, Sequence[str]] | None = None,
+    headings: Sequence[Headings] = (),
     fields: Sequence[Field] = (),
     record_types: Collection[str] | None = None,
+    *,
+    built_in_headings: bool = True,
+    roles: bool = False,
 ) -> Conventions:
     """The built-in conventions under a model's headings and fields, which win over them."""
-    return _load(
-        tuple((type, tuple(names)) for type, names in (headings or {}).items()),
-        tuple(fields),
-        DEFAULT_RECORD_TYPES if record_types is None else frozenset(record_types),
-    )
+    types = DEFAULT_RECORD_TYPES if record_types is None else frozenset(record_types)
+    if not built_in_headings:
+        types &= {entry.type for entry in headings}
+    return _load(tuple(headings), tuple(fields), types, built_in_headings, roles)
 
 
 @lru_cache(maxsize=32)
 def _load(
-    headings: tuple[tuple[str, tuple[str, ...]], ...],
+    headings: tuple[Headings, ...],
     added: tuple[Field, ...],
     record_types: frozenset[str],
+    built_in_headings: bool,
+    roles: bool,
 ) -> Conventions:
     data = bundled.conventions()
+    if not built_in_headings:
+        data = {**data, **_WITHOUT_HEADINGS}
     fields, keys = _fields(data["metadata"], added)
     return Conventions(
         fields=fields,
         keys=keys,
         operator_keys=frozenset(map(key_of, data["operator_keys"])),
         record_types=record_types,
-        vocabulary=_vocabulary(headings),
+        vocabulary=_vocabulary(data, headings),
         decision_labels=frozenset(map(key_of, data["decision_labels"])),
         action_labels=frozenset(map(key_of, data["action_labels"])),
         opening_labels=frozenset(map(key_of, data["decision_labels"] + data["opening_labels"])),
@@ -139,6 +188,8 @@ def _load(
         zones=data["zones"],
         order=OrderWords.of(data["order"]),
         places=Places.of(data["places"]),
+        added=headings,
+        roles=_roles(data) if roles else None,
     )
 
 
@@ -165,14 +216,29 @@ def _fields(
     return fields, keys
 
 
-def _vocabulary(added: Sequence[tuple[str, Sequence[str]]]) -> Vocabulary:
-    data = bundled.conventions()
-    entries = {**data["headings"], PROGRESS: data["progress"], HEADER: data["header_sections"]}
+def _roles(data: Mapping[str, Any]) -> Roles:
+    names, keywords = _names_and_keywords(data["roles"])
+    qualifiers = _phrases(data["qualifiers"])
+    undivided = (role for role, entry in data["roles"].items() if entry.get("undivided") == "true")
+    vocabulary = Vocabulary(names, keywords, qualifiers, (), (), (), (), Cues({}, []))
+    return Roles(vocabulary, frozenset(undivided))
+
+
+def _names_and_keywords(entries: Mapping[str, Any]) -> tuple[dict[Words, str], dict[Words, str]]:
     names = {n: type for type, entry in entries.items() for n in _phrases(entry.get("names"))}
     keywords = {k: type for type, entry in entries.items() for k in _phrases(entry.get("keywords"))}
+    return names, keywords
+
+
+def _vocabulary(data: Mapping[str, Any], added: Sequence[Headings]) -> Vocabulary:
+    entries = {**data["headings"], PROGRESS: data["progress"], HEADER: data["header_sections"]}
+    names, keywords = _names_and_keywords(entries)
     # A model's `none` is applied last: it exists to overrule.
-    for type, headings in sorted(added, key=lambda entry: entry[0] == NONE):
-        names.update((name, type) for name in map(heading_name, headings) if name)
+    for entry in sorted(added, key=lambda entry: entry.type == NONE):
+        phrases = [phrase for phrase in map(phrase_words, entry.keywords) if phrase]
+        keywords.update(dict.fromkeys(phrases, entry.type))
+        phrases += filter(None, map(heading_name, entry.names))
+        names.update(dict.fromkeys(phrases, entry.type))
     return Vocabulary(
         names,
         keywords,

@@ -9,12 +9,15 @@ from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, erro
 from graphmodel.files.text import decode
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.find.places import handoff_number, meta_name
-from graphmodel.handoffs.handoff import Evidence, Section, SkippedSection
+from graphmodel.handoffs.handoff import Evidence, Passage, Section, SkippedSection
 from graphmodel.handoffs.markdown.blocks import Kind, Markdown
 from graphmodel.handoffs.markdown.markup import plain
 from graphmodel.handoffs.markdown.outline import Part, outline
+from graphmodel.handoffs.markdown.passages import find_passages
+from graphmodel.handoffs.markdown.private import without_private
 from graphmodel.handoffs.markdown.records import Entry, find_records
 from graphmodel.handoffs.markdown.repairs import unwrapped
+from graphmodel.handoffs.markdown.surroundings import add_surroundings
 from graphmodel.handoffs.metadata.evidence import weigh
 from graphmodel.handoffs.metadata.fields import Metadata, Origin
 from graphmodel.handoffs.metadata.frontmatter import (
@@ -46,6 +49,8 @@ class Document:
     sibling: list[StatedField]  # all that the `.meta.yaml` states, declared or not
     warnings: tuple[Diagnostic, ...]
     title: str | None
+    passages: tuple[Passage, ...]
+    frontmatter_lines: int
     evidence: Evidence
 
 
@@ -56,7 +61,7 @@ def read_document(
     filename = file.rpartition("/")[2]
     warnings: list[Diagnostic] = []
     metadata = Metadata(conventions)
-    text = decode(data, file, warnings)
+    text = without_private(decode(data, file, warnings), file, warnings)
     # The numbered format is ours to enforce. Any other convention is merely read.
     strict = not headers and handoff_number(filename) is not None
     note = unwrapped(text)
@@ -64,7 +69,8 @@ def read_document(
     sibling = []
     if meta is not None:
         meta_file = meta_name(file)
-        sibling = meta_statements(decode(meta, meta_file, warnings), meta_file)
+        stated = without_private(decode(meta, meta_file, warnings), meta_file, warnings)
+        sibling = meta_statements(stated, meta_file)
         metadata.take(sibling, "meta_yaml", meta_file, strict=True)
 
     vocabulary = conventions.vocabulary
@@ -88,6 +94,7 @@ def read_document(
         raise GraphModelError(errors)
 
     entries, skipped = find_records(markdown, root, conventions)
+    add_surroundings(markdown, root, entries)
     origin: Origin | None = "header" if headers else None
     if has_frontmatter or meta is not None:
         origin = "frontmatter" if has_frontmatter else "meta_yaml"
@@ -101,6 +108,8 @@ def read_document(
         sibling,
         (*warnings, *metadata.diagnostics),
         next((plain(p.heading.lead) for p in root.descendants() if p.heading.level == 1), None),
+        find_passages(text, root, entries, conventions.roles) if conventions.roles else (),
+        skip,
         evidence,
     )
 
@@ -108,7 +117,7 @@ def read_document(
 def in_frontmatter(text: str, file: str, conventions: Conventions) -> Metadata:
     """What the frontmatter states, which nothing else in a handoff overrides."""
     metadata = Metadata(conventions)
-    _take_frontmatter(text, file, metadata, [], strict=False)
+    _take_frontmatter(without_private(text, file, []), file, metadata, [], strict=False)
     return metadata
 
 

@@ -42,6 +42,16 @@ class Section(NamedTuple):
     line_end: int
 
 
+class Passage(NamedTuple):
+    """A heading and its own lines, up to the next one: what a model calls a section."""
+
+    headings: tuple[str, ...]  # outermost first; none for what stands above the first
+    role: str | None  # one under `roles` in conventions.yaml, or a record type
+    line_start: int
+    line_end: int
+    text: str  # those lines as written, with credentials masked
+
+
 class SkippedSection(NamedTuple):
     heading: str
     line: int
@@ -104,6 +114,8 @@ class Handoff:
     commit: str | None = None  # for a committed revision of a rolling file
     text: str | None = None  # the whole document; a sidecar does not carry it
     sections: tuple[Section, ...] = ()
+    passages: tuple[Passage, ...] = ()  # only where the conventions have `roles`
+    frontmatter_lines: int = 0
     skipped: tuple[SkippedSection, ...] = ()
     warnings: tuple[Diagnostic, ...] = ()
     evidence: Evidence = field(default_factory=Evidence)

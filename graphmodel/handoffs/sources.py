@@ -195,7 +195,12 @@ def _handoff(collection: Collection, source: Source, document: Document, file: s
         type, text = key = entry.type, entry.text
         occurrence = seen[key] = seen.get(key, -1) + 1
         id = ids.record_id(source.id, type, text, occurrence)
-        records.append(Record(id, type, text, entry.section, entry.first.start, entry.end))
+        where = entry.section, entry.first.start, entry.end
+        records.append(
+            Record(
+                id, type, text, *where, headings=entry.headings, done=entry.done, cells=entry.cells
+            )
+        )
     metadata, origin = document.metadata, document.origin
     is_version = source.blob or source.path.rpartition("@")[0] in collection.share.suffixes
     filename = (source.path.rpartition("@")[0] if is_version else source.path).rpartition("/")[2]
@@ -230,6 +235,8 @@ def _handoff(collection: Collection, source: Source, document: Document, file: s
         title=document.title,
         text=document.text,
         sections=document.sections,
+        passages=document.passages,
+        frontmatter_lines=document.frontmatter_lines,
         skipped=document.skipped,
         warnings=(*document.warnings, *source.warnings),
         evidence=document.evidence,

@@ -11,7 +11,7 @@ from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, erro
 from graphmodel.facts.extract import Extractor
 from graphmodel.facts.facts import Facts
 from graphmodel.files import text
-from graphmodel.handoffs.conventions import Conventions, Field, load_conventions
+from graphmodel.handoffs.conventions import Conventions, Field, Headings, load_conventions
 from graphmodel.handoffs.find.discovery import Collection, discover
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.text.credentials import lines_with_credentials
@@ -20,11 +20,21 @@ AI_CACHE = "graph-ai-cache.json"
 MAX_CACHE_BYTES = 512 * 2**20
 
 
-def conventions_of(model: ir.Model) -> Conventions:
+def conventions_of(model: ir.Model, set: str | None = None) -> Conventions:
+    """Those for the files of a document set, or for handoffs."""
+    # Entries for this set come last, so that their headings win.
+    entries = [entry for entry in model.headings if not entry.sets]
+    entries += [entry for entry in model.headings if set in entry.sets]
+    own = any(each.id == set and each.vocabulary == "own" for each in model.documents)
     return load_conventions(
-        {entry.record_type: entry.headings for entry in model.headings if not entry.sets},
+        [
+            Headings(e.record_type, e.headings, e.keywords, e.unit, e.done == "keep")
+            for e in entries
+        ],
         [Field(field.name, field.type, field.is_list, field.aliases) for field in model.fields],
         [rule.record_type for rule in model.record_rules],
+        built_in_headings=not own,
+        roles=model.document.sections is not None,
     )
 
 

@@ -70,6 +70,23 @@ class RecalledRecord:
         return -handoff, -part, self.line or 0, self.id
 
 
+@dataclass(slots=True, eq=False)
+class RecalledSection:
+    """Revisions that share a section each have one of these, with their own lines."""
+
+    handoff: RecalledHandoff
+    id: str
+    headings: Sequence[str]  # outermost first
+    role: str | None
+    text: str  # from its heading on, a line for each line of the file; masked when it was stored
+    line: int | None
+    last_line: int | None
+
+    @property
+    def source(self) -> str:
+        return self.handoff.cite(self.line)
+
+
 class DerivedEdge(NamedTuple):
     """An edge that an AI rule made between two records, by their ids."""
 
@@ -188,6 +205,15 @@ class Memory:
     def records_of(self, handoffs: Iterable[RecalledHandoff], type: str) -> list[RecalledRecord]:
         return self._read_records(type, [handoff.id for handoff in handoffs])
 
+    @cached_property
+    def sections(self) -> list[RecalledSection]:
+        """Those of the chosen project, in the order of `records`. Empty if the model has none."""
+        is_all = len(self.handoffs) == len(self.timeline)
+        return self._read_sections(None if is_all else list(self.handoffs))
+
+    def sections_of(self, handoffs: Iterable[RecalledHandoff]) -> list[RecalledSection]:
+        return self._read_sections([handoff.id for handoff in handoffs])
+
     def record(self, id: str) -> RecalledRecord | None:
         """An end of a derived edge."""
         for rule in self.model.record_rules:
@@ -216,6 +242,17 @@ class Memory:
             for source, *key in self.store.run(self.reads.mentions(edge, type)):
                 found.append(Mention(source, edge, label, self.shown(" ".join(map(str, key)))))
         return sorted(found)
+
+    def _read_sections(self, ids: list[str] | None) -> list[RecalledSection]:
+        if not (made := self.model.document.sections):
+            return []
+        rows = self.store.run(self.reads.sections(made, of_ids=ids is not None), ids=ids)
+        sections = [
+            RecalledSection(self.handoffs[h], id, headings or (), role, text or "", first, last)
+            for h, id, headings, role, text, first, last in rows
+            if h in self.handoffs
+        ]
+        return sorted(sections, key=lambda each: (-each.handoff.rank, each.line or 0, each.id))
 
     def _read_records(self, type: str, ids: list[str] | None) -> list[RecalledRecord]:
         if not (rule := roles.record_rule(self.model, type)):

@@ -11,6 +11,7 @@ from graphmodel.diagnostics import Code, GraphModelError
 from graphmodel.facts import values
 from graphmodel.facts.draft import keyed_id
 from graphmodel.facts.facts import Edge, Facts, Link, Name, Node, Props, Reference
+from graphmodel.facts.sections import SectionIds
 from graphmodel.files.formats import Format, Json, as_type
 from graphmodel.files.jsontext import plain
 from graphmodel.handoffs import ids
@@ -91,11 +92,15 @@ class FactsDecoder:
         self._edge_props = {
             r.id: _bases(tuple(set(r.properties) - set(ir.PROVENANCE))) for r in model.relationships
         }
+        self._section_type = model.document.sections and model.document.sections.node.type
         self._file, self._place = "", ""
 
     def decode(self, document: Json, file: str) -> Facts:
         """Decode a document that `FACTS` has read and that has this model's version."""
         self._file = file
+        self._section_ids = SectionIds(
+            document["project"]["id"], document["handoff"]["source_file"]
+        )
         about, project = document["handoff"], document["project"]["id"]
         cited = {record["id"]: record["text_sha256"] for record in document["records"]}
         nodes: dict[str, Node] = {}
@@ -144,6 +149,8 @@ class FactsDecoder:
         props = self._props(entry["props"], self._node_props[type.id], make)
         if type.key and id != keyed_id(type, props):
             raise self._fault(f"the id is not the one that the key of this {type.id} gives")
+        if type.id == self._section_type and id != self._section_ids.next(type.id, props):
+            raise self._fault(f"the id is not the one that the properties of this {type.id} give")
         if isinstance(self.rules[entry["rule"]], ir.RecordRule):
             if id not in cited:
                 raise self._fault("this record is not listed under `records`")
@@ -216,7 +223,8 @@ class FactsDecoder:
         session = ids.session_id(project, document["handoff"]["source_file"])
         frame = {project: rule.project.type, session: rule.session.type, handoff: rule.handoff.type}
         self._place = "nodes"
-        if frame != {id: node.type for id, node in nodes.items() if node.rule == rule.id}:
+        made = (n for n in nodes.values() if n.rule == rule.id and n.type != self._section_type)
+        if frame != {node.id: node.type for node in made}:
             raise self._fault("these are not the project, session and handoff that the file names")
         self._place = "edges"
         reached = {project, *(target for _, _, target in edges)}

@@ -53,9 +53,20 @@ _RANDOM = re.compile(rb"[0-9][A-Za-z]+[0-9]+[A-Za-z]+[0-9]")
 
 
 def mask(text: str) -> str:
+    return _masked(text, keep_lines=False)
+
+
+def mask_keeping_lines(text: str) -> str:
+    """As `mask`, but a key of several lines leaves as many, so that line numbers hold."""
+    return _masked(text, keep_lines=True)
+
+
+def _masked(text: str, *, keep_lines: bool) -> str:
     data, parts, done = text.encode(errors="replace"), [], 0
     for start, end in _spans(data):
         parts += [data[done:start], MASK.encode()]
+        if keep_lines:
+            parts.append(b"\n" * data.count(b"\n", start, end))
         done = end
     return b"".join([*parts, data[done:]]).decode() if parts else text
 

@@ -183,7 +183,7 @@ def is_built_in_record_type(name: str) -> bool:
 def _heading_entries(
     written: Any, path: KeyPath
 ) -> Iterator[tuple[Json, KeyPath, list[tuple[str, KeyPath]]]]:
-    """Each mapping or plain keyword of one record type, with its place and its words."""
+    """Each mapping or plain name of one record type, with its place and its words."""
     if isinstance(written, list):
         for i, item in enumerate(written):
             yield from _heading_entries(item, (*path, i))

@@ -33,7 +33,7 @@ def test_the_ir_infers_property_types_and_what_is_shared():
         "list?",
     )
     assert [str(p.type) for p in model.node("issue").properties] == ["int", "string"]
-    assert [n.id for n in model.nodes if n.shared and not n.key] == ["project"]
+    assert [n.id for n in model.nodes if n.shared and not n.key] == ["project", "section"]
     assert [r.id for r in model.relationships if r.shared] == ["CHILD_OF"]
     assert irjson.decode(irjson.encode(model)) == model
     with pytest.raises(AttributeError):

@@ -101,6 +101,10 @@ class Markdown:
         for start, end in pairwise([skip + 1, *repairs.cuts, len(self.lines)]):
             self._parse(start, "\n".join(self.lines[start:end]))
 
+    @property
+    def code_lines(self) -> list[int]:
+        return list(self._code)
+
     def text(self, first: Block, end: int) -> str:
         """From `first` to line `end`: a line for each paragraph, nested item and row."""
         pieces = [first.lead if first.kind is Kind.ROW else squeezed(first.lead)]

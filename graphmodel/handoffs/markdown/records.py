@@ -47,6 +47,9 @@ class Entry:
     first: Block
     end: int
     text: str = ""
+    done: bool = False
+    headings: tuple[str, ...] = ()
+    cells: tuple[tuple[str, str], ...] = ()
 
 
 def find_records(
@@ -80,7 +83,10 @@ class _Finder:
             self.untyped(part, type, type == PROGRESS or (boxes and type is None))
         else:
             self.headed.add(type)
-            self.typed(part, type, title)
+            if (unit := self.conventions.shape(type, title).unit) == "auto":
+                self.typed(part, type, title)
+            else:
+                self.by_unit(part, type, title, unit)
         if len(self.entries) == before and part.heading.start and (part.blocks or not part.parts):
             heading = part.heading
             self.skipped.append(SkippedSection(heading.lead, heading.start, self.reason(type)))
@@ -166,6 +172,24 @@ class _Finder:
             if len(self.entries) > before:
                 used.add(part.heading.start)
         self.skipped = [skipped for skipped in self.skipped if skipped.line not in used]
+
+    def by_unit(self, part: Part, type: str, title: str, unit: str) -> None:
+        """Where the model says what one record is, nothing is guessed."""
+        if unit == "section":
+            blocks = [block for block in part.blocks if block.kind is not Kind.RULE]
+            for first in [*blocks, *(child.heading for child in part.parts)][:1]:
+                if first.kind in (Kind.ITEM, Kind.CODE):  # with its marker, as the others have
+                    line = self.markdown.lines[first.start]
+                    first = Block(Kind.PARAGRAPH, first.start, first.end, line)
+                self.add(Entry(type, title, first, part.end))
+            return
+        for block in part.blocks:
+            if block.kind is (Kind.ROW if unit == "row" else Kind.ITEM):
+                self.add(Entry(type, title, block, block.end))
+        for child in part.parts:
+            overrules = self.subheadings.overrules(child, part, type)
+            own = (child.meaning.type, child.heading.lead) if overrules else (type, title)
+            self.section(child, *own)
 
     def typed(self, part: Part, type: str, title: str) -> None:
         blocks = _before_footer(part.blocks)
@@ -313,7 +337,10 @@ class _Finder:
 
     def add(self, entry: Entry) -> None:
         first, conventions = entry.first, self.conventions
-        if first.box in _TICKS:
+        keeps_done = conventions.shape(entry.type, entry.section).keeps_done
+        if keeps_done:
+            entry.done = first.box in _TICKS or self.is_finished(first)
+        elif first.box in _TICKS:
             return
         entry.text = text = self.markdown.text(first, entry.end)
         if first.kind is not Kind.ROW and self.prose.label(text) in conventions.decision_labels:
@@ -322,7 +349,7 @@ class _Finder:
             entry.type in conventions.record_types
             and _SUBSTANCE.search(text)
             and not conventions.placeholder.match(text)
-            and not (entry.type == NEXT_ACTION and self.is_finished(first))
+            and (keeps_done or entry.type != NEXT_ACTION or not self.is_finished(first))
         ):
             self.entries.append(entry)
 
