@@ -10,6 +10,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from heapq import heapify, heappop, heappush
 from itertools import groupby
 from typing import NamedTuple
@@ -49,7 +50,7 @@ class Order:
     def __init__(self, notes: Iterable[Note], horizon: str = NEVER) -> None:
         """A date after the instant `horizon` is in the future."""
         named = [(note, read_name(note.path)) for note in notes]
-        zones = Counter(m[0] for note, _ in named if (m := _ZONE.search(note.date or "")))
+        zones = Counter(m[0] for note, _ in named if (m := _ZONE.search(note.date or "", 16)))
         zone = max(sorted(zones), key=zones.__getitem__, default="")
         self._continued = {note.predecessor for note, _ in named}
         self._readings = [_ordered(named, first, zone, horizon) for first in _habits(named)]
@@ -128,7 +129,12 @@ def _ordered(
         for place in future:
             place.earliest, place.latest = "", NEVER
     _apply_counts(list(places.values()))
-    paths = sorted(places, key=lambda p: (places[p].earliest, places[p].step, natural(p)))
+    moments: dict[tuple[str, int], list[str]] = defaultdict(list)
+    for path, place in places.items():
+        moments[place.earliest, place.step].append(path)
+    paths = []
+    for _, tied in sorted(moments.items()):  # `natural` is slow, and only ties need it
+        paths += sorted(tied, key=natural) if len(tied) > 1 else tied
     predecessors = {path: place.note.predecessor for path, place in places.items()}
     ordered: dict[str, Place] = {}
     for path in after_predecessors(paths, predecessors):
@@ -159,20 +165,21 @@ def _place(note: Note, name: Name, first: int, zone: str, horizon: str) -> Place
     return Place(note, date or named, earliest, latest, name.counts, spans[0][0] > horizon)
 
 
+@lru_cache(maxsize=256)
 def _span(date: str | None, hours: tuple[str, str] | None, zone: str) -> tuple[str, str]:
-    """A time without a zone is in that of its neighbours."""
-
-    def at(moment: str) -> str:
-        return instant(moment if _ZONE.search(moment) else moment + zone)
-
     if not date:
         return "", NEVER
-    if len(date) > 10:
-        return (at(date),) * 2
     if len(date) < 10:
         return instant(date), f"{date}-31T24"
     start, end = hours or ("00:00", "23:59:59")
-    return at(f"{date}T{start}"), at(f"{date}T{end}")
+    if len(date) > 10 or start == end:
+        return (_instant(date if len(date) > 10 else f"{date}T{start}", zone),) * 2
+    return _instant(f"{date}T{start}", zone), _instant(f"{date}T{end}", zone)
+
+
+def _instant(moment: str, zone: str) -> str:
+    """A time without a zone is in that of its neighbours."""
+    return instant(moment + zone if zone and not _ZONE.search(moment, 16) else moment)
 
 
 def _apply_counts(places: Sequence[Place]) -> None:

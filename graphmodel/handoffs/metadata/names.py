@@ -6,6 +6,7 @@ It needs no conventions and no disk, so it also serves a graph that was written 
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from graphmodel.handoffs.metadata.dates import calendar_day, readings_of
@@ -30,11 +31,14 @@ _COUNTER = r"(?:(?:session|part|pt|rev|v|s)[-_ ]?)?(\d{1,3})"
 _AFTER_DAY = re.compile(rf"[-_ .]?(?:{_COUNTER}|([a-h]))(?:[-_ ]|$)")
 _SUFFIX = re.compile(rf"(?:[-_ .]|(?<=[a-z]{{4}})|\s?\(){_COUNTER}\)?$|(?:[-_ .]|(?<=\d))([a-h])$")
 _NUMBER = re.compile(r"((?:(?:hand-?o(?:ff|ver)|session)[-_ ]?)*)(\d{1,18})(?![^-_ .]|[-_.]\d\d\b)")
+_LONGEST_SUFFIX = len(" (session-100)")
 _TICKET = re.compile(r"(?:^|[-_ ])(?:issue|pr|bug|ticket|gh)$")
-_ARCHIVE = re.compile(
-    r"(?:^|/)[._]?(?:(?:[^/]*[-_ ])?(?:archives?|archived|archivio|archiv|归档)(?:[-_ ][\d-]+)?"
-    r"|archived?[-_ ]hand-?o(?:ff|ver)s?|old|done|completed|superseded|obsolete|deprecated)/"
-    r"|(?:^|/)hand-?o(?:ff|ver)s?[-_.](?:archived?|old)(?:[-_][\d-]+)?(?:/|\.md$)",
+_OLD_HANDOFFS = r"hand-?o(?:ff|ver)s?[-_.](?:archived?|old)(?:[-_][\d-]+)?"
+_ARCHIVE_FILE = re.compile(rf"{_OLD_HANDOFFS}\.md", re.IGNORECASE)
+_ARCHIVE_FOLDER = re.compile(
+    r"[._]?(?:(?:\d[\w-]*[-_ ])?(?:archives?|archived|archivio|archiv|归档)(?:[-_ ]\d[\w-]*)?"
+    rf"|archived?[-_ ]hand-?o(?:ff|ver)s?|{_OLD_HANDOFFS}"
+    r"|old|done|completed|superseded|obsolete|deprecated)",
     re.IGNORECASE,
 )
 
@@ -58,7 +62,13 @@ class Name(NamedTuple):
 
 def is_archived(path: str) -> bool:
     """`path` starts no higher than the project's root."""
-    return _ARCHIVE.search(path) is not None
+    folder, _, name = path.rpartition("/")
+    return _is_archive(folder) or _ARCHIVE_FILE.fullmatch(name) is not None
+
+
+@lru_cache(maxsize=256)
+def _is_archive(folder: str) -> bool:
+    return any(map(_ARCHIVE_FOLDER.fullmatch, folder.split("/")))
 
 
 def read_name(path: str) -> Name:
@@ -85,9 +95,9 @@ def read_name(path: str) -> Name:
         word, digits = number[1].strip("-_ "), number[2]
         binding = digits[0] == "0" or (word != "" and number.end() == len(stem))
         counts.append(Count(("number", folder, word), int(digits), binding=binding))
-    suffix = _SUFFIX.search(undated)
+    suffix = _SUFFIX.search(undated, max(len(undated) - _LONGEST_SUFFIX, 0))
     base = (undated[: suffix.start()] if suffix else undated).rstrip("-_ .")
-    if not _TICKET.search(base):
+    if not suffix or not _TICKET.search(base):
         counts.append(_count(("suffix", folder, base, *days), suffix))
     numeric = date[0] if date and date.re is _YEAR_LAST else None
     return Name(days, numeric, hours, date is not None and date.start() < start, tuple(counts))

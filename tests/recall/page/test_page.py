@@ -104,3 +104,17 @@ def test_a_model_names_and_colours_its_record_type(page, folder, tmp_path):
     assert browser.texts("#types .chip") == ["Risks 1"]
     stroke = "getComputedStyle(document.querySelector('#map .record')).stroke"
     assert browser.value(stroke) == "rgb(138, 122, 30)"
+
+
+def test_next_has_each_lane_its_doubts_and_no_earlier_part(page, tmp_path):
+    folder = tmp_path / "shop/docs/handoffs"
+    folder.mkdir(parents=True)
+    parts = "## 2024-05-01\n### Next Steps\n- sketch\n## 2024-05-20\n### Next Steps\n- finish\n"
+    (folder / "auth.md").write_text(f"# Handoff\nBranch: auth\n{parts}")
+    for name in ("cart", "till"):
+        (folder / f"2024-05-21-{name}.md").write_text(f"Branch: ui\n## Next Steps\n- {name}\n")
+    heading = "[...document.querySelectorAll('h2')].find((h) => h.textContent.startsWith('Next'))"
+    text = page(tmp_path / "shop").value(f"{heading}.parentNode.textContent")
+    assert "Next · branch ui" in text and "is a guess" in text
+    last = text.partition("Next · branch auth")[2]
+    assert "finish" in last and "sketch" not in last
