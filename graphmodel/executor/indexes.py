@@ -29,7 +29,7 @@ def update_indexes(engine: Engine, plan: Plan, before: Remembered | None) -> lis
             engine.change_indexes(create, drop)
     except GraphModelError as cause:
         message = f"the graph was written, but not its indexes: {cause.diagnostics[0].message}"
-        hint = "the next write makes missing ones; `SHOW INDEXES` lists ours as `handoff_memory_…`"
+        hint = "the next write makes missing ones; ours have names like `handoff_memory_…`"
         return [warning(Code.INDEX_UNCHANGED, message, None, hint)]
     return []
 
