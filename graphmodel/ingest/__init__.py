@@ -1,6 +1,7 @@
 """Keep a graph current.
 
 sync       `sync`, and the Markdown form of the other write verbs
+  job           what the user asked for
   baseline      the model and the stored handoffs, read without a lock
   survey/       whole projects: their other checkouts, their moves and their names
   fingerprints  which handoffs need reading
@@ -11,6 +12,7 @@ sync       `sync`, and the Markdown form of the other write verbs
   disowned      stored handoffs from places that the search skips
   faults        what is set aside, so that the rest is synced
   notices       warnings that are stored
+  work          all of these as one request
   writer        lock, compare, apply: the end of every write verb
 watch      `sync --watch`
 status     `status`

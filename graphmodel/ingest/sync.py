@@ -3,20 +3,16 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence, Set
-from dataclasses import dataclass, replace
-from functools import partial
-from typing import Literal
+from collections.abc import Sequence, Set
+from dataclasses import replace
 
 from graphmodel.compiler.plan import Plan
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error
 from graphmodel.engines.target import Target, resolve
-from graphmodel.executor.changes import Amendment, Request, Supplied
+from graphmodel.executor.changes import Amendment, Supplied
 from graphmodel.executor.results import WriteResult
-from graphmodel.executor.store import Store, StoredHandoff
-from graphmodel.facts.constraints import check_among
+from graphmodel.executor.store import Store
 from graphmodel.files.paths import Paths, StrPath, as_list
-from graphmodel.files.text import unreadable
 from graphmodel.handoffs.conventions import Conventions, load_conventions
 from graphmodel.handoffs.find import git
 from graphmodel.handoffs.find.discovery import Collection, Discovery, discover
@@ -28,22 +24,11 @@ from graphmodel.ingest.baseline import Baseline
 from graphmodel.ingest.evidence import Archives, about_order
 from graphmodel.ingest.faults import PartlySyncedError, SetAside
 from graphmodel.ingest.fingerprints import Listing, list_collection, list_history
+from graphmodel.ingest.job import Job, missing_roots
 from graphmodel.ingest.survey.survey import Survey
-from graphmodel.ingest.writer import Options, Progress, Work, Writer
-from graphmodel.modelling.reader import MarkdownReader, no_handoffs
-
-
-@dataclass(frozen=True)
-class Job:
-    """What the user asked for."""
-
-    verb: Literal["sync", "import", "reconcile", "rebuild"]
-    roots: Sequence[str]
-    git_history: bool | None = None
-    prune: bool = False
-    keep_going: bool = False
-    exclude: Sequence[str] = ()
-    no_exclude: Sequence[str] = ()
+from graphmodel.ingest.work import gather, with_notices
+from graphmodel.ingest.writer import Options, Progress, Writer
+from graphmodel.modelling.reader import MarkdownReader
 
 
 def sync(
@@ -84,7 +69,7 @@ def sync(
 def write_markdown(job: Job, writer: Writer) -> WriteResult:
     """Starts again if another writer got in between, or once `sync` has set a fault aside."""
     aside = SetAside(list(job.roots), job.keep_going, all_or_nothing=job.verb != "sync")
-    if missing := list(_missing_roots(job)):
+    if missing := list(missing_roots(job)):
         aside.add(GraphModelError(missing), load_conventions())
     with writer.connected():
         while True:
@@ -125,10 +110,10 @@ def _attempt(
             faults += cause.diagnostics
     if faults:
         raise GraphModelError(faults)
-    work = _work(job, writer, baseline, reader, survey, listings, supplied)
+    work = gather(job, writer, baseline, reader, survey, listings, supplied)
     work = replace(work, request=replace(work.request, amendments=amendments))
     work = aside.spare(baseline, work)
-    work = _with_notices(job, writer, baseline, aside, found, listings, work)
+    work = with_notices(job, writer, baseline, aside, found, listings, work)
 
     result = writer.write(baseline, work)  # lock, compare, apply
     return result and replace(
@@ -249,91 +234,6 @@ def _amend(
     return [writer.read(lambda it: history.amendment(it, reader.model, folder, earlier, later))]
 
 
-def _work(
-    job: Job,
-    writer: Writer,
-    baseline: Baseline,
-    reader: MarkdownReader,
-    survey: Survey,
-    listings: Sequence[Listing],
-    supplied: Sequence[Supplied],
-) -> Work:
-    """The supplied handoffs, and the stored ones that must go."""
-    found = survey.found
-    present = {id for listing in listings for id in listing.fingerprints}
-    counts = {it.collection.folder: len(it.fingerprints) for it in listings if it.fingerprints}
-    whole = {collection.folder for collection in found.collections if collection.whole}
-    exclusions = reader.conventions.places.excluded
-    left_out = excluded.stored_at(exclusions.matched, baseline)
-    not_ours, kept = disowned.settle(
-        found.warnings, baseline, present, partial(writer.abouts, disowned.KEY)
-    )
-    left_out |= not_ours
-    removed = removals.provisional(supplied) | left_out
-    absorbed = removals.absorbed(
-        baseline.by_folder.keys() - counts.keys(), whole, reader.conventions
-    )
-    unseen: list[StoredHandoff] = []
-    for handoff in baseline.handoffs or ():
-        if handoff.id in present or handoff.id in left_out:
-            continue
-        if handoff.folder in survey.retired or handoff.folder in absorbed:
-            removed.add(handoff.id)
-        elif handoff.folder not in counts:
-            unseen.append(handoff)
-        elif handoff.folder in whole:
-            removed.add(handoff.id)
-    for left in removals.left_behind(
-        unseen, job.roots, found.collections, reader.conventions, survey.left
-    ):
-        if job.prune:
-            removed.update(handoff.id for handoff in left)
-        else:
-            kept.append(removals.kept(left))
-    if not present and not left_out and not survey.retired - whole and not job.prune:
-        reasons = [*found.warnings, *excluded.reasons(exclusions), *kept]
-        raise GraphModelError([*no_handoffs(job.roots).diagnostics, *reasons])
-    check_among(reader.model, [each.facts for each in supplied])
-
-    warnings = [*found.warnings, *reader.warnings, *kept]
-    warnings += excluded.unmatched(job.exclude, exclusions)
-    if empty := [root for root in found.empty_roots if not exclusions.touches(root)]:
-        message = f"no handoffs in {', '.join(empty)}"
-        warnings.append(Diagnostic(Code.NO_HANDOFFS, message, severity="note"))
-    mode = "update" if job.verb in ("sync", "import") else job.verb
-    archived = Archives(found.collections).by_folder({each.folder for each in supplied})
-    request = Request(supplied, removed - present, mode, archived=archived)
-    settings = (
-        {excluded.SETTING: [*exclusions.patterns] or None} if job.exclude or job.no_exclude else {}
-    )
-    return Work(
-        request, warnings, len(present) - len(supplied), counts, settings | survey.settings(request)
-    )
-
-
-def _with_notices(
-    job: Job,
-    writer: Writer,
-    baseline: Baseline,
-    aside: SetAside,
-    found: Discovery,
-    listings: Sequence[Listing],
-    work: Work,
-) -> Work:
-    """Repeats the warnings of the unchanged handoffs, and stores those of the search."""
-    present = {id for listing in listings for id in listing.fingerprints}
-    earlier: list[Diagnostic] = []
-    if unchanged := present - work.request.named:
-        stored = {handoff.id for handoff in baseline.handoffs or ()}.difference(
-            work.request.removed
-        )
-        abouts = writer.abouts(notices.KEY)
-        earlier = notices.of_handoffs(abouts, unchanged, present | stored)
-    roots, lasting = [*aside.failed_roots, *job.roots], [*found.warnings, *aside.diagnostics()]
-    settings = {**work.settings, **notices.root_settings(baseline.settings, roots, lasting)}
-    return replace(work, warnings=[*work.warnings, *earlier], settings=settings)
-
-
 def _projects(listings: Sequence[Listing]) -> dict[str, tuple[str, ...]]:
     folders: dict[str, list[str]] = {}
     for collection in (listing.collection for listing in listings if listing.fingerprints):
@@ -349,21 +249,6 @@ def _wants_history(job: Job, collection: Collection, histories: Set[str]) -> boo
         hint = "restore `.git`, or drop the history with `--no-git-history`"
         raise error(Code.GIT, message, Span(collection.folder), hint)
     return wanted and collection.repository is not None
-
-
-def _missing_roots(job: Job) -> Iterator[Diagnostic]:
-    """Found before connecting, unless they may be there to prune or be in git."""
-    names_a_file = any(
-        root.lower().endswith(".md") and os.path.isdir(os.path.dirname(root) or ".")
-        for root in job.roots
-    )
-    if job.prune or (names_a_file and job.git_history is not False):
-        return
-    for root in job.roots:
-        try:
-            os.stat(root)
-        except OSError as cause:
-            yield from unreadable(root, cause).diagnostics
 
 
 def _check_identity(collection: Collection, *, remote: bool) -> None:

@@ -9,7 +9,8 @@ from graphmodel.diagnostics import Code, error, suggest
 from graphmodel.engines.target import Target, resolve
 from graphmodel.executor.results import WriteResult
 from graphmodel.files.paths import Paths, StrPath, as_list
-from graphmodel.ingest.sync import Job, write_markdown
+from graphmodel.ingest.job import Job
+from graphmodel.ingest.sync import write_markdown
 from graphmodel.ingest.writer import Options, Progress, Writer
 from graphmodel.sidecars.input import SidecarInput
 from graphmodel.sidecars.queue.acknowledge import acknowledging
