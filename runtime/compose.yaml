@@ -18,6 +18,7 @@ x-cloud: &cloud
 x-cloud-files: &cloud-files
   GRAPHMODEL_DB: /data/graph.kgl
   NEO_HANDOFF_FILE_PATH: /data/sandman_handoff.md
+  XDG_CACHE_HOME: /data/cache
 
 services:
   neo4j:
