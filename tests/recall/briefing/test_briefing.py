@@ -31,7 +31,7 @@ def test_the_example_gives_the_same_bytes_from_both_engines(embedded, neo4j, exa
     assert list(found) == [
         *("Next actions", "Constraints", "Decisions", "Failures", "Open questions", "Key facts")
     ]
-    assert found["Next actions"].count("\n- ") == 3
+    assert found["Next actions"].count("\n- ") == 4  # three of one track, one of another
     assert "in one file beside the app" not in text and "3 superseded decisions" in text
     assert "(in force, 2026-03-02, `HANDOFF-001.md:21`)" in found["Decisions"]
     assert "2026-03-25, 2 times since 2026-03-12, `HANDOFF-007.md:19`" in found["Failures"]
