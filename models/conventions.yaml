@@ -855,6 +855,8 @@ places:
   note_folders: [notes, "[._]notes", "*[-_]notes", private, "[._]private", local, "[._]local",
     sessions, .sessions, memory, .memory, plans, planning, tasks, specs, work, .work, journal,
     "[0-9][0-9][0-9][0-9]", "[0-9][0-9][0-9][0-9]-[0-9Q]*"]
+  # The wildcards of a document set never lead into these, whether or not git ignores them.
+  dependency_folders: [node_modules, bower_components, site-packages, __pycache__]
   # In a handoff folder these are topics like any other: `thoughts/shared/handoffs/build/`.
   topic_folders: [build, target, vendor, tests, test, skills, commands, prompts, "*[-_]template"]
   # Exact names that make a folder a package of code, even one that is called `handoff`.

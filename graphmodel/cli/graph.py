@@ -142,6 +142,8 @@ def _graph_rows(graph: GraphStatus) -> Iterator[str]:
     yield _row("model", f"{graph.model or '-'} (version {graph.model_version})")
     yield _row("projects", len(graph.projects))
     yield _row("handoffs", graph.handoffs)
+    if graph.documents:
+        yield _row("documents", graph.documents)
     yield _row("nodes", graph.nodes)
     yield _row("relationships", graph.relationships)
     if graph.excluded:
@@ -160,7 +162,10 @@ def _project_lines(graph: GraphStatus) -> Iterator[str]:
         yield f"\n{project.project_id}"
         for c in project.collections:
             marks = ["gone"] * c.gone + [f"{c.stale_handoffs} stale"] * bool(c.stale_handoffs)
-            yield f"  {c.handoffs:>5}  {c.folder}" + f"  ({', '.join(marks)})" * bool(marks)
+            yield (
+                f"  {c.handoffs or c.documents:>5}  {c.folder}"
+                + f"  ({', '.join(marks)})" * bool(marks)
+            )
     gone = any(c.gone for project in graph.projects for c in project.collections)
     if graph.stale_handoffs or gone:
         yield ""

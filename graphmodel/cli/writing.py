@@ -68,8 +68,11 @@ def _print(result: graphmodel.WriteResult, as_json: bool, found: Iterator[str]) 
         terminal.out(f"  found          {row}")
     if result.excluded:
         terminal.out(f"  excluded       {', '.join(result.excluded)}")
+    for name, it in (("handoffs", h), ("documents", result.documents)):
+        if it is h or it.changed or it.unchanged or it.removed:
+            counts = f"{it.changed} changed, {it.unchanged} unchanged, {it.removed} removed"
+            terminal.out(f"  {name:<15}{counts}")
     terminal.out(
-        f"  handoffs       {h.changed} changed, {h.unchanged} unchanged, {h.removed} removed\n"
         f"  nodes          {n.created} created, {n.updated} updated, {n.deleted} deleted\n"
         f"  relationships  {r.created} created, {r.updated} updated, {r.deleted} deleted"
     )

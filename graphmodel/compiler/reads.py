@@ -63,10 +63,15 @@ class Reads:
     model: ir.Model
     engine: Engine
 
-    def handoffs(self) -> Statement:
+    def handoffs(self) -> list[Statement]:
+        """Those, and the files of document sets: one statement for each node type."""
+        makes = {each.node.type: each.node for each in self.model.document.sets}
+        return [self._files(made) for made in (self.model.document.handoff, *makes.values())]
+
+    def _files(self, made: ir.Make) -> Statement:
         """`ledger` is read only where the model stores no path, since it holds one too."""
-        made = self.model.document.handoff
-        path = _stored("h", made, "handoff.path")
+        is_handoff = made is self.model.document.handoff
+        path = _stored("h", made, "handoff.path") if is_handoff else None
         columns = {
             "id": "h.id",
             "collection": "h._collection",
@@ -74,13 +79,17 @@ class Reads:
             "path": path,
             "date": _stored("h", made, "metadata.date"),
             "project": _stored("h", made, "project.project_id"),
-            "directory": _stored("h", made, "handoff.source_directory"),
-            "commit": _stored("h", made, "handoff.commit"),
+            "directory": _stored("h", made, "handoff.source_directory") if is_handoff else None,
+            "commit": _stored("h", made, "handoff.commit") if is_handoff else None,
             "track": _stored("h", made, "metadata.track"),
             "about": "h._about",
             "ledger": None if path else "h._ledger",
         }
-        return _read("handoffs", self._handoffs(""), columns)
+        match = (
+            f"MATCH {self._node('h', made.type)} "
+            f"WHERE {self._is_a('h', made.type)} AND h._collection IS NOT NULL"
+        )
+        return _read("handoffs", match, columns)
 
     def predecessors(self, rule: ir.HandoffRefRule) -> Statement:
         match = self._handoffs(f"-[:{quote(rule.edge.type)}]->(before)")
@@ -116,8 +125,12 @@ class Reads:
         if of_ids:
             identity = DIALECTS[self.engine].identity.format("id")
             start = f"UNWIND $ids AS id MATCH (h:{LABEL} {{{identity}}})"
+        elif len(types := self.model.documents_with(rule.edge)) == 1:
+            start = f"MATCH {self._node('h', types[0])}"
         else:
-            start = f"MATCH {self._node('h', self.model.document.handoff.type)}"
+            start = (
+                f"MATCH (h:{LABEL}) WHERE h._collection IS NOT NULL AND {_ours(self.engine, 'h')}"
+            )
         match = (
             f"{start} MATCH (h)-[:{quote(rule.edge.type)}]->(r) "
             f"WHERE {self._is_a('r', rule.node.type)}"

@@ -85,6 +85,8 @@ class ChangeSet:
     unidentified: int = 0  # nodes without an id, which only a rebuild deletes
     changed_handoffs: int = 0
     removed_handoffs: int = 0
+    changed_documents: int = 0  # files of document sets, which are counted apart
+    removed_documents: int = 0
     warnings: list[Diagnostic] = field(default_factory=list)
     name_warnings: list[Diagnostic] = field(default_factory=list)  # also in `warnings`
 

@@ -10,10 +10,10 @@ from graphmodel.compiler.plan import Plan
 from graphmodel.executor import checks, links, names, wanted
 from graphmodel.executor.changes import ChangeSet, Request
 from graphmodel.executor.differences import (
-    changed_handoffs,
     compare_amendments,
     compare_edges,
     compare_nodes,
+    count_files,
 )
 from graphmodel.executor.ledger import Ledger
 from graphmodel.executor.region import Region, named_region, whole_region
@@ -55,9 +55,7 @@ def _rebuild(plan: Plan, store: Store, request: Request) -> ChangeSet:
 
     checks.check_constraints(plan, store, request, changes, changes.created_edges)
     changes.warnings += checks.lost_derived_edges(plan.model, request, changes)
-    handoffs = {id for id, node in stored.items() if "_ledger" in node.props}
-    changes.removed_handoffs = len(handoffs - ledgers.keys())
-    changes.changed_handoffs = changed_handoffs(changes, request, {}, ledgers)
+    count_files(changes, request, {}, ledgers)
     return changes
 
 
@@ -95,8 +93,7 @@ def _amend(plan: Plan, store: Store, request: Request, region: Region) -> Change
     versions = {stored[id].props.get("_model") for id in before}
     unchecked = edges if versions - {plan.model_version} else changes.created_edges
     checks.check_constraints(plan, store, request, changes, unchecked)
-    changes.removed_handoffs = len(before.keys() - region.after.keys())
-    changes.changed_handoffs = changed_handoffs(changes, request, before, region.after)
+    count_files(changes, request, before, region.after)
     compare_amendments(changes, store, request)
     return changes
 

@@ -10,6 +10,7 @@ from graphmodel.executor.ledger import EdgeKey, Ledger, owners_in
 from graphmodel.executor.store import Store, StoredEdge
 from graphmodel.executor.wanted import WantedNode
 from graphmodel.facts.facts import Props
+from graphmodel.handoffs.find.places import set_at
 
 
 def compare_nodes(changes: ChangeSet, wanted: Mapping[str, WantedNode], at_stake: Set[str]) -> None:
@@ -66,10 +67,28 @@ def compare_amendments(changes: ChangeSet, store: Store, request: Request) -> No
     changes.stored = {**changes.stored, **stored}
 
 
-def changed_handoffs(
+def count_files(
     changes: ChangeSet, request: Request, before: Mapping[str, Ledger], after: Mapping[str, Ledger]
-) -> int:
-    """How many supplied handoffs differ, in their source or in what a user sees of them."""
+) -> None:
+    """Of the stored files, `before` needs only those that are supplied."""
+    deleted = [node for node in changes.deleted_nodes if "_ledger" in node.props]
+    changes.removed_documents = sum(bool(set_at(str(n.props.get("_folder")))) for n in deleted)
+    changes.removed_handoffs = len(deleted) - changes.removed_documents
+    changed = _changed(changes, request, before, after, has_removals=bool(deleted))
+    documents = {each.facts.handoff_id for each in request.supplied if set_at(each.folder)}
+    changes.changed_documents = len(changed & documents)
+    changes.changed_handoffs = len(changed - documents)
+
+
+def _changed(
+    changes: ChangeSet,
+    request: Request,
+    before: Mapping[str, Ledger],
+    after: Mapping[str, Ledger],
+    *,
+    has_removals: bool,
+) -> set[str]:
+    """The supplied files that differ, in their source or in what a user sees of them."""
     changed = {id for id in after if id not in changes.stored}
     for each in request.supplied:
         if (id := each.facts.handoff_id) in before:
@@ -78,7 +97,7 @@ def changed_handoffs(
             if old and new and old != new:
                 changed.add(id)
     if len(changed) == len(after):
-        return len(changed)
+        return changed
     owners = owners_in(before) | owners_in(after)
     shared = {id for ledger in (*before.values(), *after.values()) for id in ledger.shared_nodes}
     touched = {node.id for node in changes.deleted_nodes}.union(*changes.created_nodes.values())
@@ -89,9 +108,9 @@ def changed_handoffs(
         touched.update((source, target) if source in shared and target in owners else (source,))
     changed.update(owners[id] for id in touched if id in owners)
     # One handoff can change what others share, so that counts only where none did.
-    if changed or changes.removed_handoffs:
-        return len(changed & after.keys())
-    return sum(not touched.isdisjoint(ledger.shared_nodes) for ledger in after.values())
+    if changed or has_removals:
+        return changed & after.keys()
+    return {id for id, ledger in after.items() if not touched.isdisjoint(ledger.shared_nodes)}
 
 
 def _between(before: Props, after: Props) -> Props:

@@ -25,6 +25,7 @@ from graphmodel.executor.ledger import Ledger, damaged, rank
 from graphmodel.executor.store import StoredEdge, StoredNode
 from graphmodel.facts.facts import Facts, Props, Reference
 from graphmodel.facts.names import folded
+from graphmodel.handoffs.find.places import directory_of
 
 PROPERTIES = ("_scope", "_names", "_references", "_naming")
 EVERY_PROJECT = ""
@@ -130,4 +131,4 @@ def _file(folder: str, path: str) -> str:
     """A rolling file is its own collection, and `path` is then its name or a revision's."""
     name = unicodedata.normalize("NFC", os.path.basename(folder))
     rolling = path.partition("@")[0] == name
-    return os.path.join(os.path.dirname(folder) if rolling else folder, path)
+    return os.path.join(os.path.dirname(folder) if rolling else directory_of(folder), path)

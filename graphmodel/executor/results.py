@@ -46,11 +46,13 @@ class WriteResult:
     errors: tuple[Diagnostic, ...] = ()  # the faults that `sync` set aside, and what they cost
     projects: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # their keys in `found`
     excluded: tuple[str, ...] = ()  # the patterns in force
+    documents: HandoffCounts = HandoffCounts()  # the files of document sets
 
     def to_json(self) -> dict[str, Any]:
         return {
             "target": self.target,
             "handoffs": asdict(self.handoffs),
+            "documents": asdict(self.documents),
             "nodes": asdict(self.nodes),
             "relationships": asdict(self.relationships),
             "model": self.model,
@@ -69,6 +71,8 @@ def tally(changes: ChangeSet) -> Counter[str]:
     return Counter(
         changed=changes.changed_handoffs,
         removed=changes.removed_handoffs,
+        documents_changed=changes.changed_documents,
+        documents_removed=changes.removed_documents,
         nodes_created=sum(map(len, changes.created_nodes.values())),
         nodes_updated=sum(map(is_visible, changes.updated_nodes)),
         nodes_deleted=len(changes.deleted_nodes) + changes.unidentified,

@@ -65,14 +65,23 @@ class Extractor:
     def _document(self, rule: ir.DocumentRule) -> Step:
         project, session, document = map(properties, (rule.project, rule.session, rule.handoff))
 
+        of_sets = {each.set: (each, properties(each.node)) for each in rule.sets}
+
         def step(draft: Draft) -> None:
             h = draft.handoff
+            shared = Node(h.collection_id, rule.project.type, project(draft), rule.id)
+            draft.shared_nodes[shared.id] = shared
+            if h.set in of_sets:
+                made, props = of_sets[h.set]
+                draft.nodes.append(Node(h.id, made.node.type, props(draft), rule.id))
+                if made.edge:
+                    edge = Edge(made.edge.type, shared.id, h.id, {}, rule.id)
+                    draft.add_edge(edge, shared=False)
+                return
             draft.nodes += (
                 Node(h.id, rule.handoff.type, document(draft), rule.id),
                 Node(h.session_id, rule.session.type, session(draft), rule.id),
             )
-            shared = Node(h.collection_id, rule.project.type, project(draft), rule.id)
-            draft.shared_nodes[shared.id] = shared
             for key in (
                 (rule.session_edge.type, h.collection_id, h.session_id),
                 (rule.handoff_edge.type, h.session_id, h.id),

@@ -16,6 +16,10 @@ def derived_collection_id(real_path: str) -> str:
     return stable_id("collection", real_path)
 
 
+def set_id(remote: str, set: str) -> str:
+    return stable_id("documents", remote, set)
+
+
 def handoff_id(collection_id: str, path: str) -> str:
     return stable_id("handoff", collection_id, path)
 

@@ -18,6 +18,7 @@ from graphmodel.handoffs.find import git
 from graphmodel.handoffs.find.discovery import Collection, collection_of
 from graphmodel.handoffs.find.identity import envelope_of
 from graphmodel.handoffs.find.places import is_briefing, meta_name
+from graphmodel.handoffs.find.sets import SetFinder
 from graphmodel.handoffs.handoff import Handoff, Record
 from graphmodel.handoffs.history import UNCOMMITTED, Event, Link, chain
 from graphmodel.handoffs.revisions import History, read_history
@@ -128,11 +129,15 @@ def read_sources(
 
 
 def read_file(
-    path: str | os.PathLike[str], conventions: Conventions, *, headers: bool = True
+    path: str | os.PathLike[str],
+    conventions: Conventions,
+    *,
+    headers: bool = True,
+    sets: SetFinder | None = None,
 ) -> Handoff:
     """Any Markdown file as a handoff, with the ids that it has in its collection."""
     read_bytes(path, MAX_HANDOFF_BYTES)  # so that a fault names the path as it was given
-    collection = collection_of(path, conventions)
+    collection = collection_of(path, conventions, sets)
     return _read(collection, _source(collection, collection.files[0], ""), conventions, headers)
 
 
@@ -205,6 +210,8 @@ def _handoff(collection: Collection, source: Source, document: Document, file: s
     is_version = source.blob or source.path.rpartition("@")[0] in collection.share.suffixes
     filename = (source.path.rpartition("@")[0] if is_version else source.path).rpartition("/")[2]
     values = metadata.values
+    if collection.set:  # a document has no predecessor, and does not name its project
+        values = {name: values[name] for name in values if name not in ("continues", "project_id")}
     project_id = source_collection = profile = None
     if origin:
         stated = str(values.get("project_id") or "")
@@ -232,6 +239,7 @@ def _handoff(collection: Collection, source: Source, document: Document, file: s
         metadata_profile=profile,
         metadata_origin=origin,
         header_fields=tuple(metadata.from_header),
+        set=collection.set,
         title=document.title,
         text=document.text,
         sections=document.sections,

@@ -12,7 +12,7 @@ from graphmodel.files.text import is_storable
 from graphmodel.handoffs import ids
 from graphmodel.handoffs.find import git
 from graphmodel.handoffs.find.exclusions import Exclusions, is_within, lasting
-from graphmodel.handoffs.find.places import Places
+from graphmodel.handoffs.find.places import Places, directory_of
 from graphmodel.handoffs.find.project import project_root
 from graphmodel.ingest.baseline import Baseline
 
@@ -71,7 +71,7 @@ def stored_at(paths: Iterable[str], baseline: Baseline) -> set[str]:
         for folder, handoffs in baseline.by_folder.items():
             if is_within(folder, path):
                 found.update(handoff.id for handoff in handoffs)
-            elif is_within(path, folder):
+            elif is_within(path, folder := directory_of(folder)):
                 names = [unicodedata.normalize("NFC", f[len(folder) + 1 :]) for f in _files(path)]
                 collections = {handoff.collection_id for handoff in handoffs}
                 made = {

@@ -13,7 +13,7 @@ from graphmodel.handoffs.find import git
 from graphmodel.handoffs.find.discovery import discover
 from graphmodel.handoffs.find.exclusions import is_within
 from graphmodel.handoffs.find.identity import IDENTITY_FILE
-from graphmodel.handoffs.find.places import META_SUFFIX
+from graphmodel.handoffs.find.places import META_SUFFIX, directory_of
 from graphmodel.ingest.baseline import Baseline
 from graphmodel.ingest.excluded import stored_at
 from graphmodel.ingest.writer import Work
@@ -86,7 +86,11 @@ class SetAside:
         roots = [os.path.realpath(root) for root in self.failed_roots if os.path.exists(root)]
         # Which handoffs a folder holds cannot be told while it cannot be listed.
         closed = [path for path in self.paths if os.path.isdir(path)]
-        around = [f for f in baseline.by_folder if any(is_within(path, f) for path in closed)]
+        around = [
+            f
+            for f in baseline.by_folder
+            if any(is_within(path, directory_of(f)) for path in closed)
+        ]
         whole = {handoff.id for folder in around for handoff in baseline.by_folder[folder]}
         return whole | stored_at([*roots, *self.paths], baseline)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Sequence, Set
+from contextlib import suppress
 
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
 from graphmodel.executor.changes import Supplied
@@ -12,7 +13,9 @@ from graphmodel.files.text import unreadable
 from graphmodel.handoffs import ids
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.find.discovery import Collection, discover
+from graphmodel.handoffs.find.places import set_at
 from graphmodel.handoffs.find.search import home_of
+from graphmodel.handoffs.find.sets import is_there
 
 
 def provisional(supplied: Iterable[Supplied]) -> set[str]:
@@ -52,6 +55,15 @@ def left_behind(
             yield handoffs
 
 
+def were_named(handoffs: Sequence[StoredHandoff], conventions: Conventions) -> bool:
+    """Whether these are files, such as AGENTS.md, that are still there and that no search takes."""
+    with suppress(OSError):
+        names = filter(conventions.places.other_files.match, os.listdir(handoffs[0].folder))
+        there = {ids.handoff_id(handoffs[0].collection_id, name) for name in names}
+        return all(handoff.id in there for handoff in handoffs)
+    return False
+
+
 def kept(handoffs: Sequence[StoredHandoff]) -> Diagnostic:
     message = f"this is empty or missing; its {len(handoffs)} stored handoff(s) were kept"
     hint = "`sync --prune` or `graphmodel forget` removes them"
@@ -64,6 +76,8 @@ def is_under(folder: str, root: str) -> bool:
 
 def has_vanished(folder: str, conventions: Conventions) -> bool:
     """Asked of the folder itself: that a search from a root did not reach it proves nothing."""
+    if place := set_at(folder):
+        return not is_there(place.root)
     try:
         os.stat(folder)
     except (FileNotFoundError, NotADirectoryError):

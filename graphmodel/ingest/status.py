@@ -21,6 +21,7 @@ from graphmodel.diagnostics import (
 from graphmodel.engines.target import Server, Target, resolve
 from graphmodel.executor.store import Store, StoredHandoff
 from graphmodel.files.paths import StrPath
+from graphmodel.handoffs.find.places import directory_of, set_at
 from graphmodel.ingest import excluded, notices
 from graphmodel.ingest.baseline import current_model, stored_model
 from graphmodel.ingest.projects import by_project, require_graph
@@ -35,6 +36,8 @@ class CollectionStatus:
     handoffs: int
     stale_handoffs: int  # built with another model version
     gone: bool
+    documents: int = 0  # of a document set, which has no handoffs
+    set: str | None = None
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,7 @@ class ProjectStatus:
     project_id: str  # canonical; the technical id where no handoff has one
     handoffs: int
     collections: tuple[CollectionStatus, ...]
+    documents: int = 0
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,7 @@ class GraphStatus:
     relationship_types: Mapping[str, int]
     projects: tuple[ProjectStatus, ...]
     excluded: tuple[str, ...] = ()  # the patterns of `--exclude`
+    documents: int = 0
 
 
 @dataclass(frozen=True)
@@ -136,7 +141,7 @@ def _graph_status(writer: Writer, warnings: list[Diagnostic]) -> GraphStatus:
 
 def _read(store: Store, version: str) -> GraphStatus:
     projects = tuple(
-        ProjectStatus(name, len(handoffs), tuple(_collections(handoffs, version)))
+        _project(name, tuple(_collections(handoffs, version)))
         for name, handoffs in by_project(store).items()
     )
     labels = _counts(store, reads.label_counts(store.location.engine))
@@ -151,8 +156,14 @@ def _read(store: Store, version: str) -> GraphStatus:
         labels=labels,
         relationship_types=types,
         projects=projects,
+        documents=sum(project.documents for project in projects),
         excluded=excluded.remembered(store.settings),
     )
+
+
+def _project(name: str, collections: tuple[CollectionStatus, ...]) -> ProjectStatus:
+    handoffs = sum(collection.handoffs for collection in collections)
+    return ProjectStatus(name, handoffs, collections, sum(it.documents for it in collections))
 
 
 def _counts(store: Store, statement: Statement) -> dict[str, int]:
@@ -166,8 +177,11 @@ def _collections(handoffs: Sequence[StoredHandoff], version: str) -> Iterator[Co
     for (folder, id), group in sorted(groups.items()):
         stale = sum(handoff.model_version != version for handoff in group)
         # A rolling file that is read from git lives on there after it is deleted.
-        place = os.path.dirname(folder) if group[0].history else folder
-        yield CollectionStatus(id, folder, len(group), stale, _is_gone(place))
+        place = os.path.dirname(folder) if group[0].history else directory_of(folder)
+        if documents := set_at(folder):
+            yield CollectionStatus(id, folder, 0, stale, _is_gone(place), len(group), documents.set)
+        else:
+            yield CollectionStatus(id, folder, len(group), stale, _is_gone(place))
 
 
 def _is_gone(folder: str) -> bool:

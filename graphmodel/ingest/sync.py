@@ -13,13 +13,13 @@ from graphmodel.executor.changes import Amendment, Supplied
 from graphmodel.executor.results import WriteResult
 from graphmodel.executor.store import Store
 from graphmodel.files.paths import Paths, StrPath, as_list
-from graphmodel.handoffs.conventions import Conventions, load_conventions
+from graphmodel.handoffs.conventions import load_conventions
 from graphmodel.handoffs.find import git
 from graphmodel.handoffs.find.discovery import Collection, Discovery, discover
 from graphmodel.handoffs.find.exclusions import Exclusions
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.handoffs.sources import read_sources
-from graphmodel.ingest import disowned, excluded, history, notices, removals
+from graphmodel.ingest import disowned, documents, excluded, history, notices, removals
 from graphmodel.ingest.baseline import Baseline
 from graphmodel.ingest.evidence import Archives, about_order
 from graphmodel.ingest.faults import PartlySyncedError, SetAside
@@ -28,7 +28,7 @@ from graphmodel.ingest.job import Job, missing_roots
 from graphmodel.ingest.survey.survey import Survey
 from graphmodel.ingest.work import gather, with_notices
 from graphmodel.ingest.writer import Options, Progress, Writer
-from graphmodel.modelling.reader import MarkdownReader
+from graphmodel.modelling.reader import MarkdownReader, set_finder
 
 
 def sync(
@@ -89,7 +89,7 @@ def _attempt(
     """The chain. Only its last step holds the lock."""
     histories = writer.read(Store.histories)
 
-    survey = _survey(job, writer, baseline, histories, reader.conventions)
+    survey = _survey(job, writer, baseline, histories, reader)
     found, histories = survey.found, survey.histories
     archives = Archives(found.collections)
     listings: list[Listing] = []
@@ -99,6 +99,9 @@ def _attempt(
     for done, collection in enumerate(found.collections):
         if writer.options.progress:
             writer.options.progress("reading collections", done, len(found.collections))
+        if collection.set and collection.identity == "derived" and writer.location.remote:
+            reader.warnings.append(documents.unshareable(collection))
+            continue
         try:
             _check_identity(collection, remote=writer.location.remote)
             listing = _list(job, writer, baseline, histories, reader, collection)
@@ -135,8 +138,10 @@ def _reader(job: Job, baseline: Baseline, aside: SetAside) -> MarkdownReader:
 
 
 def _survey(
-    job: Job, writer: Writer, baseline: Baseline, histories: Set[str], conventions: Conventions
+    job: Job, writer: Writer, baseline: Baseline, histories: Set[str], reader: MarkdownReader
 ) -> Survey:
+    conventions, known_roots = reader.conventions, documents.stored_roots(baseline)
+
     def is_pruned(root: str) -> bool:
         folders = baseline.by_folder
         return job.prune and any(removals.is_under(folder, root) for folder in folders)
@@ -150,7 +155,8 @@ def _survey(
             projects = excluded.projects_of(roots, conventions.places)
             within = conventions.without(replace(exclusions, projects=projects))
         wanted = has_history if job.git_history is None and histories else bool(job.git_history)
-        found = discover(roots, within, git_history=wanted)
+        sets = set_finder(reader.model, within, known_roots)
+        found = discover(roots, within, git_history=wanted, sets=sets)
         if wanted and job.verb in ("sync", "reconcile"):
             found = history.with_unseen(found, roots, histories, within)
         if job.verb != "sync":  # all or nothing
@@ -189,7 +195,8 @@ def _list(
 
 def _read(reader: MarkdownReader, listing: Listing) -> list[Handoff]:
     reader.warnings += listing.warnings
-    return read_sources(listing.collection, listing.to_read, reader.conventions, headers=True)
+    conventions = reader.conventions_for(listing.collection)
+    return read_sources(listing.collection, listing.to_read, conventions, headers=True)
 
 
 def _extract(

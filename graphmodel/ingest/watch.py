@@ -7,12 +7,13 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Callable, Iterator, Sequence, Set
+from collections.abc import Callable, Hashable, Iterator, Sequence, Set
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 
 import watchfiles
 
+from graphmodel.compiler import ir
 from graphmodel.diagnostics import UNAVAILABLE, USAGE, Code, Diagnostic, GraphModelError
 from graphmodel.executor.results import WriteResult
 from graphmodel.files.stamps import stamp
@@ -22,6 +23,8 @@ from graphmodel.handoffs.find.exclusions import Exclusions
 from graphmodel.handoffs.find.repository import checkout_at
 from graphmodel.ingest.faults import SetAside
 from graphmodel.ingest.survey.reach import Reach
+from graphmodel.modelling.load import load_model, load_plan
+from graphmodel.modelling.reader import set_finder
 from graphmodel.validator.source import Source
 
 RETRY_SECONDS = 10
@@ -41,9 +44,10 @@ def watch(
     synced: object = None
     retry_at = None
     files = _model_files(model) if model else [plan] if plan else []
+    name = model
     while True:
         started = time.monotonic()
-        seen, paths = _look(roots)
+        seen, paths = _look(roots, _compiled(name, plan, _stamps(files)))
         state = seen, _stamps(files)
         # Looking takes a tenth of the time at most, however large the roots are.
         pause = max(interval, 10 * (time.monotonic() - started))
@@ -62,6 +66,7 @@ def watch(
                     retry_at = time.monotonic() + RETRY_SECONDS
                 yield cause
             else:
+                name = result.model or None
                 if result.model and (used := _model_files(result.model)) != files:
                     files = used
                     synced = state[0], _stamps(files)
@@ -107,13 +112,22 @@ def _model_files(model: str) -> list[str]:
         return [model, *(d.span.file for d in cause.diagnostics if d.span)]
 
 
-def _stamps(paths: Sequence[str]) -> object:
-    return [(path, stamp(path)) for path in paths]
+@lru_cache(maxsize=1)
+def _compiled(model: str | None, plan: str | None, stamps: Hashable) -> ir.Model | None:
+    """For its document sets. A fault is left for the sync to report."""
+    with suppress(GraphModelError):
+        if model or plan:
+            return load_model(model, []) if model else load_plan(plan or "", None, []).model
+    return None
 
 
-def _look(roots: Sequence[str]) -> tuple[object, list[str]]:
+def _stamps(paths: Sequence[str]) -> Hashable:
+    return tuple((path, stamp(path)) for path in paths)
+
+
+def _look(roots: Sequence[str], model: ir.Model | None) -> tuple[object, list[str]]:
     """A value that differs after any change, and the files that it stands for."""
-    collections, faults = _reachable(roots)
+    collections, faults = _reachable(roots, model)
     paths: list[str] = []
     for c in collections:
         paths += (f"{c.directory}/{name}" for name in (*c.files, *sorted(c.metas)))
@@ -125,14 +139,16 @@ def _look(roots: Sequence[str]) -> tuple[object, list[str]]:
     return (_stamps(paths), faults), paths
 
 
-def _reachable(roots: Sequence[str]) -> tuple[Sequence[Collection], list[Diagnostic]]:
+def _reachable(
+    roots: Sequence[str], model: ir.Model | None
+) -> tuple[Sequence[Collection], list[Diagnostic]]:
     """The collections that a sync that keeps going would reach, and the faults on the way."""
     aside = SetAside(list(roots), keep_going=True, all_or_nothing=False)
     with suppress(GraphModelError):
         while True:
             conventions = load_conventions().without(Exclusions(unreadable=frozenset(aside.paths)))
             try:
-                reach = Reach(partial(_find, conventions), conventions, {}, {}, set())
+                reach = Reach(partial(_find, model, conventions), conventions, {}, {}, set())
                 reach.search(aside.roots)
                 reach.gather()  # a root's worktrees
                 return [*reach.collections.values()], aside.faults
@@ -141,5 +157,7 @@ def _reachable(roots: Sequence[str]) -> tuple[Sequence[Collection], list[Diagnos
     return (), aside.faults
 
 
-def _find(conventions: Conventions, roots: Sequence[str], _: Set[str]) -> Discovery:
-    return discover(roots, conventions)
+def _find(
+    model: ir.Model | None, conventions: Conventions, roots: Sequence[str], _: Set[str]
+) -> Discovery:
+    return discover(roots, conventions, sets=set_finder(model, conventions) if model else None)

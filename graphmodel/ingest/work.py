@@ -11,7 +11,7 @@ from graphmodel.executor.changes import Request, Supplied
 from graphmodel.executor.store import StoredHandoff
 from graphmodel.facts.constraints import check_among
 from graphmodel.handoffs.find.discovery import Discovery
-from graphmodel.ingest import disowned, excluded, notices, removals
+from graphmodel.ingest import disowned, documents, excluded, notices, removals
 from graphmodel.ingest.baseline import Baseline
 from graphmodel.ingest.evidence import Archives
 from graphmodel.ingest.faults import SetAside
@@ -19,7 +19,7 @@ from graphmodel.ingest.fingerprints import Listing
 from graphmodel.ingest.job import Job
 from graphmodel.ingest.survey.survey import Survey
 from graphmodel.ingest.writer import Work, Writer
-from graphmodel.modelling.reader import MarkdownReader, no_handoffs
+from graphmodel.modelling.reader import MarkdownReader, no_handoffs, set_finder
 
 
 def gather(
@@ -56,14 +56,19 @@ def gather(
             unseen.append(handoff)
         elif handoff.folder in whole:
             removed.add(handoff.id)
+    absent = (h for h in baseline.handoffs or () if h.id not in present and h.id not in removed)
+    gone = documents.gone(writer, set_finder(reader.model, reader.conventions), job.roots, absent)
+    gone.update(documents.reassigned(baseline, supplied))
+    removed |= gone
+    unseen = [handoff for handoff in unseen if handoff.id not in gone]
     for left in removals.left_behind(
         unseen, job.roots, found.collections, reader.conventions, survey.left
     ):
         if job.prune:
             removed.update(handoff.id for handoff in left)
-        else:
+        elif not removals.were_named(left, reader.conventions):
             kept.append(removals.kept(left))
-    if not present and not left_out and not survey.retired - whole and not job.prune:
+    if not (present or left_out or gone) and not survey.retired - whole and not job.prune:
         reasons = [*found.warnings, *excluded.reasons(exclusions), *kept]
         raise GraphModelError([*no_handoffs(job.roots).diagnostics, *reasons])
     check_among(reader.model, [each.facts for each in supplied])

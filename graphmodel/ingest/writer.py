@@ -23,6 +23,7 @@ from graphmodel.executor.indexes import update_indexes
 from graphmodel.executor.results import Counts, HandoffCounts, WriteResult, listed, tally
 from graphmodel.executor.store import Store
 from graphmodel.files.paths import StrPath
+from graphmodel.handoffs.find.places import set_at
 from graphmodel.ingest.baseline import Baseline, ChosenModel, current_model
 from graphmodel.modelling.load import load_model, load_plan, source_name
 
@@ -168,6 +169,9 @@ class Writer:
             hint = "sync or import them too; `graphmodel status` names their folders"
             warnings.append(Diagnostic(Code.OTHER_MODEL, message, None, hint, "note"))
         counts, seen = outcome.counts, len(work.request.supplied) + work.skipped
+        documents = sum(count for folder, count in work.found.items() if set_at(folder))
+        documents = min(documents, seen)  # `forget` finds some, and supplies none
+        seen, edited = seen - documents, counts["documents_changed"]
         changed = min(counts["changed"], seen)
         return WriteResult(
             str(self.location),
@@ -180,6 +184,7 @@ class Writer:
             tuple(dict.fromkeys(warnings)),
             dict(work.found),
             model.source,
+            documents=HandoffCounts(edited, documents - edited, counts["documents_removed"]),
         )
 
 

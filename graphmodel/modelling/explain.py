@@ -19,7 +19,7 @@ from graphmodel.files.paths import StrPath
 from graphmodel.handoffs.find.discovery import collection_of
 from graphmodel.handoffs.sources import list_sources, read_file, read_sources
 from graphmodel.modelling.load import compile_model, load_model
-from graphmodel.modelling.reader import MarkdownReader
+from graphmodel.modelling.reader import MarkdownReader, set_finder
 
 
 def explain(
@@ -52,9 +52,10 @@ def explain(
 def _trace(model: ir.Model, rules: list[ir.Rule], file: StrPath) -> Iterator[str]:
     warnings: list[Diagnostic] = []
     reader = MarkdownReader(model, warnings)
-    conventions = reader.conventions
-    id = read_file(file, conventions).id
-    collection = collection_of(file, conventions)
+    sets = set_finder(model, reader.conventions)
+    id = read_file(file, reader.conventions, sets=sets).id
+    collection = collection_of(file, reader.conventions, sets)
+    conventions = reader.conventions_for(collection)
     if (ai_cache := reader.ai_cache(collection)) is not None:
         collection = reader.whole(collection)
     sources = list_sources(collection, conventions)
@@ -65,7 +66,7 @@ def _trace(model: ir.Model, rules: list[ir.Rule], file: StrPath) -> Iterator[str
         yield f"{file} is a generated briefing, which is never read as a handoff."
         return
     made = _made_by_rule(model, facts[0])
-    yield f"{file}"
+    yield f"{file}, of the document set {collection.set}" if collection.set else f"{file}"
     for rule in rules:
         yield f"\n{rule.id} ({rule.kind})"
         entries = sorted(made.get(rule.id, ()), key=lambda entry: entry[0][:1])

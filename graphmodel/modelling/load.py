@@ -65,7 +65,7 @@ def source_name(model: StrPath | None, *, real: bool) -> str:
     return name
 
 
-def load_plan(plan: Plan | StrPath, engine: Engine, warnings: list[Diagnostic]) -> Plan:
+def load_plan(plan: Plan | StrPath, engine: Engine | None, warnings: list[Diagnostic]) -> Plan:
     file = "the plan" if isinstance(plan, Plan) else os.fspath(plan)
     content = plan.to_json() if isinstance(plan, Plan) else text.read_text(plan, warnings)
     hint = "`graphmodel compile -o FILE` writes a plan; a model goes with `--model`"

@@ -12,7 +12,7 @@ from graphmodel.handoffs.accounting import account_for_lines
 from graphmodel.handoffs.handoff import MetadataValue
 from graphmodel.handoffs.sources import read_file
 from graphmodel.modelling.load import load_model
-from graphmodel.modelling.reader import conventions_of
+from graphmodel.modelling.reader import conventions_of, set_finder, set_of
 
 
 @dataclass(frozen=True)
@@ -46,8 +46,9 @@ class Reading:
 def read(file: StrPath, *, model: StrPath = "default", headers: bool = True) -> Reading:
     """What the reader makes of one Markdown file."""
     warnings: list[Diagnostic] = []
-    conventions = conventions_of(load_model(model, warnings))
-    handoff = read_file(file, conventions, headers=headers)
+    loaded = load_model(model, warnings)
+    conventions = conventions_of(loaded, set_of(loaded, file))
+    handoff = read_file(file, conventions, headers=headers, sets=set_finder(loaded, conventions))
     return Reading(
         {name: handoff.metadata.get(name) for name in conventions.fields},
         tuple(ReadRecord(*record[:6]) for record in handoff.records),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import replace
 
 from graphmodel.compiler import ir
@@ -11,8 +11,11 @@ from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, erro
 from graphmodel.facts.extract import Extractor
 from graphmodel.facts.facts import Facts
 from graphmodel.files import text
+from graphmodel.files.paths import StrPath
 from graphmodel.handoffs.conventions import Conventions, Field, Headings, load_conventions
 from graphmodel.handoffs.find.discovery import Collection, discover
+from graphmodel.handoffs.find.places import set_at
+from graphmodel.handoffs.find.sets import DocumentSet, SetFinder
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.text.credentials import lines_with_credentials
 
@@ -38,6 +41,19 @@ def conventions_of(model: ir.Model, set: str | None = None) -> Conventions:
     )
 
 
+def set_finder(
+    model: ir.Model, conventions: Conventions, known_roots: Set[str] = frozenset()
+) -> SetFinder:
+    sets = [DocumentSet(each.id, each.include, each.exclude) for each in model.documents]
+    return SetFinder(sets, conventions, known_roots)
+
+
+def set_of(model: ir.Model, file: StrPath) -> str | None:
+    """The document set that owns a file."""
+    find = set_finder(model, conventions_of(model)).find_of(os.fspath(file))
+    return place.set if find and (place := set_at(find.folder)) else None
+
+
 def no_handoffs(roots: Sequence[str]) -> GraphModelError:
     hint = (
         "name a project with HANDOFF.md, .handoff/, docs/handoffs/ or the like, "
@@ -59,6 +75,9 @@ class MarkdownReader:
         self.conventions = conventions_of(model)
         self.extractor = Extractor(model)
 
+    def conventions_for(self, collection: Collection) -> Conventions:
+        return conventions_of(self.model, collection.set) if collection.set else self.conventions
+
     def whole(self, collection: Collection) -> Collection:
         """With all its handoffs, also where a root names a single file."""
         if collection.whole:
@@ -69,6 +88,8 @@ class MarkdownReader:
 
     def ai_cache(self, collection: Collection) -> bytes | None:
         """With the answers that were given in the project's other checkouts."""
+        if collection.set:  # `ai` rules compare earlier and later handoffs, and a set has neither
+            return None
         folders = (collection.state_folder, *collection.share.state_folders)
         paths = [folder / AI_CACHE for folder in folders if self.model.ai_rules]
         files = {text.read_bytes(it, MAX_CACHE_BYTES): it for it in paths if os.path.lexists(it)}
@@ -111,7 +132,7 @@ class MarkdownReader:
             if handoff.commit and handoff.path in older and handoff.text is not None:
                 continue
             own += handoff.warnings
-            if not handoff.records:
+            if not handoff.records and not handoff.set:
                 hint = (
                     "`graphmodel read` shows the sections that were skipped; use a heading such "
                     "as Decisions or Next Steps, or name yours under `headings:` in a model"

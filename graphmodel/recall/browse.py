@@ -19,7 +19,7 @@ def _ids(memory: Memory, _: Params) -> Answer:
     sessions = _sessions(memory)
     rows = [
         (h.collection, sessions.get(h.id), h.id, _filename(h), h.project)
-        for h in _covered(memory, memory.handoffs.values())
+        for h in _covered(memory, memory.series)
     ]
     columns = "projectId", "sessionId", "handoffId", "filename", "project"
     return tabulate(columns, sorted(rows, key=lambda row: (row[3], row[0])), columns[:4])
@@ -42,7 +42,7 @@ def _of_handoff(memory: Memory, params: Params) -> Answer:
 
 def _chain(memory: Memory, params: Params) -> Answer:
     wanted = params["projectId"]
-    handoffs = (h for h in memory.handoffs.values() if not wanted or wanted in _project_ids(h))
+    handoffs = (h for h in memory.series if not wanted or wanted in _project_ids(h))
     ordered = sorted(_covered(memory, handoffs), key=lambda h: (h.project, h.directory or ""))
     rows = (
         (h.directory, _filename(h), h.continues and _filename(h.continues), h.date, h.project)

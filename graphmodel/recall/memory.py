@@ -186,7 +186,12 @@ class Memory:
     @cached_property
     def current(self) -> list[Newest]:
         """The last handoff of each collection, branch and track, newest first."""
-        return newest_of(self.handoffs.values())
+        return newest_of(self.series)
+
+    @cached_property
+    def series(self) -> list[RecalledHandoff]:
+        """`handoffs`, without the files of document sets."""
+        return [handoff for handoff in self.handoffs.values() if not handoff.set]
 
     @cached_property
     def newest(self) -> list[RecalledHandoff]:

@@ -49,7 +49,7 @@ def lesson_table(
 
 
 def undated(memory: Memory) -> list[str]:
-    count = sum(not handoff.date for handoff in memory.handoffs.values())
+    count = sum(not handoff.date for handoff in memory.series)
     if not count or memory.selection.since is None:
         return []
     return [f"Left out for want of a date: {counted(count, 'handoff')}."]
@@ -101,7 +101,9 @@ def _newest_only(memory: Memory, type: str) -> Answer:
     notes = undated(memory)
     for newest, found, doubts in current_steps(memory, type):
         handoff = newest.handoff
-        if memory.selection.covers(handoff.date):
+        if handoff.set and memory.selection.covers(handoff.date):
+            rows += ((*lesson.row(), None) for lesson in found)
+        elif memory.selection.covers(handoff.date):
             commits = commits_since(handoff)
             rows += ((*lesson.row(), commits) for lesson in found)
             age = handoff.date or "undated"
@@ -135,7 +137,7 @@ def _about(memory: Memory, params: Params) -> Answer:
         if handoff.id in touched and memory.selection.covers(handoff.date):
             what = ", ".join(named.get(handoff.id) or [params["text"]])
             cells = {
-                "type": "handoff",
+                "type": "document" if handoff.set else "handoff",
                 "text": f"mentions {what}",
                 "count": 1,
                 "id": handoff.id,

@@ -20,7 +20,7 @@ class Steps(NamedTuple):
 
 
 def current_steps(memory: Memory, type: str) -> list[Steps]:
-    """For each current handoff, and from no other. Older copies give the first date."""
+    """For each current handoff and each document. Older copies give the first date."""
     noun = memory.meaning.types[type].noun
     collections: dict[str, list[RecalledRecord]] = defaultdict(list)
     for record in memory.records(type):
@@ -44,6 +44,19 @@ def current_steps(memory: Memory, type: str) -> list[Steps]:
         if dormant := [_named(*it) for it in newest.dormant if it[0] in holders]:
             doubts.append(f"Not shown, and perhaps done: the {noun}s of {listed(dormant)}.")
         steps.append(Steps(newest, found, [memory.shown(doubt) for doubt in doubts]))
+    return steps + _of_documents(memory, type)
+
+
+def _of_documents(memory: Memory, type: str) -> list[Steps]:
+    """Nothing newer replaces a document, so each that has such records is current."""
+    files: dict[RecalledHandoff, list[RecalledRecord]] = defaultdict(list)
+    for record in memory.records(type):
+        if record.handoff.set:
+            files[record.handoff].append(record)
+    steps = []
+    for file, records in files.items():
+        if found := [it for it in lessons(memory, type, _of_newest_parts(records)) if not it.past]:
+            steps.append(Steps(Newest(file), found, []))
     return steps
 
 
@@ -53,7 +66,7 @@ def current_records(memory: Memory, types: Iterable[str]) -> set[RecalledRecord]
     for type in types:
         newest = set(memory.newest)
         for record in memory.records(type):
-            if record.handoff in newest:
+            if record.handoff in newest or record.handoff.set:
                 held[record.handoff, type].append(record)
     return {record for records in held.values() for record in _of_newest_parts(records)}
 

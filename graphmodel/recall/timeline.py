@@ -14,7 +14,7 @@ from graphmodel.compiler.reads import Reads
 from graphmodel.executor.ledger import Ledger, damaged
 from graphmodel.executor.store import Store
 from graphmodel.handoffs.find.names import folded
-from graphmodel.handoffs.find.places import is_markdown
+from graphmodel.handoffs.find.places import directory_of, is_markdown, set_at
 from graphmodel.handoffs.handoff import Evidence
 from graphmodel.handoffs.metadata.names import is_archived
 from graphmodel.handoffs.order import Note, Order, Place
@@ -39,6 +39,11 @@ class RecalledHandoff:
     continues: RecalledHandoff | None = None
     rank: int = 0  # its place among all handoffs, from the oldest
     order: Order = field(init=False)  # of its collection
+
+    @property
+    def set(self) -> str | None:
+        """The document set of a file that is no handoff, and so is in no series."""
+        return place.set if (place := set_at(self.folder)) else None
 
     @property
     def place(self) -> Place:
@@ -68,7 +73,7 @@ class RecalledHandoff:
         name, _, version = self.path.rpartition("@")  # a commit, or a branch
         path = name if is_markdown(name) and not is_markdown(version) else self.path
         rolling = self.commit or self.folder.endswith(f"/{path}")
-        return self.folder if rolling else os.path.join(self.folder, path)
+        return self.folder if rolling else os.path.join(directory_of(self.folder), path)
 
     def cite(self, line: int | None) -> str:
         return f"{self.file}:{line}" if line else self.file
@@ -77,13 +82,18 @@ class RecalledHandoff:
 def read_timeline(store: Store, reads: Reads) -> dict[str, RecalledHandoff]:
     """By id, oldest first."""
     handoffs = {}
-    for *fields, about, ledger in store.run(reads.handoffs()):
+    for *fields, about, ledger in (row for read in reads.handoffs() for row in store.run(read)):
         handoff = RecalledHandoff(*fields)
         path = Ledger.load(handoff.id, ledger).path if ledger else handoff.path
         handoff.path = path or handoff.id
         if about:
             _take_about(handoff, about)
         handoffs[handoff.id] = handoff
+    # A set's node type need not store its project, which the collection's node then gives.
+    if nameless := [h for h in handoffs.values() if h.set and not h.project]:
+        names = {id: name for read in reads.project_names() for id, name in store.run(read)}
+        for handoff in nameless:
+            handoff.project = names.get(handoff.collection, "")
     if rule := roles.predecessor_rule(reads.model):
         for id, before in store.run(reads.predecessors(rule)):
             if id in handoffs:  # Neo4j shows a reader each commit as it lands
@@ -108,13 +118,14 @@ def _note(handoff: RecalledHandoff) -> Note:
 def _ordered(handoffs: list[RecalledHandoff]) -> dict[str, RecalledHandoff]:
     collections: dict[str, dict[str, RecalledHandoff]] = defaultdict(dict)
     for handoff in handoffs:
-        collections[handoff.collection][handoff.path] = handoff
+        # Each document stands alone, at its own date.
+        collections[handoff.id if handoff.set else handoff.collection][handoff.path] = handoff
     horizon = (datetime.now(UTC) + _ZONES_AHEAD).isoformat()
     keys: dict[RecalledHandoff, tuple[str, str, str, int]] = {}
     for collection, by_path in collections.items():
         order = Order(map(_note, by_path.values()), horizon)
         series = [by_path[path] for path in order.places]
-        project = next((h.project for h in reversed(series) if h.project), collection)
+        project = next((h.project for h in reversed(series) if h.project), series[0].collection)
         # Collections interleave by date, and an undated handoff stays behind its predecessor.
         latest, first = "", series[0].file
         for position, handoff in enumerate(series):

@@ -20,6 +20,8 @@ def test_its_counts_are_those_of_the_snapshot(graph, cli, example):
         "handoffs": 8,
         "stale_handoffs": 0,
         "gone": False,
+        "documents": 0,
+        "set": None,
     }
     assert cli("status", "--json", *graph.flags).json == {
         "target": str(graph.target.db or graph.target.uri),
@@ -34,9 +36,15 @@ def test_its_counts_are_those_of_the_snapshot(graph, cli, example):
             "labels": labels,
             "relationship_types": types,
             "projects": [
-                {"project_id": "bakery-orders", "handoffs": 8, "collections": [collection]}
+                {
+                    "project_id": "bakery-orders",
+                    "handoffs": 8,
+                    "documents": 0,
+                    "collections": [collection],
+                }
             ],
             "excluded": [],
+            "documents": 0,
         },
         "queue": {"file": str(queue_path(graph)), "pending": []},
         "errors": [],

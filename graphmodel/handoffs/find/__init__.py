@@ -7,6 +7,8 @@ conflicts  what file-sync tools and editors leave beside a note
 ignored    other projects' notes in folders that git ignores
 unsearched the notes in folders that the search does not enter
 skipped    how what is not read is named
+globs      a document set's patterns
+sets       looking for the files of document sets
 identity   a collection's technical id
 project    the project that a collection belongs to
 names      telling apart projects that are called alike

@@ -107,6 +107,9 @@ class _Dealer:
         self._versions = cache(Checkout.versions)
 
     def deal(self, copy: _Copy, name: str) -> None:
+        if copy.collection.set:
+            self._deal_document(copy, name)
+            return
         note = _Note(copy, name, _content(copy.collection, name))
         first = self._seen.setdefault((os.path.basename(name), note.data), copy.checkout)
         is_lead = copy.checkout is self._lead
@@ -136,6 +139,16 @@ class _Dealer:
         copy.given.add(name)
         if on_branch:
             copy.on_branch.add(name)
+
+    def _deal_document(self, copy: _Copy, name: str) -> None:
+        """A document has one version: the lead's or, if the lead never had it, the first other."""
+        note, is_lead = _Note(copy, name, None), copy.checkout is self._lead
+        if self._holders.setdefault((copy.collection.id, name), note) is not note:
+            return
+        if is_lead or not self._versions(self._lead, name):
+            copy.given.add(name)
+            if not is_lead and copy.checkout.branch != self._lead.branch:
+                copy.on_branch.add(name)
 
     def _once_had(self, checkout: Checkout, note: _Note) -> bool:
         blobs = self._versions(checkout, _place(note.copy)).get(note.path, ())

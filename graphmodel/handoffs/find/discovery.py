@@ -16,12 +16,15 @@ from graphmodel.files.text import is_storable, unreadable
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.find import git
 from graphmodel.handoffs.find.identity import first_envelope, read_identity, write_identity
-from graphmodel.handoffs.find.places import META_SUFFIX, Places, is_markdown
+from graphmodel.handoffs.find.places import META_SUFFIX, Places, is_markdown, set_at
 from graphmodel.handoffs.find.project import Project, project_root
-from graphmodel.handoffs.find.repository import Checkout, in_main_worktree
-from graphmodel.handoffs.find.search import Find, Listed, Search, find_of
+from graphmodel.handoffs.find.repository import Checkout, checkout_at, in_main_worktree
+from graphmodel.handoffs.find.search import Find, Listed, Search, find_of, is_project
+from graphmodel.handoffs.find.sets import SetFinder
 from graphmodel.handoffs.find.skipped import unless_named
-from graphmodel.handoffs.ids import derived_collection_id
+from graphmodel.handoffs.ids import derived_collection_id, set_id
+
+Identity = Literal["file", "envelope", "remote", "derived"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,11 +40,11 @@ class Share:
 
 @dataclass(frozen=True, slots=True)
 class Collection:
-    """One handoff folder, or one rolling file."""
+    """One handoff folder, one rolling file, or one document set of a project."""
 
     id: str  # the technical project id
-    identity: Literal["file", "envelope", "derived"]
-    folder: str  # real path of the handoff folder, or of the rolling file itself
+    identity: Identity
+    folder: str  # real path of the handoff folder or the rolling file, or a `set_folder`
     state_folder: Path  # holds `graph-project-id` and `graph-ai-cache.json`
     rolling: bool
     repository: Path | None
@@ -52,6 +55,10 @@ class Collection:
     metas: frozenset[str] = field(repr=False)
     project: Project = field(repr=False, compare=False)
     share: Share = field(default=Share(), repr=False, compare=False)
+
+    @property
+    def set(self) -> str | None:
+        return place.set if (place := set_at(self.folder)) else None
 
     def gives(self, path: str) -> bool:
         """False for a file or a revision, `NAME@<commit>`, that another checkout gives."""
@@ -81,10 +88,12 @@ def discover(
     conventions: Conventions,
     *,
     git_history: bool | Callable[[str], bool] = False,
+    sets: SetFinder | None = None,
 ) -> Discovery:
     """The collections in `roots`: projects, handoff folders or files.
 
     `git_history` also finds rolling files that have been deleted; a callable is asked about each.
+    `sets` also finds a model's documents.
     """
     finds: dict[str, Find] = {}
     listed: Listed = {}
@@ -94,8 +103,10 @@ def discover(
     for root in [os.fspath(root) for root in roots]:
         search = _search(root, conventions, git_history)
         # A shell pattern such as `.handoff/*` also names the folder's README.
-        if len(roots) > 1 and _is_other_file(root, conventions.places):
+        if _is_beside_handoffs(root, roots, conventions.places):
             search.finds.clear()
+        if sets:
+            sets.add_to(search, root)
         warnings += search.warnings
         listed |= search.listed
         checkouts.update(folder for folder in search.walked if os.path.lexists(f"{folder}/.git"))
@@ -136,9 +147,12 @@ def same_identity(copy: Collection, first: Collection) -> Diagnostic:
     return warning(Code.SAME_IDENTITY, message, Span(copy.folder), hint)
 
 
-def collection_of(file: str | os.PathLike[str], conventions: Conventions) -> Collection:
+def collection_of(
+    file: str | os.PathLike[str], conventions: Conventions, sets: SetFinder | None = None
+) -> Collection:
     """The collection of any one file, with only that file selected."""
-    find = find_of(_real_file(os.fspath(file)), conventions.places)
+    find = sets.find_of(os.fspath(file)) if sets else None
+    find = find or find_of(_real_file(os.fspath(file)), conventions.places)
     return _collection(find, conventions, {}, {})
 
 
@@ -169,6 +183,15 @@ def _search(root: str, conventions: Conventions, history: bool | Callable[[str],
     elif is_markdown(root) or is_markdown(real):
         search.file(_real_file(root))
     return search
+
+
+def _is_beside_handoffs(root: str, roots: Sequence[str | os.PathLike[str]], places: Places) -> bool:
+    if not _is_other_file(root, places):
+        return False
+    folder = os.path.dirname(root)
+    beside = (os.fspath(it) for it in roots if os.path.dirname(it) == folder)
+    has_handoffs = any(not _is_other_file(other, places) for other in beside)
+    return has_handoffs and not is_project(folder or ".", places)
 
 
 def _is_other_file(root: str, places: Places) -> bool:
@@ -227,17 +250,19 @@ def _collection(
     find: Find, conventions: Conventions, projects: dict[str, Project], listed: Listed
 ) -> Collection:
     directory, files = find.directory, tuple(sorted(find.files))
-    _check_names(find.folder, files)
+    _check_names(directory if set_at(find.folder) else find.folder, files)
     state_folder = _state_folder(find)
-    identity: Literal["file", "envelope", "derived"] = "file"
+    identity: Identity = "file"
     id = read_identity(state_folder)
-    if id is None:
+    repository, documents = git.work_tree(directory), set_at(find.folder)
+    if id is None and documents:
+        identity, id = "remote", _id_by_remote(documents.root, documents.set)
+    elif id is None:
         identity, id = "envelope", first_envelope(_meta_files(find))
-    repository = git.work_tree(directory)
     if id is None:
         place = in_main_worktree(find.folder, str(repository)) if repository else find.folder
         identity, id = "derived", derived_collection_id(place)
-    root = project_root(directory, repository, conventions.places)
+    root = directory if documents else project_root(directory, repository, conventions.places)
     inside = os.path.relpath(directory, repository) if repository else os.path.basename(directory)
     return Collection(
         id=id,
@@ -249,13 +274,22 @@ def _collection(
         files=files,
         whole=find.whole,
         directory=directory,
-        source_directory=unicodedata.normalize("NFC", inside or "."),
+        source_directory=unicodedata.normalize("NFC", "." if documents else inside or "."),
         metas=frozenset(find.metas),
         project=projects.setdefault(root, Project(root, conventions, listed)),
     )
 
 
+def _id_by_remote(root: str, set: str) -> str | None:
+    """Equal in every clone, so that a set needs no identity file to be in a shared graph."""
+    checkout = checkout_at(root)
+    origin = checkout.repository.origin if checkout else "/"
+    return None if origin.startswith("/") else set_id(origin, set)
+
+
 def _state_folder(find: Find) -> Path:
+    if place := set_at(find.folder):
+        return Path(place.root, ".handoff", f"{place.set}.documents")
     if not find.rolling:
         return Path(find.folder)
     usual = Path(find.directory, ".handoff", os.path.basename(find.folder))

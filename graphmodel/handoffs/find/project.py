@@ -15,7 +15,7 @@ from graphmodel.files.text import decode, read_bytes
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.document import MAX_HANDOFF_BYTES, in_frontmatter, read_document
 from graphmodel.handoffs.find.names import folded
-from graphmodel.handoffs.find.places import Places, is_briefing, meta_name
+from graphmodel.handoffs.find.places import Places, is_briefing, meta_name, set_at
 from graphmodel.handoffs.find.repository import checkout_at
 from graphmodel.handoffs.find.search import Find, Listed, Search
 from graphmodel.handoffs.metadata.dates import date_in_name
@@ -71,7 +71,7 @@ class Project:
         return self._stated_among(search.finds)
 
     def _stated_in(self, folder: str) -> str | None:
-        if folder in self._searched:
+        if folder in self._searched or set_at(folder):  # a document names no project
             return None
         search = Search(self._conventions, self._listed)
         with suppress(GraphModelError):
@@ -146,6 +146,8 @@ class Project:
 def project_root(directory: str, repository: Path | None, places: Places) -> str:
     if repository is not None:
         return str(repository)
+    if place := set_at(directory):
+        return place.root
     root = directory
     if "/.planning/" in root:
         return root.rpartition("/.planning/")[0]

@@ -14,7 +14,14 @@ from graphmodel.handoffs.find.conflicts import copies_among
 from graphmodel.handoffs.find.exclusions import is_within
 from graphmodel.handoffs.find.identity import IDENTITY_FILE
 from graphmodel.handoffs.find.ignored import foreign_folders
-from graphmodel.handoffs.find.places import META_SUFFIX, Places, is_briefing, is_markdown, meta_name
+from graphmodel.handoffs.find.places import (
+    META_SUFFIX,
+    Places,
+    directory_of,
+    is_briefing,
+    is_markdown,
+    meta_name,
+)
 from graphmodel.handoffs.find.skipped import Skip, Skipped, may_be_misnamed
 
 MAX_DEPTH = 6  # folders below a handoff folder that are still its collection
@@ -35,7 +42,7 @@ class Find:
 
     @property
     def directory(self) -> str:
-        return os.path.dirname(self.folder) if self.rolling else self.folder
+        return os.path.dirname(self.folder) if self.rolling else directory_of(self.folder)
 
 
 Listed = dict[str, list[Find]]  # what each whole handoff folder gave
@@ -160,7 +167,7 @@ class Search:
                     self.skipped.add(entry.path, Skip.FORMAT)
             if loose.files:
                 self.finds.append(loose)
-            elif IDENTITY_FILE in names and not _is_project(folder, places):
+            elif IDENTITY_FILE in names and not is_project(folder, places):
                 self.handoff_folder(folder, folder)
 
     def handoff_folder(self, home: str, start: str) -> None:
@@ -237,7 +244,7 @@ class Search:
 
     def holds_handoffs(self, folder: str) -> bool:
         """Whether a folder of any name is one of handoffs, and not a project that has none."""
-        if _is_project(folder, self.places):
+        if is_project(folder, self.places):
             return False
         files = [e.name for e in self.entries(folder) if self.places.may_be_handoff(e.name)]
         if any(map(self.places.loose_files.match, files)):
@@ -314,13 +321,13 @@ def home_of(folder: str, places: Places) -> str:
             return above if deep and not _is_code(above, places) else folder
         if not places.is_topic(name):
             break
-        if _has(above, IDENTITY_FILE) or _is_project(above, places):
+        if _has(above, IDENTITY_FILE) or is_project(above, places):
             break
         above, below = parent, name
     return folder
 
 
-def _is_project(folder: str, places: Places) -> bool:
+def is_project(folder: str, places: Places) -> bool:
     return _has(folder, ".git") or _has_project_files(folder, places)
 
 

@@ -9,6 +9,7 @@ from functools import cache, partial
 from graphmodel.executor.ledger import Ledger
 from graphmodel.handoffs.find.discovery import Collection
 from graphmodel.handoffs.find.names import folded
+from graphmodel.handoffs.find.places import set_at
 from graphmodel.handoffs.find.repository import innermost, is_in
 from graphmodel.handoffs.ids import derived_collection_id
 from graphmodel.handoffs.revisions import is_complete
@@ -61,6 +62,8 @@ class Moves:
         unplaced = []
         for folder, top in reach.owners.items():
             if folder in reach.collections or folder in self.retired:
+                continue
+            if set_at(folder) and not removals.has_vanished(folder, reach.conventions):
                 continue
             family = reach.families[top] if reach.families.get(top) in touched else None
             if os.path.exists(folder):
@@ -144,7 +147,8 @@ class Moves:
         if same_id := [collection for collection in found if collection.id == id]:
             return same_id[0]
         ledgers = cache(partial(self._ledgers, folder))
-        for collection in found:
+        place = set_at(folder)
+        for collection in (it for it in found if it.set == (place.set if place else None)):
             family = reach.family_of(collection)
             same_name = folded(family.folder_name) == folded(os.path.basename(top))
             is_new = collection.folder not in reach.stored or (
@@ -157,7 +161,10 @@ class Moves:
             )
             if is_other or not (is_new or (same_name and not entry)):
                 continue
-            if proofs.holds_the_notes(collection, ledgers(), reach.conventions, same_name):
+            if place:  # many projects have an AGENTS.md, so the paths alone prove nothing
+                if same_name and {it.path for it in ledgers().values()} <= set(collection.files):
+                    return collection
+            elif proofs.holds_the_notes(collection, ledgers(), reach.conventions, same_name):
                 return collection
         return None
 

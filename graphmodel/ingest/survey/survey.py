@@ -12,6 +12,7 @@ from graphmodel.executor.changes import Request
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.find.copies import count_once
 from graphmodel.handoffs.find.discovery import Collection, Discovery, same_identity
+from graphmodel.handoffs.find.places import directory_of
 from graphmodel.handoffs.find.project import Project
 from graphmodel.handoffs.find.repository import is_orphan
 from graphmodel.ingest import removals
@@ -116,7 +117,7 @@ class Survey:
 
     def _staying(self, pruned: Sequence[str]) -> set[str]:
         def is_pruned(folder: str) -> bool:
-            gone = bool(pruned) and not os.path.exists(folder)
+            gone = bool(pruned) and not os.path.exists(directory_of(folder))
             return gone and any(removals.is_under(folder, root) for root in pruned)
 
         return {

@@ -56,13 +56,18 @@ def parts_of(memory: Memory) -> list[Part]:
 
 
 def _lead(memory: Memory, handoffs: Sequence[RecalledHandoff]) -> str:
-    newest = next((h for h in memory.newest if h.project == handoffs[0].project), handoffs[0])
-    folder = _folder(handoffs)
+    folder, series = _folder(handoffs), [handoff for handoff in handoffs if not handoff.set]
+    documents = counted(len(handoffs) - len(series), "document")
     where = f" in {prose.code(folder)}" if folder else ""
-    name = prose.code(newest.file.removeprefix(folder))
-    count = counted(len(handoffs), "handoff")
+    if not series:
+        return f"\n{documents}{where}.\n"
+    newest = next((h for h in memory.newest if h.project == series[0].project), series[0])
+    name, count = prose.code(newest.file.removeprefix(folder)), counted(len(series), "handoff")
+    which = "newest"
+    if len(series) < len(handoffs):
+        count, which = f"{count} and {documents}", "newest handoff"
     age = _day(newest.date) + (", archived" if newest.archived else "")
-    return f"\n{count}{where}; the newest is {name} ({age}).\n"
+    return f"\n{count}{where}; the {which} is {name} ({age}).\n"
 
 
 def _folder(handoffs: Sequence[RecalledHandoff]) -> str:

@@ -90,6 +90,7 @@ def contents(memory: Memory) -> Json:
                 date=h.date,
                 project=memory.shown(h.project),
                 continues=handoffs.get(h.continues) if h.continues else None,
+                set=h.set,
                 newest=h in lanes or None,
                 lane=lanes.get(h) or None,
                 doubts=list(doubts.get(h.id, ())) or None,

@@ -414,7 +414,9 @@ choices("status", "Any status", [...new Set(records.map((r) => r.status).filter(
 const days = handoffs.filter((h) => h.date).map((h) => day(h.date)).sort();
 document.title = $("title").textContent = projects.length === 1 ? projects[0] : counted(projects.length, "project");
 $("summary").textContent = [
-  counted(handoffs.length, "handoff"), counted(records.length, "record"),
+  counted(handoffs.filter((h) => !h.set).length, "handoff"),
+  ...(handoffs.some((h) => h.set) ? [counted(handoffs.filter((h) => h.set).length, "document")] : []),
+  counted(records.length, "record"),
   edges.length && counted(edges.length, "derived link"), days.length && `${days[0]} to ${days.at(-1)}`,
 ].filter(Boolean).join(" · ");
 

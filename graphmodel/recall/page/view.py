@@ -56,7 +56,8 @@ def view(
     html = _html(graph)
     if path:
         publish(path, html)
-    return Page(html, path, len(graph["handoffs"]), len(graph["records"]), warnings)
+    handoffs = sum("set" not in each for each in graph["handoffs"])
+    return Page(html, path, handoffs, len(graph["records"]), warnings)
 
 
 def _html(graph: Json) -> str:

@@ -1,0 +1,215 @@
+"""Finding the files of a model's document sets. A set in one project is one collection."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Sequence, Set
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache, reduce
+from pathlib import Path
+from typing import NamedTuple
+
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warning
+from graphmodel.handoffs.conventions import Conventions
+from graphmodel.handoffs.find import git
+from graphmodel.handoffs.find.exclusions import is_within
+from graphmodel.handoffs.find.globs import Globs, is_left_out
+from graphmodel.handoffs.find.identity import IDENTITY_FILE
+from graphmodel.handoffs.find.places import set_folder
+from graphmodel.handoffs.find.project import project_root
+from graphmodel.handoffs.find.search import Find, Search, home_of, is_project
+
+# What marks another repository, or a Python environment.
+_NOT_OURS = frozenset({".git", "pyvenv.cfg", "conda-meta"})
+
+
+class DocumentSet(NamedTuple):
+    id: str
+    include: Sequence[str]
+    exclude: Sequence[str]
+
+
+class SetFinder:
+    """`known_roots` are projects that a graph holds. Outside git, little else marks a root."""
+
+    def __init__(
+        self,
+        sets: Sequence[DocumentSet],
+        conventions: Conventions,
+        known_roots: Set[str] = frozenset(),
+    ) -> None:
+        self._sets = [(each, Globs.of(each.include)) for each in sets]
+        self._globs = Globs.of(glob for each in sets for glob in each.include)
+        self._search, self._places = Search(conventions), conventions.places
+        self._roots = set(known_roots)
+        self._ignored = cache(_ignored_folders)
+
+    def add_to(self, search: Search, path: str) -> None:
+        """Add the documents at `path`, as the user named it, to what a search there has found."""
+        real = os.path.realpath(path)
+        if not self._sets or self._places.excluded.covers(real):
+            return
+        if not os.path.isdir(real):
+            if os.path.isfile(real) and (find := self.find_of(path)):
+                search.finds = [find]
+            return
+        series = [find for find in search.finds if self._is_series(find)]
+        self._roots.update(project_root(f.directory, None, self._places) for f in series)
+        finds = list(self._in_folder(real, search))
+        files = {f"{find.directory}/{name}" for find in finds for name in find.files}
+        search.finds = [f for f in search.finds if self._without(files, f)] + finds
+        search.warnings = [it for it in search.warnings if not (it.span and it.span.file in files)]
+
+    def find_of(self, path: str) -> Find | None:
+        """One file in its set, if a set owns it. A link stands for its target if that has a set."""
+        folder, name = os.path.split(path)
+        for file in dict.fromkeys([os.path.realpath(path), f"{os.path.realpath(folder)}/{name}"]):
+            for root in self._possible_roots(os.path.dirname(file)):
+                if set := self.owner(root, inside := os.path.relpath(file, root)):
+                    return Find(set_folder(root, set), False, False, {inside})
+        return None
+
+    def owner(self, root: str, path: str) -> str | None:
+        """The first set that matches `path`, unless its place makes it a handoff."""
+        names = path.split("/")
+        for each, globs in self._sets:
+            if globs.match_path(names) and not is_left_out(names, each.exclude):
+                return None if self._is_handoff(os.path.join(root, path)) else each.id
+        return None
+
+    def reaches(self, root: str, folder: str) -> bool:
+        """Whether `folder` is in the project `root`, at a place that some glob leads to."""
+        return is_within(folder, root) and bool(self._globs_in(root, folder).rests)
+
+    def _globs_in(self, root: str, folder: str) -> Globs:
+        return reduce(Globs.inside, Path(folder).relative_to(root).parts, self._globs)
+
+    def _is_handoff(self, file: str) -> bool:
+        folder, name = os.path.split(file)
+        if self._places.rolling_files.match(name):
+            return True
+        return self._places.may_be_handoff(name) and self._holds_a_series(folder)
+
+    def _holds_a_series(self, folder: str) -> bool:
+        home = home_of(folder, self._places)
+        return self._search.is_handoff_folder(home) or os.path.lexists(f"{home}/{IDENTITY_FILE}")
+
+    def _is_series(self, find: Find) -> bool:
+        return find.rolling or self._holds_a_series(find.folder)
+
+    def _without(self, documents: Set[str], find: Find) -> bool:
+        """Take `documents` out of a find of handoffs, and say whether any handoff is left.
+
+        A folder of any name is taken for one of handoffs only if it holds no document.
+        """
+        taken = {name for name in find.files if f"{find.directory}/{name}" in documents}
+        if not taken:
+            return True
+        find.files = set(filter(self._places.loose_files.match, find.files - taken))
+        return bool(find.files)
+
+    def _possible_roots(self, folder: str) -> list[str]:
+        """Where the globs may start for what is in `folder`, the likeliest first."""
+        if top := git.work_tree(folder):
+            return [str(top)]
+        above = [folder, *map(str, Path(folder).parents)]
+        home = os.path.realpath(os.path.expanduser("~"))  # its `.claude` marks no project
+        known = [root for root in above if root in self._roots]
+        marked = [root for root in above[:-1] if root != home and is_project(root, self._places)]
+        return list(dict.fromkeys([*known[:1], *marked[:1], *above]))
+
+    def _in_folder(self, folder: str, search: Search) -> Iterator[Find]:
+        """Of the project that `folder` is or is in, and of those that the search met below it."""
+        in_git = git.work_tree(folder) is not None
+        below = {
+            other
+            for other in search.walked
+            if other != folder and is_within(other, folder) and os.path.lexists(f"{other}/.git")
+        }
+        if not in_git and folder not in self._roots and not is_project(folder, self._places):
+            below |= self._projects_among(sorted(set(search.walked) - {folder}), folder)
+        if not in_git:
+            below.update(r for r in self._roots if r != folder and self._is_loose_root(r, folder))
+        for root in self._possible_roots(folder):
+            if finds := self._walk(root, folder, below, search.warnings):
+                yield from finds
+                break
+        for root in sorted(below):
+            yield from self._walk(root, root, below, search.warnings)
+
+    def _is_loose_root(self, root: str, folder: str) -> bool:
+        return is_within(root, folder) and os.path.isdir(root) and git.work_tree(root) is None
+
+    def _projects_among(self, folders: Iterable[str], top: str) -> set[str]:
+        """The outermost, in a folder of projects. `folders` has each before those inside it."""
+        found: set[str] = set()
+        for folder in folders:
+            is_inner = any(str(parent) in found for parent in Path(folder).parents)
+            if is_within(folder, top) and not is_inner and is_project(folder, self._places):
+                found.add(folder)
+        return found
+
+    def _walk(
+        self, root: str, start: str, others: Set[str], warnings: list[Diagnostic]
+    ) -> list[Find]:
+        """The documents of the project `root` that are under `start`."""
+        globs, whole = self._globs_in(root, start), start == root
+        finds: dict[str, Find] = {}
+        pending = [(start, globs)] if globs.rests else []
+        while pending:
+            folder, globs = pending.pop()
+            try:
+                entries = self._search.entries(folder)
+            except GraphModelError:
+                message, hint = "this folder cannot be searched", "name its handoffs if it has any"
+                warnings.append(warning(Code.UNREADABLE, message, Span(folder), hint))
+                whole = False
+                continue
+            if folder != start and any(os.path.lexists(f"{folder}/{name}") for name in _NOT_OURS):
+                continue
+            for entry in entries:
+                if entry.is_dir(follow_symlinks=False):
+                    if (
+                        entry.path not in others
+                        and (inner := self._enter(root, entry, globs)).rests
+                    ):
+                        pending.append((entry.path, inner))
+                elif globs.match(entry.name) and (set := self._owner_of(root, entry)):
+                    find = Find(set_folder(root, set), rolling=False, whole=False)
+                    finds.setdefault(set, find).files.add(os.path.relpath(entry.path, root))
+        return [replace(finds[set], whole=whole) for set in sorted(finds)]
+
+    def _enter(self, root: str, folder: os.DirEntry[str], globs: Globs) -> Globs:
+        """A wildcard leads into no dependency and no ignored folder. A glob may still name one."""
+        shunned = globs.has_wildcard_for(folder.name) and (
+            self._places.dependency_folders.match(folder.name) is not None
+            or os.path.relpath(folder.path, root) in self._ignored(root)
+        )
+        return globs.inside(folder.name, spelled_out=shunned)
+
+    def _owner_of(self, root: str, file: os.DirEntry[str]) -> str | None:
+        if not os.path.isfile(file) or self._places.excluded.covers(file.path):
+            return None
+        if file.is_symlink():  # CLAUDE.md is often a link to AGENTS.md
+            real = os.path.realpath(file)
+            if is_within(real, root) and self.owner(root, os.path.relpath(real, root)):
+                return None
+        return self.owner(root, os.path.relpath(file.path, root))
+
+
+def is_there(root: str) -> bool:
+    """False for a project that is missing or empty, as on a disk that is not mounted."""
+    with suppress(OSError), os.scandir(root) as entries:
+        return any(entries)
+    return False
+
+
+def _ignored_folders(root: str) -> frozenset[str]:
+    """The outermost ones, from `root`. Git does not go into them either."""
+    if os.path.lexists(f"{root}/.git"):
+        with suppress(GraphModelError):  # without git, nothing is ignored
+            asked = "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"
+            paths = os.fsdecode(git.run(Path(root), asked)).split("\0")
+            return frozenset(path[:-1] for path in paths if path.endswith("/"))
+    return frozenset()
