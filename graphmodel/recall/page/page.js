@@ -372,7 +372,7 @@ function aboutRecord(record) {
     fields({
       Status: badge(record),
       Source: link(cite(handoff.file, record.line), () => choose(handoff)),
-      Section: record.section, Date: record.date ?? "undated", Project: handoff.project,
+      Heading: record.section, Date: record.date ?? "undated", Project: handoff.project,
       Seen: recurrence(lesson), Dropped: record.dropped && `in ${record.dropped}`,
       Rule: html("code", {}, record.type.rule),
     }),

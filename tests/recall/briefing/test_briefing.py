@@ -136,7 +136,9 @@ def test_a_write_that_stops_half_way_keeps_the_old_file(embedded, example, tmp_p
     embedded.sync([example])
     (out := tmp_path / "out" / "old.md").parent.mkdir()
     out.write_text("old")
-    limited = ["sh", "-c", 'ulimit -f 1; exec "$@"', "sh", *COMMAND, "brief", "-o", str(out)]
+    # Under the limit, Python would cache bytecode that is cut short.
+    script = 'ulimit -f 1; PYTHONDONTWRITEBYTECODE=1 exec "$@"'
+    limited = ["sh", "-c", script, "sh", *COMMAND, "brief", "-o", str(out)]
     run = subprocess.run([*limited, *embedded.flags], capture_output=True, text=True)
     assert run.returncode == 3 and str(out) in run.stderr
     assert [path.read_text() for path in out.parent.iterdir()] == ["old"]
