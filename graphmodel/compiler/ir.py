@@ -405,9 +405,13 @@ def edges_of(rule: Rule) -> tuple[Make, ...]:
     return (rule.edge,)
 
 
-def names_read_by(rule: PatternRule) -> set[str]:
+def names_read_by(rule: RecordRule | MetadataRule | HandoffRefRule | PatternRule) -> set[str]:
     values = (each.value for make in (*nodes_of(rule), rule.edge) for each in make.props)
-    expressions = (rule.text, rule.when, rule.to.name if rule.to else None, *values)
+    expressions = [rule.when, *values]
+    if isinstance(rule, PatternRule):
+        expressions.append(rule.text)
+    if isinstance(rule, PatternRule | HandoffRefRule) and rule.to:
+        expressions.append(rule.to.name)
     return {name for expr in expressions if expr for name in names_in(expr)}
 
 

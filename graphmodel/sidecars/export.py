@@ -96,12 +96,15 @@ def collect(roots: Paths) -> CollectResult:
 
 def export(paths: Paths, *, model: StrPath = "default", headers: bool = False) -> ExportResult:
     """Write each handoff's sidecar: v2 where it has frontmatter or a `.meta.yaml`, or where
-    `headers` reads its header lines, else v1. A folder without an identity is given one.
+    `headers` reads its header lines, else v1; v3 if the model reads the Markdown's structure.
+    A folder without an identity is given one.
     """
     job = _Job(paths, model, headers)
     handoffs = job.each_collection(job.read)
     fields, read_with = job.reader.conventions.fields, vocabulary(job.reader.model)
-    return job.write([(h, sidecar.encode(h, fields, read_with)) for h in handoffs], "sidecar")
+    structure = reads_structure(job.reader.model)
+    documents = [(h, sidecar.encode(h, fields, read_with, structure)) for h in handoffs]
+    return job.write(documents, "sidecar")
 
 
 def extract(
@@ -127,10 +130,29 @@ def extract(
     return job.write([(h, factsfile.encode(facts, h, job.version)) for h, facts in read], "facts")
 
 
+def reads_structure(model: ir.Model) -> bool:
+    """Whether the rules for a handoff read what only a version 3 sidecar holds."""
+    handoff = model.document.handoff
+    records = [r for r in model.record_rules if handoff.type in model.documents_with(r.edge)]
+    types = {handoff.type, *(rule.node.type for rule in records)}
+    read = [each.value for make in ir.nodes_of(model.document)[:3] for each in make.props]
+    read += (name for type in types for name in model.node(type).known_as)
+    names = {name for expr in read for name in ir.names_in(expr)}
+    for rule in model.rules:
+        if isinstance(rule, ir.DocumentRule | ir.AiRule):
+            continue
+        follows = isinstance(rule, ir.MetadataRule | ir.PatternRule) and rule.from_rule
+        if follows or not types.isdisjoint(model.relationship(rule.edge.type).sources):
+            names |= ir.names_read_by(rule)
+    return not names.isdisjoint(("handoff.title", "record.headings", "record.done", "record.cells"))
+
+
 def vocabulary(model: ir.Model) -> str:
     """A digest of the only parts of a model that change what is read from Markdown."""
     types = sorted(rule.record_type for rule in model.record_rules)
     added = [irjson.encode(model.headings), list(map(asdict, model.fields))]
+    if reads_structure(model):
+        added.append("structure")
     return irjson.digest([types, *added])[:16]
 
 

@@ -1,4 +1,4 @@
-"""A handoff as JSON beside its Markdown: v1 holds its records, and v2 its metadata too."""
+"""A handoff as JSON beside its Markdown: v1 holds records, v2 metadata too, and v3 structure."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.find.places import SIDECAR_SUFFIX
 from graphmodel.handoffs.handoff import Handoff, MetadataValue, Record
 
-SIDECAR = Format("sidecar", 2, Code.BAD_SIDECAR, "`graphmodel export` writes it again")
+SIDECAR = Format("sidecar", 3, Code.BAD_SIDECAR, "`graphmodel export` writes it again")
 
 _PLACE = "source_directory", "source_collection", "metadata_profile", "metadata_origin"
 _TYPES = {"string": str, "date": str, "int": int, "float": float, "bool": bool}
@@ -31,7 +31,7 @@ def name_beside(name: str, suffix: str) -> str:
     return (name.rpartition(".")[0] or name) + suffix
 
 
-def encode(handoff: Handoff, fields: Iterable[str], vocabulary: str) -> Json:
+def encode(handoff: Handoff, fields: Iterable[str], vocabulary: str, structure: bool) -> Json:
     """Encode a handoff. Each of the declared `fields` is written, even if it is null."""
     document: Json = {
         "schema_version": 1,
@@ -63,6 +63,12 @@ def encode(handoff: Handoff, fields: Iterable[str], vocabulary: str) -> Json:
             "lines": dict(handoff.metadata_lines),
             "header_fields": list(handoff.header_fields),
         }
+    if structure:
+        document["schema_version"] = 3
+        document["handoff"]["title"] = handoff.title
+        for entry, record in zip(document["records"], handoff.records, strict=True):
+            cells = list(map(list, record.cells))
+            entry |= {"headings": list(record.headings), "done": record.done, "cells": cells}
     return document
 
 
@@ -88,6 +94,7 @@ def decode(document: Json, file: str) -> Handoff:
         path=path,
         filename=about["filename"],
         file=file,
+        title=about.get("title"),
         records=tuple([_record(r, i, path, file) for i, r in enumerate(document["records"])]),
         metadata=metadata,
         # Leave out `metadata_lines`: they refer to the Markdown, and `file` is the sidecar.
@@ -135,7 +142,17 @@ def _record(record: Json, index: int, path: str, file: str) -> Record:
         message = "the record ends before it starts"
         raise _contradiction(message, file, f"records[{index}].provenance")
     section = provenance["source_section"]
-    return Record(record["id"], record["type"], record["text"], section, start, end)
+    return Record(
+        record["id"],
+        record["type"],
+        record["text"],
+        section,
+        start,
+        end,
+        headings=tuple(record.get("headings", ())),
+        done=record.get("done", False),
+        cells=tuple((column, text) for column, text in record.get("cells", ())),
+    )
 
 
 def _contradiction(message: str, file: str, key_path: str) -> GraphModelError:

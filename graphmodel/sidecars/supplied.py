@@ -112,6 +112,8 @@ class SuppliedFiles:
         sidecars = [each for each in self.by_id.values() if each.handoff]
         found = []
         rules = [r.id for r in model.rules if isinstance(r, ir.PatternRule) and r.document]
+        if model.document.sections:
+            rules.append(f"{model.document.id}.section")
         if sidecars and rules:
             message = f"a sidecar has no whole text, so only records are read by {', '.join(rules)}"
             hint = "`graphmodel sync`, or `extract` and `import --facts`, reads all of it"

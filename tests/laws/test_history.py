@@ -152,7 +152,8 @@ class History(RuleBasedStateMachine):
         replaced = {worlds.PROJECTS[project] for project in replacing}
         self.stored = {id: h for id, h in self.stored.items() if h.collection_id not in replaced}
         for handoff in worlds.read_handoffs(self.model, files):
-            self.stored[handoff.id] = replace(handoff, text=None) if form == "sidecars" else handoff
+            in_sidecar = replace(handoff, text=None, passages=())
+            self.stored[handoff.id] = in_sidecar if form == "sidecars" else handoff
             self.stale.discard(handoff.id)
         self.stale &= self.stored.keys()
 

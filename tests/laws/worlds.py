@@ -19,14 +19,22 @@ NUMBERS = st.integers(1, 4)
 
 # Few values, so that handoffs collide on them; hostile ones, since data is never Cypher.
 HOSTILE = ["x'}) DETACH DELETE n //", '["x"]', "$namespace", '\\u0060 ` " é 日本']
-NAMES = st.sampled_from(["x", "X", "y", *HOSTILE])
+NAMES = st.sampled_from(["x", "X", "y", "T-3", *HOSTILE])
 TEXTS = st.lists(
-    st.sampled_from(["T-1", "T-2!", "closes T-1", "a/b.py", *HOSTILE]), min_size=1, max_size=2
+    st.sampled_from(["T-1", "T-2!", "closes T-1", "a/b.py", "`T-3`", *HOSTILE]),
+    min_size=1,
+    max_size=2,
 )
 RECORDS = st.lists(TEXTS.map(lambda words: "Note " + " ".join(words)), max_size=2)
 # Keywords and names that an engine gives a meaning to are fair identifiers.
 LABELS = st.sampled_from(["Tag", "Order", "MATCH", "null", "Tag_2"])
 PROPERTIES = st.sampled_from(["extra", "type", "limit", "row", "end"])
+PATTERN_INPUTS = [
+    {"skip": ["code_spans", "code_blocks", "frontmatter"]},
+    {"text": "metadata.work_context"},
+    {"edge_props": {"at": "match.line"}},
+]
+HEADINGS = [{"unit": "section"}, {"unit": "item", "done": "keep"}, {"keywords": ["Decisions"]}]
 COMPUTED = [
     "date(metadata.date)",
     "datetime(metadata.date)",
@@ -100,7 +108,7 @@ def models(draw):
     if maybe():
         nodes["decision"] = {"labels": ["HandoffRecord", "Choice"], "write": mode()}
         rules["decisions"] = {
-            "props": extras("record.line_start"),
+            "props": extras("record.line_start", "record.headings", "handoff.title", "cell('A')"),
             "edge_props": (maybe() and {"at": "record.line_start"}) or {},
         }
     if maybe():
@@ -151,7 +159,40 @@ def models(draw):
                 "props": {"number": "if(value == 'x', 1, 3)"},
                 "edge": "ABOUT",
             }
-    return {"extends": "default", "nodes": nodes, "relationships": relationships, "rules": rules}
+        if maybe():
+            rules["tags"] |= draw(st.sampled_from(PATTERN_INPUTS))
+        if maybe():
+            nodes["parity"] = {"labels": ["Parity"], "identity": "key", "key": ["name"]}
+            relationships["IS"] = {"from": [type], "to": ["parity"]}
+            rules["parities"] = {
+                "kind": "pattern",
+                "from_rule": "tags",
+                "text": "string(from.number)",
+                "regex": "[13]",
+                "node": "parity",
+                "props": {"name": "'odd'"},
+                "edge": "IS",
+                "edge_props": {"digit": "value"} if maybe() else {},
+            }
+    if maybe():
+        nodes["part"] = {"labels": ["Part"], "identity": "source", "write": mode()}
+        relationships["HAS_PART"] = {"from": ["handoff"], "to": ["part"], "containment": maybe()}
+        section = {
+            "node": "part",
+            "props": {"text": "section.text", **extras("section.headings", "section.line_end")},
+            "edge": "HAS_PART",
+            "edge_props": {"at": "section.line_start"} if maybe() else {},
+            "when": draw(st.sampled_from(["true", "section.role != null"])),
+        }
+        rules["document"] = {"section": section}
+    headings = {"failure": draw(st.sampled_from(HEADINGS))} if maybe() else {}
+    return {
+        "extends": "default",
+        "headings": headings,
+        "nodes": nodes,
+        "relationships": relationships,
+        "rules": rules,
+    }
 
 
 def write_model(path, model):

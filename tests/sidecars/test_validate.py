@@ -72,7 +72,7 @@ def test_validate_needs_no_driver(exported):
 @pytest.mark.parametrize(
     ("path", "value", "code", "said"),
     [
-        ("schema_version", 3, "H023", "version 3"),
+        ("schema_version", 4, "H023", "version 4"),
         ("schema_version", "2", "H020", "schema_version"),
         ("schema_version", True, "H020", "schema_version"),
         ("schema_version", 1, "H020", "no key"),

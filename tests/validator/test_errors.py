@@ -79,6 +79,7 @@ def _paths(data, path=()):
 TEXTS = [
     (ROOT / "models" / name).read_text("utf-8") for name in ("graph-model.yaml", "memory.yaml")
 ]
+TEXTS.append(Path(__file__).with_name("documents.yaml").read_text("utf-8"))
 JUNK = [None, "", "x", "decision", "HAS_RECORD", 0, 1.5, True, [], ["x"], [[]], {}, {"kind": "ai"}]
 
 

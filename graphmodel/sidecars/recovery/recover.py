@@ -23,7 +23,7 @@ from graphmodel.handoffs.find.places import META_SUFFIX, SIDECAR_SUFFIX
 from graphmodel.modelling.load import load_model
 from graphmodel.modelling.reader import conventions_of
 from graphmodel.sidecars import sidecar
-from graphmodel.sidecars.export import vocabulary
+from graphmodel.sidecars.export import reads_structure, vocabulary
 from graphmodel.sidecars.outputs import OutputFile, write_all
 from graphmodel.sidecars.recovery import inputs, private
 from graphmodel.sidecars.recovery.candidate import Candidate, Recoverer
@@ -95,10 +95,11 @@ def recover(
     sources, drift = _compare(mapping, frozen)
     found = _candidates(mapping, sources, classified, conventions, allow_missing_predecessors)
     extractor, read_with = Extractor(loaded), vocabulary(loaded)
+    structure = reads_structure(loaded)
     check_among(loaded, [extractor.extract(candidate.handoff) for candidate in found.values()])
     staged = []
     for key, candidate in found.items():
-        data = dump(sidecar.encode(candidate.handoff, conventions.fields, read_with))
+        data = dump(sidecar.encode(candidate.handoff, conventions.fields, read_with, structure))
         staged.append(Staged(mapping[key.collection], key.path, frozen[key], candidate.meta, data))
 
     held = tuple(held for each in staged for held in _held(each))
