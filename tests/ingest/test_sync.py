@@ -373,7 +373,7 @@ def test_watch_follows_the_files_that_the_remembered_model_extends(embedded, tmp
     results = watch(lambda: embedded.sync(tmp_path), [str(tmp_path)], None, None, 0.01)
     assert next(results).handoffs.changed == 0
     (tmp_path / "base.yaml").write_text("extends: memory")
-    assert next(results).nodes.created == 1
+    assert next(results).nodes.created == 3  # the file and two sections
 
 
 def test_a_rebuild_from_sidecars_says_that_it_drops_derived_edges(embedded, example):

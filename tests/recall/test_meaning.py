@@ -95,7 +95,7 @@ def test_a_model_amends_a_built_in_type_and_keeps_its_version(embedded, folder, 
 def test_only_a_model_that_says_what_records_mean_has_format_2(embedded, folder, tmp_path):
     plan = graphmodel.compile_model(write_model(tmp_path, RISKS), engine="embedded")
     assert json.loads(plan.to_json())["format_version"] == 2
-    assert json.loads(graphmodel.compile_model("memory").to_json())["format_version"] == 1
+    assert json.loads(graphmodel.compile_model("default").to_json())["format_version"] == 1
     write_handoff(folder, 1, decisions=["Walk."])
     embedded.sync([folder], plan=plan)
     assert graphmodel.query("risks", target=embedded.target).rows == ()
@@ -139,8 +139,19 @@ def test_the_built_in_meaning_is_valid_in_a_model(tmp_path):
 # Renaming
 
 PREFIX = "zz_"
-NAMED_BY_KEY = ("nodes", "relationships", "rules", "props", "record_props")
-NAMED_BY_VALUE = ("labels", "key", "from", "to", "node", "edge", "from_rule", "sources", "targets")
+NAMED_BY_KEY = ("nodes", "relationships", "rules", "props", "edge_props", "record_props")
+NAMED_BY_VALUE = (
+    "labels",
+    "key",
+    "index",
+    "from",
+    "to",
+    "node",
+    "edge",
+    "from_rule",
+    "sources",
+    "targets",
+)
 
 
 def renamed(data, key=None):

@@ -149,7 +149,7 @@ def test_a_field_that_the_model_declares_must_have_its_type(exported, edit, tmp_
 @pytest.mark.parametrize(
     ("path", "value", "code", "said"),
     [
-        ("schema_version", 2, "H023", "version 2"),
+        ("schema_version", 3, "H023", "version 3"),
         ("model_version", "0" * 16, "H022", "another model version"),
         ("handoff.id", STRANGER, "H021", "handoff's id"),
         ("nodes.2.type", "client", "H020", "no rule `failures` that makes `client`"),
