@@ -50,6 +50,14 @@ def handoffs_with_keys(engine: Engine, index: str, everywhere: bool) -> Statemen
     return _read("handoffs_with_keys", match, {"handoff": "DISTINCT h.id"}, parameters)
 
 
+def handoffs_with_references(engine: Engine) -> Statement:
+    match = (
+        f"MATCH (h:{LABEL}) WHERE h._collection IS NOT NULL AND {_ours(engine, 'h')} "
+        "AND h._references IS NOT NULL AND size(h._references) > 0"
+    )
+    return _read("handoffs_with_references", match, {"handoff": "h.id"})
+
+
 def edges_with_statements(relationship: str) -> Statement:
     match = f"MATCH (a)-[r:{quote(relationship)}]->(b) WHERE r.namespace = $namespace"
     columns = {"source": "a.id", "target": "b.id", "stated": f"r.{STATED}"}

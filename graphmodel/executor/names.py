@@ -58,6 +58,16 @@ def resolve(
         changes.warnings += changes.name_warnings
 
 
+def standing_faults(model: ir.Model, store: Store) -> list[Diagnostic]:
+    """A warning for each stored link that has no edge. This reads every handoff with a link."""
+    if store.empty or not model.named_relationships:
+        return []
+    rows = store.run(reads.handoffs_with_references(store.location.engine))
+    nodes = store.nodes(row[0] for row in rows).values()
+    resolver = _Resolver(model, store, Request(lenient=True), ChangeSet(), set(), Edges({}, [], []))
+    return resolver.review({node.id: naming for node in nodes if (naming := Naming.load(node))})
+
+
 class _Resolver:
     def __init__(
         self,
@@ -79,6 +89,7 @@ class _Resolver:
         self.before = {node.id: naming for node in named if (naming := Naming.load(node))}
         self.moved = self._moved_keys()
         self.referrers = dict(self.supplied)  # the handoffs whose references are resolved
+        self.reported = set(self.supplied)  # those of which every fault is told
         self.faults: list[Diagnostic] = []
 
     def run(self) -> list[Diagnostic]:
@@ -89,6 +100,11 @@ class _Resolver:
         self._overlay(self._within_limits(candidates, stored), stored)
         if errors := [fault for fault in self.faults if fault.severity == "error"]:
             raise GraphModelError(errors)
+        return list(dict.fromkeys(self.faults))
+
+    def review(self, referrers: Mapping[str, Naming]) -> list[Diagnostic]:
+        self.referrers, self.reported = dict(referrers), set(referrers)
+        self._within_limits(list(self._candidates()), {})
         return list(dict.fromkeys(self.faults))
 
     def _moved_keys(self) -> set[str]:
@@ -161,7 +177,7 @@ class _Resolver:
     def _is_news(self, handoff: str, reference: Reference) -> bool:
         """A stored reference is spoken of only when this request changes its fate."""
         keys = self.referrers[handoff].keys(reference)
-        return handoff in self.supplied or not self.moved.isdisjoint(keys)
+        return handoff in self.reported or not self.moved.isdisjoint(keys)
 
     def _stored_edges(self, candidates: Iterable[_Candidate]) -> dict[EdgeKey, list[StoredEdge]]:
         """Those that the resolved references have made, or are about to."""

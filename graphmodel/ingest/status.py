@@ -19,6 +19,7 @@ from graphmodel.diagnostics import (
     as_warnings,
 )
 from graphmodel.engines.target import Server, Target, resolve
+from graphmodel.executor.names import standing_faults
 from graphmodel.executor.store import Store, StoredHandoff
 from graphmodel.files.paths import StrPath
 from graphmodel.handoffs.find.places import directory_of, set_at
@@ -132,6 +133,8 @@ def _graph_status(writer: Writer, warnings: list[Diagnostic]) -> GraphStatus:
         ids = {handoff.id for handoff in handoffs}
         warnings.extend(notices.of_roots(store.settings, handoffs))
         warnings.extend(notices.of_handoffs(store.abouts(notices.KEY), ids, ids))
+        if store.remembered:
+            warnings.extend(standing_faults(store.remembered.model, store))
         return _read(store, model.plan.model_version)
 
     require_graph(writer.location)

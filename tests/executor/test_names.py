@@ -199,3 +199,15 @@ def test_a_facts_file_carries_names_and_is_checked(shop):
     with pytest.raises(graphmodel.GraphModelError) as caught:
         graphmodel.import_handoffs(first, **options)
     assert codes(caught) == ["H020"]
+
+
+def test_status_lists_the_links_that_still_have_no_edge(shop):
+    shop.write("a", needs=["a", "nobody", "twin"])
+    shop.write("b", alias=["twin"])
+    shop.write("c", alias=["twin"])
+    found = places(shop.sync())
+    assert {code for code, *_ in found} == {"H026", "H027", "H028"}
+    assert places(graphmodel.status(target=shop.graph.target)) == found
+    shop.write("c", alias=["nobody"])
+    shop.sync("c")
+    assert codes(graphmodel.status(target=shop.graph.target)) == ["H028"]

@@ -63,8 +63,10 @@ class Globs(NamedTuple):
         return globs.match(names[-1])
 
 
-def is_left_out(names: Sequence[str], globs: Iterable[str]) -> bool:
+def is_left_out(names: Sequence[str], globs: Sequence[str]) -> bool:
     """As `match_path`, but a wildcard of `exclude` covers hidden names too."""
+    if not globs:
+        return False
     shown = [name.removeprefix(".") or name for name in names]
     excluded = Globs.of("/".join(s.removeprefix(".") or s for s in g.split("/")) for g in globs)
     return excluded.match_path(shown)

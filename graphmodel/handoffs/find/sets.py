@@ -44,6 +44,7 @@ class SetFinder:
         self._search, self._places = Search(conventions), conventions.places
         self._roots = set(known_roots)
         self._ignored = cache(_ignored_folders)
+        self._holds_a_series = cache(self._is_handoff_place)
 
     def add_to(self, search: Search, path: str) -> None:
         """Add the documents at `path`, as the user named it, to what a search there has found."""
@@ -91,7 +92,7 @@ class SetFinder:
             return True
         return self._places.may_be_handoff(name) and self._holds_a_series(folder)
 
-    def _holds_a_series(self, folder: str) -> bool:
+    def _is_handoff_place(self, folder: str) -> bool:
         home = home_of(folder, self._places)
         return self._search.is_handoff_folder(home) or os.path.lexists(f"{home}/{IDENTITY_FILE}")
 
@@ -177,7 +178,7 @@ class SetFinder:
                         pending.append((entry.path, inner))
                 elif globs.match(entry.name) and (set := self._owner_of(root, entry)):
                     find = Find(set_folder(root, set), rolling=False, whole=False)
-                    finds.setdefault(set, find).files.add(os.path.relpath(entry.path, root))
+                    finds.setdefault(set, find).files.add(_below(root, entry.path))
         return [replace(finds[set], whole=whole) for set in sorted(finds)]
 
     def _enter(self, root: str, folder: os.DirEntry[str], globs: Globs) -> Globs:
@@ -195,7 +196,11 @@ class SetFinder:
             real = os.path.realpath(file)
             if is_within(real, root) and self.owner(root, os.path.relpath(real, root)):
                 return None
-        return self.owner(root, os.path.relpath(file.path, root))
+        return self.owner(root, _below(root, file.path))
+
+
+def _below(root: str, path: str) -> str:
+    return path[len(root) :].lstrip("/")
 
 
 def is_there(root: str) -> bool:
