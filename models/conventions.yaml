@@ -82,7 +82,7 @@ headings:
         要记住, 开发约定, 代码约定, 项目约定, 重要约定, 代码规范]
       ja: [うまくいったこと, 上手くいったこと, 学び, 学んだこと, 知見, 注意点, ハマり, 落とし穴,
         わかったこと, 分かったこと, 重要なコンテキスト, 重要な発見, 申し送り, 気づき, 反省点,
-        重要な情報, 気をつける, 判明した, 覚えておく, 効果があった]
+        重要な情報, 決定的な発見, 気をつける, 判明した, 覚えておく, 効果があった]
       ko: [주의사항, 주의할 점, 주의점, 유의사항, 배운 점, 배운 것, 교훈, 잘된 점, 잘 된 것,
         성공한 접근, 중요 컨텍스트, 중요한 컨텍스트, 핵심 발견, 알게 된, 함정, 알아야 할, 알아둘,
         학습한, 중요 정보, 기억할, 조심할, 효과 있었던, 성공한 것, 잘 작동한, 인사이트,
@@ -93,10 +93,10 @@ headings:
       vi: [lưu ý, bài học]
     names:
       en: [worked, worked well, warnings, cautions, findings, insights, quirks, facts, tips,
-        reminders, remember, heads up, beware, critical knowledge, knowledge gained, surprises,
+        reminders, remember, heads up, beware, critical knowledge, knowledge gained, things to avoid, surprises,
         anti patterns, knowledge to keep, hazards, what we know]
       it: [attenzione, avvertenze]
-      es: [advertencias, cuidado, ojo, precauciones]
+      es: [alertas, advertencias, cuidado, ojo, precauciones]
       pt: [atenção, avisos, cuidados]
       fr: [attention, avertissements]
       de: [Achtung, Warnungen, Lehren, Fallen]
@@ -120,7 +120,7 @@ headings:
         remaining implementation, remaining features, left undone, next * steps, next * actions,
         next * tasks, next * priorities, next * work, remaining * work, remaining * tasks,
         remaining * steps, remaining * items, pending * tasks, pending * work, pending * items,
-        outstanding * work, what to * next, things to * next, where to * next, what * is not done,
+        outstanding * work, what to * next, things to * next, where to * next, what * is not done, what's needed, what is needed,
         what * still needs, what's * missing, what is * missing, what is not here, still to build,
         not yet built, not built yet, not implemented yet, needs to be completed, incomplete tasks,
         uncompleted, follow on work, left for next, remaining before, remaining for, remaining to,
@@ -162,11 +162,11 @@ headings:
         残っている作業, 次の*, 今後の*, 残りの*, 積み残し, やり残し, 残っていること]
       ko: [다음 단계, 다음 작업, 다음 스텝, 다음 액션, 할 일, 남은 작업, 남은 일, 잔여 작업,
         후속 작업, 미완료, 해야 할, 후속 조치, 다음에 할, 남은 과제, 향후 작업, 다음 우선순위,
-        진행 예정, 다음 *, 남은 *, 향후 *, 이어서 할, 앞으로 할]
+        진행 예정, 미해결 작업, 미해결 과제, 다음 *, 남은 *, 향후 *, 이어서 할, 앞으로 할]
       ru: [следующие шаги, следующий шаг, дальнейшие шаги, что дальше, что осталось,
         осталось сделать, запланировано, что делать]
       id: [langkah berikutnya, langkah selanjutnya]
-      vi: [còn làm, bước tiếp theo, việc cần làm]
+      vi: [còn làm, bước tiếp theo, việc cần làm, việc tiếp theo]
     names:
       en: [next, pending, remaining, outstanding, to do, to do list, not done, not started,
         not yet started, open items, still open, incomplete, upcoming, upcoming work, next session,
@@ -204,7 +204,7 @@ headings:
         not to retry, not to repeat, negative results, disproven, disproved, didn't pan out,
         didn't help, didn't go well, went badly, blind alleys, red herrings, failed strategies,
         failed solutions, failed tries, rejected ideas, reverted experiments, approaches to avoid,
-        do not try, don't try, what we tried, what was tried]
+        do not try, don't try, not redo, what we tried, what was tried]
       it: [non ha funzionato, tentativi falliti, approcci falliti, vicoli ciechi, fallimenti,
         non ripetere]
       es: [no funcionó, intentos fallidos, enfoques fallidos, callejones sin salida, qué falló,
@@ -220,7 +220,7 @@ headings:
       zh: [失败的尝试, 失败尝试, 失败的方案, 失败方案, 失败的方法, 失败经验, 失敗的嘗試,
         无效的方法, 无效尝试, 行不通, 走不通, 弯路, 死胡同, 没有奏效, 未奏效, 试过*失败, 试过*无效,
         已排除, 失败的路径, 失敗的方法, 不可行的, 否决*方案, 放弃的方案, 无效方案, 不要再试,
-        不要重复, 没成功, 试过*没用]
+        不要重复, 不要再碰, 没成功, 试过*没用]
       ja: [うまくいかなかった, 上手くいかなかった, 失敗したこと, 失敗したアプローチ, 失敗した試み,
         失敗した方法, ダメだった, 行き止まり, 試したが, 駄目だった, 効果がなかった, 却下した]
       ko: [실패한 접근, 실패한 시도, 실패한 것, 실패한 방법, 안 된 것, 안 됐던, 작동하지 않은,
@@ -271,7 +271,7 @@ headings:
         decision points, decisions for the user, decisions for you, decisions waiting, undecided,
         needs decision, needs a decision, awaiting decision, blocked on, blocked by,
         blocking issues, unknowns, decisions * need, decisions to confirm, decisions not yet,
-        decisions left open]
+        decisions left open, decisions under review]
       it: [domande, questioni aperte, decisioni aperte, decisioni da prendere, bloccanti, da decidere,
         decisioni in sospeso, punti aperti]
       es: [preguntas, bloqueos, bloqueantes, bloqueadores, decisiones pendientes,
@@ -304,10 +304,10 @@ headings:
         action items completed, decision gate, learning resources, migrations applied,
         files * remaining, next session commands, todo api, lesson player, learning module,
         insights page, insights dashboard, success criteria, acceptance criteria, success metrics,
-        validation criteria, key files]
-      zh: ["*命令", "*提示词", "*风险", 决策树, 经验值]
-      ja: ["*コマンド", "*プロンプト", 処理済み]
-      ko: ["* 프롬프트", "* 명령어"]
+        validation criteria, key files, decision format, decision rules, follow up commits]
+      zh: ["*命令", "*文件", "*文档", "*提示词", "*风险", 决策树, 经验值]
+      ja: ["*コマンド", "*ファイル", "*プロンプト", 処理済み]
+      ko: [결정 트리, "* 프롬프트", "* 명령어", "* 파일", "* 문서"]
     names:
       en: [files, files modified, files changed, files touched, modified files, changed files,
         files created, relevant files, references, resources, related resources, links, artifacts,
@@ -327,8 +327,8 @@ headings:
       ru: [ключевые файлы, изменённые файлы]
 
 # A heading that has no name or keyword is typed by the kinds of word in one of its parts, in any
-# order. The first rule whose kinds are all there, and whose `-kinds` are not, decides. A `topic`
-# gives durable facts when a third of its text has `lesson_words`. A `*` stands for any ending.
+# order. The first rule whose kinds are all there, and whose `-kinds` are not, decides. A `*` stands
+# for any ending.
 cues:
   rules:
     - failure: [tried, failed]
@@ -344,9 +344,87 @@ cues:
     - durable_fact: [weighty, knowledge, -describing]
     - durable_fact: [knowledge, not, -describing]
     - durable_fact: [costly, -work]
-    - topic: [knowledge, -describing]
-    - topic: [design, -describing]
+    - durable_fact: [hazard, -describing, -done, -fixing]
+    - next_action: [ahead, fixing, -done, -describing, -not]
+    - next_action: [ahead, wish, -done, -describing]
+    - next_action: [open, queue, -done, -describing]
+    - next_action: [coming, queue, -done, -describing]
+    - next_action: [needed, person, -done, -describing, -knowledge, -not, -asking]
+    - decision: [agreed, choice, -not, -open]
+  # Too weak alone. These count if the text has the type's `signs`, or if nothing else in the note
+  # has the type.
+  stand_ins:
+    - next_action: [ahead, -done, -describing, -knowledge, -resuming, -not, -asking, -rule]
+    - next_action: [queue, -done, -describing, -design]
+    - next_action: [open, -done, -describing, -knowledge, -asking]
+    - next_action: [wish, -done, -describing]
+    - next_action: [coming, fixing, -done, -describing]
+  # Weaker still: these count only if the text has the type's `signs`.
+  leanings:
+    - durable_fact: [knowledge, -describing]
+    - next_action: [fault, -done, -describing, -past]
+    - next_action: [course, -done, -describing, -routine, -checklist, -design]
+    - next_action: [resuming, -done, -describing]
+    - next_action: [needed, -done, -describing, -routine, -rule, -not]
+    - durable_fact: [design, -describing]
+    - durable_fact: [habit, -describing]
   kinds:
+    ahead:
+      en: [next, tomorrow, upcoming, future, going forward, from here, afterwards, later]
+      other: [prossim*, futur*, dopo, domani, próxim*, siguiente*, después, mañana, depois, amanhã,
+        seguinte*, nächste*, künftig*, zukünftig*, danach, Ausblick, prochain*, demain, следующ*,
+        дальнейш*, завтра, volgende, następn*, sonraki, berikutnya, selanjutnya, tiếp theo, 下个,
+        下次, 下一, 后续, 後續, 未来, 未來, 明天, 次に, 次は, 次回, 今後, 将来, 繰越, 다음, 향후, 후속, 예정]
+    queue:
+      en: [backlog, roadmap, punch list, worklist, shortlist, priorities, candidates, task queue,
+        current queue, build order, implementation order, execution order, order of work, carry over,
+        carryover]
+      other: [priorità, prioridade*, Prioritäten, priorités, hoja de ruta, feuille de route, бэклог,
+        приоритет*, 任务队列, 任务清单, 路线图, ロードマップ, バックログ, 백로그, 로드맵]
+    wish:
+      en: [enhancements, improvement ideas, possible improvements, potential improvements,
+        suggested improvements, recommendations, suggestions, wishlist]
+      other: [suggeriment*, recomendaciones, sugerencia*, recomendações, sugestões, Empfehlungen,
+        Vorschläge, recommandation*, рекомендаци*, 建议, 建議, 改善案, 제안]
+    resuming:
+      en: [resume, resuming, continue, continuing, continuation, pick up, picking up, start here]
+      other: [riprend*, retom*, continuar, reprendre, reprise, fortsetzen, weitermachen, продолж*,
+        继续, 繼續, 接手, 再開, 재개, 이어받]
+    person:
+      en: [human, owner, operator, user, you, manual, manually]
+      other: [utente, usuario, manuales, manuais, Nutzer, utilisateur, пользовател*, 用户, 人工, 手动,
+        ユーザー, 手動, 사용자, 수동]
+    past:
+      en: [was, were, encountered, solved, root cause]
+      other: [era, foi, fue, war, был*, 遇到, 発生した]
+    asking:
+      en: [question, ask, input, answer, uncertainties, risk]
+      other: [rischi*, riesgo*, risco*, Risik*, risque*, риск*, 风险, 風險, リスク, 리스크]
+    hazard:
+      en: [waste your time, look wrong, looks wrong, look like bugs, misleading, counterintuitive,
+        counter intuitive, surprising, red flags, caution, easy to miss, easy to break, will burn,
+        got burned, stumbling, snags, tripwires, war stories, oddities, subtleties]
+      other: [cuidado*, precauci*, Vorsicht, Tücken, осторожн*, 易踩, 踩雷, 雷区, 容易误解, 容易出错,
+        誤解しやすい, つまず, 注意すべき, 헷갈, 주의할]
+    choice:
+      en: [choice, call, scope, policy, rationale]
+      other: [scelt*, criterio*, escolha*, выбор*, 选择, 口径, 判断, 事項, 방침]
+    habit:
+      en: [habit, practice, working style, working rhythm, way of working, troubleshooting, breadcrumb,
+        quirk, noticed]
+      other: [abitudin*, práctica*, prática*, Arbeitsweise, 习惯, 작업 스타일]
+    rule:
+      en: [rule, requirement, policy, protocol, prerequisite, instruction, configuration, variable]
+      other: [regol*, regla*, regra*, Regel*, règle*, правил*, 规则, 要求, ルール, 규칙]
+    # With a `routine` word, and with no box ticked, its boxes are no next actions.
+    checklist:
+      en: [checklist, check list, sign off]
+      other: [Checkliste, чеклист*, чек лист, 清单, 清單, チェックリスト, 체크리스트]
+    routine:
+      en: [test, testing, QA, verification, validation, checker, smoke, handoff, handover, resuming,
+        setup, quick, safety, proof]
+      other: [teste*, prueba*, verific*, vérific*, segurança, seguridad, rápid*, тест*, 测试, 測試,
+        验证, 快速, 交接, テスト, 테스트, 검증, 인수인계]
     tried:
       en: [tried, attempt*, approach, approaches, experiment*, hypothes*]
       other: [tentativ*, intent*, probado, versuch*, Ansätze, probiert, essai, essayé, попытк*,
@@ -370,33 +448,34 @@ cues:
     open:
       en: [open, remaining, pending, outstanding, unfixed, unfinished, untested, unverified,
         leftover, still, left, missing, to fix, to debug, to verify, to investigate, to address,
-        must fix, to resolve]
+        must fix, to resolve, unsolved, unaddressed, partially, not yet]
       other: [apert*, rimanent*, abiert*, pendient*, restant*, abert*, pendent*, offen*,
         ausstehend*, verbleibend*, ouvert*, открыт*, оставш*, остал*, незакрыт*, нерешённ*, chưa,
-        待, 遗留, 遺留, 剩, 残, 还没, 還沒, 尚未, 仍, 还要, 要修正, 남은, 남아, 잔여, 미해결, 미완]
+        待, 遗留, 遺留, 剩, 残, 还没, 還沒, 尚未, 仍, 还要, 要修正, 남은, 남아, 잔여, 미해결, 미완, 미결, dở dang, còn lại]
     coming:
       en: [next, tomorrow, first, immediate, upcoming, future, recommended, suggested, before, pre]
       other: [prossim*, próxim*, siguiente*, nächste*, prochain*, следующ*, дальнейш*, первым,
         ближайш*, rekomendasi, 接手后, 接手後, 下个, 下次, 优先, 優先, 第一个, 第一個, 明天, 次に,
         次回, 今後, 다음, 즉시, 바로, 이어서]
     needed:
-      en: [need, needed, required, must, should, urgent, high priority, medium priority]
-      other: [necesari*, necessári*, nötig*, нужн*, надо, требует*, 需要, 必要, 필요, 해야]
+      en: [need, needed, required, awaiting, must, should, urgent, high priority, medium priority]
+      other: [necesari*, necessári*, nötig*, нужн*, надо, требует*, должен, 需要, 必要, 필요, 해야]
     work:
-      en: [work, task, step, action, item, todo, job, queue, move, priorities, cleanup, thing]
+      en: [work, task, step, action, item, todo, job, queue, move, priorities, cleanup, thing, focus,
+        milestone]
       other: [lavor*, attività, tarea*, trabajo*, paso*, tarefa*, trabalho*, passo*, iten*, Aufgabe*,
-        Arbeit*, Schritt*, Punkt*, tâche*, travail, задач*, шаг*, работ*, kerja, việc, 工作, 任务,
+        Arbeit*, Schritt*, Punkt*, tâche*, travail, задач*, шаг*, действи*, фокус, работ*, kerja, việc, 工作, 任务,
         任務, 事情, 的事, 事项, 需求, 动作, 動作, 作業, タスク, こと, 작업, 과제]
     course:
-      en: [plan, candidate, approach, path, option, quick wins, checklist]
-      other: [piano, plano, план*, 计划, 計劃, 方向, 予定, 계획, 가이드, 체크리스트]
+      en: [plan, candidate, approach, path, option, quick wins, checklist, steps]
+      other: [piano, plano, passi, pasos, passos, étapes, Schritte, шаги, план*, 计划, 計劃, 方向, 予定, 계획, 가이드, 체크리스트]
     costly:
       en: [the hard way, wasted time, cost us, cost me, time sink, burned us, burned me]
       other: [costaron tiempo, costó tiempo, custaram tempo, custou tempo, Zeit gekostet, fait perdre,
         perdere tempo, стоило времени, 浪费时间, 血泪, 踩过, 時間を溶かし, 痛い目]
     fault:
-      en: [issue, bug, problem, defect, gap, debt, failure]
-      other: [problem*, errore*, Fehler, Baustelle*, проблем*, баг*, ошибк*, 问题, 問題, 缺陷, 課題,
+      en: [issue, bug, problem, defect, gap, debt, failure, rough edges, broken, regression]
+      other: [problem*, deuda, dívida, dette, debito, 技术债, errore*, Fehler, Baustelle*, проблем*, баг*, ошибк*, 问题, 問題, 缺陷, 課題,
         不具合, バグ, 문제, 버그, 이슈]
     fixing:
       en: [fix, fixes, fixed next, fixing, cleanup, verification, test, testing, attention, follow]
@@ -423,8 +502,8 @@ cues:
     describing:
       en: [file, doc, document, documentation, command, overview, diagram, structure, status, result,
         summary, metric, link, reading, read, release, commit, changelog, example, template, window,
-        how]
-      other: [archivo*, arquivo*, Datei*, файл*, 文件, 文档, 命令, 概览, 结构, 结果, ファイル,
+        how, prompt, paste, format, estimate, estimated, log, history, criteria]
+      other: [archivo*, arquivo*, Datei*, prompt*, файл*, 文件, 文档, 命令, 概览, 结构, 结果, ファイル,
         コマンド, 概要, 파일, 문서, 명령, 개요, 구조]
     # After numbered steps, a short sub-heading with one of these is about them.
     remark:
@@ -450,11 +529,21 @@ rule_openings:
   - '(?:mai|non \w+ mai|nunca|jamás|siempre|sempre|niemals|nie|immer|ne jamais|toujours|никогда|всегда)\b'
   - '不要|禁止|切勿|务必|永远不|絶対に|必ず|절대|반드시'
 
-# Regular expressions for words that warn or instruct, anywhere in a text.
-lesson_words:
-  - "\\b(?:never|always|must|do not|don.t|doesn.t|does not|cannot|can.t|won.t|avoid|beware|careful|otherwise|silently|breaks|fails|instead of|only works|requires|because)\\b"
-  - '\b(?:mai|nunca|siempre|sempre|não|nie|niemals|immer|muss|müssen|nicht|jamais|toujours|никогда|всегда|нельзя|иначе)\b'
-  - '不要|不能|必须|必須|禁止|否则|务必|必ず|しない|できない|반드시|절대|금지|안 됨|말 것|해야'
+# Regular expressions for what an item of a type says, anywhere in its text. They bear out a weak
+# heading when a third of its section has them, or half for next actions.
+signs:
+  next_action:
+    # It opens with an order to change something. `Run`, `read` and `open` begin any procedure.
+    - '^[\W\d]*(?:P\d\W*)?(?:add|fix|implement|create|update|remove|wire|finish|write|build|rebuild|deploy|commit|push|merge|decide|investigate|consider|replace|refactor|migrate|improve|extend|expand|move|delete|rotate|enable|integrate|port|polish|ship|land|publish|submit|make|apply|resolve|address|complete|upgrade|clean|extract|split|define|draft|explore|evaluate|measure|optimize|rewrite|rename|test|verify|confirm)\s'
+    - '^[\W\d]*(?:arregl|corregi|corrigi|implement|agreg|añadi|adicion|cre|cri|prob|test|verific|vérifi|revis|valid|actualiz|atualiz|aggiorn|aggiung|defini|decidi|termin|complet|migr|elimin|ajout|corrig)(?:ar|er|r|are|ere|re)\s'
+    - '^[\W\d]*(?:[а-я]+(?:ать|ить|еть|сти)\s|补充|实现|修复|添加|增加|继续|接入|优化|建立)'
+    # Or it says that work is owed.
+    - '\b(?:todo|needs? (?:to be|fixing|a fix|updating|investigation)|still needs?|should be (?:fixed|added|removed|replaced|updated)|not yet (?:fixed|done|implemented)|fix:|hay que|pendiente|pendente|à corriger|da fare|нужно|надо)(?!\w)'
+    - '待修|待实现|待补|需要修|尚未|要修正|未対応|수정 필요|구현 필요'
+  durable_fact:  # it warns or instructs
+    - "\\b(?:never|always|must|do not|don.t|doesn.t|does not|cannot|can.t|won.t|avoid|beware|careful|otherwise|silently|breaks|fails|instead of|only works|requires|because)\\b"
+    - '\b(?:mai|nunca|siempre|sempre|não|nie|niemals|immer|muss|müssen|nicht|jamais|toujours|никогда|всегда|нельзя|иначе)\b'
+    - '不要|不能|必须|必須|禁止|否则|务必|必ず|しない|できない|반드시|절대|금지|안 됨|말 것|해야'
 
 # Names for finished work, which gives no records. They also count in an aside: `Step 1 (done)`.
 closed:

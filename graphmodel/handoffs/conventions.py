@@ -32,7 +32,7 @@ _WITHOUT_HEADINGS = {
     "progress": {},
     "postponed": {},
     "closed": {},
-    "cues": {"kinds": {}, "rules": []},
+    "cues": {"kinds": {}, "rules": [], "stand_ins": [], "leanings": []},
     "decision_labels": [],
     "action_labels": [],
 }
@@ -111,7 +111,7 @@ class Conventions:
     placeholder: re.Pattern[str]
     finished: re.Pattern[str]
     rule_openings: str  # regular expressions that few files need, and so are compiled on use
-    lesson_words: str
+    signs: Mapping[str, str]  # by record type
     nulls: frozenset[str]
     months: Mapping[str, int]
     zones: Mapping[str, str]
@@ -182,7 +182,7 @@ def _load(
         placeholder=_any_of(data["placeholders"]),
         finished=_any_of(data["finished"]),
         rule_openings="(?i)" + "|".join(data["rule_openings"]),
-        lesson_words="(?i)" + "|".join(data["lesson_words"]),
+        signs={type: "(?i)" + "|".join(signs) for type, signs in data["signs"].items()},
         nulls=frozenset(map(key_of, data["nulls"])),
         months={bare_label(n): i for i, names in enumerate(data["months"], 1) for n in names},
         zones=data["zones"],
@@ -220,7 +220,7 @@ def _roles(data: Mapping[str, Any]) -> Roles:
     names, keywords = _names_and_keywords(data["roles"])
     qualifiers = _phrases(data["qualifiers"])
     undivided = (role for role, entry in data["roles"].items() if entry.get("undivided") == "true")
-    vocabulary = Vocabulary(names, keywords, qualifiers, (), (), (), (), Cues({}, []))
+    vocabulary = Vocabulary(names, keywords, qualifiers, (), (), (), (), Cues({}))
     return Roles(vocabulary, frozenset(undivided))
 
 
@@ -249,7 +249,10 @@ def _vocabulary(data: Mapping[str, Any], added: Sequence[Headings]) -> Vocabular
         data["singles"],
         Cues(
             {kind: _phrases(phrases) for kind, phrases in data["cues"]["kinds"].items()},
-            [(type, needs) for rule in data["cues"]["rules"] for type, needs in rule.items()],
+            *(
+                [pair for rule in data["cues"][strength] for pair in rule.items()]
+                for strength in ("rules", "stand_ins", "leanings")
+            ),
         ),
     )
 

@@ -1,48 +1,86 @@
 """Headings in people's own words, typed by two kinds of word that they hold in any order.
 
 `Bugs we have not fixed`, `还没修的问题` and `Что ещё не сделано` share no phrase, but each says
-"not" and "done".
+"not" and "done". One kind alone, as in `Build order`, is only a leaning: the section's text, or the
+rest of the note, must bear it out.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 Words = tuple[str, ...]
+Rule = tuple[str, Sequence[str]]  # a type, and the kinds that must be there; `-kind` must not
 
 STEM = "*"  # at the end of a word, any ending
 _LONGEST_CUE = 6
 _SHORTEST_STEM = 3
 
 
+class Leaning(NamedTuple):
+    type: str
+    stands_in: bool  # it is enough in a note where nothing else has the type
+
+
+class _Test(NamedTuple):
+    type: str
+    needs: set[str]
+    bans: set[str]
+
+
 class Cues:
     def __init__(
         self,
         kinds: Mapping[str, Iterable[Words]],
-        rules: Sequence[tuple[str, Sequence[str]]],
+        rules: Sequence[Rule] = (),
+        stand_ins: Sequence[Rule] = (),
+        leanings: Sequence[Rule] = (),
     ) -> None:
-        """A rule is a type and the kinds that must be there; `-kind` must not. The first wins."""
+        """The three lists of rules go from strong to weak. The first rule that fits wins."""
         self._phrases: dict[Words, set[str]] = {}
         for kind, phrases in kinds.items():
             for phrase in phrases:
                 self._phrases.setdefault(phrase, set()).add(kind)
-        self._rules = [
-            (type, {k for k in needs if k[0] != "-"}, {k[1:] for k in needs if k[0] == "-"})
-            for type, needs in rules
-        ]
+        self._openers = {word for phrase in self._phrases for word in phrase[:1]}
+        self._stem_openers = {p[0][:_SHORTEST_STEM] for p in self._phrases if p[1:] == (STEM,)}
+        self._rules = _tests(rules)
+        self._stand_ins = _tests(stand_ins)
+        self._leanings = _tests(leanings)
 
     def type_of(self, words: Words) -> str | None:
+        return _first_fit(self._rules, self.kinds_in(words))
+
+    def leaning_of(self, words: Words) -> Leaning | None:
         found = self.kinds_in(words)
-        fitting = (type for type, needs, bans in self._rules if needs <= found and not bans & found)
-        return next(fitting, None)
+        if type := _first_fit(self._stand_ins, found):
+            return Leaning(type, stands_in=True)
+        if type := _first_fit(self._leanings, found):
+            return Leaning(type, stands_in=False)
+        return None
 
     def kinds_in(self, words: Words) -> set[str]:
         candidates = {
             words[start : start + size]
-            for start in range(len(words))
+            for start, word in enumerate(words)
+            if word in self._openers
             for size in range(1, _LONGEST_CUE + 1)
         }
         candidates.update(
-            (word[:size], STEM) for word in words for size in range(_SHORTEST_STEM, len(word) + 1)
+            (word[:size], STEM)
+            for word in words
+            if word[:_SHORTEST_STEM] in self._stem_openers
+            for size in range(_SHORTEST_STEM, len(word) + 1)
         )
         return {kind for cue in candidates & self._phrases.keys() for kind in self._phrases[cue]}
+
+
+def _tests(rules: Sequence[Rule]) -> list[_Test]:
+    return [
+        _Test(type, {k for k in kinds if k[0] != "-"}, {k[1:] for k in kinds if k[0] == "-"})
+        for type, kinds in rules
+    ]
+
+
+def _first_fit(tests: list[_Test], found: set[str]) -> str | None:
+    return next((t.type for t in tests if t.needs <= found and not t.bans & found), None)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from graphmodel.handoffs.markdown.cues import Cues, Words
+from graphmodel.handoffs.markdown.cues import Cues, Leaning, Words
 from graphmodel.handoffs.markdown.markup import plain
 from graphmodel.text.words import bare_label
 
@@ -17,7 +17,6 @@ NONE = "none"  # no records, despite a keyword
 PROGRESS = "<progress>"  # only unticked boxes are records
 HEADER = "<header>"  # holds `Key: value` lines about the handoff
 NOT_RECORD_TYPES = (None, NONE, PROGRESS, HEADER)
-TOPIC = "topic"  # in a cue rule: it may hold lessons, or only describe
 GAP = "*"  # in a keyword, a few words of any kind
 
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3"
@@ -56,7 +55,7 @@ class Meaning(NamedTuple):
     ranked: bool = False  # it opens as a group does: `Tier 2: reliability`
     settled: bool = False  # it says that its work is finished or put off
     hinted: bool = False  # only its first or last words point to the type: `Pending cleanup`
-    topic: bool = False  # `Architecture`, `Notes`: its text decides whether it gives lessons
+    leaning: Leaning | None = None  # `Architecture`, `Known issues`: more than the heading decides
     single: bool = False  # it promises one record: `Next step`
 
 
@@ -130,6 +129,11 @@ class Vocabulary:
 
     def _meaning(self, heading: str) -> Meaning:
         meaning = self._typed(heading)
+        if meaning.type in (None, PROGRESS) and "✅" not in heading:
+            main = tuple(word for part, aside in _parts(heading) if not aside for word in part)
+            if not (meaning.bare and self._cues.type_of(main) == NEXT_ACTION):
+                return meaning._replace(leaning=self._cues.leaning_of(main))
+            meaning = meaning._replace(type=NEXT_ACTION)  # `Immediate task` is more than `Tasks`
         if meaning.type in NOT_RECORD_TYPES:
             return meaning
         name = _WORD.findall(_SEPARATOR.split(_unnumbered(heading), 1)[0])
@@ -151,8 +155,7 @@ class Vocabulary:
         ]
         if not typed:
             hint = self._hint(parts)
-            untyped = Meaning(None, False, False, enumerated, grouping, ranked, topic=hint == TOPIC)
-            return untyped if hint in (None, TOPIC) else untyped._replace(type=hint, hinted=True)
+            return Meaning(hint, False, False, enumerated, grouping, ranked, hinted=bool(hint))
         _, _, type, named = typed[0]
         if type in _YIELDING:  # `Status and next steps`, `Constraints & gotchas`
             rivals = (t for t in typed if t[2] in _YIELDING[type] and not t[1])
@@ -175,16 +178,18 @@ class Vocabulary:
                 return min(types)
             if not (aside or types) and (type := self._cues.type_of(part)):
                 cued.append(type)
+        if cued or not parts or "describing" in self._cues.kinds_in(parts[0][0]):
+            return next(iter(cued), None)
         for part, aside in parts[1:2]:  # `Phase 2: what we still have to do next`
             keyword = self._keyword(part) if aside else None
             if keyword and keyword[0] == NEXT_ACTION and len(part) - len(keyword[1]) > 1:
                 cued.append(keyword[0])
         # `Bugs (still open)` says in its aside what `Open bugs` says.
         whole = tuple(word for part, _ in parts[:2] for word in part)
-        names_work = bool(parts) and self._cues.kinds_in(parts[0][0][-2:]) & {"work", "fault"}
+        names_work = self._cues.kinds_in(parts[0][0][-2:]) & {"work", "fault", "queue"}
         if names_work and self._cues.type_of(whole) == NEXT_ACTION:
             cued.append(NEXT_ACTION)
-        return min(cued, key=lambda type: type == TOPIC, default=None)
+        return next(iter(cued), None)
 
     def _at_edges(self, part: Words) -> set[str]:
         sizes = range(1, min(len(part), _LONGEST_EDGE) + 1)
@@ -260,6 +265,7 @@ def _singular(found: list[str]) -> Words:
     return tuple([w[:-1] if w[-1] == "s" and len(w) > 3 else w for w in found if not w.isdigit()])
 
 
+@lru_cache(maxsize=64)  # a heading is asked for several times in a row
 def _unnumbered(heading: str) -> str:
     return _NUMBERING.sub("", bare_label(plain(heading[:_MAX_HEADING])))
 

@@ -81,8 +81,10 @@ class _Cutter:
         if type not in NOT_RECORD_TYPES:
             if any(entry.type == type for entry in inside) or (part.meaning.named and not inside):
                 return type
-        elif part.meaning.topic and inside and not part.parts:
-            return inside[0].type
+        elif (leaning := part.meaning.leaning) and not part.parts:
+            types = {entry.type for entry in inside}
+            if leaning.type in types:
+                return leaning.type
         if any(entry.type == inherited for entry in inside):
             return inherited
         meaning = self.roles.vocabulary.meaning(part.heading.lead)

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from graphmodel.handoffs.conventions import Conventions, key_of
 from graphmodel.handoffs.markdown.blocks import Block, Kind, Markdown
-from graphmodel.handoffs.markdown.headings import is_enumerated
+from graphmodel.handoffs.markdown.headings import NEXT_ACTION, is_enumerated
 from graphmodel.handoffs.markdown.markup import plain
 from graphmodel.handoffs.markdown.outline import Part
 
@@ -18,6 +18,7 @@ BOLD_LEAD = re.compile(r"\*\*([^*]{1,200})\*\*")
 _SENTENCE_BYTES = 40  # bytes, so that a Chinese sentence weighs about what an English one does
 _LEAD_IN_BYTES = 60
 _SAMPLE = 600  # of a block's text, what is searched for telling words
+_SHARE = {NEXT_ACTION: 1 / 2}  # a wrong next step costs more than a dull fact
 _SENTENCE_START = re.compile(r"(?:^|[.!。:：] ?)\W*")
 
 
@@ -75,16 +76,19 @@ class Prose:
         starts = (start.end() for start in _SENTENCE_START.finditer(text))
         return not text.endswith(COLONS) and any(rule.match(text, start) for start in starts)
 
-    def gives_lessons(self, part: Part) -> bool:
-        """Whether a good share of a section warns or instructs, where the rest only describes."""
+    def bears_out(self, part: Part, type: str) -> bool:
+        """Whether a good share of a section reads as `type`, where the rest only describes."""
         blocks = [
             block
             for section in (part, *part.descendants())
             for block in section.blocks
             if block.kind is Kind.ITEM or block.kind is Kind.PARAGRAPH
         ]
-        telling = sum(bool(re.search(self.conventions.lesson_words, self._text(b))) for b in blocks)
-        return bool(blocks) and 3 * telling >= len(blocks)
+        if type == NEXT_ACTION:  # the sentences around a list of steps give no orders
+            blocks = [block for block in blocks if block.kind is Kind.ITEM] or blocks
+        signs = re.compile(self.conventions.signs[type])
+        telling = sum(signs.search(self._text(block)) is not None for block in blocks)
+        return bool(blocks) and telling >= _SHARE.get(type, 1 / 3) * len(blocks)
 
     def _announces(self, text: str) -> bool:
         """`Do the following:`, `Three things remain.`"""

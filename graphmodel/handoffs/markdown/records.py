@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -55,15 +56,20 @@ class Entry:
 def find_records(
     markdown: Markdown, root: Part, conventions: Conventions
 ) -> tuple[list[Entry], list[SkippedSection]]:
-    finder = _Finder(markdown, conventions)
-    finder.section(root, None, "")
-    finder.fall_back()
+    finder = _Finder(markdown, conventions).read(root)
+    # Nearly every handoff says what comes next, so where no heading does, a weak one is believed.
+    if lacking := finder.offered - finder.headed - {entry.type for entry in finder.entries}:
+        finder = _Finder(markdown, conventions, lacking).read(root)
     finder.entries.sort(key=lambda entry: entry.first.start)
     return finder.entries, sorted(finder.skipped, key=lambda skipped: skipped.line)
 
 
 class _Finder:
-    def __init__(self, markdown: Markdown, conventions: Conventions) -> None:
+    def __init__(
+        self, markdown: Markdown, conventions: Conventions, lacking: Collection[str] = ()
+    ) -> None:
+        self.lacking = lacking  # the types for which a section may stand in
+        self.offered: set[str] = set()  # the types for which one could
         self.markdown = markdown
         self.conventions = conventions
         self.prose = Prose(markdown, conventions)
@@ -72,6 +78,11 @@ class _Finder:
         self.skipped: list[SkippedSection] = []
         self.headed: set[str] = set()  # the types that have a section
         self.inline: list[tuple[Part, Entry]] = []  # what only a label in the text has typed
+
+    def read(self, root: Part) -> _Finder:
+        self.section(root, None, "")
+        self.fall_back()
+        return self
 
     def section(self, part: Part, type: str | None, title: str, boxes: bool = True) -> None:
         """Read `part` as `type`, which the heading `title` gave to it or to a section above.
@@ -89,7 +100,8 @@ class _Finder:
                 self.by_unit(part, type, title, unit)
         if len(self.entries) == before and part.heading.start and (part.blocks or not part.parts):
             heading = part.heading
-            self.skipped.append(SkippedSection(heading.lead, heading.start, self.reason(type)))
+            reason = self.reason(part, type)
+            self.skipped.append(SkippedSection(heading.lead, heading.start, reason))
 
     def untyped(self, part: Part, type: str | None, boxes: bool) -> None:
         title = part.heading.lead
@@ -123,8 +135,10 @@ class _Finder:
                 own = None
             if doubtful and part.heading.level > 1 and not child.meaning.named and own != NONE:
                 own = None
-            if child.meaning.topic and sections and boxes and self.holds_lessons(child):
-                own = FACT
+            if sections and boxes:
+                own = self.borne_out(child) or own
+            if own in (None, PROGRESS) and self.is_routine(child):
+                own = NONE
             if (
                 own is not None
                 and own not in NOT_RECORD_TYPES
@@ -137,13 +151,29 @@ class _Finder:
             else:
                 self.section(child, own, child.heading.lead, boxes or type == HEADER)
 
-    def holds_lessons(self, part: Part) -> bool:
-        """`Architecture` may describe or instruct. With sections of its own, it is only a title."""
-        if not 0 < part.heading.level < LABEL_LEVEL or any(
-            c.meaning.type for c in part.descendants()
-        ):
+    def borne_out(self, part: Part) -> str | None:
+        """The type that a heading leans to, if its text or the rest of the note agrees."""
+        leaning = part.meaning.leaning
+        if leaning is None or not 0 < part.heading.level < LABEL_LEVEL:
+            return None
+        if any(_is_section(child, leaning.type) for child in part.descendants()):
+            return None  # with sections of its own, it is only a title
+        if leaning.type == NEXT_ACTION and _boxes(part):
+            return None  # they say which items are steps
+        if self.prose.bears_out(part, leaning.type):
+            return leaning.type
+        if leaning.stands_in and part.meaning.type is None:
+            self.offered.add(leaning.type)
+            return leaning.type if leaning.type in self.lacking else None
+        return None
+
+    def is_routine(self, part: Part) -> bool:
+        """A test or handoff checklist that nobody has begun to tick is a form, not open work."""
+        boxes = _boxes(part)
+        if not boxes or not _TICKS.isdisjoint(boxes):
             return False
-        return self.prose.gives_lessons(part)
+        kinds = self.conventions.vocabulary.kinds_in(part.heading.lead)
+        return {"checklist", "routine"} <= kinds and "open" not in kinds
 
     def under_label(self, block: Block) -> list[Entry]:
         """The items under one that serves as their heading: `- **Decisions:**`."""
@@ -360,7 +390,9 @@ class _Finder:
             return any(map(self.conventions.finished.match, self.markdown.cells(block.start)))
         return self.conventions.finished.match(block.lead) is not None
 
-    def reason(self, type: str | None) -> str:
+    def reason(self, part: Part, type: str | None) -> str:
+        if type is None and (leaning := part.meaning.leaning):
+            return f"its heading hints at `{leaning.type}`, and nothing else bears that out"
         if type is None:
             return "its heading names no record type"
         if type == HEADER:
@@ -384,6 +416,19 @@ def _before_footer(blocks: list[Block]) -> list[Block]:
     if after and (after[0].kind is Kind.ITEM or is_bold_numbered(after[0])):
         return blocks
     return blocks[: rules[-1]]
+
+
+def _is_section(part: Part, within: str) -> bool:
+    """Among steps, a bold `Files:` or a finished step is no section of its own."""
+    if within == NEXT_ACTION and (part.is_label or part.meaning.settled):
+        return part.meaning.type not in NOT_RECORD_TYPES and part.meaning.named
+    return part.meaning.type is not None
+
+
+def _boxes(part: Part) -> set[str]:
+    """The marks in a section's boxes, those of its sub-sections included."""
+    sections = (part, *part.descendants())
+    return {block.box for section in sections for block in section.blocks if block.box is not None}
 
 
 def _are_code(blocks: list[Block]) -> bool:

@@ -75,9 +75,9 @@ class Subheadings:
         if part.meaning.single and part.parts and not _has_list(part, below=False):
             # `Next task: the export`, above its background, files and limits
             return not any(c.meaning.enumerated or c.meaning.grouping for c in part.parts)
-        return (
-            self.prose.label(name + ":") in self.conventions.decision_labels or name[-1:].isdigit()
-        )
+        if name[-1:].isdigit():  # but not `Next steps / Phase 2: storage`
+            return self.conventions.vocabulary.meaning(name).bare or not _has_list(part)
+        return self.prose.label(name + ":") in self.conventions.decision_labels
 
     def are_items(self, parts: list[Part], type: str) -> list[bool]:
         """Which sub-headings are records, and which only group them. Siblings tend to agree."""

@@ -20,12 +20,14 @@ HEADINGS = {
     "|Prossimi passi|Próximos pasos|O que NÃO foi feito|Prochaines étapes|Nächste Schritte"
     "|三、下一步计划|次にやること|다음 할일|Следующие шаги"
     "|还没修的问题|Bugs we have not fixed|Что ещё не сделано|Noch offene Fehler|Bugs (still open)"
-    "|Testes ainda NÃO escritos|接手后优先做的事情|残っている不具合|즉시 수정 필요",
+    "|Testes ainda NÃO escritos|接手后优先做的事情|残っている不具合|즉시 수정 필요"
+    "|Immediate task|Needs human review|Punch list (must fix)|Следующее действие|미결 문제",
     "durable_fact": "Watch Out For|Constraints & gotchas|Cosa ha funzionato|Lecciones aprendidas"
     "|Worth remembering|What may trip you up|Zu beachten|接手须知|気をつけること"
     "|Context for the resuming agent|What the next agent should know|Printer quirks"
     "|Armadilhas|Pièges|Erkenntnisse|注意事项|ハマりどころ|주의 사항"
-    "|Coding conventions|Key architecture notes|Подводные камни|必ず守る規約",
+    "|Coding conventions|Key architecture notes|Подводные камни|必ず守る規約"
+    "|Things that will waste your time|決定的な発見",
     "open_question": "Unresolved decisions and blockers|Decisions (pending)|Domande aperte"
     "|未決定事項|Decisions we need from the baker|Decisiones por tomar",
     "constraint": "Hard rules|Vincoli|技術的な制約",
@@ -35,7 +37,8 @@ HEADINGS = {
     PROGRESS: "Current Progress|In corso",
     None: "Dead code removal|Next.js upgrade|Goal|Context|Error handling|What's working|🚀"
     "|Search & knowledge|Remaining risks|Next run commands|Day 2 (continuation)|Tickets (open)"
-    "|Bugs fixed|已修复的问题|How to debug open issues|Architecture overview",
+    "|Bugs fixed|已修复的问题|How to debug open issues|Architecture overview"
+    "|File map (what the next steps touch)|下次要看的文件|Known issues|Build order",
 }
 
 
