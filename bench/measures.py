@@ -193,7 +193,8 @@ class Bench:
 
     def _ask(self, engine: str, target: Callable[[Corpus], tuple[object, ...]]) -> None:
         def ask(question: tuple[str, ...], each: Corpus) -> float:
-            return run(COMMAND, *question, "--format", "json", *target(each)).seconds
+            patient = ("--timeout", 600) if question[0] == "query" else ()
+            return run(COMMAND, *question, *patient, "--format", "json", *target(each)).seconds
 
         for name, question in QUESTIONS.items():
             sizes = {"medium": self.medium, "large": self.large}

@@ -89,7 +89,7 @@ class Code(Enum):
     UNREACHABLE = "G003", 3, "The server cannot be reached; nothing was committed."
     DATABASE = "G004", 3, "The database refused a statement; nothing was committed."
     OUTCOME_UNKNOWN = "G005", 3, "The connection broke during the commit; it may have succeeded."
-    TOO_LARGE = "G006", 3, "The transaction does not fit the server's memory."
+    TOO_LARGE = "G006", 3, "A transaction or a query needs too much memory."
     DAMAGED_GRAPH = "G007", 3, "The embedded file or the stored bookkeeping cannot be read."
     NO_GRAPH = "G008", 3, "There is no graph yet, or it is empty."
     BOUNDARY = "G009", 3, "A node to be deleted has a relationship from outside the namespace."

@@ -26,7 +26,7 @@ def query(parser: Parser) -> Run:
     )
     _add_scope(parser)
     _add_rows(parser, limit=None)
-    help = "stop Cypher, yours or a model's, after this long (default: 30)"
+    help = "stop any question after this long (default: 30)"
     parser.add_argument("--timeout", type=options.seconds, default=30, metavar="SECONDS", help=help)
     options.add_target(parser)
 

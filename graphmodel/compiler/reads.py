@@ -17,6 +17,8 @@ _RECORD_FIELDS = ("type", "text", "section", "line_start", "lineage", "dropped_i
 
 _SECTION_FIELDS = ("headings", "role", "text", "line_start", "line_end")
 
+_IDS = {"ids": "list"}
+
 
 def label_counts(engine: Engine) -> Statement:
     match = f"MATCH (n:{LABEL}) WHERE {_ours(engine, 'n')} UNWIND labels(n) AS name"
@@ -71,12 +73,31 @@ class Reads:
     model: ir.Model
     engine: Engine
 
-    def handoffs(self) -> list[Statement]:
-        """Those, and the files of document sets: one statement for each node type."""
-        makes = {each.node.type: each.node for each in self.model.document.sets}
-        return [self._files(made) for made in (self.model.document.handoff, *makes.values())]
+    def holdings(self) -> list[Statement]:
+        """Each collection once, or once for each project name that its files give."""
+        statements = []
+        for made in self._file_types():
+            columns = {
+                "collection": "DISTINCT h._collection",
+                "folder": "h._folder",
+                "project": _stored("h", made, "project.project_id"),
+            }
+            match = self._all_files(made, "h._collection IS NOT NULL")
+            statements.append(_read("holdings", match, columns))
+        return statements
 
-    def _files(self, made: ir.Make) -> Statement:
+    def handoffs(self, *, of_collections: bool = False) -> list[Statement]:
+        """Those, and the files of document sets: all, or those of `$collections`."""
+        return [self._files(made, of_collections) for made in self._file_types()]
+
+    def _file_types(self) -> list[ir.Make]:
+        makes = {each.node.type: each.node for each in self.model.document.sets}
+        return [self.model.document.handoff, *makes.values()]
+
+    def _all_files(self, made: ir.Make, test: str) -> str:
+        return f"MATCH {self._node('h', made.type)} WHERE {test} AND {self._is_a('h', made.type)}"
+
+    def _files(self, made: ir.Make, of_collections: bool) -> Statement:
         """`ledger` is read only where the model stores no path, since it holds one too."""
         is_handoff = made is self.model.document.handoff
         path = _stored("h", made, "handoff.path") if is_handoff else None
@@ -93,15 +114,16 @@ class Reads:
             "about": "h._about",
             "ledger": None if path else "h._ledger",
         }
-        match = (
-            f"MATCH {self._node('h', made.type)} "
-            f"WHERE {self._is_a('h', made.type)} AND h._collection IS NOT NULL"
-        )
-        return _read("handoffs", match, columns)
+        if of_collections:
+            match = self._all_files(made, "h._collection IN $collections")
+            return _read("handoffs", match, columns, {"collections": "list"})
+        return _read("handoffs", self._all_files(made, "h._collection IS NOT NULL"), columns)
 
-    def predecessors(self, rule: ir.HandoffRefRule) -> Statement:
-        match = self._handoffs(f"-[:{quote(rule.edge.type)}]->(before)")
-        return _read("predecessors", match, {"handoff": "h.id", "predecessor": "before.id"})
+    def predecessors(self, rule: ir.HandoffRefRule, *, of_ids: bool = False) -> Statement:
+        path = f"-[:{quote(rule.edge.type)}]->(before)"
+        match = f"{self._by_ids()} MATCH (h){path}" if of_ids else self._handoffs(path)
+        columns = {"handoff": "h.id", "predecessor": "before.id"}
+        return _read("predecessors", match, columns, _IDS if of_ids else {})
 
     def sessions(self) -> Statement:
         document = self.model.document
@@ -131,8 +153,7 @@ class Reads:
     def records(self, rule: ir.RecordRule, *, of_ids: bool) -> Statement:
         """Those of every handoff or, with `of_ids`, of the handoffs in `$ids`, found by index."""
         if of_ids:
-            identity = DIALECTS[self.engine].identity.format("id")
-            start = f"UNWIND $ids AS id MATCH (h:{LABEL} {{{identity}}})"
+            start = self._by_ids()
         elif len(types := self.model.documents_with(rule.edge)) == 1:
             start = f"MATCH {self._node('h', types[0])}"
         else:
@@ -149,14 +170,13 @@ class Reads:
             "checked_by": f"r.{ir.CHECKED_BY.name}",
             **{field: _stored("r", rule.node, f"record.{field}") for field in _RECORD_FIELDS},
         }
-        return _read("records", match, columns, {"ids": "list"} if of_ids else {})
+        return _read("records", match, columns, _IDS if of_ids else {})
 
     def sections(self, sections: ir.Sections, *, of_ids: bool) -> Statement:
         """Those of every document or, with `of_ids`, of the documents in `$ids`, found by index."""
         edge = f"[e:{quote(sections.edge.type)}]"
         if of_ids:
-            identity = DIALECTS[self.engine].identity.format("id")
-            start = f"UNWIND $ids AS id MATCH (h:{LABEL} {{{identity}}}) MATCH (h)-{edge}->(s)"
+            start = f"{self._by_ids()} MATCH (h)-{edge}->(s)"
         else:
             start = f"MATCH {self._node('s', sections.node.type)}<-{edge}-(h)"
         match = f"{start} WHERE {self._is_a('s', sections.node.type)} AND e.namespace = $namespace"
@@ -165,12 +185,14 @@ class Reads:
             for field in _SECTION_FIELDS
             for name in [f"section.{field}"]
         }
-        parameters = {"ids": "list"} if of_ids else {}
+        parameters = _IDS if of_ids else {}
         return _read("sections", match, {"handoff": "h.id", "id": "s.id", **columns}, parameters)
 
-    def derived_edges(self, relationship: str) -> Statement:
+    def derived_edges(self, relationship: str, *, of_ids: bool) -> Statement:
+        """All or, with `of_ids`, those that start at a record of the handoffs in `$ids`."""
+        start = f"{self._records_by_ids('a')} " if of_ids else ""
         match = (
-            f"MATCH (a)-[r:{quote(relationship)}]->(b) WHERE r.namespace = $namespace "
+            f"{start}MATCH (a)-[r:{quote(relationship)}]->(b) WHERE r.namespace = $namespace "
             f"AND r.{ir.DERIVED_MARK} IS NOT NULL AND r.confidence >= $least"
         )
         columns = {
@@ -180,16 +202,33 @@ class Reads:
             "rule": f"r.{ir.DERIVED_MARK}",
             "model": "r.derived_by_model",
         }
-        return _read("derived_edges", match, columns, {"least": "float"})
-
-    def mentions(self, relationship: str, type: str) -> Statement:
-        """Each edge's start, and then the naming key of the node at its end."""
-        match = (
-            f"MATCH {self._node('n', type)}<-[:{quote(relationship)}]-(s) "
-            f"WHERE {self._is_a('n', type)} AND {_ours(self.engine, 's')}"
+        return _read(
+            "derived_edges", match, columns, {"least": "float", **(_IDS if of_ids else {})}
         )
+
+    def mentions(self, relationship: str, type: str, *, of_ids: bool) -> list[Statement]:
+        """Each edge's start, and then the naming key of the node at its end.
+
+        With `of_ids`, only the edges from the handoffs in `$ids` and from their records.
+        """
+        edge, is_end = f"[:{quote(relationship)}]", self._is_a("n", type)
         key = {f"key.{name}": f"n.{quote(name)}" for name in roles.naming_key(self.model, type)}
-        return _read("mentions", match, {"source": "s.id", **key})
+        if not of_ids:
+            ours = _ours(self.engine, "s")
+            match = f"MATCH {self._node('n', type)}<-{edge}-(s) WHERE {is_end} AND {ours}"
+            return [_read("mentions", match, {"source": "s.id", **key})]
+        starts = {"h": self._by_ids()}
+        if self.model.record_rules:
+            starts["s"] = self._records_by_ids("s")
+        return [
+            _read(
+                "mentions",
+                f"{start} MATCH ({source})-{edge}->(n) WHERE {is_end}",
+                {"source": f"{source}.id", **key},
+                _IDS,
+            )
+            for source, start in starts.items()
+        ]
 
     def handoffs_with_value(self, rule: ir.MetadataRule) -> Statement:
         """Those whose metadata gives the rule's field `$value`."""
@@ -200,6 +239,15 @@ class Reads:
             f"WHERE {_ours(self.engine, 'n')} AND n.{quote(name)} = $value"
         )
         return _read("handoffs_with_value", match, {"handoff": "h.id"}, {"value": "string"})
+
+    def _by_ids(self) -> str:
+        """Binds `h` to each node in `$ids`, by index."""
+        identity = DIALECTS[self.engine].identity.format("id")
+        return f"UNWIND $ids AS id MATCH (h:{LABEL} {{{identity}}})"
+
+    def _records_by_ids(self, variable: str) -> str:
+        edges = "|".join(sorted({quote(rule.edge.type) for rule in self.model.record_rules}))
+        return f"{self._by_ids()} MATCH (h)-[:{edges}]->({variable})"
 
     def _handoffs(self, path: str) -> str:
         return (

@@ -6,4 +6,6 @@ engine     what the other packages need of an engine
 embedded   kglite
 server     Neo4j
 freequery  the limits on Cypher that a user types
+confined   a heavy query of kglite, in a process with a memory limit
+deadline   one time limit for several reads
 """

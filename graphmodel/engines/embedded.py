@@ -11,6 +11,7 @@ import os
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import kglite
@@ -18,10 +19,17 @@ import kglite
 from graphmodel.compiler.statements import LABEL, NAMESPACES, Statement
 from graphmodel.diagnostics import Code, GraphModelError, Span, error
 from graphmodel.engines import freequery
+from graphmodel.engines.deadline import Deadline
 from graphmodel.engines.engine import Row, T, Table, Transaction, visible
 from graphmodel.engines.target import Embedded
 from graphmodel.files import atomic
 from graphmodel.files.stamps import stamp
+
+LIGHT_WORK = 50_000  # rows that a query with a row limit may build in this process
+
+
+class _Heavy(Exception):
+    """A query has passed its budget of work."""
 
 
 class EmbeddedEngine:
@@ -29,13 +37,19 @@ class EmbeddedEngine:
         if os.path.exists(location.path) and not os.path.isfile(location.path):
             raise error(Code.BAD_TARGET, "this is not a file", Span(str(location)), "name a file")
         kglite.set_query_warning_policy("silent")
-        self.path = location.path
+        self._location, self.path = location, location.path
         self.namespace = location.namespace
         self._loaded: tuple[object, kglite.KnowledgeGraph] | None = None
 
-    def read(self, work: Callable[[Transaction], T], *, must_exist: bool = True) -> T:
+    def read(
+        self,
+        work: Callable[[Transaction], T],
+        *,
+        must_exist: bool = True,
+        deadline: Deadline | None = None,
+    ) -> T:
         with self._translated():
-            return work(_Transaction(self._current(must_exist)))
+            return work(_Transaction(self._current(must_exist), deadline))
 
     def write(self, work: Callable[[Transaction], T]) -> T:
         try:
@@ -57,22 +71,21 @@ class EmbeddedEngine:
     def change_indexes(self, create: Sequence[Statement], drop: Sequence[Statement]) -> None:
         """Do nothing: kglite cannot index a model's labels."""
 
-    def query(self, cypher: str, parameters: Mapping[str, Any], timeout: float) -> Table:
+    def query(
+        self, cypher: str, parameters: Mapping[str, Any], timeout: float, most: int | None = None
+    ) -> Table:
         freequery.check(cypher, parameters)
         graph = self._current(must_exist=True)
+        if most is None:
+            return _answer(graph, cypher, parameters, timeout)
         try:
-            limit = max(1, int(timeout * 1000))
-            result = graph.cypher(cypher, params=dict(parameters), timeout_ms=limit)
-            if not isinstance(result, kglite.ResultView):
-                raise freequery.invalid("choose the output with `--format`, not in the query")
-            rows = [[_plain(row[column]) for column in result.columns] for row in result.to_list()]
-            return Table(result.columns, rows)
-        except kglite.CypherTimeoutError:
-            raise freequery.timed_out(timeout) from None
-        except kglite.ReadOnlyError:
-            raise freequery.refused("write") from None
-        except kglite.KgError as cause:
-            raise freequery.invalid(str(cause)) from None
+            return _answer(graph, cypher, parameters, timeout, most, LIGHT_WORK)
+        except _Heavy:
+            from graphmodel.engines import confined
+
+            return confined.run(
+                partial(_answer_apart, self._location, cypher, dict(parameters), timeout, most)
+            )
 
     def close(self) -> None:
         self._loaded = None
@@ -149,9 +162,56 @@ class EmbeddedEngine:
             raise error(Code.DATABASE, message, Span(str(self.path)), hint) from None
 
 
+def _answer(
+    graph: kglite.KnowledgeGraph,
+    cypher: str,
+    parameters: Mapping[str, Any],
+    timeout: float,
+    most: int | None = None,
+    work: int | None = None,
+) -> Table:
+    run = partial(
+        graph.cypher,
+        params=dict(parameters),
+        timeout_ms=_milliseconds(timeout),
+        row_limit=most,
+        max_work_units=work,
+    )
+    try:
+        try:
+            result = run(freequery.with_limit(cypher, most))
+        except kglite.CypherSyntaxError:
+            result = run(cypher)  # so that the error quotes what the user wrote
+        if not isinstance(result, kglite.ResultView):
+            raise freequery.invalid("choose the output with `--format`, not in the query")
+        rows = [[_plain(row[column]) for column in result.columns] for row in result.to_list()]
+        return Table(result.columns, rows)
+    except kglite.CypherTimeoutError:
+        raise freequery.timed_out(timeout) from None
+    except kglite.ReadOnlyError:
+        raise freequery.refused("write") from None
+    except kglite.KgError as cause:
+        if work and "max_work_units" in str(cause):
+            raise _Heavy from None
+        raise freequery.invalid(str(cause)) from None
+
+
+def _answer_apart(
+    location: Embedded,
+    cypher: str,
+    parameters: Mapping[str, Any],
+    timeout: float,
+    most: int,
+    count_memory: Callable[[], None],
+) -> Table:
+    graph = EmbeddedEngine(location)._current(must_exist=True)
+    count_memory()
+    return _answer(graph, cypher, parameters, timeout, most)
+
+
 class _Transaction:
-    def __init__(self, graph: kglite.KnowledgeGraph) -> None:
-        self.graph = graph
+    def __init__(self, graph: kglite.KnowledgeGraph, deadline: Deadline | None = None) -> None:
+        self.graph, self.deadline = graph, deadline
         self.changed = False
 
     def read(self, cypher: str, parameters: Mapping[str, Any]) -> Sequence[Row]:
@@ -171,7 +231,17 @@ class _Transaction:
         return _written(properties, edge)
 
     def _run(self, cypher: str, parameters: Mapping[str, Any]) -> Any:
-        return self.graph.cypher(cypher, params=dict(parameters), timeout_ms=0)
+        if not self.deadline:
+            return self.graph.cypher(cypher, params=dict(parameters), timeout_ms=0)
+        limit = _milliseconds(self.deadline.left())
+        try:
+            return self.graph.cypher(cypher, params=dict(parameters), timeout_ms=limit)
+        except kglite.CypherTimeoutError:
+            raise freequery.timed_out(self.deadline.seconds) from None
+
+
+def _milliseconds(seconds: float) -> int:
+    return max(1, int(seconds * 1000))  # 0 would mean no limit
 
 
 def _written(properties: dict[str, Any], edge: bool) -> dict[str, Any]:

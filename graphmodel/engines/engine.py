@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from graphmodel.compiler.statements import Statement
+from graphmodel.engines.deadline import Deadline
 from graphmodel.files.jsontext import plain
 
 T = TypeVar("T")
@@ -41,7 +42,13 @@ class Transaction(Protocol):
 
 
 class Engine(Protocol):
-    def read(self, work: Callable[[Transaction], T], *, must_exist: bool = True) -> T:
+    def read(
+        self,
+        work: Callable[[Transaction], T],
+        *,
+        must_exist: bool = True,
+        deadline: Deadline | None = None,
+    ) -> T:
         """Run `work` on the committed graph, without a lock. Each call sees the latest commit."""
 
     def write(self, work: Callable[[Transaction], T]) -> T:
@@ -50,8 +57,13 @@ class Engine(Protocol):
     def change_indexes(self, create: Sequence[Statement], drop: Sequence[Statement]) -> None:
         """Make those that are missing and drop those that exist, each in its own transaction."""
 
-    def query(self, cypher: str, parameters: Mapping[str, Any], timeout: float) -> Table:
-        """Run Cypher that a user wrote, refusing anything but a read of the graph."""
+    def query(
+        self, cypher: str, parameters: Mapping[str, Any], timeout: float, most: int | None = None
+    ) -> Table:
+        """Run Cypher that a user wrote, refusing anything but a read of the graph.
+
+        With `most`, it gives only that many rows, and builds as few others as it can.
+        """
 
     def close(self) -> None: ...
 

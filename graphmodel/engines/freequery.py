@@ -20,6 +20,10 @@ _NOT_CODE = re.compile(
 _LOAD_CSV = re.compile(r"\bLOAD\s+CSV\b", re.IGNORECASE)
 _PROCEDURE = re.compile(r"(?<![.:$])\bCALL\s+(?!AS\b)(\w[\w.]*)", re.IGNORECASE)
 _PLUGIN_FUNCTION = re.compile(r"\b(?:apoc|gds|genai|ai|n10s)\.[\w.]+(?=\s*\()", re.IGNORECASE)
+_RETURN, _UNION, _LIMIT = (
+    re.compile(rf"(?<![.:$])\b(?:{words})\b", re.IGNORECASE)
+    for words in ("RETURN", "UNION|INTERSECT|EXCEPT", "LIMIT|FORMAT")
+)
 
 
 def refused(what: str) -> GraphModelError:
@@ -53,6 +57,19 @@ def check(cypher: str, parameters: Mapping[str, Any]) -> None:
 def parameters_of(cypher: str) -> list[str]:
     """The plainly named parameters that the query uses, outside its strings and comments."""
     return list(dict.fromkeys(re.findall(r"(?<!\w)\$(\w+)", _NOT_CODE.sub(" ", cypher))))
+
+
+def with_limit(cypher: str, most: int | None) -> str:
+    """The query with a last LIMIT, if it ends in a RETURN that has none and is no union."""
+    code = _NOT_CODE.sub(lambda part: " " * len(part[0]), cypher)
+    returns = [*_RETURN.finditer(code)]
+    if most is None or not returns or _UNION.search(code):
+        return cypher
+    last = code[returns[-1].end() :]
+    if _LIMIT.search(last) or last.count("}") != last.count("{"):
+        return cypher
+    end = len(code.rstrip()) - 1 if code.rstrip().endswith(";") else len(cypher)
+    return f"{cypher[:end]}\nLIMIT {most}"
 
 
 def check_procedure(name: str) -> None:

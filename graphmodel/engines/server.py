@@ -7,6 +7,7 @@ import re
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from itertools import islice
 from typing import Any
 
 import neo4j
@@ -17,6 +18,7 @@ from neo4j.time import Date, DateTime
 from graphmodel.compiler.statements import SCHEMA_NAMES, Statement, common_statements
 from graphmodel.diagnostics import Code, GraphModelError, error
 from graphmodel.engines import freequery
+from graphmodel.engines.deadline import Deadline
 from graphmodel.engines.engine import Row, T, Table, Transaction, visible
 from graphmodel.engines.target import Server
 from graphmodel.files.text import is_storable
@@ -45,9 +47,21 @@ class ServerEngine:
                 notifications_min_severity="OFF",
             )
 
-    def read(self, work: Callable[[Transaction], T], *, must_exist: bool = True) -> T:
-        with self._translated(), self._transaction(neo4j.READ_ACCESS) as transaction:
-            return work(_Transaction(transaction))
+    def read(
+        self,
+        work: Callable[[Transaction], T],
+        *,
+        must_exist: bool = True,
+        deadline: Deadline | None = None,
+    ) -> T:
+        timeout = deadline.left() if deadline else None
+        with self._translated(), self._transaction(neo4j.READ_ACCESS, timeout) as transaction:
+            try:
+                return work(_Transaction(transaction))
+            except exceptions.Neo4jError:
+                if deadline:
+                    deadline.left()  # the server has several codes for a read that it stopped
+                raise
 
     def write(self, work: Callable[[Transaction], T]) -> T:
         with self._translated():
@@ -70,17 +84,21 @@ class ServerEngine:
                 if statement.name in present:
                     self._change_schema(statement.cypher)
 
-    def query(self, cypher: str, parameters: Mapping[str, Any], timeout: float) -> Table:
+    def query(
+        self, cypher: str, parameters: Mapping[str, Any], timeout: float, most: int | None = None
+    ) -> Table:
         freequery.check(cypher, parameters)
-        with self._translated(), self._transaction(neo4j.READ_ACCESS, timeout) as transaction:
+        reading = self._transaction(neo4j.READ_ACCESS, timeout, most)
+        with self._translated(), reading as transaction:
             try:
                 # Our check only reads text, so also ask the server whether the query writes.
                 explained = transaction.run(f"EXPLAIN {cypher}", dict(parameters)).consume()
                 if explained.query_type != "r":
                     raise freequery.refused("write")
                 _check_operators(explained.plan or {})
-                result = transaction.run(cypher, dict(parameters))
-                return Table(list(result.keys()), [[_plain(v) for v in row] for row in result])
+                result = transaction.run(freequery.with_limit(cypher, most), dict(parameters))
+                rows = [[_plain(v) for v in row] for row in islice(result, most)]
+                return Table(list(result.keys()), rows)
             except exceptions.Neo4jError as cause:
                 if "TransactionTimedOut" in cause.code or "Terminated" in cause.code:
                     raise freequery.timed_out(timeout) from None
@@ -149,9 +167,11 @@ class ServerEngine:
                 time.sleep(0.05)
 
     @contextmanager
-    def _transaction(self, mode: str, timeout: float | None = None) -> Iterator[neo4j.Transaction]:
+    def _transaction(
+        self, mode: str, timeout: float | None = None, fetch: int | None = None
+    ) -> Iterator[neo4j.Transaction]:
         session = self.driver.session(
-            database=self.location.database, default_access_mode=mode, fetch_size=-1
+            database=self.location.database, default_access_mode=mode, fetch_size=fetch or -1
         )
         try:
             try:

@@ -74,7 +74,9 @@ def lessons(
     for record in records:
         projects[record.handoff.project][_lineage_id(record)].append(record)
     strict = memory.meaning.types[type].strict
-    found = [each for it in projects.values() for each in _group(it.values(), judge, strict)]
+    found = [
+        each for it in projects.values() for each in _group(memory, it.values(), judge, strict)
+    ]
     return sorted(found, key=lambda each: each.newest.newest_first())
 
 
@@ -116,16 +118,19 @@ def _lineage_id(record: RecalledRecord) -> str:
     return record.lineage or record.id
 
 
-def _group(lineages: Iterable[list[RecalledRecord]], judge: Judge, strict: bool) -> list[Lesson]:
+def _group(
+    memory: Memory, lineages: Iterable[list[RecalledRecord]], judge: Judge, strict: bool
+) -> list[Lesson]:
     """Each lineage joins the most similar newer lesson. Only a lesson's newest wording is
     compared, so a chain of small changes cannot carry it to another subject.
     """
     lineages = list(lineages)
-    wordings = {text: wording_of(text) for text in {lineage[0].text for lineage in lineages}}
+    texts = memory.in_time({lineage[0].text for lineage in lineages})
+    wordings = {text: wording_of(text) for text in texts}
     index: SimilarityIndex[Lesson] = SimilarityIndex(wordings.values(), strict)
     found: list[Lesson] = []
     placed: dict[str, Lesson] = {}
-    for lineage in lineages:
+    for lineage in memory.in_time(lineages):
         record, standing = lineage[0], judge.standing(lineage)
         wording = wordings[record.text]
         successor = placed.get(_lineage_id(standing.by)) if standing.by else None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, TypeVar
@@ -14,6 +14,7 @@ from graphmodel.compiler.meaning import Meaning, meaning_of
 from graphmodel.compiler.reads import Reads
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
 from graphmodel.engines.connect import open_engine
+from graphmodel.engines.deadline import Deadline
 from graphmodel.engines.engine import Engine, Transaction
 from graphmodel.engines.target import Location, Target, resolve
 from graphmodel.executor.collector import collector_paused
@@ -23,7 +24,7 @@ from graphmodel.handoffs.find.belonging import is_path
 from graphmodel.handoffs.handoff import DatedPart
 from graphmodel.recall.newest import Newest, newest_of
 from graphmodel.recall.selection import Selection, of_project
-from graphmodel.recall.timeline import RecalledHandoff, read_timeline
+from graphmodel.recall.timeline import Holding, RecalledHandoff, read_holdings, read_timeline
 from graphmodel.text import credentials
 
 T = TypeVar("T")
@@ -113,11 +114,19 @@ def locate(target: Target | None) -> Location:
 
 
 def recall(
-    target: Target | None, selection: Selection, mask: bool, work: Callable[[Memory], T]
+    target: Target | None,
+    selection: Selection,
+    mask: bool,
+    work: Callable[[Memory], T],
+    timeout: float | None = None,
 ) -> T:
     location = locate(target)
     with open_engine(location) as engine, collector_paused():
-        return engine.read(lambda it: work(Memory(engine, it, location, selection, mask)))
+        deadline = Deadline(timeout) if timeout else None
+        return engine.read(
+            lambda it: work(Memory(engine, it, location, selection, mask, deadline)),
+            deadline=deadline,
+        )
 
 
 class Memory:
@@ -128,7 +137,9 @@ class Memory:
         location: Location,
         selection: Selection,
         mask: bool,
+        deadline: Deadline | None = None,
     ) -> None:
+        self._deadline = deadline
         self.engine, self.location, self.selection = engine, location, selection
         self.shown: Callable[[str], str] = credentials.mask if mask else str
         self.store = Store(transaction, location)
@@ -141,6 +152,13 @@ class Memory:
         self._unread_ends = {
             t for rule in self.model.ai_rules for t in (*rule.sources, *rule.targets)
         }
+
+    def in_time(self, items: Iterable[T]) -> Iterator[T]:
+        """The items of a long loop, which ends in an error once the question's time is up."""
+        for item in items:
+            if self._deadline:
+                self._deadline.left()
+            yield item
 
     def empty(self) -> GraphModelError:
         message = f"the namespace {self.location.namespace} holds no handoffs"
@@ -159,7 +177,12 @@ class Memory:
         return meaning_of(self.model, bundled.meaning())
 
     @cached_property
+    def holdings(self) -> list[Holding]:
+        return read_holdings(self.store, self.reads)
+
+    @cached_property
     def timeline(self) -> dict[str, RecalledHandoff]:
+        """Every project's handoffs, which a question about one project should not need."""
         return read_timeline(self.store, self.reads)
 
     @cached_property
@@ -167,14 +190,17 @@ class Memory:
         """Those of the chosen project, by id and oldest first."""
         if (project := self.selection.project) is None:
             return self.timeline
-        return {handoff.id: handoff for handoff in of_project(project, self.timeline.values())}
+        return read_timeline(self.store, self.reads, of_project(project, self.holdings))
+
+    @cached_property
+    def _ids(self) -> list[str] | None:
+        """Of the handoffs that reads start from. None if they take the whole namespace."""
+        return None if self.selection.project is None else list(self.handoffs)
 
     def named_selection(self) -> Selection:
         """With the project as the graph names it, for Cypher. An unknown name stays as it is."""
         project = self.selection.project
-        if project is None or any(
-            project in (h.project, h.collection) for h in self.timeline.values()
-        ):
+        if project is None or any(project in (h.project, h.collection) for h in self.holdings):
             return self.selection
         try:
             return replace(self.selection, project=[*self.handoffs.values()][-1].project)
@@ -204,7 +230,7 @@ class Memory:
     def records(self, type: str) -> list[RecalledRecord]:
         """Those of the chosen project: the newest handoff's first, each handoff's as written."""
         if type not in self._records:
-            self._records[type] = self._read_records(type, None)
+            self._records[type] = self._read_records(type, self._ids)
         return self._records[type]
 
     def records_of(self, handoffs: Iterable[RecalledHandoff], type: str) -> list[RecalledRecord]:
@@ -213,8 +239,7 @@ class Memory:
     @cached_property
     def sections(self) -> list[RecalledSection]:
         """Those of the chosen project, in the order of `records`. Empty if the model has none."""
-        is_all = len(self.handoffs) == len(self.timeline)
-        return self._read_sections(None if is_all else list(self.handoffs))
+        return self._read_sections(self._ids)
 
     def sections_of(self, handoffs: Iterable[RecalledHandoff]) -> list[RecalledSection]:
         return self._read_sections([handoff.id for handoff in handoffs])
@@ -229,22 +254,24 @@ class Memory:
 
     @cached_property
     def derived(self) -> list[DerivedEdge]:
-        """At or above the chosen confidence, the surest first."""
+        """Those of the chosen project at or above the chosen confidence, the surest first."""
         edges: list[DerivedEdge] = []
         least = float(self.selection.min_confidence or 0)
         for type in dict.fromkeys(rule.edge.type for rule in self.model.ai_rules):
-            rows = self.store.run(self.reads.derived_edges(type), least=least)
+            read = self.reads.derived_edges(type, of_ids=self._ids is not None)
+            rows = self.store.run(read, least=least, ids=self._ids)
             edges += (DerivedEdge(type, *row) for row in rows)
         return sorted(edges, key=lambda edge: (-edge.confidence, edge[:3]))
 
     def mentions(self, kind: type[ir.PatternRule | ir.MetadataRule]) -> list[Mention]:
-        """The edges that rules of one kind made, with each node named by its key."""
+        """The chosen project's edges from rules of one kind, with each node named by its key."""
         found: list[Mention] = []
         rules = (r for r in self.model.rules if isinstance(r, ir.PatternRule | ir.MetadataRule))
         ends = {(r.edge.type, r.node.type) for r in rules if isinstance(r, kind) and r.node}
         for edge, type in ends:
             label = self.model.node(type).labels[-1]
-            for source, *key in self.store.run(self.reads.mentions(edge, type)):
+            reads = self.reads.mentions(edge, type, of_ids=self._ids is not None)
+            for source, *key in (row for it in reads for row in self.store.run(it, ids=self._ids)):
                 found.append(Mention(source, edge, label, self.shown(" ".join(map(str, key)))))
         return sorted(found)
 
@@ -263,9 +290,8 @@ class Memory:
         if not (rule := roles.record_rule(self.model, type)):
             return []
         handoffs = self.handoffs
-        if ids is None and len(handoffs) < len(self.timeline):
-            ids = list(handoffs)
-        rows = self.store.run(self.reads.records(rule, of_ids=ids is not None), ids=ids)
+        read = self.reads.records(rule, of_ids=ids is not None)
+        rows = self.in_time(self.store.run(read, ids=ids))
         # Two record types may share a node type.
         shared = sum(other.node.type == rule.node.type for other in self.model.record_rules) > 1
         records = [

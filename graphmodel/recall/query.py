@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import asdict, replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from graphmodel.compiler import ir
 from graphmodel.compiler.meaning import meaning_of
@@ -24,6 +24,7 @@ from graphmodel.recall.selection import Selection, check_limit
 from graphmodel.text import credentials
 
 DEFAULT_TIMEOUT = 30.0
+COUNTED = 1000  # rows of Cypher that are fetched past a limit, to say how many there are
 
 _NAME = re.compile(r"[\w-]*")
 # The parameters through which Cypher receives each option.
@@ -32,6 +33,11 @@ RECEIVERS = {
     "since": ("since",),
     "min_confidence": ("min_confidence", "minConfidence"),
 }
+
+
+class Limits(NamedTuple):
+    seconds: float = DEFAULT_TIMEOUT
+    rows: int | None = None
 
 
 def query(
@@ -49,7 +55,7 @@ def query(
 ) -> Answer:
     """Answer a named query or read-only Cypher. Without a `question`, list the names.
 
-    `value` is a named query's first parameter. `timeout` limits the Cypher of a user or a model.
+    `value` is a named query's first parameter. `timeout` is in seconds, for any question.
     `mask` hides values that are shaped like credentials.
     """
     check_limit(limit)
@@ -60,12 +66,13 @@ def query(
     if "namespace" in given:
         raise error(Code.BAD_USAGE, "`$namespace` is always set", None, "use `--namespace`")
     freequery.check("", {**given, "": [value, project]})
+    limits = Limits(timeout, limit)
     if question is None:
         answer = _listing(target)
     elif is_name(question):
-        answer = _by_name(question.strip(), value, given, selection, timeout, mask, target)
+        answer = _by_name(question.strip(), value, given, selection, limits, mask, target)
     else:
-        answer = _free(question, value, given, selection, timeout, target)
+        answer = _free(question, value, given, selection, limits, target)
     answer = limited(answer, limit)
     if mask:
         return replace(answer, rows=_masked(answer.rows), notes=_masked(answer.notes))
@@ -77,13 +84,15 @@ def is_name(question: str) -> bool:
 
 
 def run_cypher(
-    engine: Engine, location: Location, cypher: str, values: Mapping[str, Any], timeout: float
+    engine: Engine, location: Location, cypher: str, values: Mapping[str, Any], limits: Limits
 ) -> Answer:
-    table = engine.query(cypher, {**values, "namespace": location.namespace}, timeout)
-    return tabulate(table.columns, table.rows)
+    most = limits.rows and min(limits.rows + COUNTED, 2**63 - 1)
+    table = engine.query(cypher, {**values, "namespace": location.namespace}, limits.seconds, most)
+    answer = tabulate(table.columns, table.rows)
+    return limited(answer, limits.rows, is_whole=len(table.rows) != most)
 
 
-def catalogue(model: ir.Model | None, timeout: float) -> dict[str, Named]:
+def catalogue(model: ir.Model | None, limits: Limits) -> dict[str, Named]:
     """A model's query replaces a built-in one of its name, so a new release breaks no model."""
     meaning = meaning_of(model, bundled.meaning())
     of_types, of_fields = [], []
@@ -92,7 +101,7 @@ def catalogue(model: ir.Model | None, timeout: float) -> dict[str, Named]:
             of_fields.append(browse.by_field(question, question.field))
         elif question.record_type:
             of_types.append(questions.about_type(question, meaning.types[question.record_type]))
-    declared = [_declared(each, timeout) for each in (model.queries if model else ())]
+    declared = [_declared(each, limits) for each in (model.queries if model else ())]
     listed = (
         *of_types,
         *questions.QUERIES,
@@ -104,9 +113,9 @@ def catalogue(model: ir.Model | None, timeout: float) -> dict[str, Named]:
     return {named.name: named for named in (*listed, *of_types, *of_fields, *declared)}
 
 
-def _declared(declared: ir.Query, timeout: float) -> Named:
+def _declared(declared: ir.Query, limits: Limits) -> Named:
     def run(memory: Memory, values: Mapping[str, Any]) -> Answer:
-        return run_cypher(memory.engine, memory.location, declared.cypher, values, timeout)
+        return run_cypher(memory.engine, memory.location, declared.cypher, values, limits)
 
     return Named(declared.name, declared.description, run, declared.params, options=())
 
@@ -116,12 +125,12 @@ def _by_name(
     value: str | None,
     given: dict[str, Any],
     selection: Selection,
-    timeout: float,
+    limits: Limits,
     mask: bool,
     target: Target | None,
 ) -> Answer:
     def work(memory: Memory) -> Answer:
-        known = catalogue(memory.model, timeout)
+        known = catalogue(memory.model, limits)
         if not (named := known.get(name)):
             raise error(Code.BAD_QUERY, f"there is no query `{name}`", None, suggest(name, known))
         names, values = [parameter.name for parameter in named.params], dict(given)
@@ -141,7 +150,7 @@ def _by_name(
         answer = named.run(memory, bind(name, named.params, values))
         return replace(answer, warnings=memory.warnings())
 
-    return recall(target, selection, mask, work)
+    return recall(target, selection, mask, work, limits.seconds)
 
 
 def _free(
@@ -149,7 +158,7 @@ def _free(
     value: str | None,
     given: dict[str, Any],
     selection: Selection,
-    timeout: float,
+    limits: Limits,
     target: Target | None,
 ) -> Answer:
     if value is not None:
@@ -171,7 +180,7 @@ def _free(
         raise error(Code.BAD_QUERY, f"the query needs the parameter `{missing[0]}`", None, hint)
     location = locate(target)
     with open_engine(location) as engine:
-        return run_cypher(engine, location, cypher, values, timeout)
+        return run_cypher(engine, location, cypher, values, limits)
 
 
 def _for_cypher(selection: Selection, parameters: list[str], memory: Memory) -> Selection:
@@ -205,7 +214,7 @@ def _listing(target: Target | None) -> Answer:
         notes.append("There is no graph yet, so no model adds its queries.")
     rows = (
         (named.name, [_usage(parameter) for parameter in named.params], named.description)
-        for named in catalogue(model, DEFAULT_TIMEOUT).values()
+        for named in catalogue(model, Limits()).values()
     )
     return tabulate(("name", "parameters", "description"), rows, notes=notes)
 

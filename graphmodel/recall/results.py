@@ -36,8 +36,9 @@ def tabulate(
     return Answer(tuple(columns), objects, tuple(headline or columns), tuple(notes))
 
 
-def limited(answer: Answer, limit: int | None) -> Answer:
+def limited(answer: Answer, limit: int | None, *, is_whole: bool = True) -> Answer:
     if limit is None or len(answer.rows) <= limit:
         return answer
-    note = f"These are the first {limit:,} of {len(answer.rows):,} rows; raise the limit for more."
+    total = f"{len(answer.rows):,}{'' if is_whole else ' or more'}"
+    note = f"These are the first {limit:,} of {total} rows; raise the limit for more."
     return replace(answer, rows=answer.rows[:limit], notes=(*answer.notes, note))

@@ -12,7 +12,7 @@ from graphmodel.diagnostics import Code, error, suggest
 from graphmodel.handoffs.find.belonging import folders_meant, is_path
 from graphmodel.handoffs.find.names import folded
 from graphmodel.handoffs.metadata.dates import instant
-from graphmodel.recall.timeline import RecalledHandoff
+from graphmodel.recall.timeline import Holding
 
 _MOMENT = re.compile(
     r"(\d{4}-\d\d)(-\d\d)?(?:(?<=.{10})([T ]\d\d:\d\d(?::\d\d)?)"
@@ -45,26 +45,26 @@ class Selection:
         return instant(date) >= instant(self.since)
 
 
-def of_project(project: str, handoffs: Collection[RecalledHandoff]) -> list[RecalledHandoff]:
+def of_project(project: str, holdings: Collection[Holding]) -> list[Holding]:
     """By a project's name in any case, by a collection's id, or else by a path."""
     name = folded(project)
-    names = {each for each in {h.project for h in handoffs} if folded(each) == name}
-    if chosen := [h for h in handoffs if h.project in names or h.collection == project]:
+    names = {each for each in {h.project for h in holdings} if folded(each) == name}
+    if chosen := [h for h in holdings if h.project in names or h.collection == project]:
         return chosen
-    longer = sorted({h.project for h in handoffs if folded(h.project).endswith(f"/{name}")})
+    longer = sorted({h.project for h in holdings if folded(h.project).endswith(f"/{name}")})
     path = os.path.realpath(os.path.expanduser(project)) if "\0" not in project else ""
     if path and (is_path(project) or os.path.lexists(f"{path}/.git")):
-        folders = folders_meant(path, {h.folder for h in handoffs})
-        names = {h.project for h in handoffs if h.folder in folders}
+        folders = folders_meant(path, {h.folder for h in holdings})
+        names = {h.project for h in holdings if h.folder in folders}
         if len(names) == 1 or (names and os.path.lexists(f"{path}/.git")):
-            return [h for h in handoffs if h.project in names]
+            return [h for h in holdings if h.project in names]
         longer = sorted(names) or longer
     if len(longer) > 1:
         hint = f"name one of them: {', '.join(longer[:8])}{', …' * (len(longer) > 8)}"
         raise error(Code.UNKNOWN_PROJECT, f"`{project}` is {len(longer)} projects", None, hint)
     if longer:
-        return [h for h in handoffs if h.project in longer]
-    hint = suggest(project, {handoff.project for handoff in handoffs})
+        return [h for h in holdings if h.project in longer]
+    hint = suggest(project, {h.project for h in holdings})
     if is_path(project) and os.path.isdir(path):
         message, hint = f"the graph has no project at {path}", "`graphmodel sync` it first"
         raise error(Code.UNKNOWN_PROJECT, message, None, hint)

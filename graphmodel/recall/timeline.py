@@ -6,8 +6,10 @@ import json
 import os
 import posixpath
 from collections import defaultdict
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
 
 from graphmodel.compiler import roles
 from graphmodel.compiler.reads import Reads
@@ -79,10 +81,50 @@ class RecalledHandoff:
         return f"{self.file}:{line}" if line else self.file
 
 
-def read_timeline(store: Store, reads: Reads) -> dict[str, RecalledHandoff]:
-    """By id, oldest first."""
+class Holding(NamedTuple):
+    """That a collection holds files of a project. It is enough to choose a project by."""
+
+    collection: str
+    folder: str
+    project: str
+
+
+def read_holdings(store: Store, reads: Reads) -> list[Holding]:
+    """With each project named as `read_timeline` names it, but without reading any handoff."""
+    rows = [Holding(*row) for read in reads.holdings() for row in store.run(read)]
+    names = {each.collection: each.project for each in rows if each.project}
+    if nameless := {h.collection for h in rows if not h.project and set_at(h.folder)}:
+        stored = _project_names(store, reads)
+        names |= {id: stored.get(id, id) for id in nameless}
+    rows = [h._replace(project=h.project or names.get(h.collection, h.collection)) for h in rows]
+    spelled = _spellings(each.project for each in rows)
+    return [each._replace(project=spelled[each.project]) for each in rows]
+
+
+def read_timeline(
+    store: Store, reads: Reads, only: Collection[Holding] | None = None
+) -> dict[str, RecalledHandoff]:
+    """By id, oldest first: all, or those of some holdings."""
+    if only is None:
+        return _read_collections(store, reads, None)
+    # A collection is ordered as a whole, even if only some of its handoffs are the project's.
+    whole = _read_collections(store, reads, sorted({each.collection for each in only}))
+    projects = {(each.collection, folded(each.project)): each.project for each in only}
+    chosen = {}
+    for id, handoff in whole.items():
+        if project := projects.get((handoff.collection, folded(handoff.project))):
+            handoff.project, chosen[id] = project, handoff
+    return chosen
+
+
+def _read_collections(
+    store: Store, reads: Reads, collections: list[str] | None
+) -> dict[str, RecalledHandoff]:
+    some = collections is not None
+    statements = reads.handoffs(of_collections=some)
+    rows = (row for read in statements for row in store.run(read, collections=collections))
     handoffs = {}
-    for *fields, about, ledger in (row for read in reads.handoffs() for row in store.run(read)):
+    for *fields, about, ledger in rows:
         handoff = RecalledHandoff(*fields)
         path = Ledger.load(handoff.id, ledger).path if ledger else handoff.path
         handoff.path = path or handoff.id
@@ -91,14 +133,26 @@ def read_timeline(store: Store, reads: Reads) -> dict[str, RecalledHandoff]:
         handoffs[handoff.id] = handoff
     # A set's node type need not store its project, which the collection's node then gives.
     if nameless := [h for h in handoffs.values() if h.set and not h.project]:
-        names = {id: name for read in reads.project_names() for id, name in store.run(read)}
+        names = _project_names(store, reads)
         for handoff in nameless:
             handoff.project = names.get(handoff.collection, "")
     if rule := roles.predecessor_rule(reads.model):
-        for id, before in store.run(reads.predecessors(rule)):
+        ids = list(handoffs) if some else None
+        for id, before in store.run(reads.predecessors(rule, of_ids=some), ids=ids):
             if id in handoffs:  # Neo4j shows a reader each commit as it lands
                 handoffs[id].continues = handoffs.get(before)
     return _ordered(list(handoffs.values()))
+
+
+def _project_names(store: Store, reads: Reads) -> dict[str, str]:
+    return {id: name for read in reads.project_names() for id, name in store.run(read)}
+
+
+def _spellings(names: Iterable[str]) -> dict[str, str]:
+    """Case does not split a project; `status` shows the same spelling."""
+    ordered = sorted(set(names))
+    last = {folded(name): name for name in ordered}
+    return {name: last[folded(name)] for name in ordered}
 
 
 def _take_about(handoff: RecalledHandoff, text: str) -> None:
@@ -135,10 +189,7 @@ def _ordered(handoffs: list[RecalledHandoff]) -> dict[str, RecalledHandoff]:
             latest = max(latest, handoff.place.earliest)
             keys[handoff] = latest, first, collection, position
     ordered = sorted(keys, key=keys.__getitem__)
-    # Case does not split a project; `status` shows the same spelling.
-    names = sorted({handoff.project for handoff in ordered})
-    spellings = {folded(name): name for name in names}
-    spelled = {name: spellings[folded(name)] for name in names}
+    spelled = _spellings(handoff.project for handoff in ordered)
     for rank, handoff in enumerate(ordered):
         handoff.project = spelled[handoff.project]
         handoff.rank = rank

@@ -62,7 +62,7 @@ def brief(
     path = None if out == "-" else briefing_path() if out is None else Path(out)
 
     def work(memory: Memory) -> tuple[list[Part], tuple[Diagnostic, ...]]:
-        if not memory.timeline:
+        if not memory.holdings:
             raise memory.empty()
         if path:
             check_destination(path, memory)

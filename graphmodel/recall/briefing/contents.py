@@ -17,7 +17,7 @@ from graphmodel.recall.briefing.budget import Entry, Part, section
 from graphmodel.recall.lessons import Lesson, lessons
 from graphmodel.recall.memory import Memory
 from graphmodel.recall.named import bind
-from graphmodel.recall.query import DEFAULT_TIMEOUT, RECEIVERS, run_cypher
+from graphmodel.recall.query import RECEIVERS, Limits, run_cypher
 from graphmodel.recall.questions import counted
 from graphmodel.recall.steps import current_steps
 from graphmodel.recall.timeline import RecalledHandoff
@@ -170,9 +170,7 @@ def _rows(
         }
         try:
             values = bind(query.name, query.params, given)
-            answer = run_cypher(
-                memory.engine, memory.location, query.cypher, values, DEFAULT_TIMEOUT
-            )
+            answer = run_cypher(memory.engine, memory.location, query.cypher, values, Limits())
         except GraphModelError as cause:
             fault = cause.diagnostics[0]
             message = f"the briefing's section `{declared.id}` failed: {fault.message}"
@@ -193,7 +191,7 @@ def _rows(
     rows = run(None)
     column = next((name for name in _PROJECT_COLUMNS if rows and name in rows[0]), None)
     if column is None:
-        yield projects[0] if len({h.project for h in memory.timeline.values()}) == 1 else None, rows
+        yield projects[0] if len({h.project for h in memory.holdings}) == 1 else None, rows
         return
     by_project: dict[Any, list[Row]] = defaultdict(list)
     for row in rows:

@@ -42,7 +42,7 @@ def view(
     path = None if out == "-" else Path(out)
 
     def work(memory: Memory) -> tuple[Json, tuple[Diagnostic, ...]]:
-        if not memory.timeline:
+        if not memory.holdings:
             raise memory.empty()
         if path:
             check_destination(path, memory)
