@@ -75,7 +75,7 @@ def build_server(target: Target | None, mask: bool, token: str | None) -> MCPSer
                 project=project,
                 since=since,
                 min_confidence=min_confidence,
-                limit=None,
+                limit=offset + MAX_ROWS + 1,  # enough to know whether a page follows
                 mask=mask,
                 target=target,
             )

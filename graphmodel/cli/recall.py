@@ -97,7 +97,7 @@ def view(parser: Parser) -> Run:
     options.add_target(parser)
 
     def run(args: Args) -> None:
-        from graphmodel.recall.questions import counted
+        from graphmodel.recall.results import counted
 
         page = graphmodel.view(out=args.out, mask=args.mask, **_scope_of(args))
         terminal.report(page.warnings)

@@ -20,7 +20,7 @@ from graphmodel.compiler.statements import LABEL, NAMESPACES, Statement
 from graphmodel.diagnostics import Code, GraphModelError, Span, error
 from graphmodel.engines import freequery
 from graphmodel.engines.deadline import Deadline
-from graphmodel.engines.engine import Row, T, Table, Transaction, visible
+from graphmodel.engines.engine import Commit, Row, T, Table, Transaction, visible
 from graphmodel.engines.target import Embedded
 from graphmodel.files import atomic
 from graphmodel.files.stamps import stamp
@@ -39,6 +39,8 @@ class EmbeddedEngine:
         kglite.set_query_warning_policy("silent")
         self._location, self.path = location, location.path
         self.namespace = location.namespace
+        self.last_commit = location.last_commit
+        self.commits: list[Commit] = []
         self._loaded: tuple[object, kglite.KnowledgeGraph] | None = None
 
     def read(
@@ -63,7 +65,9 @@ class EmbeddedEngine:
             transaction = _Transaction(graph)
             result = work(transaction)
             if transaction.changed:
+                before = self.last_commit()
                 self._commit(graph)
+                self.commits.append(Commit(before, self.last_commit()))
             # Sync even without changes: the last writer may have died right after its rename.
             self._make_durable()
             return result

@@ -24,6 +24,13 @@ class Table(NamedTuple):
     rows: list[list[Any]]
 
 
+class Commit(NamedTuple):
+    """What `Engine.last_commit` gave on either side of a write, with no other writer between."""
+
+    before: str
+    after: str
+
+
 class Transaction(Protocol):
     """Runs trusted statements: the plan's, or graphmodel's own reads."""
 
@@ -42,6 +49,11 @@ class Transaction(Protocol):
 
 
 class Engine(Protocol):
+    commits: list[Commit]  # those that `write` has made
+
+    def last_commit(self) -> str:
+        """A name that changes with every commit, whoever makes it."""
+
     def read(
         self,
         work: Callable[[Transaction], T],

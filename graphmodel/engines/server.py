@@ -19,7 +19,7 @@ from graphmodel.compiler.statements import SCHEMA_NAMES, Statement, common_state
 from graphmodel.diagnostics import Code, GraphModelError, error
 from graphmodel.engines import freequery
 from graphmodel.engines.deadline import Deadline
-from graphmodel.engines.engine import Row, T, Table, Transaction, visible
+from graphmodel.engines.engine import Commit, Row, T, Table, Transaction, visible
 from graphmodel.engines.target import Server
 from graphmodel.files.text import is_storable
 
@@ -36,6 +36,7 @@ class ServerEngine:
             hint = "export it, or use the embedded engine: `graphmodel sync`, or `--db FILE`"
             raise error(Code.NO_PASSWORD, f"NEO4J_PASSWORD is not set for {location}", None, hint)
         self.location = location
+        self.commits: list[Commit] = []
         self._has_schema = False
         with self._translated():
             self.driver = neo4j.GraphDatabase.driver(
@@ -73,6 +74,12 @@ class ServerEngine:
                         raise
                     time.sleep(0.05 * attempt)
             return self._write(work)
+
+    def last_commit(self) -> str:
+        """The database's bookmark, so a commit outside the namespace changes it too."""
+        with self._translated(), self._session(neo4j.READ_ACCESS) as session:
+            _begin(session).commit()
+            return _bookmark(session)
 
     def change_indexes(self, create: Sequence[Statement], drop: Sequence[Statement]) -> None:
         present = {row[0] for row in self.read(lambda it: it.read(SCHEMA_NAMES, {}))}
@@ -119,10 +126,12 @@ class ServerEngine:
 
     def _write(self, work: Callable[[Transaction], T]) -> T:
         self._ensure_schema()
-        with self._transaction(neo4j.WRITE_ACCESS) as transaction:
+        with self._session(neo4j.WRITE_ACCESS) as session:
+            transaction = _begin(session)
             wrapped = _Transaction(transaction)
             result = work(wrapped)
             if wrapped.changed:
+                before = self.last_commit()  # while `work` still holds its lock
                 try:
                     transaction.commit()
                 except (exceptions.DriverError, exceptions.DatabaseError, OSError) as cause:
@@ -134,6 +143,7 @@ class ServerEngine:
                     if isinstance(cause, exceptions.DatabaseError):
                         hint = f"see the server's log and its free disk space; {hint}"
                     raise error(Code.OUTCOME_UNKNOWN, message, None, hint) from None
+                self.commits.append(Commit(before, _bookmark(session)))
             return result
 
     def _ensure_schema(self) -> None:
@@ -170,15 +180,16 @@ class ServerEngine:
     def _transaction(
         self, mode: str, timeout: float | None = None, fetch: int | None = None
     ) -> Iterator[neo4j.Transaction]:
+        with self._session(mode, fetch) as session:
+            yield _begin(session, timeout)
+
+    @contextmanager
+    def _session(self, mode: str, fetch: int | None = None) -> Iterator[neo4j.Session]:
         session = self.driver.session(
             database=self.location.database, default_access_mode=mode, fetch_size=fetch or -1
         )
         try:
-            try:
-                transaction = session.begin_transaction(timeout=timeout)
-            except ValueError as cause:  # the driver raises this for a reply that is not Bolt
-                raise exceptions.ServiceUnavailable(str(cause)) from None
-            yield transaction
+            yield session
         finally:
             # Closing rolls back. A failure here must not hide the one that led here.
             with suppress(exceptions.DriverError, exceptions.Neo4jError, OSError):
@@ -223,6 +234,18 @@ class ServerEngine:
             return error(Code.DATABASE, message, None, hint)
         message = f"{name}: {where} refused the work; nothing was committed: {detail}"
         return error(Code.DATABASE, message, None, "see the server's log, then run it again")
+
+
+def _begin(session: neo4j.Session, timeout: float | None = None) -> neo4j.Transaction:
+    try:
+        return session.begin_transaction(timeout=timeout)
+    except ValueError as cause:  # the driver raises this for a reply that is not Bolt
+        raise exceptions.ServiceUnavailable(str(cause)) from None
+
+
+def _bookmark(session: neo4j.Session) -> str:
+    """A server that gives none has no commit that can be known again."""
+    return " ".join(sorted(session.last_bookmarks().raw_values)) or str(time.time_ns())
 
 
 class _Transaction:

@@ -5,14 +5,17 @@ from __future__ import annotations
 import ipaddress
 import os
 from dataclasses import dataclass, field
-from hashlib import sha256
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-from graphmodel.compiler.dialects import Engine
 from graphmodel.diagnostics import Code, GraphModelError, error
 from graphmodel.files.paths import xdg_folder
+from graphmodel.files.stamps import stamp
 from graphmodel.files.text import is_storable
+
+if TYPE_CHECKING:
+    from graphmodel.compiler.dialects import Engine
 
 DEFAULT_NAMESPACE = "spec-as-source/handoff/v1"
 DEFAULT_URI = "bolt://127.0.0.1:7687"
@@ -44,6 +47,10 @@ class Embedded:
 
     def __str__(self) -> str:
         return str(self.path)
+
+    def last_commit(self) -> str:
+        """As `Engine.last_commit`, without loading the engine: each commit is a new file."""
+        return str(stamp(self.path))
 
 
 @dataclass(frozen=True)
@@ -101,10 +108,11 @@ def data_folder() -> Path:
 
 def default_graph(namespace: str) -> Path:
     """Each namespace has its own file, because an id can exist only once in a file."""
-    suffix = (
-        "" if namespace == DEFAULT_NAMESPACE else f"-{sha256(namespace.encode()).hexdigest()[:12]}"
-    )
-    return data_folder() / f"graph{suffix}.kgl"
+    if namespace == DEFAULT_NAMESPACE:
+        return data_folder() / "graph.kgl"
+    from hashlib import sha256
+
+    return data_folder() / f"graph-{sha256(namespace.encode()).hexdigest()[:12]}.kgl"
 
 
 def _saved_password() -> str | None:

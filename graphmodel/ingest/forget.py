@@ -23,6 +23,7 @@ from graphmodel.ingest.projects import by_project, require_graph
 from graphmodel.ingest.queuefile import queue_of
 from graphmodel.ingest.survey import register
 from graphmodel.ingest.writer import Options, Progress, Work, Writer
+from graphmodel.recall.index.current import discard
 
 
 def forget(
@@ -58,7 +59,12 @@ def forget(
                 found=Counter(handoff.folder for handoff in doomed),
                 settings=register.forgotten(baseline.settings, baseline.by_folder, doomed),
             )
+            # Before, in case this is killed; and after, in case a search made it again.
+            if not dry_run:
+                discard(location)
             if result := writer.write(baseline, work):
+                if not dry_run:
+                    discard(location)
                 return result
 
 

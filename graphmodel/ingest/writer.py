@@ -26,6 +26,7 @@ from graphmodel.files.paths import StrPath
 from graphmodel.handoffs.find.places import set_at
 from graphmodel.ingest.baseline import Baseline, ChosenModel, current_model
 from graphmodel.modelling.load import load_model, load_plan, source_name
+from graphmodel.recall.index.current import follow_write
 
 Progress = Callable[[str, int, int], None]  # what is under way, how much is done, of how much
 
@@ -104,6 +105,7 @@ class Writer:
         """None if another writer has outdated `baseline`. The verb then starts again."""
         model, request = baseline.model, work.request
         outcome: _Outcome | None
+        earlier = len(self._engine.commits)
         if self.options.dry_run:
             outcome = self.read(partial(_preview, model.plan, request))
         elif self.options.batch:
@@ -112,6 +114,9 @@ class Writer:
             outcome = self._engine.write(partial(self._commit, model, work, baseline))
         if outcome and not self.options.dry_run:
             outcome.warnings += update_indexes(self._engine, model.plan, baseline.remembered)
+            touched = request.touched if request.mode == "update" else None
+            commits = self._engine.commits[earlier:]
+            follow_write(self._engine, self.location, commits, touched, self.options.progress)
         return self._result(model, work, outcome) if outcome else None
 
     def _commit(

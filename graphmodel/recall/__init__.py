@@ -5,7 +5,8 @@ The Cypher comes from `compiler.reads`, and what records mean from `compiler.mea
 timeline     the handoffs in time order, and their citations
 selection    the part of the graph that a question is about
 memory       one read of a namespace: handoffs, records, derived edges, mentions
-lessons      repeats as one, with what the AI rules say of them
+repeats      near-identical records as one row
+lessons      those of the graph, with what the AI rules say of them
 subjects     whether a text is about a file or a subject
 commits      what git knows of a handoff
 newest       which handoffs are current, and the doubts about that
@@ -15,6 +16,7 @@ questions    the questions about one record type, `about` and `changes`
 browse       the named queries that walk the graph as it is stored
 results      `Answer`
 query        `query`
+index/       the search index, a cache of the graph
 search       `search`
 destination  writing a generated file
 briefing/    `brief`

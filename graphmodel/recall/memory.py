@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -50,11 +49,7 @@ class RecalledRecord:
     @property
     def part(self) -> DatedPart | None:
         """None in a file without dated parts."""
-        if not (parts := self.handoff.evidence.parts):
-            return None
-        line = self.line or 0
-        part = parts[bisect_right(parts, line, key=lambda part: part.start) - 1]
-        return part if line <= part.end else parts[0]
+        return self.handoff.part_at(self.line or 0)
 
     @property
     def date(self) -> str | None:

@@ -3,18 +3,24 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from graphmodel.compiler import ir, roles
 from graphmodel.compiler.meaning import RecordType
 from graphmodel.diagnostics import Code, error
 from graphmodel.recall.commits import commits_since
-from graphmodel.recall.lessons import COLUMNS, NOT_CHECKED, Lesson, lessons
+from graphmodel.recall.lessons import Lesson, lessons
 from graphmodel.recall.memory import Memory
 from graphmodel.recall.named import Named, text_parameter
-from graphmodel.recall.results import Answer, tabulate
+from graphmodel.recall.repeats import (
+    COLUMNS,
+    NOT_CHECKED,
+    lesson_table,
+    old_steps_note,
+    undated_note,
+)
+from graphmodel.recall.results import Answer, counted
 from graphmodel.recall.steps import current_records, current_steps
 from graphmodel.recall.subjects import Subject
 
@@ -23,36 +29,11 @@ Params = Mapping[str, Any]
 _OPTIONS = ("project", "since", "min_confidence")
 
 
-def lesson_table(
-    rows: Iterable[Sequence[Any]], notes: Iterable[str] = (), more: tuple[str, ...] = ()
-) -> Answer:
-    """Rows under `COLUMNS` and `more`. The headline keeps the columns that tell something."""
-    answer = tabulate((*COLUMNS, *more), rows, notes=notes)
-
-    def seen(column: str) -> set[Any]:
-        return {row[column] for row in answer.rows} if column in answer.columns else set()
-
-    shown = {
-        "project": len(seen("project")) > 1,
-        "change": bool(seen("change")),
-        "type": len(seen("type")) > 1,
-        "status": any(seen("status")),
-        "text": True,
-        "count": bool(seen("count") - {1}),
-        "first_date": any(row["first_date"] != row["date"] for row in answer.rows),
-        "date": True,
-        "source": True,
-        "by": any(seen("by")),
-        "dropped_in": any(seen("dropped_in")),
-    }
-    return replace(answer, headline=tuple(column for column, tells in shown.items() if tells))
-
-
 def undated(memory: Memory) -> list[str]:
     count = sum(not handoff.date for handoff in memory.series)
     if not count or memory.selection.since is None:
         return []
-    return [f"Left out for want of a date: {counted(count, 'handoff')}."]
+    return [undated_note(count)]
 
 
 def outdated(memory: Memory, found: Iterable[Lesson]) -> list[str]:
@@ -61,14 +42,7 @@ def outdated(memory: Memory, found: Iterable[Lesson]) -> list[str]:
     passing = [each for each in found if types[each.newest.type].newest_only]
     current = current_records(memory, {each.newest.type for each in passing})
     counts = Counter(each.newest.type for each in passing if current.isdisjoint(each.records))
-    return [
-        f"Only in older handoffs, so perhaps done or given up: {counted(count, types[type].noun)}."
-        for type, count in counts.items()
-    ]
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return [old_steps_note(count, types[type].noun) for type, count in counts.items()]
 
 
 def _all_lessons(memory: Memory, type: str, keep_closed: bool) -> Answer:
@@ -80,7 +54,7 @@ def _all_lessons(memory: Memory, type: str, keep_closed: bool) -> Answer:
     if unchecked := sum(each.standing.status == NOT_CHECKED for each in found):
         notes.append(f"No AI rule has judged {unchecked:,} of these: they may be out of date.")
         notes += _undeclared_closers(memory, type)
-    return lesson_table(map(Lesson.row, found), notes)
+    return lesson_table((each.row() for each in found), notes)
 
 
 def _undeclared_closers(memory: Memory, type: str) -> list[str]:

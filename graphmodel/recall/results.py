@@ -42,3 +42,7 @@ def limited(answer: Answer, limit: int | None, *, is_whole: bool = True) -> Answ
     total = f"{len(answer.rows):,}{'' if is_whole else ' or more'}"
     note = f"These are the first {limit:,} of {total} rows; raise the limit for more."
     return replace(answer, rows=answer.rows[:limit], notes=(*answer.notes, note))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

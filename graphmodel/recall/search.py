@@ -1,38 +1,26 @@
-"""`search`: one pass over the records, ranked by BM25. No index, so none can be stale."""
+"""`search`: the records and passages that best answer some words."""
 
 from __future__ import annotations
 
-import math
-import re
+import sqlite3
 from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from itertools import islice
+from typing import Any
 
-from graphmodel.diagnostics import Code, error, suggest
-from graphmodel.engines.target import Target
-from graphmodel.recall.lessons import lessons
-from graphmodel.recall.memory import Memory, RecalledRecord, recall
-from graphmodel.recall.questions import lesson_table, outdated, undated
-from graphmodel.recall.results import Answer, limited
+from graphmodel.diagnostics import Code, error, suggest, warning
+from graphmodel.engines.target import Target, resolve
+from graphmodel.recall.index.current import with_index
+from graphmodel.recall.index.file import PASSAGE, State
+from graphmodel.recall.index.matches import Index
+from graphmodel.recall.index.question import Question
+from graphmodel.recall.index.ranking import Ranking, Row, is_old_step
+from graphmodel.recall.repeats import lesson_table, old_steps_note, undated_note
+from graphmodel.recall.results import Answer
 from graphmodel.recall.selection import Selection, check_limit
-from graphmodel.text.words import FILLER, fold, paired, singular
 
 DEFAULT_LIMIT = 20
-MAX_TERMS = 64
-
-_K1, _B = 1.2, 0.75  # BM25's usual constants
-_LETTER = "0-9a-z\u0370-\u052f"  # of the scripts whose words have edges
-
-
-class _Term(NamedTuple):
-    stem: str
-    pattern: re.Pattern[str]  # its group is the rest of a longer word
-
-
-class _Match(NamedTuple):
-    terms: int
-    phrase: bool
-    score: float
 
 
 def search(
@@ -45,84 +33,58 @@ def search(
     limit: int | None = DEFAULT_LIMIT,
     mask: bool = False,
     target: Target | None = None,
+    progress: Callable[[str, int, int], None] | None = None,
 ) -> Answer:
-    """The records that hold all of `words`, or failing that some of them, best first.
+    """The records and passages that match `words`, which are keywords or a sentence, best first.
 
-    `type` is a record type. `mask` hides values shaped like credentials, from the search too.
+    `type` is a record type, or `passage`. `mask` hides values shaped like credentials, from the
+    search too. `progress` is called while the index is made.
     """
     check_limit(limit)
-    phrase = " ".join(fold(words).split())
-    terms = _terms(phrase)
-    if not 0 < len(terms) <= MAX_TERMS:
-        message = f"a search takes 1 to {MAX_TERMS} words, and this has {len(terms)}"
-        raise error(Code.BAD_USAGE, message, None, "name a few words that the record holds")
-
-    def work(memory: Memory) -> Answer:
-        if type is not None and type not in memory.record_types:
-            hint = suggest(type, memory.record_types)
-            raise error(Code.BAD_QUERY, f"there is no record type `{type}`", None, hint)
-        types = memory.record_types if type is None else [type]
-        matches = _matches([r for each in types for r in memory.records(each)], terms, phrase)
-        timely = [m for r, m in matches.items() if memory.selection.covers(r.date)]
-        notes = undated(memory)
-        if any(match.terms == len(terms) for match in timely):
-            matches = {r: match for r, match in matches.items() if match.terms == len(terms)}
-        elif timely:
-            notes.append("No record holds all of these words; these hold some.")
-        ranked = [
-            (max(matches[record] for record in lesson.records), lesson)
-            for each in types
-            for lesson in lessons(memory, each, [r for r in matches if r.type == each])
-            if memory.selection.covers(lesson.newest.date)
-        ]
-        ranked.sort(
-            key=lambda hit: (
-                *(-hit[0].terms, hit[1].closed, hit[1].past, -hit[0].phrase, -hit[0].score),
-                -hit[1].newest.handoff.rank,
-            )
-        )
-        notes += outdated(memory, (lesson for _, lesson in ranked[:limit]))
-        rows = [(*lesson.row(), round(match.score, 3)) for match, lesson in ranked]
-        answer = limited(lesson_table(rows, notes, ("score",)), limit)
-        return replace(answer, warnings=memory.warnings())
-
+    question = Question(words)
     selection = Selection(project=project, since=since, min_confidence=min_confidence)
-    return recall(target, selection, mask, work)
+
+    def work(db: sqlite3.Connection, state: State) -> Answer:
+        index = Index(db, state, selection, _stored_type(type, state), mask)
+        ranking = Ranking(index, question)
+        found = ranking.rows()
+        rows = list(islice(found, limit))
+        notes = list(_notes(index, rows))
+        if rows and question.is_keywords and len(question.words) > 1 and not ranking.holds_all:
+            notes.append("Nothing holds all of these words; these hold some.")
+        if next(found, None):
+            notes.append(f"There are more rows than these {len(rows):,}; raise the limit for them.")
+        table = lesson_table(map(_cells, rows), notes, ("score", "heading"))
+        warnings = (warning(Code[code], text, None, hint) for code, text, hint in state["warnings"])
+        return replace(table, warnings=tuple(warnings))
+
+    return with_index(resolve(target, create=True), work, progress)
 
 
-def _terms(phrase: str) -> list[_Term]:
-    found = re.findall(r"[^\W_]+", paired(phrase))
-    # Words that are all filler or all punctuation are looked for as they are.
-    chosen = [word for word in found if word not in FILLER] or found or phrase.split()
-    return [_term(stem) for stem in dict.fromkeys(map(singular, chosen))]
+def _stored_type(type: str | None, state: State) -> str | None:
+    """Empty for passages."""
+    if type is None or type in state["types"]:
+        return type
+    if type == PASSAGE:
+        return ""
+    hint = suggest(type, [*state["types"], PASSAGE])
+    raise error(Code.BAD_QUERY, f"there is no record type `{type}`", None, hint)
 
 
-def _term(stem: str) -> _Term:
-    if not re.match(f"[{_LETTER}]", stem):
-        return _Term(stem, re.compile(f"{re.escape(stem)}()"))
-    # `14` must not find `140`, nor `go` find `good`.
-    rest = f"()(?![{_LETTER}])" if len(stem) < 3 or stem.isdigit() else f"([{_LETTER}]*)"
-    return _Term(stem, re.compile(f"(?<![{_LETTER}]){re.escape(stem)}{rest}"))
+def _cells(row: Row) -> tuple[Any, ...]:
+    type, *cells, id = row.found.row()
+    return (
+        type or PASSAGE,
+        *cells,
+        id or None,
+        round(row.score, 3),
+        row.found.newest.of.heading or None,
+    )
 
 
-def _matches(
-    records: list[RecalledRecord], terms: list[_Term], phrase: str
-) -> dict[RecalledRecord, _Match]:
-    found: list[tuple[RecalledRecord, str, dict[str, float]]] = []
-    holders: Counter[str] = Counter()
-    for record in records:
-        text, counts = fold(record.text), {}
-        for stem, pattern in terms:
-            if stem in text and (rests := pattern.findall(text)):
-                counts[stem] = sum(1 if rest in ("", "s") else 0.4 for rest in rests)
-        if counts:
-            found.append((record, text, counts))
-            holders.update(counts.keys())
-    rarity = {s: math.log(1 + (len(records) - n + 0.5) / (n + 0.5)) for s, n in holders.items()}
-    usual = sum(len(record.text) for record in records) / max(1, len(records))
-    matches = {}
-    for record, text, counts in found:
-        damping = _K1 * (1 - _B + _B * len(record.text) / usual)
-        score = sum(rarity[stem] * n * (_K1 + 1) / (n + damping) for stem, n in counts.items())
-        matches[record] = _Match(len(counts), phrase in " ".join(text.split()), score)
-    return matches
+def _notes(index: Index, rows: Sequence[Row]) -> Iterator[str]:
+    if index.selection.since is not None and (count := index.count_undated()):
+        yield undated_note(count)
+    old = Counter(row.found.newest.type for row in rows if is_old_step(index, row.found))
+    for type, count in old.items():
+        yield old_steps_note(count, index.types[type].noun)

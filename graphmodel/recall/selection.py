@@ -7,18 +7,28 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Protocol, TypeVar
 
 from graphmodel.diagnostics import Code, error, suggest
-from graphmodel.handoffs.find.belonging import folders_meant, is_path
 from graphmodel.handoffs.find.names import folded
-from graphmodel.handoffs.metadata.dates import instant
-from graphmodel.recall.timeline import Holding
 
 _MOMENT = re.compile(
     r"(\d{4}-\d\d)(-\d\d)?(?:(?<=.{10})([T ]\d\d:\d\d(?::\d\d)?)"
     r"(?:Z|[+-](?:[01]\d|2[0-3]):[0-5]\d)?)?",
     re.ASCII,
 )
+
+
+class Placed(Protocol):
+    @property
+    def project(self) -> str: ...
+    @property
+    def collection(self) -> str: ...
+    @property
+    def folder(self) -> str: ...
+
+
+P = TypeVar("P", bound=Placed)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,15 +52,19 @@ class Selection:
         if len(self.since) <= 10 or len(date) <= 10:
             shared = min(len(self.since), len(date))
             return date[:shared] >= self.since[:shared]
+        from graphmodel.handoffs.metadata.dates import instant
+
         return instant(date) >= instant(self.since)
 
 
-def of_project(project: str, holdings: Collection[Holding]) -> list[Holding]:
+def of_project(project: str, holdings: Collection[P]) -> list[P]:
     """By a project's name in any case, by a collection's id, or else by a path."""
     name = folded(project)
     names = {each for each in {h.project for h in holdings} if folded(each) == name}
     if chosen := [h for h in holdings if h.project in names or h.collection == project]:
         return chosen
+    from graphmodel.handoffs.find.belonging import folders_meant, is_path  # slow to load
+
     longer = sorted({h.project for h in holdings if folded(h.project).endswith(f"/{name}")})
     path = os.path.realpath(os.path.expanduser(project)) if "\0" not in project else ""
     if path and (is_path(project) or os.path.lexists(f"{path}/.git")):

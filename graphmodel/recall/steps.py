@@ -29,7 +29,7 @@ def current_steps(memory: Memory, type: str) -> list[Steps]:
     for newest in memory.current:
         handoff, records = newest.handoff, collections[newest.handoff.collection]
         own = [record for record in records if record.handoff is handoff]
-        current = _of_newest_parts(own)
+        current = of_newest_parts(own)
         chosen = set(current)
         # The first record gives a lesson its wording and its source.
         ordered = [*current, *(record for record in records if record not in chosen)]
@@ -55,7 +55,7 @@ def _of_documents(memory: Memory, type: str) -> list[Steps]:
             files[record.handoff].append(record)
     steps = []
     for file, records in files.items():
-        if found := [it for it in lessons(memory, type, _of_newest_parts(records)) if not it.past]:
+        if found := [it for it in lessons(memory, type, of_newest_parts(records)) if not it.past]:
             steps.append(Steps(Newest(file), found, []))
     return steps
 
@@ -68,10 +68,10 @@ def current_records(memory: Memory, types: Iterable[str]) -> set[RecalledRecord]
         for record in memory.records(type):
             if record.handoff in newest or record.handoff.set:
                 held[record.handoff, type].append(record)
-    return {record for records in held.values() for record in _of_newest_parts(records)}
+    return {record for records in held.values() for record in of_newest_parts(records)}
 
 
-def _of_newest_parts(records: Sequence[RecalledRecord]) -> list[RecalledRecord]:
+def of_newest_parts(records: Sequence[RecalledRecord]) -> list[RecalledRecord]:
     """Those of one handoff's records of one type that no later part of the file replaces."""
     holders = {part for record in records if (part := record.part)}
     if not holders:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import posixpath
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
@@ -17,7 +18,7 @@ from graphmodel.executor.ledger import Ledger, damaged
 from graphmodel.executor.store import Store
 from graphmodel.handoffs.find.names import folded
 from graphmodel.handoffs.find.places import directory_of, is_markdown, set_at
-from graphmodel.handoffs.handoff import Evidence
+from graphmodel.handoffs.handoff import DatedPart, Evidence
 from graphmodel.handoffs.metadata.names import is_archived
 from graphmodel.handoffs.order import Note, Order, Place
 
@@ -76,6 +77,12 @@ class RecalledHandoff:
         path = name if is_markdown(name) and not is_markdown(version) else self.path
         rolling = self.commit or self.folder.endswith(f"/{path}")
         return self.folder if rolling else os.path.join(directory_of(self.folder), path)
+
+    def part_at(self, line: int) -> DatedPart | None:
+        if not (parts := self.evidence.parts):
+            return None
+        part = parts[bisect_right(parts, line, key=lambda part: part.start) - 1]
+        return part if line <= part.end else parts[0]
 
     def cite(self, line: int | None) -> str:
         return f"{self.file}:{line}" if line else self.file

@@ -60,4 +60,4 @@ def test_ranking(graph, folder, found, derive, cli):
     assert found("webhook", type="durable_fact") == ["A webhook is signed."]
     outcome = cli("search", "webhook", "oven", "--limit", "1", "--json", *graph.flags)
     assert [row["text"] for row in outcome.json] == ["Ovens cool."]  # the rarer word
-    assert "these hold some" in outcome.err and "first 1 of 4" in outcome.err
+    assert "these hold some" in outcome.err and "more rows than these 1" in outcome.err

@@ -15,7 +15,7 @@ from graphmodel.recall.briefing.budget import Part
 from graphmodel.recall.briefing.contents import parts_of
 from graphmodel.recall.destination import check_destination, publish
 from graphmodel.recall.memory import Memory, recall
-from graphmodel.recall.questions import counted
+from graphmodel.recall.results import counted
 from graphmodel.recall.selection import Selection
 
 DEFAULT_MAX_CHARS = 12_000

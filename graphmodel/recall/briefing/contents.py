@@ -18,7 +18,7 @@ from graphmodel.recall.lessons import Lesson, lessons
 from graphmodel.recall.memory import Memory
 from graphmodel.recall.named import bind
 from graphmodel.recall.query import RECEIVERS, Limits, run_cypher
-from graphmodel.recall.questions import counted
+from graphmodel.recall.results import counted
 from graphmodel.recall.steps import current_steps
 from graphmodel.recall.timeline import RecalledHandoff
 

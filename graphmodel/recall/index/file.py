@@ -1,0 +1,160 @@
+"""Where an index lies, its tables, and whether it can be trusted.
+
+SQLite notices only some damage. So each change ends by setting the file's time to a moment in the
+past that the index also records: its seal. Any other write, or a killed one, breaks the seal.
+"""
+
+from __future__ import annotations
+
+import errno
+import json
+import os
+import sqlite3
+import time
+import unicodedata
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from graphmodel.diagnostics import GraphModelError
+from graphmodel.engines.target import Embedded, Location
+from graphmodel.files import bundled
+from graphmodel.files.paths import xdg_folder
+
+PASSAGE = "passage"  # the type of a row that is no record; in `texts` its type is null
+
+# A text is stored once, however many notes or revisions hold it. No answer may depend on an `id`
+# here, since those follow the order of writing.
+_TABLES = """
+CREATE TABLE state (json TEXT NOT NULL);
+CREATE TABLE notes (
+    id INTEGER PRIMARY KEY, handoff TEXT NOT NULL UNIQUE, digest TEXT,
+    origin INTEGER, file TEXT, date TEXT, rank INTEGER, is_latest INTEGER, is_replaced INTEGER
+);
+CREATE TABLE texts (
+    id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, type TEXT, heading TEXT, text TEXT,
+    masked TEXT, body_terms TEXT, heading_terms TEXT, secret_terms TEXT
+);
+CREATE TABLE places (
+    text INTEGER NOT NULL, note INTEGER NOT NULL, passage INTEGER, line INTEGER, role TEXT,
+    part_date TEXT, part_rank INTEGER, in_newest_part INTEGER,
+    record TEXT, lineage TEXT, dropped_in TEXT, dropped_on TEXT, is_checked INTEGER
+);
+CREATE INDEX places_of_text ON places (text);
+CREATE INDEX places_of_note ON places (note);
+CREATE TABLE closers (
+    type TEXT, lineage TEXT, confidence REAL,
+    by_lineage TEXT, by_source TEXT, by_rank INTEGER, by_part_rank INTEGER,
+    PRIMARY KEY (type, lineage)
+);
+CREATE VIRTUAL TABLE terms USING fts5 (
+    body_terms, heading_terms, secret_terms,
+    content = texts, content_rowid = id, tokenize = "ascii tokenchars '.'"
+);
+"""
+_WAIT_SECONDS = 60
+
+State = dict[str, Any]  # what `update` says of the whole graph
+
+
+def path_of(location: Location) -> Path:
+    """Beside an embedded graph, and for a server in the user's cache folder."""
+    if isinstance(location, Embedded):
+        return location.path.with_name(f"{location.path.name}.search")
+    from hashlib import sha256
+
+    name = json.dumps([location.uri, location.database, location.namespace])
+    return (
+        xdg_folder("XDG_CACHE_HOME", ".cache") / "search" / sha256(name.encode()).hexdigest()[:32]
+    )
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[tuple[sqlite3.Connection, State]]:
+    """One commit of an index that can be trusted. Raises `OSError` or `sqlite3.Error`."""
+    with closing(_connect(f"{path.as_uri()}?mode=ro")) as db:
+        db.execute("BEGIN")
+        state = state_of(db)
+        if state.get("code") != _code() or state.get("seal") != path.stat().st_mtime_ns:
+            raise sqlite3.DatabaseError("the index was changed, or made by other code")
+        yield db, state
+
+
+@contextmanager
+def changing(path: Path) -> Iterator[tuple[sqlite3.Connection, State]]:
+    """One transaction, under `locked`. An index that cannot be trusted is replaced by an empty one.
+
+    The state is saved as the caller leaves it.
+    """
+    try:
+        with reading(path) as (_, state):
+            pass
+    except (OSError, sqlite3.Error):
+        remove(path)
+        os.close(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600))
+        state = {}
+    with closing(_connect(f"{path.as_uri()}?mode=rw")) as db:
+        db.execute("PRAGMA secure_delete = ON")
+        db.execute("PRAGMA cache_size = -65536")
+        db.executescript(f"BEGIN IMMEDIATE; {'' if state else _TABLES}")
+        yield db, state
+        seal = (int(time.time()) // 2 - 1) * 2 * 10**9  # some file systems keep even seconds only
+        db.execute("DELETE FROM state")
+        saved = json.dumps(state | {"code": _code(), "seal": seal})
+        db.execute("INSERT INTO state VALUES (?)", (saved,))
+        db.execute("COMMIT")
+    os.utime(path, ns=(seal, seal))
+
+
+def in_memory() -> sqlite3.Connection:
+    db = _connect(":memory:")
+    db.executescript(f"BEGIN; {_TABLES}")
+    return db
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Held to change, replace or remove the index. Readers take no lock. Raises `OSError`."""
+    from graphmodel.files import atomic
+
+    atomic.make_private_folder(path.parent)
+    with ExitStack() as held:
+        try:
+            held.enter_context(atomic.locked(path.with_name(f"{path.name}.lock")))
+        except GraphModelError as cause:
+            raise PermissionError(errno.EACCES, cause.diagnostics[0].message) from None
+        yield
+
+
+def remove(path: Path) -> None:
+    for name in (path, f"{path}-journal"):
+        with suppress(FileNotFoundError):
+            os.unlink(name)
+
+
+def state_of(db: sqlite3.Connection) -> State:
+    try:
+        return dict(json.loads(db.execute("SELECT json FROM state").fetchone()[0]))
+    except (TypeError, ValueError):
+        return {}
+
+
+def _connect(uri: str) -> sqlite3.Connection:
+    return sqlite3.connect(uri, _WAIT_SECONDS, isolation_level=None, uri=True)
+
+
+@cache
+def _code() -> str:
+    """The version of the format: all that decides what an index holds, other than the graph."""
+    import Stemmer
+
+    checksum = zlib.crc32((bundled.MODELS / "meaning.yaml").read_bytes())
+    checksum = zlib.crc32((bundled.PACKAGE / "__init__.py").read_bytes(), checksum)  # the release
+    for folder in (os.path.dirname(__file__), bundled.PACKAGE / "text"):
+        for name in sorted(name for name in os.listdir(folder) if name.endswith(".py")):
+            with open(f"{folder}/{name}", "rb") as source:
+                checksum = zlib.crc32(source.read(), checksum)
+    return f"{checksum} {Stemmer.version()} {unicodedata.unidata_version}"

@@ -1,0 +1,241 @@
+"""The texts that match a question, and the places where they stand."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from collections.abc import Collection, Iterable, Iterator
+from itertools import groupby
+from operator import itemgetter
+from typing import NamedTuple
+
+from graphmodel.recall.index.file import State
+from graphmodel.recall.index.question import Question, Term, with_any
+from graphmodel.recall.selection import Selection, of_project
+from graphmodel.text.words import fold
+
+HEADING_WEIGHT = 1.0
+# A sentence is first looked for in the texts that hold its rarest terms, about so many of them.
+# That bounds its time in a large index, where a text with only common terms cannot come first.
+FIRST_TEXTS = 5000
+
+Scored = tuple[int, float]  # a text's id, and how well it matches
+
+_AMONG = "IN (SELECT value FROM json_each(?))"
+
+
+class Origin(NamedTuple):
+    project: str
+    collection: str
+    folder: str
+
+
+class RecordType(NamedTuple):
+    noun: str
+    strict: bool
+    newest_only: bool
+    open: str | None
+    closed: str | None
+
+
+class Text(NamedTuple):
+    id: int
+    key: str  # follows from the next three alone
+    type: str | None  # None for a passage
+    heading: str
+    text: str
+    terms: str
+    heading_terms: str
+
+
+class Note(NamedTuple):
+    id: int
+    project: str
+    file: str
+    rank: int
+
+
+class Place(NamedTuple):
+    """A record or a passage in one note. It has what `repeats` needs of a record."""
+
+    of: Text
+    handoff: Note
+    passage: int | None  # the text in which a record starts
+    line: int | None
+    role: str | None
+    date: str | None
+    part_rank: int
+    is_current: bool  # in the newest part of the last note of a series
+    is_replaced: bool  # in an earlier revision of a file
+    id: str
+    lineage: str | None
+    dropped_in: str | None
+    dropped_on: str | None
+    is_checked: bool
+
+    @property
+    def type(self) -> str:
+        return self.of.type or ""
+
+    @property
+    def text(self) -> str:
+        return self.of.text
+
+    @property
+    def rank(self) -> tuple[int, int]:
+        return self.handoff.rank, self.part_rank
+
+    @property
+    def source(self) -> str:
+        return f"{self.handoff.file}:{self.line}" if self.line else self.handoff.file
+
+    def newest_first(self) -> tuple[int, int, int, str]:
+        return -self.handoff.rank, -self.part_rank, self.line or 0, self.id
+
+
+class Closer(NamedTuple):
+    """The record that closed another."""
+
+    id: str
+    lineage: str
+    source: str
+    rank: tuple[int, int]
+
+
+class Index:
+    """The part of an index that a search is about."""
+
+    def __init__(
+        self,
+        db: sqlite3.Connection,
+        state: State,
+        selection: Selection,
+        type: str | None,
+        mask: bool,
+    ) -> None:
+        self.db, self.selection, self.mask = db, selection, mask
+        self.types = {name: RecordType(*values) for name, values in state["types"].items()}
+        self._origins = [Origin(*origin) for origin in state["origins"]]
+        self._in_project = "1"
+        if selection.project is not None:
+            chosen = set(of_project(selection.project, self._origins))
+            numbers = (str(n) for n, origin in enumerate(self._origins) if origin in chosen)
+            self._in_project = f"n.origin IN ({', '.join(numbers)})"
+        tests = [self._in_project] if selection.project is not None else []
+        if selection.since is not None:
+            db.create_function("covers", 1, selection.covers, deterministic=True)
+            tests.append("covers(coalesce(p.part_date, n.date))")
+        if type is not None:
+            tests.append("p.record IS NOT NULL AND p.role = :type" if type else "p.record IS NULL")
+        self._tests, self._type = " AND ".join(tests), type
+
+    def with_all(self, question: Question) -> Iterator[Scored]:
+        """The texts that hold every word, best first."""
+        if question.terms:
+            return self._matching([question.with_all()])
+        # Only filler or punctuation was typed, and no term stands for that.
+        chunks = question.phrase.split()
+        self.db.create_function("holds", 1, lambda text: all(c in fold(text) for c in chunks))
+        return self.db.execute(
+            f"SELECT id, 1.0 FROM texts WHERE holds({self._shown}) AND {self.selects('texts.id')}",
+            {"type": self._type},
+        )
+
+    def with_any(self, frequencies: dict[Term, int]) -> Iterator[Scored]:
+        """The texts that hold one of the terms, best first; those with a rare term lead."""
+        rare: list[Term] = []
+        common: list[Term] = []
+        total = 0
+        for term in sorted(frequencies, key=lambda term: (frequencies[term], term)):
+            total += frequencies[term]
+            if frequencies[term]:
+                (common if rare and total > FIRST_TEXTS else rare).append(term)
+        ours, others = with_any(rare), with_any(common)
+        if common:
+            yield from self._matching([f"{ours} AND {others}", f"{ours} NOT {others}"])
+            yield from self._matching([f"{others} NOT {ours}"])
+        elif rare:
+            yield from self._matching([ours])
+
+    def frequencies(self, terms: Iterable[Term]) -> dict[Term, int]:
+        """How many texts hold each term."""
+        count = "SELECT count(*) FROM terms WHERE terms MATCH ?"
+        return {t: self.db.execute(count, (self._visible(str(t)),)).fetchone()[0] for t in terms}
+
+    def in_order(self, found: Iterable[Scored]) -> Iterator[Scored]:
+        """With texts of equal score newest first, so that a cut does not depend on their ids."""
+        for score, group in groupby(found, key=itemgetter(1)):
+            ids = [id for id, _ in group]
+            if len(ids) > 1:
+                newest = (
+                    "SELECT max(n.rank) FROM places p JOIN notes n ON n.id = p.note "
+                    "WHERE p.text = texts.id"
+                )
+                ordered = f"SELECT id FROM texts WHERE id {_AMONG} ORDER BY ({newest}) DESC, key"
+                ids = [id for (id,) in self.db.execute(ordered, (json.dumps(ids),))]
+            yield from ((id, score) for id in ids)
+
+    def selects(self, text_id: str) -> str:
+        """An SQL test of whether a text is within the project, dates and type. It reads `:type`."""
+        if not self._tests:
+            return "1"
+        return (
+            "EXISTS (SELECT 1 FROM places p JOIN notes n ON n.id = p.note "
+            f"WHERE p.text = {text_id} AND {self._tests})"
+        )
+
+    def places(self, ids: Collection[int]) -> list[Place]:
+        """Of these texts in the project, newest first. Of revisions, only the first and last."""
+        among = (json.dumps(list(ids)),)
+        terms = "body_terms" if self.mask else "body_terms || secret_terms || ' '"
+        columns = f"id, key, type, heading, {self._shown}, {terms}, heading_terms"
+        rows = self.db.execute(f"SELECT {columns} FROM texts WHERE id {_AMONG}", among)
+        texts = {row[0]: Text(*row) for row in rows}
+        # SQLite takes the other columns from the row that has the maximum or minimum.
+        select = (
+            "SELECT {}((n.rank << 40) + (p.part_rank << 24) - coalesce(p.line, 0)), p.rowid, "
+            "p.text, n.id, n.origin, n.file, n.rank, p.passage, p.line, p.role, "
+            "coalesce(p.part_date, n.date), p.part_rank, n.is_latest AND p.in_newest_part, "
+            "n.is_replaced, coalesce(p.record, ''), p.lineage, p.dropped_in, p.dropped_on, "
+            "p.is_checked FROM places p JOIN notes n ON n.id = p.note "
+            f"WHERE p.text {_AMONG} AND {self._in_project} "
+            "GROUP BY p.text, coalesce(p.lineage, p.record)"
+        )
+        ends = f"{select.format('max')} UNION {select.format('min')} HAVING count(*) > 1"
+        notes: dict[int, Note] = {}
+        places = []
+        for _, _, text, note, origin, file, rank, *rest in self.db.execute(ends, among * 2):
+            if note not in notes:
+                notes[note] = Note(note, self._origins[origin].project, file, rank)
+            places.append(Place(texts[text], notes[note], *rest))
+        return sorted(places, key=lambda place: (place.newest_first(), place.of.key))
+
+    def closer(self, type: str, lineage: str) -> tuple[Closer, float] | None:
+        """With the confidence of the judgement."""
+        row = self.db.execute(
+            "SELECT confidence, by_lineage, by_source, by_rank, by_part_rank FROM closers "
+            "WHERE type = ? AND lineage = ? AND confidence >= ?",
+            (type, lineage, self.selection.min_confidence or 0),
+        ).fetchone()
+        return (Closer(row[1], row[1], row[2], row[3:]), row[0]) if row else None
+
+    def count_undated(self) -> int:
+        count = f"SELECT count(*) FROM notes n WHERE n.date IS NULL AND {self._in_project}"
+        return int(self.db.execute(count).fetchone()[0])
+
+    @property
+    def _shown(self) -> str:
+        return "coalesce(masked, text)" if self.mask else "text"
+
+    def _visible(self, expression: str) -> str:
+        return f"- secret_terms : ({expression})" if self.mask else expression
+
+    def _matching(self, expressions: list[str]) -> Iterator[Scored]:
+        selects = (
+            f"SELECT rowid, -bm25(terms, 1, {HEADING_WEIGHT}, 1) AS score FROM terms "
+            f"WHERE terms MATCH :e{n} AND {self.selects('terms.rowid')}"
+            for n in range(len(expressions))
+        )
+        values = {f"e{n}": self._visible(each) for n, each in enumerate(expressions)}
+        ordered = f"{' UNION ALL '.join(selects)} ORDER BY score DESC"
+        return self.db.execute(ordered, {"type": self._type, **values})

@@ -1,0 +1,85 @@
+"""Typed words to full-text expressions. Only quoted terms reach SQLite, so no text is syntax."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from graphmodel.diagnostics import Code, error
+from graphmodel.recall.index.terms import Word, neighbours, words_in
+from graphmodel.text.words import fold, singular
+
+MAX_WORDS = 200  # room for a pasted error message
+MAX_TERMS = 1000
+KEYWORDS = 3  # up to so many words are keywords, which must all be there; more are a sentence
+
+# These frame a question or a plan, and say nothing of its subject.
+_FRAMING = frozenset(
+    """about am any anything can could going he her him his how if into let like may me might much
+    my now ought own please shall she should some something such their them there thing us want
+    when where whether while whom whose will would your""".split()  # noqa: SIM905
+)
+
+
+class Term(NamedTuple):
+    text: str
+    is_prefix: bool = False
+
+    def __str__(self) -> str:
+        return f'"{self.text}"{"*" * self.is_prefix}'
+
+    def is_in(self, terms: str) -> bool:
+        """`terms` as `terms_of` gives them."""
+        return (f" {self.text}" if self.is_prefix else f" {self.text} ") in terms
+
+
+class Question:
+    def __init__(self, text: str) -> None:
+        self.text = text = text.encode(errors="surrogatepass").decode(errors="replace")
+        chunks = text.split()
+        if not 0 < len(chunks) <= MAX_WORDS:
+            message = f"a search takes 1 to {MAX_WORDS} words, and this has {len(chunks)}"
+            raise error(Code.BAD_USAGE, message, None, "name a few words that the notes hold")
+        self.phrase = " ".join(fold(text).split())
+        typed = [[w for w in words_in(chunk) if w.parts or w.wholes] for chunk in chunks]
+        self.is_keywords = len(chunks) <= KEYWORDS
+        words = [word for chunk in typed for word in chunk]
+        if not self.is_keywords:
+            words = [word for word in words if word.written not in _FRAMING] or words
+        self.neighbours = list(dict.fromkeys(neighbours(words)))
+        # For each word, the ways in which a text can hold it: with all the terms of one of them.
+        self.words = [self._ways(word) for word in dict.fromkeys(words)]
+        self.terms = list(dict.fromkeys(t for ways in self.words for way in ways for t in way))
+        if len(self.terms) > MAX_TERMS:
+            hint = "name a few words that the notes hold"
+            raise error(Code.BAD_USAGE, "this is too long for a search", None, hint)
+
+    def with_all(self) -> str:
+        """The expression for texts that hold every word."""
+        return _joined(
+            "AND", (_joined("OR", (_joined("AND", way) for way in ways)) for ways in self.words)
+        )
+
+    def is_all_in(self, terms: str) -> bool:
+        return all(any(all(t.is_in(terms) for t in way) for way in ways) for ways in self.words)
+
+    def _ways(self, word: Word) -> list[list[Term]]:
+        written, parts = word.written, [Term(part) for part in dict.fromkeys(word.parts)]
+        if word.is_unspaced:
+            return [parts if len(written) > 1 else [Term(written, is_prefix=True)]]
+        if word.wholes and not word.wholes[0].strip("0123456789."):  # 1.2 also finds 1.2.3
+            return [[Term(word.wholes[0])], [Term(f"{word.wholes[0]}.", is_prefix=True)]]
+        ways = [[Term(whole)] for whole in word.wholes[:1]]
+        if parts:
+            ways.append(parts)
+        if self.is_keywords and not word.wholes and len(written) > 2 and not written.isdigit():
+            ways.append([Term(singular(written), is_prefix=True)])
+        return ways
+
+
+def with_any(terms: Iterable[Term]) -> str:
+    return _joined("OR", terms)
+
+
+def _joined(operator: str, operands: Iterable[object]) -> str:
+    return f"({f' {operator} '.join(map(str, operands))})"

@@ -1,0 +1,93 @@
+"""Text to terms: stems, identifiers whole and in parts, and pairs of unspaced characters.
+
+SQLite only splits the result at spaces, so notes and questions are read by the same code.
+"""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from functools import cache, lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from Stemmer import Stemmer
+
+from graphmodel.text.words import FILLER, UNSPACED, fold, paired
+
+_COMPOUND = re.compile(r"[^\W_]+(?:(?:_+|[-.])[^\W_]+)*")
+_SEPARATOR = re.compile(r"[-_.]+")
+_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_VERSION = re.compile(r"(?<![a-z0-9])v?(\d+(?:\.\d+)+)")
+_CONTRACTION = re.compile(r"(?<=\w)['’](?:s|m|d|t|re|ve|ll)\b")
+
+
+class Word(NamedTuple):
+    """`get_params` has the parts `get` and `param`, and the whole `getparam`."""
+
+    written: str  # folded
+    parts: tuple[str, ...]
+    wholes: tuple[str, ...] = ()  # the longest first
+    is_unspaced: bool = False
+
+
+def terms_of(text: str) -> str:
+    """The parts in their order and then the wholes, with a space before and after each."""
+    chunks = list(map(_terms_in, text.split()))
+    return f" {''.join([c[0] for c in chunks])}{''.join([c[1] for c in chunks])}"
+
+
+def words_in(chunk: str) -> list[Word]:
+    """Those of a text without white space."""
+    chunk = _CONTRACTION.sub("", chunk)
+    if chunk.isascii():
+        return list(map(_word, _COMPOUND.findall(chunk)))
+    words: list[Word] = []
+    for at, piece in enumerate(_unspaced().split(unicodedata.normalize("NFKC", chunk))):
+        if at % 2:
+            run = fold(piece)
+            words.append(Word(run, tuple(paired(run).split()), is_unspaced=True))
+        else:
+            words += map(_word, _COMPOUND.findall(piece if piece.isascii() else fold(piece)))
+    return words
+
+
+@lru_cache(maxsize=2**17)
+def _terms_in(chunk: str) -> tuple[str, str]:
+    parts = wholes = ""
+    for word in words_in(chunk):
+        parts += "".join([f"{part} " for part in word.parts])
+        wholes += "".join([f"{whole} " for whole in word.wholes])
+        if word.is_unspaced and len(word.written) > 1:
+            wholes += f"{word.written[-1]} "  # so that every character starts a term
+    return parts, wholes
+
+
+@lru_cache(maxsize=2**16)
+def _word(compound: str) -> Word:
+    written = compound.lower()
+    if compound.isalpha() and compound[1:] == written[1:]:
+        return Word(written, () if written in FILLER else (_stem(written),))
+    pieces = _SEPARATOR.split(compound)
+    parts = [part.lower() for piece in pieces for part in _HUMP.split(piece)]
+    names = [_SEPARATOR.sub("", name) for name in written.split(".")]
+    wholes = [".".join(names)] if len(names) > 1 and not _VERSION.fullmatch(written) else []
+    wholes += _VERSION.findall(written)
+    wholes += (_stem(name) for name in (*names, *map(str.lower, pieces)) if name not in parts)
+    stems = tuple(_stem(part) for part in parts if part not in FILLER)
+    return Word(written, stems, tuple(dict.fromkeys(wholes)))
+
+
+def neighbours(words: list[Word]) -> list[str]:
+    """Each two parts that follow each other, as they would stand in `terms_of`."""
+    return [f" {a} {b} " for a, b in pairwise(part for word in words for part in word.parts)]
+
+
+def _stem(word: str) -> str:
+    stem: str = Stemmer("english", 0).stemWord(word)  # one for each call: threads cannot share it
+    return stem
+
+
+@cache
+def _unspaced() -> re.Pattern[str]:
+    return re.compile(f"([{UNSPACED}]+)")

@@ -1,0 +1,180 @@
+"""Repeats as one row, for records from the graph and from the search index alike."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
+
+from graphmodel.recall.results import Answer, counted, tabulate
+from graphmodel.text.likeness import SimilarityIndex, wording_of
+
+NOT_CHECKED = "not checked"
+COLUMNS = (
+    *("type", "text", "status", "date", "first_date", "count", "project", "source"),
+    *("by", "confidence", "dropped_in", "dropped_on", "id"),
+)
+
+
+class Cited(Protocol):
+    @property
+    def id(self) -> str: ...
+    @property
+    def lineage(self) -> str | None: ...
+    @property
+    def source(self) -> str: ...
+    @property
+    def rank(self) -> tuple[int, int]: ...
+
+
+class Stated(Cited, Protocol):
+    """A record, from the graph or from the search index."""
+
+    @property
+    def handoff(self) -> Any: ...
+    @property
+    def type(self) -> str: ...
+    @property
+    def text(self) -> str: ...
+    @property
+    def date(self) -> str | None: ...
+    @property
+    def dropped_in(self) -> str | None: ...
+    @property
+    def dropped_on(self) -> str | None: ...
+
+
+R = TypeVar("R", bound=Stated)
+
+
+class Standing(NamedTuple):
+    status: str | None  # None for a type that nothing judges
+    by: Cited | None = None  # what closed it
+    confidence: float | None = None
+
+
+class Repeats(Generic[R]):
+    """Near-identical records of one type and project."""
+
+    __slots__ = ("newest", "records", "standing")
+
+    def __init__(self, newest: R, standing: Standing) -> None:
+        self.newest, self.standing = newest, standing
+        self.records: list[R] = []
+
+    @property
+    def closed(self) -> bool:
+        return self.standing.by is not None
+
+    @property
+    def past(self) -> bool:
+        return self.closed or self.newest.dropped_in is not None
+
+    @property
+    def first(self) -> R:
+        return min(self.records, key=lambda record: record.rank)
+
+    @property
+    def first_date(self) -> str | None:
+        dated = (record for record in self.records if record.date)
+        return min(dated, key=lambda record: record.rank, default=self.newest).date
+
+    @property
+    def count(self) -> int:
+        """How often it was written down. A line that a rolling file only keeps counts once."""
+        return len({record.lineage or record.handoff.id for record in self.records})
+
+    def row(self) -> tuple[Any, ...]:
+        """Under `COLUMNS`."""
+        r, (status, by, confidence) = self.newest, self.standing
+        dropped_in = r.dropped_in[:10] if r.dropped_in and r.dropped_on else r.dropped_in
+        return (
+            *(r.type, r.text, status, r.date, self.first_date, self.count),
+            *(r.handoff.project, r.source, by and by.source, confidence),
+            *(dropped_in, r.dropped_on, r.id),
+        )
+
+
+def lineage_id(record: Cited) -> str:
+    return record.lineage or record.id
+
+
+def grouped(
+    lineages: Iterable[list[R]],
+    standing_of: Callable[[Sequence[R]], Standing],
+    strict: bool,
+    in_time: Callable[[Iterable[Any]], Iterable[Any]] = iter,
+) -> list[Repeats[R]]:
+    """Each lineage joins the most similar newer lesson. Only a lesson's newest wording is
+    compared, so a chain of small changes cannot carry it to another subject.
+    """
+    lineages = list(lineages)
+    wordings = {
+        text: wording_of(text) for text in in_time({lineage[0].text for lineage in lineages})
+    }
+    index: SimilarityIndex[Repeats[R]] = SimilarityIndex(wordings.values(), strict)
+    found: list[Repeats[R]] = []
+    placed: dict[str, Repeats[R]] = {}
+    for lineage in in_time(lineages):
+        record, standing = lineage[0], standing_of(lineage)
+        wording = wordings[record.text]
+        successor = placed.get(lineage_id(standing.by)) if standing.by else None
+        # Never merge different wordings from one handoff.
+        fitting = (
+            each
+            for each in index.like(wording)
+            if each is not successor
+            and (
+                each.newest.handoff is not record.handoff
+                or wordings[each.newest.text].words == wording.words
+            )
+        )
+        lesson = next(fitting, None)
+        if lesson is None:
+            found.append(lesson := Repeats(record, standing))
+            index.add(wording, lesson)
+        elif lesson.newest.dropped_in and not record.dropped_in:
+            lesson.newest, lesson.standing = record, standing  # it lives on in another file
+        elif standing.by and not lesson.closed and _is_later(standing.by, lesson.newest):
+            lesson.standing = standing  # an older wording was closed, and none came back since
+        lesson.records += lineage
+        placed[lineage_id(record)] = lesson
+        index.settle(wording, lesson)
+    return found
+
+
+def _is_later(a: Cited, b: Cited) -> bool:
+    return a.rank > b.rank
+
+
+def lesson_table(
+    rows: Iterable[Sequence[Any]], notes: Iterable[str] = (), more: tuple[str, ...] = ()
+) -> Answer:
+    """Rows under `COLUMNS` and `more`. The headline keeps the columns that tell something."""
+    answer = tabulate((*COLUMNS, *more), rows, notes=notes)
+
+    def seen(column: str) -> set[Any]:
+        return {row[column] for row in answer.rows} if column in answer.columns else set()
+
+    shown = {
+        "project": len(seen("project")) > 1,
+        "change": bool(seen("change")),
+        "type": len(seen("type")) > 1,
+        "status": any(seen("status")),
+        "text": True,
+        "count": bool(seen("count") - {1}),
+        "first_date": any(row["first_date"] != row["date"] for row in answer.rows),
+        "date": True,
+        "source": True,
+        "by": any(seen("by")),
+        "dropped_in": any(seen("dropped_in")),
+    }
+    return replace(answer, headline=tuple(column for column, tells in shown.items() if tells))
+
+
+def undated_note(count: int) -> str:
+    return f"Left out for want of a date: {counted(count, 'handoff')}."
+
+
+def old_steps_note(count: int, noun: str) -> str:
+    return f"Only in older handoffs, so perhaps done or given up: {counted(count, noun)}."
