@@ -1,22 +1,30 @@
-"""A seeded corpus: projects of 100 chained handoffs, each of 25 records and about 5 kB."""
+"""A seeded corpus: projects of 100 chained handoffs, each of 25 records and about 5 kB.
+
+Its prose is a random walk over the word pairs in the docstrings of Python's standard library, so
+words, identifiers and punctuation are as frequent as in real technical English.
+"""
 
 from __future__ import annotations
 
 import random
+import re
+import sysconfig
 import uuid
 from datetime import date, timedelta
+from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 PER_PROJECT = 100
 SECTIONS = {"Decisions": 6, "What Worked": 7, "What Didn't Work": 5, "Next Steps": 7}
-_SYLLABLES = [consonant + vowel for consonant in "bcdfglmnprstv" for vowel in "aeiou"]
+_DOCSTRING = re.compile(r'"""(.+?)"""', re.DOTALL)
+_WORD = re.compile(r"[A-Za-z][\w'-]*(?:\(\))?,?")
 
 
 def generate(root: Path, handoffs: int, seed: int = 1) -> list[Path]:
     """Write the corpus under `root` and give its projects."""
     chance = random.Random(seed)
-    words = ["".join(chance.choices(_SYLLABLES, k=chance.randint(1, 4))) for _ in range(4000)]
-    words = words[:12] * 80 + words[:200] * 8 + words  # a few words are most of any text
+    names = [word for word in _followers() if word.isalpha() and word.islower() and len(word) > 4]
     common = ["README.md", "pyproject.toml", "src/main.py", "docs/design.md", "tests/conftest.py"]
     projects = []
     for start in range(0, handoffs, PER_PROJECT):
@@ -24,10 +32,10 @@ def generate(root: Path, handoffs: int, seed: int = 1) -> list[Path]:
         (folder := project / ".handoff").mkdir(parents=True)
         (folder / "graph-project-id").write_text(f"{uuid.UUID(int=chance.getrandbits(128))}\n")
         files = common + [
-            f"src/{chance.choice(words)}/{chance.choice(words)}.py" for _ in range(40)
+            f"src/{chance.choice(names)}/{chance.choice(names)}.py" for _ in range(40)
         ]
         for number in range(1, min(PER_PROJECT, handoffs - start) + 1):
-            text = _handoff(chance, words, files, project.name, number)
+            text = _handoff(chance, files, project.name, number)
             (folder / f"HANDOFF-{number:03}.md").write_text(text)
     return projects
 
@@ -40,15 +48,29 @@ def edit(file: Path, round: int) -> None:
     file.write_text("\n".join(lines))
 
 
-def _handoff(
-    chance: random.Random, words: list[str], files: list[str], project: str, number: int
-) -> str:
+@cache
+def _followers() -> dict[str, list[str]]:
+    """The words that follow each word, as often as they do. Sentences start after ""."""
+    followers: dict[str, list[str]] = {}
+    for file in sorted(Path(sysconfig.get_path("stdlib")).glob("[a-z]*.py")):
+        for docstring in _DOCSTRING.findall(file.read_text("utf-8")):
+            for sentence in re.split(r"\.\s", f"{docstring} "):
+                if all(map(_WORD.fullmatch, words := sentence.split())):
+                    for word, following in pairwise(["", *words]):
+                        followers.setdefault(word, []).append(following)
+    return followers
+
+
+def _handoff(chance: random.Random, files: list[str], project: str, number: int) -> str:
     def sentence(length: int) -> str:
-        return " ".join(chance.choices(words, k=length)).capitalize()
+        followers, words = _followers(), [""]
+        while len(words) <= length:
+            words.append(chance.choice(followers.get(words[-1]) or followers["the"]))
+        return " ".join(words[1:]).rstrip(",")
 
     def record() -> str:
         mention = f" in `{chance.choice(files)}`" if chance.random() < 0.45 else ""
-        return f"- {sentence(chance.randint(8, 18))}{mention}. {sentence(chance.randint(8, 18))}."
+        return f"- {sentence(chance.randint(8, 18))}{mention}. {sentence(chance.randint(6, 16))}."
 
     metadata = {
         "project_id": project,
@@ -63,7 +85,10 @@ def _handoff(
     if number % 5 == 0:
         metadata["parent_session"] = f"{project}-session-{number - 1}"
     lines = ["---", *(f"{key}: {value}" for key, value in metadata.items()), "---", ""]
-    lines += [f"# HANDOFF-{number:03}", "", "## Goal", "", f"{sentence(40)}."]
+    lines += [f"# HANDOFF-{number:03}", "", "## Current state", ""]
+    lines += [" ".join(f"{sentence(14)}." for _ in range(3)), "", "## Files changed", ""]
+    lines += (f"- `{file}`: {sentence(8)}" for file in chance.sample(files, 3))
+    lines += ["", "## Verification", "", "```sh", f"pytest -q  # {number + 200} passed", "```"]
     for heading, count in SECTIONS.items():
         lines += ["", f"## {heading}", "", *(record() for _ in range(count))]
     return "\n".join(lines) + "\n"
