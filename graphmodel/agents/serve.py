@@ -9,6 +9,7 @@ from importlib.util import find_spec
 
 from graphmodel.diagnostics import Code, error
 from graphmodel.engines.target import Target
+from graphmodel.handoffs.find.belonging import is_path
 from graphmodel.recall.memory import locate
 
 DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8765
@@ -22,6 +23,7 @@ def serve(
     host: str = DEFAULT_HOST,
     port: int = DEFAULT_PORT,
     token: str | None = None,
+    project: str | None = None,
     mask: bool = True,
     ready: Callable[[str], None] | None = None,
     target: Target | None = None,
@@ -29,7 +31,7 @@ def serve(
     """Answer MCP clients until stdin closes or, with `http`, until a signal.
 
     `token` defaults to `GRAPHMODEL_MCP_TOKEN`. `ready` is given the URL once the port is bound;
-    port 0 takes a free one. The graph need not exist yet.
+    port 0 takes a free one. The graph need not exist yet. `project` is for the calls that name none.
     """
     locate(target)  # a wrong target should stop the start, not every later call
     if find_spec("mcp") is None:
@@ -38,7 +40,9 @@ def serve(
     token = _checked(token or os.environ.get(TOKEN_VARIABLE, "")) if http else None
     from graphmodel.agents.tools import build_server
 
-    server = build_server(target, mask, token)
+    if project and (is_path(project) or os.path.lexists(f"{project}/.git")):
+        project = os.path.abspath(os.path.expanduser(project))
+    server = build_server(target, mask, token, project)
     if not http:
         server.run("stdio")
         return

@@ -41,7 +41,9 @@ Limit = Annotated[int, Field(ge=1, description=f"At most this many rows, up to {
 Offset = Annotated[int, Field(ge=0, description="Skip this many rows, for the next page.")]
 
 
-def build_server(target: Target | None, mask: bool, token: str | None) -> MCPServer:
+def build_server(
+    target: Target | None, mask: bool, token: str | None, home: str | None = None
+) -> MCPServer:
     # The SDK wants an issuer, but publishes it only for a server that names its own URL.
     auth = AuthSettings(issuer_url=AnyHttpUrl("http://127.0.0.1"), resource_server_url=None)
     server = MCPServer(
@@ -72,7 +74,7 @@ def build_server(target: Target | None, mask: bool, token: str | None) -> MCPSer
             answer = searching.search(
                 words,
                 type=type,
-                project=project,
+                project=project or home,
                 since=since,
                 min_confidence=min_confidence,
                 limit=offset + MAX_ROWS + 1,  # enough to know whether a page follows
@@ -101,7 +103,7 @@ def build_server(target: Target | None, mask: bool, token: str | None) -> MCPSer
                 name,
                 value and Written(value),
                 params=params,
-                project=project,
+                project=project or home,
                 since=since,
                 min_confidence=min_confidence,
                 mask=mask,

@@ -119,6 +119,8 @@ def serve(parser: Parser) -> Run:
     parser.add_argument(
         "--port", type=int, help="with `--http`; 0 takes a free one (default: 8765)"
     )
+    help = "the project of the calls that name none, such as `.` (default: all)"
+    parser.add_argument("--project", metavar="NAME|PATH", help=help)
     _add_mask(parser)
     options.add_target(parser)
 
@@ -131,6 +133,7 @@ def serve(parser: Parser) -> Run:
             http=args.http,
             host=DEFAULT_HOST if args.host is None else args.host,
             port=DEFAULT_PORT if args.port is None else args.port,
+            project=args.project,
             mask=args.mask,
             ready=lambda url: terminal.note(f"serving MCP at {url}"),
             target=options.target_of(args),

@@ -82,6 +82,13 @@ def brief(
     return Briefing(text, path, shown, sum(section.total for section in sections) - shown, warnings)
 
 
+def briefing_of(
+    folder: str | os.PathLike[str], max_chars: int, target: Target | None = None
+) -> str:
+    """The masked briefing of the project that holds `folder`. It writes no file."""
+    return brief(out="-", max_chars=max_chars, project=os.path.abspath(folder), target=target).text
+
+
 def _compose(parts: list[Part], max_chars: int) -> str:
     # Before anything is chosen, a part's text is its frame with the longest list of omissions.
     kept, needed = 0, len(_HEAD) + len(_other_parts(parts[1:]))
