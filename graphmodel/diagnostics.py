@@ -44,6 +44,7 @@ class Code(Enum):
     BAD_PLAN = "M040", 1, "A plan is damaged, or its statements are not those of its IR."
     WRONG_ENGINE = "M041", 1, "A plan was compiled for the other engine."
     PLAN_RECOMPILED = "M042", 0, "A plan from another release was recompiled from its IR."
+    DECLARED_QUERY = "M050", 1, "A model's query does not parse, or names what the model lacks."
 
     # The user's files
     UNREADABLE = "H001", 1, "A file or folder is missing or cannot be read."

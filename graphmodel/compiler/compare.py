@@ -31,7 +31,7 @@ def compare_models(old: ir.Model, new: ir.Model) -> str:
         ("relationship", "relationships", "id", describe_relationship, _field_changes),
         ("rule", "rules", "id", lambda rule: str(rule.kind), _field_changes),
         ("headings", "headings", "record_type", describe_headings, _field_changes),
-        ("metadata", "fields", "name", lambda field: str(field.type), _field_changes),
+        ("metadata", "fields", "name", _field, _field_changes),
     )
     for what, section, key, describe, changes in kinds:
         olds, news = (_by_key(getattr(model, section), key) for model in (old, new))
@@ -63,6 +63,10 @@ def _by_key(entries: Sequence[Any], key: str) -> dict[str, Any]:
         seen[name] += 1
         found[name if seen[name] == 1 else f"{name} ({seen[name]})"] = entry
     return found
+
+
+def _field(field: ir.Field) -> str:
+    return "list of strings" if field.is_list else field.type
 
 
 def _node(node: ir.NodeType) -> str:

@@ -6,8 +6,8 @@ record is whichever property is set to `record.text`.
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Collection, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from graphmodel.compiler import ir
@@ -15,6 +15,9 @@ from graphmodel.compiler.statements import LABEL
 
 NAME_WIDTH = 60
 _KEEPS_ITS_VALUE = ("coalesce", "trim", "lower", "upper")  # of its first argument
+
+_Props = Mapping[str, Any]
+_Node = tuple[Collection[str], _Props]  # labels and properties
 
 
 def record_rule(model: ir.Model, record_type: str) -> ir.RecordRule | None:
@@ -73,13 +76,22 @@ class NodeNames:
         self._types_with = Counter(label for node in model.nodes for label in node.labels)
         self._keys = {frozenset(node.labels): naming_key(model, node.id) for node in model.nodes}
         roles = [(rule.node, "record.text") for rule in model.record_rules]
-        roles.append((model.document.handoff, "handoff.path"))
+        files = [model.document.handoff, *(each.node for each in model.document.sets)]
+        for name in ("handoff.path", "handoff.title", "handoff.stem"):
+            roles += [(made, name) for made in files]
         if model.document.sections:
             roles.append((model.document.sections.node, "section.text"))
         # Not by type: a stored node may be of a type that the model no longer has.
         self._texts = list(dict.fromkeys(filter(None, (property_storing(*r) for r in roles))))
 
-    def of(self, labels: Collection[str], props: Mapping[str, Any], id: str) -> str:
+    def of(self, nodes: Mapping[str, _Node]) -> dict[str, str]:
+        """By id. Nodes that would look alike also get a property that tells them apart."""
+        alike: defaultdict[str, dict[str, _Props]] = defaultdict(dict)
+        for id, (labels, props) in nodes.items():
+            alike[self._name(labels, props, id)][id] = props
+        return {id: name + end for name, group in alike.items() for id, end in _told_apart(group)}
+
+    def _name(self, labels: Collection[str], props: _Props, id: str) -> str:
         own = frozenset(labels) - {LABEL}
         label = min(own, key=lambda each: (self._types_with[each], each), default=LABEL)
         values = [props[name] for name in self._keys.get(own, ()) if name in props]
@@ -88,6 +100,17 @@ class NodeNames:
             values = [next((props[n] for n in (*self._texts, *others) if n in props), id)]
         text = " ".join(" ".join(map(str, values)).split())
         return f"{label} {text if len(text) <= NAME_WIDTH else text[: NAME_WIDTH - 1] + '…'}"
+
+
+def _told_apart(group: Mapping[str, _Props]) -> Iterable[tuple[str, str]]:
+    """For each id, what follows the name that they share."""
+    if len(group) == 1:
+        return [(id, "") for id in group]
+    for name in sorted({name for props in group.values() for name in props if name[:1] != "_"}):
+        texts = {id: " ".join(str(props.get(name, "null")).split()) for id, props in group.items()}
+        if len({*texts.values()}) == len(group) and max(map(len, texts.values())) <= NAME_WIDTH:
+            return [(id, f" {{{name}: {text}}}") for id, text in texts.items()]
+    return [(id, f" {{id: {id}}}") for id in group]
 
 
 def _makes(model: ir.Model, type: str) -> list[ir.Make]:

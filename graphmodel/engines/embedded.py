@@ -8,6 +8,7 @@ rename is the commit; readers only load.
 from __future__ import annotations
 
 import os
+import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -16,6 +17,7 @@ from typing import Any
 
 import kglite
 
+from graphmodel.compiler.querynames import without_running
 from graphmodel.compiler.statements import LABEL, NAMESPACES, Statement
 from graphmodel.diagnostics import Code, GraphModelError, Span, error
 from graphmodel.engines import freequery
@@ -211,6 +213,24 @@ def _answer_apart(
     graph = EmbeddedEngine(location)._current(must_exist=True)
     count_memory()
     return _answer(graph, cypher, parameters, timeout, most)
+
+
+def parse_fault(cypher: str) -> tuple[str, int | None] | None:
+    """Why the engine cannot plan a query, and at which character. It refuses one that writes."""
+    kglite.set_query_warning_policy("silent")
+    graph = kglite.KnowledgeGraph()
+    graph.read_only(True)
+    try:
+        graph.cypher(without_running(cypher), params=dict.fromkeys(freequery.parameters_of(cypher)))
+    except kglite.ReadOnlyError:
+        raise freequery.refused("write") from None
+    except kglite.KgError as cause:
+        reason = re.sub(r"^[^:]*: | at position \d+| — .*", "", str(cause).partition("\n")[0])
+        line, column = getattr(cause, "line", None), getattr(cause, "col", None)
+        if not (line and column):
+            return reason, None
+        return reason, sum(len(each) + 1 for each in cypher.split("\n")[: line - 2]) + column - 1
+    return None
 
 
 class _Transaction:

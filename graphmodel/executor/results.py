@@ -84,8 +84,11 @@ def tally(changes: ChangeSet) -> Counter[str]:
 
 def listed(model: ir.Model, changes: ChangeSet) -> Iterator[dict[str, Any]]:
     """Each change in the snapshot's terms, with `change` and, for an update, `before`."""
-    naming = NodeNames(model)
-    names = {id: naming.of(node.labels, node.props, id) for id, node in changes.stored.items()}
+    nodes: dict[str, Any] = {id: (node.labels, node.props) for id, node in changes.stored.items()}
+    for type in model.nodes:
+        created = changes.created_nodes.get(type.id, {})
+        nodes |= {id: (type.labels, props) for id, props in created.items()}
+    names = NodeNames(model).of(nodes)
 
     def node(change: str, id: str, labels: Any, props: Mapping[str, Any]) -> dict[str, Any]:
         entry = {"change": change, "node": id, "name": names[id], "labels": sorted(labels)}
@@ -107,7 +110,6 @@ def listed(model: ir.Model, changes: ChangeSet) -> Iterator[dict[str, Any]]:
         yield entry | {"labels_before": sorted(update.before.labels)}
     for type in model.nodes:
         for id, props in changes.created_nodes.get(type.id, {}).items():
-            names[id] = naming.of(type.labels, props, id)
             yield node("create", id, (LABEL, *type.labels), props)
     for old in sorted(changes.deleted_edges, key=lambda e: str(e[:3])):
         yield edge("delete", old, old.props)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import yaml
@@ -16,6 +16,8 @@ MAX_NODES = 100_000  # counted after aliases are expanded
 
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _INDENT = re.compile(r"^[ \t]+", re.MULTILINE)
+_LINE_BREAK = re.compile("[\n\x85\u2028\u2029]")  # as YAML counts them
+_ESCAPE = re.compile(r"\\[nrt]")
 
 
 @dataclass(slots=True)
@@ -70,6 +72,22 @@ def to_data(tree: Tree) -> Any:
             return {key: to_data(value) for key, value in tree.values.items()}
 
 
+def within(scalar: Scalar, document: str, start: int, length: int) -> Span:
+    """Where a part of a scalar's text is written. Quoting and folding keep its non-blanks."""
+    span, lines = scalar.span, _LINE_BREAK.split(document)
+    first, column = (span.line or 1) - 1, (span.column or 1) - 1
+    style = "" if scalar.plain else lines[first][column : column + 1]
+    first, column = (first + 1, 0) if style in ("|", ">") else (first, column + len(style))
+    wanted = list(reversed("".join(scalar.text[: start + 1].split())))
+    for number, line in enumerate(lines[first:], first + 1):
+        searched = _ESCAPE.sub("  ", line) if style == '"' else line
+        while wanted and (column := searched.find(wanted[-1], column) + 1):
+            wanted.pop()
+        if not wanted:
+            return replace(span, line=number, column=column or 1, length=length, excerpt=line)
+    return span
+
+
 def _untabbed(text: str, file: str, first_line: int, width: int) -> Tree | None:
     duplicates: list[Diagnostic] = []
     spaced = _INDENT.sub(lambda indent: indent[0].expandtabs(width), text)
@@ -83,7 +101,7 @@ def _untabbed(text: str, file: str, first_line: int, width: int) -> Tree | None:
 class _Builder:
     def __init__(self, text: str, file: str, duplicates: list[Diagnostic], first_line: int) -> None:
         self.text = text
-        self.lines = re.split("[\n\x85\u2028\u2029]", text)  # what YAML counts as a line break
+        self.lines = _LINE_BREAK.split(text)
         self.file = file
         self.duplicates = duplicates
         self.first_line = first_line
@@ -104,6 +122,8 @@ class _Builder:
             hint = "check the indentation, and quote text that holds `: ` or starts with a symbol"
             if "\t" in (span.excerpt or ""):
                 hint = "indent with spaces, not tabs"
+            if "escape" in f"{cause.problem}" or "hexdecimal" in f"{cause.problem}":
+                hint = "use single quotes: in double quotes, YAML takes `\\` for an escape"
             raise error(Code.YAML_SYNTAX, f"invalid YAML: {cause.problem}", span, hint) from None
         except yaml.reader.ReaderError as cause:
             at = yaml.reader.Reader.NON_PRINTABLE.search(self.text)

@@ -78,9 +78,9 @@ def _trace(model: ir.Model, rules: list[ir.Rule], file: StrPath) -> Iterator[str
 
 def _made_by_rule(model: ir.Model, facts: Facts) -> dict[str, list[tuple[Lines, str]]]:
     made: dict[str, list[tuple[Lines, str]]] = {}
-    names, naming = {}, NodeNames(model)
-    for node in (*facts.shared_nodes, *facts.nodes):
-        names[node.id] = naming.of(model.node(node.type).labels, node.props, node.id)
+    nodes = (*facts.shared_nodes, *facts.nodes)
+    names = NodeNames(model).of({n.id: (model.node(n.type).labels, n.props) for n in nodes})
+    for node in nodes:
         made.setdefault(node.rule, []).append((node.lines, f"node ({names[node.id]})"))
     edges: list[tuple[Edge | Link, str]] = [
         (edge, names[edge.target]) for edge in (*facts.edges, *facts.shared_edges)

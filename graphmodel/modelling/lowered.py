@@ -29,10 +29,14 @@ def lowered(name: str, warnings: list[Diagnostic]) -> ir.Model:
 
     files = _digests(name)
     checked = check_model(name)
-    warnings += checked.warnings
-    model = lower(checked)
+    model, found = lower(checked), list(checked.warnings)
+    if model.queries:
+        from graphmodel.modelling.queries import check_queries
+
+        found += check_queries(checked, model)
+    warnings += found
     if all(files.values()) and files == _digests(name):  # nothing was saved during the check
-        notes = [asdict(each) | {"code": each.code.name} for each in checked.warnings]
+        notes = [asdict(each) | {"code": each.code.name} for each in found]
         entry = {"files": files, "ir": irjson.encode(model), "warnings": notes}
         memo.keep(subject, json.dumps(entry).encode())
     return model

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, suggest
 from graphmodel.validator.declarations import Declarations, is_built_in_record_type
+from graphmodel.validator.examples import Example, Expectation, take_examples, take_expectations
 from graphmodel.validator.meaning import MeaningChecker
 from graphmodel.validator.rules import RuleChecker
 from graphmodel.validator.shape import Json, check_shape
@@ -22,6 +23,9 @@ class CheckedModel:
 
     data: Json
     warnings: tuple[Diagnostic, ...]
+    source: Source
+    examples: tuple[Example, ...]
+    expectations: tuple[Expectation, ...]
 
 
 def check_model(name: str) -> CheckedModel:
@@ -29,6 +33,7 @@ def check_model(name: str) -> CheckedModel:
     source = Source(name)
     model = Declarations(source, *check_shape(source))
     model.check()
+    examples, expectations = tuple(take_examples(model)), tuple(take_expectations(model))
     rules = RuleChecker(model)
     rules.check()
     MeaningChecker(model).check()
@@ -44,7 +49,7 @@ def check_model(name: str) -> CheckedModel:
     )
     if any(diagnostic.severity == "error" for diagnostic in found):
         raise GraphModelError(found)
-    return CheckedModel(model.data, tuple(found))
+    return CheckedModel(model.data, tuple(found), source, examples, expectations)
 
 
 def _check_document(model: Declarations) -> None:

@@ -44,6 +44,7 @@ class Source:
     def __init__(self, name: str) -> None:
         self.diagnostics: list[Diagnostic] = []
         self.files: list[str] = []
+        self._texts: dict[str, str] = {}
         self.tree = self._load(locate(name))
 
     def report(
@@ -65,6 +66,16 @@ class Source:
                 span = tree.span
         return _at(span, path)
 
+    def span_within(self, path: tuple[str, ...], start: int, length: int) -> Span:
+        """Where a part of the text at `path` stands. `start` counts from its first non-blank."""
+        tree: Tree = self.tree
+        for step in path:
+            tree = tree.values[step] if isinstance(tree, Mapping) else tree
+        if not isinstance(tree, Scalar) or tree.span.file not in self._texts:
+            return self.span(path)
+        start += len(tree.text) - len(tree.text.lstrip())
+        return _at(yamltree.within(tree, self._texts[tree.span.file], start, length), path)
+
     def correct_keys(self, tree: Mapping, known: Collection[str], path: KeyPath) -> None:
         """Report unknown keys. A misspelt one is read as meant, so that it gives one error."""
         for key in [key for key in tree.values if key not in known]:
@@ -82,9 +93,8 @@ class Source:
     def _load(self, path: Path) -> Mapping:
         self.files.append(str(path))
         try:
-            tree = yamltree.parse(
-                text.read_text(path, self.diagnostics), str(path), self.diagnostics
-            )
+            written = self._texts[str(path)] = text.read_text(path, self.diagnostics)
+            tree = yamltree.parse(written, str(path), self.diagnostics)
         except GraphModelError as cause:
             raise GraphModelError([*self.diagnostics, *cause.diagnostics]) from None
         if not isinstance(tree, Mapping):
@@ -164,7 +174,8 @@ def _is_null(tree: Tree) -> bool:
 def _merge(base: Mapping, child: Mapping, path: tuple[str, ...]) -> Mapping:
     """Mappings merge key by key, and lists of ends, headings, globs, words and aliases grow.
 
-    Anything else is replaced, and so is a rule that is given with its `kind`.
+    Anything else is replaced, and so is a rule that is given with its `kind`. A rule's examples
+    show it as it was written, so they go when it is amended.
     """
     merged = Mapping(child.span, dict(base.values), base.key_spans | child.key_spans)
     for key, new in child.values.items():
@@ -183,6 +194,9 @@ def _merge(base: Mapping, child: Mapping, path: tuple[str, ...]) -> Mapping:
             inherited = [item for item in old.items if yamltree.to_data(item) not in given]
             new = Sequence(new.span, [*new.items, *inherited])
         merged.values[key] = new
+    amended = child.values.keys() - {"description", "expect"}
+    if path[:-1] == ("rules",) and amended and "examples" not in amended:
+        merged.values.pop("examples", None)
     return merged
 
 
