@@ -17,12 +17,13 @@ from graphmodel.modelling.read import Reading
 def validate_model(parser: Parser) -> Run:
     parser.add_argument("file", nargs="?", metavar="FILE", help="the same as `--model FILE`")
     add_model(parser)
+    parser.add_argument("--strict", action="store_true", help="take warnings for errors")
     add_json(parser)
 
     def run(args: Args) -> None:
         name = args.file or args.model
         with verdict(args.json):
-            valid = graphmodel.validate_model(name)
+            valid = graphmodel.validate_model(name, strict=args.strict)
         terminal.report(valid.warnings)
         if args.json:
             notes = [diagnostic.to_json() for diagnostic in valid.warnings]

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from graphmodel.compiler import ir
 from graphmodel.compiler.statements import LABEL
-from graphmodel.diagnostics import suggest
+from graphmodel.diagnostics import nearest, suggest
 
 _TEXT_OR_COMMENT = re.compile(
     r"""(`[^`]*`) | '(?:\\.|[^'\\])*' | "(?:\\.|[^"\\])*" | (//[^\n\r]* | /\*.*?\*/)""", re.X | re.S
@@ -30,6 +30,12 @@ _LABEL_TEST = re.compile(
     rf"(?:\b(?:WHERE|AND|X?OR|NOT|WHEN)\s|\()\s*(?P<variable>{_NAME})\s*(?P<names>{_NAMES})", re.I
 )
 _LOOK_UP = re.compile(rf"({_WHOLE_NAME})\.({_NAME})(?![\w.]*\()")
+_CONSTANT = re.compile(
+    r"""\s*(?:[<>]?=|[<>])\s*
+    (?:(?P<string>'+) | (?P<number>-?[\d.]+) | (?P<date>date\('*\)) | (?P<datetime>datetime\('*\)))
+    (?=\s*(?:$|[),\]}|]) | \s+\w)""",
+    re.I | re.X,
+)
 _PROJECTION = re.compile(rf"({_WHOLE_NAME})\s*(\{{[^{{}}]*\}})")
 _PROJECTED = re.compile(rf"[{{,]\s*\.({_NAME})")
 _KEY = re.compile(rf"[{{,]\s*({_NAME})\s*:")
@@ -37,7 +43,9 @@ _GIVEN_A_VALUE = re.compile(
     rf"\bAS\s+({_NAME})|[\[(,]\s*({_NAME})\s+IN\b|\b(?:reduce\s*\(|LET\s|YIELD\s)\s*({_NAME})", re.I
 )
 _NEW_SCOPE = re.compile(r"(?<!STARTS )(?<!ENDS )\bWITH\b|\bCALL\b|[}|]", re.I)
-_KEPT_BY = re.compile(r"\bWITH\s+(?:DISTINCT\s+)?((?:[\w*]+\s*,\s*)*[\w*]+)(?![\w.(]|\s+AS\b)", re.I)
+_KEPT_BY = re.compile(
+    r"\bWITH\s+(?:DISTINCT\s+)?((?:[\w*]+\s*,\s*)*[\w*]+)(?![\w.(]|\s+AS\b)", re.I
+)
 _STARTS_A_PATH = re.compile(r"(?:\bMATCH|[-,=>])\s*$", re.I)
 _PART = re.compile(r"(?is).+?(?:(?<![.$:])\bUNION\b|$)")
 
@@ -68,7 +76,8 @@ def _parameters(query: ir.Query, code: str) -> Iterator[Fault]:
     known = {"namespace", *(parameter.name for parameter in query.params)}
     for used in re.finditer(r"(?<!\w)\$(\w+)", code):
         if used[1] not in known:
-            hint = f"declare it under `params:`, or {suggest(used[1], known)}"
+            meant = nearest(used[1], known)
+            hint = f"did you mean `${meant}`?" if meant else "declare it under `params:`"
             yield Fault(f"there is no parameter `{used[1]}`", hint, used.start(), len(used[0]))
 
 
@@ -87,8 +96,9 @@ class _Part:
             seen = last_seen.get(name)
             is_new = seen is None or self._is_dropped(name, seen, pattern.start())
             if pattern["names"] or (is_new and self._is_in_a_path(pattern)):
-                types, earlier = self._types(pattern), self.variables.get(name)
-                self.variables[name] = [*earlier or (), *types] if types and earlier != [] else []
+                types, earlier = self._types(pattern), self.variables.get(name, [])
+                is_known = types and (earlier or seen is None)
+                self.variables[name] = [*earlier, *types] if is_known else []
                 last_seen[name] = pattern.end()
         for given in _GIVEN_A_VALUE.finditer(code):
             self.variables[_plain(given[given.lastindex or 0])] = []
@@ -100,14 +110,16 @@ class _Part:
         for edge in self.edges:
             yield from self._unknown(edge, "relationship", relationships) or self._misfit(edge)
         for test in _LABEL_TEST.finditer(self.code):
-            if types := self.variables.get(_plain(test["variable"])):
-                is_node = isinstance(types[0], ir.NodeType)
-                yield from self._unknown(test, "label", self.labels) if is_node else ()
+            types = self.variables.get(_plain(test["variable"]))
+            if types and isinstance(types[0], ir.NodeType):
+                yield from self._unknown(test, "label", self.labels)
         for pattern in (each for each in (*self.nodes, *self.edges) if each["map"]):
             for key in _KEY.finditer(self.code, *pattern.span("map")):
                 yield from _property(self._types(pattern), key, 1)
         for look_up in _LOOK_UP.finditer(self.code):
-            yield from _property(self.variables.get(_plain(look_up[1]), ()), look_up, 2)
+            types = self.variables.get(_plain(look_up[1]), [])
+            yield from _property(types, look_up, 2)
+            yield from _comparison(types, look_up)
         for projection in _PROJECTION.finditer(self.code):
             for key in _PROJECTED.finditer(self.code, *projection.span(2)):
                 yield from _property(self.variables.get(_plain(projection[1]), ()), key, 1)
@@ -132,6 +144,7 @@ class _Part:
         names = set() if "!" in written else set(map(_plain, re.findall(_NAME, written)))
         if pattern.re is _EDGE:
             return [each for each in self.model.relationships if each.id in names or not names]
+        names &= self.labels  # an unknown one is reported, and says nothing of the type
         if "|" in written and names:
             return [node for node in self.model.nodes if names & {LABEL, *node.labels}]
         return [node for node in self.model.nodes if names <= {LABEL, *node.labels}]
@@ -186,6 +199,17 @@ def _property(types: Sequence[_Type], found: re.Match[str], group: int) -> Itera
         owner = " or ".join(ids) if len(ids) <= 3 else "type that fits here"
         message = f"no {owner} has the property `{name}`"
         yield Fault(message, suggest(name, known), found.start(group), len(found[group]))
+
+
+def _comparison(types: Sequence[_Type], look_up: re.Match[str]) -> Iterator[Fault]:
+    """Cypher compares a date with a text, or a text with a number, and silently finds nothing."""
+    name, constant = _plain(look_up[2]), _CONSTANT.match(look_up.string, look_up.end())
+    bases = {each.type.base for type in types for each in type.properties if each.name == name}
+    kinds = {"number" if base in ("int", "float") else base for base in bases}
+    if constant and len(kinds) == 1 and kinds != {constant.lastgroup}:
+        message = f"`{name}` is a {min(kinds)}, but is compared with a {constant.lastgroup}"
+        hint = "no row passes this test; give both sides one type"
+        yield Fault(message, hint, look_up.start(), len(look_up[0]))
 
 
 def _plain(name: str) -> str:

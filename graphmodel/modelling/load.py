@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from graphmodel.compiler import ir, irjson
 from graphmodel.compiler.dialects import DIALECTS, Engine
 from graphmodel.compiler.plan import Plan, make_plan, restore_plan
-from graphmodel.diagnostics import Code, Diagnostic, Span, error, suggest
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, suggest
 from graphmodel.files import jsontext, text
 from graphmodel.files.paths import StrPath
 from graphmodel.modelling.lowered import lowered
@@ -24,10 +24,12 @@ class ValidModel:
     warnings: tuple[Diagnostic, ...]
 
 
-def validate_model(model: StrPath = "default") -> ValidModel:
+def validate_model(model: StrPath = "default", *, strict: bool = False) -> ValidModel:
     """Check `default`, `memory` or a model file. One `GraphModelError` lists all its faults."""
     warnings: list[Diagnostic] = []
     loaded = load_model(model, warnings)
+    if strict and warnings:
+        raise GraphModelError(replace(each, severity="error") for each in warnings)
     return ValidModel(
         irjson.model_version(loaded),
         tuple(node.id for node in loaded.nodes),

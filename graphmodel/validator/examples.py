@@ -84,4 +84,6 @@ def _check_gives(model: Declarations, rule: Json, example: Json, path: KeyPath) 
     for i, wanted in enumerate(example["gives"]):
         for name in (name for name in wanted if name not in known):
             message, place = f"rule {path[1]} gives no `{name}`", (*path, "gives", i, name)
-            model.source.report(Code.UNDECLARED_NAME, message, place, suggest(name, known), key=True)
+            model.source.report(
+                Code.UNDECLARED_NAME, message, place, suggest(name, known), key=True
+            )

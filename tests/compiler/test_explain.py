@@ -1,8 +1,10 @@
+import re
+
 import pytest
 
 import graphmodel
 from graphmodel.compiler.explain import show
-from tests.support import EXAMPLE
+from tests.support import EXAMPLE, write_handoff
 
 MEMORY = graphmodel.compile_model("memory").model
 
@@ -93,3 +95,22 @@ def test_an_expression_is_shown_as_it_is_written(text, tmp_path):
     )
     rules = {rule.id: rule for rule in graphmodel.compile_model(tmp_path / "m.yaml").model.rules}
     assert show(rules["client"].node.props[1].value) == text
+
+
+def test_against_knows_a_list_field(tmp_path):
+    (tmp_path / "m.yaml").write_text("extends: default\nmetadata: {tags: {list: true}}")
+    text = graphmodel.explain(tmp_path / "m.yaml", against="default")
+    assert "+ metadata tags: list of strings" in text
+
+
+def test_no_two_nodes_are_shown_alike(embedded, tmp_path):
+    long = "Keep " + "the same opening words " * 3
+    roots = [tmp_path / name for name in "ab"]
+    for root in roots:
+        file = write_handoff(root / ".handoff", 1, decisions=[f"{long} x.py", f"{long} too"])
+    changes = embedded.sync(roots, model="memory", dry_run=True).changes
+    names = [change["name"] for change in changes]
+    assert len(set(names)) == len(names)
+    assert {"File x.py {project_id: a}", "File x.py {project_id: b}"} < set(names)
+    traced = graphmodel.explain(rule="decisions", handoff=file)
+    assert len(set(re.findall(r"node (.*)", traced))) == 2
