@@ -9,7 +9,7 @@ import gc
 import os
 import sys
 
-from graphmodel import __version__
+import graphmodel
 from graphmodel.cli.verbs import VERBS, overview
 
 
@@ -49,20 +49,21 @@ def _dispatch(args: list[str]) -> int:
         print(overview(), file=sys.stdout if args else sys.stderr)
         return 0 if args else 2
     if args[0] == "--version":
-        print(f"graphmodel {__version__}")
+        print(f"graphmodel {graphmodel.__version__}")
         return 0
 
     from graphmodel.cli import options, terminal
-    from graphmodel.diagnostics import Code, GraphModelError, error, suggest
 
     try:
         if args[0] not in VERBS:
+            from graphmodel.diagnostics import Code, error, suggest
+
             name = args[0].partition("=")[0]
             hint = "options go after the verb" if name[:1] == "-" else suggest(name, VERBS)
             raise error(Code.BAD_USAGE, f"there is no verb `{name}`", None, hint)
         parser, run = options.parser_of(args[0])
         return run(parser.parse_intermixed_args(args[1:])) or 0
-    except GraphModelError as cause:
+    except graphmodel.GraphModelError as cause:  # imported only if something is raised
         terminal.report(cause.diagnostics)
         return cause.exit_code
     except SystemExit as stop:  # argparse, after printing a verb's help

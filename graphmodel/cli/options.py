@@ -6,19 +6,25 @@ import argparse
 import keyword
 import math
 from collections.abc import Callable
+from functools import partial
 from importlib import import_module
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import graphmodel
 from graphmodel.cli.verbs import VERBS
-from graphmodel.diagnostics import Code, error
 
 Args = argparse.Namespace
 Run = Callable[[Args], int | None]  # gives the exit code; None is 0
 
 
 class Parser(argparse.ArgumentParser):
+    def format_help(self) -> str:
+        self.formatter_class = argparse.HelpFormatter  # as wide as the terminal
+        return super().format_help()
+
     def error(self, message: str) -> NoReturn:
+        from graphmodel.diagnostics import Code, error
+
         hint = f"`{self.prog} --help` lists its arguments"
         if message.startswith("unrecognized arguments: -"):
             # Only the option is repeated, since its value may be a password.
@@ -31,7 +37,13 @@ class Parser(argparse.ArgumentParser):
 def parser_of(verb: str) -> tuple[Parser, Run]:
     module, summary = VERBS[verb]
     # No abbreviations: a later option would break the scripts that used them.
-    parser = Parser(prog=f"graphmodel {verb}", description=summary, allow_abbrev=False)
+    parser = Parser(
+        prog=f"graphmodel {verb}",
+        description=summary,
+        allow_abbrev=False,
+        # Every argument makes a formatter, which without a width imports `shutil` to find one.
+        formatter_class=partial(argparse.HelpFormatter, width=80),
+    )
     name = verb.replace("-", "_") + "_" * keyword.iskeyword(verb)
     return parser, getattr(import_module(f"graphmodel.cli.{module}"), name)(parser)
 
@@ -62,9 +74,13 @@ def add_target(parser: Parser) -> None:
 
 
 def target_of(args: Args) -> graphmodel.Target:
+    return graphmodel.Target(**target_fields(args))
+
+
+def target_fields(args: Args) -> dict[str, Any]:
+    """For `engines.location.locate`, which is quicker to import than `Target`."""
     names = "uri", "db", "namespace", "user", "database", "allow_remote"
-    given = {name: value for name in names if (value := getattr(args, name)) is not None}
-    return graphmodel.Target(**given)
+    return {name: value for name in names if (value := getattr(args, name)) is not None}
 
 
 def add_write(parser: Parser) -> None:

@@ -1,18 +1,13 @@
-"""`query`, `search`, `brief`, `view` and `serve`."""
+"""`query`, `brief`, `view` and `serve`."""
 
 from __future__ import annotations
 
-import sys
 from argparse import ArgumentTypeError
-from typing import Any
 
 import graphmodel
-from graphmodel.cli import options, terminal
+from graphmodel.cli import options, rows, terminal
 from graphmodel.cli.options import Args, Parser, Run
-from graphmodel.cli.spreadsheet import print_csv
-from graphmodel.cli.tables import print_table
 from graphmodel.recall.named import Written
-from graphmodel.recall.results import Answer
 
 
 def query(parser: Parser) -> Run:
@@ -24,8 +19,8 @@ def query(parser: Parser) -> Run:
     parser.add_argument(
         "--param", action="append", type=_assignment, default=[], metavar="KEY=VALUE", help=help
     )
-    _add_scope(parser)
-    _add_rows(parser, limit=None)
+    rows.add_scope(parser)
+    rows.add_rows(parser, limit=None)
     help = "stop any question after this long (default: 30)"
     parser.add_argument("--timeout", type=options.seconds, default=30, metavar="SECONDS", help=help)
     options.add_target(parser)
@@ -39,25 +34,9 @@ def query(parser: Parser) -> Run:
             params=params,
             limit=args.limit,
             timeout=args.timeout,
-            **_scope_of(args),
+            **rows.scope_of(args),
         )
-        _print(answer, args.format)
-
-    return run
-
-
-def search(parser: Parser) -> Run:
-    parser.add_argument("words", nargs="+", metavar="WORDS", help="after `--` if one starts with -")
-    parser.add_argument("--type", help="only this record type, such as `failure`")
-    _add_scope(parser)
-    _add_rows(parser, limit=20)
-    options.add_target(parser)
-
-    def run(args: Args) -> None:
-        answer = graphmodel.search(
-            " ".join(args.words), type=args.type, limit=args.limit, **_scope_of(args)
-        )
-        _print(answer, args.format)
+        rows.print_rows(answer, args.format)
 
     return run
 
@@ -69,13 +48,13 @@ def brief(parser: Parser) -> Run:
     parser.add_argument(
         "--max-chars", type=options.positive_int, default=12_000, metavar="N", help=help
     )
-    _add_scope(parser, since=False)
+    rows.add_scope(parser, since=False)
     _add_mask(parser)
     options.add_target(parser)
 
     def run(args: Args) -> None:
         briefing = graphmodel.brief(
-            out=args.out, max_chars=args.max_chars, mask=args.mask, **_scope_of(args)
+            out=args.out, max_chars=args.max_chars, mask=args.mask, **rows.scope_of(args)
         )
         terminal.report(briefing.warnings)
         if briefing.path is None:
@@ -92,14 +71,14 @@ def brief(parser: Parser) -> Run:
 def view(parser: Parser) -> Run:
     help = "`-` prints it (default: graph.html)"
     parser.add_argument("-o", "--out", metavar="FILE", default="graph.html", help=help)
-    _add_scope(parser)
+    rows.add_scope(parser)
     _add_mask(parser)
     options.add_target(parser)
 
     def run(args: Args) -> None:
         from graphmodel.recall.results import counted
 
-        page = graphmodel.view(out=args.out, mask=args.mask, **_scope_of(args))
+        page = graphmodel.view(out=args.out, mask=args.mask, **rows.scope_of(args))
         terminal.report(page.warnings)
         if page.path is None:
             terminal.out(page.html, end="")
@@ -147,44 +126,8 @@ def _add_mask(parser: Parser) -> None:
     parser.add_argument("--no-mask", dest="mask", action="store_false", help=help)
 
 
-def _add_scope(parser: Parser, since: bool = True) -> None:
-    parser.add_argument(
-        "--project", metavar="NAME|PATH", help="only this project, or that folder's"
-    )
-    if since:
-        help = "only handoffs of this day (YYYY-MM-DD) or later"
-        parser.add_argument("--since", metavar="DATE", help=help)
-    help = "ignore what AI rules derived with less confidence, from 0 to 1"
-    parser.add_argument("--min-confidence", type=float, metavar="N", help=help)
-
-
-def _scope_of(args: Args) -> dict[str, Any]:
-    given = (name for name in ("project", "since", "min_confidence") if name in args)
-    return {name: getattr(args, name) for name in given} | {"target": options.target_of(args)}
-
-
-def _add_rows(parser: Parser, limit: int | None) -> None:
-    help = f"at most N rows (default: {limit or 'all'})"
-    parser.add_argument("--limit", type=options.positive_int, default=limit, metavar="N", help=help)
-    formats = ["table", "json", "csv"]
-    parser.add_argument("--format", choices=formats, default="table", help="default: table")
-    help = "the same as `--format json`"
-    parser.add_argument("--json", dest="format", action="store_const", const="json", help=help)
-
-
 def _assignment(text: str) -> tuple[str, Written]:
     key, equals, value = text.partition("=")
     if not key or not equals:
         raise ArgumentTypeError(f"`{text}` is not KEY=VALUE")
     return key, Written(value)
-
-
-def _print(answer: Answer, format: str) -> None:
-    terminal.report(answer.warnings)
-    if format == "json":
-        terminal.out_json(answer.to_json())
-    else:
-        (print_csv if format == "csv" else print_table)(answer)
-    sys.stdout.flush()
-    for note in answer.notes:
-        terminal.note(note)

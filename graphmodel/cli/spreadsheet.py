@@ -5,15 +5,18 @@ from __future__ import annotations
 import csv
 import json
 import sys
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from graphmodel.cli import terminal
-from graphmodel.recall.results import Answer
+
+if TYPE_CHECKING:
+    from graphmodel.recall.index.find import Found
+    from graphmodel.recall.results import Answer
 
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 
-def print_csv(answer: Answer) -> None:
+def print_csv(answer: Answer | Found) -> None:
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(map(_cell, answer.columns))
     writer.writerows([_cell(row[column]) for column in answer.columns] for row in answer.rows)

@@ -5,13 +5,15 @@ from __future__ import annotations
 import json
 import os
 import posixpath
-import shutil
 import sys
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from graphmodel.cli import terminal
-from graphmodel.recall.results import Answer
+
+if TYPE_CHECKING:
+    from graphmodel.recall.index.find import Found
+    from graphmodel.recall.results import Answer
 
 GAP = "  "
 NARROWEST = 36  # prose in a narrower column is harder to read than without columns
@@ -19,7 +21,7 @@ NARROWEST = 36  # prose in a narrower column is harder to read than without colu
 _CITATIONS = ("source", "by", "sourceAt", "targetAt")
 
 
-def print_table(answer: Answer) -> None:
+def print_table(answer: Answer | Found) -> None:
     if not answer.rows:
         terminal.note("no rows")
         return
@@ -73,6 +75,8 @@ def _piped(header: list[str], rows: list[list[str]], widths: list[int]) -> Itera
 
 
 def _fitted(header: list[str], rows: list[list[str]], widths: list[int]) -> Iterator[str]:
+    import shutil
+
     from rich.console import Console, RenderableType
     from rich.padding import Padding
     from rich.rule import Rule

@@ -12,10 +12,10 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from graphmodel.diagnostics import Diagnostic, Span
-
 if TYPE_CHECKING:
     from rich.progress import Progress
+
+    from graphmodel.diagnostics import Diagnostic, Span
 
 WARNINGS_PER_CODE = 10
 EXCERPT_WIDTH = 100

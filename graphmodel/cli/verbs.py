@@ -12,9 +12,11 @@ GROUPS = {
         "forget": "Remove a project from the graph.",
         "snapshot": "Print the namespace as sorted JSON Lines.",
     },
+    "Search": {
+        "search": "Find the records and passages that answer some words.",
+    },
     "Recall": {
         "brief": "Write a briefing for the next person or agent.",
-        "search": "Find records by their words.",
         "query": "Run a named query or read-only Cypher.",
         "view": "Write the graph as one offline web page.",
         "serve": "Answer coding agents over MCP, read-only.",

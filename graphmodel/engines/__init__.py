@@ -1,6 +1,8 @@
 """Connect and transact. No other package imports a database driver.
 
-target     which engine, where, and which namespace
+target     a graph as the user names it
+location   which engine, where, and which namespace
+uri        which server addresses are accepted
 connect    opens the engine of a target
 engine     what the other packages need of an engine
 embedded   kglite

@@ -11,7 +11,8 @@ from hashlib import sha256
 from pathlib import Path
 
 from graphmodel.diagnostics import Code, GraphModelError, Span, error
-from graphmodel.engines.target import DEFAULT_NAMESPACE, DEFAULT_URI, Location
+from graphmodel.engines.location import DEFAULT_NAMESPACE, Location
+from graphmodel.engines.uri import DEFAULT_URI
 from graphmodel.files import atomic, jsontext
 from graphmodel.files.paths import xdg_folder
 from graphmodel.handoffs.find import git

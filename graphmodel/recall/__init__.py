@@ -3,6 +3,7 @@
 The Cypher comes from `compiler.reads`, and what records mean from `compiler.meaning`.
 
 timeline     the handoffs in time order, and their citations
+projects     which project a name or a path means
 selection    the part of the graph that a question is about
 memory       one read of a namespace: handoffs, records, derived edges, mentions
 repeats      near-identical records as one row

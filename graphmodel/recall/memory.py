@@ -22,7 +22,8 @@ from graphmodel.files import bundled
 from graphmodel.handoffs.find.belonging import is_path
 from graphmodel.handoffs.handoff import DatedPart
 from graphmodel.recall.newest import Newest, newest_of
-from graphmodel.recall.selection import Selection, of_project
+from graphmodel.recall.projects import of_project
+from graphmodel.recall.selection import Selection
 from graphmodel.recall.timeline import Holding, RecalledHandoff, read_holdings, read_timeline
 from graphmodel.text import credentials
 

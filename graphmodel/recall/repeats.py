@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
-from typing import Any, Generic, NamedTuple, Protocol, TypeVar
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeVar
 
-from graphmodel.recall.results import Answer, counted, tabulate
 from graphmodel.text.likeness import SimilarityIndex, wording_of
+from graphmodel.text.words import counted
+
+if TYPE_CHECKING:
+    from graphmodel.recall.results import Answer
 
 NOT_CHECKED = "not checked"
 COLUMNS = (
@@ -150,26 +152,34 @@ def _is_later(a: Cited, b: Cited) -> bool:
 def lesson_table(
     rows: Iterable[Sequence[Any]], notes: Iterable[str] = (), more: tuple[str, ...] = ()
 ) -> Answer:
-    """Rows under `COLUMNS` and `more`. The headline keeps the columns that tell something."""
-    answer = tabulate((*COLUMNS, *more), rows, notes=notes)
+    """Rows under `COLUMNS` and `more`."""
+    from graphmodel.recall.results import Answer  # the index does without it, to start quickly
+
+    columns = (*COLUMNS, *more)
+    objects = tuple(dict(zip(columns, row, strict=True)) for row in rows)
+    return Answer(columns, objects, headline_of(objects), tuple(notes))
+
+
+def headline_of(rows: Sequence[Mapping[str, Any]]) -> tuple[str, ...]:
+    """The columns that tell something."""
 
     def seen(column: str) -> set[Any]:
-        return {row[column] for row in answer.rows} if column in answer.columns else set()
+        return {row.get(column) for row in rows}
 
     shown = {
         "project": len(seen("project")) > 1,
-        "change": bool(seen("change")),
+        "change": any(seen("change")),
         "type": len(seen("type")) > 1,
         "status": any(seen("status")),
         "text": True,
         "count": bool(seen("count") - {1}),
-        "first_date": any(row["first_date"] != row["date"] for row in answer.rows),
+        "first_date": any(row["first_date"] != row["date"] for row in rows),
         "date": True,
         "source": True,
         "by": any(seen("by")),
         "dropped_in": any(seen("dropped_in")),
     }
-    return replace(answer, headline=tuple(column for column, tells in shown.items() if tells))
+    return tuple(column for column, tells in shown.items() if tells)
 
 
 def undated_note(count: int) -> str:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from graphmodel.diagnostics import Diagnostic
+from graphmodel.text.words import counted as counted
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,3 @@ def limited(answer: Answer, limit: int | None, *, is_whole: bool = True) -> Answ
     total = f"{len(answer.rows):,}{'' if is_whole else ' or more'}"
     note = f"These are the first {limit:,} of {total} rows; raise the limit for more."
     return replace(answer, rows=answer.rows[:limit], notes=(*answer.notes, note))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

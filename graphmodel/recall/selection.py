@@ -2,33 +2,17 @@
 
 from __future__ import annotations
 
-import os
 import re
-from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Protocol, TypeVar
 
-from graphmodel.diagnostics import Code, error, suggest
-from graphmodel.handoffs.find.names import folded
+from graphmodel.diagnostics import Code, error
 
 _MOMENT = re.compile(
     r"(\d{4}-\d\d)(-\d\d)?(?:(?<=.{10})([T ]\d\d:\d\d(?::\d\d)?)"
     r"(?:Z|[+-](?:[01]\d|2[0-3]):[0-5]\d)?)?",
     re.ASCII,
 )
-
-
-class Placed(Protocol):
-    @property
-    def project(self) -> str: ...
-    @property
-    def collection(self) -> str: ...
-    @property
-    def folder(self) -> str: ...
-
-
-P = TypeVar("P", bound=Placed)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,34 +39,6 @@ class Selection:
         from graphmodel.handoffs.metadata.dates import instant
 
         return instant(date) >= instant(self.since)
-
-
-def of_project(project: str, holdings: Collection[P]) -> list[P]:
-    """By a project's name in any case, by a collection's id, or else by a path."""
-    name = folded(project)
-    names = {each for each in {h.project for h in holdings} if folded(each) == name}
-    if chosen := [h for h in holdings if h.project in names or h.collection == project]:
-        return chosen
-    from graphmodel.handoffs.find.belonging import folders_meant, is_path  # slow to load
-
-    longer = sorted({h.project for h in holdings if folded(h.project).endswith(f"/{name}")})
-    path = os.path.realpath(os.path.expanduser(project)) if "\0" not in project else ""
-    if path and (is_path(project) or os.path.lexists(f"{path}/.git")):
-        folders = folders_meant(path, {h.folder for h in holdings})
-        names = {h.project for h in holdings if h.folder in folders}
-        if len(names) == 1 or (names and os.path.lexists(f"{path}/.git")):
-            return [h for h in holdings if h.project in names]
-        longer = sorted(names) or longer
-    if len(longer) > 1:
-        hint = f"name one of them: {', '.join(longer[:8])}{', …' * (len(longer) > 8)}"
-        raise error(Code.UNKNOWN_PROJECT, f"`{project}` is {len(longer)} projects", None, hint)
-    if longer:
-        return [h for h in holdings if h.project in longer]
-    hint = suggest(project, {h.project for h in holdings})
-    if is_path(project) and os.path.isdir(path):
-        message, hint = f"the graph has no project at {path}", "`graphmodel sync` it first"
-        raise error(Code.UNKNOWN_PROJECT, message, None, hint)
-    raise error(Code.UNKNOWN_PROJECT, f"the graph has no project `{project}`", None, hint)
 
 
 def check_limit(limit: int | None) -> None:

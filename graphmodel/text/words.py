@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from functools import cache
 
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff"
 
@@ -15,7 +16,7 @@ FILLER = frozenset(
     y en que des les du et une der die das und zu den ist""".split()  # noqa: SIM905
 )
 
-_RUN = re.compile(f"[{UNSPACED}]+")
+_THAI = re.compile("[\u0e00-\u0e7f]")
 # Letters whose stroke Unicode does not treat as an accent, and marks that are typed two ways.
 _PLAIN = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'", "\u200b": ""}
 _STROKED = re.compile(f"[{''.join(_PLAIN)}]")
@@ -41,11 +42,25 @@ def bare_label(text: str) -> str:
 
 def paired(folded: str) -> str:
     """With each run of an unspaced script as its overlapping pairs, which then count as words."""
-    return folded if folded.isascii() else _RUN.sub(_pairs, folded)
+    return unspaced_run().sub(_pairs, folded) if may_be_unspaced(folded) else folded
+
+
+def may_be_unspaced(text: str) -> bool:
+    return not text.isascii() and (max(text) >= "\u3040" or bool(_THAI.search(text)))
+
+
+@cache
+def unspaced_run() -> re.Pattern[str]:
+    """It takes milliseconds to compile, so ask `may_be_unspaced` first."""
+    return re.compile(f"([{UNSPACED}]+)")
 
 
 def singular(word: str) -> str:
     return word[:-1] if len(word) > 3 and word[-1] == "s" and word[-2] not in "su" else word
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def _pairs(run: re.Match[str]) -> str:

@@ -1,7 +1,18 @@
 """The search index: a disposable SQLite cache of one namespace. The graph stays the truth.
 
-While the index is current, a search needs nothing else. So only `update` may import the engines,
-the compiler or YAML as it loads.
+While the index is current, a reader needs nothing else:
+
+    location = engines.location.locate(db=...)          # takes the fields of a `Target`
+    scope = matches.Scope(project=".", mask=True)       # quick for a name, or a work tree's top
+    work = find.by_file("src/app.py", scope)            # or `find.by_words(error, scope, limit=5)`
+    found = current.if_current(location, work)          # None unless it is current; never builds
+    found = current.with_index(location, work)          # makes or repairs it first
+    found.rows                                          # as in `search --json`
+
+The first reader makes the index, and from then on each write keeps it current.
+
+That path takes a few bare Python starts, so it does without `dataclasses`, `pathlib`, YAML, the
+engines and the compiler, and imports `diagnostics` only to raise. Only `update` is free of this.
 
 terms     text to the terms that are indexed
 passages  a section cut into passages
@@ -11,4 +22,5 @@ current   an index that matches the graph, for a reader and after a write
 question  typed words to full-text expressions
 matches   the texts that match, and the places where they stand
 ranking   matches to rows, best first
+find      the questions that it answers
 """

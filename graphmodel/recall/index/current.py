@@ -13,8 +13,8 @@ from collections.abc import Callable, Collection, Sequence
 from contextlib import closing, suppress
 from typing import TYPE_CHECKING, TypeVar
 
-from graphmodel.diagnostics import GraphModelError
-from graphmodel.engines.target import Embedded, Location
+import graphmodel
+from graphmodel.engines.location import Embedded, Location
 from graphmodel.recall.index import file
 from graphmodel.recall.index.file import State
 
@@ -26,6 +26,18 @@ T = TypeVar("T")
 Work = Callable[[sqlite3.Connection, State], T]
 
 _UNUSABLE = (OSError, RuntimeError, sqlite3.Error)  # RuntimeError: the user has no home
+
+
+def if_current(location: Location, work: Work[T]) -> T | None:
+    """Run `work` on the index, or give None if that would have to be made or repaired first."""
+    with suppress(*_UNUSABLE):
+        if isinstance(location, Embedded):
+            return _if_current(location, location.last_commit(), work)
+        from graphmodel.engines.connect import open_engine
+
+        with open_engine(location) as engine:
+            return _if_current(location, engine.last_commit(), work)
+    return None
 
 
 def with_index(location: Location, work: Work[T], progress: Progress | None = None) -> T:
@@ -58,7 +70,7 @@ def follow_write(
 
     It never fails a write: the next reader repairs what is left.
     """
-    with suppress(GraphModelError, *_UNUSABLE):
+    with suppress(graphmodel.GraphModelError, *_UNUSABLE):
         if not commits or not os.path.exists(path := file.path_of(location)):
             return
         with file.locked(path):
@@ -70,7 +82,7 @@ def follow_write(
                     if not _matches(state, location, now):
                         only = touched if is_all else None
                         _update(db, state, engine, location, only, progress, now)
-            except (GraphModelError, sqlite3.Error):
+            except (graphmodel.GraphModelError, sqlite3.Error):
                 file.remove(path)  # it may hold what the write removed
 
 
@@ -104,8 +116,8 @@ def _repaired(engine: Engine, location: Location, work: Work[T], progress: Progr
                 _update(db, state, engine, location, None, progress)
             with file.reading(path) as (db, state):
                 return work(db, state)
-        except (GraphModelError, sqlite3.Error) as cause:
-            if isinstance(cause, sqlite3.Error) or not path.stat().st_size:
+        except (graphmodel.GraphModelError, sqlite3.Error) as cause:
+            if isinstance(cause, sqlite3.Error) or not os.path.getsize(path):
                 file.remove(path)
             raise
 

@@ -6,7 +6,6 @@ past that the index also records: its seal. Any other write, or a killed one, br
 
 from __future__ import annotations
 
-import errno
 import json
 import os
 import sqlite3
@@ -16,13 +15,11 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cache
-from pathlib import Path
 from typing import Any
 
-from graphmodel.diagnostics import GraphModelError
-from graphmodel.engines.target import Embedded, Location
-from graphmodel.files import bundled
-from graphmodel.files.paths import xdg_folder
+import graphmodel
+from graphmodel.engines.location import Embedded, Location
+from graphmodel.files.paths import xdg_path
 
 PASSAGE = "passage"  # the type of a row that is no record; in `texts` its type is null
 
@@ -56,35 +53,39 @@ CREATE VIRTUAL TABLE terms USING fts5 (
 );
 """
 _WAIT_SECONDS = 60
+_MADE_BY = (
+    *(f"recall/index/{name}.py" for name in ("file", "terms", "passages", "update")),
+    *("text/words.py", "text/credentials.py"),
+    *("models/meaning.yaml", "../models/meaning.yaml"),  # in a wheel, and in a checkout
+)
 
 State = dict[str, Any]  # what `update` says of the whole graph
 
 
-def path_of(location: Location) -> Path:
+def path_of(location: Location) -> str:
     """Beside an embedded graph, and for a server in the user's cache folder."""
     if isinstance(location, Embedded):
-        return location.path.with_name(f"{location.path.name}.search")
+        return f"{location.file}.search"
     from hashlib import sha256
 
     name = json.dumps([location.uri, location.database, location.namespace])
-    return (
-        xdg_folder("XDG_CACHE_HOME", ".cache") / "search" / sha256(name.encode()).hexdigest()[:32]
-    )
+    folder = xdg_path("XDG_CACHE_HOME", ".cache")
+    return os.path.join(folder, "search", sha256(name.encode()).hexdigest()[:32])
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[tuple[sqlite3.Connection, State]]:
+def reading(path: str) -> Iterator[tuple[sqlite3.Connection, State]]:
     """One commit of an index that can be trusted. Raises `OSError` or `sqlite3.Error`."""
-    with closing(_connect(f"{path.as_uri()}?mode=ro")) as db:
+    with closing(_connect(_uri(path, "ro"))) as db:
         db.execute("BEGIN")
         state = state_of(db)
-        if state.get("code") != _code() or state.get("seal") != path.stat().st_mtime_ns:
+        if state.get("code") != _code() or state.get("seal") != os.stat(path).st_mtime_ns:
             raise sqlite3.DatabaseError("the index was changed, or made by other code")
         yield db, state
 
 
 @contextmanager
-def changing(path: Path) -> Iterator[tuple[sqlite3.Connection, State]]:
+def changing(path: str) -> Iterator[tuple[sqlite3.Connection, State]]:
     """One transaction, under `locked`. An index that cannot be trusted is replaced by an empty one.
 
     The state is saved as the caller leaves it.
@@ -96,7 +97,7 @@ def changing(path: Path) -> Iterator[tuple[sqlite3.Connection, State]]:
         remove(path)
         os.close(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600))
         state = {}
-    with closing(_connect(f"{path.as_uri()}?mode=rw")) as db:
+    with closing(_connect(_uri(path, "rw"))) as db:
         db.execute("PRAGMA secure_delete = ON")
         db.execute("PRAGMA cache_size = -65536")
         db.executescript(f"BEGIN IMMEDIATE; {'' if state else _TABLES}")
@@ -116,20 +117,23 @@ def in_memory() -> sqlite3.Connection:
 
 
 @contextmanager
-def locked(path: Path) -> Iterator[None]:
+def locked(path: str) -> Iterator[None]:
     """Held to change, replace or remove the index. Readers take no lock. Raises `OSError`."""
+    import errno
+    from pathlib import Path
+
     from graphmodel.files import atomic
 
-    atomic.make_private_folder(path.parent)
+    atomic.make_private_folder(Path(path).parent)
     with ExitStack() as held:
         try:
-            held.enter_context(atomic.locked(path.with_name(f"{path.name}.lock")))
-        except GraphModelError as cause:
+            held.enter_context(atomic.locked(Path(f"{path}.lock")))
+        except graphmodel.GraphModelError as cause:
             raise PermissionError(errno.EACCES, cause.diagnostics[0].message) from None
         yield
 
 
-def remove(path: Path) -> None:
+def remove(path: str) -> None:
     for name in (path, f"{path}-journal"):
         with suppress(FileNotFoundError):
             os.unlink(name)
@@ -146,15 +150,20 @@ def _connect(uri: str) -> sqlite3.Connection:
     return sqlite3.connect(uri, _WAIT_SECONDS, isolation_level=None, uri=True)
 
 
+def _uri(path: str, mode: str) -> str:
+    """As `Path.as_uri`, whose imports take longer than a search."""
+    data = os.fsencode(path.replace(os.sep, "/"))
+    quoted = "".join(chr(b) if 32 < b < 127 and b not in b"%?#" else f"%{b:02X}" for b in data)
+    return f"file://{'/' * (quoted[0] != '/')}{quoted}?mode={mode}"
+
+
 @cache
 def _code() -> str:
     """The version of the format: all that decides what an index holds, other than the graph."""
     import Stemmer
 
-    checksum = zlib.crc32((bundled.MODELS / "meaning.yaml").read_bytes())
-    checksum = zlib.crc32((bundled.PACKAGE / "__init__.py").read_bytes(), checksum)  # the release
-    for folder in (os.path.dirname(__file__), bundled.PACKAGE / "text"):
-        for name in sorted(name for name in os.listdir(folder) if name.endswith(".py")):
-            with open(f"{folder}/{name}", "rb") as source:
-                checksum = zlib.crc32(source.read(), checksum)
-    return f"{checksum} {Stemmer.version()} {unicodedata.unidata_version}"
+    checksum, package = 0, os.path.dirname(graphmodel.__file__)
+    for name in _MADE_BY:
+        with suppress(FileNotFoundError), open(f"{package}/{name}", "rb") as source:
+            checksum = zlib.crc32(source.read(), checksum)
+    return f"{graphmodel.__version__} {checksum} {Stemmer.version()} {unicodedata.unidata_version}"

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import json
 import sqlite3
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
 
-from graphmodel.recall.index.file import State
+from graphmodel.recall.index.file import PASSAGE, State
 from graphmodel.recall.index.question import Question, Term, with_any
-from graphmodel.recall.selection import Selection, of_project
+from graphmodel.recall.projects import of_project
 from graphmodel.text.words import fold
 
 HEADING_WEIGHT = 1.0
@@ -22,6 +22,16 @@ FIRST_TEXTS = 5000
 Scored = tuple[int, float]  # a text's id, and how well it matches
 
 _AMONG = "IN (SELECT value FROM json_each(?))"
+
+
+class Scope(NamedTuple):
+    """The part of the graph that a search is about."""
+
+    project: str | None = None
+    type: str | None = None  # a record type, or `PASSAGE`
+    since: str | None = None
+    min_confidence: float | None = None
+    mask: bool = False
 
 
 class Origin(NamedTuple):
@@ -105,29 +115,32 @@ class Closer(NamedTuple):
 class Index:
     """The part of an index that a search is about."""
 
-    def __init__(
-        self,
-        db: sqlite3.Connection,
-        state: State,
-        selection: Selection,
-        type: str | None,
-        mask: bool,
-    ) -> None:
-        self.db, self.selection, self.mask = db, selection, mask
+    def __init__(self, db: sqlite3.Connection, state: State, scope: Scope) -> None:
+        self.db, self.scope, self.mask = db, scope, scope.mask
         self.types = {name: RecordType(*values) for name, values in state["types"].items()}
+        self.covers = _covers(scope)
         self._origins = [Origin(*origin) for origin in state["origins"]]
-        self._in_project = "1"
-        if selection.project is not None:
-            chosen = set(of_project(selection.project, self._origins))
+        self._in_project, self._type = "1", scope.type
+        tests = []
+        if scope.project is not None:
+            chosen = set(of_project(scope.project, self._origins))
             numbers = (str(n) for n, origin in enumerate(self._origins) if origin in chosen)
-            self._in_project = f"n.origin IN ({', '.join(numbers)})"
-        tests = [self._in_project] if selection.project is not None else []
-        if selection.since is not None:
-            db.create_function("covers", 1, selection.covers, deterministic=True)
+            if len(chosen) < len(self._origins):
+                self._in_project = f"n.origin IN ({', '.join(numbers)})"
+                tests.append(self._in_project)
+        if scope.since is not None:
+            db.create_function("covers", 1, self.covers, deterministic=True)
             tests.append("covers(coalesce(p.part_date, n.date))")
-        if type is not None:
-            tests.append("p.record IS NOT NULL AND p.role = :type" if type else "p.record IS NULL")
-        self._tests, self._type = " AND ".join(tests), type
+        if scope.type in self.types:
+            tests.append("p.record IS NOT NULL AND p.role = :type")
+        elif scope.type == PASSAGE:
+            tests.append("p.record IS NULL")
+        elif scope.type is not None:
+            from graphmodel.diagnostics import Code, error, suggest
+
+            hint = suggest(scope.type, [*self.types, PASSAGE])
+            raise error(Code.BAD_QUERY, f"there is no record type `{scope.type}`", None, hint)
+        self._tests = " AND ".join(tests)
 
     def with_all(self, question: Question) -> Iterator[Scored]:
         """The texts that hold every word, best first."""
@@ -156,6 +169,14 @@ class Index:
             yield from self._matching([f"{others} NOT {ours}"])
         elif rare:
             yield from self._matching([ours])
+
+    def records_with(self, question: Question) -> Iterator[Scored]:
+        """The records that hold every word, unranked."""
+        return self.db.execute(
+            "SELECT id, 1.0 FROM terms JOIN texts ON id = terms.rowid "
+            f"WHERE terms MATCH :all AND type IS NOT NULL AND {self.selects('texts.id')}",
+            {"type": self._type, "all": self._visible(question.with_all())},
+        )
 
     def frequencies(self, terms: Iterable[Term]) -> dict[Term, int]:
         """How many texts hold each term."""
@@ -215,7 +236,7 @@ class Index:
         row = self.db.execute(
             "SELECT confidence, by_lineage, by_source, by_rank, by_part_rank FROM closers "
             "WHERE type = ? AND lineage = ? AND confidence >= ?",
-            (type, lineage, self.selection.min_confidence or 0),
+            (type, lineage, self.scope.min_confidence or 0),
         ).fetchone()
         return (Closer(row[1], row[1], row[2], row[3:]), row[0]) if row else None
 
@@ -239,3 +260,11 @@ class Index:
         values = {f"e{n}": self._visible(each) for n, each in enumerate(expressions)}
         ordered = f"{' UNION ALL '.join(selects)} ORDER BY score DESC"
         return self.db.execute(ordered, {"type": self._type, **values})
+
+
+def _covers(scope: Scope) -> Callable[[str | None], bool]:
+    if scope.since is None and scope.min_confidence is None:
+        return lambda date: True
+    from graphmodel.recall.selection import Selection  # checks both; slow to load
+
+    return Selection(since=scope.since, min_confidence=scope.min_confidence).covers

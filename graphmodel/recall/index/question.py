@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from graphmodel.diagnostics import Code, error
 from graphmodel.recall.index.terms import Word, neighbours, words_in
 from graphmodel.text.words import fold, singular
 
@@ -38,8 +37,7 @@ class Question:
         self.text = text = text.encode(errors="surrogatepass").decode(errors="replace")
         chunks = text.split()
         if not 0 < len(chunks) <= MAX_WORDS:
-            message = f"a search takes 1 to {MAX_WORDS} words, and this has {len(chunks)}"
-            raise error(Code.BAD_USAGE, message, None, "name a few words that the notes hold")
+            raise _refused(f"a search takes 1 to {MAX_WORDS} words, and this has {len(chunks)}")
         self.phrase = " ".join(fold(text).split())
         typed = [[w for w in words_in(chunk) if w.parts or w.wholes] for chunk in chunks]
         self.is_keywords = len(chunks) <= KEYWORDS
@@ -51,8 +49,7 @@ class Question:
         self.words = [self._ways(word) for word in dict.fromkeys(words)]
         self.terms = list(dict.fromkeys(t for ways in self.words for way in ways for t in way))
         if len(self.terms) > MAX_TERMS:
-            hint = "name a few words that the notes hold"
-            raise error(Code.BAD_USAGE, "this is too long for a search", None, hint)
+            raise _refused("this is too long for a search")
 
     def with_all(self) -> str:
         """The expression for texts that hold every word."""
@@ -83,3 +80,9 @@ def with_any(terms: Iterable[Term]) -> str:
 
 def _joined(operator: str, operands: Iterable[object]) -> str:
     return f"({f' {operator} '.join(map(str, operands))})"
+
+
+def _refused(message: str) -> Exception:
+    from graphmodel.diagnostics import Code, error
+
+    return error(Code.BAD_USAGE, message, None, "name a few words that the notes hold")

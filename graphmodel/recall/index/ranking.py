@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -69,8 +70,8 @@ class Ranking:
         places = self._index.places(scores)
         texts = {place.of.id: place.of for place in places}
         scores = {id: scores[id] * self._fit(text) for id, text in texts.items()}
-        found = [*self._lessons(places), *_same_passages(places)]
-        found = [each for each in found if self._index.selection.covers(each.newest.date)]
+        found = [*lessons(self._index, places), *_same_passages(places)]
+        found = [each for each in found if self._index.covers(each.newest.date)]
         rows = self._without_overlap(
             [Row(each, max(scores[place.of.id] for place in each.records)) for each in found]
         )
@@ -95,24 +96,6 @@ class Ranking:
     def _weight(self, found: Repeats[Place]) -> float:
         weight = PAST if _is_past(found) else 1
         return weight * (OLD_STEP if is_old_step(self._index, found) else 1)
-
-    def _lessons(self, places: list[Place]) -> Iterator[Repeats[Place]]:
-        kinds: dict[tuple[str, str], dict[str, list[Place]]] = defaultdict(
-            lambda: defaultdict(list)
-        )
-        for place in places:
-            if place.type:
-                kinds[place.type, place.handoff.project][lineage_id(place)].append(place)
-        for (type, _), lineages in kinds.items():
-            yield from grouped(lineages.values(), self._standing, self._index.types[type].strict)
-
-    def _standing(self, lineage: Sequence[Place]) -> Standing:
-        type = self._index.types[lineage[0].type]
-        if not type.open:
-            return Standing(None)
-        if closer := self._index.closer(lineage[0].type, lineage_id(lineage[0])):
-            return Standing(type.closed, *closer)
-        return Standing(type.open if any(place.is_checked for place in lineage) else NOT_CHECKED)
 
     def _without_overlap(self, rows: list[Row]) -> list[Row]:
         """A passage gives way to a record in it that matches as fully or has been closed, and
@@ -146,6 +129,24 @@ class Ranking:
 
     def _is_as_full(self, record: Text, held: int) -> bool:
         return self._count_terms(record) >= held or self._question.is_all_in(record.terms)
+
+
+def lessons(index: Index, places: list[Place]) -> Iterator[Repeats[Place]]:
+    kinds: dict[tuple[str, str], dict[str, list[Place]]] = defaultdict(lambda: defaultdict(list))
+    for place in places:
+        if place.type:
+            kinds[place.type, place.handoff.project][lineage_id(place)].append(place)
+    for (type, _), lineages in kinds.items():
+        yield from grouped(lineages.values(), partial(_standing, index), index.types[type].strict)
+
+
+def _standing(index: Index, lineage: Sequence[Place]) -> Standing:
+    type = index.types[lineage[0].type]
+    if not type.open:
+        return Standing(None)
+    if closer := index.closer(lineage[0].type, lineage_id(lineage[0])):
+        return Standing(type.closed, *closer)
+    return Standing(type.open if any(place.is_checked for place in lineage) else NOT_CHECKED)
 
 
 def is_old_step(index: Index, found: Repeats[Place]) -> bool:

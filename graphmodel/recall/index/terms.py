@@ -7,13 +7,13 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
 from Stemmer import Stemmer
 
-from graphmodel.text.words import FILLER, UNSPACED, fold, paired
+from graphmodel.text.words import FILLER, fold, may_be_unspaced, paired, unspaced_run
 
 _COMPOUND = re.compile(r"[^\W_]+(?:(?:_+|[-.])[^\W_]+)*")
 _SEPARATOR = re.compile(r"[-_.]+")
@@ -43,7 +43,8 @@ def words_in(chunk: str) -> list[Word]:
     if chunk.isascii():
         return list(map(_word, _COMPOUND.findall(chunk)))
     words: list[Word] = []
-    for at, piece in enumerate(_unspaced().split(unicodedata.normalize("NFKC", chunk))):
+    chunk = unicodedata.normalize("NFKC", chunk)
+    for at, piece in enumerate(unspaced_run().split(chunk) if may_be_unspaced(chunk) else [chunk]):
         if at % 2:
             run = fold(piece)
             words.append(Word(run, tuple(paired(run).split()), is_unspaced=True))
@@ -86,8 +87,3 @@ def neighbours(words: list[Word]) -> list[str]:
 def _stem(word: str) -> str:
     stem: str = Stemmer("english", 0).stemWord(word)  # one for each call: threads cannot share it
     return stem
-
-
-@cache
-def _unspaced() -> re.Pattern[str]:
-    return re.compile(f"([{UNSPACED}]+)")

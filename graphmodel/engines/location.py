@@ -1,0 +1,127 @@
+"""Where a graph is: the user's choice, then the environment, then the default.
+
+`search` and the hooks start here, so an embedded graph is located without a slow import.
+"""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING, NamedTuple
+
+from graphmodel.files.paths import xdg_path
+from graphmodel.files.stamps import stamp
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from graphmodel.compiler.dialects import Engine
+
+DEFAULT_NAMESPACE = "spec-as-source/handoff/v1"
+
+
+class Embedded(NamedTuple):
+    file: str
+    namespace: str
+    engine: Engine = "embedded"
+    remote: bool = False
+
+    def __str__(self) -> str:
+        return self.file
+
+    @property
+    def path(self) -> Path:
+        from pathlib import Path
+
+        return Path(self.file)
+
+    def last_commit(self) -> str:
+        """As `Engine.last_commit`, without loading the engine: each commit is a new file."""
+        return str(stamp(self.file))
+
+
+class Server(NamedTuple):
+    uri: str
+    namespace: str
+    user: str
+    database: str
+    password: str | None
+    remote: bool
+    engine: Engine = "neo4j"
+
+    def __str__(self) -> str:
+        return self.uri if self.database == "neo4j" else f"{self.uri}/{self.database}"
+
+    def __repr__(self) -> str:  # without the password
+        return f"Server({self})"
+
+
+Location = Embedded | Server
+
+
+def locate(
+    *,
+    uri: str | None = None,
+    db: str | os.PathLike[str] | None = None,
+    namespace: str = DEFAULT_NAMESPACE,
+    user: str = "neo4j",
+    database: str = "neo4j",
+    password: str | None = None,
+    allow_remote: bool = False,
+    create: bool = True,
+    saved: bool = False,
+) -> Location:
+    """Decide which graph is meant, from the fields of a `Target`, without opening it.
+
+    `create` allows a default embedded graph that does not exist yet. `saved` allows the password
+    file. A missing password is not yet an error.
+    """
+    if not all(0 < len(name) <= 200 and name.isprintable() for name in (namespace, user, database)):
+        message = "a namespace, user or database is 1 to 200 printable characters"
+        raise _refused(message, f"the default namespace is {DEFAULT_NAMESPACE}")
+    if uri is not None and db is not None:
+        raise _refused("`--uri` and `--db` name two graphs", "give one of them", is_usage=True)
+    if uri is None and db is None:
+        uri = os.environ.get("NEO4J_URI") or None
+        db = None if uri else os.environ.get("GRAPHMODEL_DB") or None
+    if db is not None:
+        if not os.fspath(db) or "://" in os.fspath(db):
+            raise _refused("`--db` takes a file", "a server goes with `--uri`")
+        return Embedded(os.path.realpath(os.path.expanduser(db)), namespace)
+    password = password or os.environ.get("NEO4J_PASSWORD") or None
+    if saved and not password:
+        password = _saved_password()
+    if uri is None and not password:
+        default = default_graph(namespace)
+        if create or os.path.exists(default):
+            return Embedded(os.path.realpath(default), namespace)
+    from graphmodel.engines.uri import DEFAULT_URI, checked_uri
+
+    uri, remote = checked_uri(DEFAULT_URI if uri is None else uri, allow_remote)
+    return Server(uri, namespace, user, database, password, remote)
+
+
+def default_graph(namespace: str) -> str:
+    """Each namespace has its own file, because an id can exist only once in a file."""
+    name = "graph.kgl"
+    if namespace != DEFAULT_NAMESPACE:
+        from hashlib import sha256
+
+        name = f"graph-{sha256(namespace.encode()).hexdigest()[:12]}.kgl"
+    return os.path.join(xdg_path("XDG_DATA_HOME", ".local/share"), name)
+
+
+def _saved_password() -> str | None:
+    usual = os.path.expanduser("~/.config/handoff-memory")
+    for folder in (xdg_path("XDG_CONFIG_HOME", ".config"), usual):
+        try:
+            with open(os.path.join(folder, "neo4j-password"), encoding="utf-8-sig") as file:
+                return file.read().removesuffix("\n") or None
+        except (OSError, UnicodeError):
+            continue
+    return None
+
+
+def _refused(message: str, hint: str, is_usage: bool = False) -> Exception:
+    from graphmodel.diagnostics import Code, error
+
+    return error(Code.BAD_USAGE if is_usage else Code.BAD_TARGET, message, None, hint)

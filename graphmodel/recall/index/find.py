@@ -1,0 +1,93 @@
+"""The questions that an index answers. Each gives `work` for `current`."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any, NamedTuple
+
+from graphmodel.recall.index.current import Work
+from graphmodel.recall.index.file import PASSAGE, State
+from graphmodel.recall.index.matches import Index, Scope
+from graphmodel.recall.index.question import Question
+from graphmodel.recall.index.ranking import Ranking, Row, is_old_step, lessons
+from graphmodel.recall.repeats import COLUMNS, headline_of, old_steps_note, undated_note
+from graphmodel.recall.subjects import Subject
+
+
+class Found(NamedTuple):
+    """The fields of an `Answer`, which is slow to import."""
+
+    columns: tuple[str, ...]
+    rows: tuple[dict[str, Any], ...]
+    headline: tuple[str, ...]
+    notes: tuple[str, ...]
+    warnings: tuple[Any, ...]
+
+
+def by_words(words: str, scope: Scope, limit: int | None) -> Work[Found]:
+    """The records and passages that best match keywords, a sentence or an error message."""
+    question = Question(words)
+
+    def work(db: sqlite3.Connection, state: State) -> Found:
+        index = Index(db, state, scope)
+        ranking = Ranking(index, question)
+        found = ranking.rows()
+        rows = list(islice(found, limit))
+        notes = list(_notes(index, rows))
+        if rows and question.is_keywords and len(question.words) > 1 and not ranking.holds_all:
+            notes.append("Nothing holds all of these words; these hold some.")
+        if next(found, None):
+            notes.append(f"There are more rows than these {len(rows):,}; raise the limit for them.")
+        return _found(rows, notes, state)
+
+    return work
+
+
+def by_file(path: str, scope: Scope) -> Work[Found]:
+    """The records that name a file as `about` reads it, the standing and the newest first."""
+    subject = Subject(path)
+
+    def work(db: sqlite3.Connection, state: State) -> Found:
+        index = Index(db, state, scope)
+        name = subject.text.rstrip("/").rpartition("/")[2]
+        if not name.strip() or not (question := Question(name)).terms:
+            return _found([], [], state)
+        places = index.places([id for id, _ in index.records_with(question)])
+        texts = {place.of for place in places}
+        naming = {text.id for text in texts if subject.is_in(text.text)}
+        found = lessons(index, [place for place in places if place.of.id in naming])
+        rows = [Row(each, 1) for each in found if index.covers(each.newest.date)]
+        rows.sort(key=lambda row: (row.found.past, row.found.newest.newest_first()))
+        return _found(rows, list(_notes(index, rows)), state)
+
+    return work
+
+
+def _found(rows: Sequence[Row], notes: Sequence[str], state: State) -> Found:
+    columns = (*COLUMNS, "score", "heading")
+    objects = tuple(dict(zip(columns, _cells(row), strict=True)) for row in rows)
+    return Found(columns, objects, headline_of(objects), tuple(notes), tuple(_warnings(state)))
+
+
+def _cells(row: Row) -> tuple[Any, ...]:
+    type, *cells, id = row.found.row()
+    heading = row.found.newest.of.heading
+    return type or PASSAGE, *cells, id or None, round(row.score, 3), heading or None
+
+
+def _notes(index: Index, rows: Sequence[Row]) -> Iterator[str]:
+    if index.scope.since is not None and (count := index.count_undated()):
+        yield undated_note(count)
+    old = Counter(row.found.newest.type for row in rows if is_old_step(index, row.found))
+    for type, count in old.items():
+        yield old_steps_note(count, index.types[type].noun)
+
+
+def _warnings(state: State) -> Iterator[Any]:
+    for code, message, hint in state["warnings"]:
+        from graphmodel.diagnostics import Code, warning
+
+        yield warning(Code[code], message, None, hint)
