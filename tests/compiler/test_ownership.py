@@ -38,6 +38,5 @@ def test_no_reader_of_the_graph_names_a_part_of_the_bundled_models():
     rooms = ("compiler", "engines", "executor", "recall", "ingest", "agents")
     for path in (path for room in rooms for path in (PACKAGE / room).rglob("*.py")):
         assert names.isdisjoint(texts(path)), path
-    assert names.isdisjoint(
-        re.findall(r"\w+", (PACKAGE / "recall/page/page.js").read_text("utf-8"))
-    )
+    script = "".join(path.read_text("utf-8") for path in PACKAGE.glob("recall/page/script/*.js"))
+    assert script and names.isdisjoint(re.findall(r"\w+", script))

@@ -13,7 +13,7 @@ MAX_TERMS = 1000
 KEYWORDS = 3  # up to so many words are keywords, which must all be there; more are a sentence
 
 # These frame a question or a plan, and say nothing of its subject.
-_FRAMING = frozenset(
+FRAMING = frozenset(
     """about am any anything can could going he her him his how if into let like may me might much
     my now ought own please shall she should some something such their them there thing us want
     when where whether while whom whose will would your""".split()  # noqa: SIM905
@@ -43,7 +43,7 @@ class Question:
         self.is_keywords = len(chunks) <= KEYWORDS
         words = [word for chunk in typed for word in chunk]
         if not self.is_keywords:
-            words = [word for word in words if word.written not in _FRAMING] or words
+            words = [word for word in words if word.written not in FRAMING] or words
         self.neighbours = list(dict.fromkeys(neighbours(words)))
         # For each word, the ways in which a text can hold it: with all the terms of one of them.
         self.words = [self._ways(word) for word in dict.fromkeys(words)]

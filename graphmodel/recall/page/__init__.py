@@ -1,5 +1,7 @@
 """The graph as one offline web page.
 
-contents  the graph as the JSON that page.js reads
-view      page.html, page.css, page.js and that JSON as one file, and `view`
+contents  the handoffs, records and edges, as JSON
+notes     the text of their sections, as JSON
+postings  the search index, as JSON
+view      page.html, page.css, script/ and that JSON as one file, and `view`
 """

@@ -1,34 +1,50 @@
-"""The graph as the JSON that page.js reads. Things refer to each other by their place in a list."""
+"""The graph as the JSON that the script reads. Things refer to each other by place in a list."""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from typing import Any
+from collections import Counter, defaultdict
+from hashlib import sha256
+from typing import Any, NamedTuple
 
 from graphmodel.compiler import ir
 from graphmodel.recall.lessons import Judge, lessons
-from graphmodel.recall.memory import Memory
+from graphmodel.recall.memory import Memory, RecalledRecord
 from graphmodel.recall.steps import current_records, current_steps
+from graphmodel.recall.timeline import RecalledHandoff
 from graphmodel.text.credentials import MASK
 
 Json = dict[str, Any]
 
 
-def contents(memory: Memory) -> Json:
+class Listed(NamedTuple):
+    """What the page holds, oldest first, each with its place."""
+
+    handoffs: dict[RecalledHandoff, int]
+    records: dict[RecalledRecord, int]
+
+
+def listed(memory: Memory) -> Listed:
     covered = [h for h in memory.handoffs.values() if memory.selection.covers(h.date)]
     handoffs = {handoff: place for place, handoff in enumerate(covered)}
+    records = [r for t in memory.record_types for r in memory.records(t) if r.handoff in handoffs]
+    records.sort(key=lambda record: (record.handoff.rank, record.line or 0))
+    return Listed(handoffs, {record: place for place, record in enumerate(records)})
+
+
+def contents(memory: Memory, held: Listed) -> Json:
+    handoffs, ordered = held
     by_type = {
-        type: [record for record in memory.records(type) if record.handoff in handoffs]
+        type: [record for record in memory.records(type) if record in ordered]
         for type in memory.record_types
     }
-    ordered = [record for records in by_type.values() for record in records]
-    ordered.sort(key=lambda record: (record.handoff.rank, record.line or 0))
-    places = {record.id: place for place, record in enumerate(ordered)}
+    keys = _keys(held)
+    places = {record.id: place for record, place in ordered.items()}
 
     things: dict[tuple[str, str], int] = {}
     linked: dict[str, list[int]] = defaultdict(list)
     shown = places.keys() | {handoff.id for handoff in handoffs}
     matched = memory.mentions(ir.PatternRule)
+    in_text = {mention.label for mention in matched}
     # A pattern can take a piece of a credential for a commit or a file.
     masked = {record.id: record.text for record in ordered if MASK in record.text}
     hidden = {m[2:] for m in matched if m.source in masked and m.name not in masked[m.source]}
@@ -54,6 +70,7 @@ def contents(memory: Memory) -> Json:
                     record.dropped_in[:10] if record.dropped_on and record.dropped_in else None
                 )
                 records[record.id] = _present(
+                    key=keys[record],
                     handoff=handoffs[record.handoff],
                     type=kind,
                     text=record.text,
@@ -70,6 +87,7 @@ def contents(memory: Memory) -> Json:
             newest = places[lesson.newest.id]
             groups.append(_present(newest=newest, count=lesson.count, first=lesson.first_date))
 
+    last_revisions = {(h.location, h.worktree): h for h in handoffs}
     lanes = {each.handoff: memory.shown(each.lane) for each in memory.current}
     return {
         "types": _types(memory),
@@ -86,11 +104,13 @@ def contents(memory: Memory) -> Json:
         "handoffRule": memory.model.document.id,
         "handoffs": [
             _present(
+                key=_key(h.id),
                 file=memory.shown(h.file),
                 date=h.date,
                 project=memory.shown(h.project),
                 continues=handoffs.get(h.continues) if h.continues else None,
                 set=h.set,
+                replaced=last_revisions[h.location, h.worktree] is not h or None,
                 newest=h in lanes or None,
                 lane=lanes.get(h) or None,
                 doubts=list(doubts.get(h.id, ())) or None,
@@ -100,13 +120,31 @@ def contents(memory: Memory) -> Json:
         ],
         "records": [records[record.id] for record in ordered],
         "lessons": groups,
-        "things": [{"label": label, "name": name} for label, name in things],
+        "things": [
+            _present(label=label, name=name, whole=label not in in_text or None)
+            for label, name in things
+        ],
         "edges": [
             edge._asdict() | {"source": places[edge.source], "target": places[edge.target]}
             for edge in memory.derived
             if edge.source in places and edge.target in places
         ],
     }
+
+
+def _keys(held: Listed) -> dict[RecalledRecord, str]:
+    """What a link calls a record. It outlasts other records and lines, and tells nothing masked."""
+    seen: Counter[str] = Counter()
+    keys = {}
+    for record in held.records:
+        name = f"{record.handoff.id} {record.type} {record.text}"
+        keys[record] = _key(f"{seen[name]} {name}")
+        seen[name] += 1
+    return keys
+
+
+def _key(name: str) -> str:
+    return sha256(name.encode(errors="replace")).hexdigest()[:12]
 
 
 def _types(memory: Memory) -> list[Json]:

@@ -42,16 +42,19 @@ class Browser:
     def faults(self):
         return self.seen("Runtime.exceptionThrown") + self.seen("Log.entryAdded")
 
-    def open(self, path, width=1400, height=900, scale=1):
+    def open(self, path, address="", width=1400, height=900, scale=1):
         size = {"width": width, "height": height, "deviceScaleFactor": scale, "mobile": False}
         self.send("Emulation.setDeviceMetricsOverride", **size)
         self.events.clear()
-        self.send("Page.navigate", url=path.as_uri())
+        # Another query makes it a load, also where only the fragment would differ.
+        self.send("Page.navigate", url=f"{path.as_uri()}?{self.count}{address}")
         while not self.seen("Page.loadEventFired"):
             self._receive()
 
     def value(self, expression):
-        reply = self.send("Runtime.evaluate", expression=expression, returnByValue=True)
+        reply = self.send(
+            "Runtime.evaluate", expression=expression, returnByValue=True, awaitPromise=True
+        )
         assert "exceptionDetails" not in reply, reply
         return reply["result"].get("value")
 
@@ -71,6 +74,25 @@ class Browser:
         self.click("#search")
         self.value("document.activeElement.select()")
         self.send("Input.insertText", text=text)
+
+    def choose(self, selector, value):
+        node = f"{_all(selector)}[0]"
+        self.value(f"{node}.value = {json.dumps(value)}; {node}.dispatchEvent(new Event('change'))")
+
+    def press(self, key):
+        code = {"Tab": 9, "Enter": 13, "Escape": 27}[key]
+        text = {"text": "\r"} if key == "Enter" else {}
+        for type in ("keyDown", "keyUp"):
+            self.send(
+                "Input.dispatchKeyEvent", type=type, key=key, windowsVirtualKeyCode=code, **text
+            )
+
+    def travel(self, steps):
+        """Back or Forward, within the page."""
+        self.value(f"new Promise((done) => {{ onpopstate = () => done(); history.go({steps}) }})")
+
+    def box(self, selector):
+        return self.value(f"{_all(selector)}[0].getBoundingClientRect().toJSON()")
 
     def picture(self, path):
         path.write_bytes(base64.b64decode(self.send("Page.captureScreenshot")["data"]))

@@ -1,37 +1,9 @@
-import pytest
-
 from graphmodel import view
-from tests.recall.page.browser import running
 from tests.samples import KEY, RISKS, write_series
 from tests.support import write_handoff
 
 
-@pytest.fixture(scope="module")
-def chromium(program, tmp_path_factory):
-    path = program("chromium", "chromium-browser", "google-chrome")
-    with running(path, tmp_path_factory.mktemp("profile")) as browser:
-        yield browser
-
-
-@pytest.fixture
-def page(chromium, embedded, tmp_path):
-    """Syncs, opens the page and, afterwards, checks that it ran cleanly and fetched nothing."""
-    path = tmp_path / "graph.html"
-
-    def open(*roots, model="memory"):
-        embedded.sync(roots, model=model)
-        chromium.open(view(out=path, target=embedded.target).path)
-        return chromium
-
-    yield open
-    assert chromium.faults == []
-    assert [e["request"]["url"] for e in chromium.seen("Network.requestWillBeSent")] == [
-        path.as_uri()
-    ]
-    assert "[object" not in chromium.value("document.body.innerText")
-
-
-def test_both_engines_give_the_same_page(embedded, neo4j, example, cli, tmp_path):
+def test_neo4j_gives_the_same_page(embedded, neo4j, example, cli, tmp_path):
     for graph in (embedded, neo4j):
         graph.sync([example], model="memory")
     assert cli("view", "-o", tmp_path / "a.html", *embedded.flags).err.endswith("49 records\n")
@@ -47,7 +19,7 @@ def test_overview_click_search_and_filters(page, example):
     assert "0.98" in browser.texts("#map .confidence")
     fills = "[...document.querySelectorAll('#map .record')].map((n) => getComputedStyle(n).stroke)"
     assert len(set(browser.value(fills))) == 6
-    assert browser.texts("#detail .row .text")[0].startswith("Print the baking list")
+    assert browser.texts("#overview .row .text")[0].startswith("Print the baking list")
 
     browser.click("#map .record")
     (detail,) = browser.texts("#detail")
@@ -58,15 +30,16 @@ def test_overview_click_search_and_filters(page, example):
     assert len(browser.texts("#detail .row")) == 6
     browser.click("#detail .chip", "orders/money.py")
     assert len(browser.texts("#list .row")) == 2
-    browser.click("#types .chip", "orders/money.py")
+    browser.click("#list .clear")
 
     browser.search("SQLÍTE")
-    assert browser.texts("#list .status") == ["in force", "resolved", "superseded"]
+    first, *closed = browser.texts("#list .status")
+    assert (first, sorted(closed)) == ("in force", ["resolved", "superseded"])
     assert set(browser.texts("#list mark")) == {"SQLite"}
     browser.click("#types .chip", "Failures")
     assert browser.texts("#list .status") == ["resolved"]
     browser.search("nothing like this")
-    assert "No record fits" in browser.texts("#list")[0]
+    assert "Nothing fits" in browser.texts("#list")[0]
 
 
 def test_record_text_stays_text(page, folder, tmp_path):
@@ -75,9 +48,13 @@ def test_record_text_stays_text(page, folder, tmp_path):
     browser = page(folder)
     browser.click("#list .row", "onerror")
     assert browser.texts("#detail .whole") == [hostile]
-    assert browser.value("document.title") == "<b>shop</b>"
-    assert len(browser.texts("script, img, b")) == 2
-    assert "a1B2" not in (tmp_path / "graph.html").read_text()
+    assert browser.value("document.title").endswith(" · <b>shop</b>")
+    browser.click("#detail .link", "HANDOFF-001.md")
+    assert hostile in browser.texts("#detail .note code")
+    browser.search("<img src=x onerror=alert(1)> (")
+    assert len(browser.texts("script:not([type]), img, b")) == 1
+    browser.click("#list .clear")
+    assert "a1b2" not in (tmp_path / "graph.html").read_text().lower()
     assert "Use [masked]" in browser.texts("#list .text")
 
 
@@ -93,6 +70,8 @@ def test_a_thousand_handoffs_are_one_window_and_one_page(page, folder):
     browser.click("#earlier")
     assert int(browser.texts("#map .handoff .name")[-1]) == first - 1
     browser.search("needle")
+    browser.click("#picture summary")
+    browser.value("new Promise(requestAnimationFrame)")
     assert browser.texts("#map .handoff .name") == ["003"]
 
 
@@ -113,8 +92,7 @@ def test_next_has_each_lane_its_doubts_and_no_earlier_part(page, tmp_path):
     (folder / "auth.md").write_text(f"# Handoff\nBranch: auth\n{parts}")
     for name in ("cart", "till"):
         (folder / f"2024-05-21-{name}.md").write_text(f"Branch: ui\n## Next Steps\n- {name}\n")
-    heading = "[...document.querySelectorAll('h2')].find((h) => h.textContent.startsWith('Next'))"
-    text = page(tmp_path / "shop").value(f"{heading}.parentNode.textContent")
+    (text,) = page(tmp_path / "shop").texts("#overview")
     assert "Next · branch ui" in text and "is a guess" in text
     last = text.partition("Next · branch auth")[2]
     assert "finish" in last and "sketch" not in last

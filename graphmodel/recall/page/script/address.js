@@ -1,0 +1,23 @@
+// What the page shows is a function of its address, so every view is a link and Back works.
+//   project, q, types, status   the filters
+//   about                       a subject; with `label`, a value of whole handoffs, such as a client
+//   open, line                  the key of a record or a handoff, and a line of that handoff
+
+const FILTERS = ["project", "about", "label", "q", "types", "status"], FIELDS = [...FILTERS, "open", "line"];
+let state = stateOf(location.hash);
+
+function stateOf(hash) {
+  const given = new URLSearchParams(hash.slice(1));
+  return Object.fromEntries(FIELDS.map((name) => [name, given.get(name) ?? ""]));
+}
+function addressOf(view, names = FIELDS) {
+  return `#${new URLSearchParams(names.filter((name) => view[name]).map((name) => [name, view[name]]))}`.replaceAll("%2F", "/");
+}
+function opening(item, line) { return addressOf({ ...state, open: item?.key, line }); }
+function filtering(change) { return addressOf({ ...state, open: "", line: "", ...change }); }
+function link(text, href) { return html("a", { class: "link", href }, text); }
+
+function go(address, { replace = false } = {}) {
+  if (address !== addressOf(state)) history[replace ? "replaceState" : "pushState"](null, "", address);
+  render({ returning: false });
+}

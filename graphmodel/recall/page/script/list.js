@@ -1,0 +1,70 @@
+// What the filters let through, as the chips that count it and as a list.
+
+let matching, columns; // the items that pass the filters, and the handoffs that hold them
+
+function chosenTypes() { return state.types.split(",").filter(Boolean); }
+function isAsking() { return Boolean(state.q.trim() || state.about); }
+function isNarrowed() { return isAsking() || Boolean(state.status || state.types); }
+
+function filter() {
+  const held = state.project ? projects.get(state.project) ?? NONE : handoffs;
+  const newestFirst = (some) => [...some].reverse().flatMap((h) => h.records);
+  let found, covered, notes = NONE, isLoose = false;
+  highlight = null;
+  if (state.about && state.label) {
+    const place = things.findIndex((t) => t.whole && t.label === state.label && t.name === state.about);
+    found = newestFirst(held.filter((h) => h.things?.includes(place)));
+  } else if (state.about) {
+    const subject = subjectOf(state.about);
+    ({ found, notes } = itemsAbout(subject, held));
+    highlight = subject.spans;
+  } else if (state.q.trim()) {
+    const question = questionOf(state.q);
+    ({ found, covered, isLoose } = search(question, state.project));
+    notes = held.filter((h) => fold(h.name).includes(question.phrase)).reverse();
+    highlight = question.spans;
+  }
+  found ??= newestFirst(held);
+  if (state.status) found = found.filter((item) => item.status === state.status);
+  const names = chosenTypes(), passing = names.length ? found.filter((item) => names.includes(item.type.name)) : found;
+  matching = isNarrowed() ? new Set(passing) : { has: () => true };
+  columns = isNarrowed() ? [...new Set(passing.map((item) => item.handoff))].sort((a, b) => a.place - b.place) : held;
+  drawTypes(distinct(found));
+  // A passage stands for the records inside it, unless records are asked for.
+  drawList(distinct(names.length || state.status ? passing : passing.filter((item) => !covered?.has(item))), notes, isLoose);
+}
+
+// One row a lesson, in the wording that comes first.
+function distinct(items) {
+  const seen = new Set();
+  return items.filter(({ lesson }) => !lesson || lesson.records.length === 1 || (!seen.has(lesson) && seen.add(lesson)));
+}
+
+function drawTypes(found) {
+  const focused = [...$("types").children].indexOf(document.activeElement), names = chosenTypes();
+  const counts = new Map(lanes.map((type) => [type, 0]));
+  if (names.includes(PASSAGE.name)) counts.set(PASSAGE, 0);
+  for (const { type } of found) counts.set(type, (counts.get(type) ?? 0) + 1);
+  show("types", [...counts].map(([type, count]) => {
+    const pressed = names.includes(type.name), off = names.length > 0 && !pressed;
+    const toggled = pressed ? names.filter((name) => name !== type.name) : [...names, type.name];
+    const onclick = () => go(filtering({ types: toggled.join(",") }));
+    return html("button", { class: classes("chip", type.colour, off && "off"), "aria-pressed": pressed, onclick },
+      dot(type, off), `${type.title} `, html("span", { class: "quiet" }, number(count)));
+  }));
+  $("types").children[focused]?.focus();
+}
+
+function drawList(found, notes, isLoose) {
+  const order = state.about && !state.label ? "by type, then newest first" : state.q.trim() ? "best first" : "newest first";
+  const scope = addressOf(state, FILTERS), named = (h) => html("p", { class: "named" }, link(h.file, opening(h)));
+  const unknown = state.project && !projects.has(state.project);
+  const nothing = unknown ? `This page has no project ${state.project}` : "Nothing fits the search and the filters";
+  show("list",
+    state.about && html("h2", { id: "subject", tabindex: -1 }, `${state.label || "About"} `, html("code", {}, state.about), state.project && ` in ${state.project}`),
+    html("h3", { role: "status" }, found.length ? `${counted(found.length, isAsking() ? "result" : "distinct record")} · ${order}` : notes.length ? "No text matches" : nothing),
+    (isNarrowed() || unknown) && html("a", { class: "link clear", href: addressOf({ project: !unknown && state.project }) }, "Clear"),
+    isLoose && found.length > 0 && html("p", { class: "quiet" }, "Nothing holds all of these words; these hold some."),
+    paged(scope, found, (item) => row(item), isNarrowed() ? 30 : 20),
+    titled(scope, state.about ? "Also named by" : "Notes whose file name matches", notes, named, 5));
+}

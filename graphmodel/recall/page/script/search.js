@@ -1,0 +1,131 @@
+// Ranks records and passages as recall/index/ranking.py does, from the index of postings.py.
+
+const K1 = 1.2, B = 0.75; // those of SQLite's bm25()
+
+// Each text's items, newest first, as a chain from `first` through `next`.
+let chains;
+function loadChains() {
+  if (chains) return;
+  const { items, lengths } = part("index");
+  chains = { first: new Int32Array(lengths.length).fill(-1), next: new Int32Array(items.length), usual: lengths.reduce((a, b) => a + b, 0) / lengths.length };
+  items.forEach((text, item) => {
+    chains.next[item] = chains.first[text];
+    chains.first[text] = item;
+  });
+}
+function itemAt(place) {
+  if (place < records.length) return records[place];
+  const { passages } = part("index"), at = 4 * (place - records.length);
+  return passageOf(handoffs[passages[at]], passages[at + 1], passages[at + 2], passages[at + 3]);
+}
+
+// For each text, how often it holds the term, and whether it does outside its heading.
+function countsOf(term) {
+  const { lengths, weights } = part("index"), start = term.replace(/\*$/, ""), held = termsLike(start);
+  const counts = new Float32Array(lengths.length), inBody = new Uint8Array(lengths.length);
+  for (const each of term === start ? [term].filter(isTerm) : Object.keys(held).filter((key) => key.startsWith(start))) {
+    let posting = 0;
+    for (const step of JSON.parse(`[${held[each]}]`)) {
+      posting += step;
+      counts[posting >> 1] += posting & 1 ? weights.heading : 1;
+      if (!(posting & 1)) inBody[posting >> 1] = 1;
+    }
+  }
+  return { counts, inBody };
+}
+
+function scoresOf(held) {
+  const { lengths } = part("index"), scores = new Float64Array(lengths.length);
+  for (const { counts } of held.values()) {
+    const holders = counts.reduce((n, count) => n + (count > 0), 0);
+    const rarity = Math.max(1e-6, Math.log((lengths.length - holders + 0.5) / (holders + 0.5)));
+    for (let text = 0; text < counts.length; text++) {
+      if (counts[text]) scores[text] += (rarity * counts[text] * (K1 + 1)) / (counts[text] + K1 * (1 - B + (B * lengths[text]) / chains.usual));
+    }
+  }
+  return scores;
+}
+
+// `covered` are the records for which a passage stands. `isLoose` tells that no text has all keywords.
+function search(question, project) {
+  loadChains();
+  const { pool, weights } = part("index"), held = new Map(question.terms.map((term) => [term, countsOf(term)]));
+  const holdsAll = (text, where) => question.words.every((ways) => ways.some((way) => way.every((term) => held.get(term)[where][text])));
+  // Only filler or punctuation was typed, and no term stands for that.
+  const literals = held.size ? null : question.phrase.split(" ").map((chunk) => new RegExp(literal(chunk), "i"));
+  const scores = literals ? new Float64Array(chains.first.length).fill(1) : scoresOf(held);
+
+  let rows = rowsOf(scores, project, (text) => !question.isKeywords || holdsAll(text, "counts"));
+  if (literals) rows = rows.filter(({ item }) => literals.every((each) => each.test(textOf(item))));
+  const isExact = rows.length > 0 && (question.isKeywords || !held.size);
+  if (!rows.length && !literals) rows = rowsOf(scores, project, () => true);
+  const order = (a, b) => b.score - a.score || b.item.handoff.place - a.item.handoff.place || a.item.line - b.item.line;
+  const best = rows.sort(order).slice(0, pool);
+  for (const row of isExact ? best : NONE) {
+    if (fold(textOf(row.item)).replace(/\s+/g, " ").includes(question.phrase)) row.score *= weights.phrase;
+  }
+
+  const inBodies = [...held.values()].map((each) => each.inBody), count = (text) => inBodies.reduce((n, inBody) => n + inBody[text], 0);
+  const isAsFull = (record, passage) => record.item.past || count(record.text) >= count(passage.text) || holdsAll(record.text, "inBody");
+  resolveOverlap(best, isAsFull);
+  resolveOverlap(rows, isAsFull);
+  for (const row of rows) {
+    const { past, type, current } = row.item;
+    row.score *= (past ? weights.past : 1) * (type.newestOnly && !current ? weights.oldStep : 1);
+    row.standing = isExact ? Boolean(row.item.closed) + past : 0;
+  }
+  rows = rows.filter((row) => !row.gone || row.item.type !== PASSAGE).sort((a, b) => a.standing - b.standing || order(a, b));
+  return {
+    found: withoutRestatements(rows.map((row) => row.item), pool),
+    covered: new Set(rows.filter((row) => row.gone).map((row) => row.item)),
+    isLoose: question.isKeywords && !isExact,
+  };
+}
+
+// A row for each lesson and for each passage of a project, where it was last written.
+function rowsOf(scores, project, fits) {
+  const { around, items } = part("index"), rows = new Map();
+  for (let text = 0; text < scores.length; text++) {
+    if (!scores[text] || !fits(text)) continue;
+    for (let place = chains.first[text]; place >= 0; place = chains.next[place]) {
+      const item = itemAt(place), { handoff } = item;
+      if (project && handoff.project !== project) continue;
+      const key = item.lesson ?? passageKey(text, handoff);
+      if (!rows.has(key)) rows.set(key, { item, text, key, score: 0, within: [] });
+      const row = rows.get(key);
+      row.score = Math.max(row.score, scores[text]);
+      if ((row.item.past - item.past || handoff.place - row.item.handoff.place) > 0) Object.assign(row, { item, text });
+      for (let n = 0; n < around[2 * place + 1]; n++) row.within.push(passageKey(items[around[2 * place] + n], handoff));
+    }
+  }
+  return [...rows.values()];
+}
+function passageKey(text, { project }) { return text * handoffs.length + projects.get(project)[0].place; }
+
+// A passage gives way to a record in it that matches as fully, and otherwise stands for its
+// records. The row that stays has the better score. What an earlier call settled stays so.
+function resolveOverlap(rows, isAsFull) {
+  const inside = new Map(rows.filter((row) => row.item.type === PASSAGE && !row.isSettled).map((row) => [row.key, []]));
+  for (const row of rows) for (const key of row.isSettled ? NONE : row.within) inside.get(key)?.push(row);
+  const kept = new Set();
+  for (const passage of rows) {
+    const own = inside.get(passage.key) ?? NONE, full = own.filter((record) => isAsFull(record, passage));
+    const [heir] = full.length ? full.sort((a, b) => b.score - a.score) : [passage];
+    for (const loser of full.length ? [passage] : own) {
+      heir.score = Math.max(heir.score, loser.score);
+      loser.gone = true;
+    }
+    for (const record of full) kept.add(record);
+  }
+  for (const row of rows) Object.assign(row, { isSettled: true, gone: row.gone && !kept.has(row) });
+}
+
+// Of the first `count`, a passage that has the words of a better one of its project is left out.
+function withoutRestatements(items, count) {
+  const seen = new Set();
+  return items.filter((item, at) => {
+    if (at >= count || item.type !== PASSAGE) return true;
+    const words = `${item.handoff.project} ${fold(textOf(item)).match(COMPOUND)}`;
+    return !seen.has(words) && seen.add(words);
+  });
+}
