@@ -30,6 +30,7 @@ _EXPORTS = {
     "recall.query": ("query",),
     "recall.search": ("search",),
     "agents.serve": ("serve",),
+    "agents.setup.run": ("setup",),
     "recall.briefing.brief": ("brief",),
     "recall.page.view": ("view",),
 }
@@ -62,6 +63,7 @@ __all__ = [
     "recover",
     "search",
     "serve",
+    "setup",
     "snapshot",
     "status",
     "sync",
@@ -73,6 +75,7 @@ __all__ = [
 TYPE_CHECKING = False  # as `typing`'s, whose import would slow `--help` by a third
 if TYPE_CHECKING:
     from graphmodel.agents.serve import serve
+    from graphmodel.agents.setup.run import setup
     from graphmodel.ai.exchange import ai_apply, ai_requests
     from graphmodel.ai.run import ai_run
     from graphmodel.compiler.plan import Plan

@@ -74,6 +74,7 @@ class Code(Enum):
     RECOVERY = "H030", 1, "A manifest, inventory or candidate is invalid or out of date."
     NOT_IGNORED = "H031", 1, "A private destination is in a git work tree and not ignored."
     HELD = "H032", 0, "A destination is occupied and was left as it is."
+    BAD_SETTINGS = "H033", 1, "A coding agent's settings file cannot be parsed, and was left alone."
     UNWRITABLE = "H040", 3, "A file cannot be written; what was there is kept."
 
     # AI rules

@@ -1,5 +1,8 @@
 """The graph for coding agents.
 
-tools  the MCP tools
-serve  `serve`: those tools over stdio or HTTP
+tools    the MCP tools
+serve    `serve`: those tools over stdio or HTTP
+hosts    what differs between the agents
+syncing  the `sync` of one project, for the next two
+setup    `setup`: hooks, server and skill, merged into an agent's settings
 """

@@ -6,6 +6,9 @@ returns the function that runs it.
 """
 
 GROUPS = {
+    "Agents": {
+        "setup": "Give a coding agent this project's memory: sync, hooks, MCP and a skill.",
+    },
     "Graph": {
         "sync": "Bring the graph up to date with the Markdown handoffs.",
         "status": "Show what the graph holds and what needs attention.",
@@ -60,7 +63,7 @@ def overview() -> str:
     lines = [
         "usage: graphmodel VERB [options]",
         "",
-        "Keep a graph true to your Markdown handoffs. Start with: graphmodel sync . --model memory",
+        "Keep a graph true to your Markdown handoffs. Start with: graphmodel setup AGENT",
     ]
     for group, verbs in GROUPS.items():
         lines += ["", group, *(f"  {verb:<16}{summary}" for verb, summary in verbs.items())]

@@ -1,0 +1,101 @@
+"""What differs between the coding agents: where their settings lie, and what their hooks get."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+# The moments at which an agent runs the hook.
+START = "start"  # of a session, or again after compaction
+COMPACTING = "compacting"  # takes no reply, so the briefing goes with the next one
+BEFORE_TOOL = "before tool"
+AFTER_TOOL = "after tool"
+TOOL_FAILED = "tool failed"
+
+
+class Host(NamedTuple):
+    title: str
+    folder: str  # of its settings, in a project and in the home folder
+    hooks: str  # the file in `folder`
+    servers: str  # the file of MCP servers, from the project
+    skills: str  # their folder, from the project or the home folder
+    events: dict[str, tuple[str, str]]  # by name: the moment, and the matcher
+    then: str  # what is left for the user to do
+    max_bytes: int = 9500  # of one reply's text; an agent moves a longer one to a file
+    folder_variable: str = ""  # moves `folder` out of the home folder
+    servers_key: str = "mcpServers"
+    project: str = "."  # the project's folder, in a server's arguments
+    password: dict[str, object] = {}  # noqa: RUF012  how a server's entry passes it on
+    ticks_per_second: int = 1  # the unit of a hook's timeout
+    is_flat: bool = False  # hooks are not grouped under a matcher, and a reply has no envelope
+    gives_exit_code: bool = True
+
+
+_EDITS = "Edit|Write|MultiEdit|NotebookEdit"
+
+HOSTS = {
+    "claude": Host(
+        "Claude Code",
+        ".claude",
+        hooks="settings.json",
+        servers=".mcp.json",
+        skills=".claude/skills",
+        events={
+            "SessionStart": (START, ""),
+            "PreToolUse": (BEFORE_TOOL, _EDITS),
+            "PostToolUse": (AFTER_TOOL, f"{_EDITS}|Bash"),
+            "PostToolUseFailure": (TOOL_FAILED, "Bash"),
+        },
+        then="Start Claude Code, and approve the `graphmodel` server if it asks.",
+        folder_variable="CLAUDE_CONFIG_DIR",
+    ),
+    "codex": Host(
+        "Codex",
+        ".codex",
+        hooks="hooks.json",
+        servers=".codex/config.toml",
+        skills=".agents/skills",
+        events={
+            "SessionStart": (START, ""),
+            "PreToolUse": (BEFORE_TOOL, "apply_patch"),
+            "PostToolUse": (AFTER_TOOL, "apply_patch|Bash"),
+        },
+        then="Start Codex, and trust the project and then the hooks, in `/hooks`.",
+        folder_variable="CODEX_HOME",
+        servers_key="mcp_servers",
+        password={"env_vars": ["NEO4J_PASSWORD"]},
+        gives_exit_code=False,
+    ),
+    "cursor": Host(
+        "Cursor",
+        ".cursor",
+        hooks="hooks.json",
+        servers=".cursor/mcp.json",
+        skills=".cursor/skills",
+        events={
+            "sessionStart": (START, ""),
+            "preCompact": (COMPACTING, ""),
+            "postToolUse": (AFTER_TOOL, "Write|Shell"),
+            "postToolUseFailure": (TOOL_FAILED, "Shell"),
+        },
+        then="Open Cursor, and enable the `graphmodel` server in its MCP settings.",
+        project="${workspaceFolder}",  # it may start a server in the home folder
+        password={"env": {"NEO4J_PASSWORD": "${env:NEO4J_PASSWORD}"}},
+        is_flat=True,
+    ),
+    "gemini": Host(
+        "Gemini CLI",
+        ".gemini",
+        hooks="settings.json",
+        servers=".gemini/settings.json",
+        skills=".gemini/skills",
+        events={
+            "SessionStart": (START, ""),
+            # With the trigger `auto` it fires before every request, compressing or not.
+            "PreCompress": (COMPACTING, "manual"),
+            "AfterTool": (AFTER_TOOL, "^(write_file|replace|run_shell_command)$"),
+        },
+        then="Start Gemini CLI, and trust the folder.",
+        password={"env": {"NEO4J_PASSWORD": "${NEO4J_PASSWORD}"}},
+        ticks_per_second=1000,
+    ),
+}

@@ -1,0 +1,199 @@
+import json
+import shlex
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import graphmodel
+from graphmodel.agents.hosts import HOSTS
+from graphmodel.agents.setup.settings import tomllib
+from tests.support import write_handoff
+
+THEIRS = {"type": "command", "command": "say ready"}
+NESTED = {"model": "é", "hooks": {"SessionStart": [{"hooks": [THEIRS]}], "Stop": []}}
+SERVERS = {"mcpServers": {"other": {"command": "other"}}}
+EXISTING = {
+    "claude": {
+        ".claude/settings.json": json.dumps(NESTED, indent="\t", ensure_ascii=False),
+        ".mcp.json": "\ufeff" + json.dumps(SERVERS, indent=4).replace("\n", "\r\n") + "\r\n",
+    },
+    "codex": {
+        ".codex/config.toml": "# mine\nmodel = 'x'  # fast\n\n[mcp_servers.other]\ncommand='o'\n"
+        "\n[tui]\ntheme = 'dark'\n"
+    },
+    "cursor": {
+        ".cursor/hooks.json": json.dumps(
+            {"version": 1, "hooks": {"sessionStart": [THEIRS]}}, indent=2
+        )
+    },
+    "gemini": {".gemini/settings.json": json.dumps(NESTED | SERVERS, indent=2, ensure_ascii=False)},
+}
+
+
+@pytest.fixture
+def project(folder, monkeypatch):
+    write_handoff(folder, 1, decisions=["Keep orders in SQLite."])
+    monkeypatch.chdir(folder.parent)
+    return folder.parent
+
+
+def put(files):
+    for name, text in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_bytes(text if isinstance(text, bytes) else text.encode())
+
+
+def tree(top):
+    return {path: path.is_file() and path.read_bytes() for path in top.rglob("*")}
+
+
+def server_in(path):
+    text = Path(path).read_text("utf-8-sig")
+    values = tomllib.loads(text) if str(path).endswith(".toml") else json.loads(text)
+    return (values.get("mcpServers") or values["mcp_servers"])["graphmodel"]
+
+
+@pytest.mark.parametrize("has_settings", [False, True])
+@pytest.mark.parametrize("agent", HOSTS)
+def test_it_merges_does_nothing_twice_and_is_undone(agent, has_settings, project, cli):
+    host = HOSTS[agent]
+    put(EXISTING[agent] if has_settings else {})
+    before = tree(project)
+    assert "would be created" in cli("setup", agent, "--dry-run").out
+    assert tree(project) == before and cli("snapshot").code == 3
+
+    first = cli("setup", agent)
+    assert first.code == 0 and "1 changed" in first.out and f"hook {agent}" in first.out
+    assert server_in(host.servers)["args"] == ["serve", "--project", host.project]
+    hooks = json.loads(Path(host.folder, host.hooks).read_text("utf-8"))["hooks"]
+    assert all(f"graphmodel hook {agent}" in str(hooks[event][-1]) for event in host.events)
+    installed = tree(project)
+
+    second = cli("setup", agent)
+    assert "up to date" in second.out and "0 changed, 1 unchanged" in second.out
+    assert tree(project) == installed
+    assert cli("setup", agent, "--remove").code == 0
+    assert tree(project) == before
+    assert "hold nothing" in cli("setup", agent, "--remove").out
+
+
+def test_the_first_sync_has_memory_and_git_history(tmp_path):
+    subprocess.run(["git", "init", "-q", tmp_path], check=True)
+    for rule in ("Never use port 8000.", "Never edit the ledger."):
+        (tmp_path / "HANDOFF.md").write_text(f"## Constraints\n- {rule}\n")
+        subprocess.run("git add -A && git commit -qm c", shell=True, cwd=tmp_path, check=True)
+    graphmodel.sync(tmp_path)  # with `default`, and no history
+    assert graphmodel.setup("claude", folder=tmp_path).synced.model == "memory"
+    assert graphmodel.search("port 8000", type="constraint").rows
+
+
+def test_a_model_of_the_users_own_stays(project):
+    put({"mine.yaml": "extends: default\nversion: 1\n"})
+    graphmodel.sync(project, model="mine.yaml")
+    assert graphmodel.setup("codex").synced.model.endswith("mine.yaml")
+
+
+def test_a_project_without_handoffs_is_set_up(tmp_path, monkeypatch, cli):
+    monkeypatch.chdir(tmp_path)
+    for agent in HOSTS:  # and no skill is taken for a handoff
+        outcome = cli("setup", agent)
+        assert (outcome.code, outcome.err) == (0, "") and "No handoffs here yet" in outcome.out
+
+
+@pytest.mark.parametrize(
+    ("agent", "file", "text", "words"),
+    [
+        ("claude", ".mcp.json", '{"mcpServers": {,}}', "invalid JSON"),
+        ("claude", ".mcp.json", '{"mcpServers": []}', "`mcpServers` is not an object"),
+        ("claude", ".claude/settings.json", '{"hooks": {"PreToolUse": 1}}', "is not a list"),
+        ("cursor", ".cursor/mcp.json", "[]", "not a JSON object"),
+        ("cursor", ".cursor/mcp.json", "{}".encode("utf-16"), "not UTF-8"),
+        ("gemini", ".gemini/settings.json", '{"a": "//",\n  // mine\n"b": 1}', "has a comment"),
+        ("codex", ".codex/config.toml", "model = ", "invalid TOML"),
+        ("codex", ".codex/config.toml", "mcp_servers = {}", "inline table"),
+    ],
+)
+def test_a_file_that_cannot_be_parsed_stops_everything(agent, file, text, words, project, cli):
+    put({file: text})
+    before = tree(project)
+    outcome = cli("setup", agent)
+    assert outcome.code == 1 and words in outcome.err and file in outcome.err
+    assert tree(project) == before and cli("snapshot").code == 3
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[mcp_servers]\nother = { command = 'o' }\n",
+        "mcp_servers.other.command = 'o'\nmodel = 'x'\n",
+        "[mcp_servers.other]\ncommand = 'o'\n[tui]\n[mcp_servers.third]\ncommand = 't'",
+    ],
+)
+def test_every_way_to_write_a_toml_table_is_merged(text, project):
+    put({".codex/config.toml": text})
+    graphmodel.setup("codex")
+    values = tomllib.loads(Path(".codex/config.toml").read_text())
+    assert values["mcp_servers"].pop("graphmodel")["args"][0] == "serve"
+    assert values == tomllib.loads(text)
+    graphmodel.setup("codex", remove=True)
+    assert tomllib.loads(Path(".codex/config.toml").read_text()) == values
+
+
+def test_a_toml_entry_of_the_users_is_brought_up_to_date(project):
+    rest = "# my look\n[tui]\ntheme = 'dark'\n"
+    old = "[mcp_servers.graphmodel]\ncommand = 'old'\nargs = [\n  'serve',\n]\n\n"
+    put({".codex/config.toml": f"{old}[mcp_servers.graphmodel.env]\n'A b' = 'c'\n\n{rest}"})
+    graphmodel.setup("codex")
+    server = server_in(".codex/config.toml")
+    assert server["env"] == {"A b": "c"} and "--project" in server["args"]
+    graphmodel.setup("codex", remove=True)
+    assert Path(".codex/config.toml").read_text() == rest
+
+
+def test_what_the_user_added_to_ours_stays(project, cli):
+    old = {"type": "command", "command": "'/old place/graphmodel' hook claude"}
+    server = {"command": "graphmodel", "args": ["serve"], "env": {"A": "b"}}
+    put(
+        {
+            ".claude/settings.json": json.dumps(
+                {"hooks": {"SessionStart": [{"hooks": [old, THEIRS]}]}}
+            ),
+            ".mcp.json": json.dumps({"mcpServers": {"graphmodel": server}}),
+        }
+    )
+    assert "~ hooks.SessionStart" in cli("setup", "claude").out
+    theirs, ours = json.loads(Path(".claude/settings.json").read_text())["hooks"]["SessionStart"]
+    assert theirs == {"hooks": [THEIRS]} and "old place" not in str(ours)
+    assert server_in(".mcp.json")["env"] == {"A": "b"}
+    skill = Path(".claude/skills/graphmodel-handoff/SKILL.md")
+    skill.write_text(edited := skill.read_text().replace("Decisions", "Choices"))
+    for flags in ((), ["--remove"]):
+        assert "was edited" in cli("setup", "claude", *flags).err
+        assert skill.read_text() == edited
+
+
+def test_user_settings_go_where_each_agent_reads_them(project, home, tmp_path, monkeypatch):
+    monkeypatch.delenv("CLAUDE_CONFIG_DIR", raising=False)
+    monkeypatch.setenv("CODEX_HOME", str(tmp_path / "codex"))
+    before = tree(project)
+    written = {f.path for agent in HOSTS for f in graphmodel.setup(agent, user=True).files}
+    assert {path for path in written if path.name != "SKILL.md"} == {
+        *(home / ".claude.json", home / ".claude/settings.json", home / ".gemini/settings.json"),
+        *(home / ".cursor/hooks.json", home / ".cursor/mcp.json"),
+        *(tmp_path / "codex/hooks.json", tmp_path / "codex/config.toml"),
+    }
+    assert tree(project) == before
+
+
+def test_the_commands_name_the_graph_and_never_its_password(project, graph, monkeypatch, cli):
+    if graph.target.db:
+        monkeypatch.setenv("GRAPHMODEL_DB", flag := f"{graph.target.db} $x")
+    else:
+        monkeypatch.setenv("NEO4J_URI", flag := graph.target.uri)
+    assert cli("setup", "gemini").code == 0
+    settings = json.loads(Path(".gemini/settings.json").read_text())
+    assert shlex.split(settings["hooks"]["AfterTool"][0]["hooks"][0]["command"])[-1] == flag
+    server = settings["mcpServers"]["graphmodel"]
+    assert server["args"][-1] == flag
+    assert server.get("env") == (graph.target.uri and {"NEO4J_PASSWORD": "${NEO4J_PASSWORD}"})
