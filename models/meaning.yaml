@@ -10,6 +10,11 @@ records:  # in the order of the page's lanes
     open: in force
     closed: superseded
     closed_by: {SUPERSEDES: incoming}
+    retired_with: Supersedes
+    # Of a decision that gives its own status, as an ADR does. Any other is shown as it is written.
+    open_statuses: [accepted, active, adopted, agreed, amended, approved, decided, final, implemented]
+    closed_statuses:
+      [superseded, superceded, replaced, rejected, declined, deprecated, obsolete, retired, withdrawn, abandoned]
     converse: Superseded by
     brief_closed: false  # a dead decision misleads
   failure:
@@ -18,25 +23,40 @@ records:  # in the order of the page's lanes
     open: unresolved
     closed: resolved
     closed_by: {RESOLVED_BY: outgoing}
+    retired_with: Resolves
     converse: Resolves
   next_action:
     title: Next actions
     colour: amber
     strict: true
     newest_only: true
+    closed: done
+    closed_by: {RESOLVED_BY: outgoing}
+    retired_with: Done
   constraint:
     title: Constraints
     colour: violet
     strict: true
+    closed: superseded
+    closed_by: {SUPERSEDES: incoming}
+    retired_with: Supersedes
+    brief_closed: false
   open_question:
     title: Open questions
     noun: question
     colour: pink
+    closed: resolved
+    closed_by: {RESOLVED_BY: outgoing}
+    retired_with: Resolves
     brief_closed: false
     brief_dropped: false
   durable_fact:
     title: Key facts
     colour: green
+    closed: superseded
+    closed_by: {SUPERSEDES: incoming}
+    retired_with: Supersedes
+    brief_closed: false
 
 questions:
   decisions:

@@ -2,16 +2,70 @@
 version: 1
 description: >-
   The default model with every section of a note, constraints, open questions, branches, and the
-  files, issues, commits and URLs that records and whole documents mention.
+  files, issues, commits and URLs that records and whole documents mention. It also reads ADRs,
+  agents' instructions and plans, and lets a note retire an earlier record.
 extends: default
+
+documents:
+  adrs:
+    description: Architecture decision records, as Nygard, MADR, adr-tools and log4brains lay them out.
+    include:
+      - '**/adr-[0-9]*'
+      - '**/adr[0-9]*'
+      - '**/adr/**/[0-9]*'
+      - '**/adrs/**/[0-9]*'
+      - '**/decisions/**/[0-9]*'
+      - '**/*decision-records/**/[0-9]*'
+    exclude: ['**/*[0-9]-template.md', '**/*adr-template.md', '**/vendor/**', '**/third_party/**', '**/fixtures/**']
+    vocabulary: own
+  instructions:
+    description: What a project tells its agents.
+    include:
+      - '**/AGENTS.md'
+      - '**/CLAUDE.md'
+      - '**/GEMINI.md'
+      - .claude/CLAUDE.md
+      - .claude/rules/**
+      - .cursorrules
+      - '**/.cursor/rules/**/*.mdc'
+      - '**/.cursor/rules/**/*.md'
+      - .github/copilot-instructions.md
+      - .github/instructions/**/*.instructions.md
+    exclude: ['**/vendor/**', '**/third_party/**', '**/fixtures/**', '**/templates/**']
+  plans:
+    description: Planning state and backlogs.
+    include: [.planning/STATE.md, BACKLOG.md, TODO.md, .planning/BACKLOG.md, docs/BACKLOG.md, docs/TODO.md]
+
+headings:
+  decision: {names: [Decision, Decisions, Decision Outcome], in: [adrs], unit: document}
+  next_action: {keywords: [backlog, todo, todos], in: [plans], unit: item}
 
 metadata:
   branch:
     aliases: [git_branch, Current branch, Working branch, Ramo, Rama, Branche, 分支, ブランチ, 브랜치]
+  status: {in: [adrs]}
+  requires: {in: [adrs], list: true, aliases: [Depends on]}
 
 nodes:
   handoff:
     index: [day]
+  adr:
+    labels: [Adr]
+    identity: source
+    known_as: &adr_names
+      - if(handoff.set == 'adrs', handoff.stem, null)
+      # `ADR-14`, which its companions, such as `adr-0014-implementation.md`, do not share.
+      - >-
+        if(handoff.set == 'adrs' and extract(handoff.stem, '(?&adr_companion)') == null,
+           concat('ADR-', extract(handoff.stem, '^(?&adr_prefix)?0*([0-9]{1,5})\b')), null)
+  instructions:
+    labels: [Instructions]
+    identity: source
+  plan:
+    labels: [Plan]
+    identity: source
+  decision:
+    known_as: *adr_names
   constraint:
     labels: [HandoffRecord, Constraint]
     identity: source
@@ -50,18 +104,37 @@ nodes:
     key: [url]
 
 relationships:
+  HAS_DOCUMENT:
+    from: [project]
+    to: [adr, instructions, plan]
+    containment: true
   HAS_RECORD:
+    from: [adr, instructions, plan]
     to: [constraint, open_question]
   HAS_SECTION:
-    from: [handoff]
+    from: [handoff, adr, instructions, plan]
     to: [section]
     containment: true
   ON_BRANCH:
     from: [handoff]
     to: [branch]
   MENTIONS:
-    from: &text [handoff, decision, durable_fact, next_action, failure, constraint, open_question]
+    from: &text
+      [handoff, adr, instructions, plan,
+       decision, durable_fact, next_action, failure, constraint, open_question]
     to: [file, issue, commit, url]
+  REQUIRES:
+    from: [adr]
+    to: [adr]
+  SUPERSEDES:
+    from: *text
+    to: [adr, constraint, durable_fact]
+  RESOLVED_BY:
+    from: [open_question, next_action]
+    to: *text
+
+records:
+  decision: {status_from: status}
 
 # Parts of the regular expressions below, which use one as `(?&name)`. A list is any of its words.
 patterns:
@@ -119,6 +192,29 @@ patterns:
   url_piece: '[^\s<>`"''()\[\]|，。）]|(?&url_brackets)'
   url_end: '[^\s<>`"''()\[\]|，。）.,;:!?*_]|(?&url_brackets)'
 
+  # `Supersedes:` opens a line or a sentence, with any markers and emphasis. `Not done:` does not.
+  opening: '(?m:^)[ \t>#|*_+-]*(?:[0-9]+[.)] [*_]*)?(?:\[[xX]\] [*_]*)?|(?:[.;—–] +|\(|。)[*_]*'
+  colon: '[*_]*[:：][*_]*[ \t]*'
+  and: '[ \t]*(?:[,;&]|,? and )[ \t]*|\n +- '
+  # Only these three forms cite a record, so `Done: shipped the parser` is mere prose.
+  place: '(?i:\.(?:md|mdc|markdown|cursorrules))(?:@[^\s:`]+)?:[0-9]+\b'
+  short_id: 'r-[0-9a-f]{8}\b'
+  quotation: '"[^"\n]+(?:\n[^"\n]+)?"|[“„][^“”"\n]+(?:\n[^“”"\n]+)?[”“]|「[^」\n]+」'
+  citation: '((?&quotation))|`([^`\n]*(?&place)|(?&short_id))`|\[?([^\s`"\[(,;]*(?&place)|(?&short_id))'
+  citations: '(?&citation)(?:(?&and)(?&citation))*'
+
+  adr_prefix: '(?i:adr)[-_ ]?'
+  adr_companion: '(?i)^(?&adr_prefix)?[0-9]+-(?:implementation|guide|plan|notes|appendix)$'
+  adr_number: '\b(?&adr_prefix)0*([0-9]{1,5})([^0-9-]|$)'
+  adr: '\[[^\]\n]*\]\((?:[^)\s:]*/)?([^)/\s:]+)\.(?:md|html)(?:#[^)\s]*)?\)|\b((?&adr_prefix)[0-9]{1,5})\b'
+  adrs: '[\s:|*_`"''\[-]*?(?P<adrs>(?&adr)(?:[`"'']?(?&and)[`"'']?(?&adr))*)'
+  # adr-tools long wrote "superceded".
+  superseded_by: '(?i:super[sc]eded[-_ ]by)'
+  status_label: '(?i:status|[0-9-]{10})(?:(?&colon)|[*_ ]*\| *)["''*_]*'
+  status_section: '(?im)^#+ +status:?[ \t]*\n'
+  status_word: '^[^\pL]*((?i:on hold|(?:in|under) \pL+)|\pL+)'
+  not_adopted: [proposed, draft, rejected, declined, withdrawn, abandoned]
+
 rules:
   document:
     section:
@@ -133,6 +229,35 @@ rules:
         source_line_start: section.line_start
         source_line_end: section.line_end
     handoff: {props: {day: date(metadata.date)}}
+    sets:
+      adrs:
+        node: adr
+        edge: HAS_DOCUMENT
+        props:
+          name: handoff.title
+          source_file: handoff.path
+          date: metadata.date
+          day: date(metadata.date)
+          # "Superseded by" anywhere under `## Status` outweighs an "Accepted" above it.
+          status: &adr_status >-
+            if(handoff.set != 'adrs', null,
+            if(extract(handoff.text, '(?&status_section)(?:[^#\n].*\n|\n)*?[^\pL#\n]*(?&superseded_by)') != null,
+               'superseded',
+               lower(extract(coalesce(metadata.status, extract(handoff.text, '(?&status_section)\s*([^#\s].*)')),
+                             '(?&status_word)'))))
+      instructions:
+        node: instructions
+        edge: HAS_DOCUMENT
+        props: &document {name: handoff.title, source_file: handoff.path, date: metadata.date}
+      plans:
+        node: plan
+        edge: HAS_DOCUMENT
+        props: *document
+  decisions:
+    when: handoff.set != 'adrs' or extract(handoff.stem, '(?&adr_companion)') == null
+    props: {status: *adr_status}
+  next_actions:
+    when: handoff.set != 'instructions'  # their checklists are recipes, and no work that waits
   constraints:
     kind: record
     record_type: constraint
@@ -206,3 +331,67 @@ rules:
     props:
       url: value
     edge: MENTIONS
+
+  # What a note or an ADR says of another record. These edges are `stated`; those of AI rules have
+  # a `confidence` instead.
+  stated_supersedes:
+    kind: pattern
+    description: "`Supersedes:` with a record's place, its short id or a quotation."
+    sources: *text
+    innermost: true
+    skip: [code_blocks]
+    regex: '(?&opening)(?i:supersedes)(?&colon)(?P<cited>(?&citations))'
+    group: cited
+    ref: extract_all(value, '(?&citation)')
+    to: [decision, constraint, durable_fact]
+    citations: true
+    edge: SUPERSEDES
+    edge_props: &stated {stated: 'true', source_line: match.line}
+  stated_resolves:
+    kind: pattern
+    description: "`Resolves:` or `Done:`, likewise."
+    sources: *text
+    innermost: true
+    skip: [code_blocks]
+    regex: '(?&opening)(?i:resolves|done)(?&colon)(?P<cited>(?&citations))'
+    group: cited
+    ref: extract_all(value, '(?&citation)')
+    to: [failure, open_question, next_action]
+    citations: true
+    direction: incoming
+    edge: RESOLVED_BY
+    edge_props: *stated
+  adr_supersedes:
+    kind: pattern
+    description: "`Supersedes ADR-2` or, in an ADR, a link to it. A mere proposal replaces nothing."
+    sources: *text
+    innermost: true
+    skip: [code_blocks]
+    regex: '(?&opening)(?&status_label)?(?i:super[sc]edes)(?&adrs)'
+    group: adrs
+    when: >-
+      (handoff.set == 'adrs' or '](' not in value)
+      and extract(metadata.status, '(?i)^[^\pL]*(?&not_adopted)') == null
+    ref: &adrs_named extract_all(regex_replace(value, '(?&adr_number)', 'ADR-\1\2'), '(?&adr)')
+    to: [decision]
+    edge: SUPERSEDES
+    edge_props: *stated
+  adr_superseded_by:
+    kind: pattern
+    sources: [adr, decision]
+    innermost: true
+    skip: [code_blocks]
+    regex: '(?&opening)(?&status_label)?(?&superseded_by)(?&adrs)'
+    group: adrs
+    when: handoff.set == 'adrs'
+    ref: *adrs_named
+    to: [decision]
+    direction: incoming
+    edge: SUPERSEDES
+    edge_props: *stated
+  adr_requires:
+    kind: handoff_ref
+    field: requires
+    ref: *adrs_named
+    to: [adr]
+    edge: REQUIRES

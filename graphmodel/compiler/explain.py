@@ -180,7 +180,8 @@ def describe_headings(entry: ir.Headings) -> str:
 
 
 def describe_lookup(to: ir.Lookup) -> str:
-    found = f"the {'|'.join(to.targets)} known as {show(to.name)} (missing: {to.missing})"
+    how = "cited or known as" if to.citations else "known as"
+    found = f"the {'|'.join(to.targets)} {how} {show(to.name)} (missing: {to.missing})"
     return f"{found}, where the edge starts" if to.direction == "incoming" else found
 
 
@@ -202,9 +203,11 @@ def _describe_record(type: RecordType) -> str:
     words = [type.colour]
     if type.closed_by:
         edges = " or ".join(f"{c.direction} {c.relationship}" for c in type.closed_by)
-        words.append(f"{type.open} until {type.closed} by an {edges}")
+        words.append(f"{f'{type.open} until ' if type.open else ''}{type.closed} by an {edges}")
     elif type.open:
         words.append("never checked, for want of a `closed_by`")
+    if type.status_from:
+        words.append(f"or as its own `{type.status_from}` says")
     traits = {
         "newest only": type.newest_only,
         "grouped strictly": type.strict,
@@ -242,6 +245,8 @@ def _details(rule: ir.Rule) -> Iterator[str]:
         yield f"for each node of the rule {rule.from_rule}"
     if isinstance(rule, ir.PatternRule):
         yield f"value: group {rule.group} of {rule.regex}"
+        if rule.innermost:
+            yield "each match once: for the record on its line, or else for the document"
         if rule.skip:
             yield f"without {', '.join(rule.skip)}"
     if isinstance(rule, ir.HandoffRefRule | ir.PatternRule) and rule.to:

@@ -10,7 +10,7 @@ Function = Literal[
     "==", "!=", "<", "<=", ">", ">=", "in", "and", "or", "not", "list", "if", "coalesce",
     "lower", "upper", "trim", "basename", "replace", "concat", "int", "extract", "cell",
     "+", "-", "*", "/", "float", "string", "date", "datetime",
-    "len", "split", "at", "regex_replace",
+    "len", "split", "at", "regex_replace", "extract_all",
 ]  # fmt: skip
 Scalar = str | int | float | bool
 
@@ -119,9 +119,10 @@ class Lookup:
     """An edge's end, found by name among the `known_as` of some node types."""
 
     targets: tuple[str, ...]
-    name: Expr  # text; null names nothing
+    name: Expr  # text or a list; null names nothing
     missing: Literal["warn", "ignore", "error"]
     direction: Literal["outgoing", "incoming"] = "outgoing"  # as seen from the node that states it
+    citations: bool = False  # a record is also found by its place, short id or a quotation
 
 
 @dataclass(frozen=True)
@@ -189,6 +190,7 @@ class PatternRule:
     skip: tuple[Literal["code_blocks", "code_spans", "frontmatter"], ...] = ()
     from_rule: str | None = None  # an earlier rule, whose nodes are then the only sources
     to: Lookup | None = None
+    innermost: bool = False  # a match in the document belongs to the record on its line, if any
     kind: Literal["pattern"] = "pattern"
 
 
@@ -230,7 +232,7 @@ class Headings:
     headings: tuple[str, ...]  # names: each is a whole heading, or a whole part of one
     keywords: tuple[str, ...] = ()  # found anywhere in a heading
     sets: tuple[str, ...] = ()  # the document sets in which it holds; none means everywhere
-    unit: Literal["auto", "item", "row", "section"] = "auto"
+    unit: Literal["auto", "item", "row", "section", "document"] = "auto"
     done: Literal["skip", "keep"] = "skip"
 
 
@@ -251,6 +253,7 @@ class Field:
     type: Literal["string", "int", "float", "bool", "date"]
     is_list: bool
     aliases: tuple[str, ...]
+    sets: tuple[str, ...] = ()  # the document sets in which it is read; none means everywhere
 
 
 @dataclass(frozen=True)
@@ -301,6 +304,10 @@ class RecordMeaning:
     converse: str | None = None
     brief_closed: bool | None = None
     brief_dropped: bool | None = None
+    status_from: str | None = None  # the property in which a record gives its own status
+    retired_with: str | None = None  # the word with which a note closes such a record
+    open_statuses: tuple[str, ...] = ()
+    closed_statuses: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -365,6 +372,12 @@ class Model:
         """Those that some rule makes by looking up a name."""
         ids = {rule.edge.type for rule in self.rules if has_lookup(rule)}
         return tuple(relationship for relationship in self.relationships if relationship.id in ids)
+
+    @property
+    def cited_types(self) -> frozenset[str]:
+        """The node types whose records some rule finds by citation."""
+        lookups = (rule.to for rule in self.rules if has_lookup(rule))
+        return frozenset(type for to in lookups if to and to.citations for type in to.targets)
 
     @property
     def record_rules(self) -> tuple[RecordRule, ...]:

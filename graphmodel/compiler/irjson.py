@@ -27,10 +27,18 @@ _NEWER_FIELDS: dict[type, tuple[str, ...]] = {
     ),
     ir.DocumentRule: ("sections", "sets"),
     ir.HandoffRefRule: ("to",),
-    ir.PatternRule: ("set_documents", "text", "skip", "from_rule", "to"),
+    ir.PatternRule: ("set_documents", "text", "skip", "from_rule", "to", "innermost"),
+    ir.Field: ("sets",),
     ir.Headings: ("keywords", "sets", "unit", "done"),
 }
-_NEWER_NAMES = ("handoff.title", "handoff.stem", "handoff.set", "record.headings", "record.done")
+_NEWER_NAMES = (
+    "handoff.text",
+    "handoff.title",
+    "handoff.stem",
+    "handoff.set",
+    "record.headings",
+    "record.done",
+)
 _FIRST_FUNCTIONS = (
     "==", "!=", "<", "<=", ">", ">=", "in", "and", "or", "not", "list", "if", "coalesce",
     "lower", "upper", "trim", "basename", "replace", "concat", "int", "extract",

@@ -28,7 +28,11 @@ def lower(checked: CheckedModel) -> ir.Model:
         ),
         fields=tuple(
             ir.Field(
-                name, f.get("type", "string"), f.get("list", False), _sorted(f.get("aliases", ()))
+                name,
+                f.get("type", "string"),
+                f.get("list", False),
+                _sorted(f.get("aliases", ())),
+                _sorted(f.get("in", ())),
             )
             for name, f in sorted(data.get("metadata", {}).items())
         ),
@@ -114,6 +118,7 @@ def _rule(id: str, rule: Json, document: Json) -> ir.Rule:
                 skip=tuple(sorted(rule.get("skip", ()))),
                 from_rule=rule.get("from_rule"),
                 to=_lookup(rule),
+                innermost=rule.get("innermost", False),
             )
     return ir.AiRule(
         id,
@@ -135,7 +140,7 @@ def _lookup(rule: Json) -> ir.Lookup | None:
         return None
     name = _optional(rule, "ref") or ir.Name("value", ir.Type("string"))
     missing, direction = rule.get("missing", "warn"), rule.get("direction", "outgoing")
-    return ir.Lookup(_sorted(rule["to"]), name, missing, direction)
+    return ir.Lookup(_sorted(rule["to"]), name, missing, direction, rule.get("citations", False))
 
 
 def _optional(rule: Json, key: str) -> ir.Expr | None:

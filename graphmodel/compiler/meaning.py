@@ -11,12 +11,13 @@ from dataclasses import dataclass, fields, replace
 from itertools import cycle
 from typing import Any
 
-from graphmodel.compiler import ir
+from graphmodel.compiler import ir, roles
 
 Json = Mapping[str, Any]
 
 SPARE_COLOURS = ("teal", "olive", "grey")  # for the types that name none, in turn
 _FLAGS = ("strict", "newest_only", "brief_closed", "brief_dropped")
+_STATUSES = ("open_statuses", "closed_statuses")
 
 
 @dataclass(frozen=True)
@@ -29,12 +30,16 @@ class RecordType:
     colour: str
     strict: bool = False
     newest_only: bool = False
-    open: str | None = None  # None: the type has no states
+    open: str | None = None  # None: a record has no status until it is closed
     closed: str | None = None
     closed_by: tuple[ir.Closer, ...] = ()
     converse: str | None = None
     brief_closed: bool = True
     brief_dropped: bool = True
+    status_from: str | None = None
+    retired_with: str | None = None
+    open_statuses: tuple[str, ...] = ()
+    closed_statuses: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -51,7 +56,7 @@ def meaning_of(model: ir.Model | None, built_in: Json) -> Meaning:
     model = model or ir.Model((), (), ())
     made = [rule.record_type for rule in model.record_rules]
     entries = [
-        replace(entry, closed_by=_as_named_in(model, entry.closed_by, built_in["renamed"]))
+        replace(entry, closed_by=_closers_in(model, entry, built_in["renamed"]))
         for entry in lower_records(built_in)
     ]
     given: dict[str, dict[str, Any]] = {}
@@ -63,6 +68,8 @@ def meaning_of(model: ir.Model | None, built_in: Json) -> Meaning:
     types = {}
     for name, stated in given.items():
         noun = name.replace("_", " ").lower()
+        if not stated.keys() & {"open", "closed_by"}:  # nothing in this model closes it
+            stated.pop("closed", None)
         colour = stated.get("colour") or next(colours)
         defaults: dict[str, Any] = {"title": noun.capitalize(), "noun": noun, "colour": colour}
         types[name] = RecordType(**defaults | stated)
@@ -76,12 +83,20 @@ def meaning_of(model: ir.Model | None, built_in: Json) -> Meaning:
     return Meaning(types, tuple(questions.values()), tuple(sections.values()))
 
 
-def _as_named_in(
-    model: ir.Model, closers: tuple[ir.Closer, ...], renamed: Json
-) -> tuple[ir.Closer, ...]:
-    """The built-in closing relationships, under the names that the model gives them."""
+def _closers_in(model: ir.Model, entry: ir.RecordMeaning, renamed: Json) -> tuple[ir.Closer, ...]:
+    """The built-in closing relationships that the model makes, under the names that it gives them.
+
+    Those of `ai` rules count only for a type that has an `open` state to judge.
+    """
+    made = roles.record_rule(model, entry.record_type)
     found: list[ir.Closer] = []
-    for closer in closers:
+    for closer in entry.closed_by:
+        for named in model.named_relationships:
+            ends = named.targets if closer.direction == "incoming" else named.sources
+            if named.id == closer.relationship and made and made.node.type in ends:
+                found.append(closer)
+        if not entry.open:
+            continue
         signs = renamed[closer.relationship]
         rules = [
             rule
@@ -130,8 +145,9 @@ def _record(type: str, entry: Json) -> ir.RecordMeaning:
     values: dict[str, Any] = {
         key: _flag(value) if key in _FLAGS else _line(value)
         for key, value in entry.items()
-        if key != "closed_by"
+        if key not in ("closed_by", *_STATUSES)
     }
+    values |= {key: tuple(_line(it).lower() for it in entry.get(key, ())) for key in _STATUSES}
     closers = tuple(ir.Closer(*closer) for closer in sorted(entry.get("closed_by", {}).items()))
     return ir.RecordMeaning(type, closed_by=closers, **values)
 

@@ -150,8 +150,11 @@ class Reads:
             if name
         )
 
-    def records(self, rule: ir.RecordRule, *, of_ids: bool) -> Statement:
-        """Those of every handoff or, with `of_ids`, of the handoffs in `$ids`, found by index."""
+    def records(self, rule: ir.RecordRule, *, of_ids: bool, status: str | None = None) -> Statement:
+        """Those of every handoff or, with `of_ids`, of the handoffs in `$ids`, found by index.
+
+        `status` is the property in which a record gives its own.
+        """
         if of_ids:
             start = self._by_ids()
         elif len(types := self.model.documents_with(rule.edge)) == 1:
@@ -169,6 +172,7 @@ class Reads:
             "id": "r.id",
             "checked_by": f"r.{ir.CHECKED_BY.name}",
             **{field: _stored("r", rule.node, f"record.{field}") for field in _RECORD_FIELDS},
+            "status": status and f"r.{quote(status)}",
         }
         return _read("records", match, columns, _IDS if of_ids else {})
 
@@ -206,6 +210,25 @@ class Reads:
             "derived_edges", match, columns, {"least": "float", **(_IDS if of_ids else {})}
         )
 
+    def stated_edges(self, relationship: str, *, of_ids: bool) -> list[Statement]:
+        """Those that links by name make, each with its line where the model stores that.
+
+        With `of_ids`, only the edges from the handoffs in `$ids` and from their records.
+        """
+        edges = (rule.edge for rule in self.model.rules if ir.has_lookup(rule))
+        lines = (_stored("r", edge, "match.line") for edge in edges if edge.type == relationship)
+        line = next(filter(None, lines), None)
+        return [
+            _read(
+                "stated_edges",
+                f"{start} MATCH ({source})-[r:{quote(relationship)}]->(b) "
+                f"WHERE r.namespace = $namespace AND r.{STATED} IS NOT NULL".lstrip(),
+                {"source": f"{source}.id", "target": "b.id", "line": line},
+                _IDS if of_ids else {},
+            )
+            for source, start in (self._owned_by_ids() if of_ids else {"s": ""}).items()
+        ]
+
     def mentions(self, relationship: str, type: str, *, of_ids: bool) -> list[Statement]:
         """Each edge's start, and then the naming key of the node at its end.
 
@@ -217,9 +240,6 @@ class Reads:
             ours = _ours(self.engine, "s")
             match = f"MATCH {self._node('n', type)}<-{edge}-(s) WHERE {is_end} AND {ours}"
             return [_read("mentions", match, {"source": "s.id", **key})]
-        starts = {"h": self._by_ids()}
-        if self.model.record_rules:
-            starts["s"] = self._records_by_ids("s")
         return [
             _read(
                 "mentions",
@@ -227,7 +247,7 @@ class Reads:
                 {"source": f"{source}.id", **key},
                 _IDS,
             )
-            for source, start in starts.items()
+            for source, start in self._owned_by_ids().items()
         ]
 
     def handoffs_with_value(self, rule: ir.MetadataRule) -> Statement:
@@ -248,6 +268,13 @@ class Reads:
     def _records_by_ids(self, variable: str) -> str:
         edges = "|".join(sorted({quote(rule.edge.type) for rule in self.model.record_rules}))
         return f"{self._by_ids()} MATCH (h)-[:{edges}]->({variable})"
+
+    def _owned_by_ids(self) -> dict[str, str]:
+        """By the variable that each binds: the handoffs in `$ids`, and their records."""
+        starts = {"h": self._by_ids()}
+        if self.model.record_rules:
+            starts["s"] = self._records_by_ids("s")
+        return starts
 
     def _handoffs(self, path: str) -> str:
         return (

@@ -8,6 +8,7 @@ compare     the one to the other, by way of:
   region       the stored part that the request may change
   wanted       the nodes and edges that it asks for, and `links` for those between handoffs
   names        the links by name, and `naming` for their bookkeeping
+  citations    which record a place, a short id or a quotation means
   differences  wanted against stored
   checks       reasons to refuse it
 apply       a change set to statements and rows

@@ -15,9 +15,10 @@ from graphmodel.compiler import ir, reads, roles
 from graphmodel.compiler.statements import STATED
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warning
 from graphmodel.executor.changes import ChangeSet, Request
+from graphmodel.executor.citations import Found, cited
 from graphmodel.executor.ledger import EdgeKey, claimant
 from graphmodel.executor.naming import EVERY_PROJECT, Naming, Stated, limited_key
-from graphmodel.executor.store import Store, StoredEdge
+from graphmodel.executor.store import Store, StoredEdge, StoredNode
 from graphmodel.facts.constraints import Pair, left_out
 from graphmodel.facts.facts import Props, Reference
 from graphmodel.text.credentials import mask
@@ -108,11 +109,13 @@ class _Resolver:
         return list(dict.fromkeys(self.faults))
 
     def _moved_keys(self) -> set[str]:
-        """A node that was deleted by hand and is made again counts as new."""
-        old = {h[:2] for each in self.before.values() for h in each.holders}
-        new = {h[:2] for each in self.supplied.values() for h in each.holders}
-        kept = {(key, node) for key, node in old & new if node in self.stored}
-        return {key for key, _ in (old | new) - kept}
+        """A node counts as new if its rank changes, or it was deleted by hand and is made again."""
+        if not self.store:
+            return set()
+        old = {(h.key, h.node, each.rank) for each in self.before.values() for h in each.holders}
+        new = {(h.key, h.node, each.rank) for each in self.supplied.values() for h in each.holders}
+        kept = {held for held in old & new if held[1] in self.stored}
+        return {key for key, _, _ in (old | new) - kept}
 
     def _stored_handoffs(self, index: str, keys: Set[str]) -> dict[str, Naming]:
         """Those outside the request whose `_names` or `_references` have one of `keys`."""
@@ -149,11 +152,13 @@ class _Resolver:
         holders = self._holders({key for *_, keys in references for key in keys})
         ends = {r.origin for _, _, r, _ in references}.union(*holders.values())
         unknown = ends - self.wanted - self.stored.keys()
-        present = (ends - unknown - self.gone).union(
-            self.store.nodes(unknown) if self.store else ()
-        )
+        others = self.store.nodes(unknown) if self.store else {}
+        present = (ends - unknown - self.gone).union(others)
+        texts = self._texts(ends, others) if any(r.cites for _, _, r, _ in references) else {}
         for id, naming, reference, keys in references:
             found = {n: at for key in keys for n, at in holders[key].items() if n in present}
+            if reference.cites:
+                found = {node: found[node] for node in cited(naming, reference, found, texts)}
             if len(found) == 1 and reference.origin in present:
                 origin, (other,) = reference.origin, found
                 source, target = (other, origin) if reference.incoming else (origin, other)
@@ -165,18 +170,28 @@ class _Resolver:
                 fault = _dangling(naming, reference)
                 self.faults.append(replace(fault, severity="error") if refuse else fault)
 
-    def _holders(self, keys: Set[str]) -> dict[str, dict[str, Span]]:
+    def _texts(self, ids: Set[str], others: Mapping[str, StoredNode]) -> dict[str, str]:
+        """Those of the records among `ids`, once the request is applied."""
+        names = [roles.property_storing(r.node, "record.text") for r in self.model.record_rules]
+        props = {id: node.props for id in ids if (node := others.get(id) or self.stored.get(id))}
+        supplied = (node for each in self.request.supplied for node in each.facts.nodes)
+        props.update((node.id, node.props) for node in supplied if node.id in ids)
+        return {id: str(it[name]) for id, it in props.items() for name in names if name in it}
+
+    def _holders(self, keys: Set[str]) -> dict[str, dict[str, Found]]:
         """For each key, the nodes that hold it and where they are written."""
-        found: dict[str, dict[str, Span]] = {key: {} for key in keys}
+        found: dict[str, dict[str, Found]] = {key: {} for key in keys}
+        if not keys:
+            return found
         for naming in (self._stored_handoffs("_names", keys) | self.supplied).values():
             for key, node, line in naming.holders:
                 if key in found:
-                    found[key].setdefault(node, Span(naming.file, line))
+                    found[key].setdefault(node, Found(naming, key, line))
         return found
 
     def _is_news(self, handoff: str, reference: Reference) -> bool:
         """A stored reference is spoken of only when this request changes its fate."""
-        keys = self.referrers[handoff].keys(reference)
+        keys = self.referrers[handoff].watched_keys(reference)
         return handoff in self.reported or not self.moved.isdisjoint(keys)
 
     def _stored_edges(self, candidates: Iterable[_Candidate]) -> dict[EdgeKey, list[StoredEdge]]:
@@ -264,11 +279,13 @@ def _fault(code: Code, naming: Naming, reference: Reference, what: str, hint: st
 def _dangling(naming: Naming, reference: Reference) -> Diagnostic:
     what = f"but no {' or '.join(reference.to)} of this project has that name"
     hint = "correct the name, or sync the file that has it; the edge then appears"
+    if reference.cites:
+        hint = "copy its `source` or `short_id` from an answer, or quote its first words"
     return _fault(Code.DANGLING_LINK, naming, reference, what, hint)
 
 
-def _ambiguous(naming: Naming, reference: Reference, places: Iterable[Span]) -> Diagnostic:
-    holders = sorted(map(str, places))
+def _ambiguous(naming: Naming, reference: Reference, found: Iterable[Found]) -> Diagnostic:
+    holders = sorted(str(Span(each.naming.file, each.line)) for each in found)
     what = f"a name that {len(holders)} nodes share, so it makes no edge"
     shown = ", ".join(holders[:4]) + (", …" if len(holders) > 4 else "")
     hint = f"use a name that only one of these has: {shown}"

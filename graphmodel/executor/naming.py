@@ -16,6 +16,7 @@ import os
 import unicodedata
 from collections.abc import Set
 from dataclasses import dataclass
+from functools import cached_property
 from hashlib import sha256
 from typing import Any, NamedTuple
 
@@ -23,6 +24,7 @@ from graphmodel.compiler.statements import STATED
 from graphmodel.executor import tagged
 from graphmodel.executor.ledger import Ledger, damaged, rank
 from graphmodel.executor.store import StoredEdge, StoredNode
+from graphmodel.facts import citations
 from graphmodel.facts.facts import Facts, Props, Reference
 from graphmodel.facts.names import folded
 from graphmodel.handoffs.find.places import directory_of
@@ -32,6 +34,7 @@ EVERY_PROJECT = ""
 
 
 def key_of(scope: str, type: str, name: str) -> str:
+    type = "" if name.startswith(citations.FILE) else type
     return sha256(f"{scope}\0{type}\0{folded(name)}".encode()).hexdigest()[:16]
 
 
@@ -63,14 +66,29 @@ class Naming:
         return Naming(scope, rank(facts), facts.file, holders, list(facts.references))
 
     def keys(self, reference: Reference) -> list[str]:
-        return [key_of(self.scope, type, reference.name) for type in reference.to]
+        """Those of the nodes that it may mean."""
+        name = citations.parse(reference.name).name if reference.cites else reference.name
+        return [key_of(self.scope, type, name) for type in reference.to]
+
+    def watched_keys(self, reference: Reference) -> list[str]:
+        """Those whose coming or going may change what it means."""
+        file = citations.parse(reference.name).file if reference.cites else None
+        files = (file, citations.whole_path(file)) if file else ()
+        return [*self.keys(reference), *(key_of(self.scope, "", name) for name in files)]
+
+    def is_file(self, name: str) -> bool:
+        return key_of(self.scope, "", name) in self._held
+
+    @cached_property
+    def _held(self) -> frozenset[str]:
+        return frozenset(holder.key for holder in self.holders)
 
     def dump(self, ledger: Ledger, limited: Set[str]) -> Props:
         """`limited` are the relationships with `acyclic` or `max_out`."""
         # A node is given by its place in the ledger, since every record may have several names.
         places = {id: place for place, id in enumerate(ledger.nodes)}
         holders = [[places[holder.node], holder.line] for holder in self.holders]
-        keys = {key for reference in self.references for key in self.keys(reference)}
+        keys = {key for reference in self.references for key in self.watched_keys(reference)}
         if any(reference.type in limited for reference in self.references):
             keys |= {limited_key(self.scope), limited_key(EVERY_PROJECT)}
         return {

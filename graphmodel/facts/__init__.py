@@ -7,6 +7,7 @@ matching    regular expressions on RE2
 draft       one handoff's facts while its rules run
 sections    a node for each section
 patterns    pattern rules
+citations   the names by which a note cites a record
 names       `known_as`, and the rules that link by name
 extract     the deterministic rules, in their order
 constraints `max_out` and `acyclic` over a set of edges

@@ -10,7 +10,7 @@ from typing import Any
 from graphmodel.compiler import ir
 from graphmodel.facts import values
 from graphmodel.facts.facts import Props
-from graphmodel.facts.matching import compile_regex, group_text, replacer
+from graphmodel.facts.matching import all_matches, compile_regex, group_text, replacer
 from graphmodel.handoffs.handoff import Handoff, Passage, Record
 
 
@@ -137,6 +137,8 @@ def _call(expr: ir.Call) -> Evaluator:
         case "extract", [text, *_]:
             regex, group = (arg.value for arg in expr.args[1:] if isinstance(arg, ir.Const))
             return _strict(_extractor(str(regex), group), [text], None)
+        case "extract_all", [text, _] if isinstance(pattern := expr.args[1], ir.Const):
+            return _strict(all_matches(str(pattern.value)), [text], None)
         case "regex_replace", [text, _, new] if isinstance(pattern := expr.args[1], ir.Const):
             # Only the model's own text may name groups: a handoff's text stays text.
             replace = replacer(str(pattern.value), groups=isinstance(expr.args[2], ir.Const))

@@ -18,7 +18,7 @@ class Extractor:
     def __init__(self, model: ir.Model) -> None:
         self.model = model
         self._steps = [self._document(model.document), self._records(model.record_rules)]
-        if any(node.known_as for node in model.nodes):
+        if model.cited_types or any(node.known_as for node in model.nodes):
             self._steps.append(names.known_as(model))
         if model.document.sections:
             self._steps.append(section_step(model, model.document.sections))

@@ -62,6 +62,7 @@ class Reference(NamedTuple):
     lines: Lines = ()
     missing: str = "warn"
     incoming: bool = False
+    cites: bool = False  # `name` may also be a record's place, short id or opening words
 
 
 @dataclass(frozen=True, slots=True)

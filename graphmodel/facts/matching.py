@@ -25,6 +25,17 @@ def group_text(match: Any, group: int | str) -> str | None:
     return None if found is None else str(found, "utf-8", "replace")
 
 
+def all_matches(regex: str) -> Callable[[str], list[str]]:
+    """For each match in a text: the first group that took part, or else all of it, unless empty."""
+    find = compile_regex(regex).finditer
+
+    def extract(text: str) -> list[str]:
+        found = (next(filter(None, match.groups()), match[0]) for match in find(text.encode()))
+        return [str(each, "utf-8", "replace") for each in found if each]
+
+    return extract
+
+
 def replacer(regex: str, *, groups: bool) -> Callable[[str, str], str]:
     """Replaces every match in a text. With `groups`, `\\1` in the new text is the first group."""
     find = compile_regex(regex).finditer

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from graphmodel.compiler import ir
+from graphmodel.facts import citations
 from graphmodel.facts.draft import Draft, Step, as_list
 from graphmodel.facts.evaluate import Evaluator, condition, evaluator, properties
 from graphmodel.facts.facts import Lines, Name, Props, Reference
@@ -20,6 +21,7 @@ def folded(name: str) -> str:
 
 def known_as(model: ir.Model) -> Step:
     expressions = {node.id: list(map(evaluator, node.known_as)) for node in model.nodes}
+    cited = model.cited_types
 
     def names(draft: Draft, id: str, type: str, line: int | None) -> Iterator[Name]:
         return (Name(id, type, text, line) for text in _texts(draft, expressions[type]))
@@ -30,6 +32,8 @@ def known_as(model: ir.Model) -> Step:
             if expressions[type]:
                 draft.record = record
                 draft.names += names(draft, record.id, type, record.line_start)
+        if records := [(type, record) for type, record in draft.records if type in cited]:
+            draft.names += citations.names_of(draft.handoff, draft.type, records)
 
     return step
 
@@ -87,7 +91,16 @@ def _refer(
     """A repeat adds only the properties that the first lacks."""
     incoming = to.direction == "incoming"
     new = Reference(
-        rule.edge.type, origin, name, to.targets, props, rule.id, lines[:2], to.missing, incoming
+        rule.edge.type,
+        origin,
+        name,
+        to.targets,
+        props,
+        rule.id,
+        lines[:2],
+        to.missing,
+        incoming,
+        to.citations,
     )
     key = rule.id, origin, folded(name)
     old = draft.references.get(key, new)

@@ -58,9 +58,27 @@ class Scanner(Generic[T]):
 
     def results(self, draft: Draft) -> Iterator[tuple[str, T, Lines]]:
         """For each match: the id of its source, its result, and the lines that it cites."""
+        if self._rule.innermost and draft.type in self._documents and draft.handoff.text:
+            yield from self._innermost(draft, draft.handoff.text)
+            return
         for text in self._texts(draft):
             for result, lines in self._scan(draft, text):
                 yield text.source, result, lines
+
+    def _innermost(self, draft: Draft, whole: str) -> Iterator[tuple[str, T, Lines]]:
+        if not self._matcher.may_match_any([whole]):  # finding the code to skip costs more
+            return
+        id = draft.handoff.id
+        # Where records overlap, the one that starts last holds the line.
+        holders = {
+            line: record.id
+            for type, record in draft.records
+            if type in self._rule.sources
+            for line in range(record.line_start, record.line_end + 1)
+        }
+        for first, text in _parts(draft.handoff, self._rule):
+            for result, lines in self._scan(draft, _Text(id, text, first, None)):
+                yield holders.get(lines[0], id), result, lines
 
     def _texts(self, draft: Draft) -> Iterator[_Text]:
         """Binds each text's source in `draft` before it gives the text."""

@@ -85,8 +85,9 @@ class Headings(NamedTuple):
     type: str
     names: tuple[str, ...] = ()
     keywords: tuple[str, ...] = ()
-    unit: str = "auto"  # what one record is: auto, item, row or section
+    unit: str = "auto"  # what one record is: auto, item, row, section or document
     keeps_done: bool = False
+    in_title: bool = False  # a file's title gives the type too, as `# Backlog: shop` does
 
 
 class Roles(NamedTuple):

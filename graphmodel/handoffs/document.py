@@ -18,6 +18,7 @@ from graphmodel.handoffs.markdown.private import without_private
 from graphmodel.handoffs.markdown.records import Entry, find_records
 from graphmodel.handoffs.markdown.repairs import unwrapped
 from graphmodel.handoffs.markdown.surroundings import add_surroundings
+from graphmodel.handoffs.markdown.whole import with_whole_file_records
 from graphmodel.handoffs.metadata.evidence import weigh
 from graphmodel.handoffs.metadata.fields import Metadata, Origin
 from graphmodel.handoffs.metadata.frontmatter import (
@@ -76,7 +77,8 @@ def read_document(
     vocabulary = conventions.vocabulary
     markdown = Markdown(note, file, skip, lambda title: vocabulary.meaning(title).bare)
     warnings += markdown.warnings
-    root = outline(markdown.blocks, vocabulary)
+    titled = {it.type for it in conventions.added if it.in_title and it.unit in ("item", "row")}
+    root = outline(markdown.blocks, vocabulary, titled)
     evidence = Evidence()
     if headers:
         metadata.take(header_statements(markdown, root, conventions), "header", file)
@@ -98,16 +100,17 @@ def read_document(
     origin: Origin | None = "header" if headers else None
     if has_frontmatter or meta is not None:
         origin = "frontmatter" if has_frontmatter else "meta_yaml"
+    title = next((plain(p.heading.lead) for p in root.descendants() if p.heading.level == 1), None)
     return Document(
         text,
-        entries,
+        with_whole_file_records(entries, markdown, root, conventions, title or filename),
         tuple([Section(p.heading.lead, p.heading.start, p.end) for p in root.descendants()]),
         tuple(skipped),
         metadata,
         origin,
         sibling,
         (*warnings, *metadata.diagnostics),
-        next((plain(p.heading.lead) for p in root.descendants() if p.heading.level == 1), None),
+        title,
         find_passages(text, root, entries, conventions.roles) if conventions.roles else (),
         skip,
         evidence,

@@ -12,6 +12,7 @@ from graphmodel.compiler.dialects import Engine
 from graphmodel.compiler.meaning import meaning_of
 from graphmodel.compiler.roles import NodeNames
 from graphmodel.diagnostics import Code, Diagnostic, error
+from graphmodel.facts import citations
 from graphmodel.facts.facts import Edge, Facts, Lines, Link
 from graphmodel.files import bundled
 from graphmodel.files.jsontext import plain
@@ -87,7 +88,7 @@ def _made_by_rule(model: ir.Model, facts: Facts) -> dict[str, list[tuple[Lines, 
     ]
     for link in (*facts.links, *(facts.derived or ())):
         edges.append((link, link.reference or names.get(link.targets[0], link.targets[0])))
-    for name in facts.names:
+    for name in (name for name in facts.names if not name.text.startswith(citations.OWN)):
         rule = next(node.rule for node in facts.nodes if node.id == name.node)
         lines = (name.line, name.line) if name.line else ()
         made[rule].append((lines, f"name `{name.text}` for ({names[name.node]})"))

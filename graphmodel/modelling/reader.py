@@ -31,10 +31,14 @@ def conventions_of(model: ir.Model, set: str | None = None) -> Conventions:
     own = any(each.id == set and each.vocabulary == "own" for each in model.documents)
     return load_conventions(
         [
-            Headings(e.record_type, e.headings, e.keywords, e.unit, e.done == "keep")
+            Headings(e.record_type, e.headings, e.keywords, e.unit, e.done == "keep", bool(e.sets))
             for e in entries
         ],
-        [Field(field.name, field.type, field.is_list, field.aliases) for field in model.fields],
+        [
+            Field(field.name, field.type, field.is_list, field.aliases)
+            for field in model.fields
+            if not field.sets or set in field.sets
+        ],
         [rule.record_type for rule in model.record_rules],
         built_in_headings=not own,
         roles=model.document.sections is not None,

@@ -7,7 +7,8 @@ projects     which project a name or a path means
 selection    the part of the graph that a question is about
 memory       one read of a namespace: handoffs, records, derived edges, mentions
 repeats      near-identical records as one row
-lessons      those of the graph, with what the AI rules say of them
+standing     whether a record still holds, and the line that retires it
+lessons      the graph's repeats, each with its standing
 subjects     whether a text is about a file or a subject
 commits      what git knows of a handoff
 newest       which handoffs are current, and the doubts about that

@@ -18,6 +18,7 @@ from graphmodel.engines.engine import Engine, Transaction
 from graphmodel.engines.target import Location, Target, resolve
 from graphmodel.executor.collector import collector_paused
 from graphmodel.executor.store import Store
+from graphmodel.facts.citations import short_id
 from graphmodel.files import bundled
 from graphmodel.handoffs.find.belonging import is_path
 from graphmodel.handoffs.handoff import DatedPart
@@ -42,6 +43,12 @@ class RecalledRecord:
     dropped_in: str | None
     dropped_on: str | None
     checked_by: Sequence[str] | None
+    status: str | None = None  # its own, as an ADR has one
+    cited_text: str | None = None  # unmasked; None unless the model lets a note cite it
+
+    @property
+    def short_id(self) -> str | None:
+        return self.cited_text and short_id(self.cited_text)
 
     @property
     def source(self) -> str:
@@ -93,6 +100,15 @@ class DerivedEdge(NamedTuple):
     confidence: float
     rule: str
     model: str | None
+
+
+class StatedEdge(NamedTuple):
+    """A link by name between two records or documents, by their ids."""
+
+    type: str
+    source: str
+    target: str
+    line: int | None
 
 
 class Mention(NamedTuple):
@@ -148,6 +164,8 @@ class Memory:
         self._unread_ends = {
             t for rule in self.model.ai_rules for t in (*rule.sources, *rule.targets)
         }
+        for named in self.model.named_relationships:
+            self._unread_ends.update(named.sources, named.targets)
 
     def in_time(self, items: Iterable[T]) -> Iterator[T]:
         """The items of a long loop, which ends in an error once the question's time is up."""
@@ -241,12 +259,30 @@ class Memory:
         return self._read_sections([handoff.id for handoff in handoffs])
 
     def record(self, id: str) -> RecalledRecord | None:
-        """An end of a derived edge."""
+        """An end of a derived or stated edge."""
         for rule in self.model.record_rules:
             if id not in self._ends and rule.node.type in self._unread_ends:
                 self._ends.update((r.id, r) for r in self.records(rule.record_type))
                 self._unread_ends.discard(rule.node.type)
         return self._ends.get(id)
+
+    def line_of(self, id: str, line: int | None) -> RecalledRecord | None:
+        """A line of the handoff `id` that is in no record, as one without a type or a text."""
+        handoff = self.handoffs.get(id)
+        return handoff and RecalledRecord(handoff, "", id, "", None, line, None, None, None, None)
+
+    @cached_property
+    def stated(self) -> list[StatedEdge]:
+        """Those of the chosen project whose relationship closes a record."""
+        closing = {it.relationship for type in self.meaning.types.values() for it in type.closed_by}
+        edges = (
+            StatedEdge(named.id, *row)
+            for named in self.model.named_relationships
+            if named.id in closing
+            for read in self.reads.stated_edges(named.id, of_ids=self._ids is not None)
+            for row in self.store.run(read, ids=self._ids)
+        )
+        return sorted(edges, key=lambda edge: edge[:3])
 
     @cached_property
     def derived(self) -> list[DerivedEdge]:
@@ -286,7 +322,9 @@ class Memory:
         if not (rule := roles.record_rule(self.model, type)):
             return []
         handoffs = self.handoffs
-        read = self.reads.records(rule, of_ids=ids is not None)
+        own = self.meaning.types[type].status_from
+        read = self.reads.records(rule, of_ids=ids is not None, status=own)
+        is_cited = rule.node.type in self.model.cited_types
         rows = self.in_time(self.store.run(read, ids=ids))
         # Two record types may share a node type.
         shared = sum(other.node.type == rule.node.type for other in self.model.record_rules) > 1
@@ -302,8 +340,10 @@ class Memory:
                 commit,
                 on,
                 checked,
+                None if status is None else self.shown(str(status)).lower(),
+                text if is_cited else None,
             )
-            for h, id, checked, stored, text, section, line, lineage, commit, on in rows
+            for h, id, checked, stored, text, section, line, lineage, commit, on, status in rows
             if h in handoffs and (not shared or stored in (type, None))
         ]
         records.sort(key=RecalledRecord.newest_first)

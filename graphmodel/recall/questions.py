@@ -26,6 +26,8 @@ from graphmodel.recall.subjects import Subject
 
 Params = Mapping[str, Any]
 
+STEPS_OF_A_DOCUMENT = 3  # in `next`, beside those of a handoff
+
 _OPTIONS = ("project", "since", "min_confidence")
 
 
@@ -39,7 +41,7 @@ def undated(memory: Memory) -> list[str]:
 def outdated(memory: Memory, found: Iterable[Lesson]) -> list[str]:
     """A newest-only record has no status, so an old one would pass for a current one."""
     types = memory.meaning.types
-    passing = [each for each in found if types[each.newest.type].newest_only]
+    passing = [each for each in found if types[each.newest.type].newest_only and not each.closed]
     current = current_records(memory, {each.newest.type for each in passing})
     counts = Counter(each.newest.type for each in passing if current.isdisjoint(each.records))
     return [old_steps_note(count, types[type].noun) for type, count in counts.items()]
@@ -60,7 +62,8 @@ def _all_lessons(memory: Memory, type: str, keep_closed: bool) -> Answer:
 def _undeclared_closers(memory: Memory, type: str) -> list[str]:
     """A model may have renamed and reworded the rule that closes a built-in type."""
     rule = roles.record_rule(memory.model, type)
-    if not rule or memory.meaning.types[type].closed_by:
+    closing = {closer.relationship for closer in memory.meaning.types[type].closed_by}
+    if not rule or any(r.edge.type in closing for r in memory.model.ai_rules):
         return []
     node = rule.node.type
     edges = {r.edge.type for r in memory.model.ai_rules if node in r.sources}
@@ -76,7 +79,12 @@ def _newest_only(memory: Memory, type: str) -> Answer:
     for newest, found, doubts in current_steps(memory, type):
         handoff = newest.handoff
         if handoff.set and memory.selection.covers(handoff.date):
-            rows += ((*lesson.row(), None) for lesson in found)
+            has_series = any(each.project == handoff.project for each in memory.newest)
+            shown = found[:STEPS_OF_A_DOCUMENT] if has_series else found
+            rows += ((*lesson.row(), None) for lesson in shown)
+            if rest := len(found) - len(shown):
+                more = counted(rest, f"more {noun}")
+                notes.append(f"{handoff.project}: `query handoff {handoff.file}` lists {more}.")
         elif memory.selection.covers(handoff.date):
             commits = commits_since(handoff)
             rows += ((*lesson.row(), commits) for lesson in found)

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 NOT_CHECKED = "not checked"
 COLUMNS = (
     *("type", "text", "status", "date", "first_date", "count", "project", "source"),
-    *("by", "confidence", "dropped_in", "dropped_on", "id"),
+    *("by", "confidence", "dropped_in", "dropped_on", "id", "short_id"),
 )
 
 
@@ -23,6 +23,8 @@ class Cited(Protocol):
     def id(self) -> str: ...
     @property
     def lineage(self) -> str | None: ...
+    @property
+    def text(self) -> str: ...
     @property
     def source(self) -> str: ...
     @property
@@ -37,7 +39,9 @@ class Stated(Cited, Protocol):
     @property
     def type(self) -> str: ...
     @property
-    def text(self) -> str: ...
+    def status(self) -> str | None: ...
+    @property
+    def short_id(self) -> str | None: ...
     @property
     def date(self) -> str | None: ...
     @property
@@ -50,9 +54,29 @@ R = TypeVar("R", bound=Stated)
 
 
 class Standing(NamedTuple):
-    status: str | None  # None for a type that nothing judges
+    status: str | None  # None for a record that nothing judges
+    closed: bool = False
     by: Cited | None = None  # what closed it
-    confidence: float | None = None
+    confidence: float | None = None  # None where that was stated
+
+
+class States(Protocol):
+    """What a record type says of its statuses."""
+
+    @property
+    def open(self) -> str | None: ...
+    @property
+    def open_statuses(self) -> Sequence[str]: ...
+    @property
+    def closed_statuses(self) -> Sequence[str]: ...
+
+
+def own_standing(type: States, status: str | None, is_checked: bool) -> Standing:
+    """Of a record that no edge closes. `status` is the one that it gives itself."""
+    if status:
+        word = type.open if status in type.open_statuses else None
+        return Standing(word or status, status in type.closed_statuses)
+    return Standing(type.open and (type.open if is_checked else NOT_CHECKED))
 
 
 class Repeats(Generic[R]):
@@ -66,7 +90,7 @@ class Repeats(Generic[R]):
 
     @property
     def closed(self) -> bool:
-        return self.standing.by is not None
+        return self.standing.closed
 
     @property
     def past(self) -> bool:
@@ -88,12 +112,12 @@ class Repeats(Generic[R]):
 
     def row(self) -> tuple[Any, ...]:
         """Under `COLUMNS`."""
-        r, (status, by, confidence) = self.newest, self.standing
+        r, (status, _, by, confidence) = self.newest, self.standing
         dropped_in = r.dropped_in[:10] if r.dropped_in and r.dropped_on else r.dropped_in
         return (
             *(r.type, r.text, status, r.date, self.first_date, self.count),
             *(r.handoff.project, r.source, by and by.source, confidence),
-            *(dropped_in, r.dropped_on, r.id),
+            *(dropped_in, r.dropped_on, r.id, r.short_id),
         )
 
 
@@ -119,6 +143,10 @@ def grouped(
     placed: dict[str, Repeats[R]] = {}
     for lineage in in_time(lineages):
         record, standing = lineage[0], standing_of(lineage)
+        if record.status:  # it speaks for itself, however like another it is
+            found.append(Repeats(record, standing))
+            found[-1].records += lineage
+            continue
         wording = wordings[record.text]
         successor = placed.get(lineage_id(standing.by)) if standing.by else None
         # Never merge different wordings from one handoff.
@@ -126,6 +154,7 @@ def grouped(
             each
             for each in index.like(wording)
             if each is not successor
+            and not (each.standing.by and each.standing.by.text == record.text)
             and (
                 each.newest.handoff is not record.handoff
                 or wordings[each.newest.text].words == wording.words
@@ -157,7 +186,12 @@ def lesson_table(
 
     columns = (*COLUMNS, *more)
     objects = tuple(dict(zip(columns, row, strict=True)) for row in rows)
-    return Answer(columns, objects, headline_of(objects), tuple(notes))
+    return Answer(as_printed(columns), objects, headline_of(objects), tuple(notes))
+
+
+def as_printed(columns: Sequence[str]) -> tuple[str, ...]:
+    """With `short_id` last, so that the columns of 0.1.0 keep their places in CSV."""
+    return tuple(sorted(columns, key=lambda column: column == "short_id"))
 
 
 def headline_of(rows: Sequence[Mapping[str, Any]]) -> tuple[str, ...]:
@@ -176,6 +210,7 @@ def headline_of(rows: Sequence[Mapping[str, Any]]) -> tuple[str, ...]:
         "first_date": any(row["first_date"] != row["date"] for row in rows),
         "date": True,
         "source": True,
+        "short_id": any(seen("short_id")),
         "by": any(seen("by")),
         "dropped_in": any(seen("dropped_in")),
     }

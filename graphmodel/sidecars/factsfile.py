@@ -8,7 +8,7 @@ from typing import Any
 
 from graphmodel.compiler import ir
 from graphmodel.diagnostics import Code, GraphModelError
-from graphmodel.facts import values
+from graphmodel.facts import citations, values
 from graphmodel.facts.draft import keyed_id
 from graphmodel.facts.facts import Edge, Facts, Link, Name, Node, Props, Reference
 from graphmodel.facts.sections import SectionIds
@@ -84,6 +84,7 @@ class FactsDecoder:
         self.model = model
         self.types = {node.id: node for node in model.nodes}
         self.relationships = {relationship.id: relationship for relationship in model.relationships}
+        self.cites = bool(model.cited_types)
         self.rules = {rule.id: rule for rule in model.rules}
         self._nodes = {(r.id, m.type): m for r in model.rules for m in ir.nodes_of(r)}
         self._edges = {(r.id, m.type): m for r in model.rules for m in ir.edges_of(r)}
@@ -182,7 +183,8 @@ class FactsDecoder:
 
     def _name(self, entry: Json, nodes: Mapping[str, Node]) -> Name:
         node = nodes.get(entry["node"])
-        if node is None or not self.types[node.type].known_as:
+        is_citation = self.cites and entry["name"].startswith(citations.OWN)
+        if node is None or not (is_citation or self.types[node.type].known_as):
             raise self._fault("`node` is no node of this file whose type has `known_as`")
         return Name(node.id, node.type, entry["name"])
 
@@ -196,7 +198,16 @@ class FactsDecoder:
         props = self._props(entry["props"], self._edge_props[make.type], make)
         origin, name = entry["from"], entry["name"]
         return Reference(
-            make.type, origin, name, to.targets, props, rule.id, (), to.missing, incoming
+            make.type,
+            origin,
+            name,
+            to.targets,
+            props,
+            rule.id,
+            (),
+            to.missing,
+            incoming,
+            to.citations,
         )
 
     def _derived(self, entry: Json, nodes: Mapping[str, Node]) -> Link:

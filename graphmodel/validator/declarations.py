@@ -71,6 +71,7 @@ class Declarations:
         self._check_globs()
         self._check_headings()
         self._check_aliases()
+        self._check_sets_of_fields()
         self._check_parts()
         self._check_queries()
 
@@ -136,6 +137,12 @@ class Declarations:
                 message = f"no heading gives the record type `{type}`"
                 hint = "add `names:` or `keywords:`"
                 self.source.report(Code.MISSING_KEY, message, ("headings", type), hint)
+
+    def _check_sets_of_fields(self) -> None:
+        for name, field in self.sound("metadata"):
+            for i, id in enumerate(field.get("in", ())):
+                path = ("metadata", name, "in", i)
+                self.is_among(self.names("documents"), "document set", id, path)
 
     def _check_aliases(self) -> None:
         """A key gives one field."""

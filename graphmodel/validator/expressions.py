@@ -58,6 +58,7 @@ FUNCTIONS = {
     "regex_replace": (3, 3, "regex_replace(text, 'regex', new)"),
     "int": (1, 1, "int(text)"),
     "extract": (2, 3, "extract(text, 'regex') or extract(text, 'regex', group)"),
+    "extract_all": (2, 2, "extract_all(text, 'regex')"),
     "cell": (1, 1, "cell('Column')"),
     "if": (3, 3, "if(condition, a, b)"),
 }
@@ -226,6 +227,12 @@ def _call(name: str, syntax: Syntax, args: tuple[Term, ...]) -> Term:
         case "extract":
             _expect(name, syntax, args[:2], "string")
             args, type = (*args[:2], _extracted_group(syntax, args)), Type("string", True)
+        case "extract_all":
+            _expect(name, syntax, args, "string")
+            if args[1].op != "const":
+                raise _mistyped("the pattern of `extract_all` must be a constant", syntax.args[1])
+            _groups(syntax, args)
+            type = Type("list", nullable)
         case "concat":
             _expect(name, syntax, args, "string", "int")
             type = Type("string", nullable)

@@ -9,7 +9,8 @@ from graphmodel.validator.shape import Json, check_name
 from graphmodel.validator.source import KeyPath
 
 _STATES = ("open", "closed", "closed_by")
-_ENDS = {"incoming": "targets", "outgoing": "sources"}
+_ENDS = {"incoming": "targets", "outgoing": "sources"}  # of an `ai` rule
+_DECLARED_ENDS = {"incoming": "to", "outgoing": "from"}
 
 
 class MeaningChecker:
@@ -21,6 +22,8 @@ class MeaningChecker:
         self.all_sound = len(rules) == len(model.names("rules"))
         self.nodes = {r["record_type"]: r["node"] for r in rules if r["kind"] == "record"}
         self.ai_rules = [rule for rule in rules if rule["kind"] == "ai"]
+        self.named = {rule["edge"] for rule in rules if "to" in rule}
+        self.properties = {r["record_type"]: r["props"] for r in rules if r["kind"] == "record"}
         self.fields = [
             r["field"] for r in rules if r["kind"] == "metadata" and "from_rule" not in r
         ]
@@ -35,27 +38,35 @@ class MeaningChecker:
 
     def _record(self, type: str, entry: Json, path: KeyPath) -> None:
         known = bundled.meaning()["records"].get(type, {}) | entry
-        missing = [key for key in _STATES if not known.get(key)]
-        if 0 < len(missing) < len(_STATES):
-            hint = "a type with states takes `open`, `closed` and `closed_by`"
+        missing = [key for key in ("closed", "closed_by") if not known.get(key)]
+        if missing and any(known.get(key) for key in _STATES):
+            hint = "a type with states takes `closed` and `closed_by`"
             self.report(Code.MISSING_KEY, f"`{missing[0]}` is missing", path, hint)
-        elif not missing and known["open"] == known["closed"]:
+        elif not missing and known.get("open") == known["closed"]:
             message = f"`open` and `closed` are both `{known['open']}`"
             self.report(Code.BAD_VALUE, message, (*path, "closed"), "use two different words")
         if self._is_made(type, path):
             for relationship, direction in entry.get("closed_by", {}).items():
                 self._closer(self.nodes[type], relationship, direction, (*path, "closed_by"))
+            if name := entry.get("status_from"):
+                what = f"property of `{self.nodes[type]}`"
+                self.model.is_among(self.properties[type], what, name, (*path, "status_from"))
 
     def _closer(self, node: str, relationship: str, direction: str, parent: KeyPath) -> None:
         path = (*parent, relationship)
         rules = [rule for rule in self.ai_rules if rule["edge"] == relationship]
         fitting = [way for way, end in _ENDS.items() if any(node in rule[end] for rule in rules)]
-        if not rules:
-            message = f"no `ai` rule makes the relationship `{relationship}`"
-            hint = suggest(relationship, {rule["edge"] for rule in self.ai_rules})
+        if relationship in self.named:
+            declared = self.model.relationships.get(relationship, {})
+            fitting += (way for way, end in _DECLARED_ENDS.items() if node in declared.get(end, ()))
+        if not rules and relationship not in self.named:
+            message = f"no `ai` rule or link by name makes the relationship `{relationship}`"
+            hint = suggest(relationship, {rule["edge"] for rule in self.ai_rules} | self.named)
             self.report(Code.UNDECLARED_RELATIONSHIP, message, path, hint, key=True)
         elif direction not in fitting:
             hint = f"add `{node}` to the `{_ENDS[direction]}` of its rule"
+            if not rules:
+                hint = f"add `{node}` to relationships.{relationship}.{_DECLARED_ENDS[direction]}"
             message = f"{relationship} is never {direction} at `{node}`"
             self.report(
                 Code.EDGE_MISFIT, message, path, f"write `{fitting[0]}`" if fitting else hint

@@ -124,6 +124,12 @@ class RuleChecker:
     def _pattern(self, rule: Json, path: KeyPath) -> None:
         starts, names = self._pattern_sources(rule, path)
         reads_document = any(node in self.documents for node in starts)
+        if rule.get("innermost"):
+            self._refuse(rule, path, ("text", "from_rule"), "`innermost`")
+            if starts and self.handoff and not reads_document:
+                message = "`innermost` shares out the document's matches, and the rule reads none"
+                hint = f"add `{self.handoff[0]}` to `sources`"
+                self.report(Code.BAD_VALUE, message, (*path, "innermost"), hint)
         if "text" in rule:
             self._refuse(rule, path, ("sections",), "`text`, which says what is read")
             scope = Scope(self.model.source, self.names | names, self.model.parts)
@@ -176,7 +182,7 @@ class RuleChecker:
 
     def _lookup(self, rule: Json, path: KeyPath) -> list[str]:
         """The node types among whose names a rule's `to` looks."""
-        for key in ("ref", "missing", "direction"):
+        for key in ("ref", "missing", "direction", "citations"):
             if key in rule and "to" not in rule:
                 hint = "add `to:` with the node types to look among"
                 self.report(Code.BAD_VALUE, f"`{key}` goes with `to`", (*path, key), hint)
@@ -184,7 +190,8 @@ class RuleChecker:
         for i, id in enumerate(rule.get("to", ())):
             if self.model.is_node(id, here := (*path, "to", i), f"rule {path[1]} links to"):
                 found.append(id)
-                if "known_as" not in self.model.nodes[id]:
+                is_cited = rule.get("citations") and id in self.records
+                if "known_as" not in self.model.nodes[id] and not is_cited:
                     hint = f"add `known_as:` to nodes.{id}, such as `[handoff.stem]`"
                     self.report(Code.MISSING_KEY, f"`{id}` has no name to find it by", here, hint)
         return found
@@ -219,7 +226,7 @@ class RuleChecker:
         if "when" in rule:
             rule["when"] = scope.condition(rule["when"], (*path, "when"))
         if "ref" in rule:
-            rule["ref"] = scope.text(rule["ref"], (*path, "ref"), "ref")
+            rule["ref"] = scope.text(rule["ref"], (*path, "ref"), "ref", or_list=True)
         for key in ("props", "edge_props"):
             rule[key] = scope.properties(rule.get(key, {}), (*path, key))
 

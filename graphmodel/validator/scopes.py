@@ -22,6 +22,7 @@ HANDOFF_NAMES = {
     "handoff.filename": STRING,
     "handoff.stem": STRING,
     "handoff.title": _OPTIONAL,
+    "handoff.text": _OPTIONAL,
     "handoff.set": _OPTIONAL,
     "handoff.commit": _OPTIONAL,
     "handoff.source_directory": _OPTIONAL,
@@ -117,9 +118,13 @@ class Scope:
         return terms
 
     def _with_parts(self, syntax: Syntax) -> Syntax:
-        """Expands the named parts in the regular expression of `extract` and `regex_replace`."""
+        """Expands the named parts in a function's regular expression."""
         args = list(map(self._with_parts, syntax.args))
-        has_regex = syntax.op == "call" and syntax.value in ("extract", "regex_replace")
+        has_regex = syntax.op == "call" and syntax.value in (
+            "extract",
+            "extract_all",
+            "regex_replace",
+        )
         if (
             has_regex
             and args[1:]

@@ -178,10 +178,12 @@ def _merge(base: Mapping, child: Mapping, path: tuple[str, ...]) -> Mapping:
     show it as it was written, so they go when it is amended.
     """
     merged = Mapping(child.span, dict(base.values), base.key_spans | child.key_spans)
+    if path[:-1] == ("metadata",):  # who declares a field means to read it, wherever it was read
+        merged.values.pop("in", None)
     for key, new in child.values.items():
         old = base.values.get(key)
         if path and old is not None and _is_null(new):
-            del merged.values[key]
+            merged.values.pop(key, None)
             continue
         if path == ("headings",) and old is not None:  # a mapping is one more item of the list
             old, new = (Sequence(t.span, [t]) if isinstance(t, Mapping) else t for t in (old, new))

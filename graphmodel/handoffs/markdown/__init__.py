@@ -6,6 +6,7 @@ blocks    Markdown to headings, items, rows and paragraphs, with `markup` for wh
 outline   blocks to a tree of sections, typed by `headings` and its `cues`
 records   sections to records, with `subheadings` and `prose` for what stands in them, and
           `surroundings` for their headings and columns
+whole     a file that is one record
 passages  the whole note in pieces, each with its role
 skipping  a text without its code or frontmatter
 """

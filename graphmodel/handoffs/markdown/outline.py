@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 
 from graphmodel.handoffs.markdown.blocks import LABEL_LEVEL, MAX_NESTING, Block, Kind
@@ -33,7 +33,8 @@ class Part:
                 yield from part.descendants()
 
 
-def outline(blocks: list[Block], vocabulary: Vocabulary) -> Part:
+def outline(blocks: list[Block], vocabulary: Vocabulary, titled: Collection[str] = ()) -> Part:
+    """`titled` are the types that a title gives even if it says more."""
     root = Part(Block(Kind.OPEN, 0, 0), _UNTYPED, 0)
     path = [root]
     last = 0  # the last line that held something
@@ -61,7 +62,8 @@ def outline(blocks: list[Block], vocabulary: Vocabulary) -> Part:
                         break
                     path.pop().end = last
                 # A title speaks of the work, not of what its sections hold.
-                if block.level == 1 and not root.parts and not meaning.bare:
+                is_title = block.level == 1 and not root.parts
+                if is_title and not meaning.bare and meaning.type not in titled:
                     meaning = _UNTYPED
             elif tagged:
                 # Where tags are the sections, a heading above one does not reach into it.

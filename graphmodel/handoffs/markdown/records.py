@@ -96,6 +96,8 @@ class _Finder:
             self.headed.add(type)
             if (unit := self.conventions.shape(type, title).unit) == "auto":
                 self.typed(part, type, title)
+            elif unit == "document":
+                return  # `with_whole_file_records` reads it
             else:
                 self.by_unit(part, type, title, unit)
         if len(self.entries) == before and part.heading.start and (part.blocks or not part.parts):

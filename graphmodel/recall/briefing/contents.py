@@ -18,11 +18,13 @@ from graphmodel.recall.lessons import Lesson, lessons
 from graphmodel.recall.memory import Memory
 from graphmodel.recall.named import bind
 from graphmodel.recall.query import RECEIVERS, Limits, run_cypher
+from graphmodel.recall.questions import STEPS_OF_A_DOCUMENT
 from graphmodel.recall.results import counted
 from graphmodel.recall.steps import current_steps
 from graphmodel.recall.timeline import RecalledHandoff
 
 LATEST, RECURRING, OLDER = 2, 1, 1  # shares of a section
+OF_A_HANDOFF, OF_DOCUMENTS = 4, 1  # shares of a newest-only section
 
 _PROJECT_COLUMNS = ("project", "project_id", "projectId")
 Row = Mapping[str, Any]
@@ -78,6 +80,7 @@ def _folder(handoffs: Sequence[RecalledHandoff]) -> str:
 
 def _add_newest(memory: Memory, declared: ir.BriefingSection, parts: dict[str, Part]) -> None:
     lanes: dict[str, list[tuple[int, list[Entry]]]] = defaultdict(list)
+    of_documents: dict[str, list[Entry]] = defaultdict(list)
     places = itertools.count()
     for newest, found, doubts in current_steps(memory, declared.record_type or ""):
         handoff = newest.handoff
@@ -87,13 +90,21 @@ def _add_newest(memory: Memory, declared: ir.BriefingSection, parts: dict[str, P
         for doubt in doubts:
             line = prose.inert(prose.one_line(doubt.replace(f" {folder}", " "))) + "\n"
             part.lead += line if line not in part.lead else ""
-        entries = [_entry(next(places), lesson, True, folder) for lesson in found]
+        entries = [_entry(next(places), lesson, not handoff.set, folder) for lesson in found]
+        if handoff.set:
+            has_series = handoff.project in lanes
+            of_documents[handoff.project] += (
+                entries[:STEPS_OF_A_DOCUMENT] if has_series else entries
+            )
+            continue
         if not entries:
             remark = f"{_day(handoff.date)}, {prose.code(handoff.file.removeprefix(folder))}"
             entries = [Entry(next(places), "None in the newest handoff.", remark, True)]
         if lane := prose.inert(prose.one_line(memory.shown(newest.lane))):
             entries = [entry._replace(remark=f"{lane}, {entry.remark}") for entry in entries]
-        lanes[handoff.project].append((1, entries))
+        lanes[handoff.project].append((OF_A_HANDOFF, entries))
+    for name, entries in of_documents.items():
+        lanes[name].append((OF_DOCUMENTS, entries))
     for name, theirs in lanes.items():
         parts[name].sections.append(section(declared.title, declared.share, theirs))
 
@@ -127,7 +138,7 @@ def _briefed(found: list[Lesson], type: RecordType, part: Part) -> list[Lesson]:
     withheld: Counter[str] = Counter()
     for lesson in found:
         if lesson.closed and not type.brief_closed:
-            withheld[f"{type.closed} {type.noun}"] += 1
+            withheld[f"{lesson.standing.status} {type.noun}"] += 1
         elif lesson.newest.dropped_in and not type.brief_dropped:
             withheld[f"dropped {type.noun}"] += 1
         else:
@@ -137,7 +148,7 @@ def _briefed(found: list[Lesson], type: RecordType, part: Part) -> list[Lesson]:
 
 
 def _entry(place: int, lesson: Lesson, current: bool, folder: str) -> Entry:
-    record, (status, by, _) = lesson.newest, lesson.standing
+    record, (status, _, by, _) = lesson.newest, lesson.standing
     status = status and prose.inert(prose.one_line(status))
     status = f"{status} by {prose.code(by.source.removeprefix(folder))}" if by else status
     remarks = [status, _day(record.date)]

@@ -38,13 +38,14 @@ CREATE TABLE texts (
 CREATE TABLE places (
     text INTEGER NOT NULL, note INTEGER NOT NULL, passage INTEGER, line INTEGER, role TEXT,
     part_date TEXT, part_rank INTEGER, in_newest_part INTEGER,
-    record TEXT, lineage TEXT, dropped_in TEXT, dropped_on TEXT, is_checked INTEGER
+    record TEXT, lineage TEXT, dropped_in TEXT, dropped_on TEXT, is_checked INTEGER,
+    status TEXT, short_id TEXT
 );
 CREATE INDEX places_of_text ON places (text);
 CREATE INDEX places_of_note ON places (note);
 CREATE TABLE closers (
     type TEXT, lineage TEXT, confidence REAL,
-    by_lineage TEXT, by_source TEXT, by_rank INTEGER, by_part_rank INTEGER,
+    by_lineage TEXT, by_text TEXT, by_source TEXT, by_rank INTEGER, by_part_rank INTEGER,
     PRIMARY KEY (type, lineage)
 );
 CREATE VIRTUAL TABLE terms USING fts5 (

@@ -13,7 +13,7 @@ from graphmodel.recall.index.file import PASSAGE, State
 from graphmodel.recall.index.matches import Index, Scope
 from graphmodel.recall.index.question import Question
 from graphmodel.recall.index.ranking import Ranking, Row, is_old_step, lessons
-from graphmodel.recall.repeats import COLUMNS, headline_of, old_steps_note, undated_note
+from graphmodel.recall.repeats import COLUMNS, as_printed, headline_of, old_steps_note, undated_note
 from graphmodel.recall.subjects import Subject
 
 
@@ -69,13 +69,14 @@ def by_file(path: str, scope: Scope) -> Work[Found]:
 def _found(rows: Sequence[Row], notes: Sequence[str], state: State) -> Found:
     columns = (*COLUMNS, "score", "heading")
     objects = tuple(dict(zip(columns, _cells(row), strict=True)) for row in rows)
-    return Found(columns, objects, headline_of(objects), tuple(notes), tuple(_warnings(state)))
+    warnings = tuple(_warnings(state))
+    return Found(as_printed(columns), objects, headline_of(objects), tuple(notes), warnings)
 
 
 def _cells(row: Row) -> tuple[Any, ...]:
-    type, *cells, id = row.found.row()
+    type, *cells, id, short_id = row.found.row()
     heading = row.found.newest.of.heading
-    return type or PASSAGE, *cells, id or None, round(row.score, 3), heading or None
+    return type or PASSAGE, *cells, id or None, short_id, round(row.score, 3), heading or None
 
 
 def _notes(index: Index, rows: Sequence[Row]) -> Iterator[str]:

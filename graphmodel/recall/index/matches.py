@@ -46,6 +46,8 @@ class RecordType(NamedTuple):
     newest_only: bool
     open: str | None
     closed: str | None
+    open_statuses: list[str]
+    closed_statuses: list[str]
 
 
 class Text(NamedTuple):
@@ -82,6 +84,8 @@ class Place(NamedTuple):
     dropped_in: str | None
     dropped_on: str | None
     is_checked: bool
+    status: str | None
+    short_id: str | None
 
     @property
     def type(self) -> str:
@@ -108,6 +112,7 @@ class Closer(NamedTuple):
 
     id: str
     lineage: str
+    text: str
     source: str
     rank: tuple[int, int]
 
@@ -218,7 +223,7 @@ class Index:
             "p.text, n.id, n.origin, n.file, n.rank, p.passage, p.line, p.role, "
             "coalesce(p.part_date, n.date), p.part_rank, n.is_latest AND p.in_newest_part, "
             "n.is_replaced, coalesce(p.record, ''), p.lineage, p.dropped_in, p.dropped_on, "
-            "p.is_checked FROM places p JOIN notes n ON n.id = p.note "
+            "p.is_checked, p.status, p.short_id FROM places p JOIN notes n ON n.id = p.note "
             f"WHERE p.text {_AMONG} AND {self._in_project} "
             "GROUP BY p.text, coalesce(p.lineage, p.record)"
         )
@@ -231,14 +236,14 @@ class Index:
             places.append(Place(texts[text], notes[note], *rest))
         return sorted(places, key=lambda place: (place.newest_first(), place.of.key))
 
-    def closer(self, type: str, lineage: str) -> tuple[Closer, float] | None:
-        """With the confidence of the judgement."""
+    def closer(self, type: str, lineage: str) -> tuple[Closer, float | None] | None:
+        """With the confidence of the judgement, unless a note stated it."""
         row = self.db.execute(
-            "SELECT confidence, by_lineage, by_source, by_rank, by_part_rank FROM closers "
-            "WHERE type = ? AND lineage = ? AND confidence >= ?",
+            "SELECT confidence, by_lineage, by_text, by_source, by_rank, by_part_rank "
+            "FROM closers WHERE type = ? AND lineage = ? AND coalesce(confidence, 1) >= ?",
             (type, lineage, self.scope.min_confidence or 0),
         ).fetchone()
-        return (Closer(row[1], row[1], row[2], row[3:]), row[0]) if row else None
+        return (Closer(row[1], row[1], row[2], row[3], row[4:]), row[0]) if row else None
 
     def count_undated(self) -> int:
         count = f"SELECT count(*) FROM notes n WHERE n.date IS NULL AND {self._in_project}"

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from graphmodel.recall.index.matches import Index, Place, Scored, Text
 from graphmodel.recall.index.question import Question
-from graphmodel.recall.repeats import NOT_CHECKED, Repeats, Standing, grouped, lineage_id
+from graphmodel.recall.repeats import Repeats, Standing, grouped, lineage_id, own_standing
 from graphmodel.text.likeness import likeness, wording_of
 from graphmodel.text.words import fold
 
@@ -142,16 +142,15 @@ def lessons(index: Index, places: list[Place]) -> Iterator[Repeats[Place]]:
 
 def _standing(index: Index, lineage: Sequence[Place]) -> Standing:
     type = index.types[lineage[0].type]
-    if not type.open:
-        return Standing(None)
     if closer := index.closer(lineage[0].type, lineage_id(lineage[0])):
-        return Standing(type.closed, *closer)
-    return Standing(type.open if any(place.is_checked for place in lineage) else NOT_CHECKED)
+        return Standing(type.closed, True, *closer)
+    return own_standing(type, lineage[0].status, any(place.is_checked for place in lineage))
 
 
 def is_old_step(index: Index, found: Repeats[Place]) -> bool:
     type = index.types.get(found.newest.type)
-    return bool(type and type.newest_only) and not any(it.is_current for it in found.records)
+    is_open_step = bool(type and type.newest_only) and not found.closed
+    return is_open_step and not any(it.is_current for it in found.records)
 
 
 def _is_past(found: Repeats[Place]) -> bool:

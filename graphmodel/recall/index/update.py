@@ -17,11 +17,12 @@ from typing import Any, NamedTuple
 
 from graphmodel.compiler import irjson
 from graphmodel.recall.index.file import State
+from graphmodel.recall.index.matches import RecordType
 from graphmodel.recall.index.passages import cut
 from graphmodel.recall.index.terms import terms_of
-from graphmodel.recall.lessons import Judge
 from graphmodel.recall.memory import Memory, RecalledRecord, RecalledSection
 from graphmodel.recall.repeats import lineage_id
+from graphmodel.recall.standing import Judge
 from graphmodel.recall.steps import of_newest_parts
 from graphmodel.recall.timeline import RecalledHandoff
 from graphmodel.text import credentials
@@ -60,6 +61,8 @@ class _Place(NamedTuple):
     dropped_in: str | None = None
     dropped_on: str | None = None
     is_checked: bool = False
+    status: str | None = None
+    short_id: str | None = None
 
 
 def update(
@@ -99,8 +102,7 @@ def update(
         model=version,
         origins=_put_order(db, list(timeline.values())),
         types={
-            name: [it.noun, it.strict, it.newest_only, it.open, it.closed]
-            for name, it in types.items()
+            name: [getattr(it, field) for field in RecordType._fields] for name, it in types.items()
         },
         warnings=[[it.code.name, it.message, it.hint] for it in memory.warnings()],
         expires=time.time() + FUTURE_SECONDS if has_future else None,
@@ -160,6 +162,8 @@ def _records(
             record.dropped_in,
             record.dropped_on,
             judge.is_checked(record),
+            record.status,
+            record.short_id,
         )
 
 
@@ -267,11 +271,11 @@ def _put_order(db: sqlite3.Connection, handoffs: list[RecalledHandoff]) -> list[
 def _put_closers(db: sqlite3.Connection, judges: dict[str, Judge]) -> None:
     db.execute("DELETE FROM closers")
     db.executemany(
-        "INSERT INTO closers VALUES (?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO closers VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
         [
-            (type, lineage, confidence, lineage_id(by), by.source, *by.rank)
+            (type, lineage, confidence, lineage_id(by), by.text, by.source, *by.rank)
             for type, judge in judges.items()
-            for lineage, (_, by, confidence) in judge.closed.items()
+            for lineage, (_, _, by, confidence) in judge.closed.items()
             if by
         ],
     )

@@ -7,8 +7,9 @@ from hashlib import sha256
 from typing import Any, NamedTuple
 
 from graphmodel.compiler import ir
-from graphmodel.recall.lessons import Judge, lessons
-from graphmodel.recall.memory import Memory, RecalledRecord
+from graphmodel.recall.lessons import lessons
+from graphmodel.recall.memory import DerivedEdge, Memory, RecalledRecord, StatedEdge
+from graphmodel.recall.standing import Judge
 from graphmodel.recall.steps import current_records, current_steps
 from graphmodel.recall.timeline import RecalledHandoff
 from graphmodel.text.credentials import MASK
@@ -65,7 +66,7 @@ def contents(memory: Memory, held: Listed) -> Json:
         for lesson in lessons(memory, type, found):
             for record in lesson.records:
                 own = standings[record]
-                status, by, _ = lesson.standing if lesson.closed and not own.by else own
+                status, closed, by, _ = lesson.standing if lesson.closed and not own.closed else own
                 dropped = (
                     record.dropped_in[:10] if record.dropped_on and record.dropped_in else None
                 )
@@ -79,7 +80,9 @@ def contents(memory: Memory, held: Listed) -> Json:
                     current=record in current or None,
                     section=record.section and memory.shown(record.section),
                     status=status,
-                    closed=by and True,
+                    closed=closed or None,
+                    by=by and memory.shown(by.source),
+                    short=record.short_id,
                     dropped=dropped or (record.dropped_in and "the working copy"),
                     lesson=len(groups),
                     things=linked.get(record.id),
@@ -87,6 +90,7 @@ def contents(memory: Memory, held: Listed) -> Json:
             newest = places[lesson.newest.id]
             groups.append(_present(newest=newest, count=lesson.count, first=lesson.first_date))
 
+    edges: list[DerivedEdge | StatedEdge] = [*memory.derived, *memory.stated]
     last_revisions = {(h.location, h.worktree): h for h in handoffs}
     lanes = {each.handoff: memory.shown(each.lane) for each in memory.current}
     return {
@@ -126,7 +130,7 @@ def contents(memory: Memory, held: Listed) -> Json:
         ],
         "edges": [
             edge._asdict() | {"source": places[edge.source], "target": places[edge.target]}
-            for edge in memory.derived
+            for edge in edges
             if edge.source in places and edge.target in places
         ],
     }
@@ -155,6 +159,7 @@ def _types(memory: Memory) -> list[Json]:
             "rule": rule.id,
             "title": types[rule.record_type].title,
             "colour": types[rule.record_type].colour,
+            "open": types[rule.record_type].open,
             "newestOnly": types[rule.record_type].newest_only,
             "order": list(types).index(rule.record_type),
         }

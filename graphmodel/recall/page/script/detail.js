@@ -29,7 +29,7 @@ function fields(entries) {
 
 function aboutRecord(record) {
   const { handoff, lesson, key } = record;
-  const judged = (edge) => ({ remark: [edge.confidence != null && `confidence ${edge.confidence.toFixed(2)}`, `rule ${edge.rule}`, edge.model].filter(Boolean).join(" · ") });
+  const judged = (edge) => ({ remark: [edge.confidence != null && `confidence ${edge.confidence.toFixed(2)}`, edge.rule ? `rule ${edge.rule}` : "stated", edge.model].filter(Boolean).join(" · ") });
   const kinds = [...new Set(record.edges.map((edge) => edge.type))];
   const converse = new Map(converses);
   return [
@@ -37,6 +37,8 @@ function aboutRecord(record) {
     html("div", { class: "text whole" }, markdown(record.text)),
     fields({
       Status: badge(record),
+      By: record.by,
+      "Short id": record.short && html("code", {}, record.short),
       Source: link(cite(handoff.file, record.line), opening(handoff, record.line)),
       Heading: record.section, Date: record.date ?? "undated", Project: handoff.project,
       Seen: recurrence(lesson), Dropped: record.dropped && `in ${record.dropped}`,

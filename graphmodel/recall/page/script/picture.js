@@ -114,7 +114,7 @@ function drawMap(shown) {
     })));
   const kinds = new Map(edges.map((edge) => [edge.type, edge.source.type.colour]));
   show("legend",
-    [...kinds].map(([type, colour]) => html("span", {}, html("span", { class: `arrow ${colour}` }, "⟶"), `${spaced(type)}, with confidence`)),
+    [...kinds].map(([type, colour]) => html("span", {}, html("span", { class: `arrow ${colour}` }, "⟶"), `${spaced(type)}${edges.some((edge) => edge.type === type && edge.confidence) ? ", with confidence" : ""}`)),
     [...places.keys()].some((r) => r.past) && html("span", {}, dot({ colour: "grey" }, true), `${closedWords.join(", ")} or dropped`),
     html("span", {}, "Click a dot or a handoff."));
 }

@@ -2,7 +2,7 @@
 
 function dot(type, past) { return html("span", { class: classes("dot", type.colour, past && "past") }); }
 function badge(record) {
-  const live = !record.closed && record.status !== "not checked";
+  const live = record.status === record.type.open;
   return record.status && html("span", { class: classes("status", live && "live", record.type.colour) }, record.status);
 }
 function recurrence({ count, first, newest }) {

@@ -1,0 +1,77 @@
+"""The three ways to cite a record: its place, its short id, and a quotation of its opening words.
+
+Each is stored as a name that starts with `@`. The names of a place and of a quotation only narrow
+the search, and `executor/citations.py` chooses among the records that hold them.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from hashlib import sha256
+from typing import NamedTuple
+
+from graphmodel.facts.facts import Name
+from graphmodel.handoffs.handoff import Handoff, Record
+from graphmodel.text.words import fold
+
+OWN = "@"
+FILE = "@file "  # a name of the document itself, whatever its node type
+
+_OPENING = 8  # letters: the shortest quotation of a longer record
+_QUOTES = tuple("\"'“‘„«「")
+_NO_LETTER = re.compile(r"[\W_]+")
+_SHORT_ID = re.compile(r"r-[0-9a-f]{8}", re.IGNORECASE)
+_PLACE = re.compile(r"(?:\.?/)?(.+?):([0-9]+)(?:[-–][0-9]+)?")
+_COMMIT = re.compile(r"(@[0-9a-f]{7})[0-9a-f]*$")
+
+
+class Citation(NamedTuple):
+    name: str  # that the record holds
+    file: str | None = None  # a name that its document must hold
+    quotation: str | None = None  # the `letters` with which its text must start
+
+
+def short_id(text: str) -> str:
+    """From the text alone, so that it is equal in every clone and for every verbatim repeat."""
+    return f"r-{sha256(text.encode()).hexdigest()[:8]}"
+
+
+def letters(text: str) -> str:
+    """Equal for texts that differ in case, accents, spacing, punctuation or emphasis."""
+    return _NO_LETTER.sub("", fold(text))
+
+
+def parse(written: str) -> Citation:
+    """What has none of the three forms is a name from `known_as`."""
+    if written.startswith(_QUOTES):
+        quotation = letters(written)
+        return Citation(f"@text {quotation[:_OPENING]}", quotation=quotation)
+    if _SHORT_ID.fullmatch(written):
+        return Citation(f"@id {written}")
+    if place := _PLACE.fullmatch(written):
+        file = _COMMIT.sub(r"\1", place[1].replace("\\", "/"))
+        return Citation(f"@at {file.rpartition('/')[2]}:{place[2]}", file=FILE + file)
+    return Citation(written)
+
+
+def names_of(handoff: Handoff, type: str, records: Iterable[tuple[str, Record]]) -> Iterator[Name]:
+    """`type` is the node type of the document, and each record comes with its own."""
+    path = f"{handoff.source_directory or '.'}/{handoff.path}".removeprefix("./")
+    steps = _COMMIT.sub(r"\1", path).split("/")
+    # The briefing and the page leave out leading folders.
+    for start in range(len(steps)):
+        yield Name(handoff.id, type, FILE + "/".join(steps[start:]))
+    yield Name(handoff.id, type, whole_path(FILE + "/".join(steps)))
+    for node_type, record in records:
+        text, line = record.text, record.line_start
+        opening = letters(text[:40])
+        opening = (opening if len(opening) > _OPENING else letters(text))[:_OPENING]
+        yield Name(record.id, node_type, f"@at {steps[-1]}:{line}", line)
+        yield Name(record.id, node_type, f"@id {short_id(text)}", line)
+        yield Name(record.id, node_type, f"@text {opening}", line)
+
+
+def whole_path(file: str) -> str:
+    """The name of the document that has no folder in front of `file`."""
+    return f"{FILE}/{file.removeprefix(FILE)}"
