@@ -49,7 +49,7 @@ class MeaningChecker:
             for relationship, direction in entry.get("closed_by", {}).items():
                 self._closer(self.nodes[type], relationship, direction, (*path, "closed_by"))
             if name := entry.get("status_from"):
-                what = f"property of `{self.nodes[type]}`"
+                what = f"`{type}` property"
                 self.model.is_among(self.properties[type], what, name, (*path, "status_from"))
 
     def _closer(self, node: str, relationship: str, direction: str, parent: KeyPath) -> None:

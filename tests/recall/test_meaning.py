@@ -7,6 +7,7 @@ import pytest
 import yaml
 
 import graphmodel
+from graphmodel.files import bundled
 from graphmodel.files.bundled import MODELS
 from tests.samples import RISKS
 from tests.support import write_handoff
@@ -149,6 +150,7 @@ NAMED_BY_VALUE = (
     "node",
     "edge",
     "from_rule",
+    "status_from",
     "sources",
     "targets",
 )
@@ -205,7 +207,12 @@ def everything_said(graph, root, model):
 def test_a_model_with_everything_renamed_gives_the_same_answers(graph, example, tmp_path):
     for name in ("graph-model.yaml", "memory.yaml"):
         data = renamed(yaml.load((MODELS / name).read_text(), yaml.BaseLoader))
-        data |= {"extends": "graph-model.yaml"} if "extends" in data else {}
+        if "extends" in data:
+            data["extends"] = "graph-model.yaml"
+            # Only the relationship of an `ai` rule is recognised under another name.
+            for type, entry in bundled.meaning()["records"].items():
+                closed_by = {PREFIX + edge: way for edge, way in entry["closed_by"].items()}
+                data["records"].setdefault(type, {})["closed_by"] = closed_by
         (tmp_path / name).write_text(json.dumps(data))
     assert all(rule.startswith(PREFIX) for rule in graphmodel.validate_model(tmp_path / name).rules)
     (example / ".handoff/graph-ai-cache.json").unlink()

@@ -12,7 +12,8 @@ PARTS = {"words": ["a.b", "c++"], "either": "x|y", "both": "xy", "loud": "(?i)x"
 def expanded(tmp_path, regex, parts=PARTS):
     model = {"extends": "memory", "patterns": parts, "rules": {"url_mentions": {"regex": regex}}}
     (tmp_path / "model.yaml").write_text(json.dumps(model))
-    return compile_model(tmp_path / "model.yaml").model.rules[-1].regex
+    rules = compile_model(tmp_path / "model.yaml").model.rules
+    return next(rule.regex for rule in rules if rule.id == "url_mentions")
 
 
 @pytest.mark.parametrize(
