@@ -12,15 +12,17 @@ _EXPORTS = {
     "engines.target": ("Target",),
     "executor.results": ("WriteResult",),
     "modelling.load": ("validate_model", "compile_model"),
+    "modelling.check": ("check_plan",),
     "modelling.explain": ("explain",),
     "modelling.read": ("read",),
-    "executor.snapshot": ("snapshot",),
+    "ingest.snapshot": ("snapshot",),
     "ingest.sync": ("sync",),
     "sidecars.imports": ("import_handoffs", "reconcile", "rebuild"),
     "sidecars.queue.retry": ("import_saved", "import_pending"),
     "ingest.forget": ("forget",),
     "ingest.status": ("status",),
     "sidecars.export": ("collect", "export", "extract"),
+    "sidecars.inline": ("facts",),
     "sidecars.validate": ("validate",),
     "sidecars.recovery.inventory": ("inventory",),
     "sidecars.recovery.recover": ("recover",),
@@ -45,11 +47,13 @@ __all__ = [
     "ai_requests",
     "ai_run",
     "brief",
+    "check_plan",
     "collect",
     "compile_model",
     "explain",
     "export",
     "extract",
+    "facts",
     "forget",
     "import_handoffs",
     "import_pending",
@@ -82,10 +86,11 @@ if TYPE_CHECKING:
     from graphmodel.diagnostics import Diagnostic, GraphModelError
     from graphmodel.engines.target import Target
     from graphmodel.executor.results import WriteResult
-    from graphmodel.executor.snapshot import snapshot
     from graphmodel.ingest.forget import forget
+    from graphmodel.ingest.snapshot import snapshot
     from graphmodel.ingest.status import status
     from graphmodel.ingest.sync import sync
+    from graphmodel.modelling.check import check_plan
     from graphmodel.modelling.explain import explain
     from graphmodel.modelling.load import compile_model, validate_model
     from graphmodel.modelling.read import read
@@ -95,12 +100,16 @@ if TYPE_CHECKING:
     from graphmodel.recall.search import search
     from graphmodel.sidecars.export import collect, export, extract
     from graphmodel.sidecars.imports import import_handoffs, rebuild, reconcile
+    from graphmodel.sidecars.inline import facts
     from graphmodel.sidecars.queue.retry import import_pending, import_saved
     from graphmodel.sidecars.recovery.inventory import inventory
     from graphmodel.sidecars.recovery.publish import publish
     from graphmodel.sidecars.recovery.recover import recover
     from graphmodel.sidecars.validate import validate
 else:
+    # A package's first import binds its name here, and `facts` is to be the function.
+    __import__("graphmodel.facts")
+    del globals()["facts"]
 
     def __getattr__(name: str) -> object:
         for module, names in _EXPORTS.items():

@@ -44,6 +44,7 @@ class Code(Enum):
     BAD_PLAN = "M040", 1, "A plan is damaged, or its statements are not those of its IR."
     WRONG_ENGINE = "M041", 1, "A plan was compiled for the other engine."
     PLAN_RECOMPILED = "M042", 0, "A plan from another release was recompiled from its IR."
+    STALE_PLAN = "M043", 1, "A saved plan is not the one that the model compiles to."
     DECLARED_QUERY = "M050", 1, "A model's query does not parse, or names what the model lacks."
 
     # The user's files
@@ -75,6 +76,7 @@ class Code(Enum):
     NOT_IGNORED = "H031", 1, "A private destination is in a git work tree and not ignored."
     HELD = "H032", 0, "A destination is occupied and was left as it is."
     BAD_SETTINGS = "H033", 1, "A coding agent's settings file cannot be parsed, and was left alone."
+    STRICT = "H039", 1, "A sync gave warnings, and `--strict` makes them a failure."
     UNWRITABLE = "H040", 3, "A file cannot be written; what was there is kept."
 
     # AI rules

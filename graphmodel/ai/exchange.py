@@ -14,7 +14,7 @@ from graphmodel.ai.pending import PendingRequests
 from graphmodel.diagnostics import Code, Diagnostic, Span, error
 from graphmodel.facts.ai.answers import read_answers
 from graphmodel.files import atomic, text
-from graphmodel.files.paths import Paths, StrPath
+from graphmodel.files.paths import ModelLike, Paths, StrPath
 from graphmodel.handoffs.find.identity import IDENTITY_FILE
 from graphmodel.handoffs.find.places import FACTS_SUFFIX, META_SUFFIX, SIDECAR_SUFFIX, is_markdown
 from graphmodel.modelling.reader import AI_CACHE, MAX_CACHE_BYTES
@@ -54,7 +54,7 @@ def ai_requests(
     roots: Paths,
     *,
     out: StrPath | None = None,
-    model: StrPath = "default",
+    model: ModelLike = "default",
     git_history: bool | None = None,
 ) -> AiRequestsResult:
     """Return the requests that the AI caches under `roots` do not answer, as JSON Lines.
@@ -86,7 +86,7 @@ def ai_apply(
     roots: Paths,
     *,
     responses: StrPath | bytes,
-    model: StrPath = "default",
+    model: ModelLike = "default",
     git_history: bool | None = None,
 ) -> AiApplyResult:
     """Store the answers in `responses`, a JSON Lines file or its bytes: all of them, or none.

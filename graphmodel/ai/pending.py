@@ -14,7 +14,7 @@ from graphmodel.facts.ai.cache import Answer
 from graphmodel.facts.ai.derive import derive
 from graphmodel.facts.ai.requests import Request, Survey, surveys_of
 from graphmodel.files import atomic, text
-from graphmodel.files.paths import Paths, StrPath, as_list
+from graphmodel.files.paths import ModelLike, Paths, as_list
 from graphmodel.handoffs.find.discovery import Collection, discover
 from graphmodel.handoffs.sources import list_sources, read_sources
 from graphmodel.modelling.load import load_model
@@ -36,7 +36,7 @@ class PendingRequests:
     """The requests of the collections under some roots, and their caches."""
 
     def __init__(
-        self, roots: Paths, model: StrPath, git_history: bool | None, *, either_way: bool = False
+        self, roots: Paths, model: ModelLike, git_history: bool | None, *, either_way: bool = False
     ) -> None:
         self.warnings: list[Diagnostic] = []
         self.model = load_model(model, self.warnings)

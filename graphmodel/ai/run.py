@@ -17,7 +17,7 @@ from graphmodel.facts.ai.answers import find_answer
 from graphmodel.facts.ai.cache import Answer
 from graphmodel.facts.ai.requests import Request
 from graphmodel.facts.ai.schemas import misfit
-from graphmodel.files.paths import Paths, StrPath
+from graphmodel.files.paths import ModelLike, Paths
 from graphmodel.files.text import is_storable
 from graphmodel.ingest.writer import Progress
 
@@ -47,7 +47,7 @@ def ai_run(
     jobs: int = 4,
     timeout: float = 120,
     limit: int | None = None,
-    model: StrPath = "default",
+    model: ModelLike = "default",
     git_history: bool | None = None,
     progress: Progress | None = None,
 ) -> AiRunResult:

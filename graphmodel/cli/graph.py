@@ -34,6 +34,7 @@ def sync(parser: Parser) -> Run:
     parser.add_argument("--interval", type=options.seconds, default=1, metavar="SECONDS", help=help)
     help = "skip just a bad file, not its whole root; the exit code is still 1"
     parser.add_argument("--keep-going", action="store_true", help=help)
+    parser.add_argument("--strict", action="store_true", help="exit with 1 if there is a warning")
     help = "leave out matching files and folders; the graph remembers it, and `status` shows it"
     parser.add_argument("--exclude", action="append", metavar="GLOB", help=help)
     help = "drop a remembered `--exclude`"
@@ -52,6 +53,7 @@ def sync(parser: Parser) -> Run:
                 args,
                 prune=args.prune,
                 keep_going=args.keep_going or args.watch,
+                strict=args.strict,
                 exclude=args.exclude or (),
                 no_exclude=args.no_exclude or (),
             )
@@ -62,7 +64,7 @@ def sync(parser: Parser) -> Run:
 
         if not args.watch:
             result = once()
-            print_synced(result, args.json, verbose=args.verbose)
+            print_synced(result, args.json, verbose=args.verbose or args.strict)
             return INVALID_INPUT if result.errors else 0
         from graphmodel.ingest.watch import watch
 
@@ -125,8 +127,16 @@ def forget(parser: Parser) -> Run:
 
 
 def snapshot(parser: Parser) -> Run:
+    help = "name nodes by their place, so that two clones give the same bytes"
+    parser.add_argument("--portable", action="store_true", help=help)
+    parser.add_argument("--json", action="store_true", help="accepted; the output is JSON Lines")
     options.add_target(parser)
-    return lambda args: terminal.out(graphmodel.snapshot(target=options.target_of(args)), end="")
+
+    def run(args: Args) -> None:
+        text = graphmodel.snapshot(target=options.target_of(args), portable=args.portable)
+        terminal.out(text, end="")
+
+    return run
 
 
 def _status_lines(result: Status) -> Iterator[str]:

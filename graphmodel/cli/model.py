@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 import sys
 from collections import Counter
 from pathlib import Path
@@ -9,9 +10,13 @@ from pathlib import Path
 import graphmodel
 from graphmodel.cli import terminal
 from graphmodel.cli.options import Args, Parser, Run, add_json, add_model
-from graphmodel.cli.outcome import verdict
+from graphmodel.cli.outcome import show, verdict
+from graphmodel.compiler.dialects import Engine
+from graphmodel.diagnostics import Code, Span, error
 from graphmodel.files import atomic
 from graphmodel.modelling.read import Reading
+
+DIFFERENCE_LINES = 40
 
 
 def validate_model(parser: Parser) -> Run:
@@ -40,10 +45,21 @@ def validate_model(parser: Parser) -> Run:
 def compile(parser: Parser) -> Run:
     add_model(parser)
     _add_engine(parser)
-    parser.add_argument("-o", "--out", metavar="FILE", default="-", help="default: standard output")
+    parser.set_defaults(engine=None)  # `--check` takes the plan's
+    help = "add what another program needs to import facts: shapes, stages and MERGE statements"
+    parser.add_argument("--contract", action="store_true", default=None, help=help)
+    either = parser.add_mutually_exclusive_group()
+    either.add_argument("-o", "--out", metavar="FILE", default="-", help="default: standard output")
+    help = "write nothing; exit with 1 and a difference if this saved plan is stale"
+    either.add_argument("--check", metavar="PLAN", help=help)
+    add_json(parser)
 
     def run(args: Args) -> None:
-        plan = graphmodel.compile_model(args.model, engine=args.engine)
+        if args.check is not None:
+            _check_plan(args)
+            return
+        engine: Engine = args.engine or "neo4j"
+        plan = graphmodel.compile_model(args.model, engine=engine, contract=bool(args.contract))
         if args.out == "-":
             sys.stdout.write(plan.to_json())
         elif args.out == args.model or args.out.lower().endswith((".yaml", ".yml", ".md")):
@@ -53,8 +69,29 @@ def compile(parser: Parser) -> Run:
             terminal.note(
                 f"wrote the {plan.engine} plan of model {plan.model_version} to {args.out}"
             )
+            if args.json:
+                version = plan.model_version
+                terminal.out_json({"file": args.out, "engine": engine, "model_version": version})
 
     return run
+
+
+def _check_plan(args: Args) -> None:
+    found = graphmodel.check_plan(
+        args.check, model=args.model, engine=args.engine, contract=args.contract
+    )
+    lines = found.difference.split("\n")[:-1]
+    if len(lines) > DIFFERENCE_LINES:
+        lines[DIFFERENCE_LINES:] = [f"... {len(lines) - DIFFERENCE_LINES} more; `--json` has all"]
+    current = [f"{args.check} is current: model {found.model_version}"]
+    show(found, args.json, current if found.current else [found.summary, *lines])
+    if not found.current:
+        sys.stdout.flush()
+        again = ["graphmodel", "compile", "--model", args.model, "-o", args.check]
+        again += ["--engine", found.engine] if found.engine != "neo4j" else []
+        again += ["--contract"] if found.contract else []
+        message = f"this is not the plan of `{args.model}`"
+        raise error(Code.STALE_PLAN, message, Span(args.check), f"run `{shlex.join(again)}`")
 
 
 def explain(parser: Parser) -> Run:

@@ -66,10 +66,13 @@ def add_json(parser: Parser) -> None:
 def add_target(parser: Parser, user: str = "--user") -> None:
     group = parser.add_argument_group("target")
     group.add_argument("--uri", help="a Neo4j server (default: NEO4J_URI)")
-    group.add_argument("--db", metavar="FILE", help="an embedded graph (default: GRAPHMODEL_DB)")
+    help = "an embedded graph, or `:memory:` for one that is not kept (default: GRAPHMODEL_DB)"
+    group.add_argument("--db", metavar="FILE", help=help)
     group.add_argument("--namespace", help="default: spec-as-source/handoff/v1")
-    group.add_argument(user, dest="user", help="the Neo4j user (default: neo4j)")
-    group.add_argument("--database", help="the Neo4j database (default: neo4j)")
+    group.add_argument(
+        user, dest="user", help="the Neo4j user (default: NEO4J_USERNAME, else neo4j)"
+    )
+    group.add_argument("--database", help="default: NEO4J_DATABASE, else neo4j")
     group.add_argument("--allow-remote", action="store_true", help="allow another host, over TLS")
 
 

@@ -10,6 +10,7 @@ from typing import Any
 from graphmodel.compiler import ir, irjson
 from graphmodel.compiler.dialects import DIALECTS, Engine
 from graphmodel.compiler.indexes import create_indexes
+from graphmodel.compiler.shapes import schema_of
 from graphmodel.compiler.statements import (
     Statement,
     common_statements,
@@ -19,7 +20,7 @@ from graphmodel.compiler.statements import (
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error
 
 FORMAT = "graphmodel-plan"
-FORMAT_VERSION = 2  # the newest, of the file's layout and its IR; see `irjson.format_of`
+FORMAT_VERSION = 3  # that of a plan with its contract; any other has its IR's, `irjson.format_of`
 GENERATOR = 1  # raise it with any change to the statements, so that stored plans are recompiled
 
 
@@ -28,6 +29,7 @@ class Plan:
     engine: Engine
     model: ir.Model
     statements: tuple[Statement, ...]
+    contract: bool = False  # whether its file also has what another importer needs
 
     @cached_property
     def model_version(self) -> str:
@@ -44,9 +46,20 @@ class Plan:
         return json.dumps(_document(self), ensure_ascii=False, sort_keys=True, indent=1) + "\n"
 
 
-def make_plan(model: ir.Model, engine: Engine) -> Plan:
+def make_plan(model: ir.Model, engine: Engine, contract: bool = False) -> Plan:
     own = *create_indexes(model, engine), *model_statements(model, engine)
-    return Plan(engine, model, (*common_statements(engine), *own))
+    return Plan(engine, model, (*common_statements(engine), *own), contract)
+
+
+def require_plan(data: Any, file: str) -> dict[str, Any]:
+    if not isinstance(data, dict) or data.get("format") != FORMAT:
+        hint = "`graphmodel compile -o FILE` writes one; a model goes with `--model`"
+        raise error(Code.BAD_PLAN, "this is not a graphmodel plan", Span(file), hint)
+    version = data.get("format_version")
+    if type(version) is int and version > FORMAT_VERSION:
+        message = f"the plan has format {version}; this release reads up to {FORMAT_VERSION}"
+        raise error(Code.NEWER_FORMAT, message, Span(file), "upgrade, or compile it again")
+    return data
 
 
 def restore_plan(data: Any, file: str, engine: Engine | None, notes: list[Diagnostic]) -> Plan:
@@ -56,13 +69,8 @@ def restore_plan(data: Any, file: str, engine: Engine | None, notes: list[Diagno
         hint = "write it again with `graphmodel compile -o FILE`; edit the model, not the plan"
         return error(Code.BAD_PLAN, f"the plan is damaged: {reason}", Span(file), hint)
 
-    if not isinstance(data, dict) or data.get("format") != FORMAT:
-        hint = "`graphmodel compile -o FILE` writes one; a model goes with `--model`"
-        raise error(Code.BAD_PLAN, "this is not a graphmodel plan", Span(file), hint)
+    data = require_plan(data, file)
     version, generator = data.get("format_version"), data.get("generator")
-    if type(version) is int and version > FORMAT_VERSION:
-        message = f"the plan has format {version}; this release reads up to {FORMAT_VERSION}"
-        raise error(Code.NEWER_FORMAT, message, Span(file), "upgrade, or compile it again")
     if version not in range(1, FORMAT_VERSION + 1) or type(generator) is not int:
         raise damaged("it does not state its versions")
     if data.get("engine") not in list(DIALECTS):
@@ -73,7 +81,7 @@ def restore_plan(data: Any, file: str, engine: Engine | None, notes: list[Diagno
     if data.get("ir_sha256") != irjson.digest(data.get("ir")):
         raise damaged("its IR does not match its digest")
     try:
-        plan = make_plan(irjson.decode(data["ir"]), data["engine"])
+        plan = make_plan(irjson.decode(data["ir"]), data["engine"], "contract" in data)
     except (ValueError, LookupError, RuntimeError, StopIteration) as cause:
         raise damaged(f"its IR is invalid ({cause})") from None
     if generator != GENERATOR:
@@ -88,7 +96,7 @@ def restore_plan(data: Any, file: str, engine: Engine | None, notes: list[Diagno
 
 def _document(plan: Plan) -> dict[str, Any]:
     encoded = irjson.encode(plan.model)
-    return {
+    document = {
         "format": FORMAT,
         "format_version": irjson.format_of(plan.model),
         "generator": GENERATOR,
@@ -97,8 +105,29 @@ def _document(plan: Plan) -> dict[str, Any]:
         "ir": encoded,
         "ir_sha256": irjson.digest(encoded),
         "node_properties": plan.node_properties,
-        "statements": [
-            {"name": s.name, "stage": s.stage, "cypher": s.cypher, "parameters": dict(s.parameters)}
-            for s in plan.statements
-        ],
+        "statements": list(map(_entry, plan.statements)),
     }
+    return document | _contract(plan) if plan.contract else document
+
+
+def _entry(statement: Statement) -> dict[str, Any]:
+    parameters = {name: str(shape) for name, shape in statement.parameters}
+    name, stage, cypher = statement.name, statement.stage, statement.cypher
+    return {"name": name, "stage": stage, "cypher": cypher, "parameters": parameters}
+
+
+def _contract(plan: Plan) -> dict[str, Any]:
+    from graphmodel.compiler.contract import ID_NAMESPACE, STAGES, Step, import_steps
+
+    own = list(import_steps(plan.model))
+    first = [Step(s) for s in plan.statements if s.stage == "schema"]
+    first += (Step(s) for s in plan.statements if s.name == "lock")
+    statements = [
+        _entry(statement)
+        | {"shapes": {name: schema_of(shape) for name, shape in statement.parameters}}
+        | {"idempotent": not statement.name.startswith("create_")}
+        for statement in (*plan.statements, *(step.statement for step in own))
+    ]
+    steps = [{"statement": step.statement.name, "rows": step.rows} for step in (*first, *own)]
+    contract = {"stages": list(STAGES), "id_namespace": ID_NAMESPACE, "import": steps}
+    return {"format_version": FORMAT_VERSION, "statements": statements, "contract": contract}

@@ -9,14 +9,16 @@ from typing import Literal
 
 from graphmodel.compiler import ir
 from graphmodel.compiler.dialects import DIALECTS, Dialect, Engine
+from graphmodel.compiler.shapes import ListOf, Row, Shape, rows
 
 LABEL = "HandoffMemory"
 # What an engine asks before it has a plan.
 NAMESPACES = f"MATCH (c:{LABEL}Control) RETURN c.namespace AS namespace"
 SCHEMA_NAMES = "SHOW INDEXES YIELD name, owningConstraint RETURN name, owningConstraint"
 
-Stage = Literal["schema", "lock", "read", "delete", "node", "edge", "rebuild"]
+Stage = Literal["schema", "lock", "read", "delete", "node", "edge", "rebuild", "adopt"]
 
+_IDS = ListOf("string")
 _STRING, _OPTIONAL, _LIST = ir.Type("string"), ir.Type("string", True), ir.Type("list")
 
 # Bookkeeping, described in executor/ledger.py.
@@ -46,7 +48,7 @@ class Statement:
     name: str
     stage: Stage
     cypher: str
-    parameters: tuple[tuple[str, str], ...] = ()
+    parameters: tuple[tuple[str, Shape], ...] = ()
     columns: tuple[str, ...] = ()
     nested: bool = False
 
@@ -134,13 +136,13 @@ def model_statements(model: ir.Model, engine: Engine) -> Iterator[Statement]:
             yield _read(dialect, read_edges_name(relationship.id), cypher, "a.id, b.id")
 
 
-def _statement(name: str, stage: Stage, cypher: str, **parameters: str) -> Statement:
+def _statement(name: str, stage: Stage, cypher: str, **parameters: Shape) -> Statement:
     if "$namespace" in cypher:
         parameters["namespace"] = "string"
     return Statement(name, stage, cypher, tuple(sorted(parameters.items())))
 
 
-def _read(dialect: Dialect, name: str, match: str, columns: str, **parameters: str) -> Statement:
+def _read(dialect: Dialect, name: str, match: str, columns: str, **parameters: Shape) -> Statement:
     returned = f"collect([{columns}])" if dialect.nests else columns
     statement = _statement(name, "read", f"{match}\nRETURN {returned}", **parameters)
     return replace(statement, nested=dialect.nests)
@@ -154,10 +156,11 @@ def _creation(
     columns: Sequence[ir.Property],
     nested: bool = False,
 ) -> Statement:
-    row = [*(f"{id}: string" for id in ids), *(f"{c.name}: {c.type}" for c in columns)]
+    row: list[tuple[str, Shape]] = [(id, "string") for id in ids]
+    row += ((column.name, str(column.type)) for column in columns)
     if nested:
-        row = [row.pop(1), f"list of [{', '.join(row)}]"]
-    parameters = ("namespace", "string"), ("rows", f"list of [{', '.join(row)}]")
+        row = [row.pop(1), ("", ListOf(Row(tuple(row))))]
+    parameters = ("namespace", "string"), ("rows", ListOf(Row(tuple(row))))
     return Statement(name, stage, cypher, parameters, tuple(c.name for c in columns), nested)
 
 
@@ -228,8 +231,8 @@ def _reads(dialect: Dialect) -> Iterator[Statement]:
         f"MATCH (n:{LABEL}) WHERE n._collection IN $collections AND {ours}\n"
         "UNWIND n._targets AS target WITH n, target WHERE target IN $ids\n"
         "RETURN DISTINCT n.id",
-        collections="list of string",
-        ids="list of string",
+        collections=_IDS,
+        ids=_IDS,
     )
     edge = f"properties(r), {_is_ours(dialect, 'o')}"
     for name, match, columns in (
@@ -237,7 +240,7 @@ def _reads(dialect: Dialect) -> Iterator[Statement]:
         ("read_outgoing", f"{each}\nMATCH (n)-[r]->(o)", f"type(r), n.id, o.id, {edge}"),
         ("read_incoming", f"{each}\nMATCH (n)<-[r]-(o)", f"type(r), o.id, n.id, {edge}"),
     ):
-        yield _read(dialect, name, match, columns, rows="list of string")
+        yield _read(dialect, name, match, columns, rows=_IDS)
 
 
 def _changes(dialect: Dialect) -> Iterator[Statement]:
@@ -247,16 +250,18 @@ def _changes(dialect: Dialect) -> Iterator[Statement]:
         f"MATCH {_by_id(dialect, 'b', 'row[2]')}\n"
         "MATCH (a)-[r]->(b) WHERE type(r) = row[0] AND r.namespace = $namespace\n"
     )
-    ids, ends = "list of [id: string", "list of [type: string, from: string, to: string"
-    yield _statement("delete_edges", "delete", f"{edge}DELETE r", rows=f"{ends}]")
+    ends = {"type": "string", "from": "string", "to": "string"}
+    yield _statement("delete_edges", "delete", f"{edge}DELETE r", rows=rows(**ends))
     # Not DETACH: a relationship that someone attaches meanwhile must stop the delete.
-    yield _statement("delete_nodes", "delete", f"{node}DELETE n", rows=f"{ids}]")
-    yield _statement("update_nodes", "node", f"{node}SET n += row[1]", rows=f"{ids}, changes: map]")
+    yield _statement("delete_nodes", "delete", f"{node}DELETE n", rows=rows(id="string"))
+    yield _statement(
+        "update_nodes", "node", f"{node}SET n += row[1]", rows=rows(id="string", changes="map")
+    )
     for name, verb in (("add_label", "SET"), ("remove_label", "REMOVE")):
         cypher = f"{node}{verb} n:{dialect.label_parameter}"
-        yield _statement(name, "node", cypher, rows=f"{ids}]", label="string")
+        yield _statement(name, "node", cypher, rows=rows(id="string"), label="string")
     yield _statement(
-        "update_edges", "edge", f"{edge}SET r += row[3]", rows=f"{ends}, changes: map]"
+        "update_edges", "edge", f"{edge}SET r += row[3]", rows=rows(**ends, changes="map")
     )
 
 

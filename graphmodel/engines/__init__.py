@@ -6,6 +6,7 @@ uri        which server addresses are accepted
 connect    opens the engine of a target
 engine     what the other packages need of an engine
 embedded   kglite
+inmemory   kglite without a file
 server     Neo4j
 freequery  the limits on Cypher that a user types
 confined   a heavy query of kglite, in a process with a memory limit

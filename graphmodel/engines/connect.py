@@ -15,7 +15,11 @@ def open_engine(location: Location) -> Iterator[Engine]:
     """Open an engine, importing only that one because each import is slow."""
     engine: Engine
     try:
-        if isinstance(location, Embedded):
+        if isinstance(location, Embedded) and location.held:
+            from graphmodel.engines.inmemory import InMemoryEngine
+
+            engine = InMemoryEngine(location)
+        elif isinstance(location, Embedded):
             from graphmodel.engines.embedded import EmbeddedEngine
 
             engine = EmbeddedEngine(location)

@@ -90,7 +90,15 @@ class EmbeddedEngine:
             from graphmodel.engines import confined
 
             return confined.run(
-                partial(_answer_apart, self._location, cypher, dict(parameters), timeout, most)
+                partial(
+                    _answer_apart,
+                    type(self),
+                    self._location,
+                    cypher,
+                    dict(parameters),
+                    timeout,
+                    most,
+                )
             )
 
     def close(self) -> None:
@@ -203,6 +211,7 @@ def _answer(
 
 
 def _answer_apart(
+    engine: type[EmbeddedEngine],
     location: Embedded,
     cypher: str,
     parameters: Mapping[str, Any],
@@ -210,7 +219,7 @@ def _answer_apart(
     most: int,
     count_memory: Callable[[], None],
 ) -> Table:
-    graph = EmbeddedEngine(location)._current(must_exist=True)
+    graph = engine(location)._current(must_exist=True)
     count_memory()
     return _answer(graph, cypher, parameters, timeout, most)
 

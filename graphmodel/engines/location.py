@@ -17,6 +17,14 @@ if TYPE_CHECKING:
     from graphmodel.compiler.dialects import Engine
 
 DEFAULT_NAMESPACE = "spec-as-source/handoff/v1"
+IN_MEMORY = ":memory:"
+
+
+class Held:
+    """The last commit of a graph in memory."""
+
+    data = b""
+    commits = 0
 
 
 class Embedded(NamedTuple):
@@ -24,6 +32,7 @@ class Embedded(NamedTuple):
     namespace: str
     engine: Engine = "embedded"
     remote: bool = False
+    held: Held | None = None  # in place of the file
 
     def __str__(self) -> str:
         return self.file
@@ -36,7 +45,7 @@ class Embedded(NamedTuple):
 
     def last_commit(self) -> str:
         """As `Engine.last_commit`, without loading the engine: each commit is a new file."""
-        return str(stamp(self.file))
+        return str(self.held.commits if self.held else stamp(self.file))
 
 
 class Server(NamedTuple):
@@ -63,18 +72,23 @@ def locate(
     uri: str | None = None,
     db: str | os.PathLike[str] | None = None,
     namespace: str = DEFAULT_NAMESPACE,
-    user: str = "neo4j",
-    database: str = "neo4j",
+    user: str | None = None,
+    database: str | None = None,
     password: str | None = None,
     allow_remote: bool = False,
     create: bool = True,
     saved: bool = False,
+    held: Held | None = None,
 ) -> Location:
     """Decide which graph is meant, from the fields of a `Target`, without opening it.
 
     `create` allows a default embedded graph that does not exist yet. `saved` allows the password
     file. A missing password is not yet an error.
     """
+    if user is None:
+        user = os.environ.get("NEO4J_USERNAME") or "neo4j"
+    if database is None:
+        database = os.environ.get("NEO4J_DATABASE") or "neo4j"
     if not all(0 < len(name) <= 200 and name.isprintable() for name in (namespace, user, database)):
         message = "a namespace, user or database is 1 to 200 printable characters"
         raise _refused(message, f"the default namespace is {DEFAULT_NAMESPACE}")
@@ -83,6 +97,8 @@ def locate(
     if uri is None and db is None:
         uri = os.environ.get("NEO4J_URI") or None
         db = None if uri else os.environ.get("GRAPHMODEL_DB") or None
+    if db == IN_MEMORY:  # only as a `str`: `Path(":memory:")` is a file
+        return Embedded(IN_MEMORY, namespace, held=held or Held())
     if db is not None:
         if not os.fspath(db) or "://" in os.fspath(db):
             raise _refused("`--db` takes a file", "a server goes with `--uri`")

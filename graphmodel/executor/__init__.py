@@ -15,6 +15,6 @@ apply       a change set to statements and rows
 indexes     the model's indexes, after the commit
 batches     one request as several transactions
 results     a change set as counts and as a list
-snapshot    `snapshot`: a namespace as sorted JSON Lines
+snapshot    a namespace as sorted JSON Lines
 collector   pausing the cycle collector around bulk work
 """

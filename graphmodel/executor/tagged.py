@@ -23,4 +23,4 @@ def _untag(entry: dict[str, Any]) -> Any:
 dumps = json.JSONEncoder(
     ensure_ascii=False, sort_keys=True, separators=(",", ":"), check_circular=False, default=_tag
 ).encode
-loads = json.JSONDecoder(object_hook=_untag).decode
+loads = json.JSONDecoder(object_hook=_untag, strict=False).decode

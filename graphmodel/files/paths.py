@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pathlib import Path
 
 StrPath = str | os.PathLike[str]
 Paths = StrPath | Sequence[StrPath]
+ModelLike = StrPath | Mapping[str, Any]  # a built-in model's name, a file, or what a file holds
 
 
 def as_list(paths: Paths) -> list[str]:

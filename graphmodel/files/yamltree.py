@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import json
+import os
 import re
+from collections import abc
 from dataclasses import dataclass, field, replace
+from datetime import date
 from typing import Any
 
 import yaml
@@ -86,6 +90,24 @@ def within(scalar: Scalar, document: str, start: int, length: int) -> Span:
         if not wanted:
             return replace(span, line=number, column=column or 1, length=length, excerpt=line)
     return span
+
+
+def from_data(data: object, file: str) -> str:
+    """Mappings, lists and scalars as YAML text, in their own order."""
+
+    def plain(value: object) -> object:
+        if isinstance(value, abc.Mapping):
+            return dict(value)
+        if isinstance(value, os.PathLike | date):
+            return str(value)
+        raise TypeError(f"it holds a {type(value).__name__}")
+
+    try:
+        data = json.loads(json.dumps(data, default=plain))
+        return str(yaml.safe_dump(data, sort_keys=False, allow_unicode=True, width=2**30))
+    except (TypeError, ValueError, RecursionError) as cause:
+        hint = "use dicts, lists, text, numbers, booleans and None"
+        raise error(Code.BAD_VALUE, f"this has no YAML form: {cause}", Span(file), hint) from None
 
 
 def _untabbed(text: str, file: str, first_line: int, width: int) -> Tree | None:

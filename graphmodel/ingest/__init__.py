@@ -13,10 +13,12 @@ sync       `sync`, and the Markdown form of the other write verbs
   disowned      stored handoffs from places that the search skips
   faults        what is set aside, so that the rest is synced
   notices       warnings that are stored
+  strict        `--strict`
   work          all of these as one request
   writer        lock, compare, apply: the end of every write verb
 watch      `sync --watch`
 status     `status`
+snapshot   `snapshot`, and its portable form
 forget     `forget`
 projects   the stored handoffs by project
 queuefile  the retry queue on disk, which `status` and `forget` report on

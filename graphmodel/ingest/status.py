@@ -21,7 +21,7 @@ from graphmodel.diagnostics import (
 from graphmodel.engines.target import Server, Target, resolve
 from graphmodel.executor.names import standing_faults
 from graphmodel.executor.store import Store, StoredHandoff
-from graphmodel.files.paths import StrPath
+from graphmodel.files.paths import ModelLike
 from graphmodel.handoffs.find.places import directory_of, set_at
 from graphmodel.ingest import excluded, notices
 from graphmodel.ingest.baseline import current_model, stored_model
@@ -92,7 +92,7 @@ class Status:
         }
 
 
-def status(*, target: Target | None = None, model: StrPath | None = None) -> Status:
+def status(*, target: Target | None = None, model: ModelLike | None = None) -> Status:
     """The graph's projects and counts, and the retry queue. Each is shown without the other.
 
     Handoffs are stale against `model`, which defaults to the one that the next write would use.

@@ -12,7 +12,7 @@ from graphmodel.engines.target import Target, resolve
 from graphmodel.executor.changes import Amendment, Supplied
 from graphmodel.executor.results import WriteResult
 from graphmodel.executor.store import Store
-from graphmodel.files.paths import Paths, StrPath, as_list
+from graphmodel.files.paths import ModelLike, Paths, StrPath, as_list
 from graphmodel.handoffs.conventions import load_conventions
 from graphmodel.handoffs.find import git
 from graphmodel.handoffs.find.discovery import Collection, Discovery, discover
@@ -25,6 +25,7 @@ from graphmodel.ingest.evidence import Archives, about_order
 from graphmodel.ingest.faults import PartlySyncedError, SetAside
 from graphmodel.ingest.fingerprints import Listing, list_collection, list_history
 from graphmodel.ingest.job import Job, missing_roots
+from graphmodel.ingest.strict import judged
 from graphmodel.ingest.survey.survey import Survey
 from graphmodel.ingest.work import gather, with_notices
 from graphmodel.ingest.writer import Options, Progress, Writer
@@ -35,11 +36,12 @@ def sync(
     roots: Paths,
     *,
     target: Target | None = None,
-    model: StrPath | None = None,
+    model: ModelLike | None = None,
     plan: Plan | StrPath | None = None,
     git_history: bool | None = None,
     prune: bool = False,
     keep_going: bool = False,
+    strict: bool = False,
     exclude: str | Sequence[str] = (),
     no_exclude: str | Sequence[str] = (),
     dry_run: bool = False,
@@ -53,12 +55,15 @@ def sync(
     `exclude`, until `no_exclude` names them.
 
     A root with a bad file stays as it was or, with `keep_going`, just that file does. The error
-    is raised once the rest is written, and its `result` then says what was.
+    is raised once the rest is written, and its `result` then says what was. With `strict`,
+    a warning raises in the same way, and holds nothing back.
     """
     writer = Writer(resolve(target, create=True), Options(model, plan, dry_run, batch, progress))
     added, dropped = ([it] if isinstance(it, str) else list(it) for it in (exclude, no_exclude))
     job = Job("sync", as_list(roots), git_history, prune, keep_going, added, dropped)
     result = write_markdown(job, writer)
+    if strict:
+        result = judged(result, job.roots, writer)
     if result.errors:
         failure = PartlySyncedError(result.errors)
         failure.result = result

@@ -22,7 +22,7 @@ from graphmodel.executor.compare import compare
 from graphmodel.executor.indexes import update_indexes
 from graphmodel.executor.results import Counts, HandoffCounts, WriteResult, listed, tally
 from graphmodel.executor.store import Store
-from graphmodel.files.paths import StrPath
+from graphmodel.files.paths import ModelLike, StrPath
 from graphmodel.handoffs.find.places import set_at
 from graphmodel.ingest.baseline import Baseline, ChosenModel, current_model
 from graphmodel.modelling.load import load_model, load_plan, source_name
@@ -33,7 +33,7 @@ Progress = Callable[[str, int, int], None]  # what is under way, how much is don
 
 @dataclass(frozen=True)
 class Options:
-    model: StrPath | None = None
+    model: ModelLike | None = None
     plan: Plan | StrPath | None = None
     dry_run: bool = False
     batch: int | None = None

@@ -16,7 +16,7 @@ from graphmodel.facts import citations
 from graphmodel.facts.facts import Edge, Facts, Lines, Link
 from graphmodel.files import bundled
 from graphmodel.files.jsontext import plain
-from graphmodel.files.paths import StrPath
+from graphmodel.files.paths import ModelLike, StrPath
 from graphmodel.handoffs.find.discovery import collection_of
 from graphmodel.handoffs.sources import list_sources, read_file, read_sources
 from graphmodel.modelling.load import compile_model, load_model
@@ -24,11 +24,11 @@ from graphmodel.modelling.reader import MarkdownReader, set_finder
 
 
 def explain(
-    model: StrPath = "default",
+    model: ModelLike = "default",
     *,
     rule: str | None = None,
     handoff: StrPath | None = None,
-    against: StrPath | None = None,
+    against: ModelLike | None = None,
     format: Literal["text", "mermaid"] = "text",
     engine: Engine = "neo4j",
 ) -> str:

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import json
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 from graphmodel.compiler import ir, irjson
 from graphmodel.compiler.dialects import DIALECTS, Engine
 from graphmodel.compiler.plan import Plan, make_plan, restore_plan
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, suggest
 from graphmodel.files import jsontext, text
-from graphmodel.files.paths import StrPath
+from graphmodel.files.paths import ModelLike, StrPath
 from graphmodel.modelling.lowered import lowered
-from graphmodel.validator.source import BUILT_IN
+from graphmodel.validator.source import BUILT_IN, Given
 
 
 @dataclass(frozen=True)
@@ -24,7 +27,7 @@ class ValidModel:
     warnings: tuple[Diagnostic, ...]
 
 
-def validate_model(model: StrPath = "default", *, strict: bool = False) -> ValidModel:
+def validate_model(model: ModelLike = "default", *, strict: bool = False) -> ValidModel:
     """Check `default`, `memory` or a model file. One `GraphModelError` lists all its faults."""
     warnings: list[Diagnostic] = []
     loaded = load_model(model, warnings)
@@ -39,26 +42,43 @@ def validate_model(model: StrPath = "default", *, strict: bool = False) -> Valid
     )
 
 
-def compile_model(model: StrPath = "default", *, engine: Engine = "neo4j") -> Plan:
-    """The plan of a model for one engine. `plan.to_json()` is its canonical file."""
+def compile_model(
+    model: ModelLike = "default", *, engine: Engine = "neo4j", contract: bool = False
+) -> Plan:
+    """The plan of a model for one engine. `plan.to_json()` is its canonical file.
+
+    With `contract`, the file also has what another program needs to import facts into Neo4j.
+    """
+    if contract and engine == "embedded":
+        message = "only graphmodel writes an embedded graph, so its plan has no contract"
+        raise error(Code.BAD_USAGE, message, None, "use `--engine neo4j`")
     if engine not in DIALECTS:
         raise error(
             Code.BAD_USAGE, f"there is no engine `{engine}`", None, suggest(engine, DIALECTS)
         )
-    return make_plan(load_model(model, []), engine)
+    return make_plan(load_model(model, []), engine, contract)
 
 
-def load_model(model: StrPath | None, warnings: list[Diagnostic]) -> ir.Model:
+def load_model(model: ModelLike | None, warnings: list[Diagnostic]) -> ir.Model:
     name = source_name(model, real=False)
-    if name not in BUILT_IN and not os.path.lexists(os.path.expanduser(name)):
+    is_file = not isinstance(name, Given) and name not in BUILT_IN
+    if is_file and not os.path.lexists(os.path.expanduser(name)):
         hint = suggest(name, BUILT_IN)
         hint = hint if hint.startswith("did") else "give `default`, `memory` or a model file"
         raise error(Code.UNREADABLE, "there is no such model", Span(name), hint)
     return lowered(name, warnings)
 
 
-def source_name(model: StrPath | None, *, real: bool) -> str:
-    """Only a `str` can name a built-in model: `Path("memory")` is a file."""
+def source_name(model: ModelLike | None, *, real: bool) -> str:
+    """Only a `str` can name a built-in model: `Path("memory")` is a file.
+
+    A mapping has no `real` name, so a graph keeps to its stored copy, as for a plan.
+    """
+    if isinstance(model, Mapping):
+        return "" if real else Given.of(model)
+    if not isinstance(model, str | os.PathLike | None):
+        message = f"a model is a name, a path or a dict, not a {type(model).__name__}"
+        raise error(Code.BAD_USAGE, message, None, "a `Plan` goes with `plan=`")
     if model is None or (isinstance(model, str) and model in BUILT_IN):
         return model or "default"
     name = os.fspath(model)
@@ -68,7 +88,11 @@ def source_name(model: StrPath | None, *, real: bool) -> str:
 
 
 def load_plan(plan: Plan | StrPath, engine: Engine | None, warnings: list[Diagnostic]) -> Plan:
-    file = "the plan" if isinstance(plan, Plan) else os.fspath(plan)
-    content = plan.to_json() if isinstance(plan, Plan) else text.read_text(plan, warnings)
+    if isinstance(plan, Plan):
+        return restore_plan(json.loads(plan.to_json()), "the plan", engine, warnings)
+    return restore_plan(read_plan(os.fspath(plan), warnings), os.fspath(plan), engine, warnings)
+
+
+def read_plan(file: str, warnings: list[Diagnostic]) -> Any:
     hint = "`graphmodel compile -o FILE` writes a plan; a model goes with `--model`"
-    return restore_plan(jsontext.parse(content, Code.BAD_PLAN, file, hint), file, engine, warnings)
+    return jsontext.parse(text.read_text(file, warnings), Code.BAD_PLAN, file, hint)

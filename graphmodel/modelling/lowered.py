@@ -11,14 +11,15 @@ from typing import Any
 from graphmodel.compiler import ir, irjson
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span
 from graphmodel.files import memo, text
-from graphmodel.validator.source import BUILT_IN, Source
+from graphmodel.validator.source import BUILT_IN, Given, Source
 
 
 def lowered(name: str, warnings: list[Diagnostic]) -> ir.Model:
     # The home folder counts because `extends` may start with `~`.
     place = () if name in BUILT_IN else (os.path.abspath(name), os.path.expanduser("~"))
     subject = json.dumps(["model", name, *place]).encode()
-    if kept := memo.recall(subject):
+    is_given = isinstance(name, Given)
+    if not is_given and (kept := memo.recall(subject)):
         entry = json.loads(kept)
         if all(_digest(file) == digest for file, digest in entry["files"].items()):
             warnings += map(_diagnostic, entry["warnings"])
@@ -27,7 +28,7 @@ def lowered(name: str, warnings: list[Diagnostic]) -> ir.Model:
     from graphmodel.compiler.lower import lower
     from graphmodel.validator.checked import check_model
 
-    files = _digests(name)
+    files = {} if is_given else _digests(name)
     checked = check_model(name)
     model, found = lower(checked), list(checked.warnings)
     if model.queries:
@@ -35,7 +36,8 @@ def lowered(name: str, warnings: list[Diagnostic]) -> ir.Model:
 
         found += check_queries(checked, model)
     warnings += found
-    if all(files.values()) and files == _digests(name):  # nothing was saved during the check
+    # The files may have been saved during the check.
+    if not is_given and all(files.values()) and files == _digests(name):
         notes = [asdict(each) | {"code": each.code.name} for each in found]
         entry = {"files": files, "ir": irjson.encode(model), "warnings": notes}
         memo.keep(subject, json.dumps(entry).encode())

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from graphmodel.diagnostics import Diagnostic
-from graphmodel.files.paths import StrPath
+from graphmodel.files.paths import ModelLike, StrPath
 from graphmodel.handoffs.accounting import account_for_lines
 from graphmodel.handoffs.handoff import MetadataValue
 from graphmodel.handoffs.sources import read_file
@@ -43,7 +43,7 @@ class Reading:
         }
 
 
-def read(file: StrPath, *, model: StrPath = "default", headers: bool = True) -> Reading:
+def read(file: StrPath, *, model: ModelLike = "default", headers: bool = True) -> Reading:
     """What the reader makes of one Markdown file."""
     warnings: list[Diagnostic] = []
     loaded = load_model(model, warnings)

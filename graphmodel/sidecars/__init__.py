@@ -4,6 +4,7 @@ sidecar    the sidecar format
 factsfile  the facts format
 selection  which files a path gives
 export     `collect`, `export` and `extract`, which write through `outputs`
+inline     `facts`, of text that is in no file
 supplied   a set of sidecars and facts files, checked offline
 validate   `validate`
 input      supplied files as a request to the executor

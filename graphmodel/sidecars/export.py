@@ -16,7 +16,7 @@ from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, erro
 from graphmodel.facts.constraints import check_among
 from graphmodel.facts.facts import Facts
 from graphmodel.files.formats import Json, dump
-from graphmodel.files.paths import Paths, StrPath, as_list
+from graphmodel.files.paths import ModelLike, Paths, as_list
 from graphmodel.handoffs.conventions import load_conventions
 from graphmodel.handoffs.find.discovery import Collection, create_identity, discover
 from graphmodel.handoffs.find.identity import IDENTITY_FILE
@@ -94,7 +94,7 @@ def collect(roots: Paths) -> CollectResult:
     )
 
 
-def export(paths: Paths, *, model: StrPath = "default", headers: bool = False) -> ExportResult:
+def export(paths: Paths, *, model: ModelLike = "default", headers: bool = False) -> ExportResult:
     """Write each handoff's sidecar: v2 where it has frontmatter or a `.meta.yaml`, or where
     `headers` reads its header lines, else v1; v3 if the model reads the Markdown's structure.
     A folder without an identity is given one.
@@ -110,7 +110,7 @@ def export(paths: Paths, *, model: StrPath = "default", headers: bool = False) -
 def extract(
     roots: Paths,
     *,
-    model: StrPath = "default",
+    model: ModelLike = "default",
     headers: bool = False,
     create_identity: bool = False,
 ) -> ExportResult:
@@ -188,7 +188,7 @@ def _derived_files(collection: Collection) -> Iterator[str]:
 
 
 class _Job:
-    def __init__(self, paths: Paths, model: StrPath, headers: bool) -> None:
+    def __init__(self, paths: Paths, model: ModelLike, headers: bool) -> None:
         self.warnings: list[Diagnostic] = []
         self.reader = MarkdownReader(load_model(model, self.warnings), self.warnings)
         self.version = irjson.model_version(self.reader.model)

@@ -8,7 +8,7 @@ from graphmodel.compiler.plan import Plan
 from graphmodel.diagnostics import Code, error, suggest
 from graphmodel.engines.target import Target, resolve
 from graphmodel.executor.results import WriteResult
-from graphmodel.files.paths import Paths, StrPath, as_list
+from graphmodel.files.paths import ModelLike, Paths, StrPath, as_list
 from graphmodel.ingest.job import Job
 from graphmodel.ingest.sync import write_markdown
 from graphmodel.ingest.writer import Options, Progress, Writer
@@ -24,7 +24,7 @@ def import_handoffs(
     *,
     form: Form = "sidecars",
     target: Target | None = None,
-    model: StrPath | None = None,
+    model: ModelLike | None = None,
     plan: Plan | StrPath | None = None,
     git_history: bool | None = None,
     dry_run: bool = False,
@@ -41,7 +41,7 @@ def reconcile(
     *,
     form: Form = "sidecars",
     target: Target | None = None,
-    model: StrPath | None = None,
+    model: ModelLike | None = None,
     plan: Plan | StrPath | None = None,
     git_history: bool | None = None,
     dry_run: bool = False,
@@ -58,7 +58,7 @@ def rebuild(
     *,
     form: Form = "sidecars",
     target: Target | None = None,
-    model: StrPath | None = None,
+    model: ModelLike | None = None,
     plan: Plan | StrPath | None = None,
     git_history: bool | None = None,
     dry_run: bool = False,

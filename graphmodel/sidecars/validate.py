@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from graphmodel.diagnostics import Diagnostic
-from graphmodel.files.paths import Paths, StrPath, as_list
+from graphmodel.files.paths import ModelLike, Paths, as_list
 from graphmodel.modelling.load import load_model
 from graphmodel.sidecars.supplied import SuppliedFiles
 
@@ -32,7 +32,7 @@ class ValidInput:
         }
 
 
-def validate(paths: Paths, *, facts: bool = False, model: StrPath | None = None) -> ValidInput:
+def validate(paths: Paths, *, facts: bool = False, model: ModelLike | None = None) -> ValidInput:
     """Check sidecars or facts files, offline. One `GraphModelError` names every bad file.
 
     With `facts`, folders give their facts files. `model` defaults to the built-in model that the

@@ -38,6 +38,18 @@ _TOP_LEVEL = ("version", "description", "extends", "record_props", "headings", *
 KeyPath = tuple[str | int, ...]
 
 
+class Given(str):
+    """The name of a model that is in no file. Its errors are located in `text`, its YAML."""
+
+    text: str
+
+    @staticmethod
+    def of(model: object) -> Given:
+        given = Given("<model>")
+        given.text = yamltree.from_data(model, given)
+        return given
+
+
 class Source:
     """The merged tree, and the diagnostics that every pass reports against it."""
 
@@ -45,7 +57,7 @@ class Source:
         self.diagnostics: list[Diagnostic] = []
         self.files: list[str] = []
         self._texts: dict[str, str] = {}
-        self.tree = self._load(locate(name))
+        self.tree = self._load(locate(name), name.text if isinstance(name, Given) else "")
 
     def report(
         self, code: Code, message: str, path: KeyPath, hint: str | None = None, *, key: bool = False
@@ -90,10 +102,10 @@ class Source:
     def is_inherited(self, path: KeyPath) -> bool:
         return self.span(path).file != self.files[0]
 
-    def _load(self, path: Path) -> Mapping:
+    def _load(self, path: Path, given: str = "") -> Mapping:
         self.files.append(str(path))
         try:
-            written = self._texts[str(path)] = text.read_text(path, self.diagnostics)
+            written = self._texts[str(path)] = given or text.read_text(path, self.diagnostics)
             tree = yamltree.parse(written, str(path), self.diagnostics)
         except GraphModelError as cause:
             raise GraphModelError([*self.diagnostics, *cause.diagnostics]) from None
@@ -115,7 +127,10 @@ class Source:
             hint = suggest(name.text, BUILT_IN)
             hint = hint if hint.startswith("did") else choices
             raise self._fatal(Code.BAD_EXTENDS, f"there is no model `{path}`", span, hint)
-        if any(path.samefile(seen) for seen in self.files) or len(self.files) > MAX_EXTENDS:
+        if (
+            any(map(path.samefile, filter(os.path.exists, self.files)))
+            or len(self.files) > MAX_EXTENDS
+        ):
             message = f"`extends` never ends: {' -> '.join([*self.files, str(path)])}"
             raise self._fatal(Code.BAD_EXTENDS, message, span, "remove one `extends`")
         return path

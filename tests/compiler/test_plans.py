@@ -122,7 +122,7 @@ def test_no_neo4j_statement_scans_outside_rebuild_and_reconcile(neo4j):
         for statement in graphmodel.compile_model("memory").statements:
             if statement.stage != "schema":
                 values = {
-                    name: samples.get(type, [["x", []]]) for name, type in statement.parameters
+                    name: samples.get(str(type), [["x", []]]) for name, type in statement.parameters
                 }
                 used = operators(
                     driver.execute_query(f"EXPLAIN {statement.cypher}", values).summary.plan

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from graphmodel.facts import patterns
 from tests.support import write_handoff
 
 
@@ -170,7 +171,7 @@ def test_a_pasted_log_is_searched_to_its_end(embedded, tmp_path):
 
 @pytest.mark.parametrize("limit", ["MAX_VALUES", "MAX_MATCHES"])
 def test_past_a_limit_a_rule_stops_with_a_warning(embedded, tmp_path, monkeypatch, limit):
-    monkeypatch.setattr(f"graphmodel.facts.patterns.{limit}", 2)
+    monkeypatch.setattr(patterns, limit, 2)
     (tmp_path / "HANDOFF.md").write_text("## Next\n- Go\n## Log\na.py\nb.py\nc.py\n")
     [warning] = embedded.sync(tmp_path, model="memory").warnings
     assert (warning.to_json()["code"], warning.span.line) == ("H003", 6)

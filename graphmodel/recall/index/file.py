@@ -66,6 +66,8 @@ State = dict[str, Any]  # what `update` says of the whole graph
 def path_of(location: Location) -> str:
     """Beside an embedded graph, and for a server in the user's cache folder."""
     if isinstance(location, Embedded):
+        if location.held:
+            raise RuntimeError("a graph in memory has its index there too")
         return f"{location.file}.search"
     from hashlib import sha256
 

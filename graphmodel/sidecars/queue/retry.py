@@ -22,7 +22,7 @@ from graphmodel.diagnostics import (
 from graphmodel.engines.connect import open_engine
 from graphmodel.engines.target import Server, Target, resolve
 from graphmodel.executor.results import Counts, HandoffCounts, WriteResult
-from graphmodel.files.paths import StrPath
+from graphmodel.files.paths import ModelLike, StrPath
 from graphmodel.files.text import is_storable, unreadable
 from graphmodel.handoffs.find.places import is_markdown
 from graphmodel.ingest.queuefile import QueueFile, queue_of
@@ -69,7 +69,7 @@ def import_saved(
     handoff: StrPath,
     *,
     target: Target | None = None,
-    model: StrPath | None = None,
+    model: ModelLike | None = None,
     plan: Plan | StrPath | None = None,
     dry_run: bool = False,
 ) -> QueueResult:
@@ -95,7 +95,7 @@ def import_saved(
 def import_pending(
     *,
     target: Target | None = None,
-    model: StrPath | None = None,
+    model: ModelLike | None = None,
     plan: Plan | StrPath | None = None,
     dry_run: bool = False,
 ) -> QueueResult:

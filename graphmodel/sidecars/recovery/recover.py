@@ -15,7 +15,7 @@ from graphmodel.facts.constraints import check_among
 from graphmodel.facts.extract import Extractor
 from graphmodel.files.atomic import unwritable
 from graphmodel.files.formats import dump
-from graphmodel.files.paths import StrPath
+from graphmodel.files.paths import ModelLike, StrPath
 from graphmodel.files.text import read_bytes
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.document import MAX_HANDOFF_BYTES
@@ -73,7 +73,7 @@ def recover(
     inventory: StrPath | None = None,
     classification: StrPath | None = None,
     out: StrPath | None = None,
-    model: StrPath = "default",
+    model: ModelLike = "default",
     allow_missing_predecessors: bool = False,
 ) -> RecoveryResult:
     """Stage a `.meta.yaml` and a sidecar for each handoff of the inventory. Sources are only read.

@@ -1,0 +1,53 @@
+"""Text that is in no file, read as the handoff or document that it would be at some path."""
+
+from __future__ import annotations
+
+import posixpath
+import unicodedata
+from pathlib import Path
+
+from graphmodel.diagnostics import Code, Span, error
+from graphmodel.handoffs import ids
+from graphmodel.handoffs.conventions import Conventions
+from graphmodel.handoffs.document import MAX_HANDOFF_BYTES
+from graphmodel.handoffs.find.discovery import Collection
+from graphmodel.handoffs.find.places import set_folder
+from graphmodel.handoffs.find.project import Project
+from graphmodel.handoffs.handoff import Handoff
+from graphmodel.handoffs.sources import Source, read_sources
+
+
+class _NamedProject(Project):
+    """One that has no folder in which to look for its name."""
+
+    def id(self, folder: str, stated: str | None = None) -> str:
+        return stated or self.root
+
+
+def read_inline(
+    text: str | bytes, path: str, project: str, set: str | None, conventions: Conventions
+) -> Handoff:
+    """`path` starts at the project's root. The ids follow from it, `project` and the text."""
+    data = text.encode(errors="surrogatepass") if isinstance(text, str) else text
+    if len(data) > MAX_HANDOFF_BYTES:
+        message = f"the text has {len(data):,} bytes; the limit is {MAX_HANDOFF_BYTES:,}"
+        raise error(Code.LIMIT, message, Span(path), "split it")
+    path = unicodedata.normalize("NFC", path)
+    directory, name = ("", path) if set else posixpath.split(path)
+    folder = set_folder(project, set) if set else posixpath.join(project, directory)
+    collection = Collection(
+        id=ids.stable_id("text", folder),
+        identity="derived",
+        folder=folder,
+        state_folder=Path(folder),
+        rolling=False,
+        repository=None,
+        files=(name,),
+        whole=False,
+        directory=folder,
+        source_directory=directory or ".",
+        metas=frozenset(),
+        project=_NamedProject(project, conventions, {}),
+    )
+    source = Source(ids.handoff_id(collection.id, name), name, path, "", data)
+    return read_sources(collection, [source], conventions, headers=True)[0]
