@@ -72,6 +72,8 @@ class EmbeddedEngine:
                 self.commits.append(Commit(before, self.last_commit()))
             # Sync even without changes: the last writer may have died right after its rename.
             self._make_durable()
+            graph.read_only(True)
+            self._loaded = stamp(self.path), graph
             return result
 
     def change_indexes(self, create: Sequence[Statement], drop: Sequence[Statement]) -> None:

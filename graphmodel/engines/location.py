@@ -67,6 +67,22 @@ class Server(NamedTuple):
 Location = Embedded | Server
 
 
+def cache_file(location: Location, kind: str) -> str:
+    """Beside an embedded graph, and for a server in the user's cache folder.
+
+    Raises `RuntimeError` where there is no such place.
+    """
+    if isinstance(location, Embedded):
+        if location.held:
+            raise RuntimeError("a graph in memory has no files")
+        return f"{location.file}.{kind}"
+    from hashlib import sha256
+
+    name = repr([location.uri, location.database, location.namespace])
+    folder = xdg_path("XDG_CACHE_HOME", ".cache")
+    return os.path.join(folder, kind, sha256(name.encode()).hexdigest()[:32])
+
+
 def locate(
     *,
     uri: str | None = None,

@@ -11,11 +11,15 @@ import re2
 _GROUP_NAME = re.compile(r"\(\?P?<\w+>")
 _GROUP_OR_BACKSLASH = re.compile(r"\\([0-9\\])")
 _INSISTS_ON_AN_END = re.compile(r"\\[Az]|\(\?[a-zA-Z]*-")
+# RE2 takes what it needs, up to this. With its own 8 MB, a pattern with several Unicode classes
+# has no room for an automaton, and silently runs five times as slowly.
+_MAX_BYTES = 64 * 2**20
 
 
 def compile_regex(regex: str, *, groups: bool = True) -> Any:
     options = re2.Options()
     options.log_errors = False
+    options.max_mem = _MAX_BYTES
     options.never_capture = not groups
     return re2.compile(regex.encode(), options)
 

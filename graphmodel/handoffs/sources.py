@@ -10,6 +10,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error
+from graphmodel.files.stamps import settled_stamps
 from graphmodel.files.text import read_bytes
 from graphmodel.handoffs import ids
 from graphmodel.handoffs.conventions import Conventions
@@ -68,6 +69,16 @@ def list_sources(
         if sources:
             sources[-1].warnings = history.warnings
     return sources
+
+
+def stamps_of(collection: Collection) -> str | None:
+    """Differs whenever `list_sources` would, without reading a file. None if it cannot tell."""
+    share, directory = collection.share, collection.directory
+    names = [*collection.files, *sorted(collection.metas)]
+    if not (stamps := settled_stamps([f"{directory}/{name}" for name in names])):
+        return None
+    place = _context(collection), directory, names, sorted(share.left_out), share.suffixes
+    return f"{place}{stamps}"
 
 
 def list_revisions(

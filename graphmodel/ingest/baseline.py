@@ -75,6 +75,14 @@ class Baseline:
             folders.setdefault(handoff.folder, []).append(handoff)
         return folders
 
+    def needs_no_write(self, request: Request, settings: Mapping[str, Any]) -> bool:
+        stored = {name: self.settings.get(name) for name in settings}
+        return (
+            not request.touched
+            and self.remembered == self.model.remembered
+            and jsontext.compact(settings) == jsontext.compact(stored)
+        )
+
     def holds(self, store: Store, request: Request) -> bool:
         """False if another writer has since changed the model, or a folder of the request."""
         if store.remembered not in (self.remembered, self.model.remembered):

@@ -13,7 +13,7 @@ from graphmodel.files import bundled
 from graphmodel.handoffs.find import git
 from graphmodel.handoffs.find.discovery import Collection
 from graphmodel.handoffs.revisions import History, Revision, read_history
-from graphmodel.handoffs.sources import Source, fetch_blobs, list_revisions, list_sources
+from graphmodel.handoffs.sources import Source, fetch_blobs, list_revisions, list_sources, stamps_of
 from graphmodel.ingest.history import Earlier, StoredRevision
 from graphmodel.modelling.reader import MarkdownReader
 
@@ -37,11 +37,42 @@ class Listing:
 
 
 def list_collection(
-    reader: MarkdownReader, collection: Collection, stored: Mapping[str, str], *, model: str
+    reader: MarkdownReader,
+    collection: Collection,
+    stored: Mapping[str, str],
+    proofs: dict[str, str],
+    *,
+    model: str,
 ) -> Listing:
-    """`stored` has the graph's fingerprints by id. `model` is the model's version and epoch."""
+    """`stored` has the graph's fingerprints by id. `model` is the model's version and epoch.
+
+    A proof says that files with certain stamps gave certain fingerprints. Where the folder's is
+    that of the present stamps and of `stored`, no file is read. Otherwise it is made anew.
+    """
+    ai_cache = reader.ai_cache(collection)
+    stamps = stamps_of(collection) if collection.whole or ai_cache is None else None
+    circumstances = f"{stamps}{_context(collection, model, ai_cache, ())}"
+
+    def proof(fingerprints: Mapping[str, str]) -> str:
+        return _digest(circumstances + "".join(sorted(f"{k}{v}" for k, v in fingerprints.items())))
+
+    if stamps and proofs.get(collection.folder) == proof(stored):
+        return Listing(collection, False, ai_cache, stored, ())
+    listing = _digested(reader, collection, stored, model, ai_cache)
+    if stamps:
+        proofs[collection.folder] = proof(listing.fingerprints)
+    return listing
+
+
+def _digested(
+    reader: MarkdownReader,
+    collection: Collection,
+    stored: Mapping[str, str],
+    model: str,
+    ai_cache: bytes | None,
+) -> Listing:
     selected = everything = list_sources(collection, reader.conventions)
-    if (ai_cache := reader.ai_cache(collection)) is not None and not collection.whole:
+    if ai_cache is not None and not collection.whole:
         collection = reader.whole(collection)
         everything = list_sources(collection, reader.conventions)
     selected = [source for source in selected if collection.gives(source.path)]
@@ -120,6 +151,10 @@ def _context(
     if ai_cache is not None:
         parts += [sha256(ai_cache).hexdigest(), *(source.digest for source in everything)]
     return _digest("\0".join(parts))
+
+
+def reader_digest(model: str) -> str:
+    return _digest(_code_digest() + model)
 
 
 def _digest(text: str) -> str:

@@ -18,6 +18,7 @@ from graphmodel.files.paths import StrPath
 from graphmodel.handoffs.find.belonging import folders_meant, is_path
 from graphmodel.handoffs.find.names import folded
 from graphmodel.handoffs.find.repository import innermost
+from graphmodel.ingest import lastsync
 from graphmodel.ingest.baseline import Baseline, stored_model
 from graphmodel.ingest.projects import by_project, require_graph
 from graphmodel.ingest.queuefile import queue_of
@@ -62,6 +63,7 @@ def forget(
             # Before, in case this is killed; and after, in case a search made it again.
             if not dry_run:
                 discard(location)
+                lastsync.discard(location)
             if result := writer.write(baseline, work):
                 if not dry_run:
                     discard(location)

@@ -11,7 +11,6 @@ from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, erro
 from graphmodel.engines.target import Target, resolve
 from graphmodel.executor.changes import Amendment, Supplied
 from graphmodel.executor.results import WriteResult
-from graphmodel.executor.store import Store
 from graphmodel.files.paths import ModelLike, Paths, StrPath, as_list
 from graphmodel.handoffs.conventions import load_conventions
 from graphmodel.handoffs.find import git
@@ -23,7 +22,7 @@ from graphmodel.ingest import disowned, documents, excluded, history, notices, r
 from graphmodel.ingest.baseline import Baseline
 from graphmodel.ingest.evidence import Archives, about_order
 from graphmodel.ingest.faults import PartlySyncedError, SetAside
-from graphmodel.ingest.fingerprints import Listing, list_collection, list_history
+from graphmodel.ingest.fingerprints import Listing, list_collection, list_history, reader_digest
 from graphmodel.ingest.job import Job, missing_roots
 from graphmodel.ingest.strict import judged
 from graphmodel.ingest.survey.survey import Survey
@@ -76,13 +75,14 @@ def write_markdown(job: Job, writer: Writer) -> WriteResult:
     aside = SetAside(list(job.roots), job.keep_going, all_or_nothing=job.verb != "sync")
     if missing := list(missing_roots(job)):
         aside.add(GraphModelError(missing), load_conventions())
-    with writer.connected():
+    with writer.connected(as_sync=job.verb == "sync"):
         while True:
             job = replace(job, roots=aside.roots)
             baseline = writer.baseline(handoffs=job.verb in ("sync", "reconcile"))
             reader = _reader(job, baseline, aside)
             try:
                 if result := _attempt(job, writer, baseline, reader, aside):
+                    writer.prepare_next_sync(notices.KEY)
                     return result
             except GraphModelError as cause:
                 aside.add(cause, reader.conventions)
@@ -92,7 +92,7 @@ def _attempt(
     job: Job, writer: Writer, baseline: Baseline, reader: MarkdownReader, aside: SetAside
 ) -> WriteResult | None:
     """The chain. Only its last step holds the lock."""
-    histories = writer.read(Store.histories)
+    histories = writer.histories()
 
     survey = _survey(job, writer, baseline, histories, reader)
     found, histories = survey.found, survey.histories
@@ -186,8 +186,9 @@ def _list(
     trusted = baseline.by_folder.get(collection.folder, ()) if job.verb == "sync" else ()
     stored = {handoff.id: handoff.fingerprint for handoff in trusted}
     model = f"{baseline.model.plan.model_version}\0{baseline.epoch}"
+    collection.project.keep_answers_in(writer.proofs, reader_digest(model))
     if not _wants_history(job, collection, histories):
-        return list_collection(reader, collection, stored, model=model)
+        return list_collection(reader, collection, stored, writer.proofs, model=model)
 
     def revisions() -> list[history.StoredRevision]:
         if job.verb == "rebuild":

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -25,6 +25,7 @@ from graphmodel.executor.store import Store
 from graphmodel.files.paths import ModelLike, StrPath
 from graphmodel.handoffs.find.places import set_at
 from graphmodel.ingest.baseline import Baseline, ChosenModel, current_model
+from graphmodel.ingest.lastsync import LastSync, discard
 from graphmodel.modelling.load import load_model, load_plan, source_name
 from graphmodel.recall.index.current import follow_write
 
@@ -63,6 +64,8 @@ class Writer:
     """Making one checks a given model or plan, so that a bad one is refused before connecting."""
 
     _engine: Engine
+    _last_sync: LastSync | None = None
+    _is_as_left = False  # whether the graph is as the last `sync` left it
 
     def __init__(self, location: Location, options: Options) -> None:
         if options.model is not None and options.plan is not None:
@@ -82,9 +85,15 @@ class Writer:
             self.given = ChosenModel(plan, source_name(options.model, real=True), tuple(warnings))
 
     @contextmanager
-    def connected(self) -> Iterator[None]:
+    def connected(self, *, as_sync: bool = False) -> Iterator[None]:
+        """Only `sync` trusts what an earlier run has learned."""
         with collector_paused(), open_engine(self.location) as self._engine:
+            self._last_sync = LastSync(self._engine, self.location) if as_sync else None
             yield
+
+    @property
+    def proofs(self) -> dict[str, str]:
+        return self._last_sync.proofs if self._last_sync else {}
 
     def read(self, work: Callable[[Store], T]) -> T:
         """Run `work` on the last commit, without a lock."""
@@ -92,19 +101,43 @@ class Writer:
 
     def baseline(self, *, handoffs: bool) -> Baseline:
         """The given model or else the namespace's and, if asked for, the stored handoffs."""
-        return self.read(
+        self._is_as_left = bool(self._last_sync and self._last_sync.catch_up())
+        return self._recall(
             lambda store: Baseline.read(
                 store, self.given or current_model(store), handoffs=handoffs
             )
         )
 
     def abouts(self, key: str) -> Mapping[str, Mapping[str, Any]]:
-        return self.read(lambda store: store.abouts(key))
+        return self._recall(lambda store: store.abouts(key))
+
+    def histories(self) -> set[str]:
+        return self._recall(Store.histories)
+
+    def prepare_next_sync(self, about_key: str) -> None:
+        """Keep the answers that it will ask the graph for."""
+        if not (last := self._last_sync) or self.options.dry_run:
+            return
+        with suppress(GraphModelError):  # the write has succeeded
+            last.catch_up()
+            self._recall(lambda it: (it.remembered, it.histories(), it.abouts(about_key)))
+            if self._recall(Store.handoffs):
+                last.save()
+            else:
+                discard(self.location)
+
+    def _recall(self, work: Callable[[Store], T]) -> T:
+        """As `read`, from the last sync's answers where there are any."""
+        if not self._last_sync:
+            return self.read(work)
+        return self._last_sync.read(lambda it: work(Store(it, self.location)))
 
     def write(self, baseline: Baseline, work: Work) -> WriteResult | None:
         """None if another writer has outdated `baseline`. The verb then starts again."""
         model, request = baseline.model, work.request
         outcome: _Outcome | None
+        if self._is_as_left and baseline.needs_no_write(request, work.settings):
+            return self._result(model, work, self._recall(partial(_preview, model.plan, request)))
         earlier = len(self._engine.commits)
         if self.options.dry_run:
             outcome = self.read(partial(_preview, model.plan, request))

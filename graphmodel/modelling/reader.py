@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence, Set
 from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from graphmodel.compiler import ir
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
-from graphmodel.facts.extract import Extractor
 from graphmodel.facts.facts import Facts
 from graphmodel.files import text
 from graphmodel.files.paths import StrPath
@@ -18,6 +19,9 @@ from graphmodel.handoffs.find.places import set_at
 from graphmodel.handoffs.find.sets import DocumentSet, SetFinder
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.text.credentials import lines_with_credentials
+
+if TYPE_CHECKING:
+    from graphmodel.facts.extract import Extractor
 
 AI_CACHE = "graph-ai-cache.json"
 MAX_CACHE_BYTES = 512 * 2**20
@@ -77,7 +81,12 @@ class MarkdownReader:
         self.model = model
         self.warnings = warnings
         self.conventions = conventions_of(model)
-        self.extractor = Extractor(model)
+
+    @cached_property
+    def extractor(self) -> Extractor:
+        from graphmodel.facts.extract import Extractor
+
+        return Extractor(self.model)
 
     def conventions_for(self, collection: Collection) -> Conventions:
         return conventions_of(self.model, collection.set) if collection.set else self.conventions

@@ -11,6 +11,7 @@ from functools import cached_property
 from pathlib import Path
 
 from graphmodel.diagnostics import GraphModelError
+from graphmodel.files.stamps import settled_stamps
 from graphmodel.files.text import decode, read_bytes
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.document import MAX_HANDOFF_BYTES, in_frontmatter, read_document
@@ -43,6 +44,12 @@ class Project:
         self._searched: set[str] = set()
         self._folder_name: str | None = None
         self._longer_name: str | None = None
+        self._known: dict[str, str] = {}
+        self._reader = ""
+
+    def keep_answers_in(self, known: dict[str, str], reader: str) -> None:
+        """Ask a file for its id again only if it has changed, or the `reader` has."""
+        self._known, self._reader = known, reader
 
     def call(self, folder_name: str, longer_name: str | None) -> None:
         """Go by the folder of another clone and, where a second project has that, by more."""
@@ -88,7 +95,15 @@ class Project:
 
     def _stated_among(self, finds: list[Find]) -> str | None:
         asked = sorted((file for find in finds for file in _asked(find)), reverse=True)
-        return next(filter(None, (self._stated_by(*file[2:]) for file in asked)), None)
+        return next(filter(None, (self._known_of(*file[2:]) for file in asked)), None)
+
+    def _known_of(self, file: str, has_meta: bool, skim: bool) -> str | None:
+        if not (stamps := settled_stamps([file, meta_name(file)] if has_meta else [file])):
+            return self._stated_by(file, has_meta, skim)
+        key, state = f"id in {file}", f"{self._reader} {skim} {stamps} "
+        if not self._known.get(key, "").startswith(state):
+            self._known[key] = state + (self._stated_by(file, has_meta, skim) or "")
+        return self._known[key].removeprefix(state) or None
 
     def _stated_by(self, file: str, has_meta: bool, skim: bool) -> str | None:
         with suppress(GraphModelError):

@@ -18,8 +18,7 @@ from functools import cache
 from typing import Any
 
 import graphmodel
-from graphmodel.engines.location import Embedded, Location
-from graphmodel.files.paths import xdg_path
+from graphmodel.engines.location import Location, cache_file
 
 PASSAGE = "passage"  # the type of a row that is no record; in `texts` its type is null
 
@@ -64,16 +63,7 @@ State = dict[str, Any]  # what `update` says of the whole graph
 
 
 def path_of(location: Location) -> str:
-    """Beside an embedded graph, and for a server in the user's cache folder."""
-    if isinstance(location, Embedded):
-        if location.held:
-            raise RuntimeError("a graph in memory has its index there too")
-        return f"{location.file}.search"
-    from hashlib import sha256
-
-    name = json.dumps([location.uri, location.database, location.namespace])
-    folder = xdg_path("XDG_CACHE_HOME", ".cache")
-    return os.path.join(folder, "search", sha256(name.encode()).hexdigest()[:32])
+    return cache_file(location, "search")
 
 
 @contextmanager
