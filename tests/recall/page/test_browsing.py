@@ -219,7 +219,7 @@ def test_the_keyboard_reaches_the_detail_and_returns(shop):
 
 def test_a_phone_starts_at_the_overview_and_shows_the_detail_at_once(browser, file):
     browser.open(file, width=400, height=800)
-    assert browser.box("#overview .row")["bottom"] < 500
+    assert browser.box("#overview .row")["top"] < 500
     assert browser.value("document.documentElement.scrollWidth") == 400
     browser.click("#overview .row")
     assert 0 < browser.box("#detail .whole")["top"] < 200

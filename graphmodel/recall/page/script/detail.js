@@ -4,7 +4,9 @@ function drawDetail(chosen) {
   $("detail").hidden = !state.open;
   document.body.classList.toggle("open", Boolean(state.open));
   show("detail", state.open && [
-    html("a", { class: "link close", href: opening(null) }, "Close"),
+    html("div", { class: "bar" },
+      html("h2", {}, !chosen ? "Not in this page" : chosen.handoff ? [dot(chosen.type, chosen.past), capital(spaced(chosen.type.name))] : chosen.name),
+      html("a", { class: "link", href: opening(null) }, "Close")),
     !chosen ? missing() : chosen.handoff ? aboutRecord(chosen) : aboutHandoff(chosen),
   ]);
 }
@@ -17,10 +19,7 @@ function showLine() {
 }
 
 function missing() {
-  return [
-    html("h2", {}, "Not in this page"),
-    html("p", {}, "What this link leads to was changed or removed, or the page was written for another project or other dates."),
-  ];
+  return html("p", {}, "What this link leads to was changed or removed, or the page was written for another project or other dates.");
 }
 
 function fields(entries) {
@@ -29,16 +28,13 @@ function fields(entries) {
 
 function aboutRecord(record) {
   const { handoff, lesson, key } = record;
-  const judged = (edge) => ({ remark: [edge.confidence != null && `confidence ${edge.confidence.toFixed(2)}`, edge.rule ? `rule ${edge.rule}` : "stated", edge.model].filter(Boolean).join(" · ") });
+  const judged = (edge) => ({ remark: edge.confidence == null ? "stated" : present([`confidence ${edge.confidence.toFixed(2)}`, `rule ${edge.rule}`, edge.model]).join(" · ") });
   const kinds = [...new Set(record.edges.map((edge) => edge.type))];
   const converse = new Map(converses);
   return [
-    html("h2", {}, dot(record.type, record.past), spaced(record.type.name)),
     html("div", { class: "text whole" }, markdown(record.text)),
     fields({
-      Status: badge(record),
-      By: record.by,
-      "Short id": record.short && html("code", {}, record.short),
+      Status: badge(record), By: record.by, "Short id": record.short && html("code", {}, record.short),
       Source: link(cite(handoff.file, record.line), opening(handoff, record.line)),
       Heading: record.section, Date: record.date ?? "undated", Project: handoff.project,
       Seen: recurrence(lesson), Dropped: record.dropped && `in ${record.dropped}`,
@@ -57,9 +53,8 @@ function aboutHandoff(handoff) {
   const { key } = handoff, to = (other) => html("div", {}, link(other.name, opening(other)));
   const followers = handoffs.filter((h) => h.continues === handoff), sections = sectionsOf(handoff);
   return [
-    html("h2", {}, handoff.set ? "Document" : "Handoff"),
-    html("p", { class: "text whole" }, handoff.file),
     fields({
+      Source: handoff.file,
       Date: handoff.date ?? "undated", Project: handoff.project,
       Continues: handoff.continues && to(handoff.continues),
       "Continued by": followers.length && paged(`${key} followers`, followers, to, 10),

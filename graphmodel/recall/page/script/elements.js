@@ -17,6 +17,7 @@ function show(id, ...children) {
 }
 
 function spaced(name) { return name.replaceAll("_", " ").toLowerCase(); }
+function capital(text) { return text[0].toUpperCase() + text.slice(1); }
 function day(date) { return date ? date.slice(0, 10) : "undated"; }
 function number(n) { return String(n).replace(/\B(?=(\d{3})+$)/g, ","); }
 function counted(n, noun) { return `${number(n)} ${noun}${n === 1 ? "" : "s"}`; }
@@ -38,7 +39,7 @@ function literal(text) { return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"); }
 const shownCounts = new Map();
 function paged(name, items, each, first) {
   let count = Math.max(first, shownCounts.get(name) ?? 0);
-  if (items.length <= count + 1) return items.map((item) => each(item));
+  if (items.length <= count + (first > 2)) return items.map((item) => each(item));
   const step = Math.max(50, first * 4);
   const label = () => {
     const left = items.length - count;

@@ -38,6 +38,7 @@ for (const edge of edges) {
 }
 const lanes = [...new Set(records.map((r) => r.type))].sort((a, b) => a.order - b.order);
 
+function isOldStep({ type, current }) { return Boolean(type.newestOnly) && !current; }
 function thingsOf(holder) { return (holder.things ?? NONE).map((i) => things[i]); }
 function withKey(key) { return handoffs.find((h) => h.key === key) ?? records.find((r) => r.key === key); }
 

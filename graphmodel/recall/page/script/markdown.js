@@ -58,10 +58,10 @@ function blocksOf(text, firstLine) {
 
 // The lines `from` to `to` of a text. All of it is parsed, since they may lie inside a fence.
 function markdown(text, firstLine = 1, from = firstLine, to = Infinity) {
-  return blocksOf(text, firstLine).map((block) => {
+  return blocksOf(text, firstLine).flatMap((block) => {
     const lines = block.lines.filter((_, i) => block.line + i >= from && block.line + i <= to);
-    if (!lines.length) return null;
-    const at = { "data-last": block.line + block.lines.length - 1 };
+    if (!lines.length) return NONE;
+    const at = { "data-first": Math.max(from, block.line), "data-last": block.line + block.lines.length - 1 };
     if (block.kind === "code") return html("pre", at, marked(lines.join("\n")));
     if (block.kind === "table") return html("div", { class: "table", ...at }, html("table", {}, lines.map(tableRow)));
     // A line such as "Date: …" keeps its break; other breaks only wrapped the source.

@@ -4,7 +4,11 @@ function drawOverview() {
   const names = [...projects.keys()].filter((name) => !state.project || name === state.project);
   const newest = (name) => (projects.get(name).findLast((h) => !h.set) ?? projects.get(name).at(-1)).place;
   names.sort((a, b) => newest(b) - newest(a));
-  show("overview", !isNarrowed() && paged("projects", names, (name) => standing(name, names.length === 1), 12));
+  const latest = (name) => html("a", { class: "chip", href: addressOf({ project: name }) }, name, html("span", { class: "quiet" }, ` ${day(handoffs[newest(name)].date)}`));
+  show("overview", !isNarrowed() && [
+    names.length > 2 && html("div", { class: "chips" }, paged("names", names, latest, 12)),
+    paged("projects", names, (name) => standing(name, names.length === 1), 12),
+  ]);
 }
 
 function extent(held) {
@@ -26,9 +30,9 @@ function standing(project, alone) {
   return html("article", { class: classes("card", alone && "alone") },
     projects.size > 1 && html("div", { class: "project" },
       html("h2", {}, alone ? project : link(project, addressOf({ project }))), html("p", { class: "quiet" }, extent(held))),
-    paged(scope, current, (handoff) => nextIn(handoff, alone ? 5 : 3), alone ? 3 : 1),
-    (recurring.length > 0 || own.some((r) => r.things)) && html("div", {},
-      titled(scope, "Keeps coming back", recurring, row, 2), chips(scope, "Most mentioned", mostMentioned(own), project, 5)));
+    paged(scope, current, (handoff) => nextIn(handoff, alone ? 5 : 2), alone ? 3 : 1),
+    [titled(scope, "Keeps coming back", recurring, row, 2), chips(scope, "Most mentioned", mostMentioned(own), project, 8)]
+      .map((column) => column && html("div", {}, column)));
 }
 
 function nextIn(handoff, first) {

@@ -114,7 +114,7 @@ function drawMap(shown) {
     })));
   const kinds = new Map(edges.map((edge) => [edge.type, edge.source.type.colour]));
   show("legend",
-    [...kinds].map(([type, colour]) => html("span", {}, html("span", { class: `arrow ${colour}` }, "⟶"), `${spaced(type)}${edges.some((edge) => edge.type === type && edge.confidence) ? ", with confidence" : ""}`)),
+    [...kinds].map(([type, colour]) => html("span", {}, html("span", { class: `arrow ${colour}` }, "⟶"), spaced(type), edges.some((e) => e.type === type && e.confidence) && ", with confidence")),
     [...places.keys()].some((r) => r.past) && html("span", {}, dot({ colour: "grey" }, true), `${closedWords.join(", ")} or dropped`),
     html("span", {}, "Click a dot or a handoff."));
 }
@@ -139,13 +139,13 @@ function arrow(edge, a, b, faint, labels) {
     return { x: (w[0] + w[1]) * a.x + (w[2] + w[3]) * b.x, y: w[0] * a.y + w[1] * y1 + w[2] * y2 + w[3] * endY + 3 };
   };
   const isFree = (spot) => labels.every((taken) => Math.abs(taken.x - spot.x) > 28 || Math.abs(taken.y - spot.y) > 11);
-  const label = labels && edge.confidence != null && [0.5, 0.62, 0.38, 0.72, 0.28].map(at).find(isFree);
+  const label = labels && [0.5, 0.62, 0.38, 0.72, 0.28].map(at).find(isFree);
   if (label) labels.push(label);
   return {
     line: svg("g", { class: classes("edge", edge.source.type.colour, faint && "faint") },
       svg("path", { d: `M${a.x} ${a.y}C${a.x} ${y1} ${b.x} ${y2} ${b.x} ${endY}`, opacity: 0.3 + (edge.confidence ?? 1) * 0.5 }),
       svg("polygon", { points: `${b.x},${endY - side * 7} ${b.x - 3.5},${endY} ${b.x + 3.5},${endY}` })),
-    label: label && svg("text", { class: `confidence ${edge.source.type.colour}`, ...label, "text-anchor": "middle" }, edge.confidence.toFixed(2)),
+    label: label && svg("text", { class: `confidence ${edge.source.type.colour}`, ...label, "text-anchor": "middle" }, edge.confidence?.toFixed(2) ?? "stated"),
   };
 }
 

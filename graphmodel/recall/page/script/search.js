@@ -70,8 +70,8 @@ function search(question, project) {
   resolveOverlap(best, isAsFull);
   resolveOverlap(rows, isAsFull);
   for (const row of rows) {
-    const { past, type, current } = row.item;
-    row.score *= (past ? weights.past : 1) * (type.newestOnly && !current ? weights.oldStep : 1);
+    const { past } = row.item;
+    row.score *= (past ? weights.past : 1) * (isOldStep(row.item) ? weights.oldStep : 1);
     row.standing = isExact ? Boolean(row.item.closed) + past : 0;
   }
   rows = rows.filter((row) => !row.gone || row.item.type !== PASSAGE).sort((a, b) => a.standing - b.standing || order(a, b));
