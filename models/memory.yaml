@@ -15,8 +15,11 @@ documents:
       - '**/adr/**/[0-9]*'
       - '**/adrs/**/[0-9]*'
       - '**/decisions/**/[0-9]*'
+      - '**/*-decisions/**/[0-9]*'
       - '**/*decision-records/**/[0-9]*'
-    exclude: ['**/*[0-9]-template.md', '**/*adr-template.md', '**/vendor/**', '**/third_party/**', '**/fixtures/**']
+    exclude:
+      ['**/*[0-9]-template.md', '**/*adr-template.md', '**/vendor/**', '**/third_party/**',
+       '**/fixtures/**', '**/testdata/**', '**/*tests/**']
     vocabulary: own
   instructions:
     description: What a project tells its agents.
@@ -212,7 +215,12 @@ patterns:
   superseded_by: '(?i:super[sc]eded[-_ ]by)'
   status_label: '(?i:status|[0-9-]{10})(?:(?&colon)|[*_ ]*\| *)["''*_]*'
   status_section: '(?im)^#+ +status:?[ \t]*\n'
-  status_word: '^[^\pL]*((?i:on hold|(?:in|under) \pL+)|\pL+)'
+  status_word: '^[^\pL]*((?i:on hold|(?:in|under|not|partly|partially) \pL+)|\pL+)'
+  # What an edited status leaves standing: `~~Accepted~~ Deprecated`, `Accepted, superseded by …`.
+  former_status: '~~[^~\n]*~~[^\pL\n]*|(?i:accepted|approved|active|proposed)[^\pL\n]+'
+  ended: '(?i:super[sc]eded|deprecated|rejected|withdrawn|obsolete)'
+  since_accepted: '(?i:proposed|draft)[ →>-]+((?i:accepted))'
+  this_adr: '(?i:this (?:adr|decision|record|document) (?:is|was|has been)(?: now)? )[*_]*'
   not_adopted: [proposed, draft, rejected, declined, withdrawn, abandoned]
 
 rules:
@@ -243,8 +251,10 @@ rules:
             if(handoff.set != 'adrs', null,
             if(extract(handoff.text, '(?&status_section)(?:[^#\n].*\n|\n)*?[^\pL#\n]*(?&superseded_by)') != null,
                'superseded',
-               lower(extract(coalesce(metadata.status, extract(handoff.text, '(?&status_section)\s*([^#\s].*)')),
-                             '(?&status_word)'))))
+               lower(extract(regex_replace(
+                 coalesce(metadata.status, extract(handoff.text, '(?&status_section)\s*([^#\s].*)')),
+                 '~~[^~]*~~|^[^\pL~]*(?&former_status)((?&ended))|(?&since_accepted)', '\1\2'),
+                 '(?&status_word)'))))
       instructions:
         node: instructions
         edge: HAS_DOCUMENT
@@ -371,7 +381,8 @@ rules:
     group: adrs
     when: >-
       (handoff.set == 'adrs' or '](' not in value)
-      and extract(metadata.status, '(?i)^[^\pL]*(?&not_adopted)') == null
+      and extract(metadata.status, '(?i)^[^\pL~]*(?&not_adopted)') == null
+      and (handoff.set != 'adrs' or extract(handoff.text, '(?&status_section)[^\pL#~]*(?i:(?&not_adopted))') == null)
     ref: &adrs_named extract_all(regex_replace(value, '(?&adr_number)', 'ADR-\1\2'), '(?&adr)')
     to: [decision]
     edge: SUPERSEDES
@@ -381,7 +392,8 @@ rules:
     sources: [adr, decision]
     innermost: true
     skip: [code_blocks]
-    regex: '(?&opening)(?&status_label)?(?&superseded_by)(?&adrs)'
+    # Only where it opens a line: `ADR-3 (superseded by ADR-5)` speaks of another.
+    regex: '(?m:^)[^\pL\n~]*(?&status_label)?[^\pL\n~]*(?:(?&former_status)|(?&this_adr))?(?&superseded_by)(?&adrs)'
     group: adrs
     when: handoff.set == 'adrs'
     ref: *adrs_named

@@ -33,8 +33,14 @@ PATTERN_INPUTS = [
     {"skip": ["code_spans", "code_blocks", "frontmatter"]},
     {"text": "metadata.work_context"},
     {"edge_props": {"at": "match.line"}},
+    {"text": "extract_all(handoff.text, 'T-[0-9]!?')"},
 ]
-HEADINGS = [{"unit": "section"}, {"unit": "item", "done": "keep"}, {"keywords": ["Decisions"]}]
+HEADINGS = [
+    {"unit": "section"},
+    {"unit": "document"},
+    {"unit": "item", "done": "keep"},
+    {"keywords": ["Decisions"]},
+]
 COMPUTED = [
     "date(metadata.date)",
     "datetime(metadata.date)",
@@ -160,7 +166,8 @@ def models(draw):
                 "edge": "ABOUT",
             }
         if maybe():
-            rules["tags"] |= draw(st.sampled_from(PATTERN_INPUTS))
+            shared_out = [{"innermost": True}] if "handoff" in sources else []
+            rules["tags"] |= draw(st.sampled_from(PATTERN_INPUTS + shared_out))
         if maybe():
             nodes["parity"] = {"labels": ["Parity"], "identity": "key", "key": ["name"]}
             relationships["IS"] = {"from": [type], "to": ["parity"]}

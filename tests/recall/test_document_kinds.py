@@ -137,6 +137,29 @@ def test_only_an_adopted_adr_supersedes_and_not_from_a_code_block(shop, graph, a
     }
 
 
+@pytest.mark.parametrize("layout", ["Status: {}", "- **Status:** {}", "## Status\n\n{}"])
+def test_a_status_as_people_edit_it(shop, embedded, layout):
+    written = {
+        "Accepted": ("in force", False),
+        "~~Accepted~~ Superseded by ADR-1": ("superseded", True),
+        "Accepted (2026-01-05), superseded by ADR-1": ("superseded", True),
+        "Accepted → Deprecated": ("deprecated", False),
+        "~~Proposed~~ Accepted": ("in force", False),
+        "Partly superseded by ADR-1": ("partly superseded", False),
+        "Accepted (section 2 superseded by ADR-1)": ("in force", False),
+        "Accepted\n\n## Links\n\n- ADR-2 (superseded by ADR-1)": ("in force", False),
+        "Accepted\n\n## Note\n\n> ⚠️ This ADR has been superseded by ADR-1.": ("superseded", True),
+        "Proposed\n\nSupersedes ADR-1": ("proposed", False),
+    }
+    for n, status in enumerate(written, 1):
+        text = f"# {n}. Choice\n\n{layout.format(status)}\n\n{DECISION.format(n)}"
+        put(shop / f"docs/adr/{n:04}-choice.md", text)
+    assert codes(embedded.sync([shop], model="memory")) == []
+    rows = graphmodel.query("decisions", target=embedded.target).rows
+    found = [(r["status"], bool(r["by"])) for r in sorted(rows, key=lambda row: row["source"])]
+    assert dict(zip(written, found, strict=True)) == written
+
+
 def test_requires_finds_the_adr_and_not_its_guide(shop, graph, ask):
     put(shop / "docs/adr-0014-storage.md", "# Storage\n\nStatus: Accepted\nRequires: []\n")
     put(shop / "docs/adr-0014-implementation.md", "# How\n\nStatus: Active\nRequires: [ADR-0014]\n")

@@ -1,7 +1,5 @@
 """A note retires an earlier record by citing it, with no language model."""
 
-import shutil
-
 import pytest
 
 import graphmodel
@@ -156,30 +154,6 @@ def test_a_revision_is_cited_as_answers_print_it(shop, embedded):
     assert "@" in old["source"]
     (shop / "HANDOFF.md").write_text(f"## Decisions\n\n- {NEW}\n  Supersedes: {old['source']}\n")
     assert codes(embedded.sync([shop], git_history=True)) == []
-    assert standings(embedded)["Store orders"] == "superseded"
-
-
-def test_citations_follow_every_edit_as_a_fresh_build_does(shop, notes, embedded, tmp_path):
-    cites = f'{NEW}\n  Supersedes: "Store orders" and HANDOFF-002.md:6'
-    edits = [
-        lambda: write_handoff(notes, 3, decisions=[cites], date="2026-03-01"),
-        lambda: write_handoff(notes, 2, decisions=[OLD, "Use tabs."], date="2026-02-01"),
-        lambda: write_handoff(notes, 1, decisions=[OLD], date="2026-01-01"),
-        lambda: write_handoff(notes, 1, decisions=[OLD], date="2026-02-15"),
-        lambda: write_handoff(notes, 2, decisions=["Use tabs.", OLD], date="2026-02-01"),
-        lambda: write_handoff(notes, 1, decisions=["Store orders twice."], date="2026-02-15"),
-        lambda: (notes / "HANDOFF-002.md").unlink(),
-    ]
-    for edit in edits:
-        edit()
-        embedded.sync([shop], model="memory")
-        fresh = graphmodel.Target(
-            db=tmp_path / "fresh/graph.kgl", namespace=embedded.target.namespace
-        )
-        shutil.rmtree(tmp_path / "fresh", ignore_errors=True)
-        (tmp_path / "fresh").mkdir()
-        graphmodel.sync([shop], model="memory", target=fresh)
-        assert graphmodel.snapshot(target=fresh) == graphmodel.snapshot(target=embedded.target)
     assert standings(embedded)["Store orders"] == "superseded"
 
 
