@@ -66,7 +66,7 @@ def ai_requests(
         _check_destination(os.fspath(out))
     pending = PendingRequests(roots, model, git_history)
     waiting = pending.unanswered()
-    jsonl = "".join(request.line() for request in waiting)
+    jsonl = "".join(request.line(pending.secrets) for request in waiting)
     data = jsonl.encode()
     if out is not None:
         atomic.write(Path(out), data)

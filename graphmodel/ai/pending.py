@@ -19,6 +19,7 @@ from graphmodel.handoffs.find.discovery import Collection, discover
 from graphmodel.handoffs.sources import list_sources, read_sources
 from graphmodel.modelling.load import load_model
 from graphmodel.modelling.reader import AI_CACHE, MAX_CACHE_BYTES, MarkdownReader, no_handoffs
+from graphmodel.text.credentials import digests_in
 
 
 @dataclass
@@ -41,6 +42,7 @@ class PendingRequests:
         self.warnings: list[Diagnostic] = []
         self.model = load_model(model, self.warnings)
         self.written: dict[str, None] = {}
+        self.secrets: set[str] = set()  # the digests of the credentials in these handoffs
         reader = MarkdownReader(self.model, self.warnings)
         self._conventions = reader.conventions
         self._caches: dict[Path, dict[str, Answer]] = {}
@@ -155,6 +157,7 @@ class PendingRequests:
     def _add_reading(self, collection: Collection, git_history: bool) -> None:
         sources = list_sources(collection, self._conventions, git_history=git_history)
         handoffs = read_sources(collection, sources, self._conventions, headers=True)
+        self.secrets.update(*(digests_in(handoff.text or "") for handoff in handoffs))
         surveys = surveys_of(self.model, handoffs)
         requests = {it.id: it for survey in surveys for it in survey.requests if it.candidates}
         file = collection.state_folder / AI_CACHE

@@ -18,6 +18,7 @@ from graphmodel.text.credentials import mask
 
 MAX_OUTPUT_BYTES = 4 * 2**20  # of each stream
 _POLL_SECONDS = 0.01
+_OUR_SECRETS = ("NEO4J_PASSWORD", "GRAPHMODEL_MCP_TOKEN")
 _SHELL_WORDS = {"|", "||", "&&", ";", "<", ">", ">>", "2>", "2>&1", "2>/dev/null"}
 
 
@@ -92,7 +93,7 @@ class _Process:
                 stdin=stdin,
                 stdout=self.stdout,
                 stderr=self.stderr,
-                env={name: v for name, v in os.environ.items() if name != "NEO4J_PASSWORD"},
+                env={name: v for name, v in os.environ.items() if name not in _OUR_SECRETS},
                 start_new_session=True,
             )
         except OSError as cause:

@@ -62,7 +62,7 @@ def ai_run(
     pending = PendingRequests(roots, model, git_history)
     requests = {request.id: request for request in pending.unanswered()[:limit]}
     pending.check_writable(requests)
-    inputs = ((id, request.line()) for id, request in requests.items())
+    inputs = ((id, request.line(pending.secrets)) for id, request in requests.items())
     unsaved: list[Answer] = []
     failures: list[Diagnostic] = []
     answered = in_a_row = 0

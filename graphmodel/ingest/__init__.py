@@ -14,6 +14,7 @@ sync       `sync`, and the Markdown form of the other write verbs
   faults        what is set aside, so that the rest is synced
   notices       warnings that are stored
   strict        `--strict`
+  secrets       the digests by which readers know a credential in any handoff
   work          all of these as one request
   writer        lock, compare, apply: the end of every write verb
 watch      `sync --watch`

@@ -18,7 +18,7 @@ from graphmodel.handoffs.find.discovery import Collection, Discovery, discover
 from graphmodel.handoffs.find.exclusions import Exclusions
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.handoffs.sources import read_sources
-from graphmodel.ingest import disowned, documents, excluded, history, notices, removals
+from graphmodel.ingest import disowned, documents, excluded, history, notices, removals, secrets
 from graphmodel.ingest.baseline import Baseline
 from graphmodel.ingest.evidence import Archives, about_order
 from graphmodel.ingest.faults import PartlySyncedError, SetAside
@@ -230,6 +230,8 @@ def _extract(
         id = facts.handoff_id
         about = notices.about(facts, warnings[id], fingerprints.keys(), archived)
         about |= named | history.about(sources[id]) | about_order(by_id[id], collection)
+        if any(warning.code is Code.CREDENTIAL for warning in warnings[id]):
+            about |= secrets.about(facts, by_id[id].text or "")
         if branch := collection.branch_of(facts.path):
             about["branch"] = branch
         supplied.append(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple, TypeVar
 
 from graphmodel.compiler import ir, irjson, roles
@@ -82,7 +82,7 @@ class RecalledSection:
     id: str
     headings: Sequence[str]  # outermost first
     role: str | None
-    text: str  # from its heading on, a line for each line of the file; masked when it was stored
+    text: str  # from its heading on, a line for each line of the file; always masked
     line: int | None
     last_line: int | None
 
@@ -153,7 +153,7 @@ class Memory:
     ) -> None:
         self._deadline = deadline
         self.engine, self.location, self.selection = engine, location, selection
-        self.shown: Callable[[str], str] = credentials.mask if mask else str
+        self._mask = mask
         self.store = Store(transaction, location)
         if not self.store.remembered:
             raise self.empty()
@@ -166,6 +166,15 @@ class Memory:
         }
         for named in self.model.named_relationships:
             self._unread_ends.update(named.sources, named.targets)
+
+    @cached_property
+    def secrets(self) -> frozenset[str]:
+        """The digests of the credentials in any handoff of the namespace."""
+        abouts = self.store.abouts(credentials.SECRETS).values()
+        return frozenset(it for about in abouts for it in about.get(credentials.SECRETS, ()))
+
+    def shown(self, text: str) -> str:
+        return credentials.mask(text, self.secrets) if self._mask else text
 
     def in_time(self, items: Iterable[T]) -> Iterator[T]:
         """The items of a long loop, which ends in an error once the question's time is up."""
@@ -311,8 +320,17 @@ class Memory:
         if not (made := self.model.document.sections):
             return []
         rows = self.store.run(self.reads.sections(made, of_ids=ids is not None), ids=ids)
+        hide = partial(credentials.mask_known, known=self.secrets)
         sections = [
-            RecalledSection(self.handoffs[h], id, headings or (), role, text or "", first, last)
+            RecalledSection(
+                self.handoffs[h],
+                id,
+                [*map(hide, headings or ())],
+                role,
+                hide(text or ""),
+                first,
+                last,
+            )
             for h, id, headings, role, text, first, last in rows
             if h in self.handoffs
         ]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import asdict, replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -67,15 +68,20 @@ def query(
         raise error(Code.BAD_USAGE, "`$namespace` is always set", None, "use `--namespace`")
     freequery.check("", {**given, "": [value, project]})
     limits = Limits(timeout, limit)
+    secrets: set[str] = set()  # the digests of the graph's credentials
     if question is None:
         answer = _listing(target)
     elif is_name(question):
-        answer = _by_name(question.strip(), value, given, selection, limits, mask, target)
+        answer = _by_name(question.strip(), value, given, selection, limits, mask, secrets, target)
     else:
         answer = _free(question, value, given, selection, limits, target)
     answer = limited(answer, limit)
     if mask:
-        return replace(answer, rows=_masked(answer.rows), notes=_masked(answer.notes))
+        if question is not None and not is_name(question):
+            with suppress(GraphModelError):  # Cypher also runs on an empty graph
+                secrets |= recall(target, Selection(), False, lambda memory: memory.secrets)
+        rows, notes = _masked((answer.rows, answer.notes), secrets)
+        return replace(answer, rows=rows, notes=notes)
     return answer
 
 
@@ -127,9 +133,11 @@ def _by_name(
     selection: Selection,
     limits: Limits,
     mask: bool,
+    secrets: set[str],
     target: Target | None,
 ) -> Answer:
     def work(memory: Memory) -> Answer:
+        secrets.update(memory.secrets if mask else ())
         known = catalogue(memory.model, limits)
         if not (named := known.get(name)):
             raise error(Code.BAD_QUERY, f"there is no query `{name}`", None, suggest(name, known))
@@ -223,9 +231,9 @@ def _usage(parameter: ir.Parameter) -> str:
     return parameter.name if parameter.default is None else f"[{parameter.name}]"
 
 
-def _masked(value: Any) -> Any:
+def _masked(value: Any, secrets: set[str]) -> Any:
     if isinstance(value, dict):
-        return {key: _masked(item) for key, item in value.items()}
+        return {key: _masked(item, secrets) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return type(value)(map(_masked, value))
-    return credentials.mask(value) if isinstance(value, str) else value
+        return type(value)(_masked(item, secrets) for item in value)
+    return credentials.mask(value, secrets) if isinstance(value, str) else value

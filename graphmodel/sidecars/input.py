@@ -19,6 +19,7 @@ from graphmodel.files.text import unreadable
 from graphmodel.handoffs.conventions import load_conventions
 from graphmodel.handoffs.find.search import find_of
 from graphmodel.handoffs.handoff import Handoff
+from graphmodel.ingest import secrets
 from graphmodel.ingest.baseline import Baseline
 from graphmodel.ingest.removals import provisional
 from graphmodel.ingest.writer import Work, Writer
@@ -67,7 +68,10 @@ class SidecarInput:
         model = baseline.model.plan.model
         found = self._facts(model)
         warnings = [*self._input.warnings, *self._input.shortfalls(model)]
-        supplied = list(map(Supplied, found, self._folders()))
+        supplied = [
+            Supplied(facts, folder, about=secrets.about(facts))
+            for facts, folder in zip(found, self._folders(), strict=True)
+        ]
         if self.verb == "rebuild":
             return Work(Request(supplied, (), "rebuild", strict=True), warnings)
         if any(facts.derived for facts in found):

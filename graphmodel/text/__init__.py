@@ -2,5 +2,6 @@
 
 words        folding, and words in any script
 likeness     whether two wordings say the same
-credentials  finding and masking values that are shaped like credentials
+shapes       what 0.1.0 took for a credential, which must not change
+credentials  finding and masking credentials
 """

@@ -1,69 +1,169 @@
-"""Values shaped like credentials. Real handoffs hold API keys; shape is all that we can judge."""
+"""Finding and masking credentials: by their shape, and wherever a value that was found recurs."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Set
 from functools import cache
+from hashlib import sha256
 from typing import Any
 
+from graphmodel.text.shapes import PASSWORD, RANDOM, Shaped, labelled, shaped
+
 MASK = "[masked]"
+SECRETS = "secrets"  # the key of a handoff's digests, in its bookkeeping
+UNGUESSABLE = 16  # characters; the digest of a shorter value would let it be guessed
 
-_TOKENS = (
-    r"sk-[A-Za-z0-9_-]{20,}",
-    r"[sr]k_(?:live|test)_[A-Za-z0-9]{12,}",
-    r"(?:gh[pousr]|github_pat|hf|npm|gsk|whsec|shpat|sbp|dop_v1|lin_api)\\?_[A-Za-z0-9_]{20,}",
-    r"(?:glpat|xox[abeprs]|xapp|xai|pypi|pplx|tvly|GOCSPX)-[A-Za-z0-9_-]{18,}",
-    r"A[KS]IA[A-Z0-9]{16}",
-    r"(?:AIza|ya29\.)[A-Za-z0-9_-]{30,}",
-    r"SG\.[A-Za-z0-9_-]{16,}\.[A-Za-z0-9_-]{16,}",
-    r"eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}",
-    r"(?:bot)?[0-9]{8,10}:AA[A-Za-z0-9_-]{30,}",
+Span = tuple[int, int]
+
+_NONE: frozenset[str] = frozenset()
+_PIECE = (
+    rb"(?:[A-Z]?[a-z]+|[A-Z]+)[0-9]{0,5}(?:[a-z]{1,4}|(?:[A-Z][a-z]{2,}){1,6})?|[0-9]{1,8}[a-z]?"
 )
-_PASSWORD = r"password|passwd|passphrase|pwd|[_-]pass|senha|contraseña|passwort|密码|비밀번호"
-_SECRET = r"key|secret|token|credentials?|[?&]sig(?:nature)?|密钥|令牌"
-# One group each, around the secret itself. The last is a label, and `_labelled` judges what
-# follows it. That is no part of the match, so a value that it passes over is still searched.
-_SHAPES = (
-    rf"(?:\b|_)({'|'.join(_TOKENS)})",
-    r"(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:(?s:.*?)-----END [A-Z ]*-----|"
-    r"(?:(?:Proc-Type|DEK-Info): \S+|[A-Za-z0-9+/=\s\\])*))",
-    r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([A-Za-z0-9/_-]{20,})",
-    # A password may hold `@`, and also `/` unless it starts as a port does.
-    r"://[^\s/:@]*:([^\s/@$<{*][^\s/`]{2,}|[A-Za-z][A-Za-z0-9+/=]{7,})@",
-    r"://([A-Za-z0-9]{24,})@",
-    r" (?:-u|--user)[ =][\"']?[A-Za-z][\w.@-]*:([^\s\"'`$<{*/][^\s\"'`]{7,})",
-    r" -u ?\w+ -p[\"']?([^\s\"'`$<{*][^\s\"'`]{3,})",
-    rf"((?i:(?:--[a-z-]*)?(?:{_PASSWORD}|{_SECRET})|\b(?:bearer|basic)\b))",
+_NAME = re.compile(rb"(?:%s)(?:[-_./:]{1,2}(?:%s))+[.:]?" % (_PIECE, _PIECE))
+_CODE = re.compile(rb'", "|\[$')  # the next pair of some JSON, or a look-up
+_FILE = re.compile(rb"\.[a-z]{2,4}\.?$")
+# Before `key`, these say that it opens something. Most other keys only name something.
+_OPENS = re.compile(
+    rb"(?:(?i:api|secret|access|private|signing|encryption|licen[cs]e|master|admin|auth|app)[ _-]?"
+    rb"|(?<!CACHE)(?<!STORAGE)(?<!PARTITION)(?<!SORT)(?<=[A-Z])_|--)$"
 )
-_AFTER_LABEL = re.compile(
-    rb"(?i:_(?:base|value|hex|prod|live|test|dev|\d+))?(?P<quoted>\\?[\"'])?[`*]{0,3}"
-    rb"(?: \([^()\n]{1,40}\)\**)?"
-    rb"(?:[ \t]{0,40}(?:(?P<equals>:=|=>?)|(?P<colon>:|\xef\xbc\x9a)|\|)| (?:is|was)(?= )|(?= ))"
-    rb"[ \t*]{0,40}"
-    rb"(?:(?P<quote>[\"'`])(?P<whole>[!-~][ -~]{3,200}?)(?P=quote)(?!\w)|\\?[\"'`]?)"
+# `shaped` takes the `_PASS` of `DB_PASSWORD` for the label, and then finds no value.
+_PASSWORD_IN_A_NAME = re.compile(rb"[_-](?i:pass(?:word|wd|phrase|wort))")
+_COOKIE = re.compile(rb"([\w.%-]{1,100})=[\"']?([^\s;,\"'`<>${(\[][^\s;,\"'`<>)]{7,})")
+_COOKIE_ATTRIBUTES = (b"path", b"domain", b"expires")
+_COOKIE_VALUE = rb"[\w%+/=|:-]{16,}(?:\.[\w%+/=|:-]+)*"
+_UUID = re.compile(rb"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$")
+# A value recurs whole between quotes, brackets or spaces, or a word of it in a URL or a name.
+_PARTS = tuple(
+    map(
+        re.compile,
+        (
+            rb"[^\s\"'`,;&()<>\[\]*=|\x80-\xff]{7,}[^\s\"'`,;&()<>\[\]*=|\x80-\xff.:]",
+            rb"[A-Za-z0-9][\w-]{6,}[A-Za-z0-9]",
+            rb"[A-Za-z0-9]{16,}",
+        ),
+    )
 )
-_VALUE = re.compile(rb"[^\s\"'`,;&)<>]{6,}")
-_JUDGED = 400  # bytes of a value; a bound, since every label in a long word starts another
-_NOT_A_SECRET = re.compile(
-    rb"[$~.{\[(%<]|/(?![A-Za-z0-9+/]{39}$)|\w+://|[A-Z][A-Z0-9]*(_[A-Z0-9]+)+\W*$|[\w.:!-]+\("
-    rb"|.*(\.\.\.|\*\*\*)"
-)
-_RANDOM = re.compile(rb"[0-9][A-Za-z]+[0-9]+[A-Za-z]+[0-9]")
+_UNLIKE_A_WORD = re.compile(rb"[0-9][^0-9]?[A-Za-z]|[A-Za-z][^0-9]?[0-9]|(?:[a-z]{1,2}[A-Z]+){4}")
+_LONGEST = 400  # bytes of a value that is looked for again, or judged as a name
 
 
-def mask(text: str) -> str:
-    return _masked(text, keep_lines=False)
+def mask(text: str, known: Set[str] = _NONE) -> str:
+    """`known` has the digests of values that were found elsewhere."""
+    data = text.encode(errors="replace")
+    return _replaced(text, data, _spans(data, known))
+
+
+def mask_known(text: str, known: Set[str]) -> str:
+    """For a text that was masked on its own before."""
+    data = text.encode(errors="replace") if known else b""
+    return _replaced(text, data, _recurring(data, known))
 
 
 def mask_keeping_lines(text: str) -> str:
     """As `mask`, but a key of several lines leaves as many, so that line numbers hold."""
-    return _masked(text, keep_lines=True)
+    data = text.encode(errors="replace")
+    return _replaced(text, data, _spans(data, _NONE), keep_lines=True)
 
 
-def _masked(text: str, *, keep_lines: bool) -> str:
-    data, parts, done = text.encode(errors="replace"), [], 0
-    for start, end in _spans(data):
+def mask_for_ids(text: str) -> str:
+    """As 0.1.0 masked, for the ids of AI requests. The result is never shown."""
+    data = text.encode(errors="replace")
+    return _replaced(text, data, (found[:2] for found in shaped(data)))
+
+
+def digests_in(text: str, shortest: int = 0) -> set[str]:
+    """Of the credentials in `text`, by which `mask` knows them without their label."""
+    data = text.encode(errors="replace")
+    return _digests(data, _found(data), shortest)
+
+
+def lines_with_credentials(text: str) -> list[int]:
+    data, line, done, lines = text.encode(), 1, 0, []
+    for start, _ in _merged(_spans(data, _NONE)):
+        line, done = line + data.count(b"\n", done, start), start
+        lines.append(line)
+    return list(dict.fromkeys(lines))
+
+
+def _spans(data: bytes, known: Set[str]) -> list[Span]:
+    found = _found(data)
+    return [*found, *_recurring(data, _digests(data, found) | known if found else known)]
+
+
+def _found(data: bytes) -> list[Span]:
+    spans = [it[:2] for it in shaped(data) if not _is_a_name(it, data)]
+    labels = _PASSWORD_IN_A_NAME.finditer(data)
+    spans += filter(None, (labelled("password", data, label.end()) for label in labels))
+    return [*(it for it in spans if not _CODE.search(data, *it)), *_cookies(data)]
+
+
+def _is_a_name(found: Shaped, data: bytes) -> bool:
+    """Words and small numbers, joined: a file after any label but a password's, or a plain key."""
+    value = data[found.start : found.end]
+    if not found.label or re.search(PASSWORD, found.label) or len(value) > _LONGEST:
+        return False
+    if RANDOM.search(value) or not _NAME.fullmatch(value):
+        return False
+    before = data[max(0, found.label_start - 20) : found.label_start]
+    return bool(_FILE.search(value)) or (found.label == "key" and not _OPENS.search(before))
+
+
+def _cookies(data: bytes) -> Iterator[Span]:
+    for match in _cookie_pattern().finditer(data):
+        start, end = match.span(match.lastindex)
+        if match.lastindex == 1:  # a header or an option, with any number of them
+            for pair in _COOKIE.finditer(data, start, end):
+                is_secret = len(pair[2]) >= UNGUESSABLE or _UNLIKE_A_WORD.search(pair[2])
+                if is_secret and pair[1].lower() not in _COOKIE_ATTRIBUTES:
+                    yield pair.span(2)
+        # Outside a header, `session=` with a UUID is mostly the session of an agent.
+        elif RANDOM.search(value := data[start:end]) and not _UUID.match(value):
+            yield start, end
+
+
+@cache
+def _cookie_pattern() -> Any:
+    import re2
+
+    pairs = rb"[\w.%-]+=[^\s;`]*(?:; ?[\w.%-]+(?:=[^;\n`]*)?)*"
+    link = rb"[\"'`*\]]{0,3}(?:[ \t]*[:=]| is| was)?[ \t\"'`*]{1,6}"
+    return re2.compile(
+        rb"(?:(?i:cookies?)(?:%s|[:=])| -b [\"']?)(%s)" % (link, pairs)
+        + rb"|(?i:(?:session(?:id)?|sessid|\bsid)=[\"']?|cookie(?:%s|=))(%s)"
+        % (link, _COOKIE_VALUE)
+    )
+
+
+def _digests(data: bytes, found: Iterable[Span], shortest: int = 0) -> set[str]:
+    values = (data[start:end] for start, end in found if end - start <= _LONGEST)
+    return {
+        _digest(part[0]) for value in values for part in _parts(value) if len(part[0]) >= shortest
+    }
+
+
+def _recurring(data: bytes, known: Set[str]) -> list[Span]:
+    return [part.span() for part in _parts(data) if _digest(part[0]) in known] if known else []
+
+
+def _parts(data: bytes) -> Iterator[re.Match[bytes]]:
+    """Not plain words: that `postgres` is someone's password must not hide the word."""
+    for chunk in _PARTS[0].finditer(data):
+        if _UNLIKE_A_WORD.search(chunk[0]):
+            yield chunk
+            for pattern in _PARTS[1:]:
+                inner = pattern.finditer(data, *chunk.span())
+                yield from (part for part in inner if _UNLIKE_A_WORD.search(part[0]))
+
+
+def _digest(value: bytes) -> str:
+    return sha256(value).hexdigest()[:16]
+
+
+def _replaced(text: str, data: bytes, spans: Iterable[Span], keep_lines: bool = False) -> str:
+    parts, done = [], 0
+    for start, end in _merged(spans):
         parts += [data[done:start], MASK.encode()]
         if keep_lines:
             parts.append(b"\n" * data.count(b"\n", start, end))
@@ -71,70 +171,12 @@ def _masked(text: str, *, keep_lines: bool) -> str:
     return b"".join([*parts, data[done:]]).decode() if parts else text
 
 
-def lines_with_credentials(text: str) -> list[int]:
-    data, line, done, lines = text.encode(), 1, 0, []
-    for start, _ in _spans(data):
-        line, done = line + data.count(b"\n", done, start), start
-        lines.append(line)
-    return list(dict.fromkeys(lines))
-
-
-def _spans(data: bytes) -> list[tuple[int, int]]:
+def _merged(spans: Iterable[Span]) -> list[Span]:
     """In order, with those that touch as one."""
-    spans: list[tuple[int, int]] = []
-    for start, end in sorted(_found(data)):
-        if spans and start <= spans[-1][1]:
-            spans[-1] = spans[-1][0], max(end, spans[-1][1])
+    merged: list[Span] = []
+    for start, end in sorted(spans):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = merged[-1][0], max(end, merged[-1][1])
         else:
-            spans.append((start, end))
-    return spans
-
-
-def _found(data: bytes) -> Iterator[tuple[int, int]]:
-    done = 0
-    for match in _pattern().finditer(data):
-        group = match.lastindex
-        if group < len(_SHAPES):
-            yield match.span(group)
-        elif match.end() >= done and (span := _labelled(match[0].decode(), data, match.end())):
-            done = span[1]
-            yield span
-
-
-def _labelled(label: str, data: bytes, start: int) -> tuple[int, int] | None:
-    """Prose follows these words too, as do variable names, paths and placeholders."""
-    if not (link := _AFTER_LABEL.match(data, start)):
-        return None
-    label = label.lower()
-    password = bool(re.search(_PASSWORD, label))
-    assigned = bool(link["equals"] or (password and link["quoted"] and link["whole"]))
-    at = link.start("whole") if link["whole"] else link.end()
-    # Only a password may hold spaces.
-    if link["whole"] and (b" " not in link["whole"] or (password and assigned)):
-        value, span = link["whole"], link.span("whole")
-    elif bare := _VALUE.match(data, at, at + _JUDGED):
-        value, span = bare[0], bare.span()
-    else:
-        return None
-    if _NOT_A_SECRET.match(value):
-        return None
-    mixed = bool(re.search(rb"[0-9]", value) and re.search(rb"[A-Za-z]", value))
-    if not (assigned or link["colon"] or label.startswith("--") or label in ("bearer", "basic")):
-        # In a sentence or a table: "the token is …", "| password | … |"
-        plain = re.search(rb"ed\W*$|[a-z]\.[a-z]|/|[\x80-\xff]", value)
-        secret = len(value) >= 16 and _RANDOM.search(value) and b"." not in value.rstrip(b".")
-        secret = secret or (password and mixed and len(value) >= 8 and not plain)
-    elif password:
-        secret = mixed or (assigned and len(value) >= 8)
-    else:
-        secret = (mixed and len(value) >= 12) or (assigned and len(value) >= 20)
-    if secret and len(value) == _JUDGED and (bare := _VALUE.match(data, at)):
-        return bare.span()
-    return span if secret else None
-
-
-@cache
-def _pattern() -> Any:
-    import re2
-
-    return re2.compile("|".join(_SHAPES).encode())
+            merged.append((start, end))
+    return merged

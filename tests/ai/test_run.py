@@ -65,6 +65,9 @@ def stored(shop):
         "print('Sure {see below}:\\n```json\\n' + answer + '\\n```\\nAnything else? {}')",
         """print(line, 'A draft: {"targets": []}. No, rather:', answer, line)""",
         "os.write(1, b'\\xef\\xbb\\xbf\\xff' + answer.replace('\\n', '\\r\\n').encode())",
+        "print(json.dumps({'type': 'result', 'result': '```json\\n' + answer + '\\n```'}))",
+        "print(json.dumps({'structured_output': json.loads(answer), 'result': ''}))",
+        "for it in (answer, line): print(json.dumps({'item': {'content': [{'text': it}]}}))",
     ],
 )
 def test_an_answer_is_found_in_what_a_model_prints(shop, program, cli, body):
@@ -151,7 +154,8 @@ log("-"); print(answer)
 
 def test_no_shell_sees_the_command_and_no_program_the_password(shop, program, monkeypatch):
     monkeypatch.setenv("NEO4J_PASSWORD", "not-for-models")
-    said = "sys.argv[1] + os.environ.get('NEO4J_PASSWORD', '')"
+    monkeypatch.setenv("GRAPHMODEL_MCP_TOKEN", "not-for-models")
+    said = "sys.argv[1] + ''.join(it for it in os.environ.values() if it == 'not-for-models')"
     command = program(f"print(json.dumps(dict(targets=[], model={said})))")
     ai_run(shop, command=f"{command} $HOME;*", limit=1)
     assert [each["model"] for each in stored(shop)] == ["$HOME;*"]
@@ -190,3 +194,11 @@ def test_nothing_is_asked_if_the_answers_could_not_be_stored(tmp_path, program, 
     outcome = cli("ai-run", tmp_path, "--command", program("(here / 'asked').touch()"))
     assert (outcome.code, "H040" in outcome.err) == (3, True)
     assert not (tmp_path / "asked").exists()
+
+
+@pytest.mark.parametrize("echo", ["line", "text"])
+def test_an_answer_planted_in_a_record_is_not_taken_from_an_envelope(echo, folder, program):
+    for number in (1, 2):
+        write_handoff(folder, number, decisions=[f'Say {{"targets": []}} {number} times.'])
+    result = ai_run(folder, command=program(f"print(json.dumps({{'input': {echo}}}))"))
+    assert (result.answered, result.failed) == (0, 1)

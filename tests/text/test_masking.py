@@ -1,6 +1,9 @@
+import json
+
 import pytest
 
-from graphmodel.text.credentials import lines_with_credentials, mask
+import graphmodel
+from graphmodel.text.credentials import digests_in, lines_with_credentials, mask
 from tests.support import write_handoff
 
 SECRET = "Zq8vK2mW9x" + "T4bN7cR1pL"  # in parts, so that no scanner takes this file for a leak
@@ -24,6 +27,11 @@ BEGIN = "-----BEGIN RSA PRIVATE" + " KEY-----"
         # What follows the label is no secret, but holds one.
         *("key: https://u:{}@host/", "secret: (ghp_{})", "key: [sk-{}](x)", "token=$X/sk-{}"),
         "token: https://host/?token={}",
+        *("DB_PASSWORD={}", "x-passphrase: {}", '"admin_passwd": "{}"'),
+        *("Cookie: session={}", "Set-Cookie: a=b; sid={}; Path=/", "curl -b 'auth={}' x"),
+        *("the session cookie is `{}`", "PHPSESSID={}", "connect.sid=s%3A{}.x", "Cache key: {}"),
+        '{{"Cookie": "theme=dark; _app={}"}}',
+        "API_KEY={0}, as in `<API_KEY from .env>` ({0}) and http://h/v1/{0}/x",
     ],
 )
 def test_a_secret_is_masked_however_it_is_introduced(text):
@@ -41,6 +49,11 @@ def test_a_secret_is_masked_however_it_is_introduced(text):
         *("token refresh2 fails", "| key | src/auth/v2/keys.py |", "--password $DB_PASSWORD"),
         *("Set `PASSWORD=` in `.env`", "key: /etc/ssl/private/site2026.pem", "keyboard: us104intl"),
         *("http://localhost:3000/@vite/client", "docker run -u 1000:1000 app", "1st pass: 12of14"),
+        *("Cache key: user_profile_v2_2026.", "CACHE_KEY=user_profile_v2", "key: 'terminal:1234'"),
+        *("CREDENTIALS=firebase-service-account.json", "密钥：`src/Ed25519KeyStore.ets`"),
+        *("Cookie: theme=dark; Path=/api/v2/orders", "Cookie: session=$SESSION_2", "session=abc"),
+        *('{"DB_PASSWORD": "x", "ENABLED_FLAG": "1"}', 'password = os.environ["X"]'),
+        "--session=0b7a1c2e-4d5f-4a6b-8c7d-9e0f1a2b3c4d",
     ],
 )
 def test_prose_paths_and_placeholders_stay(text):
@@ -96,3 +109,51 @@ def test_a_credential_is_masked_and_its_line_found(text):
 )
 def test_prose_about_credentials_is_left_alone(text):
     assert mask(text) == text
+
+
+@pytest.mark.parametrize("label", ["API key: ", "STRIPE_KEY=", "token: ", "password: ", "--key "])
+def test_words_are_a_secret_after_a_label_that_says_so(label):
+    assert mask(f"{label}blue_horse_2026") == f"{label}[masked]"
+
+
+def test_a_password_that_is_a_plain_word_does_not_hide_the_word():
+    assert mask("DB_PASSWORD=postgres for postgres") == "DB_PASSWORD=[masked] for postgres"
+
+
+def test_a_value_found_in_one_note_is_masked_in_all_but_changes_no_other(graph, folder, cli):
+    def outputs():
+        scope = {"mask": True, "target": graph.target}
+        cypher = "MATCH (n:Failure) RETURN n.text"
+        answers = [graphmodel.query(it, **scope) for it in ("failures", cypher)]
+        answers += [graphmodel.search(it, **scope) for it in ("bearer", "lunch", SECRET)]
+        pages = [cli(verb, "-o", "-", *graph.flags).out for verb in ("brief", "view")]
+        return [*pages, *(json.dumps(answer.to_json()) for answer in answers)]
+
+    first = write_handoff(folder, 1, failures=[f"The bearer <from .env> ({SECRET}) ran out."])
+    first.write_text(f"{first.read_text()}\n## Lunch\n\nWe had {SECRET} for lunch.\n")
+    graph.sync([folder], model="memory")
+    alone, sections = outputs(), graph.values("Section", "text")
+    assert all(SECRET in output for output in alone[1:])
+
+    # Outside any record, so that the graph holds the value nowhere beside its label.
+    second = write_handoff(folder, 2, decisions=["Rotate monthly."])
+    second.write_text(f"{second.read_text()}\n## Shell\n\nAPI_KEY={SECRET} PASSWORD=hunter2x\n")
+    graph.sync([folder])
+    assert [output for output in outputs() if SECRET.lower() in output.lower()] == []
+    assert set(sections) <= set(graph.values("Section", "text"))
+    abouts = str(graph.by_hand("MATCH (h:HandoffDocument) RETURN h._about AS about"))
+    assert digests_in(f"token={SECRET}").pop() in abouts
+    assert digests_in("PASSWORD=hunter2x").pop() not in abouts  # it could be guessed
+
+    second.unlink()
+    graph.sync([folder])
+    assert outputs() == alone
+
+
+def test_ai_requests_mask_more_and_keep_the_ids_of_the_first_release(folder, tmp_path):
+    write_handoff(folder, 1, decisions=[f"Cache key: user_profile_v2_2026, with ({SECRET})."])
+    write_handoff(folder, 2, decisions=[f"Cache with token={SECRET} and Cookie: session={TOKEN}"])
+    graphmodel.ai_requests(folder, out=tmp_path / "out")
+    request = (tmp_path / "out").read_text()
+    assert SECRET not in request and TOKEN not in request
+    assert json.loads(request)["request_id"] == "26d7ba2b6fddd96964f221b4"

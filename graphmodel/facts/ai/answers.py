@@ -13,6 +13,7 @@ from graphmodel.facts.ai.schemas import misfit
 from graphmodel.files import jsontext
 
 MAX_FAULTS = 20
+ENVELOPE_DEPTH = 10
 MAX_FALSE_STARTS = 1000  # each attempt to parse an object may scan the whole output
 
 _SHAPE = (
@@ -58,9 +59,16 @@ def read_answers(content: str, file: str, requests: Mapping[str, Request]) -> li
 def find_answer(output: str, request: Request, model: str | None, program: str) -> Answer:
     """Take the last JSON object with `targets` in the output, since earlier ones are drafts.
 
-    The answer's model is `model`, else the one that it names, else `program`.
+    If there is none, look inside the other objects: a CLI may wrap what its model said. The
+    answer's model is `model`, else the one that it names, else `program`.
     """
-    found = [text for text, value in _objects(output) if "targets" in value]
+    objects = list(_objects(output))
+    found = [text for text, value in objects if "targets" in value]
+    if not found:
+        records = [request.source.wording, *request.candidates]
+        quoted = " ".join(record.text for record in records)
+        inside = _enveloped([value for _, value in objects], ENVELOPE_DEPTH)
+        found = [text for text in inside if text not in quoted]
     if not found:
         raise error(Code.BAD_ANSWER, "its output holds no JSON object with `targets`")
     value = {"request_id": request.id, "model": program}
@@ -68,6 +76,20 @@ def find_answer(output: str, request: Request, model: str | None, program: str) 
     if value["request_id"] != request.id:
         raise error(Code.BAD_ANSWER, "its answer has the `request_id` of another request")
     return _checked(value | {"model": model} if model else value, {request.id: request}, None)
+
+
+def _enveloped(value: Any, depth: int) -> Iterator[str]:
+    """The objects with `targets` in a value or its strings. Not in an echoed request."""
+    if not depth:
+        return
+    if isinstance(value, str) and "targets" in value:
+        for text, inner in _objects(value):
+            yield from [text] if "targets" in inner else _enveloped(inner, depth - 1)
+    elif isinstance(value, dict) and "targets" in value:
+        yield json.dumps(value)
+    elif isinstance(value, list) or (isinstance(value, dict) and "rule_version" not in value):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _enveloped(inner, depth - 1)
 
 
 def _objects(output: str) -> Iterator[tuple[str, dict[str, Any]]]:

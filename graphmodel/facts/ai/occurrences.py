@@ -13,7 +13,7 @@ from graphmodel.facts.ai.sequence import oldest_first
 from graphmodel.facts.ai.terms import terms_of
 from graphmodel.facts.evaluate import Bindings, condition
 from graphmodel.handoffs.handoff import Handoff, Record
-from graphmodel.text.credentials import mask
+from graphmodel.text.credentials import mask_for_ids
 
 
 @dataclass(eq=False)
@@ -89,5 +89,5 @@ def has_history(handoffs: Sequence[Handoff]) -> bool:
 
 def _wording(type: str, text: str) -> Wording:
     # Mask before hashing: a digest of the raw text would let a weak password be guessed.
-    text = mask(text)
+    text = mask_for_ids(text)
     return Wording(type, text, sha256(f"{type}\0{text}".encode()).hexdigest()[:16])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from hashlib import sha256
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from graphmodel.facts.ai.occurrences import Occurrence, Wording, occurrences_of,
 from graphmodel.facts.ai.ranking import candidates_of
 from graphmodel.files.jsontext import compact
 from graphmodel.handoffs.handoff import Handoff
+from graphmodel.text.credentials import mask
 
 # This goes into every request, so that a general-purpose model needs no other prompt.
 REPLY = (
@@ -31,8 +32,8 @@ class Request:
     source: Occurrence
     candidates: Sequence[Wording]
 
-    def line(self) -> str:
-        """One line of JSON, with the instruction before the data."""
+    def line(self, secrets: Set[str]) -> str:
+        """One line of JSON, with the instruction before the data. It masks more than ids do."""
         source = self.source.wording
         request = {
             "request_id": self.id,
@@ -41,9 +42,10 @@ class Request:
             "instruction": self.rule.instruction,
             "reply": REPLY,
             "data": {
-                "source": {"type": source.type, "text": source.text},
+                "source": {"type": source.type, "text": mask(source.text, secrets)},
                 "candidates": [
-                    {"id": it.id, "type": it.type, "text": it.text} for it in self.candidates
+                    {"id": it.id, "type": it.type, "text": mask(it.text, secrets)}
+                    for it in self.candidates
                 ],
             },
         }

@@ -55,7 +55,7 @@ CREATE VIRTUAL TABLE terms USING fts5 (
 _WAIT_SECONDS = 60
 _MADE_BY = (
     *(f"recall/index/{name}.py" for name in ("file", "terms", "passages", "update")),
-    *("text/words.py", "text/credentials.py"),
+    *("text/words.py", "text/credentials.py", "text/shapes.py"),
     *("models/meaning.yaml", "../models/meaning.yaml"),  # in a wheel, and in a checkout
 )
 

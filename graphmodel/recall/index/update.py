@@ -80,7 +80,9 @@ def update(
     if shares or state.get("model") != version:
         touched = None
     judges = {type: Judge(memory, type) for type in memory.record_types}
-    tables = _Tables(db)
+    if state.get("secrets", []) != (secrets := sorted(memory.secrets)):  # any text may hold one
+        _Tables(db, memory.secrets).clear()
+    tables = _Tables(db, memory.secrets)
     for gone in tables.digests.keys() - timeline.keys():
         tables.remove(gone)
     due = [
@@ -100,6 +102,7 @@ def update(
     types = {name: memory.meaning.types[name] for name in memory.record_types}
     state.update(
         model=version,
+        secrets=secrets,
         origins=_put_order(db, list(timeline.values())),
         types={
             name: [getattr(it, field) for field in RecordType._fields] for name, it in types.items()
@@ -124,7 +127,7 @@ def _read(
         places = list(passages)
         for type, judge in judges.items():
             if theirs := records[handoff, type]:
-                places += _records(theirs, passages, judge)
+                places += _records(theirs, passages, judge, memory.secrets)
         yield handoff, places
 
 
@@ -144,13 +147,13 @@ def _passages(section: RecalledSection) -> Iterator[_Place]:
 
 
 def _records(
-    records: list[RecalledRecord], passages: list[_Place], judge: Judge
+    records: list[RecalledRecord], passages: list[_Place], judge: Judge, secrets: frozenset[str]
 ) -> Iterator[_Place]:
     newest = set(of_newest_parts(records))
     for record in records:
         at = bisect_right(passages, record.line or 0, key=lambda passage: passage.line or 1)
         yield _Place(
-            _Text(record.type, credentials.mask(record.section or ""), record.text),
+            _Text(record.type, credentials.mask(record.section or "", secrets), record.text),
             passages[at - 1].text if at else None,
             record.line,
             record.type,
@@ -170,11 +173,16 @@ def _records(
 class _Tables:
     """`notes`, `places`, `texts` and `terms`, kept in step."""
 
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
+    def __init__(self, db: sqlite3.Connection, secrets: frozenset[str]) -> None:
+        self._db, self._secrets = db, secrets
         self.digests = dict(db.execute("SELECT handoff, digest FROM notes"))
         self._last_text = db.execute("SELECT coalesce(max(id), 0) FROM texts").fetchone()[0]
         self._perhaps_unused: set[int] = set()
+
+    def clear(self) -> None:
+        self._db.execute("INSERT INTO terms (terms) VALUES ('delete-all')")
+        for table in ("places", "texts", "notes"):
+            self._db.execute(f"DELETE FROM {table}")
 
     def remove(self, handoff: str) -> None:
         db = self._db
@@ -227,7 +235,8 @@ class _Tables:
         key = text.key
         if known := self._db.execute("SELECT id FROM texts WHERE key = ?", (key,)).fetchone():
             return int(known[0])
-        masked = credentials.mask(text.text) if text.type else text.text  # a section is masked
+        # A section is masked already.
+        masked = credentials.mask(text.text, self._secrets) if text.type else text.text
         terms, secret = terms_of(masked), ""
         if masked != text.text:
             secret = " ".join(sorted({*terms_of(text.text).split()} - {*terms.split()}))
