@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import os
 import re
+import shutil
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -150,13 +151,28 @@ class EmbeddedEngine:
         return error(Code.DAMAGED_GRAPH, message, Span(str(self.path)), hint)
 
     def _commit(self, graph: kglite.KnowledgeGraph) -> None:
-        # A fixed name means that a killed writer's leftover file is overwritten.
-        scratch = self.path.with_name(f"{self.path.name}.tmp")
+        """kglite saves through files of its own naming, so it gets a private folder.
+
+        The folder's name is fixed, so that a killed writer's leftovers go.
+        """
+        folder = self.path.with_name(f"{self.path.name}.saving")
+        saved = folder / self.path.name
+        shutil.rmtree(folder, ignore_errors=True)
         try:
-            with atomic.staged(self.path, graph.to_bytes(), 0o600, scratch):
-                os.replace(scratch, self.path)
+            folder.mkdir(mode=0o700)
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore", kglite.MappedFallbackWarning)
+                graph.save(str(saved), fsync=False)
+            with saved.open("r+b") as file:
+                saved.chmod(self.path.stat().st_mode if self.path.exists() else 0o600)
+                os.fsync(file.fileno())
+            os.replace(saved, self.path)
+        except kglite.FileIoError as cause:
+            raise atomic.unwritable(self.path, OSError(str(cause))) from None
         except OSError as cause:
             raise atomic.unwritable(self.path, cause) from None
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
 
     def _make_durable(self) -> None:
         try:

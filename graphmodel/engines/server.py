@@ -15,7 +15,7 @@ from neo4j import exceptions
 from neo4j.graph import Node, Path, Relationship
 from neo4j.time import Date, DateTime
 
-from graphmodel.compiler.statements import SCHEMA_NAMES, Statement, common_statements
+from graphmodel.compiler.statements import NOTHING, SCHEMA_NAMES, Statement, common_statements
 from graphmodel.diagnostics import Code, GraphModelError, error
 from graphmodel.engines import freequery
 from graphmodel.engines.deadline import Deadline
@@ -78,7 +78,8 @@ class ServerEngine:
     def last_commit(self) -> str:
         """The database's bookmark, so a commit outside the namespace changes it too."""
         with self._translated(), self._session(neo4j.READ_ACCESS) as session:
-            _begin(session).commit()
+            _begin(session).close()  # which tells a server from whatever else is on the port
+            session.run(NOTHING).consume()
             return _bookmark(session)
 
     def change_indexes(self, create: Sequence[Statement], drop: Sequence[Statement]) -> None:

@@ -12,6 +12,9 @@ sync       `sync`, and the Markdown form of the other write verbs
   excluded      `--exclude`, which the graph remembers
   disowned      stored handoffs from places that the search skips
   faults        what is set aside, so that the rest is synced
+  lastsync      what spares an idle sync the files and the graph
+  reading       files to facts, a part at a time
+  workers       the parts on all cores
   notices       warnings that are stored
   strict        `--strict`
   secrets       the digests by which readers know a credential in any handoff

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
+from functools import partial
 
 from graphmodel.compiler.plan import Plan
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error
 from graphmodel.engines.target import Target, resolve
-from graphmodel.executor.changes import Amendment, Supplied
+from graphmodel.executor.changes import Amendment
 from graphmodel.executor.results import WriteResult
 from graphmodel.files.paths import ModelLike, Paths, StrPath, as_list
 from graphmodel.handoffs.conventions import load_conventions
@@ -17,13 +18,13 @@ from graphmodel.handoffs.find import git
 from graphmodel.handoffs.find.discovery import Collection, Discovery, discover
 from graphmodel.handoffs.find.exclusions import Exclusions
 from graphmodel.handoffs.handoff import Handoff
-from graphmodel.handoffs.sources import read_sources
-from graphmodel.ingest import disowned, documents, excluded, history, notices, removals, secrets
+from graphmodel.ingest import documents, excluded, history, notices, removals
 from graphmodel.ingest.baseline import Baseline
-from graphmodel.ingest.evidence import Archives, about_order
+from graphmodel.ingest.evidence import Archives
 from graphmodel.ingest.faults import PartlySyncedError, SetAside
 from graphmodel.ingest.fingerprints import Listing, list_collection, list_history, reader_digest
 from graphmodel.ingest.job import Job, missing_roots
+from graphmodel.ingest.reading import read_listed
 from graphmodel.ingest.strict import judged
 from graphmodel.ingest.survey.survey import Survey
 from graphmodel.ingest.work import gather, with_notices
@@ -96,29 +97,27 @@ def _attempt(
 
     survey = _survey(job, writer, baseline, histories, reader)
     found, histories = survey.found, survey.histories
-    archives = Archives(found.collections)
     listings: list[Listing] = []
-    supplied: list[Supplied] = []
-    amendments: list[Amendment] = []
     faults: list[Diagnostic] = []
-    for done, collection in enumerate(found.collections):
-        if writer.options.progress:
-            writer.options.progress("reading collections", done, len(found.collections))
+    for collection in found.collections:
         if collection.set and collection.identity == "derived" and writer.location.remote:
             reader.warnings.append(documents.unshareable(collection))
             continue
         try:
             _check_identity(collection, remote=writer.location.remote)
-            listing = _list(job, writer, baseline, histories, reader, collection)
-            handoffs = _read(reader, listing)
-            supplied += _extract(reader, listing, handoffs, archives)
-            amendments += _amend(writer, reader, listing, handoffs)
-            listings.append(replace(listing, to_read=()))  # without the files' bytes
+            listings.append(_list(job, writer, baseline, histories, reader, collection))
         except GraphModelError as cause:
             faults += cause.diagnostics
-    if faults:
+
+    progress = partial(writer.options.progress or (lambda *_: None), "reading")
+    read = read_listed(reader, listings, Archives(found.collections), progress)
+    if faults := faults + read.faults:
         raise GraphModelError(faults)
-    work = gather(job, writer, baseline, reader, survey, listings, supplied)
+    reader.warnings += read.warnings
+    amendments = [each for it in listings for each in _amend(writer, reader, it, read.later)]
+    listings = [replace(it, to_read=()) for it in listings]  # without the files' bytes
+
+    work = gather(job, writer, baseline, reader, survey, listings, read.supplied)
     work = replace(work, request=replace(work.request, amendments=amendments))
     work = aside.spare(baseline, work)
     work = with_notices(job, writer, baseline, aside, found, listings, work)
@@ -199,53 +198,13 @@ def _list(
     return list_history(reader, collection, stored, model=model, revisions=revisions, strict=strict)
 
 
-def _read(reader: MarkdownReader, listing: Listing) -> list[Handoff]:
-    reader.warnings += listing.warnings
-    conventions = reader.conventions_for(listing.collection)
-    return read_sources(listing.collection, listing.to_read, conventions, headers=True)
-
-
-def _extract(
-    reader: MarkdownReader, listing: Listing, handoffs: list[Handoff], archives: Archives
-) -> list[Supplied]:
-    if not handoffs:
-        return []
-    collection, fingerprints = listing.collection, listing.fingerprints
-    before = len(reader.warnings)
-    selected = [
-        facts
-        for facts in reader.facts(collection, handoffs, listing.ai_cache)
-        if facts.handoff_id in fingerprints
-    ]
-    of_collection = reader.warnings[before:]
-    warnings = reader.review([handoff for handoff in handoffs if handoff.id in fingerprints])
-    if selected:  # the AI cache makes all be read again together, so any one can hold these
-        warnings[selected[0].handoff_id] += of_collection
-    named = disowned.about(collection, reader.conventions.places)
-    supplied = []
-    sources = {source.id: source for source in listing.to_read}
-    archived = archives.beside(collection)
-    by_id = {handoff.id: handoff for handoff in handoffs}
-    for facts in history.keeping_derived(selected, listing.derived_stay):
-        id = facts.handoff_id
-        about = notices.about(facts, warnings[id], fingerprints.keys(), archived)
-        about |= named | history.about(sources[id]) | about_order(by_id[id], collection)
-        if any(warning.code is Code.CREDENTIAL for warning in warnings[id]):
-            about |= secrets.about(facts, by_id[id].text or "")
-        if branch := collection.branch_of(facts.path):
-            about["branch"] = branch
-        supplied.append(
-            Supplied(facts, collection.folder, fingerprints[id], listing.history, about)
-        )
-    return supplied
-
-
 def _amend(
-    writer: Writer, reader: MarkdownReader, listing: Listing, handoffs: list[Handoff]
+    writer: Writer, reader: MarkdownReader, listing: Listing, read: Mapping[str, list[Handoff]]
 ) -> list[Amendment]:
     if not (earlier := listing.earlier):
         return []
-    folder, later = listing.collection.folder, list(zip(listing.to_read, handoffs, strict=True))
+    folder = listing.collection.folder
+    later = list(zip(listing.to_read, read.get(folder, ()), strict=True))
     return [writer.read(lambda it: history.amendment(it, reader.model, folder, earlier, later))]
 
 

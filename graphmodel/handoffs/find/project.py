@@ -47,6 +47,10 @@ class Project:
         self._known: dict[str, str] = {}
         self._reader = ""
 
+    def __getstate__(self) -> dict[str, object]:
+        """For another process, which asks only about folders that were asked about here."""
+        return {**vars(self), "_listed": {}, "_known": {}, "_conventions": None}
+
     def keep_answers_in(self, known: dict[str, str], reader: str) -> None:
         """Ask a file for its id again only if it has changed, or the `reader` has."""
         self._known, self._reader = known, reader
