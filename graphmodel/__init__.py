@@ -31,6 +31,7 @@ _EXPORTS = {
     "ai.run": ("ai_run",),
     "recall.query": ("query",),
     "recall.search": ("search",),
+    "recall.show": ("show",),
     "agents.serve": ("serve",),
     "agents.setup.run": ("setup",),
     "recall.briefing.brief": ("brief",),
@@ -68,6 +69,7 @@ __all__ = [
     "search",
     "serve",
     "setup",
+    "show",
     "snapshot",
     "status",
     "sync",
@@ -98,6 +100,7 @@ if TYPE_CHECKING:
     from graphmodel.recall.page.view import view
     from graphmodel.recall.query import query
     from graphmodel.recall.search import search
+    from graphmodel.recall.show import show
     from graphmodel.sidecars.export import collect, export, extract
     from graphmodel.sidecars.imports import import_handoffs, rebuild, reconcile
     from graphmodel.sidecars.inline import facts

@@ -110,6 +110,8 @@ class Code(Enum):
     QUERY_REFUSED = "Q002", 1, "A query would write, read a file or fetch a URL."
     QUERY_TIMEOUT = "Q003", 3, "A query ran past its time limit."
     SERVE = "Q004", 3, "The MCP server lacks its package, its token or its port."
+    UNKNOWN_NOTE = "Q010", 1, "The graph holds no such note or line, or several such notes."
+    RECORDS_ONLY = "Q011", 0, "The graph holds a note's records, and not its whole text."
     BAD_USAGE = "U001", 2, "The arguments do not fit together."
     UNUSED_PATTERN = "U002", 0, "An `--exclude` pattern matches nothing."
 

@@ -13,10 +13,14 @@ if TYPE_CHECKING:
     from graphmodel.recall.results import Answer
 
 
-def add_scope(parser: Parser, since: bool = True) -> None:
+def add_project(parser: Parser) -> None:
     parser.add_argument(
         "--project", metavar="NAME|PATH", help="only this project, or that folder's"
     )
+
+
+def add_scope(parser: Parser, since: bool = True) -> None:
+    add_project(parser)
     if since:
         help = "only handoffs of this day (YYYY-MM-DD) or later"
         parser.add_argument("--since", metavar="DATE", help=help)

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import sys
+
+import graphmodel
 from graphmodel.cli import options, rows, terminal
 from graphmodel.cli.options import Args, Parser, Run
 
@@ -22,9 +25,41 @@ def search(parser: Parser) -> Run:
         from graphmodel.recall.index.matches import Scope
 
         scope = Scope(args.project, args.type, args.since, args.min_confidence)
-        work = by_words(" ".join(args.words), scope, args.limit)
+        words = " ".join(args.words)
+        work = by_words(words, scope, args.limit)
         with terminal.progress() as progress:
             found = with_index(locate(**options.target_fields(args)), work, progress)
-        rows.print_rows(found, args.format)
+        if args.format == "table" and found.rows and sys.stdout.isatty():
+            from graphmodel.cli.excerpts import print_excerpts
+
+            terminal.report(found.warnings)
+            print_excerpts(found, words)
+            rows.print_notes(found)
+        else:
+            rows.print_rows(found, args.format)
+
+    return run
+
+
+def show(parser: Parser) -> Run:
+    help = "a row's `source`, or the end of it; without a line, the whole note"
+    parser.add_argument("source", metavar="PATH[:LINE]", help=help)
+    rows.add_project(parser)
+    options.add_json(parser)
+    options.add_target(parser)
+
+    def run(args: Args) -> None:
+        shown = graphmodel.show(args.source, project=args.project, target=options.target_of(args))
+        terminal.report(shown.warnings)
+        if args.json:
+            terminal.out_json(shown.to_json())
+            return
+        facts = shown.source, shown.project, shown.date and shown.date[:10], shown.heading
+        terminal.note(" · ".join(filter(None, facts)))
+        lines = shown.text.split("\n")
+        if sys.stdout.isatty():
+            width = len(str(shown.line + len(lines) - 1))
+            lines = [f"{n:>{width}}  {line}".rstrip() for n, line in enumerate(lines, shown.line)]
+        terminal.out("\n".join(lines))
 
     return run

@@ -17,6 +17,7 @@ GROUPS = {
     },
     "Search": {
         "search": "Find the records and passages that answer some words.",
+        "show": "Print the section or the note that a row cites.",
     },
     "Recall": {
         "brief": "Write a briefing for the next person or agent.",

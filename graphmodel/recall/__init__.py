@@ -20,6 +20,7 @@ results      `Answer`
 query        `query`
 index/       the search index, a cache of the graph
 search       `search`
+show         `show`
 destination  writing a generated file
 briefing/    `brief`
 page/        `view`

@@ -15,7 +15,7 @@ from Stemmer import Stemmer
 
 from graphmodel.text.words import FILLER, fold, may_be_unspaced, paired, unspaced_run
 
-_COMPOUND = re.compile(r"[^\W_]+(?:(?:_+|[-.])[^\W_]+)*")
+COMPOUND = re.compile(r"[^\W_]+(?:(?:_+|[-.])[^\W_]+)*")
 _SEPARATOR = re.compile(r"[-_.]+")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _VERSION = re.compile(r"(?<![a-z0-9])v?(\d+(?:\.\d+)+)")
@@ -41,7 +41,7 @@ def words_in(chunk: str) -> list[Word]:
     """Those of a text without white space."""
     chunk = _CONTRACTION.sub("", chunk)
     if chunk.isascii():
-        return list(map(_word, _COMPOUND.findall(chunk)))
+        return list(map(_word, COMPOUND.findall(chunk)))
     words: list[Word] = []
     chunk = unicodedata.normalize("NFKC", chunk)
     for at, piece in enumerate(unspaced_run().split(chunk) if may_be_unspaced(chunk) else [chunk]):
@@ -49,7 +49,7 @@ def words_in(chunk: str) -> list[Word]:
             run = fold(piece)
             words.append(Word(run, tuple(paired(run).split()), is_unspaced=True))
         else:
-            words += map(_word, _COMPOUND.findall(piece if piece.isascii() else fold(piece)))
+            words += map(_word, COMPOUND.findall(piece if piece.isascii() else fold(piece)))
     return words
 
 
