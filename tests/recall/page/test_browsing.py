@@ -127,6 +127,13 @@ def test_a_file_that_no_record_names_gives_its_line(shop):
     assert shop.texts("#detail .here") == ["Only this line names tools/lonely.sh."]
 
 
+def test_a_passage_opens_at_the_line_that_matches(shop):
+    shop.search("nightly")
+    assert shop.texts("#list .fact")[1].endswith("landed.md:7")
+    shop.click("#list .row")
+    assert shop.texts("#detail .here")[0].startswith("The ledger")
+
+
 def test_an_issue_belongs_to_its_project(shop):
     shop.search("grind")
     shop.click("#list .row")
@@ -183,6 +190,8 @@ def test_it_opens_on_every_project_with_whole_next_actions(shop):
     assert shop.value(f"{texts}.every((node) => node.scrollHeight <= node.clientHeight + 1)")
     assert shop.texts("#overview pre") == ["make migrate --dry-run"]
     assert "```" not in shop.value("document.body.innerText")
+    shop.click("#overview > .chips .chip", "dairy")
+    assert shop.texts("#overview .row > .text") == ["Open the dairy."]
 
 
 def test_every_cut_list_goes_on(shop):

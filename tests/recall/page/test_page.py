@@ -69,7 +69,11 @@ def test_a_thousand_handoffs_are_one_window_and_one_page(page, folder):
     first = int(browser.texts("#map .handoff .name")[0])
     browser.click("#earlier")
     assert int(browser.texts("#map .handoff .name")[-1]) == first - 1
+    browser.search(".")
+    assert "More match than these" in browser.texts("#list")[0]
+    assert browser.texts("#types .chip")[0].endswith("+")
     browser.search("needle")
+    assert "More match" not in browser.texts("#list")[0]
     browser.click("#picture summary")
     browser.value("new Promise(requestAnimationFrame)")
     assert browser.texts("#map .handoff .name") == ["003"]
@@ -92,7 +96,14 @@ def test_next_has_each_lane_its_doubts_and_no_earlier_part(page, tmp_path):
     (folder / "auth.md").write_text(f"# Handoff\nBranch: auth\n{parts}")
     for name in ("cart", "till"):
         (folder / f"2024-05-21-{name}.md").write_text(f"Branch: ui\n## Next Steps\n- {name}\n")
-    (text,) = page(tmp_path / "shop").texts("#overview")
+    for n in range(4):
+        other = tmp_path / f"shop/part{n}/.handoff"
+        write_handoff(other, 1, date="2024-05-19", project_id="shop", next=[f"Mend {n}"])
+    browser = page(tmp_path / "shop")
+    assert len(browser.texts("#overview .next")) == 3
+    browser.click("#overview .more", "Show 3 more notes")
+    assert len(browser.texts("#overview .next")) == 6
+    (text,) = browser.texts("#overview")
     assert "Next · branch ui" in text and "is a guess" in text
-    last = text.partition("Next · branch auth")[2]
+    last = text.partition("branch auth")[2]
     assert "finish" in last and "sketch" not in last

@@ -37,13 +37,13 @@ function literal(text) { return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"); }
 // The first of `items`, and a button that adds more. How many are shown is kept under `name`, so
 // that Back returns to a list as it was left.
 const shownCounts = new Map();
-function paged(name, items, each, first) {
+function paged(name, items, each, first, noun) {
   let count = Math.max(first, shownCounts.get(name) ?? 0);
   if (items.length <= count + (first > 2)) return items.map((item) => each(item));
   const step = Math.max(50, first * 4);
   const label = () => {
     const left = items.length - count;
-    return left > step ? `Show ${step} more of ${number(left)}` : `Show ${left} more`;
+    return left > step ? `Show ${step} more of ${number(left)}` : `Show ${noun ? counted(left, `more ${noun}`) : `${left} more`}`;
   };
   const button = html("button", { class: "link more", onclick() {
     const added = present(items.slice(count, (count += step)).map((item) => each(item)));

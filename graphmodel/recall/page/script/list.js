@@ -9,7 +9,7 @@ function isNarrowed() { return isAsking() || Boolean(state.status || state.types
 function filter() {
   const held = state.project ? projects.get(state.project) ?? NONE : handoffs;
   const newestFirst = (some) => [...some].reverse().flatMap((h) => h.records);
-  let found, covered, notes = NONE, isLoose = false;
+  let found, covered, capped, notes = NONE, isLoose = false;
   highlight = null;
   if (state.about && state.label) {
     const place = things.findIndex((t) => t.whole && t.label === state.label && t.name === state.about);
@@ -20,7 +20,7 @@ function filter() {
     highlight = subject.spans;
   } else if (state.q.trim()) {
     const question = questionOf(state.q);
-    ({ found, covered, isLoose } = search(question, state.project));
+    ({ found, covered, capped, isLoose } = search(question, state.project));
     notes = held.filter((h) => fold(h.name).includes(question.phrase)).reverse();
     highlight = question.spans;
   }
@@ -29,9 +29,11 @@ function filter() {
   const names = chosenTypes(), passing = names.length ? found.filter((item) => names.includes(item.type.name)) : found;
   matching = isNarrowed() ? new Set(passing) : { has: () => true };
   columns = isNarrowed() ? [...new Set(passing.map((item) => item.handoff))].sort((a, b) => a.place - b.place) : held;
-  drawTypes(distinct(found));
+  drawTypes(distinct(found), capped);
   // A passage stands for the records inside it, unless records are asked for.
-  drawList(distinct(names.length || state.status ? passing : passing.filter((item) => !covered?.has(item))), notes, isLoose);
+  const listed = names.length || state.status ? passing : passing.filter((item) => !covered?.has(item));
+  const isCapped = [...(capped ?? NONE)].some((type) => !names.length || names.includes(type.name));
+  drawList(distinct(listed), notes, isLoose, isCapped);
 }
 
 // One row a lesson, in the wording that comes first.
@@ -40,7 +42,7 @@ function distinct(items) {
   return items.filter(({ lesson }) => !lesson || lesson.records.length === 1 || (!seen.has(lesson) && seen.add(lesson)));
 }
 
-function drawTypes(found) {
+function drawTypes(found, capped) {
   const focused = [...$("types").children].indexOf(document.activeElement), names = chosenTypes();
   const counts = new Map(lanes.map((type) => [type, 0]));
   if (names.includes(PASSAGE.name)) counts.set(PASSAGE, 0);
@@ -50,12 +52,12 @@ function drawTypes(found) {
     const toggled = pressed ? names.filter((name) => name !== type.name) : [...names, type.name];
     const onclick = () => go(filtering({ types: toggled.join(",") }));
     return html("button", { class: classes("chip", type.colour, off && "off"), "aria-pressed": pressed, onclick },
-      dot(type, off), `${type.title} `, html("span", { class: "quiet" }, number(count)));
+      dot(type, off), `${type.title} `, html("span", { class: "quiet" }, number(count), capped?.has(type) && "+"));
   }));
   $("types").children[focused]?.focus();
 }
 
-function drawList(found, notes, isLoose) {
+function drawList(found, notes, isLoose, isCapped) {
   const order = state.about && !state.label ? "by type, then newest first" : state.q.trim() ? "best first" : "newest first";
   const scope = addressOf(state, FILTERS), named = (h) => html("p", { class: "named" }, link(h.file, opening(h)));
   const unknown = state.project && !projects.has(state.project);
@@ -64,6 +66,7 @@ function drawList(found, notes, isLoose) {
     state.about && html("h2", { id: "subject", tabindex: -1 }, `${state.label || "About"} `, html("code", {}, state.about), state.project && ` in ${state.project}`),
     html("h3", { role: "status" }, found.length ? `${counted(found.length, isAsking() ? "result" : "distinct record")} · ${order}` : notes.length ? "No text matches" : nothing),
     (isNarrowed() || unknown) && html("a", { class: "link clear", href: addressOf({ project: !unknown && state.project }) }, "Clear"),
+    isCapped && html("p", { class: "quiet" }, "More match than these best ones. Add a word or choose a project."),
     isLoose && found.length > 0 && html("p", { class: "quiet" }, "Nothing holds all of these words; these hold some."),
     paged(scope, found, (item) => row(item), isNarrowed() ? 30 : 20),
     titled(scope, state.about ? "Also named by" : "Notes whose file name matches", notes, named, 5));

@@ -7,7 +7,7 @@ function drawOverview() {
   const latest = (name) => html("a", { class: "chip", href: addressOf({ project: name }) }, name, html("span", { class: "quiet" }, ` ${day(handoffs[newest(name)].date)}`));
   show("overview", !isNarrowed() && [
     names.length > 2 && html("div", { class: "chips" }, paged("names", names, latest, 12)),
-    paged("projects", names, (name) => standing(name, names.length === 1), 12),
+    paged("projects", names, (name) => standing(name, names.length === 1), 12, "project"),
   ]);
 }
 
@@ -30,7 +30,7 @@ function standing(project, alone) {
   return html("article", { class: classes("card", alone && "alone") },
     projects.size > 1 && html("div", { class: "project" },
       html("h2", {}, alone ? project : link(project, addressOf({ project }))), html("p", { class: "quiet" }, extent(held))),
-    paged(scope, current, (handoff) => nextIn(handoff, alone ? 5 : 2), alone ? 3 : 1),
+    paged(scope, current, (handoff) => nextIn(handoff, alone ? 5 : 2), alone ? 3 : 1, "note"),
     [titled(scope, "Keeps coming back", recurring, row, 2), chips(scope, "Most mentioned", mostMentioned(own), project, 8)]
       .map((column) => column && html("div", {}, column)));
 }
@@ -41,8 +41,8 @@ function nextIn(handoff, first) {
   return html("div", { class: "next" },
     html("h3", {}, (newestOnly.length ? "Next" : "Newest") + (handoff.lane ? ` · ${handoff.lane}` : "")),
     html("p", { class: "quiet" }, lead, link(handoff.name, opening(handoff)), `, ${day(handoff.date)}`),
-    (handoff.doubts ?? NONE).map((doubt) => html("p", { class: "quiet" }, doubt)),
-    paged(`next ${handoff.key}`, steps, (r) => row(r, { brief: true }), first));
+    paged(`next ${handoff.key}`, steps, (r) => row(r, { brief: true }), first),
+    (handoff.doubts ?? NONE).map((doubt) => html("p", { class: "quiet" }, doubt)));
 }
 
 // A bare file name counts towards the one path that ends in it.

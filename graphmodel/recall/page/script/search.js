@@ -1,6 +1,7 @@
 // Ranks records and passages as recall/index/ranking.py does, from the index of postings.py.
 
 const K1 = 1.2, B = 0.75; // those of SQLite's bm25()
+const MOST = 500; // texts of one type and status that are ranked, so that a common word stays quick
 
 // Each text's items, newest first, as a chain from `first` through `next`.
 let chains;
@@ -13,10 +14,11 @@ function loadChains() {
     chains.first[text] = item;
   });
 }
+function handoffAt(place) { return records[place]?.handoff ?? handoffs[part("index").passages[4 * (place - records.length)]]; }
 function itemAt(place) {
   if (place < records.length) return records[place];
   const { passages } = part("index"), at = 4 * (place - records.length);
-  return passageOf(handoffs[passages[at]], passages[at + 1], passages[at + 2], passages[at + 3]);
+  return passageOf(handoffAt(place), passages[at + 1], passages[at + 2], passages[at + 3]);
 }
 
 // For each text, how often it holds the term, and whether it does outside its heading.
@@ -46,7 +48,8 @@ function scoresOf(held) {
   return scores;
 }
 
-// `covered` are the records for which a passage stands. `isLoose` tells that no text has all keywords.
+// `covered` are the records for which a passage stands, and `capped` the types with more matches.
+// `isLoose` tells that no text has all keywords.
 function search(question, project) {
   loadChains();
   const { pool, weights } = part("index"), held = new Map(question.terms.map((term) => [term, countsOf(term)]));
@@ -55,10 +58,11 @@ function search(question, project) {
   const literals = held.size ? null : question.phrase.split(" ").map((chunk) => new RegExp(literal(chunk), "i"));
   const scores = literals ? new Float64Array(chains.first.length).fill(1) : scoresOf(held);
 
-  let rows = rowsOf(scores, project, (text) => !question.isKeywords || holdsAll(text, "counts"));
-  if (literals) rows = rows.filter(({ item }) => literals.every((each) => each.test(textOf(item))));
+  const fits = (text) => (literals ? literals.every((each) => each.test(textOf(itemAt(chains.first[text])))) : !question.isKeywords || holdsAll(text, "counts"));
+  const capped = new Set();
+  let rows = rowsOf(scores, project, fits, capped);
   const isExact = rows.length > 0 && (question.isKeywords || !held.size);
-  if (!rows.length && !literals) rows = rowsOf(scores, project, () => true);
+  if (!rows.length && !literals) rows = rowsOf(scores, project, () => true, capped);
   const order = (a, b) => b.score - a.score || b.item.handoff.place - a.item.handoff.place || a.item.line - b.item.line;
   const best = rows.sort(order).slice(0, pool);
   for (const row of isExact ? best : NONE) {
@@ -78,18 +82,31 @@ function search(question, project) {
   return {
     found: withoutRestatements(rows.map((row) => row.item), pool),
     covered: new Set(rows.filter((row) => row.gone).map((row) => row.item)),
+    capped,
     isLoose: question.isKeywords && !isExact,
   };
 }
 
 // A row for each lesson and for each passage of a project, where it was last written.
-function rowsOf(scores, project, fits) {
-  const { around, items } = part("index"), rows = new Map();
-  for (let text = 0; text < scores.length; text++) {
-    if (!scores[text] || !fits(text)) continue;
-    for (let place = chains.first[text]; place >= 0; place = chains.next[place]) {
+function rowsOf(scores, project, fits, capped) {
+  const { around, items } = part("index"), rows = new Map(), taken = new Map(), texts = [];
+  const isWithin = (place) => !project || handoffAt(place).project === project;
+  for (let text = scores.length - 1; text >= 0; text--) if (scores[text]) texts.push(text);
+  for (const text of texts.sort((a, b) => scores[b] - scores[a])) {
+    let place = chains.first[text];
+    while (place >= 0 && !isWithin(place)) place = chains.next[place];
+    if (place < 0) continue;
+    const { type = PASSAGE, status } = records[place] ?? NONE, counts = taken.get(type) ?? taken.set(type, new Map()).get(type);
+    const isFull = counts.get(status) === MOST;
+    if ((isFull && capped.has(type)) || !fits(text)) continue;
+    if (isFull) {
+      capped.add(type);
+      continue;
+    }
+    counts.set(status, (counts.get(status) ?? 0) + 1);
+    for (; place >= 0; place = chains.next[place]) {
+      if (!isWithin(place)) continue;
       const item = itemAt(place), { handoff } = item;
-      if (project && handoff.project !== project) continue;
       const key = item.lesson ?? passageKey(text, handoff);
       if (!rows.has(key)) rows.set(key, { item, text, key, score: 0, within: [] });
       const row = rows.get(key);
