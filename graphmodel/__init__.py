@@ -27,6 +27,7 @@ _EXPORTS = {
     "sidecars.recovery.inventory": ("inventory",),
     "sidecars.recovery.recover": ("recover",),
     "sidecars.recovery.publish": ("publish",),
+    "dumps.dump": ("dump",),
     "ai.exchange": ("ai_requests", "ai_apply"),
     "ai.run": ("ai_run",),
     "recall.query": ("query",),
@@ -51,6 +52,7 @@ __all__ = [
     "check_plan",
     "collect",
     "compile_model",
+    "dump",
     "explain",
     "export",
     "extract",
@@ -86,6 +88,7 @@ if TYPE_CHECKING:
     from graphmodel.ai.run import ai_run
     from graphmodel.compiler.plan import Plan
     from graphmodel.diagnostics import Diagnostic, GraphModelError
+    from graphmodel.dumps.dump import dump
     from graphmodel.engines.target import Target
     from graphmodel.executor.results import WriteResult
     from graphmodel.ingest.forget import forget

@@ -1,4 +1,4 @@
-"""Run an authenticated Neo4j 5.26 on loopback without Docker. Needs Java 17 or 21, and Maven.
+"""Run an authenticated Neo4j on loopback without Docker. Needs Java and Maven.
 
 The password is read from NEO4J_PASSWORD and initialises a new data folder only.
 """
@@ -6,8 +6,6 @@ The password is read from NEO4J_PASSWORD and initialises a new data folder only.
 from __future__ import annotations
 
 import argparse
-import fcntl
-import hashlib
 import os
 import re
 import shutil
@@ -20,11 +18,24 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 POM = Path(__file__).resolve().with_name("pom.xml")
 CACHE = POM.parent.parent / ".cache"
 START_SECONDS = 180
+# As the configuration file of a new install has it, and with nothing that calls home.
+_NEWER = {"db.query.default_language": "CYPHER_25", "dbms.fleet_manager.enabled": "false"}
+
+
+class Release(NamedTuple):
+    version: str
+    java: int  # the oldest that runs it
+
+
+RELEASES = {"5.26": Release("5.26.30", 17), "newest": Release("2026.10.2", 21)}
+DEFAULT = "5.26"
 
 
 class ServerError(Exception):
@@ -41,30 +52,76 @@ class Server:
         return f"bolt://127.0.0.1:{self.port}"
 
 
-def missing_tool() -> str | None:
-    """Why no server can be started on this machine, if so."""
-    for tool, name in (("java", "Java 17"), ("mvn", "Maven")):
-        if not shutil.which(tool):
-            return f"{name} is not installed (no `{tool}` on PATH)"
-    banner = subprocess.run(["java", "-version"], capture_output=True, text=True).stderr
-    version = re.search(r'version "(\d+)', banner)
-    return None if version and int(version[1]) >= 17 else "Java is older than 17"
+def missing_tool(release: str = DEFAULT) -> str | None:
+    """Why no server of that release can be started on this machine, if so."""
+    if not find_java(release):
+        return f"Java {RELEASES[release].java} or newer is not installed, or not in JAVA_HOME"
+    return None if shutil.which("mvn") else "Maven is not installed (no `mvn` on PATH)"
 
 
-def fetch_jars() -> Path:
-    jars = CACHE / f"neo4j-{hashlib.sha256(POM.read_bytes()).hexdigest()[:12]}"
+@cache
+def find_java(release: str) -> str | None:
+    """The first that is new enough: on PATH, in JAVA_HOME, or installed beside the first."""
+    first = shutil.which("java")
+    homes = [Path(os.environ["JAVA_HOME"])] if os.environ.get("JAVA_HOME") else []
+    if first and len(above := Path(first).resolve().parents) > 2:
+        homes += sorted(above[2].iterdir())
+    for java in filter(None, [first, *(shutil.which("java", path=home / "bin") for home in homes)]):
+        banner = subprocess.run([java, "-version"], capture_output=True, text=True).stderr
+        version = re.search(r'version "(\d+)', banner)
+        if version and int(version[1]) >= RELEASES[release].java:
+            return java
+    return None
+
+
+def java_command(release: str, artifact: str = "neo4j") -> list[str]:
+    """Java with one of Neo4j's programs on its class path: `neo4j` or `cypher-shell`."""
+    if reason := missing_tool(release):
+        raise ServerError(reason)
+    version = RELEASES[release].version
+    jars = CACHE / f"{artifact}-{version}"
     if not jars.is_dir():
-        CACHE.mkdir(exist_ok=True)
-        with (CACHE / "neo4j.lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            if not jars.is_dir():  # another process may have fetched them during the wait
-                _download(jars)
-    return jars
+        _download(artifact, version, jars)
+    opened = "java.nio", "java.io", "java.util.concurrent", "sun.nio.ch"
+    opens = (f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in opened)
+    return [str(find_java(release)), *opens, "-cp", str(jars / "*")]
 
 
 def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return int(listener.getsockname()[1])
+
+
+def prepare(
+    home: Path,
+    password: str,
+    port: int = 7687,
+    settings: Mapping[str, str] | None = None,
+    release: str = DEFAULT,
+) -> None:
+    """Write the configuration and, for a new home, the password."""
+    is_new = not (home / "data" / "databases").exists()
+    if is_new and (len(password) < 8 or not password.isprintable()):
+        raise ServerError("set NEO4J_PASSWORD to at least 8 printable characters")
+    _configure(home, port, {**({} if release == DEFAULT else _NEWER), **(settings or {})})
+    arguments = "dbms", "set-initial-password", "--", password
+    if is_new and admin(home, *arguments, release=release).returncode:
+        raise ServerError(f"Neo4j refused the initial password; see the logs under {home}")
+
+
+def admin(
+    home: Path, *arguments: str, release: str = DEFAULT, cwd: Path | None = None
+) -> subprocess.CompletedProcess[str]:
+    """Run `neo4j-admin`. Its arguments go through a pipe, so a password is in no process list."""
+    quoted = (each.replace("\\", "\\\\").replace('"', '\\"') for each in arguments)
+    return subprocess.run(
+        [*java_command(release), "@/dev/stdin"],
+        input=" ".join(["org.neo4j.cli.AdminTool", *(f'"{each}"' for each in quoted)]) + "\n",
+        env=_environment(home),
+        cwd=cwd,
+        capture_output=True,
+        text=True,
+    )
 
 
 @contextmanager
@@ -75,28 +132,20 @@ def running(
     heap: str = "2g",
     settings: Mapping[str, str] | None = None,
     java_options: Sequence[str] = (),
+    release: str = DEFAULT,
 ) -> Iterator[Server]:
     """A server that keeps its data under `home` and stops when the block ends."""
-    if reason := missing_tool():
+    if reason := missing_tool(release):
         raise ServerError(reason)
     port = port or free_port()
     if _listening(port):
         raise ServerError(f"port {port} is taken; choose another with --port")
     home = home.resolve()
-    is_new = not (home / "data" / "databases").exists()
-    if is_new and (len(password) < 8 or not password.isprintable()):
-        raise ServerError("set NEO4J_PASSWORD to at least 8 printable characters")
-    _configure(home, port, settings or {})
-    java = ["java", "-cp", f"{fetch_jars()}/*"]
-    environment = {name: v for name, v in os.environ.items() if not name.startswith("NEO4J_")}
-    environment |= {"NEO4J_HOME": str(home), "NEO4J_CONF": str(home / "conf")}
-    if is_new:
-        _set_password(java, environment, home, password)
+    prepare(home, password, port, settings, release)
     command = [
-        *java,
+        *java_command(release),
         f"-Xmx{heap}",
         *java_options,
-        *(f"--add-opens=java.base/{p}=ALL-UNNAMED" for p in ("java.nio", "java.io", "sun.nio.ch")),
         "org.neo4j.server.CommunityEntryPoint",
         f"--home-dir={home}",
         f"--config-dir={home / 'conf'}",
@@ -105,7 +154,7 @@ def running(
     log = home / "console.log"
     with log.open("wb") as output:
         process = subprocess.Popen(
-            command, env=environment, stdin=subprocess.DEVNULL, stdout=output, stderr=output
+            command, env=_environment(home), stdin=subprocess.DEVNULL, stdout=output, stderr=output
         )
     try:
         deadline = time.monotonic() + START_SECONDS
@@ -123,10 +172,12 @@ def running(
             process.wait()
 
 
-def _download(jars: Path) -> None:
+def _download(artifact: str, version: str, jars: Path) -> None:
+    CACHE.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
         command = [
             *("mvn", "-q", "-B", "-f", str(POM), "dependency:copy-dependencies"),
+            *(f"-Dartifact={artifact}", f"-Drelease={version}"),
             f"-Dmaven.repo.local={scratch}/repository",
             f"-DoutputDirectory={scratch}/lib",
             "-DincludeScope=runtime",
@@ -135,7 +186,11 @@ def _download(jars: Path) -> None:
         if done.returncode:
             output = (done.stdout + done.stderr)[-2000:]
             raise ServerError(f"Maven could not fetch Neo4j:\n{output}")
-        Path(scratch, "lib").rename(jars)
+        try:
+            Path(scratch, "lib").rename(jars)
+        except OSError:
+            if not jars.is_dir():  # else another process was faster
+                raise
 
 
 def _configure(home: Path, port: int, extra: Mapping[str, str]) -> None:
@@ -157,15 +212,9 @@ def _configure(home: Path, port: int, extra: Mapping[str, str]) -> None:
     (home / "conf" / "neo4j.conf").write_text("".join(f"{k}={v}\n" for k, v in settings.items()))
 
 
-def _set_password(java: list[str], environment: dict[str, str], home: Path, password: str) -> None:
-    # The launcher reads its arguments from a pipe, so the password is in no file or process list.
-    quoted = password.replace("\\", "\\\\").replace('"', '\\"')
-    arguments = f'org.neo4j.cli.AdminTool dbms set-initial-password -- "{quoted}"\n'
-    done = subprocess.run(
-        [*java, "@/dev/stdin"], input=arguments, env=environment, capture_output=True, text=True
-    )
-    if done.returncode:
-        raise ServerError(f"Neo4j refused the initial password; see the logs under {home}")
+def _environment(home: Path) -> dict[str, str]:
+    others = {name: v for name, v in os.environ.items() if not name.startswith("NEO4J_")}
+    return others | {"NEO4J_HOME": str(home), "NEO4J_CONF": str(home / "conf")}
 
 
 def _listening(port: int) -> bool:
@@ -179,16 +228,20 @@ def _listening(port: int) -> bool:
 def main() -> int:
     data = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share")
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--home", type=Path, default=data / "handoff-memory" / "neo4j")
+    parser.add_argument("--home", type=Path)
     parser.add_argument("--port", type=int, default=os.environ.get("NEO4J_BOLT_PORT") or "7687")
     parser.add_argument("--heap", default="2g")
+    parser.add_argument("--release", choices=list(RELEASES), default=DEFAULT)
     args = parser.parse_args()
+    # A newer server would upgrade the store for good, so each release has its own home.
+    name = "neo4j" if args.release == DEFAULT else f"neo4j-{args.release}"
+    home = args.home or data / "handoff-memory" / name
     if not 0 < args.port < 2**16:
         parser.error("--port is a number from 1 to 65535")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     password = os.environ.get("NEO4J_PASSWORD", "")
     try:
-        with running(args.home, password, args.port, args.heap) as server:
+        with running(home, password, args.port, args.heap, release=args.release) as server:
             print(f"Neo4j is ready at {server.uri}; Ctrl-C stops it", flush=True)
             return server.process.wait()
     except KeyboardInterrupt:

@@ -1,4 +1,4 @@
-<!-- Names the jars that local_neo4j.py fetches. -->
+<!-- local_neo4j.py fetches jars with this, and gives `artifact` and `release`. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>graphmodel</groupId>
@@ -8,8 +8,15 @@
   <dependencies>
     <dependency>
       <groupId>org.neo4j</groupId>
-      <artifactId>neo4j</artifactId>
-      <version>5.26.30</version>
+      <artifactId>${artifact}</artifactId>
+      <version>${release}</version>
+      <exclusions>
+        <!-- It only reads Parquet, and Maven could not fetch the version that 2026.10 names. -->
+        <exclusion>
+          <groupId>blue.strategic.parquet</groupId>
+          <artifactId>parquet-floor</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
   </dependencies>
 </project>

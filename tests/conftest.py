@@ -12,7 +12,7 @@ from hypothesis import HealthCheck, settings
 import graphmodel
 from graphmodel.cli import main
 from runtime import local_neo4j
-from tests.support import EXAMPLE, Graph, Outcome, lacking
+from tests.support import EXAMPLE, RELEASE, Graph, Outcome, lacking
 
 settings.register_profile(
     "quick", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -83,7 +83,7 @@ def public_handoffs():
 
 @pytest.fixture(scope="session")
 def neo4j_tools():
-    if reason := local_neo4j.missing_tool():
+    if reason := local_neo4j.missing_tool(RELEASE):
         lacking(f"no Neo4j: {reason}")
 
 
@@ -103,7 +103,9 @@ def neo4j_server(neo4j_tools, tmp_path_factory):
         "dbms.cypher.min_replan_interval": "1h",
         "server.memory.query_cache.per_db_cache_num_entries": "4000",
     }
-    with local_neo4j.running(folder, password, heap="1g", settings=keep_plans) as server:
+    with local_neo4j.running(
+        folder, password, heap="1g", settings=keep_plans, release=RELEASE
+    ) as server:
         yield server.uri, password
         server.process.kill()  # its data is thrown away, so nothing waits for a clean stop
 

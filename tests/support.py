@@ -15,6 +15,7 @@ import graphmodel
 ROOT = Path(__file__).resolve().parent.parent
 EXAMPLE = ROOT / "examples" / "bakery-orders"
 COMMAND = [sys.executable, "-m", "graphmodel"]
+RELEASE = os.environ.get("TEST_NEO4J_RELEASE") or "5.26"  # or `newest`
 NAMESPACE = graphmodel.Target().namespace
 
 

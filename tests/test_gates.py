@@ -1,14 +1,17 @@
 """What CI runs: `compile --check`, `sync --strict` and `snapshot --portable`."""
 
 import json
+import os
 import shutil
 import subprocess
+import sys
 
 import pytest
 import yaml
 
 import graphmodel
 from tests.support import EXAMPLE, ROOT, codes, write_handoff
+from tests.test_docs import blocks
 
 
 @pytest.fixture
@@ -102,6 +105,33 @@ def test_two_clones_give_one_portable_snapshot_that_loses_no_node(clones):
     assert all({entry["from"], entry["to"]} <= nodes for entry in entries if "edge" in entry)
     assert "project-1/docs/handoffs:HANDOFF-001.md#decision~2" in nodes
     assert "Keep docs in" in one and '"name": "docs"' in one
+
+
+def test_the_recipe_of_the_manual(clones, tmp_path):
+    one, other = clones
+    (recipe,) = (it for it in blocks(ROOT / "docs/plans.md", "sh") if it.startswith("# check-"))
+    (one / "model.yaml").write_text("extends: memory\n")
+    (one / "plan.json").write_text(graphmodel.compile_model(one / "model.yaml").to_json(), "utf-8")
+    (one / "graph.jsonl").write_text(portable(one)[0], "utf-8")
+    git(one, "add", ".")
+    git(one, "commit", "-m", "gates")
+    git(other, "pull")
+    path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
+
+    def run():
+        options = {"cwd": other, "env": os.environ | {"PATH": path, "TMPDIR": str(tmp_path)}}
+        done = subprocess.run(["sh", "-c", recipe], capture_output=True, text=True, **options)
+        return done.returncode, done.stdout + done.stderr
+
+    assert run()[0] == 0
+    for file, text, said in (
+        ("HANDOFF.md", "## Next Steps\n- Something new\n", "Something new"),
+        ("HANDOFF.md", "No records.\n", "H039"),
+        ("model.yaml", "extends: default\n", "M043"),
+    ):
+        (other / file).write_text(text)
+        code, output = run()
+        assert code == 1 and said in output
 
 
 def test_an_edit_changes_only_its_own_lines_of_a_portable_snapshot(clones):

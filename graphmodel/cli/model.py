@@ -13,6 +13,7 @@ from graphmodel.cli.options import Args, Parser, Run, add_json, add_model
 from graphmodel.cli.outcome import show, verdict
 from graphmodel.compiler.dialects import Engine
 from graphmodel.diagnostics import Code, Span, error
+from graphmodel.engines.location import DEFAULT_NAMESPACE
 from graphmodel.files import atomic
 from graphmodel.modelling.read import Reading
 
@@ -92,6 +93,45 @@ def _check_plan(args: Args) -> None:
         again += ["--contract"] if found.contract else []
         message = f"this is not the plan of `{args.model}`"
         raise error(Code.STALE_PLAN, message, Span(args.check), f"run `{shlex.join(again)}`")
+
+
+def dump(parser: Parser) -> Run:
+    help = "a project, handoff folder or file"
+    parser.add_argument("paths", nargs="+", metavar="ROOT", help=help)
+    help = "for cypher-shell, `neo4j-admin database import`, graph tools, or as `snapshot`"
+    formats = ["cypher", "csv", "graphml", "jsonl"]
+    parser.add_argument("--format", choices=formats, required=True, help=help)
+    help = "a file; for `csv` a folder (default: standard output)"
+    parser.add_argument("-o", "--out", metavar="PATH", default="-", help=help)
+    add_model(parser)
+    help = "default: %(default)s"
+    parser.add_argument("--namespace", default=DEFAULT_NAMESPACE, help=help)
+    help = "read each committed revision of a rolling file"
+    parser.add_argument("--git-history", action="store_true", help=help)
+    help = "leave out matching files and folders"
+    parser.add_argument("--exclude", action="append", metavar="GLOB", help=help)
+    add_json(parser)
+
+    def run(args: Args) -> None:
+        with terminal.progress() as progress:
+            result = graphmodel.dump(
+                args.paths,
+                format=args.format,
+                out=None if args.out == "-" else args.out,
+                model=args.model,
+                namespace=args.namespace,
+                git_history=args.git_history,
+                exclude=args.exclude or (),
+                progress=progress,
+            )
+        counts = f"{result.nodes} nodes and {result.relationships} relationships"
+        if result.text is None or args.json:
+            show(result, args.json, [f"wrote {counts} to {args.out}"])
+            return
+        terminal.report(result.warnings)
+        sys.stdout.write(terminal.safe(result.text) if sys.stdout.isatty() else result.text)
+
+    return run
 
 
 def explain(parser: Parser) -> Run:

@@ -30,6 +30,7 @@ GROUPS = {
         "explain": "Describe a model, a rule, or what they make of a handoff.",
         "validate-model": "Report every error in a model.",
         "compile": "Write a model's plan: its IR and all its Cypher.",
+        "dump": "Write the graph as Cypher, CSV, GraphML or JSON Lines.",
     },
     "AI": {
         "ai-run": "Answer the open requests with a program that you name.",

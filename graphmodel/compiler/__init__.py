@@ -8,6 +8,7 @@ indexes    those that a model declares
 shapes     the types of a statement's parameters, in words and as JSON Schema
 statements IR to the parameterised Cypher of a plan
 contract   IR to the statements with which another program imports facts
+script     a whole graph as a script for cypher-shell
 roles      which rule or property plays a part, whatever the model calls it
 reads      IR to the Cypher that answers questions
 fates      where a record's `dropped_in` is stored, and the reads that keep it current

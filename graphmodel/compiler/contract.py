@@ -68,13 +68,15 @@ def _props(properties: Sequence[ir.Property]) -> tuple[str, Shape]:
     return "props", Map(tuple((each.name, f"{each.type.base}?") for each in properties))
 
 
-def _set(variable: str, properties: Sequence[ir.Property], *, keep: bool) -> Iterator[str]:
+def _set(variable: str, properties: Sequence[ir.Property], *, keep: bool) -> list[str]:
     """With `keep`, a row that lacks a property leaves what an earlier row gave."""
+    items = []
     for each in properties:
         target, value = f"{variable}.{quote(each.name)}", f"row.props.{quote(each.name)}"
         if cast := _CASTS.get(each.type.base):
             value = f"{cast}({value})"
-        yield f"SET {target} = {f'coalesce({value}, {target})' if keep else value}"
+        items.append(f"{target} = {f'coalesce({value}, {target})' if keep else value}")
+    return ["SET " + ",\n  ".join(items)] if items else []
 
 
 def _merge_nodes(node: ir.NodeType) -> Statement:

@@ -15,7 +15,7 @@ import graphmodel
 from runtime import local_neo4j
 from tests.faults.relay import COMMIT, FIRST_EDGES, count, relayed
 from tests.saves import files_under, finish, start
-from tests.support import ROOT, Graph, write_handoff
+from tests.support import RELEASE, ROOT, Graph, write_handoff
 
 PASSWORD = 'a "quoted" \\ pass/word'
 # graphmodel takes it for another host's name; the resolver reads it as 127.0.0.1, with no look-up.
@@ -53,7 +53,9 @@ class Spare(ExitStack):
                 "dbms.ssl.policy.bolt.base_directory": "tls",
                 "dbms.ssl.policy.bolt.client_auth": "NONE",
             }
-            server = local_neo4j.running(self.home, PASSWORD, self.port, "512m", settings)
+            server = local_neo4j.running(
+                self.home, PASSWORD, self.port, "512m", settings, release=RELEASE
+            )
             self.process = self.enter_context(server).process
 
 
@@ -148,7 +150,16 @@ def test_after_a_full_disk_and_a_kill_the_documented_command_brings_it_back(spar
         "NEO4J_PASSWORD": "changed later",
         "NEO4J_BOLT_PORT": f"{spare.port}",
     }
-    server = start("--home", spare.home, "--heap", "512m", command=command, env=environment)
+    server = start(
+        "--home",
+        spare.home,
+        "--release",
+        RELEASE,
+        "--heap",
+        "512m",
+        command=command,
+        env=environment,
+    )
     try:
         assert spare.graph.target.uri in server.stdout.readline()
         assert spare.graph.snapshot() == change.before

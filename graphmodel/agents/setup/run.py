@@ -159,8 +159,8 @@ def _flags(location: Location) -> list[str]:
         flags["--db"] = str(location.path), "" if "XDG_DATA_HOME" in os.environ else default
     else:
         flags["--uri"] = location.uri, ""
-        flags["--user"] = location.user, usual.user
-        flags["--database"] = location.database, usual.database
+        flags["--user"] = location.user, "neo4j"
+        flags["--database"] = location.database, "neo4j"
     named = [word for flag, (it, default) in flags.items() if it != default for word in (flag, it)]
     return [*named, "--allow-remote"] if location.remote else named
 

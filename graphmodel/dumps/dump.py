@@ -1,0 +1,120 @@
+"""`dump`: what `sync` would put in an empty graph, as files."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+from graphmodel.compiler.plan import make_plan
+from graphmodel.compiler.script import graph_script, schema_script
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, suggest
+from graphmodel.dumps.contents import Contents, read_contents
+from graphmodel.dumps.graphml import graphml
+from graphmodel.dumps.tables import csv_files
+from graphmodel.engines.connect import open_engine
+from graphmodel.engines.location import DEFAULT_NAMESPACE, IN_MEMORY
+from graphmodel.engines.target import Target, resolve
+from graphmodel.executor.snapshot import lines_of
+from graphmodel.executor.store import Store
+from graphmodel.files import atomic
+from graphmodel.files.paths import ModelLike, Paths, StrPath
+from graphmodel.handoffs.find.places import is_markdown
+from graphmodel.ingest.faults import PartlySyncedError
+from graphmodel.ingest.sync import sync
+from graphmodel.ingest.writer import Progress
+
+Format = Literal["cypher", "csv", "graphml", "jsonl"]
+
+
+@dataclass(frozen=True)
+class Dump:
+    files: tuple[str, ...]
+    text: str | None  # where no `out` was given
+    nodes: int
+    relationships: int
+    warnings: tuple[Diagnostic, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        warnings = [each.to_json() for each in self.warnings]
+        return vars(self) | {"files": list(self.files), "warnings": warnings}
+
+
+def dump(
+    roots: Paths,
+    *,
+    format: Format,
+    out: StrPath | None = None,
+    model: ModelLike = "default",
+    namespace: str = DEFAULT_NAMESPACE,
+    git_history: bool = False,
+    exclude: str | Sequence[str] = (),
+    progress: Progress | None = None,
+) -> Dump:
+    """Write the graph of the Markdown under `roots` to the file `out`; for `csv`, to that folder.
+
+    The same input gives the same bytes. A bad file is an error, and then nothing is written.
+    """
+    _check(format, out)
+    target = Target(db=IN_MEMORY, namespace=namespace)
+    try:
+        synced = sync(
+            roots,
+            target=target,
+            model=model,
+            git_history=git_history,
+            exclude=exclude,
+            progress=progress,
+        )
+    except PartlySyncedError as cause:
+        faults = (each for each in cause.diagnostics if each.code is not Code.SET_ASIDE)
+        raise GraphModelError(faults) from None
+    with open_engine(location := resolve(target)) as engine:
+        graph = engine.read(lambda transaction: read_contents(Store(transaction, location)))
+    warnings = list(synced.warnings)
+    text, files = None, {}
+    if format == "csv":
+        assert out is not None
+        files = {Path(out, name): text for name, text in csv_files(graph).items()}
+    elif out is None:
+        text = _text(graph, format, warnings)
+    else:
+        files = {Path(out): _text(graph, format, warnings)}
+    _write(files)
+    return Dump(tuple(map(str, files)), text, len(graph.nodes), len(graph.edges), tuple(warnings))
+
+
+def _check(format: str, out: StrPath | None) -> None:
+    if format not in get_args(Format):
+        hint = suggest(format, get_args(Format))
+        raise error(Code.BAD_USAGE, f"there is no format `{format}`", None, hint)
+    name = "" if out is None else os.fspath(out)
+    if format == "csv" and (not name or os.path.isfile(name)):
+        raise error(Code.BAD_USAGE, "`csv` is several files", None, "name a folder with `-o`")
+    if out is not None and format != "csv" and (not name or os.path.isdir(name)):
+        raise error(Code.BAD_USAGE, f"`{format}` is one file", None, "name a file with `-o`")
+    real = os.path.realpath(name)
+    if name and (is_markdown(real) or real.lower().endswith((".yaml", ".yml", ".kgl"))):
+        message = "this is named like a handoff, a model or a graph"
+        raise error(Code.BAD_USAGE, message, Span(name), f"call the dump *.{format}")
+
+
+def _text(graph: Contents, format: Format, warnings: list[Diagnostic]) -> str:
+    if format == "graphml":
+        return graphml(graph, warnings)
+    if format == "jsonl":
+        return "".join(f"{line}\n" for line in lines_of(graph.nodes, graph.edges, graph.namespace))
+    nodes, edges = (node[1:] for node in graph.nodes), (edge[:4] for edge in graph.edges)
+    statements = graph_script(graph.namespace, graph.control, nodes, edges)
+    return schema_script(make_plan(graph.model, "neo4j")) + "".join(statements)
+
+
+def _write(files: Mapping[Path, str]) -> None:
+    for path, text in files.items():
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        except OSError as cause:
+            raise atomic.unwritable(path, cause) from None
+        atomic.write(path, text.encode())

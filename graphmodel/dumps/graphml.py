@@ -1,0 +1,55 @@
+"""GraphML without bookkeeping. It has no lists or dates, so they are JSON and ISO text."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Mapping
+from typing import Any
+from xml.sax.saxutils import escape, quoteattr
+
+from graphmodel.compiler.statements import LABEL
+from graphmodel.diagnostics import Code, Diagnostic, warning
+from graphmodel.dumps.contents import Contents
+from graphmodel.engines.engine import visible
+
+_TYPES = {int: "long", float: "double", bool: "boolean"}
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def graphml(graph: Contents, warnings: list[Diagnostic]) -> str:
+    """`label` on a node and `type` on an edge are names that no model may give a property."""
+    keys: dict[tuple[str, str, str], str] = {}
+
+    def data(owner: str, props: Mapping[str, Any]) -> str:
+        parts = []
+        for name, value in visible(props).items():
+            kind = _TYPES.get(type(value), "string")
+            key = keys.setdefault((owner, name, kind), f"{owner}.{name}.{kind}")
+            text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+            parts.append(f'<data key="{key}">{escape(text, {chr(13): "&#13;"})}</data>')
+        return "".join(parts)
+
+    body = []
+    for id, labels, props in graph.nodes:
+        label = ":".join(each for each in labels if each != LABEL)
+        body.append(f"<node id={quoteattr(id)}>{data('node', props | {'label': label})}</node>")
+    for type_, source, target, props, _ in graph.edges:
+        ends = f"source={quoteattr(source)} target={quoteattr(target)}"
+        body.append(f"<edge {ends}>{data('edge', props | {'type': type_})}</edge>")
+    lines = [
+        '<?xml version="1.0" encoding="UTF-8"?>',
+        '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">',
+        *(
+            f'<key id="{key}" for="{owner}" attr.name="{name}" attr.type="{kind}"/>'
+            for (owner, name, kind), key in sorted(keys.items())
+        ),
+        '<graph edgedefault="directed">',
+        *body,
+        "</graph>\n</graphml>\n",
+    ]
+    text, replaced = _NOT_XML.subn("\ufffd", "\n".join(lines))
+    if replaced:
+        message = f"XML cannot hold {replaced} control character(s), which became U+FFFD"
+        warnings.append(warning(Code.ENCODING, message, None, "the other formats keep them"))
+    return text

@@ -1,0 +1,93 @@
+"""CSV for `neo4j-admin database import`, with the arguments that make it read every value whole."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import date, datetime
+from itertools import chain, count
+from typing import Any
+
+from graphmodel.compiler.plan import make_plan
+from graphmodel.compiler.script import schema_script
+from graphmodel.compiler.statements import LABEL
+from graphmodel.dumps.contents import Contents
+from graphmodel.facts.facts import Props
+
+ARGUMENTS = "import.args"
+_READ_BUFFER = 4 * 2**20  # the importer's own, which must hold the longest row
+_TYPES = {
+    str: "string",
+    int: "long",
+    float: "double",
+    bool: "boolean",
+    date: "date",
+    datetime: "datetime",
+    list: "string[]",
+}
+
+_Row = dict[str, Any]  # by the header of its column
+
+
+def csv_files(graph: Contents) -> dict[str, str]:
+    """The text of each file, by its name."""
+    nodes = [{":ID": "control", ":LABEL": [f"{LABEL}Control"], **_typed(graph.control)}]
+    nodes += ({":ID": id, ":LABEL": labels, **_typed(props)} for id, labels, props in graph.nodes)
+    edges = [
+        {":START_ID": source, ":END_ID": target, ":TYPE": type, **_typed(props)}
+        for type, source, target, props, _ in graph.edges
+    ]
+    lists = (value for row in (*nodes, *edges) for value in row.values() if type(value) is list)
+    used = set("".join(chain.from_iterable(lists)))
+    between = next(c for c in chain(";|\x1f", map(chr, count(0xE000))) if c not in used)
+    files, arguments, longest = {}, [], 0
+    for kind, rows in (("nodes", nodes), ("relationships", edges)):
+        for number, table in enumerate(_tables(rows), 1):
+            name = f"{kind}.csv" if number == 1 else f"{kind}-{number}.csv"
+            lines = list(_lines(table, between))
+            files[name], longest = "".join(lines), max(longest, *map(len, lines))
+            arguments.append(f"--{kind}={name}")
+    arguments += (
+        f"--array-delimiter=U+{ord(between):04X}",
+        "--input-encoding=UTF-8",
+        "--multiline-fields=true",
+        f"--read-buffer-size={max(_READ_BUFFER, 4 * longest)}",
+    )
+    schema = schema_script(make_plan(graph.model, "neo4j"))
+    return files | {"schema.cypher": schema, ARGUMENTS: "".join(f"{a}\n" for a in arguments)}
+
+
+def _typed(props: Props) -> _Row:
+    return {f"{name}:{_TYPES[type(value)]}": value for name, value in props.items()}
+
+
+def _tables(rows: Iterable[_Row]) -> list[list[_Row]]:
+    """One table, unless two types of node give one property two types of value."""
+    tables: list[tuple[dict[str, str], list[_Row]]] = []
+    for row in rows:
+        headers = {header.partition(":")[0] or header: header for header in row}
+        fitting = (t for t in tables if all(t[0].get(n, h) == h for n, h in headers.items()))
+        if (table := next(fitting, None)) is None:
+            tables.append(table := ({}, []))
+        table[0].update(headers)
+        table[1].append(row)
+    return [members for _, members in tables]
+
+
+def _lines(rows: list[_Row], between: str) -> Iterator[str]:
+    headers = sorted(set().union(*rows))
+    yield ",".join(headers) + "\n"
+    for row in rows:
+        yield ",".join(_field(row, header, between) for header in headers) + "\n"
+
+
+def _field(row: Mapping[str, Any], header: str, between: str) -> str:
+    """Only an absent value is unquoted and empty, which `csv` cannot write before Python 3.12."""
+    match value := row.get(header):
+        case None:
+            return ""
+        case str() | list():
+            text = value if isinstance(value, str) else between.join(value)
+            return '"' + text.replace('"', '""') + '"'
+        case date():
+            return value.isoformat()
+    return str(value).lower()
