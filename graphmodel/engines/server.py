@@ -18,6 +18,7 @@ from neo4j.time import Date, DateTime
 from graphmodel.compiler.statements import NOTHING, SCHEMA_NAMES, Statement, common_statements
 from graphmodel.diagnostics import Code, GraphModelError, error
 from graphmodel.engines import freequery
+from graphmodel.engines.aliases import Aliases
 from graphmodel.engines.deadline import Deadline
 from graphmodel.engines.engine import Commit, Row, T, Table, Transaction, visible
 from graphmodel.engines.target import Server
@@ -58,7 +59,7 @@ class ServerEngine:
         timeout = deadline.left() if deadline else None
         with self._translated(), self._transaction(neo4j.READ_ACCESS, timeout) as transaction:
             try:
-                return work(_Transaction(transaction))
+                return work(_Transaction(transaction, self.location.remote))
             except exceptions.Neo4jError:
                 if deadline:
                     deadline.left()  # the server has several codes for a read that it stopped
@@ -129,7 +130,7 @@ class ServerEngine:
         self._ensure_schema()
         with self._session(neo4j.WRITE_ACCESS) as session:
             transaction = _begin(session)
-            wrapped = _Transaction(transaction)
+            wrapped = _Transaction(transaction, self.location.remote)
             result = work(wrapped)
             if wrapped.changed:
                 before = self.last_commit()  # while `work` still holds its lock
@@ -250,12 +251,14 @@ def _bookmark(session: neo4j.Session) -> str:
 
 
 class _Transaction:
-    def __init__(self, transaction: neo4j.Transaction) -> None:
+    def __init__(self, transaction: neo4j.Transaction, is_shared: bool) -> None:
         self.transaction = transaction
+        self.aliases = Aliases() if is_shared else None
         self.changed = False
 
     def read(self, cypher: str, parameters: Mapping[str, Any]) -> Sequence[Row]:
-        return list(self.transaction.run(cypher, dict(parameters)))
+        rows = list(self.transaction.run(cypher, dict(parameters)))
+        return self.aliases.reveal(rows) if self.aliases else rows
 
     def write(self, batches: Iterable[tuple[str, Mapping[str, Any]]]) -> Iterator[tuple[int, int]]:
         for cypher, parameters in batches:

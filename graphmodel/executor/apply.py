@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from graphmodel.compiler import statements as names
 from graphmodel.compiler.plan import Plan
 from graphmodel.compiler.statements import Statement
 from graphmodel.diagnostics import Code, error
+from graphmodel.engines import aliases
+from graphmodel.engines.aliases import Aliases
 from graphmodel.executor import naming
-from graphmodel.executor.changes import ChangeSet
+from graphmodel.executor.changes import ChangeSet, NodeUpdate
 from graphmodel.executor.ledger import ABOUT
 from graphmodel.executor.store import ROWS_PER_CALL, Store
 
@@ -34,6 +37,8 @@ def apply(plan: Plan, store: Store, changes: ChangeSet, progress: Progress | Non
     if changes.unidentified:
         store.run("delete_unidentified")
         transaction.changed = True
+    if store.location.remote:
+        changes = _without_folders(changes)
     if not (steps := [step for step in _steps(plan, changes) if step.rows]):
         return
     transaction.changed = True
@@ -60,6 +65,20 @@ def apply(plan: Plan, store: Store, changes: ChangeSet, progress: Progress | Non
         done += count
         if progress:
             progress(done, total)
+
+
+def _without_folders(changes: ChangeSet) -> ChangeSet:
+    """Also hides the folder of an updated handoff that an earlier release stored."""
+    hide = Aliases().hide
+    created = {
+        type: {id: hide(props) for id, props in nodes.items()}
+        for type, nodes in changes.created_nodes.items()
+    }
+    updated = []
+    for before, labels, props in changes.updated_nodes:
+        stored = {name: before.props[name] for name in aliases.PROPERTIES & before.props.keys()}
+        updated.append(NodeUpdate(before, labels, hide(stored | props)))
+    return replace(changes, created_nodes=created, updated_nodes=updated)
 
 
 def _nested(rows: Rows) -> Rows:

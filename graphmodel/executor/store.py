@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from graphmodel.compiler import ir, irjson, reads
 from graphmodel.compiler.statements import Statement, common_statements
 from graphmodel.diagnostics import Code, error
+from graphmodel.engines.aliases import Aliases
 from graphmodel.engines.engine import Row, Transaction
 from graphmodel.engines.target import Location
 from graphmodel.executor import ledger
@@ -109,8 +110,7 @@ class Store:
             "_epoch": self.epoch(model_version),
         }
         if not state.items() <= self._control.items():
-            self.run("remember", state=state)
-            self.transaction.changed = True
+            self._remember(state)
 
     @cached_property
     def settings(self) -> Mapping[str, Any]:
@@ -125,8 +125,11 @@ class Store:
         merged = {**self.settings, **changes}
         settings = {name: value for name, value in merged.items() if value is not None}
         if compact(settings) != compact(self.settings):
-            self.run("remember", state={"_settings": compact(settings)})
-            self.transaction.changed = True
+            self._remember({"_settings": compact(settings)})
+
+    def _remember(self, state: Props) -> None:
+        self.run("remember", state=Aliases().hide(state) if self.location.remote else state)
+        self.transaction.changed = True
 
     @cached_property
     def empty(self) -> bool:
