@@ -20,6 +20,7 @@ records:  # in the order of the page's lanes
   failure:
     title: Failures
     colour: red
+    warns: true
     open: unresolved
     closed: resolved
     closed_by: {RESOLVED_BY: outgoing}
@@ -36,6 +37,7 @@ records:  # in the order of the page's lanes
   constraint:
     title: Constraints
     colour: violet
+    warns: true
     strict: true
     closed: superseded
     closed_by: {SUPERSEDES: incoming}

@@ -35,7 +35,7 @@ _WORDING = bundled.meaning()["mcp"]
 _READ_ONLY = ToolAnnotations(read_only_hint=True, idempotent_hint=True, open_world_hint=False)
 
 Project = Annotated[str | None, Field(description="Only this project: its name or a path in it.")]
-Since = Annotated[str | None, Field(description="Only handoffs of this day (YYYY-MM-DD) or later.")]
+Since = Annotated[str | None, Field(description="Only handoffs since YYYY-MM-DD, or 7d, 2w.")]
 Confidence = Annotated[float | None, Field(description="Ignore AI judgements below this, 0 to 1.")]
 Limit = Annotated[int, Field(ge=1, description=f"At most this many rows, up to {MAX_ROWS}.")]
 Offset = Annotated[int, Field(ge=0, description="Skip this many rows, for the next page.")]

@@ -22,7 +22,7 @@ def add_project(parser: Parser) -> None:
 def add_scope(parser: Parser, since: bool = True) -> None:
     add_project(parser)
     if since:
-        help = "only handoffs of this day (YYYY-MM-DD) or later"
+        help = "only handoffs from then on: a date, a time, `yesterday`, `7d` or `2w`"
         parser.add_argument("--since", metavar="DATE", help=help)
     help = "ignore what AI rules derived with less confidence, from 0 to 1"
     parser.add_argument("--min-confidence", type=float, metavar="N", help=help)

@@ -304,6 +304,7 @@ class RecordMeaning:
     converse: str | None = None
     brief_closed: bool | None = None
     brief_dropped: bool | None = None
+    warns: bool | None = None
     status_from: str | None = None  # the property in which a record gives its own status
     retired_with: str | None = None  # the word with which a note closes such a record
     open_statuses: tuple[str, ...] = ()

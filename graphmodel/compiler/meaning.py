@@ -16,7 +16,7 @@ from graphmodel.compiler import ir, roles
 Json = Mapping[str, Any]
 
 SPARE_COLOURS = ("teal", "olive", "grey")  # for the types that name none, in turn
-_FLAGS = ("strict", "newest_only", "brief_closed", "brief_dropped")
+_FLAGS = ("strict", "warns", "newest_only", "brief_closed", "brief_dropped")
 _STATUSES = ("open_statuses", "closed_statuses")
 
 
@@ -30,6 +30,7 @@ class RecordType:
     colour: str
     strict: bool = False
     newest_only: bool = False
+    warns: bool = False
     open: str | None = None  # None: a record has no status until it is closed
     closed: str | None = None
     closed_by: tuple[ir.Closer, ...] = ()

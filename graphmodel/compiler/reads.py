@@ -13,7 +13,9 @@ from graphmodel.compiler import ir, roles
 from graphmodel.compiler.dialects import DIALECTS, Engine
 from graphmodel.compiler.statements import LABEL, STATED, Statement, quote
 
-_RECORD_FIELDS = ("type", "text", "section", "line_start", "lineage", "dropped_in", "dropped_on")
+_RECORD_FIELDS = (
+    *("type", "text", "section", "line_start", "lineage", "dropped_in", "dropped_on", "line_end"),
+)
 
 _SECTION_FIELDS = ("headings", "role", "text", "line_start", "line_end")
 
@@ -177,7 +179,10 @@ class Reads:
         return _read("records", match, columns, _IDS if of_ids else {})
 
     def sections(self, sections: ir.Sections, *, of_ids: bool) -> Statement:
-        """Those of every document or, with `of_ids`, of the documents in `$ids`, found by index."""
+        """Those of every document or, with `of_ids`, of the documents in `$ids`, found by index.
+
+        Only those whose text has `$word` in any case, unless that is empty.
+        """
         edge = f"[e:{quote(sections.edge.type)}]"
         if of_ids:
             start = f"{self._by_ids()} MATCH (h)-{edge}->(s)"
@@ -189,7 +194,8 @@ class Reads:
             for field in _SECTION_FIELDS
             for name in [f"section.{field}"]
         }
-        parameters = _IDS if of_ids else {}
+        match += f" AND ($word = '' OR toLower({columns['text'] or 'null'}) CONTAINS $word)"
+        parameters = {"word": "string", **(_IDS if of_ids else {})}
         return _read("sections", match, {"handoff": "h.id", "id": "s.id", **columns}, parameters)
 
     def derived_edges(self, relationship: str, *, of_ids: bool) -> Statement:

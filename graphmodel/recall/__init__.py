@@ -14,7 +14,8 @@ commits      what git knows of a handoff
 newest       which handoffs are current, and the doubts about that
 steps        their next actions
 named        a query's name and parameters
-questions    the questions about one record type, `about` and `changes`
+questions    the questions about one record type, and `changes`
+about        what the notes say of a file or a subject
 browse       the named queries that walk the graph as it is stored
 results      `Answer`
 query        `query`

@@ -45,6 +45,7 @@ class RecalledRecord:
     checked_by: Sequence[str] | None
     status: str | None = None  # its own, as an ADR has one
     cited_text: str | None = None  # unmasked; None unless the model lets a note cite it
+    last_line: int | None = None
 
     @property
     def short_id(self) -> str | None:
@@ -264,6 +265,10 @@ class Memory:
         """Those of the chosen project, in the order of `records`. Empty if the model has none."""
         return self._read_sections(self._ids)
 
+    def sections_with(self, word: str) -> list[RecalledSection]:
+        """Those of `sections` that have a lower-case `word`, in any case."""
+        return self._read_sections(self._ids, word)
+
     def sections_of(self, handoffs: Iterable[RecalledHandoff]) -> list[RecalledSection]:
         return self._read_sections([handoff.id for handoff in handoffs])
 
@@ -316,10 +321,10 @@ class Memory:
                 found.append(Mention(source, edge, label, self.shown(" ".join(map(str, key)))))
         return sorted(found)
 
-    def _read_sections(self, ids: list[str] | None) -> list[RecalledSection]:
+    def _read_sections(self, ids: list[str] | None, word: str = "") -> list[RecalledSection]:
         if not (made := self.model.document.sections):
             return []
-        rows = self.store.run(self.reads.sections(made, of_ids=ids is not None), ids=ids)
+        rows = self.store.run(self.reads.sections(made, of_ids=ids is not None), ids=ids, word=word)
         hide = partial(credentials.mask_known, known=self.secrets)
         sections = [
             RecalledSection(
@@ -360,8 +365,9 @@ class Memory:
                 checked,
                 None if status is None else self.shown(str(status)).lower(),
                 text if is_cited else None,
+                end,
             )
-            for h, id, checked, stored, text, section, line, lineage, commit, on, status in rows
+            for h, id, checked, stored, text, section, line, lineage, commit, on, end, status in rows
             if h in handoffs and (not shared or stored in (type, None))
         ]
         records.sort(key=RecalledRecord.newest_first)

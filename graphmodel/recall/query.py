@@ -18,8 +18,9 @@ from graphmodel.engines.engine import Engine
 from graphmodel.engines.target import Location, Target
 from graphmodel.files import bundled
 from graphmodel.recall import browse, questions
+from graphmodel.recall.about import about
 from graphmodel.recall.memory import Memory, locate, recall
-from graphmodel.recall.named import Named, bind, untyped
+from graphmodel.recall.named import Named, bind, text_parameter, untyped
 from graphmodel.recall.results import Answer, limited, tabulate
 from graphmodel.recall.selection import Selection, check_limit
 from graphmodel.text import credentials
@@ -80,8 +81,8 @@ def query(
         if question is not None and not is_name(question):
             with suppress(GraphModelError):  # Cypher also runs on an empty graph
                 secrets |= recall(target, Selection(), False, lambda memory: memory.secrets)
-        rows, notes = _masked((answer.rows, answer.notes), secrets)
-        return replace(answer, rows=rows, notes=notes)
+        rows, notes, summary = _masked((answer.rows, answer.notes, answer.summary), secrets)
+        return replace(answer, rows=rows, notes=notes, summary=summary)
     return answer
 
 
@@ -110,7 +111,19 @@ def catalogue(model: ir.Model | None, limits: Limits) -> dict[str, Named]:
     declared = [_declared(each, limits) for each in (model.queries if model else ())]
     listed = (
         *of_types,
-        *questions.QUERIES,
+        Named(
+            "about",
+            "What the notes say of a file or a subject, failures and rules first.",
+            about,
+            text_parameter("text"),
+            questions.OPTIONS,
+        ),
+        Named(
+            "changes",
+            "Records first seen or dropped since a date.",
+            questions.changes,
+            options=questions.OPTIONS,
+        ),
         *browse.HANDOFF_QUERIES,
         *of_fields,
         *browse.EDGE_QUERIES,

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from graphmodel.compiler import ir, roles
@@ -12,9 +13,8 @@ from graphmodel.diagnostics import Code, error
 from graphmodel.recall.commits import commits_since
 from graphmodel.recall.lessons import Lesson, lessons
 from graphmodel.recall.memory import Memory
-from graphmodel.recall.named import Named, text_parameter
+from graphmodel.recall.named import Named
 from graphmodel.recall.repeats import (
-    COLUMNS,
     NOT_CHECKED,
     lesson_table,
     old_steps_note,
@@ -22,13 +22,12 @@ from graphmodel.recall.repeats import (
 )
 from graphmodel.recall.results import Answer, counted
 from graphmodel.recall.steps import current_records, current_steps
-from graphmodel.recall.subjects import Subject
 
 Params = Mapping[str, Any]
 
 STEPS_OF_A_DOCUMENT = 3  # in `next`, beside those of a handoff
 
-_OPTIONS = ("project", "since", "min_confidence")
+OPTIONS = ("project", "since", "min_confidence")
 
 
 def undated(memory: Memory) -> list[str]:
@@ -49,7 +48,7 @@ def outdated(memory: Memory, found: Iterable[Lesson]) -> list[str]:
 
 def _all_lessons(memory: Memory, type: str, keep_closed: bool) -> Answer:
     found = [
-        each for each in _covered(memory, lessons(memory, type)) if keep_closed or not each.closed
+        each for each in covered(memory, lessons(memory, type)) if keep_closed or not each.closed
     ]
     found.sort(key=lambda each: (each.closed, each.past))
     notes = undated(memory)
@@ -98,43 +97,14 @@ def _newest_only(memory: Memory, type: str) -> Answer:
     return lesson_table(rows, notes, ("commits_since",))
 
 
-def _about(memory: Memory, params: Params) -> Answer:
-    subject = Subject(params["text"])
-    if not subject.text:
-        raise error(Code.BAD_QUERY, "`about` was given no text", None, "name a file or a subject")
-    mentions = memory.mentions(ir.PatternRule)
-    fitting = set(filter(subject.is_named, {mention.name for mention in mentions}))
-    named: dict[str, list[str]] = defaultdict(list)
-    for mention in mentions:
-        if mention.name in fitting:
-            named[mention.source].append(mention.name)
-    found: list[Lesson] = []
-    for type in memory.record_types:
-        records = [r for r in memory.records(type) if r.id in named or subject.is_in(r.text)]
-        found += _covered(memory, lessons(memory, type, records))
-    found.sort(key=lambda each: (each.past, each.newest.newest_first()))
-    rows = [each.row() for each in found]
-    touched = {record.handoff.id for each in found for record in each.records} | named.keys()
-    for handoff in reversed(memory.handoffs.values()):
-        if handoff.id in touched and memory.selection.covers(handoff.date):
-            what = ", ".join(named.get(handoff.id) or [params["text"]])
-            cells = {
-                "type": "document" if handoff.set else "handoff",
-                "text": f"mentions {what}",
-                "count": 1,
-                "id": handoff.id,
-                "date": handoff.date,
-                "first_date": handoff.date,
-                "project": handoff.project,
-                "source": handoff.file,
-            }
-            rows.append(tuple(cells.get(column) for column in COLUMNS))
-    return lesson_table(rows, undated(memory) + outdated(memory, found))
-
-
-def _changes(memory: Memory, _: Params) -> Answer:
+def changes(memory: Memory, _: Params) -> Answer:
     if memory.selection.since is None:
-        raise error(Code.BAD_USAGE, "`changes` needs a date", None, "add `--since YYYY-MM-DD`")
+        raise error(
+            Code.BAD_USAGE,
+            "`changes` needs a date",
+            None,
+            "add `--since 7d` or `--since YYYY-MM-DD`",
+        )
     found = [each for type in memory.record_types for each in lessons(memory, type)]
     found.sort(key=lambda each: each.newest.newest_first())
     new = [each for each in found if memory.selection.covers(each.first.date)]
@@ -146,10 +116,34 @@ def _changes(memory: Memory, _: Params) -> Answer:
         and (each.newest.dropped_on is None or memory.selection.covers(each.newest.dropped_on))
     ]
     rows = [(*each.row(), "new") for each in new] + [(*each.row(), "dropped") for each in dropped]
-    return lesson_table(rows, undated(memory), ("change",))
+    answer = lesson_table(rows, undated(memory), ("change",))
+    return replace(answer, summary=tuple(_summary(memory, {"new": new, "dropped": dropped})))
 
 
-def _covered(memory: Memory, found: Iterable[Lesson]) -> list[Lesson]:
+def _summary(memory: Memory, changed: Mapping[str, list[Lesson]]) -> Iterator[str]:
+    """A line for each project, the newest first."""
+    written = [h.project for h in reversed(memory.series) if memory.selection.covers(h.date)]
+    handoffs = Counter(written)
+    counts = Counter(
+        (each.newest.handoff.project, change, each.newest.type)
+        for change, found in changed.items()
+        for each in found
+    )
+    for project in dict.fromkeys([*written, *(project for project, _, _ in counts)]):
+        said = [
+            f"{project} since {memory.selection.since}: {counted(handoffs[project], 'handoff')}"
+        ]
+        for change in changed:
+            if kinds := [
+                counted(count, type.noun)
+                for name, type in memory.meaning.types.items()
+                if (count := counts[project, change, name])
+            ]:
+                said.append(f"{change.capitalize()}: {', '.join(kinds)}")
+        yield ". ".join(said) + "."
+
+
+def covered(memory: Memory, found: Iterable[Lesson]) -> list[Lesson]:
     return [each for each in found if memory.selection.covers(each.newest.date)]
 
 
@@ -165,17 +159,5 @@ def about_type(question: ir.Question, type: RecordType) -> Named:
             return _newest_only(memory, name)
         return _all_lessons(memory, name, question.closed)
 
-    options = _OPTIONS if type.open else ("project", "since")
+    options = OPTIONS if type.open else ("project", "since")
     return Named(question.name, question.description, run, options=options)
-
-
-QUERIES = (
-    Named(
-        "about",
-        "The records and handoffs that mention a file or a subject.",
-        _about,
-        text_parameter("text"),
-        _OPTIONS,
-    ),
-    Named("changes", "Records first seen or dropped since a date.", _changes, options=_OPTIONS),
-)

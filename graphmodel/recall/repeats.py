@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeVar
 
-from graphmodel.text.likeness import SimilarityIndex, wording_of
+from graphmodel.text.likeness import SimilarityIndex, Wording, are_two_cases, wording_of
 from graphmodel.text.words import counted
 
 if TYPE_CHECKING:
     from graphmodel.recall.results import Answer
 
 NOT_CHECKED = "not checked"
+VARIANTS = 8  # so many of a row's other wordings are kept, to compare a new one with
 COLUMNS = (
     *("type", "text", "status", "date", "first_date", "count", "project", "source"),
     *("by", "confidence", "dropped_in", "dropped_on", "id", "short_id"),
@@ -141,6 +143,8 @@ def grouped(
     index: SimilarityIndex[Repeats[R]] = SimilarityIndex(wordings.values(), strict)
     found: list[Repeats[R]] = []
     placed: dict[str, Repeats[R]] = {}
+    # "It fails" is like both "it fails on staging" and "it fails on production".
+    variants: dict[Repeats[R], list[Wording]] = defaultdict(list)
     for lineage in in_time(lineages):
         record, standing = lineage[0], standing_of(lineage)
         if record.status:  # it speaks for itself, however like another it is
@@ -154,6 +158,7 @@ def grouped(
             each
             for each in index.like(wording)
             if each is not successor
+            and not any(are_two_cases(wording, other) for other in variants.get(each, ()))
             and not (each.standing.by and each.standing.by.text == record.text)
             and (
                 each.newest.handoff is not record.handoff
@@ -168,6 +173,9 @@ def grouped(
             lesson.newest, lesson.standing = record, standing  # it lives on in another file
         elif standing.by and not lesson.closed and _is_later(standing.by, lesson.newest):
             lesson.standing = standing  # an older wording was closed, and none came back since
+        is_variant = wording.words != wordings[lesson.newest.text].words
+        if is_variant and wording not in (theirs := variants[lesson]) and len(theirs) < VARIANTS:
+            theirs.append(wording)
         lesson.records += lineage
         placed[lineage_id(record)] = lesson
         index.settle(wording, lesson)

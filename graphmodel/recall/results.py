@@ -14,7 +14,8 @@ from graphmodel.text.words import counted as counted
 class Answer:
     """`rows` hold JSON values under `columns`, of which `headline` are those worth a table's width.
 
-    `notes` say what the rows cannot: what was left out, or why there are none.
+    `notes` say what the rows cannot: what was left out, or why there are none. `summary` sums
+    the rows up, and `focus` is the word around which a long text may be cut.
     """
 
     columns: tuple[str, ...]
@@ -22,6 +23,8 @@ class Answer:
     headline: tuple[str, ...]
     notes: tuple[str, ...] = ()
     warnings: tuple[Diagnostic, ...] = ()
+    summary: tuple[str, ...] = ()
+    focus: str | None = None
 
     def to_json(self) -> list[dict[str, Any]]:
         return [dict(row) for row in self.rows]

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from graphmodel.diagnostics import Code, error
 
-_MOMENT = re.compile(
-    r"(\d{4}-\d\d)(-\d\d)?(?:(?<=.{10})([T ]\d\d:\d\d(?::\d\d)?)"
-    r"(?:Z|[+-](?:[01]\d|2[0-3]):[0-5]\d)?)?",
-    re.ASCII,
-)
+_AGO = re.compile(r"([0-9]{1,4}) ?(h|d|w|hours?|days?|weeks?)(?: ago)?")
+_DAYS = {"today": "0d", "yesterday": "1d"}
+_ISO_DAY = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,9 +21,8 @@ class Selection:
     min_confidence: float | None = None
 
     def __post_init__(self) -> None:
-        if self.since is not None and not _is_moment(self.since):
-            hint = "write it like 2026-03, 2026-03-20 or 2026-03-20T14:00"
-            raise error(Code.BAD_USAGE, f"`--since` takes a date, not `{self.since}`", None, hint)
+        if self.since is not None:
+            object.__setattr__(self, "since", _moment(self.since))
         if self.min_confidence is not None and not 0 <= self.min_confidence <= 1:
             message = f"`--min-confidence` is {self.min_confidence}"
             raise error(Code.BAD_USAGE, message, None, "give a number from 0 to 1")
@@ -46,11 +44,27 @@ def check_limit(limit: int | None) -> None:
         raise error(Code.BAD_USAGE, f"`--limit` is {limit}", None, "give a whole number above 0")
 
 
-def _is_moment(text: str) -> bool:
-    if not (match := _MOMENT.fullmatch(text)):
-        return False
+def _moment(written: str) -> str:
+    """In ISO 8601. Days are counted back on the local calendar, as a note's writer counts them."""
+    text = written.strip().lower()
+    if ago := _AGO.fullmatch(_DAYS.get(text, text)):
+        count, now = int(ago[1]), datetime.now().astimezone()
+        if ago[2][0] == "h":
+            return (now - timedelta(hours=count)).isoformat(timespec="minutes")
+        return str(now.date() - timedelta(days=count * (7 if ago[2][0] == "w" else 1)))
+    from graphmodel.handoffs.metadata.dates import UnclearDate, parse_date
+
     try:
-        datetime.fromisoformat(f"{match[1]}{match[2] or '-01'}{match[3] or ''}")
-    except ValueError:
-        return False
-    return True
+        # The names of months and zones cost a YAML file, which a plain day does without.
+        names = ({}, {}) if _ISO_DAY.fullmatch(text) else _months_and_zones()
+        return parse_date(text, *names, exact=True)
+    except UnclearDate as why:
+        hint = "write it like 7d, 2w, yesterday, 2026-03, 2026-03-20 or 2026-03-20T14:00+01:00"
+        raise error(Code.BAD_USAGE, f"`--since {written}` {why}", None, hint) from None
+
+
+def _months_and_zones() -> tuple[Mapping[str, int], Mapping[str, str]]:
+    from graphmodel.handoffs.conventions import load_conventions
+
+    conventions = load_conventions()
+    return conventions.months, conventions.zones

@@ -11,27 +11,29 @@ _LOOKS_BACK = 300
 
 
 class Subject:
-    def __init__(self, text: str) -> None:
-        text = " ".join(fold(text).strip("` ").split())
+    def __init__(self, typed: str) -> None:
+        text = " ".join(fold(typed).strip("` ").split())
         path = re.sub(r":\d+(?:[-:]\d+)?$", "", text.replace("\\", "/"))
         self._is_path = " " not in path and "://" not in path and bool(re.search(r"\w[./]\w", path))
         self.text = _plain(path) if self._is_path else text
-        self._last = self.text.rstrip("/").rpartition("/")[2] if self._is_path else self.text
-        before = r"(?<![a-z0-9_.-])" if self._is_path else _edge(r"(?<![a-z0-9])", self._last[:1])
+        self.name = self.text.rstrip("/").rpartition("/")[2] if self._is_path else self.text
+        # Nobody writes a file's name with other accents, so a database can look for it as it is.
+        self.literal = self.name if self._is_path and typed.isascii() else ""
+        before = r"(?<![a-z0-9_.-])" if self._is_path else _edge(r"(?<![a-z0-9])", self.name[:1])
         after = r"(?![a-z0-9_-]|\.[a-z0-9])" if self._is_path else ""
-        after = after or _edge(r"s?(?![a-z0-9])", self._last[-1:])
-        self._pattern = re.compile(before + r"\s+".join(map(re.escape, self._last.split())) + after)
+        after = after or _edge(r"s?(?![a-z0-9])", self.name[-1:])
+        self._pattern = re.compile(before + r"\s+".join(map(re.escape, self.name.split())) + after)
 
     def is_in(self, text: str) -> bool:
         folded = fold(text)
-        if self._last.partition(" ")[0] not in folded:
+        if self.name.partition(" ")[0] not in folded:
             return False
         for found in self._pattern.finditer(folded):
             start = found.start()
             folder = _PATH_END.search(
                 folded[max(0, start - _LOOKS_BACK) : start].replace("\\", "/")
             )
-            if not self._is_path or self._is_same_path((folder[0] if folder else "") + self._last):
+            if not self._is_path or self._is_same_path((folder[0] if folder else "") + self.name):
                 return True
         return False
 

@@ -13,12 +13,13 @@ from itertools import chain
 from sys import intern
 from typing import Generic, NamedTuple, TypeVar
 
-from graphmodel.text.words import FILLER, fold, paired, singular
+from graphmodel.text.words import FILLER, fold, may_be_unspaced, paired, singular
 
 T = TypeVar("T")
 
 OVERLAP = 0.6  # shared words over all words
 SHARED = 5  # with fewer in common, one changed word is another statement
+EXCHANGED = 3  # who copies a sentence and exchanges so few words speaks of another case
 # A wording meets the last BUCKET others under each of PROBES words, which keeps grouping linear.
 PROBES, BUCKET = 8, 12
 
@@ -77,6 +78,9 @@ _OPPOSITES = tuple(
 _NEGATING_PREFIXES = ("un", "in", "im", "dis", "non", "de", "a")
 # What follows one of these has a part to play: "tabs, not spaces", "from staging to production".
 _PIVOTS = frozenset(("than", "over", "instead", "before", "after", "from", "to", "and", "or"))
+# What says where something happened: `on the staging server`, a name, or code.
+_PLACES = r"(?i)\b(on|in|at|for|under|against|auf|im|bei|en|sur|su|em) (?:the |an? )?(\w+)"
+_NAMES = r"`[^`]+`|(?<=[\w,] )[A-Z]\w+"
 
 
 class Wording(NamedTuple):
@@ -100,15 +104,45 @@ def likeness(a: Wording, b: Wording, strict: bool) -> float:
     """From OVERLAP to 1, or 0. When `strict`, one may only add words to the other."""
     shared = len(a.words & b.words)
     overlap = shared / (len(a.words) + len(b.words) - shared)
-    if overlap < OVERLAP or _opposed(a, b):
+    if overlap < OVERLAP or _opposed(a, b) or are_two_cases(a, b):
         return 0
-    only_a, only_b = a.words - b.words, b.words - a.words
     if strict or shared < SHARED:
         shorter, longer = sorted((a.sequence, b.sequence), key=len)
         rest = iter(longer)
         return overlap if all(word in rest for word in shorter) else 0
-    # Another number, version or file in the same sentence is another statement.
-    return 0 if _has(_SPECIFIC.search, only_a) and _has(_SPECIFIC.search, only_b) else overlap
+    return overlap
+
+
+def are_two_cases(a: Wording, b: Wording) -> bool:
+    """Whether each names what the other does not: staging and production, Linux and Windows."""
+    only_a, only_b = _only_in(a, b), _only_in(b, a)
+    if not (only_a and only_b):
+        return False
+    if max(len(only_a), len(only_b)) <= EXCHANGED:
+        return True
+    if _has(_SPECIFIC.search, only_a) and _has(_SPECIFIC.search, only_b):
+        return True
+    return bool(only_a & _particulars(a.text) and only_b & _particulars(b.text))
+
+
+def _only_in(a: Wording, b: Wording) -> frozenset[str]:
+    """In an unspaced script, an added word parts a pair of characters that both texts have."""
+    return frozenset(
+        word
+        for word in a.words - b.words
+        if not (may_be_unspaced(word) and all(character in b.text for character in word))
+    )
+
+
+@lru_cache(maxsize=2**12)
+def _particulars(text: str) -> frozenset[str]:
+    named = [*(word for _, word in _places(text)), *re.findall(_NAMES, text)]
+    return wording_of(" ".join(named)).words
+
+
+@lru_cache(maxsize=2**12)
+def _places(text: str) -> list[tuple[str, str]]:
+    return [(pivot.lower(), word.lower()) for pivot, word in re.findall(_PLACES, text)]
 
 
 def _opposed(a: Wording, b: Wording) -> bool:
@@ -125,6 +159,11 @@ def _opposed(a: Wording, b: Wording) -> bool:
             return True
         if any(prefix + word in theirs for word in ours for prefix in _NEGATING_PREFIXES):
             return True
+    places_a, places_b = _places(a.text), _places(b.text)
+    # "Fails on staging, passes on production", and the other way round.
+    same_frame = [pivot for pivot, _ in places_a] == [pivot for pivot, _ in places_b]
+    if same_frame and places_a != places_b and sorted(places_a) == sorted(places_b):
+        return True
     parts_a, parts_b = _parts(a.text), _parts(b.text)
     moved_a = {(pivot, word) for pivot, word in parts_a - parts_b if word in b.words}
     moved_b = {(pivot, word) for pivot, word in parts_b - parts_a if word in a.words}

@@ -14,7 +14,7 @@ LONG = "the nightly export job writes order rows into the archive bucket"
     [
         ("Use the café's API.", "**use** CAFE’S api", True, True),
         (f"{LONG} slowly", f"{LONG} slowly, in batches", True, True),
-        (f"{LONG} slowly", f"{LONG} late", True, False),
+        (f"{LONG} slowly", f"{LONG} late, having waited too long", True, False),
         (
             "数据库迁移在启动时运行会导致两个实例冲突",
             "数据库迁移在启动时运行会导致两个实例再次冲突",
@@ -57,6 +57,11 @@ def test_what_counts_as_the_same(a, b, loose, strict):
         ("with tabs, not spaces", "with spaces, not tabs"),
         *(("if paid and sent", "if paid or sent"), ("at offset 1", "at offset -1")),
         *(("by `git push`", "by `git push --force`"), ("under plan A", "under plan B")),
+        *(("on staging", "on production"), ("(nightly checkout)", "(weekly billing)")),
+        ("on staging", "too, as seen twice yesterday on production"),
+        ("with Safari", "whenever someone starts using Firefox"),
+        ("fails on staging, passes on production", "fails on production, passes on staging"),
+        ("测试环境", "生产环境"),
     ],
 )
 def test_opposites_stay_apart(a, b):
@@ -65,7 +70,7 @@ def test_opposites_stay_apart(a, b):
         index = SimilarityIndex([x, y], strict=False)
         index.add(x, "x")
         index.settle(x, "x")
-        assert not likeness(x, y, strict=True) and list(index.like(y)) == []
+        assert not likeness(x, y, strict=False) and list(index.like(y)) == []
 
 
 def test_comparisons_are_bounded_however_common_the_words(monkeypatch):

@@ -40,8 +40,13 @@ class ImpossibleDate(UnclearDate):
     pass
 
 
-def parse_date(text: str, months: Mapping[str, int], zones: Mapping[str, str]) -> str:
-    """The first date in `text`, with its time and zone where it has them."""
+def parse_date(
+    text: str, months: Mapping[str, int], zones: Mapping[str, str], *, exact: bool = False
+) -> str:
+    """The first date in `text`, with its time and zone where it has them.
+
+    With `exact`, an impossible time or offset is refused, not left out.
+    """
     text = bare_label(text[:200])
     if _MONTH_ONLY.fullmatch(text):
         return text
@@ -65,7 +70,10 @@ def parse_date(text: str, months: Mapping[str, int], zones: Mapping[str, str]) -
     if not (written := calendar_day(year, month, day)):
         raise ImpossibleDate("is not a day of the calendar")
     time = _TIME.match(text, match.end())
-    return written + _time(time, zones) if time else written
+    clock = _time(time, zones) if time else ""
+    if exact and time and not (clock and int(time[7] or 0) < 24 and int(time[8] or 0) < 60):
+        raise ImpossibleDate("has no time of the clock")
+    return written + clock
 
 
 def date_in_name(name: str) -> str | None:

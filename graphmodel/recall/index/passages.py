@@ -35,6 +35,14 @@ def cut(text: str, first_line: int) -> list[Passage]:
     return passages
 
 
+def blocks_of(text: str) -> Iterator[Passage]:
+    """Each paragraph, item or table row alone, with its line counted from 0."""
+    line = counted = 0
+    for start, end in _blocks(text):
+        line, counted = line + text.count("\n", counted, start), start
+        yield Passage(line, text[start:end].strip())
+
+
 def _blocks(text: str) -> Iterator[tuple[int, int]]:
     start, at = None, 0
     for line in text.split("\n"):
