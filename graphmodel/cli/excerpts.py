@@ -9,7 +9,7 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from graphmodel.cli import terminal
 from graphmodel.recall.index.excerpt import Piece, excerpt
@@ -17,6 +17,9 @@ from graphmodel.recall.index.file import PASSAGE
 from graphmodel.recall.index.find import Found
 from graphmodel.recall.index.question import Question
 from graphmodel.recall.repeats import NOT_CHECKED
+
+if TYPE_CHECKING:
+    from graphmodel.recall.results import Answer
 
 LINES = 3
 WIDEST = 110
@@ -26,7 +29,7 @@ CITED, DIM, MARKED = "36", "2", "1;33"
 _TOKEN = re.compile(r" |[!-~]+|.")  # a line may end between any two wide characters
 
 
-def print_excerpts(found: Found, words: str) -> None:
+def print_excerpts(found: Answer | Found, words: str) -> None:
     question = Question(words)
     room = min(max(_columns(), 20), WIDEST) - len(INDENT)
     for number, row in enumerate(found.rows):
@@ -42,7 +45,7 @@ def print_excerpts(found: Found, words: str) -> None:
         sys.stdout.write("\n".join(lines) + "\n")
 
 
-def _facts(row: Mapping[str, Any], found: Found) -> str:
+def _facts(row: Mapping[str, Any], found: Answer | Found) -> str:
     status = None if row["status"] == NOT_CHECKED else row["status"]
     first, last = (row["first_date"] or "")[:10], (row["date"] or "")[:10]
     facts = (

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import sys
 from argparse import ArgumentTypeError
 
 import graphmodel
 from graphmodel.cli import options, rows, terminal
 from graphmodel.cli.options import Args, Parser, Run
 from graphmodel.recall.named import Written
+from graphmodel.recall.results import Answer
 
 
 def query(parser: Parser) -> Run:
@@ -36,9 +38,27 @@ def query(parser: Parser) -> Run:
             timeout=args.timeout,
             **rows.scope_of(args),
         )
-        rows.print_rows(answer, args.format)
+        _print_answer(answer, args)
 
     return run
+
+
+def _print_answer(answer: Answer, args: Args) -> None:
+    is_read = args.format == "table" and answer.rows and sys.stdout.isatty()
+    if not (is_read and (answer.summary or answer.focus)):
+        rows.print_rows(answer, args.format)
+        for line in answer.summary if args.format == "table" else ():
+            terminal.note(line)
+        return
+    from graphmodel.cli.digest import print_digest
+    from graphmodel.cli.excerpts import print_excerpts
+
+    terminal.report(answer.warnings)
+    if answer.focus:
+        print_excerpts(answer, answer.focus)
+    else:
+        print_digest(answer, whole=args.limit is not None)
+    rows.print_notes(answer)
 
 
 def brief(parser: Parser) -> Run:

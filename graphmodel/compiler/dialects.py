@@ -19,6 +19,8 @@ class Dialect:
     nests: bool = False
     # kglite indexes only a node's first label, which is never a model's.
     indexes_labels: bool = False
+    # What a pattern says before a model's labels. kglite scans the first label that it is given.
+    own_label: str = ""
     always_set: tuple[str, ...] = ()  # node properties that the engine invents unless given null
 
 
@@ -29,6 +31,7 @@ DIALECTS: dict[Engine, Dialect] = {
         label_parameter="$($label)",
         nests=True,
         indexes_labels=True,
+        own_label=":HandoffMemory",
         # Never constrain a model's own labels: the user's other data may carry them.
         schema=(
             (

@@ -289,7 +289,8 @@ class Reads:
         )
 
     def _node(self, variable: str, type: str) -> str:
-        return f"({variable}:{LABEL}:{':'.join(map(quote, self.model.node(type).labels))})"
+        labels = "".join(f":{quote(label)}" for label in self.model.node(type).labels)
+        return f"({variable}{DIALECTS[self.engine].own_label}{labels})"
 
     def _is_a(self, variable: str, type: str) -> str:
         """A test that also tells a type from those that have all its labels and more."""

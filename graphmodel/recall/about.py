@@ -20,10 +20,12 @@ from graphmodel.recall.results import Answer
 from graphmodel.recall.steps import current_records
 from graphmodel.recall.subjects import Subject
 from graphmodel.recall.timeline import RecalledHandoff
+from graphmodel.text.words import may_be_unspaced
 
 _CODE = re.compile(r"`[^`]*`|\S*[/.]\w\S*")
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _PROSE = 3  # words: a line with fewer, such as one of a list of files, says little
+_MARKED, _LONGEST_MARK = 8, 100  # words and characters of the subject
 
 Cells = dict[str, Any]
 
@@ -77,7 +79,7 @@ def about(memory: Memory, params: Mapping[str, Any]) -> Answer:
         *of_cells([*others, *bare]),
     ]
     answer = lesson_table(rows, undated(memory) + outdated(memory, found), ("heading",))
-    return replace(answer, focus=subject.name)
+    return replace(answer, focus=" ".join(subject.name.split()[:_MARKED])[:_LONGEST_MARK])
 
 
 def _by_weight(memory: Memory, found: list[Lesson]) -> tuple[list[Lesson], list[Lesson]]:
@@ -154,4 +156,4 @@ def _cells(handoff: RecalledHandoff, text: str, date: str | None) -> Cells:
 
 
 def _is_prose(text: str) -> bool:
-    return len(_WORD.findall(_CODE.sub("", text))) >= _PROSE or not text.isascii()
+    return len(_WORD.findall(_CODE.sub("", text))) >= _PROSE or may_be_unspaced(text)

@@ -3,8 +3,13 @@
 import json
 import subprocess
 import sys
+from datetime import date, timedelta
 
+import pytest
+
+import graphmodel
 from graphmodel.files.bundled import MODELS
+from graphmodel.recall.selection import Selection
 from tests.samples import MODEL
 from tests.support import write_handoff
 
@@ -72,8 +77,9 @@ def test_an_old_next_action_is_told_from_a_current_one(graph, folder, cli):
         assert "given up" not in cli(*verb, "new.py", *graph.flags).err
 
 
-def test_since_refuses_a_zone_that_cannot_be(cli):
-    assert cli("query", "next", "--since", "2026-01-01T00:00+99:99").code == 2
+@pytest.mark.parametrize("since", ["2026-01-01T00:00+99:99", "2026-01-01T25:00", "03/04/2026", "7"])
+def test_since_refuses_what_is_impossible_or_ambiguous(cli, since):
+    assert cli("query", "next", "--since", since).code == 2
 
 
 def test_a_verdict_covers_repeats_until_the_record_comes_back(graph, folder, ask, derive):
@@ -163,14 +169,83 @@ def test_about_matches_path_suffixes_and_lists_handoffs(graph, folder, ask):
     def about(text):
         return [row["source"].removeprefix(".handoff/HANDOFF-") for row in ask("about", text)]
 
-    assert about("api.py") == ["001.md:5", "001.md:6", "001.md:7", "002.md", "001.md"]
-    for path in ("pay/api.py", "./src/pay/api.py", "/srv/shop/src/pay/api.py:3"):
-        assert about(path) == ["001.md:5", "001.md:6", "002.md", "001.md"]
-    assert about("ay/api.py") == ["001.md:6", "001.md"]
-    assert about("src/pay") == ["001.md:5", "002.md", "001.md"]
-    assert about("#14") == ["001.md:8", "001.md"]
+    assert about("api.py") == ["001.md:5", "001.md:6", "001.md:7", "002.md:9"]
+    for path in ("pay/api.py", "./src/pay/api.py", "/srv/shop/src/pay/API.py:3"):
+        assert about(path) == ["001.md:5", "001.md:6", "002.md:9"]
+    assert about("ay/api.py") == ["001.md:6"]
+    assert about("src/pay") == ["001.md:5", "002.md:9"]
+    assert about("#14") == ["001.md:8"]
     assert about("#1") == about("(.*") == []
-    assert about("CREME") == ["002.md:5", "002.md"]
+    assert about("CREME") == ["002.md:5"]
+
+    graph.sync([folder], model="memory-0.1.0")  # which stores no section to quote
+    assert about("pay/api.py") == ["001.md:5", "001.md:6", "002.md", "001.md"]
+
+
+def test_about_gives_warnings_first_and_quotes_other_lines(graph, folder, ask, cli, monkeypatch):
+    changed = "\n## Files changed\n\n- `oven.py`: the timer is monotonic now\n- `till.py`: new\n"
+    first = write_handoff(folder, 1, failures=["`oven.py` hangs."], next=["Split `oven.py`."])
+    first.write_text(f"{first.read_text()}{changed}\n## Constraints\n\n- Never mock `oven.py`.\n")
+    second = write_handoff(folder, 2, decisions=["Much is said. " * 60 + "Keep `oven.py`."])
+    second.write_text(second.read_text() + changed)
+    graph.sync([folder], model="memory")
+    rows = ask("about", "oven.py")
+    types = ["failure", "constraint", "decision", "handoff", "next_action"]
+    assert [row["type"] for row in rows] == types
+    assert pick(rows, "text", "source", "count")[3] == (
+        "- `oven.py`: the timer is monotonic now",
+        ".handoff/HANDOFF-002.md:9",
+        2,
+    )
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    shown = cli("query", "about", "oven.py", *graph.flags).out
+    assert "Keep `" in shown and shown.count("Much is said") < 30
+
+
+def test_changes_sums_up_before_it_lists(embedded, folder, cli, monkeypatch):
+    decisions = [f"Take way {n}{' and go on' * 30}." for n in range(40)]
+    write_handoff(folder, 1, decisions=["Old."], date="2026-01-01")
+    write_handoff(folder, 2, decisions=decisions, failures=["It \x1b broke."], date="2026-03-01")
+    embedded.sync([folder])
+    command = "query", "changes", "--since", "2026-02", *embedded.flags
+    summary = "shop since 2026-02: 1 handoff. New: 40 decisions, 1 failure."
+    piped = cli(*command)
+    assert piped.out.count("Take way") == 40 and summary in piped.err
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    monkeypatch.setenv("COLUMNS", "80")
+    lines = cli(*command).out.splitlines()
+    assert lines[0] == summary and len(lines) < 24 and max(map(len, lines)) == 80
+    assert "  It \\u001b broke." in lines and lines[-1].startswith("34 more")
+    assert cli(*command, "--limit", "99").out.count("Take way") == 40
+
+
+def test_repeats_never_hide_another_case(embedded, folder):
+    failure = "The nightly export of the orders times out after the upload"
+    for number, where in enumerate([" on staging", " on production", " on staging", ""], 1):
+        write_handoff(folder, number, failures=[f"{failure}{where}."])
+    embedded.sync([folder])
+    rows = graphmodel.query("failures", target=embedded.target).rows
+    assert pick(rows, "text", "count") == [(f"{failure}.", 3), (f"{failure} on production.", 1)]
+
+
+@pytest.mark.parametrize(
+    ("since", "days"), [("today", 1), ("Yesterday", 2), ("7d", 8), ("1w", 8), ("2 days ago", 3)]
+)
+def test_since_counts_days_back(since, days):
+    selection = Selection(since=since)
+    assert sum(selection.covers(str(date.today() - timedelta(n))) for n in range(20)) == days
+
+
+@pytest.mark.parametrize(
+    "since",
+    [
+        *("2026-03-20T13:00:00.000Z", "2026-03-20 14:00:00 +0100", "2026-03-20 14:00 CET"),
+        *("20 March 2026, 1:00 PM", "Fri, 20 Mar 2026 09:00:00 -0400", "2026/3/20 13:00"),
+    ],
+)
+def test_since_takes_what_frontmatter_takes(since):
+    selection = Selection(since=since)
+    assert selection.covers("2026-03-20T13:00Z") and not selection.covers("2026-03-20T12:59Z")
 
 
 def test_a_models_queries_are_listed_and_typed(graph, folder, ask, cli, tmp_path):
