@@ -56,7 +56,8 @@ def private_environment(tmp_path_factory):
         for name in list(os.environ):
             if name.startswith(("NEO4J_", "NEO_", "XDG_", "GRAPHMODEL_", "HANDOFF_", "GIT_")):
                 patch.delenv(name)
-        patch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
+        for name in ("HOME", "USERPROFILE"):
+            patch.setenv(name, str(tmp_path_factory.mktemp("home")))
         patch.setenv("JAVA_TOOL_OPTIONS", JAVA_OPTIONS)
         # Otherwise every process that a test starts compiles the package again.
         patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
@@ -70,7 +71,8 @@ def private_environment(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")
-    monkeypatch.setenv("HOME", str(folder))
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(folder))
     return folder
 
 

@@ -114,7 +114,7 @@ class PendingRequests:
                         new = stack.enter_context(atomic.staged(real, data))
                         staged.append((file, new, real))
                 for file, new, real in staged:
-                    os.replace(new, real)
+                    atomic.replace(new, real)
                     atomic.sync_folder(real.parent)
                     self.written[str(file)] = None
         except OSError as cause:

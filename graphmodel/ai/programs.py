@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import os
 import shlex
+import shutil
 import signal
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Generator, Iterable, Sequence
@@ -31,7 +33,7 @@ class Reply(NamedTuple):
 def split_command(command: str | Sequence[str]) -> list[str]:
     """Split a command as a POSIX shell would. Only a `~` in the program's name is expanded."""
     try:
-        arguments = shlex.split(command) if isinstance(command, str) else list(command)
+        arguments = _words(command) if isinstance(command, str) else list(command)
     except ValueError as cause:
         message = f"the command cannot be split into arguments: {str(cause).lower()}"
         raise error(Code.BAD_USAGE, message, None, "check its quotes") from None
@@ -43,7 +45,18 @@ def split_command(command: str | Sequence[str]) -> list[str]:
     ):
         message = f"the command holds `{min(found)}`, but it is run without a shell"
         raise error(Code.BAD_USAGE, message, None, "put it in a script, or in `sh -c '…'`")
-    return [os.path.expanduser(arguments[0]), *arguments[1:]]
+    program = os.path.expanduser(arguments[0])
+    if sys.platform == "win32":  # which would look only for an `.exe`, and npm installs a `.cmd`
+        program = shutil.which(program) or program
+    return [program, *arguments[1:]]
+
+
+def _words(command: str) -> list[str]:
+    words = shlex.shlex(command, posix=True)
+    words.whitespace_split, words.commenters = True, ""
+    if os.sep == "\\":  # it parts the names of a path, and escapes nothing
+        words.escape = ""
+    return list(words)
 
 
 def replies(
@@ -120,13 +133,21 @@ class _Process:
 
     def close(self) -> None:
         if self.child and self.child.poll() is None:
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(self.child.pid, signal.SIGKILL)
+            with suppress(OSError):
+                _kill_with_children(self.child.pid)
+            self.child.kill()
             self.child.wait()
         self.files.close()
 
     def _file(self) -> IO[bytes]:
         return self.files.enter_context(tempfile.TemporaryFile())
+
+
+def _kill_with_children(pid: int) -> None:
+    if sys.platform == "win32":
+        subprocess.run(["taskkill", "/f", "/t", "/pid", str(pid)], capture_output=True)
+    else:
+        os.killpg(pid, signal.SIGKILL)
 
 
 def _content(file: IO[bytes]) -> str:

@@ -113,7 +113,8 @@ def _add_shared(parser: Parser) -> None:
 @contextmanager
 def _interruptible() -> Iterator[None]:
     """`kill` and a closed terminal end the run as Ctrl-C does, unless `nohup` says otherwise."""
-    fatal = [n for n in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(n) == signal.SIG_DFL]
+    ending = (n for n in signal.Signals if n.name in ("SIGTERM", "SIGHUP", "SIGBREAK"))
+    fatal = [n for n in ending if signal.getsignal(n) == signal.SIG_DFL]
     for number in fatal:
         signal.signal(number, signal.default_int_handler)
     try:

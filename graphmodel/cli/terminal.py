@@ -41,7 +41,8 @@ def width(text: str) -> int:
 def short(path: str) -> str:
     """A path from the current folder, where it lies under it."""
     try:
-        return path.removeprefix(os.getcwd().rstrip("/") + "/")
+        here = os.path.join(os.getcwd(), "")
+        return path.removeprefix(here).removeprefix(here.replace(os.sep, "/"))
     except OSError:  # the current folder was deleted
         return path
 

@@ -12,6 +12,7 @@ from typing import Any
 import graphmodel
 from graphmodel.cli import options, terminal, warnings
 from graphmodel.cli.options import Args, Parser
+from graphmodel.files import slashed
 
 _SIGNS = {"create": "+", "update": "~", "delete": "-"}
 PLACES_SHOWN = 4
@@ -87,7 +88,7 @@ def _project_rows(result: graphmodel.WriteResult) -> Iterator[str]:
         shown = [terminal.short(folder) for folder in folders[:PLACES_SHOWN]]
         if len(shown) > 1 and all(map(os.path.isabs, shown)):
             above = os.path.commonpath([os.path.dirname(folder) for folder in shown])
-            shown = [os.path.relpath(folder, above) for folder in shown]
+            shown = [slashed.relpath(folder, above) for folder in shown]
             shown[-1] += f" under {above}"
         more = f" and {len(folders) - len(shown)} more" if len(folders) > len(shown) else ""
         count = sum(result.found[folder] for folder in folders)

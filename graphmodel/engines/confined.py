@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import os
 import pickle
-import resource
 import subprocess
 import sys
 import threading
@@ -20,18 +19,15 @@ from graphmodel.engines.engine import Table
 
 MEGABYTES = 600  # beyond what the loaded graph takes
 
-_MAXRSS_PER_MEGABYTE = 2**20 if sys.platform == "darwin" else 2**10
-_START = "from graphmodel.engines.confined import serve; serve()"
+_START = (
+    "import sys; sys.path[:] = sys.argv[1:]; from graphmodel.engines.confined import serve; serve()"
+)
 
 
 def run(work: Callable[[Callable[[], None]], Table]) -> Table:
     """`work` must pickle. It calls its argument when the memory that it takes starts to count."""
-    done = subprocess.run(
-        [sys.executable, "-P", "-c", _START],
-        input=pickle.dumps(work),
-        capture_output=True,
-        env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
-    )
+    command = [sys.executable, "-c", _START, *sys.path]
+    done = subprocess.run(command, input=pickle.dumps(work), capture_output=True)
     if done.returncode:
         message = f"the query needs more than {MEGABYTES} MB before its first row"
         hint = "check that its patterns are joined, or return properties in place of whole nodes"
@@ -60,4 +56,15 @@ def _watch(start: float) -> None:
 
 
 def _peak() -> float:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / _MAXRSS_PER_MEGABYTE
+    """The most megabytes that this process has held."""
+    if sys.platform == "win32":
+        import ctypes
+
+        counters, own = (ctypes.c_uint64 * 9)(), ctypes.c_void_p(-1)  # PROCESS_MEMORY_COUNTERS
+        ctypes.windll.psapi.GetProcessMemoryInfo(own, counters, ctypes.sizeof(counters))
+        return int(counters[1]) / 2**20
+    else:  # noqa: RET505, since mypy checks only the branch of its platform
+        import resource
+
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        return peak / (2**20 if sys.platform == "darwin" else 2**10)

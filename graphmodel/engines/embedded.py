@@ -166,7 +166,7 @@ class EmbeddedEngine:
             with saved.open("r+b") as file:
                 saved.chmod(self.path.stat().st_mode if self.path.exists() else 0o600)
                 os.fsync(file.fileno())
-            os.replace(saved, self.path)
+            atomic.replace(saved, self.path)
         except kglite.FileIoError as cause:
             raise atomic.unwritable(self.path, OSError(str(cause))) from None
         except OSError as cause:

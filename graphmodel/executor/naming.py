@@ -27,6 +27,7 @@ from graphmodel.executor.store import StoredEdge, StoredNode
 from graphmodel.facts import citations
 from graphmodel.facts.facts import Facts, Props, Reference
 from graphmodel.facts.names import folded
+from graphmodel.files import slashed
 from graphmodel.handoffs.find.places import directory_of
 
 PROPERTIES = ("_scope", "_names", "_references", "_naming")
@@ -149,4 +150,4 @@ def _file(folder: str, path: str) -> str:
     """A rolling file is its own collection, and `path` is then its name or a revision's."""
     name = unicodedata.normalize("NFC", os.path.basename(folder))
     rolling = path.partition("@")[0] == name
-    return os.path.join(os.path.dirname(folder) if rolling else directory_of(folder), path)
+    return slashed.join(os.path.dirname(folder) if rolling else directory_of(folder), path)

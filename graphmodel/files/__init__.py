@@ -7,6 +7,7 @@ schemas   the one JSON Schema checker
 memo      results of slow checks, kept between runs
 formats   versioned JSON files, against their schemas
 atomic    durable replacement and interprocess locks
+slashed   one spelling for a path, on every system
 stamps    whether a file has changed
 bundled   the models and schemas that ship with the package
 """

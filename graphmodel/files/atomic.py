@@ -4,11 +4,17 @@ from __future__ import annotations
 
 import os
 import stat
+import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from graphmodel.diagnostics import Code, GraphModelError, Span, error
+from graphmodel.files.paths import xdg_folder
+
+_IS_WINDOWS = sys.platform == "win32"
+_READERS_SECONDS = 10
 
 
 def unwritable(path: Path, cause: OSError) -> GraphModelError:
@@ -28,10 +34,20 @@ def write(path: Path, data: bytes) -> None:
             return
         real = Path(os.path.realpath(path))
         with staged(real, data) as temporary:
-            os.replace(temporary, real)
+            replace(temporary, real)
         sync_folder(real.parent)
     except OSError as cause:
         raise unwritable(path, cause) from None
+
+
+def replace(new: Path, path: Path) -> None:
+    """Rename `new` over `path`. Windows refuses while either is open, so it waits for readers."""
+    deadline = time.monotonic() + _READERS_SECONDS
+    while _IS_WINDOWS and time.monotonic() < deadline:
+        with suppress(PermissionError):
+            return os.replace(new, path)
+        time.sleep(0.02)
+    return os.replace(new, path)
 
 
 @contextmanager
@@ -46,9 +62,10 @@ def staged(
     temporary = temporary or path.with_name(f".tmp-{os.urandom(6).hex()}")
     try:
         temporary.unlink(missing_ok=True)
-        with open(os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
-            with suppress(FileNotFoundError):
-                os.fchmod(file.fileno(), stat.S_IMODE(path.stat().st_mode))
+        with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            if sys.platform != "win32":
+                with suppress(FileNotFoundError):
+                    os.fchmod(file.fileno(), stat.S_IMODE(path.stat().st_mode))
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
@@ -60,6 +77,8 @@ def staged(
 
 def sync_folder(folder: Path) -> None:
     """Make a rename in `folder` durable. Raises `OSError`."""
+    if _IS_WINDOWS:  # which cannot open a folder, and journals its renames
+        return
     descriptor = os.open(folder, os.O_RDONLY)
     try:
         os.fsync(descriptor)
@@ -85,6 +104,8 @@ def locked(path: Path) -> Iterator[None]:
     from filelock import lock_descriptor
 
     try:
+        if _IS_WINDOWS and path.is_dir():
+            path = _lock_file_for(path)
         descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR | os.O_CREAT, 0o600)
     except OSError as cause:
         raise unwritable(path, cause) from None
@@ -96,3 +117,11 @@ def locked(path: Path) -> Iterator[None]:
         yield
     finally:
         os.close(descriptor)
+
+
+def _lock_file_for(folder: Path) -> Path:
+    """Windows cannot lock a folder, so a file in the user's cache stands for it."""
+    from hashlib import sha256
+
+    make_private_folder(locks := xdg_folder("XDG_CACHE_HOME", ".cache") / "locks")
+    return locks / sha256(os.fsencode(os.path.realpath(folder))).hexdigest()[:32]

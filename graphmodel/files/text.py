@@ -10,6 +10,8 @@ import unicodedata
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
 
 MAX_BYTES = 16 * 2**20
+# Non-blocking, so that a named pipe is refused and not waited for. Windows would translate text.
+_READING = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 
 
 def unreadable(path: str | os.PathLike[str], cause: OSError) -> GraphModelError:
@@ -24,8 +26,7 @@ def unreadable(path: str | os.PathLike[str], cause: OSError) -> GraphModelError:
 
 def read_bytes(path: str | os.PathLike[str], limit: int = MAX_BYTES) -> bytes:
     try:
-        # Non-blocking, so that a named pipe is refused and not waited for.
-        descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+        descriptor = os.open(path, _READING)
         try:
             status = os.fstat(descriptor)
             if not stat.S_ISREG(status.st_mode):

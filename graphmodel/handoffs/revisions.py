@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warning
+from graphmodel.files import slashed
 from graphmodel.handoffs.find import git
 from graphmodel.handoffs.history import UNCOMMITTED, Event
 
@@ -60,7 +61,7 @@ class History:
 
 def read_history(repository: Path, file: str, stored: Callable[[], Sequence[Revision]]) -> History:
     """`stored` gives a graph's revisions, oldest first. It is called only if git lacks some."""
-    log = git.changes(repository, os.path.relpath(file, repository))
+    log = git.changes(repository, slashed.relpath(file, repository))
     changes, shallow = log.changes, git.is_shallow(repository)
     if not changes:
         git.check_head(repository, may_be_new=not stored())

@@ -10,6 +10,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error
+from graphmodel.files import slashed
 from graphmodel.files.stamps import settled_stamps
 from graphmodel.files.text import read_bytes
 from graphmodel.handoffs import ids
@@ -229,7 +230,7 @@ def _handoff(collection: Collection, source: Source, document: Document, file: s
         project_id = collection.project.id(collection.folder, stated)
         values = {**values, "project_id": project_id} if stated else values
         place = os.path.basename(collection.folder) if collection.rolling else ""
-        source_collection = os.path.normpath(f"{project_id}/{collection.source_directory}/{place}")
+        source_collection = slashed.normpath(f"{project_id}/{collection.source_directory}/{place}")
         for key_name, value, _ in document.sibling:
             if key_name == "source_collection" and isinstance(value, str):
                 source_collection = value

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from graphmodel.diagnostics import Code, Diagnostic, warning
+from graphmodel.files import slashed
 from graphmodel.handoffs.find.discovery import Collection
 from graphmodel.handoffs.find.ignored import foreign_folders
 from graphmodel.handoffs.find.places import Places
@@ -26,8 +27,10 @@ _NOT_OURS = (Skip.COPY, Skip.FOREIGN, Skip.TEMPLATE)
 def about(collection: Collection, places: Places) -> dict[str, Any]:
     """For `Supplied.about`: marks a collection that a search from above would skip."""
     directory = collection.directory
-    is_template = any(map(places.template_folders.match, directory.split(os.sep)))
-    tops = (str(above) for above in Path(directory).parents if os.path.lexists(above / ".git"))
+    is_template = any(map(places.template_folders.match, directory.split("/")))
+    tops = (
+        slashed.of(above) for above in Path(directory).parents if os.path.lexists(above / ".git")
+    )
     is_foreign = any(foreign_folders(top, [top, directory], places) for top in tops)
     return {KEY: True} if is_template or is_foreign else {}
 

@@ -11,6 +11,7 @@ from graphmodel.diagnostics import Code, Diagnostic, Span, warning
 from graphmodel.executor.changes import Supplied
 from graphmodel.executor.ledger import Ledger
 from graphmodel.executor.store import StoredHandoff
+from graphmodel.files import slashed
 from graphmodel.handoffs import ids
 from graphmodel.handoffs.find.discovery import Collection
 from graphmodel.handoffs.find.exclusions import is_within
@@ -32,7 +33,7 @@ def gone(
 
     That is asked of the disk, since a search may not have reached the file.
     """
-    folders = [real for real in map(os.path.realpath, roots) if os.path.isdir(real)]
+    folders = [real for real in map(slashed.realpath, roots) if os.path.isdir(real)]
     places = {handoff.id: place for handoff in absent if (place := set_at(handoff.folder))}
     in_reach = {
         place
@@ -45,7 +46,7 @@ def gone(
     found = set()
     for id, node in writer.read(lambda store: store.nodes(doubtful)).items():
         (root, name), path = places[id], Ledger.load(id, node.props.get("_ledger")).path
-        file = os.path.join(root, path)
+        file = slashed.join(root, path)
         if any(is_within(_nfc(file), _nfc(f)) for f in folders) and (
             finder.owner(root, path) != name or _is_deleted(file)
         ):
@@ -65,9 +66,9 @@ def reassigned(baseline: Baseline, supplied: Iterable[Supplied]) -> Iterator[str
             continue
         file = Path(each.facts.file)
         for directory in file.parents:
-            for folder, id in stored.get(str(directory), ()):
+            for folder, id in stored.get(slashed.of(directory), ()):
                 if folder != each.folder and (set_at(folder) or set_at(each.folder)):
-                    yield ids.handoff_id(id, _nfc(str(file.relative_to(directory))))
+                    yield ids.handoff_id(id, _nfc(slashed.of(file.relative_to(directory))))
 
 
 def unshareable(collection: Collection) -> Diagnostic:

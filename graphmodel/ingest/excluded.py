@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from graphmodel.diagnostics import Code, Diagnostic, Span, error, suggest, warning
+from graphmodel.files import slashed
 from graphmodel.files.text import is_storable
 from graphmodel.handoffs import ids
 from graphmodel.handoffs.find import git
@@ -41,7 +42,7 @@ def patterns(
 
 
 def projects_of(roots: Iterable[str], places: Places) -> list[str]:
-    folders = (r if os.path.isdir(r) else os.path.dirname(r) for r in map(os.path.realpath, roots))
+    folders = (r if os.path.isdir(r) else os.path.dirname(r) for r in map(slashed.realpath, roots))
     return sorted({project_root(folder, git.work_tree(folder), places) for folder in folders})
 
 
@@ -82,4 +83,7 @@ def stored_at(paths: Iterable[str], baseline: Baseline) -> set[str]:
 
 
 def _files(path: str) -> list[str]:
-    return [path, *(f"{folder}/{name}" for folder, _, names in os.walk(path) for name in names)]
+    return [
+        path,
+        *(slashed.join(folder, name) for folder, _, names in os.walk(path) for name in names),
+    ]

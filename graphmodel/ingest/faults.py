@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from graphmodel.diagnostics import INVALID_INPUT, Code, Diagnostic, GraphModelError, Span
 from graphmodel.executor.results import WriteResult
+from graphmodel.files import slashed
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.find import git
 from graphmodel.handoffs.find.discovery import discover
@@ -68,8 +69,8 @@ class SetAside:
             raise GraphModelError(self.faults) from None
 
     def _drop(self, blamed: Iterable[str]) -> None:
-        folders = [os.path.realpath(root) for root in blamed]
-        failed = [r for r in self.roots if any(is_within(os.path.realpath(r), f) for f in folders)]
+        folders = [slashed.realpath(root) for root in blamed]
+        failed = [r for r in self.roots if any(is_within(slashed.realpath(r), f) for f in folders)]
         self.roots = [root for root in self.roots if root not in failed]
         self.failed_roots += failed
 
@@ -83,7 +84,7 @@ class SetAside:
 
     def _kept(self, baseline: Baseline) -> set[str]:
         """The ids of the stored handoffs that must stay. A missing root may have moved."""
-        roots = [os.path.realpath(root) for root in self.failed_roots if os.path.exists(root)]
+        roots = [slashed.realpath(root) for root in self.failed_roots if os.path.exists(root)]
         # Which handoffs a folder holds cannot be told while it cannot be listed.
         closed = [path for path in self.paths if os.path.isdir(path)]
         around = [
@@ -137,7 +138,9 @@ def _blamed(roots: Sequence[str], path: str, conventions: Conventions) -> list[s
             collections = discover([root], conventions).collections
         except GraphModelError:
             return True
-        return any(is_within(path, c.folder) or path == str(c.repository) for c in collections)
+        return any(
+            is_within(path, c.folder) or path == slashed.of(c.repository) for c in collections
+        )
 
-    holding = [root for root in roots if is_within(path, os.path.realpath(root))]
+    holding = [root for root in roots if is_within(path, slashed.realpath(root))]
     return holding or list(filter(reaches, roots))

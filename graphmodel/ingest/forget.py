@@ -14,6 +14,7 @@ from graphmodel.engines.target import Location, Target, resolve
 from graphmodel.executor.changes import Request
 from graphmodel.executor.results import WriteResult
 from graphmodel.executor.store import Store, StoredHandoff
+from graphmodel.files import slashed
 from graphmodel.files.paths import StrPath
 from graphmodel.handoffs.find.belonging import folders_meant, is_path
 from graphmodel.handoffs.find.names import folded
@@ -79,7 +80,7 @@ def _select(
     """What is deleted must be what was meant, so a name with two readings is refused."""
     given = os.fspath(project)
     stored = [handoff for handoffs in projects.values() for handoff in handoffs]
-    folder = os.path.realpath(os.path.expanduser(given))
+    folder = slashed.realpath(os.path.expanduser(given))
     exact = [h for h in stored if h.folder == folder]
     inside = exact or [h for h in stored if Path(h.folder).is_relative_to(folder)]
     if isinstance(project, str):

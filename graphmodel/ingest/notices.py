@@ -6,7 +6,6 @@ it skipped, are stored by root, and go when that root is next synced.
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from typing import Any
 
@@ -14,6 +13,7 @@ from graphmodel.diagnostics import Code, Diagnostic, Span
 from graphmodel.executor.links import missing_target
 from graphmodel.executor.store import StoredHandoff
 from graphmodel.facts.facts import Facts
+from graphmodel.files import slashed
 from graphmodel.files.text import is_storable
 from graphmodel.handoffs.find.exclusions import is_within
 from graphmodel.handoffs.references import file_name
@@ -51,7 +51,7 @@ def root_settings(
     settings: Mapping[str, Any], roots: Iterable[str], diagnostics: Sequence[Diagnostic]
 ) -> dict[str, Any]:
     """For `Work.settings`: what is stored for the places under `roots` becomes `diagnostics`."""
-    folders = list(filter(is_storable, map(os.path.realpath, roots)))
+    folders = list(filter(is_storable, map(slashed.realpath, roots)))
     stored = {
         root: [entry for entry in entries if not any(is_within(entry["file"], f) for f in folders)]
         for root, entries in _by_root(settings)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import shlex
 import stat
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from hashlib import sha256
@@ -113,12 +114,12 @@ class QueueFile:
 
     def _place(self, path: Path, data: bytes) -> None:
         with atomic.staged(self._next, data, 0o600, self._next):
-            os.replace(self._next, path)
+            atomic.replace(self._next, path)
 
     def _restore(self, cause: OSError, replaced: bool) -> None:
         try:
             if _status(self._prior):
-                os.replace(self._prior, self.path)
+                atomic.replace(self._prior, self.path)
             elif replaced:
                 self.path.unlink()
         except OSError:
@@ -134,10 +135,12 @@ class QueueFile:
 
     def _check_private(self, status: os.stat_result) -> None:
         span, mode = Span(str(self.folder)), stat.S_IMODE(status.st_mode) & 0o777
-        if not stat.S_ISDIR(status.st_mode) or status.st_uid != os.geteuid():
+        # Windows has neither owner nor mode here: a folder inherits the access list of the home.
+        is_foreign = sys.platform != "win32" and status.st_uid != os.geteuid()
+        if not stat.S_ISDIR(status.st_mode) or is_foreign:
             message = "the retry queue needs a folder of your own here"
             raise error(Code.QUEUE, message, span, f"move this away, {_ELSEWHERE}")
-        if mode != 0o700:
+        if mode != 0o700 and sys.platform != "win32":
             message = f"the retry queue's folder must be private (0700), and is {mode:04o}"
             hint = f"run `chmod 700 {shlex.quote(str(self.folder))}`, {_ELSEWHERE}"
             raise error(Code.QUEUE, message, span, hint)

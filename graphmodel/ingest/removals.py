@@ -9,6 +9,7 @@ from contextlib import suppress
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
 from graphmodel.executor.changes import Supplied
 from graphmodel.executor.store import StoredHandoff
+from graphmodel.files import slashed
 from graphmodel.files.text import unreadable
 from graphmodel.handoffs import ids
 from graphmodel.handoffs.conventions import Conventions
@@ -71,7 +72,7 @@ def kept(handoffs: Sequence[StoredHandoff]) -> Diagnostic:
 
 
 def is_under(folder: str, root: str) -> bool:
-    return f"{folder}/".startswith(os.path.realpath(root).rstrip("/") + "/")
+    return f"{folder}/".startswith(slashed.realpath(root).rstrip("/") + "/")
 
 
 def has_vanished(folder: str, conventions: Conventions) -> bool:

@@ -10,7 +10,6 @@ import os
 import re
 from collections import Counter
 from collections.abc import Collection, Mapping
-from pathlib import PurePath
 from typing import Any
 
 from graphmodel.compiler import ir
@@ -22,6 +21,7 @@ from graphmodel.executor.ledger import Ledger
 from graphmodel.executor.snapshot import lines_of
 from graphmodel.executor.store import Store, StoredEdge, StoredNode
 from graphmodel.facts.facts import Props
+from graphmodel.files import slashed
 from graphmodel.handoffs.find.places import set_at
 from graphmodel.handoffs.find.repository import innermost
 from graphmodel.ingest.projects import by_project
@@ -58,7 +58,7 @@ def place_of(folder: str, settings: Mapping[str, Any]) -> str:
         return documents.set
     tops = [top for home, it in register.load(settings).items() for top in (home, *it.worktrees)]
     top = innermost(folder, tops) or os.path.dirname(folder)
-    return PurePath(os.path.relpath(folder, top)).as_posix()
+    return slashed.relpath(folder, top)
 
 
 class _Renaming:

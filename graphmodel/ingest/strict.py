@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -10,6 +9,7 @@ from graphmodel.diagnostics import Code, Diagnostic
 from graphmodel.executor.names import standing_faults
 from graphmodel.executor.results import WriteResult
 from graphmodel.executor.store import Store
+from graphmodel.files import slashed
 from graphmodel.handoffs.find.exclusions import is_within
 from graphmodel.ingest.writer import Writer
 
@@ -20,7 +20,7 @@ def judged(result: WriteResult, roots: Sequence[str], writer: Writer) -> WriteRe
     def standing(store: Store) -> list[Diagnostic]:
         return standing_faults(store.remembered.model, store) if store.remembered else []
 
-    warnings, folders = list(result.warnings), list(map(os.path.realpath, roots))
+    warnings, folders = list(result.warnings), list(map(slashed.realpath, roots))
     if not result.changes:  # what a dry run would change may mend the stored links
         with writer.connected():
             warnings += (

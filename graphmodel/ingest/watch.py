@@ -16,6 +16,7 @@ import watchfiles
 from graphmodel.compiler import ir
 from graphmodel.diagnostics import UNAVAILABLE, USAGE, Code, Diagnostic, GraphModelError
 from graphmodel.executor.results import WriteResult
+from graphmodel.files import slashed
 from graphmodel.files.stamps import stamp
 from graphmodel.handoffs.conventions import Conventions, load_conventions
 from graphmodel.handoffs.find.discovery import Collection, Discovery, discover
@@ -82,7 +83,7 @@ def _lacks(cause: GraphModelError, files: Sequence[str | None]) -> bool:
 
 def _wait(paths: Sequence[str], seconds: float) -> None:
     """Until one of `paths` or a Markdown file beside it changes, and for `seconds` at most."""
-    known = set(paths)
+    known = set(map(slashed.of, paths))
     folders = filter(os.path.isdir, {os.path.dirname(path) for path in known})
     deadline = time.monotonic() + seconds
     milliseconds = max(1, round(seconds * 1000))
@@ -97,7 +98,7 @@ def _wait(paths: Sequence[str], seconds: float) -> None:
     try:
         for batch in changes:
             if time.monotonic() >= deadline or any(
-                p in known or p.endswith(".md") for _, p in batch
+                slashed.of(p) in known or p.endswith(".md") for _, p in batch
             ):
                 return
     except (OSError, RuntimeError, UnicodeError):  # a folder went, or the system has no watch left
@@ -134,7 +135,7 @@ def _look(roots: Sequence[str], model: ir.Model | None) -> tuple[object, list[st
         paths += (
             f"{c.state_folder}/{name}" for name in ("graph-project-id", "graph-ai-cache.json")
         )
-        if c.rolling and c.repository and (checkout := checkout_at(str(c.repository))):
+        if c.rolling and c.repository and (checkout := checkout_at(slashed.of(c.repository))):
             paths.append(f"{checkout.git_folder}/logs/HEAD")
     return (_stamps(paths), faults), paths
 

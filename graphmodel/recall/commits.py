@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from graphmodel.diagnostics import GraphModelError
+from graphmodel.files import slashed
 from graphmodel.files.text import read_bytes
 from graphmodel.handoffs.find import git
 from graphmodel.handoffs.metadata.dates import instant
@@ -52,7 +53,7 @@ def commits_since(handoff: RecalledHandoff) -> int | None:
         )
 
     try:
-        if commit := handoff.commit or holding(os.path.relpath(handoff.location, repository)):
+        if commit := handoff.commit or holding(slashed.relpath(handoff.location, repository)):
             return int(ask("rev-list", "--count", "--end-of-options", f"{commit}..HEAD", "--"))
         if not handoff.date:
             return None
@@ -68,10 +69,10 @@ def additions(handoffs: Sequence[RecalledHandoff]) -> dict[RecalledHandoff, Comm
     repository = _repository(handoffs[0])
     if repository is None or not all(os.path.lexists(handoff.location) for handoff in handoffs):
         return None
-    paths = {os.path.relpath(handoff.location, repository): handoff for handoff in handoffs}
+    paths = {slashed.relpath(handoff.location, repository): handoff for handoff in handoffs}
     # By name too, so that a move from another folder is seen as one.
     names = {_GLOB.sub(r"\\\g<0>", os.path.basename(path)) for path in paths}
-    specs = [f":(literal){os.path.relpath(handoffs[0].folder, repository)}"]
+    specs = [f":(literal){slashed.relpath(handoffs[0].folder, repository)}"]
     specs += (f":(glob)**/{name}" for name in sorted(names)[:_MOST_FOLLOWED])
     try:
         changes = git.changes_under(repository, specs)

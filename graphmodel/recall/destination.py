@@ -8,15 +8,15 @@ from pathlib import Path
 
 from graphmodel.diagnostics import Code, Span, error
 from graphmodel.engines.target import Embedded
-from graphmodel.files import atomic
+from graphmodel.files import atomic, slashed
 from graphmodel.files.text import read_bytes
 from graphmodel.handoffs.find.places import is_briefing
 from graphmodel.recall.memory import Memory
 
 
 def check_destination(path: Path, memory: Memory) -> None:
-    real = os.path.realpath(path)
-    if isinstance(memory.location, Embedded) and real == str(memory.location.path):
+    real = slashed.realpath(path)
+    if isinstance(memory.location, Embedded) and real == slashed.realpath(memory.location.path):
         what = "the graph"
     elif _is_named_like_a_handoff(real) or any(
         real == h.location for h in memory.timeline.values()

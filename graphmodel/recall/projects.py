@@ -6,6 +6,7 @@ import os
 from collections.abc import Collection
 from typing import Protocol, TypeVar
 
+from graphmodel.files import slashed
 from graphmodel.handoffs.find.names import folded
 
 
@@ -27,7 +28,7 @@ def of_project(project: str, holdings: Collection[P]) -> list[P]:
     names = {each for each in {h.project for h in holdings} if folded(each) == name}
     if chosen := [h for h in holdings if h.project in names or h.collection == project]:
         return chosen
-    path = os.path.realpath(os.path.expanduser(project)) if "\0" not in project else ""
+    path = slashed.realpath(os.path.expanduser(project)) if "\0" not in project else ""
     if path and (names := {h.project for h in holdings if _is_in_checkout(h.folder, path)}):
         return [h for h in holdings if h.project in names]
     # These are slow to load, and the usual cases are over.

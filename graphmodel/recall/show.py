@@ -12,6 +12,7 @@ from typing import Any
 
 from graphmodel.diagnostics import Code, Diagnostic, error, nearest, warning
 from graphmodel.engines.target import Target
+from graphmodel.files import slashed
 from graphmodel.recall.memory import Memory, RecalledSection, recall
 from graphmodel.recall.selection import Selection
 from graphmodel.recall.timeline import RecalledHandoff
@@ -81,7 +82,7 @@ def _note(path: str, handoffs: Sequence[RecalledHandoff]) -> RecalledHandoff:
     """`handoffs` are oldest first. A rolling file without a commit means its last revision."""
     typed = unicodedata.normalize("NFC", path.replace("\\", "/")).removeprefix("./")
     typed = re.sub(r"(@[0-9a-f]{10})[0-9a-f]+$", r"\1", typed)
-    real = os.path.realpath(os.path.expanduser(path)) if "\0" not in path else ""
+    real = slashed.realpath(os.path.expanduser(path)) if "\0" not in path else ""
     files = {h: unicodedata.normalize("NFC", h.file) for h in handoffs}
     bare = {h: file.rpartition("@")[0] if h.commit else file for h, file in files.items()}
     exact = [h for h in handoffs if files[h] == typed]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 import posixpath
 from bisect import bisect_right
 from collections import defaultdict
@@ -16,6 +15,7 @@ from graphmodel.compiler import roles
 from graphmodel.compiler.reads import Reads
 from graphmodel.executor.ledger import Ledger, damaged
 from graphmodel.executor.store import Store
+from graphmodel.files import slashed
 from graphmodel.handoffs.find.names import folded
 from graphmodel.handoffs.find.places import directory_of, is_markdown, set_at
 from graphmodel.handoffs.handoff import DatedPart, Evidence
@@ -76,7 +76,7 @@ class RecalledHandoff:
         name, _, version = self.path.rpartition("@")  # a commit, or a branch
         path = name if is_markdown(name) and not is_markdown(version) else self.path
         rolling = self.commit or self.folder.endswith(f"/{path}")
-        return self.folder if rolling else os.path.join(directory_of(self.folder), path)
+        return self.folder if rolling else slashed.join(directory_of(self.folder), path)
 
     def part_at(self, line: int) -> DatedPart | None:
         if not (parts := self.evidence.parts):

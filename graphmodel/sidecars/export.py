@@ -15,6 +15,7 @@ from graphmodel.compiler import ir, irjson
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
 from graphmodel.facts.constraints import check_among
 from graphmodel.facts.facts import Facts
+from graphmodel.files import slashed
 from graphmodel.files.formats import Json, dump
 from graphmodel.files.paths import ModelLike, Paths, as_list
 from graphmodel.handoffs.conventions import load_conventions
@@ -184,7 +185,7 @@ def _derived_files(collection: Collection) -> Iterator[str]:
     series = [] if collection.rolling else children(collection.directory, SERIES)
     for name in dict.fromkeys([*collection.files, *series]):
         for suffix in (SIDECAR_SUFFIX, FACTS_SUFFIX):
-            yield os.path.join(collection.directory, sidecar.name_beside(name, suffix))
+            yield slashed.join(collection.directory, sidecar.name_beside(name, suffix))
 
 
 class _Job:

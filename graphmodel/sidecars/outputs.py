@@ -52,7 +52,7 @@ def write_all(files: Iterable[OutputFile]) -> set[Path]:
             for folder, renames in staged.items():
                 with atomic.locked(folder):  # `publish` compares and replaces under this lock
                     for path, temporary in renames.items():
-                        os.replace(temporary, path)
+                        atomic.replace(temporary, path)
                 atomic.sync_folder(folder)
     except OSError as cause:
         raise atomic.unwritable(path, cause) from None

@@ -9,6 +9,7 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from graphmodel.diagnostics import Code, Span, error
+from graphmodel.files import slashed
 from graphmodel.files.text import is_storable, unreadable
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.find.discovery import Collection, collection_of
@@ -24,7 +25,7 @@ def select(roots: Sequence[str], conventions: Conventions) -> list[Collection]:
     homes: dict[str, tuple[Collection, str]] = {}
     for file in (file for root in roots for file in _handoffs(root)):
         folder, name = os.path.split(file)
-        if not is_storable(os.path.realpath(file)):
+        if not is_storable(slashed.realpath(file)):
             span = Span(os.fsencode(file).decode(errors="backslashreplace"))
             raise error(Code.ENCODING, "this path is not valid UTF-8", span, "rename it")
         # The plain files of one folder share a collection, which is costly to work out.
@@ -67,8 +68,8 @@ def _handoffs(root: str) -> list[str]:
         if root.endswith((".json", ".yaml")) or os.path.basename(root) == IDENTITY_FILE:
             raise error(Code.NO_HANDOFFS, "this is not a handoff", Span(root), "name the Markdown")
         return [root]
-    for folder in (os.path.join(root, ".handoff"), root):
+    for folder in (slashed.join(root, ".handoff"), root):
         if os.path.isdir(folder) and (names := children(folder, SERIES)):
-            return [os.path.join(folder, name) for name in names]
+            return [slashed.join(folder, name) for name in names]
     hint = "name a project with .handoff/, that folder, or the Markdown files themselves"
     raise error(Code.NO_HANDOFFS, f"no {SERIES} here or in .handoff/", Span(root), hint)

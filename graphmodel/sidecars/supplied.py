@@ -13,6 +13,7 @@ from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, erro
 from graphmodel.facts.constraints import check_among
 from graphmodel.facts.extract import Extractor
 from graphmodel.facts.facts import Facts, Link
+from graphmodel.files import slashed
 from graphmodel.files.formats import Json
 from graphmodel.files.stamps import stamp
 from graphmodel.files.text import is_storable
@@ -43,7 +44,7 @@ class SuppliedFile:
     def markdown(self) -> str:
         """The path that its Markdown would have beside it."""
         name = posixpath.basename(self.document["handoff"]["source_file"])
-        return os.path.join(os.path.dirname(self.real), name)
+        return slashed.join(os.path.dirname(self.real), name)
 
 
 class SuppliedFiles:
@@ -55,7 +56,7 @@ class SuppliedFiles:
         self.warnings: list[Diagnostic] = []
         self.folders: list[str] = []  # real paths of the folders that were named
         self._faults: list[Diagnostic] = []
-        named = {os.path.realpath(file): file for file in self._select(paths)}
+        named = {slashed.realpath(file): file for file in self._select(paths)}
         self.stamps = {real: stamp(real) for real in named}
         self.files = list(self._read(named))
         self.by_id: dict[str, SuppliedFile] = {}  # without identical duplicates
@@ -143,15 +144,15 @@ class SuppliedFiles:
             hint = f"`graphmodel {verb}` writes them; `--markdown` reads the Markdown itself"
             if others:
                 hint = f"name its other *{self.suffix} files themselves"
-            elif os.path.isdir(inner := os.path.join(folder, ".handoff")):
+            elif os.path.isdir(inner := slashed.join(folder, ".handoff")):
                 hint = f"subfolders are not searched: name {inner}"
             raise error(Code.NO_HANDOFFS, f"this folder has no {self.pattern}", Span(folder), hint)
         if others:
             message = f"a folder gives only its {self.pattern}, which leaves out {others} file(s)"
             hint = "name them too if they belong"
             self.warnings.append(Diagnostic(Code.NO_HANDOFFS, message, Span(folder), hint, "note"))
-        self.folders.append(os.path.realpath(folder))
-        return [os.path.join(folder, name) for name in names]
+        self.folders.append(slashed.realpath(folder))
+        return [slashed.join(folder, name) for name in names]
 
     def _read(self, named: dict[str, str]) -> Iterator[SuppliedFile]:
         for real, file in sorted(named.items()):

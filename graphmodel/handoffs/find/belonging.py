@@ -6,6 +6,7 @@ import os
 from collections.abc import Collection
 from functools import cache
 
+from graphmodel.files import slashed
 from graphmodel.handoffs.conventions import load_conventions
 from graphmodel.handoffs.find import git
 from graphmodel.handoffs.find.places import is_markdown
@@ -15,7 +16,7 @@ from graphmodel.handoffs.find.repository import checkout_at, innermost, is_in
 
 def is_path(text: str) -> bool:
     """Whether it is written as a path. A bare word may be a mistyped name."""
-    return text in (".", "..", "~") or "/" in text
+    return text in (".", "..", "~") or "/" in slashed.of(text)
 
 
 def folders_meant(path: str, folders: Collection[str], *, upwards: bool = True) -> set[str]:
@@ -28,13 +29,14 @@ def folders_meant(path: str, folders: Collection[str], *, upwards: bool = True) 
         return inside
     top = git.work_tree(path)
     origin = cache(_origin)
-    if top and origin(str(top)):
+    if top and origin(slashed.of(top)):
         places = {
-            folder: os.path.relpath(folder, its_top)
+            folder: slashed.relpath(folder, its_top)
             for folder in folders
-            if (its_top := git.work_tree(folder)) and origin(str(its_top)) == origin(str(top))
+            if (its_top := git.work_tree(folder))
+            and origin(slashed.of(its_top)) == origin(slashed.of(top))
         }
-        place = os.path.relpath(path, top)
+        place = slashed.relpath(path, top)
         while places:
             if found := {folder for folder in places if is_in(places[folder], place)}:
                 return found

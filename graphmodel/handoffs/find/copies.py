@@ -15,6 +15,7 @@ from functools import cache
 from typing import NamedTuple
 
 from graphmodel.diagnostics import GraphModelError
+from graphmodel.files import slashed
 from graphmodel.files.text import read_bytes
 from graphmodel.handoffs.document import MAX_HANDOFF_BYTES
 from graphmodel.handoffs.find import git
@@ -39,8 +40,8 @@ class _Note(NamedTuple):
 
     @property
     def path(self) -> str:
-        file = os.path.join(self.copy.collection.directory, self.name)
-        return os.path.relpath(file, self.copy.checkout.top)
+        file = slashed.join(self.copy.collection.directory, self.name)
+        return slashed.relpath(file, self.copy.checkout.top)
 
 
 def lead_first(checkouts: Sequence[Checkout]) -> list[Checkout]:
@@ -61,7 +62,7 @@ def count_once(
         _Copy(checkout, collection)
         for checkout in checkouts
         for collection in collections
-        if str(collection.repository) == checkout.top
+        if slashed.of(collection.repository) == checkout.top
     ]
     _agree_on_ids(copies, home)
     if len(checkouts) == 1:
@@ -93,7 +94,7 @@ def _agree_on_ids(copies: Sequence[_Copy], home: str) -> None:
         if other := lasting.get(_place(copy)):
             copy.collection = replace(copy.collection, id=other.id, identity=other.identity)
         else:
-            id = derived_collection_id(os.path.normpath(os.path.join(home, _place(copy))))
+            id = derived_collection_id(slashed.normpath(slashed.join(home, _place(copy))))
             copy.collection = replace(copy.collection, id=id)
 
 
@@ -182,12 +183,12 @@ def _label(checkout: Checkout) -> str:
 
 
 def _place(copy: _Copy) -> str:
-    return os.path.relpath(copy.collection.folder, copy.checkout.top)
+    return slashed.relpath(copy.collection.folder, copy.checkout.top)
 
 
 def _content(collection: Collection, name: str) -> bytes | None:
     with suppress(GraphModelError):
-        data = read_bytes(os.path.join(collection.directory, name), MAX_HANDOFF_BYTES)
+        data = read_bytes(slashed.join(collection.directory, name), MAX_HANDOFF_BYTES)
         return data.replace(b"\r\n", b"\n")  # each checkout may have its own line ends
     return None
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
+from graphmodel.files import slashed
 from graphmodel.files.text import is_storable, unreadable
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.find import git
@@ -110,7 +111,7 @@ def discover(
         warnings += search.warnings
         listed |= search.listed
         checkouts.update(folder for folder in search.walked if os.path.lexists(f"{folder}/.git"))
-        checkouts.update(map(str, filter(None, [git.work_tree(os.path.realpath(root))])))
+        checkouts.update(map(slashed.of, filter(None, [git.work_tree(slashed.realpath(root))])))
         if not search.finds:
             empty_roots.append(root)
         for find in sorted(search.finds, key=lambda find: find.folder):
@@ -131,7 +132,7 @@ def discover(
         if (first := collections.setdefault(key, collection)) is not collection:
             copies.append(collection)
             warnings.append(same_identity(collection, first))
-        checkouts.update(map(str, filter(None, [collection.repository])))
+        checkouts.update(map(slashed.of, filter(None, [collection.repository])))
     return Discovery(
         tuple(collections.values()),
         tuple(empty_roots),
@@ -166,7 +167,7 @@ def create_identity(collection: Collection) -> Collection:
 def _search(root: str, conventions: Conventions, history: bool | Callable[[str], bool]) -> Search:
     search, places = Search(conventions), conventions.places
     wanted = history if callable(history) else lambda _: history
-    real = os.path.realpath(root)
+    real = slashed.realpath(root)
     try:
         mode = os.stat(root).st_mode
     except OSError as cause:
@@ -206,16 +207,16 @@ def _is_other_file(root: str, places: Places) -> bool:
 def _real_file(path: str) -> str:
     """A link to a file kept elsewhere belongs to the folder of the link, as a search finds it."""
     folder, name = os.path.split(path)
-    folder, real = os.path.realpath(folder), os.path.realpath(path)
+    folder, real = slashed.realpath(folder), slashed.realpath(path)
     stays = any(map(str.isdigit, name)) and not real.startswith(f"{folder}/")
-    return os.path.join(folder, name) if stays else real
+    return slashed.join(folder, name) if stays else real
 
 
 def _was_rolling(path: str, places: Places) -> bool:
     repository = git.work_tree(os.path.dirname(path))
     if repository is None or not places.rolling_files.match(os.path.basename(path)):
         return False
-    return bool(git.changes(repository, os.path.relpath(path, repository)).changes)
+    return bool(git.changes(repository, slashed.relpath(path, repository)).changes)
 
 
 def _deleted(
@@ -260,10 +261,10 @@ def _collection(
     elif id is None:
         identity, id = "envelope", first_envelope(_meta_files(find))
     if id is None:
-        place = in_main_worktree(find.folder, str(repository)) if repository else find.folder
+        place = in_main_worktree(find.folder, slashed.of(repository)) if repository else find.folder
         identity, id = "derived", derived_collection_id(place)
     root = directory if documents else project_root(directory, repository, conventions.places)
-    inside = os.path.relpath(directory, repository) if repository else os.path.basename(directory)
+    inside = slashed.relpath(directory, repository) if repository else os.path.basename(directory)
     return Collection(
         id=id,
         identity=identity,
@@ -283,8 +284,8 @@ def _collection(
 def _id_by_remote(root: str, set: str) -> str | None:
     """Equal in every clone, so that a set needs no identity file to be in a shared graph."""
     checkout = checkout_at(root)
-    origin = checkout.repository.origin if checkout else "/"
-    return None if origin.startswith("/") else set_id(origin, set)
+    origin = checkout.repository.origin if checkout else None
+    return None if not origin or os.path.isabs(origin) else set_id(origin, set)
 
 
 def _state_folder(find: Find) -> Path:
@@ -302,7 +303,7 @@ def _meta_files(find: Find) -> list[str]:
     metas = find.metas
     if not find.whole:  # the envelope of any handoff speaks for the collection
         metas = {
-            os.path.relpath(os.path.join(folder, name), find.folder)
+            slashed.relpath(slashed.join(folder, name), find.folder)
             for folder in {
                 find.folder,
                 *(os.path.dirname(f"{find.folder}/{f}") for f in find.files),
@@ -310,7 +311,7 @@ def _meta_files(find: Find) -> list[str]:
             for name in _names(folder)
             if name.endswith(META_SUFFIX)
         }
-    return [os.path.join(find.directory, name) for name in sorted(metas)]
+    return [slashed.join(find.directory, name) for name in sorted(metas)]
 
 
 def _names(folder: str) -> list[str]:
@@ -325,7 +326,7 @@ def _check_names(folder: str, files: tuple[str, ...]) -> None:
         return
     seen: dict[str, str] = {}
     for name in ("", *files):
-        path = os.path.join(folder, name)
+        path = slashed.join(folder, name)
         if not is_storable(path):
             span = Span(os.fsencode(path).decode(errors="backslashreplace"))
             raise error(Code.ENCODING, "this path is not valid UTF-8", span, "rename it")

@@ -7,6 +7,9 @@ import unicodedata
 from collections.abc import Sequence, Set
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from pathlib import PurePath
+
+from graphmodel.files import slashed
 
 
 @dataclass(frozen=True)
@@ -30,13 +33,14 @@ class Exclusions:
 
     def touches(self, root: str) -> bool:
         """Whether anything in `root` was left out."""
-        real = os.path.realpath(root)
+        real = slashed.realpath(root)
         return any(is_within(path, real) for path in (*self.matched, *self.unreadable))
 
     def _matches(self, pattern: str, path: str) -> bool:
         wanted, names = _names(pattern), _names(path)
         depths = [len(_names(project)) for project in self.projects if is_within(path, project)]
-        if pattern.startswith("/"):  # a whole path or, as in `.gitignore`, one from the project
+        # A whole path or, as in `.gitignore`, one from the project.
+        if pattern.startswith("/") or os.path.isabs(pattern):
             return any(_opens_with(names[depth:], wanted) for depth in (0, *depths))
         return bool(depths) and _opens_with(names[max(min(depths) - 1, 0) :], ["**", *wanted])
 
@@ -68,7 +72,7 @@ def _is_named(name: str, part: str) -> bool:
 
 def lasting(pattern: str) -> str:
     """The pattern as it is remembered, which must not depend on the current folder."""
-    pattern = os.path.expanduser(pattern)
-    if pattern.startswith(("./", "../")) or os.path.isabs(pattern):
-        return os.path.realpath(pattern)
+    pattern = slashed.of(os.path.expanduser(pattern))
+    if pattern.startswith(("./", "../")) or PurePath(pattern).is_absolute():
+        return slashed.realpath(pattern)
     return pattern.rstrip("/")

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
+from graphmodel.files import slashed
 
 # A repository's own configuration can name programs to run; none of them is needed here.
 _GIT = (
@@ -131,9 +132,9 @@ def read_blobs(repository: Path, blobs: Sequence[str]) -> dict[str, bytes]:
 
 def not_ignored(files: Sequence[Path]) -> list[Path]:
     """Those of one real folder's `files` that git tracks or could add. They need not exist."""
-    if not (repository := work_tree(str(files[0].parent))):
+    if not (repository := work_tree(slashed.of(files[0].parent))):
         return []
-    names = {b"./" + os.fsencode(file.relative_to(repository)): file for file in files}
+    names = {b"./" + os.fsencode(file.relative_to(repository).as_posix()): file for file in files}
     asked = b"".join(name + b"\0" for name in names)
     ignored = run(repository, ("check-ignore", "--stdin", "-z"), asked, most=1).split(b"\0")
     return [file for name, file in names.items() if name not in ignored]

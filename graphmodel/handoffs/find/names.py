@@ -21,7 +21,7 @@ def told_apart(remotes: Mapping[str, str | None], name_of: Mapping[str, str]) ->
     owners = {
         home: remote.split("/")[-2]
         for home, remote in remotes.items()
-        if remote and remote.count("/") >= 2 and not remote.startswith("/")
+        if remote and remote.count("/") >= 2 and not os.path.isabs(remote)
     }
     counts = Counter(owners.values())
     prefixes = {home: owner for home, owner in owners.items() if counts[owner] == 1}

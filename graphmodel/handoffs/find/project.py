@@ -11,6 +11,7 @@ from functools import cached_property
 from pathlib import Path
 
 from graphmodel.diagnostics import GraphModelError
+from graphmodel.files import slashed
 from graphmodel.files.stamps import settled_stamps
 from graphmodel.files.text import decode, read_bytes
 from graphmodel.handoffs.conventions import Conventions
@@ -164,7 +165,7 @@ class Project:
 
 def project_root(directory: str, repository: Path | None, places: Places) -> str:
     if repository is not None:
-        return str(repository)
+        return slashed.of(repository)
     if place := set_at(directory):
         return place.root
     root = directory
@@ -184,7 +185,7 @@ def project_root(directory: str, repository: Path | None, places: Places) -> str
 def _asked(find: Find) -> Iterator[tuple[str, tuple[str, str], str, bool, bool]]:
     """Names stand in for dates: a clone has no modification times to go by."""
     files = sorted((date_in_name(name) or "", natural(name), name) for name in find.files)
-    directory = os.path.join(find.directory, "")
+    directory = slashed.join(find.directory, "")
     for age, (date, key, name) in enumerate(reversed(files)):
         skim = NEWEST_ASKED <= age < len(files) - OLDEST_ASKED
         if not skim or age < NEWEST_ASKED + SKIMMED:

@@ -16,12 +16,13 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from graphmodel.diagnostics import GraphModelError
+from graphmodel.files import slashed
 from graphmodel.handoffs.find import git
 
 _SECTION = re.compile(r'\s*\[\s*([\w.-]+)(?:\s+"(.*)")?\s*\]')
 _SETTING = re.compile(r'\s*([\w-]+)\s*=\s*(?:"(.*)"|(.*?))\s*(?:\s[#;].*)?$')
 _URL = re.compile(r"[a-z][\w+.-]*://(?:[^/]*@)?([^/:]+)(?::\d*)?/(.*)", re.IGNORECASE)
-_SCP = re.compile(r"(?:[^/]*@)?([^/:]+):(.*)")
+_SCP = re.compile(r"(?![A-Za-z]:[/\\])(?:[^/]*@)?([^/:]+):(.*)")  # but no drive letter
 _COMMIT = re.compile(r"[0-9a-f]{40}(?:[0-9a-f]{24})?")
 
 
@@ -127,7 +128,7 @@ class Repository:
         if self._main:
             return self._main
         if stated := self._config.get("core..worktree"):  # as in a submodule
-            return os.path.realpath(os.path.join(self.common, stated))
+            return slashed.realpath(slashed.join(self.common, stated))
         folder, name = os.path.split(self.common)
         return folder if name == ".git" else None
 
@@ -166,13 +167,13 @@ class Repository:
         elif match := _URL.fullmatch(url) or _SCP.fullmatch(url):
             host = match[1].lower().removeprefix("www.").removeprefix("ssh.")
             return f"{host}/{match[2].strip('/').lower().removesuffix('.git')}"
-        return os.path.realpath(os.path.join(self.home, os.path.expanduser(url)))
+        return slashed.realpath(slashed.join(self.home, os.path.expanduser(url)))
 
     @cached_property
     def origin(self) -> str:
         """What all clones of one repository have in common: the end of their chain of remotes."""
         chain = [self]
-        while (remote := chain[-1].remote) and remote.startswith("/"):
+        while (remote := chain[-1].remote) and os.path.isabs(remote):
             source = repository_at(remote) or repository_at(f"{remote}.git")
             if source is None:
                 break
@@ -206,11 +207,11 @@ class Repository:
         return ""
 
     def _linked_top(self, git_folder: str) -> str | None:
-        recorded = os.path.realpath(os.path.join(git_folder, _text(f"{git_folder}/gitdir")))
+        recorded = slashed.realpath(slashed.join(git_folder, _text(f"{git_folder}/gitdir")))
         parts = os.path.dirname(recorded).split("/")
         # Until `git worktree repair`, one that moved along with its repository has its old path.
         around = (self.home, os.path.dirname(self.home))
-        moved = (os.path.join(base, *parts[at:]) for at in range(1, len(parts)) for base in around)
+        moved = (slashed.join(base, *parts[at:]) for at in range(1, len(parts)) for base in around)
         for top in ("/".join(parts), *moved):
             named = _git_folder(top)
             if named == git_folder:
@@ -239,7 +240,7 @@ def checkout_at(top: str) -> Checkout | None:
     if not git_folder or not os.path.isfile(f"{git_folder}/HEAD"):
         return None
     if common := _text(f"{git_folder}/commondir"):
-        common = os.path.realpath(os.path.join(git_folder, common))
+        common = slashed.realpath(slashed.join(git_folder, common))
         return Checkout(top, git_folder, Repository(common, None))
     return Checkout(top, git_folder, Repository(git_folder, top))
 
@@ -276,11 +277,11 @@ def innermost(path: str, folders: Iterable[str]) -> str | None:
 
 
 def _git_folder(top: str) -> str | None:
-    marker = os.path.join(top, ".git")
+    marker = slashed.join(top, ".git")
     if os.path.isdir(marker):
-        return os.path.realpath(marker)
+        return slashed.realpath(marker)
     label, _, path = _text(marker).partition(": ")
-    return os.path.realpath(os.path.join(top, path)) if label == "gitdir" else None
+    return slashed.realpath(slashed.join(top, path)) if label == "gitdir" else None
 
 
 def _branch(git_folder: str) -> str | None:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warning
+from graphmodel.files import slashed
 from graphmodel.files.text import read_bytes, unreadable
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.document import MAX_HANDOFF_BYTES, read_document
@@ -113,7 +114,7 @@ class Search:
     def usual_places(self, root: str) -> None:
         """As `project`, at a cost that does not grow with the project."""
         for parent in ("", *self.places.usual_parents):
-            if os.path.isdir(folder := os.path.join(root, parent).rstrip("/") or "/"):
+            if os.path.isdir(folder := slashed.join(root, parent).rstrip("/") or "/"):
                 self.project(folder, deep=False)
 
     def project(self, root: str, *, deep: bool = True) -> None:
@@ -141,7 +142,7 @@ class Search:
                 name = entry.name
                 if is_markdown(name) and not _is_folder(entry):
                     if places.rolling_files.match(name):
-                        self.file(os.path.realpath(entry.path))
+                        self.file(slashed.realpath(entry.path))
                     elif not self.is_loose_handoff(entry, entries):
                         continue
                     elif places.loose_files.match(name):
@@ -153,7 +154,7 @@ class Search:
                 elif self.is_handoff_folder(entry.path) and (
                     entry.is_symlink() or _is_folder(entry)
                 ):
-                    real = os.path.realpath(entry.path)
+                    real = slashed.realpath(entry.path)
                     if not os.path.isfile(real):
                         self.handoff_folder(real, real)
                 elif _is_folder(entry):
@@ -200,7 +201,7 @@ class Search:
                     else:
                         self._folder(entry.path)
                 elif places.rolling_files.match(name):
-                    self.file(os.path.realpath(entry.path))
+                    self.file(slashed.realpath(entry.path))
                 elif self.is_handoff(entry, entries):
                     find.files.add(prefix + name)
                 elif entry.is_symlink():
@@ -265,7 +266,7 @@ class Search:
             return False
         pointer = self.places.pointers.match(name)
         if entry.is_symlink():
-            real = os.path.realpath(entry.path)
+            real = slashed.realpath(entry.path)
             if pointer or (real.startswith(f"{folder}/") and os.path.exists(real)):
                 return False
         if pointer and (not self.has_records(entry.path) or _is_copy(entry, siblings)):
@@ -304,7 +305,7 @@ def find_of(path: str, places: Places) -> Find:
         find = Find(path, rolling=True, whole=True)
     else:
         find = Find(home_of(directory, places), rolling=False, whole=False)
-    relative = os.path.relpath(path, find.directory)
+    relative = slashed.relpath(path, find.directory)
     find.files.add(relative)
     if os.path.lexists(meta_name(path)):
         find.metas.add(meta_name(relative))
@@ -335,7 +336,7 @@ def _has_project_files(folder: str, places: Places) -> bool:
     if any(_has(folder, name) for name in places.project_files):
         return True
     # A `.handoff` that holds only folders is the state of a rolling file, and marks nothing.
-    with suppress(OSError), os.scandir(os.path.join(folder, ".handoff")) as entries:
+    with suppress(OSError), slashed.scandir(slashed.join(folder, ".handoff")) as entries:
         return any(entry.is_file() for entry in entries)
     return False
 
@@ -374,7 +375,7 @@ def _is_copy(entry: os.DirEntry[str], siblings: list[os.DirEntry[str]]) -> bool:
 
 def _entries(folder: str) -> list[os.DirEntry[str]]:
     try:
-        with os.scandir(folder) as entries:
+        with slashed.scandir(folder) as entries:
             return sorted(entries, key=lambda entry: entry.name)
     except OSError as cause:
         raise unreadable(folder, cause) from None

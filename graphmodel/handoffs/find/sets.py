@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warning
+from graphmodel.files import slashed
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.find import git
 from graphmodel.handoffs.find.exclusions import is_within
@@ -48,7 +49,7 @@ class SetFinder:
 
     def add_to(self, search: Search, path: str) -> None:
         """Add the documents at `path`, as the user named it, to what a search there has found."""
-        real = os.path.realpath(path)
+        real = slashed.realpath(path)
         if not self._sets or self._places.excluded.covers(real):
             return
         if not os.path.isdir(real):
@@ -65,9 +66,9 @@ class SetFinder:
     def find_of(self, path: str) -> Find | None:
         """One file in its set, if a set owns it. A link stands for its target if that has a set."""
         folder, name = os.path.split(path)
-        for file in dict.fromkeys([os.path.realpath(path), f"{os.path.realpath(folder)}/{name}"]):
+        for file in dict.fromkeys([slashed.realpath(path), f"{slashed.realpath(folder)}/{name}"]):
             for root in self._possible_roots(os.path.dirname(file)):
-                if set := self.owner(root, inside := os.path.relpath(file, root)):
+                if set := self.owner(root, inside := slashed.relpath(file, root)):
                     return Find(set_folder(root, set), False, False, {inside})
         return None
 
@@ -76,7 +77,7 @@ class SetFinder:
         names = path.split("/")
         for each, globs in self._sets:
             if globs.match_path(names) and not is_left_out(names, each.exclude):
-                return None if self._is_handoff(os.path.join(root, path)) else each.id
+                return None if self._is_handoff(slashed.join(root, path)) else each.id
         return None
 
     def reaches(self, root: str, folder: str) -> bool:
@@ -113,9 +114,9 @@ class SetFinder:
     def _possible_roots(self, folder: str) -> list[str]:
         """Where the globs may start for what is in `folder`, the likeliest first."""
         if top := git.work_tree(folder):
-            return [str(top)]
+            return [slashed.of(top)]
         above = [folder, *map(str, Path(folder).parents)]
-        home = os.path.realpath(os.path.expanduser("~"))  # its `.claude` marks no project
+        home = slashed.realpath(os.path.expanduser("~"))  # its `.claude` marks no project
         known = [root for root in above if root in self._roots]
         marked = [root for root in above[:-1] if root != home and is_project(root, self._places)]
         return list(dict.fromkeys([*known[:1], *marked[:1], *above]))
@@ -146,7 +147,7 @@ class SetFinder:
         """The outermost, in a folder of projects. `folders` has each before those inside it."""
         found: set[str] = set()
         for folder in folders:
-            is_inner = any(str(parent) in found for parent in Path(folder).parents)
+            is_inner = any(slashed.of(parent) in found for parent in Path(folder).parents)
             if is_within(folder, top) and not is_inner and is_project(folder, self._places):
                 found.add(folder)
         return found
@@ -185,7 +186,7 @@ class SetFinder:
         """A wildcard leads into no dependency and no ignored folder. A glob may still name one."""
         shunned = globs.has_wildcard_for(folder.name) and (
             self._places.dependency_folders.match(folder.name) is not None
-            or os.path.relpath(folder.path, root) in self._ignored(root)
+            or slashed.relpath(folder.path, root) in self._ignored(root)
         )
         return globs.inside(folder.name, spelled_out=shunned)
 
@@ -193,8 +194,8 @@ class SetFinder:
         if not os.path.isfile(file) or self._places.excluded.covers(file.path):
             return None
         if file.is_symlink():  # CLAUDE.md is often a link to AGENTS.md
-            real = os.path.realpath(file)
-            if is_within(real, root) and self.owner(root, os.path.relpath(real, root)):
+            real = slashed.realpath(file)
+            if is_within(real, root) and self.owner(root, slashed.relpath(real, root)):
                 return None
         return self.owner(root, _below(root, file.path))
 
@@ -205,7 +206,7 @@ def _below(root: str, path: str) -> str:
 
 def is_there(root: str) -> bool:
     """False for a project that is missing or empty, as on a disk that is not mounted."""
-    with suppress(OSError), os.scandir(root) as entries:
+    with suppress(OSError), slashed.scandir(root) as entries:
         return any(entries)
     return False
 

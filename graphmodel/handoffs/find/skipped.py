@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from enum import Enum
 
 from graphmodel.diagnostics import Code, Diagnostic, Span
+from graphmodel.files import slashed
 from graphmodel.handoffs.find.exclusions import is_within
 from graphmodel.handoffs.find.places import Places, is_markdown
 from graphmodel.handoffs.find.unsearched import Unsearched
@@ -65,7 +66,7 @@ class Skipped:
         unsearched = Unsearched(self._places)
         for folder, among_handoffs in self._unentered.items():
             notes = unsearched.notes(folder, among_handoffs=among_handoffs)
-            if not all(is_read(os.path.realpath(note)) for note in notes):
+            if not all(is_read(slashed.realpath(note)) for note in notes):
                 is_template = self._places.template_folders.match(os.path.basename(folder))
                 why = Skip.TEMPLATE if is_template else Skip.FOLDER
                 self.add(folder, Skip.LINK if os.path.islink(folder) else why)
@@ -83,10 +84,10 @@ def may_be_misnamed(name: str) -> bool:
 
 def unless_named(warnings: Iterable[Diagnostic], roots: Sequence[str]) -> list[Diagnostic]:
     """What one root skips is read after all if another root names it."""
-    named = [os.path.realpath(root) for root in roots]
+    named = [slashed.realpath(root) for root in roots]
 
     def is_named(path: str) -> bool:
-        real = os.path.realpath(path)
+        real = slashed.realpath(path)
         return any(is_within(root, real) for root in named)
 
     return [

@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from graphmodel.diagnostics import GraphModelError
+from graphmodel.files import slashed
 from graphmodel.handoffs.find import git
 from graphmodel.handoffs.find.places import Places, is_markdown
 
@@ -37,7 +38,7 @@ class Unsearched:
         files: set[str] = set()
         pending, seen = deque([top]), 0
         while pending:
-            with suppress(OSError), os.scandir(pending.popleft()) as entries:
+            with suppress(OSError), slashed.scandir(pending.popleft()) as entries:
                 for entry in entries:
                     if (seen := seen + 1) > MAX_ENTRIES:
                         return files, False
@@ -50,7 +51,7 @@ class Unsearched:
         return files, True
 
     def _tracked_in(self, folder: str) -> Iterator[str]:
-        real = os.path.realpath(folder)
+        real = slashed.realpath(folder)
         if repository := git.work_tree(real):
             if repository not in self._tracked:
                 self._tracked[repository] = _tracked_markdown(repository)

@@ -83,13 +83,13 @@ def _origin(
 ) -> str:
     """A clone of a folder that has since moved is known by its first commit."""
     origin = repository.origin
-    if not (repository.remote and origin.startswith("/")) or repository_at(origin):
+    if not (repository.remote and os.path.isabs(origin)) or repository_at(origin):
         return origin
     first = set(first_commits(repository, entries))
     sources = [
         other
         for other in others
-        if (not other.remote or not other.origin.startswith("/"))
+        if (not other.remote or not os.path.isabs(other.origin))
         and not first.isdisjoint(first_commits(other, entries))
     ]
     origins = {source.origin for source in sources}

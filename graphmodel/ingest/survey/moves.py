@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache, partial
 
 from graphmodel.executor.ledger import Ledger
+from graphmodel.files import slashed
 from graphmodel.handoffs.find.discovery import Collection
 from graphmodel.handoffs.find.names import folded
 from graphmodel.handoffs.find.places import set_at
@@ -75,7 +76,7 @@ class Moves:
         for folder in unplaced:  # one collection's move proves that of its whole project
             if old := innermost(folder, self.former):
                 family = reach.families[self.former[old]]
-                if successor := self._successor(family, os.path.relpath(folder, old)):
+                if successor := self._successor(family, slashed.relpath(folder, old)):
                     self._retire(folder, successor)
                 else:
                     self.left.add(folder)
@@ -111,7 +112,7 @@ class Moves:
     def _follow(
         self, folder: str, top: str, family: Family | None, found: Sequence[Collection]
     ) -> bool:
-        place = os.path.relpath(folder, top)
+        place = slashed.relpath(folder, top)
         successor = None
         if family and family.checkouts:
             lead = family.lead_first[0]
@@ -126,14 +127,14 @@ class Moves:
         if successor:
             self._retire(folder, successor)
             new = successor.project.root
-            old = folder.removesuffix(f"/{os.path.relpath(successor.folder, new)}")
+            old = folder.removesuffix(f"/{slashed.relpath(successor.folder, new)}")
             if old != folder and not os.path.exists(old):
                 self.former[old] = new
         return successor is not None
 
     def _successor(self, family: Family, place: str) -> Collection | None:
         collections = self._reach.collections
-        paths = (os.path.normpath(f"{top}/{place}") for top in family.tops)
+        paths = (slashed.normpath(f"{top}/{place}") for top in family.tops)
         found = next((collections[path] for path in paths if path in collections), None)
         if found or not family.checkouts:
             return found

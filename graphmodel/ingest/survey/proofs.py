@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 import unicodedata
 from collections import Counter
@@ -11,6 +10,7 @@ from contextlib import suppress
 
 from graphmodel.diagnostics import GraphModelError
 from graphmodel.executor.ledger import Ledger
+from graphmodel.files import slashed
 from graphmodel.files.text import read_bytes
 from graphmodel.handoffs import ids
 from graphmodel.handoffs.conventions import Conventions
@@ -28,9 +28,9 @@ def renamed_in_git(
 ) -> Collection | None:
     """The collection to which git says that the files at `place` went, in one step or several."""
     by_file = {
-        os.path.relpath(f"{collection.directory}/{name}", checkout.top): collection
+        slashed.relpath(f"{collection.directory}/{name}", checkout.top): collection
         for collection in found
-        if str(collection.repository) == checkout.top
+        if slashed.of(collection.repository) == checkout.top
         for name in collection.files
     }
     for _ in range(_MOST_RENAMES if by_file else 0):
@@ -55,7 +55,7 @@ def holds_the_notes(
     commits = [match[1] for it in stored.values() if (match := _REVISION.fullmatch(it.path))]
     if commits:
         names = {ledger.path.partition("@")[0] for ledger in stored.values()}
-        checkout = checkout_at(str(collection.repository)) if names & files.keys() else None
+        checkout = checkout_at(slashed.of(collection.repository)) if names & files.keys() else None
         return checkout is not None and checkout.commits.issuperset(commits)
     missing = sum(ledger.path not in files for ledger in stored.values())
     if missing > (len(stored) // 4 if same_name else 0):
@@ -74,8 +74,8 @@ def _texts(collection: Collection, name: str) -> Iterator[bytes]:
     with suppress(GraphModelError):
         yield read_bytes(f"{collection.directory}/{name}", MAX_HANDOFF_BYTES)
         top = collection.repository if collection.rolling else None
-        if top and (checkout := checkout_at(str(top))):
-            place = os.path.relpath(collection.folder, top)
+        if top and (checkout := checkout_at(slashed.of(top))):
+            place = slashed.relpath(collection.folder, top)
             blobs = checkout.versions(place).get(place, [])[:_MOST_VERSIONS]
             yield from git.read_blobs(top, blobs).values()
 

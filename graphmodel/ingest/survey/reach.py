@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from graphmodel.diagnostics import Code, Diagnostic
 from graphmodel.executor.store import StoredHandoff
+from graphmodel.files import slashed
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.find import git
 from graphmodel.handoffs.find.discovery import Collection, Discovery
@@ -52,10 +53,10 @@ class Reach:
             self.collections[collection.folder] = collection
         self.warnings += (it for it in found.warnings if it.code is not Code.SAME_IDENTITY)
         named: dict[str, set[str]] = {}
-        for root in map(os.path.realpath, roots):
+        for root in map(slashed.realpath, roots):
             self.roots.add(root)
             if top := git.work_tree(root):
-                named.setdefault(str(top), set()).add(os.path.relpath(root, top))
+                named.setdefault(slashed.of(top), set()).add(slashed.relpath(root, top))
         for checkout in found.checkouts:  # one that holds no root was searched from above
             self.places.setdefault(checkout, set()).update(named.get(checkout, ["."]))
         return found
@@ -72,7 +73,7 @@ class Reach:
                 for family in self.touched()
                 for top in family.tops
                 for place in sorted(family.reached - self.places.get(top, set()))
-                if (path := os.path.normpath(f"{top}/{place}")) not in self.roots
+                if (path := slashed.normpath(f"{top}/{place}")) not in self.roots
                 and os.path.exists(path)
             ]
             if not unread:
@@ -100,7 +101,7 @@ class Reach:
     def stored_in(self, tops: Iterable[str]) -> Iterator[tuple[str, str]]:
         """Each stored folder that is or was in one of these, with its place."""
         tops = set(tops)
-        return ((f, os.path.relpath(f, top)) for f, top in self.owners.items() if top in tops)
+        return ((f, slashed.relpath(f, top)) for f, top in self.owners.items() if top in tops)
 
     def _group(self) -> None:
         self._grouped, before = set(self.places), self.families

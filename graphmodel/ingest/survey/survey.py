@@ -9,6 +9,7 @@ from typing import Any
 
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
 from graphmodel.executor.changes import Request
+from graphmodel.files import slashed
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.find.copies import count_once
 from graphmodel.handoffs.find.discovery import Collection, Discovery, same_identity
@@ -67,7 +68,7 @@ class Survey:
         tops = {top for family in reach.giving() if family.checkouts for top in family.tops}
         self.found = named._replace(
             collections=collections,
-            empty_roots=tuple(r for r in named.empty_roots if os.path.realpath(r) not in tops),
+            empty_roots=tuple(r for r in named.empty_roots if slashed.realpath(r) not in tops),
             warnings=tuple(dict.fromkeys([*reach.warnings, *self._doubts()])),
         )
 
@@ -154,7 +155,7 @@ class Survey:
             if collection.whole and (collection.files or top != lead):
                 self.retired.add(collection.folder)
             if collection.folder in self.histories:
-                place = os.path.relpath(collection.folder, top)
+                place = slashed.relpath(collection.folder, top)
                 self.histories.update(f"{other}/{place}" for other in family.tops)
 
     def _doubts(self) -> Iterator[Diagnostic]:

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from graphmodel.diagnostics import Code, Span, error
+from graphmodel.files import slashed
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.handoffs.references import candidate_paths
 from graphmodel.sidecars.input import SidecarInput
@@ -52,4 +53,4 @@ def _earlier(file: str, handoff: Handoff) -> str | None:
     depth = handoff.path.count("/")
     collection = Path(file).parent / ("../" * depth)
     sidecars = (sidecar_path(collection / path) for path in paths)
-    return next((os.path.realpath(each) for each in sidecars if os.path.lexists(each)), None)
+    return next((slashed.realpath(each) for each in sidecars if os.path.lexists(each)), None)

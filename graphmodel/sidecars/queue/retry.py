@@ -22,6 +22,7 @@ from graphmodel.diagnostics import (
 from graphmodel.engines.connect import open_engine
 from graphmodel.engines.target import Server, Target, resolve
 from graphmodel.executor.results import Counts, HandoffCounts, WriteResult
+from graphmodel.files import slashed
 from graphmodel.files.paths import ModelLike, StrPath
 from graphmodel.files.text import is_storable, unreadable
 from graphmodel.handoffs.find.places import is_markdown
@@ -117,8 +118,8 @@ def _sidecar_of(handoff: str) -> str:
     if not is_markdown(handoff) or not os.path.isfile(handoff):
         hint = "name the handoff that was saved, such as .handoff/HANDOFF-001.md"
         raise error(Code.UNREADABLE, "this is not a Markdown file", Span(handoff), hint)
-    places = (sidecar_path(Path(name)) for name in (handoff, os.path.realpath(handoff)))
-    sidecar = next((os.path.realpath(place) for place in places if os.path.lexists(place)), None)
+    places = (sidecar_path(Path(name)) for name in (handoff, slashed.realpath(handoff)))
+    sidecar = next((slashed.realpath(place) for place in places if os.path.lexists(place)), None)
     if sidecar is None:
         hint = "`graphmodel export` writes it"
         raise error(Code.UNREADABLE, "this handoff has no sidecar", Span(handoff), hint)

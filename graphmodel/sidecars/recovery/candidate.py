@@ -12,6 +12,7 @@ from hashlib import sha256
 import yaml
 
 from graphmodel.diagnostics import Code, Span, error
+from graphmodel.files import slashed
 from graphmodel.files.text import read_bytes
 from graphmodel.handoffs import ids
 from graphmodel.handoffs.conventions import Conventions
@@ -41,7 +42,7 @@ class Recoverer:
     allow_missing: bool
 
     def candidate(self, name: str, data: bytes, labels: Mapping[str, MetadataValue]) -> Candidate:
-        file = os.path.join(self.collection.directory, name)
+        file = slashed.join(self.collection.directory, name)
         found = recover_fields(data, file, self.conventions, labels)
         if "project_id" not in found.native:
             found.set("project_id", self.mapped.project_id, "manifest")
@@ -56,7 +57,7 @@ class Recoverer:
     def _read(self, name: str, data: bytes, meta: bytes | None) -> Handoff:
         """Read as `export` does, so that regenerating the sidecar changes nothing."""
         collection = replace(self.collection, id=self.mapped.project_uuid)
-        path, file = unicodedata.normalize("NFC", name), os.path.join(collection.directory, name)
+        path, file = unicodedata.normalize("NFC", name), slashed.join(collection.directory, name)
         source = Source(ids.handoff_id(collection.id, path), path, file, "", data, meta)
         return read_sources(collection, [source], self.conventions, headers=False)[0]
 

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Container, Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from hashlib import sha256
 from typing import NamedTuple
 
 from graphmodel.diagnostics import Code, Diagnostic, Span, error
-from graphmodel.files import jsontext
+from graphmodel.files import jsontext, slashed
 from graphmodel.files.formats import Format, Json
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.find.discovery import Collection, collection_of
@@ -110,8 +109,8 @@ def by_key(
 
 def open_collection(mapped: MappedCollection, path: str, conventions: Conventions) -> Collection:
     """The collection of one of its handoffs, if the disk still agrees with the manifest."""
-    found = collection_of(os.path.join(mapped.folder, path), conventions)
-    if found.folder != os.path.realpath(mapped.folder):
+    found = collection_of(slashed.join(mapped.folder, path), conventions)
+    if found.folder != slashed.realpath(mapped.folder):
         message = f"{path} belongs to {found.folder}, not to the manifest's folder"
         raise error(Code.RECOVERY, message, Span(mapped.folder), _AGAIN)
     if found.identity != "derived" and found.id != mapped.project_uuid:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from graphmodel.diagnostics import Code, Diagnostic, Span, error, warning
+from graphmodel.files import slashed
 from graphmodel.files.formats import dump
 from graphmodel.files.paths import Paths, StrPath, as_list
 from graphmodel.handoffs.conventions import load_conventions
@@ -57,7 +58,7 @@ def inventory(roots: Paths, *, out: StrPath | None = None) -> InventoryResult:
     hashes = {}
     for collection, mapped in zip(collections, mapping, strict=True):
         for source in list_sources(collection, conventions):
-            key = Key(mapped.collection, os.path.relpath(source.location, collection.folder))
+            key = Key(mapped.collection, slashed.relpath(source.location, collection.folder))
             hashes[key] = sha256(source.data or b"").hexdigest()
     if not hashes:
         raise error(Code.NO_HANDOFFS, "these are generated briefings", None, "name handoffs")
@@ -99,7 +100,7 @@ def _mapping(
             uuid = old.project_uuid if collection.identity == "derived" else uuid
         else:
             project_id = collection.project.id(folder)
-            usual = os.path.normpath(f"{project_id}/{collection.source_directory}")
+            usual = slashed.normpath(f"{project_id}/{collection.source_directory}")
             names = (usual if n == 1 else f"{usual}-{n}" for n in count(1))
             taken.add(name := next(name for name in names if name not in taken))
         if uuid in mapping:

@@ -67,7 +67,7 @@ def place(
         elif found != "unchanged" and approved:
             with atomic.staged(destination, data, mode) as new, atomic.locked(destination.parent):
                 if hash_of(destination) == approved:
-                    os.replace(new, destination)
+                    atomic.replace(new, destination)
                     return "replaced"
         else:
             return found

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error
-from graphmodel.files import atomic
+from graphmodel.files import atomic, slashed
 from graphmodel.files.paths import StrPath
 from graphmodel.handoffs.conventions import load_conventions
 from graphmodel.sidecars.outputs import mode_of
@@ -113,4 +113,4 @@ def _approvals(replace: Mapping[str, str], staged: Sequence[Staged]) -> dict[Pat
 
 def _place_of(path: Path) -> str:
     """Resolve links in the folder only, so that a linked destination is not followed."""
-    return os.path.join(os.path.realpath(path.parent), path.name)
+    return slashed.join(slashed.realpath(path.parent), path.name)

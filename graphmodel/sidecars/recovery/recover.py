@@ -13,6 +13,7 @@ from typing import Any, Literal
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warning
 from graphmodel.facts.constraints import check_among
 from graphmodel.facts.extract import Extractor
+from graphmodel.files import slashed
 from graphmodel.files.atomic import unwritable
 from graphmodel.files.formats import dump
 from graphmodel.files.paths import ModelLike, StrPath
@@ -147,7 +148,7 @@ def _compare(mapping: Manifest, frozen: Mapping[Key, str]) -> tuple[dict[Key, by
     ]
     sources = {}
     for key, hash in frozen.items():
-        file = os.path.join(mapping[key.collection].folder, key.path)
+        file = slashed.join(mapping[key.collection].folder, key.path)
         if not os.path.lexists(file):
             drift.append(Drift(*key, "missing"))
         elif sha256(data := read_bytes(file, MAX_HANDOFF_BYTES)).hexdigest() != hash:
