@@ -14,6 +14,9 @@ _EXPORTS = {
     "modelling.load": ("validate_model", "compile_model"),
     "modelling.check": ("check_plan",),
     "modelling.explain": ("explain",),
+    "modelling.workbench.trace": ("trace",),
+    "modelling.workbench.coverage": ("coverage",),
+    "modelling.workbench.testing": ("test_model",),
     "modelling.read": ("read",),
     "ingest.snapshot": ("snapshot",),
     "ingest.sync": ("sync",),
@@ -52,6 +55,7 @@ __all__ = [
     "check_plan",
     "collect",
     "compile_model",
+    "coverage",
     "dump",
     "explain",
     "export",
@@ -75,6 +79,8 @@ __all__ = [
     "snapshot",
     "status",
     "sync",
+    "test_model",
+    "trace",
     "validate",
     "validate_model",
     "view",
@@ -99,6 +105,9 @@ if TYPE_CHECKING:
     from graphmodel.modelling.explain import explain
     from graphmodel.modelling.load import compile_model, validate_model
     from graphmodel.modelling.read import read
+    from graphmodel.modelling.workbench.coverage import coverage
+    from graphmodel.modelling.workbench.testing import test_model
+    from graphmodel.modelling.workbench.trace import trace
     from graphmodel.recall.briefing.brief import brief
     from graphmodel.recall.page.view import view
     from graphmodel.recall.query import query

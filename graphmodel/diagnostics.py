@@ -46,6 +46,8 @@ class Code(Enum):
     PLAN_RECOMPILED = "M042", 0, "A plan from another release was recompiled from its IR."
     STALE_PLAN = "M043", 1, "A saved plan is not the one that the model compiles to."
     DECLARED_QUERY = "M050", 1, "A model's query does not parse, or names what the model lacks."
+    EXAMPLE = "M060", 1, "A rule does not give what one of its `examples` says."
+    EXPECTATION = "M061", 1, "A rule's `expect` does not hold, or had no notes to be checked on."
 
     # The user's files
     UNREADABLE = "H001", 1, "A file or folder is missing or cannot be read."

@@ -139,26 +139,39 @@ rules:
         operator_person: metadata.operator_person
         operator_provider: metadata.operator_provider
         operator_models: metadata.operator_models
+    examples:
+      - file: .handoff/HANDOFF-002.md
+        markdown: "---\nproject_id: shop\ndate: 2026-03-02\n---\n"
+        gives: [{filename: HANDOFF-002.md, project_id: shop, date: '2026-03-02', client: null}]
   decisions:
     kind: record
     record_type: decision
     node: decision
     edge: HAS_RECORD
+    examples:
+      - markdown: "## Decisions\n- Use SQLite.\n- Keep cents.\n## Notes\n- It rained."
+        gives: [{text: Use SQLite., source_line_start: 2}, {text: Keep cents., source_section: Decisions}]
   durable_facts:
     kind: record
     record_type: durable_fact
     node: durable_fact
     edge: HAS_RECORD
+    examples:
+      - {markdown: "## What Worked\n- One oven is enough.", gives: [{text: One oven is enough.}]}
   next_actions:
     kind: record
     record_type: next_action
     node: next_action
     edge: HAS_RECORD
+    examples:
+      - {markdown: "## Next Steps\n- [x] Buy flour\n- [ ] Bake", gives: [{text: Bake}]}
   failures:
     kind: record
     record_type: failure
     node: failure
     edge: HAS_RECORD
+    examples:
+      - {markdown: "## What Didn't Work\n- Floats lost cents.", gives: [{text: Floats lost cents.}]}
   client:
     kind: metadata
     field: client
@@ -166,6 +179,8 @@ rules:
     props:
       name: value
     edge: FOR_CLIENT
+    examples:
+      - {text: Corner Bakery, gives: [{name: Corner Bakery}]}
   work_context:
     kind: metadata
     field: work_context
@@ -173,6 +188,8 @@ rules:
     props:
       name: value
     edge: IN_CONTEXT
+    examples:
+      - {text: 'design, support', gives: [{name: design}, {name: support}]}
   agent_session:
     kind: metadata
     field: agent_session
@@ -180,6 +197,9 @@ rules:
     props:
       name: value
     edge: AUTHORED_BY
+    examples:
+      - {markdown: 'Session: session-0309-b', gives: [{name: session-0309-b}]}
+      - {markdown: 'Session: a long one', gives: []}
   parent_session:
     kind: metadata
     field: parent_session
@@ -188,6 +208,9 @@ rules:
     props:
       name: value
     edge: CHILD_OF
+    examples:
+      - {markdown: "---\nagent_session: b\nparent_session: a\n---\n", gives: [{name: a}]}
+      - {markdown: "---\nparent_session: a\n---\n", gives: []}
   track:
     kind: metadata
     field: track
@@ -196,6 +219,8 @@ rules:
       name: value
       project_id: coalesce(project.project_id, project.id)
     edge: ON_TRACK
+    examples:
+      - {markdown: "---\nproject_id: shop\ntrack: pay\n---\n", gives: [{name: pay, project_id: shop}]}
   plan_entry:
     kind: metadata
     field: plan_entry
@@ -204,10 +229,15 @@ rules:
       name: value
       project_id: coalesce(project.project_id, project.id)
     edge: FOR_PLAN_ENTRY
+    examples:
+      - {text: E7, gives: [{name: E7}]}
   continues:
     kind: handoff_ref
     field: continues
     edge: CONTINUES
+    examples:
+      - {text: '[before](HANDOFF-001.md)', gives: [{ref: HANDOFF-001.md}]}
+      - {text: none, gives: []}
   supersedes:
     kind: ai
     version: 1
@@ -221,6 +251,8 @@ rules:
     candidates: earlier
     edge: SUPERSEDES
     min_confidence: 0.5
+    examples:
+      - {markdown: "## Decisions\n- Use Postgres.\n## Next Steps\n- Move.", gives: [{type: decision}]}
   resolved_by:
     kind: ai
     version: 1
@@ -233,3 +265,5 @@ rules:
     candidates: same_or_later
     edge: RESOLVED_BY
     min_confidence: 0.5
+    examples:
+      - {markdown: "## What Didn't Work\n- Locks.\n## Decisions\n- Queue.", gives: [{type: failure}]}

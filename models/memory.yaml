@@ -263,21 +263,40 @@ rules:
         node: plan
         edge: HAS_DOCUMENT
         props: *document
+    examples:
+      - markdown: "Date: 2026-03-02\n\n## Decisions\n- Use SQLite."
+        gives: [{day: '2026-03-02'}, {headings: []}, {role: decision, edge.source_line_start: 3}]
+      - file: docs/adr/0001-storage.md
+        markdown: "# Storage\n## Status\nAccepted\n\nSuperseded by ADR-2"
+        gives: [{name: Storage, status: superseded}, {headings: [Storage]}, {headings: [Storage, Status]}]
   decisions:
     when: handoff.set != 'adrs' or extract(handoff.stem, '(?&adr_companion)') == null
     props: {status: *adr_status}
+    examples:
+      - {markdown: "## Decisions\n- Use SQLite.", gives: [{text: Use SQLite., status: null}]}
+      - file: docs/adr-0001-storage.md
+        markdown: &adr "# Storage\nStatus: Accepted (in part)\n## Decision\n- Use SQLite.\n- Back it up."
+        gives: [{status: accepted}]
+      - {file: docs/adr-0001-implementation.md, markdown: *adr, gives: []}
   next_actions:
     when: handoff.set != 'instructions'  # their checklists are recipes, and no work that waits
+    examples:
+      - {file: TODO.md, markdown: "## Backlog\n- [x] Buy flour\n- [ ] Bake", gives: [{text: Bake}]}
+      - {file: AGENTS.md, markdown: "## Next Steps\n- [ ] Run the tests", gives: []}
   constraints:
     kind: record
     record_type: constraint
     node: constraint
     edge: HAS_RECORD
+    examples:
+      - {markdown: "## Constraints\n- No floats.", gives: [{text: No floats.}]}
   open_questions:
     kind: record
     record_type: open_question
     node: open_question
     edge: HAS_RECORD
+    examples:
+      - {markdown: "## Blockers\n- The bank's key is missing.", gives: [{type: open_question}]}
   branch:
     kind: metadata
     field: branch
@@ -287,6 +306,9 @@ rules:
       name: coalesce(extract(value, '^[^\s,;(（]+'), value)
       project_id: coalesce(project.project_id, project.id)
     edge: ON_BRANCH
+    examples:
+      - {text: 'main (clean, pushed)', gives: [{name: main}]}
+      - {markdown: '**Current branch:** `fix/slots`', gives: [{name: fix/slots}]}
   file_mentions:
     kind: pattern
     description: >-
@@ -305,6 +327,29 @@ rules:
                          coalesce(match.quoted, match.spaced, match.bare)), '%20', ' ')
       project_id: coalesce(project.project_id, project.id)
     edge: MENTIONS
+    examples:
+      - text: see `src/a.py:227-232`, src/a.py:3 and ./docs/b.md.
+        gives: [{path: src/a.py}, {path: docs/b.md}]
+      - text: '**setup.py**, (web/App.tsx) and ~/.config/x.toml'
+        gives: [{path: setup.py}, {path: web/App.tsx}, {path: ~/.config/x.toml}]
+      - text: '`Dockerfile` and .github/workflows/ci.yml'
+        gives: [{path: Dockerfile}, {path: .github/workflows/ci.yml}]
+      - text: '`app/[id]/page.tsx`, app/(auth)/route.ts, `bot/.env`'
+        gives: [{path: 'app/[id]/page.tsx'}, {path: app/(auth)/route.ts}, {path: bot/.env}]
+      - text: docs/Übersicht.md, `docs/方案.md`
+        gives: [{path: docs/Übersicht.md}, {path: docs/方案.md}]
+      - text: '[it](../../lib/a.log) and `lib/a.log:7`'
+        gives: [{path: lib/a.log}]
+      - text: '`docs/My Notes/plan v2.md:7`, `Release Notes.md` and "Site Plans/a b.txt"'
+        gives: [{path: docs/My Notes/plan v2.md}, {path: Release Notes.md}, {path: Site Plans/a b.txt}]
+      - text: '[it](<docs/our plan.md>) and [it](docs/our%20plan.md#top)'
+        gives: [{path: docs/our plan.md}]
+      - text: '`cat a/b.md`, `.venv/bin/python c/d.py`, `./run e.py`, `f/g.sh h/i.py`, `j/k --l m.py`'
+        gives: [{path: a/b.md}, {path: c/d.py}, {path: e.py}, {path: f/g.sh}, {path: h/i.py}, {path: m.py}]
+      - text: '`M NOTES.md` and "Run it on spec/a.json"'
+        gives: [{path: NOTES.md}, {path: spec/a.json}]
+      - {text: '`origin/master`, and/or, os.path, e.g. v1.2.3, Node.js, `res.json()`, `*.py`', gives: []}
+      - {text: 'self.lock, docs.rs, `release/v1.2`, https://example.org/a/b.py', gives: []}
   issue_mentions:
     kind: pattern
     description: "`#21`, `issue 21` or `PR 21`, but not `step #2`, `colour #333` or `Issue 1:`."
@@ -317,6 +362,10 @@ rules:
       number: int(value)
       project_id: coalesce(project.project_id, project.id)
     edge: MENTIONS
+    examples:
+      - {text: '#21, (#7), PR 8 and issue #9', gives: [{number: 21}, {number: 7}, {number: 8}, {number: 9}]}
+      - {text: 'step #2, Sessione: #3, colour #123abc, a#4', gives: []}
+      - {text: 'colour #333, next-step #1,#3, Issue 1: x', gives: []}
   commit_mentions:
     kind: pattern
     description: 7 to 12, or 40, hexadecimal digits, with a letter and a digit among them.
@@ -331,6 +380,13 @@ rules:
     props:
       sha: value
     edge: MENTIONS
+    examples:
+      - text: '`f578ef2`, f578ef2aa91b and 0353a0d..9c8959f'
+        gives: [{sha: f578ef2}, {sha: 0353a0d}, {sha: 9c8959f}]
+      - text: '**a1b2c3d**, commit:c1b2c3d, HEAD：0f32c52'
+        gives: [{sha: a1b2c3d}, {sha: c1b2c3d}, {sha: 0f32c52}]
+      - {text: '1234567, defaced, ed25519 and 123e4567-e89b-12d3-a456-426614174000', gives: []}
+      - {text: 'token: `9f86d081`', gives: []}
   url_mentions:
     kind: pattern
     description: A URL with a user name or password is left out.
@@ -341,6 +397,11 @@ rules:
     props:
       url: value
     edge: MENTIONS
+    examples:
+      - text: '[it](https://example.org/a/b.py), then http://example.org/x?y=1.'
+        gives: [{url: 'https://example.org/a/b.py'}, {url: 'http://example.org/x?y=1'}]
+      - {text: '(https://example.org/Foo_(bar))', gives: [{url: 'https://example.org/Foo_(bar)'}]}
+      - {text: 'https://me:pw@example.org/repo', gives: []}
 
   # What a note or an ADR says of another record. These edges are `stated`; those of AI rules have
   # a `confidence` instead.
@@ -357,6 +418,11 @@ rules:
     citations: true
     edge: SUPERSEDES
     edge_props: &stated {stated: 'true', source_line: match.line}
+    examples:
+      - text: 'Move to Postgres. **Supersedes:** `HANDOFF-001.md:20`, r-0a1b2c3d and "Use SQLite"'
+        gives: [{ref: 'HANDOFF-001.md:20'}, {ref: r-0a1b2c3d}, {ref: '"Use SQLite"', edge.stated: true}]
+      - {text: 'Supersedes: the old plan', gives: []}
+      - {markdown: "```\nSupersedes: r-0a1b2c3d\n```", gives: []}
   stated_resolves:
     kind: pattern
     description: "`Resolves:` or `Done:`, likewise."
@@ -371,6 +437,10 @@ rules:
     direction: incoming
     edge: RESOLVED_BY
     edge_props: *stated
+    examples:
+      - {text: '- [x] Done: HANDOFF-003.md:31', gives: [{ref: 'HANDOFF-003.md:31'}]}
+      - {text: 'Not done: HANDOFF-003.md:31', gives: []}
+      - {text: 'Done: shipped the parser', gives: []}
   adr_supersedes:
     kind: pattern
     description: "`Supersedes ADR-2` or, in an ADR, a link to it. A mere proposal replaces nothing."
@@ -387,6 +457,10 @@ rules:
     to: [decision]
     edge: SUPERSEDES
     edge_props: *stated
+    examples:
+      - {text: 'Supersedes: [ADR-0002, adr-3]', gives: [{ref: ADR-2}, {ref: ADR-3}]}
+      - {file: doc/adr/0002-b.md, text: 'Supercedes [1. A](0001-a.md)', gives: [{ref: 0001-a}]}
+      - {file: doc/adr/0002-b.md, markdown: "Status: Proposed\nSupersedes: ADR-1", gives: []}
   adr_superseded_by:
     kind: pattern
     sources: [adr, decision]
@@ -401,9 +475,14 @@ rules:
     direction: incoming
     edge: SUPERSEDES
     edge_props: *stated
+    examples:
+      - {file: doc/adr/0001-a.md, text: 'Status: superseded by ADR 2', gives: [{ref: ADR-2}]}
+      - {file: doc/adr/0001-a.md, text: "Superseded by a vendor's tool.", gives: []}
   adr_requires:
     kind: handoff_ref
     field: requires
     ref: *adrs_named
     to: [adr]
     edge: REQUIRES
+    examples:
+      - {text: '[ADR-0007, ADR-0012]', gives: [{ref: ADR-7}, {ref: ADR-12}]}

@@ -6,16 +6,21 @@ import shlex
 import sys
 from collections import Counter
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import graphmodel
 from graphmodel.cli import terminal
-from graphmodel.cli.options import Args, Parser, Run, add_json, add_model
+from graphmodel.cli.options import Args, Parser, Run, add_engine, add_json, add_model
 from graphmodel.cli.outcome import show, verdict
-from graphmodel.compiler.dialects import Engine
+from graphmodel.cli.workbench import explain as explain
+from graphmodel.cli.workbench import test as test
 from graphmodel.diagnostics import Code, Span, error
 from graphmodel.engines.location import DEFAULT_NAMESPACE
 from graphmodel.files import atomic
-from graphmodel.modelling.read import Reading
+
+if TYPE_CHECKING:
+    from graphmodel.compiler.dialects import Engine
+    from graphmodel.modelling.read import Reading
 
 DIFFERENCE_LINES = 40
 
@@ -45,7 +50,7 @@ def validate_model(parser: Parser) -> Run:
 
 def compile(parser: Parser) -> Run:
     add_model(parser)
-    _add_engine(parser)
+    add_engine(parser)
     parser.set_defaults(engine=None)  # `--check` takes the plan's
     help = "add what another program needs to import facts: shapes, stages and MERGE statements"
     parser.add_argument("--contract", action="store_true", default=None, help=help)
@@ -61,6 +66,7 @@ def compile(parser: Parser) -> Run:
             return
         engine: Engine = args.engine or "neo4j"
         plan = graphmodel.compile_model(args.model, engine=engine, contract=bool(args.contract))
+        terminal.report(graphmodel.validate_model(args.model).warnings)
         if args.out == "-":
             sys.stdout.write(plan.to_json())
         elif args.out == args.model or args.out.lower().endswith((".yaml", ".yml", ".md")):
@@ -134,31 +140,6 @@ def dump(parser: Parser) -> Run:
     return run
 
 
-def explain(parser: Parser) -> Run:
-    parser.add_argument("rule", nargs="?", metavar="RULE", help="explain only this rule")
-    parser.add_argument("--rule", dest="named", metavar="RULE", help="the same as RULE")
-    add_model(parser)
-    parser.add_argument("--handoff", metavar="FILE", help="show what each rule makes of it")
-    parser.add_argument("--against", metavar="OLD-MODEL", help="show what changed since that model")
-    parser.add_argument(
-        "--format", choices=["text", "mermaid"], default="text", help="default: text"
-    )
-    _add_engine(parser)
-
-    def run(args: Args) -> None:
-        text = graphmodel.explain(
-            args.model,
-            rule=args.rule or args.named,
-            handoff=args.handoff,
-            against=args.against,
-            format=args.format,
-            engine=args.engine,
-        )
-        terminal.out(text, end="")
-
-    return run
-
-
 def read(parser: Parser) -> Run:
     from argparse import BooleanOptionalAction
 
@@ -204,9 +185,3 @@ def _print_lines(reading: Reading) -> None:
         if run["use"] == "passed_over":
             lines = f"L{run['start']}-{run['end']}"
             terminal.out(f"  {lines:<10} {run['reason']}")
-
-
-def _add_engine(parser: Parser) -> None:
-    parser.add_argument(
-        "--engine", choices=["neo4j", "embedded"], default="neo4j", help="default: neo4j"
-    )

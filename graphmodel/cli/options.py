@@ -54,6 +54,12 @@ def add_model(parser: Parser, default: str | None = "default") -> None:
     parser.add_argument("--model", metavar="MODEL", default=default, help=help)
 
 
+def add_engine(parser: Parser) -> None:
+    parser.add_argument(
+        "--engine", choices=["neo4j", "embedded"], default="neo4j", help="default: neo4j"
+    )
+
+
 def add_roots(parser: Parser, metavar: str) -> None:
     help = "a project with .handoff/, a folder of HANDOFF-*.md, or any Markdown handoff"
     parser.add_argument("paths", nargs="+", metavar=metavar, help=help)

@@ -27,7 +27,8 @@ GROUPS = {
     },
     "Model": {
         "read": "Show the records and metadata that a handoff gives.",
-        "explain": "Describe a model, a rule, or what they make of a handoff.",
+        "explain": "Describe a model or a rule, or what they make of your notes.",
+        "test": "Run a model's examples, and check its expectations.",
         "validate-model": "Report every error in a model.",
         "compile": "Write a model's plan: its IR and all its Cypher.",
         "dump": "Write the graph as Cypher, CSV, GraphML or JSON Lines.",

@@ -59,6 +59,15 @@ def resolve(
         changes.warnings += changes.name_warnings
 
 
+def outcomes(
+    model: ir.Model, request: Request, nodes: Set[str], edges: dict[EdgeKey, Props]
+) -> list[tuple[str, Reference, EdgeKey | Diagnostic]]:
+    """With no graph: each reference's handoff, and its edge or its fault. Adds to `edges`."""
+    resolver = _Resolver(model, None, request, ChangeSet(), nodes, Edges(edges, [], []))
+    resolver.run()
+    return [*((id, reference, key) for key, id, reference in resolver.made), *resolver.faults]
+
+
 def standing_faults(model: ir.Model, store: Store) -> list[Diagnostic]:
     """A warning for each stored link that has no edge. This reads every handoff with a link."""
     if store.empty or not model.named_relationships:
@@ -91,22 +100,24 @@ class _Resolver:
         self.moved = self._moved_keys()
         self.referrers = dict(self.supplied)  # the handoffs whose references are resolved
         self.reported = set(self.supplied)  # those of which every fault is told
-        self.faults: list[Diagnostic] = []
+        self.made: list[_Candidate] = []
+        self.faults: list[tuple[str, Reference, Diagnostic]] = []  # each with its handoff
 
     def run(self) -> list[Diagnostic]:
         self.referrers |= self._stored_handoffs("_references", self.moved)
         self.referrers |= self._stored_handoffs("_references", self._limits_at_stake())
         candidates = list(self._candidates())
         stored = self._stored_edges(candidates)
-        self._overlay(self._within_limits(candidates, stored), stored)
-        if errors := [fault for fault in self.faults if fault.severity == "error"]:
+        self.made = self._within_limits(candidates, stored)
+        self._overlay(self.made, stored)
+        if errors := [fault for *_, fault in self.faults if fault.severity == "error"]:
             raise GraphModelError(errors)
-        return list(dict.fromkeys(self.faults))
+        return list(dict.fromkeys(fault for *_, fault in self.faults))
 
     def review(self, referrers: Mapping[str, Naming]) -> list[Diagnostic]:
         self.referrers, self.reported = dict(referrers), set(referrers)
         self._within_limits(list(self._candidates()), {})
-        return list(dict.fromkeys(self.faults))
+        return list(dict.fromkeys(fault for *_, fault in self.faults))
 
     def _moved_keys(self) -> set[str]:
         """A node counts as new if its rank changes, or it was deleted by hand and is made again."""
@@ -164,11 +175,13 @@ class _Resolver:
                 source, target = (other, origin) if reference.incoming else (origin, other)
                 yield _Candidate((reference.type, source, target), id, reference)
             elif len(found) > 1 and self._is_news(id, reference):
-                self.faults.append(_ambiguous(naming, reference, found.values()))
+                self.faults.append((id, reference, _ambiguous(naming, reference, found.values())))
             elif not found and reference.missing != "ignore" and self._is_news(id, reference):
                 refuse = reference.missing == "error" and not self.request.lenient
                 fault = _dangling(naming, reference)
-                self.faults.append(replace(fault, severity="error") if refuse else fault)
+                self.faults.append(
+                    (id, reference, replace(fault, severity="error") if refuse else fault)
+                )
 
     def _texts(self, ids: Set[str], others: Mapping[str, StoredNode]) -> dict[str, str]:
         """Those of the records among `ids`, once the request is applied."""
@@ -220,7 +233,9 @@ class _Resolver:
                 refused |= {(type, *pair): problem for pair, problem in problems.items()}
         for key, id, reference in candidates:
             if key in refused and (key in stored or self._is_news(id, reference)):
-                self.faults.append(_left_out(self.referrers[id], reference, refused[key]))
+                self.faults.append(
+                    (id, reference, _left_out(self.referrers[id], reference, refused[key]))
+                )
         return [candidate for candidate in candidates if candidate.key not in refused]
 
     def _fixed_edges(self, type: str) -> set[Pair]:

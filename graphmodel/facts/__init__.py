@@ -4,6 +4,7 @@ facts       the result
 evaluate    expressions as Python functions
 values      their conversions and arithmetic
 matching    regular expressions on RE2
+trail       what the rules looked at, for the workbench
 draft       one handoff's facts while its rules run
 sections    a node for each section
 patterns    pattern rules

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from graphmodel.compiler import ir
 from graphmodel.diagnostics import Diagnostic
 from graphmodel.facts.evaluate import Bindings, properties
 from graphmodel.facts.facts import Edge, Lines, Link, Name, Node, Props, Reference
+from graphmodel.facts.trail import Hit, Trail
 from graphmodel.handoffs import ids
 from graphmodel.handoffs.handoff import Handoff, Record
 
@@ -16,8 +17,9 @@ from graphmodel.handoffs.handoff import Handoff, Record
 class Draft(Bindings):
     """Where two places give one property, the first wins."""
 
-    def __init__(self, handoff: Handoff, type: str) -> None:
+    def __init__(self, handoff: Handoff, type: str, trail: Trail | None = None) -> None:
         super().__init__(handoff)
+        self.trail = trail
         self.type = type  # of the document's own node
         self.nodes: list[Node] = []
         self.shared_nodes: dict[str, Node] = {}
@@ -33,6 +35,13 @@ class Draft(Bindings):
     def values(self, field: str) -> tuple[list[Any], Lines]:
         value, line = self.handoff.metadata.get(field), self.handoff.metadata_lines.get(field)
         return as_list(value), (line, line) if line else ()
+
+    def keeps(self, rule: str, verdict: object, lines: Lines, starts: Sequence[str] = ()) -> object:
+        """Gives the `verdict` of a rule's `when` back, and puts it on the trail if there is one."""
+        if self.trail:
+            ends = tuple(starts) or (self.handoff.id,)
+            self.trail.hits.append(Hit(rule, ends, lines, bool(verdict), self.frozen()))
+        return verdict
 
     def add_keyed(self, node: Node) -> None:
         self.made.setdefault(node.rule, {}).setdefault(node.id, node)

@@ -28,6 +28,13 @@ class Bindings:
     def __init__(self, handoff: Handoff) -> None:
         self.handoff = handoff
 
+    def frozen(self) -> Bindings:
+        """A copy, which stays as it is when the rules go on."""
+        copy = Bindings(self.handoff)
+        for name in Bindings.__slots__:
+            setattr(copy, name, getattr(self, name, None))
+        return copy
+
 
 Evaluator = Callable[[Bindings], Any]
 

@@ -9,6 +9,7 @@ from graphmodel.facts.evaluate import condition, properties
 from graphmodel.facts.facts import Edge, Facts, Link, Node
 from graphmodel.facts.patterns import keyed_pattern
 from graphmodel.facts.sections import section_step
+from graphmodel.facts.trail import Trail
 from graphmodel.handoffs import ids
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.handoffs.references import candidate_paths
@@ -37,8 +38,10 @@ class Extractor:
                 case ir.DocumentRule() | ir.RecordRule() | ir.AiRule():
                     pass  # the first two always run first; `facts.ai` needs a whole collection
 
-    def extract(self, handoff: Handoff, derived: tuple[Link, ...] | None = None) -> Facts:
-        draft = Draft(handoff, self.model.document_node(handoff.set).type)
+    def extract(
+        self, handoff: Handoff, derived: tuple[Link, ...] | None = None, trail: Trail | None = None
+    ) -> Facts:
+        draft = Draft(handoff, self.model.document_node(handoff.set).type, trail)
         for step in self._steps:
             step(draft)
         date = handoff.metadata.get("date")
@@ -103,8 +106,8 @@ class Extractor:
                     continue
                 rule, when, node_props, edge_props = by_type[record.type]
                 draft.record = record
-                if when(draft):
-                    type, lines = rule.node.type, (record.line_start, record.line_end)
+                type, lines = rule.node.type, (record.line_start, record.line_end)
+                if draft.keeps(rule.id, when(draft), lines):
                     draft.records.append((type, record))
                     draft.nodes.append(Node(record.id, type, node_props(draft), rule.id, lines))
                     key = rule.edge.type, draft.handoff.id, record.id
@@ -122,7 +125,7 @@ class Extractor:
                 starts = [parent.id for parent in draft.made_by(rule.from_rule)]
             values, lines = draft.values(rule.field)
             for draft.value in values if starts else ():
-                if when(draft):
+                if draft.keeps(rule.id, when(draft), lines, starts):
                     id, props, edge_props = make(draft)
                     draft.add_keyed(Node(id, rule.node.type, props, rule.id, lines))
                     for start in starts:
@@ -141,7 +144,7 @@ class Extractor:
             h = draft.handoff
             values, lines = draft.values(rule.field)
             for draft.value in values:
-                if when(draft):
+                if draft.keeps(rule.id, when(draft), lines):
                     paths = candidate_paths(h, draft.value)
                     targets = tuple(ids.handoff_id(h.collection_id, path) for path in paths)
                     props = edge_props(draft)

@@ -9,7 +9,7 @@ from typing import Any
 from graphmodel.compiler import ir
 from graphmodel.facts import citations
 from graphmodel.facts.draft import Draft, Step, as_list
-from graphmodel.facts.evaluate import Evaluator, condition, evaluator, properties
+from graphmodel.facts.evaluate import Bindings, Evaluator, condition, evaluator, properties
 from graphmodel.facts.facts import Lines, Name, Props, Reference
 from graphmodel.facts.patterns import Scanner
 
@@ -24,7 +24,7 @@ def known_as(model: ir.Model) -> Step:
     cited = model.cited_types
 
     def names(draft: Draft, id: str, type: str, line: int | None) -> Iterator[Name]:
-        return (Name(id, type, text, line) for text in _texts(draft, expressions[type]))
+        return (Name(id, type, text, line) for text in texts_of(draft, expressions[type]))
 
     def step(draft: Draft) -> None:
         draft.names += names(draft, draft.handoff.id, draft.type, None)
@@ -47,7 +47,7 @@ def field_references(model: ir.Model, rule: ir.HandoffRefRule, to: ir.Lookup) ->
             return
         values, lines = draft.values(rule.field)
         for draft.value in values:
-            for text in _texts(draft, [name]) if when(draft) else ():
+            for text in texts_of(draft, [name]) if draft.keeps(rule.id, when(draft), lines) else ():
                 _refer(draft, rule, to, draft.handoff.id, text, edge_props(draft), lines)
 
     return step
@@ -55,7 +55,7 @@ def field_references(model: ir.Model, rule: ir.HandoffRefRule, to: ir.Lookup) ->
 
 def pattern_references(model: ir.Model, rule: ir.PatternRule, to: ir.Lookup) -> Step:
     name, edge_props = evaluator(to.name), properties(rule.edge)
-    scanner = Scanner(model, rule, lambda draft: (_texts(draft, [name]), edge_props(draft)))
+    scanner = Scanner(model, rule, lambda draft: (texts_of(draft, [name]), edge_props(draft)))
 
     def step(draft: Draft) -> None:
         found = list(scanner.results(draft))
@@ -69,9 +69,9 @@ def pattern_references(model: ir.Model, rule: ir.PatternRule, to: ir.Lookup) -> 
     return step
 
 
-def _texts(draft: Draft, expressions: list[Evaluator]) -> tuple[str, ...]:
+def texts_of(bindings: Bindings, expressions: list[Evaluator]) -> tuple[str, ...]:
     """The names that these give, each once."""
-    values: Iterator[Any] = (v for each in expressions for v in as_list(each(draft)))
+    values: Iterator[Any] = (v for each in expressions for v in as_list(each(bindings)))
     texts: dict[str, str] = {}
     for text in map(str, values):
         if key := folded(text):

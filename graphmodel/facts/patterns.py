@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, TypeVar
 
 from graphmodel.compiler import ir
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
@@ -11,6 +11,7 @@ from graphmodel.facts.draft import Draft, Step, as_list, keyed_maker
 from graphmodel.facts.evaluate import condition, evaluator
 from graphmodel.facts.facts import Edge, Lines, Node
 from graphmodel.facts.matching import Matcher, group_text
+from graphmodel.facts.trail import Text
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.handoffs.markdown.headings import heading_matches
 from graphmodel.handoffs.markdown.skipping import without
@@ -20,13 +21,6 @@ MAX_MATCHES = 200_000
 MAX_VALUES = 10_000
 
 T = TypeVar("T", bound=tuple[Any, ...])
-
-
-class _Text(NamedTuple):
-    source: str  # the id of the node at which the edges start
-    text: str
-    line: int | None  # on which it starts; None for the value of an expression
-    cites: Lines | None  # what each match cites; None for its own line
 
 
 def keyed_pattern(model: ir.Model, rule: ir.PatternRule, node: ir.Make) -> Step:
@@ -58,17 +52,17 @@ class Scanner(Generic[T]):
 
     def results(self, draft: Draft) -> Iterator[tuple[str, T, Lines]]:
         """For each match: the id of its source, its result, and the lines that it cites."""
-        if self._rule.innermost and draft.type in self._documents and draft.handoff.text:
-            yield from self._innermost(draft, draft.handoff.text)
-            return
-        for text in self._texts(draft):
+        is_innermost = self._rule.innermost and draft.type in self._documents and draft.handoff.text
+        for text in self._innermost(draft) if is_innermost else self._texts(draft):
+            if draft.trail:
+                draft.trail.texts.append((self._rule.id, text))
             for result, lines in self._scan(draft, text):
-                yield text.source, result, lines
+                yield text.source_at(lines), result, lines
 
-    def _innermost(self, draft: Draft, whole: str) -> Iterator[tuple[str, T, Lines]]:
-        if not self._matcher.may_match_any([whole]):  # finding the code to skip costs more
+    def _innermost(self, draft: Draft) -> Iterator[Text]:
+        # Finding the code to skip costs more than this test.
+        if not (draft.trail or self._matcher.may_match_any([draft.handoff.text or ""])):
             return
-        id = draft.handoff.id
         # Where records overlap, the one that starts last holds the line.
         holders = {
             line: record.id
@@ -77,10 +71,9 @@ class Scanner(Generic[T]):
             for line in range(record.line_start, record.line_end + 1)
         }
         for first, text in _parts(draft.handoff, self._rule):
-            for result, lines in self._scan(draft, _Text(id, text, first, None)):
-                yield holders.get(lines[0], id), result, lines
+            yield Text(draft.handoff.id, text, first, None, holders)
 
-    def _texts(self, draft: Draft) -> Iterator[_Text]:
+    def _texts(self, draft: Draft) -> Iterator[Text]:
         """Binds each text's source in `draft` before it gives the text."""
         rule, handoff = self._rule, draft.handoff
         if rule.from_rule:
@@ -88,28 +81,29 @@ class Scanner(Generic[T]):
                 draft.parent = parent.props
                 yield from self._computed(draft, parent.id, parent.lines)
         records = [record for type, record in draft.records if type in rule.sources]
-        if self._text or rule.skip or self._matcher.may_match_any([r.text for r in records]):
+        reads_all = self._text or rule.skip or draft.trail
+        if reads_all or self._matcher.may_match_any([r.text for r in records]):
             for record in records:
                 draft.record, lines = record, (record.line_start, record.line_end)
                 if self._text:
                     yield from self._computed(draft, record.id, lines)
                 else:
-                    yield _Text(record.id, self._kept(draft, record.text), record.line_start, lines)
+                    yield Text(record.id, self._kept(draft, record.text), record.line_start, lines)
         if draft.type in self._documents:
             if self._text:
                 yield from self._computed(draft, handoff.id, ())
             else:
                 for line, text in _parts(handoff, rule):
-                    yield _Text(handoff.id, text, line, None)
+                    yield Text(handoff.id, text, line, None)
 
-    def _computed(self, draft: Draft, source: str, cites: Lines) -> Iterator[_Text]:
+    def _computed(self, draft: Draft, source: str, cites: Lines) -> Iterator[Text]:
         for text in as_list(self._text(draft) if self._text else None):
-            yield _Text(source, self._kept(draft, text), None, cites)
+            yield Text(source, self._kept(draft, text), None, cites)
 
     def _kept(self, draft: Draft, text: str) -> str:
         return without(self._rule.skip, text, draft.handoff.file) if self._rule.skip else text
 
-    def _scan(self, draft: Draft, text: _Text) -> Iterator[tuple[T, Lines]]:
+    def _scan(self, draft: Draft, text: Text) -> Iterator[tuple[T, Lines]]:
         data, handoff = text.text.encode(), draft.handoff
         spans = self._matcher.spans(data, MAX_MATCHES + 1)
         project = handoff.collection_id, handoff.project_id
@@ -125,24 +119,27 @@ class Scanner(Generic[T]):
                 return
             # RE2 looks one byte past each end of a match at most, for `\b`, `^` and `$`.
             key = data[max(start - 1, 0) : start], data[start:end], data[end : end + 1]
-            if key not in known or not self._repeatable:
-                known[key] = self._evaluate(draft, data, start, line, bool(text.line))
+            if key not in known or not self._repeatable or draft.trail:
+                known[key] = self._evaluate(draft, text, data, start, line)
             if found := known[key]:
                 below, result = found
                 different.add(result[0])
                 yield result, (line + below, line + below) if text.cites is None else text.cites
 
     def _evaluate(
-        self, draft: Draft, data: bytes, start: int, line: int, has_lines: bool
+        self, draft: Draft, text: Text, data: bytes, start: int, line: int
     ) -> tuple[int, T] | None:
         """How many lines into a match its value stands, and the match's result."""
         draft.match = match = self._matcher.with_groups(data, start)
         draft.value = group_text(match, self._rule.group)
-        if not draft.value:
-            return None
-        below = data.count(b"\n", start, self._matcher.start_of(match, self._rule.group))
-        draft.line = line + below if has_lines else line
-        return (below, self._make(draft)) if self._when(draft) else None
+        end = self._matcher.start_of(match, self._rule.group) if draft.value else start
+        below = data.count(b"\n", start, end)
+        draft.line = line + below if text.line else line
+        kept = draft.value and self._when(draft)
+        if draft.trail:
+            lines = (draft.line, draft.line) if text.cites is None else text.cites
+            draft.keeps(self._rule.id, kept, lines, [text.source_at(lines)])
+        return (below, self._make(draft)) if kept else None
 
 
 def _too_many(rule: ir.PatternRule, span: Span) -> Diagnostic:

@@ -37,7 +37,7 @@ def section_step(model: ir.Model, sections: ir.Sections) -> Step:
         section_ids = SectionIds(handoff.collection_id, handoff.path)
         for passage in handoff.passages:
             draft.section, lines = passage, (passage.line_start, passage.line_end)
-            if when(draft):
+            if draft.keeps(rule, when(draft), lines):
                 id = section_ids.next(type, props := node_props(draft))
                 draft.shared_nodes[id] = Node(id, type, props, rule, lines)
                 edge = Edge(sections.edge.type, handoff.id, id, edge_props(draft), rule, lines)

@@ -7,4 +7,5 @@ check    `compile --check`
 reader   Markdown to facts under one model
 read     `read`
 explain  `explain`
+workbench/  `test`, and `explain` of a file or a corpus
 """

@@ -28,9 +28,11 @@ class CheckedModel:
     expectations: tuple[Expectation, ...]
 
 
-def check_model(name: str) -> CheckedModel:
+def check_model(name: str, *, bundled_examples: bool = False) -> CheckedModel:
     """Check `default`, `memory` or a model file. Raises one error that lists all its faults."""
     source = Source(name)
+    if not bundled_examples:
+        source.drop_bundled_examples()
     model = Declarations(source, *check_shape(source))
     model.check()
     examples, expectations = tuple(take_examples(model)), tuple(take_expectations(model))

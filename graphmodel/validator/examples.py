@@ -43,6 +43,10 @@ def take_examples(model: Declarations) -> Iterator[Example]:
                 message = "an example has either `text` or `markdown`"
                 model.source.report(Code.BAD_VALUE, message, path, hint)
                 continue
+            if "text" in written and _needs_its_parent(rule):
+                message = f"rule {id} needs the nodes of {rule['from_rule']}, which `text` lacks"
+                hint = "give a whole document as `markdown`"
+                model.source.report(Code.BAD_VALUE, message, (*path, "text"), hint, key=True)
             _check_gives(model, rule, written, path)
             text, file = written.get("text", written.get("markdown")), written.get("file")
             yield Example(id, path, text, "markdown" in written, file, tuple(written["gives"]))
@@ -60,6 +64,11 @@ def take_expectations(model: Declarations) -> Iterator[Expectation]:
                 message = f"`{name}` is above `{most}`"
                 model.source.report(Code.BAD_VALUE, message, path, "nothing can meet both")
             yield Expectation(id, path, name, limit)
+
+
+def _needs_its_parent(rule: Json) -> bool:
+    rest = [rule.get(key) for key in ("when", "props", "edge_props")]
+    return "from_rule" in rule and (rule["kind"] == "metadata" or "from." in repr(rest))
 
 
 def _is_a_link(rule: Json) -> bool:

@@ -99,6 +99,13 @@ class Source:
             if (meant := nearest(key, known)) and meant not in tree.values:
                 tree.values[meant], tree.key_spans[meant] = value, tree.key_spans[key]
 
+    def drop_bundled_examples(self) -> None:
+        """They are known to be sound, so only `test` need spend time on them."""
+        for rule in _entries(self.tree, "rules").values():
+            keys = rule.values if isinstance(rule, Mapping) else {}
+            if "examples" in keys and Path(keys["examples"].span.file).parent == bundled.MODELS:
+                del keys["examples"]
+
     def is_inherited(self, path: KeyPath) -> bool:
         return self.span(path).file != self.files[0]
 

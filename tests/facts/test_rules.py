@@ -86,57 +86,6 @@ def test_expressions_give_these_values_and_types(graph, tmp_path):
     assert repr(found) == repr(EXPRESSIONS)
 
 
-MENTIONS = {
-    "see `src/a.py:227-232`, src/a.py:3 and ./docs/b.md.": {"path": ["docs/b.md", "src/a.py"]},
-    "**setup.py**, (web/App.tsx) and ~/.config/x.toml": {
-        "path": ["setup.py", "web/App.tsx", "~/.config/x.toml"]
-    },
-    "`Dockerfile` and .github/workflows/ci.yml": {
-        "path": [".github/workflows/ci.yml", "Dockerfile"]
-    },
-    "`origin/master`, and/or, os.path, e.g. v1.2.3, Node.js, `res.json()`, `*.py`": {},
-    "#21, (#7), PR 8 and issue #9": {"number": [7, 8, 9, 21]},
-    "step #2, Sessione: #3, colour #123abc, a#4": {},
-    "`f578ef2`, f578ef2aa91b and 0353a0d..9c8959f": {"sha": ["0353a0d", "9c8959f", "f578ef2"]},
-    "1234567, defaced and 123e4567-e89b-12d3-a456-426614174000": {},
-    "[it](https://example.org/a/b.py), then http://example.org/x?y=1.": {
-        "url": ["http://example.org/x?y=1", "https://example.org/a/b.py"]
-    },
-    "`app/[id]/page.tsx`, app/(auth)/route.ts, docs/Übersicht.md, `docs/方案.md`, `bot/.env`": {
-        "path": [
-            "app/(auth)/route.ts",
-            "app/[id]/page.tsx",
-            "bot/.env",
-            "docs/Übersicht.md",
-            "docs/方案.md",
-        ]
-    },
-    "[it](../../lib/a.log) and `lib/a.log:7`": {"path": ["lib/a.log"]},
-    '`docs/My Notes/plan v2.md:7`, `Release Notes.md` and "Site Plans/a b.txt"': {
-        "path": ["Release Notes.md", "Site Plans/a b.txt", "docs/My Notes/plan v2.md"]
-    },
-    "[it](<docs/our plan.md>) and [it](docs/our%20plan.md#top)": {"path": ["docs/our plan.md"]},
-    "`cat a/b.md`, `.venv/bin/python c/d.py`, `./run e.py`, `f/g.sh h/i.py`, `j/k --l m.py`": {
-        "path": ["a/b.md", "c/d.py", "e.py", "f/g.sh", "h/i.py", "m.py"]
-    },
-    '`M NOTES.md` and "Run it on spec/a.json"': {"path": ["NOTES.md", "spec/a.json"]},
-    "self.lock, docs.rs, `release/v1.2`, ed25519, colour #333, next-step #1,#3, Issue 1: x": {},
-    "**a1b2c3d**, commit:c1b2c3d, HEAD：0f32c52": {"sha": ["0f32c52", "a1b2c3d", "c1b2c3d"]},
-    f"token: `{'9f86d081' * 5}`": {},
-    "(https://example.org/Foo_(bar))": {"url": ["https://example.org/Foo_(bar)"]},
-    "https://me:pw@example.org/repo": {},
-}
-
-
-@pytest.mark.parametrize("text", MENTIONS)
-def test_what_the_memory_model_takes_for_a_mention(text, embedded, tmp_path):
-    write_handoff(tmp_path / ".handoff", 1, decisions=[text])
-    embedded.sync(tmp_path, model="memory")
-    kinds = {"path": "File", "number": "Issue", "sha": "Commit", "url": "Url"}
-    found = {name: embedded.values(label, name) for name, label in kinds.items()}
-    assert {name: values for name, values in found.items() if values} == MENTIONS[text]
-
-
 def test_the_whole_document_mentions_what_no_record_does(embedded, tmp_path):
     (tmp_path / "HANDOFF.md").write_text("## Files\n\n- a/x.py\n\n## Decisions\n\n- Keep b/y.py\n")
     embedded.sync(tmp_path, model="memory")
