@@ -60,10 +60,13 @@ def test_commands_print_what_the_page_shows(page, folder, monkeypatch):
 
 @pages_with("yaml")
 def test_models_are_valid(page, folder):
+    """The examples of a named file are run by the page's commands, and may be meant to fail."""
     for model in blocks(page, "yaml"):
         if re.match(r"(#.*\n)?extends:", model) and not model.startswith("# broken"):
-            (folder / "m.yaml").write_text(model, "utf-8")
-            assert graphmodel.validate_model(folder / "m.yaml").rules
+            name = re.match(r"# (\S+\.yaml)\n", model)
+            (file := folder / (name[1] if name else "m.yaml")).write_text(model, "utf-8")
+            assert graphmodel.validate_model(file, strict=True).rules
+            assert name or graphmodel.test_model(file).failures == ()
 
 
 @pages_with("python")
