@@ -16,7 +16,7 @@ from typing import Any
 import neo4j
 
 from bench import history, report
-from bench.measures import Bench, ceiling
+from bench.measures import SIZES, Bench, ceiling
 from bench.timing import PEERS, ROOT, peer_python
 from runtime.local_neo4j import running
 
@@ -39,12 +39,12 @@ def server(home: Path, heap: str, page_cache: str) -> Iterator[tuple[str, Any]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="make bench ARGS=", description=__doc__)
-    parser.add_argument("--sizes", type=int, nargs=3, default=[100, 1000, 10_000], metavar="N")
+    parser.add_argument("--sizes", type=int, nargs=4, default=[*SIZES.values()], metavar="N")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--only", choices=["embedded", "history", "ceiling"], help="one part")
     parser.add_argument("--out", type=Path, default=ROOT / ".cache" / "bench")
     args = parser.parse_args()
-    sizes = args.sizes[0], args.sizes[1], args.sizes[2]
+    sizes = dict(zip(SIZES, args.sizes, strict=True))
     args.out.mkdir(parents=True, exist_ok=True)
     compileall.compile_dir(ROOT / "graphmodel", quiet=1)  # as an installed package is
     with tempfile.TemporaryDirectory() as scratch:
@@ -61,7 +61,6 @@ def main() -> None:
         try:
             bench.start_up()
             bench.embedded()
-            bench.figures |= history.measure(folder, max(args.rounds, 5))
             if not args.only:
                 pythons = {peer: peer_python(peer, ROOT / ".cache" / "peers") for peer in PEERS}
                 with server(folder / "neo4j", "6g", "3g") as (uri, driver):
@@ -69,8 +68,7 @@ def main() -> None:
                 (args.out / "performance.svg").write_text(report.chart(bench.figures, sizes))
         finally:
             (args.out / "figures.json").write_text(json.dumps(bench.figures, indent=1))
-    print(report.table(bench.figures, sizes), report.questions(bench.figures, sizes), sep="\n\n")
-    print(f"\n{history.table(bench.figures)}")
+    print(report.table(bench.figures, sizes))
 
 
 main()

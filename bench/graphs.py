@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import graphmodel
+from bench.loaders import CONTAINING
 
 _BOOKKEEPING = ("firstseen", "lastupdated")  # cartography's; all others start with `_`
 
@@ -18,14 +19,15 @@ def write_rows(db: Path, file: Path) -> int:
     """Write the rows of an embedded graph, and give the digest that any equal graph has."""
     target = graphmodel.Target(db=db)
     entries = [json.loads(line) for line in graphmodel.snapshot(target=target).splitlines()]
-    types = sorted(graphmodel.compile_model("memory").model.nodes, key=lambda node: not node.shared)
+    types = sorted(graphmodel.compile_model("memory").model.nodes, key=_comes_late)
     index = {frozenset(("HandoffMemory", *type.labels)): i for i, type in enumerate(types)}
     group = {e["node"]: index[frozenset(e["labels"])] for e in entries if "node" in e}
-    edges: dict[tuple[str, int, int], list[list[str]]] = {}
+    edges: dict[tuple[str, int, int, tuple[str, ...]], list[list[Any]]] = {}
     order: TopologicalSorter[str] = TopologicalSorter(dict.fromkeys(group, ()))
     for e in (entry for entry in entries if "edge" in entry):
-        edges.setdefault((e["edge"], group[e["from"]], group[e["to"]]), []).append(
-            [e["from"], e["to"]]
+        names = tuple(name for name in e["props"] if name != "namespace")
+        edges.setdefault((e["edge"], group[e["from"]], group[e["to"]], names), []).append(
+            [e["from"], e["to"], *map(e["props"].get, names)]
         )
         if group[e["from"]] == group[e["to"]]:
             order.add(e["from"], e["to"])
@@ -33,8 +35,8 @@ def write_rows(db: Path, file: Path) -> int:
     props = {e["node"]: e["props"] for e in entries if "node" in e}
     place = {id: i for i, id in enumerate(order.static_order())}
     for (type, *_), pairs in edges.items():
-        if type == "HAS_RECORD":
-            place |= {record: place[handoff] for handoff, record in pairs}
+        if type in CONTAINING:
+            place |= {part: place[handoff] for handoff, part, *_ in pairs}
     nodes: list[dict[str, Any]] = [
         {"labels": ["HandoffMemory", *t.labels], "rows": []} for t in types
     ]
@@ -49,9 +51,10 @@ def write_rows(db: Path, file: Path) -> int:
                 "type": type,
                 "from": used[a],
                 "to": used[b],
+                "props": names,
                 "pairs": sorted(pairs, key=lambda p: place[p[0]]),
             }
-            for (type, a, b), pairs in edges.items()
+            for (type, a, b, names), pairs in edges.items()
         ],
     }
     file.write_text(json.dumps(rows))
@@ -59,6 +62,11 @@ def write_rows(db: Path, file: Path) -> int:
         (e["labels"] if "node" in e else [e["edge"], e["from"], e["to"]], e["props"])
         for e in entries
     )
+
+
+def _comes_late(type: Any) -> tuple[bool, bool]:
+    """Parents come first, and a section's parent is a handoff."""
+    return "Section" in type.labels, not type.shared
 
 
 def stored_digest(driver: Any, suffix: str) -> int:
@@ -85,6 +93,8 @@ def _digest(entries: Iterable[tuple[list[str], Mapping[str, Any]]]) -> int:
     """A sum of hashes, so that order does not matter and a doubled edge does."""
     total = 0
     for names, props in entries:
-        kept = sorted((k, v) for k, v in props.items() if k[0] != "_" and k not in _BOOKKEEPING)
+        kept = sorted(
+            (k, str(v)) for k, v in props.items() if k[0] != "_" and k not in _BOOKKEEPING
+        )
         total += int.from_bytes(hashlib.sha1(repr((names, kept)).encode()).digest(), "big")
     return total

@@ -84,7 +84,7 @@ class GrowingFile:
         """CPU seconds that the engine needs for any write, however small."""
         started = time.process_time()
         graph = kglite.load(str(self.synced), verify="eager", write_budget=None)
-        self.db.write_bytes(graph.to_bytes())
+        graph.save(str(self.db))
         return time.process_time() - started
 
     def check(self, branch: str) -> None:

@@ -4,7 +4,8 @@
 
 It prints the seconds that the write took. Imports, reading the rows, shaping them for the loader
 and creating its indexes are not timed. ROWS.json holds `nodes` (labels and rows, parents first)
-and `edges` (type, the index in `nodes` of each end, and pairs of ids).
+and `edges` (type, the index in `nodes` of each end, the names of its `props`, and pairs of ids,
+each followed by its values).
 """
 
 from __future__ import annotations
@@ -16,16 +17,18 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import field, make_dataclass
+from datetime import date
 from functools import partial
 from typing import Any
 
 Rows = dict[str, Any]
 Write = Callable[[], object]
 CHUNK = 10_000
+CONTAINING = ("HAS_RECORD", "HAS_SECTION")  # in this corpus, each target has one such edge
 
 
 def floor_statements(rows: Rows, neo4j: bool) -> Iterator[tuple[str, list[Any]]]:
-    """The fastest plain Cypher that we found: positional rows, and records created together with
+    """The fastest plain Cypher that we found: positional rows, and parts created together with
     their edge. On Neo4j, rows that share a node share its look-up; on kglite that is slower.
     """
 
@@ -48,23 +51,24 @@ def floor_statements(rows: Rows, neo4j: bool) -> Iterator[tuple[str, list[Any]]]
             head = f"UNWIND $rows AS nest {match(variable, 'nest[0]')} UNWIND nest[1] AS row"
             yield f"{head} {then}", [list(each) for each in nests.items()]
 
-    parents = {e["to"]: e for e in rows["edges"] if e["type"] == "HAS_RECORD"}
+    parents = {e["to"]: e for e in rows["edges"] if e["type"] in CONTAINING}
     for index, group in enumerate(rows["nodes"]):
         names = sorted({name for row in group["rows"] for name in row} - {"namespace"})
         values = ", ".join(f"{name}: row[{i}]" for i, name in enumerate(names))
         node = f"(:{':'.join(group['labels'])} {{namespace: $ns, {values}}})"
         table = [[row.get(name) for name in names] for row in group["rows"]]
         if index in parents:
-            parent = {child: parent for parent, child in parents[index]["pairs"]}
-            table = [[*line, parent[line[names.index("id")]]] for line in table]
-            yield from by_last(
-                "p", f"CREATE (p)-[:HAS_RECORD {{namespace: $ns}}]->{node}", table, neo4j
-            )
+            edges = parents[index]
+            rest = {child: [*values, parent] for parent, child, *values in edges["pairs"]}
+            table = [[*line, *rest[line[names.index("id")]]] for line in table]
+            values = "".join(f", {n}: row[{i}]" for i, n in enumerate(edges["props"], len(names)))
+            edge = f"[:{edges['type']} {{namespace: $ns{values}}}]"
+            yield from by_last("p", f"CREATE (p)-{edge}->{node}", table, neo4j)
         else:
             yield from ((f"UNWIND $rows AS row CREATE {node}", part) for part in _chunks(table))
     by_type: dict[str, list[Any]] = {}
     for group in rows["edges"]:
-        if group["type"] != "HAS_RECORD":
+        if group["type"] not in CONTAINING:
             by_type.setdefault(group["type"], []).extend(group["pairs"])
     for type, pairs in by_type.items():
         then = f"{match('a', 'row[0]')} CREATE (a)-[:{type} {{namespace: $ns}}]->(b)"
@@ -116,8 +120,9 @@ def graphio(rows: Rows, driver: Any, method: str) -> Write:
     for group in rows["edges"]:
         ends = labels[group["from"]][:1], labels[group["to"]][:1]
         sets.append(edges := RelationshipSet(group["type"], *ends, ["id"], ["id"]))
-        for source, target in group["pairs"]:
-            edges.add_relationship({"id": source}, {"id": target}, {"namespace": rows["namespace"]})
+        for source, target, *values in group["pairs"]:
+            props = dict(zip(group["props"], values, strict=True), namespace=rows["namespace"])
+            edges.add_relationship({"id": source}, {"id": target}, props)
     for each in sets:
         each.create_index(driver)
     driver.execute_query("CALL db.awaitIndexes()")
@@ -140,11 +145,7 @@ def cartography(rows: Rows, driver: Any) -> Write:
         return make_dataclass(base.__name__, fields, bases=(base,), frozen=True, kw_only=True)()
 
     labels, stamp = _peer_labels(rows, "cartography"), PropertyRef("tag", set_in_kwargs=True)
-    edge_props = instance(
-        r.CartographyRelProperties,
-        lastupdated=stamp,
-        namespace=PropertyRef("ns", set_in_kwargs=True),
-    )
+    namespace = PropertyRef("ns", set_in_kwargs=True)
     loads = []
     for index, group in enumerate(rows["nodes"]):
         names = {name: PropertyRef(name) for row in group["rows"] for name in row}
@@ -154,9 +155,16 @@ def cartography(rows: Rows, driver: Any) -> Write:
             e for e in rows["edges"] if max(e["from"], e["to"]) == index
         ):
             outward = edges["from"] == index
-            for pair in edges["pairs"]:
-                own, other = pair if outward else pair[::-1]
+            for source, target, *values in edges["pairs"]:
+                own, other = (source, target) if outward else (target, source)
                 by_id[own].setdefault(f"link{number}", []).append(other)
+                by_id[own].update(zip(edges["props"], values, strict=True))
+            edge_props = instance(
+                r.CartographyRelProperties,
+                lastupdated=stamp,
+                namespace=namespace,
+                **{name: PropertyRef(name) for name in edges["props"]},
+            )
             links.append(
                 instance(
                     r.CartographyRelSchema,
@@ -203,6 +211,10 @@ LOADERS: dict[str, Callable[[Rows, Any], Write]] = {
 }
 
 
+def _with_day(row: dict[str, Any]) -> dict[str, Any]:
+    return row | {"day": date.fromisoformat(row["day"])} if "day" in row else row
+
+
 def main(name: str, file: str, uri: str | None = None) -> None:
     driver = None
     if uri:
@@ -212,7 +224,7 @@ def main(name: str, file: str, uri: str | None = None) -> None:
         driver = neo4j.GraphDatabase.driver(uri, auth=auth, notifications_min_severity="OFF")
         driver.verify_connectivity()
     with open(file, encoding="utf-8") as source:
-        write = LOADERS[name](json.load(source), driver)
+        write = LOADERS[name](json.load(source, object_hook=_with_day), driver)
     gc.disable()  # as graphmodel does while it writes
     started = time.perf_counter()
     write()

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import json
 import shutil
-import statistics
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
@@ -17,16 +16,7 @@ from bench import corpus, graphs
 from bench.timing import COMMAND, ROOT, Run, interleaved, run
 
 Figures = dict[str, float]
-QUESTIONS = {
-    "decisions": ("query", "decisions"),
-    "failures": ("query", "failures"),
-    "next": ("query", "next"),
-    "about": ("query", "about", "main.py"),
-    "changes": ("query", "changes", "--since", "2025-09-01"),
-    "chain": ("query", "chain"),
-    "client": ("query", "client", "Client 3"),
-    "search": ("search", "revised limit"),
-}
+SIZES = {"small": 100, "medium": 1000, "half": 5000, "large": 10_000}
 
 
 @dataclass
@@ -45,12 +35,17 @@ class Corpus:
         assert json.loads(done.output)["handoffs"]["changed"] == changed, done.output
         return done
 
+    def sync_cold(self) -> Run:
+        for file in self.folder.glob("graph.kgl*"):
+            file.unlink()
+        return self.sync("--db", self.db, changed=self.size)
+
 
 class Bench:
-    def __init__(self, folder: Path, rounds: int, sizes: tuple[int, int, int]) -> None:
+    def __init__(self, folder: Path, rounds: int, sizes: Mapping[str, int]) -> None:
         self.rounds = rounds
-        self.tiny, self.small, self.medium, self.large = (
-            Corpus(size, folder / f"{i}") for i, size in enumerate((10, *sizes))
+        self.small, self.medium, self.half, self.large = (
+            Corpus(sizes[name], folder / name) for name in SIZES
         )
         self.figures: Figures = {}
         self.edits = count(1)
@@ -75,32 +70,28 @@ class Bench:
         self.take("start-up", measures, rounds=21)
 
     def embedded(self) -> None:
-        peaks: dict[int, list[float]] = {}
-
-        def cold(each: Corpus) -> float:
-            each.db.unlink(missing_ok=True)
-            done = each.sync("--db", each.db, changed=each.size)
-            peaks.setdefault(each.size, []).append(done.megabytes)
-            return done.seconds
-
-        for each in (self.tiny, self.small, self.medium):
-            cold(each)
-            each.digest = graphs.write_rows(each.db, each.rows)
+        for name in SIZES:
+            done = (each := getattr(self, name)).sync_cold()
+            self.figures[f"embedded first: {name}"] = done.seconds
+            self.figures[f"embedded peak: {name}"] = done.megabytes
+            self.figures[f"embedded file: {name}"] = each.db.stat().st_size / 2**20
+        self.medium.digest = graphs.write_rows(self.medium.db, self.medium.rows)
         measures: dict[str, Callable[[], float]] = {
             "kglite": partial(self._load, Path(sys.executable), "kglite", self.medium),
-            "medium": partial(cold, self.medium),
-            "large": partial(cold, self.large),
+            "medium": lambda: self.medium.sync_cold().seconds,
         }
         self.take("embedded cold", measures)
-        self._peaks("embedded", peaks)
-        self.large.digest = graphs.write_rows(self.large.db, self.large.rows)
-        unchanged = {"tiny": self.tiny, "medium": self.medium, "large": self.large}
-        self.take(
-            "embedded unchanged",
-            {n: partial(self._sync_time, c, ("--db", c.db), 0) for n, c in unchanged.items()},
-            rounds=9,
-        )
-        self._ask("embedded", lambda each: ("--db", each.db))
+
+        def unchanged(each: Corpus) -> float:
+            return each.sync("--db", each.db, changed=0).seconds
+
+        def edited(each: Corpus) -> float:
+            corpus.edit(each.projects[0] / ".handoff" / "HANDOFF-005.md", next(self.edits))
+            return each.sync("--db", each.db, changed=1).seconds
+
+        both = {"small": self.small, "half": self.half}
+        self.take("embedded unchanged", {n: partial(unchanged, c) for n, c in both.items()}, 9)
+        self.take("embedded edited", {n: partial(edited, c) for n, c in both.items()}, 5)
 
     def neo4j(self, uri: str, driver: Any, peers: dict[str, Path]) -> None:
         pythons = {"floor": Path(sys.executable)} | {
@@ -120,92 +111,50 @@ class Bench:
             assert not check or graphs.stored_digest(driver, suffix) == each.digest, name
             return seconds
 
+        def whole() -> float:
+            graphs.clear(driver)
+            return self.medium.sync("--uri", uri, changed=self.medium.size).seconds
+
         cold = {n: partial(load, n, self.medium, cold=True) for n in ("graphmodel", *pythons)}
-        for warm_up in (*cold.values(), cold["graphmodel"], cold["floor"]):
+        for warm_up in cold.values():  # each graph is checked here, and not again
             warm_up()
-        self.take("neo4j cold write", dict(cold), rounds=7)
+        timed: dict[str, Callable[[], float]] = {
+            n: partial(it, check=False) for n, it in cold.items()
+        }
+        self.take("neo4j cold write", timed | {"sync": whole})
         merging = [name for name in ("graphio merge", "cartography") if name in pythons]
-        self.take(
-            "neo4j reload medium", {n: partial(load, n, self.medium, cold=False) for n in merging}
-        )
+        reloads = {n: load(n, self.medium, cold=False) for n in merging}
         for suffix in ("", *(f"_{peer}" for peer in peers)):
             graphs.clear(driver, suffix)
-        self._neo4j_cold(uri, driver)
+
         # The large reload takes minutes, so only the peer that reloads fastest is run on it.
-        fastest = min(merging, key=lambda name: self.figures[f"neo4j reload medium: {name}"])
-        load(fastest.replace("merge", "create"), self.large, cold=True, check=False)
-        self._neo4j_current(
-            uri, driver, partial(load, fastest, self.large, cold=False, check=False)
-        )
-        assert graphs.stored_digest(driver, f"_{fastest.split()[0]}") == self.large.digest
+        fastest, large = min(reloads, key=reloads.__getitem__), self.large
+        large.digest = graphs.write_rows(large.db, large.rows)
+        large.sync("--uri", uri, "--batch", 2000, changed=large.size)
+        assert graphs.stored_digest(driver, "") == large.digest
+        load(fastest.replace("merge", "create"), large, cold=True, check=False)
+        self._neo4j_current(uri, partial(load, fastest, large, cold=False, check=False))
+        assert graphs.stored_digest(driver, f"_{fastest.split()[0]}") == large.digest
 
-    def _neo4j_cold(self, uri: str, driver: Any) -> None:
-        peaks: dict[int, list[float]] = {}
+    def _neo4j_current(self, uri: str, reload: Callable[[], float]) -> None:
+        large = self.large
 
-        def cold(each: Corpus) -> float:
-            graphs.clear(driver)
-            done = each.sync("--uri", uri, changed=each.size)
-            peaks.setdefault(each.size, []).append(done.megabytes)
-            return done.seconds
-
-        self.take(
-            "neo4j cold", {"medium": partial(cold, self.medium), "large": partial(cold, self.large)}
-        )
-        self._peaks("neo4j", peaks)
-        assert graphs.stored_digest(driver, "") == self.large.digest
-
-    def _neo4j_current(self, uri: str, driver: Any, reload: Callable[[], float]) -> None:
-        def target(each: Corpus) -> tuple[str, ...]:
-            return "--uri", uri, *(() if each is self.large else ("--namespace", str(each.size)))
+        def unchanged() -> float:
+            return large.sync("--uri", uri, changed=0).seconds
 
         def edited() -> float:
-            round, files = next(self.edits), sorted(self.large.folder.glob("*/*/.handoff/*.md"))
+            round, files = next(self.edits), sorted(large.folder.glob("*/*/.handoff/*.md"))
             for file in (chosen := files[round % 100 :: 100]):
                 corpus.edit(file, round)
-            return self._sync_time(self.large, target(self.large), len(chosen))
+            return large.sync("--uri", uri, changed=len(chosen)).seconds
 
-        def import_one(each: Corpus) -> float:
-            corpus.edit(file := each.projects[0] / ".handoff" / "HANDOFF-005.md", next(self.edits))
-            done = run(COMMAND, "import", "--markdown", file, "--json", *target(each))
-            assert json.loads(done.output)["handoffs"]["changed"] == 1
-            return done.seconds
-
-        unchanged = partial(self._sync_time, self.large, target(self.large), 0)
         edited()  # the statements of an update have not run yet
-        self.take(
-            "neo4j large", {"peer reload": reload, "unchanged": unchanged, "1% edited": edited}
-        )
-        for each in (self.small, self.medium):
-            each.sync(*target(each), changed=each.size)
-        sizes = {"small": self.small, "large": self.large}
-        self.take(
-            "neo4j import one", {n: partial(import_one, c) for n, c in sizes.items()}, rounds=9
-        )
-        # The edits must have left what a cold sync of the edited files gives.
-        self.large.db.unlink()
-        self.large.sync("--db", self.large.db, changed=self.large.size)
-        both = (
-            run(COMMAND, "snapshot", *t).output
-            for t in (target(self.large), ("--db", self.large.db))
-        )
+        # The reload commits to the same database, so the sync after it must ask the graph again.
+        measures = {"peer reload": reload, "after it": unchanged, "unchanged": unchanged}
+        self.take("neo4j large", measures | {"1% edited": edited})
+        large.sync("--db", large.db, changed=(self.rounds + 1) * len(large.projects))
+        both = (run(COMMAND, "snapshot", *it).output for it in (("--uri", uri), ("--db", large.db)))
         assert len(set(both)) == 1
-        self._ask("neo4j", target)
-
-    def _ask(self, engine: str, target: Callable[[Corpus], tuple[object, ...]]) -> None:
-        def ask(question: tuple[str, ...], each: Corpus) -> float:
-            patient = ("--timeout", 600) if question[0] == "query" else ()
-            return run(COMMAND, *question, *patient, "--format", "json", *target(each)).seconds
-
-        for name, question in QUESTIONS.items():
-            sizes = {"medium": self.medium, "large": self.large}
-            self.take(f"{engine} {name}", {n: partial(ask, question, c) for n, c in sizes.items()})
-
-    def _peaks(self, engine: str, peaks: dict[int, list[float]]) -> None:
-        for name, each in (("medium", self.medium), ("large", self.large)):
-            self.figures[f"{engine} peak: {name}"] = statistics.median(peaks[each.size])
-
-    def _sync_time(self, each: Corpus, target: tuple[object, ...], changed: int) -> float:
-        return each.sync(*target, changed=changed).seconds
 
     def _load(self, python: Path, name: str, each: Corpus, *uri: str) -> float:
         return float(run(python, ROOT / "bench" / "loaders.py", name, each.rows, *uri).output)

@@ -6,6 +6,7 @@ from datetime import datetime, timezone
 from hypothesis import strategies as st
 
 from graphmodel.facts.extract import Extractor
+from graphmodel.files.jsontext import plain
 from graphmodel.handoffs.find.discovery import discover
 from graphmodel.handoffs.sources import list_sources, read_sources
 from graphmodel.modelling.reader import conventions_of
@@ -249,4 +250,5 @@ def predict(model, handoffs):
         for type, source, target, props in found:
             entry = {"edge": type, "from": source, "to": target, "props": {"namespace": NAMESPACE}}
             edges.setdefault((type, source, target), entry)["props"].update(props)
-    return [nodes[id] for id in sorted(nodes)] + [edges[key] for key in sorted(edges)]
+    entries = [nodes[id] for id in sorted(nodes)] + [edges[key] for key in sorted(edges)]
+    return json.loads(json.dumps(entries, default=plain))  # a snapshot has dates as text
