@@ -282,8 +282,9 @@ class Memory:
 
     def line_of(self, id: str, line: int | None) -> RecalledRecord | None:
         """A line of the handoff `id` that is in no record, as one without a type or a text."""
-        handoff = self.handoffs.get(id)
-        return handoff and RecalledRecord(handoff, "", id, "", None, line, None, None, None, None)
+        if not (handoff := self.handoffs.get(id)):
+            return None
+        return RecalledRecord(handoff, "", id, "", None, line, None, None, None, None)
 
     @cached_property
     def stated(self) -> list[StatedEdge]:
@@ -367,8 +368,8 @@ class Memory:
                 text if is_cited else None,
                 end,
             )
-            for h, id, checked, stored, text, section, line, lineage, commit, on, end, status in rows
-            if h in handoffs and (not shared or stored in (type, None))
+            for h, id, checked, kind, text, section, line, lineage, commit, on, end, status in rows
+            if h in handoffs and (not shared or kind in (type, None))
         ]
         records.sort(key=RecalledRecord.newest_first)
         return records
