@@ -91,6 +91,12 @@ briefing:
   open_questions: {title: Open questions, record_type: open_question, share: 1}
   key_facts: {title: Key facts, record_type: durable_fact, share: 2}
 
+# How likely a record of a type is to answer a search, from 0 to 1. What was learnt outweighs what
+# is planned or asked.
+search:
+  weights: {failure: 1, decision: 0.9, durable_fact: 0.65, constraint: 0.35, next_action: 0, open_question: 0}
+  other_types: 0.5
+
 # A model may rename a relationship that `closed_by` names above. Its `ai` rule is then known by
 # its id, or by these words of its instruction. The types that a rule joins are not enough: a rule
 # for "refines" also joins two decisions, and closes neither.

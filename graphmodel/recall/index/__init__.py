@@ -21,6 +21,8 @@ update    the graph to the index, by handoff
 current   an index that matches the graph, for a reader and after a write
 question  typed words to full-text expressions
 matches   the texts that match, and the places where they stand
+scoring   how well each of them answers
 ranking   matches to rows, best first
+excerpt   the part of a text that shows why it was found
 find      the questions that it answers
 """

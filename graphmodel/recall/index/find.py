@@ -15,6 +15,7 @@ from graphmodel.recall.index.question import Question
 from graphmodel.recall.index.ranking import Ranking, Row, is_old_step, lessons
 from graphmodel.recall.repeats import COLUMNS, as_printed, headline_of, old_steps_note, undated_note
 from graphmodel.recall.subjects import Subject
+from graphmodel.text.words import counted
 
 
 class Found(NamedTuple):
@@ -33,12 +34,16 @@ def by_words(words: str, scope: Scope, limit: int | None) -> Work[Found]:
 
     def work(db: sqlite3.Connection, state: State) -> Found:
         index = Index(db, state, scope)
-        ranking = Ranking(index, question)
-        found = ranking.rows()
+        found = Ranking(index, question).rows()
         rows = list(islice(found, limit))
         notes = list(_notes(index, rows))
-        if rows and question.is_keywords and len(question.words) > 1 and not ranking.holds_all:
-            notes.append("Nothing holds all of these words; these hold some.")
+        full = sum(row.holds_all for row in rows)
+        if question.is_keywords and len(question.words) > 1 and full < len(rows):
+            first = f"Only the first {counted(full, 'row')} hold{'s' * (full == 1)}"
+            rest = "the others" if full else "these"
+            notes.append(
+                f"{first if full else 'Nothing holds'} all of these words; {rest} hold some."
+            )
         if next(found, None):
             notes.append(f"There are more rows than these {len(rows):,}; raise the limit for them.")
         return _found(rows, notes, state)

@@ -48,6 +48,7 @@ class RecordType(NamedTuple):
     closed: str | None
     open_statuses: list[str]
     closed_statuses: list[str]
+    weight: float
 
 
 class Text(NamedTuple):
@@ -123,6 +124,7 @@ class Index:
     def __init__(self, db: sqlite3.Connection, state: State, scope: Scope) -> None:
         self.db, self.scope, self.mask = db, scope, scope.mask
         self.types = {name: RecordType(*values) for name, values in state["types"].items()}
+        self.size: int = state["texts"]
         self.covers = _covers(scope)
         self._origins = [Origin(*origin) for origin in state["origins"]]
         self._in_project, self._type = "1", scope.type
@@ -210,13 +212,16 @@ class Index:
             f"WHERE p.text = {text_id} AND {self._tests})"
         )
 
-    def places(self, ids: Collection[int]) -> list[Place]:
-        """Of these texts in the project, newest first. Of revisions, only the first and last."""
-        among = (json.dumps(list(ids)),)
+    def texts(self, ids: Collection[int]) -> dict[int, Text]:
         terms = "body_terms" if self.mask else "body_terms || secret_terms || ' '"
         columns = f"id, key, type, heading, {self._shown}, {terms}, heading_terms"
+        among = (json.dumps(list(ids)),)
         rows = self.db.execute(f"SELECT {columns} FROM texts WHERE id {_AMONG}", among)
-        texts = {row[0]: Text(*row) for row in rows}
+        return {row[0]: Text(*row) for row in rows}
+
+    def places(self, ids: Collection[int]) -> list[Place]:
+        """Of these texts in the project, newest first. Of revisions, only the first and last."""
+        texts, among = self.texts(ids), (json.dumps(list(ids)),)
         # SQLite takes the other columns from the row that has the maximum or minimum.
         select = (
             "SELECT {}((n.rank << 40) + (p.part_rank << 24) - coalesce(p.line, 0)), p.rowid, "

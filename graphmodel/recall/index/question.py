@@ -18,6 +18,8 @@ FRAMING = frozenset(
     my now ought own please shall she should some something such their them there thing us want
     when where whether while whom whose will would your""".split()  # noqa: SIM905
 )
+_RUN_PER_WORD = 3  # a run of unspaced characters is a word, and one more for each so many
+_QUOTES = ('""', "''", "``", "“”")
 
 
 class Term(NamedTuple):
@@ -27,9 +29,13 @@ class Term(NamedTuple):
     def __str__(self) -> str:
         return f'"{self.text}"{"*" * self.is_prefix}'
 
+    @property
+    def needle(self) -> str:
+        """As it stands in what `terms_of` gives."""
+        return f" {self.text}" if self.is_prefix else f" {self.text} "
+
     def is_in(self, terms: str) -> bool:
-        """`terms` as `terms_of` gives them."""
-        return (f" {self.text}" if self.is_prefix else f" {self.text} ") in terms
+        return self.needle in terms
 
 
 class Question:
@@ -39,15 +45,19 @@ class Question:
         if not 0 < len(chunks) <= MAX_WORDS:
             raise _refused(f"a search takes 1 to {MAX_WORDS} words, and this has {len(chunks)}")
         self.phrase = " ".join(fold(text).split())
-        typed = [[w for w in words_in(chunk) if w.parts or w.wholes] for chunk in chunks]
-        self.is_keywords = len(chunks) <= KEYWORDS
-        words = [word for chunk in typed for word in chunk]
+        if len(self.phrase) > 2 and self.phrase[0] + self.phrase[-1] in _QUOTES:
+            self.phrase = self.phrase[1:-1]
+        words = [word for chunk in chunks for word in words_in(chunk) if word.parts or word.wholes]
+        length = len(chunks) + sum(len(w.written) // _RUN_PER_WORD for w in words if w.is_unspaced)
+        self.is_keywords = length <= KEYWORDS
         if not self.is_keywords:
             words = [word for word in words if word.written not in FRAMING] or words
         self.neighbours = list(dict.fromkeys(neighbours(words)))
         # For each word, the ways in which a text can hold it: with all the terms of one of them.
         self.words = [self._ways(word) for word in dict.fromkeys(words)]
         self.terms = list(dict.fromkeys(t for ways in self.words for way in ways for t in way))
+        self._needles = [term.needle for term in self.terms]
+        self._wholes = [Term(word.wholes[0]) for word in words if word.wholes]
         if len(self.terms) > MAX_TERMS:
             raise _refused("this is too long for a search")
 
@@ -58,7 +68,18 @@ class Question:
         )
 
     def is_all_in(self, terms: str) -> bool:
-        return all(any(all(t.is_in(terms) for t in way) for way in ways) for ways in self.words)
+        return all(self.holds(ways, terms) for ways in self.words)
+
+    @staticmethod
+    def holds(ways: list[list[Term]], terms: str) -> bool:
+        return any(all(term.is_in(terms) for term in way) for way in ways)
+
+    def is_whole_in(self, terms: str) -> bool:
+        """Whether each identifier is there by its whole name."""
+        return all(whole.is_in(terms) for whole in self._wholes)
+
+    def count_in(self, terms: str) -> int:
+        return sum(map(terms.__contains__, self._needles))
 
     def _ways(self, word: Word) -> list[list[Term]]:
         written, parts = word.written, [Term(part) for part in dict.fromkeys(word.parts)]

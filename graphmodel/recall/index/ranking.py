@@ -3,61 +3,51 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import chain, islice
+from itertools import compress, islice
+from math import log
 from typing import NamedTuple
 
 from graphmodel.recall.index.matches import Index, Place, Scored, Text
-from graphmodel.recall.index.question import Question
+from graphmodel.recall.index.question import Question, Term
+from graphmodel.recall.index.scoring import Scores, scored
 from graphmodel.recall.repeats import Repeats, Standing, grouped, lineage_id, own_standing
 from graphmodel.text.likeness import likeness, wording_of
 from graphmodel.text.words import fold
 
 POOL = 100  # so many of the best texts are ranked together; more only if they give too few rows
 
+FEW = 5  # if fewer texts hold all keywords, those that hold the telling ones follow
+TELLING = 0.5  # the share of a question's rarity that such a text holds
+
 PHRASE = 1.3  # holds the words as they were typed
 PAST = 0.6  # closed, dropped, or only in an earlier revision
 OLD_STEP = 0.9
 RESTATED = 0.8  # the share of their terms from which two passages are compared as wordings
 
-Scores = dict[int, float]  # by a text's id; the best is 1
-# Takes the scores by words and gives those to rank by. It may add texts that the index selects.
-Mix = Callable[[Index, Question, Scores], Scores]
-
 
 class Row(NamedTuple):
     found: Repeats[Place]
     score: float
+    holds_all: bool = False  # of the keywords
 
 
 class Ranking:
     """Its first rows are the same, however many are taken."""
 
-    def __init__(self, index: Index, question: Question, mix: Mix | None = None) -> None:
-        self._index, self._question, self._mix = index, question, mix
-        self._matches: Iterator[Scored] = iter(())
-        if question.is_keywords or not question.terms:
-            self._matches = index.with_all(question)
-        first = next(self._matches, None)
-        self.holds_all = first is not None
-        if first:
-            self._matches = chain([first], self._matches)
-        else:
-            self._matches = index.with_any(index.frequencies(question.terms))
+    def __init__(self, index: Index, question: Question) -> None:
+        self._index, self._question = index, question
+        self._with_all: set[int] = set()
 
     def rows(self) -> Iterator[Row]:
-        matches, size = self._index.in_order(self._matches), POOL
-        pool: dict[int, float] = {}
+        matches, size = self._matches(), POOL
+        pool: Scores = {}
         given: set[tuple[int, str]] = set()
         while True:
             pool.update(islice(matches, size - len(pool)))
-            best = max(pool.values(), default=1)
-            scores = {id: score / best for id, score in pool.items()}
-            if self._mix:  # the one place where a second ranking comes in
-                scores = self._mix(self._index, self._question, scores)
             earlier = frozenset(given)
-            for row, covered in self._ranked(scores):
+            for row, covered in self._ranked(pool):
                 if earlier.isdisjoint(covered):
                     given.update(covered)
                     yield row
@@ -65,57 +55,84 @@ class Ranking:
                 return
             size *= 4
 
-    def _ranked(self, scores: Scores) -> Iterator[tuple[Row, set[tuple[int, str]]]]:
+    def _matches(self) -> Iterator[Scored]:
+        index, question, with_all = self._index, self._question, self._with_all
+        if question.is_keywords or not question.terms:
+            for match in index.in_order(index.with_all(question)):
+                with_all.add(match[0])
+                yield match
+            if len(with_all) >= FEW or not question.terms:
+                return
+        frequencies = index.frequencies(question.terms)
+        some = index.in_order(index.with_any(frequencies))
+        if not with_all:
+            yield from some
+            return
+        found = dict(match for match in islice(some, POOL) if match[0] not in with_all)
+        rarity = _rarities(question, frequencies, index.size)
+        for text in index.texts(found).values():
+            held = (question.holds(ways, text.terms) for ways in question.words)
+            if sum(compress(rarity, held)) <= TELLING * sum(rarity):
+                del found[text.id]
+        yield from found.items()
+
+    def _ranked(self, bm25: Scores) -> Iterator[tuple[Row, set[tuple[int, str]]]]:
         """Each row, with the texts that it stands for in its project."""
-        places = self._index.places(scores)
-        texts = {place.of.id: place.of for place in places}
-        scores = {id: scores[id] * self._fit(text) for id, text in texts.items()}
+        places = self._index.places(bm25)
+        scores = scored(self._index, self._question, bm25, places)
+        for text in {place.of.id: place.of for place in places}.values():
+            scores[text.id] *= PHRASE if self._is_quoted_in(text) else 1
         found = [*lessons(self._index, places), *_same_passages(places)]
         found = [each for each in found if self._index.covers(each.newest.date)]
         rows = self._without_overlap(
             [Row(each, max(scores[place.of.id] for place in each.records)) for each in found]
         )
-        rows = [Row(each, score * self._weight(each)) for each, score in rows]
-        rows.sort(
-            key=lambda row: (
-                self.holds_all and (row.found.closed, _is_past(row.found)),
-                -row.score,
-                row.found.newest.newest_first(),
-            )
-        )
-        for row in _without_restatements(rows):
+        rows = [
+            Row(each, score * self._weight(each), self._holds_all(each)) for each, score, _ in rows
+        ]
+        for row in _without_restatements(sorted(rows, key=self._order)):
             yield row, {(place.of.id, place.handoff.project) for place in row.found.records}
 
-    def _fit(self, text: Text) -> float:
-        """What BM25 does not see: the order of the words."""
+    def _order(self, row: Row) -> tuple[object, ...]:
+        """Among rows with all keywords, what still stands comes first, and then whole names."""
+        found, text = row.found, row.found.newest.of
+        standing: tuple[bool, ...] = ()
+        if row.holds_all:
+            is_whole = self._question.is_whole_in(text.terms + text.heading_terms)
+            standing = found.closed, _is_past(found), not is_whole
+        return not row.holds_all, standing, -row.score, found.newest.newest_first()
+
+    def _holds_all(self, found: Repeats[Place]) -> bool:
+        return any(place.of.id in self._with_all for place in found.records)
+
+    def _is_quoted_in(self, text: Text) -> bool:
         question = self._question
-        if self.holds_all and question.phrase in " ".join(fold(text.text).split()):
-            return PHRASE
-        return 1
+        if text.id not in self._with_all and not question.is_all_in(text.terms):
+            return False
+        return question.phrase in " ".join(fold(text.text).split())
 
     def _weight(self, found: Repeats[Place]) -> float:
         weight = PAST if _is_past(found) else 1
         return weight * (OLD_STEP if is_old_step(self._index, found) else 1)
 
     def _without_overlap(self, rows: list[Row]) -> list[Row]:
-        """A passage gives way to a record in it that matches as fully or has been closed, and
-        otherwise stands for its records. The row that stays has the better score.
+        """A passage gives way to its records if one of them answers as well or has been closed,
+        and otherwise stands for them. The row that stays has the better score.
         """
-        scores = dict(rows)
+        scores = {row.found: row.score for row in rows}
         inside: dict[tuple[int, str], dict[Repeats[Place], None]] = defaultdict(dict)
-        for found, _ in rows:
+        for found, _, _ in rows:
             for place in found.records:
                 if place.passage:
                     inside[place.passage, place.handoff.project][found] = None
         gone, kept = set(), set()
-        for found, score in rows:
+        for found, score, _ in rows:
             passage = found.newest
             if not (records := list(inside.get((passage.of.id, passage.handoff.project), ()))):
                 continue
-            held = self._count_terms(passage.of)
-            full = [it for it in records if it.past or self._is_as_full(it.newest.of, held)]
+            full = [it for it in records if it.past or self._is_as_full(it.newest.of, passage.of)]
             if full:
-                best = max(full, key=scores.__getitem__)
+                best = max(records if all(it.past for it in full) else full, key=scores.__getitem__)
                 scores[best] = max(scores[best], score)
                 gone.add(found)
                 kept.update(full)
@@ -124,11 +141,21 @@ class Ranking:
                 gone.update(records)
         return [Row(*row) for row in scores.items() if row[0] in kept or row[0] not in gone]
 
-    def _count_terms(self, text: Text) -> int:
-        return sum(term.is_in(text.terms) for term in self._question.terms)
+    def _is_as_full(self, record: Text, passage: Text) -> bool:
+        """It holds every word, or is most of the passage and lacks none of its terms."""
+        question = self._question
+        if question.is_all_in(record.terms):
+            return True
+        is_most = 2 * len(record.text) >= len(passage.text)
+        return is_most and question.count_in(record.terms) >= question.count_in(passage.terms)
 
-    def _is_as_full(self, record: Text, held: int) -> bool:
-        return self._count_terms(record) >= held or self._question.is_all_in(record.terms)
+
+def _rarities(question: Question, frequencies: dict[Term, int], size: int) -> list[float]:
+    """For each word, that of its likeliest way."""
+    counts = (
+        max(min(map(frequencies.__getitem__, way)) for way in ways) for ways in question.words
+    )
+    return [log(1 + size / (count or 1)) for count in counts]
 
 
 def lessons(index: Index, places: list[Place]) -> Iterator[Repeats[Place]]:

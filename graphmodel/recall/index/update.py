@@ -15,7 +15,8 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
-from graphmodel.compiler import irjson
+from graphmodel.compiler import irjson, meaning
+from graphmodel.files import bundled
 from graphmodel.recall.index.file import State
 from graphmodel.recall.index.matches import RecordType
 from graphmodel.recall.index.passages import cut
@@ -102,14 +103,19 @@ def update(
     types = {name: memory.meaning.types[name] for name in memory.record_types}
     state.update(
         model=version,
+        texts=db.execute("SELECT count(*) FROM terms_docsize").fetchone()[0],
         secrets=secrets,
         origins=_put_order(db, list(timeline.values())),
-        types={
-            name: [getattr(it, field) for field in RecordType._fields] for name, it in types.items()
-        },
+        types={name: _record_type(it) for name, it in types.items()},
         warnings=[[it.code.name, it.message, it.hint] for it in memory.warnings()],
         expires=time.time() + FUTURE_SECONDS if has_future else None,
     )
+
+
+def _record_type(type: meaning.RecordType) -> RecordType:
+    search = bundled.meaning()["search"]
+    weight = float(search["weights"].get(type.record_type, search["other_types"]))
+    return RecordType._make((vars(type) | {"weight": weight})[name] for name in RecordType._fields)
 
 
 def _read(
