@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from collections import Counter, defaultdict
+from pathlib import Path
 
 import pytest
 
@@ -13,9 +14,11 @@ import graphmodel
 from graphmodel.cli.options import parser_of
 from graphmodel.cli.verbs import GROUPS, VERBS
 from graphmodel.diagnostics import Code
+from tests.repositories import commit, git, repository
 from tests.support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+TUTORIAL = ROOT / "docs/tutorial.md"
 
 
 def blocks(page, language):
@@ -24,9 +27,9 @@ def blocks(page, language):
     )
 
 
-def pages_with(language):
+def pages_with(language, but=None):
     return pytest.mark.parametrize(
-        "page", [p for p in PAGES if blocks(p, language)], ids=lambda p: p.name
+        "page", [p for p in PAGES if p != but and blocks(p, language)], ids=lambda p: p.name
     )
 
 
@@ -39,13 +42,9 @@ def folder(tmp_path, monkeypatch):
     return tmp_path
 
 
-@pages_with("console")
-def test_commands_print_what_the_page_shows(page, folder, monkeypatch):
-    """A YAML block whose first line is `# NAME.yaml` is that file. `...` stands for any text."""
-    for model in blocks(page, "yaml"):
-        if name := re.match(r"# (\S+\.yaml)\n", model):
-            (folder / name[1]).write_text(model, "utf-8")
-    for step in re.split(r"^\$ ", "".join(blocks(page, "console")), flags=re.MULTILINE)[1:]:
+def run_console(text, monkeypatch, any_figures=False):
+    """`...` stands for any text."""
+    for step in re.split(r"^\$ ", text, flags=re.MULTILINE)[1:]:
         command, shown = re.fullmatch(r"((?:.*\\\n)*.*)\n((?s:.*))", step).groups()
         done = subprocess.run(
             ["bash", "-c", command], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
@@ -55,7 +54,52 @@ def test_commands_print_what_the_page_shows(page, folder, monkeypatch):
         assert (done.returncode != 0) == shown.startswith("error"), f"{command}\n{done.stdout}"
         for line in shown.split("\n"):
             pattern = ".*".join(re.escape(part.strip()) for part in line.split("..."))
+            if any_figures:
+                pattern = re.sub(r"((?:\\ )*)\b[0-9]+", r" *[0-9]+", pattern)
             assert re.search(pattern, done.stdout), f"{command}\nlacks: {line}\n{done.stdout}"
+
+
+@pages_with("console", but=TUTORIAL)
+def test_commands_print_what_the_page_shows(page, folder, monkeypatch):
+    """A YAML block whose first line is `# NAME.yaml` is that file."""
+    for model in blocks(page, "yaml"):
+        if name := re.match(r"# (\S+\.yaml)\n", model):
+            (folder / name[1]).write_text(model, "utf-8")
+    run_console("".join(blocks(page, "console")), monkeypatch)
+
+
+def stand_in(folder):
+    """A few ADRs with the layout and the faults of those in the tutorial's repository."""
+    headers = {
+        "0003-keys": "Status: Draft",
+        "0008-vault": "Status: Accepted\nRequires: [ADR-0003]\n\n\n\nSupersedes: ADR-0003",
+        "0011-state": "Status: Draft\nRequires: [ADR-0027]",
+        "0014-disks": "Status: Accepted",
+        "0014-implementation": "Requires: [ADR-0008]",
+        "0027-wiki": "Status: Draft\nRequires: [ADR-0011, ADR-0014]",
+    }
+    (repository(folder) / "docs").mkdir()
+    for name, header in headers.items():
+        (folder / f"docs/adr-{name}.md").write_text(f"# {name}\n\n{header}\n", "utf-8")
+    git(commit(folder, {"docs/handoffs/HANDOFF-001.md": "SQLite"}), "tag", "dca4eda")
+    return folder
+
+
+def test_the_tutorial(folder, monkeypatch):
+    """TEST_TUTORIAL_CLONE names a clone of its repository. Without one, figures do not count."""
+    text, real = TUTORIAL.read_text("utf-8"), os.environ.get("TEST_TUTORIAL_CLONE")
+    url = re.search(r"git clone .*(https:\S+)", text)[1]
+    git(folder, "config", "--global", f"url.{real or stand_in(folder / 'a')}.insteadOf", url)
+    for language, block in re.findall(r"^```(\w+)\n(.*?)^```$", text, re.DOTALL | re.MULTILINE):
+        if language == "console":
+            run_console(block, monkeypatch, any_figures=not real)
+        elif language == "diff":
+            lines, model = block.splitlines(keepends=True), Path("adrs.yaml").read_text("utf-8")
+            old, new = ("".join(line[1:] for line in lines if line[0] != s) for s in "+-")
+            assert model.count(f"\n{old}") == 1, block
+            Path("adrs.yaml").write_text(model.replace(f"\n{old}", f"\n{new}"), "utf-8")
+        else:
+            Path(re.match(r"# (\S+)", block)[1]).write_text(block, "utf-8")
 
 
 @pages_with("yaml")

@@ -116,7 +116,7 @@ def _cover(corpus: Corpus, rule: ir.Rule) -> RuleCoverage:
             if it
         ),
         _tally((it.name, each.span) for each in kept for it in nulls(rule, each)),
-        _tally((name, each.span) for each in kept for name, fault in each.names.items() if fault),
+        _tally((it.message, each.span) for each in kept for it in each.names.values() if it),
         None if made or not corpus.documents else why_nothing(corpus, rule, attempts),
         tuple(_notes(corpus, rule)) if made else (),
     )
@@ -138,7 +138,12 @@ def _tally(found: Iterable[tuple[str, Span]]) -> Tally:
         counts[text] += 1
         first.setdefault(text, span)
     commonest = (
-        {"text": short(text), "count": count, "file": first[text].file, "line": first[text].line}
+        {
+            "text": short(text, 100),
+            "count": count,
+            "file": first[text].file,
+            "line": first[text].line,
+        }
         for text, count in counts.most_common(COMMONEST)
     )
     return Tally(counts.total(), tuple(commonest))

@@ -47,10 +47,10 @@ class Outcome:
         return [first, *(f"  {each}" for each in (*details, self.hint) if each)]
 
 
-def short(text: str) -> str:
+def short(text: str, width: int = WIDTH) -> str:
     """A user's text on one line, for output that may well go to a CI log."""
     text = " ".join(mask(text).split())
-    return text if len(text) <= WIDTH else text[: WIDTH - 1] + "…"
+    return text if len(text) <= width else text[: width - 1] + "…"
 
 
 def safe(value: Any) -> Any:
