@@ -75,7 +75,7 @@ def stand_in(folder):
         "0008-vault": "Status: Accepted\nRequires: [ADR-0003]\n\n\n\nSupersedes: ADR-0003",
         "0011-state": "Status: Draft\nRequires: [ADR-0027]",
         "0014-disks": "Status: Accepted",
-        "0014-implementation": "Requires: [ADR-0008]",
+        "0014-implementation": "Requires: [ADR-0008, ADR-0014]",
         "0027-wiki": "Status: Draft\nRequires: [ADR-0011, ADR-0014]",
     }
     (repository(folder) / "docs").mkdir()
