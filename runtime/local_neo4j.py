@@ -32,9 +32,13 @@ _NEWER = {"db.query.default_language": "CYPHER_25", "dbms.fleet_manager.enabled"
 class Release(NamedTuple):
     version: str
     java: int  # the oldest that runs it
+    main: str  # the server's class
 
 
-RELEASES = {"5.26": Release("5.26.30", 17), "newest": Release("2026.10.2", 21)}
+RELEASES = {
+    "5.26": Release("5.26.30", 17, "CommunityEntryPoint"),
+    "newest": Release("2026.10.2", 21, "Neo4jCommunity"),
+}
 DEFAULT = "5.26"
 
 
@@ -146,7 +150,7 @@ def running(
         *java_command(release),
         f"-Xmx{heap}",
         *java_options,
-        "org.neo4j.server.CommunityEntryPoint",
+        f"org.neo4j.server.{RELEASES[release].main}",
         f"--home-dir={home}",
         f"--config-dir={home / 'conf'}",
         "--console-mode",

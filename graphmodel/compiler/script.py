@@ -10,7 +10,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime
 from typing import Any
 
-from graphmodel.compiler.plan import Plan
+from graphmodel.compiler import ir
+from graphmodel.compiler.plan import make_plan
 from graphmodel.compiler.statements import LABEL, quote
 
 ROWS = 500  # in one statement
@@ -18,28 +19,27 @@ ROWS = 500  # in one statement
 Props = Mapping[str, Any]
 
 
-def schema_script(plan: Plan) -> str:
-    return "".join(f"{each.cypher};\n" for each in plan.statements if each.stage == "schema")
-
-
 def graph_script(
+    model: ir.Model,
     namespace: str,
     control: Props,
     nodes: Iterable[tuple[Sequence[str], Props]],
     edges: Iterable[tuple[str, str, str, Props]],
 ) -> Iterator[str]:
-    """Each node's properties include `id`, and all properties include `namespace`."""
+    """The properties of each node include its `id`."""
+    statements = make_plan(model, "neo4j").statements
+    yield from (f"{each.cypher};\n" for each in statements if each.stage == "schema")
     ours = f"namespace: {literal(namespace)}"
     groups: dict[str, list[Any]] = {}
     for labels, props in nodes:
         merge = f"MERGE (n:{LABEL} {{{ours}, id: row.id}})"
-        groups.setdefault(f"{merge}\nSET n = row, n:{':'.join(map(quote, labels))}", []).append(
+        groups.setdefault(f"{merge}\nSET n += row, n:{':'.join(map(quote, labels))}", []).append(
             props
         )
     for type, *row in edges:
         cypher = (
             f"MATCH (a:{LABEL} {{{ours}, id: row[0]}})\nMATCH (b:{LABEL} {{{ours}, id: row[1]}})\n"
-            f"MERGE (a)-[r:{quote(type)} {{{ours}}}]->(b)\nSET r = row[2]"
+            f"MERGE (a)-[r:{quote(type)} {{{ours}}}]->(b)\nSET r += row[2]"
         )
         groups.setdefault(cypher, []).append(row)
     yield f":begin\nMERGE (c:{LABEL}Control {{{ours}}})\nSET c += {literal(control)};\n"

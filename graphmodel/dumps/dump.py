@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, get_args
 
-from graphmodel.compiler.plan import make_plan
-from graphmodel.compiler.script import graph_script, schema_script
+from graphmodel.compiler.script import graph_script
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, suggest
 from graphmodel.dumps.contents import Contents, read_contents
 from graphmodel.dumps.graphml import graphml
@@ -107,8 +106,7 @@ def _text(graph: Contents, format: Format, warnings: list[Diagnostic]) -> str:
     if format == "jsonl":
         return "".join(f"{line}\n" for line in lines_of(graph.nodes, graph.edges, graph.namespace))
     nodes, edges = (node[1:] for node in graph.nodes), (edge[:4] for edge in graph.edges)
-    statements = graph_script(graph.namespace, graph.control, nodes, edges)
-    return schema_script(make_plan(graph.model, "neo4j")) + "".join(statements)
+    return "".join(graph_script(graph.model, graph.namespace, graph.control, nodes, edges))
 
 
 def _write(files: Mapping[Path, str]) -> None:

@@ -7,8 +7,7 @@ from datetime import date, datetime
 from itertools import chain, count
 from typing import Any
 
-from graphmodel.compiler.plan import make_plan
-from graphmodel.compiler.script import schema_script
+from graphmodel.compiler.script import graph_script
 from graphmodel.compiler.statements import LABEL
 from graphmodel.dumps.contents import Contents
 from graphmodel.facts.facts import Props
@@ -52,8 +51,20 @@ def csv_files(graph: Contents) -> dict[str, str]:
         "--multiline-fields=true",
         f"--read-buffer-size={max(_READ_BUFFER, 4 * longest)}",
     )
-    schema = schema_script(make_plan(graph.model, "neo4j"))
-    return files | {"schema.cypher": schema, ARGUMENTS: "".join(f"{a}\n" for a in arguments)}
+    files[ARGUMENTS] = "".join(f"{argument}\n" for argument in arguments)
+    return files | {"finish.cypher": _finish(graph)}
+
+
+def _finish(graph: Contents) -> str:
+    """The constraints, and the lists that the importer drops or alters."""
+
+    def lost(props: Props) -> Props:
+        lists = {name: value for name, value in props.items() if type(value) is list}
+        return {n: v for n, v in lists.items() if not v or any(not i or i != i.strip() for i in v)}
+
+    nodes = ((n.labels, lists | {"id": n.id}) for n in graph.nodes if (lists := lost(n.props)))
+    edges = ((*edge[:3], lists) for edge in graph.edges if (lists := lost(edge.props)))
+    return "".join(graph_script(graph.model, graph.namespace, {}, nodes, edges))
 
 
 def _typed(props: Props) -> _Row:

@@ -57,7 +57,7 @@ def test_neo4j_admin_imports_the_tables(neo4j_tools, embedded, awkward, tmp_path
     assert done.returncode == 0, done.stdout + done.stderr
     with local_neo4j.running(home, password, heap="512m", release=RELEASE) as server:
         loaded = Graph(graphmodel.Target(uri=server.uri))
-        cypher_shell(loaded, tables / "schema.cypher")
+        cypher_shell(loaded, tables / "finish.cypher")
         assert_is_ours(loaded, embedded, project)
         server.process.kill()
 
