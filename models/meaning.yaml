@@ -104,6 +104,9 @@ renamed:
   SUPERSEDES: {rule: supersedes, instruction: that the source replaces or reverses}
   RESOLVED_BY: {rule: resolved_by, instruction: that fixes the failure or removes its cause}
 
+# The record types that a hook quotes at the first edit of a file, in this order.
+cautions: [constraint, failure]
+
 # What the MCP server tells an agent. It may start before there is a graph, and so a model.
 mcp:
   instructions: >-

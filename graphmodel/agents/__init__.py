@@ -5,4 +5,5 @@ serve    `serve`: those tools over stdio or HTTP
 hosts    what differs between the agents
 syncing  the `sync` of one project, for the next two
 setup    `setup`: hooks, server and skill, merged into an agent's settings
+hook     `hook`: the memory, at the moments of an agent's loop
 """

@@ -20,7 +20,7 @@ class Host(NamedTuple):
     skills: str  # their folder, from the project or the home folder
     events: dict[str, tuple[str, str]]  # by name: the moment, and the matcher
     then: str  # what is left for the user to do
-    max_bytes: int = 9500  # of one reply's text; an agent moves a longer one to a file
+    max_bytes: int = 0  # of a briefing, for an agent that counts those and not characters
     folder_variable: str = ""  # moves `folder` out of the home folder
     servers_key: str = "mcpServers"
     project: str = "."  # the project's folder, in a server's arguments
@@ -64,6 +64,7 @@ HOSTS = {
         servers_key="mcp_servers",
         password={"env_vars": ["NEO4J_PASSWORD"]},
         gives_exit_code=False,
+        max_bytes=9400,  # of 10,000, which it takes for 2,500 tokens
     ),
     "cursor": Host(
         "Cursor",

@@ -7,7 +7,6 @@ from functools import partial
 from graphmodel.diagnostics import Code, GraphModelError
 from graphmodel.engines.target import Target, resolve
 from graphmodel.executor.results import WriteResult
-from graphmodel.executor.store import Store
 from graphmodel.handoffs.find.belonging import folders_meant
 from graphmodel.ingest.faults import written_by
 from graphmodel.ingest.sync import sync
@@ -21,28 +20,29 @@ def sync_project(
     target: Target | None,
     *,
     is_setup: bool = False,
+    is_known: bool = False,
     dry_run: bool = False,
     progress: Progress | None = None,
 ) -> WriteResult | None:
     """None if the project has no handoffs yet.
 
     A new graph gets `memory`, and a new project its git history. `setup` also gives them to a
-    graph that was synced without, but a model of the user's own always stays.
+    graph that was synced without, but a model of the user's own always stays. `is_known`
+    says that the graph has the project, which saves opening it to ask.
     """
-
-    def stored(store: Store) -> tuple[str | None, set[str]]:
-        model = store.remembered.source if store.remembered else None
-        return model, {handoff.folder for handoff in store.handoffs()}
-
-    writer = Writer(resolve(target, create=True), Options())
-    with writer.connected():
-        model, folders = writer.read(stored)
+    model, is_new = None, False
+    if not is_known:
+        writer = Writer(resolve(target, create=True), Options())
+        with writer.connected():
+            stored, handoffs = writer.read(lambda store: (store.remembered, store.handoffs()))
+        model = MODEL if not stored or (is_setup and stored.source == "default") else None
+        is_new = is_setup or not folders_meant(folder, {it.folder for it in handoffs})
     call = partial(
         sync,
         folder,
         target=target,
-        model=MODEL if model is None or (is_setup and model == "default") else None,
-        git_history=is_setup or not folders_meant(folder, folders, upwards=False) or None,
+        model=model,
+        git_history=is_new or None,
         keep_going=True,
         dry_run=dry_run,
         progress=progress,

@@ -1,15 +1,13 @@
-"""`setup`."""
+"""`setup` and `hook`. The second must start quickly, so the first imports as it runs."""
 
 from __future__ import annotations
 
-from dataclasses import replace
+from typing import NoReturn
 
 import graphmodel
 from graphmodel.agents.hosts import HOSTS
 from graphmodel.cli import options, terminal
 from graphmodel.cli.options import Args, Parser, Run
-from graphmodel.cli.writing import print_synced
-from graphmodel.diagnostics import INVALID_INPUT
 
 
 def setup(parser: Parser) -> Run:
@@ -21,6 +19,11 @@ def setup(parser: Parser) -> Run:
     options.add_target(parser, user="--neo4j-user")
 
     def run(args: Args) -> int:
+        from dataclasses import replace
+
+        from graphmodel.cli.writing import print_synced
+        from graphmodel.diagnostics import INVALID_INPUT
+
         with terminal.progress() as progress:
             result = graphmodel.setup(
                 args.agent,
@@ -49,5 +52,28 @@ def setup(parser: Parser) -> Run:
             kept = "The graph is kept; `graphmodel forget .` takes this project out of it."
             terminal.out(kept if args.remove else host.then)
         return INVALID_INPUT if synced and synced.errors else 0
+
+    return run
+
+
+def hook(parser: Parser) -> Run:
+    parser.add_argument("agent", choices=list(HOSTS), help="the coding agent")
+    help = "reply with what is ready by then; a sync at the start gets half (default: 10)"
+    parser.add_argument(
+        "--deadline", type=options.seconds, default=10, metavar="SECONDS", help=help
+    )
+    options.add_target(parser)
+
+    def complain(message: str) -> NoReturn:
+        """An agent takes the usual exit code, 2, for an order to block what it was doing."""
+        terminal.note(f"graphmodel hook: {message.partition(': -')[0]}")  # no option's value
+        raise SystemExit(0)
+
+    parser.error = complain  # type: ignore[method-assign]
+
+    def run(args: Args) -> None:
+        from graphmodel.agents.hook.run import hook
+
+        hook(args.agent, options.target_fields(args), args.deadline)
 
     return run

@@ -8,6 +8,7 @@ returns the function that runs it.
 GROUPS = {
     "Agents": {
         "setup": "Give a coding agent this project's memory: sync, hooks, MCP and a skill.",
+        "hook": "Answer an agent's event on stdin from the memory; always exits 0.",
     },
     "Graph": {
         "sync": "Bring the graph up to date with the Markdown handoffs.",

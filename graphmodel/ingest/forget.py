@@ -25,6 +25,7 @@ from graphmodel.ingest.projects import by_project, require_graph
 from graphmodel.ingest.queuefile import queue_of
 from graphmodel.ingest.survey import register
 from graphmodel.ingest.writer import Options, Progress, Work, Writer
+from graphmodel.recall.briefing import kept
 from graphmodel.recall.index.current import discard
 
 
@@ -65,6 +66,7 @@ def forget(
             if not dry_run:
                 discard(location)
                 lastsync.discard(location)
+                kept.discard(location)
             if result := writer.write(baseline, work):
                 if not dry_run:
                     discard(location)

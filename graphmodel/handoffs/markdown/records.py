@@ -33,6 +33,7 @@ from graphmodel.handoffs.markdown.outline import Part
 from graphmodel.handoffs.markdown.prose import BOLD_LEAD, COLONS, Prose, is_bold_numbered
 from graphmodel.handoffs.markdown.subheadings import Subheadings
 
+UNKNOWN_HEADING = "its heading names no record type"
 _MEMORY_TYPES = (CONSTRAINT, QUESTION)
 _TICKS = frozenset("xX✓✔")
 _POINTER = re.compile(r"\([^()]*\)|\S+\.md\W*|\[[^\[\]]*\]\([^()]*\)")
@@ -396,7 +397,7 @@ class _Finder:
         if type is None and (leaning := part.meaning.leaning):
             return f"its heading hints at `{leaning.type}`, and nothing else bears that out"
         if type is None:
-            return "its heading names no record type"
+            return UNKNOWN_HEADING
         if type == HEADER:
             return "it describes the handoff and is read for metadata"
         if type == PROGRESS:

@@ -12,9 +12,8 @@ from graphmodel.recall.index.current import Work
 from graphmodel.recall.index.file import PASSAGE, State
 from graphmodel.recall.index.matches import Index, Scope
 from graphmodel.recall.index.question import Question
-from graphmodel.recall.index.ranking import Ranking, Row, is_old_step, lessons
+from graphmodel.recall.index.ranking import Ranking, Row, is_old_step
 from graphmodel.recall.repeats import COLUMNS, as_printed, headline_of, old_steps_note, undated_note
-from graphmodel.recall.subjects import Subject
 from graphmodel.text.words import counted
 
 
@@ -47,26 +46,6 @@ def by_words(words: str, scope: Scope, limit: int | None) -> Work[Found]:
         if next(found, None):
             notes.append(f"There are more rows than these {len(rows):,}; raise the limit for them.")
         return _found(rows, notes, state)
-
-    return work
-
-
-def by_file(path: str, scope: Scope) -> Work[Found]:
-    """The records that name a file as `about` reads it, the standing and the newest first."""
-    subject = Subject(path)
-
-    def work(db: sqlite3.Connection, state: State) -> Found:
-        index = Index(db, state, scope)
-        name = subject.text.rstrip("/").rpartition("/")[2]
-        if not name.strip() or not (question := Question(name)).terms:
-            return _found([], [], state)
-        places = index.places([id for id, _ in index.records_with(question)])
-        texts = {place.of for place in places}
-        naming = {text.id for text in texts if subject.is_in(text.text)}
-        found = lessons(index, [place for place in places if place.of.id in naming])
-        rows = [Row(each, 1) for each in found if index.covers(each.newest.date)]
-        rows.sort(key=lambda row: (row.found.past, row.found.newest.newest_first()))
-        return _found(rows, list(_notes(index, rows)), state)
 
     return work
 

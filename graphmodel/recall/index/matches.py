@@ -177,12 +177,14 @@ class Index:
         elif rare:
             yield from self._matching([ours])
 
-    def records_with(self, question: Question) -> Iterator[Scored]:
-        """The records that hold every word, unranked."""
+    def newest_records_with(self, question: Question, type: str) -> Iterator[tuple[int, str, int]]:
+        """The id, text and rank of each record of a type that holds every word, newest first."""
         return self.db.execute(
-            "SELECT id, 1.0 FROM terms JOIN texts ON id = terms.rowid "
-            f"WHERE terms MATCH :all AND type IS NOT NULL AND {self.selects('texts.id')}",
-            {"type": self._type, "all": self._visible(question.with_all())},
+            f"SELECT id, {self._shown}, (SELECT max(n.rank) FROM places p JOIN notes n "
+            f"ON n.id = p.note WHERE p.text = texts.id AND {self._in_project}) AS newest "
+            "FROM terms JOIN texts ON id = terms.rowid "
+            "WHERE terms MATCH ? AND type = ? AND newest IS NOT NULL ORDER BY newest DESC, key",
+            (self._visible(question.with_all()), type),
         )
 
     def frequencies(self, terms: Iterable[Term]) -> dict[Term, int]:

@@ -105,6 +105,7 @@ def update(
         model=version,
         texts=db.execute("SELECT count(*) FROM terms_docsize").fetchone()[0],
         secrets=secrets,
+        cautions=[name for name in bundled.meaning()["cautions"] if name in types],
         origins=_put_order(db, list(timeline.values())),
         types={name: _record_type(it) for name, it in types.items()},
         warnings=[[it.code.name, it.message, it.hint] for it in memory.warnings()],

@@ -1,0 +1,46 @@
+"""Giving up in time, and leaving nothing running."""
+
+from __future__ import annotations
+
+import gc
+import os
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+
+_abandoned: list[threading.Thread] = []
+
+
+def within(seconds: float, work: Callable[[], object]) -> bool:
+    """Whether `work` ended in time. If not, it runs on until `leave`. Its error goes to stderr."""
+
+    def guarded() -> None:
+        try:
+            work()
+        except Exception as cause:  # nothing may fail the agent
+            print(f"graphmodel hook: {str(cause) or type(cause).__name__!a}", file=sys.stderr)
+
+    thread = threading.Thread(target=guarded, daemon=True)
+    thread.start()
+    thread.join(seconds)
+    if late := thread.is_alive():
+        _abandoned.append(thread)
+    return not late
+
+
+def leave() -> None:
+    """If work was abandoned, end this process and the `git` that it may be waiting for.
+
+    That is safe, since a write is all or nothing and a lock dies with its process.
+    """
+    if not any(thread.is_alive() for thread in _abandoned):
+        return
+    from subprocess import Popen
+
+    sys.addaudithook(lambda event, _: event == "subprocess.Popen" and threading.Event().wait())
+    for child in [it for it in gc.get_objects() if type(it) is Popen]:
+        with suppress(Exception):  # it may be only half made
+            child.kill()
+            child.wait(1)
+    os._exit(0)

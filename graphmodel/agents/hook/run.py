@@ -1,0 +1,179 @@
+"""`hook`: which answers an event gets."""
+
+from __future__ import annotations
+
+import os
+import re
+import sqlite3
+import sys
+import time
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import Any
+
+from graphmodel.agents.hook import deadline, quotes
+from graphmodel.agents.hook.events import Event, event_of, reply_of
+from graphmodel.agents.hook.quotes import MAX_CHARS, Quote
+from graphmodel.agents.hook.session import Session
+from graphmodel.agents.hosts import BEFORE_TOOL, COMPACTING, HOSTS, START
+from graphmodel.engines.location import Embedded, Location, locate
+from graphmodel.files.stamps import stamp
+from graphmodel.recall.index.current import if_current, with_index
+from graphmodel.recall.index.file import State
+from graphmodel.recall.index.matches import Index, Scope
+
+MAX_EVENT_BYTES = 64 * 2**20
+JUST_SAVED_SECONDS = 60
+
+_COMPACTED = "compacted"
+
+
+def hook(agent: str, target: dict[str, Any], seconds: float) -> None:
+    """Answer the event on stdin with what is ready after `seconds`. `target` has `Target`'s fields.
+
+    It raises nothing, and may end the process.
+    """
+    host, events, parts = HOSTS[agent], [], []
+
+    def answer() -> None:
+        if event := event_of(host, sys.stdin.buffer.read(MAX_EVENT_BYTES)):
+            events.append(event)
+            for part in _Answers(agent, event, target, seconds).parts():
+                parts.append(part)  # one at a time, since the next may be late
+
+    deadline.within(seconds, answer)
+    if text := "\n\n".join(filter(None, parts)):
+        try:
+            print(reply_of(host, events[0], quotes.inert(text)), flush=True)
+        except OSError:  # the agent no longer listens
+            os._exit(0)
+    deadline.leave()
+
+
+class _Answers:
+    def __init__(self, agent: str, event: Event, target: dict[str, Any], seconds: float) -> None:
+        self.host, self.event, self.target, self.seconds = HOSTS[agent], event, target, seconds
+        self.session = Session(f"{agent} {event.session}")
+        self.home = os.path.realpath(os.path.expanduser("~"))
+        self.project = self._project_of(event.folder)
+
+    @cached_property
+    def location(self) -> Location:
+        return locate(**self.target)
+
+    def parts(self) -> Iterator[str]:
+        event, session = self.event, self.session
+        if self.project in (self.home, os.path.dirname(self.project)):
+            return  # no project, and too much to search
+        if event.moment == COMPACTING:
+            session.is_first(_COMPACTED)
+            return
+        if event.moment == START or session.has(_COMPACTED):
+            if not event.is_resumed:
+                session.start_afresh()
+            yield from self._briefing()
+            return  # it leaves no room
+        if event.edited:
+            yield self._about_files()
+        if event.has_failed is not False:
+            yield self._about_error()
+        if event.moment != BEFORE_TOOL and (saved := self._saved()):
+            from graphmodel.agents.hook.notes import Notes
+
+            yield Notes(self.project, self.target, self._is_known()).after_saving(saved)
+
+    def _briefing(self) -> Iterator[str]:
+        from graphmodel.agents.hook.notes import Notes
+
+        is_known = self._is_known()
+        text = Notes(self.project, self.target, is_known).at_start(self.host, self.seconds / 2)
+        if text and self.session.is_first(text):
+            yield text
+        if text and not is_known:
+            with_index(self.location, lambda *_: None)
+
+    def _about_files(self) -> str:
+        from graphmodel.agents.hook.files import about_file
+
+        by_project: dict[str, list[str]] = {}
+        for path in filter(self.session.is_first, self.event.edited):
+            project = self._project_of(os.path.dirname(path))
+            if path.startswith(os.path.join(project, "")):
+                name = os.path.relpath(path, project).replace(os.sep, "/")
+                by_project.setdefault(project, []).append(name)
+        if not by_project:
+            return ""
+        project, names = next(iter(by_project.items()))
+        named: list[str] = []
+
+        def find(index: Index, state: State) -> list[Quote]:
+            found = {name: its for name in names if (its := about_file(index, state, name))}
+            named[:] = found
+            turns = sorted((at, it) for its in found.values() for at, it in enumerate(its))
+            return list({quote.source: quote for _, quote in turns}.values())
+
+        found = self._ask(project, find)
+        lead = f"This project's notes name {', '.join(named)[:200]}."
+        return quotes.quoted(lead, found, project, 500 if len(found) < 3 else 330, MAX_CHARS)
+
+    def _about_error(self) -> str:
+        from graphmodel.agents.hook.errors import notes_that_saw, seems_failed
+
+        event = self.event
+        if not (event.has_failed or seems_failed(event.command, event.output)):
+            return ""
+        found = self._ask(self.project, lambda *given: notes_that_saw(*given, event.output))
+        new = [quote for quote in found[:2] if self.session.is_first(quote.source)]
+        lead = "This project's notes have seen this error, or one like it."
+        return quotes.quoted(lead, new, self.project, 1100 // (len(new) or 1), MAX_CHARS)
+
+    def _saved(self) -> list[str]:
+        """The project's Markdown files that were edited, or that a command has just written."""
+        event = self.event
+        words = re.findall(r"[^\s\"'`<>|;=()]+", event.command) if ".md" in event.command else ()
+        named = (os.path.join(event.folder, word) for word in words if word.endswith(".md"))
+        since = (time.time() - JUST_SAVED_SECONDS) * 10**9
+        written = [
+            os.path.realpath(path) for path in named if (it := stamp(path)) and it[3] > since
+        ]
+        return [
+            path
+            for path in (*event.edited, *written)
+            if path.lower().endswith((".md", ".markdown"))
+            and path.startswith(os.path.join(self.project, ""))
+            and self.session.is_first(path, stamp(path))
+        ]
+
+    def _ask(self, project: str, find: Callable[[Index, State], list[Quote]]) -> list[Quote]:
+        def work(db: sqlite3.Connection, state: State) -> list[Quote]:
+            names = _names_in(project, state)
+            scope = Scope(names.pop() if len(names) == 1 else project, mask=True)
+            return find(Index(db, state, scope), state)
+
+        location = self.location
+        if isinstance(location, Embedded) and not os.path.exists(location.file):
+            return []
+        found = if_current(location, work)
+        commit = isinstance(location, Embedded) and location.last_commit()
+        # If there is no time to make the index, the next edit must not wait for it again.
+        if found is None and self.session.is_first("index", commit):
+            found = with_index(location, work)
+        return found or []
+
+    def _is_known(self) -> bool:
+        return bool(if_current(self.location, lambda _, state: _names_in(self.project, state)))
+
+    def _project_of(self, start: str) -> str:
+        """The nearest folder with a repository or this agent's hooks; else where the agent is."""
+        folder = start
+        marks = ".git", os.path.join(self.host.folder, self.host.hooks)
+        while folder not in (self.home, above := os.path.dirname(folder)):
+            if any(os.path.lexists(os.path.join(folder, mark)) for mark in marks):
+                return folder
+            folder = above
+        return self.event.folder
+
+
+def _names_in(folder: str, state: State) -> set[str]:
+    inside = os.path.join(folder, "")
+    return {name for name, _, its, *_ in state["origins"] if f"{its}{os.sep}".startswith(inside)}

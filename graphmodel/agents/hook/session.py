@@ -1,0 +1,53 @@
+"""What a session has been told: an empty file for each thing, in the user's cache folder.
+
+Hooks of one session may run at the same time, and only one of them can create a file.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+import zlib
+from contextlib import suppress
+
+from graphmodel.files.paths import xdg_path
+
+KEPT_SECONDS = 7 * 86_400
+
+
+class Session:
+    def __init__(self, id: str) -> None:
+        self._all = os.path.join(xdg_path("XDG_CACHE_HOME", ".cache"), "sessions")
+        self._folder = os.path.join(self._all, _name(id))
+
+    def is_first(self, *thing: object) -> bool:
+        """True once for each thing. Where nothing can be written, it is always true."""
+        try:
+            for folder in (os.path.dirname(self._all), self._folder):
+                os.makedirs(folder, 0o700, exist_ok=True)
+            open(self._file(thing), "x").close()
+        except OSError as cause:
+            return not os.path.exists(self._file(thing)) or not isinstance(cause, FileExistsError)
+        return True
+
+    def has(self, *thing: object) -> bool:
+        return os.path.exists(self._file(thing))
+
+    def start_afresh(self) -> None:
+        """The agent has lost its context. Sessions that are long over go too."""
+        with suppress(OSError):
+            for entry in os.scandir(self._all):
+                with suppress(OSError):  # another hook may be at it
+                    is_old = entry.stat().st_mtime < time.time() - KEPT_SECONDS
+                    if is_old or entry.path == self._folder:
+                        for name in os.listdir(entry):
+                            os.unlink(os.path.join(entry, name))
+                        os.rmdir(entry)
+
+    def _file(self, thing: object) -> str:
+        return os.path.join(self._folder, _name(thing))
+
+
+def _name(thing: object) -> str:
+    data = ascii(thing).encode()  # `hashlib` is slow to import
+    return f"{zlib.crc32(data):08x}{zlib.adler32(data):08x}"
