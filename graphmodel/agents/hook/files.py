@@ -44,7 +44,7 @@ def about_file(index: Index, state: State, path: str) -> list[Quote]:
     ranked.sort(key=lambda it: it[:2])
     chosen: list[Repeats[Place]] = []
     for *_, each in ranked:
-        if not any(_repeats(each.newest.terms, other.newest.terms) for other in chosen):
+        if not any(_repeats(each.newest.of.terms, other.newest.of.terms) for other in chosen):
             chosen.append(each)
     return [_quote(index, each, name) for each in chosen[:FEW]]
 
