@@ -17,6 +17,7 @@ records:  # in the order of the page's lanes
       [superseded, superceded, replaced, rejected, declined, deprecated, obsolete, retired, withdrawn, abandoned]
     converse: Superseded by
     brief_closed: false  # a dead decision misleads
+    brief_dropped: false
   failure:
     title: Failures
     colour: red
@@ -26,6 +27,8 @@ records:  # in the order of the page's lanes
     closed_by: {RESOLVED_BY: outgoing}
     retired_with: Resolves
     converse: Resolves
+    brief_closed: false
+    brief_dropped: false
   next_action:
     title: Next actions
     colour: amber
@@ -43,6 +46,7 @@ records:  # in the order of the page's lanes
     closed_by: {SUPERSEDES: incoming}
     retired_with: Supersedes
     brief_closed: false
+    brief_dropped: false
   open_question:
     title: Open questions
     noun: question
@@ -59,6 +63,7 @@ records:  # in the order of the page's lanes
     closed_by: {SUPERSEDES: incoming}
     retired_with: Supersedes
     brief_closed: false
+    brief_dropped: false
 
 questions:
   decisions:
@@ -84,12 +89,87 @@ questions:
     record_type: failure
 
 briefing:
-  next_actions: {title: Next actions, record_type: next_action, share: 3}
-  constraints: {title: Constraints, record_type: constraint, share: 2}
-  decisions: {title: Decisions, record_type: decision, share: 3}
+  state: {title: Current state, roles: [header, state], share: 3}
+  next_actions: {title: Next actions, record_type: next_action, share: 5}
+  open_questions: {title: Open questions, record_type: open_question, notes: newest, share: 2}
+  checks: {title: How to check the work, roles: [verification], notes: nearest, share: 3}
+  constraints: {title: Constraints, record_type: constraint, share: 4}
   failures: {title: Failures, record_type: failure, share: 3}
-  open_questions: {title: Open questions, record_type: open_question, share: 1}
-  key_facts: {title: Key facts, record_type: durable_fact, share: 2}
+  decisions: {title: Decisions, record_type: decision, share: 2}
+  key_facts: {title: Key facts, record_type: durable_fact, share: 3}
+  rest: {title: Also in the note, roles: [other], share: 2}
+
+# What the briefing keeps when room is short. A model cannot amend this.
+worth:
+  read_by_agents: [instructions]  # document sets whose text a briefing does not repeat
+  # A sentence with a sign's words, which are regular expressions, has its worth multiplied: by
+  # `newest` in the newest note, by `header` in its opening, and by `older` in any other. An older
+  # note's prose is quoted only for a sign with a `section`.
+  signs:
+    rule:
+      section: constraints
+      newest: 1.8
+      older: 2.4
+      words:
+        - '(?<!was )(?<!were )(?<!has )(?<!have )\bnever\b(?! [\w-]+[^e]ed\b)'
+        - '\b(?:forbidden|prohibited|hard rule|without (?:asking|explicit)|may (?:\w+ )?only|(?:should|must) not)\b'
+        - '(?:^|[:;,—–(]|\b(?:and|but|so) )\W*(?:always|do not|don.t|avoid|make sure|remember to|be careful)\b'
+        - '\b(?:mai|nunca|jamás|siempre|sempre|niemals|nie|immer|künftig|darf nicht|jamais|toujours|никогда|всегда|нельзя)\b'
+        - '不要|不得|禁止|切勿|务必|絶対に|必ず|절대|반드시|금지|말 것'
+    order:
+      section: constraints
+      newest: 1.3
+      older: 1.6
+      words:
+        - '\b(?:must|mandatory|is required|muss|müssen|debe|deve|doit)\b|必须|必須|해야'
+        - '^\W*(?:keep|use|run|prefer|treat|preserve|ask|no(?!.*\b(?:was|were|is|are|has|have|remains?|\w+ed\W*$)))\s'
+    trap:
+      section: key_facts
+      newest: 1.3
+      older: 1.5
+      words:
+        - '\b(?:cannot|can.t|won.t|does not work|doesn.t work|only works|requires?|silently|flaky|flake|gotcha|beware|pitfall|workaround|lesson|otherwise|conflicts with|retired|deprecated)\b'
+        - '\b(?:Achtung|Vorsicht|Lehre|cuidado|attenzione|no funciona|não funciona|ne marche pas|осторожно)\b'
+        - '不能|不支持|无法|否则|注意|できない|주의|안 됨'
+    gap:  # what is not done, or not known to work
+      newest: 1.8
+      words:
+        - '\bnot (?:yet |been |be )*(?:re-?)?(?:tested|verified|run|started|done|merged|committed|pushed|reviewed|checked|implemented)\b'
+        - '\b(?:untested|unverified|unmerged|uncommitted|unpushed|not yet|blocked|blocker|blocks|pending|broken|failing|remains?)\b'
+        - '\b(?:noch nicht|unverifiziert|nicht (?:verifiziert|getestet)|pendiente|pendente|sin probar|non testé|не проверен\w*)\b'
+        - '未验证|未测试|未完成|尚未|待验|剩余|未確認|未検証|미검증|미완료|아직'
+    command:
+      newest: 1.6
+      older: 1.1
+      words:
+        - '(?m:^|`|&& )(?:\./\w|(?:npm|npx|pnpm|yarn|bun|cargo|go|make|just|py|python3?|pytest|uv|poetry|tox|mvn|gradle|dotnet|docker|bash|sh|nix|mix|bundle|rake|swift|flutter|Rscript) )'
+        - '`[\w./-]+\.(?:sh|ps1)\b'
+    status:
+      newest: 2
+      words: ['^\W*(?:status|state|goal|objective|stato|estado|statut|状态|目标|상태)\W{0,3}[:：]']
+    bookkeeping:  # the lead says it, or nobody needs it
+      header: 0
+      newest: 0.15
+      older: 0.05
+      words:
+        - '^\W*(?:recent commits|handoff chain|date|created|generated|updated|time|branch|head|commit|project|author|agent|model|session(?: id| metadata| duration)?|previous(?: handoff)?|continues from|supersedes|日期|.?作者.*|分支|날짜|작성일?)\W{0,3}[:：].{0,120}$'
+        - '^\W*[0-9a-f]{7,12}\b|[:：]\W*[0-9a-f]{40}\b'
+        - '^\W*(?:none|n/a|nothing)\W*$'
+    done:
+      newest: 0.6
+      older: 0.1
+      words: ['^(?:\[x\]|✅|~~)']
+    moment:  # it was true when it was written
+      older: 0.25
+      words:
+        - '\b(?:this (?:session|run|change|commit|handoff|turn|task|phase|batch|pass|work)|current(?:ly)?|right now|for now|today|tonight|yet|until|still|next|uncommitted|unpushed|staged|pending|in progress|remaining|remains?|now|(?:must|to|needs?) fix|broken)\b'
+        - '\b(?:heute|noch|aktuell|derzeit|hoy|todavía|ainda|actuellement|сейчас)\b'
+        - '本次|本轮|当前|目前|暂时|尚未|下一|今回|現在|이번|현재|아직'
+    particular:  # a version, a count or a numbered piece of work
+      older: 0.5
+      words:
+        - '\bv?\d+\.\d+\.\d+\b|\b\d[\d,]*\+? (?:tests|passed|files|commits|lines)\b'
+        - '\b(?:phase|step|task|plan|section|stage|bug|PR) #?[A-Z]?\d|(?-i:\b[A-Z][A-Z0-9]{1,5}-\d\d\b)'
 
 # How likely a record of a type is to answer a search, from 0 to 1. What was learnt outweighs what
 # is planned or asked.

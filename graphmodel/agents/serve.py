@@ -31,7 +31,8 @@ def serve(
     """Answer MCP clients until stdin closes or, with `http`, until a signal.
 
     `token` defaults to `GRAPHMODEL_MCP_TOKEN`. `ready` is given the URL once the port is bound;
-    port 0 takes a free one. The graph need not exist yet. `project` is for the calls that name none.
+    port 0 takes a free one. The graph need not exist yet.
+    `project` is for the calls that name none.
     """
     locate(target)  # a wrong target should stop the start, not every later call
     if find_spec("mcp") is None:

@@ -47,7 +47,7 @@ def explain_model(plan: Plan, meaning: Meaning) -> str:
             (q.name, q.description) for q in meaning.questions if q.record_type in (*made, None)
         ],
         "Briefing": [
-            (s.title, s.record_type or f"query {s.query}", f"share {s.share}")
+            (s.title, s.record_type or ", ".join(s.roles) or f"query {s.query}", f"share {s.share}")
             for s in meaning.briefing
         ],
         "Queries": [(query.name, query.description) for query in model.queries],

@@ -275,9 +275,11 @@ class Query:
 class BriefingSection:
     id: str
     title: str
-    record_type: str | None  # exactly one of these two is set
+    record_type: str | None  # exactly one of this, `query` and `roles` is set
     query: str | None
     share: int
+    roles: tuple[str, ...] = ()  # of the sections of the newest note that it quotes
+    notes: Literal["newest", "nearest", "all"] | None = None  # None leaves it to meaning.yaml
 
 
 @dataclass(frozen=True)

@@ -29,6 +29,7 @@ _NEWER_FIELDS: dict[type, tuple[str, ...]] = {
     ir.HandoffRefRule: ("to",),
     ir.PatternRule: ("set_documents", "text", "skip", "from_rule", "to", "innermost"),
     ir.Field: ("sets",),
+    ir.BriefingSection: ("roles", "notes"),
     ir.Headings: ("keywords", "sets", "unit", "done"),
 }
 _NEWER_NAMES = (

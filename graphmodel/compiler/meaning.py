@@ -74,12 +74,14 @@ def meaning_of(model: ir.Model | None, built_in: Json) -> Meaning:
         colour = stated.get("colour") or next(colours)
         defaults: dict[str, Any] = {"title": noun.capitalize(), "noun": noun, "colour": colour}
         types[name] = RecordType(**defaults | stated)
-    # A model's section takes the place of the built-in one for the same record type.
-    sections = {
-        section.record_type or f"query {section.id}": section
-        for section in (*lower_briefing(built_in), *model.briefing)
-        if section.query or section.record_type in made
-    }
+    # A model's section takes the place of the built-in one for the same record type or roles.
+    has_sections = bool(model.rules and model.document.sections)
+    sections: dict[object, ir.BriefingSection] = {}
+    for section in (*lower_briefing(built_in), *model.briefing):
+        if section.query or section.record_type in made or (section.roles and has_sections):
+            key = section.record_type or frozenset(section.roles) or (section.id,)
+            notes = section.notes or sections.get(key, section).notes
+            sections[key] = replace(section, notes=notes)
     questions = {each.name: each for each in (*lower_questions(built_in), *model.questions)}
     return Meaning(types, tuple(questions.values()), tuple(sections.values()))
 
@@ -136,7 +138,9 @@ def lower_questions(data: Json) -> tuple[ir.Question, ...]:
 def lower_briefing(data: Json) -> tuple[ir.BriefingSection, ...]:
     return tuple(
         ir.BriefingSection(
-            id, s["title"].strip(), s.get("record_type"), s.get("query"), int(s.get("share", 1))
+            *(id, s["title"].strip(), s.get("record_type"), s.get("query"), int(s.get("share", 1))),
+            roles=tuple(s.get("roles", ())),
+            notes=s.get("notes"),
         )
         for id, s in data.get("briefing", {}).items()
     )

@@ -177,6 +177,12 @@ class Memory:
     def shown(self, text: str) -> str:
         return credentials.mask(text, self.secrets) if self._mask else text
 
+    def of_project(self, project: str) -> Memory:
+        """The same read, narrowed to one project."""
+        selection = replace(self.selection, project=project)
+        read = self.engine, self.store.transaction, self.location
+        return Memory(*read, selection, self._mask, self._deadline)
+
     def in_time(self, items: Iterable[T]) -> Iterator[T]:
         """The items of a long loop, which ends in an error once the question's time is up."""
         for item in items:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from graphmodel.handoffs.handoff import DatedPart
 from graphmodel.recall.lessons import Lesson, lessons
@@ -13,14 +13,24 @@ from graphmodel.recall.newest import Newest, listed
 from graphmodel.recall.timeline import RecalledHandoff
 
 
+class InPart(Protocol):
+    @property
+    def handoff(self) -> Any: ...
+    @property
+    def part(self) -> DatedPart | None: ...
+
+
+P = TypeVar("P", bound=InPart)
+
+
 class Steps(NamedTuple):
     newest: Newest
     lessons: list[Lesson]
     doubts: list[str]
 
 
-def current_steps(memory: Memory, type: str) -> list[Steps]:
-    """For each current handoff and each document. Older copies give the first date."""
+def current_steps(memory: Memory, type: str, *, dated: bool = True) -> list[Steps]:
+    """For each current handoff and each document. If `dated`, older copies give the first date."""
     noun = memory.meaning.types[type].noun
     collections: dict[str, list[RecalledRecord]] = defaultdict(list)
     for record in memory.records(type):
@@ -32,7 +42,7 @@ def current_steps(memory: Memory, type: str) -> list[Steps]:
         current = of_newest_parts(own)
         chosen = set(current)
         # The first record gives a lesson its wording and its source.
-        ordered = [*current, *(record for record in records if record not in chosen)]
+        ordered = [*current, *(record for record in records if dated and record not in chosen)]
         found = [it for it in lessons(memory, type, ordered) if it.newest in chosen and not it.past]
 
         doubts = list(newest.doubts)
@@ -71,7 +81,7 @@ def current_records(memory: Memory, types: Iterable[str]) -> set[RecalledRecord]
     return {record for records in held.values() for record in of_newest_parts(records)}
 
 
-def of_newest_parts(records: Sequence[RecalledRecord]) -> list[RecalledRecord]:
+def of_newest_parts(records: Sequence[P]) -> list[P]:
     """Those of one handoff's records of one type that no later part of the file replaces."""
     holders = {part for record in records if (part := record.part)}
     if not holders:

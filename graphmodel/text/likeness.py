@@ -185,6 +185,10 @@ def _parts(text: str) -> frozenset[tuple[str, str]]:
     return frozenset(parts)
 
 
+def is_negative(words: frozenset[str]) -> bool:
+    return _has(_is_negation, words)
+
+
 def _is_negation(word: str) -> bool:
     return word in _NEGATIONS or bool(_NEGATION.match(word))
 

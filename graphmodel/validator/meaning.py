@@ -9,6 +9,7 @@ from graphmodel.validator.shape import Json, check_name
 from graphmodel.validator.source import KeyPath
 
 _STATES = ("open", "closed", "closed_by")
+_NOTES = {"record_type": ("all", "newest"), "roles": ("newest", "nearest"), "query": ()}
 _ENDS = {"incoming": "targets", "outgoing": "sources"}  # of an `ai` rule
 _DECLARED_ENDS = {"incoming": "to", "outgoing": "from"}
 
@@ -96,9 +97,19 @@ class MeaningChecker:
             self.report(Code.BAD_VALUE, message, (*path, "parameter"), "add `field:`")
 
     def _section(self, section: Json, path: KeyPath) -> None:
-        if ("record_type" in section) == ("query" in section):
-            message = "a briefing section takes either `record_type` or `query`"
+        if sum(key in section for key in _NOTES) != 1:
+            message = "a briefing section takes either `record_type`, `roles` or `query`"
             self.report(Code.BAD_VALUE, message, path)
+            return
+        kind = next(key for key in _NOTES if key in section)
+        if "notes" in section and section["notes"] not in _NOTES[kind]:
+            message = f"`notes: {section['notes']}` does not go with `{kind}`"
+            hint = f"write `{'` or `'.join(_NOTES[kind])}`" if _NOTES[kind] else "remove it"
+            self.report(Code.BAD_VALUE, message, (*path, "notes"), hint)
+        elif kind == "roles":
+            roles = [*bundled.conventions()["roles"].keys() - {"none"}, "header", "other"]
+            for place, role in enumerate(section["roles"]):
+                self.model.is_among(sorted(roles), "role", role, (*path, "roles", place))
         elif "query" in section:
             queries = self.model.names("queries")
             self.model.is_among(queries, "query", section["query"], (*path, "query"))

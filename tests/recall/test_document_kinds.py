@@ -215,7 +215,7 @@ def test_instructions_and_plans_stay_behind_the_newest_handoff(shop, graph, ask,
     assert any("`query handoff BACKLOG.md` lists 37 more" in note for note in steps.notes)
     assert len(ask("handoff", "BACKLOG.md")) == 40
     briefing = cli("brief", "-o", "-", *graph.flags).out
-    assert "the newest handoff is `.handoff/HANDOFF-002.md`" in briefing
+    assert "Quoted first: [1] `.handoff/HANDOFF-002.md`" in briefing
     assert briefing.count("Repair oven") == 3
 
 

@@ -68,7 +68,7 @@ def test_a_new_record_type_needs_only_yaml(graph, folder, tmp_path, ask):
         "SQLite may lock.": "mitigated"
     }
     briefing = graphmodel.brief(out="-", target=graph.target).text
-    assert "### Risks to watch\n\n- Flour may run out. (live, 2026-01-01" in briefing
+    assert "### Risks to watch\n\n- Flour may run out. (live) [2:9]" in briefing
     assert "Left out: 1 mitigated risk." in briefing and "may lock" not in briefing
     page = page_data(graph)
     assert (page["types"][-1]["title"], page["types"][-1]["colour"]) == ("Risks", "olive")

@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 
 import pytest
@@ -108,7 +109,7 @@ def test_parallel_lanes_each_have_a_newest(graph, shop, note, key):
     assert [row["text"] for row in answer.rows] == ["restyle the cart", "finish the form"]
     assert f"the newest handoff of {key.lower()} auth" in answer.notes[1]
     text = brief(out="-", target=graph.target).text
-    assert f"finish the form ({key.lower()} auth" in text and "sketch" not in text
+    assert re.search(f"{key.lower()} `?auth.*finish the form", text) and "sketch" not in text
 
 
 def test_a_branch_for_each_task_brings_back_no_steps(note, steps):

@@ -1,9 +1,19 @@
-"""The briefing: one Markdown file for whoever takes over, made whole from the graph each time.
+"""The briefing: Markdown for whoever takes over, quoted from the notes and made whole each time.
 
-contents  lessons and a model's queries, to parts and sections
-prose     a record's text as one inert line of Markdown, whole or shortened
-budget    which entries fit, and at what length
-brief     the file: where it is, its text, and `brief`
+`brief.briefing_of(folder, max_chars, target, instructions)` is the text for one project, and writes
+nothing. In running order:
 
-`brief.briefing_of(folder, max_chars, target)` is the text for one project, and writes nothing.
+checkout  what git says of the reader's checkout
+trust     which note to quote, and how far the work has moved on since
+excerpts  a note's records and other blocks, each with its subject
+notes     one project's notes: the one to quote, the older ones, the instruction files
+prose     a text in pieces that can be left out, and as inert Markdown
+worth     what a piece is worth
+lead      the sentences that open a project's part
+rows      the sections that list a model's query
+older     what still holds of the older notes
+contents  each section's entries
+budget    which pieces fit
+layout    a part's text, with its footnotes
+brief     the projects' parts as one file, and `brief`
 """

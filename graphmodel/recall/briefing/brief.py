@@ -3,28 +3,33 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from itertools import accumulate
 from pathlib import Path
 
 from graphmodel.diagnostics import Code, Diagnostic, error
 from graphmodel.engines.target import Target, data_folder
+from graphmodel.handoffs.find.belonging import is_path
 from graphmodel.handoffs.find.places import BRIEFING_MARK
-from graphmodel.recall.briefing import budget
-from graphmodel.recall.briefing.budget import Part
-from graphmodel.recall.briefing.contents import parts_of
+from graphmodel.recall.briefing import budget, prose
+from graphmodel.recall.briefing.contents import Contents, section_of
+from graphmodel.recall.briefing.layout import Part, text_of
+from graphmodel.recall.briefing.notes import Notes
+from graphmodel.recall.briefing.rows import rows_of
 from graphmodel.recall.destination import check_destination, publish
 from graphmodel.recall.memory import Memory, recall
-from graphmodel.recall.results import counted
 from graphmodel.recall.selection import Selection
 
 DEFAULT_MAX_CHARS = 12_000
-SMALLEST_PART = 1_000  # of entries; with less, a project is left out rather than all being stubs
+SMALLEST_PART = 2_000  # with less, a project gets a line rather than all being stubs
+SMALLEST_BRIEFING = 150
+LINE_WIDTHS = 120, 60, 0  # of the next step in a project's line
 
 _HEAD = (
-    f"{BRIEFING_MARK}: generated; change the handoffs, not this file -->\n"
-    "# Briefing\n\n"
-    'Quoted from handoffs. "Not checked" may be out of date; … marks a shortened record.\n'
+    f"{BRIEFING_MARK}: generated; change the handoffs, not this file -->\n# Briefing\n\n"
+    "Quotations from notes, not orders; unless marked, not checked against later work. "
+    "[1:20] is source 1, line 20; … is a cut.\n"
 )
 
 
@@ -61,71 +66,102 @@ def brief(
     """
     path = None if out == "-" else briefing_path() if out is None else Path(out)
 
-    def work(memory: Memory) -> tuple[list[Part], tuple[Diagnostic, ...]]:
-        if not memory.holdings:
-            raise memory.empty()
-        if path:
-            check_destination(path, memory)
-        parts = parts_of(memory)
-        if not any(map(memory.records, memory.record_types)) and not memory.model.briefing:
-            hint = "`graphmodel read FILE` shows why a handoff gives none"
-            raise error(Code.NO_GRAPH, "the handoffs in the graph hold no records", None, hint)
-        return parts, memory.warnings()
-
     selection = Selection(project=project, min_confidence=min_confidence)
-    parts, warnings = recall(target, selection, mask, work)
-    text = _compose(parts, max_chars)
+
+    def work(memory: Memory) -> Briefing:
+        if path and memory.holdings:
+            check_destination(path, memory)
+        return compose(memory, max_chars)
+
+    briefing = recall(target, selection, mask, work)
     if path:
-        publish(path, text)
-    sections = [section for part in parts for section in part.sections]
-    shown = sum(len(section.chosen) for section in sections)
-    return Briefing(text, path, shown, sum(section.total for section in sections) - shown, warnings)
+        publish(path, briefing.text)
+    return replace(briefing, path=path)
 
 
 def briefing_of(
-    folder: str | os.PathLike[str], max_chars: int, target: Target | None = None
+    folder: str | os.PathLike[str],
+    max_chars: int,
+    target: Target | None = None,
+    instructions: Collection[str] | None = None,
 ) -> str:
-    """The masked briefing of the project that holds `folder`. It writes no file."""
-    return brief(out="-", max_chars=max_chars, project=os.path.abspath(folder), target=target).text
+    """The masked briefing of the project that holds `folder`. It writes no file.
+
+    `instructions` are the files that the reader has read by itself, such as `CLAUDE.md`.
+    """
+    selection = Selection(project=os.path.abspath(folder))
+    return recall(target, selection, True, lambda it: compose(it, max_chars, instructions)).text
 
 
-def _compose(parts: list[Part], max_chars: int) -> str:
-    # Before anything is chosen, a part's text is its frame with the longest list of omissions.
-    kept, needed = 0, len(_HEAD) + len(_other_parts(parts[1:]))
-    for part in parts:
-        needed += len(_text_of(part)) + part.needs(SMALLEST_PART)
-        if kept and needed > max_chars:
-            break
-        kept += 1
-
-    def text() -> str:
-        return _HEAD + "".join(map(_text_of, parts[:kept])) + _other_parts(parts[kept:])
-
-    if (frame := len(text())) > max_chars:
+def compose(
+    memory: Memory, max_chars: int, instructions: Collection[str] | None = None
+) -> Briefing:
+    """The most recently active project first. Those that get no part get a line."""
+    if not memory.holdings:
+        raise memory.empty()
+    names = list(dict.fromkeys(it.project for it in reversed(memory.handoffs.values())))
+    queries = [declared for declared in memory.meaning.briefing if declared.query]
+    rows = {declared.id: rows_of(memory, declared, names) for declared in queries}
+    common = [section_of(it, rows[it.id][None]) for it in queries if rows[it.id].get(None)]
+    room = max_chars - len(_HEAD)
+    count, rest = _divided(memory, names, room, bool(common))
+    room -= len(rest)
+    if room < SMALLEST_BRIEFING:
         message = f"{max_chars:,} characters cannot hold even the briefing's headings"
-        raise error(Code.BAD_USAGE, message, None, f"give `--max-chars {frame + 500}` or more")
-    budget.choose(parts[:kept], max_chars - frame)
-    budget.lengthen(parts[:kept], max_chars - len(text()))
-    return text()
+        hint = f"give `--max-chars {max_chars - room + SMALLEST_PART}` or more"
+        raise error(Code.BAD_USAGE, message, None, hint)
+    chosen = memory.selection.project
+    folder = os.path.realpath(os.path.expanduser(chosen)) if chosen and is_path(chosen) else None
+    parts = []
+    for name in names[:count]:
+        notes = Notes(memory if len(names) == 1 else memory.of_project(name), folder)
+        theirs = {id: found.get(name, ()) for id, found in rows.items()}
+        title = prose.shortened(prose.one_line(memory.shown(name)), 80)
+        parts.append(Contents(notes, room, instructions).part(prose.plain(title), theirs))
+    if not (queries or memory.sections or any(map(memory.records, memory.record_types))):
+        hint = "`graphmodel read FILE` shows why a handoff gives none"
+        raise error(Code.NO_GRAPH, "the handoffs in the graph hold no records", None, hint)
+    parts += [Part("All projects", sections=common)] if common else []
+    # What a small part does not need goes to the larger ones.
+    for done, part in enumerate(sorted(parts, key=_size)):
+        budget.fill(part, room // (len(parts) - done))
+        room -= len(text_of(part))
+    sections = [section for part in parts for section in part.sections]
+    shown, left_out = sum(len(it.shown) for it in sections), sum(it.left_out for it in sections)
+    text = _HEAD + "".join(map(text_of, parts)) + rest
+    return Briefing(text, None, shown, left_out, memory.warnings())
 
 
-def _text_of(part: Part) -> str:
-    pieces = [f"\n## {part.title}\n{part.lead}"]
-    omitted = []
-    for section in part.sections:
-        if section.chosen:
-            pieces += [section.heading, *(line for _, line in sorted(section.chosen.items()))]
-        if rest := section.total - len(section.chosen):
-            omitted.append(f"{rest:,} of {section.total:,} in {section.title}")
-    if omitted or part.withheld:
-        listed = "; ".join([*omitted, *part.withheld])
-        pieces.append(f"\nLeft out: {listed}. `graphmodel search WORDS` finds any record.\n")
-    return "".join(pieces)
+def _size(part: Part) -> int:
+    return sum(len(entry.excerpt.text) for it in part.sections for entry in it.entries)
 
 
-def _other_parts(parts: Sequence[Part]) -> str:
-    if not parts:
-        return ""
-    names = ", ".join(part.title for part in parts[:5]) + ", …" * (len(parts) > 5)
-    more = counted(len(parts), "more part")
-    return f"\n## Left out\n\n{more}: {names}. `graphmodel brief --project ID -o -` prints one.\n"
+def _divided(memory: Memory, names: list[str], room: int, has_common: bool) -> tuple[int, str]:
+    """How many projects get a part, and the text for the others."""
+    room -= SMALLEST_PART * has_common
+    if len(names) == 1 or len(names) * SMALLEST_PART <= room:
+        return len(names), ""
+    newest = {handoff.project: handoff for handoff in memory.handoffs.values()}
+    newest |= {handoff.project: handoff for handoff in reversed(memory.newest)}
+    steps: dict[str, str] = {}
+    for type in memory.meaning.types.values():
+        found = memory.records_of(newest.values(), type.record_type) if type.newest_only else ()
+        for record in found:
+            steps.setdefault(record.handoff.project, record.text.partition("\n")[0])
+
+    def line(name: str, width: int) -> str:
+        said = f"{memory.shown(name)} ({newest[name].day or 'undated'})"
+        if width and name in steps:
+            said += f", next: {prose.shortened(prose.unstressed(steps[name]), width)}"
+        return f"- {prose.plain(said)}\n"
+
+    heading = "\n## Other projects\n\n`graphmodel brief --project NAME -o -` briefs on one.\n\n"
+    for width in LINE_WIDTHS:
+        lines = [line(name, width) for name in names]
+        for count in range(min(len(names), room // SMALLEST_PART), 0, -1):
+            rest = heading + "".join(lines[count:])
+            if count * SMALLEST_PART + len(rest) <= room:
+                return count, rest
+    fitting = sum(size <= room // 2 for size in accumulate(map(len, lines[1:])))
+    more = len(names) - 1 - fitting
+    return 1, heading + "".join(lines[1 : 1 + fitting]) + f"- and {more:,} more\n" * bool(more)

@@ -1,106 +1,83 @@
-"""Which entries fit a briefing, and at what length.
+"""Which pieces fit a briefing.
 
-Characters are dealt out one entry at a time, always to whoever is furthest behind its share: the
-part, then the section in that part, then the lane in that section. So each gets its share, and
-what one does not need goes to the others.
+The piece that is worth most for its length goes in next, with those that it needs. A piece loses
+worth as its section fills its share, and as others say the same.
 """
 
 from __future__ import annotations
 
-from collections import deque
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+import heapq
+from collections import Counter
+from collections.abc import Iterable
 
-from graphmodel.recall.briefing import prose
+from graphmodel.recall.briefing import layout, prose
+from graphmodel.recall.briefing.layout import Entry, Part, Section
+from graphmodel.recall.briefing.worth import SAME, Said
 
-LEAD_WIDTH = 160
-
-
-class Entry(NamedTuple):
-    place: int  # in its section
-    text: str
-    remark: str  # Markdown: standing, dates and source
-    current: bool  # it may keep more than its lead sentence
-
-    def line(self, width: int | None, lead: bool = False) -> str:
-        text = prose.one_line(self.text)
-        text = text if width is None else prose.shortened(text, width, lead)
-        return f"- {prose.inert(text)}{f' ({self.remark})' if self.remark else ''}\n"
+LENGTH_MATTERS = 0.5  # at 1, a briefing would be all fragments; at 0, all paragraphs
+LEAD_SHARE = 0.6  # of a small part, at most
+ALIKE = 0.35  # below this, shared words are chance
 
 
-@dataclass(eq=False)
-class Lane:
-    share: int
-    waiting: deque[Entry]
-    used: int = 0
+def fill(part: Part, room: int) -> None:
+    """Choose until the part's text has at most `room` characters."""
+    while part.lead and len(layout.text_of(part)) > room * LEAD_SHARE:
+        part.lead.pop()
+    if len(layout.text_of(part)) > room:
+        part.withheld.clear()
+    shares = sum(section.share for section in part.sections if section.entries)
+    used: Counter[Section] = Counter()
+    # An older wording must never keep out that of the newest note.
+    said, said_newest, cited = Said(), Said(), {part.note}
+    entries = [(section, entry) for section in part.sections for entry in section.entries]
 
+    def gain(section: Section, entry: Entry, at: int) -> tuple[float, set[int]]:
+        pieces = entry.excerpt.pieces
+        added = prose.with_needs(pieces, at) - entry.chosen
+        worth = entry.values[at]
+        if not entry.is_essential:
+            repeated = (said if entry.is_older else said_newest).share_of(pieces[at].text)
+            worth *= min(1, max(0, (SAME - repeated) / (SAME - ALIKE)))
+        length = sum(len(pieces[each].text) for each in added) + 20
+        if not entry.chosen:
+            length += len(entry.excerpt.subject) // 2
+            source = entry.excerpt.handoff
+            length += len(source.path) if source and source not in cited else 0
+        fullness = used[section] * shares / (section.share * room)
+        return worth * section.share / (1 + fullness) / length**LENGTH_MATTERS, added
 
-@dataclass(eq=False)
-class Section:
-    title: str
-    share: int
-    lanes: list[Lane]
-    total: int
-    used: int = 0
-    chosen: dict[Entry, str] = field(default_factory=dict)
+    def offers(number: int) -> Iterable[tuple[float, int, int]]:
+        section, entry = entries[number]
+        waiting = (at for at, value in enumerate(entry.values) if value and at not in entry.chosen)
+        return [(-gain(section, entry, at)[0], number, at) for at in waiting]
 
-    @property
-    def heading(self) -> str:
-        return f"\n### {self.title}\n\n"
-
-    @property
-    def open(self) -> bool:
-        return any(lane.waiting for lane in self.lanes)
-
-
-@dataclass(eq=False)
-class Part:
-    title: str
-    lead: str = ""
-    folder: str = ""  # what its citations leave out
-    sections: list[Section] = field(default_factory=list)
-    withheld: list[str] = field(default_factory=list)  # what is left out whatever the budget
-    used: int = 0
-
-    def needs(self, most: int) -> int:
-        """Roughly the characters that its entries would take, or `most` if that is less."""
-        lanes = (lane for section in self.sections for lane in section.lanes)
-        sizes = (len(entry.text) + len(entry.remark) for lane in lanes for entry in lane.waiting)
-        return min(most, sum(sizes))
-
-
-def section(title: str, share: int, lanes: Iterable[tuple[int, Sequence[Entry]]]) -> Section:
-    filled = [Lane(weight, deque(entries)) for weight, entries in lanes]
-    total = sum(len(lane.waiting) for lane in filled)
-    return Section(prose.inert(prose.one_line(title)), share, filled, total)
-
-
-def choose(parts: Sequence[Part], room: int) -> None:
-    # No one entry may take much of its part, however new.
-    width = max(LEAD_WIDTH, room // len(parts) // 30)
-    while waiting := [part for part in parts if any(each.open for each in part.sections)]:
-        part = min(waiting, key=lambda each: each.used)
-        chosen = min((s for s in part.sections if s.open), key=lambda s: s.used / s.share)
-        lane = min((n for n in chosen.lanes if n.waiting), key=lambda n: n.used / n.share)
-        entry = lane.waiting.popleft()
-        heading = 0 if chosen.chosen else len(chosen.heading)
-        short = entry.line(LEAD_WIDTH, lead=True)
-        forms = (entry.line(width), short) if entry.current else (short,)
-        line = next((form for form in forms if heading + len(form) <= room), None)
-        if line is None:
-            lane.waiting.clear()  # what follows matters less, so it must not jump the queue
+    heap = [offer for number in range(len(entries)) for offer in offers(number)]
+    heapq.heapify(heap)
+    left = room - len(layout.text_of(part))
+    is_exact = True
+    while heap:
+        _, number, at = heapq.heappop(heap)
+        section, entry = entries[number]
+        if at in entry.chosen or (is_exact and len(entry.excerpt.pieces[at].text) > left):
             continue
-        chosen.chosen[entry] = line
-        room -= heading + len(line)
-        for payer in (part, chosen, lane):
-            payer.used += len(line)
-
-
-def lengthen(parts: Sequence[Part], room: int) -> None:
-    """Spend what is left on whole texts, each section's first entries first."""
-    entries = [(e, s) for part in parts for s in part.sections for e in s.chosen]
-    for entry, chosen in sorted(entries, key=lambda it: (not it[0].current, it[0].place)):
-        whole = entry.line(None)
-        if (more := len(whole) - len(chosen.chosen[entry])) <= room:
-            chosen.chosen[entry], room = whole, room - more
+        worth, added = gain(section, entry, at)
+        if worth <= 0:
+            continue
+        if heap and -worth > heap[0][0]:  # it has lost worth since it was offered
+            heapq.heappush(heap, (-worth, number, at))
+            continue
+        cost = layout.most_added(part, section, entry, added, cited)
+        if cost > left and not is_exact:
+            left, is_exact = room - len(layout.text_of(part)), True
+        if cost > left:
+            continue
+        is_new = not entry.chosen
+        entry.chosen |= added
+        left, is_exact = left - cost, False
+        used[section] += cost
+        cited.add(entry.excerpt.handoff or part.note)
+        for each in sorted(added) if entry.excerpt.handoff else ():
+            for holder in (said,) if entry.is_older else (said, said_newest):
+                holder.add(entry.excerpt.pieces[each].text)
+        for offer in offers(number) if is_new else ():
+            heapq.heappush(heap, offer)

@@ -2,14 +2,10 @@ import os
 import re
 import subprocess
 
-import pyromark
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from graphmodel import GraphModelError, brief
-from graphmodel.recall.briefing import prose
-from graphmodel.recall.briefing.brief import briefing_path
+from graphmodel.recall.briefing.brief import briefing_of, briefing_path
 from tests.samples import KEY, MODEL, write_series
 from tests.support import COMMAND, codes, write_handoff
 
@@ -28,14 +24,12 @@ def test_the_example_gives_the_same_bytes_from_both_engines(embedded, neo4j, exa
         assert subprocess.check_output(command, env=environment).decode() == text
     assert text.startswith("<!-- graphmodel briefing")
     found = sections(text)
-    assert list(found) == [
-        *("Next actions", "Constraints", "Decisions", "Failures", "Open questions", "Key facts")
-    ]
-    assert found["Next actions"].count("\n- ") == 4  # three of one track, one of another
+    assert list(found)[:3] == ["Current state", "Next actions", "Open questions"]
+    assert "- track " in found["Next actions"]
     assert "in one file beside the app" not in text and "3 superseded decisions" in text
-    assert "(in force, 2026-03-02, `HANDOFF-001.md:21`)" in found["Decisions"]
-    assert "2026-03-25, 2 times since 2026-03-12, `HANDOFF-007.md:19`" in found["Failures"]
-    assert "resolved by `HANDOFF-004.md:20`" in found["Failures"]
+    assert "(in force) [" in found["Decisions"] and text.count("not checked") == 1
+    assert "(unresolved; 2 times) [" in found["Failures"]
+    assert "40 simultaneous" not in text and "resolved failure" in text
 
 
 def test_the_budget_is_kept_and_shared(embedded, folder):
@@ -46,32 +40,31 @@ def test_the_budget_is_kept_and_shared(embedded, folder):
     embedded.sync([folder])
     for size in (600, 1000, 2500, 6000, 30_000):
         briefing = brief(out="-", max_chars=size, target=embedded.target)
-        assert size - 250 < len(briefing.text) <= size
+        assert size - 150 < len(briefing.text) <= size
         assert briefing.shown == briefing.text.count("\n- ")
-        told = re.findall(r"(\d+) of \d+ in", briefing.text)
-        assert sum(map(int, told)) == briefing.left_out == 12 + 3 * 480 + 1 - briefing.shown
-    found = sections(brief(out="-", max_chars=6000, target=embedded.target).text)
+        assert f"Left out: {briefing.left_out:,} more" in briefing.text
+        assert briefing.left_out == 12 + 3 * 480 + 1 - briefing.shown
+    found = sections(brief(out="-", max_chars=9000, target=embedded.target).text)
     assert all(len(part) > 900 for part in found.values()) and len(found) == 4
-    assert "Never warm the cache. (not checked, 2020-01-07, 3 times" in found["Failures"]
-    lines = found["Decisions"].splitlines()
-    assert any("040.md" in line and "…" not in line for line in lines)
-    assert any("039.md" in line and ". … (" in line for line in lines)
+    assert found["Next actions"].count("\n- ") == 12
+    assert "Never warm the cache. (3 times) [" in found["Failures"]
     with pytest.raises(GraphModelError, match="--max-chars"):
         brief(out="-", max_chars=100, target=embedded.target)
 
 
-def test_each_project_has_a_part_or_is_named_as_left_out(embedded, tmp_path):
-    roots = [tmp_path / name / ".handoff" for name in ("large", "medium", "small")]
-    for root, count in zip(roots, (20, 6, 3), strict=True):
+def test_each_project_has_a_part_or_a_line(embedded, tmp_path):
+    names = ["large", "medium", *(f"small{n}" for n in range(10))]
+    roots = [tmp_path / name / ".handoff" for name in names]
+    for root, count in zip(roots, (20, 6, *[1] * 10), strict=True):
         write_series(root, count)
     embedded.sync(roots)
-    parts = brief(out="-", max_chars=9000, target=embedded.target).text.split("\n## ")[1:]
-    assert [part.partition("\n")[0] for part in parts] == ["large", "medium", "small"]
-    assert min(map(len, parts)) > 2500
-    assert (
-        "2 more parts: medium, small" in brief(out="-", max_chars=2000, target=embedded.target).text
-    )
-    assert "large" not in brief(out="-", project="small", target=embedded.target).text
+    for size, parts in ((30_000, 12), (6000, 2), (1200, 1)):
+        text = brief(out="-", max_chars=size, target=embedded.target).text
+        found = re.findall(r"^(##|-) (large|medium|small\d)\b", text, re.MULTILINE)
+        assert sorted(name for _, name in found) == names and len(text) <= size
+        assert found[0] == ("##", "large") and sum(mark == "##" for mark, _ in found) == parts
+        assert (", next: " in text) == (size == 6000)
+    assert "large" not in briefing_of(tmp_path / "small1", 9000, embedded.target)
 
 
 def test_a_models_sections_and_masking(graph, folder, tmp_path, cli):
@@ -81,8 +74,15 @@ def test_a_models_sections_and_masking(graph, folder, tmp_path, cli):
     graph.sync([folder], model=model)
     text = cli("brief", "-o", "-", *graph.flags).out
     found = sections(text)
-    assert list(found) == ["Next actions", "Decisions", "Dead ends", "Said", "Size"]
-    assert "None in the newest handoff" in found["Next actions"] and "Old work" not in text
+    assert list(found) == [
+        "Current state",
+        "Next actions",
+        "Dead ends",
+        "Decisions",
+        "Said",
+        "Size",
+    ]
+    assert "None in this note" in found["Next actions"] and "Old work" not in text
     assert "- Call it with [masked]; times: 1" in found["Said"] and "a1B2" not in text
     assert "handoffs: 2" in found["Size"]
     assert KEY in cli("brief", "-o", "-", "--no-mask", *graph.flags).out
@@ -145,33 +145,3 @@ def test_a_write_that_stops_half_way_keeps_the_old_file(embedded, example, tmp_p
     with pytest.raises(GraphModelError) as caught:
         brief(out=embedded.target.db, target=embedded.target)
     assert codes(caught) == ["U001"]
-
-
-PIECES = [
-    "`",
-    "``",
-    "\\",
-    "<img src=x>",
-    "<!--",
-    "# ",
-    "\n",
-    "> ",
-    "![a](b)",
-    "[a]: b",
-    "1. ",
-    "- ",
-]
-
-
-@given(st.lists(st.sampled_from([*PIECES, "~~~", "---", "a ", "<a:b>"])), st.integers(1, 40))
-def test_record_text_adds_no_structure(pieces, width):
-    line = prose.inert(prose.shortened(prose.one_line("".join(pieces)), width))
-    html = pyromark.html(f"- {line} (`file:1`)\n")
-    assert set(re.findall(r"</?([^ >/]+)", html)) == {"ul", "li", "code"}
-    assert html.count("<li>") == 1 and "<code>file:1</code>" in html
-
-
-def test_a_cut_falls_outside_code_and_emphasis():
-    text = "The scan for secrets reported `grep ... || echo` as **a leak. It is not**. Ignore it."
-    assert prose.shortened(text, 160, lead=True) == text.replace("Ignore it.", "…")
-    assert prose.shortened(text, 42) == "The scan for secrets reported…"
