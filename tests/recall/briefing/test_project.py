@@ -176,7 +176,7 @@ def test_what_was_deleted_or_retired_stays_out(shop, briefed):
 
     (shop / "HANDOFF.md").unlink()
     note(shop, 1, "## Constraints\n- Never heat the oven above 200 degrees.")
-    note(shop, 2, "## Notes\nRemember: never heat the oven above 200 degrees.")
+    note(shop, 2, "## Notes\nWe must not heat the oven above 200 degrees.")
     note(shop, 3, "## Constraints\n- Heat it fully. Supersedes: docs/handoffs/2024-05-01.md:6")
     text = briefed(git_history=False)
     assert "200 degrees" not in text and "1 superseded constraint" in text
