@@ -18,7 +18,8 @@ from graphmodel.agents.setup import entries
 from graphmodel.agents.setup.settings import SettingsFile
 from graphmodel.agents.syncing import sync_project
 from graphmodel.diagnostics import Code, Diagnostic, Span, error, suggest, warning
-from graphmodel.engines.target import Embedded, Location, Server, Target, default_graph, resolve
+from graphmodel.engines.location import Embedded, Location, Server, default_graph
+from graphmodel.engines.target import Target, resolve
 from graphmodel.executor.results import WriteResult
 from graphmodel.files import atomic
 from graphmodel.files.text import read_bytes
