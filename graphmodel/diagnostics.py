@@ -106,6 +106,8 @@ class Code(Enum):
     INDEX_UNCHANGED = "G019", 0, "The graph was written, but an index could not be made or dropped."
     QUEUE = "G020", 3, "The retry queue is unsafe, damaged or cannot be written."
     PENDING = "G021", 3, "A handoff could not be imported and stays in the retry queue."
+    PASSWORD_EXPIRED = "G022", 3, "The Neo4j password is right, but must be changed first."
+    NO_PRIVILEGE = "G023", 3, "The Neo4j user lacks a privilege, or the database is read-only."
 
     # Questions and usage
     BAD_QUERY = "Q001", 1, "A query is unknown, invalid, or lacks a parameter."

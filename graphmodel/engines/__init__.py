@@ -9,6 +9,7 @@ embedded   kglite
 inmemory   kglite without a file
 server     Neo4j
 aliases    keeps this machine's folders off a shared server
+failures   what its status codes mean
 freequery  the limits on Cypher that a user types
 confined   a heavy query of kglite, in a process with a memory limit
 deadline   one time limit for several reads

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-import re
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -16,8 +15,8 @@ from neo4j.graph import Node, Path, Relationship
 from neo4j.time import Date, DateTime
 
 from graphmodel.compiler.statements import NOTHING, SCHEMA_NAMES, Statement, common_statements
-from graphmodel.diagnostics import Code, GraphModelError, error
-from graphmodel.engines import freequery
+from graphmodel.diagnostics import Code, error
+from graphmodel.engines import failures, freequery
 from graphmodel.engines.aliases import Aliases
 from graphmodel.engines.deadline import Deadline
 from graphmodel.engines.engine import Commit, Row, T, Table, Transaction, visible
@@ -39,6 +38,9 @@ class ServerEngine:
         self.location = location
         self.commits: list[Commit] = []
         self._has_schema = False
+        # Each transaction waits for the last, whichever member of a cluster it goes to.
+        self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
+        self._may_lag = location.uri.startswith("neo4j")  # only routing reaches a follower
         with self._translated():
             self.driver = neo4j.GraphDatabase.driver(
                 location.uri,
@@ -78,10 +80,8 @@ class ServerEngine:
 
     def last_commit(self) -> str:
         """The database's bookmark, so a commit outside the namespace changes it too."""
-        with self._translated(), self._session(neo4j.READ_ACCESS) as session:
-            _begin(session).close()  # which tells a server from whatever else is on the port
-            session.run(NOTHING).consume()
-            return _bookmark(session)
+        with self._translated():
+            return self._newest(neo4j.READ_ACCESS)
 
     def change_indexes(self, create: Sequence[Statement], drop: Sequence[Statement]) -> None:
         present = {row[0] for row in self.read(lambda it: it.read(SCHEMA_NAMES, {}))}
@@ -109,22 +109,23 @@ class ServerEngine:
                 rows = [[_plain(v) for v in row] for row in islice(result, most)]
                 return Table(list(result.keys()), rows)
             except exceptions.Neo4jError as cause:
-                if "TransactionTimedOut" in cause.code or "Terminated" in cause.code:
-                    raise freequery.timed_out(timeout) from None
-                if "Memory" in cause.code:
-                    message = f"the query does not fit the memory of {self.location}"
-                    raise error(
-                        Code.TOO_LARGE, message, None, "narrow it, or add a LIMIT"
-                    ) from None
-                if "AccessMode" in cause.code:
-                    raise freequery.refused("write") from None
-                if ".Statement." in cause.code:
-                    reason = re.split(r" \(line \d+, column", cause.message)[0]
-                    raise freequery.invalid(reason) from None
-                raise
+                raise failures.of_free_query(cause, self.location, timeout) from None
 
     def close(self) -> None:
         self.driver.close()
+
+    def _newest(self, mode: str) -> str:
+        with self._session(mode) as session:
+            _begin(session).close()  # which tells a server from whatever else is on the port
+            session.run(NOTHING).consume()
+            return _bookmark(session)
+
+    def _catch_up(self) -> None:
+        """Take the leader's bookmark, so that a read sees what an earlier process wrote."""
+        self._may_lag = False
+        # A cluster without a leader can still be read.
+        with suppress(exceptions.SessionExpired, exceptions.WriteServiceUnavailable):
+            self._newest(neo4j.WRITE_ACCESS)
 
     def _write(self, work: Callable[[Transaction], T]) -> T:
         self._ensure_schema()
@@ -133,7 +134,7 @@ class ServerEngine:
             wrapped = _Transaction(transaction, self.location.remote)
             result = work(wrapped)
             if wrapped.changed:
-                before = self.last_commit()  # while `work` still holds its lock
+                before = self._newest(neo4j.WRITE_ACCESS)  # while `work` still holds its lock
                 try:
                     transaction.commit()
                 except (exceptions.DriverError, exceptions.DatabaseError, OSError) as cause:
@@ -164,7 +165,7 @@ class ServerEngine:
     def _change_schema(self, cypher: str) -> None:
         """Run a schema statement. Even `IF NOT EXISTS` fails while another writer runs it."""
         deadline = time.monotonic() + SCHEMA_SECONDS
-        with self.driver.session(database=self.location.database) as session:
+        with self._session(neo4j.WRITE_ACCESS) as session:
             while True:
                 try:
                     session.run(cypher).consume()
@@ -187,8 +188,13 @@ class ServerEngine:
 
     @contextmanager
     def _session(self, mode: str, fetch: int | None = None) -> Iterator[neo4j.Session]:
+        if self._may_lag and mode == neo4j.READ_ACCESS:
+            self._catch_up()
         session = self.driver.session(
-            database=self.location.database, default_access_mode=mode, fetch_size=fetch or -1
+            database=self.location.database,
+            default_access_mode=mode,
+            fetch_size=fetch or -1,
+            bookmark_manager=self._bookmarks,
         )
         try:
             yield session
@@ -202,40 +208,7 @@ class ServerEngine:
         try:
             yield
         except (exceptions.Neo4jError, exceptions.DriverError) as cause:
-            raise self._failure(cause) from None
-
-    def _failure(self, cause: exceptions.Neo4jError | exceptions.DriverError) -> GraphModelError:
-        where, name, code = self.location, type(cause).__name__, getattr(cause, "code", None) or ""
-        if ".Security." in code:
-            message = f"{name}: {where} refused the user {where.user}"
-            hint = "check `--user` and NEO4J_PASSWORD; three failures lock the user for 5 s"
-            return error(Code.NO_PASSWORD, message, None, hint)
-        if "Memory" in code:
-            message = f"the transaction does not fit the memory of {where}; nothing was committed"
-            hint = "commit in parts with `--batch 500` or less, or give Neo4j a larger heap"
-            return error(Code.TOO_LARGE, message, None, hint)
-        if "DatabaseNotFound" in code:
-            message = f"{where.uri} has no database `{where.database}`"
-            return error(Code.BAD_TARGET, message, None, "check `--database`")
-        stopping = any(word in code for word in ("Unavailable", "Terminated", "LockClientStopped"))
-        if isinstance(cause, exceptions.DriverError) or stopping:
-            hint = (
-                "start Neo4j and run the command again, or use `--db FILE`, which needs no server"
-            )
-            if "+s://" in where.uri:  # under routing, the driver does not say which it was
-                hint = (
-                    "check that the server is up and speaks TLS, with a certificate for this "
-                    "name that this machine trusts; SSL_CERT_FILE names other authorities"
-                )
-            message = f"{name}: cannot reach {where}; nothing was committed"
-            return error(Code.UNREACHABLE, message, None, hint)
-        detail = cause.message.replace(where.password or "\0", "***")
-        if "too large to index" in detail:
-            message = f"a value is too long for an index; nothing was committed: {detail[:400]}"
-            hint = "keep it under 8 kB, or take it out of the model's `index` and drop that index"
-            return error(Code.DATABASE, message, None, hint)
-        message = f"{name}: {where} refused the work; nothing was committed: {detail}"
-        return error(Code.DATABASE, message, None, "see the server's log, then run it again")
+            raise failures.failure(cause, self.location) from None
 
 
 def _begin(session: neo4j.Session, timeout: float | None = None) -> neo4j.Transaction:

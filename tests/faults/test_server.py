@@ -86,6 +86,17 @@ def test_a_remote_server_is_written_over_tls(spare, change, cli, example, monkey
     assert code == 1 and "graph-project-id" in err
 
 
+def test_a_routed_read_starts_from_the_leaders_bookmark(spare, change, monkeypatch, caplog):
+    monkeypatch.setenv("SSL_CERT_FILE", str(spare.certificate))
+    change.undo(spare.graph)
+    (bookmark,) = spare.graph.last_commit()
+    caplog.set_level("DEBUG", "neo4j")
+    routed = graphmodel.Target(uri=f"neo4j+s://{REMOTE}:{spare.port}", allow_remote=True)
+    assert graphmodel.snapshot(target=routed) == change.before
+    reads = [line for line in caplog.messages if "C: BEGIN" in line and "'mode': 'r'" in line]
+    assert reads and all(bookmark in line for line in reads)
+
+
 @pytest.mark.parametrize("scheme", ["bolt+s", "neo4j+s"])
 @pytest.mark.parametrize(("host", "trusted"), [(REMOTE, False), ("127.0.1", True)])
 def test_a_certificate_must_be_trusted_and_name_the_host(

@@ -38,6 +38,8 @@ from graphmodel.sidecars.sidecar import sidecar_path
 _OF_THE_GRAPH = {
     Code.BAD_TARGET,
     Code.NO_PASSWORD,
+    Code.PASSWORD_EXPIRED,
+    Code.NO_PRIVILEGE,
     Code.UNREACHABLE,
     Code.OUTCOME_UNKNOWN,
     Code.UNWRITABLE,
