@@ -17,6 +17,11 @@ def program() -> int:
     """`main` for a process of its own, which need not search for cycles as it starts and ends."""
     gc.set_threshold(50_000)
     code = main()
+    # Without handlers or threads to wait for, the system frees memory far faster than Python.
+    if sys.modules.keys().isdisjoint(("atexit", "threading")):
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            stream.flush()
+        os._exit(code)
     gc.freeze()
     return code
 
@@ -61,7 +66,7 @@ def _dispatch(args: list[str]) -> int:
             name = args[0].partition("=")[0]
             hint = "options go after the verb" if name[:1] == "-" else suggest(name, VERBS)
             raise error(Code.BAD_USAGE, f"there is no verb `{name}`", None, hint)
-        parser, run = options.parser_of(args[0])
+        parser, run = options.parser_of(args[0], for_help="-h" in args or "--help" in args)
         return run(parser.parse_intermixed_args(args[1:])) or 0
     except graphmodel.GraphModelError as cause:  # imported only if something is raised
         terminal.report(cause.diagnostics)

@@ -18,10 +18,6 @@ Run = Callable[[Args], int | None]  # gives the exit code; None is 0
 
 
 class Parser(argparse.ArgumentParser):
-    def format_help(self) -> str:
-        self.formatter_class = argparse.HelpFormatter  # as wide as the terminal
-        return super().format_help()
-
     def error(self, message: str) -> NoReturn:
         from graphmodel.diagnostics import Code, error
 
@@ -34,16 +30,16 @@ class Parser(argparse.ArgumentParser):
         raise error(Code.BAD_USAGE, message, None, hint)
 
 
-def parser_of(verb: str) -> tuple[Parser, Run]:
+def parser_of(verb: str, *, for_help: bool = True) -> tuple[Parser, Run]:
     module, summary = VERBS[verb]
     # No abbreviations: a later option would break the scripts that used them.
     parser = Parser(
-        prog=f"graphmodel {verb}",
-        description=summary,
-        allow_abbrev=False,
-        # Every argument makes a formatter, which without a width imports `shutil` to find one.
-        formatter_class=partial(argparse.HelpFormatter, width=80),
+        prog=f"graphmodel {verb}", description=summary, allow_abbrev=False, add_help=False
     )
+    if not for_help:  # or argparse lays out the usage, and imports `shutil` for its width
+        parser.usage = parser.prog
+        parser.formatter_class = partial(argparse.HelpFormatter, width=80)
+    parser.add_argument("-h", "--help", action="help", help="show this help message and exit")
     name = verb.replace("-", "_") + "_" * keyword.iskeyword(verb)
     return parser, getattr(import_module(f"graphmodel.cli.{module}"), name)(parser)
 

@@ -3,18 +3,14 @@
 `search` and the hooks start here, so an embedded graph is located without a slow import.
 """
 
-from __future__ import annotations
-
 import os
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from graphmodel.files.paths import xdg_path
 from graphmodel.files.stamps import stamp
 
 if TYPE_CHECKING:
     from pathlib import Path
-
-    from graphmodel.compiler.dialects import Engine
 
 DEFAULT_NAMESPACE = "spec-as-source/handoff/v1"
 IN_MEMORY = ":memory:"
@@ -30,7 +26,7 @@ class Held:
 class Embedded(NamedTuple):
     file: str
     namespace: str
-    engine: Engine = "embedded"
+    engine: Literal["embedded"] = "embedded"
     remote: bool = False
     held: Held | None = None  # in place of the file
 
@@ -38,7 +34,7 @@ class Embedded(NamedTuple):
         return self.file
 
     @property
-    def path(self) -> Path:
+    def path(self) -> "Path":
         from pathlib import Path
 
         return Path(self.file)
@@ -55,7 +51,7 @@ class Server(NamedTuple):
     database: str
     password: str | None
     remote: bool
-    engine: Engine = "neo4j"
+    engine: Literal["neo4j"] = "neo4j"
 
     def __str__(self) -> str:
         return self.uri if self.database == "neo4j" else f"{self.uri}/{self.database}"

@@ -1,7 +1,5 @@
 """Repeats as one row, for records from the graph and from the search index alike."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeVar
@@ -188,7 +186,7 @@ def _is_later(a: Cited, b: Cited) -> bool:
 
 def lesson_table(
     rows: Iterable[Sequence[Any]], notes: Iterable[str] = (), more: tuple[str, ...] = ()
-) -> Answer:
+) -> "Answer":
     """Rows under `COLUMNS` and `more`."""
     from graphmodel.recall.results import Answer  # the index does without it, to start quickly
 

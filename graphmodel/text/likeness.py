@@ -3,8 +3,6 @@
 Grouping hides the older wording, so every doubt is settled for keeping two records apart.
 """
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator

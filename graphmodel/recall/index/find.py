@@ -1,7 +1,5 @@
 """The questions that an index answers. Each gives `work` for `current`."""
 
-from __future__ import annotations
-
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -10,9 +8,10 @@ from typing import Any, NamedTuple
 
 from graphmodel.recall.index.current import Work
 from graphmodel.recall.index.file import PASSAGE, State
+from graphmodel.recall.index.joining import Row, lessons
 from graphmodel.recall.index.matches import Index, Scope
 from graphmodel.recall.index.question import Question
-from graphmodel.recall.index.ranking import Ranking, Row, is_old_step
+from graphmodel.recall.index.ranking import Ranking, is_old_step
 from graphmodel.recall.repeats import COLUMNS, as_printed, headline_of, old_steps_note, undated_note
 from graphmodel.text.words import counted
 

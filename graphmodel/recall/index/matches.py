@@ -1,7 +1,5 @@
 """The texts that match a question, and the places where they stand."""
 
-from __future__ import annotations
-
 import json
 import sqlite3
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -10,14 +8,15 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from graphmodel.recall.index.file import PASSAGE, State
-from graphmodel.recall.index.question import Question, Term, with_any
+from graphmodel.recall.index.question import Question, Term, with_any, with_each
 from graphmodel.recall.projects import of_project
 from graphmodel.text.words import fold
 
 HEADING_WEIGHT = 1.0
-# A sentence is first looked for in the texts that hold its rarest terms, about so many of them.
-# That bounds its time in a large index, where a text with only common terms cannot come first.
-FIRST_TEXTS = 5000
+# These bound the time in a large index. SQLite's BM25 walks all texts of each term that it weighs.
+PLENTY = 100  # if so many texts hold the keywords as written, longer words and parts come later
+FIRST_TEXTS = 3000  # a sentence is first looked for in about so many texts, by its rarest terms
+COMMON = 20_000  # a term that so many texts hold is not weighed beside a rarer one
 
 Scored = tuple[int, float]  # a text's id, and how well it matches
 
@@ -152,7 +151,7 @@ class Index:
     def with_all(self, question: Question) -> Iterator[Scored]:
         """The texts that hold every word, best first."""
         if question.terms:
-            return self._matching([question.with_all()])
+            return self._with_all_terms(question)
         # Only filler or punctuation was typed, and no term stands for that.
         chunks = question.phrase.split()
         self.db.create_function("holds", 1, lambda text: all(c in fold(text) for c in chunks))
@@ -170,12 +169,16 @@ class Index:
             total += frequencies[term]
             if frequencies[term]:
                 (common if rare and total > FIRST_TEXTS else rare).append(term)
-        ours, others = with_any(rare), with_any(common)
-        if common:
+        if not rare:
+            return
+        ours = with_any(rare)
+        if weighed := [term for term in common if frequencies[term] < COMMON]:
+            others = with_any(weighed)
             yield from self._matching([f"{ours} AND {others}", f"{ours} NOT {others}"])
-            yield from self._matching([f"{others} NOT {ours}"])
-        elif rare:
+        else:
             yield from self._matching([ours])
+        if common:
+            yield from self._matching([f"{with_any(common)} NOT {ours}"])
 
     def newest_records_with(self, question: Question, type: str) -> Iterator[tuple[int, str, int]]:
         """The id, text and rank of each record of a type that holds every word, newest first."""
@@ -188,9 +191,8 @@ class Index:
         )
 
     def frequencies(self, terms: Iterable[Term]) -> dict[Term, int]:
-        """How many texts hold each term."""
-        count = "SELECT count(*) FROM terms WHERE terms MATCH ?"
-        return {t: self.db.execute(count, (self._visible(str(t)),)).fetchone()[0] for t in terms}
+        """How many texts hold each term, up to `COMMON`."""
+        return {term: self._count(str(term), COMMON) for term in terms}
 
     def in_order(self, found: Iterable[Scored]) -> Iterator[Scored]:
         """With texts of equal score newest first, so that a cut does not depend on their ids."""
@@ -263,13 +265,36 @@ class Index:
     def _visible(self, expression: str) -> str:
         return f"- secret_terms : ({expression})" if self.mask else expression
 
-    def _matching(self, expressions: list[str]) -> Iterator[Scored]:
+    def _with_all_terms(self, question: Question) -> Iterator[Scored]:
+        terms = question.as_written
+        written = with_each(terms)
+        if self._count(written, PLENTY, self.selects("terms.rowid")) < PLENTY:
+            yield from self._matching([question.with_all()])
+            return
+        counts = self.frequencies(terms if len(terms) > 1 else ())
+        weighed = [term for term, count in counts.items() if count < COMMON]
+        if 0 < len(weighed) < len(terms):
+            yield from self._matching([with_each(weighed)], among=written)
+        else:
+            yield from self._matching([written])
+        yield from self._matching([f"{question.with_all()} NOT {written}"])
+
+    def _count(self, expression: str, most: int, test: str = "1") -> int:
+        some = f"SELECT 1 FROM terms WHERE terms MATCH :e AND {test} LIMIT {most}"
+        values = {"e": self._visible(expression), "type": self._type}
+        return int(self.db.execute(f"SELECT count(*) FROM ({some})", values).fetchone()[0])
+
+    def _matching(self, expressions: list[str], among: str | None = None) -> Iterator[Scored]:
+        test = self.selects("terms.rowid")
+        if among:
+            test = f"+rowid IN (SELECT rowid FROM terms WHERE terms MATCH :among) AND {test}"
         selects = (
             f"SELECT rowid, -bm25(terms, 1, {HEADING_WEIGHT}, 1) AS score FROM terms "
-            f"WHERE terms MATCH :e{n} AND {self.selects('terms.rowid')}"
+            f"WHERE terms MATCH :e{n} AND {test}"
             for n in range(len(expressions))
         )
         values = {f"e{n}": self._visible(each) for n, each in enumerate(expressions)}
+        values["among"] = self._visible(among or "")
         ordered = f"{' UNION ALL '.join(selects)} ORDER BY score DESC"
         return self.db.execute(ordered, {"type": self._type, **values})
 

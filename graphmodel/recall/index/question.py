@@ -1,7 +1,5 @@
 """Typed words to full-text expressions. Only quoted terms reach SQLite, so no text is syntax."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -63,9 +61,12 @@ class Question:
 
     def with_all(self) -> str:
         """The expression for texts that hold every word."""
-        return _joined(
-            "AND", (_joined("OR", (_joined("AND", way) for way in ways)) for ways in self.words)
-        )
+        return _joined("AND", (_joined("OR", map(with_each, ways)) for ways in self.words))
+
+    @property
+    def as_written(self) -> list[Term]:
+        """The terms of each word's first way: not its parts, nor what only starts with it."""
+        return list(dict.fromkeys(term for ways in self.words for term in ways[0]))
 
     def is_all_in(self, terms: str) -> bool:
         return all(self.holds(ways, terms) for ways in self.words)
@@ -97,6 +98,10 @@ class Question:
 
 def with_any(terms: Iterable[Term]) -> str:
     return _joined("OR", terms)
+
+
+def with_each(terms: Iterable[Term]) -> str:
+    return _joined("AND", terms)
 
 
 def _joined(operator: str, operands: Iterable[object]) -> str:

@@ -1,19 +1,15 @@
 """Matches to rows, best first: score the texts, weigh what the graph knows, join the repeats."""
 
-from __future__ import annotations
-
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator
 from itertools import compress, islice
 from math import log
-from typing import NamedTuple
 
+from graphmodel.recall.index.joining import Row, lessons, same_passages, without_restatements
 from graphmodel.recall.index.matches import Index, Place, Scored, Text
 from graphmodel.recall.index.question import Question, Term
 from graphmodel.recall.index.scoring import Scores, scored
-from graphmodel.recall.repeats import Repeats, Standing, grouped, lineage_id, own_standing
-from graphmodel.text.likeness import likeness, wording_of
+from graphmodel.recall.repeats import Repeats
 from graphmodel.text.words import fold
 
 POOL = 100  # so many of the best texts are ranked together; more only if they give too few rows
@@ -24,13 +20,6 @@ TELLING = 0.5  # the share of a question's rarity that such a text holds
 PHRASE = 1.3  # holds the words as they were typed
 PAST = 0.6  # closed, dropped, or only in an earlier revision
 OLD_STEP = 0.9
-RESTATED = 0.8  # the share of their terms from which two passages are compared as wordings
-
-
-class Row(NamedTuple):
-    found: Repeats[Place]
-    score: float
-    holds_all: bool = False  # of the keywords
 
 
 class Ranking:
@@ -82,7 +71,7 @@ class Ranking:
         scores = scored(self._index, self._question, bm25, places)
         for text in {place.of.id: place.of for place in places}.values():
             scores[text.id] *= PHRASE if self._is_quoted_in(text) else 1
-        found = [*lessons(self._index, places), *_same_passages(places)]
+        found = [*lessons(self._index, places), *same_passages(places)]
         found = [each for each in found if self._index.covers(each.newest.date)]
         rows = self._without_overlap(
             [Row(each, max(scores[place.of.id] for place in each.records)) for each in found]
@@ -90,7 +79,7 @@ class Ranking:
         rows = [
             Row(each, score * self._weight(each), self._holds_all(each)) for each, score, _ in rows
         ]
-        for row in _without_restatements(sorted(rows, key=self._order)):
+        for row in without_restatements(sorted(rows, key=self._order)):
             yield row, {(place.of.id, place.handoff.project) for place in row.found.records}
 
     def _order(self, row: Row) -> tuple[object, ...]:
@@ -158,22 +147,6 @@ def _rarities(question: Question, frequencies: dict[Term, int], size: int) -> li
     return [log(1 + size / (count or 1)) for count in counts]
 
 
-def lessons(index: Index, places: list[Place]) -> Iterator[Repeats[Place]]:
-    kinds: dict[tuple[str, str], dict[str, list[Place]]] = defaultdict(lambda: defaultdict(list))
-    for place in places:
-        if place.type:
-            kinds[place.type, place.handoff.project][lineage_id(place)].append(place)
-    for (type, _), lineages in kinds.items():
-        yield from grouped(lineages.values(), partial(_standing, index), index.types[type].strict)
-
-
-def _standing(index: Index, lineage: Sequence[Place]) -> Standing:
-    type = index.types[lineage[0].type]
-    if closer := index.closer(lineage[0].type, lineage_id(lineage[0])):
-        return Standing(type.closed, True, *closer)
-    return own_standing(type, lineage[0].status, any(place.is_checked for place in lineage))
-
-
 def is_old_step(index: Index, found: Repeats[Place]) -> bool:
     type = index.types.get(found.newest.type)
     is_open_step = bool(type and type.newest_only) and not found.closed
@@ -182,42 +155,3 @@ def is_old_step(index: Index, found: Repeats[Place]) -> bool:
 
 def _is_past(found: Repeats[Place]) -> bool:
     return found.past or (not found.newest.type and found.newest.is_replaced)
-
-
-def _same_passages(places: list[Place]) -> list[Repeats[Place]]:
-    found: dict[tuple[int, str], Repeats[Place]] = {}
-    for place in places:
-        if not place.type:
-            same = found.setdefault(
-                (place.of.id, place.handoff.project), Repeats(place, Standing(None))
-            )
-            same.records.append(place)
-            if same.newest.is_replaced and not place.is_replaced:
-                same.newest = place
-    return list(found.values())
-
-
-def _without_restatements(rows: list[Row]) -> list[Row]:
-    """A passage joins a better one of its project that says the same."""
-    kept: list[Row] = []
-    shown: list[tuple[Repeats[Place], set[str]]] = []
-    for row in rows:
-        passage = row.found.newest
-        if not passage.type:
-            terms = set(passage.of.terms.split())
-            alike = (
-                other
-                for other, theirs in shown
-                if RESTATED * len(terms) <= len(theirs) <= len(terms) / RESTATED
-                and len(terms & theirs) >= RESTATED * len(terms | theirs)
-                and other.newest.handoff.project == passage.handoff.project
-                and likeness(wording_of(other.newest.text), wording_of(passage.text), strict=True)
-            )
-            if other := next(alike, None):
-                other.records += row.found.records
-                if passage.text == other.newest.text and passage.rank > other.newest.rank:
-                    other.newest = passage
-                continue
-            shown.append((row.found, terms))
-        kept.append(row)
-    return kept

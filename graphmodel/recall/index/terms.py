@@ -3,8 +3,6 @@
 SQLite only splits the result at spaces, so notes and questions are read by the same code.
 """
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from functools import lru_cache
