@@ -134,6 +134,7 @@ def grouped(
     """Each lineage joins the most similar newer lesson. Only a lesson's newest wording is
     compared, so a chain of small changes cannot carry it to another subject.
     """
+
     lineages = list(lineages)
     wordings = {
         text: wording_of(text) for text in in_time({lineage[0].text for lineage in lineages})
