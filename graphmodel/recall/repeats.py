@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeVar
 
-from graphmodel.text.likeness import SimilarityIndex, Wording, are_two_cases, wording_of
 from graphmodel.text.words import counted
 
 if TYPE_CHECKING:

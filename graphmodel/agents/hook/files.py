@@ -7,9 +7,9 @@ from itertools import islice
 
 from graphmodel.agents.hook.quotes import Quote
 from graphmodel.recall.index.file import State
+from graphmodel.recall.index.joining import lessons
 from graphmodel.recall.index.matches import Index, Place
 from graphmodel.recall.index.question import Question
-from graphmodel.recall.index.ranking import lessons
 from graphmodel.recall.repeats import Repeats
 from graphmodel.recall.subjects import Subject
 
