@@ -102,7 +102,7 @@ briefing:
 # What the briefing keeps when room is short. A model cannot amend this.
 worth:
   read_by_agents: [instructions]  # document sets whose text a briefing does not repeat
-  # A sentence with a sign's words, which are regular expressions, has its worth multiplied: by
+  # A sentence with a sign's words, which are RE2 expressions, has its worth multiplied: by
   # `newest` in the newest note, by `header` in its opening, and by `older` in any other. An older
   # note's prose is quoted only for a sign with a `section`.
   signs:
@@ -111,10 +111,9 @@ worth:
       newest: 1.8
       older: 2.4
       words:
-        - '(?<!was )(?<!were )(?<!has )(?<!have )\bnever\b(?! [\w-]+[^e]ed\b)'
-        - '\b(?:forbidden|prohibited|hard rule|without (?:asking|explicit)|may (?:\w+ )?only|(?:should|must) not)\b'
+        - '\b(?:never|forbidden|prohibited|hard rule|without (?:asking|explicit)|may (?:\w+ )?only|(?:should|must) not)\b'
         - '(?:^|[:;,—–(]|\b(?:and|but|so) )\W*(?:always|do not|don.t|avoid|make sure|remember to|be careful)\b'
-        - '\b(?:mai|nunca|jamás|siempre|sempre|niemals|nie|immer|künftig|darf nicht|jamais|toujours|никогда|всегда|нельзя)\b'
+        - '\b(?:mai|nunca|jamás|siempre|sempre|niemals|nie|immer|künftig|darf nicht|jamais|toujours)\b|никогда|всегда|нельзя'
         - '不要|不得|禁止|切勿|务必|絶対に|必ず|절대|반드시|금지|말 것'
     order:
       section: constraints
@@ -122,21 +121,21 @@ worth:
       older: 1.6
       words:
         - '\b(?:must|mandatory|is required|muss|müssen|debe|deve|doit)\b|必须|必須|해야'
-        - '^\W*(?:keep|use|run|prefer|treat|preserve|ask|no(?!.*\b(?:was|were|is|are|has|have|remains?|\w+ed\W*$)))\s'
+        - '^\W*(?:keep|use|run|prefer|treat|preserve|ask|no)\s'
     trap:
       section: key_facts
       newest: 1.3
       older: 1.5
       words:
         - '\b(?:cannot|can.t|won.t|does not work|doesn.t work|only works|requires?|silently|flaky|flake|gotcha|beware|pitfall|workaround|lesson|otherwise|conflicts with|retired|deprecated)\b'
-        - '\b(?:Achtung|Vorsicht|Lehre|cuidado|attenzione|no funciona|não funciona|ne marche pas|осторожно)\b'
+        - '\b(?:Achtung|Vorsicht|Lehre|cuidado|attenzione|no funciona|não funciona|ne marche pas)\b|осторожно'
         - '不能|不支持|无法|否则|注意|できない|주의|안 됨'
     gap:  # what is not done, or not known to work
       newest: 1.8
       words:
         - '\bnot (?:yet |been |be )*(?:re-?)?(?:tested|verified|run|started|done|merged|committed|pushed|reviewed|checked|implemented)\b'
         - '\b(?:untested|unverified|unmerged|uncommitted|unpushed|not yet|blocked|blocker|blocks|pending|broken|failing|remains?)\b'
-        - '\b(?:noch nicht|unverifiziert|nicht (?:verifiziert|getestet)|pendiente|pendente|sin probar|non testé|не проверен\w*)\b'
+        - '\b(?:noch nicht|unverifiziert|nicht (?:verifiziert|getestet)|pendiente|pendente|sin probar)\b|non testé|не проверен'
         - '未验证|未测试|未完成|尚未|待验|剩余|未確認|未検証|미검증|미완료|아직'
     command:
       newest: 1.6
@@ -163,7 +162,8 @@ worth:
       older: 0.25
       words:
         - '\b(?:this (?:session|run|change|commit|handoff|turn|task|phase|batch|pass|work)|current(?:ly)?|right now|for now|today|tonight|yet|until|still|next|uncommitted|unpushed|staged|pending|in progress|remaining|remains?|now|(?:must|to|needs?) fix|broken)\b'
-        - '\b(?:heute|noch|aktuell|derzeit|hoy|todavía|ainda|actuellement|сейчас)\b'
+        - '\b(?:heute|noch|aktuell|derzeit|hoy|todavía|ainda|actuellement)\b|сейчас'
+        - '\b(?:was|were|has|have) never\b|\bnever [\w-]+[^e]ed\b|^\W*no\s.*\b(?:was|were|is|are|has|have|\w+ed\W*$)'
         - '本次|本轮|当前|目前|暂时|尚未|下一|今回|現在|이번|현재|아직'
     particular:  # a version, a count or a numbered piece of work
       older: 0.5

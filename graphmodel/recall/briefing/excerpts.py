@@ -14,7 +14,6 @@ from graphmodel.handoffs.markdown.blocks import Block, Kind, Markdown
 from graphmodel.recall.briefing import prose
 from graphmodel.recall.memory import RecalledRecord, RecalledSection
 from graphmodel.recall.timeline import RecalledHandoff
-from graphmodel.text.credentials import mask
 
 HEADER, OTHER = "header", "other"  # roles: of a note's opening, and of a section that has none
 LONGEST_SUBJECT = 110
@@ -91,7 +90,7 @@ class Excerpts:
     def beside(self, handoff: RecalledHandoff, records: Sequence[RecalledRecord]) -> list[Excerpt]:
         """The blocks that none of the handoff's `records` holds."""
         lines = {record.line for record in records}
-        held = "\n".join(_letters(mask(record.text)) for record in records)
+        held = "\n".join(_letters(record.text) for record in records)
         blocks = (it for section in self._sections[handoff] for it in self._of_section(section))
         return [it for it in blocks if it.line not in lines and _letters(it.text)[:80] not in held]
 

@@ -42,7 +42,7 @@ def _others(notes: Notes, steps: Sequence[Steps]) -> Iterator[str]:
     note = notes.newest
     first = {it.newest.handoff: it.lessons[0].newest.text for it in steps if it.lessons}
     for other in notes.memory.newest:
-        if note is None or notes.is_beside(other):
+        if note is None or notes.is_beside(other) or other not in notes.live:
             continue
         if other.day and note.day and days_between(other.day, note.day) > COLLECTION_DAYS:
             continue

@@ -33,12 +33,15 @@ class Notes:
         self._blocks: dict[RecalledHandoff, list[Excerpt]] = {}
 
     def _by_claim(self) -> list[RecalledHandoff]:
-        """The newest first, but for archives and stray files in folders that hold no steps."""
+        """The newest first, but for deleted files, archives and stray files without steps."""
         memory = self.memory
         steps = [it.record_type for it in memory.meaning.types.values() if it.newest_only]
         series = {it.handoff.collection for type in steps for it in memory.records(type)}
         notes = dict.fromkeys([*memory.newest, *reversed(memory.series)])
-        return sorted(notes, key=lambda note: (note.archived, note.collection not in series))
+        is_deleted = self._has_dropped
+        return sorted(
+            notes, key=lambda it: (is_deleted(it), it.archived, it.collection not in series)
+        )
 
     @cached_property
     def live(self) -> list[RecalledHandoff]:

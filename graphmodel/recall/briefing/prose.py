@@ -23,9 +23,10 @@ _BOLD = re.compile(rf"(?P<span>{_SPAN})|(?<![/*])\*\*(?![/*])")
 _LINK = re.compile(rf"(?P<span>{_SPAN})|(?<!!)\[(?P<label>[^\[\]]{{1,200}})\]\((?!http)[^()\s]*\)")
 _SENTENCE_END = re.compile(
     rf"{_SPAN}|\"[^\"]{{1,300}}[^\".!?]\"|\([^()]{{1,200}}\)"
-    r"|(?P<end>(?<!\b\w\.\w)(?<!\b(?:vs|cf|ca|Nr))(?<!\b(?:etc|bzw|ggf))(?<!\b\w)(?<!\.)"
+    r"|(?P<end>(?=[.!?])(?<!\b\w\.\w)(?<!\b(?:vs|cf|ca|Nr))(?<!\b(?:etc|bzw|ggf))(?<!\b\w)(?<!\.)"
     r"[.!?][*_)\"”]*(?= )|[。！？][*”）]*)"
 )
+_ANY_END = re.compile(r"[.!?;][*_)\"”]* |[。！？；]")
 _CLAUSE_END = re.compile(rf"{_SPAN}|\([^()]{{1,200}}\)|(?P<end>;(?= )|；)")
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})[^`]*$")
 _MARKER = re.compile(r"( *)(?:-|\d{1,9}\.) ")
@@ -212,6 +213,8 @@ def _size(text: str) -> int:
 
 def _split(text: str, ends: re.Pattern[str]) -> list[str]:
     text = text[: MOST_PIECES * LONGEST_PIECE]
+    if not _ANY_END.search(text):
+        return [text] if text else []
     cuts = [0, *(found.end() for found in ends.finditer(text) if found["end"]), len(text)]
     return [part for a, b in pairwise(cuts) if (part := text[a:b].strip())]
 

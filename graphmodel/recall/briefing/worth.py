@@ -10,7 +10,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from functools import cache, lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from graphmodel.files import bundled
 from graphmodel.recall.briefing import prose
@@ -42,7 +42,7 @@ _NAME = re.compile(
 
 
 class Sign(NamedTuple):
-    pattern: re.Pattern[str]
+    name: str
     newest: float  # what it multiplies a piece's worth by, in the newest note
     header: float
     older: float
@@ -50,22 +50,24 @@ class Sign(NamedTuple):
 
 
 @cache
-def _signs() -> list[Sign]:
-    return [
-        Sign(
-            re.compile("|".join(sign["words"]), re.IGNORECASE),
-            float(sign.get("newest", 1)),
-            float(sign.get("header", sign.get("newest", 1))),
-            float(sign.get("older", 1)),
-            sign.get("section"),
-        )
-        for sign in bundled.meaning()["worth"]["signs"].values()
-    ]
+def _signs() -> tuple[list[Sign], Any]:
+    """With one automaton for all, which reads a text once."""
+    import re2
+
+    signs, patterns = [], re2.Set.SearchSet()
+    for name, sign in bundled.meaning()["worth"]["signs"].items():
+        newest, older = float(sign.get("newest", 1)), float(sign.get("older", 1))
+        header = float(sign.get("header", newest))
+        signs.append(Sign(name, newest, header, older, sign.get("section")))
+        patterns.Add(f"(?i){'|'.join(sign['words'])}".encode())
+    patterns.Compile()
+    return signs, patterns
 
 
 @lru_cache(maxsize=2**14)
 def signs_in(text: str) -> tuple[Sign, ...]:
-    return tuple(sign for sign in _signs() if sign.pattern.search(text))
+    signs, patterns = _signs()
+    return tuple(signs[at] for at in sorted(patterns.Match(text.encode(errors="replace")) or ()))
 
 
 @lru_cache(maxsize=2**14)
@@ -187,7 +189,7 @@ def of_standing(excerpt: Excerpt, values: Sequence[float], statements: Statement
 
 def may_last(text: str) -> str | None:
     """The briefing's section for prose that has a sign of outlasting its note."""
-    return next((it.section for it in _signs() if it.section and it.pattern.search(text)), None)
+    return next((it.section for it in signs_in(text) if it.section), None)
 
 
 def first_guess(text: str, ages: Collection[int]) -> float:

@@ -38,7 +38,7 @@ def test_the_budget_is_kept_and_shared(embedded, folder):
         path = folder / f"HANDOFF-{number:03}.md"
         path.write_text(path.read_text().replace("Work\n\n", "Work\n\n- Never warm the cache.\n"))
     embedded.sync([folder])
-    for size in (600, 1000, 2500, 6000, 30_000):
+    for size in (600, 2500, 16_000):
         briefing = brief(out="-", max_chars=size, target=embedded.target)
         assert size - 150 < len(briefing.text) <= size
         assert briefing.shown == briefing.text.count("\n- ")

@@ -175,10 +175,12 @@ def test_what_was_deleted_or_retired_stays_out(shop, briefed):
     assert "rye" not in text and "spelt" not in text and "None in" not in text
 
     (shop / "HANDOFF.md").unlink()
+    commit(shop)
     note(shop, 1, "## Constraints\n- Never heat the oven above 200 degrees.")
-    note(shop, 2, "## Notes\nWe must not heat the oven above 200 degrees.")
+    note(shop, 2, "## Aside\nWe must not heat the oven above 200 degrees.")
     note(shop, 3, "## Constraints\n- Heat it fully. Supersedes: docs/handoffs/2024-05-01.md:6")
-    text = briefed(git_history=False)
+    text = briefed(git_history=True)
+    assert "[1] `docs/handoffs/2024-05-03.md`" in text and "oats" not in text
     assert "200 degrees" not in text and "1 superseded constraint" in text
 
 
