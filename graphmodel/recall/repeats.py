@@ -134,6 +134,9 @@ def grouped(
     compared, so a chain of small changes cannot carry it to another subject.
     """
 
+    # Slow to load, and a search seldom needs it.
+    from graphmodel.text.likeness import SimilarityIndex, Wording, are_two_cases, wording_of
+
     lineages = list(lineages)
     wordings = {
         text: wording_of(text) for text in in_time({lineage[0].text for lineage in lineages})

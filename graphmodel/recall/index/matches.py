@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Callable, Collection, Iterable, Iterator
-from itertools import groupby
+from itertools import chain, groupby
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -296,7 +296,8 @@ class Index:
         values = {f"e{n}": self._visible(each) for n, each in enumerate(expressions)}
         values["among"] = self._visible(among or "")
         ordered = f"{' UNION ALL '.join(selects)} ORDER BY score DESC"
-        return self.db.execute(ordered, {"type": self._type, **values})
+        # Without the cursor's `close`, which `yield from` may call after the index is closed.
+        return chain(self.db.execute(ordered, {"type": self._type, **values}))
 
 
 def _covers(scope: Scope) -> Callable[[str | None], bool]:
