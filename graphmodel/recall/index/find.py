@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from graphmodel.recall.index.current import Work
 from graphmodel.recall.index.file import PASSAGE, State
-from graphmodel.recall.index.joining import Row, lessons
+from graphmodel.recall.index.joining import Row
 from graphmodel.recall.index.matches import Index, Scope
 from graphmodel.recall.index.question import Question
 from graphmodel.recall.index.ranking import Ranking, is_old_step
