@@ -1,4 +1,4 @@
-# The image of the `cloud` profile. It holds no handoff, graph or briefing: those are mounted.
+# The image of cloud.yaml. It holds no handoff, graph or briefing: those are mounted.
 FROM python:3.12-slim AS build
 COPY pyproject.toml README.md /source/
 COPY graphmodel /source/graphmodel
@@ -7,6 +7,10 @@ COPY runtime /source/runtime
 RUN python -m venv /opt/graphmodel && /opt/graphmodel/bin/pip install --no-cache-dir "/source[mcp]"
 
 FROM python:3.12-slim
+# Git tells what was committed since a note. It refuses another user's repository, which every
+# mounted project is.
+RUN apt-get update && apt-get install --yes --no-install-recommends git \
+    && rm -rf /var/lib/apt/lists/* && git config --system safe.directory '*'
 COPY --from=build /opt/graphmodel /opt/graphmodel
 # A new named volume takes its owner from the folder that it is mounted on.
 RUN useradd --uid 10001 --create-home graphmodel && install -d -o graphmodel -m 700 /data

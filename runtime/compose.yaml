@@ -2,24 +2,6 @@
 # `docker compose config` prints the password unless it is given `--quiet`.
 name: handoff-memory
 
-# What the two services of the `cloud` profile share. docs/agents.md has their commands.
-x-cloud: &cloud
-  profiles: [cloud]
-  build:
-    context: ..
-    dockerfile: runtime/Dockerfile
-  init: true
-  restart: unless-stopped
-  read_only: true
-  tmpfs: [/tmp]
-  cap_drop: [ALL]
-  security_opt: ["no-new-privileges:true"]
-
-x-cloud-files: &cloud-files
-  GRAPHMODEL_DB: /data/graph.kgl
-  NEO_HANDOFF_FILE_PATH: /data/sandman_handoff.md
-  XDG_CACHE_HOME: /data/cache
-
 services:
   neo4j:
     image: neo4j:5.26.31-community
@@ -50,43 +32,13 @@ services:
     # Time for a last checkpoint; Docker's default kills the server after 10 s.
     stop_grace_period: 60s
 
-  # Compose resolves variables for every profile at once, so none below may be required with `:?`.
+  # Compose asks for NEO4J_PASSWORD in every profile. Without Neo4j, use cloud.yaml itself.
   writer:
-    <<: *cloud
-    # After a failed sync the old briefing stays, and its age shows it.
-    command:
-      - sh
-      - -c
-      - |
-        while :; do
-          graphmodel sync /projects --model "$$MODEL" && graphmodel brief
-          sleep "$$INTERVAL" || exit
-        done
-    environment:
-      <<: *cloud-files
-      MODEL: ${HANDOFF_MODEL:-memory}
-      INTERVAL: ${HANDOFF_INTERVAL:-900}
-    network_mode: none
-    volumes:
-      - type: bind
-        source: ${HANDOFF_PROJECTS:-/HANDOFF_PROJECTS-is-not-set}
-        target: /projects
-        read_only: true
-        bind:
-          create_host_path: false
-      - handoff-memory-briefing:/data
-
+    extends: {file: cloud.yaml, service: writer}
+    profiles: [cloud]
   mcp:
-    <<: *cloud
-    # Without a token it refuses to start.
-    command: [graphmodel, serve, --http, --host, 0.0.0.0, --port, "8765"]
-    environment:
-      <<: *cloud-files
-      GRAPHMODEL_MCP_TOKEN: ${GRAPHMODEL_MCP_TOKEN:-}
-    ports:
-      - 127.0.0.1:${GRAPHMODEL_MCP_PORT:-8765}:8765
-    volumes:
-      - handoff-memory-briefing:/data:ro
+    extends: {file: cloud.yaml, service: mcp}
+    profiles: [cloud]
 
 volumes:
   handoff-memory-data:

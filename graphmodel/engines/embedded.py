@@ -24,6 +24,7 @@ from graphmodel.diagnostics import Code, GraphModelError, Span, error
 from graphmodel.engines import freequery
 from graphmodel.engines.deadline import Deadline
 from graphmodel.engines.engine import Commit, Row, T, Table, Transaction, visible
+from graphmodel.engines.header import newer_writer
 from graphmodel.engines.target import Embedded
 from graphmodel.files import atomic
 from graphmodel.files.stamps import stamp
@@ -144,6 +145,10 @@ class EmbeddedEngine:
         return graph
 
     def _damaged(self, cause: Exception) -> GraphModelError:
+        if newer := newer_writer(self.path, kglite.__version__):
+            message = f"this graph was written by {newer}, and this is kglite {kglite.__version__}"
+            hint = "upgrade graphmodel, or name another `--db`; the file was left as it is"
+            return error(Code.DAMAGED_GRAPH, message, Span(str(self.path)), hint)
         message = f"this file does not open as a graph, and was left as it is: {cause}"
         hint = (
             "if it is your graph, move it away and run `graphmodel sync`: the Markdown has it all"

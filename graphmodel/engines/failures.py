@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+import shlex
 
 from neo4j import exceptions
 
 from graphmodel.diagnostics import Code, GraphModelError, error
 from graphmodel.engines import freequery
 from graphmodel.engines.location import Server
+from graphmodel.files import bundled
 
 _TOO_LONG_TO_INDEX = "22NBH"  # a GQL status; 5.26 gives only ExecutionFailed
 _SHORTEN = "keep it under 8 kB, or take it out of the model's `index` and drop that index"
@@ -46,7 +48,8 @@ def failure(
     title = code.rpartition(".")[2]
     stopping = any(word in code for word in ("Unavailable", "Terminated", "LockClientStopped"))
     if isinstance(cause, exceptions.DriverError) or stopping:
-        hint = "start Neo4j and run the command again, or use `--db FILE`, which needs no server"
+        compose = shlex.join(["docker", "compose", "-f", str(bundled.COMPOSE), "up", "-d"])
+        hint = f"start Neo4j, as `{compose}` does, or use `--db FILE`, which needs no server"
         if "+s://" in where.uri:  # under routing, the driver does not say which it was
             hint = (
                 "check that the server is up and speaks TLS, with a certificate for this "

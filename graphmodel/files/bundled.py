@@ -10,6 +10,7 @@ PACKAGE = Path(__file__).resolve().parent.parent
 MODELS = PACKAGE / "models" if (PACKAGE / "models").is_dir() else PACKAGE.parent / "models"
 CONVENTIONS = MODELS / "conventions.yaml"
 SCHEMAS = MODELS / "schemas"
+COMPOSE = MODELS.parent / "runtime" / "compose.yaml"
 
 
 @cache

@@ -15,7 +15,7 @@ from tests.support import ROOT
 @pytest.mark.parametrize("form", ["wheel", "git"])
 def test_an_install_syncs_from_another_folder(form, tmp_path, example):
     source = tmp_path / "source"
-    for name in ("graphmodel", "models"):
+    for name in ("graphmodel", "models", "runtime"):
         shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md"):
         shutil.copy(ROOT / name, source)
@@ -54,6 +54,9 @@ def test_an_install_syncs_from_another_folder(form, tmp_path, example):
     assert run(python, "-c", "import graphmodel; print(graphmodel.__file__)", **clean).startswith(
         str(packages)
     )
+    where = "from graphmodel.files.bundled import COMPOSE; print(COMPOSE.read_text(), end='')"
+    assert run(python, "-c", where, **clean) == (ROOT / "runtime/compose.yaml").read_text()
+    assert (packages / "graphmodel/runtime/cloud.yaml").is_file()
     assert "8 changed" in run(
         environment / "bin/graphmodel", "sync", ".", "--model", "memory", **clean
     )

@@ -174,6 +174,30 @@ def test_a_damaged_embedded_file_is_named_and_never_replaced(embedded, change, c
     change.undo(embedded)
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "writer"),
+    [(b"RGF\x08", b"RGF\x0b", "a newer kglite"), (b'":"0.21.', b'":"0.99.', "kglite 0.99.")],
+)
+def test_a_file_of_a_newer_kglite_is_not_called_damaged(embedded, change, cli, old, new, writer):
+    change.undo(embedded)
+    file = embedded.target.db
+    file.write_bytes(newer := file.read_bytes().replace(old, new, 1))
+    code, _, err = cli("sync", change.new, *embedded.flags)
+    assert code == 3 and writer in err and "upgrade" in err and "move it" not in err
+    assert file.read_bytes() == newer
+
+
+@pytest.mark.parametrize("fault", ["damaged", "another namespace"])
+def test_a_refused_file_gets_no_lock_beside_it(embedded, change, cli, tmp_path, fault):
+    change.undo(embedded)
+    data = b"notes" if fault == "damaged" else embedded.target.db.read_bytes()
+    (file := tmp_path / "refused.kgl").write_bytes(data)
+    verbs = [[verb, change.new] for verb in ("sync", "import", "reconcile", "rebuild")]
+    for verb in (*verbs, ["forget", "faults"], ["search", "decision"]):
+        assert cli(*verb, "--db", file, "--namespace", "other").code == 3
+    assert os.listdir(tmp_path) == [file.name]
+
+
 def test_a_flipped_bit_never_gives_another_graph(embedded, example):
     embedded.sync(example)
     file, sound, places = embedded.target.db, embedded.snapshot(), random.Random(0)

@@ -18,7 +18,8 @@ from tests.agents.clients import TOKEN, call, http_client, started, url_of
 from tests.support import ROOT, write_handoff
 
 COMPOSE = ROOT / "runtime" / "compose.yaml"
-SERVICES = yaml.safe_load(COMPOSE.read_text())["services"]
+CLOUD = ROOT / "runtime" / "cloud.yaml"
+SERVICES = yaml.safe_load(CLOUD.read_text())["services"]
 
 
 @contextmanager
@@ -93,16 +94,17 @@ def test_the_briefing_outlives_its_containers(example, tmp_path_factory):
             assert briefing_at(url, "") == before
 
 
-def test_compose_accepts_both_profiles(program, tmp_path):
-    def config(*flags, **variables):
-        command = [program("docker-compose"), "-f", COMPOSE, *flags, "config", "--format", "json"]
-        environment = {"HOME": str(tmp_path), "NEO4J_PASSWORD": "a-test-password", **variables}
+def test_the_cloud_needs_no_password_and_is_also_a_profile(program, tmp_path):
+    def config(file, *flags, **variables):
+        command = [program("docker-compose"), "-f", file, *flags, "config", "--format", "json"]
+        environment = {"HOME": str(tmp_path), "HANDOFF_PROJECTS": str(tmp_path), **variables}
         run = subprocess.run(command, env=environment, capture_output=True, text=True)
         assert (run.returncode, run.stderr) == (0, "")
         return json.loads(run.stdout)["services"]
 
-    assert list(config()) == ["neo4j"]
-    services = config("--profile", "cloud", HANDOFF_PROJECTS=str(tmp_path))
+    services = config(CLOUD)
+    profile = config(COMPOSE, "--profile", "cloud", NEO4J_PASSWORD="a-test-password")
+    assert all(profile[name] == it | {"profiles": ["cloud"]} for name, it in services.items())
     writer, mcp = (
         {m["target"]: (m["source"], m.get("read_only", False)) for m in services[name]["volumes"]}
         for name in ("writer", "mcp")
@@ -116,6 +118,7 @@ def test_compose_accepts_both_profiles(program, tmp_path):
     build = services["mcp"]["build"]
     dockerfile = Path(build["context"], build["dockerfile"]).read_text()
     assert re.findall(r"^USER (.+)", dockerfile, re.MULTILINE) == ["10001"]
+    assert re.search(r"apt-get install .* git\b", dockerfile.rpartition("\nFROM ")[2])
     allowed = (ROOT / ".dockerignore").read_text().split()
     for sources in re.findall(r"^COPY (\w.*) \S+$", dockerfile, re.MULTILINE):
         assert all((ROOT / name).exists() and f"!{name}" in allowed for name in sources.split())
