@@ -4,7 +4,7 @@ export PIP_CACHE_DIR := $(CURDIR)/.cache/pip
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test laws lint generated bench release
+.PHONY: demo test laws newest lint generated bench release
 
 demo: .venv/.base
 	@PATH="$(CURDIR)/$(BIN):$$PATH" sh examples/demo.sh
@@ -17,6 +17,11 @@ test: .venv/.dev
 
 laws: .venv/.dev
 	ALL_EXAMPLES=1 $(BIN)/pytest -m hypothesis $(WORKERS) $(ARGS)
+
+# The laws and the guide's queries on the newest Neo4j, which needs Java 21.
+newest: .venv/.dev
+	TEST_NEO4J_RELEASE=newest $(BIN)/pytest -k neo4j tests/laws tests/recall/test_cypher.py \
+		tests/engines/test_server.py
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from graphmodel.diagnostics import GraphModelError
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, warning
 from graphmodel.files import slashed
 from graphmodel.files.text import read_bytes
 from graphmodel.handoffs.find import git
 from graphmodel.handoffs.metadata.dates import instant
 from graphmodel.handoffs.order import NEVER
-from graphmodel.recall.timeline import RecalledHandoff
+from graphmodel.recall.timeline import Holding, RecalledHandoff
 
 TRUNKS = ("main", "master", "trunk")
 
@@ -62,6 +62,16 @@ def commits_since(handoff: RecalledHandoff) -> int | None:
         return int(ask("rev-list", "--count", f"--since={instant(moment)[:19]}Z", "HEAD", "--"))
     except GraphModelError:  # no git, no commit yet, or a history that was rewritten
         return None
+
+
+def missing_git(holdings: Iterable[Holding]) -> list[Diagnostic]:
+    """A warning if a repository is here and git is not, as in a bare container."""
+    from shutil import which
+
+    if which("git") or not any(map(_repository, holdings)):
+        return []
+    message = "git is not installed, so the commits since a note are not known"
+    return [warning(Code.GIT, message, None, "install git 2.31 or newer")]
 
 
 def additions(handoffs: Sequence[RecalledHandoff]) -> dict[RecalledHandoff, Committed] | None:
@@ -122,5 +132,5 @@ def merged_branches(handoff: RecalledHandoff) -> dict[str, bool | None] | None:
     return states
 
 
-def _repository(handoff: RecalledHandoff) -> Path | None:
+def _repository(handoff: RecalledHandoff | Holding) -> Path | None:
     return git.work_tree(handoff.folder) if os.path.lexists(handoff.folder) else None

@@ -10,7 +10,7 @@ from typing import Any
 from graphmodel.compiler import ir, roles
 from graphmodel.compiler.meaning import RecordType
 from graphmodel.diagnostics import Code, error
-from graphmodel.recall.commits import commits_since
+from graphmodel.recall.commits import commits_since, missing_git
 from graphmodel.recall.lessons import Lesson, lessons
 from graphmodel.recall.memory import Memory
 from graphmodel.recall.named import Named
@@ -94,6 +94,7 @@ def _newest_only(memory: Memory, type: str) -> Answer:
             which = memory.shown(f"the newest handoff of {newest.lane}".removesuffix(" of "))
             notes.append(f"{handoff.project}: {which}, {handoff.file} ({age}), has {has}.")
         notes += doubts
+    notes += (f"{each.message}." for each in missing_git(memory.holdings))
     return lesson_table(rows, notes, ("commits_since",))
 
 

@@ -94,6 +94,17 @@ def test_the_briefing_outlives_its_containers(example, tmp_path_factory):
             assert briefing_at(url, "") == before
 
 
+def test_an_image_without_git_says_what_is_lost(example, embedded, cli, monkeypatch, tmp_path):
+    subprocess.run(["git", "init", "-q", example], check=True)
+    embedded.sync(example)
+    asked = ["brief", "-o", "-"], ["query", "next"]
+    for is_missing in (False, True):
+        for verb in asked:
+            code, out, err = cli(*verb, *embedded.flags)
+            assert code == 0 and ("git is not installed" in out + err) == is_missing
+        monkeypatch.setenv("PATH", str(tmp_path))
+
+
 def test_the_cloud_needs_no_password_and_is_also_a_profile(program, tmp_path):
     def config(file, *flags, **variables):
         command = [program("docker-compose"), "-f", file, *flags, "config", "--format", "json"]

@@ -17,6 +17,7 @@ from graphmodel.recall.briefing.contents import Contents, section_of
 from graphmodel.recall.briefing.layout import Part, text_of
 from graphmodel.recall.briefing.notes import Notes
 from graphmodel.recall.briefing.rows import rows_of
+from graphmodel.recall.commits import missing_git
 from graphmodel.recall.destination import check_destination, publish
 from graphmodel.recall.memory import Memory, recall
 from graphmodel.recall.selection import Selection
@@ -129,7 +130,8 @@ def compose(
     sections = [section for part in parts for section in part.sections]
     shown, left_out = sum(len(it.shown) for it in sections), sum(it.left_out for it in sections)
     text = _HEAD + "".join(map(text_of, parts)) + rest
-    return Briefing(text, None, shown, left_out, memory.warnings())
+    warnings = *memory.warnings(), *missing_git(memory.holdings)
+    return Briefing(text, None, shown, left_out, warnings)
 
 
 def _size(part: Part) -> int:
