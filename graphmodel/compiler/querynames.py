@@ -61,7 +61,7 @@ class Fault(NamedTuple):
 
 def without_running(cypher: str) -> str:
     """The statement that has an engine parse and plan `cypher`, which starts on its second line."""
-    return f"EXPLAIN\n{cypher}"
+    return "EXPLAIN\n" + re.sub(r"(?i)^(EXPLAIN|PROFILE)\b", " " * len("EXPLAIN"), cypher)
 
 
 def faults_in(query: ir.Query, model: ir.Model) -> list[Fault]:

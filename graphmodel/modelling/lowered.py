@@ -11,7 +11,7 @@ from typing import Any
 from graphmodel.compiler import ir, irjson
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span
 from graphmodel.files import memo, text
-from graphmodel.validator.source import BUILT_IN, Given, Source
+from graphmodel.validator.source import BUILT_IN, Given
 
 
 def lowered(name: str, warnings: list[Diagnostic]) -> ir.Model:
@@ -28,7 +28,6 @@ def lowered(name: str, warnings: list[Diagnostic]) -> ir.Model:
     from graphmodel.compiler.lower import lower
     from graphmodel.validator.checked import check_model
 
-    files = {} if is_given else _digests(name)
     checked = check_model(name)
     model, found = lower(checked), list(checked.warnings)
     if model.queries:
@@ -36,17 +35,12 @@ def lowered(name: str, warnings: list[Diagnostic]) -> ir.Model:
 
         found += check_queries(checked, model)
     warnings += found
-    # The files may have been saved during the check.
-    if not is_given and all(files.values()) and files == _digests(name):
+    if not is_given:
+        files = {} if name in BUILT_IN else checked.source.digests  # `memo` answers for our own
         notes = [asdict(each) | {"code": each.code.name} for each in found]
         entry = {"files": files, "ir": irjson.encode(model), "warnings": notes}
         memo.keep(subject, json.dumps(entry).encode())
     return model
-
-
-def _digests(name: str) -> dict[str, str | None]:
-    """Of the model's file and those that it extends. `memo` answers for the bundled ones."""
-    return {} if name in BUILT_IN else {file: _digest(file) for file in Source(name).files}
 
 
 def _digest(file: str) -> str | None:

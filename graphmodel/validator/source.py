@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Collection
 from dataclasses import replace
+from hashlib import sha256
 from pathlib import Path
 
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, nearest, suggest
@@ -56,6 +57,7 @@ class Source:
     def __init__(self, name: str) -> None:
         self.diagnostics: list[Diagnostic] = []
         self.files: list[str] = []
+        self.digests: dict[str, str] = {}  # of each file as it was read
         self._texts: dict[str, str] = {}
         self.tree = self._load(locate(name), name.text if isinstance(name, Given) else "")
 
@@ -112,7 +114,7 @@ class Source:
     def _load(self, path: Path, given: str = "") -> Mapping:
         self.files.append(str(path))
         try:
-            written = self._texts[str(path)] = given or text.read_text(path, self.diagnostics)
+            written = self._texts[str(path)] = given or self._read(path)
             tree = yamltree.parse(written, str(path), self.diagnostics)
         except GraphModelError as cause:
             raise GraphModelError([*self.diagnostics, *cause.diagnostics]) from None
@@ -123,6 +125,11 @@ class Source:
         parent = tree.values.pop("extends", None)
         base = Mapping(tree.span) if parent is None else self._load(self._parent(parent, path))
         return self._extend(base, tree)
+
+    def _read(self, path: Path) -> str:
+        data = text.read_bytes(path)
+        self.digests[str(path)] = sha256(data).hexdigest()
+        return text.decode(data, str(path), self.diagnostics)
 
     def _parent(self, name: Tree, child: Path) -> Path:
         span = replace(name.span, key_path="extends")

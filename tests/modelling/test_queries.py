@@ -25,6 +25,7 @@ FAULTY = {
     "MATCH (n:File) DELETE n": [(None, "would write")],
 }
 SOUND = [
+    "PROFILE RETURN 1;",
     "MATCH (n:Decision) WHERE n.text = '(m:Nothing) n.txet $x' RETURN n.id // (o:None)",
     "MATCH (d:Decision) WHERE NOT EXISTS { MATCH ()-[r:SUPERSEDES]->(d) WHERE r.confidence > 0 } "
     "RETURN d.checked_by",

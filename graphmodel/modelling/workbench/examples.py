@@ -140,7 +140,7 @@ def _is(value: Any, text: str | list[str]) -> bool:
     if isinstance(value, list) or isinstance(text, list):
         return bool(value == text)
     if value is None:
-        return text in ("null", "~")
+        return text in ("null", "~", "")
     if isinstance(value, date):
         read = values.to_datetime if isinstance(value, datetime) else values.to_date
         return read(text) == value
