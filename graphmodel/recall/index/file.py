@@ -153,10 +153,10 @@ def _uri(path: str, mode: str) -> str:
 @cache
 def _code() -> str:
     """The version of the format: all that decides what an index holds, other than the graph."""
-    import Stemmer
+    from graphmodel.text import stems
 
     checksum, package = 0, os.path.dirname(graphmodel.__file__)
     for name in _MADE_BY:
         with suppress(FileNotFoundError), open(f"{package}/{name}", "rb") as source:
             checksum = zlib.crc32(source.read(), checksum)
-    return f"{graphmodel.__version__} {checksum} {Stemmer.version()} {unicodedata.unidata_version}"
+    return f"{graphmodel.__version__} {checksum} {stems.VERSION} {unicodedata.unidata_version}"

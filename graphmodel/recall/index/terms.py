@@ -9,8 +9,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from Stemmer import Stemmer
-
+from graphmodel.text.stems import stem
 from graphmodel.text.words import FILLER, fold, may_be_unspaced, paired, unspaced_run
 
 COMPOUND = re.compile(r"[^\W_]+(?:(?:_+|[-.])[^\W_]+)*")
@@ -66,22 +65,17 @@ def _terms_in(chunk: str) -> tuple[str, str]:
 def _word(compound: str) -> Word:
     written = compound.lower()
     if compound.isalpha() and compound[1:] == written[1:]:
-        return Word(written, () if written in FILLER else (_stem(written),))
+        return Word(written, () if written in FILLER else (stem(written),))
     pieces = _SEPARATOR.split(compound)
     parts = [part.lower() for piece in pieces for part in _HUMP.split(piece)]
     names = [_SEPARATOR.sub("", name) for name in written.split(".")]
     wholes = [".".join(names)] if len(names) > 1 and not _VERSION.fullmatch(written) else []
     wholes += _VERSION.findall(written)
-    wholes += (_stem(name) for name in (*names, *map(str.lower, pieces)) if name not in parts)
-    stems = tuple(_stem(part) for part in parts if part not in FILLER)
+    wholes += (stem(name) for name in (*names, *map(str.lower, pieces)) if name not in parts)
+    stems = tuple(stem(part) for part in parts if part not in FILLER)
     return Word(written, stems, tuple(dict.fromkeys(wholes)))
 
 
 def neighbours(words: list[Word]) -> list[str]:
     """Each two parts that follow each other, as they would stand in `terms_of`."""
     return [f" {a} {b} " for a, b in pairwise(part for word in words for part in word.parts)]
-
-
-def _stem(word: str) -> str:
-    stem: str = Stemmer("english", 0).stemWord(word)  # one for each call: threads cannot share it
-    return stem
