@@ -114,6 +114,7 @@ class Code(Enum):
     QUERY_REFUSED = "Q002", 1, "A query would write, read a file or fetch a URL."
     QUERY_TIMEOUT = "Q003", 3, "A query ran past its time limit."
     SERVE = "Q004", 3, "The MCP server lacks its package, its token or its port."
+    SEMANTIC = "Q009", 3, "A search by meaning lacks its packages or a usable sentence model."
     UNKNOWN_NOTE = "Q010", 1, "The graph holds no such note or line, or several such notes."
     RECORDS_ONLY = "Q011", 0, "The graph holds a note's records, and not its whole text."
     BAD_USAGE = "U001", 2, "The arguments do not fit together."

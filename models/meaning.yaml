@@ -198,9 +198,9 @@ mcp:
     The briefing and its age: each project's next actions, constraints, decisions,
     failures, open questions and key facts.
   search: >-
-    Find decisions, failures, facts and other records by their words, best first.
-    Superseded and resolved ones are marked and come last.
-  record_type: A record type, such as `failure`.
+    Find records and passages of the notes by keywords, a question, a plan or an error message,
+    best first. Superseded and resolved records are marked and come later.
+  record_type: "`passage`, or a record type such as `failure`."
   query: >-
     Run a named query: `next`, `decisions`, `failures`, `about` (with a file or a subject
     as `value`), `changes` (with `since`), and those that the project's model declares.

@@ -62,7 +62,7 @@ def build_server(
 
     @server.tool(description=_WORDING["search"], annotations=_READ_ONLY)
     def search(
-        words: Annotated[str, Field(max_length=1000, description="Words that the record holds.")],
+        words: Annotated[str, Field(max_length=1000, description="Keywords or a sentence.")],
         type: Annotated[str | None, Field(description=_WORDING["record_type"])] = None,
         project: Project = None,
         since: Since = None,
@@ -79,6 +79,7 @@ def build_server(
                 min_confidence=min_confidence,
                 limit=offset + MAX_ROWS + 1,  # enough to know whether a page follows
                 mask=mask,
+                semantic="if_built",
                 target=target,
             )
         return _page(answer, limit, offset)

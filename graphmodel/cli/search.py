@@ -3,32 +3,34 @@
 from __future__ import annotations
 
 import sys
+from typing import TYPE_CHECKING
 
 import graphmodel
 from graphmodel.cli import options, rows, terminal
 from graphmodel.cli.options import Args, Parser, Run
+
+if TYPE_CHECKING:
+    from graphmodel.recall.index.find import Found
+    from graphmodel.recall.index.update import Progress
+    from graphmodel.recall.results import Answer
 
 
 def search(parser: Parser) -> Run:
     help = "keywords, a sentence or an error message; after `--` if one starts with -"
     parser.add_argument("words", nargs="+", metavar="WORDS", help=help)
     parser.add_argument("--type", help="only `passage`, or a record type such as `failure`")
+    help = "also rank by meaning; downloads a model once, and embeds first what is missing"
+    parser.add_argument("--semantic", action="store_true", help=help)
+    help = "the same with this ONNX model, which is remembered: a folder, or a name on the hub"
+    parser.add_argument("--semantic-model", metavar="MODEL", help=help)
     rows.add_scope(parser)
     rows.add_rows(parser, limit=20)
     options.add_target(parser)
 
     def run(args: Args) -> None:
-        # As `graphmodel.search`, whose `Target` and `Answer` take longer to import than this runs.
-        from graphmodel.engines.location import locate
-        from graphmodel.recall.index.current import with_index
-        from graphmodel.recall.index.find import by_words
-        from graphmodel.recall.index.matches import Scope
-
-        scope = Scope(args.project, args.type, args.since, args.min_confidence)
         words = " ".join(args.words)
-        work = by_words(words, scope, args.limit)
         with terminal.progress() as progress:
-            found = with_index(locate(**options.target_fields(args)), work, progress)
+            found = _found(words, args, progress)
         if args.format == "table" and found.rows and sys.stdout.isatty():
             from graphmodel.cli.excerpts import print_excerpts
 
@@ -39,6 +41,29 @@ def search(parser: Parser) -> Run:
             rows.print_rows(found, args.format)
 
     return run
+
+
+def _found(words: str, args: Args, progress: Progress | None) -> Answer | Found:
+    if args.semantic or args.semantic_model is not None:
+        return graphmodel.search(
+            words,
+            type=args.type,
+            limit=args.limit,
+            semantic=True,
+            semantic_model=args.semantic_model,
+            progress=progress,
+            **rows.scope_of(args),
+        )
+    # As `graphmodel.search`, whose `Target` and `Answer` take longer to import than this runs.
+    from graphmodel.engines.location import locate
+    from graphmodel.recall.index.current import with_index
+    from graphmodel.recall.index.find import by_words
+    from graphmodel.recall.index.matches import Scope
+
+    work = by_words(
+        words, Scope(args.project, args.type, args.since, args.min_confidence), args.limit
+    )
+    return with_index(locate(**options.target_fields(args)), work, progress)
 
 
 def show(parser: Parser) -> Run:

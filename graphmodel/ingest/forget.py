@@ -27,6 +27,7 @@ from graphmodel.ingest.survey import register
 from graphmodel.ingest.writer import Options, Progress, Work, Writer
 from graphmodel.recall.briefing import kept
 from graphmodel.recall.index.current import discard
+from graphmodel.recall.semantic import vectors
 
 
 def forget(
@@ -70,6 +71,7 @@ def forget(
             if result := writer.write(baseline, work):
                 if not dry_run:
                     discard(location)
+                    vectors.forget(location)
                 return result
 
 

@@ -20,6 +20,7 @@ browse       the named queries that walk the graph as it is stored
 results      `Answer`
 query        `query`
 index/       the search index, a cache of the graph
+semantic/    search by meaning
 search       `search`
 show         `show`
 destination  writing a generated file

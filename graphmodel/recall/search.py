@@ -2,14 +2,22 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
+from typing import Literal
 
+from graphmodel.diagnostics import Code, GraphModelError, as_warnings, error
+from graphmodel.engines.location import Location
 from graphmodel.engines.target import Target, resolve
+from graphmodel.files.paths import StrPath
 from graphmodel.recall.index.current import with_index
 from graphmodel.recall.index.find import by_words
-from graphmodel.recall.index.matches import Scope
+from graphmodel.recall.index.matches import Index, Scope
+from graphmodel.recall.index.question import Question
+from graphmodel.recall.index.scoring import Nearness
 from graphmodel.recall.results import Answer
 from graphmodel.recall.selection import check_limit
+from graphmodel.recall.semantic import vectors
 
 DEFAULT_LIMIT = 20
 
@@ -23,14 +31,51 @@ def search(
     min_confidence: float | None = None,
     limit: int | None = DEFAULT_LIMIT,
     mask: bool = False,
+    semantic: bool | Literal["if_built"] = False,
+    semantic_model: StrPath | None = None,
     target: Target | None = None,
     progress: Callable[[str, int, int], None] | None = None,
 ) -> Answer:
     """The records and passages that match `words`, which are keywords or a sentence, best first.
 
     `type` is a record type, or `passage`. `mask` hides values shaped like credentials, from the
-    search too. `progress` is called while the index is made.
+    search too. `progress` is called while the index or the vectors are made.
+
+    `semantic` also ranks by meaning, and first downloads the model and embeds what is missing.
+    With `"if_built"` it does so only for a graph that has vectors, and never downloads.
+    `semantic_model` is a folder or a name on the hub, and is remembered for the graph.
     """
     check_limit(limit)
-    work = by_words(words, Scope(project, type, since, min_confidence, mask), limit)
-    return Answer(*with_index(resolve(target, create=True), work, progress))
+    Question(words)  # refused before a model is loaded
+    location = resolve(target, create=True)
+    scope = Scope(project, type, since, min_confidence, mask)
+    nearness, warnings = None, []
+    if semantic is True or (semantic_model is not None and not semantic):
+        with_index(location, lambda db, state: Index(db, state, scope), progress)  # likewise
+        nearness = _nearness(location, scope, semantic_model, True, progress)
+    elif semantic and vectors.path_of(location):
+        try:
+            nearness = _nearness(location, scope, semantic_model, False, progress)
+        except GraphModelError as cause:
+            if cause.diagnostics[0].code is not Code.SEMANTIC:
+                raise
+            warnings = as_warnings(cause.diagnostics)
+    found = with_index(location, by_words(words, scope, limit, nearness), progress)
+    return Answer(*found._replace(warnings=(*found.warnings, *warnings)))
+
+
+def _nearness(
+    location: Location,
+    scope: Scope,
+    name: StrPath | None,
+    is_asked: bool,
+    progress: Callable[[str, int, int], None] | None,
+) -> Nearness:
+    try:
+        from graphmodel.recall.semantic import model, similar
+    except ImportError as cause:
+        message = f"a search by meaning needs the `semantic` extra, and `{cause.name}` is missing"
+        hint = "in graphmodel's folder, run: pip install '.[semantic]'"
+        raise error(Code.SEMANTIC, message, None, hint) from None
+    chosen = (vectors.chosen_model(location) or model.DEFAULT) if name is None else os.fspath(name)
+    return similar.nearness(location, scope, model.load(chosen, is_asked), is_asked, progress)

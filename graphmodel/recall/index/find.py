@@ -12,6 +12,7 @@ from graphmodel.recall.index.joining import Row
 from graphmodel.recall.index.matches import Index, Scope
 from graphmodel.recall.index.question import Question
 from graphmodel.recall.index.ranking import Ranking, is_old_step
+from graphmodel.recall.index.scoring import Nearness
 from graphmodel.recall.repeats import COLUMNS, as_printed, headline_of, old_steps_note, undated_note
 from graphmodel.text.words import counted
 
@@ -26,22 +27,29 @@ class Found(NamedTuple):
     warnings: tuple[Any, ...]
 
 
-def by_words(words: str, scope: Scope, limit: int | None) -> Work[Found]:
+def by_words(
+    words: str,
+    scope: Scope,
+    limit: int | None,
+    nearness: Nearness | None = None,
+) -> Work[Found]:
     """The records and passages that best match keywords, a sentence or an error message."""
     question = Question(words)
 
     def work(db: sqlite3.Connection, state: State) -> Found:
         index = Index(db, state, scope)
-        found = Ranking(index, question).rows()
+        cosines = nearness(index, question.text) if nearness else None
+        found = Ranking(index, question, cosines).rows()
         rows = list(islice(found, limit))
         notes = list(_notes(index, rows))
         full = sum(row.holds_all for row in rows)
         if question.is_keywords and len(question.words) > 1 and full < len(rows):
             first = f"Only the first {counted(full, 'row')} hold{'s' * (full == 1)}"
             rest = "the others" if full else "these"
-            notes.append(
-                f"{first if full else 'Nothing holds'} all of these words; {rest} hold some."
-            )
+            some = "hold some, or are near in meaning" if cosines else "hold some"
+            notes.append(f"{first if full else 'Nothing holds'} all of these words; {rest} {some}.")
+        if nearness and cosines is None:
+            notes.append("The sentence model does not know these words, so they alone rank.")
         if next(found, None):
             notes.append(f"There are more rows than these {len(rows):,}; raise the limit for them.")
         return _found(rows, notes, state)

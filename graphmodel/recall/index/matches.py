@@ -223,6 +223,20 @@ class Index:
         rows = self.db.execute(f"SELECT {columns} FROM texts WHERE id {_AMONG}", among)
         return {row[0]: Text(*row) for row in rows}
 
+    def carriers(self) -> Iterator[tuple[int, str]]:
+        """Newest first, each text in scope and the key of the passage around it, or its own."""
+        return self.db.execute(
+            "SELECT p.text, t.key FROM places p JOIN notes n ON n.id = p.note "
+            "JOIN texts t ON t.id = coalesce(p.passage, p.text) "
+            f"WHERE {self._tests or 1} ORDER BY n.rank DESC, p.line",
+            {"type": self._type},
+        )
+
+    def masked(self, keys: list[str]) -> list[tuple[str, str, str]]:
+        """The key, heading and text of each, without credentials."""
+        select = f"SELECT key, heading, coalesce(masked, text) FROM texts WHERE key {_AMONG}"
+        return self.db.execute(select, (json.dumps(keys),)).fetchall()
+
     def places(self, ids: Collection[int]) -> list[Place]:
         """Of these texts in the project, newest first. Of revisions, only the first and last."""
         texts, among = self.texts(ids), (json.dumps(list(ids)),)

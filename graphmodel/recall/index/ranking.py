@@ -14,6 +14,7 @@ from graphmodel.text.words import fold
 
 POOL = 100  # so many of the best texts are ranked together; more only if they give too few rows
 
+NEAREST = 50  # so many texts join them by their meaning alone
 FEW = 5  # if fewer texts hold all keywords, those that hold the telling ones follow
 TELLING = 0.5  # the share of a question's rarity that such a text holds
 
@@ -25,8 +26,9 @@ OLD_STEP = 0.9
 class Ranking:
     """Its first rows are the same, however many are taken."""
 
-    def __init__(self, index: Index, question: Question) -> None:
+    def __init__(self, index: Index, question: Question, cosines: Scores | None = None) -> None:
         self._index, self._question = index, question
+        self._near, self._nearest = _by_meaning(index, cosines or {})
         self._with_all: set[int] = set()
 
     def rows(self) -> Iterator[Row]:
@@ -36,7 +38,9 @@ class Ranking:
         while True:
             pool.update(islice(matches, size - len(pool)))
             earlier = frozenset(given)
-            for row, covered in self._ranked(pool):
+            for row, covered in self._ranked(
+                dict.fromkeys(self._nearest, min(pool.values(), default=0)) | pool
+            ):
                 if earlier.isdisjoint(covered):
                     given.update(covered)
                     yield row
@@ -68,7 +72,7 @@ class Ranking:
     def _ranked(self, bm25: Scores) -> Iterator[tuple[Row, set[tuple[int, str]]]]:
         """Each row, with the texts that it stands for in its project."""
         places = self._index.places(bm25)
-        scores = scored(self._index, self._question, bm25, places)
+        scores = scored(self._index, self._question, bm25, self._near, places)
         for text in {place.of.id: place.of for place in places}.values():
             scores[text.id] *= PHRASE if self._is_quoted_in(text) else 1
         found = [*lessons(self._index, places), *same_passages(places)]
@@ -137,6 +141,17 @@ class Ranking:
             return True
         is_most = 2 * len(record.text) >= len(passage.text)
         return is_most and question.count_in(record.terms) >= question.count_in(passage.terms)
+
+
+def _by_meaning(index: Index, cosines: Scores) -> tuple[Scores, list[int]]:
+    """The cosines on a scale that does not depend on the model, and the nearest texts."""
+    ordered = sorted(cosines.items(), key=lambda pair: -pair[1])
+    best = list(islice(index.in_order(ordered), POOL))
+    if len(best) < 2 or best[0][1] == best[-1][1]:
+        return {}, [id for id, _ in best[:NEAREST]]
+    high, low = best[0][1], best[-1][1]
+    scaled = {id: (cosine - low) / (high - low) for id, cosine in ordered}
+    return scaled, [id for id, _ in best[:NEAREST]]
 
 
 def _rarities(question: Question, frequencies: dict[Term, int], size: int) -> list[float]:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from math import log, sqrt
 
 from graphmodel.recall.index.matches import Index, Place, Text
 from graphmodel.recall.index.question import Question
 
 Scores = dict[int, float]  # by a text's id
+# Gives each text's cosine to a question, or None if the model does not know its language.
+Nearness = Callable[[Index, str], Scores | None]
 
 # Each sign lies between 0 and about 1. docs/recall.md says how the weights were found.
 WEIGHTS = {
@@ -20,11 +22,14 @@ WEIGHTS = {
     "length": 0.18,  # BM25 favours short texts, and a fragment seldom answers
     "recency": 0.05,
     "repeats": 0.02,
+    "meaning": 0.2,  # with `--semantic`: its cosine, where the best is 1 and the hundredth 0
 }
 FULL_LENGTH = 1200
 
 
-def scored(index: Index, question: Question, bm25: Scores, places: Sequence[Place]) -> Scores:
+def scored(
+    index: Index, question: Question, bm25: Scores, near: Scores, places: Sequence[Place]
+) -> Scores:
     """`places` are those of the texts in `bm25`, newest first."""
     best = max(bm25.values(), default=0) or 1
     of_text: dict[int, list[Place]] = {}
@@ -48,6 +53,7 @@ def scored(index: Index, question: Question, bm25: Scores, places: Sequence[Plac
             "kind": kinds.get(id, 0),
             "recency": recency[newest.handoff.rank],
             "repeats": 1 - 1 / len({place.lineage or place.handoff for place in theirs}),
+            "meaning": near.get(id, 0),
             **_of_wording(question, newest.of),
         }
         scores[id] = sum(WEIGHTS[name] * value for name, value in signs.items())
