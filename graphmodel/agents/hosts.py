@@ -19,6 +19,7 @@ class Host(NamedTuple):
     servers: str  # the file of MCP servers, from the project
     skills: str  # their folder, from the project or the home folder
     events: dict[str, tuple[str, str]]  # by name: the moment, and the matcher
+    instructions: tuple[str, ...]  # the files that it reads by itself
     then: str  # what is left for the user to do
     max_bytes: int = 0  # of a briefing, for an agent that counts those and not characters
     folder_variable: str = ""  # moves `folder` out of the home folder
@@ -45,6 +46,7 @@ HOSTS = {
             "PostToolUse": (AFTER_TOOL, f"{_EDITS}|Bash"),
             "PostToolUseFailure": (TOOL_FAILED, "Bash"),
         },
+        instructions=("CLAUDE.md", ".claude/CLAUDE.md"),
         then="Start Claude Code, and approve the `graphmodel` server if it asks.",
         folder_variable="CLAUDE_CONFIG_DIR",
     ),
@@ -59,6 +61,7 @@ HOSTS = {
             "PreToolUse": (BEFORE_TOOL, "apply_patch"),
             "PostToolUse": (AFTER_TOOL, "apply_patch|Bash"),
         },
+        instructions=("AGENTS.md",),
         then="Start Codex, and trust the project and then the hooks, in `/hooks`.",
         folder_variable="CODEX_HOME",
         servers_key="mcp_servers",
@@ -78,6 +81,7 @@ HOSTS = {
             "postToolUse": (AFTER_TOOL, "Write|Shell"),
             "postToolUseFailure": (TOOL_FAILED, "Shell"),
         },
+        instructions=("AGENTS.md", ".cursorrules"),
         then="Open Cursor, and enable the `graphmodel` server in its MCP settings.",
         project="${workspaceFolder}",  # it may start a server in the home folder
         password={"env": {"NEO4J_PASSWORD": "${env:NEO4J_PASSWORD}"}},
@@ -95,6 +99,7 @@ HOSTS = {
             "PreCompress": (COMPACTING, "manual"),
             "AfterTool": (AFTER_TOOL, "^(write_file|replace|run_shell_command)$"),
         },
+        instructions=("GEMINI.md",),
         then="Start Gemini CLI, and trust the folder.",
         password={"env": {"NEO4J_PASSWORD": "${NEO4J_PASSWORD}"}},
         ticks_per_second=1000,

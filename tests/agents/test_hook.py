@@ -8,8 +8,10 @@ import time
 import pytest
 
 import graphmodel
+from graphmodel.agents.hook import notes
 from graphmodel.agents.hosts import HOSTS
 from graphmodel.files.atomic import locked
+from graphmodel.recall.briefing import kept
 from tests.support import COMMAND, write_handoff
 
 SECRET = "Zq8vK2mW9x" + "T4bN7cR1pL"
@@ -142,15 +144,36 @@ def test_both_engines_and_a_folder_inside_the_project(graph, hook, project):
     assert "Two workers" in hook("codex", edit("codex", "orders/store.py") | inside, *graph.flags)
 
 
-def test_a_start_follows_the_notes_and_forget_leaves_no_briefing(hook, folder, synced):
-    graphmodel.search("index")
+def test_a_resumed_session_is_told_only_what_is_new(hook, folder):
     first = hook("claude", start())
     assert hook("claude", start(source="resume")) == ""
     assert hook("claude", start(source="compact")) == first
     write_handoff(folder, 2, next=["Ship the basket."])
     assert "Ship the basket" in hook("claude", start(source="resume"))
+
+
+def test_a_start_skips_the_sync_only_while_nothing_has_changed(hook, project, synced, monkeypatch):
+    def starts_without_a_sync():
+        with monkeypatch.context() as patch:
+            syncs, real = [], notes.sync_project
+            patch.setattr(notes, "sync_project", lambda *a, **k: syncs.append(a) or real(*a, **k))
+            assert hook("claude", start())
+        return not syncs
+
+    monkeypatch.setattr(kept, "TICK_NANOSECONDS", 0)
+    graphmodel.search("index")
+    (project / "docs/handoffs").mkdir(parents=True)
+    for change in (
+        lambda: None,
+        lambda: (project / ".handoff/HANDOFF-001.md").write_text(NOTE.upper()),
+        lambda: write_handoff(project / "docs/handoffs", 1, next=["Ship the basket."]),
+        lambda: subprocess.run(["git", "commit", "-qm", "c", "--allow-empty"], check=True),
+        lambda: graphmodel.sync(project, model="default"),
+    ):
+        change()
+        assert [starts_without_a_sync(), starts_without_a_sync()] == [False, True]
     assert os.path.exists(f"{synced}.briefings")
-    graphmodel.forget(folder.parent)
+    graphmodel.forget(project)
     assert not os.path.exists(f"{synced}.briefings")
 
 

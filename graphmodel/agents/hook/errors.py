@@ -85,7 +85,7 @@ def notes_that_saw(index: Index, state: State, output: str) -> list[Quote]:
         places = {place.of.id: place for place in reversed(index.places(ids))}  # each the newest
         matches = [(m, it) for it in places.values() if (m := _match(message, it.text))]
         if matches:
-            match, place = max(matches, key=lambda it: _merit(*it, state))
+            match, place = max(matches, key=lambda it: _merit(it[0], it[1], state))
             best.setdefault(place.passage or place.of.id, (match, place))
     ranked = sorted(best.values(), key=lambda it: -it[0].weight)
     return [quote for match, place in ranked for quote in _quotes(index, match, place)]
@@ -146,7 +146,7 @@ def _match(message: _Words, text: str) -> _Match | None:
         weight = _weight(shared)
         whole = min(message.weight, theirs.weight) if is_quotation else message.weight
         has_cue = re.search(_CUE, " ".join(shared).replace("n t ", "n't "))
-        has_cue = has_cue or (is_quotation and re.search(_INTRODUCED, text[:start][-30:]))
+        has_cue = has_cue or re.search(_INTRODUCED, text[:start][-30:] * is_quotation)
         if weight >= max(LEAST_SHARE * whole, LEAST_WEIGHT if has_cue else WEIGHT_WITHOUT_CUE):
             best = max(best or _Match(0, 0), _Match(weight, start))
     return best

@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from graphmodel.agents.hosts import AFTER_TOOL, TOOL_FAILED, Host
+from graphmodel.files import slashed
 
 _SHELLS = ("Bash", "Shell", "run_shell_command")
 _EDITORS = ("Edit", "Write", "MultiEdit", "NotebookEdit", "apply_patch", "write_file", "replace")
@@ -36,14 +37,14 @@ def event_of(host: Host, data: bytes) -> Event | None:
     moment = host.events[name][0]
     if given.get("trigger") == "auto" and host.events[name][1] == "manual":
         return None
-    folder = os.path.realpath(given.get("cwd") or (given.get("workspace_roots") or ["."])[0])
+    folder = slashed.realpath(given.get("cwd") or (given.get("workspace_roots") or ["."])[0])
     session = given.get("conversation_id") or given.get("session_id") or folder
     # A subagent has the session's id, but not its context.
     session = f"{session} {given.get('agent_id', '')}"
     event = Event(name, moment, session, folder, given.get("source") in ("resume", "fork"))
     tool, arguments = given.get("tool_name"), _unpacked(given.get("tool_input"))
     if tool in _EDITORS and moment != TOOL_FAILED:
-        paths = (os.path.realpath(os.path.join(folder, path)) for path in _paths(arguments))
+        paths = (slashed.realpath(os.path.join(folder, path)) for path in _paths(arguments))
         return event._replace(edited=tuple(dict.fromkeys(paths)))
     if tool not in _SHELLS or moment not in (AFTER_TOOL, TOOL_FAILED):
         return event

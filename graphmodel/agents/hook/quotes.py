@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -27,7 +26,7 @@ def quoted(lead: str, quotes: Iterable[Quote], project: str, longest: int, room:
     """As many as fit in `room`, each cut to `longest`. Empty if none does."""
     head = text = f"{lead} {FRAME}"
     for quote in quotes:
-        source = quote.source.removeprefix(os.path.join(project, ""))
+        source = quote.source.removeprefix(f"{project}/")
         source = re.sub(r"(@[0-9a-f]{10})[0-9a-f]{30}", r"\1", " ".join(source.split()))
         label = ", ".join(filter(None, (quote.kind, *quote.remarks)))
         lines = _cut(quote.text, quote.focus, longest).split("\n")

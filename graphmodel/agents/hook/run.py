@@ -17,6 +17,7 @@ from graphmodel.agents.hook.quotes import MAX_CHARS, Quote
 from graphmodel.agents.hook.session import Session
 from graphmodel.agents.hosts import BEFORE_TOOL, COMPACTING, HOSTS, START
 from graphmodel.engines.location import Embedded, Location, locate
+from graphmodel.files import slashed
 from graphmodel.files.stamps import stamp
 from graphmodel.recall.index.current import if_current, with_index
 from graphmodel.recall.index.file import State
@@ -54,7 +55,7 @@ class _Answers:
     def __init__(self, agent: str, event: Event, target: dict[str, Any], seconds: float) -> None:
         self.host, self.event, self.target, self.seconds = HOSTS[agent], event, target, seconds
         self.session = Session(f"{agent} {event.session}")
-        self.home = os.path.realpath(os.path.expanduser("~"))
+        self.home = slashed.realpath(os.path.expanduser("~"))
         self.project = self._project_of(event.folder)
 
     @cached_property
@@ -78,19 +79,15 @@ class _Answers:
         if event.has_failed is not False:
             yield self._about_error()
         if event.moment != BEFORE_TOOL and (saved := self._saved()):
-            from graphmodel.agents.hook.notes import Notes
+            from graphmodel.agents.hook.notes import sync_notes
 
-            yield Notes(self.project, self.target, self._is_known()).after_saving(saved)
+            yield sync_notes(self.project, self.target, self._is_known()).report_on(saved)
 
     def _briefing(self) -> Iterator[str]:
-        from graphmodel.agents.hook.notes import Notes
+        from graphmodel.agents.hook.start import at_start
 
-        is_known = self._is_known()
-        text = Notes(self.project, self.target, is_known).at_start(self.host, self.seconds / 2)
-        if text and self.session.is_first(text):
-            yield text
-        if text and not is_known:
-            with_index(self.location, lambda *_: None)
+        texts = at_start(self.host, self.project, self.target, self._is_known(), self.seconds / 2)
+        return filter(self.session.is_first, texts)
 
     def _about_files(self) -> str:
         from graphmodel.agents.hook.files import about_file
@@ -98,8 +95,8 @@ class _Answers:
         by_project: dict[str, list[str]] = {}
         for path in filter(self.session.is_first, self.event.edited):
             project = self._project_of(os.path.dirname(path))
-            if path.startswith(os.path.join(project, "")):
-                name = os.path.relpath(path, project).replace(os.sep, "/")
+            if path.startswith(f"{project}/"):
+                name = slashed.relpath(path, project)
                 by_project.setdefault(project, []).append(name)
         if not by_project:
             return ""
@@ -122,7 +119,9 @@ class _Answers:
         event = self.event
         if not (event.has_failed or seems_failed(event.command, event.output)):
             return ""
-        found = self._ask(self.project, lambda *given: notes_that_saw(*given, event.output))
+        found = self._ask(
+            self.project, lambda index, state: notes_that_saw(index, state, event.output)
+        )
         new = [quote for quote in found[:2] if self.session.is_first(quote.source)]
         lead = "This project's notes have seen this error, or one like it."
         return quotes.quoted(lead, new, self.project, 1100 // (len(new) or 1), MAX_CHARS)
@@ -134,13 +133,13 @@ class _Answers:
         named = (os.path.join(event.folder, word) for word in words if word.endswith(".md"))
         since = (time.time() - JUST_SAVED_SECONDS) * 10**9
         written = [
-            os.path.realpath(path) for path in named if (it := stamp(path)) and it[3] > since
+            slashed.realpath(path) for path in named if (it := stamp(path)) and it[3] > since
         ]
         return [
             path
             for path in (*event.edited, *written)
             if path.lower().endswith((".md", ".markdown"))
-            and path.startswith(os.path.join(self.project, ""))
+            and path.startswith(f"{self.project}/")
             and self.session.is_first(path, stamp(path))
         ]
 
@@ -175,5 +174,5 @@ class _Answers:
 
 
 def _names_in(folder: str, state: State) -> set[str]:
-    inside = os.path.join(folder, "")
-    return {name for name, _, its, *_ in state["origins"] if f"{its}{os.sep}".startswith(inside)}
+    inside = f"{folder}/"
+    return {name for name, _, its, *_ in state["origins"] if f"{its}/".startswith(inside)}

@@ -21,7 +21,7 @@ from graphmodel.diagnostics import Code, Diagnostic, Span, error, suggest, warni
 from graphmodel.engines.location import Embedded, Location, Server, default_graph
 from graphmodel.engines.target import Target, resolve
 from graphmodel.executor.results import WriteResult
-from graphmodel.files import atomic
+from graphmodel.files import atomic, slashed
 from graphmodel.files.text import read_bytes
 from graphmodel.ingest.writer import Progress
 from graphmodel.recall.index.current import with_index
@@ -85,7 +85,7 @@ def setup(
     synced = None
     if location and project != home:
         synced = sync_project(
-            str(project), target, is_setup=True, dry_run=dry_run, progress=progress
+            slashed.realpath(project), target, is_setup=True, dry_run=dry_run, progress=progress
         )
         if synced and not dry_run:  # a hook has no time to build it
             with_index(location, lambda *_: None, progress)

@@ -16,4 +16,5 @@ contents  each section's entries
 budget    which pieces fit
 layout    a part's text, with its footnotes
 brief     the projects' parts as one file, and `brief`
+kept      the last text of each project, for a hook that finds nothing changed
 """

@@ -1,0 +1,73 @@
+"""Runs a real coding agent against a stand-in for its model, and records what the agent sends.
+
+Started as a script inside a new network namespace, with a JSON file as its argument: the agent's
+`command` and `environment`, and the `steps` that the model takes. A step is a tool call, as
+`[name, arguments]`, or the final text. The requests go to `requests.json` beside that file.
+"""
+
+import json
+import socket
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+PORT = 8080  # the namespace is ours alone
+
+
+def openai_events(step, number):
+    if isinstance(step, str):
+        content = [{"type": "output_text", "text": step}]
+        item = {"type": "message", "role": "assistant", "content": content}
+    elif isinstance(step[1], str):
+        item = {"type": "custom_tool_call", "name": step[0], "input": step[1]}
+    else:
+        namespace, _, name = step[0].rpartition(".")
+        item = {"type": "function_call", "name": name, "arguments": json.dumps(step[1])}
+        item |= {"namespace": namespace} if namespace else {}
+    return [
+        {"type": "response.created", "response": {"id": f"r{number}"}},
+        {"type": "response.output_item.done", "item": item | {"call_id": f"c{number}"}},
+        {"type": "response.completed", "response": {"id": f"r{number}"}},
+    ]
+
+
+def gemini_events(step, number):
+    is_text = isinstance(step, str)
+    part = {"text": step} if is_text else {"functionCall": {"name": step[0], "args": step[1]}}
+    return [
+        {"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}
+    ]
+
+
+def main(file):
+    job, requests = json.loads(file.read_text()), []
+
+    class Model(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            if not (self.path.endswith("/responses") or ":streamGenerateContent" in self.path):
+                return self.send_error(404)
+            step = job["steps"][min(len(requests), len(job["steps"]) - 1)]
+            requests.append(body)
+            events = gemini_events if "contents" in body else openai_events
+            self.send_response(200)
+            self.send_header("Content-Type", "text/event-stream")
+            self.end_headers()
+            for event in events(step, len(requests)):
+                self.wfile.write(f"data: {json.dumps(event)}\n\n".encode())
+            return None
+
+    assert [name for _, name in socket.if_nameindex()] == ["lo"], "there is a way out"
+    subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
+    server = ThreadingHTTPServer(("127.0.0.1", PORT), Model)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    try:
+        return subprocess.run(job["command"], env=job["environment"], timeout=150).returncode
+    finally:
+        file.with_name("requests.json").write_text(json.dumps(requests))
+
+
+if __name__ == "__main__":
+    sys.exit(main(Path(sys.argv[1])))

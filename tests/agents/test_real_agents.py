@@ -1,0 +1,121 @@
+"""Codex and Gemini CLI themselves, after `setup`, with no network and a stand-in for the model."""
+
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+from itertools import pairwise
+from pathlib import Path
+
+import pytest
+
+import graphmodel
+from tests.agents.standin import PORT
+from tests.support import COMMAND, ROOT, lacking, write_handoff
+
+NEXT = "Move the basket to the new schema."
+RULE = "Never cache prices in `store.py`."
+FAILURE = "The seed script gave `ledger.csv: No such file or directory` until the export had run."
+NOTE = f"## Next Steps\n- {NEXT}\n\n## Constraints\n- {RULE}\n\n## What Didn't Work\n- {FAILURE}\n"
+SAVED = "## Next Steps\n- Ship the vouchers.\n\n## Zebra crossings\nStripes.\n"
+
+
+def codex_steps():
+    def add(file, text):
+        lines = "".join(f"+{line}\n" for line in text.splitlines())
+        return "apply_patch", f"*** Begin Patch\n*** Add File: {file}\n{lines}*** End Patch"
+
+    return [
+        add("store.py", "pass"),
+        ("exec_command", {"cmd": "cp ledger.csv seed.csv"}),
+        add(".handoff/HANDOFF-002.md", SAVED),
+        ("mcp__graphmodel.search", {"words": "vouchers"}),
+    ]
+
+
+def gemini_steps():
+    return [
+        ("write_file", {"file_path": "store.py", "content": "pass"}),
+        ("run_shell_command", {"command": "cp ledger.csv seed.csv"}),
+        ("write_file", {"file_path": ".handoff/HANDOFF-002.md", "content": SAVED}),
+        ("mcp_graphmodel_search", {"words": "vouchers"}),
+    ]
+
+
+SESSIONS = {
+    # A person trusts the hooks in `/hooks`. The flag is Codex's way for a script to do so.
+    "codex": (["exec", "--dangerously-bypass-hook-trust", "-s", "workspace-write"], codex_steps),
+    "gemini": (["--approval-mode", "yolo", "-p"], gemini_steps),
+}
+
+
+@pytest.fixture
+def run(folder, home, tmp_path, program):
+    """Runs a command in the project, as a user who has chosen a model and trusts the folder."""
+    isolated = [program("unshare"), "--map-root-user", "--net"]
+    if subprocess.run([*isolated, program("ip"), "link", "set", "lo", "up"]).returncode:
+        lacking("no network namespace can be made")
+    project, url = folder.parent, f"http://127.0.0.1:{PORT}"
+    subprocess.run(["git", "init", "-q", project], check=True)
+    settings = {
+        ".codex/config.toml": "model = 'gpt-5.5'\nmodel_provider = 'standin'\n"
+        f"[model_providers.standin]\nname = 'standin'\nbase_url = '{url}'\n"
+        f"[projects.'{project}']\ntrust_level = 'trusted'\n",
+        ".gemini/settings.json": json.dumps(
+            {
+                "model": {"name": "gemini-2.5-flash"},
+                "security": {"auth": {"selectedType": "gemini-api-key"}},
+                "privacy": {"usageStatisticsEnabled": False},
+            }
+        ),
+        ".gemini/trustedFolders.json": json.dumps({str(project): "TRUST_FOLDER"}),
+    }
+    for name, text in settings.items():
+        (home / name).parent.mkdir(exist_ok=True)
+        (home / name).write_text(text)
+
+    def run(agent, command, steps):
+        folders = [os.path.dirname(program(it)) for it in (agent, "node", "git")]
+        environment = {"HOME": str(home), "PATH": ":".join([*folders, "/usr/bin", "/bin"])}
+        if agent == "gemini":
+            environment |= {"GEMINI_API_KEY": "none", "GOOGLE_GEMINI_BASE_URL": url}
+        job = {"command": command, "environment": environment, "steps": steps}
+        (tmp_path / "job.json").write_text(json.dumps(job))
+        standin = [sys.executable, Path(__file__).with_name("standin.py"), tmp_path / "job.json"]
+        subprocess.run([*isolated, *standin], cwd=project, stdin=subprocess.DEVNULL, check=True)
+        return json.loads((tmp_path / "requests.json").read_text())
+
+    return run
+
+
+@pytest.mark.parametrize("agent", SESSIONS)
+def test_the_model_is_sent_the_memory_at_each_moment(agent, run, folder):
+    folder.mkdir()
+    (folder / "HANDOFF-001.md").write_text(NOTE)
+    graphmodel.setup(agent, folder=folder.parent)
+    flags, steps = SESSIONS[agent]
+    requests = run(agent, [agent, *flags, "Go on."], [*steps(), "Done."])
+
+    first = json.dumps(requests[0])
+    assert NEXT in first and "graphmodel-handoff" in first
+    assert all(tool in json.dumps(requests[0]["tools"]) for tool in ("graphmodel", "get_sandman"))
+    said = [request.get("input") or request["contents"] for request in requests]
+    added = [json.dumps(later[len(before) :]) for before, later in pairwise(said)]
+    edited, failed, saved, searched = added
+    assert "HANDOFF-001.md:5 (constraint)" in edited and RULE in edited
+    assert "have seen this error" in failed and FAILURE in failed
+    assert "no record came from" in saved
+    assert "Ship the vouchers." in searched
+
+
+@pytest.mark.parametrize("agent", SESSIONS)
+def test_the_manuals_command_for_ai_run_works(agent, run, folder):
+    for number in (1, 2):
+        write_handoff(folder, number, decisions=[f"Keep {number} copies of the ledger."])
+    line = re.search(rf"--command '{agent} .*", (ROOT / "docs/ai.md").read_text("utf-8"))[0]
+    (request,) = run(agent, [*COMMAND, "ai-run", ".", *shlex.split(line)], ['{"targets": []}'])
+    assert "Keep 2 copies" in json.dumps(request)
+    assert not re.search("exec_command|run_shell_command", json.dumps(request.get("tools")))
+    assert graphmodel.ai_requests(folder, out=folder / "open.jsonl").cached == 1
