@@ -17,7 +17,7 @@ _IS_WINDOWS = sys.platform == "win32"
 _READERS_SECONDS = 10
 
 
-def unwritable(path: Path, cause: OSError) -> GraphModelError:
+def unwritable(path: str | Path, cause: OSError) -> GraphModelError:
     return error(
         Code.UNWRITABLE,
         f"cannot be written: {cause.strerror or cause}",

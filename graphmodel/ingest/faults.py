@@ -138,9 +138,7 @@ def _blamed(roots: Sequence[str], path: str, conventions: Conventions) -> list[s
             collections = discover([root], conventions).collections
         except GraphModelError:
             return True
-        return any(
-            is_within(path, c.folder) or path == slashed.of(c.repository) for c in collections
-        )
+        return any(is_within(path, c.folder) or path == c.top for c in collections)
 
     holding = [root for root in roots if is_within(path, slashed.realpath(root))]
     return holding or list(filter(reaches, roots))

@@ -135,7 +135,7 @@ def _look(roots: Sequence[str], model: ir.Model | None) -> tuple[object, list[st
         paths += (
             f"{c.state_folder}/{name}" for name in ("graph-project-id", "graph-ai-cache.json")
         )
-        if c.rolling and c.repository and (checkout := checkout_at(slashed.of(c.repository))):
+        if c.rolling and c.top and (checkout := checkout_at(c.top)):
             paths.append(f"{checkout.git_folder}/logs/HEAD")
     return (_stamps(paths), faults), paths
 

@@ -62,7 +62,7 @@ def count_once(
         _Copy(checkout, collection)
         for checkout in checkouts
         for collection in collections
-        if slashed.of(collection.repository) == checkout.top
+        if collection.top == checkout.top
     ]
     _agree_on_ids(copies, home)
     if len(checkouts) == 1:

@@ -58,6 +58,11 @@ class Collection:
     share: Share = field(default=Share(), repr=False, compare=False)
 
     @property
+    def top(self) -> str | None:
+        """`repository`, spelled as a checkout's `top` is."""
+        return slashed.of(self.repository) if self.repository else None
+
+    @property
     def set(self) -> str | None:
         return place.set if (place := set_at(self.folder)) else None
 

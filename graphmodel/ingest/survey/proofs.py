@@ -30,7 +30,7 @@ def renamed_in_git(
     by_file = {
         slashed.relpath(f"{collection.directory}/{name}", checkout.top): collection
         for collection in found
-        if slashed.of(collection.repository) == checkout.top
+        if collection.top == checkout.top
         for name in collection.files
     }
     for _ in range(_MOST_RENAMES if by_file else 0):
@@ -55,7 +55,8 @@ def holds_the_notes(
     commits = [match[1] for it in stored.values() if (match := _REVISION.fullmatch(it.path))]
     if commits:
         names = {ledger.path.partition("@")[0] for ledger in stored.values()}
-        checkout = checkout_at(slashed.of(collection.repository)) if names & files.keys() else None
+        top = collection.top
+        checkout = checkout_at(top) if top and names & files.keys() else None
         return checkout is not None and checkout.commits.issuperset(commits)
     missing = sum(ledger.path not in files for ledger in stored.values())
     if missing > (len(stored) // 4 if same_name else 0):
