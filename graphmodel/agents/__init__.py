@@ -1,6 +1,7 @@
 """The graph for coding agents.
 
-tools    the MCP tools
+tools    the MCP tools, with `draft` for `check_handoff` and `freshness` for their notes
+protocol their arguments, token and hosts
 serve    `serve`: those tools over stdio or HTTP
 hosts    what differs between the agents
 syncing  the `sync` of one project, for the next two

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
+import re
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from importlib.util import find_spec
 
 from graphmodel.diagnostics import Code, error
@@ -24,6 +25,7 @@ def serve(
     port: int = DEFAULT_PORT,
     token: str | None = None,
     project: str | None = None,
+    allow_host: str | Sequence[str] = (),
     mask: bool = True,
     ready: Callable[[str], None] | None = None,
     target: Target | None = None,
@@ -32,13 +34,17 @@ def serve(
 
     `token` defaults to `GRAPHMODEL_MCP_TOKEN`. `ready` is given the URL once the port is bound;
     port 0 takes a free one. The graph need not exist yet.
-    `project` is for the calls that name none.
+    `project` is for the calls that name none. `allow_host` gives the names of a proxy in front.
     """
     locate(target)  # a wrong target should stop the start, not every later call
     if find_spec("mcp") is None:
         hint = "install it with `pip install 'graphmodel[mcp]'`"
         raise error(Code.SERVE, "the MCP server needs the `mcp` package", None, hint)
     token = _checked(token or os.environ.get(TOKEN_VARIABLE, "")) if http else None
+    allowed = [
+        _host_name(it) for it in ([allow_host] if isinstance(allow_host, str) else allow_host)
+    ]
+    from graphmodel.agents.protocol import guarded
     from graphmodel.agents.tools import build_server
 
     if project and (is_path(project) or os.path.lexists(f"{project}/.git")):
@@ -50,14 +56,25 @@ def serve(
     import uvicorn
 
     # Stateless, so that a client carries on when the server is replaced.
+    bound = f"[{host}]" if ":" in host else host
     app = server.streamable_http_app(
-        host=host, stateless_http=True, json_response=True, max_request_body_size=2**16
+        stateless_http=True,
+        json_response=True,
+        max_request_body_size=2**20,
+        transport_security=guarded(bound, allowed),
     )
     with _listen(host, port) as listener:
         if ready:
-            ready(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/mcp")
+            ready(f"http://{bound}:{listener.getsockname()[1]}/mcp")
         config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=5)
         uvicorn.Server(config).run([listener])
+
+
+def _host_name(name: str) -> str:
+    if not re.fullmatch(r"(?:[\w.-]+|\[[0-9a-fA-F:]+\])(?::\d{1,5})?", name, re.ASCII):
+        hint = "give it as in a URL, without scheme, path or wildcard: `memory.example.com`"
+        raise error(Code.BAD_USAGE, f"`{name}` is not a host name", None, hint)
+    return name
 
 
 def _checked(token: str) -> str:

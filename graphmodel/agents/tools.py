@@ -1,40 +1,47 @@
 """The MCP tools. Each call reads the latest commit and takes no lock; each reply is bounded."""
 
-import hmac
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from datetime import datetime, timezone
+from datetime import UTC, datetime
 from importlib.metadata import version
 from typing import Annotated, Any
 
-from mcp.server import MCPServer
-from mcp.server.auth.provider import AccessToken
 from mcp.server.auth.settings import AuthSettings
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import AnyHttpUrl, Field
 
+from graphmodel.agents.draft import Draft, check_alone
+from graphmodel.agents.freshness import Disk, file_notes
+from graphmodel.agents.protocol import OneToken, Server, argument_notes
 from graphmodel.diagnostics import Code, GraphModelError, error
 from graphmodel.engines.target import Target
 from graphmodel.files import bundled
 from graphmodel.files.text import read_text, unreadable
 from graphmodel.recall import query as querying
 from graphmodel.recall import search as searching
-from graphmodel.recall.briefing.brief import briefing_path
+from graphmodel.recall import show as showing
+from graphmodel.recall.briefing import brief as briefing
+from graphmodel.recall.memory import Memory, recall
 from graphmodel.recall.named import Written
 from graphmodel.recall.results import Answer
+from graphmodel.recall.selection import Selection
 from graphmodel.text import credentials
 
 MAX_REPLY = 40_000  # characters of rows or of briefing
 MAX_CELL = 2_000
 MAX_ROWS = 100
 MAX_NOTES = 20
+MAX_DRAFT = 200_000
+BRIEF_CHARS = 9_000
+ALL = "*"
 
 _WORDING = bundled.meaning()["mcp"]
 _READ_ONLY = ToolAnnotations(read_only_hint=True, idempotent_hint=True, open_world_hint=False)
 
-Project = Annotated[str | None, Field(description="Only this project: its name or a path in it.")]
+Json = dict[str, Any]
+Project = Annotated[str | None, Field(description="A project's name, a path in it, or * for all.")]
 Since = Annotated[str | None, Field(description="Only handoffs since YYYY-MM-DD, or 7d, 2w.")]
 Confidence = Annotated[float | None, Field(description="Ignore AI judgements below this, 0 to 1.")]
 Limit = Annotated[int, Field(ge=1, description=f"At most this many rows, up to {MAX_ROWS}.")]
@@ -43,24 +50,52 @@ Offset = Annotated[int, Field(ge=0, description="Skip this many rows, for the ne
 
 def build_server(
     target: Target | None, mask: bool, token: str | None, home: str | None = None
-) -> MCPServer:
+) -> Server:
+    """`home` is the project of the calls that name none."""
     # The SDK wants an issuer, but publishes it only for a server that names its own URL.
     auth = AuthSettings(issuer_url=AnyHttpUrl("http://127.0.0.1"), resource_server_url=None)
-    server = MCPServer(
+    server = Server(
         "graphmodel",
         version=version("graphmodel"),
         instructions=_WORDING["instructions"],
         log_level="WARNING",
-        token_verifier=_OneToken(token) if token else None,
+        token_verifier=OneToken(token) if token else None,
         auth=auth if token else None,
     )
+    disk = Disk(target)
 
-    @server.tool(description=_WORDING["briefing"], annotations=_READ_ONLY)
-    def get_sandman_handoff() -> dict[str, Any]:
+    def tool(work: Callable[..., Json]) -> Callable[..., Json]:
+        return server.tool(description=_WORDING[work.__name__], annotations=_READ_ONLY)(work)
+
+    def chosen(project: str | None) -> str | None:
+        return None if project == ALL else project or home
+
+    def noted(reply: Json, project: str | None, notes: Iterable[object] = ()) -> Json:
+        added = (*argument_notes.get(), *disk.notes(project), *notes)
+        shown = [_cut(credentials.mask(str(note)), 300) for note in added]
+        return reply | {"notes": [*shown, *reply.get("notes", ())]}
+
+    @tool
+    def brief(
+        project: Project = None,
+        max_chars: Annotated[int, Field(ge=1, description="Its size.")] = BRIEF_CHARS,
+    ) -> Json:
+        project, size = chosen(project), min(max_chars, MAX_REPLY)
         with _reported():
-            return _briefing(mask)
+            made = briefing.brief(
+                out="-", max_chars=size, project=project, mask=mask, target=target
+            )
+        return noted({"briefing": made.text}, project, made.warnings)
 
-    @server.tool(description=_WORDING["search"], annotations=_READ_ONLY)
+    @tool
+    def get_sandman_handoff() -> Json:
+        if home:  # the file may be of any projects
+            return _as_written(datetime.now(UTC), "") | brief(None, briefing.DEFAULT_MAX_CHARS)
+        with _reported():
+            reply, notes = _written(mask, target)
+        return noted(reply, None, notes)
+
+    @tool
     def search(
         words: Annotated[str, Field(max_length=1000, description="Keywords or a sentence.")],
         type: Annotated[str | None, Field(description=_WORDING["record_type"])] = None,
@@ -69,12 +104,12 @@ def build_server(
         min_confidence: Confidence = None,
         limit: Limit = 20,
         offset: Offset = 0,
-    ) -> dict[str, Any]:
+    ) -> Json:
         with _reported():
             answer = searching.search(
                 words,
                 type=type,
-                project=project or home,
+                project=chosen(project),
                 since=since,
                 min_confidence=min_confidence,
                 limit=offset + MAX_ROWS + 1,  # enough to know whether a page follows
@@ -82,9 +117,9 @@ def build_server(
                 semantic="if_built",
                 target=target,
             )
-        return _page(answer, limit, offset)
+        return noted(_page(answer, limit, offset), chosen(project))
 
-    @server.tool(description=_WORDING["query"], annotations=_READ_ONLY)
+    @tool
     def query(
         name: Annotated[str | None, Field(description="Leave it out to list the queries.")] = None,
         value: Annotated[str | None, Field(description="The query's first parameter.")] = None,
@@ -94,35 +129,77 @@ def build_server(
         min_confidence: Confidence = None,
         limit: Limit = 30,
         offset: Offset = 0,
-    ) -> dict[str, Any]:
+    ) -> Json:
+        options: Json = {"project": chosen(project), "min_confidence": min_confidence}
+        # The caller asked for neither the server's project nor a least confidence of nothing.
+        unasked = {"project": project is None, "min_confidence": min_confidence == 0}
         with _reported():
             # Cypher could take a credential apart, and so get it past the mask.
             if name is not None and not querying.is_name(name):
                 hint = "call `query` without a name to list them"
                 raise error(Code.QUERY_REFUSED, "this server runs only named queries", None, hint)
-            answer = querying.query(
-                name,
-                value and Written(value),
-                params=params,
-                project=project or home,
-                since=since,
-                min_confidence=min_confidence,
-                mask=mask,
-                target=target,
-            )
-        return _page(answer, limit, offset)
+            while True:
+                try:
+                    answer = querying.query(
+                        name,
+                        value and Written(value),
+                        params=params,
+                        since=since,
+                        mask=mask,
+                        target=target,
+                        **options,
+                    )
+                    break
+                except querying.NeedlessOptionError as cause:
+                    if not unasked.pop(cause.option, False):
+                        raise
+                    options[cause.option] = None
+        notes = ["This query is not for one project."] * (options["project"] != chosen(project))
+        return noted(_page(answer, limit, offset), options["project"], notes)
+
+    @tool
+    def show(
+        source: Annotated[str, Field(max_length=2000, description="PATH or PATH:LINE, as cited.")],
+        project: Project = None,
+        offset: Annotated[int, Field(ge=0, description="Skip this many characters.")] = 0,
+    ) -> Json:
+        with _reported():
+            shown = showing.show(source, project=chosen(project), mask=mask, target=target)
+        end = offset + MAX_REPLY
+        page = {
+            "text": shown.text[offset:end],
+            "next_offset": end if end < len(shown.text) else None,
+        }
+        return noted(shown.to_json() | page, chosen(project), shown.warnings)
+
+    @tool
+    def check_handoff(
+        draft: Annotated[str, Field(max_length=MAX_DRAFT, description="The handoff's Markdown.")],
+        path: Annotated[
+            str | None, Field(max_length=2000, description="Where it will be saved.")
+        ] = None,
+        project: Project = None,
+    ) -> Json:
+        project = chosen(project)
+
+        def check(memory: Memory) -> Json:
+            if len(names := sorted({it.project for it in memory.handoffs.values()})) > 1:
+                hint = f"give `project`: {', '.join(names[:8])}"
+                raise error(Code.BAD_USAGE, "a draft belongs to one project", None, hint)
+            return Draft(memory, draft, path, briefing.folder_of(project)).check()
+
+        with _reported():
+            try:
+                reply = recall(target, Selection(project=project), mask, check)
+            except GraphModelError as cause:
+                # A project's first note has nothing before it, but may well be misread.
+                if cause.diagnostics[0].code not in (Code.NO_GRAPH, Code.UNKNOWN_PROJECT):
+                    raise
+                note = f"It was compared with no earlier note: {cause.diagnostics[0].message}."
+                return noted(check_alone(draft, path), project, [note])
+        return noted(reply, project)
 
     return server
-
-
-class _OneToken:
-    def __init__(self, token: str) -> None:
-        self._token = token.encode()
-
-    async def verify_token(self, token: str) -> AccessToken | None:
-        if not hmac.compare_digest(token.encode(errors="replace"), self._token):
-            return None
-        return AccessToken(token=token, client_id="bearer", scopes=[])
 
 
 @contextmanager
@@ -133,21 +210,25 @@ def _reported() -> Iterator[None]:
         raise ToolError(credentials.mask(str(cause))[:MAX_CELL]) from None
 
 
-def _briefing(mask: bool) -> dict[str, Any]:
-    path = briefing_path()
+def _written(mask: bool, target: Target | None) -> tuple[Json, list[str]]:
+    path = briefing.briefing_path()
     try:
-        written = datetime.fromtimestamp(path.stat().st_mtime, timezone.utc)
+        written = datetime.fromtimestamp(path.stat().st_mtime, UTC)
     except FileNotFoundError:
         message = f"The briefing is not written yet: `graphmodel brief` writes it to {path}."
-        return {"written": False, "message": message}
+        return {"written": False, "message": message}, ["The `brief` tool needs no file."]
     except OSError as cause:
         raise unreadable(path, cause) from None
     text = read_text(path, [])
-    text = credentials.mask(text) if mask else text
+    shown = credentials.mask(text) if mask else text
+    return _as_written(written, shown), file_notes(path, text, target)
+
+
+def _as_written(moment: datetime, text: str) -> Json:
     return {
         "written": True,
-        "written_at": written.isoformat(timespec="seconds"),
-        "age_seconds": max(0, int((datetime.now(timezone.utc) - written).total_seconds())),
+        "written_at": moment.isoformat(timespec="seconds"),
+        "age_seconds": max(0, int((datetime.now(UTC) - moment).total_seconds())),
         "truncated": len(text) > MAX_REPLY,
         "briefing": text[:MAX_REPLY],
     }

@@ -118,6 +118,8 @@ def serve(parser: Parser) -> Run:
     parser.add_argument(
         "--port", type=int, help="with `--http`; 0 takes a free one (default: 8765)"
     )
+    help = "with `--http`: also answer to this name, such as a TLS proxy's; may be repeated"
+    parser.add_argument("--allow-host", action="append", default=[], metavar="NAME", help=help)
     help = "the project of the calls that name none, such as `.` (default: all)"
     parser.add_argument("--project", metavar="NAME|PATH", help=help)
     _add_mask(parser)
@@ -126,13 +128,14 @@ def serve(parser: Parser) -> Run:
     def run(args: Args) -> None:
         from graphmodel.agents.serve import DEFAULT_HOST, DEFAULT_PORT
 
-        if not args.http and (args.host, args.port) != (None, None):
-            parser.error("`--host` and `--port` need `--http`")
+        if not args.http and (args.host, args.port, args.allow_host) != (None, None, []):
+            parser.error("`--host`, `--port` and `--allow-host` need `--http`")
         graphmodel.serve(
             http=args.http,
             host=DEFAULT_HOST if args.host is None else args.host,
             port=DEFAULT_PORT if args.port is None else args.port,
             project=args.project,
+            allow_host=args.allow_host,
             mask=args.mask,
             ready=lambda url: terminal.note(f"serving MCP at {url}"),
             target=options.target_of(args),

@@ -37,6 +37,12 @@ RECEIVERS = {
 }
 
 
+class NeedlessOptionError(GraphModelError):
+    """The query has no use for `option`."""
+
+    option = ""
+
+
 class Limits(NamedTuple):
     seconds: float = DEFAULT_TIMEOUT
     rows: int | None = None
@@ -220,7 +226,9 @@ def _received(
         if value is not None and not receivers and option not in heeded:
             message = f"`--{option.replace('_', '-')}` does not apply to {what}"
             hint = f"leave it out; Cypher receives it as `${RECEIVERS[option][0]}`"
-            raise error(Code.BAD_USAGE, message, None, hint)
+            refusal = NeedlessOptionError(error(Code.BAD_USAGE, message, None, hint).diagnostics)
+            refusal.option = option
+            raise refusal
         values |= {name: value for name in receivers if value is not None}
     return values
 

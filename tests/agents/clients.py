@@ -6,9 +6,12 @@ import signal
 import subprocess
 from contextlib import asynccontextmanager, contextmanager, suppress
 
+import anyio
 import httpx2
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
+
+from graphmodel.agents.tools import build_server
 
 TOKEN = "a-token-for-these-tests"
 
@@ -27,6 +30,26 @@ async def call(client, tool, **arguments):
     result = await client.call_tool(tool, arguments)
     assert not result.is_error, result.content
     return result.structured_content
+
+
+async def refusal(client, tool, **arguments):
+    result = await client.call_tool(tool, arguments)
+    assert result.is_error
+    return result.content[0].text
+
+
+class Agent:
+    """Calls a server in this process, which lives as long as this does."""
+
+    def __init__(self, graph, project=None):
+        self._server = build_server(graph.target, True, None, project and str(project))
+
+    def __call__(self, tool, expecting=call, **arguments):
+        async def converse():
+            async with Client(self._server) as client:
+                return await expecting(client, tool, **arguments)
+
+        return anyio.run(converse)
 
 
 @contextmanager

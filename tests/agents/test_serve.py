@@ -1,6 +1,7 @@
 import json
 import os
 import socket
+import sys
 
 import anyio
 import httpx2
@@ -8,15 +9,26 @@ from mcp import Client, StdioServerParameters
 
 from graphmodel import brief
 from graphmodel.agents.tools import MAX_REPLY
-from tests.agents.clients import TOKEN, call, http_client, started, url_of
+from tests.agents.clients import TOKEN, call, http_client, refusal, started, url_of
 from tests.samples import KEY, MODEL, sentences
 from tests.support import COMMAND, write_handoff
 
+TOOLS = {"brief", "get_sandman_handoff", "search", "query", "show", "check_handoff"}
+# A server that believes itself on every interface, while the test stays on loopback.
+EVERYWHERE = """
+import sys, graphmodel.agents.serve as it
+listen = it._listen
+it._listen = lambda host, port: listen("127.0.0.1", port)
+it.serve(http=True, host="0.0.0.0", port=0, ready=lambda url: print(
+    "serving MCP at", url.replace("0.0.0.0", "127.0.0.1"), file=sys.stderr, flush=True))
+"""
 
-async def refusal(client, tool, **arguments):
-    result = await client.call_tool(tool, arguments)
-    assert result.is_error
-    return result.content[0].text
+
+def status_for(url, **headers):
+    ping = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
+    headers |= {"Accept": "application/json", "Authorization": f"Bearer {TOKEN}"}
+    with httpx2.Client(trust_env=False, verify=False) as http:
+        return http.post(url, json=ping, headers=headers).status_code
 
 
 def test_stdio_follows_the_graph_from_before_its_first_sync(graph, folder, tmp_path):
@@ -27,7 +39,7 @@ def test_stdio_follows_the_graph_from_before_its_first_sync(graph, folder, tmp_p
     async def converse():
         async with Client(server) as client:
             tools = (await client.list_tools()).tools
-            assert {tool.name for tool in tools} == {"get_sandman_handoff", "search", "query"}
+            assert {tool.name for tool in tools} == TOOLS
             assert all(tool.annotations.read_only_hint for tool in tools)
             absent = await call(client, "get_sandman_handoff")
             assert not absent["written"] and "not written yet" in absent["message"]
@@ -72,6 +84,7 @@ def test_stdio_follows_the_graph_from_before_its_first_sync(graph, folder, tmp_p
 def test_http_is_on_loopback_and_needs_the_token(embedded, example, tmp_path):
     embedded.sync([example], model="memory")
     command = [*COMMAND, "serve", "--http", "--port", "0", *embedded.flags]
+    command += ["--allow-host", "memory.example.com"]
     with started(command, os.environ | {"GRAPHMODEL_MCP_TOKEN": TOKEN}, tmp_path) as process:
         url = url_of(process)
 
@@ -88,6 +101,20 @@ def test_http_is_on_loopback_and_needs_the_token(embedded, example, tmp_path):
                 reply = http.post(url, json=probe, headers=headers)
                 assert reply.status_code == status
         assert reply.json()["result"]["structuredContent"]["written"] is False
+        proxy = {"Host": "memory.example.com"}
+        assert status_for(url, **proxy, Origin="https://memory.example.com") == 200
+        assert status_for(url, **proxy, Origin="https://other.example.com") == 403
+        assert status_for(url, Host="other.example.com") == 421
+
+
+def test_origin_is_checked_off_loopback_too(tmp_path):
+    environment = os.environ | {"GRAPHMODEL_MCP_TOKEN": TOKEN}
+    with started([sys.executable, "-c", EVERYWHERE], environment, tmp_path) as process:
+        url = url_of(process)
+        assert status_for(url, Host="mcp:8765") == 200
+        assert status_for(url, Origin="http://localhost:6274") == 200
+        for origin in ("http://other.example.com", "null", "http://localhost.example.com"):
+            assert status_for(url, Host="other.example.com", Origin=origin) == 403
 
 
 def test_it_does_not_start_without_a_token_or_its_port(cli, monkeypatch):
@@ -100,3 +127,5 @@ def test_it_does_not_start_without_a_token_or_its_port(cli, monkeypatch):
         outcome = cli("serve", "--http", "--port", taken.getsockname()[1])
     assert outcome.code == 3 and "another `--port`" in outcome.err
     assert cli("serve", "--port", "1").code == cli("serve", "--http", "--port", "70000").code == 2
+    outcome = cli("serve", "--http", "--allow-host", "https://memory.example.com/")
+    assert outcome.code == 2 and "is not a host name" in outcome.err

@@ -15,6 +15,7 @@ older     what still holds of the older notes
 contents  each section's entries
 budget    which pieces fit
 layout    a part's text, with its footnotes
+origin    the graph that the file was made from
 brief     the projects' parts as one file, and `brief`
 kept      the last text of each project, for a hook that finds nothing changed
 """

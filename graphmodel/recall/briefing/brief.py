@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import accumulate
 from pathlib import Path
 
-from graphmodel.diagnostics import Code, Diagnostic, error
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, error
 from graphmodel.engines.target import Target, data_folder
 from graphmodel.handoffs.find.belonging import is_path
 from graphmodel.handoffs.find.places import BRIEFING_MARK
-from graphmodel.recall.briefing import budget, prose
+from graphmodel.recall.briefing import budget, origin, prose
 from graphmodel.recall.briefing.contents import Contents, section_of
 from graphmodel.recall.briefing.layout import Part, text_of
 from graphmodel.recall.briefing.notes import Notes
@@ -52,6 +53,17 @@ def briefing_path() -> Path:
     return Path(chosen) if os.path.isabs(chosen) else data_folder() / chosen
 
 
+def _is_served(path: Path) -> bool:
+    with suppress(GraphModelError):  # there may be no home folder
+        return os.path.realpath(path) == os.path.realpath(briefing_path())
+    return False
+
+
+def folder_of(project: str | None) -> str | None:
+    """Where the reader works, if the project was chosen by a path."""
+    return os.path.realpath(os.path.expanduser(project)) if project and is_path(project) else None
+
+
 def brief(
     *,
     out: str | os.PathLike[str] | None = None,
@@ -69,14 +81,17 @@ def brief(
 
     selection = Selection(project=project, min_confidence=min_confidence)
 
-    def work(memory: Memory) -> Briefing:
+    def work(memory: Memory) -> tuple[Briefing, origin.Origin | None]:
         if path and memory.holdings:
             check_destination(path, memory)
-        return compose(memory, max_chars)
+        is_served = path is not None and (out is None or _is_served(path))
+        return compose(memory, max_chars), origin.Origin.of(memory) if is_served else None
 
-    briefing = recall(target, selection, mask, work)
+    briefing, made_from = recall(target, selection, mask, work)
     if path:
         publish(path, briefing.text)
+        if made_from:
+            origin.keep(made_from, path, briefing.text)
     return replace(briefing, path=path)
 
 
@@ -111,8 +126,7 @@ def compose(
         message = f"{max_chars:,} characters cannot hold even the briefing's headings"
         hint = f"give `--max-chars {max_chars - room + SMALLEST_PART}` or more"
         raise error(Code.BAD_USAGE, message, None, hint)
-    chosen = memory.selection.project
-    folder = os.path.realpath(os.path.expanduser(chosen)) if chosen and is_path(chosen) else None
+    folder = folder_of(memory.selection.project)
     parts = []
     for name in names[:count]:
         notes = Notes(memory if len(names) == 1 else memory.of_project(name), folder)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import cached_property
 
@@ -24,12 +24,19 @@ RECENT_NOTES, RECENT_CHARACTERS = 30, 400_000
 class Notes:
     """`memory` is of one project, and `folder` is where its reader works."""
 
-    def __init__(self, memory: Memory, folder: str | None) -> None:
+    def __init__(
+        self,
+        memory: Memory,
+        folder: str | None,
+        without: Callable[[RecalledHandoff], bool] | None = None,
+    ) -> None:
         self.memory = memory
+        self.left_out = set(filter(without, memory.series)) if without else set()
         self.excerpts = Excerpts(memory.sections)
         last = memory.newest[0] if memory.series else [*memory.handoffs.values()][-1]
         self.checkout = (folder and Checkout.of(folder)) or Checkout.of(last.folder) or None
-        self.newest = trust.note_for(self.checkout, self._by_claim()) if memory.series else None
+        notes = [it for it in self._by_claim() if it not in self.left_out]
+        self.newest = trust.note_for(self.checkout, notes) if notes else None
         self._blocks: dict[RecalledHandoff, list[Excerpt]] = {}
 
     def _by_claim(self) -> list[RecalledHandoff]:

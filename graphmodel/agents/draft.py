@@ -1,0 +1,257 @@
+"""A handoff before it is saved: how it will be read, what it drops, and what it could retire."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from graphmodel.agents.syncing import MODEL
+from graphmodel.compiler.meaning import Meaning, meaning_of
+from graphmodel.facts.citations import letters, parse
+from graphmodel.facts.facts import Reference
+from graphmodel.files import bundled
+from graphmodel.handoffs.handoff import Handoff
+from graphmodel.handoffs.inline import read_inline
+from graphmodel.handoffs.markdown.blocks import Kind, Markdown
+from graphmodel.handoffs.markdown.records import UNKNOWN_HEADING
+from graphmodel.modelling.load import load_model
+from graphmodel.modelling.reader import MarkdownReader
+from graphmodel.recall.briefing import prose
+from graphmodel.recall.briefing.excerpts import HEADER, OTHER
+from graphmodel.recall.briefing.notes import Notes
+from graphmodel.recall.briefing.worth import words_of
+from graphmodel.recall.lessons import Lesson, lessons
+from graphmodel.recall.memory import Memory, RecalledRecord
+from graphmodel.recall.standing import retiring_line
+from graphmodel.recall.timeline import RecalledHandoff
+from graphmodel.text.credentials import lines_with_credentials, mask
+from graphmodel.text.likeness import likeness, wording_of
+
+WIDTH = 200  # of a quotation
+MOST_ROWS, MOST_TO_RETIRE = 40, 8
+MENTIONED = 0.5  # of the weight of a step's words, in one block of the draft
+RELATED = 0.3  # the same for an earlier record that the draft may replace
+FEWEST_SHARED = 2
+RECENT_RECORDS = 3_000  # of each type, among which one to retire is sought
+
+Json = dict[str, Any]
+
+
+class _Block(NamedTuple):
+    line: int
+    text: str
+    words: frozenset[str]
+
+
+def check_alone(text: str, path: str | None) -> Json:
+    """For a project that is not in the graph yet, under the model that `setup` would give it."""
+    model = load_model(MODEL, [])
+    note = _read(text, path, MarkdownReader(model, []))
+    nothing: Json = {"retires": [], "previous": None, "dropped": [], "may_retire": []}
+    return _reading(note, meaning_of(model, bundled.meaning()), mask) | nothing
+
+
+def _read(text: str, path: str | None, reader: MarkdownReader) -> Handoff:
+    name = os.path.basename(path or "") or "draft.md"
+    return read_inline(text, name, "draft", None, reader.conventions)
+
+
+def _reading(note: Handoff, meaning: Meaning, shown: Callable[[str], str]) -> Json:
+    def quoted(text: object, width: int) -> str:
+        return prose.shortened(prose.one_line(shown(str(text))), width)
+
+    return {
+        "records": [
+            {"type": it.type, "line": it.line_start, "text": quoted(it.text, 80)}
+            for it in note.records[: 3 * MOST_ROWS]
+        ],
+        "metadata": {name: quoted(value, WIDTH) for name, value in note.metadata.items()},
+        "problems": [quoted(it, 2 * WIDTH) for it in _problems(note, meaning)][:MOST_ROWS],
+    }
+
+
+def _problems(note: Handoff, meaning: Meaning) -> Iterator[str]:
+    yield from map(str, note.warnings)
+    for line in lines_with_credentials(note.text or ""):
+        yield f"Line {line} holds what looks like a credential; take it out."
+    roles = {it.line_start: it.role for it in note.passages}
+    for skipped in note.skipped:
+        if skipped.reason == UNKNOWN_HEADING and not roles.get(skipped.line):
+            yield f"Line {skipped.line}: “{skipped.heading}” is kept as text, with no records."
+    has = {*roles.values(), *(record.type for record in note.records)}
+    for section in meaning.briefing:
+        type = meaning.types.get(section.record_type or "")
+        wanted = {type.record_type} if type and type.newest_only else set(section.roles)
+        if wanted - {HEADER, OTHER} and has.isdisjoint(wanted):
+            yield f"No section will be read as the briefing's “{section.title}”."
+
+
+class Draft:
+    """`memory` is of one project. `path` is where the draft will be saved, if that is known."""
+
+    def __init__(self, memory: Memory, text: str, path: str | None, folder: str | None) -> None:
+        self._memory, self._reader = memory, MarkdownReader(memory.model, [])
+        self._note = _read(text, path, self._reader)
+        self._path = path and os.path.realpath(os.path.join(folder or "", path))
+        self._notes = Notes(memory, folder, without=self._is_itself)
+
+    def check(self) -> Json:
+        previous = self._notes.newest
+        reading = _reading(self._note, self._memory.meaning, self._memory.shown)
+        reading["problems"] += [self._quoted(it) for it in self._bad_citations()][:MOST_ROWS]
+        return reading | {
+            "retires": [self._row(it) for it in self._retired][:MOST_ROWS],
+            "previous": previous and self._notes.name(previous),
+            "dropped": list(self._dropped())[:MOST_ROWS],
+            "may_retire": self._may_retire(),
+        }
+
+    def _is_itself(self, handoff: RecalledHandoff) -> bool:
+        """A saved and synced draft. A rolling file's stored text is the note before, though."""
+        if handoff.location == self._path and handoff.location != handoff.folder:
+            return True
+        own = {self._memory.shown(record.text) for record in self._note.records}
+        return bool(own) and own == self._texts.get(handoff) and self._has_its_lines(handoff)
+
+    @cached_property
+    def _texts(self) -> dict[RecalledHandoff, set[str]]:
+        found: dict[RecalledHandoff, set[str]] = {}
+        for type in self._memory.record_types:
+            for record in self._memory.records(type):
+                found.setdefault(record.handoff, set()).add(record.text)
+        return found
+
+    def _has_its_lines(self, handoff: RecalledHandoff) -> bool:
+        stored = [it.text for it in self._memory.sections_of([handoff])]
+        return not stored or stored == [it.text for it in self._note.passages]
+
+    def _bad_citations(self) -> Iterator[str]:
+        for reference, found in self._cited:
+            if len({record.text for record in found}) != 1:
+                where = f"Line {reference.lines[0]}: " if reference.lines else ""
+                count = "several records" if found else "no record that it could retire"
+                yield f"{where}{reference.name} names {count}."
+
+    @cached_property
+    def _cited(self) -> list[tuple[Reference, list[RecalledRecord]]]:
+        """The draft's retiring lines, each with the records that it may mean."""
+        memory, found = self._memory, []
+        for reference in self._reader.extractor.extract(self._note, ()).references:
+            citation = parse(reference.name)
+            if reference.cites and citation.name != reference.name:
+                types = [
+                    r.record_type for r in memory.model.record_rules if r.node.type in reference.to
+                ]
+                records = (it for type in types for it in memory.records(type))
+                earlier = (it for it in records if it.handoff not in self._notes.left_out)
+                found.append((reference, [it for it in earlier if _is_cited(it, reference.name)]))
+        return found
+
+    @cached_property
+    def _retired(self) -> list[RecalledRecord]:
+        named = (found for _, found in self._cited if len({it.text for it in found}) == 1)
+        return list({found[0].text: found[0] for found in named}.values())
+
+    def _open(self, type: str, records: Sequence[RecalledRecord]) -> list[Lesson]:
+        retired = {record.text for record in self._retired}
+        found = lessons(self._memory, type, records)
+        return [
+            it for it in found if not it.past and retired.isdisjoint(r.text for r in it.records)
+        ]
+
+    def _dropped(self) -> Iterator[Json]:
+        """What only the newest note carries, and so is lost unless the draft takes it up."""
+        meaning = self._memory.meaning
+        for section in meaning.briefing:
+            type = meaning.types.get(section.record_type or "")
+            if type and (type.newest_only or section.notes == "newest"):
+                held = self._notes.newest_records(type.record_type)
+                for lesson in self._open(type.record_type, held):
+                    if self._nearest(lesson.newest.text)[0] < MENTIONED:
+                        yield self._row(lesson.newest, with_line=True)
+
+    def _may_retire(self) -> list[Json]:
+        """Those on a subject of the draft, which it does not just repeat."""
+        meaning, found = self._memory.meaning, []
+        for section in meaning.briefing:
+            type = meaning.types.get(section.record_type or "")
+            if not type or not type.retired_with or type.newest_only or section.notes == "newest":
+                continue
+            records = self._memory.records(type.record_type)[:RECENT_RECORDS]
+            near = {
+                record: nearest
+                for record in records
+                if not (record.handoff.set or record.handoff in self._notes.left_out)
+                and (nearest := self._nearest(record.text))[0] >= RELATED
+            }
+            for lesson in self._open(type.record_type, list(near)):
+                share, block = near[lesson.newest]
+                if block and not _repeats(block.text, lesson.newest.text):
+                    age = self._notes.age(lesson.newest.handoff, lesson.newest.part)
+                    found.append((share / (1 + (99 if age is None else age) / 20), block, lesson))
+        found.sort(key=lambda each: -each[0])
+        return [
+            self._row(lesson.newest, with_line=True) | {"draft_line": block.line}
+            for _, block, lesson in found[:MOST_TO_RETIRE]
+        ]
+
+    def _nearest(self, text: str) -> tuple[float, _Block | None]:
+        """The block that has most of the weight of the text's opening, and that share."""
+        words = words_of(_opening(text))
+        weights = {word: self._weight(word) for word in sorted(words)}
+        shares = (
+            (sum(weights[word] for word in sorted(shared)) / sum(weights.values()), block)
+            for block in self._blocks
+            if len(shared := words & block.words) >= min(FEWEST_SHARED, len(words))
+        )
+        return max(shares, key=lambda each: each[0], default=(0, None))
+
+    def _weight(self, word: str) -> float:
+        return math.log(2 + len(self._texts) * 20 / (1 + self._uses[word]))
+
+    @cached_property
+    def _uses(self) -> Counter[str]:
+        texts = {text for texts in self._texts.values() for text in texts}
+        return Counter(word for text in texts for word in words_of(_opening(text)))
+
+    @cached_property
+    def _blocks(self) -> list[_Block]:
+        markdown = Markdown(self._note.text or "", self._note.file, self._note.frontmatter_lines)
+        blocks = (it for it in markdown.blocks if it.kind is not Kind.RULE)
+        texts = ((it.start, markdown.text(it, it.end)) for it in blocks)
+        return [_Block(line, text, wording_of(text).words) for line, text in texts]
+
+    def _row(self, record: RecalledRecord, with_line: bool = False) -> Json:
+        row = {"type": record.type, "text": self._quoted(record.text), "source": record.source}
+        # A rolling file without history loses the record, so a line could name nothing.
+        is_kept = record.handoff.commit or record.handoff.location != (self._path or None)
+        line = retiring_line(self._memory.meaning.types[record.type], record)
+        return row | ({"write": line} if with_line and line and is_kept else {})
+
+    def _quoted(self, text: str, width: int = WIDTH) -> str:
+        return prose.shortened(prose.one_line(self._memory.shown(text)), width)
+
+
+def _opening(text: str) -> str:
+    """A long record names its subject first."""
+    return prose.shortened(text, WIDTH)
+
+
+def _repeats(block: str, text: str) -> bool:
+    ours, theirs = wording_of(block), wording_of(text)
+    return letters(text) in letters(block) or bool(likeness(ours, theirs, strict=True))
+
+
+def _is_cited(record: RecalledRecord, written: str) -> bool:
+    citation = parse(written)
+    if citation.quotation:
+        return letters(record.cited_text or "").startswith(citation.quotation)
+    if citation.file:
+        file, line = citation.file.partition(" ")[2], citation.name.rpartition(":")[2]
+        stored = record.handoff.file[:-3] if record.handoff.commit else record.handoff.file
+        return str(record.line) == line and f"/{stored}".endswith(f"/{file}")
+    return record.short_id == written.lower()

@@ -1,0 +1,101 @@
+"""Notes for a reply whose source is behind: the graph behind the disk, or a file the graph."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from graphmodel.diagnostics import Code, GraphModelError
+from graphmodel.engines.connect import open_engine
+from graphmodel.engines.target import Target
+from graphmodel.files.stamps import stamp
+from graphmodel.handoffs.find.places import is_markdown, set_at
+from graphmodel.ingest.faults import written_by
+from graphmodel.ingest.sync import sync
+from graphmodel.recall.briefing.origin import Origin, origin_of
+from graphmodel.recall.memory import Memory, locate, recall
+from graphmodel.recall.results import counted
+from graphmodel.recall.selection import Selection
+
+MOST_KEPT = 64  # projects whose last comparison is remembered
+
+
+class Disk:
+    """Asks a dry `sync` what it would change, again only after a note or the graph has changed."""
+
+    def __init__(self, target: Target | None) -> None:
+        self._target = target
+        self._places: dict[str | None, tuple[str, list[str], list[str]]] = {}
+        self._answers: dict[str | None, tuple[object, list[str]]] = {}
+
+    def notes(self, project: str | None) -> list[str]:
+        """Empty if the graph is up to date, or its notes are not on this machine."""
+        if len(self._places) > MOST_KEPT:
+            self._places, self._answers = {}, {}
+        try:
+            with open_engine(locate(self._target)) as engine:
+                commit = engine.last_commit()
+            places = self._places.get(project)
+            if places is None or places[0] != commit:
+                found = recall(self._target, Selection(project=project), False, _places_of)
+                places = self._places[project] = commit, *found
+        except GraphModelError:
+            return []
+        _, roots, folders = places
+        state = commit, [*map(stamp, roots)], [each for it in folders for each in _stamps(it)]
+        answer = self._answers.get(project)
+        if answer is None or answer[0] != state:
+            answer = self._answers[project] = state, self._compare(roots)
+        return answer[1]
+
+    def _compare(self, roots: list[str]) -> list[str]:
+        if not (roots := [root for root in roots if os.path.lexists(root)]):
+            return []
+        try:
+            call = partial(sync, roots, target=self._target, dry_run=True, keep_going=True)
+            result = written_by(call)
+        except GraphModelError:
+            return []
+        count = result.handoffs.changed + result.handoffs.removed
+        notes = [
+            f"The notes on disk are newer than the graph: {counted(count, 'handoff')} changed. "
+            "`graphmodel sync` reads them."
+        ]
+        return notes * bool(count) + [f"A note cannot be synced: {it}" for it in result.errors[:1]]
+
+
+def _places_of(memory: Memory) -> tuple[list[str], list[str]]:
+    """The collections of handoffs, and the folders in which a new note may appear."""
+    notes = [it for it in memory.handoffs.values() if not set_at(it.folder)]
+    roots = {it.folder for it in notes}
+    folders = roots | {os.path.dirname(it.location) for it in notes if it.location != it.folder}
+    return sorted(roots), sorted(folders)
+
+
+def _stamps(folder: str) -> Iterator[object]:
+    with suppress(OSError):
+        for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
+            if is_markdown(entry.name) or entry.is_dir():
+                yield entry.name, stamp(entry.path)
+
+
+def file_notes(path: Path, text: str, target: Target | None) -> list[str]:
+    """On the briefing's file, whose content is `text`."""
+    instead = "The `brief` tool answers from the graph as it is now."
+    if (origin := origin_of(path, text)) is None:
+        return [f"It is not known which graph this file came from, or when. {instead}"]
+    try:
+        now = recall(target, Selection(project=origin.project), False, Origin.of)
+    except GraphModelError as cause:
+        if cause.diagnostics[0].code not in (Code.NO_GRAPH, Code.UNKNOWN_PROJECT):
+            return [f"This file could not be compared with the graph: {cause}"]
+        location = locate(target)
+        now = Origin(f"{location}, namespace {location.namespace}", None, "")
+    if now.state == origin.state:
+        return []
+    if now.graph != origin.graph:
+        return [f"This file came from another graph: {origin.graph}. {instead}"]
+    return [f"The graph has changed since this file was written. {instead}"]
