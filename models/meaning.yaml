@@ -187,6 +187,15 @@ renamed:
 # The record types that a hook quotes at the first edit of a file, in this order.
 cautions: [constraint, failure]
 
+# Words with which a draft may retire a record, for `check_handoff`: by the record's `retired_with`.
+reversals:
+  Supersedes:
+    - '\b(?:no longer|any ?more|instead|replac\w+|supersed\w+|revers\w+|revert\w*|switch(?:ed|ing)|moved|dropped|removed|retired|abandoned|now|turned out|wrong|correction)\b'
+    - '\b(?:nicht mehr|statt|ersetzt|entfernt|jetzt|ya no|en vez de)\b|больше не|вместо|不再|改为|改用|取代|替换|已移除|廃止|대신'
+  Resolves:
+    - '\b(?:no longer|any ?more|fixed|resolved|solved|works|pass(?:es)?|now|turned out)\b'
+    - '\b(?:nicht mehr|behoben|funktioniert|corregido|corrigido|corrigé)\b|исправлен|不再|已修复|已解决|修正|해결'
+
 # What the MCP server tells an agent. It may start before there is a graph, and so a model.
 mcp:
   instructions: >-
@@ -201,8 +210,8 @@ mcp:
   get_sandman_handoff: The briefing that was last written to a file, and its age. Prefer brief.
   show: The section around a citation, or a whole note, as it was written.
   check_handoff: >-
-    Check a handoff before you save it; nothing is written. Gives the `records` that will be read
-    and any `problems`, the open steps and questions that it has `dropped` without a word, and
+    Check a handoff before you save it; nothing is written. Gives the `records` that will be read, the
+    sections that stay `text_only`, any `problems`, the open steps and questions that it has `dropped` without a word, and
     earlier records that it `may_retire`. For each that is really done or replaced, put its `write`
     line under the item that says so. Carry over the steps that are still open.
   search: >-

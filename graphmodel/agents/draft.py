@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import math
 import os
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from graphmodel.agents.syncing import MODEL
-from graphmodel.compiler.meaning import Meaning, meaning_of
+from graphmodel.compiler.meaning import Meaning, RecordType, meaning_of
 from graphmodel.facts.citations import letters, parse
 from graphmodel.facts.facts import Reference
 from graphmodel.files import bundled
@@ -29,22 +30,30 @@ from graphmodel.recall.memory import Memory, RecalledRecord
 from graphmodel.recall.standing import retiring_line
 from graphmodel.recall.timeline import RecalledHandoff
 from graphmodel.text.credentials import lines_with_credentials, mask
-from graphmodel.text.likeness import likeness, wording_of
+from graphmodel.text.likeness import are_two_cases, is_negative, wording_of
 
 WIDTH = 200  # of a quotation
 MOST_ROWS, MOST_TO_RETIRE = 40, 8
 MENTIONED = 0.5  # of the weight of a step's words, in one block of the draft
-RELATED = 0.3  # the same for an earlier record that the draft may replace
+RELATED, REPEATED = 0.5, 0.85  # the same for an earlier record, in one sentence
 FEWEST_SHARED = 2
 RECENT_RECORDS = 3_000  # of each type, among which one to retire is sought
+
+_REVERSALS = {
+    line: re.compile("|".join(words), re.IGNORECASE)
+    for line, words in bundled.meaning()["reversals"].items()
+}
 
 Json = dict[str, Any]
 
 
-class _Block(NamedTuple):
+class _Said(NamedTuple):
+    """A block of the draft, or a sentence of one."""
+
     line: int
     text: str
     words: frozenset[str]
+    type: str | None  # of its record
 
 
 def check_alone(text: str, path: str | None) -> Json:
@@ -69,20 +78,23 @@ def _reading(note: Handoff, meaning: Meaning, shown: Callable[[str], str]) -> Js
             {"type": it.type, "line": it.line_start, "text": quoted(it.text, 80)}
             for it in note.records[: 3 * MOST_ROWS]
         ],
+        "text_only": [quoted(it, 80) for it in _without_role(note)][:MOST_ROWS],
         "metadata": {name: quoted(value, WIDTH) for name, value in note.metadata.items()},
         "problems": [quoted(it, 2 * WIDTH) for it in _problems(note, meaning)][:MOST_ROWS],
     }
+
+
+def _without_role(note: Handoff) -> Iterator[str]:
+    """The headings of the sections that give no records, and have no place of their own."""
+    lines = {it.line_start for it in note.passages if not it.role}
+    return (it.heading for it in note.skipped if it.reason == UNKNOWN_HEADING and it.line in lines)
 
 
 def _problems(note: Handoff, meaning: Meaning) -> Iterator[str]:
     yield from map(str, note.warnings)
     for line in lines_with_credentials(note.text or ""):
         yield f"Line {line} holds what looks like a credential; take it out."
-    roles = {it.line_start: it.role for it in note.passages}
-    for skipped in note.skipped:
-        if skipped.reason == UNKNOWN_HEADING and not roles.get(skipped.line):
-            yield f"Line {skipped.line}: “{skipped.heading}” is kept as text, with no records."
-    has = {*roles.values(), *(record.type for record in note.records)}
+    has = {*(it.role for it in note.passages), *(record.type for record in note.records)}
     for section in meaning.briefing:
         type = meaning.types.get(section.record_type or "")
         wanted = {type.record_type} if type and type.newest_only else set(section.roles)
@@ -171,42 +183,58 @@ class Draft:
             if type and (type.newest_only or section.notes == "newest"):
                 held = self._notes.newest_records(type.record_type)
                 for lesson in self._open(type.record_type, held):
-                    if self._nearest(lesson.newest.text)[0] < MENTIONED:
+                    words = words_of(_opening(lesson.newest.text))
+                    if self._nearest(words, self._blocks)[0] < MENTIONED:
                         yield self._row(lesson.newest, with_line=True)
 
     def _may_retire(self) -> list[Json]:
-        """Those on a subject of the draft, which it does not just repeat."""
+        """The records on which a sentence of the draft says something else, one for each line."""
         meaning, found = self._memory.meaning, []
         for section in meaning.briefing:
             type = meaning.types.get(section.record_type or "")
             if not type or not type.retired_with or type.newest_only or section.notes == "newest":
                 continue
-            records = self._memory.records(type.record_type)[:RECENT_RECORDS]
             near = {
                 record: nearest
-                for record in records
-                if not (record.handoff.set or record.handoff in self._notes.left_out)
-                and (nearest := self._nearest(record.text))[0] >= RELATED
+                for record in self._memory.records(type.record_type)[:RECENT_RECORDS]
+                if not (record.handoff.set or record.dropped_in)
+                and record.handoff not in self._notes.left_out
+                and (nearest := self._overruling(type, _opening(record.text)))
             }
             for lesson in self._open(type.record_type, list(near)):
-                share, block = near[lesson.newest]
-                if block and not _repeats(block.text, lesson.newest.text):
-                    age = self._notes.age(lesson.newest.handoff, lesson.newest.part)
-                    found.append((share / (1 + (99 if age is None else age) / 20), block, lesson))
-        found.sort(key=lambda each: -each[0])
-        return [
-            self._row(lesson.newest, with_line=True) | {"draft_line": block.line}
-            for _, block, lesson in found[:MOST_TO_RETIRE]
-        ]
+                share, line = near[lesson.newest]
+                age = self._notes.age(lesson.newest.handoff, lesson.newest.part)
+                found.append((share / (1 + (99 if age is None else age) / 20), line, lesson))
+        best: dict[tuple[int, str], Json] = {}
+        for _, line, lesson in sorted(found, key=lambda each: -each[0]):
+            row = self._row(lesson.newest, with_line=True) | {"draft_line": line}
+            best.setdefault((line, lesson.newest.type), row)
+        return list(best.values())[:MOST_TO_RETIRE]
 
-    def _nearest(self, text: str) -> tuple[float, _Block | None]:
-        """The block that has most of the weight of the text's opening, and that share."""
-        words = words_of(_opening(text))
-        weights = {word: self._weight(word) for word in sorted(words)}
+    def _overruling(self, type: RecordType, text: str) -> tuple[float, int] | None:
+        """The share and line of the sentence that may replace or resolve a record's `text`."""
+        words = words_of(text)
+        share, said = self._nearest(words, self._sentences)
+        if not said or share < RELATED or len(words & said.words) < min(3, len(words)):
+            return None
+        is_opposed = is_negative(words) != is_negative(said.words)
+        is_alike = said.type == type.record_type
+        sign = _REVERSALS.get(type.retired_with or "")
+        if sign and sign.search(said.text) and not sign.search(text):
+            return share, said.line
+        if share >= REPEATED and not is_opposed:
+            return None
+        # Another choice on the same subject.
+        is_another = is_opposed or are_two_cases(wording_of(text), wording_of(said.text))
+        return (share, said.line) if type.strict and is_alike and is_another else None
+
+    def _nearest(self, words: frozenset[str], among: list[_Said]) -> tuple[float, _Said | None]:
+        """The one that has most of the weight of `words`, and that share."""
+        whole = math.fsum(map(self._weight, words))
         shares = (
-            (sum(weights[word] for word in sorted(shared)) / sum(weights.values()), block)
-            for block in self._blocks
-            if len(shared := words & block.words) >= min(FEWEST_SHARED, len(words))
+            (math.fsum(map(self._weight, shared)) / whole, said)
+            for said in among
+            if len(shared := words & said.words) >= min(FEWEST_SHARED, len(words))
         )
         return max(shares, key=lambda each: each[0], default=(0, None))
 
@@ -219,11 +247,21 @@ class Draft:
         return Counter(word for text in texts for word in words_of(_opening(text)))
 
     @cached_property
-    def _blocks(self) -> list[_Block]:
+    def _blocks(self) -> list[_Said]:
         markdown = Markdown(self._note.text or "", self._note.file, self._note.frontmatter_lines)
-        blocks = (it for it in markdown.blocks if it.kind is not Kind.RULE)
+        types = {record.line_start: record.type for record in self._note.records}
+        blocks = (it for it in markdown.blocks if it.kind not in (Kind.RULE, Kind.CODE))
         texts = ((it.start, markdown.text(it, it.end)) for it in blocks)
-        return [_Block(line, text, wording_of(text).words) for line, text in texts]
+        return [_Said(line, text, words_of(text), types.get(line)) for line, text in texts]
+
+    @cached_property
+    def _sentences(self) -> list[_Said]:
+        return [
+            block._replace(text=piece.text, words=words_of(piece.text))
+            for block in self._blocks
+            for piece in prose.pieces_of(block.text)
+            if piece.opens != prose.CODE
+        ]
 
     def _row(self, record: RecalledRecord, with_line: bool = False) -> Json:
         row = {"type": record.type, "text": self._quoted(record.text), "source": record.source}
@@ -238,12 +276,10 @@ class Draft:
 
 def _opening(text: str) -> str:
     """A long record names its subject first."""
-    return prose.shortened(text, WIDTH)
-
-
-def _repeats(block: str, text: str) -> bool:
-    ours, theirs = wording_of(block), wording_of(text)
-    return letters(text) in letters(block) or bool(likeness(ours, theirs, strict=True))
+    opening = ""
+    for sentence in prose.sentences(prose.one_line(text[: 2 * WIDTH])):
+        opening += f" {sentence}" * (len(opening) < prose.SHORTEST_LEAD)
+    return prose.shortened(opening.strip(), WIDTH)
 
 
 def _is_cited(record: RecalledRecord, written: str) -> bool:

@@ -15,6 +15,7 @@ from graphmodel.files.stamps import stamp
 from graphmodel.handoffs.find.places import is_markdown, set_at
 from graphmodel.ingest.faults import written_by
 from graphmodel.ingest.sync import sync
+from graphmodel.modelling.reader import MarkdownReader
 from graphmodel.recall.briefing.origin import Origin, origin_of
 from graphmodel.recall.memory import Memory, locate, recall
 from graphmodel.recall.results import counted
@@ -45,7 +46,7 @@ class Disk:
         except GraphModelError:
             return []
         _, roots, folders = places
-        state = commit, [*map(stamp, roots)], [each for it in folders for each in _stamps(it)]
+        state = commit, [*map(stamp, folders)], [each for it in folders for each in _stamps(it)]
         answer = self._answers.get(project)
         if answer is None or answer[0] != state:
             answer = self._answers[project] = state, self._compare(roots)
@@ -68,11 +69,20 @@ class Disk:
 
 
 def _places_of(memory: Memory) -> tuple[list[str], list[str]]:
-    """The collections of handoffs, and the folders in which a new note may appear."""
+    """Roots that give the project's handoffs, and the folders in which a new note may appear."""
     notes = [it for it in memory.handoffs.values() if not set_at(it.folder)]
-    roots = {it.folder for it in notes}
-    folders = roots | {os.path.dirname(it.location) for it in notes if it.location != it.folder}
-    return sorted(roots), sorted(folders)
+    places = MarkdownReader(memory.model, []).conventions.places
+    files = [it for it in notes if it.location != it.folder]
+    whole = {it.folder for it in files if not places.is_named(os.path.basename(it.location))}
+    # Named as a root, a folder of other documents would give them all, and not just its handoffs.
+    among_others = {
+        it.folder
+        for it in files
+        if it.directory not in (None, ".") and not places.folders.match(os.path.basename(it.folder))
+    } - whole
+    folders = {it.folder for it in notes}
+    roots = (folders - among_others) | set(map(os.path.dirname, among_others))
+    return sorted(roots), sorted(folders | {os.path.dirname(it.location) for it in files})
 
 
 def _stamps(folder: str) -> Iterator[object]:

@@ -92,7 +92,7 @@ def test_http_is_on_loopback_and_needs_the_token(embedded, example, tmp_path):
             async with http_client(url) as client:
                 return await call(client, "query", name="next")
 
-        assert anyio.run(converse)["total"] == 3
+        assert anyio.run(converse)["total"] == 4
         probe = {"jsonrpc": "2.0", "id": 1, "method": "tools/call"}
         probe["params"] = {"name": "get_sandman_handoff", "arguments": {}}
         with httpx2.Client(trust_env=False, headers={"Accept": "application/json"}) as http:

@@ -34,7 +34,7 @@ DRAFT = """# Tills
 - Print receipts on thermal paper.
 
 ## Current state
-- The label printer accepts UTF-8 names after its firmware update.
+- The label printer works with UTF-8 names after its firmware update.
 
 ## Next Steps
 - Calibrate the proofing cabinet before Friday.
@@ -92,6 +92,17 @@ def test_answers_say_when_the_notes_on_disk_are_newer(embedded, folder):
     assert are_behind() == {True}
 
 
+def test_other_documents_beside_a_handoff_are_no_news(embedded, tmp_path):
+    (ideas := repository(tmp_path / "shop") / "spec/ideas").mkdir(parents=True)
+    for name in "2024-05-01-oven-handoff.md", "2024-05-02-tills.md":
+        (ideas / name).write_text(EARLIER)
+    embedded.sync([tmp_path / "shop"], model="memory")
+    agent = Agent(embedded)
+    assert agent("brief")["notes"] == []
+    (ideas / "2024-05-03-till-handoff.md").write_text(DRAFT)
+    assert "1 handoff changed" in agent("brief")["notes"][0]
+
+
 def test_the_file_says_when_it_is_behind_or_of_another_graph(embedded, folder, tmp_path):
     def notes():
         return "".join(Agent(embedded)("get_sandman_handoff")["notes"])
@@ -122,7 +133,9 @@ def test_empty_arguments_are_left_out_and_unknown_ones_are_named(embedded, folde
     assert agent("search", words="oven", type="", **empty) == agent("search", words="oven")
     assert agent("query", name="next", value="", params={}, **empty)["total"] == 1
     reply = agent("search", words="oven", projet="mill")
-    assert reply["rows"] and "`projet`, so it was ignored; did you mean `project`" in reply["notes"][0]
+    assert (
+        reply["rows"] and "`projet`, so it was ignored; did you mean `project`" in reply["notes"][0]
+    )
     assert "no argument `query`" in agent("search", refusal, query="oven")
 
 
@@ -139,7 +152,7 @@ def test_a_draft_is_told_what_it_drops_and_the_lines_that_retire(embedded, folde
     assert [path.name for path in folder.iterdir()] == ["HANDOFF-001.md"]
     read = [(it["type"], it["line"]) for it in reply["records"]]
     assert read == [("decision", 4), ("decision", 5), ("next_action", 11)]
-    assert any("Musings" in it for it in reply["problems"])
+    assert reply["text_only"] == ["Musings"]
     assert any("How to check the work" in it for it in reply["problems"])
     assert reply["previous"] == ".handoff/HANDOFF-001.md"
     assert [it["text"][:13] for it in reply["dropped"]] == ["Translate the", "Should wholes"]
@@ -160,6 +173,19 @@ def test_a_draft_is_told_what_it_drops_and_the_lines_that_retire(embedded, folde
         assert writer("check_handoff", draft=mended, **saved)["dropped"] == reply["dropped"]
 
 
+def test_what_a_draft_only_repeats_or_touches_is_not_offered_for_retiring(writer):
+    draft = """## Decisions
+- Orders are stored in SQLite, as one till writes them. The backup moved to the office.
+## What didn't work
+- Still, UTF-8 names are rejected by the label printer.
+## Notes
+```
+print receipts on thermal rolls instead
+```
+"""
+    assert writer("check_handoff", draft=draft)["may_retire"] == []
+
+
 def test_a_draft_is_read_as_it_would_be_saved(writer):
     clean = writer("check_handoff", draft=DRAFT)
     for draft in "\ufeff" + DRAFT, DRAFT.replace("\n", "\r\n"), DRAFT.replace("\n", "\r"):
@@ -173,7 +199,7 @@ def test_a_first_draft_and_one_that_replaces_a_rolling_file(embedded, tmp_path):
     shop = repository(tmp_path / "shop")
     agent = Agent(embedded, shop)
     first = agent("check_handoff", draft=EARLIER)
-    assert len(first["records"]) == 7 and "no earlier note" in first["notes"][0]
+    assert len(first["records"]) == 6 and "no earlier note" in first["notes"][0]
     (shop / "HANDOFF.md").write_text(EARLIER)
     embedded.sync([commit(shop)], model="memory", git_history=True)
     reply = agent("check_handoff", draft=DRAFT, path="HANDOFF.md")

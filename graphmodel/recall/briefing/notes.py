@@ -36,6 +36,8 @@ class Notes:
         last = memory.newest[0] if memory.series else [*memory.handoffs.values()][-1]
         self.checkout = (folder and Checkout.of(folder)) or Checkout.of(last.folder) or None
         notes = [it for it in self._by_claim() if it not in self.left_out]
+        if series := {it.collection for it in self.left_out}:
+            notes.sort(key=lambda it: it.collection not in series)
         self.newest = trust.note_for(self.checkout, notes) if notes else None
         self._blocks: dict[RecalledHandoff, list[Excerpt]] = {}
 
