@@ -6,6 +6,8 @@ import pytest
 from graphmodel import GraphModelError, search
 from graphmodel.cli import terminal
 from graphmodel.recall.index import matches, ranking
+from graphmodel.recall.index.excerpt import excerpt
+from graphmodel.recall.index.question import Question
 from tests.samples import KEY
 from tests.support import codes, write_handoff
 
@@ -53,16 +55,17 @@ def test_ranking(graph, folder, found, derive, cli):
     write_handoff(folder, 1, decisions=[dead], facts=["A webhook is signed."], date="2026-01-01")
     write_handoff(folder, 2, decisions=[live], facts=["Ovens cool."], date="2026-01-02")
     graph.sync([folder])
-    assert found("webhook retries") == [dead, live]
+    beside = "A webhook is signed."  # in the note of a full match
+    assert found("webhook retries") == [dead, live, beside]
     derive(live, "SUPERSEDES", dead, 0.8)
     rows = cli("search", "webhook", "retries", "--json", *graph.flags).json
-    assert [(row["text"], row["status"]) for row in rows] == [
+    assert [(row["text"], row["status"]) for row in rows[:2]] == [
         (live, "not checked"),
         (dead, "superseded"),
     ]
-    assert found("webhook retries", min_confidence=0.9) == [dead, live]
+    assert found("webhook retries", min_confidence=0.9) == [dead, live, beside]
     assert found("webhook", since="2026-01-02") == [live]
-    assert found("webhook", type="durable_fact") == ["A webhook is signed."]
+    assert found("webhook", type="durable_fact") == [beside]
     outcome = cli("search", "webhook", "oven", "--limit", "1", "--json", *graph.flags)
     assert [row["text"] for row in outcome.json] == ["Ovens cool."]  # the rarer word
     assert "these hold some" in outcome.err and "more rows than these 1" in outcome.err
@@ -144,16 +147,22 @@ def test_what_was_learnt_and_what_is_newer_come_first(embedded, folder):
 
 
 def test_the_telling_keyword_follows_a_few_full_matches(embedded, folder):
-    facts = [
-        "Sourdough failure noted.",
-        "Sourdough needs a day.",
-        *(f"Failure {n}." for n in "1234"),
-    ]
-    write_handoff(folder, 1, facts=facts)
+    write_handoff(folder, 1, facts=["Sourdough failure noted.", "The failure came from cold."])
+    write_handoff(folder, 2, facts=["Sourdough needs a day.", *(f"Failure {n}." for n in "1234")])
     embedded.sync([folder])
     answer = search("sourdough failure", target=embedded.target)
-    assert [row["text"] for row in answer.rows] == facts[:2]
-    assert answer.notes == ("Only the first 1 row holds all of these words; the others hold some.",)
+    first, *others = [row["text"] for row in answer.rows]
+    assert first == "Sourdough failure noted."
+    assert sorted(others) == ["Sourdough needs a day.", "The failure came from cold."]
+    assert answer.notes == ("Only the first row holds all of these words; the others hold some.",)
+
+
+def test_an_excerpt_marks_the_parts_of_a_name_only_without_the_whole():
+    def marked(text):
+        return [piece.text for piece in excerpt(text, Question("svm.rs"), 80) if piece.is_match]
+
+    assert marked("See " + "knn.rs, " * 20 + "and svm.rs.") == ["svm.rs"]
+    assert marked("The SVM is in lib.rs.") == ["SVM", "lib.rs"]
 
 
 def test_the_bounds_of_a_large_index_lose_no_row(embedded, folder, monkeypatch):

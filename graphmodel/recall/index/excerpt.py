@@ -72,8 +72,18 @@ def _matches(text: str, question: Question) -> Iterator[_Match]:
         for found in re.finditer(f"(?={re.escape(each)})", text, re.IGNORECASE):
             yield _Match(found.start(), found.start() + len(each), each)
     starts = {term.text[:2] for term in question.terms}  # stemming every word would be slow
+    matches = []
     for word in COMPOUND.finditer(words):
         folded = fold(word[0])
         if folded[:2] in starts or not (word[0].isalpha() and word[0][1:] == folded[1:]):
             held = terms_of(word[0])
-            yield from (_Match(*word.span(), t.text) for t in question.terms if t.is_in(held))
+            matches += [_Match(*word.span(), t.text) for t in question.terms if t.is_in(held)]
+    # Beside `svm.rs` itself, the end of `knn.rs` is no match.
+    names = {match.term for match in matches}
+    wanted = {
+        term.text
+        for ways in question.words
+        for way in (ways[:1] if len(ways[-1]) > 1 and ways[0][0].text in names else ways)
+        for term in way
+    }
+    yield from (match for match in matches if match.term in wanted)

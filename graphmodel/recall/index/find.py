@@ -14,7 +14,6 @@ from graphmodel.recall.index.question import Question
 from graphmodel.recall.index.ranking import Ranking, is_old_step
 from graphmodel.recall.index.scoring import Nearness
 from graphmodel.recall.repeats import COLUMNS, as_printed, headline_of, old_steps_note, undated_note
-from graphmodel.text.words import counted
 
 
 class Found(NamedTuple):
@@ -44,7 +43,7 @@ def by_words(
         notes = list(_notes(index, rows))
         full = sum(row.holds_all for row in rows)
         if question.is_keywords and len(question.words) > 1 and full < len(rows):
-            first = f"Only the first {counted(full, 'row')} hold{'s' * (full == 1)}"
+            first = "Only the first row holds" if full == 1 else f"Only the first {full} rows hold"
             rest = "the others" if full else "these"
             some = "hold some, or are near in meaning" if cosines else "hold some"
             notes.append(f"{first if full else 'Nothing holds'} all of these words; {rest} {some}.")

@@ -17,6 +17,7 @@ POOL = 100  # so many of the best texts are ranked together; more only if they g
 NEAREST = 50  # so many texts join them by their meaning alone
 FEW = 5  # if fewer texts hold all keywords, those that hold the telling ones follow
 TELLING = 0.5  # the share of a question's rarity that such a text holds
+BESIDE = 0.2  # the same in a note with a full match: one that quotes an error often tells its cause
 
 PHRASE = 1.3  # holds the words as they were typed
 PAST = 0.6  # closed, dropped, or only in an earlier revision
@@ -63,11 +64,14 @@ class Ranking:
             return
         found = dict(match for match in islice(some, POOL) if match[0] not in with_all)
         rarity = _rarities(question, frequencies, index.size)
-        for text in index.texts(found).values():
-            held = (question.holds(ways, text.terms) for ways in question.words)
-            if sum(compress(rarity, held)) <= TELLING * sum(rarity):
-                del found[text.id]
-        yield from found.items()
+        notes = {place.handoff for place in index.places(with_all)}
+        telling = set()
+        for place in index.places(found):
+            held = (question.holds(ways, place.of.terms) for ways in question.words)
+            least = BESIDE if place.handoff in notes else TELLING
+            if sum(compress(rarity, held)) > least * sum(rarity):
+                telling.add(place.of.id)
+        yield from (match for match in found.items() if match[0] in telling)
 
     def _ranked(self, bm25: Scores) -> Iterator[tuple[Row, set[tuple[int, str]]]]:
         """Each row, with the texts that it stands for in its project."""
