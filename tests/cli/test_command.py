@@ -120,8 +120,8 @@ def test_every_verb_has_help(verb, cli):
 
 def test_help_shows_the_everyday_verbs_first_and_the_file_pipeline_last(cli):
     verbs = [line.split()[0] for line in cli("--help").out.splitlines() if line.startswith("  ")]
-    assert verbs[0] == "sync"
-    assert {"status", "brief", "search", "query", "view"} <= set(verbs[:9])
+    assert verbs[:3] == ["setup", "hook", "sync"]
+    assert {"status", "brief", "search", "query", "view"} <= set(verbs[:12])
     assert {"export", "import", "import-saved", "extract", "publish"} <= set(verbs[-12:])
 
 
