@@ -32,6 +32,7 @@ class Parser(argparse.ArgumentParser):
 
 def parser_of(verb: str, *, for_help: bool = True) -> tuple[Parser, Run]:
     module, summary = VERBS[verb]
+    vars(argparse)["_"] = str  # `Parser.error` reads English, and translations are slow to look up
     # No abbreviations: a later option would break the scripts that used them.
     parser = Parser(
         prog=f"graphmodel {verb}", description=summary, allow_abbrev=False, add_help=False

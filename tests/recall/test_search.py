@@ -169,17 +169,23 @@ def test_the_bounds_of_a_large_index_lose_no_row(embedded, folder, monkeypatch):
     facts = [
         f"Tray {n} is {('hot', 'hotter', 'cold')[n % 3]}{' rye' * (n < 9)}." for n in range(40)
     ]
-    write_handoff(folder, 1, facts=facts)
+    write_handoff(folder, 1, facts=facts[:20])
+    write_handoff(folder, 2, facts=facts[20:])
     embedded.sync([folder])
+    bounds = {"PLENTY": 3, "FIRST_TEXTS": 10, "COMMON": 20, "MANY": 8, "NEWEST_NOTES": 1}
     questions = "hot", "tray hot", "rye tray", "which rye tray is too hot"
     whole = [{row["text"] for row in rows_of(embedded, it, limit=None)} for it in questions]
-    for name, value in {"PLENTY": 3, "FIRST_TEXTS": 10, "COMMON": 20}.items():
+    for name, value in bounds.items():
         monkeypatch.setattr(matches, name, value)
     monkeypatch.setattr(ranking, "POOL", 4)
     for words, expected in zip(questions, whole, strict=True):
         rows = rows_of(embedded, words, limit=None)
         assert sorted(row["text"] for row in rows) == sorted(expected), words
         assert rows_of(embedded, words, limit=3) == rows[:3]
+    # The shortest text would lead, but is in no newest note.
+    write_handoff(folder, 1, facts=[*facts[:20], "Cold, cold."])
+    embedded.sync([folder])
+    assert {row["text"] for row in rows_of(embedded, "cold", limit=4)} <= set(facts[20:])
 
 
 def test_a_terminal_gets_marked_excerpts(embedded, folder, cli, monkeypatch):

@@ -17,6 +17,7 @@ HEADING_WEIGHT = 1.0
 PLENTY = 100  # if so many texts hold the keywords as written, longer words and parts come later
 FIRST_TEXTS = 3000  # a sentence is first looked for in about so many texts, by its rarest terms
 COMMON = 20_000  # a term that so many texts hold is not weighed beside a rarer one
+MANY, NEWEST_NOTES = 5000, 200  # of so many matches, those in so many notes are weighed first
 
 Scored = tuple[int, float]  # a text's id, and how well it matches
 
@@ -299,15 +300,28 @@ class Index:
         return int(self.db.execute(f"SELECT count(*) FROM ({some})", values).fetchone()[0])
 
     def _matching(self, expressions: list[str], among: str | None = None) -> Iterator[Scored]:
-        test = self.selects("terms.rowid")
+        """Best first. Of an expression that very many texts match, the newest notes' lead."""
+        newest = (
+            "(SELECT text FROM places WHERE note IN (SELECT id FROM notes n "
+            f"WHERE {self._in_project} ORDER BY rank DESC LIMIT {NEWEST_NOTES}))"
+        )
+        many = [each for each in expressions if self._count(among or each, MANY) == MANY]
+        first = {each: f"+rowid IN {newest}" if each in many else "1" for each in expressions}
+        yield from self._weighed(first, among)
+        if many:
+            yield from self._weighed(dict.fromkeys(many, f"+rowid NOT IN {newest}"), among)
+
+    def _weighed(self, tests: dict[str, str], among: str | None) -> Iterator[Scored]:
+        """`tests` gives each expression an SQL test of its own."""
+        shared = self.selects("terms.rowid")
         if among:
-            test = f"+rowid IN (SELECT rowid FROM terms WHERE terms MATCH :among) AND {test}"
+            shared = f"+rowid IN (SELECT rowid FROM terms WHERE terms MATCH :among) AND {shared}"
         selects = (
             f"SELECT rowid, -bm25(terms, 1, {HEADING_WEIGHT}, 1) AS score FROM terms "
-            f"WHERE terms MATCH :e{n} AND {test}"
-            for n in range(len(expressions))
+            f"WHERE terms MATCH :e{n} AND {test} AND {shared}"
+            for n, test in enumerate(tests.values())
         )
-        values = {f"e{n}": self._visible(each) for n, each in enumerate(expressions)}
+        values = {f"e{n}": self._visible(each) for n, each in enumerate(tests)}
         values["among"] = self._visible(among or "")
         ordered = f"{' UNION ALL '.join(selects)} ORDER BY score DESC"
         # Without the cursor's `close`, which `yield from` may call after the index is closed.
