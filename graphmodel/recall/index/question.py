@@ -16,7 +16,7 @@ FRAMING = frozenset(
     my now ought own please shall she should some something such their them there thing us want
     when where whether while whom whose will would your""".split()  # noqa: SIM905
 )
-_RUN_PER_WORD = 3  # a run of unspaced characters is a word, and one more for each so many
+RUN_PER_WORD = 3  # a run of unspaced characters is a word, and one more for each so many
 _QUOTES = ('""', "''", "``", "“”")
 
 
@@ -46,7 +46,7 @@ class Question:
         if len(self.phrase) > 2 and self.phrase[0] + self.phrase[-1] in _QUOTES:
             self.phrase = self.phrase[1:-1]
         words = [word for chunk in chunks for word in words_in(chunk) if word.parts or word.wholes]
-        length = len(chunks) + sum(len(w.written) // _RUN_PER_WORD for w in words if w.is_unspaced)
+        length = len(chunks) + sum(len(w.written) // RUN_PER_WORD for w in words if w.is_unspaced)
         self.is_keywords = length <= KEYWORDS
         if not self.is_keywords:
             words = [word for word in words if word.written not in FRAMING] or words

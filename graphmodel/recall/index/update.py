@@ -113,10 +113,14 @@ def update(
     )
 
 
-def _record_type(type: meaning.RecordType) -> RecordType:
+def weight_of(record_type: str) -> float:
     search = bundled.meaning()["search"]
-    weight = float(search["weights"].get(type.record_type, search["other_types"]))
-    return RecordType._make((vars(type) | {"weight": weight})[name] for name in RecordType._fields)
+    return float(search["weights"].get(record_type, search["other_types"]))
+
+
+def _record_type(type: meaning.RecordType) -> RecordType:
+    fields = vars(type) | {"weight": weight_of(type.record_type)}
+    return RecordType._make(fields[name] for name in RecordType._fields)
 
 
 def _read(

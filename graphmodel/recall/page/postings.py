@@ -12,9 +12,10 @@ from collections import defaultdict
 from itertools import chain
 from operator import sub
 
-from graphmodel.recall.index import matches, question, ranking
+from graphmodel.recall.index import matches, question, ranking, scoring
 from graphmodel.recall.index.passages import cut
 from graphmodel.recall.index.terms import terms_of, words_in
+from graphmodel.recall.index.update import weight_of
 from graphmodel.recall.memory import Memory
 from graphmodel.recall.page.contents import Json, Listed
 from graphmodel.recall.page.notes import Notes
@@ -26,11 +27,15 @@ _WORD = re.compile(r"[a-z]{3,}")
 
 def index_parts(memory: Memory, held: Listed, notes: Notes) -> Json:
     texts: dict[tuple[str | None, str, str], int] = {}
+    weights: dict[str | None, float] = {type: weight_of(type) for type in memory.record_types}
+    kinds: dict[int, float] = {}  # for each text, the weight of its type or its section's
 
-    def text_of(type: str | None, heading: str, text: str) -> int:
-        return texts.setdefault((type, heading, text), len(texts))
+    def text_of(type: str | None, heading: str, text: str, role: str | None) -> int:
+        number = texts.setdefault((type, heading, text), len(texts))
+        kinds[number] = max(kinds.get(number, 0), weights.get(role, 0))
+        return number
 
-    items = [text_of(r.type, memory.shown(r.section or ""), r.text) for r in held.records]
+    items = [text_of(r.type, memory.shown(r.section or ""), r.text, r.type) for r in held.records]
     passages: list[int] = []  # four numbers each: its handoff, section, first line and last line
     around: list[int] = []  # two for each record: the first item that it lies in, and how many
     for handoff, place in held.handoffs.items():
@@ -40,7 +45,7 @@ def index_parts(memory: Memory, held: Listed, notes: Notes) -> Json:
                 first_lines.append(line)
                 last_lines.append(line + text.count("\n"))
                 passages += (place, number, line, last_lines[-1])
-                items.append(text_of(None, " > ".join(section.headings), text))
+                items.append(text_of(None, " > ".join(section.headings), text, section.role))
         for record in notes.records[handoff]:
             first = bisect_left(last_lines, record.line or 0)
             end = bisect_right(first_lines, (record.line or 0) + record.text.count("\n"))
@@ -57,7 +62,8 @@ def index_parts(memory: Memory, held: Listed, notes: Notes) -> Json:
         lengths.append(len(in_body) + len(in_heading))
         words.update(text.split(), heading.split())
 
-    index = {"items": items, "passages": passages, "around": around, "lengths": lengths}
+    index: Json = {"items": items, "passages": passages, "around": around, "lengths": lengths}
+    index["kinds"] = list(kinds.values())
     return {"index": index | _rules(), "stems": _stems(words), **_term_parts(postings)}
 
 
@@ -88,7 +94,10 @@ def _rules() -> Json:
         "framing": sorted(question.FRAMING),
         "unspaced": UNSPACED,
         "keywords": question.KEYWORDS,
+        "runPerWord": question.RUN_PER_WORD,
         "pool": ranking.POOL,
+        "signs": scoring.WEIGHTS,
+        "fullLength": scoring.FULL_LENGTH,
         "weights": {
             "heading": matches.HEADING_WEIGHT,
             "phrase": ranking.PHRASE,

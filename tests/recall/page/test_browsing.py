@@ -164,6 +164,21 @@ def test_search_puts_first_what_the_command_does(shop, target, words, first):
     assert shop.texts("#list .clear + .row mark")
 
 
+def test_a_sentence_ranks_by_kind_and_order_as_in_the_command(page, embedded, folder):
+    write_handoff(
+        folder, 1, failures=["Freezing dough in tins."], facts=["Rye needs sour starter."]
+    )
+    write_handoff(folder, 2, next=["Freeze dough."], facts=["Starter, sour and old, needs rye."])
+    browser = page(folder)
+    for words, first in {
+        "I am about to freeze the dough": "Freezing dough in tins.",
+        "whether rye needs a sour starter": "Rye needs sour starter.",
+    }.items():
+        browser.search(words)
+        texts = [row["text"] for row in search(words, target=embedded.target).rows]
+        assert rows(browser) == texts and texts[0] == first
+
+
 def test_search_tells_file_names_and_partial_matches_apart(shop):
     shop.search("the-run-landed")
     assert "Notes whose file name matches" in shop.texts("#list h3")

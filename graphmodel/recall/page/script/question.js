@@ -51,12 +51,15 @@ function waysOf({ written, parts, wholes, isUnspaced }, isKeywords) {
 
 function questionOf(typed) {
   loadLexicon();
-  const chunks = typed.trim().split(/\s+/), isKeywords = chunks.length <= part("index").keywords;
+  const { keywords, runPerWord } = part("index"), chunks = typed.trim().split(/\s+/);
   const all = chunks.flatMap(wordsIn).filter((word) => word.parts.length || word.wholes.length);
-  const meant = isKeywords ? all : all.filter((word) => !lexicon.framing.has(word.written));
-  const words = (meant.length ? meant : all).map((word) => waysOf(word, isKeywords));
+  const isKeywords = all.reduce((n, word) => n + (word.isUnspaced ? Math.floor(word.written.length / runPerWord) : 0), chunks.length) <= keywords;
+  const unframed = isKeywords ? all : all.filter((word) => !lexicon.framing.has(word.written)), meant = unframed.length ? unframed : all;
+  const words = meant.map((word) => waysOf(word, isKeywords)), parts = meant.flatMap((word) => word.parts);
+  const neighbours = [...new Set(parts.slice(1).map((each, at) => ` ${parts[at]} ${each} `))];
   const terms = [...new Set(words.flat(2))], phrase = fold(chunks.join(" ")).replace(/^["“'`](.+)["”'`]$/, "$1");
-  return { isKeywords, words, terms, phrase, spans: (text) => spansOf(terms, phrase, text) };
+  const wholes = meant.flatMap((word) => word.wholes.slice(0, 1));
+  return { isKeywords, words, terms, wholes, neighbours, phrase, spans: (text) => spansOf(terms, phrase, text) };
 }
 
 // Where a text holds the terms or, if there are none, what was typed.

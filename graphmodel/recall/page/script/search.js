@@ -1,4 +1,4 @@
-// Ranks records and passages as recall/index/ranking.py does, from the index of postings.py.
+// Ranks records and passages as recall/index/ranking.py and scoring.py do, from the index of postings.py.
 
 const K1 = 1.2, B = 0.75; // those of SQLite's bm25()
 const MOST = 500; // texts of one type and status that are ranked, so that a common word stays quick
@@ -52,7 +52,7 @@ function scoresOf(held) {
 // `isLoose` tells that no text has all keywords.
 function search(question, project) {
   loadChains();
-  const { pool, weights } = part("index"), held = new Map(question.terms.map((term) => [term, countsOf(term)]));
+  const { pool, weights, lengths } = part("index"), { wholes } = question, held = new Map(question.terms.map((term) => [term, countsOf(term)]));
   const holdsAll = (text, where) => question.words.every((ways) => ways.some((way) => way.every((term) => held.get(term)[where][text])));
   // Only filler or punctuation was typed, and no term stands for that.
   const literals = held.size ? null : question.phrase.split(" ").map((chunk) => new RegExp(literal(chunk), "i"));
@@ -65,18 +65,20 @@ function search(question, project) {
   if (!rows.length && !literals) rows = rowsOf(scores, project, () => true, capped);
   const order = (a, b) => b.score - a.score || b.item.handoff.place - a.item.handoff.place || a.item.line - b.item.line;
   const best = rows.sort(order).slice(0, pool);
-  for (const row of isExact ? best : NONE) {
-    if (fold(textOf(row.item)).replace(/\s+/g, " ").includes(question.phrase)) row.score *= weights.phrase;
+  rescore(rows, best, question, held);
+  for (const row of best) {
+    if ((isExact || holdsAll(row.text, "inBody")) && fold(textOf(row.item)).replace(/\s+/g, " ").includes(question.phrase)) row.score *= weights.phrase;
   }
 
   const inBodies = [...held.values()].map((each) => each.inBody), count = (text) => inBodies.reduce((n, inBody) => n + inBody[text], 0);
-  const isAsFull = (record, passage) => record.item.past || count(record.text) >= count(passage.text) || holdsAll(record.text, "inBody");
+  const isMost = (record, passage) => 2 * lengths[record.text] >= lengths[passage.text] && count(record.text) >= count(passage.text);
+  const isAsFull = (record, passage) => record.item.past || isMost(record, passage) || holdsAll(record.text, "inBody");
   resolveOverlap(best, isAsFull);
   resolveOverlap(rows, isAsFull);
   for (const row of rows) {
     const { past } = row.item;
     row.score *= (past ? weights.past : 1) * (isOldStep(row.item) ? weights.oldStep : 1);
-    row.standing = isExact ? Boolean(row.item.closed) + past : 0;
+    row.standing = isExact ? 4 * Boolean(row.item.closed) + 2 * past + !wholes.every((term) => held.get(term).counts[row.text]) : 0;
   }
   rows = rows.filter((row) => !row.gone || row.item.type !== PASSAGE).sort((a, b) => a.standing - b.standing || order(a, b));
   return {
@@ -85,6 +87,27 @@ function search(question, project) {
     capped,
     isLoose: question.isKeywords && !isExact,
   };
+}
+
+// The best rows get every sign. The others keep their BM25 alone, and so stay behind them.
+function rescore(rows, best, { neighbours }, held) {
+  const { signs, kinds, fullLength } = part("index"), top = rows[0]?.score, ofNote = new Map(), ofPassage = new Map();
+  for (const { item, text, score, within } of best) {
+    if (!ofNote.has(item.handoff)) ofNote.set(item.handoff, score / top);
+    for (const key of within) ofPassage.set(key, Math.max(ofPassage.get(key) ?? 0, kinds[text]));
+  }
+  const notes = [...ofNote.keys()].sort((a, b) => a.place - b.place), counts = [...held.values()].map((each) => each.counts);
+  for (const row of rows) row.score *= signs.words / top;
+  for (const row of best) {
+    const text = textOf(row.item), parts = neighbours.length ? ` ${wordsIn(text).flatMap((word) => word.parts).join(" ")} ` : "";
+    row.score += signs.share * counts.filter((each) => each[row.text]).length / (counts.length || 1)
+      + signs.order * neighbours.filter((pair) => parts.includes(pair)).length / Math.sqrt(neighbours.length || 1)
+      + signs.note * ofNote.get(row.item.handoff)
+      + signs.kind * Math.max(kinds[row.text], ofPassage.get(row.key) ?? 0)
+      + signs.length * Math.log(Math.min(text.length, fullLength) / 20 + 1) / 3
+      + signs.recency * (notes.indexOf(row.item.handoff) + 1) / notes.length
+      + signs.repeats * (1 - 1 / (row.item.lesson?.count ?? 1));
+  }
 }
 
 // A row for each lesson and for each passage of a project, where it was last written.
