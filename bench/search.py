@@ -109,11 +109,10 @@ def _measured(
         return done.seconds
 
     print(f"search {engine}", file=sys.stderr)
-    figures = {}
-    for size, (each, target) in targets.items():
-        # This writes nothing to a graph that is there already.
+    for each, target in targets.values():  # this writes nothing to a graph that is there already
         run(COMMAND, "sync", *each.projects, "--model", "memory", "--batch", 2000, *target)
-        figures[f"indexing {size}"] = search(QUESTIONS["a word"], target)
+    word = QUESTIONS["a word"]
+    figures = {f"indexing {size}": search(word, target) for size, (_, target) in targets.items()}
     ours: Measures = {
         f"{name}, {size}": partial(search, words, target)
         for name, words in QUESTIONS.items()
