@@ -142,6 +142,17 @@ def test_a_folder_is_remembered_and_a_bad_one_is_named(shop, tmp_path):
     assert (unasked.rows[0]["text"], codes(unasked)) == (NOTES[0], ["Q009"])
 
 
+def test_it_downloads_only_when_asked(shop, tmp_path, monkeypatch):
+    first(shop)
+    model.load.cache_clear()
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+    assert codes(search("oven", semantic="if_built", target=shop.target)) == ["Q009"]
+    assert not (tmp_path / "hub").exists()
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    with pytest.raises(GraphModelError, match="cannot be downloaded"):
+        first(shop)
+
+
 def test_without_the_extra_it_says_how_to_get_it(shop, cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
     monkeypatch.delitem(sys.modules, model.__name__)

@@ -82,7 +82,8 @@ def load(name: str, may_download: bool) -> Model:
         hint = f"a model has {_TOKENIZER} and one of {', '.join(_WEIGHTS)}"
         if name != folder:
             hint += "; check the name and the network, or name a folder with `--semantic-model`"
-        raise _unusable(name, "was not found whole", hint)
+        was_tried = may_download and name != folder
+        raise _unusable(name, "cannot be downloaded" if was_tried else "was not found whole", hint)
     try:
         return Model(name, *files)
     except Exception as cause:  # the two libraries have no narrower base
@@ -92,11 +93,11 @@ def load(name: str, may_download: bool) -> Model:
 
 
 def _files(find: Callable[[str], str | None]) -> tuple[str, str, str | None] | None:
-    if (tokenizer := find(_TOKENIZER)) and (
-        weights := next(filter(None, map(find, _WEIGHTS)), None)
-    ):
-        return tokenizer, weights, find(_POOLING)
-    return None
+    """The weights come last, so that a download that was cut short never passes for whole."""
+    if not (tokenizer := find(_TOKENIZER)):
+        return None
+    pooling, weights = find(_POOLING), next(filter(None, map(find, _WEIGHTS)), None)
+    return (tokenizer, weights, pooling) if weights else None
 
 
 def _cached(name: str, file: str) -> str | None:
