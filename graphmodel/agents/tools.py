@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 from importlib.metadata import version
 from typing import Annotated, Any
 
@@ -90,7 +90,9 @@ def build_server(
     @tool
     def get_sandman_handoff() -> Json:
         if home:  # the file may be of any projects
-            return _as_written(datetime.now(UTC), "") | brief(None, briefing.DEFAULT_MAX_CHARS)
+            return _as_written(datetime.now(timezone.utc), "") | brief(
+                None, briefing.DEFAULT_MAX_CHARS
+            )
         with _reported():
             reply, notes = _written(mask, target)
         return noted(reply, None, notes)
@@ -213,7 +215,7 @@ def _reported() -> Iterator[None]:
 def _written(mask: bool, target: Target | None) -> tuple[Json, list[str]]:
     path = briefing.briefing_path()
     try:
-        written = datetime.fromtimestamp(path.stat().st_mtime, UTC)
+        written = datetime.fromtimestamp(path.stat().st_mtime, timezone.utc)
     except FileNotFoundError:
         message = f"The briefing is not written yet: `graphmodel brief` writes it to {path}."
         return {"written": False, "message": message}, ["The `brief` tool needs no file."]
@@ -228,7 +230,7 @@ def _as_written(moment: datetime, text: str) -> Json:
     return {
         "written": True,
         "written_at": moment.isoformat(timespec="seconds"),
-        "age_seconds": max(0, int((datetime.now(UTC) - moment).total_seconds())),
+        "age_seconds": max(0, int((datetime.now(timezone.utc) - moment).total_seconds())),
         "truncated": len(text) > MAX_REPLY,
         "briefing": text[:MAX_REPLY],
     }

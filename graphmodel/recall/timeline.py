@@ -8,7 +8,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta, timezone
 from typing import NamedTuple
 
 from graphmodel.compiler import roles
@@ -181,7 +181,7 @@ def _ordered(handoffs: list[RecalledHandoff]) -> dict[str, RecalledHandoff]:
     for handoff in handoffs:
         # Each document stands alone, at its own date.
         collections[handoff.id if handoff.set else handoff.collection][handoff.path] = handoff
-    horizon = (datetime.now(UTC) + _ZONES_AHEAD).isoformat()
+    horizon = (datetime.now(timezone.utc) + _ZONES_AHEAD).isoformat()
     keys: dict[RecalledHandoff, tuple[str, str, str, int]] = {}
     for collection, by_path in collections.items():
         order = Order(map(_note, by_path.values()), horizon)

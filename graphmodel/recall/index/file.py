@@ -140,7 +140,7 @@ def state_of(db: sqlite3.Connection) -> State:
 
 
 def _connect(uri: str) -> sqlite3.Connection:
-    return sqlite3.connect(uri, _WAIT_SECONDS, isolation_level=None, uri=True)
+    return sqlite3.connect(uri, timeout=_WAIT_SECONDS, isolation_level=None, uri=True)
 
 
 def _uri(path: str, mode: str) -> str:

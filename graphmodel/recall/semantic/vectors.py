@@ -92,7 +92,7 @@ def _connect(path: str) -> sqlite3.Connection:
     if not os.path.exists(path):
         os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
         os.close(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600))
-    db = sqlite3.connect(path, _WAIT_SECONDS)
+    db = sqlite3.connect(path, timeout=_WAIT_SECONDS)
     try:
         db.execute("PRAGMA secure_delete = ON")
         if not (version := db.execute("PRAGMA user_version").fetchone()[0]):
