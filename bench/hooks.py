@@ -20,6 +20,7 @@ from bench.timing import COMMAND, ROOT, interleaved
 
 BARE = "bare Python start"
 TARGETS = {"first edit of a file": 5, "session start, nothing changed": 15}
+GIT = "git", "-c", "user.name=bench", "-c", "user.email=bench@example.invalid"
 ERROR = "TimeoutError: the ledger replica lagged behind its primary"
 
 
@@ -39,9 +40,8 @@ def prepare(folder: Path, handoffs: int) -> Path:
     project, *others = corpus.generate(folder / "projects", handoffs)
     with open(project / ".handoff" / "HANDOFF-001.md", "a") as note:
         note.write(f"\n## What Didn't Work\n\n- Reading at once gave `{ERROR}`.\n")
-    git = "git", "-C", project, "-c", "user.name=bench", "-c", "user.email=bench@example.invalid"
     for arguments in (["init"], ["add", "-A"], ["commit", "-m", "Add the notes"]):
-        cpu_seconds(*git, *arguments)
+        cpu_seconds(*GIT, *arguments, cwd=project)
     cpu_seconds(COMMAND, "sync", project, *others, "--model", "memory")
     cpu_seconds(COMMAND, "setup", "claude", cwd=project)
     time.sleep(2)  # until then, `sync` trusts no file's stamp
@@ -60,11 +60,17 @@ def measures(project: Path) -> dict[str, Callable[[], float]]:
         once()
         return once
 
+    def after_a_commit() -> float:
+        cpu_seconds(*GIT, "commit", "--allow-empty", "-m", "Go on", cwd=project)
+        return start()
+
+    start = hook("SessionStart", "HANDOFF-")
     edit = {"tool_name": "Edit", "tool_input": {"file_path": "src/main.py"}}
     command = {"tool_name": "Bash", "tool_input": {"command": "make"}}
     return {
         BARE: lambda: cpu_seconds(sys.executable, "-c", "pass"),
-        "session start, nothing changed": hook("SessionStart", "HANDOFF-"),
+        "session start, nothing changed": start,
+        "session start after a commit": after_a_commit,
         "first edit of a file": hook("PreToolUse", "src/main.py", **edit),
         "failed command": hook("PostToolUseFailure", ERROR, error=ERROR, **command),
         "command that worked": hook("PostToolUse", "", tool_response={"stdout": "ok"}, **command),

@@ -26,6 +26,7 @@ class Host(NamedTuple):
     servers_key: str = "mcpServers"
     project: str = "."  # the project's folder, in a server's arguments
     password: dict[str, object] = {}  # noqa: RUF012  how a server's entry passes it on
+    server: dict[str, object] = {}  # noqa: RUF012  what else that entry needs
     ticks_per_second: int = 1  # the unit of a hook's timeout
     is_flat: bool = False  # hooks are not grouped under a matcher, and a reply has no envelope
     gives_exit_code: bool = True
@@ -66,6 +67,7 @@ HOSTS = {
         folder_variable="CODEX_HOME",
         servers_key="mcp_servers",
         password={"env_vars": ["NEO4J_PASSWORD"]},
+        server={"startup_timeout_sec": 60},  # a busy machine can miss the default of 10
         gives_exit_code=False,
         max_bytes=9400,  # of 10,000, which it takes for 2,500 tokens
     ),

@@ -29,6 +29,9 @@ NOTE = f"""# Handoff
 
 ## Next Steps
 - Split `src/orders/store.py`, with token={SECRET}.
+
+## Traps
+- A batch failed with `NoSuchTableError: projects`, and the next with `KeyError: projects`.
 """
 START = {"claude": "SessionStart", "codex": "SessionStart", "gemini": "SessionStart"}
 
@@ -219,6 +222,15 @@ def test_what_is_retired_or_about_another_file_is_left_out(hook, folder, project
     assert "empty" in hook("claude", edit("claude", "api/__init__.py"))
 
 
+def test_a_rule_in_other_words_is_said_once(hook, folder, project):
+    rule = "never commit the session file, and load templates through the helper in `cli.py`."
+    for number, lead in ((2, "Rules that applied:"), (3, "Standing rules that hold:")):
+        text = f"## Constraints\n- {lead} {rule}{' Lock each task before a change.' * (number - 2)}"
+        (folder / f"HANDOFF-00{number}.md").write_text(text)
+    graphmodel.sync(project, model="memory")
+    assert hook("claude", edit("claude", "cli.py")).count("never commit") == 1
+
+
 def test_an_error_is_known_by_what_is_particular_to_it(hook, synced):
     def seen(output, **more):
         event = shell("claude", output, **more) | {"session_id": f"{output}{more}"}
@@ -228,6 +240,7 @@ def test_an_error_is_known_by_what_is_particular_to_it(hook, synced):
     assert seen("ok\n" * 50_000 + f"E   \x1b[31m{missing.format('ledger_sync')}\x1b[0m\n1 failed")
     assert not seen(missing.format("yaml"))
     assert not seen("cat: src/orders/store.py: No such file or directory")
+    assert seen("sqlalchemy.exc.NoSuchTableError: projects") and not seen("KeyError: projects")
     assert not seen(ERROR, code=0)
     assert seen(ERROR, code=0, command="make test 2>&1 | tail")
 
@@ -271,6 +284,13 @@ def test_a_held_lock_gives_the_briefing_as_it_stands(synced, folder):
     with locked(type(folder)(f"{synced}.lock")):
         out = in_a_process(json.dumps(start()).encode(), "claude", "--deadline", "12")
     assert b"may be newer" in out and b"Split" in out and b"basket" not in out
+
+
+def test_a_first_sync_that_has_no_time_is_not_passed_over(project, home):
+    (folder := home / ".local/share/handoff-memory").mkdir(parents=True)
+    with locked(folder / "graph.kgl.lock"):
+        out = in_a_process(json.dumps(start()).encode(), "claude", "--deadline", "8")
+    assert b"the first sync had no time" in out
 
 
 def test_at_the_deadline_no_process_is_left(project, tmp_path):

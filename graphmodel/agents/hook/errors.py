@@ -7,6 +7,7 @@ be most of the quotation or most of the message.
 
 from __future__ import annotations
 
+import builtins
 import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
@@ -52,7 +53,7 @@ _USUAL = frozenset(
     undefined type value object attribute import run call last most recent traceback os errno
     assertion assert nonetype none null npm read write open result ran ignored skipped
     bash python python3 git cargo node build compile permission denied connection refused""".split()  # noqa: SIM905
-)
+) | {name.lower() for name in (*dir(builtins), "ReferenceError") if name.endswith("Error")}
 
 
 class _Words(NamedTuple):
@@ -127,7 +128,7 @@ def _words(text: str) -> _Words:
 
 
 def _weight(words: list[str]) -> float:
-    return sum(USUAL_WEIGHT if it in _USUAL or it.endswith("error") else 1 for it in set(words))
+    return sum(USUAL_WEIGHT if it in _USUAL else 1 for it in set(words))
 
 
 def _match(message: _Words, text: str) -> _Match | None:

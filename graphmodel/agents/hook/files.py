@@ -50,8 +50,9 @@ def about_file(index: Index, state: State, path: str) -> list[Quote]:
 
 
 def _repeats(terms: str, others: str) -> bool:
-    """Whether it says nothing that the other does not."""
-    return set(terms.split()) <= set(others.split())
+    """Whether it says little that the other does not."""
+    own = set(terms.split())
+    return len(own.difference(others.split())) <= len(own) // 8
 
 
 def _quote(index: Index, found: Repeats[Place], name: str) -> Quote:

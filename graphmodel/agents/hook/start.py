@@ -21,6 +21,10 @@ BRIEFING_CHARS = 9000
 
 _NOTHING_YET = (Code.NO_GRAPH, Code.UNKNOWN_PROJECT)
 _NO_TIME = "it had no time, and `graphmodel sync .` would finish it"
+_NO_TIME_YET = (
+    "graphmodel has no briefing for this project, as the first sync had no time. "
+    "Running `graphmodel setup` again, in this folder, would finish it."
+)
 
 
 def at_start(
@@ -42,6 +46,8 @@ def at_start(
     problem = synced[0].first_error() if synced else _NO_TIME
     graph = kept.graph()
     if not (briefing := _briefing(host, project, target)):
+        if not synced:  # or every session of a large project would pass in silence
+            yield _NO_TIME_YET
         return
     behind = f"\nThe notes on disk may be newer, as their sync failed: {problem[:300]}"
     lead = f"What earlier sessions wrote down in this project. {FRAME}{behind * bool(problem)}"

@@ -124,8 +124,8 @@ def _settings(agent: str, paths: _Paths, location: Location | None) -> Iterator[
     files = {path: SettingsFile(path) for path in (paths.hooks, paths.servers)}
     lines: dict[Path, list[str]] = {path: [] for path in files}
     lines[paths.hooks] += entries.put_hooks(files[paths.hooks], host, hook)
-    password = host.password if isinstance(location, Server) else {}
-    lines[paths.servers] += entries.put_server(files[paths.servers], host, serve, password)
+    more = host.server | (host.password if isinstance(location, Server) else {})
+    lines[paths.servers] += entries.put_server(files[paths.servers], host, serve, more)
     return (_Write(path, files[path].to_bytes(), lines[path]) for path in files if lines[path])
 
 
