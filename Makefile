@@ -4,7 +4,7 @@ export PIP_CACHE_DIR := $(CURDIR)/.cache/pip
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test laws newest lint generated bench release
+.PHONY: demo test laws newest agents pythons wheels lint generated bench release
 
 demo: .venv/.base
 	@PATH="$(CURDIR)/$(BIN):$$PATH" sh examples/demo.sh
@@ -22,6 +22,33 @@ laws: .venv/.dev
 newest: .venv/.dev
 	TEST_NEO4J_RELEASE=newest $(BIN)/pytest -k neo4j tests/laws tests/recall/test_cypher.py \
 		tests/engines/test_server.py
+
+# Codex and Gemini CLI themselves, in a network namespace. Needs npm, unshare and ip.
+agents: .venv/.dev
+	npm install --silent --ignore-scripts --no-audit --prefix .cache/agents \
+		@openai/codex@0.177 @google/gemini-cli@0.72
+	CI=true PATH="$(CURDIR)/.cache/agents/node_modules/.bin:$$PATH" \
+		$(BIN)/pytest -m real_agents tests/agents/test_real_agents.py
+
+# The core tests on the oldest and the newest Python, which micromamba installs.
+CORE := tests/compiler/test_plans.py tests/files tests/facts/test_rules.py \
+	tests/handoffs/metadata tests/recall/test_search.py tests/test_portability.py
+
+pythons: python-3.10 python-3.15
+
+python-%: .cache/python-%/.ready
+	.cache/$@/bin/pytest -q -p no:cacheprovider -k 'not neo4j' $(CORE) $(ARGS)
+
+.PRECIOUS: .cache/python-%/.ready
+.cache/python-%/.ready: pyproject.toml
+	micromamba create --quiet --yes --root-prefix "$(CURDIR)/.cache/mamba" \
+		--prefix ./$(@D) --channel conda-forge python=$* pip
+	$(@D)/bin/pip install --quiet --no-compile --root-user-action ignore --editable '.[mcp]' \
+		hypothesis pytest
+	@touch $@
+
+wheels: .venv/.dev
+	$(BIN)/python .ci/wheels.py
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -10,12 +10,15 @@ import json
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from importlib.metadata import requires
+from typing import Any
 
 from packaging.requirements import Requirement
 
-PYTHONS = ("3.10", "3.14")
+PYTHONS = ("3.10", "3.14")  # for 3.15, google-re2 has a wheel from macOS 15 on
 GLIBC = ("manylinux2014", *(f"manylinux_2_{minor}" for minor in range(17, 29)))
 # By `sys_platform` and `platform_machine`, the wheels' tags.
 SYSTEMS = {
@@ -25,29 +28,36 @@ SYSTEMS = {
     ("darwin", "x86_64"): ("macosx_13_0_x86_64",),
     ("win32", "AMD64"): ("win_amd64",),
 }
-EXTRAS = ("mcp",)
 
 
-def requirements(python: str, system: str, machine: str) -> tuple[str, ...]:
-    """pip would evaluate their markers for this machine."""
-    there = {"python_version": python, "sys_platform": system, "platform_machine": machine}
+def applying(lines: Iterable[str], there: dict[str, str]) -> tuple[str, ...]:
+    """pip would evaluate the markers of these requirements for this machine."""
     return tuple(
         f"{it.name}{it.specifier}"
-        for it in map(Requirement, requires("graphmodel") or ())
-        if not it.marker or any(it.marker.evaluate(there | {"extra": name}) for name in EXTRAS)
+        for it in map(Requirement, lines)
+        if not it.marker or it.marker.evaluate(there)
     )
 
 
 @cache
-def releases(python: str, wanted: tuple[str, ...]) -> list[str]:
-    """Those that need a wheel for each system."""
+def releases(python: str, wanted: tuple[str, ...]) -> list[dict[str, Any]]:
     dry_run = ("install", "--dry-run", "--ignore-installed", "--target=unused", "--report=-")
     done = pip(python, SYSTEMS["linux", "x86_64"], *dry_run, *wanted)
     done.check_returncode()
+    return list(json.loads(done.stdout)["install"])
+
+
+def to_check(python: str, system: str, machine: str) -> list[str]:
+    """The releases that are not pure Python, and what any release needs on that system alone."""
+    linux = {"python_version": python, "sys_platform": "linux", "platform_system": "Linux"}
+    name = {"win32": "Windows"}.get(system, system.title())
+    there = linux | {"sys_platform": system, "platform_system": name, "platform_machine": machine}
+    chosen = releases(python, applying(requires("graphmodel") or (), there | {"extra": "mcp"}))
+    needs = [line for it in chosen for line in it["metadata"].get("requires_dist", ())]
+    compiled = (it for it in chosen if not it["download_info"]["url"].endswith("-none-any.whl"))
     return [
-        "{name}=={version}".format(**it["metadata"])
-        for it in json.loads(done.stdout)["install"]
-        if not it["download_info"]["url"].endswith("-none-any.whl")
+        *("{name}=={version}".format(**it["metadata"]) for it in compiled),
+        *sorted({*applying(needs, there)} - {*applying(needs, linux)}),
     ]
 
 
@@ -57,17 +67,19 @@ def pip(python: str, tags: tuple[str, ...], *arguments: str) -> subprocess.Compl
     return subprocess.run(command, stdout=subprocess.PIPE)
 
 
-def main() -> int:
-    missing = 0
+def lacking(python: str) -> int:
+    """How many of the systems lack a wheel. pip says which."""
+    count = 0
     with tempfile.TemporaryDirectory() as folder:
-        for python in PYTHONS:
-            for system, tags in SYSTEMS.items():
-                chosen = releases(python, requirements(python, *system))
-                done = pip(python, tags, "download", "--no-deps", f"--dest={folder}", *chosen)
-                print(*system, python, "lacks a wheel" if done.returncode else "ok", flush=True)
-                missing += bool(done.returncode)
-    return missing
+        for system, tags in SYSTEMS.items():
+            wanted = to_check(python, *system)
+            done = pip(python, tags, "download", "--no-deps", f"--dest={folder}", *wanted)
+            verdict = "lacks a wheel" if done.returncode else f"has all {len(wanted)}"
+            print(f"{' '.join(system)}, Python {python}: {verdict}", flush=True)
+            count += bool(done.returncode)
+    return count
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    with ThreadPoolExecutor() as pool:
+        sys.exit(sum(pool.map(lacking, PYTHONS)))

@@ -10,6 +10,7 @@ import socket
 import subprocess
 import sys
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -20,6 +21,8 @@ def openai_events(step, number):
     if isinstance(step, str):
         content = [{"type": "output_text", "text": step}]
         item = {"type": "message", "role": "assistant", "content": content}
+    elif step[0] == "tool_search":
+        item = {"type": "tool_search_call", "execution": "client", "arguments": step[1]}
     elif isinstance(step[1], str):
         item = {"type": "custom_tool_call", "name": step[0], "input": step[1]}
     else:
@@ -43,19 +46,24 @@ def gemini_events(step, number):
 
 def main(file):
     job, requests = json.loads(file.read_text()), []
+    steps = job["steps"]
 
     class Model(BaseHTTPRequestHandler):
         def do_POST(self):
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             if not (self.path.endswith("/responses") or ":streamGenerateContent" in self.path):
                 return self.send_error(404)
-            step = job["steps"][min(len(requests), len(job["steps"]) - 1)]
+            # Codex does not wait for a server to start, so the model looks until it finds tools.
+            if body.get("input", [{}])[-1].get("tools") == []:
+                time.sleep(1)
+            elif requests and len(steps) > 1:
+                del steps[0]
             requests.append(body)
             events = gemini_events if "contents" in body else openai_events
             self.send_response(200)
             self.send_header("Content-Type", "text/event-stream")
             self.end_headers()
-            for event in events(step, len(requests)):
+            for event in events(steps[0], len(requests)):
                 self.wfile.write(f"data: {json.dumps(event)}\n\n".encode())
             return None
 

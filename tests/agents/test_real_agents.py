@@ -21,6 +21,8 @@ FAILURE = "The seed script gave `ledger.csv: No such file or directory` until th
 NOTE = f"## Next Steps\n- {NEXT}\n\n## Constraints\n- {RULE}\n\n## What Didn't Work\n- {FAILURE}\n"
 SAVED = "## Next Steps\n- Ship the vouchers.\n\n## Zebra crossings\nStripes.\n"
 
+pytestmark = pytest.mark.real_agents
+
 
 def codex_steps():
     def add(file, text):
@@ -31,6 +33,7 @@ def codex_steps():
         add("store.py", "pass"),
         ("exec_command", {"cmd": "cp ledger.csv seed.csv"}),
         add(".handoff/HANDOFF-002.md", SAVED),
+        ("tool_search", {"query": "graphmodel handoff memory"}),
         ("mcp__graphmodel.search", {"words": "vouchers"}),
     ]
 
@@ -100,10 +103,12 @@ def test_the_model_is_sent_the_memory_at_each_moment(agent, run, folder):
 
     first = json.dumps(requests[0])
     assert NEXT in first and "graphmodel-handoff" in first
-    assert all(tool in json.dumps(requests[0]["tools"]) for tool in ("graphmodel", "get_sandman"))
     said = [request.get("input") or request["contents"] for request in requests]
     added = [json.dumps(later[len(before) :]) for before, later in pairwise(said)]
-    edited, failed, saved, searched = added
+    edited, failed, saved, *looked_up, searched = added
+    # Codex sends a server's tools only when the model looks for them.
+    tools = looked_up[-1] if looked_up else json.dumps(requests[0]["tools"])
+    assert all(f'{name}"' in tools for name in ("get_sandman_handoff", "query", "search"))
     assert "HANDOFF-001.md:5 (constraint)" in edited and RULE in edited
     assert "have seen this error" in failed and FAILURE in failed
     assert "no record came from" in saved
