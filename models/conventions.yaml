@@ -7,11 +7,22 @@
 # another hint. The languages only sort the lists: every heading is tried against all of them.
 version: 1
 
+# Each Chinese phrase and sign below also counts in traditional characters.
+traditional: >-
+  万萬 个個 为為 么麼 习習 优優 会會 余餘 债債 关關 决決 几幾 划劃 则則 别別 办辦 务務 动動 区區 单單
+  却卻 参參 发發 变變 启啟 响響 围圍 图圖 处處 备備 复復 学學 实實 将將 尝嘗 废廢 开開 弃棄 弯彎 当當
+  录錄 径徑 态態 总總 惯慣 户戶 执執 扩擴 择擇 据據 搁擱 数數 断斷 无無 时時 暂暫 术術 机機 条條 来來
+  构構 标標 树樹 样樣 档檔 残殘 没沒 泪淚 测測 点點 状狀 现現 着著 码碼 确確 紧緊 红紅 约約 级級 线線
+  细細 经經 结結 继繼 续續 缓緩 节節 范範 补補 装裝 规規 览覽 计計 认認 训訓 议議 记記 设設 证證 识識
+  词詞 试試 话話 误誤 说說 读讀 败敗 费費 轮輪 达達 过過 还還 这這 进進 远遠 迟遲 选選 遗遺 锁鎖 错錯
+  键鍵 长長 闭閉 问問 间間 队隊 阶階 险險 项項 顺順 须須 题題 风風 验驗 骤驟 后後
+
 headings:
   decision:
     keywords:
       en: [decisions, decision log, design choices, architectural choices, technical choices,
-        rulings, judgment calls, judgement calls, design calls, chosen approach, agreed approach]
+        rulings, judgment calls, judgement calls, design calls, chosen approach, agreed approach,
+        settled questions, architecture decision records]
       it: [decisioni, decisione, scelte progettuali, scelte tecniche, scelte architetturali]
       es: [decisiones]
       pt: [decisões, decisão]
@@ -25,9 +36,15 @@ headings:
       ru: [решения, принятое решение, решений, договорённости, что решили]
       id: [keputusan]
       vi: [quyết định]
+      pl: [decyzje]
+      nl: [beslissingen, besluiten]
+      tr: [kararlar]
+      uk: [рішення]
+      he: [החלטות]
     names:
       en: [decided, what we decided, what was decided, choices, settled, agreed, ADRs,
-        design rationale, trade offs accepted, accepted trade offs, calls I made, locked in]
+        design rationale, trade offs accepted, accepted trade offs, calls I made, locked in,
+        trade offs, tradeoffs]
       it: [scelte, scelte fatte, deciso]
       es: [acuerdos, decidido]
       pt: [escolhas]
@@ -86,7 +103,7 @@ headings:
       ko: [주의사항, 주의할 점, 주의점, 유의사항, 배운 점, 배운 것, 교훈, 잘된 점, 잘 된 것,
         성공한 접근, 중요 컨텍스트, 중요한 컨텍스트, 핵심 발견, 알게 된, 함정, 알아야 할, 알아둘,
         학습한, 중요 정보, 기억할, 조심할, 효과 있었던, 성공한 것, 잘 작동한, 인사이트,
-        컨벤션, 까먹, 잊지 말]
+        컨벤션, 까먹, 잊지 말, 주의해야 할]
       ru: [грабли, подводные камни, уроки, что сработало, важно знать, важный контекст, нюансы,
         ловушки, соглашения, не забыть, обратить внимание]
       id: [catatan penting]
@@ -155,18 +172,23 @@ headings:
       zh: [下一步, 待办, 待辦, 后续步骤, 後續步驟, 后续工作, 後續工作, 后续任务, 后续计划,
         后续建议, 剩余工作, 剩余任务, 未完成, 待完成, 接下来, 接下來, 剩餘工作, 剩餘任務, 下次继续,
         遗留任务, 待实现, 下一阶段, 后续*, 後續*, 下一*, 下次*, 剩余*, 剩餘*, 下階段, 还没做,
-        待跟进, 待开发, 遗留工作, 已知遗留, 未竟, 接手*第一步]
+        待跟进, 待开发, 遗留工作, 已知遗留, 未竟, 接手*第一步, 未完事项, 待解决, 还没做的]
       ja: [次のステップ, 次のアクション, 次にやる, 次やる, 次回やる, 次のタスク, 次の作業,
         次の一手, 次にすべき, 残タスク, 残作業, 残りのタスク, 残りの作業, 残課題, 未完了, やること,
         やるべきこと, ネクストアクション, ネクストステップ, 次回の作業, 次回のタスク,
         残っている作業, 次の*, 今後の*, 残りの*, 積み残し, やり残し, 残っていること]
       ko: [다음 단계, 다음 작업, 다음 스텝, 다음 액션, 할 일, 남은 작업, 남은 일, 잔여 작업,
         후속 작업, 미완료, 해야 할, 후속 조치, 다음에 할, 남은 과제, 향후 작업, 다음 우선순위,
-        진행 예정, 미해결 작업, 미해결 과제, 다음 *, 남은 *, 향후 *, 이어서 할, 앞으로 할]
+        진행 예정, 미해결 작업, 미해결 과제, 다음 *, 남은 *, 향후 *, 이어서 할, 앞으로 할, 진행할]
       ru: [следующие шаги, следующий шаг, дальнейшие шаги, что дальше, что осталось,
         осталось сделать, запланировано, что делать]
       id: [langkah berikutnya, langkah selanjutnya]
       vi: [còn làm, bước tiếp theo, việc cần làm, việc tiếp theo]
+      pl: [do zrobienia, następne kroki, kolejne kroki]
+      nl: [volgende stappen, nog te doen, actiepunten]
+      tr: [yapılacaklar, sonraki adımlar, sıradaki adımlar]
+      uk: [наступні кроки, що залишилось]
+      th: [ขั้นตอนถัดไป, สิ่งที่ต้องทำ]
     names:
       en: [next, pending, remaining, outstanding, to do, to do list, not done, not started,
         not yet started, open items, still open, incomplete, upcoming, upcoming work, next session,
@@ -226,6 +248,9 @@ headings:
       ko: [실패한 접근, 실패한 시도, 실패한 것, 실패한 방법, 안 된 것, 안 됐던, 작동하지 않은,
         막다른, 시행착오, 시도했지만, 시도했으나, 효과 없었던, 실패했던, 폐기한 접근, 통하지 않은, 삽질]
       ru: [не сработало, не получилось, тупики, не повторять, что пробовали]
+      pl: [nie zadziałało]
+      nl: [niet werkte]
+      uk: [не спрацювало]
     names:
       en: [failed, failures, mistakes, what doesn't work, what does not work, missteps, what broke,
         tried and abandoned, tried and discarded, approaches tried and discarded, what didn't,
@@ -293,18 +318,18 @@ headings:
       de: [blockiert]
   none:
     keywords:
-      en: [files to watch, decision tree, decision matrix, decision records, machine learning,
-        deep learning, reinforcement learning, learning rate, completed todos, resolved blockers,
-        resolved questions, answered questions, previous next steps, definition of done,
-        follow up prompt, completed action items, completed follow ups, completed next steps,
-        decision engine, decision flow, learning path, todo app, files for next, commands for next,
-        to read next, quick start for next, files *, "* files", "* commands", "* prompt",
-        "* risks", "* warnings", "* errors", "* limitations", next js *, next config *,
-        next auth *, known failures, previous action items, follow ups completed,
-        action items completed, decision gate, learning resources, migrations applied,
-        files * remaining, next session commands, todo api, lesson player, learning module,
-        insights page, insights dashboard, success criteria, acceptance criteria, success metrics,
-        validation criteria, key files, decision format, decision rules, follow up commits]
+      en: [files to watch, decision tree, decision matrix, machine learning, deep learning,
+        reinforcement learning, learning rate, completed todos, resolved blockers, resolved questions,
+        answered questions, previous next steps, definition of done, follow up prompt,
+        completed action items, completed follow ups, completed next steps, decision engine,
+        decision flow, learning path, todo app, files for next, commands for next, to read next,
+        quick start for next, files *, "* files", "* commands", "* prompt", "* risks", "* warnings",
+        "* errors", "* limitations", next js *, next config *, next auth *, known failures,
+        previous action items, follow ups completed, action items completed, decision gate,
+        learning resources, migrations applied, files * remaining, next session commands, todo api,
+        lesson player, learning module, insights page, insights dashboard, success criteria,
+        acceptance criteria, success metrics, validation criteria, key files, decision format,
+        decision rules, follow up commits, where to look next, "* prompts", "* skills", gate decision]
       zh: ["*命令", "*文件", "*文档", "*提示词", "*风险", 决策树, 经验值]
       ja: ["*コマンド", "*ファイル", "*プロンプト", 処理済み]
       ko: [결정 트리, "* 프롬프트", "* 명령어", "* 파일", "* 문서"]
@@ -327,71 +352,99 @@ headings:
       ru: [ключевые файлы, изменённые файлы]
 
 # A heading that has no name or keyword is typed by the kinds of word in one of its parts, in any
-# order. The first rule whose kinds are all there, and whose `-kinds` are not, decides. A `*` stands
-# for any ending.
+# order. A rule fits if its kinds are all there and its `-kinds` are not. A `*` stands for any ending.
 cues:
+  # The first that fits decides.
   rules:
     - failure: [tried, failed]
-    - next_action: [not, done, -describing]
-    - next_action: [open, work, -done, -describing]
+    - failure: [attempted, -describing, -ahead]
+    - failure: [tried, not, effect, -describing]
+    - failure: [failed, choice, -describing]
+    - next_action: [not, done, -describing, -contrast]
+    - next_action: [not, done, fault, -describing]
+    - next_action: [open, work, -done, -describing, -knowledge]
     - next_action: [open, fault, -done, -describing]
     - next_action: [open, fixing, -done, -describing]
-    - next_action: [coming, work, -done, -describing]
+    - next_action: [open, feature, -done, -describing]
+    - next_action: [open, ahead, -done, -describing, -knowledge, -asking]
+    - next_action: [coming, work, -done, -describing, -lore]
     - next_action: [coming, course, -done, -describing]
-    - next_action: [needed, fixing, -done, -describing]
+    - next_action: [needed, fixing, -done, -describing, -not]
+    - next_action: [needed, work, -done, -describing, -not, -lore, -routine]
     - next_action: [needed, done, -describing]
     - decision: [agreed, design, -not, -open]
+    - decision: [reason, versus, -describing]
+    - decision: [chose, -not, -open, -needed, -ahead, -describing]
+    - durable_fact: [lore, -describing]
     - durable_fact: [weighty, knowledge, -describing]
     - durable_fact: [knowledge, not, -describing]
+    - durable_fact: [knowledge, ahead, -describing, -work]
+    - durable_fact: [knowledge, resuming, -describing, -work]
     - durable_fact: [costly, -work]
     - durable_fact: [hazard, -describing, -done, -fixing]
     - next_action: [ahead, fixing, -done, -describing, -not]
     - next_action: [ahead, wish, -done, -describing]
+    - next_action: [ahead, feature, -done, -describing]
     - next_action: [open, queue, -done, -describing]
     - next_action: [coming, queue, -done, -describing]
     - next_action: [needed, person, -done, -describing, -knowledge, -not, -asking]
     - decision: [agreed, choice, -not, -open]
-  # Too weak alone. These count if the text has the type's `signs`, or if nothing else in the note
-  # has the type.
+    - decision: [agreed, person, -not, -open, -describing]
+  # The rest are too weak alone, and all that fit are tried against the section's text. These count
+  # if it has the type's `signs`, or if nothing else in the note has the type.
   stand_ins:
     - next_action: [ahead, -done, -describing, -knowledge, -resuming, -not, -asking, -rule]
     - next_action: [queue, -done, -describing, -design]
     - next_action: [open, -done, -describing, -knowledge, -asking]
     - next_action: [wish, -done, -describing]
     - next_action: [coming, fixing, -done, -describing]
-  # Weaker still: these count only if the text has the type's `signs`.
+    - next_action: [assigned, -done, -describing]
+  # These count only if it has the `signs`.
   leanings:
+    - failure: [tried, -describing, -ahead, -coming, -open]
+    - failure: [failed, -describing, -routine, -open]
+    - decision: [agreed, -describing, -not, -open]
+    - decision: [choice, -describing, -not, -open]
+    - decision: [design, -describing]
     - durable_fact: [knowledge, -describing]
     - next_action: [fault, -done, -describing, -past]
-    - next_action: [course, -done, -describing, -routine, -checklist, -design]
+    - next_action: [course, -done, -describing, -routine, -checklist, -design, -procedure]
     - next_action: [resuming, -done, -describing]
     - next_action: [needed, -done, -describing, -routine, -rule, -not]
+    - next_action: [coming, -done, -describing, -routine, -procedure, -numbered]
     - durable_fact: [design, -describing]
     - durable_fact: [habit, -describing]
   kinds:
     ahead:
-      en: [next, tomorrow, upcoming, future, going forward, from here, afterwards, later]
+      en: [next, tomorrow, upcoming, future, going forward, from here, afterwards, later,
+        coming up, on deck, after this, after that]
       other: [prossim*, futur*, dopo, domani, próxim*, siguiente*, después, mañana, depois, amanhã,
         seguinte*, nächste*, künftig*, zukünftig*, danach, Ausblick, prochain*, demain, следующ*,
         дальнейш*, завтра, volgende, następn*, sonraki, berikutnya, selanjutnya, tiếp theo, 下个,
-        下次, 下一, 后续, 後續, 未来, 未來, 明天, 次に, 次は, 次回, 今後, 将来, 繰越, 다음, 향후, 후속, 예정]
+        下次, 下一, 后续, 後續, 未来, 未來, 明天, 次に, 次は, 次回, 今後, 将来, 繰越, 다음, 향후, 후속, 예정,
+        seguir, successiv*, наступн*, далі, nästa, další, המשך, הבא, הבאים, التالية, 下一位, 之后,
+        以后, 次セッション, これから, 추후, 앞으로, 이후]
     queue:
       en: [backlog, roadmap, punch list, worklist, shortlist, priorities, candidates, task queue,
         current queue, build order, implementation order, execution order, order of work, carry over,
-        carryover]
+        carryover, order of attack, fix order, suggested order, recommended order]
       other: [priorità, prioridade*, Prioritäten, priorités, hoja de ruta, feuille de route, бэклог,
-        приоритет*, 任务队列, 任务清单, 路线图, ロードマップ, バックログ, 백로그, 로드맵]
+        приоритет*, 任务队列, 任务清单, 路线图, ロードマップ, バックログ, 백로그, 로드맵, orden sugerido,
+        ordem sugerida, Reihenfolge, 开发顺序, 实施顺序, 建议顺序, 작업 순서]
     wish:
       en: [enhancements, improvement ideas, possible improvements, potential improvements,
-        suggested improvements, recommendations, suggestions, wishlist]
+        suggested improvements, recommendations, suggestions, wishlist,
+        nice to have, ideas, stretch goals, up for grabs]
       other: [suggeriment*, recomendaciones, sugerencia*, recomendações, sugestões, Empfehlungen,
-        Vorschläge, recommandation*, рекомендаци*, 建议, 建議, 改善案, 제안]
+        Vorschläge, recommandation*, рекомендаци*, 建议, 建議, 改善案, 제안, ideias, Ideen, idées,
+        идеи, 改善候補, 改善点, やりたい, 개선할, 개선 사항, 可优化]
     resuming:
-      en: [resume, resuming, continue, continuing, continuation, pick up, picking up, start here]
+      en: [resume, resuming, continue, continuing, continuation, pick up, picking up, start here,
+        picks up, picks this up, picking this, take over, taking over]
       other: [riprend*, retom*, continuar, reprendre, reprise, fortsetzen, weitermachen, продолж*,
-        继续, 繼續, 接手, 再開, 재개, 이어받]
+        继续, 繼續, 接手, 再開, 재개, 이어받, 이어서]
     person:
-      en: [human, owner, operator, user, you, manual, manually]
+      en: [human, owner, operator, user, you, manual, manually, client, stakeholder]
       other: [utente, usuario, manuales, manuais, Nutzer, utilisateur, пользовател*, 用户, 人工, 手动,
         ユーザー, 手動, 사용자, 수동]
     past:
@@ -402,20 +455,28 @@ cues:
       other: [rischi*, riesgo*, risco*, Risik*, risque*, риск*, 风险, 風險, リスク, 리스크]
     hazard:
       en: [waste your time, look wrong, looks wrong, look like bugs, misleading, counterintuitive,
-        counter intuitive, surprising, red flags, caution, easy to miss, easy to break, will burn,
-        got burned, stumbling, snags, tripwires, war stories, oddities, subtleties]
+        counter intuitive, surprising, caution, easy to miss, easy to break, will burn, got burned,
+        stumbling, snags, tripwires, war stories, oddities, subtleties, get burned, careful, fragile,
+        brittle, warning, common mistake, easy mistake, before touching, before you touch,
+        before changing, aren't obvious, isn't obvious, not obvious, rediscover, re derive, relearn,
+        re learn, foot gun, tricky, red flags, word of warning]
       other: [cuidado*, precauci*, Vorsicht, Tücken, осторожн*, 易踩, 踩雷, 雷区, 容易误解, 容易出错,
-        誤解しやすい, つまず, 注意すべき, 헷갈, 주의할]
+        誤解しやすい, つまず, 注意すべき, 헷갈, 주의할, ojo, occhio, errores comunes, erros comuns,
+        Besonderheit*, особенност*, pułapk*, valkuil*, dikkat, 注意, 千万, 别踩, 踩的雷, はまった,
+        주의]
     choice:
-      en: [choice, call, scope, policy, rationale]
-      other: [scelt*, criterio*, escolha*, выбор*, 选择, 口径, 判断, 事項, 방침]
+      en: [choice, call, scope, policy, rationale, alternative, trade off, tradeoff]
+      other: [scelt*, criterio*, escolha*, выбор*, 选择, 口径, 判断, 事項, 방침, alternativ*,
+        альтернатив*, 取舍, 대안]
     habit:
       en: [habit, practice, working style, working rhythm, way of working, troubleshooting, breadcrumb,
         quirk, noticed]
       other: [abitudin*, práctica*, prática*, Arbeitsweise, 习惯, 작업 스타일]
     rule:
-      en: [rule, requirement, policy, protocol, prerequisite, instruction, configuration, variable]
-      other: [regol*, regla*, regra*, Regel*, règle*, правил*, 规则, 要求, ルール, 규칙]
+      en: [rule, requirement, policy, protocol, prerequisite, instruction, configuration, variable,
+        standard, guideline, preference, contract]
+      other: [regol*, regla*, regra*, Regel*, règle*, правил*, 规则, 要求, ルール, 규칙,
+        כללי]
     # With a `routine` word, and with no box ticked, its boxes are no next actions.
     checklist:
       en: [checklist, check list, sign off]
@@ -428,30 +489,43 @@ cues:
     tried:
       en: [tried, attempt*, approach, approaches, experiment*, hypothes*]
       other: [tentativ*, intent*, probado, versuch*, Ansätze, probiert, essai, essayé, попытк*,
-        пробовал*, подход*, 尝试, 嘗試, 试过, 方案, 試し, 試み, 시도, 접근]
+        пробовал*, подход*, 尝试, 嘗試, 试过, 方案, 試し, 試み, 시도, 접근, essais, prób*, 方法, 방법]
     failed:
-      en: [fail*, rejected, abandoned, discarded, reverted, dropped, didn't, useless]
+      en: [fail*, rejected, abandoned, discarded, reverted, dropped, didn't, useless,
+        went nowhere, flopped, wasted, got wrong, blew up, backfired, not worth]
       other: [fallit*, fallid*, descartad*, falh*, gescheitert*, verworfen*, échoué*, неудач*,
-        отверг*, 失败, 失敗, 无效, 没用, 放弃, 废弃, ダメ, 却下, 실패, 폐기]
+        отверг*, 失败, 失敗, 无效, 没用, 放弃, 废弃, ダメ, 却下, 실패, 폐기, no sirvi*, scartat*,
+        rejet*, abandonn*, 否决, 不採用, ボツ, 버린, 안 되는]
     not:
-      en: [not, haven't, hasn't, isn't, yet to]
+      en: [not, haven't, hasn't, isn't, yet to, aren't, wasn't, weren't, never]
       other: [non, não, aún no, todavía no, sin, sem, nicht, pas, не, chưa, belum, 没, 沒, 未, まだ,
-        ない, 않은, 못한, 안 된, 안 한, 아직]
+        ない, 않은, 못한, 안 된, 안 한, 아직, nie, niet, ещё не, que no]
     done:
       en: [done, fixed, resolved, solved, complete, completed, finished, implemented, built, tested,
-        verified, validated, shipped, landed, applied, pushed, deployed, addressed, closed, started]
+        verified, validated, shipped, landed, applied, pushed, deployed, addressed, closed, started,
+        wired, written, merged, covered, migrated, ported, there yet]
       other: [fatt*, risolt*, completat*, hech*, resuelt*, implementad*, terminad*, probad*,
         verificad*, feit*, resolvid*, concluíd*, escrit*, erledigt*, behoben*, umgesetzt*, getestet,
         gebaut, fait, résolu*, terminé*, сделан*, исправлен*, реализован*, проверен*, закрыт*, xong,
         selesai, 已修, 已做, 已处理, 已验证, 已执行, 已关闭, 完成, 做完, 没做, 没修, 未修, 解决, 解決, 实现, 實現, 未执行, 未验证, 没验证,
-        完了, 済, 終わって, 直って, できて, 완료, 해결, 고친, 끝낸, 구현된]
+        完了, 済, 終わって, 直って, できて, 완료, 해결, 고친, 끝낸, 구현된, 実装, 実施, 着手, 实作,
+        처리, 구현]
     open:
       en: [open, remaining, pending, outstanding, unfixed, unfinished, untested, unverified,
         leftover, still, left, missing, to fix, to debug, to verify, to investigate, to address,
-        must fix, to resolve, unsolved, unaddressed, partially, not yet]
+        must fix, to resolve, unsolved, unaddressed, partially, not yet,
+        owed, stubbed, half done, incomplete, unmerged, unwired, unimplemented, to add, to build,
+        to implement, to finish, to complete, to write, to try, to make, to submit, to rotate,
+        to remove, to clean, to update, to achieve, to ship, to land, to wire, to tackle, to improve,
+        to explore, to revisit, to be installed]
       other: [apert*, rimanent*, abiert*, pendient*, restant*, abert*, pendent*, offen*,
         ausstehend*, verbleibend*, ouvert*, открыт*, оставш*, остал*, незакрыт*, нерешённ*, chưa,
-        待, 遗留, 遺留, 剩, 残, 还没, 還沒, 尚未, 仍, 还要, 要修正, 남은, 남아, 잔여, 미해결, 미완, 미결, dở dang, còn lại]
+        待, 遗留, 遺留, 剩, 残, 还没, 還沒, 尚未, 仍, 还要, 要修正, 남은, 남아, 잔여, 미해결, 미완, 미결, dở dang, còn lại,
+        por arreglar, por implementar, por corregir, por resolver, por completar, sin resolver, falta,
+        faltan, queda, quedan, ainda, a implementar, a corrigir, rimane, manca*, da completare,
+        da implementare, da sistemare, à implémenter, à corriger, à terminer, à finir, manque*, noch,
+        ansteht, anstehend*, незаверш*, недодел*, доделать, хвосты, pozostał*, openstaand*, kalan,
+        tersisa, פתוח, פתוחים, 未完, 未処理, 未対応, 미처리, 아직]
     coming:
       en: [next, tomorrow, first, immediate, upcoming, future, recommended, suggested, before, pre]
       other: [prossim*, próxim*, siguiente*, nächste*, prochain*, следующ*, дальнейш*, первым,
@@ -459,16 +533,20 @@ cues:
         次回, 今後, 다음, 즉시, 바로, 이어서]
     needed:
       en: [need, needed, required, awaiting, must, should, urgent, high priority, medium priority]
-      other: [necesari*, necessári*, nötig*, нужн*, надо, требует*, должен, 需要, 必要, 필요, 해야]
+      other: [necesari*, necessári*, nötig*, нужн*, надо, требует*, должен, 需要, 必要, 필요, 해야,
+        precisa*, hay que, braucht, muss, 必须, 还需, 待解决, 要対応, requise*, requerid*]
     work:
       en: [work, task, step, action, item, todo, job, queue, move, priorities, cleanup, thing, focus,
-        milestone]
+        milestone, implementation, investigation]
       other: [lavor*, attività, tarea*, trabajo*, paso*, tarefa*, trabalho*, passo*, iten*, Aufgabe*,
         Arbeit*, Schritt*, Punkt*, tâche*, travail, задач*, шаг*, действи*, фокус, работ*, kerja, việc, 工作, 任务,
-        任務, 事情, 的事, 事项, 需求, 动作, 動作, 作業, タスク, こと, 작업, 과제]
+        任務, 事情, 的事, 事项, 需求, 动作, 動作, 作業, タスク, こと, 작업, 과제, cosas, coisas, kroki,
+        stappen, adım*, кроки, steg, kroky, הצעדים, עבודה, الخطوات, 部分, 做的, 做什么, 依頼, 항목,
+        한 것, 는 것]
     course:
       en: [plan, candidate, approach, path, option, quick wins, checklist, steps]
-      other: [piano, plano, passi, pasos, passos, étapes, Schritte, шаги, план*, 计划, 計劃, 方向, 予定, 계획, 가이드, 체크리스트]
+      other: [piano, plano, passi, pasos, passos, étapes, Schritte, шаги, план*, 计划, 計劃, 方向, 予定, 계획, 가이드, 체크리스트,
+        规划]
     costly:
       en: [the hard way, wasted time, cost us, cost me, time sink, burned us, burned me]
       other: [costaron tiempo, costó tiempo, custaram tempo, custou tempo, Zeit gekostet, fait perdre,
@@ -480,11 +558,11 @@ cues:
     fixing:
       en: [fix, fixes, fixed next, fixing, cleanup, verification, test, testing, attention, follow]
       other: [corregir, arreglar, corrigir, beheben, исправить, доделать, проверить, 修复, 修改,
-        处理, 處理, 执行, 验证, 修正, 対応, 수정]
+        处理, 處理, 执行, 验证, 修正, 対応, 수정, 优化, 完善, 보완]
     agreed:
-      en: [agreed, settled, locked, chosen, approved]
+      en: [agreed, settled, locked, chosen, approved, confirmed by, signed off]
       other: [concordat*, acordad*, definid*, vereinbart*, festgelegt*, согласован*, принят*, 锁定,
-        已确认, 敲定, 確定, 合意, 확정]
+        已确认, 敲定, 確定, 合意, 확정, 共识, 已确定, 합의]
     design:
       en: [architecture, architectural, design, approach, direction]
       other: [architettur*, arquitectur*, arquitetur*, Architektur*, архитектур*, 架构, 架構, 设计,
@@ -495,21 +573,69 @@ cues:
         关键, 關鍵, 必读, 必ず, 確立, 중요, 반드시]
     knowledge:
       en: [note, context, fact, knowledge, pattern, principle, reminder, guidance, truth, detail,
-        observation]
+        observation, finding, FYI]
       other: [nota, notas, contest*, contexto*, padr*, patron*, Hinweis*, Notiz*, Kontext, Prinzip*,
         Wissen, заметк*, контекст*, замечан*, факт*, catatan, 备注, 備註, 说明, 上下文, 约定, 約定,
-        事实, 真相, 原则, 细节, メモ, 規約, パターン, 補足, 메모, 참고 사항, 맥락, 원칙]
+        事实, 真相, 原则, 细节, メモ, 規約, パターン, 補足, 메모, 참고 사항, 맥락, 원칙, 要点, 认知,
+        备忘, 참고할, 사실]
+    # It says that its text is worth knowing.
+    lore:
+      en: [wish i'd known, wish i had known, rules of thumb, worth carrying, notes to self, lesson]
+      other: [que saber, precisa saber, à connaître, pas oublier, wissen sollte, tenere a mente,
+        помнить, wnioski, 需要知道, 必须知道, 知っておく, 알아두, 기억해, 꼭 기억]
+    attempted:
+      en: [approaches tried, already tried, i tried, we tried, things tried, been tried,
+        attempts so far, previous attempts, prior attempts, try again]
+      other: [se intentó, se probó, tentado, tentamos, essayé, versucht, ausprobiert, provato,
+        пробовал*, опробован*, 试过, 已尝试, 試した, 시도한, 시도해 본]
+    effect:
+      en: [work, worked, help, helped]
+      other: [funcion*, funzion*, marche, funktioniert, работает, 有效, 效果]
+    chose:
+      en: [decided, we picked, i picked, we agreed, settled on, relitigate, deliberate choice,
+        deliberate trade offs, why this approach, why this design, we chose, i chose, was chosen]
+      other: [se eligió, se decidió, elegimos, decidimos, decidido, escolhemos, décidé, choisi,
+        entschieden, deciso, выбрали, решили, 定案, 拍板, 达成的共识, 为什么这样, 为什么选, 决定,
+        決めた, 採用理由, 선택한, 합의한]
+    reason:
+      en: [why, rationale, reasoning]
+      other: [por qué, perché, pourquoi, warum, почему, 为什么, 理由, なぜ, 이유]
+    feature:
+      en: [feature, improvement, functionality]
+      other: [mejora*, melhoria*, funcionalidad*, migliorament*, améliorat*, Verbesserung*, улучшен*,
+        доработк*, 功能, 改进, 扩展, 機能, 改善, 기능, 개선]
+    assigned:
+      en: [your job, your mission, your task, your assignment, your goal]
+      other: [tu tarea, sua tarefa, deine Aufgabe, твоя задача, 你的任务]
+    contrast:
+      en: [but]
+      other: [pero, mas, aber, mais, но, 但]
+    # Its orders are for whoever does the thing, at any time.
+    procedure:
+      en: [run, running, install*, deploy, deploying, deployment, rollback, workflow, flow, guide,
+        usage, adding, creating, procedure, process, playbook, pattern, configur*, development,
+        reproduce, when, every, each, goal, objective, mission]
+      other: [despliegue, instal*, flujo, fluxo, Ablauf, установк*, запуск*, 部署, 安装, 启动, 流程,
+        步骤, 目标, 手順, 배포, 설치, 실행, 목표]
+    numbered:
+      en: [step, phase, option, part, section]
+      other: [paso, passo, fase, étape, Schritt, шаг, 阶段, 단계]
+    versus:
+      en: [instead of, rather than, over, vs, and not]
+      other: [en vez de, em vez de, invece di, plutôt que, statt, вместо, 而不是, ではなく, 대신]
     describing:
       en: [file, doc, document, documentation, command, overview, diagram, structure, status, result,
-        summary, metric, link, reading, read, release, commit, changelog, example, template, window,
-        how, prompt, paste, format, estimate, estimated, log, history, criteria]
+        summary, metric, link, reading, read, commit, changelog, example, template, window, how,
+        prompt, paste, format, estimate, estimated, log, history, criteria, skill, release notes,
+        released, if]
       other: [archivo*, arquivo*, Datei*, prompt*, файл*, 文件, 文档, 命令, 概览, 结构, 结果, ファイル,
         コマンド, 概要, 파일, 문서, 명령, 개요, 구조]
     # After numbered steps, a short sub-heading with one of these is about them.
     remark:
-      en: [note, remark, order, summary, why, rationale, estimate, timeline]
+      en: [note, remark, order, summary, why, rationale, estimate, timeline,
+        expected, acceptance, goal]
       other: [nota, notas, orden, ordem, Hinweis*, Reihenfolge, примечан*, порядок, 备注, 说明, 顺序, 補足,
-        メモ, 참고, 순서]
+        メモ, 참고, 순서, warum, pourquoi, perché, por qué, почему, 为什么]
     # In the sentence above a list, these say that the list holds the records.
     list:
       en: [following, these, below, next, order, priority, priorities, option, step, item, remaining,
@@ -530,20 +656,31 @@ rule_openings:
   - '不要|禁止|切勿|务必|永远不|絶対に|必ず|절대|반드시'
 
 # Regular expressions for what an item of a type says, anywhere in its text. They bear out a weak
-# heading when a third of its section has them, or half for next actions.
+# heading when enough of its section has them.
 signs:
   next_action:
-    # It opens with an order to change something. `Run`, `read` and `open` begin any procedure.
-    - '^[\W\d]*(?:P\d\W*)?(?:add|fix|implement|create|update|remove|wire|finish|write|build|rebuild|deploy|commit|push|merge|decide|investigate|consider|replace|refactor|migrate|improve|extend|expand|move|delete|rotate|enable|integrate|port|polish|ship|land|publish|submit|make|apply|resolve|address|complete|upgrade|clean|extract|split|define|draft|explore|evaluate|measure|optimize|rewrite|rename|test|verify|confirm)\s'
-    - '^[\W\d]*(?:arregl|corregi|corrigi|implement|agreg|añadi|adicion|cre|cri|prob|test|verific|vérifi|revis|valid|actualiz|atualiz|aggiorn|aggiung|defini|decidi|termin|complet|migr|elimin|ajout|corrig)(?:ar|er|r|are|ere|re)\s'
-    - '^[\W\d]*(?:[а-я]+(?:ать|ить|еть|сти)\s|补充|实现|修复|添加|增加|继续|接入|优化|建立)'
+    # It gives an order to change something, maybe after a title. `Run`, `read` and `open` begin any
+    # procedure, and `Build:` or `Test files` only name a thing.
+    - '(?:^[\W\d]*(?:P\d\W*)?|^[^.]{1,60}(?: [—–-]|:) )(?:add|fix|implement|create|update|remove|wire|finish|write|rebuild|deploy|commit|push|merge|decide|investigate|consider|replace|refactor|migrate|improve|extend|expand|move|delete|rotate|enable|integrate|polish|ship|land|publish|submit|make|apply|resolve|address|upgrade|clean|extract|split|define|draft|explore|evaluate|measure|optimize|rewrite|rename|verify|confirm|bump|validate|convert|introduce|reduce|revisit|retry|rerun|re-run|regenerate|restore|harden|finalize|prepare|ask|try|hook up|set up|figure out|look into|follow up)\s'
+    - '^[\W\d]*(?:P\d\W*)?(?:build|port|complete|test|review|record|document|design|tag|cut|get|send|turn|switch|drop|handle|audit)\s(?:an?|the|all|each|and|or|it|that|out|up|on|with)\s'
+    - '^[\W\d]*(?:arregl|corregi|corrigi|implement|agreg|añadi|adicion|cre|cri|prob|test|verific|vérifi|revis|valid|actualiz|atualiz|aggiorn|aggiung|defini|decidi|termin|complet|migr|elimin|ajout|corrig|integr|intégr|configur|mejor|melhor|conect|public|remov|finaliz|sistem|resolv|escribi|escrev|cré|supprim)(?:ar|er|r|are|ere|re)\s'
+    - '^[\W\d]*(?:[а-я]+(?:ать|ить|еть|сти)\s|补充|实现|修复|添加|增加|继续|接入|优化|建立|完善|确认|实作|新增)'
+    - '(?:implementieren|hinzufügen|ergänzen|beheben|prüfen|testen|ersetzen|klären|einbauen|entfernen|する|해야 함|할 것|하기|필요)[.。]?$'
     # Or it says that work is owed.
-    - '\b(?:todo|needs? (?:to be|fixing|a fix|updating|investigation)|still needs?|should be (?:fixed|added|removed|replaced|updated)|not yet (?:fixed|done|implemented)|fix:|hay que|pendiente|pendente|à corriger|da fare|нужно|надо)(?!\w)'
-    - '待修|待实现|待补|需要修|尚未|要修正|未対応|수정 필요|구현 필요'
+    - '\b(?:todo|needs? (?:to be|fixing|a fix|updating|investigation|work)|still (?:needs?|missing|open)|should be (?:fixed|added|removed|replaced|updated)|not (?:yet \w+ed|yet done|implemented|wired)|fix:|hay que|pendiente|pendente|falta|à corriger|da fare|нужно|надо)(?!\w)'
+    - '待修|待实现|待补|需要修|尚未|还没|要修正|未対応|未実装|수정 필요|구현 필요|미구현'
+  decision:  # it names a choice, or what was not chosen
+    - '\b(?:chose|chosen|decided|opted|went with|settled on|agreed|picked|rather than|instead of|in favou?r of|deliberately|on purpose|by design)\b|^\S+(?: \S+){0,3} over \S+(?: \S+){0,2}(?: because|:| [—–])'
+    - '\b(?:se eligió|se decidió|elegimos|decidimos|optamos|escolhemos|en vez de|en lugar de|em vez de|invece di|abbiamo scelto|plutôt que|au lieu de|choisi|statt|entschieden|выбран\w*|выбрали|решили|вместо)\b'
+    - '而不是|而非|决定|选择了|选用|ではなく|採用|ことにした|대신|하기로|채택'
+  failure:  # it tells of an attempt that came to nothing
+    - "\\b(?:tried|attempted|didn.t (?:work|help)|did not (?:work|help)|no effect|made (?:it|things) worse|reverted|abandoned|dead end|gave up|rolled back)\\b"
+    - '\b(?:se intentó|intentamos|probamos|no funcionó|tentamos|não funcionou|provato|non ha funzionato|essayé|versucht|пробовал\w*|не помогло|не сработал\w*)\b'
+    - '试过|尝试了|无效|行不通|試した|効果なし|ダメだった|시도했|효과 없'
   durable_fact:  # it warns or instructs
     - "\\b(?:never|always|must|do not|don.t|doesn.t|does not|cannot|can.t|won.t|avoid|beware|careful|otherwise|silently|breaks|fails|instead of|only works|requires|because)\\b"
     - '\b(?:mai|nunca|siempre|sempre|não|nie|niemals|immer|muss|müssen|nicht|jamais|toujours|никогда|всегда|нельзя|иначе)\b'
-    - '不要|不能|必须|必須|禁止|否则|务必|必ず|しない|できない|반드시|절대|금지|안 됨|말 것|해야'
+    - '不要|不能|必须|禁止|否则|务必|必ず|しない|できない|반드시|절대|금지|안 됨|말 것|해야'
 
 # Names for finished work, which gives no records. They also count in an aside: `Step 1 (done)`.
 closed:
@@ -562,7 +699,7 @@ closed:
 # Work that was put off is no next action, wherever the heading says so.
 postponed:
   en: [deferred, out of scope, not in scope, non goals, postponed, parked, parking lot, won't do,
-    won't fix, someday, icebox, intentionally, deliberately]
+    won't fix, someday, icebox, intentionally, deliberately, skipped for, not needed now]
   it: [rimandato, rimandati, rinviato, rinviati, fuori scope, fuori ambito]
   es: [aplazado, pospuesto, diferido, fuera de alcance]
   pt: [adiado, fora de escopo, fora do escopo]
@@ -740,7 +877,9 @@ decision_labels: [Decision, Decided, Key decision, Design decision, Decisione, D
 action_labels: [Next, Next step, Next steps, Next action, Next actions, Next task, Next up, Up next,
   Recommended next step, Recommended first action, Prossimo passo, Prossimi passi, Próximo paso,
   Próximos pasos, Siguiente paso, Próximo passo, Próximos passos, Prochaine étape, Prochaine action,
-  Nächster Schritt, Nächste Schritte, 下一步, 次のステップ, 次にやること, 다음 단계, 다음 할 일]
+  Nächster Schritt, Nächste Schritte, 下一步, 次のステップ, 次にやること, 다음 단계, 다음 할 일,
+  Exact next step, Immediate next step, Next session, Next time, TODO, Siguiente, Pendiente, Próximo,
+  Следующий шаг, 待办, 次回, 다음, 다음 작업]
 
 # `**Why:** …` goes on with the paragraph above it, or with an item that has an opening label.
 opening_labels: [Tried, Attempt, Attempted, Approach, Problem, Issue, Error, What, Tentativo, Problema,
@@ -753,7 +892,8 @@ detail_labels: [Why, Rationale, Reason, Reasons, Reasoning, Because, Context, Ch
   Perché, Motivo, Motivazione, Contesto, Risultato, Soluzione, Causa,
   Por qué, Razón, Contexto, Resultado, Solución, Alternativas, Razão, Justificativa, Solução,
   Pourquoi, Raison, Contexte, Résultat, Warum, Grund, Begründung, Kontext, Ergebnis, Lösung, Ursache,
-  原因, 理由, 背景, 结果, 影响, 解决, 根因, 結果, 影響, 対策, 이유, 근거, 배경, 결과, 원인, 해결, 대안]
+  原因, 理由, 背景, 结果, 影响, 解决, 根因, 結果, 影響, 対策, 이유, 근거, 배경, 결과, 원인, 해결, 대안, Acceptance criterion,
+  Done when, Expected, Expected result, Expected outcome]
 
 # Regular expressions for the start of a text that only says that there is nothing to say.
 placeholders:
@@ -776,6 +916,7 @@ finished:
   - '(?<![~\w])~~[^~]'
   - '[✅☑✔✓]'
   - '(?:done|completed?|fatto|hecho|feito|erledigt|готово|сделано|已完成|完了|완료)[*_\])]*\s*(?:$|[:—–])'
+  - '(?<=[(\[])(?:done|completed?)[)\]]'
 
 metadata:
   project_id: {aliases: [Progetto, Project, Project name, Proyecto, Projeto, Projet, Projekt, 项目,

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from graphmodel.files import bundled
@@ -182,8 +182,8 @@ def _load(
         detail_labels=frozenset(map(key_of, data["detail_labels"])),
         placeholder=_any_of(data["placeholders"]),
         finished=_any_of(data["finished"]),
-        rule_openings="(?i)" + "|".join(data["rule_openings"]),
-        signs={type: "(?i)" + "|".join(signs) for type, signs in data["signs"].items()},
+        rule_openings="(?i)" + "|".join(_in_both_scripts(data["rule_openings"])),
+        signs={t: "(?i)" + "|".join(_in_both_scripts(s)) for t, s in data["signs"].items()},
         nulls=frozenset(map(key_of, data["nulls"])),
         months={bare_label(n): i for i, names in enumerate(data["months"], 1) for n in names},
         zones=data["zones"],
@@ -260,7 +260,19 @@ def _vocabulary(data: Mapping[str, Any], added: Sequence[Headings]) -> Vocabular
 
 def _phrases(by_language: Mapping[str, Sequence[str]] | None) -> Iterator[Words]:
     for phrases in (by_language or {}).values():
-        yield from map(phrase_words, phrases)
+        yield from map(phrase_words, _in_both_scripts(phrases))
+
+
+def _in_both_scripts(texts: Sequence[str]) -> Iterator[str]:
+    for text in texts:
+        yield text
+        if not text.isascii() and (traditional := text.translate(_traditional())) != text:
+            yield traditional
+
+
+@cache
+def _traditional() -> dict[int, str]:
+    return {ord(pair[0]): pair[1] for pair in bundled.conventions()["traditional"].split()}
 
 
 def _any_of(patterns: Sequence[str]) -> re.Pattern[str]:

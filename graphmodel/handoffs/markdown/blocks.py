@@ -20,6 +20,7 @@ from graphmodel.handoffs.markdown.repairs import repair
 
 MAX_NESTING = 64
 LABEL_LEVEL = 7  # a bold line ranks below every real heading
+TICKS = frozenset("xX✓✔")
 
 _UP_TO_A_LETTER = re.compile(r"([^a-zA-Z?\n]*.?).*\n")
 _TOO_DEEP = re.compile(rf"(?:[ \t]*(?:>|[-*+][ \t]|\d{{1,9}}[.)][ \t])){{{MAX_NESTING + 1}}}")

@@ -28,6 +28,9 @@ class _Test(NamedTuple):
     needs: set[str]
     bans: set[str]
 
+    def fits(self, found: set[str]) -> bool:
+        return self.needs <= found and self.bans.isdisjoint(found)
+
 
 class Cues:
     def __init__(
@@ -37,7 +40,7 @@ class Cues:
         stand_ins: Sequence[Rule] = (),
         leanings: Sequence[Rule] = (),
     ) -> None:
-        """The three lists of rules go from strong to weak. The first rule that fits wins."""
+        """The three lists of rules go from strong to weak."""
         self._phrases: dict[Words, set[str]] = {}
         for kind, phrases in kinds.items():
             for phrase in phrases:
@@ -49,15 +52,15 @@ class Cues:
         self._leanings = _tests(leanings)
 
     def type_of(self, words: Words) -> str | None:
-        return _first_fit(self._rules, self.kinds_in(words))
-
-    def leaning_of(self, words: Words) -> Leaning | None:
         found = self.kinds_in(words)
-        if type := _first_fit(self._stand_ins, found):
-            return Leaning(type, stands_in=True)
-        if type := _first_fit(self._leanings, found):
-            return Leaning(type, stands_in=False)
-        return None
+        return next((test.type for test in self._rules if test.fits(found)), None)
+
+    def leanings_of(self, words: Words) -> tuple[Leaning, ...]:
+        """Each type that the words allow, those that can stand in first."""
+        found = self.kinds_in(words)
+        strong = [test.type for test in self._stand_ins if test.fits(found)]
+        weak = [test.type for test in self._leanings if test.fits(found)]
+        return tuple(Leaning(type, type in strong) for type in dict.fromkeys(strong + weak))
 
     def kinds_in(self, words: Words) -> set[str]:
         candidates = {
@@ -80,7 +83,3 @@ def _tests(rules: Sequence[Rule]) -> list[_Test]:
         _Test(type, {k for k in kinds if k[0] != "-"}, {k[1:] for k in kinds if k[0] == "-"})
         for type, kinds in rules
     ]
-
-
-def _first_fit(tests: list[_Test], found: set[str]) -> str | None:
-    return next((t.type for t in tests if t.needs <= found and not t.bans & found), None)

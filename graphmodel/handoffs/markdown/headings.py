@@ -55,7 +55,7 @@ class Meaning(NamedTuple):
     ranked: bool = False  # it opens as a group does: `Tier 2: reliability`
     settled: bool = False  # it says that its work is finished or put off
     hinted: bool = False  # only its first or last words point to the type: `Pending cleanup`
-    leaning: Leaning | None = None  # `Architecture`, `Known issues`: more than the heading decides
+    leanings: tuple[Leaning, ...] = ()  # `Architecture`, `Known issues`: the text decides
     single: bool = False  # it promises one record: `Next step`
 
 
@@ -132,7 +132,7 @@ class Vocabulary:
         if meaning.type in (None, PROGRESS) and "✅" not in heading:
             main = tuple(word for part, aside in _parts(heading) if not aside for word in part)
             if not (meaning.bare and self._cues.type_of(main) == NEXT_ACTION):
-                return meaning._replace(leaning=self._cues.leaning_of(main))
+                return meaning._replace(leanings=self._cues.leanings_of(main))
             meaning = meaning._replace(type=NEXT_ACTION)  # `Immediate task` is more than `Tasks`
         if meaning.type in NOT_RECORD_TYPES:
             return meaning

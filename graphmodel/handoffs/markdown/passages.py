@@ -81,10 +81,10 @@ class _Cutter:
         if type not in NOT_RECORD_TYPES:
             if any(entry.type == type for entry in inside) or (part.meaning.named and not inside):
                 return type
-        elif (leaning := part.meaning.leaning) and not part.parts:
+        elif not part.parts:
             types = {entry.type for entry in inside}
-            if leaning.type in types:
-                return leaning.type
+            if leaned := [type for type, _ in part.meaning.leanings if type in types]:
+                return leaned[0]
         if any(entry.type == inherited for entry in inside):
             return inherited
         meaning = self.roles.vocabulary.meaning(part.heading.lead)

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from graphmodel.handoffs.conventions import Conventions, key_of
 from graphmodel.handoffs.markdown.blocks import Block, Kind, Markdown
-from graphmodel.handoffs.markdown.headings import NEXT_ACTION, is_enumerated
+from graphmodel.handoffs.markdown.headings import FACT, is_enumerated
 from graphmodel.handoffs.markdown.markup import plain
 from graphmodel.handoffs.markdown.outline import Part
 
@@ -17,8 +17,10 @@ _LABEL = re.compile(r"([^:：`]{1,28})[:：]")
 BOLD_LEAD = re.compile(r"\*\*([^*]{1,200})\*\*")
 _SENTENCE_BYTES = 40  # bytes, so that a Chinese sentence weighs about what an English one does
 _LEAD_IN_BYTES = 60
+_LONGEST_SUPPORT = 5  # items
 _SAMPLE = 600  # of a block's text, what is searched for telling words
-_SHARE = {NEXT_ACTION: 1 / 2}  # a wrong next step costs more than a dull fact
+_SHARE = 1 / 2
+_FACT_SHARE = 1 / 3  # a dull fact costs less than a wrong next step
 _SENTENCE_START = re.compile(r"(?:^|[.!。:：] ?)\W*")
 
 
@@ -68,6 +70,8 @@ class Prose:
         introduced = all(self._text(a).endswith(COLONS) for a, _ in openings)
         titled = any(item.lead.startswith("**") for item in items)
         longest = max(len(self._text(item)) for item in items)
+        if len(items) > _LONGEST_SUPPORT * len(openings):
+            return False
         return introduced and not titled and len(text) > 1.5 * longest
 
     def states_rule(self, block: Block) -> bool:
@@ -84,11 +88,17 @@ class Prose:
             for block in section.blocks
             if block.kind is Kind.ITEM or block.kind is Kind.PARAGRAPH
         ]
-        if type == NEXT_ACTION:  # the sentences around a list of steps give no orders
+        if type != FACT:  # the sentences around a list only introduce it
             blocks = [block for block in blocks if block.kind is Kind.ITEM] or blocks
-        signs = re.compile(self.conventions.signs[type])
-        telling = sum(signs.search(self._text(block)) is not None for block in blocks)
-        return bool(blocks) and telling >= _SHARE.get(type, 1 / 3) * len(blocks)
+        return self.read_as(blocks, type)
+
+    def read_as(self, blocks: list[Block], type: str) -> bool:
+        telling = sum(self.has_sign(self._text(block), type) for block in blocks)
+        return bool(blocks) and telling >= (_FACT_SHARE if type == FACT else _SHARE) * len(blocks)
+
+    def has_sign(self, text: str, type: str) -> bool:
+        signs = self.conventions.signs.get(type)
+        return signs is not None and re.search(signs, text) is not None
 
     def _announces(self, text: str) -> bool:
         """`Do the following:`, `Three things remain.`"""

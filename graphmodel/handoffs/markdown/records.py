@@ -11,12 +11,13 @@ from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.handoff import SkippedSection
 from graphmodel.handoffs.markdown.blocks import (
     CAPTIONED,
-    LABEL_LEVEL,
     LISTED,
+    TICKS,
     Block,
     Kind,
     Markdown,
 )
+from graphmodel.handoffs.markdown.evidence import Evidence
 from graphmodel.handoffs.markdown.headings import (
     CONSTRAINT,
     DECISION,
@@ -35,7 +36,6 @@ from graphmodel.handoffs.markdown.subheadings import Subheadings
 
 UNKNOWN_HEADING = "its heading names no record type"
 _MEMORY_TYPES = (CONSTRAINT, QUESTION)
-_TICKS = frozenset("xX✓✔")
 _POINTER = re.compile(r"\([^()]*\)|\S+\.md\W*|\[[^\[\]]*\]\([^()]*\)")
 _SUBSTANCE = re.compile(r"[^\W_]")
 
@@ -58,8 +58,9 @@ def find_records(
     markdown: Markdown, root: Part, conventions: Conventions
 ) -> tuple[list[Entry], list[SkippedSection]]:
     finder = _Finder(markdown, conventions).read(root)
+    found = {entry.type for entry in finder.entries}
     # Nearly every handoff says what comes next, so where no heading does, a weak one is believed.
-    if lacking := finder.offered - finder.headed - {entry.type for entry in finder.entries}:
+    if lacking := finder.evidence.offered - finder.headed - found:
         finder = _Finder(markdown, conventions, lacking).read(root)
     finder.entries.sort(key=lambda entry: entry.first.start)
     return finder.entries, sorted(finder.skipped, key=lambda skipped: skipped.line)
@@ -69,12 +70,11 @@ class _Finder:
     def __init__(
         self, markdown: Markdown, conventions: Conventions, lacking: Collection[str] = ()
     ) -> None:
-        self.lacking = lacking  # the types for which a section may stand in
-        self.offered: set[str] = set()  # the types for which one could
         self.markdown = markdown
         self.conventions = conventions
         self.prose = Prose(markdown, conventions)
         self.subheadings = Subheadings(self.prose)
+        self.evidence = Evidence(self.prose, lacking)
         self.entries: list[Entry] = []
         self.skipped: list[SkippedSection] = []
         self.headed: set[str] = set()  # the types that have a section
@@ -130,18 +130,7 @@ class _Finder:
             type != NONE and any(c.meaning.bare and not c.is_label for c in part.parts)
         )
         for child in part.parts:
-            own = child.meaning.type
-            # Lower down, a keyword in a label, a numbered title or finished work is mere chance.
-            doubtful = child.is_label or child.meaning.enumerated or type == NONE
-            doubtful = doubtful or (child.meaning.hinted and type != PROGRESS and not sections)
-            if child.meaning.hinted and child.is_label and type != PROGRESS:
-                own = None
-            if doubtful and part.heading.level > 1 and not child.meaning.named and own != NONE:
-                own = None
-            if sections and boxes:
-                own = self.borne_out(child) or own
-            if own in (None, PROGRESS) and self.is_routine(child):
-                own = NONE
+            own = self.evidence.type_of(child, part, type, sections=sections, weighs=boxes)
             if (
                 own is not None
                 and own not in NOT_RECORD_TYPES
@@ -153,30 +142,6 @@ class _Finder:
                 self.section(child, PROGRESS, title)
             else:
                 self.section(child, own, child.heading.lead, boxes or type == HEADER)
-
-    def borne_out(self, part: Part) -> str | None:
-        """The type that a heading leans to, if its text or the rest of the note agrees."""
-        leaning = part.meaning.leaning
-        if leaning is None or not 0 < part.heading.level < LABEL_LEVEL:
-            return None
-        if any(_is_section(child, leaning.type) for child in part.descendants()):
-            return None  # with sections of its own, it is only a title
-        if leaning.type == NEXT_ACTION and _boxes(part):
-            return None  # they say which items are steps
-        if self.prose.bears_out(part, leaning.type):
-            return leaning.type
-        if leaning.stands_in and part.meaning.type is None:
-            self.offered.add(leaning.type)
-            return leaning.type if leaning.type in self.lacking else None
-        return None
-
-    def is_routine(self, part: Part) -> bool:
-        """A test or handoff checklist that nobody has begun to tick is a form, not open work."""
-        boxes = _boxes(part)
-        if not boxes or not _TICKS.isdisjoint(boxes):
-            return False
-        kinds = self.conventions.vocabulary.kinds_in(part.heading.lead)
-        return {"checklist", "routine"} <= kinds and "open" not in kinds
 
     def under_label(self, block: Block) -> list[Entry]:
         """The items under one that serves as their heading: `- **Decisions:**`."""
@@ -372,8 +337,8 @@ class _Finder:
         first, conventions = entry.first, self.conventions
         keeps_done = conventions.shape(entry.type, entry.section).keeps_done
         if keeps_done:
-            entry.done = first.box in _TICKS or self.is_finished(first)
-        elif first.box in _TICKS:
+            entry.done = first.box in TICKS or self.is_finished(first)
+        elif first.box in TICKS:
             return
         entry.text = text = self.markdown.text(first, entry.end)
         if first.kind is not Kind.ROW and self.prose.label(text) in conventions.decision_labels:
@@ -394,8 +359,8 @@ class _Finder:
         return self.conventions.finished.match(block.lead) is not None
 
     def reason(self, part: Part, type: str | None) -> str:
-        if type is None and (leaning := part.meaning.leaning):
-            return f"its heading hints at `{leaning.type}`, and nothing else bears that out"
+        if type is None and (leanings := part.meaning.leanings):
+            return f"its heading hints at `{leanings[0].type}`, and nothing else bears that out"
         if type is None:
             return UNKNOWN_HEADING
         if type == HEADER:
@@ -419,19 +384,6 @@ def _before_footer(blocks: list[Block]) -> list[Block]:
     if after and (after[0].kind is Kind.ITEM or is_bold_numbered(after[0])):
         return blocks
     return blocks[: rules[-1]]
-
-
-def _is_section(part: Part, within: str) -> bool:
-    """Among steps, a bold `Files:` or a finished step is no section of its own."""
-    if within == NEXT_ACTION and (part.is_label or part.meaning.settled):
-        return part.meaning.type not in NOT_RECORD_TYPES and part.meaning.named
-    return part.meaning.type is not None
-
-
-def _boxes(part: Part) -> set[str]:
-    """The marks in a section's boxes, those of its sub-sections included."""
-    sections = (part, *part.descendants())
-    return {block.box for section in sections for block in section.blocks if block.box is not None}
 
 
 def _are_code(blocks: list[Block]) -> bool:

@@ -52,10 +52,12 @@ class Subheadings:
 
     def is_remark(self, part: Part, above: list[Part]) -> bool:
         """`Priority order` or `Note` after numbered steps speaks of them, and is not one more."""
-        if part.is_label or part.meaning.enumerated or len(part.heading.lead.split()) > 3:
+        lead = part.heading.lead
+        if part.is_label or part.meaning.enumerated or len(lead.split()) > 3:
             return False
         numbered = len(above) > 1 and above[0].meaning.enumerated and above[-1].meaning.enumerated
-        return numbered and "remark" in self.conventions.vocabulary.kinds_in(part.heading.lead)
+        kinds = self.conventions.vocabulary.kinds_in(lead)
+        return bool(above) and ("reason" in kinds or (numbered and "remark" in kinds))
 
     def is_numbered_section(self, part: Part) -> bool:
         """`2. Next steps (in order)` above a list, where `2. Next steps for the API` is a step."""
@@ -84,6 +86,8 @@ class Subheadings:
         if not parts:
             return []
         verdicts = [self.is_item(part) for part in parts]
+        if type == NEXT_ACTION:
+            verdicts = self.settled_by_orders(parts, verdicts)
         if any(map(self.counts_on, parts[1:])):
             return [
                 not _has_list(part) if verdict is None else verdict and not self.counts_on(part)
@@ -100,6 +104,32 @@ class Subheadings:
         return [
             verdict if verdict is not None else most or not _has_list(part)
             for part, verdict in zip(parts, verdicts, strict=True)
+        ]
+
+    def settled_by_orders(
+        self, parts: list[Part], verdicts: list[bool | None]
+    ) -> list[bool | None]:
+        """A step gives its order in its heading, and a group of steps in its items."""
+        ordering = [
+            not (part.is_label or part.meaning.type)
+            and self.prose.has_sign(plain(part.heading.lead), NEXT_ACTION)
+            for part in parts
+        ]
+        # If `Priority 1: Fix the oven` is a step, then so is `Priority 2: The till`.
+        steps = any(o and p.meaning.enumerated for o, p in zip(ordering, parts, strict=True))
+
+        def is_step(part: Part, orders: bool) -> bool | None:
+            if orders or part.meaning.enumerated:
+                return orders or steps or None
+            items = [block for block in part.blocks if block.kind is Kind.ITEM]
+            lead_in = [block for block in part.blocks[:1] if block.kind is Kind.PARAGRAPH]
+            if len(items) < 3 or self.prose.read_as(lead_in, NEXT_ACTION):
+                return None
+            return False if self.prose.read_as(items, NEXT_ACTION) else None
+
+        return [
+            is_step(part, orders) if verdict is None else verdict
+            for part, orders, verdict in zip(parts, ordering, verdicts, strict=True)
         ]
 
     def counts_on(self, part: Part) -> bool:
@@ -154,7 +184,7 @@ def _is_long(heading: str) -> bool:
 
 def _is_claim(part: Part) -> bool:
     """A heading as long as a sentence says something itself, and plain items only back it up."""
-    if not _is_long(part.heading.lead):
+    if not _is_long(part.heading.lead) or sum(map(_is_caption, part.parts)) > 2:
         return False
     return not any(block.kind is Kind.ROW or BOLD_LEAD.match(block.lead) for block in part.blocks)
 
