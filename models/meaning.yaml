@@ -122,6 +122,11 @@ worth:
       words:
         - '\b(?:must|mandatory|is required|muss|müssen|debe|deve|doit)\b|必须|必須|해야'
         - '^\W*(?:keep|use|run|prefer|treat|preserve|ask|no)\s'
+    standing:  # mostly a heading or a caption
+      section: constraints
+      newest: 1.3
+      words:
+        - '\b(?:standing|still (?:in force|appl\w+|holds?|binding)|carried forward|invariants?|hard rules|non-negotiable)\b.{0,60}[:：]'
     trap:
       section: key_facts
       newest: 1.3
@@ -153,7 +158,15 @@ worth:
       words:
         - '^\W*(?:recent commits|handoff chain|date|created|generated|updated|time|branch|head|commit|project|author|agent|model|session(?: id| metadata| duration)?|previous(?: handoff)?|continues from|supersedes|日期|.?作者.*|分支|날짜|작성일?)\W{0,3}[:：].{0,120}$'
         - '^\W*[0-9a-f]{7,12}\b|[:：]\W*[0-9a-f]{40}\b'
-        - '^\W*(?:none|n/a|nothing)\W*$'
+        - '^\W*(?:none|n/a|nothing|(?:session |agent )?hand-?off)\W*$'
+        - '^\W*no (?:known|additional|further|other) '
+        - '^\W*no (?:\S+ ){1,5}(?:(?:is |are |was |were )?(?:required|needed)|left running|remains? (?:active|running))\b'
+    inventory:  # what a template asks for, what was only considered, and digests
+      newest: 0.3
+      older: 0.15
+      words:
+        - '(?:^|: )(?:tools(?:/services)? used|environment variables?(?: names)?|related resources|(?:critical )?references|artifacts|critical files|options|alternatives)[:：]'
+        - '(?:^|: )files? \||\b[0-9a-f]{64}\b'
     done:
       newest: 0.6
       older: 0.1
@@ -162,6 +175,7 @@ worth:
       older: 0.25
       words:
         - '\b(?:this (?:session|run|change|commit|handoff|turn|task|phase|batch|pass|work)|current(?:ly)?|right now|for now|today|tonight|yet|until|still|next|uncommitted|unpushed|staged|pending|in progress|remaining|remains?|now|(?:must|to|needs?) fix|broken)\b'
+        - '\b\d+ (?:commits? )?(?:ahead|behind)\b'
         - '\b(?:heute|noch|aktuell|derzeit|hoy|todavía|ainda|actuellement)\b|сейчас'
         - '\b(?:was|were|has|have) never\b|\bnever [\w-]+[^e]ed\b|^\W*no\s.*\b(?:was|were|is|are|has|have|\w+ed\W*$)'
         - '本次|本轮|当前|目前|暂时|尚未|下一|今回|現在|이번|현재|아직'

@@ -81,3 +81,19 @@ def fill(part: Part, room: int) -> None:
                 holder.add(entry.excerpt.pieces[each].text)
         for offer in offers(number) if is_new else ():
             heapq.heappush(heap, offer)
+    _complete(part, room)
+
+
+def _complete(part: Part, room: int) -> None:
+    """With room to spare, what the newest note says twice is better than a cut."""
+    left = room - len(layout.text_of(part))
+    for section in part.sections:
+        for entry in (it for it in section.shown if not it.is_older):
+            if rest := {at for at, value in enumerate(entry.values) if value} - entry.chosen:
+                rest = {it for at in rest for it in prose.with_needs(entry.excerpt.pieces, at)}
+                before, entry.chosen = entry.chosen, entry.chosen | rest
+                size = sum(len(entry.excerpt.pieces[at].text) for at in rest - before)
+                if size > left or (spare := room - len(layout.text_of(part))) < 0:
+                    entry.chosen = before
+                else:
+                    left = spare

@@ -51,7 +51,7 @@ class Contents:
             sections[declared.id] = section = section_of(declared, rows.get(declared.id, ()))
             type = meaning.types.get(declared.record_type or "")
             if declared.roles:
-                section.entries += self._of_roles(declared)
+                section.entries += self._of_roles(declared, section)
             elif type and type.newest_only:
                 section.entries += self._of_steps(type.record_type)
             elif type:
@@ -62,7 +62,7 @@ class Contents:
         part.withheld += (counted(n, prose.plain(noun)) for noun, n in (+self._withheld).items())
         return part
 
-    def _of_roles(self, declared: ir.BriefingSection) -> list[Entry]:
+    def _of_roles(self, declared: ir.BriefingSection, section: Section) -> list[Entry]:
         notes = self._notes
         found = [it for role in declared.roles for it in notes.newest_blocks.get(role, ())]
         if found or declared.notes != "nearest":
@@ -71,8 +71,9 @@ class Contents:
         for note in notes.recent:
             if found := [it for it in notes.blocks(note) if it.kind in declared.roles]:
                 break
+        section.title += ", from an earlier note"
         entries = (Entry(it, worth.of_newest(it), is_older=True) for it in of_newest_parts(found))
-        return [_under("From an earlier note", BORROWED, entry) for entry in entries]
+        return [_under("", BORROWED, entry) for entry in entries]
 
     def _of_steps(self, type: str) -> list[Entry]:
         """Those of the newest note, of the tracks beside it, and of plans."""

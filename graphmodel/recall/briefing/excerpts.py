@@ -142,21 +142,21 @@ class Excerpts:
 
 def _captioned(markdown: Markdown, is_header: bool) -> Iterator[tuple[int, str, list[str]]]:
     """Each block's first line and text, with the label, caption and columns that it is under."""
-    label = caption = columns = ""
+    label = caption = columns = announced = ""
     blocks = [block for block in markdown.blocks if block.kind is not Kind.RULE]
     for block, following in zip(blocks, [*blocks[1:], None], strict=False):
         body = _text_of(markdown, block)
         if block.kind in (Kind.HEADING, Kind.OPEN, Kind.CLOSE):
-            label, caption = body if block.start > 1 else "", ""
+            label, caption, announced = body if block.start > 1 else "", "", ""
             continue
         if block.kind is Kind.TABLE_HEAD:
             columns = body
             continue
-        announced = ""
+        just_announced, announced = announced, ""
         if block.kind is Kind.PARAGRAPH:
-            caption = ""
+            caption = just_announced  # it holds for a whole list, but for one paragraph
             label = "" if body.startswith("**") else label
-            if following and following.kind is not Kind.PARAGRAPH and _CAPTION.search(body):
+            if following and _CAPTION.search(body):
                 *sentences, announced = prose.sentences(body)
                 body = " ".join(sentences)
         names = [label, caption, columns if block.kind is Kind.ROW else ""]

@@ -112,9 +112,7 @@ def most_added(
 
 def _items(entries: Sequence[Entry], number: Callable[[RecalledHandoff], int]) -> Iterator[str]:
     """Neighbours with one subject stand under it."""
-    for (subject, _), group in groupby(
-        entries, lambda it: (it.excerpt.subject, it.excerpt.handoff)
-    ):
+    for subject, group in groupby(entries, attrgetter("excerpt.subject")):
         same = list(group)
         if subject and len(same) > 1:
             yield f"- {prose.inert(subject)}:"

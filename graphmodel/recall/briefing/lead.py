@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 
 from graphmodel.handoffs.metadata.dates import days_between
@@ -12,6 +13,7 @@ from graphmodel.recall.results import counted
 from graphmodel.recall.steps import Steps
 
 STEP_WIDTH = 100
+_LONG_BRANCH = re.compile(r"\(branch \S{40,}, ")  # a tool made that name, and the file is enough
 
 
 def lead_of(notes: Notes, steps: Sequence[Steps]) -> Iterator[str]:
@@ -25,7 +27,7 @@ def lead_of(notes: Notes, steps: Sequence[Steps]) -> Iterator[str]:
     branch = memory.shown(trust.branch_remark(note, checkout, notes.since))
     yield f"Quoted first: [1] {prose.code(notes.name(note))} ({when}){branch}."
     for doubt in dict.fromkeys(d for it in steps if it.newest.handoff is note for d in it.doubts):
-        yield prose.plain(doubt.replace(f" {notes.folder}", " "))
+        yield prose.plain(_LONG_BRANCH.sub("(", doubt.replace(f" {notes.folder}", " ")))
     if checkout and notes.since:
         yield from trust.drift(note, notes.since, notes.paths)
         yield from trust.newer_documents(notes.since, checkout, notes.paths)

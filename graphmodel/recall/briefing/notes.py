@@ -155,8 +155,8 @@ class Notes:
 
     @cached_property
     def folder(self) -> str:
-        """That of most notes. It is named once, since every footnote would repeat it."""
-        folders = Counter(posixpath.dirname(handoff.file) for handoff in self.recent)
+        """That of most older notes. It is named once, since every footnote would repeat it."""
+        folders = Counter(posixpath.dirname(it.file) for it in self.recent if it is not self.newest)
         return f"{top}/" if folders and (top := folders.most_common(1)[0][0]) else ""
 
     @cached_property

@@ -14,8 +14,10 @@ from graphmodel.recall.briefing.layout import Entry, Section, file_names, remark
 from graphmodel.recall.briefing.notes import Notes
 from graphmodel.recall.lessons import Lesson
 from graphmodel.recall.memory import RecalledRecord
+from graphmodel.recall.repeats import NOT_CHECKED
 
 GONE = 0.2  # what is left of a record whose file was deleted
+UNSETTLED = 0.3  # of one that is not in force, such as a proposed decision
 OF_A_ROLE = 0.7  # of prose in a section such as a note's state, which is about its day
 DOCUMENT_AGE = 3  # a document is kept up, so it weighs as a note of this age
 CHARACTERS_A_CANDIDATE = 20  # of the room; entries beyond that many are not weighed
@@ -35,6 +37,7 @@ class Older:
         self._notes, self._most = notes, room // CHARACTERS_A_CANDIDATE
         self._told = [worth.Said(texts_of(each)) for each in notes.told(instructions)]
         self._retired = worth.Said()
+        self._restated = worth.Said()  # by the newest note, whose wording has the gain
         self._candidates: list[_Candidate] = []
 
     def worth_grouping(
@@ -64,6 +67,8 @@ class Older:
         """An entry of the newest note gains by recurring, and loses what the reader was told."""
         values = worth.of_standing(entry.excerpt, entry.values, self._statements)
         entry.values = self._untold(entry.excerpt, values)
+        for text in texts_of([entry.excerpt]):
+            self._restated.add(text)
 
     def add_to(self, sections: Mapping[str, Section]) -> None:
         """`sections` are the briefing's, by their ids."""
@@ -93,6 +98,8 @@ class Older:
         factor, remarks = 1.0, remarks_on(lesson) if lesson else []
         if lesson:
             excerpt = notes.excerpts.of_record(lesson.newest)
+            plain = None, NOT_CHECKED, notes.memory.meaning.types[lesson.newest.type].open
+            factor = 1 if lesson.standing.status in plain else UNSETTLED
         elif any(map(self._retired.has, texts_of([excerpt]))):
             factor = 0
         elif excerpt.kind not in (OTHER, *notes.memory.record_types):
@@ -104,6 +111,8 @@ class Older:
         spared = [self._last_word.spares(piece.text) for piece in excerpt.pieces]
         # The first piece is shown with any other.
         values = [it * factor * min(spared[0], spared[at]) for at, it in enumerate(values)]
+        pieces = zip(values, excerpt.pieces, strict=True)
+        values = [0 if it and self._restated.has(piece.text) else it for it, piece in pieces]
         shown = notes.excerpts.without_stock_subject(excerpt)
         return Entry(shown, self._untold(excerpt, values), remarks, is_older=True)
 

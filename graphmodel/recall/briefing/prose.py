@@ -32,7 +32,8 @@ _FENCE = re.compile(r"\s*(`{3,}|~{3,})[^`]*$")
 _MARKER = re.compile(r"( *)(?:-|\d{1,9}\.) ")
 _REFERS_BACK = re.compile(
     r"(?i)[\W_]*(?:(?:it|its|this|that|these|those|they|both|so|but|then|otherwise|instead|all"
-    r" (?:two|three|four))\b(?! (?:repo|project|session|branch))|该|这|否则|それ|これ)"
+    r" (?:two|three|four))\b(?! (?:repo|project|session|branch))|该|这|否则|それ|これ"
+    r"|(?:do not|don.t|never|always) \S+ (?:this|that|it|them)(?: (?:with|to|in|on|as|by)\b|\W*$))"
 )
 _UNFINISHED = re.compile(r"[:：][*_]*$")
 

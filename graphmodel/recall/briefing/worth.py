@@ -23,6 +23,7 @@ STRESSED = 1.4  # in bold
 UNSORTED = 0.5  # in a section without a role
 OLDER = 0.55  # in another note
 PROSE = 0.8  # there, and in no record
+PASSING = 0.25  # a sign that leaves no more than this rules such prose out
 OVERRULED = 0.15
 PLACE_DECAY = 0.12  # for each item above it in its section
 FULL = 5  # with fewer words it is worth less
@@ -78,6 +79,8 @@ def words_of(text: str) -> frozenset[str]:
 def _signs_of(excerpt: Excerpt, piece: prose.Piece) -> list[Sign]:
     """Its subject speaks for each piece, as in `Not tested:`."""
     above = signs_in(f"{excerpt.subject}:") if excerpt.subject else ()
+    if any(sign.section for sign in above):  # `Still in force:` does not speak of its day
+        above = tuple(sign for sign in above if sign.older >= 1)
     return list(dict.fromkeys((*signs_in(piece.text), *above)))
 
 
@@ -209,9 +212,10 @@ def of_older(
         for sign in signs:
             value *= sign.older
         if not at:  # it is shown with every other piece
-            opening *= min([1, *(sign.older for sign in signs)]) ** 0.5
+            opening *= min([1, *(sign.older for sign in signs)])
         if not is_record:
-            value *= PROSE if piece.opens != prose.CODE and may_last(piece.text) else 0
+            is_lasting = may_last(piece.text) and all(sign.older > PASSING for sign in signs)
+            value *= PROSE if piece.opens != prose.CODE and is_lasting else 0
         weight = weight_of({*ages, *statements.ages(piece.text)}) if value else 0
         own = recency(min(ages)) ** OWN_AGE  # of two wordings, the later
         values.append(value * _fullness(piece) * own * min(weight, weight**RECURRENCE))

@@ -137,7 +137,8 @@ def test_the_newest_note_is_quoted_with_its_subjects_and_code(shop, briefed):
 
     note(shop, 3, "## Next Steps\n- Paint the door.")
     text = briefed()
-    assert "From an earlier note: Not tested: The night timer. [2:" in text
+    borrowed = sections(text)["How to check the work, from an earlier note"]
+    assert "- Not tested: The night timer. [2:" in borrowed
     assert "Who pays" not in text and "The oven runs" not in text
 
 
@@ -191,3 +192,56 @@ def test_only_the_newest_part_of_a_growing_file_is_its_state(shop, briefed):
     put(shop / "HANDOFF.md", "# Log\n" + part.format(1) + part.format(2))
     text = briefed()
     assert "Oven 2 is warm" in text and "Fill oven 2" in text and "ven 1" not in text
+
+
+def test_what_only_sounds_like_a_rule_is_none(shop, briefed):
+    lookalikes = (
+        "## Setup\n- No additional variables required.\n- No watcher intentionally left running.\n"
+        "- `main` is 16 ahead of its remote and must not be pushed.\n\n"
+        "## Rounding\nOptions:\n\n- Use banker's rounding for every total.\n\n"
+        "## Critical Files\n| File | Why |\n|---|---|\n| `till.py` | Must be read first of all |\n"
+    )
+    rules = (
+        "## Aside\nStill in force:\n\n- Keep both price lists in step by hand.\n- No nuts in rye.\n"
+    )
+    note(shop, 1, lookalikes + rules)
+    note(shop, 2, "## Next Steps\n- Sweep.")
+    found = sections(briefed())["Constraints"]
+    assert "both price lists" in found and "No nuts" in found
+    assert not any(it in found for it in ("variables", "watcher", "ahead", "banker", "till.py"))
+
+
+def test_a_rule_of_the_newest_note_is_not_said_again_by_an_older_one(shop, briefed):
+    for day in range(1, 6):
+        note(shop, day, "## Constraints\n- **Never stage the ledger files with a wildcard.**")
+    rule = "The ovens are shared, and the ledger files are never staged with a wildcard by anyone."
+    note(shop, 6, f"## Constraints\n- Mind the others who work in this bakery. {rule}")
+    text = briefed()
+    assert text.count("wildcard") == 1 and rule in text
+
+
+def test_no_entry_is_an_empty_lead_or_cut_while_there_is_room(shop, briefed):
+    body = (
+        "# Handoff\n\n## Next Steps\n- Restart the till server from another terminal.\n\n"
+        "## Aim\nThe thing that every change must protect:\n\n> Each loaf is weighed twice.\n\n"
+        "Others weigh it once at most.\n\n## Going on\n"
+        "```\n# check\nmake lint test\n"
+        "# restart the till server from another terminal\nmake up\n```\n"
+    )
+    put(shop / "HANDOFF.md", body)
+    text = briefed()
+    assert "every change must protect: Each loaf is weighed twice. [1:9]" in text
+    assert "protect: Others" not in text and "- Handoff [" not in text
+    assert "make up" in text and "…" not in text.partition("## shop")[2]
+
+
+def test_a_proposed_decision_comes_after_those_in_force(shop, briefed):
+    words = sentences(1)
+    for number in range(1, 13):
+        status = "Accepted" if number < 7 else "Proposed"
+        adr = f"# Choice {number}\n\nStatus: {status}\nDate: 2024-04-{number:02}\n\n## Decision\n\n"
+        put(shop / f"docs/adr/{number:04}-choice.md", adr + next(words))
+    note(shop, 1, "## Next Steps\n- Sweep.")
+    text = briefed(1100)
+    assert "(in force)" in text and "(proposed)" not in text
+    assert "(proposed)" in briefed()

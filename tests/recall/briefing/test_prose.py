@@ -77,6 +77,13 @@ def test_quoted_text_adds_no_structure(parts, chosen):
             5,
             "- Two ovens need work before the winter. … [1:1]\n  The right one:\n  - lamp",
         ),
+        (
+            "The oven log is ignored by git on purpose. Ask first. The disk is small at this "
+            "site. Do not fix this with a larger one.",
+            3,
+            "- The oven log is ignored by git on purpose. … The disk is small at this site. "
+            "Do not fix this with a larger one. [1:1]",
+        ),
         ("烤箱冷却需要一个小时的时间。门会卡住。", 0, "- 烤箱冷却需要一个小时的时间。 … [1:1]"),
     ],
 )
