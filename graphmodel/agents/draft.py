@@ -109,6 +109,7 @@ class Draft:
         self._memory, self._reader = memory, MarkdownReader(memory.model, [])
         self._note = _read(text, path, self._reader)
         self._path = path and os.path.realpath(os.path.join(folder or "", path))
+        self._own = {memory.shown(record.text) for record in self._note.records}
         self._notes = Notes(memory, folder, without=self._is_itself)
 
     def check(self) -> Json:
@@ -126,8 +127,7 @@ class Draft:
         """A saved and synced draft. A rolling file's stored text is the note before, though."""
         if handoff.location == self._path and handoff.location != handoff.folder:
             return True
-        own = {self._memory.shown(record.text) for record in self._note.records}
-        return bool(own) and own == self._texts.get(handoff) and self._has_its_lines(handoff)
+        return self._own == self._texts.get(handoff) and self._has_its_lines(handoff)
 
     @cached_property
     def _texts(self) -> dict[RecalledHandoff, set[str]]:

@@ -33,6 +33,9 @@ class Server(MCPServer):
             for key, value in arguments.items()
             if key in required or (key in known and not _is_empty(value))
         }
+        for key, value in given.items():
+            if isinstance(value, str) and "\0" in value:
+                raise ToolError(f"`{key}` holds a NUL character; take it out.")
         unknown = [key[:40] for key in arguments if key not in known and schema][:_MOST_NAMED]
         notes = [_ignored(key, list(known)) for key in unknown]
         argument_notes.set(notes)

@@ -137,6 +137,7 @@ def test_empty_arguments_are_left_out_and_unknown_ones_are_named(embedded, folde
         reply["rows"] and "`projet`, so it was ignored; did you mean `project`" in reply["notes"][0]
     )
     assert "no argument `query`" in agent("search", refusal, query="oven")
+    assert "`path` holds a NUL" in agent("check_handoff", refusal, draft=DRAFT, path="a\0.md")
 
 
 @pytest.fixture
