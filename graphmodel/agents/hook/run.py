@@ -133,7 +133,7 @@ class _Answers:
         named = (os.path.join(event.folder, word) for word in words if word.endswith(".md"))
         since = (time.time() - JUST_SAVED_SECONDS) * 10**9
         written = [
-            slashed.realpath(path) for path in named if (it := stamp(path)) and it[3] > since
+            slashed.realpath(path) for path in named if (it := stamp(path)) and max(it[2:]) > since
         ]
         return [
             path

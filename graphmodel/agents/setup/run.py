@@ -148,7 +148,8 @@ def _program() -> list[str]:
         above = Path(found).parent.parent
         if not any((above / name).exists() for name in ("pyvenv.cfg", "conda-meta")):
             return ["graphmodel"]
-    return [ours] if ours else [sys.executable, "-m", "graphmodel"]
+    # On Windows an agent may run a hook in Bash, which would drop each backslash.
+    return [slashed.of(ours)] if ours else [slashed.of(sys.executable), "-m", "graphmodel"]
 
 
 def _flags(location: Location) -> list[str]:
@@ -156,8 +157,8 @@ def _flags(location: Location) -> list[str]:
     usual = Target()
     flags = {"--namespace": (location.namespace, usual.namespace)}
     if isinstance(location, Embedded):
-        default = os.path.realpath(default_graph(location.namespace))
-        flags["--db"] = str(location.path), "" if "XDG_DATA_HOME" in os.environ else default
+        default = slashed.of(os.path.realpath(default_graph(location.namespace)))
+        flags["--db"] = slashed.of(location.path), "" if "XDG_DATA_HOME" in os.environ else default
     else:
         flags["--uri"] = location.uri, ""
         flags["--user"] = location.user, "neo4j"

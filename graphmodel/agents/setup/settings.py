@@ -95,7 +95,7 @@ class SettingsFile:
     def _parsed(self) -> dict[str, Any]:
         if self._is_toml:
             try:
-                return tomllib.loads(self._text)
+                return dict(tomllib.loads(self._text))
             except tomllib.TOMLDecodeError as cause:
                 raise self._fault(f"invalid TOML: {cause}") from None
         try:
