@@ -32,7 +32,8 @@ agents: .venv/.dev
 
 # The core tests on the oldest and the newest Python, which micromamba installs.
 CORE := tests/compiler/test_plans.py tests/files tests/facts/test_rules.py \
-	tests/handoffs/metadata tests/recall/test_search.py tests/test_portability.py
+	tests/handoffs/metadata tests/ingest/test_sync.py tests/recall/test_search.py \
+	tests/recall/briefing/test_project.py tests/agents/test_setup.py tests/test_portability.py
 
 pythons: python-3.10 python-3.15
 
