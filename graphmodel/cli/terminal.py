@@ -31,7 +31,7 @@ def safe(text: str) -> str:
 
 def width(text: str) -> int:
     """In terminal cells."""
-    if text.isascii():
+    if text.isascii() or all(c < "\u0300" or "‐" <= c <= "…" for c in text):  # Latin, punctuation
         return len(text)
     from rich.cells import cell_len
 

@@ -126,6 +126,7 @@ class Index:
         self.types = {name: RecordType(*values) for name, values in state["types"].items()}
         self.size: int = state["texts"]
         self.covers = _covers(scope)
+        self._has_closers = bool(db.execute("SELECT 1 FROM closers LIMIT 1").fetchall())
         self._origins = [Origin(*origin) for origin in state["origins"]]
         self._in_project, self._type = "1", scope.type
         tests = []
@@ -262,6 +263,8 @@ class Index:
 
     def closer(self, type: str, lineage: str) -> tuple[Closer, float | None] | None:
         """With the confidence of the judgement, unless a note stated it."""
+        if not self._has_closers:
+            return None
         row = self.db.execute(
             "SELECT confidence, by_lineage, by_text, by_source, by_rank, by_part_rank "
             "FROM closers WHERE type = ? AND lineage = ? AND coalesce(confidence, 1) >= ?",
