@@ -15,6 +15,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 PORT = 8080  # the namespace is ours alone
+FIRST_TOKENS = 50_000  # what the first request is said to have cost
 
 
 def openai_events(step, number):
@@ -29,10 +30,12 @@ def openai_events(step, number):
         namespace, _, name = step[0].rpartition(".")
         item = {"type": "function_call", "name": name, "arguments": json.dumps(step[1])}
         item |= {"namespace": namespace} if namespace else {}
+    tokens = FIRST_TOKENS if number == 1 else 1
+    usage = {"input_tokens": tokens, "output_tokens": 0, "total_tokens": tokens}
     return [
         {"type": "response.created", "response": {"id": f"r{number}"}},
         {"type": "response.output_item.done", "item": item | {"call_id": f"c{number}"}},
-        {"type": "response.completed", "response": {"id": f"r{number}"}},
+        {"type": "response.completed", "response": {"id": f"r{number}", "usage": usage}},
     ]
 
 

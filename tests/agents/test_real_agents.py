@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import graphmodel
-from tests.agents.standin import PORT
+from tests.agents.standin import FIRST_TOKENS, PORT
 from tests.support import COMMAND, ROOT, lacking, write_handoff
 
 NEXT = "Move the basket to the new schema."
@@ -113,6 +113,17 @@ def test_the_model_is_sent_the_memory_at_each_moment(agent, run, folder):
     assert "have seen this error" in failed and FAILURE in failed
     assert "no record came from" in saved
     assert "Ship the vouchers." in searched
+
+
+def test_codex_is_briefed_again_after_it_compacts(run, folder):
+    write_handoff(folder, 1, next=[NEXT])
+    graphmodel.setup("codex", folder=folder.parent)
+    limit = f"model_auto_compact_token_limit={FIRST_TOKENS - 1}"
+    steps = [("exec_command", {"cmd": "true"}), "So far, nothing.", "Done."]
+    *_, last = run("codex", ["codex", *SESSIONS["codex"][0], "-c", limit, "Go on."], steps)
+    said = json.dumps(last["input"])
+    assert "So far, nothing." in said and said.count(NEXT) == 1
+    assert "function_call" not in said  # the old context is gone
 
 
 @pytest.mark.parametrize("agent", SESSIONS)
