@@ -52,7 +52,7 @@ def compile(parser: Parser) -> Run:
     add_model(parser)
     add_engine(parser)
     parser.set_defaults(engine=None)  # `--check` takes the plan's
-    help = "add what another program needs to import facts: shapes, stages and MERGE statements"
+    help = "add what another program needs to import facts: shapes, stages, repeatable steps"
     parser.add_argument("--contract", action="store_true", default=None, help=help)
     either = parser.add_mutually_exclusive_group()
     either.add_argument("-o", "--out", metavar="FILE", default="-", help="default: standard output")

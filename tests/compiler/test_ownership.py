@@ -23,8 +23,11 @@ def cypher_in(path):
 
 def test_cypher_is_written_only_in_the_compiler():
     assert cypher_in(PACKAGE / "compiler/reads.py")
-    others = (path for path in PACKAGE.rglob("*.py") if path.parent.name != "compiler")
+    with_sql = ("index", "semantic")  # which use the same keywords
+    others = (p for p in PACKAGE.rglob("*.py") if p.parent.name not in ("compiler", *with_sql))
     assert {path: found for path in others if (found := cypher_in(path))} == {}
+    for path in (path for room in with_sql for path in PACKAGE.glob(f"recall/{room}/*.py")):
+        assert not re.search(r"\b(MERGE|UNWIND|RETURN) |MATCH \(", " ".join(texts(path))), path
 
 
 def test_no_reader_of_the_graph_names_a_part_of_the_bundled_models():

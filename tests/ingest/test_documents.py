@@ -212,7 +212,7 @@ def test_read_and_explain_use_the_files_set(shop, model):
     assert [record.text for record in graphmodel.read(file, model=model).records] == ["Use queues."]
     text = graphmodel.explain(model, handoff=file)
     assert "of the document set adrs" in text
-    assert "(Adr ADR-2)-[:REQUIRES]->(adr named `adr-1`)" in text
+    assert "(Adr ADR-2)-[:REQUIRES]->(Adr adr-1)" in text
 
 
 def test_the_file_verbs_see_no_documents(shop, model):

@@ -7,15 +7,15 @@ from tests.support import write_handoff
 
 def overtake(monkeypatch, other_writer):
     """Run `other_writer` once, right after the next sync has parsed its files."""
-    extract = sync._extract
+    read = sync.read_listed
 
     def then(*args):
-        monkeypatch.setattr(sync, "_extract", extract)
-        supplied = extract(*args)
+        monkeypatch.setattr(sync, "read_listed", read)
+        supplied = read(*args)
         other_writer()
         return supplied
 
-    monkeypatch.setattr(sync, "_extract", then)
+    monkeypatch.setattr(sync, "read_listed", then)
 
 
 def test_an_older_reading_never_overwrites_a_newer_one(graph, folder, monkeypatch):

@@ -178,7 +178,7 @@ def test_mistakes_are_named(shop, graph, cli):
         (["RETURN 1", "--param", "namespace=x"], 2, "--namespace"),
         (["RETURN 1", "--param", "x"], 2, "KEY=VALUE"),
         (["ids", "--project", "shp"], 1, "did you mean `shop`"),
-        (["ids", "--since", "2026-02-30"], 2, "takes a date"),
+        (["ids", "--since", "2026-02-30"], 2, "not a day of the calendar"),
         (["derived", "--min-confidence", "nan"], 2, "from 0 to 1"),
     ):
         outcome = cli("query", *args, *graph.flags)

@@ -161,7 +161,7 @@ def renamed(data, key=None):
     if isinstance(data, dict):
         if key in NAMED_BY_KEY:
             return {PREFIX + name: renamed(value) for name, value in data.items()}
-        return {name: renamed(value, name) for name, value in data.items()}
+        return {name: renamed(value, name) for name, value in data.items() if name != "examples"}
     if isinstance(data, list):
         return [renamed(item, key) for item in data]
     return PREFIX + data if key in NAMED_BY_VALUE else data

@@ -6,6 +6,7 @@ import sys
 from datetime import date, timedelta
 
 import pytest
+import yaml
 
 import graphmodel
 from graphmodel.files.bundled import MODELS
@@ -275,7 +276,10 @@ def test_labels_and_properties_are_the_models(graph, folder, ask, cli, tmp_path)
     }.items():
         assert old in text
         text = text.replace(old, new)
-    (model := tmp_path / "model.yaml").write_text(text)
+    data = yaml.load(text, yaml.BaseLoader)
+    for rule in data["rules"].values():
+        rule.pop("examples", None)  # they name the old properties
+    (model := tmp_path / "model.yaml").write_text(json.dumps(data))
     write_handoff(folder, 1, decisions=["Use SQLite."], failures=["Floats."])
     graph.sync([folder], model=model)
     assert pick(ask("decisions"), "text", "source") == [
