@@ -10,6 +10,7 @@ import statistics
 import subprocess
 import sys
 import time
+import warnings
 from pathlib import Path
 
 import kglite
@@ -84,6 +85,7 @@ class GrowingFile:
         """CPU seconds that the engine needs for any write, however small."""
         started = time.process_time()
         graph = kglite.load(str(self.synced), verify="eager", write_budget=None)
+        warnings.simplefilter("ignore", kglite.MappedFallbackWarning)
         graph.save(str(self.db))
         return time.process_time() - started
 

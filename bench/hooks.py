@@ -1,22 +1,20 @@
-"""What each hook costs, in bare starts of Python. `python -m bench.hooks [HANDOFFS]`."""
+"""What each hook costs, in bare starts of Python."""
 
 from __future__ import annotations
 
-import compileall
 import itertools
 import json
 import os
 import resource
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from bench import corpus
-from bench.timing import COMMAND, ROOT, interleaved
+from bench.timing import COMMAND, interleaved
 
 BARE = "bare Python start"
 TARGETS = {"first edit of a file": 5, "session start, nothing changed": 15}
@@ -92,9 +90,3 @@ def table(figures: dict[str, float]) -> str:
         for name, seconds in figures.items()
     )
     return "\n".join(["| hook | CPU | bare starts | target |", "|---|---|---|---|", *rows])
-
-
-if __name__ == "__main__":
-    compileall.compile_dir(ROOT / "graphmodel", quiet=1)  # as an installed package is
-    with tempfile.TemporaryDirectory() as scratch:
-        print(table(measure(Path(scratch), *map(int, sys.argv[1:]))))

@@ -59,10 +59,17 @@ class Bench:
         def python(code: str) -> float:
             return run(sys.executable, "-c", code).seconds
 
+        def validate() -> float:  # a new model each time, since one that has passed is remembered
+            file = self.small.folder / "model.yaml"
+            file.write_text(
+                f"extends: default\nheadings: {{decision: [Rule {next(self.edits)}]}}\n"
+            )
+            return run(COMMAND, "validate-model", file).seconds
+
         measures: dict[str, Callable[[], float]] = {
             "--help": lambda: run(COMMAND, "--help").seconds,
             "--help libraries": partial(python, "pass"),  # it needs none
-            "validate-model": lambda: run(COMMAND, "validate-model").seconds,
+            "validate-model": validate,
             "validate-model libraries": partial(
                 python, "import argparse, yaml, jsonschema, lark, re2"
             ),

@@ -1,32 +1,16 @@
-"""`search` as whole processes: in a large graph, against a small one, bare Python and `qmd search`.
-
-`python -m bench.search [HANDOFFS]` measures the embedded engine, and with `--uri` that server too.
-Within the whole benchmark, this reuses its corpora and graphs:
-
-    bench.figures |= search.embedded(bench.small, bench.large, bench.rounds)
-    bench.figures |= search.neo4j(bench.small, bench.large, bench.rounds, uri)
-    print(search.table(bench.figures, sizes["small"], sizes["large"]))
-
-Call both after the measures of `sync`: a search leaves an index, which each later write updates.
-"""
+"""`search` as whole processes: in a large graph, against a small one, bare Python and qmd."""
 
 from __future__ import annotations
 
-import argparse
-import compileall
 import json
-import os
 import shutil
 import subprocess
 import sys
-import tempfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from unittest.mock import patch
 
-from bench.measures import SIZES, Corpus, Figures
+from bench.measures import Corpus, Figures
 from bench.timing import COMMAND, ROOT, interleaved, run
 
 QUESTIONS = {
@@ -44,25 +28,19 @@ Target = Sequence[object]  # the options that name a graph
 Measures = dict[str, Callable[[], float]]
 
 
-def embedded(small: Corpus, large: Corpus, rounds: int) -> Figures:
+def embedded(small: Corpus, large: Corpus, rounds: int, *, with_peer: bool) -> Figures:
     """Medians of seconds. It leaves qmd out if that does not install."""
     others: Measures = {"bare Python": lambda: run(sys.executable, "-c", "pass").seconds}
-    qmd = _installed_qmd(ROOT / ".cache" / "peers")
-    with _own_cache(large):
-        if qmd:
-            others |= _qmd_searches(qmd, large)
-        targets = {"small": (small, ("--db", small.db)), "large": (large, ("--db", large.db))}
-        return _measured("embedded", targets, others, rounds)
+    if with_peer and (qmd := _installed_qmd(ROOT / ".cache" / "peers")):
+        others |= _qmd_searches(qmd, large)
+    targets = {"small": (small, ("--db", small.db)), "large": (large, ("--db", large.db))}
+    return _measured("embedded", targets, others, rounds)
 
 
-def neo4j(small: Corpus, large: Corpus, rounds: int, uri: str, *namespace: str) -> Figures:
-    """The large graph is that of the default namespace, unless options name another."""
-    own = "--uri", uri, "--namespace", "bench-search-small"
-    with _own_cache(large):
-        targets = {"small": (small, own), "large": (large, ("--uri", uri, *namespace))}
-        figures = _measured("Neo4j", targets, {}, rounds)
-        _forget(small, own)
-    return figures
+def neo4j(small: Corpus, large: Corpus, rounds: int, uri: str) -> Figures:
+    """The large graph is that of the default namespace."""
+    own = "--uri", uri, "--namespace", "small"
+    return _measured("Neo4j", {"small": (small, own), "large": (large, ("--uri", uri))}, {}, rounds)
 
 
 def table(figures: Figures, small: int, large: int) -> str:
@@ -122,14 +100,6 @@ def _measured(
     return {f"search {engine}: {name}": seconds for name, seconds in figures.items()}
 
 
-@contextmanager
-def _own_cache(large: Corpus) -> Iterator[None]:
-    """Keeps qmd's index, and ours of a server, out of the user's home."""
-    folders = {f"XDG_{kind}_HOME": str(large.folder / kind.lower()) for kind in ("CACHE", "CONFIG")}
-    with patch.dict(os.environ, folders):
-        yield
-
-
 def _installed_qmd(folder: Path) -> tuple[Path, Path] | None:
     """Node and qmd's command."""
     if not (done := folder / "qmd" / "installed").exists():
@@ -161,30 +131,3 @@ def _qmd_searches(qmd: tuple[Path, Path], large: Corpus) -> Measures:
         return done.seconds
 
     return {f"{name}, qmd": partial(search, name) for name in QUESTIONS}
-
-
-def _forget(each: Corpus, target: Target) -> None:
-    for project in each.projects:
-        run(COMMAND, "forget", project.name, *target)
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m bench.search", description=__doc__)
-    parser.add_argument("handoffs", type=int, nargs="?", default=SIZES["large"])
-    parser.add_argument("--rounds", type=int, default=ROUNDS)
-    parser.add_argument("--uri", help="a Neo4j server; its password is in NEO4J_PASSWORD")
-    args = parser.parse_args()
-    compileall.compile_dir(ROOT / "graphmodel", quiet=1)  # as an installed package is
-    with tempfile.TemporaryDirectory() as scratch:
-        small = Corpus(min(SIZES["small"], args.handoffs), Path(scratch, "small"))
-        large = Corpus(args.handoffs, Path(scratch, "large"))
-        figures = embedded(small, large, args.rounds)
-        if args.uri:
-            namespace = "--namespace", "bench-search-large"
-            figures |= neo4j(small, large, args.rounds, args.uri, *namespace)
-            _forget(large, ("--uri", args.uri, *namespace))
-    print(table(figures, small.size, large.size))
-
-
-if __name__ == "__main__":
-    main()
