@@ -1,5 +1,6 @@
 """The models, conventions and schemas that ship with the package."""
 
+import json
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -26,12 +27,12 @@ def meaning() -> Any:
 
 
 def _plain_yaml(path: Path) -> Any:
-    import yaml
+    from graphmodel.files import memo
 
-    def plain(node: Any) -> Any:  # twice as fast as PyYAML's constructor, on every start
-        if isinstance(node, yaml.MappingNode):
-            return {key.value: plain(value) for key, value in node.value}
-        return node.value if isinstance(node, yaml.ScalarNode) else list(map(plain, node.value))
+    def as_json() -> bytes:  # which loads twenty times as fast
+        import yaml
 
-    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-    return plain(yaml.compose(path.read_bytes(), loader))
+        loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+        return json.dumps(yaml.load(path.read_bytes(), loader)).encode()
+
+    return json.loads(memo.once(path.name.encode(), as_json))

@@ -1,8 +1,9 @@
-"""Results of slow checks, kept in the user's cache folder. Losing one costs only time."""
+"""Results of slow checks and parses, kept in the user's cache folder. Losing one costs only time."""
 
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from hashlib import sha256
@@ -38,6 +39,12 @@ def keep(subject: bytes, result: bytes = b"") -> None:
         (folder / name).write_bytes(_checksum(result) + b"\n" + result)
         for old in sorted(folder.iterdir(), key=os.path.getmtime)[:-MAX_ENTRIES]:
             old.unlink()
+
+
+def once(subject: bytes, make: Callable[[], bytes]) -> bytes:
+    if (result := recall(subject)) is None:
+        keep(subject, result := make())
+    return result
 
 
 def _folder() -> Path:

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import io
 import math
 import re
+import sys
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from graphmodel.diagnostics import Code
+from graphmodel.files import memo
 
 if TYPE_CHECKING:
     import lark
@@ -83,7 +86,13 @@ def parse(text: str) -> Syntax:
 def _parser() -> lark.Lark:
     import lark
 
-    return lark.Lark(GRAMMAR, parser="lalr", lexer="basic", propagate_positions=True)
+    def tables() -> bytes:
+        parser = lark.Lark(GRAMMAR, parser="lalr", lexer="basic", propagate_positions=True)
+        parser.save(saved := io.BytesIO())
+        return saved.getvalue()
+
+    subject = f"lark {lark.__version__} {sys.version}".encode()
+    return lark.Lark.load(io.BytesIO(memo.once(subject, tables)))
 
 
 def _convert(tree: lark.Tree[lark.Token], depth: int) -> Syntax:

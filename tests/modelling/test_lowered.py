@@ -65,8 +65,8 @@ def test_a_damaged_or_unwritable_cache_costs_only_time(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     handoff = next(EXAMPLE.glob(".handoff/*.md"))
     assert run("read", handoff) == "0 jsonschema lark"
-    [entry] = (tmp_path / "handoff-memory/checked").iterdir()
-    entry.write_bytes(entry.read_bytes()[:-9])
+    for entry in (tmp_path / "handoff-memory/checked").iterdir():
+        entry.write_bytes(entry.read_bytes()[:-9])
     assert run("read", handoff) == "0 jsonschema lark"
     assert run("read", handoff) == "0"
     monkeypatch.setenv("XDG_CACHE_HOME", str(entry))  # a file, so nothing can be made in it
