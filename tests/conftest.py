@@ -69,6 +69,8 @@ def private_environment(tmp_path_factory):
         patch.setenv("JAVA_TOOL_OPTIONS", JAVA_OPTIONS)
         # Otherwise every process that a test starts compiles the package again.
         patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+        patch.setenv("COLUMNS", "")  # which `readline` sets behind `os.environ`'s back
+        patch.delenv("COLUMNS")
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
         for role in ("AUTHOR", "COMMITTER"):
             patch.setenv(f"GIT_{role}_NAME", "test")

@@ -100,7 +100,7 @@ def test_documents_belong_to_the_project_and_displace_no_handoff(graph, shop, mo
     assert graphmodel.search("queues", **options).rows[0]["source"] == "docs/old/ADR-2.md:8"
     text = graphmodel.brief(out="-", **options).text
     assert "Quoted first: [1] `.handoff/HANDOFF-001.md`" in text
-    assert "Use SQLite. [4:7]" in text and "[4] `/docs/adr-1.md`" in text
+    assert "Use SQLite. [4:7]" in text and "[4] `docs/adr-1.md`" in text
     page = graphmodel.view(out=tmp_path / "page.html", **options)
     assert (page.handoffs, page.records) == (1, 4)
 

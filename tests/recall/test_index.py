@@ -203,4 +203,5 @@ def test_the_command_loads_nothing_slow(shop, folder):
     ]
     loaded = set(subprocess.run(command, capture_output=True, text=True, check=True).stderr.split())
     slow = {"dataclasses", "pathlib", "shutil", "hashlib", "yaml", "kglite", "rich", "subprocess"}
-    assert "sqlite3" in loaded and not loaded & {*slow, "graphmodel.diagnostics"}
+    assert "sqlite3" in loaded
+    assert loaded & {*slow, "graphmodel.diagnostics"} == set()
