@@ -5,11 +5,14 @@ from __future__ import annotations
 import dataclasses
 import json
 import types
-from functools import cache
+from collections.abc import Callable
+from functools import cache, lru_cache, wraps
 from hashlib import sha256
-from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
+from typing import Any, Literal, TypeVar, Union, cast, get_args, get_origin, get_type_hints
 
 from graphmodel.compiler import ir
+
+T = TypeVar("T")
 
 _TYPES = {
     str(type): type
@@ -68,11 +71,37 @@ def decode(data: Any) -> ir.Model:
     return model
 
 
+@lru_cache(maxsize=8)
+def loads(text: str) -> ir.Model:
+    return decode(json.loads(text))
+
+
+def _once_per_model(work: Callable[[ir.Model], T]) -> Callable[[ir.Model], T]:
+    """Kept on the object, since two models that differ in `1` and `1.0` are equal in Python."""
+
+    @wraps(work)
+    def once(model: ir.Model) -> T:
+        if (name := f"_{work.__name__}") not in vars(model):
+            vars(model)[name] = work(model)
+        return cast(T, vars(model)[name])
+
+    return once
+
+
+@_once_per_model
+def dumps(model: ir.Model) -> str:
+    return _canonical(encode(model))
+
+
 def digest(data: Any) -> str:
-    text = json.dumps(data, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
-    return sha256(text.encode()).hexdigest()
+    return sha256(_canonical(data).encode()).hexdigest()
 
 
+def _canonical(data: Any) -> str:
+    return json.dumps(data, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+
+
+@_once_per_model
 def model_version(model: ir.Model) -> str:
     """A digest of all that shapes the graph: not descriptions, nor what only a reader uses."""
     shaping = dataclasses.replace(model, queries=(), briefing=(), records=(), questions=())
@@ -81,6 +110,7 @@ def model_version(model: ir.Model) -> str:
     return digest(encode(shaping, prose=False))[:16]
 
 
+@_once_per_model
 def format_of(model: ir.Model) -> int:
     """The oldest format that holds this IR, so that older releases read all that they can."""
     return 2 if _is_newer(model) else 1

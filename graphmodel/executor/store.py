@@ -55,7 +55,7 @@ class Remembered:
     @cached_property
     def model(self) -> ir.Model:
         try:
-            return irjson.decode(json.loads(self.ir_json))
+            return irjson.loads(self.ir_json)
         except (ValueError, TypeError):
             message = "the model stored in the namespace was changed and cannot be read"
             raise error(Code.DAMAGED_GRAPH, message, None, "sync with `--model`") from None

@@ -26,7 +26,7 @@ class ChosenModel:
 
     @cached_property
     def remembered(self) -> Remembered:
-        return Remembered(self.source, jsontext.compact(irjson.encode(self.plan.model)))
+        return Remembered(self.source, irjson.dumps(self.plan.model))
 
 
 def current_model(store: Store) -> ChosenModel:

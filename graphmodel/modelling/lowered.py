@@ -23,7 +23,7 @@ def lowered(name: str, warnings: list[Diagnostic]) -> ir.Model:
         entry = json.loads(kept)
         if all(_digest(file) == digest for file, digest in entry["files"].items()):
             warnings += map(_diagnostic, entry["warnings"])
-            return irjson.decode(entry["ir"])
+            return irjson.loads(entry["ir"])
 
     from graphmodel.compiler.lower import lower
     from graphmodel.validator.checked import check_model
@@ -38,7 +38,7 @@ def lowered(name: str, warnings: list[Diagnostic]) -> ir.Model:
     if not is_given:
         files = {} if name in BUILT_IN else checked.source.digests  # `memo` answers for our own
         notes = [asdict(each) | {"code": each.code.name} for each in found]
-        entry = {"files": files, "ir": irjson.encode(model), "warnings": notes}
+        entry = {"files": files, "ir": irjson.dumps(model), "warnings": notes}
         memo.keep(subject, json.dumps(entry).encode())
     return model
 
