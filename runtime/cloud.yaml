@@ -1,4 +1,4 @@
-# A writer and an MCP server on an embedded graph. docs/agents.md has the commands.
+# A writer and an MCP server on an embedded graph. docs/neo4j.md has the commands.
 # compose.yaml has them as its `cloud` profile, so no variable here may be required with `:?`.
 name: handoff-memory
 

@@ -109,7 +109,7 @@ def test_two_clones_give_one_portable_snapshot_that_loses_no_node(clones):
 
 def test_the_recipe_of_the_manual(clones, tmp_path):
     one, other = clones
-    (recipe,) = (it for it in blocks(ROOT / "docs/plans.md", "sh") if it.startswith("# check-"))
+    (recipe,) = (it for it in blocks(ROOT / "docs/testing.md", "sh") if it.startswith("# check-"))
     (one / "model.yaml").write_text("extends: memory\n")
     (one / "plan.json").write_text(graphmodel.compile_model(one / "model.yaml").to_json(), "utf-8")
     (one / "graph.jsonl").write_text(portable(one)[0], "utf-8")
