@@ -1,4 +1,4 @@
-"""Results of slow checks and parses, kept in the user's cache folder. Losing one costs only time."""
+"""Results of slow steps, kept in the user's cache folder. Losing one costs only time."""
 
 from __future__ import annotations
 

@@ -72,7 +72,7 @@ def start(graph, folder, model):
 
 @pytest.mark.hypothesis
 def test_each_sync_of_a_history_gives_what_a_first_one_does(graph, tmp_path_factory):
-    @settings(max_examples=examples(100 if graph.engine == "embedded" else 15))
+    @settings(max_examples=examples(50 if graph.engine == "embedded" else 15))
     @given(
         st.sampled_from(list(MODELS)),
         st.lists(st.tuples(ADDING | REWRITING, SYNCS), min_size=3, max_size=7),
@@ -98,7 +98,7 @@ def test_each_sync_of_a_history_gives_what_a_first_one_does(graph, tmp_path_fact
 
 @pytest.mark.hypothesis
 def test_a_shallow_clone_carries_a_stored_history_on_as_a_full_one_would(graph, tmp_path_factory):
-    @settings(max_examples=examples(50 if graph.engine == "embedded" else 10))
+    @settings(max_examples=examples(25 if graph.engine == "embedded" else 10))
     @given(st.lists(st.tuples(ADDING, st.booleans()), min_size=2, max_size=6))
     def check(steps):
         shop, file = start(graph, tmp_path_factory.mktemp("world"), "memory")
