@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from graphmodel.diagnostics import Diagnostic
 from graphmodel.executor.ledger import EdgeKey
+from graphmodel.executor.naming import Naming
 from graphmodel.executor.store import StoredEdge, StoredNode
 from graphmodel.facts.facts import Facts, Props
 
@@ -49,6 +50,11 @@ class Request:
     lenient: bool = False
     # For a batch, what to say of links by name: only the whole request shows which are missing.
     name_warnings: Sequence[Diagnostic] | None = None
+
+    @cached_property
+    def namings(self) -> Mapping[str, Naming]:
+        """Of the supplied handoffs, by id."""
+        return {each.facts.handoff_id: Naming.of(each.facts) for each in self.supplied}
 
     @cached_property
     def named(self) -> frozenset[str]:

@@ -121,6 +121,9 @@ class Claims:
 
     def settle(self) -> Props:
         """The properties that the claims give together, with the claims as `_claims`."""
+        if len(self.by) == 1:  # as with most sections
+            [(who, (order, props))] = self.by.items()
+            return props | {"_claims": tagged.dumps([[props, {who: order}]])}
         groups: dict[str, dict[str, str]] = {}
         seen: dict[int, dict[str, str]] = {}  # stored claims that agree share one object
         stated: dict[str, Props] = {}

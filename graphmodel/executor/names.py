@@ -94,7 +94,7 @@ class _Resolver:
         self.store = None if store is None or store.empty else store
         self.types = {r.id: r for r in model.named_relationships}
         self.limited = {id for id, r in self.types.items() if r.acyclic or r.max_out}
-        self.supplied = {each.facts.handoff_id: Naming.of(each.facts) for each in request.supplied}
+        self.supplied = dict(request.namings)
         named = [self.stored[id] for id in request.named if self.store and id in self.stored]
         self.before = {node.id: naming for node in named if (naming := Naming.load(node))}
         self.moved = self._moved_keys()

@@ -9,7 +9,6 @@ from graphmodel.compiler import ir
 from graphmodel.compiler.plan import Plan
 from graphmodel.executor.changes import Request
 from graphmodel.executor.ledger import ABOUT, AS_STORED, Claims, EdgeKey, Ledger, claimant, rank
-from graphmodel.executor.naming import Naming
 from graphmodel.executor.store import StoredNode
 from graphmodel.facts.facts import Props
 from graphmodel.files.jsontext import compact
@@ -62,7 +61,7 @@ def owned_nodes(
             "_targets": sorted({id for k in (*ledger.links, *ledger.derived) for id in k.targets}),
         }
         if facts.names or facts.references:
-            bookkeeping |= Naming.of(facts).dump(ledger, limited)
+            bookkeeping |= request.namings[facts.handoff_id].dump(ledger, limited)
         if each.about:
             bookkeeping[ABOUT] = compact(each.about)
         for node in facts.nodes:
