@@ -67,7 +67,7 @@ def _dispatch(args: list[str]) -> int:
             hint = "options go after the verb" if name[:1] == "-" else suggest(name, VERBS)
             raise error(Code.BAD_USAGE, f"there is no verb `{name}`", None, hint)
         parser, run = options.parser_of(args[0], for_help="-h" in args or "--help" in args)
-        return run(parser.parse_intermixed_args(args[1:])) or 0
+        return run(parser.parsed(args[1:])) or 0
     except graphmodel.GraphModelError as cause:  # imported only if something is raised
         terminal.report(cause.diagnostics)
         return cause.exit_code

@@ -18,6 +18,15 @@ Run = Callable[[Args], int | None]  # gives the exit code; None is 0
 
 
 class Parser(argparse.ArgumentParser):
+    def parsed(self, args: list[str]) -> Args:
+        """Options may stand among the other arguments, and none is read after `--`."""
+        # Older Pythons' intermixed parser loses a `--` that only options precede.
+        if "--" in args:
+            found, rest = self.parse_known_args(args)
+            if not rest:
+                return found
+        return self.parse_intermixed_args(args)
+
     def error(self, message: str) -> NoReturn:
         from graphmodel.diagnostics import Code, error
 

@@ -66,6 +66,18 @@ def test_only_sync_creates_the_default_graph(cli, home):
     assert cli("rebuild", "--markdown", EXAMPLE, "--json").json["target"] == str(default)
 
 
+def test_a_word_after_two_dashes_is_no_option(cli, embedded, tmp_path):
+    write_handoff(tmp_path / ".handoff", 1, decisions=["Never commit with --no-verify."])
+    embedded.sync(tmp_path)
+    for args in (
+        ["search", *embedded.flags],
+        ["search", "commit", *embedded.flags],
+        ["query", *embedded.flags, "about"],
+        ["query", "about", *embedded.flags],
+    ):
+        assert "Never commit" in cli(*args, "--", "--no-verify").out, args
+
+
 def test_no_text_controls_the_terminal(cli, embedded, tmp_path):
     file = write_handoff(tmp_path / ".handoff", 1, decisions=["a\x1b[2Jb\x9b\u202ec"])
     embedded.sync(tmp_path)
