@@ -81,10 +81,14 @@ def show(
 def _note(path: str, handoffs: Sequence[RecalledHandoff]) -> RecalledHandoff:
     """`handoffs` are oldest first. A rolling file without a commit means its last revision."""
     typed = unicodedata.normalize("NFC", path.replace("\\", "/")).removeprefix("./")
+    typed = typed.removeprefix("/")  # a briefing's footnote, from the repository's root
     typed = re.sub(r"(@[0-9a-f]{10})[0-9a-f]+$", r"\1", typed)
     real = slashed.realpath(os.path.expanduser(path)) if "\0" not in path else ""
     files = {h: unicodedata.normalize("NFC", h.file) for h in handoffs}
     bare = {h: file.rpartition("@")[0] if h.commit else file for h, file in files.items()}
+    is_short = re.search(r"@[0-9a-f]{7,9}$", typed)  # as git prints a commit
+    if is_short and (its := [h for h in handoffs if h.commit and f"/{typed}" in f"/{files[h]}"]):
+        typed += files[its[-1]].rpartition(typed)[2]
     exact = [h for h in handoffs if files[h] == typed]
     here = [h for h in handoffs if h.location == real]
     found = (

@@ -73,7 +73,9 @@ def test_a_revision(embedded, folder, commit):
     commit("2026-01-02")
     embedded.sync([folder.parent], model="memory", git_history=True)
     assert "night" in show(f"HANDOFF.md@{first}:13", target=embedded.target).text
-    assert "dawn" in show("HANDOFF.md:13", target=embedded.target).text
+    assert "night" in show(f"HANDOFF.md@{first[:7]}:13", target=embedded.target).text
+    for cited in ("HANDOFF.md:13", "/HANDOFF.md:13"):  # the second as in a briefing's footnote
+        assert "dawn" in show(cited, target=embedded.target).text
 
 
 def test_a_model_without_sections_shows_its_records(embedded, folder):
