@@ -161,6 +161,7 @@ def _types(memory: Memory) -> list[Json]:
             "colour": types[rule.record_type].colour,
             "open": types[rule.record_type].open,
             "newestOnly": types[rule.record_type].newest_only,
+            "warns": types[rule.record_type].warns,
             "order": list(types).index(rule.record_type),
         }
         for rule in memory.model.record_rules

@@ -108,8 +108,8 @@ def test_a_file_gives_everything_of_its_project_as_about_does(shop, target):
     shop.click("#list .row")
     shop.click("#detail .chip", "src/pay/gate.py")
     assert rows(shop) == [
-        "Charge through src/pay/gate.py for issue #31.",
         "Retrying in gate.py doubled the charge.",
+        "Charge through src/pay/gate.py for issue #31.",
         "Current stateThe courier waits on src/pay/gate.py, see #31.",
     ]
     answer = query("about", params={"text": "src/pay/gate.py"}, project="shop", target=target)

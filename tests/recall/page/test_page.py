@@ -58,6 +58,15 @@ def test_record_text_stays_text(page, folder, tmp_path):
     assert "Use [masked]" in browser.texts("#list .text")
 
 
+def test_stress_is_shown_and_other_stars_stay(page, folder):
+    stars = "Skip *.py and *.md, src/*/a*, 2 * 3 * 4, `*x*`, *args and *kwargs."
+    write_handoff(folder, 1, next=[f'*Rejected:* gas, *"too hot"*. {stars}'])
+    browser = page(folder)
+    assert browser.texts("#list em") == ["Rejected:", '"too hot"']
+    assert browser.texts("#list .text")[0].endswith(stars.replace("`", ""))
+    assert " to " not in browser.texts("#summary")[0]
+
+
 def test_a_thousand_handoffs_are_one_window_and_one_page(page, folder):
     write_series(folder, 1000, each=1)
     write_handoff(folder, 3, failures=["A needle."], date="2020-01-04")

@@ -19,6 +19,7 @@ function show(id, ...children) {
 function spaced(name) { return name.replaceAll("_", " ").toLowerCase(); }
 function capital(text) { return text[0].toUpperCase() + text.slice(1); }
 function day(date) { return date ? date.slice(0, 10) : "undated"; }
+function period(first, last) { return first === last ? first : `${first} to ${last}`; }
 function number(n) { return String(n).replace(/\B(?=(\d{3})+$)/g, ","); }
 function counted(n, noun) { return `${number(n)} ${noun}${n === 1 ? "" : "s"}`; }
 function cut(text, n) { return text.length > n ? `${text.slice(0, n - 1)}…` : text; }

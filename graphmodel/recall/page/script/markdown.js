@@ -1,4 +1,4 @@
-// As much Markdown as notes need to be read: fences, headings, tables, items, code and bold.
+// As much Markdown as notes need to be read: fences, headings, tables, items, code and stress.
 // Anything else, HTML too, is shown as it was written.
 
 let highlight = null; // gives the [start, end] pairs to mark in a text
@@ -15,10 +15,11 @@ function marked(text) {
 }
 
 function inline(text) {
-  return text.split(/(``.{1,400}?``|`[^`]+`|\*\*[^*]+\*\*|\[[^[\]]+\]\([^()\s]+\))/).map((piece, i) => {
+  return text.split(/(``.{1,400}?``|`[^`]+`|\*\*[^*]+\*\*|(?<![^\s(—])\*[^\s*./_`](?:[^*`]*[^\s*/_`])?\*(?![^\s.,;:!?)—])|\[[^[\]]+\]\([^()\s]+\))/).map((piece, i) => {
     if (i % 2 === 0) return marked(piece);
     if (piece[0] === "`") return html("code", {}, marked(piece.replace(/^``?|``?$/g, "")));
-    if (piece[0] === "*") return html("strong", {}, inline(piece.slice(2, -2)));
+    if (piece.startsWith("**")) return html("strong", {}, inline(piece.slice(2, -2)));
+    if (piece[0] === "*") return html("em", {}, inline(piece.slice(1, -1)));
     const [words, target] = piece.slice(1, -1).split("](");
     return html("span", { class: "reference", title: target }, inline(words));
   });

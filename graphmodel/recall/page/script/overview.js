@@ -15,7 +15,7 @@ function extent(held) {
   const days = held.filter((h) => h.date).map((h) => day(h.date)).sort(), documents = held.filter((h) => h.set).length;
   return [
     counted(held.length - documents, "handoff"), documents && counted(documents, "document"),
-    counted(held.reduce((n, h) => n + h.records.length, 0), "record"), days.length && `${days[0]} to ${days.at(-1)}`,
+    counted(held.reduce((n, h) => n + h.records.length, 0), "record"), days.length && period(days[0], days.at(-1)),
   ].filter(Boolean).join(" · ");
 }
 

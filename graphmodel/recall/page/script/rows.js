@@ -6,7 +6,7 @@ function badge(record) {
   return record.status && html("span", { class: classes("status", live && "live", record.type.colour) }, record.status);
 }
 function recurrence({ count, first, newest }) {
-  return count > 1 && `${count} times, ${day(first)} to ${day(newest.date)}`;
+  return count > 1 && `${count} times, ${period(day(first), day(newest.date))}`;
 }
 
 // `brief` leaves out the project, the file and the date, where a heading has given them.

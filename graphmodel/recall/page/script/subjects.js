@@ -51,7 +51,7 @@ function itemsAbout(subject, held) {
     });
     if (!isShown && names(handoff)) notes.push(handoff);
   }
-  const order = (a, b) => a.past - b.past || isOldStep(a) - isOldStep(b) || a.type.order - b.type.order;
+  const order = (a, b) => a.past - b.past || isOldStep(a) - isOldStep(b) || b.type.warns - a.type.warns || a.type.order - b.type.order;
   return { found: [...found.sort(order), ...passages], notes };
 }
 
