@@ -123,6 +123,11 @@ def are_two_cases(a: Wording, b: Wording) -> bool:
     return bool(only_a & _particulars(a.text) and only_b & _particulars(b.text))
 
 
+def are_exchanged(a: frozenset[str], b: frozenset[str]) -> bool:
+    """Whether these are the words of one sentence, copied for another case."""
+    return all(0 < len(only) <= EXCHANGED for only in (a - b, b - a))
+
+
 def _only_in(a: Wording, b: Wording) -> frozenset[str]:
     """In an unspaced script, an added word parts a pair of characters that both texts have."""
     return frozenset(

@@ -231,6 +231,15 @@ def test_a_rule_in_other_words_is_said_once(hook, folder, project):
     assert hook("claude", edit("claude", "cli.py")).count("never commit") == 1
 
 
+def test_two_cases_are_both_said(hook, folder, project):
+    failure = "- The deploy through `cli.py` failed on {} because the slow migration timed out."
+    cases = "\n".join(map(failure.format, ("staging", "production")))
+    (folder / "HANDOFF-002.md").write_text(f"## Failed approaches\n{cases}")
+    graphmodel.sync(project, model="memory")
+    said = hook("claude", edit("claude", "cli.py"))
+    assert "on staging" in said and "on production" in said
+
+
 def test_an_error_is_known_by_what_is_particular_to_it(hook, synced):
     def seen(output, **more):
         event = shell("claude", output, **more) | {"session_id": f"{output}{more}"}
@@ -277,6 +286,12 @@ def test_with_nothing_it_says_nothing_and_makes_no_graph(hook, folder, home):
 )
 def test_bad_input_never_fails_the_agent(data, words, project):
     assert in_a_process(data, *words) == b""
+
+
+@pytest.mark.parametrize("data", [b"", b"{", b"[]"])
+def test_what_is_no_event_is_named(data):
+    done = subprocess.run([*COMMAND, "hook", "claude"], input=data, capture_output=True)
+    assert b"stdin must hold the event" in done.stderr
 
 
 def test_a_held_lock_gives_the_briefing_as_it_stands(synced, folder):

@@ -31,7 +31,11 @@ class Event(NamedTuple):
 
 def event_of(host: Host, data: bytes) -> Event | None:
     """None for an event that is not ours, as when Cursor runs the hooks of Claude Code."""
-    given = json.loads(data.decode(json.detect_encoding(data), "replace"))
+    given = None
+    with suppress(ValueError):
+        given = json.loads(data.decode(json.detect_encoding(data), "replace"))
+    if not isinstance(given, dict):
+        raise ValueError("stdin must hold the event of an agent, as one JSON object")
     if (name := given.get("hook_event_name")) not in host.events or given.get("is_interrupt"):
         return None
     moment = host.events[name][0]

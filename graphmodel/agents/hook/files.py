@@ -51,8 +51,12 @@ def about_file(index: Index, state: State, path: str) -> list[Quote]:
 
 def _repeats(terms: str, others: str) -> bool:
     """Whether it says little that the other does not."""
-    own = set(terms.split())
-    return len(own.difference(others.split())) <= len(own) // 8
+    own, theirs = frozenset(terms.split()), frozenset(others.split())
+    if len(own - theirs) > len(own) // 8:
+        return False
+    from graphmodel.text.likeness import are_exchanged  # slow to load, and seldom needed
+
+    return not are_exchanged(own, theirs)
 
 
 def _quote(index: Index, found: Repeats[Place], name: str) -> Quote:

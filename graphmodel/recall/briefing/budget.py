@@ -36,7 +36,8 @@ def fill(part: Part, room: int) -> None:
         added = prose.with_needs(pieces, at) - entry.chosen
         worth = entry.values[at]
         if not entry.is_essential:
-            repeated = (said if entry.is_older else said_newest).share_of(pieces[at].text)
+            before = said if entry.is_older else said_newest
+            repeated = before.share_of(pieces[at].text, entry.is_older)
             worth *= min(1, max(0, (SAME - repeated) / (SAME - ALIKE)))
         length = sum(len(pieces[each].text) for each in added) + 20
         if not entry.chosen:

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from graphmodel.compiler import ir
 from graphmodel.compiler.meaning import RecordType
 from graphmodel.recall.briefing import prose, worth
-from graphmodel.recall.briefing.excerpts import Excerpt
+from graphmodel.recall.briefing.excerpts import HEADER, Excerpt
 from graphmodel.recall.briefing.layout import Entry, Part, Section, file_names, remarks_on
 from graphmodel.recall.briefing.lead import lead_of
 from graphmodel.recall.briefing.notes import Notes
@@ -65,6 +66,8 @@ class Contents:
     def _of_roles(self, declared: ir.BriefingSection, section: Section) -> list[Entry]:
         notes = self._notes
         found = [it for role in declared.roles for it in notes.newest_blocks.get(role, ())]
+        asides = (lesson for lesson, role in self._asides if role in declared.roles)
+        found += (entry.excerpt for entry in self._entries(asides))
         if found or declared.notes != "nearest":
             found.sort(key=lambda excerpt: excerpt.line or 0)
             return [Entry(excerpt, worth.of_newest(excerpt)) for excerpt in found]
@@ -75,12 +78,33 @@ class Contents:
         entries = (Entry(it, worth.of_newest(it), is_older=True) for it in of_newest_parts(found))
         return [_under("", BORROWED, entry) for entry in entries]
 
+    def _open_steps(self, type: str) -> list[Lesson]:
+        found = lessons(self._memory, type, self._notes.newest_records(type))
+        return [lesson for lesson in found if not lesson.past]
+
+    @cached_property
+    def _asides(self) -> list[tuple[Lesson, str | None]]:
+        """Steps that stay with the role above them, as `Not tested / not done:` with the checks.
+
+        Only if the note has other steps, and never in its opening, which may hold the main ones.
+        """
+        meaning, role_above = self._memory.meaning, self._notes.excerpts.role_above
+        roles = {role for it in meaning.briefing if HEADER not in it.roles for role in it.roles}
+        found: list[tuple[Lesson, str | None]] = []
+        for type in meaning.types.values():
+            if type.newest_only and type.record_type in self._memory.record_types:
+                steps = [(it, role_above(it.newest)) for it in self._open_steps(type.record_type)]
+                asides = [(lesson, role) for lesson, role in steps if role in roles]
+                found += asides if len(asides) < len(steps) else ()
+        return found
+
     def _of_steps(self, type: str) -> list[Entry]:
         """Those of the newest note, of the tracks beside it, and of plans."""
         notes, note = self._notes, self._notes.newest
         every = current_steps(self._memory, type, dated=False)
         self._steps += every
-        own = [it for it in lessons(self._memory, type, notes.newest_records(type)) if not it.past]
+        asides = {lesson.newest for lesson, _ in self._asides}
+        own = [it for it in self._open_steps(type) if it.newest not in asides]
         entries = self._of_newest(own, type, are_steps=True)
         for entry in entries:
             if changed := notes.changed.named_in(entry.excerpt.text):

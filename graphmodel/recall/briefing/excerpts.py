@@ -87,6 +87,14 @@ class Excerpts:
             found.subject = next((it.subject for it in same), "")
         return found
 
+    def role_above(self, record: RecalledRecord) -> str | None:
+        """Of the section in which the record's own heading or caption stands, but for the title."""
+        sections = self._sections[record.handoff]
+        at = bisect_right(sections, record.line or 0, key=lambda section: section.line or 0)
+        above = [*sections[at - 1].headings[:-1]] if at else None
+        found = next((it for it in reversed(sections[:at]) if [*it.headings] == above), None)
+        return found.role if found and not found.text.startswith("# ") else None
+
     def beside(self, handoff: RecalledHandoff, records: Sequence[RecalledRecord]) -> list[Excerpt]:
         """The blocks that none of the handoff's `records` holds."""
         lines = {record.line for record in records}

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from graphmodel.files import bundled
 from graphmodel.recall.briefing import prose
 from graphmodel.recall.briefing.excerpts import Excerpt
-from graphmodel.text.likeness import is_negative, wording_of
+from graphmodel.text.likeness import are_exchanged, is_negative, wording_of
 
 # Factors of a piece's worth, which is 1 for the first of an item of the newest note.
 LATER_PIECE, LATER_OLDER = 0.35, 0.6  # not the first of its item
@@ -148,9 +148,19 @@ class Said:
             self._holders[word].append(len(self._words))
         self._words.append(words_of(text))
 
-    def share_of(self, text: str) -> float:
-        """The most of its words that one of them has."""
-        return max(self._shares(words_of(text)).values(), default=0)
+    def share_of(self, text: str, is_older: bool) -> float:
+        """The most of its words that one of them has.
+
+        In one note, a copy with a few words exchanged is another case. In an older one it may be
+        what has since changed.
+        """
+        words = words_of(text)
+        shares = (
+            share
+            for at, share in self._shares(words).items()
+            if is_older or not are_exchanged(words, self._words[at])
+        )
+        return max(shares, default=0)
 
     def has(self, text: str) -> bool:
         """Whether one says the same, and not its opposite."""

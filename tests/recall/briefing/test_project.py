@@ -142,6 +142,27 @@ def test_the_newest_note_is_quoted_with_its_subjects_and_code(shop, briefed):
     assert "Who pays" not in text and "The oven runs" not in text
 
 
+def test_what_was_not_tested_stays_with_the_checks_unless_it_is_all_the_steps(shop, briefed):
+    checks = (
+        "## Verification\n- `make test` passes.\n\n**Not tested / not done:**\n\n- The timer.\n"
+    )
+    note(shop, 1, f"{checks}\n## Next Steps\n- Paint the door.")
+    found = sections(briefed())
+    assert "Paint the door." in found["Next actions"] and "timer" not in found["Next actions"]
+    assert "Not tested / not done: The timer." in found["How to check the work"]
+
+    note(shop, 2, checks)
+    found = sections(briefed())
+    assert "The timer." in found["Next actions"] and "timer" not in found["How to check the work"]
+
+
+def test_two_cases_of_the_newest_note_are_both_quoted(shop, briefed):
+    failure = "- The deploy of the till failed on {} because the migration timed out."
+    cases = [failure.format(place) for place in ("staging", "production")]
+    note(shop, 1, "\n".join(["## Failed approaches", *cases]))
+    assert all(case in briefed() for case in cases)
+
+
 def test_what_still_holds_is_chosen_from_the_whole_series(shop, briefed):
     filler = sentences(1)
     wordings = "Never touch the live till database.", "The live till database: never touch it!"
