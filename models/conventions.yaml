@@ -320,7 +320,8 @@ headings:
     keywords:
       en: [files to watch, decision tree, decision matrix, machine learning, deep learning,
         reinforcement learning, learning rate, completed todos, resolved blockers, resolved questions,
-        answered questions, previous next steps, definition of done, follow up prompt,
+        answered questions, previous next steps, prior next steps, old next steps,
+        earlier next steps, superseded next steps, outdated next steps, definition of done, follow up prompt,
         completed action items, completed follow ups, completed next steps, decision engine,
         decision flow, learning path, todo app, files for next, commands for next, to read next,
         quick start for next, files *, "* files", "* commands", "* prompt", "* risks", "* warnings",
@@ -685,7 +686,7 @@ signs:
 # Names for finished work, which gives no records. They also count in an aside: `Step 1 (done)`.
 closed:
   en: [completed, complete, done, finished, accomplished, resolved, shipped, already done,
-    all done]
+    all done, superseded, obsolete, outdated, cancelled, canceled]
   it: [completato, fatto]
   es: [completado, hecho]
   pt: [concluído, feito, o que foi feito]

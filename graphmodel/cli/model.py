@@ -17,6 +17,7 @@ from graphmodel.cli.workbench import test as test
 from graphmodel.diagnostics import Code, Span, error
 from graphmodel.engines.location import DEFAULT_NAMESPACE
 from graphmodel.files import atomic
+from graphmodel.text.words import counted
 
 if TYPE_CHECKING:
     from graphmodel.compiler.dialects import Engine
@@ -165,9 +166,8 @@ def read(parser: Parser) -> Run:
             lines = f"L{record.source_line_start}-{record.source_line_end}"
             text = " ".join(record.text.split())
             terminal.out(f"  {lines:<10} {text if len(text) <= 86 else text[:85] + '…'}")
-        terminal.out(
-            f"\n{len(reading.records)} records, {len(reading.skipped_sections)} sections skipped"
-        )
+        sections = counted(len(reading.skipped_sections), "section")
+        terminal.out(f"\n{counted(len(reading.records), 'record')}, {sections} skipped")
         for skipped in reading.skipped_sections:
             terminal.out(f"  L{skipped['line']:<9} {skipped['heading']}: {skipped['reason']}")
         _print_lines(reading)

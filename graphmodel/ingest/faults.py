@@ -110,7 +110,10 @@ class SetAside:
             skippable = os.path.isdir(root) and not self.keep_going
             hint = "`--keep-going` skips just the bad file" if skippable else None
             notes.append(Diagnostic(Code.SET_ASIDE, message, Span(root), hint, "note"))
+        failed = [slashed.realpath(root) for root in self.failed_roots]
         for path in sorted(self.paths):
+            if any(is_within(path, root) for root in failed):
+                continue
             message = "this was skipped, and what the graph held of it is kept"
             hint = "fix it, or leave it out with `--exclude`"
             notes.append(Diagnostic(Code.SET_ASIDE, message, Span(path), hint, "note"))

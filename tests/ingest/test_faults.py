@@ -69,6 +69,15 @@ def test_keep_going_skips_a_collection_whose_shared_file_is_bad(embedded, cli, r
     assert decisions(embedded) == ["a1 edited", "a2", "b1", "b2", "b3", "rolling"]
 
 
+def test_a_file_of_a_root_that_was_left_is_not_called_skipped(embedded, cli, roots):
+    try:
+        (roots[1] / ".handoff" / "caf\udce9.md").write_text("## Decisions\n\n- b\n")
+    except (OSError, UnicodeError):
+        pytest.skip("this file system takes only Unicode names")
+    outcome = cli("sync", *roots, "--keep-going", *embedded.flags)
+    assert "left as it was" in outcome.err and "was skipped" not in outcome.err
+
+
 def test_a_skipped_rolling_file_is_not_called_gone(embedded, cli, roots):
     (file := roots[0] / "HANDOFF.md").write_text("## Decisions\n\n- rolling\n")
     embedded.sync(roots)

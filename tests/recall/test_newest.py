@@ -158,6 +158,15 @@ def test_archived_handoffs_give_steps_only_while_no_others_do(note, steps, git, 
     assert search("shelved", target=embedded.target).rows
 
 
+@pytest.mark.parametrize(
+    "name", ["../../HANDOFF.prev.md", "../../HANDOFF-backup.md", "previous/a.md", "old-notes/a.md"]
+)
+def test_a_note_that_was_put_aside_gives_no_steps(note, steps, name):
+    note("../../HANDOFF.md", "live")
+    note(name, "put aside")
+    assert steps() == (["live"], "")
+
+
 def test_a_forgotten_collection_is_called_out_of_date(note, steps):
     note("../../HANDOFF.md", "old", Date="2024-01-01")
     note("2024-08-01.md", "new")
@@ -206,6 +215,17 @@ def test_only_the_newest_part_of_a_file_gives_steps(shop, steps, embedded, text)
 @pytest.mark.parametrize(
     ("text", "expected", "doubt"),
     [
+        (f"## May 4\n### {NEW}## April 28\n### {OLD}", ["new"], ""),
+        (f"## Session 28 April\n### {OLD}## Session 4 May\n### {NEW}", ["new"], ""),
+        (f"## 4月28日\n### {OLD}## 5月4日\n### {NEW}", ["new"], ""),
+        (f"## Dec 30\n### {OLD}## Jan 2\n### {NEW}", ["old", "new"], "Which part"),
+        (f"## Set 1\n### {OLD}## Set 2\n### {NEW}", ["old", "new"], ""),
+        (f"## 05/04/2024\n### {OLD}## 05/06/2024\n### {NEW}", ["new"], ""),
+        (f"## 05/04/2024\n### {NEW}## 04/28/2024\n### {OLD}", ["new"], ""),
+        (f"## 04/05/2024\n### {OLD}## 05/04/2024\n### {NEW}", ["old", "new"], "Which part"),
+        (f"# H\n## {NEW}## Archive\n### {OLD}", ["new"], ""),
+        (f"# H\n## Older notes\n### {OLD}## {NEW}", ["new"], ""),
+        (f"# H\n## {NEW}## Archive export\n### {OLD}", ["old", "new"], ""),
         (f"## Session 10\n### {NEW}## Session 9\n### {OLD}", ["new"], ""),
         (f"## 2024-05-20 17:00\n### {NEW}## 2024-05-20 09:00\n### {OLD}", ["new"], ""),
         (f"## 2024-03-01\n### {OLD}## 2024-05-20\n### {OLD}## 2024-05-20\n### {NEW}", ["new"], ""),

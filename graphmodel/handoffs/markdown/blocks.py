@@ -25,7 +25,7 @@ TICKS = frozenset("xX✓✔")
 _UP_TO_A_LETTER = re.compile(r"([^a-zA-Z?\n]*.?).*\n")
 _TOO_DEEP = re.compile(rf"(?:[ \t]*(?:>|[-*+][ \t]|\d{{1,9}}[.)][ \t])){{{MAX_NESTING + 1}}}")
 _ODD_BULLET = re.compile(
-    r"^([ \t>]*)(?:[•・●◦▪][ \t]*|(\d{1,3})[、．）][ \t]*(?!\d)|([☐⬜])\ufe0f? +(?!\*\*))",
+    r"^([ \t>]*)(?:[•・●◦▪][ \t]*|(\d{1,3})[、．）][ \t]*(?!\d)|([☐⬜☑☒])\ufe0f? +(?!\*\*))",
     re.MULTILINE,
 )
 _MARKER = re.compile(r"[ \t]*(?:[-*+]|(\d{1,9})[.)])(?:[ \t]+|$)(?:\[([ xX✓✔~/-]?)\](?:\s+|$))?")
@@ -421,5 +421,5 @@ def _skeleton(text: str) -> list[str]:
 
 def _plain_bullet(match: re.Match[str]) -> str:
     if match[3]:
-        return f"{match[1]}- [ ] "
+        return f"{match[1]}- [{' ' if match[3] in '☐⬜' else 'x'}] "
     return f"{match[1]}{match[2]}. " if match[2] else f"{match[1]}- "

@@ -32,6 +32,7 @@ _ENUMERATED = re.compile(
     r"|(?:[^\W\d]+[ -]){0,2}[^\W\d]+[ -]?#?\d{1,4}(?:\.\d+)*[a-z]?\s*(?:[:：)(—–]|\.(?!\d)|-\s|$)"
     r"|[^\W\d]+ [A-Z]\s*[:：—–-]|\d+\.\d+\s)"
 )
+_STRUCK = re.compile(r"[^\w~]*~~[^~]+~~\W*")
 # In a heading that joins two names, the first gives way to these.
 _YIELDING = {
     NONE: (DECISION, FACT, NEXT_ACTION, "failure"),
@@ -129,6 +130,8 @@ class Vocabulary:
 
     def _meaning(self, heading: str) -> Meaning:
         meaning = self._typed(heading)
+        if meaning.type == NEXT_ACTION and _STRUCK.fullmatch(heading[:_MAX_HEADING]):
+            return meaning._replace(type=NONE, settled=True)
         if meaning.type in (None, PROGRESS) and "✅" not in heading:
             main = tuple(word for part, aside in _parts(heading) if not aside for word in part)
             if not (meaning.bare and self._cues.type_of(main) == NEXT_ACTION):

@@ -19,6 +19,12 @@ _DAY_FIRST = re.compile(
 )
 _SHORT_YEAR = re.compile(r"(?<![\w-])(\d\d?)-([a-z]{3})-(\d\d)(?![\w-])")  # as a spreadsheet does
 _MONTH_FIRST = re.compile(r"\b([a-z]+)\.? (\d\d?)(?:st|nd|rd|th)?,? (\d{4})(?!\d)")
+_YEARLESS = re.compile(
+    r"\W*(?:([a-z]+)\.? (\d\d?)(?:st|nd|rd|th)?"
+    r"|(\d\d?)(?:st|nd|rd|th|er|\.)? (?:de |of )?([a-z]+))\b"
+    r"|\W*(\d\d?)[月월] ?(\d\d?)[日일]"
+)
+_ALSO_WORDS = ("set", "out", "ago", "gen")  # short for months in Italian, Spanish or Portuguese
 _MONTH_ONLY = re.compile(r"\d{4}-(?:0[1-9]|1[0-2])")
 _TIME = re.compile(
     r"(?:t|[ ,_@~(—–-]{1,4}(?:(?:at|alle|ore|um|a las|as|a) )?~?)"
@@ -103,6 +109,15 @@ def readings_of(numeric: str) -> tuple[str | None, str | None]:
     day_first = calendar_day(year, second, first)
     # Only day-first countries write dots.
     return day_first, None if day_first and "." in numeric else calendar_day(year, first, second)
+
+
+def yearless_day(text: str, months: Mapping[str, int]) -> str | None:
+    """`05-04` for a folded text that opens with `may 4`."""
+    if not (match := _YEARLESS.match(text)) or (name := match[1] or match[4]) in _ALSO_WORDS:
+        return None
+    month = months.get(name, 0) if name else int(match[5])
+    day = calendar_day(2000, month, int(match[2] or match[3] or match[6]))  # a leap year
+    return day and day[5:]
 
 
 def days_between(earlier: str, later: str) -> int:

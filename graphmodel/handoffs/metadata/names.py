@@ -33,12 +33,15 @@ _SUFFIX = re.compile(rf"(?:[-_ .]|(?<=[a-z]{{4}})|\s?\(){_COUNTER}\)?$|(?:[-_ .]
 _NUMBER = re.compile(r"((?:(?:hand-?o(?:ff|ver)|session)[-_ ]?)*)(\d{1,18})(?![^-_ .]|[-_.]\d\d\b)")
 _LONGEST_SUFFIX = len(" (session-100)")
 _TICKET = re.compile(r"(?:^|[-_ ])(?:issue|pr|bug|ticket|gh)$")
-_OLD_HANDOFFS = r"hand-?o(?:ff|ver)s?[-_.](?:archived?|old)(?:[-_][\d-]+)?"
+_OLD_HANDOFFS = (
+    r"hand-?o(?:ff|ver)s?[-_.](?:archived?|old|prev|previous|backup|bak|superseded|obsolete)"
+    r"(?:[-_.]?\d[\d-]*)?"
+)
 _ARCHIVE_FILE = re.compile(rf"{_OLD_HANDOFFS}\.md", re.IGNORECASE)
 _ARCHIVE_FOLDER = re.compile(
     r"[._]?(?:(?:\d[\w-]*[-_ ])?(?:archives?|archived|archivio|archiv|归档)(?:[-_ ]\d[\w-]*)?"
-    rf"|archived?[-_ ]hand-?o(?:ff|ver)s?|{_OLD_HANDOFFS}"
-    r"|old|done|completed|superseded|obsolete|deprecated)",
+    rf"|(?:archived?|old|previous|past)[-_ ](?:hand-?o(?:ff|ver)s?|notes)|{_OLD_HANDOFFS}"
+    r"|old|older|previous|past|done|completed|superseded|obsolete|deprecated)",
     re.IGNORECASE,
 )
 

@@ -12,7 +12,14 @@ from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.handoff import DatedPart
 from graphmodel.handoffs.markdown.blocks import Markdown
 from graphmodel.handoffs.markdown.outline import Part
-from graphmodel.handoffs.metadata.dates import UnclearDate, instant, parse_date
+from graphmodel.handoffs.metadata.dates import (
+    UnclearDate,
+    instant,
+    numeric_date,
+    parse_date,
+    readings_of,
+    yearless_day,
+)
 from graphmodel.handoffs.metadata.header import opening_statements
 from graphmodel.text.words import bare_label
 
@@ -20,6 +27,7 @@ _YEAR = re.compile(r"(?:19|20)\d\d")
 _SLUG = re.compile(r"`[^`]*[-_/][A-Za-z][^`]*`|\S+\.md\b")  # the name of something else
 _DIGIT = re.compile(r"\d")
 _OPENS_WITH_DIGIT = re.compile(r"[\W_]*\d{4}")
+_NOTES = re.compile(r"[\W_]*(?:notes?|context|entries|state|status)?[\W_]*")
 
 
 class _Found(NamedTuple):
@@ -29,6 +37,8 @@ class _Found(NamedTuple):
     number: int | None
     session: bool
     age: int  # -1 if its heading calls it earlier, 1 if current
+    readings: tuple[str | None, ...] = ()  # its day, if read day first and if read month first
+    yearless: str | None = None  # `05-04`
 
 
 def dated_parts(
@@ -81,7 +91,10 @@ class _Finder:
             if found is None:
                 # Under a section of records, a date is a deadline or a detail of one record.
                 if part.parts and not self._holds_records(part):
-                    yield from self.among(part.parts, self._age(part) or age)
+                    inner = list(self.among(part.parts, self._age(part) or age))
+                    if not inner and self._is_archive(part):
+                        inner = [_Found(part.heading.start, part.end, None, None, True, -1)]
+                    yield from inner
                 continue
             # Where sessions and their sections have one heading level, a session runs to the next.
             is_flat = found.session and not any(map(self._holds_records, part.descendants()))
@@ -103,6 +116,13 @@ class _Finder:
         words, heading = self.conventions.order, bare_label(part.heading.lead[:200])
         return -1 if words.earlier.search(heading) else int(bool(words.current.search(heading)))
 
+    def _is_archive(self, part: Part) -> bool:
+        """`Archive` or `Older notes`, where `Archive export` is a topic."""
+        heading = bare_label(part.heading.lead[:200])
+        rest, count = self.conventions.order.earlier.subn("", heading)
+        has_sections = any(map(self._holds_records, part.descendants()))
+        return count > 0 and has_sections and _NOTES.fullmatch(rest) is not None
+
     def _marked(self, part: Part, age: int) -> _Found | None:
         lead, words = _SLUG.sub("", part.heading.lead[:200]), self.conventions.order
         heading = bare_label(lead)
@@ -120,12 +140,17 @@ class _Finder:
         age = self._age(part) or age
         is_earlier = age < 0 and named is not None and has_sections
         is_counted = self.rolling and number is not None and not self._holds_records(part)
-        if date is None and not is_earlier and not is_counted:
+        readings = readings_of(numeric) if (numeric := numeric_date(lead)) else ()
+        rest = heading[named.start(1) if named[1] else named.end() :] if named else heading
+        months = self.conventions.months
+        yearless = None if date else yearless_day(heading, months) or yearless_day(rest, months)
+        has_day = self.rolling and has_sections and (yearless or any(readings))
+        if date is None and not (is_earlier or is_counted or has_day):
             return None
         session = not self._holds_records(part) and bool(
             named or has_sections or _OPENS_WITH_DIGIT.match(heading)
         )
-        return _Found(part.heading.start, part.end, date, number, session, age)
+        return _Found(part.heading.start, part.end, date, number, session, age, readings, yearless)
 
     def _date(self, text: str) -> str | None:
         if _YEAR.search(text):
@@ -141,6 +166,8 @@ def _sort_keys(found: list[_Found]) -> list[_Key]:
     """By day, then by time, number or the direction in which the file grows. Ties are unknown."""
     direction = _direction(found)
     if not all(it.date for it in found):
+        if loose := _loose_days(found):
+            return [(day, "", it.number or 0) for it, day in zip(found, loose, strict=True)]
         if all(it.number is not None for it in found):
             return [("", "", it.number or 0) for it in found]
         return [("", str(1 + it.age), direction * it.start) for it in found]
@@ -155,6 +182,18 @@ def _sort_keys(found: list[_Found]) -> list[_Key]:
             place = (it.number or 0) if numbered else direction * it.start or it.age
             keys[it.start] = day, instant(it.date) if timed else "", place
     return [keys[it.start] for it in found]
+
+
+def _loose_days(found: list[_Found]) -> list[str] | None:
+    """Days that order parts headed `May 4` or `05/04/2026`, if every way to read them agrees."""
+    if all(it.yearless for it in found):
+        days = [it.yearless or "" for it in found]
+        # Months further apart may lie on both sides of a new year.
+        return days if int(max(days)[:2]) - int(min(days)[:2]) < 6 else None
+    both = (it.readings or (it.date and it.date[:10],) * 2 for it in found)
+    ways = [[day or "" for day in way] for way in zip(*both, strict=True) if all(way)]
+    orders = {tuple(sorted(range(len(way)), key=way.__getitem__)) for way in ways}
+    return ways[0] if len(orders) == 1 else None
 
 
 def _direction(found: list[_Found]) -> int:
