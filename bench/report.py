@@ -41,7 +41,7 @@ def _rows(f: Figures, sizes: Mapping[str, int]) -> Iterator[tuple[str, str, str,
     small, medium, half, large = (f"{size:,}" for size in sizes.values())
     reload = "fastest peer's reload", "peer reload"
     yield f"Neo4j, `sync` of {large}, nothing changed", "neo4j large", "unchanged", *reload, 1 / 60
-    yield "the same, after another commit", "neo4j large", "after it", *reload, 1 / 60
+    yield "the same, after a write by another client", "neo4j large", "after it", *reload, 1 / 60
     yield "the same, 1% edited", "neo4j large", "1% edited", *reload, 1 / 25
     cold = "neo4j cold write"
     yield (

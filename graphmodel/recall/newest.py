@@ -1,9 +1,10 @@
 """Which handoffs are current: the newest of each collection, and of each branch or track that runs
-beside it. The graph holds neither the clock nor what git knows, so both are asked here.
+beside it. The graph holds nothing of the clock, the disk or git, so they are asked here.
 """
 
 from __future__ import annotations
 
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -58,12 +59,17 @@ def newest_of(handoffs: Iterable[RecalledHandoff]) -> list[Newest]:
                 collections[handoff.collection].append(handoff)
     found: list[Newest] = []
     latest: dict[str, RecalledHandoff] = {}
+    in_folder: dict[str, Newest] = {}  # a rolling file may lie among numbered ones
     series = [_of_collection(sorted(it, key=lambda h: h.rank)) for it in collections.values()]
     for first, *others in sorted(series, key=lambda it: -it[0].handoff.rank):
         handoff = first.handoff
         last = latest.setdefault(handoff.project, handoff)
-        if not handoff.worktree and (_gap(handoff, last) or 0) > COLLECTION_DAYS:
+        if handoff.is_gone:
+            first.doubts.append(f"{handoff.file} may be out of date: the file is gone.")
+        elif not handoff.worktree and (_gap(handoff, last) or 0) > COLLECTION_DAYS:
             first.doubts.append(f"{handoff.file} may be out of date: {_cited(last)} is much later.")
+        elif not handoff.worktree:
+            _weigh(first, in_folder.setdefault(os.path.dirname(handoff.location), first))
         found += (first, *others)
     return sorted(found, key=lambda it: -it.handoff.rank)
 
@@ -71,6 +77,22 @@ def newest_of(handoffs: Iterable[RecalledHandoff]) -> list[Newest]:
 def listed(names: Sequence[str]) -> str:
     more = len(names) - MOST_NAMED
     return ", ".join(names[:MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def _weigh(earlier: Newest, later: Newest) -> None:
+    """Two collections in one folder are most likely one series."""
+    old, new = earlier.handoff, later.handoff
+    if old is new or (old.track, old.branch) != (new.track, new.branch):
+        return
+    if _gap(old, new):
+        earlier.doubts.append(f"{old.file} may be out of date: {_cited(new)} is later.")
+    else:
+        later.doubts.append(_guess(new, [old]))
+
+
+def _guess(newest: RecalledHandoff, rivals: Sequence[RecalledHandoff]) -> str:
+    others = listed([_cited(rival) for rival in rivals])
+    return f"That {newest.file} is the newest is a guess: {others} may be newer."
 
 
 def _of_collection(series: list[RecalledHandoff]) -> list[Newest]:
@@ -89,11 +111,8 @@ def _of_collection(series: list[RecalledHandoff]) -> list[Newest]:
     for newest, rivals in chosen:
         if len(chosen) > 1:
             newest.lane = _label(newest.handoff)
-        if others := [_cited(rival) for rival in rivals if rival not in current]:
-            newest.doubts.append(
-                f"That {newest.handoff.file} is the newest is a guess: "
-                f"{listed(others)} may be newer."
-            )
+        if others := [rival for rival in rivals if rival not in current]:
+            newest.doubts.append(_guess(newest.handoff, others))
     if future := [_cited(h) for h in reversed(series) if h.place.future]:
         chosen[0][0].doubts.append(f"Dated in the future: {listed(future)}.")
     return [newest for newest, _ in chosen]

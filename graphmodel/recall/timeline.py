@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import posixpath
 from bisect import bisect_right
 from collections import defaultdict
@@ -10,6 +11,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta, timezone
 from typing import NamedTuple
+from unicodedata import normalize
 
 from graphmodel.compiler import roles
 from graphmodel.compiler.reads import Reads
@@ -18,6 +20,7 @@ from graphmodel.executor.store import Store
 from graphmodel.files import slashed
 from graphmodel.handoffs.find.names import folded
 from graphmodel.handoffs.find.places import directory_of, is_markdown, set_at
+from graphmodel.handoffs.find.sets import is_there
 from graphmodel.handoffs.handoff import DatedPart, Evidence
 from graphmodel.handoffs.metadata.names import is_archived
 from graphmodel.handoffs.order import Note, Order, Place
@@ -77,6 +80,17 @@ class RecalledHandoff:
         path = name if is_markdown(name) and not is_markdown(version) else self.path
         rolling = self.commit or self.folder.endswith(f"/{path}")
         return self.folder if rolling else slashed.join(directory_of(self.folder), path)
+
+    @property
+    def is_gone(self) -> bool:
+        """Whether its project is on this machine, and no longer has its file."""
+        folder, name = posixpath.split(self.location)
+        if self.worktree or self.directory is None:  # it may lie in another folder
+            return False
+        if any(os.path.lexists(f"{folder}/{normalize(it, name)}") for it in ("NFC", "NFD")):
+            return False
+        inside = posixpath.dirname(posixpath.normpath(f"/{self.directory}/{self.path}")).rstrip("/")
+        return folder.endswith(inside) and is_there(folder.removesuffix(inside))
 
     def part_at(self, line: int) -> DatedPart | None:
         if not (parts := self.evidence.parts):

@@ -261,3 +261,48 @@ def test_a_good_date_gives_no_warning(tmp_path, name, text, date):
     (tmp_path / name).write_text(text)
     reading = read(tmp_path / name)
     assert (reading.metadata["date"], reading.warnings) == (date, ())
+
+
+@pytest.mark.parametrize("path", ["HANDOFF.md", "docs/handoffs/2024/2024-05-15-é.md"])
+def test_a_note_that_is_gone_from_its_project_is_doubted(embedded, shop, git, path):
+    (file := shop / path).parent.mkdir(parents=True, exist_ok=True)
+    file.write_text("# Handoff\n\nDate: 2024-05-15\n\n## Next Steps\n\n- Ship it.\n")
+    (shop / "README.md").write_text("A shop.\n")
+    git()
+    embedded.sync([shop])
+
+    def doubts():
+        return [it for it in query("next", target=embedded.target).notes if "out of date" in it]
+
+    assert doubts() == []
+    git(f"rm {path}", "commit -m done")
+    assert doubts() == [f"{path} may be out of date: the file is gone."]
+    shop.rename(shop.with_name("elsewhere"))  # as for a reader on another machine
+    assert doubts() == []
+
+
+@pytest.mark.parametrize(
+    ("header", "doubt"),
+    [
+        ("Date: 2024-05-10", "HANDOFF.md may be out of date: HANDOFF-2.md (2024-05-15) is later."),
+        ("Date: 2024-05-20", "HANDOFF-2.md may be out of date: HANDOFF.md (2024-05-20) is later."),
+        ("", "That HANDOFF-2.md is the newest is a guess: HANDOFF.md (undated) may be newer."),
+        ("Date: 2024-05-10\nTrack: billing", ""),
+    ],
+)
+def test_a_rolling_file_is_weighed_against_the_notes_beside_it(shop, git, steps, header, doubt):
+    (shop / "HANDOFF.md").write_text(f"# Handoff\n\n{header}\n\n## Next Steps\n\n- one\n")
+    (shop / "HANDOFF-2.md").write_text("# Handoff\n\nDate: 2024-05-15\n\n## Next Steps\n\n- two\n")
+    git()
+    found, said = steps()
+    assert (sorted(found), said) == (["one", "two"], doubt)
+
+
+def test_the_commit_that_deletes_a_rolling_file_counts_as_a_later_one(embedded, shop, git):
+    (shop / "HANDOFF.md").write_text("# Handoff\n\n## Next Steps\n\n- Ship it.\n")
+    (shop / "README.md").write_text("A shop.\n")
+    git()
+    git("rm HANDOFF.md", "commit -m done")
+    embedded.sync([shop], git_history=True)
+    text = brief(project=str(shop), out="-", target=embedded.target).text
+    assert "the file is gone" in text and "1 commit" in text

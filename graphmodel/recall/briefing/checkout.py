@@ -120,7 +120,8 @@ class Checkout:
         total = len(commits)
         if total == MOST_COMMITS:
             total = int(self.ask("rev-list", "--count", *walk, "--") or total)
-        own = next((it for it in reversed(commits) if path in it.files), None)
+        is_past_own = base and base == handoff.commit
+        own = next((it for it in reversed(commits) if path in it.files and not is_past_own), None)
         later = [it._replace(files=[]) if it is own else it for it in commits]
         return Since(later, total - (own is not None and total == 1), bool(own_commit))
 
