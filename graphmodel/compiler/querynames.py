@@ -42,6 +42,7 @@ _KEY = re.compile(rf"[{{,]\s*({_NAME})\s*:")
 _GIVEN_A_VALUE = re.compile(
     rf"\bAS\s+({_NAME})|[\[(,]\s*({_NAME})\s+IN\b|\b(?:reduce\s*\(|LET\s|YIELD\s)\s*({_NAME})", re.I
 )
+_RENAMED = re.compile(rf"(?:\b(?:WITH|DISTINCT|RETURN)\s|,)\s*({_NAME})\s+(?=AS\s)", re.I)
 _NEW_SCOPE = re.compile(r"(?<!STARTS )(?<!ENDS )\bWITH\b|\bCALL\b|[}|]", re.I)
 _KEPT_BY = re.compile(
     r"\bWITH\s+(?:DISTINCT\s+)?((?:[\w*]+\s*,\s*)*[\w*]+)(?![\w.(]|\s+AS\b)", re.I
@@ -90,18 +91,29 @@ class _Part:
         self.nodes, self.edges = list(_NODE.finditer(code)), list(_EDGE.finditer(code))
         self.variables: dict[str, list[_Type]] = {}  # without types where they are not known
         last_seen: dict[str, int] = {}
-        for pattern in sorted([*self.nodes, *self.edges], key=lambda pattern: pattern.start()):
-            if not (name := _plain(pattern["variable"] or "")):
+        renamed = {it.end(): _plain(it[1]) for it in _RENAMED.finditer(code)}
+        bindings = [*self.nodes, *self.edges, *_GIVEN_A_VALUE.finditer(code)]
+        for binding in sorted(bindings, key=lambda binding: binding.start()):
+            is_given = binding.re is _GIVEN_A_VALUE
+            group = binding.lastindex or 0 if is_given else "variable"
+            if not (name := _plain(binding[group] or "")):
                 continue
             seen = last_seen.get(name)
-            is_new = seen is None or self._is_dropped(name, seen, pattern.start())
-            if pattern["names"] or (is_new and self._is_in_a_path(pattern)):
-                types, earlier = self._types(pattern), self.variables.get(name, [])
-                is_known = types and (earlier or seen is None)
-                self.variables[name] = [*earlier, *types] if is_known else []
-                last_seen[name] = pattern.end()
-        for given in _GIVEN_A_VALUE.finditer(code):
-            self.variables[_plain(given[given.lastindex or 0])] = []
+            if is_given:  # `WITH n AS m` hands on the types of `n`
+                types = self.variables.get(renamed.get(binding.start(), ""), [])
+            elif binding["names"] or (
+                (seen is None or self._is_dropped(name, seen, binding.start()))
+                and self._is_in_a_path(binding)
+            ):
+                types = self._types(binding)
+            else:
+                continue
+            earlier = self.variables.get(name, [])
+            is_known = types and (earlier or seen is None)
+            self.variables[name] = (
+                earlier + [t for t in types if t not in earlier] if is_known else []
+            )
+            last_seen[name] = binding.end()
 
     def faults(self) -> Iterator[Fault]:
         relationships = {relationship.id for relationship in self.model.relationships}
