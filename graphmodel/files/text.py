@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import stat
 import unicodedata
 
@@ -72,6 +73,17 @@ def read_text(
     path: str | os.PathLike[str], warnings: list[Diagnostic], limit: int = MAX_BYTES
 ) -> str:
     return decode(read_bytes(path, limit), os.fspath(path), warnings)
+
+
+def escaped_path(path: str) -> str:
+    """With `\\xe9` for each byte that is not UTF-8, so that it can be shown and stored."""
+    return path if is_storable(path) else os.fsencode(path).decode(errors="backslashreplace")
+
+
+def unescaped_path(shown: str) -> str:
+    """The path that `escaped_path` shows in this way."""
+    path = re.sub(r"\\x([89a-f][0-9a-f])", lambda byte: chr(0xDC00 + int(byte[1], 16)), shown)
+    return path if os.path.lexists(path) else shown
 
 
 def is_storable(text: str) -> bool:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from graphmodel.diagnostics import INVALID_INPUT, Code, Diagnostic, GraphModelError, Span
 from graphmodel.executor.results import WriteResult
 from graphmodel.files import slashed
+from graphmodel.files.text import escaped_path, unescaped_path
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.find import git
 from graphmodel.handoffs.find.discovery import discover
@@ -56,6 +57,7 @@ class SetAside:
         places = {d.span.file for d in cause.diagnostics if d.span and d.severity == "error"}
         roots, paths = list(self.roots), set(self.paths)
         for place in sorted(places) if cause.exit_code == INVALID_INPUT else ():
+            place = unescaped_path(place)
             part = _spoiled_by(place, conventions)
             if place in roots:
                 self._drop([place])
@@ -116,7 +118,9 @@ class SetAside:
                 continue
             message = "this was skipped, and what the graph held of it is kept"
             hint = "fix it, or leave it out with `--exclude`"
-            notes.append(Diagnostic(Code.SET_ASIDE, message, Span(path), hint, "note"))
+            notes.append(
+                Diagnostic(Code.SET_ASIDE, message, Span(escaped_path(path)), hint, "note")
+            )
         return *self.faults, *notes
 
 

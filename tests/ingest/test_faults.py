@@ -69,13 +69,31 @@ def test_keep_going_skips_a_collection_whose_shared_file_is_bad(embedded, cli, r
     assert decisions(embedded) == ["a1 edited", "a2", "b1", "b2", "b3", "rolling"]
 
 
-def test_a_file_of_a_root_that_was_left_is_not_called_skipped(embedded, cli, roots):
+@pytest.mark.parametrize(
+    "name",
+    [
+        ".handoff/caf\udce9.md",
+        "docs/handoffs/caf\udce9/2024-01-01.md",
+        "caf\udce9/HANDOFF.md",
+        "caf\udce9/handoffs/2024-01-01.md",
+        "docs/adr/0001-caf\udce9.md",
+    ],
+)
+def test_keep_going_skips_just_a_name_that_is_not_utf8(embedded, cli, roots, name):
     try:
-        (roots[1] / ".handoff" / "caf\udce9.md").write_text("## Decisions\n\n- b\n")
+        (roots[1] / name).parent.mkdir(parents=True, exist_ok=True)
+        (roots[1] / name).write_text("## Decisions\n\n- odd\n")
     except (OSError, UnicodeError):
         pytest.skip("this file system takes only Unicode names")
-    outcome = cli("sync", *roots, "--keep-going", *embedded.flags)
+    (roots[1] / ".handoff/HANDOFF-008.md").write_text("## Decisions\n\n- fresh\n")
+    flags = ("--model", "memory", *embedded.flags)
+    outcome = cli("sync", *roots, *flags)
     assert "left as it was" in outcome.err and "was skipped" not in outcome.err
+    assert "fresh" not in decisions(embedded)
+    outcome = cli("sync", *roots, "--keep-going", *flags)
+    assert outcome.code == 1 and "caf\\xe9" in outcome.err
+    assert "left as it was" not in outcome.err and "was skipped" in outcome.err
+    assert "fresh" in decisions(embedded) and "odd" not in decisions(embedded)
 
 
 def test_a_skipped_rolling_file_is_not_called_gone(embedded, cli, roots):
