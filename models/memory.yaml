@@ -221,6 +221,18 @@ patterns:
   ended: '(?i:super[sc]eded|deprecated|rejected|withdrawn|obsolete)'
   since_accepted: '(?i:proposed|draft)[ →>-]+((?i:accepted))'
   this_adr: '(?i:this (?:adr|decision|record|document) (?:is|was|has been)(?: now)? )[*_]*'
+  status_lines: '(?im)^#+ +status:?[ \t]*(\n(?:[^#\n].*|\n)*)'
+  # What a template leaves there: a comment, an empty box, `Superseded by: n/a`.
+  no_value: '[*_(]*(?i:n/?a|none|no|nothing|tbd|[-—–]+)[*_). ]*'
+  unfilled: '^[^\pL\n]*\pL+(?i:[ -]by)?(?&colon)(?:(?&no_value)$|\s*\z)'
+  unstated: '(?s:<!--.*?-->)|~~[^~\n]*~~|\[[xX]\]|(?m:^.*\[ \].*|(?&unfilled))'
+  # A status is a line's whole statement, which it is not in `Deprecated APIs stay until v3`.
+  status_opening: '(?m:^)[^\pL\n]*(?:(?i:status|updated?|now|\pL+[ .,0-9]+[0-9]{4})[^\pL\n]+|(?&this_adr))?'
+  status_reason: [by, 'on', as of, since, because, due to, in favor, in favour, after, with, see]
+  status_end: '[*_` ]*(?:(?m:$)|[.,;(|—–0-9]|- |[-_](?i:by)| (?:(?i:(?&status_reason))\b|in v?[0-9]))'
+  retired: '(?i:super[sc]eded|deprecated|withdrawn|obsolete)[*_]*:'  # `Rejected:` lists options
+  ended_later: '^(?s:.*)(?&status_opening)((?&ended)(?&status_end)|(?&retired))'
+  accepted_later: '^[^\pL]*(?i:proposed|draft)\b(?s:.*)(?&status_opening)((?i:accepted|approved)(?&status_end))'
   not_adopted: [proposed, draft, rejected, declined, withdrawn, abandoned]
 
 rules:
@@ -246,15 +258,16 @@ rules:
           source_file: handoff.path
           date: metadata.date
           day: date(metadata.date)
-          # "Superseded by" anywhere under `## Status` outweighs an "Accepted" above it.
+          # The stated status and the lines under `## Status` are read as a history.
           status: &adr_status >-
             if(handoff.set != 'adrs', null,
-            if(extract(handoff.text, '(?&status_section)(?:[^#\n].*\n|\n)*?[^\pL#\n]*(?&superseded_by)') != null,
-               'superseded',
-               lower(extract(regex_replace(
-                 coalesce(metadata.status, extract(handoff.text, '(?&status_section)\s*([^#\s].*)')),
-                 '~~[^~]*~~|^[^\pL~]*(?&former_status)((?&ended))|(?&since_accepted)', '\1\2'),
-                 '(?&status_word)'))))
+               replace(lower(extract(
+                 regex_replace(regex_replace(regex_replace(
+                   concat(coalesce(metadata.status, ''), coalesce(extract(handoff.text, '(?&status_lines)'), '')),
+                   '(?&unstated)', ''),
+                   '(?&ended_later)|(?&accepted_later)', '\1\2'),
+                   '^[^\pL]*(?&former_status)((?&ended))|(?&since_accepted)', '\1\2'),
+                 '(?&status_word)')), 'superceded', 'superseded'))
       instructions:
         node: instructions
         edge: HAS_DOCUMENT
@@ -452,7 +465,8 @@ rules:
     when: >-
       (handoff.set == 'adrs' or '](' not in value)
       and extract(metadata.status, '(?i)^[^\pL~]*(?&not_adopted)') == null
-      and (handoff.set != 'adrs' or extract(handoff.text, '(?&status_section)[^\pL#~]*(?i:(?&not_adopted))') == null)
+      and (handoff.set != 'adrs' or extract(handoff.text, '(?&status_section)[^\pL#~]*(?i:(?&not_adopted))') == null
+           or extract(extract(handoff.text, '(?&status_lines)'), '(?&accepted_later)') != null)
     ref: &adrs_named extract_all(regex_replace(value, '(?&adr_number)', 'ADR-\1\2'), '(?&adr)')
     to: [decision]
     edge: SUPERSEDES

@@ -160,6 +160,37 @@ def test_a_status_as_people_edit_it(shop, embedded, layout):
     assert dict(zip(written, found, strict=True)) == written
 
 
+def test_a_status_section_of_several_lines(shop, embedded):
+    written = {
+        "Accepted\n\nDeprecated": "deprecated",
+        "Accepted\nSuperceded": "superseded",
+        "Accepted (2024-01-05)\n\n**Deprecated** on 2025-02-01: the vendor left.": "deprecated",
+        "- 2024-01-05: Accepted\n- 2025-02-01: Withdrawn": "withdrawn",
+        "Accepted\n\nMarch 2025: deprecated in favour of queues": "deprecated",
+        "Accepted\n\nUpdate (2025-02-01): Deprecated": "deprecated",
+        "Accepted\n\nThis decision is now obsolete.": "obsolete",
+        "Proposed\n\nRejected": "rejected",
+        "Proposed 2024-01-01\n\nAccepted 2024-01-05": "in force",
+        "Proposed\n\nAccepted by: TBD": "proposed",
+        "- [ ] Proposed\n- [x] Accepted\n- [ ] Deprecated": "in force",
+        "<!--\nProposed\nDeprecated\n-->\nAccepted": "in force",
+        "Accepted\n\n~~Deprecated~~": "in force",
+        "Accepted\n\nSuperseded by: n/a": "in force",
+        "Accepted\n\nSuperseded by:": "in force",
+        "Accepted\n\nDeprecated APIs stay until v3.": "in force",
+        "Accepted\n\nRejected: a second database.": "in force",
+        "Accepted\n\nSuperseded in part by the queue.": "in force",
+        "Accepted\n\n## Context\n\nDeprecated.": "in force",
+    }
+    for n, status in enumerate(written, 1):
+        text = f"# {n}. Choice\n\n## Status\n\n{status}\n\n{DECISION.format(n)}"
+        put(shop / f"docs/adr/{n:04}-choice.md", text)
+    embedded.sync([shop], model="memory")
+    rows = graphmodel.query("decisions", target=embedded.target).rows
+    found = [row["status"] for row in sorted(rows, key=lambda row: row["source"])]
+    assert dict(zip(written, found, strict=True)) == written
+
+
 def test_requires_finds_the_adr_and_not_its_guide(shop, graph, ask):
     put(shop / "docs/adr-0014-storage.md", "# Storage\n\nStatus: Accepted\nRequires: []\n")
     put(shop / "docs/adr-0014-implementation.md", "# How\n\nStatus: Active\nRequires: [ADR-0014]\n")

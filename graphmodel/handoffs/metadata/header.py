@@ -95,7 +95,11 @@ def _names_a_month(words: list[str], conventions: Conventions) -> bool:
 def _names_a_value(part: Part, conventions: Conventions) -> bool:
     """`## Branch` with one short line under it."""
     first = part.blocks[0]
-    if first.start != first.end or key_of(part.heading.lead) not in conventions.keys:
+    if (
+        first.start != first.end
+        or first.box == " "
+        or key_of(part.heading.lead) not in conventions.keys
+    ):
         return False
     field, _ = conventions.keys[key_of(part.heading.lead)]
     return field.type == "date" or field.name == "continues" or len(first.lead.split()) == 1
