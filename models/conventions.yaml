@@ -975,6 +975,17 @@ order:
   # In the heading of a part of a file.
   session_words: [session, sessions, handoff, handoffs, handover, update, checkpoint, sessione,
     aggiornamento, sesión, sessão, Sitzung, Übergabe, 会话, 交接, セッション, 引き継ぎ, 세션]
+  # `Day 2`, `2nd round` and `第二天` count sessions. A `Phase 2` may run beside the first.
+  counted_words: [day, night, week, sprint, round, iteration, entry, shift, giorno, settimana, día,
+    semana, jour, semaine, Tag, Woche, день, неделя, 天, 周, 週, 轮, 輪, 次, 日目, 回目, 일차, 주차, 회차]
+  ordinals: [first one 一, second two 二, third three 三, fourth four 四, fifth five 五, sixth six 六,
+    seventh seven 七, eighth eight 八, ninth nine 九, tenth ten 十]
+  # These open a session's heading, but do not show which is the later.
+  moment_words: [Monday, Tuesday, Wednesday, Thursday, Friday, Saturday, Sunday, Mon, Tue, Wed, Thu,
+    Fri, morning, afternoon, evening, tonight, today, yesterday, this week, last week, lunedì,
+    martedì, mercoledì, giovedì, venerdì, lunes, martes, miércoles, jueves, viernes, lundi, mardi,
+    mercredi, jeudi, vendredi, Montag, Dienstag, Mittwoch, Donnerstag, Freitag, 周一, 周二, 周三, 周四,
+    周五, 上午, 下午, 晚上, 今天, 昨天, 午前, 午後, 오전, 오후]
   earlier_words: [previous, prior, earlier, older, old, past, archive, archived, superseded,
     precedente, anterior, précédente, vorherige, 上次, 前回, 이전]
   current_words: [current, latest, newest, 最新, 当前]

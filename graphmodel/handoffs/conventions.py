@@ -58,16 +58,47 @@ class OrderWords:
     earlier: re.Pattern[str]
     current: re.Pattern[str]
     deadline: re.Pattern[str]
+    moment: re.Pattern[str]
+    counter: re.Pattern[str]  # one of its groups is the number
+    ordinals: Mapping[str, int]
+
+    def counts(self, heading: str) -> tuple[int, ...]:
+        """`(2, 1)` for `week 2, day 1`. Only a heading that opens with a count has any."""
+        found = list(self.counter.finditer(heading))
+        if not found or any(map(str.isalpha, self.session.sub("", heading[: found[0].start()]))):
+            return ()
+        numbers = (it[it.lastindex or 0] for it in found)
+        return tuple(self.ordinals.get(number) or int(number) for number in numbers)
+
+    def is_age(self, heading: str) -> bool:
+        """`latest` or `previous`, and no more."""
+        return any(it.fullmatch(heading.strip(" :*")) for it in (self.current, self.earlier))
 
     @staticmethod
     def of(data: Mapping[str, Sequence[str]]) -> OrderWords:
         def keys(name: str) -> frozenset[str]:
             return frozenset(map(key_of, data[name]))
 
-        def words(name: str, then: str = "") -> re.Pattern[str]:
-            any_word = "|".join(re.escape(bare_label(word)) for word in data[name])
-            return re.compile(rf"(?<![a-z])(?:{any_word})(?![a-z]){then}")
+        def any_of(*names: str) -> str:
+            return "|".join(re.escape(bare_label(word)) for name in names for word in data[name])
 
+        def words(name: str, then: str = "") -> re.Pattern[str]:
+            return re.compile(rf"(?<![a-z])(?:{any_of(name)})(?![a-z]){then}")
+
+        ordinals = {
+            bare_label(word): number
+            for number, spellings in enumerate(data["ordinals"], 1)
+            for word in spellings.split()
+        }
+        spelled, unit = "|".join(ordinals), any_of("counted_words")
+        # A bare number before its unit is a length, as in `30 day trial`, except in `2日目`.
+        ordinal = "|".join(bare_label(spellings.split()[0]) for spellings in data["ordinals"])
+        counter = (
+            rf"(?<![a-z\d])(?:(?:{unit})[ #-]{{0,2}}(\d{{1,3}}|{spelled})(?![a-z]|[-–/.:]?\d)"
+            rf"|(?:第 ?(\d{{1,3}}|{spelled})|({ordinal})"
+            rf"|(\d{{1,3}})(?:st|nd|rd|th|[oa°]|(?=.{{1,3}}?(?:目|{bare_label('차')})))) ?"
+            rf"(?:{unit}|{any_of('session_words')})(?![a-z]))"
+        )
         return OrderWords(
             keys("updated_keys"),
             keys("branch_keys"),
@@ -76,6 +107,9 @@ class OrderWords:
             words("earlier_words"),
             words("current_words"),
             words("deadline_words", r"\W{0,3}(?:[a-z]+\W{1,2})?\d"),
+            re.compile(rf"\W*(?:{any_of('moment_words')})(?![a-z])"),
+            re.compile(counter),
+            ordinals,
         )
 
 

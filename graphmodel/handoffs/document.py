@@ -79,6 +79,7 @@ def read_document(
     warnings += markdown.warnings
     titled = {it.type for it in conventions.added if it.in_title and it.unit in ("item", "row")}
     root = outline(markdown.blocks, vocabulary, titled)
+    entries, skipped = find_records(markdown, root, conventions)
     evidence = Evidence()
     if headers:
         metadata.take(header_statements(markdown, root, conventions), "header", file)
@@ -91,11 +92,10 @@ def read_document(
             metadata.guess_date(_opening_lines(root), filename)
             dated = [s for s in footer_statements(markdown) if metadata.field_of(s) == "date"]
             metadata.take(dated, "header", file)
-        evidence = weigh(metadata, markdown, root, filename, conventions)
+        evidence = weigh(metadata, markdown, root, entries, filename, conventions)
     if errors := [d for d in metadata.diagnostics if d.severity == "error"]:
         raise GraphModelError(errors)
 
-    entries, skipped = find_records(markdown, root, conventions)
     add_surroundings(markdown, root, entries)
     origin: Origin | None = "header" if headers else None
     if has_frontmatter or meta is not None:

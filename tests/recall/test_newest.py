@@ -186,6 +186,7 @@ def test_an_archived_predecessor_is_not_missing(note, shop, git, embedded):
 
 
 OLD, NEW = "Next Steps\n- old\n", "Next Steps\n- new\n"
+BOTH = ["old", "new"]
 
 
 @pytest.mark.parametrize(
@@ -226,6 +227,48 @@ def test_only_the_newest_part_of_a_file_gives_steps(shop, steps, embedded, text)
         (f"# H\n## {NEW}## Archive\n### {OLD}", ["new"], ""),
         (f"# H\n## Older notes\n### {OLD}## {NEW}", ["new"], ""),
         (f"# H\n## {NEW}## Archive export\n### {OLD}", ["old", "new"], ""),
+        (f"# H\n## Day 1\n### {OLD}## Day 2\n### {NEW}", ["new"], ""),
+        (f"## Day 10: billing\n## {NEW}## Day 9\n## {OLD}", ["new"], ""),
+        (f"# Handoff, round 1\n## {OLD}# Handoff, round 2\n## {NEW}", ["new"], ""),
+        (f"## First session\n### {OLD}## Second session\n### {NEW}", ["new"], ""),
+        (f"## 第二天\n### {NEW}## 第一天\n### {OLD}", ["new"], ""),
+        (f"## Day 1 (2024-03-01)\n### {OLD}## Day 2\n### {NEW}", ["new"], ""),
+        (f"## Week 1, day 5\n### {OLD}## Week 2, day 1\n### {NEW}", ["new"], ""),
+        (f"# Week 1\n## {OLD}# Week 2\n## Day 1\n### {OLD}## Day 2\n### {NEW}", ["new"], ""),
+        (
+            "## Day 1\n**Next step:** old\n## Day 2\n**Next step:** new\n",
+            ["**Next step:** new"],
+            "",
+        ),
+        ("## Day 1\n### Done\n- a\n### TODO\n- old\n## Day 2\n### TODO\n- new\n", ["new"], ""),
+        (f"## Day 1\n### {OLD}## Day 2\nAll shipped.\n", [], "Only earlier parts"),
+        (f"## Day 1\nWork.\n## Day 2\nWork.\n## {NEW}", ["new"], ""),
+        (f"## Session 1\n### {OLD}## Current session\n### {NEW}", ["new"], ""),
+        (f"## Latest\n### {NEW}## Previous\n### {OLD}", ["new"], ""),
+        (f"# Handoff\n## {OLD}# Handoff\n## {NEW}", BOTH, "Which part"),
+        (f"# H\n## {NEW}<details><summary>Previous handoff</summary>\n\n## {OLD}", ["new"], ""),
+        (f"## Day 1\n### {OLD}## Day 2\n### {NEW}## 30 day trial\nEnds soon.\n", ["new"], ""),
+        (f"## 1일차\n### {OLD}## 2일차\n### {NEW}", ["new"], ""),
+        (f"# H\n## {OLD}## Next Steps (latest)\n- new\n", ["new"], ""),
+        (f"# H\n## {OLD}## Next Steps (updated)\n- new\n", BOTH, "Which part"),
+        (f"# H\n## {OLD}## Update\n### {NEW}", BOTH, "Which part"),
+        ("# H\nNext steps:\n- old\n\n---\n\nNext steps:\n- new\n", BOTH, "Which part"),
+        (f"# Auth\n## {OLD}# Billing\n## {NEW}", BOTH, "Which part"),
+        (f"## Session 1\n### {OLD}## Session 2\n### {NEW}## Latest update\nCI ok.\n", ["new"], ""),
+        (f"# Shop\n## {OLD}# Shop\n## {NEW}", BOTH, "Which part"),
+        (f"# Handoff: auth\n## {OLD}# Handoff: billing\n## {NEW}", BOTH, "Which part"),
+        (f"# Handoff 2024-03-01\n## {OLD}# Handoff\n## {NEW}", BOTH, "Which part"),
+        (f"# H\n## Done\n- a\n## {OLD}\n---\n## Done\n- b\n## {NEW}", BOTH, "Which part"),
+        (f"## Friday\n### {OLD}## Monday\n### {NEW}", BOTH, "Which part"),
+        (f"## Day 4\n### {OLD}## Day 5\nWork.\n## Day 1\n### {NEW}", BOTH, "Which part"),
+        ("## Week 1\n### TODO\n- old\n## Week 2\n### TODO\n- new\n", BOTH, "Which part"),
+        (f"# H\n## State\n## Roadmap\n### Week 1\n#### {OLD}### Week 2\n#### {NEW}", BOTH, ""),
+        (
+            "## Next Steps\n### Day 1\n- old\n### Day 2\n- new\n",
+            ["Day 1\n- old", "Day 2\n- new"],
+            "",
+        ),
+        (f"## Frontend\n### {OLD}## Backend\n### {NEW}", BOTH, ""),
         (f"## Session 10\n### {NEW}## Session 9\n### {OLD}", ["new"], ""),
         (f"## 2024-05-20 17:00\n### {NEW}## 2024-05-20 09:00\n### {OLD}", ["new"], ""),
         (f"## 2024-03-01\n### {OLD}## 2024-05-20\n### {OLD}## 2024-05-20\n### {NEW}", ["new"], ""),

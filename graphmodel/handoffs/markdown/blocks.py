@@ -15,6 +15,7 @@ from itertools import accumulate, pairwise
 from typing import Any
 
 from graphmodel.diagnostics import Code, GraphModelError, Span, error
+from graphmodel.handoffs.markdown.markers import MARKER, mark_odd_items
 from graphmodel.handoffs.markdown.markup import joint, squeezed
 from graphmodel.handoffs.markdown.repairs import repair
 
@@ -25,12 +26,9 @@ TICKS = frozenset("xX✓✔")
 _UP_TO_A_LETTER = re.compile(r"([^a-zA-Z?\n]*.?).*\n")
 _TOO_DEEP = re.compile(rf"(?:[ \t]*(?:>|[-*+][ \t]|\d{{1,9}}[.)][ \t])){{{MAX_NESTING + 1}}}")
 _ODD_BULLET = re.compile(
-    r"^([ \t>]*)(?:[•・●◦▪][ \t]*|(\d{1,3})[、．）][ \t]*(?!\d)|([☐⬜☑☒])\ufe0f? +(?!\*\*))",
+    r"^([ \t>]*)(?:[•・●◦▪][ \t]*|(\d{1,3})[、．）][ \t]*(?!\d)|([☐⬜□☑☒])\ufe0f? +(?!\*\*))",
     re.MULTILINE,
 )
-_MARKER = re.compile(r"[ \t]*(?:[-*+]|(\d{1,9})[.)])(?:[ \t]+|$)(?:\[([ xX✓✔~/-]?)\](?:\s+|$))?")
-_LETTERED = re.compile(r"([①-⑳])[ \t]*|(?:\(?([a-zA-Z])\)|([a-z])\.|\((\d\d?)\))[ \t]+|（(\d\d?)）")
-_ANY_LETTERED = re.compile(r"\n(?:②|\(?[bB]\)|b\.|[(（]2[)）])")
 _BANNER = re.compile(r"[═━─=]{10,}\s*$")
 _MAX_LABEL = 60
 _QUOTE = re.compile(r"(?:[ \t]*>)+ ?")
@@ -97,8 +95,7 @@ class Markdown:
         repairs = repair(self.lines, skip + 1, file, is_name)
         self.warnings = repairs.warnings
         self._fenced, self._nested_fences = repairs.code, repairs.nested
-        if _ANY_LETTERED.search(text):
-            self._number_lettered_items(skip + 1)
+        mark_odd_items(self.lines, skip + 1, self._fenced, is_name)
         for start, end in pairwise([skip + 1, *repairs.cuts, len(self.lines)]):
             self._parse(start, "\n".join(self.lines[start:end]))
 
@@ -123,7 +120,7 @@ class Markdown:
             if not line:
                 fresh = True
                 continue
-            if number in self._depths and (marker := _MARKER.match(line)):
+            if number in self._depths and (marker := MARKER.match(line)):
                 indent = "  " * max(0, self._depths[number] - 1 - outer)
                 bullet = f"{marker[1]}. " if marker[1] else "- "
                 box = "" if marker[2] is None else f"[{marker[2].lower() or ' '}] "
@@ -149,7 +146,7 @@ class Markdown:
     def number(self, item: Block) -> int | None:
         """That of an item in an ordered list."""
         line = self.lines[item.start]
-        marker = None if line[0] in "-*+" else _MARKER.match(line)
+        marker = None if line[0] in "-*+" else MARKER.match(line)
         return int(marker[1]) if marker and marker[1] else None
 
     def cells(self, number: int) -> list[str]:
@@ -164,21 +161,6 @@ class Markdown:
         while cells and not cells[-1]:
             cells.pop()
         return " | ".join(cells).strip()
-
-    def _number_lettered_items(self, first: int) -> None:
-        """`①` and `a)` start items where the parser would run them together as one paragraph."""
-        run: list[tuple[int, re.Match[str]]] = []
-        in_item = False
-        for number, line in enumerate([*self.lines[first:], ""], first):
-            label = line.endswith((":", "：")) and line[0].isalpha() and self._is_name(line)
-            if label or not line.strip() or line[0] == "#" or number in self._fenced:
-                for place, (start, marker) in enumerate(run if len(run) > 1 else (), 1):
-                    self.lines[start] = f"{place}. {self.lines[start][marker.end() :]}"
-                run, in_item = [], False
-            elif not in_item and (lettered := _LETTERED.match(line)):
-                run.append((number, lettered))
-            elif not run and _MARKER.match(line):
-                in_item = True
 
     def _code_line(self, number: int) -> str:
         opening = self.lines[self._code[number]].expandtabs(4)
@@ -254,7 +236,7 @@ class Markdown:
                 if not depth:
                     kind = Kind.ROW if name == "TableRow" else Kind.TABLE_HEAD
                     blocks.append(Block(kind, start, start, self._row(start), quoted=quotes > 0))
-            elif tag[name] == "Indented" and not (depth or again) and _MARKER.match(lines[start]):
+            elif tag[name] == "Indented" and not (depth or again) and MARKER.match(lines[start]):
                 # A list that someone indented as a whole is still a list.
                 self._code.update(dict.fromkeys(range(start, end + 1), start))
                 lines[start : end + 1] = [self._code_line(n) for n in range(start, end + 1)]
@@ -312,12 +294,12 @@ class Markdown:
     def _label_without_gap(self, number: int) -> list[Block]:
         """`Next steps:` with no blank line above it, which would only continue that line."""
         line, above = self.lines[number].rstrip(), self.lines[number - 1]
-        if len(line) > _MAX_LABEL or line[0] in " \t#>|" or _MARKER.match(line):
+        if len(line) > _MAX_LABEL or line[0] in " \t#>|" or MARKER.match(line):
             return []
         if not above.strip() or above[0] == "#":
             return []
         below = next((text for text in self.lines[number + 1 : number + 3] if text.strip()), "")
-        after_list, above_list = above[0] in " \t" or _MARKER.match(above), _MARKER.match(below)
+        after_list, above_list = above[0] in " \t" or MARKER.match(above), MARKER.match(below)
         if (after_list or above_list) and self._is_name(line):
             if line[0].islower() and not (after_list and above_list and below[0] not in " \t"):
                 return []  # the end of a wrapped sentence
@@ -353,8 +335,8 @@ class Markdown:
             return []
         above = self.lines[number - 1]
         below = self.lines[number + 1] if number + 1 < len(self.lines) else ""
-        wrapped = above[:1].strip() and above[0] not in "#<|`" and not _MARKER.match(above)
-        amid_prose = (wrapped and not _MARKER.match(below)) or below[:1].islower()
+        wrapped = above[:1].strip() and above[0] not in "#<|`" and not MARKER.match(above)
+        amid_prose = (wrapped and not MARKER.match(below)) or below[:1].islower()
         if amid_prose and not ((not wrapped or _ENDED.search(above)) and self._is_name(match[2])):
             return []
         title = f"{match[2]} {match[3] or ''}".strip()
@@ -375,7 +357,7 @@ class Markdown:
 
     def _item(self, start: int, end: int, quoted: bool) -> Block:
         line = self.lines[start]
-        marker = _MARKER.match(line)
+        marker = MARKER.match(line)
         lead, box = (line[marker.end() :], marker[2]) if marker else (line, None)
         return Block(Kind.ITEM, start, end, lead, 0, box, quoted)
 
@@ -421,5 +403,5 @@ def _skeleton(text: str) -> list[str]:
 
 def _plain_bullet(match: re.Match[str]) -> str:
     if match[3]:
-        return f"{match[1]}- [{' ' if match[3] in '☐⬜' else 'x'}] "
-    return f"{match[1]}{match[2]}. " if match[2] else f"{match[1]}- "
+        return f"{match[1]}- [{' ' if match[3] in '☐⬜□' else 'x'}] "
+    return f"{match[1]}{int(match[2])}. " if match[2] else f"{match[1]}- "

@@ -106,6 +106,6 @@ def _is_plain_label(
         return False
     meaning = vocabulary.meaning(block.lead)
     if meaning.bare:
-        return meaning.type != within.meaning.type
+        return meaning.type != within.meaning.type or blocks[index - 1].kind is Kind.RULE
     # Any other short lead-in ends the section that such a label began.
     return within.is_label and bool(within.blocks) and within.heading.lead.endswith((":", "："))

@@ -10,6 +10,7 @@ from graphmodel.handoffs.handoff import DatedPart, Evidence
 from graphmodel.handoffs.markdown.blocks import Markdown
 from graphmodel.handoffs.markdown.markup import plain
 from graphmodel.handoffs.markdown.outline import Part
+from graphmodel.handoffs.markdown.records import Entry
 from graphmodel.handoffs.metadata.dates import (
     UnclearDate,
     instant,
@@ -29,7 +30,12 @@ _DATE_OR_NUMBER = re.compile(r"\d\d")
 
 
 def weigh(
-    metadata: Metadata, markdown: Markdown, root: Part, filename: str, conventions: Conventions
+    metadata: Metadata,
+    markdown: Markdown,
+    root: Part,
+    entries: list[Entry],
+    filename: str,
+    conventions: Conventions,
 ) -> Evidence:
     """Also corrects the `date` in `metadata`, where better evidence is found."""
     first = date = str(metadata.values.get("date", ""))
@@ -43,7 +49,7 @@ def weigh(
     if not date:
         date = _named_date(filename, numeric, conventions)
 
-    parts = dated_parts(markdown, root, conventions, rolling=is_rolling)
+    parts = dated_parts(markdown, root, entries, conventions, rolling=is_rolling)
     if is_rolling:
         for statement in dated:
             later = _date(str(statement.value), conventions)

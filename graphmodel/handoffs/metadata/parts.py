@@ -6,12 +6,15 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.handoff import DatedPart
 from graphmodel.handoffs.markdown.blocks import Markdown
+from graphmodel.handoffs.markdown.headings import NEXT_ACTION
 from graphmodel.handoffs.markdown.outline import Part
+from graphmodel.handoffs.markdown.records import Entry
 from graphmodel.handoffs.metadata.dates import (
     UnclearDate,
     instant,
@@ -21,6 +24,7 @@ from graphmodel.handoffs.metadata.dates import (
     yearless_day,
 )
 from graphmodel.handoffs.metadata.header import opening_statements
+from graphmodel.handoffs.metadata.series import SeriesFinder
 from graphmodel.text.words import bare_label
 
 _YEAR = re.compile(r"(?:19|20)\d\d")
@@ -39,17 +43,27 @@ class _Found(NamedTuple):
     age: int  # -1 if its heading calls it earlier, 1 if current
     readings: tuple[str | None, ...] = ()  # its day, if read day first and if read month first
     yearless: str | None = None  # `05-04`
+    behind: int = 0  # how many of its series are known to be later
+
+    @property
+    def has_day(self) -> bool:
+        return bool(self.date or self.yearless or any(self.readings))
 
 
 def dated_parts(
-    markdown: Markdown, root: Part, conventions: Conventions, *, rolling: bool
+    markdown: Markdown, root: Part, entries: list[Entry], conventions: Conventions, *, rolling: bool
 ) -> list[DatedPart]:
     """In the order of their lines. Only in a `rolling` file is `Session 2` past and no plan."""
     top = root
     # A title that spans the file dates the file.
     while len(top.parts) == 1 and top.parts[0].parts:
         top = top.parts[0]
-    found = list(_Finder(markdown, conventions, rolling).among(top.parts, 0))
+    series = SeriesFinder(entries, conventions, rolling)
+    finder = _Finder(markdown, conventions, rolling, series, undated=not _is_plan(top))
+    found = list(finder.among(top.parts, 0))
+    if any(it.has_day and it.session for it in found):
+        found = list(replace(finder, undated=False).among(top.parts, 0))
+    found = found or list(finder.folded_away(root))
     keys = _sort_keys(found)
     # Odd ranks leave room for the lines outside the parts.
     ranks = {key: 2 * rank + 1 for rank, key in enumerate(sorted(set(keys)))}
@@ -77,12 +91,22 @@ def with_own_date(parts: list[DatedPart], date: str) -> list[DatedPart]:
     return [rest._replace(date=date, rank=rank), *others]
 
 
+@dataclass(frozen=True)
 class _Finder:
-    def __init__(self, markdown: Markdown, conventions: Conventions, rolling: bool) -> None:
-        self.markdown, self.conventions, self.rolling = markdown, conventions, rolling
+    markdown: Markdown
+    conventions: Conventions
+    rolling: bool
+    series: SeriesFinder
+    undated: bool = False  # no session of the file has a day
 
     def among(self, siblings: list[Part], age: int) -> Iterator[_Found]:
         marked = [self._marked(part, age) for part in siblings]
+        for place, behind in self._series(siblings, marked).items():
+            part = siblings[place]
+            # The newest may hold sessions of its own, as a week holds days.
+            if marked[place] or behind or not self._has_sessions(part):
+                own = _Found(part.heading.start, part.end, None, None, True, self._age(part) or age)
+                marked[place] = (marked[place] or own)._replace(behind=behind)
         types = Counter(part.meaning.type for part in siblings)
         index = 0
         while index < len(siblings):
@@ -91,7 +115,8 @@ class _Finder:
             if found is None:
                 # Under a section of records, a date is a deadline or a detail of one record.
                 if part.parts and not self._holds_records(part):
-                    inner = list(self.among(part.parts, self._age(part) or age))
+                    within = replace(self, undated=False) if _is_plan(part) else self
+                    inner = list(within.among(part.parts, self._age(part) or age))
                     if not inner and self._is_archive(part):
                         inner = [_Found(part.heading.start, part.end, None, None, True, -1)]
                     yield from inner
@@ -108,6 +133,31 @@ class _Finder:
             if repeated or (held and after and after.session):
                 found, index = found._replace(end=siblings[following - 1].end), following
             yield found
+
+    def folded_away(self, within: Part) -> Iterator[_Found]:
+        """`<details>` whose summary says `Previous handoff`, in whichever section it stands."""
+        for part in within.parts:
+            summary = part.parts[0] if part.parts and part.heading.lead == "<details>" else None
+            if summary and self._age(summary) < 0:
+                rest = self.conventions.order.earlier.sub(
+                    "", bare_label(summary.heading.lead[:200])
+                )
+                if self.conventions.order.session.search(rest) or _NOTES.fullmatch(rest):
+                    yield _Found(part.heading.start, part.end, None, None, True, -1)
+                    continue
+            yield from self.folded_away(part)
+
+    def _series(self, siblings: list[Part], marked: list[_Found | None]) -> dict[int, int]:
+        """Beside sessions with a day, only a heading just like theirs is one more."""
+        if not (self.undated or any(marked)) or not (series := self.series.among(siblings)):
+            return {}
+        joins = series.is_regular and any(marked[place] for place in series.behind)
+        return series.behind if self.undated or joins else {}
+
+    def _has_sessions(self, part: Part) -> bool:
+        inner = (self._marked(it, 0) for it in part.parts)
+        holds = any(it and it.session for it in inner) or self.series.among(part.parts)
+        return bool(holds) and not self._holds_records(part)
 
     def _holds_records(self, part: Part) -> bool:
         return part.meaning.type in self.conventions.record_types
@@ -159,6 +209,12 @@ class _Finder:
         return None
 
 
+def _is_plan(part: Part) -> bool:
+    """The weeks of a `Roadmap` are all to come."""
+    leans = any(it.type == NEXT_ACTION and it.stands_in for it in part.meaning.leanings)
+    return leans or part.meaning.type == NEXT_ACTION
+
+
 _Key = tuple[str, str, int]
 
 
@@ -170,7 +226,17 @@ def _sort_keys(found: list[_Found]) -> list[_Key]:
             return [(day, "", it.number or 0) for it, day in zip(found, loose, strict=True)]
         if all(it.number is not None for it in found):
             return [("", "", it.number or 0) for it in found]
-        return [("", str(1 + it.age), direction * it.start) for it in found]
+        # One that lacks a day or a number may be as new as any that has it.
+        last_day = max((it.date or "")[:10] for it in found)
+        highest = max(it.number or 0 for it in found)
+        return [
+            (
+                str(1 + it.age),
+                (it.date or last_day)[:10],
+                direction * it.start or (highest if it.number is None else it.number) - it.behind,
+            )
+            for it in found
+        ]
     days: dict[str, list[_Found]] = {}
     for it in found:
         days.setdefault((it.date or "")[:10], []).append(it)
@@ -179,7 +245,7 @@ def _sort_keys(found: list[_Found]) -> list[_Key]:
         timed = all(len(it.date or "") > 10 for it in parts)
         numbered = all(it.number is not None for it in parts)
         for it in parts:
-            place = (it.number or 0) if numbered else direction * it.start or it.age
+            place = (it.number or 0) if numbered else direction * it.start or it.age - it.behind
             keys[it.start] = day, instant(it.date) if timed else "", place
     return [keys[it.start] for it in found]
 
