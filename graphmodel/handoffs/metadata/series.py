@@ -47,7 +47,7 @@ class SeriesFinder:
         }
         counts = {p: found for p, heading in untyped.items() if (found := words.counts(heading))}
         if len(counts) > 1 and any(self._each(siblings, list(counts))):
-            is_log = self.rolling and self._looks_back(siblings, list(counts))
+            is_log = self.rolling and self._looks_back(siblings, counts)
             return Series(_behind(counts) if is_log else dict.fromkeys(counts, 0), True)
 
         named = [p for p, it in untyped.items() if words.session.search(it)]
@@ -92,16 +92,16 @@ class SeriesFinder:
         rest = re.findall(r"\w+", words.current.sub("", heading))
         return " ".join(word for word in rest if word not in words.updated)
 
-    def _looks_back(self, siblings: list[Part], places: list[int]) -> bool:
-        """The days of a log say what was done or what comes next. Those of a plan list tasks."""
+    def _looks_back(self, siblings: list[Part], counts: dict[int, tuple[int, ...]]) -> bool:
+        """A log says what its last day did, or each day what comes next. A plan lists tasks."""
         kinds_in = self.conventions.vocabulary.kinds_in
-        inner = (part for place in places for part in siblings[place].descendants())
+        inner = siblings[max(counts, key=counts.__getitem__)].descendants()
         return any(
             part.meaning.type == PROGRESS or (part.meaning.type == NONE and part.meaning.settled)
             for part in inner
         ) or all(
             any(_AHEAD in kinds_in(f"{step.section} {_label(step)}") for step in steps)
-            for steps in self._each(siblings, places)
+            for steps in self._each(siblings, list(counts))
             if steps
         )
 
