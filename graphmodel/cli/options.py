@@ -19,13 +19,16 @@ Run = Callable[[Args], int | None]  # gives the exit code; None is 0
 
 class Parser(argparse.ArgumentParser):
     def parsed(self, args: list[str]) -> Args:
-        """Options may stand among the other arguments, and none is read after `--`."""
+        """Options may stand anywhere, but what directly follows `--` is none."""
+        if "--" not in args:
+            return self.parse_intermixed_args(args)
+        start, ours = args.index("--"), self._option_string_actions
+        later = (i for i in range(start + 2, len(args)) if args[i].partition("=")[0] in ours)
+        end = next(later, len(args))
+        args = [*args[:start], *args[end:], *args[start:end]]
         # Older Pythons' intermixed parser loses a `--` that only options precede.
-        if "--" in args:
-            found, rest = self.parse_known_args(args)
-            if not rest:
-                return found
-        return self.parse_intermixed_args(args)
+        found, rest = self.parse_known_args(args)
+        return self.parse_intermixed_args(args) if rest else found
 
     def error(self, message: str) -> NoReturn:
         from graphmodel.diagnostics import Code, error

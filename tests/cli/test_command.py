@@ -78,6 +78,17 @@ def test_a_word_after_two_dashes_is_no_option(cli, embedded, tmp_path):
         assert "Never commit" in cli(*args, "--", "--no-verify").out, args
 
 
+@pytest.mark.parametrize(
+    "words", [["commit"], ["--no-verify"], ["--json"], ["with", "--no-verify"]]
+)
+def test_options_may_follow_the_words_after_two_dashes(cli, embedded, tmp_path, words):
+    text = "Never commit with --no-verify or --json."
+    write_handoff(tmp_path / ".handoff", 1, decisions=[text])
+    embedded.sync(tmp_path)
+    out = cli("search", "--format", "csv", "--", *words, *embedded.flags).out
+    assert out.startswith("type,") and text in out
+
+
 def test_no_text_controls_the_terminal(cli, embedded, tmp_path):
     file = write_handoff(tmp_path / ".handoff", 1, decisions=["a\x1b[2Jb\x9b\u202ec"])
     embedded.sync(tmp_path)
