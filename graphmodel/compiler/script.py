@@ -1,6 +1,7 @@
 """A whole graph as a script for cypher-shell. It is one transaction, and safe to run twice.
 
-A script has no parameters, so this is the one place where values are written as Cypher.
+This is the one place where values are written as Cypher. The rows are the shell's parameters:
+within a statement, the server would plan each list anew, which takes minutes on a real graph.
 """
 
 from __future__ import annotations
@@ -45,8 +46,8 @@ def graph_script(
     yield f":begin\nMERGE (c:{LABEL}Control {{{ours}}})\nSET c += {literal(control)};\n"
     for cypher, rows in groups.items():
         for start in range(0, len(rows), ROWS):
-            listed = ",\n".join(map(literal, rows[start : start + ROWS]))
-            yield f"UNWIND [\n{listed}\n] AS row\n{cypher};\n"
+            yield f":param {{rows: {literal(rows[start : start + ROWS])}}}\n"
+            yield f"UNWIND $rows AS row\n{cypher};\n"
     yield ":commit\n"
 
 

@@ -44,7 +44,7 @@ def csv_files(graph: Contents) -> dict[str, str]:
             name = f"{kind}.csv" if number == 1 else f"{kind}-{number}.csv"
             lines = list(_lines(table, between))
             files[name], longest = "".join(lines), max(longest, *map(len, lines))
-            arguments.append(f"--{kind}={name}")
+            arguments.append(f"--{kind}=./{name}")  # Neo4j 2026 refuses a name without a folder
     arguments += (
         f"--array-delimiter=U+{ord(between):04X}",
         "--input-encoding=UTF-8",

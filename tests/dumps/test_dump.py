@@ -24,7 +24,8 @@ def awkward(tmp_path, embedded):
 
 
 def cypher_shell(graph, script):
-    shell = [*local_neo4j.java_command(RELEASE, "cypher-shell"), "org.neo4j.shell.Main"]
+    """The same shell for either server: Maven does not serve that of the newest release."""
+    shell = [*local_neo4j.java_command(local_neo4j.DEFAULT, "cypher-shell"), "org.neo4j.shell.Main"]
     command = [*shell, "-a", graph.target.uri, "-u", "neo4j", "-f", script]
     done = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"LC_ALL": "C"})
     assert done.returncode == 0, done.stderr
@@ -46,10 +47,17 @@ def test_cypher_shell_loads_the_script_twice(neo4j, embedded, awkward, tmp_path)
     assert_is_ours(neo4j, embedded, project)
 
 
+def test_the_script_asks_the_server_to_plan_no_rows():
+    lines = graphmodel.dump(EXAMPLE, format="cypher").text.splitlines()
+    assert {line for line in lines if line.startswith("UNWIND")} == {"UNWIND $rows AS row"}
+    assert {line.split()[0] for line in lines if "HANDOFF-001.md" in line} == {":param"}
+
+
 def test_neo4j_admin_imports_the_tables(neo4j_tools, embedded, awkward, tmp_path, monkeypatch):
     (project, model), tables, home = awkward, tmp_path / "tables", tmp_path / "server"
     graphmodel.dump(project, format="csv", model=model, out=tables)
     assert (tables / "nodes-2.csv").exists()  # `weight` is a number and also text
+    assert "--nodes=./nodes.csv\n" in (tables / "import.args").read_text()  # as Neo4j 2026 needs
     monkeypatch.setenv("NEO4J_PASSWORD", password := "only-for-this-test")
     local_neo4j.prepare(home, password, release=RELEASE)
     command = "database", "import", "full", "neo4j", "@import.args"
