@@ -94,6 +94,16 @@ def test_the_notes_prove_a_move_that_nothing_else_does(embedded, shop, tmp_path,
     assert steps(embedded) == ["four", "one", "three"]
 
 
+def test_a_deleted_files_history_follows_a_move_that_the_notes_prove(embedded, shop, tmp_path):
+    (commit(shop, {f"docs/audit/{ROLLING}": "two"}) / "docs/audit" / ROLLING).unlink()
+    embedded.sync(commit(shop), git_history=True)
+    forget_the_register(embedded)
+    shop = to_another_disk(shop, tmp_path / "new/shop")
+    for _ in range(2):
+        assert codes(embedded.sync(shop)) == []
+        assert (steps(embedded), projects(embedded)) == (["one", "two"], ["shop"])
+
+
 def test_a_move_that_cannot_be_known_is_a_warning_and_no_deletion(embedded, tmp_path):
     note(tmp_path / "a/shop" / ROLLING, "one")
     embedded.sync(tmp_path / "a/shop")

@@ -41,10 +41,7 @@ class Moves:
                 self._carry_over(home, entry, family)
         for old, new in self.former.items():
             for folder, place in reach.stored_in([old]):
-                if folder in reach.histories:
-                    reach.histories.update(f"{top}/{place}" for top in reach.families[new].tops)
-                    if not os.path.exists(f"{new}/{place}"):  # git may have it still
-                        reach.search([new])
+                self._seek_history(folder, place, new)
         reach.gather()
         for old, new in self.former.items():
             was_home = old in reach.entries and reach.entries[old].project == old
@@ -75,11 +72,20 @@ class Moves:
                 unplaced.append(folder)
         for folder in unplaced:  # one collection's move proves that of its whole project
             if old := innermost(folder, self.former):
-                family = reach.families[self.former[old]]
-                if successor := self._successor(family, slashed.relpath(folder, old)):
+                new, place = self.former[old], slashed.relpath(folder, old)
+                self._seek_history(folder, place, new)
+                if successor := self._successor(reach.families[new], place):
                     self._retire(folder, successor)
                 else:
                     self.left.add(folder)
+
+    def _seek_history(self, folder: str, place: str, new: str) -> None:
+        """If the graph holds this file's history, read it at the same place under the new top."""
+        reach = self._reach
+        if folder in reach.histories:
+            reach.histories.update(f"{top}/{place}" for top in reach.families[new].tops)
+            if not os.path.exists(f"{new}/{place}"):  # git may have it still
+                reach.search([new])
 
     def _moved_to(self, home: str, entry: Entry, families: Sequence[Family]) -> Family | None:
         here = self._reach.families.get(home)
