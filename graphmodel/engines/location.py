@@ -97,11 +97,7 @@ def locate(
     `create` allows a default embedded graph that does not exist yet. `saved` allows the password
     file. A missing password is not yet an error.
     """
-    if user is None:
-        user = os.environ.get("NEO4J_USERNAME") or "neo4j"
-    if database is None:
-        database = os.environ.get("NEO4J_DATABASE") or "neo4j"
-    if not all(0 < len(name) <= 200 and name.isprintable() for name in (namespace, user, database)):
+    if not all(_is_name(name) for name in (namespace, user, database) if name is not None):
         message = "a namespace, user or database is 1 to 200 printable characters"
         raise _refused(message, f"the default namespace is {DEFAULT_NAMESPACE}")
     if uri is not None and db is not None:
@@ -125,6 +121,7 @@ def locate(
     from graphmodel.engines.uri import DEFAULT_URI, checked_uri
 
     uri, remote = checked_uri(DEFAULT_URI if uri is None else uri, allow_remote)
+    user, database = user or _variable("NEO4J_USERNAME"), database or _variable("NEO4J_DATABASE")
     return Server(uri, namespace, user, database, password, remote)
 
 
@@ -136,6 +133,18 @@ def default_graph(namespace: str) -> str:
 
         name = f"graph-{sha256(namespace.encode()).hexdigest()[:12]}.kgl"
     return os.path.join(xdg_path("XDG_DATA_HOME", ".local/share"), name)
+
+
+def _is_name(text: str) -> bool:
+    return 0 < len(text) <= 200 and text.isprintable()
+
+
+def _variable(name: str) -> str:
+    """Read only for a server, so that another program's value cannot stop an embedded graph."""
+    if not _is_name(value := os.environ.get(name) or "neo4j"):
+        hint = "if it comes from a file, save that with LF line ends, not CRLF"
+        raise _refused(f"{name} is not 1 to 200 printable characters", hint)
+    return value
 
 
 def _saved_password() -> str | None:

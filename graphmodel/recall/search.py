@@ -75,7 +75,7 @@ def _nearness(
         from graphmodel.recall.semantic import model, similar
     except ImportError as cause:
         message = f"a search by meaning needs the `semantic` extra, and `{cause.name}` is missing"
-        hint = "in graphmodel's folder, run: pip install '.[semantic]'"
+        hint = "install it with `pip install 'graphmodel[semantic]'`"
         raise error(Code.SEMANTIC, message, None, hint) from None
     chosen = (vectors.chosen_model(location) or model.DEFAULT) if name is None else os.fspath(name)
     return similar.nearness(location, scope, model.load(chosen, is_asked), is_asked, progress)

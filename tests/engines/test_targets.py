@@ -35,6 +35,15 @@ def test_the_first_match_wins(monkeypatch, home, tmp_path):
     assert (server.uri, server.user, server.database) == ("bolt://127.0.0.1:2", "neo4j", "neo4j")
 
 
+@pytest.mark.parametrize("name", ["NEO4J_USERNAME", "NEO4J_DATABASE"])
+def test_a_bad_variable_is_named_and_stops_only_a_server(monkeypatch, tmp_path, name):
+    monkeypatch.setenv(name, "neo4j\r")
+    assert str(resolve(Target(db=tmp_path / "g"))) == str(tmp_path / "g")
+    assert resolve(Target(uri=DEFAULT, user="u", database="d")).user == "u"
+    with pytest.raises(GraphModelError, match=f"{name} is not .*CRLF"):
+        resolve(Target(uri=DEFAULT))
+
+
 @pytest.mark.parametrize(
     ("given", "used"),
     [

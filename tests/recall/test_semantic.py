@@ -158,4 +158,4 @@ def test_without_the_extra_it_says_how_to_get_it(shop, cli, monkeypatch):
     monkeypatch.delitem(sys.modules, model.__name__)
     monkeypatch.delattr(semantic, "model")
     outcome = cli("search", "--semantic", "oven", *shop.flags)
-    assert outcome.code == 3 and "pip install '.[semantic]'" in outcome.err
+    assert outcome.code == 3 and "pip install 'graphmodel[semantic]'" in outcome.err
