@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import json
 import os
-from dataclasses import asdict
+from contextlib import suppress
+from dataclasses import asdict, replace
 from hashlib import sha256
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from graphmodel.compiler import ir, irjson
-from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warning
 from graphmodel.files import memo, text
 from graphmodel.validator.source import BUILT_IN, Given
+
+if TYPE_CHECKING:
+    from graphmodel.validator.checked import CheckedModel
 
 
 def lowered(name: str, warnings: list[Diagnostic]) -> ir.Model:
@@ -26,9 +30,8 @@ def lowered(name: str, warnings: list[Diagnostic]) -> ir.Model:
             return irjson.loads(entry["ir"])
 
     from graphmodel.compiler.lower import lower
-    from graphmodel.validator.checked import check_model
 
-    checked = check_model(name)
+    checked = accepted(name)
     model, found = lower(checked), list(checked.warnings)
     if model.queries:
         from graphmodel.modelling.queries import check_queries
@@ -41,6 +44,29 @@ def lowered(name: str, warnings: list[Diagnostic]) -> ir.Model:
         entry = {"files": files, "ir": irjson.dumps(model), "warnings": notes}
         memo.keep(subject, json.dumps(entry).encode())
     return model
+
+
+def accepted(name: str, *, bundled_examples: bool = False) -> CheckedModel:
+    """As `check_model`, but what `memory` has gained since 0.1.0 refuses no model of that time."""
+    from graphmodel.compiler.lower import lower
+    from graphmodel.validator.checked import check_model
+
+    try:
+        return check_model(name, bundled_examples=bundled_examples)
+    except GraphModelError as cause:
+        with suppress(GraphModelError):
+            old = check_model(name, earlier=True)
+            if irjson.format_of(lower(old)) == 1 and not (old.examples or old.expectations):
+                clash = next(each for each in cause.diagnostics if each.severity == "error")
+                message = (
+                    f"this is read as extending `memory-0.1.0`; under `memory`, {clash.message}"
+                )
+                hint = "write `extends: memory-0.1.0` or, to gain sections and documents, fix that"
+                found = warning(Code.EARLIER_BASE, message, Span(name), hint)
+                if bundled_examples:
+                    old = check_model(name, bundled_examples=True, earlier=True)
+                return replace(old, warnings=(found, *old.warnings))
+        raise
 
 
 def _digest(file: str) -> str | None:

@@ -28,9 +28,11 @@ class CheckedModel:
     expectations: tuple[Expectation, ...]
 
 
-def check_model(name: str, *, bundled_examples: bool = False) -> CheckedModel:
+def check_model(
+    name: str, *, bundled_examples: bool = False, earlier: bool = False
+) -> CheckedModel:
     """Check `default`, `memory` or a model file. Raises one error that lists all its faults."""
-    source = Source(name)
+    source = Source(name, earlier=earlier)
     if not bundled_examples:
         source.drop_bundled_examples()
     model = Declarations(source, *check_shape(source))

@@ -54,7 +54,9 @@ class Given(str):
 class Source:
     """The merged tree, and the diagnostics that every pass reports against it."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, *, earlier: bool = False) -> None:
+        """With `earlier`, `extends` takes a built-in model as its last release had it."""
+        self._earlier = EARLIER if earlier else {}
         self.diagnostics: list[Diagnostic] = []
         self.files: list[str] = []
         self.digests: dict[str, str] = {}  # of each file as it was read
@@ -136,7 +138,7 @@ class Source:
         choices = "name `default`, `memory`, or a file by its path from this file's folder"
         if not isinstance(name, Scalar) or not name.text or "\0" in name.text:
             raise self._fatal(Code.BAD_EXTENDS, "`extends` takes one model", span, choices)
-        path = locate(name.text, child.parent)
+        path = locate(self._earlier.get(name.text, [name.text])[-1], child.parent)
         if not os.path.isfile(path):
             hint = suggest(name.text, BUILT_IN)
             hint = hint if hint.startswith("did") else choices

@@ -25,6 +25,35 @@ def test_a_model_keeps_its_version_by_extending_the_earlier_one(first, tmp_path)
     assert graphmodel.validate_model(model).version == released
 
 
+@pytest.mark.parametrize("node", ["file", "adr", "section"])
+def test_a_released_model_that_clashes_with_today_keeps_the_earlier_one(embedded, tmp_path, node):
+    own = f"nodes: {{{node}: {{labels: [Mine], identity: key, key: [path]}}}}\n" * (node != "file")
+    rest = f"""{own}
+relationships: {{NAMES: {{from: [decision], to: [{node}]}}}}
+rules:
+  mine:
+    kind: pattern
+    sources: [decision]
+    regex: rye
+    node: {node}
+    props: {{path: value}}
+    edge: NAMES
+"""
+    (model := tmp_path / "model.yaml").write_text(f"extends: memory-0.1.0\n{rest}")
+    version = graphmodel.validate_model(model).version
+    model.write_text(f"extends: memory\n{rest}")
+    assert graphmodel.validate_model(model).version == version
+    assert graphmodel.test_model(model).passed
+    note = write_handoff(tmp_path / ".handoff", 1, decisions=["Bake rye"])
+    assert codes(embedded.sync(note, model=model)) == ["M007"]
+    assert embedded.edges("NAMES", "text", "path") == [("Bake rye", "rye")]
+
+    # 0.1.0 had no examples, so this is a model of today, and its fault is an error.
+    model.write_text(f"extends: memory\n{rest}    examples: [{{text: oats, gives: []}}]\n")
+    with pytest.raises(graphmodel.GraphModelError, match=r"M017|M022"):
+        graphmodel.validate_model(model)
+
+
 @pytest.mark.parametrize("model", [None, "memory", "memory-0.1.0"])
 def test_released_facts_validate(facts, model):
     assert graphmodel.validate(facts, facts=True, model=model).handoffs == 3
