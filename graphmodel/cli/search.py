@@ -58,10 +58,10 @@ def _found(words: str, args: Args, progress: Progress | None) -> Answer | Found:
     from graphmodel.engines.location import locate
     from graphmodel.recall.index.current import with_index
     from graphmodel.recall.index.find import by_words
-    from graphmodel.recall.index.matches import Scope
+    from graphmodel.recall.index.matches import Filters
 
     work = by_words(
-        words, Scope(args.project, args.type, args.since, args.min_confidence), args.limit
+        words, Filters(args.project, args.type, args.since, args.min_confidence), args.limit
     )
     return with_index(locate(**options.target_fields(args)), work, progress)
 

@@ -26,7 +26,7 @@ from graphmodel.executor.ledger import Ledger, damaged, rank
 from graphmodel.executor.store import StoredEdge, StoredNode
 from graphmodel.facts import citations
 from graphmodel.facts.facts import Facts, Props, Reference
-from graphmodel.facts.names import folded
+from graphmodel.facts.names import name_key
 from graphmodel.files import slashed
 from graphmodel.handoffs.find.places import directory_of
 
@@ -36,7 +36,7 @@ EVERY_PROJECT = ""
 
 def key_of(scope: str, type: str, name: str) -> str:
     type = "" if name.startswith(citations.FILE) else type
-    return sha256(f"{scope}\0{type}\0{folded(name)}".encode()).hexdigest()[:16]
+    return sha256(f"{scope}\0{type}\0{name_key(name)}".encode()).hexdigest()[:16]
 
 
 def limited_key(scope: str) -> str:

@@ -14,7 +14,7 @@ from graphmodel.facts.facts import Lines, Name, Props, Reference
 from graphmodel.facts.patterns import Scanner
 
 
-def folded(name: str) -> str:
+def name_key(name: str) -> str:
     """Equal for spellings that differ in case, in white space or in how accents are encoded."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
@@ -60,10 +60,10 @@ def pattern_references(model: ir.Model, rule: ir.PatternRule, to: ir.Lookup) -> 
     def step(draft: Draft) -> None:
         found = list(scanner.results(draft))
         # A text usually holds the name of its own node, and that is no link.
-        own = {(n.node, folded(n.text)) for n in draft.names if found and n.type in to.targets}
+        own = {(n.node, name_key(n.text)) for n in draft.names if found and n.type in to.targets}
         for origin, (texts, props), lines in found:
             for text in texts:
-                if (origin, folded(text)) not in own:
+                if (origin, name_key(text)) not in own:
                     _refer(draft, rule, to, origin, text, props, lines)
 
     return step
@@ -74,7 +74,7 @@ def texts_of(bindings: Bindings, expressions: list[Evaluator]) -> tuple[str, ...
     values: Iterator[Any] = (v for each in expressions for v in as_list(each(bindings)))
     texts: dict[str, str] = {}
     for text in map(str, values):
-        if key := folded(text):
+        if key := name_key(text):
             texts.setdefault(key, text.strip())
     return tuple(texts.values())
 
@@ -102,6 +102,6 @@ def _refer(
         incoming,
         to.citations,
     )
-    key = rule.id, origin, folded(name)
+    key = rule.id, origin, name_key(name)
     old = draft.references.get(key, new)
     draft.references[key] = old._replace(props=props | old.props)

@@ -55,15 +55,16 @@ def _as_listed(folder: str, name: str) -> str:
         with suppress(OSError):
             names, by_folded = _listing(f"{folder}/", os.stat(f"{folder}/").st_mtime_ns)
             if name not in names and os.access(f"{folder}/{name}", os.F_OK):
-                return by_folded.get(_folded(name), name)
+                return by_folded.get(folded(name), name)
     return name
 
 
 @lru_cache(maxsize=256)
 def _listing(folder: str, changed: int) -> tuple[frozenset[str], dict[str, str]]:
     names = os.listdir(folder)
-    return frozenset(names), {_folded(name): name for name in names}
+    return frozenset(names), {folded(name): name for name in names}
 
 
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFD", name).casefold()
+def folded(name: str) -> str:
+    """Equal for two spellings of one file's or project's name."""
+    return unicodedata.normalize("NFC", name).casefold()

@@ -16,8 +16,8 @@ from graphmodel.executor.results import WriteResult
 from graphmodel.executor.store import Store, StoredHandoff
 from graphmodel.files import slashed
 from graphmodel.files.paths import StrPath
+from graphmodel.files.slashed import folded
 from graphmodel.handoffs.find.belonging import folders_meant, is_path
-from graphmodel.handoffs.find.names import folded
 from graphmodel.handoffs.find.repository import innermost
 from graphmodel.ingest import lastsync
 from graphmodel.ingest.baseline import Baseline, stored_model

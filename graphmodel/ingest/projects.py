@@ -9,7 +9,7 @@ from graphmodel.compiler.reads import Reads
 from graphmodel.engines.connect import open_engine
 from graphmodel.engines.target import Embedded, Location
 from graphmodel.executor.store import Store, StoredHandoff
-from graphmodel.handoffs.find.names import folded
+from graphmodel.files.slashed import folded
 
 
 def require_graph(location: Location) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from typing import Protocol, TypeVar
 
 from graphmodel.files import slashed
-from graphmodel.handoffs.find.names import folded
+from graphmodel.files.slashed import folded
 
 
 class Placed(Protocol):

@@ -12,7 +12,7 @@ from graphmodel.engines.target import Target, resolve
 from graphmodel.files.paths import StrPath
 from graphmodel.recall.index.current import with_index
 from graphmodel.recall.index.find import by_words
-from graphmodel.recall.index.matches import Index, Scope
+from graphmodel.recall.index.matches import Filters, Index
 from graphmodel.recall.index.question import Question
 from graphmodel.recall.index.scoring import Nearness
 from graphmodel.recall.results import Answer
@@ -48,25 +48,25 @@ def search(
     check_limit(limit)
     Question(words)  # refused before a model is loaded
     location = resolve(target, create=True)
-    scope = Scope(project, type, since, min_confidence, mask)
+    filters = Filters(project, type, since, min_confidence, mask)
     nearness, warnings = None, []
     if semantic is True or (semantic_model is not None and not semantic):
-        with_index(location, lambda db, state: Index(db, state, scope), progress)  # likewise
-        nearness = _nearness(location, scope, semantic_model, True, progress)
+        with_index(location, lambda db, state: Index(db, state, filters), progress)  # likewise
+        nearness = _nearness(location, filters, semantic_model, True, progress)
     elif semantic and vectors.path_of(location):
         try:
-            nearness = _nearness(location, scope, semantic_model, False, progress)
+            nearness = _nearness(location, filters, semantic_model, False, progress)
         except GraphModelError as cause:
             if cause.diagnostics[0].code is not Code.SEMANTIC:
                 raise
             warnings = as_warnings(cause.diagnostics)
-    found = with_index(location, by_words(words, scope, limit, nearness), progress)
+    found = with_index(location, by_words(words, filters, limit, nearness), progress)
     return Answer(*found._replace(warnings=(*found.warnings, *warnings)))
 
 
 def _nearness(
     location: Location,
-    scope: Scope,
+    filters: Filters,
     name: StrPath | None,
     is_asked: bool,
     progress: Callable[[str, int, int], None] | None,
@@ -78,4 +78,4 @@ def _nearness(
         hint = "install it with `pip install 'graphmodel[semantic]'`"
         raise error(Code.SEMANTIC, message, None, hint) from None
     chosen = (vectors.chosen_model(location) or model.DEFAULT) if name is None else os.fspath(name)
-    return similar.nearness(location, scope, model.load(chosen, is_asked), is_asked, progress)
+    return similar.nearness(location, filters, model.load(chosen, is_asked), is_asked, progress)

@@ -18,7 +18,7 @@ from graphmodel.compiler.reads import Reads
 from graphmodel.executor.ledger import Ledger, damaged
 from graphmodel.executor.store import Store
 from graphmodel.files import slashed
-from graphmodel.handoffs.find.names import folded
+from graphmodel.files.slashed import folded
 from graphmodel.handoffs.find.places import directory_of, is_markdown, set_at
 from graphmodel.handoffs.find.sets import is_there
 from graphmodel.handoffs.handoff import DatedPart, Evidence

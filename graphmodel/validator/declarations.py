@@ -126,7 +126,7 @@ class Declarations:
                     self.is_among(self.names("documents"), "document set", id, (*path, "in", i))
                 sets = set(entry.get("in", ()))
                 for word, place in words:
-                    earlier = taken.setdefault(_folded(word), [])
+                    earlier = taken.setdefault(_as_words(word), [])
                     for other, others in earlier:
                         if other != type and (sets & others or sets == others):
                             message = f"`{word}` already stands for `{other}`"
@@ -146,10 +146,10 @@ class Declarations:
 
     def _check_aliases(self) -> None:
         """A key gives one field."""
-        taken = {_folded(name): name for name in self.fields}
+        taken = {_as_words(name): name for name in self.fields}
         for name, field in self.sound("metadata"):
             for i, written in enumerate(field.get("aliases", ())):
-                if (other := taken.setdefault(_folded(written), name)) != name:
+                if (other := taken.setdefault(_as_words(written), name)) != name:
                     message = f"`{written}` already stands for `{other}`"
                     path = ("metadata", name, "aliases", i)
                     self.source.report(Code.DUPLICATE_RULE, message, path, "remove one")
@@ -220,7 +220,7 @@ def _glob_fault(glob: str) -> tuple[str, str] | None:
     return None
 
 
-def _folded(text: str) -> str:
+def _as_words(text: str) -> str:
     return " ".join(text.casefold().replace("_", " ").replace("-", " ").split())
 
 

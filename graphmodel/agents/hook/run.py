@@ -21,7 +21,7 @@ from graphmodel.files import slashed
 from graphmodel.files.stamps import stamp
 from graphmodel.recall.index.current import if_current, with_index
 from graphmodel.recall.index.file import State
-from graphmodel.recall.index.matches import Index, Scope
+from graphmodel.recall.index.matches import Filters, Index
 
 MAX_EVENT_BYTES = 64 * 2**20
 JUST_SAVED_SECONDS = 60
@@ -146,8 +146,8 @@ class _Answers:
     def _ask(self, project: str, find: Callable[[Index, State], list[Quote]]) -> list[Quote]:
         def work(db: sqlite3.Connection, state: State) -> list[Quote]:
             names = _names_in(project, state)
-            scope = Scope(names.pop() if len(names) == 1 else project, mask=True)
-            return find(Index(db, state, scope), state)
+            filters = Filters(names.pop() if len(names) == 1 else project, mask=True)
+            return find(Index(db, state, filters), state)
 
         location = self.location
         if isinstance(location, Embedded) and not os.path.exists(location.file):

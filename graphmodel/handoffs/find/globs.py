@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from graphmodel.files.slashed import folded
 from graphmodel.handoffs.find.places import is_markdown
 
 _WILDCARD = re.compile(r"[*?\[]")
@@ -20,7 +20,7 @@ class Globs(NamedTuple):
 
     @staticmethod
     def of(globs: Iterable[str]) -> Globs:
-        return Globs._opened(tuple(_folded(glob).split("/")) for glob in globs)
+        return Globs._opened(tuple(folded(glob).split("/")) for glob in globs)
 
     @staticmethod
     def _opened(rests: Iterable[tuple[str, ...]]) -> Globs:
@@ -35,7 +35,7 @@ class Globs(NamedTuple):
 
     def inside(self, folder: str, *, spelled_out: bool = False) -> Globs:
         """With `spelled_out`, only the globs that name this folder without a wildcard go on."""
-        return Globs._opened(self._after(_folded(folder), spelled_out))
+        return Globs._opened(self._after(folded(folder), spelled_out))
 
     def _after(self, name: str, spelled_out: bool) -> Iterator[tuple[str, ...]]:
         for rest in self.rests:
@@ -43,14 +43,14 @@ class Globs(NamedTuple):
                 yield rest if rest[0] == "**" else rest[1:]
 
     def has_wildcard_for(self, folder: str) -> bool:
-        name = _folded(folder)
+        name = folded(folder)
         return any(
             len(rest) > 1 and name != rest[0] and _fits(name, rest[0]) for rest in self.rests
         )
 
     def match(self, file: str) -> bool:
         """A glob that leaves the file type open means Markdown."""
-        name = _folded(file)
+        name = folded(file)
         return any(
             len(rest) == 1 and _fits(name, rest[0]) and (rest[0][-1] != "*" or is_markdown(name))
             for rest in self.rests
@@ -78,7 +78,3 @@ def _fits(name: str, step: str) -> bool:
         return True
     hidden = name.startswith(".") and not step.startswith(".")
     return not hidden and _WILDCARD.search(step) is not None and fnmatchcase(name, step)
-
-
-def _folded(name: str) -> str:
-    return name.lower() if name.isascii() else unicodedata.normalize("NFC", name).casefold()

@@ -3,14 +3,10 @@
 from __future__ import annotations
 
 import os
-import unicodedata
 from collections import Counter
 from collections.abc import Mapping
 
-
-def folded(name: str) -> str:
-    """Equal for two spellings of one project's name."""
-    return unicodedata.normalize("NFC", name).casefold()
+from graphmodel.files.slashed import folded
 
 
 def told_apart(remotes: Mapping[str, str | None], name_of: Mapping[str, str]) -> dict[str, str]:

@@ -12,11 +12,11 @@ from pathlib import Path
 
 from graphmodel.diagnostics import GraphModelError
 from graphmodel.files import slashed
+from graphmodel.files.slashed import folded
 from graphmodel.files.stamps import settled_stamps
 from graphmodel.files.text import decode, read_bytes
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.document import MAX_HANDOFF_BYTES, in_frontmatter, read_document
-from graphmodel.handoffs.find.names import folded
 from graphmodel.handoffs.find.places import Places, is_briefing, meta_name, set_at
 from graphmodel.handoffs.find.repository import checkout_at
 from graphmodel.handoffs.find.search import Find, Listed, Search

@@ -8,8 +8,8 @@ from functools import cache, partial
 
 from graphmodel.executor.ledger import Ledger
 from graphmodel.files import slashed
+from graphmodel.files.slashed import folded
 from graphmodel.handoffs.find.discovery import Collection
-from graphmodel.handoffs.find.names import folded
 from graphmodel.handoffs.find.places import set_at
 from graphmodel.handoffs.find.repository import innermost, is_in
 from graphmodel.handoffs.ids import derived_collection_id

@@ -8,7 +8,8 @@ from functools import partial
 
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
 from graphmodel.executor.store import Store
-from graphmodel.handoffs.find.names import folded, told_apart
+from graphmodel.files.slashed import folded
+from graphmodel.handoffs.find.names import told_apart
 from graphmodel.handoffs.find.project import Project
 from graphmodel.ingest.projects import by_project
 from graphmodel.ingest.survey.families import Family

@@ -12,7 +12,7 @@ from graphmodel.facts.draft import keyed_id
 from graphmodel.facts.evaluate import Bindings, condition, evaluator, properties
 from graphmodel.facts.facts import Lines, Props
 from graphmodel.facts.matching import group_text
-from graphmodel.facts.names import folded, texts_of
+from graphmodel.facts.names import name_key, texts_of
 from graphmodel.facts.trail import Hit
 from graphmodel.facts.values import to_string
 from graphmodel.modelling.workbench.corpus import Corpus, Document, Key
@@ -126,7 +126,7 @@ class Attempts:
 
     def _link(self, attempt: Attempt, origin: str) -> None:
         for name in texts_of(attempt.bindings, self._ref) if self._ref else [attempt.value]:
-            outcome = self._corpus.links.get((attempt.rule, origin, folded(name)))
+            outcome = self._corpus.links.get((attempt.rule, origin, name_key(name)))
             if isinstance(outcome, Diagnostic):
                 attempt.names[name] = outcome
             elif outcome:

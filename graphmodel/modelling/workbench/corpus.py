@@ -16,7 +16,7 @@ from graphmodel.executor.ledger import EdgeKey, rank
 from graphmodel.facts.constraints import check_among
 from graphmodel.facts.extract import Extractor
 from graphmodel.facts.facts import Facts, Lines, Link, Props, Reference
-from graphmodel.facts.names import folded
+from graphmodel.facts.names import name_key
 from graphmodel.facts.trail import Trail
 from graphmodel.handoffs.find.discovery import Collection, discover
 from graphmodel.handoffs.handoff import Handoff
@@ -83,7 +83,7 @@ class Corpus:
         for document in self.documents:
             facts = document.facts
             for link in reversed((*facts.links, *(facts.derived or ()))):  # the first wins
-                stated = link.rule, link.source, folded(link.reference)
+                stated = link.rule, link.source, name_key(link.reference)
                 self.links[stated] = links.missing_target(link, facts.file, strict=False)
                 for key in links.resolve([link], nodes):
                     self.links[stated] = key
@@ -98,7 +98,7 @@ class Corpus:
         edges = {key: item.props for key, item in self.items.items() if not isinstance(key, str)}
         files = {each.handoff.id: each for each in self.documents}
         for handoff, reference, outcome in names.outcomes(self.model, request, nodes, edges):
-            self.links[reference.rule, reference.origin, folded(reference.name)] = outcome
+            self.links[reference.rule, reference.origin, name_key(reference.name)] = outcome
             if not isinstance(outcome, Diagnostic):
                 props = {name: value for name, value in edges[outcome].items() if name[0] != "_"}
                 span = files[handoff].span(reference.lines)

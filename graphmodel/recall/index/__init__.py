@@ -3,8 +3,8 @@
 While the index is current, a reader needs nothing else:
 
     location = engines.location.locate(db=...)          # takes the fields of a `Target`
-    scope = matches.Scope(project=".", mask=True)       # quick for a name, or a work tree's top
-    work = find.by_words(error, scope, limit=5)
+    filters = matches.Filters(project=".", mask=True)  # quick for a name, or a work tree's top
+    work = find.by_words(error, filters, limit=5)
     found = current.if_current(location, work)          # None unless it is current; never builds
     found = current.with_index(location, work)          # makes or repairs it first
     found.rows                                          # as in `search --json`

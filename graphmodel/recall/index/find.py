@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from graphmodel.recall.index.current import Work
 from graphmodel.recall.index.file import PASSAGE, State
 from graphmodel.recall.index.joining import Row
-from graphmodel.recall.index.matches import Index, Scope
+from graphmodel.recall.index.matches import Filters, Index
 from graphmodel.recall.index.question import Question
 from graphmodel.recall.index.ranking import Ranking, is_old_step
 from graphmodel.recall.index.scoring import Nearness
@@ -28,7 +28,7 @@ class Found(NamedTuple):
 
 def by_words(
     words: str,
-    scope: Scope,
+    filters: Filters,
     limit: int | None,
     nearness: Nearness | None = None,
 ) -> Work[Found]:
@@ -36,7 +36,7 @@ def by_words(
     question = Question(words)
 
     def work(db: sqlite3.Connection, state: State) -> Found:
-        index = Index(db, state, scope)
+        index = Index(db, state, filters)
         cosines = nearness(index, question.text) if nearness else None
         found = Ranking(index, question, cosines).rows()
         rows = list(islice(found, limit))
@@ -70,7 +70,7 @@ def _cells(row: Row) -> tuple[Any, ...]:
 
 
 def _notes(index: Index, rows: Sequence[Row]) -> Iterator[str]:
-    if index.scope.since is not None and (count := index.count_undated()):
+    if index.filters.since is not None and (count := index.count_undated()):
         yield undated_note(count)
     old = Counter(row.found.newest.type for row in rows if is_old_step(index, row.found))
     for type, count in old.items():

@@ -24,7 +24,7 @@ Scored = tuple[int, float]  # a text's id, and how well it matches
 _AMONG = "IN (SELECT value FROM json_each(?))"
 
 
-class Scope(NamedTuple):
+class Filters(NamedTuple):
     """The part of the graph that a search is about."""
 
     project: str | None = None
@@ -121,33 +121,33 @@ class Closer(NamedTuple):
 class Index:
     """The part of an index that a search is about."""
 
-    def __init__(self, db: sqlite3.Connection, state: State, scope: Scope) -> None:
-        self.db, self.scope, self.mask = db, scope, scope.mask
+    def __init__(self, db: sqlite3.Connection, state: State, filters: Filters) -> None:
+        self.db, self.filters, self.mask = db, filters, filters.mask
         self.types = {name: RecordType(*values) for name, values in state["types"].items()}
         self.size: int = state["texts"]
-        self.covers = _covers(scope)
+        self.covers = _covers(filters)
         self._has_closers = bool(db.execute("SELECT 1 FROM closers LIMIT 1").fetchall())
         self._origins = [Origin(*origin) for origin in state["origins"]]
-        self._in_project, self._type = "1", scope.type
+        self._in_project, self._type = "1", filters.type
         tests = []
-        if scope.project is not None:
-            chosen = set(of_project(scope.project, self._origins))
+        if filters.project is not None:
+            chosen = set(of_project(filters.project, self._origins))
             numbers = (str(n) for n, origin in enumerate(self._origins) if origin in chosen)
             if len(chosen) < len(self._origins):
                 self._in_project = f"n.origin IN ({', '.join(numbers)})"
                 tests.append(self._in_project)
-        if scope.since is not None:
+        if filters.since is not None:
             db.create_function("covers", 1, self.covers, deterministic=True)
             tests.append("covers(coalesce(p.part_date, n.date))")
-        if scope.type in self.types:
+        if filters.type in self.types:
             tests.append("p.record IS NOT NULL AND p.role = :type")
-        elif scope.type == PASSAGE:
+        elif filters.type == PASSAGE:
             tests.append("p.record IS NULL")
-        elif scope.type is not None:
+        elif filters.type is not None:
             from graphmodel.diagnostics import Code, error, suggest
 
-            hint = suggest(scope.type, [*self.types, PASSAGE])
-            raise error(Code.BAD_QUERY, f"there is no record type `{scope.type}`", None, hint)
+            hint = suggest(filters.type, [*self.types, PASSAGE])
+            raise error(Code.BAD_QUERY, f"there is no record type `{filters.type}`", None, hint)
         self._tests = " AND ".join(tests)
 
     def with_all(self, question: Question) -> Iterator[Scored]:
@@ -226,7 +226,7 @@ class Index:
         return {row[0]: Text(*row) for row in rows}
 
     def carriers(self) -> Iterator[tuple[int, str]]:
-        """Newest first, each text in scope and the key of the passage around it, or its own."""
+        """Newest first, each chosen text and the key of the passage around it, or its own."""
         return self.db.execute(
             "SELECT p.text, t.key FROM places p JOIN notes n ON n.id = p.note "
             "JOIN texts t ON t.id = coalesce(p.passage, p.text) "
@@ -268,7 +268,7 @@ class Index:
         row = self.db.execute(
             "SELECT confidence, by_lineage, by_text, by_source, by_rank, by_part_rank "
             "FROM closers WHERE type = ? AND lineage = ? AND coalesce(confidence, 1) >= ?",
-            (type, lineage, self.scope.min_confidence or 0),
+            (type, lineage, self.filters.min_confidence or 0),
         ).fetchone()
         return (Closer(row[1], row[1], row[2], row[3], row[4:]), row[0]) if row else None
 
@@ -331,9 +331,9 @@ class Index:
         return chain(self.db.execute(ordered, {"type": self._type, **values}))
 
 
-def _covers(scope: Scope) -> Callable[[str | None], bool]:
-    if scope.since is None and scope.min_confidence is None:
+def _covers(filters: Filters) -> Callable[[str | None], bool]:
+    if filters.since is None and filters.min_confidence is None:
         return lambda date: True
     from graphmodel.recall.selection import Selection  # checks both; slow to load
 
-    return Selection(since=scope.since, min_confidence=scope.min_confidence).covers
+    return Selection(since=filters.since, min_confidence=filters.min_confidence).covers

@@ -15,7 +15,7 @@ import numpy
 from graphmodel.engines.location import Location
 from graphmodel.recall.index.current import with_index
 from graphmodel.recall.index.file import State
-from graphmodel.recall.index.matches import Index, Scope
+from graphmodel.recall.index.matches import Filters, Index
 from graphmodel.recall.index.scoring import Nearness, Scores
 from graphmodel.recall.semantic import vectors
 from graphmodel.recall.semantic.model import Model
@@ -27,7 +27,7 @@ Progress = Callable[[str, int, int], None]
 
 
 def nearness(
-    location: Location, scope: Scope, model: Model, is_asked: bool, progress: Progress | None
+    location: Location, filters: Filters, model: Model, is_asked: bool, progress: Progress | None
 ) -> Nearness:
     """Embeds first what is missing. That takes long, so the index is not held open meanwhile."""
     with vectors.opened(location) as db:
@@ -37,7 +37,7 @@ def nearness(
         known = {key: vector for key, vector, check in stored if check == _checksum(key, vector)}
 
         def missing(index_db: sqlite3.Connection, state: State) -> list[tuple[str, str, str]]:
-            index = Index(index_db, state, scope)
+            index = Index(index_db, state, filters)
             keys = list(dict.fromkeys(key for _, key in index.carriers() if key not in known))
             if is_asked:
                 with suppress(sqlite3.OperationalError), db:  # read-only, it gives what it has
