@@ -17,7 +17,6 @@ from graphmodel.cli.workbench import test as test
 from graphmodel.diagnostics import Code, Span, error
 from graphmodel.engines.location import DEFAULT_NAMESPACE
 from graphmodel.files import atomic
-from graphmodel.text.words import counted
 
 if TYPE_CHECKING:
     from graphmodel.compiler.dialects import Engine
@@ -143,6 +142,8 @@ def dump(parser: Parser) -> Run:
 
 def read(parser: Parser) -> Run:
     from argparse import BooleanOptionalAction
+
+    from graphmodel.text.words import counted
 
     parser.add_argument("file", metavar="FILE", help="a Markdown handoff")
     add_model(parser)

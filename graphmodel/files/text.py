@@ -75,6 +75,12 @@ def read_text(
     return decode(read_bytes(path, limit), os.fspath(path), warnings)
 
 
+def misnamed(path: str) -> Diagnostic:
+    """The error for a path that is not storable."""
+    span = Span(escaped_path(path))
+    return Diagnostic(Code.ENCODING, "this path is not valid UTF-8", span, "rename it")
+
+
 def escaped_path(path: str) -> str:
     """With `\\xe9` for each byte that is not UTF-8, so that it can be shown and stored."""
     return path if is_storable(path) else os.fsencode(path).decode(errors="backslashreplace")

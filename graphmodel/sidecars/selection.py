@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
-from graphmodel.diagnostics import Code, Span, error
+from graphmodel.diagnostics import Code, GraphModelError, Span, error
 from graphmodel.files import slashed
-from graphmodel.files.text import is_storable, unreadable
+from graphmodel.files.text import is_storable, misnamed, unreadable
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.find.discovery import Collection, collection_of
 from graphmodel.handoffs.find.identity import IDENTITY_FILE
@@ -26,8 +26,7 @@ def select(roots: Sequence[str], conventions: Conventions) -> list[Collection]:
     for file in (file for root in roots for file in _handoffs(root)):
         folder, name = os.path.split(file)
         if not is_storable(slashed.realpath(file)):
-            span = Span(os.fsencode(file).decode(errors="backslashreplace"))
-            raise error(Code.ENCODING, "this path is not valid UTF-8", span, "rename it")
+            raise GraphModelError([misnamed(file)])
         # The plain files of one folder share a collection, which is costly to work out.
         plain = not os.path.islink(file) and not conventions.places.rolling_files.match(name)
         if plain and folder in homes:

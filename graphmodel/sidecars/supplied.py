@@ -16,7 +16,7 @@ from graphmodel.facts.facts import Facts, Link
 from graphmodel.files import slashed
 from graphmodel.files.formats import Json
 from graphmodel.files.stamps import stamp
-from graphmodel.files.text import is_storable
+from graphmodel.files.text import is_storable, misnamed
 from graphmodel.handoffs.find.places import FACTS_SUFFIX, SIDECAR_SUFFIX, handoff_number
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.modelling.load import load_model
@@ -229,8 +229,7 @@ def misplaced(link: Link, facts: Facts) -> GraphModelError:
 
 def _read(file: str, real: str, warnings: list[Diagnostic]) -> SuppliedFile:
     if not is_storable(real):
-        span = Span(os.fsencode(real).decode(errors="backslashreplace"))
-        raise error(Code.ENCODING, "this path is not valid UTF-8", span, "rename it")
+        raise GraphModelError([misnamed(real)])
     if file.endswith(FACTS_SUFFIX):
         document = FACTS.read(file, warnings)
         sidecar.check_origin(document, file, FACTS_SUFFIX, FACTS.hint)

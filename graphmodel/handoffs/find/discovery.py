@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple
 
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
 from graphmodel.files import slashed
-from graphmodel.files.text import escaped_path, is_storable, unreadable
+from graphmodel.files.text import is_storable, misnamed, unreadable
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.find import git
 from graphmodel.handoffs.find.identity import first_envelope, read_identity, write_identity
@@ -330,9 +330,8 @@ def _check_names(folder: str, files: tuple[str, ...]) -> None:
     if (folder + "".join(files)).isascii():
         return
     paths = [slashed.join(folder, name) for name in files] if is_storable(folder) else [folder]
-    if spans := [Span(escaped_path(path)) for path in paths if not is_storable(path)]:
-        message = "this path is not valid UTF-8"
-        raise GraphModelError([Diagnostic(Code.ENCODING, message, it, "rename it") for it in spans])
+    if faults := [misnamed(path) for path in paths if not is_storable(path)]:
+        raise GraphModelError(faults)
     seen: dict[str, str] = {}
     for name, path in zip(files, paths, strict=True):
         if seen.setdefault(unicodedata.normalize("NFC", name), name) != name:

@@ -8,6 +8,7 @@ from enum import Enum
 
 from graphmodel.diagnostics import Code, Diagnostic, Span
 from graphmodel.files import slashed
+from graphmodel.files.text import escaped_path
 from graphmodel.handoffs.find.exclusions import is_within
 from graphmodel.handoffs.find.places import Places, is_markdown
 from graphmodel.handoffs.find.unsearched import Unsearched
@@ -34,7 +35,7 @@ class Skip(Enum):
 
     def of(self, path: str) -> Diagnostic:
         reason, hint = self.value
-        span = Span(os.fsencode(path).decode(errors="backslashreplace"))
+        span = Span(escaped_path(path))
         # A copy may hold the newer text, so it needs a look.
         return Diagnostic(
             Code.SKIPPED,

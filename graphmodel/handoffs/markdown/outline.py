@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from graphmodel.handoffs.markdown.blocks import LABEL_LEVEL, MAX_NESTING, Block, Kind
 from graphmodel.handoffs.markdown.headings import NOT_RECORD_TYPES, Meaning, Vocabulary
+from graphmodel.text.words import bare_label
 
 _UNTYPED = Meaning(None)
 _TAG_LEVEL = 0
@@ -25,6 +26,11 @@ class Part:
     @property
     def is_label(self) -> bool:
         return self.heading.level == LABEL_LEVEL
+
+    @property
+    def bare_heading(self) -> str:
+        """The start of its heading, as words are sought in it."""
+        return bare_label(self.heading.lead[:200])
 
     def descendants(self) -> Iterator[Part]:
         for part in self.parts:

@@ -45,6 +45,10 @@ class _Found(NamedTuple):
     yearless: str | None = None  # `05-04`
     behind: int = 0  # how many of its series are known to be later
 
+    @staticmethod
+    def undated_session(part: Part, age: int) -> _Found:
+        return _Found(part.heading.start, part.end, None, None, True, age)
+
     @property
     def has_day(self) -> bool:
         return bool(self.date or self.yearless or any(self.readings))
@@ -61,7 +65,7 @@ def dated_parts(
     series = SeriesFinder(entries, conventions, rolling)
     finder = _Finder(markdown, conventions, rolling, series, undated=not _is_plan(top))
     found = list(finder.among(top.parts, 0))
-    if any(it.has_day and it.session for it in found):
+    if finder.undated and any(it.has_day and it.session for it in found):
         found = list(replace(finder, undated=False).among(top.parts, 0))
     found = found or list(finder.folded_away(root))
     keys = _sort_keys(found)
@@ -105,7 +109,7 @@ class _Finder:
             part = siblings[place]
             # The newest may hold sessions of its own, as a week holds days.
             if marked[place] or behind or not self._has_sessions(part):
-                own = _Found(part.heading.start, part.end, None, None, True, self._age(part) or age)
+                own = _Found.undated_session(part, self._age(part) or age)
                 marked[place] = (marked[place] or own)._replace(behind=behind)
         types = Counter(part.meaning.type for part in siblings)
         index = 0
@@ -118,11 +122,11 @@ class _Finder:
                     within = replace(self, undated=False) if _is_plan(part) else self
                     inner = list(within.among(part.parts, self._age(part) or age))
                     if not inner and self._is_archive(part):
-                        inner = [_Found(part.heading.start, part.end, None, None, True, -1)]
+                        inner = [_Found.undated_session(part, -1)]
                     yield from inner
                 continue
             # Where sessions and their sections have one heading level, a session runs to the next.
-            is_flat = found.session and not any(map(self._holds_records, part.descendants()))
+            is_flat = found.session and not self._has_records_below(part)
             following = index
             while is_flat and following < len(siblings) and marked[following] is None:
                 following += 1
@@ -139,11 +143,9 @@ class _Finder:
         for part in within.parts:
             summary = part.parts[0] if part.parts and part.heading.lead == "<details>" else None
             if summary and self._age(summary) < 0:
-                rest = self.conventions.order.earlier.sub(
-                    "", bare_label(summary.heading.lead[:200])
-                )
+                rest = self.conventions.order.earlier.sub("", summary.bare_heading)
                 if self.conventions.order.session.search(rest) or _NOTES.fullmatch(rest):
-                    yield _Found(part.heading.start, part.end, None, None, True, -1)
+                    yield _Found.undated_session(part, -1)
                     continue
             yield from self.folded_away(part)
 
@@ -162,16 +164,17 @@ class _Finder:
     def _holds_records(self, part: Part) -> bool:
         return part.meaning.type in self.conventions.record_types
 
+    def _has_records_below(self, part: Part) -> bool:
+        return any(map(self._holds_records, part.descendants()))
+
     def _age(self, part: Part) -> int:
-        words, heading = self.conventions.order, bare_label(part.heading.lead[:200])
+        words, heading = self.conventions.order, part.bare_heading
         return -1 if words.earlier.search(heading) else int(bool(words.current.search(heading)))
 
     def _is_archive(self, part: Part) -> bool:
         """`Archive` or `Older notes`, where `Archive export` is a topic."""
-        heading = bare_label(part.heading.lead[:200])
-        rest, count = self.conventions.order.earlier.subn("", heading)
-        has_sections = any(map(self._holds_records, part.descendants()))
-        return count > 0 and has_sections and _NOTES.fullmatch(rest) is not None
+        rest, count = self.conventions.order.earlier.subn("", part.bare_heading)
+        return count > 0 and _NOTES.fullmatch(rest) is not None and self._has_records_below(part)
 
     def _marked(self, part: Part, age: int) -> _Found | None:
         lead, words = _SLUG.sub("", part.heading.lead[:200]), self.conventions.order
@@ -179,7 +182,7 @@ class _Finder:
         named = words.session.search(heading)
         if not (named or part.parts or _DIGIT.search(heading)) or words.deadline.search(heading):
             return None
-        has_sections = any(map(self._holds_records, part.descendants()))
+        has_sections = self._has_records_below(part)
         date = self._date(lead)
         if date is None and (named or has_sections) and not self._holds_records(part):
             stated = opening_statements(self.markdown, part, self.conventions)

@@ -14,7 +14,6 @@ from graphmodel.handoffs.markdown.blocks import Kind
 from graphmodel.handoffs.markdown.headings import NEXT_ACTION, NONE, PROGRESS
 from graphmodel.handoffs.markdown.outline import Part
 from graphmodel.handoffs.markdown.records import Entry
-from graphmodel.text.words import bare_label
 
 _LETTERS = re.compile(r"[^\W\d_]+")
 _CLOCK = re.compile(r"\W*\d\d?(?::\d\d|(?:[:.]\d\d)? ?[ap]m)\b")
@@ -39,7 +38,7 @@ class SeriesFinder:
         if len(siblings) < 2 or not self._steps(siblings[0].heading.start, siblings[-1].end):
             return None
         words = self.conventions.order
-        headings = [bare_label(part.heading.lead[:200]) for part in siblings]
+        headings = [part.bare_heading for part in siblings]
         untyped = {
             place: heading
             for place, (part, heading) in enumerate(zip(siblings, headings, strict=True))

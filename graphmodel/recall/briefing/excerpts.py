@@ -78,21 +78,19 @@ class Excerpts:
 
     def of_record(self, record: RecalledRecord) -> Excerpt:
         found = Excerpt.of(record)
-        sections = self._sections[record.handoff]
-        at = bisect_right(sections, record.line or 0, key=lambda section: section.line or 0)
-        if at and sections[at - 1].line == record.line:  # a sub-heading with its body
+        sections = self._sections_up_to(record)
+        if sections and sections[-1].line == record.line:  # a sub-heading with its body
             found.text = re.sub(r"^(.*[^\s.:：。?!])\n", r"\1:\n", record.text, count=1)
-        elif at:
-            same = (it for it in self._of_section(sections[at - 1]) if it.line == record.line)
+        elif sections:
+            same = (it for it in self._of_section(sections[-1]) if it.line == record.line)
             found.subject = next((it.subject for it in same), "")
         return found
 
     def role_above(self, record: RecalledRecord) -> str | None:
         """Of the section in which the record's own heading or caption stands, but for the title."""
-        sections = self._sections[record.handoff]
-        at = bisect_right(sections, record.line or 0, key=lambda section: section.line or 0)
-        above = [*sections[at - 1].headings[:-1]] if at else None
-        found = next((it for it in reversed(sections[:at]) if [*it.headings] == above), None)
+        sections = self._sections_up_to(record)
+        above = [*sections[-1].headings[:-1]] if sections else None
+        found = next((it for it in reversed(sections) if [*it.headings] == above), None)
         return found.role if found and not found.text.startswith("# ") else None
 
     def beside(self, handoff: RecalledHandoff, records: Sequence[RecalledRecord]) -> list[Excerpt]:
@@ -101,6 +99,12 @@ class Excerpts:
         held = "\n".join(_letters(record.text) for record in records)
         blocks = (it for section in self._sections[handoff] for it in self._of_section(section))
         return [it for it in blocks if it.line not in lines and _letters(it.text)[:80] not in held]
+
+    def _sections_up_to(self, record: RecalledRecord) -> list[RecalledSection]:
+        """Those of its note, ending with the one that holds it."""
+        sections = self._sections[record.handoff]
+        at = bisect_right(sections, record.line or 0, key=lambda section: section.line or 0)
+        return sections[:at]
 
     def _of_section(self, section: RecalledSection) -> list[Excerpt]:
         if section not in self._parsed:
