@@ -130,6 +130,25 @@ def test_no_configured_program_runs(commit, history, git, write, tmp_path, monke
     assert not (tmp_path / "ran").exists()
 
 
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "GIT_LITERAL_PATHSPECS=1",
+        "GIT_GLOB_PATHSPECS=1",
+        "GIT_NOGLOB_PATHSPECS=1",
+        "GIT_ICASE_PATHSPECS=1",
+        "GIT_OBJECT_DIRECTORY=/nowhere",
+        "GIT_INDEX_FILE=/nowhere/index",
+        "GIT_CONFIG_PARAMETERS='log.date'='nonsense'",
+    ],
+)
+def test_what_git_sets_for_a_hook_changes_nothing(commit, history, monkeypatch, setting):
+    commit(decisions("A"))
+    commit(decisions("B"), 2)
+    monkeypatch.setenv(*setting.split("=", 1))
+    assert [record.text for revision in history() for record in revision.records] == ["A", "B"]
+
+
 def test_a_missing_git_or_a_broken_repository_is_named(commit, history, write, monkeypatch):
     commit(decisions("A"))
     write("shop/.git/HEAD", "damaged")

@@ -21,8 +21,11 @@ _LOG = (
     *("--raw", "--no-abbrev", "-z", "--topo-order", "--diff-merges=first-parent"),
     *("--format=%H %aI", "--ignore-missing", "HEAD"),
 )
-# A hook sets these for its own repository, which need not be the one that is read.
-_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+# Git gives a hook variables that describe the running command. Only the user's own are passed on.
+_USERS_OWN = (
+    *("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM"),
+    *("GIT_CONFIG_COUNT", "GIT_CONFIG_KEY_", "GIT_CONFIG_VALUE_", "GIT_TEST_"),
+)
 _WENT_ON = "; only its working files were read, and stored history is kept"
 
 
@@ -181,7 +184,11 @@ def run(repository: Path, arguments: Sequence[str], input: bytes = b"", most: in
     """`most` is the highest exit code that is an answer."""
     import subprocess
 
-    environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+    environment = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith("GIT_") or name.startswith(_USERS_OWN)
+    }
     # A partial clone would otherwise fetch what it lacks, through a configured transport.
     environment |= {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "LC_ALL": "C"}
     environment["GIT_CEILING_DIRECTORIES"] = str(repository.parent)

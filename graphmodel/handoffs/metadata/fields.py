@@ -53,7 +53,9 @@ class Metadata:
             if written is None and rank > 0:
                 continue
             try:
-                value = typed_value(field, written, self.conventions, loose=loose)
+                value = typed_value(
+                    field, written, self.conventions, loose=loose, is_markdown=origin == "header"
+                )
                 if rank > 0 and field.name == "project_id" and "/" in str(value):
                     continue
             except UnclearDate as fault:

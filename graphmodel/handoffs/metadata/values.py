@@ -13,7 +13,8 @@ from graphmodel.handoffs.metadata.dates import parse_date
 _INT = re.compile(r"[+-]?[0-9]{1,19}")
 _FLOAT = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
 _BOOLS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
-_LIST_SEPARATOR = re.compile(r"[,;，、]")
+_LIST_ITEM = re.compile(r"(?:\{[^{}]*\}|[^,;，、])+")  # a glob's `{ts,tsx}` is not split
+_BRACKETED = re.compile(r"\[([^\[\]]*)\]")
 _LEADING_CODE = re.compile(r"[*_]*`([^`]+)`[*_]*(?:\s*[(（,;@]|\s+[—–-]|\.$|$)")
 _CODE_FILE = re.compile(r"`([^`]+\.md)`", re.IGNORECASE)
 _FILE = re.compile(r"(.*?\.(?:md|markdown))(?!\w)", re.IGNORECASE)
@@ -33,33 +34,41 @@ class Misfit(ValueError):
 
 
 def typed_value(
-    field: Field, written: str | list[str] | None, conventions: Conventions, *, loose: bool
+    field: Field,
+    written: str | list[str] | None,
+    conventions: Conventions,
+    *,
+    loose: bool,
+    is_markdown: bool,
 ) -> MetadataValue | None:
     """None where `written` says that there is no value.
 
     A `loose` value stands in a header line or under an alias, where the same word may mean
-    something else: `Session: a long one`, `Project: /home/me/shop`.
+    something else: `Session: a long one`, `Project: /home/me/shop`. Only Markdown loses its
+    markup: a text in YAML or TOML is data.
     """
     if written is None:
         raise Misfit("must be a list of texts" if field.is_list else "must be a single value")
     if field.is_list:
         if isinstance(written, list):
             items = written
-        elif _says_none(written, conventions):
+        elif _says_none(written, conventions, is_markdown):
             return None
         else:
-            items = _LIST_SEPARATOR.split(written.strip("[]") if "](" not in written else written)
-        return list(dict.fromkeys(filter(None, (_text(item, loose) for item in items))))
+            bracketed = _BRACKETED.fullmatch(written.strip())
+            items = _LIST_ITEM.findall(bracketed[1] if bracketed else written)
+        return list(dict.fromkeys(filter(None, (_text(item, is_markdown) for item in items))))
     if isinstance(written, list):
         if len(written) > 1:
             raise Misfit("must be a single value, not a list")
         written = "".join(written)
     if field.name == "continues":
         return _reference(written, conventions, loose)
-    text = _text(written, loose)
+    is_markdown = is_markdown or field.type != "string"
+    text = _text(written, is_markdown)
     if field.type == "bool" and text.lower() in _BOOLS:
         return _BOOLS[text.lower()]
-    if not text or ((loose or field.type != "string") and _says_none(text, conventions)):
+    if not text or ((loose or is_markdown) and _says_none(text, conventions, is_markdown)):
         return None
     if field.type == "string":
         return _identifier(field.name, text) if loose else text
@@ -73,16 +82,16 @@ def typed_value(
     raise Misfit(f"must be {wanted.get(field.type, '`true` or `false`')}")
 
 
-def _text(written: str, loose: bool) -> str:
-    if code := _LEADING_CODE.match(written.strip()):
-        return code[1].strip()
-    # In YAML a lone `_` or `*` is more likely part of a name than emphasis.
-    if loose or "**" in written or "`" in written or "](" in written:
-        return plain(written)
-    return written.strip()
+def _text(written: str, is_markdown: bool) -> str:
+    if not is_markdown:
+        return written.strip()
+    code = _LEADING_CODE.match(written.strip())
+    return code[1].strip() if code else plain(written)
 
 
-def _says_none(text: str, conventions: Conventions) -> bool:
+def _says_none(text: str, conventions: Conventions, is_markdown: bool = True) -> bool:
+    if not is_markdown:
+        return not text.strip(" -–—") or key_of(text[:200]) in conventions.nulls
     text = text[:200].strip("*_`()[] ")
     clause = _FIRST_CLAUSE.match(text)
     key = key_of(clause[0] if clause else text)

@@ -171,6 +171,19 @@ def test_values_have_their_declared_type(read, type, written, value):
     assert [w.code for w in handoff.warnings] == [Code.BAD_METADATA] * (value is None)
 
 
+@pytest.mark.parametrize(
+    "text",
+    ["src/**/*.ts", "**/*.{ts,tsx}", "**/*", "[RFC](https://example.org/1)", "`make` - all", "_a_"],
+)
+@pytest.mark.parametrize("key", ["applies", "globs"])
+@pytest.mark.parametrize("form", ['---\n{}: "{}"\n---\n', '+++\n{} = "{}"\n+++\n'])
+@pytest.mark.parametrize("is_list", [False, True])
+def test_a_text_in_frontmatter_keeps_what_looks_like_markup(read, text, key, form, is_list):
+    fields = [Field("applies", is_list=is_list, aliases=("globs",))]
+    handoff = read(form.format(key, text), fields=fields)
+    assert handoff.metadata == {"applies": [text] if is_list else text}
+
+
 def test_invalid_frontmatter_is_an_error_only_where_the_format_is_ours(read):
     text = f"---\ndate: 2026-03-01\ntopic: Done: next\n---\n{BODY}"
     handoff = read(text, "HANDOFF-001.md")
