@@ -295,7 +295,7 @@ def _dangling(naming: Naming, reference: Reference) -> Diagnostic:
     what = f"but no {' or '.join(reference.to)} of this project has that name"
     hint = "correct the name, or sync the file that has it; the edge then appears"
     if reference.cites:
-        hint = "copy its `source` or `short_id` from an answer, or quote its first words"
+        hint = "copy its `short_id` from an answer, or quote its first words"
     return _fault(Code.DANGLING_LINK, naming, reference, what, hint)
 
 

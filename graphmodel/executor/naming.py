@@ -25,7 +25,7 @@ from graphmodel.executor import tagged
 from graphmodel.executor.ledger import Ledger, damaged, rank
 from graphmodel.executor.store import StoredEdge, StoredNode
 from graphmodel.facts import citations
-from graphmodel.facts.facts import Facts, Props, Reference
+from graphmodel.facts.facts import Facts, Props, Reference, Stood
 from graphmodel.facts.names import name_key
 from graphmodel.files import slashed
 from graphmodel.handoffs.find.places import directory_of
@@ -68,8 +68,8 @@ class Naming:
 
     def keys(self, reference: Reference) -> list[str]:
         """Those of the nodes that it may mean."""
-        name = citations.parse(reference.name).name if reference.cites else reference.name
-        return [key_of(self.scope, type, name) for type in reference.to]
+        names = citations.names_sought(reference)
+        return [key_of(self.scope, type, name) for name in names for type in reference.to]
 
     def watched_keys(self, reference: Reference) -> list[str]:
         """Those whose coming or going may change what it means."""
@@ -113,7 +113,7 @@ class Naming:
                 order,
                 _file(props["_folder"], ledger.path),
                 [Holder(key, ledger.nodes[place], line) for key, (place, line) in holders],
-                [Reference(*each) for each in stated],
+                [_reference(Reference(*each)) for each in stated],
             )
         except (ValueError, TypeError, LookupError):
             raise damaged(node.id) from None
@@ -144,6 +144,10 @@ class Stated:
         for _, props in sorted(self.by.values(), key=lambda claim: claim[0]):
             settled |= props
         return settled | {STATED: tagged.dumps([self.by, self.beneath])}
+
+
+def _reference(loaded: Reference) -> Reference:
+    return loaded._replace(stood=Stood(*loaded.stood)) if loaded.stood else loaded
 
 
 def _file(folder: str, path: str) -> str:

@@ -10,13 +10,15 @@ import re
 from collections.abc import Iterable, Iterator
 from hashlib import sha256
 from typing import NamedTuple
+from zlib import crc32
 
-from graphmodel.facts.facts import Name
+from graphmodel.facts.facts import Name, Reference
 from graphmodel.handoffs.handoff import Handoff, Record
 from graphmodel.text.words import fold
 
 OWN = "@"
 FILE = "@file "  # a name of the document itself, whatever its node type
+IN_FILE = "@in "  # a name of every record that may yet be reworded
 
 _OPENING = 8  # letters: the shortest quotation of a longer record
 _QUOTES = tuple("\"'“‘„«「")
@@ -32,6 +34,11 @@ class Citation(NamedTuple):
     quotation: str | None = None  # the `letters` with which its text must start
 
 
+class Place(NamedTuple):
+    file: str
+    line: int
+
+
 def short_id(text: str) -> str:
     """From the text alone, so that it is equal in every clone and for every verbatim repeat."""
     return f"r-{sha256(text.encode()).hexdigest()[:8]}"
@@ -40,6 +47,27 @@ def short_id(text: str) -> str:
 def letters(text: str) -> str:
     """Equal for texts that differ in case, accents, spacing, punctuation or emphasis."""
     return _NO_LETTER.sub("", fold(text))
+
+
+def sketch(text: str) -> list[int]:
+    """Mostly shared by two wordings of a text, and too coarse to give the text back."""
+    opening = letters(text)[:200]
+    return sorted({crc32(opening[i : i + 3].encode()) % 2048 for i in range(len(opening))})
+
+
+def place_of(written: str) -> Place | None:
+    """Of a citation by a line of a working file. A revision's lines never move."""
+    place = None if written.startswith(_QUOTES) else _PLACE.fullmatch(written)
+    if not place or _COMMIT.search(place[1]):
+        return None
+    return Place(place[1].replace("\\", "/"), int(place[2][:9]))
+
+
+def names_sought(reference: Reference) -> list[str]:
+    """One of these is held by whichever node a reference means."""
+    if reference.stood and (place := place_of(reference.name)):
+        return [f"@id {reference.stood.short_id}", IN_FILE + place.file.rpartition("/")[2]]
+    return [parse(reference.name).name if reference.cites else reference.name]
 
 
 def parse(written: str) -> Citation:
@@ -70,6 +98,8 @@ def names_of(handoff: Handoff, type: str, records: Iterable[tuple[str, Record]])
         yield Name(record.id, node_type, f"@at {steps[-1]}:{line}", line)
         yield Name(record.id, node_type, f"@id {short_id(text)}", line)
         yield Name(record.id, node_type, f"@text {opening}", line)
+        if not handoff.commit:
+            yield Name(record.id, node_type, IN_FILE + steps[-1], line)
 
 
 def whole_path(file: str) -> str:

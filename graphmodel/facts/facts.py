@@ -50,6 +50,14 @@ class Name(NamedTuple):
     line: int | None = None
 
 
+class Stood(NamedTuple):
+    """The record at a cited place when that was committed. Its text may since be private."""
+
+    short_id: str
+    sketch: Sequence[int]  # by which it is known after a rewording
+    beside: Sequence[str]  # the short ids of its file's other records
+
+
 class Reference(NamedTuple):
     """An edge to whichever node of the project has a name, or from it if `incoming`."""
 
@@ -63,6 +71,7 @@ class Reference(NamedTuple):
     missing: str = "warn"
     incoming: bool = False
     cites: bool = False  # `name` may also be a record's place, short id or opening words
+    stood: Stood | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,3 +97,4 @@ class Facts:
     project_id: str | None = None  # canonical: names hold within it, or else within the collection
     names: tuple[Name, ...] = ()
     references: tuple[Reference, ...] = ()
+    awaits_commit: bool = False  # a commit will fix the meaning of a place that it cites

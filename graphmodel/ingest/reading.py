@@ -113,7 +113,7 @@ def _extract(reader: MarkdownReader, part: _Part, handoffs: list[Handoff]) -> li
             about |= secrets.about(facts, by_id[id].text or "")
         if branch := collection.branch_of(facts.path):
             about["branch"] = branch
-        supplied.append(
-            Supplied(facts, collection.folder, fingerprints[id], listing.history, about)
-        )
+        # No listing gives this fingerprint, so each sync reads the file until the commit is made.
+        fingerprint = f"{fingerprints[id]}?" if facts.awaits_commit else fingerprints[id]
+        supplied.append(Supplied(facts, collection.folder, fingerprint, listing.history, about))
     return supplied

@@ -117,7 +117,14 @@ def _attempt(
     amendments = [each for it in listings for each in _amend(writer, reader, it, read.later)]
     listings = [replace(it, to_read=()) for it in listings]  # without the files' bytes
 
-    work = gather(job, writer, baseline, reader, survey, listings, read.supplied)
+    trusted = baseline.handoffs if job.verb == "sync" else None
+    stored = {(handoff.id, handoff.fingerprint) for handoff in trusted or ()}
+    supplied = [
+        each
+        for each in read.supplied
+        if not (each.facts.awaits_commit and (each.facts.handoff_id, each.fingerprint) in stored)
+    ]
+    work = gather(job, writer, baseline, reader, survey, listings, supplied)
     work = replace(work, request=replace(work.request, amendments=amendments))
     work = aside.spare(baseline, work)
     work = with_notices(job, writer, baseline, aside, found, listings, work)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence, Set
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from graphmodel.compiler import ir
@@ -18,6 +18,7 @@ from graphmodel.handoffs.find.discovery import Collection, discover
 from graphmodel.handoffs.find.places import set_at
 from graphmodel.handoffs.find.sets import DocumentSet, SetFinder
 from graphmodel.handoffs.handoff import Handoff
+from graphmodel.modelling.places import CitedPlaces
 from graphmodel.text.credentials import lines_with_credentials
 
 if TYPE_CHECKING:
@@ -91,6 +92,10 @@ class MarkdownReader:
     def conventions_for(self, collection: Collection) -> Conventions:
         return conventions_of(self.model, collection.set) if collection.set else self.conventions
 
+    def _conventions_at(self, beside: Collection, path: str) -> Conventions:
+        owner = set_finder(self.model, self.conventions).owner(beside.top or "", path)
+        return conventions_of(self.model, owner)
+
     def whole(self, collection: Collection) -> Collection:
         """With all its handoffs, also where a root names a single file."""
         if collection.whole:
@@ -120,6 +125,12 @@ class MarkdownReader:
     ) -> list[Facts]:
         """With `answers`, the bytes of the AI cache, `handoffs` must be the whole collection."""
         facts = [self.extractor.extract(handoff, ()) for handoff in handoffs]
+        if collection.repository:
+            places = CitedPlaces(collection.repository, partial(self._conventions_at, collection))
+            facts = [
+                places.pin(each, collection.folder if collection.rolling else h.file, h.commit)
+                for each, h in zip(facts, handoffs, strict=True)
+            ]
         self.warnings += [fault for each in facts for fault in each.warnings]
         if answers is None:
             return facts

@@ -33,6 +33,10 @@ def encode(facts: Facts, handoff: Handoff, model_version: str) -> Json:
         paths = list(candidate_paths(handoff, link.reference))
         return entry(link, {"reference": link.reference, "candidates": paths})
 
+    def link(it: Reference) -> Json:
+        return entry(it, {"from": it.origin, "name": it.stood.short_id if it.stood else it.name})
+
+    names = [name for name in facts.names if not name.text.startswith(citations.IN_FILE)]
     owned = {node.id for node in facts.nodes}
     edges = (*facts.edges, *facts.shared_edges)
     document = {
@@ -69,8 +73,8 @@ def encode(facts: Facts, handoff: Handoff, model_version: str) -> Json:
     return document | {
         "schema_version": 2,
         "project": {"id": facts.collection_id, "project_id": facts.project_id},
-        "names": [{"node": name.node, "name": name.text} for name in facts.names],
-        "links": [entry(r, {"from": r.origin, "name": r.name}) for r in facts.references],
+        "names": [{"node": name.node, "name": name.text} for name in names],
+        "links": list(map(link, facts.references)),
     }
 
 

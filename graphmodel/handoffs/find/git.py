@@ -83,6 +83,13 @@ def paths_ever(repository: Path, names: Sequence[str]) -> list[str]:
     return sorted(path for path, gone in renamed.items() if not gone)
 
 
+def files_at(repository: Path, commit: str) -> dict[str, str]:
+    """The blob of each path."""
+    listed = os.fsdecode(run(repository, ("ls-tree", "-r", "-z", commit))).split("\0")[:-1]
+    entries = (entry.partition("\t") for entry in listed)
+    return {path: about.split()[2] for about, _, path in entries}
+
+
 def is_shallow(repository: Path) -> bool:
     return run(repository, ("rev-parse", "--is-shallow-repository")).strip() == b"true"
 

@@ -1,0 +1,78 @@
+"""`FILE:LINE` cites the record that stood there when the citation was committed. Git says which."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from graphmodel.diagnostics import GraphModelError
+from graphmodel.facts import citations
+from graphmodel.facts.facts import Facts, Reference, Stood
+from graphmodel.files import slashed
+from graphmodel.files.text import decode
+from graphmodel.handoffs.conventions import Conventions
+from graphmodel.handoffs.document import read_document
+from graphmodel.handoffs.find import git
+
+
+class CitedPlaces:
+    """For one repository. `conventions_at` gives those of a path from its root."""
+
+    def __init__(self, repository: Path, conventions_at: Callable[[str], Conventions]) -> None:
+        self._repository, self._conventions_at = repository, conventions_at
+        self._versions = cache(self._read_versions)
+        self._first_commits = cache(self._find_first_commits)
+        self._files_at = cache(lambda commit: git.files_at(repository, commit))
+        self._records = cache(self._read_records)
+
+    def pin(self, facts: Facts, file: str, commit: str | None) -> Facts:
+        """`facts` are those of `file` at `commit`, or of its working copy."""
+        references, uncommitted = [], False
+        for reference in facts.references:
+            if reference.cites and (place := citations.place_of(reference.name)):
+                first = None
+                with suppress(GraphModelError):  # git refuses, so the working files decide
+                    first = self._first_commits(file, reference.name).get(commit)
+                    reference = self._pinned(reference, place, first) if first else reference
+                uncommitted = uncommitted or not first
+            references.append(reference)
+        return replace(facts, references=tuple(references), awaits_commit=uncommitted)
+
+    def _pinned(self, reference: Reference, place: citations.Place, commit: str) -> Reference:
+        files = self._files_at(commit)
+        named = [path for path in files if f"/{path}".endswith(f"/{place.file}")]
+        if place.file in files:
+            named = [place.file]
+        notes = [self._records(path, files[path]) for path in named]
+        notes = [records for records in notes if place.line in records] or notes[:1]
+        if len(notes) != 1:  # git does not have the file, or the name fits several
+            return reference
+        others = dict(notes[0])
+        text = others.pop(place.line, "")
+        ids = sorted(map(citations.short_id, others.values()))
+        stood = Stood(citations.short_id(text), citations.sketch(text), ids)
+        return reference._replace(stood=stood)
+
+    def _find_first_commits(self, file: str, written: str) -> dict[str | None, str | None]:
+        """For each commit of the file, and None for HEAD, that since which it has the citation."""
+        citation = re.compile(rf"{re.escape(written)}(?![0-9])")
+        found: dict[str | None, str | None] = {}
+        first = None
+        for commit, text in self._versions(file):
+            first = (first or commit) if citation.search(text) else None
+            found[commit] = found[None] = first
+        return found
+
+    def _read_versions(self, file: str) -> list[tuple[str, str]]:
+        changes = git.changes(self._repository, slashed.relpath(file, self._repository)).changes
+        blobs = git.read_blobs(self._repository, [it.blob for it in changes if it.blob])
+        return [(it.commit, decode(blobs[it.blob], file, []) if it.blob else "") for it in changes]
+
+    def _read_records(self, path: str, blob: str) -> dict[int, str]:
+        data = git.read_blobs(self._repository, [blob])[blob]
+        document = read_document(data, None, path, self._conventions_at(path), headers=True)
+        return {entry.first.start: entry.text for entry in document.entries}
