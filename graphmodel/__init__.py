@@ -129,7 +129,14 @@ else:
     def __getattr__(name: str) -> object:
         for module, names in _EXPORTS.items():
             if name in names:
-                return getattr(__import__(f"graphmodel.{module}", fromlist=[name]), name)
+                found = getattr(__import__(f"graphmodel.{module}", fromlist=[name]), name)
+                if isinstance(found, type):
+                    return found
+                from graphmodel.text.exits import guarded
+
+                verb = guarded(found)  # so that no verb can forget to mask
+                verb.__module__ = __name__  # where `pickle` finds it
+                return verb
         raise AttributeError(f"module 'graphmodel' has no attribute {name!r}")
 
     def __dir__() -> list[str]:

@@ -28,6 +28,7 @@ from graphmodel.recall.named import Written
 from graphmodel.recall.results import Answer
 from graphmodel.recall.selection import Selection
 from graphmodel.text import credentials
+from graphmodel.text.exits import guarded
 
 MAX_REPLY = 40_000  # characters of rows or of briefing
 MAX_CELL = 2_000
@@ -108,7 +109,7 @@ def build_server(
         offset: Offset = 0,
     ) -> Json:
         with _reported():
-            answer = searching.search(
+            answer = guarded(searching.search)(
                 words,
                 type=type,
                 project=chosen(project),
@@ -142,7 +143,7 @@ def build_server(
                 raise error(Code.QUERY_REFUSED, "this server runs only named queries", None, hint)
             while True:
                 try:
-                    answer = querying.query(
+                    answer = guarded(querying.query)(
                         name,
                         value and Written(value),
                         params=params,
@@ -166,7 +167,7 @@ def build_server(
         offset: Annotated[int, Field(ge=0, description="Skip this many characters.")] = 0,
     ) -> Json:
         with _reported():
-            shown = showing.show(source, project=chosen(project), mask=mask, target=target)
+            shown = guarded(showing.show)(source, project=chosen(project), mask=mask, target=target)
         end = offset + MAX_REPLY
         page = {
             "text": shown.text[offset:end],

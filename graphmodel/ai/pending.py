@@ -13,13 +13,13 @@ from graphmodel.facts.ai import cache
 from graphmodel.facts.ai.cache import Answer
 from graphmodel.facts.ai.derive import derive
 from graphmodel.facts.ai.requests import Request, Survey, surveys_of
+from graphmodel.facts.secrets import marks_in_handoff
 from graphmodel.files import atomic, text
 from graphmodel.files.paths import ModelLike, Paths, as_list
 from graphmodel.handoffs.find.discovery import Collection, discover
 from graphmodel.handoffs.sources import list_sources, read_sources
 from graphmodel.modelling.load import load_model
 from graphmodel.modelling.reader import AI_CACHE, MAX_CACHE_BYTES, MarkdownReader, no_handoffs
-from graphmodel.text.credentials import digests_in
 
 
 @dataclass
@@ -42,7 +42,7 @@ class PendingRequests:
         self.warnings: list[Diagnostic] = []
         self.model = load_model(model, self.warnings)
         self.written: dict[str, None] = {}
-        self.secrets: set[str] = set()  # the digests of the credentials in these handoffs
+        self.secrets: set[str] = set()  # the marks of the credentials in these handoffs
         reader = MarkdownReader(self.model, self.warnings)
         self._conventions = reader.conventions
         self._caches: dict[Path, dict[str, Answer]] = {}
@@ -157,7 +157,7 @@ class PendingRequests:
     def _add_reading(self, collection: Collection, git_history: bool) -> None:
         sources = list_sources(collection, self._conventions, git_history=git_history)
         handoffs = read_sources(collection, sources, self._conventions, headers=True)
-        self.secrets.update(*(digests_in(handoff.text or "") for handoff in handoffs))
+        self.secrets.update(*map(marks_in_handoff, handoffs))
         surveys = surveys_of(self.model, handoffs)
         requests = {it.id: it for survey in surveys for it in survey.requests if it.candidates}
         file = collection.state_folder / AI_CACHE

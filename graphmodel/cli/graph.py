@@ -88,11 +88,12 @@ def sync(parser: Parser) -> Run:
 
 def status(parser: Parser) -> Run:
     options.add_model(parser, default=None)
+    options.add_mask(parser)
     options.add_json(parser)
     options.add_target(parser)
 
     def run(args: Args) -> int:
-        result = graphmodel.status(target=options.target_of(args), model=args.model)
+        result = graphmodel.status(target=options.target_of(args), model=args.model, mask=args.mask)
         terminal.report(result.errors)
         warnings.detail(result.warnings)
         if args.json:
@@ -109,6 +110,7 @@ def forget(parser: Parser) -> Run:
     help = "commit N handoffs at a time, for a project too large for one transaction"
     parser.add_argument("--batch", type=options.positive_int, metavar="N", help=help)
     parser.add_argument("--dry-run", action="store_true", help="print the changes; write nothing")
+    options.add_mask(parser)
     options.add_json(parser)
     options.add_target(parser)
 
@@ -119,6 +121,7 @@ def forget(parser: Parser) -> Run:
                 target=options.target_of(args),
                 dry_run=args.dry_run,
                 batch=args.batch,
+                mask=args.mask,
                 progress=progress,
             )
         print_result(result, args.json)
@@ -130,10 +133,13 @@ def snapshot(parser: Parser) -> Run:
     help = "name nodes by their place, so that two clones give the same bytes"
     parser.add_argument("--portable", action="store_true", help=help)
     parser.add_argument("--json", action="store_true", help="accepted; the output is JSON Lines")
+    options.add_mask(parser)
     options.add_target(parser)
 
     def run(args: Args) -> None:
-        text = graphmodel.snapshot(target=options.target_of(args), portable=args.portable)
+        text = graphmodel.snapshot(
+            target=options.target_of(args), portable=args.portable, mask=args.mask
+        )
         terminal.out(text, end="")
 
     return run

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import graphmodel
 from graphmodel.cli import terminal
-from graphmodel.cli.options import Args, Parser, Run, add_engine, add_json, add_model
+from graphmodel.cli.options import Args, Parser, Run, add_engine, add_json, add_mask, add_model
 from graphmodel.cli.outcome import show, verdict
 from graphmodel.cli.workbench import explain as explain
 from graphmodel.cli.workbench import test as test
@@ -116,6 +116,7 @@ def dump(parser: Parser) -> Run:
     parser.add_argument("--git-history", action="store_true", help=help)
     help = "leave out matching files and folders"
     parser.add_argument("--exclude", action="append", metavar="GLOB", help=help)
+    add_mask(parser)
     add_json(parser)
 
     def run(args: Args) -> None:
@@ -128,6 +129,7 @@ def dump(parser: Parser) -> Run:
                 namespace=args.namespace,
                 git_history=args.git_history,
                 exclude=args.exclude or (),
+                mask=args.mask,
                 progress=progress,
             )
         counts = f"{result.nodes} nodes and {result.relationships} relationships"
@@ -149,10 +151,13 @@ def read(parser: Parser) -> Run:
     add_model(parser)
     help = "also read metadata from header lines and the file's name (on unless turned off)"
     parser.add_argument("--headers", action=BooleanOptionalAction, help=help)
+    add_mask(parser)
     add_json(parser)
 
     def run(args: Args) -> None:
-        reading = graphmodel.read(args.file, model=args.model, headers=args.headers is not False)
+        reading = graphmodel.read(
+            args.file, model=args.model, headers=args.headers is not False, mask=args.mask
+        )
         terminal.report(reading.warnings)
         if args.json:
             terminal.out_json(reading.to_json())

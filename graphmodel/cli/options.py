@@ -78,6 +78,11 @@ def add_json(parser: Parser) -> None:
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
 
 
+def add_mask(parser: Parser) -> None:
+    help = "leave credentials as they are written, in what is printed or sent to a server"
+    parser.add_argument("--no-mask", dest="mask", action="store_false", help=help)
+
+
 def add_target(parser: Parser, user: str = "--user") -> None:
     group = parser.add_argument_group("target")
     group.add_argument("--uri", help="a Neo4j server (default: NEO4J_URI)")
@@ -106,6 +111,7 @@ def add_write(parser: Parser) -> None:
     add_model(parser, default=None)
     parser.add_argument("--plan", metavar="FILE", help="a compiled plan, in place of the model")
     parser.add_argument("--dry-run", action="store_true", help="print the changes; write nothing")
+    add_mask(parser)
     add_json(parser)
     add_target(parser)
 

@@ -25,6 +25,7 @@ def query(parser: Parser) -> Run:
     rows.add_rows(parser, limit=None)
     help = "stop any question after this long (default: 30)"
     parser.add_argument("--timeout", type=options.seconds, default=30, metavar="SECONDS", help=help)
+    options.add_mask(parser)
     options.add_target(parser)
 
     def run(args: Args) -> None:
@@ -36,6 +37,7 @@ def query(parser: Parser) -> Run:
             params=params,
             limit=args.limit,
             timeout=args.timeout,
+            mask=args.mask,
             **rows.scope_of(args),
         )
         _print_answer(answer, args)
@@ -69,7 +71,7 @@ def brief(parser: Parser) -> Run:
         "--max-chars", type=options.positive_int, default=12_000, metavar="N", help=help
     )
     rows.add_scope(parser, since=False)
-    _add_mask(parser)
+    options.add_mask(parser)
     options.add_target(parser)
 
     def run(args: Args) -> None:
@@ -92,7 +94,7 @@ def view(parser: Parser) -> Run:
     help = "`-` prints it (default: graph.html)"
     parser.add_argument("-o", "--out", metavar="FILE", default="graph.html", help=help)
     rows.add_scope(parser)
-    _add_mask(parser)
+    options.add_mask(parser)
     options.add_target(parser)
 
     def run(args: Args) -> None:
@@ -122,7 +124,7 @@ def serve(parser: Parser) -> Run:
     parser.add_argument("--allow-host", action="append", default=[], metavar="NAME", help=help)
     help = "the project of the calls that name none, such as `.` (default: all)"
     parser.add_argument("--project", metavar="NAME|PATH", help=help)
-    _add_mask(parser)
+    options.add_mask(parser)
     options.add_target(parser)
 
     def run(args: Args) -> None:
@@ -142,11 +144,6 @@ def serve(parser: Parser) -> Run:
         )
 
     return run
-
-
-def _add_mask(parser: Parser) -> None:
-    help = "show values that are shaped like credentials"
-    parser.add_argument("--no-mask", dest="mask", action="store_false", help=help)
 
 
 def _assignment(text: str) -> tuple[str, Written]:

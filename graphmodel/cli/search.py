@@ -25,6 +25,7 @@ def search(parser: Parser) -> Run:
     parser.add_argument("--semantic-model", metavar="MODEL", help=help)
     rows.add_scope(parser)
     rows.add_rows(parser, limit=20)
+    options.add_mask(parser)
     options.add_target(parser)
 
     def run(args: Args) -> None:
@@ -49,6 +50,7 @@ def _found(words: str, args: Args, progress: Progress | None) -> Answer | Found:
             words,
             type=args.type,
             limit=args.limit,
+            mask=args.mask,
             semantic=True,
             semantic_model=args.semantic_model,
             progress=progress,
@@ -61,7 +63,9 @@ def _found(words: str, args: Args, progress: Progress | None) -> Answer | Found:
     from graphmodel.recall.index.matches import Filters
 
     work = by_words(
-        words, Filters(args.project, args.type, args.since, args.min_confidence), args.limit
+        words,
+        Filters(args.project, args.type, args.since, args.min_confidence, args.mask),
+        args.limit,
     )
     return with_index(locate(**options.target_fields(args)), work, progress)
 
@@ -71,10 +75,13 @@ def show(parser: Parser) -> Run:
     parser.add_argument("source", metavar="PATH[:LINE]", help=help)
     rows.add_project(parser)
     options.add_json(parser)
+    options.add_mask(parser)
     options.add_target(parser)
 
     def run(args: Args) -> None:
-        shown = graphmodel.show(args.source, project=args.project, target=options.target_of(args))
+        shown = graphmodel.show(
+            args.source, mask=args.mask, project=args.project, target=options.target_of(args)
+        )
         terminal.report(shown.warnings)
         if args.json:
             terminal.out_json(shown.to_json())

@@ -143,7 +143,13 @@ def _supplying(parser: Parser, verb: Callable[[], Callable[..., graphmodel.Write
 
 def _write_options(args: Args) -> dict[str, Any]:
     target = options.target_of(args)
-    return {"target": target, "model": args.model, "plan": args.plan, "dry_run": args.dry_run}
+    return {
+        "target": target,
+        "model": args.model,
+        "plan": args.plan,
+        "dry_run": args.dry_run,
+        "mask": args.mask,
+    }
 
 
 def _print_retry(result: QueueResult, as_json: bool) -> None:

@@ -7,7 +7,16 @@ from typing import TYPE_CHECKING, Any
 
 import graphmodel
 from graphmodel.cli import terminal
-from graphmodel.cli.options import Args, Parser, Run, add_engine, add_json, add_model, positive_int
+from graphmodel.cli.options import (
+    Args,
+    Parser,
+    Run,
+    add_engine,
+    add_json,
+    add_mask,
+    add_model,
+    positive_int,
+)
 from graphmodel.cli.outcome import show
 
 if TYPE_CHECKING:
@@ -37,11 +46,12 @@ def explain(parser: Parser) -> Run:
         "--format", choices=["text", "mermaid"], default="text", help="default: text"
     )
     add_engine(parser)
+    add_mask(parser)
     add_json(parser)
 
     def run(args: Args) -> int:
         _check_usage(parser, args)
-        chosen = {"model": args.model, "rule": args.rule or args.named}
+        chosen = {"model": args.model, "rule": args.rule or args.named, "mask": args.mask}
         if args.corpus:
             found = graphmodel.coverage(args.corpus, against=args.against, **chosen)
             most = None if chosen["rule"] else FEW
@@ -137,12 +147,13 @@ def _count(count: int, noun: str) -> str:
 def test(parser: Parser) -> Run:
     parser.add_argument("paths", nargs="*", metavar="ROOT", help="the notes for each `expect`")
     add_model(parser)
+    add_mask(parser)
     add_json(parser)
 
     def run(args: Args) -> int:
         if models := [path for path in args.paths if path.lower().endswith((".yaml", ".yml"))]:
             parser.error(f"a ROOT holds notes; write `--model {models[0]}`")
-        tested = graphmodel.test_model(args.model, args.paths)
+        tested = graphmodel.test_model(args.model, args.paths, mask=args.mask)
         show(tested, args.json, _results(tested))
         return int(not tested.passed)
 

@@ -39,6 +39,7 @@ def call_write(
             git_history=args.git_history,
             dry_run=args.dry_run,
             batch=args.batch,
+            mask=args.mask,
             progress=progress,
             **more,
         )

@@ -13,6 +13,7 @@ from graphmodel.files.jsontext import compact
 from graphmodel.handoffs.find.places import set_at, set_folder
 from graphmodel.ingest import notices
 from graphmodel.ingest.projects import by_project
+from graphmodel.ingest.secrets import masked_props
 from graphmodel.ingest.snapshot import place_of
 from graphmodel.validator.source import BUILT_IN
 
@@ -31,10 +32,14 @@ class Contents(NamedTuple):
     edges: list[StoredEdge]
 
 
-def read_contents(store: Store) -> Contents:
+def read_contents(store: Store, mask: bool) -> Contents:
     assert store.remembered
     ours = {"namespace": store.location.namespace}
-    nodes = {node.id: node for node in store.all_nodes()}
+    nodes, edges = {node.id: node for node in store.all_nodes()}, store.all_edges()
+    if mask:
+        marks = store.marks()
+        nodes = {id: it._replace(props=masked_props(it.props, marks)) for id, it in nodes.items()}
+        edges = [edge._replace(props=masked_props(edge.props, marks)) for edge in edges]
     for project, handoffs in by_project(store).items():
         top = f"{NOWHERE}/{project}"
         for handoff in handoffs:
@@ -53,7 +58,7 @@ def read_contents(store: Store) -> Contents:
         ],
         [
             edge._replace(props=_sorted(edge.props | ours))
-            for edge in sorted(store.all_edges(), key=lambda edge: edge[:3])
+            for edge in sorted(edges, key=lambda edge: edge[:3])
         ],
     )
 

@@ -50,6 +50,7 @@ def dump(
     namespace: str = DEFAULT_NAMESPACE,
     git_history: bool = False,
     exclude: str | Sequence[str] = (),
+    mask: bool = True,
     progress: Progress | None = None,
 ) -> Dump:
     """Write the graph of the Markdown under `roots` to the file `out`; for `csv`, to that folder.
@@ -71,7 +72,7 @@ def dump(
         faults = (each for each in cause.diagnostics if each.code is not Code.SET_ASIDE)
         raise GraphModelError(faults) from None
     with open_engine(location := resolve(target)) as engine:
-        graph = engine.read(lambda transaction: read_contents(Store(transaction, location)))
+        graph = engine.read(lambda it: read_contents(Store(it, location), mask))
     warnings = list(synced.warnings)
     text, files = None, {}
     if format == "csv":

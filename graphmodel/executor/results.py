@@ -13,6 +13,7 @@ from graphmodel.compiler.statements import LABEL
 from graphmodel.diagnostics import Diagnostic
 from graphmodel.engines.engine import visible
 from graphmodel.executor.changes import ChangeSet, is_visible
+from graphmodel.text.exits import shown
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,7 @@ def listed(model: ir.Model, changes: ChangeSet) -> Iterator[dict[str, Any]]:
     for type in model.nodes:
         created = changes.created_nodes.get(type.id, {})
         nodes |= {id: (type.labels, props) for id, props in created.items()}
-    names = NodeNames(model).of(nodes)
+    names = NodeNames(model).of({id: (it[0], shown(visible(it[1]))) for id, it in nodes.items()})
 
     def node(change: str, id: str, labels: Any, props: Mapping[str, Any]) -> dict[str, Any]:
         entry = {"change": change, "node": id, "name": names[id], "labels": sorted(labels)}

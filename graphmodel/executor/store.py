@@ -18,6 +18,7 @@ from graphmodel.engines.target import Location
 from graphmodel.executor import ledger
 from graphmodel.facts.facts import Props
 from graphmodel.files.jsontext import compact
+from graphmodel.text.credentials import SECRETS
 
 ROWS_PER_CALL = 10_000
 
@@ -151,6 +152,12 @@ class Store:
             with suppress(ValueError, TypeError):  # edited by hand; the next read gives it again
                 found[id] = dict(json.loads(about))
         return found
+
+    def marks(self) -> frozenset[str]:
+        """Those of the credentials in any handoff of the namespace."""
+        return frozenset(
+            mark for it in self.abouts(SECRETS).values() for mark in it.get(SECRETS, ())
+        )
 
     def count_stale(self, model_version: str) -> int:
         return int(self.run("count_stale", model=model_version)[0][0])

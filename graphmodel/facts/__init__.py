@@ -11,6 +11,7 @@ patterns    pattern rules
 citations   the names by which a note cites a record
 names       `known_as`, and the rules that link by name
 extract     the deterministic rules, in their order
+secrets     the marks that mask a note's credentials in its facts
 constraints `max_out` and `acyclic` over a set of edges
 ai/         requests, answers, the cache and the derived edges of `ai` rules
 """

@@ -17,6 +17,7 @@ from graphmodel.handoffs.handoff import Handoff, Record
 from graphmodel.text.words import fold
 
 OWN = "@"
+SHORT_IDS = "short_ids"  # in a handoff's bookkeeping, those of its records with credentials
 FILE = "@file "  # a name of the document itself, whatever its node type
 IN_FILE = "@in "  # a name of every record that may yet be reworded
 

@@ -10,6 +10,7 @@ PACKAGE = Path(__file__).resolve().parent.parent
 # The wheel carries `models/` inside the package; a checkout has it beside the package.
 MODELS = PACKAGE / "models" if (PACKAGE / "models").is_dir() else PACKAGE.parent / "models"
 CONVENTIONS = MODELS / "conventions.yaml"
+CREDENTIALS = MODELS / "credentials.yaml"
 SCHEMAS = MODELS / "schemas"
 COMPOSE = MODELS.parent / "runtime" / "compose.yaml"
 
@@ -24,6 +25,12 @@ def conventions() -> Any:
 def meaning() -> Any:
     """`meaning.yaml` with every scalar as text."""
     return _plain_yaml(MODELS / "meaning.yaml")
+
+
+@cache
+def credentials() -> Any:
+    """`credentials.yaml` with every scalar as text."""
+    return _plain_yaml(CREDENTIALS)
 
 
 def _plain_yaml(path: Path) -> Any:

@@ -17,7 +17,7 @@ sync       `sync`, and the Markdown form of the other write verbs
   workers       the parts on all cores
   notices       warnings that are stored
   strict        `--strict`
-  secrets       the digests by which readers know a credential in any handoff
+  secrets       credentials: their marks, and what a server is sent
   work          all of these as one request
   writer        lock, compare, apply: the end of every write verb
 watch      `sync --watch`

@@ -165,7 +165,7 @@ def _digest(text: str) -> str:
 def _code_digest() -> str:
     """Facts depend on the code that reads, so a release that changes it reads everything again."""
     packages = (p for p in bundled.PACKAGE.iterdir() if p.name not in _SHAPES_NO_FACTS)
-    digest = sha256(bundled.CONVENTIONS.read_bytes())
+    digest = sha256(bundled.CONVENTIONS.read_bytes() + bundled.CREDENTIALS.read_bytes())
     for path in sorted(path for package in packages for path in package.rglob("*.py")):
         digest.update(path.read_bytes())
     return digest.hexdigest()

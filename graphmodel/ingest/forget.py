@@ -36,6 +36,7 @@ def forget(
     target: Target | None = None,
     dry_run: bool = False,
     batch: int | None = None,
+    mask: bool = True,
     progress: Progress | None = None,
 ) -> WriteResult:
     """Remove a project's handoffs, and all that only they assert.
@@ -47,7 +48,7 @@ def forget(
         hint = "`graphmodel status` lists the projects"
         raise error(Code.BAD_USAGE, "the project's name is empty or not text", None, hint)
     location = resolve(target)
-    writer = Writer(location, Options(dry_run=dry_run, batch=batch, progress=progress))
+    writer = Writer(location, Options(dry_run=dry_run, batch=batch, progress=progress, mask=mask))
     require_graph(location)
 
     def look(store: Store) -> tuple[Baseline, list[StoredHandoff]]:

@@ -25,6 +25,7 @@ from graphmodel.files import slashed
 from graphmodel.handoffs.find.places import set_at
 from graphmodel.handoffs.find.repository import innermost
 from graphmodel.ingest.projects import by_project
+from graphmodel.ingest.secrets import masked_props
 from graphmodel.ingest.survey import register
 
 _ID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
@@ -35,7 +36,7 @@ _LOCAL = frozenset(
 )
 
 
-def snapshot(*, target: Target | None = None, portable: bool = False) -> str:
+def snapshot(*, target: Target | None = None, portable: bool = False, mask: bool = True) -> str:
     """The namespace as sorted JSON Lines, without bookkeeping: the same from either engine.
 
     With `portable` it is also the same for two clones of a repository.
@@ -44,6 +45,10 @@ def snapshot(*, target: Target | None = None, portable: bool = False) -> str:
 
     def lines(store: Store) -> list[str]:
         nodes, edges = store.all_nodes(), store.all_edges()
+        if mask:
+            marks = store.marks()
+            nodes = [node._replace(props=masked_props(node.props, marks)) for node in nodes]
+            edges = [edge._replace(props=masked_props(edge.props, marks)) for edge in edges]
         if portable and store.remembered:
             nodes, edges = _Renaming(store.remembered.model, store, nodes).of(edges)
         return lines_of(nodes, edges, location.namespace)

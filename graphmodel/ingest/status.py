@@ -92,7 +92,9 @@ class Status:
         }
 
 
-def status(*, target: Target | None = None, model: ModelLike | None = None) -> Status:
+def status(
+    *, target: Target | None = None, model: ModelLike | None = None, mask: bool = True
+) -> Status:
     """The graph's projects and counts, and the retry queue. Each is shown without the other.
 
     Handoffs are stale against `model`, which defaults to the one that the next write would use.

@@ -46,6 +46,7 @@ def sync(
     no_exclude: str | Sequence[str] = (),
     dry_run: bool = False,
     batch: int | None = None,
+    mask: bool = True,
     progress: Progress | None = None,
 ) -> WriteResult:
     """Import what changed under `roots`, and remove the handoffs whose files are gone.
@@ -57,8 +58,11 @@ def sync(
     A root with a bad file stays as it was or, with `keep_going`, just that file does. The error
     is raised once the rest is written, and its `result` then says what was. With `strict`,
     a warning raises in the same way, and holds nothing back.
+
+    Without `mask`, a server is sent credentials as they are written.
     """
-    writer = Writer(resolve(target, create=True), Options(model, plan, dry_run, batch, progress))
+    options = Options(model, plan, dry_run, batch, progress, mask)
+    writer = Writer(resolve(target, create=True), options)
     added, dropped = ([it] if isinstance(it, str) else list(it) for it in (exclude, no_exclude))
     job = Job("sync", as_list(roots), git_history, prune, keep_going, added, dropped)
     result = write_markdown(job, writer)
@@ -191,7 +195,7 @@ def _list(
     # Only `sync` trusts a stored fingerprint.
     trusted = baseline.by_folder.get(collection.folder, ()) if job.verb == "sync" else ()
     stored = {handoff.id: handoff.fingerprint for handoff in trusted}
-    model = f"{baseline.model.plan.model_version}\0{baseline.epoch}"
+    model = f"{baseline.model.plan.model_version}\0{baseline.epoch}" + "\0masked" * writer.masks
     collection.project.keep_answers_in(writer.proofs, reader_digest(model))
     if not _wants_history(job, collection, histories):
         return list_collection(reader, collection, stored, writer.proofs, model=model)

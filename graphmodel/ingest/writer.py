@@ -24,10 +24,13 @@ from graphmodel.executor.results import Counts, HandoffCounts, WriteResult, list
 from graphmodel.executor.store import Store
 from graphmodel.files.paths import ModelLike, StrPath
 from graphmodel.handoffs.find.places import set_at
+from graphmodel.ingest import secrets
 from graphmodel.ingest.baseline import Baseline, ChosenModel, current_model
 from graphmodel.ingest.lastsync import LastSync, discard
 from graphmodel.modelling.load import load_model, load_plan, source_name
 from graphmodel.recall.index.current import follow_write
+from graphmodel.text.credentials import SECRETS
+from graphmodel.text.exits import learn
 
 Progress = Callable[[str, int, int], None]  # what is under way, how much is done, of how much
 
@@ -39,6 +42,7 @@ class Options:
     dry_run: bool = False
     batch: int | None = None
     progress: Progress | None = None
+    mask: bool = True
 
 
 @dataclass(frozen=True)
@@ -75,6 +79,7 @@ class Writer:
             hint = "give 1 or more"
             raise error(Code.BAD_USAGE, "`--batch` takes a number of handoffs", None, hint)
         self.location, self.options = location, options
+        self.masks = options.mask and location.engine == "neo4j"  # the rows that it sends
         self.given: ChosenModel | None = None
         warnings: list[Diagnostic] = []
         if options.plan is not None:
@@ -134,6 +139,11 @@ class Writer:
 
     def write(self, baseline: Baseline, work: Work) -> WriteResult | None:
         """None if another writer has outdated `baseline`. The verb then starts again."""
+        learn(mark for each in work.request.supplied for mark in each.about.get(SECRETS, ()))
+        if self.masks:
+            work = replace(work, request=secrets.for_server(work.request))
+        if self.masks or (self.location.engine == "neo4j" and not baseline.remembered):
+            work = replace(work, settings={**work.settings, secrets.SWEPT: True})
         model, request = baseline.model, work.request
         outcome: _Outcome | None
         if self._is_as_left and baseline.needs_no_write(request, work.settings):
@@ -163,6 +173,8 @@ class Writer:
         store.lock()
         if baseline and not baseline.holds(store, request):
             return None
+        if self.masks and store.remembered and secrets.SWEPT not in store.settings:
+            apply(plan, store, secrets.sweep(store))
         changes = compare(plan, store, request)
         outcome = _Outcome(tally(changes), changes.warnings)
         progress = None if self.options.batch else self.options.progress
@@ -227,6 +239,7 @@ class Writer:
 
 
 def _preview(plan: Plan, request: Request, store: Store) -> _Outcome:
+    learn(store.marks())
     changes, named = compare(plan, store, request), request.named
     left = () if request.mode == "rebuild" else store.handoffs()
     stale = sum(h.id not in named and h.model_version != plan.model_version for h in left)

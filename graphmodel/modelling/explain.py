@@ -22,6 +22,7 @@ def explain(
     against: ModelLike | None = None,
     format: Literal["text", "mermaid"] = "text",
     engine: Engine = "neo4j",
+    mask: bool = True,
 ) -> str:
     """A model or `rule` in words, what it makes of a `handoff`, or its changes `against` one."""
     choices = (handoff is not None) + (against is not None) + (format != "text")

@@ -7,12 +7,14 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from graphmodel.diagnostics import Diagnostic
+from graphmodel.facts.secrets import marks_in_handoff
 from graphmodel.files.paths import ModelLike, StrPath
 from graphmodel.handoffs.accounting import account_for_lines
 from graphmodel.handoffs.handoff import MetadataValue
 from graphmodel.handoffs.sources import read_file
 from graphmodel.modelling.load import load_model
 from graphmodel.modelling.reader import conventions_of, set_finder, set_of
+from graphmodel.text.exits import learn
 
 
 @dataclass(frozen=True)
@@ -43,12 +45,15 @@ class Reading:
         }
 
 
-def read(file: StrPath, *, model: ModelLike = "default", headers: bool = True) -> Reading:
+def read(
+    file: StrPath, *, model: ModelLike = "default", headers: bool = True, mask: bool = True
+) -> Reading:
     """What the reader makes of one Markdown file."""
     warnings: list[Diagnostic] = []
     loaded = load_model(model, warnings)
     conventions = conventions_of(loaded, set_of(loaded, file))
     handoff = read_file(file, conventions, headers=headers, sets=set_finder(loaded, conventions))
+    learn(marks_in_handoff(handoff))
     return Reading(
         {name: handoff.metadata.get(name) for name in conventions.fields},
         tuple(ReadRecord(*record[:6]) for record in handoff.records),

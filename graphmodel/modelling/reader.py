@@ -151,7 +151,7 @@ class MarkdownReader:
             own = found[handoff.id] = []
             for line in lines_with_credentials(handoff.text or ""):
                 message = "this line holds something shaped like a credential"
-                hint = "remove it and rotate it; the graph stores record text as it is written"
+                hint = "remove it and rotate it; it is masked in answers, but not in the file"
                 own.append(warning(Code.CREDENTIAL, message, Span(handoff.file, line), hint))
             if handoff.commit and handoff.path in older and handoff.text is not None:
                 continue

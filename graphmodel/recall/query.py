@@ -16,6 +16,7 @@ from graphmodel.engines import freequery
 from graphmodel.engines.connect import open_engine
 from graphmodel.engines.engine import Engine
 from graphmodel.engines.target import Location, Target
+from graphmodel.executor.store import Store
 from graphmodel.files import bundled
 from graphmodel.recall import browse, questions
 from graphmodel.recall.about import about
@@ -23,7 +24,7 @@ from graphmodel.recall.memory import Memory, locate, recall
 from graphmodel.recall.named import Named, bind, text_parameter, untyped
 from graphmodel.recall.results import Answer, limited, tabulate
 from graphmodel.recall.selection import Selection, check_limit
-from graphmodel.text import credentials
+from graphmodel.text.exits import is_masking, learn
 
 DEFAULT_TIMEOUT = 30.0
 COUNTED = 1000  # rows of Cypher that are fetched past a limit, to say how many there are
@@ -58,7 +59,7 @@ def query(
     min_confidence: float | None = None,
     limit: int | None = None,
     timeout: float = DEFAULT_TIMEOUT,
-    mask: bool = False,
+    mask: bool = True,
     target: Target | None = None,
 ) -> Answer:
     """Answer a named query or read-only Cypher. Without a `question`, list the names.
@@ -75,21 +76,13 @@ def query(
         raise error(Code.BAD_USAGE, "`$namespace` is always set", None, "use `--namespace`")
     freequery.check("", {**given, "": [value, project]})
     limits = Limits(timeout, limit)
-    secrets: set[str] = set()  # the digests of the graph's credentials
     if question is None:
         answer = _listing(target)
     elif is_name(question):
-        answer = _by_name(question.strip(), value, given, selection, limits, mask, secrets, target)
+        answer = _by_name(question.strip(), value, given, selection, limits, mask, target)
     else:
         answer = _free(question, value, given, selection, limits, target)
-    answer = limited(answer, limit)
-    if mask:
-        if question is not None and not is_name(question):
-            with suppress(GraphModelError):  # Cypher also runs on an empty graph
-                secrets |= recall(target, Selection(), False, lambda memory: memory.secrets)
-        rows, notes, summary = _masked((answer.rows, answer.notes, answer.summary), secrets)
-        return replace(answer, rows=rows, notes=notes, summary=summary)
-    return answer
+    return limited(answer, limit)
 
 
 def is_name(question: str) -> bool:
@@ -152,11 +145,10 @@ def _by_name(
     selection: Selection,
     limits: Limits,
     mask: bool,
-    secrets: set[str],
     target: Target | None,
 ) -> Answer:
     def work(memory: Memory) -> Answer:
-        secrets.update(memory.secrets if mask else ())
+        learn(memory.secrets if mask else ())
         known = catalogue(memory.model, limits)
         if not (named := known.get(name)):
             raise error(Code.BAD_QUERY, f"there is no query `{name}`", None, suggest(name, known))
@@ -207,6 +199,9 @@ def _free(
         raise error(Code.BAD_QUERY, f"the query needs the parameter `{missing[0]}`", None, hint)
     location = locate(target)
     with open_engine(location) as engine:
+        if is_masking():
+            with suppress(GraphModelError):  # Cypher also runs on an empty graph
+                learn(engine.read(lambda it: Store(it, location).marks()))
         return run_cypher(engine, location, cypher, values, limits)
 
 
@@ -250,11 +245,3 @@ def _listing(target: Target | None) -> Answer:
 
 def _usage(parameter: ir.Parameter) -> str:
     return parameter.name if parameter.default is None else f"[{parameter.name}]"
-
-
-def _masked(value: Any, secrets: set[str]) -> Any:
-    if isinstance(value, dict):
-        return {key: _masked(item, secrets) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return type(value)(_masked(item, secrets) for item in value)
-    return credentials.mask(value, secrets) if isinstance(value, str) else value

@@ -30,7 +30,7 @@ def search(
     since: str | None = None,
     min_confidence: float | None = None,
     limit: int | None = DEFAULT_LIMIT,
-    mask: bool = False,
+    mask: bool = True,
     semantic: bool | Literal["if_built"] = False,
     semantic_model: StrPath | None = None,
     target: Target | None = None,

@@ -41,7 +41,7 @@ def show(
     source: str | os.PathLike[str],
     *,
     project: str | None = None,
-    mask: bool = False,
+    mask: bool = True,
     target: Target | None = None,
 ) -> Shown:
     """The note at `PATH`, or the section with its subsections at `PATH:LINE`.

@@ -29,10 +29,11 @@ def import_handoffs(
     git_history: bool | None = None,
     dry_run: bool = False,
     batch: int | None = None,
+    mask: bool = True,
     progress: Progress | None = None,
 ) -> WriteResult:
     """Make the supplied handoffs current. All others stay."""
-    options = Options(model, plan, dry_run, batch, progress)
+    options = Options(model, plan, dry_run, batch, progress, mask)
     return _write("import", paths, form, target, git_history, options)
 
 
@@ -46,10 +47,11 @@ def reconcile(
     git_history: bool | None = None,
     dry_run: bool = False,
     batch: int | None = None,
+    mask: bool = True,
     progress: Progress | None = None,
 ) -> WriteResult:
     """Import, then remove handoffs gone from the supplied folders and whatever none asserts."""
-    options = Options(model, plan, dry_run, batch, progress)
+    options = Options(model, plan, dry_run, batch, progress, mask)
     return _write("reconcile", paths, form, target, git_history, options)
 
 
@@ -63,10 +65,11 @@ def rebuild(
     git_history: bool | None = None,
     dry_run: bool = False,
     batch: int | None = None,
+    mask: bool = True,
     progress: Progress | None = None,
 ) -> WriteResult:
     """Make the namespace exactly the supplied handoffs, across all projects."""
-    options = Options(model, plan, dry_run, batch, progress)
+    options = Options(model, plan, dry_run, batch, progress, mask)
     return _write("rebuild", paths, form, target, git_history, options)
 
 

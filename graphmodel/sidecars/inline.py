@@ -11,12 +11,14 @@ from typing import Any
 from graphmodel.compiler import irjson
 from graphmodel.compiler.plan import Plan
 from graphmodel.diagnostics import Code, Diagnostic, error
+from graphmodel.facts.secrets import marks_in_facts
 from graphmodel.files.paths import ModelLike, StrPath
 from graphmodel.files.text import is_storable
 from graphmodel.handoffs.inline import read_inline
 from graphmodel.modelling.load import load_model
 from graphmodel.modelling.reader import MarkdownReader, conventions_of, set_finder
 from graphmodel.sidecars import factsfile
+from graphmodel.text.exits import learn
 
 Entries = tuple[Mapping[str, Any], ...]
 
@@ -43,6 +45,7 @@ def facts(
     model: ModelLike | Plan = "default",
     path: StrPath = "HANDOFF.md",
     project: str = "project",
+    mask: bool = True,
 ) -> TextFacts:
     """The nodes and edges that Markdown `text` would give as the file `path` of `project`.
 
@@ -64,6 +67,7 @@ def facts(
     handoff = read_inline(text, place.as_posix(), project, set, conventions)
     found = reader.extractor.extract(handoff, ())
     warnings += found.warnings
+    learn(marks_in_facts(found, handoff.text))
     reader.review([handoff])
     document = factsfile.encode(found, handoff, irjson.model_version(loaded))
     nodes, edges, references, links = (

@@ -15,10 +15,11 @@ from graphmodel.executor.ledger import Ledger
 from graphmodel.executor.results import WriteResult
 from graphmodel.executor.store import Store
 from graphmodel.facts.facts import Facts
-from graphmodel.files.text import unreadable
+from graphmodel.files.text import read_text, unreadable
 from graphmodel.handoffs.conventions import load_conventions
 from graphmodel.handoffs.find.search import find_of
 from graphmodel.handoffs.handoff import Handoff
+from graphmodel.handoffs.markdown.private import without_private
 from graphmodel.ingest import secrets
 from graphmodel.ingest.baseline import Baseline
 from graphmodel.ingest.removals import provisional
@@ -69,8 +70,10 @@ class SidecarInput:
         found = self._facts(model)
         warnings = [*self._input.warnings, *self._input.shortfalls(model)]
         supplied = [
-            Supplied(facts, folder, about=secrets.about(facts))
-            for facts, folder in zip(found, self._folders(), strict=True)
+            Supplied(facts, folder, about=secrets.about(facts, _note(each.markdown)))
+            for facts, folder, each in zip(
+                found, self._folders(), self._input.by_id.values(), strict=True
+            )
         ]
         if self.verb == "rebuild":
             return Work(Request(supplied, (), "rebuild", strict=True), warnings)
@@ -139,6 +142,14 @@ def _check_stored_ends(model: ir.Model, found: Sequence[Facts], store: Store) ->
     for link, facts in links:
         if (end := stored.get(link.targets[0])) and set(end.labels) not in labels[link.rule]:
             raise misplaced(link, facts)
+
+
+def _note(markdown: str) -> str | None:
+    """The note beside a sidecar, if it is there, has the labels that its records lack."""
+    try:
+        return without_private(read_text(markdown, []), markdown, [])
+    except GraphModelError:
+        return None
 
 
 def _exists(path: str) -> bool:

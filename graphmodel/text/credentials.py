@@ -1,182 +1,178 @@
-"""Finding and masking credentials: by their shape, and wherever a value that was found recurs."""
+"""Masking credentials: those that a text gives away itself, and those that its note did.
+
+A record has lost the heading, the column or the line above that made its value a credential. So
+what a whole note shows is kept as *marks*, which `mask` takes. There are three forms:
+
+    DIGEST          of a value that nobody could guess, masked wherever it recurs
+    ~DIGEST         the same of a weaker value
+    =DIGEST:PLACES  of one whole text, with the places to mask in it
+
+Only the first may be kept where the text itself is not: the others would confirm a guess.
+"""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Set
-from functools import cache
+from collections.abc import Iterable, Iterator, Sequence, Set
+from functools import lru_cache
 from hashlib import sha256
-from typing import Any
+from itertools import islice
+from typing import NamedTuple
 
-from graphmodel.text.shapes import PASSWORD, RANDOM, Shaped, labelled, shaped
+from graphmodel.text.recogniser import Found, Grade, find, grade, merged
 
 MASK = "[masked]"
-SECRETS = "secrets"  # the key of a handoff's digests, in its bookkeeping
-UNGUESSABLE = 16  # characters; the digest of a shorter value would let it be guessed
-
-Span = tuple[int, int]
+SECRETS = "secrets"  # the key of a handoff's marks, in its bookkeeping
 
 _NONE: frozenset[str] = frozenset()
-_PIECE = (
-    rb"(?:[A-Z]?[a-z]+|[A-Z]+)[0-9]{0,5}(?:[a-z]{1,4}|(?:[A-Z][a-z]{2,}){1,6})?|[0-9]{1,8}[a-z]?"
-)
-_NAME = re.compile(rb"(?:%s)(?:[-_./:]{1,2}(?:%s))+[.:]?" % (_PIECE, _PIECE))
-_CODE = re.compile(rb'", "|\[$')  # the next pair of some JSON, or a look-up
-_FILE = re.compile(rb"\.[a-z]{2,4}\.?$")
-# Before `key`, these say that it opens something. Most other keys only name something.
-_OPENS = re.compile(
-    rb"(?:(?i:api|secret|access|private|signing|encryption|licen[cs]e|master|admin|auth|app)[ _-]?"
-    rb"|(?<!CACHE)(?<!STORAGE)(?<!PARTITION)(?<!SORT)(?<=[A-Z])_|--)$"
-)
-# `shaped` takes the `_PASS` of `DB_PASSWORD` for the label, and then finds no value.
-_PASSWORD_IN_A_NAME = re.compile(rb"[_-](?i:pass(?:word|wd|phrase|wort))")
-_COOKIE = re.compile(rb"([\w.%-]{1,100})=[\"']?([^\s;,\"'`<>${(\[][^\s;,\"'`<>)]{7,})")
-_COOKIE_ATTRIBUTES = (b"path", b"domain", b"expires")
-_COOKIE_VALUE = rb"[\w%+/=|:-]{16,}(?:\.[\w%+/=|:-]+)*"
-_UUID = re.compile(rb"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$")
 # A value recurs whole between quotes, brackets or spaces, or a word of it in a URL or a name.
-_PARTS = tuple(
-    map(
-        re.compile,
-        (
-            rb"[^\s\"'`,;&()<>\[\]*=|\x80-\xff]{7,}[^\s\"'`,;&()<>\[\]*=|\x80-\xff.:]",
-            rb"[A-Za-z0-9][\w-]{6,}[A-Za-z0-9]",
-            rb"[A-Za-z0-9]{16,}",
-        ),
-    )
-)
-_UNLIKE_A_WORD = re.compile(rb"[0-9][^0-9]?[A-Za-z]|[A-Za-z][^0-9]?[0-9]|(?:[a-z]{1,2}[A-Z]+){4}")
-_LONGEST = 400  # bytes of a value that is looked for again, or judged as a name
+_CHUNK = re.compile(r"[!#-%+\-./0-:?-Z\\^_a-{}~]{7,}[!#-%+\-/0-9?-Z\\^_a-{}~]")
+_INNER = re.compile(r"[A-Za-z0-9][\w-]{6,}[A-Za-z0-9]"), re.compile(r"[A-Za-z0-9]{16,}")
+_UNLIKE_A_WORD = re.compile(r"[0-9][^0-9]?[A-Za-z]|[A-Za-z][^0-9]?[0-9]|(?:[a-z]{1,2}[A-Z]+){4}")
+_LONGEST = 400  # characters of a value that is looked for again
+_MOST = 200  # values that are looked for in one text
+_SHORTEST_PIECE = 7  # as a commit is cut
+_UNGUESSABLE = 16  # characters; a person may choose a longer password that looks random
+_UNGUESSABLE_PASSWORD = 24
 
 
-def mask(text: str, known: Set[str] = _NONE) -> str:
-    """`known` has the digests of values that were found elsewhere."""
-    data = text.encode(errors="replace")
-    return _replaced(text, data, _spans(data, known))
+class Quote(NamedTuple):
+    """A text that was made from a note, and the first and last of its lines if they are known."""
+
+    text: str
+    lines: Sequence[int] = ()
+
+
+def mask(text: str, marks: Set[str] = _NONE) -> str:
+    return _replaced(text, _credentials(text, marks))
 
 
 def mask_known(text: str, known: Set[str]) -> str:
     """For a text that was masked on its own before."""
-    data = text.encode(errors="replace") if known else b""
-    return _replaced(text, data, _recurring(data, known))
+    return _replaced(text, _marked(text, known))
 
 
 def mask_keeping_lines(text: str) -> str:
     """As `mask`, but a key of several lines leaves as many, so that line numbers hold."""
-    data = text.encode(errors="replace")
-    return _replaced(text, data, _spans(data, _NONE), keep_lines=True)
+    return _replaced(text, _in_note(text), keep_lines=True)
 
 
-def mask_for_ids(text: str) -> str:
-    """As 0.1.0 masked, for the ids of AI requests. The result is never shown."""
-    data = text.encode(errors="replace")
-    return _replaced(text, data, (found[:2] for found in shaped(data)))
+def lines_with_credentials(note: str) -> list[int]:
+    return list(dict.fromkeys(line for line, _ in _with_lines(note)))
 
 
-def digests_in(text: str, shortest: int = 0) -> set[str]:
-    """Of the credentials in `text`, by which `mask` knows them without their label."""
-    data = text.encode(errors="replace")
-    return _digests(data, _found(data), shortest)
+def marks_of(note: str, quotes: Iterable[Quote] = (), public: str = "") -> set[str]:
+    """What `mask` needs to hide the credentials of `note` in `quotes`, and wherever they recur.
+
+    A password that is also in `public`, such as the project's name, stays where it has no label.
+    """
+    by_line: dict[int, list[str]] = {}
+    for line, found in _with_lines(note):
+        if (value := note[found.start : found.end]) not in public:
+            by_line.setdefault(line, []).extend(value.split())
+    if not by_line:
+        return set()
+    found_here = (it for it in _in_note(note) if note[it.start : it.end] not in public)
+    marks = frozenset(_value_marks(note, found_here))
+    values = {value for values in by_line.values() for value in values}
+    starts = {value[:_SHORTEST_PIECE].lower() for value in values if grade(value) >= Grade.HASH}
+    exact = set()
+    for text, lines in quotes:
+        numbers = range(lines[0], lines[1] + 1) if lines else ()
+        own = list(islice((value for n in numbers for value in by_line.get(n, ())), _MOST))
+        # A pattern can take the start of a key for a commit, or its end for a file.
+        is_piece = text.lower() in starts or any(
+            text in value and len(text) >= _SHORTEST_PIECE for value in own
+        )
+        if (text in values or is_piece) and (own or _UNLIKE_A_WORD.search(text)):
+            exact.add(_text_mark(text, [Found(0, len(text))]))
+        elif own and (places := _unnoticed(text, own, marks)):
+            exact.add(_text_mark(text, places))
+    return exact | marks
 
 
-def lines_with_credentials(text: str) -> list[int]:
-    data, line, done, lines = text.encode(), 1, 0, []
-    for start, _ in _merged(_spans(data, _NONE)):
-        line, done = line + data.count(b"\n", done, start), start
-        lines.append(line)
-    return list(dict.fromkeys(lines))
+def shareable(marks: Iterable[str]) -> list[str]:
+    """Those that confirm no guess."""
+    return sorted(mark for mark in marks if mark[0] not in "~=")
 
 
-def _spans(data: bytes, known: Set[str]) -> list[Span]:
-    found = _found(data)
-    return [*found, *_recurring(data, _digests(data, found) | known if found else known)]
+def _credentials(text: str, marks: Set[str]) -> list[Found]:
+    found = find(text)
+    own = _marked(text, frozenset(_value_marks(text, found))) if found else ()
+    return merged([*found, *own, *_marked(text, marks)])
 
 
-def _found(data: bytes) -> list[Span]:
-    spans = [it[:2] for it in shaped(data) if not _is_a_name(it, data)]
-    labels = _PASSWORD_IN_A_NAME.finditer(data)
-    spans += filter(None, (labelled("password", data, label.end()) for label in labels))
-    return [*(it for it in spans if not _CODE.search(data, *it)), *_cookies(data)]
+@lru_cache(maxsize=32)
+def _in_note(note: str) -> list[Found]:
+    """The reader asks of each note several times."""
+    return _credentials(note, _NONE)
 
 
-def _is_a_name(found: Shaped, data: bytes) -> bool:
-    """Words and small numbers, joined: a file after any label but a password's, or a plain key."""
-    value = data[found.start : found.end]
-    if not found.label or re.search(PASSWORD, found.label) or len(value) > _LONGEST:
-        return False
-    if RANDOM.search(value) or not _NAME.fullmatch(value):
-        return False
-    before = data[max(0, found.label_start - 20) : found.label_start]
-    return bool(_FILE.search(value)) or (found.label == "key" and not _OPENS.search(before))
+def _with_lines(note: str) -> Iterator[tuple[int, Found]]:
+    line, done = 1, 0
+    for found in _in_note(note):
+        line, done = line + note.count("\n", done, found.start), found.start
+        yield line, found
 
 
-def _cookies(data: bytes) -> Iterator[Span]:
-    for match in _cookie_pattern().finditer(data):
-        start, end = match.span(match.lastindex)
-        if match.lastindex == 1:  # a header or an option, with any number of them
-            for pair in _COOKIE.finditer(data, start, end):
-                is_secret = len(pair[2]) >= UNGUESSABLE or _UNLIKE_A_WORD.search(pair[2])
-                if is_secret and pair[1].lower() not in _COOKIE_ATTRIBUTES:
-                    yield pair.span(2)
-        # Outside a header, `session=` with a UUID is mostly the session of an agent.
-        elif RANDOM.search(value := data[start:end]) and not _UUID.match(value):
-            yield start, end
-
-
-@cache
-def _cookie_pattern() -> Any:
-    import re2
-
-    pairs = rb"[\w.%-]+=[^\s;`]*(?:; ?[\w.%-]+(?:=[^;\n`]*)?)*"
-    link = rb"[\"'`*\]]{0,3}(?:[ \t]*[:=]| is| was)?[ \t\"'`*]{1,6}"
-    return re2.compile(
-        rb"(?:(?i:cookies?)(?:%s|[:=])| -b [\"']?)(%s)" % (link, pairs)
-        + rb"|(?i:(?:session(?:id)?|sessid|\bsid)=[\"']?|cookie(?:%s|=))(%s)"
-        % (link, _COOKIE_VALUE)
+def _unnoticed(text: str, values: Iterable[str], marks: Set[str]) -> list[Found]:
+    """The places of those `values` that `mask` would leave in `text`."""
+    noticed = "\n".join(text[start:end] for start, end, _ in _credentials(text, marks))
+    patterns = (
+        rf"(?<![A-Za-z0-9]){re.escape(value)}(?![A-Za-z0-9])"
+        for value in dict.fromkeys(values)
+        if value not in noticed
     )
+    return merged(Found(*it.span()) for pattern in patterns for it in re.finditer(pattern, text))
 
 
-def _digests(data: bytes, found: Iterable[Span], shortest: int = 0) -> set[str]:
-    values = (data[start:end] for start, end in found if end - start <= _LONGEST)
-    return {
-        _digest(part[0]) for value in values for part in _parts(value) if len(part[0]) >= shortest
-    }
+def _value_marks(text: str, found: Iterable[Found]) -> Iterator[str]:
+    for start, end, is_password in found:
+        least = _UNGUESSABLE_PASSWORD if is_password else _UNGUESSABLE
+        for part in _parts(text[start:end]) if end - start <= _LONGEST else ():
+            is_strong = len(part[0]) >= least and grade(part[0]) >= Grade.HASH
+            yield _digest(part[0]) if is_strong else f"~{_digest(part[0])}"
 
 
-def _recurring(data: bytes, known: Set[str]) -> list[Span]:
-    return [part.span() for part in _parts(data) if _digest(part[0]) in known] if known else []
+def _text_mark(text: str, places: Iterable[Found]) -> str:
+    return f"={_digest(text)}:{','.join(f'{start}-{end}' for start, end, _ in places)}"
 
 
-def _parts(data: bytes) -> Iterator[re.Match[bytes]]:
+def _marked(text: str, marks: Set[str]) -> list[Found]:
+    if not marks:
+        return []
+    values, texts = _parsed(marks if isinstance(marks, frozenset) else frozenset(marks))
+    found = [Found(*part.span()) for part in _parts(text) if _digest(part[0]) in values]
+    return [*found, *texts.get(_digest(text), ())] if texts else found
+
+
+@lru_cache(maxsize=4)
+def _parsed(marks: frozenset[str]) -> tuple[set[str], dict[str, list[Found]]]:
+    """The digests of values, and the places in each whole text."""
+    texts: dict[str, list[Found]] = {}
+    for digest, _, places in (mark[1:].partition(":") for mark in marks if mark[:1] == "="):
+        spans = re.findall(r"([0-9]+)-([0-9]+)", places)
+        texts.setdefault(digest, []).extend(Found(int(start), int(end)) for start, end in spans)
+    return {mark.removeprefix("~") for mark in marks}, texts
+
+
+def _parts(text: str) -> Iterator[re.Match[str]]:
     """Not plain words: that `postgres` is someone's password must not hide the word."""
-    for chunk in _PARTS[0].finditer(data):
+    for chunk in _CHUNK.finditer(text):
         if _UNLIKE_A_WORD.search(chunk[0]):
             yield chunk
-            for pattern in _PARTS[1:]:
-                inner = pattern.finditer(data, *chunk.span())
+            for pattern in _INNER:
+                inner = pattern.finditer(text, *chunk.span())
                 yield from (part for part in inner if _UNLIKE_A_WORD.search(part[0]))
 
 
-def _digest(value: bytes) -> str:
-    return sha256(value).hexdigest()[:16]
+def _digest(value: str) -> str:
+    return sha256(value.encode(errors="replace")).hexdigest()[:16]
 
 
-def _replaced(text: str, data: bytes, spans: Iterable[Span], keep_lines: bool = False) -> str:
+def _replaced(text: str, found: Iterable[Found], keep_lines: bool = False) -> str:
     parts, done = [], 0
-    for start, end in _merged(spans):
-        parts += [data[done:start], MASK.encode()]
-        if keep_lines:
-            parts.append(b"\n" * data.count(b"\n", start, end))
+    for start, end, _ in merged(found):
+        parts += [text[done:start], MASK, "\n" * text.count("\n", start, end) * keep_lines]
         done = end
-    return b"".join([*parts, data[done:]]).decode() if parts else text
-
-
-def _merged(spans: Iterable[Span]) -> list[Span]:
-    """In order, with those that touch as one."""
-    merged: list[Span] = []
-    for start, end in sorted(spans):
-        if merged and start <= merged[-1][1]:
-            merged[-1] = merged[-1][0], max(end, merged[-1][1])
-        else:
-            merged.append((start, end))
-    return merged
+    return "".join([*parts, text[done:]]) if parts else text

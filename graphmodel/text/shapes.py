@@ -1,7 +1,6 @@
 """The shapes of credentials, as 0.1.0 knew them. Never change what this module finds.
 
-It decides the ids under which AI answers are cached, and users paid for those. `credentials` adds
-to it and takes from it.
+It decides the ids under which paid AI answers are cached. That is its only use.
 """
 
 from __future__ import annotations
@@ -9,7 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 _TOKENS = (
     r"sk-[A-Za-z0-9_-]{20,}",
@@ -24,7 +23,7 @@ _TOKENS = (
 )
 PASSWORD = r"password|passwd|passphrase|pwd|[_-]pass|senha|contraseña|passwort|密码|비밀번호"
 _SECRET = r"key|secret|token|credentials?|[?&]sig(?:nature)?|密钥|令牌"
-# One group each, around the secret itself. The last is a label, and `labelled` judges what
+# One group each, around the secret itself. The last is a label, and `_labelled` judges what
 # follows it. That is no part of the match, so a value that it passes over is still searched.
 _SHAPES = (
     rf"(?:\b|_)({'|'.join(_TOKENS)})",
@@ -54,25 +53,29 @@ _NOT_A_SECRET = re.compile(
 RANDOM = re.compile(rb"[0-9][A-Za-z]+[0-9]+[A-Za-z]+[0-9]")
 
 
-class Shaped(NamedTuple):
-    start: int
-    end: int
-    label: str = ""  # the word that gave it away, if its own shape did not
-    label_start: int = 0
+def mask_for_ids(text: str) -> str:
+    """The result is never shown."""
+    data, done = text.encode(errors="replace"), 0
+    parts: list[bytes] = []
+    for start, end in sorted(_shaped(data)):
+        if not parts or start > done:
+            parts += [data[done:start], b"[masked]"]
+        done = max(done, end)
+    return b"".join([*parts, data[done:]]).decode() if parts else text
 
 
-def shaped(data: bytes) -> Iterator[Shaped]:
+def _shaped(data: bytes) -> Iterator[tuple[int, int]]:
     done = 0
     for match in _pattern().finditer(data):
         group = match.lastindex
         if group < len(_SHAPES):
-            yield Shaped(*match.span(group))
-        elif match.end() >= done and (span := labelled(match[0].decode(), data, match.end())):
+            yield match.span(group)
+        elif match.end() >= done and (span := _labelled(match[0].decode(), data, match.end())):
             done = span[1]
-            yield Shaped(*span, match[0].decode().lower(), match.start())
+            yield span
 
 
-def labelled(label: str, data: bytes, start: int) -> tuple[int, int] | None:
+def _labelled(label: str, data: bytes, start: int) -> tuple[int, int] | None:
     """Prose follows these words too, as do variable names, paths and placeholders."""
     if not (link := _AFTER_LABEL.match(data, start)):
         return None

@@ -1,9 +1,10 @@
 import json
+import time
 
 import pytest
 
 import graphmodel
-from graphmodel.text.credentials import digests_in, lines_with_credentials, mask
+from graphmodel.text.credentials import lines_with_credentials, marks_of, mask
 from tests.support import write_handoff
 
 SECRET = "Zq8vK2mW9x" + "T4bN7cR1pL"  # in parts, so that no scanner takes this file for a leak
@@ -111,6 +112,131 @@ def test_prose_about_credentials_is_left_alone(text):
     assert mask(text) == text
 
 
+CHOSEN = ["Wint3r" + "Harbor!9", "Qm7Ax4" + "Lp9Ws2Kd", "Tiger" + "2041", "qTzRAwKp" + "XbNvHdYcLm"]
+LABELS = (
+    "Password, Parola d'ordine, Contraseña, Senha, Mot de passe , Kennwort, Пароль, 密碼, "
+    "パスワード, 비밀번호"
+)
+
+
+@pytest.mark.parametrize("password", CHOSEN)
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(f"- {label}: {{}}" for label in LABELS.split(", ")),
+        *("**Password:** {}", "**Password**: `{}`.", "Datenbankpasswort: {}", "PGPASSWORD={} psql"),
+        *("The password is {}.", "The password for the staging box is {}.", "Пароль от базы — {}"),
+        *(
+            "パスワードは{}です",
+            "数据库密码是{}。",
+            "비밀번호는 {}입니다",
+            "Das Passwort lautet {}",
+        ),
+        *("Changed the admin password to `{}` today.", "`{}` is the root password.", "pw: {}"),
+        *(
+            "Password:\n{}",
+            "Password:\n\n```\n{}\n```",
+            "## DB password\n\n{}\n",
+            "password: |\n  {}",
+        ),
+        *("Passwords:\n- mail: none\n- wiki: {}\n", "- name: DB_PASSWORD\n  value: {}"),
+        *("| User | Password |\n|---|---|\n| a | x |\n| b | `{}` |", "| Password | {} |"),
+        *("Host | Пароль\n--|--\na | {}", "| App | Login |\n|:-|:-|\n| a | root / {} |\n"),
+        *(
+            "<password>{}</password>",
+            '<add key="DbPassword" value="{}"/>',
+            "<Password>\n {}\n</Password>",
+        ),
+        *("<key>password</key><string>{}</string>", '{{"name": "PASSWORD", "value": "{}"}}'),
+        *(
+            '<property name="password">{}</property>',
+            "Server=a;Pwd={};Port=1",
+            'value="{}" name="password"',
+        ),
+        *("sshpass -p '{}' ssh a", "docker login -u a \\\n -p {}", "redis-cli -h a -a {} ping"),
+        *("mysql -h a -p{} b", "sqlcmd -S a -P {}", "helm x --password={}", "curl -su a:{} b"),
+        *("Credentials: ops@example.invalid / {}", "Test account: `qa` / `{}`", "Login: root:{}"),
+        *("Log in with admin/{}.", "ops@example.invalid / {}", "user/password: root/{}"),
+        *("## Test accounts\n\n- Shop: root / {}\n", "账号：root / {}", "Zugangsdaten: root / {}"),
+        *("user: root, pass: {}", "CREATE USER a IDENTIFIED BY '{}';", "Grafana (admin / {})"),
+    ],
+)
+def test_a_password_is_masked_wherever_its_label_stands(text, password):
+    masked = mask(text.format(password))
+    assert password[:5] not in masked and password[-4:] not in masked
+    assert masked.count("[masked]") == 1 and mask(masked) == masked
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(f"Authorization: {scheme} {{}}" for scheme in ("Token", "Basic", "ApiKey", "SSWS")),
+        *("X-Auth-Token: {}", "-H 'X-Api-Key: {}'", "Ocp-Apim-Subscription-Key: {}", "Токен: {}"),
+        *("Clé API : {}", "APIキー：{}", "토큰: {}", "API_KEY_STRIPE={}", "clientSecret: '{}'"),
+        *("The token for the mirror is {}.", "| App | API key |\n|-|-|\n| a | {} |", "Token:\n{}"),
+    ],
+)
+@pytest.mark.parametrize("value", [SECRET, CHOSEN[1], CHOSEN[3]])
+def test_a_random_value_is_masked_after_any_label(text, value):
+    assert mask(text.format(value)) == text.format("[masked]")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(
+            "docker run -p 8081:80 web",
+            "ssh -p 2222 pi@shed",
+            "mysql -u root -p shop2",
+            "mkdir -p a1",
+        ),
+        *(
+            f"token: 0x{HEX}",
+            f"Public key: `{HEX}`",
+            f'"key": "0x{HEX}{HEX[:24]}"',
+            f"token_id={HEX}",
+        ),
+        *(
+            f"The token fix is in {HEX}.",
+            "function f(address token, uint256 amount)",
+            "max_tokens=4096",
+        ),
+        *("Passwords are hashed with Argon2id.", "The password reset uses OAuth2 / PKCE."),
+        *(
+            "| Field | Password policy |\n|-|-|\n| a | min12chars |",
+            "Login: src/auth/Login2Form.tsx",
+        ),
+        *("| Token | Value |\n|-|-|\n| --space-2 | 8px |", "Use `<password>` or `<token>` there."),
+        *(
+            "password: ${DB_PASSWORD}",
+            "password: string",
+            "api_key = settings.api_key",
+            "PWD=/srv/app2",
+        ),
+        *("Account: read / write", "User: deploy2026", "git@github.com:acme/Shop2Go.git"),
+        *("Session: ses_" + SECRET, "API_KEY=your-api-key-here", "login: 2026/03/01 10:00:00"),
+    ],
+)
+def test_what_only_looks_like_it_stays(text):
+    assert mask(text) == text
+
+
+@pytest.mark.parametrize(
+    "unit",
+    [
+        *("password ", "token=", "key:\n", "login a / ", "a1", "|password", "mysql ", "://a:"),
+        *("|password|\n|-|\n", "cookie: a=", "-----BEGIN ", "password: Ab1!x9 ", " "),
+    ],
+)
+def test_time_grows_as_the_text_does(unit):
+    def seconds(count):
+        start = time.process_time()
+        mask(f"token: {SECRET}\n{unit * count}")
+        return time.process_time() - start
+
+    assert seconds(8000) < 30 * seconds(1000) + 0.05
+
+
 @pytest.mark.parametrize("label", ["API key: ", "STRIPE_KEY=", "token: ", "password: ", "--key "])
 def test_words_are_a_secret_after_a_label_that_says_so(label):
     assert mask(f"{label}blue_horse_2026") == f"{label}[masked]"
@@ -125,11 +251,11 @@ def test_a_value_found_in_one_note_is_masked_in_all_but_changes_no_other(graph, 
         scope = {"mask": True, "target": graph.target}
         cypher = "MATCH (n:Failure) RETURN n.text"
         answers = [graphmodel.query(it, **scope) for it in ("failures", cypher)]
-        answers += [graphmodel.search(it, **scope) for it in ("bearer", "lunch", SECRET)]
+        answers += [graphmodel.search(it, **scope) for it in ("grant", "lunch", SECRET)]
         pages = [cli(verb, "-o", "-", *graph.flags).out for verb in ("brief", "view")]
         return [*pages, *(json.dumps(answer.to_json()) for answer in answers)]
 
-    first = write_handoff(folder, 1, failures=[f"The bearer <from .env> ({SECRET}) ran out."])
+    first = write_handoff(folder, 1, failures=[f"The grant <from .env> ({SECRET}) ran out."])
     first.write_text(f"{first.read_text()}\n## Lunch\n\nWe had {SECRET} for lunch.\n")
     graph.sync([folder], model="memory")
     alone, sections = outputs(), graph.values("Section", "text")
@@ -142,8 +268,7 @@ def test_a_value_found_in_one_note_is_masked_in_all_but_changes_no_other(graph, 
     assert [output for output in outputs() if SECRET.lower() in output.lower()] == []
     assert set(sections) <= set(graph.values("Section", "text"))
     abouts = str(graph.by_hand("MATCH (h:HandoffDocument) RETURN h._about AS about"))
-    assert digests_in(f"token={SECRET}").pop() in abouts
-    assert digests_in("PASSWORD=hunter2x").pop() not in abouts  # it could be guessed
+    assert marks_of(f"token={SECRET}").pop() in abouts
 
     second.unlink()
     graph.sync([folder])

@@ -13,7 +13,7 @@ from graphmodel.facts.ai.sequence import oldest_first
 from graphmodel.facts.ai.terms import terms_of
 from graphmodel.facts.evaluate import Bindings, condition
 from graphmodel.handoffs.handoff import Handoff, Record
-from graphmodel.text.credentials import mask_for_ids
+from graphmodel.text.shapes import mask_for_ids
 
 
 @dataclass(eq=False)
@@ -21,8 +21,9 @@ class Wording:
     """A text of one node type. A collection has one object for each, however often it recurs."""
 
     type: str
-    text: str
+    text: str  # as ids and ranking see it
     id: str
+    written: str  # by the first record that has it
 
     @cached_property
     def terms(self) -> tuple[str, ...]:
@@ -89,5 +90,5 @@ def has_history(handoffs: Sequence[Handoff]) -> bool:
 
 def _wording(type: str, text: str) -> Wording:
     # Mask before hashing: a digest of the raw text would let a weak password be guessed.
-    text = mask_for_ids(text)
-    return Wording(type, text, sha256(f"{type}\0{text}".encode()).hexdigest()[:16])
+    masked = mask_for_ids(text)
+    return Wording(type, masked, sha256(f"{type}\0{masked}".encode()).hexdigest()[:16], text)

@@ -33,8 +33,8 @@ class Request:
     candidates: Sequence[Wording]
 
     def line(self, secrets: Set[str]) -> str:
-        """One line of JSON, with the instruction before the data. It masks more than ids do."""
-        source = self.source.wording
+        """One line of JSON, with the instruction first. `secrets` are the notes' marks."""
+        source, secrets = self.source.wording, frozenset(secrets)
         request = {
             "request_id": self.id,
             "rule": self.rule.id,
@@ -42,9 +42,9 @@ class Request:
             "instruction": self.rule.instruction,
             "reply": REPLY,
             "data": {
-                "source": {"type": source.type, "text": mask(source.text, secrets)},
+                "source": {"type": source.type, "text": mask(source.written, secrets)},
                 "candidates": [
-                    {"id": it.id, "type": it.type, "text": mask(it.text, secrets)}
+                    {"id": it.id, "type": it.type, "text": mask(it.written, secrets)}
                     for it in self.candidates
                 ],
             },

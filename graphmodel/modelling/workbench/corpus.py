@@ -17,12 +17,13 @@ from graphmodel.facts.constraints import check_among
 from graphmodel.facts.extract import Extractor
 from graphmodel.facts.facts import Facts, Lines, Link, Props, Reference
 from graphmodel.facts.names import name_key
+from graphmodel.facts.secrets import marks_in_facts, marks_in_handoff
 from graphmodel.facts.trail import Trail
 from graphmodel.handoffs.find.discovery import Collection, discover
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.handoffs.sources import list_sources, read_sources
 from graphmodel.modelling.reader import MarkdownReader, no_handoffs, set_finder
-from graphmodel.text.credentials import mask
+from graphmodel.text.exits import learn, shown
 
 Key = str | EdgeKey  # of a node or an edge
 
@@ -66,13 +67,13 @@ class Corpus:
     def name(self, key: Key) -> str:
         """A node or an edge as Cypher would draw it."""
         if isinstance(key, str):
-            return mask(f"({self._names[key]})")
+            return f"({self._names[key]})"
         return f"{self.name(key[1])}-[:{key[0]}]->{self.name(key[2])}"
 
     @cached_property
     def _names(self) -> dict[str, str]:
         found = ((id, item) for id, item in self.items.items() if isinstance(id, str))
-        nodes = {id: (self.labels[item.type], item.props) for id, item in found}
+        nodes = {id: (self.labels[item.type], shown(item.props)) for id, item in found}
         return NodeNames(self.model).of(nodes)
 
     def _add(self, key: Key, type: str, props: Props, rule: str, span: Span) -> None:
@@ -116,7 +117,9 @@ class Tracer(Extractor):
         self, handoff: Handoff, derived: tuple[Link, ...] | None = None, trail: Trail | None = None
     ) -> Facts:
         self.trails[handoff.id] = trail = trail or Trail()
-        return super().extract(handoff, derived, trail)
+        facts = super().extract(handoff, derived, trail)
+        learn(marks_in_handoff(handoff) | marks_in_facts(facts, handoff.text))
+        return facts
 
 
 def read_corpus(

@@ -73,6 +73,7 @@ def coverage(
     model: ModelLike = "default",
     rule: str | None = None,
     against: ModelLike | None = None,
+    mask: bool = True,
 ) -> Coverage:
     """What each rule, or `rule`, makes of `roots`, and what changes there `against` a model."""
     warnings: list[Diagnostic] = []

@@ -14,7 +14,7 @@ from graphmodel.facts.evaluate import Bindings, evaluator
 from graphmodel.facts.facts import Lines
 from graphmodel.files.jsontext import plain
 from graphmodel.modelling.workbench.attempts import Attempt
-from graphmodel.text.credentials import mask
+from graphmodel.text import exits
 
 # From the furthest from a hit to the nearest. From `group` on, they concern a hit.
 Stage = Literal[
@@ -49,7 +49,7 @@ class Outcome:
 
 def short(text: str, width: int = WIDTH) -> str:
     """A user's text on one line, for output that may well go to a CI log."""
-    text = " ".join(mask(text).split())
+    text = " ".join(exits.shown(text).split())
     return text if len(text) <= width else text[: width - 1] + "…"
 
 
@@ -57,7 +57,7 @@ def safe(value: Any) -> Any:
     """As JSON, with credentials masked."""
     if isinstance(value, list):
         return list(map(safe, value))
-    return mask(value) if isinstance(value, str) else plain(value)
+    return exits.shown(value) if isinstance(value, str) else plain(value)
 
 
 def written(value: Any) -> str:

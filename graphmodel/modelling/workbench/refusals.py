@@ -27,7 +27,7 @@ from graphmodel.modelling.workbench.outcomes import (
     values_in,
     written,
 )
-from graphmodel.text.credentials import mask
+from graphmodel.text import exits
 
 _FLAGS = {
     "m": "`^` and `$` are the ends of the whole text, and not of each line",
@@ -170,7 +170,7 @@ def heading_meant(names: Iterable[str], headings: Collection[str]) -> str | None
 
 
 def _headings_above(handoff: Handoff, line: int | None) -> list[str]:
-    return [mask(each.heading) for each in handoff.sections if covers(each[1:], line)]
+    return [exits.shown(each.heading) for each in handoff.sections if covers(each[1:], line)]
 
 
 def _extent(text: Text) -> Lines:
@@ -186,7 +186,7 @@ def _no_match(rule: ir.PatternRule, handoff: Handoff, text: Text, line: int | No
     source = (handoff.text or "").split("\n")
     as_written = "\n".join(source[line - 1 : line] if line else source[first - 1 : last])
     read = text.text.split("\n")[line - first] if line and text.cites is None else text.text
-    values = {"text": mask(read)} if line or text.cites is not None else {}
+    values = {"text": exits.shown(read)} if line or text.cites is not None else {}
     message, hint = "it matches nothing", None
     if finds(rule.regex):
         message = "its match counts for another line, or lies past the limit on matches"

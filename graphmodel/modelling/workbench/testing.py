@@ -55,7 +55,7 @@ class Tested:
         }
 
 
-def test_model(model: ModelLike = "default", roots: Paths = ()) -> Tested:
+def test_model(model: ModelLike = "default", roots: Paths = (), *, mask: bool = True) -> Tested:
     """Run each rule's `examples`, and check its `expect` over the notes in `roots`."""
     warnings: list[Diagnostic] = []
     loaded = load_model(model, warnings)

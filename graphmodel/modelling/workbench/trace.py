@@ -80,6 +80,7 @@ def trace(
     model: ModelLike = "default",
     rule: str | None = None,
     line: int | None = None,
+    mask: bool = True,
 ) -> Trace:
     """What each rule, or `rule`, makes of a file or of one `line`, and which stage said no."""
     warnings: list[Diagnostic] = []

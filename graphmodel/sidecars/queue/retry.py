@@ -75,12 +75,13 @@ def import_saved(
     model: ModelLike | None = None,
     plan: Plan | StrPath | None = None,
     dry_run: bool = False,
+    mask: bool = True,
 ) -> QueueResult:
     """Queue the sidecar beside a saved Markdown handoff, then try the whole queue.
 
     Once it returns, the handoff is imported or durably pending. A graph that fails raises nothing.
     """
-    writer = Writer(resolve(target, saved=True), Options(model, plan, dry_run))
+    writer = Writer(resolve(target, saved=True), Options(model, plan, dry_run, mask=mask))
     saved, queue = _sidecar_of(os.fspath(handoff)), queue_of(writer.location)
     read_sidecar(saved)
     with nullcontext() if dry_run else queue.locked():
@@ -101,9 +102,10 @@ def import_pending(
     model: ModelLike | None = None,
     plan: Plan | StrPath | None = None,
     dry_run: bool = False,
+    mask: bool = True,
 ) -> QueueResult:
     """Try every queued sidecar. One that fails stays, and does not hold back the others."""
-    writer = Writer(resolve(target, saved=True), Options(model, plan, dry_run))
+    writer = Writer(resolve(target, saved=True), Options(model, plan, dry_run, mask=mask))
     queue = queue_of(writer.location)
     entries = queue.pending()
     if dry_run or not entries:
