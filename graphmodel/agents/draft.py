@@ -25,8 +25,8 @@ from graphmodel.recall.briefing import prose
 from graphmodel.recall.briefing.excerpts import HEADER, OTHER
 from graphmodel.recall.briefing.notes import Notes
 from graphmodel.recall.briefing.worth import words_of
-from graphmodel.recall.lessons import Lesson, lessons
-from graphmodel.recall.memory import Memory, RecalledRecord
+from graphmodel.recall.memory import Lesson, Memory, RecalledRecord
+from graphmodel.recall.repeats import lessons
 from graphmodel.recall.standing import retiring_line
 from graphmodel.recall.timeline import RecalledHandoff
 from graphmodel.text.credentials import lines_with_credentials, mask
@@ -168,9 +168,9 @@ class Draft:
         named = (found for _, found in self._cited if len({it.text for it in found}) == 1)
         return list({found[0].text: found[0] for found in named}.values())
 
-    def _open(self, type: str, records: Sequence[RecalledRecord]) -> list[Lesson]:
+    def _open(self, records: Sequence[RecalledRecord]) -> list[Lesson]:
         retired = {record.text for record in self._retired}
-        found = lessons(self._memory, type, records)
+        found = lessons(self._memory, records)
         return [
             it for it in found if not it.past and retired.isdisjoint(r.text for r in it.records)
         ]
@@ -182,7 +182,7 @@ class Draft:
             type = meaning.types.get(section.record_type or "")
             if type and (type.newest_only or section.notes == "newest"):
                 held = self._notes.newest_records(type.record_type)
-                for lesson in self._open(type.record_type, held):
+                for lesson in self._open(held):
                     words = words_of(_opening(lesson.newest.text))
                     if self._nearest(words, self._blocks)[0] < MENTIONED:
                         yield self._row(lesson.newest, with_line=True)
@@ -201,7 +201,7 @@ class Draft:
                 and record.handoff not in self._notes.left_out
                 and (nearest := self._overruling(type, _opening(record.text)))
             }
-            for lesson in self._open(type.record_type, list(near)):
+            for lesson in self._open(list(near)):
                 share, line = near[lesson.newest]
                 age = self._notes.age(lesson.newest.handoff, lesson.newest.part)
                 found.append((share / (1 + (99 if age is None else age) / 20), line, lesson))

@@ -6,12 +6,11 @@ timeline     the handoffs in time order, and their citations
 projects     which project a name or a path means
 selection    the part of the graph that a question is about
 memory       one read of a namespace: handoffs, records, derived edges, mentions
-repeats      near-identical records as one row
-standing     whether a record still holds, and the line that retires it
-lessons      the graph's repeats, each with its standing
+standing     what closes a record, and the line that retires it
+repeats      whether a record holds, and near-identical records as one row
 subjects     whether a text is about a file or a subject
 commits      what git knows of a handoff
-newest       which handoffs are current, and the doubts about that
+newest       which handoffs and parts are current, and the doubts about that
 steps        their next actions
 named        a query's name and parameters
 questions    the questions about one record type, and `changes`

@@ -12,12 +12,10 @@ from typing import Any, NamedTuple
 from graphmodel.compiler import ir
 from graphmodel.diagnostics import Code, error
 from graphmodel.recall.index.passages import Passage, blocks_of
-from graphmodel.recall.lessons import Lesson, lessons
-from graphmodel.recall.memory import Memory, RecalledRecord
-from graphmodel.recall.questions import covered, outdated, undated
-from graphmodel.recall.repeats import COLUMNS, lesson_table
+from graphmodel.recall.memory import Lesson, Memory, RecalledRecord
+from graphmodel.recall.questions import covered, undated
+from graphmodel.recall.repeats import COLUMNS, lesson_table, lessons, outdated_notes
 from graphmodel.recall.results import Answer
-from graphmodel.recall.steps import current_records
 from graphmodel.recall.subjects import Subject
 from graphmodel.recall.timeline import RecalledHandoff
 from graphmodel.text.words import may_be_unspaced
@@ -49,17 +47,13 @@ def about(memory: Memory, params: Mapping[str, Any]) -> Answer:
     for mention in mentions:
         if mention.name in fitting:
             named[mention.source].append(mention.name)
-    records = {
-        type: [r for r in memory.in_time(theirs) if r.id in named or subject.is_in(r.text)]
-        for type in memory.record_types
-        for theirs in [memory.records(type)]
-    }
-    found = [
-        each for type in records for each in covered(memory, lessons(memory, type, records[type]))
-    ]
-    holding, past = _by_weight(memory, found)
+    records = (it for type in memory.record_types for it in memory.records(type))
+    matched = [it for it in memory.in_time(records) if it.id in named or subject.is_in(it.text)]
+    found = covered(memory, lessons(memory, matched))
+    holding = [each for each in found if each.holds]
+    holding.sort(key=lambda each: not memory.types[each.newest.type].warns)
+    past = sorted((each for each in found if not each.holds), key=lambda each: each.past)
 
-    matched = [record for theirs in records.values() for record in theirs]
     remarks, quoted = _remarks(memory, subject, matched)
     touched = {record.handoff.id for each in found for record in each.records} | named.keys()
     bare = _bare_mentions(memory, touched - quoted, named, params["text"])
@@ -78,23 +72,8 @@ def about(memory: Memory, params: Mapping[str, Any]) -> Answer:
         *of_lessons(past),
         *of_cells([*others, *bare]),
     ]
-    answer = lesson_table(rows, undated(memory) + outdated(memory, found), ("heading",))
+    answer = lesson_table(rows, undated(memory) + outdated_notes(memory, found), ("heading",))
     return replace(answer, focus=" ".join(subject.name.split()[:_MARKED])[:_LONGEST_MARK])
-
-
-def _by_weight(memory: Memory, found: list[Lesson]) -> tuple[list[Lesson], list[Lesson]]:
-    """Those that hold, with the warnings first, and those that are closed, dropped or outdated."""
-    types = memory.meaning.types
-    passing = {each.newest.type for each in found if types[each.newest.type].newest_only}
-    current = current_records(memory, passing)
-    holding: list[Lesson] = []
-    past: list[Lesson] = []
-    for each in sorted(found, key=lambda each: each.newest.newest_first()):
-        is_old = each.newest.type in passing and current.isdisjoint(each.records)
-        (past if each.past or is_old else holding).append(each)
-    holding.sort(key=lambda each: not types[each.newest.type].warns)
-    past.sort(key=lambda each: each.past)
-    return holding, past
 
 
 def _remarks(

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import NamedTuple, TypeVar
 
 from graphmodel.compiler import ir, irjson, roles
-from graphmodel.compiler.meaning import Meaning, meaning_of
+from graphmodel.compiler.meaning import Meaning, RecordType, meaning_of
 from graphmodel.compiler.reads import Reads
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
 from graphmodel.engines.connect import open_engine
@@ -22,9 +23,11 @@ from graphmodel.facts.citations import short_id
 from graphmodel.files import bundled
 from graphmodel.handoffs.find.belonging import is_path
 from graphmodel.handoffs.handoff import DatedPart
-from graphmodel.recall.newest import Newest, newest_of
+from graphmodel.recall.newest import Newest, newest_of, of_newest_parts
 from graphmodel.recall.projects import of_project
+from graphmodel.recall.repeats import Repeats
 from graphmodel.recall.selection import Selection
+from graphmodel.recall.standing import Closing, closings
 from graphmodel.recall.timeline import Holding, RecalledHandoff, read_holdings, read_timeline
 from graphmodel.text import credentials
 
@@ -42,7 +45,7 @@ class RecalledRecord:
     lineage: str | None
     dropped_in: str | None
     dropped_on: str | None
-    checked_by: Sequence[str] | None
+    is_checked: bool  # by an AI rule that can close it
     status: str | None = None  # its own, as an ADR has one
     cited_text: str | None = None  # unmasked; None unless the model lets a note cite it
     last_line: int | None = None
@@ -73,6 +76,9 @@ class RecalledRecord:
         """A sort key. The records of one part stay as they were written."""
         handoff, part = self.rank
         return -handoff, -part, self.line or 0, self.id
+
+
+Lesson = Repeats[RecalledRecord]
 
 
 @dataclass(slots=True, eq=False)
@@ -161,6 +167,8 @@ class Memory:
         self.model = self.store.remembered.model
         self.reads = Reads(self.model, location.engine)
         self._records: dict[str, list[RecalledRecord]] = {}
+        self._closings: dict[str, dict[str, Closing]] = {}
+        self._current: dict[str, set[RecalledRecord]] = {}
         self._ends: dict[str, RecalledRecord] = {}
         self._unread_ends = {
             t for rule in self.model.ai_rules for t in (*rule.sources, *rule.targets)
@@ -253,6 +261,36 @@ class Memory:
     def newest(self) -> list[RecalledHandoff]:
         return [each.handoff for each in self.current]
 
+    @cached_property
+    def replaced(self) -> set[RecalledHandoff]:
+        """The revisions of a rolling file that a later one has overwritten."""
+        last = {(h.location, h.worktree): h for h in self.handoffs.values()}
+        return set(self.handoffs.values()).difference(last.values())
+
+    def is_current(self, record: RecalledRecord) -> bool:
+        """Whether it is in the newest parts of a current handoff, or of a document."""
+        if record.type not in self._current:
+            newest, held = set(self.newest), defaultdict(list)
+            for it in self.records(record.type):
+                if it.handoff in newest or it.handoff.set:
+                    held[it.handoff].append(it)
+            self._current[record.type] = {
+                it for its in held.values() for it in of_newest_parts(its)
+            }
+        return record in self._current[record.type]
+
+    def closings(self, type: str) -> dict[str, Closing]:
+        if type not in self._closings:
+            self._closings[type] = closings(self, self.types[type])
+        return self._closings[type]
+
+    def closer(self, type: str, lineage: str) -> tuple[RecalledRecord, float | None] | None:
+        return found[1:] if (found := self.closings(type).get(lineage)) else None
+
+    @property
+    def types(self) -> Mapping[str, RecordType]:
+        return self.meaning.types
+
     @property
     def record_types(self) -> list[str]:
         return [rule.record_type for rule in self.model.record_rules]
@@ -290,7 +328,7 @@ class Memory:
         """A line of the handoff `id` that is in no record, as one without a type or a text."""
         if not (handoff := self.handoffs.get(id)):
             return None
-        return RecalledRecord(handoff, "", id, "", None, line, None, None, None, None)
+        return RecalledRecord(handoff, "", id, "", None, line, None, None, None, False)
 
     @cached_property
     def stated(self) -> list[StatedEdge]:
@@ -355,6 +393,8 @@ class Memory:
         own = self.meaning.types[type].status_from
         read = self.reads.records(rule, of_ids=ids is not None, status=own)
         is_cited = rule.node.type in self.model.cited_types
+        closing = {it.relationship for it in self.types[type].closed_by}
+        judges = {it.id for it in self.model.ai_rules if it.edge.type in closing}
         rows = self.in_time(self.store.run(read, ids=ids))
         # Two record types may share a node type.
         shared = sum(other.node.type == rule.node.type for other in self.model.record_rules) > 1
@@ -369,7 +409,7 @@ class Memory:
                 lineage,
                 commit,
                 on,
-                checked,
+                not judges.isdisjoint(checked or ()),
                 None if status is None else self.shown(str(status)).lower(),
                 text if is_cited else None,
                 end,

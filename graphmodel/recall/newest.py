@@ -1,15 +1,17 @@
-"""Which handoffs are current: the newest of each collection, and of each branch or track that runs
-beside it. The graph holds nothing of the clock, the disk or git, so they are asked here.
+"""What is current, for every verb: the newest handoff of each collection, and of each branch or
+track that runs beside it; and the newest parts of one. The graph holds nothing of the clock, the
+disk or git, so they are asked here.
 """
 
 from __future__ import annotations
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol, TypeVar
 
+from graphmodel.handoffs.handoff import DatedPart
 from graphmodel.handoffs.metadata.dates import days_between, instant
 from graphmodel.recall import commits
 from graphmodel.recall.timeline import RecalledHandoff
@@ -20,6 +22,25 @@ BRANCH_DAYS = 14
 TASK_BRANCH_DAYS = 1  # in a series that names more than FEW_BRANCHES, or has gone back to the trunk
 FEW_BRANCHES = 3
 MOST_NAMED = 3
+
+
+class InPart(Protocol):
+    @property
+    def handoff(self) -> Any: ...
+    @property
+    def part(self) -> DatedPart | None: ...
+
+
+P = TypeVar("P", bound=InPart)
+
+
+class Git(Protocol):
+    """The questions of `commits` on which the choice depends."""
+
+    def additions(
+        self, handoffs: Sequence[RecalledHandoff]
+    ) -> Mapping[RecalledHandoff, commits.Committed] | None: ...
+    def merged_branches(self, handoff: RecalledHandoff) -> Mapping[str, bool | None] | None: ...
 
 
 @dataclass(slots=True)
@@ -46,21 +67,17 @@ class _Later:
     many_branches: bool
 
 
-def newest_of(handoffs: Iterable[RecalledHandoff]) -> list[Newest]:
-    """From `handoffs`, which has the oldest first. The result has the newest first."""
-    projects: dict[str, list[RecalledHandoff]] = defaultdict(list)
+def newest_of(handoffs: Sequence[RecalledHandoff], git: Git = commits) -> list[Newest]:
+    """The newest first. No project's choice depends on another's handoffs."""
+    live = {handoff.project for handoff in handoffs if not handoff.archived}
+    collections: dict[tuple[str, str], list[RecalledHandoff]] = defaultdict(list)
     for handoff in handoffs:
-        projects[handoff.project].append(handoff)
-    live = {name for name, theirs in projects.items() if not all(h.archived for h in theirs)}
-    collections: dict[str, list[RecalledHandoff]] = defaultdict(list)
-    for name, theirs in projects.items():
-        for handoff in theirs:
-            if not handoff.archived or name not in live:
-                collections[handoff.collection].append(handoff)
+        if not handoff.archived or handoff.project not in live:
+            collections[handoff.project, handoff.collection].append(handoff)
     found: list[Newest] = []
     latest: dict[str, RecalledHandoff] = {}
     in_folder: dict[str, Newest] = {}  # a rolling file may lie among numbered ones
-    series = [_of_collection(sorted(it, key=lambda h: h.rank)) for it in collections.values()]
+    series = [_of_collection(sorted(it, key=lambda h: h.rank), git) for it in collections.values()]
     for first, *others in sorted(series, key=lambda it: -it[0].handoff.rank):
         handoff = first.handoff
         last = latest.setdefault(handoff.project, handoff)
@@ -74,6 +91,34 @@ def newest_of(handoffs: Iterable[RecalledHandoff]) -> list[Newest]:
     return sorted(found, key=lambda it: -it.handoff.rank)
 
 
+def of_newest_parts(records: Sequence[P]) -> list[P]:
+    """Those of one handoff's records of one type that no later part of the file replaces."""
+    holders = {part for record in records if (part := record.part)}
+    if not holders:
+        return list(records)
+
+    def latest(parts: Sequence[DatedPart]) -> int:
+        return max((part.rank for part in parts), default=0)
+
+    sessions = [part for part in records[0].handoff.evidence.parts if part.session]
+    sections = [part for part in holders if part.start and not part.session]
+    whole = [part for part in holders if not part.start or part.session]
+    # A session replaces earlier sessions even if it has no such records. A dated section and the
+    # lines outside every part may complement each other, so neither replaces the other.
+    for_session = latest([*sessions, *holders])
+    for_section = latest([*sections, *(part for part in whole if part.start)])
+    for_rest = latest(whole)
+
+    def is_current(part: DatedPart | None) -> bool:
+        if part is None:
+            return True
+        if not part.start:
+            return part.rank >= for_rest
+        return part.rank >= (for_session if part.session else for_section)
+
+    return [record for record in records if is_current(record.part)]
+
+
 def listed(names: Sequence[str]) -> str:
     more = len(names) - MOST_NAMED
     return ", ".join(names[:MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
@@ -82,7 +127,7 @@ def listed(names: Sequence[str]) -> str:
 def _weigh(earlier: Newest, later: Newest) -> None:
     """Two collections in one folder are most likely one series."""
     old, new = earlier.handoff, later.handoff
-    if old is new or (old.track, old.branch) != (new.track, new.branch):
+    if old is new or (old.project, old.track, old.branch) != (new.project, new.track, new.branch):
         return
     if _gap(old, new):
         earlier.doubts.append(f"{old.file} may be out of date: {_cited(new)} is later.")
@@ -95,18 +140,18 @@ def _guess(newest: RecalledHandoff, rivals: Sequence[RecalledHandoff]) -> str:
     return f"That {newest.file} is the newest is a guess: {others} may be newer."
 
 
-def _of_collection(series: list[RecalledHandoff]) -> list[Newest]:
+def _of_collection(series: list[RecalledHandoff], git: Git) -> list[Newest]:
     """The newest handoff outside other worktrees comes first."""
     worktrees: dict[str | None, list[RecalledHandoff]] = defaultdict(list)
     for handoff in series:
         worktrees[handoff.worktree].append(handoff)
     shared = worktrees.pop(None, [])
-    chosen = _of_lanes(shared) if shared else []
+    chosen = _of_lanes(shared, git) if shared else []
     for branch, theirs in worktrees.items():
         # A worktree's handoff replaces an earlier one of its branch that every worktree has.
         same = [it for it in chosen[1:] if it[0].handoff.branch == branch]
         chosen = [it for it in chosen if it not in same]
-        chosen.append(_settle(theirs))
+        chosen.append(_settle(theirs, git))
     current = {newest.handoff for newest, _ in chosen}
     for newest, rivals in chosen:
         if len(chosen) > 1:
@@ -118,8 +163,10 @@ def _of_collection(series: list[RecalledHandoff]) -> list[Newest]:
     return [newest for newest, _ in chosen]
 
 
-def _of_lanes(series: list[RecalledHandoff]) -> list[tuple[Newest, list[RecalledHandoff]]]:
-    chosen = [_settle(series)]
+def _of_lanes(
+    series: list[RecalledHandoff], git: Git
+) -> list[tuple[Newest, list[RecalledHandoff]]]:
+    chosen = [_settle(series, git)]
     first = chosen[0][0]
     top = first.handoff
     followers = {h.continues: h for h in series if h.continues}
@@ -127,7 +174,7 @@ def _of_lanes(series: list[RecalledHandoff]) -> list[tuple[Newest, list[Recalled
     merged = None
     open_ends = [lane for lane, theirs in lanes.items() if theirs[-1] not in followers]
     if len(open_ends) > 1 and any(lane.branch for lane in open_ends):
-        merged = commits.merged_branches(top)
+        merged = git.merged_branches(top)
         lanes = _lanes(series, merged or {})
     top_lane = next(lane for lane, theirs in lanes.items() if top in theirs)
     many = len({lane.branch for lane in lanes}) > FEW_BRANCHES
@@ -139,7 +186,7 @@ def _of_lanes(series: list[RecalledHandoff]) -> list[tuple[Newest, list[Recalled
             days = None if follower else _days_current(lane, last, later, merged)
             gap = _gap(last, top)
             if days is not None and (BRANCH_DAYS if gap is None else gap) <= days:
-                chosen.append(_settle(theirs))
+                chosen.append(_settle(theirs, git))
             elif lane.track or lane.branch or (last.branch and (gap or 0) <= UNMERGED_DAYS):
                 first.dormant.append((last, _label(last)))
         later.tracks.add(lane.track)
@@ -196,11 +243,11 @@ def _unnamed_lanes(
     return [(handoff, label) for label, handoff in reversed(found.items())]
 
 
-def _settle(series: list[RecalledHandoff]) -> tuple[Newest, list[RecalledHandoff]]:
+def _settle(series: list[RecalledHandoff], git: Git) -> tuple[Newest, list[RecalledHandoff]]:
     """The newest of `series`, and the others that still may be. Git is asked only on a tie."""
     by_path = {handoff.path: handoff for handoff in series}
     tied = [by_path[path] for path in series[0].order.contenders(by_path)]
-    if len(tied) > 1 and (known := commits.additions(tied)):
+    if len(tied) > 1 and (known := git.additions(tied)):
         newest = max(tied, key=lambda handoff: known[handoff].added)
         added = known[newest].added
 

@@ -11,17 +11,11 @@ from graphmodel.compiler import ir, roles
 from graphmodel.compiler.meaning import RecordType
 from graphmodel.diagnostics import Code, error
 from graphmodel.recall.commits import commits_since, missing_git
-from graphmodel.recall.lessons import Lesson, lessons
-from graphmodel.recall.memory import Memory
+from graphmodel.recall.memory import Lesson, Memory
 from graphmodel.recall.named import Named
-from graphmodel.recall.repeats import (
-    NOT_CHECKED,
-    lesson_table,
-    old_steps_note,
-    undated_note,
-)
+from graphmodel.recall.repeats import NOT_CHECKED, lesson_table, lessons, undated_note
 from graphmodel.recall.results import Answer, counted
-from graphmodel.recall.steps import current_records, current_steps
+from graphmodel.recall.steps import current_steps
 
 Params = Mapping[str, Any]
 
@@ -37,19 +31,9 @@ def undated(memory: Memory) -> list[str]:
     return [undated_note(count)]
 
 
-def outdated(memory: Memory, found: Iterable[Lesson]) -> list[str]:
-    """A newest-only record has no status, so an old one would pass for a current one."""
-    types = memory.meaning.types
-    passing = [each for each in found if types[each.newest.type].newest_only and not each.closed]
-    current = current_records(memory, {each.newest.type for each in passing})
-    counts = Counter(each.newest.type for each in passing if current.isdisjoint(each.records))
-    return [old_steps_note(count, types[type].noun) for type, count in counts.items()]
-
-
 def _all_lessons(memory: Memory, type: str, keep_closed: bool) -> Answer:
-    found = [
-        each for each in covered(memory, lessons(memory, type)) if keep_closed or not each.closed
-    ]
+    every = covered(memory, lessons(memory, memory.records(type)))
+    found = [each for each in every if keep_closed or not each.closed]
     found.sort(key=lambda each: (each.closed, each.past))
     notes = undated(memory)
     if unchecked := sum(each.standing.status == NOT_CHECKED for each in found):
@@ -106,8 +90,7 @@ def changes(memory: Memory, _: Params) -> Answer:
             None,
             "add `--since 7d` or `--since YYYY-MM-DD`",
         )
-    found = [each for type in memory.record_types for each in lessons(memory, type)]
-    found.sort(key=lambda each: each.newest.newest_first())
+    found = lessons(memory, (it for type in memory.record_types for it in memory.records(type)))
     new = [each for each in found if memory.selection.covers(each.first.date)]
     # What only the working copy has dropped has no date, and is newer than any.
     dropped = [

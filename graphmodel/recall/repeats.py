@@ -1,7 +1,7 @@
-"""Repeats as one row, for records from the graph and from the search index alike."""
+"""Whether a record holds, and its repeats as one row: from the graph and the search index alike."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeVar
 
 from graphmodel.text.words import counted
@@ -47,6 +47,9 @@ class Stated(Cited, Protocol):
     def dropped_in(self) -> str | None: ...
     @property
     def dropped_on(self) -> str | None: ...
+    @property
+    def is_checked(self) -> bool: ...
+    def newest_first(self) -> tuple[int, int, int, str]: ...
 
 
 R = TypeVar("R", bound=Stated)
@@ -57,25 +60,52 @@ class Standing(NamedTuple):
     closed: bool = False
     by: Cited | None = None  # what closed it
     confidence: float | None = None  # None where that was stated
+    outdated: bool = False  # an open step that no current handoff has
 
 
-class States(Protocol):
-    """What a record type says of its statuses."""
+class Kind(Protocol):
+    """What a record type means."""
 
     @property
+    def noun(self) -> str: ...
+    @property
+    def strict(self) -> bool: ...
+    @property
+    def newest_only(self) -> bool: ...
+    @property
     def open(self) -> str | None: ...
+    @property
+    def closed(self) -> str | None: ...
     @property
     def open_statuses(self) -> Sequence[str]: ...
     @property
     def closed_statuses(self) -> Sequence[str]: ...
 
 
-def own_standing(type: States, status: str | None, is_checked: bool) -> Standing:
-    """Of a record that no edge closes. `status` is the one that it gives itself."""
-    if status:
-        word = type.open if status in type.open_statuses else None
-        return Standing(word or status, status in type.closed_statuses)
-    return Standing(type.open and (type.open if is_checked else NOT_CHECKED))
+class Source(Protocol):
+    """What is known around a record. `Memory` works it out, and `Index` has it stored."""
+
+    @property
+    def types(self) -> Mapping[str, Kind]: ...
+    def closer(self, type: str, lineage: str) -> tuple[Cited, float | None] | None: ...
+    def is_current(self, record: Any) -> bool: ...
+    def in_time(self, items: Iterable[Any]) -> Iterable[Any]: ...
+
+
+def standing_of(source: Source, lineage: Sequence[Stated]) -> Standing:
+    """The revisions of one line, or one record. It does not depend on what else was asked for."""
+    record = lineage[0]
+    type = source.types[record.type]
+    if closer := source.closer(record.type, lineage_id(record)):
+        return Standing(type.closed, True, *closer)
+    if record.status in type.closed_statuses:
+        return Standing(record.status, True)
+    is_judged = record.status in type.open_statuses or any(it.is_checked for it in lineage)
+    status = type.open and (type.open if is_judged else NOT_CHECKED)
+    if record.status and not (type.open and record.status in type.open_statuses):
+        status = record.status
+    kept = (it for it in lineage if not it.dropped_in)
+    return Standing(status, outdated=type.newest_only and not any(map(source.is_current, kept)))
 
 
 class Repeats(Generic[R]):
@@ -96,6 +126,10 @@ class Repeats(Generic[R]):
         return self.closed or self.newest.dropped_in is not None
 
     @property
+    def holds(self) -> bool:
+        return not (self.past or self.standing.outdated)
+
+    @property
     def first(self) -> R:
         return min(self.records, key=lambda record: record.rank)
 
@@ -111,7 +145,7 @@ class Repeats(Generic[R]):
 
     def row(self) -> tuple[Any, ...]:
         """Under `COLUMNS`."""
-        r, (status, _, by, confidence) = self.newest, self.standing
+        r, (status, _, by, confidence, _) = self.newest, self.standing
         dropped_in = r.dropped_in[:10] if r.dropped_in and r.dropped_on else r.dropped_in
         return (
             *(r.type, r.text, status, r.date, self.first_date, self.count),
@@ -124,12 +158,43 @@ def lineage_id(record: Cited) -> str:
     return record.lineage or record.id
 
 
-def grouped(
-    lineages: Iterable[list[R]],
-    standing_of: Callable[[Sequence[R]], Standing],
-    strict: bool,
-    in_time: Callable[[Iterable[Any]], Iterable[Any]] = iter,
+def lineages_of(records: Iterable[R]) -> list[list[R]]:
+    found: dict[str, list[R]] = defaultdict(list)
+    for record in records:
+        found[lineage_id(record)].append(record)
+    return list(found.values())
+
+
+def lessons(
+    source: Source,
+    records: Iterable[R],
+    may_repeat: Callable[[list[R]], Collection[R]] = set,
 ) -> list[Repeats[R]]:
+    """Repeats as one, newest first. The first of `records` gives a lesson its wording.
+
+    `may_repeat` picks the records of one type and project that are worth comparing.
+    """
+    kinds: dict[tuple[str, str], list[R]] = defaultdict(list)
+    for record in records:
+        kinds[record.type, record.handoff.project].append(record)
+    found: list[Repeats[R]] = []
+    for (type, _), theirs in kinds.items():
+        lineages = lineages_of(theirs)
+        doubtful = may_repeat([lineage[0] for lineage in lineages])
+        found += (_alone(source, it) for it in lineages if it[0] not in doubtful)
+        if doubtful:
+            compared = [it for it in lineages if it[0] in doubtful]
+            found += _grouped(source, compared, source.types[type].strict)
+    return sorted(found, key=lambda each: each.newest.newest_first())
+
+
+def _alone(source: Source, lineage: list[R]) -> Repeats[R]:
+    lesson = Repeats(lineage[0], standing_of(source, lineage))
+    lesson.records += lineage
+    return lesson
+
+
+def _grouped(source: Source, lineages: list[list[R]], strict: bool) -> list[Repeats[R]]:
     """Each lineage joins the most similar newer lesson. Only a lesson's newest wording is
     compared, so a chain of small changes cannot carry it to another subject.
     """
@@ -137,7 +202,7 @@ def grouped(
     # Slow to load, and a search seldom needs it.
     from graphmodel.text.likeness import SimilarityIndex, Wording, are_two_cases, wording_of
 
-    lineages = list(lineages)
+    in_time = source.in_time
     wordings = {
         text: wording_of(text) for text in in_time({lineage[0].text for lineage in lineages})
     }
@@ -147,10 +212,10 @@ def grouped(
     # "It fails" is like both "it fails on staging" and "it fails on production".
     variants: dict[Repeats[R], list[Wording]] = defaultdict(list)
     for lineage in in_time(lineages):
-        record, standing = lineage[0], standing_of(lineage)
+        own = _alone(source, lineage)
+        record, standing = own.newest, own.standing
         if record.status:  # it speaks for itself, however like another it is
-            found.append(Repeats(record, standing))
-            found[-1].records += lineage
+            found.append(own)
             continue
         wording = wordings[record.text]
         successor = placed.get(lineage_id(standing.by)) if standing.by else None
@@ -170,10 +235,8 @@ def grouped(
         if lesson is None:
             found.append(lesson := Repeats(record, standing))
             index.add(wording, lesson)
-        elif lesson.newest.dropped_in and not record.dropped_in:
-            lesson.newest, lesson.standing = record, standing  # it lives on in another file
-        elif standing.by and not lesson.closed and _is_later(standing.by, lesson.newest):
-            lesson.standing = standing  # an older wording was closed, and none came back since
+        elif _outlives(own, lesson):
+            lesson.newest, lesson.standing = record, standing
         is_variant = wording.words != wordings[lesson.newest.text].words
         if is_variant and wording not in (theirs := variants[lesson]) and len(theirs) < VARIANTS:
             theirs.append(wording)
@@ -183,8 +246,11 @@ def grouped(
     return found
 
 
-def _is_later(a: Cited, b: Cited) -> bool:
-    return a.rank > b.rank
+def _outlives(older: Repeats[R], newer: Repeats[R]) -> bool:
+    """Whether it lives on in another file or lane, where the newer one is dropped or outdated."""
+    if newer.newest.dropped_in:
+        return not older.newest.dropped_in
+    return newer.standing.outdated and older.holds
 
 
 def lesson_table(
@@ -230,5 +296,8 @@ def undated_note(count: int) -> str:
     return f"Left out for want of a date: {counted(count, 'handoff')}."
 
 
-def old_steps_note(count: int, noun: str) -> str:
-    return f"Only in older handoffs, so perhaps done or given up: {counted(count, noun)}."
+def outdated_notes(source: Source, found: Iterable[Repeats[R]]) -> list[str]:
+    """A newest-only record has no status, so an old one would pass for a current one."""
+    counts = Counter(source.types[it.newest.type].noun for it in found if it.standing.outdated)
+    lead = "Only in older handoffs, so perhaps done or given up"
+    return [f"{lead}: {counted(count, noun)}." for noun, count in counts.items()]

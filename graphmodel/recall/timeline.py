@@ -165,6 +165,23 @@ def _read_collections(
     return _ordered(list(handoffs.values()))
 
 
+def packed(h: RecalledHandoff) -> str:
+    """All that its place in time follows from, for a reader without the graph."""
+    place = h.id, h.collection, h.folder, h.path, h.place.note.date, h.project, h.directory
+    about = json.dumps({"branch": h.worktree, "order": h.evidence._replace(parts=()).to_json()})
+    return json.dumps([*place, h.commit, h.track, about, h.continues and h.continues.id])
+
+
+def unpacked(texts: Iterable[str]) -> list[RecalledHandoff]:
+    """Whole collections, oldest first."""
+    rows = [json.loads(text) for text in texts]
+    handoffs = {row[0]: RecalledHandoff(*row[:-2]) for row in rows}
+    for id, *_, about, before in rows:
+        _take_about(handoffs[id], about)
+        handoffs[id].continues = handoffs.get(before)
+    return list(_ordered(list(handoffs.values())).values())
+
+
 def _project_names(store: Store, reads: Reads) -> dict[str, str]:
     return {id: name for read in reads.project_names() for id, name in store.run(read)}
 

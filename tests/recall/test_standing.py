@@ -3,8 +3,8 @@
 import pytest
 
 import graphmodel
-from graphmodel.recall.lessons import lessons
 from graphmodel.recall.memory import recall
+from graphmodel.recall.repeats import lessons
 from graphmodel.recall.selection import Selection
 from graphmodel.recall.standing import retiring_line
 from tests.repositories import commit, repository
@@ -166,7 +166,7 @@ def test_the_suggested_line_retires_a_record_of_each_type(shop, notes, embedded)
         return [
             (retiring_line(memory.meaning.types[type], each.newest), each.closed)
             for type in memory.record_types
-            for each in lessons(memory, type)
+            for each in lessons(memory, memory.records(type))
         ]
 
     embedded.sync([shop], model="default")

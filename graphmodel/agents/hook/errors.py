@@ -16,9 +16,11 @@ from typing import NamedTuple
 
 from graphmodel.agents.hook.quotes import Quote
 from graphmodel.recall.index.file import State
+from graphmodel.recall.index.joining import with_a_like
 from graphmodel.recall.index.matches import Index, Place
 from graphmodel.recall.index.question import Term
 from graphmodel.recall.index.terms import terms_of
+from graphmodel.recall.repeats import lessons
 
 LINES = 8  # of one output, from its two ends
 CANDIDATES = 25  # texts for each line
@@ -171,9 +173,18 @@ def _merit(match: _Match, place: Place, state: State) -> tuple[object, ...]:
 
 
 def _quotes(index: Index, match: _Match, place: Place) -> Iterator[Quote]:
-    type = index.types.get(place.type)
-    closer = index.closer(place.type, place.lineage or place.id) if type else None
-    remarks = place.date and place.date[:10], type.closed if type and closer else None
-    yield Quote(place.text, type.noun if type else "passage", place.source, remarks, match.focus)
-    if type and closer:
-        yield Quote(closer[0].text, f"what {type.closed} it", closer[0].source)
+    if not place.type:
+        remarks = _day(place), "since deleted" * place.is_replaced
+        yield Quote(place.text, "passage", place.source, remarks, match.focus)
+        return
+    found = lessons(index, index.places([place.of.id]), with_a_like)[0]
+    record, (status, closed, by, _, outdated) = found.newest, found.standing
+    why = "since deleted" if record.dropped_in else "perhaps done" * outdated
+    remarks = _day(record), status if closed and status else why
+    yield Quote(record.text, index.types[record.type].noun, record.source, remarks, match.focus)
+    if by:
+        yield Quote(by.text, f"what {status} it", by.source)
+
+
+def _day(place: Place) -> str | None:
+    return place.date and place.date[:10]

@@ -7,10 +7,10 @@ from itertools import islice
 
 from graphmodel.agents.hook.quotes import Quote
 from graphmodel.recall.index.file import State
-from graphmodel.recall.index.joining import lessons
+from graphmodel.recall.index.joining import with_a_like
 from graphmodel.recall.index.matches import Index, Place
 from graphmodel.recall.index.question import Question
-from graphmodel.recall.repeats import Repeats
+from graphmodel.recall.repeats import Repeats, lessons
 from graphmodel.recall.subjects import Subject
 
 FEW = 4
@@ -36,10 +36,8 @@ def about_file(index: Index, state: State, path: str) -> list[Quote]:
             for id, text, _ in index.newest_records_with(question, type)
             if in_folder in text.lower().replace("\\", "/") and subject.is_in(text)
         )
-        found = lessons(index, index.places([*islice(naming, NEWEST)]))
-        standing = sorted(
-            (it for it in found if not it.past), key=lambda it: it.newest.newest_first()
-        )
+        found = lessons(index, index.places([*islice(naming, NEWEST)]), with_a_like)
+        standing = (it for it in found if it.holds)
         ranked += ((at, order, each) for at, each in enumerate(standing))
     ranked.sort(key=lambda it: it[:2])
     chosen: list[Repeats[Place]] = []

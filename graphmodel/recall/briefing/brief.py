@@ -22,6 +22,7 @@ from graphmodel.recall.commits import missing_git
 from graphmodel.recall.destination import check_destination, publish
 from graphmodel.recall.memory import Memory, recall
 from graphmodel.recall.selection import Selection
+from graphmodel.recall.steps import current_steps
 
 DEFAULT_MAX_CHARS = 12_000
 SMALLEST_PART = 2_000  # with less, a project gets a line rather than all being stubs
@@ -160,10 +161,10 @@ def _divided(memory: Memory, names: list[str], room: int, has_common: bool) -> t
     newest = {handoff.project: handoff for handoff in memory.handoffs.values()}
     newest |= {handoff.project: handoff for handoff in reversed(memory.newest)}
     steps: dict[str, str] = {}
-    for type in memory.meaning.types.values():
-        found = memory.records_of(newest.values(), type.record_type) if type.newest_only else ()
-        for record in found:
-            steps.setdefault(record.handoff.project, record.text.partition("\n")[0])
+    for type in (type for type in memory.record_types if memory.types[type].newest_only):
+        for of, found, _ in current_steps(memory, type, dated=False):
+            if found and of.handoff is newest[of.handoff.project]:
+                steps.setdefault(of.handoff.project, found[0].newest.text.partition("\n")[0])
 
     def line(name: str, width: int) -> str:
         said = f"{memory.shown(name)} ({newest[name].day or 'undated'})"

@@ -15,11 +15,12 @@ from graphmodel.recall.briefing.layout import Entry, Part, Section, file_names, 
 from graphmodel.recall.briefing.lead import lead_of
 from graphmodel.recall.briefing.notes import Notes
 from graphmodel.recall.briefing.older import Older
-from graphmodel.recall.lessons import Lesson, lessons
+from graphmodel.recall.memory import Lesson
+from graphmodel.recall.newest import of_newest_parts
 from graphmodel.recall.questions import STEPS_OF_A_DOCUMENT
-from graphmodel.recall.repeats import lineage_id
+from graphmodel.recall.repeats import lessons, lineage_id
 from graphmodel.recall.results import counted
-from graphmodel.recall.steps import Steps, current_steps, of_newest_parts
+from graphmodel.recall.steps import Steps, current_steps
 
 BORROWED = 0.5  # the worth of a section that the newest note lacks, from an earlier one
 PLANNED = 0.1  # of a step of a plan or backlog, beside those of the newest note
@@ -79,7 +80,7 @@ class Contents:
         return [_under("", BORROWED, entry) for entry in entries]
 
     def _open_steps(self, type: str) -> list[Lesson]:
-        found = lessons(self._memory, type, self._notes.newest_records(type))
+        found = lessons(self._memory, self._notes.newest_records(type))
         return [lesson for lesson in found if not lesson.past]
 
     @cached_property
@@ -133,7 +134,7 @@ class Contents:
             records = [it for it in records if not it.dropped_in]
         grouped = self._older.worth_grouping(records, own)
         section.unranked += len({it.text for it in records} - {it.text for it in grouped})
-        for lesson in lessons(self._memory, name, grouped):
+        for lesson in lessons(self._memory, grouped):
             if lesson.closed and not type.brief_closed:
                 self._withheld[f"{lesson.standing.status} {type.noun}"] += 1
                 self._older.retire(lesson.newest)

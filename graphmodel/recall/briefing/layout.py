@@ -11,7 +11,7 @@ from operator import attrgetter
 
 from graphmodel.recall.briefing import prose
 from graphmodel.recall.briefing.excerpts import Excerpt
-from graphmodel.recall.lessons import Lesson
+from graphmodel.recall.memory import Lesson
 from graphmodel.recall.newest import listed
 from graphmodel.recall.repeats import NOT_CHECKED
 from graphmodel.recall.timeline import RecalledHandoff
@@ -63,6 +63,8 @@ def remarks_on(lesson: Lesson) -> list[str]:
         remarks = [f"{prose.plain(status or '')} by {prose.code(by.source)}"]
     if lesson.newest.dropped_in:
         remarks.append("since deleted")
+    elif lesson.standing.outdated:
+        remarks.append("perhaps done")
     return remarks + [f"{lesson.count} times"] * (lesson.count > 1)
 
 

@@ -14,7 +14,7 @@ from graphmodel.recall.briefing import trust
 from graphmodel.recall.briefing.checkout import Checkout, Paths, Since
 from graphmodel.recall.briefing.excerpts import HEADER, OTHER, Excerpt, Excerpts
 from graphmodel.recall.memory import Memory, RecalledRecord
-from graphmodel.recall.steps import of_newest_parts
+from graphmodel.recall.newest import of_newest_parts
 from graphmodel.recall.timeline import RecalledHandoff
 
 # Records count from the whole series. Other prose, and restatements in other words, from these.
@@ -55,13 +55,12 @@ class Notes:
     @cached_property
     def live(self) -> list[RecalledHandoff]:
         """The newest first, without what a rolling file has overwritten or git has deleted."""
-        last = {handoff.collection: handoff for handoff in self.memory.series}
+        replaced = self.memory.replaced
         return [
             handoff
             for handoff in reversed(self.memory.series)
             if handoff is self.newest
-            or not handoff.commit
-            or (handoff is last[handoff.collection] and not self._has_dropped(handoff))
+            or not (handoff.commit and (handoff in replaced or self._has_dropped(handoff)))
         ]
 
     @cached_property

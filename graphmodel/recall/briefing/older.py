@@ -12,8 +12,7 @@ from graphmodel.recall.briefing import worth
 from graphmodel.recall.briefing.excerpts import HEADER, OTHER, Excerpt, texts_of
 from graphmodel.recall.briefing.layout import Entry, Section, file_names, remarks_on
 from graphmodel.recall.briefing.notes import Notes
-from graphmodel.recall.lessons import Lesson
-from graphmodel.recall.memory import RecalledRecord
+from graphmodel.recall.memory import Lesson, RecalledRecord
 from graphmodel.recall.repeats import NOT_CHECKED
 
 GONE = 0.2  # what is left of a record whose file was deleted

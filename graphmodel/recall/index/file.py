@@ -28,7 +28,8 @@ _TABLES = """
 CREATE TABLE state (json TEXT NOT NULL);
 CREATE TABLE notes (
     id INTEGER PRIMARY KEY, handoff TEXT NOT NULL UNIQUE, digest TEXT,
-    origin INTEGER, file TEXT, date TEXT, rank INTEGER, is_latest INTEGER, is_replaced INTEGER
+    origin INTEGER, file TEXT, date TEXT, rank INTEGER, is_current INTEGER, is_replaced INTEGER,
+    packed TEXT
 );
 CREATE TABLE texts (
     id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, type TEXT, heading TEXT, text TEXT,
@@ -55,6 +56,7 @@ CREATE VIRTUAL TABLE terms USING fts5 (
 _WAIT_SECONDS = 60
 _MADE_BY = (
     *(f"recall/index/{name}.py" for name in ("file", "terms", "passages", "update")),
+    *(f"recall/{name}.py" for name in ("newest", "standing", "timeline")),
     *("text/words.py", "text/credentials.py", "text/shapes.py"),
     *("models/meaning.yaml", "../models/meaning.yaml"),  # in a wheel, and in a checkout
 )

@@ -1,7 +1,6 @@
 """The questions that an index answers. Each gives `work` for `current`."""
 
 import sqlite3
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
@@ -11,9 +10,9 @@ from graphmodel.recall.index.file import PASSAGE, State
 from graphmodel.recall.index.joining import Row
 from graphmodel.recall.index.matches import Filters, Index
 from graphmodel.recall.index.question import Question
-from graphmodel.recall.index.ranking import Ranking, is_old_step
+from graphmodel.recall.index.ranking import Ranking
 from graphmodel.recall.index.scoring import Nearness
-from graphmodel.recall.repeats import COLUMNS, as_printed, headline_of, old_steps_note, undated_note
+from graphmodel.recall.repeats import COLUMNS, as_printed, headline_of, outdated_notes, undated_note
 
 
 class Found(NamedTuple):
@@ -72,9 +71,7 @@ def _cells(row: Row) -> tuple[Any, ...]:
 def _notes(index: Index, rows: Sequence[Row]) -> Iterator[str]:
     if index.filters.since is not None and (count := index.count_undated()):
         yield undated_note(count)
-    old = Counter(row.found.newest.type for row in rows if is_old_step(index, row.found))
-    for type, count in old.items():
-        yield old_steps_note(count, index.types[type].noun)
+    yield from outdated_notes(index, (row.found for row in rows))
 
 
 def _warnings(state: State) -> Iterator[Any]:

@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import chain, groupby
 from operator import itemgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from graphmodel.recall.index.file import PASSAGE, State
 from graphmodel.recall.index.question import Question, Term, with_any, with_each
@@ -66,6 +66,8 @@ class Note(NamedTuple):
     project: str
     file: str
     rank: int
+    is_current: bool  # without git
+    needs_git: bool
 
 
 class Place(NamedTuple):
@@ -78,7 +80,7 @@ class Place(NamedTuple):
     role: str | None
     date: str | None
     part_rank: int
-    is_current: bool  # in the newest part of the last note of a series
+    in_newest_part: bool
     is_replaced: bool  # in an earlier revision of a file
     id: str
     lineage: str | None
@@ -128,6 +130,7 @@ class Index:
         self.covers = _covers(filters)
         self._has_closers = bool(db.execute("SELECT 1 FROM closers LIMIT 1").fetchall())
         self._origins = [Origin(*origin) for origin in state["origins"]]
+        self._current: dict[str, set[int] | None] = {}
         self._in_project, self._type = "1", filters.type
         tests = []
         if filters.project is not None:
@@ -245,20 +248,21 @@ class Index:
         # SQLite takes the other columns from the row that has the maximum or minimum.
         select = (
             "SELECT {}((n.rank << 40) + (p.part_rank << 24) - coalesce(p.line, 0)), p.rowid, "
-            "p.text, n.id, n.origin, n.file, n.rank, p.passage, p.line, p.role, "
-            "coalesce(p.part_date, n.date), p.part_rank, n.is_latest AND p.in_newest_part, "
-            "n.is_replaced, coalesce(p.record, ''), p.lineage, p.dropped_in, p.dropped_on, "
-            "p.is_checked, p.status, p.short_id FROM places p JOIN notes n ON n.id = p.note "
+            "p.text, n.id, n.origin, n.file, n.rank, n.is_current, n.packed IS NOT NULL, "
+            "p.passage, p.line, p.role, coalesce(p.part_date, n.date), p.part_rank, "
+            "p.in_newest_part, n.is_replaced, coalesce(p.record, ''), p.lineage, p.dropped_in, "
+            "p.dropped_on, p.is_checked, p.status, p.short_id "
+            "FROM places p JOIN notes n ON n.id = p.note "
             f"WHERE p.text {_AMONG} AND {self._in_project} "
             "GROUP BY p.text, coalesce(p.lineage, p.record)"
         )
         ends = f"{select.format('max')} UNION {select.format('min')} HAVING count(*) > 1"
         notes: dict[int, Note] = {}
         places = []
-        for _, _, text, note, origin, file, rank, *rest in self.db.execute(ends, among * 2):
+        for _, _, text, note, origin, *row in self.db.execute(ends, among * 2):
             if note not in notes:
-                notes[note] = Note(note, self._origins[origin].project, file, rank)
-            places.append(Place(texts[text], notes[note], *rest))
+                notes[note] = Note(note, self._origins[origin].project, *row[:4])
+            places.append(Place(texts[text], notes[note], *row[4:]))
         return sorted(places, key=lambda place: (place.newest_first(), place.of.key))
 
     def closer(self, type: str, lineage: str) -> tuple[Closer, float | None] | None:
@@ -271,6 +275,33 @@ class Index:
             (type, lineage, self.filters.min_confidence or 0),
         ).fetchone()
         return (Closer(row[1], row[1], row[2], row[3], row[4:]), row[0]) if row else None
+
+    def is_current(self, place: Place) -> bool:
+        note = place.handoff
+        if note.needs_git and note.project not in self._current:
+            self._current[note.project] = self._current_with_git(note.project)
+        current = self._current[note.project] if note.needs_git else None
+        return place.in_newest_part and (note.is_current if current is None else note.id in current)
+
+    def _current_with_git(self, project: str) -> set[int] | None:
+        """A merge or a commit changes the choice and no graph. None without a repository."""
+        from graphmodel.handoffs.find.git import work_tree
+
+        ours = [it for it in self._origins if it.project == project]
+        if not any(work_tree(it.folder) for it in ours):
+            return None
+        from graphmodel.recall.newest import newest_of  # slow to load
+        from graphmodel.recall.timeline import unpacked
+
+        collections = {it.collection for it in ours}
+        origins = [n for n, it in enumerate(self._origins) if it.collection in collections]
+        select = f"SELECT handoff, id, packed FROM notes WHERE packed NOT NULL AND origin {_AMONG}"
+        rows = self.db.execute(select, (json.dumps(origins),)).fetchall()
+        ids = {handoff: id for handoff, id, _ in rows}
+        return {ids[it.handoff.id] for it in newest_of(unpacked(row[2] for row in rows))}
+
+    def in_time(self, items: Iterable[Any]) -> Iterable[Any]:
+        return items  # a search has no deadline
 
     def count_undated(self) -> int:
         count = f"SELECT count(*) FROM notes n WHERE n.date IS NULL AND {self._in_project}"

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from itertools import compress, islice
 from math import log
 
-from graphmodel.recall.index.joining import Row, lessons, same_passages, without_restatements
+from graphmodel.recall.index.joining import Row, same_passages, with_a_like, without_restatements
 from graphmodel.recall.index.matches import Index, Place, Scored, Text
 from graphmodel.recall.index.question import Question, Term
 from graphmodel.recall.index.scoring import Scores, scored
-from graphmodel.recall.repeats import Repeats
+from graphmodel.recall.repeats import Repeats, lessons
 from graphmodel.text.words import fold
 
 POOL = 100  # so many of the best texts are ranked together; more only if they give too few rows
@@ -79,7 +79,8 @@ class Ranking:
         scores = scored(self._index, self._question, bm25, self._near, places)
         for text in {place.of.id: place.of for place in places}.values():
             scores[text.id] *= PHRASE if self._is_quoted_in(text) else 1
-        found = [*lessons(self._index, places), *same_passages(places)]
+        records = (place for place in places if place.type)
+        found = [*lessons(self._index, records, with_a_like), *same_passages(places)]
         found = [each for each in found if self._index.covers(each.newest.date)]
         rows = self._without_overlap(
             [Row(each, max(scores[place.of.id] for place in each.records)) for each in found]
@@ -110,7 +111,7 @@ class Ranking:
 
     def _weight(self, found: Repeats[Place]) -> float:
         weight = PAST if _is_past(found) else 1
-        return weight * (OLD_STEP if is_old_step(self._index, found) else 1)
+        return weight * (OLD_STEP if found.standing.outdated else 1)
 
     def _without_overlap(self, rows: list[Row]) -> list[Row]:
         """A passage gives way to its records if one of them answers as well or has been closed,
@@ -164,12 +165,6 @@ def _rarities(question: Question, frequencies: dict[Term, int], size: int) -> li
         max(min(map(frequencies.__getitem__, way)) for way in ways) for ways in question.words
     )
     return [log(1 + size / (count or 1)) for count in counts]
-
-
-def is_old_step(index: Index, found: Repeats[Place]) -> bool:
-    type = index.types.get(found.newest.type)
-    is_open_step = bool(type and type.newest_only) and not found.closed
-    return is_open_step and not any(it.is_current for it in found.records)
 
 
 def _is_past(found: Repeats[Place]) -> bool:

@@ -22,10 +22,9 @@ from graphmodel.recall.index.matches import RecordType
 from graphmodel.recall.index.passages import cut
 from graphmodel.recall.index.terms import terms_of
 from graphmodel.recall.memory import Memory, RecalledRecord, RecalledSection
+from graphmodel.recall.newest import newest_of, of_newest_parts
 from graphmodel.recall.repeats import lineage_id
-from graphmodel.recall.standing import Judge
-from graphmodel.recall.steps import of_newest_parts
-from graphmodel.recall.timeline import RecalledHandoff
+from graphmodel.recall.timeline import RecalledHandoff, packed
 from graphmodel.text import credentials
 
 Progress = Callable[[str, int, int], None]
@@ -80,7 +79,6 @@ def update(
     shares = any(model.node(rule.node.type).shared for rule in model.record_rules)
     if shares or state.get("model") != version:
         touched = None
-    judges = {type: Judge(memory, type) for type in memory.record_types}
     if state.get("secrets", []) != (secrets := sorted(memory.secrets)):  # any text may hold one
         _Tables(db, memory.secrets).clear()
     tables = _Tables(db, memory.secrets)
@@ -92,13 +90,13 @@ def update(
         if touched is None or id in touched or id not in tables.digests
     ]
     for start in range(0, len(due), HANDOFFS_PER_READ):
-        read = _read(memory, due[start : start + HANDOFFS_PER_READ], judges)
+        read = _read(memory, due[start : start + HANDOFFS_PER_READ])
         for done, (handoff, places) in enumerate(read, start):
             tables.put(handoff.id, places)
             if progress:
                 progress("indexing", done, len(due))
     tables.finish()
-    _put_closers(db, judges)
+    _put_closers(db, memory)
     has_future = any(handoff.place.future for handoff in timeline.values())
     types = {name: memory.meaning.types[name] for name in memory.record_types}
     state.update(
@@ -106,7 +104,7 @@ def update(
         texts=db.execute("SELECT count(*) FROM terms_docsize").fetchone()[0],
         secrets=secrets,
         cautions=[name for name in bundled.meaning()["cautions"] if name in types],
-        origins=_put_order(db, list(timeline.values())),
+        origins=_put_order(db, memory),
         types={name: _record_type(it) for name, it in types.items()},
         warnings=[[it.code.name, it.message, it.hint] for it in memory.warnings()],
         expires=time.time() + FUTURE_SECONDS if has_future else None,
@@ -124,21 +122,21 @@ def _record_type(type: meaning.RecordType) -> RecordType:
 
 
 def _read(
-    memory: Memory, handoffs: Sequence[RecalledHandoff], judges: dict[str, Judge]
+    memory: Memory, handoffs: Sequence[RecalledHandoff]
 ) -> Iterator[tuple[RecalledHandoff, list[_Place]]]:
     sections: dict[RecalledHandoff, list[RecalledSection]] = defaultdict(list)
     for section in memory.sections_of(handoffs):
         sections[section.handoff].append(section)
     records: dict[tuple[RecalledHandoff, str], list[RecalledRecord]] = defaultdict(list)
-    for type in judges:
+    for type in memory.record_types:
         for record in memory.records_of(handoffs, type):
             records[record.handoff, type].append(record)
     for handoff in handoffs:
         passages = [place for section in sections[handoff] for place in _passages(section)]
         places = list(passages)
-        for type, judge in judges.items():
+        for type in memory.record_types:
             if theirs := records[handoff, type]:
-                places += _records(theirs, passages, judge, memory.secrets)
+                places += _records(theirs, passages, memory.secrets)
         yield handoff, places
 
 
@@ -158,7 +156,7 @@ def _passages(section: RecalledSection) -> Iterator[_Place]:
 
 
 def _records(
-    records: list[RecalledRecord], passages: list[_Place], judge: Judge, secrets: frozenset[str]
+    records: list[RecalledRecord], passages: list[_Place], secrets: frozenset[str]
 ) -> Iterator[_Place]:
     newest = set(of_newest_parts(records))
     for record in records:
@@ -175,7 +173,7 @@ def _records(
             record.lineage,
             record.dropped_in,
             record.dropped_on,
-            judge.is_checked(record),
+            record.is_checked,
             record.status,
             record.short_id,
         )
@@ -264,39 +262,52 @@ class _Tables:
         ).lastrowid
 
 
-def _put_order(db: sqlite3.Connection, handoffs: list[RecalledHandoff]) -> list[tuple[str, ...]]:
+class _NoGit:
+    """An index follows from the graph alone. This notes the projects whose choice needs more."""
+
+    def __init__(self) -> None:
+        self.asked: set[str] = set()
+
+    def additions(self, handoffs: Sequence[RecalledHandoff]) -> None:
+        self.asked.add(handoffs[0].project)
+
+    def merged_branches(self, handoff: RecalledHandoff) -> None:
+        self.asked.add(handoff.project)
+
+
+def _put_order(db: sqlite3.Connection, memory: Memory) -> list[tuple[str, ...]]:
     """Gives the origins, by their number: each a project, a collection and its folder."""
+    handoffs, git = memory.timeline.values(), _NoGit()
     origins = sorted({(h.project, h.collection, h.folder) for h in handoffs})
     numbers = {origin: number for number, origin in enumerate(origins)}
-    # Unlike `next`, this cannot ask git about branches: the index must follow from the graph.
-    latest = {h.id if h.set else (h.collection, h.track, h.worktree): h for h in handoffs}
-    last_revisions = {(h.location, h.worktree): h for h in handoffs}
-    current, standing = set(latest.values()), set(last_revisions.values())
-    columns = "origin, file, date, rank, is_latest, is_replaced"
+    current = {it.handoff for it in newest_of(memory.series, git)}
+    undecided = {h.collection for h in memory.series if h.project in git.asked}
+    columns = "origin, file, date, rank, is_current, is_replaced, packed"
     stored = set(db.execute(f"SELECT {columns}, handoff FROM notes"))
     wanted = (
         (
             numbers[h.project, h.collection, h.folder],
-            *(h.file, h.date, h.rank, h in current, h not in standing, h.id),
+            *(h.file, h.date, h.rank, h in current or bool(h.set), h in memory.replaced),
+            packed(h) if h.collection in undecided else None,
+            h.id,
         )
         for h in handoffs
     )
     db.executemany(
-        f"UPDATE notes SET ({columns}) = (?, ?, ?, ?, ?, ?) WHERE handoff = ?",
+        f"UPDATE notes SET ({columns}) = (?, ?, ?, ?, ?, ?, ?) WHERE handoff = ?",
         [row for row in wanted if row not in stored],
     )
     return list(origins)
 
 
-def _put_closers(db: sqlite3.Connection, judges: dict[str, Judge]) -> None:
+def _put_closers(db: sqlite3.Connection, memory: Memory) -> None:
     db.execute("DELETE FROM closers")
     db.executemany(
         "INSERT INTO closers VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
         [
             (type, lineage, confidence, lineage_id(by), by.text, by.source, *by.rank)
-            for type, judge in judges.items()
-            for lineage, (_, _, by, confidence) in judge.closed.items()
-            if by
+            for type in memory.record_types
+            for lineage, (_, by, confidence) in memory.closings(type).items()
         ],
     )
 

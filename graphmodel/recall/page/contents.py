@@ -7,10 +7,9 @@ from hashlib import sha256
 from typing import Any, NamedTuple
 
 from graphmodel.compiler import ir
-from graphmodel.recall.lessons import lessons
 from graphmodel.recall.memory import DerivedEdge, Memory, RecalledRecord, StatedEdge
-from graphmodel.recall.standing import Judge
-from graphmodel.recall.steps import current_records, current_steps
+from graphmodel.recall.repeats import lessons, lineages_of, standing_of
+from graphmodel.recall.steps import current_steps
 from graphmodel.recall.timeline import RecalledHandoff
 from graphmodel.text.credentials import MASK
 
@@ -54,7 +53,6 @@ def contents(memory: Memory, held: Listed) -> Json:
             linked[mention.source].append(things.setdefault(mention[2:], len(things)))
 
     passing = [type for type in by_type if memory.meaning.types[type].newest_only]
-    current = current_records(memory, passing)
     doubts: dict[str, dict[str, None]] = defaultdict(dict)
     for steps in (steps for type in passing for steps in current_steps(memory, type)):
         doubts[steps.newest.handoff.id].update(dict.fromkeys(steps.doubts))
@@ -62,11 +60,15 @@ def contents(memory: Memory, held: Listed) -> Json:
     records: dict[str, Json] = {}
     groups: list[Json] = []
     for kind, (type, found) in enumerate(by_type.items()):
-        standings = Judge(memory, type).standings(found)
-        for lesson in lessons(memory, type, found):
+        standings = {
+            record: standing
+            for lineage in lineages_of(found)
+            for standing in [standing_of(memory, lineage)]
+            for record in lineage
+        }
+        for lesson in lessons(memory, found):
             for record in lesson.records:
-                own = standings[record]
-                status, closed, by, _ = lesson.standing if lesson.closed and not own.closed else own
+                status, closed, by, *_ = standings[record]
                 dropped = (
                     record.dropped_in[:10] if record.dropped_on and record.dropped_in else None
                 )
@@ -77,7 +79,7 @@ def contents(memory: Memory, held: Listed) -> Json:
                     text=record.text,
                     line=record.line,
                     date=record.date if record.date != record.handoff.date else None,
-                    current=record in current or None,
+                    current=(type in passing and memory.is_current(record)) or None,
                     section=record.section and memory.shown(record.section),
                     status=status,
                     closed=closed or None,
@@ -91,7 +93,6 @@ def contents(memory: Memory, held: Listed) -> Json:
             groups.append(_present(newest=newest, count=lesson.count, first=lesson.first_date))
 
     edges: list[DerivedEdge | StatedEdge] = [*memory.derived, *memory.stated]
-    last_revisions = {(h.location, h.worktree): h for h in handoffs}
     lanes = {each.handoff: memory.shown(each.lane) for each in memory.current}
     return {
         "types": _types(memory),
@@ -114,7 +115,7 @@ def contents(memory: Memory, held: Listed) -> Json:
                 project=memory.shown(h.project),
                 continues=handoffs.get(h.continues) if h.continues else None,
                 set=h.set,
-                replaced=last_revisions[h.location, h.worktree] is not h or None,
+                replaced=h in memory.replaced or None,
                 newest=h in lanes or None,
                 lane=lanes.get(h) or None,
                 doubts=list(doubts.get(h.id, ())) or None,
