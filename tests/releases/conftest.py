@@ -6,13 +6,25 @@ from pathlib import Path
 
 import pytest
 
+import graphmodel
 from tests.releases.stored import PLACE, Release
-from tests.support import ROOT
+from tests.support import ROOT, Graph
 
 RUN_ALL = (
     "import json, sys; from graphmodel.cli import main; "
     "sys.exit(any(main(args) for args in json.loads(sys.argv[1])))"
 )
+
+
+@pytest.fixture(autouse=True)
+def outside_every_project(tmp_path_factory, monkeypatch):
+    """Questions that are asked here are about the whole graph."""
+    monkeypatch.chdir(tmp_path_factory.mktemp("elsewhere"))
+
+
+@pytest.fixture
+def fresh(tmp_path):
+    return Graph(graphmodel.Target(db=tmp_path / "fresh.kgl"))
 
 
 @pytest.fixture(params=Release.all(), ids=str)
@@ -36,8 +48,12 @@ def in_place(tmp_path):
         pytest.skip(f"the tests themselves need {PLACE.parent}")
 
     def run(*commands):
+        # A worktree and its repository name each other by absolute paths.
+        for link in (*tmp_path.rglob(".git"), *tmp_path.rglob(".git/worktrees/*/gitdir")):
+            if link.is_file():
+                link.write_text(link.read_text().replace(str(tmp_path), str(PLACE.parent)))
         command = [*prefix, sys.executable, "-c", RUN_ALL, json.dumps(commands, default=str)]
-        done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+        done = subprocess.run(command, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
 
     return run

@@ -147,7 +147,16 @@ def result_fields(folder):
         yield from shape("GraphModelError", failure)
     yield from call("validate_model", folder / "model.yaml")
     yield from call("compile_model")
+    (plan := folder / "plan.json").write_text(graphmodel.compile_model().to_json(), "utf-8")
+    yield from call("check_plan", plan)
     yield from call("explain")
+    traced = call("trace", notes / "HANDOFF-001.md")
+    covered = call("coverage", shop, against=folder / "model.yaml")
+    # Of their parts, only the JSON is promised.
+    yield from (line for line in (*traced, *covered) if line.count(".") < 2)
+    yield from call("test_model", "memory")
+    yield from call("facts", "## Decisions\n\n- Bake at night.\n")
+    yield from call("dump", shop, format="jsonl")
     yield from call("read", notes / "HANDOFF-003.md")
     yield from call("ai_requests", roots, out=requests, git_history=True)
     answer_requests(requests, responses)
@@ -158,6 +167,7 @@ def result_fields(folder):
     yield from call("snapshot", **graph)
     yield from call("query", "decisions", **graph)
     yield from call("search", "sqlite", type="decision", **graph)
+    yield from call("show", "HANDOFF-003.md", **graph)
     yield from call("brief", out=folder / "briefing.md", **graph)
     yield from call("view", out=folder / "graph.html", **graph)
     yield from call("collect", shop)
@@ -173,6 +183,7 @@ def result_fields(folder):
     yield from call("inventory", garden, out=audit)
     yield from call("recover", manifest=manifest, out=candidates)
     yield from call("publish", manifest=manifest, candidates=candidates)
+    yield from call("setup", "codex", folder=shop, dry_run=True, **graph)
 
 
 def json_keys(folder):
@@ -191,6 +202,13 @@ def json_keys(folder):
 
     yield from call("validate-model", folder / "model.yaml")
     yield from call("validate-model, invalid", folder / "broken.yaml")
+    yield from call("compile", "--out", plan := folder / "plan.json")
+    yield from call("compile --check", plan)
+    yield from call("compile --check, stale", plan, "--model", folder / "model.yaml")
+    yield from call("explain --handoff", notes / "HANDOFF-001.md")
+    yield from call("explain --corpus", shop, "--against", folder / "model.yaml")
+    yield from call("test --model memory")
+    yield from call("dump --format jsonl", shop, "--out", folder / "dump.jsonl")
     yield from call("read", notes / "HANDOFF-003.md")
     yield from call("ai-requests", *roots, "--git-history", "--out", requests)
     answer_requests(requests, responses)
@@ -204,6 +222,7 @@ def json_keys(folder):
     yield from call("query", *graph)
     yield from call("query next", *graph)
     yield from call("search sqlite --type decision", *graph)
+    yield from call("show HANDOFF-003.md", *graph)
     yield from call("collect", shop)
     yield from call("export", shop)
     yield from call("extract", shop)
@@ -249,6 +268,9 @@ def mcp_tools(folder, command=COMMAND):
             await call("search", words="orders", type="decision", limit=1)
             await call("query", name="decisions", limit=1)
             await call("query, without a name")
+            await call("brief", project="shop")
+            await call("show", source="HANDOFF-003.md")
+            await call("check_handoff", draft="## Next Steps\n\n- Hire.\n", project="shop")
 
     asyncio.run(converse())
     return found

@@ -35,6 +35,14 @@ queries:
     cypher: MATCH (t:Ticket) WHERE t.namespace = $namespace RETURN t.code AS code ORDER BY code
 """
 
+# Its rules read a record's `done`, so its sidecars have format 3.
+STRUCTURE = """extends: default
+headings:
+  next_action: {done: keep}
+rules:
+  next_actions: {props: {done: record.done}}
+"""
+
 # The source and the candidate that an answer joins hold these words.
 JOINED = {"supersedes": ("instead", "at first"), "resolved_by": ("cracked", "instead")}
 
@@ -84,7 +92,7 @@ def write_shop(project):
         folder,
         2,
         decisions=["Keep orders in PostgreSQL instead, through `orders/store.py`."],
-        failures=["Staging refused postgres://shop:n0t-a-real-0ne@db.example.invalid/shop."],
+        failures=["Staging refused the first import of orders."],
         next=["Move the old orders."],
         date="2026-03-09T14:30",
         continues="HANDOFF-001.md",

@@ -8,15 +8,29 @@ import json
 import os
 import secrets
 import shutil
+import subprocess
 import sys
+import tempfile
+import venv
 from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path
+from unittest import mock
 
 import graphmodel
 from runtime import local_neo4j
-from tests.releases import interface
-from tests.releases.projects import MODEL, answer_requests, git, run, succeed, write_projects
+from tests.dumps.test_dump import cypher_shell
+from tests.faults.test_server import PASSWORD, REMOTE, Spare
+from tests.releases import interface, workspace
+from tests.releases.projects import (
+    MODEL,
+    STRUCTURE,
+    answer_requests,
+    git,
+    run,
+    succeed,
+    write_projects,
+)
 from tests.releases.stored import PLACE, RELEASES, ask
 from tests.support import Graph
 
@@ -34,8 +48,22 @@ QUESTIONS = [
     ["search", "sqlite"],
     ["search", "cracked", "--type", "failure"],
     ["search", "收据"],
+    ["show", "HANDOFF-003.md"],
     ["status"],
 ]
+BASIC = [*(["query", name] for name in ("decisions", "failures", "next", "ids")), ["status"]]
+TEAM = [
+    *BASIC,
+    ["query", "decisions", "--project", "acme/api"],
+    ["query", "changes", "--since", "2026-05-11"],
+    ["query", "about", "hopper.py"],
+    ["search", "august"],
+    ["search", "quenching"],
+    ["show", "HANDOFF-001.md"],
+    ["show", "0002-motor.md"],
+]
+WORKSPACE = PLACE / "workspace"
+AGENTS = ("claude", "codex", "cursor", "gemini")
 
 
 def main():
@@ -54,6 +82,10 @@ def main():
         _projects(out)
         _graphs(out, server)
         _plans(out)
+        _workspace(out, server)
+        _loaded(out, server)
+        _remote(out)
+        _settings(out, server)
         _files(out, server)
         _recovery(out)
         _interface(out)
@@ -97,25 +129,148 @@ def _projects(out):
     (out / "kiln.fast-import").write_bytes(git(PLACE / "projects/kiln", "fast-export", "main"))
     for folder in (PLACE, out):
         (folder / "model.yaml").write_text(MODEL)
+        (folder / "structure.yaml").write_text(STRUCTURE)
+
+
+def _engines(name, server):
+    server.clear()
+    return Graph(graphmodel.Target(db=PLACE / f"{name}.kgl")), server
+
+
+def _pin(out, name, graphs, questions, roots, options=()):
+    """Store graphs that hold the same, their answers, and the `sync` that would build them."""
+    folder = _new(out / "graphs" / name)
+    (snapshot,) = {graph.snapshot() for graph in graphs}
+    (folder / "snapshot.jsonl").write_text(snapshot, "utf-8")
+    for graph in graphs:
+        if graph.target.db:
+            shutil.copyfile(graph.target.db, folder / "graph.kgl")
+        else:
+            (folder / "neo4j.cypher").write_text(_script(graph), "utf-8")
+    sources = [PLACE / "projects", *PLACE.glob("workspace")]
+    away = [source.rename(f"{source}.away") for source in sources]  # as they are when tests ask
+    answers = [{"question": q, "answer": ask(graphs[0], q)} for q in questions]
+    for moved, source in zip(away, sources, strict=True):
+        moved.rename(source)
+    _write_json(folder / "answers.json", answers)
+    places = [str(root.relative_to(PLACE)) for root in roots]
+    _write_json(folder / "sync.json", {"roots": places, "options": list(map(str, options))})
+    return folder
 
 
 def _graphs(out, server):
-    projects = PLACE / "projects"
+    roots = sorted((PLACE / "projects").iterdir())
     for name, model in _models().items():
-        folder = _new(out / "graphs" / name)
-        embedded = Graph(graphmodel.Target(db=PLACE / f"{name}.kgl"))
-        server.clear()
-        for graph in (embedded, server):
-            graph.sync(sorted(projects.iterdir()), model=model, git_history=name != "default")
-        shutil.copyfile(embedded.target.db, folder / "graph.kgl")
-        (folder / "neo4j.cypher").write_text(_script(server), "utf-8")
-        assert embedded.snapshot() == server.snapshot()
-        (folder / "snapshot.jsonl").write_text(embedded.snapshot(), "utf-8")
+        graphs = _engines(name, server)
+        options = "--model", model, "--no-git-history" if name == "default" else "--git-history"
+        for graph in graphs:
+            succeed("sync", *roots, *options, *graph.flags)
         questions = [*QUESTIONS, ["query", "tickets"]] if name == "custom" else QUESTIONS
-        projects.rename(PLACE / "away")  # as it is when the tests ask
-        answers = [{"question": q, "answer": ask(embedded, q)} for q in questions]
-        (PLACE / "away").rename(projects)
-        _write_json(folder / "answers.json", answers)
+        _pin(out, name, graphs, questions, roots, options)
+
+
+def _workspace(out, server):
+    workspace.write(pinned := _new(out / "workspace"))
+    workspace.lay_out(pinned, WORKSPACE, shallow=False)
+    roots = [WORKSPACE / name for name in ("mill", "forge", "acme/api", "globex/api")]
+    options = "--model", "memory", "--git-history", "--exclude", "drafts"
+    graphs = _engines("team", server)
+    for graph in graphs:
+        succeed("sync", *roots, *options, *graph.flags)
+    shutil.rmtree(WORKSPACE)
+    workspace.lay_out(pinned, WORKSPACE)  # from here on only the graphs have the older revisions
+    for graph in graphs:
+        succeed("sync", *roots, *graph.flags)
+    folder = _pin(out, "team", graphs, TEAM, roots, options)
+    for kind in ("sync", "search"):  # what these verbs leave beside a graph
+        shutil.copyfile(PLACE / f"team.kgl.{kind}", folder / f"graph.kgl.{kind}")
+
+    for name, model, questions in (
+        ("wiki", WORKSPACE / "wiki/model.yaml", [*BASIC, ["query", "links"]]),
+        ("locker", "memory", [["query", "ids"], ["status"]]),
+    ):
+        graphs = _engines(name, server)
+        for graph in graphs:
+            succeed("sync", WORKSPACE / name, "--model", model, *graph.flags)
+        _pin(out, name, graphs, questions, [WORKSPACE / name], ["--model", model])
+
+
+def _loaded(out, server):
+    """Graphs that no `sync` wrote."""
+    mill, memory = WORKSPACE / "mill", ("--model", "memory", "--exclude", "drafts")
+    server.clear()
+    succeed("dump", mill, *memory, "--format", "cypher", "--out", PLACE / "dump.cypher")
+    cypher_shell(server, PLACE / "dump.cypher")
+    _pin(out, "dump", [server], BASIC, [mill], memory)
+
+    shop, memory = PLACE / "projects/shop", memory[:2]
+    server.clear()
+    succeed("extract", shop, *memory, "--headers")
+    importer = Path(graphmodel.__file__).parents[1] / "examples/importer/import_facts.py"
+    facts = sorted(shop.glob(".handoff/*.facts.json"))
+    command = [sys.executable, importer, out / "plans/contract.neo4j.json", *facts]
+    subprocess.run(command, env=os.environ | {"NEO4J_URI": server.target.uri}, check=True)
+    _pin(out, "importer", [server], BASIC, [shop], memory)
+
+    graphs = _engines("sidecars", server)
+    succeed("export", shop, "--headers")
+    for graph in graphs:
+        succeed("import", shop / ".handoff", *graph.flags)
+    _pin(out, "sidecars", graphs, BASIC, [shop])
+
+
+def _remote(out):
+    """A graph on a server that counts as another host, and the aliases of this one's folders."""
+    shop = PLACE / "projects/shop"
+    with Spare(_new(PLACE / "remote")) as spare:
+        spare.start()
+        remote = "--uri", f"bolt+s://{REMOTE}:{spare.port}", "--allow-remote"
+        variables = {"NEO4J_PASSWORD": PASSWORD, "SSL_CERT_FILE": str(spare.certificate)}
+        with mock.patch.dict(os.environ, variables):
+            succeed("sync", shop, *remote)
+            _pin(out, "remote", [spare.graph], BASIC[:-1], [shop])
+    shutil.copytree(PLACE / "home/.local/share/handoff-memory/aliases", out / "aliases")
+
+
+def _settings(out, server):
+    """What `setup` writes for each way to start graphmodel, by scope, agent and path."""
+    venv.create(PLACE / "venv", symlinks=True)
+    python, script = PLACE / "venv/bin/python", PLACE / "venv/bin/graphmodel"
+    on_path = _new(PLACE / "bin")
+    (on_path / "git").symlink_to(shutil.which("git"))
+    modules = os.pathsep.join([str(Path(graphmodel.__file__).parents[1]), *sys.path])
+
+    def set_up(agent, scope, flags):
+        with tempfile.TemporaryDirectory(dir=PLACE) as scratch:
+            home, project = _new(Path(scratch, "home")), _new(Path(scratch, "project"))
+            top = home if scope == "user" else project
+            variables = {"HOME": str(home), "PATH": str(on_path), "PYTHONPATH": modules}
+            if not flags:
+                variables["NEO4J_PASSWORD"] = ""  # so that the default graph is the embedded one
+            command = [python, "-m", "graphmodel", "setup", agent, *flags]
+            command += ["--user"] if scope == "user" else []
+            environment = os.environ | variables
+            subprocess.run(command, cwd=top, env=environment, check=True, capture_output=True)
+            files = (file for file in sorted(top.rglob("*")) if file.is_file())
+            texts = {file.relative_to(top).as_posix(): file for file in files}
+            return {
+                name: file.read_text("utf-8")
+                for name, file in texts.items()
+                if not name.startswith((".cache/", ".local/"))
+            }
+
+    def pin(name, *flags):
+        scopes = {s: {a: set_up(a, s, flags) for a in AGENTS} for s in ("project", "user")}
+        _write_json(out / f"settings/{name}.json", scopes)
+
+    _new(out / "settings")
+    server.clear()
+    pin("module-and-server", *server.flags)
+    script.write_text(f'#!/bin/sh\nexec {python} -m graphmodel "$@"\n')
+    script.chmod(0o755)
+    pin("full-path")
+    (on_path / "graphmodel").symlink_to(script)
+    pin("bare")
 
 
 def _script(server):
@@ -163,17 +318,22 @@ def _plans(out):
         for engine in ("embedded", "neo4j"):
             file = folder / f"{name}.{engine}.json"
             succeed("compile", "--model", model, "--engine", engine, "--out", file)
+    succeed("compile", "--model", "memory", "--contract", "--out", folder / "contract.neo4j.json")
 
 
 def _files(out, server):
     forms = {
         "sidecars-v1": ("garden", "export"),
         "sidecars-v2": ("shop", "export"),
+        "sidecars-v3": ("shop", "export", "--model", PLACE / "structure.yaml"),
         "facts": ("shop", "extract"),
         "facts-memory": ("shop", "extract", "--model", "memory"),
+        "facts-links": ("mill", "extract", "--model", "memory"),
     }
     for name, (project, verb, *model) in forms.items():
-        copy = shutil.copytree(out / "projects" / project, PLACE / "files" / name / project)
+        source = WORKSPACE / project if project == "mill" else out / "projects" / project
+        copy = PLACE / "files" / name / project
+        shutil.copytree(source / ".handoff", copy / ".handoff")
         succeed(verb, copy, *model)
         graph = Graph(graphmodel.Target(db=PLACE / f"{name}.kgl"))
         facts = ["--facts"] if verb == "extract" else []

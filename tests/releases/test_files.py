@@ -1,6 +1,7 @@
 """The files that a release wrote still load: plans, sidecars, facts, AI files, queue, recovery."""
 
 import json
+import re
 import shutil
 from hashlib import sha256
 from pathlib import Path
@@ -10,7 +11,7 @@ import pytest
 
 import graphmodel
 from tests.releases import record
-from tests.releases.stored import PLACE, covers, lost
+from tests.releases.stored import PLACE, Release, covers, each_release, lost
 
 
 def altered(folder):
@@ -61,6 +62,12 @@ def test_a_release_is_never_recorded_twice(first, monkeypatch):
         record.main()
 
 
+def test_no_file_names_a_folder_of_the_machine_that_wrote_it(release):
+    files = [file for file in release.folder.rglob("*") if file.is_file()]
+    folders = re.compile(rb"(?<![\w.])/(?:tmp|home|root|work|Users|var)/")
+    assert [file for file in files if folders.search(file.read_bytes())] == []
+
+
 def test_the_embedded_graphs_name_no_other_folder(release):
     for file in release.folder.glob("graphs/*/graph.kgl"):
         rows = kglite.load(str(file)).cypher("MATCH (n) RETURN properties(n) AS p").to_list()
@@ -101,13 +108,17 @@ def test_a_changed_plan_is_noticed(first):
 
 
 @pytest.mark.parametrize(
-    "form", ["sidecars-v1", "sidecars-v2", "recovered", "facts", "facts-memory"]
+    ("release", "form"),
+    [(each, form.name) for each in Release.all() for form in sorted(each.folder.glob("files/*"))],
+    ids=str,
 )
 def test_sidecars_and_facts_import_and_take_a_sync(release, form, graph, cli, tmp_path):
     (folder,) = release.copy(f"files/{form}", tmp_path).glob("*/.handoff")
     options = ["--facts"] if form.startswith("facts") else []
     model = "default"
-    if form == "facts-memory":  # facts belong to one version of a model, which its plan keeps
+    if form == "sidecars-v3":
+        options += ["--model", model := release.folder / "structure.yaml"]
+    if form.startswith("facts-"):  # facts belong to one version of a model, which its plan keeps
         options += ["--plan", release.folder / f"plans/memory.{graph.engine}.json"]
         model = "memory"
     else:
@@ -148,6 +159,18 @@ def test_ai_requests_are_the_same_and_take_the_old_responses(release, cli, tmp_p
     assert cli("ai-apply", *roots, "--responses", release.folder / "ai/responses.jsonl").code == 0
     for path, cache in caches.items():
         assert lost(cache["answers"], json.loads(path.read_text())["answers"]) == []
+
+
+@each_release("settings")
+@pytest.mark.parametrize("command", ["bare", "full-path", "module-and-server"])
+@pytest.mark.parametrize("scope", ["project", "user"])
+def test_setup_knows_the_settings_that_it_wrote(release, command, scope, home, tmp_path):
+    for agent in release.json(f"settings/{command}.json")[scope]:
+        files = release.restore_settings(
+            command, scope, agent, home if scope == "user" else tmp_path
+        )
+        graphmodel.setup(agent, folder=tmp_path, user=scope == "user", remove=True)
+        assert files and [file for file in files if file.exists()] == []
 
 
 def test_a_waiting_queue_is_imported(release, graph, cli, tmp_path, monkeypatch):

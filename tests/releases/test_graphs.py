@@ -5,17 +5,12 @@ from collections import Counter
 
 import pytest
 
-import graphmodel
 from tests.releases.projects import roots
-from tests.releases.stored import PLACE, files_by_path, lost, lost_answers
-from tests.support import Graph, write_handoff
+from tests.releases.stored import PLACE, each_graph, files_by_path, lost, lost_answers, outline
+from tests.releases.workspace import make_shallow
+from tests.support import write_handoff
 
 every_model = pytest.mark.parametrize("model", ["default", "memory", "custom"])
-
-
-@pytest.fixture
-def fresh(tmp_path):
-    return Graph(graphmodel.Target(db=tmp_path / "fresh.kgl"))
 
 
 def built_with(release, model):
@@ -37,11 +32,19 @@ def ai_edges(entries):
     )
 
 
+@each_graph()
+def test_it_opens_whole_and_gives_its_answers(release, name, graph):
+    release.restore_graph(name, graph)
+    released, today = release.entries(name), graph.entries()
+    assert outline(today) == outline(released) != []
+    if name != "locker":  # whose text has a password
+        assert lost(released, today) == []
+    assert lost_answers(release, name, graph) == []
+
+
 @every_model
-def test_it_opens_whole_and_gives_its_answers(release, model, graph, cli, tmp_path):
+def test_it_gives_a_briefing_and_a_page(release, model, graph, cli, tmp_path):
     release.restore_graph(model, graph)
-    assert lost(release.json_lines(f"graphs/{model}/snapshot.jsonl"), graph.entries()) == []
-    assert lost_answers(release, model, graph) == []
     for verb in ("brief", "view"):
         assert cli(verb, "--project", "shop", "-o", tmp_path / verb, *graph.flags).code == 0
         assert "Print the baking list" in (tmp_path / verb).read_text("utf-8")
@@ -56,7 +59,7 @@ def test_a_sync_in_place_keeps_every_id_and_value(release, model, graph, fresh, 
     sync = ["sync", *roots(PLACE / "projects")]
     in_place([*sync, *graph.flags], [*sync, *built_with(release, model), *fresh.flags])
 
-    released, today = release.json_lines(f"graphs/{model}/snapshot.jsonl"), graph.entries()
+    released, today = release.entries(model), graph.entries()
     assert today == fresh.entries()
     assert handoffs(today) == handoffs(released)
     if model == "memory":
@@ -75,10 +78,21 @@ def test_a_sync_of_moved_projects_doubles_nothing_and_keeps_the_ai_answers(
     assert cli("sync", *moved, old, "--prune", options[-1], *graph.flags).code == 0
     assert cli("sync", *moved, *options, *fresh.flags).code == 0
 
-    released, today = release.json_lines(f"graphs/{model}/snapshot.jsonl"), graph.entries()
+    released, today = release.entries(model), graph.entries()
     assert today == fresh.entries()
     assert handoffs(today) == handoffs(released)
     assert ai_edges(today) == ai_edges(released) != {}
+
+
+def test_a_sync_of_a_shallow_clone_keeps_the_older_revisions(release, graph, in_place, tmp_path):
+    release.restore_graph("memory", graph)
+    make_shallow(release.restore_projects(tmp_path / PLACE.name)[1])
+    in_place(["sync", *roots(PLACE / "projects"), *graph.flags])
+
+    released, today = release.entries("memory"), graph.entries()
+    assert handoffs(today) == handoffs(released)
+    assert ai_edges(today) == ai_edges(released)
+    assert lost(files_by_path(released), files_by_path(today)) == []
 
 
 def test_its_bookkeeping_withdraws_what_was_edited_or_deleted(release, graph, fresh, cli, tmp_path):
@@ -96,7 +110,7 @@ def test_its_bookkeeping_withdraws_what_was_edited_or_deleted(release, graph, fr
 def test_a_graph_that_lost_an_edge_is_noticed(first, graph):
     first.restore_graph("default", graph)
     graph.by_hand("MATCH ()-[r:SUPERSEDES]->() DELETE r")
-    gone = lost(first.json_lines("graphs/default/snapshot.jsonl"), graph.entries())
+    gone = lost(first.entries("default"), graph.entries())
     assert {entry["edge"] for entry in gone} == {"SUPERSEDES"}
     questions = [question for question, _ in lost_answers(first, "default", graph)]
     assert ["query", "decisions"] in questions and ["query", "not-superseded"] in questions

@@ -9,9 +9,17 @@ import graphmodel
 import graphmodel.cli
 from tests.releases import interface
 
+# Changed on purpose. CHANGELOG.md has the upgrade step of each.
+ACCEPTED = {
+    "lost: query mask defaults to False",
+    "lost: search mask defaults to False",
+    "lost: show mask defaults to False",
+}
+
 
 def breaks(release, kind, today):
-    return interface.breaks(release.text(f"interface/{kind}.txt").splitlines(), set(today))
+    found = interface.breaks(release.text(f"interface/{kind}.txt").splitlines(), set(today))
+    return [sentence for sentence in found if sentence not in ACCEPTED]
 
 
 def verbs(release):
@@ -90,10 +98,11 @@ def test_flags_may_only_grow(first, monkeypatch, names, options, expected):
 
 
 def test_a_removed_result_field_is_noticed_and_a_new_one_passes(first, monkeypatch, tmp_path):
-    monkeypatch.delattr(graphmodel.Plan, "to_json")
+    monkeypatch.delattr(graphmodel.WriteResult, "to_json")
     monkeypatch.setattr(graphmodel.WriteResult, "seconds", 1, raising=False)
     found = breaks(first, "result-fields", interface.result_fields(tmp_path))
-    assert found == ["lost: compile_model().to_json is there"]
+    assert "lost: sync().to_json is there" in found
+    assert all(line.endswith(".to_json is there") for line in found)
 
 
 def test_a_removed_json_key_is_noticed_and_a_new_one_passes(first, monkeypatch, tmp_path):
