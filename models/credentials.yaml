@@ -129,6 +129,12 @@ placeholders:
   - '[0-9]+\.[0-9]+$|[a-z-]+:#'                          # a measure, a style
   - '0x[0-9a-fA-F]{40}$'                                 # an account on a blockchain
 
+# A name with one of these in it, such as `Ed25519KeyStore`, is `numbered` and not `mixed`.
+terms:
+  - (?i:o?auth[02]|base(?:32|58|64)|sha[1235]|md5|ed25519|argon2|utf(?:8|16)|aes[12]|rsa[1-4]|pbkdf2|fido2)
+  - (?i:secp[2-5]|u?int(?:8|16|32|64|128|256)|bytes[1-9]|(?:erc|eip|bip|rfc|pkcs)[0-9]|neo4j|x509|ipv[46])
+  - (?:S3|EC2|V[1-9]|E2E|Web3|K8s|I18n)[A-Z][a-z]{2}
+
 # The least that a value must be, by its label's kind and its place: a grade, and a length.
 #   word      anything
 #   numbered  it has a digit or a sign, as `hunter2` and `blue_horse_2026` do

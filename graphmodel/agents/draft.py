@@ -14,6 +14,7 @@ from graphmodel.agents.syncing import MODEL
 from graphmodel.compiler.meaning import Meaning, RecordType, meaning_of
 from graphmodel.facts.citations import letters, parse
 from graphmodel.facts.facts import Reference
+from graphmodel.facts.secrets import marks_in_handoff
 from graphmodel.files import bundled
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.handoffs.inline import read_inline
@@ -29,7 +30,7 @@ from graphmodel.recall.memory import Lesson, Memory, RecalledRecord
 from graphmodel.recall.repeats import lessons
 from graphmodel.recall.standing import retiring_line
 from graphmodel.recall.timeline import RecalledHandoff
-from graphmodel.text.credentials import lines_with_credentials, mask
+from graphmodel.text.credentials import lines_with_credentials, mask, mask_known
 from graphmodel.text.likeness import are_two_cases, is_negative, wording_of
 
 WIDTH = 200  # of a quotation
@@ -70,8 +71,10 @@ def _read(text: str, path: str | None, reader: MarkdownReader) -> Handoff:
 
 
 def _reading(note: Handoff, meaning: Meaning, shown: Callable[[str], str]) -> Json:
+    marks = frozenset(marks_in_handoff(note))
+
     def quoted(text: object, width: int) -> str:
-        return prose.shortened(prose.one_line(shown(str(text))), width)
+        return prose.shortened(prose.one_line(shown(mask_known(str(text), marks))), width)
 
     return {
         "records": [
@@ -285,7 +288,7 @@ def _opening(text: str) -> str:
 def _is_cited(record: RecalledRecord, written: str) -> bool:
     citation = parse(written)
     if citation.quotation:
-        return letters(record.cited_text or "").startswith(citation.quotation)
+        return letters(record.text if record.short_id else "").startswith(citation.quotation)
     if citation.file:
         file, line = citation.file.partition(" ")[2], citation.name.rpartition(":")[2]
         stored = record.handoff.file[:-3] if record.handoff.commit else record.handoff.file

@@ -56,6 +56,7 @@ def ai_requests(
     out: StrPath | None = None,
     model: ModelLike = "default",
     git_history: bool | None = None,
+    mask: bool = True,
 ) -> AiRequestsResult:
     """Return the requests that the AI caches under `roots` do not answer, as JSON Lines.
 
@@ -66,7 +67,7 @@ def ai_requests(
         _check_destination(os.fspath(out))
     pending = PendingRequests(roots, model, git_history)
     waiting = pending.unanswered()
-    jsonl = "".join(request.line(pending.secrets) for request in waiting)
+    jsonl = "".join(request.line(pending.secrets if mask else None) for request in waiting)
     data = jsonl.encode()
     if out is not None:
         atomic.write(Path(out), data)

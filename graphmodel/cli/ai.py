@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 def ai_requests(parser: Parser) -> Run:
     help = "the JSON Lines file to write (default: standard output; none with `--json`)"
     parser.add_argument("-o", "--out", metavar="FILE", help=help)
+    options.add_mask(parser)
     _add_shared(parser)
 
     def run(args: Args) -> None:
@@ -30,7 +31,7 @@ def ai_requests(parser: Parser) -> Run:
             parser.error("`--json` and `--out -` would share standard output")
         out = None if args.out == "-" else args.out
         result = graphmodel.ai_requests(
-            args.roots, out=out, model=args.model, git_history=args.git_history
+            args.roots, out=out, mask=args.mask, model=args.model, git_history=args.git_history
         )
         terminal.report(result.warnings)
         rules = ", ".join(f"{count:,} {rule}" for rule, count in result.by_rule.items() if count)

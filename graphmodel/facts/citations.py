@@ -14,6 +14,7 @@ from zlib import crc32
 
 from graphmodel.facts.facts import Name, Reference
 from graphmodel.handoffs.handoff import Handoff, Record
+from graphmodel.text.credentials import mask
 from graphmodel.text.words import fold
 
 OWN = "@"
@@ -51,8 +52,11 @@ def letters(text: str) -> str:
 
 
 def sketch(text: str) -> list[int]:
-    """Mostly shared by two wordings of a text, and too coarse to give the text back."""
-    opening = letters(text)[:200]
+    """Mostly shared by two wordings of a text, and too coarse to give the text back.
+
+    It could give back a credential, to someone who has the rest.
+    """
+    opening = letters(mask(text))[:200]
     return sorted({crc32(opening[i : i + 3].encode()) % 2048 for i in range(len(opening))})
 
 

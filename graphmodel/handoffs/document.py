@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error
-from graphmodel.files.text import decode
+from graphmodel.files.text import decode, read_text
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.find.places import handoff_number, meta_name
 from graphmodel.handoffs.handoff import Evidence, Passage, Section, SkippedSection
@@ -115,6 +115,14 @@ def read_document(
         skip,
         evidence,
     )
+
+
+def text_of(file: str) -> str | None:
+    """A note without its private text, or None if it cannot be read here."""
+    try:
+        return without_private(read_text(file, []), file, [])
+    except GraphModelError:
+        return None
 
 
 def in_frontmatter(text: str, file: str, conventions: Conventions) -> Metadata:

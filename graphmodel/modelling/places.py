@@ -17,6 +17,7 @@ from graphmodel.files.text import decode
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.document import read_document
 from graphmodel.handoffs.find import git
+from graphmodel.text.credentials import Quote, marks_of, mask
 
 
 class CitedPlaces:
@@ -52,9 +53,9 @@ class CitedPlaces:
         if len(notes) != 1:  # git does not have the file, or the name fits several
             return reference
         others = dict(notes[0])
-        text = others.pop(place.line, "")
-        ids = sorted(map(citations.short_id, others.values()))
-        stood = Stood(citations.short_id(text), citations.sketch(text), ids)
+        text, masked = others.pop(place.line, ("", ""))
+        ids = sorted({citations.short_id(it) for forms in others.values() for it in forms})
+        stood = Stood(citations.short_id(text), citations.sketch(masked), ids)
         return reference._replace(stood=stood)
 
     def _find_first_commits(self, file: str, written: str) -> dict[str | None, str | None]:
@@ -72,7 +73,10 @@ class CitedPlaces:
         blobs = git.read_blobs(self._repository, [it.blob for it in changes if it.blob])
         return [(it.commit, decode(blobs[it.blob], file, []) if it.blob else "") for it in changes]
 
-    def _read_records(self, path: str, blob: str) -> dict[int, str]:
+    def _read_records(self, path: str, blob: str) -> dict[int, tuple[str, str]]:
+        """By line, each as written and as a server holds it."""
         data = git.read_blobs(self._repository, [blob])[blob]
         document = read_document(data, None, path, self._conventions_at(path), headers=True)
-        return {entry.first.start: entry.text for entry in document.entries}
+        quotes = [Quote(it.text, (it.first.start, it.end)) for it in document.entries]
+        marks = frozenset(marks_of(document.text, quotes))
+        return {lines[0]: (text, mask(text, marks)) for text, lines in quotes}

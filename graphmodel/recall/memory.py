@@ -19,7 +19,7 @@ from graphmodel.engines.engine import Engine, Transaction
 from graphmodel.engines.target import Location, Target, resolve
 from graphmodel.executor.collector import collector_paused
 from graphmodel.executor.store import Store
-from graphmodel.facts.citations import short_id
+from graphmodel.facts.citations import SHORT_IDS, short_id
 from graphmodel.files import bundled
 from graphmodel.handoffs.find.belonging import is_path
 from graphmodel.handoffs.handoff import DatedPart
@@ -47,12 +47,8 @@ class RecalledRecord:
     dropped_on: str | None
     is_checked: bool  # by an AI rule that can close it
     status: str | None = None  # its own, as an ADR has one
-    cited_text: str | None = None  # unmasked; None unless the model lets a note cite it
+    short_id: str | None = None  # None unless the model lets a note cite it
     last_line: int | None = None
-
-    @property
-    def short_id(self) -> str | None:
-        return self.cited_text and short_id(self.cited_text)
 
     @property
     def source(self) -> str:
@@ -178,9 +174,13 @@ class Memory:
 
     @cached_property
     def secrets(self) -> frozenset[str]:
-        """The digests of the credentials in any handoff of the namespace."""
-        abouts = self.store.abouts(credentials.SECRETS).values()
-        return frozenset(it for about in abouts for it in about.get(credentials.SECRETS, ()))
+        return self.store.marks()
+
+    @cached_property
+    def _short_ids(self) -> dict[str, str]:
+        """Those that a masked text no longer gives, by record."""
+        abouts = self.store.abouts(SHORT_IDS).values()
+        return {id: short for about in abouts for id, short in about.get(SHORT_IDS, {}).items()}
 
     def shown(self, text: str) -> str:
         return credentials.mask(text, self.secrets) if self._mask else text
@@ -411,7 +411,7 @@ class Memory:
                 on,
                 not judges.isdisjoint(checked or ()),
                 None if status is None else self.shown(str(status)).lower(),
-                text if is_cited else None,
+                self._short_ids.get(id) or short_id(text) if is_cited and text else None,
                 end,
             )
             for h, id, checked, kind, text, section, line, lineage, commit, on, end, status in rows

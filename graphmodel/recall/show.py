@@ -13,9 +13,11 @@ from typing import Any
 from graphmodel.diagnostics import Code, Diagnostic, error, nearest, warning
 from graphmodel.engines.target import Target
 from graphmodel.files import slashed
+from graphmodel.handoffs.document import text_of
 from graphmodel.recall.memory import Memory, RecalledSection, recall
 from graphmodel.recall.selection import Selection
 from graphmodel.recall.timeline import RecalledHandoff
+from graphmodel.text.credentials import MASK, mask_keeping_lines, mask_known
 
 _CITATION = re.compile(r"(.+?)(?:(?::|#L)([0-9]{1,9})(?:[-:]L?[0-9]+)?)?:?", re.DOTALL)
 _NAMED = 5  # of the notes that a path may mean
@@ -47,7 +49,7 @@ def show(
     """The note at `PATH`, or the section with its subsections at `PATH:LINE`.
 
     `PATH` is as a row cites it, the end of that, or the file's path on this machine. Sections are
-    stored with credentials masked; `mask` is for the records of a model that stores no sections.
+    stored with credentials masked, so `mask=False` takes those from the file, if it is here.
     """
     if not (cited := _CITATION.fullmatch(os.fspath(source).strip().strip("`"))):
         raise error(Code.BAD_USAGE, "`show` was given no path", None, "give a row's `source`")
@@ -65,13 +67,19 @@ def show(
             sections = _around(line, sections, handoff)
         first = sections[0].line or 1 if sections else 1
         part = handoff.part_at(first) if line is not None else None
+        text = _joined(sections, first)
+        is_latest = (
+            handoff is [h for h in memory.handoffs.values() if h.location == handoff.location][-1]
+        )
+        if not mask and is_latest and MASK in text:
+            text = _as_written(text, first, handoff.location, memory.secrets)
         return Shown(
             source=handoff.cite(first),
             project=handoff.project,
             date=(part and part.date) or handoff.date,
             heading=None if line is None else " > ".join(sections[0].headings) or None,
             line=first,
-            text=_joined(sections, first),
+            text=text,
             warnings=warnings,
         )
 
@@ -114,6 +122,16 @@ def _note(path: str, handoffs: Sequence[RecalledHandoff]) -> RecalledHandoff:
     elif meant := nearest(typed.rpartition("/")[2][:200], by_name):
         hint = f"did you mean `{by_name[meant]}`?"
     raise error(Code.UNKNOWN_NOTE, f"the graph has no note `{path}`", None, hint)
+
+
+def _as_written(text: str, first: int, file: str, marks: frozenset[str]) -> str:
+    """Each line from the file, where masking that gives the stored line."""
+    if (note := text_of(file)) is None:
+        return text
+    stored = mask_known(mask_keeping_lines(note), marks)
+    written = zip(stored.split("\n"), note.split("\n"), strict=True)
+    lines = {(number, masked): line for number, (masked, line) in enumerate(written, 1)}
+    return "\n".join(lines.get((n, line), line) for n, line in enumerate(text.split("\n"), first))
 
 
 def _of_records(memory: Memory, handoff: RecalledHandoff) -> list[RecalledSection]:

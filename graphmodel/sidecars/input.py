@@ -15,11 +15,11 @@ from graphmodel.executor.ledger import Ledger
 from graphmodel.executor.results import WriteResult
 from graphmodel.executor.store import Store
 from graphmodel.facts.facts import Facts
-from graphmodel.files.text import read_text, unreadable
+from graphmodel.files.text import unreadable
 from graphmodel.handoffs.conventions import load_conventions
+from graphmodel.handoffs.document import text_of
 from graphmodel.handoffs.find.search import find_of
 from graphmodel.handoffs.handoff import Handoff
-from graphmodel.handoffs.markdown.private import without_private
 from graphmodel.ingest import secrets
 from graphmodel.ingest.baseline import Baseline
 from graphmodel.ingest.removals import provisional
@@ -69,8 +69,9 @@ class SidecarInput:
         model = baseline.model.plan.model
         found = self._facts(model)
         warnings = [*self._input.warnings, *self._input.shortfalls(model)]
+        # The note beside a sidecar, if it is there, has the labels that its records lack.
         supplied = [
-            Supplied(facts, folder, about=secrets.about(facts, _note(each.markdown)))
+            Supplied(facts, folder, about=secrets.about(facts, text_of(each.markdown)))
             for facts, folder, each in zip(
                 found, self._folders(), self._input.by_id.values(), strict=True
             )
@@ -142,14 +143,6 @@ def _check_stored_ends(model: ir.Model, found: Sequence[Facts], store: Store) ->
     for link, facts in links:
         if (end := stored.get(link.targets[0])) and set(end.labels) not in labels[link.rule]:
             raise misplaced(link, facts)
-
-
-def _note(markdown: str) -> str | None:
-    """The note beside a sidecar, if it is there, has the labels that its records lack."""
-    try:
-        return without_private(read_text(markdown, []), markdown, [])
-    except GraphModelError:
-        return None
 
 
 def _exists(path: str) -> bool:

@@ -67,7 +67,6 @@ _FILE = re.compile(r"(?:\.[a-z]{2,4}(?::[0-9-]+)?|/)$|^/")
 _HASH = re.compile(r"(?:0x)?[0-9a-fA-F]{14,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _TURN = re.compile(r"(?=[0-9][A-Za-z]|[A-Za-z][0-9]|[a-z][A-Z])")
 _WORDS = re.compile(r"[A-Z]?[a-z]{3,}")
-_TERM = re.compile(r"[A-Za-z]+[0-9]{1,4}(?:[a-z][a-z0-9]|(?:[A-Z][a-z]{2,})+|s)?")
 
 
 def find(text: str) -> list[Found]:
@@ -100,7 +99,7 @@ def grade(value: str) -> Grade:
         return Grade.NONE
     if not re.search(r"[0-9]|[!@#$%^&*+]", value):
         return Grade.WORD
-    is_term = _TERM.fullmatch(value) and not re.fullmatch(r"[A-Za-z][a-z]{3,}[0-9]{3,}", value)
+    is_term = _rules().term.fullmatch(value)
     has_letters = re.search(r"[^\W\d_]{2}", value)
     return Grade.NUMBERED if is_joined or is_term or not has_letters else Grade.MIXED
 
@@ -127,6 +126,12 @@ class _Rules:
     @cached_property
     def joined(self) -> Any:
         return self._compile(_JOINED)
+
+    @cached_property
+    def term(self) -> re.Pattern[str]:
+        return re.compile(
+            rf"[A-Za-z]+[0-9]{{1,2}}s?|[A-Za-z]*{_any(self.table['terms'])}[A-Za-z0-9]*"
+        )
 
     @cached_property
     def placeholder(self) -> re.Pattern[str]:

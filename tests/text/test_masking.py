@@ -255,10 +255,13 @@ def test_a_value_found_in_one_note_is_masked_in_all_but_changes_no_other(graph, 
         pages = [cli(verb, "-o", "-", *graph.flags).out for verb in ("brief", "view")]
         return [*pages, *(json.dumps(answer.to_json()) for answer in answers)]
 
+    def sections():
+        return {row["text"] for row in graph.by_hand("MATCH (n:Section) RETURN n.text AS text")}
+
     first = write_handoff(folder, 1, failures=[f"The grant <from .env> ({SECRET}) ran out."])
     first.write_text(f"{first.read_text()}\n## Lunch\n\nWe had {SECRET} for lunch.\n")
     graph.sync([folder], model="memory")
-    alone, sections = outputs(), graph.values("Section", "text")
+    alone, stored = outputs(), sections()
     assert all(SECRET in output for output in alone[1:])
 
     # Outside any record, so that the graph holds the value nowhere beside its label.
@@ -266,7 +269,7 @@ def test_a_value_found_in_one_note_is_masked_in_all_but_changes_no_other(graph, 
     second.write_text(f"{second.read_text()}\n## Shell\n\nAPI_KEY={SECRET} PASSWORD=hunter2x\n")
     graph.sync([folder])
     assert [output for output in outputs() if SECRET.lower() in output.lower()] == []
-    assert set(sections) <= set(graph.values("Section", "text"))
+    assert stored <= sections()
     abouts = str(graph.by_hand("MATCH (h:HandoffDocument) RETURN h._about AS about"))
     assert marks_of(f"token={SECRET}").pop() in abouts
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
+from functools import partial
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -32,9 +33,10 @@ class Request:
     source: Occurrence
     candidates: Sequence[Wording]
 
-    def line(self, secrets: Set[str]) -> str:
-        """One line of JSON, with the instruction first. `secrets` are the notes' marks."""
-        source, secrets = self.source.wording, frozenset(secrets)
+    def line(self, secrets: Set[str] | None) -> str:
+        """One line of JSON, the instruction first. `secrets` are marks; None masks nothing."""
+        source = self.source.wording
+        shown = str if secrets is None else partial(mask, marks=frozenset(secrets))
         request = {
             "request_id": self.id,
             "rule": self.rule.id,
@@ -42,9 +44,9 @@ class Request:
             "instruction": self.rule.instruction,
             "reply": REPLY,
             "data": {
-                "source": {"type": source.type, "text": mask(source.written, secrets)},
+                "source": {"type": source.type, "text": shown(source.written)},
                 "candidates": [
-                    {"id": it.id, "type": it.type, "text": mask(it.written, secrets)}
+                    {"id": it.id, "type": it.type, "text": shown(it.written)}
                     for it in self.candidates
                 ],
             },

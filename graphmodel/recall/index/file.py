@@ -57,7 +57,8 @@ _WAIT_SECONDS = 60
 _MADE_BY = (
     *(f"recall/index/{name}.py" for name in ("file", "terms", "passages", "update")),
     *(f"recall/{name}.py" for name in ("newest", "standing", "timeline")),
-    *("text/words.py", "text/credentials.py", "text/shapes.py"),
+    *("text/words.py", "text/credentials.py", "text/recogniser.py"),
+    *("models/credentials.yaml", "../models/credentials.yaml"),
     *("models/meaning.yaml", "../models/meaning.yaml"),  # in a wheel, and in a checkout
 )
 

@@ -1,0 +1,193 @@
+"""No verb lets a credential out, and no server is sent one."""
+
+import json
+from hashlib import sha256
+
+import pytest
+
+import graphmodel
+from graphmodel.cli import options
+from graphmodel.cli.verbs import VERBS
+from tests.support import write_handoff
+
+# In parts, so that no scanner takes this file for a leak.
+TOKEN = "ghp_" + "Zq7xK2mW9v" + "T4bN7cR1pLd5Hs8Jf3Gy6Ue0Ai"
+IN_COLUMN, PLAIN, LISTED = "Wint3r" + "Harbor!9", "marma" + "lade", "Maple" + "Tr33House"
+HEX = "9f86d081884c7d659a2f" * 2
+SECRETS = TOKEN[:12], IN_COLUMN[:8], PLAIN, LISTED[:8], HEX[:7]
+NOTE = f"""# Handoff
+
+## Decisions
+
+- Deploy the mirror, from the old box in the shed and not from anywhere, with {TOKEN}.
+- Deploy hooks sign with the token `{HEX}`.
+
+## Gotchas
+
+| Service | User | Password |
+|---|---|---|
+| grafana deploy | ops | {IN_COLUMN} |
+| minio deploy | ops | {PLAIN} |
+
+## Next steps
+
+Passwords:
+- Deploy wiki: {LISTED}
+"""
+MODEL, DB, ROOT = ["--model", "memory"], ["--db", "graph.kgl"], "shop"
+FILE, DRY = f"{ROOT}/HANDOFF.md", ["--db", "other.kgl", "--dry-run"]
+CYPHER = "MATCH (n) RETURN n.text, n.name"
+
+# The runs of each verb that prints a note's text.
+QUOTING = {
+    "sync": [[ROOT, *MODEL, *DRY], [ROOT, *MODEL, *DRY, "--json"]],
+    "import": [[ROOT, "--markdown", *MODEL, *DRY, "--json"]],
+    "reconcile": [[ROOT, "--markdown", *MODEL, *DRY, "--json"]],
+    "rebuild": [[ROOT, "--markdown", *MODEL, *DRY, "--json"]],
+    "forget": [[ROOT, *DB, "--dry-run"], [ROOT, *DB, "--dry-run", "--json"]],
+    "snapshot": [DB, [*DB, "--portable"]],
+    "search": [["deploy", *DB, "--format", it] for it in ("json", "csv", "table")],
+    "show": [["HANDOFF.md", *DB], ["HANDOFF.md:12", *DB, "--json"]],
+    "brief": [["-o", "-", *DB]],
+    "query": [[CYPHER, *DB], ["MATCH (n) RETURN n", *DB, "--json"], ["about", "deploy", *DB]],
+    "view": [["-o", "-", *DB]],
+    "read": [[FILE], [FILE, "--json"]],
+    "explain": [
+        ["--handoff", FILE, *MODEL, "--json"],
+        ["--handoff", FILE, *MODEL, "--line", "13"],
+        ["--corpus", ROOT, *MODEL, "--against", "default", "--json"],
+    ],
+    "dump": [[ROOT, *MODEL, "--format", it] for it in ("cypher", "graphml", "jsonl")],
+    "ai-requests": [["series", *MODEL]],
+}
+# These could, in a warning, a failed check or a dry run.
+MAY_QUOTE = {"status": [[*DB, "--json"]], "test": [[ROOT, *MODEL]], "import-pending": [DRY]}
+TESTED_WITH_THEIR_KIND = {"serve", "hook", "ai-run", "import-saved"}
+QUOTE_NOTHING = {"setup", "validate-model", "compile", "ai-apply", "validate", "collect"}
+WRITE_BESIDE_NOTES = {"export", "extract", "inventory", "recover", "publish"}
+
+
+def leaks(text):
+    return [secret for secret in SECRETS if secret in str(text)]
+
+
+@pytest.fixture
+def shop(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / ROOT).mkdir()
+    (tmp_path / FILE).write_text(NOTE)
+    earlier = {"decisions": ["Deploy the mirror by hand."], "next": ["Deploy grafana and minio."]}
+    write_handoff(tmp_path / "series", 1, **earlier)
+    (tmp_path / "series" / "HANDOFF-002.md").write_text(NOTE)
+    return tmp_path / ROOT
+
+
+def everything_in(graph):
+    """With the bookkeeping, and past the mask."""
+    nodes = graph.by_hand("MATCH (n) RETURN properties(n) AS p")
+    return str([nodes, graph.by_hand("MATCH ()-[r]->() RETURN properties(r) AS p")])
+
+
+def test_every_verb_is_accounted_for():
+    others = TESTED_WITH_THEIR_KIND | QUOTE_NOTHING | WRITE_BESIDE_NOTES
+    assert {*QUOTING, *MAY_QUOTE, *others} == set(VERBS)
+    for verb in (*QUOTING, *MAY_QUOTE, "serve", "import-saved"):
+        assert "--no-mask" in options.parser_of(verb)[0].format_help(), verb
+
+
+@pytest.mark.parametrize("verb", [*QUOTING, *MAY_QUOTE])
+def test_a_verb_prints_credentials_only_when_asked(verb, shop, cli):
+    assert cli("sync", ROOT, *MODEL, *DB).code == 0
+    for args in (QUOTING | MAY_QUOTE)[verb]:
+        masked, bare = cli(verb, *args), cli(verb, *args, "--no-mask")
+        assert (masked.code, bare.code) == (0, 0), masked.err
+        assert leaks(masked.out + masked.err) == [], args
+        assert verb in MAY_QUOTE or leaks(bare.out), args
+
+
+def test_a_dump_as_csv_is_masked(shop, tmp_path):
+    dumped = graphmodel.dump(shop, format="csv", out="out", model="memory")
+    text = "".join((tmp_path / file).read_text() for file in dumped.files)
+    assert "grafana" in text and leaks(text) == []
+
+
+def test_the_api_masks_unless_told(shop, embedded):
+    embedded.sync([shop], model="memory")
+    scope = {"target": embedded.target}
+    for call in (
+        lambda **more: graphmodel.search("deploy", **scope, **more),
+        lambda **more: graphmodel.query(CYPHER, **scope, **more),
+        lambda **more: graphmodel.show("HANDOFF.md", **scope, **more),
+        lambda **more: graphmodel.read(FILE, **more),
+        lambda **more: graphmodel.facts(NOTE, model="memory", **more),
+    ):
+        assert leaks(call()) == [] and len(leaks(call(mask=False))) == len(SECRETS)
+
+
+def test_an_error_masks_its_excerpt(shop, cli):
+    (shop / "HANDOFF.md").write_text(f"---\nhandoff_schema: 2\nnote: [{TOKEN}: }}\n---\n{NOTE}")
+    (model := shop / "model.yaml").write_text(f"version: 1\nnodes: [{TOKEN}: }}\n")
+    for args in (["read", FILE], ["validate-model", model], ["sync", ROOT, *DB, "--verbose"]):
+        assert leaks(cli(*args)) == []
+    with pytest.raises(graphmodel.GraphModelError) as raised:
+        graphmodel.validate_model(model)
+    assert "[masked]" in repr(raised.value) and leaks(repr(raised.value)) == []
+
+
+def test_what_show_unmasks_is_the_file_as_it_was_synced(shop, embedded):
+    embedded.sync([shop], model="memory")
+    (shop / "HANDOFF.md").write_text(NOTE.replace("| minio deploy", "| other"))
+    shown = graphmodel.show("HANDOFF.md", mask=False, target=embedded.target).text
+    assert IN_COLUMN in shown and "| minio deploy | ops | [masked] |" in shown
+
+
+@pytest.mark.parametrize("verb", ["sync", "import_handoffs", "reconcile", "rebuild"])
+def test_a_server_is_sent_masked_rows(verb, shop, neo4j, embedded):
+    def write(graph, **more):
+        form = {} if verb == "sync" else {"form": "markdown"}
+        return getattr(graphmodel, verb)(shop, model="memory", target=graph.target, **form, **more)
+
+    write(embedded)
+    write(neo4j, mask=False)
+    assert len(leaks(everything_in(neo4j))) == len(SECRETS)
+    write(neo4j)
+    stored = everything_in(neo4j)
+    assert leaks(stored) == []
+    assert not any(sha256(it.encode()).hexdigest()[:16] in stored for it in (IN_COLUMN, LISTED))
+    snapshots = [graphmodel.snapshot(target=it.target) for it in (neo4j, embedded)]
+    assert snapshots[0] == snapshots[1]
+    assert write(neo4j).nodes.updated == 0 and everything_in(neo4j) == stored
+
+
+def test_sidecars_keep_credentials_and_a_server_does_not_get_them(tmp_path, neo4j):
+    (note := tmp_path / "HANDOFF-001.md").write_text(NOTE)
+    graphmodel.export(note)
+    [sidecar] = tmp_path.glob("*.json")
+    assert TOKEN in sidecar.read_text()
+    graphmodel.import_handoffs(tmp_path, target=neo4j.target)
+    stored = everything_in(neo4j)
+    assert "grafana" in stored and leaks(stored) == []
+
+
+def test_a_record_has_one_short_id_on_both_engines(shop, neo4j, embedded):
+    def ids(graph):
+        graph.sync([shop], model="memory")
+        rows = graphmodel.query("decisions", target=graph.target).rows
+        return {row["text"]: row["short_id"] for row in rows}
+
+    assert ids(neo4j) == ids(embedded)
+
+
+def test_any_sync_masks_what_an_earlier_release_left_on_a_server(shop, tmp_path, neo4j):
+    (shop / "HANDOFF.md").write_text(f"## Decisions\n- Use {TOKEN}, password: {IN_COLUMN}\n")
+    neo4j.sync([shop], model="memory", mask=False)
+    # As 0.2.0 left it: without the setting, and with the digest of a weak password.
+    digest = sha256(IN_COLUMN.encode()).hexdigest()[:16]
+    about = json.dumps({"secrets": [digest]})
+    neo4j.by_hand("MATCH (c:HandoffMemoryControl) REMOVE c._settings")
+    neo4j.by_hand(f"MATCH (h:HandoffDocument) SET h._about = '{about}'")
+    (other := tmp_path / "other").mkdir()
+    (other / "HANDOFF.md").write_text("## Decisions\n- Ship it.\n")
+    neo4j.sync([other])
+    stored = everything_in(neo4j)
+    assert "Use [masked]" in stored and leaks(stored) == [] and digest not in stored
