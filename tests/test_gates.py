@@ -36,7 +36,9 @@ def test_a_stale_plan_fails_with_a_difference_and_the_command_that_mends_it(cli,
     assert json.loads(plan.read_bytes()) == json.loads(cli("compile", "--model", model, *flags).out)
 
 
-@pytest.mark.parametrize("edit", [{"ir": 1}, {"statements": []}, {"engine": []}, {"generator": 0}])
+@pytest.mark.parametrize(
+    "edit", [{"ir": 1}, {"statements": []}, {"engine": []}, {"generator": "1"}]
+)
 def test_an_edited_plan_is_stale(tmp_path, edit):
     plan = json.loads(graphmodel.compile_model().to_json()) | edit
     (tmp_path / "plan.json").write_text(json.dumps(plan))

@@ -26,7 +26,7 @@ def contract(model):
 
 def test_every_plan_fits_the_schema_and_an_incomplete_one_does_not():
     jsonschema.Draft202012Validator.check_schema(schemas.schema("plan"))
-    files = [*ROOT.glob("tests/compiler/golden/*"), *ROOT.glob("tests/releases/*/**/*plan*.json")]
+    files = [*ROOT.glob("tests/compiler/golden/*"), *ROOT.glob("tests/releases/*/plans/*.json")]
     plans = [json.loads(file.read_bytes()) for file in files]
     plans.append(newest := contract("memory"))
     assert {plan["format_version"] for plan in plans} == {1, 2, 3}

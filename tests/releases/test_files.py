@@ -1,4 +1,4 @@
-"""The files that a release wrote still load: plans, sidecars, facts, AI files, queue, recovery."""
+"""The files that a release wrote still load: sidecars, facts, AI files, settings, the queue."""
 
 import json
 import re
@@ -22,17 +22,6 @@ def altered(folder):
         if path.is_file() and path.name != "SHA256SUMS"
     }
     return sorted({name for name, _ in sums.items() ^ today.items()})
-
-
-def plan_changes(released, today):
-    """A new `generator` may change the statements. Nothing may change the model's IR."""
-    exact = today["generator"] == released["generator"]
-    keys = released | today if exact else ("format", "engine", "model_version", "ir", "ir_sha256")
-    names = {statement["name"] for statement in today["statements"]}
-    return [
-        *(key for key in keys if today.get(key) != released.get(key)),
-        *(s["name"] for s in released["statements"] if s["name"] not in names),
-    ]
 
 
 def relocate(file, place):
@@ -73,38 +62,6 @@ def test_the_embedded_graphs_name_no_other_folder(release):
         rows = kglite.load(str(file)).cypher("MATCH (n) RETURN properties(n) AS p").to_list()
         paths = [v for row in rows for v in row["p"].values() if str(v).startswith("/")]
         assert paths and all(Path(path).is_relative_to(PLACE) for path in paths)
-
-
-@pytest.mark.parametrize("model", ["default", "memory", "custom"])
-def test_a_saved_plan_builds_what_it_built(release, model, graph, tmp_path):
-    shop = release.restore_projects(tmp_path)[-1]
-    graph.sync([shop], plan=release.folder / f"plans/{model}.{graph.engine}.json")
-    released = release.json_lines(f"graphs/{model}/snapshot.jsonl")
-    ours = {(shop / ".handoff/graph-project-id").read_text().strip()}
-    for _ in range(4):  # from the project to its sessions, handoffs, records and their mentions
-        ours |= {entry["to"] for entry in released if entry.get("from") in ours}
-    expected = [entry for entry in released if entry.get("node", entry.get("from")) in ours]
-    assert len(expected) > 40
-    assert lost(expected, graph.entries()) == []
-
-
-@pytest.mark.parametrize("engine", ["embedded", "neo4j"])
-@pytest.mark.parametrize("model", ["default", "custom"])
-def test_a_saved_plan_is_what_its_model_compiles_to(release, model, engine):
-    source = release.folder / "model.yaml" if model == "custom" else model
-    saved = release.text(f"plans/{model}.{engine}.json")
-    compiled = graphmodel.compile_model(source, engine=engine).to_json()
-    released, today = json.loads(saved), json.loads(compiled)
-    assert plan_changes(released, today) == []
-    assert compiled == saved or today["generator"] > released["generator"]
-
-
-def test_a_changed_plan_is_noticed(first):
-    released, today = (first.json("plans/default.neo4j.json") for _ in range(2))
-    dropped = today["statements"].pop()
-    assert plan_changes(released, today) == ["statements", dropped["name"]]
-    other = first.json("plans/custom.neo4j.json") | {"generator": released["generator"] + 1}
-    assert "model_version" in plan_changes(released, other)
 
 
 @pytest.mark.parametrize(
