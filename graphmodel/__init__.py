@@ -4,7 +4,7 @@ The names in `__all__` are the public API, with the fields of what they return. 
 below this one is private and may change. Each name is imported when it is first used.
 """
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 _EXPORTS = {
     "diagnostics": ("Diagnostic", "GraphModelError"),
