@@ -4,7 +4,7 @@ export PIP_CACHE_DIR := $(CURDIR)/.cache/pip
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test laws newest agents pythons wheels lint generated bench release
+.PHONY: demo test laws newest agents pythons wheels lint generated bench scores release
 
 demo: .venv/.base
 	@PATH="$(CURDIR)/$(BIN):$$PATH" sh examples/demo.sh
@@ -62,6 +62,31 @@ generated: .venv/.dev
 
 bench: .venv/.base
 	$(BIN)/python -m bench $(ARGS)
+
+# The open sets of ../shared. REPOS holds their public repositories, each as OWNER+NAME/repo.
+# Each floor is 0.02 below the score of the last release.
+REPOS ?= ../.mirror
+SHARED := ../shared
+SCORED ?= $(CURDIR)/$(BIN)/graphmodel
+score = HOME="$$(mktemp -d)"; trap 'rm -r "$$HOME"' EXIT; export HOME; printf '%s: ' $@; \
+	$(BIN)/python $(SHARED)/tools/score_$(1).py $(2) --repos $(REPOS) --command "$(SCORED)" $(ARGS)
+
+scores: score-reader score-search score-search-2 score-brief score-brief-2 score-repeats
+
+score-reader: .venv/.base
+	@$(BIN)/python $(SHARED)/tools/score_reader.py $(SHARED)/handoffs/expected.json \
+		--command "$(SCORED)" --at-least 0.98 $(ARGS)
+	@$(call score,reader,$(SHARED)/handoffs/fetched.json --at-least 0.945)
+score-search: .venv/.base
+	@$(call score,recall,search $(SHARED)/recall/questions.jsonl --at-least 0.79)
+score-search-2: .venv/.base
+	@$(call score,recall,search $(SHARED)/recall/questions-2.jsonl --at-least 0.74)
+score-brief: .venv/.base
+	@$(call score,recall,brief $(SHARED)/recall/briefings.json --at-least 0.83 --stale 0.05)
+score-brief-2: .venv/.base
+	@$(call score,recall,brief $(SHARED)/recall/briefings-2.json --at-least 0.74 --stale 0.02)
+score-repeats: .venv/.base
+	@$(call score,repeats,$(SHARED)/recall/repeats.json --at-least 0.04 --noise 0.1)
 
 # Pins this version under tests/releases/. Its files are written in a private, empty /srv, so that
 # they hold no path of this machine.
