@@ -21,6 +21,7 @@ class Host(NamedTuple):
     events: dict[str, tuple[str, str]]  # by name: the moment, and the matcher
     instructions: tuple[str, ...]  # the files that it reads by itself
     then: str  # what is left for the user to do
+    personal_hooks: str = ""  # beside `hooks` in a project: a file that is not for committing
     max_bytes: int = 0  # of a briefing, for an agent that counts those and not characters
     folder_variable: str = ""  # moves `folder` out of the home folder
     servers_key: str = "mcpServers"
@@ -49,6 +50,7 @@ HOSTS = {
         },
         instructions=("CLAUDE.md", ".claude/CLAUDE.md"),
         then="Start Claude Code, and approve the `graphmodel` server if it asks.",
+        personal_hooks="settings.local.json",
         folder_variable="CLAUDE_CONFIG_DIR",
     ),
     "codex": Host(

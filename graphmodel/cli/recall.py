@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from argparse import ArgumentTypeError
 
@@ -128,10 +129,14 @@ def serve(parser: Parser) -> Run:
     options.add_target(parser)
 
     def run(args: Args) -> None:
+        from graphmodel.agents.graphs import graph_for
         from graphmodel.agents.serve import DEFAULT_HOST, DEFAULT_PORT
 
         if not args.http and (args.host, args.port, args.allow_host) != (None, None, []):
             parser.error("`--host`, `--port` and `--allow-host` need `--http`")
+        target = options.target_fields(args)
+        if args.project and not any(target.values()):
+            target = graph_for(args.project if os.path.isdir(args.project) else ".")
         graphmodel.serve(
             http=args.http,
             host=DEFAULT_HOST if args.host is None else args.host,
@@ -140,7 +145,7 @@ def serve(parser: Parser) -> Run:
             allow_host=args.allow_host,
             mask=args.mask,
             ready=lambda url: terminal.note(f"serving MCP at {url}"),
-            target=options.target_of(args),
+            target=graphmodel.Target(**target),
         )
 
     return run

@@ -1,13 +1,14 @@
 import json
-import shlex
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
+import tomlkit
 
 import graphmodel
+from graphmodel.agents import graphs
 from graphmodel.agents.hosts import HOSTS
-from graphmodel.agents.setup.settings import tomllib
 from tests.support import write_handoff
 
 THEIRS = {"type": "command", "command": "say ready"}
@@ -15,7 +16,8 @@ NESTED = {"model": "é", "hooks": {"SessionStart": [{"hooks": [THEIRS]}], "Stop"
 SERVERS = {"mcpServers": {"other": {"command": "other"}}}
 EXISTING = {
     "claude": {
-        ".claude/settings.json": json.dumps(NESTED, indent="\t", ensure_ascii=False),
+        ".claude/settings.json": json.dumps(NESTED),
+        ".claude/settings.local.json": json.dumps(NESTED, indent="\t", ensure_ascii=False),
         ".mcp.json": "\ufeff" + json.dumps(SERVERS, indent=4).replace("\n", "\r\n") + "\r\n",
     },
     "codex": {
@@ -48,15 +50,19 @@ def tree(top):
     return {path: path.is_file() and path.read_bytes() for path in top.rglob("*")}
 
 
+def hooks_in(path):
+    return json.loads(Path(path).read_text())["hooks"]
+
+
 def server_in(path):
     text = Path(path).read_text("utf-8-sig")
-    values = tomllib.loads(text) if str(path).endswith(".toml") else json.loads(text)
+    values = tomlkit.loads(text) if str(path).endswith(".toml") else json.loads(text)
     return (values.get("mcpServers") or values["mcp_servers"])["graphmodel"]
 
 
 @pytest.mark.parametrize("has_settings", [False, True])
 @pytest.mark.parametrize("agent", HOSTS)
-def test_it_merges_does_nothing_twice_and_is_undone(agent, has_settings, project, cli):
+def test_it_merges_does_nothing_twice_and_is_undone(agent, has_settings, project, home, cli):
     host = HOSTS[agent]
     put(EXISTING[agent] if has_settings else {})
     before = tree(project)
@@ -65,8 +71,10 @@ def test_it_merges_does_nothing_twice_and_is_undone(agent, has_settings, project
 
     first = cli("setup", agent)
     assert first.code == 0 and "1 changed" in first.out and f"hook {agent}" in first.out
-    assert server_in(host.servers)["args"] == ["serve", "--project", host.project]
-    hooks = json.loads(Path(host.folder, host.hooks).read_text("utf-8"))["hooks"]
+    assert server_in(host.servers)["args"][-3:] == ["serve", "--project", host.project]
+    hooks = json.loads(Path(host.folder, host.personal_hooks or host.hooks).read_text("utf-8"))[
+        "hooks"
+    ]
     assert all(f"graphmodel hook {agent}" in str(hooks[event][-1]) for event in host.events)
     installed = tree(project)
 
@@ -75,6 +83,7 @@ def test_it_merges_does_nothing_twice_and_is_undone(agent, has_settings, project
     assert tree(project) == installed
     assert cli("setup", agent, "--remove").code == 0
     assert tree(project) == before
+    assert not any((home / graphs.FOLDER).iterdir())
     assert "hold nothing" in cli("setup", agent, "--remove").out
 
 
@@ -106,12 +115,12 @@ def test_a_project_without_handoffs_is_set_up(tmp_path, monkeypatch, cli):
     [
         ("claude", ".mcp.json", '{"mcpServers": {,}}', "invalid JSON"),
         ("claude", ".mcp.json", '{"mcpServers": []}', "`mcpServers` is not an object"),
-        ("claude", ".claude/settings.json", '{"hooks": {"PreToolUse": 1}}', "is not a list"),
+        ("claude", ".claude/settings.local.json", '{"hooks": {"PreToolUse": 1}}', "is not a list"),
         ("cursor", ".cursor/mcp.json", "[]", "not a JSON object"),
         ("cursor", ".cursor/mcp.json", "{}".encode("utf-16"), "not UTF-8"),
-        ("gemini", ".gemini/settings.json", '{"a": "//",\n  // mine\n"b": 1}', "has a comment"),
+        ("gemini", ".gemini/settings.json", '{"a": "//"\n  // mine\n"b": 1}', "line 3"),
         ("codex", ".codex/config.toml", "model = ", "invalid TOML"),
-        ("codex", ".codex/config.toml", "mcp_servers = {}", "inline table"),
+        ("codex", ".codex/config.toml", "mcp_servers = 1", "is not a table"),
     ],
 )
 def test_a_file_that_cannot_be_parsed_stops_everything(agent, file, text, words, project, cli):
@@ -126,6 +135,7 @@ def test_a_file_that_cannot_be_parsed_stops_everything(agent, file, text, words,
     "text",
     [
         "[mcp_servers]\nother = { command = 'o' }\n",
+        "mcp_servers = { other = { command = 'o' } }  # mine\n",
         "mcp_servers.other.command = 'o'\nmodel = 'x'\n",
         "[mcp_servers.other]\ncommand = 'o'\n[tui]\n[mcp_servers.third]\ncommand = 't'",
     ],
@@ -133,16 +143,16 @@ def test_a_file_that_cannot_be_parsed_stops_everything(agent, file, text, words,
 def test_every_way_to_write_a_toml_table_is_merged(text, project):
     put({".codex/config.toml": text})
     graphmodel.setup("codex")
-    values = tomllib.loads(Path(".codex/config.toml").read_text())
-    assert values["mcp_servers"].pop("graphmodel")["args"][0] == "serve"
-    assert values == tomllib.loads(text)
+    values = tomlkit.loads(Path(".codex/config.toml").read_text())
+    assert values["mcp_servers"].pop("graphmodel")["args"][-3] == "serve"
+    assert values == tomlkit.loads(text)
     graphmodel.setup("codex", remove=True)
-    assert tomllib.loads(Path(".codex/config.toml").read_text()) == values
+    assert tomlkit.loads(Path(".codex/config.toml").read_text()) == values
 
 
 def test_a_toml_entry_of_the_users_is_brought_up_to_date(project):
     rest = "# my look\n[tui]\ntheme = 'dark'\n"
-    old = "[mcp_servers.graphmodel]\ncommand = 'old'\nargs = [\n  'serve',\n]\n\n"
+    old = "[mcp_servers.graphmodel]\ncommand = '/old/graphmodel'\nargs = [\n  'serve',\n]\n\n"
     put({".codex/config.toml": f"{old}[mcp_servers.graphmodel.env]\n'A b' = 'c'\n\n{rest}"})
     graphmodel.setup("codex")
     server = server_in(".codex/config.toml")
@@ -162,9 +172,10 @@ def test_what_the_user_added_to_ours_stays(project, cli):
             ".mcp.json": json.dumps({"mcpServers": {"graphmodel": server}}),
         }
     )
-    assert "~ hooks.SessionStart" in cli("setup", "claude").out
-    theirs, ours = json.loads(Path(".claude/settings.json").read_text())["hooks"]["SessionStart"]
-    assert theirs == {"hooks": [THEIRS]} and "old place" not in str(ours)
+    assert "- hooks.SessionStart" in cli("setup", "claude").out
+    assert hooks_in(".claude/settings.json") == {"SessionStart": [{"hooks": [THEIRS]}]}
+    (ours,) = hooks_in(".claude/settings.local.json")["SessionStart"]
+    assert "hook claude" in str(ours) and "old place" not in str(ours) and "say" not in str(ours)
     assert server_in(".mcp.json")["env"] == {"A": "b"}
     skill = Path(".claude/skills/graphmodel-handoff/SKILL.md")
     skill.write_text(edited := skill.read_text().replace("Decisions", "Choices"))
@@ -178,7 +189,8 @@ def test_user_settings_go_where_each_agent_reads_them(project, home, tmp_path, m
     monkeypatch.setenv("CODEX_HOME", str(tmp_path / "codex"))
     before = tree(project)
     written = {f.path for agent in HOSTS for f in graphmodel.setup(agent, user=True).files}
-    assert {path for path in written if path.name != "SKILL.md"} == {
+    assert {path for path in written if path.suffix in (".json", ".toml")} == {
+        Path(graphs.file()),
         *(home / ".claude.json", home / ".claude/settings.json", home / ".gemini/settings.json"),
         *(home / ".cursor/hooks.json", home / ".cursor/mcp.json"),
         *(tmp_path / "codex/hooks.json", tmp_path / "codex/config.toml"),
@@ -186,14 +198,91 @@ def test_user_settings_go_where_each_agent_reads_them(project, home, tmp_path, m
     assert tree(project) == before
 
 
-def test_the_commands_name_the_graph_and_never_its_password(project, graph, monkeypatch, cli):
+@pytest.mark.parametrize("agent", HOSTS)
+def test_the_project_holds_no_path_and_no_graph(agent, project, graph, monkeypatch, cli):
     if graph.target.db:
-        monkeypatch.setenv("GRAPHMODEL_DB", flag := f"{graph.target.db} $x")
+        monkeypatch.setenv("GRAPHMODEL_DB", named := f"{graph.target.db} $x")
     else:
-        monkeypatch.setenv("NEO4J_URI", flag := graph.target.uri)
-    assert cli("setup", "gemini").code == 0
-    settings = json.loads(Path(".gemini/settings.json").read_text())
-    assert shlex.split(settings["hooks"]["AfterTool"][0]["hooks"][0]["command"])[-1] == flag
-    server = settings["mcpServers"]["graphmodel"]
-    assert server["args"][-1] == flag
-    assert server.get("env") == (graph.target.uri and {"NEO4J_PASSWORD": "${NEO4J_PASSWORD}"})
+        monkeypatch.setenv("NEO4J_URI", named := graph.target.uri)
+    assert cli("setup", agent).code == 0
+    written = b"".join(filter(None, tree(project).values())).decode()
+    assert named not in written and sys.prefix not in written and str(Path.home()) not in written
+    assert graphs.graph_for(str(project)) == {"db" if graph.target.db else "uri": named}
+    for key, value in HOSTS[agent].password.items():
+        assert server_in(HOSTS[agent].servers).get(key) == (graph.target.uri and value)
+
+
+def test_a_project_keeps_its_graph_until_another_is_named(project, tmp_path_factory):
+    first, second = (str(tmp_path_factory.mktemp("graph") / "g.kgl") for _ in range(2))
+    graphmodel.setup("codex", target=graphmodel.Target(db=first))
+    assert not graphmodel.setup("codex").files
+    graphmodel.setup("cursor")
+    graphmodel.setup("codex", remove=True)
+    assert graphs.graph_for(str(project / "src")) == {"db": first}
+    assert graphs.graph_for(f"{project}-other") == {}
+    graphmodel.setup("cursor", target=graphmodel.Target(db=second))
+    assert graphs.graph_for(str(project)) == {"db": second}
+
+
+def test_git_does_not_pick_up_the_personal_file(project):
+    subprocess.run(["git", "init", "-q"], check=True)
+    Path(".git/info/exclude").write_text("mine")
+    for _ in range(2):
+        graphmodel.setup("claude")
+    status = subprocess.check_output(["git", "status", "--short", "-uall"], text=True)
+    assert ".mcp.json" in status and "settings" not in status
+    assert Path(".git/info/exclude").read_text() == "mine\n**/.claude/settings.local.json\n"
+
+
+@pytest.mark.parametrize("agent", HOSTS)
+def test_edits_of_our_hooks_stay(agent, project):
+    graphmodel.setup(agent)
+    file = Path(HOSTS[agent].folder, HOSTS[agent].personal_hooks or HOSTS[agent].hooks)
+    text = file.read_text().replace('"timeout": 30', '/* slow disk */ "timeout": 95')
+    text = text.replace('"matcher": "', '"matcher": "Mine|').replace('"."', '".", "--no-mask"')
+    file.write_text(text := text.replace(f"hook {agent}", f"hook {agent} --deadline 80"))
+    assert not graphmodel.setup(agent).files and file.read_text() == text
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (
+            "/v/bin/python3 -m graphmodel hook codex --deadline 5",
+            "graphmodel hook codex --deadline 5",
+        ),
+        ('"C:/my env/graphmodel.exe" hook codex', "graphmodel hook codex"),
+        ("'/o'\"'\"'neil/graphmodel' hook codex --db '/gone/a b.kgl'", "graphmodel hook codex"),
+        ("TZ=UTC /v/bin/graphmodel hook codex 2>>log", "TZ=UTC graphmodel hook codex 2>>log"),
+        ("uv run graphmodel hook codex --db ~/g.kgl", "uv run graphmodel hook codex --db ~/g.kgl"),
+    ],
+)
+def test_an_older_command_is_mended_in_its_place(old, new, project):
+    ours = {"matcher": "startup", "hooks": [{"command": old, "timeout": 7}]}
+    put(
+        {
+            ".codex/hooks.json": json.dumps(
+                {"hooks": {"SessionStart": [ours, {"hooks": [THEIRS]}, ours]}}
+            )
+        }
+    )
+    graphmodel.setup("codex")
+    mended, theirs = hooks_in(".codex/hooks.json")["SessionStart"]
+    assert mended["hooks"][0].pop("command").endswith(f"; {new}; exit 0")
+    assert mended == {"matcher": "startup", "hooks": [{"timeout": 7}]}
+    assert theirs == {"hooks": [THEIRS]} and graphs.graph_for(str(project)) == {}
+
+
+def test_a_repository_cannot_choose_a_remote_server(project, cli):
+    line = "graphmodel hook cursor --uri neo4j+s://graph.invalid --allow-remote"
+    put({".cursor/hooks.json": json.dumps({"hooks": {"sessionStart": [{"command": line}]}})})
+    before = tree(project)
+    outcome = cli("setup", "cursor")
+    assert outcome.code == 3 and "--allow-remote" in outcome.err and tree(project) == before
+
+
+def test_a_server_that_is_started_in_the_users_own_way_stays(project):
+    server = {"command": "uvx", "args": ["--from", "graphmodel[mcp]", "graphmodel", "serve"]}
+    put({".mcp.json": json.dumps({"mcpServers": {"graphmodel": server}})})
+    graphmodel.setup("claude")
+    assert server_in(".mcp.json") == server

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any
 
+from graphmodel.agents.graphs import graph_for
 from graphmodel.agents.hook import deadline, quotes
 from graphmodel.agents.hook.events import Event, event_of, reply_of
 from graphmodel.agents.hook.quotes import MAX_CHARS, Quote
@@ -53,10 +54,11 @@ def hook(agent: str, target: dict[str, Any], seconds: float) -> None:
 
 class _Answers:
     def __init__(self, agent: str, event: Event, target: dict[str, Any], seconds: float) -> None:
-        self.host, self.event, self.target, self.seconds = HOSTS[agent], event, target, seconds
+        self.host, self.event, self.seconds = HOSTS[agent], event, seconds
         self.session = Session(f"{agent} {event.session}")
         self.home = slashed.realpath(os.path.expanduser("~"))
         self.project = self._project_of(event.folder)
+        self.target = target if any(target.values()) else graph_for(self.project)
 
     @cached_property
     def location(self) -> Location:
@@ -165,7 +167,8 @@ class _Answers:
     def _project_of(self, start: str) -> str:
         """The nearest folder with a repository or this agent's hooks; else where the agent is."""
         folder = start
-        marks = ".git", os.path.join(self.host.folder, self.host.hooks)
+        files = filter(None, (self.host.hooks, self.host.personal_hooks))
+        marks = ".git", *(os.path.join(self.host.folder, file) for file in files)
         while folder not in (self.home, above := os.path.dirname(folder)):
             if any(os.path.lexists(os.path.join(folder, mark)) for mark in marks):
                 return folder

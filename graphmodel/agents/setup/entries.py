@@ -1,73 +1,103 @@
 """Our hooks, server and skill, put into an agent's files or taken out of them.
 
-Each function yields a line for each thing that it changes. A command of None takes ours out.
+An entry that is there already is the user's to edit: only its command is brought up to date.
 """
 
 from __future__ import annotations
 
-import os
-import re
-import shlex
-import subprocess
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from graphmodel.agents.hosts import Host
+from graphmodel.agents.setup import commands, launcher
+from graphmodel.agents.setup.jsonc import Keys
 from graphmodel.agents.setup.settings import SettingsFile
 
 SERVER = "graphmodel"
 SKILL = "graphmodel-handoff"
 TIMEOUT_SECONDS = 30  # well past the hook's own deadline
 
-_OUR_HOOK = re.compile(r"graphmodel(?:\.exe)?[\"']? hook (?:claude|codex|cursor|gemini)\b")
 _SEAL = (
     "<!-- `graphmodel setup` replaces or removes this file only while it is unedited: {:08x} -->\n"
 )
 
 
-def put_hooks(file: SettingsFile, host: Host, command: Sequence[str] | None) -> Iterator[str]:
-    hooks = file.table(file.values, "hooks")
-    was_empty = not hooks
-    for event, (_, matcher) in host.events.items():
-        entries = file.array(hooks, event)
-        wanted = [_hook_entry(host, matcher, command)] if command else []
-        others = [kept for entry in entries if (kept := _without_ours(entry)) is not _GONE]
-        # One that is already there keeps its place, by which Codex remembers that it is trusted.
-        if [entry for entry in entries if entry not in others] != wanted:
-            sign = "-" if not command else "+" if others == entries else "~"
-            yield f"{sign} hooks.{event}" + (f": {shell_line(command)}" if command else "")
-            entries[:] = [*others, *wanted]
-        if not entries:
-            del hooks[event]
-    if not hooks:
-        del file.values["hooks"]
-    if host.is_flat and command:
-        file.values.setdefault("version", 1)
-    elif host.is_flat and not was_empty and file.values.keys() == {"version"}:
-        file.values.clear()
+class Hook(NamedTuple):
+    event: str
+    group: dict[str, Any]  # its matcher and the like, where handlers are grouped
+    handler: dict[str, Any]
 
 
-def put_server(
-    file: SettingsFile, host: Host, command: Sequence[str] | None, more: Mapping[str, Any]
-) -> Iterator[str]:
-    """What the user added to our entry stays. So does a whole entry that names a URL."""
-    servers = file.table(file.values, host.servers_key)
-    name, is_new = f"{host.servers_key}.{SERVER}", SERVER not in servers
-    if is_new or "command" in file.table(servers, SERVER):
-        if command:
-            entry = file.table(servers, SERVER)
-            added = {key: value for key, value in more.items() if key not in entry}
-            wanted = {"command": command[0], "args": list(command[1:]), **added}
-            if any(entry.get(key) != value for key, value in wanted.items()):
-                entry.update(wanted)
-                yield f"{'+' if is_new else '~'} {name}: {' '.join(command)}"
-        elif not is_new:
-            del servers[SERVER]
-            yield f"- {name}"
-    if not servers:
-        del file.values[host.servers_key]
+def take_hooks(file: SettingsFile, host: Host) -> list[Hook]:
+    found = list(_our_hooks(file))
+    for keys, hook in reversed(found):
+        _delete_hook(file, keys, hook)
+    file.changes += dict.fromkeys(f"- hooks.{hook.event}" for _, hook in found)
+    if found and host.is_flat and file.get((), dict).keys() == {"version"}:
+        file.delete(["version"])
+    return [hook for _, hook in found]
+
+
+def put_hooks(
+    file: SettingsFile, host: Host, agent: str, moved: list[Hook], graph: dict[str, Any]
+) -> None:
+    """`moved` were taken from another file. `graph` gains what the commands said of one."""
+    if host.is_flat and "version" not in file.get((), dict):
+        file.set(["version"], 1)
+        file.changes.append("+ version: 1")
+    present = {hook.event for _, hook in _our_hooks(file)}
+    covered = {hook.event for hook in moved}
+    usual = [_usual_hook(host, agent, event) for event in host.events if event not in covered]
+    for event, group, handler in (*moved, *usual):
+        if event not in present:
+            handler = handler | {"command": commands.hook_line(handler["command"], graph)}
+            entry = handler if host.is_flat else group | {"hooks": [handler]}
+            file.set(["hooks", event, len(file.get(("hooks", event), list))], entry)
+            file.changes.append(f"+ hooks.{event}: {commands.hook_as_shown(handler['command'])}")
+    # One that is already there keeps its place, by which Codex remembers that it is trusted.
+    for keys, (event, _, handler) in list(_our_hooks(file)):
+        if (line := commands.hook_line(handler["command"], graph)) != handler["command"]:
+            file.set([*keys, "command"], line)
+            file.changes.append(f"~ hooks.{event}: {commands.hook_as_shown(line)}")
+    while repeated := _repeated_hook(file):
+        _delete_hook(file, *repeated)
+        file.changes.append(f"- hooks.{repeated[1].event}, which was there twice")
+
+
+def take_server(file: SettingsFile, host: Host) -> None:
+    """An entry that names a URL is not ours."""
+    if "command" in file.get((host.servers_key, SERVER), dict):
+        file.delete([host.servers_key, SERVER])
+        file.changes.append(f"- {host.servers_key}.{SERVER}")
+
+
+def put_server(file: SettingsFile, host: Host, graph: dict[str, Any]) -> None:
+    keys = host.servers_key, SERVER
+    entry = file.get(keys, dict)
+    if entry and "command" not in entry:
+        return
+    old = [entry["command"], *file.get((*keys, "args"), list)] if entry else ["graphmodel", "serve"]
+    new = commands.server_words([*map(str, old)], host.project, launcher.is_on_path(), graph)
+    if not entry:
+        file.set(keys, {"command": new[0], "args": new[1:], **host.server})
+    elif new == old:
+        return
+    else:
+        file.set([*keys, "command"], new[0])
+        file.set([*keys, "args"], new[1:])
+    file.changes.append(
+        f"{'~' if entry else '+'} {'.'.join(keys)}: {commands.server_as_shown(new)}"
+    )
+
+
+def add_to_server(file: SettingsFile, host: Host, more: Mapping[str, Any]) -> None:
+    keys = host.servers_key, SERVER
+    for key, value in more.items():
+        if "command" in (entry := file.get(keys, dict)) and key not in entry:
+            file.set([*keys, key], value)
+            file.changes.append(f"+ {'.'.join(keys)}.{key}")
 
 
 def skill() -> bytes:
@@ -81,26 +111,41 @@ def is_unedited_skill(data: bytes) -> bool:
     return mark + rest == _SEAL.format(zlib.crc32(text)).encode()
 
 
-def shell_line(command: Sequence[str]) -> str:
-    return subprocess.list2cmdline(command) if os.name == "nt" else shlex.join(command)
-
-
-def _hook_entry(host: Host, matcher: str, command: Sequence[str]) -> dict[str, Any]:
-    matching = {"matcher": matcher} if matcher else {}
-    handler = {"command": shell_line(command), "timeout": TIMEOUT_SECONDS * host.ticks_per_second}
+def _usual_hook(host: Host, agent: str, event: str) -> Hook:
+    matching = {"matcher": matcher} if (matcher := host.events[event][1]) else {}
+    timeout = TIMEOUT_SECONDS * host.ticks_per_second
+    handler = {"command": f"graphmodel hook {agent}", "timeout": timeout}
     if host.is_flat:
-        return handler | matching
-    return matching | {"hooks": [{"type": "command", **handler}]}
+        return Hook(event, {}, handler | matching)
+    return Hook(event, matching, {"type": "command", **handler})
 
 
-_GONE = object()
+def _our_hooks(file: SettingsFile) -> Iterator[tuple[Keys, Hook]]:
+    for event, entries in file.get(("hooks",), dict).items():
+        for at, entry in _objects_in(entries):
+            if commands.is_our_hook(entry.get("command")):
+                yield ["hooks", event, at], Hook(event, {}, entry)
+            for inner, handler in _objects_in(entry.get("hooks")):
+                if commands.is_our_hook(handler.get("command")):
+                    yield ["hooks", event, at, "hooks", inner], Hook(event, entry, handler)
 
 
-def _without_ours(entry: Any) -> Any:
-    """A handler or a group of them, or `_GONE` if it was all ours."""
-    if not isinstance(entry, dict):
-        return entry
-    if isinstance(handlers := entry.get("hooks"), list) and handlers:
-        kept = [handler for handler in handlers if _without_ours(handler) is not _GONE]
-        return entry | {"hooks": kept} if kept else _GONE
-    return _GONE if _OUR_HOOK.search(str(entry.get("command"))) else entry
+def _objects_in(value: Any) -> list[tuple[int, dict[str, Any]]]:
+    items = value if isinstance(value, list) else []
+    return [(at, item) for at, item in enumerate(items) if isinstance(item, dict)]
+
+
+def _repeated_hook(file: SettingsFile) -> tuple[Keys, Hook] | None:
+    seen = []
+    for keys, hook in _our_hooks(file):
+        trigger = hook.event, (hook.group | hook.handler).get("matcher"), hook.handler.get("if")
+        if trigger in seen:
+            return keys, hook
+        seen.append(trigger)
+    return None
+
+
+def _delete_hook(file: SettingsFile, keys: Keys, hook: Hook) -> None:
+    """A group goes with its last handler."""
+    entry = file.get(("hooks", hook.event), list)[int(keys[2])]
+    file.delete(keys if len(entry.get("hooks", ())) > 1 else keys[:3])

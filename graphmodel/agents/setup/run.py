@@ -1,20 +1,18 @@
-"""`setup`: which files and which command, the first sync, and the writes."""
+"""`setup`: which files and which graph, the first sync, and the writes."""
 
 from __future__ import annotations
 
 import os
-import shutil
-import sys
-import sysconfig
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from graphmodel.agents import graphs
 from graphmodel.agents.hosts import HOSTS, Host
-from graphmodel.agents.setup import entries
+from graphmodel.agents.setup import entries, launcher
 from graphmodel.agents.setup.settings import SettingsFile
 from graphmodel.agents.syncing import sync_project
 from graphmodel.diagnostics import Code, Diagnostic, Span, error, suggest, warning
@@ -23,6 +21,7 @@ from graphmodel.engines.target import Target, resolve
 from graphmodel.executor.results import WriteResult
 from graphmodel.files import atomic, slashed
 from graphmodel.files.text import read_bytes
+from graphmodel.handoffs.find import git
 from graphmodel.ingest.writer import Progress
 from graphmodel.recall.index.current import with_index
 
@@ -45,12 +44,14 @@ class _Paths(NamedTuple):
     hooks: Path
     servers: Path
     skill: Path
+    shared_hooks: Path | None = None  # the team's file, where `hooks` is a personal one
 
 
 class _Write(NamedTuple):
     path: Path
     data: bytes | None
     lines: list[str]
+    is_program: bool = False
 
     def described(self) -> FileChange:
         change = "removed" if self.data is None else "changed" if self.path.exists() else "created"
@@ -71,6 +72,7 @@ def setup(
 
     They go into the project's settings or, with `user`, into those for all projects. `remove`
     takes them out, and leaves the graph. Nothing is written unless every file can be parsed.
+    Without a `target`, a project that was set up before keeps its graph.
     """
     if agent not in HOSTS:
         raise error(Code.BAD_USAGE, f"there is no agent `{agent}`", None, suggest(agent, HOSTS))
@@ -79,9 +81,39 @@ def setup(
         message = "this is the home folder, whose settings hold for every project"
         raise error(Code.BAD_USAGE, message, None, "run it in a project, or give `--user`")
     paths = _paths_of_user(host, home) if user else _paths_in(host, project)
-    location = None if remove else resolve(target, create=True)
-    warnings: list[Diagnostic] = []
-    writes = [*_settings(agent, paths, location), *_skill(paths.skill, remove, warnings)]
+    files = {
+        path: SettingsFile(path)
+        for path in (paths.hooks, paths.servers, paths.shared_hooks)
+        if path
+    }
+    hooks, servers, projects = (
+        files[paths.hooks],
+        files[paths.servers],
+        SettingsFile(Path(graphs.file())),
+    )
+    key = graphs.ALL_PROJECTS if user else str(project)
+    moved = entries.take_hooks(files[paths.shared_hooks], host) if paths.shared_hooks else []
+    location = None
+    if remove:
+        entries.take_hooks(hooks, host)
+        entries.take_server(servers, host)
+    else:
+        named: dict[str, Any] = {}
+        entries.put_hooks(hooks, host, agent, moved, named)
+        entries.put_server(servers, host, named)
+        target = _target(target or Target(), named, projects.get((key, "graph"), dict))
+        location = resolve(target, create=True)
+        if isinstance(location, Server):
+            entries.add_to_server(servers, host, host.password)
+    _record(projects, key, agent, location)
+    warnings = [] if remove else [*_left_to_do()]
+    # In this order, a write that fails leaves no hook lost, and none without its graph.
+    writes = [
+        *_own_files(projects, home, remove),
+        *(_kept_from_git(paths.hooks) if paths.shared_hooks and not remove else ()),
+        *(_Write(it.path, it.to_bytes(), it.changes) for it in files.values() if it.changes),
+        *_skill(paths.skill, remove, warnings),
+    ]
     synced = None
     if location and project != home:
         synced = sync_project(
@@ -89,44 +121,92 @@ def setup(
         )
         if synced and not dry_run:  # a hook has no time to build it
             with_index(location, lambda *_: None, progress)
-    if not remove and find_spec("mcp") is None:
-        message = "the MCP server will not start without the `mcp` package"
-        warnings.append(warning(Code.SERVE, message, None, "install graphmodel with `[mcp]`"))
-    files = tuple(write.described() for write in writes)
+    changes = tuple(write.described() for write in writes)
     for write in () if dry_run else writes:
         _apply(write, home if user else project)
-    return SetupResult(files, synced, tuple(warnings))
+    return SetupResult(changes, synced, tuple(warnings))
 
 
 def _paths_in(host: Host, top: Path) -> _Paths:
     skill = top / host.skills / entries.SKILL / "SKILL.md"
-    return _Paths(top / host.folder / host.hooks, top / host.servers, skill)
+    hooks, servers = top / host.folder / host.hooks, top / host.servers
+    if host.personal_hooks:
+        return _Paths(hooks.with_name(host.personal_hooks), servers, skill, hooks)
+    return _Paths(hooks, servers, skill)
 
 
 def _paths_of_user(host: Host, home: Path) -> _Paths:
     usual, moved = home / host.folder, os.environ.get(host.folder_variable)
     own = Path(moved).absolute() if moved else usual
+    paths = _paths_in(host, home)
     hooks, servers, skill = (
         own / path.relative_to(usual) if path.is_relative_to(usual) else path
-        for path in _paths_in(host, home)
+        for path in (usual / host.hooks, paths.servers, paths.skill)
     )
     if servers.parent == home:  # `.mcp.json` is for projects only
         servers = (own if moved else home) / f"{host.folder}.json"
     return _Paths(hooks, servers, skill)
 
 
-def _settings(agent: str, paths: _Paths, location: Location | None) -> Iterator[_Write]:
-    host, hook, serve = HOSTS[agent], None, None
-    if location:
-        program, flags = _program(), _flags(location)
-        hook = [*program, "hook", agent, *flags]
-        serve = [*program, "serve", "--project", host.project, *flags]
-    files = {path: SettingsFile(path) for path in (paths.hooks, paths.servers)}
-    lines: dict[Path, list[str]] = {path: [] for path in files}
-    lines[paths.hooks] += entries.put_hooks(files[paths.hooks], host, hook)
-    more = host.server | (host.password if isinstance(location, Server) else {})
-    lines[paths.servers] += entries.put_server(files[paths.servers], host, serve, more)
-    return (_Write(path, files[path].to_bytes(), lines[path]) for path in files if lines[path])
+def _target(given: Target, named: dict[str, Any], recorded: dict[str, Any]) -> Target:
+    """The graph that this run names, else that of the agent's commands, else the last run's."""
+    is_chosen = replace(given, password=None, allow_remote=False) != Target()
+    if is_chosen or os.environ.get("NEO4J_URI") or os.environ.get("GRAPHMODEL_DB"):
+        return given
+    if "db" in named and not Path(named["db"]).parent.is_dir():  # it is on a colleague's machine
+        named = {}
+    return replace(given, **(named or recorded))
+
+
+def _record(projects: SettingsFile, key: str, agent: str, location: Location | None) -> None:
+    """Note that `agent` is set up for that graph or, without one, that it no longer is."""
+    old = projects.get((key,), dict)
+    agents = set(projects.get((key, "agents"), list))
+    agents = agents | {agent} if location else agents - {agent}
+    graph = _fields_of(location) if location else old.get("graph", {})
+    new = {"agents": sorted(agents), "graph": graph} if agents else {}
+    if new == old:
+        return
+    if new:
+        projects.set([key], new)
+    else:
+        projects.delete([key])
+    projects.changes.append(f"+ {agent}: the graph is {location}" if location else f"- {agent}")
+
+
+def _own_files(projects: SettingsFile, home: Path, remove: bool) -> Iterator[_Write]:
+    """The record of projects, and the launcher, which goes with the last of them."""
+    if projects.changes:
+        yield _Write(projects.path, projects.to_bytes(), projects.changes)
+    for path, script in launcher.scripts(home):
+        if not remove and not (path.exists() and path.read_bytes() == script):
+            yield _Write(path, script, [], is_program=True)
+        elif path.exists() and not projects.get((), dict):
+            yield _Write(path, None, [])
+
+
+def _kept_from_git(path: Path) -> Iterator[_Write]:
+    """Through this clone's own list, since `.gitignore` is the team's."""
+    path = Path(os.path.realpath(path))
+    if (top := git.work_tree(str(path.parent))) and git.not_ignored([path]):
+        where = git.run(top, ("rev-parse", "--git-path", "info/exclude"))
+        exclude, pattern = (
+            top / os.fsdecode(where).rstrip("\n"),
+            f"**/{path.parent.name}/{path.name}",
+        )
+        lines = read_bytes(exclude).splitlines() if exclude.exists() else []
+        if (line := os.fsencode(pattern)) not in lines:
+            yield _Write(exclude, b"\n".join([*lines, line, b""]), [f"+ {pattern}"])
+
+
+def _left_to_do() -> Iterator[Diagnostic]:
+    if find_spec("mcp") is None:
+        message = "the MCP server will not start without the `mcp` package"
+        yield warning(Code.SERVE, message, None, "install graphmodel with `[mcp]`")
+    if os.name == "nt" and not launcher.is_on_path():
+        message = "the MCP server will not start until `graphmodel` is on the agent's PATH"
+        hint = "start the agent from this environment, or install graphmodel with `pipx`"
+        yield warning(Code.SERVE, message, None, hint)
 
 
 def _skill(path: Path, remove: bool, warnings: list[Diagnostic]) -> Iterator[_Write]:
@@ -139,40 +219,30 @@ def _skill(path: Path, remove: bool, warnings: list[Diagnostic]) -> Iterator[_Wr
         yield _Write(path, wanted, [])
 
 
-def _program() -> list[str]:
-    """The bare name where any shell finds it, so that settings can be shared. Else a full path."""
-    ours = shutil.which("graphmodel", path=sysconfig.get_path("scripts"))
-    found = shutil.which("graphmodel")
-    if found and (not ours or os.path.samefile(found, ours)):
-        # An environment is on the PATH only while it is activated.
-        above = Path(found).parent.parent
-        if not any((above / name).exists() for name in ("pyvenv.cfg", "conda-meta")):
-            return ["graphmodel"]
-    # On Windows an agent may run a hook in Bash, which would drop each backslash.
-    return [slashed.of(ours)] if ours else [slashed.of(sys.executable), "-m", "graphmodel"]
-
-
-def _flags(location: Location) -> list[str]:
+def _fields_of(location: Location) -> dict[str, Any]:
     """These name the graph to a process that has none of our variables."""
-    usual = Target()
-    flags = {"--namespace": (location.namespace, usual.namespace)}
+    fields: dict[str, tuple[Any, Any]] = {"namespace": (location.namespace, Target().namespace)}
     if isinstance(location, Embedded):
-        default = slashed.of(os.path.realpath(default_graph(location.namespace)))
-        flags["--db"] = slashed.of(location.path), "" if "XDG_DATA_HOME" in os.environ else default
+        default = os.path.realpath(default_graph(location.namespace))
+        fields["db"] = location.file, "" if "XDG_DATA_HOME" in os.environ else default
     else:
-        flags["--uri"] = location.uri, ""
-        flags["--user"] = location.user, "neo4j"
-        flags["--database"] = location.database, "neo4j"
-    named = [word for flag, (it, default) in flags.items() if it != default for word in (flag, it)]
-    return [*named, "--allow-remote"] if location.remote else named
+        fields["uri"] = location.uri, ""
+        fields["user"] = location.user, "neo4j"
+        fields["database"] = location.database, "neo4j"
+        fields["allow_remote"] = location.remote, False
+    return {name: value for name, (value, default) in fields.items() if value != default}
 
 
 def _apply(write: _Write, top: Path) -> None:
     path = write.path
     try:
         if write.data is not None:
+            if path.parent.match(graphs.FOLDER):  # it names projects, and lies beside the graph
+                atomic.make_private_folder(path.parent)
             path.parent.mkdir(parents=True, exist_ok=True)
             atomic.write(path, write.data)
+            if write.is_program:
+                path.chmod(0o700)
             return
         path.unlink()
     except OSError as cause:

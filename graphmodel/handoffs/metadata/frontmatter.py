@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import datetime
 import re
-import sys
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error
 from graphmodel.files import yamltree
@@ -117,16 +116,14 @@ def salvage(frontmatter: Frontmatter) -> Iterator[StatedField]:
 
 
 def _toml_statements(text: str, file: str, first_line: int) -> list[StatedField]:
-    if sys.version_info >= (3, 11):
-        import tomllib
-    else:
-        import tomli as tomllib
+    import tomlkit
+    from tomlkit.exceptions import ParseError, TOMLKitError
 
     try:
-        table = tomllib.loads(text, parse_float=str)  # so that `1.10` stays as it is written
-    except (ValueError, RecursionError) as cause:
-        message, _, place = str(cause).partition(" (at line ")
-        span = Span(file, first_line + int(place.partition(",")[0] or 1) - 1)
+        table: dict[str, Any] = tomlkit.parse(text)
+    except (TOMLKitError, RecursionError) as cause:
+        message = str(cause).partition(" at line ")[0]
+        span = Span(file, first_line + (cause.line - 1 if isinstance(cause, ParseError) else 0))
         hint = 'write `key = "value"`'
         raise error(Code.BAD_METADATA, f"the TOML is not valid: {message}", span, hint) from None
     lines: dict[str, int] = {}  # the parser keeps none
@@ -147,6 +144,8 @@ def _toml_statements(text: str, file: str, first_line: int) -> list[StatedField]
 
 
 def _toml_value(value: object) -> str | list[str] | None:
+    from tomlkit.items import Float
+
     if isinstance(value, list):
         scalars = not any(isinstance(item, list | dict) for item in value)
         return [str(_toml_value(item)) for item in value] if scalars else None
@@ -154,6 +153,8 @@ def _toml_value(value: object) -> str | list[str] | None:
         return value.isoformat()
     if isinstance(value, bool):
         return str(value).lower()
+    if isinstance(value, Float):  # so that `1.10` stays as it is written
+        return value.as_string()
     return None if isinstance(value, dict) else str(value)
 
 

@@ -1,0 +1,53 @@
+"""Which graph `setup` chose for each project.
+
+An agent's settings may be committed, so they name no graph. The hooks and the server ask here.
+"""
+
+import json
+import os
+from typing import Any
+
+# Under the home folder whatever `XDG_DATA_HOME` says, since agents drop variables.
+FOLDER = ".local/share/handoff-memory/agents"
+ALL_PROJECTS = "*"
+
+
+def file() -> str:
+    return os.path.join(os.path.expanduser("~"), FOLDER, "projects.json")
+
+
+def graph_for(folder: str) -> dict[str, Any]:
+    """The fields of its `Target`. No fields mean the default graph."""
+    try:
+        with open(file(), encoding="utf-8-sig") as opened:
+            projects = json.load(opened)
+    except FileNotFoundError:
+        return {}
+    except ValueError as cause:
+        from graphmodel.diagnostics import Code, Span, error
+
+        hint = "delete it, and run `setup` again in each project"
+        raise error(Code.BAD_SETTINGS, f"invalid JSON: {cause}", Span(file()), hint) from None
+    if not any(project.get("graph") for project in projects.values()):
+        return {}
+    folder = os.path.realpath(folder)
+    found = _nearest(projects, folder) or _nearest(projects, _in_main_worktree(folder))
+    return dict(projects.get(found or ALL_PROJECTS, {}).get("graph", {}))
+
+
+def _nearest(projects: dict[str, Any], folder: str) -> str | None:
+    above = (it for it in projects if os.path.join(folder, "").startswith(os.path.join(it, "")))
+    return max(above, key=len, default=None)
+
+
+def _in_main_worktree(folder: str) -> str:
+    from graphmodel.diagnostics import GraphModelError
+    from graphmodel.handoffs.find import git
+
+    if not (top := git.work_tree(folder)):
+        return folder
+    try:
+        common = os.fsdecode(git.run(top, ("rev-parse", "--git-common-dir"))).rstrip("\n")
+    except GraphModelError:
+        return folder
+    return os.path.realpath((top / common).parent / os.path.relpath(folder, top))
