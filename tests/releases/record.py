@@ -20,7 +20,7 @@ from unittest import mock
 import graphmodel
 from runtime import local_neo4j
 from tests.dumps.test_dump import cypher_shell
-from tests.faults.test_server import PASSWORD, REMOTE, Spare
+from tests.faults.spare import PASSWORD, REMOTE, Spare
 from tests.releases import interface, workspace
 from tests.releases.projects import (
     MODEL,

@@ -7,7 +7,7 @@ import pytest
 
 from tests.releases.projects import roots
 from tests.releases.stored import PLACE, each_graph, files_by_path, lost, lost_answers, outline
-from tests.releases.workspace import make_shallow
+from tests.releases.workspace import PASSWORD, make_shallow
 from tests.support import write_handoff
 
 every_model = pytest.mark.parametrize("model", ["default", "memory", "custom"])
@@ -40,6 +40,21 @@ def test_it_opens_whole_and_gives_its_answers(release, name, graph):
     if name != "locker":  # whose text has a password
         assert lost(released, today) == []
     assert lost_answers(release, name, graph) == []
+
+
+@each_graph("locker")
+def test_a_stored_password_is_kept_and_is_shown_only_on_request(release, name, graph, cli):
+    release.restore_graph(name, graph)
+    assert cli("snapshot", "--no-mask", *graph.flags).out == release.text(
+        "graphs/locker/snapshot.jsonl"
+    )
+    for question in (
+        ["snapshot"],
+        ["query", "failures", "--json"],
+        ["search", "staging", "--json"],
+    ):
+        shown = cli(*question, *graph.flags).out
+        assert "Staging refused" in shown and PASSWORD not in shown
 
 
 @every_model

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tests.faults.test_server import PASSWORD, REMOTE, Spare
+from tests.faults.spare import PASSWORD, REMOTE, Spare
 from tests.releases.projects import git
 from tests.releases.stored import PLACE, each_graph, each_release, lost, lost_answers, outline
 
