@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -9,6 +10,7 @@ import tomlkit
 import graphmodel
 from graphmodel.agents import graphs
 from graphmodel.agents.hosts import HOSTS
+from tests.releases.stored import each_release
 from tests.support import write_handoff
 
 THEIRS = {"type": "command", "command": "say ready"}
@@ -286,3 +288,44 @@ def test_a_server_that_is_started_in_the_users_own_way_stays(project):
     put({".mcp.json": json.dumps({"mcpServers": {"graphmodel": server}})})
     graphmodel.setup("claude")
     assert server_in(".mcp.json") == server
+
+
+@each_release("settings")
+@pytest.mark.parametrize("scope", ["project", "user"])
+@pytest.mark.parametrize("agent", HOSTS)
+def test_a_second_setup_mends_what_a_release_wrote(release, agent, scope, project, home):
+    top, user = (home, True) if scope == "user" else (project, False)
+    target = graphmodel.Target(db=home / "mine.kgl")
+
+    def settings():
+        files = [*top.glob(".*/*.json"), *top.glob(".*/*.toml"), *top.glob(".*.json")]
+        return {file: file.read_text() for file in files}
+
+    graphmodel.setup(agent, user=user, target=target)
+    fresh = settings()
+    for pin in sorted((release.folder / "settings").iterdir()):
+        graphmodel.setup(agent, user=user, remove=True)
+        for file in release.restore_settings(pin.stem, scope, agent, top):
+            if file.suffix == ".json":
+                file.write_text(file.read_text().replace('"timeout": 30', '"timeout": 95'))
+        graphmodel.setup(agent, user=user, target=target)
+        mended = "".join(settings().values())
+        assert settings().keys() == fresh.keys()
+        assert mended.count(f"; graphmodel hook {agent}; exit 0") == len(HOSTS[agent].events)
+        assert mended.count('"timeout": 95') == mended.count(f"hook {agent}")
+        assert not re.search("/graphmodel[\"' ]|python|--db|--uri", mended)
+
+
+def test_the_graph_that_an_older_command_named_is_kept(project, home):
+    line = f"/old/graphmodel hook claude --namespace mine --db '{home}/my graph.kgl' --deadline 5"
+    put(
+        {
+            ".claude/settings.json": json.dumps(
+                {"hooks": {"SessionStart": [{"hooks": [{"command": line}]}]}}
+            )
+        }
+    )
+    graphmodel.setup("claude")
+    assert graphs.graph_for(str(project)) == {"namespace": "mine", "db": f"{home}/my graph.kgl"}
+    assert "hook claude --deadline 5;" in Path(".claude/settings.local.json").read_text()
+    assert (home / "my graph.kgl").exists() and not Path(".claude/settings.json").exists()
