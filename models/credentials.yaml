@@ -19,6 +19,7 @@ providers:
   - dp\.(?:pt|st|sa)\.[A-Za-z0-9._-]{30,}                             # Doppler
   - dapi[0-9a-f]{32}                                                  # Databricks
   - ATATT3[A-Za-z0-9_=-]{30,}                                         # Atlassian
+  - '[a-z]{2,8}_live_[A-Za-z0-9]{20,}'                                # the many who follow Stripe
   - (?:hf|npm|gsk|whsec|shp(?:at|ss|ca)|sbp|sb_secret|do[opr]_v1|lin_api|dckr_pat|gl(?:sa|c)|ntn|r8|sntry[su]|pscale_(?:pw|tkn))\\?_[A-Za-z0-9_]{20,}
   - (?:xai|pypi|pplx|tvly|tskey|nvapi|xkeysib|PMAK)-[A-Za-z0-9_-]{18,}
 
@@ -36,7 +37,7 @@ frames:
 # One of up to four Latin letters must start a word, or a part of a name such as `apiKey`.
 labels:
   password:
-    en: ['_?pass(?:word|wd|[ _-]?phrase|code)', '_?pwd', '_(?:pass|pw)', requirepass, '(?:store|key)pass', identified by]
+    en: ['_?pass(?:word|wd|[ _-]?phrase|code)', '_?pwd', '_(?:pass|pw)', requirepass, '(?:store|key)pass', '(?-i:IDENTIFIED BY)']
     it: ["parola d['’]ordine"]
     es: ['contrase[ñn]a', clave de acceso]
     pt: [senha, palavra-passe]
@@ -118,7 +119,8 @@ commands:
 
 # Values that stand for a credential, or are something else.
 placeholders:
-  - '[$~.{\[(%<*…#-]|//|\\'                             # a variable, a template, a path, a flag
+  - '[~.{\[(<…\\]|//|\*\*|-[-a-zA-Z]+$|--'               # a template, a path, a flag
+  - '\$[{(]|[$%&@*]+[A-Za-z_][\w-]*(?:$|[/:.%}])|\$[0-9]+$|#[0-9a-f]+$'   # a variable, a number
   - '\w+://'
   - '[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\W*$'                  # the name of a variable
   - '[\w.:!?-]+(?:[(\[<{]|::)[^0-9!@#]*$|[a-z_][\w.:]*[(\[]|\w+\([a-z_]{4}'   # a call, a look-up, a type
@@ -126,7 +128,7 @@ placeholders:
   - '.*(?:\.\.\.|…|\*\*\*|(?i:xxxx)|\$\{|\{\{)'
   - '(?i:(?:your|my|the|some|example|dummy|fake|insert|replace)[_-][a-z_-]*$|.*[_-]here$)'
   - '(?i:(?:true|false|null|none|nil|undefined|string|required|optional|redacted|hidden|masked|empty|unset|todo|same|await|async|self|this|text|varchar|(?:\w*_)?(?:password|passwd|pass|secret|token))$)'
-  - '[0-9]+\.[0-9]+$|[a-z-]+:#'                          # a measure, a style
+  - '[0-9]+\.[0-9]+$|\+[0-9]+$|[a-z-]+:#'                # a measure, a phone, a style
   - '0x[0-9a-fA-F]{40}$'                                 # an account on a blockchain
 
 # A name with one of these in it, such as `Ed25519KeyStore`, is `numbered` and not `mixed`.
@@ -151,4 +153,4 @@ needs:
   secret: {assigned: [numbered, 12], stated: [numbered, 12], beside: [hash, 12], near: [random, 14]}
   key: {assigned: [hash, 14], stated: [hash, 14], beside: [random, 14]}
   cookie: {assigned: [mixed, 8], stated: [hash, 14], beside: [hash, 14]}
-  login: {assigned: [mixed, 8], stated: [mixed, 8]}
+  login: {assigned: [mixed, 8], stated: [mixed, 8], beside: [random, 16]}

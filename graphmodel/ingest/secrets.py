@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Set
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -43,14 +44,19 @@ def for_server(request: Request) -> Request:
     return replace(request, supplied=list(map(_concealed, request.supplied)))
 
 
+def masked_visible(props: Props, marks: Set[str]) -> Props:
+    return props | masked({name: v for name, v in props.items() if name[0] != "_"}, marks)
+
+
 def masked_props(props: Props, marks: Set[str]) -> Props:
-    """Of a stored node or edge, bookkeeping included."""
-    result = props | masked({name: v for name, v in props.items() if name[0] != "_"}, marks)
+    """Of a stored node or edge, bookkeeping included. What is damaged is the executor's to name."""
+    result = masked_visible(props, marks)
     for name in props.keys() & _QUOTING:
-        if (new := masked(old := tagged.loads(props[name]), marks)) is not old:
-            result[name] = tagged.dumps(new)
-    if ABOUT in props:
-        result[ABOUT] = compact(_concealed_about(json.loads(props[ABOUT]), marks))
+        with suppress(ValueError, TypeError):
+            if (new := masked(old := tagged.loads(props[name]), marks)) is not old:
+                result[name] = tagged.dumps(new)
+    with suppress(KeyError, ValueError, TypeError):
+        result[ABOUT] = compact(_concealed_about(dict(json.loads(props[ABOUT])), marks))
     return result
 
 
@@ -63,8 +69,10 @@ def sweep(store: Store) -> ChangeSet:
 
     def changed(props: Props) -> Props:
         new = masked_props(props, marks)
-        if SECRETS in (about := json.loads(new.get(ABOUT, "{}"))):
-            new[ABOUT] = compact({key: it for key, it in about.items() if key != SECRETS})
+        with suppress(KeyError, ValueError, TypeError):
+            about = json.loads(new[ABOUT])
+            del about[SECRETS]
+            new[ABOUT] = compact(about)
         return {
             name: value
             for name, value in new.items()

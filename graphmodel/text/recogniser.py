@@ -313,7 +313,9 @@ def _pair(text: str, start: int, end: int) -> Iterator[Found]:
         if len(lead) > NEAR or ". " in lead or (lead and is_address):
             return
         if lead:
-            is_pair = not lead.endswith("/") and (is_spaced or _INTRODUCES.fullmatch(lead))
+            is_pair = not lead.rstrip(' "').endswith("/") and (
+                is_spaced or _INTRODUCES.fullmatch(lead)
+            )
             is_stated = is_spaced and re.fullmatch(r"\**[:：][ *`]*", lead)
         else:
             is_pair, is_stated = is_user or start == end, is_spaced and is_address

@@ -4,6 +4,7 @@ import graphmodel
 from graphmodel.engines.target import resolve
 from graphmodel.executor.changes import Request, Supplied
 from graphmodel.handoffs.sources import read_file
+from graphmodel.ingest.secrets import SWEPT
 from graphmodel.ingest.writer import Options, Work, Writer
 from graphmodel.modelling.reader import MarkdownReader
 from tests.support import write_handoff
@@ -19,7 +20,8 @@ def write(graph, file, about, settings):
         supplied = Supplied(facts, str(file.parent), about=about)
         writer.write(baseline, Work(Request([supplied]), settings=settings))
         node = writer.read(lambda store: store.nodes([facts.handoff_id]))[facts.handoff_id]
-        return node.props.get("_about"), writer.baseline(handoffs=False).settings
+        stored = writer.baseline(handoffs=False).settings
+        return node.props.get("_about"), {name: stored[name] for name in stored.keys() - {SWEPT}}
 
 
 def test_both_are_set_changed_and_removed_and_never_shown(graph, folder):

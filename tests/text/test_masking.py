@@ -213,7 +213,13 @@ def test_a_random_value_is_masked_after_any_label(text, value):
             "api_key = settings.api_key",
             "PWD=/srv/app2",
         ),
-        *("Account: read / write", "User: deploy2026", "git@github.com:acme/Shop2Go.git"),
+        *(
+            "Account: read / write",
+            "User: deploy2026",
+            "git@github.com:acme/Shop2Go.git",
+            'ROOT / "vendor" / "reshade673"',
+            "ops@example.invalid / +237 1",
+        ),
         *("Session: ses_" + SECRET, "API_KEY=your-api-key-here", "login: 2026/03/01 10:00:00"),
     ],
 )
@@ -240,6 +246,11 @@ def test_time_grows_as_the_text_does(unit):
 @pytest.mark.parametrize("label", ["API key: ", "STRIPE_KEY=", "token: ", "password: ", "--key "])
 def test_words_are_a_secret_after_a_label_that_says_so(label):
     assert mask(f"{label}blue_horse_2026") == f"{label}[masked]"
+
+
+@pytest.mark.parametrize("password", ["#Wint3r!9", "$ummer!2041", "Пар0ль2041", "a&b;C7(x!"])
+def test_a_password_may_hold_signs_and_any_letters(password):
+    assert mask(f"Password: {password} for now") == "Password: [masked] for now"
 
 
 def test_a_password_that_is_a_plain_word_does_not_hide_the_word():
