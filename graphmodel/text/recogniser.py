@@ -46,7 +46,8 @@ _VALUE = re.compile(rf"{_OPEN}{{0,3}}({_BARE}{{1,{REACH}}})")
 _REST = re.compile(rf"{_BARE}*")
 _NEXT_FIELD = re.compile(r"[;&,][A-Za-z][\w ]*=|\]\(")
 _NAME_AFTER = re.compile(r"(?:[A-Za-z0-9]|[_-]+(?=[A-Za-z0-9])){0,60}")
-_NAME_BEFORE = re.compile(r"[\w-]*[ ]?$", re.ASCII)
+_GOES_ON = re.compile(r"[a-zA-Z][a-z]{2}")
+_NAME_BEFORE = re.compile(r" ?[\w-]*", re.ASCII)  # read backwards
 _LATER = re.compile(rf"(?:(?![.;!?] )[^\n|。]){{0,{NEAR}}}")
 _STARTS = re.compile(rf"(?<!{_BARE})(?=[A-Za-z0-9]{_BARE}{{7}})|(?<=\(|\*)(?=[A-Za-z0-9]{{8}})")
 _PAIR = re.compile(
@@ -193,6 +194,8 @@ def _announced(text: str, start: int, end: int) -> Iterator[Found]:
         if given := flag.search(command):
             yield from _value_at(text, end - 1 + given.end(), "password", "assigned")
         return
+    if _GOES_ON.match(text, end - 1):  # `passed`, `keyboard`: most labels end here
+        return
     kind, before, end = _label_at(text, start, end)
     if not kind:
         return
@@ -222,9 +225,10 @@ def _flag_of(command: str) -> re.Pattern[str] | None:
 def _label_at(text: str, start: int, end: int) -> tuple[str | None, str, int]:
     """A label's kind, and what the name that it is part of has before it and where that ends."""
     rest = _NAME_AFTER.match(text, end)
-    before = _NAME_BEFORE.search(text[max(0, start - 24) : start])
-    assert rest and before
-    return _kind(before[0], text[start:end], rest[0]), before[0], rest.end()
+    backwards = _NAME_BEFORE.match(text[max(0, start - 24) : start][::-1])
+    assert rest and backwards
+    before = backwards[0][::-1]
+    return _kind(before, text[start:end], rest[0]), before, rest.end()
 
 
 @lru_cache(maxsize=4096)
