@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -95,6 +95,7 @@ class PendingRequests:
             for it in self._readings
             if (own := [_with_history_flag(a, it) for a in answers if a.request_id in it.requests])
         }
+        requests = self.requests()
         outcomes: dict[str, str] = {}
         staged: list[tuple[Path, Path, Path]] = []
         file = Path()
@@ -109,6 +110,7 @@ class PendingRequests:
                     known = self._caches[file] = _load(file)
                     if changes := _merge(known, own):
                         outcomes |= changes
+                        _keep_by_source(known, requests, changes)
                         real = Path(os.path.realpath(file))
                         cache.remember_sound(data := cache.dump(known.values()))
                         new = stack.enter_context(atomic.staged(real, data))
@@ -187,6 +189,18 @@ def _merge(known: dict[str, Answer], answers: Iterable[Answer]) -> dict[str, str
             changes[answer.request_id] = "replaced" if old else "added"
             known[answer.request_id] = answer
     return changes
+
+
+def _keep_by_source(
+    known: dict[str, Answer], requests: Mapping[str, Request], fresh: Container[str]
+) -> None:
+    """Copy each answer that names a target to its source's id. The `fresh` ones win."""
+    for id in sorted(requests.keys() & known.keys(), key=lambda id: (id in fresh, id)):
+        source_id = requests[id].source_id
+        if known[id].targets:
+            known[source_id] = known[id]._replace(request_id=source_id)
+        else:
+            known.pop(source_id, None)
 
 
 def _history_left_out(collection: Collection) -> Diagnostic:

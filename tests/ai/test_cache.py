@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from graphmodel import GraphModelError, ai_apply
+from graphmodel import GraphModelError, ai_apply, sync
 from graphmodel.files import atomic
 from tests.ai.judging import answer, cache_of, jsonl, judge, requests, source
 from tests.support import COMMAND, codes, write_handoff
@@ -37,6 +37,20 @@ def test_answers_are_stored_without_text_and_no_target_is_an_answer(shop, tmp_pa
     assert cache_of(shop).read_text() == stored
     result = ai_apply(shop, responses=jsonl(each | {"targets": []} for each in answers))
     assert (result.replaced, result.unchanged, result.edges) == (2, 1, 0)
+
+
+def test_a_reopened_request_keeps_its_edge_until_it_is_answered_otherwise(shop, graph):
+    def resolved():
+        sync(shop, target=graph.target)
+        return "RESOLVED_BY" in str(graph.entries())
+
+    judge(shop, LINKS)
+    write_handoff(shop, 4, decisions=["Bake at night"])
+    assert "SQLite locks" in map(source, requests(shop)) and resolved()
+    judge(shop)
+    assert not resolved()
+    write_handoff(shop, 5, decisions=["Sweep at dawn"])
+    assert not resolved()
 
 
 def test_a_json_list_gets_one_error_that_says_how_to_convert_it(shop):

@@ -132,7 +132,7 @@ def test_an_interrupted_run_keeps_its_answers_and_resumes(shop, program, tmp_pat
     assert "resume" in run.communicate(timeout=30)[1]
     assert run.returncode == 130
     wait_for(lambda: all_dead(tmp_path))
-    assert len(stored(shop)) == 2
+    assert len(requests(shop)) == 1
     assert ai_run(shop, command=program("print(answer)")).answered == 1
 
 

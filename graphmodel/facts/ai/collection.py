@@ -36,7 +36,7 @@ def derived_from(
     ):
         warnings.append(_read_the_other_way(history, file))
     elif derived.unanswered:
-        message = f"{derived.unanswered} AI request(s) have no answer, so their edges are absent"
+        message = f"{derived.unanswered} AI request(s) have no answer, so edges may be missing"
         hint = "answer them with `graphmodel ai-run`, or with `ai-requests` and `ai-apply`"
         warnings.append(Diagnostic(Code.UNANSWERED, message, Span(file), hint, "note"))
     return derived

@@ -53,7 +53,7 @@ def derive(
     answers: Mapping[str, Answer],
     warnings: list[Diagnostic],
 ) -> Derivation:
-    """Derive a collection's edges. Answers to requests that it no longer asks are ignored."""
+    """Derive a collection's edges."""
     answering = {answer.rule for answer in answers.values()}
     derived = Derivation()
     claims: dict[str, list[_Claim]] = defaultdict(list)
@@ -112,7 +112,8 @@ def _claims(
         places[target.wording].append(target)
     linked: dict[tuple[Wording, Wording], int] = {}  # how many copies already have an edge
     for request in requests:
-        if (answer := answers.get(request.id)) is None:
+        # One more candidate reopens a request, which must not undo what was found for its source.
+        if (answer := answers.get(request.id) or answers.get(request.source_id)) is None:
             continue
         source, confidences = request.source, dict(answer.targets)
         for wording in request.candidates:

@@ -33,6 +33,11 @@ class Request:
     source: Occurrence
     candidates: Sequence[Wording]
 
+    @property
+    def source_id(self) -> str:
+        """The id that it would have without candidates. The cache keeps the latest answer there."""
+        return _request_id(_question(self.rule), self.source, ())
+
     def line(self, secrets: Set[str] | None) -> str:
         """One line of JSON, the instruction first. `secrets` are marks; None masks nothing."""
         source = self.source.wording
@@ -73,10 +78,18 @@ def surveys_of(model: ir.Model, handoffs: Sequence[Handoff]) -> list[Survey]:
 def _survey(rule: ir.AiRule, occurrences: Sequence[Occurrence]) -> Survey:
     sources = list(sources_of(rule, occurrences))
     targets = [it for it in occurrences if it.wording.type in rule.targets]
-    question = compact([rule.id, rule.version, rule.instruction])
-    requests = []
-    for source, candidates in candidates_of(rule, sources, targets):
-        covered = " ".join([question, source.wording.id, *(it.id for it in candidates)])
-        id = sha256(covered.encode()).hexdigest()[:24]
-        requests.append(Request(id, rule, source, candidates))
+    question = _question(rule)
+    requests = [
+        Request(_request_id(question, source, candidates), rule, source, candidates)
+        for source, candidates in candidates_of(rule, sources, targets)
+    ]
     return Survey(rule, requests, targets)
+
+
+def _question(rule: ir.AiRule) -> str:
+    return compact([rule.id, rule.version, rule.instruction])
+
+
+def _request_id(question: str, source: Occurrence, candidates: Sequence[Wording]) -> str:
+    covered = " ".join([question, source.wording.id, *(it.id for it in candidates)])
+    return sha256(covered.encode()).hexdigest()[:24]

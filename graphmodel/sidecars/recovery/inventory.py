@@ -10,7 +10,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from graphmodel.diagnostics import Code, Diagnostic, Span, error, warning
+from graphmodel.diagnostics import Code, Diagnostic, Span, error
 from graphmodel.files import slashed
 from graphmodel.files.formats import dump
 from graphmodel.files.paths import Paths, StrPath, as_list
@@ -62,40 +62,37 @@ def inventory(roots: Paths, *, out: StrPath | None = None) -> InventoryResult:
             hashes[key] = sha256(source.data or b"").hexdigest()
     if not hashes:
         raise error(Code.NO_HANDOFFS, "these are generated briefings", None, "name handoffs")
+    identities = {mapped.project_uuid for mapped in mapping}
+    folders = {mapped.folder for mapped in mapping}
+    others = [
+        old
+        for old in earlier.values()
+        if old.folder not in folders and old.project_uuid not in identities
+    ]
     private.prepare([manifest, listing])
     write_all(
         OutputFile(path, dump(document), private.PRIVATE_MODE)
         for path, document in (
-            (manifest, inputs.manifest_json(mapping)),
+            (manifest, inputs.manifest_json([*mapping, *others])),
             (listing, inputs.inventory_json(hashes)),
         )
     )
-    folders = {mapped.folder for mapped in mapping}
-    warnings += (_dropped(old) for old in earlier.values() if old.folder not in folders)
     return InventoryResult(str(manifest), str(listing), tuple(mapping), len(hashes), (*warnings,))
-
-
-def _dropped(old: MappedCollection) -> Diagnostic:
-    message = (
-        f"this was not named, so it has left the manifest, where it was {old.collection}: "
-        f"project {old.project_id}, {old.project_uuid}"
-    )
-    hint = "to keep it, name every folder in one run and check its entry"
-    return warning(Code.RECOVERY, message, Span(old.folder), hint)
 
 
 def _mapping(
     collections: Sequence[Collection], earlier: Mapping[str, MappedCollection]
 ) -> list[MappedCollection]:
     known = {mapped.folder: mapped for mapped in earlier.values()}
-    taken = {known[c.folder].collection for c in collections if c.folder in known}
+    moved = {mapped.project_uuid: mapped for mapped in earlier.values()}
+    taken = set(earlier)
     mapping: dict[str, MappedCollection] = {}
     for collection in collections:
         folder, uuid = collection.folder, collection.id
         if collection.rolling:
             message = "a rolling file is rewritten, so recovered metadata would soon be wrong"
             raise error(Code.RECOVERY, message, Span(folder), "use `graphmodel export --headers`")
-        if old := known.get(folder):
+        if old := known.get(folder) or moved.get(uuid):
             name, project_id = old.collection, old.project_id
             uuid = old.project_uuid if collection.identity == "derived" else uuid
         else:

@@ -142,8 +142,8 @@ def _compare(mapping: Manifest, frozen: Mapping[Key, str]) -> tuple[dict[Key, by
     """Return the handoffs that match the inventory, and how the others differ."""
     drift = [
         Drift(name, path, "added")
-        for name, mapped in mapping.items()
-        for path in children(mapped.folder, SERIES)
+        for name in {key.collection for key in frozen}
+        for path in children(mapping[name].folder, SERIES)
         if (name, path) not in frozen
     ]
     sources = {}

@@ -65,14 +65,14 @@ def test_the_manifests_project_id_wins_and_survives_a_new_inventory(old, audit):
     assert meta(audit, 1)["project_id"] == "bakery"
 
 
-def test_a_folder_that_leaves_the_manifest_is_named_with_its_entry(old, audit, tmp_path):
-    other = tmp_path / "other" / ".handoff"
+def test_a_folder_that_is_not_named_keeps_its_entry_and_is_not_recovered(old, audit, tmp_path):
+    other, manifest = tmp_path / "other" / ".handoff", audit / "manifest.json"
     write_handoff(other, 1, decisions=["Stay"])
-    both = inventory([old, other])
-    (gone,) = (each for each in both.collections if each.folder == str(other))
-    (dropped,) = inventory(old).warnings
-    assert (both.warnings, dropped.span.file) == ((), str(other))
-    assert f"project {gone.project_id}, {gone.project_uuid}" in dropped.message
+    inventory([old, other])
+    manifest.write_text(manifest.read_text().replace('"other"', '"mill"'))
+    assert not inventory(old).warnings and not recover().warnings
+    assert not list(audit.rglob("other/**/*.meta.yaml"))
+    assert [mapped.project_id for mapped in inventory(other).collections] == ["mill"]
 
 
 def test_recovered_metadata_states_its_version(old, audit):
