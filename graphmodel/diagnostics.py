@@ -87,7 +87,7 @@ class Code(Enum):
     BAD_CACHE = "A002", 1, "The AI cache is damaged."
     ANSWER_SET_ASIDE = "A003", 0, "An answer would break `acyclic` or `max_out` and makes no edge."
     COMMAND_FAILED = "A004", 3, "The answering program failed, timed out or gave no valid answer."
-    UNANSWERED = "A005", 0, "Some requests have no cached answer, so their edges are absent."
+    UNANSWERED = "A005", 0, "Some requests have no cached answer, so edges may be missing."
     OTHER_HISTORY = "A006", 0, "The cached answers were given with the other `--git-history`."
 
     # Graphs

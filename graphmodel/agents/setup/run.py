@@ -15,7 +15,7 @@ from graphmodel.agents.hosts import HOSTS, Host
 from graphmodel.agents.setup import entries, launcher
 from graphmodel.agents.setup.settings import SettingsFile
 from graphmodel.agents.syncing import sync_project
-from graphmodel.diagnostics import Code, Diagnostic, Span, error, suggest, warning
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, suggest, warning
 from graphmodel.engines.location import Embedded, Location, Server, default_graph
 from graphmodel.engines.target import Target, resolve
 from graphmodel.executor.results import WriteResult
@@ -187,16 +187,14 @@ def _own_files(projects: SettingsFile, home: Path, remove: bool) -> Iterator[_Wr
 
 def _kept_from_git(path: Path) -> Iterator[_Write]:
     """Through this clone's own list, since `.gitignore` is the team's."""
-    path = Path(os.path.realpath(path))
-    if (top := git.work_tree(str(path.parent))) and git.not_ignored([path]):
-        where = git.run(top, ("rev-parse", "--git-path", "info/exclude"))
-        exclude, pattern = (
-            top / os.fsdecode(where).rstrip("\n"),
-            f"**/{path.parent.name}/{path.name}",
-        )
-        lines = read_bytes(exclude).splitlines() if exclude.exists() else []
-        if (line := os.fsencode(pattern)) not in lines:
-            yield _Write(exclude, b"\n".join([*lines, line, b""]), [f"+ {pattern}"])
+    with suppress(GraphModelError):  # git cannot read this repository, or the file is behind a link
+        if (top := git.work_tree(str(path.parent))) and git.not_ignored([path]):
+            where = git.run(top, ("rev-parse", "--git-path", "info/exclude"))
+            exclude = top / os.fsdecode(where).rstrip("\n")
+            pattern = f"**/{path.parent.name}/{path.name}"
+            lines = read_bytes(exclude).splitlines() if exclude.exists() else []
+            if pattern.encode() not in lines:
+                yield _Write(exclude, b"\n".join([*lines, pattern.encode(), b""]), [f"+ {pattern}"])
 
 
 def _left_to_do() -> Iterator[Diagnostic]:

@@ -144,14 +144,14 @@ def _toml_statements(text: str, file: str, first_line: int) -> list[StatedField]
 
 
 def _toml_value(value: object) -> str | list[str] | None:
-    from tomlkit.items import Float
+    from tomlkit.items import Bool, Float
 
     if isinstance(value, list):
         scalars = not any(isinstance(item, list | dict) for item in value)
         return [str(_toml_value(item)) for item in value] if scalars else None
     if isinstance(value, datetime.date | datetime.time):
         return value.isoformat()
-    if isinstance(value, bool):
+    if isinstance(value, bool | Bool):
         return str(value).lower()
     if isinstance(value, Float):  # so that `1.10` stays as it is written
         return value.as_string()
