@@ -30,6 +30,12 @@ frames:
   # In a URL a password may hold `@`, and also `/` unless it starts as a port does.
   - ://[^\s/:@]*:([^\s/@$<{*\[][^\s/`]{2,}|[A-Za-z][A-Za-z0-9+/=]{7,})@
   - (?:https?|git|ssh|redis|amqps?)://([A-Za-z0-9]{24,})@
+  # A password after a user, for any command, and one that is piped in.
+  - ' (?:-u|--user)[ =]["'']?[A-Za-z][\w.@-]*:([^\s"''`$<{*/\[][^\s"''`]{7,})'
+  - ' -u ?\w+ -p["'']?([^\s"''`$<{*=\[][^\s"''`]{3,})'
+  - 'echo ["'']?([^\s"''`$<{*\[][^\s"''`]{3,})["'']? ?\| ?(?:sudo -S|[\w ./=-]*--password-stdin)'
+  # A pair needs no label if its second half has a capital, a digit and a `!`.
+  - '[\w`] / `?([A-Z][A-Za-z]*(?:[0-9][A-Za-z0-9]*![A-Za-z0-9!]*|![A-Za-z]*[0-9][A-Za-z0-9!]*))'
   # A session's cookie. A UUID, or what follows a colon, is mostly the session of an agent.
   - (?i:session(?:id)?|sessid|\bsid)=["']?([A-Za-z%:]{0,8}[0-9][A-Za-z0-9%+/|:]{14,}(?:[.-]?[\w%+/=|:]+)*)
 
@@ -67,7 +73,7 @@ labels:
     ko: [토큰, 시크릿, '(?:api|비밀|인증|액세스) ?키']
   # These mostly name something that opens nothing.
   key:
-    en: [key, auth, authorization, basic, '[?&]sig(?:nature)?']
+    en: [key, authorization, basic, '[?&]sig(?:nature)?']
     it: [chiave]
     es: [llave]
     pt: [chave]
@@ -80,17 +86,28 @@ labels:
     en: [cookie]
   # These announce a password, or a user with one.
   login:
-    en: [credential, creds, 'log[ -]?(?:in|on)', 'sign[ -]?in', account, 'user(?:name)?', admin, root, pass, pw]
-    it: [credenziali, accesso, utente, utenza]
-    es: [credenciales, acceso, usuario, cuenta, clave]
-    pt: [credenciais, acesso, usuário, utilizador, conta]
-    fr: [identifiant, connexion, utilisateur, compte]
-    de: ['zugang(?:sdaten)?', 'anmeld(?:ung|edaten)', 'benutzer(?:name)?', konto]
-    ru: ['уч[её]тные данные', 'уч[её]тная запись', логин, доступ, аккаунт, пользователь]
-    zh: ['[账帐帳][号號户戶]', '用[户戶]名?', '登[录錄入]', '[凭憑][据證证]']
-    ja: [認証情報, アカウント, ログイン, 'ユーザー?名?']
-    ko: [계정, 로그인, 자격 증명, 아이디, 사용자]
-    any: ['@[a-z0-9-]+\.[a-z]+']
+    en: [credential, creds, 'log[ -]?(?:in|on)', 'sign[ -]?in', auth, pass, pw, pin]
+    it: [credenziali, accesso]
+    es: [credenciales, acceso, clave]
+    pt: [credenciais, acesso]
+    fr: [identifiant, connexion]
+    de: ['zugang(?:sdaten)?', 'anmeld(?:ung|edaten)']
+    ru: ['уч[её]тные данные', логин, доступ]
+    zh: ['登[录錄入]', '[凭憑][据證证]']
+    ja: [認証情報, ログイン]
+    ko: [로그인, 자격 증명]
+  # These announce a user, whom a password may follow.
+  user:
+    en: [account, 'user(?:name)?', admin, root, ssh, vpn, 'wi-?fi', '@[a-z0-9-]+\.[a-z]+']
+    it: [utente, utenza]
+    es: [usuario, cuenta]
+    pt: [usuário, utilizador, conta]
+    fr: [utilisateur, compte]
+    de: ['benutzer(?:name)?', konto]
+    ru: ['уч[её]тная запись', аккаунт, пользователь]
+    zh: ['[账帐帳][号號户戶]', '用[户戶]名?']
+    ja: [アカウント, 'ユーザー?名?']
+    ko: [계정, 아이디, 사용자]
 
 # A label is none after one of these words, or with one of those as the rest of its name.
 not_after: [public, pub, publishable, site, host, idempotency, page, next, continuation, design]
@@ -134,7 +151,7 @@ placeholders:
 # A name with one of these in it, such as `Ed25519KeyStore`, is `numbered` and not `mixed`.
 terms:
   - (?i:o?auth[02]|base(?:32|58|64)|sha[1235]|md5|ed25519|argon2|utf(?:8|16)|aes[12]|rsa[1-4]|pbkdf2|fido2)
-  - (?i:secp[2-5]|u?int(?:8|16|32|64|128|256)|bytes[1-9]|(?:erc|eip|bip|rfc|pkcs)[0-9]|neo4j|x509|ipv[46])
+  - (?i:secp[2-5]|u?int(?:8|16|32|64|128|256)|bytes[1-9]|(?:erc|eip|bip|rfc|pkcs)[0-9]|neo4j|1password|x509|ipv[46])
   - (?:S3|EC2|V[1-9]|E2E|Web3|K8s|I18n)[A-Z][a-z]{2}
 
 # The least that a value must be, by its label's kind and its place: a grade, and a length.
@@ -154,3 +171,4 @@ needs:
   key: {assigned: [hash, 14], stated: [hash, 14], beside: [random, 14]}
   cookie: {assigned: [mixed, 8], stated: [hash, 14], beside: [hash, 14]}
   login: {assigned: [mixed, 8], stated: [mixed, 8], beside: [random, 16]}
+  user: {}

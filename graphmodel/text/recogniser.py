@@ -18,6 +18,7 @@ REACH = 200  # characters around a label, and of a value that is judged
 NEAR = 70  # characters of a sentence after a label
 LISTED = 20  # lines under a label
 
+_PAIRED = ("password", "login", "user")  # the kinds of label that `user / password` may follow
 _STRONG = ("password", "secret")  # the kinds of label that mean nothing else
 
 
@@ -51,9 +52,11 @@ _NAME_BEFORE = re.compile(r" ?[\w-]*", re.ASCII)  # read backwards
 _LATER = re.compile(rf"(?:(?![.;!?] )[^\n|。]){{0,{NEAR}}}")
 _STARTS = re.compile(rf"(?<!{_BARE})(?=[A-Za-z0-9]{_BARE}{{7}})|(?<=\(|\*)(?=[A-Za-z0-9]{{8}})")
 _PAIR = re.compile(
-    rf"(?:[\w.@+-]{{2,60}}|^){_CLOSE}(?P<between> / |/|:|, (?=`)| ?／ ?)(?=[^\s/]+(?:\s|$))"
+    rf"(?:[\w.@+-]{{2,60}}|^){_CLOSE}"
+    r"(?P<between> / |/|:|, (?=[`\"'])| ?／ ?| with | \| )(?=[^\s/]+(?:\s|$))"
 )
-_INTRODUCES = re.compile(r".{0,30}(?:[:：]| with| as)[ *`]*")
+_INTRODUCES = re.compile(r" |.{0,30}(?:[:：=]| with| as)[ *`(\"']*")
+_QUALIFIED = re.compile(r"(?: [\w.`-]{1,30}){1,5}(?=\**[:：]\**[ \r]*\n)")  # `… for staging:`
 _ITEM = re.compile(r"[ \t>]*(?:[-*+] |\d+[.)] )?(?P<name>[^:=：\n]{1,60}(?:: |=|：)\** *)?")
 _COOKIE = re.compile(r"(?:; ?|[\"'`]?)([\w.%-]{1,100})=([^\s;]*)")
 _CELL = re.compile(r"(?:\\.|[^|\\])*\|?")
@@ -203,7 +206,7 @@ def _announced(text: str, start: int, end: int) -> Iterator[Found]:
     if kind == "cookie" and link and _COOKIE.match(text, link.end()):
         yield from _cookies(text, link.end())
         return
-    if kind in ("login", "password") and (found := list(_pair(text, start, end))):
+    if kind in _PAIRED and (found := list(_pair(text, start, end))):
         yield from found
         return
     if link and (found := list(_beside(text, link, kind, before, text[start:end]))):
@@ -212,6 +215,10 @@ def _announced(text: str, start: int, end: int) -> Iterator[Found]:
         yield from _below(text, start, link, kind)
     elif "near" in _rules().table["needs"][kind]:
         yield from _near(text, start, end, kind)
+        if (words := _QUALIFIED.match(text, end)) and (
+            link := _rules().link.match(text, words.end())
+        ):
+            yield from _below(text, start, link, kind)
 
 
 @lru_cache(maxsize=1024)
@@ -284,6 +291,8 @@ def _beside(text: str, link: re.Match[str], kind: str, before: str, name: str) -
         place = "assigned"
     elif place == "beside" and (before + name).startswith("--"):
         place = "assigned" if is_quoted else "stated"
+    elif place == "beside" and is_quoted and name.lower() in ("pass", "pw"):
+        place = "stated"
     elif place == "beside" and (is_quoted or link["beside"]) and kind == "password":
         place = "stated" if is_quoted or re.match(r"\w+\d\b[^-]", text[at : at + 40]) else place
     elif place == "assigned" and link[0][0] in "\"'" and "," in link[0] and len(link[0]) < 4:
@@ -292,8 +301,6 @@ def _beside(text: str, link: re.Match[str], kind: str, before: str, name: str) -
         return  # `<password>` is a placeholder
     if name.lower() == "authorization" and (scheme := re.match(r"\W?[\w-]+ +", text[at : at + 30])):
         yield from _value_at(text, at + scheme.end(), "secret", "stated")
-    if kind == "login" and re.match(r"(?i)user|@|acc|admin|root", name):
-        return  # what follows is the user's own name
     yield from _value_at(text, at, kind, place)
 
 
@@ -312,7 +319,7 @@ def _pair(text: str, start: int, end: int) -> Iterator[Found]:
     """The password of `user / password`, later in the line. The label may be the user."""
     line, is_address = text[end : end + REACH].partition("\n")[0], text[start] == "@"
     is_user = is_address or text[start:end] in _rules().table["users"]
-    for pair in _PAIR.finditer(line) if "/" in line or ":" in line or "`" in line else ():
+    for pair in _PAIR.finditer(line) if re.search(r"[/:`\"'|／]| with ", line) else ():
         lead, is_spaced = line[: pair.start()], pair["between"] == " / "
         if len(lead) > NEAR or ". " in lead or (lead and is_address):
             return
@@ -345,10 +352,10 @@ def _below(text: str, start: int, link: re.Match[str], kind: str) -> Iterator[Fo
         item, seen = _ITEM.match(line), seen + 1
         assert item
         is_own = seen == 1 and (item["name"] or "value").startswith("value")
-        if kind in ("login", "password") and " / " in line:
+        if kind in _PAIRED and " / " in line:
             yield from _pair(text, start, start)
         elif not (item["name"] and _names_another(item["name"])):
-            judged = "password" if kind == "login" and item["name"] else kind
+            judged = "password" if kind in _PAIRED and item["name"] else kind
             for found in _value_at(
                 text, start + item.end(), judged, "stated" if is_own else "near"
             ):
@@ -357,9 +364,9 @@ def _below(text: str, start: int, link: re.Match[str], kind: str) -> Iterator[Fo
 
 
 def _names_another(name: str) -> bool:
-    """Whether an item says that its value is a user, an address or the like."""
+    """Whether an item says that its value is a user, an address, a field of JSON or the like."""
     others = _any([*_rules().table["not_before"], "user", "host", "mail", "version", "commit"])
-    return bool(re.search(rf"{others}\W*$", name, re.IGNORECASE))
+    return bool(re.search(rf'^"|{others}\W*$', name, re.IGNORECASE))
 
 
 def _cookies(text: str, at: int) -> Iterator[Found]:
@@ -380,10 +387,10 @@ def _in_columns(text: str) -> Iterator[Found]:
             if "|" not in text[at:end] or _RULER.match(text, at - 1):
                 break
             for kind, (start, cell) in zip(kinds, _cells(text, at, end), strict=False):
-                if kind in ("login", "password") and (pair := _PAIR.match(cell.lstrip("`*"))):
+                if kind in _PAIRED and (pair := _PAIR.match(cell.lstrip("`*"))):
                     offset = start + len(cell) - len(cell.lstrip("`*")) + pair.end()
                     yield from _value_at(text, offset, "password", "beside")
-                if kind and kind != "login":
+                if kind:
                     is_whole = kind == "password" and re.fullmatch(r"`[^`]+`|[a-z]{5,}", cell)
                     yield from _value_at(text, start, kind, "assigned" if is_whole else "stated")
             at = end + 1

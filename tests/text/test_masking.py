@@ -158,6 +158,9 @@ LABELS = (
         *("Credentials: ops@example.invalid / {}", "Test account: `qa` / `{}`", "Login: root:{}"),
         *("Log in with admin/{}.", "ops@example.invalid / {}", "user/password: root/{}"),
         *("## Test accounts\n\n- Shop: root / {}\n", "账号：root / {}", "Zugangsdaten: root / {}"),
+        *("Password for staging:\n{}", "| User | Pass |\n|-|-|\n| a | {} |", "SSH: pi / {}"),
+        *("NEO4J_AUTH=neo4j/{}", 'auth=("neo4j", "{}")', "Log in as ops with {}", "pw `{}`"),
+        *("echo {} | docker login -u a --password-stdin", "Login: ops | {}", "http -u ops:{} b"),
         *("user: root, pass: {}", "CREATE USER a IDENTIFIED BY '{}';", "Grafana (admin / {})"),
     ],
 )
