@@ -83,6 +83,7 @@ def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(folder))
+    monkeypatch.chdir(folder)  # in this checkout, a command would answer for it alone
     return folder
 
 

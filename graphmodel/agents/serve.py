@@ -12,6 +12,7 @@ from graphmodel.diagnostics import Code, error
 from graphmodel.engines.target import Target
 from graphmodel.handoffs.find.belonging import is_path
 from graphmodel.recall.memory import locate
+from graphmodel.recall.projects import ALL, Here
 
 DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8765
 TOKEN_VARIABLE = "GRAPHMODEL_MCP_TOKEN"
@@ -25,6 +26,7 @@ def serve(
     port: int = DEFAULT_PORT,
     token: str | None = None,
     project: str | None = None,
+    any_project: bool = False,
     allow_host: str | Sequence[str] = (),
     mask: bool = True,
     ready: Callable[[str], None] | None = None,
@@ -34,7 +36,8 @@ def serve(
 
     `token` defaults to `GRAPHMODEL_MCP_TOKEN`. `ready` is given the URL once the port is bound;
     port 0 takes a free one. The graph need not exist yet.
-    `project` is for the calls that name none. `allow_host` gives the names of a proxy in front.
+    With a `project`, no call gets another's notes, unless `any_project` lets it name one.
+    `allow_host` gives the names of a proxy in front.
     """
     locate(target)  # a wrong target should stop the start, not every later call
     if find_spec("mcp") is None:
@@ -47,9 +50,13 @@ def serve(
     from graphmodel.agents.protocol import guarded
     from graphmodel.agents.tools import build_server
 
-    if project and (is_path(project) or os.path.lexists(f"{project}/.git")):
+    if not project or project == ALL:
+        project = None
+    elif isinstance(project, Here):
+        project = Here(os.path.abspath(project))
+    elif is_path(project) or os.path.lexists(f"{project}/.git"):
         project = os.path.abspath(os.path.expanduser(project))
-    server = build_server(target, mask, token, project)
+    server = build_server(target, mask, token, project, any_project)
     if not http:
         server.run("stdio")
         return

@@ -7,7 +7,8 @@ from functools import partial
 from graphmodel.diagnostics import Code, GraphModelError
 from graphmodel.engines.target import Target, resolve
 from graphmodel.executor.results import WriteResult
-from graphmodel.handoffs.find.belonging import folders_meant
+from graphmodel.handoffs.find import register
+from graphmodel.handoffs.find.belonging import project_at
 from graphmodel.ingest.faults import written_by
 from graphmodel.ingest.sync import sync
 from graphmodel.ingest.writer import Options, Progress, Writer
@@ -34,9 +35,13 @@ def sync_project(
     if not is_known:
         writer = Writer(resolve(target, create=True), Options())
         with writer.connected():
-            stored, handoffs = writer.read(lambda store: (store.remembered, store.handoffs()))
+            stored, handoffs, settings = writer.read(
+                lambda it: (it.remembered, it.handoffs(), it.settings)
+            )
         model = MODEL if not stored or (is_setup and stored.source == "default") else None
-        is_new = is_setup or not folders_meant(folder, {it.folder for it in handoffs})
+        is_new = is_setup or not project_at(
+            folder, {it.folder for it in handoffs}, register.load(settings)
+        )
     call = partial(
         sync,
         folder,

@@ -25,6 +25,7 @@ from graphmodel.recall import show as showing
 from graphmodel.recall.briefing import brief as briefing
 from graphmodel.recall.memory import Memory, recall
 from graphmodel.recall.named import Written
+from graphmodel.recall.projects import ALL, Here, confined
 from graphmodel.recall.results import Answer
 from graphmodel.recall.selection import Selection
 from graphmodel.text import credentials
@@ -36,13 +37,15 @@ MAX_ROWS = 100
 MAX_NOTES = 20
 MAX_DRAFT = 200_000
 BRIEF_CHARS = 9_000
-ALL = "*"
 
 _WORDING = bundled.meaning()["mcp"]
 _READ_ONLY = ToolAnnotations(read_only_hint=True, idempotent_hint=True, open_world_hint=False)
 
 Json = dict[str, Any]
-Project = Annotated[str | None, Field(description="A project's name, a path in it, or * for all.")]
+Project = Annotated[
+    str | None,
+    Field(description="A name, a path, or * for all of this server's."),
+]
 Since = Annotated[str | None, Field(description="Only handoffs since YYYY-MM-DD, or 7d, 2w.")]
 Confidence = Annotated[float | None, Field(description="Ignore AI judgements below this, 0 to 1.")]
 Limit = Annotated[int, Field(ge=1, description=f"At most this many rows, up to {MAX_ROWS}.")]
@@ -50,9 +53,13 @@ Offset = Annotated[int, Field(ge=0, description="Skip this many rows, for the ne
 
 
 def build_server(
-    target: Target | None, mask: bool, token: str | None, home: str | None = None
+    target: Target | None,
+    mask: bool,
+    token: str | None,
+    home: str | None = None,
+    any_project: bool = False,
 ) -> Server:
-    """`home` is the project of the calls that name none."""
+    """`home` is the project of the calls that name none and, unless `any_project`, of all calls."""
     # The SDK wants an issuer, but publishes it only for a server that names its own URL.
     auth = AuthSettings(issuer_url=AnyHttpUrl("http://127.0.0.1"), resource_server_url=None)
     server = Server(
@@ -69,7 +76,18 @@ def build_server(
         return server.tool(description=_WORDING[work.__name__], annotations=_READ_ONLY)(work)
 
     def chosen(project: str | None) -> str | None:
-        return None if project == ALL else project or home
+        if home is None or (any_project and project):
+            return None if project == ALL else project or None
+        return confined(project or home, home)
+
+    def is_for_all() -> bool:
+        """Whether it was started outside every project, or there is no graph to keep apart."""
+        if not isinstance(home, Here):
+            return home is None
+        try:
+            return recall(target, Selection(project=home), mask, lambda memory: memory.is_whole)
+        except GraphModelError as cause:
+            return cause.diagnostics[0].code is Code.NO_GRAPH
 
     def noted(reply: Json, project: str | None, notes: Iterable[object] = ()) -> Json:
         added = (*argument_notes.get(), *disk.notes(project), *notes)
@@ -90,7 +108,7 @@ def build_server(
 
     @tool
     def get_sandman_handoff() -> Json:
-        if home:  # the file may be of any projects
+        if not is_for_all():  # the file may be of any projects
             return _as_written(datetime.now(timezone.utc), "") | brief(
                 None, briefing.DEFAULT_MAX_CHARS
             )
@@ -133,32 +151,23 @@ def build_server(
         limit: Limit = 30,
         offset: Offset = 0,
     ) -> Json:
-        options: Json = {"project": chosen(project), "min_confidence": min_confidence}
-        # The caller asked for neither the server's project nor a least confidence of nothing.
-        unasked = {"project": project is None, "min_confidence": min_confidence == 0}
+        project = chosen(project)
         with _reported():
             # Cypher could take a credential apart, and so get it past the mask.
             if name is not None and not querying.is_name(name):
                 hint = "call `query` without a name to list them"
                 raise error(Code.QUERY_REFUSED, "this server runs only named queries", None, hint)
-            while True:
-                try:
-                    answer = guarded(querying.query)(
-                        name,
-                        value and Written(value),
-                        params=params,
-                        since=since,
-                        mask=mask,
-                        target=target,
-                        **options,
-                    )
-                    break
-                except querying.NeedlessOptionError as cause:
-                    if not unasked.pop(cause.option, False):
-                        raise
-                    options[cause.option] = None
-        notes = ["This query is not for one project."] * (options["project"] != chosen(project))
-        return noted(_page(answer, limit, offset), options["project"], notes)
+            answer = guarded(querying.query)(
+                name,
+                value and Written(value),
+                params=params,
+                project=project,
+                since=since,
+                min_confidence=min_confidence or None,  # a least confidence of nothing asks nothing
+                mask=mask,
+                target=target,
+            )
+        return noted(_page(answer, limit, offset), project)
 
     @tool
     def show(

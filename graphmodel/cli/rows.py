@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from typing import TYPE_CHECKING, Any
 
 from graphmodel.cli import options, terminal
 from graphmodel.cli.options import Args, Parser
+from graphmodel.recall.projects import Here
 
 if TYPE_CHECKING:
     from graphmodel.recall.index.find import Found
@@ -14,9 +16,12 @@ if TYPE_CHECKING:
 
 
 def add_project(parser: Parser) -> None:
-    parser.add_argument(
-        "--project", metavar="NAME|PATH", help="only this project, or that folder's"
-    )
+    help = "this project, that folder's, or `*` for all (default: the one that you are in)"
+    parser.add_argument("--project", metavar="NAME|PATH", help=help)
+
+
+def project_of(args: Args) -> str:
+    return Here(os.curdir) if args.project is None else str(args.project)
 
 
 def add_scope(parser: Parser, since: bool = True) -> None:
@@ -29,8 +34,9 @@ def add_scope(parser: Parser, since: bool = True) -> None:
 
 
 def scope_of(args: Args) -> dict[str, Any]:
-    given = (name for name in ("project", "since", "min_confidence") if name in args)
-    return {name: getattr(args, name) for name in given} | {"target": options.target_of(args)}
+    given = (name for name in ("since", "min_confidence") if name in args)
+    scope = {"project": project_of(args), "target": options.target_of(args)}
+    return {name: getattr(args, name) for name in given} | scope
 
 
 def add_rows(parser: Parser, limit: int | None) -> None:

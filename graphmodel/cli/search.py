@@ -64,7 +64,7 @@ def _found(words: str, args: Args, progress: Progress | None) -> Answer | Found:
 
     work = by_words(
         words,
-        Filters(args.project, args.type, args.since, args.min_confidence, args.mask),
+        Filters(rows.project_of(args), args.type, args.since, args.min_confidence, args.mask),
         args.limit,
     )
     return with_index(locate(**options.target_fields(args)), work, progress)
@@ -80,7 +80,10 @@ def show(parser: Parser) -> Run:
 
     def run(args: Args) -> None:
         shown = graphmodel.show(
-            args.source, mask=args.mask, project=args.project, target=options.target_of(args)
+            args.source,
+            mask=args.mask,
+            project=rows.project_of(args),
+            target=options.target_of(args),
         )
         terminal.report(shown.warnings)
         if args.json:

@@ -148,6 +148,7 @@ def _context(
     collection: Collection, model: str, ai_cache: bytes | None, everything: Sequence[Source]
 ) -> str:
     parts = [_code_digest(), model, collection.folder, *map(str, collection.share.branches.items())]
+    parts += map(str, sorted(collection.project.longer_names.items()))
     if ai_cache is not None:
         parts += [sha256(ai_cache).hexdigest(), *(source.digest for source in everything)]
     return _digest("\0".join(parts))

@@ -17,13 +17,13 @@ from graphmodel.executor.store import Store, StoredHandoff
 from graphmodel.files import slashed
 from graphmodel.files.paths import StrPath
 from graphmodel.files.slashed import folded
-from graphmodel.handoffs.find.belonging import folders_meant, is_path
-from graphmodel.handoffs.find.repository import innermost
+from graphmodel.handoffs.find import register
+from graphmodel.handoffs.find.belonging import is_path, nearest, project_at, top_of
+from graphmodel.handoffs.find.register import is_in
 from graphmodel.ingest import lastsync
 from graphmodel.ingest.baseline import Baseline, stored_model
 from graphmodel.ingest.projects import by_project, require_graph
 from graphmodel.ingest.queuefile import queue_of
-from graphmodel.ingest.survey import register
 from graphmodel.ingest.writer import Options, Progress, Work, Writer
 from graphmodel.recall.briefing import kept
 from graphmodel.recall.index.current import discard
@@ -62,7 +62,11 @@ def forget(
                 Request(removed=[handoff.id for handoff in doomed], lenient=True),
                 _still_queued(doomed, location),
                 found=Counter(handoff.folder for handoff in doomed),
-                settings=register.forgotten(baseline.settings, baseline.by_folder, doomed),
+                settings=register.forgotten(
+                    baseline.settings,
+                    {it.folder for it in doomed},
+                    {it.folder for it in set(baseline.handoffs or ()).difference(doomed)},
+                ),
             )
             # Before, in case this is killed; and after, in case a search made it again.
             if not dry_run:
@@ -98,11 +102,12 @@ def _select(
             return named
     if os.path.exists(folder) and (inside or not isinstance(project, str) or is_path(given)):
         # Naming a folder twice must not remove the rest of its project; `.` is the project.
-        ours = folders_meant(folder, {h.folder for h in stored}, upwards=Path(given) == Path())
-        inside = [h for h in stored if h.folder in ours and (not exact or _alike(h, exact[0]))]
-        if os.path.lexists(f"{folder}/.git"):
-            gone = register.gone_worktrees(settings, folder)
-            inside += [h for h in stored if h.folder not in ours and innermost(h.folder, gone)]
+        places = project_at(folder, {h.folder for h in stored}, register.load(settings))
+        ours = {it for it, place in places.items() if is_in(place, folder)}
+        if not (ours or inside) and Path(given) == Path():
+            ours = nearest(folder, places)
+        if ours and (top_of(folder) or not inside):
+            inside = [h for h in stored if h.folder in ours and (not exact or _alike(h, exact[0]))]
     if not inside:
         hint = suggest(given, projects)
         hint = hint if hint.startswith("did") else "`graphmodel status` lists what it holds"

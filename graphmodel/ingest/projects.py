@@ -32,3 +32,12 @@ def by_project(store: Store) -> Mapping[str, list[StoredHandoff]]:
         name = named.get(handoff.id) or named.get(handoff.collection_id, handoff.collection_id)
         projects.setdefault(spellings.setdefault(folded(name), name), []).append(handoff)
     return dict(sorted(projects.items()))
+
+
+def names_by_folder(store: Store) -> dict[str, set[str]]:
+    names: dict[str, set[str]] = {}
+    if store.remembered:
+        for statement in Reads(store.remembered.model, store.location.engine).holdings():
+            for _, folder, name in store.run(statement):
+                names.setdefault(folder, set()).update([str(name)] if name else [])
+    return names

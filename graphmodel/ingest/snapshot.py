@@ -22,11 +22,11 @@ from graphmodel.executor.snapshot import lines_of
 from graphmodel.executor.store import Store, StoredEdge, StoredNode
 from graphmodel.facts.facts import Props
 from graphmodel.files import slashed
+from graphmodel.handoffs.find import register
 from graphmodel.handoffs.find.places import set_at
-from graphmodel.handoffs.find.repository import innermost
+from graphmodel.handoffs.find.register import innermost
 from graphmodel.ingest.projects import by_project
 from graphmodel.ingest.secrets import masked_props
-from graphmodel.ingest.survey import register
 
 _ID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 # What an expression can read that differs between clones.

@@ -26,6 +26,7 @@ from graphmodel.ingest.fingerprints import Listing, list_collection, list_histor
 from graphmodel.ingest.job import Job, missing_roots
 from graphmodel.ingest.reading import read_listed
 from graphmodel.ingest.strict import judged
+from graphmodel.ingest.survey.naming import Stated
 from graphmodel.ingest.survey.survey import Survey
 from graphmodel.ingest.work import gather, with_notices
 from graphmodel.ingest.writer import Options, Progress, Writer
@@ -76,17 +77,18 @@ def sync(
 
 
 def write_markdown(job: Job, writer: Writer) -> WriteResult:
-    """Starts again if another writer got in between, or once `sync` has set a fault aside."""
+    """Starts again after another writer, a fault that is set aside, or a clash of names."""
     aside = SetAside(list(job.roots), job.keep_going, all_or_nothing=job.verb != "sync")
     if missing := list(missing_roots(job)):
         aside.add(GraphModelError(missing), load_conventions())
+    stated: Stated = {}
     with writer.connected(as_sync=job.verb == "sync"):
         while True:
             job = replace(job, roots=aside.roots)
             baseline = writer.baseline(handoffs=job.verb in ("sync", "reconcile"))
             reader = _reader(job, baseline, aside)
             try:
-                if result := _attempt(job, writer, baseline, reader, aside):
+                if result := _attempt(job, writer, baseline, reader, aside, stated):
                     writer.prepare_next_sync(notices.KEY)
                     return result
             except GraphModelError as cause:
@@ -94,13 +96,18 @@ def write_markdown(job: Job, writer: Writer) -> WriteResult:
 
 
 def _attempt(
-    job: Job, writer: Writer, baseline: Baseline, reader: MarkdownReader, aside: SetAside
+    job: Job,
+    writer: Writer,
+    baseline: Baseline,
+    reader: MarkdownReader,
+    aside: SetAside,
+    stated: Stated,
 ) -> WriteResult | None:
     """The chain. Only its last step holds the lock."""
     histories = writer.histories()
 
-    survey = _survey(job, writer, baseline, histories, reader)
-    found, histories = survey.found, survey.histories
+    survey = _survey(job, writer, baseline, histories, reader, stated)
+    found = survey.found
     listings: list[Listing] = []
     faults: list[Diagnostic] = []
     for collection in found.collections:
@@ -109,7 +116,7 @@ def _attempt(
             continue
         try:
             _check_identity(collection, remote=writer.location.remote)
-            listings.append(_list(job, writer, baseline, histories, reader, collection))
+            listings.append(_list(job, writer, baseline, survey, reader, collection))
         except GraphModelError as cause:
             faults += cause.diagnostics
 
@@ -117,6 +124,8 @@ def _attempt(
     read = read_listed(reader, listings, Archives(found.collections), progress)
     if faults := faults + read.faults:
         raise GraphModelError(faults)
+    if survey.learns_of_a_clash(read.supplied):
+        return None
     reader.warnings += read.warnings
     amendments = [each for it in listings for each in _amend(writer, reader, it, read.later)]
     listings = [replace(it, to_read=()) for it in listings]  # without the files' bytes
@@ -153,7 +162,12 @@ def _reader(job: Job, baseline: Baseline, aside: SetAside) -> MarkdownReader:
 
 
 def _survey(
-    job: Job, writer: Writer, baseline: Baseline, histories: Set[str], reader: MarkdownReader
+    job: Job,
+    writer: Writer,
+    baseline: Baseline,
+    histories: Set[str],
+    reader: MarkdownReader,
+    stated: Stated,
 ) -> Survey:
     conventions, known_roots = reader.conventions, documents.stored_roots(baseline)
 
@@ -176,9 +190,11 @@ def _survey(
             found = history.with_unseen(found, roots, histories, within)
         if job.verb != "sync":  # all or nothing
             git.refuse_unread(found.warnings)
+        for collection in found.collections:
+            collection.project.keep_answers_in(writer.proofs, reader_digest(_model_state(baseline)))
         return found
 
-    survey = Survey(writer, baseline, conventions, histories, find, job.verb)
+    survey = Survey(writer, baseline, conventions, histories, find, job.verb, stated)
     roots = [root for root in job.roots if os.path.lexists(root) or not is_pruned(root)]
     survey.run(roots, pruned=job.roots if job.prune else ())
     return survey
@@ -188,25 +204,29 @@ def _list(
     job: Job,
     writer: Writer,
     baseline: Baseline,
-    histories: Set[str],
+    survey: Survey,
     reader: MarkdownReader,
     collection: Collection,
 ) -> Listing:
     # Only `sync` trusts a stored fingerprint.
     trusted = baseline.by_folder.get(collection.folder, ()) if job.verb == "sync" else ()
     stored = {handoff.id: handoff.fingerprint for handoff in trusted}
-    model = f"{baseline.model.plan.model_version}\0{baseline.epoch}" + "\0masked" * writer.masks
-    collection.project.keep_answers_in(writer.proofs, reader_digest(model))
-    if not _wants_history(job, collection, histories):
+    model = _model_state(baseline) + "\0masked" * writer.masks
+    if not _wants_history(job, collection, survey.histories):
         return list_collection(reader, collection, stored, writer.proofs, model=model)
 
     def revisions() -> list[history.StoredRevision]:
         if job.verb == "rebuild":
             return []
-        return writer.read(lambda store: history.stored_revisions(store, collection))
+        found = writer.read(lambda store: history.stored_revisions(store, collection))
+        return [it for it in found if it.handoff.folder not in survey.evicted]
 
     strict = job.verb != "sync"
     return list_history(reader, collection, stored, model=model, revisions=revisions, strict=strict)
+
+
+def _model_state(baseline: Baseline) -> str:
+    return f"{baseline.model.plan.model_version}\0{baseline.epoch}"
 
 
 def _amend(

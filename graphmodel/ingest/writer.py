@@ -27,6 +27,7 @@ from graphmodel.handoffs.find.places import set_at
 from graphmodel.ingest import secrets
 from graphmodel.ingest.baseline import Baseline, ChosenModel, current_model
 from graphmodel.ingest.lastsync import LastSync, discard
+from graphmodel.ingest.projects import names_by_folder
 from graphmodel.modelling.load import load_model, load_plan, source_name
 from graphmodel.recall.index.current import follow_write
 from graphmodel.text.credentials import SECRETS
@@ -119,6 +120,10 @@ class Writer:
     def histories(self) -> set[str]:
         return self._recall(Store.histories)
 
+    def project_names(self) -> dict[str, set[str]]:
+        """Those of each stored folder's handoffs."""
+        return self._recall(names_by_folder)
+
     def prepare_next_sync(self, about_key: str) -> None:
         """Keep the answers that it will ask the graph for."""
         if not (last := self._last_sync) or self.options.dry_run:
@@ -126,6 +131,7 @@ class Writer:
         with suppress(GraphModelError):  # the write has succeeded
             last.catch_up()
             self._recall(lambda it: (it.remembered, it.histories(), it.abouts(about_key)))
+            self._recall(lambda it: (it.marks(), names_by_folder(it)))
             if self._recall(Store.handoffs):
                 last.save()
             else:

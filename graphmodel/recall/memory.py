@@ -21,10 +21,11 @@ from graphmodel.executor.collector import collector_paused
 from graphmodel.executor.store import Store
 from graphmodel.facts.citations import SHORT_IDS, short_id
 from graphmodel.files import bundled
+from graphmodel.handoffs.find import register
 from graphmodel.handoffs.find.belonging import is_path
 from graphmodel.handoffs.handoff import DatedPart
 from graphmodel.recall.newest import Newest, newest_of, of_newest_parts
-from graphmodel.recall.projects import of_project
+from graphmodel.recall.projects import ALL, Confined, Here, of_project
 from graphmodel.recall.repeats import Repeats
 from graphmodel.recall.selection import Selection
 from graphmodel.recall.standing import Closing, closings
@@ -189,7 +190,9 @@ class Memory:
         """The same read, narrowed to one project."""
         selection = replace(self.selection, project=project)
         read = self.engine, self.store.transaction, self.location
-        return Memory(*read, selection, self._mask, self._deadline)
+        narrowed = Memory(*read, selection, self._mask, self._deadline)
+        narrowed.chosen = [each for each in self.chosen if each.project == project]
+        return narrowed
 
     def in_time(self, items: Iterable[T]) -> Iterator[T]:
         """The items of a long loop, which ends in an error once the question's time is up."""
@@ -224,28 +227,52 @@ class Memory:
         return read_timeline(self.store, self.reads)
 
     @cached_property
+    def register(self) -> dict[str, register.Entry]:
+        return register.load(self.store.settings)
+
+    @cached_property
+    def chosen(self) -> list[Holding]:
+        """The holdings of the chosen project."""
+        project = self.selection.project
+        return of_project(ALL if project is None else project, self.holdings, self.register)
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether the graph holds nothing but what is chosen."""
+        return self.selection.project is None or len(self.chosen) == len(self.holdings)
+
+    @cached_property
     def handoffs(self) -> dict[str, RecalledHandoff]:
         """Those of the chosen project, by id and oldest first."""
-        if (project := self.selection.project) is None:
+        if self.is_whole:
             return self.timeline
-        return read_timeline(self.store, self.reads, of_project(project, self.holdings))
+        return read_timeline(self.store, self.reads, self.chosen)
 
     @cached_property
     def _ids(self) -> list[str] | None:
         """Of the handoffs that reads start from. None if they take the whole namespace."""
-        return None if self.selection.project is None else list(self.handoffs)
+        return None if self.is_whole else list(self.handoffs)
 
     def named_selection(self) -> Selection:
         """With the project as the graph names it, for Cypher. An unknown name stays as it is."""
         project = self.selection.project
-        if project is None or any(project in (h.project, h.collection) for h in self.holdings):
+        if project is None:
             return self.selection
         try:
-            return replace(self.selection, project=[*self.handoffs.values()][-1].project)
+            chosen = self.chosen
         except GraphModelError:
-            if is_path(project) and os.path.isdir(os.path.expanduser(project)):
+            is_folder = is_path(project) and os.path.isdir(os.path.expanduser(project))
+            if is_folder or isinstance(project, Confined):
                 raise
             return self.selection
+        if any(project == each.collection for each in chosen):
+            return self.selection
+        names = {each.project for each in chosen}
+        if (project == ALL and self.is_whole) or not names:
+            return replace(self.selection, project=None)
+        if len(names) > 1 and self.is_whole and isinstance(project, Here | Confined):
+            return replace(self.selection, project=None)
+        return replace(self.selection, project=[*self.handoffs.values()][-1].project)
 
     @cached_property
     def current(self) -> list[Newest]:

@@ -22,6 +22,7 @@ from graphmodel.recall import browse, questions
 from graphmodel.recall.about import about
 from graphmodel.recall.memory import Memory, locate, recall
 from graphmodel.recall.named import Named, bind, text_parameter, untyped
+from graphmodel.recall.projects import ALL, Confined, Here
 from graphmodel.recall.results import Answer, limited, tabulate
 from graphmodel.recall.selection import Selection, check_limit
 from graphmodel.text.exits import is_masking, learn
@@ -36,12 +37,7 @@ RECEIVERS = {
     "since": ("since",),
     "min_confidence": ("min_confidence", "minConfidence"),
 }
-
-
-class NeedlessOptionError(GraphModelError):
-    """The query has no use for `option`."""
-
-    option = ""
+PROJECT_COLUMNS = ("project", "project_id", "projectId")
 
 
 class Limits(NamedTuple):
@@ -64,12 +60,14 @@ def query(
 ) -> Answer:
     """Answer a named query or read-only Cypher. Without a `question`, list the names.
 
+    `project` is a name or a path; None and `*` mean all, wherever the program runs.
     `value` is a named query's first parameter. `timeout` is in seconds, for any question.
     `mask` hides values that are shaped like credentials.
     """
     check_limit(limit)
     if not 0 < timeout <= 10**6:
         raise error(Code.BAD_USAGE, f"`--timeout` is {timeout}", None, "give seconds above 0")
+    project = None if project == ALL and not isinstance(project, Confined) else project
     selection = Selection(project=project, since=since, min_confidence=min_confidence)
     given = dict(params or {})
     if "namespace" in given:
@@ -133,9 +131,27 @@ def catalogue(model: ir.Model | None, limits: Limits) -> dict[str, Named]:
 
 def _declared(declared: ir.Query, limits: Limits) -> Named:
     def run(memory: Memory, values: Mapping[str, Any]) -> Answer:
-        return run_cypher(memory.engine, memory.location, declared.cypher, values, limits)
+        if memory.is_whole:
+            return run_cypher(memory.engine, memory.location, declared.cypher, values, limits)
+        every_row = limits._replace(rows=None)
+        answer = run_cypher(memory.engine, memory.location, declared.cypher, values, every_row)
+        ours = {name for each in memory.chosen for name in (each.project, each.collection)}
+        if given := [values[name] for name in RECEIVERS["project"] if name in values]:
+            if isinstance(memory.selection.project, Confined) and not ours.issuperset(given):
+                message = "this server answers only for its own project"
+                raise error(Code.UNKNOWN_PROJECT, message, None, "leave the project out")
+            return answer
+        if column := next((name for name in PROJECT_COLUMNS if name in answer.columns), None):
+            return replace(answer, rows=tuple(it for it in answer.rows if str(it[column]) in ours))
+        raise _of_all_projects(declared.name)
 
     return Named(declared.name, declared.description, run, declared.params, options=())
+
+
+def _of_all_projects(name: str) -> GraphModelError:
+    message = f"`{name}` answers for all projects, and only one was asked"
+    hint = "give it a `project` parameter or column in the model, or ask with `--project '*'`"
+    return error(Code.QUERY_REFUSED, message, None, hint)
 
 
 def _by_name(
@@ -162,10 +178,19 @@ def _by_name(
             least = ir.Parameter("minConfidence", "float", None)
             bound = bind(name, (least,), {least.name: values.pop(least.name)})
             memory.selection = replace(selection, min_confidence=bound[least.name])
-        values = (
-            _received(f"`{name}`", _for_cypher(selection, names, memory), names, named.options)
-            | values
-        )
+        heeded = named.options
+        if isinstance(selection.project, Here | Confined):  # which nobody typed, so is not needless
+            heeded += ("project",)
+            is_of_graph = name == "boundary" and not any(
+                it.name == name for it in memory.model.queries
+            )
+            is_named = any(it in values for it in RECEIVERS["project"])
+            if isinstance(selection.project, Here) and (is_of_graph or is_named):
+                memory.selection = replace(memory.selection, project=None)
+            elif is_of_graph and not memory.is_whole:
+                raise _of_all_projects(name)
+        asked = replace(selection, project=memory.selection.project)
+        values = _received(f"`{name}`", _for_cypher(asked, names, memory), names, heeded) | values
         answer = named.run(memory, bind(name, named.params, values))
         return replace(answer, warnings=memory.warnings())
 
@@ -184,6 +209,9 @@ def _free(
         hint = "put the whole query in quotes, and its values in `--param KEY=VALUE`"
         raise error(Code.BAD_USAGE, f"Cypher has no use for `{value}`", None, hint)
     used = freequery.parameters_of(cypher)
+    wanted = [name for name in RECEIVERS["project"] if name in used and name not in given]
+    if isinstance(selection.project, Here) and not wanted:
+        selection = replace(selection, project=None)
     if selection.project is not None:
         try:
             selection = recall(target, selection, False, partial(_for_cypher, selection, used))
@@ -221,9 +249,7 @@ def _received(
         if value is not None and not receivers and option not in heeded:
             message = f"`--{option.replace('_', '-')}` does not apply to {what}"
             hint = f"leave it out; Cypher receives it as `${RECEIVERS[option][0]}`"
-            refusal = NeedlessOptionError(error(Code.BAD_USAGE, message, None, hint).diagnostics)
-            refusal.option = option
-            raise refusal
+            raise error(Code.BAD_USAGE, message, None, hint)
         values |= {name: value for name in receivers if value is not None}
     return values
 

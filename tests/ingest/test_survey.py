@@ -366,11 +366,10 @@ def test_case_does_not_split_a_project(embedded, shop):
     assert (projects(embedded), current(embedded, project="SHOP")) == (["shop"], ["shop"])
 
 
-def test_case_does_not_split_a_project_that_two_repositories_state(embedded, tmp_path, cli):
+def test_case_does_not_split_a_project_that_two_plain_folders_state(embedded, tmp_path, cli):
     for folder, name in (("web", "Shop"), ("api", "shop")):
-        (repository(tmp_path / folder) / ROLLING).write_text(
-            f"Project: {name}\n## Next\n- {folder}\n"
-        )
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / ROLLING).write_text(f"Project: {name}\n## Next\n- {folder}\n")
     embedded.sync(tmp_path)
     assert cli("brief", "-o", "-", *embedded.flags).out.count("\n## ") == 1
     assert graphmodel.forget("SHOP", target=embedded.target).handoffs.removed == 2

@@ -13,6 +13,7 @@ from graphmodel.diagnostics import Diagnostic, GraphModelError
 from graphmodel.engines.target import Target
 from graphmodel.executor.results import WriteResult
 from graphmodel.files import slashed
+from graphmodel.handoffs.find.belonging import top_of
 from graphmodel.handoffs.markdown.records import UNKNOWN_HEADING
 from graphmodel.modelling.read import read
 from graphmodel.text.credentials import mask
@@ -24,7 +25,13 @@ class Synced(NamedTuple):
     faults: Sequence[Diagnostic]
 
     def first_error(self) -> str:
-        return next((self._line(it) for it in self.faults if it.severity == "error"), "")
+        """Of another project, which a sync may rename, it says nothing."""
+        for fault in (it for it in self.faults if it.severity == "error"):
+            top = top_of(fault.span.file) if fault.span else None
+            return (
+                self._line(fault) if top in (None, self.project) else "`graphmodel status` says why"
+            )
+        return ""
 
     def report_on(self, paths: Sequence[str]) -> str:
         """Empty if these files are no notes, or were read whole."""

@@ -14,7 +14,8 @@ project    the project that a collection belongs to
 names      telling apart projects that are called alike
 repository a repository, its worktrees and its remote
 copies     one collection in several checkouts, with each note counted once
-belonging  which stored folders a path stands for
+register   what a graph remembers of each repository, and the rule of identity
+belonging  which project a path means
 git        what is asked of git
 discovery  all of these together
 """

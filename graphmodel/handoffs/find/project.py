@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -44,7 +44,7 @@ class Project:
         self._ids: dict[str, str] = {}
         self._searched: set[str] = set()
         self._folder_name: str | None = None
-        self._longer_name: str | None = None
+        self.longer_names: Mapping[str, str] = {}
         self._known: dict[str, str] = {}
         self._reader = ""
 
@@ -56,10 +56,11 @@ class Project:
         """Ask a file for its id again only if it has changed, or the `reader` has."""
         self._known, self._reader = known, reader
 
-    def call(self, folder_name: str, longer_name: str | None) -> None:
-        """Go by the folder of another clone and, where a second project has that, by more."""
-        self._folder_name, self._longer_name = folder_name, longer_name
-        self._ids.clear()
+    def call(self, folder_name: str, longer_names: Mapping[str, str]) -> None:
+        """Go by the folder of another clone and, where another project has a name, by more."""
+        if folder_name != self._folder_name:
+            self._ids.clear()
+        self._folder_name, self.longer_names = folder_name, longer_names
 
     def id(self, folder: str, stated: str | None = None) -> str:
         """The id for a handoff in the collection `folder`, which may state one of its own.
@@ -70,7 +71,7 @@ class Project:
             self._ids[folder] = self._shared or self._stated_in(folder) or self._name()
         usual = self._ids[folder]
         id = stated if stated and folded(stated) != folded(usual) else usual
-        return self._longer_name if self._longer_name and folded(id) == folded(self._name()) else id
+        return self.longer_names.get(folded(id), id)
 
     @cached_property
     def _shared(self) -> str | None:

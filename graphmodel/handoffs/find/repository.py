@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,6 +18,7 @@ from urllib.parse import unquote
 from graphmodel.diagnostics import GraphModelError
 from graphmodel.files import slashed
 from graphmodel.handoffs.find import git
+from graphmodel.handoffs.find.register import birth_of, is_in
 
 _SECTION = re.compile(r'\s*\[\s*([\w.-]+)(?:\s+"(.*)")?\s*\]')
 _SETTING = re.compile(r'\s*([\w-]+)\s*=\s*(?:"(.*)"|(.*?))\s*(?:\s[#;].*)?$')
@@ -185,12 +186,7 @@ class Repository:
 
     @cached_property
     def birth(self) -> tuple[int, int, int]:
-        """When it was made. A move within a disk keeps this; a copy or a clone has its own."""
-        for name in ("description", "info/exclude", "objects"):  # git writes the first two once
-            with suppress(OSError):
-                status = os.stat(f"{self.common}/{name}")
-                return status.st_mtime_ns, status.st_ctime_ns, status.st_ino
-        return 0, 0, 0
+        return birth_of(self.common)
 
     @property
     def shallow(self) -> bool:
@@ -200,6 +196,9 @@ class Repository:
     def first_commits(self) -> list[str]:
         tips = [checkout.tip for checkout in self.checkouts if checkout.tip]
         return sorted(self.ask("rev-list", "--max-parents=0", *tips, "--").split()) if tips else []
+
+    def contains(self, commit: str | None) -> bool:
+        return any(checkout.contains(commit) for checkout in self.checkouts)
 
     def ask(self, *arguments: str) -> str:
         with suppress(GraphModelError):
@@ -266,14 +265,6 @@ def in_main_worktree(path: str, top: str) -> str:
 
 def is_commit(text: str) -> bool:
     return _COMMIT.fullmatch(text) is not None
-
-
-def is_in(path: str, folder: str) -> bool:
-    return folder == "." or f"{path}/".startswith(f"{folder.rstrip('/')}/")
-
-
-def innermost(path: str, folders: Iterable[str]) -> str | None:
-    return max((folder for folder in folders if is_in(path, folder)), key=len, default=None)
 
 
 def _git_folder(top: str) -> str | None:

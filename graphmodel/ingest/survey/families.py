@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from graphmodel.handoffs.find.copies import lead_first
+from graphmodel.handoffs.find.register import Entry
 from graphmodel.handoffs.find.repository import Checkout, Repository, checkout_at, repository_at
-from graphmodel.ingest.survey.register import Entry
 
 
 @dataclass(eq=False)
@@ -20,7 +20,7 @@ class Family:
     repositories: Sequence[Repository] = ()
     checkouts: Sequence[Checkout] = ()
     reached: set[str] = field(default_factory=set)  # places that are read in every checkout
-    name: str | None = None  # where its folder's name is not enough
+    names: dict[str, str] = field(default_factory=dict)  # see `Entry`
     # An earlier home, kept while the clone is shallow: stored revisions cannot get new ids.
     anchor: str | None = None
 
@@ -73,19 +73,31 @@ def families_of(tops: Iterable[str], entries: Mapping[str, Entry]) -> list[Famil
 def first_commits(repository: Repository, entries: Mapping[str, Entry]) -> Sequence[str]:
     """Asked of git once, and then remembered."""
     entry = entries.get(repository.home)
-    if entry and entry.first_commits and entry.is_of(repository):
-        return entry.first_commits
+    origin = repository.origin if repository.remote else None
+    if entry and entry.has_birth(repository.birth) and entry.origin == origin:
+        return entry.first_commits or repository.first_commits
     return repository.first_commits
 
 
 def _origin(
     repository: Repository, others: Iterable[Repository], entries: Mapping[str, Entry]
 ) -> str:
-    """A clone of a folder that has since moved is known by its first commit."""
+    """A clone of a folder that has since moved, or been replaced, is known by its first commit."""
     origin = repository.origin
-    if not (repository.remote and os.path.isabs(origin)) or repository_at(origin):
+    if not repository.remote:
+        return origin
+    source = repository_at(repository.remote) if os.path.isabs(repository.remote) else None
+    if not (source or os.path.isabs(origin)):
         return origin
     first = set(first_commits(repository, entries))
+    if source := next((it for it in others if source and it.home == source.home), None):
+        theirs = first_commits(source, entries)
+        is_unknown = source.shallow or repository.shallow or not (first and theirs)
+        if is_unknown or not first.isdisjoint(theirs):
+            return origin
+        origin = repository.home
+    elif repository_at(origin) or not os.path.isabs(origin):
+        return origin
     sources = [
         other
         for other in others

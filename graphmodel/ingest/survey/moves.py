@@ -6,19 +6,19 @@ import os
 from collections.abc import Mapping, Sequence
 from functools import cache, partial
 
+from graphmodel.diagnostics import Code, Diagnostic, Span, warning
 from graphmodel.executor.ledger import Ledger
 from graphmodel.files import slashed
 from graphmodel.files.slashed import folded
 from graphmodel.handoffs.find.discovery import Collection
 from graphmodel.handoffs.find.places import set_at
-from graphmodel.handoffs.find.repository import innermost, is_in
+from graphmodel.handoffs.find.register import Entry, by_top, innermost, is_in
 from graphmodel.handoffs.ids import derived_collection_id
 from graphmodel.handoffs.revisions import is_complete
 from graphmodel.ingest import removals
 from graphmodel.ingest.survey import proofs
 from graphmodel.ingest.survey.families import Family
 from graphmodel.ingest.survey.reach import Reach
-from graphmodel.ingest.survey.register import Entry
 from graphmodel.ingest.writer import Writer
 
 
@@ -26,6 +26,7 @@ class Moves:
     def __init__(self, reach: Reach, writer: Writer) -> None:
         self.retired: set[str] = set()  # folders whose stored handoffs go, unless they are found
         self.left: set[str] = set()  # folders that a project has left, and nothing replaces
+        self.evicted: set[str] = set()  # retired folders of a project whose path another has taken
         self.former: dict[str, str] = {}  # for a top that a project has left, one that it has now
         self._reach, self._writer = reach, writer
         # In a shared graph, a folder that is not here may be on another machine.
@@ -37,8 +38,10 @@ class Moves:
         ours = [family for family in reach.touched() if family.repositories]
         by_home = {it.home: family for family in ours for it in family.repositories}
         for home, entry in reach.entries.items():
-            if family := by_home.get(home) or self._moved_to(home, entry, ours):
+            stayed = None if reach.is_replaced(home) else by_home.get(home)
+            if family := stayed or self._moved_to(home, entry, ours):
                 self._carry_over(home, entry, family)
+        self._follow_splits()
         for old, new in self.former.items():
             for folder, place in reach.stored_in([old]):
                 self._seek_history(folder, place, new)
@@ -79,6 +82,55 @@ class Moves:
                 else:
                     self.left.add(folder)
 
+    def evict(self) -> None:
+        """A project inherits nothing from one that had its path: it has what is read there now."""
+        reach, entries = self._reach, by_top(self._reach.entries)
+        if self._is_shared:  # another machine may have another repository at this path
+            return
+        for family in reach.touched():
+            for top in family.tops:
+                entry = entries.get(top)
+                if entry and reach.is_replaced(top):
+                    orphans = set(entry.worktrees) - reach.families.keys()
+                    folders = {folder for folder, _ in reach.stored_in([top, *orphans])}
+                elif bool(entry and entry.birth) != bool(family.checkouts):
+                    folders = {
+                        it for it, at in reach.stored_in([top]) if self._is_alien(it, at, family)
+                    }
+                else:
+                    continue
+                if folders - self.retired:
+                    reach.warnings.append(_replaced(top))
+                self.evicted |= folders
+                self.retired |= folders
+                self.left -= folders
+
+    def _is_alien(self, folder: str, place: str, family: Family) -> bool:
+        """Where a repository has taken a plain folder's place, or the reverse, and lacks these."""
+        reach = self._reach
+        # Earlier releases kept no entry for a plain folder, and 0.1.0 none for a repository.
+        unsure = () if reach.owners[folder] in reach.entries else family.checkouts
+        return (
+            all(handoff.fingerprint for handoff in reach.stored[folder])  # else they were imported
+            and not (set_at(folder) or os.path.lexists(folder) or folder in reach.collections)
+            and not any(it.repository.shallow or it.versions(place) for it in unsure)
+        )
+
+    def _follow_splits(self) -> None:
+        """Where clones of one project have become two projects, each needs all of its own notes."""
+        reach, touched = self._reach, self._reach.touched()
+        kin: dict[str, list[str]] = {}
+        for top, entry in by_top(reach.entries).items():
+            kin.setdefault(entry.project, []).append(top)
+        for tops in kin.values():
+            now = {reach.families[top]: top for top in tops if top in reach.families}
+            if len(now) > 1 and not now.keys().isdisjoint(touched):
+                for family, top in now.items():
+                    if family.checkouts and not reach.is_replaced(top):
+                        reach.widen(family, tops)
+                        for folder, place in reach.stored_in(tops):
+                            self._seek_history(folder, place, top)
+
     def _seek_history(self, folder: str, place: str, new: str) -> None:
         """If the graph holds this file's history, read it at the same place under the new top."""
         reach = self._reach
@@ -88,18 +140,22 @@ class Moves:
                 reach.search([new])
 
     def _moved_to(self, home: str, entry: Entry, families: Sequence[Family]) -> Family | None:
-        here = self._reach.families.get(home)
-        if not entry.birth or (here and any(map(entry.is_of, here.repositories))):
+        reach = self._reach
+        here = reach.families.get(home)
+        if not entry.birth or (here and here.repositories and not reach.is_replaced(home)):
             return None
         repositories = [(it, family) for family in families for it in family.repositories]
-        if family := next((family for it, family in repositories if entry.is_of(it)), None):
+        moved = (family for it, family in repositories if entry.has_birth(it.birth))
+        if (family := next(moved, None)) or self._is_shared:
             return family
-        if self._is_shared or (here and here.repositories):
-            return None
         for repository, family in repositories:
-            if entry.project == repository.home or entry.origin == repository.origin:
-                return family
-            if repository.home not in self._reach.entries and entry.is_continued_by(repository):
+            known = (
+                None if reach.is_replaced(repository.home) else reach.entries.get(repository.home)
+            )
+            if known and known.birth:
+                if known.project == entry.project or entry.origin == repository.origin:
+                    return family
+            elif entry.is_of(repository):
                 return family
         return None
 
@@ -151,6 +207,7 @@ class Moves:
     ) -> Collection | None:
         reach = self._reach
         id, entry = reach.stored[folder][0].collection_id, reach.entries.get(top)
+        entry = entry if entry and (entry.birth or entry.names) else None
         if same_id := [collection for collection in found if collection.id == id]:
             return same_id[0]
         ledgers = cache(partial(self._ledgers, folder))
@@ -198,3 +255,9 @@ class Moves:
             id = derived_collection_id(anchor + successor.folder[len(successor.project.root) :])
         same_id = reach.stored[folder][0].collection_id in (id, successor.id)
         return same_id and bool(successor.repository) and not os.path.isdir(os.path.dirname(folder))
+
+
+def _replaced(top: str) -> Diagnostic:
+    message = "another project was synced at this path before; its notes have left the graph"
+    hint = "if that project has moved, sync its new place"
+    return warning(Code.SAME_IDENTITY, message, Span(top), hint)

@@ -1,78 +1,129 @@
-"""Giving each project a name that no other in the graph has."""
+"""Giving each project names that no other in the graph has, whether stated or its folder's."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence, Set
-from functools import partial
+from collections.abc import Mapping, Sequence, Set
 
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
-from graphmodel.executor.store import Store
 from graphmodel.files.slashed import folded
 from graphmodel.handoffs.find.names import told_apart
-from graphmodel.handoffs.find.project import Project
-from graphmodel.ingest.projects import by_project
+from graphmodel.handoffs.find.register import Entry, by_top
 from graphmodel.ingest.survey.families import Family
 from graphmodel.ingest.survey.reach import Reach
 from graphmodel.ingest.writer import Writer
 
-
-def name_projects(reach: Reach, staying: Set[str], writer: Writer) -> None:
-    """`staying` has the tops that keep stored handoffs. One whose name changes is read again."""
-    names = {folded(family.folder_name) for family in reach.touched()}
-    present = {*reach.giving(), *(reach.families[top] for top in staying & reach.families.keys())}
-    gone = [Family(_home_of(top, reach)) for top in sorted(staying - reach.families.keys())]
-    alike: dict[str, dict[str, Family]] = {}
-    for family in (*gone, *present):
-        alike.setdefault(folded(family.folder_name), {})[family.home] = family
-    for name in sorted(names & alike.keys()):
-        families = [family for _, family in sorted(alike[name].items())]
-        rivals = list(_rivals(name, families, reach, writer)) if len(families) > 1 else []
-        remotes = {it.home: it.remote or _remembered_origin(it.home, reach) for it in rivals}
-        longer = told_apart(remotes, {it.home: it.folder_name for it in rivals})
-        for family in families:
-            entry = reach.entries.get(family.home)
-            if family in present:
-                family.name = longer.get(family.home) if len(rivals) > 1 else None
-                if family.name != (entry.name if entry else None):
-                    reach.widen(family, family.tops)
-            elif not (writer.location.remote or (entry and (entry.origin or entry.name))):
-                reach.warnings.append(_may_have_moved(family.home))
+Claims = dict[Family, dict[str, str]]  # the names that each would have alone, by their folded form
+Stated = dict[str, set[str]]  # by folder, the names that single notes were found to state
 
 
-def _rivals(
-    name: str, families: Sequence[Family], reach: Reach, writer: Writer
-) -> Iterator[Family]:
-    """Those that go by their folder's name. Copies that share an identity file are one."""
-    ids: set[str] = set()
+def name_projects(reach: Reach, staying: Set[str], stated: Stated, writer: Writer) -> Claims:
+    """`staying` has the folders that keep stored handoffs. A renamed project is read again."""
+    entries, touched = by_top(reach.entries), reach.touched()
+    claims = _claims(reach, staying, entries, stated, writer.project_names())
+    present = {it for it in reach.families.values() if it in claims}
+    claimants: dict[str, list[Family]] = {}
+    for family in sorted(claims, key=lambda it: it.home):
+        family.names = dict(entry.names) if (entry := entries.get(family.home)) else {}
+        for name in claims[family]:
+            claimants.setdefault(name, []).append(family)
+    before = {family: dict(family.names) for family in present}
+    at_stake = {name for it in touched if it in claims for name in (*claims[it], *it.names)}
+    for family in present:
+        family.names = {name: it for name, it in family.names.items() if name not in at_stake}
+    for name in sorted(at_stake):
+        parties = _parties(name, claimants.get(name, ()), reach, entries)
+        if len(parties) < 2:
+            continue
+        leads = {party[0].home: party[0] for party in parties}
+        remotes = {home: _origin(it, entries) for home, it in leads.items()}
+        longer = told_apart(remotes, {home: claims[it][name] for home, it in leads.items()})
+        for party in parties:
+            for family in party:
+                entry = entries.get(family.home)
+                if family in present:
+                    family.names[name] = longer[party[0].home]
+                elif not (writer.location.remote or (entry and (entry.origin or entry.names))):
+                    reach.warnings.append(_may_have_moved(family.home))
+    for family in present:
+        if family.names != before[family]:
+            reach.widen(family, family.tops)
+    return claims
+
+
+def _claims(
+    reach: Reach,
+    staying: Set[str],
+    entries: Mapping[str, Entry],
+    stated: Stated,
+    stored: Mapping[str, Set[str]],
+) -> Claims:
+    claims: Claims = {}
+    for family, collections in reach.giving().items():
+        project = reach.project_of(family, collections)
+        project.call(family.folder_name, {})
+        names = sorted(
+            name
+            for it in collections
+            for name in (project.id(it.folder), *stated.get(it.folder, ()))
+        )
+        claims[family] = {folded(name): name for name in names}
+    gone: dict[str, Family] = {}
+    for folder in sorted(staying):
+        top, names = reach.owners[folder], sorted(stored.get(folder, ()))
+        # Only where its notes state several names can a folder that is read have other ones.
+        is_read = folder in reach.collections and len(names) < 2
+        if is_read or not any(handoff.fingerprint for handoff in reach.stored[folder]):
+            continue
+        entry = entries.get(top)
+        home = entry.project if entry else top
+        here = None if reach.is_replaced(top) else reach.families.get(top)
+        own = claims.setdefault(here or gone.setdefault(home, Family(home)), {})
+        shorter = {long: short for short, long in entry.names.items()} if entry else {}
+        for name in names:
+            short = shorter.get(name, name)
+            ending = name[-len(short) :]
+            own.setdefault(folded(short), ending if folded(ending) == short else short)
+    return claims
+
+
+def _parties(
+    name: str, families: Sequence[Family], reach: Reach, entries: Mapping[str, Entry]
+) -> list[list[Family]]:
+    """Those that may share the name, in groups.
+
+    They are clones on other machines, copies with one identity file, and notes outside git,
+    which have nothing but a name to be known by. Two plain folders of that name are two projects.
+    """
+    if len(families) < 2:
+        return []
+    plain = [it for it in families if not _is_in_git(it, entries)]
+    namesakes = [it for it in plain if folded(it.folder_name) == name]
     giving = reach.giving()
+    parties: list[tuple[set[str], list[Family]]] = []
     for family in families:
-        found = giving.get(family, [])
-        stored = [folder for folder, _ in reach.stored_in(family.tops)]
-        own = {it.id for it in found} | {reach.stored[it][0].collection_id for it in stored}
-        if os.path.isdir(family.tops[0]):
-            project = Project(family.tops[0], reach.conventions, {})
-            project.call(family.folder_name, None)
-            used = {project.id(folder) for folder in [it.folder for it in found] or stored}
+        marks = {it.id for it in giving.get(family, ())}
+        if family not in giving:
+            marks = {reach.stored[it][0].collection_id for it, _ in reach.stored_in(family.tops)}
+        if (origin := _origin(family, entries)) and not os.path.isabs(origin):
+            marks.add(origin)
+        if family in plain and (len(namesakes) < 2 or family not in namesakes):
+            marks.add(name)
+        if party := next((it for it in parties if it[0] & marks), None):
+            party[0].update(marks)
+            party[1].append(family)
         else:
-            used = writer.read(partial(_stored_names, stored))
-        if name in (folded(it.rpartition("/")[2]) for it in used) and ids.isdisjoint(own):
-            ids |= own
-            yield family
+            parties.append((marks, [family]))
+    return [members for _, members in parties]
 
 
-def _stored_names(folders: Sequence[str], store: Store) -> set[str]:
-    projects = by_project(store).items()
-    return {name for name, handoffs in projects if any(h.folder in folders for h in handoffs)}
+def _is_in_git(family: Family, entries: Mapping[str, Entry]) -> bool:
+    entry = entries.get(family.home)
+    return bool(family.repositories or (entry and entry.birth))
 
 
-def _home_of(top: str, reach: Reach) -> str:
-    entries = reach.entries.items()
-    return next((it.project for home, it in entries if top in (home, *it.worktrees)), top)
-
-
-def _remembered_origin(home: str, reach: Reach) -> str | None:
-    return entry.origin if (entry := reach.entries.get(home)) else None
+def _origin(family: Family, entries: Mapping[str, Entry]) -> str | None:
+    return family.remote or (entry.origin if (entry := entries.get(family.home)) else None)
 
 
 def _may_have_moved(home: str) -> Diagnostic:

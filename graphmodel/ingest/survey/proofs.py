@@ -17,7 +17,8 @@ from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.document import MAX_HANDOFF_BYTES, read_document
 from graphmodel.handoffs.find import git
 from graphmodel.handoffs.find.discovery import Collection
-from graphmodel.handoffs.find.repository import Checkout, checkout_at, is_in
+from graphmodel.handoffs.find.register import is_in
+from graphmodel.handoffs.find.repository import Checkout, checkout_at
 
 _REVISION = re.compile(r"[^/]+@([0-9a-f]{40,64})")
 _MOST_RENAMES, _MOST_VERSIONS = 16, 32

@@ -13,10 +13,10 @@ from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.find import git
 from graphmodel.handoffs.find.discovery import Collection, Discovery
 from graphmodel.handoffs.find.places import is_markdown
-from graphmodel.handoffs.find.project import project_root
-from graphmodel.handoffs.find.repository import innermost
+from graphmodel.handoffs.find.project import Project, project_root
+from graphmodel.handoffs.find.register import Entry, by_top, innermost
+from graphmodel.handoffs.find.repository import checkout_at
 from graphmodel.ingest.survey.families import Family, families_of
-from graphmodel.ingest.survey.register import Entry
 
 Finder = Callable[[Sequence[str], Set[str]], Discovery]  # roots, and what is read with its history
 
@@ -41,6 +41,8 @@ class Reach:
         self.places: dict[str, set[str]] = {}  # those that were searched, by checkout
         self.warnings: list[Diagnostic] = []
         self._find = find
+        self._entries_by_top = by_top(entries)
+        self._replaced: dict[str, bool] = {}
         self._grouped: set[str] | None = None
 
     def search(self, roots: Sequence[str]) -> Discovery:
@@ -98,6 +100,20 @@ class Reach:
         top = collection.project.root
         return self.families.get(top) or self.families.setdefault(top, Family(top))
 
+    def project_of(self, family: Family, collections: Iterable[Collection]) -> Project:
+        """That of its lead checkout, which names the notes of all."""
+        lead = family.lead_first[0].top if family.checkouts else family.home
+        found = (it.project for it in collections if it.project.root == lead)
+        return next(found, None) or Project(lead, self.conventions, {})
+
+    def is_replaced(self, top: str) -> bool:
+        """Whether another repository now stands where one was synced."""
+        if top not in self._replaced:
+            entry = self._entries_by_top.get(top)
+            checkout = checkout_at(top) if entry and entry.birth else None
+            self._replaced[top] = bool(entry and checkout and not entry.is_of(checkout.repository))
+        return self._replaced[top]
+
     def stored_in(self, tops: Iterable[str]) -> Iterator[tuple[str, str]]:
         """Each stored folder that is or was in one of these, with its place."""
         tops = set(tops)
@@ -116,7 +132,7 @@ class Reach:
         for top, old in before.items():
             new = self.families.setdefault(top, old)
             new.reached |= old.reached
-            new.name, new.anchor = new.name or old.name, new.anchor or old.anchor
+            new.names, new.anchor = new.names or old.names, new.anchor or old.anchor
 
     def _top_of(self, folder: str) -> str:
         directory = os.path.dirname(folder) if is_markdown(folder) else folder

@@ -8,22 +8,22 @@ from dataclasses import replace
 from typing import Any
 
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
-from graphmodel.executor.changes import Request
+from graphmodel.executor.changes import Request, Supplied
 from graphmodel.files import slashed
+from graphmodel.files.slashed import folded
 from graphmodel.handoffs.conventions import Conventions
+from graphmodel.handoffs.find import register
 from graphmodel.handoffs.find.copies import count_once
 from graphmodel.handoffs.find.discovery import Collection, Discovery, same_identity
 from graphmodel.handoffs.find.places import directory_of
-from graphmodel.handoffs.find.project import Project
+from graphmodel.handoffs.find.register import Entry
 from graphmodel.handoffs.find.repository import is_orphan
 from graphmodel.ingest import removals
 from graphmodel.ingest.baseline import Baseline
-from graphmodel.ingest.survey import register
 from graphmodel.ingest.survey.families import Family, first_commits
 from graphmodel.ingest.survey.moves import Moves
-from graphmodel.ingest.survey.naming import name_projects
+from graphmodel.ingest.survey.naming import Claims, Stated, name_projects
 from graphmodel.ingest.survey.reach import Finder, Reach
-from graphmodel.ingest.survey.register import Entry
 from graphmodel.ingest.writer import Writer
 
 
@@ -40,7 +40,10 @@ class Survey:
         histories: Set[str],
         find: Finder,
         verb: str,
+        stated: Stated,
     ) -> None:
+        self._stated = stated
+        self._claims: Claims = {}
         self._writer, self._adds_only = writer, verb == "import"
         entries = register.load(baseline.settings)
         self._void = [*entries] if verb == "rebuild" else []
@@ -49,6 +52,7 @@ class Survey:
         self._moves = Moves(self._reach, writer)
         self.histories = self._reach.histories
         self.retired, self.left = self._moves.retired, self._moves.left
+        self.evicted = self._moves.evicted
 
     def run(self, roots: Sequence[str], *, pruned: Sequence[str]) -> None:
         reach = self._reach
@@ -56,12 +60,13 @@ class Survey:
         reach.gather()
         if self._adds_only:
             for family in reach.touched():
-                if entry := reach.entries.get(family.home):
-                    family.name, family.anchor = entry.name, entry.anchor
+                if (entry := reach.entries.get(family.home)) and not reach.is_replaced(family.home):
+                    family.names, family.anchor = dict(entry.names), entry.anchor
         else:
             self._moves.follow_repositories()
             self._moves.follow_collections()
-            name_projects(reach, self._staying(pruned), self._writer)
+            self._moves.evict()
+            self._claims = name_projects(reach, self._staying(pruned), self._stated, self._writer)
             reach.gather()
         collections = tuple(self._counted_once())
         # A root with no handoffs of its own may have some in another checkout.
@@ -71,6 +76,18 @@ class Survey:
             empty_roots=tuple(r for r in named.empty_roots if slashed.realpath(r) not in tops),
             warnings=tuple(dict.fromkeys([*reach.warnings, *self._doubts()])),
         )
+
+    def learns_of_a_clash(self, supplied: Sequence[Supplied]) -> bool:
+        """Whether a note states a name of its own that another project has. `run` then knows it."""
+        new = set()
+        for folder, name in {(it.folder, it.facts.project_id) for it in supplied}:
+            family = self._reach.family_of(self._reach.collections[folder])
+            claims = self._claims.get(family)
+            if name and claims and folded(name) not in claims and name not in family.names.values():
+                claims[folded(name)] = name
+                self._stated.setdefault(folder, set()).add(name)
+                new.add(folded(name))
+        return any(sum(name in it for it in self._claims.values()) > 1 for name in new)
 
     def settings(self, request: Request) -> dict[str, Any]:
         """What to remember once the request is applied."""
@@ -95,18 +112,20 @@ class Survey:
         return register.as_settings(changes)
 
     def _entries(self, family: Family, *, wrote: bool) -> Iterator[tuple[str, Entry | None]]:
-        if not family.repositories:
-            yield family.home, Entry(family.home, family.name) if family.name else None
+        if not (family.repositories or (self._adds_only and family.home in self._reach.entries)):
+            yield family.home, Entry(family.home, family.names)
         for repository in family.repositories:
             old = self._reach.entries.get(repository.home)
             if self._adds_only and old:  # what has gone is for the next sync to notice
                 continue
             checkouts = [it for it in family.checkouts if it.repository is repository]
             # A commit that changes no note must not make a sync write.
-            tip = old.tip if old and old.tip and not wrote else None
+            tip = (
+                old.tip if old and not (wrote or self._reach.is_replaced(repository.home)) else None
+            )
             entry = Entry(
                 project=family.home,
-                name=family.name,
+                names=family.names,
                 anchor=family.anchor,
                 origin=repository.origin if repository.remote else None,
                 birth=repository.birth,
@@ -122,7 +141,7 @@ class Survey:
             return gone and any(removals.is_under(folder, root) for root in pruned)
 
         return {
-            top
+            folder
             for folder, top in self._reach.owners.items()
             if not (folder in self.retired or top in self._moves.former or is_pruned(folder))
         }
@@ -131,12 +150,10 @@ class Survey:
         reach = self._reach
         holders: dict[str, Collection] = {}
         for family, collections in reach.giving().items():
-            lead = family.lead_first[0].top if family.checkouts else family.home
-            project = next((it.project for it in collections if it.project.root == lead), None)
-            project = project or Project(lead, reach.conventions, {})
-            project.call(family.folder_name, family.name)
+            project = reach.project_of(family, collections)
+            project.call(family.folder_name, family.names)
             if family.checkouts:
-                self._share_out(family, collections, lead)
+                self._share_out(family, collections, project.root)
                 home = family.anchor or family.home
                 collections = count_once(collections, family.lead_first, home)
             for collection in collections:

@@ -21,6 +21,7 @@ from graphmodel.recall.briefing.rows import rows_of
 from graphmodel.recall.commits import missing_git
 from graphmodel.recall.destination import check_destination, publish
 from graphmodel.recall.memory import Memory, recall
+from graphmodel.recall.projects import Confined, Here
 from graphmodel.recall.selection import Selection
 from graphmodel.recall.steps import current_steps
 
@@ -62,6 +63,7 @@ def _is_served(path: Path) -> bool:
 
 def folder_of(project: str | None) -> str | None:
     """Where the reader works, if the project was chosen by a path."""
+    project = project.within if isinstance(project, Confined) else project
     return os.path.realpath(os.path.expanduser(project)) if project and is_path(project) else None
 
 
@@ -80,6 +82,8 @@ def brief(
     """
     path = None if out == "-" else briefing_path() if out is None else Path(out)
 
+    if out is None and isinstance(project, Here):  # that one file is read from every folder
+        project = None
     selection = Selection(project=project, min_confidence=min_confidence)
 
     def work(memory: Memory) -> tuple[Briefing, origin.Origin | None]:
@@ -127,7 +131,7 @@ def compose(
         message = f"{max_chars:,} characters cannot hold even the briefing's headings"
         hint = f"give `--max-chars {max_chars - room + SMALLEST_PART}` or more"
         raise error(Code.BAD_USAGE, message, None, hint)
-    folder = folder_of(memory.selection.project)
+    folder = folder_of(memory.selection.project) if len(names) == 1 or not memory.is_whole else None
     parts = []
     for name in names[:count]:
         notes = Notes(memory if len(names) == 1 else memory.of_project(name), folder)

@@ -11,9 +11,8 @@ from graphmodel.diagnostics import GraphModelError, error
 from graphmodel.files.jsontext import compact
 from graphmodel.recall.memory import Memory
 from graphmodel.recall.named import bind
-from graphmodel.recall.query import RECEIVERS, Limits, run_cypher
+from graphmodel.recall.query import PROJECT_COLUMNS, RECEIVERS, Limits, run_cypher
 
-_PROJECT_COLUMNS = ("project", "project_id", "projectId")
 Row = Mapping[str, Any]
 
 
@@ -61,9 +60,10 @@ def _rows(
         yield from ((project, run(project)) for project in projects)
         return
     rows = run(None)
-    column = next((name for name in _PROJECT_COLUMNS if rows and name in rows[0]), None)
+    column = next((name for name in PROJECT_COLUMNS if rows and name in rows[0]), None)
     if column is None:
-        yield projects[0] if len({h.project for h in memory.holdings}) == 1 else None, rows
+        if memory.is_whole:  # or it would tell one project of the others
+            yield projects[0] if len(projects) == 1 else None, rows
         return
     by_project: dict[Any, list[Row]] = defaultdict(list)
     for row in rows:

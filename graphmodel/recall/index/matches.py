@@ -7,6 +7,7 @@ from itertools import chain, groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
 
+from graphmodel.handoffs.find import register
 from graphmodel.recall.index.file import PASSAGE, State
 from graphmodel.recall.index.question import Question, Term, with_any, with_each
 from graphmodel.recall.projects import of_project
@@ -134,7 +135,9 @@ class Index:
         self._in_project, self._type = "1", filters.type
         tests = []
         if filters.project is not None:
-            chosen = set(of_project(filters.project, self._origins))
+            chosen = set(
+                of_project(filters.project, self._origins, register.load(state["register"]))
+            )
             numbers = (str(n) for n, origin in enumerate(self._origins) if origin in chosen)
             if len(chosen) < len(self._origins):
                 self._in_project = f"n.origin IN ({', '.join(numbers)})"

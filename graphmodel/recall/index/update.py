@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 
 from graphmodel.compiler import irjson, meaning
 from graphmodel.files import bundled
+from graphmodel.handoffs.find import register
 from graphmodel.recall.index.file import State
 from graphmodel.recall.index.matches import RecordType
 from graphmodel.recall.index.passages import cut
@@ -101,6 +102,7 @@ def update(
     types = {name: memory.meaning.types[name] for name in memory.record_types}
     state.update(
         model=version,
+        register=register.as_settings(memory.register),
         texts=db.execute("SELECT count(*) FROM terms_docsize").fetchone()[0],
         secrets=secrets,
         cautions=[name for name in bundled.meaning()["cautions"] if name in types],
