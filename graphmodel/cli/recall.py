@@ -123,8 +123,10 @@ def serve(parser: Parser) -> Run:
     )
     help = "with `--http`: also answer to this name, such as a TLS proxy's; may be repeated"
     parser.add_argument("--allow-host", action="append", default=[], metavar="NAME", help=help)
-    help = "the project of the calls that name none, such as `.` (default: all)"
+    help = "the one project to serve, or `*` (default: the one that you are in; with `--http`, all)"
     parser.add_argument("--project", metavar="NAME|PATH", help=help)
+    help = "let a call name another project, or `*`"
+    parser.add_argument("--any-project", action="store_true", help=help)
     options.add_mask(parser)
     options.add_target(parser)
 
@@ -141,7 +143,8 @@ def serve(parser: Parser) -> Run:
             http=args.http,
             host=DEFAULT_HOST if args.host is None else args.host,
             port=DEFAULT_PORT if args.port is None else args.port,
-            project=args.project,
+            project=args.project if args.http else rows.project_of(args),
+            any_project=args.any_project,
             allow_host=args.allow_host,
             mask=args.mask,
             ready=lambda url: terminal.note(f"serving MCP at {url}"),

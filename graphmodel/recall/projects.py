@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Protocol, TypeVar
 from graphmodel.files import slashed
 from graphmodel.files.slashed import folded
 from graphmodel.handoffs.find.belonging import is_path, nearest, project_at, top_of
-from graphmodel.handoffs.find.register import Entry, is_in
+from graphmodel.handoffs.find.register import Entry, by_top, is_in
 
 if TYPE_CHECKING:
     from graphmodel.diagnostics import GraphModelError
@@ -52,15 +52,15 @@ def confined(project: str, within: str) -> Confined:
 def of_project(project: str, holdings: Collection[P], entries: Mapping[str, Entry]) -> list[P]:
     """By a project's name in any case, by a collection's id, or else by a path."""
     if isinstance(project, Confined):
-        if not (ours := _matching(project.within, holdings, entries)):
+        if not (ours := matching(project.within, holdings, entries)):
             raise _unsynced(project.within)
         if project in (ALL, project.within):
             return ours
-        if chosen := _matching(str(project), ours, entries):
+        if chosen := matching(str(project), ours, entries):
             return chosen
         message = f"this server answers only for {_listed({h.project for h in ours})}"
         raise _unknown(message, "leave `project` out")
-    if chosen := _matching(project, holdings, entries):
+    if chosen := matching(project, holdings, entries):
         return chosen
     if project == ALL or (isinstance(project, Here) and not top_of(_real(project))):
         return []  # the graph is empty
@@ -74,7 +74,8 @@ def of_project(project: str, holdings: Collection[P], entries: Mapping[str, Entr
     raise _unknown(f"the graph has no project `{project}`", hint)
 
 
-def _matching(project: str, holdings: Collection[P], entries: Mapping[str, Entry]) -> list[P]:
+def matching(project: str, holdings: Collection[P], entries: Mapping[str, Entry]) -> list[P]:
+    """As `of_project`, but empty where that raises an error."""
     if project == ALL:
         return list(holdings)
     name, path = folded(project), _real(project)
@@ -90,6 +91,8 @@ def _matching(project: str, holdings: Collection[P], entries: Mapping[str, Entry
             return nested if isinstance(project, Here) else []
         if isinstance(project, Here):
             return list(holdings)
+        if any(it.birth and is_in(path, top) for top, it in by_top(entries).items()):
+            return []  # a plain folder, where a repository was
     candidates = _candidates(project, holdings)
     return candidates if len({h.project for h in candidates}) == 1 else []
 

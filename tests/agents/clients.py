@@ -41,8 +41,8 @@ async def refusal(client, tool, **arguments):
 class Agent:
     """Calls a server in this process, which lives as long as this does."""
 
-    def __init__(self, graph, project=None):
-        self._server = build_server(graph.target, True, None, project and str(project))
+    def __init__(self, graph, project=None, any_project=False):
+        self._server = build_server(graph.target, True, None, project and str(project), any_project)
 
     def __call__(self, tool, expecting=call, **arguments):
         async def converse():

@@ -54,7 +54,7 @@ def test_a_server_answers_for_its_project_from_the_graph_as_it_is(embedded, fold
         reply = json.dumps(here(tool, **arguments))
         assert "Heat the oven" in reply and "rye" not in reply
     assert not here("search", words="rye")["rows"]
-    assert here("search", words="rye", project="*")["rows"]
+    assert Agent(embedded, folder.parent, True)("search", words="rye", project="*")["rows"]
     assert "rye" in anywhere("brief")["briefing"] and "oven" in anywhere("brief")["briefing"]
     assert anywhere("get_sandman_handoff")["written"] is False
 

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import uuid
 
 import pytest
 
@@ -162,3 +163,17 @@ def test_a_nested_repository_is_its_own_also_once_it_is_gone(embedded, tmp_path)
     assert (at(embedded, outer), at(embedded, inner)) == (["outer"], ["inner"])
     shutil.rmtree(inner)
     assert at(embedded, outer) == ["outer"]
+
+
+@pytest.mark.parametrize("runs", [["ab"], ["a", "b"], ["b", "a"]])
+def test_a_fork_does_not_take_the_original_by_its_identity_file(embedded, tmp_path, runs):
+    original = repository(tmp_path / "a/app", {DATED: "one"}, remote("a"))
+    (original / DATED).with_name("graph-project-id").write_text(str(uuid.uuid4()))
+    fork = clone(commit(original), tmp_path / "b/app")
+    git(commit(fork, {DATED: "two"}), "remote", "set-url", "origin", remote("b"))
+    for run in runs:
+        assert codes(embedded.sync([tmp_path / owner / "app" for owner in run])) == []
+    written = embedded.last_commit()
+    embedded.sync([fork, original])
+    assert (at(embedded, original), at(embedded, fork)) == (["one"], ["two"])
+    assert (projects(embedded), embedded.last_commit()) == (["a/app", "b/app"], written)

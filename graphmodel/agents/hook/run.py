@@ -20,9 +20,13 @@ from graphmodel.agents.hosts import BEFORE_TOOL, COMPACTING, HOSTS, START
 from graphmodel.engines.location import Embedded, Location, locate
 from graphmodel.files import slashed
 from graphmodel.files.stamps import stamp
+from graphmodel.handoffs.find import register
+from graphmodel.handoffs.find.belonging import top_of
+from graphmodel.handoffs.find.register import is_in
 from graphmodel.recall.index.current import if_current, with_index
 from graphmodel.recall.index.file import State
-from graphmodel.recall.index.matches import Filters, Index
+from graphmodel.recall.index.matches import Filters, Index, Origin
+from graphmodel.recall.projects import matching
 
 MAX_EVENT_BYTES = 64 * 2**20
 JUST_SAVED_SECONDS = 60
@@ -147,8 +151,12 @@ class _Answers:
 
     def _ask(self, project: str, find: Callable[[Index, State], list[Quote]]) -> list[Quote]:
         def work(db: sqlite3.Connection, state: State) -> list[Quote]:
-            names = _names_in(project, state)
-            filters = Filters(names.pop() if len(names) == 1 else project, mask=True)
+            theirs, ours = _notes_of(project, state), _notes_of(self.project, state)
+            # An agent that works above several projects may edit in each of them.
+            is_below = not top_of(self.project) and is_in(project, self.project)
+            if not theirs or not (theirs <= ours or is_below):
+                return []
+            filters = Filters(project, mask=True)
             return find(Index(db, state, filters), state)
 
         location = self.location
@@ -162,7 +170,7 @@ class _Answers:
         return found or []
 
     def _is_known(self) -> bool:
-        return bool(if_current(self.location, lambda _, state: _names_in(self.project, state)))
+        return bool(if_current(self.location, lambda _, state: _notes_of(self.project, state)))
 
     def _project_of(self, start: str) -> str:
         """The nearest folder with a repository or this agent's hooks; else where the agent is."""
@@ -176,6 +184,6 @@ class _Answers:
         return self.event.folder
 
 
-def _names_in(folder: str, state: State) -> set[str]:
-    inside = f"{folder}/"
-    return {name for name, _, its, *_ in state["origins"] if f"{its}/".startswith(inside)}
+def _notes_of(folder: str, state: State) -> set[Origin]:
+    origins = [Origin(*each) for each in state["origins"]]
+    return set(matching(folder, origins, register.load(state["register"])))

@@ -32,7 +32,7 @@ def name_projects(reach: Reach, staying: Set[str], stated: Stated, writer: Write
     for family in present:
         family.names = {name: it for name, it in family.names.items() if name not in at_stake}
     for name in sorted(at_stake):
-        parties = _parties(name, claimants.get(name, ()), reach, entries)
+        parties = _parties(name, claimants.get(name, ()), reach, entries, writer.location.remote)
         if len(parties) < 2:
             continue
         leads = {party[0].home: party[0] for party in parties}
@@ -88,7 +88,11 @@ def _claims(
 
 
 def _parties(
-    name: str, families: Sequence[Family], reach: Reach, entries: Mapping[str, Entry]
+    name: str,
+    families: Sequence[Family],
+    reach: Reach,
+    entries: Mapping[str, Entry],
+    is_shared: bool,
 ) -> list[list[Family]]:
     """Those that may share the name, in groups.
 
@@ -105,6 +109,8 @@ def _parties(
         marks = {it.id for it in giving.get(family, ())}
         if family not in giving:
             marks = {reach.stored[it][0].collection_id for it, _ in reach.stored_in(family.tops)}
+        if family.repositories and not is_shared:  # a fork has the original's identity files
+            marks = set()
         if (origin := _origin(family, entries)) and not os.path.isabs(origin):
             marks.add(origin)
         if family in plain and (len(namesakes) < 2 or family not in namesakes):

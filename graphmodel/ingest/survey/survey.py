@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
@@ -18,6 +19,7 @@ from graphmodel.handoffs.find.discovery import Collection, Discovery, same_ident
 from graphmodel.handoffs.find.places import directory_of
 from graphmodel.handoffs.find.register import Entry
 from graphmodel.handoffs.find.repository import is_orphan
+from graphmodel.handoffs.ids import derived_collection_id
 from graphmodel.ingest import removals
 from graphmodel.ingest.baseline import Baseline
 from graphmodel.ingest.survey.families import Family, first_commits
@@ -157,6 +159,10 @@ class Survey:
                 home = family.anchor or family.home
                 collections = count_once(collections, family.lead_first, home)
             for collection in collections:
+                if self._is_taken(collection, family, holders.get(collection.id)):
+                    place = collection.folder.removeprefix(collection.project.root)
+                    id = derived_collection_id(family.home + place)
+                    collection = replace(collection, id=id, identity="derived")
                 first = holders.setdefault(collection.id, collection)
                 is_checkout = first.repository != collection.repository
                 if first is collection or (is_checkout and reach.family_of(first) is family):
@@ -164,6 +170,26 @@ class Survey:
                 else:
                     reach.warnings.append(same_identity(collection, first))
                     self.retired.discard(collection.folder)
+
+    def _is_taken(self, collection: Collection, family: Family, first: Collection | None) -> bool:
+        """Whether a fork has copied an identity file that another repository here still uses."""
+        reach = self._reach
+        if collection.identity != "file" or not family.repositories or self._writer.location.remote:
+            return False
+        folders = [it for it in self._folders_by_id.get(collection.id, ()) if os.path.exists(it)]
+        users = [reach.families.get(reach.owners[it]) for it in folders]
+        if family in users:
+            return False
+        users = users or ([reach.family_of(first)] if first else [])
+        return any(it and it is not family and it.repositories for it in users)
+
+    @cached_property
+    def _folders_by_id(self) -> dict[str, list[str]]:
+        folders: dict[str, list[str]] = {}
+        for folder, handoffs in self._reach.stored.items():
+            if not self._reach.is_replaced(self._reach.owners[folder]):
+                folders.setdefault(handoffs[0].collection_id, []).append(folder)
+        return folders
 
     def _share_out(self, family: Family, collections: Sequence[Collection], lead: str) -> None:
         """What a checkout no longer gives, another one does. All read a history, or none."""
