@@ -64,9 +64,9 @@ def _with_headers(
 
 def _read_the_other_way(history: bool, file: str) -> Diagnostic:
     if history:
-        message = "these answers were given without git history, so most do not apply with it"
+        message = "these answers were given without git history, so requests are open with it"
         hint = "run `ai-requests` or `ai-run` with `--git-history` once; the cache remembers it"
     else:
-        message = "these answers were given with git history, so most do not apply without it"
+        message = "these answers were given with git history, so some do not apply without it"
         hint = "use `sync --git-history`, or ask again with `--no-git-history`"
     return warning(Code.OTHER_HISTORY, message, Span(file), hint)
