@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol, TypeVar
 
@@ -32,15 +32,7 @@ class InPart(Protocol):
 
 
 P = TypeVar("P", bound=InPart)
-
-
-class Git(Protocol):
-    """The questions of `commits` on which the choice depends."""
-
-    def additions(
-        self, handoffs: Sequence[RecalledHandoff]
-    ) -> Mapping[RecalledHandoff, commits.Committed] | None: ...
-    def merged_branches(self, handoff: RecalledHandoff) -> Mapping[str, bool | None] | None: ...
+MayAsk = Callable[[RecalledHandoff], object]  # whether git may be asked about its series
 
 
 @dataclass(slots=True)
@@ -67,7 +59,9 @@ class _Later:
     many_branches: bool
 
 
-def newest_of(handoffs: Sequence[RecalledHandoff], git: Git = commits) -> list[Newest]:
+def newest_of(
+    handoffs: Sequence[RecalledHandoff], may_ask: MayAsk = lambda _: True
+) -> list[Newest]:
     """The newest first. No project's choice depends on another's handoffs."""
     live = {handoff.project for handoff in handoffs if not handoff.archived}
     collections: dict[tuple[str, str], list[RecalledHandoff]] = defaultdict(list)
@@ -77,7 +71,9 @@ def newest_of(handoffs: Sequence[RecalledHandoff], git: Git = commits) -> list[N
     found: list[Newest] = []
     latest: dict[str, RecalledHandoff] = {}
     in_folder: dict[str, Newest] = {}  # a rolling file may lie among numbered ones
-    series = [_of_collection(sorted(it, key=lambda h: h.rank), git) for it in collections.values()]
+    series = [
+        _of_collection(sorted(it, key=lambda h: h.rank), may_ask) for it in collections.values()
+    ]
     for first, *others in sorted(series, key=lambda it: -it[0].handoff.rank):
         handoff = first.handoff
         last = latest.setdefault(handoff.project, handoff)
@@ -140,18 +136,18 @@ def _guess(newest: RecalledHandoff, rivals: Sequence[RecalledHandoff]) -> str:
     return f"That {newest.file} is the newest is a guess: {others} may be newer."
 
 
-def _of_collection(series: list[RecalledHandoff], git: Git) -> list[Newest]:
+def _of_collection(series: list[RecalledHandoff], may_ask: MayAsk) -> list[Newest]:
     """The newest handoff outside other worktrees comes first."""
     worktrees: dict[str | None, list[RecalledHandoff]] = defaultdict(list)
     for handoff in series:
         worktrees[handoff.worktree].append(handoff)
     shared = worktrees.pop(None, [])
-    chosen = _of_lanes(shared, git) if shared else []
+    chosen = _of_lanes(shared, may_ask) if shared else []
     for branch, theirs in worktrees.items():
         # A worktree's handoff replaces an earlier one of its branch that every worktree has.
         same = [it for it in chosen[1:] if it[0].handoff.branch == branch]
         chosen = [it for it in chosen if it not in same]
-        chosen.append(_settle(theirs, git))
+        chosen.append(_settle(theirs, may_ask))
     current = {newest.handoff for newest, _ in chosen}
     for newest, rivals in chosen:
         if len(chosen) > 1:
@@ -164,17 +160,17 @@ def _of_collection(series: list[RecalledHandoff], git: Git) -> list[Newest]:
 
 
 def _of_lanes(
-    series: list[RecalledHandoff], git: Git
+    series: list[RecalledHandoff], may_ask: MayAsk
 ) -> list[tuple[Newest, list[RecalledHandoff]]]:
-    chosen = [_settle(series, git)]
+    chosen = [_settle(series, may_ask)]
     first = chosen[0][0]
     top = first.handoff
     followers = {h.continues: h for h in series if h.continues}
     lanes = _lanes(series, {})
     merged = None
     open_ends = [lane for lane, theirs in lanes.items() if theirs[-1] not in followers]
-    if len(open_ends) > 1 and any(lane.branch for lane in open_ends):
-        merged = git.merged_branches(top)
+    if len(open_ends) > 1 and any(lane.branch for lane in open_ends) and may_ask(top):
+        merged = commits.merged_branches(top)
         lanes = _lanes(series, merged or {})
     top_lane = next(lane for lane, theirs in lanes.items() if top in theirs)
     many = len({lane.branch for lane in lanes}) > FEW_BRANCHES
@@ -186,7 +182,7 @@ def _of_lanes(
             days = None if follower else _days_current(lane, last, later, merged)
             gap = _gap(last, top)
             if days is not None and (BRANCH_DAYS if gap is None else gap) <= days:
-                chosen.append(_settle(theirs, git))
+                chosen.append(_settle(theirs, may_ask))
             elif lane.track or lane.branch or (last.branch and (gap or 0) <= UNMERGED_DAYS):
                 first.dormant.append((last, _label(last)))
         later.tracks.add(lane.track)
@@ -243,11 +239,11 @@ def _unnamed_lanes(
     return [(handoff, label) for label, handoff in reversed(found.items())]
 
 
-def _settle(series: list[RecalledHandoff], git: Git) -> tuple[Newest, list[RecalledHandoff]]:
+def _settle(series: list[RecalledHandoff], may_ask: MayAsk) -> tuple[Newest, list[RecalledHandoff]]:
     """The newest of `series`, and the others that still may be. Git is asked only on a tie."""
     by_path = {handoff.path: handoff for handoff in series}
     tied = [by_path[path] for path in series[0].order.contenders(by_path)]
-    if len(tied) > 1 and (known := git.additions(tied)):
+    if len(tied) > 1 and may_ask(tied[0]) and (known := commits.additions(tied)):
         newest = max(tied, key=lambda handoff: known[handoff].added)
         added = known[newest].added
 

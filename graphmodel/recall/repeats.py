@@ -7,7 +7,13 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeVar
 from graphmodel.text.words import counted
 
 if TYPE_CHECKING:
+    from graphmodel.compiler import meaning
+    from graphmodel.recall.index import matches
+    from graphmodel.recall.memory import RecalledRecord
     from graphmodel.recall.results import Answer
+
+    Stated = RecalledRecord | matches.Place
+    Cited = Stated | matches.Closer
 
 NOT_CHECKED = "not checked"
 VARIANTS = 8  # so many of a row's other wordings are kept, to compare a new one with
@@ -17,86 +23,32 @@ COLUMNS = (
 )
 
 
-class Cited(Protocol):
-    @property
-    def id(self) -> str: ...
-    @property
-    def lineage(self) -> str | None: ...
-    @property
-    def text(self) -> str: ...
-    @property
-    def source(self) -> str: ...
-    @property
-    def rank(self) -> tuple[int, int]: ...
-
-
-class Stated(Cited, Protocol):
-    """A record, from the graph or from the search index."""
-
-    @property
-    def handoff(self) -> Any: ...
-    @property
-    def type(self) -> str: ...
-    @property
-    def status(self) -> str | None: ...
-    @property
-    def short_id(self) -> str | None: ...
-    @property
-    def date(self) -> str | None: ...
-    @property
-    def dropped_in(self) -> str | None: ...
-    @property
-    def dropped_on(self) -> str | None: ...
-    @property
-    def is_checked(self) -> bool: ...
-    def newest_first(self) -> tuple[int, int, int, str]: ...
-
-
-R = TypeVar("R", bound=Stated)
+R = TypeVar("R", bound="Stated")
 
 
 class Standing(NamedTuple):
     status: str | None  # None for a record that nothing judges
     closed: bool = False
-    by: Cited | None = None  # what closed it
+    by: "Cited | None" = None  # what closed it
     confidence: float | None = None  # None where that was stated
     outdated: bool = False  # an open step that no current handoff has
-
-
-class Kind(Protocol):
-    """What a record type means."""
-
-    @property
-    def noun(self) -> str: ...
-    @property
-    def strict(self) -> bool: ...
-    @property
-    def newest_only(self) -> bool: ...
-    @property
-    def open(self) -> str | None: ...
-    @property
-    def closed(self) -> str | None: ...
-    @property
-    def open_statuses(self) -> Sequence[str]: ...
-    @property
-    def closed_statuses(self) -> Sequence[str]: ...
 
 
 class Source(Protocol):
     """What is known around a record. `Memory` works it out, and `Index` has it stored."""
 
     @property
-    def types(self) -> Mapping[str, Kind]: ...
-    def closer(self, type: str, lineage: str) -> tuple[Cited, float | None] | None: ...
+    def types(self) -> "Mapping[str, meaning.RecordType | matches.RecordType]": ...
+    def closer(self, type: str, lineage: str) -> "tuple[Cited, float | None] | None": ...
     def is_current(self, record: Any) -> bool: ...
     def in_time(self, items: Iterable[Any]) -> Iterable[Any]: ...
 
 
-def standing_of(source: Source, lineage: Sequence[Stated]) -> Standing:
+def standing_of(source: Source, lineage: Sequence[R]) -> Standing:
     """The revisions of one line, or one record. It does not depend on what else was asked for."""
     record = lineage[0]
     type = source.types[record.type]
-    if closer := source.closer(record.type, lineage_id(record)):
+    if closer := source.closer(record.type, judged_as(record)):
         return Standing(type.closed, True, *closer)
     if record.status in type.closed_statuses:
         return Standing(record.status, True)
@@ -154,14 +106,19 @@ class Repeats(Generic[R]):
         )
 
 
-def lineage_id(record: Cited) -> str:
+def lineage_id(record: "Cited") -> str:
     return record.lineage or record.id
+
+
+def judged_as(record: "Stated") -> str:
+    """A lineage has one standing, but in each project: a rolling file may change hands."""
+    return f"{record.lineage} {record.handoff.project}" if record.lineage else record.id
 
 
 def lineages_of(records: Iterable[R]) -> list[list[R]]:
     found: dict[str, list[R]] = defaultdict(list)
     for record in records:
-        found[lineage_id(record)].append(record)
+        found[judged_as(record)].append(record)
     return list(found.values())
 
 

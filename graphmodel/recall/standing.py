@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from graphmodel.compiler.meaning import RecordType
-from graphmodel.recall.repeats import Stated, lineage_id
+from graphmodel.recall.repeats import judged_as, lineage_id
 from graphmodel.text.likeness import SimilarityIndex, wording_of
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ class Closing(NamedTuple):
         return self.confidence is not None, -(self.confidence or 0)
 
 
-def retiring_line(type: RecordType, record: Stated) -> str | None:
+def retiring_line(type: RecordType, record: RecalledRecord) -> str | None:
     """What a later note writes to close `record`, such as `Supersedes: r-1a2b3c4d`.
 
     None if the graph's model reads no such line.
@@ -38,7 +38,7 @@ def closings(memory: Memory, type: RecordType) -> dict[str, Closing]:
     found: dict[str, Closing] = {}
     for it in sorted([*direct, *_of_repeats(memory, type, direct)], key=Closing.surest_first):
         if lineage_id(it.record) != lineage_id(it.by):
-            found.setdefault(lineage_id(it.record), it)
+            found.setdefault(judged_as(it.record), it)
     return found
 
 

@@ -20,12 +20,16 @@ class Steps(NamedTuple):
 def current_steps(memory: Memory, type: str, *, dated: bool = True) -> list[Steps]:
     """For each current handoff and each document. If `dated`, older copies give the first date."""
     noun = memory.meaning.types[type].noun
-    collections: dict[str, list[RecalledRecord]] = defaultdict(list)
+    series: dict[str, list[RecalledRecord]] = defaultdict(list)
     for record in memory.records(type):
-        collections[record.handoff.collection].append(record)
+        of = record.handoff
+        series[of.id if of.set else of.collection].append(record)
+    # Nothing newer replaces a document.
+    documents = [Newest(its[0].handoff) for its in series.values() if its[0].handoff.set]
     steps = []
-    for newest in memory.current:
-        handoff, records = newest.handoff, collections[newest.handoff.collection]
+    for newest in (*memory.current, *documents):
+        handoff = newest.handoff
+        records = series[handoff.id if handoff.set else handoff.collection]
         own = [record for record in records if record.handoff is handoff]
         current = list(filter(memory.is_current, own))
         chosen = set(current)
@@ -42,20 +46,7 @@ def current_steps(memory: Memory, type: str, *, dated: bool = True) -> list[Step
         if dormant := [_named(*it) for it in newest.dormant if it[0] in holders]:
             doubts.append(f"Not shown, and perhaps done: the {noun}s of {listed(dormant)}.")
         steps.append(Steps(newest, found, [memory.shown(doubt) for doubt in doubts]))
-    return steps + _of_documents(memory, type)
-
-
-def _of_documents(memory: Memory, type: str) -> list[Steps]:
-    """Nothing newer replaces a document, so each that has such records is current."""
-    files: dict[RecalledHandoff, list[RecalledRecord]] = defaultdict(list)
-    for record in memory.records(type):
-        if record.handoff.set and memory.is_current(record):
-            files[record.handoff].append(record)
-    steps = []
-    for file, records in files.items():
-        if found := [it for it in lessons(memory, records) if not it.past]:
-            steps.append(Steps(Newest(file), found, []))
-    return steps
+    return [it for it in steps if it.lessons or not it.newest.handoff.set]
 
 
 def _named(handoff: RecalledHandoff, lane: str) -> str:

@@ -139,6 +139,20 @@ def test_git_tells_a_merged_branch_from_an_open_one(note, steps, git):
     assert found == ["trunk", "open"] and "branch auth" in doubts
 
 
+def test_search_follows_a_merge_with_no_write_and_without_the_graph(
+    note, steps, git, embedded, monkeypatch
+):
+    git("init -b main", "commit --allow-empty -m start", "switch -c auth")
+    note("2024-05-19.md", "Rotate the keys", Branch="auth")
+    git("add .", "commit -m auth", "switch -c billing")
+    note("2024-05-20.md", "Send the invoices", Branch="main")
+    assert steps()[0] == ["Send the invoices", "Rotate the keys"]
+    assert search("rotate", target=embedded.target).notes == ()
+    git("switch main", "merge --no-ff auth -m merge")
+    monkeypatch.delattr("kglite.load")
+    assert "perhaps done" in search("rotate", target=embedded.target).notes[0]
+
+
 def test_another_topics_folder_is_named(note, steps):
     note("ENG-1/2024-05-20_10-00.md", "form")
     note("ENG-2/2024-05-20_10-05.md", "cart")

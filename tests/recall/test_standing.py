@@ -7,6 +7,7 @@ from graphmodel.recall.memory import recall
 from graphmodel.recall.repeats import lessons
 from graphmodel.recall.selection import Selection
 from graphmodel.recall.standing import retiring_line
+from tests.ai.judging import judge
 from tests.repositories import commit, repository
 from tests.support import codes, write_handoff
 
@@ -52,6 +53,22 @@ def test_each_form_of_citation(shop, notes, embedded, line):
     assert (old["text"], old["status"], old["confidence"]) == (OLD, "superseded", None)
     assert old["by"] == "docs/handoffs/HANDOFF-002.md:5"
     assert [row["status"] for row in kept] == ["not checked"] * 2
+
+
+def test_a_verdict_covers_a_repeat_that_alone_is_found(shop, notes, embedded):
+    write_handoff(notes, 1, decisions=[OLD])
+    write_handoff(notes, 2, decisions=[repeat := f"{OLD[:-1]}, in `store.py`."])
+    write_handoff(notes, 3, decisions=[new := "Store orders in Postgres."])
+    judge(shop, {(new, OLD): 0.9}, model="memory")
+    embedded.sync([shop], model="memory")
+    for least, status in ((None, "superseded"), (0.95, "in force")):
+        options = {"target": embedded.target, "min_confidence": least}
+        for answer in (
+            graphmodel.query("decisions", **options),
+            graphmodel.query("about", "store.py", **options),
+            graphmodel.search("store.py", **options),
+        ):
+            assert [row["status"] for row in answer.rows if row["text"] == repeat] == [status]
 
 
 def test_the_edge_is_stated_and_closes_the_record_in_every_answer(shop, notes, graph, ask, cli):

@@ -80,8 +80,12 @@ class Contents:
         return [_under("", BORROWED, entry) for entry in entries]
 
     def _open_steps(self, type: str) -> list[Lesson]:
-        found = lessons(self._memory, self._notes.newest_records(type))
-        return [lesson for lesson in found if not lesson.past]
+        memory, own = self._memory, self._notes.newest_records(type)
+        # This checkout's note may not be current, while some of its steps are.
+        is_old = self._notes.newest not in memory.newest
+        current = filter(memory.is_current, memory.records(type)) if is_old else ()
+        found, quoted = lessons(memory, [*own, *current]), set(own)
+        return [it for it in found if not it.past and not quoted.isdisjoint(it.records)]
 
     @cached_property
     def _asides(self) -> list[tuple[Lesson, str | None]]:

@@ -264,26 +264,15 @@ class _Tables:
         ).lastrowid
 
 
-class _NoGit:
-    """An index follows from the graph alone. This notes the projects whose choice needs more."""
-
-    def __init__(self) -> None:
-        self.asked: set[str] = set()
-
-    def additions(self, handoffs: Sequence[RecalledHandoff]) -> None:
-        self.asked.add(handoffs[0].project)
-
-    def merged_branches(self, handoff: RecalledHandoff) -> None:
-        self.asked.add(handoff.project)
-
-
 def _put_order(db: sqlite3.Connection, memory: Memory) -> list[tuple[str, ...]]:
     """Gives the origins, by their number: each a project, a collection and its folder."""
-    handoffs, git = memory.timeline.values(), _NoGit()
+    handoffs = memory.timeline.values()
     origins = sorted({(h.project, h.collection, h.folder) for h in handoffs})
     numbers = {origin: number for number, origin in enumerate(origins)}
-    current = {it.handoff for it in newest_of(memory.series, git)}
-    undecided = {h.collection for h in memory.series if h.project in git.asked}
+    # An index follows from the graph alone, so a reader asks git where that would have been asked.
+    asked: set[str] = set()
+    current = {it.handoff for it in newest_of(memory.series, lambda h: asked.add(h.project))}
+    undecided = {h.collection for h in memory.series if h.project in asked}
     columns = "origin, file, date, rank, is_current, is_replaced, packed"
     stored = set(db.execute(f"SELECT {columns}, handoff FROM notes"))
     wanted = (

@@ -60,15 +60,11 @@ def contents(memory: Memory, held: Listed) -> Json:
     records: dict[str, Json] = {}
     groups: list[Json] = []
     for kind, (type, found) in enumerate(by_type.items()):
-        standings = {
-            record: standing
-            for lineage in lineages_of(found)
-            for standing in [standing_of(memory, lineage)]
-            for record in lineage
-        }
+        lineages = {record: its for its in lineages_of(found) for record in its}
+        standings = {it: standing_of(memory, its) for it, its in lineages.items() if it is its[0]}
         for lesson in lessons(memory, found):
             for record in lesson.records:
-                status, closed, by, *_ = standings[record]
+                status, closed, by, *_ = standings[lineages[record][0]]
                 dropped = (
                     record.dropped_in[:10] if record.dropped_on and record.dropped_in else None
                 )
