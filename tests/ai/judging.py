@@ -3,7 +3,6 @@
 import json
 
 from graphmodel import ai_apply, ai_requests
-from graphmodel.modelling.reader import AI_CACHE
 
 
 def requests(root, rule=None, **options):
@@ -48,7 +47,7 @@ def judge(root, links=(), *, only=lambda request: True, **options):
 
 
 def cache_of(folder):
-    return folder / AI_CACHE
+    return folder / "graph-ai-cache.json"
 
 
 def checked(graph):

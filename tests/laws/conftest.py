@@ -1,9 +1,10 @@
-import pytest
+import time
 
-from graphmodel.files import stamps
+import pytest
 
 
 @pytest.fixture(autouse=True)
-def short_tick(monkeypatch):
-    """So that `sync` comes to trust the stamps of files within one example."""
-    monkeypatch.setattr(stamps, "TICK_NANOSECONDS", 25 * 10**6)
+def fast_clock(monkeypatch):
+    """`sync` trusts a file's stamp after two seconds. So it comes to that within one example."""
+    now = time.time_ns
+    monkeypatch.setattr(time, "time_ns", lambda: now() + 1_975 * 10**6)

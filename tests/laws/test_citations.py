@@ -5,11 +5,10 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 import graphmodel
-from graphmodel.facts.citations import short_id
 from tests.support import Graph, examples, write_handoff
 
-OLD = "Store orders in SQLite."
-CITATIONS = ['"Store orders"', '"Use tabs"', short_id(OLD), "HANDOFF-001.md:8", "ADR-1", "ADR-2"]
+OLD, SHORT_ID = "Store orders in SQLite.", "r-9412aaea"
+CITATIONS = ['"Store orders"', '"Use tabs"', SHORT_ID, "HANDOFF-001.md:8", "ADR-1", "ADR-2"]
 RECORDS = st.sampled_from([OLD, "Store orders twice.", "Use tabs."]) | st.builds(
     "{}\n  Supersedes: {}".format, st.sampled_from([OLD, "Move on."]), st.sampled_from(CITATIONS)
 )
@@ -58,6 +57,8 @@ def test_history_batching_and_engine_do_not_matter(graph, tmp_path_factory, edit
     fresh = Graph(graphmodel.Target(db=shop.parent / "fresh.kgl", namespace=graph.target.namespace))
     fresh.sync([shop], model="memory")
     assert graph.entries() == fresh.entries()
+    rows = graphmodel.query("decisions", target=graph.target).rows
+    assert {row["short_id"] for row in rows if row["text"] == OLD} <= {SHORT_ID}
     stamp = graph.last_commit()
     graphmodel.rebuild(shop, form="markdown", model="memory", target=graph.target)
     assert graph.last_commit() == stamp  # not even the bookkeeping differs

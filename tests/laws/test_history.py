@@ -1,7 +1,5 @@
 """Law 3: history does not matter, over every write verb, input form and change of model."""
 
-from dataclasses import replace
-
 import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
@@ -25,7 +23,7 @@ SUFFIXES = {"markdown": ".md", "sidecars": ".graph.json", "facts": ".facts.json"
 
 
 class History(RuleBasedStateMachine):
-    """`stored` is each handoff as it was last supplied: the graph must be just their union."""
+    """`stored` has each handoff's facts as last supplied: the graph must be just their union."""
 
     def __init__(self, graph, root):
         super().__init__()
@@ -49,7 +47,7 @@ class History(RuleBasedStateMachine):
     @rule(model=worlds.models())
     def change_model(self, model):
         self.file = worlds.write_model(self.root / "model.yaml", model)
-        self.model = graphmodel.compile_model(self.file).model
+        self.model = model
         self.options = {"target": self.graph.target, "model": self.file}
         self.stale = set(self.stored)
 
@@ -98,11 +96,13 @@ class History(RuleBasedStateMachine):
 
     @rule(project=PROJECTS)
     def forget(self, project):
-        if any(h.collection_id == worlds.PROJECTS[project] for h in self.stored.values()):
+        if any(id == worlds.PROJECTS[project] for id, _ in self.stored):
             graphmodel.forget(worlds.PROJECTS[project], target=self.graph.target)
             self.took([], "markdown", replacing=[project])
 
-    @precondition(lambda self: not self.stale and self.model.node("project").write == "enrich")
+    @precondition(
+        lambda self: not self.stale and worlds.node_type(self.model, "project")["write"] == "enrich"
+    )
     @rule(content=worlds.handoffs())
     def a_users_own_property_survives_on_an_enriched_node(self, content):
         self.edit("a", 1, content, "markdown")
@@ -116,7 +116,7 @@ class History(RuleBasedStateMachine):
     @invariant()
     def the_graph_is_the_union_of_what_was_supplied(self):
         if not self.stale:
-            assert self.graph.entries() == worlds.predict(self.model, self.stored.values())
+            assert self.graph.entries() == worlds.predict(self.model, self.stored)
 
     def teardown(self):
         if self.files():
@@ -150,11 +150,11 @@ class History(RuleBasedStateMachine):
 
     def took(self, files, form, replacing):
         replaced = {worlds.PROJECTS[project] for project in replacing}
-        self.stored = {id: h for id, h in self.stored.items() if h.collection_id not in replaced}
-        for handoff in worlds.read_handoffs(self.model, files):
-            in_sidecar = replace(handoff, text=None, passages=())
-            self.stored[handoff.id] = in_sidecar if form == "sidecars" else handoff
-            self.stale.discard(handoff.id)
+        self.stored = {key: it for key, it in self.stored.items() if key[0] not in replaced}
+        if files:
+            model = worlds.without_text(self.model) if form == "sidecars" else self.model
+            self.stored |= (taken := worlds.facts_of(model, files))
+            self.stale -= taken.keys()
         self.stale &= self.stored.keys()
 
 

@@ -5,7 +5,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import graphmodel
-from graphmodel.executor import apply
 from tests.laws import worlds
 from tests.support import examples
 
@@ -40,8 +39,7 @@ def test_any_order_and_batching_gives_the_naive_union(graph, tmp_path_factory):
                 waiting[:size], form="markdown", target=graph.target, model=file, batch=batch
             )
             waiting = waiting[size:]
-        compiled = graphmodel.compile_model(file).model
-        assert graph.entries() == worlds.predict(compiled, worlds.read_handoffs(compiled, files))
+        assert graph.entries() == worlds.predict(model, worlds.facts_of(model, files))
 
     law()
 
@@ -51,11 +49,7 @@ class Interrupted(Exception):
 
 
 @pytest.mark.hypothesis
-def test_a_write_is_whole_or_absent_and_stays_in_its_namespace(
-    graph, tmp_path_factory, monkeypatch
-):
-    monkeypatch.setattr(apply, "ROWS_PER_CALL", 3)
-
+def test_a_write_is_whole_or_absent_and_stays_in_its_namespace(graph, tmp_path_factory):
     @settings(max_examples=examples(15))
     @given(
         st.tuples(worlds.models(), worlds.models()),

@@ -1,5 +1,6 @@
 """Law 1: same model, same bytes. Law 2: data is never Cypher."""
 
+import json
 import os
 import re
 import subprocess
@@ -11,7 +12,7 @@ from hypothesis import strategies as st
 
 import graphmodel
 from tests.laws import worlds
-from tests.support import COMMAND, ROOT, codes, examples, write_handoff
+from tests.support import COMMAND, codes, examples, write_handoff
 
 ENGINES = st.sampled_from(["neo4j", "embedded"])
 
@@ -61,16 +62,19 @@ def test_hash_seed_locale_and_folder_do_not_change_a_plan(
     assert done.stdout == graphmodel.compile_model(file, engine=engine).to_json().encode()
 
 
+def plan_of(file, **options):
+    return json.loads(graphmodel.compile_model(file, **options).to_json())
+
+
 def test_entry_order_is_write_order(tmp_path):
-    model = yaml.safe_load((ROOT / "models/graph-model.yaml").read_text())
+    model = dict(worlds.DEFAULT)
     model["nodes"] = dict(reversed(model["nodes"].items()))
     model["rules"] = dict(reversed(model["rules"].items()))
-    plan = graphmodel.compile_model(worlds.write_model(tmp_path / "m.yaml", model))
-    created = [
-        s.name.partition(":")[2] for s in plan.statements if s.name.startswith("create_nodes")
-    ]
+    plan = plan_of(worlds.write_model(tmp_path / "m.yaml", model))
+    names = (statement["name"].partition(":") for statement in plan["statements"])
+    created = [type for verb, _, type in names if verb.startswith("create_nodes")]
     assert created == list(model["nodes"])
-    rules = [rule.id for rule in plan.model.rules]
+    rules = [rule["id"] for rule in plan["ir"]["rules"]]
     assert rules.index("agent_session") < rules.index("parent_session")
 
 
@@ -100,10 +104,11 @@ def test_only_identifiers_reach_a_statement(tmp_path_factory, model, engine, nam
             graphmodel.compile_model(file)
         assert set(codes(caught)) & {"M001", "M010", "M011"}
         return
-    for statement in graphmodel.compile_model(file, engine=engine).statements:
-        assert "CONSTANT" not in statement.cypher
-        assert set(re.findall(r"\$\(?(\w+)", statement.cypher)) == dict(statement.parameters).keys()
-        assert all(re.fullmatch(r"\w+", part) for part in statement.cypher.split("`")[1::2])
+    for statement in plan_of(file, engine=engine)["statements"]:
+        cypher = statement["cypher"]
+        assert "CONSTANT" not in cypher
+        assert set(re.findall(r"\$\(?(\w+)", cypher)) == set(statement.get("parameters", ()))
+        assert all(re.fullmatch(r"\w+", part) for part in cypher.split("`")[1::2])
 
 
 def test_hostile_text_is_stored_as_written(graph, tmp_path):

@@ -1,17 +1,19 @@
 """Generated models and handoffs, and the graph that a naive union of their facts predicts."""
 
 import json
+import shutil
+import tempfile
+from copy import deepcopy
 from datetime import datetime, timezone
+from pathlib import Path
 
+import yaml
 from hypothesis import strategies as st
 
-from graphmodel.facts.extract import Extractor
-from graphmodel.files.jsontext import plain
-from graphmodel.handoffs.find.discovery import discover
-from graphmodel.handoffs.sources import list_sources, read_sources
-from graphmodel.modelling.reader import conventions_of
-from tests.support import NAMESPACE, write_handoff
+import graphmodel
+from tests.support import NAMESPACE, ROOT, write_handoff
 
+DEFAULT = yaml.safe_load((ROOT / "models/graph-model.yaml").read_text("utf-8"))
 PROJECTS = {
     "a": "00000000-0000-4000-8000-00000000000a",
     "b": "00000000-0000-4000-8000-00000000000b",
@@ -208,47 +210,63 @@ def write_model(path, model):
     return path
 
 
-def read_handoffs(model, paths):
-    conventions = conventions_of(model)
-    return [
-        handoff
-        for collection in discover(paths, conventions).collections
-        for handoff in read_sources(
-            collection, list_sources(collection, conventions), conventions, headers=True
-        )
-    ]
+def node_type(model, type):
+    return DEFAULT["nodes"].get(type, {}) | model["nodes"].get(type, {})
+
+
+def without_text(model):
+    """The model as it works on a sidecar, which has records and metadata but no other text."""
+    model = deepcopy(model)
+    rules = model["rules"]
+    if "document" in rules:
+        rules["document"]["section"]["when"] = "false"
+    if (tags := rules.get("tags")) and tags.get("text") != "metadata.work_context":
+        tags.pop("innermost", None)
+        records = [type for type in tags["sources"] if type != "handoff"]
+        if records and "text" not in tags:
+            tags["sources"] = records
+        else:
+            tags["when"] += " and false"
+    return model
+
+
+def facts_of(model, files):
+    """Each handoff's facts file, by its project's id and its name. No graph has a part in it."""
+    with tempfile.TemporaryDirectory() as root:
+        for file in files:
+            (folder := Path(root, *file.parts[-3:-1])).mkdir(parents=True, exist_ok=True)
+            shutil.copy(file, folder)
+            shutil.copy(file.with_name("graph-project-id"), folder)
+        made = graphmodel.extract(sorted(Path(root).glob("*/.handoff")), model=model, headers=True)
+        found = [json.loads(Path(each.file).read_text("utf-8")) for each in made.files]
+    return {(it["project"]["id"], it["handoff"]["source_file"]): it for it in found}
 
 
 def predict(model, handoffs):
-    """The snapshot's entries, from every handoff at once and with nothing of the executor."""
+    """The snapshot's entries, from the `facts_of` every handoff at once."""
 
-    def rank(handoff):
-        date = datetime.fromisoformat(handoff.metadata.get("date", "0001-01-02"))
-        return (
-            date if date.tzinfo else date.replace(tzinfo=timezone.utc),
-            handoff.path,
-            handoff.collection_id,
-        )
+    def rank(key):
+        date = datetime.fromisoformat(handoffs[key]["handoff"]["date"] or "0001-01-02")
+        return date if date.tzinfo else date.replace(tzinfo=timezone.utc), key[::-1]
 
-    all_facts = [Extractor(model).extract(handoff) for handoff in sorted(handoffs, key=rank)]
     nodes, edges = {}, {}
-    for facts in all_facts:
-        for node in (*facts.nodes, *facts.shared_nodes):
-            labels = sorted(["HandoffMemory", *model.node(node.type).labels])
+    for project, name in sorted(handoffs, key=rank):
+        facts = handoffs[project, name]
+        for node in facts["nodes"]:
+            id, labels = node["id"], ["HandoffMemory", *node_type(model, node["type"])["labels"]]
             entry = {
-                "node": node.id,
-                "labels": labels,
-                "props": {"id": node.id, "namespace": NAMESPACE},
+                "node": id,
+                "labels": sorted(labels),
+                "props": {"id": id, "namespace": NAMESPACE},
             }
-            nodes.setdefault(node.id, entry)["props"].update(node.props)
-    for facts in all_facts:
-        found = [(e.type, e.source, e.target, e.props) for e in (*facts.edges, *facts.shared_edges)]
-        for link in facts.links:
-            found += [(link.type, link.source, t, link.props) for t in link.targets if t in nodes][
-                :1
-            ]
-        for type, source, target, props in found:
+            nodes.setdefault(id, entry)["props"].update(node["props"])
+        found = list(facts["edges"])
+        for link in facts["references"]:
+            named = (handoffs.get((project, path)) for path in link["candidates"])
+            if to := next(filter(None, named), None):
+                found.append(link | {"from": facts["handoff"]["id"], "to": to["handoff"]["id"]})
+        for edge in found:
+            type, source, target = key = edge["type"], edge["from"], edge["to"]
             entry = {"edge": type, "from": source, "to": target, "props": {"namespace": NAMESPACE}}
-            edges.setdefault((type, source, target), entry)["props"].update(props)
-    entries = [nodes[id] for id in sorted(nodes)] + [edges[key] for key in sorted(edges)]
-    return json.loads(json.dumps(entries, default=plain))  # a snapshot has dates as text
+            edges.setdefault(key, entry)["props"].update(edge["props"])
+    return [nodes[id] for id in sorted(nodes)] + [edges[key] for key in sorted(edges)]
