@@ -12,6 +12,7 @@ from typing import Any
 
 from graphmodel.ai.pending import PendingRequests
 from graphmodel.diagnostics import Code, Diagnostic, Span, error
+from graphmodel.engines.target import Target
 from graphmodel.facts.ai.answers import read_answers
 from graphmodel.files import atomic, text
 from graphmodel.files.paths import ModelLike, Paths, StrPath
@@ -57,6 +58,7 @@ def ai_requests(
     model: ModelLike = "default",
     git_history: bool | None = None,
     mask: bool = True,
+    target: Target | None = None,
 ) -> AiRequestsResult:
     """Return the requests that the AI caches under `roots` do not answer, as JSON Lines.
 
@@ -65,7 +67,7 @@ def ai_requests(
     """
     if out is not None:
         _check_destination(os.fspath(out))
-    pending = PendingRequests(roots, model, git_history)
+    pending = PendingRequests(roots, model, git_history, target=target)
     waiting = pending.unanswered()
     jsonl = "".join(request.line(pending.secrets if mask else None) for request in waiting)
     data = jsonl.encode()
@@ -89,6 +91,7 @@ def ai_apply(
     responses: StrPath | bytes,
     model: ModelLike = "default",
     git_history: bool | None = None,
+    target: Target | None = None,
 ) -> AiApplyResult:
     """Store the answers in `responses`, a JSON Lines file or its bytes: all of them, or none.
 
@@ -100,7 +103,7 @@ def ai_apply(
     else:
         file, data = os.fspath(responses), text.read_bytes(responses, MAX_CACHE_BYTES)
     content = text.decode(data, file, warnings)
-    pending = PendingRequests(roots, model, git_history, either_way=True)
+    pending = PendingRequests(roots, model, git_history, either_way=True, target=target)
     answers = read_answers(content, file, pending.requests())
     pending.keep_matching_readings({answer.request_id for answer in answers})
     outcomes = Counter(pending.store(answers).values())

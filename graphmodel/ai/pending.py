@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warning
+from graphmodel.engines.target import Target
 from graphmodel.facts.ai import cache
 from graphmodel.facts.ai.cache import Answer
 from graphmodel.facts.ai.derive import derive
@@ -18,6 +19,7 @@ from graphmodel.files import atomic, text
 from graphmodel.files.paths import ModelLike, Paths, as_list
 from graphmodel.handoffs.find.discovery import Collection, discover
 from graphmodel.handoffs.sources import list_sources, read_sources
+from graphmodel.modelling.keptout import keeping_out
 from graphmodel.modelling.load import load_model
 from graphmodel.modelling.reader import AI_CACHE, MAX_CACHE_BYTES, MarkdownReader, no_handoffs
 
@@ -37,13 +39,20 @@ class PendingRequests:
     """The requests of the collections under some roots, and their caches."""
 
     def __init__(
-        self, roots: Paths, model: ModelLike, git_history: bool | None, *, either_way: bool = False
+        self,
+        roots: Paths,
+        model: ModelLike,
+        git_history: bool | None,
+        *,
+        either_way: bool = False,
+        target: Target | None = None,
     ) -> None:
         self.warnings: list[Diagnostic] = []
         self.model = load_model(model, self.warnings)
         self.written: dict[str, None] = {}
         self.secrets: set[str] = set()  # the marks of the credentials in these handoffs
         reader = MarkdownReader(self.model, self.warnings)
+        reader.conventions = keeping_out(reader.conventions, as_list(roots), target)
         self._conventions = reader.conventions
         self._caches: dict[Path, dict[str, Answer]] = {}
         self._readings: list[_Reading] = []  # a collection's default reading comes first

@@ -13,6 +13,7 @@ from graphmodel.ai.exchange import as_json
 from graphmodel.ai.pending import PendingRequests
 from graphmodel.ai.programs import replies, split_command
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
+from graphmodel.engines.target import Target
 from graphmodel.facts.ai.answers import find_answer
 from graphmodel.facts.ai.cache import Answer
 from graphmodel.facts.ai.requests import Request
@@ -50,6 +51,7 @@ def ai_run(
     model: ModelLike = "default",
     git_history: bool | None = None,
     progress: Progress | None = None,
+    target: Target | None = None,
 ) -> AiRunResult:
     """Run `command` once for each unanswered request, and store each valid answer.
 
@@ -59,7 +61,7 @@ def ai_run(
     arguments = split_command(command)
     program = os.path.basename(arguments[0])
     _check_options(answered_by, jobs, timeout, limit)
-    pending = PendingRequests(roots, model, git_history)
+    pending = PendingRequests(roots, model, git_history, target=target)
     requests = {request.id: request for request in pending.unanswered()[:limit]}
     pending.check_writable(requests)
     inputs = ((id, request.line(pending.secrets)) for id, request in requests.items())

@@ -31,7 +31,12 @@ def ai_requests(parser: Parser) -> Run:
             parser.error("`--json` and `--out -` would share standard output")
         out = None if args.out == "-" else args.out
         result = graphmodel.ai_requests(
-            args.roots, out=out, mask=args.mask, model=args.model, git_history=args.git_history
+            args.roots,
+            out=out,
+            mask=args.mask,
+            model=args.model,
+            git_history=args.git_history,
+            target=options.target_of(args),
         )
         terminal.report(result.warnings)
         rules = ", ".join(f"{count:,} {rule}" for rule, count in result.by_rule.items() if count)
@@ -58,7 +63,11 @@ def ai_apply(parser: Parser) -> Run:
     def run(args: Args) -> None:
         responses = sys.stdin.buffer.read() if args.responses == "-" else args.responses
         result = graphmodel.ai_apply(
-            args.roots, responses=responses, model=args.model, git_history=args.git_history
+            args.roots,
+            responses=responses,
+            model=args.model,
+            git_history=args.git_history,
+            target=options.target_of(args),
         )
         answers = (
             f"{result.added:,} added, {result.replaced:,} replaced, {result.unchanged:,} unchanged"
@@ -93,6 +102,7 @@ def ai_run(parser: Parser) -> Run:
                 model=args.model,
                 git_history=args.git_history,
                 progress=progress,
+                target=options.target_of(args),
             )
         answers = f"{result.answered:,} added, {result.failed:,} failed"
         show(result, args.json, _state_lines(result, answers))
@@ -108,6 +118,7 @@ def _add_shared(parser: Parser) -> None:
     parser.add_argument("--git-history", action=BooleanOptionalAction, help=help)
     parser.add_argument("--headers", action="store_true", help="accepted; always on here")
     options.add_model(parser)
+    options.add_excluding(parser)
     options.add_json(parser)
 
 

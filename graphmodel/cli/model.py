@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import graphmodel
-from graphmodel.cli import terminal
+from graphmodel.cli import options, terminal
 from graphmodel.cli.options import Args, Parser, Run, add_engine, add_json, add_mask, add_model
 from graphmodel.cli.outcome import show, verdict
 from graphmodel.cli.workbench import explain as explain
@@ -110,8 +110,7 @@ def dump(parser: Parser) -> Run:
     help = "a file; for `csv` a folder (default: standard output)"
     parser.add_argument("-o", "--out", metavar="PATH", default="-", help=help)
     add_model(parser)
-    help = "default: %(default)s"
-    parser.add_argument("--namespace", default=DEFAULT_NAMESPACE, help=help)
+    options.add_excluding(parser)
     help = "read each committed revision of a rolling file"
     parser.add_argument("--git-history", action="store_true", help=help)
     help = "leave out matching files and folders"
@@ -126,7 +125,8 @@ def dump(parser: Parser) -> Run:
                 format=args.format,
                 out=None if args.out == "-" else args.out,
                 model=args.model,
-                namespace=args.namespace,
+                namespace=DEFAULT_NAMESPACE if args.namespace is None else args.namespace,
+                target=options.target_of(args) if args.db or args.uri else None,
                 git_history=args.git_history,
                 exclude=args.exclude or (),
                 mask=args.mask,

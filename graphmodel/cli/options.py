@@ -83,8 +83,8 @@ def add_mask(parser: Parser) -> None:
     parser.add_argument("--no-mask", dest="mask", action="store_false", help=help)
 
 
-def add_target(parser: Parser, user: str = "--user") -> None:
-    group = parser.add_argument_group("target")
+def add_target(parser: Parser, user: str = "--user", title: str = "target") -> None:
+    group = parser.add_argument_group(title)
     group.add_argument("--uri", help="a Neo4j server (default: NEO4J_URI)")
     help = "an embedded graph, or `:memory:` for one that is not kept (default: GRAPHMODEL_DB)"
     group.add_argument("--db", metavar="FILE", help=help)
@@ -94,6 +94,11 @@ def add_target(parser: Parser, user: str = "--user") -> None:
     )
     group.add_argument("--database", help="default: NEO4J_DATABASE, else neo4j")
     group.add_argument("--allow-remote", action="store_true", help="allow another host, over TLS")
+
+
+def add_excluding(parser: Parser) -> None:
+    """For a verb that finds notes and needs no graph."""
+    add_target(parser, title="the graph whose exclusions hold")
 
 
 def target_of(args: Args) -> graphmodel.Target:

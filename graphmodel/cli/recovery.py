@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import graphmodel
+from graphmodel.cli import options
 from graphmodel.cli.options import Args, Parser, Run, add_json, add_model, add_roots
 from graphmodel.cli.outcome import show
 from graphmodel.cli.terminal import short
@@ -22,9 +23,10 @@ def inventory(parser: Parser) -> Run:
     add_roots(parser, "ROOT")
     parser.add_argument("--out", metavar="FOLDER", help=f"default: {_USUAL} in this git work tree")
     add_json(parser)
+    options.add_excluding(parser)
 
     def run(args: Args) -> None:
-        result = graphmodel.inventory(args.paths, out=args.out)
+        result = graphmodel.inventory(args.paths, out=args.out, target=options.target_of(args))
         show(result, args.json, _inventory_lines(result))
 
     return run

@@ -23,7 +23,9 @@ def export(parser: Parser) -> Run:
     _add_reading(parser, "PATH")
 
     def run(args: Args) -> None:
-        result = graphmodel.export(args.paths, model=args.model, headers=args.headers)
+        result = graphmodel.export(
+            args.paths, model=args.model, headers=args.headers, target=options.target_of(args)
+        )
         show(result, args.json, _file_lines(result))
 
     return run
@@ -83,11 +85,12 @@ def import_pending(parser: Parser) -> Run:
 
 def collect(parser: Parser) -> Run:
     add_roots(parser, "ROOT")
+    options.add_excluding(parser)
     parser.add_argument("--model", help="accepted; every model selects the same handoffs")
     add_json(parser)
 
     def run(args: Args) -> None:
-        result = graphmodel.collect(args.paths)
+        result = graphmodel.collect(args.paths, target=options.target_of(args))
         show(result, args.json, (f"{h.sha256}  {short(h.file)}" for h in result.handoffs))
 
     return run
@@ -100,7 +103,11 @@ def extract(parser: Parser) -> Run:
 
     def run(args: Args) -> None:
         result = graphmodel.extract(
-            args.paths, model=args.model, headers=args.headers, create_identity=args.create_identity
+            args.paths,
+            model=args.model,
+            headers=args.headers,
+            create_identity=args.create_identity,
+            target=options.target_of(args),
         )
         show(result, args.json, _file_lines(result))
 
@@ -109,6 +116,7 @@ def extract(parser: Parser) -> Run:
 
 def _add_reading(parser: Parser, metavar: str) -> None:
     add_roots(parser, metavar)
+    options.add_excluding(parser)
     add_model(parser)
     help = "also read metadata from header lines and the file's name, as `sync` does"
     parser.add_argument("--headers", action="store_true", help=help)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 import graphmodel
-from graphmodel.cli import terminal
+from graphmodel.cli import options, terminal
 from graphmodel.cli.options import (
     Args,
     Parser,
@@ -46,6 +46,7 @@ def explain(parser: Parser) -> Run:
         "--format", choices=["text", "mermaid"], default="text", help="default: text"
     )
     add_engine(parser)
+    options.add_excluding(parser)
     add_mask(parser)
     add_json(parser)
 
@@ -53,17 +54,21 @@ def explain(parser: Parser) -> Run:
         _check_usage(parser, args)
         chosen = {"model": args.model, "rule": args.rule or args.named, "mask": args.mask}
         if args.corpus:
-            found = graphmodel.coverage(args.corpus, against=args.against, **chosen)
+            found = graphmodel.coverage(
+                args.corpus, against=args.against, target=options.target_of(args), **chosen
+            )
             most = None if chosen["rule"] else FEW
             lines = _coverage(found, most) if found.changes is None else _changes(found, most)
             show(found, args.json, lines)
             return int(args.exit_code and bool(found.changes))
         if args.handoff is not None:
-            traced = graphmodel.trace(args.handoff, line=args.line, **chosen)
+            traced = graphmodel.trace(
+                args.handoff, line=args.line, target=options.target_of(args), **chosen
+            )
             show(traced, args.json, [traced.text_form()])
         else:
-            options = {"against": args.against, "format": args.format, "engine": args.engine}
-            terminal.out(graphmodel.explain(**chosen, **options), end="")
+            form = {"against": args.against, "format": args.format, "engine": args.engine}
+            terminal.out(graphmodel.explain(**chosen, **form), end="")
         return 0
 
     return run
@@ -146,6 +151,7 @@ def _count(count: int, noun: str) -> str:
 
 def test(parser: Parser) -> Run:
     parser.add_argument("paths", nargs="*", metavar="ROOT", help="the notes for each `expect`")
+    options.add_excluding(parser)
     add_model(parser)
     add_mask(parser)
     add_json(parser)
@@ -153,7 +159,9 @@ def test(parser: Parser) -> Run:
     def run(args: Args) -> int:
         if models := [path for path in args.paths if path.lower().endswith((".yaml", ".yml"))]:
             parser.error(f"a ROOT holds notes; write `--model {models[0]}`")
-        tested = graphmodel.test_model(args.model, args.paths, mask=args.mask)
+        tested = graphmodel.test_model(
+            args.model, args.paths, mask=args.mask, target=options.target_of(args)
+        )
         show(tested, args.json, _results(tested))
         return int(not tested.passed)
 

@@ -19,11 +19,12 @@ from graphmodel.engines.target import Target, resolve
 from graphmodel.executor.snapshot import lines_of
 from graphmodel.executor.store import Store
 from graphmodel.files import atomic
-from graphmodel.files.paths import ModelLike, Paths, StrPath
+from graphmodel.files.paths import ModelLike, Paths, StrPath, as_list
 from graphmodel.handoffs.find.places import is_markdown
-from graphmodel.ingest.faults import PartlySyncedError
-from graphmodel.ingest.sync import sync
-from graphmodel.ingest.writer import Progress
+from graphmodel.ingest.job import Job
+from graphmodel.ingest.sync import write_markdown
+from graphmodel.ingest.writer import Options, Progress, Writer
+from graphmodel.modelling.keptout import settings_of
 
 Format = Literal["cypher", "csv", "graphml", "jsonl"]
 
@@ -52,26 +53,21 @@ def dump(
     exclude: str | Sequence[str] = (),
     mask: bool = True,
     progress: Progress | None = None,
+    target: Target | None = None,
 ) -> Dump:
     """Write the graph of the Markdown under `roots` to the file `out`; for `csv`, to that folder.
 
     The same input gives the same bytes. A bad file is an error, and then nothing is written.
+    What the graph `target` excludes is left out too.
     """
     _check(format, out)
-    target = Target(db=IN_MEMORY, namespace=namespace)
-    try:
-        synced = sync(
-            roots,
-            target=target,
-            model=model,
-            git_history=git_history,
-            exclude=exclude,
-            progress=progress,
-        )
-    except PartlySyncedError as cause:
-        faults = (each for each in cause.diagnostics if each.code is not Code.SET_ASIDE)
-        raise GraphModelError(faults) from None
-    with open_engine(location := resolve(target)) as engine:
+    in_memory = Target(db=IN_MEMORY, namespace=namespace)
+    patterns = [exclude] if isinstance(exclude, str) else list(exclude)
+    job = Job("sync", as_list(roots), git_history, exclude=patterns, inherited=settings_of(target))
+    synced = write_markdown(job, Writer(resolve(in_memory), Options(model, progress=progress)))
+    if synced.errors:
+        raise GraphModelError(each for each in synced.errors if each.code is not Code.SET_ASIDE)
+    with open_engine(location := resolve(in_memory)) as engine:
         graph = engine.read(lambda it: read_contents(Store(it, location), mask))
     warnings = list(synced.warnings)
     text, files = None, {}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import dataclass, replace
 
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error
@@ -14,7 +14,7 @@ from graphmodel.handoffs.markdown.blocks import Kind, Markdown
 from graphmodel.handoffs.markdown.markup import plain
 from graphmodel.handoffs.markdown.outline import Part, outline
 from graphmodel.handoffs.markdown.passages import find_passages
-from graphmodel.handoffs.markdown.private import without_private
+from graphmodel.handoffs.markdown.private import Mark, marks_in, without_marked, without_private
 from graphmodel.handoffs.markdown.records import Entry, find_records
 from graphmodel.handoffs.markdown.repairs import unwrapped
 from graphmodel.handoffs.markdown.surroundings import add_surroundings
@@ -56,13 +56,22 @@ class Document:
 
 
 def read_document(
-    data: bytes, meta: bytes | None, file: str, conventions: Conventions, *, headers: bool
+    data: bytes,
+    meta: bytes | None,
+    file: str,
+    conventions: Conventions,
+    *,
+    headers: bool,
+    marks: Set[Mark] = frozenset(),
 ) -> Document:
-    """`meta` is the sibling `.meta.yaml`; `file` is for messages, and its last name for a date."""
+    """`meta` is the sibling `.meta.yaml`; `file` is for messages, and its last name for a date.
+
+    `marks` is what other versions of the file have marked private.
+    """
     filename = file.rpartition("/")[2]
     warnings: list[Diagnostic] = []
     metadata = Metadata(conventions)
-    text = without_private(decode(data, file, warnings), file, warnings)
+    text = without_marked(without_private(decode(data, file, warnings), file, warnings), marks)
     # The numbered format is ours to enforce. Any other convention is merely read.
     strict = not headers and handoff_number(filename) is not None
     note = unwrapped(text)
@@ -115,6 +124,16 @@ def read_document(
         skip,
         evidence,
     )
+
+
+def marks_of(data: bytes | None) -> frozenset[Mark]:
+    """What one version of a file marks private."""
+    if not data or b"private" not in data.replace(b"\0", b"").lower():  # also in UTF-16
+        return frozenset()
+    try:
+        return marks_in(decode(data, "", []))
+    except GraphModelError:
+        return marks_in(data.decode(errors="replace"))
 
 
 def text_of(file: str) -> str | None:

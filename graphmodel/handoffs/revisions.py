@@ -17,6 +17,7 @@ from typing import NamedTuple
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warning
 from graphmodel.files import slashed
 from graphmodel.handoffs.find import git
+from graphmodel.handoffs.find.exclusions import Exclusions
 from graphmodel.handoffs.history import UNCOMMITTED, Event
 
 
@@ -59,12 +60,19 @@ class History:
         return git.related(self.repository, others).all if self.repository else set()
 
 
-def read_history(repository: Path, file: str, stored: Callable[[], Sequence[Revision]]) -> History:
+def read_history(
+    repository: Path,
+    file: str,
+    stored: Callable[[], Sequence[Revision]],
+    excluded: Exclusions | None = None,
+) -> History:
     """`stored` gives a graph's revisions, oldest first. It is called only if git lacks some."""
     log = git.changes(repository, slashed.relpath(file, repository))
     changes, shallow = log.changes, git.is_shallow(repository)
     if not changes:
         git.check_head(repository, may_be_new=not stored())
+    if excluded:  # it may have had an excluded name
+        changes = [it for it in changes if not excluded.matching(slashed.join(repository, it.path))]
     missing = git.missing(repository, {change.blob for change in changes if change.blob})
     if not (shallow or missing or log.cut):
         return History(_revisions(changes), repository=repository)

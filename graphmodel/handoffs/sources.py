@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import MutableMapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from pathlib import Path
@@ -15,7 +15,7 @@ from graphmodel.files.stamps import settled_stamps
 from graphmodel.files.text import read_bytes
 from graphmodel.handoffs import ids
 from graphmodel.handoffs.conventions import Conventions
-from graphmodel.handoffs.document import MAX_HANDOFF_BYTES, Document, read_document
+from graphmodel.handoffs.document import MAX_HANDOFF_BYTES, Document, marks_of, read_document
 from graphmodel.handoffs.find import git
 from graphmodel.handoffs.find.discovery import Collection, collection_of
 from graphmodel.handoffs.find.identity import envelope_of
@@ -23,6 +23,7 @@ from graphmodel.handoffs.find.places import is_briefing, meta_name
 from graphmodel.handoffs.find.sets import SetFinder
 from graphmodel.handoffs.handoff import Handoff, Record
 from graphmodel.handoffs.history import UNCOMMITTED, Event, Link, chain
+from graphmodel.handoffs.markdown.private import Mark
 from graphmodel.handoffs.revisions import History, read_history
 
 
@@ -39,6 +40,7 @@ class Source:
     blob: str | None = None
     link: Link | None = None
     warnings: tuple[Diagnostic, ...] = ()
+    marks: frozenset[Mark] = field(default=frozenset(), repr=False)  # of later or other versions
 
     @property
     def file(self) -> Path:
@@ -65,7 +67,9 @@ def list_sources(
     if git_history and collection.rolling:
         history = History()
         if collection.repository:
-            history = read_history(collection.repository, collection.folder, stored=tuple)
+            history = read_history(
+                collection.repository, collection.folder, tuple, conventions.places.excluded
+            )
         history, sources = list_revisions(collection, sources, history)
         if sources:
             sources[-1].warnings = history.warnings
@@ -79,15 +83,20 @@ def stamps_of(collection: Collection) -> str | None:
     if not (stamps := settled_stamps([f"{directory}/{name}" for name in names])):
         return None
     place = _context(collection), directory, names, sorted(share.left_out), share.suffixes
-    return f"{place}{stamps}"
+    marks = [_digest_of(each) for each in share.marks.values()]
+    return f"{place}{stamps}{list(share.marks)}{marks}"
 
 
 def list_revisions(
-    collection: Collection, working: Sequence[Source], history: History
+    collection: Collection,
+    working: Sequence[Source],
+    history: History,
+    known: MutableMapping[str, str] | None = None,
 ) -> tuple[History, list[Source]]:
     """The sources of a rolling file from the oldest, and its history up to the working copy.
 
     A digest covers a revision and its place, but not the later ones that decide its records' fates.
+    Of those it covers what they mark private. `known` keeps which blobs mark nothing.
     """
     history, is_edited = history.ending_in(working[0].data if working else None)
     sources, events = [], []
@@ -98,6 +107,7 @@ def list_revisions(
     if is_edited:
         sources.append(replace(working[0]))
         events.append((Event(UNCOMMITTED, None), None))
+    _pass_marks_back(collection, sources, {} if known is None else known)
     context = _context(collection)
     previous, gap = history.kept[-1].path if history.kept else None, history.kept_deleted
     for position, (source, (made, deleted)) in enumerate(zip(sources, events, strict=True)):
@@ -106,6 +116,29 @@ def list_revisions(
         source.digest = sha256(f"{context}{state}".encode()).hexdigest()
         previous, gap = source.path, deleted
     return history, sources
+
+
+def _pass_marks_back(
+    collection: Collection, sources: Sequence[Source], known: MutableMapping[str, str]
+) -> None:
+    """Give each revision what the later ones, and the other checkouts, mark private."""
+    key = f"unmarked {collection.folder}"
+    unmarked = set(known.get(key, "").split())
+    fetch_blobs(collection, [source for source in sources if source.blob not in unmarked])
+    marks: frozenset[Mark] = frozenset().union(*collection.share.marks.values())
+    digest, plain = _digest_of(marks), []
+    for source in reversed(sources):
+        source.marks, source.digest = marks, source.digest + digest
+        if not (own := marks_of(source.data)):
+            plain += [source.blob] if source.blob else []
+        elif not own <= marks:
+            marks |= own
+            digest = _digest_of(marks)
+    known[key] = " ".join(plain)
+
+
+def _digest_of(marks: Set[Mark]) -> str:
+    return sha256(repr(sorted(marks)).encode()).hexdigest() if marks else ""
 
 
 def fetch_blobs(collection: Collection, sources: Sequence[Source]) -> None:
@@ -168,16 +201,19 @@ def _source(collection: Collection, name: str, context: str) -> Source:
     if collection.metas and meta_name(name) in collection.metas:
         meta = read_bytes(meta_name(location), MAX_HANDOFF_BYTES)
         digest.update(b"\0" + meta)
-    return Source(
-        ids.handoff_id(collection.id, path), path, location, digest.hexdigest(), data, meta
-    )
+    marks = collection.share.marks.get(name, frozenset())
+    digest.update(_digest_of(marks).encode())
+    id = ids.handoff_id(collection.id, path)
+    return Source(id, path, location, digest.hexdigest(), data, meta, marks=marks)
 
 
 def _read(
     collection: Collection, source: Source, conventions: Conventions, headers: bool
 ) -> Handoff:
     data = source.data or b""
-    document = read_document(data, source.meta, source.location, conventions, headers=headers)
+    document = read_document(
+        data, source.meta, source.location, conventions, headers=headers, marks=source.marks
+    )
     if document.sibling:
         file = meta_name(source.location)
         if (stated := envelope_of(document.sibling, file)) not in (None, collection.id):
@@ -195,7 +231,7 @@ def _read_revision(collection: Collection, source: Source, conventions: Conventi
             message = f"this revision has {len(data):,} bytes; the limit is {MAX_HANDOFF_BYTES:,}"
             raise error(Code.LIMIT, message, Span(file))
         data = b"" if is_briefing(data) else data
-        document = read_document(data, None, file, conventions, headers=True)
+        document = read_document(data, None, file, conventions, headers=True, marks=source.marks)
     except GraphModelError as cause:
         empty = read_document(b"", None, file, conventions, headers=True)
         hint = "this revision gives no records"

@@ -23,6 +23,7 @@ sync       `sync`, and the Markdown form of the other write verbs
 watch      `sync --watch`
 status     `status`
 snapshot   `snapshot`, and its portable form
+traces       text that has left the graph, in the files made from it
 forget     `forget`
 projects   the stored handoffs by project
 queuefile  the retry queue on disk, which `status` and `forget` report on

@@ -17,6 +17,7 @@ from graphmodel.handoffs.find.discovery import Collection
 from graphmodel.handoffs.find.exclusions import is_within
 from graphmodel.handoffs.find.identity import IDENTITY_FILE
 from graphmodel.handoffs.find.places import directory_of, set_at
+from graphmodel.handoffs.find.repository import checkout_at
 from graphmodel.handoffs.find.sets import SetFinder, is_there
 from graphmodel.ingest.baseline import Baseline
 from graphmodel.ingest.writer import Writer
@@ -29,11 +30,13 @@ def stored_roots(baseline: Baseline) -> set[str]:
 def gone(
     writer: Writer, finder: SetFinder, roots: Sequence[str], absent: Iterable[StoredHandoff]
 ) -> set[str]:
-    """Those under a named folder whose file is deleted, or is no longer of its set.
+    """Those under a named folder whose file is deleted, ignored by git, or no longer of its set.
 
     That is asked of the disk, since a search may not have reached the file.
     """
     folders = [real for real in map(slashed.realpath, roots) if os.path.isdir(real)]
+    for checkout in filter(None, map(checkout_at, list(folders))):
+        folders += (other.top for other in checkout.repository.checkouts)
     places = {handoff.id: place for handoff in absent if (place := set_at(handoff.folder))}
     in_reach = {
         place
@@ -48,7 +51,7 @@ def gone(
         (root, name), path = places[id], Ledger.load(id, node.props.get("_ledger")).path
         file = slashed.join(root, path)
         if any(is_within(_nfc(file), _nfc(f)) for f in folders) and (
-            finder.owner(root, path) != name or _is_deleted(file)
+            finder.owner(root, path) != name or finder.is_ignored(root, path) or _is_deleted(file)
         ):
             found.add(id)
     return found

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from graphmodel.diagnostics import Code, Diagnostic, Span, error, suggest, warning
@@ -12,38 +12,63 @@ from graphmodel.files import slashed
 from graphmodel.files.text import is_storable
 from graphmodel.handoffs import ids
 from graphmodel.handoffs.find import git
-from graphmodel.handoffs.find.exclusions import Exclusions, is_within, lasting
+from graphmodel.handoffs.find.anchors import Anchors
+from graphmodel.handoffs.find.exclusions import Exclusions, is_path, is_within, lasting
 from graphmodel.handoffs.find.places import Places, directory_of
-from graphmodel.handoffs.find.project import project_root
 from graphmodel.ingest.baseline import Baseline
-
-SETTING = "exclude"
-
-
-def remembered(settings: Mapping[str, Any]) -> tuple[str, ...]:
-    return tuple(map(str, settings.get(SETTING, ())))
+from graphmodel.ingest.job import Job
+from graphmodel.modelling.keptout import ANCHORS, SETTING, exclusions_in, projects_of
+from graphmodel.modelling.keptout import remembered as remembered
 
 
-def patterns(
-    settings: Mapping[str, Any], added: Sequence[str], dropped: Sequence[str]
-) -> list[str]:
-    """Those in force for this run, and after it."""
-    known = remembered(settings)
-    for pattern in added:
+def in_force(job: Job, settings: Mapping[str, Any], places: Places) -> Exclusions:
+    """Those for this run, and after it."""
+    known = exclusions_in(job.inherited or settings, job.roots, places)
+    for pattern in job.exclude:
         if not pattern.strip("/. ") or "\0" in pattern or not is_storable(pattern):
             hint = "give a name or a path, such as `drafts` or `'docs/**/old-*.md'`"
             raise error(Code.BAD_USAGE, "`--exclude` takes a pattern", None, hint)
-    for pattern in dropped:
-        if lasting(pattern) not in known:
-            message = f"the graph does not exclude `{pattern}`"
-            hint = suggest(pattern, known) if known else "it excludes nothing"
-            raise error(Code.BAD_USAGE, message, None, hint)
-    return sorted({*known, *map(lasting, added)} - set(map(lasting, dropped)))
+    dropped = {each for pattern in job.no_exclude for each in _meant(pattern, known)}
+    added = set(map(lasting, job.exclude))
+    patterns = sorted({*known.patterns, *added} - dropped)
+    anchors = (
+        Anchors(it for it in known.anchors.all if it.pattern in patterns)
+        if known.anchors
+        else Anchors(())
+    )
+    projects = projects_of(job.roots, places) if patterns else ()
+    for pattern in sorted(added - dropped):
+        anchors.add(pattern, projects, places, is_new=True)
+    return Exclusions(patterns, projects, anchors=anchors)
 
 
-def projects_of(roots: Iterable[str], places: Places) -> list[str]:
-    folders = (r if os.path.isdir(r) else os.path.dirname(r) for r in map(slashed.realpath, roots))
-    return sorted({project_root(folder, git.work_tree(folder), places) for folder in folders})
+def _meant(pattern: str, known: Exclusions) -> list[str]:
+    """A path also stands for the same one before a move."""
+    if (path := lasting(pattern)) in known.patterns:
+        return [path]
+    name = os.path.basename(path)
+    if moved := [it for it in known.matching(path) if is_path(it) and it.endswith(f"/{name}")]:
+        return moved
+    hint = suggest(pattern, known.patterns) if known.patterns else "it excludes nothing"
+    raise error(Code.BAD_USAGE, f"the graph does not exclude `{pattern}`", None, hint)
+
+
+def changed_settings(exclusions: Exclusions, settings: Mapping[str, Any]) -> dict[str, Any]:
+    anchors = (
+        [[*it[:3], list(it.signs)] for it in exclusions.anchors.all] if exclusions.anchors else []
+    )
+    wanted = {SETTING: list(exclusions.patterns) or None, ANCHORS: anchors or None}
+    return {name: value for name, value in wanted.items() if value != settings.get(name)}
+
+
+def paths(exclusions: Exclusions) -> Iterator[str]:
+    """Those that the search left out, and where their files were before a rename."""
+    for path in exclusions.matched:
+        yield path
+        if exclusions.anchors and (top := git.work_tree(os.path.dirname(path))):
+            for file, former in exclusions.anchors.renames(top).items():
+                if is_within(file, path):
+                    yield from (it for it in former if not os.path.lexists(it))
 
 
 def unmatched(added: Sequence[str], exclusions: Exclusions) -> list[Diagnostic]:

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence, Set
+from dataclasses import dataclass, replace
 from functools import cache
 from hashlib import sha256
+from pathlib import Path
 
 from graphmodel.compiler.fates import fate_columns
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError
 from graphmodel.files import bundled
+from graphmodel.handoffs.document import marks_of
 from graphmodel.handoffs.find import git
 from graphmodel.handoffs.find.discovery import Collection
+from graphmodel.handoffs.markdown.private import Mark
 from graphmodel.handoffs.revisions import History, Revision, read_history
 from graphmodel.handoffs.sources import Source, fetch_blobs, list_revisions, list_sources, stamps_of
-from graphmodel.ingest.history import Earlier, StoredRevision
+from graphmodel.ingest.history import Earlier, StoredRevision, removed_for_privacy
 from graphmodel.modelling.reader import MarkdownReader
 
 # Code that runs only after the facts are made. All other code counts, so none can be forgotten.
@@ -88,23 +91,32 @@ def list_history(
     reader: MarkdownReader,
     collection: Collection,
     stored: Mapping[str, str],
+    proofs: dict[str, str],
     *,
     model: str,
     revisions: Callable[[], Sequence[StoredRevision]],
+    showing: Callable[[Sequence[StoredRevision], Set[Mark]], set[str]],
     strict: bool,
 ) -> Listing:
     """The same for a rolling file's revisions. `revisions` gives those that the graph has.
 
     A repository that git refuses gives a warning and the working copy, unless `strict`.
+    A stored revision that git cannot give again goes if it is `showing` what is now private.
     """
     assert collection.repository
     working, ai_cache = list_sources(collection, reader.conventions), reader.ai_cache(collection)
-    revisions = cache(revisions)
+    everything = cache(revisions)
+    exposed: set[str] = set()
+
+    def usable() -> list[StoredRevision]:
+        return [each for each in everything() if each.handoff.id not in exposed]
 
     def listing(history: History) -> Listing:
-        history, sources = list_revisions(collection, working, history)
+        history, sources = list_revisions(collection, working, history, proofs)
+        if history.kept and sources and (marks := sources[0].marks | marks_of(sources[0].data)):
+            exposed.update(showing(usable()[: len(history.kept)], marks))
         sources = [source for source in sources if collection.gives(source.path)]
-        kept = [each.handoff for each in revisions()[: len(history.kept)]] if history.kept else []
+        kept = [each.handoff for each in usable()[: len(history.kept)]] if history.kept else []
         fingerprints = _chained(sources, _context(collection, model, ai_cache, sources))
         same = [stored.get(source.id) == fingerprints[source.id] for source in sources]
         start = len(sources) if all(same) else same.index(False)
@@ -116,20 +128,30 @@ def list_history(
         if (kept or start) and (to_read or not sources):
             earlier = Earlier(history, kept, sources[:start])
         fingerprints |= {handoff.id: handoff.fingerprint for handoff in kept}
-        stay = frozenset(each.handoff.id for each in (revisions() if kept and ai_cache else ()))
+        stay = frozenset(each.handoff.id for each in (usable() if kept and ai_cache else ()))
         return Listing(
             collection, True, ai_cache, fingerprints, to_read, earlier, stay, history.warnings
         )
 
     def in_graph() -> list[Revision]:
-        return [each.revision for each in revisions()]
+        return [each.revision for each in usable()]
 
-    try:
-        return listing(read_history(collection.repository, collection.folder, in_graph))
-    except GraphModelError as cause:
-        if strict or cause.diagnostics[0].code != Code.GIT:
-            raise
-        return listing(History(kept=in_graph(), warnings=(git.left_unread(cause),)))
+    def attempt(repository: Path) -> Listing:
+        excluded = reader.conventions.places.excluded
+        try:
+            return listing(read_history(repository, collection.folder, in_graph, excluded))
+        except GraphModelError as cause:
+            if strict or cause.diagnostics[0].code != Code.GIT:
+                raise
+            return listing(History(kept=in_graph(), warnings=(git.left_unread(cause),)))
+
+    found = attempt(collection.repository)
+    if not exposed:
+        return found
+    found = attempt(collection.repository)
+    return replace(
+        found, warnings=[*found.warnings, removed_for_privacy(collection.folder, len(exposed))]
+    )
 
 
 def _chained(sources: Sequence[Source], context: str) -> dict[str, str]:

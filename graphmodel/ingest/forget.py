@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, suggest, warning
+from graphmodel.diagnostics import Code, GraphModelError, Span, error, suggest
 from graphmodel.engines.target import Location, Target, resolve
 from graphmodel.executor.changes import Request
 from graphmodel.executor.results import WriteResult
@@ -20,13 +20,11 @@ from graphmodel.files.slashed import folded
 from graphmodel.handoffs.find import register
 from graphmodel.handoffs.find.belonging import is_path, nearest, project_at, top_of
 from graphmodel.handoffs.find.register import is_in
-from graphmodel.ingest import lastsync
+from graphmodel.ingest import traces
 from graphmodel.ingest.baseline import Baseline, stored_model
 from graphmodel.ingest.projects import by_project, require_graph
 from graphmodel.ingest.queuefile import queue_of
 from graphmodel.ingest.writer import Options, Progress, Work, Writer
-from graphmodel.recall.briefing import kept
-from graphmodel.recall.index.current import discard
 from graphmodel.recall.semantic import vectors
 
 
@@ -58,9 +56,11 @@ def forget(
     with writer.connected():
         while True:
             baseline, doomed = writer.read(look)
+            ids = {handoff.id for handoff in doomed}
+            projects = writer.read(by_project)
+            names = [name for name in projects if any(it.id in ids for it in projects[name])]
             work = Work(
                 Request(removed=[handoff.id for handoff in doomed], lenient=True),
-                _still_queued(doomed, location),
                 found=Counter(handoff.folder for handoff in doomed),
                 settings=register.forgotten(
                     baseline.settings,
@@ -70,12 +70,11 @@ def forget(
             )
             # Before, in case this is killed; and after, in case a search made it again.
             if not dry_run:
-                discard(location)
-                lastsync.discard(location)
-                kept.discard(location)
+                _unqueue(doomed, location)
+                traces.of_projects(location, names)
             if result := writer.write(baseline, work):
                 if not dry_run:
-                    discard(location)
+                    traces.of_projects(location, names)
                     vectors.forget(location)
                 return result
 
@@ -126,11 +125,11 @@ def _alike(one: StoredHandoff, other: StoredHandoff) -> bool:
     return one.folder == other.folder or one.collection_id == other.collection_id
 
 
-def _still_queued(doomed: Sequence[StoredHandoff], location: Location) -> list[Diagnostic]:
+def _unqueue(doomed: Sequence[StoredHandoff], location: Location) -> None:
+    """Or a retry would bring them back."""
+    folders = {Path(handoff.folder) for handoff in doomed}
     with suppress(GraphModelError):  # `status` and the queue's own verbs report its faults
-        queue, folders = queue_of(location), {Path(handoff.folder) for handoff in doomed}
-        if count := sum(not folders.isdisjoint(Path(e).parents) for e in queue.pending()):
-            message = f"{count} of its handoff(s) are still queued, and a retry brings them back"
-            hint = "remove their lines from this file"
-            return [warning(Code.PENDING, message, Span(str(queue.path)), hint)]
-    return []
+        queue = queue_of(location)
+        if any(not folders.isdisjoint(Path(entry).parents) for entry in queue.pending()):
+            with queue.locked():
+                queue.write([it for it in queue.entries() if folders.isdisjoint(Path(it).parents)])

@@ -8,13 +8,16 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
+from itertools import starmap
 from typing import Any, NamedTuple
 
 from graphmodel.compiler import ir
 from graphmodel.compiler.fates import FateColumns, fate_columns, read_copies, read_runs
+from graphmodel.diagnostics import Code, Diagnostic, Span, warning
 from graphmodel.executor.changes import Amendment
 from graphmodel.executor.ledger import ABOUT, Ledger, damaged
 from graphmodel.executor.store import Store, StoredHandoff, StoredNode
@@ -25,14 +28,18 @@ from graphmodel.handoffs.find.discovery import Collection, Discovery, collection
 from graphmodel.handoffs.find.repository import is_commit
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.handoffs.history import UNCOMMITTED, Event, Fates, fates_before
+from graphmodel.handoffs.markdown.private import Mark, without_marked
 from graphmodel.handoffs.revisions import History, Revision, is_complete
 from graphmodel.handoffs.sources import Source
 from graphmodel.ingest.removals import is_under
+
+_ID_OR_DATE = re.compile(r"[0-9a-f-]{36}|^\d{4}-\d\d-\d\d")
 
 
 class StoredRevision(NamedTuple):
     handoff: StoredHandoff
     revision: Revision
+    nodes: Sequence[str]  # the ids of all that it asserts
 
 
 def about(source: Source) -> dict[str, Any]:
@@ -76,7 +83,9 @@ def stored_revisions(store: Store, collection: Collection) -> list[StoredRevisio
         if is_committed and handoffs[id].history and is_commit(commit):
             blob, previous = _stored_about(nodes[id])
             revision = Revision(ledger.path, blob, Event(commit, None))
-            found[ledger.path] = StoredRevision(handoffs[id], revision)
+            found[ledger.path] = StoredRevision(
+                handoffs[id], revision, [*ledger.nodes, *ledger.shared_nodes]
+            )
             # Release 0.1.0 stored the revision before only as a link.
             linked = [ledgers[t].path for k in ledger.links for t in k.targets if t in ledgers]
             earlier[ledger.path] = [previous] if previous else linked
@@ -84,7 +93,38 @@ def stored_revisions(store: Store, collection: Collection) -> list[StoredRevisio
         order = list(TopologicalSorter(earlier).static_order())
     except CycleError:  # an interrupted `--batch` can leave two histories mixed
         order = list(found)
+    # Where a revision was taken out, the run that follows it comes after the history's first.
+    starts: dict[str, str] = {}
+    for path in order:
+        before = next(iter(earlier.get(path, ())), path)
+        starts[path] = starts.get(before, before)
+    order.sort(key=lambda path: (starts[path] not in found, starts[path]))
     return [found[path] for path in order if path in found]
+
+
+def showing(
+    store: Store, collection: Collection, revisions: Sequence[StoredRevision], marks: Set[Mark]
+) -> set[str]:
+    """The ids of those stored revisions that show what has since been marked private."""
+    nodes = store.nodes(sorted({id for each in revisions for id in each.nodes}))
+    project = collection.project.id(collection.folder)
+
+    def shows(name: str, value: object) -> bool:
+        if isinstance(value, list):
+            return any(shows(name, each) for each in value)
+        if name.startswith("_") or not isinstance(value, str):
+            return False
+        is_label = " " not in value and (project in value or _ID_OR_DATE.search(value))
+        return not is_label and without_marked(value, marks) != value
+
+    found = {id for id, node in nodes.items() if any(starmap(shows, node.props.items()))}
+    return {each.handoff.id for each in revisions if not found.isdisjoint(each.nodes)}
+
+
+def removed_for_privacy(file: str, count: int) -> Diagnostic:
+    message = f"{count} stored revision(s) held text that is now private, and were removed"
+    hint = "this clone cannot read them; after `git fetch --unshallow` they return without it"
+    return warning(Code.GIT, message, Span(file), hint)
 
 
 def _stored_about(node: StoredNode) -> tuple[str | None, str | None]:

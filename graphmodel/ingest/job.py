@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from graphmodel.diagnostics import Diagnostic
 from graphmodel.files.text import unreadable
@@ -22,6 +22,7 @@ class Job:
     keep_going: bool = False
     exclude: Sequence[str] = ()
     no_exclude: Sequence[str] = ()
+    inherited: Mapping[str, Any] | None = None  # the settings of a graph whose exclusions hold
 
 
 def missing_roots(job: Job) -> Iterator[Diagnostic]:

@@ -14,11 +14,12 @@ from graphmodel.executor.changes import Amendment
 from graphmodel.executor.results import WriteResult
 from graphmodel.files.paths import ModelLike, Paths, StrPath, as_list
 from graphmodel.handoffs.conventions import load_conventions
+from graphmodel.handoffs.document import marks_of
 from graphmodel.handoffs.find import git
 from graphmodel.handoffs.find.discovery import Collection, Discovery, discover
-from graphmodel.handoffs.find.exclusions import Exclusions
 from graphmodel.handoffs.handoff import Handoff
-from graphmodel.ingest import documents, excluded, history, notices, removals
+from graphmodel.handoffs.markdown.private import Mark
+from graphmodel.ingest import documents, excluded, history, notices, removals, traces
 from graphmodel.ingest.baseline import Baseline
 from graphmodel.ingest.evidence import Archives
 from graphmodel.ingest.faults import PartlySyncedError, SetAside
@@ -30,6 +31,7 @@ from graphmodel.ingest.survey.naming import Stated
 from graphmodel.ingest.survey.survey import Survey
 from graphmodel.ingest.work import gather, with_notices
 from graphmodel.ingest.writer import Options, Progress, Writer
+from graphmodel.modelling import keptout
 from graphmodel.modelling.reader import MarkdownReader, set_finder
 
 
@@ -128,6 +130,8 @@ def _attempt(
         return None
     reader.warnings += read.warnings
     amendments = [each for it in listings for each in _amend(writer, reader, it, read.later)]
+    sources = (source for it in listings for source in it.to_read)
+    marks = {mark for it in sources for mark in (*it.marks, *marks_of(it.data))}
     listings = [replace(it, to_read=()) for it in listings]  # without the files' bytes
 
     trusted = baseline.handoffs if job.verb == "sync" else None
@@ -143,6 +147,11 @@ def _attempt(
     work = with_notices(job, writer, baseline, aside, found, listings, work)
 
     result = writer.write(baseline, work)  # lock, compare, apply
+    if result and not writer.options.dry_run:
+        keptout.keep_copy(writer.location, {**baseline.settings, **work.settings})
+        left_out = excluded.stored_at(excluded.paths(reader.conventions.places.excluded), baseline)
+        if work.request.touched and (marks or left_out):
+            traces.of_hidden_text(writer.location, marks, has_lost_notes=bool(left_out))
     return result and replace(
         result,
         errors=aside.diagnostics(),
@@ -154,9 +163,8 @@ def _attempt(
 def _reader(job: Job, baseline: Baseline, aside: SetAside) -> MarkdownReader:
     """One whose searches leave out what is excluded or set aside."""
     reader = MarkdownReader(baseline.model.plan.model, [])
-    patterns = excluded.patterns(baseline.settings, job.exclude, job.no_exclude)
-    projects = excluded.projects_of(job.roots, reader.conventions.places) if patterns else ()
-    exclusions = Exclusions(patterns, projects, frozenset(aside.paths))
+    exclusions = excluded.in_force(job, baseline.settings, reader.conventions.places)
+    exclusions = replace(exclusions, unreadable=frozenset(aside.paths))
     reader.conventions = reader.conventions.without(exclusions)
     return reader
 
@@ -181,7 +189,7 @@ def _survey(
 
         within, exclusions = conventions, conventions.places.excluded
         if exclusions.patterns:  # they hold in every checkout
-            projects = excluded.projects_of(roots, conventions.places)
+            projects = keptout.projects_of(roots, conventions.places)
             within = conventions.without(replace(exclusions, projects=projects))
         wanted = has_history if job.git_history is None and histories else bool(job.git_history)
         sets = set_finder(reader.model, within, known_roots)
@@ -221,8 +229,20 @@ def _list(
         found = writer.read(lambda store: history.stored_revisions(store, collection))
         return [it for it in found if it.handoff.folder not in survey.evicted]
 
+    def showing(kept: Sequence[history.StoredRevision], marks: Set[Mark]) -> set[str]:
+        return writer.read(lambda store: history.showing(store, collection, kept, marks))
+
     strict = job.verb != "sync"
-    return list_history(reader, collection, stored, model=model, revisions=revisions, strict=strict)
+    return list_history(
+        reader,
+        collection,
+        stored,
+        writer.proofs,
+        model=model,
+        revisions=revisions,
+        showing=showing,
+        strict=strict,
+    )
 
 
 def _model_state(baseline: Baseline) -> str:

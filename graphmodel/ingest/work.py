@@ -37,7 +37,7 @@ def gather(
     counts = {it.collection.folder: len(it.fingerprints) for it in listings if it.fingerprints}
     whole = {collection.folder for collection in found.collections if collection.whole}
     exclusions = reader.conventions.places.excluded
-    left_out = excluded.stored_at(exclusions.matched, baseline)
+    left_out = excluded.stored_at(excluded.paths(exclusions), baseline)
     not_ours, kept = disowned.settle(
         found.warnings, baseline, present, partial(writer.abouts, disowned.KEY)
     )
@@ -57,7 +57,8 @@ def gather(
         elif handoff.folder in whole:
             removed.add(handoff.id)
     absent = (h for h in baseline.handoffs or () if h.id not in present and h.id not in removed)
-    gone = documents.gone(writer, set_finder(reader.model, reader.conventions), job.roots, absent)
+    finder = set_finder(reader.model, reader.conventions)
+    gone = documents.gone(writer, finder, job.roots, absent)
     gone.update(documents.reassigned(baseline, supplied))
     removed |= gone
     unseen = [handoff for handoff in unseen if handoff.id not in gone]
@@ -81,9 +82,7 @@ def gather(
     mode = "update" if job.verb in ("sync", "import") else job.verb
     archived = Archives(found.collections).by_folder({each.folder for each in supplied})
     request = Request(supplied, removed - present, mode, archived=archived)
-    settings = (
-        {excluded.SETTING: [*exclusions.patterns] or None} if job.exclude or job.no_exclude else {}
-    )
+    settings = excluded.changed_settings(exclusions, baseline.settings)
     return Work(
         request, warnings, len(present) - len(supplied), counts, settings | survey.settings(request)
     )

@@ -9,6 +9,7 @@ from graphmodel.compiler.compare import compare_models
 from graphmodel.compiler.dialects import Engine
 from graphmodel.compiler.meaning import meaning_of
 from graphmodel.diagnostics import Code, error
+from graphmodel.engines.target import Target
 from graphmodel.files import bundled
 from graphmodel.files.paths import ModelLike, StrPath
 from graphmodel.modelling.load import compile_model, load_model
@@ -23,6 +24,7 @@ def explain(
     format: Literal["text", "mermaid"] = "text",
     engine: Engine = "neo4j",
     mask: bool = True,
+    target: Target | None = None,
 ) -> str:
     """A model or `rule` in words, what it makes of a `handoff`, or its changes `against` one."""
     choices = (handoff is not None) + (against is not None) + (format != "text")
@@ -32,7 +34,7 @@ def explain(
     if handoff is not None:
         from graphmodel.modelling.workbench.trace import trace
 
-        traced = trace(handoff, model=model, rule=rule)
+        traced = trace(handoff, target=target, model=model, rule=rule)
         return "\n\n".join([traced.text_form(), *map(str, traced.warnings)]) + "\n"
     plan = compile_model(model, engine=engine)
     if against is not None:

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 
 from graphmodel.compiler import ir, irjson
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
+from graphmodel.engines.target import Target
 from graphmodel.facts.constraints import check_among
 from graphmodel.facts.facts import Facts
 from graphmodel.files import slashed
@@ -24,6 +25,7 @@ from graphmodel.handoffs.find.identity import IDENTITY_FILE
 from graphmodel.handoffs.find.places import FACTS_SUFFIX, SIDECAR_SUFFIX
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.handoffs.sources import list_sources, read_sources
+from graphmodel.modelling.keptout import keeping_out
 from graphmodel.modelling.load import load_model
 from graphmodel.modelling.reader import MarkdownReader, conventions_of
 from graphmodel.sidecars import factsfile, sidecar
@@ -79,9 +81,9 @@ class ExportResult:
         }
 
 
-def collect(roots: Paths) -> CollectResult:
+def collect(roots: Paths, *, target: Target | None = None) -> CollectResult:
     """The handoffs that `export` and `extract` would read, with the SHA-256 of their bytes."""
-    conventions = load_conventions()
+    conventions = keeping_out(load_conventions(), as_list(roots), target)
     return CollectResult(
         tuple(
             CollectedHandoff(
@@ -95,12 +97,18 @@ def collect(roots: Paths) -> CollectResult:
     )
 
 
-def export(paths: Paths, *, model: ModelLike = "default", headers: bool = False) -> ExportResult:
+def export(
+    paths: Paths,
+    *,
+    model: ModelLike = "default",
+    headers: bool = False,
+    target: Target | None = None,
+) -> ExportResult:
     """Write each handoff's sidecar: v2 where it has frontmatter or a `.meta.yaml`, or where
     `headers` reads its header lines, else v1; v3 if the model reads the Markdown's structure.
     A folder without an identity is given one.
     """
-    job = _Job(paths, model, headers)
+    job = _Job(paths, target, model, headers)
     handoffs = job.each_collection(job.read)
     fields, read_with = job.reader.conventions.fields, vocabulary(job.reader.model)
     structure = reads_structure(job.reader.model)
@@ -114,9 +122,10 @@ def extract(
     model: ModelLike = "default",
     headers: bool = False,
     create_identity: bool = False,
+    target: Target | None = None,
 ) -> ExportResult:
     """Write each handoff's facts file, with the derived edges of the AI cache: all, or none."""
-    job = _Job(roots, model, headers)
+    job = _Job(roots, target, model, headers)
     if not create_identity and (lacking := [c for c in job.collections if c.identity == "derived"]):
         message = f"this has no {IDENTITY_FILE} and no identity envelope"
         hint = "restore it, or add `--create-identity` to make a new one"
@@ -189,11 +198,14 @@ def _derived_files(collection: Collection) -> Iterator[str]:
 
 
 class _Job:
-    def __init__(self, paths: Paths, model: ModelLike, headers: bool) -> None:
+    def __init__(
+        self, paths: Paths, target: Target | None, model: ModelLike, headers: bool
+    ) -> None:
         self.warnings: list[Diagnostic] = []
         self.reader = MarkdownReader(load_model(model, self.warnings), self.warnings)
         self.version = irjson.model_version(self.reader.model)
         self.headers = headers
+        self.reader.conventions = keeping_out(self.reader.conventions, as_list(paths), target)
         self.collections = select(as_list(paths), self.reader.conventions)
         self.created: list[str] = []
 

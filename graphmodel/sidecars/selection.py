@@ -15,6 +15,7 @@ from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.find.discovery import Collection, collection_of
 from graphmodel.handoffs.find.identity import IDENTITY_FILE
 from graphmodel.handoffs.find.places import meta_name
+from graphmodel.modelling.keptout import refuse_excluded
 
 SERIES = "HANDOFF-*.md"
 
@@ -23,7 +24,14 @@ def select(roots: Sequence[str], conventions: Conventions) -> list[Collection]:
     """A project gives `.handoff/HANDOFF-*.md`, a folder its own, and a named file itself."""
     found: dict[str, tuple[Collection, set[str]]] = {}
     homes: dict[str, tuple[Collection, str]] = {}
-    for file in (file for root in roots for file in _handoffs(root)):
+    files, excluded = (
+        [file for root in roots for file in _handoffs(root)],
+        conventions.places.excluded,
+    )
+    wanted = [file for file in files if not excluded.matching(slashed.realpath(file))]
+    if files and not wanted:
+        refuse_excluded(files[0], excluded)
+    for file in wanted:
         folder, name = os.path.split(file)
         if not is_storable(slashed.realpath(file)):
             raise GraphModelError([misnamed(file)])

@@ -121,8 +121,9 @@ def test_a_foreign_relationship_stops_it(graph, cli, projects):
     assert code == 3 and "G009" in err and graph.snapshot() == before
 
 
-def test_it_says_when_a_retry_would_bring_the_project_back(embedded, tmp_path):
+def test_no_retry_brings_the_project_back(embedded, tmp_path):
     handoff = save(tmp_path, 1, project_id="alpha")
     embedded.sync(tmp_path)
     enqueue(embedded, handoff)
-    assert codes(forget("alpha", target=embedded.target)) == ["G021"]
+    assert codes(forget("alpha", target=embedded.target)) == []
+    assert graphmodel.import_pending(target=embedded.target).imported == ()

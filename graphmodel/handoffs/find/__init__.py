@@ -2,12 +2,13 @@
 
 places     which names of files and folders mean a handoff
 exclusions what one run leaves out
+anchors    how an exclusion outlasts a move or a rename
 search     looking through folders
 conflicts  what file-sync tools and editors leave beside a note
 ignored    other projects' notes in folders that git ignores
 unsearched the notes in folders that the search does not enter
 skipped    how what is not read is named
-globs      a document set's patterns
+globs      the patterns of document sets and exclusions
 sets       looking for the files of document sets
 identity   a collection's technical id
 project    the project that a collection belongs to

@@ -17,11 +17,12 @@ from typing import NamedTuple
 from graphmodel.diagnostics import GraphModelError
 from graphmodel.files import slashed
 from graphmodel.files.text import read_bytes
-from graphmodel.handoffs.document import MAX_HANDOFF_BYTES
+from graphmodel.handoffs.document import MAX_HANDOFF_BYTES, marks_of
 from graphmodel.handoffs.find import git
 from graphmodel.handoffs.find.discovery import Collection, Share
 from graphmodel.handoffs.find.repository import Checkout
 from graphmodel.handoffs.ids import derived_collection_id
+from graphmodel.handoffs.markdown.private import Mark
 
 
 @dataclass(eq=False)
@@ -31,6 +32,7 @@ class _Copy:
     given: set[str] = field(default_factory=set)
     on_branch: set[str] = field(default_factory=set)
     renamed: set[str] = field(default_factory=set)
+    marks: dict[str, frozenset[Mark]] = field(default_factory=dict)
 
 
 class _Note(NamedTuple):
@@ -71,6 +73,7 @@ def count_once(
     for copy in copies:
         for name in copy.collection.files:
             dealer.deal(copy, name)
+    dealer.pass_on_marks(copies)
     return [
         replace(copy.collection, share=_share(copy, copies, checkouts))
         for copy in copies
@@ -141,6 +144,24 @@ class _Dealer:
         if on_branch:
             copy.on_branch.add(name)
 
+    def pass_on_marks(self, copies: Sequence[_Copy]) -> None:
+        """What one checkout marks private is hidden in the others, unless they are past it."""
+        for copy in copies:
+            alike = [
+                it for it in copies if it.collection.id == copy.collection.id and it is not copy
+            ]
+            for name in copy.collection.files:
+                if not (
+                    givers := [it for it in alike if name in it.given or it.collection.rolling]
+                ):
+                    continue
+                note = _Note(copy, name, _content(copy.collection, name))
+                if marks := marks_of(note.data):
+                    for giver in givers:
+                        is_same = note.data == _content(giver.collection, name)
+                        if not (is_same or self._once_had(giver.checkout, note)):
+                            giver.marks[name] = giver.marks.get(name, frozenset()) | marks
+
     def _deal_document(self, copy: _Copy, name: str) -> None:
         """A document has one version: the lead's or, if the lead never had it, the first other."""
         note, is_lead = _Note(copy, name, None), copy.checkout is self._lead
@@ -152,7 +173,9 @@ class _Dealer:
                 copy.on_branch.add(name)
 
     def _once_had(self, checkout: Checkout, note: _Note) -> bool:
-        blobs = self._versions(checkout, _place(note.copy)).get(note.path, ())
+        blobs = self._versions(
+            checkout, note.path if note.copy.collection.set else _place(note.copy)
+        ).get(note.path, ())
         return note.data is not None and any(git.is_blob(note.data, blob) for blob in blobs)
 
     def _history(self, note: _Note) -> set[str]:
@@ -173,6 +196,7 @@ def _share(copy: _Copy, copies: Sequence[_Copy], checkouts: Sequence[Checkout]) 
         branches={_nfc(name): branch for name in sorted(copy.on_branch)},
         state_folders=tuple(it.collection.state_folder for it in alike_copies if it is not copy),
         earlier=tuple(it.checkout for it in before if _is_read(it, checkouts)),
+        marks=copy.marks,
     )
 
 

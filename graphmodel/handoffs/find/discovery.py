@@ -24,6 +24,7 @@ from graphmodel.handoffs.find.search import Find, Listed, Search, find_of, is_pr
 from graphmodel.handoffs.find.sets import SetFinder
 from graphmodel.handoffs.find.skipped import unless_named
 from graphmodel.handoffs.ids import derived_collection_id, set_id
+from graphmodel.handoffs.markdown.private import Mark
 
 Identity = Literal["file", "envelope", "remote", "derived"]
 
@@ -37,6 +38,7 @@ class Share:
     branches: Mapping[str, str] = field(default_factory=dict)  # of files that only this one has
     state_folders: tuple[Path, ...] = ()  # those of the others
     earlier: tuple[Checkout, ...] = ()  # those that give the revisions in their own history
+    marks: Mapping[str, frozenset[Mark]] = field(default_factory=dict)  # in the others' versions
 
 
 @dataclass(frozen=True, slots=True)

@@ -150,6 +150,20 @@ def not_ignored(files: Sequence[Path]) -> list[Path]:
     return [file for name, file in names.items() if name not in ignored]
 
 
+def ignored(repository: Path) -> frozenset[str]:
+    """What git ignores in a checkout. A folder ends in `/`, and stands for all that is in it."""
+    asked = "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"
+    return frozenset(os.fsdecode(run(repository, asked)).split("\0")[:-1])
+
+
+def moves(repository: Path) -> list[Change]:
+    """The renames and deletions of Markdown files, oldest first, and then those that are staged."""
+    asked = "--diff-filter=RD", "--", ":(icase)*.md", ":(icase)*.markdown"
+    committed, _ = _log_of_renames(repository, *asked)
+    staged = run(repository, ("diff-index", "--cached", "--no-abbrev", "-z", "-M", "HEAD", *asked))
+    return [*reversed(committed), *_changes_in(staged)]
+
+
 def is_blob(data: bytes, blob: str) -> bool:
     """Whether `data` is that blob's content, with or without the CRLF that a checkout may add."""
     from hashlib import sha1, sha256
@@ -172,7 +186,11 @@ def _log_of_renames(repository: Path, *arguments: str) -> tuple[list[Change], bo
 
 
 def _log(repository: Path, *arguments: str) -> Iterator[Change]:
-    fields = iter(os.fsdecode(run(repository, (*_LOG, *arguments))).split("\0"))
+    return _changes_in(run(repository, (*_LOG, *arguments)))
+
+
+def _changes_in(output: bytes) -> Iterator[Change]:
+    fields = iter(os.fsdecode(output).split("\0"))
     commit = date = ""
     for field in fields:
         field = field.strip()

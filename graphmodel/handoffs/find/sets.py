@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence, Set
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache, reduce
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from graphmodel.files import slashed
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.find import git
 from graphmodel.handoffs.find.exclusions import is_within
-from graphmodel.handoffs.find.globs import Globs, is_left_out
+from graphmodel.handoffs.find.globs import Globs
 from graphmodel.handoffs.find.identity import IDENTITY_FILE
 from graphmodel.handoffs.find.places import set_folder
 from graphmodel.handoffs.find.project import project_root
@@ -23,6 +23,8 @@ from graphmodel.handoffs.find.search import Find, Search, home_of, is_project
 
 # What marks another repository, or a Python environment.
 _NOT_OURS = frozenset({".git", "pyvenv.cfg", "conda-meta"})
+# What git ignores of an agent's settings is personal, even to a glob that names it.
+_PERSONAL = (".claude", ".cursor")
 
 
 class DocumentSet(NamedTuple):
@@ -44,7 +46,7 @@ class SetFinder:
         self._globs = Globs.of(glob for each in sets for glob in each.include)
         self._search, self._places = Search(conventions), conventions.places
         self._roots = set(known_roots)
-        self._ignored = cache(_ignored_folders)
+        self._ignored = cache(_ignored_in)
         self._holds_a_series = cache(self._is_handoff_place)
 
     def add_to(self, search: Search, path: str) -> None:
@@ -74,18 +76,37 @@ class SetFinder:
 
     def owner(self, root: str, path: str) -> str | None:
         """The first set that matches `path`, unless its place makes it a handoff."""
-        names = path.split("/")
         for each, globs in self._sets:
-            if globs.match_path(names) and not is_left_out(names, each.exclude):
+            if globs.match(path) and not Globs.of(each.exclude).match(path, hidden=True):
                 return None if self._is_handoff(slashed.join(root, path)) else each.id
         return None
 
     def reaches(self, root: str, folder: str) -> bool:
         """Whether `folder` is in the project `root`, at a place that some glob leads to."""
-        return is_within(folder, root) and bool(self._globs_in(root, folder).rests)
+        return is_within(folder, root) and bool(self._globs_in(root, folder).patterns)
 
     def _globs_in(self, root: str, folder: str) -> Globs:
-        return reduce(Globs.inside, Path(folder).relative_to(root).parts, self._globs)
+        return self._globs if folder == root else self._globs.into(_below(root, folder))
+
+    def is_ignored(self, root: str, path: str) -> bool:
+        """Whether git's rules keep this file from a search of its project."""
+        names = path.split("/")
+        globs = self._globs
+        for depth in range(1, len(names)):
+            globs = self._unless_ignored(root, "/".join(names[:depth]) + "/", globs)
+        return not self._unless_ignored(root, path, globs).match(path)
+
+    def _unless_ignored(self, root: str, path: str, globs: Globs) -> Globs:
+        """Only a glob that spells it out reaches what git ignores. A folder ends in `/`."""
+        if path not in self._ignored(root):
+            return globs
+        named = globs.starting_with(path.rstrip("/"))
+        if not named.patterns or path.startswith(_PERSONAL):
+            return Globs(())
+        # Git also lists a folder that is not ignored itself, if all that it holds is.
+        if path.endswith("/") and git.not_ignored([Path(root, path)]):
+            return Globs(tuple(it for it in named.patterns if set(it).isdisjoint("*?[")))
+        return named
 
     def _is_handoff(self, file: str) -> bool:
         folder, name = os.path.split(file)
@@ -158,7 +179,7 @@ class SetFinder:
         """The documents of the project `root` that are under `start`."""
         globs, whole = self._globs_in(root, start), start == root
         finds: dict[str, Find] = {}
-        pending = [(start, globs)] if globs.rests else []
+        pending = [(start, globs)] if globs.patterns else []
         while pending:
             folder, globs = pending.pop()
             try:
@@ -171,31 +192,34 @@ class SetFinder:
             if folder != start and any(os.path.lexists(f"{folder}/{name}") for name in _NOT_OURS):
                 continue
             for entry in entries:
+                path = _below(root, entry.path)
                 if entry.is_dir(follow_symlinks=False):
-                    if (
-                        entry.path not in others
-                        and (inner := self._enter(root, entry, globs)).rests
-                    ):
+                    inner = self._enter(root, path, globs)
+                    if entry.path not in others and inner.patterns:
                         pending.append((entry.path, inner))
-                elif globs.match(entry.name) and (set := self._owner_of(root, entry)):
+                elif self._unless_ignored(root, path, globs).match(path) and (
+                    set := self._owner_of(root, entry)
+                ):
                     find = Find(set_folder(root, set), rolling=False, whole=False)
-                    finds.setdefault(set, find).files.add(_below(root, entry.path))
+                    finds.setdefault(set, find).files.add(path)
         return [replace(finds[set], whole=whole) for set in sorted(finds)]
 
-    def _enter(self, root: str, folder: os.DirEntry[str], globs: Globs) -> Globs:
+    def _enter(self, root: str, folder: str, globs: Globs) -> Globs:
         """A wildcard leads into no dependency and no ignored folder. A glob may still name one."""
-        shunned = globs.has_wildcard_for(folder.name) and (
-            self._places.dependency_folders.match(folder.name) is not None
-            or slashed.relpath(folder.path, root) in self._ignored(root)
-        )
-        return globs.inside(folder.name, spelled_out=shunned)
+        name = os.path.basename(folder)
+        if self._places.dependency_folders.match(name):
+            globs = globs.naming(name)
+        return self._unless_ignored(root, f"{folder}/", globs.into(folder))
 
     def _owner_of(self, root: str, file: os.DirEntry[str]) -> str | None:
         if not os.path.isfile(file) or self._places.excluded.covers(file.path):
             return None
         if file.is_symlink():  # CLAUDE.md is often a link to AGENTS.md
             real = slashed.realpath(file)
-            if is_within(real, root) and self.owner(root, slashed.relpath(real, root)):
+            target = slashed.relpath(real, root) if is_within(real, root) else None
+            if target and (self.owner(root, target) or target in self._ignored(root)):
+                return None
+            if self._places.excluded.covers(real):
                 return None
         return self.owner(root, _below(root, file.path))
 
@@ -211,11 +235,8 @@ def is_there(root: str) -> bool:
     return False
 
 
-def _ignored_folders(root: str) -> frozenset[str]:
-    """The outermost ones, from `root`. Git does not go into them either."""
+def _ignored_in(root: str) -> frozenset[str]:
     if os.path.lexists(f"{root}/.git"):
         with suppress(GraphModelError):  # without git, nothing is ignored
-            asked = "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"
-            paths = os.fsdecode(git.run(Path(root), asked)).split("\0")
-            return frozenset(path[:-1] for path in paths if path.endswith("/"))
+            return git.ignored(Path(root))
     return frozenset()

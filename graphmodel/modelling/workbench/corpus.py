@@ -10,6 +10,7 @@ from typing import NamedTuple
 from graphmodel.compiler import ir
 from graphmodel.compiler.roles import NodeNames
 from graphmodel.diagnostics import Diagnostic, GraphModelError, Span, as_warnings
+from graphmodel.engines.target import Target
 from graphmodel.executor import links, names
 from graphmodel.executor.changes import Request, Supplied
 from graphmodel.executor.ledger import EdgeKey, rank
@@ -22,6 +23,7 @@ from graphmodel.facts.trail import Trail
 from graphmodel.handoffs.find.discovery import Collection, discover
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.handoffs.sources import list_sources, read_sources
+from graphmodel.modelling.keptout import keeping_out
 from graphmodel.modelling.reader import MarkdownReader, no_handoffs, set_finder
 from graphmodel.text.exits import learn, shown
 
@@ -123,10 +125,16 @@ class Tracer(Extractor):
 
 
 def read_corpus(
-    model: ir.Model, roots: Sequence[str], warnings: list[Diagnostic], *, needed: bool = True
+    model: ir.Model,
+    roots: Sequence[str],
+    warnings: list[Diagnostic],
+    *,
+    needed: bool = True,
+    target: Target | None = None,
 ) -> Corpus:
     """All that the model reads under `roots`. To find nothing is an error if it is `needed`."""
     reader = MarkdownReader(model, warnings)
+    reader.conventions = keeping_out(reader.conventions, roots, target)
     found = discover(roots, reader.conventions, sets=set_finder(model, reader.conventions))
     warnings += found.warnings
     corpus = Corpus(model, read_documents(reader, found.collections))

@@ -11,6 +11,7 @@ from graphmodel.compiler import ir
 from graphmodel.compiler.explain import describe_set, find_rule
 from graphmodel.compiler.roles import naming_key
 from graphmodel.diagnostics import Diagnostic, Span
+from graphmodel.engines.target import Target
 from graphmodel.files.paths import ModelLike, Paths, as_list
 from graphmodel.handoffs.markdown.headings import heading_matches
 from graphmodel.modelling.load import load_model
@@ -74,6 +75,7 @@ def coverage(
     rule: str | None = None,
     against: ModelLike | None = None,
     mask: bool = True,
+    target: Target | None = None,
 ) -> Coverage:
     """What each rule, or `rule`, makes of `roots`, and what changes there `against` a model."""
     warnings: list[Diagnostic] = []
@@ -81,8 +83,10 @@ def coverage(
     old = None if against is None else load_model(against, [])
     if rule and not (old and any(each.id == rule for each in old.rules)):
         find_rule(new, rule)
-    before = read_corpus(old, names, [], needed=False) if old else None
-    corpus = read_corpus(new, names, warnings, needed=not (before and before.documents))
+    before = read_corpus(old, names, [], needed=False, target=target) if old else None
+    corpus = read_corpus(
+        new, names, warnings, needed=not (before and before.documents), target=target
+    )
     documents = sum(bool(each.handoff.set) for each in corpus.documents)
     return Coverage(
         len(corpus.documents) - documents,

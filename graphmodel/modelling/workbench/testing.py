@@ -9,6 +9,7 @@ from typing import Any
 from graphmodel.compiler import ir
 from graphmodel.compiler.explain import find_rule
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, warning
+from graphmodel.engines.target import Target
 from graphmodel.files.paths import ModelLike, Paths, as_list
 from graphmodel.modelling.load import load_model, source_name
 from graphmodel.modelling.lowered import accepted
@@ -55,7 +56,13 @@ class Tested:
         }
 
 
-def test_model(model: ModelLike = "default", roots: Paths = (), *, mask: bool = True) -> Tested:
+def test_model(
+    model: ModelLike = "default",
+    roots: Paths = (),
+    *,
+    mask: bool = True,
+    target: Target | None = None,
+) -> Tested:
     """Run each rule's `examples`, and check its `expect` over the notes in `roots`."""
     warnings: list[Diagnostic] = []
     loaded = load_model(model, warnings)
@@ -64,7 +71,7 @@ def test_model(model: ModelLike = "default", roots: Paths = (), *, mask: bool = 
     source, expectations = checked.source, checked.expectations
     failures = [found for each in checked.examples for found in _try(loaded, source, each)]
     if names:
-        corpus = read_corpus(loaded, names, warnings)
+        corpus = read_corpus(loaded, names, warnings, target=target)
         failures += [found for each in expectations for found in _check(corpus, source, each)]
     elif expectations:
         span, hint = source.span(expectations[0].path[:-1]), "name a ROOT with notes to check it on"

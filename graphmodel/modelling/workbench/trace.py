@@ -10,11 +10,13 @@ from typing import Any
 from graphmodel.compiler import ir
 from graphmodel.compiler.explain import find_rule
 from graphmodel.diagnostics import Code, Diagnostic, Span, error
+from graphmodel.engines.target import Target
 from graphmodel.facts import citations
 from graphmodel.facts.facts import Props
 from graphmodel.files.paths import ModelLike, StrPath
 from graphmodel.handoffs.find.discovery import collection_of, discover
 from graphmodel.handoffs.sources import read_file
+from graphmodel.modelling.keptout import keeping_out, refuse_excluded
 from graphmodel.modelling.load import load_model
 from graphmodel.modelling.reader import MarkdownReader, conventions_of, set_finder, set_of
 from graphmodel.modelling.workbench.attempts import Attempt, Attempts, losses, nulls
@@ -81,12 +83,13 @@ def trace(
     rule: str | None = None,
     line: int | None = None,
     mask: bool = True,
+    target: Target | None = None,
 ) -> Trace:
     """What each rule, or `rule`, makes of a file or of one `line`, and which stage said no."""
     warnings: list[Diagnostic] = []
     loaded = load_model(model, warnings)
     rules = [find_rule(loaded, rule)] if rule else loaded.rules
-    corpus, document = _read(loaded, file, warnings)
+    corpus, document = _read(loaded, file, warnings, target=target)
     lines = (document.handoff.text or "").removesuffix("\n").split("\n")
     if line is not None and not 1 <= line <= len(lines):
         hint = f"choose one from 1 to {len(lines)}"
@@ -102,9 +105,13 @@ def trace(
     )
 
 
-def _read(model: ir.Model, file: StrPath, warnings: list[Diagnostic]) -> tuple[Corpus, Document]:
+def _read(
+    model: ir.Model, file: StrPath, warnings: list[Diagnostic], *, target: Target | None = None
+) -> tuple[Corpus, Document]:
     """The file, with as much of its project as its links and cached answers need."""
     reader = MarkdownReader(model, [])
+    reader.conventions = keeping_out(reader.conventions, [os.fspath(file)], target)
+    refuse_excluded(os.fspath(file), reader.conventions.places.excluded)
     sets = set_finder(model, reader.conventions)
     handoff = read_file(file, conventions_of(model, set_of(model, file)), sets=sets)
     own = collection_of(file, reader.conventions, sets)

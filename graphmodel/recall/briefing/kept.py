@@ -1,7 +1,8 @@
 """A text that was made from a project's notes, kept for as long as nothing has changed.
 
 Even a `sync` with nothing to do loads the whole reader, which takes some twenty starts of Python.
-This only compares: the graph's commit, git's refs, and the stamps of the project's folders and
+This only compares: the graph's commit, git's refs and what it ignores,
+and the stamps of the project's folders and
 notes. An entry also ends with the day. The file is a disposable cache, as private as the graph.
 """
 
@@ -91,7 +92,8 @@ def _refs(project: str) -> int:
     refs = git.run(top, ("for-each-ref", "--format=%(HEAD) %(objectname) %(refname)"))
     if b"* " not in refs:  # a detached head
         refs += git.run(top, ("rev-parse", "--verify", "--quiet", "HEAD"), most=1)
-    return zlib.crc32(refs)
+    # Ignore rules also come from files outside the project.
+    return zlib.crc32(refs + ascii(sorted(git.ignored(top))).encode())
 
 
 def _paths(top: str) -> Iterator[str]:

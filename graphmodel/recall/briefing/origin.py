@@ -10,6 +10,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
+from graphmodel.engines.location import Location
 from graphmodel.files import atomic
 from graphmodel.recall.memory import Memory
 
@@ -27,19 +28,23 @@ class Origin(NamedTuple):
         stored = sorted((it.id, it.fingerprint) for it in memory.store.handoffs() if it.id in ids)
         # What was imported from a file of facts may change without a fingerprint.
         commit = "" if all(each for _, each in stored) else memory.engine.last_commit()
-        graph = f"{memory.location}, namespace {memory.location.namespace}"
+        graph = name_of(memory.location)
         return Origin(graph, memory.named_selection().project, _digest(f"{stored}{commit}"))
+
+
+def name_of(location: Location) -> str:
+    return f"{location}, namespace {location.namespace}"
 
 
 def keep(origin: Origin, briefing: Path, text: str) -> None:
     data = {"version": VERSION, "briefing": _digest(text), **origin._asdict()}
-    atomic.write(_beside(briefing), json.dumps(data).encode())
+    atomic.write(beside(briefing), json.dumps(data).encode())
 
 
 def origin_of(briefing: Path, text: str) -> Origin | None:
     """None if `text` was written by another release, or by hand."""
     try:
-        data = json.loads(_beside(briefing).read_bytes())
+        data = json.loads(beside(briefing).read_bytes())
         if (data["version"], data["briefing"]) == (VERSION, _digest(text)):
             project = data["project"] and str(data["project"])
             return Origin(str(data["graph"]), project or None, str(data["state"]))
@@ -48,7 +53,7 @@ def origin_of(briefing: Path, text: str) -> Origin | None:
     return None
 
 
-def _beside(briefing: Path) -> Path:
+def beside(briefing: Path) -> Path:
     return briefing.with_name(f".{briefing.name}.origin")
 
 

@@ -11,12 +11,14 @@ from pathlib import Path
 from typing import Any
 
 from graphmodel.diagnostics import Code, Diagnostic, Span, error
+from graphmodel.engines.target import Target
 from graphmodel.files import slashed
 from graphmodel.files.formats import dump
 from graphmodel.files.paths import Paths, StrPath, as_list
 from graphmodel.handoffs.conventions import load_conventions
 from graphmodel.handoffs.find.discovery import Collection
 from graphmodel.handoffs.sources import list_sources
+from graphmodel.modelling.keptout import keeping_out
 from graphmodel.sidecars.outputs import OutputFile, write_all
 from graphmodel.sidecars.recovery import inputs, private
 from graphmodel.sidecars.recovery.inputs import Key, MappedCollection
@@ -43,7 +45,9 @@ class InventoryResult:
         }
 
 
-def inventory(roots: Paths, *, out: StrPath | None = None) -> InventoryResult:
+def inventory(
+    roots: Paths, *, out: StrPath | None = None, target: Target | None = None
+) -> InventoryResult:
     """Write `manifest.json` and `inventory.json` into the private folder `out`.
 
     What an earlier manifest there says of a folder is kept, so edits to it survive a second run.
@@ -52,7 +56,7 @@ def inventory(roots: Paths, *, out: StrPath | None = None) -> InventoryResult:
     manifest, listing = folder / MANIFEST_FILE, folder / INVENTORY_FILE
     warnings: list[Diagnostic] = []
     earlier = inputs.read_manifest(str(manifest), warnings) if os.path.lexists(manifest) else {}
-    conventions = load_conventions()
+    conventions = keeping_out(load_conventions(), as_list(roots), target)
     collections = sorted(select(as_list(roots), conventions), key=lambda c: c.folder)
     mapping = _mapping(collections, earlier)
     hashes = {}

@@ -1,0 +1,141 @@
+"""A graph's exclusions, for every verb that finds notes.
+
+A verb that needs no graph must work while its server is down. So each write of Markdown leaves a
+copy of the exclusions on this machine, which stands in for a graph that cannot be read.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from threading import Thread
+from typing import Any
+
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error
+from graphmodel.engines.location import cache_file
+from graphmodel.engines.target import Embedded, Location, Target, resolve
+from graphmodel.files import atomic, slashed
+from graphmodel.handoffs.conventions import Conventions
+from graphmodel.handoffs.find import git, register
+from graphmodel.handoffs.find.anchors import Anchor, Anchors, signs_of
+from graphmodel.handoffs.find.exclusions import Exclusions, is_path, is_within
+from graphmodel.handoffs.find.places import Places
+from graphmodel.handoffs.find.project import project_root
+
+SETTING = "exclude"
+ANCHORS = "exclude anchors"
+WAIT_SECONDS = 5
+
+Settings = Mapping[str, Any]
+
+
+def remembered(settings: Settings) -> tuple[str, ...]:
+    return tuple(map(str, settings.get(SETTING) or ()))
+
+
+def keeping_out(
+    conventions: Conventions, roots: Sequence[str], target: Target | None
+) -> Conventions:
+    """Conventions under which no search of `roots` finds what the graph excludes."""
+    return conventions.without(exclusions_in(settings_of(target), roots, conventions.places))
+
+
+def exclusions_in(settings: Settings, roots: Sequence[str], places: Places) -> Exclusions:
+    if not (patterns := remembered(settings)):
+        return Exclusions()
+    anchors = Anchors(Anchor(*each) for each in settings.get(ANCHORS, ()))
+    projects = projects_of(roots, places)
+    for pattern in sorted(set(patterns) - {anchor.pattern for anchor in anchors.all}):
+        # Release 0.2.0 stored only the path, and the repository may have moved since.
+        for home, it in register.load(settings).items():
+            for top in (home, *it.worktrees):
+                if pattern != top and is_within(pattern, top):
+                    signs = signs_of(it.birth, it.origin or home, it.first_commits)
+                    anchors.all.append(Anchor(pattern, top, slashed.relpath(pattern, top), signs))
+    for pattern in patterns:
+        if not (is_path(pattern) and any(it.pattern == pattern for it in anchors.all)):
+            anchors.add(pattern, projects, places, is_new=False)
+    return Exclusions(patterns, projects, anchors=anchors)
+
+
+def projects_of(roots: Iterable[str], places: Places) -> list[str]:
+    folders = (r if os.path.isdir(r) else os.path.dirname(r) for r in map(slashed.realpath, roots))
+    return sorted({project_root(folder, git.work_tree(folder), places) for folder in folders})
+
+
+def refuse_excluded(file: str, exclusions: Exclusions) -> None:
+    if patterns := exclusions.matching(slashed.realpath(file)):
+        message, hint = (
+            f"this is excluded by `{patterns[0]}`",
+            "`sync --no-exclude` drops a pattern",
+        )
+        raise error(Code.NO_HANDOFFS, message, Span(file), hint)
+
+
+def settings_of(target: Target | None) -> Settings:
+    """Those of the graph that `sync` would write. Without such a graph there are none."""
+    target = target or Target()
+    is_named = target.db is not None or target.uri is not None
+    location = None
+    try:
+        location = resolve(replace(target, allow_remote=True), create=True)
+        if isinstance(location, Embedded) and not (is_named or os.path.lexists(location.file)):
+            return {}
+        return _read(resolve(target, create=True))
+    except GraphModelError as cause:
+        with suppress(OSError, RuntimeError, ValueError):
+            if location:
+                return dict(json.loads(Path(cache_file(location, "excluded")).read_bytes()))
+        if is_named or (location and _had_exclusions(location)):
+            message = "the graph's exclusions cannot be read, so no note was"
+            hint = "make the graph readable, or name another with `--db` or `--uri`"
+            note = Diagnostic(cause.diagnostics[0].code, message, None, hint, "note")
+            raise GraphModelError([*cause.diagnostics, note]) from None
+        return {}
+
+
+def keep_copy(location: Location, settings: Settings) -> None:
+    with suppress(RuntimeError):  # a graph in memory, or a user without a home
+        path = Path(cache_file(location, "excluded"))
+        data = json.dumps({name: settings.get(name) or [] for name in (SETTING, ANCHORS)}).encode()
+        try:
+            if not remembered(settings):
+                path.unlink(missing_ok=True)
+            elif not path.exists() or path.read_bytes() != data:
+                atomic.make_private_folder(path.parent)
+                with atomic.staged(path, data, 0o600) as new:
+                    atomic.replace(new, path)
+        except OSError as cause:
+            raise atomic.unwritable(path, cause) from None
+
+
+def _had_exclusions(location: Location) -> bool:
+    """Release 0.2.0 left no copy, but its last sync quotes the settings."""
+    with suppress(OSError, RuntimeError):
+        return f'\\"{SETTING}\\":'.encode() in Path(cache_file(location, "sync")).read_bytes()
+    return False
+
+
+def _read(location: Location) -> Settings:
+    from graphmodel.engines.connect import open_engine
+    from graphmodel.executor.store import Store
+
+    def read() -> None:
+        try:
+            with open_engine(location) as engine:
+                outcome.append(engine.read(lambda it: Store(it, location).settings))
+        except GraphModelError as cause:
+            outcome.append(cause)
+
+    outcome: list[Settings | GraphModelError] = []
+    (thread := Thread(target=read, daemon=True)).start()
+    thread.join(None if isinstance(location, Embedded) else WAIT_SECONDS)
+    if not outcome:
+        raise error(Code.UNREACHABLE, f"{location} did not answer", None, "check that it runs")
+    if isinstance(outcome[0], GraphModelError):
+        raise outcome[0]
+    return outcome[0]
