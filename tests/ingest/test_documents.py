@@ -163,8 +163,7 @@ def test_wildcards_enter_no_dependency_and_no_ignored_folder(
     root = repository(tmp_path / "shop")
     put(root / ".gitignore", "/out/\n/.planning/\n/api/CLAUDE.md\n")
     read = [".cursor/rules/a.mdc", ".planning/STATE.md", "AGENTS.md", "api/AGENTS.md"]
-    read.append("api/CLAUDE.md")
-    unread = ["node_modules/x/AGENTS.md", "out/x/AGENTS.md", ".hidden/AGENTS.md"]
+    unread = ["node_modules/x/AGENTS.md", "out/x/AGENTS.md", ".hidden/AGENTS.md", "api/CLAUDE.md"]
     for path in (*read, *unread, ".planning/logo.png", "docs/adr-1-draft.md"):
         put(root / path)
     (root / "CLAUDE.md").symlink_to("AGENTS.md")
