@@ -40,19 +40,17 @@ class Entry(NamedTuple):
         folder whose remote was renamed is the same one. Git runs only if something has changed.
         """
         origin = repository.origin if repository.remote else None
+        cannot_tell = repository.shallow or not self.first_commits
         if self.has_birth(repository.birth):
-            return origin == self.origin or self._began_like(repository)
-        if self.origin and self.origin == repository.origin and not os.path.isabs(self.origin):
+            return origin == self.origin or cannot_tell or self._began_like(repository)
+        if self.origin == repository.origin and not os.path.isabs(repository.origin):
             return True
-        if repository.origin in (self.origin, self.project) and (origin or self.origin):
-            return self._began_like(repository)  # a path may have been used again
+        if repository.origin in (self.origin, self.project):  # a path, which may be used again
+            return self._began_like(repository) or bool(self.birth and origin and cannot_tell)
         return not (origin and self.origin) and repository.contains(self.tip)
 
     def _began_like(self, repository: Repository) -> bool:
-        is_unknown = repository.shallow or not self.first_commits
-        return bool(self.birth) and (
-            is_unknown or any(map(repository.contains, self.first_commits))
-        )
+        return any(map(repository.contains, self.first_commits))
 
 
 def birth_of(git_folder: str) -> tuple[int, int, int]:

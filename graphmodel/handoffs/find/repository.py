@@ -198,7 +198,11 @@ class Repository:
         return sorted(self.ask("rev-list", "--max-parents=0", *tips, "--").split()) if tips else []
 
     def contains(self, commit: str | None) -> bool:
-        return any(checkout.contains(commit) for checkout in self.checkouts)
+        """A shallow clone of a folder on this machine has the history of that folder."""
+        is_local = self.shallow and os.path.isabs(self.origin)
+        source = repository_at(self.origin) if is_local else None
+        checkouts = (*self.checkouts, *(source.checkouts if source else ()))
+        return any(checkout.contains(commit) for checkout in checkouts)
 
     def ask(self, *arguments: str) -> str:
         with suppress(GraphModelError):
