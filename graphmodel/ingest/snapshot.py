@@ -26,7 +26,7 @@ from graphmodel.handoffs.find import register
 from graphmodel.handoffs.find.places import set_at
 from graphmodel.handoffs.find.register import innermost
 from graphmodel.ingest.projects import by_project
-from graphmodel.ingest.secrets import masked_props
+from graphmodel.ingest.secrets import masked_visible
 
 _ID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 # What an expression can read that differs between clones.
@@ -47,8 +47,8 @@ def snapshot(*, target: Target | None = None, portable: bool = False, mask: bool
         nodes, edges = store.all_nodes(), store.all_edges()
         if mask:
             marks = store.marks()
-            nodes = [node._replace(props=masked_props(node.props, marks)) for node in nodes]
-            edges = [edge._replace(props=masked_props(edge.props, marks)) for edge in edges]
+            nodes = [node._replace(props=masked_visible(node.props, marks)) for node in nodes]
+            edges = [edge._replace(props=masked_visible(edge.props, marks)) for edge in edges]
         if portable and store.remembered:
             nodes, edges = _Renaming(store.remembered.model, store, nodes).of(edges)
         return lines_of(nodes, edges, location.namespace)

@@ -179,7 +179,8 @@ class Writer:
         store.lock()
         if baseline and not baseline.holds(store, request):
             return None
-        if self.masks and store.remembered and secrets.SWEPT not in store.settings:
+        is_old = request.mode != "rebuild" and secrets.SWEPT not in store.settings
+        if self.masks and is_old and not store.empty:
             apply(plan, store, secrets.sweep(store))
         changes = compare(plan, store, request)
         outcome = _Outcome(tally(changes), changes.warnings)
