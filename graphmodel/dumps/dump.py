@@ -24,7 +24,7 @@ from graphmodel.handoffs.find.places import is_markdown
 from graphmodel.ingest.job import Job
 from graphmodel.ingest.sync import write_markdown
 from graphmodel.ingest.writer import Options, Progress, Writer
-from graphmodel.modelling.keptout import settings_of
+from graphmodel.modelling.keptout import remembered, settings_of
 
 Format = Literal["cypher", "csv", "graphml", "jsonl"]
 
@@ -63,7 +63,10 @@ def dump(
     _check(format, out)
     in_memory = Target(db=IN_MEMORY, namespace=namespace)
     patterns = [exclude] if isinstance(exclude, str) else list(exclude)
-    job = Job("sync", as_list(roots), git_history, exclude=patterns, inherited=settings_of(target))
+    settings = settings_of(target or Target(namespace=namespace))
+    if not (target or remembered(settings) or namespace == DEFAULT_NAMESPACE):
+        settings = settings_of(None)  # the namespace may be only the dump's
+    job = Job("sync", as_list(roots), git_history, exclude=patterns, inherited=settings)
     synced = write_markdown(job, Writer(resolve(in_memory), Options(model, progress=progress)))
     if synced.errors:
         raise GraphModelError(each for each in synced.errors if each.code is not Code.SET_ASIDE)

@@ -91,7 +91,7 @@ def settings_of(target: Target | None) -> Settings:
             if location:
                 return dict(json.loads(Path(cache_file(location, "excluded")).read_bytes()))
         if is_named or (location and _had_exclusions(location)):
-            message = "the graph's exclusions cannot be read, so no note was"
+            message = "no note was read, since the graph may exclude some"
             hint = "make the graph readable, or name another with `--db` or `--uri`"
             note = Diagnostic(cause.diagnostics[0].code, message, None, hint, "note")
             raise GraphModelError([*cause.diagnostics, note]) from None

@@ -22,8 +22,10 @@ from graphmodel.handoffs.find.search import find_of
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.ingest import secrets
 from graphmodel.ingest.baseline import Baseline
+from graphmodel.ingest.excluded import reasons
 from graphmodel.ingest.removals import provisional
 from graphmodel.ingest.writer import Work, Writer
+from graphmodel.modelling.keptout import exclusions_in
 from graphmodel.sidecars.sidecar import name_beside
 from graphmodel.sidecars.supplied import SuppliedFiles, misplaced
 
@@ -76,15 +78,23 @@ class SidecarInput:
                 found, self._folders(), self._input.by_id.values(), strict=True
             )
         ]
+        notes = [each.markdown for each in self._input.by_id.values()]
+        folders = sorted(set(map(os.path.dirname, notes)))
+        exclusions = exclusions_in(baseline.settings, folders, load_conventions().places)
+        supplied = [
+            it for it, note in zip(supplied, notes, strict=True) if not exclusions.covers(note)
+        ]
+        warnings += reasons(exclusions)
+        strict = not exclusions.patterns  # a predecessor may be excluded
         if self.verb == "rebuild":
-            return Work(Request(supplied, (), "rebuild", strict=True), warnings)
+            return Work(Request(supplied, (), "rebuild", strict=strict), warnings)
         if any(facts.derived for facts in found):
             writer.read(lambda store: _check_stored_ends(model, found, store))
         removed = provisional(supplied)
         if self.verb == "import":
-            return Work(Request(supplied, removed, strict=True), warnings)
+            return Work(Request(supplied, removed, strict=strict), warnings)
         removed |= writer.read(lambda store: set(self._gone(baseline, store, warnings)))
-        return Work(Request(supplied, removed, "reconcile", strict=True), warnings)
+        return Work(Request(supplied, removed, "reconcile", strict=strict), warnings)
 
     def _folders(self) -> Iterator[str]:
         places = load_conventions().places

@@ -8,6 +8,7 @@ import pytest
 
 import graphmodel
 from graphmodel import Target
+from tests.support import write_handoff
 
 SECRET = "quillfeather"
 STAFF = "docs/handoffs/2026-03-02-staff.md"
@@ -97,11 +98,15 @@ def test_text_marked_later_leaves_every_revision_and_file(shop, home, marked, is
     assert "Bake at night." in graphmodel.snapshot()
 
 
-def test_text_marked_in_another_worktree_is_hidden(shop, tmp_path):
+@pytest.mark.parametrize("is_deleted", [False, True])
+def test_text_marked_in_another_worktree_is_hidden(shop, tmp_path, is_deleted):
     commit(shop, "HANDOFF.md", f"Dismiss {SECRET}.", "Bake.")
     git(shop, "worktree", "add", "-q", tmp_path / "side")
     graphmodel.sync(shop, model="memory", git_history=True)
     put(tmp_path / "side/HANDOFF.md", f"Dismiss <private>{SECRET}</private>.", "Bake.")
+    if is_deleted:
+        git(tmp_path / "side", "commit", "-qam", "mark")
+        commit(tmp_path / "side", "HANDOFF.md", "Bake.")
     graphmodel.sync(shop)
     assert not shown()
 
@@ -173,6 +178,15 @@ def test_each_verb_that_finds_notes_leaves_out_what_is_excluded(
         assert code == 0 and SECRET not in out
     assert holding(staffed / "docs") == ["2026-03-02-staff.md"] and not sent.exists()
     assert "excluded by" in cli("explain", "--handoff", staffed / STAFF, *flags).err
+
+
+def test_an_earlier_sidecar_of_an_excluded_note_is_not_imported(shop):
+    for number, decision in enumerate(["Bake.", f"Dismiss {SECRET}.", "Sell rye."], 1):
+        write_handoff(shop / ".handoff", number, decisions=[decision])
+    graphmodel.export(shop)
+    graphmodel.sync(shop, exclude="HANDOFF-002.md")
+    graphmodel.import_handoffs(shop / ".handoff")
+    assert not shown() and "Sell rye." in graphmodel.snapshot()
 
 
 def test_such_a_verb_makes_no_graph(staffed, home):

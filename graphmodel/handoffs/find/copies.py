@@ -8,10 +8,11 @@ from __future__ import annotations
 
 import os
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 from graphmodel.diagnostics import GraphModelError
@@ -156,11 +157,23 @@ class _Dealer:
                 ):
                     continue
                 note = _Note(copy, name, _content(copy.collection, name))
-                if marks := marks_of(note.data):
-                    for giver in givers:
-                        is_same = note.data == _content(giver.collection, name)
-                        if not (is_same or self._once_had(giver.checkout, note)):
-                            giver.marks[name] = giver.marks.get(name, frozenset()) | marks
+                for giver in givers:
+                    marks = (marks_of(data) for data in self._unseen_by(giver, note))
+                    if found := giver.marks.get(name, frozenset()).union(*marks):
+                        giver.marks[name] = found
+
+    def _unseen_by(self, other: _Copy, note: _Note) -> Iterator[bytes | None]:
+        """The versions of a note that may mark something, and that `other` never had."""
+        is_marked = marks_of(note.data) and note.data != _content(other.collection, note.name)
+        if is_marked and not self._once_had(other.checkout, note):
+            yield note.data
+        checkout = note.copy.checkout
+        if note.copy.collection.rolling and checkout.tip != other.checkout.tip:
+            blobs = self._history(note) - self._history(note._replace(copy=other))
+            with suppress(GraphModelError):  # a partial clone may lack them
+                yield from (
+                    git.read_blobs(Path(checkout.top), sorted(blobs)).values() if blobs else ()
+                )
 
     def _deal_document(self, copy: _Copy, name: str) -> None:
         """A document has one version: the lead's or, if the lead never had it, the first other."""
