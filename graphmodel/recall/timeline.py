@@ -20,7 +20,6 @@ from graphmodel.executor.store import Store
 from graphmodel.files import slashed
 from graphmodel.files.slashed import folded
 from graphmodel.handoffs.find.places import directory_of, is_markdown, set_at
-from graphmodel.handoffs.find.sets import is_there
 from graphmodel.handoffs.handoff import DatedPart, Evidence
 from graphmodel.handoffs.metadata.names import is_archived
 from graphmodel.handoffs.order import Note, Order, Place
@@ -89,6 +88,8 @@ class RecalledHandoff:
             return False
         if any(os.path.lexists(f"{folder}/{normalize(it, name)}") for it in ("NFC", "NFD")):
             return False
+        from graphmodel.handoffs.find.sets import is_there  # too slow to load for every search
+
         inside = posixpath.dirname(posixpath.normpath(f"/{self.directory}/{self.path}")).rstrip("/")
         return folder.endswith(inside) and is_there(folder.removesuffix(inside))
 
