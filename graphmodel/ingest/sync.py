@@ -88,7 +88,7 @@ def write_markdown(job: Job, writer: Writer) -> WriteResult:
         while True:
             job = replace(job, roots=aside.roots)
             baseline = writer.baseline(handoffs=job.verb in ("sync", "reconcile"))
-            reader = _reader(job, baseline, aside)
+            reader = _reader(job, writer, baseline, aside)
             try:
                 if result := _attempt(job, writer, baseline, reader, aside, stated):
                     writer.prepare_next_sync(notices.KEY)
@@ -160,10 +160,12 @@ def _attempt(
     )
 
 
-def _reader(job: Job, baseline: Baseline, aside: SetAside) -> MarkdownReader:
+def _reader(job: Job, writer: Writer, baseline: Baseline, aside: SetAside) -> MarkdownReader:
     """One whose searches leave out what is excluded or set aside."""
     reader = MarkdownReader(baseline.model.plan.model, [])
     exclusions = excluded.in_force(job, baseline.settings, reader.conventions.places)
+    if exclusions.anchors:
+        exclusions.anchors.proofs = writer.proofs
     exclusions = replace(exclusions, unreadable=frozenset(aside.paths))
     reader.conventions = reader.conventions.without(exclusions)
     return reader

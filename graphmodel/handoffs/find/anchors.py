@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -29,6 +30,7 @@ class Anchor(NamedTuple):
 class Anchors:
     def __init__(self, anchors: Iterable[Anchor]) -> None:
         self.all = list(anchors)
+        self.proofs: dict[str, str] = {}  # a long history is slow to search, so `sync` keeps these
         self._signs: dict[str, set[str]] = {}
         self._renames: dict[Path, dict[str, list[str]]] = {}
 
@@ -53,13 +55,18 @@ class Anchors:
     def renames(self, top: Path) -> dict[str, list[str]]:
         """The former paths of each note that was renamed in a checkout."""
         if top not in self._renames:
-            former = self._renames[top] = {}
+            self._renames[top] = {}
+            checkout = checkout_at(slashed.of(top))
+            key, state = (
+                f"renames {top}",
+                f"{checkout.tip} {checkout.repository.shallow}" if checkout else "",
+            )
             with suppress(GraphModelError):  # as before the first commit
-                for change in git.moves(top):
-                    old, new = (slashed.join(top, it) for it in (change.old_path, change.path))
-                    earlier = former.pop(old, [])
-                    if old != new:
-                        former[new] = [*earlier, old]
+                known, former = json.loads(self.proofs.get(key, "[null, {}]"))
+                if known != state:
+                    former = _after(git.moves(top, staged=False), top, {})
+                    self.proofs[key] = json.dumps([state, former])
+                self._renames[top] = _after(git.moves(top, staged=True), top, former)
         return self._renames[top]
 
     def _of(self, top: str) -> Iterator[Anchor]:
@@ -78,6 +85,17 @@ class Anchors:
                 status = os.stat(top)
                 signs.update([] if checkout else [f"{status.st_dev} {status.st_ino}"])
         return self._signs[top]
+
+
+def _after(
+    moves: Iterable[git.Change], top: Path, former: dict[str, list[str]]
+) -> dict[str, list[str]]:
+    for move in moves:
+        old, new = (slashed.join(top, it) for it in (move.old_path, move.path))
+        earlier = former.pop(old, [])
+        if old != new:
+            former[new] = [*earlier, old]
+    return former
 
 
 def signs_of(birth: Sequence[int], origin: str | None, first_commits: Sequence[str]) -> list[str]:

@@ -156,12 +156,13 @@ def ignored(repository: Path) -> frozenset[str]:
     return frozenset(os.fsdecode(run(repository, asked)).split("\0")[:-1])
 
 
-def moves(repository: Path) -> list[Change]:
-    """The renames and deletions of Markdown files, oldest first, and then those that are staged."""
+def moves(repository: Path, *, staged: bool) -> list[Change]:
+    """The committed or the staged renames and deletions of Markdown files, oldest first."""
     asked = "--diff-filter=RD", "--", ":(icase)*.md", ":(icase)*.markdown"
-    committed, _ = _log_of_renames(repository, *asked)
-    staged = run(repository, ("diff-index", "--cached", "--no-abbrev", "-z", "-M", "HEAD", *asked))
-    return [*reversed(committed), *_changes_in(staged)]
+    if not staged:
+        return _log_of_renames(repository, *asked)[0][::-1]
+    output = run(repository, ("diff-index", "--cached", "--no-abbrev", "-z", "-M", "HEAD", *asked))
+    return list(_changes_in(output))
 
 
 def is_blob(data: bytes, blob: str) -> bool:
