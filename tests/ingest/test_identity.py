@@ -6,6 +6,7 @@ import uuid
 
 import pytest
 
+from graphmodel.engines.location import Server
 from tests.repositories import clone, commit, current, git, note, projects, repository, steps
 from tests.support import codes
 
@@ -177,3 +178,24 @@ def test_a_fork_does_not_take_the_original_by_its_identity_file(embedded, tmp_pa
     embedded.sync([fork, original])
     assert (at(embedded, original), at(embedded, fork)) == (["one"], ["two"])
     assert (projects(embedded), embedded.last_commit()) == (["a/app", "b/app"], written)
+
+
+@pytest.mark.parametrize("was_repository", [False, True])
+def test_a_folder_that_a_repository_takes_in_becomes_its_own(embedded, tmp_path, was_repository):
+    note((inner := tmp_path / "outer/inner") / ROLLING, "one")
+    embedded.sync(repository(inner) if was_repository else inner)
+    shutil.rmtree(inner / ".git", ignore_errors=True)
+    embedded.sync(commit(repository(inner.parent)))
+    assert at(embedded, inner.parent) == at(embedded, inner) == ["one"]
+
+
+def test_a_remote_graph_keeps_both_repositories_of_one_path_apart(neo4j, tmp_path, monkeypatch):
+    monkeypatch.setattr(Server, "remote", True)  # the server is on this machine all the same
+    work = tmp_path / "work"
+    for owner, file in (("a", DATED), ("b", ".handoff/HANDOFF-001.md")):
+        shutil.rmtree(work, ignore_errors=True)
+        stating(repository(work, remote=remote(owner)), "app", owner, file)
+        (work / file).with_name("graph-project-id").write_text(str(uuid.uuid4()))
+        for _ in range(2):
+            neo4j.sync(commit(work))
+    assert (steps(neo4j), at(neo4j, work)) == (["a", "b"], ["b"])

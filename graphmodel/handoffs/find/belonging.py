@@ -29,7 +29,8 @@ def project_at(path: str, folders: Collection[str], entries: Mapping[str, Entry]
     Each is given with the path that it has in this checkout. Nested projects are left out.
     """
     known = by_top(entries)
-    owners = {folder: _owner(folder, known) for folder in folders}
+    strangers = {folder for entry in entries.values() for folder in entry.strangers}
+    owners = {folder: _owner(folder, known) for folder in folders if folder not in strangers}
     if top := top_of(path):
         ours = _checkouts(top, {*filter(None, owners.values())}, known)
     else:

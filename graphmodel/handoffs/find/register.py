@@ -28,6 +28,7 @@ class Entry(NamedTuple):
     first_commits: Sequence[str] = ()
     tip: str | None = None  # when its notes were last written
     worktrees: Sequence[str] = ()
+    strangers: Sequence[str] = ()  # in a remote graph, folders of another repository at this path
 
     def has_birth(self, birth: Sequence[int]) -> bool:
         """Whether this was that very `.git` folder."""

@@ -14,11 +14,12 @@ from graphmodel.files import slashed
 from graphmodel.files.slashed import folded
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.find import register
+from graphmodel.handoffs.find.belonging import top_of
 from graphmodel.handoffs.find.copies import count_once
 from graphmodel.handoffs.find.discovery import Collection, Discovery, same_identity
 from graphmodel.handoffs.find.places import directory_of
 from graphmodel.handoffs.find.register import Entry
-from graphmodel.handoffs.find.repository import is_orphan
+from graphmodel.handoffs.find.repository import is_orphan, repository_at
 from graphmodel.handoffs.ids import derived_collection_id
 from graphmodel.ingest import removals
 from graphmodel.ingest.baseline import Baseline
@@ -99,7 +100,7 @@ class Survey:
             for folder, top in reach.owners.items()
             if any(handoff.id not in removed for handoff in reach.stored[folder])
         }
-        changes: dict[str, Entry | None] = dict.fromkeys(self._void)
+        changes: dict[str, Entry | None] = dict.fromkeys([*self._void, *self._absorbed()])
         emptied = {*self._moves.former, *reach.owners.values()} - reach.families.keys()
         for home in emptied & reach.entries.keys():
             if keeping.isdisjoint([home, *reach.entries[home].worktrees]):
@@ -133,9 +134,27 @@ class Survey:
                 birth=repository.birth,
                 first_commits=first_commits(repository, self._reach.entries),
                 tip=tip or next((checkout.tip for checkout in checkouts), None),
+                strangers=self._strangers(repository.home),
                 worktrees=[checkout.top for checkout in checkouts if checkout.linked],
             )
             yield repository.home, entry
+
+    def _strangers(self, home: str) -> list[str]:
+        """The folders that a remote graph keeps of another repository which had this path."""
+        reach = self._reach
+        folders = (
+            {folder for folder, _ in reach.stored_in([home])} if reach.is_replaced(home) else set()
+        )
+        folders |= set(entry.strangers if (entry := reach.entries.get(home)) else ())
+        return sorted(folders.intersection(reach.stored) - reach.collections.keys() - self.retired)
+
+    def _absorbed(self) -> Iterator[str]:
+        """The homes of projects that have become ordinary folders of a repository that was read."""
+        reach = self._reach
+        tops = {top for family in reach.touched() if family.checkouts for top in family.tops}
+        for home in reach.entries.keys() - reach.families.keys():
+            if top_of(home) in tops and os.path.isdir(home) and not repository_at(home):
+                yield home
 
     def _staying(self, pruned: Sequence[str]) -> set[str]:
         def is_pruned(folder: str) -> bool:
