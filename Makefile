@@ -20,7 +20,7 @@ laws: .venv/.dev
 
 # The laws and the guide's queries on the newest Neo4j, which needs Java 21.
 newest: .venv/.dev
-	TEST_NEO4J_RELEASE=newest $(BIN)/pytest -k neo4j tests/laws tests/recall/test_cypher.py \
+	TEST_NEO4J_RELEASE=newest $(BIN)/pytest -k neo4j tests/laws tests/answers/test_cypher.py \
 		tests/engines/test_server.py
 
 # Codex and Gemini CLI themselves, in a network namespace. Needs npm, unshare and ip.
@@ -31,9 +31,9 @@ agents: .venv/.dev
 		$(BIN)/pytest -m real_agents tests/agents/test_real_agents.py
 
 # The core tests on the oldest and the newest Python, which micromamba installs.
-CORE := tests/compiler/test_plans.py tests/files tests/facts/test_rules.py \
-	tests/handoffs/metadata tests/ingest/test_sync.py tests/recall/test_search.py \
-	tests/recall/briefing/test_project.py tests/agents/test_setup.py tests/test_portability.py
+CORE := tests/compiler/test_plans.py tests/files tests/extraction/test_rules.py \
+	tests/handoffs/metadata tests/syncing/test_sync.py tests/searching/test_search.py \
+	tests/briefing/test_project.py tests/agents/test_setup.py tests/test_portability.py
 
 pythons: python-3.10 python-3.15
 

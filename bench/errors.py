@@ -17,9 +17,9 @@ from typing import Any
 
 from graphmodel.agents.hook.errors import notes_that_saw, seems_failed
 from graphmodel.engines.location import locate
-from graphmodel.recall.index.current import with_index
-from graphmodel.recall.index.file import State
-from graphmodel.recall.index.matches import Filters, Index
+from graphmodel.searching.current import with_index
+from graphmodel.searching.file import State
+from graphmodel.searching.matches import Filters, Index
 
 PARTS = ("tuning", "held back")
 

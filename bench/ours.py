@@ -11,11 +11,11 @@ import time
 from graphmodel import Target
 from graphmodel.engines.target import resolve
 from graphmodel.executor.changes import Request, Supplied
-from graphmodel.handoffs.find.discovery import discover
 from graphmodel.handoffs.sources import read_sources
-from graphmodel.ingest.fingerprints import list_collection
-from graphmodel.ingest.writer import Options, Work, Writer
 from graphmodel.modelling.reader import MarkdownReader
+from graphmodel.sources.discovery import discover
+from graphmodel.syncing.fingerprints import list_collection
+from graphmodel.syncing.writer import Options, Work, Writer
 
 
 def main(uri: str, *projects: str) -> None:

@@ -18,12 +18,12 @@ _EXPORTS = {
     "modelling.workbench.coverage": ("coverage",),
     "modelling.workbench.testing": ("test_model",),
     "modelling.read": ("read",),
-    "ingest.snapshot": ("snapshot",),
-    "ingest.sync": ("sync",),
+    "syncing.snapshot": ("snapshot",),
+    "syncing.sync": ("sync",),
     "sidecars.imports": ("import_handoffs", "reconcile", "rebuild"),
     "sidecars.queue.retry": ("import_saved", "import_pending"),
-    "ingest.forget": ("forget",),
-    "ingest.status": ("status",),
+    "syncing.forget": ("forget",),
+    "syncing.status": ("status",),
     "sidecars.export": ("collect", "export", "extract"),
     "sidecars.inline": ("facts",),
     "sidecars.validate": ("validate",),
@@ -31,15 +31,15 @@ _EXPORTS = {
     "sidecars.recovery.recover": ("recover",),
     "sidecars.recovery.publish": ("publish",),
     "dumps.dump": ("dump",),
-    "ai.exchange": ("ai_requests", "ai_apply"),
-    "ai.run": ("ai_run",),
-    "recall.query": ("query",),
-    "recall.search": ("search",),
-    "recall.show": ("show",),
+    "ai_verbs.exchange": ("ai_requests", "ai_apply"),
+    "ai_verbs.run": ("ai_run",),
+    "answers.query": ("query",),
+    "searching.search": ("search",),
+    "answers.show": ("show",),
     "agents.serve": ("serve",),
     "agents.setup.run": ("setup",),
-    "recall.briefing.brief": ("brief",),
-    "recall.page.view": ("view",),
+    "briefing.brief": ("brief",),
+    "page.view": ("view",),
 }
 
 __all__ = [
@@ -90,17 +90,16 @@ TYPE_CHECKING = False  # as `typing`'s, whose import would slow `--help` by a th
 if TYPE_CHECKING:
     from graphmodel.agents.serve import serve
     from graphmodel.agents.setup.run import setup
-    from graphmodel.ai.exchange import ai_apply, ai_requests
-    from graphmodel.ai.run import ai_run
+    from graphmodel.ai_verbs.exchange import ai_apply, ai_requests
+    from graphmodel.ai_verbs.run import ai_run
+    from graphmodel.answers.query import query
+    from graphmodel.answers.show import show
+    from graphmodel.briefing.brief import brief
     from graphmodel.compiler.plan import Plan
     from graphmodel.diagnostics import Diagnostic, GraphModelError
     from graphmodel.dumps.dump import dump
     from graphmodel.engines.target import Target
     from graphmodel.executor.results import WriteResult
-    from graphmodel.ingest.forget import forget
-    from graphmodel.ingest.snapshot import snapshot
-    from graphmodel.ingest.status import status
-    from graphmodel.ingest.sync import sync
     from graphmodel.modelling.check import check_plan
     from graphmodel.modelling.explain import explain
     from graphmodel.modelling.load import compile_model, validate_model
@@ -108,11 +107,8 @@ if TYPE_CHECKING:
     from graphmodel.modelling.workbench.coverage import coverage
     from graphmodel.modelling.workbench.testing import test_model
     from graphmodel.modelling.workbench.trace import trace
-    from graphmodel.recall.briefing.brief import brief
-    from graphmodel.recall.page.view import view
-    from graphmodel.recall.query import query
-    from graphmodel.recall.search import search
-    from graphmodel.recall.show import show
+    from graphmodel.page.view import view
+    from graphmodel.searching.search import search
     from graphmodel.sidecars.export import collect, export, extract
     from graphmodel.sidecars.imports import import_handoffs, rebuild, reconcile
     from graphmodel.sidecars.inline import facts
@@ -121,10 +117,11 @@ if TYPE_CHECKING:
     from graphmodel.sidecars.recovery.publish import publish
     from graphmodel.sidecars.recovery.recover import recover
     from graphmodel.sidecars.validate import validate
+    from graphmodel.syncing.forget import forget
+    from graphmodel.syncing.snapshot import snapshot
+    from graphmodel.syncing.status import status
+    from graphmodel.syncing.sync import sync
 else:
-    # A package's first import binds its name here, and `facts` is to be the function.
-    __import__("graphmodel.facts")
-    del globals()["facts"]
 
     def __getattr__(name: str) -> object:
         for module, names in _EXPORTS.items():

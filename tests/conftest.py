@@ -20,6 +20,8 @@ settings.register_profile(
 )
 settings.load_profile("quick")
 
+pytest_plugins = ["tests.asking"]
+
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 # These servers live too briefly to repay Java's optimising compiler, its concurrent collector or
 # the verification of Neo4j's classes. Without that compiler, the default code cache is too small.

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from graphmodel import export
 from graphmodel.engines.target import resolve
-from graphmodel.ingest.queuefile import queue_of
 from graphmodel.sidecars.sidecar import sidecar_path
+from graphmodel.syncing.queuefile import queue_of
 from tests.support import COMMAND, Outcome, write_handoff
 
 

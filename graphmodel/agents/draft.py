@@ -11,10 +11,18 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from graphmodel.agents.syncing import MODEL
+from graphmodel.answers.memory import Lesson, Memory, RecalledRecord
+from graphmodel.answers.repeats import lessons
+from graphmodel.answers.standing import retiring_line
+from graphmodel.answers.timeline import RecalledHandoff
+from graphmodel.briefing import prose
+from graphmodel.briefing.excerpts import HEADER, OTHER
+from graphmodel.briefing.notes import Notes
+from graphmodel.briefing.worth import words_of
 from graphmodel.compiler.meaning import Meaning, RecordType, meaning_of
-from graphmodel.facts.citations import letters, parse
-from graphmodel.facts.facts import Reference
-from graphmodel.facts.secrets import marks_in_handoff
+from graphmodel.extraction.citations import letters, parse
+from graphmodel.extraction.facts import Reference
+from graphmodel.extraction.secrets import marks_in_handoff
 from graphmodel.files import bundled
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.handoffs.inline import read_inline
@@ -22,14 +30,6 @@ from graphmodel.handoffs.markdown.blocks import Kind, Markdown
 from graphmodel.handoffs.markdown.records import UNKNOWN_HEADING
 from graphmodel.modelling.load import load_model
 from graphmodel.modelling.reader import MarkdownReader
-from graphmodel.recall.briefing import prose
-from graphmodel.recall.briefing.excerpts import HEADER, OTHER
-from graphmodel.recall.briefing.notes import Notes
-from graphmodel.recall.briefing.worth import words_of
-from graphmodel.recall.memory import Lesson, Memory, RecalledRecord
-from graphmodel.recall.repeats import lessons
-from graphmodel.recall.standing import retiring_line
-from graphmodel.recall.timeline import RecalledHandoff
 from graphmodel.text.credentials import lines_with_credentials, mask, mask_known
 from graphmodel.text.likeness import are_two_cases, is_negative, wording_of
 

@@ -8,18 +8,18 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from graphmodel.answers.memory import Memory, locate, recall
+from graphmodel.answers.results import counted
+from graphmodel.answers.selection import Selection
+from graphmodel.briefing.origin import Origin, origin_of
 from graphmodel.diagnostics import Code, GraphModelError
 from graphmodel.engines.connect import open_engine
 from graphmodel.engines.target import Target
 from graphmodel.files.stamps import stamp
-from graphmodel.handoffs.find.places import is_markdown, set_at
-from graphmodel.ingest.faults import written_by
-from graphmodel.ingest.sync import sync
 from graphmodel.modelling.reader import MarkdownReader
-from graphmodel.recall.briefing.origin import Origin, origin_of
-from graphmodel.recall.memory import Memory, locate, recall
-from graphmodel.recall.results import counted
-from graphmodel.recall.selection import Selection
+from graphmodel.sources.places import is_markdown, set_at
+from graphmodel.syncing.faults import written_by
+from graphmodel.syncing.sync import sync
 
 MOST_KEPT = 64  # projects whose last comparison is remembered
 

@@ -42,7 +42,7 @@ def _nearest(projects: dict[str, Any], folder: str) -> str | None:
 
 def _in_main_worktree(folder: str) -> str:
     from graphmodel.diagnostics import GraphModelError
-    from graphmodel.handoffs.find import git
+    from graphmodel.sources import git
 
     if not (top := git.work_tree(folder)):
         return folder

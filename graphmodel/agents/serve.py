@@ -8,11 +8,11 @@ import socket
 from collections.abc import Callable, Sequence
 from importlib.util import find_spec
 
+from graphmodel.answers.memory import locate
+from graphmodel.answers.projects import ALL, Here
 from graphmodel.diagnostics import Code, error
 from graphmodel.engines.target import Target
-from graphmodel.handoffs.find.belonging import is_path
-from graphmodel.recall.memory import locate
-from graphmodel.recall.projects import ALL, Here
+from graphmodel.sources.belonging import is_path
 
 DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8765
 TOKEN_VARIABLE = "GRAPHMODEL_MCP_TOKEN"

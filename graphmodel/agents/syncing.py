@@ -7,11 +7,11 @@ from functools import partial
 from graphmodel.diagnostics import Code, GraphModelError
 from graphmodel.engines.target import Target, resolve
 from graphmodel.executor.results import WriteResult
-from graphmodel.handoffs.find import register
-from graphmodel.handoffs.find.belonging import project_at
-from graphmodel.ingest.faults import written_by
-from graphmodel.ingest.sync import sync
-from graphmodel.ingest.writer import Options, Progress, Writer
+from graphmodel.sources import register
+from graphmodel.sources.belonging import project_at
+from graphmodel.syncing.faults import written_by
+from graphmodel.syncing.sync import sync
+from graphmodel.syncing.writer import Options, Progress, Writer
 
 MODEL = "memory"
 

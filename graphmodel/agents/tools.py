@@ -15,19 +15,19 @@ from pydantic import AnyHttpUrl, Field
 from graphmodel.agents.draft import Draft, check_alone
 from graphmodel.agents.freshness import Disk, file_notes
 from graphmodel.agents.protocol import OneToken, Server, argument_notes
+from graphmodel.answers import query as querying
+from graphmodel.answers import show as showing
+from graphmodel.answers.memory import Memory, recall
+from graphmodel.answers.named import Written
+from graphmodel.answers.projects import ALL, Here, confined
+from graphmodel.answers.results import Answer
+from graphmodel.answers.selection import Selection
+from graphmodel.briefing import brief as briefing
 from graphmodel.diagnostics import Code, GraphModelError, error
 from graphmodel.engines.target import Target
 from graphmodel.files import bundled
 from graphmodel.files.text import read_text, unreadable
-from graphmodel.recall import query as querying
-from graphmodel.recall import search as searching
-from graphmodel.recall import show as showing
-from graphmodel.recall.briefing import brief as briefing
-from graphmodel.recall.memory import Memory, recall
-from graphmodel.recall.named import Written
-from graphmodel.recall.projects import ALL, Here, confined
-from graphmodel.recall.results import Answer
-from graphmodel.recall.selection import Selection
+from graphmodel.searching import search as searching
 from graphmodel.text import credentials
 from graphmodel.text.exits import guarded
 

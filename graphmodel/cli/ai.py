@@ -16,8 +16,8 @@ from graphmodel.cli.outcome import show
 from graphmodel.diagnostics import UNAVAILABLE
 
 if TYPE_CHECKING:
-    from graphmodel.ai.exchange import AiApplyResult
-    from graphmodel.ai.run import AiRunResult
+    from graphmodel.ai_verbs.exchange import AiApplyResult
+    from graphmodel.ai_verbs.run import AiRunResult
 
 
 def ai_requests(parser: Parser) -> Run:

@@ -8,8 +8,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
+from graphmodel.answers.results import Answer
 from graphmodel.cli import terminal
-from graphmodel.recall.results import Answer
 
 ROWS = 12  # so that the summary is still on the screen
 

@@ -11,15 +11,15 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
+from graphmodel.answers.repeats import NOT_CHECKED
 from graphmodel.cli import terminal
-from graphmodel.recall.index.excerpt import Piece, excerpt
-from graphmodel.recall.index.file import PASSAGE
-from graphmodel.recall.index.find import Found
-from graphmodel.recall.index.question import Question
-from graphmodel.recall.repeats import NOT_CHECKED
+from graphmodel.searching.excerpt import Piece, excerpt
+from graphmodel.searching.file import PASSAGE
+from graphmodel.searching.find import Found
+from graphmodel.searching.question import Question
 
 if TYPE_CHECKING:
-    from graphmodel.recall.results import Answer
+    from graphmodel.answers.results import Answer
 
 LINES = 3
 WIDEST = 110

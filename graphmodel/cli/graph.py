@@ -16,7 +16,7 @@ from graphmodel.cli.writing import add_handoff_options, call_write, print_result
 from graphmodel.diagnostics import INVALID_INPUT, GraphModelError
 
 if TYPE_CHECKING:
-    from graphmodel.ingest.status import GraphStatus, QueueStatus, Status
+    from graphmodel.syncing.status import GraphStatus, QueueStatus, Status
 
 PENDING_SHOWN = 10
 
@@ -44,7 +44,7 @@ def sync(parser: Parser) -> Run:
     add_handoff_options(parser)
 
     def run(args: Args) -> int:
-        from graphmodel.ingest.faults import written_by
+        from graphmodel.syncing.faults import written_by
 
         def once() -> graphmodel.WriteResult:
             call = partial(
@@ -66,7 +66,7 @@ def sync(parser: Parser) -> Run:
             result = once()
             print_synced(result, args.json, verbose=args.verbose or args.strict)
             return INVALID_INPUT if result.errors else 0
-        from graphmodel.ingest.watch import watch
+        from graphmodel.syncing.watch import watch
 
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:

@@ -7,10 +7,10 @@ import sys
 from argparse import ArgumentTypeError
 
 import graphmodel
+from graphmodel.answers.named import Written
+from graphmodel.answers.results import Answer
 from graphmodel.cli import options, rows, terminal
 from graphmodel.cli.options import Args, Parser, Run
-from graphmodel.recall.named import Written
-from graphmodel.recall.results import Answer
 
 
 def query(parser: Parser) -> Run:
@@ -99,7 +99,7 @@ def view(parser: Parser) -> Run:
     options.add_target(parser)
 
     def run(args: Args) -> None:
-        from graphmodel.recall.results import counted
+        from graphmodel.answers.results import counted
 
         page = graphmodel.view(out=args.out, mask=args.mask, **rows.scope_of(args))
         terminal.report(page.warnings)

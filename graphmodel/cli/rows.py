@@ -6,13 +6,13 @@ import os
 import sys
 from typing import TYPE_CHECKING, Any
 
+from graphmodel.answers.projects import Here
 from graphmodel.cli import options, terminal
 from graphmodel.cli.options import Args, Parser
-from graphmodel.recall.projects import Here
 
 if TYPE_CHECKING:
-    from graphmodel.recall.index.find import Found
-    from graphmodel.recall.results import Answer
+    from graphmodel.answers.results import Answer
+    from graphmodel.searching.find import Found
 
 
 def add_project(parser: Parser) -> None:

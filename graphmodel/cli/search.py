@@ -10,9 +10,9 @@ from graphmodel.cli import options, rows, terminal
 from graphmodel.cli.options import Args, Parser, Run
 
 if TYPE_CHECKING:
-    from graphmodel.recall.index.find import Found
-    from graphmodel.recall.index.update import Progress
-    from graphmodel.recall.results import Answer
+    from graphmodel.answers.results import Answer
+    from graphmodel.searching.find import Found
+    from graphmodel.searching.update import Progress
 
 
 def search(parser: Parser) -> Run:
@@ -58,9 +58,9 @@ def _found(words: str, args: Args, progress: Progress | None) -> Answer | Found:
         )
     # As `graphmodel.search`, whose `Target` and `Answer` take longer to import than this runs.
     from graphmodel.engines.location import locate
-    from graphmodel.recall.index.current import with_index
-    from graphmodel.recall.index.find import by_words
-    from graphmodel.recall.index.matches import Filters
+    from graphmodel.searching.current import with_index
+    from graphmodel.searching.find import by_words
+    from graphmodel.searching.matches import Filters
 
     work = by_words(
         words,

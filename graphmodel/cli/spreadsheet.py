@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 from graphmodel.cli import terminal
 
 if TYPE_CHECKING:
-    from graphmodel.recall.index.find import Found
-    from graphmodel.recall.results import Answer
+    from graphmodel.answers.results import Answer
+    from graphmodel.searching.find import Found
 
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 

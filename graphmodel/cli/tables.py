@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 from graphmodel.cli import terminal
 
 if TYPE_CHECKING:
-    from graphmodel.recall.index.find import Found
-    from graphmodel.recall.results import Answer
+    from graphmodel.answers.results import Answer
+    from graphmodel.searching.find import Found
 
 GAP = "  "
 NARROWEST = 36  # prose in a narrower column is harder to read than without columns

@@ -8,13 +8,13 @@ from typing import NamedTuple
 from graphmodel.compiler import ir
 from graphmodel.executor.ledger import ABOUT
 from graphmodel.executor.store import Store, StoredEdge, StoredNode
-from graphmodel.facts.facts import Props
+from graphmodel.extraction.facts import Props
 from graphmodel.files.jsontext import compact
-from graphmodel.handoffs.find.places import set_at, set_folder
-from graphmodel.ingest import notices
-from graphmodel.ingest.projects import by_project
-from graphmodel.ingest.secrets import masked_props
-from graphmodel.ingest.snapshot import place_of
+from graphmodel.sources.places import set_at, set_folder
+from graphmodel.syncing import notices
+from graphmodel.syncing.projects import by_project
+from graphmodel.syncing.secrets import masked_props
+from graphmodel.syncing.snapshot import place_of
 from graphmodel.validator.source import BUILT_IN
 
 # `sync` takes over a stored collection whose folder is gone when it finds one with the same id.

@@ -20,11 +20,11 @@ from graphmodel.executor.snapshot import lines_of
 from graphmodel.executor.store import Store
 from graphmodel.files import atomic
 from graphmodel.files.paths import ModelLike, Paths, StrPath, as_list
-from graphmodel.handoffs.find.places import is_markdown
-from graphmodel.ingest.job import Job
-from graphmodel.ingest.sync import write_markdown
-from graphmodel.ingest.writer import Options, Progress, Writer
 from graphmodel.modelling.keptout import remembered, settings_of
+from graphmodel.sources.places import is_markdown
+from graphmodel.syncing.job import Job
+from graphmodel.syncing.sync import write_markdown
+from graphmodel.syncing.writer import Options, Progress, Writer
 
 Format = Literal["cypher", "csv", "graphml", "jsonl"]
 

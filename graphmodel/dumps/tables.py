@@ -10,7 +10,7 @@ from typing import Any
 from graphmodel.compiler.script import graph_script
 from graphmodel.compiler.statements import LABEL
 from graphmodel.dumps.contents import Contents
-from graphmodel.facts.facts import Props
+from graphmodel.extraction.facts import Props
 
 ARGUMENTS = "import.args"
 _READ_BUFFER = 4 * 2**20  # the importer's own, which must hold the longest row

@@ -11,7 +11,7 @@ from graphmodel.diagnostics import Diagnostic
 from graphmodel.executor.ledger import EdgeKey
 from graphmodel.executor.naming import Naming
 from graphmodel.executor.store import StoredEdge, StoredNode
-from graphmodel.facts.facts import Facts, Props
+from graphmodel.extraction.facts import Facts, Props
 
 
 class Supplied(NamedTuple):

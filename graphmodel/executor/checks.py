@@ -12,8 +12,8 @@ from graphmodel.executor.changes import ChangeSet, Request
 from graphmodel.executor.ledger import EdgeKey, Ledger
 from graphmodel.executor.store import Store, StoredEdge, StoredNode
 from graphmodel.executor.wanted import is_derived
-from graphmodel.facts.constraints import find_violation, fix_hint, origins
-from graphmodel.facts.facts import Props
+from graphmodel.extraction.constraints import find_violation, fix_hint, origins
+from graphmodel.extraction.facts import Props
 
 
 def check_identities(

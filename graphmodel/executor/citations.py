@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from graphmodel.executor.naming import Naming
-from graphmodel.facts.citations import letters, parse, short_id, sketch, whole_path
-from graphmodel.facts.facts import Reference, Stood
+from graphmodel.extraction.citations import letters, parse, short_id, sketch, whole_path
+from graphmodel.extraction.facts import Reference, Stood
 
 _REWORDED = 0.5  # the share of two sketches that shows them to be of one record
 

@@ -9,8 +9,8 @@ from graphmodel.executor.changes import ChangeSet, EdgeUpdate, NodeUpdate, Reque
 from graphmodel.executor.ledger import EdgeKey, Ledger, owners_in
 from graphmodel.executor.store import Store, StoredEdge
 from graphmodel.executor.wanted import WantedNode
-from graphmodel.facts.facts import Props
-from graphmodel.handoffs.find.places import set_at
+from graphmodel.extraction.facts import Props
+from graphmodel.sources.places import set_at
 
 
 def compare_nodes(changes: ChangeSet, wanted: Mapping[str, WantedNode], at_stake: Set[str]) -> None:

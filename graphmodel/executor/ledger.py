@@ -24,7 +24,7 @@ from typing import Any
 
 from graphmodel.diagnostics import Code, GraphModelError, error
 from graphmodel.executor import tagged
-from graphmodel.facts.facts import Facts, Link, Props
+from graphmodel.extraction.facts import Facts, Link, Props
 from graphmodel.handoffs.metadata.dates import instant
 
 # The newest format of everything described above, and of the stored IR. The control node holds

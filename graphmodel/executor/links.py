@@ -12,7 +12,7 @@ from graphmodel.executor.changes import Request
 from graphmodel.executor.ledger import EdgeKey, Ledger
 from graphmodel.executor.region import Region
 from graphmodel.executor.store import Store, StoredEdge
-from graphmodel.facts.facts import Link, Props
+from graphmodel.extraction.facts import Link, Props
 from graphmodel.handoffs.references import file_name
 
 

@@ -19,8 +19,8 @@ from graphmodel.executor.citations import Found, cited
 from graphmodel.executor.ledger import EdgeKey, claimant
 from graphmodel.executor.naming import EVERY_PROJECT, Naming, Stated, limited_key
 from graphmodel.executor.store import Store, StoredEdge, StoredNode
-from graphmodel.facts.constraints import Pair, left_out
-from graphmodel.facts.facts import Props, Reference
+from graphmodel.extraction.constraints import Pair, left_out
+from graphmodel.extraction.facts import Props, Reference
 from graphmodel.text.credentials import mask
 
 

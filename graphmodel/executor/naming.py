@@ -24,11 +24,11 @@ from graphmodel.compiler.statements import STATED
 from graphmodel.executor import tagged
 from graphmodel.executor.ledger import Ledger, damaged, rank
 from graphmodel.executor.store import StoredEdge, StoredNode
-from graphmodel.facts import citations
-from graphmodel.facts.facts import Facts, Props, Reference, Stood
-from graphmodel.facts.names import name_key
+from graphmodel.extraction import citations
+from graphmodel.extraction.facts import Facts, Props, Reference, Stood
+from graphmodel.extraction.names import name_key
 from graphmodel.files import slashed
-from graphmodel.handoffs.find.places import directory_of
+from graphmodel.sources.places import directory_of
 
 PROPERTIES = ("_scope", "_names", "_references", "_naming")
 EVERY_PROJECT = ""

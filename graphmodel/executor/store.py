@@ -16,7 +16,7 @@ from graphmodel.engines.aliases import Aliases
 from graphmodel.engines.engine import Row, Transaction
 from graphmodel.engines.target import Location
 from graphmodel.executor import ledger
-from graphmodel.facts.facts import Props
+from graphmodel.extraction.facts import Props
 from graphmodel.files.jsontext import compact
 from graphmodel.text.credentials import SECRETS
 

@@ -10,7 +10,7 @@ from graphmodel.compiler.plan import Plan
 from graphmodel.executor.changes import Request
 from graphmodel.executor.ledger import ABOUT, AS_STORED, Claims, EdgeKey, Ledger, claimant, rank
 from graphmodel.executor.store import StoredNode
-from graphmodel.facts.facts import Props
+from graphmodel.extraction.facts import Props
 from graphmodel.files.jsontext import compact
 
 

@@ -9,8 +9,6 @@ from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from graphmodel.files import bundled
-from graphmodel.handoffs.find.exclusions import Exclusions
-from graphmodel.handoffs.find.places import Places
 from graphmodel.handoffs.markdown.cues import Cues, Words
 from graphmodel.handoffs.markdown.headings import (
     HEADER,
@@ -21,6 +19,8 @@ from graphmodel.handoffs.markdown.headings import (
     words,
 )
 from graphmodel.handoffs.markdown.headings import name_of as heading_name
+from graphmodel.sources.exclusions import Exclusions
+from graphmodel.sources.places import Places
 from graphmodel.text.words import bare_label
 
 DEFAULT_RECORD_TYPES = frozenset({"decision", "durable_fact", "next_action", "failure"})

@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error
 from graphmodel.files.text import decode, read_text
 from graphmodel.handoffs.conventions import Conventions
-from graphmodel.handoffs.find.places import handoff_number, meta_name
 from graphmodel.handoffs.handoff import Evidence, Passage, Section, SkippedSection
 from graphmodel.handoffs.markdown.blocks import Kind, Markdown
 from graphmodel.handoffs.markdown.markup import plain
@@ -35,6 +34,7 @@ from graphmodel.handoffs.metadata.header import (
     header_statements,
     prose_statements,
 )
+from graphmodel.sources.places import handoff_number, meta_name
 
 MAX_HANDOFF_BYTES = 4 * 2**20
 

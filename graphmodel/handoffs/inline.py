@@ -10,11 +10,11 @@ from graphmodel.diagnostics import Code, Span, error
 from graphmodel.handoffs import ids
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.document import MAX_HANDOFF_BYTES
-from graphmodel.handoffs.find.discovery import Collection
-from graphmodel.handoffs.find.places import set_folder
-from graphmodel.handoffs.find.project import Project
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.handoffs.sources import Source, read_sources
+from graphmodel.sources.discovery import Collection
+from graphmodel.sources.places import set_folder
+from graphmodel.sources.project import Project
 
 
 class _NamedProject(Project):

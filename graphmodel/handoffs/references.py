@@ -7,9 +7,9 @@ import re
 import unicodedata
 from urllib.parse import unquote
 
-from graphmodel.handoffs.find.places import is_markdown
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.handoffs.metadata.names import is_archived
+from graphmodel.sources.places import is_markdown
 
 _URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
 _ABSOLUTE = re.compile(r"/|~/|[A-Za-z]:/")

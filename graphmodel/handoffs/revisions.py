@@ -16,9 +16,9 @@ from typing import NamedTuple
 
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warning
 from graphmodel.files import slashed
-from graphmodel.handoffs.find import git
-from graphmodel.handoffs.find.exclusions import Exclusions
 from graphmodel.handoffs.history import UNCOMMITTED, Event
+from graphmodel.sources import git
+from graphmodel.sources.exclusions import Exclusions
 
 
 class Revision(NamedTuple):

@@ -16,15 +16,15 @@ from graphmodel.files.text import read_bytes
 from graphmodel.handoffs import ids
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.document import MAX_HANDOFF_BYTES, Document, marks_of, read_document
-from graphmodel.handoffs.find import git
-from graphmodel.handoffs.find.discovery import Collection, collection_of
-from graphmodel.handoffs.find.identity import envelope_of
-from graphmodel.handoffs.find.places import is_briefing, meta_name
-from graphmodel.handoffs.find.sets import SetFinder
 from graphmodel.handoffs.handoff import Handoff, Record
 from graphmodel.handoffs.history import UNCOMMITTED, Event, Link, chain
 from graphmodel.handoffs.markdown.private import Mark
 from graphmodel.handoffs.revisions import History, read_history
+from graphmodel.sources import git
+from graphmodel.sources.discovery import Collection, collection_of
+from graphmodel.sources.identity import envelope_of
+from graphmodel.sources.places import is_briefing, meta_name
+from graphmodel.sources.sets import SetFinder
 
 
 @dataclass(slots=True)

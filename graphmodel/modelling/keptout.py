@@ -20,11 +20,11 @@ from graphmodel.engines.location import cache_file
 from graphmodel.engines.target import Embedded, Location, Target, resolve
 from graphmodel.files import atomic, slashed
 from graphmodel.handoffs.conventions import Conventions
-from graphmodel.handoffs.find import git, register
-from graphmodel.handoffs.find.anchors import Anchor, Anchors, signs_of
-from graphmodel.handoffs.find.exclusions import Exclusions, is_path, is_within
-from graphmodel.handoffs.find.places import Places
-from graphmodel.handoffs.find.project import project_root
+from graphmodel.sources import git, register
+from graphmodel.sources.anchors import Anchor, Anchors, signs_of
+from graphmodel.sources.exclusions import Exclusions, is_path, is_within
+from graphmodel.sources.places import Places
+from graphmodel.sources.project import project_root
 
 SETTING = "exclude"
 ANCHORS = "exclude anchors"

@@ -10,13 +10,13 @@ from functools import cache
 from pathlib import Path
 
 from graphmodel.diagnostics import GraphModelError
-from graphmodel.facts import citations
-from graphmodel.facts.facts import Facts, Reference, Stood
+from graphmodel.extraction import citations
+from graphmodel.extraction.facts import Facts, Reference, Stood
 from graphmodel.files import slashed
 from graphmodel.files.text import decode
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.document import read_document
-from graphmodel.handoffs.find import git
+from graphmodel.sources import git
 from graphmodel.text.credentials import Quote, marks_of, mask
 
 

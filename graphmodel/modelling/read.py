@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from graphmodel.diagnostics import Diagnostic
-from graphmodel.facts.secrets import marks_in_handoff
+from graphmodel.extraction.secrets import marks_in_handoff
 from graphmodel.files.paths import ModelLike, StrPath
 from graphmodel.handoffs.accounting import account_for_lines
 from graphmodel.handoffs.handoff import MetadataValue

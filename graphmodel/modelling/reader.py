@@ -10,19 +10,19 @@ from typing import TYPE_CHECKING
 
 from graphmodel.compiler import ir
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
-from graphmodel.facts.facts import Facts
+from graphmodel.extraction.facts import Facts
 from graphmodel.files import text
 from graphmodel.files.paths import StrPath
 from graphmodel.handoffs.conventions import Conventions, Field, Headings, load_conventions
-from graphmodel.handoffs.find.discovery import Collection, discover
-from graphmodel.handoffs.find.places import set_at
-from graphmodel.handoffs.find.sets import DocumentSet, SetFinder
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.modelling.places import CitedPlaces
+from graphmodel.sources.discovery import Collection, discover
+from graphmodel.sources.places import set_at
+from graphmodel.sources.sets import DocumentSet, SetFinder
 from graphmodel.text.credentials import lines_with_credentials
 
 if TYPE_CHECKING:
-    from graphmodel.facts.extract import Extractor
+    from graphmodel.extraction.extract import Extractor
 
 AI_CACHE = "graph-ai-cache.json"
 MAX_CACHE_BYTES = 512 * 2**20
@@ -85,7 +85,7 @@ class MarkdownReader:
 
     @cached_property
     def extractor(self) -> Extractor:
-        from graphmodel.facts.extract import Extractor
+        from graphmodel.extraction.extract import Extractor
 
         return Extractor(self.model)
 
@@ -113,7 +113,7 @@ class MarkdownReader:
         files = {text.read_bytes(it, MAX_CACHE_BYTES): it for it in paths if os.path.lexists(it)}
         if len(files) < 2:
             return next(iter(files), None)
-        from graphmodel.facts.ai import cache
+        from graphmodel.ai import cache
 
         answers: dict[str, cache.Answer] = {}
         for data, path in files.items():
@@ -134,7 +134,7 @@ class MarkdownReader:
         self.warnings += [fault for each in facts for fault in each.warnings]
         if answers is None:
             return facts
-        from graphmodel.facts.ai.collection import derived_from
+        from graphmodel.ai.collection import derived_from
 
         file = str(collection.state_folder / AI_CACHE)
         derived = derived_from(

@@ -14,15 +14,12 @@ from typing import Any, TypeVar
 from graphmodel.compiler import ir, irjson
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
 from graphmodel.engines.target import Target
-from graphmodel.facts.constraints import check_among
-from graphmodel.facts.facts import Facts
+from graphmodel.extraction.constraints import check_among
+from graphmodel.extraction.facts import Facts
 from graphmodel.files import slashed
 from graphmodel.files.formats import Json, dump
 from graphmodel.files.paths import ModelLike, Paths, as_list
 from graphmodel.handoffs.conventions import load_conventions
-from graphmodel.handoffs.find.discovery import Collection, create_identity, discover
-from graphmodel.handoffs.find.identity import IDENTITY_FILE
-from graphmodel.handoffs.find.places import FACTS_SUFFIX, SIDECAR_SUFFIX
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.handoffs.sources import list_sources, read_sources
 from graphmodel.modelling.keptout import keeping_out
@@ -31,6 +28,9 @@ from graphmodel.modelling.reader import MarkdownReader, conventions_of
 from graphmodel.sidecars import factsfile, sidecar
 from graphmodel.sidecars.outputs import OutputFile, mode_of, write_all
 from graphmodel.sidecars.selection import SERIES, children, select, with_files
+from graphmodel.sources.discovery import Collection, create_identity, discover
+from graphmodel.sources.identity import IDENTITY_FILE
+from graphmodel.sources.places import FACTS_SUFFIX, SIDECAR_SUFFIX
 from graphmodel.validator.source import BUILT_IN
 
 T = TypeVar("T")

@@ -8,10 +8,10 @@ from typing import Any
 
 from graphmodel.compiler import ir
 from graphmodel.diagnostics import Code, GraphModelError
-from graphmodel.facts import citations, values
-from graphmodel.facts.draft import keyed_id
-from graphmodel.facts.facts import Edge, Facts, Link, Name, Node, Props, Reference
-from graphmodel.facts.sections import SectionIds
+from graphmodel.extraction import citations, values
+from graphmodel.extraction.draft import keyed_id
+from graphmodel.extraction.facts import Edge, Facts, Link, Name, Node, Props, Reference
+from graphmodel.extraction.sections import SectionIds
 from graphmodel.files.formats import Format, Json, as_type
 from graphmodel.files.jsontext import plain
 from graphmodel.handoffs import ids

@@ -9,11 +9,11 @@ from graphmodel.diagnostics import Code, error, suggest
 from graphmodel.engines.target import Target, resolve
 from graphmodel.executor.results import WriteResult
 from graphmodel.files.paths import ModelLike, Paths, StrPath, as_list
-from graphmodel.ingest.job import Job
-from graphmodel.ingest.sync import write_markdown
-from graphmodel.ingest.writer import Options, Progress, Writer
 from graphmodel.sidecars.input import SidecarInput
 from graphmodel.sidecars.queue.acknowledge import acknowledging
+from graphmodel.syncing.job import Job
+from graphmodel.syncing.sync import write_markdown
+from graphmodel.syncing.writer import Options, Progress, Writer
 
 Form = Literal["sidecars", "facts", "markdown"]
 Verb = Literal["import", "reconcile", "rebuild"]

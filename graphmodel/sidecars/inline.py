@@ -11,7 +11,7 @@ from typing import Any
 from graphmodel.compiler import irjson
 from graphmodel.compiler.plan import Plan
 from graphmodel.diagnostics import Code, Diagnostic, error
-from graphmodel.facts.secrets import marks_in_facts
+from graphmodel.extraction.secrets import marks_in_facts
 from graphmodel.files.paths import ModelLike, StrPath
 from graphmodel.files.text import is_storable
 from graphmodel.handoffs.inline import read_inline

@@ -14,20 +14,20 @@ from graphmodel.executor.changes import Request, Supplied
 from graphmodel.executor.ledger import Ledger
 from graphmodel.executor.results import WriteResult
 from graphmodel.executor.store import Store
-from graphmodel.facts.facts import Facts
+from graphmodel.extraction.facts import Facts
 from graphmodel.files.text import unreadable
 from graphmodel.handoffs.conventions import load_conventions
 from graphmodel.handoffs.document import text_of
-from graphmodel.handoffs.find.search import find_of
 from graphmodel.handoffs.handoff import Handoff
-from graphmodel.ingest import secrets
-from graphmodel.ingest.baseline import Baseline
-from graphmodel.ingest.excluded import reasons
-from graphmodel.ingest.removals import provisional
-from graphmodel.ingest.writer import Work, Writer
 from graphmodel.modelling.keptout import exclusions_in
 from graphmodel.sidecars.sidecar import name_beside
 from graphmodel.sidecars.supplied import SuppliedFiles, misplaced
+from graphmodel.sources.search import find_of
+from graphmodel.syncing import secrets
+from graphmodel.syncing.baseline import Baseline
+from graphmodel.syncing.excluded import reasons
+from graphmodel.syncing.removals import provisional
+from graphmodel.syncing.writer import Work, Writer
 
 
 class SidecarInput:

@@ -12,10 +12,10 @@ from graphmodel.diagnostics import Code, GraphModelError, Span, error
 from graphmodel.files import slashed
 from graphmodel.files.text import is_storable, misnamed, unreadable
 from graphmodel.handoffs.conventions import Conventions
-from graphmodel.handoffs.find.discovery import Collection, collection_of
-from graphmodel.handoffs.find.identity import IDENTITY_FILE
-from graphmodel.handoffs.find.places import meta_name
 from graphmodel.modelling.keptout import refuse_excluded
+from graphmodel.sources.discovery import Collection, collection_of
+from graphmodel.sources.identity import IDENTITY_FILE
+from graphmodel.sources.places import meta_name
 
 SERIES = "HANDOFF-*.md"
 

@@ -13,8 +13,8 @@ from graphmodel.diagnostics import Code, GraphModelError, Span, error
 from graphmodel.files.formats import Format, Json, as_type
 from graphmodel.handoffs import ids
 from graphmodel.handoffs.conventions import Conventions
-from graphmodel.handoffs.find.places import SIDECAR_SUFFIX
 from graphmodel.handoffs.handoff import Handoff, MetadataValue, Record
+from graphmodel.sources.places import SIDECAR_SUFFIX
 
 SIDECAR = Format("sidecar", 3, Code.BAD_SIDECAR, "`graphmodel export` writes it again")
 

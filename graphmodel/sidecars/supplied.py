@@ -10,14 +10,13 @@ from functools import cached_property
 
 from graphmodel.compiler import ir, irjson
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
-from graphmodel.facts.constraints import check_among
-from graphmodel.facts.extract import Extractor
-from graphmodel.facts.facts import Facts, Link
+from graphmodel.extraction.constraints import check_among
+from graphmodel.extraction.extract import Extractor
+from graphmodel.extraction.facts import Facts, Link
 from graphmodel.files import slashed
 from graphmodel.files.formats import Json
 from graphmodel.files.stamps import stamp
 from graphmodel.files.text import is_storable, misnamed
-from graphmodel.handoffs.find.places import FACTS_SUFFIX, SIDECAR_SUFFIX, handoff_number
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.modelling.load import load_model
 from graphmodel.modelling.reader import conventions_of
@@ -26,6 +25,7 @@ from graphmodel.sidecars.export import vocabulary
 from graphmodel.sidecars.factsfile import FACTS, FactsDecoder
 from graphmodel.sidecars.selection import children, is_folder
 from graphmodel.sidecars.sidecar import SIDECAR
+from graphmodel.sources.places import FACTS_SUFFIX, SIDECAR_SUFFIX, handoff_number
 from graphmodel.validator.source import BUILT_IN, EARLIER
 
 

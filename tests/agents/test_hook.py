@@ -10,8 +10,8 @@ import pytest
 import graphmodel
 from graphmodel.agents.hook import notes
 from graphmodel.agents.hosts import HOSTS
+from graphmodel.briefing import kept
 from graphmodel.files.atomic import locked
-from graphmodel.recall.briefing import kept
 from tests.support import COMMAND, write_handoff
 
 SECRET = "Zq8vK2mW9x" + "T4bN7cR1pL"

@@ -23,10 +23,10 @@ def cypher_in(path):
 
 def test_cypher_is_written_only_in_the_compiler():
     assert cypher_in(PACKAGE / "compiler/reads.py")
-    with_sql = ("index", "semantic")  # which use the same keywords
+    with_sql = ("searching", "semantic")  # which use the same keywords
     others = (p for p in PACKAGE.rglob("*.py") if p.parent.name not in ("compiler", *with_sql))
     assert {path: found for path in others if (found := cypher_in(path))} == {}
-    for path in (path for room in with_sql for path in PACKAGE.glob(f"recall/{room}/*.py")):
+    for path in (path for room in with_sql for path in PACKAGE.glob(f"**/{room}/*.py")):
         assert not re.search(r"\b(MERGE|UNWIND|RETURN) |MATCH \(", " ".join(texts(path))), path
 
 
@@ -38,8 +38,9 @@ def test_no_reader_of_the_graph_names_a_part_of_the_bundled_models():
         *(label for node in model.nodes for label in node.labels),
         *(rule.id for rule in (*model.record_rules, *model.ai_rules)),
     }
-    rooms = ("compiler", "engines", "executor", "recall", "ingest", "agents")
+    rooms = ("compiler", "engines", "executor", "answers", "searching", "briefing", "page")
+    rooms += ("syncing", "agents")
     for path in (path for room in rooms for path in (PACKAGE / room).rglob("*.py")):
         assert names.isdisjoint(texts(path)), path
-    script = "".join(path.read_text("utf-8") for path in PACKAGE.glob("recall/page/script/*.js"))
+    script = "".join(path.read_text("utf-8") for path in PACKAGE.glob("page/script/*.js"))
     assert script and names.isdisjoint(re.findall(r"\w+", script))

@@ -4,9 +4,9 @@ import graphmodel
 from graphmodel.engines.target import resolve
 from graphmodel.executor.changes import Request, Supplied
 from graphmodel.handoffs.sources import read_file
-from graphmodel.ingest.secrets import SWEPT
-from graphmodel.ingest.writer import Options, Work, Writer
 from graphmodel.modelling.reader import MarkdownReader
+from graphmodel.syncing.secrets import SWEPT
+from graphmodel.syncing.writer import Options, Work, Writer
 from tests.support import write_handoff
 
 

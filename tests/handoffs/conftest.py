@@ -4,8 +4,8 @@ from textwrap import dedent
 import pytest
 
 from graphmodel.handoffs.conventions import load_conventions
-from graphmodel.handoffs.find.discovery import discover
 from graphmodel.handoffs.sources import list_sources, read_file, read_sources
+from graphmodel.sources.discovery import discover
 
 
 @pytest.fixture

@@ -3,9 +3,9 @@ import pytest
 from graphmodel import GraphModelError
 from graphmodel.diagnostics import Code
 from graphmodel.handoffs.conventions import load_conventions
-from graphmodel.handoffs.find.discovery import discover
 from graphmodel.handoffs.history import UNCOMMITTED
 from graphmodel.handoffs.references import candidate_paths
+from graphmodel.sources.discovery import discover
 
 
 def decisions(*texts):

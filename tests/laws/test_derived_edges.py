@@ -8,7 +8,7 @@ from hypothesis import Phase, example, given, settings
 from hypothesis import strategies as st
 
 import graphmodel
-from tests.ai.judging import cache_of, judge, model_with
+from tests.ai_verbs.judging import cache_of, judge, model_with
 from tests.support import Graph, examples, write_handoff
 
 TEXTS = ["rye oven", "rye van", "oven door", "van door", "till"]

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from tests.ai.judging import judge
+from tests.ai_verbs.judging import judge
 from tests.rolling import Rolling
 from tests.support import examples
 

@@ -8,7 +8,7 @@ import pytest
 import graphmodel
 from graphmodel import GraphModelError, export, extract
 from graphmodel.handoffs.conventions import load_conventions
-from graphmodel.handoffs.find.discovery import discover
+from graphmodel.sources.discovery import discover
 from tests.support import codes, write_handoff
 
 FORMS = {"sidecars": (export, ".graph.json"), "facts": (extract, ".facts.json")}

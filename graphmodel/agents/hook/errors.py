@@ -15,12 +15,12 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from graphmodel.agents.hook.quotes import Quote
-from graphmodel.recall.index.file import State
-from graphmodel.recall.index.joining import with_a_like
-from graphmodel.recall.index.matches import Index, Place
-from graphmodel.recall.index.question import Term
-from graphmodel.recall.index.terms import terms_of
-from graphmodel.recall.repeats import lessons
+from graphmodel.answers.repeats import lessons
+from graphmodel.searching.file import State
+from graphmodel.searching.joining import with_a_like
+from graphmodel.searching.matches import Index, Place
+from graphmodel.searching.question import Term
+from graphmodel.searching.terms import terms_of
 
 LINES = 8  # of one output, from its two ends
 CANDIDATES = 25  # texts for each line

@@ -6,12 +6,12 @@ import re
 from itertools import islice
 
 from graphmodel.agents.hook.quotes import Quote
-from graphmodel.recall.index.file import State
-from graphmodel.recall.index.joining import with_a_like
-from graphmodel.recall.index.matches import Index, Place
-from graphmodel.recall.index.question import Question
-from graphmodel.recall.repeats import Repeats, lessons
-from graphmodel.recall.subjects import Subject
+from graphmodel.answers.repeats import Repeats, lessons
+from graphmodel.answers.subjects import Subject
+from graphmodel.searching.file import State
+from graphmodel.searching.joining import with_a_like
+from graphmodel.searching.matches import Index, Place
+from graphmodel.searching.question import Question
 
 FEW = 4
 NEWEST = 12  # of each type; a file that every note names must not take long

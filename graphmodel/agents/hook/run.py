@@ -17,16 +17,16 @@ from graphmodel.agents.hook.events import Event, event_of, reply_of
 from graphmodel.agents.hook.quotes import MAX_CHARS, Quote
 from graphmodel.agents.hook.session import Session
 from graphmodel.agents.hosts import BEFORE_TOOL, COMPACTING, HOSTS, START
+from graphmodel.answers.projects import matching
 from graphmodel.engines.location import Embedded, Location, locate
 from graphmodel.files import slashed
 from graphmodel.files.stamps import stamp
-from graphmodel.handoffs.find import register
-from graphmodel.handoffs.find.belonging import top_of
-from graphmodel.handoffs.find.register import is_in
-from graphmodel.recall.index.current import if_current, with_index
-from graphmodel.recall.index.file import State
-from graphmodel.recall.index.matches import Filters, Index, Origin
-from graphmodel.recall.projects import matching
+from graphmodel.searching.current import if_current, with_index
+from graphmodel.searching.file import State
+from graphmodel.searching.matches import Filters, Index, Origin
+from graphmodel.sources import register
+from graphmodel.sources.belonging import top_of
+from graphmodel.sources.register import is_in
 
 MAX_EVENT_BYTES = 64 * 2**20
 JUST_SAVED_SECONDS = 60

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 from graphmodel.agents.hook import deadline
 from graphmodel.agents.hook.quotes import FRAME
 from graphmodel.agents.hosts import Host
+from graphmodel.briefing.kept import Kept
 from graphmodel.diagnostics import Code, GraphModelError
 from graphmodel.engines.location import locate
-from graphmodel.recall.briefing.kept import Kept
-from graphmodel.recall.index.current import with_index
+from graphmodel.searching.current import with_index
 
 if TYPE_CHECKING:
     from graphmodel.agents.hook.notes import Synced
@@ -59,9 +59,9 @@ def at_start(
 
 
 def _briefing(host: Host, project: str, target: dict[str, Any]) -> str:
+    from graphmodel.briefing.brief import briefing_of
     from graphmodel.engines.target import Target
-    from graphmodel.handoffs.find.places import BRIEFING_MARK
-    from graphmodel.recall.briefing.brief import briefing_of
+    from graphmodel.sources.places import BRIEFING_MARK
 
     size = BRIEFING_CHARS
     try:

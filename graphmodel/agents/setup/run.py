@@ -21,9 +21,9 @@ from graphmodel.engines.target import Target, resolve
 from graphmodel.executor.results import WriteResult
 from graphmodel.files import atomic, slashed
 from graphmodel.files.text import read_bytes
-from graphmodel.handoffs.find import git
-from graphmodel.ingest.writer import Progress
-from graphmodel.recall.index.current import with_index
+from graphmodel.searching.current import with_index
+from graphmodel.sources import git
+from graphmodel.syncing.writer import Progress
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,13 @@ from typing import Any, Literal, NamedTuple
 
 from graphmodel.compiler import ir
 from graphmodel.diagnostics import Diagnostic, Span
-from graphmodel.facts.draft import keyed_id
-from graphmodel.facts.evaluate import Bindings, condition, evaluator, properties
-from graphmodel.facts.facts import Lines, Props
-from graphmodel.facts.matching import group_text
-from graphmodel.facts.names import name_key, texts_of
-from graphmodel.facts.trail import Hit
-from graphmodel.facts.values import to_string
+from graphmodel.extraction.draft import keyed_id
+from graphmodel.extraction.evaluate import Bindings, condition, evaluator, properties
+from graphmodel.extraction.facts import Lines, Props
+from graphmodel.extraction.matching import group_text
+from graphmodel.extraction.names import name_key, texts_of
+from graphmodel.extraction.trail import Hit
+from graphmodel.extraction.values import to_string
 from graphmodel.modelling.workbench.corpus import Corpus, Document, Key
 
 

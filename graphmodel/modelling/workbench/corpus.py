@@ -14,17 +14,17 @@ from graphmodel.engines.target import Target
 from graphmodel.executor import links, names
 from graphmodel.executor.changes import Request, Supplied
 from graphmodel.executor.ledger import EdgeKey, rank
-from graphmodel.facts.constraints import check_among
-from graphmodel.facts.extract import Extractor
-from graphmodel.facts.facts import Facts, Lines, Link, Props, Reference
-from graphmodel.facts.names import name_key
-from graphmodel.facts.secrets import marks_in_facts, marks_in_handoff
-from graphmodel.facts.trail import Trail
-from graphmodel.handoffs.find.discovery import Collection, discover
+from graphmodel.extraction.constraints import check_among
+from graphmodel.extraction.extract import Extractor
+from graphmodel.extraction.facts import Facts, Lines, Link, Props, Reference
+from graphmodel.extraction.names import name_key
+from graphmodel.extraction.secrets import marks_in_facts, marks_in_handoff
+from graphmodel.extraction.trail import Trail
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.handoffs.sources import list_sources, read_sources
 from graphmodel.modelling.keptout import keeping_out
 from graphmodel.modelling.reader import MarkdownReader, no_handoffs, set_finder
+from graphmodel.sources.discovery import Collection, discover
 from graphmodel.text.exits import learn, shown
 
 Key = str | EdgeKey  # of a node or an edge

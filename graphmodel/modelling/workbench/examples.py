@@ -13,8 +13,8 @@ from typing import Any
 from graphmodel.compiler import ir
 from graphmodel.compiler.explain import find_rule
 from graphmodel.compiler.roles import naming_key, property_storing
-from graphmodel.facts import values
-from graphmodel.facts.facts import Props
+from graphmodel.extraction import values
+from graphmodel.extraction.facts import Props
 from graphmodel.handoffs.handoff import Handoff, Record
 from graphmodel.handoffs.inline import read_inline
 from graphmodel.modelling.reader import conventions_of, set_finder

@@ -10,8 +10,8 @@ from typing import Any, Literal, get_args
 
 from graphmodel.compiler import ir
 from graphmodel.compiler.explain import show
-from graphmodel.facts.evaluate import Bindings, evaluator
-from graphmodel.facts.facts import Lines
+from graphmodel.extraction.evaluate import Bindings, evaluator
+from graphmodel.extraction.facts import Lines
 from graphmodel.files.jsontext import plain
 from graphmodel.modelling.workbench.attempts import Attempt
 from graphmodel.text import exits

@@ -12,10 +12,10 @@ import re2
 
 from graphmodel.compiler import ir
 from graphmodel.diagnostics import nearest
-from graphmodel.facts.evaluate import Bindings
-from graphmodel.facts.facts import Lines
-from graphmodel.facts.matching import compile_regex, group_text
-from graphmodel.facts.trail import Text
+from graphmodel.extraction.evaluate import Bindings
+from graphmodel.extraction.facts import Lines
+from graphmodel.extraction.matching import compile_regex, group_text
+from graphmodel.extraction.trail import Text
 from graphmodel.handoffs.accounting import RECORD, account_for_lines
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.modelling.workbench.corpus import Document

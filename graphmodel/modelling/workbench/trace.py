@@ -11,10 +11,9 @@ from graphmodel.compiler import ir
 from graphmodel.compiler.explain import find_rule
 from graphmodel.diagnostics import Code, Diagnostic, Span, error
 from graphmodel.engines.target import Target
-from graphmodel.facts import citations
-from graphmodel.facts.facts import Props
+from graphmodel.extraction import citations
+from graphmodel.extraction.facts import Props
 from graphmodel.files.paths import ModelLike, StrPath
-from graphmodel.handoffs.find.discovery import collection_of, discover
 from graphmodel.handoffs.sources import read_file
 from graphmodel.modelling.keptout import keeping_out, refuse_excluded
 from graphmodel.modelling.load import load_model
@@ -30,6 +29,7 @@ from graphmodel.modelling.workbench.outcomes import (
     written,
 )
 from graphmodel.modelling.workbench.refusals import covers, refusal
+from graphmodel.sources.discovery import collection_of, discover
 
 _REMARKS = ("group", "when", "ref", "null", "lost")  # too many to list for all rules at once
 

@@ -10,7 +10,7 @@ from graphmodel.diagnostics import Diagnostic, GraphModelError, as_warnings
 from graphmodel.engines.target import Location
 from graphmodel.executor.results import WriteResult
 from graphmodel.files.stamps import stamp
-from graphmodel.ingest.queuefile import QueueFile, queue_of
+from graphmodel.syncing.queuefile import QueueFile, queue_of
 
 
 def acknowledging(

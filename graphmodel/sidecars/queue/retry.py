@@ -25,14 +25,14 @@ from graphmodel.executor.results import Counts, HandoffCounts, WriteResult
 from graphmodel.files import slashed
 from graphmodel.files.paths import ModelLike, StrPath
 from graphmodel.files.text import is_storable, unreadable
-from graphmodel.handoffs.find.places import is_markdown
-from graphmodel.ingest.queuefile import QueueFile, queue_of
-from graphmodel.ingest.writer import Options, Writer
 from graphmodel.sidecars.export import outdated
 from graphmodel.sidecars.input import SidecarInput
 from graphmodel.sidecars.queue.acknowledge import acknowledge
 from graphmodel.sidecars.queue.predecessors import Predecessors, read_sidecar
 from graphmodel.sidecars.sidecar import sidecar_path
+from graphmodel.sources.places import is_markdown
+from graphmodel.syncing.queuefile import QueueFile, queue_of
+from graphmodel.syncing.writer import Options, Writer
 
 # No entry is to blame for these, so trying the others would only repeat them.
 _OF_THE_GRAPH = {

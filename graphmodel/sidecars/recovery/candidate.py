@@ -16,14 +16,14 @@ from graphmodel.files import slashed
 from graphmodel.files.text import read_bytes
 from graphmodel.handoffs import ids
 from graphmodel.handoffs.conventions import Conventions
-from graphmodel.handoffs.find.discovery import Collection
-from graphmodel.handoffs.find.places import meta_name
 from graphmodel.handoffs.handoff import Handoff, MetadataValue
 from graphmodel.handoffs.metadata.frontmatter import META_VERSION
 from graphmodel.handoffs.references import candidate_paths
 from graphmodel.handoffs.sources import Source, read_sources
 from graphmodel.sidecars.recovery.fields import Recovered, recover_fields
 from graphmodel.sidecars.recovery.inputs import MappedCollection
+from graphmodel.sources.discovery import Collection
+from graphmodel.sources.places import meta_name
 
 
 @dataclass(frozen=True)

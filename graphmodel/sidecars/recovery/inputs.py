@@ -11,8 +11,8 @@ from graphmodel.diagnostics import Code, Diagnostic, Span, error
 from graphmodel.files import jsontext, slashed
 from graphmodel.files.formats import Format, Json
 from graphmodel.handoffs.conventions import Conventions
-from graphmodel.handoffs.find.discovery import Collection, collection_of
 from graphmodel.handoffs.handoff import MetadataValue
+from graphmodel.sources.discovery import Collection, collection_of
 
 _AGAIN = "correct it, or run `graphmodel inventory` again"
 MANIFEST = Format("manifest", 1, Code.RECOVERY, _AGAIN)

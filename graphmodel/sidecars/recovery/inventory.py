@@ -16,13 +16,13 @@ from graphmodel.files import slashed
 from graphmodel.files.formats import dump
 from graphmodel.files.paths import Paths, StrPath, as_list
 from graphmodel.handoffs.conventions import load_conventions
-from graphmodel.handoffs.find.discovery import Collection
 from graphmodel.handoffs.sources import list_sources
 from graphmodel.modelling.keptout import keeping_out
 from graphmodel.sidecars.outputs import OutputFile, write_all
 from graphmodel.sidecars.recovery import inputs, private
 from graphmodel.sidecars.recovery.inputs import Key, MappedCollection
 from graphmodel.sidecars.selection import select
+from graphmodel.sources.discovery import Collection
 
 MANIFEST_FILE, INVENTORY_FILE = "manifest.json", "inventory.json"
 

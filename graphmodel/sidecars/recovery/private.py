@@ -8,7 +8,7 @@ from pathlib import Path
 
 from graphmodel.diagnostics import Code, Span, error
 from graphmodel.files import atomic
-from graphmodel.handoffs.find import git
+from graphmodel.sources import git
 
 RECOVERY_FOLDER = "output/private/handoff-v2/recovery"
 PRIVATE_MODE = 0o600

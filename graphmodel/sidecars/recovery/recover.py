@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warning
-from graphmodel.facts.constraints import check_among
-from graphmodel.facts.extract import Extractor
+from graphmodel.extraction.constraints import check_among
+from graphmodel.extraction.extract import Extractor
 from graphmodel.files import slashed
 from graphmodel.files.atomic import unwritable
 from graphmodel.files.formats import dump
@@ -20,7 +20,6 @@ from graphmodel.files.paths import ModelLike, StrPath
 from graphmodel.files.text import read_bytes
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.document import MAX_HANDOFF_BYTES
-from graphmodel.handoffs.find.places import META_SUFFIX, SIDECAR_SUFFIX
 from graphmodel.modelling.load import load_model
 from graphmodel.modelling.reader import conventions_of
 from graphmodel.sidecars import sidecar
@@ -33,6 +32,7 @@ from graphmodel.sidecars.recovery.inventory import INVENTORY_FILE, MANIFEST_FILE
 from graphmodel.sidecars.recovery.placing import Held, held_back, occupant
 from graphmodel.sidecars.recovery.staging import REPORT, REPORT_FILE, Staged, staged_path
 from graphmodel.sidecars.selection import SERIES, children
+from graphmodel.sources.places import META_SUFFIX, SIDECAR_SUFFIX
 
 CANDIDATES_FOLDER = "candidates"
 

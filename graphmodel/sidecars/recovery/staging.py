@@ -10,9 +10,9 @@ from pathlib import Path
 from graphmodel.diagnostics import Code, Diagnostic
 from graphmodel.files.formats import MAX_BYTES, Format, Json
 from graphmodel.files.text import read_bytes
-from graphmodel.handoffs.find.places import SIDECAR_SUFFIX, meta_name
 from graphmodel.sidecars.recovery.inputs import Manifest, MappedCollection, by_key, manifest_digest
 from graphmodel.sidecars.sidecar import name_beside
+from graphmodel.sources.places import SIDECAR_SUFFIX, meta_name
 
 REPORT_FILE = "recovery-report.json"
 REPORT = Format("recovery-report", 1, Code.RECOVERY, "run `graphmodel recover` again")

@@ -1,0 +1,138 @@
+"""`about`: what the notes say of a file or a subject, warnings first."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from functools import cache
+from typing import Any, NamedTuple
+
+from graphmodel.answers.memory import Lesson, Memory, RecalledRecord
+from graphmodel.answers.passages import Passage, blocks_of
+from graphmodel.answers.questions import covered, undated
+from graphmodel.answers.repeats import COLUMNS, lesson_table, lessons, outdated_notes
+from graphmodel.answers.results import Answer
+from graphmodel.answers.subjects import Subject
+from graphmodel.answers.timeline import RecalledHandoff
+from graphmodel.compiler import ir
+from graphmodel.diagnostics import Code, error
+from graphmodel.text.words import may_be_unspaced
+
+_CODE = re.compile(r"`[^`]*`|\S*[/.]\w\S*")
+_WORD = re.compile(r"[^\W\d_]{2,}")
+_PROSE = 3  # words: a line with fewer, such as one of a list of files, says little
+_MARKED, _LONGEST_MARK = 8, 100  # words and characters of the subject
+
+Cells = dict[str, Any]
+
+
+class _Remark(NamedTuple):
+    """A paragraph, item or table row that is in no record."""
+
+    handoff: RecalledHandoff
+    line: int | None
+    heading: str | None
+    date: str | None
+
+
+def about(memory: Memory, params: Mapping[str, Any]) -> Answer:
+    subject = Subject(params["text"])
+    if not subject.text:
+        raise error(Code.BAD_QUERY, "`about` was given no text", None, "name a file or a subject")
+    mentions = memory.mentions(ir.PatternRule)
+    fitting = set(filter(subject.is_named, {mention.name for mention in mentions}))
+    named: dict[str, list[str]] = defaultdict(list)
+    for mention in mentions:
+        if mention.name in fitting:
+            named[mention.source].append(mention.name)
+    records = (it for type in memory.record_types for it in memory.records(type))
+    matched = [it for it in memory.in_time(records) if it.id in named or subject.is_in(it.text)]
+    found = covered(memory, lessons(memory, matched))
+    holding = [each for each in found if each.holds]
+    holding.sort(key=lambda each: not memory.types[each.newest.type].warns)
+    past = sorted((each for each in found if not each.holds), key=lambda each: each.past)
+
+    remarks, quoted = _remarks(memory, subject, matched)
+    touched = {record.handoff.id for each in found for record in each.records} | named.keys()
+    bare = _bare_mentions(memory, touched - quoted, named, params["text"])
+
+    def of_lessons(found: Iterable[Lesson]) -> Iterator[tuple[Any, ...]]:
+        return ((*it.row(), it.newest.section and memory.shown(it.newest.section)) for it in found)
+
+    def of_cells(rows: Iterable[Cells]) -> Iterator[tuple[Any, ...]]:
+        return (tuple(map(cells.get, (*COLUMNS, "heading"))) for cells in rows)
+
+    telling = [cells for cells in remarks if _is_prose(cells["text"])]
+    others = [cells for cells in remarks if not _is_prose(cells["text"])]
+    rows = [
+        *of_lessons(holding),
+        *of_cells(telling),
+        *of_lessons(past),
+        *of_cells([*others, *bare]),
+    ]
+    answer = lesson_table(rows, undated(memory) + outdated_notes(memory, found), ("heading",))
+    return replace(answer, focus=" ".join(subject.name.split()[:_MARKED])[:_LONGEST_MARK])
+
+
+def _remarks(
+    memory: Memory, subject: Subject, matched: Iterable[RecalledRecord]
+) -> tuple[list[Cells], set[str]]:
+    """A row for each text outside the `matched` records; and the handoffs whose text was found."""
+    spans: dict[RecalledHandoff, list[range]] = defaultdict(list)
+    for record in matched:
+        if record.line:
+            spans[record.handoff].append(range(record.line, (record.last_line or record.line) + 1))
+
+    @cache  # revisions share their sections
+    def naming(text: str) -> list[Passage]:
+        blocks = blocks_of(text) if subject.is_in(text) else ()
+        return [block for block in blocks if subject.is_in(block.text)]
+
+    places: dict[tuple[str, str], list[_Remark]] = defaultdict(list)
+    quoted = set()
+    for section in memory.in_time(memory.sections_with(subject.literal)):
+        handoff, heading = section.handoff, " > ".join(section.headings[-2:]) or None
+        for offset, text in naming(section.text):
+            quoted.add(handoff.id)
+            line = section.line and section.line + offset
+            if not any(line in span for span in spans[handoff]):
+                date = (part.date if (part := handoff.part_at(line or 0)) else None) or handoff.date
+                places[handoff.project, text].append(_Remark(handoff, line, heading, date))
+    rows = [
+        _cells(newest.handoff, text, newest.date)
+        | {"source": newest.handoff.cite(newest.line), "heading": newest.heading}
+        | {"count": len({it.handoff.location for it in repeats}), "first_date": repeats[-1].date}
+        for (_, text), repeats in places.items()
+        if memory.selection.covers((newest := repeats[0]).date)
+    ]
+    # Nothing newer replaces what a document says.
+    return sorted(rows, key=lambda cells: cells["type"] != "document"), quoted
+
+
+def _bare_mentions(
+    memory: Memory, ids: set[str], named: Mapping[str, list[str]], asked: str
+) -> Iterator[Cells]:
+    """Where the graph holds no text to quote."""
+    for handoff in reversed(memory.handoffs.values()):
+        if handoff.id in ids and memory.selection.covers(handoff.date):
+            what = ", ".join(named.get(handoff.id) or [asked])
+            yield _cells(handoff, f"mentions {what}", handoff.date)
+
+
+def _cells(handoff: RecalledHandoff, text: str, date: str | None) -> Cells:
+    return {
+        "type": "document" if handoff.set else "handoff",
+        "text": text,
+        "count": 1,
+        "id": handoff.id,
+        "date": date,
+        "first_date": date,
+        "project": handoff.project,
+        "source": handoff.file,
+    }
+
+
+def _is_prose(text: str) -> bool:
+    return len(_WORD.findall(_CODE.sub("", text))) >= _PROSE or may_be_unspaced(text)

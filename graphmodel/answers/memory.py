@@ -1,0 +1,448 @@
+"""One read of a namespace: its model, its handoffs and, when asked for, their records."""
+
+from __future__ import annotations
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import NamedTuple, TypeVar
+
+from graphmodel.answers.newest import Newest, newest_of, of_newest_parts
+from graphmodel.answers.projects import ALL, Confined, Here, of_project
+from graphmodel.answers.repeats import Repeats
+from graphmodel.answers.selection import Selection
+from graphmodel.answers.standing import Closing, closings
+from graphmodel.answers.timeline import Holding, RecalledHandoff, read_holdings, read_timeline
+from graphmodel.compiler import ir, irjson, roles
+from graphmodel.compiler.meaning import Meaning, RecordType, meaning_of
+from graphmodel.compiler.reads import Reads
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
+from graphmodel.engines.connect import open_engine
+from graphmodel.engines.deadline import Deadline
+from graphmodel.engines.engine import Engine, Transaction
+from graphmodel.engines.target import Location, Target, resolve
+from graphmodel.executor.collector import collector_paused
+from graphmodel.executor.store import Store
+from graphmodel.extraction.citations import SHORT_IDS, short_id
+from graphmodel.files import bundled
+from graphmodel.handoffs.handoff import DatedPart
+from graphmodel.sources import register
+from graphmodel.sources.belonging import is_path
+from graphmodel.text import credentials
+
+T = TypeVar("T")
+
+
+@dataclass(slots=True, eq=False)
+class RecalledRecord:
+    handoff: RecalledHandoff
+    type: str
+    id: str
+    text: str
+    section: str | None
+    line: int | None
+    lineage: str | None
+    dropped_in: str | None
+    dropped_on: str | None
+    is_checked: bool  # by an AI rule that can close it
+    status: str | None = None  # its own, as an ADR has one
+    short_id: str | None = None  # None unless the model lets a note cite it
+    last_line: int | None = None
+
+    @property
+    def source(self) -> str:
+        return self.handoff.cite(self.line)
+
+    @property
+    def part(self) -> DatedPart | None:
+        """None in a file without dated parts."""
+        return self.handoff.part_at(self.line or 0)
+
+    @property
+    def date(self) -> str | None:
+        return (part.date if (part := self.part) else None) or self.handoff.date
+
+    @property
+    def rank(self) -> tuple[int, int]:
+        """Its place in time: that of its handoff, and of its part in it."""
+        return self.handoff.rank, part.rank if (part := self.part) else 0
+
+    def newest_first(self) -> tuple[int, int, int, str]:
+        """A sort key. The records of one part stay as they were written."""
+        handoff, part = self.rank
+        return -handoff, -part, self.line or 0, self.id
+
+
+Lesson = Repeats[RecalledRecord]
+
+
+@dataclass(slots=True, eq=False)
+class RecalledSection:
+    """Revisions that share a section each have one of these, with their own lines."""
+
+    handoff: RecalledHandoff
+    id: str
+    headings: Sequence[str]  # outermost first
+    role: str | None
+    text: str  # from its heading on, a line for each line of the file; always masked
+    line: int | None
+    last_line: int | None
+
+    @property
+    def source(self) -> str:
+        return self.handoff.cite(self.line)
+
+
+class DerivedEdge(NamedTuple):
+    """An edge that an AI rule made between two records, by their ids."""
+
+    type: str
+    source: str
+    target: str
+    confidence: float
+    rule: str
+    model: str | None
+
+
+class StatedEdge(NamedTuple):
+    """A link by name between two records or documents, by their ids."""
+
+    type: str
+    source: str
+    target: str
+    line: int | None
+
+
+class Mention(NamedTuple):
+    """An edge from a record or a handoff to a keyed node: a file, an issue, a client."""
+
+    source: str
+    type: str
+    label: str
+    name: str
+
+
+def locate(target: Target | None) -> Location:
+    """With nothing chosen, a reader lacks the embedded graph rather than a password."""
+    return resolve(target, create=True)
+
+
+def recall(
+    target: Target | None,
+    selection: Selection,
+    mask: bool,
+    work: Callable[[Memory], T],
+    timeout: float | None = None,
+) -> T:
+    location = locate(target)
+    with open_engine(location) as engine, collector_paused():
+        deadline = Deadline(timeout) if timeout else None
+        return engine.read(
+            lambda it: work(Memory(engine, it, location, selection, mask, deadline)),
+            deadline=deadline,
+        )
+
+
+class Memory:
+    def __init__(
+        self,
+        engine: Engine,
+        transaction: Transaction,
+        location: Location,
+        selection: Selection,
+        mask: bool,
+        deadline: Deadline | None = None,
+    ) -> None:
+        self._deadline = deadline
+        self.engine, self.location, self.selection = engine, location, selection
+        self._mask = mask
+        self.store = Store(transaction, location)
+        if not self.store.remembered:
+            raise self.empty()
+        self.model = self.store.remembered.model
+        self.reads = Reads(self.model, location.engine)
+        self._records: dict[str, list[RecalledRecord]] = {}
+        self._closings: dict[str, dict[str, Closing]] = {}
+        self._current: dict[str, set[RecalledRecord]] = {}
+        self._ends: dict[str, RecalledRecord] = {}
+        self._unread_ends = {
+            t for rule in self.model.ai_rules for t in (*rule.sources, *rule.targets)
+        }
+        for named in self.model.named_relationships:
+            self._unread_ends.update(named.sources, named.targets)
+
+    @cached_property
+    def secrets(self) -> frozenset[str]:
+        return self.store.marks()
+
+    @cached_property
+    def _short_ids(self) -> dict[str, str]:
+        """Those that a masked text no longer gives, by record."""
+        abouts = self.store.abouts(SHORT_IDS).values()
+        return {id: short for about in abouts for id, short in about.get(SHORT_IDS, {}).items()}
+
+    def shown(self, text: str) -> str:
+        return credentials.mask(text, self.secrets) if self._mask else text
+
+    def of_project(self, project: str) -> Memory:
+        """The same read, narrowed to one project."""
+        selection = replace(self.selection, project=project)
+        read = self.engine, self.store.transaction, self.location
+        narrowed = Memory(*read, selection, self._mask, self._deadline)
+        narrowed.chosen = [each for each in self.chosen if each.project == project]
+        return narrowed
+
+    def in_time(self, items: Iterable[T]) -> Iterator[T]:
+        """The items of a long loop, which ends in an error once the question's time is up."""
+        for item in items:
+            if self._deadline:
+                self._deadline.left()
+            yield item
+
+    def empty(self) -> GraphModelError:
+        message = f"the namespace {self.location.namespace} holds no handoffs"
+        return error(Code.NO_GRAPH, message, Span(str(self.location)), "run `graphmodel sync`")
+
+    def warnings(self) -> tuple[Diagnostic, ...]:
+        if not (stale := self.store.count_stale(irjson.model_version(self.model))):
+            return ()
+        message = (
+            f"{stale} stored handoff(s) were built with another model, so records may be missing"
+        )
+        return (warning(Code.OTHER_MODEL, message, None, "sync their folders too"),)
+
+    @cached_property
+    def meaning(self) -> Meaning:
+        return meaning_of(self.model, bundled.meaning())
+
+    @cached_property
+    def holdings(self) -> list[Holding]:
+        return read_holdings(self.store, self.reads)
+
+    @cached_property
+    def timeline(self) -> dict[str, RecalledHandoff]:
+        """Every project's handoffs, which a question about one project should not need."""
+        return read_timeline(self.store, self.reads)
+
+    @cached_property
+    def register(self) -> dict[str, register.Entry]:
+        return register.load(self.store.settings)
+
+    @cached_property
+    def chosen(self) -> list[Holding]:
+        """The holdings of the chosen project."""
+        project = self.selection.project
+        return of_project(ALL if project is None else project, self.holdings, self.register)
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether the graph holds nothing but what is chosen."""
+        return self.selection.project is None or len(self.chosen) == len(self.holdings)
+
+    @cached_property
+    def handoffs(self) -> dict[str, RecalledHandoff]:
+        """Those of the chosen project, by id and oldest first."""
+        if self.is_whole:
+            return self.timeline
+        return read_timeline(self.store, self.reads, self.chosen)
+
+    @cached_property
+    def _ids(self) -> list[str] | None:
+        """Of the handoffs that reads start from. None if they take the whole namespace."""
+        return None if self.is_whole else list(self.handoffs)
+
+    def named_selection(self) -> Selection:
+        """With the project as the graph names it, for Cypher. An unknown name stays as it is."""
+        project = self.selection.project
+        if project is None:
+            return self.selection
+        try:
+            chosen = self.chosen
+        except GraphModelError:
+            is_folder = is_path(project) and os.path.isdir(os.path.expanduser(project))
+            if is_folder or isinstance(project, Confined):
+                raise
+            return self.selection
+        if any(project == each.collection for each in chosen):
+            return self.selection
+        names = {each.project for each in chosen}
+        if (project == ALL and self.is_whole) or not names:
+            return replace(self.selection, project=None)
+        if len(names) > 1 and self.is_whole and isinstance(project, Here | Confined):
+            return replace(self.selection, project=None)
+        return replace(self.selection, project=[*self.handoffs.values()][-1].project)
+
+    @cached_property
+    def current(self) -> list[Newest]:
+        """The last handoff of each collection, branch and track, newest first."""
+        return newest_of(self.series)
+
+    @cached_property
+    def series(self) -> list[RecalledHandoff]:
+        """`handoffs`, without the files of document sets."""
+        return [handoff for handoff in self.handoffs.values() if not handoff.set]
+
+    @cached_property
+    def newest(self) -> list[RecalledHandoff]:
+        return [each.handoff for each in self.current]
+
+    @cached_property
+    def replaced(self) -> set[RecalledHandoff]:
+        """The revisions of a rolling file that a later one has overwritten."""
+        last = {(h.location, h.worktree): h for h in self.handoffs.values()}
+        return set(self.handoffs.values()).difference(last.values())
+
+    def is_current(self, record: RecalledRecord) -> bool:
+        """Whether it is in the newest parts of a current handoff, or of a document."""
+        if record.type not in self._current:
+            newest, held = set(self.newest), defaultdict(list)
+            for it in self.records(record.type):
+                if it.handoff in newest or it.handoff.set:
+                    held[it.handoff].append(it)
+            self._current[record.type] = {
+                it for its in held.values() for it in of_newest_parts(its)
+            }
+        return record in self._current[record.type]
+
+    def closings(self, type: str) -> dict[str, Closing]:
+        if type not in self._closings:
+            self._closings[type] = closings(self, self.types[type])
+        return self._closings[type]
+
+    def closer(self, type: str, lineage: str) -> tuple[RecalledRecord, float | None] | None:
+        return found[1:] if (found := self.closings(type).get(lineage)) else None
+
+    @property
+    def types(self) -> Mapping[str, RecordType]:
+        return self.meaning.types
+
+    @property
+    def record_types(self) -> list[str]:
+        return [rule.record_type for rule in self.model.record_rules]
+
+    def records(self, type: str) -> list[RecalledRecord]:
+        """Those of the chosen project: the newest handoff's first, each handoff's as written."""
+        if type not in self._records:
+            self._records[type] = self._read_records(type, self._ids)
+        return self._records[type]
+
+    def records_of(self, handoffs: Iterable[RecalledHandoff], type: str) -> list[RecalledRecord]:
+        return self._read_records(type, [handoff.id for handoff in handoffs])
+
+    @cached_property
+    def sections(self) -> list[RecalledSection]:
+        """Those of the chosen project, in the order of `records`. Empty if the model has none."""
+        return self._read_sections(self._ids)
+
+    def sections_with(self, word: str) -> list[RecalledSection]:
+        """Those of `sections` that have a lower-case `word`, in any case."""
+        return self._read_sections(self._ids, word)
+
+    def sections_of(self, handoffs: Iterable[RecalledHandoff]) -> list[RecalledSection]:
+        return self._read_sections([handoff.id for handoff in handoffs])
+
+    def record(self, id: str) -> RecalledRecord | None:
+        """An end of a derived or stated edge."""
+        for rule in self.model.record_rules:
+            if id not in self._ends and rule.node.type in self._unread_ends:
+                self._ends.update((r.id, r) for r in self.records(rule.record_type))
+                self._unread_ends.discard(rule.node.type)
+        return self._ends.get(id)
+
+    def line_of(self, id: str, line: int | None) -> RecalledRecord | None:
+        """A line of the handoff `id` that is in no record, as one without a type or a text."""
+        if not (handoff := self.handoffs.get(id)):
+            return None
+        return RecalledRecord(handoff, "", id, "", None, line, None, None, None, False)
+
+    @cached_property
+    def stated(self) -> list[StatedEdge]:
+        """Those of the chosen project whose relationship closes a record."""
+        closing = {it.relationship for type in self.meaning.types.values() for it in type.closed_by}
+        edges = (
+            StatedEdge(named.id, *row)
+            for named in self.model.named_relationships
+            if named.id in closing
+            for read in self.reads.stated_edges(named.id, of_ids=self._ids is not None)
+            for row in self.store.run(read, ids=self._ids)
+        )
+        return sorted(edges, key=lambda edge: edge[:3])
+
+    @cached_property
+    def derived(self) -> list[DerivedEdge]:
+        """Those of the chosen project at or above the chosen confidence, the surest first."""
+        edges: list[DerivedEdge] = []
+        least = float(self.selection.min_confidence or 0)
+        for type in dict.fromkeys(rule.edge.type for rule in self.model.ai_rules):
+            read = self.reads.derived_edges(type, of_ids=self._ids is not None)
+            rows = self.store.run(read, least=least, ids=self._ids)
+            edges += (DerivedEdge(type, *row) for row in rows)
+        return sorted(edges, key=lambda edge: (-edge.confidence, edge[:3]))
+
+    def mentions(self, kind: type[ir.PatternRule | ir.MetadataRule]) -> list[Mention]:
+        """The chosen project's edges from rules of one kind, with each node named by its key."""
+        found: list[Mention] = []
+        rules = (r for r in self.model.rules if isinstance(r, ir.PatternRule | ir.MetadataRule))
+        ends = {(r.edge.type, r.node.type) for r in rules if isinstance(r, kind) and r.node}
+        for edge, type in ends:
+            label = self.model.node(type).labels[-1]
+            reads = self.reads.mentions(edge, type, of_ids=self._ids is not None)
+            for source, *key in (row for it in reads for row in self.store.run(it, ids=self._ids)):
+                found.append(Mention(source, edge, label, self.shown(" ".join(map(str, key)))))
+        return sorted(found)
+
+    def _read_sections(self, ids: list[str] | None, word: str = "") -> list[RecalledSection]:
+        if not (made := self.model.document.sections):
+            return []
+        rows = self.store.run(self.reads.sections(made, of_ids=ids is not None), ids=ids, word=word)
+        hide = partial(credentials.mask_known, known=self.secrets)
+        sections = [
+            RecalledSection(
+                self.handoffs[h],
+                id,
+                [*map(hide, headings or ())],
+                role,
+                hide(text or ""),
+                first,
+                last,
+            )
+            for h, id, headings, role, text, first, last in rows
+            if h in self.handoffs
+        ]
+        return sorted(sections, key=lambda each: (-each.handoff.rank, each.line or 0, each.id))
+
+    def _read_records(self, type: str, ids: list[str] | None) -> list[RecalledRecord]:
+        if not (rule := roles.record_rule(self.model, type)):
+            return []
+        handoffs = self.handoffs
+        own = self.meaning.types[type].status_from
+        read = self.reads.records(rule, of_ids=ids is not None, status=own)
+        is_cited = rule.node.type in self.model.cited_types
+        closing = {it.relationship for it in self.types[type].closed_by}
+        judges = {it.id for it in self.model.ai_rules if it.edge.type in closing}
+        rows = self.in_time(self.store.run(read, ids=ids))
+        # Two record types may share a node type.
+        shared = sum(other.node.type == rule.node.type for other in self.model.record_rules) > 1
+        records = [
+            RecalledRecord(
+                handoffs[h],
+                type,
+                id,
+                self.shown(text or ""),
+                section,
+                line,
+                lineage,
+                commit,
+                on,
+                not judges.isdisjoint(checked or ()),
+                None if status is None else self.shown(str(status)).lower(),
+                self._short_ids.get(id) or short_id(text) if is_cited and text else None,
+                end,
+            )
+            for h, id, checked, kind, text, section, line, lineage, commit, on, end, status in rows
+            if h in handoffs and (not shared or kind in (type, None))
+        ]
+        records.sort(key=RecalledRecord.newest_first)
+        return records

@@ -1,0 +1,141 @@
+"""Which of a graph's holdings a question is about."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Mapping
+from typing import TYPE_CHECKING, Protocol, TypeVar
+
+from graphmodel.files import slashed
+from graphmodel.files.slashed import folded
+from graphmodel.sources.belonging import is_path, nearest, project_at, top_of
+from graphmodel.sources.register import Entry, by_top, is_in
+
+if TYPE_CHECKING:
+    from graphmodel.diagnostics import GraphModelError
+
+ALL = "*"
+
+
+class Placed(Protocol):
+    @property
+    def project(self) -> str: ...
+    @property
+    def collection(self) -> str: ...
+    @property
+    def folder(self) -> str: ...
+
+
+P = TypeVar("P", bound=Placed)
+
+
+class Here(str):
+    """The folder in which someone asks without naming a project.
+
+    It means the project around it. A repository that the graph lacks means the projects inside
+    the folder, and any other folder means all.
+    """
+
+
+class Confined(str):
+    """A project that is looked for only among those of `within`. No error names any other."""
+
+    within: str
+
+
+def confined(project: str, within: str) -> Confined:
+    scope = Confined(project)
+    scope.within = within
+    return scope
+
+
+def of_project(project: str, holdings: Collection[P], entries: Mapping[str, Entry]) -> list[P]:
+    """By a project's name in any case, by a collection's id, or else by a path."""
+    if isinstance(project, Confined):
+        if not (ours := matching(project.within, holdings, entries)):
+            raise _unsynced(project.within)
+        if project in (ALL, project.within):
+            return ours
+        if chosen := matching(str(project), ours, entries):
+            return chosen
+        message = f"this server answers only for {_listed({h.project for h in ours})}"
+        raise _unknown(message, "leave `project` out")
+    if chosen := matching(project, holdings, entries):
+        return chosen
+    if project == ALL or (isinstance(project, Here) and not top_of(_real(project))):
+        return []  # the graph is empty
+    if len(names := {h.project for h in _candidates(project, holdings)}) > 1:
+        raise _unknown(f"`{project}` is {len(names)} projects", f"name one: {_listed(names)}")
+    if is_path(project) and os.path.isdir(_real(project)):
+        raise _unsynced(project)
+    from graphmodel.diagnostics import suggest
+
+    hint = suggest(project, {h.project for h in holdings})
+    raise _unknown(f"the graph has no project `{project}`", hint)
+
+
+def matching(project: str, holdings: Collection[P], entries: Mapping[str, Entry]) -> list[P]:
+    """As `of_project`, but empty where that raises an error."""
+    if project == ALL:
+        return list(holdings)
+    name, path = folded(project), _real(project)
+    if named := [h for h in holdings if folded(h.project) == name or h.collection == project]:
+        return named
+    is_folder = is_path(project) or os.path.lexists(f"{path}/.git")
+    if is_folder and os.path.exists(path):
+        if around := _around(path, holdings, entries):
+            return around
+        if top_of(path):  # what an earlier repository left at this path is not its own
+            inside = (h for h in holdings if is_in(top_of(h.folder) or "", path))
+            nested = [h for h in inside if top_of(h.folder) != path and os.path.exists(h.folder)]
+            return nested if isinstance(project, Here) else []
+        if isinstance(project, Here):
+            return list(holdings)
+        if any(it.birth and is_in(path, top) for top, it in by_top(entries).items()):
+            return []  # a plain folder, where a repository was
+    candidates = _candidates(project, holdings)
+    return candidates if len({h.project for h in candidates}) == 1 else []
+
+
+def _around(path: str, holdings: Collection[P], entries: Mapping[str, Entry]) -> list[P]:
+    """A repository may state several names, and a name may cover several folders outside git."""
+    places = project_at(path, {h.folder for h in holdings}, entries)
+    near = nearest(path, places)
+    names = {h.project for h in holdings if h.folder in near}
+    ids = {h.collection for h in holdings if h.folder in places}
+    in_git = top_of(path) is not None
+    return [
+        h
+        for h in holdings
+        if h.project in names and (h.collection in ids or not (in_git or top_of(h.folder)))
+    ]
+
+
+def _candidates(project: str, holdings: Collection[P]) -> list[P]:
+    """Those under a folder that is in no project, or those whose longer name ends in this one."""
+    path, ending = _real(project), f"/{folded(project)}"
+    is_open = is_path(project) and not (os.path.exists(path) and top_of(path))
+    under = [h for h in holdings if is_open and path and is_in(h.folder, path)]
+    return under or [h for h in holdings if folded(h.project).endswith(ending)]
+
+
+def _real(project: str) -> str:
+    return slashed.realpath(os.path.expanduser(project)) if "\0" not in project else ""
+
+
+def _listed(names: Collection[str]) -> str:
+    return ", ".join(sorted(names)[:8]) + ", …" * (len(names) > 8)
+
+
+def _unsynced(project: str) -> GraphModelError:
+    hint = "`graphmodel sync` it first"
+    if isinstance(project, Here):
+        hint += ", or give `--project NAME`; `--project '*'` asks all projects"
+    place = f"at {_real(project)}" if is_path(project) else f"`{project}`"
+    return _unknown(f"the graph has no project {place}", hint)
+
+
+def _unknown(message: str, hint: str) -> GraphModelError:
+    from graphmodel.diagnostics import Code, error  # which is slow to load
+
+    return error(Code.UNKNOWN_PROJECT, message, None, hint)

@@ -1,0 +1,177 @@
+"""`show`: the section or the note around a citation, from the graph."""
+
+from __future__ import annotations
+
+import os
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from itertools import takewhile
+from typing import Any
+
+from graphmodel.answers.memory import Memory, RecalledSection, recall
+from graphmodel.answers.selection import Selection
+from graphmodel.answers.timeline import RecalledHandoff
+from graphmodel.diagnostics import Code, Diagnostic, error, nearest, warning
+from graphmodel.engines.target import Target
+from graphmodel.files import slashed
+from graphmodel.handoffs.document import text_of
+from graphmodel.text.credentials import MASK, mask_keeping_lines, mask_known
+
+_CITATION = re.compile(r"(.+?)(?:(?::|#L)([0-9]{1,9})(?:[-:]L?[0-9]+)?)?:?", re.DOTALL)
+_NAMED = 5  # of the notes that a path may mean
+
+
+@dataclass(frozen=True)
+class Shown:
+    """`text` starts at `source`, and has a line for each line of the file from there on."""
+
+    source: str
+    project: str
+    date: str | None
+    heading: str | None  # None for a whole note
+    line: int
+    text: str
+    warnings: tuple[Diagnostic, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if name != "warnings"}
+
+
+def show(
+    source: str | os.PathLike[str],
+    *,
+    project: str | None = None,
+    mask: bool = True,
+    target: Target | None = None,
+) -> Shown:
+    """The note at `PATH`, or the section with its subsections at `PATH:LINE`.
+
+    `PATH` is as a row cites it, the end of that, or the file's path on this machine. Sections are
+    stored with credentials masked, so `mask=False` takes those from the file, if it is here.
+    """
+    if not (cited := _CITATION.fullmatch(os.fspath(source).strip().strip("`"))):
+        raise error(Code.BAD_USAGE, "`show` was given no path", None, "give a row's `source`")
+    path, line = cited[1], int(cited[2]) if cited[2] else None
+
+    def work(memory: Memory) -> Shown:
+        handoff = _note(path, list(memory.handoffs.values()))
+        warnings = memory.warnings()
+        if not (sections := memory.sections_of([handoff])):
+            sections = _of_records(memory, handoff)
+            message = f"the graph holds only the records of {handoff.file}"
+            hint = "`graphmodel sync --model memory` stores whole notes"
+            warnings += (warning(Code.RECORDS_ONLY, message, None, hint),)
+        if line is not None:
+            sections = _around(line, sections, handoff)
+        first = sections[0].line or 1 if sections else 1
+        part = handoff.part_at(first) if line is not None else None
+        text = _joined(sections, first)
+        is_latest = (
+            handoff is [h for h in memory.handoffs.values() if h.location == handoff.location][-1]
+        )
+        if not mask and is_latest and MASK in text:
+            text = _as_written(text, first, handoff.location, memory.secrets)
+        return Shown(
+            source=handoff.cite(first),
+            project=handoff.project,
+            date=(part and part.date) or handoff.date,
+            heading=None if line is None else " > ".join(sections[0].headings) or None,
+            line=first,
+            text=text,
+            warnings=warnings,
+        )
+
+    return recall(target, Selection(project=project), mask, work)
+
+
+def _note(path: str, handoffs: Sequence[RecalledHandoff]) -> RecalledHandoff:
+    """`handoffs` are oldest first. A rolling file without a commit means its last revision."""
+    typed = unicodedata.normalize("NFC", path.replace("\\", "/")).removeprefix("./")
+    typed = typed.removeprefix("/")  # a briefing's footnote, from the repository's root
+    typed = re.sub(r"(@[0-9a-f]{10})[0-9a-f]+$", r"\1", typed)
+    real = slashed.realpath(os.path.expanduser(path)) if "\0" not in path else ""
+    files = {h: unicodedata.normalize("NFC", h.file) for h in handoffs}
+    bare = {h: file.rpartition("@")[0] if h.commit else file for h, file in files.items()}
+    is_short = re.search(r"@[0-9a-f]{7,9}$", typed)  # as git prints a commit
+    if is_short and (its := [h for h in handoffs if h.commit and f"/{typed}" in f"/{files[h]}"]):
+        typed += files[its[-1]].rpartition(typed)[2]
+    exact = [h for h in handoffs if files[h] == typed]
+    here = [h for h in handoffs if h.location == real]
+    found = (
+        [h for h in exact if h.location == real]
+        or here[-1:]
+        or exact
+        or [h for h in handoffs if bare[h] == typed]
+        or [h for h in handoffs if f"/{files[h]}".endswith(f"/{typed}")]
+        or [h for h in handoffs if f"/{bare[h]}".endswith(f"/{typed}")]
+    )
+    notes = list({h.location: h for h in found}.values())
+    if len(notes) == 1:
+        return notes[0]
+    if notes:
+        names = sorted(f"{h.file} of {h.project}" for h in notes)
+        listed = ", ".join(names[:_NAMED]) + ", …" * (len(names) > _NAMED)
+        hint = f"give more of the path, or `--project`: {listed}"
+        raise error(Code.UNKNOWN_NOTE, f"`{path}` is {len(notes)} notes", None, hint)
+    by_name = {file.rpartition("/")[2]: file for file in bare.values()}
+    hint = "give a row's `source`, as `search` prints it"
+    if real and os.path.isfile(real):
+        hint = "`graphmodel sync` reads new notes, and `graphmodel status` names those it skips"
+    elif meant := nearest(typed.rpartition("/")[2][:200], by_name):
+        hint = f"did you mean `{by_name[meant]}`?"
+    raise error(Code.UNKNOWN_NOTE, f"the graph has no note `{path}`", None, hint)
+
+
+def _as_written(text: str, first: int, file: str, marks: frozenset[str]) -> str:
+    """Each line from the file, where masking that gives the stored line."""
+    if (note := text_of(file)) is None:
+        return text
+    stored = mask_known(mask_keeping_lines(note), marks)
+    written = zip(stored.split("\n"), note.split("\n"), strict=True)
+    lines = {(number, masked): line for number, (masked, line) in enumerate(written, 1)}
+    return "\n".join(lines.get((n, line), line) for n, line in enumerate(text.split("\n"), first))
+
+
+def _of_records(memory: Memory, handoff: RecalledHandoff) -> list[RecalledSection]:
+    records = [r for type in memory.record_types for r in memory.records_of([handoff], type)]
+    return [
+        RecalledSection(
+            handoff,
+            r.id,
+            [memory.shown(r.section)] if r.section else [],
+            r.type,
+            r.text,
+            r.line,
+            None,
+        )
+        for r in sorted(records, key=lambda r: (r.line or 0, r.id))
+    ]
+
+
+def _around(
+    line: int, sections: Sequence[RecalledSection], handoff: RecalledHandoff
+) -> list[RecalledSection]:
+    last = max(((it.line or 1) + it.text.count("\n") for it in sections), default=0)
+    if not 1 <= line <= last:
+        message = f"the graph holds lines 1 to {last} of {handoff.file}, and not {line}"
+        raise error(Code.UNKNOWN_NOTE, message, None, "if the note has changed, `graphmodel sync`")
+    at = max((n for n, it in enumerate(sections) if (it.line or 1) <= line), default=0)
+    headings = tuple(sections[at].headings)
+
+    def is_inside(section: RecalledSection) -> bool:
+        return tuple(section.headings[: len(headings) or None]) == headings
+
+    # A section is stored in parts where its role changes, and the records of one stand alone.
+    while at and is_inside(sections[at - 1]) and not sections[at].text.startswith("#"):
+        at -= 1
+    return list(takewhile(is_inside, sections[at:]))
+
+
+def _joined(sections: Sequence[RecalledSection], first: int) -> str:
+    lines: list[str] = []
+    for section in sections:
+        lines += [""] * ((section.line or 0) - first - len(lines))
+        lines += section.text.split("\n")
+    return "\n".join(lines)

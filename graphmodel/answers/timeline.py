@@ -1,0 +1,235 @@
+"""The stored handoffs in time order, and how to cite them."""
+
+from __future__ import annotations
+
+import json
+import os
+import posixpath
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta, timezone
+from typing import NamedTuple
+from unicodedata import normalize
+
+from graphmodel.compiler import roles
+from graphmodel.compiler.reads import Reads
+from graphmodel.executor.ledger import Ledger, damaged
+from graphmodel.executor.store import Store
+from graphmodel.files import slashed
+from graphmodel.files.slashed import folded
+from graphmodel.handoffs.handoff import DatedPart, Evidence
+from graphmodel.handoffs.metadata.names import is_archived
+from graphmodel.handoffs.order import Note, Order, Place
+from graphmodel.sources.places import directory_of, is_markdown, set_at
+
+_ZONES_AHEAD = timedelta(days=1)  # somewhere it is already tomorrow
+_NO_EVIDENCE = Evidence()
+
+
+@dataclass(slots=True, eq=False)
+class RecalledHandoff:
+    id: str
+    collection: str
+    folder: str  # the real path of its collection: a folder, or a rolling file
+    path: str
+    date: str | None
+    project: str
+    directory: str | None
+    commit: str | None
+    track: str | None = None
+    evidence: Evidence = _NO_EVIDENCE
+    worktree: str | None = None  # the branch of the one worktree that has it
+    continues: RecalledHandoff | None = None
+    rank: int = 0  # its place among all handoffs, from the oldest
+    order: Order = field(init=False)  # of its collection
+
+    @property
+    def set(self) -> str | None:
+        """The document set of a file that is no handoff, and so is in no series."""
+        return place.set if (place := set_at(self.folder)) else None
+
+    @property
+    def place(self) -> Place:
+        return self.order.places[self.path]
+
+    @property
+    def day(self) -> str | None:
+        return self.date and self.date[:10]
+
+    @property
+    def branch(self) -> str | None:
+        return self.worktree or self.evidence.branch
+
+    @property
+    def archived(self) -> bool:
+        return self.evidence.archived or is_archived(f"{self.directory}/{self.path}")
+
+    @property
+    def file(self) -> str:
+        """From the repository's root, with a revision's commit cut to what people type."""
+        path = self.path.removesuffix(self.commit[10:]) if self.commit else self.path
+        return posixpath.join(self.directory, path) if self.directory not in (None, ".") else path
+
+    @property
+    def location(self) -> str:
+        """Its file on the machine that synced it; for a revision, the rolling file."""
+        name, _, version = self.path.rpartition("@")  # a commit, or a branch
+        path = name if is_markdown(name) and not is_markdown(version) else self.path
+        rolling = self.commit or self.folder.endswith(f"/{path}")
+        return self.folder if rolling else slashed.join(directory_of(self.folder), path)
+
+    @property
+    def is_gone(self) -> bool:
+        """Whether its project is on this machine, and no longer has its file."""
+        folder, name = posixpath.split(self.location)
+        if self.worktree or self.directory is None:  # it may lie in another folder
+            return False
+        if any(os.path.lexists(f"{folder}/{normalize(it, name)}") for it in ("NFC", "NFD")):
+            return False
+        from graphmodel.sources.sets import is_there  # too slow to load for every search
+
+        inside = posixpath.dirname(posixpath.normpath(f"/{self.directory}/{self.path}")).rstrip("/")
+        return folder.endswith(inside) and is_there(folder.removesuffix(inside))
+
+    def part_at(self, line: int) -> DatedPart | None:
+        if not (parts := self.evidence.parts):
+            return None
+        part = parts[bisect_right(parts, line, key=lambda part: part.start) - 1]
+        return part if line <= part.end else parts[0]
+
+    def cite(self, line: int | None) -> str:
+        return f"{self.file}:{line}" if line else self.file
+
+
+class Holding(NamedTuple):
+    """That a collection holds files of a project. It is enough to choose a project by."""
+
+    collection: str
+    folder: str
+    project: str
+
+
+def read_holdings(store: Store, reads: Reads) -> list[Holding]:
+    """With each project named as `read_timeline` names it, but without reading any handoff."""
+    rows = [Holding(*row) for read in reads.holdings() for row in store.run(read)]
+    names = {each.collection: each.project for each in rows if each.project}
+    if nameless := {h.collection for h in rows if not h.project and set_at(h.folder)}:
+        stored = _project_names(store, reads)
+        names |= {id: stored.get(id, id) for id in nameless}
+    rows = [h._replace(project=h.project or names.get(h.collection, h.collection)) for h in rows]
+    spelled = _spellings(each.project for each in rows)
+    return [each._replace(project=spelled[each.project]) for each in rows]
+
+
+def read_timeline(
+    store: Store, reads: Reads, only: Collection[Holding] | None = None
+) -> dict[str, RecalledHandoff]:
+    """By id, oldest first: all, or those of some holdings."""
+    if only is None:
+        return _read_collections(store, reads, None)
+    # A collection is ordered as a whole, even if only some of its handoffs are the project's.
+    whole = _read_collections(store, reads, sorted({each.collection for each in only}))
+    projects = {(each.collection, folded(each.project)): each.project for each in only}
+    chosen = {}
+    for id, handoff in whole.items():
+        if project := projects.get((handoff.collection, folded(handoff.project))):
+            handoff.project, chosen[id] = project, handoff
+    return chosen
+
+
+def _read_collections(
+    store: Store, reads: Reads, collections: list[str] | None
+) -> dict[str, RecalledHandoff]:
+    some = collections is not None
+    statements = reads.handoffs(of_collections=some)
+    rows = (row for read in statements for row in store.run(read, collections=collections))
+    handoffs = {}
+    for *fields, about, ledger in rows:
+        handoff = RecalledHandoff(*fields)
+        path = Ledger.load(handoff.id, ledger).path if ledger else handoff.path
+        handoff.path = path or handoff.id
+        if about:
+            _take_about(handoff, about)
+        handoffs[handoff.id] = handoff
+    # A set's node type need not store its project, which the collection's node then gives.
+    if nameless := [h for h in handoffs.values() if h.set and not h.project]:
+        names = _project_names(store, reads)
+        for handoff in nameless:
+            handoff.project = names.get(handoff.collection, "")
+    if rule := roles.predecessor_rule(reads.model):
+        ids = list(handoffs) if some else None
+        for id, before in store.run(reads.predecessors(rule, of_ids=some), ids=ids):
+            if id in handoffs:  # Neo4j shows a reader each commit as it lands
+                handoffs[id].continues = handoffs.get(before)
+    return _ordered(list(handoffs.values()))
+
+
+def packed(h: RecalledHandoff) -> str:
+    """All that its place in time follows from, for a reader without the graph."""
+    place = h.id, h.collection, h.folder, h.path, h.place.note.date, h.project, h.directory
+    about = json.dumps({"branch": h.worktree, "order": h.evidence._replace(parts=()).to_json()})
+    return json.dumps([*place, h.commit, h.track, about, h.continues and h.continues.id])
+
+
+def unpacked(texts: Iterable[str]) -> list[RecalledHandoff]:
+    """Whole collections, oldest first."""
+    rows = [json.loads(text) for text in texts]
+    handoffs = {row[0]: RecalledHandoff(*row[:-2]) for row in rows}
+    for id, *_, about, before in rows:
+        _take_about(handoffs[id], about)
+        handoffs[id].continues = handoffs.get(before)
+    return list(_ordered(list(handoffs.values())).values())
+
+
+def _project_names(store: Store, reads: Reads) -> dict[str, str]:
+    return {id: name for read in reads.project_names() for id, name in store.run(read)}
+
+
+def _spellings(names: Iterable[str]) -> dict[str, str]:
+    """Case does not split a project; `status` shows the same spelling."""
+    ordered = sorted(set(names))
+    last = {folded(name): name for name in ordered}
+    return {name: last[folded(name)] for name in ordered}
+
+
+def _take_about(handoff: RecalledHandoff, text: str) -> None:
+    try:
+        about = json.loads(text)
+        handoff.worktree = about.get("branch")
+        handoff.evidence = Evidence.from_json(about.get("order", {}))
+    except (ValueError, TypeError, AttributeError):
+        raise damaged(handoff.id) from None
+
+
+def _note(handoff: RecalledHandoff) -> Note:
+    date, before = handoff.evidence.moment or handoff.date, handoff.continues
+    return Note(handoff.path, date, before.path if before else None, handoff.evidence.numeric_date)
+
+
+def _ordered(handoffs: list[RecalledHandoff]) -> dict[str, RecalledHandoff]:
+    collections: dict[str, dict[str, RecalledHandoff]] = defaultdict(dict)
+    for handoff in handoffs:
+        # Each document stands alone, at its own date.
+        collections[handoff.id if handoff.set else handoff.collection][handoff.path] = handoff
+    horizon = (datetime.now(timezone.utc) + _ZONES_AHEAD).isoformat()
+    keys: dict[RecalledHandoff, tuple[str, str, str, int]] = {}
+    for collection, by_path in collections.items():
+        order = Order(map(_note, by_path.values()), horizon)
+        series = [by_path[path] for path in order.places]
+        project = next((h.project for h in reversed(series) if h.project), series[0].collection)
+        # Collections interleave by date, and an undated handoff stays behind its predecessor.
+        latest, first = "", series[0].file
+        for position, handoff in enumerate(series):
+            handoff.project = handoff.project or project
+            handoff.order = order
+            handoff.date = handoff.date or handoff.place.day
+            latest = max(latest, handoff.place.earliest)
+            keys[handoff] = latest, first, collection, position
+    ordered = sorted(keys, key=keys.__getitem__)
+    spelled = _spellings(handoff.project for handoff in ordered)
+    for rank, handoff in enumerate(ordered):
+        handoff.project = spelled[handoff.project]
+        handoff.rank = rank
+    return {handoff.id: handoff for handoff in ordered}

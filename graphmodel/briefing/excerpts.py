@@ -1,0 +1,205 @@
+"""What a note says, item by item: its records, and the blocks of its sections that are in none."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from graphmodel.answers.memory import RecalledRecord, RecalledSection
+from graphmodel.answers.timeline import RecalledHandoff
+from graphmodel.briefing import prose
+from graphmodel.handoffs.handoff import DatedPart
+from graphmodel.handoffs.markdown.blocks import Block, Kind, Markdown
+
+HEADER, OTHER = "header", "other"  # roles: of a note's opening, and of a section that has none
+LONGEST_SUBJECT = 110
+STOCK = 2  # a heading that is used more often comes from a template
+_NOT_A_LETTER = re.compile(r"[\W_]+")
+_HEADER_LINE = re.compile(r"\W*[\w /-]{2,30}[*_]*[:：]")
+_ORNAMENT = re.compile(r"^\d+[.)] |^<(?=[\w-]+>$)|(?<=\w)>$")
+_CAPTION = re.compile(r"[:：][*_]*$")
+
+
+@dataclass(eq=False)
+class Excerpt:
+    handoff: RecalledHandoff | None  # None for the row of a query
+    line: int | None
+    text: str
+    role: str | None  # of its section, or its record type
+    subject: str = ""  # the sub-heading or caption without which it may be misread
+    place: int = 0  # among those of its section
+    section: int = 0  # the line on which that starts
+    is_header: bool = False  # it stands above the first heading after the title
+
+    @staticmethod
+    def of(record: RecalledRecord) -> Excerpt:
+        return Excerpt(record.handoff, record.line, record.text, record.type)
+
+    @property
+    def kind(self) -> str:
+        return HEADER if self.is_header else self.role or OTHER
+
+    @cached_property
+    def pieces(self) -> list[prose.Piece]:
+        return prose.pieces_of(self.text)
+
+    @property
+    def part(self) -> DatedPart | None:
+        return self.handoff.part_at(self.line or 0) if self.handoff else None
+
+
+def texts_of(excerpts: Iterable[Excerpt]) -> Iterator[str]:
+    return (piece.text for excerpt in excerpts for piece in excerpt.pieces)
+
+
+class Excerpts:
+    """Of one project. A section is parsed when it is first needed."""
+
+    def __init__(self, sections: Sequence[RecalledSection]) -> None:
+        self._sections: dict[RecalledHandoff, list[RecalledSection]] = defaultdict(list)
+        for section in sections:
+            self._sections[section.handoff].append(section)
+        named = {(s.handoff, s.headings[-1].casefold()) for s in sections if s.headings}
+        self._uses = Counter(heading for _, heading in named)
+        self._parsed: dict[RecalledSection, list[Excerpt]] = {}
+
+    def texts(self, handoff: RecalledHandoff) -> list[str]:
+        return [section.text for section in self._sections[handoff]]
+
+    def title(self, handoff: RecalledHandoff) -> Excerpt | None:
+        for section in self._sections[handoff][:2]:
+            if len(section.headings) == 1 and section.text.startswith("# ") and not section.role:
+                return Excerpt(handoff, section.line, section.headings[0], None, is_header=True)
+        return None
+
+    def of_record(self, record: RecalledRecord) -> Excerpt:
+        found = Excerpt.of(record)
+        sections = self._sections_up_to(record)
+        if sections and sections[-1].line == record.line:  # a sub-heading with its body
+            found.text = re.sub(r"^(.*[^\s.:：。?!])\n", r"\1:\n", record.text, count=1)
+        elif sections:
+            same = (it for it in self._of_section(sections[-1]) if it.line == record.line)
+            found.subject = next((it.subject for it in same), "")
+        return found
+
+    def role_above(self, record: RecalledRecord) -> str | None:
+        """Of the section in which the record's own heading or caption stands, but for the title."""
+        sections = self._sections_up_to(record)
+        above = [*sections[-1].headings[:-1]] if sections else None
+        found = next((it for it in reversed(sections) if [*it.headings] == above), None)
+        return found.role if found and not found.text.startswith("# ") else None
+
+    def beside(self, handoff: RecalledHandoff, records: Sequence[RecalledRecord]) -> list[Excerpt]:
+        """The blocks that none of the handoff's `records` holds."""
+        lines = {record.line for record in records}
+        held = "\n".join(_letters(record.text) for record in records)
+        blocks = (it for section in self._sections[handoff] for it in self._of_section(section))
+        return [it for it in blocks if it.line not in lines and _letters(it.text)[:80] not in held]
+
+    def _sections_up_to(self, record: RecalledRecord) -> list[RecalledSection]:
+        """Those of its note, ending with the one that holds it."""
+        sections = self._sections[record.handoff]
+        at = bisect_right(sections, record.line or 0, key=lambda section: section.line or 0)
+        return sections[:at]
+
+    def _of_section(self, section: RecalledSection) -> list[Excerpt]:
+        if section not in self._parsed:
+            self._parsed[section] = found = list(self._blocks(section))
+            for place, excerpt in enumerate(found):
+                excerpt.place = place
+        return self._parsed[section]
+
+    def _blocks(self, section: RecalledSection) -> Iterator[Excerpt]:
+        handoff, text = section.handoff, section.text
+        is_header = not section.headings or (len(section.headings) == 1 and text.startswith("# "))
+        is_header = is_header and not section.role and section in self._sections[handoff][:2]
+        heading = "" if is_header else self._heading(section)
+        if is_header and text.startswith(("---\n", "+++\n")):
+            closing = re.compile(r"(?m)^(?:---|\+\+\+)\s*?$").search(text, 4)
+            skip = text.count("\n", 0, closing.end()) + 1 if closing else 0
+        else:
+            skip = 0
+        markdown = Markdown(text, handoff.file, skip)
+        for start, body, names in _captioned(markdown, is_header):
+            if body.startswith("```") and not (heading or names) and section.headings:
+                names = [section.headings[-1]]
+            subject = ": ".join(filter(None, map(_as_subject, [heading, *names])))
+            if _letters(body):
+                line = (section.line or 1) + start - 1
+                yield Excerpt(
+                    handoff, line, body, section.role, subject, 0, section.line or 0, is_header
+                )
+
+    def without_stock_subject(self, excerpt: Excerpt) -> Excerpt:
+        """A heading that many notes use, such as `Other notes`, is no subject."""
+        heading, _, rest = excerpt.subject.partition(": ")
+        return replace(excerpt, subject=rest) if self._uses[heading.casefold()] > STOCK else excerpt
+
+    def _heading(self, section: RecalledSection) -> str:
+        """Empty if it says no more than the briefing's own heading will."""
+        if not section.headings:
+            return ""
+        heading = section.headings[-1]
+        is_under_its_role = any(
+            other.role == section.role and [*other.headings] == [*section.headings[:-1]]
+            for other in self._sections[section.handoff]
+        )
+        is_plain = len(heading.split()) <= 2 or self._uses[heading.casefold()] > STOCK
+        return "" if section.role and is_plain and not is_under_its_role else heading
+
+
+def _captioned(markdown: Markdown, is_header: bool) -> Iterator[tuple[int, str, list[str]]]:
+    """Each block's first line and text, with the label, caption and columns that it is under."""
+    label = caption = columns = announced = ""
+    blocks = [block for block in markdown.blocks if block.kind is not Kind.RULE]
+    for block, following in zip(blocks, [*blocks[1:], None], strict=False):
+        body = _text_of(markdown, block)
+        if block.kind in (Kind.HEADING, Kind.OPEN, Kind.CLOSE):
+            label, caption, announced = body if block.start > 1 else "", "", ""
+            continue
+        if block.kind is Kind.TABLE_HEAD:
+            columns = body
+            continue
+        just_announced, announced = announced, ""
+        if block.kind is Kind.PARAGRAPH:
+            caption = just_announced  # it holds for a whole list, but for one paragraph
+            label = "" if body.startswith("**") else label
+            if following and _CAPTION.search(body):
+                *sentences, announced = prose.sentences(body)
+                body = " ".join(sentences)
+        names = [label, caption, columns if block.kind is Kind.ROW else ""]
+        for offset, text in (
+            _fields(markdown, block) if is_header and not announced else [(0, body)]
+        ):
+            yield block.start + offset, text, list(filter(None, names))
+        caption = announced or caption
+
+
+def _text_of(markdown: Markdown, block: Block) -> str:
+    if block.kind is Kind.CODE:
+        lines = markdown.lines[block.start : block.end + 1]
+        is_fenced = lines[0].lstrip().startswith(("```", "~~~"))
+        return "\n".join(lines if is_fenced else ["```", *(it[4:] for it in lines), "```"])
+    text = markdown.text(block, block.end)
+    return text if block.box is None else f"[{block.box or ' '}] {text}"
+
+
+def _fields(markdown: Markdown, block: Block) -> list[tuple[int, str]]:
+    """A header's `Key: value` lines are one paragraph to Markdown."""
+    lines = [line.strip() for line in markdown.lines[block.start : block.end + 1]]
+    if block.kind is Kind.PARAGRAPH and all(map(_HEADER_LINE.match, lines)):
+        return list(enumerate(lines))
+    return [(0, _text_of(markdown, block))]
+
+
+def _as_subject(text: str) -> str:
+    plain = _ORNAMENT.sub("", prose.unstressed(prose.one_line(text))).rstrip(":： ")
+    return prose.shortened(plain, LONGEST_SUBJECT)
+
+
+def _letters(text: str) -> str:
+    return _NOT_A_LETTER.sub("", text)

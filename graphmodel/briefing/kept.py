@@ -1,0 +1,112 @@
+"""A text that was made from a project's notes, kept for as long as nothing has changed.
+
+Even a `sync` with nothing to do loads the whole reader, which takes some twenty starts of Python.
+This only compares: the graph's commit, git's refs and what it ignores,
+and the stamps of the project's folders and
+notes. An entry also ends with the day. The file is a disposable cache, as private as the graph.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from graphmodel.diagnostics import GraphModelError
+from graphmodel.engines.location import Location, cache_file
+from graphmodel.files import atomic
+from graphmodel.files.stamps import TICK_NANOSECONDS, stamp
+from graphmodel.searching.current import if_current
+from graphmodel.sources import git
+
+MAX_PATHS = 20_000
+
+_UNUSABLE = (OSError, RuntimeError, ValueError, TypeError, LookupError, GraphModelError)
+_READ = (".md", ".markdown", ".mdx", ".mdc", ".yaml", ".gitignore", "rules", "graph-project-id")
+
+
+class Kept:
+    """Make it before the work whose result it is to keep."""
+
+    def __init__(self, location: Location, project: str, reader: str) -> None:
+        self._location, self._project, self._name = location, project, f"{reader} {project}"
+        self._settled = time.time_ns() - TICK_NANOSECONDS
+        self._state: str | None = None
+
+    def text(self) -> str | None:
+        with suppress(*_UNUSABLE):
+            self._state = f"{time.strftime('%Y-%m-%d')} {_refs(self._project)}"
+            state, stamps, text = self._entries(self.graph())[self._name]
+            if state == self._state and all(str(stamp(it)) == stamps[it] for it in stamps):
+                return str(text)
+        return None
+
+    def keep(self, text: str, graph: str | None, also: Iterable[str]) -> None:
+        """`graph` is the commit that `text` is no older than. `also` are other paths that count."""
+        with suppress(*_UNUSABLE):
+            tops = [self._project, *also]
+            paths = islice((path for top in dict.fromkeys(tops) for path in _paths(top)), MAX_PATHS)
+            stamps = {path: stamp(path) for path in paths}
+            # A file that changed as the work began may be newer than what was read of it.
+            is_settled = all(max(it[2:]) < self._settled for it in stamps.values() if it)
+            if graph and self._state and is_settled and len(stamps) < MAX_PATHS:
+                entry = self._state, {path: str(it) for path, it in stamps.items()}, text
+                data = json.dumps([graph, self._entries(graph) | {self._name: entry}]).encode()
+                atomic.make_private_folder((path := _file(self._location)).parent)
+                with atomic.staged(path, data, 0o600) as new:
+                    atomic.replace(new, path)
+
+    def graph(self) -> str | None:
+        return if_current(self._location, lambda _, state: f"{state['code']} {state['commit']}")
+
+    def _entries(self, graph: str | None) -> dict[str, Any]:
+        with suppress(*_UNUSABLE):
+            its_graph, entries = json.loads(_file(self._location).read_bytes())
+            if its_graph == graph:
+                return dict(entries)
+        return {}
+
+
+def discard(location: Location) -> None:
+    with suppress(RuntimeError):
+        path = _file(location)
+        try:
+            path.unlink(missing_ok=True)
+        except OSError as cause:
+            raise atomic.unwritable(path, cause) from None
+
+
+def _file(location: Location) -> Path:
+    return Path(cache_file(location, "briefings"))
+
+
+def _refs(project: str) -> int:
+    if not (top := git.work_tree(project)):
+        return 0
+    refs = git.run(top, ("for-each-ref", "--format=%(HEAD) %(objectname) %(refname)"))
+    if b"* " not in refs:  # a detached head
+        refs += git.run(top, ("rev-parse", "--verify", "--quiet", "HEAD"), most=1)
+    # Ignore rules also come from files outside the project.
+    return zlib.crc32(refs + ascii(sorted(git.ignored(top))).encode())
+
+
+def _paths(top: str) -> Iterator[str]:
+    """The folders, whose stamps tell of files that come and go, and the files that `sync` reads."""
+    from graphmodel.handoffs.conventions import load_conventions
+
+    places = load_conventions().places
+    yield top
+    for folder, folders, files in os.walk(top):
+        if folder != top and not {"pyvenv.cfg", "CACHEDIR.TAG"}.isdisjoint(files):
+            folders.clear()
+            continue
+        folders[:] = [it for it in folders if not places.never_walked.match(it)]
+        is_state = ".handoff" in Path(folder).parts
+        read = (it for it in files if is_state or it.lower().endswith(_READ))
+        yield from (os.path.join(folder, name) for name in (*folders, *read))

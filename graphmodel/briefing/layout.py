@@ -1,0 +1,145 @@
+"""One project's part of a briefing, and its text."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from operator import attrgetter
+
+from graphmodel.answers.memory import Lesson
+from graphmodel.answers.newest import listed
+from graphmodel.answers.repeats import NOT_CHECKED
+from graphmodel.answers.timeline import RecalledHandoff
+from graphmodel.briefing import prose
+from graphmodel.briefing.excerpts import Excerpt
+
+_DATED = re.compile(r"\d{4}-?\d\d-?\d\d")
+
+
+@dataclass(eq=False)
+class Entry:
+    excerpt: Excerpt
+    values: Sequence[float]  # of its pieces
+    remarks: list[str] = field(default_factory=list)  # Markdown
+    is_essential: bool = False  # it is shown even if another entry says the same
+    is_older: bool = False  # it is not of a note that is current
+    chosen: set[int] = field(default_factory=set)
+
+
+@dataclass(eq=False)
+class Section:
+    title: str  # Markdown
+    share: int
+    entries: list[Entry] = field(default_factory=list)
+    unranked: int = 0  # records that were too far down to be weighed
+
+    @property
+    def shown(self) -> list[Entry]:
+        return [entry for entry in self.entries if entry.chosen]
+
+    @property
+    def left_out(self) -> int:
+        return self.unranked + sum(not entry.chosen for entry in self.entries)
+
+
+@dataclass(eq=False)
+class Part:
+    title: str  # Markdown
+    note: RecalledHandoff | None = None  # the one that is quoted first
+    folder: str = ""  # what its footnotes leave out
+    name: Callable[[RecalledHandoff], str] = attrgetter("file")
+    lead: list[str] = field(default_factory=list)  # sentences of Markdown, the most needed first
+    sections: list[Section] = field(default_factory=list)
+    withheld: list[str] = field(default_factory=list)  # what is left out whatever the budget
+
+
+def remarks_on(lesson: Lesson) -> list[str]:
+    status, by = lesson.standing.status, lesson.standing.by
+    remarks = [] if not status or status == NOT_CHECKED else [prose.plain(status)]
+    if by:
+        remarks = [f"{prose.plain(status or '')} by {prose.code(by.source)}"]
+    if lesson.newest.dropped_in:
+        remarks.append("since deleted")
+    elif lesson.standing.outdated:
+        remarks.append("perhaps done")
+    return remarks + [f"{lesson.count} times"] * (lesson.count > 1)
+
+
+def file_names(paths: Sequence[str]) -> str:
+    return listed([prose.code(posixpath.basename(path)) for path in paths])
+
+
+def text_of(part: Part) -> str:
+    numbers = {part.note: 1} if part.note else {}
+
+    def number(handoff: RecalledHandoff) -> int:
+        return numbers.setdefault(handoff, len(numbers) + 1)
+
+    lines = ["", f"## {part.title}", *(["", *part.lead] if part.lead else [])]
+    for section in part.sections:
+        if shown := section.shown:
+            lines += ["", f"### {section.title}", "", *_items(shown, number)]
+    if others := [(n, handoff) for handoff, n in numbers.items() if handoff is not part.note]:
+        lines += ["", _sources_heading(part), *(_footnote(part, *each) for each in others)]
+    left_out = sum(section.left_out for section in part.sections)
+    if omitted := [f"{left_out:,} more"] * bool(left_out) + part.withheld:
+        lines += ["", f"Left out: {'; '.join(omitted)}."]
+    return "\n".join(lines) + "\n"
+
+
+def most_added(
+    part: Part, section: Section, entry: Entry, added: set[int], cited: Collection[object]
+) -> int:
+    """How much longer the text can get when `entry` shows these pieces too."""
+    widest = 10 ** len(str(len(cited) + 1)) - 1
+
+    def length(chosen: set[int]) -> int:
+        indent = 2 * bool(entry.excerpt.subject)
+        return sum(len(line) + 1 + indent for line in _item(entry, chosen, "", lambda _: widest))
+
+    if entry.chosen:
+        return length(entry.chosen | added) - length(entry.chosen)
+    more = length(added) + len(prose.inert(entry.excerpt.subject)) + 6
+    more += 0 if section.shown else len(section.title) + 7
+    if entry.excerpt.handoff and entry.excerpt.handoff not in cited:
+        more += len(_footnote(part, widest, entry.excerpt.handoff)) + 1
+        more += len(_sources_heading(part)) + 2 if len(cited) == 1 else 0
+        if len(cited) + 1 == (widest + 1) // 10:  # any citation may now gain a digit
+            more += sum(len(each.shown) for each in part.sections)
+    return more
+
+
+def _items(entries: Sequence[Entry], number: Callable[[RecalledHandoff], int]) -> Iterator[str]:
+    """Neighbours with one subject stand under it."""
+    for subject, group in groupby(entries, attrgetter("excerpt.subject")):
+        same = list(group)
+        if subject and len(same) > 1:
+            yield f"- {prose.inert(subject)}:"
+            yield from (f"  {line}" for it in same for line in _item(it, it.chosen, "", number))
+        else:
+            before = f"{subject}:" if subject else ""
+            yield from (line for it in same for line in _item(it, it.chosen, before, number))
+
+
+def _item(
+    entry: Entry, chosen: set[int], before: str, number: Callable[[RecalledHandoff], int]
+) -> list[str]:
+    excerpt = entry.excerpt
+    after = [f"({'; '.join(entry.remarks)})"] if entry.remarks else []
+    if excerpt.handoff:
+        after.append(f"[{number(excerpt.handoff)}{f':{excerpt.line}' if excerpt.line else ''}]")
+    return prose.item(excerpt.pieces, chosen, before, " ".join(after))
+
+
+def _sources_heading(part: Part) -> str:
+    return f"Sources{f', in {prose.code(part.folder)}' if part.folder else ''}:"
+
+
+def _footnote(part: Part, number: int, handoff: RecalledHandoff) -> str:
+    name = part.name(handoff)
+    name = name.removeprefix(part.folder) if name.startswith(part.folder) else f"/{name}"
+    day = f" {handoff.day}" if handoff.day and not _DATED.search(name) else ""
+    return f"[{number}] {prose.code(name)}{day}"

@@ -1,0 +1,81 @@
+"""The sections that list the rows of a model's query."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from graphmodel.answers.memory import Memory
+from graphmodel.answers.named import bind
+from graphmodel.answers.query import PROJECT_COLUMNS, RECEIVERS, Limits, run_cypher
+from graphmodel.compiler import ir
+from graphmodel.diagnostics import GraphModelError, error
+from graphmodel.files.jsontext import compact
+
+Row = Mapping[str, Any]
+
+
+def rows_of(
+    memory: Memory, declared: ir.BriefingSection, projects: list[str]
+) -> dict[str | None, list[str]]:
+    """Each row as a line, by project. None stands for all projects."""
+    found = _rows(memory, declared, projects)
+    return {project: [_cells(memory, row) for row in rows] for project, rows in found}
+
+
+def _rows(
+    memory: Memory, declared: ir.BriefingSection, projects: list[str]
+) -> Iterator[tuple[str | None, Sequence[Row]]]:
+    """A query belongs to a project through a parameter or a column; else to all of them."""
+    query = next(each for each in memory.model.queries if each.name == declared.query)
+    names = [parameter.name for parameter in query.params]
+
+    def run(project: str | None) -> Sequence[Row]:
+        options = {"project": project, "min_confidence": memory.selection.min_confidence}
+        given = {
+            name: value
+            for option, value in options.items()
+            for name in RECEIVERS[option]
+            if name in names and value is not None
+        }
+        try:
+            values = bind(query.name, query.params, given)
+            answer = run_cypher(memory.engine, memory.location, query.cypher, values, Limits())
+        except GraphModelError as cause:
+            fault = cause.diagnostics[0]
+            message = f"the briefing's section `{declared.id}` failed: {fault.message}"
+            hint = (
+                f"correct `queries.{query.name}` in the model (parameters need defaults) and sync"
+            )
+            raise error(fault.code, message, None, hint) from None
+        # Without an order the engines differ, and so would the briefing's bytes.
+        return (
+            answer.rows
+            if "order by" in " ".join(query.cypher.lower().split())
+            else sorted(answer.rows, key=compact)
+        )
+
+    if any(name in names for name in RECEIVERS["project"]):
+        yield from ((project, run(project)) for project in projects)
+        return
+    rows = run(None)
+    column = next((name for name in PROJECT_COLUMNS if rows and name in rows[0]), None)
+    if column is None:
+        if memory.is_whole:  # or it would tell one project of the others
+            yield projects[0] if len(projects) == 1 else None, rows
+        return
+    by_project: dict[Any, list[Row]] = defaultdict(list)
+    for row in rows:
+        by_project[str(row[column])].append({k: v for k, v in row.items() if k != column})
+    yield from ((project, by_project[project]) for project in projects)
+
+
+def _cells(memory: Memory, row: Row) -> str:
+    """A leading text speaks for itself; other values go by their columns' names."""
+    cells = (
+        f"{name}: {compact(value)}" if not isinstance(value, str) else f"{name}: " * bool(i) + value
+        for i, (name, value) in enumerate(row.items())
+        if value is not None
+    )
+    return memory.shown("; ".join(cells))

@@ -1,0 +1,232 @@
+"""What each piece of a note is worth to the next reader. The words that count are in meaning.yaml.
+
+The newest note is worth most where it opens an item. An older one counts only for what still
+holds: what is worded as a rule or a trap, what recurs, and what is recent.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
+
+from graphmodel.briefing import prose
+from graphmodel.briefing.excerpts import Excerpt
+from graphmodel.files import bundled
+from graphmodel.text.likeness import are_exchanged, is_negative, wording_of
+
+# Factors of a piece's worth, which is 1 for the first of an item of the newest note.
+LATER_PIECE, LATER_OLDER = 0.35, 0.6  # not the first of its item
+STRESSED = 1.4  # in bold
+UNSORTED = 0.5  # in a section without a role
+OLDER = 0.55  # in another note
+PROSE = 0.8  # there, and in no record
+PASSING = 0.25  # a sign that leaves no more than this rules such prose out
+OVERRULED = 0.15
+PLACE_DECAY = 0.12  # for each item above it in its section
+FULL = 5  # with fewer words it is worth less
+HALF_AGE = 4  # a note counts half once this many are newer
+REPEATED = 0.15  # of a note, for each of the first repeats
+RECURRENCE = 0.8  # worth grows with this power of the notes that say it
+OWN_AGE = 0.2  # and with this power of its own note's recency
+
+SAME = 0.65  # with this share of its words in one other piece, a piece says nothing new
+RESTATED = 0.6  # the share of a statement's words that a restatement has
+FEWEST_WORDS = 3
+COMMON = 100  # a word of more statements than this is no sign of a restatement
+
+_NAME = re.compile(
+    r"(?<![\w./:-])(?:[A-Za-z][\w-]{3,}\d\w*|(?!19|20)\d{4,5})(?![\w/-]|\.\w)", re.ASCII
+)
+
+
+class Sign(NamedTuple):
+    name: str
+    newest: float  # what it multiplies a piece's worth by, in the newest note
+    header: float
+    older: float
+    section: str | None  # where an older note's prose goes for it
+
+
+@cache
+def _signs() -> tuple[list[Sign], Any]:
+    """With one automaton for all, which reads a text once."""
+    import re2
+
+    signs, patterns = [], re2.Set.SearchSet()
+    for name, sign in bundled.meaning()["worth"]["signs"].items():
+        newest, older = float(sign.get("newest", 1)), float(sign.get("older", 1))
+        header = float(sign.get("header", newest))
+        signs.append(Sign(name, newest, header, older, sign.get("section")))
+        patterns.Add(f"(?i){'|'.join(sign['words'])}".encode())
+    patterns.Compile()
+    return signs, patterns
+
+
+@lru_cache(maxsize=2**14)
+def signs_in(text: str) -> tuple[Sign, ...]:
+    signs, patterns = _signs()
+    return tuple(signs[at] for at in sorted(patterns.Match(text.encode(errors="replace")) or ()))
+
+
+@lru_cache(maxsize=2**14)
+def words_of(text: str) -> frozenset[str]:
+    return wording_of(text).words
+
+
+def _signs_of(excerpt: Excerpt, piece: prose.Piece) -> list[Sign]:
+    """Its subject speaks for each piece, as in `Not tested:`."""
+    above = signs_in(f"{excerpt.subject}:") if excerpt.subject else ()
+    if any(sign.section for sign in above):  # `Still in force:` does not speak of its day
+        above = tuple(sign for sign in above if sign.older >= 1)
+    return list(dict.fromkeys((*signs_in(piece.text), *above)))
+
+
+def _fullness(piece: prose.Piece) -> float:
+    """A few words say little, unless they open what follows or state a rule."""
+    is_full = len(piece.needs) > 1 or any(sign.section for sign in signs_in(piece.text))
+    return 1 if is_full else min(1, len(words_of(piece.text)) / FULL)
+
+
+def of_newest(excerpt: Excerpt) -> list[float]:
+    whole = 1 / (1 + PLACE_DECAY * excerpt.place)
+    whole *= LATER_PIECE if prose.refers_back(excerpt.text) else 1
+    whole *= UNSORTED if excerpt.role is None and not excerpt.is_header else 1
+    values = []
+    for at, piece in enumerate(excerpt.pieces):
+        value = whole * (LATER_PIECE if at else 1) * (STRESSED if piece.stressed else 1)
+        for sign in _signs_of(excerpt, piece):
+            value *= sign.header if excerpt.is_header else sign.newest
+        values.append(value * _fullness(piece))
+    return values
+
+
+def recency(age: int) -> float:
+    return 1 / (1 + age / HALF_AGE)
+
+
+def weight_of(ages: Collection[int]) -> float:
+    """Of the notes that say something. That it was said again counts, however long ago."""
+    return sum(map(recency, ages)) + REPEATED * min(len(ages) - 1, 3)
+
+
+class Statements:
+    """The pieces of many notes, each with its note's age, to find how often one recurs."""
+
+    def __init__(self, excerpts: Iterable[tuple[Excerpt, int]]) -> None:
+        self._ages: list[int] = []
+        self._holders: dict[str, list[int]] = defaultdict(list)
+        for excerpt, age in excerpts:
+            for piece in excerpt.pieces:
+                for word in words_of(piece.text):
+                    self._holders[word].append(len(self._ages))
+                self._ages.append(age)
+
+    def ages(self, text: str) -> set[int]:
+        """Of the notes that say about the same."""
+        telling = [it for word in words_of(text) if len(it := self._holders[word]) <= COMMON]
+        shared: Counter[int] = Counter()
+        for holders in telling:
+            shared.update(holders)
+        least = max(FEWEST_WORDS, RESTATED * len(telling))
+        return {self._ages[at] for at, count in shared.items() if count >= least}
+
+
+class Said:
+    """Texts that a briefing need not say again."""
+
+    def __init__(self, texts: Iterable[str] = ()) -> None:
+        self._holders: dict[str, list[int]] = defaultdict(list)
+        self._words: list[frozenset[str]] = []
+        for text in texts:
+            self.add(text)
+
+    def add(self, text: str) -> None:
+        for word in words_of(text):
+            self._holders[word].append(len(self._words))
+        self._words.append(words_of(text))
+
+    def share_of(self, text: str, is_older: bool) -> float:
+        """The most of its words that one of them has.
+
+        In one note, a copy with a few words exchanged is another case. In an older one it may be
+        what has since changed.
+        """
+        words = words_of(text)
+        shares = (
+            share
+            for at, share in self._shares(words).items()
+            if is_older or not are_exchanged(words, self._words[at])
+        )
+        return max(shares, default=0)
+
+    def has(self, text: str) -> bool:
+        """Whether one says the same, and not its opposite."""
+        words = words_of(text)
+        alike = (self._words[at] for at, share in self._shares(words).items() if share >= SAME)
+        return any(is_negative(each) == is_negative(words) for each in alike)
+
+    def _shares(self, words: frozenset[str]) -> dict[int, float]:
+        shared: Counter[int] = Counter()
+        for word in words:
+            shared.update(self._holders.get(word, ()))
+        whole = max(len(words), FEWEST_WORDS + 1)  # two shared words of three are chance
+        return {at: count / whole for at, count in shared.items()}
+
+
+class LastWord:
+    """The newest note has the last word on a port, an id or another name with a digit in it."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        self._said: dict[str, list[str]] = defaultdict(list)
+        for text in texts:
+            for name in _NAME.findall(text):
+                self._said[name].append(text)
+
+    def spares(self, text: str) -> float:
+        """What is left of an older text's worth: little, if the note says other things of that."""
+        names, words = set(_NAME.findall(text)), words_of(text)
+        said = [each for name in names for each in self._said.get(name, ())]
+        same = (each for each in said if set(_NAME.findall(each)) == names and may_last(each))
+        agrees = any(len(words & words_of(each)) >= RESTATED * len(words) for each in same)
+        return OVERRULED if said and not agrees else 1
+
+
+def of_standing(excerpt: Excerpt, values: Sequence[float], statements: Statements) -> list[float]:
+    """The `values` of an excerpt of the newest note, raised for what earlier notes say too."""
+    weights = (sum(map(recency, {0, *statements.ages(it.text)})) for it in excerpt.pieces)
+    return [value * weight**RECURRENCE for value, weight in zip(values, weights, strict=True)]
+
+
+def may_last(text: str) -> str | None:
+    """The briefing's section for prose that has a sign of outlasting its note."""
+    return next((it.section for it in signs_in(text) if it.section), None)
+
+
+def first_guess(text: str, ages: Collection[int]) -> float:
+    """Quick, to choose which older excerpts to weigh."""
+    return weight_of(ages) * (3 if may_last(text) else 1)
+
+
+def of_older(
+    excerpt: Excerpt, ages: Collection[int], statements: Statements, is_record: bool
+) -> list[float]:
+    """`ages` are those of the notes that are known to repeat it."""
+    values = []
+    opening: float = LATER_PIECE if prose.refers_back(excerpt.text) else 1
+    for at, piece in enumerate(excerpt.pieces):
+        signs = _signs_of(excerpt, piece)
+        value = OLDER * (LATER_OLDER if at else 1) * (STRESSED if piece.stressed else 1) * opening
+        for sign in signs:
+            value *= sign.older
+        if not at:  # it is shown with every other piece
+            opening *= min([1, *(sign.older for sign in signs)])
+        if not is_record:
+            is_lasting = may_last(piece.text) and all(sign.older > PASSING for sign in signs)
+            value *= PROSE if piece.opens != prose.CODE and is_lasting else 0
+        weight = weight_of({*ages, *statements.ages(piece.text)}) if value else 0
+        own = recency(min(ages)) ** OWN_AGE  # of two wordings, the later
+        values.append(value * _fullness(piece) * own * min(weight, weight**RECURRENCE))
+    return values

@@ -1,0 +1,107 @@
+"""`known_as` and `to`: the names that a handoff gives its nodes, and those that it refers to."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Iterator
+from typing import Any
+
+from graphmodel.compiler import ir
+from graphmodel.extraction import citations
+from graphmodel.extraction.draft import Draft, Step, as_list
+from graphmodel.extraction.evaluate import Bindings, Evaluator, condition, evaluator, properties
+from graphmodel.extraction.facts import Lines, Name, Props, Reference
+from graphmodel.extraction.patterns import Scanner
+
+
+def name_key(name: str) -> str:
+    """Equal for spellings that differ in case, in white space or in how accents are encoded."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def known_as(model: ir.Model) -> Step:
+    expressions = {node.id: list(map(evaluator, node.known_as)) for node in model.nodes}
+    cited = model.cited_types
+
+    def names(draft: Draft, id: str, type: str, line: int | None) -> Iterator[Name]:
+        return (Name(id, type, text, line) for text in texts_of(draft, expressions[type]))
+
+    def step(draft: Draft) -> None:
+        draft.names += names(draft, draft.handoff.id, draft.type, None)
+        for type, record in draft.records:
+            if expressions[type]:
+                draft.record = record
+                draft.names += names(draft, record.id, type, record.line_start)
+        if records := [(type, record) for type, record in draft.records if type in cited]:
+            draft.names += citations.names_of(draft.handoff, draft.type, records)
+
+    return step
+
+
+def field_references(model: ir.Model, rule: ir.HandoffRefRule, to: ir.Lookup) -> Step:
+    when, name, edge_props = condition(rule.when), evaluator(to.name), properties(rule.edge)
+    documents = model.documents_stating(rule)
+
+    def step(draft: Draft) -> None:
+        if draft.type not in documents:
+            return
+        values, lines = draft.values(rule.field)
+        for draft.value in values:
+            for text in texts_of(draft, [name]) if draft.keeps(rule.id, when(draft), lines) else ():
+                _refer(draft, rule, to, draft.handoff.id, text, edge_props(draft), lines)
+
+    return step
+
+
+def pattern_references(model: ir.Model, rule: ir.PatternRule, to: ir.Lookup) -> Step:
+    name, edge_props = evaluator(to.name), properties(rule.edge)
+    scanner = Scanner(model, rule, lambda draft: (texts_of(draft, [name]), edge_props(draft)))
+
+    def step(draft: Draft) -> None:
+        found = list(scanner.results(draft))
+        # A text usually holds the name of its own node, and that is no link.
+        own = {(n.node, name_key(n.text)) for n in draft.names if found and n.type in to.targets}
+        for origin, (texts, props), lines in found:
+            for text in texts:
+                if (origin, name_key(text)) not in own:
+                    _refer(draft, rule, to, origin, text, props, lines)
+
+    return step
+
+
+def texts_of(bindings: Bindings, expressions: list[Evaluator]) -> tuple[str, ...]:
+    """The names that these give, each once."""
+    values: Iterator[Any] = (v for each in expressions for v in as_list(each(bindings)))
+    texts: dict[str, str] = {}
+    for text in map(str, values):
+        if key := name_key(text):
+            texts.setdefault(key, text.strip())
+    return tuple(texts.values())
+
+
+def _refer(
+    draft: Draft,
+    rule: ir.HandoffRefRule | ir.PatternRule,
+    to: ir.Lookup,
+    origin: str,
+    name: str,
+    props: Props,
+    lines: Lines,
+) -> None:
+    """A repeat adds only the properties that the first lacks."""
+    incoming = to.direction == "incoming"
+    new = Reference(
+        rule.edge.type,
+        origin,
+        name,
+        to.targets,
+        props,
+        rule.id,
+        lines[:2],
+        to.missing,
+        incoming,
+        to.citations,
+    )
+    key = rule.id, origin, name_key(name)
+    old = draft.references.get(key, new)
+    draft.references[key] = old._replace(props=props | old.props)

@@ -1,0 +1,82 @@
+// Typed words as terms, as in searching/terms.py and question.py.
+
+const COMPOUND = /[\p{L}\p{N}]+(?:(?:_+|[-.])[\p{L}\p{N}]+)*/gu;
+const HUMP = /(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})/;
+const VERSION = /(?<![a-z0-9])v?(\d+(?:\.\d+)+)/g;
+const ENDINGS = ["s", "es", "d", "ed", "ing", "ings", "ly", "er", "ers", "ion", "ions", "ation", "ment", "ments", "ness", "able", "e"];
+
+let lexicon;
+function loadLexicon() {
+  const { filler, framing, unspaced } = part("index");
+  lexicon ??= { stems: new Map(part("stems")), filler: new Set(filler), framing: new Set(framing), runs: new RegExp(`([${unspaced}]+)`, "u") };
+}
+function termsLike(term) { return part(`terms-${term.codePointAt(0) % part("index").parts}`); }
+function isTerm(term) { return term !== "" && Object.hasOwn(termsLike(term), term); }
+
+// A word that no note has loses an ending, if that gives one that a note has.
+function stemOf(word) {
+  if (lexicon.stems.has(word) || isTerm(word)) return lexicon.stems.get(word) ?? word;
+  const roots = ENDINGS.filter((ending) => word.endsWith(ending) && word.length > ending.length + 2).map((ending) => word.slice(0, -ending.length));
+  const guesses = [...roots.flatMap((root) => [root, `${root}e`, root.replace(/(.)\1$/, "$1")]), word.replace(/y$/, "i")];
+  return guesses.map((guess) => lexicon.stems.get(guess) ?? guess).find(isTerm) ?? word;
+}
+
+function wordOf(compound) {
+  const written = compound.toLowerCase(), pieces = compound.split(/[-_.]+/);
+  const parts = pieces.flatMap((piece) => piece.split(HUMP)).map((each) => each.toLowerCase());
+  const names = written.split(".").map((name) => name.replace(/[-_]/g, ""));
+  const wholes = [
+    ...(names.length > 1 && !/^v?[\d.]+$/.test(written) ? [names.join(".")] : NONE),
+    ...[...written.matchAll(VERSION)].map((found) => found[1]),
+    ...[...names, ...pieces.map((piece) => piece.toLowerCase())].filter((name) => !parts.includes(name)).map(stemOf),
+  ];
+  return { written, parts: parts.filter((each) => !lexicon.filler.has(each)).map(stemOf), wholes };
+}
+
+function wordsIn(text) {
+  return text.replace(/(?<=[\p{L}\p{N}_])['’](?:s|m|d|t|re|ve|ll)\b/gu, "").normalize("NFKC").split(lexicon.runs).flatMap((piece, i) => {
+    if (i % 2 === 0) return ((/[^\0-\x7f]/.test(piece) ? fold(piece) : piece).match(COMPOUND) ?? NONE).map(wordOf);
+    const letters = [...fold(piece)], pairs = letters.slice(1).map((letter, at) => letters[at] + letter);
+    return { written: letters.join(""), parts: pairs.length ? pairs : [`${letters[0]}*`], wholes: NONE, isUnspaced: true };
+  });
+}
+
+// The ways in which a text can hold a word: with all the terms of one of them. `term*` is a prefix.
+function waysOf({ written, parts, wholes, isUnspaced }, isKeywords) {
+  if (isUnspaced) return [parts];
+  if (/^[\d.]+$/.test(wholes[0] ?? "")) return [[wholes[0]], [`${wholes[0]}.*`]];
+  const isPlain = isKeywords && !wholes.length && written.length > 2 && /\D/.test(written);
+  return [wholes.slice(0, 1), parts, isPlain ? [`${written.replace(/(?<=..[^su])s$/, "")}*`] : NONE].filter((way) => way.length);
+}
+
+function questionOf(typed) {
+  loadLexicon();
+  const { keywords, runPerWord } = part("index"), chunks = typed.trim().split(/\s+/);
+  const all = chunks.flatMap(wordsIn).filter((word) => word.parts.length || word.wholes.length);
+  const isKeywords = all.reduce((n, word) => n + (word.isUnspaced ? Math.floor(word.written.length / runPerWord) : 0), chunks.length) <= keywords;
+  const unframed = isKeywords ? all : all.filter((word) => !lexicon.framing.has(word.written)), meant = unframed.length ? unframed : all;
+  const words = meant.map((word) => waysOf(word, isKeywords)), parts = meant.flatMap((word) => word.parts);
+  const neighbours = [...new Set(parts.slice(1).map((each, at) => ` ${parts[at]} ${each} `))];
+  const terms = [...new Set(words.flat(2))], phrase = fold(chunks.join(" ")).replace(/^["“'`](.+)["”'`]$/, "$1");
+  const wholes = meant.flatMap((word) => word.wholes.slice(0, 1));
+  return { isKeywords, words, terms, wholes, neighbours, phrase, spans: (text) => spansOf(terms, phrase, text) };
+}
+
+// Where a text holds the terms or, if there are none, what was typed.
+function spansOf(terms, phrase, text) {
+  const isAsked = (term) => terms.some((each) => (each.endsWith("*") ? term.startsWith(each.slice(0, -1)) : term === each));
+  const spans = [], add = (start, length) => spans.push([start, start + length]);
+  const literals = terms.length ? terms.filter((term) => lexicon.runs.test(term)).map((term) => term.replace("*", "")) : phrase.split(" ");
+  for (const each of literals) for (const found of text.matchAll(new RegExp(literal(each), "gi"))) add(found.index, found[0].length);
+  const spaced = text.replace(new RegExp(lexicon.runs, "gu"), (run) => " ".repeat(run.length));
+  for (const { 0: compound, index } of spaced.matchAll(COMPOUND)) {
+    const [whole] = wordsIn(compound)[0]?.wholes ?? NONE;
+    if (whole && (terms.includes(whole) || (/^[\d.]+$/.test(whole) && isAsked(whole)))) add(index, compound.length);
+    let at = index;
+    for (const piece of compound.split(/([-_.]+)/).flatMap((each) => each.split(HUMP))) {
+      if (wordsIn(piece)[0]?.parts.some(isAsked)) add(at, piece.length);
+      at += piece.length;
+    }
+  }
+  return spans.sort((a, b) => a[0] - b[0] || b[1] - a[1]);
+}

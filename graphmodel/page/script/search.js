@@ -1,0 +1,171 @@
+// Ranks records and passages as searching/ranking.py and scoring.py do, from the index of postings.py.
+
+const K1 = 1.2, B = 0.75; // those of SQLite's bm25()
+const MOST = 500; // texts of one type and status that are ranked, so that a common word stays quick
+
+// Each text's items, newest first, as a chain from `first` through `next`.
+let chains;
+function loadChains() {
+  if (chains) return;
+  const { items, lengths } = part("index");
+  chains = { first: new Int32Array(lengths.length).fill(-1), next: new Int32Array(items.length), usual: lengths.reduce((a, b) => a + b, 0) / lengths.length };
+  items.forEach((text, item) => {
+    chains.next[item] = chains.first[text];
+    chains.first[text] = item;
+  });
+}
+function handoffAt(place) { return records[place]?.handoff ?? handoffs[part("index").passages[4 * (place - records.length)]]; }
+function itemAt(place) {
+  if (place < records.length) return records[place];
+  const { passages } = part("index"), at = 4 * (place - records.length);
+  return passageOf(handoffAt(place), passages[at + 1], passages[at + 2], passages[at + 3]);
+}
+
+// For each text, how often it holds the term, and whether it does outside its heading.
+function countsOf(term) {
+  const { lengths, weights } = part("index"), start = term.replace(/\*$/, ""), held = termsLike(start);
+  const counts = new Float32Array(lengths.length), inBody = new Uint8Array(lengths.length);
+  for (const each of term === start ? [term].filter(isTerm) : Object.keys(held).filter((key) => key.startsWith(start))) {
+    let posting = 0;
+    for (const step of JSON.parse(`[${held[each]}]`)) {
+      posting += step;
+      counts[posting >> 1] += posting & 1 ? weights.heading : 1;
+      if (!(posting & 1)) inBody[posting >> 1] = 1;
+    }
+  }
+  return { counts, inBody };
+}
+
+function scoresOf(held) {
+  const { lengths } = part("index"), scores = new Float64Array(lengths.length);
+  for (const { counts } of held.values()) {
+    const holders = counts.reduce((n, count) => n + (count > 0), 0);
+    const rarity = Math.max(1e-6, Math.log((lengths.length - holders + 0.5) / (holders + 0.5)));
+    for (let text = 0; text < counts.length; text++) {
+      if (counts[text]) scores[text] += (rarity * counts[text] * (K1 + 1)) / (counts[text] + K1 * (1 - B + (B * lengths[text]) / chains.usual));
+    }
+  }
+  return scores;
+}
+
+// `covered` are the records for which a passage stands, and `capped` the types with more matches.
+// `isLoose` tells that no text has all keywords.
+function search(question, project) {
+  loadChains();
+  const { pool, weights, lengths } = part("index"), { wholes } = question, held = new Map(question.terms.map((term) => [term, countsOf(term)]));
+  const holdsAll = (text, where) => question.words.every((ways) => ways.some((way) => way.every((term) => held.get(term)[where][text])));
+  // Only filler or punctuation was typed, and no term stands for that.
+  const literals = held.size ? null : question.phrase.split(" ").map((chunk) => new RegExp(literal(chunk), "i"));
+  const scores = literals ? new Float64Array(chains.first.length).fill(1) : scoresOf(held);
+
+  const fits = (text) => (literals ? literals.every((each) => each.test(textOf(itemAt(chains.first[text])))) : !question.isKeywords || holdsAll(text, "counts"));
+  const capped = new Set();
+  let rows = rowsOf(scores, project, fits, capped);
+  const isExact = rows.length > 0 && (question.isKeywords || !held.size);
+  if (!rows.length && !literals) rows = rowsOf(scores, project, () => true, capped);
+  const order = (a, b) => b.score - a.score || b.item.handoff.place - a.item.handoff.place || a.item.line - b.item.line;
+  const best = rows.sort(order).slice(0, pool);
+  rescore(rows, best, question, held);
+  for (const row of best) {
+    if ((isExact || holdsAll(row.text, "inBody")) && fold(textOf(row.item)).replace(/\s+/g, " ").includes(question.phrase)) row.score *= weights.phrase;
+  }
+
+  const inBodies = [...held.values()].map((each) => each.inBody), count = (text) => inBodies.reduce((n, inBody) => n + inBody[text], 0);
+  const isMost = (record, passage) => 2 * lengths[record.text] >= lengths[passage.text] && count(record.text) >= count(passage.text);
+  const isAsFull = (record, passage) => record.item.past || isMost(record, passage) || holdsAll(record.text, "inBody");
+  resolveOverlap(best, isAsFull);
+  resolveOverlap(rows, isAsFull);
+  for (const row of rows) {
+    const { past } = row.item;
+    row.score *= (past ? weights.past : 1) * (isOldStep(row.item) ? weights.oldStep : 1);
+    row.standing = isExact ? 4 * Boolean(row.item.closed) + 2 * past + !wholes.every((term) => held.get(term).counts[row.text]) : 0;
+  }
+  rows = rows.filter((row) => !row.gone || row.item.type !== PASSAGE).sort((a, b) => a.standing - b.standing || order(a, b));
+  return {
+    found: withoutRestatements(rows.map((row) => row.item), pool),
+    covered: new Set(rows.filter((row) => row.gone).map((row) => row.item)),
+    capped,
+    isLoose: question.isKeywords && !isExact,
+  };
+}
+
+// The best rows get every sign. The others keep their BM25 alone, and so stay behind them.
+function rescore(rows, best, { neighbours }, held) {
+  const { signs, kinds, fullLength } = part("index"), top = rows[0]?.score, ofNote = new Map(), ofPassage = new Map();
+  for (const { item, text, score, within } of best) {
+    if (!ofNote.has(item.handoff)) ofNote.set(item.handoff, score / top);
+    for (const key of within) ofPassage.set(key, Math.max(ofPassage.get(key) ?? 0, kinds[text]));
+  }
+  const notes = [...ofNote.keys()].sort((a, b) => a.place - b.place), counts = [...held.values()].map((each) => each.counts);
+  for (const row of rows) row.score *= signs.words / top;
+  for (const row of best) {
+    const text = textOf(row.item), parts = neighbours.length ? ` ${wordsIn(text).flatMap((word) => word.parts).join(" ")} ` : "";
+    row.score += signs.share * counts.filter((each) => each[row.text]).length / (counts.length || 1)
+      + signs.order * neighbours.filter((pair) => parts.includes(pair)).length / Math.sqrt(neighbours.length || 1)
+      + signs.note * ofNote.get(row.item.handoff)
+      + signs.kind * Math.max(kinds[row.text], ofPassage.get(row.key) ?? 0)
+      + signs.length * Math.log(Math.min(text.length, fullLength) / 20 + 1) / 3
+      + signs.recency * (notes.indexOf(row.item.handoff) + 1) / notes.length
+      + signs.repeats * (1 - 1 / (row.item.lesson?.count ?? 1));
+  }
+}
+
+// A row for each lesson and for each passage of a project, where it was last written.
+function rowsOf(scores, project, fits, capped) {
+  const { around, items } = part("index"), rows = new Map(), taken = new Map(), texts = [];
+  const isWithin = (place) => !project || handoffAt(place).project === project;
+  for (let text = scores.length - 1; text >= 0; text--) if (scores[text]) texts.push(text);
+  for (const text of texts.sort((a, b) => scores[b] - scores[a])) {
+    let place = chains.first[text];
+    while (place >= 0 && !isWithin(place)) place = chains.next[place];
+    if (place < 0) continue;
+    const { type = PASSAGE, status } = records[place] ?? NONE, counts = taken.get(type) ?? taken.set(type, new Map()).get(type);
+    const isFull = counts.get(status) === MOST;
+    if ((isFull && capped.has(type)) || !fits(text)) continue;
+    if (isFull) {
+      capped.add(type);
+      continue;
+    }
+    counts.set(status, (counts.get(status) ?? 0) + 1);
+    for (; place >= 0; place = chains.next[place]) {
+      if (!isWithin(place)) continue;
+      const item = itemAt(place), { handoff } = item;
+      const key = item.lesson ?? passageKey(text, handoff);
+      if (!rows.has(key)) rows.set(key, { item, text, key, score: 0, within: [] });
+      const row = rows.get(key);
+      row.score = Math.max(row.score, scores[text]);
+      if ((row.item.past - item.past || handoff.place - row.item.handoff.place) > 0) Object.assign(row, { item, text });
+      for (let n = 0; n < around[2 * place + 1]; n++) row.within.push(passageKey(items[around[2 * place] + n], handoff));
+    }
+  }
+  return [...rows.values()];
+}
+function passageKey(text, { project }) { return text * handoffs.length + projects.get(project)[0].place; }
+
+// A passage gives way to a record in it that matches as fully, and otherwise stands for its
+// records. The row that stays has the better score. What an earlier call settled stays so.
+function resolveOverlap(rows, isAsFull) {
+  const inside = new Map(rows.filter((row) => row.item.type === PASSAGE && !row.isSettled).map((row) => [row.key, []]));
+  for (const row of rows) for (const key of row.isSettled ? NONE : row.within) inside.get(key)?.push(row);
+  const kept = new Set();
+  for (const passage of rows) {
+    const own = inside.get(passage.key) ?? NONE, full = own.filter((record) => isAsFull(record, passage));
+    const [heir] = full.length ? full.sort((a, b) => b.score - a.score) : [passage];
+    for (const loser of full.length ? [passage] : own) {
+      heir.score = Math.max(heir.score, loser.score);
+      loser.gone = true;
+    }
+    for (const record of full) kept.add(record);
+  }
+  for (const row of rows) Object.assign(row, { isSettled: true, gone: row.gone && !kept.has(row) });
+}
+
+// Of the first `count`, a passage that has the words of a better one of its project is left out.
+function withoutRestatements(items, count) {
+  const seen = new Set();
+  return items.filter((item, at) => {
+    if (at >= count || item.type !== PASSAGE) return true;
+    const words = `${item.handoff.project} ${fold(textOf(item)).match(COMPOUND)}`;
+    return !seen.has(words) && seen.add(words);
+  });
+}

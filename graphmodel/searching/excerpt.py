@@ -1,0 +1,89 @@
+"""The part of a text that best shows why it was found, with the matches marked."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from graphmodel.searching.question import Question
+from graphmodel.searching.terms import COMPOUND, terms_of
+from graphmodel.text.words import fold, may_be_unspaced, unspaced_run
+
+LEAD = 60  # characters that may stand before the first match, to start with its sentence
+
+_BREAK = re.compile(r"[.!?:;] |[。；：]| [-*|] ")
+
+
+class Piece(NamedTuple):
+    text: str
+    is_match: bool = False
+
+
+class _Match(NamedTuple):
+    start: int
+    end: int
+    term: str
+
+
+def excerpt(text: str, question: Question, size: int) -> list[Piece]:
+    """About `size` characters on one line, with `…` where the text goes on."""
+    text = " ".join(text.split())
+    matches = sorted(_matches(text, question))
+    start = _start(text, matches, size) if len(text) > size else 0
+    end = start + size
+    if end < len(text) and (space := text.rfind(" ", end - 20, end)) > start:
+        end = space
+    pieces, at = [Piece("… ")] if start else [], start
+    for match in matches:
+        if max(at, match.start) < (stop := min(match.end, end)):
+            pieces += [
+                Piece(text[at : match.start]),
+                Piece(text[max(at, match.start) : stop], True),
+            ]
+            at = stop
+    pieces.append(Piece(text[at:end] + " …" * (end < len(text))))
+    return [piece for piece in pieces if piece.text]
+
+
+def _start(text: str, matches: list[_Match], size: int) -> int:
+    """That of the first window with the most different terms."""
+
+    def terms_from(start: int) -> int:
+        return len({it.term for it in matches if start <= it.start and it.end <= start + size})
+
+    def lead_in(first: int) -> int:
+        first = min(first, len(text) - size + LEAD)
+        if (earliest := first - LEAD) <= 0:
+            return 0
+        if found := _BREAK.search(text, earliest, first):
+            return found.end()
+        return text.find(" ", earliest, first) + 1 or earliest
+
+    return max(dict.fromkeys([0, *(lead_in(it.start) for it in matches)]), key=terms_from)
+
+
+def _matches(text: str, question: Question) -> Iterator[_Match]:
+    literal = [] if question.terms else question.phrase.split()
+    if may_be_unspaced(text):
+        literal += (term.text for term in question.terms if may_be_unspaced(term.text))
+        words = unspaced_run().sub(lambda run: " " * len(run[0]), text)
+    else:
+        words = text
+    for each in literal:
+        for found in re.finditer(f"(?={re.escape(each)})", text, re.IGNORECASE):
+            yield _Match(found.start(), found.start() + len(each), each)
+    starts = {term.text[:2] for term in question.terms}  # stemming every word would be slow
+    matches = []
+    for word in COMPOUND.finditer(words):
+        folded = fold(word[0])
+        if folded[:2] in starts or not (word[0].isalpha() and word[0][1:] == folded[1:]):
+            held = terms_of(word[0])
+            matches += [_Match(*word.span(), t.text) for t in question.terms if t.is_in(held)]
+    # Beside `svm.rs` itself, the end of `knn.rs` is no match.
+    names = {match.term for match in matches}
+    wanted = {
+        term.text
+        for ways in question.words
+        for way in (ways[:1] if len(ways[-1]) > 1 and ways[0][0].text in names else ways)
+        for term in way
+    }
+    yield from (match for match in matches if match.term in wanted)

@@ -1,0 +1,87 @@
+"""The questions that an index answers. Each gives `work` for `current`."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any, NamedTuple
+
+from graphmodel.answers.repeats import (
+    COLUMNS,
+    as_printed,
+    headline_of,
+    outdated_notes,
+    undated_note,
+)
+from graphmodel.searching.current import Work
+from graphmodel.searching.file import PASSAGE, State
+from graphmodel.searching.joining import Row
+from graphmodel.searching.matches import Filters, Index
+from graphmodel.searching.question import Question
+from graphmodel.searching.ranking import Ranking
+from graphmodel.searching.scoring import Nearness
+
+
+class Found(NamedTuple):
+    """The fields of an `Answer`, which is slow to import."""
+
+    columns: tuple[str, ...]
+    rows: tuple[dict[str, Any], ...]
+    headline: tuple[str, ...]
+    notes: tuple[str, ...]
+    warnings: tuple[Any, ...]
+
+
+def by_words(
+    words: str,
+    filters: Filters,
+    limit: int | None,
+    nearness: Nearness | None = None,
+) -> Work[Found]:
+    """The records and passages that best match keywords, a sentence or an error message."""
+    question = Question(words)
+
+    def work(db: sqlite3.Connection, state: State) -> Found:
+        index = Index(db, state, filters)
+        cosines = nearness(index, question.text) if nearness else None
+        found = Ranking(index, question, cosines).rows()
+        rows = list(islice(found, limit))
+        notes = list(_notes(index, rows))
+        full = sum(row.holds_all for row in rows)
+        if question.is_keywords and len(question.words) > 1 and full < len(rows):
+            first = "Only the first row holds" if full == 1 else f"Only the first {full} rows hold"
+            rest = "the others" if full else "these"
+            some = "hold some, or are near in meaning" if cosines else "hold some"
+            notes.append(f"{first if full else 'Nothing holds'} all of these words; {rest} {some}.")
+        if nearness and cosines is None:
+            notes.append("The sentence model does not know these words, so they alone rank.")
+        if next(found, None):
+            notes.append(f"There are more rows than these {len(rows):,}; raise the limit for them.")
+        return _found(rows, notes, state)
+
+    return work
+
+
+def _found(rows: Sequence[Row], notes: Sequence[str], state: State) -> Found:
+    columns = (*COLUMNS, "score", "heading")
+    objects = tuple(dict(zip(columns, _cells(row), strict=True)) for row in rows)
+    warnings = tuple(_warnings(state))
+    return Found(as_printed(columns), objects, headline_of(objects), tuple(notes), warnings)
+
+
+def _cells(row: Row) -> tuple[Any, ...]:
+    type, *cells, id, short_id = row.found.row()
+    heading = row.found.newest.of.heading
+    return type or PASSAGE, *cells, id or None, short_id, round(row.score, 3), heading or None
+
+
+def _notes(index: Index, rows: Sequence[Row]) -> Iterator[str]:
+    if index.filters.since is not None and (count := index.count_undated()):
+        yield undated_note(count)
+    yield from outdated_notes(index, (row.found for row in rows))
+
+
+def _warnings(state: State) -> Iterator[Any]:
+    for code, message, hint in state["warnings"]:
+        from graphmodel.diagnostics import Code, warning
+
+        yield warning(Code[code], message, None, hint)

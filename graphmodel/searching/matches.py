@@ -1,0 +1,373 @@
+"""The texts that match a question, and the places where they stand."""
+
+import json
+import sqlite3
+from collections.abc import Callable, Collection, Iterable, Iterator
+from itertools import chain, groupby
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+from graphmodel.answers.projects import of_project
+from graphmodel.searching.file import PASSAGE, State
+from graphmodel.searching.question import Question, Term, with_any, with_each
+from graphmodel.sources import register
+from graphmodel.text.words import fold
+
+HEADING_WEIGHT = 1.0
+# These bound the time in a large index. SQLite's BM25 walks all texts of each term that it weighs.
+PLENTY = 100  # if so many texts hold the keywords as written, longer words and parts come later
+FIRST_TEXTS = 3000  # a sentence is first looked for in about so many texts, by its rarest terms
+COMMON = 20_000  # a term that so many texts hold is not weighed beside a rarer one
+MANY, NEWEST_NOTES = 5000, 200  # of so many matches, those in so many notes are weighed first
+
+Scored = tuple[int, float]  # a text's id, and how well it matches
+
+_AMONG = "IN (SELECT value FROM json_each(?))"
+
+
+class Filters(NamedTuple):
+    """The part of the graph that a search is about."""
+
+    project: str | None = None
+    type: str | None = None  # a record type, or `PASSAGE`
+    since: str | None = None
+    min_confidence: float | None = None
+    mask: bool = False
+
+
+class Origin(NamedTuple):
+    project: str
+    collection: str
+    folder: str
+
+
+class RecordType(NamedTuple):
+    noun: str
+    strict: bool
+    newest_only: bool
+    open: str | None
+    closed: str | None
+    open_statuses: list[str]
+    closed_statuses: list[str]
+    weight: float
+
+
+class Text(NamedTuple):
+    id: int
+    key: str  # follows from the next three alone
+    type: str | None  # None for a passage
+    heading: str
+    text: str
+    terms: str
+    heading_terms: str
+
+
+class Note(NamedTuple):
+    id: int
+    project: str
+    file: str
+    rank: int
+    is_current: bool  # without git
+    needs_git: bool
+
+
+class Place(NamedTuple):
+    """A record or a passage in one note. It has what `repeats` needs of a record."""
+
+    of: Text
+    handoff: Note
+    passage: int | None  # the text in which a record starts
+    line: int | None
+    role: str | None
+    date: str | None
+    part_rank: int
+    in_newest_part: bool
+    is_replaced: bool  # in an earlier revision of a file
+    id: str
+    lineage: str | None
+    dropped_in: str | None
+    dropped_on: str | None
+    is_checked: bool
+    status: str | None
+    short_id: str | None
+
+    @property
+    def type(self) -> str:
+        return self.of.type or ""
+
+    @property
+    def text(self) -> str:
+        return self.of.text
+
+    @property
+    def rank(self) -> tuple[int, int]:
+        return self.handoff.rank, self.part_rank
+
+    @property
+    def source(self) -> str:
+        return f"{self.handoff.file}:{self.line}" if self.line else self.handoff.file
+
+    def newest_first(self) -> tuple[int, int, int, str]:
+        return -self.handoff.rank, -self.part_rank, self.line or 0, self.id
+
+
+class Closer(NamedTuple):
+    """The record that closed another."""
+
+    id: str
+    lineage: str
+    text: str
+    source: str
+    rank: tuple[int, int]
+
+
+class Index:
+    """The part of an index that a search is about."""
+
+    def __init__(self, db: sqlite3.Connection, state: State, filters: Filters) -> None:
+        self.db, self.filters, self.mask = db, filters, filters.mask
+        self.types = {name: RecordType(*values) for name, values in state["types"].items()}
+        self.size: int = state["texts"]
+        self.covers = _covers(filters)
+        self._has_closers = bool(db.execute("SELECT 1 FROM closers LIMIT 1").fetchall())
+        self._origins = [Origin(*origin) for origin in state["origins"]]
+        self._current: dict[str, set[int] | None] = {}
+        self._in_project, self._type = "1", filters.type
+        tests = []
+        if filters.project is not None:
+            chosen = set(
+                of_project(filters.project, self._origins, register.load(state["register"]))
+            )
+            numbers = (str(n) for n, origin in enumerate(self._origins) if origin in chosen)
+            if len(chosen) < len(self._origins):
+                self._in_project = f"n.origin IN ({', '.join(numbers)})"
+                tests.append(self._in_project)
+        if filters.since is not None:
+            db.create_function("covers", 1, self.covers, deterministic=True)
+            tests.append("covers(coalesce(p.part_date, n.date))")
+        if filters.type in self.types:
+            tests.append("p.record IS NOT NULL AND p.role = :type")
+        elif filters.type == PASSAGE:
+            tests.append("p.record IS NULL")
+        elif filters.type is not None:
+            from graphmodel.diagnostics import Code, error, suggest
+
+            hint = suggest(filters.type, [*self.types, PASSAGE])
+            raise error(Code.BAD_QUERY, f"there is no record type `{filters.type}`", None, hint)
+        self._tests = " AND ".join(tests)
+
+    def with_all(self, question: Question) -> Iterator[Scored]:
+        """The texts that hold every word, best first."""
+        if question.terms:
+            return self._with_all_terms(question)
+        # Only filler or punctuation was typed, and no term stands for that.
+        chunks = question.phrase.split()
+        self.db.create_function("holds", 1, lambda text: all(c in fold(text) for c in chunks))
+        return self.db.execute(
+            f"SELECT id, 1.0 FROM texts WHERE holds({self._shown}) AND {self.selects('texts.id')}",
+            {"type": self._type},
+        )
+
+    def with_any(self, frequencies: dict[Term, int]) -> Iterator[Scored]:
+        """The texts that hold one of the terms, best first; those with a rare term lead."""
+        rare: list[Term] = []
+        common: list[Term] = []
+        total = 0
+        for term in sorted(frequencies, key=lambda term: (frequencies[term], term)):
+            total += frequencies[term]
+            if frequencies[term]:
+                (common if rare and total > FIRST_TEXTS else rare).append(term)
+        if not rare:
+            return
+        ours = with_any(rare)
+        if weighed := [term for term in common if frequencies[term] < COMMON]:
+            others = with_any(weighed)
+            yield from self._matching([f"{ours} AND {others}", f"{ours} NOT {others}"])
+        else:
+            yield from self._matching([ours])
+        if common:
+            yield from self._matching([f"{with_any(common)} NOT {ours}"])
+
+    def newest_records_with(self, question: Question, type: str) -> Iterator[tuple[int, str, int]]:
+        """The id, text and rank of each record of a type that holds every word, newest first."""
+        return self.db.execute(
+            f"SELECT id, {self._shown}, (SELECT max(n.rank) FROM places p JOIN notes n "
+            f"ON n.id = p.note WHERE p.text = texts.id AND {self._in_project}) AS newest "
+            "FROM terms JOIN texts ON id = terms.rowid "
+            "WHERE terms MATCH ? AND type = ? AND newest IS NOT NULL ORDER BY newest DESC, key",
+            (self._visible(question.with_all()), type),
+        )
+
+    def frequencies(self, terms: Iterable[Term]) -> dict[Term, int]:
+        """How many texts hold each term, up to `COMMON`."""
+        return {term: self._count(str(term), COMMON) for term in terms}
+
+    def in_order(self, found: Iterable[Scored]) -> Iterator[Scored]:
+        """With texts of equal score newest first, so that a cut does not depend on their ids."""
+        for score, group in groupby(found, key=itemgetter(1)):
+            ids = [id for id, _ in group]
+            if len(ids) > 1:
+                newest = (
+                    "SELECT max(n.rank) FROM places p JOIN notes n ON n.id = p.note "
+                    "WHERE p.text = texts.id"
+                )
+                ordered = f"SELECT id FROM texts WHERE id {_AMONG} ORDER BY ({newest}) DESC, key"
+                ids = [id for (id,) in self.db.execute(ordered, (json.dumps(ids),))]
+            yield from ((id, score) for id in ids)
+
+    def selects(self, text_id: str) -> str:
+        """An SQL test of whether a text is within the project, dates and type. It reads `:type`."""
+        if not self._tests:
+            return "1"
+        return (
+            "EXISTS (SELECT 1 FROM places p JOIN notes n ON n.id = p.note "
+            f"WHERE p.text = {text_id} AND {self._tests})"
+        )
+
+    def texts(self, ids: Collection[int]) -> dict[int, Text]:
+        terms = "body_terms" if self.mask else "body_terms || secret_terms || ' '"
+        columns = f"id, key, type, heading, {self._shown}, {terms}, heading_terms"
+        among = (json.dumps(list(ids)),)
+        rows = self.db.execute(f"SELECT {columns} FROM texts WHERE id {_AMONG}", among)
+        return {row[0]: Text(*row) for row in rows}
+
+    def carriers(self) -> Iterator[tuple[int, str]]:
+        """Newest first, each chosen text and the key of the passage around it, or its own."""
+        return self.db.execute(
+            "SELECT p.text, t.key FROM places p JOIN notes n ON n.id = p.note "
+            "JOIN texts t ON t.id = coalesce(p.passage, p.text) "
+            f"WHERE {self._tests or 1} ORDER BY n.rank DESC, p.line",
+            {"type": self._type},
+        )
+
+    def masked(self, keys: list[str]) -> list[tuple[str, str, str]]:
+        """The key, heading and text of each, without credentials."""
+        select = f"SELECT key, heading, coalesce(masked, text) FROM texts WHERE key {_AMONG}"
+        return self.db.execute(select, (json.dumps(keys),)).fetchall()
+
+    def places(self, ids: Collection[int]) -> list[Place]:
+        """Of these texts in the project, newest first. Of revisions, only the first and last."""
+        texts, among = self.texts(ids), (json.dumps(list(ids)),)
+        # SQLite takes the other columns from the row that has the maximum or minimum.
+        select = (
+            "SELECT {}((n.rank << 40) + (p.part_rank << 24) - coalesce(p.line, 0)), p.rowid, "
+            "p.text, n.id, n.origin, n.file, n.rank, n.is_current, n.packed IS NOT NULL, "
+            "p.passage, p.line, p.role, coalesce(p.part_date, n.date), p.part_rank, "
+            "p.in_newest_part, n.is_replaced, coalesce(p.record, ''), p.lineage, p.dropped_in, "
+            "p.dropped_on, p.is_checked, p.status, p.short_id "
+            "FROM places p JOIN notes n ON n.id = p.note "
+            f"WHERE p.text {_AMONG} AND {self._in_project} "
+            "GROUP BY p.text, coalesce(p.lineage, p.record)"
+        )
+        ends = f"{select.format('max')} UNION {select.format('min')} HAVING count(*) > 1"
+        notes: dict[int, Note] = {}
+        places = []
+        for _, _, text, note, origin, *row in self.db.execute(ends, among * 2):
+            if note not in notes:
+                notes[note] = Note(note, self._origins[origin].project, *row[:4])
+            places.append(Place(texts[text], notes[note], *row[4:]))
+        return sorted(places, key=lambda place: (place.newest_first(), place.of.key))
+
+    def closer(self, type: str, lineage: str) -> tuple[Closer, float | None] | None:
+        """With the confidence of the judgement, unless a note stated it."""
+        if not self._has_closers:
+            return None
+        row = self.db.execute(
+            "SELECT confidence, by_lineage, by_text, by_source, by_rank, by_part_rank "
+            "FROM closers WHERE type = ? AND lineage = ? AND coalesce(confidence, 1) >= ?",
+            (type, lineage, self.filters.min_confidence or 0),
+        ).fetchone()
+        return (Closer(row[1], row[1], row[2], row[3], row[4:]), row[0]) if row else None
+
+    def is_current(self, place: Place) -> bool:
+        note = place.handoff
+        if note.needs_git and note.project not in self._current:
+            self._current[note.project] = self._current_with_git(note.project)
+        current = self._current[note.project] if note.needs_git else None
+        return place.in_newest_part and (note.is_current if current is None else note.id in current)
+
+    def _current_with_git(self, project: str) -> set[int] | None:
+        """A merge or a commit changes the choice and no graph. None without a repository."""
+        from graphmodel.sources.git import work_tree
+
+        ours = [it for it in self._origins if it.project == project]
+        if not any(work_tree(it.folder) for it in ours):
+            return None
+        from graphmodel.answers.newest import newest_of  # slow to load
+        from graphmodel.answers.timeline import unpacked
+
+        collections = {it.collection for it in ours}
+        origins = [n for n, it in enumerate(self._origins) if it.collection in collections]
+        select = f"SELECT handoff, id, packed FROM notes WHERE packed NOT NULL AND origin {_AMONG}"
+        rows = self.db.execute(select, (json.dumps(origins),)).fetchall()
+        ids = {handoff: id for handoff, id, _ in rows}
+        return {ids[it.handoff.id] for it in newest_of(unpacked(row[2] for row in rows))}
+
+    def in_time(self, items: Iterable[Any]) -> Iterable[Any]:
+        return items  # a search has no deadline
+
+    def count_undated(self) -> int:
+        count = f"SELECT count(*) FROM notes n WHERE n.date IS NULL AND {self._in_project}"
+        return int(self.db.execute(count).fetchone()[0])
+
+    @property
+    def _shown(self) -> str:
+        return "coalesce(masked, text)" if self.mask else "text"
+
+    def _visible(self, expression: str) -> str:
+        return f"- secret_terms : ({expression})" if self.mask else expression
+
+    def _with_all_terms(self, question: Question) -> Iterator[Scored]:
+        terms = question.as_written
+        written = with_each(terms)
+        if self._count(written, PLENTY, self.selects("terms.rowid")) < PLENTY:
+            yield from self._matching([question.with_all()])
+            return
+        counts = self.frequencies(terms if len(terms) > 1 else ())
+        weighed = [term for term, count in counts.items() if count < COMMON]
+        if 0 < len(weighed) < len(terms):
+            yield from self._matching([with_each(weighed)], among=written)
+        else:
+            yield from self._matching([written])
+        yield from self._matching([f"{question.with_all()} NOT {written}"])
+
+    def _count(self, expression: str, most: int, test: str = "1") -> int:
+        some = f"SELECT 1 FROM terms WHERE terms MATCH :e AND {test} LIMIT {most}"
+        values = {"e": self._visible(expression), "type": self._type}
+        return int(self.db.execute(f"SELECT count(*) FROM ({some})", values).fetchone()[0])
+
+    def _matching(self, expressions: list[str], among: str | None = None) -> Iterator[Scored]:
+        """Best first. Of an expression that very many texts match, the newest notes' lead."""
+        newest = (
+            "(SELECT text FROM places WHERE note IN (SELECT id FROM notes n "
+            f"WHERE {self._in_project} ORDER BY rank DESC LIMIT {NEWEST_NOTES}))"
+        )
+        many = [each for each in expressions if self._count(among or each, MANY) == MANY]
+        first = {each: f"+rowid IN {newest}" if each in many else "1" for each in expressions}
+        yield from self._weighed(first, among)
+        if many:
+            yield from self._weighed(dict.fromkeys(many, f"+rowid NOT IN {newest}"), among)
+
+    def _weighed(self, tests: dict[str, str], among: str | None) -> Iterator[Scored]:
+        """`tests` gives each expression an SQL test of its own."""
+        shared = self.selects("terms.rowid")
+        if among:
+            shared = f"+rowid IN (SELECT rowid FROM terms WHERE terms MATCH :among) AND {shared}"
+        selects = (
+            f"SELECT rowid, -bm25(terms, 1, {HEADING_WEIGHT}, 1) AS score FROM terms "
+            f"WHERE terms MATCH :e{n} AND {test} AND {shared}"
+            for n, test in enumerate(tests.values())
+        )
+        values = {f"e{n}": self._visible(each) for n, each in enumerate(tests)}
+        values["among"] = self._visible(among or "")
+        ordered = f"{' UNION ALL '.join(selects)} ORDER BY score DESC"
+        # Without the cursor's `close`, which `yield from` may call after the index is closed.
+        return chain(self.db.execute(ordered, {"type": self._type, **values}))
+
+
+def _covers(filters: Filters) -> Callable[[str | None], bool]:
+    if filters.since is None and filters.min_confidence is None:
+        return lambda date: True
+    from graphmodel.answers.selection import Selection  # checks both; slow to load
+
+    return Selection(since=filters.since, min_confidence=filters.min_confidence).covers

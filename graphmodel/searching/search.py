@@ -1,0 +1,81 @@
+"""`search`: the records and passages that best answer some words."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from typing import Literal
+
+from graphmodel.answers.results import Answer
+from graphmodel.answers.selection import check_limit
+from graphmodel.diagnostics import Code, GraphModelError, as_warnings, error
+from graphmodel.engines.location import Location
+from graphmodel.engines.target import Target, resolve
+from graphmodel.files.paths import StrPath
+from graphmodel.searching.current import with_index
+from graphmodel.searching.find import by_words
+from graphmodel.searching.matches import Filters, Index
+from graphmodel.searching.question import Question
+from graphmodel.searching.scoring import Nearness
+from graphmodel.searching.semantic import vectors
+
+DEFAULT_LIMIT = 20
+
+
+def search(
+    words: str,
+    *,
+    type: str | None = None,
+    project: str | None = None,
+    since: str | None = None,
+    min_confidence: float | None = None,
+    limit: int | None = DEFAULT_LIMIT,
+    mask: bool = True,
+    semantic: bool | Literal["if_built"] = False,
+    semantic_model: StrPath | None = None,
+    target: Target | None = None,
+    progress: Callable[[str, int, int], None] | None = None,
+) -> Answer:
+    """The records and passages that match `words`, which are keywords or a sentence, best first.
+
+    `type` is a record type, or `passage`. `mask` hides values shaped like credentials, from the
+    search too. `progress` is called while the index or the vectors are made.
+
+    `semantic` also ranks by meaning, and first downloads the model and embeds what is missing.
+    With `"if_built"` it does so only for a graph that has vectors, and never downloads.
+    `semantic_model` is a folder or a name on the hub, and is remembered for the graph.
+    """
+    check_limit(limit)
+    Question(words)  # refused before a model is loaded
+    location = resolve(target, create=True)
+    filters = Filters(project, type, since, min_confidence, mask)
+    nearness, warnings = None, []
+    if semantic is True or (semantic_model is not None and not semantic):
+        with_index(location, lambda db, state: Index(db, state, filters), progress)  # likewise
+        nearness = _nearness(location, filters, semantic_model, True, progress)
+    elif semantic and vectors.path_of(location):
+        try:
+            nearness = _nearness(location, filters, semantic_model, False, progress)
+        except GraphModelError as cause:
+            if cause.diagnostics[0].code is not Code.SEMANTIC:
+                raise
+            warnings = as_warnings(cause.diagnostics)
+    found = with_index(location, by_words(words, filters, limit, nearness), progress)
+    return Answer(*found._replace(warnings=(*found.warnings, *warnings)))
+
+
+def _nearness(
+    location: Location,
+    filters: Filters,
+    name: StrPath | None,
+    is_asked: bool,
+    progress: Callable[[str, int, int], None] | None,
+) -> Nearness:
+    try:
+        from graphmodel.searching.semantic import model, similar
+    except ImportError as cause:
+        message = f"a search by meaning needs the `semantic` extra, and `{cause.name}` is missing"
+        hint = "install it with `pip install 'graphmodel[semantic]'`"
+        raise error(Code.SEMANTIC, message, None, hint) from None
+    chosen = (vectors.chosen_model(location) or model.DEFAULT) if name is None else os.fspath(name)
+    return similar.nearness(location, filters, model.load(chosen, is_asked), is_asked, progress)

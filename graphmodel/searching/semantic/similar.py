@@ -1,0 +1,98 @@
+"""How near in meaning each text is to a question. A record has the vector of its passage."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+import zlib
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+
+import numpy
+
+from graphmodel.engines.location import Location
+from graphmodel.searching.current import with_index
+from graphmodel.searching.file import State
+from graphmodel.searching.matches import Filters, Index
+from graphmodel.searching.scoring import Nearness, Scores
+from graphmodel.searching.semantic import vectors
+from graphmodel.searching.semantic.model import Model
+
+BATCH = 64  # texts for each commit, so that an interrupted run goes on where it stopped
+UNASKED = 64  # the most texts that a search embeds when it was not asked to: the newest
+
+Progress = Callable[[str, int, int], None]
+
+
+def nearness(
+    location: Location, filters: Filters, model: Model, is_asked: bool, progress: Progress | None
+) -> Nearness:
+    """Embeds first what is missing. That takes long, so the index is not held open meanwhile."""
+    with vectors.opened(location) as db:
+        stored = db.execute(
+            "SELECT key, vector, checksum FROM vectors WHERE model = ?", (model.digest,)
+        )
+        known = {key: vector for key, vector, check in stored if check == _checksum(key, vector)}
+
+        def missing(index_db: sqlite3.Connection, state: State) -> list[tuple[str, str, str]]:
+            index = Index(index_db, state, filters)
+            keys = list(dict.fromkeys(key for _, key in index.carriers() if key not in known))
+            if is_asked:
+                with suppress(sqlite3.OperationalError), db:  # read-only, it gives what it has
+                    db.execute("REPLACE INTO chosen VALUES (1, ?)", (model.name,))
+                    vectors.keep_only(db, index_db)
+            return index.masked(keys if is_asked else keys[:UNASKED])
+
+        known |= _embedded(db, model, with_index(location, missing, progress), progress)
+    return partial(_cosines, model, known)
+
+
+def _cosines(model: Model, known: dict[str, bytes], index: Index, question: str) -> Scores | None:
+    if not model.knows(question):
+        return None
+    asked = model.embed(question)
+    matrix = numpy.frombuffer(b"".join(known.values()), numpy.float16).reshape(-1, len(asked))
+    of_key = dict(zip(known, numpy.einsum("ij,j", matrix, asked).tolist(), strict=True))
+    cosines: Scores = {}
+    for id, key in index.carriers():
+        if key in of_key:
+            cosines[id] = max(cosines.get(id, -1), of_key[key])
+    return cosines
+
+
+def _embedded(
+    db: sqlite3.Connection,
+    model: Model,
+    texts: Sequence[tuple[str, str, str]],
+    progress: Progress | None,
+) -> dict[str, bytes]:
+    def embed(text: tuple[str, str, str]) -> tuple[str, bytes]:
+        return text[0], model.embed(_worded(*text[1:])).astype(numpy.float16).tobytes()
+
+    made: dict[str, bytes] = {}
+    with ThreadPoolExecutor(_threads()) as pool:
+        for start in range(0, len(texts), BATCH):
+            if progress:
+                progress("embedding", start, len(texts))
+            pairs = list(pool.map(embed, texts[start : start + BATCH]))
+            rows = [(model.digest, *pair, _checksum(*pair)) for pair in pairs]
+            with suppress(sqlite3.OperationalError), db:
+                db.executemany("REPLACE INTO vectors VALUES (?, ?, ?, ?)", rows)
+            made.update(pairs)
+    return made
+
+
+def _worded(heading: str, text: str) -> str:
+    return f"{heading.rpartition(' > ')[2]}\n{text}".strip()
+
+
+def _checksum(key: str, vector: bytes) -> int:
+    return zlib.crc32(vector, zlib.crc32(key.encode()))
+
+
+def _threads() -> int:
+    """OMP_NUM_THREADS is how numerical programs are told to leave cores free."""
+    limit = os.environ.get("OMP_NUM_THREADS", "")
+    return int(limit) if limit.isdecimal() and int(limit) else min(os.cpu_count() or 1, 8)

@@ -1,0 +1,92 @@
+"""Which project a path means. The usual case, a synced checkout, imports nothing slow."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Mapping
+
+from graphmodel.files import slashed
+from graphmodel.sources.register import Entry, birth_of, by_top, innermost, is_in
+
+
+def is_path(text: str) -> bool:
+    """Whether it is written as a path. A bare word may be a mistyped name."""
+    return text in (".", "..", "~") or "/" in slashed.of(text)
+
+
+def top_of(path: str) -> str | None:
+    """The nearest folder, from `path` upwards, that holds `.git`."""
+    while not os.path.lexists(os.path.join(path, ".git")):
+        path, name = os.path.split(path)
+        if not name:
+            return None
+    return path
+
+
+def project_at(path: str, folders: Collection[str], entries: Mapping[str, Entry]) -> dict[str, str]:
+    """The stored `folders` of the project around the real `path`, in any of its checkouts.
+
+    Each is given with the path that it has in this checkout. Nested projects are left out.
+    """
+    known = by_top(entries)
+    strangers = {folder for entry in entries.values() for folder in entry.strangers}
+    owners = {folder: _owner(folder, known) for folder in folders if folder not in strangers}
+    if top := top_of(path):
+        ours = _checkouts(top, {*filter(None, owners.values())}, known)
+    else:
+        plain = {f: it or _plain_root(f) for f, it in owners.items() if not _is_git(it, known)}
+        if not (top := innermost(path, plain.values())):
+            return {}
+        owners, ours = dict(plain), {top}
+    return {f: top + f[len(it) :] for f, it in owners.items() if it and it in ours}
+
+
+def nearest(path: str, places: Mapping[str, str]) -> set[str]:
+    """Of `project_at`, those in `path` or else in the nearest folder above it that has any."""
+    while not (found := {folder for folder, place in places.items() if is_in(place, path)}):
+        if path == (path := os.path.dirname(path)):
+            break
+    return found
+
+
+def _owner(folder: str, known: Mapping[str, Entry]) -> str | None:
+    """The checkout or plain project that `folder` was read in, whatever stands there now."""
+    tops = [innermost(folder, known), top_of(folder)]
+    return innermost(folder, filter(None, tops))
+
+
+def _is_git(top: str | None, known: Mapping[str, Entry]) -> bool:
+    return top is not None and (top not in known or bool(known[top].birth))
+
+
+def _checkouts(top: str, others: Collection[str], known: Mapping[str, Entry]) -> set[str]:
+    """Those of `others` that were read as checkouts of the repository which is now at `top`."""
+    birth = birth_of(f"{top}/.git")
+    homes = {it.project for it in known.values() if it.has_birth(birth)}
+    unknown = {it for it in others if it not in known}  # imported, or stored by release 0.1.0
+    ours = unknown & {top}
+    if not homes and not any(birth) and os.path.isdir(f"{top}/.git"):
+        return {top}  # which git would not call a repository
+    if not homes or unknown - ours:
+        from graphmodel.sources.repository import checkout_at
+
+        if not (checkout := checkout_at(top)):
+            return {top}
+        repository = checkout.repository
+        homes = {it.project for it in known.values() if it.has_birth(repository.birth)}
+        homes = homes or {it.project for it in known.values() if it.is_of(repository)}
+        clones = filter(None, map(checkout_at, unknown))
+        ours |= {it.top for it in clones if it.repository.origin == repository.origin}
+    # A colleague's clone on a shared server has the same remote, and another home.
+    origins = {it.origin for it in known.values() if it.project in homes and it.origin}
+    remotes = {it for it in origins if not os.path.isabs(it)}
+    return ours | {top for top, it in known.items() if it.project in homes or it.origin in remotes}
+
+
+def _plain_root(folder: str) -> str:
+    from graphmodel.handoffs.conventions import load_conventions
+    from graphmodel.sources.places import is_markdown
+    from graphmodel.sources.project import project_root
+
+    directory = os.path.dirname(folder) if is_markdown(folder) else folder
+    return project_root(directory, None, load_conventions().places)

@@ -1,0 +1,341 @@
+"""Roots, as the user names them, to collections of handoffs with their identities."""
+
+from __future__ import annotations
+
+import os
+import stat
+import unicodedata
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import accumulate
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
+from graphmodel.files import slashed
+from graphmodel.files.text import is_storable, misnamed, unreadable
+from graphmodel.handoffs.conventions import Conventions
+from graphmodel.handoffs.ids import derived_collection_id, set_id
+from graphmodel.handoffs.markdown.private import Mark
+from graphmodel.sources import git
+from graphmodel.sources.identity import first_envelope, read_identity, write_identity
+from graphmodel.sources.places import META_SUFFIX, Places, is_markdown, set_at
+from graphmodel.sources.project import Project, project_root
+from graphmodel.sources.repository import Checkout, checkout_at, in_main_worktree
+from graphmodel.sources.search import Find, Listed, Search, find_of, is_project
+from graphmodel.sources.sets import SetFinder
+from graphmodel.sources.skipped import unless_named
+
+Identity = Literal["file", "envelope", "remote", "derived"]
+
+
+@dataclass(frozen=True, slots=True)
+class Share:
+    """What one checkout gives of a collection that others have too. File names are NFC."""
+
+    left_out: frozenset[str] = frozenset()  # the files that another checkout gives
+    suffixes: Mapping[str, str] = field(default_factory=dict)  # where another has the same name
+    branches: Mapping[str, str] = field(default_factory=dict)  # of files that only this one has
+    state_folders: tuple[Path, ...] = ()  # those of the others
+    earlier: tuple[Checkout, ...] = ()  # those that give the revisions in their own history
+    marks: Mapping[str, frozenset[Mark]] = field(default_factory=dict)  # in the others' versions
+
+
+@dataclass(frozen=True, slots=True)
+class Collection:
+    """One handoff folder, one rolling file, or one document set of a project."""
+
+    id: str  # the technical project id
+    identity: Identity
+    folder: str  # real path of the handoff folder or the rolling file, or a `set_folder`
+    state_folder: Path  # holds `graph-project-id` and `graph-ai-cache.json`
+    rolling: bool
+    repository: Path | None
+    files: tuple[str, ...]  # the selected handoffs, from `directory`; none once deleted
+    whole: bool  # False where only some files were named, so that none may count as gone
+    directory: str  # `folder`, or the folder of the rolling file
+    source_directory: str
+    metas: frozenset[str] = field(repr=False)
+    project: Project = field(repr=False, compare=False)
+    share: Share = field(default=Share(), repr=False, compare=False)
+
+    @property
+    def top(self) -> str | None:
+        """`repository`, spelled as a checkout's `top` is."""
+        return slashed.of(self.repository) if self.repository else None
+
+    @property
+    def set(self) -> str | None:
+        return place.set if (place := set_at(self.folder)) else None
+
+    def gives(self, path: str) -> bool:
+        """False for a file or a revision, `NAME@<commit>`, that another checkout gives."""
+        _, is_version, commit = path.rpartition("@")
+        if is_version and self.rolling:
+            return not any(commit in checkout.commits for checkout in self.share.earlier)
+        return path not in self.share.left_out
+
+    def branch_of(self, path: str) -> str | None:
+        """The branch of a handoff that only this checkout has."""
+        branches = self.share.branches
+        if self.rolling:  # its one file, under whichever name a revision had
+            return next(iter(branches.values()), None)
+        return branches.get(path) or branches.get(path.rpartition("@")[0])
+
+
+class Discovery(NamedTuple):
+    collections: tuple[Collection, ...]
+    empty_roots: tuple[str, ...]
+    warnings: tuple[Diagnostic, ...]
+    copies: tuple[Collection, ...] = ()  # set aside, because an earlier one has their identity
+    checkouts: frozenset[str] = frozenset()  # the git work trees that the search was in
+
+
+def discover(
+    roots: Sequence[str | os.PathLike[str]],
+    conventions: Conventions,
+    *,
+    git_history: bool | Callable[[str], bool] = False,
+    sets: SetFinder | None = None,
+) -> Discovery:
+    """The collections in `roots`: projects, handoff folders or files.
+
+    `git_history` also finds rolling files that have been deleted; a callable is asked about each.
+    `sets` also finds a model's documents.
+    """
+    finds: dict[str, Find] = {}
+    listed: Listed = {}
+    empty_roots = []
+    checkouts: set[str] = set()
+    warnings: list[Diagnostic] = []
+    for root in [os.fspath(root) for root in roots]:
+        search = _search(root, conventions, git_history)
+        # A shell pattern such as `.handoff/*` also names the folder's README.
+        if _is_beside_handoffs(root, roots, conventions.places):
+            search.finds.clear()
+        if sets:
+            sets.add_to(search, root)
+        warnings += search.warnings
+        listed |= search.listed
+        checkouts.update(folder for folder in search.walked if os.path.lexists(f"{folder}/.git"))
+        checkouts.update(map(slashed.of, filter(None, [git.work_tree(slashed.realpath(root))])))
+        if not search.finds:
+            empty_roots.append(root)
+        for find in sorted(search.finds, key=lambda find: find.folder):
+            known = finds.setdefault(find.folder, Find(find.folder, find.rolling, find.whole))
+            known.files |= find.files
+            known.metas |= find.metas
+            known.whole |= find.whole
+
+    warnings = unless_named(warnings, [os.fspath(root) for root in roots])
+
+    collections: dict[str, Collection] = {}
+    copies = []
+    projects: dict[str, Project] = {}
+    for find in finds.values():
+        collection = _collection(find, conventions, projects, listed)
+        # Worktrees share their derived ids, yet each has its own files and its own AI cache.
+        key = find.folder if collection.identity == "derived" else collection.id
+        if (first := collections.setdefault(key, collection)) is not collection:
+            copies.append(collection)
+            warnings.append(same_identity(collection, first))
+        checkouts.update(map(slashed.of, filter(None, [collection.repository])))
+    return Discovery(
+        tuple(collections.values()),
+        tuple(empty_roots),
+        tuple(dict.fromkeys(warnings)),
+        tuple(copies),
+        frozenset(checkouts),
+    )
+
+
+def same_identity(copy: Collection, first: Collection) -> Diagnostic:
+    message = f"this has the same identity as {first.folder}, which is used in its place"
+    hint = "name one of them; if they are different projects, remove the copied identity"
+    return warning(Code.SAME_IDENTITY, message, Span(copy.folder), hint)
+
+
+def collection_of(
+    file: str | os.PathLike[str], conventions: Conventions, sets: SetFinder | None = None
+) -> Collection:
+    """The collection of any one file, with only that file selected."""
+    find = sets.find_of(os.fspath(file)) if sets else None
+    find = find or find_of(_real_file(os.fspath(file)), conventions.places)
+    return _collection(find, conventions, {}, {})
+
+
+def create_identity(collection: Collection) -> Collection:
+    """The collection under a lasting identity: `graph-project-id` is created if it has none."""
+    if collection.identity != "derived":
+        return collection
+    return replace(collection, id=write_identity(collection.state_folder, None), identity="file")
+
+
+def _search(root: str, conventions: Conventions, history: bool | Callable[[str], bool]) -> Search:
+    search, places = Search(conventions), conventions.places
+    wanted = history if callable(history) else lambda _: history
+    real = slashed.realpath(root)
+    try:
+        mode = os.stat(root).st_mode
+    except OSError as cause:
+        if not (
+            isinstance(cause, FileNotFoundError) and wanted(real) and _was_rolling(real, places)
+        ):
+            raise unreadable(root, cause) from None
+        search.finds.append(Find(real, rolling=True, whole=True))
+        return search
+    if stat.S_ISDIR(mode):
+        search.folder(real)
+        if history:
+            search.finds += _deleted(real, search, places, wanted)
+    elif is_markdown(root) or is_markdown(real):
+        search.file(_real_file(root))
+    return search
+
+
+def _is_beside_handoffs(root: str, roots: Sequence[str | os.PathLike[str]], places: Places) -> bool:
+    if not _is_other_file(root, places):
+        return False
+    folder = os.path.dirname(root)
+    beside = (os.fspath(it) for it in roots if os.path.dirname(it) == folder)
+    has_handoffs = any(not _is_other_file(other, places) for other in beside)
+    return has_handoffs and not is_project(folder or ".", places)
+
+
+def _is_other_file(root: str, places: Places) -> bool:
+    name = os.path.basename(root)
+    return (
+        bool(places.other_files.match(name))
+        and not places.may_be_handoff(name)
+        and os.path.isfile(root)
+    )
+
+
+def _real_file(path: str) -> str:
+    """A link to a file kept elsewhere belongs to the folder of the link, as a search finds it."""
+    folder, name = os.path.split(path)
+    folder, real = slashed.realpath(folder), slashed.realpath(path)
+    stays = any(map(str.isdigit, name)) and not real.startswith(f"{folder}/")
+    return slashed.join(folder, name) if stays else real
+
+
+def _was_rolling(path: str, places: Places) -> bool:
+    repository = git.work_tree(os.path.dirname(path))
+    if repository is None or not places.rolling_files.match(os.path.basename(path)):
+        return False
+    return bool(git.changes(repository, slashed.relpath(path, repository)).changes)
+
+
+def _deleted(
+    root: str, search: Search, places: Places, wanted: Callable[[str], bool]
+) -> Iterator[Find]:
+    walked = search.walked
+    repositories = {Path(folder) for folder in walked if os.path.lexists(f"{folder}/.git")}
+    repositories.update(filter(None, [git.work_tree(root)]))
+    # Searching a long history is slow, so first see whether any likely path is wanted at all.
+    parents = (*places.usual_parents, ".handoff")
+    likely = [*walked, *(f"{top}/{parent}" for top in repositories for parent in parents)]
+    names = {spelling for name in places.rolling_names for spelling in (name, name.lower())}
+    if not any(wanted(f"{folder}/{name}") for folder in likely for name in names):
+        return
+    for repository in sorted(repositories):
+        try:
+            paths = git.paths_ever(repository, places.rolling_names)
+        except GraphModelError as cause:
+            search.warnings.append(git.left_unread(cause))
+            continue
+        for relative in paths:
+            path = f"{repository}/{relative}"
+            folders = path[len(root) + 1 :].split("/")[:-1]
+            steps = accumulate(folders, lambda above, name: f"{above}/{name}")
+            searched = path.startswith(f"{root}/") and all(map(places.is_walked, steps))
+            deleted = searched and not os.path.isfile(path)
+            if deleted and wanted(path) and not places.excluded.covers(path):
+                yield Find(path, rolling=True, whole=True)
+
+
+def _collection(
+    find: Find, conventions: Conventions, projects: dict[str, Project], listed: Listed
+) -> Collection:
+    directory, files = find.directory, tuple(sorted(find.files))
+    _check_names(directory if set_at(find.folder) else find.folder, files)
+    state_folder = _state_folder(find)
+    identity: Identity = "file"
+    id = read_identity(state_folder)
+    repository, documents = git.work_tree(directory), set_at(find.folder)
+    if id is None and documents:
+        identity, id = "remote", _id_by_remote(documents.root, documents.set)
+    elif id is None:
+        identity, id = "envelope", first_envelope(_meta_files(find))
+    if id is None:
+        place = in_main_worktree(find.folder, slashed.of(repository)) if repository else find.folder
+        identity, id = "derived", derived_collection_id(place)
+    root = directory if documents else project_root(directory, repository, conventions.places)
+    inside = slashed.relpath(directory, repository) if repository else os.path.basename(directory)
+    return Collection(
+        id=id,
+        identity=identity,
+        folder=find.folder,
+        state_folder=state_folder,
+        rolling=find.rolling,
+        repository=repository,
+        files=files,
+        whole=find.whole,
+        directory=directory,
+        source_directory=unicodedata.normalize("NFC", "." if documents else inside or "."),
+        metas=frozenset(find.metas),
+        project=projects.setdefault(root, Project(root, conventions, listed)),
+    )
+
+
+def _id_by_remote(root: str, set: str) -> str | None:
+    """Equal in every clone, so that a set needs no identity file to be in a shared graph."""
+    checkout = checkout_at(root)
+    origin = checkout.repository.origin if checkout else None
+    return None if not origin or os.path.isabs(origin) else set_id(origin, set)
+
+
+def _state_folder(find: Find) -> Path:
+    if place := set_at(find.folder):
+        return Path(place.root, ".handoff", f"{place.set}.documents")
+    if not find.rolling:
+        return Path(find.folder)
+    usual = Path(find.directory, ".handoff", os.path.basename(find.folder))
+    # `HANDOFF.md` and `.handoff/HANDOFF.md` can both be handoffs.
+    aside = usual.with_name(f"{usual.name}.state")
+    return aside if os.path.isfile(usual) or os.path.isdir(aside) else usual
+
+
+def _meta_files(find: Find) -> list[str]:
+    metas = find.metas
+    if not find.whole:  # the envelope of any handoff speaks for the collection
+        metas = {
+            slashed.relpath(slashed.join(folder, name), find.folder)
+            for folder in {
+                find.folder,
+                *(os.path.dirname(f"{find.folder}/{f}") for f in find.files),
+            }
+            for name in _names(folder)
+            if name.endswith(META_SUFFIX)
+        }
+    return [slashed.join(find.directory, name) for name in sorted(metas)]
+
+
+def _names(folder: str) -> list[str]:
+    try:
+        return os.listdir(folder)
+    except OSError as cause:
+        raise unreadable(folder, cause) from None
+
+
+def _check_names(folder: str, files: tuple[str, ...]) -> None:
+    if (folder + "".join(files)).isascii():
+        return
+    paths = [slashed.join(folder, name) for name in files] if is_storable(folder) else [folder]
+    if faults := [misnamed(path) for path in paths if not is_storable(path)]:
+        raise GraphModelError(faults)
+    seen: dict[str, str] = {}
+    for name, path in zip(files, paths, strict=True):
+        if seen.setdefault(unicodedata.normalize("NFC", name), name) != name:
+            message = "two files have this name and differ only in how its accents are encoded"
+            raise error(Code.INCONSISTENT_INPUT, message, Span(path), "rename or remove one")

@@ -1,0 +1,155 @@
+"""Which names of files and folders mean a handoff. Pure: nothing here looks at a disk."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from fnmatch import translate
+from typing import Any, NamedTuple
+
+from graphmodel.sources.exclusions import Exclusions
+
+META_SUFFIX = ".meta.yaml"
+SIDECAR_SUFFIX = ".graph.json"
+FACTS_SUFFIX = ".facts.json"
+BRIEFING_MARK = "<!-- graphmodel briefing"
+
+_LISTS = ("code_files", "project_files", "usual_parents")
+_EXPRESSIONS = ("subject_files", "conflict_marks", "copy_endings")
+_SET_MARK = "/documents:"
+_MARKDOWN = (".md", ".markdown")
+_NUMBERED = re.compile(r"HANDOFF-(\d{1,18})\.md", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Places:
+    """`places` of the conventions. A list of globs matches a whole name, in any letter case."""
+
+    folders: re.Pattern[str]
+    flat_folders: re.Pattern[str]
+    archive_folders: re.Pattern[str]
+    rolling_files: re.Pattern[str]
+    loose_files: re.Pattern[str]
+    described_files: re.Pattern[str]
+    unread_formats: re.Pattern[str]
+    other_files: re.Pattern[str]
+    pointers: re.Pattern[str]
+    hidden_folders: re.Pattern[str]
+    never_walked: re.Pattern[str]
+    doubtful_folders: re.Pattern[str]
+    package_parents: re.Pattern[str]
+    template_folders: re.Pattern[str]
+    definition_folders: re.Pattern[str]
+    scratch_folders: re.Pattern[str]
+    note_folders: re.Pattern[str]
+    tool_folders: re.Pattern[str]
+    dependency_folders: re.Pattern[str]
+    topic_folders: re.Pattern[str]
+    subject_files: re.Pattern[str]
+    conflict_marks: re.Pattern[str]
+    copy_endings: re.Pattern[str]
+    code_files: tuple[str, ...]
+    project_files: tuple[str, ...]
+    rolling_names: tuple[str, ...]
+    usual_parents: tuple[str, ...]
+    excluded: Exclusions = field(default_factory=Exclusions)
+
+    @classmethod
+    def of(cls, data: Mapping[str, Sequence[str]]) -> Places:
+        values: dict[str, Any] = {"rolling_names": tuple(data["rolling_files"])}
+        for key, entries in data.items():
+            if key in _LISTS:
+                values[key] = tuple(entries)
+            elif key in _EXPRESSIONS:
+                values[key] = re.compile("|".join(entries))
+            else:
+                values[key] = re.compile("|".join(map(translate, entries)), re.IGNORECASE)
+        return cls(**values)
+
+    def may_be_handoff(self, name: str) -> bool:
+        """For a file in a folder of handoffs."""
+        if not is_markdown(name) or name[0] == ".":
+            return False
+        return not self.other_files.match(name) or bool(self.subject_files.fullmatch(name))
+
+    def is_named(self, name: str) -> bool:
+        """Whether a file outside a folder of handoffs is called like one."""
+        return bool(self.loose_files.match(name) or self.described_files.match(name))
+
+    def is_walked(self, path: str) -> bool:
+        """Whether a search that has reached the parent of this folder goes into it.
+
+        `path` starts below the search's root, so that a hidden folder can be named.
+        """
+        *above, name = path.split("/")
+        parent = above[-1] if above else ""
+        if parent[:1] == "." and not self.folders.match(name):
+            known = self.hidden_folders.match(parent) or self.folders.match(parent)
+            if not known or self.tool_folders.match(name):
+                return False
+        if "plugins" in above and self.definition_folders.match(name) and parent != "plugins":
+            return False
+        if self.never_walked.match(name) or self.template_folders.match(name):
+            return False
+        if self.doubtful_folders.match(name):
+            return bool(self.package_parents.match(parent) or self.archive_folders.match(name))
+        return not self.conflict_marks.search(name)
+
+    def is_topic(self, name: str) -> bool:
+        """Whether a subfolder of a handoff folder may hold more of its handoffs."""
+        if self.archive_folders.match(name):
+            return True
+        if name[:1] in "." or self.never_walked.match(name) or self.template_folders.match(name):
+            return False
+        if self.conflict_marks.search(name):
+            return False
+        return not self.doubtful_folders.match(name) or bool(self.topic_folders.match(name))
+
+    def is_for_notes(self, name: str) -> bool:
+        """Whether a folder's name says that it holds the project's own notes."""
+        kinds = self.folders, self.note_folders, self.hidden_folders, self.archive_folders
+        usual = any(name in parent.split("/") for parent in self.usual_parents)
+        return usual or any(kind.match(name) for kind in kinds)
+
+
+class SetPlace(NamedTuple):
+    root: str  # of the project
+    set: str
+
+
+def set_folder(root: str, set: str) -> str:
+    """What stands for the folder of a document set, whose files may be anywhere in the project."""
+    return f"{root.rstrip('/')}{_SET_MARK}{set}"
+
+
+def set_at(folder: str) -> SetPlace | None:
+    """None for the folder of a collection of handoffs."""
+    root, found, set = folder.rpartition(_SET_MARK)
+    return SetPlace(root or "/", set) if found and set.isidentifier() else None
+
+
+def directory_of(folder: str) -> str:
+    """Where the paths of a collection start, unless it is a rolling file."""
+    return place.root if (place := set_at(folder)) else folder
+
+
+def is_markdown(name: str) -> bool:
+    return name.lower().endswith(_MARKDOWN)
+
+
+def handoff_number(name: str) -> int | None:
+    """The number in `HANDOFF-NNN.md`."""
+    match = _NUMBERED.fullmatch(name)
+    return int(match[1]) if match else None
+
+
+def meta_name(name: str) -> str:
+    """`HANDOFF-001.md` has its recovered metadata in `HANDOFF-001.meta.yaml`."""
+    return (name.rpartition(".")[0] or name) + META_SUFFIX
+
+
+def is_briefing(data: bytes) -> bool:
+    # Dropping NULs and byte order marks makes the test hold for UTF-16 as well.
+    start = data[:128].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")
+    return start.startswith(BRIEFING_MARK.encode())

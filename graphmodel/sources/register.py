@@ -1,0 +1,114 @@
+"""What a namespace remembers of each project's folders, and the one rule of identity.
+
+Each repository, and each project outside git, has one setting, `repository <home>`. Every search
+and hook loads this module, so it imports nothing slow.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from graphmodel.files.slashed import folded
+
+if TYPE_CHECKING:
+    from graphmodel.sources.repository import Repository
+
+_PREFIX = "repository "
+
+
+class Entry(NamedTuple):
+    project: str  # the home of its project's oldest clone
+    names: Mapping[str, str] = {}  # by each folded name that another project has too, its own
+    anchor: str | None = None  # see `Family`
+    origin: str | None = None  # None where it has no remote
+    birth: Sequence[int] = ()  # empty outside git
+    first_commits: Sequence[str] = ()
+    tip: str | None = None  # when its notes were last written
+    worktrees: Sequence[str] = ()
+    strangers: Sequence[str] = ()  # in a remote graph, folders of another repository at this path
+
+    def has_birth(self, birth: Sequence[int]) -> bool:
+        """Whether this was that very `.git` folder."""
+        return any(self.birth) and tuple(self.birth) == tuple(birth)
+
+    def is_of(self, repository: Repository) -> bool:
+        """A repository is known by its remote, else by its history, and never by its path.
+
+        So a fork, which has the same commits and another remote, is another repository. A `.git`
+        folder whose remote was renamed is the same one. Git runs only if something has changed.
+        """
+        origin = repository.origin if repository.remote else None
+        cannot_tell = repository.shallow or not self.first_commits
+        if self.has_birth(repository.birth):
+            return origin == self.origin or cannot_tell or self._began_like(repository)
+        if self.origin == repository.origin and not os.path.isabs(repository.origin):
+            return True
+        if repository.origin in (self.origin, self.project):  # a path, which may be used again
+            return self._began_like(repository) or bool(self.birth and origin and cannot_tell)
+        return not (origin and self.origin) and repository.contains(self.tip)
+
+    def _began_like(self, repository: Repository) -> bool:
+        return any(map(repository.contains, self.first_commits))
+
+
+def birth_of(git_folder: str) -> tuple[int, int, int]:
+    """When it was made. A move within a disk keeps this; a copy or a clone has its own."""
+    for name in ("description", "info/exclude", "objects"):  # git writes the first two once
+        with suppress(OSError):
+            status = os.stat(f"{git_folder}/{name}")
+            return status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+    return 0, 0, 0
+
+
+def load(settings: Mapping[str, Any]) -> dict[str, Entry]:
+    """By home."""
+    entries = {}
+    for key, value in settings.items():
+        if key.startswith(_PREFIX):
+            with suppress(TypeError, KeyError):  # edited by hand; the next sync writes it again
+                entries[key.removeprefix(_PREFIX)] = _entry(**value)
+    return entries
+
+
+def _entry(name: str | None = None, **fields: Any) -> Entry:
+    if name:  # release 0.2.0 lengthened only the folder's name
+        folder = os.path.basename(fields.get("anchor") or fields["project"])
+        fields["names"] = {folded(folder): name}
+    return Entry(**fields)
+
+
+def as_settings(entries: Mapping[str, Entry | None]) -> dict[str, Any]:
+    return {
+        _PREFIX + home: entry and {key: value for key, value in entry._asdict().items() if value}
+        for home, entry in entries.items()
+    }
+
+
+def by_top(entries: Mapping[str, Entry]) -> dict[str, Entry]:
+    """By the folder of each checkout."""
+    return {top: it for it in entries.values() for top in it.worktrees} | dict(entries)
+
+
+def forgotten(
+    settings: Mapping[str, Any], gone: Iterable[str], left: Iterable[str]
+) -> dict[str, Any]:
+    """The settings that go with the last folder of a project, so that no clone is read again."""
+    entries = load(settings)
+    tops = by_top(entries)
+
+    def projects(folders: Iterable[str]) -> set[str]:
+        return {tops[top].project for it in folders if (top := innermost(it, tops))}
+
+    emptied = projects(gone) - projects(left)
+    return as_settings({home: None for home, it in entries.items() if it.project in emptied})
+
+
+def is_in(path: str, folder: str) -> bool:
+    return folder == "." or f"{path}/".startswith(f"{folder.rstrip('/')}/")
+
+
+def innermost(path: str, folders: Iterable[str]) -> str | None:
+    return max((folder for folder in folders if is_in(path, folder)), key=len, default=None)

@@ -1,0 +1,381 @@
+"""Looking through folders for handoffs. Which collection a file is in depends on its path alone."""
+
+from __future__ import annotations
+
+import os
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warning
+from graphmodel.files import slashed
+from graphmodel.files.text import read_bytes, unreadable
+from graphmodel.handoffs.conventions import Conventions
+from graphmodel.handoffs.document import MAX_HANDOFF_BYTES, read_document
+from graphmodel.sources.conflicts import copies_among
+from graphmodel.sources.exclusions import is_within
+from graphmodel.sources.identity import IDENTITY_FILE
+from graphmodel.sources.ignored import foreign_folders
+from graphmodel.sources.places import (
+    META_SUFFIX,
+    Places,
+    directory_of,
+    is_briefing,
+    is_markdown,
+    meta_name,
+)
+from graphmodel.sources.skipped import Skip, Skipped, may_be_misnamed
+
+MAX_DEPTH = 6  # folders below a handoff folder that are still its collection
+
+_DIGITS = frozenset("0123456789")
+_SAMPLE = 8
+
+
+@dataclass(slots=True)
+class Find:
+    """Some or all of one collection's files."""
+
+    folder: str  # real path of the folder, or of the rolling file
+    rolling: bool
+    whole: bool
+    files: set[str] = field(default_factory=set)  # from `directory`, as the disk spells them
+    metas: set[str] = field(default_factory=set)  # the `.meta.yaml` files that were seen
+
+    @property
+    def directory(self) -> str:
+        return os.path.dirname(self.folder) if self.rolling else directory_of(self.folder)
+
+
+Listed = dict[str, list[Find]]  # what each whole handoff folder gave
+
+
+class Search:
+    """Folders that are `known` from another search are not listed, nor `walked`, again."""
+
+    def __init__(self, conventions: Conventions, known: Listed | None = None) -> None:
+        self.known = known or {}
+        self.listed: Listed = {}
+        self.conventions = conventions
+        self.places = conventions.places
+        self.finds: list[Find] = []
+        self.walked: list[str] = []
+        self.warnings: list[Diagnostic] = []
+        self.skipped = Skipped(self.places)
+        self.described: dict[str, set[str]] = {}  # by folder: see `described_files`
+        self.copies: dict[str, set[str]] = {}  # by folder
+
+    def file(self, path: str) -> None:
+        """A file that the user named: it is a handoff whatever it is called."""
+        if not self.places.excluded.covers(path) and not self.is_briefing(path):
+            self.finds.append(find_of(path, self.places))
+
+    def folder(self, path: str) -> None:
+        """A folder that the user named: a handoff folder, a part of one, or a project."""
+        self._folder(path)
+        self._add_described(path)
+        foreign = set(foreign_folders(path, (find.directory for find in self.finds), self.places))
+        for find in (find for find in self.finds if find.directory in foreign):
+            self.skipped.add(find.folder, Skip.FOREIGN)
+        self.finds = [find for find in self.finds if find.directory not in foreign]
+        self.warnings += self.skipped.named(self._has_found)
+
+    def _add_described(self, root: str) -> None:
+        """Beside other handoffs, `agent-handoff.md` is often an overview with old steps."""
+        others = [find.directory for find in self.finds]
+        for folder, names in self.described.items():
+            project = folder
+            while project != root and self.places.is_for_notes(os.path.basename(project)):
+                project = os.path.dirname(project)
+            if any(is_within(directory, project) for directory in others):
+                for name in names:
+                    self.skipped.add(f"{folder}/{name}", Skip.OVERVIEW)
+            else:
+                metas = {meta for meta in map(meta_name, names) if _has(folder, meta)}
+                self.finds.append(Find(folder, False, True, names, metas))
+
+    def _has_found(self, file: str) -> bool:
+        return any(
+            is_within(file, find.directory) and file[len(find.directory) + 1 :] in find.files
+            for find in self.finds
+        )
+
+    def _folder(self, path: str) -> None:
+        if self.places.excluded.covers(path):
+            return
+        home = home_of(path, self.places)
+        if self.is_handoff_folder(home):
+            self.handoff_folder(home, path)
+            return
+        before = len(self.finds)
+        self.project(path)
+        if all(f.folder == path for f in self.finds[before:]) and self.holds_handoffs(path):
+            self.handoff_folder(path, path)
+
+    def usual_places(self, root: str) -> None:
+        """As `project`, at a cost that does not grow with the project."""
+        for parent in ("", *self.places.usual_parents):
+            if os.path.isdir(folder := slashed.join(root, parent).rstrip("/") or "/"):
+                self.project(folder, deep=False)
+
+    def project(self, root: str, *, deep: bool = True) -> None:
+        places = self.places
+        # The root's own name is of no account, unless it is a tool's folder with its definitions.
+        known = places.hidden_folders.match(os.path.basename(root))
+        start = len(os.path.dirname(root) if known else root)
+        pending = [(root, 0)]
+        while pending:
+            folder, depth = pending.pop()
+            try:
+                entries = self.entries(folder)
+            except GraphModelError:
+                if not depth or any(f"{folder}/".endswith(f"/{p}/") for p in places.usual_parents):
+                    raise
+                message, hint = "this folder cannot be searched", "name its handoffs if it has any"
+                self.warnings.append(warning(Code.UNREADABLE, message, Span(folder), hint))
+                continue
+            names = {entry.name for entry in entries}
+            if depth and ("pyvenv.cfg" in names or "conda-meta" in names):
+                continue
+            self.walked.append(folder)
+            loose = Find(folder, rolling=False, whole=True)
+            for entry in entries:
+                name = entry.name
+                if is_markdown(name) and not _is_folder(entry):
+                    if places.rolling_files.match(name):
+                        self.file(slashed.realpath(entry.path))
+                    elif not self.is_loose_handoff(entry, entries):
+                        continue
+                    elif places.loose_files.match(name):
+                        loose.files.add(name)
+                    else:
+                        self.described.setdefault(folder, set()).add(name)
+                elif name.endswith(META_SUFFIX):
+                    loose.metas.add(name)
+                elif self.is_handoff_folder(entry.path) and (
+                    entry.is_symlink() or _is_folder(entry)
+                ):
+                    real = slashed.realpath(entry.path)
+                    if not os.path.isfile(real):
+                        self.handoff_folder(real, real)
+                elif _is_folder(entry):
+                    if deep and self.enters(entry, entry.path[start:]):
+                        pending.append((entry.path, depth + 1))
+                    else:
+                        self.skipped.pass_by(entry, among_handoffs=False)
+                elif entry.is_symlink():
+                    self.skipped.pass_by(entry, among_handoffs=False)
+                elif places.unread_formats.match(name) and places.loose_files.match(name):
+                    self.skipped.add(entry.path, Skip.FORMAT)
+            if loose.files:
+                self.finds.append(loose)
+            elif IDENTITY_FILE in names and not is_project(folder, places):
+                self.handoff_folder(folder, folder)
+
+    def handoff_folder(self, home: str, start: str) -> None:
+        """The files of the collection `home` that are in or under `start`."""
+        if self.places.excluded.covers(start):  # it may have been reached through a link
+            return
+        if start == home and home in self.known:
+            self.finds += self.known[home]
+            return
+        places, before = self.places, len(self.finds)
+        find = Find(home, rolling=False, whole=start == home)
+        deep = _has_subfolders(home, places)
+        archives = places.archive_folders if places.folders.match(os.path.basename(home)) else None
+        pending = [start]
+        while pending:
+            folder = pending.pop()
+            prefix = "" if folder == home else folder[len(home) + 1 :] + "/"
+            entries = self.entries(folder)
+            self.walked.append(folder)
+            for entry in entries:
+                name = entry.name
+                if name.endswith(META_SUFFIX):
+                    find.metas.add(prefix + name)
+                elif entry.is_dir(follow_symlinks=False):
+                    inside = deep or folder != home or (archives and archives.match(name))
+                    if not inside or not places.is_topic(name):
+                        self.skipped.pass_by(entry, among_handoffs=True)
+                    elif home_of(entry.path, places) == home:
+                        pending.append(entry.path)
+                    else:
+                        self._folder(entry.path)
+                elif places.rolling_files.match(name):
+                    self.file(slashed.realpath(entry.path))
+                elif self.is_handoff(entry, entries):
+                    find.files.add(prefix + name)
+                elif entry.is_symlink():
+                    self.skipped.pass_by(entry, among_handoffs=True)
+                elif places.unread_formats.match(name) and not _DIGITS.isdisjoint(name):
+                    self.skipped.add(entry.path, Skip.FORMAT)
+        if find.files:
+            self.finds.append(find)
+        if find.whole:
+            self.listed[home] = self.finds[before:]
+
+    def entries(self, folder: str) -> list[os.DirEntry[str]]:
+        entries, excluded = _entries(folder), self.places.excluded
+        if not (excluded.patterns or excluded.unreadable):
+            return entries
+        formats = self.places.unread_formats
+        gone = {
+            entry.name
+            for entry in entries
+            if is_markdown(entry.name) or formats.match(entry.name) or os.path.isdir(entry)
+            if excluded.covers(entry.path)
+        }
+        gone |= {meta_name(name) for name in gone if is_markdown(name)}
+        return [entry for entry in entries if entry.name not in gone]
+
+    def enters(self, entry: os.DirEntry[str], path: str) -> bool:
+        """`path` is as for `is_walked`. A repository may have any name."""
+        places, name = self.places, entry.name
+        if places.is_walked(path):
+            original = name.rpartition(" ")[0]  # of `handoffs 2`
+            is_copy = places.folders.match(original) and places.copy_endings.fullmatch(
+                name, len(original)
+            )
+            return not is_copy
+        doubtful = places.doubtful_folders.match(name) or places.template_folders.match(name)
+        return bool(doubtful) and name[0] != "." and os.path.isdir(f"{entry.path}/.git")
+
+    def is_handoff_folder(self, path: str) -> bool:
+        named = self.places.folders.match(path.rpartition("/")[2])
+        return named is not None and not _is_code(path, self.places)
+
+    def holds_handoffs(self, folder: str) -> bool:
+        """Whether a folder of any name is one of handoffs, and not a project that has none."""
+        if is_project(folder, self.places):
+            return False
+        files = [e.name for e in self.entries(folder) if self.places.may_be_handoff(e.name)]
+        if any(map(self.places.loose_files.match, files)):
+            return True
+        return any(self.has_records(f"{folder}/{name}") for name in files[:_SAMPLE])
+
+    def is_handoff(self, entry: os.DirEntry[str], siblings: list[os.DirEntry[str]]) -> bool:
+        name = entry.name
+        if not self.places.may_be_handoff(name):
+            if may_be_misnamed(name):
+                self.skipped.add(entry.path, Skip.NAME)
+            return False
+        folder = entry.path[: -len(name) - 1]
+        if folder not in self.copies:
+            self.copies[folder] = copies_among((other.name for other in siblings), self.places)
+        if name in self.copies[folder]:
+            self.skipped.add(entry.path, Skip.COPY)
+            return False
+        pointer = self.places.pointers.match(name)
+        if entry.is_symlink():
+            real = slashed.realpath(entry.path)
+            if pointer or (real.startswith(f"{folder}/") and os.path.exists(real)):
+                return False
+        if pointer and (not self.has_records(entry.path) or _is_copy(entry, siblings)):
+            return False
+        # Opening every file would double the cost of a run; `sources` checks the numbered ones.
+        return not _DIGITS.isdisjoint(name) or not self.is_briefing(entry.path)
+
+    def is_loose_handoff(self, entry: os.DirEntry[str], siblings: list[os.DirEntry[str]]) -> bool:
+        """`docs/handoff-design.md` may be about handoffs: it needs a number or date, or records."""
+        name = entry.name
+        if not (self.places.is_named(name) and self.is_handoff(entry, siblings)):
+            return False
+        numbered = not _DIGITS.isdisjoint(name) and self.places.loose_files.match(name)
+        if numbered or self.has_records(entry.path):
+            return True
+        self.skipped.add(entry.path, Skip.NO_RECORDS)
+        return False
+
+    def has_records(self, path: str) -> bool:
+        with suppress(GraphModelError):
+            data = read_bytes(path, MAX_HANDOFF_BYTES) if not os.path.isdir(path) else b""
+            return bool(read_document(data, None, path, self.conventions, headers=True).entries)
+        return True  # so that reading it reports the fault
+
+    def is_briefing(self, path: str) -> bool:
+        named = os.path.basename(path).lower() == "sandman_handoff.md"
+        with suppress(GraphModelError):
+            return named or is_briefing(read_bytes(path, MAX_HANDOFF_BYTES))
+        return False  # so that reading it reports the fault
+
+
+def find_of(path: str, places: Places) -> Find:
+    """One file, in the collection that its path puts it in. No other file is opened."""
+    directory, name = os.path.split(path)
+    if places.rolling_files.match(name):
+        find = Find(path, rolling=True, whole=True)
+    else:
+        find = Find(home_of(directory, places), rolling=False, whole=False)
+    relative = slashed.relpath(path, find.directory)
+    find.files.add(relative)
+    if os.path.lexists(meta_name(path)):
+        find.metas.add(meta_name(relative))
+    return find
+
+
+def home_of(folder: str, places: Places) -> str:
+    """The collection that a folder's files are in: a handoff folder above it, else its own."""
+    above, below = folder, ""
+    for _ in range(MAX_DEPTH + 1):
+        parent, name = os.path.split(above)
+        if places.folders.match(name):
+            deep = _has_subfolders(above, places) or places.archive_folders.match(below)
+            return above if deep and not _is_code(above, places) else folder
+        if not places.is_topic(name):
+            break
+        if _has(above, IDENTITY_FILE) or is_project(above, places):
+            break
+        above, below = parent, name
+    return folder
+
+
+def is_project(folder: str, places: Places) -> bool:
+    return _has(folder, ".git") or _has_project_files(folder, places)
+
+
+def _has_project_files(folder: str, places: Places) -> bool:
+    if any(_has(folder, name) for name in places.project_files):
+        return True
+    # A `.handoff` that holds only folders is the state of a rolling file, and marks nothing.
+    with suppress(OSError), slashed.scandir(slashed.join(folder, ".handoff")) as entries:
+        return any(entry.is_file() for entry in entries)
+    return False
+
+
+def _is_code(folder: str, places: Places) -> bool:
+    """A package or repository may be called `handoff`. One that has only handoffs is no code."""
+    if _has(folder, ".git"):
+        return _has_project_files(folder, places)
+    return any(_has(folder, name) for name in places.code_files)
+
+
+def _has_subfolders(folder: str, places: Places) -> bool:
+    name = os.path.basename(folder)
+    return bool(places.folders.match(name)) and not places.flat_folders.match(name)
+
+
+def _has(folder: str, name: str) -> bool:
+    return os.path.lexists(os.path.join(folder, name))
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    return entry.is_dir(follow_symlinks=False)
+
+
+def _is_copy(entry: os.DirEntry[str], siblings: list[os.DirEntry[str]]) -> bool:
+    data = read_bytes(entry.path)
+    return any(
+        other is not entry
+        and is_markdown(other.name)
+        and other.is_file(follow_symlinks=False)
+        and os.path.getsize(other.path) == len(data)
+        and read_bytes(other.path) == data
+        for other in siblings
+    )
+
+
+def _entries(folder: str) -> list[os.DirEntry[str]]:
+    try:
+        with slashed.scandir(folder) as entries:
+            return sorted(entries, key=lambda entry: entry.name)
+    except OSError as cause:
+        raise unreadable(folder, cause) from None

@@ -1,0 +1,242 @@
+"""Finding the files of a model's document sets. A set in one project is one collection."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Sequence, Set
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warning
+from graphmodel.files import slashed
+from graphmodel.handoffs.conventions import Conventions
+from graphmodel.sources import git
+from graphmodel.sources.exclusions import is_within
+from graphmodel.sources.globs import Globs
+from graphmodel.sources.identity import IDENTITY_FILE
+from graphmodel.sources.places import set_folder
+from graphmodel.sources.project import project_root
+from graphmodel.sources.search import Find, Search, home_of, is_project
+
+# What marks another repository, or a Python environment.
+_NOT_OURS = frozenset({".git", "pyvenv.cfg", "conda-meta"})
+# What git ignores of an agent's settings is personal, even to a glob that names it.
+_PERSONAL = (".claude", ".cursor")
+
+
+class DocumentSet(NamedTuple):
+    id: str
+    include: Sequence[str]
+    exclude: Sequence[str]
+
+
+class SetFinder:
+    """`known_roots` are projects that a graph holds. Outside git, little else marks a root."""
+
+    def __init__(
+        self,
+        sets: Sequence[DocumentSet],
+        conventions: Conventions,
+        known_roots: Set[str] = frozenset(),
+    ) -> None:
+        self._sets = [(each, Globs.of(each.include)) for each in sets]
+        self._globs = Globs.of(glob for each in sets for glob in each.include)
+        self._search, self._places = Search(conventions), conventions.places
+        self._roots = set(known_roots)
+        self._ignored = cache(_ignored_in)
+        self._holds_a_series = cache(self._is_handoff_place)
+
+    def add_to(self, search: Search, path: str) -> None:
+        """Add the documents at `path`, as the user named it, to what a search there has found."""
+        real = slashed.realpath(path)
+        if not self._sets or self._places.excluded.covers(real):
+            return
+        if not os.path.isdir(real):
+            if os.path.isfile(real) and (find := self.find_of(path)):
+                search.finds = [find]
+            return
+        series = [find for find in search.finds if self._is_series(find)]
+        self._roots.update(project_root(f.directory, None, self._places) for f in series)
+        finds = list(self._in_folder(real, search))
+        files = {f"{find.directory}/{name}" for find in finds for name in find.files}
+        search.finds = [f for f in search.finds if self._without(files, f)] + finds
+        search.warnings = [it for it in search.warnings if not (it.span and it.span.file in files)]
+
+    def find_of(self, path: str) -> Find | None:
+        """One file in its set, if a set owns it. A link stands for its target if that has a set."""
+        folder, name = os.path.split(path)
+        for file in dict.fromkeys([slashed.realpath(path), f"{slashed.realpath(folder)}/{name}"]):
+            for root in self._possible_roots(os.path.dirname(file)):
+                if set := self.owner(root, inside := slashed.relpath(file, root)):
+                    return Find(set_folder(root, set), False, False, {inside})
+        return None
+
+    def owner(self, root: str, path: str) -> str | None:
+        """The first set that matches `path`, unless its place makes it a handoff."""
+        for each, globs in self._sets:
+            if globs.match(path) and not Globs.of(each.exclude).match(path, hidden=True):
+                return None if self._is_handoff(slashed.join(root, path)) else each.id
+        return None
+
+    def reaches(self, root: str, folder: str) -> bool:
+        """Whether `folder` is in the project `root`, at a place that some glob leads to."""
+        return is_within(folder, root) and bool(self._globs_in(root, folder).patterns)
+
+    def _globs_in(self, root: str, folder: str) -> Globs:
+        return self._globs if folder == root else self._globs.into(_below(root, folder))
+
+    def is_ignored(self, root: str, path: str) -> bool:
+        """Whether git's rules keep this file from a search of its project."""
+        names = path.split("/")
+        globs = self._globs
+        for depth in range(1, len(names)):
+            globs = self._unless_ignored(root, "/".join(names[:depth]) + "/", globs)
+        return not self._unless_ignored(root, path, globs).match(path)
+
+    def _unless_ignored(self, root: str, path: str, globs: Globs) -> Globs:
+        """Only a glob that spells it out reaches what git ignores. A folder ends in `/`."""
+        if path not in self._ignored(root):
+            return globs
+        named = globs.starting_with(path.rstrip("/"))
+        if not named.patterns or path.startswith(_PERSONAL):
+            return Globs(())
+        # Git also lists a folder that is not ignored itself, if all that it holds is.
+        if path.endswith("/") and git.not_ignored([Path(root, path)]):
+            return Globs(tuple(it for it in named.patterns if set(it).isdisjoint("*?[")))
+        return named
+
+    def _is_handoff(self, file: str) -> bool:
+        folder, name = os.path.split(file)
+        if self._places.rolling_files.match(name):
+            return True
+        return self._places.may_be_handoff(name) and self._holds_a_series(folder)
+
+    def _is_handoff_place(self, folder: str) -> bool:
+        home = home_of(folder, self._places)
+        return self._search.is_handoff_folder(home) or os.path.lexists(f"{home}/{IDENTITY_FILE}")
+
+    def _is_series(self, find: Find) -> bool:
+        return find.rolling or self._holds_a_series(find.folder)
+
+    def _without(self, documents: Set[str], find: Find) -> bool:
+        """Take `documents` out of a find of handoffs, and say whether any handoff is left.
+
+        A folder of any name is taken for one of handoffs only if it holds no document.
+        """
+        taken = {name for name in find.files if f"{find.directory}/{name}" in documents}
+        if not taken:
+            return True
+        find.files = set(filter(self._places.loose_files.match, find.files - taken))
+        return bool(find.files)
+
+    def _possible_roots(self, folder: str) -> list[str]:
+        """Where the globs may start for what is in `folder`, the likeliest first."""
+        if top := git.work_tree(folder):
+            return [slashed.of(top)]
+        above = [folder, *map(str, Path(folder).parents)]
+        home = slashed.realpath(os.path.expanduser("~"))  # its `.claude` marks no project
+        known = [root for root in above if root in self._roots]
+        marked = [root for root in above[:-1] if root != home and is_project(root, self._places)]
+        return list(dict.fromkeys([*known[:1], *marked[:1], *above]))
+
+    def _in_folder(self, folder: str, search: Search) -> Iterator[Find]:
+        """Of the project that `folder` is or is in, and of those that the search met below it."""
+        in_git = git.work_tree(folder) is not None
+        below = {
+            other
+            for other in search.walked
+            if other != folder and is_within(other, folder) and os.path.lexists(f"{other}/.git")
+        }
+        if not in_git and folder not in self._roots and not is_project(folder, self._places):
+            below |= self._projects_among(sorted(set(search.walked) - {folder}), folder)
+        if not in_git:
+            below.update(r for r in self._roots if r != folder and self._is_loose_root(r, folder))
+        for root in self._possible_roots(folder):
+            if finds := self._walk(root, folder, below, search.warnings):
+                yield from finds
+                break
+        for root in sorted(below):
+            yield from self._walk(root, root, below, search.warnings)
+
+    def _is_loose_root(self, root: str, folder: str) -> bool:
+        return is_within(root, folder) and os.path.isdir(root) and git.work_tree(root) is None
+
+    def _projects_among(self, folders: Iterable[str], top: str) -> set[str]:
+        """The outermost, in a folder of projects. `folders` has each before those inside it."""
+        found: set[str] = set()
+        for folder in folders:
+            is_inner = any(slashed.of(parent) in found for parent in Path(folder).parents)
+            if is_within(folder, top) and not is_inner and is_project(folder, self._places):
+                found.add(folder)
+        return found
+
+    def _walk(
+        self, root: str, start: str, others: Set[str], warnings: list[Diagnostic]
+    ) -> list[Find]:
+        """The documents of the project `root` that are under `start`."""
+        globs, whole = self._globs_in(root, start), start == root
+        finds: dict[str, Find] = {}
+        pending = [(start, globs)] if globs.patterns else []
+        while pending:
+            folder, globs = pending.pop()
+            try:
+                entries = self._search.entries(folder)
+            except GraphModelError:
+                message, hint = "this folder cannot be searched", "name its handoffs if it has any"
+                warnings.append(warning(Code.UNREADABLE, message, Span(folder), hint))
+                whole = False
+                continue
+            if folder != start and any(os.path.lexists(f"{folder}/{name}") for name in _NOT_OURS):
+                continue
+            for entry in entries:
+                path = _below(root, entry.path)
+                if entry.is_dir(follow_symlinks=False):
+                    inner = self._enter(root, path, globs)
+                    if entry.path not in others and inner.patterns:
+                        pending.append((entry.path, inner))
+                elif self._unless_ignored(root, path, globs).match(path) and (
+                    set := self._owner_of(root, entry)
+                ):
+                    find = Find(set_folder(root, set), rolling=False, whole=False)
+                    finds.setdefault(set, find).files.add(path)
+        return [replace(finds[set], whole=whole) for set in sorted(finds)]
+
+    def _enter(self, root: str, folder: str, globs: Globs) -> Globs:
+        """A wildcard leads into no dependency and no ignored folder. A glob may still name one."""
+        name = os.path.basename(folder)
+        if self._places.dependency_folders.match(name):
+            globs = globs.naming(name)
+        return self._unless_ignored(root, f"{folder}/", globs.into(folder))
+
+    def _owner_of(self, root: str, file: os.DirEntry[str]) -> str | None:
+        if not os.path.isfile(file) or self._places.excluded.covers(file.path):
+            return None
+        if file.is_symlink():  # CLAUDE.md is often a link to AGENTS.md
+            real = slashed.realpath(file)
+            target = slashed.relpath(real, root) if is_within(real, root) else None
+            if target and (self.owner(root, target) or target in self._ignored(root)):
+                return None
+            if self._places.excluded.covers(real):
+                return None
+        return self.owner(root, _below(root, file.path))
+
+
+def _below(root: str, path: str) -> str:
+    return path[len(root) :].lstrip("/")
+
+
+def is_there(root: str) -> bool:
+    """False for a project that is missing or empty, as on a disk that is not mounted."""
+    with suppress(OSError), slashed.scandir(root) as entries:
+        return any(entries)
+    return False
+
+
+def _ignored_in(root: str) -> frozenset[str]:
+    if os.path.lexists(f"{root}/.git"):
+        with suppress(GraphModelError):  # without git, nothing is ignored
+            return git.ignored(Path(root))
+    return frozenset()

@@ -1,0 +1,98 @@
+"""Which stored files of document sets a write takes out of the graph."""
+
+from __future__ import annotations
+
+import os
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from graphmodel.diagnostics import Code, Diagnostic, Span, warning
+from graphmodel.executor.changes import Supplied
+from graphmodel.executor.ledger import Ledger
+from graphmodel.executor.store import StoredHandoff
+from graphmodel.files import slashed
+from graphmodel.handoffs import ids
+from graphmodel.sources.discovery import Collection
+from graphmodel.sources.exclusions import is_within
+from graphmodel.sources.identity import IDENTITY_FILE
+from graphmodel.sources.places import directory_of, set_at
+from graphmodel.sources.repository import checkout_at
+from graphmodel.sources.sets import SetFinder, is_there
+from graphmodel.syncing.baseline import Baseline
+from graphmodel.syncing.writer import Writer
+
+
+def stored_roots(baseline: Baseline) -> set[str]:
+    return {place.root for folder in baseline.by_folder if (place := set_at(folder))}
+
+
+def gone(
+    writer: Writer, finder: SetFinder, roots: Sequence[str], absent: Iterable[StoredHandoff]
+) -> set[str]:
+    """Those under a named folder whose file is deleted, ignored by git, or no longer of its set.
+
+    That is asked of the disk, since a search may not have reached the file.
+    """
+    folders = [real for real in map(slashed.realpath, roots) if os.path.isdir(real)]
+    for checkout in filter(None, map(checkout_at, list(folders))):
+        folders += (other.top for other in checkout.repository.checkouts)
+    places = {handoff.id: place for handoff in absent if (place := set_at(handoff.folder))}
+    in_reach = {
+        place
+        for place in set(places.values())
+        if any(is_within(place.root, f) or finder.reaches(place.root, f) for f in folders)
+        and is_there(place.root)
+    }
+    if not (doubtful := [id for id, place in places.items() if place in in_reach]):
+        return set()
+    found = set()
+    for id, node in writer.read(lambda store: store.nodes(doubtful)).items():
+        (root, name), path = places[id], Ledger.load(id, node.props.get("_ledger")).path
+        file = slashed.join(root, path)
+        if any(is_within(_nfc(file), _nfc(f)) for f in folders) and (
+            finder.owner(root, path) != name or finder.is_ignored(root, path) or _is_deleted(file)
+        ):
+            found.add(id)
+    return found
+
+
+def reassigned(baseline: Baseline, supplied: Iterable[Supplied]) -> Iterator[str]:
+    """The ids that these files had while they were of another set, or were or were not handoffs."""
+    stored: dict[str, set[tuple[str, str]]] = {}
+    for handoff in baseline.handoffs or ():
+        collection = handoff.folder, handoff.collection_id
+        stored.setdefault(directory_of(handoff.folder), set()).add(collection)
+    has_sets = bool(stored_roots(baseline))
+    for each in supplied if stored else ():
+        if not (set_at(each.folder) or has_sets):
+            continue
+        file = Path(each.facts.file)
+        for directory in file.parents:
+            for folder, id in stored.get(slashed.of(directory), ()):
+                if folder != each.folder and (set_at(folder) or set_at(each.folder)):
+                    yield ids.handoff_id(id, _nfc(slashed.of(file.relative_to(directory))))
+
+
+def unshareable(collection: Collection) -> Diagnostic:
+    """A set is found without being asked for, so it must not stop the sync of the handoffs."""
+    message = "a remote graph needs an identity that is the same on every machine; this was skipped"
+    file = collection.state_folder / IDENTITY_FILE
+    hint = f"give the repository an `origin` remote, or put a new UUID in {file} and commit it"
+    return warning(Code.BAD_PROJECT_IDENTITY, message, Span(collection.folder), hint)
+
+
+def _is_deleted(file: str) -> bool:
+    for spelling in (file, unicodedata.normalize("NFD", file)):
+        try:
+            os.stat(spelling)
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        except OSError:
+            pass  # it cannot be seen, which does not show that it is gone
+        return False
+    return True
+
+
+def _nfc(path: str) -> str:
+    return unicodedata.normalize("NFC", path)

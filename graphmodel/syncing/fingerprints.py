@@ -1,0 +1,197 @@
+"""Which handoffs need reading. A fingerprint covers all that a handoff's facts depend on."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence, Set
+from dataclasses import dataclass, replace
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+
+from graphmodel.compiler.fates import fate_columns
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError
+from graphmodel.files import bundled
+from graphmodel.handoffs.document import marks_of
+from graphmodel.handoffs.markdown.private import Mark
+from graphmodel.handoffs.revisions import History, Revision, read_history
+from graphmodel.handoffs.sources import Source, fetch_blobs, list_revisions, list_sources, stamps_of
+from graphmodel.modelling.reader import MarkdownReader
+from graphmodel.sources import git
+from graphmodel.sources.discovery import Collection
+from graphmodel.syncing.history import Earlier, StoredRevision, removed_for_privacy
+
+# Code that runs only after the facts are made. All other code counts, so none can be forgotten.
+_SHAPES_NO_FACTS = (
+    *("agents", "ai_verbs", "answers", "briefing", "cli"),
+    *("engines", "page", "searching", "sidecars"),
+)
+
+
+@dataclass(frozen=True)
+class Listing:
+    """One collection's files, digested and not yet parsed."""
+
+    collection: Collection  # the whole of it, if there is an AI cache
+    history: bool
+    ai_cache: bytes | None
+    fingerprints: Mapping[str, str]  # of the selected handoffs, by id
+    to_read: Sequence[Source]
+    earlier: Earlier | None = None  # in a history, the revisions whose records' fates may change
+    # A request is ranked among all revisions, so no answer is found while some cannot be read.
+    derived_stay: frozenset[str] = frozenset()
+    warnings: Sequence[Diagnostic] = ()
+
+
+def list_collection(
+    reader: MarkdownReader,
+    collection: Collection,
+    stored: Mapping[str, str],
+    proofs: dict[str, str],
+    *,
+    model: str,
+) -> Listing:
+    """`stored` has the graph's fingerprints by id. `model` is the model's version and epoch.
+
+    A proof says that files with certain stamps gave certain fingerprints. Where the folder's is
+    that of the present stamps and of `stored`, no file is read. Otherwise it is made anew.
+    """
+    ai_cache = reader.ai_cache(collection)
+    stamps = stamps_of(collection) if collection.whole or ai_cache is None else None
+    circumstances = f"{stamps}{_context(collection, model, ai_cache, ())}"
+
+    def proof(fingerprints: Mapping[str, str]) -> str:
+        return _digest(circumstances + "".join(sorted(f"{k}{v}" for k, v in fingerprints.items())))
+
+    if stamps and proofs.get(collection.folder) == proof(stored):
+        return Listing(collection, False, ai_cache, stored, ())
+    listing = _digested(reader, collection, stored, model, ai_cache)
+    if stamps:
+        proofs[collection.folder] = proof(listing.fingerprints)
+    return listing
+
+
+def _digested(
+    reader: MarkdownReader,
+    collection: Collection,
+    stored: Mapping[str, str],
+    model: str,
+    ai_cache: bytes | None,
+) -> Listing:
+    selected = everything = list_sources(collection, reader.conventions)
+    if ai_cache is not None and not collection.whole:
+        collection = reader.whole(collection)
+        everything = list_sources(collection, reader.conventions)
+    selected = [source for source in selected if collection.gives(source.path)]
+    suffix = _digest(_context(collection, model, ai_cache, everything))
+    fingerprints = {source.id: f"{source.digest[:32]}:{suffix}" for source in selected}
+    to_read = [source for source in selected if stored.get(source.id) != fingerprints[source.id]]
+    if to_read and ai_cache is not None:  # derived edges depend on every handoff
+        to_read = everything
+    return Listing(collection, False, ai_cache, fingerprints, to_read)
+
+
+def list_history(
+    reader: MarkdownReader,
+    collection: Collection,
+    stored: Mapping[str, str],
+    proofs: dict[str, str],
+    *,
+    model: str,
+    revisions: Callable[[], Sequence[StoredRevision]],
+    showing: Callable[[Sequence[StoredRevision], Set[Mark]], set[str]],
+    strict: bool,
+) -> Listing:
+    """The same for a rolling file's revisions. `revisions` gives those that the graph has.
+
+    A repository that git refuses gives a warning and the working copy, unless `strict`.
+    A stored revision that git cannot give again goes if it is `showing` what is now private.
+    """
+    assert collection.repository
+    working, ai_cache = list_sources(collection, reader.conventions), reader.ai_cache(collection)
+    everything = cache(revisions)
+    exposed: set[str] = set()
+
+    def usable() -> list[StoredRevision]:
+        return [each for each in everything() if each.handoff.id not in exposed]
+
+    def listing(history: History) -> Listing:
+        history, sources = list_revisions(collection, working, history, proofs)
+        if history.kept and sources and (marks := sources[0].marks | marks_of(sources[0].data)):
+            exposed.update(showing(usable()[: len(history.kept)], marks))
+        sources = [source for source in sources if collection.gives(source.path)]
+        kept = [each.handoff for each in usable()[: len(history.kept)]] if history.kept else []
+        fingerprints = _chained(sources, _context(collection, model, ai_cache, sources))
+        same = [stored.get(source.id) == fingerprints[source.id] for source in sources]
+        start = len(sources) if all(same) else same.index(False)
+        if not all(same) and (ai_cache is not None or fate_columns(reader.model) is None):
+            start = 0
+        to_read = sources[start:]
+        fetch_blobs(collection, to_read)
+        earlier = None
+        if (kept or start) and (to_read or not sources):
+            earlier = Earlier(history, kept, sources[:start])
+        fingerprints |= {handoff.id: handoff.fingerprint for handoff in kept}
+        stay = frozenset(each.handoff.id for each in (usable() if kept and ai_cache else ()))
+        return Listing(
+            collection, True, ai_cache, fingerprints, to_read, earlier, stay, history.warnings
+        )
+
+    def in_graph() -> list[Revision]:
+        return [each.revision for each in usable()]
+
+    def attempt(repository: Path) -> Listing:
+        excluded = reader.conventions.places.excluded
+        try:
+            return listing(read_history(repository, collection.folder, in_graph, excluded))
+        except GraphModelError as cause:
+            if strict or cause.diagnostics[0].code != Code.GIT:
+                raise
+            return listing(History(kept=in_graph(), warnings=(git.left_unread(cause),)))
+
+    found = attempt(collection.repository)
+    if not exposed:
+        return found
+    found = attempt(collection.repository)
+    return replace(
+        found, warnings=[*found.warnings, removed_for_privacy(collection.folder, len(exposed))]
+    )
+
+
+def _chained(sources: Sequence[Source], context: str) -> dict[str, str]:
+    """Each fingerprint also covers the next revision, or that there is none.
+
+    So whatever happens to the end of a history, the revision before that is read again.
+    """
+    following = [*(source.digest for source in sources[1:]), "the last"]
+    return {
+        source.id: f"{source.digest[:32]}:{_digest(context + after)}"
+        for source, after in zip(sources, following, strict=False)
+    }
+
+
+def _context(
+    collection: Collection, model: str, ai_cache: bytes | None, everything: Sequence[Source]
+) -> str:
+    parts = [_code_digest(), model, collection.folder, *map(str, collection.share.branches.items())]
+    parts += map(str, sorted(collection.project.longer_names.items()))
+    if ai_cache is not None:
+        parts += [sha256(ai_cache).hexdigest(), *(source.digest for source in everything)]
+    return _digest("\0".join(parts))
+
+
+def reader_digest(model: str) -> str:
+    return _digest(_code_digest() + model)
+
+
+def _digest(text: str) -> str:
+    return sha256(text.encode()).hexdigest()[:16]
+
+
+@cache
+def _code_digest() -> str:
+    """Facts depend on the code that reads, so a release that changes it reads everything again."""
+    packages = (p for p in bundled.PACKAGE.iterdir() if p.name not in _SHAPES_NO_FACTS)
+    digest = sha256(bundled.CONVENTIONS.read_bytes() + bundled.CREDENTIALS.read_bytes())
+    for path in sorted(path for package in packages for path in package.rglob("*.py")):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()

@@ -1,0 +1,201 @@
+"""The stored revisions of a rolling file: what they are, and what a later change does to them.
+
+A revision's facts depend on later ones only through `dropped_in` and `dropped_on`. So earlier
+revisions are not read again: those two are set on their stored records.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence, Set
+from dataclasses import replace
+from graphlib import CycleError, TopologicalSorter
+from itertools import starmap
+from typing import Any, NamedTuple
+
+from graphmodel.compiler import ir
+from graphmodel.compiler.fates import FateColumns, fate_columns, read_copies, read_runs
+from graphmodel.diagnostics import Code, Diagnostic, Span, warning
+from graphmodel.executor.changes import Amendment
+from graphmodel.executor.ledger import ABOUT, Ledger, damaged
+from graphmodel.executor.store import Store, StoredHandoff, StoredNode
+from graphmodel.extraction.facts import Facts, Props
+from graphmodel.handoffs.conventions import Conventions
+from graphmodel.handoffs.handoff import Handoff
+from graphmodel.handoffs.history import UNCOMMITTED, Event, Fates, fates_before
+from graphmodel.handoffs.markdown.private import Mark, without_marked
+from graphmodel.handoffs.revisions import History, Revision, is_complete
+from graphmodel.handoffs.sources import Source
+from graphmodel.sources import git
+from graphmodel.sources.discovery import Collection, Discovery, collection_of
+from graphmodel.sources.repository import is_commit
+from graphmodel.syncing.removals import is_under
+
+_ID_OR_DATE = re.compile(r"[0-9a-f-]{36}|^\d{4}-\d\d-\d\d")
+
+
+class StoredRevision(NamedTuple):
+    handoff: StoredHandoff
+    revision: Revision
+    nodes: Sequence[str]  # the ids of all that it asserts
+
+
+def about(source: Source) -> dict[str, Any]:
+    """What is stored with a revision, for the day when git no longer has it."""
+    return {"revision": [source.blob, source.link.previous]} if source.blob and source.link else {}
+
+
+def with_unseen(
+    found: Discovery, roots: Sequence[str], histories: Set[str], conventions: Conventions
+) -> Discovery:
+    """Add the deleted files that have a stored history, where git cannot see back to them."""
+    unseen, excluded = [], conventions.places.excluded
+    for file in sorted(histories - {collection.folder for collection in found.collections}):
+        if os.path.isabs(file) and any(is_under(file, root) for root in roots):
+            repository = None if os.path.lexists(file) else git.work_tree(os.path.dirname(file))
+            if repository and not (excluded.covers(file) or is_complete(repository, file)):
+                unseen.append(replace(collection_of(file, conventions), files=(), whole=True))
+    empty = (r for r in found.empty_roots if not any(is_under(c.folder, r) for c in unseen))
+    return found._replace(collections=(*found.collections, *unseen), empty_roots=tuple(empty))
+
+
+def stored_revisions(store: Store, collection: Collection) -> list[StoredRevision]:
+    """The committed revisions that the graph has of a rolling file, oldest first."""
+
+    def has_moved_here(handoff: StoredHandoff) -> bool:
+        """Another checkout that is still there looks after its own revisions."""
+        takes_over = handoff.collection_id == collection.id and not collection.share.earlier
+        return takes_over and not os.path.isdir(os.path.dirname(handoff.folder))
+
+    handoffs = {
+        handoff.id: handoff
+        for handoff in store.handoffs()
+        if handoff.folder == collection.folder or has_moved_here(handoff)
+    }
+    nodes = store.nodes(sorted(handoffs))
+    ledgers = {id: Ledger.load(id, node.props.get("_ledger")) for id, node in nodes.items()}
+    found: dict[str, StoredRevision] = {}
+    earlier: dict[str, list[str]] = {}
+    for id, ledger in ledgers.items():
+        _, is_committed, commit = ledger.path.rpartition("@")
+        if is_committed and handoffs[id].history and is_commit(commit):
+            blob, previous = _stored_about(nodes[id])
+            revision = Revision(ledger.path, blob, Event(commit, None))
+            found[ledger.path] = StoredRevision(
+                handoffs[id], revision, [*ledger.nodes, *ledger.shared_nodes]
+            )
+            # Release 0.1.0 stored the revision before only as a link.
+            linked = [ledgers[t].path for k in ledger.links for t in k.targets if t in ledgers]
+            earlier[ledger.path] = [previous] if previous else linked
+    try:
+        order = list(TopologicalSorter(earlier).static_order())
+    except CycleError:  # an interrupted `--batch` can leave two histories mixed
+        order = list(found)
+    # Where a revision was taken out, the run that follows it comes after the history's first.
+    starts: dict[str, str] = {}
+    for path in order:
+        before = next(iter(earlier.get(path, ())), path)
+        starts[path] = starts.get(before, before)
+    order.sort(key=lambda path: (starts[path] not in found, starts[path]))
+    return [found[path] for path in order if path in found]
+
+
+def showing(
+    store: Store, collection: Collection, revisions: Sequence[StoredRevision], marks: Set[Mark]
+) -> set[str]:
+    """The ids of those stored revisions that show what has since been marked private."""
+    nodes = store.nodes(sorted({id for each in revisions for id in each.nodes}))
+    project = collection.project.id(collection.folder)
+
+    def shows(name: str, value: object) -> bool:
+        if isinstance(value, list):
+            return any(shows(name, each) for each in value)
+        if name.startswith("_") or not isinstance(value, str):
+            return False
+        is_label = " " not in value and (project in value or _ID_OR_DATE.search(value))
+        return not is_label and without_marked(value, marks) != value
+
+    found = {id for id, node in nodes.items() if any(starmap(shows, node.props.items()))}
+    return {each.handoff.id for each in revisions if not found.isdisjoint(each.nodes)}
+
+
+def removed_for_privacy(file: str, count: int) -> Diagnostic:
+    message = f"{count} stored revision(s) held text that is now private, and were removed"
+    hint = "this clone cannot read them; after `git fetch --unshallow` they return without it"
+    return warning(Code.GIT, message, Span(file), hint)
+
+
+def _stored_about(node: StoredNode) -> tuple[str | None, str | None]:
+    try:
+        blob, previous = json.loads(node.props.get(ABOUT, "{}")).get("revision", (None, None))
+    except (ValueError, TypeError, AttributeError):
+        raise damaged(node.id) from None
+    return blob, previous
+
+
+def keeping_derived(extracted: Sequence[Facts], ids: Set[str]) -> list[Facts]:
+    """With the facts of the handoffs `ids` saying nothing of `ai` rules, so stored edges stay."""
+    return [replace(it, derived=None) if it.handoff_id in ids else it for it in extracted]
+
+
+class Earlier(NamedTuple):
+    """The stored revisions before the first that is read again."""
+
+    history: History
+    kept: Sequence[StoredHandoff]  # those of `history.kept`
+    unchanged: Sequence[Source]  # after them
+
+
+def amendment(
+    store: Store,
+    model: ir.Model,
+    folder: str,
+    earlier: Earlier,
+    later: Sequence[tuple[Source, Handoff]],
+) -> Amendment:
+    """What the `later` revisions, which have been read, change in the earlier ones."""
+    links = [source.link for source in earlier.unchanged if source.link]
+    deleted = links[-1].deleted if links else earlier.history.kept_deleted
+    fates = fates_before([(handoff, s.link) for s, handoff in later if s.link], deleted)
+    ids = [*(handoff.id for handoff in earlier.kept), *(source.id for source in earlier.unchanged)]
+    changes: dict[str, dict[str, Props]] = {}
+    for columns in fate_columns(model) or ():
+        for handoff, node, props in _new_fates(store, columns, ids, earlier, fates):
+            changes.setdefault(handoff, {})[node] = props
+    own: dict[str, Props] = {h.id: {"_folder": folder} for h in earlier.kept if h.folder != folder}
+    if changes and earlier.kept:
+        # Its fingerprint names what followed it, and it cannot be read again to get a new one.
+        last = earlier.kept[-1]
+        own.setdefault(last.id, {})["_fingerprint"] = last.fingerprint.partition(":")[0]
+    for id, props in own.items():
+        changes.setdefault(id, {})[id] = props
+    return Amendment(changes, later[0][0].id if later else None)
+
+
+def _new_fates(
+    store: Store, columns: FateColumns, ids: Sequence[str], earlier: Earlier, fates: Fates
+) -> Iterator[tuple[str, str, Props]]:
+    """A run of copies is settled if it ended among the earlier revisions. Others follow `fates`."""
+    engine = store.location.engine
+    standing = [lineage for lineage, fate in fates.carried_on.items() if fate is None]
+    runs = store.run(read_runs(columns, engine), ids=list(ids), standing=standing)
+    links = [source.link for source in earlier.unchanged if source.link]
+    settled = {event.commit for link in links for event in (link.made, link.deleted) if event}
+    commits = {commit for _, commit in runs if commit and commit != UNCOMMITTED}
+    unsettled = {None, UNCOMMITTED, *earlier.history.not_among_kept(commits - settled)}
+    changed: Mapping[tuple[str, str | None], Event | None] = {
+        (lineage, commit): fate
+        for lineage, commit in runs
+        if commit in unsettled and commit != ((fate := fates.of(lineage)) and fate.commit)
+    }
+    if not changed:
+        return
+    lineages = sorted({lineage for lineage, _ in changed})
+    copies = store.run(read_copies(columns, engine), ids=list(ids), lineages=lineages)
+    for handoff, node, lineage, stored in copies:
+        if (lineage, stored) in changed:
+            commit, date = changed[lineage, stored] or (None, None)
+            props = dict.fromkeys(columns.commits, commit) | dict.fromkeys(columns.dates, date)
+            yield handoff, node, props

@@ -1,0 +1,119 @@
+"""Listed files to what is supplied to the executor: read, then extract, a part at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+from graphmodel.compiler import ir
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError
+from graphmodel.executor.changes import Supplied
+from graphmodel.handoffs.handoff import Handoff
+from graphmodel.handoffs.sources import read_sources
+from graphmodel.modelling.reader import MarkdownReader
+from graphmodel.syncing import disowned, history, notices, secrets
+from graphmodel.syncing.evidence import Archives, about_order
+from graphmodel.syncing.fingerprints import Listing
+
+FILES_PER_PART = 20
+BYTES_PER_HELPER = 800_000  # about a second's work, which repays a helper's start
+
+
+class _Part(NamedTuple):
+    listing: Listing  # with only this part's files in `to_read`
+    archived: set[str]
+    about: dict[str, Any]  # of the whole collection
+
+
+@dataclass
+class Reading:
+    supplied: list[Supplied] = field(default_factory=list)
+    warnings: list[Diagnostic] = field(default_factory=list)
+    faults: list[Diagnostic] = field(default_factory=list)
+    # By folder, the revisions read of each history whose earlier ones may change.
+    later: dict[str, list[Handoff]] = field(default_factory=dict)
+
+
+def read_listed(
+    reader: MarkdownReader,
+    listings: Sequence[Listing],
+    archives: Archives,
+    progress: Callable[[int, int], None],
+) -> Reading:
+    whole = Reading(warnings=[warning for listing in listings for warning in listing.warnings])
+    if not (parts := [part for it in listings for part in _parts(reader, it, archives)]):
+        return whole
+    from graphmodel.syncing.workers import share_out, spare_cores
+
+    size = sum(len(source.data or b"") for it in listings for source in it.to_read)
+    helpers = min(spare_cores(), size // BYTES_PER_HELPER, len(parts) - 1)
+    for each in share_out(_Reader(reader.model), parts, helpers, progress):
+        whole.supplied += each.supplied
+        whole.warnings += each.warnings
+        whole.faults += each.faults
+        whole.later |= each.later
+    return whole
+
+
+def _parts(reader: MarkdownReader, listing: Listing, archives: Archives) -> Iterator[_Part]:
+    """A history, or a collection with an AI cache, is one part: its files depend on each other."""
+    if not (files := listing.to_read):
+        return
+    archived = archives.beside(listing.collection)
+    about = disowned.about(listing.collection, reader.conventions.places)
+    size = len(files) if listing.history or listing.ai_cache is not None else FILES_PER_PART
+    for start in range(0, len(files), size):
+        part = replace(listing, to_read=files[start : start + size], earlier=None)
+        yield _Part(part, archived, about)
+
+
+class _Reader:
+    def __init__(self, model: ir.Model) -> None:
+        self._reader = MarkdownReader(model, [])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Reader, (self._reader.model,)
+
+    def __call__(self, part: _Part) -> Reading:
+        reader, listing, collection = self._reader, part.listing, part.listing.collection
+        reader.warnings = []
+        try:
+            conventions = reader.conventions_for(collection)
+            handoffs = read_sources(collection, listing.to_read, conventions, headers=True)
+            supplied = _extract(reader, part, handoffs)
+        except GraphModelError as cause:
+            return Reading(faults=list(cause.diagnostics))
+        later = {collection.folder: handoffs} if listing.history else {}
+        return Reading(supplied, reader.warnings, later=later)
+
+
+def _extract(reader: MarkdownReader, part: _Part, handoffs: list[Handoff]) -> list[Supplied]:
+    listing = part.listing
+    collection, fingerprints = listing.collection, listing.fingerprints
+    selected = [
+        facts
+        for facts in reader.facts(collection, handoffs, listing.ai_cache)
+        if facts.handoff_id in fingerprints
+    ]
+    own = {warning for facts in selected for warning in facts.warnings}
+    of_collection = [warning for warning in reader.warnings if warning not in own]
+    warnings = reader.review([handoff for handoff in handoffs if handoff.id in fingerprints])
+    if selected:  # the AI cache makes all be read again together, so any one can hold these
+        warnings[selected[0].handoff_id] += of_collection
+    supplied = []
+    sources = {source.id: source for source in listing.to_read}
+    by_id = {handoff.id: handoff for handoff in handoffs}
+    for facts in history.keeping_derived(selected, listing.derived_stay):
+        id = facts.handoff_id
+        lasting = [*warnings[id], *facts.warnings]
+        about = notices.about(facts, lasting, fingerprints.keys(), part.archived)
+        about |= part.about | history.about(sources[id]) | about_order(by_id[id], collection)
+        if any(warning.code is Code.CREDENTIAL for warning in warnings[id]):
+            about |= secrets.about(facts, by_id[id].text or "")
+        if branch := collection.branch_of(facts.path):
+            about["branch"] = branch
+        # No listing gives this fingerprint, so each sync reads the file until the commit is made.
+        fingerprint = f"{fingerprints[id]}?" if facts.awaits_commit else fingerprints[id]
+        supplied.append(Supplied(facts, collection.folder, fingerprint, listing.history, about))
+    return supplied

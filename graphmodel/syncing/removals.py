@@ -1,0 +1,88 @@
+"""Which stored handoffs a write of Markdown takes out of the graph."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Sequence, Set
+from contextlib import suppress
+
+from graphmodel.diagnostics import Code, Diagnostic, Span, warning
+from graphmodel.executor.changes import Supplied
+from graphmodel.executor.store import StoredHandoff
+from graphmodel.files import slashed
+from graphmodel.files.text import unreadable
+from graphmodel.handoffs import ids
+from graphmodel.handoffs.conventions import Conventions
+from graphmodel.sources.discovery import Collection, discover
+from graphmodel.sources.places import set_at
+from graphmodel.sources.search import home_of
+from graphmodel.sources.sets import is_there
+
+
+def provisional(supplied: Iterable[Supplied]) -> set[str]:
+    """The ids that these handoffs had if they were stored before their folder had an identity."""
+    derived: dict[str, str] = {}
+    old = set()
+    for each in supplied:
+        if each.folder not in derived:
+            derived[each.folder] = ids.derived_collection_id(each.folder)
+        if derived[each.folder] != each.facts.collection_id:
+            old.add(ids.handoff_id(derived[each.folder], each.facts.path))
+    return old
+
+
+def absorbed(folders: Iterable[str], whole: Set[str], conventions: Conventions) -> set[str]:
+    """Stored collections that are now read as part of another, such as `.handoff/archive`."""
+    tops = tuple(f"{folder}/" for folder in whole)
+    inside = (f for f in folders if f.startswith(tops) and f not in whole and os.path.isdir(f))
+    return {folder for folder in inside if home_of(folder, conventions.places) in whole}
+
+
+def left_behind(
+    unseen: Iterable[StoredHandoff],
+    roots: Sequence[str],
+    found: Sequence[Collection],
+    conventions: Conventions,
+    left: Set[str],
+) -> Iterator[list[StoredHandoff]]:
+    """By folder, the handoffs whose whole folder is gone: under a root, or `left` by a move."""
+    moved = {collection.id for collection in found if collection.whole}
+    folders: dict[str, list[StoredHandoff]] = {}
+    for handoff in unseen:
+        folders.setdefault(handoff.folder, []).append(handoff)
+    for folder, handoffs in folders.items():
+        ours = handoffs[0].collection_id in moved or any(is_under(folder, r) for r in roots)
+        if (ours or folder in left) and has_vanished(folder, conventions):
+            yield handoffs
+
+
+def were_named(handoffs: Sequence[StoredHandoff], conventions: Conventions) -> bool:
+    """Whether these are files, such as AGENTS.md, that are still there and that no search takes."""
+    with suppress(OSError):
+        names = filter(conventions.places.other_files.match, os.listdir(handoffs[0].folder))
+        there = {ids.handoff_id(handoffs[0].collection_id, name) for name in names}
+        return all(handoff.id in there for handoff in handoffs)
+    return False
+
+
+def kept(handoffs: Sequence[StoredHandoff]) -> Diagnostic:
+    message = f"this is empty or missing; its {len(handoffs)} stored handoff(s) were kept"
+    hint = "`sync --prune` or `graphmodel forget` removes them"
+    return warning(Code.COLLECTION_GONE, message, Span(handoffs[0].folder), hint)
+
+
+def is_under(folder: str, root: str) -> bool:
+    return f"{folder}/".startswith(slashed.realpath(root).rstrip("/") + "/")
+
+
+def has_vanished(folder: str, conventions: Conventions) -> bool:
+    """Asked of the folder itself: that a search from a root did not reach it proves nothing."""
+    if place := set_at(folder):
+        return not is_there(place.root)
+    try:
+        os.stat(folder)
+    except (FileNotFoundError, NotADirectoryError):
+        return True
+    except OSError as cause:
+        raise unreadable(folder, cause) from None
+    return all(c.folder != folder for c in discover([folder], conventions).collections)

@@ -1,0 +1,168 @@
+"""`snapshot`, and its portable form, in which nothing tells where the project was checked out.
+
+Ids follow from a folder's path and a project may be named after its folder. So a portable
+snapshot names each node by its place in the project, and numbers the projects.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import Counter
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from graphmodel.compiler import ir
+from graphmodel.compiler.statements import LABEL
+from graphmodel.engines.connect import open_engine
+from graphmodel.engines.engine import visible
+from graphmodel.engines.target import Target, resolve
+from graphmodel.executor.ledger import Ledger
+from graphmodel.executor.snapshot import lines_of
+from graphmodel.executor.store import Store, StoredEdge, StoredNode
+from graphmodel.extraction.facts import Props
+from graphmodel.files import slashed
+from graphmodel.sources import register
+from graphmodel.sources.places import set_at
+from graphmodel.sources.register import innermost
+from graphmodel.syncing.projects import by_project
+from graphmodel.syncing.secrets import masked_visible
+
+_ID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+# What an expression can read that differs between clones.
+_LOCAL = frozenset(
+    {"project.id", "project.project_id", "metadata.project_id", "handoff.source_collection"}
+    | {"handoff.id", "record.id", "record.lineage"}
+)
+
+
+def snapshot(*, target: Target | None = None, portable: bool = False, mask: bool = True) -> str:
+    """The namespace as sorted JSON Lines, without bookkeeping: the same from either engine.
+
+    With `portable` it is also the same for two clones of a repository.
+    """
+    location = resolve(target)
+
+    def lines(store: Store) -> list[str]:
+        nodes, edges = store.all_nodes(), store.all_edges()
+        if mask:
+            marks = store.marks()
+            nodes = [node._replace(props=masked_visible(node.props, marks)) for node in nodes]
+            edges = [edge._replace(props=masked_visible(edge.props, marks)) for edge in edges]
+        if portable and store.remembered:
+            nodes, edges = _Renaming(store.remembered.model, store, nodes).of(edges)
+        return lines_of(nodes, edges, location.namespace)
+
+    with open_engine(location) as engine:
+        return "".join(f"{line}\n" for line in engine.read(lambda it: lines(Store(it, location))))
+
+
+def place_of(folder: str, settings: Mapping[str, Any]) -> str:
+    """A collection's path from the top of its checkout; outside git, its name."""
+    if documents := set_at(folder):
+        return documents.set
+    tops = [top for home, it in register.load(settings).items() for top in (home, *it.worktrees)]
+    top = innermost(folder, tops) or os.path.dirname(folder)
+    return slashed.relpath(folder, top)
+
+
+class _Renaming:
+    def __init__(self, model: ir.Model, store: Store, nodes: list[StoredNode]) -> None:
+        self._all, self._nodes = nodes, {node.id: node for node in nodes}
+        self._types = {frozenset((LABEL, *type.labels)): type for type in model.nodes}
+        self._local = _local_properties(model)
+        self._names: dict[str, str] = {}  # of ids
+        self._taken: Counter[str] = Counter()
+        self._numbers: dict[str, str] = {}  # of projects
+        self._project: dict[str, str] = {}  # by node, the name of a project that asserts it
+        projects = by_project(store)
+        places = {h.folder: "" for handoffs in projects.values() for h in handoffs}
+        places = {folder: place_of(folder, store.settings) for folder in places}
+        files = {
+            project: sorted(
+                (self._file(h.id, h.collection_id, places[h.folder]) for h in handoffs),
+                key=lambda file: file[0],
+            )
+            for project, handoffs in projects.items()
+        }
+        in_order = sorted(files, key=lambda project: [file[0] for file in files[project]])
+        for number, project in enumerate(in_order, 1):
+            self._numbers[project] = f"project-{number}"
+            for (place, *_), collection, ledger in files[project]:
+                self._name_file(project, place, collection, ledger)
+
+    def of(self, edges: list[StoredEdge]) -> tuple[list[StoredNode], list[StoredEdge]]:
+        def named(id: str) -> str:
+            return self._names.get(id, id)
+
+        return (
+            [n._replace(id=named(n.id), props=self._node_props(n)) for n in self._all],
+            [
+                StoredEdge(type, named(start), named(end), self._props(type, props, start))
+                for type, start, end, props, _ in edges
+            ],
+        )
+
+    def _file(self, id: str, collection: str, place: str) -> tuple[tuple[str, ...], str, Ledger]:
+        """What sorts a file alike in every clone, then its collection and its ledger."""
+        ledger = Ledger.load(id, self._nodes[id].props.get("_ledger"))
+        content = [
+            [item for item in visible(node.props).items() if item[0] not in self._local_to(node)]
+            for node in filter(None, map(self._nodes.get, ledger.nodes))
+        ]
+        return (place, ledger.path, str(content)), collection, ledger
+
+    def _name_file(self, project: str, place: str, collection: str, ledger: Ledger) -> None:
+        folder = f"{self._numbers[project]}/{place}"
+        self._name(collection, folder)
+        self._name(ledger.nodes[0], file := f"{folder}:{ledger.path}")
+        for node in filter(None, map(self._nodes.get, (*ledger.nodes, *ledger.shared_nodes))):
+            self._project.setdefault(node.id, project)
+            type = self._types.get(frozenset(node.labels))
+            if type and type.key:
+                key = self._node_props(node)
+                self._name(node.id, f"{type.id}:{':'.join(str(key.get(n)) for n in type.key)}")
+            else:
+                self._name(node.id, f"{file}#{type.id if type else 'node'}")
+            self._node_props(node)  # names the ids that are no node's, in the same order anywhere
+
+    def _name(self, id: str, name: str) -> str:
+        if id not in self._names:
+            self._taken[name] += 1
+            self._names[id] = name if self._taken[name] == 1 else f"{name}~{self._taken[name]}"
+        return self._names[id]
+
+    def _local_to(self, node: StoredNode) -> Collection[str]:
+        type = self._types.get(frozenset(node.labels))
+        return self._local.get(type.id, ()) if type else ()
+
+    def _node_props(self, node: StoredNode) -> Props:
+        type = self._types.get(frozenset(node.labels))
+        return self._props(type.id if type else "", node.props, node.id)
+
+    def _props(self, type: str, props: Props, owner: str) -> Props:
+        def renamed(value: Any) -> Any:
+            if isinstance(value, list):
+                return list(map(renamed, value))
+            if not isinstance(value, str):
+                return value
+            if (project := self._project.get(owner)) and not re.fullmatch(_ID, value):
+                word = rf"(?i)(?<![^\W_]){re.escape(project)}(?![^\W_])"
+                value = re.sub(word, self._numbers[project], value, count=1)
+            return re.sub(_ID, lambda id: self._name(id[0], f"{self._names.get(owner)}/id"), value)
+
+        local = self._local.get(type, ())
+        return {name: renamed(v) if name in local else v for name, v in sorted(props.items())}
+
+
+def _local_properties(model: ir.Model) -> dict[str, set[str]]:
+    """By node type or relationship, the properties that are made from something in `_LOCAL`."""
+    local: dict[str, set[str]] = {}
+    for rule in model.rules:
+        # A rule comes after the one whose nodes it reads.
+        inherited = {f"from.{name}" for names in local.values() for name in names}
+        for made in (*ir.nodes_of(rule), *ir.edges_of(rule)):
+            local.setdefault(made.type, set()).update(
+                each.name for each in made.props if ir.names_in(each.value) & (_LOCAL | inherited)
+            )
+    return local

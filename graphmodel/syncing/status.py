@@ -1,0 +1,212 @@
+"""`status`: what a graph holds, and what needs attention. It writes nothing."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from graphmodel.compiler import reads
+from graphmodel.compiler.statements import LABEL, Statement
+from graphmodel.diagnostics import (
+    INVALID_INPUT,
+    Code,
+    Diagnostic,
+    GraphModelError,
+    Span,
+    as_warnings,
+)
+from graphmodel.engines.target import Server, Target, resolve
+from graphmodel.executor.names import standing_faults
+from graphmodel.executor.store import Store, StoredHandoff
+from graphmodel.files.paths import ModelLike
+from graphmodel.sources.places import directory_of, set_at
+from graphmodel.syncing import excluded, notices
+from graphmodel.syncing.baseline import current_model, stored_model
+from graphmodel.syncing.projects import by_project, require_graph
+from graphmodel.syncing.queuefile import VARIABLE, QueueFile, queue_of
+from graphmodel.syncing.writer import Options, Writer
+
+
+@dataclass(frozen=True)
+class CollectionStatus:
+    id: str  # the technical project id
+    folder: str
+    handoffs: int
+    stale_handoffs: int  # built with another model version
+    gone: bool
+    documents: int = 0  # of a document set, which has no handoffs
+    set: str | None = None
+
+
+@dataclass(frozen=True)
+class ProjectStatus:
+    project_id: str  # canonical; the technical id where no handoff has one
+    handoffs: int
+    collections: tuple[CollectionStatus, ...]
+    documents: int = 0
+
+
+@dataclass(frozen=True)
+class GraphStatus:
+    model: str | None  # what the graph was built with; None for a plan or an empty graph
+    model_version: str  # the one that `stale_handoffs` are measured against
+    handoffs: int
+    stale_handoffs: int
+    nodes: int
+    relationships: int
+    labels: Mapping[str, int]
+    relationship_types: Mapping[str, int]
+    projects: tuple[ProjectStatus, ...]
+    excluded: tuple[str, ...] = ()  # the patterns of `--exclude`
+    documents: int = 0
+
+
+@dataclass(frozen=True)
+class QueueStatus:
+    file: str
+    pending: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Status:
+    """`graph` or `queue` is None where it cannot be read, and `errors` then says why."""
+
+    target: str
+    namespace: str
+    graph: GraphStatus | None
+    queue: QueueStatus | None
+    errors: tuple[Diagnostic, ...] = ()
+    warnings: tuple[Diagnostic, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "target": self.target,
+            "namespace": self.namespace,
+            "graph": self.graph and asdict(self.graph),
+            "queue": self.queue and asdict(self.queue),
+            "errors": [diagnostic.to_json() for diagnostic in self.errors],
+            "warnings": [diagnostic.to_json() for diagnostic in self.warnings],
+        }
+
+
+def status(
+    *, target: Target | None = None, model: ModelLike | None = None, mask: bool = True
+) -> Status:
+    """The graph's projects and counts, and the retry queue. Each is shown without the other.
+
+    Handoffs are stale against `model`, which defaults to the one that the next write would use.
+    """
+    location = resolve(target)
+    if isinstance(location, Server) and not location.password:
+        location = resolve(target, saved=True)  # the graph that `import-saved` writes
+    writer = Writer(location, Options(model))
+    errors: list[Diagnostic] = []
+    warnings: list[Diagnostic] = []
+    graph = queue = None
+    try:
+        graph = _graph_status(writer, warnings)
+    except GraphModelError as cause:
+        errors += cause.diagnostics
+    try:
+        file = queue_of(location)
+        queue = QueueStatus(str(file.path), tuple(file.pending()))
+        warnings += _other_queues(file)
+    except GraphModelError as cause:
+        errors += cause.diagnostics
+    distinct = tuple(dict.fromkeys(warnings))
+    return Status(str(location), location.namespace, graph, queue, (*errors,), distinct)
+
+
+def _graph_status(writer: Writer, warnings: list[Diagnostic]) -> GraphStatus:
+    def look(store: Store) -> GraphStatus:
+        try:
+            model = writer.given or current_model(store)
+        except GraphModelError as cause:
+            if cause.exit_code != INVALID_INPUT:
+                raise
+            # The remembered model file no longer compiles, which must not hide the graph.
+            warnings.extend(as_warnings(cause.diagnostics))
+            model = stored_model(store)
+        warnings.extend(model.warnings)
+        handoffs = store.handoffs()
+        ids = {handoff.id for handoff in handoffs}
+        warnings.extend(notices.of_roots(store.settings, handoffs))
+        warnings.extend(notices.of_handoffs(store.abouts(notices.KEY), ids, ids))
+        if store.remembered:
+            warnings.extend(standing_faults(store.remembered.model, store))
+        return _read(store, model.plan.model_version)
+
+    require_graph(writer.location)
+    with writer.connected():
+        return writer.read(look)
+
+
+def _read(store: Store, version: str) -> GraphStatus:
+    projects = tuple(
+        _project(name, tuple(_collections(handoffs, version)))
+        for name, handoffs in by_project(store).items()
+    )
+    labels = _counts(store, reads.label_counts(store.location.engine))
+    types = _counts(store, reads.relationship_counts(store.location.engine))
+    return GraphStatus(
+        model=store.remembered.source or None if store.remembered else None,
+        model_version=version,
+        handoffs=sum(project.handoffs for project in projects),
+        stale_handoffs=sum(c.stale_handoffs for p in projects for c in p.collections),
+        nodes=labels.pop(LABEL, 0),
+        relationships=sum(types.values()),
+        labels=labels,
+        relationship_types=types,
+        projects=projects,
+        documents=sum(project.documents for project in projects),
+        excluded=excluded.remembered(store.settings),
+    )
+
+
+def _project(name: str, collections: tuple[CollectionStatus, ...]) -> ProjectStatus:
+    handoffs = sum(collection.handoffs for collection in collections)
+    return ProjectStatus(name, handoffs, collections, sum(it.documents for it in collections))
+
+
+def _counts(store: Store, statement: Statement) -> dict[str, int]:
+    return dict(sorted((name, count) for name, count in store.run(statement)))
+
+
+def _collections(handoffs: Sequence[StoredHandoff], version: str) -> Iterator[CollectionStatus]:
+    groups: dict[tuple[str, str], list[StoredHandoff]] = {}
+    for handoff in handoffs:
+        groups.setdefault((handoff.folder, handoff.collection_id), []).append(handoff)
+    for (folder, id), group in sorted(groups.items()):
+        stale = sum(handoff.model_version != version for handoff in group)
+        # A rolling file that is read from git lives on there after it is deleted.
+        place = os.path.dirname(folder) if group[0].history else directory_of(folder)
+        if documents := set_at(folder):
+            yield CollectionStatus(id, folder, 0, stale, _is_gone(place), len(group), documents.set)
+        else:
+            yield CollectionStatus(id, folder, len(group), stale, _is_gone(place))
+
+
+def _is_gone(folder: str) -> bool:
+    try:
+        os.stat(folder)
+    except OSError as cause:
+        return isinstance(cause, FileNotFoundError | NotADirectoryError)
+    return False
+
+
+def _other_queues(queue: QueueFile) -> list[Diagnostic]:
+    """Work queued before a password or a first `sync` changed the default graph must be seen."""
+    notes = []
+    for other in queue.neighbours():
+        with suppress(GraphModelError):
+            if count := len(other.entries()):
+                message = f"{count} handoff(s) wait for another graph or namespace"
+                hint = (
+                    "run `graphmodel import-pending` with that target; "
+                    f"with {VARIABLE} set to this file, it imports them here"
+                )
+                notes.append(Diagnostic(Code.PENDING, message, Span(str(other.path)), hint, "note"))
+    return notes

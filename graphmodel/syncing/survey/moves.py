@@ -1,0 +1,263 @@
+"""Which stored folders a project has left. One is retired only on proof, never on a guess."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from functools import cache, partial
+
+from graphmodel.diagnostics import Code, Diagnostic, Span, warning
+from graphmodel.executor.ledger import Ledger
+from graphmodel.files import slashed
+from graphmodel.files.slashed import folded
+from graphmodel.handoffs.ids import derived_collection_id
+from graphmodel.handoffs.revisions import is_complete
+from graphmodel.sources.discovery import Collection
+from graphmodel.sources.places import set_at
+from graphmodel.sources.register import Entry, by_top, innermost, is_in
+from graphmodel.syncing import removals
+from graphmodel.syncing.survey import proofs
+from graphmodel.syncing.survey.families import Family
+from graphmodel.syncing.survey.reach import Reach
+from graphmodel.syncing.writer import Writer
+
+
+class Moves:
+    def __init__(self, reach: Reach, writer: Writer) -> None:
+        self.retired: set[str] = set()  # folders whose stored handoffs go, unless they are found
+        self.left: set[str] = set()  # folders that a project has left, and nothing replaces
+        self.evicted: set[str] = set()  # retired folders of a project whose path another has taken
+        self.former: dict[str, str] = {}  # for a top that a project has left, one that it has now
+        self._reach, self._writer = reach, writer
+        # In a shared graph, a folder that is not here may be on another machine.
+        self._is_shared = writer.location.remote
+
+    def follow_repositories(self) -> None:
+        """Retire what is stored under a worktree that is gone, or a place that a clone has left."""
+        reach = self._reach
+        ours = [family for family in reach.touched() if family.repositories]
+        by_home = {it.home: family for family in ours for it in family.repositories}
+        for home, entry in reach.entries.items():
+            stayed = None if reach.is_replaced(home) else by_home.get(home)
+            if family := stayed or self._moved_to(home, entry, ours):
+                self._carry_over(home, entry, family)
+        self._follow_splits()
+        for old, new in self.former.items():
+            for folder, place in reach.stored_in([old]):
+                self._seek_history(folder, place, new)
+        reach.gather()
+        for old, new in self.former.items():
+            was_home = old in reach.entries and reach.entries[old].project == old
+            for folder, place in reach.stored_in([old]):
+                if successor := self._successor(reach.families[new], place):
+                    self._retire(folder, successor)
+                elif folder not in reach.collections:
+                    (self.left if was_home else self.retired).add(folder)
+
+    def follow_collections(self) -> None:
+        """Retire a folder whose notes have moved, where the register cannot say so."""
+        reach = self._reach
+        touched = set(reach.touched())
+        found = [collection for collection in reach.collections.values() if collection.whole]
+        has_news = any(collection.folder not in reach.stored for collection in found)
+        unplaced = []
+        for folder, top in reach.owners.items():
+            if folder in reach.collections or folder in self.retired:
+                continue
+            if set_at(folder) and not removals.has_vanished(folder, reach.conventions):
+                continue
+            family = reach.families[top] if reach.families.get(top) in touched else None
+            if os.path.exists(folder):
+                may_be_empty = family and (has_news or any(is_in(folder, r) for r in reach.roots))
+                if not (may_be_empty and removals.has_vanished(folder, reach.conventions)):
+                    continue
+            if not self._follow(folder, top, family, found):
+                unplaced.append(folder)
+        for folder in unplaced:  # one collection's move proves that of its whole project
+            if old := innermost(folder, self.former):
+                new, place = self.former[old], slashed.relpath(folder, old)
+                self._seek_history(folder, place, new)
+                if successor := self._successor(reach.families[new], place):
+                    self._retire(folder, successor)
+                else:
+                    self.left.add(folder)
+
+    def evict(self) -> None:
+        """A project inherits nothing from one that had its path: it has what is read there now."""
+        reach, entries = self._reach, by_top(self._reach.entries)
+        if self._is_shared:  # another machine may have another repository at this path
+            return
+        for family in reach.touched():
+            for top in family.tops:
+                entry = entries.get(top)
+                if entry and reach.is_replaced(top):
+                    orphans = set(entry.worktrees) - reach.families.keys()
+                    folders = {folder for folder, _ in reach.stored_in([top, *orphans])}
+                elif bool(entry and entry.birth) != bool(family.checkouts):
+                    folders = {
+                        it for it, at in reach.stored_in([top]) if self._is_alien(it, at, family)
+                    }
+                else:
+                    continue
+                if folders - self.retired:
+                    reach.warnings.append(_replaced(top))
+                self.evicted |= folders
+                self.retired |= folders
+                self.left -= folders
+
+    def _is_alien(self, folder: str, place: str, family: Family) -> bool:
+        """Where a repository has taken a plain folder's place, or the reverse, and lacks these."""
+        reach = self._reach
+        # Earlier releases kept no entry for a plain folder, and 0.1.0 none for a repository.
+        unsure = () if reach.owners[folder] in reach.entries else family.checkouts
+        return (
+            all(handoff.fingerprint for handoff in reach.stored[folder])  # else they were imported
+            and not (set_at(folder) or os.path.lexists(folder) or folder in reach.collections)
+            and not any(it.repository.shallow or it.versions(place) for it in unsure)
+        )
+
+    def _follow_splits(self) -> None:
+        """Where clones of one project have become two projects, each needs all of its own notes."""
+        reach, touched = self._reach, self._reach.touched()
+        kin: dict[str, list[str]] = {}
+        for top, entry in by_top(reach.entries).items():
+            kin.setdefault(entry.project, []).append(top)
+        for tops in kin.values():
+            now = {reach.families[top]: top for top in tops if top in reach.families}
+            if len(now) > 1 and not now.keys().isdisjoint(touched):
+                for family, top in now.items():
+                    if family.checkouts and not reach.is_replaced(top):
+                        reach.widen(family, tops)
+                        for folder, place in reach.stored_in(tops):
+                            self._seek_history(folder, place, top)
+
+    def _seek_history(self, folder: str, place: str, new: str) -> None:
+        """If the graph holds this file's history, read it at the same place under the new top."""
+        reach = self._reach
+        if folder in reach.histories:
+            reach.histories.update(f"{top}/{place}" for top in reach.families[new].tops)
+            if not os.path.exists(f"{new}/{place}"):  # git may have it still
+                reach.search([new])
+
+    def _moved_to(self, home: str, entry: Entry, families: Sequence[Family]) -> Family | None:
+        reach = self._reach
+        here = reach.families.get(home)
+        if not entry.birth or (here and here.repositories and not reach.is_replaced(home)):
+            return None
+        repositories = [(it, family) for family in families for it in family.repositories]
+        moved = (family for it, family in repositories if entry.has_birth(it.birth))
+        if (family := next(moved, None)) or self._is_shared:
+            return family
+        for repository, family in repositories:
+            known = (
+                None if reach.is_replaced(repository.home) else reach.entries.get(repository.home)
+            )
+            if known and known.birth:
+                if known.project == entry.project or entry.origin == repository.origin:
+                    return family
+            elif entry.is_of(repository):
+                return family
+        return None
+
+    def _carry_over(self, home: str, entry: Entry, family: Family) -> None:
+        reach, tops = self._reach, (home, *entry.worktrees)
+        homes = (repository.home for repository in family.repositories)
+        left = set(tops).difference(family.tops, homes)
+        self.former |= dict.fromkeys(sorted(left), family.tops[0])
+        if left or entry.project != family.home:
+            reach.widen(family, [*tops, *family.tops])
+        if family.repositories[0].shallow and (entry.anchor or entry.project != family.home):
+            folders = (folder for folder, _ in reach.stored_in(tops))
+            if not reach.histories.isdisjoint(folders):
+                family.anchor = entry.anchor or entry.project
+
+    def _follow(
+        self, folder: str, top: str, family: Family | None, found: Sequence[Collection]
+    ) -> bool:
+        place = slashed.relpath(folder, top)
+        successor = None
+        if family and family.checkouts:
+            lead = family.lead_first[0]
+            if top != lead.top:  # it held only what that checkout added
+                self.retired.add(folder)
+                return True
+            # A checkout that is behind still has the folder, which shows nothing.
+            found = [it for it in found if it.folder not in (f"{t}/{place}" for t in family.tops)]
+            successor = proofs.renamed_in_git(place, lead, found)
+        if not successor and not self._is_shared:
+            successor = self._with_its_notes(folder, top, found)
+        if successor:
+            self._retire(folder, successor)
+            new = successor.project.root
+            old = folder.removesuffix(f"/{slashed.relpath(successor.folder, new)}")
+            if old != folder and not os.path.exists(old):
+                self.former[old] = new
+        return successor is not None
+
+    def _successor(self, family: Family, place: str) -> Collection | None:
+        collections = self._reach.collections
+        paths = (slashed.normpath(f"{top}/{place}") for top in family.tops)
+        found = next((collections[path] for path in paths if path in collections), None)
+        if found or not family.checkouts:
+            return found
+        return proofs.renamed_in_git(place, family.lead_first[0], [*collections.values()])
+
+    def _with_its_notes(
+        self, folder: str, top: str, found: Sequence[Collection]
+    ) -> Collection | None:
+        reach = self._reach
+        id, entry = reach.stored[folder][0].collection_id, reach.entries.get(top)
+        entry = entry if entry and (entry.birth or entry.names) else None
+        if same_id := [collection for collection in found if collection.id == id]:
+            return same_id[0]
+        ledgers = cache(partial(self._ledgers, folder))
+        place = set_at(folder)
+        for collection in (it for it in found if it.set == (place.set if place else None)):
+            family = reach.family_of(collection)
+            same_name = folded(family.folder_name) == folded(os.path.basename(top))
+            is_new = collection.folder not in reach.stored or (
+                bool(family.repositories) and family.home not in reach.entries
+            )
+            # The register has shown these to be two projects, or both are still there.
+            is_other = top not in family.tops and entry is not None
+            is_other = is_other and (
+                top in reach.families or bool(entry and entry.first_commits and family.repositories)
+            )
+            if is_other or not (is_new or (same_name and not entry)):
+                continue
+            if place:  # many projects have an AGENTS.md, so the paths alone prove nothing
+                if same_name and {it.path for it in ledgers().values()} <= set(collection.files):
+                    return collection
+            elif proofs.holds_the_notes(collection, ledgers(), reach.conventions, same_name):
+                return collection
+        return None
+
+    def _ledgers(self, folder: str) -> Mapping[str, Ledger]:
+        ids = [handoff.id for handoff in self._reach.stored[folder]]
+        nodes = self._writer.read(lambda store: store.nodes(ids))
+        return {id: Ledger.load(id, node.props.get("_ledger")) for id, node in nodes.items()}
+
+    def _retire(self, folder: str, successor: Collection) -> None:
+        self.left.discard(folder)
+        if folder in self._reach.histories:
+            self._reach.histories.add(successor.folder)
+            repository = successor.repository
+            is_whole = repository and is_complete(repository, successor.folder)
+            if not (is_whole or self._takes_over(successor, folder)):  # only the graph has it all
+                self.left.add(folder)
+                return
+        self.retired.add(folder)
+
+    def _takes_over(self, successor: Collection, folder: str) -> bool:
+        """Whether the stored revisions stay as they are, since they keep their ids."""
+        reach, id = self._reach, successor.id
+        if anchor := reach.family_of(successor).anchor:
+            id = derived_collection_id(anchor + successor.folder[len(successor.project.root) :])
+        same_id = reach.stored[folder][0].collection_id in (id, successor.id)
+        return same_id and bool(successor.repository) and not os.path.isdir(os.path.dirname(folder))
+
+
+def _replaced(top: str) -> Diagnostic:
+    message = "another project was synced at this path before; its notes have left the graph"
+    hint = "if that project has moved, sync its new place"
+    return warning(Code.SAME_IDENTITY, message, Span(top), hint)

@@ -1,0 +1,138 @@
+"""Giving each project names that no other in the graph has, whether stated or its folder's."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence, Set
+
+from graphmodel.diagnostics import Code, Diagnostic, Span, warning
+from graphmodel.files.slashed import folded
+from graphmodel.sources.names import told_apart
+from graphmodel.sources.register import Entry, by_top
+from graphmodel.syncing.survey.families import Family
+from graphmodel.syncing.survey.reach import Reach
+from graphmodel.syncing.writer import Writer
+
+Claims = dict[Family, dict[str, str]]  # the names that each would have alone, by their folded form
+Stated = dict[str, set[str]]  # by folder, the names that single notes were found to state
+
+
+def name_projects(reach: Reach, staying: Set[str], stated: Stated, writer: Writer) -> Claims:
+    """`staying` has the folders that keep stored handoffs. A renamed project is read again."""
+    entries, touched = by_top(reach.entries), reach.touched()
+    claims = _claims(reach, staying, entries, stated, writer.project_names())
+    present = {it for it in reach.families.values() if it in claims}
+    claimants: dict[str, list[Family]] = {}
+    for family in sorted(claims, key=lambda it: it.home):
+        family.names = dict(entry.names) if (entry := entries.get(family.home)) else {}
+        for name in claims[family]:
+            claimants.setdefault(name, []).append(family)
+    before = {family: dict(family.names) for family in present}
+    at_stake = {name for it in touched if it in claims for name in (*claims[it], *it.names)}
+    for family in present:
+        family.names = {name: it for name, it in family.names.items() if name not in at_stake}
+    for name in sorted(at_stake):
+        parties = _parties(name, claimants.get(name, ()), reach, entries, writer.location.remote)
+        if len(parties) < 2:
+            continue
+        leads = {party[0].home: party[0] for party in parties}
+        remotes = {home: _origin(it, entries) for home, it in leads.items()}
+        longer = told_apart(remotes, {home: claims[it][name] for home, it in leads.items()})
+        for party in parties:
+            for family in party:
+                entry = entries.get(family.home)
+                if family in present:
+                    family.names[name] = longer[party[0].home]
+                elif not (writer.location.remote or (entry and (entry.origin or entry.names))):
+                    reach.warnings.append(_may_have_moved(family.home))
+    for family in present:
+        if family.names != before[family]:
+            reach.widen(family, family.tops)
+    return claims
+
+
+def _claims(
+    reach: Reach,
+    staying: Set[str],
+    entries: Mapping[str, Entry],
+    stated: Stated,
+    stored: Mapping[str, Set[str]],
+) -> Claims:
+    claims: Claims = {}
+    for family, collections in reach.giving().items():
+        project = reach.project_of(family, collections)
+        project.call(family.folder_name, {})
+        names = sorted(
+            name
+            for it in collections
+            for name in (project.id(it.folder), *stated.get(it.folder, ()))
+        )
+        claims[family] = {folded(name): name for name in names}
+    gone: dict[str, Family] = {}
+    for folder in sorted(staying):
+        top, names = reach.owners[folder], sorted(stored.get(folder, ()))
+        # Only where its notes state several names can a folder that is read have other ones.
+        is_read = folder in reach.collections and len(names) < 2
+        if is_read or not any(handoff.fingerprint for handoff in reach.stored[folder]):
+            continue
+        entry = entries.get(top)
+        home = entry.project if entry else top
+        here = None if reach.is_replaced(top) else reach.families.get(top)
+        own = claims.setdefault(here or gone.setdefault(home, Family(home)), {})
+        shorter = {long: short for short, long in entry.names.items()} if entry else {}
+        for name in names:
+            short = shorter.get(name, name)
+            ending = name[-len(short) :]
+            own.setdefault(folded(short), ending if folded(ending) == short else short)
+    return claims
+
+
+def _parties(
+    name: str,
+    families: Sequence[Family],
+    reach: Reach,
+    entries: Mapping[str, Entry],
+    is_shared: bool,
+) -> list[list[Family]]:
+    """Those that may share the name, in groups.
+
+    They are clones on other machines, copies with one identity file, and notes outside git,
+    which have nothing but a name to be known by. Two plain folders of that name are two projects.
+    """
+    if len(families) < 2:
+        return []
+    plain = [it for it in families if not _is_in_git(it, entries)]
+    namesakes = [it for it in plain if folded(it.folder_name) == name]
+    giving = reach.giving()
+    parties: list[tuple[set[str], list[Family]]] = []
+    for family in families:
+        marks = {it.id for it in giving.get(family, ())}
+        if family not in giving:
+            marks = {reach.stored[it][0].collection_id for it, _ in reach.stored_in(family.tops)}
+        if family.repositories and not is_shared:  # a fork has the original's identity files
+            marks = set()
+        if (origin := _origin(family, entries)) and not os.path.isabs(origin):
+            marks.add(origin)
+        if family in plain and (len(namesakes) < 2 or family not in namesakes):
+            marks.add(name)
+        if party := next((it for it in parties if it[0] & marks), None):
+            party[0].update(marks)
+            party[1].append(family)
+        else:
+            parties.append((marks, [family]))
+    return [members for _, members in parties]
+
+
+def _is_in_git(family: Family, entries: Mapping[str, Entry]) -> bool:
+    entry = entries.get(family.home)
+    return bool(family.repositories or (entry and entry.birth))
+
+
+def _origin(family: Family, entries: Mapping[str, Entry]) -> str | None:
+    return family.remote or (entry.origin if (entry := entries.get(family.home)) else None)
+
+
+def _may_have_moved(home: str) -> Diagnostic:
+    message = "this project is gone, and nothing shows whether it is the one of the same name"
+    hint = "if it moved, `graphmodel forget` with this path removes the old copy"
+    return warning(Code.COLLECTION_GONE, message, Span(home), hint)

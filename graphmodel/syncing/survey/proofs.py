@@ -1,0 +1,96 @@
+"""Proof that a stored collection, whose folder is gone, is one that has been found elsewhere."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+
+from graphmodel.diagnostics import GraphModelError
+from graphmodel.executor.ledger import Ledger
+from graphmodel.files import slashed
+from graphmodel.files.text import read_bytes
+from graphmodel.handoffs import ids
+from graphmodel.handoffs.conventions import Conventions
+from graphmodel.handoffs.document import MAX_HANDOFF_BYTES, read_document
+from graphmodel.sources import git
+from graphmodel.sources.discovery import Collection
+from graphmodel.sources.register import is_in
+from graphmodel.sources.repository import Checkout, checkout_at
+
+_REVISION = re.compile(r"[^/]+@([0-9a-f]{40,64})")
+_MOST_RENAMES, _MOST_VERSIONS = 16, 32
+
+
+def renamed_in_git(
+    place: str, checkout: Checkout, found: Sequence[Collection]
+) -> Collection | None:
+    """The collection to which git says that the files at `place` went, in one step or several."""
+    by_file = {
+        slashed.relpath(f"{collection.directory}/{name}", checkout.top): collection
+        for collection in found
+        if collection.top == checkout.top
+        for name in collection.files
+    }
+    for _ in range(_MOST_RENAMES if by_file else 0):
+        paths = sorted(checkout.destinations(place))
+        if arrived := next((by_file[path] for path in paths if path in by_file), None):
+            return arrived
+        if not paths or is_in(paths[0], place):
+            break
+        place = paths[0]
+    return None
+
+
+def holds_the_notes(
+    collection: Collection, stored: Mapping[str, Ledger], conventions: Conventions, same_name: bool
+) -> bool:
+    """Whether it has every stored note, with most of each one's records.
+
+    Two projects can start from one template, so that is asked of all notes. Where the project also
+    has the same name, most are enough. A stored revision is proved by its commit.
+    """
+    files = {unicodedata.normalize("NFC", name): name for name in collection.files}
+    commits = [match[1] for it in stored.values() if (match := _REVISION.fullmatch(it.path))]
+    if commits:
+        names = {ledger.path.partition("@")[0] for ledger in stored.values()}
+        top = collection.top
+        checkout = checkout_at(top) if top and names & files.keys() else None
+        return checkout is not None and checkout.commits.issuperset(commits)
+    missing = sum(ledger.path not in files for ledger in stored.values())
+    if missing > (len(stored) // 4 if same_name else 0):
+        return False
+    verdicts = [
+        (name := files.get(ledger.path)) is not None
+        and any(_has_most(id, ledger, text, conventions) for text in _texts(collection, name))
+        for id, ledger in stored.items()
+        if _records(ledger)
+    ]
+    return sum(verdicts) > len(verdicts) / 2 and (same_name or all(verdicts))
+
+
+def _texts(collection: Collection, name: str) -> Iterator[bytes]:
+    """The file and then, since each session rewrites a rolling one, its versions in git."""
+    with suppress(GraphModelError):
+        yield read_bytes(f"{collection.directory}/{name}", MAX_HANDOFF_BYTES)
+        top = collection.repository if collection.rolling else None
+        if top and (checkout := checkout_at(slashed.of(top))):
+            place = slashed.relpath(collection.folder, top)
+            blobs = checkout.versions(place).get(place, [])[:_MOST_VERSIONS]
+            yield from git.read_blobs(top, blobs).values()
+
+
+def _has_most(id: str, ledger: Ledger, data: bytes, conventions: Conventions) -> bool:
+    """A record's id is a digest of its text, so the ledger alone says what the note held."""
+    today = set()
+    with suppress(GraphModelError):
+        entries = read_document(data, None, ledger.path, conventions, headers=True).entries
+        counts = Counter((entry.type, entry.text) for entry in entries)
+        today = {ids.record_id(id, *key, n) for key, count in counts.items() for n in range(count)}
+    return len(today & _records(ledger)) > len(_records(ledger)) / 2
+
+
+def _records(ledger: Ledger) -> set[str]:
+    return set(ledger.nodes[2:])  # after the handoff's own node and its session

@@ -1,0 +1,144 @@
+"""The collections of one run: those under its roots, and the same places in other checkouts."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from dataclasses import replace
+
+from graphmodel.diagnostics import Code, Diagnostic
+from graphmodel.executor.store import StoredHandoff
+from graphmodel.files import slashed
+from graphmodel.handoffs.conventions import Conventions
+from graphmodel.sources import git
+from graphmodel.sources.discovery import Collection, Discovery
+from graphmodel.sources.places import is_markdown
+from graphmodel.sources.project import Project, project_root
+from graphmodel.sources.register import Entry, by_top, innermost
+from graphmodel.sources.repository import checkout_at
+from graphmodel.syncing.survey.families import Family, families_of
+
+Finder = Callable[[Sequence[str], Set[str]], Discovery]  # roots, and what is read with its history
+
+
+class Reach:
+    """A *top* is a checkout or, outside git, a project's folder. A *place* is a path from a top."""
+
+    def __init__(
+        self,
+        find: Finder,
+        conventions: Conventions,
+        stored: Mapping[str, Sequence[StoredHandoff]],
+        entries: Mapping[str, Entry],
+        histories: Set[str],
+    ) -> None:
+        self.conventions, self.stored, self.entries = conventions, stored, entries
+        self.histories = set(histories)  # grows by the places to which a history has moved
+        self.collections: dict[str, Collection] = {}  # by folder
+        self.families: dict[str, Family] = {}  # by each of their tops
+        self.owners = {folder: self._top_of(folder) for folder in stored}
+        self.roots: set[str] = set()  # all that were searched, as real paths
+        self.places: dict[str, set[str]] = {}  # those that were searched, by checkout
+        self.warnings: list[Diagnostic] = []
+        self._find = find
+        self._entries_by_top = by_top(entries)
+        self._replaced: dict[str, bool] = {}
+        self._grouped: set[str] | None = None
+
+    def search(self, roots: Sequence[str]) -> Discovery:
+        found = self._find(roots, self.histories)
+        for collection in (*found.collections, *found.copies):
+            known = self.collections.get(collection.folder)
+            if known and not collection.whole:
+                files = tuple(sorted({*known.files, *collection.files}))
+                collection = replace(known, files=files, metas=known.metas | collection.metas)
+            self.collections[collection.folder] = collection
+        self.warnings += (it for it in found.warnings if it.code is not Code.SAME_IDENTITY)
+        named: dict[str, set[str]] = {}
+        for root in map(slashed.realpath, roots):
+            self.roots.add(root)
+            if top := git.work_tree(root):
+                named.setdefault(slashed.of(top), set()).add(slashed.relpath(root, top))
+        for checkout in found.checkouts:  # one that holds no root was searched from above
+            self.places.setdefault(checkout, set()).update(named.get(checkout, ["."]))
+        return found
+
+    def gather(self) -> None:
+        """Read in every checkout of a project what was read in one. That can reveal submodules."""
+        while True:
+            if self._grouped != self.places.keys():
+                self._group()
+            for top in self.places.keys() & self.families.keys():
+                self.families[top].reached |= self.places[top]
+            unread = [
+                path
+                for family in self.touched()
+                for top in family.tops
+                for place in sorted(family.reached - self.places.get(top, set()))
+                if (path := slashed.normpath(f"{top}/{place}")) not in self.roots
+                and os.path.exists(path)
+            ]
+            if not unread:
+                return
+            self.search(unread)
+
+    def widen(self, family: Family, tops: Iterable[str]) -> None:
+        """Have the next `gather` read all that is stored of these, since its ids or name change."""
+        family.reached.update(place for _, place in self.stored_in(tops))
+
+    def touched(self) -> list[Family]:
+        giving = self.giving()
+        return [it for it in dict.fromkeys(self.families.values()) if it.reached or it in giving]
+
+    def giving(self) -> dict[Family, list[Collection]]:
+        groups: dict[Family, list[Collection]] = {}
+        for collection in self.collections.values():
+            groups.setdefault(self.family_of(collection), []).append(collection)
+        return groups
+
+    def family_of(self, collection: Collection) -> Family:
+        top = collection.project.root
+        return self.families.get(top) or self.families.setdefault(top, Family(top))
+
+    def project_of(self, family: Family, collections: Iterable[Collection]) -> Project:
+        """That of its lead checkout, which names the notes of all."""
+        lead = family.lead_first[0].top if family.checkouts else family.home
+        found = (it.project for it in collections if it.project.root == lead)
+        return next(found, None) or Project(lead, self.conventions, {})
+
+    def is_replaced(self, top: str) -> bool:
+        """Whether another repository now stands where one was synced."""
+        if top not in self._replaced:
+            entry = self._entries_by_top.get(top)
+            checkout = checkout_at(top) if entry and entry.birth else None
+            self._replaced[top] = bool(entry and checkout and not entry.is_of(checkout.repository))
+        return self._replaced[top]
+
+    def stored_in(self, tops: Iterable[str]) -> Iterator[tuple[str, str]]:
+        """Each stored folder that is or was in one of these, with its place."""
+        tops = set(tops)
+        return ((f, slashed.relpath(f, top)) for f, top in self.owners.items() if top in tops)
+
+    def _group(self) -> None:
+        self._grouped, before = set(self.places), self.families
+        self.families = {
+            top: family
+            for family in families_of({*self.places, *self.owners.values()}, self.entries)
+            for top in family.tops
+        }
+        for top in self.owners.values():
+            if top not in self.families and os.path.isdir(top):
+                self.families[top] = Family(top)
+        for top, old in before.items():
+            new = self.families.setdefault(top, old)
+            new.reached |= old.reached
+            new.names, new.anchor = new.names or old.names, new.anchor or old.anchor
+
+    def _top_of(self, folder: str) -> str:
+        directory = os.path.dirname(folder) if is_markdown(folder) else folder
+        repository = git.work_tree(directory)
+        top = project_root(directory, repository, self.conventions.places)
+        if repository and os.path.exists(folder):
+            return top
+        tops = (t for h, it in self.entries.items() if it.birth for t in (h, *it.worktrees))
+        return innermost(folder, [*tops, *([top] if repository else [])]) or top

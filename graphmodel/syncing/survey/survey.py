@@ -1,0 +1,242 @@
+"""What a write of Markdown reads and retires, given that a project is a repository, not a path."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence, Set
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from graphmodel.diagnostics import Code, Diagnostic, Span, warning
+from graphmodel.executor.changes import Request, Supplied
+from graphmodel.files import slashed
+from graphmodel.files.slashed import folded
+from graphmodel.handoffs.conventions import Conventions
+from graphmodel.handoffs.ids import derived_collection_id
+from graphmodel.sources import register
+from graphmodel.sources.belonging import top_of
+from graphmodel.sources.copies import count_once
+from graphmodel.sources.discovery import Collection, Discovery, same_identity
+from graphmodel.sources.places import directory_of
+from graphmodel.sources.register import Entry
+from graphmodel.sources.repository import is_orphan, repository_at
+from graphmodel.syncing import removals
+from graphmodel.syncing.baseline import Baseline
+from graphmodel.syncing.survey.families import Family, first_commits
+from graphmodel.syncing.survey.moves import Moves
+from graphmodel.syncing.survey.naming import Claims, Stated, name_projects
+from graphmodel.syncing.survey.reach import Finder, Reach
+from graphmodel.syncing.writer import Writer
+
+
+class Survey:
+    """`import` removes nothing, so it follows no move. `rebuild` trusts nothing stored."""
+
+    found: Discovery
+
+    def __init__(
+        self,
+        writer: Writer,
+        baseline: Baseline,
+        conventions: Conventions,
+        histories: Set[str],
+        find: Finder,
+        verb: str,
+        stated: Stated,
+    ) -> None:
+        self._stated = stated
+        self._claims: Claims = {}
+        self._writer, self._adds_only = writer, verb == "import"
+        entries = register.load(baseline.settings)
+        self._void = [*entries] if verb == "rebuild" else []
+        entries = {} if self._void else entries
+        self._reach = Reach(find, conventions, baseline.by_folder, entries, histories)
+        self._moves = Moves(self._reach, writer)
+        self.histories = self._reach.histories
+        self.retired, self.left = self._moves.retired, self._moves.left
+        self.evicted = self._moves.evicted
+
+    def run(self, roots: Sequence[str], *, pruned: Sequence[str]) -> None:
+        reach = self._reach
+        named = reach.search(roots)
+        reach.gather()
+        if self._adds_only:
+            for family in reach.touched():
+                if (entry := reach.entries.get(family.home)) and not reach.is_replaced(family.home):
+                    family.names, family.anchor = dict(entry.names), entry.anchor
+        else:
+            self._moves.follow_repositories()
+            self._moves.follow_collections()
+            self._moves.evict()
+            self._claims = name_projects(reach, self._staying(pruned), self._stated, self._writer)
+            reach.gather()
+        collections = tuple(self._counted_once())
+        # A root with no handoffs of its own may have some in another checkout.
+        tops = {top for family in reach.giving() if family.checkouts for top in family.tops}
+        self.found = named._replace(
+            collections=collections,
+            empty_roots=tuple(r for r in named.empty_roots if slashed.realpath(r) not in tops),
+            warnings=tuple(dict.fromkeys([*reach.warnings, *self._doubts()])),
+        )
+
+    def learns_of_a_clash(self, supplied: Sequence[Supplied]) -> bool:
+        """Whether a note states a name of its own that another project has. `run` then knows it."""
+        new = set()
+        for folder, name in {(it.folder, it.facts.project_id) for it in supplied}:
+            family = self._reach.family_of(self._reach.collections[folder])
+            claims = self._claims.get(family)
+            if name and claims and folded(name) not in claims and name not in family.names.values():
+                claims[folded(name)] = name
+                self._stated.setdefault(folder, set()).add(name)
+                new.add(folded(name))
+        return any(sum(name in it for it in self._claims.values()) > 1 for name in new)
+
+    def settings(self, request: Request) -> dict[str, Any]:
+        """What to remember once the request is applied."""
+        reach, removed = self._reach, set(request.removed)
+        keeping = {
+            top
+            for folder, top in reach.owners.items()
+            if any(handoff.id not in removed for handoff in reach.stored[folder])
+        }
+        changes: dict[str, Entry | None] = dict.fromkeys([*self._void, *self._absorbed()])
+        emptied = {*self._moves.former, *reach.owners.values()} - reach.families.keys()
+        for home in emptied & reach.entries.keys():
+            if keeping.isdisjoint([home, *reach.entries[home].worktrees]):
+                changes[home] = None
+        written, giving = {each.folder for each in request.supplied}, reach.giving()
+        for family in reach.touched():
+            if family in giving or not keeping.isdisjoint(family.tops):
+                wrote = any(it.folder in written for it in giving.get(family, ()))
+                changes |= self._entries(family, wrote=wrote)
+            elif not self._adds_only:
+                changes |= dict.fromkeys([family.home, *(it.home for it in family.repositories)])
+        return register.as_settings(changes)
+
+    def _entries(self, family: Family, *, wrote: bool) -> Iterator[tuple[str, Entry | None]]:
+        if not (family.repositories or (self._adds_only and family.home in self._reach.entries)):
+            yield family.home, Entry(family.home, family.names)
+        for repository in family.repositories:
+            old = self._reach.entries.get(repository.home)
+            if self._adds_only and old:  # what has gone is for the next sync to notice
+                continue
+            checkouts = [it for it in family.checkouts if it.repository is repository]
+            # A commit that changes no note must not make a sync write.
+            tip = (
+                old.tip if old and not (wrote or self._reach.is_replaced(repository.home)) else None
+            )
+            entry = Entry(
+                project=family.home,
+                names=family.names,
+                anchor=family.anchor,
+                origin=repository.origin if repository.remote else None,
+                birth=repository.birth,
+                first_commits=first_commits(repository, self._reach.entries),
+                tip=tip or next((checkout.tip for checkout in checkouts), None),
+                strangers=self._strangers(repository.home),
+                worktrees=[checkout.top for checkout in checkouts if checkout.linked],
+            )
+            yield repository.home, entry
+
+    def _strangers(self, home: str) -> list[str]:
+        """The folders that a remote graph keeps of another repository which had this path."""
+        reach = self._reach
+        folders = (
+            {folder for folder, _ in reach.stored_in([home])} if reach.is_replaced(home) else set()
+        )
+        folders |= set(entry.strangers if (entry := reach.entries.get(home)) else ())
+        return sorted(folders.intersection(reach.stored) - reach.collections.keys() - self.retired)
+
+    def _absorbed(self) -> Iterator[str]:
+        """The homes of projects that have become ordinary folders of a repository that was read."""
+        reach = self._reach
+        tops = {top for family in reach.touched() if family.checkouts for top in family.tops}
+        for home in reach.entries.keys() - reach.families.keys():
+            if top_of(home) in tops and os.path.isdir(home) and not repository_at(home):
+                yield home
+
+    def _staying(self, pruned: Sequence[str]) -> set[str]:
+        def is_pruned(folder: str) -> bool:
+            gone = bool(pruned) and not os.path.exists(directory_of(folder))
+            return gone and any(removals.is_under(folder, root) for root in pruned)
+
+        return {
+            folder
+            for folder, top in self._reach.owners.items()
+            if not (folder in self.retired or top in self._moves.former or is_pruned(folder))
+        }
+
+    def _counted_once(self) -> Iterator[Collection]:
+        reach = self._reach
+        holders: dict[str, Collection] = {}
+        for family, collections in reach.giving().items():
+            project = reach.project_of(family, collections)
+            project.call(family.folder_name, family.names)
+            if family.checkouts:
+                self._share_out(family, collections, project.root)
+                home = family.anchor or family.home
+                collections = count_once(collections, family.lead_first, home)
+            for collection in collections:
+                if self._is_taken(collection, family, holders.get(collection.id)):
+                    place = collection.folder.removeprefix(collection.project.root)
+                    id = derived_collection_id(family.home + place)
+                    collection = replace(collection, id=id, identity="derived")
+                first = holders.setdefault(collection.id, collection)
+                is_checkout = first.repository != collection.repository
+                if first is collection or (is_checkout and reach.family_of(first) is family):
+                    yield replace(collection, project=project)
+                else:
+                    reach.warnings.append(same_identity(collection, first))
+                    self.retired.discard(collection.folder)
+
+    def _is_taken(self, collection: Collection, family: Family, first: Collection | None) -> bool:
+        """Whether a fork has copied an identity file that another repository here still uses."""
+        reach = self._reach
+        if collection.identity != "file" or not family.repositories or self._writer.location.remote:
+            return False
+        folders = [it for it in self._folders_by_id.get(collection.id, ()) if os.path.exists(it)]
+        users = [reach.families.get(reach.owners[it]) for it in folders]
+        if family in users:
+            return False
+        users = users or ([reach.family_of(first)] if first else [])
+        return any(it and it is not family and it.repositories for it in users)
+
+    @cached_property
+    def _folders_by_id(self) -> dict[str, list[str]]:
+        folders: dict[str, list[str]] = {}
+        for folder, handoffs in self._reach.stored.items():
+            if not self._reach.is_replaced(self._reach.owners[folder]):
+                folders.setdefault(handoffs[0].collection_id, []).append(folder)
+        return folders
+
+    def _share_out(self, family: Family, collections: Sequence[Collection], lead: str) -> None:
+        """What a checkout no longer gives, another one does. All read a history, or none."""
+        for collection in collections:
+            top = collection.project.root
+            if collection.whole and (collection.files or top != lead):
+                self.retired.add(collection.folder)
+            if collection.folder in self.histories:
+                place = slashed.relpath(collection.folder, top)
+                self.histories.update(f"{other}/{place}" for other in family.tops)
+
+    def _doubts(self) -> Iterator[Diagnostic]:
+        """Where it cannot be known whether two folders are one project."""
+        reach, giving = self._reach, self._reach.giving()
+        for top in (it.home for it in giving if not it.repositories and is_orphan(it.home)):
+            message = "this worktree's repository has moved or gone, so it counts as a project"
+            hint = "run `git worktree repair` in the repository, and sync that"
+            yield warning(Code.SAME_IDENTITY, message, Span(top), hint)
+        new = [it for it in giving if it.repositories and it.home not in reach.entries]
+        known = [it for it in reach.families.values() if new and it.home in reach.entries]
+        began: dict[str, list[Family]] = {}  # by first commit
+        for family in dict.fromkeys(it for it in (*known, *new) if it.repositories):
+            for commit in first_commits(family.repositories[0], reach.entries):
+                remote = family.repositories[0].remote
+                twins = began.setdefault(commit, [])
+                unsure = [it for it in twins if not (remote and it.repositories[0].remote)]
+                if unsure and family.home not in reach.entries:
+                    message = f"this began as {unsure[0].home} did; they count as two projects"
+                    hint = "if they are one, give both the same `origin` remote"
+                    yield warning(Code.SAME_IDENTITY, message, Span(family.home), hint)
+                twins.append(family)

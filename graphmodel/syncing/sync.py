@@ -1,0 +1,285 @@
+"""`sync`, and the Markdown form of the other write verbs: find, read, extract, compare, apply."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import replace
+from functools import partial
+
+from graphmodel.compiler.plan import Plan
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error
+from graphmodel.engines.target import Target, resolve
+from graphmodel.executor.changes import Amendment
+from graphmodel.executor.results import WriteResult
+from graphmodel.files.paths import ModelLike, Paths, StrPath, as_list
+from graphmodel.handoffs.conventions import load_conventions
+from graphmodel.handoffs.document import marks_of
+from graphmodel.handoffs.handoff import Handoff
+from graphmodel.handoffs.markdown.private import Mark
+from graphmodel.modelling import keptout
+from graphmodel.modelling.reader import MarkdownReader, set_finder
+from graphmodel.sources import git
+from graphmodel.sources.discovery import Collection, Discovery, discover
+from graphmodel.syncing import documents, excluded, history, notices, removals, traces
+from graphmodel.syncing.baseline import Baseline
+from graphmodel.syncing.evidence import Archives
+from graphmodel.syncing.faults import PartlySyncedError, SetAside
+from graphmodel.syncing.fingerprints import Listing, list_collection, list_history, reader_digest
+from graphmodel.syncing.job import Job, missing_roots
+from graphmodel.syncing.reading import read_listed
+from graphmodel.syncing.strict import judged
+from graphmodel.syncing.survey.naming import Stated
+from graphmodel.syncing.survey.survey import Survey
+from graphmodel.syncing.work import gather, with_notices
+from graphmodel.syncing.writer import Options, Progress, Writer
+
+
+def sync(
+    roots: Paths,
+    *,
+    target: Target | None = None,
+    model: ModelLike | None = None,
+    plan: Plan | StrPath | None = None,
+    git_history: bool | None = None,
+    prune: bool = False,
+    keep_going: bool = False,
+    strict: bool = False,
+    exclude: str | Sequence[str] = (),
+    no_exclude: str | Sequence[str] = (),
+    dry_run: bool = False,
+    batch: int | None = None,
+    mask: bool = True,
+    progress: Progress | None = None,
+) -> WriteResult:
+    """Import what changed under `roots`, and remove the handoffs whose files are gone.
+
+    `model` and `git_history` default to what the graph was built with. `prune` also removes
+    collections whose whole folder is empty or missing. The graph remembers the patterns of
+    `exclude`, until `no_exclude` names them.
+
+    A root with a bad file stays as it was or, with `keep_going`, just that file does. The error
+    is raised once the rest is written, and its `result` then says what was. With `strict`,
+    a warning raises in the same way, and holds nothing back.
+
+    Without `mask`, a server is sent credentials as they are written.
+    """
+    options = Options(model, plan, dry_run, batch, progress, mask)
+    writer = Writer(resolve(target, create=True), options)
+    added, dropped = ([it] if isinstance(it, str) else list(it) for it in (exclude, no_exclude))
+    job = Job("sync", as_list(roots), git_history, prune, keep_going, added, dropped)
+    result = write_markdown(job, writer)
+    if strict:
+        result = judged(result, job.roots, writer)
+    if result.errors:
+        failure = PartlySyncedError(result.errors)
+        failure.result = result
+        raise failure
+    return result
+
+
+def write_markdown(job: Job, writer: Writer) -> WriteResult:
+    """Starts again after another writer, a fault that is set aside, or a clash of names."""
+    aside = SetAside(list(job.roots), job.keep_going, all_or_nothing=job.verb != "sync")
+    if missing := list(missing_roots(job)):
+        aside.add(GraphModelError(missing), load_conventions())
+    stated: Stated = {}
+    with writer.connected(as_sync=job.verb == "sync"):
+        while True:
+            job = replace(job, roots=aside.roots)
+            baseline = writer.baseline(handoffs=job.verb in ("sync", "reconcile"))
+            reader = _reader(job, writer, baseline, aside)
+            try:
+                if result := _attempt(job, writer, baseline, reader, aside, stated):
+                    writer.prepare_next_sync(notices.KEY)
+                    return result
+            except GraphModelError as cause:
+                aside.add(cause, reader.conventions)
+
+
+def _attempt(
+    job: Job,
+    writer: Writer,
+    baseline: Baseline,
+    reader: MarkdownReader,
+    aside: SetAside,
+    stated: Stated,
+) -> WriteResult | None:
+    """The chain. Only its last step holds the lock."""
+    histories = writer.histories()
+
+    survey = _survey(job, writer, baseline, histories, reader, stated)
+    found = survey.found
+    listings: list[Listing] = []
+    faults: list[Diagnostic] = []
+    for collection in found.collections:
+        if collection.set and collection.identity == "derived" and writer.location.remote:
+            reader.warnings.append(documents.unshareable(collection))
+            continue
+        try:
+            _check_identity(collection, remote=writer.location.remote)
+            listings.append(_list(job, writer, baseline, survey, reader, collection))
+        except GraphModelError as cause:
+            faults += cause.diagnostics
+
+    progress = partial(writer.options.progress or (lambda *_: None), "reading")
+    read = read_listed(reader, listings, Archives(found.collections), progress)
+    if faults := faults + read.faults:
+        raise GraphModelError(faults)
+    if survey.learns_of_a_clash(read.supplied):
+        return None
+    reader.warnings += read.warnings
+    amendments = [each for it in listings for each in _amend(writer, reader, it, read.later)]
+    sources = (source for it in listings for source in it.to_read)
+    marks = {mark for it in sources for mark in (*it.marks, *marks_of(it.data))}
+    listings = [replace(it, to_read=()) for it in listings]  # without the files' bytes
+
+    trusted = baseline.handoffs if job.verb == "sync" else None
+    stored = {(handoff.id, handoff.fingerprint) for handoff in trusted or ()}
+    supplied = [
+        each
+        for each in read.supplied
+        if not (each.facts.awaits_commit and (each.facts.handoff_id, each.fingerprint) in stored)
+    ]
+    work = gather(job, writer, baseline, reader, survey, listings, supplied)
+    work = replace(work, request=replace(work.request, amendments=amendments))
+    work = aside.spare(baseline, work)
+    work = with_notices(job, writer, baseline, aside, found, listings, work)
+
+    result = writer.write(baseline, work)  # lock, compare, apply
+    if result and not writer.options.dry_run:
+        keptout.keep_copy(writer.location, {**baseline.settings, **work.settings})
+        left_out = excluded.stored_at(excluded.paths(reader.conventions.places.excluded), baseline)
+        if work.request.touched and (marks or left_out):
+            traces.of_hidden_text(writer.location, marks, has_lost_notes=bool(left_out))
+    return result and replace(
+        result,
+        errors=aside.diagnostics(),
+        projects=_projects(listings),
+        excluded=tuple(reader.conventions.places.excluded.patterns),
+    )
+
+
+def _reader(job: Job, writer: Writer, baseline: Baseline, aside: SetAside) -> MarkdownReader:
+    """One whose searches leave out what is excluded or set aside."""
+    reader = MarkdownReader(baseline.model.plan.model, [])
+    exclusions = excluded.in_force(job, baseline.settings, reader.conventions.places)
+    if exclusions.anchors:
+        exclusions.anchors.proofs = writer.proofs
+    exclusions = replace(exclusions, unreadable=frozenset(aside.paths))
+    reader.conventions = reader.conventions.without(exclusions)
+    return reader
+
+
+def _survey(
+    job: Job,
+    writer: Writer,
+    baseline: Baseline,
+    histories: Set[str],
+    reader: MarkdownReader,
+    stated: Stated,
+) -> Survey:
+    conventions, known_roots = reader.conventions, documents.stored_roots(baseline)
+
+    def is_pruned(root: str) -> bool:
+        folders = baseline.by_folder
+        return job.prune and any(removals.is_under(folder, root) for folder in folders)
+
+    def find(roots: Sequence[str], histories: Set[str]) -> Discovery:
+        def has_history(folder: str) -> bool:
+            return folder in histories
+
+        within, exclusions = conventions, conventions.places.excluded
+        if exclusions.patterns:  # they hold in every checkout
+            projects = keptout.projects_of(roots, conventions.places)
+            within = conventions.without(replace(exclusions, projects=projects))
+        wanted = has_history if job.git_history is None and histories else bool(job.git_history)
+        sets = set_finder(reader.model, within, known_roots)
+        found = discover(roots, within, git_history=wanted, sets=sets)
+        if wanted and job.verb in ("sync", "reconcile"):
+            found = history.with_unseen(found, roots, histories, within)
+        if job.verb != "sync":  # all or nothing
+            git.refuse_unread(found.warnings)
+        for collection in found.collections:
+            collection.project.keep_answers_in(writer.proofs, reader_digest(_model_state(baseline)))
+        return found
+
+    survey = Survey(writer, baseline, conventions, histories, find, job.verb, stated)
+    roots = [root for root in job.roots if os.path.lexists(root) or not is_pruned(root)]
+    survey.run(roots, pruned=job.roots if job.prune else ())
+    return survey
+
+
+def _list(
+    job: Job,
+    writer: Writer,
+    baseline: Baseline,
+    survey: Survey,
+    reader: MarkdownReader,
+    collection: Collection,
+) -> Listing:
+    # Only `sync` trusts a stored fingerprint.
+    trusted = baseline.by_folder.get(collection.folder, ()) if job.verb == "sync" else ()
+    stored = {handoff.id: handoff.fingerprint for handoff in trusted}
+    model = _model_state(baseline) + "\0masked" * writer.masks
+    if not _wants_history(job, collection, survey.histories):
+        return list_collection(reader, collection, stored, writer.proofs, model=model)
+
+    def revisions() -> list[history.StoredRevision]:
+        if job.verb == "rebuild":
+            return []
+        found = writer.read(lambda store: history.stored_revisions(store, collection))
+        return [it for it in found if it.handoff.folder not in survey.evicted]
+
+    def showing(kept: Sequence[history.StoredRevision], marks: Set[Mark]) -> set[str]:
+        return writer.read(lambda store: history.showing(store, collection, kept, marks))
+
+    strict = job.verb != "sync"
+    return list_history(
+        reader,
+        collection,
+        stored,
+        writer.proofs,
+        model=model,
+        revisions=revisions,
+        showing=showing,
+        strict=strict,
+    )
+
+
+def _model_state(baseline: Baseline) -> str:
+    return f"{baseline.model.plan.model_version}\0{baseline.epoch}"
+
+
+def _amend(
+    writer: Writer, reader: MarkdownReader, listing: Listing, read: Mapping[str, list[Handoff]]
+) -> list[Amendment]:
+    if not (earlier := listing.earlier):
+        return []
+    folder = listing.collection.folder
+    later = list(zip(listing.to_read, read.get(folder, ()), strict=True))
+    return [writer.read(lambda it: history.amendment(it, reader.model, folder, earlier, later))]
+
+
+def _projects(listings: Sequence[Listing]) -> dict[str, tuple[str, ...]]:
+    folders: dict[str, list[str]] = {}
+    for collection in (listing.collection for listing in listings if listing.fingerprints):
+        folders.setdefault(collection.project.id(collection.folder), []).append(collection.folder)
+    return {name: tuple(each) for name, each in folders.items()}
+
+
+def _wants_history(job: Job, collection: Collection, histories: Set[str]) -> bool:
+    stored = collection.folder in histories or collection.id in histories
+    wanted = collection.rolling and (stored if job.git_history is None else job.git_history)
+    if wanted and stored and collection.repository is None:
+        message = "the graph holds this file's git history, but it is in no git repository"
+        hint = "restore `.git`, or drop the history with `--no-git-history`"
+        raise error(Code.GIT, message, Span(collection.folder), hint)
+    return wanted and collection.repository is not None
+
+
+def _check_identity(collection: Collection, *, remote: bool) -> None:
+    if remote and collection.identity == "derived":
+        message = "a remote graph needs an identity that is the same on every machine"
+        hint = f"put a new UUID in {collection.state_folder / 'graph-project-id'} and commit it"
+        raise error(Code.BAD_PROJECT_IDENTITY, message, Span(collection.folder), hint)

@@ -1,0 +1,111 @@
+"""What was found and read, as one request: what to write, what to remove and what to say."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError
+from graphmodel.executor.changes import Request, Supplied
+from graphmodel.executor.store import StoredHandoff
+from graphmodel.extraction.constraints import check_among
+from graphmodel.modelling.reader import MarkdownReader, no_handoffs, set_finder
+from graphmodel.sources.discovery import Discovery
+from graphmodel.syncing import disowned, documents, excluded, notices, removals
+from graphmodel.syncing.baseline import Baseline
+from graphmodel.syncing.evidence import Archives
+from graphmodel.syncing.faults import SetAside
+from graphmodel.syncing.fingerprints import Listing
+from graphmodel.syncing.job import Job
+from graphmodel.syncing.survey.survey import Survey
+from graphmodel.syncing.writer import Work, Writer
+
+
+def gather(
+    job: Job,
+    writer: Writer,
+    baseline: Baseline,
+    reader: MarkdownReader,
+    survey: Survey,
+    listings: Sequence[Listing],
+    supplied: Sequence[Supplied],
+) -> Work:
+    """The supplied handoffs, and the stored ones that must go."""
+    found = survey.found
+    present = {id for listing in listings for id in listing.fingerprints}
+    counts = {it.collection.folder: len(it.fingerprints) for it in listings if it.fingerprints}
+    whole = {collection.folder for collection in found.collections if collection.whole}
+    exclusions = reader.conventions.places.excluded
+    left_out = excluded.stored_at(excluded.paths(exclusions), baseline)
+    not_ours, kept = disowned.settle(
+        found.warnings, baseline, present, partial(writer.abouts, disowned.KEY)
+    )
+    left_out |= not_ours
+    removed = removals.provisional(supplied) | left_out
+    absorbed = removals.absorbed(
+        baseline.by_folder.keys() - counts.keys(), whole, reader.conventions
+    )
+    unseen: list[StoredHandoff] = []
+    for handoff in baseline.handoffs or ():
+        if handoff.id in present or handoff.id in left_out:
+            continue
+        if handoff.folder in survey.retired or handoff.folder in absorbed:
+            removed.add(handoff.id)
+        elif handoff.folder not in counts:
+            unseen.append(handoff)
+        elif handoff.folder in whole:
+            removed.add(handoff.id)
+    absent = (h for h in baseline.handoffs or () if h.id not in present and h.id not in removed)
+    finder = set_finder(reader.model, reader.conventions)
+    gone = documents.gone(writer, finder, job.roots, absent)
+    gone.update(documents.reassigned(baseline, supplied))
+    removed |= gone
+    unseen = [handoff for handoff in unseen if handoff.id not in gone]
+    for left in removals.left_behind(
+        unseen, job.roots, found.collections, reader.conventions, survey.left
+    ):
+        if job.prune:
+            removed.update(handoff.id for handoff in left)
+        elif not removals.were_named(left, reader.conventions):
+            kept.append(removals.kept(left))
+    if not (present or left_out or gone) and not survey.retired - whole and not job.prune:
+        reasons = [*found.warnings, *excluded.reasons(exclusions), *kept]
+        raise GraphModelError([*no_handoffs(job.roots).diagnostics, *reasons])
+    check_among(reader.model, [each.facts for each in supplied])
+
+    warnings = [*found.warnings, *reader.warnings, *kept]
+    warnings += excluded.unmatched(job.exclude, exclusions)
+    if empty := [root for root in found.empty_roots if not exclusions.touches(root)]:
+        message = f"no handoffs in {', '.join(empty)}"
+        warnings.append(Diagnostic(Code.NO_HANDOFFS, message, severity="note"))
+    mode = "update" if job.verb in ("sync", "import") else job.verb
+    archived = Archives(found.collections).by_folder({each.folder for each in supplied})
+    request = Request(supplied, removed - present, mode, archived=archived)
+    settings = excluded.changed_settings(exclusions, baseline.settings)
+    return Work(
+        request, warnings, len(present) - len(supplied), counts, settings | survey.settings(request)
+    )
+
+
+def with_notices(
+    job: Job,
+    writer: Writer,
+    baseline: Baseline,
+    aside: SetAside,
+    found: Discovery,
+    listings: Sequence[Listing],
+    work: Work,
+) -> Work:
+    """Repeats the warnings of the unchanged handoffs, and stores those of the search."""
+    present = {id for listing in listings for id in listing.fingerprints}
+    earlier: list[Diagnostic] = []
+    if unchanged := present - work.request.named:
+        stored = {handoff.id for handoff in baseline.handoffs or ()}.difference(
+            work.request.removed
+        )
+        abouts = writer.abouts(notices.KEY)
+        earlier = notices.of_handoffs(abouts, unchanged, present | stored)
+    roots, lasting = [*aside.failed_roots, *job.roots], [*found.warnings, *aside.diagnostics()]
+    settings = {**work.settings, **notices.root_settings(baseline.settings, roots, lasting)}
+    return replace(work, warnings=[*work.warnings, *earlier], settings=settings)

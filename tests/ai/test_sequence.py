@@ -1,0 +1,16 @@
+from graphmodel.ai.sequence import oldest_first
+from graphmodel.handoffs.conventions import load_conventions
+from graphmodel.handoffs.sources import read_file
+
+
+def test_finer_evidence_does_not_change_the_order_that_request_ids_depend_on(tmp_path):
+    released = {
+        "25-03-2026.md": "",
+        "plan.md": "Created: 2026-01-01\nLast updated: 2026-09-01",
+        "2026-05-15-2.md": "",
+        "2026-05-15.md": "",
+    }
+    for name, header in released.items():
+        (tmp_path / name).write_text(f"# Handoff\n\n{header}\n")
+    handoffs = [read_file(tmp_path / name, load_conventions()) for name in sorted(released)]
+    assert [handoff.path for handoff in oldest_first(handoffs)] == list(released)

@@ -1,3 +1,0 @@
-from tests.ai.conftest import git, shop
-
-__all__ = ["git", "shop"]

@@ -1,0 +1,228 @@
+import shutil
+
+import pytest
+
+import graphmodel
+from graphmodel.handoffs import sources
+from tests.ai_verbs.judging import judge
+from tests.rolling import Rolling
+from tests.support import codes, write_handoff
+
+
+@pytest.fixture
+def shop(tmp_path):
+    shop = Rolling(tmp_path / "shop")
+    shop.commits = [shop.commit("Kept", text) for text in ("One", "Two", "Three")]
+    return shop
+
+
+@pytest.fixture
+def synced(embedded, shop):
+    embedded.sync(shop.root, git_history=True)
+    return embedded
+
+
+def standing(graph):
+    return sorted({d["text"] for d in graph.nodes("Decision") if "dropped_in" not in d})
+
+
+def commits_in(graph):
+    return set(graph.values("HandoffDocument", "git_commit"))
+
+
+def test_one_more_commit_parses_two_revisions_even_if_it_drops_an_old_line(
+    graph, shop, monkeypatch
+):
+    graph.sync(shop.root, git_history=True)
+    parsed, read = [], sources.read_document
+
+    def counted(data, *arguments, **options):
+        parsed.append(data)
+        return read(data, *arguments, **options)
+
+    monkeypatch.setattr(sources, "read_document", counted)
+    shop.commit("Kept", "Three", "Four")
+    assert (graph.sync(shop.root).handoffs.changed, len(parsed)) == (1, 2)
+    last = shop.commit("Three", "Four")
+    preview = graph.sync(shop.root, dry_run=True)
+    assert [c["props"]["dropped_in"] for c in preview.changes if "before" in c] == [last] * 4
+    result = graph.sync(shop.root)
+    assert (result.handoffs.changed, result.nodes.updated, len(parsed)) == (5, 4, 6)
+    assert graph.snapshot() == shop.rebuilt()
+
+
+@pytest.mark.parametrize("verb", ["sync", "reconcile", "import_handoffs"])
+@pytest.mark.parametrize("option", ["--depth=1", "--depth=3", "--filter=blob:none"])
+def test_an_incomplete_clone_keeps_the_stored_history_and_adds_to_it(synced, shop, option, verb):
+    def write():
+        form = {"prune": True} if verb == "sync" else {"form": "markdown"}
+        return getattr(graphmodel, verb)(shop.root, target=synced.target, **form)
+
+    shop.commit()  # the clone's edge need not be a change to the file
+    before = synced.snapshot()
+    shop.clone_again(option)
+    for _ in range(2):
+        [warning] = write().warnings
+        assert (warning.code.id, synced.snapshot()) == ("H011", before)
+        assert "stored revision(s) were kept" in warning.message
+    shop.commit("Three", "Four")
+    write()
+    assert standing(synced) == ["Four", "Three"]
+    carried_on = synced.snapshot()
+    shop.git(*(["log", "-p"] if "filter" in option else ["fetch", "--unshallow"]))
+    assert write().warnings == ()
+    assert synced.snapshot() == carried_on == shop.rebuilt()
+
+
+def test_commits_that_a_shallow_clone_skipped_arrive_when_it_is_deepened(synced, shop):
+    skipped, edge = shop.commit("Four"), shop.commit("Five")
+    other = shop.commit()
+    shop.clone_again("--depth=1")
+    synced.sync(shop.root)
+    assert (commits_in(synced), standing(synced)) == ({*shop.commits, other}, ["Five"])
+    shop.git("fetch", "--deepen=2")
+    synced.sync(shop.root)
+    assert commits_in(synced) == {*shop.commits, skipped, edge}
+    assert len(synced.edges("CONTINUES")) == 4
+    shop.git("fetch", "--unshallow")
+    synced.sync(shop.root)
+    assert synced.snapshot() == shop.rebuilt()
+
+
+def test_a_commit_that_is_undone_in_a_shallow_clone_goes(synced, shop):
+    shop.commit()
+    shop.clone_again("--depth=1")
+    before = synced.snapshot()
+    shop.commit("Four")
+    synced.sync(shop.root)
+    amended = shop.commit("Kept", "Five", amend=True)
+    synced.sync(shop.root)
+    assert (commits_in(synced), standing(synced)) == ({*shop.commits, amended}, ["Five", "Kept"])
+    shop.git("reset", "--hard", "HEAD^")
+    synced.sync(shop.root)
+    assert synced.snapshot() == before
+
+
+def test_a_shallow_clone_of_an_older_commit_keeps_the_newer_revisions(synced, shop):
+    shop.git("branch", "old", shop.commits[1])
+    shop.clone_again("--depth=1", "--branch=old")
+    synced.sync(shop.root)
+    assert (commits_in(synced), standing(synced)) == (set(shop.commits), ["Kept", "Two"])
+
+
+def test_a_file_deleted_before_a_shallow_clones_edge_is_kept_and_ended(synced, shop):
+    shop.file.unlink()
+    shop.commit()
+    shop.clone_again("--depth=1")
+    assert codes(synced.sync(shop.root, prune=True)) == ["H011"]
+    assert (commits_in(synced), standing(synced)) == (set(shop.commits), [])
+
+
+def test_a_graph_without_notes_on_its_revisions_keeps_them_in_order(synced, shop):
+    before = synced.snapshot()
+    synced.by_hand("MATCH (h:HandoffDocument) SET h._about = null, h._fingerprint = 'old:old'")
+    shop.clone_again("--depth=1")
+    synced.sync(shop.root)
+    assert synced.snapshot() == before
+
+
+def test_a_shallow_clone_keeps_the_derived_edges(synced, shop):
+    judge(shop.root, {("Three", "One"): 0.9}, git_history=True)
+    synced.sync(shop.root)
+    before = synced.snapshot()
+    shop.commit()
+    shop.clone_again("--depth=2")
+    synced.sync(shop.root)
+    assert synced.edges("SUPERSEDES", "text", "text") == [("Three", "One")]
+    assert synced.snapshot() == before
+
+
+def spoil(shop, name, keep=None):
+    id = shop.git("rev-parse", name)
+    file = shop.root / ".git" / "objects" / id[:2] / id[2:]
+    data = file.read_bytes()
+    file.unlink()
+    if keep is not None:
+        file.write_bytes(data[:keep])
+
+
+DAMAGE = {
+    "HEAD": lambda shop: (shop.root / ".git/HEAD").write_text("damaged"),
+    "config": lambda shop: (shop.root / ".git/config").write_text("[damaged"),
+    "empty branch": lambda shop: (shop.root / ".git/refs/heads/main").write_text(""),
+    "wrong branch": lambda shop: (shop.root / ".git/refs/heads/main").write_text("1" * 40 + "\n"),
+    "no branch": lambda shop: (shop.root / ".git/refs/heads/main").unlink(),
+    "no objects": lambda shop: shutil.rmtree(shop.root / ".git/objects"),
+    "lost tip": lambda shop: spoil(shop, "HEAD"),
+    "empty tip": lambda shop: spoil(shop, "HEAD", 0),
+    "lost commit": lambda shop: spoil(shop, "HEAD^"),
+    "lost tree": lambda shop: spoil(shop, "HEAD^^{tree}"),
+    "lost blob": lambda shop: spoil(shop, "HEAD^:HANDOFF.md"),
+    "cut blob": lambda shop: spoil(shop, "HEAD:HANDOFF.md", -8),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_damaged_history_costs_only_itself(synced, shop, tmp_path, damage):
+    sound = shutil.copytree(shop.root / ".git", tmp_path / "sound")
+    DAMAGE[damage](shop)
+    shop.write("Three", "Four")
+    write_handoff(shop.root / "docs/handoffs", 1, decisions=["Beside"])
+    write_handoff(tmp_path / "mill/.handoff", 1, decisions=["Elsewhere"])
+    result = synced.sync([shop.root, tmp_path / "mill"], prune=True)
+    assert set(codes(result)) == {"H011"}
+    assert commits_in(synced) == set(shop.commits)
+    assert standing(synced) == ["Beside", "Elsewhere", "Four", "Three"]
+
+    shutil.rmtree(shop.root / ".git")
+    sound.rename(shop.root / ".git")
+    shop.git("checkout", "HANDOFF.md")
+    graphmodel.forget(str(tmp_path / "mill"), target=synced.target)
+    assert synced.sync(shop.root).warnings == ()
+    assert synced.snapshot() == shop.rebuilt()
+
+
+@pytest.mark.parametrize("damage", ["lost commit", "lost blob"])
+def test_a_damaged_repository_that_moves_loses_no_history(synced, shop, tmp_path, damage):
+    DAMAGE[damage](shop)
+    synced.sync(shop.root.rename(tmp_path / "moved"))
+    assert commits_in(synced) == set(shop.commits)
+
+
+def test_each_worktree_of_a_shallow_clone_keeps_to_its_own_revisions(synced, shop, tmp_path):
+    shop.commit()
+    shop.clone_again("--depth=1")
+    shop.git("worktree", "add", "-b", "side", side := tmp_path / "side")
+    (side / "HANDOFF.md").write_text("## Decisions\n- Aside\n")
+    shop.git("-C", side, "commit", "-am", "Aside")
+    synced.sync(shop.root)
+    before = synced.last_commit()
+    synced.sync(shop.root)
+    assert synced.last_commit() == before
+    assert standing(synced) == ["Aside", "Kept", "Three"]
+    assert commits_in(synced) >= {*shop.commits, shop.git("rev-parse", "side")}
+
+
+def test_a_first_sync_of_a_damaged_history_reads_the_working_file(embedded, shop):
+    DAMAGE["HEAD"](shop)
+    assert codes(embedded.sync(shop.root, git_history=True)) == ["H011"]
+    assert standing(embedded) == ["Kept", "Three"]
+
+
+@pytest.mark.parametrize("verb", ["import_handoffs", "reconcile", "rebuild"])
+def test_the_other_write_verbs_refuse_a_damaged_history(synced, shop, verb):
+    before = synced.snapshot()
+    DAMAGE["HEAD"](shop)
+    shop.file.unlink()
+    with pytest.raises(graphmodel.GraphModelError, match=r"H011.*cannot read the history"):
+        getattr(graphmodel, verb)(shop.root, form="markdown", target=synced.target)
+    assert synced.snapshot() == before
+
+
+def test_the_advice_of_git_reaches_the_user(synced, shop, cli, monkeypatch):
+    monkeypatch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
+    for number in range(1, 5):  # so many warnings are counted, not listed
+        write_handoff(shop.root / ".handoff", number)
+    done = cli("sync", shop.root, *synced.flags)
+    assert f"git config --global --add safe.directory {shop.root}" in done.err
+    assert (done.code, commits_in(synced)) == (0, set(shop.commits))
