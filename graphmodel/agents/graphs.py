@@ -41,8 +41,8 @@ def _nearest(projects: dict[str, Any], folder: str) -> str | None:
 
 
 def _in_main_worktree(folder: str) -> str:
+    from graphmodel import git
     from graphmodel.diagnostics import GraphModelError
-    from graphmodel.sources import git
 
     if not (top := git.work_tree(folder)):
         return folder

@@ -8,13 +8,13 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from graphmodel import git
 from graphmodel.answers.timeline import Holding, RecalledHandoff
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, warning
 from graphmodel.files import slashed
 from graphmodel.files.text import read_bytes
 from graphmodel.handoffs.metadata.dates import instant
 from graphmodel.handoffs.order import NEVER
-from graphmodel.sources import git
 
 TRUNKS = ("main", "master", "trunk")
 

@@ -10,11 +10,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from graphmodel import git
 from graphmodel.answers.timeline import RecalledHandoff
 from graphmodel.diagnostics import GraphModelError
 from graphmodel.files.text import read_bytes
 from graphmodel.handoffs.metadata.dates import instant
-from graphmodel.sources import git
 
 MOST_COMMITS = 2_000  # whose files are read
 

@@ -18,12 +18,12 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from graphmodel import git
 from graphmodel.diagnostics import GraphModelError
 from graphmodel.engines.location import Location, cache_file
 from graphmodel.files import atomic
 from graphmodel.files.stamps import TICK_NANOSECONDS, stamp
 from graphmodel.searching.current import if_current
-from graphmodel.sources import git
 
 MAX_PATHS = 20_000
 

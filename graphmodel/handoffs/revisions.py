@@ -14,10 +14,10 @@ from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
+from graphmodel import git
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warning
 from graphmodel.files import slashed
 from graphmodel.handoffs.history import UNCOMMITTED, Event
-from graphmodel.sources import git
 from graphmodel.sources.exclusions import Exclusions
 
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from pathlib import Path
 
+from graphmodel import git
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error
 from graphmodel.files import slashed
 from graphmodel.files.stamps import settled_stamps
@@ -20,7 +21,6 @@ from graphmodel.handoffs.handoff import Handoff, Record
 from graphmodel.handoffs.history import UNCOMMITTED, Event, Link, chain
 from graphmodel.handoffs.markdown.private import Mark
 from graphmodel.handoffs.revisions import History, read_history
-from graphmodel.sources import git
 from graphmodel.sources.discovery import Collection, collection_of
 from graphmodel.sources.identity import envelope_of
 from graphmodel.sources.places import is_briefing, meta_name

@@ -15,12 +15,13 @@ from pathlib import Path
 from threading import Thread
 from typing import Any
 
+from graphmodel import git
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error
 from graphmodel.engines.location import cache_file
 from graphmodel.engines.target import Embedded, Location, Target, resolve
 from graphmodel.files import atomic, slashed
 from graphmodel.handoffs.conventions import Conventions
-from graphmodel.sources import git, register
+from graphmodel.sources import register
 from graphmodel.sources.anchors import Anchor, Anchors, signs_of
 from graphmodel.sources.exclusions import Exclusions, is_path, is_within
 from graphmodel.sources.places import Places

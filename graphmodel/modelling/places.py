@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+from graphmodel import git
 from graphmodel.diagnostics import GraphModelError
 from graphmodel.extraction import citations
 from graphmodel.extraction.facts import Facts, Reference, Stood
@@ -16,7 +17,6 @@ from graphmodel.files import slashed
 from graphmodel.files.text import decode
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.document import read_document
-from graphmodel.sources import git
 from graphmodel.text.credentials import Quote, marks_of, mask
 
 

@@ -288,7 +288,7 @@ class Index:
 
     def _current_with_git(self, project: str) -> set[int] | None:
         """A merge or a commit changes the choice and no graph. None without a repository."""
-        from graphmodel.sources.git import work_tree
+        from graphmodel.git import work_tree
 
         ours = [it for it in self._origins if it.project == project]
         if not any(work_tree(it.folder) for it in ours):

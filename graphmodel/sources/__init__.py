@@ -13,10 +13,8 @@ sets       looking for the files of document sets
 identity   a collection's technical id
 project    the project that a collection belongs to
 names      telling apart projects that are called alike
-repository a repository, its worktrees and its remote
 copies     one collection in several checkouts, with each note counted once
 register   what a graph remembers of each repository, and the rule of identity
 belonging  which project a path means
-git        what is asked of git
 discovery  all of these together
 """

@@ -9,13 +9,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from graphmodel import git
 from graphmodel.diagnostics import GraphModelError
 from graphmodel.files import slashed
-from graphmodel.sources import git
+from graphmodel.git.repository import checkout_at
 from graphmodel.sources.exclusions import folders_above, is_at, is_path, is_within
 from graphmodel.sources.places import Places
 from graphmodel.sources.project import project_root
-from graphmodel.sources.repository import checkout_at
 
 
 class Anchor(NamedTuple):

@@ -6,7 +6,8 @@ import os
 from collections.abc import Collection, Mapping
 
 from graphmodel.files import slashed
-from graphmodel.sources.register import Entry, birth_of, by_top, innermost, is_in
+from graphmodel.git import birth_of
+from graphmodel.sources.register import Entry, by_top, innermost, is_in
 
 
 def is_path(text: str) -> bool:
@@ -68,7 +69,7 @@ def _checkouts(top: str, others: Collection[str], known: Mapping[str, Entry]) ->
     if not homes and not any(birth) and os.path.isdir(f"{top}/.git"):
         return {top}  # which git would not call a repository
     if not homes or unknown - ours:
-        from graphmodel.sources.repository import checkout_at
+        from graphmodel.git.repository import checkout_at
 
         if not (checkout := checkout_at(top)):
             return {top}

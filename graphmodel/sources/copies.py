@@ -15,15 +15,15 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from graphmodel import git
 from graphmodel.diagnostics import GraphModelError
 from graphmodel.files import slashed
 from graphmodel.files.text import read_bytes
+from graphmodel.git.repository import Checkout
 from graphmodel.handoffs.document import MAX_HANDOFF_BYTES, marks_of
 from graphmodel.handoffs.ids import derived_collection_id
 from graphmodel.handoffs.markdown.private import Mark
-from graphmodel.sources import git
 from graphmodel.sources.discovery import Collection, Share
-from graphmodel.sources.repository import Checkout
 
 
 @dataclass(eq=False)

@@ -11,17 +11,17 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from graphmodel import git
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
 from graphmodel.files import slashed
 from graphmodel.files.text import is_storable, misnamed, unreadable
+from graphmodel.git.repository import Checkout, checkout_at, in_main_worktree
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.ids import derived_collection_id, set_id
 from graphmodel.handoffs.markdown.private import Mark
-from graphmodel.sources import git
 from graphmodel.sources.identity import first_envelope, read_identity, write_identity
 from graphmodel.sources.places import META_SUFFIX, Places, is_markdown, set_at
 from graphmodel.sources.project import Project, project_root
-from graphmodel.sources.repository import Checkout, checkout_at, in_main_worktree
 from graphmodel.sources.search import Find, Listed, Search, find_of, is_project
 from graphmodel.sources.sets import SetFinder
 from graphmodel.sources.skipped import unless_named

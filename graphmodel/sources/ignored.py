@@ -8,8 +8,8 @@ from contextlib import suppress
 from itertools import accumulate
 from pathlib import Path
 
+from graphmodel import git
 from graphmodel.diagnostics import GraphModelError
-from graphmodel.sources import git
 from graphmodel.sources.exclusions import is_within
 from graphmodel.sources.places import Places
 

@@ -15,12 +15,12 @@ from graphmodel.files import slashed
 from graphmodel.files.slashed import folded
 from graphmodel.files.stamps import settled_stamps
 from graphmodel.files.text import decode, read_bytes
+from graphmodel.git.repository import checkout_at
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.document import MAX_HANDOFF_BYTES, in_frontmatter, read_document
 from graphmodel.handoffs.metadata.dates import date_in_name
 from graphmodel.handoffs.order import natural
 from graphmodel.sources.places import Places, is_briefing, meta_name, set_at
-from graphmodel.sources.repository import checkout_at
 from graphmodel.sources.search import Find, Listed, Search
 from graphmodel.text.words import bare_label
 

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from graphmodel.files.slashed import folded
 
 if TYPE_CHECKING:
-    from graphmodel.sources.repository import Repository
+    from graphmodel.git.repository import Repository
 
 _PREFIX = "repository "
 
@@ -52,15 +52,6 @@ class Entry(NamedTuple):
 
     def _began_like(self, repository: Repository) -> bool:
         return any(map(repository.contains, self.first_commits))
-
-
-def birth_of(git_folder: str) -> tuple[int, int, int]:
-    """When it was made. A move within a disk keeps this; a copy or a clone has its own."""
-    for name in ("description", "info/exclude", "objects"):  # git writes the first two once
-        with suppress(OSError):
-            status = os.stat(f"{git_folder}/{name}")
-            return status.st_mtime_ns, status.st_ctime_ns, status.st_ino
-    return 0, 0, 0
 
 
 def load(settings: Mapping[str, Any]) -> dict[str, Entry]:

@@ -10,10 +10,10 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from graphmodel import git
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warning
 from graphmodel.files import slashed
 from graphmodel.handoffs.conventions import Conventions
-from graphmodel.sources import git
 from graphmodel.sources.exclusions import is_within
 from graphmodel.sources.globs import Globs
 from graphmodel.sources.identity import IDENTITY_FILE

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from graphmodel import git
 from graphmodel.diagnostics import GraphModelError
 from graphmodel.files import slashed
-from graphmodel.sources import git
 from graphmodel.sources.places import Places, is_markdown
 
 MAX_ENTRIES = 500  # of a larger folder, only these and what git tracks are seen

@@ -6,13 +6,13 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
+from graphmodel import git
 from graphmodel.diagnostics import INVALID_INPUT, Code, Diagnostic, GraphModelError, Span
 from graphmodel.executor.results import WriteResult
 from graphmodel.files import slashed
 from graphmodel.files.text import escaped_path, unescaped_path
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.modelling.reader import AI_CACHE
-from graphmodel.sources import git
 from graphmodel.sources.discovery import discover
 from graphmodel.sources.exclusions import is_within
 from graphmodel.sources.identity import IDENTITY_FILE

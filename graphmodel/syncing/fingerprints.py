@@ -8,6 +8,7 @@ from functools import cache
 from hashlib import sha256
 from pathlib import Path
 
+from graphmodel import git
 from graphmodel.compiler.fates import fate_columns
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError
 from graphmodel.files import bundled
@@ -16,7 +17,6 @@ from graphmodel.handoffs.markdown.private import Mark
 from graphmodel.handoffs.revisions import History, Revision, read_history
 from graphmodel.handoffs.sources import Source, fetch_blobs, list_revisions, list_sources, stamps_of
 from graphmodel.modelling.reader import MarkdownReader
-from graphmodel.sources import git
 from graphmodel.sources.discovery import Collection
 from graphmodel.syncing.history import Earlier, StoredRevision, removed_for_privacy
 

@@ -15,6 +15,7 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import starmap
 from typing import Any, NamedTuple
 
+from graphmodel import git
 from graphmodel.compiler import ir
 from graphmodel.compiler.fates import FateColumns, fate_columns, read_copies, read_runs
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
@@ -22,15 +23,14 @@ from graphmodel.executor.changes import Amendment
 from graphmodel.executor.ledger import ABOUT, Ledger, damaged
 from graphmodel.executor.store import Store, StoredHandoff, StoredNode
 from graphmodel.extraction.facts import Facts, Props
+from graphmodel.git.repository import is_commit
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.handoffs.history import UNCOMMITTED, Event, Fates, fates_before
 from graphmodel.handoffs.markdown.private import Mark, without_marked
 from graphmodel.handoffs.revisions import History, Revision, is_complete
 from graphmodel.handoffs.sources import Source
-from graphmodel.sources import git
 from graphmodel.sources.discovery import Collection, Discovery, collection_of
-from graphmodel.sources.repository import is_commit
 from graphmodel.syncing.removals import is_under
 
 _ID_OR_DATE = re.compile(r"[0-9a-f-]{36}|^\d{4}-\d\d-\d\d")

@@ -11,12 +11,12 @@ from contextlib import ExitStack, contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
 
+from graphmodel import git
 from graphmodel.diagnostics import Code, GraphModelError, Span, error
 from graphmodel.engines.location import DEFAULT_NAMESPACE, Location
 from graphmodel.engines.uri import DEFAULT_URI
 from graphmodel.files import atomic, jsontext
 from graphmodel.files.paths import xdg_folder
-from graphmodel.sources import git
 
 FORMAT_VERSION = 1
 VARIABLE = "HANDOFF_MEMORY_QUEUE_FILE"

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 from functools import partial
 
+from graphmodel import git
 from graphmodel.compiler.plan import Plan
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error
 from graphmodel.engines.target import Target, resolve
@@ -19,7 +20,6 @@ from graphmodel.handoffs.handoff import Handoff
 from graphmodel.handoffs.markdown.private import Mark
 from graphmodel.modelling import keptout
 from graphmodel.modelling.reader import MarkdownReader, set_finder
-from graphmodel.sources import git
 from graphmodel.sources.discovery import Collection, Discovery, discover
 from graphmodel.syncing import documents, excluded, history, notices, removals, traces
 from graphmodel.syncing.baseline import Baseline

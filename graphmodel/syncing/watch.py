@@ -18,12 +18,12 @@ from graphmodel.diagnostics import UNAVAILABLE, USAGE, Code, Diagnostic, GraphMo
 from graphmodel.executor.results import WriteResult
 from graphmodel.files import slashed
 from graphmodel.files.stamps import stamp
+from graphmodel.git.repository import checkout_at
 from graphmodel.handoffs.conventions import Conventions, load_conventions
 from graphmodel.modelling.load import load_model, load_plan
 from graphmodel.modelling.reader import set_finder
 from graphmodel.sources.discovery import Collection, Discovery, discover
 from graphmodel.sources.exclusions import Exclusions
-from graphmodel.sources.repository import checkout_at
 from graphmodel.syncing.faults import SetAside
 from graphmodel.syncing.survey.reach import Reach
 from graphmodel.validator.source import Source

@@ -10,6 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from graphmodel import git
 from graphmodel.agents import graphs
 from graphmodel.agents.hosts import HOSTS, Host
 from graphmodel.agents.setup import entries, launcher
@@ -22,7 +23,6 @@ from graphmodel.executor.results import WriteResult
 from graphmodel.files import atomic, slashed
 from graphmodel.files.text import read_bytes
 from graphmodel.searching.current import with_index
-from graphmodel.sources import git
 from graphmodel.syncing.writer import Progress
 
 

@@ -6,9 +6,9 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
+from graphmodel import git
 from graphmodel.diagnostics import Code, Span, error
 from graphmodel.files import atomic
-from graphmodel.sources import git
 
 RECOVERY_FOLDER = "output/private/handoff-v2/recovery"
 PRIVATE_MODE = 0o600

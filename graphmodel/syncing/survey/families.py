@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from graphmodel.git.repository import Checkout, Repository, checkout_at, repository_at
 from graphmodel.sources.copies import lead_first
 from graphmodel.sources.register import Entry
-from graphmodel.sources.repository import Checkout, Repository, checkout_at, repository_at
 
 
 @dataclass(eq=False)

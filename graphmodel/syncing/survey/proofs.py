@@ -8,17 +8,17 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
+from graphmodel import git
 from graphmodel.diagnostics import GraphModelError
 from graphmodel.executor.ledger import Ledger
 from graphmodel.files import slashed
 from graphmodel.files.text import read_bytes
+from graphmodel.git.repository import Checkout, checkout_at
 from graphmodel.handoffs import ids
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.document import MAX_HANDOFF_BYTES, read_document
-from graphmodel.sources import git
 from graphmodel.sources.discovery import Collection
 from graphmodel.sources.register import is_in
-from graphmodel.sources.repository import Checkout, checkout_at
 
 _REVISION = re.compile(r"[^/]+@([0-9a-f]{40,64})")
 _MOST_RENAMES, _MOST_VERSIONS = 16, 32

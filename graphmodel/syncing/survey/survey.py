@@ -12,6 +12,7 @@ from graphmodel.diagnostics import Code, Diagnostic, Span, warning
 from graphmodel.executor.changes import Request, Supplied
 from graphmodel.files import slashed
 from graphmodel.files.slashed import folded
+from graphmodel.git.repository import is_orphan, repository_at
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.ids import derived_collection_id
 from graphmodel.sources import register
@@ -20,7 +21,6 @@ from graphmodel.sources.copies import count_once
 from graphmodel.sources.discovery import Collection, Discovery, same_identity
 from graphmodel.sources.places import directory_of
 from graphmodel.sources.register import Entry
-from graphmodel.sources.repository import is_orphan, repository_at
 from graphmodel.syncing import removals
 from graphmodel.syncing.baseline import Baseline
 from graphmodel.syncing.survey.families import Family, first_commits

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -55,6 +56,15 @@ def work_tree(folder: str) -> Path | None:
         if not name:
             return None
     return Path(folder)
+
+
+def birth_of(git_folder: str) -> tuple[int, int, int]:
+    """When it was made. A move within a disk keeps this; a copy or a clone has its own."""
+    for name in ("description", "info/exclude", "objects"):  # git writes the first two once
+        with suppress(OSError):
+            status = os.stat(f"{git_folder}/{name}")
+            return status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+    return 0, 0, 0
 
 
 def changes(repository: Path, path: str) -> Log:

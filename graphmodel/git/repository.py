@@ -15,10 +15,9 @@ from functools import cached_property
 from pathlib import Path
 from urllib.parse import unquote
 
+from graphmodel import git
 from graphmodel.diagnostics import GraphModelError
 from graphmodel.files import slashed
-from graphmodel.sources import git
-from graphmodel.sources.register import birth_of, is_in
 
 _SECTION = re.compile(r'\s*\[\s*([\w.-]+)(?:\s+"(.*)")?\s*\]')
 _SETTING = re.compile(r'\s*([\w-]+)\s*=\s*(?:"(.*)"|(.*?))\s*(?:\s[#;].*)?$')
@@ -92,7 +91,11 @@ class Checkout:
         staged = ("--git-dir", self.git_folder, "diff-index", "--cached", "-M", self.tip)
         for arguments in (staged, ("diff-tree", "-r", "--no-commit-id", "-M", last)):
             changes = list(self._changes(*arguments)) if arguments[-1] else []
-            left = [(blob, old, new) for blob, old, new in changes if old and is_in(old, place)]
+            left = [
+                (blob, old, new)
+                for blob, old, new in changes
+                if old and Path(old).is_relative_to(place)
+            ]
             found = {new for _, old, new in left if new != old}
             # Git sees no rename in a file that was rewritten as it was moved.
             names = {os.path.basename(old) for blob, old, _ in left if not blob.strip("0")}
@@ -186,7 +189,7 @@ class Repository:
 
     @cached_property
     def birth(self) -> tuple[int, int, int]:
-        return birth_of(self.common)
+        return git.birth_of(self.common)
 
     @property
     def shallow(self) -> bool:
