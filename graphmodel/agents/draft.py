@@ -24,10 +24,10 @@ from graphmodel.extraction.citations import letters, parse
 from graphmodel.extraction.facts import Reference
 from graphmodel.extraction.secrets import marks_in_handoff
 from graphmodel.files import bundled
+from graphmodel.handoffs.body.records import UNKNOWN_HEADING
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.handoffs.inline import read_inline
-from graphmodel.handoffs.markdown.blocks import Kind, Markdown
-from graphmodel.handoffs.markdown.records import UNKNOWN_HEADING
+from graphmodel.markdown.blocks import Kind, Markdown
 from graphmodel.modelling.load import load_model
 from graphmodel.modelling.reader import MarkdownReader
 from graphmodel.text.credentials import lines_with_credentials, mask, mask_known

@@ -13,7 +13,7 @@ from graphmodel.answers.memory import RecalledRecord, RecalledSection
 from graphmodel.answers.timeline import RecalledHandoff
 from graphmodel.briefing import prose
 from graphmodel.handoffs.handoff import DatedPart
-from graphmodel.handoffs.markdown.blocks import Block, Kind, Markdown
+from graphmodel.markdown.blocks import Block, Kind, Markdown
 
 HEADER, OTHER = "header", "other"  # roles: of a note's opening, and of a section that has none
 LONGEST_SUBJECT = 110

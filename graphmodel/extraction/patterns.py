@@ -12,9 +12,9 @@ from graphmodel.extraction.evaluate import condition, evaluator
 from graphmodel.extraction.facts import Edge, Lines, Node
 from graphmodel.extraction.matching import Matcher, group_text
 from graphmodel.extraction.trail import Text
+from graphmodel.handoffs.body.headings import heading_matches
 from graphmodel.handoffs.handoff import Handoff
-from graphmodel.handoffs.markdown.headings import heading_matches
-from graphmodel.handoffs.markdown.skipping import without
+from graphmodel.markdown.skipping import without
 
 # Of one rule in one text. A pasted log may pass either; the rest of it is then not searched.
 MAX_MATCHES = 200_000

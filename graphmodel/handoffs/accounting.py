@@ -7,8 +7,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 from graphmodel.handoffs.handoff import Handoff
-from graphmodel.handoffs.markdown.repairs import unwrapped
-from graphmodel.handoffs.metadata.frontmatter import split_frontmatter
+from graphmodel.markdown.frontmatter import split_frontmatter
+from graphmodel.markdown.repairs import unwrapped
 
 RECORD, HEADING, METADATA, LAYOUT = "record", "heading", "metadata", "layout"
 SKIPPED = "skipped"  # in a section that gave no records

@@ -9,8 +9,8 @@ from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from graphmodel.files import bundled
-from graphmodel.handoffs.markdown.cues import Cues, Words
-from graphmodel.handoffs.markdown.headings import (
+from graphmodel.handoffs.body.cues import Cues, Words
+from graphmodel.handoffs.body.headings import (
     HEADER,
     NONE,
     PROGRESS,
@@ -18,7 +18,7 @@ from graphmodel.handoffs.markdown.headings import (
     phrase_words,
     words,
 )
-from graphmodel.handoffs.markdown.headings import name_of as heading_name
+from graphmodel.handoffs.body.headings import name_of as heading_name
 from graphmodel.sources.exclusions import Exclusions
 from graphmodel.sources.places import Places
 from graphmodel.text.words import bare_label

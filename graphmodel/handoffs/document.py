@@ -7,33 +7,33 @@ from dataclasses import dataclass, replace
 
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error
 from graphmodel.files.text import decode, read_text
+from graphmodel.handoffs.body.outline import Part, outline
+from graphmodel.handoffs.body.passages import find_passages
+from graphmodel.handoffs.body.records import Entry, find_records
+from graphmodel.handoffs.body.surroundings import add_surroundings
+from graphmodel.handoffs.body.whole import with_whole_file_records
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.handoff import Evidence, Passage, Section, SkippedSection
-from graphmodel.handoffs.markdown.blocks import Kind, Markdown
-from graphmodel.handoffs.markdown.markup import plain
-from graphmodel.handoffs.markdown.outline import Part, outline
-from graphmodel.handoffs.markdown.passages import find_passages
-from graphmodel.handoffs.markdown.private import Mark, marks_in, without_marked, without_private
-from graphmodel.handoffs.markdown.records import Entry, find_records
-from graphmodel.handoffs.markdown.repairs import unwrapped
-from graphmodel.handoffs.markdown.surroundings import add_surroundings
-from graphmodel.handoffs.markdown.whole import with_whole_file_records
 from graphmodel.handoffs.metadata.evidence import weigh
 from graphmodel.handoffs.metadata.fields import Metadata, Origin
-from graphmodel.handoffs.metadata.frontmatter import (
-    StatedField,
-    frontmatter_statements,
-    is_unclosed,
-    meta_statements,
-    salvage,
-    split_frontmatter,
-)
 from graphmodel.handoffs.metadata.header import (
     footer_statements,
     handoff_references,
     header_statements,
     prose_statements,
 )
+from graphmodel.handoffs.metadata.sibling import meta_statements
+from graphmodel.markdown.blocks import Kind, Markdown
+from graphmodel.markdown.frontmatter import (
+    StatedField,
+    frontmatter_statements,
+    is_unclosed,
+    salvage,
+    split_frontmatter,
+)
+from graphmodel.markdown.markup import plain
+from graphmodel.markdown.private import Mark, marks_in, without_marked, without_private
+from graphmodel.markdown.repairs import unwrapped
 from graphmodel.sources.places import handoff_number, meta_name
 
 MAX_HANDOFF_BYTES = 4 * 2**20

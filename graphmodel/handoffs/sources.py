@@ -19,8 +19,8 @@ from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.document import MAX_HANDOFF_BYTES, Document, marks_of, read_document
 from graphmodel.handoffs.handoff import Handoff, Record
 from graphmodel.handoffs.history import UNCOMMITTED, Event, Link, chain
-from graphmodel.handoffs.markdown.private import Mark
 from graphmodel.handoffs.revisions import History, read_history
+from graphmodel.markdown.private import Mark
 from graphmodel.sources.discovery import Collection, collection_of
 from graphmodel.sources.identity import envelope_of
 from graphmodel.sources.places import is_briefing, meta_name

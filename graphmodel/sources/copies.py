@@ -22,7 +22,7 @@ from graphmodel.files.text import read_bytes
 from graphmodel.git.repository import Checkout
 from graphmodel.handoffs.document import MAX_HANDOFF_BYTES, marks_of
 from graphmodel.handoffs.ids import derived_collection_id
-from graphmodel.handoffs.markdown.private import Mark
+from graphmodel.markdown.private import Mark
 from graphmodel.sources.discovery import Collection, Share
 
 

@@ -18,7 +18,7 @@ from graphmodel.files.text import is_storable, misnamed, unreadable
 from graphmodel.git.repository import Checkout, checkout_at, in_main_worktree
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.ids import derived_collection_id, set_id
-from graphmodel.handoffs.markdown.private import Mark
+from graphmodel.markdown.private import Mark
 from graphmodel.sources.identity import first_envelope, read_identity, write_identity
 from graphmodel.sources.places import META_SUFFIX, Places, is_markdown, set_at
 from graphmodel.sources.project import Project, project_root

@@ -14,7 +14,8 @@ from pathlib import Path
 from graphmodel.diagnostics import Code, Span, error
 from graphmodel.files import atomic
 from graphmodel.files.text import decode, read_bytes, read_text
-from graphmodel.handoffs.metadata.frontmatter import StatedField, meta_statements
+from graphmodel.handoffs.metadata.sibling import meta_statements
+from graphmodel.markdown.frontmatter import StatedField
 
 IDENTITY_FILE = "graph-project-id"
 ENVELOPE_KEY = "identity.project_uuid"

@@ -13,9 +13,9 @@ from graphmodel.compiler.fates import fate_columns
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError
 from graphmodel.files import bundled
 from graphmodel.handoffs.document import marks_of
-from graphmodel.handoffs.markdown.private import Mark
 from graphmodel.handoffs.revisions import History, Revision, read_history
 from graphmodel.handoffs.sources import Source, fetch_blobs, list_revisions, list_sources, stamps_of
+from graphmodel.markdown.private import Mark
 from graphmodel.modelling.reader import MarkdownReader
 from graphmodel.sources.discovery import Collection
 from graphmodel.syncing.history import Earlier, StoredRevision, removed_for_privacy

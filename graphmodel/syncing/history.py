@@ -27,9 +27,9 @@ from graphmodel.git.repository import is_commit
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.handoffs.history import UNCOMMITTED, Event, Fates, fates_before
-from graphmodel.handoffs.markdown.private import Mark, without_marked
 from graphmodel.handoffs.revisions import History, Revision, is_complete
 from graphmodel.handoffs.sources import Source
+from graphmodel.markdown.private import Mark, without_marked
 from graphmodel.sources.discovery import Collection, Discovery, collection_of
 from graphmodel.syncing.removals import is_under
 

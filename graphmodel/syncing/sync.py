@@ -17,7 +17,7 @@ from graphmodel.files.paths import ModelLike, Paths, StrPath, as_list
 from graphmodel.handoffs.conventions import load_conventions
 from graphmodel.handoffs.document import marks_of
 from graphmodel.handoffs.handoff import Handoff
-from graphmodel.handoffs.markdown.private import Mark
+from graphmodel.markdown.private import Mark
 from graphmodel.modelling import keptout
 from graphmodel.modelling.reader import MarkdownReader, set_finder
 from graphmodel.sources.discovery import Collection, Discovery, discover

@@ -13,7 +13,7 @@ from graphmodel.diagnostics import GraphModelError
 from graphmodel.engines.location import Location, cache_file
 from graphmodel.files import atomic
 from graphmodel.files.slashed import folded
-from graphmodel.handoffs.markdown.private import Mark, without_marked
+from graphmodel.markdown.private import Mark, without_marked
 from graphmodel.searching import current, file
 from graphmodel.searching.semantic import vectors
 from graphmodel.sources.places import is_briefing

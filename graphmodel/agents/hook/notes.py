@@ -13,7 +13,7 @@ from graphmodel.diagnostics import Diagnostic, GraphModelError
 from graphmodel.engines.target import Target
 from graphmodel.executor.results import WriteResult
 from graphmodel.files import slashed
-from graphmodel.handoffs.markdown.records import UNKNOWN_HEADING
+from graphmodel.handoffs.body.records import UNKNOWN_HEADING
 from graphmodel.modelling.read import read
 from graphmodel.sources.belonging import top_of
 from graphmodel.text.credentials import mask

@@ -5,12 +5,10 @@ from __future__ import annotations
 import re
 from contextlib import suppress
 
+from graphmodel.handoffs.body.outline import Part
+from graphmodel.handoffs.body.records import Entry
 from graphmodel.handoffs.conventions import Conventions, key_of
 from graphmodel.handoffs.handoff import DatedPart, Evidence
-from graphmodel.handoffs.markdown.blocks import Markdown
-from graphmodel.handoffs.markdown.markup import plain
-from graphmodel.handoffs.markdown.outline import Part
-from graphmodel.handoffs.markdown.records import Entry
 from graphmodel.handoffs.metadata.dates import (
     UnclearDate,
     instant,
@@ -19,10 +17,12 @@ from graphmodel.handoffs.metadata.dates import (
     readings_of,
 )
 from graphmodel.handoffs.metadata.fields import Metadata
-from graphmodel.handoffs.metadata.frontmatter import StatedField
 from graphmodel.handoffs.metadata.header import footer_statements, prose_statements
 from graphmodel.handoffs.metadata.names import read_name
 from graphmodel.handoffs.metadata.parts import dated_parts, with_own_date
+from graphmodel.markdown.blocks import Markdown
+from graphmodel.markdown.frontmatter import StatedField
+from graphmodel.markdown.markup import plain
 
 _BRANCH = re.compile(r"(?:origin/|refs/heads/)?([^\s,;(（`\[\]]+?)\.?(?:$|\s*[,;(（]|\s+[-—–@|→])")
 _CODE = re.compile(r"[*_\s]*`([^`]+)`")

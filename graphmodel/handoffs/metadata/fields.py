@@ -11,8 +11,8 @@ from graphmodel.diagnostics import Code, Diagnostic, Span, warning
 from graphmodel.handoffs.conventions import Conventions, key_of
 from graphmodel.handoffs.handoff import MetadataValue
 from graphmodel.handoffs.metadata.dates import ImpossibleDate, UnclearDate, date_in_name, parse_date
-from graphmodel.handoffs.metadata.frontmatter import StatedField
 from graphmodel.handoffs.metadata.values import Misfit, typed_value
+from graphmodel.markdown.frontmatter import StatedField
 
 Origin = Literal["frontmatter", "meta_yaml", "header"]
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from graphmodel.handoffs.body.headings import HEADER, PROGRESS
+from graphmodel.handoffs.body.outline import Part
 from graphmodel.handoffs.conventions import Conventions, key_of
-from graphmodel.handoffs.markdown.blocks import Block, Kind, Markdown
-from graphmodel.handoffs.markdown.headings import HEADER, PROGRESS
-from graphmodel.handoffs.markdown.outline import Part
-from graphmodel.handoffs.metadata.frontmatter import StatedField
+from graphmodel.markdown.blocks import Block, Kind, Markdown
+from graphmodel.markdown.frontmatter import StatedField
 
 _MAX_LINE = 1000
 _KEY_WORDS = 3

@@ -9,12 +9,11 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from graphmodel.handoffs.body.headings import NEXT_ACTION
+from graphmodel.handoffs.body.outline import Part
+from graphmodel.handoffs.body.records import Entry
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.handoff import DatedPart
-from graphmodel.handoffs.markdown.blocks import Markdown
-from graphmodel.handoffs.markdown.headings import NEXT_ACTION
-from graphmodel.handoffs.markdown.outline import Part
-from graphmodel.handoffs.markdown.records import Entry
 from graphmodel.handoffs.metadata.dates import (
     UnclearDate,
     instant,
@@ -25,6 +24,7 @@ from graphmodel.handoffs.metadata.dates import (
 )
 from graphmodel.handoffs.metadata.header import opening_statements
 from graphmodel.handoffs.metadata.series import SeriesFinder
+from graphmodel.markdown.blocks import Markdown
 from graphmodel.text.words import bare_label
 
 _YEAR = re.compile(r"(?:19|20)\d\d")

@@ -9,11 +9,11 @@ from collections.abc import Iterator, Sequence
 from itertools import compress
 from typing import NamedTuple
 
+from graphmodel.handoffs.body.headings import NEXT_ACTION, NONE, PROGRESS
+from graphmodel.handoffs.body.outline import Part
+from graphmodel.handoffs.body.records import Entry
 from graphmodel.handoffs.conventions import Conventions
-from graphmodel.handoffs.markdown.blocks import Kind
-from graphmodel.handoffs.markdown.headings import NEXT_ACTION, NONE, PROGRESS
-from graphmodel.handoffs.markdown.outline import Part
-from graphmodel.handoffs.markdown.records import Entry
+from graphmodel.markdown.blocks import Kind
 
 _LETTERS = re.compile(r"[^\W\d_]+")
 _CLOCK = re.compile(r"\W*\d\d?(?::\d\d|(?:[:.]\d\d)? ?[ap]m)\b")

@@ -7,8 +7,8 @@ import re
 
 from graphmodel.handoffs.conventions import Conventions, Field, key_of
 from graphmodel.handoffs.handoff import MetadataValue
-from graphmodel.handoffs.markdown.markup import LINK, plain
 from graphmodel.handoffs.metadata.dates import parse_date
+from graphmodel.markdown.markup import LINK, plain
 
 _INT = re.compile(r"[+-]?[0-9]{1,19}")
 _FLOAT = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")

@@ -13,7 +13,7 @@ from graphmodel.compiler.roles import naming_key
 from graphmodel.diagnostics import Diagnostic, Span
 from graphmodel.engines.target import Target
 from graphmodel.files.paths import ModelLike, Paths, as_list
-from graphmodel.handoffs.markdown.headings import heading_matches
+from graphmodel.handoffs.body.headings import heading_matches
 from graphmodel.modelling.load import load_model
 from graphmodel.modelling.workbench.attempts import Attempt, Attempts, losses, nulls
 from graphmodel.modelling.workbench.corpus import Corpus, read_corpus

@@ -17,7 +17,7 @@ from graphmodel.files.text import read_bytes
 from graphmodel.handoffs import ids
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.handoff import Handoff, MetadataValue
-from graphmodel.handoffs.metadata.frontmatter import META_VERSION
+from graphmodel.handoffs.metadata.sibling import META_VERSION
 from graphmodel.handoffs.references import candidate_paths
 from graphmodel.handoffs.sources import Source, read_sources
 from graphmodel.sidecars.recovery.fields import Recovered, recover_fields

@@ -6,14 +6,14 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
+from graphmodel.handoffs.body.outline import outline
 from graphmodel.handoffs.conventions import Conventions, key_of
 from graphmodel.handoffs.document import read_document
 from graphmodel.handoffs.handoff import MetadataValue
-from graphmodel.handoffs.markdown.blocks import Kind, Markdown
-from graphmodel.handoffs.markdown.outline import outline
 from graphmodel.handoffs.metadata.fields import Metadata
-from graphmodel.handoffs.metadata.frontmatter import StatedField, split_frontmatter
 from graphmodel.handoffs.metadata.header import footer_statements, header_statements
+from graphmodel.markdown.blocks import Kind, Markdown
+from graphmodel.markdown.frontmatter import StatedField, split_frontmatter
 
 # In a body, only a field's first few spellings count: `Updated:` may be about anything.
 _EXPLICIT_RANKS = 3

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from graphmodel import GraphModelError
 from graphmodel.diagnostics import Code
 from graphmodel.handoffs.conventions import Field
-from graphmodel.handoffs.metadata.frontmatter import parsed_statements, statements
+from graphmodel.markdown.frontmatter import parsed_statements, statements
 
 BODY = "## Decisions\n- Keep it\n"
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 
-from graphmodel.handoffs.markdown.blocks import LABEL_LEVEL, MAX_NESTING, Block, Kind
-from graphmodel.handoffs.markdown.headings import NOT_RECORD_TYPES, Meaning, Vocabulary
+from graphmodel.handoffs.body.headings import NOT_RECORD_TYPES, Meaning, Vocabulary
+from graphmodel.markdown.blocks import LABEL_LEVEL, MAX_NESTING, Block, Kind
 from graphmodel.text.words import bare_label
 
 _UNTYPED = Meaning(None)

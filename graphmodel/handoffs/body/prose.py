@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from itertools import pairwise
 
+from graphmodel.handoffs.body.headings import FACT, is_enumerated
+from graphmodel.handoffs.body.outline import Part
 from graphmodel.handoffs.conventions import Conventions, key_of
-from graphmodel.handoffs.markdown.blocks import Block, Kind, Markdown
-from graphmodel.handoffs.markdown.headings import FACT, is_enumerated
-from graphmodel.handoffs.markdown.markup import plain
-from graphmodel.handoffs.markdown.outline import Part
+from graphmodel.markdown.blocks import Block, Kind, Markdown
+from graphmodel.markdown.markup import plain
 
 COLONS = (":", "：")
 

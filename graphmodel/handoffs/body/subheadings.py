@@ -4,12 +4,7 @@ from __future__ import annotations
 
 import re
 
-from graphmodel.handoffs.markdown.blocks import (
-    CAPTIONED,
-    LISTED,
-    Kind,
-)
-from graphmodel.handoffs.markdown.headings import (
+from graphmodel.handoffs.body.headings import (
     DECISION,
     HEADER,
     NEXT_ACTION,
@@ -18,9 +13,14 @@ from graphmodel.handoffs.markdown.headings import (
     PROGRESS,
     QUESTION,
 )
-from graphmodel.handoffs.markdown.markup import plain
-from graphmodel.handoffs.markdown.outline import Part
-from graphmodel.handoffs.markdown.prose import BOLD_LEAD, COLONS, Prose, is_bold_numbered
+from graphmodel.handoffs.body.outline import Part
+from graphmodel.handoffs.body.prose import BOLD_LEAD, COLONS, Prose, is_bold_numbered
+from graphmodel.markdown.blocks import (
+    CAPTIONED,
+    LISTED,
+    Kind,
+)
+from graphmodel.markdown.markup import plain
 
 _CLAIM_WORDS = 5
 _REMARK = re.compile(r"[(（:：—–]| - ")

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from graphmodel.handoffs.markdown.blocks import Markdown
-from graphmodel.handoffs.markdown.repairs import unwrapped
+from graphmodel.markdown.blocks import Markdown
+from graphmodel.markdown.repairs import unwrapped
 
 _CODE_SPAN = re.compile(r"(?<![`\\])(`{1,3})(?!`).*?(?<!`)\1(?!`)")
 _MAY_HOLD_A_BLOCK = re.compile(r"```|~~~|    |\t")

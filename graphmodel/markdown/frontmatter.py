@@ -1,4 +1,4 @@
-"""What is stated about a handoff in its frontmatter, and in the sibling `.meta.yaml`."""
+"""YAML or TOML at the top of a file, to the keys and values that it states."""
 
 from __future__ import annotations
 
@@ -11,8 +11,6 @@ from typing import Any, NamedTuple
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error
 from graphmodel.files import yamltree
 
-META_VERSION = 1
-
 _OPENING = re.compile(r"\s*?---[ \t]*\n(?=\s*(?:#.*\n\s*)*(?:[\w\"'{][^\n:]*:|---))")
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
 _TOML = re.compile(r"\s*?\+\+\+[ \t]*\n(.*?)^\+\+\+[ \t]*$", re.MULTILINE | re.DOTALL)
@@ -21,7 +19,6 @@ _ITEM = r"\w(?:[\w ./-]*\w)?"
 _SIMPLE_LINE = re.compile(
     rf'(  )?(\w{{1,64}}):(?: (?:([\w./].*)|"([^"\\]*)"|\[((?:{_ITEM}(?:, {_ITEM})*)?)\]))?'
 )
-_VERSION = re.compile(r"([1-9][0-9]{0,17})(?:\.0)?")
 _NULLS = ("", "~", "null", "Null", "NULL")
 
 
@@ -67,21 +64,6 @@ def statements(text: str, file: str, first_line: int = 1) -> list[StatedField]:
     """The non-null values of a YAML mapping; `a: {b: 1}` states `a.b`. Raises `BAD_METADATA`."""
     simple = _simple_statements(text, first_line)
     return parsed_statements(text, file, first_line) if simple is None else simple
-
-
-def meta_statements(text: str, file: str) -> list[StatedField]:
-    """Of a `.meta.yaml`. One that states no `schema_version` is version 1."""
-    stated = statements(text, file)
-    for key, value, line in stated:
-        if key != "schema_version":
-            continue
-        if not (number := _VERSION.fullmatch(value if isinstance(value, str) else "")):
-            message = "`schema_version` is not a whole number, 1 or more"
-            raise error(Code.BAD_METADATA, message, Span(file, line), f"write {META_VERSION}")
-        if int(number[1]) > META_VERSION:
-            message = f"this is .meta.yaml version {value}; the newest known is {META_VERSION}"
-            raise error(Code.NEWER_FORMAT, message, Span(file, line), "upgrade graphmodel")
-    return stated
 
 
 def parsed_statements(text: str, file: str, first_line: int = 1) -> list[StatedField]:

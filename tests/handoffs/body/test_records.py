@@ -12,8 +12,8 @@ from graphmodel import GraphModelError
 from graphmodel.diagnostics import Code
 from graphmodel.handoffs.conventions import Headings, load_conventions
 from graphmodel.handoffs.document import read_document
-from graphmodel.handoffs.markdown import blocks
 from graphmodel.handoffs.sources import read_file
+from graphmodel.markdown import blocks
 
 CASES = dict(
     case.split("\n", 1)

@@ -7,18 +7,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from graphmodel.handoffs.conventions import Conventions
-from graphmodel.handoffs.handoff import SkippedSection
-from graphmodel.handoffs.markdown.blocks import (
-    CAPTIONED,
-    LISTED,
-    TICKS,
-    Block,
-    Kind,
-    Markdown,
-)
-from graphmodel.handoffs.markdown.evidence import Evidence
-from graphmodel.handoffs.markdown.headings import (
+from graphmodel.handoffs.body.evidence import Evidence
+from graphmodel.handoffs.body.headings import (
     CONSTRAINT,
     DECISION,
     FACT,
@@ -29,10 +19,20 @@ from graphmodel.handoffs.markdown.headings import (
     PROGRESS,
     QUESTION,
 )
-from graphmodel.handoffs.markdown.markup import plain
-from graphmodel.handoffs.markdown.outline import Part
-from graphmodel.handoffs.markdown.prose import BOLD_LEAD, COLONS, Prose, is_bold_numbered
-from graphmodel.handoffs.markdown.subheadings import Subheadings
+from graphmodel.handoffs.body.outline import Part
+from graphmodel.handoffs.body.prose import BOLD_LEAD, COLONS, Prose, is_bold_numbered
+from graphmodel.handoffs.body.subheadings import Subheadings
+from graphmodel.handoffs.conventions import Conventions
+from graphmodel.handoffs.handoff import SkippedSection
+from graphmodel.markdown.blocks import (
+    CAPTIONED,
+    LISTED,
+    TICKS,
+    Block,
+    Kind,
+    Markdown,
+)
+from graphmodel.markdown.markup import plain
 
 UNKNOWN_HEADING = "its heading names no record type"
 _MEMORY_TYPES = (CONSTRAINT, QUESTION)

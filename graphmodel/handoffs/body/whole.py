@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from graphmodel.handoffs.body.outline import Part
+from graphmodel.handoffs.body.records import Entry
 from graphmodel.handoffs.conventions import Conventions
-from graphmodel.handoffs.markdown.blocks import Block, Kind, Markdown
-from graphmodel.handoffs.markdown.outline import Part
-from graphmodel.handoffs.markdown.records import Entry
+from graphmodel.markdown.blocks import Block, Kind, Markdown
 
 
 def with_whole_file_records(

@@ -15,9 +15,9 @@ from itertools import accumulate, pairwise
 from typing import Any
 
 from graphmodel.diagnostics import Code, GraphModelError, Span, error
-from graphmodel.handoffs.markdown.markers import MARKER, mark_odd_items
-from graphmodel.handoffs.markdown.markup import joint, squeezed
-from graphmodel.handoffs.markdown.repairs import repair
+from graphmodel.markdown.markers import MARKER, mark_odd_items
+from graphmodel.markdown.markup import joint, squeezed
+from graphmodel.markdown.repairs import repair
 
 MAX_NESTING = 64
 LABEL_LEVEL = 7  # a bold line ranks below every real heading

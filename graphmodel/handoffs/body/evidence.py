@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Collection
 from functools import partial
 
-from graphmodel.handoffs.markdown.blocks import LABEL_LEVEL, TICKS, Kind
-from graphmodel.handoffs.markdown.headings import NEXT_ACTION, NONE, NOT_RECORD_TYPES, PROGRESS
-from graphmodel.handoffs.markdown.outline import Part
-from graphmodel.handoffs.markdown.prose import COLONS, Prose
+from graphmodel.handoffs.body.headings import NEXT_ACTION, NONE, NOT_RECORD_TYPES, PROGRESS
+from graphmodel.handoffs.body.outline import Part
+from graphmodel.handoffs.body.prose import COLONS, Prose
+from graphmodel.markdown.blocks import LABEL_LEVEL, TICKS, Kind
 
 _CAPTION_WORDS = 6
 

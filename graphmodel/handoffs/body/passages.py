@@ -6,12 +6,12 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from graphmodel.handoffs.body.headings import NONE, NOT_RECORD_TYPES
+from graphmodel.handoffs.body.outline import Part
+from graphmodel.handoffs.body.records import Entry
 from graphmodel.handoffs.conventions import Roles
 from graphmodel.handoffs.handoff import Passage
-from graphmodel.handoffs.markdown.headings import NONE, NOT_RECORD_TYPES
-from graphmodel.handoffs.markdown.markup import plain
-from graphmodel.handoffs.markdown.outline import Part
-from graphmodel.handoffs.markdown.records import Entry
+from graphmodel.markdown.markup import plain
 from graphmodel.text.credentials import mask, mask_keeping_lines
 
 

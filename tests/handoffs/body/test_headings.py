@@ -1,7 +1,7 @@
 import pytest
 
+from graphmodel.handoffs.body.headings import PROGRESS, heading_matches
 from graphmodel.handoffs.conventions import load_conventions
-from graphmodel.handoffs.markdown.headings import PROGRESS, heading_matches
 
 HEADINGS = {
     "decision": "5. Key Decisions & Rationale|<decisions_made>|Decisioni prese|Decisiones tomadas"

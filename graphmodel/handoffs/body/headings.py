@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from graphmodel.handoffs.markdown.cues import Cues, Leaning, Words
-from graphmodel.handoffs.markdown.markup import plain
+from graphmodel.handoffs.body.cues import Cues, Leaning, Words
+from graphmodel.markdown.markup import plain
 from graphmodel.text.words import bare_label
 
 DECISION, NEXT_ACTION, QUESTION = "decision", "next_action", "open_question"

@@ -5,10 +5,10 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Sequence
 
-from graphmodel.handoffs.markdown.blocks import Kind, Markdown
-from graphmodel.handoffs.markdown.markup import plain
-from graphmodel.handoffs.markdown.outline import Part
-from graphmodel.handoffs.markdown.records import Entry
+from graphmodel.handoffs.body.outline import Part
+from graphmodel.handoffs.body.records import Entry
+from graphmodel.markdown.blocks import Kind, Markdown
+from graphmodel.markdown.markup import plain
 
 
 def add_surroundings(markdown: Markdown, root: Part, entries: Sequence[Entry]) -> None:
