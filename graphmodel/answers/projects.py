@@ -7,9 +7,9 @@ from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from graphmodel.files import slashed
-from graphmodel.files.slashed import folded
+from graphmodel.files.slashed import folded, is_within
 from graphmodel.sources.belonging import is_path, nearest, project_at, top_of
-from graphmodel.sources.register import Entry, by_top, is_in
+from graphmodel.sources.register import Entry, by_top
 
 if TYPE_CHECKING:
     from graphmodel.diagnostics import GraphModelError
@@ -86,12 +86,12 @@ def matching(project: str, holdings: Collection[P], entries: Mapping[str, Entry]
         if around := _around(path, holdings, entries):
             return around
         if top_of(path):  # what an earlier repository left at this path is not its own
-            inside = (h for h in holdings if is_in(top_of(h.folder) or "", path))
+            inside = (h for h in holdings if is_within(top_of(h.folder) or "", path))
             nested = [h for h in inside if top_of(h.folder) != path and os.path.exists(h.folder)]
             return nested if isinstance(project, Here) else []
         if isinstance(project, Here):
             return list(holdings)
-        if any(it.birth and is_in(path, top) for top, it in by_top(entries).items()):
+        if any(it.birth and is_within(path, top) for top, it in by_top(entries).items()):
             return []  # a plain folder, where a repository was
     candidates = _candidates(project, holdings)
     return candidates if len({h.project for h in candidates}) == 1 else []
@@ -115,7 +115,7 @@ def _candidates(project: str, holdings: Collection[P]) -> list[P]:
     """Those under a folder that is in no project, or those whose longer name ends in this one."""
     path, ending = _real(project), f"/{folded(project)}"
     is_open = is_path(project) and not (os.path.exists(path) and top_of(path))
-    under = [h for h in holdings if is_open and path and is_in(h.folder, path)]
+    under = [h for h in holdings if is_open and path and is_within(h.folder, path)]
     return under or [h for h in holdings if folded(h.project).endswith(ending)]
 
 

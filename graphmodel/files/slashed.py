@@ -43,6 +43,11 @@ def realpath(path: StrPath) -> str:
     return folder
 
 
+def is_within(path: str, folder: str) -> bool:
+    """Whether `path` is `folder` or lies below it, by their spelling alone. `.` holds all."""
+    return folder == "." or f"{path}/".startswith(f"{folder.rstrip('/')}/")
+
+
 def scandir(folder: str) -> os._ScandirIterator[str]:
     """With a `/` at the folder's end, Windows adds no separator of its own to an entry's path."""
     return os.scandir(join(folder, "") if os.name == "nt" else folder)

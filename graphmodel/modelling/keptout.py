@@ -20,10 +20,11 @@ from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, erro
 from graphmodel.engines.location import cache_file
 from graphmodel.engines.target import Embedded, Location, Target, resolve
 from graphmodel.files import atomic, slashed
+from graphmodel.files.slashed import is_within
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.sources import register
 from graphmodel.sources.anchors import Anchor, Anchors, signs_of
-from graphmodel.sources.exclusions import Exclusions, is_path, is_within
+from graphmodel.sources.exclusions import Exclusions, is_path
 from graphmodel.sources.places import Places
 from graphmodel.sources.project import project_root
 

@@ -12,8 +12,9 @@ from typing import NamedTuple
 from graphmodel import git
 from graphmodel.diagnostics import GraphModelError
 from graphmodel.files import slashed
+from graphmodel.files.slashed import is_within
 from graphmodel.git.repository import checkout_at
-from graphmodel.sources.exclusions import folders_above, is_at, is_path, is_within
+from graphmodel.sources.exclusions import folders_above, is_at, is_path
 from graphmodel.sources.places import Places
 from graphmodel.sources.project import project_root
 

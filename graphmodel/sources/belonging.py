@@ -6,8 +6,9 @@ import os
 from collections.abc import Collection, Mapping
 
 from graphmodel.files import slashed
+from graphmodel.files.slashed import is_within
 from graphmodel.git import birth_of
-from graphmodel.sources.register import Entry, by_top, innermost, is_in
+from graphmodel.sources.register import Entry, by_top, innermost
 
 
 def is_path(text: str) -> bool:
@@ -44,7 +45,7 @@ def project_at(path: str, folders: Collection[str], entries: Mapping[str, Entry]
 
 def nearest(path: str, places: Mapping[str, str]) -> set[str]:
     """Of `project_at`, those in `path` or else in the nearest folder above it that has any."""
-    while not (found := {folder for folder, place in places.items() if is_in(place, path)}):
+    while not (found := {folder for folder, place in places.items() if is_within(place, path)}):
         if path == (path := os.path.dirname(path)):
             break
     return found

@@ -10,6 +10,7 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from graphmodel.files import slashed
+from graphmodel.files.slashed import is_within
 
 if TYPE_CHECKING:
     from graphmodel.sources.anchors import Anchors
@@ -86,10 +87,6 @@ def folders_above(path: str) -> Iterator[str]:
 
 def is_path(pattern: str) -> bool:
     return pattern.startswith("/") or os.path.isabs(pattern)
-
-
-def is_within(path: str, folder: str) -> bool:
-    return f"{path}/".startswith(folder.rstrip("/") + "/")
 
 
 def lasting(pattern: str) -> str:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from graphmodel import git
 from graphmodel.diagnostics import GraphModelError
-from graphmodel.sources.exclusions import is_within
+from graphmodel.files.slashed import is_within
 from graphmodel.sources.places import Places
 
 

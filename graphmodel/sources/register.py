@@ -11,7 +11,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from graphmodel.files.slashed import folded
+from graphmodel.files.slashed import folded, is_within
 
 if TYPE_CHECKING:
     from graphmodel.git.repository import Repository
@@ -97,9 +97,5 @@ def forgotten(
     return as_settings({home: None for home, it in entries.items() if it.project in emptied})
 
 
-def is_in(path: str, folder: str) -> bool:
-    return folder == "." or f"{path}/".startswith(f"{folder.rstrip('/')}/")
-
-
 def innermost(path: str, folders: Iterable[str]) -> str | None:
-    return max((folder for folder in folders if is_in(path, folder)), key=len, default=None)
+    return max((folder for folder in folders if is_within(path, folder)), key=len, default=None)

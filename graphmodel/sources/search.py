@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warning
 from graphmodel.files import slashed
+from graphmodel.files.slashed import is_within
 from graphmodel.files.text import read_bytes, unreadable
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.document import MAX_HANDOFF_BYTES, read_document
 from graphmodel.sources.conflicts import copies_among
-from graphmodel.sources.exclusions import is_within
 from graphmodel.sources.identity import IDENTITY_FILE
 from graphmodel.sources.ignored import foreign_folders
 from graphmodel.sources.places import (

@@ -13,8 +13,8 @@ from typing import NamedTuple
 from graphmodel import git
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warning
 from graphmodel.files import slashed
+from graphmodel.files.slashed import is_within
 from graphmodel.handoffs.conventions import Conventions
-from graphmodel.sources.exclusions import is_within
 from graphmodel.sources.globs import Globs
 from graphmodel.sources.identity import IDENTITY_FILE
 from graphmodel.sources.places import set_folder

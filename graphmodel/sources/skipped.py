@@ -8,8 +8,8 @@ from enum import Enum
 
 from graphmodel.diagnostics import Code, Diagnostic, Span
 from graphmodel.files import slashed
+from graphmodel.files.slashed import is_within
 from graphmodel.files.text import escaped_path
-from graphmodel.sources.exclusions import is_within
 from graphmodel.sources.places import Places, is_markdown
 from graphmodel.sources.unsearched import Unsearched
 

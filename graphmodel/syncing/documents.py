@@ -12,10 +12,10 @@ from graphmodel.executor.changes import Supplied
 from graphmodel.executor.ledger import Ledger
 from graphmodel.executor.store import StoredHandoff
 from graphmodel.files import slashed
+from graphmodel.files.slashed import is_within
 from graphmodel.git.repository import checkout_at
 from graphmodel.handoffs import ids
 from graphmodel.sources.discovery import Collection
-from graphmodel.sources.exclusions import is_within
 from graphmodel.sources.identity import IDENTITY_FILE
 from graphmodel.sources.places import directory_of, set_at
 from graphmodel.sources.sets import SetFinder, is_there

@@ -10,12 +10,13 @@ from typing import Any
 from graphmodel import git
 from graphmodel.diagnostics import Code, Diagnostic, Span, error, suggest, warning
 from graphmodel.files import slashed
+from graphmodel.files.slashed import is_within
 from graphmodel.files.text import is_storable
 from graphmodel.handoffs import ids
 from graphmodel.modelling.keptout import ANCHORS, SETTING, exclusions_in, projects_of
 from graphmodel.modelling.keptout import remembered as remembered
 from graphmodel.sources.anchors import Anchors
-from graphmodel.sources.exclusions import Exclusions, is_path, is_within, lasting
+from graphmodel.sources.exclusions import Exclusions, is_path, lasting
 from graphmodel.sources.places import Places, directory_of
 from graphmodel.syncing.baseline import Baseline
 from graphmodel.syncing.job import Job

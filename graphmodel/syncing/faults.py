@@ -10,11 +10,11 @@ from graphmodel import git
 from graphmodel.diagnostics import INVALID_INPUT, Code, Diagnostic, GraphModelError, Span
 from graphmodel.executor.results import WriteResult
 from graphmodel.files import slashed
+from graphmodel.files.slashed import is_within
 from graphmodel.files.text import escaped_path, unescaped_path
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.modelling.reader import AI_CACHE
 from graphmodel.sources.discovery import discover
-from graphmodel.sources.exclusions import is_within
 from graphmodel.sources.identity import IDENTITY_FILE
 from graphmodel.sources.places import META_SUFFIX, directory_of
 from graphmodel.syncing.baseline import Baseline

@@ -17,10 +17,10 @@ from graphmodel.executor.store import Store, StoredHandoff
 from graphmodel.files import slashed
 from graphmodel.files.paths import StrPath
 from graphmodel.files.slashed import folded
+from graphmodel.files.slashed import is_within as is_in
 from graphmodel.searching.semantic import vectors
 from graphmodel.sources import register
 from graphmodel.sources.belonging import is_path, nearest, project_at, top_of
-from graphmodel.sources.register import is_in
 from graphmodel.syncing import traces
 from graphmodel.syncing.baseline import Baseline, stored_model
 from graphmodel.syncing.projects import by_project, require_graph

@@ -23,6 +23,8 @@ from graphmodel.executor.changes import Amendment
 from graphmodel.executor.ledger import ABOUT, Ledger, damaged
 from graphmodel.executor.store import Store, StoredHandoff, StoredNode
 from graphmodel.extraction.facts import Facts, Props
+from graphmodel.files import slashed
+from graphmodel.files.slashed import is_within
 from graphmodel.git.repository import is_commit
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.handoff import Handoff
@@ -31,7 +33,6 @@ from graphmodel.handoffs.revisions import History, Revision, is_complete
 from graphmodel.handoffs.sources import Source
 from graphmodel.markdown.private import Mark, without_marked
 from graphmodel.sources.discovery import Collection, Discovery, collection_of
-from graphmodel.syncing.removals import is_under
 
 _ID_OR_DATE = re.compile(r"[0-9a-f-]{36}|^\d{4}-\d\d-\d\d")
 
@@ -53,11 +54,15 @@ def with_unseen(
     """Add the deleted files that have a stored history, where git cannot see back to them."""
     unseen, excluded = [], conventions.places.excluded
     for file in sorted(histories - {collection.folder for collection in found.collections}):
-        if os.path.isabs(file) and any(is_under(file, root) for root in roots):
+        if os.path.isabs(file) and any(is_within(file, slashed.realpath(root)) for root in roots):
             repository = None if os.path.lexists(file) else git.work_tree(os.path.dirname(file))
             if repository and not (excluded.covers(file) or is_complete(repository, file)):
                 unseen.append(replace(collection_of(file, conventions), files=(), whole=True))
-    empty = (r for r in found.empty_roots if not any(is_under(c.folder, r) for c in unseen))
+    empty = (
+        r
+        for r in found.empty_roots
+        if not any(is_within(c.folder, slashed.realpath(r)) for c in unseen)
+    )
     return found._replace(collections=(*found.collections, *unseen), empty_roots=tuple(empty))
 
 

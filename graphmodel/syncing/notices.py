@@ -14,9 +14,9 @@ from graphmodel.executor.links import missing_target
 from graphmodel.executor.store import StoredHandoff
 from graphmodel.extraction.facts import Facts
 from graphmodel.files import slashed
+from graphmodel.files.slashed import is_within
 from graphmodel.files.text import is_storable
 from graphmodel.handoffs.references import file_name
-from graphmodel.sources.exclusions import is_within
 from graphmodel.text.credentials import mask
 
 KEY = "warnings"

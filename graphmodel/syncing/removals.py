@@ -10,6 +10,7 @@ from graphmodel.diagnostics import Code, Diagnostic, Span, warning
 from graphmodel.executor.changes import Supplied
 from graphmodel.executor.store import StoredHandoff
 from graphmodel.files import slashed
+from graphmodel.files.slashed import is_within
 from graphmodel.files.text import unreadable
 from graphmodel.handoffs import ids
 from graphmodel.handoffs.conventions import Conventions
@@ -51,8 +52,9 @@ def left_behind(
     for handoff in unseen:
         folders.setdefault(handoff.folder, []).append(handoff)
     for folder, handoffs in folders.items():
-        ours = handoffs[0].collection_id in moved or any(is_under(folder, r) for r in roots)
-        if (ours or folder in left) and has_vanished(folder, conventions):
+        is_searched = any(is_within(folder, slashed.realpath(root)) for root in roots)
+        is_ours = is_searched or handoffs[0].collection_id in moved
+        if (is_ours or folder in left) and has_vanished(folder, conventions):
             yield handoffs
 
 
@@ -69,10 +71,6 @@ def kept(handoffs: Sequence[StoredHandoff]) -> Diagnostic:
     message = f"this is empty or missing; its {len(handoffs)} stored handoff(s) were kept"
     hint = "`sync --prune` or `graphmodel forget` removes them"
     return warning(Code.COLLECTION_GONE, message, Span(handoffs[0].folder), hint)
-
-
-def is_under(folder: str, root: str) -> bool:
-    return f"{folder}/".startswith(slashed.realpath(root).rstrip("/") + "/")
 
 
 def has_vanished(folder: str, conventions: Conventions) -> bool:

@@ -10,7 +10,7 @@ from graphmodel.executor.names import standing_faults
 from graphmodel.executor.results import WriteResult
 from graphmodel.executor.store import Store
 from graphmodel.files import slashed
-from graphmodel.sources.exclusions import is_within
+from graphmodel.files.slashed import is_within
 from graphmodel.syncing.writer import Writer
 
 

@@ -13,7 +13,9 @@ from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, erro
 from graphmodel.engines.target import Target, resolve
 from graphmodel.executor.changes import Amendment
 from graphmodel.executor.results import WriteResult
+from graphmodel.files import slashed
 from graphmodel.files.paths import ModelLike, Paths, StrPath, as_list
+from graphmodel.files.slashed import is_within
 from graphmodel.handoffs.conventions import load_conventions
 from graphmodel.handoffs.document import marks_of
 from graphmodel.handoffs.handoff import Handoff
@@ -21,7 +23,7 @@ from graphmodel.markdown.private import Mark
 from graphmodel.modelling import keptout
 from graphmodel.modelling.reader import MarkdownReader, set_finder
 from graphmodel.sources.discovery import Collection, Discovery, discover
-from graphmodel.syncing import documents, excluded, history, notices, removals, traces
+from graphmodel.syncing import documents, excluded, history, notices, traces
 from graphmodel.syncing.baseline import Baseline
 from graphmodel.syncing.evidence import Archives
 from graphmodel.syncing.faults import PartlySyncedError, SetAside
@@ -183,7 +185,7 @@ def _survey(
 
     def is_pruned(root: str) -> bool:
         folders = baseline.by_folder
-        return job.prune and any(removals.is_under(folder, root) for folder in folders)
+        return job.prune and any(is_within(folder, slashed.realpath(root)) for folder in folders)
 
     def find(roots: Sequence[str], histories: Set[str]) -> Discovery:
         def has_history(folder: str) -> bool:

@@ -20,13 +20,13 @@ from graphmodel.agents.hosts import BEFORE_TOOL, COMPACTING, HOSTS, START
 from graphmodel.answers.projects import matching
 from graphmodel.engines.location import Embedded, Location, locate
 from graphmodel.files import slashed
+from graphmodel.files.slashed import is_within
 from graphmodel.files.stamps import stamp
 from graphmodel.searching.current import if_current, with_index
 from graphmodel.searching.file import State
 from graphmodel.searching.matches import Filters, Index, Origin
 from graphmodel.sources import register
 from graphmodel.sources.belonging import top_of
-from graphmodel.sources.register import is_in
 
 MAX_EVENT_BYTES = 64 * 2**20
 JUST_SAVED_SECONDS = 60
@@ -153,7 +153,7 @@ class _Answers:
         def work(db: sqlite3.Connection, state: State) -> list[Quote]:
             theirs, ours = _notes_of(project, state), _notes_of(self.project, state)
             # An agent that works above several projects may edit in each of them.
-            is_below = not top_of(self.project) and is_in(project, self.project)
+            is_below = not top_of(self.project) and is_within(project, self.project)
             if not theirs or not (theirs <= ours or is_below):
                 return []
             filters = Filters(project, mask=True)

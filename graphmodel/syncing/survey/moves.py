@@ -9,12 +9,12 @@ from functools import cache, partial
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
 from graphmodel.executor.ledger import Ledger
 from graphmodel.files import slashed
-from graphmodel.files.slashed import folded
+from graphmodel.files.slashed import folded, is_within
 from graphmodel.handoffs.ids import derived_collection_id
 from graphmodel.handoffs.revisions import is_complete
 from graphmodel.sources.discovery import Collection
 from graphmodel.sources.places import set_at
-from graphmodel.sources.register import Entry, by_top, innermost, is_in
+from graphmodel.sources.register import Entry, by_top, innermost
 from graphmodel.syncing import removals
 from graphmodel.syncing.survey import proofs
 from graphmodel.syncing.survey.families import Family
@@ -68,7 +68,9 @@ class Moves:
                 continue
             family = reach.families[top] if reach.families.get(top) in touched else None
             if os.path.exists(folder):
-                may_be_empty = family and (has_news or any(is_in(folder, r) for r in reach.roots))
+                may_be_empty = family and (
+                    has_news or any(is_within(folder, r) for r in reach.roots)
+                )
                 if not (may_be_empty and removals.has_vanished(folder, reach.conventions)):
                     continue
             if not self._follow(folder, top, family, found):

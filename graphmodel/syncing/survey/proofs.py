@@ -12,13 +12,13 @@ from graphmodel import git
 from graphmodel.diagnostics import GraphModelError
 from graphmodel.executor.ledger import Ledger
 from graphmodel.files import slashed
+from graphmodel.files.slashed import is_within
 from graphmodel.files.text import read_bytes
 from graphmodel.git.repository import Checkout, checkout_at
 from graphmodel.handoffs import ids
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.document import MAX_HANDOFF_BYTES, read_document
 from graphmodel.sources.discovery import Collection
-from graphmodel.sources.register import is_in
 
 _REVISION = re.compile(r"[^/]+@([0-9a-f]{40,64})")
 _MOST_RENAMES, _MOST_VERSIONS = 16, 32
@@ -38,7 +38,7 @@ def renamed_in_git(
         paths = sorted(checkout.destinations(place))
         if arrived := next((by_file[path] for path in paths if path in by_file), None):
             return arrived
-        if not paths or is_in(paths[0], place):
+        if not paths or is_within(paths[0], place):
             break
         place = paths[0]
     return None

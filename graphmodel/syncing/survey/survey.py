@@ -11,7 +11,7 @@ from typing import Any
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
 from graphmodel.executor.changes import Request, Supplied
 from graphmodel.files import slashed
-from graphmodel.files.slashed import folded
+from graphmodel.files.slashed import folded, is_within
 from graphmodel.git.repository import is_orphan, repository_at
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.ids import derived_collection_id
@@ -21,7 +21,6 @@ from graphmodel.sources.copies import count_once
 from graphmodel.sources.discovery import Collection, Discovery, same_identity
 from graphmodel.sources.places import directory_of
 from graphmodel.sources.register import Entry
-from graphmodel.syncing import removals
 from graphmodel.syncing.baseline import Baseline
 from graphmodel.syncing.survey.families import Family, first_commits
 from graphmodel.syncing.survey.moves import Moves
@@ -159,7 +158,7 @@ class Survey:
     def _staying(self, pruned: Sequence[str]) -> set[str]:
         def is_pruned(folder: str) -> bool:
             gone = bool(pruned) and not os.path.exists(directory_of(folder))
-            return gone and any(removals.is_under(folder, root) for root in pruned)
+            return gone and any(is_within(folder, slashed.realpath(root)) for root in pruned)
 
         return {
             folder
