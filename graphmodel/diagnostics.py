@@ -23,7 +23,6 @@ class Code(Enum):
     MISSING_KEY = "M004", 1, "A required key is absent."
     BAD_VALUE = "M005", 1, "A value has the wrong type or is out of range."
     BAD_EXTENDS = "M006", 1, "`extends` names nothing readable, or leads back to itself."
-    EARLIER_BASE = "M007", 0, "A model of 0.1.0 clashes with today's `memory`, so it keeps the old."
     BAD_IDENTIFIER = "M010", 1, "A name is not a letter followed by letters, digits and `_`."
     RESERVED_NAME = "M011", 1, "A label or property is reserved for graphmodel or an engine."
     UNDECLARED_NODE = "M012", 1, "A node type is used but not declared."

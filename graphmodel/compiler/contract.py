@@ -16,6 +16,7 @@ from graphmodel.compiler.statements import LABEL, Stage, Statement, quote
 # The order within one write. `rebuild` statements stand in for `read` when nothing is trusted.
 STAGES: tuple[Stage, ...] = ("schema", "lock", "read", "rebuild", "delete", "node", "edge", "adopt")
 ID_NAMESPACE = "6f1c2b0e-5d7a-4e38-a1b9-4c0d8e7f2a65"
+_GRAPH_FORMAT = 2  # of the bookkeeping that the `adopt` statements write
 
 # A facts file has dates as text, and some drivers send every number as a float.
 _CASTS = {"date": "date", "datetime": "datetime", "int": "toInteger", "float": "toFloat"}
@@ -169,7 +170,7 @@ def _adoption(model: ir.Model) -> Iterator[Step]:
     cypher = (
         f"MATCH (c:{LABEL}Control {{namespace: $namespace}})\n"
         f"SET c._epoch = coalesce(c._epoch, 0) + CASE c._model WHEN '{version}' THEN 0 ELSE 1 END\n"
-        f"SET c._format = {irjson.format_of(model)}, c._model = '{version}', c._ir = $ir\n"
+        f"SET c._format = {_GRAPH_FORMAT}, c._model = '{version}', c._ir = $ir\n"
         "SET c._source = ''"
     )
     yield Step(

@@ -21,34 +21,6 @@ _TYPES = {
 }
 
 
-# What format 1 lacks, and then what it has.
-_NEWER_FIELDS: dict[type, tuple[str, ...]] = {
-    ir.Model: ("records", "questions", "documents"),
-    ir.NodeType: (
-        "index",
-        "known_as",
-    ),
-    ir.DocumentRule: ("sections", "sets"),
-    ir.HandoffRefRule: ("to",),
-    ir.PatternRule: ("set_documents", "text", "skip", "from_rule", "to", "innermost"),
-    ir.Field: ("sets",),
-    ir.BriefingSection: ("roles", "notes"),
-    ir.Headings: ("keywords", "sets", "unit", "done"),
-}
-_NEWER_NAMES = (
-    "handoff.text",
-    "handoff.title",
-    "handoff.stem",
-    "handoff.set",
-    "record.headings",
-    "record.done",
-)
-_FIRST_FUNCTIONS = (
-    "==", "!=", "<", "<=", ">", ">=", "in", "and", "or", "not", "list", "if", "coalesce",
-    "lower", "upper", "trim", "basename", "replace", "concat", "int", "extract",
-)  # fmt: skip
-
-
 def encode(value: Any, *, prose: bool = True) -> Any:
     """A field at its default is left out, so a field added later changes no model's version."""
     if isinstance(value, ir.Type):
@@ -110,25 +82,9 @@ def model_version(model: ir.Model) -> str:
     return digest(encode(shaping, prose=False))[:16]
 
 
-@_once_per_model
 def format_of(model: ir.Model) -> int:
-    """The oldest format that holds this IR, so that older releases read all that they can."""
-    return 2 if _is_newer(model) else 1
-
-
-def _is_newer(value: Any) -> bool:
-    match value:
-        case tuple():
-            return any(map(_is_newer, value))
-        case ir.Name():  # `match.line` is text where it names a group of the regular expression
-            return value.name in _NEWER_NAMES or value == ir.Name("match.line", ir.Type("int"))
-        case ir.Call() if value.function not in _FIRST_FUNCTIONS:
-            return True
-    if not dataclasses.is_dataclass(value):
-        return False
-    newer = _NEWER_FIELDS.get(type(value), ())
-    parts = ((field, getattr(value, field.name)) for field in dataclasses.fields(value))
-    return any((f.name in newer and part != f.default) or _is_newer(part) for f, part in parts)
+    """The `_format` of a graph that holds this IR."""
+    return 2
 
 
 @cache

@@ -20,7 +20,7 @@ from graphmodel.compiler.statements import (
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error
 
 FORMAT = "graphmodel-plan"
-FORMAT_VERSION = 3  # that of a plan with its contract; any other has its IR's, `irjson.format_of`
+FORMAT_VERSION = 3  # the earlier ones have fewer keys, and decode alike
 GENERATOR = 1  # raise it with any change to the statements, so that stored plans are recompiled
 
 
@@ -84,7 +84,7 @@ def restore_plan(data: Any, file: str, engine: Engine | None, notes: list[Diagno
         plan = make_plan(irjson.decode(data["ir"]), data["engine"], "contract" in data)
     except (ValueError, LookupError, RuntimeError, StopIteration) as cause:
         raise damaged(f"its IR is invalid ({cause})") from None
-    if generator != GENERATOR:
+    if (version, generator) != (FORMAT_VERSION, GENERATOR):
         message = "the plan comes from another release, so it was recompiled from its IR"
         hint = "`graphmodel compile` writes a current one"
         notes.append(Diagnostic(Code.PLAN_RECOMPILED, message, Span(file), hint, "note"))
@@ -98,7 +98,7 @@ def _document(plan: Plan) -> dict[str, Any]:
     encoded = irjson.encode(plan.model)
     document = {
         "format": FORMAT,
-        "format_version": irjson.format_of(plan.model),
+        "format_version": FORMAT_VERSION,
         "generator": GENERATOR,
         "engine": plan.engine,
         "model_version": plan.model_version,
@@ -130,4 +130,4 @@ def _contract(plan: Plan) -> dict[str, Any]:
     ]
     steps = [{"statement": step.statement.name, "rows": step.rows} for step in (*first, *own)]
     contract = {"stages": list(STAGES), "id_namespace": ID_NAMESPACE, "import": steps}
-    return {"format_version": FORMAT_VERSION, "statements": statements, "contract": contract}
+    return {"statements": statements, "contract": contract}

@@ -15,7 +15,7 @@ from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, erro
 from graphmodel.files import jsontext, text
 from graphmodel.files.paths import ModelLike, StrPath
 from graphmodel.modelling.lowered import lowered
-from graphmodel.validator.source import BUILT_IN, Given
+from graphmodel.validator.source import BUILT_IN, Given, missing_hint
 
 
 @dataclass(frozen=True)
@@ -63,8 +63,7 @@ def load_model(model: ModelLike | None, warnings: list[Diagnostic]) -> ir.Model:
     name = source_name(model, real=False)
     is_file = not isinstance(name, Given) and name not in BUILT_IN
     if is_file and not os.path.lexists(os.path.expanduser(name)):
-        hint = suggest(name, BUILT_IN)
-        hint = hint if hint.startswith("did") else "give `default`, `memory` or a model file"
+        hint = missing_hint(name, "give `default`, `memory` or a model file")
         raise error(Code.UNREADABLE, "there is no such model", Span(name), hint)
     return lowered(name, warnings)
 

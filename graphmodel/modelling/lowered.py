@@ -4,18 +4,14 @@ from __future__ import annotations
 
 import json
 import os
-from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from hashlib import sha256
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from graphmodel.compiler import ir, irjson
-from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warning
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span
 from graphmodel.files import memo, text
 from graphmodel.validator.source import BUILT_IN, Given
-
-if TYPE_CHECKING:
-    from graphmodel.validator.checked import CheckedModel
 
 
 def lowered(name: str, warnings: list[Diagnostic]) -> ir.Model:
@@ -30,8 +26,9 @@ def lowered(name: str, warnings: list[Diagnostic]) -> ir.Model:
             return irjson.loads(entry["ir"])
 
     from graphmodel.compiler.lower import lower
+    from graphmodel.validator.checked import check_model
 
-    checked = accepted(name)
+    checked = check_model(name)
     model, found = lower(checked), list(checked.warnings)
     if model.queries:
         from graphmodel.modelling.queries import check_queries
@@ -44,29 +41,6 @@ def lowered(name: str, warnings: list[Diagnostic]) -> ir.Model:
         entry = {"files": files, "ir": irjson.dumps(model), "warnings": notes}
         memo.keep(subject, json.dumps(entry).encode())
     return model
-
-
-def accepted(name: str, *, bundled_examples: bool = False) -> CheckedModel:
-    """As `check_model`, but what `memory` has gained since 0.1.0 refuses no model of that time."""
-    from graphmodel.compiler.lower import lower
-    from graphmodel.validator.checked import check_model
-
-    try:
-        return check_model(name, bundled_examples=bundled_examples)
-    except GraphModelError as cause:
-        with suppress(GraphModelError):
-            old = check_model(name, earlier=True)
-            if irjson.format_of(lower(old)) == 1 and not (old.examples or old.expectations):
-                clash = next(each for each in cause.diagnostics if each.severity == "error")
-                message = (
-                    f"this is read as extending `memory-0.1.0`; under `memory`, {clash.message}"
-                )
-                hint = "write `extends: memory-0.1.0` or, to gain sections and documents, fix that"
-                found = warning(Code.EARLIER_BASE, message, Span(name), hint)
-                if bundled_examples:
-                    old = check_model(name, bundled_examples=True, earlier=True)
-                return replace(old, warnings=(found, *old.warnings))
-        raise
 
 
 def _digest(file: str) -> str | None:

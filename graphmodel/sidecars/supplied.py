@@ -18,6 +18,7 @@ from graphmodel.files.formats import Json
 from graphmodel.files.stamps import stamp
 from graphmodel.files.text import is_storable, misnamed
 from graphmodel.handoffs.handoff import Handoff
+from graphmodel.migrations.facts import models_by_version
 from graphmodel.modelling.load import load_model
 from graphmodel.modelling.reader import conventions_of
 from graphmodel.sidecars import sidecar
@@ -26,7 +27,7 @@ from graphmodel.sidecars.factsfile import FACTS, FactsDecoder
 from graphmodel.sidecars.selection import children, is_folder
 from graphmodel.sidecars.sidecar import SIDECAR
 from graphmodel.sources.places import FACTS_SUFFIX, SIDECAR_SUFFIX, handoff_number
-from graphmodel.validator.source import BUILT_IN, EARLIER
+from graphmodel.validator.source import BUILT_IN
 
 
 @dataclass(frozen=True)
@@ -79,14 +80,14 @@ class SuppliedFiles:
             return load_model("default", [])
         version = first.document["model_version"]
         for model in (load_model(name, []) for name in sorted(BUILT_IN)):
-            if version in self._makers(model):
+            if version in models_by_version(model, self._versions):
                 return model
         self._check_versions([version], first.file)
         return None
 
     def facts(self, model: ir.Model) -> list[Facts]:
         """The facts in the order of `by_id`, checked against the model and each other."""
-        makers = self._makers(model)
+        makers = models_by_version(model, self._versions)
         self._check_versions(makers, "the model in use")
         conventions, extractor = conventions_of(model), Extractor(model)
         decoders = {version: FactsDecoder(maker) for version, maker in makers.items()}
@@ -128,6 +129,10 @@ class SuppliedFiles:
             hint = "export them again with the same `--model`"
             found.append(warning(Code.LESS_THAN_STORED, message, Span(other[0].file), hint))
         return found
+
+    @property
+    def _versions(self) -> set[str]:
+        return {each.document["model_version"] for each in self.files if not each.handoff}
 
     def _select(self, paths: Sequence[str]) -> Iterator[str]:
         for path in paths:
@@ -194,17 +199,6 @@ class SuppliedFiles:
                 message = f"this has another identity than {first}, so they are different projects"
                 hint = "if they are one, restore graph-project-id and write the files again"
                 yield warning(Code.BAD_PROJECT_IDENTITY, message, Span(other), hint)
-
-    def _makers(self, model: ir.Model) -> dict[str, ir.Model]:
-        """The models whose facts this one takes, by version: itself, then its earlier releases."""
-        version = irjson.model_version(model)
-        makers = {version: model}
-        if any(f.document.get("model_version", version) != version for f in self.files):
-            for name, earlier in EARLIER.items():
-                if irjson.model_version(load_model(name, [])) == version:
-                    released = (load_model(each, []) for each in earlier)
-                    makers |= {irjson.model_version(each): each for each in released}
-        return makers
 
     def _check_versions(self, known: Collection[str], whose: str) -> None:
         version = next(iter(known))

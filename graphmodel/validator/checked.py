@@ -28,11 +28,9 @@ class CheckedModel:
     expectations: tuple[Expectation, ...]
 
 
-def check_model(
-    name: str, *, bundled_examples: bool = False, earlier: bool = False
-) -> CheckedModel:
+def check_model(name: str, *, bundled_examples: bool = False) -> CheckedModel:
     """Check `default`, `memory` or a model file. Raises one error that lists all its faults."""
-    source = Source(name, earlier=earlier)
+    source = Source(name)
     if not bundled_examples:
         source.drop_bundled_examples()
     model = Declarations(source, *check_shape(source))

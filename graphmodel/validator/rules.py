@@ -284,22 +284,30 @@ class RuleChecker:
         if not self.model.is_node(id, here, f"rule {path[1]} makes"):
             return
         node, wanted = self.model.nodes[id], "source" if role else "key"
+        inherited = self.model.source.is_inherited
         if node["identity"] != wanted:
             message = f"this rule needs a node type with `identity: {wanted}`, unlike `{id}`"
-            self.report(Code.BAD_IDENTITY, message, here, "declare a node type for this rule")
+            hint, at_identity = "declare a node type for this rule", ("nodes", id, "identity")
+            if inherited(here) and not inherited(at_identity):
+                message = f"the inherited rule {path[1]} needs `{id}` to have `identity: {wanted}`"
+                here, hint = at_identity, f"`{id}` is inherited too, so give your type another name"
+            self.report(Code.BAD_IDENTITY, message, here, hint)
             return
         if role and (first := self.roles.setdefault(id, role)) != role:
             message = f"`{id}` cannot stand for both a {first} and a {role}"
             self.report(Code.BAD_IDENTITY, message, here, "declare a node type for each")
         self._agree(rule, path, "props", id)
         for i, name in enumerate(() if role else node.get("key", ())):
-            at_key, inherited = ("nodes", id, "key", i), self.model.source.is_inherited
+            at_key = ("nodes", id, "key", i)
             if name in RESERVED_PROPERTIES["props"]:
                 hint = "choose another name, such as `name` or `key`"
                 self.report(Code.RESERVED_NAME, f"the property `{name}` is reserved", at_key, hint)
             elif name not in rule["props"]:
                 message = f"rule {path[1]} does not set `{name}`, a key property of `{id}`"
-                hint = f"add `{name}: value` under `props:`"
+                value = (
+                    "coalesce(project.project_id, project.id)" if name == "project_id" else "value"
+                )
+                hint = f"add `{name}: {value}` under `props:`"
                 place: KeyPath = (*path, "props")
                 if inherited(place) and not inherited(at_key):
                     place, hint = at_key, f"{suggest(name, rule['props'])} Or set it in that rule"

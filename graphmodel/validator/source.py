@@ -12,14 +12,7 @@ from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, near
 from graphmodel.files import bundled, text, yamltree
 from graphmodel.files.yamltree import Mapping, Scalar, Sequence, Tree
 
-BUILT_IN = {
-    "default": "graph-model.yaml",
-    "memory": "memory.yaml",
-    "memory-0.1.0": "memory-0.1.0.yaml",
-}
-# What a built-in model was in earlier releases. It keeps all their types and properties, so its
-# plan can write their facts.
-EARLIER = {"memory": ("memory-0.1.0",)}
+BUILT_IN = {"default": "graph-model.yaml", "memory": "memory.yaml"}
 MAX_EXTENDS = 32
 _ENTRIES = (
     "documents",
@@ -54,9 +47,7 @@ class Given(str):
 class Source:
     """The merged tree, and the diagnostics that every pass reports against it."""
 
-    def __init__(self, name: str, *, earlier: bool = False) -> None:
-        """With `earlier`, `extends` takes a built-in model as its last release had it."""
-        self._earlier = EARLIER if earlier else {}
+    def __init__(self, name: str) -> None:
         self.diagnostics: list[Diagnostic] = []
         self.files: list[str] = []
         self.digests: dict[str, str] = {}  # of each file as it was read
@@ -138,10 +129,9 @@ class Source:
         choices = "name `default`, `memory`, or a file by its path from this file's folder"
         if not isinstance(name, Scalar) or not name.text or "\0" in name.text:
             raise self._fatal(Code.BAD_EXTENDS, "`extends` takes one model", span, choices)
-        path = locate(self._earlier.get(name.text, [name.text])[-1], child.parent)
+        path = locate(name.text, child.parent)
         if not os.path.isfile(path):
-            hint = suggest(name.text, BUILT_IN)
-            hint = hint if hint.startswith("did") else choices
+            hint = missing_hint(name.text, choices)
             raise self._fatal(Code.BAD_EXTENDS, f"there is no model `{path}`", span, hint)
         if (
             any(map(path.samefile, filter(os.path.exists, self.files)))
@@ -186,6 +176,17 @@ def locate(name: str, folder: Path = Path()) -> Path:
     if name in BUILT_IN:
         return bundled.MODELS / BUILT_IN[name]
     return folder / os.path.expanduser(name)
+
+
+def missing_hint(name: str, choices: str) -> str:
+    """What to do about a name that is neither a bundled model nor a file."""
+    if name == "memory-0.1.0":
+        return (
+            "it is no longer bundled: name `memory` instead, or your own copy of "
+            "graphmodel/models/memory-0.1.0.yaml from release 0.2.0"
+        )
+    meant = nearest(name, BUILT_IN)
+    return f"did you mean `{meant}`?" if meant else choices
 
 
 def _at(span: Span, path: KeyPath) -> Span:

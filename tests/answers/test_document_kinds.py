@@ -253,7 +253,7 @@ def test_instructions_and_plans_stay_behind_the_newest_handoff(shop, graph, ask,
 def test_documents_change_no_ai_request(shop, cli):
     write_handoff(shop / ".handoff", 1, decisions=["Store orders in SQLite."])
     write_handoff(shop / ".handoff", 2, decisions=["Store orders in Postgres."])
-    before = cli("ai-requests", shop, "--model", "memory-0.1.0").out
+    before = cli("ai-requests", shop, "--model", "memory").out
     adr(shop, 1, "Accepted")
     put(shop / "AGENTS.md", "## Decisions\n\n- Store orders in files.\n")
     assert "request_id" in before

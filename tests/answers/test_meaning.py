@@ -93,10 +93,8 @@ def test_a_model_amends_a_built_in_type_and_keeps_its_version(embedded, folder, 
     )
 
 
-def test_only_a_model_that_says_what_records_mean_has_format_2(embedded, folder, tmp_path):
+def test_a_plan_keeps_what_records_mean(embedded, folder, tmp_path):
     plan = graphmodel.compile_model(write_model(tmp_path, RISKS), engine="embedded")
-    assert json.loads(plan.to_json())["format_version"] == 2
-    assert json.loads(graphmodel.compile_model("default").to_json())["format_version"] == 1
     write_handoff(folder, 1, decisions=["Walk."])
     embedded.sync([folder], plan=plan)
     assert graphmodel.query("risks", target=embedded.target).rows == ()

@@ -12,7 +12,7 @@ import graphmodel
 from graphmodel.answers.selection import Selection
 from graphmodel.files.bundled import MODELS
 from tests.samples import MODEL
-from tests.support import write_handoff
+from tests.support import ROOT, write_handoff
 
 
 def pick(rows, *columns):
@@ -179,7 +179,8 @@ def test_about_matches_path_suffixes_and_lists_handoffs(graph, folder, ask):
     assert about("#1") == about("(.*") == []
     assert about("CREME") == ["002.md:5"]
 
-    graph.sync([folder], model="memory-0.1.0")  # which stores no section to quote
+    plan = ROOT / f"tests/releases/0.1.0/plans/memory.{graph.engine}.json"
+    graph.sync([folder], plan=plan)  # which stores no section to quote
     assert about("pay/api.py") == ["001.md:5", "001.md:6", "002.md", "001.md"]
 
 

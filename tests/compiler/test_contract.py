@@ -39,7 +39,7 @@ def test_the_contract_only_adds_and_its_steps_follow_the_stages():
     plain, full = json.loads(graphmodel.compile_model("memory").to_json()), contract("memory")
     for old, new in zip(plain.pop("statements"), full["statements"], strict=False):
         assert old.items() < new.items() and new["shapes"].keys() == old["parameters"].keys()
-    assert {key for key in plain if plain[key] != full[key]} == {"format_version"}
+    assert plain.items() < full.items()
     named = {statement["name"]: statement for statement in full["statements"]}
     steps = [named[step["statement"]] for step in full["contract"]["import"]]
     stages = [full["contract"]["stages"].index(step["stage"]) for step in steps]

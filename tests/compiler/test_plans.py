@@ -137,20 +137,3 @@ def test_no_neo4j_statement_scans_outside_rebuild_and_reconcile(neo4j):
 def test_a_plan_with_documents_and_sections_is_read_back_whole():
     plan = graphmodel.compile_model(ROOT / "tests/validator/documents.yaml")
     assert restore_plan(json.loads(plan.to_json()), "plan.json", None, []) == plan
-
-
-@pytest.mark.parametrize(
-    ("addition", "format"),
-    [
-        ("headings: {decision: [Choices]}", 1),
-        ("headings: {decision: {names: [Choices]}}", 1),
-        ("headings: {decision: {keywords: [Choices]}}", 2),
-        ("documents: {notes: {include: [a.md]}}", 2),
-        ("nodes: {handoff: {known_as: [handoff.path]}}", 2),
-        ("record_props: {a: handoff.stem}", 2),
-        ("record_props: {a: cell('A')}", 2),
-    ],
-)
-def test_only_what_the_first_release_lacks_raises_the_format(tmp_path, addition, format):
-    (tmp_path / "model.yaml").write_text(f"extends: default\n{addition}\n")
-    assert irjson.format_of(graphmodel.compile_model(tmp_path / "model.yaml").model) == format

@@ -21,10 +21,9 @@ def operators(plan):
     return [plan["operatorType"].partition("@")[0], *below]
 
 
-def test_an_index_changes_the_plan_and_its_format_but_not_the_version(model):
+def test_an_index_changes_the_plan_but_not_the_version(model):
     indexed, plain = (json.loads(graphmodel.compile_model(m).to_json()) for m in (model, "default"))
     assert indexed["model_version"] == plain["model_version"]
-    assert (indexed["format_version"], plain["format_version"]) == (2, 1)
     added = [s["cypher"] for s in indexed["statements"] if s not in plain["statements"]]
     assert [cypher.split()[:2] for cypher in added] == [["CREATE", "INDEX"]] * 2
     embedded = graphmodel.compile_model(model, engine="embedded")

@@ -1,10 +1,13 @@
 """`memory` has changed since 0.1.0. What was made with the earlier one still works."""
 
 import json
+from contextlib import contextmanager
 
 import pytest
 
 import graphmodel
+from graphmodel.migrations.facts import models_by_version
+from graphmodel.validator.source import BUILT_IN
 from tests.releases.stored import lost
 from tests.support import Graph, codes, write_handoff
 
@@ -14,21 +17,62 @@ def facts(first, tmp_path):
     return first.copy("files/facts-memory", tmp_path) / "shop/.handoff"
 
 
-def test_the_earlier_model_compiles_to_the_released_plan(first):
-    today = json.loads(graphmodel.compile_model("memory-0.1.0").to_json())
-    assert today["ir"] == first.json("plans/memory.neo4j.json")["ir"]
+def test_every_release_of_a_bundled_model_takes_its_facts(release):
+    for name in ("default", "memory"):
+        version = release.json(f"plans/{name}.neo4j.json")["model_version"]
+        assert version in models_by_version(graphmodel.compile_model(name).model, [version])
 
 
-def test_a_model_keeps_its_version_by_extending_the_earlier_one(first, tmp_path):
+@pytest.fixture
+def withdrawn(tmp_path, monkeypatch):
+    """While this is open, `memory-0.1.0` names a bundled model, as it did in 0.2.0."""
+    (file := tmp_path / "bundled.yaml").write_text(
+        "extends: default\nrecord_props: {old: 'true'}\n"
+    )
+
+    @contextmanager
+    def bundled():
+        with monkeypatch.context() as patch:
+            patch.setitem(BUILT_IN, "memory-0.1.0", str(file))
+            patch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache-of-then"))
+            yield
+
+    return bundled
+
+
+def test_a_graph_of_the_withdrawn_model_syncs_by_its_stored_copy(embedded, withdrawn, tmp_path):
+    write_handoff(folder := tmp_path / ".handoff", 1, decisions=["Bake rye"])
+    with withdrawn():
+        embedded.sync([folder], model="memory-0.1.0")
+    write_handoff(folder, 2, decisions=["Bake spelt"])
+    assert codes(embedded.sync([folder])) == ["G012"]
+    assert [node["old"] for node in embedded.nodes("Decision")] == [True, True]
+    assert codes(embedded.sync([folder], model="memory")) == ["G012"]
+    assert codes(embedded.sync([folder])) == []
+
+
+def test_a_graph_whose_model_extends_it_answers_and_says_what_to_do(embedded, withdrawn, tmp_path):
+    write_handoff(folder := tmp_path / ".handoff", 1, decisions=["Bake rye"])
     (model := tmp_path / "model.yaml").write_text("extends: memory-0.1.0\n")
-    released = first.json("plans/memory.neo4j.json")["model_version"]
-    assert graphmodel.validate_model(model).version == released
+    with withdrawn():
+        embedded.sync([folder], model=model)
+    with pytest.raises(graphmodel.GraphModelError) as caught:
+        embedded.sync([folder])
+    assert "name `memory` instead" in caught.value.diagnostics[0].hint
+    assert graphmodel.search("rye", target=embedded.target).rows[0]["text"] == "Bake rye"
+    model.write_text("extends: memory\n")
+    assert embedded.sync([folder]).handoffs.changed == 1
 
 
-@pytest.mark.parametrize("node", ["file", "adr", "section"])
-def test_a_released_model_that_clashes_with_today_keeps_the_earlier_one(embedded, tmp_path, node):
-    own = f"nodes: {{{node}: {{labels: [Mine], identity: key, key: [path]}}}}\n" * (node != "file")
-    rest = f"""{own}
+@pytest.mark.parametrize(
+    ("node", "fix"),
+    [("file", "project.project_id"), ("adr", "another name"), ("section", "another name")],
+)
+def test_a_clash_with_todays_model_is_an_error_in_the_users_file(tmp_path, node, fix):
+    own = f"nodes: {{{node}: {{labels: [Mine], identity: key, key: [path]}}}}"
+    (model := tmp_path / "model.yaml").write_text(f"""
+extends: memory
+{"" if node == "file" else own}
 relationships: {{NAMES: {{from: [decision], to: [{node}]}}}}
 rules:
   mine:
@@ -38,23 +82,22 @@ rules:
     node: {node}
     props: {{path: value}}
     edge: NAMES
-"""
-    (model := tmp_path / "model.yaml").write_text(f"extends: memory-0.1.0\n{rest}")
-    version = graphmodel.validate_model(model).version
-    model.write_text(f"extends: memory\n{rest}")
-    assert graphmodel.validate_model(model).version == version
-    assert graphmodel.test_model(model).passed
-    note = write_handoff(tmp_path / ".handoff", 1, decisions=["Bake rye"])
-    assert codes(embedded.sync(note, model=model)) == ["M007"]
-    assert embedded.edges("NAMES", "text", "path") == [("Bake rye", "rye")]
-
-    # 0.1.0 had no examples, so this is a model of today, and its fault is an error.
-    model.write_text(f"extends: memory\n{rest}    examples: [{{text: oats, gives: []}}]\n")
-    with pytest.raises(graphmodel.GraphModelError, match=r"M017|M022"):
+""")
+    with pytest.raises(graphmodel.GraphModelError) as caught:
         graphmodel.validate_model(model)
+    [fault] = caught.value.diagnostics
+    assert fault.span.file == str(model) and fix in fault.hint
 
 
-@pytest.mark.parametrize("model", [None, "memory", "memory-0.1.0"])
+def test_released_facts_are_still_checked(facts):
+    document = json.loads((file := facts / "HANDOFF-001.facts.json").read_bytes())
+    next(node for node in document["nodes"] if node["type"] == "file")["props"]["path"] = "other.py"
+    file.write_text(json.dumps(document))
+    with pytest.raises(graphmodel.GraphModelError, match="key of this file"):
+        graphmodel.validate(facts, facts=True, model="memory")
+
+
+@pytest.mark.parametrize("model", [None, "memory"])
 def test_released_facts_validate(facts, model):
     assert graphmodel.validate(facts, facts=True, model=model).handoffs == 3
 

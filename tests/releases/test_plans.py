@@ -93,9 +93,9 @@ def test_a_plan_that_was_edited_fails(release, written_by, key, file, cli):
     assert code == 1 and "dited" in out and "error[M043]" in err
 
 
-def test_an_edited_statement_of_this_generator_fails(first, file, cli):
-    generator = json.loads(graphmodel.compile_model().to_json())["generator"]
-    plan = of_another_generator(first.json("plans/default.neo4j.json")) | {"generator": generator}
+def test_an_edited_statement_of_this_generator_fails(file, cli):
+    today = json.loads(graphmodel.compile_model().to_json())
+    plan = of_another_generator(today) | {"generator": today["generator"]}
     file.write_text(json.dumps(plan))
     code, out, _ = cli("compile", "--check", file)
     assert code == 1 and out.startswith("the plan is damaged")

@@ -12,13 +12,13 @@ from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, warning
 from graphmodel.engines.target import Target
 from graphmodel.files.paths import ModelLike, Paths, as_list
 from graphmodel.modelling.load import load_model, source_name
-from graphmodel.modelling.lowered import accepted
 from graphmodel.modelling.workbench.attempts import Attempts
 from graphmodel.modelling.workbench.corpus import Corpus, read_corpus
 from graphmodel.modelling.workbench.coverage import why_nothing
 from graphmodel.modelling.workbench.examples import difference
 from graphmodel.modelling.workbench.outcomes import short
 from graphmodel.modelling.workbench.refusals import refusal
+from graphmodel.validator.checked import check_model
 from graphmodel.validator.examples import Example, Expectation
 from graphmodel.validator.source import Source
 
@@ -67,7 +67,7 @@ def test_model(
     warnings: list[Diagnostic] = []
     loaded = load_model(model, warnings)
     names = as_list(roots) if roots or roots == "" else []
-    checked = accepted(source_name(model, real=False), bundled_examples=True)
+    checked = check_model(source_name(model, real=False), bundled_examples=True)
     source, expectations = checked.source, checked.expectations
     failures = [found for each in checked.examples for found in _try(loaded, source, each)]
     if names:
