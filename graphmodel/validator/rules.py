@@ -21,6 +21,8 @@ from graphmodel.validator.scopes import (
 from graphmodel.validator.shape import Json
 from graphmodel.validator.source import KeyPath
 
+_PROJECT_ID = "coalesce(project.project_id, project.id)"  # as the bundled models set it
+
 
 class RuleChecker:
     def __init__(self, model: Declarations) -> None:
@@ -304,9 +306,7 @@ class RuleChecker:
                 self.report(Code.RESERVED_NAME, f"the property `{name}` is reserved", at_key, hint)
             elif name not in rule["props"]:
                 message = f"rule {path[1]} does not set `{name}`, a key property of `{id}`"
-                value = (
-                    "coalesce(project.project_id, project.id)" if name == "project_id" else "value"
-                )
+                value = _PROJECT_ID if name == "project_id" else "value"
                 hint = f"add `{name}: {value}` under `props:`"
                 place: KeyPath = (*path, "props")
                 if inherited(place) and not inherited(at_key):

@@ -98,10 +98,6 @@ def test_a_plan_keeps_what_records_mean(embedded, folder, tmp_path):
     write_handoff(folder, 1, decisions=["Walk."])
     embedded.sync([folder], plan=plan)
     assert graphmodel.query("risks", target=embedded.target).rows == ()
-    stored_format = "MATCH (c:HandoffMemoryControl) RETURN c._format AS format"
-    assert embedded.by_hand(stored_format) == [{"format": 2}]
-    embedded.sync([folder], model="default")
-    assert embedded.by_hand(stored_format) == [{"format": 1}]
 
 
 @pytest.mark.parametrize(

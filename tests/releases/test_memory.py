@@ -6,6 +6,7 @@ from contextlib import contextmanager
 import pytest
 
 import graphmodel
+from graphmodel.files import memo
 from graphmodel.migrations.facts import models_by_version
 from graphmodel.validator.source import BUILT_IN
 from tests.releases.stored import lost
@@ -26,15 +27,13 @@ def test_every_release_of_a_bundled_model_takes_its_facts(release):
 @pytest.fixture
 def withdrawn(tmp_path, monkeypatch):
     """While this is open, `memory-0.1.0` names a bundled model, as it did in 0.2.0."""
-    (file := tmp_path / "bundled.yaml").write_text(
-        "extends: default\nrecord_props: {old: 'true'}\n"
-    )
+    (file := tmp_path / "old.yaml").write_text("extends: default\nrecord_props: {old: 'true'}\n")
 
     @contextmanager
     def bundled():
         with monkeypatch.context() as patch:
             patch.setitem(BUILT_IN, "memory-0.1.0", str(file))
-            patch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache-of-then"))
+            patch.setattr(memo, "keep", lambda *_: None)  # a release trusts no other's cache
             yield
 
     return bundled
@@ -47,7 +46,7 @@ def test_a_graph_of_the_withdrawn_model_syncs_by_its_stored_copy(embedded, withd
     write_handoff(folder, 2, decisions=["Bake spelt"])
     assert codes(embedded.sync([folder])) == ["G012"]
     assert [node["old"] for node in embedded.nodes("Decision")] == [True, True]
-    assert codes(embedded.sync([folder], model="memory")) == ["G012"]
+    assert embedded.sync([folder], model="memory").handoffs.changed == 2
     assert codes(embedded.sync([folder])) == []
 
 
