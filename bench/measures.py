@@ -71,7 +71,7 @@ class Bench:
             "--help libraries": partial(python, "pass"),  # it needs none
             "validate-model": validate,
             "validate-model libraries": partial(
-                python, "import argparse, charset_normalizer, jsonschema, lark, re2, yaml"
+                python, "import argparse, chardet, jsonschema, lark, re2, yaml"
             ),
         }
         self.take("start-up", measures, rounds=21)

@@ -51,7 +51,7 @@ class Code(Enum):
 
     # The user's files
     UNREADABLE = "H001", 1, "A file or folder is missing or cannot be read."
-    ENCODING = "H002", 1, "A file is not text, or had to be read as Windows-1252."
+    ENCODING = "H002", 1, "A file is not text, or had to be read in a guessed code page."
     LIMIT = "H003", 1, "Input is past a stated limit on size, nesting, aliases or matches."
     NO_HANDOFFS = "H004", 1, "No handoff was found."
     NO_RECORDS = "H005", 0, "A handoff gave no records."

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -11,7 +10,6 @@ from graphmodel.diagnostics import Code, error
 
 _AGO = re.compile(r"([0-9]{1,4}) ?(h|d|w|hours?|days?|weeks?)(?: ago)?")
 _DAYS = {"today": "0d", "yesterday": "1d"}
-_ISO_DAY = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,19 +50,12 @@ def _moment(written: str) -> str:
         if ago[2][0] == "h":
             return (now - timedelta(hours=count)).isoformat(timespec="minutes")
         return str(now.date() - timedelta(days=count * (7 if ago[2][0] == "w" else 1)))
+    from graphmodel.handoffs.conventions import load_conventions
     from graphmodel.handoffs.metadata.dates import UnclearDate, parse_date
 
+    conventions = load_conventions()
     try:
-        # The names of months and zones cost a YAML file, which a plain day does without.
-        names = ({}, {}) if _ISO_DAY.fullmatch(text) else _months_and_zones()
-        return parse_date(text, *names, exact=True)
+        return parse_date(text, conventions.months, conventions.zones, exact=True)
     except UnclearDate as why:
         hint = "write it like 7d, 2w, yesterday, 2026-03, 2026-03-20 or 2026-03-20T14:00+01:00"
         raise error(Code.BAD_USAGE, f"`--since {written}` {why}", None, hint) from None
-
-
-def _months_and_zones() -> tuple[Mapping[str, int], Mapping[str, str]]:
-    from graphmodel.handoffs.conventions import load_conventions
-
-    conventions = load_conventions()
-    return conventions.months, conventions.zones

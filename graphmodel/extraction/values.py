@@ -8,18 +8,16 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable
-from datetime import date, datetime, time, timedelta, timezone
+from datetime import date, datetime, time, timezone
+
+import ciso8601
 
 Number = int | float
 
 _INT = re.compile(r"[ \t]*[-+]?[0-9]{1,19}[ \t]*")
 _FLOAT = re.compile(r"[ \t]*[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?[ \t]*")
-# Not `fromisoformat`: what it accepts depends on the version of Python.
-_ISO = re.compile(
-    r"(\d{4})-(\d\d)-(\d\d)(?:[T ](\d\d):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?"
-    r" ?(?:Z|([+-])(\d\d)(?::?([0-5]\d))?)?)?",
-    re.ASCII | re.IGNORECASE,
-)
+_WHOLE_DAY = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")  # ISO 8601 also has months and weeks
+_SPACE_BEFORE_ZONE = re.compile(r" (?=[-+Zz])")  # as git prints a date
 
 
 def to_int(value: str | Number) -> Number | None:
@@ -76,13 +74,11 @@ def _storable(number: Number) -> Number | None:
 
 
 def _as_written(text: str) -> datetime | None:
-    if not (match := _ISO.fullmatch(text.strip())):
+    text = _SPACE_BEFORE_ZONE.sub("", text.strip())
+    if not _WHOLE_DAY.match(text):
         return None
-    *parts, fraction, sign, hours, minutes = match.groups("0")
-    year, month, day, hour, minute, second = map(int, parts)
-    offset = timedelta(hours=int(hours), minutes=int(minutes))
     try:
-        zone = timezone(-offset if sign == "-" else offset)
-        return datetime(year, month, day, hour, minute, second, int(f"{fraction[:6]:0<6}"), zone)
-    except ValueError:
+        moment = ciso8601.parse_datetime(text)
+    except (ValueError, OverflowError):
         return None
+    return moment.replace(tzinfo=moment.tzinfo or timezone.utc)

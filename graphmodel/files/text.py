@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
 import stat
@@ -13,6 +12,20 @@ from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, erro
 MAX_BYTES = 16 * 2**20
 # Non-blocking, so that a named pipe is refused and not waited for. Windows would translate text.
 _READING = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+# What Unicode is saved as, and the code pages of Windows in the West and in East Asia. With more
+# single-byte ones on offer, a short text with few accents is misread.
+_UNICODE = (
+    *("ascii", "utf-8", "utf-8-sig"),
+    *("utf-16", "utf-16-le", "utf-16-be"),
+    *("utf-32", "utf-32-le", "utf-32-be"),
+)
+_CODE_PAGES = {
+    "cp1252": "Windows-1252",
+    "gb18030": "GBK",
+    "big5hkscs": "Big5",
+    "cp932": "Shift JIS",
+    "cp949": "Windows-949",
+}
 
 
 def unreadable(path: str | os.PathLike[str], cause: OSError) -> GraphModelError:
@@ -48,19 +61,26 @@ def read_bytes(path: str | os.PathLike[str], limit: int = MAX_BYTES) -> bytes:
 
 
 def decode(data: bytes, file: str, warnings: list[Diagnostic]) -> str:
-    """The text of `data`. That it was read as Windows-1252 is added to `warnings`."""
-    from charset_normalizer import from_bytes
+    """The text of `data`. That it was read in a code page is added to `warnings`."""
+    import chardet
 
-    # Offered every form of Unicode, or left to judge by how the text looks, the library reads
-    # `€` as `â‚¬` and a short Windows-1252 file as Chinese. So it gets the one form that the
-    # first bytes allow, and a sample too small to judge. Latin-1 fits any bytes.
-    unicode = json.detect_encoding(data)
-    allowed = [unicode.removesuffix("-sig"), "latin_1"]
-    match = from_bytes(
-        data, steps=1, chunk_size=1, threshold=100, cp_isolation=allowed, preemptive_behaviour=False
-    )[0]
-    legacy = match.encoding == "latin_1"
-    text = _as_windows_1252(data, unicode, file, warnings) if legacy else str(match)
+    offered = (*_UNICODE, *_CODE_PAGES)
+    found = chardet.detect(
+        data, max_bytes=len(data) + 1, include_encodings=offered, compat_names=False
+    )
+    # It names none for what looks binary, as a pasted log with many terminal escapes does.
+    encoding = found["encoding"] or "utf-8"
+    name = _CODE_PAGES.get(encoding, encoding.removesuffix("-sig").upper())
+    hint = "save the file as UTF-8"
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as cause:
+        span = Span(file, cause.object[: cause.start].count(b"\n") + 1)
+        raise error(Code.ENCODING, f"this is not valid {name}", span, hint) from None
+    if encoding in _CODE_PAGES and not data.isascii():
+        line = next(n for n, each in enumerate(data.split(b"\n"), 1) if not each.isascii())
+        message = f"this is not UTF-8, so it was read as {name}"
+        warnings.append(warning(Code.ENCODING, message, Span(file, line), hint))
     if "\0" in text:
         span = Span(file, text.count("\n", 0, text.index("\0")) + 1)
         raise error(Code.ENCODING, "this is not text: it holds a NUL", span, "save it as UTF-8")
@@ -99,15 +119,3 @@ def is_storable(text: str) -> bool:
     except UnicodeEncodeError:
         return False
     return True
-
-
-def _as_windows_1252(data: bytes, unicode: str, file: str, warnings: list[Diagnostic]) -> str:
-    """Warns, or refuses bytes that are damaged Unicode and so no code page."""
-    sound = data.decode(unicode, "replace")
-    span = Span(file, sound.partition("\ufffd")[0].count("\n") + 1)
-    if unicode != "utf-8" or not data.decode("utf-8", "ignore").isascii():
-        message = f"this is not valid {unicode.removesuffix('-sig').upper()}"
-        raise error(Code.ENCODING, message, span, "save the file as UTF-8")
-    message = "this is not UTF-8, so it was read as Windows-1252"
-    warnings.append(warning(Code.ENCODING, message, span, "save the file as UTF-8"))
-    return data.decode("cp1252", "replace")

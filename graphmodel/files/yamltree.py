@@ -8,7 +8,7 @@ import re
 from collections import abc
 from dataclasses import dataclass, field, replace
 from datetime import date
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
@@ -17,6 +17,7 @@ from graphmodel.files.text import is_storable
 
 MAX_DEPTH = 64
 MAX_NODES = 100_000  # counted after aliases are expanded
+MAX_REPEATED = 2**22  # characters that aliases may add to what is written
 
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _INDENT = re.compile(r"^[ \t]+", re.MULTILINE)
@@ -120,6 +121,15 @@ def _untabbed(text: str, file: str, first_line: int, width: int) -> Tree | None:
     return None if duplicates else tree
 
 
+class _Anchor(NamedTuple):
+    """A tree, and what each alias to it adds to the document."""
+
+    tree: Tree
+    nodes: int
+    characters: int
+    height: int
+
+
 class _Builder:
     def __init__(self, text: str, file: str, duplicates: list[Diagnostic], first_line: int) -> None:
         self.text = text
@@ -127,8 +137,9 @@ class _Builder:
         self.file = file
         self.duplicates = duplicates
         self.first_line = first_line
-        self.anchors: dict[str, tuple[Tree, int, int]] = {}  # tree, size, height
+        self.anchors: dict[str, _Anchor] = {}
         self.nodes = 0
+        self.characters = 0
         self.deepest = 0
 
     def document(self) -> Tree:
@@ -171,11 +182,13 @@ class _Builder:
             if event.anchor not in self.anchors:
                 message = f"invalid YAML: the alias `*{event.anchor}` has no anchor before it"
                 raise error(Code.YAML_SYNTAX, message, span, "quote text that starts with `*`")
-            tree, size, height = self.anchors[event.anchor]
-            self.count(size, depth + height, span)
-            return tree
-        nodes_before, deepest_before, self.deepest = self.nodes, self.deepest, depth
-        self.count(1, depth, span)
+            anchor = self.anchors[event.anchor]
+            self.count(anchor.nodes, anchor.characters, depth + anchor.height, span)
+            return anchor.tree
+        nodes_before, characters_before = self.nodes, self.characters
+        deepest_before, self.deepest = self.deepest, depth
+        self.count(1, len(event.value) if isinstance(event, yaml.ScalarEvent) else 0, depth, span)
+        tree: Tree
         if isinstance(event, yaml.ScalarEvent):
             if not is_storable(event.value):
                 raise error(Code.YAML_SYNTAX, "invalid YAML: half a surrogate pair", span)
@@ -187,7 +200,8 @@ class _Builder:
         else:
             tree = self.mapping(span, depth + 1)
         if event.anchor:
-            self.anchors[event.anchor] = tree, self.nodes - nodes_before, self.deepest - depth
+            nodes, characters = self.nodes - nodes_before, self.characters - characters_before
+            self.anchors[event.anchor] = _Anchor(tree, nodes, characters, self.deepest - depth)
         self.deepest = max(self.deepest, deepest_before)
         return tree
 
@@ -215,11 +229,15 @@ class _Builder:
                 mapping.key_spans.setdefault(name, base.key_spans[name])
         return mapping
 
-    def count(self, nodes: int, depth: int, span: Span) -> None:
+    def count(self, nodes: int, characters: int, depth: int, span: Span) -> None:
         self.nodes += nodes
+        self.characters += characters
         self.deepest = max(self.deepest, depth)
         if depth > MAX_DEPTH:
             raise error(Code.LIMIT, f"YAML nests deeper than {MAX_DEPTH}", span, "flatten it")
         if self.nodes > MAX_NODES:
             message = f"YAML has more than {MAX_NODES:,} values once its aliases are expanded"
             raise error(Code.LIMIT, message, span, "use fewer aliases, or split the file")
+        if self.characters > len(self.text) + MAX_REPEATED:
+            message = f"the aliases in this YAML repeat more than {MAX_REPEATED:,} characters"
+            raise error(Code.LIMIT, message, span, "use fewer aliases, or alias less text")

@@ -11,14 +11,12 @@ from typing import Any, NamedTuple
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error
 from graphmodel.files import yamltree
 
+MAX_KEY = 1024  # with the keys above it, which every key below repeats
+
 _OPENING = re.compile(r"\s*?---[ \t]*\n(?=\s*(?:#.*\n\s*)*(?:[\w\"'{][^\n:]*:|---))")
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
 _TOML = re.compile(r"\s*?\+\+\+[ \t]*\n(.*?)^\+\+\+[ \t]*$", re.MULTILINE | re.DOTALL)
 _TOML_KEY = re.compile(r"\s*(\[)?[\"']?(\w[\w .-]{0,200}?)[\"']?\s*[=\]]")
-_ITEM = r"\w(?:[\w ./-]*\w)?"
-_SIMPLE_LINE = re.compile(
-    rf'(  )?(\w{{1,64}}):(?: (?:([\w./].*)|"([^"\\]*)"|\[((?:{_ITEM}(?:, {_ITEM})*)?)\]))?'
-)
 _NULLS = ("", "~", "null", "Null", "NULL")
 
 
@@ -62,12 +60,6 @@ def frontmatter_statements(frontmatter: Frontmatter, file: str) -> list[StatedFi
 
 def statements(text: str, file: str, first_line: int = 1) -> list[StatedField]:
     """The non-null values of a YAML mapping; `a: {b: 1}` states `a.b`. Raises `BAD_METADATA`."""
-    simple = _simple_statements(text, first_line)
-    return parsed_statements(text, file, first_line) if simple is None else simple
-
-
-def parsed_statements(text: str, file: str, first_line: int = 1) -> list[StatedField]:
-    """As `statements`, always through the YAML parser."""
     faults: list[Diagnostic] = []
     try:
         tree = yamltree.parse(text, file, faults, first_line)
@@ -140,38 +132,12 @@ def _toml_value(value: object) -> str | list[str] | None:
     return None if isinstance(value, dict) else str(value)
 
 
-def _simple_statements(text: str, first_line: int) -> list[StatedField] | None:
-    """Nearly all frontmatter is one plain value a line, which needs no parser. None otherwise."""
-    found = []
-    seen: set[str] = set()
-    parent: StatedField | None = None  # a key with no value, which indented lines may follow
-    for line, written in enumerate(text.removesuffix("\n").split("\n"), first_line):
-        match = _SIMPLE_LINE.fullmatch(written)
-        if not match or not written.isprintable() or len(seen) > 100:
-            return None
-        indent, key, scalar, quoted, listed = match.groups()
-        if not indent:
-            parent = StatedField(key, None, line) if match.lastindex == 2 else None
-        elif parent is None or match.lastindex == 2:
-            return None
-        else:
-            key = f"{parent.key}.{key}"
-            if line == parent.line + 1:
-                found.append(parent)
-        if key in seen or (scalar and (": " in scalar or " #" in scalar or scalar[-1] in ": ")):
-            return None
-        seen.add(key)
-        if listed is not None:
-            items = [item for item in listed.split(", ") if item not in _NULLS]
-            found.append(StatedField(key, items, line))
-        elif quoted is not None or (scalar and scalar not in _NULLS):
-            found.append(StatedField(key, scalar or quoted, line))
-    return found
-
-
 def _flatten(mapping: yamltree.Mapping, prefix: str, found: list[StatedField]) -> None:
     for name, tree in mapping.values.items():
         key, line = prefix + name, mapping.key_spans[name].line or 1
+        if len(key) > MAX_KEY:
+            message = f"this key, with those above it, has more than {MAX_KEY:,} characters"
+            raise error(Code.LIMIT, message, mapping.key_spans[name], "shorten it")
         match tree:
             case yamltree.Scalar():
                 if not _is_null(tree):

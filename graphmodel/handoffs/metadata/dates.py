@@ -5,7 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from datetime import date as Day
-from datetime import datetime, timedelta
+from datetime import timedelta
+
+import ciso8601
 
 from graphmodel.text.words import bare_label
 
@@ -32,10 +34,6 @@ _TIME = re.compile(
     r"(?: ?\(?(?:(?:utc|gmt)? ?([+-])(\d\d?)(?::?(\d\d))?(?![\d:])|([a-z]{1,4})\b))?"
 )
 _IN_NAME = re.compile(r"(?<!\d)((?:19|20)\d\d)([-_.]?)(\d\d)\2(\d\d)(?!\d)")
-_ISO = re.compile(
-    r"(\d{4})-(\d\d)(?:-(\d\d)(?:[T ](\d\d):(\d\d)(?::(\d\d)(?:\.(\d+))?)?"
-    r"(?:Z|([+-])(\d\d):?(\d\d))?)?)?"
-)
 
 
 class UnclearDate(ValueError):
@@ -123,7 +121,7 @@ def yearless_day(text: str, months: Mapping[str, int]) -> str | None:
 def days_between(earlier: str, later: str) -> int:
     """Between the days on which two dates or instants start; 0 if either is none."""
     try:
-        first, last = (Day.fromisoformat(f"{date}-01"[:10]) for date in (earlier, later))
+        first, last = (ciso8601.parse_datetime(date[:10]) for date in (earlier, later))
     except ValueError:
         return 0
     return (last - first).days
@@ -131,17 +129,14 @@ def days_between(earlier: str, later: str) -> int:
 
 def instant(date: str | None) -> str:
     """A UTC key that sorts as text. No zone is UTC, and no date sorts first."""
-    match = _ISO.match(date or "")
-    if not match:
+    if not date or not date[:4].isdigit():
         return ""
-    year, month, day, hour, minute, second, fraction, sign, hours, minutes = match.groups("0")
     try:
-        moment = datetime(
-            int(year), int(month), int(day) or 1, int(hour), int(minute), int(second)
-        ) - timedelta(hours=int(hours), minutes=int(minutes)) * (-1 if sign == "-" else 1)
+        moment = ciso8601.parse_datetime(date)
+        utc = moment.replace(tzinfo=None) - (moment.utcoffset() or timedelta())
     except (ValueError, OverflowError):  # the calendar's first and last hours have no UTC form
-        return match[0]
-    return f"{moment.isoformat()}.{fraction[:6]:0<6}"
+        return date
+    return utc.isoformat(timespec="microseconds")
 
 
 def _time(match: re.Match[str], zones: Mapping[str, str]) -> str:

@@ -1,11 +1,8 @@
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from graphmodel import GraphModelError
 from graphmodel.diagnostics import Code
 from graphmodel.handoffs.conventions import Field
-from graphmodel.markdown.frontmatter import parsed_statements, statements
 
 BODY = "## Decisions\n- Keep it\n"
 
@@ -204,30 +201,6 @@ def test_an_invalid_sibling_is_always_an_error(read, write, meta):
     write("shop/.handoff/note.meta.yaml", meta)
     with pytest.raises(GraphModelError, match=r"note.meta.yaml.*H006"):
         read(BODY)
-
-
-VALUES = st.lists(st.sampled_from([*"a1é :#,[]\"'\\.-~&*\t", "null", ", "]), max_size=4).map(
-    "".join
-)
-LINES = st.builds(
-    lambda indent, key, form, value: f"{indent}{key}:{form.format(value)}\n",
-    st.sampled_from(["", "", "  "]),
-    st.sampled_from("abcdef"),
-    st.sampled_from(["", " a{}", " {}", ' "{}"', " [a{}]"]),
-    VALUES,
-)
-
-
-@settings(max_examples=500)
-@given(st.lists(LINES, max_size=3).map("".join))
-def test_the_short_cut_agrees_with_the_yaml_parser(text):
-    def outcome(function):
-        try:
-            return function(text, "a.md", 2)
-        except GraphModelError as fault:
-            return fault.diagnostics
-
-    assert outcome(statements) == outcome(parsed_statements)
 
 
 @pytest.mark.parametrize(
