@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from graphmodel.ai.cache import Answer
-from graphmodel.ai.requests import Request
+from graphmodel.ai.request_ids.requests import Request
 from graphmodel.ai.schemas import misfit
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error
 from graphmodel.files import jsontext

@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from graphmodel.ai import cache
 from graphmodel.ai.derive import Derivation, derive
-from graphmodel.ai.occurrences import has_history
-from graphmodel.ai.requests import surveys_of
+from graphmodel.ai.request_ids.occurrences import has_history
+from graphmodel.ai.request_ids.requests import surveys_of
 from graphmodel.compiler import ir
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
 from graphmodel.handoffs.conventions import Conventions

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from typing import NamedTuple
 
 from graphmodel.ai.cache import Answer
-from graphmodel.ai.occurrences import Copy, Occurrence, Wording
-from graphmodel.ai.requests import Request, Survey
+from graphmodel.ai.request_ids.occurrences import Copy, Occurrence, Wording
+from graphmodel.ai.request_ids.requests import Request, Survey
 from graphmodel.compiler import ir
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
-from graphmodel.extraction.constraints import find_violation
+from graphmodel.extraction.constraints import Pair, left_out
 from graphmodel.extraction.facts import Facts, Link
 
 _LOOK_BACK = ("earlier", "same_or_earlier")
@@ -45,6 +45,10 @@ class _Claim(NamedTuple):
     confidence: float
     rule: ir.AiRule
     answer: Answer
+
+    @property
+    def pair(self) -> Pair:
+        return self.source.record.id, self.target.record.id
 
 
 def derive(
@@ -148,38 +152,21 @@ def _within_constraints(
 
     `claims` come by rule, then oldest source first, and the stable sort leaves ties that way.
     """
-    pairs = ((claim.source.record.id, claim.target.record.id) for claim in claims)
-    may_cycle = find_violation(replace(relationship, max_out=None), pairs) is not None
-    ends: dict[str, set[str]] = defaultdict(set)
-    accepted, reported = set(), set()
-    for claim in sorted(claims, key=lambda claim: -claim.confidence):
-        source, target = claim.source.record.id, claim.target.record.id
-        text = claim.target.record.text
-        if target in ends[source]:  # another rule has made this edge
-            continue
-        if len(ends[source]) == relationship.max_out:
-            problem = f"go past `max_out: {relationship.max_out}`"
-        elif may_cycle and _reaches(ends, target, source):
-            problem = "close a cycle"
-        else:
-            ends[source].add(target)
+    claims = sorted(claims, key=lambda claim: -claim.confidence)
+    problems = left_out(relationship, set(), [claim.pair for claim in claims])
+    made, accepted, reported = set(), set(), set()
+    for claim in claims:
+        source, text = claim.source.record.id, claim.target.record.text
+        if claim.pair in problems:
+            # Do not warn if the source already has an edge to another copy of this text.
+            key = (claim.answer.request_id, text)
+            if (source, text) not in accepted and key not in reported:
+                reported.add(key)
+                warnings.append(_set_aside(claim, problems[claim.pair]))
+        elif claim.pair not in made:  # two rules may ask for one edge
+            made.add(claim.pair)
             accepted.add((source, text))
             yield claim
-            continue
-        # Do not warn if the source already has an edge to another copy of this text.
-        key = (claim.answer.request_id, text)
-        if (source, text) not in accepted and key not in reported:
-            reported.add(key)
-            warnings.append(_set_aside(claim, problem))
-
-
-def _reaches(ends: Mapping[str, Iterable[str]], start: str, goal: str) -> bool:
-    seen, waiting = {start}, [start]
-    while waiting and goal not in seen:
-        fresh = [end for end in ends.get(waiting.pop(), ()) if end not in seen]
-        seen.update(fresh)
-        waiting += fresh
-    return goal in seen
 
 
 def _set_aside(claim: _Claim, problem: str) -> Diagnostic:
@@ -187,7 +174,7 @@ def _set_aside(claim: _Claim, problem: str) -> Diagnostic:
     return warning(
         Code.ANSWER_SET_ASIDE,
         f"{claim.rule.edge.type} to {target.handoff.path}:{target.record.line_start} (confidence "
-        f"{claim.confidence:g}) would {problem}, so it was set aside",
+        f"{claim.confidence:g}) {problem}, so it was set aside",
         Span(source.handoff.file, source.record.line_start),
         f"the more confident edges stay; `ai-apply` another answer to {claim.answer.request_id} "
         "to change that",

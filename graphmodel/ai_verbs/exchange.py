@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from graphmodel.ai.answers import read_answers
+from graphmodel.ai.prompts import prompt_of
 from graphmodel.ai_verbs.pending import PendingRequests
 from graphmodel.diagnostics import Code, Diagnostic, Span, error
 from graphmodel.engines.target import Target
@@ -69,7 +70,7 @@ def ai_requests(
         _check_destination(os.fspath(out))
     pending = PendingRequests(roots, model, git_history, target=target)
     waiting = pending.unanswered()
-    jsonl = "".join(request.line(pending.secrets if mask else None) for request in waiting)
+    jsonl = "".join(prompt_of(request, pending.secrets if mask else None) for request in waiting)
     data = jsonl.encode()
     if out is not None:
         atomic.write(Path(out), data)

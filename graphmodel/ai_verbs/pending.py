@@ -11,7 +11,7 @@ from pathlib import Path
 from graphmodel.ai import cache
 from graphmodel.ai.cache import Answer
 from graphmodel.ai.derive import derive
-from graphmodel.ai.requests import Request, Survey, surveys_of
+from graphmodel.ai.request_ids.requests import Request, Survey, surveys_of
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warning
 from graphmodel.engines.target import Target
 from graphmodel.extraction.secrets import marks_in_handoff

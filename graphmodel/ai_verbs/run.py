@@ -11,7 +11,8 @@ from typing import Any
 
 from graphmodel.ai.answers import find_answer
 from graphmodel.ai.cache import Answer
-from graphmodel.ai.requests import Request
+from graphmodel.ai.prompts import prompt_of
+from graphmodel.ai.request_ids.requests import Request
 from graphmodel.ai.schemas import misfit
 from graphmodel.ai_verbs.exchange import as_json
 from graphmodel.ai_verbs.pending import PendingRequests
@@ -64,7 +65,7 @@ def ai_run(
     pending = PendingRequests(roots, model, git_history, target=target)
     requests = {request.id: request for request in pending.unanswered()[:limit]}
     pending.check_writable(requests)
-    inputs = ((id, request.line(pending.secrets)) for id, request in requests.items())
+    inputs = ((id, prompt_of(request, pending.secrets)) for id, request in requests.items())
     unsaved: list[Answer] = []
     failures: list[Diagnostic] = []
     answered = in_a_row = 0

@@ -21,25 +21,34 @@ class Violation(NamedTuple):
 
 
 def find_violation(relationship: ir.Relationship, edges: Iterable[Pair]) -> Violation | None:
+    targets = _targets(edges)
+    return _too_many(relationship, targets) or _cycle(relationship, targets)
+
+
+def _targets(edges: Iterable[Pair]) -> dict[str, list[str]]:
     targets: dict[str, list[str]] = {}
     for source, target in sorted(set(edges)):
         targets.setdefault(source, []).append(target)
-    if limit := relationship.max_out:
-        for source, ends in targets.items():
-            if len(ends) > limit:
-                problem = (
-                    f"one node would have {len(ends)} {relationship.id} edges; max_out is {limit}"
-                )
-                return Violation(problem, [(source, end) for end in ends])
+    return targets
+
+
+def _too_many(relationship: ir.Relationship, targets: Mapping[str, list[str]]) -> Violation | None:
+    limit = relationship.max_out
+    for source, ends in targets.items():
+        if limit and len(ends) > limit:
+            problem = f"one node would have {len(ends)} {relationship.id} edges; max_out is {limit}"
+            return Violation(problem, [(source, end) for end in ends])
+    return None
+
+
+def _cycle(relationship: ir.Relationship, targets: Mapping[str, list[str]]) -> Violation | None:
     if relationship.acyclic:
         try:
             TopologicalSorter(targets).prepare()
         except CycleError as cycle:
-            path = cycle.args[1][::-1]
-            problem = (
-                f"{relationship.id} is acyclic, but {len(path) - 1} edge(s) would form a cycle"
-            )
-            return Violation(problem, list(pairwise(path)))
+            edges = list(pairwise(cycle.args[1][::-1]))
+            problem = f"{relationship.id} is acyclic, but {len(edges)} edge(s) would form a cycle"
+            return Violation(problem, edges)
     return None
 
 
@@ -83,7 +92,9 @@ def left_out(
     relationship: ir.Relationship, fixed: Set[Pair], stated: Sequence[Pair]
 ) -> dict[Pair, str]:
     """Add `stated` to `fixed` in order. Gives each that would break a limit, with the reason."""
-    if not find_violation(relationship, [*fixed, *stated]):
+    together = _targets([*fixed, *stated])
+    may_cycle = _cycle(relationship, together) is not None  # else no edge needs a search
+    if not (may_cycle or _too_many(relationship, together)):
         return {}
     targets: defaultdict[str, set[str]] = defaultdict(set)
     for source, target in fixed:
@@ -94,7 +105,7 @@ def left_out(
             continue
         if relationship.max_out and len(targets[source]) >= relationship.max_out:
             problems[source, target] = f"would pass its `max_out` of {relationship.max_out}"
-        elif relationship.acyclic and _reaches(targets, target, source):
+        elif may_cycle and _reaches(targets, target, source):
             problems[source, target] = "would close a cycle"
         else:
             targets[source].add(target)

@@ -79,7 +79,7 @@ def test_a_third_rule_needs_no_code(shop, graph, tmp_path):
     ("constraint", "kept", "problem"),
     [
         ("acyclic: true", ["AB", "AC", "BC"], "close a cycle"),
-        ("max_out: 1", ["AB", "BC", "CA"], "go past `max_out: 1`"),
+        ("max_out: 1", ["AB", "BC", "CA"], "pass its `max_out` of 1"),
     ],
 )
 def test_the_least_confident_edge_is_set_aside(folder, graph, tmp_path, constraint, kept, problem):

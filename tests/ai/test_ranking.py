@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from graphmodel.ai.requests import surveys_of
+from graphmodel.ai.request_ids.requests import surveys_of
 from graphmodel.handoffs.handoff import Handoff, Record
 from graphmodel.modelling.load import load_model
 from tests.support import examples

@@ -1,4 +1,4 @@
-from graphmodel.ai.sequence import oldest_first
+from graphmodel.ai.request_ids.sequence import oldest_first
 from graphmodel.handoffs.conventions import load_conventions
 from graphmodel.handoffs.sources import read_file
 

@@ -17,7 +17,7 @@ from heapq import nlargest
 from itertools import islice
 from math import lcm
 
-from graphmodel.ai.occurrences import Occurrence, Wording
+from graphmodel.ai.request_ids.occurrences import Occurrence, Wording
 from graphmodel.compiler import ir
 
 REACH = 16

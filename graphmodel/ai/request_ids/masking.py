@@ -1,7 +1,4 @@
-"""The shapes of credentials, as 0.1.0 knew them. Never change what this module finds.
-
-It decides the ids under which paid AI answers are cached. That is its only use.
-"""
+"""The credentials that an id leaves out. What is shown or sent has the masker in `text`."""
 
 from __future__ import annotations
 
@@ -21,7 +18,7 @@ _TOKENS = (
     r"eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}",
     r"(?:bot)?[0-9]{8,10}:AA[A-Za-z0-9_-]{30,}",
 )
-PASSWORD = r"password|passwd|passphrase|pwd|[_-]pass|senha|contraseña|passwort|密码|비밀번호"
+_PASSWORD = r"password|passwd|passphrase|pwd|[_-]pass|senha|contraseña|passwort|密码|비밀번호"
 _SECRET = r"key|secret|token|credentials?|[?&]sig(?:nature)?|密钥|令牌"
 # One group each, around the secret itself. The last is a label, and `_labelled` judges what
 # follows it. That is no part of the match, so a value that it passes over is still searched.
@@ -35,7 +32,7 @@ _SHAPES = (
     r"://([A-Za-z0-9]{24,})@",
     r" (?:-u|--user)[ =][\"']?[A-Za-z][\w.@-]*:([^\s\"'`$<{*/][^\s\"'`]{7,})",
     r" -u ?\w+ -p[\"']?([^\s\"'`$<{*][^\s\"'`]{3,})",
-    rf"((?i:(?:--[a-z-]*)?(?:{PASSWORD}|{_SECRET})|\b(?:bearer|basic)\b))",
+    rf"((?i:(?:--[a-z-]*)?(?:{_PASSWORD}|{_SECRET})|\b(?:bearer|basic)\b))",
 )
 _AFTER_LABEL = re.compile(
     rb"(?i:_(?:base|value|hex|prod|live|test|dev|\d+))?(?P<quoted>\\?[\"'])?[`*]{0,3}"
@@ -50,7 +47,7 @@ _NOT_A_SECRET = re.compile(
     rb"[$~.{\[(%<]|/(?![A-Za-z0-9+/]{39}$)|\w+://|[A-Z][A-Z0-9]*(_[A-Z0-9]+)+\W*$|[\w.:!-]+\("
     rb"|.*(\.\.\.|\*\*\*)"
 )
-RANDOM = re.compile(rb"[0-9][A-Za-z]+[0-9]+[A-Za-z]+[0-9]")
+_RANDOM = re.compile(rb"[0-9][A-Za-z]+[0-9]+[A-Za-z]+[0-9]")
 
 
 def mask_for_ids(text: str) -> str:
@@ -80,7 +77,7 @@ def _labelled(label: str, data: bytes, start: int) -> tuple[int, int] | None:
     if not (link := _AFTER_LABEL.match(data, start)):
         return None
     label = label.lower()
-    password = bool(re.search(PASSWORD, label))
+    password = bool(re.search(_PASSWORD, label))
     assigned = bool(link["equals"] or (password and link["quoted"] and link["whole"]))
     at = link.start("whole") if link["whole"] else link.end()
     # Only a password may hold spaces.
@@ -96,7 +93,7 @@ def _labelled(label: str, data: bytes, start: int) -> tuple[int, int] | None:
     if not (assigned or link["colon"] or label.startswith("--") or label in ("bearer", "basic")):
         # In a sentence or a table: "the token is …", "| password | … |"
         plain = re.search(rb"ed\W*$|[a-z]\.[a-z]|/|[\x80-\xff]", value)
-        secret = len(value) >= 16 and RANDOM.search(value) and b"." not in value.rstrip(b".")
+        secret = len(value) >= 16 and _RANDOM.search(value) and b"." not in value.rstrip(b".")
         secret = secret or (password and mixed and len(value) >= 8 and not plain)
     elif password:
         secret = mixed or (assigned and len(value) >= 8)

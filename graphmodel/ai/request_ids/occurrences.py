@@ -8,12 +8,12 @@ from functools import cached_property
 from hashlib import sha256
 from typing import NamedTuple
 
-from graphmodel.ai.sequence import oldest_first
-from graphmodel.ai.terms import terms_of
+from graphmodel.ai.request_ids.masking import mask_for_ids
+from graphmodel.ai.request_ids.sequence import oldest_first
+from graphmodel.ai.request_ids.terms import terms_of
 from graphmodel.compiler import ir
 from graphmodel.extraction.evaluate import Bindings, condition
 from graphmodel.handoffs.handoff import Handoff, Record
-from graphmodel.text.shapes import mask_for_ids
 
 
 @dataclass(eq=False)
