@@ -18,9 +18,8 @@ from graphmodel.answers.timeline import RecalledHandoff
 from graphmodel.briefing import prose
 from graphmodel.briefing.excerpts import HEADER, OTHER
 from graphmodel.briefing.notes import Notes
-from graphmodel.briefing.worth import words_of
 from graphmodel.compiler.meaning import Meaning, RecordType, meaning_of
-from graphmodel.extraction.citations import letters, parse
+from graphmodel.extraction.citations import cited, parse
 from graphmodel.extraction.facts import Reference
 from graphmodel.extraction.secrets import marks_in_handoff
 from graphmodel.files import bundled
@@ -31,13 +30,22 @@ from graphmodel.markdown.blocks import Kind, Markdown
 from graphmodel.modelling.load import load_model
 from graphmodel.modelling.reader import MarkdownReader
 from graphmodel.text.credentials import lines_with_credentials, mask, mask_known
-from graphmodel.text.likeness import are_two_cases, is_negative, wording_of
+from graphmodel.text.excerpts import one_line, shortened
+from graphmodel.text.likeness import (
+    FEWEST_SHARED,
+    RELATED,
+    REPEATED,
+    are_two_cases,
+    is_negative,
+    share,
+    wording_of,
+    words_of,
+)
+from graphmodel.text.sentences import sentences
 
 WIDTH = 200  # of a quotation
+SHORTEST_OPENING = 30  # "Tests." or "Cache:" alone names no subject
 MOST_ROWS, MOST_TO_RETIRE = 40, 8
-MENTIONED = 0.5  # of the weight of a step's words, in one block of the draft
-RELATED, REPEATED = 0.5, 0.85  # the same for an earlier record, in one sentence
-FEWEST_SHARED = 2
 RECENT_RECORDS = 3_000  # of each type, among which one to retire is sought
 
 _REVERSALS = {
@@ -48,7 +56,7 @@ _REVERSALS = {
 Json = dict[str, Any]
 
 
-class _Said(NamedTuple):
+class _Statement(NamedTuple):
     """A block of the draft, or a sentence of one."""
 
     line: int
@@ -74,7 +82,7 @@ def _reading(note: Handoff, meaning: Meaning, shown: Callable[[str], str]) -> Js
     marks = frozenset(marks_in_handoff(note))
 
     def quoted(text: object, width: int) -> str:
-        return prose.shortened(prose.one_line(shown(mask_known(str(text), marks))), width)
+        return shortened(one_line(shown(mask_known(str(text), marks))), width)
 
     return {
         "records": [
@@ -162,8 +170,10 @@ class Draft:
                     r.record_type for r in memory.model.record_rules if r.node.type in reference.to
                 ]
                 records = (it for type in types for it in memory.records(type))
-                earlier = (it for it in records if it.handoff not in self._notes.left_out)
-                found.append((reference, [it for it in earlier if _is_cited(it, reference.name)]))
+                earlier = [it for it in records if it.handoff not in self._notes.left_out]
+                found.append(
+                    (reference, cited(reference.name, {it: it.handoff.file for it in earlier}))
+                )
         return found
 
     @cached_property
@@ -187,7 +197,7 @@ class Draft:
                 held = self._notes.newest_records(type.record_type)
                 for lesson in self._open(held):
                     words = words_of(_opening(lesson.newest.text))
-                    if self._nearest(words, self._blocks)[0] < MENTIONED:
+                    if self._nearest(words, self._blocks)[0] < RELATED:
                         yield self._row(lesson.newest, with_line=True)
 
     def _may_retire(self) -> list[Json]:
@@ -205,9 +215,9 @@ class Draft:
                 and (nearest := self._overruling(type, _opening(record.text)))
             }
             for lesson in self._open(list(near)):
-                share, line = near[lesson.newest]
+                shared, line = near[lesson.newest]
                 age = self._notes.age(lesson.newest.handoff, lesson.newest.part)
-                found.append((share / (1 + (99 if age is None else age) / 20), line, lesson))
+                found.append((shared / (1 + (99 if age is None else age) / 20), line, lesson))
         best: dict[tuple[int, str], Json] = {}
         for _, line, lesson in sorted(found, key=lambda each: -each[0]):
             row = self._row(lesson.newest, with_line=True) | {"draft_line": line}
@@ -217,32 +227,31 @@ class Draft:
     def _overruling(self, type: RecordType, text: str) -> tuple[float, int] | None:
         """The share and line of the sentence that may replace or resolve a record's `text`."""
         words = words_of(text)
-        share, said = self._nearest(words, self._sentences)
-        if not said or share < RELATED or len(words & said.words) < min(3, len(words)):
+        shared, said = self._nearest(words, self._sentences)
+        if not said or shared < RELATED or len(words & said.words) < min(FEWEST_SHARED, len(words)):
             return None
         is_opposed = is_negative(words) != is_negative(said.words)
         is_alike = said.type == type.record_type
         sign = _REVERSALS.get(type.retired_with or "")
         if sign and sign.search(said.text) and not sign.search(text):
-            return share, said.line
-        if share >= REPEATED and not is_opposed:
+            return shared, said.line
+        if shared >= REPEATED and not is_opposed:
             return None
         # Another choice on the same subject.
         is_another = is_opposed or are_two_cases(wording_of(text), wording_of(said.text))
-        return (share, said.line) if type.strict and is_alike and is_another else None
+        return (shared, said.line) if type.strict and is_alike and is_another else None
 
-    def _nearest(self, words: frozenset[str], among: list[_Said]) -> tuple[float, _Said | None]:
+    def _nearest(
+        self, words: frozenset[str], among: list[_Statement]
+    ) -> tuple[float, _Statement | None]:
         """The one that has most of the weight of `words`, and that share."""
-        whole = math.fsum(map(self._weight, words))
-        shares = (
-            (math.fsum(map(self._weight, shared)) / whole, said)
-            for said in among
-            if len(shared := words & said.words) >= min(FEWEST_SHARED, len(words))
-        )
+        near = (said for said in among if len(words & said.words) >= min(2, len(words)))
+        shares = ((share(words, said.words, self._weight), said) for said in near)
         return max(shares, key=lambda each: each[0], default=(0, None))
 
-    def _weight(self, word: str) -> float:
-        return math.log(2 + len(self._texts) * 20 / (1 + self._uses[word]))
+    def _weight(self, words: frozenset[str]) -> float:
+        """A word counts the more, the fewer records have it."""
+        return math.fsum(math.log(2 + len(self._texts) * 20 / (1 + self._uses[it])) for it in words)
 
     @cached_property
     def _uses(self) -> Counter[str]:
@@ -250,15 +259,15 @@ class Draft:
         return Counter(word for text in texts for word in words_of(_opening(text)))
 
     @cached_property
-    def _blocks(self) -> list[_Said]:
+    def _blocks(self) -> list[_Statement]:
         markdown = Markdown(self._note.text or "", self._note.file, self._note.frontmatter_lines)
         types = {record.line_start: record.type for record in self._note.records}
         blocks = (it for it in markdown.blocks if it.kind not in (Kind.RULE, Kind.CODE))
         texts = ((it.start, markdown.text(it, it.end)) for it in blocks)
-        return [_Said(line, text, words_of(text), types.get(line)) for line, text in texts]
+        return [_Statement(line, text, words_of(text), types.get(line)) for line, text in texts]
 
     @cached_property
-    def _sentences(self) -> list[_Said]:
+    def _sentences(self) -> list[_Statement]:
         return [
             block._replace(text=piece.text, words=words_of(piece.text))
             for block in self._blocks
@@ -274,23 +283,13 @@ class Draft:
         return row | ({"write": line} if with_line and line and is_kept else {})
 
     def _quoted(self, text: str, width: int = WIDTH) -> str:
-        return prose.shortened(prose.one_line(self._memory.shown(text)), width)
+        return shortened(one_line(self._memory.shown(text)), width)
 
 
 def _opening(text: str) -> str:
     """A long record names its subject first."""
     opening = ""
-    for sentence in prose.sentences(prose.one_line(text[: 2 * WIDTH])):
-        opening += f" {sentence}" * (len(opening) < prose.SHORTEST_LEAD)
-    return prose.shortened(opening.strip(), WIDTH)
-
-
-def _is_cited(record: RecalledRecord, written: str) -> bool:
-    citation = parse(written)
-    if citation.quotation:
-        return letters(record.text if record.short_id else "").startswith(citation.quotation)
-    if citation.file:
-        file, line = citation.file.partition(" ")[2], citation.name.rpartition(":")[2]
-        stored = record.handoff.file[:-3] if record.handoff.commit else record.handoff.file
-        return str(record.line) == line and f"/{stored}".endswith(f"/{file}")
-    return record.short_id == written.lower()
+    for sentence in sentences(one_line(text[: 2 * WIDTH])):
+        if len(opening) < SHORTEST_OPENING:
+            opening += f" {sentence}"
+    return shortened(opening.strip(), WIDTH)

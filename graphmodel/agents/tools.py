@@ -29,6 +29,7 @@ from graphmodel.files import bundled
 from graphmodel.files.text import read_text, unreadable
 from graphmodel.searching import search as searching
 from graphmodel.text import credentials
+from graphmodel.text.excerpts import shortened
 from graphmodel.text.exits import guarded
 
 MAX_REPLY = 40_000  # characters of rows or of briefing
@@ -91,7 +92,7 @@ def build_server(
 
     def noted(reply: Json, project: str | None, notes: Iterable[object] = ()) -> Json:
         added = (*argument_notes.get(), *disk.notes(project), *notes)
-        shown = [_cut(credentials.mask(str(note)), 300) for note in added]
+        shown = [_cell(credentials.mask(str(note)), 300) for note in added]
         return reply | {"notes": [*shown, *reply.get("notes", ())]}
 
     @tool
@@ -251,13 +252,13 @@ def _page(answer: Answer, limit: int, offset: int) -> dict[str, Any]:
     room = MAX_REPLY
     for row in answer.rows[offset : offset + min(limit, MAX_ROWS)]:
         width = min(MAX_CELL, MAX_REPLY // 2 // len(row))
-        cells = {name: _cut(value, width) for name, value in row.items() if value is not None}
+        cells = {name: _cell(value, width) for name, value in row.items() if value is not None}
         room -= len(json.dumps(cells, ensure_ascii=False, indent=6))
         if room < 0 and rows:
             break
         rows.append(cells)
     end = offset + len(rows)
-    notes = [_cut(str(note), 300) for note in (*answer.warnings, *answer.notes[:MAX_NOTES])]
+    notes = [shortened(str(note), 300) for note in (*answer.warnings, *answer.notes[:MAX_NOTES])]
     if len(answer.notes) > MAX_NOTES:
         notes.append(
             f"{len(answer.notes) - MAX_NOTES} more notes; name a `project` to see its own."
@@ -266,6 +267,6 @@ def _page(answer: Answer, limit: int, offset: int) -> dict[str, Any]:
     return {"rows": rows, "total": len(answer.rows), "next_offset": following, "notes": notes}
 
 
-def _cut(value: Any, width: int) -> Any:
+def _cell(value: Any, width: int) -> Any:
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return value if len(text) <= width else f"{text[:width]}…"
+    return value if len(text) <= width else shortened(text, width)

@@ -1,9 +1,10 @@
 """Whether a record holds, and its repeats as one row: from the graph and the search index alike."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeVar
 
+from graphmodel.text.likeness import SimilarityIndex, Wording, are_two_cases, wording_of
 from graphmodel.text.words import counted
 
 if TYPE_CHECKING:
@@ -122,26 +123,14 @@ def lineages_of(records: Iterable[R]) -> list[list[R]]:
     return list(found.values())
 
 
-def lessons(
-    source: Source,
-    records: Iterable[R],
-    may_repeat: Callable[[list[R]], Collection[R]] = set,
-) -> list[Repeats[R]]:
-    """Repeats as one, newest first. The first of `records` gives a lesson its wording.
-
-    `may_repeat` picks the records of one type and project that are worth comparing.
-    """
+def lessons(source: Source, records: Iterable[R]) -> list[Repeats[R]]:
+    """Repeats as one, newest first. The first of `records` gives a lesson its wording."""
     kinds: dict[tuple[str, str], list[R]] = defaultdict(list)
     for record in records:
         kinds[record.type, record.handoff.project].append(record)
     found: list[Repeats[R]] = []
     for (type, _), theirs in kinds.items():
-        lineages = lineages_of(theirs)
-        doubtful = may_repeat([lineage[0] for lineage in lineages])
-        found += (_alone(source, it) for it in lineages if it[0] not in doubtful)
-        if doubtful:
-            compared = [it for it in lineages if it[0] in doubtful]
-            found += _grouped(source, compared, source.types[type].strict)
+        found += _grouped(source, lineages_of(theirs), source.types[type].strict)
     return sorted(found, key=lambda each: each.newest.newest_first())
 
 
@@ -155,10 +144,6 @@ def _grouped(source: Source, lineages: list[list[R]], strict: bool) -> list[Repe
     """Each lineage joins the most similar newer lesson. Only a lesson's newest wording is
     compared, so a chain of small changes cannot carry it to another subject.
     """
-
-    # Slow to load, and a search seldom needs it.
-    from graphmodel.text.likeness import SimilarityIndex, Wording, are_two_cases, wording_of
-
     in_time = source.in_time
     wordings = {
         text: wording_of(text) for text in in_time({lineage[0].text for lineage in lineages})
@@ -171,7 +156,7 @@ def _grouped(source: Source, lineages: list[list[R]], strict: bool) -> list[Repe
     for lineage in in_time(lineages):
         own = _alone(source, lineage)
         record, standing = own.newest, own.standing
-        if record.status:  # it speaks for itself, however like another it is
+        if record.status:  # never merge a record that has its own status
             found.append(own)
             continue
         wording = wordings[record.text]

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from itertools import takewhile
@@ -15,11 +13,11 @@ from graphmodel.answers.selection import Selection
 from graphmodel.answers.timeline import RecalledHandoff
 from graphmodel.diagnostics import Code, Diagnostic, error, nearest, warning
 from graphmodel.engines.target import Target
+from graphmodel.extraction.citations import in_cited_file, path_and_line
 from graphmodel.files import slashed
 from graphmodel.handoffs.document import text_of
 from graphmodel.text.credentials import MASK, mask_keeping_lines, mask_known
 
-_CITATION = re.compile(r"(.+?)(?:(?::|#L)([0-9]{1,9})(?:[-:]L?[0-9]+)?)?:?", re.DOTALL)
 _NAMED = 5  # of the notes that a path may mean
 
 
@@ -51,9 +49,9 @@ def show(
     `PATH` is as a row cites it, the end of that, or the file's path on this machine. Sections are
     stored with credentials masked, so `mask=False` takes those from the file, if it is here.
     """
-    if not (cited := _CITATION.fullmatch(os.fspath(source).strip().strip("`"))):
+    path, line = path_and_line(os.fspath(source).strip().strip("`").removesuffix(":"))
+    if not path:
         raise error(Code.BAD_USAGE, "`show` was given no path", None, "give a row's `source`")
-    path, line = cited[1], int(cited[2]) if cited[2] else None
 
     def work(memory: Memory) -> Shown:
         handoff = _note(path, list(memory.handoffs.values()))
@@ -88,38 +86,24 @@ def show(
 
 def _note(path: str, handoffs: Sequence[RecalledHandoff]) -> RecalledHandoff:
     """`handoffs` are oldest first. A rolling file without a commit means its last revision."""
-    typed = unicodedata.normalize("NFC", path.replace("\\", "/")).removeprefix("./")
-    typed = typed.removeprefix("/")  # a briefing's footnote, from the repository's root
-    typed = re.sub(r"(@[0-9a-f]{10})[0-9a-f]+$", r"\1", typed)
     real = slashed.realpath(os.path.expanduser(path)) if "\0" not in path else ""
-    files = {h: unicodedata.normalize("NFC", h.file) for h in handoffs}
-    bare = {h: file.rpartition("@")[0] if h.commit else file for h, file in files.items()}
-    is_short = re.search(r"@[0-9a-f]{7,9}$", typed)  # as git prints a commit
-    if is_short and (its := [h for h in handoffs if h.commit and f"/{typed}" in f"/{files[h]}"]):
-        typed += files[its[-1]].rpartition(typed)[2]
-    exact = [h for h in handoffs if files[h] == typed]
+    bare = {h: h.file.rpartition("@")[0] if h.commit else h.file for h in handoffs}
+    cited = in_cited_file(path, bare) or in_cited_file(path, {h: h.file for h in handoffs})
     here = [h for h in handoffs if h.location == real]
-    found = (
-        [h for h in exact if h.location == real]
-        or here[-1:]
-        or exact
-        or [h for h in handoffs if bare[h] == typed]
-        or [h for h in handoffs if f"/{files[h]}".endswith(f"/{typed}")]
-        or [h for h in handoffs if f"/{bare[h]}".endswith(f"/{typed}")]
-    )
+    found = [h for h in here if h in cited] or here or cited
     notes = list({h.location: h for h in found}.values())
     if len(notes) == 1:
         return notes[0]
     if notes:
         names = sorted(f"{h.file} of {h.project}" for h in notes)
-        listed = ", ".join(names[:_NAMED]) + ", …" * (len(names) > _NAMED)
+        listed = ", ".join(names[:_NAMED]) + (", …" if len(names) > _NAMED else "")
         hint = f"give more of the path, or `--project`: {listed}"
         raise error(Code.UNKNOWN_NOTE, f"`{path}` is {len(notes)} notes", None, hint)
     by_name = {file.rpartition("/")[2]: file for file in bare.values()}
     hint = "give a row's `source`, as `search` prints it"
     if real and os.path.isfile(real):
         hint = "`graphmodel sync` reads new notes, and `graphmodel status` names those it skips"
-    elif meant := nearest(typed.rpartition("/")[2][:200], by_name):
+    elif meant := nearest(path.replace("\\", "/").rpartition("/")[2][:200], by_name):
         hint = f"did you mean `{by_name[meant]}`?"
     raise error(Code.UNKNOWN_NOTE, f"the graph has no note `{path}`", None, hint)
 

@@ -24,6 +24,7 @@ from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, error
 from graphmodel.engines.target import Target, data_folder
 from graphmodel.sources.belonging import is_path
 from graphmodel.sources.places import BRIEFING_MARK
+from graphmodel.text.excerpts import one_line, shortened
 
 DEFAULT_MAX_CHARS = 12_000
 SMALLEST_PART = 2_000  # with less, a project gets a line rather than all being stubs
@@ -136,7 +137,7 @@ def compose(
     for name in names[:count]:
         notes = Notes(memory if len(names) == 1 else memory.of_project(name), folder)
         theirs = {id: found.get(name, ()) for id, found in rows.items()}
-        title = prose.shortened(prose.one_line(memory.shown(name)), 80)
+        title = shortened(one_line(memory.shown(name)), 80)
         parts.append(Contents(notes, room, instructions).part(prose.plain(title), theirs))
     if not (queries or memory.sections or any(map(memory.records, memory.record_types))):
         hint = "`graphmodel read FILE` shows why a handoff gives none"
@@ -173,7 +174,7 @@ def _divided(memory: Memory, names: list[str], room: int, has_common: bool) -> t
     def line(name: str, width: int) -> str:
         said = f"{memory.shown(name)} ({newest[name].day or 'undated'})"
         if width and name in steps:
-            said += f", next: {prose.shortened(prose.unstressed(steps[name]), width)}"
+            said += f", next: {shortened(prose.unstressed(steps[name]), width)}"
         return f"- {prose.plain(said)}\n"
 
     heading = "\n## Other projects\n\n`graphmodel brief --project NAME -o -` briefs on one.\n\n"
@@ -185,4 +186,4 @@ def _divided(memory: Memory, names: list[str], room: int, has_common: bool) -> t
                 return count, rest
     fitting = sum(size <= room // 2 for size in accumulate(map(len, lines[1:])))
     more = len(names) - 1 - fitting
-    return 1, heading + "".join(lines[1 : 1 + fitting]) + f"- and {more:,} more\n" * bool(more)
+    return 1, heading + "".join(lines[1 : 1 + fitting]) + (f"- and {more:,} more\n" if more else "")

@@ -12,11 +12,10 @@ from collections.abc import Iterable
 
 from graphmodel.briefing import layout, prose
 from graphmodel.briefing.layout import Entry, Part, Section
-from graphmodel.briefing.worth import SAME, Said
+from graphmodel.text.likeness import CHANCE, SAME, Said
 
 LENGTH_MATTERS = 0.5  # at 1, a briefing would be all fragments; at 0, all paragraphs
 LEAD_SHARE = 0.6  # of a small part, at most
-ALIKE = 0.35  # below this, shared words are chance
 
 
 def fill(part: Part, room: int) -> None:
@@ -37,8 +36,9 @@ def fill(part: Part, room: int) -> None:
         worth = entry.values[at]
         if not entry.is_essential:
             before = said if entry.is_older else said_newest
-            repeated = before.share_of(pieces[at].text, entry.is_older)
-            worth *= min(1, max(0, (SAME - repeated) / (SAME - ALIKE)))
+            # What differs a little in an older note may be what has since changed.
+            repeated = before.share_of(pieces[at].text, loosely=entry.is_older)
+            worth *= min(1, max(0, (SAME - repeated) / (SAME - CHANCE)))
         length = sum(len(pieces[each].text) for each in added) + 20
         if not entry.chosen:
             length += len(entry.excerpt.subject) // 2

@@ -21,15 +21,14 @@ from graphmodel.briefing.notes import Notes
 from graphmodel.briefing.older import Older
 from graphmodel.compiler import ir
 from graphmodel.compiler.meaning import RecordType
+from graphmodel.text.excerpts import one_line
 
-BORROWED = 0.5  # the worth of a section that the newest note lacks, from an earlier one
 PLANNED = 0.1  # of a step of a plan or backlog, beside those of the newest note
-BESIDE_STEPS = 0.4  # of prose among steps, which is mostly their introduction
 
 
 def section_of(declared: ir.BriefingSection, rows: Sequence[str]) -> Section:
     """With the rows of its query, if it has one."""
-    excerpts = (Excerpt(None, None, prose.one_line(row), None) for row in rows)
+    excerpts = (Excerpt(None, None, one_line(row), None) for row in rows)
     entries = [
         Entry(it, [1 / (1 + place)] * len(it.pieces), is_essential=True)
         for place, it in enumerate(excerpts)
@@ -76,8 +75,7 @@ class Contents:
             if found := [it for it in notes.blocks(note) if it.kind in declared.roles]:
                 break
         section.title += ", from an earlier note"
-        entries = (Entry(it, worth.of_newest(it), is_older=True) for it in of_newest_parts(found))
-        return [_under("", BORROWED, entry) for entry in entries]
+        return [Entry(it, worth.of_newest(it), is_older=True) for it in of_newest_parts(found)]
 
     def _open_steps(self, type: str) -> list[Lesson]:
         memory, own = self._memory, self._notes.newest_records(type)
@@ -156,8 +154,7 @@ class Contents:
         entries = [replace(it, is_essential=are_steps) for it in self._entries(found)]
         for excerpt in self._notes.newest_blocks.get(type, ()):
             if not excerpt.text.startswith(("[x]", "[X]", "~~")):
-                entry = Entry(excerpt, worth.of_newest(replace(excerpt, place=0)))
-                entries.append(_under("", BESIDE_STEPS if are_steps else 1, entry))
+                entries.append(Entry(excerpt, worth.of_newest(replace(excerpt, place=0))))
         return sorted(entries, key=lambda entry: entry.excerpt.line or 0)
 
     def _entries(self, found: Iterable[Lesson]) -> Iterator[Entry]:
@@ -168,6 +165,6 @@ class Contents:
 
 
 def _under(subject: str, factor: float, entry: Entry) -> Entry:
-    subject = ": ".join(filter(None, (prose.one_line(subject), entry.excerpt.subject)))
+    subject = ": ".join(filter(None, (one_line(subject), entry.excerpt.subject)))
     values = [value * factor for value in entry.values]
     return replace(entry, excerpt=replace(entry.excerpt, subject=subject), values=values)

@@ -6,7 +6,7 @@ import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from graphmodel.answers.memory import RecalledRecord, RecalledSection
@@ -14,6 +14,8 @@ from graphmodel.answers.timeline import RecalledHandoff
 from graphmodel.briefing import prose
 from graphmodel.handoffs.handoff import DatedPart
 from graphmodel.markdown.blocks import Block, Kind, Markdown
+from graphmodel.text.excerpts import one_line, shortened
+from graphmodel.text.sentences import sentences
 
 HEADER, OTHER = "header", "other"  # roles: of a note's opening, and of a section that has none
 LONGEST_SUBJECT = 110
@@ -134,11 +136,6 @@ class Excerpts:
                     handoff, line, body, section.role, subject, 0, section.line or 0, is_header
                 )
 
-    def without_stock_subject(self, excerpt: Excerpt) -> Excerpt:
-        """A heading that many notes use, such as `Other notes`, is no subject."""
-        heading, _, rest = excerpt.subject.partition(": ")
-        return replace(excerpt, subject=rest) if self._uses[heading.casefold()] > STOCK else excerpt
-
     def _heading(self, section: RecalledSection) -> str:
         """Empty if it says no more than the briefing's own heading will."""
         if not section.headings:
@@ -169,8 +166,8 @@ def _captioned(markdown: Markdown, is_header: bool) -> Iterator[tuple[int, str, 
             caption = just_announced  # it holds for a whole list, but for one paragraph
             label = "" if body.startswith("**") else label
             if following and _CAPTION.search(body):
-                *sentences, announced = prose.sentences(body)
-                body = " ".join(sentences)
+                *before, announced = sentences(body)
+                body = " ".join(before)
         names = [label, caption, columns if block.kind is Kind.ROW else ""]
         for offset, text in (
             _fields(markdown, block) if is_header and not announced else [(0, body)]
@@ -197,8 +194,8 @@ def _fields(markdown: Markdown, block: Block) -> list[tuple[int, str]]:
 
 
 def _as_subject(text: str) -> str:
-    plain = _ORNAMENT.sub("", prose.unstressed(prose.one_line(text))).rstrip(":： ")
-    return prose.shortened(plain, LONGEST_SUBJECT)
+    plain = _ORNAMENT.sub("", prose.unstressed(one_line(text))).rstrip(":： ")
+    return shortened(plain, LONGEST_SUBJECT)
 
 
 def _letters(text: str) -> str:

@@ -65,7 +65,7 @@ def remarks_on(lesson: Lesson) -> list[str]:
         remarks.append("since deleted")
     elif lesson.standing.outdated:
         remarks.append("perhaps done")
-    return remarks + [f"{lesson.count} times"] * (lesson.count > 1)
+    return [*remarks, f"{lesson.count} times"] if lesson.count > 1 else remarks
 
 
 def file_names(paths: Sequence[str]) -> str:
@@ -85,7 +85,7 @@ def text_of(part: Part) -> str:
     if others := [(n, handoff) for handoff, n in numbers.items() if handoff is not part.note]:
         lines += ["", _sources_heading(part), *(_footnote(part, *each) for each in others)]
     left_out = sum(section.left_out for section in part.sections)
-    if omitted := [f"{left_out:,} more"] * bool(left_out) + part.withheld:
+    if omitted := [f"{left_out:,} more", *part.withheld] if left_out else part.withheld:
         lines += ["", f"Left out: {'; '.join(omitted)}."]
     return "\n".join(lines) + "\n"
 
@@ -97,7 +97,7 @@ def most_added(
     widest = 10 ** len(str(len(cited) + 1)) - 1
 
     def length(chosen: set[int]) -> int:
-        indent = 2 * bool(entry.excerpt.subject)
+        indent = 2 if entry.excerpt.subject else 0
         return sum(len(line) + 1 + indent for line in _item(entry, chosen, "", lambda _: widest))
 
     if entry.chosen:

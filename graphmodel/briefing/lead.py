@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 
 from graphmodel.answers.newest import COLLECTION_DAYS, listed
@@ -11,9 +10,9 @@ from graphmodel.answers.steps import Steps
 from graphmodel.briefing import prose, trust
 from graphmodel.briefing.notes import Notes
 from graphmodel.handoffs.metadata.dates import days_between
+from graphmodel.text.excerpts import one_line, shortened
 
 STEP_WIDTH = 100
-_LONG_BRANCH = re.compile(r"\(branch \S{40,}, ")  # a tool made that name, and the file is enough
 
 
 def lead_of(notes: Notes, steps: Sequence[Steps]) -> Iterator[str]:
@@ -23,11 +22,11 @@ def lead_of(notes: Notes, steps: Sequence[Steps]) -> Iterator[str]:
     if note is None:
         yield f"{documents}, and no note."
         return
-    when = (note.day or "undated") + ", archived" * note.archived
+    when = (note.day or "undated") + (", archived" if note.archived else "")
     branch = memory.shown(trust.branch_remark(note, checkout, notes.since))
     yield f"Quoted first: [1] {prose.code(notes.name(note))} ({when}){branch}."
     for doubt in dict.fromkeys(d for it in steps if it.newest.handoff is note for d in it.doubts):
-        yield prose.plain(_LONG_BRANCH.sub("(", doubt.replace(f" {notes.folder}", " ")))
+        yield prose.plain(doubt.replace(f" {notes.folder}", " "))
     if checkout and notes.since:
         yield from trust.drift(note, notes.since, notes.paths)
         yield from trust.newer_documents(notes.since, checkout, notes.paths)
@@ -52,6 +51,6 @@ def _others(notes: Notes, steps: Sequence[Steps]) -> Iterator[str]:
         if other.branch and other.branch != note.branch:
             named = f"branch {prose.code(notes.memory.shown(other.branch))} in {named}"
             if other in first:
-                step = prose.unstressed(prose.one_line(first[other].partition("\n")[0]))
-                named += f", next: {prose.inert(prose.shortened(step, STEP_WIDTH))}"
+                step = prose.unstressed(one_line(first[other].partition("\n")[0]))
+                named += f", next: {prose.inert(shortened(step, STEP_WIDTH))}"
         yield f"{named})"

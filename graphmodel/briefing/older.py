@@ -11,13 +11,13 @@ from typing import NamedTuple
 from graphmodel.answers.memory import Lesson, RecalledRecord
 from graphmodel.answers.repeats import NOT_CHECKED
 from graphmodel.briefing import worth
-from graphmodel.briefing.excerpts import HEADER, OTHER, Excerpt, texts_of
+from graphmodel.briefing.excerpts import HEADER, Excerpt, texts_of
 from graphmodel.briefing.layout import Entry, Section, file_names, remarks_on
 from graphmodel.briefing.notes import Notes
+from graphmodel.text.likeness import Said
 
 GONE = 0.2  # what is left of a record whose file was deleted
 UNSETTLED = 0.3  # of one that is not in force, such as a proposed decision
-OF_A_ROLE = 0.7  # of prose in a section such as a note's state, which is about its day
 DOCUMENT_AGE = 3  # a document is kept up, so it weighs as a note of this age
 CHARACTERS_A_CANDIDATE = 20  # of the room; entries beyond that many are not weighed
 
@@ -34,9 +34,9 @@ class Older:
 
     def __init__(self, notes: Notes, room: int, instructions: Collection[str] | None) -> None:
         self._notes, self._most = notes, room // CHARACTERS_A_CANDIDATE
-        self._told = [worth.Said(texts_of(each)) for each in notes.told(instructions)]
-        self._retired = worth.Said()
-        self._restated = worth.Said()  # by the newest note, whose wording has the gain
+        self._told = [Said(texts_of(each)) for each in notes.told(instructions)]
+        self._retired = Said()
+        self._restated = Said()  # by the newest note, whose wording has the gain
         self._candidates: list[_Candidate] = []
 
     def worth_grouping(
@@ -101,8 +101,6 @@ class Older:
             factor = 1 if lesson.standing.status in plain else UNSETTLED
         elif any(map(self._retired.has, texts_of([excerpt]))):
             factor = 0
-        elif excerpt.kind not in (OTHER, *notes.memory.record_types):
-            factor = OF_A_ROLE
         if gone := notes.deleted.named_in(excerpt.text):
             factor *= GONE
             remarks.append(f"since deleted: {file_names(gone)}")
@@ -112,8 +110,7 @@ class Older:
         values = [it * factor * min(spared[0], spared[at]) for at, it in enumerate(values)]
         pieces = zip(values, excerpt.pieces, strict=True)
         values = [0 if it and self._restated.has(piece.text) else it for it, piece in pieces]
-        shown = notes.excerpts.without_stock_subject(excerpt)
-        return Entry(shown, self._untold(excerpt, values), remarks, is_older=True)
+        return Entry(excerpt, self._untold(excerpt, values), remarks, is_older=True)
 
     def _untold(self, excerpt: Excerpt, values: Sequence[float]) -> list[float]:
         """Without the worth of what the reader's instruction file says."""

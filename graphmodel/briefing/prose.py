@@ -7,51 +7,36 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
-SHORTEST_LEAD = 30  # "Tests." or "Cache:" alone says nothing
-LONG_SENTENCE = 240  # a longer one may be cut at a semicolon
+from graphmodel.text.excerpts import CONTROL, one_line, window
+from graphmodel.text.sentences import CODE_SPAN, sentences
+from graphmodel.text.words import any_of
+
 LONGEST_PIECE = 400
 MOST_PIECES = 80
 
-_CONTROL = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
-_SPAN = r"(?<!`)(?P<fence>`+)(?!`).{1,2000}?(?<!`)(?P=fence)(?!`)"
-_ACTIVE = re.compile(rf"(?P<inert>\\.|{_SPAN})|`|<(?=[A-Za-z/!?])|(?<=!)\[|(?<=\])\(")
+_ACTIVE = re.compile(rf"(?P<inert>\\.|{CODE_SPAN})|`|<(?=[A-Za-z/!?])|(?<=!)\[|(?<=\])\(")
 _OPENS_BLOCK = re.compile(r"^(?=[#>]|\[[^\]]*\]:|~~~|[-+*_=](?: |$|[-*_= ]+$))|^\d+(?=[.)](?: |$))")
-_BOLD = re.compile(rf"(?P<span>{_SPAN})|(?<![/*])\*\*(?![/*])")
-_LINK = re.compile(rf"(?P<span>{_SPAN})|(?<!!)\[(?P<label>[^\[\]]{{1,200}})\]\((?!http)[^()\s]*\)")
-_SENTENCE_END = re.compile(
-    rf"{_SPAN}|\"[^\"]{{1,300}}[^\".!?]\"|\([^()]{{1,200}}\)"
-    r"|(?P<end>(?=[.!?])(?<!\b\w\.\w)(?<!\b(?:vs|cf|ca|Nr))(?<!\b(?:etc|bzw|ggf))(?<!\b\w)(?<!\.)"
-    r"[.!?][*_)\"”]*(?= )|[。！？][*”）]*)"
+_BOLD = re.compile(rf"(?P<span>{CODE_SPAN})|(?<![/*])\*\*(?![/*])")
+_LINK = re.compile(
+    rf"(?P<span>{CODE_SPAN})|(?<!!)\[(?P<label>[^\[\]]{{1,200}})\]\((?!http)[^()\s]*\)"
 )
-_ANY_END = re.compile(r"[.!?;][*_)\"”]* |[。！？；]")
-_CLAUSE_END = re.compile(rf"{_SPAN}|\([^()]{{1,200}}\)|(?P<end>;(?= )|；)")
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})[^`]*$")
 _MARKER = re.compile(r"( *)(?:-|\d{1,9}\.) ")
-_REFERS_BACK = re.compile(
-    r"(?i)[\W_]*(?:(?:it|its|this|that|these|those|they|both|so|but|then|otherwise|instead|all"
-    r" (?:two|three|four))\b(?! (?:repo|project|session|branch))|该|这|否则|それ|これ"
-    r"|(?:do not|don.t|never|always) \S+ (?:this|that|it|them)(?: (?:with|to|in|on|as|by)\b|\W*$))"
-)
+_REFERS_BACK = re.compile(rf"(?i)[\W_]*{any_of('referring_back')}")
 _UNFINISHED = re.compile(r"[:：][*_]*$")
 
 
 class Piece(NamedTuple):
-    """A sentence, a clause of a long one, or lines of code."""
+    """A sentence, a part of a very long one, or lines of code."""
 
     text: str
     opens: str | None  # None: it goes on with the line. Else "- " with its indent, or one of these:
     needs: tuple[int, ...]  # the pieces without which it makes no sense
-    stressed: bool = False
 
 
 CODE, PARAGRAPH = "```", " "
-
-
-def one_line(text: str) -> str:
-    return _CONTROL.sub("\ufffd", " ".join(text.split()))
 
 
 def inert(line: str) -> str:
@@ -77,14 +62,6 @@ def unstressed(text: str) -> str:
     return _BOLD.sub(lambda found: found["span"] or "", text) if "**" in text else text
 
 
-def shortened(text: str, width: int) -> str:
-    return text if len(text) <= width else f"{text[: _cut(text, width)]}…"
-
-
-def sentences(text: str) -> list[str]:
-    return _split(text, _SENTENCE_END)
-
-
 def refers_back(text: str) -> bool:
     return bool(_REFERS_BACK.match(text))
 
@@ -107,25 +84,18 @@ def pieces_of(text: str) -> list[Piece]:
             above[depth] = first
         elif found and (_UNFINISHED.search(body) or any(it.opens for it in found)):
             opens, parent = PARAGRAPH, 0
-        for sentence in sentences(body):
-            start = len(found)
-            leans = start > 0 and refers_back(sentence) and not (opens and start == first)
-            needed = start - 1 if leans else first if opens and start > first else parent
-            for part, is_cut in _clauses(sentence):
-                at = len(found)
-                need = at - 1 if is_cut else start if at > start else needed
-                found.append(
-                    Piece(unstressed(part), opens if at == first else None, (need,), "**" in part)
-                )
+        for sentence in sentences(body[: MOST_PIECES * LONGEST_PIECE]):
+            at = len(found)
+            leans = at > 0 and refers_back(sentence) and not (opens and at == first)
+            needed = at - 1 if leans else first if opens and at > first else parent
+            for part in _parts(sentence):
+                found.append(Piece(unstressed(part), opens if at == first else None, (needed,)))
+                needed, at = at, at + 1
         if not depth and _is_announced(found):
             above[0] = len(found) - 1
     for at, piece in enumerate(found[:-1]):
-        is_lead = at == 0 or piece.opens is not None
-        is_empty = _size(piece.text) < SHORTEST_LEAD or (at == 0 and refers_back(piece.text))
-        goes_on = at == 0 or found[at + 1].opens is None
-        if piece.opens != CODE and (
-            _UNFINISHED.search(piece.text) or (is_lead and is_empty and goes_on)
-        ):
+        points_ahead = _UNFINISHED.search(piece.text) or (at == 0 and refers_back(piece.text))
+        if piece.opens != CODE and points_ahead:
             found[at] = piece._replace(needs=(*piece.needs, at + 1))
     return found
 
@@ -157,7 +127,7 @@ def item(pieces: Sequence[Piece], chosen: Collection[int], before: str, after: s
             marker = "" if piece.opens in (None, PARAGRAPH) else piece.opens
             lines.append((f"  {marker}", piece.text))
         else:
-            lines[-1] = opens, line + " " * (line[-1:] not in "。！？；") + piece.text
+            lines[-1] = opens, line + ("" if line[-1:] in "。！？；" else " ") + piece.text
     written = [f"- {inert(lines[0][1] or 'Code:')} {after}".rstrip()]
     for opens, line in lines[1:]:
         if opens == CODE:
@@ -189,7 +159,7 @@ def _lines(text: str) -> Iterator[tuple[str | None, str]]:
             if closes:
                 fence = ""
             elif line.strip():
-                run.append(_CONTROL.sub("\ufffd", line.expandtabs(4)))
+                run.append(CONTROL.sub("\ufffd", line.expandtabs(4)))
         elif opening := _FENCE.match(line):
             fence = opening[1]
         elif number and (marker := _MARKER.match(line)) and line[marker.end() :].strip():
@@ -207,31 +177,8 @@ def _is_announced(pieces: Sequence[Piece]) -> bool:
     return bool(pieces) and pieces[-1].opens != CODE and bool(_UNFINISHED.search(pieces[-1].text))
 
 
-def _size(text: str) -> int:
-    """In bytes, since a character of Chinese says about as much as three letters."""
-    return len(text.encode(errors="replace"))
-
-
-def _split(text: str, ends: re.Pattern[str]) -> list[str]:
-    text = text[: MOST_PIECES * LONGEST_PIECE]
-    if not _ANY_END.search(text):
-        return [text] if text else []
-    cuts = [0, *(found.end() for found in ends.finditer(text) if found["end"]), len(text)]
-    return [part for a, b in pairwise(cuts) if (part := text[a:b].strip())]
-
-
-def _clauses(sentence: str) -> Iterator[tuple[str, bool]]:
-    """Each with whether it is only the rest of the one before."""
-    for clause in _split(sentence, _CLAUSE_END) if len(sentence) > LONG_SENTENCE else [sentence]:
-        is_rest = False
-        while len(clause) > LONGEST_PIECE:
-            at = _cut(clause, LONGEST_PIECE)
-            yield clause[:at], is_rest
-            clause, is_rest = clause[at:].lstrip(), True
-        yield clause, is_rest
-
-
-def _cut(text: str, width: int) -> int:
-    """At a space outside code, if there is one in the second half."""
-    spaces = (i for i in range(width, width // 2, -1) if text[i] == " ")
-    return next((i for i in spaces if text.count("`", 0, i) % 2 == 0), width)
+def _parts(sentence: str) -> Iterator[str]:
+    while sentence:
+        _, end = window(sentence, LONGEST_PIECE)
+        yield sentence[:end]
+        sentence = sentence[end:].lstrip()

@@ -74,7 +74,8 @@ def _rows(
 def _cells(memory: Memory, row: Row) -> str:
     """A leading text speaks for itself; other values go by their columns' names."""
     cells = (
-        f"{name}: {compact(value)}" if not isinstance(value, str) else f"{name}: " * bool(i) + value
+        (f"{name}: " if i or not isinstance(value, str) else "")
+        + (value if isinstance(value, str) else compact(value))
         for i, (name, value) in enumerate(row.items())
         if value is not None
     )

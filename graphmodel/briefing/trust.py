@@ -74,10 +74,10 @@ def drift(note: RecalledHandoff, since: Since, notes: set[str]) -> Iterator[str]
         return
     tags = [tag for commit in since.commits for tag in commit.tags]
     days = days_between(note.day, max(it.day for it in since.commits)) if note.day else 0
-    passed = counted(since.total, "commit") + f" in {counted(days, 'day')}" * (days > 0)
+    passed = counted(since.total, "commit") + (f" in {counted(days, 'day')}" if days > 0 else "")
     if tags:
         passed += f", and {counted(len(tags), 'tag')} up to {code(tags[0])}"
-    warning = " Its state and steps may be long out of date." * (since.total >= FAR)
+    warning = " Its state and steps may be long out of date." if since.total >= FAR else ""
     yield f"Since then: {passed}.{warning}"
     changes = Counter(path for it in since.commits for path in it.files if path not in notes)
     most = sorted(changes, key=lambda path: (-changes[path], path))

@@ -7,7 +7,7 @@ holds: what is worded as a rule or a trap, what recurs, and what is recent.
 from __future__ import annotations
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
@@ -15,11 +15,10 @@ from typing import Any, NamedTuple
 from graphmodel.briefing import prose
 from graphmodel.briefing.excerpts import Excerpt
 from graphmodel.files import bundled
-from graphmodel.text.likeness import are_exchanged, is_negative, wording_of
+from graphmodel.text.likeness import SAME, Said, share, words_of
 
 # Factors of a piece's worth, which is 1 for the first of an item of the newest note.
 LATER_PIECE, LATER_OLDER = 0.35, 0.6  # not the first of its item
-STRESSED = 1.4  # in bold
 UNSORTED = 0.5  # in a section without a role
 OLDER = 0.55  # in another note
 PROSE = 0.8  # there, and in no record
@@ -28,14 +27,9 @@ OVERRULED = 0.15
 PLACE_DECAY = 0.12  # for each item above it in its section
 FULL = 5  # with fewer words it is worth less
 HALF_AGE = 4  # a note counts half once this many are newer
-REPEATED = 0.15  # of a note, for each of the first repeats
+REPEAT = 0.15  # of a note, for each of the first repeats
 RECURRENCE = 0.8  # worth grows with this power of the notes that say it
 OWN_AGE = 0.2  # and with this power of its own note's recency
-
-SAME = 0.65  # with this share of its words in one other piece, a piece says nothing new
-RESTATED = 0.6  # the share of a statement's words that a restatement has
-FEWEST_WORDS = 3
-COMMON = 100  # a word of more statements than this is no sign of a restatement
 
 _NAME = re.compile(
     r"(?<![\w./:-])(?:[A-Za-z][\w-]{3,}\d\w*|(?!19|20)\d{4,5})(?![\w/-]|\.\w)", re.ASCII
@@ -71,11 +65,6 @@ def signs_in(text: str) -> tuple[Sign, ...]:
     return tuple(signs[at] for at in sorted(patterns.Match(text.encode(errors="replace")) or ()))
 
 
-@lru_cache(maxsize=2**14)
-def words_of(text: str) -> frozenset[str]:
-    return wording_of(text).words
-
-
 def _signs_of(excerpt: Excerpt, piece: prose.Piece) -> list[Sign]:
     """Its subject speaks for each piece, as in `Not tested:`."""
     above = signs_in(f"{excerpt.subject}:") if excerpt.subject else ()
@@ -96,7 +85,7 @@ def of_newest(excerpt: Excerpt) -> list[float]:
     whole *= UNSORTED if excerpt.role is None and not excerpt.is_header else 1
     values = []
     for at, piece in enumerate(excerpt.pieces):
-        value = whole * (LATER_PIECE if at else 1) * (STRESSED if piece.stressed else 1)
+        value = whole * (LATER_PIECE if at else 1)
         for sign in _signs_of(excerpt, piece):
             value *= sign.header if excerpt.is_header else sign.newest
         values.append(value * _fullness(piece))
@@ -109,71 +98,21 @@ def recency(age: int) -> float:
 
 def weight_of(ages: Collection[int]) -> float:
     """Of the notes that say something. That it was said again counts, however long ago."""
-    return sum(map(recency, ages)) + REPEATED * min(len(ages) - 1, 3)
+    return sum(map(recency, ages)) + REPEAT * min(len(ages) - 1, 3)
 
 
 class Statements:
     """The pieces of many notes, each with its note's age, to find how often one recurs."""
 
     def __init__(self, excerpts: Iterable[tuple[Excerpt, int]]) -> None:
-        self._ages: list[int] = []
-        self._holders: dict[str, list[int]] = defaultdict(list)
-        for excerpt, age in excerpts:
-            for piece in excerpt.pieces:
-                for word in words_of(piece.text):
-                    self._holders[word].append(len(self._ages))
-                self._ages.append(age)
+        pieces = [(piece.text, age) for excerpt, age in excerpts for piece in excerpt.pieces]
+        self._said = Said(text for text, _ in pieces)
+        self._ages = [age for _, age in pieces]
 
     def ages(self, text: str) -> set[int]:
         """Of the notes that say about the same."""
-        telling = [it for word in words_of(text) if len(it := self._holders[word]) <= COMMON]
-        shared: Counter[int] = Counter()
-        for holders in telling:
-            shared.update(holders)
-        least = max(FEWEST_WORDS, RESTATED * len(telling))
-        return {self._ages[at] for at, count in shared.items() if count >= least}
-
-
-class Said:
-    """Texts that a briefing need not say again."""
-
-    def __init__(self, texts: Iterable[str] = ()) -> None:
-        self._holders: dict[str, list[int]] = defaultdict(list)
-        self._words: list[frozenset[str]] = []
-        for text in texts:
-            self.add(text)
-
-    def add(self, text: str) -> None:
-        for word in words_of(text):
-            self._holders[word].append(len(self._words))
-        self._words.append(words_of(text))
-
-    def share_of(self, text: str, is_older: bool) -> float:
-        """The most of its words that one of them has.
-
-        In one note, a copy with a few words exchanged is another case. In an older one it may be
-        what has since changed.
-        """
-        words = words_of(text)
-        shares = (
-            share
-            for at, share in self._shares(words).items()
-            if is_older or not are_exchanged(words, self._words[at])
-        )
-        return max(shares, default=0)
-
-    def has(self, text: str) -> bool:
-        """Whether one says the same, and not its opposite."""
-        words = words_of(text)
-        alike = (self._words[at] for at, share in self._shares(words).items() if share >= SAME)
-        return any(is_negative(each) == is_negative(words) for each in alike)
-
-    def _shares(self, words: frozenset[str]) -> dict[int, float]:
-        shared: Counter[int] = Counter()
-        for word in words:
-            shared.update(self._holders.get(word, ()))
-        whole = max(len(words), FEWEST_WORDS + 1)  # two shared words of three are chance
-        return {at: count / whole for at, count in shared.items()}
+        shares = self._said.shares(text)
+        return {self._ages[at] for at in shares if shares[at] >= SAME}
 
 
 class LastWord:
@@ -190,7 +129,7 @@ class LastWord:
         names, words = set(_NAME.findall(text)), words_of(text)
         said = [each for name in names for each in self._said.get(name, ())]
         same = (each for each in said if set(_NAME.findall(each)) == names and may_last(each))
-        agrees = any(len(words & words_of(each)) >= RESTATED * len(words) for each in same)
+        agrees = any(share(words, words_of(each)) >= SAME for each in same)
         return OVERRULED if said and not agrees else 1
 
 
@@ -218,7 +157,7 @@ def of_older(
     opening: float = LATER_PIECE if prose.refers_back(excerpt.text) else 1
     for at, piece in enumerate(excerpt.pieces):
         signs = _signs_of(excerpt, piece)
-        value = OLDER * (LATER_OLDER if at else 1) * (STRESSED if piece.stressed else 1) * opening
+        value = OLDER * (LATER_OLDER if at else 1) * opening
         for sign in signs:
             value *= sign.older
         if not at:  # it is shown with every other piece

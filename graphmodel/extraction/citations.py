@@ -7,15 +7,18 @@ the search, and `executor/citations.py` chooses among the records that hold them
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
 from hashlib import sha256
-from typing import NamedTuple
+from typing import NamedTuple, Protocol, TypeVar
 from zlib import crc32
 
 from graphmodel.extraction.facts import Name, Reference
 from graphmodel.handoffs.handoff import Handoff, Record
 from graphmodel.text.credentials import mask
 from graphmodel.text.words import fold
+
+T = TypeVar("T")
 
 OWN = "@"
 SHORT_IDS = "short_ids"  # in a handoff's bookkeeping, those of its records with credentials
@@ -26,7 +29,7 @@ _OPENING = 8  # letters: the shortest quotation of a longer record
 _QUOTES = tuple("\"'“‘„«「")
 _NO_LETTER = re.compile(r"[\W_]+")
 _SHORT_ID = re.compile(r"r-[0-9a-f]{8}", re.IGNORECASE)
-_PLACE = re.compile(r"(?:\.?/)?(.+?):([0-9]+)(?:[-–][0-9]+)?")
+_PLACE = re.compile(r"(?:\.?/)?(.+?)(?::|#L)([0-9]+)(?:[-–:]L?[0-9]+)?:?")
 _COMMIT = re.compile(r"(@[0-9a-f]{7})[0-9a-f]*$")
 
 
@@ -39,6 +42,18 @@ class Citation(NamedTuple):
 class Place(NamedTuple):
     file: str
     line: int
+
+
+class Citable(Protocol):
+    @property
+    def text(self) -> str: ...
+    @property
+    def line(self) -> int | None: ...
+    @property
+    def short_id(self) -> str | None: ...
+
+
+C = TypeVar("C", bound=Citable)
 
 
 def short_id(text: str) -> str:
@@ -58,6 +73,38 @@ def sketch(text: str) -> list[int]:
     """
     opening = letters(mask(text))[:200]
     return sorted({crc32(opening[i : i + 3].encode()) % 2048 for i in range(len(opening))})
+
+
+def path_and_line(written: str) -> tuple[str, int | None]:
+    """Of `PATH`, `PATH:LINE`, or a place as an editor or a forge gives it."""
+    place = _PLACE.fullmatch(written)
+    return (written[: place.end(1)], int(place[2][:9])) if place else (written, None)
+
+
+def cited(written: str, files: Mapping[C, str]) -> list[C]:
+    """The records that a citation may mean today. `files` gives each record's file."""
+    if quotation := parse(written).quotation:
+        texts = {record: letters(record.text) for record in files if record.short_id}
+        whole = [record for record in texts if texts[record] == quotation]
+        return whole or [record for record in texts if texts[record].startswith(quotation)]
+    path, line = path_and_line(written)
+    if line is None:
+        return [record for record in files if record.short_id == written.lower()]
+    return in_cited_file(path, {it: file for it, file in files.items() if it.line == line})
+
+
+def in_cited_file(path: str, files: Mapping[T, str]) -> list[T]:
+    """The keys of the file that has this whole path, or else of all whose path ends with it."""
+    wanted = _comparable(path)
+    paths = {key: _comparable(file) for key, file in files.items()}
+    whole = [key for key in paths if paths[key] == wanted]
+    return whole or [key for key in paths if paths[key].endswith(wanted)]
+
+
+def _comparable(path: str) -> str:
+    """With one `/` in front, and a commit as short as git prints it."""
+    path = unicodedata.normalize("NFC", path.replace("\\", "/"))
+    return "/" + _COMMIT.sub(r"\1", path.removeprefix("./").removeprefix("/"))
 
 
 def place_of(written: str) -> Place | None:

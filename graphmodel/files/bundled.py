@@ -33,6 +33,12 @@ def credentials() -> Any:
     return _plain_yaml(CREDENTIALS)
 
 
+@cache
+def words() -> Any:
+    """`words.yaml` with every scalar as text."""
+    return _plain_yaml(MODELS / "words.yaml")
+
+
 def _plain_yaml(path: Path) -> Any:
     from graphmodel.files import memo
 

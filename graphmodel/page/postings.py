@@ -19,7 +19,7 @@ from graphmodel.page.notes import Notes
 from graphmodel.searching import matches, question, ranking, scoring
 from graphmodel.searching.terms import terms_of, words_in
 from graphmodel.searching.update import weight_of
-from graphmodel.text.words import FILLER, UNSPACED, fold
+from graphmodel.text.words import UNSPACED, fold, word_list
 
 _PARTS = 64
 _WORD = re.compile(r"[a-z]{3,}")
@@ -90,8 +90,8 @@ def _stems(chunks: set[str]) -> list[tuple[str, str]]:
 def _rules() -> Json:
     return {
         "parts": _PARTS,
-        "filler": sorted(FILLER),
-        "framing": sorted(question.FRAMING),
+        "filler": sorted(word_list("filler")),
+        "framing": sorted(word_list("framing")),
         "unspaced": UNSPACED,
         "keywords": question.KEYWORDS,
         "runPerWord": question.RUN_PER_WORD,
@@ -102,6 +102,5 @@ def _rules() -> Json:
             "heading": matches.HEADING_WEIGHT,
             "phrase": ranking.PHRASE,
             "past": ranking.PAST,
-            "oldStep": ranking.OLD_STEP,
         },
     }

@@ -6,11 +6,8 @@ from typing import NamedTuple
 
 from graphmodel.searching.question import Question
 from graphmodel.searching.terms import COMPOUND, terms_of
+from graphmodel.text.excerpts import window
 from graphmodel.text.words import fold, may_be_unspaced, unspaced_run
-
-LEAD = 60  # characters that may stand before the first match, to start with its sentence
-
-_BREAK = re.compile(r"[.!?:;] |[。；：]| [-*|] ")
 
 
 class Piece(NamedTuple):
@@ -28,10 +25,7 @@ def excerpt(text: str, question: Question, size: int) -> list[Piece]:
     """About `size` characters on one line, with `…` where the text goes on."""
     text = " ".join(text.split())
     matches = sorted(_matches(text, question))
-    start = _start(text, matches, size) if len(text) > size else 0
-    end = start + size
-    if end < len(text) and (space := text.rfind(" ", end - 20, end)) > start:
-        end = space
+    start, end = _best_window(text, matches, size)
     pieces, at = [Piece("… ")] if start else [], start
     for match in matches:
         if max(at, match.start) < (stop := min(match.end, end)):
@@ -40,25 +34,18 @@ def excerpt(text: str, question: Question, size: int) -> list[Piece]:
                 Piece(text[max(at, match.start) : stop], True),
             ]
             at = stop
-    pieces.append(Piece(text[at:end] + " …" * (end < len(text))))
+    pieces.append(Piece(f"{text[at:end]} …" if end < len(text) else text[at:end]))
     return [piece for piece in pieces if piece.text]
 
 
-def _start(text: str, matches: list[_Match], size: int) -> int:
-    """That of the first window with the most different terms."""
+def _best_window(text: str, matches: list[_Match], size: int) -> tuple[int, int]:
+    """The first with the most different terms."""
 
-    def terms_from(start: int) -> int:
-        return len({it.term for it in matches if start <= it.start and it.end <= start + size})
+    def terms_in(span: tuple[int, int]) -> int:
+        return len({it.term for it in matches if span[0] <= it.start and it.end <= span[1]})
 
-    def lead_in(first: int) -> int:
-        first = min(first, len(text) - size + LEAD)
-        if (earliest := first - LEAD) <= 0:
-            return 0
-        if found := _BREAK.search(text, earliest, first):
-            return found.end()
-        return text.find(" ", earliest, first) + 1 or earliest
-
-    return max(dict.fromkeys([0, *(lead_in(it.start) for it in matches)]), key=terms_from)
+    focuses = [0, *(it.start for it in matches)]
+    return max(dict.fromkeys(window(text, size, focus) for focus in focuses), key=terms_in)
 
 
 def _matches(text: str, question: Question) -> Iterator[_Match]:

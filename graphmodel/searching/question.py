@@ -4,18 +4,12 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from graphmodel.searching.terms import Word, neighbours, words_in
-from graphmodel.text.words import fold, singular
+from graphmodel.text.words import fold, word_list
 
 MAX_WORDS = 200  # room for a pasted error message
 MAX_TERMS = 1000
 KEYWORDS = 3  # up to so many words are keywords, which must all be there; more are a sentence
 
-# These frame a question or a plan, and say nothing of its subject.
-FRAMING = frozenset(
-    """about am any anything can could going he her him his how if into let like may me might much
-    my now ought own please shall she should some something such their them there thing us want
-    when where whether while whom whose will would your""".split()  # noqa: SIM905
-)
 RUN_PER_WORD = 3  # a run of unspaced characters is a word, and one more for each so many
 _QUOTES = ('""', "''", "``", "“”")
 
@@ -25,7 +19,7 @@ class Term(NamedTuple):
     is_prefix: bool = False
 
     def __str__(self) -> str:
-        return f'"{self.text}"{"*" * self.is_prefix}'
+        return f'"{self.text}"*' if self.is_prefix else f'"{self.text}"'
 
     @property
     def needle(self) -> str:
@@ -49,7 +43,7 @@ class Question:
         length = len(chunks) + sum(len(w.written) // RUN_PER_WORD for w in words if w.is_unspaced)
         self.is_keywords = length <= KEYWORDS
         if not self.is_keywords:
-            words = [word for word in words if word.written not in FRAMING] or words
+            words = [word for word in words if word.written not in word_list("framing")] or words
         self.neighbours = list(dict.fromkeys(neighbours(words)))
         # For each word, the ways in which a text can hold it: with all the terms of one of them.
         self.words = [self._ways(word) for word in dict.fromkeys(words)]
@@ -92,7 +86,7 @@ class Question:
         if parts:
             ways.append(parts)
         if self.is_keywords and not word.wholes and len(written) > 2 and not written.isdigit():
-            ways.append([Term(singular(written), is_prefix=True)])
+            ways.append([Term(written, is_prefix=True)])
         return ways
 
 

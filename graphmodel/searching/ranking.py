@@ -6,7 +6,7 @@ from itertools import compress, islice
 from math import log
 
 from graphmodel.answers.repeats import Repeats, lessons
-from graphmodel.searching.joining import Row, same_passages, with_a_like, without_restatements
+from graphmodel.searching.joining import Row, same_passages, without_restatements
 from graphmodel.searching.matches import Index, Place, Scored, Text
 from graphmodel.searching.question import Question, Term
 from graphmodel.searching.scoring import Scores, scored
@@ -19,9 +19,8 @@ FEW = 5  # if fewer texts hold all keywords, those that hold the telling ones fo
 TELLING = 0.5  # the share of a question's rarity that such a text holds
 BESIDE = 0.2  # the same in a note with a full match: one that quotes an error often tells its cause
 
-PHRASE = 1.3  # holds the words as they were typed
+PHRASE = 1.3  # holds the words as they were typed, which alone tells `C++` from `C`
 PAST = 0.6  # closed, dropped, or only in an earlier revision
-OLD_STEP = 0.9
 
 
 class Ranking:
@@ -80,13 +79,14 @@ class Ranking:
         for text in {place.of.id: place.of for place in places}.values():
             scores[text.id] *= PHRASE if self._is_quoted_in(text) else 1
         records = (place for place in places if place.type)
-        found = [*lessons(self._index, records, with_a_like), *same_passages(places)]
+        found = [*lessons(self._index, records), *same_passages(places)]
         found = [each for each in found if self._index.covers(each.newest.date)]
         rows = self._without_overlap(
             [Row(each, max(scores[place.of.id] for place in each.records)) for each in found]
         )
         rows = [
-            Row(each, score * self._weight(each), self._holds_all(each)) for each, score, _ in rows
+            Row(each, score * (PAST if _is_past(each) else 1), self._holds_all(each))
+            for each, score, _ in rows
         ]
         for row in without_restatements(sorted(rows, key=self._order)):
             yield row, {(place.of.id, place.handoff.project) for place in row.found.records}
@@ -108,10 +108,6 @@ class Ranking:
         if text.id not in self._with_all and not question.is_all_in(text.terms):
             return False
         return question.phrase in " ".join(fold(text.text).split())
-
-    def _weight(self, found: Repeats[Place]) -> float:
-        weight = PAST if _is_past(found) else 1
-        return weight * (OLD_STEP if found.standing.outdated else 1)
 
     def _without_overlap(self, rows: list[Row]) -> list[Row]:
         """A passage gives way to its records if one of them answers as well or has been closed,

@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from graphmodel.text.stems import stem
-from graphmodel.text.words import FILLER, fold, may_be_unspaced, paired, unspaced_run
+from graphmodel.text.words import fold, may_be_unspaced, paired, unspaced_run, word_list
 
 COMPOUND = re.compile(r"[^\W_]+(?:(?:_+|[-.])[^\W_]+)*")
 _SEPARATOR = re.compile(r"[-_.]+")
@@ -65,14 +65,14 @@ def _terms_in(chunk: str) -> tuple[str, str]:
 def _word(compound: str) -> Word:
     written = compound.lower()
     if compound.isalpha() and compound[1:] == written[1:]:
-        return Word(written, () if written in FILLER else (stem(written),))
+        return Word(written, () if written in word_list("filler") else (stem(written),))
     pieces = _SEPARATOR.split(compound)
     parts = [part.lower() for piece in pieces for part in _HUMP.split(piece)]
     names = [_SEPARATOR.sub("", name) for name in written.split(".")]
     wholes = [".".join(names)] if len(names) > 1 and not _VERSION.fullmatch(written) else []
     wholes += _VERSION.findall(written)
     wholes += (stem(name) for name in (*names, *map(str.lower, pieces)) if name not in parts)
-    stems = tuple(stem(part) for part in parts if part not in FILLER)
+    stems = tuple(stem(part) for part in parts if part not in word_list("filler"))
     return Word(written, stems, tuple(dict.fromkeys(wholes)))
 
 

@@ -1,8 +1,10 @@
 """Text without notes or models.
 
-words        folding, and words in any script
+words        folding, words in any script, and the lists of words.yaml
 stems        English stems
 likeness     whether two wordings say the same
+sentences    where a sentence ends
+excerpts     text on one line, and cut to a width
 shapes       what 0.1.0 took for a credential, which AI request ids depend on
 recogniser   where a text holds credentials
 credentials  masking them, also where their label is lost

@@ -1,84 +1,53 @@
-"""Whether two wordings say the same, and an index that finds the like of one in bounded time.
+"""Whether two wordings say the same.
 
-Grouping hides the older wording, so every doubt is settled for keeping two records apart.
+There is one measure, `share`: how many of a text's words another has. `likeness` asks it of two
+texts that may be one statement, and `Said` of a text that others may have made needless. Both hide
+a wording, so a difference that could change the meaning keeps the two apart.
 """
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import chain
 from sys import intern
 from typing import Generic, NamedTuple, TypeVar
 
-from graphmodel.text.words import FILLER, fold, may_be_unspaced, paired, singular
+from graphmodel.files import bundled
+from graphmodel.text.stems import stem
+from graphmodel.text.words import any_of, fold, may_be_unspaced, paired, word_list
 
 T = TypeVar("T")
 
-OVERLAP = 0.6  # shared words over all words
-SHARED = 5  # with fewer in common, one changed word is another statement
-EXCHANGED = 3  # who copies a sentence and exchanges so few words speaks of another case
-# A wording meets the last BUCKET others under each of PROBES words, which keeps grouping linear.
-PROBES, BUCKET = 8, 12
+# The shares that mean something.
+CHANCE = 0.4  # any two texts on one project may have so much in common
+RELATED = 0.5  # it speaks of the same thing
+SAME = 0.6  # it says the same, perhaps in other words
+QUOTED = 0.7  # of an error message, which returns with other details
+REPEATED = 0.85  # it says hardly more
+
+FEWEST_SHARED = 3  # words; fewer are chance
+FEWEST_TO_REWORD = 5  # with fewer in common, one changed word is another statement
+MOST_EXCHANGED = 3  # a copy with so few words exchanged speaks of another case
+
+# These keep the time linear. A wording meets the last BUCKET others under each of PROBES words,
+# and a word of more than COMMON texts is no sign that one of them is repeated.
+PROBES, BUCKET, COMMON = 8, 12, 100
 
 # A word keeps its sign, and a flag its dashes.
 _WORD = re.compile(r"(?:(?<![\w-])--?)?\w+(?:[./']\w+)*[+#]*|[<>!=]=|[<>≤≥≠]|~~|[✅✓✔❌✗✘🚫]")
 _SPECIFIC = re.compile(r"[\d./_+#<>=≤≥≠]")
 _OPTION = re.compile(r"-|[b-z]$")  # `--force`, "plan B"
-_NEGATIONS = frozenset(
-    """not no never without cannot avoid avoiding avoided stop stopped dont non mai senza nao nunca
-    sin sem pas jamai san nicht nie ohne не нет без""".split()  # noqa: SIM905
-)
-_ENDING = re.compile(r"(?<=[a-z]{3})(?:ing|ed|e)$")
-
-
-def _stem(word: str) -> str:
-    """One form for "run", "runs" and "running". It need not be a word."""
-    if not (word.isascii() and word.isalpha()):
-        return singular(word)
-    stem = _ENDING.sub("", singular(word))
-    stem = stem[:-1] if len(stem) > 3 and stem[-1] == stem[-2] != "s" else stem
-    # "Note" is no "not", and "ohne" stays itself.
-    return singular(word) if stem in _NEGATIONS or word in _NEGATIONS else stem
-
-
-def _stems(words: str) -> frozenset[str]:
-    return frozenset(map(_stem, words.split()))
-
-
-_NEGATION = re.compile(r"kein|\w+n't$|[不没沒無无未别勿않못없]|ない|せん|안$")
-# Added to a statement, these take it back.
-_REVERSALS = _stems(
-    "remove delete drop revert undo reject abandon cancel deprecate obsolete replace instead "
-    "rather skip disable off forbid forbidden ban except unless wrong false ~~ ❌ ✗ ✘ 🚫"
-)
-_OPPOSITES = tuple(
-    (_stems(one), _stems(other))
-    for one, other in (
-        ("pass work succeed success fix green ok", "fail failure broken break broke crash red"),
-        ("before earlier first", "after later last"),
-        ("more higher above increase raise max maximum", "less fewer lower below decrease reduce"),
-        ("max maximum most", "min minimum least"),
-        ("fast faster quick quickly", "slow slower slowly"),
-        ("large larger big bigger long longer high", "small smaller short shorter low"),
-        ("good better best", "bad worse worst"),
-        ("allow accept grant", "deny denied block refuse"),
-        ("include", "exclude"),
-        ("required mandatory", "optional"),
-        ("public", "private"),
-        ("open", "close"),
-        ("present found", "missing absent"),
-        ("always all", "sometimes rarely some none"),
-        ("up upgrade", "down downgrade"),
-        ("new newer", "old older"),
-    )
-)
-_NEGATING_PREFIXES = ("un", "in", "im", "dis", "non", "de", "a")
-# What follows one of these has a part to play: "tabs, not spaces", "from staging to production".
-_PIVOTS = frozenset(("than", "over", "instead", "before", "after", "from", "to", "and", "or"))
-# What says where something happened: `on the staging server`, a name, or code.
-_PLACES = r"(?i)\b(on|in|at|for|under|against|auf|im|bei|en|sur|su|em) (?:the |an? )?(\w+)"
 _NAMES = r"`[^`]+`|(?<=[\w,] )[A-Z]\w+"
+
+_FILLER, _PIVOTS = word_list("filler"), word_list("pivots")
+_PLACES = rf"(?i)\b({'|'.join(sorted(word_list('before_a_place')))}) (?:the |an? )?(\w+)"
+_NEGATIONS = frozenset(map(stem, word_list("negations")))
+_NEGATING_START = re.compile(any_of("negating_starts"))
+_RETRACTIONS = frozenset(map(stem, word_list("retractions")))
+_OPPOSITES = [
+    [frozenset(map(stem, side.split())) for side in pair] for pair in bundled.words()["opposites"]
+]
 
 
 class Wording(NamedTuple):
@@ -93,18 +62,33 @@ def wording_of(text: str) -> Wording:
     return Wording(sequence, frozenset(sequence), text)
 
 
+@lru_cache(maxsize=2**14)
+def words_of(text: str) -> frozenset[str]:
+    return wording_of(text).words
+
+
 @lru_cache(maxsize=2**16)
 def _words_in(chunk: str) -> tuple[str, ...]:
-    return tuple(intern(_stem(word)) for word in _WORD.findall(chunk) if word not in FILLER)
+    return tuple(intern(stem(word)) for word in _WORD.findall(chunk) if word not in _FILLER)
+
+
+def share(
+    words: frozenset[str], others: frozenset[str], weight: Callable[[frozenset[str]], float] = len
+) -> float:
+    """How much of `words` is among `others`, from 0 to 1."""
+    return weight(words & others) / weight(words) if words else 0
 
 
 def likeness(a: Wording, b: Wording, strict: bool) -> float:
-    """From OVERLAP to 1, or 0. When `strict`, one may only add words to the other."""
-    shared = len(a.words & b.words)
-    overlap = shared / (len(a.words) + len(b.words) - shared)
-    if overlap < OVERLAP or _opposed(a, b) or are_two_cases(a, b):
+    """The share of all their words that both have, or 0 if they are not one statement.
+
+    When `strict`, one may only add words to the other.
+    """
+    shared = a.words & b.words
+    overlap = share(a.words | b.words, shared)
+    if overlap < SAME or _opposed(a, b) or are_two_cases(a, b):
         return 0
-    if strict or shared < SHARED:
+    if strict or len(shared) < FEWEST_TO_REWORD:
         shorter, longer = sorted((a.sequence, b.sequence), key=len)
         rest = iter(longer)
         return overlap if all(word in rest for word in shorter) else 0
@@ -116,16 +100,16 @@ def are_two_cases(a: Wording, b: Wording) -> bool:
     only_a, only_b = _only_in(a, b), _only_in(b, a)
     if not (only_a and only_b):
         return False
-    if max(len(only_a), len(only_b)) <= EXCHANGED:
+    if _are_exchanged(only_a, only_b):
         return True
     if _has(_SPECIFIC.search, only_a) and _has(_SPECIFIC.search, only_b):
         return True
     return bool(only_a & _particulars(a.text) and only_b & _particulars(b.text))
 
 
-def are_exchanged(a: frozenset[str], b: frozenset[str]) -> bool:
+def _are_exchanged(a: frozenset[str], b: frozenset[str]) -> bool:
     """Whether these are the words of one sentence, copied for another case."""
-    return all(0 < len(only) <= EXCHANGED for only in (a - b, b - a))
+    return all(0 < len(only) <= MOST_EXCHANGED for only in (a - b, b - a))
 
 
 def _only_in(a: Wording, b: Wording) -> frozenset[str]:
@@ -153,14 +137,14 @@ def _opposed(a: Wording, b: Wording) -> bool:
     only_a, only_b = a.words - b.words, b.words - a.words
     if _has(_is_negation, only_a) != _has(_is_negation, only_b):
         return True
-    if only_a.isdisjoint(_REVERSALS) != only_b.isdisjoint(_REVERSALS):
+    if only_a.isdisjoint(_RETRACTIONS) != only_b.isdisjoint(_RETRACTIONS):
         return True
     if _has(_OPTION.match, only_a | only_b):
         return True
-    for ours, theirs in ((only_a, only_b), (only_b, only_a)):
+    for text, ours, theirs in ((a.text, only_a, only_b), (b.text, only_b, only_a)):
         if any(ours & one and theirs & other for one, other in _OPPOSITES):
             return True
-        if any(prefix + word in theirs for word in ours for prefix in _NEGATING_PREFIXES):
+        if not theirs.isdisjoint(_negated(text, ours)):
             return True
     places_a, places_b = _places(a.text), _places(b.text)
     # "Fails on staging, passes on production", and the other way round.
@@ -175,15 +159,24 @@ def _opposed(a: Wording, b: Wording) -> bool:
     return bool(swapped - both.keys()) or any((both.get(p), w) in moved_b for p, w in moved_a)
 
 
+def _negated(text: str, stems: frozenset[str]) -> Iterator[str]:
+    """Each of these with a prefix. That can change a stem: "safe" is `safe`, "unsafe" `unsaf`."""
+    for word in _WORD.findall(fold(text)):
+        if not stems.isdisjoint(_words_in(word)):
+            for prefix in word_list("negating_prefixes"):
+                yield from _words_in(prefix + word)
+
+
 @lru_cache(maxsize=2**12)
 def _parts(text: str) -> frozenset[tuple[str, str]]:
     """Each pivot or negation, with the word that it governs."""
     parts, pivot = set(), None
     for word in _WORD.findall(fold(text)):
-        if word in _PIVOTS or _is_negation(_stem(word)):
+        stems = _words_in(word)
+        if word in _PIVOTS or any(map(_is_negation, stems)):
             pivot = word if word in _PIVOTS else "not"
-        elif pivot and word not in FILLER:
-            parts.add((pivot, _stem(word)))
+        elif pivot and stems:
+            parts.add((pivot, stems[0]))
             pivot = None
     return frozenset(parts)
 
@@ -193,7 +186,48 @@ def is_negative(words: frozenset[str]) -> bool:
 
 
 def _is_negation(word: str) -> bool:
-    return word in _NEGATIONS or bool(_NEGATION.match(word))
+    return word in _NEGATIONS or bool(_NEGATING_START.match(word))
+
+
+class Said:
+    """Texts, numbered from 0, among which to find those that say what another does."""
+
+    def __init__(self, texts: Iterable[str] = ()) -> None:
+        self._words: list[frozenset[str]] = []
+        self._holders: dict[str, list[int]] = defaultdict(list)
+        for text in texts:
+            self.add(text)
+
+    def add(self, text: str) -> None:
+        for word in words_of(text):
+            self._holders[word].append(len(self._words))
+        self._words.append(words_of(text))
+
+    def shares(self, text: str) -> dict[int, float]:
+        """The `share` of `text` in each that has more of it than a word or two."""
+        words = words_of(text)
+        telling = frozenset(it for it in words if len(self._holders.get(it, ())) <= COMMON)
+        met = Counter(chain.from_iterable(self._holders.get(it, ()) for it in telling))
+        return {
+            at: share(telling, self._words[at])
+            for at, count in met.items()
+            if count >= FEWEST_SHARED or words == self._words[at]
+        }
+
+    def share_of(self, text: str, loosely: bool = False) -> float:
+        """The greatest. The negation of `text`, or a copy for another case, counts `loosely`."""
+        words, shares = words_of(text), self.shares(text)
+        alike = (at for at in shares if loosely or not _differ(words, self._words[at]))
+        return max((shares[at] for at in alike), default=0)
+
+    def has(self, text: str) -> bool:
+        """Whether one says the same, perhaps in other words, and not its opposite."""
+        alike = (self._words[at] for at, shared in self.shares(text).items() if shared >= SAME)
+        return any(is_negative(words) == is_negative(words_of(text)) for words in alike)
+
+
+def _differ(a: frozenset[str], b: frozenset[str]) -> bool:
+    return is_negative(a) != is_negative(b) or _are_exchanged(a, b)
 
 
 class SimilarityIndex(Generic[T]):

@@ -6,15 +6,9 @@ import re
 import unicodedata
 from functools import cache
 
-UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff"
+from graphmodel.files import bundled
 
-# English, and the commonest of the other languages that handoffs are written in. No negations.
-FILLER = frozenset(
-    """a an the and or of to in on at for from by with as is are was were be been it its this that
-    these those we i you they our so then than there has have had do does did again also still
-    just very what why how which who il lo la le gli di del della che per con un una el los las de
-    y en que des les du et une der die das und zu den ist""".split()  # noqa: SIM905
-)
+UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff"
 
 # The next three patterns are slow to compile, and ASCII text needs none.
 _THAI, _ACCENT = "[\u0e00-\u0e7f]", "[\u0300-\u036f]"
@@ -22,6 +16,17 @@ _THAI, _ACCENT = "[\u0e00-\u0e7f]", "[\u0300-\u036f]"
 _PLAIN = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'", "\u200b": ""}
 _STROKED = f"[{''.join(_PLAIN)}]"
 _SILENT = re.compile(r"['’‘ʼ]|\(s\)")
+
+
+@cache
+def word_list(name: str) -> frozenset[str]:
+    """The words of a list in words.yaml."""
+    return frozenset(bundled.words()[name].split())
+
+
+def any_of(name: str) -> str:
+    """The expressions of a list in words.yaml, as one."""
+    return f"(?:{'|'.join(bundled.words()[name])})"
 
 
 def fold(text: str, *, strokes: bool = True) -> str:
@@ -55,12 +60,8 @@ def unspaced_run() -> re.Pattern[str]:
     return re.compile(f"([{UNSPACED}]+)")
 
 
-def singular(word: str) -> str:
-    return word[:-1] if len(word) > 3 and word[-1] == "s" and word[-2] not in "su" else word
-
-
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def _pairs(run: re.Match[str]) -> str:

@@ -4,9 +4,9 @@ import time
 
 import pytest
 
+from graphmodel.answers import repeats
 from graphmodel.engines import freequery
 from graphmodel.executor.store import Store
-from graphmodel.text import likeness
 from tests.support import write_handoff
 
 QUESTIONS = (
@@ -78,14 +78,14 @@ def test_the_timeout_stops_a_built_in_question(graph, folder, cli, monkeypatch):
     outcome = cli("query", "decisions", "--timeout", "0.000001", *graph.flags)
     assert (outcome.code, outcome.err[:11]) == (3, "error[Q003]")
 
-    wording_of, seen = likeness.wording_of, []
+    wording_of, seen = repeats.wording_of, []
 
     def slowly(text):
         time.sleep(0.05)
         seen.append(text)
         return wording_of(text)
 
-    monkeypatch.setattr(likeness, "wording_of", slowly)
+    monkeypatch.setattr(repeats, "wording_of", slowly)
     outcome = cli("query", "decisions", "--timeout", "0.5", *graph.flags)
     assert (outcome.code, outcome.out) == (3, "") and len(seen) <= 10
 

@@ -2,8 +2,9 @@ from itertools import islice
 
 import pytest
 
+from graphmodel.searching.terms import terms_of
 from graphmodel.text import likeness as module
-from graphmodel.text.likeness import SimilarityIndex, likeness, wording_of
+from graphmodel.text.likeness import REPEATED, Said, SimilarityIndex, likeness, wording_of, words_of
 from tests.samples import sentences
 
 LONG = "the nightly export job writes order rows into the archive bucket"
@@ -36,6 +37,7 @@ LONG = "the nightly export job writes order rows into the archive bucket"
             True,
         ),
         (f"{LONG} slowly", f"Note: {LONG} slowly", True, True),
+        ("The migrations of orders hang", "Migrating the orders hangs", True, True),
         ("🎉", "🔥", False, False),
     ],
 )
@@ -61,6 +63,8 @@ def test_what_counts_as_the_same(a, b, loose, strict):
         ("on staging", "too, as seen twice yesterday on production"),
         ("with Safari", "whenever someone starts using Firefox"),
         ("fails on staging, passes on production", "fails on production, passes on staging"),
+        *(("is stable", "is unstable"), ("is complete", "is incomplete"), ("allowed", "denied")),
+        *(("with locks", "avoiding locks"), ("was successful", "was unsuccessful")),
         ("测试环境", "生产环境"),
     ],
 )
@@ -84,3 +88,24 @@ def test_comparisons_are_bounded_however_common_the_words(monkeypatch):
     # Without the cap on a bucket, a wording would meet a growing share of all the others.
     assert 0 < len(calls) < 2 * len(wordings)
     assert list(index.like(wording_of(" ".join([*wordings[-1].sequence, "more"])))) == [3999]
+
+
+@pytest.mark.parametrize("word", ["migrations", "migrating", "retries", "configured", "notes"])
+def test_search_and_likeness_know_a_word_by_one_stem(word):
+    assert words_of(word) == set(terms_of(word).split())
+
+
+@pytest.mark.parametrize(
+    ("text", "is_said", "is_repeated"),
+    [
+        ("Never deploy tills to staging on Fridays", True, True),
+        ("Do not deploy the till to staging on a Friday", True, False),
+        ("Never deploy the till to production on a Friday", True, False),
+        ("Deploy the till to staging on a Friday", False, False),
+        ("The till", False, False),
+        ("Sweep up!", True, True),
+    ],
+)
+def test_what_was_said_already(text, is_said, is_repeated):
+    said = Said(["Never deploy the till to staging on a Friday.", "Sweep up."])
+    assert (said.has(text), said.share_of(text) >= REPEATED) == (is_said, is_repeated)

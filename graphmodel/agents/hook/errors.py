@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import builtins
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 from itertools import islice, pairwise
 from typing import NamedTuple
@@ -17,25 +17,22 @@ from typing import NamedTuple
 from graphmodel.agents.hook.quotes import Quote
 from graphmodel.answers.repeats import lessons
 from graphmodel.searching.file import State
-from graphmodel.searching.joining import with_a_like
 from graphmodel.searching.matches import Index, Place
 from graphmodel.searching.question import Term
 from graphmodel.searching.terms import terms_of
+from graphmodel.text.likeness import QUOTED, share
+from graphmodel.text.sentences import sentences
+from graphmodel.text.words import any_of, word_list
 
 LINES = 8  # of one output, from its two ends
 CANDIDATES = 25  # texts for each line
 USUAL_WEIGHT = 0.25
 LEAST_WEIGHT = 1.5  # of the shared words
-LEAST_SHARE = 0.7
 WEIGHT_WITHOUT_CUE = 3  # where nothing says that something went wrong
 
 _EDGE = 20_000  # characters that are read at each end of an output
 _LONGEST_LINE = 400
-_CUE = (
-    r"(?i)error|exception|fail|fatal|panic|\berr\b|\bno\b|\bnot\b|n't\b|cannot|unable|denied"
-    r"|refused|invalid|unexpected|unknown|unsupported|undefined|unresolved|missing|already|locked"
-    r"|timed? ?out|too many|out of|expected|\bmust\b|错误|失败|无法"
-)
+_CUE = f"(?i){any_of('error_cues')}"
 # Where the exit code is unknown, only such a line says that the command failed.
 _VERDICT = (
     r"(?i)(?:error|exception)[:\[]|(?<!\b0 )\b(?:error|fatal|failed|fail|panicked)\b|ERR!|^[✖✗]"
@@ -43,24 +40,8 @@ _VERDICT = (
 )
 _INTRODUCED = r"(?i)(?:(?:fail|die|crash|refus)\w* with|error:|报错?)[\s*:：]*$"
 _TALLY = r"\d+ (?:passed|failed)[;,] \d+ "  # every run of the tests ends so
-_ONLY_READS = (
-    r"\s*(?:(?:cd|cat|sed|head|tail|nl|less|rg|grep|awk|jq|ls|find|echo|printf|wc|sort|graphmodel"
-    r"|git (?:show|diff|log|grep|blame|status))\b|$)"
-)
-_USUAL = frozenset(
-    """a an the is are was be been has have do does did to of in on at for from with by as or and
-    it this that no not t s can cannot could couldn doesn unable error errors err exception fatal
-    fail failed failure failures warning exit code status command file files directory such found
-    find module named name line test tests passed expected unexpected invalid unknown missing
-    undefined type value object attribute import run call last most recent traceback os errno
-    assertion assert nonetype none null npm read write open result ran ignored skipped
-    bash python python3 git cargo node build compile permission denied connection refused""".split()  # noqa: SIM905
-) | {name.lower() for name in (*dir(builtins), "ReferenceError") if name.endswith("Error")}
-
-
-class _Words(NamedTuple):
-    words: list[str]
-    weight: float
+_ONLY_READS = rf"\s*(?:{any_of('reading_commands')}\b|$)"
+_USUAL = word_list("usual_in_errors") | {it.lower() for it in dir(builtins) if it.endswith("Error")}
 
 
 class _Match(NamedTuple):
@@ -81,7 +62,7 @@ def notes_that_saw(index: Index, state: State, output: str) -> list[Quote]:
     best: dict[int, tuple[_Match, Place]] = {}
     for line in _error_lines(output):
         message = _words(line)
-        if message.weight < LEAST_WEIGHT:
+        if _weight(message) < LEAST_WEIGHT:
             continue
         pairs = {Term(f"{a} {b}") for a, b in pairwise(terms_of(line).split())}
         ids = [id for id, _ in islice(index.with_any(index.frequencies(pairs)), CANDIDATES)]
@@ -119,38 +100,38 @@ def _ends(lines: list[str], count: int) -> list[str]:
     return lines if len(lines) <= count else [*lines[: count // 2], *lines[-count // 2 :]]
 
 
-def _words(text: str) -> _Words:
+def _words(text: str) -> list[str]:
     """Without paths, placeholders and small numbers, which change from run to run."""
     text = re.sub(
         r"(?<![^\s'\"`(])[^\s'\"`(/\\]*[/\\][^\s'\"`]*[/\\.][^\s'\"`]*", " ", text.lower()
     )
     found = re.findall(r"\w+", re.sub(r"<[a-z ]+>", " ", text), re.ASCII)
-    words = [it for it in found if len(it) > 2 or not it.isdigit()]
-    return _Words(words, _weight(words))
+    return [it for it in found if len(it) > 2 or not it.isdigit()]
 
 
-def _weight(words: list[str]) -> float:
+def _weight(words: Iterable[str]) -> float:
     return sum(USUAL_WEIGHT if it in _USUAL else 1 for it in set(words))
 
 
-def _match(message: _Words, text: str) -> _Match | None:
-    best, known = None, set(message.words)
+def _match(message: list[str], text: str) -> _Match | None:
+    best, known = None, frozenset(message)
     if not re.search(_CUE, text):
         return None
     for start, piece, is_quotation in _pieces(text):
         theirs = _words(piece)
-        if _weight([*known.intersection(theirs.words)]) < LEAST_WEIGHT:
+        if _weight(known.intersection(theirs)) < LEAST_WEIGHT:
             continue
-        runs = SequenceMatcher(None, message.words, theirs.words, False).get_matching_blocks()
+        runs = SequenceMatcher(None, message, theirs, False).get_matching_blocks()
         if max(run.size for run in runs) < 2:
             continue
         least = 1 if is_quotation else 2  # in a sentence, a single word may be shared by chance
-        shared = [w for at, _, n in runs if n >= least for w in message.words[at : at + n]]
-        weight = _weight(shared)
-        whole = min(message.weight, theirs.weight) if is_quotation else message.weight
-        has_cue = re.search(_CUE, " ".join(shared).replace("n t ", "n't "))
-        has_cue = has_cue or re.search(_INTRODUCED, text[:start][-30:] * is_quotation)
-        if weight >= max(LEAST_SHARE * whole, LEAST_WEIGHT if has_cue else WEIGHT_WITHOUT_CUE):
+        shared = [w for at, _, n in runs if n >= least for w in message[at : at + n]]
+        wholes = (known, frozenset(theirs)) if is_quotation else (known,)
+        if all(share(whole, frozenset(shared), _weight) < QUOTED for whole in wholes):
+            continue
+        is_introduced = is_quotation and re.search(_INTRODUCED, text[:start][-30:])
+        has_cue = is_introduced or re.search(_CUE, " ".join(shared).replace("n t ", "n't "))
+        if (weight := _weight(shared)) >= (LEAST_WEIGHT if has_cue else WEIGHT_WITHOUT_CUE):
             best = max(best or _Match(0, 0), _Match(weight, start))
     return best
 
@@ -162,8 +143,11 @@ def _pieces(text: str) -> Iterator[tuple[int, str, bool]]:
         yield from ((it.start(), it[0], True) for it in re.finditer(pattern, unfenced))
     for fence in re.finditer(r"(?s)```.*?(?:```|$)", text):
         yield from ((fence.start() + it.start(), it[0], True) for it in re.finditer(".+", fence[0]))
-    for sentence in re.finditer(r"(?s).{1,400}?(?:[.!?。](?=\s)|\n(?=\s*[-*|\n])|$)|.{400}", text):
-        yield sentence.start(), sentence[0], False
+    start = 0
+    for block in re.split(r"\n(?=\s*[-*|\n])", text):
+        for sentence in sentences(block):
+            start = text.index(sentence, start)
+            yield start, sentence, False
 
 
 def _merit(match: _Match, place: Place, state: State) -> tuple[object, ...]:
@@ -174,12 +158,12 @@ def _merit(match: _Match, place: Place, state: State) -> tuple[object, ...]:
 
 def _quotes(index: Index, match: _Match, place: Place) -> Iterator[Quote]:
     if not place.type:
-        remarks = _day(place), "since deleted" * place.is_replaced
+        remarks = _day(place), "since deleted" if place.is_replaced else None
         yield Quote(place.text, "passage", place.source, remarks, match.focus)
         return
-    found = lessons(index, index.places([place.of.id]), with_a_like)[0]
+    found = lessons(index, index.places([place.of.id]))[0]
     record, (status, closed, by, _, outdated) = found.newest, found.standing
-    why = "since deleted" if record.dropped_in else "perhaps done" * outdated
+    why = "since deleted" if record.dropped_in else "perhaps done" if outdated else None
     remarks = _day(record), status if closed and status else why
     yield Quote(record.text, index.types[record.type].noun, record.source, remarks, match.focus)
     if by:

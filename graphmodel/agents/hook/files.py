@@ -2,24 +2,19 @@
 
 from __future__ import annotations
 
-import re
 from itertools import islice
 
 from graphmodel.agents.hook.quotes import Quote
 from graphmodel.answers.repeats import Repeats, lessons
 from graphmodel.answers.subjects import Subject
 from graphmodel.searching.file import State
-from graphmodel.searching.joining import with_a_like
 from graphmodel.searching.matches import Index, Place
 from graphmodel.searching.question import Question
+from graphmodel.text.likeness import REPEATED, Said
+from graphmodel.text.words import word_list
 
 FEW = 4
 NEWEST = 12  # of each type; a file that every note names must not take long
-
-# A project has many files of these names, so a note must also give the folder.
-_COMMON = (
-    r"(?i)(?:__init__|mod|lib|main|index|page|route|layout|types|utils|readme|cargo|package)\."
-)
 
 
 def about_file(index: Index, state: State, path: str) -> list[Quote]:
@@ -28,7 +23,8 @@ def about_file(index: Index, state: State, path: str) -> list[Quote]:
     if not (question := Question(name)).terms:
         return []
     subject = Subject(path)
-    in_folder = f"{folders[-1]}/{name}".lower() if folders and re.match(_COMMON, name) else ""
+    is_common = name.lower().partition(".")[0] in word_list("common_file_names")
+    in_folder = f"{folders[-1]}/{name}".lower() if folders and is_common else ""
     ranked: list[tuple[int, int, Repeats[Place]]] = []
     for order, type in enumerate(state["cautions"]):
         naming = (
@@ -36,29 +32,21 @@ def about_file(index: Index, state: State, path: str) -> list[Quote]:
             for id, text, _ in index.newest_records_with(question, type)
             if in_folder in text.lower().replace("\\", "/") and subject.is_in(text)
         )
-        found = lessons(index, index.places([*islice(naming, NEWEST)]), with_a_like)
+        found = lessons(index, index.places([*islice(naming, NEWEST)]))
         standing = (it for it in found if it.holds)
         ranked += ((at, order, each) for at, each in enumerate(standing))
     ranked.sort(key=lambda it: it[:2])
     chosen: list[Repeats[Place]] = []
+    said = Said()
     for *_, each in ranked:
-        if not any(_repeats(each.newest.of.terms, other.newest.of.terms) for other in chosen):
+        if said.share_of(each.newest.text) < REPEATED:
+            said.add(each.newest.text)
             chosen.append(each)
     return [_quote(index, each, name) for each in chosen[:FEW]]
 
 
-def _repeats(terms: str, others: str) -> bool:
-    """Whether it says little that the other does not."""
-    own, theirs = frozenset(terms.split()), frozenset(others.split())
-    if len(own - theirs) > len(own) // 8:
-        return False
-    from graphmodel.text.likeness import are_exchanged  # slow to load, and seldom needed
-
-    return not are_exchanged(own, theirs)
-
-
 def _quote(index: Index, found: Repeats[Place], name: str) -> Quote:
     record = found.newest
-    remarks = record.date and record.date[:10], f"{found.count} times" * (found.count > 1)
+    remarks = record.date and record.date[:10], f"{found.count} times" if found.count > 1 else None
     focus = record.text.lower().find(name.lower())
     return Quote(record.text, index.types[record.type].noun, record.source, remarks, focus)

@@ -77,7 +77,7 @@ function search(question, project) {
   resolveOverlap(rows, isAsFull);
   for (const row of rows) {
     const { past } = row.item;
-    row.score *= (past ? weights.past : 1) * (isOldStep(row.item) ? weights.oldStep : 1);
+    row.score *= past ? weights.past : 1;
     row.standing = isExact ? 4 * Boolean(row.item.closed) + 2 * past + !wholes.every((term) => held.get(term).counts[row.text]) : 0;
   }
   rows = rows.filter((row) => !row.gone || row.item.type !== PASSAGE).sort((a, b) => a.standing - b.standing || order(a, b));

@@ -1,0 +1,79 @@
+# The word lists of search, of the comparison of wordings, and of the hooks. Words are parted by
+# spaces, in lower case and without accents. The reader's words are in conventions.yaml.
+
+# Neither searched nor compared: English, and the commonest of other languages. No negations.
+filler: >-
+  a an the and or of to in on at for from by with as is are was were be been it its this that
+  these those we i you they our so then than there has have had do does did again also still
+  just very what why how which who il lo la le gli di del della che per con un una el los las de
+  y en que des les du et une der die das und zu den ist
+
+# These frame a question or a plan, and say nothing of its subject.
+framing: >-
+  about am any anything can could going he her him his how if into let like may me might much
+  my now ought own please shall she should some something such their them there thing us want
+  when where whether while whom whose will would your
+
+# No sentence ends with one of these and a full stop. They are spelt as they are written.
+abbreviations: vs cf ca Nr etc bzw ggf
+
+# A sentence that opens with one of these expressions needs the sentence before it.
+referring_back:
+  - '(?:it|its|this|that|these|those|they|both|so|but|then|otherwise|instead|all (?:two|three|four))\b(?! (?:repo|project|session|branch))'
+  - '(?:do not|don.t|never|always) \S+ (?:this|that|it|them)(?: (?:with|to|in|on|as|by)\b|\W*$)'
+  - 该|这|否则|それ|これ
+
+# What keeps two similar wordings apart. The lists are compared by stem.
+negations: >-
+  not no never without cannot avoid stop dont non mai senza nao nunca sin sem pas jamais sans
+  nicht nie ohne не нет без
+negating_starts: [kein, '\w+n''t$', '[不没沒無无未别勿않못없]', ない, せん, 안$]  # expressions
+negating_prefixes: un in im dis non de a
+retractions: >-
+  remove delete drop revert undo reject abandon cancel deprecate obsolete replace instead
+  rather skip disable off forbid forbidden ban except unless wrong false ~~ ❌ ✗ ✘ 🚫
+opposites:
+  - [pass work succeed success fix green ok, fail failure broken break broke crash red]
+  - [before earlier first, after later last]
+  - [more higher above increase raise max maximum, less fewer lower below decrease reduce]
+  - [max maximum most, min minimum least]
+  - [fast faster quick quickly, slow slower slowly]
+  - [large larger big bigger long longer high, small smaller short shorter low]
+  - [good better best, bad worse worst]
+  - [allow accept grant, deny block refuse]
+  - [include, exclude]
+  - [required mandatory, optional]
+  - [public, private]
+  - [open, close]
+  - [present found, missing absent]
+  - [always all, sometimes rarely some none]
+  - [up upgrade, down downgrade]
+  - [new newer, old older]
+# The word after one of these has a part to play: "tabs over spaces", "from staging to production".
+pivots: than over instead before after from to and or
+# The word after one of these says where something happened: "on the staging server".
+before_a_place: on in at for under against auf im bei en sur su em
+
+# A project has many files of these names, so a note about one must also give its folder.
+common_file_names: __init__ mod lib main index page route layout types utils readme cargo package
+
+# Any error message may have these, so they count for little when two are compared.
+usual_in_errors: >-
+  a an the is are was be been has have do does did to of in on at for from with by as or and
+  it this that no not t s can cannot could couldn doesn unable error errors err exception fatal
+  fail failed failure failures warning exit code status command file files directory such found
+  find module named name line test tests passed expected unexpected invalid unknown missing
+  undefined type value object attribute import run call last most recent traceback os errno
+  assertion assert nonetype none null npm read write open result ran ignored skipped referenceerror
+  bash python python3 git cargo node build compile permission denied connection refused
+
+# A line with one of these expressions sounds like an error.
+error_cues:
+  - error|exception|fail|fatal|panic|\berr\b|\bno\b|\bnot\b|n't\b|cannot|unable|denied|refused
+  - invalid|unexpected|unknown|unsupported|undefined|unresolved|missing|already|locked
+  - timed? ?out|too many|out of|expected|\bmust\b|错误|失败|无法
+
+# An error in the output of these commands is one that they read, and not their own.
+reading_commands:
+  - cd|cat|sed|head|tail|nl|less|rg|grep|awk|jq|ls|find|echo|printf|wc|sort|graphmodel
+  - git (?:show|diff|log|grep|blame|status)
