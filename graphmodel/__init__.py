@@ -4,137 +4,81 @@ The names in `__all__` are the public API, with the fields of what they return. 
 below this one is private and may change. Each name is imported when it is first used.
 """
 
+import ast
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
 __version__ = "0.3.0"
 
-_EXPORTS = {
-    "diagnostics": ("Diagnostic", "GraphModelError"),
-    "compiler.plan": ("Plan",),
-    "engines.target": ("Target",),
-    "executor.results": ("WriteResult",),
-    "modelling.load": ("validate_model", "compile_model"),
-    "modelling.check": ("check_plan",),
-    "modelling.explain": ("explain",),
-    "modelling.workbench.trace": ("trace",),
-    "modelling.workbench.coverage": ("coverage",),
-    "modelling.workbench.testing": ("test_model",),
-    "modelling.read": ("read",),
-    "syncing.snapshot": ("snapshot",),
-    "syncing.sync": ("sync",),
-    "sidecars.imports": ("import_handoffs", "reconcile", "rebuild"),
-    "sidecars.queue.retry": ("import_saved", "import_pending"),
-    "syncing.forget": ("forget",),
-    "syncing.status": ("status",),
-    "sidecars.export": ("collect", "export", "extract"),
-    "sidecars.inline": ("facts",),
-    "sidecars.validate": ("validate",),
-    "sidecars.recovery.inventory": ("inventory",),
-    "sidecars.recovery.recover": ("recover",),
-    "sidecars.recovery.publish": ("publish",),
-    "dumps.dump": ("dump",),
-    "ai_verbs.exchange": ("ai_requests", "ai_apply"),
-    "ai_verbs.run": ("ai_run",),
-    "answers.query": ("query",),
-    "searching.search": ("search",),
-    "answers.show": ("show",),
-    "agents.serve": ("serve",),
-    "agents.setup.run": ("setup",),
-    "briefing.brief": ("brief",),
-    "page.view": ("view",),
-}
-
-__all__ = [
-    "Diagnostic",
-    "GraphModelError",
-    "Plan",
-    "Target",
-    "WriteResult",
-    "ai_apply",
-    "ai_requests",
-    "ai_run",
-    "brief",
-    "check_plan",
-    "collect",
-    "compile_model",
-    "coverage",
-    "dump",
-    "explain",
-    "export",
-    "extract",
-    "facts",
-    "forget",
-    "import_handoffs",
-    "import_pending",
-    "import_saved",
-    "inventory",
-    "publish",
-    "query",
-    "read",
-    "rebuild",
-    "reconcile",
-    "recover",
-    "search",
-    "serve",
-    "setup",
-    "show",
-    "snapshot",
-    "status",
-    "sync",
-    "test_model",
-    "trace",
-    "validate",
-    "validate_model",
-    "view",
-]
-
-TYPE_CHECKING = False  # as `typing`'s, whose import would slow `--help` by a third
-if TYPE_CHECKING:
-    from graphmodel.agents.serve import serve
-    from graphmodel.agents.setup.run import setup
-    from graphmodel.ai_verbs.exchange import ai_apply, ai_requests
-    from graphmodel.ai_verbs.run import ai_run
-    from graphmodel.answers.query import query
-    from graphmodel.answers.show import show
-    from graphmodel.briefing.brief import brief
-    from graphmodel.compiler.plan import Plan
-    from graphmodel.diagnostics import Diagnostic, GraphModelError
-    from graphmodel.dumps.dump import dump
-    from graphmodel.engines.target import Target
-    from graphmodel.executor.results import WriteResult
-    from graphmodel.modelling.check import check_plan
-    from graphmodel.modelling.explain import explain
-    from graphmodel.modelling.load import compile_model, validate_model
-    from graphmodel.modelling.read import read
-    from graphmodel.modelling.workbench.coverage import coverage
-    from graphmodel.modelling.workbench.testing import test_model
-    from graphmodel.modelling.workbench.trace import trace
-    from graphmodel.page.view import view
-    from graphmodel.searching.search import search
-    from graphmodel.sidecars.export import collect, export, extract
-    from graphmodel.sidecars.imports import import_handoffs, rebuild, reconcile
-    from graphmodel.sidecars.inline import facts
-    from graphmodel.sidecars.queue.retry import import_pending, import_saved
-    from graphmodel.sidecars.recovery.inventory import inventory
-    from graphmodel.sidecars.recovery.publish import publish
-    from graphmodel.sidecars.recovery.recover import recover
-    from graphmodel.sidecars.validate import validate
-    from graphmodel.syncing.forget import forget
-    from graphmodel.syncing.snapshot import snapshot
-    from graphmodel.syncing.status import status
-    from graphmodel.syncing.sync import sync
+if TYPE_CHECKING:  # the one list of public names
+    from graphmodel.agents.hook.run import hook as hook
+    from graphmodel.agents.serve import serve as serve
+    from graphmodel.agents.setup.run import setup as setup
+    from graphmodel.ai_verbs.exchange import ai_apply as ai_apply
+    from graphmodel.ai_verbs.exchange import ai_requests as ai_requests
+    from graphmodel.ai_verbs.run import ai_run as ai_run
+    from graphmodel.answers.named import Written as Written
+    from graphmodel.answers.projects import Here as Here
+    from graphmodel.answers.query import query as query
+    from graphmodel.answers.show import show as show
+    from graphmodel.briefing.brief import brief as brief
+    from graphmodel.compiler.plan import Plan as Plan
+    from graphmodel.diagnostics import Diagnostic as Diagnostic
+    from graphmodel.diagnostics import GraphModelError as GraphModelError
+    from graphmodel.dumps.dump import dump as dump
+    from graphmodel.engines.target import Target as Target
+    from graphmodel.executor.results import WriteResult as WriteResult
+    from graphmodel.modelling.check import check_plan as check_plan
+    from graphmodel.modelling.explain import explain as explain
+    from graphmodel.modelling.load import compile_model as compile_model
+    from graphmodel.modelling.load import validate_model as validate_model
+    from graphmodel.modelling.read import read as read
+    from graphmodel.modelling.workbench.coverage import coverage as coverage
+    from graphmodel.modelling.workbench.testing import test_model as test_model
+    from graphmodel.modelling.workbench.trace import trace as trace
+    from graphmodel.page.view import view as view
+    from graphmodel.searching.search import excerpt as excerpt
+    from graphmodel.searching.search import search as search
+    from graphmodel.sidecars.export import collect as collect
+    from graphmodel.sidecars.export import export as export
+    from graphmodel.sidecars.export import extract as extract
+    from graphmodel.sidecars.imports import import_handoffs as import_handoffs
+    from graphmodel.sidecars.imports import rebuild as rebuild
+    from graphmodel.sidecars.imports import reconcile as reconcile
+    from graphmodel.sidecars.inline import facts as facts
+    from graphmodel.sidecars.queue.retry import import_pending as import_pending
+    from graphmodel.sidecars.queue.retry import import_saved as import_saved
+    from graphmodel.sidecars.recovery.inventory import inventory as inventory
+    from graphmodel.sidecars.recovery.publish import publish as publish
+    from graphmodel.sidecars.recovery.recover import recover as recover
+    from graphmodel.sidecars.validate import validate as validate
+    from graphmodel.syncing.faults import PartlySyncedError as PartlySyncedError
+    from graphmodel.syncing.forget import forget as forget
+    from graphmodel.syncing.snapshot import snapshot as snapshot
+    from graphmodel.syncing.status import status as status
+    from graphmodel.syncing.sync import sync as sync
+    from graphmodel.syncing.watch import watch as watch
 else:
+    # Not by lazy_loader, which would leave a function in this module without its mask.
+    _MODULE_OF = {
+        alias.name: statement.module
+        for block in ast.parse(Path(__file__).read_bytes()).body
+        if isinstance(block, ast.If)
+        for statement in block.body
+        for alias in statement.names
+    }
+    __all__ = sorted(_MODULE_OF)
 
     def __getattr__(name: str) -> object:
-        for module, names in _EXPORTS.items():
-            if name in names:
-                found = getattr(__import__(f"graphmodel.{module}", fromlist=[name]), name)
-                if isinstance(found, type):
-                    return found
-                from graphmodel.text.exits import guarded
-
-                verb = guarded(found)  # so that no verb can forget to mask
-                verb.__module__ = __name__  # where `pickle` finds it
-                return verb
-        raise AttributeError(f"module 'graphmodel' has no attribute {name!r}")
+        if name not in _MODULE_OF:
+            raise AttributeError(f"module 'graphmodel' has no attribute {name!r}")
+        found = getattr(import_module(_MODULE_OF[name]), name)
+        if isinstance(found, type):
+            return found
+        verb = import_module("graphmodel.text.exits").guarded(found)  # so that none forgets to mask
+        verb.__module__ = __name__  # where `pickle` finds it
+        return verb
 
     def __dir__() -> list[str]:
         return [*__all__, "__version__"]

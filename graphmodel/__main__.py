@@ -1,5 +1,5 @@
 import sys
 
-from graphmodel.cli import program
+from graphmodel.cli import main
 
-sys.exit(program())
+sys.exit(main())

@@ -8,11 +8,12 @@ import sys
 from collections import Counter, defaultdict
 from pathlib import Path
 
+import click
 import pytest
 
 import graphmodel
-from graphmodel.cli.options import parser_of
-from graphmodel.cli.verbs import GROUPS, VERBS
+from graphmodel.cli.options import TARGET_FIELDS
+from graphmodel.cli.verbs import GROUPS, VERBS, verb_named
 from graphmodel.diagnostics import Code
 from tests.repositories import commit, git, repository
 from tests.support import ROOT
@@ -138,16 +139,15 @@ def test_the_readme_lists_every_page_and_the_api_page_every_name():
     assert [name for name in graphmodel.__all__ if f"`{name}" not in api] == []
 
 
-def argument(action):
+def argument(declared):
     """An argument as it is typed, and its meaning."""
-    value = action.metavar or "|".join(action.choices or ()) or action.dest.upper()
-    if action.nargs == 0:
-        value = ""
-    elif action.nargs in ("+", "*"):
-        value += "…"
-    name = f"{', '.join(action.option_strings)} {value}".strip()
-    assert action.help, name
-    return name, action.help.removesuffix(" (default: %(default)s)") % vars(action)
+    assert declared.help, declared.name
+    value = declared.make_metavar(click.Context(click.Command("")))
+    value = re.sub(r"^\[(.*)\]", r"\1", value).replace("...", "…")
+    if isinstance(declared, click.Argument):
+        return value, declared.help
+    names = ", ".join((*declared.opts, *declared.secondary_opts))
+    return names if declared.is_flag else f"{names} {value}", declared.help
 
 
 def argument_list(arguments):
@@ -158,9 +158,8 @@ def verb_reference():
     """An option that several verbs describe alike is described once, after the verbs."""
     arguments, targets, verbs_with = {}, {}, defaultdict(list)
     for verb in VERBS:
-        parser = parser_of(verb)[0]
-        target = [a for g in parser._action_groups if g.title == "target" for a in g._group_actions]
-        own = [a for a in parser._actions if a not in target and a.dest != "help"]
+        target = [it for it in verb_named(verb).params if it.name in TARGET_FIELDS]
+        own = [it for it in verb_named(verb).params if it not in target]
         arguments[verb], targets[verb] = list(map(argument, own)), list(map(argument, target))
         for pair in arguments[verb]:
             verbs_with[pair].append(verb)
@@ -168,8 +167,8 @@ def verb_reference():
 
     for group, verbs in GROUPS.items():
         yield from ("", f"## {group}")
-        for verb, summary in verbs.items():
-            yield from ("", f"### {verb}", "", summary)
+        for verb in verbs:
+            yield from ("", f"### {verb}", "", verb_named(verb).help)
             flags = [re.split("[, ]", pair[0])[0] for pair in arguments[verb] if pair in common]
             shared = [f"`{flag}`" for flag in flags]
             if targets[verb]:

@@ -7,6 +7,9 @@ import json
 import os
 from typing import Any
 
+from graphmodel.diagnostics import Code, GraphModelError, Span, error
+from graphmodel.engines.target import Target
+
 # Under the home folder whatever `XDG_DATA_HOME` says, since agents drop variables.
 FOLDER = ".local/share/handoff-memory/agents"
 ALL_PROJECTS = "*"
@@ -16,23 +19,20 @@ def file() -> str:
     return os.path.join(os.path.expanduser("~"), FOLDER, "projects.json")
 
 
-def graph_for(folder: str) -> dict[str, Any]:
-    """The fields of its `Target`. No fields mean the default graph."""
+def graph_for(folder: str) -> Target:
     try:
         with open(file(), encoding="utf-8-sig") as opened:
             projects = json.load(opened)
     except FileNotFoundError:
-        return {}
+        return Target()
     except ValueError as cause:
-        from graphmodel.diagnostics import Code, Span, error
-
         hint = "delete it, and run `setup` again in each project"
         raise error(Code.BAD_SETTINGS, f"invalid JSON: {cause}", Span(file()), hint) from None
     if not any(project.get("graph") for project in projects.values()):
-        return {}
+        return Target()
     folder = os.path.realpath(folder)
     found = _nearest(projects, folder) or _nearest(projects, _in_main_worktree(folder))
-    return dict(projects.get(found or ALL_PROJECTS, {}).get("graph", {}))
+    return Target(**projects.get(found or ALL_PROJECTS, {}).get("graph", {}))
 
 
 def _nearest(projects: dict[str, Any], folder: str) -> str | None:
@@ -42,7 +42,6 @@ def _nearest(projects: dict[str, Any], folder: str) -> str | None:
 
 def _in_main_worktree(folder: str) -> str:
     from graphmodel import git
-    from graphmodel.diagnostics import GraphModelError
 
     if not (top := git.work_tree(folder)):
         return folder

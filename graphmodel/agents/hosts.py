@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from graphmodel.diagnostics import Code, error, suggest
+
 # The moments at which an agent runs the hook.
 START = "start"  # of a session, or again after compaction
 COMPACTING = "compacting"  # takes no reply, so the briefing goes with the next one
@@ -109,3 +111,9 @@ HOSTS = {
         ticks_per_second=1000,
     ),
 }
+
+
+def host_named(agent: str) -> Host:
+    if agent not in HOSTS:
+        raise error(Code.BAD_USAGE, f"there is no agent `{agent}`", None, suggest(agent, HOSTS))
+    return HOSTS[agent]

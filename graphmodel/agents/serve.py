@@ -8,6 +8,7 @@ import socket
 from collections.abc import Callable, Sequence
 from importlib.util import find_spec
 
+from graphmodel.agents.graphs import graph_for
 from graphmodel.answers.memory import locate
 from graphmodel.answers.projects import ALL, Here
 from graphmodel.diagnostics import Code, error
@@ -37,8 +38,11 @@ def serve(
     `token` defaults to `GRAPHMODEL_MCP_TOKEN`. `ready` is given the URL once the port is bound;
     port 0 takes a free one. The graph need not exist yet.
     With a `project`, no call gets another's notes, unless `any_project` lets it name one.
-    `allow_host` gives the names of a proxy in front.
+    `allow_host` gives the names of a proxy in front. With a `project` and no `target`, the graph
+    is the one that `setup` chose.
     """
+    if project and not isinstance(project, Here) and target is None:
+        target = graph_for(project if os.path.isdir(project) else ".")
     locate(target)  # a wrong target should stop the start, not every later call
     if find_spec("mcp") is None:
         hint = "install it with `pip install 'graphmodel[mcp]'`"

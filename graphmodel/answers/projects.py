@@ -4,15 +4,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection, Mapping
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
+from graphmodel.diagnostics import Code, GraphModelError, error, suggest
 from graphmodel.files import slashed
 from graphmodel.files.slashed import folded, is_within
 from graphmodel.sources.belonging import is_path, nearest, project_at, top_of
 from graphmodel.sources.register import Entry, by_top
-
-if TYPE_CHECKING:
-    from graphmodel.diagnostics import GraphModelError
 
 ALL = "*"
 
@@ -68,8 +66,6 @@ def of_project(project: str, holdings: Collection[P], entries: Mapping[str, Entr
         raise _unknown(f"`{project}` is {len(names)} projects", f"name one: {_listed(names)}")
     if is_path(project) and os.path.isdir(_real(project)):
         raise _unsynced(project)
-    from graphmodel.diagnostics import suggest
-
     hint = suggest(project, {h.project for h in holdings})
     raise _unknown(f"the graph has no project `{project}`", hint)
 
@@ -136,6 +132,4 @@ def _unsynced(project: str) -> GraphModelError:
 
 
 def _unknown(message: str, hint: str) -> GraphModelError:
-    from graphmodel.diagnostics import Code, error  # which is slow to load
-
     return error(Code.UNKNOWN_PROJECT, message, None, hint)

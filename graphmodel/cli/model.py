@@ -1,193 +1,228 @@
-"""The verbs that need no graph: `validate-model`, `compile`, `explain` and `read`."""
+"""The verbs of someone who writes a model. None needs a graph."""
 
 from __future__ import annotations
 
 import shlex
 import sys
-from collections import Counter
-from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
+
+from click import Choice, argument, option
 
 import graphmodel
-from graphmodel.cli import options, terminal
-from graphmodel.cli.options import Args, Parser, Run, add_engine, add_json, add_mask, add_model
-from graphmodel.cli.outcome import show, verdict
-from graphmodel.cli.workbench import explain as explain
-from graphmodel.cli.workbench import test as test
+from graphmodel.cli import options, terminal, workbench
+from graphmodel.cli.options import flag
+from graphmodel.cli.parsing import Several, positive_int, usage, verb
+from graphmodel.cli.terminal import show
 from graphmodel.diagnostics import Code, Span, error
-from graphmodel.engines.location import DEFAULT_NAMESPACE
-from graphmodel.files import atomic
-
-if TYPE_CHECKING:
-    from graphmodel.compiler.dialects import Engine
-    from graphmodel.modelling.read import Reading
 
 DIFFERENCE_LINES = 40
+SAMPLES = 3  # for each rule, where no rule is named
 
 
-def validate_model(parser: Parser) -> Run:
-    parser.add_argument("file", nargs="?", metavar="FILE", help="the same as `--model FILE`")
-    add_model(parser)
-    parser.add_argument("--strict", action="store_true", help="take warnings for errors")
-    add_json(parser)
-
-    def run(args: Args) -> None:
-        name = args.file or args.model
-        with verdict(args.json):
-            valid = graphmodel.validate_model(name, strict=args.strict)
-        terminal.report(valid.warnings)
-        if args.json:
-            notes = [diagnostic.to_json() for diagnostic in valid.warnings]
-            terminal.out_json({"valid": True, "model_version": valid.version, "diagnostics": notes})
-        else:
-            terminal.out(
-                f"{name} is valid: {len(valid.nodes)} node types, {len(valid.relationships)} "
-                f"relationships, {len(valid.rules)} rules, version {valid.version}"
-            )
-
-    return run
+@verb("read")
+@argument("file", help="a Markdown handoff")
+@options.model
+@option(
+    "--headers/--no-headers",
+    default=True,
+    help="also read metadata from header lines and the file's name (on unless turned off)",
+)
+@options.mask
+@options.as_json
+def read(file: str, as_json: bool, **given: Any) -> None:
+    """Show the records and metadata that a handoff gives."""
+    reading = graphmodel.read(file, **given)
+    show(reading, as_json, workbench.reading_lines(reading))
 
 
-def compile(parser: Parser) -> Run:
-    add_model(parser)
-    add_engine(parser)
-    parser.set_defaults(engine=None)  # `--check` takes the plan's
-    help = "add what another program needs to import facts: shapes, stages, repeatable steps"
-    parser.add_argument("--contract", action="store_true", default=None, help=help)
-    either = parser.add_mutually_exclusive_group()
-    either.add_argument("-o", "--out", metavar="FILE", default="-", help="default: standard output")
-    help = "write nothing; exit with 1 and a difference if this saved plan is stale"
-    either.add_argument("--check", metavar="PLAN", help=help)
-    add_json(parser)
+@verb("explain")
+@argument("rule", required=False, help="explain only this rule")
+@option("--rule", "named_rule", metavar="RULE", help="the same as RULE")
+@options.model
+@option("--handoff", metavar="FILE", help="show what each rule makes of it")
+@option(
+    "--line",
+    type=positive_int,
+    metavar="N",
+    help="with `--handoff`: only this line, and the first stage that said no to it",
+)
+@option(
+    "--corpus",
+    cls=Several,
+    multiple=True,
+    metavar="ROOT...",
+    help="count what each rule reads, drops and makes in these notes, and name dead rules",
+)
+@option(
+    "--against",
+    metavar="OLD-MODEL",
+    help="show what changed since that model; with `--corpus`, in the graph",
+)
+@flag("--exit-code", help="with `--corpus` and `--against`: exit with 1 if the graph changes")
+@option("--format", type=Choice(["text", "mermaid"]), default="text", help="default: text")
+@options.engine
+@options.mask
+@options.as_json
+@options.target
+def explain(
+    rule: str | None,
+    named_rule: str | None,
+    handoff: str | None,
+    line: int | None,
+    corpus: tuple[str, ...],
+    against: str | None,
+    exit_code: bool,
+    format: Any,
+    engine: Any,
+    as_json: bool,
+    target: graphmodel.Target | None,
+    **given: Any,
+) -> int:
+    """Describe a model or a rule, or what they make of your notes."""
+    has_file, has_notes = handoff is not None, handoff is not None or corpus
+    if (has_notes and format != "text") or (has_file and (corpus or against)):
+        raise usage("these options ask for different explanations")
+    if line and not has_file:
+        raise usage("`--line` goes with `--handoff FILE`")
+    if exit_code and not (corpus and against):
+        raise usage("`--exit-code` goes with `--corpus ROOT` and `--against OLD-MODEL`")
+    if as_json and not has_notes:
+        raise usage("`--json` goes with `--handoff` or `--corpus`; `compile` gives a model's JSON")
 
-    def run(args: Args) -> None:
-        if args.check is not None:
-            _check_plan(args)
-            return
-        engine: Engine = args.engine or "neo4j"
-        plan = graphmodel.compile_model(args.model, engine=engine, contract=bool(args.contract))
-        terminal.report(graphmodel.validate_model(args.model).warnings)
-        if args.out == "-":
-            sys.stdout.write(plan.to_json())
-        elif args.out == args.model or args.out.lower().endswith((".yaml", ".yml", ".md")):
-            parser.error(f"{args.out} is named like a model or a handoff; call the plan *.json")
-        else:
-            atomic.write(Path(args.out), plan.to_json().encode())
-            terminal.note(
-                f"wrote the {plan.engine} plan of model {plan.model_version} to {args.out}"
-            )
-            if args.json:
-                version = plan.model_version
-                terminal.out_json({"file": args.out, "engine": engine, "model_version": version})
-
-    return run
+    given["rule"] = rule or named_rule
+    if corpus:
+        found = graphmodel.coverage(corpus, against=against, target=target, **given)
+        lines = workbench.coverage_lines if found.changes is None else workbench.change_lines
+        show(found, as_json, lines(found, None if given["rule"] else SAMPLES))
+        return int(exit_code and bool(found.changes))
+    if handoff is not None:
+        traced = graphmodel.trace(handoff, line=line, target=target, **given)
+        show(traced, as_json, [traced.text_form()])
+    else:
+        text = graphmodel.explain(against=against, format=format, engine=engine or "neo4j", **given)
+        terminal.out(text, end="")
+    return 0
 
 
-def _check_plan(args: Args) -> None:
-    found = graphmodel.check_plan(
-        args.check, model=args.model, engine=args.engine, contract=args.contract
-    )
+@verb("test")
+@argument("paths", nargs=-1, metavar="[ROOT]...", help="the notes for each `expect`")
+@options.model
+@options.mask
+@options.as_json
+@options.target
+def test(paths: tuple[str, ...], model: str, as_json: bool, **given: Any) -> int:
+    """Run a model's examples, and check its expectations."""
+    if models := [path for path in paths if path.lower().endswith((".yaml", ".yml"))]:
+        raise usage(f"a ROOT holds notes; write `--model {models[0]}`")
+    tested = graphmodel.test_model(model, paths, **given)
+    show(tested, as_json, workbench.test_lines(tested))
+    return int(not tested.passed)
+
+
+@verb("validate-model")
+@argument("file", required=False, help="the same as `--model FILE`")
+@options.model
+@flag("--strict", help="take warnings for errors")
+@options.as_json
+def validate_model(file: str | None, model: str, strict: bool, as_json: bool) -> None:
+    """Report every error in a model."""
+    name = file or model
+    with terminal.verdict(as_json):
+        valid = graphmodel.validate_model(name, strict=strict)
+    terminal.report(valid.warnings)
+    if as_json:
+        notes = [diagnostic.to_json() for diagnostic in valid.warnings]
+        terminal.out_json({"valid": True, "model_version": valid.version, "diagnostics": notes})
+    else:
+        terminal.out(
+            f"{name} is valid: {len(valid.nodes)} node types, {len(valid.relationships)} "
+            f"relationships, {len(valid.rules)} rules, version {valid.version}"
+        )
+
+
+@verb("compile")
+@options.model
+@options.engine
+@flag(
+    "--contract",
+    help="add what another program needs to import facts: shapes, stages, repeatable steps",
+)
+@option("-o", "--out", metavar="FILE", help="default: standard output")
+@option(
+    "--check",
+    metavar="PLAN",
+    help="write nothing; exit with 1 and a difference if this saved plan is stale",
+)
+@options.as_json
+def compile_model(
+    model: str, engine: Any, contract: bool, out: str | None, check: str | None, as_json: bool
+) -> None:
+    """Write a model's plan: its IR and all its Cypher."""
+    if check is not None:
+        if out is not None:
+            raise usage("give `--out` or `--check`, not both")
+        # What is not given is taken from the saved plan.
+        _check_plan(check, model, as_json, engine=engine, contract=contract or None)
+        return
+    out = None if out == "-" else out
+    plan = graphmodel.compile_model(model, engine=engine or "neo4j", contract=contract, out=out)
+    terminal.report(graphmodel.validate_model(model).warnings)
+    if out is None:
+        sys.stdout.write(plan.to_json())
+        return
+    terminal.note(f"wrote the {plan.engine} plan of model {plan.model_version} to {out}")
+    if as_json:
+        terminal.out_json({"file": out, "engine": plan.engine, "model_version": plan.model_version})
+
+
+def _check_plan(plan: str, model: str, as_json: bool, **given: Any) -> None:
+    found = graphmodel.check_plan(plan, model=model, **given)
     lines = found.difference.split("\n")[:-1]
     if len(lines) > DIFFERENCE_LINES:
         lines[DIFFERENCE_LINES:] = [f"... {len(lines) - DIFFERENCE_LINES} more; `--json` has all"]
-    current = [f"{args.check} is current: model {found.model_version}"]
-    show(found, args.json, current if found.current else [found.summary, *lines])
+    current = [f"{plan} is current: model {found.model_version}"]
+    show(found, as_json, current if found.current else [found.summary, *lines])
     if not found.current:
         sys.stdout.flush()
-        again = ["graphmodel", "compile", "--model", args.model, "-o", args.check]
+        again = ["graphmodel", "compile", "--model", model, "-o", plan]
         again += ["--engine", found.engine] if found.engine != "neo4j" else []
         again += ["--contract"] if found.contract else []
-        message = f"this is not the plan of `{args.model}`"
-        raise error(Code.STALE_PLAN, message, Span(args.check), f"run `{shlex.join(again)}`")
+        message = f"this is not the plan of `{model}`"
+        raise error(Code.STALE_PLAN, message, Span(plan), f"run `{shlex.join(again)}`")
 
 
-def dump(parser: Parser) -> Run:
-    help = "a project, handoff folder or file"
-    parser.add_argument("paths", nargs="+", metavar="ROOT", help=help)
-    help = "for cypher-shell, `neo4j-admin database import`, graph tools, or as `snapshot`"
-    formats = ["cypher", "csv", "graphml", "jsonl"]
-    parser.add_argument("--format", choices=formats, required=True, help=help)
-    help = "a file; for `csv` a folder (default: standard output)"
-    parser.add_argument("-o", "--out", metavar="PATH", default="-", help=help)
-    add_model(parser)
-    options.add_excluding(parser)
-    help = "read each committed revision of a rolling file"
-    parser.add_argument("--git-history", action="store_true", help=help)
-    help = "leave out matching files and folders"
-    parser.add_argument("--exclude", action="append", metavar="GLOB", help=help)
-    add_mask(parser)
-    add_json(parser)
-
-    def run(args: Args) -> None:
-        with terminal.progress() as progress:
-            result = graphmodel.dump(
-                args.paths,
-                format=args.format,
-                out=None if args.out == "-" else args.out,
-                model=args.model,
-                namespace=DEFAULT_NAMESPACE if args.namespace is None else args.namespace,
-                target=options.target_of(args) if args.db or args.uri else None,
-                git_history=args.git_history,
-                exclude=args.exclude or (),
-                mask=args.mask,
-                progress=progress,
-            )
-        counts = f"{result.nodes} nodes and {result.relationships} relationships"
-        if result.text is None or args.json:
-            show(result, args.json, [f"wrote {counts} to {args.out}"])
-            return
-        terminal.report(result.warnings)
-        sys.stdout.write(terminal.safe(result.text) if sys.stdout.isatty() else result.text)
-
-    return run
-
-
-def read(parser: Parser) -> Run:
-    from argparse import BooleanOptionalAction
-
-    from graphmodel.text.words import counted
-
-    parser.add_argument("file", metavar="FILE", help="a Markdown handoff")
-    add_model(parser)
-    help = "also read metadata from header lines and the file's name (on unless turned off)"
-    parser.add_argument("--headers", action=BooleanOptionalAction, help=help)
-    add_mask(parser)
-    add_json(parser)
-
-    def run(args: Args) -> None:
-        reading = graphmodel.read(
-            args.file, model=args.model, headers=args.headers is not False, mask=args.mask
-        )
-        terminal.report(reading.warnings)
-        if args.json:
-            terminal.out_json(reading.to_json())
-            return
-        for name, value in reading.metadata.items():
-            if value is not None:
-                terminal.out(f"{name}: {', '.join(value) if isinstance(value, list) else value}")
-        section = None
-        for record in reading.records:
-            if section != (section := (record.source_section, record.type)):
-                terminal.out(f"\n{record.source_section} -> {record.type}")
-            lines = f"L{record.source_line_start}-{record.source_line_end}"
-            text = " ".join(record.text.split())
-            terminal.out(f"  {lines:<10} {text if len(text) <= 86 else text[:85] + '…'}")
-        sections = counted(len(reading.skipped_sections), "section")
-        terminal.out(f"\n{counted(len(reading.records), 'record')}, {sections} skipped")
-        for skipped in reading.skipped_sections:
-            terminal.out(f"  L{skipped['line']:<9} {skipped['heading']}: {skipped['reason']}")
-        _print_lines(reading)
-
-    return run
-
-
-def _print_lines(reading: Reading) -> None:
-    counts: Counter[str] = Counter()
-    for run in reading.lines:
-        counts[run["use"].replace("_", " ")] += run["end"] + 1 - run["start"]
-    uses = ", ".join(f"{use} {count}" for use, count in counts.most_common())
-    terminal.out(f"\n{counts.total()} lines" + (f": {uses}" if uses else ""))
-    for run in reading.lines:
-        if run["use"] == "passed_over":
-            lines = f"L{run['start']}-{run['end']}"
-            terminal.out(f"  {lines:<10} {run['reason']}")
+@verb("dump")
+@options.roots
+@option(
+    "--format",
+    type=Choice(["cypher", "csv", "graphml", "jsonl"]),
+    required=True,
+    help="for cypher-shell, `neo4j-admin database import`, graph tools, or as `snapshot`",
+)
+@option(
+    "-o",
+    "--out",
+    metavar="PATH",
+    default="-",
+    help="a file; for `csv` a folder (default: standard output)",
+)
+@options.model
+@flag("--git-history", help="read each committed revision of a rolling file")
+@option("--exclude", multiple=True, metavar="GLOB", help="leave out matching files and folders")
+@options.mask
+@options.as_json
+@options.target
+def dump(
+    paths: tuple[str, ...], out: str, as_json: bool, target: graphmodel.Target | None, **given: Any
+) -> None:
+    """Write the graph as Cypher, CSV, GraphML or JSON Lines."""
+    if target:  # its namespace is the dump's, and alone names no graph
+        given.update(namespace=target.namespace, target=target if target.db or target.uri else None)
+    with terminal.progress() as progress:
+        result = graphmodel.dump(paths, out=None if out == "-" else out, progress=progress, **given)
+    counts = f"{result.nodes} nodes and {result.relationships} relationships"
+    if result.text is None or as_json:
+        show(result, as_json, [f"wrote {counts} to {out}"])
+        return
+    terminal.report(result.warnings)
+    sys.stdout.write(terminal.safe(result.text) if sys.stdout.isatty() else result.text)

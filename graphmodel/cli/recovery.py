@@ -3,79 +3,73 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+from click import option
 
 import graphmodel
 from graphmodel.cli import options
-from graphmodel.cli.options import Args, Parser, Run, add_json, add_model, add_roots
-from graphmodel.cli.outcome import show
-from graphmodel.cli.terminal import short
+from graphmodel.cli.options import flag
+from graphmodel.cli.parsing import usage, verb
+from graphmodel.cli.terminal import short, show
 
 if TYPE_CHECKING:
-    from graphmodel.sidecars.recovery.inventory import InventoryResult
-    from graphmodel.sidecars.recovery.publish import PublishResult
-    from graphmodel.sidecars.recovery.recover import RecoveryResult
+    from graphmodel.cli.results import InventoryResult, PublishResult, RecoveryResult
 
 _USUAL = "output/private/handoff-v2/recovery"
 
-
-def inventory(parser: Parser) -> Run:
-    add_roots(parser, "ROOT")
-    parser.add_argument("--out", metavar="FOLDER", help=f"default: {_USUAL} in this git work tree")
-    add_json(parser)
-    options.add_excluding(parser)
-
-    def run(args: Args) -> None:
-        result = graphmodel.inventory(args.paths, out=args.out, target=options.target_of(args))
-        show(result, args.json, _inventory_lines(result))
-
-    return run
+_manifest = option("--manifest", metavar="FILE", help=f"default: {_USUAL}/manifest.json")
 
 
-def recover(parser: Parser) -> Run:
-    parser.add_argument("--manifest", metavar="FILE", help=f"default: {_USUAL}/manifest.json")
-    parser.add_argument("--inventory", metavar="FILE", help="default: beside the manifest")
-    help = "work contexts and tracks, labelled by a model or a person (default: none)"
-    parser.add_argument("--classification", metavar="FILE", help=help)
-    parser.add_argument("--out", metavar="FOLDER", help=f"default: {_USUAL}/candidates")
-    help = "leave `continues` null where it names a missing handoff, and do not stop"
-    parser.add_argument("--allow-missing-predecessors", action="store_true", help=help)
-    add_model(parser)
-    add_json(parser)
-
-    def run(args: Args) -> None:
-        result = graphmodel.recover(
-            manifest=args.manifest,
-            inventory=args.inventory,
-            classification=args.classification,
-            out=args.out,
-            model=args.model,
-            allow_missing_predecessors=args.allow_missing_predecessors,
-        )
-        show(result, args.json, _recovery_lines(result))
-
-    return run
+@verb("inventory")
+@options.roots
+@option("--out", metavar="FOLDER", help=f"default: {_USUAL} in this git work tree")
+@options.as_json
+@options.target
+def inventory(paths: tuple[str, ...], as_json: bool, **given: Any) -> None:
+    """Freeze the inventory and manifest that `recover` reads."""
+    result = graphmodel.inventory(paths, **given)
+    show(result, as_json, _inventory_lines(result))
 
 
-def publish(parser: Parser) -> Run:
-    parser.add_argument("--candidates", metavar="FOLDER", help=f"default: {_USUAL}/candidates")
-    parser.add_argument("--manifest", metavar="FILE", help=f"default: {_USUAL}/manifest.json")
-    help = "replace a held file that you reviewed, if it still has this hash; may be repeated"
-    parser.add_argument(
-        "--replace", action="append", default=[], metavar="DESTINATION=SHA256", help=help
-    )
-    add_json(parser)
+@verb("recover")
+@_manifest
+@option("--inventory", metavar="FILE", help="default: beside the manifest")
+@option(
+    "--classification",
+    metavar="FILE",
+    help="work contexts and tracks, labelled by a model or a person (default: none)",
+)
+@option("--out", metavar="FOLDER", help=f"default: {_USUAL}/candidates")
+@flag(
+    "--allow-missing-predecessors",
+    help="leave `continues` null where it names a missing handoff, and do not stop",
+)
+@options.model
+@options.as_json
+def recover(as_json: bool, **given: Any) -> None:
+    """Stage v2 metadata and sidecars for historical handoffs."""
+    result = graphmodel.recover(**given)
+    show(result, as_json, _recovery_lines(result))
 
-    def run(args: Args) -> None:
-        if not all("=" in approval for approval in args.replace):
-            parser.error("`--replace` takes DESTINATION=SHA256")
-        approvals: dict[str, str] = dict(approval.rsplit("=", 1) for approval in args.replace)
-        result = graphmodel.publish(
-            candidates=args.candidates, manifest=args.manifest, replace=approvals
-        )
-        show(result, args.json, _publish_lines(result))
 
-    return run
+@verb("publish")
+@option("--candidates", metavar="FOLDER", help=f"default: {_USUAL}/candidates")
+@_manifest
+@option(
+    "--replace",
+    multiple=True,
+    metavar="DESTINATION=SHA256",
+    help="replace a held file that you reviewed, if it still has this hash; may be repeated",
+)
+@options.as_json
+def publish(replace: tuple[str, ...], as_json: bool, **given: Any) -> None:
+    """Put staged files beside their handoffs, create-only."""
+    if not all("=" in approval for approval in replace):
+        raise usage("`--replace` takes DESTINATION=SHA256")
+    approvals: dict[str, str] = dict(approval.rsplit("=", 1) for approval in replace)
+    result = graphmodel.publish(replace=approvals, **given)
+    show(result, as_json, _publish_lines(result))
 
 
 def _inventory_lines(result: InventoryResult) -> Iterator[str]:

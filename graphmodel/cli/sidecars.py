@@ -6,121 +6,134 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from click import argument, option
+
 import graphmodel
 from graphmodel.cli import options, terminal
-from graphmodel.cli.options import Args, Parser, Run, add_json, add_model, add_roots
-from graphmodel.cli.outcome import show, verdict
-from graphmodel.cli.terminal import short
-from graphmodel.cli.writing import add_handoff_options, call_write, print_result
+from graphmodel.cli.options import flag
+from graphmodel.cli.parsing import usage, verb
+from graphmodel.cli.terminal import short, show
+from graphmodel.cli.writing import print_result, target_line
 from graphmodel.diagnostics import UNAVAILABLE
 
 if TYPE_CHECKING:
-    from graphmodel.sidecars.export import ExportResult
-    from graphmodel.sidecars.queue.retry import QueueResult
+    from graphmodel.cli.results import ExportResult, QueueResult
+
+_sidecars = options.paths("PATH", "sidecars, or folders of them")
+_facts = flag("--facts", help="read facts files, not sidecars")
+_exporting = options.together(
+    options.roots,
+    options.model,
+    flag(
+        "--headers", help="also read metadata from header lines and the file's name, as `sync` does"
+    ),
+    options.as_json,
+    options.target,
+)
+_importing = options.together(
+    _sidecars,
+    _facts,
+    flag("--markdown", help="read Markdown handoffs, found as by `sync`, not sidecars"),
+    options.write_handoffs,
+)
 
 
-def export(parser: Parser) -> Run:
-    _add_reading(parser, "PATH")
-
-    def run(args: Args) -> None:
-        result = graphmodel.export(
-            args.paths, model=args.model, headers=args.headers, target=options.target_of(args)
-        )
-        show(result, args.json, _file_lines(result))
-
-    return run
+@verb("export")
+@_exporting
+def export(paths: tuple[str, ...], as_json: bool, **given: Any) -> None:
+    """Write a handoff's sidecar."""
+    result = graphmodel.export(paths, **given)
+    show(result, as_json, _file_lines(result))
 
 
-def validate(parser: Parser) -> Run:
-    parser.add_argument("paths", nargs="+", metavar="PATH", help="sidecars, or folders of them")
-    parser.add_argument("--facts", action="store_true", help="read facts files, not sidecars")
-    help = "`default`, `memory` or a model file (default: the built-in one that fits)"
-    parser.add_argument("--model", metavar="MODEL", help=help)
-    add_json(parser)
-
-    def run(args: Args) -> None:
-        with verdict(args.json):
-            valid = graphmodel.validate(args.paths, facts=args.facts, model=args.model)
-        counts = (
-            f"valid: {valid.files} file(s), {valid.projects} project(s), "
-            f"{valid.handoffs} handoff(s), {valid.records} record(s)"
-        )
-        show(valid, args.json, [counts, f"payload digest: {valid.digest}"])
-
-    return run
+@verb("validate")
+@_sidecars
+@_facts
+@option("--model", metavar="MODEL", help=f"{options.MODELS} (default: the built-in one that fits)")
+@options.as_json
+def validate(paths: tuple[str, ...], as_json: bool, **given: Any) -> None:
+    """Check sidecars or facts files, offline."""
+    with terminal.verdict(as_json):
+        valid = graphmodel.validate(paths, **given)
+    counts = (
+        f"valid: {valid.files} file(s), {valid.projects} project(s), "
+        f"{valid.handoffs} handoff(s), {valid.records} record(s)"
+    )
+    show(valid, as_json, [counts, f"payload digest: {valid.digest}"])
 
 
-def import_(parser: Parser) -> Run:
-    return _supplying(parser, lambda: graphmodel.import_handoffs)
+@verb("import")
+@_importing
+def import_handoffs(**given: Any) -> None:
+    """Make the supplied handoffs current; others stay."""
+    _import(graphmodel.import_handoffs, **given)
 
 
-def reconcile(parser: Parser) -> Run:
-    return _supplying(parser, lambda: graphmodel.reconcile)
+@verb("reconcile")
+@_importing
+def reconcile(**given: Any) -> None:
+    """Import, repair drift and remove what is gone from the folders."""
+    _import(graphmodel.reconcile, **given)
 
 
-def rebuild(parser: Parser) -> Run:
-    return _supplying(parser, lambda: graphmodel.rebuild)
+@verb("rebuild")
+@_importing
+def rebuild(**given: Any) -> None:
+    """Make the namespace exactly the supplied handoffs."""
+    _import(graphmodel.rebuild, **given)
 
 
-def import_saved(parser: Parser) -> Run:
-    parser.add_argument("handoff", metavar="HANDOFF", help="a Markdown handoff with a sidecar")
-    options.add_write(parser)
-
-    def run(args: Args) -> None:
-        _print_retry(graphmodel.import_saved(args.handoff, **_write_options(args)), args.json)
-
-    return run
+@verb("import-saved")
+@argument("handoff", help="a Markdown handoff with a sidecar")
+@options.write
+def import_saved(handoff: str, as_json: bool, **given: Any) -> None:
+    """Queue a saved handoff's sidecar, then try the whole queue."""
+    _print_retry(graphmodel.import_saved(handoff, **given), as_json)
 
 
-def import_pending(parser: Parser) -> Run:
-    options.add_write(parser)
-
-    def run(args: Args) -> int:
-        result = graphmodel.import_pending(**_write_options(args))
-        _print_retry(result, args.json)
-        return UNAVAILABLE if result.pending else 0
-
-    return run
+@verb("import-pending")
+@options.write
+def import_pending(as_json: bool, **given: Any) -> int:
+    """Retry the queued sidecars."""
+    result = graphmodel.import_pending(**given)
+    _print_retry(result, as_json)
+    return UNAVAILABLE if result.pending else 0
 
 
-def collect(parser: Parser) -> Run:
-    add_roots(parser, "ROOT")
-    options.add_excluding(parser)
-    parser.add_argument("--model", help="accepted; every model selects the same handoffs")
-    add_json(parser)
-
-    def run(args: Args) -> None:
-        result = graphmodel.collect(args.paths, target=options.target_of(args))
-        show(result, args.json, (f"{h.sha256}  {short(h.file)}" for h in result.handoffs))
-
-    return run
+@verb("collect")
+@options.roots
+@options.ignored("--model", "every model selects the same handoffs", metavar="MODEL")
+@options.as_json
+@options.target
+def collect(paths: tuple[str, ...], as_json: bool, **given: Any) -> None:
+    """List handoffs with their SHA-256."""
+    result = graphmodel.collect(paths, **given)
+    show(result, as_json, (f"{it.sha256}  {short(it.file)}" for it in result.handoffs))
 
 
-def extract(parser: Parser) -> Run:
-    _add_reading(parser, "ROOT")
-    help = "create graph-project-id where a folder has no identity"
-    parser.add_argument("--create-identity", action="store_true", help=help)
-
-    def run(args: Args) -> None:
-        result = graphmodel.extract(
-            args.paths,
-            model=args.model,
-            headers=args.headers,
-            create_identity=args.create_identity,
-            target=options.target_of(args),
-        )
-        show(result, args.json, _file_lines(result))
-
-    return run
+@verb("extract")
+@flag("--create-identity", help="create graph-project-id where a folder has no identity")
+@_exporting
+def extract(paths: tuple[str, ...], as_json: bool, **given: Any) -> None:
+    """Write each handoff's facts file."""
+    result = graphmodel.extract(paths, **given)
+    show(result, as_json, _file_lines(result))
 
 
-def _add_reading(parser: Parser, metavar: str) -> None:
-    add_roots(parser, metavar)
-    options.add_excluding(parser)
-    add_model(parser)
-    help = "also read metadata from header lines and the file's name, as `sync` does"
-    parser.add_argument("--headers", action="store_true", help=help)
-    add_json(parser)
+def _import(
+    write: Callable[..., graphmodel.WriteResult],
+    paths: tuple[str, ...],
+    facts: bool,
+    markdown: bool,
+    as_json: bool,
+    **given: Any,
+) -> None:
+    if facts and markdown:
+        raise usage("give `--facts` or `--markdown`, not both")
+    form = "facts" if facts else "markdown" if markdown else "sidecars"
+    with terminal.progress() as progress:
+        result = write(paths, form=form, progress=progress, **given)
+    print_result(result, as_json)
 
 
 def _file_lines(result: ExportResult) -> Iterator[str]:
@@ -129,35 +142,6 @@ def _file_lines(result: ExportResult) -> Iterator[str]:
     for each in result.files:
         state = "wrote" if each.changed else "unchanged"
         yield f"{state} {short(each.file)} (v{each.schema_version}, {each.records} record(s))"
-
-
-def _supplying(parser: Parser, verb: Callable[[], Callable[..., graphmodel.WriteResult]]) -> Run:
-    parser.add_argument("paths", nargs="+", metavar="PATH", help="sidecars, or folders of them")
-    for form, what in (
-        ("facts", "facts files"),
-        ("markdown", "Markdown handoffs, found as by `sync`"),
-    ):
-        parser.add_argument(f"--{form}", action="store_true", help=f"read {what}, not sidecars")
-    add_handoff_options(parser)
-
-    def run(args: Args) -> None:
-        if args.facts and args.markdown:
-            parser.error("give `--facts` or `--markdown`, not both")
-        form = "facts" if args.facts else "markdown" if args.markdown else "sidecars"
-        print_result(call_write(verb(), args, form=form), args.json)
-
-    return run
-
-
-def _write_options(args: Args) -> dict[str, Any]:
-    target = options.target_of(args)
-    return {
-        "target": target,
-        "model": args.model,
-        "plan": args.plan,
-        "dry_run": args.dry_run,
-        "mask": args.mask,
-    }
 
 
 def _print_retry(result: QueueResult, as_json: bool) -> None:
@@ -169,7 +153,7 @@ def _print_retry(result: QueueResult, as_json: bool) -> None:
     if result.imported:
         print_result(replace(result.written, warnings=()), as_json=False)
     else:
-        terminal.out(f"{result.target}{' (dry run: nothing was written)' * dry_run}")
+        terminal.out(target_line(result.target, dry_run))
     for sidecar in result.imported:
         terminal.out(f"{'would import' if dry_run else 'imported'}: {sidecar}")
     if result.saved in result.pending:

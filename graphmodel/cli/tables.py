@@ -12,8 +12,7 @@ from typing import TYPE_CHECKING, Any
 from graphmodel.cli import terminal
 
 if TYPE_CHECKING:
-    from graphmodel.answers.results import Answer
-    from graphmodel.searching.find import Found
+    from graphmodel.cli.results import Answer
 
 GAP = "  "
 NARROWEST = 36  # prose in a narrower column is harder to read than without columns
@@ -21,7 +20,7 @@ NARROWEST = 36  # prose in a narrower column is harder to read than without colu
 _CITATIONS = ("source", "by", "sourceAt", "targetAt")
 
 
-def print_table(answer: Answer | Found) -> None:
+def print_table(answer: Answer) -> None:
     if not answer.rows:
         terminal.note("no rows")
         return
@@ -44,7 +43,7 @@ def _cell(value: Any) -> str:
         value = ", ".join(value)
     elif not isinstance(value, str):
         value = "" if value is None else json.dumps(value, ensure_ascii=False)
-    return terminal.safe(" ".join(value.split()))
+    return terminal.one_line(value)
 
 
 def _shorten(columns: list[str], rows: list[list[str]]) -> str:
@@ -75,8 +74,6 @@ def _piped(header: list[str], rows: list[list[str]], widths: list[int]) -> Itera
 
 
 def _fitted(header: list[str], rows: list[list[str]], widths: list[int]) -> Iterator[str]:
-    import shutil
-
     from rich.console import Console, RenderableType
     from rich.padding import Padding
     from rich.rule import Rule
@@ -86,7 +83,7 @@ def _fitted(header: list[str], rows: list[list[str]], widths: list[int]) -> Iter
     def text(cell: str) -> Text:  # never markup, and never cut short
         return Text(cell, overflow="fold")
 
-    room = max(shutil.get_terminal_size().columns, 20)
+    room = terminal.columns()
     parts: list[RenderableType] = []
     if sum(min(each, NARROWEST) + len(GAP) for each in widths) - len(GAP) <= room:
         table = Table.grid(padding=(0, len(GAP), 0, 0))

@@ -5,23 +5,32 @@ from __future__ import annotations
 import json
 import os
 import re
+import shutil
 import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol, TextIO
+
+from graphmodel.diagnostics import Diagnostic, GraphModelError, Span
 
 if TYPE_CHECKING:
     from rich.progress import Progress
-
-    from graphmodel.diagnostics import Diagnostic, Span
+    from rich.text import Text
 
 WARNINGS_PER_CODE = 10
 EXCERPT_WIDTH = 100
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
-_COLOURS = {"error": 31, "warning": 33, "note": 36}
+_COLOURS = {"error": "bold red", "warning": "bold yellow", "note": "bold cyan"}
+
+
+class Result(Protocol):
+    @property
+    def warnings(self) -> tuple[Diagnostic, ...]: ...
+
+    def to_json(self) -> dict[str, Any]: ...
 
 
 def safe(text: str) -> str:
@@ -29,13 +38,41 @@ def safe(text: str) -> str:
     return _CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def one_line(text: str) -> str:
+    return safe(" ".join(text.split()))
+
+
 def width(text: str) -> int:
     """In terminal cells."""
-    if text.isascii() or all(c < "\u0300" or "‐" <= c <= "…" for c in text):  # Latin, punctuation
-        return len(text)
     from rich.cells import cell_len
 
     return cell_len(text)
+
+
+def columns() -> int:
+    return max(shutil.get_terminal_size().columns, 20)
+
+
+def wrapped(text: Text, room: int) -> Iterator[Text]:
+    from rich.console import Console
+
+    for line in text.wrap(Console(), room, overflow="fold"):
+        line.rstrip()
+        yield line
+
+
+def styled(text: Text, stream: TextIO) -> None:
+    """Print one text as it is, in colour if the terminal takes that. It must be `safe`."""
+    from rich.console import Console
+
+    console = Console(file=stream, color_system=None if os.environ.get("NO_COLOR") else "auto")
+    with console.capture() as drawn:  # rich would exit with its own code on a closed pipe
+        console.print(text, soft_wrap=True)
+    stream.write(drawn.get())
 
 
 def short(path: str) -> str:
@@ -59,6 +96,27 @@ def out_json(value: Any) -> None:
     out(json.dumps(value, ensure_ascii=False, indent=2, default=str))
 
 
+def show(result: Result, as_json: bool, lines: Iterable[str]) -> None:
+    """Warnings first, then JSON or `lines`, which are not consumed for JSON."""
+    report(result.warnings)
+    if as_json:
+        out_json(result.to_json())
+        return
+    for line in lines:
+        out(line)
+
+
+@contextmanager
+def verdict(as_json: bool) -> Iterator[None]:
+    """For a verb that validates: "invalid" is a result too, so it has a JSON form."""
+    try:
+        yield
+    except GraphModelError as cause:
+        if as_json:
+            out_json({"valid": False, "diagnostics": [it.to_json() for it in cause.diagnostics]})
+        raise
+
+
 def report(diagnostics: Iterable[Diagnostic]) -> None:
     """Every error, and the first warnings of each code."""
     seen: Counter[str] = Counter()
@@ -77,9 +135,13 @@ def tell(text: str, severity: str) -> None:
     """Print a rendered diagnostic."""
     password = os.environ.get("NEO4J_PASSWORD", "")
     text = safe(text.replace(password, "***") if len(password) >= 8 else text)
-    if sys.stderr.isatty() and not os.environ.get("NO_COLOR"):
-        text = f"\x1b[1;{_COLOURS[severity]}m" + text.replace(":", "\x1b[0m:", 1)
-    print(text, file=sys.stderr)
+    if not sys.stderr.isatty():
+        print(text, file=sys.stderr)
+        return
+    from rich.text import Text
+
+    label, colon, rest = text.partition(":")
+    styled(Text.assemble((label, _COLOURS[severity]), colon, rest), sys.stderr)
 
 
 def render(diagnostic: Diagnostic) -> str:
@@ -109,7 +171,7 @@ def progress() -> Iterator[Callable[[str, int, int], None] | None]:
     due = time.monotonic() + 1
     bar: Progress | None = None
 
-    def show(what: str, done: int, total: int) -> None:
+    def advance(what: str, done: int, total: int) -> None:
         nonlocal due, bar
         if time.monotonic() >= due:
             due, bar = time.monotonic() + 0.1, bar or _progress_bar()
@@ -119,7 +181,7 @@ def progress() -> Iterator[Callable[[str, int, int], None] | None]:
             bar.refresh()
 
     try:
-        yield show if sys.stderr.isatty() else None
+        yield advance if sys.stderr.isatty() else None
     finally:
         if bar:
             bar.stop()

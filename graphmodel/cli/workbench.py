@@ -1,92 +1,52 @@
-"""`explain` and `test`, of the group Model."""
+"""What `read`, `explain --corpus` and `test` print."""
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
-import graphmodel
-from graphmodel.cli import options, terminal
-from graphmodel.cli.options import (
-    Args,
-    Parser,
-    Run,
-    add_engine,
-    add_json,
-    add_mask,
-    add_model,
-    positive_int,
-)
-from graphmodel.cli.outcome import show
+from graphmodel.cli import terminal
+from graphmodel.cli.terminal import counted
 
 if TYPE_CHECKING:
-    from graphmodel.modelling.workbench.coverage import Coverage, RuleCoverage
-    from graphmodel.modelling.workbench.effect import Effect
-    from graphmodel.modelling.workbench.testing import Tested
+    from graphmodel.cli.results import Coverage, Effect, Reading, RuleCoverage, Tested
 
-FEW = 3  # samples for each rule, where no rule is named
 DETAILS = 20  # lines under a failure
 _SIGNS = {"added": "+", "removed": "-", "changed": "~"}
 
 
-def explain(parser: Parser) -> Run:
-    parser.add_argument("rule", nargs="?", metavar="RULE", help="explain only this rule")
-    parser.add_argument("--rule", dest="named", metavar="RULE", help="the same as RULE")
-    add_model(parser)
-    parser.add_argument("--handoff", metavar="FILE", help="show what each rule makes of it")
-    help = "with `--handoff`: only this line, and the first stage that said no to it"
-    parser.add_argument("--line", metavar="N", type=positive_int, help=help)
-    help = "count what each rule reads, drops and makes in these notes, and name dead rules"
-    parser.add_argument("--corpus", metavar="ROOT", nargs="+", action="extend", help=help)
-    help = "show what changed since that model; with `--corpus`, in the graph"
-    parser.add_argument("--against", metavar="OLD-MODEL", help=help)
-    help = "with `--corpus` and `--against`: exit with 1 if the graph changes"
-    parser.add_argument("--exit-code", action="store_true", help=help)
-    parser.add_argument(
-        "--format", choices=["text", "mermaid"], default="text", help="default: text"
-    )
-    add_engine(parser)
-    options.add_excluding(parser)
-    add_mask(parser)
-    add_json(parser)
-
-    def run(args: Args) -> int:
-        _check_usage(parser, args)
-        chosen = {"model": args.model, "rule": args.rule or args.named, "mask": args.mask}
-        if args.corpus:
-            found = graphmodel.coverage(
-                args.corpus, against=args.against, target=options.target_of(args), **chosen
-            )
-            most = None if chosen["rule"] else FEW
-            lines = _coverage(found, most) if found.changes is None else _changes(found, most)
-            show(found, args.json, lines)
-            return int(args.exit_code and bool(found.changes))
-        if args.handoff is not None:
-            traced = graphmodel.trace(
-                args.handoff, line=args.line, target=options.target_of(args), **chosen
-            )
-            show(traced, args.json, [traced.text_form()])
-        else:
-            form = {"against": args.against, "format": args.format, "engine": args.engine}
-            terminal.out(graphmodel.explain(**chosen, **form), end="")
-        return 0
-
-    return run
+def reading_lines(reading: Reading) -> Iterator[str]:
+    for name, value in reading.metadata.items():
+        if value is not None:
+            yield f"{name}: {', '.join(value) if isinstance(value, list) else value}"
+    section = None
+    for record in reading.records:
+        if section != (section := (record.source_section, record.type)):
+            yield f"\n{record.source_section} -> {record.type}"
+        lines = f"L{record.source_line_start}-{record.source_line_end}"
+        text = " ".join(record.text.split())
+        yield f"  {lines:<10} {text if len(text) <= 86 else text[:85] + '…'}"
+    sections = counted(len(reading.skipped_sections), "section")
+    yield f"\n{counted(len(reading.records), 'record')}, {sections} skipped"
+    for skipped in reading.skipped_sections:
+        yield f"  L{skipped['line']:<9} {skipped['heading']}: {skipped['reason']}"
+    yield from _line_uses(reading)
 
 
-def _check_usage(parser: Parser, args: Args) -> None:
-    has_file, has_notes = args.handoff is not None, args.handoff is not None or args.corpus
-    if (has_notes and args.format != "text") or (has_file and (args.corpus or args.against)):
-        parser.error("these options ask for different explanations")
-    if args.line and not has_file:
-        parser.error("`--line` goes with `--handoff FILE`")
-    if args.exit_code and not (args.corpus and args.against):
-        parser.error("`--exit-code` goes with `--corpus ROOT` and `--against OLD-MODEL`")
-    if args.json and not has_notes:
-        parser.error("`--json` goes with `--handoff` or `--corpus`; `compile` gives a model's JSON")
+def _line_uses(reading: Reading) -> Iterator[str]:
+    counts: Counter[str] = Counter()
+    for run in reading.lines:
+        counts[run["use"].replace("_", " ")] += run["end"] + 1 - run["start"]
+    uses = ", ".join(f"{use} {count}" for use, count in counts.most_common())
+    yield f"\n{counts.total()} lines" + (f": {uses}" if uses else "")
+    for run in reading.lines:
+        if run["use"] == "passed_over":
+            lines = f"L{run['start']}-{run['end']}"
+            yield f"  {lines:<10} {run['reason']}"
 
 
-def _coverage(found: Coverage, most: int | None) -> Iterator[str]:
+def coverage_lines(found: Coverage, most: int | None) -> Iterator[str]:
     yield f"{_read(found)}\n"
     rows = [["rule", "texts", "hits", "dropped", "lost", "nodes", "edges"]]
     for r in found.rules:
@@ -115,7 +75,7 @@ def _tallies(rule: RuleCoverage, most: int | None) -> Iterator[str]:
     yield from (f"  {note}" for note in rule.notes)
 
 
-def _changes(found: Coverage, most: int | None) -> Iterator[str]:
+def change_lines(found: Coverage, most: int | None) -> Iterator[str]:
     if not found.changes:
         yield f"No change in the graph of {_read(found)}."
         return
@@ -137,7 +97,7 @@ def _counts(effect: Effect) -> str:
 
 
 def _read(found: Coverage) -> str:
-    parts = (_count(found.handoffs, "handoff"), _count(found.documents, "document"))
+    parts = (counted(found.handoffs, "handoff"), counted(found.documents, "document"))
     return " and ".join(part for part in parts if not part.startswith("0 ")) or "no files"
 
 
@@ -145,30 +105,7 @@ def _place(sample: Mapping[str, Any]) -> str:
     return f"  ({terminal.short(sample['file'])}{f':{line}' if (line := sample['line']) else ''})"
 
 
-def _count(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
-def test(parser: Parser) -> Run:
-    parser.add_argument("paths", nargs="*", metavar="ROOT", help="the notes for each `expect`")
-    options.add_excluding(parser)
-    add_model(parser)
-    add_mask(parser)
-    add_json(parser)
-
-    def run(args: Args) -> int:
-        if models := [path for path in args.paths if path.lower().endswith((".yaml", ".yml"))]:
-            parser.error(f"a ROOT holds notes; write `--model {models[0]}`")
-        tested = graphmodel.test_model(
-            args.model, args.paths, mask=args.mask, target=options.target_of(args)
-        )
-        show(tested, args.json, _results(tested))
-        return int(not tested.passed)
-
-    return run
-
-
-def _results(tested: Tested) -> Iterator[str]:
+def test_lines(tested: Tested) -> Iterator[str]:
     for failure in tested.failures:
         yield terminal.render(failure.diagnostic).rstrip()
         yield from (f"  {terminal.short(line)}" for line in failure.details[:DETAILS])
@@ -177,5 +114,5 @@ def _results(tested: Tested) -> Iterator[str]:
         yield ""
     if tested.untested:
         yield f"No examples: {', '.join(tested.untested)}"
-    ran = f"{_count(tested.examples, 'example')} and {_count(tested.expectations, 'expectation')}"
+    ran = f"{counted(tested.examples, 'example')} and {counted(tested.expectations, 'expectation')}"
     yield f"{ran}: {'all passed' if tested.passed else f'{len(tested.failures)} failed'}"

@@ -1,48 +1,23 @@
-"""What the verbs that change a graph share: their options, the call and its result."""
+"""What a verb that changes a graph prints."""
 
 from __future__ import annotations
 
 import json
 import os
 import sys
-from argparse import BooleanOptionalAction
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
+from pathlib import PurePath
 from typing import Any
 
 import graphmodel
-from graphmodel.cli import options, terminal, warnings
-from graphmodel.cli.options import Args, Parser
-from graphmodel.files import slashed
+from graphmodel.cli import terminal, warnings
 
 _SIGNS = {"create": "+", "update": "~", "delete": "-"}
 PLACES_SHOWN = 4
 
 
-def add_handoff_options(parser: Parser) -> None:
-    help = "read each committed revision of a rolling file; the graph remembers the choice"
-    parser.add_argument("--git-history", action=BooleanOptionalAction, help=help)
-    parser.add_argument("--headers", action="store_true", help="accepted; always on for Markdown")
-    help = "commit N handoffs at a time, for input too large for one transaction"
-    parser.add_argument("--batch", type=options.positive_int, metavar="N", help=help)
-    options.add_write(parser)
-
-
-def call_write(
-    verb: Callable[..., graphmodel.WriteResult], args: Args, **more: Any
-) -> graphmodel.WriteResult:
-    with terminal.progress() as progress:
-        return verb(
-            args.paths,
-            target=options.target_of(args),
-            model=args.model,
-            plan=args.plan,
-            git_history=args.git_history,
-            dry_run=args.dry_run,
-            batch=args.batch,
-            mask=args.mask,
-            progress=progress,
-            **more,
-        )
+def target_line(target: str, dry_run: bool) -> str:
+    return f"{target} (dry run: nothing was written)" if dry_run else target
 
 
 def print_result(result: graphmodel.WriteResult, as_json: bool) -> None:
@@ -65,7 +40,7 @@ def _print(result: graphmodel.WriteResult, as_json: bool, found: Iterator[str]) 
     for change in result.changes:
         terminal.out("\n".join(_diff(change)))
     h, n, r = result.handoffs, result.nodes, result.relationships
-    terminal.out(result.target + " (dry run: nothing was written)" * result.dry_run)
+    terminal.out(target_line(result.target, result.dry_run))
     for row in found:
         terminal.out(f"  found          {row}")
     if result.excluded:
@@ -89,7 +64,7 @@ def _project_rows(result: graphmodel.WriteResult) -> Iterator[str]:
         shown = [terminal.short(folder) for folder in folders[:PLACES_SHOWN]]
         if len(shown) > 1 and all(map(os.path.isabs, shown)):
             above = os.path.commonpath([os.path.dirname(folder) for folder in shown])
-            shown = [slashed.relpath(folder, above) for folder in shown]
+            shown = [PurePath(folder).relative_to(above).as_posix() for folder in shown]
             shown[-1] += f" under {above}"
         more = f" and {len(folders) - len(shown)} more" if len(folders) > len(shown) else ""
         count = sum(result.found[folder] for folder in folders)

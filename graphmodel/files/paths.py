@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import Any
 
-if TYPE_CHECKING:
-    from pathlib import Path
+from graphmodel.diagnostics import Code, error
 
 StrPath = str | os.PathLike[str]
 Paths = StrPath | Sequence[StrPath]
@@ -18,22 +18,14 @@ def as_list(paths: Paths) -> list[str]:
     many = [paths] if isinstance(paths, str | os.PathLike) else paths
     names = [os.fspath(path) for path in many]
     if not names or not all(names):
-        from graphmodel.diagnostics import Code, error
-
         raise error(Code.BAD_USAGE, "a path is missing or empty", None, "`.` is this folder")
     return names
 
 
 def xdg_folder(variable: str, default: str) -> Path:
-    from pathlib import Path
-
-    return Path(xdg_path(variable, default))
+    chosen = Path(os.environ.get(variable, ""))
+    return (chosen if chosen.is_absolute() else Path.home() / default) / "handoff-memory"
 
 
 def xdg_path(variable: str, default: str) -> str:
-    """As text, for a start that has no time to import `pathlib`."""
-    if not os.path.isabs(chosen := os.environ.get(variable, "")):
-        if (home := os.path.expanduser("~")) == "~":
-            raise RuntimeError("Could not determine home directory.")  # as `Path.home`
-        chosen = os.path.join(home, default)
-    return os.path.join(chosen, "handoff-memory")
+    return str(xdg_folder(variable, default))

@@ -6,13 +6,14 @@ import json
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from graphmodel.compiler import ir, irjson
 from graphmodel.compiler.dialects import DIALECTS, Engine
 from graphmodel.compiler.plan import Plan, make_plan, restore_plan
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, suggest
-from graphmodel.files import jsontext, text
+from graphmodel.files import atomic, jsontext, text
 from graphmodel.files.paths import ModelLike, StrPath
 from graphmodel.modelling.lowered import lowered
 from graphmodel.validator.source import BUILT_IN, Given, missing_hint
@@ -43,9 +44,13 @@ def validate_model(model: ModelLike = "default", *, strict: bool = False) -> Val
 
 
 def compile_model(
-    model: ModelLike = "default", *, engine: Engine = "neo4j", contract: bool = False
+    model: ModelLike = "default",
+    *,
+    engine: Engine = "neo4j",
+    contract: bool = False,
+    out: StrPath | None = None,
 ) -> Plan:
-    """The plan of a model for one engine. `plan.to_json()` is its canonical file.
+    """The plan of a model for one engine. `plan.to_json()` is its canonical file, for `out`.
 
     With `contract`, the file also has what another program needs to import facts into Neo4j.
     """
@@ -56,7 +61,13 @@ def compile_model(
         raise error(
             Code.BAD_USAGE, f"there is no engine `{engine}`", None, suggest(engine, DIALECTS)
         )
-    return make_plan(load_model(model, []), engine, contract)
+    plan = make_plan(load_model(model, []), engine, contract)
+    if out is not None:
+        if out == model or os.fspath(out).lower().endswith((".yaml", ".yml", ".md")):
+            message = f"{out} is named like a model or a handoff"
+            raise error(Code.BAD_USAGE, message, None, "call the plan *.json")
+        atomic.write(Path(out), plan.to_json().encode())
+    return plan
 
 
 def load_model(model: ModelLike | None, warnings: list[Diagnostic]) -> ir.Model:

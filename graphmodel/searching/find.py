@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
 from graphmodel.answers.repeats import (
     COLUMNS,
@@ -12,6 +12,8 @@ from graphmodel.answers.repeats import (
     outdated_notes,
     undated_note,
 )
+from graphmodel.answers.results import Answer
+from graphmodel.diagnostics import Code, warning
 from graphmodel.searching.current import Work
 from graphmodel.searching.file import PASSAGE, State
 from graphmodel.searching.joining import Row
@@ -21,26 +23,16 @@ from graphmodel.searching.ranking import Ranking
 from graphmodel.searching.scoring import Nearness
 
 
-class Found(NamedTuple):
-    """The fields of an `Answer`, which is slow to import."""
-
-    columns: tuple[str, ...]
-    rows: tuple[dict[str, Any], ...]
-    headline: tuple[str, ...]
-    notes: tuple[str, ...]
-    warnings: tuple[Any, ...]
-
-
 def by_words(
     words: str,
     filters: Filters,
     limit: int | None,
     nearness: Nearness | None = None,
-) -> Work[Found]:
+) -> Work[Answer]:
     """The records and passages that best match keywords, a sentence or an error message."""
     question = Question(words)
 
-    def work(db: sqlite3.Connection, state: State) -> Found:
+    def work(db: sqlite3.Connection, state: State) -> Answer:
         index = Index(db, state, filters)
         cosines = nearness(index, question.text) if nearness else None
         found = Ranking(index, question, cosines).rows()
@@ -56,16 +48,18 @@ def by_words(
             notes.append("The sentence model does not know these words, so they alone rank.")
         if next(found, None):
             notes.append(f"There are more rows than these {len(rows):,}; raise the limit for them.")
-        return _found(rows, notes, state)
+        return _answer(rows, notes, state)
 
     return work
 
 
-def _found(rows: Sequence[Row], notes: Sequence[str], state: State) -> Found:
+def _answer(rows: Sequence[Row], notes: Sequence[str], state: State) -> Answer:
     columns = (*COLUMNS, "score", "heading")
     objects = tuple(dict(zip(columns, _cells(row), strict=True)) for row in rows)
-    warnings = tuple(_warnings(state))
-    return Found(as_printed(columns), objects, headline_of(objects), tuple(notes), warnings)
+    warnings = tuple(
+        warning(Code[code], text, None, hint) for code, text, hint in state["warnings"]
+    )
+    return Answer(as_printed(columns), objects, headline_of(objects), tuple(notes), warnings)
 
 
 def _cells(row: Row) -> tuple[Any, ...]:
@@ -78,10 +72,3 @@ def _notes(index: Index, rows: Sequence[Row]) -> Iterator[str]:
     if index.filters.since is not None and (count := index.count_undated()):
         yield undated_note(count)
     yield from outdated_notes(index, (row.found for row in rows))
-
-
-def _warnings(state: State) -> Iterator[Any]:
-    for code, message, hint in state["warnings"]:
-        from graphmodel.diagnostics import Code, warning
-
-        yield warning(Code[code], message, None, hint)

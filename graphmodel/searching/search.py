@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Literal
 
 from graphmodel.answers.results import Answer
@@ -12,12 +13,14 @@ from graphmodel.diagnostics import Code, GraphModelError, as_warnings, error
 from graphmodel.engines.location import Location
 from graphmodel.engines.target import Target, resolve
 from graphmodel.files.paths import StrPath
+from graphmodel.searching import excerpt as excerpts
 from graphmodel.searching.current import with_index
 from graphmodel.searching.find import by_words
 from graphmodel.searching.matches import Filters, Index
 from graphmodel.searching.question import Question
 from graphmodel.searching.scoring import Nearness
 from graphmodel.searching.semantic import vectors
+from graphmodel.text.exits import shown
 
 DEFAULT_LIMIT = 20
 
@@ -61,7 +64,15 @@ def search(
                 raise
             warnings = as_warnings(cause.diagnostics)
     found = with_index(location, by_words(words, filters, limit, nearness), progress)
-    return Answer(*found._replace(warnings=(*found.warnings, *warnings)))
+    return replace(found, warnings=(*found.warnings, *warnings))
+
+
+def excerpt(text: str, words: str, size: int, *, mask: bool = True) -> list[excerpts.Piece]:
+    """About `size` characters of a row's text, on one line, that best show why `words` found it.
+
+    Each piece has `text` and `is_match`.
+    """
+    return excerpts.excerpt(shown(text), Question(words), size)
 
 
 def _nearness(

@@ -34,9 +34,9 @@ RETRY_SECONDS = 10
 def watch(
     run: Callable[[], WriteResult],
     roots: Sequence[str],
-    model: str | None,
-    plan: str | None,
-    interval: float,
+    model: str | None = None,
+    plan: str | None = None,
+    interval: float = 1,
 ) -> Iterator[WriteResult | GraphModelError]:
     """Call `run` now, and again whenever the handoffs under `roots`, the model or the plan change.
 

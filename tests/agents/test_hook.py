@@ -12,7 +12,7 @@ from graphmodel.agents.hook import notes
 from graphmodel.agents.hosts import HOSTS
 from graphmodel.briefing import kept
 from graphmodel.files.atomic import locked
-from tests.support import COMMAND, write_handoff
+from tests.support import COMMAND, HEAVY, write_handoff
 
 SECRET = "Zq8vK2mW9x" + "T4bN7cR1pL"
 ERROR = "sqlite3.OperationalError: database is locked"
@@ -327,10 +327,10 @@ def test_a_stdin_that_stays_open_does_not_hold_it():
         assert process.wait(30) == 0
 
 
-def test_an_edit_loads_nothing_slow(synced):
+def test_an_edit_loads_no_heavy_package(synced):
     graphmodel.search("index")
     script = "import sys, graphmodel.cli as c; c.main(['hook', 'claude']); print(*sys.modules)"
     event = json.dumps(edit("claude", "store.py"))
     out = subprocess.check_output([sys.executable, "-c", script], input=event, text=True)
     assert "Never cache" in out
-    assert not {"dataclasses", "yaml", "kglite", "re2", "hashlib"} & set(out.split())
+    assert not HEAVY & set(out.split())

@@ -209,7 +209,9 @@ def test_the_project_holds_no_path_and_no_graph(agent, project, graph, monkeypat
     assert cli("setup", agent).code == 0
     written = b"".join(filter(None, tree(project).values())).decode()
     assert named not in written and sys.prefix not in written and str(Path.home()) not in written
-    assert graphs.graph_for(str(project)) == {"db" if graph.target.db else "uri": named}
+    assert graphs.graph_for(str(project)) == graphmodel.Target(
+        **{"db" if graph.target.db else "uri": named}
+    )
     for key, value in HOSTS[agent].password.items():
         assert server_in(HOSTS[agent].servers).get(key) == (graph.target.uri and value)
 
@@ -220,10 +222,10 @@ def test_a_project_keeps_its_graph_until_another_is_named(project, tmp_path_fact
     assert not graphmodel.setup("codex").files
     graphmodel.setup("cursor")
     graphmodel.setup("codex", remove=True)
-    assert graphs.graph_for(str(project / "src")) == {"db": first}
-    assert graphs.graph_for(f"{project}-other") == {}
+    assert graphs.graph_for(str(project / "src")) == graphmodel.Target(db=first)
+    assert graphs.graph_for(f"{project}-other") == graphmodel.Target()
     graphmodel.setup("cursor", target=graphmodel.Target(db=second))
-    assert graphs.graph_for(str(project)) == {"db": second}
+    assert graphs.graph_for(str(project)) == graphmodel.Target(db=second)
 
 
 def test_git_does_not_pick_up_the_personal_file(project):
@@ -272,7 +274,7 @@ def test_an_older_command_is_mended_in_its_place(old, new, project):
     mended, theirs = hooks_in(".codex/hooks.json")["SessionStart"]
     assert mended["hooks"][0].pop("command").endswith(f"; {new}; exit 0")
     assert mended == {"matcher": "startup", "hooks": [{"timeout": 7}]}
-    assert theirs == {"hooks": [THEIRS]} and graphs.graph_for(str(project)) == {}
+    assert theirs == {"hooks": [THEIRS]} and graphs.graph_for(str(project)) == graphmodel.Target()
 
 
 def test_a_repository_cannot_choose_a_remote_server(project, cli):
@@ -326,6 +328,8 @@ def test_the_graph_that_an_older_command_named_is_kept(project, home):
         }
     )
     graphmodel.setup("claude")
-    assert graphs.graph_for(str(project)) == {"namespace": "mine", "db": f"{home}/my graph.kgl"}
+    assert graphs.graph_for(str(project)) == graphmodel.Target(
+        namespace="mine", db=f"{home}/my graph.kgl"
+    )
     assert "hook claude --deadline 5;" in Path(".claude/settings.local.json").read_text()
     assert (home / "my graph.kgl").exists() and not Path(".claude/settings.json").exists()

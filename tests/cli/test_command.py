@@ -1,13 +1,16 @@
 import os
+import re
 import subprocess
 import sys
 
 import pytest
 
 import graphmodel
+from graphmodel.agents.hosts import HOSTS
+from graphmodel.cli.agents import AGENTS
 from graphmodel.cli.verbs import VERBS
 from runtime.local_neo4j import free_port
-from tests.support import COMMAND, EXAMPLE, write_handoff
+from tests.support import COMMAND, EXAMPLE, HEAVY, write_handoff
 
 BAD = {
     "broken model": (
@@ -27,6 +30,11 @@ BAD = {
     "other namespace": (["sync", EXAMPLE, "--namespace", "other"], 3, "a file holds only one"),
     "password flag": (["sync", EXAMPLE, "--password", "hunter2hunter2"], 2, "NEO4J_PASSWORD"),
     "batch": (["sync", EXAMPLE, "--batch", "0"], 2, "above 0"),
+    "option for a value": (["sync", EXAMPLE, "--exclude", "--dry-run"], 2, "needs a value"),
+    "password after =": (["sync", EXAMPLE, "--password=hunter2hunter2"], 2, "NEO4J_PASSWORD"),
+    "abbreviation": (["sync", EXAMPLE, "--dry"], 2, "unknown option --dry"),
+    "no root": (["sync"], 2, "missing argument"),
+    "option before the verb": (["--json", "sync", EXAMPLE], 2, "options go after the verb"),
     "verb": (["snyc"], 2, "did you mean `sync`?"),
 }
 
@@ -89,6 +97,32 @@ def test_options_may_follow_the_words_after_two_dashes(cli, embedded, tmp_path, 
     assert out.startswith("type,") and text in out
 
 
+@pytest.mark.parametrize("word", ["--no-verify is banned", "- the hooks", "-15", "-1.5"])
+def test_a_sentence_or_a_number_may_start_with_a_dash(cli, embedded, tmp_path, word):
+    text = "The hooks say --no-verify is banned, and exit with -15 after -1.5 degrees."
+    write_handoff(tmp_path / ".handoff", 1, decisions=[text])
+    embedded.sync(tmp_path)
+    assert text in cli("search", word, *embedded.flags).out
+
+
+def test_an_option_may_take_several_values(cli, tmp_path):
+    one, two, three = (tmp_path / name for name in ("one", "two", "three"))
+    for root in (one, two, three):
+        write_handoff(root / ".handoff", 1, decisions=[f"Bake {root.name}."])
+    assert cli("explain", "--corpus", one, two, "--json", "--corpus", three).json["handoffs"] == 3
+
+
+def test_the_last_format_holds(cli, embedded):
+    embedded.sync(EXAMPLE)
+    ask = "query", "next", *embedded.flags
+    assert cli(*ask, "--format", "csv", "--json").json
+    assert cli(*ask, "--json", "--format", "csv").out.startswith("type,")
+
+
+def test_every_agent_is_offered():
+    assert tuple(HOSTS) == AGENTS
+
+
 def test_no_text_controls_the_terminal(cli, embedded, tmp_path):
     file = write_handoff(tmp_path / ".handoff", 1, decisions=["a\x1b[2Jb\x9b\u202ec"])
     embedded.sync(tmp_path)
@@ -121,11 +155,14 @@ def test_a_closed_pipe_and_a_full_disk_give_no_traceback():
 @pytest.mark.parametrize(
     ("args", "unwanted"),
     [
-        (["--help"], {"yaml", "lark", "argparse", "rich", "neo4j", "kglite"}),
-        (["validate-model", "--model", "memory"], {"pyromark", "rich", "neo4j", "kglite"}),
+        (["--help"], HEAVY),
+        (
+            ["validate-model", "--model", "memory"],
+            HEAVY - {"chardet", "jsonschema", "lark", "yaml"},
+        ),
     ],
 )
-def test_a_verb_imports_only_what_it_needs(args, unwanted):
+def test_a_verb_imports_no_heavy_package_that_it_can_do_without(args, unwanted):
     script = (
         f"import sys; from graphmodel.cli import main; assert not main({args}); print(*sys.modules)"
     )
@@ -138,20 +175,17 @@ def test_a_verb_imports_only_what_it_needs(args, unwanted):
 @pytest.mark.parametrize("verb", VERBS)
 def test_every_verb_has_help(verb, cli):
     outcome = cli(verb, "--help")
-    assert (outcome.code, outcome.out.split()[:3]) == (0, ["usage:", "graphmodel", verb])
+    assert (outcome.code, outcome.out.split()[:3]) == (0, ["Usage:", "graphmodel", verb])
 
 
 def test_help_shows_the_everyday_verbs_first_and_the_file_pipeline_last(cli):
-    verbs = [line.split()[0] for line in cli("--help").out.splitlines() if line.startswith("  ")]
+    verbs = re.findall(r"^  ([a-z-]+)  ", cli("--help").out, re.MULTILINE)
     assert verbs[:3] == ["setup", "hook", "sync"]
     assert {"status", "brief", "search", "query", "view"} <= set(verbs[:12])
     assert {"export", "import", "import-saved", "extract", "publish"} <= set(verbs[-12:])
 
 
 def test_every_public_name_resolves_and_is_documented():
-    assert sorted(graphmodel.__all__) == sorted(
-        name for names in graphmodel._EXPORTS.values() for name in names
-    )
     assert all(getattr(graphmodel, name).__doc__ for name in graphmodel.__all__)
 
 

@@ -4,7 +4,6 @@ The exception is a sentence with `requires`: a new one about an old function, ve
 its callers, and a lost one breaks nobody.
 """
 
-import argparse
 import asyncio
 import enum
 import inspect
@@ -13,11 +12,12 @@ import os
 import re
 import sys
 from collections.abc import Mapping
-from unittest import mock
 
+import click
 from mcp import Client, StdioServerParameters
 
 import graphmodel
+from graphmodel.cli.verbs import verb_named
 from tests.releases.projects import MODEL, answer_requests, run, succeed, write_projects
 from tests.support import COMMAND
 
@@ -46,7 +46,7 @@ def signatures():
         value = getattr(graphmodel, name)
         if inspect.isclass(value) and issubclass(value, Exception):
             yield f"{name} is an exception"
-        if name == "Plan" or not callable(value):  # only `compile_model` makes a plan
+        if name in ("Plan", "Here", "Written"):  # made by `compile_model`, or as `str` is
             continue
         for position, each in enumerate(inspect.signature(value).parameters.values()):
             if each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD):
@@ -67,26 +67,25 @@ def listed_verbs():
 
 def flags(verbs):
     for verb in verbs:
-        with mock.patch.object(argparse.ArgumentParser, "print_help", autospec=True) as helped:
-            if run(verb, "--help").code:
-                continue
+        if run(verb, "--help").code:
+            continue
         yield f"{verb} exists"
-        actions = helped.call_args.args[0]._actions
-        for position, action in enumerate(a for a in actions if not a.option_strings):
+        command = verb_named(verb)
+        declared = command.get_params(click.Context(command, help_option_names=["-h", "--help"]))
+        for position, word in enumerate(it for it in declared if isinstance(it, click.Argument)):
             yield f"{verb} takes argument {position}"
-            if action.nargs in ("*", "+"):
+            if word.nargs == -1:
                 yield f"{verb} takes many of argument {position}"
-            if action.nargs in (None, "+"):
+            if word.required:
                 yield f"{verb} requires argument {position}"
-        for action in actions:
-            for flag in action.option_strings:
-                if action.nargs in (0, "?"):
-                    yield f"{verb} takes {flag} alone"
-                if action.nargs != 0:
-                    yield f"{verb} takes {flag} with a value"
-                if action.required:
+        for option in (it for it in declared if isinstance(it, click.Option)):
+            for flag in (*option.opts, *option.secondary_opts):
+                yield f"{verb} takes {flag} {'alone' if option.is_flag else 'with a value'}"
+                if option.required:
                     yield f"{verb} requires {flag}"
-                yield from (f"{verb} takes {flag} {choice}" for choice in action.choices or ())
+                yield from (
+                    f"{verb} takes {flag} {it}" for it in getattr(option.type, "choices", ())
+                )
 
 
 def shape(path, value):

@@ -1,12 +1,13 @@
 """A program that was written against a release keeps working, and each pin can fail."""
 
-import argparse
 import sys
 
+import click
 import pytest
 
 import graphmodel
 import graphmodel.cli
+from graphmodel.cli.verbs import verb_named
 from tests.releases import interface
 
 # Changed on purpose. CHANGELOG.md has the upgrade step of each.
@@ -81,19 +82,16 @@ def test_a_removed_verb_is_noticed(first, monkeypatch):
     [
         (["--prune", "--tidy"], {}, []),
         (["--tidy"], {}, ["lost: sync takes --prune alone"]),
-        (["--prune"], {"action": "store"}, ["lost: sync takes --prune alone"]),
+        (["--prune"], {"is_flag": False}, ["lost: sync takes --prune alone"]),
         (["--prune"], {"required": True}, ["new: sync requires --prune"]),
     ],
 )
 def test_flags_may_only_grow(first, monkeypatch, names, options, expected):
-    add = argparse._ActionsContainer.add_argument
-
-    def add_changed(parser, *given, **rest):
-        if "--prune" in given:
-            return add(parser, *names, **rest | options)
-        return add(parser, *given, **rest)
-
-    monkeypatch.setattr(argparse._ActionsContainer, "add_argument", add_changed)
+    sync = verb_named("sync")
+    others = [it for it in sync.params if it.name != "prune"]
+    monkeypatch.setattr(
+        sync, "params", [*others, click.Option(names, **{"is_flag": True} | options)]
+    )
     assert breaks(first, "flags", interface.flags(verbs(first))) == expected
 
 

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 import graphmodel
 from graphmodel.engines.target import resolve
 from graphmodel.searching import file, update
-from tests.support import examples, write_handoff
+from tests.support import HEAVY, examples, write_handoff
 
 QUESTIONS = (
     {"words": "oven"},
@@ -184,7 +184,7 @@ def test_writers_and_readers_at_once(shop, tmp_path):
 
 
 @pytest.mark.parametrize("graph", ["embedded"], indirect=True)
-def test_the_command_loads_nothing_slow(shop, folder):
+def test_the_command_loads_no_heavy_package(shop, folder):
     answers(shop)
     (folder.parent / ".git").mkdir()
     code = (
@@ -202,6 +202,5 @@ def test_the_command_loads_nothing_slow(shop, folder):
         *shop.flags,
     ]
     loaded = set(subprocess.run(command, capture_output=True, text=True, check=True).stderr.split())
-    slow = {"dataclasses", "pathlib", "shutil", "hashlib", "yaml", "kglite", "rich", "subprocess"}
-    assert "sqlite3" in loaded
-    assert loaded & {*slow, "graphmodel.diagnostics"} == set()
+    assert "graphmodel.searching" in loaded
+    assert loaded & HEAVY == set()

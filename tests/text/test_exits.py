@@ -6,7 +6,6 @@ from hashlib import sha256
 import pytest
 
 import graphmodel
-from graphmodel.cli import options
 from graphmodel.cli.verbs import VERBS
 from tests.support import write_handoff
 
@@ -88,11 +87,11 @@ def everything_in(graph):
     return str([nodes, graph.by_hand("MATCH ()-[r]->() RETURN properties(r) AS p")])
 
 
-def test_every_verb_is_accounted_for():
+def test_every_verb_is_accounted_for(cli):
     others = TESTED_WITH_THEIR_KIND | QUOTE_NOTHING | WRITE_BESIDE_NOTES
     assert {*QUOTING, *MAY_QUOTE, *others} == set(VERBS)
     for verb in (*QUOTING, *MAY_QUOTE, "serve", "import-saved"):
-        assert "--no-mask" in options.parser_of(verb)[0].format_help(), verb
+        assert "--no-mask" in cli(verb, "--help").out, verb
 
 
 @pytest.mark.parametrize("verb", [*QUOTING, *MAY_QUOTE])

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from graphmodel.agents.hook.quotes import MAX_CHARS
 from graphmodel.agents.syncing import sync_project
@@ -59,9 +59,9 @@ class Synced(NamedTuple):
         return mask(" ".join(str(fault).replace(f"{self.project}/", "").split()))
 
 
-def sync_notes(project: str, target: dict[str, Any], is_known: bool) -> Synced:
+def sync_notes(project: str, target: Target, is_known: bool) -> Synced:
     try:
-        result = sync_project(project, Target(**target), is_known=is_known)
+        result = sync_project(project, target, is_known=is_known)
     except GraphModelError as cause:
         return Synced(project, None, cause.diagnostics)
     return Synced(project, result, (*result.errors, *result.warnings) if result else ())

@@ -9,16 +9,17 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import Any
 
 from graphmodel.agents.graphs import graph_for
-from graphmodel.agents.hook import deadline, quotes
+from graphmodel.agents.hook import quotes
+from graphmodel.agents.hook.deadline import leave, within
 from graphmodel.agents.hook.events import Event, event_of, reply_of
 from graphmodel.agents.hook.quotes import MAX_CHARS, Quote
 from graphmodel.agents.hook.session import Session
-from graphmodel.agents.hosts import BEFORE_TOOL, COMPACTING, HOSTS, START
+from graphmodel.agents.hosts import BEFORE_TOOL, COMPACTING, HOSTS, START, host_named
 from graphmodel.answers.projects import matching
-from graphmodel.engines.location import Embedded, Location, locate
+from graphmodel.engines.location import Embedded, Location
+from graphmodel.engines.target import Target, resolve
 from graphmodel.files import slashed
 from graphmodel.files.slashed import is_within
 from graphmodel.files.stamps import stamp
@@ -34,39 +35,40 @@ JUST_SAVED_SECONDS = 60
 _COMPACTED = "compacted"
 
 
-def hook(agent: str, target: dict[str, Any], seconds: float) -> None:
-    """Answer the event on stdin with what is ready after `seconds`. `target` has `Target`'s fields.
+def hook(agent: str, *, deadline: float = 10, target: Target | None = None) -> None:
+    """Answer the event on stdin, on stdout, with what is ready after `deadline` seconds.
 
-    It raises nothing, and may end the process.
+    Without a `target`, the graph is the one that `setup` chose for the project. A failure goes to
+    stderr and is not raised. If work is still running at the deadline, it ends the process.
     """
-    host, events, parts = HOSTS[agent], [], []
+    host, events, parts = host_named(agent), [], []
 
     def answer() -> None:
         if event := event_of(host, sys.stdin.buffer.read(MAX_EVENT_BYTES)):
             events.append(event)
-            for part in _Answers(agent, event, target, seconds).parts():
+            for part in _Answers(agent, event, target, deadline).parts():
                 parts.append(part)  # one at a time, since the next may be late
 
-    deadline.within(seconds, answer)
+    within(deadline, answer)
     if text := "\n\n".join(filter(None, parts)):
         try:
             print(reply_of(host, events[0], quotes.inert(text)), flush=True)
         except OSError:  # the agent no longer listens
             os._exit(0)
-    deadline.leave()
+    leave()
 
 
 class _Answers:
-    def __init__(self, agent: str, event: Event, target: dict[str, Any], seconds: float) -> None:
+    def __init__(self, agent: str, event: Event, target: Target | None, seconds: float) -> None:
         self.host, self.event, self.seconds = HOSTS[agent], event, seconds
         self.session = Session(f"{agent} {event.session}")
         self.home = slashed.realpath(os.path.expanduser("~"))
         self.project = self._project_of(event.folder)
-        self.target = target if any(target.values()) else graph_for(self.project)
+        self.target = target or graph_for(self.project)
 
     @cached_property
     def location(self) -> Location:
-        return locate(**self.target)
+        return resolve(self.target, create=True)
 
     def parts(self) -> Iterator[str]:
         event, session = self.event, self.session

@@ -7,8 +7,8 @@ from __future__ import annotations
 
 import os
 import time
-import zlib
 from contextlib import suppress
+from hashlib import sha256
 
 from graphmodel.files.paths import xdg_path
 
@@ -49,5 +49,4 @@ class Session:
 
 
 def _name(thing: object) -> str:
-    data = ascii(thing).encode()  # `hashlib` is slow to import
-    return f"{zlib.crc32(data):08x}{zlib.adler32(data):08x}"
+    return sha256(ascii(thing).encode()).hexdigest()[:16]

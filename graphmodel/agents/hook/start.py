@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from graphmodel.agents.hook import deadline
 from graphmodel.agents.hook.quotes import FRAME
 from graphmodel.agents.hosts import Host
 from graphmodel.briefing.kept import Kept
 from graphmodel.diagnostics import Code, GraphModelError
-from graphmodel.engines.location import locate
+from graphmodel.engines.target import Target, resolve
 from graphmodel.searching.current import with_index
 
 if TYPE_CHECKING:
@@ -28,13 +28,13 @@ _NO_TIME_YET = (
 
 
 def at_start(
-    host: Host, project: str, target: dict[str, Any], is_known: bool, sync_seconds: float
+    host: Host, project: str, target: Target, is_known: bool, sync_seconds: float
 ) -> Iterator[str]:
     """Yields the text, and then prepares the later hooks.
 
     If the sync fails or takes too long, the briefing is of the graph as it stands.
     """
-    location = locate(**target)
+    location = resolve(target, create=True)
     kept = Kept(location, project, host.title)
     if text := kept.text():
         yield text
@@ -50,7 +50,7 @@ def at_start(
             yield _NO_TIME_YET
         return
     behind = f"\nThe notes on disk may be newer, as their sync failed: {problem[:300]}"
-    lead = f"What earlier sessions wrote down in this project. {FRAME}{behind * bool(problem)}"
+    lead = f"What earlier sessions wrote down in this project. {FRAME}{behind if problem else ''}"
     yield (text := f"{lead}\n\n{briefing}")
     if synced and not graph:
         with_index(location, lambda *_: None)
@@ -58,15 +58,14 @@ def at_start(
         kept.keep(text, graph, filter(os.path.exists, (result.model, *result.found)))
 
 
-def _briefing(host: Host, project: str, target: dict[str, Any]) -> str:
+def _briefing(host: Host, project: str, target: Target) -> str:
     from graphmodel.briefing.brief import briefing_of
-    from graphmodel.engines.target import Target
     from graphmodel.sources.places import BRIEFING_MARK
 
     size = BRIEFING_CHARS
     try:
         while True:
-            text = briefing_of(project, size, Target(**target), host.instructions)
+            text = briefing_of(project, size, target, host.instructions)
             if not 0 < host.max_bytes < len(text.encode()):
                 return text.partition("\n")[2] if text.startswith(BRIEFING_MARK) else text
             size = len(text) * host.max_bytes // len(text.encode()) - 100

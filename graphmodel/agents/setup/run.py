@@ -12,11 +12,11 @@ from typing import Any, NamedTuple
 
 from graphmodel import git
 from graphmodel.agents import graphs
-from graphmodel.agents.hosts import HOSTS, Host
+from graphmodel.agents.hosts import Host, host_named
 from graphmodel.agents.setup import entries, launcher
 from graphmodel.agents.setup.settings import SettingsFile
 from graphmodel.agents.syncing import sync_project
-from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, suggest, warning
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
 from graphmodel.engines.location import Embedded, Location, Server, default_graph
 from graphmodel.engines.target import Target, resolve
 from graphmodel.executor.results import WriteResult
@@ -37,6 +37,8 @@ class FileChange:
 class SetupResult:
     files: tuple[FileChange, ...]
     synced: WriteResult | None  # None with `remove`, or when there are no handoffs yet
+    agent: str  # its full name
+    next_step: str  # what is left for the user to do
     warnings: tuple[Diagnostic, ...] = ()
 
 
@@ -74,9 +76,7 @@ def setup(
     takes them out, and leaves the graph. Nothing is written unless every file can be parsed.
     Without a `target`, a project that was set up before keeps its graph.
     """
-    if agent not in HOSTS:
-        raise error(Code.BAD_USAGE, f"there is no agent `{agent}`", None, suggest(agent, HOSTS))
-    host, project, home = HOSTS[agent], Path(os.path.realpath(folder)), Path.home().resolve()
+    host, project, home = host_named(agent), Path(os.path.realpath(folder)), Path.home().resolve()
     if project == home and not user:
         message = "this is the home folder, whose settings hold for every project"
         raise error(Code.BAD_USAGE, message, None, "run it in a project, or give `--user`")
@@ -124,7 +124,7 @@ def setup(
     changes = tuple(write.described() for write in writes)
     for write in () if dry_run else writes:
         _apply(write, home if user else project)
-    return SetupResult(changes, synced, tuple(warnings))
+    return SetupResult(changes, synced, host.title, host.then, tuple(warnings))
 
 
 def _paths_in(host: Host, top: Path) -> _Paths:
