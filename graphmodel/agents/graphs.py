@@ -7,6 +7,7 @@ import json
 import os
 from typing import Any
 
+from graphmodel import git
 from graphmodel.diagnostics import Code, GraphModelError, Span, error
 from graphmodel.engines.target import Target
 
@@ -41,8 +42,6 @@ def _nearest(projects: dict[str, Any], folder: str) -> str | None:
 
 
 def _in_main_worktree(folder: str) -> str:
-    from graphmodel import git
-
     if not (top := git.work_tree(folder)):
         return folder
     try:

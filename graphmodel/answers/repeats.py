@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeVar
 
+from graphmodel.answers.results import Answer
 from graphmodel.text.likeness import SimilarityIndex, Wording, are_two_cases, wording_of
 from graphmodel.text.words import counted
 
@@ -199,8 +200,6 @@ def lesson_table(
     rows: Iterable[Sequence[Any]], notes: Iterable[str] = (), more: tuple[str, ...] = ()
 ) -> "Answer":
     """Rows under `COLUMNS` and `more`."""
-    from graphmodel.answers.results import Answer  # the index does without it, to start quickly
-
     columns = (*COLUMNS, *more)
     objects = tuple(dict(zip(columns, row, strict=True)) for row in rows)
     return Answer(as_printed(columns), objects, headline_of(objects), tuple(notes))

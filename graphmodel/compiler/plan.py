@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from graphmodel.compiler import ir, irjson
+from graphmodel.compiler.contract import ID_NAMESPACE, STAGES, Step, import_steps
 from graphmodel.compiler.dialects import DIALECTS, Engine
 from graphmodel.compiler.indexes import create_indexes
 from graphmodel.compiler.shapes import schema_of
@@ -117,8 +118,6 @@ def _entry(statement: Statement) -> dict[str, Any]:
 
 
 def _contract(plan: Plan) -> dict[str, Any]:
-    from graphmodel.compiler.contract import ID_NAMESPACE, STAGES, Step, import_steps
-
     own = list(import_steps(plan.model))
     first = [Step(s) for s in plan.statements if s.stage == "schema"]
     first += (Step(s) for s in plan.statements if s.name == "lock")

@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from hashlib import sha256
 from pathlib import Path
 
 from graphmodel.diagnostics import Code, GraphModelError, Span, error
@@ -121,7 +122,5 @@ def locked(path: Path) -> Iterator[None]:
 
 def _lock_file_for(folder: Path) -> Path:
     """Windows cannot lock a folder, so a file in the user's cache stands for it."""
-    from hashlib import sha256
-
     make_private_folder(locks := xdg_folder("XDG_CACHE_HOME", ".cache") / "locks")
     return locks / sha256(os.fsencode(os.path.realpath(folder))).hexdigest()[:32]

@@ -13,6 +13,7 @@ from graphmodel.engines.target import Target
 from graphmodel.files import bundled
 from graphmodel.files.paths import ModelLike, StrPath
 from graphmodel.modelling.load import compile_model, load_model
+from graphmodel.modelling.workbench.trace import trace
 
 
 def explain(
@@ -32,8 +33,6 @@ def explain(
         hint = "give one of `--handoff`, `--against` and `--format mermaid`"
         raise error(Code.BAD_USAGE, "these options ask for different explanations", None, hint)
     if handoff is not None:
-        from graphmodel.modelling.workbench.trace import trace
-
         traced = trace(handoff, target=target, model=model, rule=rule)
         return "\n\n".join([traced.text_form(), *map(str, traced.warnings)]) + "\n"
     plan = compile_model(model, engine=engine)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from graphmodel.compiler import ir
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
+from graphmodel.extraction.extract import Extractor
 from graphmodel.extraction.facts import Facts
 from graphmodel.files import text
 from graphmodel.files.paths import StrPath
@@ -85,8 +86,6 @@ class MarkdownReader:
 
     @cached_property
     def extractor(self) -> Extractor:
-        from graphmodel.extraction.extract import Extractor
-
         return Extractor(self.model)
 
     def conventions_for(self, collection: Collection) -> Conventions:

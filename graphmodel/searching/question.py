@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from graphmodel.diagnostics import Code, error
 from graphmodel.searching.terms import Word, neighbours, words_in
 from graphmodel.text.words import fold, word_list
 
@@ -103,6 +104,4 @@ def _joined(operator: str, operands: Iterable[object]) -> str:
 
 
 def _refused(message: str) -> Exception:
-    from graphmodel.diagnostics import Code, error
-
     return error(Code.BAD_USAGE, message, None, "name a few words that the notes hold")

@@ -10,6 +10,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from uuid import uuid4
 
 from graphmodel.diagnostics import Code, Span, error
 from graphmodel.files import atomic
@@ -32,8 +33,6 @@ def read_identity(state_folder: Path) -> str | None:
 
 def write_identity(state_folder: Path, id: str | None) -> str:
     """Create the identity file, with a random id unless one is given. Returns the id it holds."""
-    from uuid import uuid4
-
     path = state_folder / IDENTITY_FILE
     try:
         state_folder.mkdir(parents=True, exist_ok=True)

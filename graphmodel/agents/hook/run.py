@@ -14,6 +14,7 @@ from graphmodel.agents.graphs import graph_for
 from graphmodel.agents.hook import quotes
 from graphmodel.agents.hook.deadline import leave, within
 from graphmodel.agents.hook.events import Event, event_of, reply_of
+from graphmodel.agents.hook.files import about_file
 from graphmodel.agents.hook.quotes import MAX_CHARS, Quote
 from graphmodel.agents.hook.session import Session
 from graphmodel.agents.hosts import BEFORE_TOOL, COMPACTING, HOSTS, START, host_named
@@ -98,8 +99,6 @@ class _Answers:
         return filter(self.session.is_first, texts)
 
     def _about_files(self) -> str:
-        from graphmodel.agents.hook.files import about_file
-
         by_project: dict[str, list[str]] = {}
         for path in filter(self.session.is_first, self.event.edited):
             project = self._project_of(os.path.dirname(path))

@@ -13,6 +13,7 @@ from graphmodel.briefing.kept import Kept
 from graphmodel.diagnostics import Code, GraphModelError
 from graphmodel.engines.target import Target, resolve
 from graphmodel.searching.current import with_index
+from graphmodel.sources.places import BRIEFING_MARK
 
 if TYPE_CHECKING:
     from graphmodel.agents.hook.notes import Synced
@@ -60,7 +61,6 @@ def at_start(
 
 def _briefing(host: Host, project: str, target: Target) -> str:
     from graphmodel.briefing.brief import briefing_of
-    from graphmodel.sources.places import BRIEFING_MARK
 
     size = BRIEFING_CHARS
     try:
