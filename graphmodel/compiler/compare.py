@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import fields
 from typing import Any
 
 from graphmodel.compiler import ir, irjson
@@ -83,7 +82,7 @@ def _field_changes(old: Any, new: Any) -> Iterator[str]:
     if type(old) is not type(new):
         yield f"kind {old.kind} -> {new.kind}"
         return
-    for name in (field.name for field in fields(new) if field.name != "description"):
+    for name in (name for name in new.__struct_fields__ if name != "description"):
         a, b = getattr(old, name), getattr(new, name)
         if isinstance(a, ir.Sections) and isinstance(b, ir.Sections):
             yield from (f"section {change}" for change in _field_changes(a, b))

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Literal, TypeGuard
+from typing import Literal, TypeGuard, cast
+
+from msgspec import Struct
 
 Base = Literal["string", "int", "float", "bool", "date", "datetime", "list", "null"]
 Function = Literal[
@@ -15,48 +16,58 @@ Function = Literal[
 Scalar = str | int | float | bool
 
 
-@dataclass(frozen=True)
-class Type:
-    base: Base
-    nullable: bool = False
+class Type(str):
+    """A value's type, as it is written: `int`, or `int?` where the value may be null."""
 
-    def __str__(self) -> str:
-        return f"{self.base}?" if self.nullable else self.base
+    def __new__(cls, base: Base, nullable: bool = False) -> Type:
+        return super().__new__(cls, f"{base}?" if nullable else base)
+
+    @property
+    def base(self) -> Base:
+        return cast(Base, self.removesuffix("?"))
+
+    @property
+    def nullable(self) -> bool:
+        return self.endswith("?")
 
 
-@dataclass(frozen=True)
-class Const:
+class Value(Struct, frozen=True, forbid_unknown_fields=True):
+    """Any part of the IR."""
+
+
+class Variant(Value, frozen=True, tag_field="kind"):
+    """A member of `Expr` or `Rule`. Its JSON says which under `kind`."""
+
+    @property
+    def kind(self) -> str:
+        return str(self.__struct_config__.tag)
+
+
+class Const(Variant, frozen=True, tag="const"):
     value: Scalar | None
     type: Type
-    kind: Literal["const"] = "const"
 
 
-@dataclass(frozen=True)
-class Name:
+class Name(Variant, frozen=True, tag="name"):
     name: str
     type: Type
-    kind: Literal["name"] = "name"
 
 
-@dataclass(frozen=True)
-class Call:
+class Call(Variant, frozen=True, tag="call"):
     function: Function
     args: tuple[Expr, ...]
     type: Type
-    kind: Literal["call"] = "call"
 
 
 Expr = Const | Name | Call
 
 
-@dataclass(frozen=True)
-class Property:
+class Property(Value, frozen=True):
     name: str
     type: Type
 
 
-@dataclass(frozen=True)
-class NodeType:
+class NodeType(Value, frozen=True):
     id: str
     labels: tuple[str, ...]
     identity: Literal["source", "key"]
@@ -69,8 +80,7 @@ class NodeType:
     index: tuple[str, ...] = ()  # properties, each indexed by itself
 
 
-@dataclass(frozen=True)
-class Relationship:
+class Relationship(Value, frozen=True):
     id: str
     sources: tuple[str, ...]
     targets: tuple[str, ...]
@@ -82,22 +92,19 @@ class Relationship:
     description: str = ""
 
 
-@dataclass(frozen=True)
-class Assignment:
+class Assignment(Value, frozen=True):
     name: str
     value: Expr
 
 
-@dataclass(frozen=True)
-class Make:
+class Make(Value, frozen=True):
     """One node or edge that a rule makes: its type's id and its properties."""
 
     type: str
     props: tuple[Assignment, ...] = ()
 
 
-@dataclass(frozen=True)
-class Sections:
+class Sections(Value, frozen=True):
     """A node for each section of the documents at whose node type `edge` may start."""
 
     node: Make
@@ -105,8 +112,7 @@ class Sections:
     when: Expr | None
 
 
-@dataclass(frozen=True)
-class SetDocument:
+class SetDocument(Value, frozen=True):
     """The node of each file of a document set, in place of a handoff and its session."""
 
     set: str
@@ -114,8 +120,7 @@ class SetDocument:
     edge: Make | None  # from the project
 
 
-@dataclass(frozen=True)
-class Lookup:
+class Lookup(Value, frozen=True):
     """An edge's end, found by name among the `known_as` of some node types."""
 
     targets: tuple[str, ...]
@@ -125,8 +130,7 @@ class Lookup:
     citations: bool = False  # a record is also found by its place, short id or a quotation
 
 
-@dataclass(frozen=True)
-class DocumentRule:
+class DocumentRule(Variant, frozen=True, tag="document"):
     id: str
     project: Make
     session: Make
@@ -136,22 +140,18 @@ class DocumentRule:
     description: str = ""
     sections: Sections | None = None
     sets: tuple[SetDocument, ...] = ()
-    kind: Literal["document"] = "document"
 
 
-@dataclass(frozen=True)
-class RecordRule:
+class RecordRule(Variant, frozen=True, tag="record"):
     id: str
     record_type: str
     node: Make
     edge: Make
     when: Expr | None
     description: str = ""
-    kind: Literal["record"] = "record"
 
 
-@dataclass(frozen=True)
-class MetadataRule:
+class MetadataRule(Variant, frozen=True, tag="metadata"):
     id: str
     field: str
     from_rule: str | None  # always an earlier rule
@@ -159,22 +159,18 @@ class MetadataRule:
     edge: Make
     when: Expr | None
     description: str = ""
-    kind: Literal["metadata"] = "metadata"
 
 
-@dataclass(frozen=True)
-class HandoffRefRule:
+class HandoffRefRule(Variant, frozen=True, tag="handoff_ref"):
     id: str
     field: str
     edge: Make
     when: Expr | None
     description: str = ""
     to: Lookup | None = None  # None: the value is a path in the same collection
-    kind: Literal["handoff_ref"] = "handoff_ref"
 
 
-@dataclass(frozen=True)
-class PatternRule:
+class PatternRule(Variant, frozen=True, tag="pattern"):
     id: str
     sources: tuple[str, ...]  # record node types
     document: bool  # it also reads the document, with edges from the handoff
@@ -191,11 +187,9 @@ class PatternRule:
     from_rule: str | None = None  # an earlier rule, whose nodes are then the only sources
     to: Lookup | None = None
     innermost: bool = False  # a match in the document belongs to the record on its line, if any
-    kind: Literal["pattern"] = "pattern"
 
 
-@dataclass(frozen=True)
-class AiRule:
+class AiRule(Variant, frozen=True, tag="ai"):
     id: str
     version: int
     instruction: str
@@ -207,7 +201,6 @@ class AiRule:
     edge: Make
     when: Expr | None  # on the source record
     description: str = ""
-    kind: Literal["ai"] = "ai"
 
 
 Rule = DocumentRule | RecordRule | MetadataRule | HandoffRefRule | PatternRule | AiRule
@@ -224,8 +217,7 @@ PROVENANCE = (
 )
 
 
-@dataclass(frozen=True)
-class Headings:
+class Headings(Value, frozen=True):
     """A type may have several. One with no words sets `unit` and `done` for the type's others."""
 
     record_type: str
@@ -236,8 +228,7 @@ class Headings:
     done: Literal["skip", "keep"] = "skip"
 
 
-@dataclass(frozen=True)
-class DocumentSet:
+class DocumentSet(Value, frozen=True):
     """Files other than handoffs. The first set of a model that matches a file owns it."""
 
     id: str
@@ -247,8 +238,7 @@ class DocumentSet:
     description: str = ""
 
 
-@dataclass(frozen=True)
-class Field:
+class Field(Value, frozen=True):
     name: str
     type: Literal["string", "int", "float", "bool", "date"]
     is_list: bool
@@ -256,23 +246,20 @@ class Field:
     sets: tuple[str, ...] = ()  # the document sets in which it is read; none means everywhere
 
 
-@dataclass(frozen=True)
-class Parameter:
+class Parameter(Value, frozen=True):
     name: str
     type: Literal["string", "int", "float", "bool"]
     default: Scalar | None  # None: required
 
 
-@dataclass(frozen=True)
-class Query:
+class Query(Value, frozen=True):
     name: str
     cypher: str
     params: tuple[Parameter, ...]
     description: str = ""
 
 
-@dataclass(frozen=True)
-class BriefingSection:
+class BriefingSection(Value, frozen=True):
     id: str
     title: str
     record_type: str | None  # exactly one of this, `query` and `roles` is set
@@ -282,16 +269,14 @@ class BriefingSection:
     notes: Literal["newest", "nearest", "all"] | None = None  # None leaves it to meaning.yaml
 
 
-@dataclass(frozen=True)
-class Closer:
+class Closer(Value, frozen=True):
     """A relationship that closes a record, and its direction as seen from that record."""
 
     relationship: str
     direction: Literal["incoming", "outgoing"]
 
 
-@dataclass(frozen=True)
-class RecordMeaning:
+class RecordMeaning(Value, frozen=True):
     """What a model says of one record type. None leaves a key to meaning.yaml or its default."""
 
     record_type: str
@@ -313,8 +298,7 @@ class RecordMeaning:
     closed_statuses: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class Question:
+class Question(Value, frozen=True):
     """A named query without Cypher. It has a `record_type`, a `field` or both."""
 
     name: str
@@ -325,8 +309,7 @@ class Question:
     description: str = ""
 
 
-@dataclass(frozen=True)
-class Model:
+class Model(Value, frozen=True, dict=True):
     """`headings` and `fields` hold only what the model adds to conventions.yaml, and `briefing`,
     `records` and `questions` only what it adds to meaning.yaml.
     """

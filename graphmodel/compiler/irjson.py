@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import dataclasses
 import json
-import types
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from functools import cache, lru_cache, wraps
 from hashlib import sha256
-from typing import Any, Literal, TypeVar, Union, cast, get_args, get_origin, get_type_hints
+from typing import Any, TypeVar, cast, get_args
+
+import msgspec
 
 from graphmodel.compiler import ir
 
@@ -19,28 +19,36 @@ _TYPES = {
     for base in get_args(ir.Base)
     for type in (ir.Type(base), ir.Type(base, nullable=True))
 }
+_fields = cache(msgspec.structs.fields)  # it evaluates the annotations on each call
+# Fields that change how a graph is read, and nothing that it holds.
+_FOR_READERS = {"description", "index", "queries", "briefing", "records", "questions"}
 
 
-def encode(value: Any, *, prose: bool = True) -> Any:
+def encode(value: Any, without: Set[str] = frozenset()) -> Any:
     """A field at its default is left out, so a field added later changes no model's version."""
     if isinstance(value, ir.Type):
         return str(value)
     if isinstance(value, tuple):
-        return [encode(item, prose=prose) for item in value]
-    if not dataclasses.is_dataclass(value):
+        return [encode(item, without) for item in value]
+    if not isinstance(value, ir.Value):
         return value
-    return {
-        field.name: encode(getattr(value, field.name), prose=prose)
-        for field in dataclasses.fields(value)
-        if field.name == "kind" or getattr(value, field.name) != field.default
-        if prose or field.name != "description"
+    encoded = {
+        field.name: encode(getattr(value, field.name), without)
+        for field in _fields(type(value))
+        if field.name not in without and getattr(value, field.name) != field.default
     }
+    return encoded | {"kind": value.kind} if isinstance(value, ir.Variant) else encoded
 
 
 def decode(data: Any) -> ir.Model:
     """Raises `ValueError` unless `data` has the IR's shape."""
-    model: ir.Model = _decode(data, ir.Model)
-    return model
+    return msgspec.convert(data, ir.Model, dec_hook=_type_named)
+
+
+def _type_named(_: type, name: Any) -> ir.Type:
+    if name not in _TYPES:
+        raise ValueError(f"there is no type {name!r:.60}")
+    return _TYPES[name]
 
 
 @lru_cache(maxsize=8)
@@ -75,48 +83,10 @@ def _canonical(data: Any) -> str:
 
 @_once_per_model
 def model_version(model: ir.Model) -> str:
-    """A digest of all that shapes the graph: not descriptions, nor what only a reader uses."""
-    shaping = dataclasses.replace(model, queries=(), briefing=(), records=(), questions=())
-    unindexed = tuple(dataclasses.replace(node, index=()) for node in model.nodes)
-    shaping = dataclasses.replace(shaping, nodes=unindexed)
-    return digest(encode(shaping, prose=False))[:16]
+    """A digest of all that shapes the graph."""
+    return digest(encode(model, _FOR_READERS))[:16]
 
 
 def format_of(model: ir.Model) -> int:
     """The `_format` of a graph that holds this IR."""
     return 2
-
-
-@cache
-def _fields(cls: type) -> dict[str, Any]:
-    return get_type_hints(cls)
-
-
-def _decode(data: Any, hint: Any) -> Any:
-    origin, args = get_origin(hint), get_args(hint)
-    if origin in (Union, types.UnionType):
-        for option in args:
-            if type(data) is option:
-                return data
-            is_entry = isinstance(data, dict) and dataclasses.is_dataclass(option)
-            if is_entry and data.get("kind") == getattr(option, "kind", None):
-                return _decode(data, option)
-    elif origin is tuple:
-        if isinstance(data, list):
-            return tuple(_decode(item, args[0]) for item in data)
-    elif origin is Literal:
-        if data in args:
-            return data
-    elif hint is ir.Type:
-        if isinstance(data, str) and data in _TYPES:
-            return _TYPES[data]
-    elif isinstance(hint, type) and dataclasses.is_dataclass(hint):
-        fields = _fields(hint)
-        if isinstance(data, dict) and data.keys() <= fields.keys():
-            try:
-                return hint(**{name: _decode(value, fields[name]) for name, value in data.items()})
-            except TypeError as cause:
-                raise ValueError(str(cause)) from None
-    elif type(data) is hint:
-        return data
-    raise ValueError(f"unexpected value {json.dumps(data)[:60]}")

@@ -7,9 +7,11 @@ its model says, and a graph that an earlier release wrote gains what meaning.yam
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass
 from itertools import cycle
 from typing import Any
+
+from msgspec.structs import asdict, replace
 
 from graphmodel.compiler import ir, roles
 
@@ -62,7 +64,7 @@ def meaning_of(model: ir.Model | None, built_in: Json) -> Meaning:
     ]
     given: dict[str, dict[str, Any]] = {}
     for entry in (*entries, *map(ir.RecordMeaning, made), *model.records):
-        values = {field.name: getattr(entry, field.name) for field in fields(entry)}
+        values = asdict(entry)
         stated = {key: value for key, value in values.items() if value not in (None, ())}
         given.setdefault(entry.record_type, {}).update(stated)
     colours = cycle(SPARE_COLOURS)

@@ -8,8 +8,9 @@ are imported as they are, and count as stale until they are extracted again.
 from __future__ import annotations
 
 from collections.abc import Iterable, Set
-from dataclasses import replace
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from graphmodel.compiler import ir, irjson
 from graphmodel.modelling.load import load_model

@@ -11,6 +11,8 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
+from msgspec import structs
+
 from graphmodel.compiler import ir, irjson
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
 from graphmodel.engines.target import Target
@@ -160,7 +162,7 @@ def reads_structure(model: ir.Model) -> bool:
 def vocabulary(model: ir.Model) -> str:
     """A digest of the only parts of a model that change what is read from Markdown."""
     types = sorted(rule.record_type for rule in model.record_rules)
-    added = [irjson.encode(model.headings), list(map(asdict, model.fields))]
+    added = [irjson.encode(model.headings), list(map(structs.asdict, model.fields))]
     if reads_structure(model):
         added.append("structure")
     return irjson.digest([types, *added])[:16]

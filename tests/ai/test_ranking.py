@@ -1,8 +1,7 @@
-from dataclasses import replace
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from graphmodel.ai.request_ids.requests import surveys_of
 from graphmodel.handoffs.handoff import Handoff, Record

@@ -76,6 +76,12 @@ DAMAGE = {
     "label": (lambda p: (p["ir"]["nodes"][0].update(labels=["A`B"]), resealed(p)), "M040"),
     "no rules": (lambda p: (p["ir"].update(rules=[]), resealed(p)), "M040"),
     "ir shape": (lambda p: (p["ir"].update(nodes=[7]), resealed(p)), "M040"),
+    "ir key": (lambda p: (p["ir"]["nodes"][0].update(colour="red"), resealed(p)), "M040"),
+    "ir kind": (lambda p: (p["ir"]["rules"][1].update(kind="other"), resealed(p)), "M040"),
+    "ir type": (
+        lambda p: (p["ir"]["nodes"][0]["properties"][0].update(type=["int"]), resealed(p)),
+        "M040",
+    ),
     "version": (lambda p: p.update(model_version="0"), "M040"),
     "not a plan": (lambda p: p.clear(), "M040"),
     "other engine": (lambda p: p.update(json.loads(graphmodel.compile_model().to_json())), "M041"),

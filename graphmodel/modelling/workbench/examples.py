@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import dataclasses
 import json
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from datetime import date, datetime
 from typing import Any
+
+from msgspec.structs import replace
 
 from graphmodel.compiler import ir
 from graphmodel.compiler.explain import find_rule
@@ -74,7 +76,7 @@ def _handoffs(model: ir.Model, rule: ir.Rule, example: Example) -> Iterator[Hand
     for path, set in places:
         handoff = read_inline(text, path, PROJECT, set, conventions_of(model, set))
         is_whole = example.is_markdown or isinstance(rule, ir.DocumentRule)
-        yield handoff if is_whole else replace(handoff, records=records)
+        yield handoff if is_whole else dataclasses.replace(handoff, records=records)
 
 
 def _records(model: ir.Model, rule: ir.Rule, text: str) -> Iterator[Record]:
