@@ -11,11 +11,10 @@ from typing import Any, NamedTuple
 
 from graphmodel.ai.schemas import misfit
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error
-from graphmodel.files import jsontext, memo, text
+from graphmodel.files import jsontext, text
 
 VERSION = 1
 
-_SOUND = b"a sound AI cache\0"
 _CONFLICT = re.compile(r"^(?:<{7}|={7}|>{7})", re.MULTILINE)
 _RESTORE = "it was left as it is: restore it from git, or move it away to ask every request again"
 
@@ -37,10 +36,8 @@ def load(data: bytes | None, file: str) -> dict[str, Answer]:
     if isinstance(version, int) and version > VERSION:
         message = f"this AI cache has format {version}; this release reads format {VERSION}"
         raise error(Code.NEWER_FORMAT, message, Span(file), "upgrade graphmodel")
-    if memo.recall(_SOUND + data) is None:  # the check is slow, and every `sync` would repeat it
-        if problem := misfit("ai-cache", document):
-            raise error(Code.BAD_CACHE, f"the AI cache is damaged: {problem}", Span(file), _RESTORE)
-        remember_sound(data)
+    if problem := misfit("ai-cache", document):
+        raise error(Code.BAD_CACHE, f"the AI cache is damaged: {problem}", Span(file), _RESTORE)
     answers = (
         Answer(
             entry["request_id"],
@@ -53,11 +50,6 @@ def load(data: bytes | None, file: str) -> dict[str, Answer]:
         if entry
     )
     return {answer.request_id: answer for answer in sorted(answers)}
-
-
-def remember_sound(data: bytes) -> None:
-    """Spare `load` its check of these bytes."""
-    memo.keep(_SOUND + data)
 
 
 def dump(answers: Iterable[Answer]) -> bytes:

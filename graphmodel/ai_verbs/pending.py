@@ -121,7 +121,7 @@ class PendingRequests:
                         outcomes |= changes
                         _keep_by_source(known, requests, changes)
                         real = Path(os.path.realpath(file))
-                        cache.remember_sound(data := cache.dump(known.values()))
+                        data = cache.dump(known.values())
                         new = stack.enter_context(atomic.staged(real, data))
                         staged.append((file, new, real))
                 for file, new, real in staged:

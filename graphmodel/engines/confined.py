@@ -7,64 +7,56 @@ not their size, and a running query cannot be stopped from outside.
 from __future__ import annotations
 
 import os
-import pickle
-import subprocess
-import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 
-from graphmodel.diagnostics import Code, GraphModelError, error
+import psutil
+
+from graphmodel.child import Child
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, error
 from graphmodel.engines.engine import Table
 
 MEGABYTES = 600  # beyond what the loaded graph takes
+_OVER_THE_LIMIT = 3  # the exit code
 
-_START = (
-    "import sys; sys.path[:] = sys.argv[1:]; from graphmodel.engines.confined import serve; serve()"
-)
+Work = Callable[[Callable[[], None]], Table]
 
 
-def run(work: Callable[[Callable[[], None]], Table]) -> Table:
+def run(work: Work) -> Table:
     """`work` must pickle. It calls its argument when the memory that it takes starts to count."""
-    command = [sys.executable, "-c", _START, *sys.path]
-    done = subprocess.run(command, input=pickle.dumps(work), capture_output=True)
-    if done.returncode:
-        message = f"the query needs more than {MEGABYTES} MB before its first row"
-        hint = "check that its patterns are joined, or return properties in place of whole nodes"
-        if said := done.stderr.decode(errors="replace").strip():
-            message = f"the query's process failed: {said.splitlines()[-1]}"
-        raise error(Code.TOO_LARGE, message, None, hint)
-    result = pickle.loads(done.stdout)
+    child, result = Child(_watched), None
+    try:
+        with suppress(ChildProcessError):
+            child.load()
+            result = child.call(work)
+    finally:
+        exit_code = child.close()
     if isinstance(result, Table):
         return result
-    raise GraphModelError(result)
+    if result is not None:
+        raise GraphModelError(result)
+    message = f"the query's process failed with exit code {exit_code}"
+    if exit_code == _OVER_THE_LIMIT:
+        message = f"the query needs more than {MEGABYTES} MB before its first row"
+    hint = "check that its patterns are joined, or return properties in place of whole nodes"
+    raise error(Code.TOO_LARGE, message, None, hint)
 
 
-def serve() -> None:
-    work = pickle.load(sys.stdin.buffer)
+def _watched(work: Work) -> Table | Sequence[Diagnostic]:
+    process = psutil.Process()
+
+    def watch(limit: int) -> None:
+        while process.memory_info().rss < limit:
+            time.sleep(0.01)
+        os._exit(_OVER_THE_LIMIT)
+
+    def start_counting() -> None:
+        limit = process.memory_info().rss + MEGABYTES * 2**20
+        threading.Thread(target=watch, args=[limit], daemon=True).start()
+
     try:
-        result = work(lambda: threading.Thread(target=_watch, args=[_peak()], daemon=True).start())
+        return work(start_counting)
     except GraphModelError as cause:
-        result = cause.diagnostics
-    pickle.dump(result, sys.stdout.buffer)
-
-
-def _watch(start: float) -> None:
-    while _peak() - start < MEGABYTES:
-        time.sleep(0.01)
-    os._exit(1)
-
-
-def _peak() -> float:
-    """The most megabytes that this process has held."""
-    if sys.platform == "win32":
-        import ctypes
-
-        counters, own = (ctypes.c_uint64 * 9)(), ctypes.c_void_p(-1)  # PROCESS_MEMORY_COUNTERS
-        ctypes.windll.psapi.GetProcessMemoryInfo(own, counters, ctypes.sizeof(counters))
-        return int(counters[1]) / 2**20
-    else:  # noqa: RET505, since mypy checks only the branch of its platform
-        import resource
-
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-        return peak / (2**20 if sys.platform == "darwin" else 2**10)
+        return cause.diagnostics

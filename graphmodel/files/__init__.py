@@ -4,7 +4,6 @@ text      bytes as people save them, to clean text
 yamltree  YAML with positions, scalars as written
 jsontext  strict JSON in, canonical JSON out
 schemas   the one JSON Schema checker
-memo      results of slow checks, kept between runs
 formats   versioned JSON files, against their schemas
 atomic    durable replacement and interprocess locks
 slashed   one spelling for a path, on every system

@@ -1,6 +1,5 @@
 """The models, conventions and schemas that ship with the package."""
 
-import json
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -40,12 +39,6 @@ def words() -> Any:
 
 
 def _plain_yaml(path: Path) -> Any:
-    from graphmodel.files import memo
+    import yaml
 
-    def as_json() -> bytes:  # which loads twenty times as fast
-        import yaml
-
-        loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-        return json.dumps(yaml.load(path.read_bytes(), loader)).encode()
-
-    return json.loads(memo.once(path.name.encode(), as_json))
+    return yaml.load(path.read_bytes(), getattr(yaml, "CBaseLoader", yaml.BaseLoader))

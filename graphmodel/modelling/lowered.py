@@ -1,29 +1,29 @@
-"""A model's IR. It is checked once, and then remembered for as long as its files stay the same."""
+"""A model's IR, kept in the user's cache folder: checking a model would double an idle `sync`."""
 
 from __future__ import annotations
 
 import json
 import os
-from dataclasses import asdict
+from contextlib import suppress
+from functools import cache
 from hashlib import sha256
-from typing import Any
+from pathlib import Path
 
 from graphmodel.compiler import ir, irjson
-from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span
-from graphmodel.files import memo, text
+from graphmodel.diagnostics import Diagnostic, GraphModelError
+from graphmodel.files import atomic, bundled, text
+from graphmodel.files.paths import xdg_folder
 from graphmodel.validator.source import BUILT_IN, Given
+
+# A lost entry costs only time. `RuntimeError` means that the user has no home folder.
+_NO_ENTRY = (GraphModelError, OSError, RuntimeError, ValueError, LookupError, TypeError)
 
 
 def lowered(name: str, warnings: list[Diagnostic]) -> ir.Model:
-    # The home folder counts because `extends` may start with `~`.
-    place = () if name in BUILT_IN else (os.path.abspath(name), os.path.expanduser("~"))
-    subject = json.dumps(["model", name, *place]).encode()
-    is_given = isinstance(name, Given)
-    if not is_given and (kept := memo.recall(subject)):
-        entry = json.loads(kept)
-        if all(_digest(file) == digest for file, digest in entry["files"].items()):
-            warnings += map(_diagnostic, entry["warnings"])
-            return irjson.loads(entry["ir"])
+    """A model with warnings, or one that is in no file, is checked each time."""
+    key = None if isinstance(name, Given) else _key(name)
+    if key and (kept := _kept(key)):
+        return kept
 
     from graphmodel.compiler.lower import lower
     from graphmodel.validator.checked import check_model
@@ -35,22 +35,38 @@ def lowered(name: str, warnings: list[Diagnostic]) -> ir.Model:
 
         found += check_queries(checked, model)
     warnings += found
-    if not is_given:
-        files = {} if name in BUILT_IN else checked.source.digests  # `memo` answers for our own
-        notes = [asdict(each) | {"code": each.code.name} for each in found]
-        entry = {"files": files, "ir": irjson.dumps(model), "warnings": notes}
-        memo.keep(subject, json.dumps(entry).encode())
+    if key and not found:
+        entry = {"key": key, "files": checked.source.digests, "ir": irjson.dumps(model)}
+        with suppress(*_NO_ENTRY):
+            atomic.make_private_folder(_file_of(key).parent)
+            atomic.write(_file_of(key), json.dumps(entry).encode())
     return model
 
 
-def _digest(file: str) -> str | None:
-    try:
-        return sha256(text.read_bytes(file)).hexdigest()
-    except GraphModelError:
-        return None
+def _kept(key: str) -> ir.Model | None:
+    with suppress(*_NO_ENTRY):
+        entry = json.loads(_file_of(key).read_bytes())
+        digests = {file: sha256(text.read_bytes(file)).hexdigest() for file in entry["files"]}
+        if (entry["key"], entry["files"]) == (key, digests):
+            return irjson.loads(entry["ir"])
+    return None
 
 
-def _diagnostic(fields: dict[str, Any]) -> Diagnostic:
-    fields["code"] = Code[fields["code"]]
-    fields["span"] = fields["span"] and Span(**fields["span"])
-    return Diagnostic(**fields)
+def _key(name: str) -> str:
+    # The home folder counts because `extends` may start with `~`.
+    place = () if name in BUILT_IN else (os.path.abspath(name), os.path.expanduser("~"))
+    return sha256(json.dumps([_compiler_digest(), name, *place]).encode()).hexdigest()
+
+
+def _file_of(key: str) -> Path:
+    """Keys that start alike share a file, so the folder never has more than 256."""
+    return xdg_folder("XDG_CACHE_HOME", ".cache") / "checked" / key[:2]
+
+
+@cache
+def _compiler_digest() -> str:
+    """The version of the package and, for those who work on it, what checks and lowers a model."""
+    files = [bundled.PACKAGE / "__init__.py", *bundled.MODELS.rglob("*.*")]
+    for package in ("validator", "compiler"):
+        files += (bundled.PACKAGE / package).glob("*.py")
+    return sha256(b"".join(map(Path.read_bytes, sorted(files)))).hexdigest()

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import io
 import math
 import re
-import sys
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from graphmodel.diagnostics import Code
-from graphmodel.files import memo
 
 if TYPE_CHECKING:
     import lark
@@ -86,13 +83,7 @@ def parse(text: str) -> Syntax:
 def _parser() -> lark.Lark:
     import lark
 
-    def tables() -> bytes:
-        parser = lark.Lark(GRAMMAR, parser="lalr", lexer="basic", propagate_positions=True)
-        parser.save(saved := io.BytesIO())
-        return saved.getvalue()
-
-    subject = f"lark {lark.__version__} {sys.version}".encode()
-    return lark.Lark.load(io.BytesIO(memo.once(subject, tables)))
+    return lark.Lark(GRAMMAR, parser="lalr", lexer="basic", propagate_positions=True)
 
 
 def _convert(tree: lark.Tree[lark.Token], depth: int) -> Syntax:

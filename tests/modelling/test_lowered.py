@@ -25,10 +25,10 @@ def run(*args):
 
 
 @pytest.mark.parametrize("own", [False, True])
-def test_everyday_verbs_check_no_model_and_no_ai_cache_twice(embedded, example, tmp_path, own):
+def test_everyday_verbs_check_no_model_twice(embedded, example, tmp_path, own):
     (file := tmp_path / "m.yaml").write_text("extends: memory")
     model = ["--model", file if own else "memory"]
-    assert (example / ".handoff/graph-ai-cache.json").exists()
+    (example / ".handoff/graph-ai-cache.json").unlink()
     assert run("sync", example, *model, *embedded.flags) == "0 jsonschema lark"
     (example / ".handoff/HANDOFF-900.md").write_text("## Decisions\n\n- Keep it\n")
     assert run("sync", example, *embedded.flags) == "0"
@@ -54,7 +54,7 @@ def test_an_edit_to_an_extended_file_counts_whatever_its_size_and_time(tmp_path)
         graphmodel.validate_model(model)
 
 
-def test_a_remembered_model_still_warns(tmp_path):
+def test_a_model_warns_each_time(tmp_path):
     (model := tmp_path / "m.yaml").write_bytes(b"extends: default # caf\xe9")
     first = graphmodel.validate_model(model)
     assert first.warnings

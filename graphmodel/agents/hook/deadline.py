@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import os
 import sys
 import threading
@@ -36,11 +35,13 @@ def leave() -> None:
     """
     if not any(thread.is_alive() for thread in _abandoned):
         return
-    from subprocess import Popen
+    import psutil
 
+    # The abandoned work must start no further process.
     sys.addaudithook(lambda event, _: event == "subprocess.Popen" and threading.Event().wait())
-    for child in [it for it in gc.get_objects() if type(it) is Popen]:
-        with suppress(Exception):  # it may be only half made
+    children = psutil.Process().children(recursive=True)
+    for child in children:
+        with suppress(psutil.Error):
             child.kill()
-            child.wait(1)
+    psutil.wait_procs(children, timeout=1)
     os._exit(0)

@@ -1,0 +1,1 @@
+from tests.handoffs.conftest import git, read, read_all, write  # noqa: F401
