@@ -13,7 +13,8 @@ from graphmodel.markdown.markup import LINK, plain
 _INT = re.compile(r"[+-]?[0-9]{1,19}")
 _FLOAT = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
 _BOOLS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
-_LIST_ITEM = re.compile(r"(?:\{[^{}]*\}|[^,;，、])+")  # a glob's `{ts,tsx}` is not split
+# A glob's `{ts,tsx}` and `[a,b]` are not split.
+_LIST_ITEM = re.compile(r"(?:\{[^{}]*\}|\[[^\[\]\s]*\]|[^,;，、])+")
 _BRACKETED = re.compile(r"\[([^\[\]]*)\]")
 _LEADING_CODE = re.compile(r"[*_]*`([^`]+)`[*_]*(?:\s*[(（,;@]|\s+[—–-]|\.$|$)")
 _CODE_FILE = re.compile(r"`([^`]+\.md)`", re.IGNORECASE)
@@ -63,7 +64,7 @@ def typed_value(
             raise Misfit("must be a single value, not a list")
         written = "".join(written)
     if field.name == "continues":
-        return _reference(written, conventions, loose)
+        return _reference(written, conventions, loose, is_markdown)
     is_markdown = is_markdown or field.type != "string"
     text = _text(written, is_markdown)
     if field.type == "bool" and text.lower() in _BOOLS:
@@ -108,7 +109,9 @@ def _identifier(name: str, text: str) -> str | None:
     return text
 
 
-def _reference(written: str, conventions: Conventions, loose: bool) -> str | None:
+def _reference(
+    written: str, conventions: Conventions, loose: bool, is_markdown: bool
+) -> str | None:
     written = written[:1000]
     if link := LINK.search(written):
         return (link[2] or link[3] or "").strip() or None
@@ -116,7 +119,7 @@ def _reference(written: str, conventions: Conventions, loose: bool) -> str | Non
         return None
     if code := _CODE_FILE.search(written):
         return code[1]
-    text = plain(written).strip("[]\"'<>")
+    text = (plain(written) if is_markdown else written.strip()).strip("[]\"'<>`")
     if file := _FILE.match(text):
         lead = _SEE.match(file[1]) if file[1].count("(") != file[1].count(")") or loose else None
         return file[1][lead.end() :] if lead and not file[1].endswith(").md") else file[1]
