@@ -11,11 +11,12 @@ from pathlib import Path
 from graphmodel.answers.memory import Memory, locate, recall
 from graphmodel.answers.results import counted
 from graphmodel.answers.selection import Selection
-from graphmodel.briefing.origin import Origin, origin_of
+from graphmodel.briefing.origin import Origin, name_of, origin_of
 from graphmodel.diagnostics import Code, GraphModelError
 from graphmodel.engines.connect import open_engine
 from graphmodel.engines.target import Target
 from graphmodel.files.stamps import stamp
+from graphmodel.files.text import read_text
 from graphmodel.modelling.reader import MarkdownReader
 from graphmodel.sources.places import is_markdown, set_at
 from graphmodel.syncing.faults import written_by
@@ -92,6 +93,11 @@ def _stamps(folder: str) -> Iterator[object]:
                 yield entry.name, stamp(entry.path)
 
 
+def is_of_another_graph(path: Path, target: Target | None) -> bool:
+    origin = origin_of(path, read_text(path, [])) if path.is_file() else None
+    return origin is not None and origin.graph != name_of(locate(target))
+
+
 def file_notes(path: Path, text: str, target: Target | None) -> list[str]:
     """On the briefing's file, whose content is `text`."""
     instead = "The `brief` tool answers from the graph as it is now."
@@ -102,8 +108,7 @@ def file_notes(path: Path, text: str, target: Target | None) -> list[str]:
     except GraphModelError as cause:
         if cause.diagnostics[0].code not in (Code.NO_GRAPH, Code.UNKNOWN_PROJECT):
             return [f"This file could not be compared with the graph: {cause}"]
-        location = locate(target)
-        now = Origin(f"{location}, namespace {location.namespace}", None, "")
+        now = Origin(name_of(locate(target)), None, "")
     if now.state == origin.state:
         return []
     if now.graph != origin.graph:

@@ -13,7 +13,7 @@ from mcp.types import ToolAnnotations
 from pydantic import AnyHttpUrl, Field
 
 from graphmodel.agents.draft import Draft, check_alone
-from graphmodel.agents.freshness import Disk, file_notes
+from graphmodel.agents.freshness import Disk, file_notes, is_of_another_graph
 from graphmodel.agents.protocol import OneToken, Server, argument_notes
 from graphmodel.answers import query as querying
 from graphmodel.answers import show as showing
@@ -28,6 +28,7 @@ from graphmodel.engines.target import Target
 from graphmodel.files import bundled
 from graphmodel.files.text import read_text, unreadable
 from graphmodel.searching import search as searching
+from graphmodel.sources.belonging import top_of
 from graphmodel.text import credentials
 from graphmodel.text.excerpts import shortened
 from graphmodel.text.exits import guarded
@@ -81,10 +82,12 @@ def build_server(
             return None if project == ALL else project or None
         return confined(project or home, home)
 
-    def is_for_all() -> bool:
-        """Whether it was started outside every project, or there is no graph to keep apart."""
+    def may_serve_file() -> bool:
+        """The briefing's file may be of any projects, and of any graph."""
         if not isinstance(home, Here):
             return home is None
+        if top_of(home) and is_of_another_graph(briefing.briefing_path(), target):
+            return False
         try:
             return recall(target, Selection(project=home), mask, lambda memory: memory.is_whole)
         except GraphModelError as cause:
@@ -109,11 +112,10 @@ def build_server(
 
     @tool
     def get_sandman_handoff() -> Json:
-        if not is_for_all():  # the file may be of any projects
-            return _as_written(datetime.now(timezone.utc), "") | brief(
-                None, briefing.DEFAULT_MAX_CHARS
-            )
         with _reported():
+            if not may_serve_file():
+                made = brief(None, briefing.DEFAULT_MAX_CHARS)
+                return _as_written(datetime.now(timezone.utc), "") | made
             reply, notes = _written(mask, target)
         return noted(reply, None, notes)
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from graphmodel.answers.commits import missing_git
 from graphmodel.answers.destination import check_destination, publish
 from graphmodel.answers.memory import Memory, recall
-from graphmodel.answers.projects import Confined, Here
+from graphmodel.answers.projects import Confined
 from graphmodel.answers.selection import Selection
 from graphmodel.answers.steps import current_steps
 from graphmodel.briefing import budget, origin, prose
@@ -83,8 +83,6 @@ def brief(
     """
     path = None if out == "-" else briefing_path() if out is None else Path(out)
 
-    if out is None and isinstance(project, Here):  # that one file is read from every folder
-        project = None
     selection = Selection(project=project, min_confidence=min_confidence)
 
     def work(memory: Memory) -> tuple[Briefing, origin.Origin | None]:

@@ -1,6 +1,7 @@
 """One project's notes never reach someone who works in another."""
 
 import json
+import os
 import shutil
 import subprocess
 
@@ -82,10 +83,39 @@ def test_the_folder_above_the_projects_asks_all(embedded, code, cli, monkeypatch
 
 def test_a_repository_that_was_never_synced_gets_no_notes(embedded, code, cli, monkeypatch):
     monkeypatch.chdir(repository(code / "new"))
-    for verb in (*VERBS, ["show", "shop-1.md"]):
+    for verb in (*VERBS, ["show", "shop-1.md"], ["brief"]):
         status, out, err = cli(*verb, *embedded.flags)
         assert (status, out) == (1, "") and "--project '*'" in err and "mill" not in err
-    assert cli("brief", *embedded.flags).code == 0  # the one file for all projects
+
+
+@pytest.mark.parametrize(
+    ("folder", "options", "has_both"),
+    [("shop", [], False), ("shop", ["--project", "*"], True), ("", [], True)],
+)
+def test_the_default_briefing_is_of_the_project_it_is_made_in(
+    embedded, code, cli, monkeypatch, folder, options, has_both
+):
+    monkeypatch.setenv("NEO_HANDOFF_FILE_PATH", str(file := code.parent / "briefing.md"))
+    monkeypatch.chdir(code / folder)
+    assert cli("brief", *options, *embedded.flags).code == 0
+    assert "sourdough" in file.read_text() and ("millstone" in file.read_text()) == has_both
+
+
+@pytest.mark.parametrize("is_synced", [True, False])
+def test_a_server_in_a_repository_gives_no_briefing_of_another_graph(embedded, code, is_synced):
+    graphmodel.brief(target=embedded.target)
+    own = code.parent / "own.kgl"
+    if is_synced:
+        graphmodel.sync(code / "shop", target=graphmodel.Target(db=own))
+    command, *arguments = map(str, [*COMMAND, "serve", "--db", own])
+    options = {"cwd": code / "shop", "env": dict(os.environ)}
+
+    async def ask():
+        async with Client(StdioServerParameters(command=command, args=arguments, **options)) as it:
+            return await (call if is_synced else refusal)(it, "get_sandman_handoff")
+
+    reply = str(anyio.run(ask))
+    assert "millstone" not in reply and ("sourdough" in reply) == is_synced
 
 
 def test_plain_folders_that_state_one_name_answer_together(embedded, tmp_path, cli, monkeypatch):
