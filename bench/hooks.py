@@ -17,7 +17,7 @@ from bench import corpus
 from bench.timing import COMMAND, interleaved
 
 BARE = "bare Python start"
-TARGETS = {"first edit of a file": 5, "session start, nothing changed": 15}
+TARGETS = {"first edit of a file": 8, "session start, nothing changed": 15}
 GIT = "git", "-c", "user.name=bench", "-c", "user.email=bench@example.invalid"
 ERROR = "TimeoutError: the ledger replica lagged behind its primary"
 

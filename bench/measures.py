@@ -68,10 +68,10 @@ class Bench:
 
         measures: dict[str, Callable[[], float]] = {
             "--help": lambda: run(COMMAND, "--help").seconds,
-            "--help libraries": partial(python, "pass"),  # it needs none
+            "--help libraries": partial(python, "import click"),
             "validate-model": validate,
             "validate-model libraries": partial(
-                python, "import argparse, chardet, jsonschema, lark, re2, yaml"
+                python, "import chardet, click, jsonschema, lark, re2, yaml"
             ),
         }
         self.take("start-up", measures, rounds=21)

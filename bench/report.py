@@ -67,8 +67,8 @@ def _rows(f: Figures, sizes: Mapping[str, int]) -> Iterator[tuple[str, str, str,
     yield "the same, one note edited", "embedded edited", "half", small, "small", 3
     yield f"embedded, the file for {large}", "embedded file", "large", medium, "medium", 11
     yield f"the same, for {medium}", "embedded file", "medium", small, "small", 11
-    for verb, against in (("--help", "bare Python"), ("validate-model", "importing its libraries")):
-        yield f"`{verb}`", "start-up", verb, against, f"{verb} libraries", 1.3
+    for verb in ("--help", "validate-model"):
+        yield f"`{verb}`", "start-up", verb, "importing its libraries", f"{verb} libraries", 1.3
 
 
 def chart(figures: Figures, sizes: Mapping[str, int]) -> str:

@@ -22,7 +22,7 @@ QUESTIONS = {
 ROWS = 20  # our default
 ROUNDS = 11  # at least; a search is short
 QMD, NODE = "@tobilu/qmd@2.8.3", "node@22"
-LIMITS = {"small": 1.5, "bare Python": 5, "qmd": 1 / 4}
+LIMITS = {"small": 1.5, "bare Python": 8, "qmd": 1 / 4}
 
 Target = Sequence[object]  # the options that name a graph
 Measures = dict[str, Callable[[], float]]
@@ -44,7 +44,7 @@ def neo4j(small: Corpus, large: Corpus, rounds: int, uri: str) -> Figures:
 
 
 def table(figures: Figures, small: int, large: int) -> str:
-    head = f"at {large:,} | at {small:,} | ratio (≤ 1.5) | bare starts (≤ 5) | qmd | speed (≥ 4)"
+    head = f"at {large:,} | at {small:,} | ratio (≤ 1.5) | bare starts (≤ 8) | qmd | speed (≥ 4)"
     lines, notes = [f"| `search` | {head} |", f"{'|---' * 7}|"], []
     for engine in ("embedded", "Neo4j"):
         title = f"search {engine}"

@@ -11,6 +11,8 @@ from graphmodel.cli import terminal
 from graphmodel.cli.parsing import Verb
 from graphmodel.diagnostics import USAGE, Code, error, suggest
 
+HELP_WIDTH = 100
+
 # Each group is a module of this package, which is imported when one of its verbs is asked for.
 GROUPS = {
     "Agents": ("setup", "hook"),
@@ -58,6 +60,10 @@ class _Verbs(click.Group):
             message = f"there is no verb `{args[0].partition('=')[0]}`"
             raise error(Code.BAD_USAGE, message, None, "options go after the verb") from None
 
+    def format_help(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        formatter.width = HELP_WIDTH  # a line for each verb, also in a pipe
+        super().format_help(ctx, formatter)
+
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for group, names in GROUPS.items():
             with formatter.section(group):
@@ -68,8 +74,8 @@ class _Verbs(click.Group):
     cls=_Verbs,
     options_metavar="",
     subcommand_metavar="VERB [OPTIONS]",
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-    epilog="\b\n"
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": HELP_WIDTH},
+    epilog="\b\n"  # which tells click to keep the lines
     "`graphmodel VERB --help` lists a verb's options; `--version` gives the release.\n"
     "Exit codes: 0 done, 1 invalid input, 2 usage, 3 configuration or database.",
 )

@@ -10,11 +10,10 @@ from graphmodel.files import bundled
 
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff"
 
-# The next three patterns are slow to compile, and ASCII text needs none.
-_THAI, _ACCENT = "[\u0e00-\u0e7f]", "[\u0300-\u036f]"
+_THAI, _ACCENT = re.compile("[\u0e00-\u0e7f]"), re.compile("[\u0300-\u036f]")
 # Letters whose stroke Unicode does not treat as an accent, and marks that are typed two ways.
 _PLAIN = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'", "\u200b": ""}
-_STROKED = f"[{''.join(_PLAIN)}]"
+_STROKED = re.compile(f"[{''.join(_PLAIN)}]")
 _SILENT = re.compile(r"['’‘ʼ]|\(s\)")
 
 
@@ -33,9 +32,9 @@ def fold(text: str, *, strokes: bool = True) -> str:
     """Without case and accents and, unless `strokes` is false, with `ø` as `o` and so on."""
     if text.isascii():
         return text.lower()
-    bare = re.sub(_ACCENT, "", unicodedata.normalize("NFKD", text).casefold())
+    bare = _ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold())
     if strokes:
-        bare = re.sub(_STROKED, lambda found: _PLAIN[found[0]], bare)
+        bare = _STROKED.sub(lambda found: _PLAIN[found[0]], bare)
     # Composed again, so that Hangul syllables and voiced kana are single characters.
     return unicodedata.normalize("NFC", bare)
 
@@ -51,7 +50,7 @@ def paired(folded: str) -> str:
 
 
 def may_be_unspaced(text: str) -> bool:
-    return not text.isascii() and (max(text) >= "\u3040" or bool(re.search(_THAI, text)))
+    return not text.isascii() and (max(text) >= "\u3040" or bool(_THAI.search(text)))
 
 
 @cache

@@ -1,4 +1,7 @@
-"""`hook`: which answers an event gets."""
+"""`hook`: which answers an event gets.
+
+Most events need only the index, so what syncs or writes a briefing is imported where it is used.
+"""
 
 from __future__ import annotations
 
@@ -13,6 +16,7 @@ from functools import cached_property
 from graphmodel.agents.graphs import graph_for
 from graphmodel.agents.hook import quotes
 from graphmodel.agents.hook.deadline import leave, within
+from graphmodel.agents.hook.errors import notes_that_saw, seems_failed
 from graphmodel.agents.hook.events import Event, event_of, reply_of
 from graphmodel.agents.hook.files import about_file
 from graphmodel.agents.hook.quotes import MAX_CHARS, Quote
@@ -121,8 +125,6 @@ class _Answers:
         return quotes.quoted(lead, found, project, 500 if len(found) < 3 else 330, MAX_CHARS)
 
     def _about_error(self) -> str:
-        from graphmodel.agents.hook.errors import notes_that_saw, seems_failed
-
         event = self.event
         if not (event.has_failed or seems_failed(event.command, event.output)):
             return ""
