@@ -8,7 +8,7 @@ import os
 from typing import Any
 
 from graphmodel import git
-from graphmodel.diagnostics import Code, GraphModelError, Span, error
+from graphmodel.diagnostics import Code, Span, error
 from graphmodel.engines.target import Target
 
 # Under the home folder whatever `XDG_DATA_HOME` says, since agents drop variables.
@@ -32,20 +32,11 @@ def graph_for(folder: str) -> Target:
     if not any(project.get("graph") for project in projects.values()):
         return Target()
     folder = os.path.realpath(folder)
-    found = _nearest(projects, folder) or _nearest(projects, _in_main_worktree(folder))
+    at_home = os.path.normpath(git.in_main_worktree(folder))
+    found = _nearest(projects, folder) or _nearest(projects, at_home)
     return Target(**projects.get(found or ALL_PROJECTS, {}).get("graph", {}))
 
 
 def _nearest(projects: dict[str, Any], folder: str) -> str | None:
     above = (it for it in projects if os.path.join(folder, "").startswith(os.path.join(it, "")))
     return max(above, key=len, default=None)
-
-
-def _in_main_worktree(folder: str) -> str:
-    if not (top := git.work_tree(folder)):
-        return folder
-    try:
-        common = os.fsdecode(git.run(top, ("rev-parse", "--git-common-dir"))).rstrip("\n")
-    except GraphModelError:
-        return folder
-    return os.path.realpath((top / common).parent / os.path.relpath(folder, top))

@@ -8,6 +8,7 @@ import socket
 from collections.abc import Callable, Sequence
 from importlib.util import find_spec
 
+from graphmodel import git
 from graphmodel.agents.graphs import graph_for
 from graphmodel.answers.memory import locate
 from graphmodel.answers.projects import ALL, Here
@@ -58,7 +59,7 @@ def serve(
         project = None
     elif isinstance(project, Here):
         project = Here(os.path.abspath(project))
-    elif is_path(project) or os.path.lexists(f"{project}/.git"):
+    elif is_path(project) or git.is_top(project):
         project = os.path.abspath(os.path.expanduser(project))
     server = build_server(target, mask, token, project, any_project)
     if not http:

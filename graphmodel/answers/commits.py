@@ -1,11 +1,12 @@
-"""What git knows of a handoff: its commits, its branch, and how far the work has moved on."""
+"""What git knows of a note: when it was committed, what came after it, and if it is merged."""
 
 from __future__ import annotations
 
 import os
 import re
 from collections.abc import Iterable, Sequence
-from pathlib import Path
+from contextlib import suppress
+from functools import cached_property
 from typing import NamedTuple
 
 from graphmodel import git
@@ -13,62 +14,147 @@ from graphmodel.answers.timeline import Holding, RecalledHandoff
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, warning
 from graphmodel.files import slashed
 from graphmodel.files.text import read_bytes
+from graphmodel.git import Checkout, history, merges
+from graphmodel.git.merges import Merge
 from graphmodel.handoffs.metadata.dates import instant
 from graphmodel.handoffs.order import NEVER
 
 TRUNKS = ("main", "master", "trunk")
+MOST_COMMITS = 2_000  # whose files are read
 
 _MOST_FOLLOWED = 50
-_GLOB = re.compile(r"[*?\[\\]")
-_REF = re.compile(r"^(\w+) refs/(?:heads|remotes/[^/]+)/(.+)$", re.MULTILINE)
+_NAMED_COMMIT = re.compile(
+    r"(?i)(?:\bhead|(?<![a-z])commit|\bsha)[*_`\" ]*[:：=|][*_`\" ]*([0-9a-f]{7,40}|[0-9a-f]{64})\b"
+)
 
 
-class Commit(NamedTuple):
+class CommitTime(NamedTuple):
     moment: str
     place: int  # in the log, for commits of one second
 
 
 class Committed(NamedTuple):
-    added: Commit
-    changed: Commit
+    added: CommitTime
+    changed: CommitTime
 
 
-_UNCOMMITTED = Commit(NEVER, 0)
+_UNCOMMITTED = CommitTime(NEVER, 0)
 
 
-def commits_since(handoff: RecalledHandoff) -> int | None:
-    """After the commit that holds it, or else after its date. None without the repository."""
-    if (repository := _repository(handoff)) is None:
+class Since:
+    """The commits of a checkout after a note. `start` is where git begins to count them."""
+
+    def __init__(self, checkout: Checkout, start: str, path: str | None, holds_named: bool) -> None:
+        self._checkout, self._start, self._path = checkout, start, path
+        self.holds_named = holds_named  # the checkout has the commit that the note names
+        self.total = history.count_after(checkout, start)
+        if self.total == 1 and path and self._own:  # only the note itself
+            self.total = 0
+
+    @cached_property
+    def commits(self) -> list[history.Commit]:
+        """The newest first. That which added the note is given without its changes."""
+        return [it._replace(changes=[]) if it is self._own else it for it in self._log]
+
+    @cached_property
+    def _log(self) -> list[history.Commit]:
+        with git.unless_refused():  # a clone without trees can count commits, but not list files
+            return history.commits_after(self._checkout, self._start, MOST_COMMITS)
+        return []
+
+    @cached_property
+    def _own(self) -> history.Commit | None:
+        adding = (it for it in self._log[::-1] if any(c.path == self._path for c in it.changes))
+        return next(adding, None)
+
+
+def checkout_around(folder: str) -> Checkout | None:
+    """None unless git can read it, and it has a commit."""
+    top = git.top_of(folder) if os.path.lexists(folder) else None
+    with git.unless_refused():
+        if top and (checkout := Checkout(top)).tip:
+            return checkout
+    return None
+
+
+def path_of(note: RecalledHandoff, checkout: Checkout) -> str:
+    """From the top of the checkout that it was read in."""
+    return slashed.relpath(note.location, git.top_of(note.folder) or checkout.top)
+
+
+def since(
+    note: RecalledHandoff, sections: Sequence[str], checkout: Checkout | None
+) -> Since | None:
+    """After the commit that its header names, else after its own, else after its date."""
+    if checkout is None:
         return None
+    path = path_of(note, checkout)
+    named = _NAMED_COMMIT.search("\n".join(sections[:3])[:1500])
+    with git.unless_refused():
+        if named and checkout.contains(named[1].lower()):
+            return Since(checkout, history.after_commit(named[1].lower()), path, holds_named=True)
+        is_held = holds(checkout, note, "HEAD")
+        if is_held and (own := note.commit or history.last_edit(checkout, path)):
+            return Since(checkout, history.after_commit(own), None, holds_named=False)
+        if note.date:
+            # A day alone does not say which of its commits came later, so none of them counts.
+            moment = f"{note.date}T23:59:59" if len(note.date) == 10 else note.date
+            start = history.after_time(instant(moment)[:19])
+            return Since(checkout, start, path, holds_named=False)
+    return None
 
-    def ask(*arguments: str) -> str:
-        return git.run(repository, arguments).decode(errors="replace").strip()
 
-    def holding(path: str) -> str | None:
-        """The last commit of the file, unless it has been rewritten since."""
-        last = ask("rev-list", "-1", "HEAD", "--", f":(literal){path}")
-        entry = last and ask("ls-tree", last, "--", f":(literal){path}")
-        return (
-            last if entry and git.is_blob(read_bytes(handoff.location), entry.split()[2]) else None
-        )
+def holds(checkout: Checkout, note: RecalledHandoff, tip: str) -> bool:
+    """Whether that commit has the note as it now is."""
+    if note.commit:
+        return checkout.contains(note.commit, tip)
+    path = path_of(note, checkout)
+    is_inside = not path.startswith("../")
+    if is_inside and (blob := history.files_at(checkout, tip, path).get(path)):
+        with suppress(GraphModelError):  # a file that cannot be read is not shown to be the same
+            return history.is_blob(read_bytes(note.location), blob)
+    return False
 
-    try:
-        if commit := handoff.commit or holding(slashed.relpath(handoff.location, repository)):
-            return int(ask("rev-list", "--count", "--end-of-options", f"{commit}..HEAD", "--"))
-        if not handoff.date:
-            return None
-        # A day alone does not say which of its commits came later, so none of them counts.
-        moment = f"{handoff.date}T23:59:59" if len(handoff.date) == 10 else handoff.date
-        return int(ask("rev-list", "--count", f"--since={instant(moment)[:19]}Z", "HEAD", "--"))
-    except GraphModelError:  # no git, no commit yet, or a history that was rewritten
-        return None
+
+def merge_of(note: RecalledHandoff, checkout: Checkout, into: Sequence[str]) -> Merge | None:
+    """Whether the note's branch is merged into one of these commits. None if there is no branch.
+
+    For a branch without a commit of its own, the note says which it is: merged if the note has
+    arrived too, and unmerged if only a worktree has it. Otherwise it stays `IN_LINE`.
+    """
+    state = merges.state_of(checkout, note.branch, into) if note.branch and into else None
+    if state is not Merge.IN_LINE:
+        return state
+    if any(holds(checkout, note, tip) for tip in into):
+        return Merge.MERGED
+    return Merge.UNMERGED if note.worktree else state
+
+
+def trunk_of(checkout: Checkout) -> list[str]:
+    return sorted({tip for name in TRUNKS for tip in checkout.branches.get(name, ())})
+
+
+def merged_branches(series: Sequence[RecalledHandoff]) -> dict[str, bool | None] | None:
+    """For each branch of these notes that git has, whether the trunk has its last note's work.
+
+    The whole is None without a trunk. One branch has None if it may be merged or just begun.
+    """
+    last = {note.branch: note for note in series if note.branch and note.branch not in TRUNKS}
+    with git.unless_refused():
+        if (checkout := checkout_around(series[-1].folder)) and (trunk := trunk_of(checkout)):
+            states = {branch: merge_of(note, checkout, trunk) for branch, note in last.items()}
+            return {
+                branch: None if state is Merge.IN_LINE else state is Merge.MERGED
+                for branch, state in states.items()
+                if state
+            }
+    return None
 
 
 def missing_git(holdings: Iterable[Holding]) -> list[Diagnostic]:
     """A warning if a repository is here and git is not, as in a bare container."""
-    from shutil import which
-
-    if which("git") or not any(map(_repository, holdings)):
+    here = (it.folder for it in holdings if os.path.lexists(it.folder))
+    if git.is_installed() or not any(map(git.top_of, here)):
         return []
     message = "git is not installed, so the commits since a note are not known"
     return [warning(Code.GIT, message, None, "install git 2.31 or newer")]
@@ -76,17 +162,17 @@ def missing_git(holdings: Iterable[Holding]) -> list[Diagnostic]:
 
 def additions(handoffs: Sequence[RecalledHandoff]) -> dict[RecalledHandoff, Committed] | None:
     """When handoffs of one collection were committed, across renames. None without git."""
-    repository = _repository(handoffs[0])
-    if repository is None or not all(os.path.lexists(handoff.location) for handoff in handoffs):
+    checkout = checkout_around(handoffs[0].folder)
+    if checkout is None or not all(os.path.lexists(handoff.location) for handoff in handoffs):
         return None
-    paths = {slashed.relpath(handoff.location, repository): handoff for handoff in handoffs}
+    paths = {slashed.relpath(handoff.location, checkout.top): handoff for handoff in handoffs}
     # By name too, so that a move from another folder is seen as one.
-    names = {_GLOB.sub(r"\\\g<0>", os.path.basename(path)) for path in paths}
-    specs = [f":(literal){slashed.relpath(handoffs[0].folder, repository)}"]
-    specs += (f":(glob)**/{name}" for name in sorted(names)[:_MOST_FOLLOWED])
+    names = sorted(set(map(os.path.basename, paths)))[:_MOST_FOLLOWED]
     try:
-        changes = git.changes_under(repository, specs)
-    except GraphModelError:
+        changes = history.changes_under(
+            checkout, slashed.relpath(handoffs[0].folder, checkout.top), names
+        )
+    except git.GitError:
         return None
     known = dict.fromkeys(handoffs, Committed(_UNCOMMITTED, _UNCOMMITTED))
     places: dict[str, int] = {}
@@ -94,43 +180,10 @@ def additions(handoffs: Sequence[RecalledHandoff]) -> dict[RecalledHandoff, Comm
         place = places.setdefault(change.commit, -len(places))
         if not (handoff := paths.pop(change.path, None)):
             continue
-        commit, changed = Commit(instant(change.date), place), known[handoff].changed
+        time, changed = CommitTime(instant(change.date), place), known[handoff].changed
         if change.status != "R" and changed == _UNCOMMITTED:
-            changed = commit
-        known[handoff] = Committed(commit, changed)
+            changed = time
+        known[handoff] = Committed(time, changed)
         if change.status in "MRT":
             paths[change.old_path] = handoff
     return known if places else None
-
-
-def merged_branches(handoff: RecalledHandoff) -> dict[str, bool | None] | None:
-    """For each branch but the trunk, whether it is merged into the trunk. None without one.
-
-    A branch at the trunk's own commit has None: it is just merged, or just begun.
-    """
-    if (repository := _repository(handoff)) is None:
-        return None
-
-    def tips(*options: str) -> list[tuple[str, str]]:
-        arguments = ("for-each-ref", "--format=%(objectname) %(refname)", *options)
-        said = git.run(repository, (*arguments, "refs/heads", "refs/remotes"))
-        return [(match[2], match[1]) for match in _REF.finditer(said.decode(errors="replace"))]
-
-    try:
-        every = tips()
-        trunk = {commit for name, commit in every if name in TRUNKS}
-        if not trunk:
-            return None
-        merged = set(tips(*(f"--merged={commit}" for commit in sorted(trunk))))
-    except GraphModelError:
-        return None
-    states: dict[str, bool | None] = {}
-    for name, commit in every:
-        # One unmerged copy of a branch, local or remote, makes it unmerged.
-        if name not in (*TRUNKS, "HEAD") and states.get(name) is not False:
-            states[name] = None if commit in trunk else (name, commit) in merged
-    return states
-
-
-def _repository(handoff: RecalledHandoff | Holding) -> Path | None:
-    return git.work_tree(handoff.folder) if os.path.lexists(handoff.folder) else None

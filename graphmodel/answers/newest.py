@@ -170,7 +170,7 @@ def _of_lanes(
     merged = None
     open_ends = [lane for lane, theirs in lanes.items() if theirs[-1] not in followers]
     if len(open_ends) > 1 and any(lane.branch for lane in open_ends) and may_ask(top):
-        merged = commits.merged_branches(top)
+        merged = commits.merged_branches(series)
         lanes = _lanes(series, merged or {})
     top_lane = next(lane for lane, theirs in lanes.items() if top in theirs)
     many = len({lane.branch for lane in lanes}) > FEW_BRANCHES

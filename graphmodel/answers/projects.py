@@ -9,7 +9,8 @@ from typing import Protocol, TypeVar
 from graphmodel.diagnostics import Code, GraphModelError, error, suggest
 from graphmodel.files import slashed
 from graphmodel.files.slashed import folded, is_within
-from graphmodel.sources.belonging import is_path, nearest, project_at, top_of
+from graphmodel.git import is_top, top_of
+from graphmodel.sources.belonging import is_path, nearest, project_at
 from graphmodel.sources.register import Entry, by_top
 
 ALL = "*"
@@ -77,7 +78,7 @@ def matching(project: str, holdings: Collection[P], entries: Mapping[str, Entry]
     name, path = folded(project), _real(project)
     if named := [h for h in holdings if folded(h.project) == name or h.collection == project]:
         return named
-    is_folder = is_path(project) or os.path.lexists(f"{path}/.git")
+    is_folder = is_path(project) or is_top(path)
     if is_folder and os.path.exists(path):
         if around := _around(path, holdings, entries):
             return around

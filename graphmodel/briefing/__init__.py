@@ -3,7 +3,7 @@
 `brief.briefing_of(folder, max_chars, target, instructions)` is the text for one project, and writes
 nothing. In running order:
 
-checkout  what git says of the reader's checkout
+paths     the files that a note names
 trust     which note to quote, and how far the work has moved on since
 excerpts  a note's records and other blocks, each with its subject
 notes     one project's notes: the one to quote, the older ones, the instruction files

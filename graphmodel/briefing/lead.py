@@ -27,9 +27,9 @@ def lead_of(notes: Notes, steps: Sequence[Steps]) -> Iterator[str]:
     yield f"Quoted first: [1] {prose.code(notes.name(note))} ({when}){branch}."
     for doubt in dict.fromkeys(d for it in steps if it.newest.handoff is note for d in it.doubts):
         yield prose.plain(doubt.replace(f" {notes.folder}", " "))
-    if checkout and notes.since:
+    if notes.since:
         yield from trust.drift(note, notes.since, notes.paths)
-        yield from trust.newer_documents(notes.since, checkout, notes.paths)
+        yield from trust.newer_documents(notes.since, notes.files, notes.paths)
     else:
         yield "Git cannot say what has changed since."
     if others := list(_others(notes, steps)):

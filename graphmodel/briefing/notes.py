@@ -8,12 +8,14 @@ from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import cached_property
 
+from graphmodel import git
+from graphmodel.answers import commits
 from graphmodel.answers.memory import Memory, RecalledRecord
 from graphmodel.answers.newest import of_newest_parts
 from graphmodel.answers.timeline import RecalledHandoff
 from graphmodel.briefing import trust
-from graphmodel.briefing.checkout import Checkout, Paths, Since
 from graphmodel.briefing.excerpts import HEADER, OTHER, Excerpt, Excerpts
+from graphmodel.briefing.paths import Paths
 from graphmodel.files import bundled
 from graphmodel.handoffs.handoff import DatedPart
 
@@ -34,11 +36,12 @@ class Notes:
         self.left_out = set(filter(without, memory.series)) if without else set()
         self.excerpts = Excerpts(memory.sections)
         last = memory.newest[0] if memory.series else [*memory.handoffs.values()][-1]
-        self.checkout = (folder and Checkout.of(folder)) or Checkout.of(last.folder) or None
+        self.checkout = commits.checkout_around(folder) if folder else None
+        self.checkout = self.checkout or commits.checkout_around(last.folder)
         notes = [it for it in self._by_claim() if it not in self.left_out]
         if series := {it.collection for it in self.left_out}:
             notes.sort(key=lambda it: it.collection not in series)
-        self.newest = trust.note_for(self.checkout, notes) if notes else None
+        self.newest = trust.note_for(self.checkout, notes, folder) if notes else None
         self._blocks: dict[RecalledHandoff, list[Excerpt]] = {}
 
     def _by_claim(self) -> list[RecalledHandoff]:
@@ -130,27 +133,40 @@ class Notes:
         return found
 
     @cached_property
-    def since(self) -> Since | None:
-        if not (self.checkout and self.newest):
-            return None
-        header = "\n".join(self.excerpts.texts(self.newest)[:3])[:1500]
-        return self.checkout.since(self.newest, trust.commit_named_in(header))
+    def since(self) -> commits.Since | None:
+        note = self.newest
+        return commits.since(note, self.excerpts.texts(note), self.checkout) if note else None
 
     @cached_property
     def paths(self) -> set[str]:
         """Of the notes, in the repository."""
-        return set(map(self.checkout.path_of, self.memory.series)) if self.checkout else set()
+        checkout = self.checkout
+        return {commits.path_of(it, checkout) for it in self.memory.series} if checkout else set()
+
+    @cached_property
+    def files(self) -> Collection[str]:
+        """Those that are committed."""
+        with git.unless_refused():
+            return git.history.files_at(self.checkout, "HEAD") if self.checkout else ()
+        return ()
 
     @cached_property
     def changed(self) -> Paths:
         """The files that were committed to after the newest note."""
-        commits = self.since.commits if self.since else ()
-        return Paths({path for commit in commits for path in commit.files} - self.paths)
+        later = self.since.commits if self.since else ()
+        return Paths({change.path for commit in later for change in commit.changes} - self.paths)
 
     @cached_property
     def deleted(self) -> Paths:
+        """The files that commits deleted, where none of the same name is left."""
         first = min((it.day for it in self.memory.handoffs.values() if it.day), default=None)
-        return Paths(self.checkout.deleted_since(first) - self.paths if self.checkout else ())
+        day = first if first and len(first) == 10 else None
+        gone: set[str] = set()
+        with git.unless_refused():
+            if self.checkout and self.files:
+                gone = git.history.deleted_since(self.checkout, day, commits.MOST_COMMITS)
+        names = set(map(posixpath.basename, self.files))
+        return Paths({it for it in gone - self.paths if posixpath.basename(it) not in names})
 
     @cached_property
     def folder(self) -> str:

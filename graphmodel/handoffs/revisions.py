@@ -11,12 +11,12 @@ import unicodedata
 from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass, replace
 from itertools import takewhile
-from pathlib import Path
 from typing import NamedTuple
 
 from graphmodel import git
-from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warning
+from graphmodel.diagnostics import Code, Diagnostic, Span, warning
 from graphmodel.files import slashed
+from graphmodel.files.paths import StrPath
 from graphmodel.handoffs.history import UNCOMMITTED, Event
 from graphmodel.sources.exclusions import Exclusions
 
@@ -34,8 +34,9 @@ class History:
     kept: Sequence[Revision] = ()  # stored revisions before those, which stay as they are
     kept_deleted: Event | None = None  # where the file was deleted after the last of `kept`
     kept_commits: Set[str] = frozenset()  # all that are known to have changed it up to there
-    repository: Path | None = None  # None if git cannot be asked
+    checkout: git.Checkout | None = None  # None if git cannot be asked
     warnings: tuple[Diagnostic, ...] = ()
+    left_out: bool = False  # the file is missing only because the checkout is sparse
 
     def ending_in(self, data: bytes | None) -> tuple[History, bool]:
         """With the working copy, or its absence, as the last change. True if it is a revision."""
@@ -43,8 +44,8 @@ class History:
         deleted = self.committed[-1].deleted if self.committed else self.kept_deleted
         if data is not None:
             head = last[0].blob if last and not deleted else None
-            return self, not (head and git.is_blob(data, head))
-        if deleted or not last:
+            return self, not (head and git.history.is_blob(data, head))
+        if deleted or not last or self.left_out:
             return self, False
         gone = Event(UNCOMMITTED, None)
         if not self.committed:
@@ -57,27 +58,29 @@ class History:
         others = set(commits - self.kept_commits)
         if not (self.kept and others):
             return others
-        return git.related(self.repository, others).all if self.repository else set()
+        return git.history.related(self.checkout, others).all if self.checkout else set()
 
 
 def read_history(
-    repository: Path,
+    repository: StrPath,
     file: str,
     stored: Callable[[], Sequence[Revision]],
     excluded: Exclusions | None = None,
 ) -> History:
     """`stored` gives a graph's revisions, oldest first. It is called only if git lacks some."""
-    log = git.changes(repository, slashed.relpath(file, repository))
-    changes, shallow = log.changes, git.is_shallow(repository)
-    if not changes:
-        git.check_head(repository, may_be_new=not stored())
+    checkout, path = git.Checkout(repository), slashed.relpath(file, repository)
+    log = git.history.revisions(checkout, path)
+    changes, shallow = log.changes, checkout.repository.shallow
+    if not changes and (checkout.tip or stored()):
+        git.history.check_head(checkout)
+    left_out = not os.path.lexists(file) and bool(git.index.left_out(checkout, path))
     if excluded:  # it may have had an excluded name
         changes = [it for it in changes if not excluded.matching(slashed.join(repository, it.path))]
-    missing = git.missing(repository, {change.blob for change in changes if change.blob})
+    missing = git.history.missing(checkout, {change.blob for change in changes if change.blob})
     if not (shallow or missing or log.cut):
-        return History(_revisions(changes), repository=repository)
+        return History(_revisions(changes), checkout=checkout, left_out=left_out)
 
-    kept = _kept(repository, stored(), log, missing)
+    kept = _kept(checkout, stored(), log, missing)
     commits = {revision.made.commit for revision in kept}
     start = max((i + 1 for i, change in enumerate(changes) if change.commit in commits), default=0)
     commits.update(change.commit for change in changes[:start])
@@ -95,33 +98,33 @@ def read_history(
         deleted = Event(changes[0].commit, changes[0].date)
         commits.add(deleted.commit)
     note = _incomplete(file, shallow, len(kept))
-    return History(_revisions(changes), kept, deleted, commits, repository, (note,))
+    return History(_revisions(changes), kept, deleted, commits, checkout, (note,), left_out)
 
 
-def is_complete(repository: Path, file: str) -> bool:
+def is_complete(repository: StrPath, file: str) -> bool:
     """Whether git can give all of the file's history, so that a stored one is not needed."""
     try:
         history = read_history(repository, file, stored=tuple)
-        git.check_head(repository, may_be_new=False)
-    except GraphModelError:
+        git.history.check_head(git.Checkout(repository))
+    except git.GitError:
         return False
     return not history.warnings
 
 
 def _kept(
-    repository: Path, stored: Sequence[Revision], log: git.Log, missing: Set[str]
+    checkout: git.Checkout, stored: Sequence[Revision], log: git.history.Changes, missing: Set[str]
 ) -> Sequence[Revision]:
     """The stored revisions up to the last that git can neither give nor rule out."""
     listed = {change.commit: change.blob for change in log.changes}
     unlisted = {revision.made.commit for revision in stored} - listed.keys()
-    related = git.related(repository, unlisted)
+    related = git.history.related(checkout, unlisted)
     ruled_out = related.all - related.ancestors if log.cut else related.all
     hidden = (unlisted - ruled_out) | {commit for commit in listed if listed[commit] in missing}
     ends = (i + 1 for i, revision in enumerate(stored) if revision.made.commit in hidden)
     return stored[: max(ends, default=0)]
 
 
-def _revisions(changes: Sequence[git.Change]) -> list[Revision]:
+def _revisions(changes: Sequence[git.history.Change]) -> list[Revision]:
     revisions = []
     for change, following in zip(changes, [*changes[1:], None], strict=False):
         if change.blob:

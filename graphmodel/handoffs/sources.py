@@ -145,7 +145,9 @@ def fetch_blobs(collection: Collection, sources: Sequence[Source]) -> None:
     """Give each committed revision its `data`."""
     wanted = [(source, source.blob) for source in sources if source.blob and source.data is None]
     if collection.repository and wanted:
-        blobs = git.read_blobs(collection.repository, [blob for _, blob in wanted])
+        blobs = git.history.read_blobs(
+            git.Checkout(collection.repository), [blob for _, blob in wanted]
+        )
         for source, blob in wanted:
             source.data = blobs[blob]
 

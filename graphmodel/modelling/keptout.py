@@ -66,7 +66,7 @@ def exclusions_in(settings: Settings, roots: Sequence[str], places: Places) -> E
 
 def projects_of(roots: Iterable[str], places: Places) -> list[str]:
     folders = (r if os.path.isdir(r) else os.path.dirname(r) for r in map(slashed.realpath, roots))
-    return sorted({project_root(folder, git.work_tree(folder), places) for folder in folders})
+    return sorted({project_root(folder, git.top_of(folder), places) for folder in folders})
 
 
 def refuse_excluded(file: str, exclusions: Exclusions) -> None:

@@ -24,10 +24,10 @@ class CitedPlaces:
     """For one repository. `conventions_at` gives those of a path from its root."""
 
     def __init__(self, repository: Path, conventions_at: Callable[[str], Conventions]) -> None:
-        self._repository, self._conventions_at = repository, conventions_at
+        self._checkout, self._conventions_at = git.Checkout(repository), conventions_at
         self._versions = cache(self._read_versions)
         self._first_commits = cache(self._find_first_commits)
-        self._files_at = cache(lambda commit: git.files_at(repository, commit))
+        self._files_at = cache(lambda commit: git.history.files_at(self._checkout, commit))
         self._records = cache(self._read_records)
 
     def pin(self, facts: Facts, file: str, commit: str | None) -> Facts:
@@ -36,7 +36,8 @@ class CitedPlaces:
         for reference in facts.references:
             if reference.cites and (place := citations.place_of(reference.name)):
                 first = None
-                with suppress(GraphModelError):  # git refuses, so the working files decide
+                # If git refuses, or an old version is no text, the working files decide.
+                with suppress(GraphModelError), git.unless_refused():
                     first = self._first_commits(file, reference.name).get(commit)
                     reference = self._pinned(reference, place, first) if first else reference
                 uncommitted = uncommitted or not first
@@ -69,13 +70,14 @@ class CitedPlaces:
         return found
 
     def _read_versions(self, file: str) -> list[tuple[str, str]]:
-        changes = git.changes(self._repository, slashed.relpath(file, self._repository)).changes
-        blobs = git.read_blobs(self._repository, [it.blob for it in changes if it.blob])
+        path = slashed.relpath(file, self._checkout.top)
+        changes = git.history.revisions(self._checkout, path).changes
+        blobs = git.history.read_blobs(self._checkout, [it.blob for it in changes if it.blob])
         return [(it.commit, decode(blobs[it.blob], file, []) if it.blob else "") for it in changes]
 
     def _read_records(self, path: str, blob: str) -> dict[int, tuple[str, str]]:
         """By line, each as written and as a server holds it."""
-        data = git.read_blobs(self._repository, [blob])[blob]
+        data = git.history.read_blobs(self._checkout, [blob])[blob]
         document = read_document(data, None, path, self._conventions_at(path), headers=True)
         quotes = [Quote(it.text, (it.first.start, it.end)) for it in document.entries]
         marks = frozenset(marks_of(document.text, quotes))

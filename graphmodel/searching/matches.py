@@ -288,10 +288,10 @@ class Index:
 
     def _current_with_git(self, project: str) -> set[int] | None:
         """A merge or a commit changes the choice and no graph. None without a repository."""
-        from graphmodel.git import work_tree
+        from graphmodel.git import top_of
 
         ours = [it for it in self._origins if it.project == project]
-        if not any(work_tree(it.folder) for it in ours):
+        if not any(top_of(it.folder) for it in ours):
             return None
         from graphmodel.answers.newest import newest_of  # slow to load
         from graphmodel.answers.timeline import unpacked

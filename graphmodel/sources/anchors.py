@@ -6,14 +6,12 @@ import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple
 
 from graphmodel import git
-from graphmodel.diagnostics import GraphModelError
 from graphmodel.files import slashed
 from graphmodel.files.slashed import is_within
-from graphmodel.git.repository import checkout_at
+from graphmodel.git.history import Change, moves
 from graphmodel.sources.exclusions import folders_above, is_at, is_path
 from graphmodel.sources.places import Places
 from graphmodel.sources.project import project_root
@@ -33,7 +31,7 @@ class Anchors:
         self.all = list(anchors)
         self.proofs: dict[str, str] = {}  # a long history is slow to search, so `sync` keeps these
         self._signs: dict[str, set[str]] = {}
-        self._renames: dict[Path, dict[str, list[str]]] = {}
+        self._renames: dict[str, dict[str, list[str]]] = {}
 
     def add(self, pattern: str, projects: Iterable[str], places: Places, *, is_new: bool) -> None:
         """Tie down a pattern that depends on where one of `projects` is, or on its name."""
@@ -50,24 +48,23 @@ class Anchors:
         )
 
     def former_paths(self, file: str) -> list[str]:
-        top = git.work_tree(os.path.dirname(file))
+        top = git.top_of(os.path.dirname(file))
         return self.renames(top).get(file, []) if top else []
 
-    def renames(self, top: Path) -> dict[str, list[str]]:
+    def renames(self, top: str) -> dict[str, list[str]]:
         """The former paths of each note that was renamed in a checkout."""
         if top not in self._renames:
             self._renames[top] = {}
-            checkout = checkout_at(slashed.of(top))
-            key, state = (
-                f"renames {top}",
-                f"{checkout.tip} {checkout.repository.shallow}" if checkout else "",
-            )
-            with suppress(GraphModelError):  # as before the first commit
+            checkout, key = git.Checkout(top), f"renames {top}"
+            with git.unless_refused():
+                if not checkout.tip:
+                    return {}
+                state = f"{checkout.tip} {checkout.repository.shallow}"
                 known, former = json.loads(self.proofs.get(key, "[null, {}]"))
                 if known != state:
-                    former = _after(git.moves(top, staged=False), top, {})
+                    former = _after(moves(checkout, staged=False), top, {})
                     self.proofs[key] = json.dumps([state, former])
-                self._renames[top] = _after(git.moves(top, staged=True), top, former)
+                self._renames[top] = _after(moves(checkout, staged=True), top, former)
         return self._renames[top]
 
     def _of(self, top: str) -> Iterator[Anchor]:
@@ -79,9 +76,12 @@ class Anchors:
     def _signs_of(self, top: str) -> set[str]:
         if top not in self._signs:
             signs = self._signs[top] = set()
-            if checkout := checkout_at(top):
+            if checkout := git.checkout_at(top):
                 it = checkout.repository
-                signs.update(signs_of(it.birth, it.origin, it.first_commits))
+                signs.update(signs_of(it.birth, None, ()))
+                with git.unless_refused():
+                    signs.add(it.origin)
+                    signs.update(it.first_commits)
             with suppress(OSError):  # a move within a disk keeps these
                 status = os.stat(top)
                 signs.update([] if checkout else [f"{status.st_dev} {status.st_ino}"])
@@ -89,9 +89,9 @@ class Anchors:
 
 
 def _after(
-    moves: Iterable[git.Change], top: Path, former: dict[str, list[str]]
+    changes: Iterable[Change], top: str, former: dict[str, list[str]]
 ) -> dict[str, list[str]]:
-    for move in moves:
+    for move in changes:
         old, new = (slashed.join(top, it) for it in (move.old_path, move.path))
         earlier = former.pop(old, [])
         if old != new:
@@ -111,17 +111,17 @@ def _places(
     if is_path(pattern):
         # From the folder above, since to exclude one checkout is not to exclude them all.
         folder = next(filter(os.path.isdir, folders_above(pattern)), pattern)
-        top = project_root(folder, git.work_tree(folder), places)
+        top = project_root(folder, git.top_of(folder), places)
         if top != os.path.dirname(top) and is_within(pattern, top):
             yield top, slashed.relpath(pattern, top)
         return
     name, _, rest = pattern.partition("/")
     for project in projects:
-        if is_new and not git.work_tree(project):  # it holds for a root further down, too
+        if is_new and not git.top_of(project):  # it holds for a root further down, too
             yield project, f"**/{pattern}"
-        checkout = checkout_at(project)
+        checkout = git.checkout_at(project)
         names = map(os.path.basename, [project, checkout.repository.home if checkout else ""])
         if rest and name in names:
             yield project, rest
-        elif rest and os.path.lexists(f"{project}/{name}/.git"):
+        elif rest and git.is_top(f"{project}/{name}"):
             yield f"{project}/{name}", rest

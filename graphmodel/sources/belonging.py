@@ -7,22 +7,13 @@ from collections.abc import Collection, Mapping
 
 from graphmodel.files import slashed
 from graphmodel.files.slashed import is_within
-from graphmodel.git import birth_of
+from graphmodel.git import checkout_at, top_of, unless_refused
 from graphmodel.sources.register import Entry, by_top, innermost
 
 
 def is_path(text: str) -> bool:
     """Whether it is written as a path. A bare word may be a mistyped name."""
     return text in (".", "..", "~") or "/" in slashed.of(text)
-
-
-def top_of(path: str) -> str | None:
-    """The nearest folder, from `path` upwards, that holds `.git`."""
-    while not os.path.lexists(os.path.join(path, ".git")):
-        path, name = os.path.split(path)
-        if not name:
-            return None
-    return path
 
 
 def project_at(path: str, folders: Collection[str], entries: Mapping[str, Entry]) -> dict[str, str]:
@@ -63,22 +54,21 @@ def _is_git(top: str | None, known: Mapping[str, Entry]) -> bool:
 
 def _checkouts(top: str, others: Collection[str], known: Mapping[str, Entry]) -> set[str]:
     """Those of `others` that were read as checkouts of the repository which is now at `top`."""
-    birth = birth_of(f"{top}/.git")
-    homes = {it.project for it in known.values() if it.has_birth(birth)}
+    if not (checkout := checkout_at(top)):
+        return {top}
+    repository = checkout.repository
+    homes = {it.project for it in known.values() if it.has_birth(repository.birth)}
     unknown = {it for it in others if it not in known}  # imported, or stored by release 0.1.0
     ours = unknown & {top}
-    if not homes and not any(birth) and os.path.isdir(f"{top}/.git"):
-        return {top}  # which git would not call a repository
-    if not homes or unknown - ours:
-        from graphmodel.git.repository import checkout_at
-
-        if not (checkout := checkout_at(top)):
-            return {top}
-        repository = checkout.repository
-        homes = {it.project for it in known.values() if it.has_birth(repository.birth)}
+    with unless_refused():
         homes = homes or {it.project for it in known.values() if it.is_of(repository)}
-        clones = filter(None, map(checkout_at, unknown))
-        ours |= {it.top for it in clones if it.repository.origin == repository.origin}
+    for clone in filter(None, map(checkout_at, unknown - ours)):
+        with unless_refused():
+            if (
+                clone.repository.home == repository.home
+                or clone.repository.origin == repository.origin
+            ):
+                ours.add(clone.top)
     # A colleague's clone on a shared server has the same remote, and another home.
     origins = {it.origin for it in known.values() if it.project in homes and it.origin}
     remotes = {it for it in origins if not os.path.isabs(it)}

@@ -12,14 +12,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
-from graphmodel import git
 from graphmodel.diagnostics import GraphModelError
 from graphmodel.files import slashed
 from graphmodel.files.text import read_bytes
-from graphmodel.git.repository import Checkout
+from graphmodel.git import Checkout, history, unless_refused
 from graphmodel.handoffs.document import MAX_HANDOFF_BYTES, marks_of
 from graphmodel.handoffs.ids import derived_collection_id
 from graphmodel.markdown.private import Mark
@@ -51,9 +49,11 @@ def lead_first(checkouts: Sequence[Checkout]) -> list[Checkout]:
     """The first leads, unless another is ahead of it on the same branch."""
     lead = checkouts[0]
     for other in checkouts[1:]:
-        is_rival = other.branch == lead.branch and other.tip != lead.tip and not other.linked
-        if is_rival and not other.repository.shallow and (not lead.tip or other.contains(lead.tip)):
-            lead = other
+        if not (other.linked or other.repository.shallow):
+            with unless_refused():
+                is_rival = other.branch == lead.branch and other.tip != lead.tip
+                if is_rival and (not lead.tip or other.contains(lead.tip)):
+                    lead = other
     return [lead, *(checkout for checkout in checkouts if checkout is not lead)]
 
 
@@ -109,7 +109,7 @@ class _Dealer:
         self._lead = lead
         self._holders: dict[tuple[str, str], _Note] = {}  # by collection id and name
         self._seen: dict[tuple[str, bytes | None], Checkout] = {}  # by file name and content
-        self._versions = cache(Checkout.versions)
+        self._versions = cache(_versions)
 
     def deal(self, copy: _Copy, name: str) -> None:
         if copy.collection.set:
@@ -123,9 +123,7 @@ class _Dealer:
             return
         key = copy.collection.id, name
         holder = self._holders.setdefault(key, note)
-        same_branch = is_lead or (
-            copy.checkout.branch is not None and copy.checkout.branch == self._lead.branch
-        )
+        same_branch = is_lead or _on_one_branch(copy.checkout, self._lead)
         on_branch = not same_branch
         if holder is not note:
             # A rolling file has a current version on each branch. Any other note has just one.
@@ -168,12 +166,10 @@ class _Dealer:
         if is_marked and not self._once_had(other.checkout, note):
             yield note.data
         checkout = note.copy.checkout
-        if note.copy.collection.rolling and checkout.tip != other.checkout.tip:
-            blobs = self._history(note) - self._history(note._replace(copy=other))
-            with suppress(GraphModelError):  # a partial clone may lack them
-                yield from (
-                    git.read_blobs(Path(checkout.top), sorted(blobs)).values() if blobs else ()
-                )
+        with unless_refused():  # a partial clone may lack the blobs
+            if note.copy.collection.rolling and checkout.tip != other.checkout.tip:
+                blobs = self._history(note) - self._history(note._replace(copy=other))
+                yield from history.read_blobs(checkout, sorted(blobs)).values()
 
     def _deal_document(self, copy: _Copy, name: str) -> None:
         """A document has one version: the lead's or, if the lead never had it, the first other."""
@@ -182,14 +178,14 @@ class _Dealer:
             return
         if is_lead or not self._versions(self._lead, name):
             copy.given.add(name)
-            if not is_lead and copy.checkout.branch != self._lead.branch:
+            if not is_lead and not _on_one_branch(copy.checkout, self._lead):
                 copy.on_branch.add(name)
 
     def _once_had(self, checkout: Checkout, note: _Note) -> bool:
         blobs = self._versions(
             checkout, note.path if note.copy.collection.set else _place(note.copy)
         ).get(note.path, ())
-        return note.data is not None and any(git.is_blob(note.data, blob) for blob in blobs)
+        return note.data is not None and any(history.is_blob(note.data, blob) for blob in blobs)
 
     def _history(self, note: _Note) -> set[str]:
         return set(self._versions(note.copy.checkout, _place(note.copy)).get(note.path, ()))
@@ -213,9 +209,23 @@ def _share(copy: _Copy, copies: Sequence[_Copy], checkouts: Sequence[Checkout]) 
     )
 
 
+def _versions(checkout: Checkout, place: str) -> dict[str, list[str]]:
+    with unless_refused():
+        return history.versions(checkout, place)
+    return {}  # no note is shown to be old, so each is read
+
+
+def _on_one_branch(one: Checkout, other: Checkout) -> bool:
+    with unless_refused():
+        return one.branch is not None and one.branch == other.branch
+    return False
+
+
 def _label(checkout: Checkout) -> str:
-    """Its branch or, with a detached HEAD, its folder's name."""
-    name = checkout.branch or os.path.basename(checkout.top)
+    """Its branch or, where it has none that is known, its folder's name."""
+    name = os.path.basename(checkout.top)
+    with unless_refused():
+        name = checkout.branch or name
     return _nfc(os.fsencode(name).decode(errors="replace"))
 
 

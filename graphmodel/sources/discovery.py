@@ -15,7 +15,6 @@ from graphmodel import git
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
 from graphmodel.files import slashed
 from graphmodel.files.text import is_storable, misnamed, unreadable
-from graphmodel.git.repository import Checkout, checkout_at, in_main_worktree
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.ids import derived_collection_id, set_id
 from graphmodel.markdown.private import Mark
@@ -37,7 +36,7 @@ class Share:
     suffixes: Mapping[str, str] = field(default_factory=dict)  # where another has the same name
     branches: Mapping[str, str] = field(default_factory=dict)  # of files that only this one has
     state_folders: tuple[Path, ...] = ()  # those of the others
-    earlier: tuple[Checkout, ...] = ()  # those that give the revisions in their own history
+    earlier: tuple[git.Checkout, ...] = ()  # those that give the revisions in their own history
     marks: Mapping[str, frozenset[Mark]] = field(default_factory=dict)  # in the others' versions
 
 
@@ -70,8 +69,8 @@ class Collection:
 
     def gives(self, path: str) -> bool:
         """False for a file or a revision, `NAME@<commit>`, that another checkout gives."""
-        _, is_version, commit = path.rpartition("@")
-        if is_version and self.rolling:
+        commit = path.rpartition("@")[2]
+        if self.rolling and git.history.is_commit(commit):
             return not any(commit in checkout.commits for checkout in self.share.earlier)
         return path not in self.share.left_out
 
@@ -97,11 +96,12 @@ def discover(
     *,
     git_history: bool | Callable[[str], bool] = False,
     sets: SetFinder | None = None,
+    strict: bool = False,
 ) -> Discovery:
     """The collections in `roots`: projects, handoff folders or files.
 
     `git_history` also finds rolling files that have been deleted; a callable is asked about each.
-    `sets` also finds a model's documents.
+    `sets` also finds a model's documents. With `strict`, a refusal by git is raised.
     """
     finds: dict[str, Find] = {}
     listed: Listed = {}
@@ -109,7 +109,7 @@ def discover(
     checkouts: set[str] = set()
     warnings: list[Diagnostic] = []
     for root in [os.fspath(root) for root in roots]:
-        search = _search(root, conventions, git_history)
+        search = _search(root, conventions, git_history, strict)
         # A shell pattern such as `.handoff/*` also names the folder's README.
         if _is_beside_handoffs(root, roots, conventions.places):
             search.finds.clear()
@@ -117,8 +117,7 @@ def discover(
             sets.add_to(search, root)
         warnings += search.warnings
         listed |= search.listed
-        checkouts.update(folder for folder in search.walked if os.path.lexists(f"{folder}/.git"))
-        checkouts.update(map(slashed.of, filter(None, [git.work_tree(slashed.realpath(root))])))
+        checkouts |= _tops(slashed.realpath(root), search)
         if not search.finds:
             empty_roots.append(root)
         for find in sorted(search.finds, key=lambda find: find.folder):
@@ -171,7 +170,9 @@ def create_identity(collection: Collection) -> Collection:
     return replace(collection, id=write_identity(collection.state_folder, None), identity="file")
 
 
-def _search(root: str, conventions: Conventions, history: bool | Callable[[str], bool]) -> Search:
+def _search(
+    root: str, conventions: Conventions, history: bool | Callable[[str], bool], strict: bool
+) -> Search:
     search, places = Search(conventions), conventions.places
     wanted = history if callable(history) else lambda _: history
     real = slashed.realpath(root)
@@ -187,7 +188,7 @@ def _search(root: str, conventions: Conventions, history: bool | Callable[[str],
     if stat.S_ISDIR(mode):
         search.folder(real)
         if history:
-            search.finds += _deleted(real, search, places, wanted)
+            search.finds += _deleted(real, search, places, wanted, strict)
     elif is_markdown(root) or is_markdown(real):
         search.file(_real_file(root))
     return search
@@ -220,18 +221,23 @@ def _real_file(path: str) -> str:
 
 
 def _was_rolling(path: str, places: Places) -> bool:
-    repository = git.work_tree(os.path.dirname(path))
+    repository = git.top_of(os.path.dirname(path))
     if repository is None or not places.rolling_files.match(os.path.basename(path)):
         return False
-    return bool(git.changes(repository, slashed.relpath(path, repository)).changes)
+    return bool(
+        git.history.revisions(git.Checkout(repository), slashed.relpath(path, repository)).changes
+    )
+
+
+def _tops(root: str, search: Search) -> set[str]:
+    """Of the checkout around `root`, and of those below it that the search entered."""
+    return {*filter(git.is_top, search.walked), *filter(None, [git.top_of(root)])}
 
 
 def _deleted(
-    root: str, search: Search, places: Places, wanted: Callable[[str], bool]
+    root: str, search: Search, places: Places, wanted: Callable[[str], bool], strict: bool
 ) -> Iterator[Find]:
-    walked = search.walked
-    repositories = {Path(folder) for folder in walked if os.path.lexists(f"{folder}/.git")}
-    repositories.update(filter(None, [git.work_tree(root)]))
+    walked, repositories = search.walked, _tops(root, search)
     # Searching a long history is slow, so first see whether any likely path is wanted at all.
     parents = (*places.usual_parents, ".handoff")
     likely = [*walked, *(f"{top}/{parent}" for top in repositories for parent in parents)]
@@ -240,9 +246,11 @@ def _deleted(
         return
     for repository in sorted(repositories):
         try:
-            paths = git.paths_ever(repository, places.rolling_names)
-        except GraphModelError as cause:
-            search.warnings.append(git.left_unread(cause))
+            paths = git.history.paths_ever(git.Checkout(repository), places.rolling_names)
+        except git.GitError as refusal:
+            if strict:
+                raise
+            search.warnings.append(refusal.as_warning())
             continue
         for relative in paths:
             path = f"{repository}/{relative}"
@@ -262,13 +270,13 @@ def _collection(
     state_folder = _state_folder(find)
     identity: Identity = "file"
     id = read_identity(state_folder)
-    repository, documents = git.work_tree(directory), set_at(find.folder)
+    repository, documents = git.top_of(directory), set_at(find.folder)
     if id is None and documents:
         identity, id = "remote", _id_by_remote(documents.root, documents.set)
     elif id is None:
         identity, id = "envelope", first_envelope(_meta_files(find))
     if id is None:
-        place = in_main_worktree(find.folder, slashed.of(repository)) if repository else find.folder
+        place = git.in_main_worktree(find.folder)
         identity, id = "derived", derived_collection_id(place)
     root = directory if documents else project_root(directory, repository, conventions.places)
     inside = slashed.relpath(directory, repository) if repository else os.path.basename(directory)
@@ -278,7 +286,7 @@ def _collection(
         folder=find.folder,
         state_folder=state_folder,
         rolling=find.rolling,
-        repository=repository,
+        repository=Path(repository) if repository else None,
         files=files,
         whole=find.whole,
         directory=directory,
@@ -290,9 +298,10 @@ def _collection(
 
 def _id_by_remote(root: str, set: str) -> str | None:
     """Equal in every clone, so that a set needs no identity file to be in a shared graph."""
-    checkout = checkout_at(root)
-    origin = checkout.repository.origin if checkout else None
-    return None if not origin or os.path.isabs(origin) else set_id(origin, set)
+    with git.unless_refused():
+        if (checkout := git.checkout_at(root)) and not os.path.isabs(checkout.repository.origin):
+            return set_id(checkout.repository.origin, set)
+    return None
 
 
 def _state_folder(find: Find) -> Path:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
+from graphmodel import git
 from graphmodel.files import slashed
 from graphmodel.files.slashed import is_within
 
@@ -67,7 +68,7 @@ class Exclusions:
             return True
         projects = [project for project in self.projects if is_within(path, project)]
         if is_path(pattern):  # a whole path or, as in `.gitignore`, one from the project
-            tops = (top for top in folders_above(path) if os.path.lexists(f"{top}/.git"))
+            tops = filter(git.is_top, folders_above(path))
             return any(is_at(pattern, path[len(top) :]) for top in ("", *projects, *tops))
         return any(is_at(f"**/{pattern}", path[len(os.path.dirname(it)) :]) for it in projects)
 

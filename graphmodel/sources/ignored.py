@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from itertools import accumulate
 from pathlib import Path
 
 from graphmodel import git
-from graphmodel.diagnostics import GraphModelError
 from graphmodel.files.slashed import is_within
 from graphmodel.sources.places import Places
 
@@ -24,9 +22,9 @@ def foreign_folders(root: str, directories: Iterable[str], places: Places) -> li
     for directory, top in tops.items():
         scratch = places.scratch_folders.match(os.path.basename(top))
         way = ways[directory][ways[directory].index(top) :]
-        if any(os.path.isfile(f"{folder}/.git") for folder in way):
+        if any(git.is_top(folder) and not git.has_git_folder(folder) for folder in way):
             is_foreign = False  # a linked worktree
-        elif any(os.path.isdir(f"{folder}/.git") for folder in way):
+        elif any(map(git.has_git_folder, way)):
             is_foreign = bool(scratch)  # else one of a workspace's repositories
         elif _holds_a_project(way, places):
             is_foreign = True
@@ -61,27 +59,27 @@ def _suspects(way: Sequence[str], places: Places) -> list[str]:
         for_notes = not scratch and (for_notes or places.is_for_notes(name))
         if not for_notes:
             suspects.append(folder)
-        elif os.path.lexists(f"{folder}/.git"):
+        elif git.is_top(folder):
             for_notes = False
     return suspects
 
 
 def _ignored(root: str, folders: set[str]) -> set[str]:
     """One question to each repository. Whoever names an ignored root wants all that is in it."""
-    by_repository: dict[Path, list[Path]] = {}
+    by_repository: dict[str, list[Path]] = {}
     for folder in sorted(folders):
-        if repository := git.work_tree(os.path.dirname(folder)):
+        if repository := git.top_of(os.path.dirname(folder)):
             by_repository.setdefault(repository, []).append(Path(folder))
     ignored: set[str] = set()
     for repository, asked in by_repository.items():
-        if repository in Path(root).parents:
+        if Path(repository) in Path(root).parents:
             asked.append(Path(root))
-        with suppress(GraphModelError):  # without git's answer, the notes are read
-            found = set(map(str, set(asked).difference(git.not_ignored(asked))))
+        with git.unless_refused():  # then the notes are read
+            found = set(map(str, set(asked).difference(git.index.not_ignored(asked))))
             ignored |= set() if root in found else found
     return ignored
 
 
 def _has_others(top: str, directories: Iterable[str]) -> bool:
-    repository = git.work_tree(top)
-    return any(git.work_tree(directory) == repository for directory in directories)
+    repository = git.top_of(top)
+    return any(git.top_of(directory) == repository for directory in directories)

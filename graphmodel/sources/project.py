@@ -8,14 +8,14 @@ import unicodedata
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
-from pathlib import Path
 
 from graphmodel.diagnostics import GraphModelError
 from graphmodel.files import slashed
+from graphmodel.files.paths import StrPath
 from graphmodel.files.slashed import folded
 from graphmodel.files.stamps import settled_stamps
 from graphmodel.files.text import decode, read_bytes
-from graphmodel.git.repository import checkout_at
+from graphmodel.git import checkout_at
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.document import MAX_HANDOFF_BYTES, in_frontmatter, read_document
 from graphmodel.handoffs.metadata.dates import date_in_name
@@ -164,7 +164,7 @@ class Project:
         return unicodedata.normalize("NFC", os.fsencode(name).decode(errors="replace"))
 
 
-def project_root(directory: str, repository: Path | None, places: Places) -> str:
+def project_root(directory: str, repository: StrPath | None, places: Places) -> str:
     if repository is not None:
         return slashed.of(repository)
     if place := set_at(directory):

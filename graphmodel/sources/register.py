@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from graphmodel.files.slashed import folded, is_within
 
 if TYPE_CHECKING:
-    from graphmodel.git.repository import Repository
+    from graphmodel.git import Repository
 
 _PREFIX = "repository "
 
@@ -38,7 +38,7 @@ class Entry(NamedTuple):
         """A repository is known by its remote, else by its history, and never by its path.
 
         So a fork, which has the same commits and another remote, is another repository. A `.git`
-        folder whose remote was renamed is the same one. Git runs only if something has changed.
+        folder whose remote was renamed is the same one. Raises if git refuses.
         """
         origin = repository.origin if repository.remote else None
         cannot_tell = repository.shallow or not self.first_commits

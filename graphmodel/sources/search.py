@@ -6,6 +6,7 @@ import os
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from graphmodel import git
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warning
 from graphmodel.files import slashed
 from graphmodel.files.slashed import is_within
@@ -237,7 +238,7 @@ class Search:
             )
             return not is_copy
         doubtful = places.doubtful_folders.match(name) or places.template_folders.match(name)
-        return bool(doubtful) and name[0] != "." and os.path.isdir(f"{entry.path}/.git")
+        return bool(doubtful) and name[0] != "." and git.has_git_folder(entry.path)
 
     def is_handoff_folder(self, path: str) -> bool:
         named = self.places.folders.match(path.rpartition("/")[2])
@@ -329,7 +330,7 @@ def home_of(folder: str, places: Places) -> str:
 
 
 def is_project(folder: str, places: Places) -> bool:
-    return _has(folder, ".git") or _has_project_files(folder, places)
+    return git.is_top(folder) or _has_project_files(folder, places)
 
 
 def _has_project_files(folder: str, places: Places) -> bool:
@@ -343,7 +344,7 @@ def _has_project_files(folder: str, places: Places) -> bool:
 
 def _is_code(folder: str, places: Places) -> bool:
     """A package or repository may be called `handoff`. One that has only handoffs is no code."""
-    if _has(folder, ".git"):
+    if git.is_top(folder):
         return _has_project_files(folder, places)
     return any(_has(folder, name) for name in places.code_files)
 

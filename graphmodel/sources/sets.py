@@ -22,7 +22,7 @@ from graphmodel.sources.project import project_root
 from graphmodel.sources.search import Find, Search, home_of, is_project
 
 # What marks another repository, or a Python environment.
-_NOT_OURS = frozenset({".git", "pyvenv.cfg", "conda-meta"})
+_NOT_OURS = frozenset({git.FOLDER, "pyvenv.cfg", "conda-meta"})
 # What git ignores of an agent's settings is personal, even to a glob that names it.
 _PERSONAL = (".claude", ".cursor")
 
@@ -90,6 +90,8 @@ class SetFinder:
 
     def is_ignored(self, root: str, path: str) -> bool:
         """Whether git's rules keep this file from a search of its project."""
+        if self._ignored(root) is None:
+            return False
         names = path.split("/")
         globs = self._globs
         for depth in range(1, len(names)):
@@ -98,13 +100,15 @@ class SetFinder:
 
     def _unless_ignored(self, root: str, path: str, globs: Globs) -> Globs:
         """Only a glob that spells it out reaches what git ignores. A folder ends in `/`."""
-        if path not in self._ignored(root):
+        if (ignored := self._ignored(root)) is None:  # git refuses, and it may be personal
+            return Globs(()) if path.startswith(_PERSONAL) else globs
+        if path not in ignored:
             return globs
         named = globs.starting_with(path.rstrip("/"))
         if not named.patterns or path.startswith(_PERSONAL):
             return Globs(())
         # Git also lists a folder that is not ignored itself, if all that it holds is.
-        if path.endswith("/") and git.not_ignored([Path(root, path)]):
+        if path.endswith("/") and git.index.not_ignored([Path(root, path)]):
             return Globs(tuple(it for it in named.patterns if set(it).isdisjoint("*?[")))
         return named
 
@@ -134,8 +138,8 @@ class SetFinder:
 
     def _possible_roots(self, folder: str) -> list[str]:
         """Where the globs may start for what is in `folder`, the likeliest first."""
-        if top := git.work_tree(folder):
-            return [slashed.of(top)]
+        if top := git.top_of(folder):
+            return [top]
         above = [folder, *map(str, Path(folder).parents)]
         home = slashed.realpath(os.path.expanduser("~"))  # its `.claude` marks no project
         known = [root for root in above if root in self._roots]
@@ -144,11 +148,11 @@ class SetFinder:
 
     def _in_folder(self, folder: str, search: Search) -> Iterator[Find]:
         """Of the project that `folder` is or is in, and of those that the search met below it."""
-        in_git = git.work_tree(folder) is not None
+        in_git = git.top_of(folder) is not None
         below = {
             other
             for other in search.walked
-            if other != folder and is_within(other, folder) and os.path.lexists(f"{other}/.git")
+            if other != folder and is_within(other, folder) and git.is_top(other)
         }
         if not in_git and folder not in self._roots and not is_project(folder, self._places):
             below |= self._projects_among(sorted(set(search.walked) - {folder}), folder)
@@ -162,7 +166,7 @@ class SetFinder:
             yield from self._walk(root, root, below, search.warnings)
 
     def _is_loose_root(self, root: str, folder: str) -> bool:
-        return is_within(root, folder) and os.path.isdir(root) and git.work_tree(root) is None
+        return is_within(root, folder) and os.path.isdir(root) and git.top_of(root) is None
 
     def _projects_among(self, folders: Iterable[str], top: str) -> set[str]:
         """The outermost, in a folder of projects. `folders` has each before those inside it."""
@@ -177,7 +181,8 @@ class SetFinder:
         self, root: str, start: str, others: Set[str], warnings: list[Diagnostic]
     ) -> list[Find]:
         """The documents of the project `root` that are under `start`."""
-        globs, whole = self._globs_in(root, start), start == root
+        globs = self._globs_in(root, start)
+        whole = start == root and self._ignored(root) is not None
         finds: dict[str, Find] = {}
         pending = [(start, globs)] if globs.patterns else []
         while pending:
@@ -217,7 +222,7 @@ class SetFinder:
         if file.is_symlink():  # CLAUDE.md is often a link to AGENTS.md
             real = slashed.realpath(file)
             target = slashed.relpath(real, root) if is_within(real, root) else None
-            if target and (self.owner(root, target) or target in self._ignored(root)):
+            if target and (self.owner(root, target) or target in (self._ignored(root) or ())):
                 return None
             if self._places.excluded.covers(real):
                 return None
@@ -235,8 +240,9 @@ def is_there(root: str) -> bool:
     return False
 
 
-def _ignored_in(root: str) -> frozenset[str]:
-    if os.path.lexists(f"{root}/.git"):
-        with suppress(GraphModelError):  # without git, nothing is ignored
-            return git.ignored(Path(root))
-    return frozenset()
+def _ignored_in(root: str) -> frozenset[str] | None:
+    """None if git refuses to say."""
+    with git.unless_refused():
+        checkout = git.checkout_at(root)
+        return git.index.ignored(checkout) if checkout else frozenset()
+    return None

@@ -6,10 +6,8 @@ import os
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
 
 from graphmodel import git
-from graphmodel.diagnostics import GraphModelError
 from graphmodel.files import slashed
 from graphmodel.sources.places import Places, is_markdown
 
@@ -19,7 +17,7 @@ MAX_ENTRIES = 500  # of a larger folder, only these and what git tracks are seen
 class Unsearched:
     def __init__(self, places: Places) -> None:
         self._places = places
-        self._tracked: dict[Path, list[str]] = {}
+        self._tracked: dict[str, list[str]] = {}
 
     def notes(self, folder: str, *, among_handoffs: bool) -> list[str]:
         """The files that look like handoffs. In a handoff folder, any Markdown file does."""
@@ -52,7 +50,7 @@ class Unsearched:
 
     def _tracked_in(self, folder: str) -> Iterator[str]:
         real = slashed.realpath(folder)
-        if repository := git.work_tree(real):
+        if repository := git.top_of(real):
             if repository not in self._tracked:
                 self._tracked[repository] = _tracked_markdown(repository)
             inside = (f for f in self._tracked[repository] if f.startswith(f"{real}/"))
@@ -75,9 +73,7 @@ class Unsearched:
         return bool(rolling) or places.is_named(name) or any(map(places.folders.match, folders[1:]))
 
 
-def _tracked_markdown(repository: Path) -> list[str]:
-    try:
-        listed = git.run(repository, ("ls-files", "-z", "--", ":(icase)*.md", ":(icase)*.markdown"))
-    except GraphModelError:
-        return []
-    return [f"{repository}/{name}" for name in os.fsdecode(listed).split("\0") if name]
+def _tracked_markdown(top: str) -> list[str]:
+    with git.unless_refused():
+        return [f"{top}/{name}" for name in git.index.tracked_markdown(git.Checkout(top))]
+    return []

@@ -6,11 +6,11 @@ Anything else can only have been named, so it stays, with a warning.
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterable, Mapping, Set
 from pathlib import Path
 from typing import Any
 
+from graphmodel import git
 from graphmodel.diagnostics import Code, Diagnostic, warning
 from graphmodel.files import slashed
 from graphmodel.sources.discovery import Collection
@@ -28,9 +28,7 @@ def about(collection: Collection, places: Places) -> dict[str, Any]:
     """For `Supplied.about`: marks a collection that a search from above would skip."""
     directory = collection.directory
     is_template = any(map(places.template_folders.match, directory.split("/")))
-    tops = (
-        slashed.of(above) for above in Path(directory).parents if os.path.lexists(above / ".git")
-    )
+    tops = filter(git.is_top, map(slashed.of, Path(directory).parents))
     is_foreign = any(foreign_folders(top, [top, directory], places) for top in tops)
     return {KEY: True} if is_template or is_foreign else {}
 

@@ -13,7 +13,7 @@ from graphmodel.executor.ledger import Ledger
 from graphmodel.executor.store import StoredHandoff
 from graphmodel.files import slashed
 from graphmodel.files.slashed import is_within
-from graphmodel.git.repository import checkout_at
+from graphmodel.git import checkout_at
 from graphmodel.handoffs import ids
 from graphmodel.sources.discovery import Collection
 from graphmodel.sources.identity import IDENTITY_FILE

@@ -66,7 +66,7 @@ def paths(exclusions: Exclusions) -> Iterator[str]:
     """Those that the search left out, and where their files were before a rename."""
     for path in exclusions.matched:
         yield path
-        if exclusions.anchors and (top := git.work_tree(os.path.dirname(path))):
+        if exclusions.anchors and (top := git.top_of(os.path.dirname(path))):
             for file, former in exclusions.anchors.renames(top).items():
                 if is_within(file, path):
                     yield from (it for it in former if not os.path.lexists(it))

@@ -65,7 +65,7 @@ class SetAside:
                 self.paths.add(part)
             elif blamed := _blamed(roots, part, conventions):
                 self._drop(blamed)
-            elif git.work_tree(part):  # a checkout that is read along with a root
+            elif git.top_of(part):  # a checkout that is read along with a root
                 self.paths.add(part)
         if not self.roots or (roots, paths) == (self.roots, self.paths):
             raise GraphModelError(self.faults) from None

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from graphmodel import git
 from graphmodel.compiler.fates import fate_columns
-from graphmodel.diagnostics import Code, Diagnostic, GraphModelError
+from graphmodel.diagnostics import Diagnostic
 from graphmodel.files import bundled
 from graphmodel.handoffs.document import marks_of
 from graphmodel.handoffs.revisions import History, Revision, read_history
@@ -143,10 +143,10 @@ def list_history(
         excluded = reader.conventions.places.excluded
         try:
             return listing(read_history(repository, collection.folder, in_graph, excluded))
-        except GraphModelError as cause:
-            if strict or cause.diagnostics[0].code != Code.GIT:
+        except git.GitError as refusal:
+            if strict:
                 raise
-            return listing(History(kept=in_graph(), warnings=(git.left_unread(cause),)))
+            return listing(History(kept=in_graph(), warnings=(refusal.as_warning(),)))
 
     found = attempt(collection.repository)
     if not exposed:

@@ -25,7 +25,7 @@ from graphmodel.executor.store import Store, StoredHandoff, StoredNode
 from graphmodel.extraction.facts import Facts, Props
 from graphmodel.files import slashed
 from graphmodel.files.slashed import is_within
-from graphmodel.git.repository import is_commit
+from graphmodel.git.history import is_commit
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.handoffs.history import UNCOMMITTED, Event, Fates, fates_before
@@ -55,7 +55,7 @@ def with_unseen(
     unseen, excluded = [], conventions.places.excluded
     for file in sorted(histories - {collection.folder for collection in found.collections}):
         if os.path.isabs(file) and any(is_within(file, slashed.realpath(root)) for root in roots):
-            repository = None if os.path.lexists(file) else git.work_tree(os.path.dirname(file))
+            repository = None if os.path.lexists(file) else git.top_of(os.path.dirname(file))
             if repository and not (excluded.covers(file) or is_complete(repository, file)):
                 unseen.append(replace(collection_of(file, conventions), files=(), whole=True))
     empty = (

@@ -77,7 +77,7 @@ class QueueFile:
                 if (status := _status(file)) and not stat.S_ISREG(status.st_mode):
                     message = "this belongs to the retry queue, and is not a regular file"
                     raise error(Code.QUEUE, message, Span(str(file)), f"move it away, {_ELSEWHERE}")
-            if exposed := git.not_ignored(files):
+            if exposed := git.index.not_ignored(files):
                 message = "the retry queue holds private paths, and git does not ignore this file"
                 hint = f"ignore and untrack its whole folder, {_ELSEWHERE}"
                 raise error(Code.QUEUE, message, Span(str(exposed[0])), hint)

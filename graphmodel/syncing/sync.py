@@ -92,9 +92,12 @@ def write_markdown(job: Job, writer: Writer) -> WriteResult:
             baseline = writer.baseline(handoffs=job.verb in ("sync", "reconcile"))
             reader = _reader(job, writer, baseline, aside)
             try:
-                if result := _attempt(job, writer, baseline, reader, aside, stated):
+                with git.session() as asked:
+                    result = _attempt(job, writer, baseline, reader, aside, stated)
+                if result:
                     writer.prepare_next_sync(notices.KEY)
-                    return result
+                    warnings = *result.warnings, *asked.warnings(beside=result.warnings)
+                    return replace(result, warnings=warnings)
             except GraphModelError as cause:
                 aside.add(cause, reader.conventions)
 
@@ -197,11 +200,10 @@ def _survey(
             within = conventions.without(replace(exclusions, projects=projects))
         wanted = has_history if job.git_history is None and histories else bool(job.git_history)
         sets = set_finder(reader.model, within, known_roots)
-        found = discover(roots, within, git_history=wanted, sets=sets)
+        strict = job.verb != "sync"  # all or nothing
+        found = discover(roots, within, git_history=wanted, sets=sets, strict=strict)
         if wanted and job.verb in ("sync", "reconcile"):
             found = history.with_unseen(found, roots, histories, within)
-        if job.verb != "sync":  # all or nothing
-            git.refuse_unread(found.warnings)
         for collection in found.collections:
             collection.project.keep_answers_in(writer.proofs, reader_digest(_model_state(baseline)))
         return found

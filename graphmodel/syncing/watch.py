@@ -13,12 +13,12 @@ from functools import lru_cache, partial
 
 import watchfiles
 
+from graphmodel import git
 from graphmodel.compiler import ir
 from graphmodel.diagnostics import UNAVAILABLE, USAGE, Code, Diagnostic, GraphModelError
 from graphmodel.executor.results import WriteResult
 from graphmodel.files import slashed
 from graphmodel.files.stamps import stamp
-from graphmodel.git.repository import checkout_at
 from graphmodel.handoffs.conventions import Conventions, load_conventions
 from graphmodel.modelling.load import load_model, load_plan
 from graphmodel.modelling.reader import set_finder
@@ -135,9 +135,11 @@ def _look(roots: Sequence[str], model: ir.Model | None) -> tuple[object, list[st
         paths += (
             f"{c.state_folder}/{name}" for name in ("graph-project-id", "graph-ai-cache.json")
         )
-        if c.rolling and c.top and (checkout := checkout_at(c.top)):
-            paths.append(f"{checkout.git_folder}/logs/HEAD")
-    return (_stamps(paths), faults), paths
+    tips = []
+    for top in sorted({c.top for c in collections if c.rolling and c.top}):
+        with git.unless_refused():  # which the sync reports
+            tips.append(git.Checkout(top).tip)
+    return (_stamps(paths), tips, faults), paths
 
 
 def _reachable(

@@ -307,11 +307,14 @@ def test_answers_given_in_a_worktree_count(embedded, shop, tmp_path):
     assert embedded.edges("SUPERSEDES", "text", "text") == [("Use one more", "Use one")]
 
 
-def test_an_unchanged_sync_runs_no_git(embedded, shop, tmp_path, monkeypatch):
+def test_an_unchanged_sync_reads_no_history(embedded, shop, tmp_path, monkeypatch):
     roots = [shop, worktree(shop, tmp_path / "fix"), clone(shop, tmp_path / "copy")]
     embedded.sync(roots)
-    monkeypatch.setattr(subprocess, "run", lambda *_, **__: pytest.fail("git was run"))
+    commands, run = [], subprocess.run
+    monkeypatch.setattr(subprocess, "run", lambda it, **how: commands.append(it) or run(it, **how))
     assert embedded.sync(roots).handoffs.unchanged == 1
+    assert sum("config" in it for it in commands) == 2  # one for each repository
+    assert all({"config", "symbolic-ref", "rev-parse"} & set(it) for it in commands)
 
 
 # Clones and names

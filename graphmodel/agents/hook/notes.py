@@ -13,9 +13,9 @@ from graphmodel.diagnostics import Diagnostic, GraphModelError
 from graphmodel.engines.target import Target
 from graphmodel.executor.results import WriteResult
 from graphmodel.files import slashed
+from graphmodel.git import top_of
 from graphmodel.handoffs.body.records import UNKNOWN_HEADING
 from graphmodel.modelling.read import read
-from graphmodel.sources.belonging import top_of
 from graphmodel.text.credentials import mask
 
 

@@ -188,9 +188,8 @@ def _own_files(projects: SettingsFile, home: Path, remove: bool) -> Iterator[_Wr
 def _kept_from_git(path: Path) -> Iterator[_Write]:
     """Through this clone's own list, since `.gitignore` is the team's."""
     with suppress(GraphModelError):  # git cannot read this repository, or the file is behind a link
-        if (top := git.work_tree(str(path.parent))) and git.not_ignored([path]):
-            where = git.run(top, ("rev-parse", "--git-path", "info/exclude"))
-            exclude = top / os.fsdecode(where).rstrip("\n")
+        if (top := git.top_of(str(path.parent))) and git.index.not_ignored([path]):
+            exclude = git.index.exclude_file(git.Checkout(top))
             pattern = f"**/{path.parent.name}/{path.name}"
             lines = read_bytes(exclude).splitlines() if exclude.exists() else []
             if pattern.encode() not in lines:

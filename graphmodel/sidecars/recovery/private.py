@@ -22,8 +22,8 @@ def usual_place(name: str, option: str) -> Path:
     except OSError as cause:
         message = f"the current folder cannot be read: {cause.strerror}"
         raise error(Code.UNREADABLE, message, None, hint) from None
-    if repository := git.work_tree(here):
-        return repository / RECOVERY_FOLDER / name
+    if repository := git.top_of(here):
+        return Path(repository, RECOVERY_FOLDER, name)
     message = f"this is not a git work tree, so there is no {RECOVERY_FOLDER} to default to"
     raise error(Code.NOT_IGNORED, message, Span(here), hint)
 
@@ -36,7 +36,7 @@ def prepare(files: Iterable[Path]) -> None:
     for folder, names in by_folder.items():
         real = Path(os.path.realpath(folder))
         # A crash can leave a temporary file, so its name must be ignored too.
-        if exposed := git.not_ignored([real / name for name in (*names, ".tmp-0")]):
+        if exposed := git.index.not_ignored([real / name for name in (*names, ".tmp-0")]):
             message = "git does not ignore this, and it would name other projects"
             hint = "add its folder to .gitignore (`output/private/`), or choose another `--out`"
             raise error(Code.NOT_IGNORED, message, Span(str(exposed[0])), hint)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from graphmodel.git.repository import Checkout, Repository, checkout_at, repository_at
+from graphmodel.git import Checkout, Repository, checkout_at, repository_at, unless_refused
 from graphmodel.sources.copies import lead_first
 from graphmodel.sources.register import Entry
 
@@ -56,6 +56,8 @@ def families_of(tops: Iterable[str], entries: Mapping[str, Entry]) -> list[Famil
             met.setdefault(common, []).append(checkout)
         elif top in entries and (bare := repository_at(top)):
             repositories.setdefault(bare.common, bare)
+    for repository in repositories.values():
+        _settle_origin(repository, entries.get(repository.home))
     clones: dict[str, list[Repository]] = {}
     for repository in repositories.values():
         clones.setdefault(_origin(repository, repositories.values(), entries), []).append(
@@ -74,9 +76,20 @@ def first_commits(repository: Repository, entries: Mapping[str, Entry]) -> Seque
     """Asked of git once, and then remembered."""
     entry = entries.get(repository.home)
     origin = repository.origin if repository.remote else None
-    if entry and entry.has_birth(repository.birth) and entry.origin == origin:
-        return entry.first_commits or repository.first_commits
-    return repository.first_commits
+    is_same = entry and entry.has_birth(repository.birth) and entry.origin == origin
+    if entry and is_same and entry.first_commits:
+        return entry.first_commits
+    with unless_refused():
+        return repository.first_commits
+    return ()  # not known, so they prove nothing and are asked for again
+
+
+def _settle_origin(repository: Repository, entry: Entry | None) -> None:
+    """Where git refuses to name the remote, the remembered one stands, so that no id changes."""
+    with unless_refused():
+        if repository.origin:
+            return
+    repository.assume(entry.origin if entry and entry.has_birth(repository.birth) else None)
 
 
 def _origin(

@@ -6,6 +6,7 @@ import os
 from collections.abc import Mapping, Sequence
 from functools import cache, partial
 
+from graphmodel import git
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
 from graphmodel.executor.ledger import Ledger
 from graphmodel.files import slashed
@@ -112,11 +113,15 @@ class Moves:
         reach = self._reach
         # Earlier releases kept no entry for a plain folder, and 0.1.0 none for a repository.
         unsure = () if reach.owners[folder] in reach.entries else family.checkouts
-        return (
-            all(handoff.fingerprint for handoff in reach.stored[folder])  # else they were imported
-            and not (set_at(folder) or os.path.lexists(folder) or folder in reach.collections)
-            and not any(it.repository.shallow or it.versions(place) for it in unsure)
-        )
+        with git.unless_refused():
+            return (
+                all(it.fingerprint for it in reach.stored[folder])  # else they were imported
+                and not (set_at(folder) or os.path.lexists(folder) or folder in reach.collections)
+                and not any(
+                    it.repository.shallow or git.history.versions(it, place) for it in unsure
+                )
+            )
+        return False
 
     def _follow_splits(self) -> None:
         """Where clones of one project have become two projects, each needs all of its own notes."""
@@ -150,6 +155,7 @@ class Moves:
         moved = (family for it, family in repositories if entry.has_birth(it.birth))
         if (family := next(moved, None)) or self._is_shared:
             return family
+        is_deleted = not os.path.lexists(home) and os.path.isdir(os.path.dirname(home))
         for repository, family in repositories:
             known = (
                 None if reach.is_replaced(repository.home) else reach.entries.get(repository.home)
@@ -157,8 +163,12 @@ class Moves:
             if known and known.birth:
                 if known.project == entry.project or entry.origin == repository.origin:
                     return family
-            elif entry.is_of(repository):
-                return family
+                # A copy that was synced beside its original succeeds it once that is deleted.
+                if set(known.first_commits).isdisjoint(entry.first_commits) or not is_deleted:
+                    continue
+            with git.unless_refused():
+                if entry.is_of(repository):
+                    return family
         return None
 
     def _carry_over(self, home: str, entry: Entry, family: Family) -> None:

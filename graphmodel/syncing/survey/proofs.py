@@ -14,7 +14,6 @@ from graphmodel.executor.ledger import Ledger
 from graphmodel.files import slashed
 from graphmodel.files.slashed import is_within
 from graphmodel.files.text import read_bytes
-from graphmodel.git.repository import Checkout, checkout_at
 from graphmodel.handoffs import ids
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.document import MAX_HANDOFF_BYTES, read_document
@@ -25,7 +24,7 @@ _MOST_RENAMES, _MOST_VERSIONS = 16, 32
 
 
 def renamed_in_git(
-    place: str, checkout: Checkout, found: Sequence[Collection]
+    place: str, checkout: git.Checkout, found: Sequence[Collection]
 ) -> Collection | None:
     """The collection to which git says that the files at `place` went, in one step or several."""
     by_file = {
@@ -35,7 +34,9 @@ def renamed_in_git(
         for name in collection.files
     }
     for _ in range(_MOST_RENAMES if by_file else 0):
-        paths = sorted(checkout.destinations(place))
+        paths = []
+        with git.unless_refused():
+            paths = sorted(git.history.destinations(checkout, place))
         if arrived := next((by_file[path] for path in paths if path in by_file), None):
             return arrived
         if not paths or is_within(paths[0], place):
@@ -56,9 +57,10 @@ def holds_the_notes(
     commits = [match[1] for it in stored.values() if (match := _REVISION.fullmatch(it.path))]
     if commits:
         names = {ledger.path.partition("@")[0] for ledger in stored.values()}
-        top = collection.top
-        checkout = checkout_at(top) if top and names & files.keys() else None
-        return checkout is not None and checkout.commits.issuperset(commits)
+        with git.unless_refused():
+            if collection.top and names & files.keys():
+                return git.Checkout(collection.top).commits.issuperset(commits)
+        return False
     missing = sum(ledger.path not in files for ledger in stored.values())
     if missing > (len(stored) // 4 if same_name else 0):
         return False
@@ -75,11 +77,14 @@ def _texts(collection: Collection, name: str) -> Iterator[bytes]:
     """The file and then, since each session rewrites a rolling one, its versions in git."""
     with suppress(GraphModelError):
         yield read_bytes(f"{collection.directory}/{name}", MAX_HANDOFF_BYTES)
-        top = collection.repository if collection.rolling else None
-        if top and (checkout := checkout_at(slashed.of(top))):
-            place = slashed.relpath(collection.folder, top)
-            blobs = checkout.versions(place).get(place, [])[:_MOST_VERSIONS]
-            yield from git.read_blobs(top, blobs).values()
+    if collection.rolling and collection.top:
+        checkout, place = (
+            git.Checkout(collection.top),
+            slashed.relpath(collection.folder, collection.top),
+        )
+        with git.unless_refused():
+            blobs = git.history.versions(checkout, place).get(place, [])[:_MOST_VERSIONS]
+            yield from git.history.read_blobs(checkout, blobs).values()
 
 
 def _has_most(id: str, ledger: Ledger, data: bytes, conventions: Conventions) -> bool:

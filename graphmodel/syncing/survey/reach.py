@@ -10,7 +10,6 @@ from graphmodel import git
 from graphmodel.diagnostics import Code, Diagnostic
 from graphmodel.executor.store import StoredHandoff
 from graphmodel.files import slashed
-from graphmodel.git.repository import checkout_at
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.sources.discovery import Collection, Discovery
 from graphmodel.sources.places import is_markdown
@@ -57,8 +56,8 @@ class Reach:
         named: dict[str, set[str]] = {}
         for root in map(slashed.realpath, roots):
             self.roots.add(root)
-            if top := git.work_tree(root):
-                named.setdefault(slashed.of(top), set()).add(slashed.relpath(root, top))
+            if top := git.top_of(root):
+                named.setdefault(top, set()).add(slashed.relpath(root, top))
         for checkout in found.checkouts:  # one that holds no root was searched from above
             self.places.setdefault(checkout, set()).update(named.get(checkout, ["."]))
         return found
@@ -109,9 +108,11 @@ class Reach:
     def is_replaced(self, top: str) -> bool:
         """Whether another repository now stands where one was synced."""
         if top not in self._replaced:
+            self._replaced[top] = False
             entry = self._entries_by_top.get(top)
-            checkout = checkout_at(top) if entry and entry.birth else None
-            self._replaced[top] = bool(entry and checkout and not entry.is_of(checkout.repository))
+            if entry and entry.birth and (checkout := git.checkout_at(top)):
+                with git.unless_refused():
+                    self._replaced[top] = not entry.is_of(checkout.repository)
         return self._replaced[top]
 
     def stored_in(self, tops: Iterable[str]) -> Iterator[tuple[str, str]]:
@@ -136,7 +137,7 @@ class Reach:
 
     def _top_of(self, folder: str) -> str:
         directory = os.path.dirname(folder) if is_markdown(folder) else folder
-        repository = git.work_tree(directory)
+        repository = git.top_of(directory)
         top = project_root(directory, repository, self.conventions.places)
         if repository and os.path.exists(folder):
             return top

@@ -12,11 +12,10 @@ from graphmodel.diagnostics import Code, Diagnostic, Span, warning
 from graphmodel.executor.changes import Request, Supplied
 from graphmodel.files import slashed
 from graphmodel.files.slashed import folded, is_within
-from graphmodel.git.repository import is_orphan, repository_at
+from graphmodel.git import Checkout, is_orphan, repository_at, top_of, unless_refused
 from graphmodel.handoffs.conventions import Conventions
-from graphmodel.handoffs.ids import derived_collection_id
+from graphmodel.handoffs.ids import derived_collection_id, set_id
 from graphmodel.sources import register
-from graphmodel.sources.belonging import top_of
 from graphmodel.sources.copies import count_once
 from graphmodel.sources.discovery import Collection, Discovery, same_identity
 from graphmodel.sources.places import directory_of
@@ -132,7 +131,7 @@ class Survey:
                 origin=repository.origin if repository.remote else None,
                 birth=repository.birth,
                 first_commits=first_commits(repository, self._reach.entries),
-                tip=tip or next((checkout.tip for checkout in checkouts), None),
+                tip=tip or _tip_of(checkouts) or (old.tip if old else None),
                 strangers=self._strangers(repository.home),
                 worktrees=[checkout.top for checkout in checkouts if checkout.linked],
             )
@@ -175,6 +174,7 @@ class Survey:
             if family.checkouts:
                 self._share_out(family, collections, project.root)
                 home = family.anchor or family.home
+                collections = [_with_remote_id(it, family.remote) for it in collections]
                 collections = count_once(collections, family.lead_first, home)
             for collection in collections:
                 if self._is_taken(collection, family, holders.get(collection.id)):
@@ -239,3 +239,16 @@ class Survey:
                     hint = "if they are one, give both the same `origin` remote"
                     yield warning(Code.SAME_IDENTITY, message, Span(family.home), hint)
                 twins.append(family)
+
+
+def _tip_of(checkouts: Sequence[Checkout]) -> str | None:
+    with unless_refused():
+        return next((checkout.tip for checkout in checkouts), None)
+    return None
+
+
+def _with_remote_id(collection: Collection, origin: str | None) -> Collection:
+    """Where git refused to name the remote, a set keeps the id that the remembered one gives."""
+    if collection.set and collection.identity == "derived" and origin and not os.path.isabs(origin):
+        return replace(collection, id=set_id(origin, collection.set), identity="remote")
+    return collection

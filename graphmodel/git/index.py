@@ -1,0 +1,53 @@
+"""What a checkout tracks, ignores and leaves out. Paths in answers start at its top."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from graphmodel.files import slashed
+from graphmodel.git.layout import top_of
+from graphmodel.git.repository import Checkout
+
+MARKDOWN = ":(icase)*.md", ":(icase)*.markdown"
+
+
+def not_ignored(files: Iterable[Path]) -> list[Path]:
+    """Those that git tracks or could add. They need not exist. Each checkout is asked once."""
+    by_top: dict[str, dict[str, Path]] = {}
+    for file in files:
+        if top := top_of(file.parent):
+            by_top.setdefault(top, {})[f"./{slashed.relpath(file, top)}"] = file
+    found: list[Path] = []
+    for top, names in by_top.items():
+        asked = (f"{name}\0" for name in names)
+        said = Checkout(top).ask("check-ignore", "--stdin", "-z", stdin=asked, may_be_no=True)
+        ignored = set(said.split("\0"))
+        found += (file for name, file in names.items() if name not in ignored)
+    return found
+
+
+def ignored(checkout: Checkout) -> frozenset[str]:
+    """All that is there and ignored, for a walk. A folder ends in `/`, and stands for its files."""
+    return frozenset(_files(checkout, "--others", "--ignored", "--exclude-standard", "--directory"))
+
+
+def tracked_markdown(checkout: Checkout) -> list[str]:
+    return _files(checkout, "--", *MARKDOWN)
+
+
+def left_out(checkout: Checkout, place: str) -> list[str]:
+    """The files at or under `place` that are missing only because the checkout is sparse."""
+    tagged = _files(checkout, "-t", "--", f":(literal){place}")
+    skipped = (it.removeprefix("S ") for it in tagged if it.startswith("S "))
+    return [it for it in skipped if not os.path.lexists(f"{checkout.top}/{it}")]
+
+
+def exclude_file(checkout: Checkout) -> Path:
+    """The clone's own list of what to ignore."""
+    return Path(checkout.top, checkout.ask("rev-parse", "--git-path", "info/exclude"))
+
+
+def _files(checkout: Checkout, *options: str) -> list[str]:
+    return checkout.ask("ls-files", "-z", *options).split("\0")[:-1]
