@@ -1,16 +1,18 @@
-"""A section cut into passages: runs of whole paragraphs, items or table rows."""
+"""A section cut into passages: runs of whole paragraphs, items, table rows or blocks of code."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, pairwise
 from typing import NamedTuple
+
+from graphmodel.markdown.blocks import Markdown
 
 USUAL = 700  # characters: a passage takes no further block that would make it longer
 LONGEST = 1200
 
-_ITEM = re.compile(r" ?(?:[-*+] |\d+[.)] |\|)")
-_HEADING = re.compile(r" {0,3}#{1,6}(?: |$)")
+_HEADING = re.compile(r" {0,3}#{1,6}\s")
 
 
 class Passage(NamedTuple):
@@ -20,40 +22,39 @@ class Passage(NamedTuple):
 
 def cut(text: str, first_line: int) -> list[Passage]:
     """A Markdown heading is left out, unless the section holds nothing else."""
-    heading, _, body = text.partition("\n")
-    if body and _HEADING.match(heading):
-        text, first_line = body, first_line + 1
+    blocks = list(_blocks(text))
+    if len(blocks) > 1 and _HEADING.match(text):
+        del blocks[0]
     spans: list[tuple[int, int]] = []
-    for start, end in _blocks(text):
+    for start, end in blocks:
         if spans and end - spans[-1][0] <= USUAL:
             start = spans.pop()[0]
         spans.append((start, end))
-    passages, line, counted = [], first_line, 0
-    for start, end in spans:
-        line, counted = line + text.count("\n", counted, start), start
-        passages.append(Passage(line, text[start:end].rstrip()))
-    return passages
+    return list(_passages(text, spans, first_line))
 
 
 def blocks_of(text: str) -> Iterator[Passage]:
-    """Each paragraph, item or table row alone, with its line counted from 0."""
-    line = counted = 0
-    for start, end in _blocks(text):
+    """Each block alone, with its line counted from 0."""
+    return (Passage(line, it.strip()) for line, it in _passages(text, _blocks(text), 0))
+
+
+def _passages(text: str, spans: Iterable[tuple[int, int]], line: int) -> Iterator[Passage]:
+    counted = 0
+    for start, end in spans:
         line, counted = line + text.count("\n", counted, start), start
-        yield Passage(line, text[start:end].strip())
+        yield Passage(line, text[start:end].rstrip())
 
 
 def _blocks(text: str) -> Iterator[tuple[int, int]]:
-    start, at = None, 0
-    for line in text.split("\n"):
-        if start is not None and (not line.strip() or _ITEM.match(line)):
-            yield from _fitted(text, start, at - 1)
-            start = None
-        if start is None and line.strip():
-            start = at
-        at += len(line) + 1
-    if start is not None:
-        yield from _fitted(text, start, len(text))
+    """What stands between two blocks, such as a comment, is kept as one more."""
+    lines = text.split("\n")
+    offsets = list(accumulate((len(line) + 1 for line in lines), initial=0))
+    borders = {0, len(lines)}
+    for block in Markdown(text, "").blocks:
+        borders |= {block.start - 1, block.end}
+    for first, following in pairwise(sorted(borders)):
+        if filled := [number for number in range(first, following) if lines[number].strip()]:
+            yield from _fitted(text, offsets[filled[0]], offsets[filled[-1] + 1] - 1)
 
 
 def _fitted(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:

@@ -9,6 +9,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from graphmodel.markdown.repairs import fences_in
 from graphmodel.text.excerpts import CONTROL, one_line, window
 from graphmodel.text.sentences import CODE_SPAN, sentences
 from graphmodel.text.words import any_of
@@ -22,7 +23,6 @@ _BOLD = re.compile(rf"(?P<span>{CODE_SPAN})|(?<![/*])\*\*(?![/*])")
 _LINK = re.compile(
     rf"(?P<span>{CODE_SPAN})|(?<!!)\[(?P<label>[^\[\]]{{1,200}})\]\((?!http)[^()\s]*\)"
 )
-_FENCE = re.compile(r"\s*(`{3,}|~{3,})[^`]*$")
 _MARKER = re.compile(r"( *)(?:-|\d{1,9}\.) ")
 _REFERS_BACK = re.compile(rf"(?i)[\W_]*{any_of('referring_back')}")
 _UNFINISHED = re.compile(r"[:：][*_]*$")
@@ -139,34 +139,37 @@ def item(pieces: Sequence[Piece], chosen: Collection[int], before: str, after: s
 
 
 def _lines(text: str) -> Iterator[tuple[str | None, str]]:
-    """Code comes in runs of lines, which an empty line or a comment starts."""
-    fence = ""
-    run: list[str] = []
+    lines, at = text.split("\n"), 0
+    for fence in fences_in(lines):
+        yield from _prose_lines(lines, at, fence.start)
+        at = fence.end + 1
+        for run in _runs_of_code(lines[fence.start + 1 : fence.end if fence.closed else at]):
+            if len(body := "\n".join(run)) > 2 * LONGEST_PIECE:
+                body = body[: 2 * LONGEST_PIECE].rpartition("\n")[0] + "\n…"
+            if body:
+                yield CODE, body.strip("\n")
+    yield from _prose_lines(lines, at, len(lines))
 
-    def runs() -> Iterator[tuple[str | None, str]]:
-        if len(body := "\n".join(run)) > 2 * LONGEST_PIECE:
-            body = body[: 2 * LONGEST_PIECE].rpartition("\n")[0] + "\n…"
-        run.clear()
-        if body.strip():
-            yield CODE, body.strip("\n")
 
-    for number, line in enumerate(text.split("\n")):
-        if fence:
-            closes = line.strip().startswith(fence) and not line.strip().strip(fence[0])
-            is_comment = line.startswith("# ") and run and not run[-1].startswith("#")
-            if closes or is_comment or (not line.strip() and _is_whole("\n".join(run))):
-                yield from runs()
-            if closes:
-                fence = ""
-            elif line.strip():
-                run.append(CONTROL.sub("\ufffd", line.expandtabs(4)))
-        elif opening := _FENCE.match(line):
-            fence = opening[1]
-        elif number and (marker := _MARKER.match(line)) and line[marker.end() :].strip():
+def _prose_lines(lines: list[str], start: int, end: int) -> Iterator[tuple[str | None, str]]:
+    for number, line in enumerate(lines[start:end], start):
+        if number and (marker := _MARKER.match(line)) and line[marker.end() :].strip():
             yield f"{marker[1]}- ", one_line(line[marker.end() :])
         elif line.strip():
             yield None, one_line(line)
-    yield from runs()
+
+
+def _runs_of_code(lines: list[str]) -> Iterator[list[str]]:
+    """An empty line or a comment starts a new run."""
+    run: list[str] = []
+    for line in lines:
+        is_comment = line.startswith("# ") and run and not run[-1].startswith("#")
+        if is_comment or (not line.strip() and _is_whole("\n".join(run))):
+            yield run
+            run = []
+        if line.strip():
+            run.append(CONTROL.sub("\ufffd", line.expandtabs(4)))
+    yield run
 
 
 def _is_whole(code: str) -> bool:

@@ -30,13 +30,15 @@ class Repairs:
     nested: set[int] = field(default_factory=set)  # fences in a fenced example of Markdown
     warnings: list[Diagnostic] = field(default_factory=list)
 
-    def add(self, block: _Fenced, end: int) -> None:
+    def add(self, block: Fence, end: int) -> None:
         self.code.update(range(block.start, end))
         self.nested.update(number for number in block.nested if number < end)
 
 
 @dataclass(slots=True)
-class _Fenced:
+class Fence:
+    """A fenced block. One that is not `closed` ends on the last line."""
+
     start: int
     end: int
     language: str
@@ -65,7 +67,7 @@ def unwrapped(text: str) -> str:
             max(len(before), len(after)) <= _CHAT_LINES
             and not any(map(_STRUCTURE.match, before + after))
             and any(map(_STRUCTURE.match, inside))
-            and all(block.closed and not block.reopened for block in _fenced(inside, 0))
+            and all(block.closed and not block.reopened for block in fences_in(inside))
         ):
             lines[first] = ""
             lines[end : end + 1] = [""] * (end < len(lines))
@@ -85,8 +87,8 @@ def repair(lines: list[str], first: int, file: str, is_name: Callable[[str], boo
     return repairs
 
 
-def _fenced(lines: list[str], first: int) -> list[_Fenced]:
-    blocks: list[_Fenced] = []
+def fences_in(lines: list[str], first: int = 0) -> list[Fence]:
+    blocks: list[Fence] = []
     opening = None
     for number in range(first, len(lines)):
         line = lines[number]
@@ -94,7 +96,7 @@ def _fenced(lines: list[str], first: int) -> list[_Fenced]:
             continue
         if opening is None:
             opening = fence
-            blocks.append(_Fenced(number, len(lines) - 1, fence[3].lower()))
+            blocks.append(Fence(number, len(lines) - 1, fence[3].lower()))
         elif fence[2].startswith(opening[2]) and len(fence[1]) <= len(opening[1]) + _CLOSER_INDENT:
             nested = blocks[-1].nested
             if blocks[-1].language in _MARKDOWN and (fence[3] or len(nested) % 2):
@@ -109,7 +111,7 @@ def _fenced(lines: list[str], first: int) -> list[_Fenced]:
 def _end_fences(
     lines: list[str], first: int, file: str, is_name: Callable[[str], bool], repairs: Repairs
 ) -> None:
-    blocks = _fenced(lines, first)
+    blocks = fences_in(lines, first)
     # Each repair reads the rest again, so their number is bounded.
     while len(repairs.cuts) < 20 and (found := _left_open(lines, blocks, is_name)):
         block, cut = found
@@ -122,14 +124,14 @@ def _end_fences(
         repairs.warnings.append(
             warning(Code.DAMAGED_MARKDOWN, message, Span(file, block.start), hint)
         )
-        blocks = _fenced(lines, cut)
+        blocks = fences_in(lines, cut)
     for block in blocks:
         repairs.add(block, block.end + 1)
 
 
 def _left_open(
-    lines: list[str], blocks: list[_Fenced], is_name: Callable[[str], bool]
-) -> tuple[_Fenced, int] | None:
+    lines: list[str], blocks: list[Fence], is_name: Callable[[str], bool]
+) -> tuple[Fence, int] | None:
     """The first fence that lacks its end, and the line before which it should have had it.
 
     After a missing end, every opening closes and every closing opens. So where the last fence stays
