@@ -1,5 +1,6 @@
 # The word lists of search, of the comparison of wordings, and of the hooks. Words are parted by
 # spaces, in lower case and without accents. The reader's words are in conventions.yaml.
+# After a change, `make generated` writes words.json, which is what the program loads.
 
 # Neither searched nor compared: English, and the commonest of other languages. No negations.
 filler: >-

@@ -113,7 +113,7 @@ def _problems(note: Handoff, meaning: Meaning) -> Iterator[str]:
             yield f"No section will be read as the briefing's “{section.title}”."
 
 
-class Draft:
+class DraftCheck:
     """`memory` is of one project. `path` is where the draft will be saved, if that is known."""
 
     def __init__(self, memory: Memory, text: str, path: str | None, folder: str | None) -> None:

@@ -12,7 +12,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import AnyHttpUrl, Field
 
-from graphmodel.agents.draft import Draft, check_alone
+from graphmodel.agents.draft import DraftCheck, check_alone
 from graphmodel.agents.freshness import Disk, file_notes, is_of_another_graph
 from graphmodel.agents.protocol import OneToken, Server, argument_notes
 from graphmodel.answers import query as querying
@@ -201,7 +201,7 @@ def build_server(
             if len(names := sorted({it.project for it in memory.handoffs.values()})) > 1:
                 hint = f"give `project`: {', '.join(names[:8])}"
                 raise error(Code.BAD_USAGE, "a draft belongs to one project", None, hint)
-            return Draft(memory, draft, path, briefing.folder_of(project)).check()
+            return DraftCheck(memory, draft, path, briefing.folder_of(project)).check()
 
         with _reported():
             try:

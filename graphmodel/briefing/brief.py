@@ -16,8 +16,8 @@ from graphmodel.answers.projects import Confined
 from graphmodel.answers.selection import Selection
 from graphmodel.answers.steps import current_steps
 from graphmodel.briefing import budget, origin, prose
-from graphmodel.briefing.contents import Contents, section_of
-from graphmodel.briefing.layout import Part, text_of
+from graphmodel.briefing.contents import PartContents, section_of
+from graphmodel.briefing.layout import ProjectPart, text_of
 from graphmodel.briefing.notes import Notes
 from graphmodel.briefing.rows import rows_of
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, error
@@ -136,11 +136,11 @@ def compose(
         notes = Notes(memory if len(names) == 1 else memory.of_project(name), folder)
         theirs = {id: found.get(name, ()) for id, found in rows.items()}
         title = shortened(one_line(memory.shown(name)), 80)
-        parts.append(Contents(notes, room, instructions).part(prose.plain(title), theirs))
+        parts.append(PartContents(notes, room, instructions).part(prose.plain(title), theirs))
     if not (queries or memory.sections or any(map(memory.records, memory.record_types))):
         hint = "`graphmodel read FILE` shows why a handoff gives none"
         raise error(Code.NO_GRAPH, "the handoffs in the graph hold no records", None, hint)
-    parts += [Part("All projects", sections=common)] if common else []
+    parts += [ProjectPart("All projects", sections=common)] if common else []
     # What a small part does not need goes to the larger ones.
     for done, part in enumerate(sorted(parts, key=_size)):
         budget.fill(part, room // (len(parts) - done))
@@ -152,7 +152,7 @@ def compose(
     return Briefing(text, None, shown, left_out, warnings)
 
 
-def _size(part: Part) -> int:
+def _size(part: ProjectPart) -> int:
     return sum(len(entry.excerpt.text) for it in part.sections for entry in it.entries)
 
 

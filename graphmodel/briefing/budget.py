@@ -11,26 +11,26 @@ from collections import Counter
 from collections.abc import Iterable
 
 from graphmodel.briefing import layout, prose
-from graphmodel.briefing.layout import Entry, Part, Section
+from graphmodel.briefing.layout import BriefingEntry, PartSection, ProjectPart
 from graphmodel.text.likeness import CHANCE, SAME, Said
 
 LENGTH_MATTERS = 0.5  # at 1, a briefing would be all fragments; at 0, all paragraphs
 LEAD_SHARE = 0.6  # of a small part, at most
 
 
-def fill(part: Part, room: int) -> None:
+def fill(part: ProjectPart, room: int) -> None:
     """Choose until the part's text has at most `room` characters."""
     while part.lead and len(layout.text_of(part)) > room * LEAD_SHARE:
         part.lead.pop()
     if len(layout.text_of(part)) > room:
         part.withheld.clear()
     shares = sum(section.share for section in part.sections if section.entries)
-    used: Counter[Section] = Counter()
+    used: Counter[PartSection] = Counter()
     # An older wording must never keep out that of the newest note.
     said, said_newest, cited = Said(), Said(), {part.note}
     entries = [(section, entry) for section in part.sections for entry in section.entries]
 
-    def gain(section: Section, entry: Entry, at: int) -> tuple[float, set[int]]:
+    def gain(section: PartSection, entry: BriefingEntry, at: int) -> tuple[float, set[int]]:
         pieces = entry.excerpt.pieces
         added = prose.with_needs(pieces, at) - entry.chosen
         worth = entry.values[at]
@@ -85,7 +85,7 @@ def fill(part: Part, room: int) -> None:
     _complete(part, room)
 
 
-def _complete(part: Part, room: int) -> None:
+def _complete(part: ProjectPart, room: int) -> None:
     """With room to spare, what the newest note says twice is better than a cut."""
     left = room - len(layout.text_of(part))
     for section in part.sections:

@@ -15,7 +15,13 @@ from graphmodel.answers.results import counted
 from graphmodel.answers.steps import Steps, current_steps
 from graphmodel.briefing import prose, worth
 from graphmodel.briefing.excerpts import HEADER, Excerpt
-from graphmodel.briefing.layout import Entry, Part, Section, file_names, remarks_on
+from graphmodel.briefing.layout import (
+    BriefingEntry,
+    PartSection,
+    ProjectPart,
+    file_names,
+    remarks_on,
+)
 from graphmodel.briefing.lead import lead_of
 from graphmodel.briefing.notes import Notes
 from graphmodel.briefing.older import Older
@@ -26,17 +32,17 @@ from graphmodel.text.excerpts import one_line
 PLANNED = 0.1  # of a step of a plan or backlog, beside those of the newest note
 
 
-def section_of(declared: ir.BriefingSection, rows: Sequence[str]) -> Section:
+def section_of(declared: ir.BriefingSection, rows: Sequence[str]) -> PartSection:
     """With the rows of its query, if it has one."""
     excerpts = (Excerpt(None, None, one_line(row), None) for row in rows)
     entries = [
-        Entry(it, [1 / (1 + place)] * len(it.pieces), is_essential=True)
+        BriefingEntry(it, [1 / (1 + place)] * len(it.pieces), is_essential=True)
         for place, it in enumerate(excerpts)
     ]
-    return Section(prose.plain(declared.title), declared.share, entries)
+    return PartSection(prose.plain(declared.title), declared.share, entries)
 
 
-class Contents:
+class PartContents:
     """`instructions` names the reader's own instruction files, if they are known."""
 
     def __init__(self, notes: Notes, room: int, instructions: Collection[str] | None) -> None:
@@ -45,7 +51,7 @@ class Contents:
         self._withheld: Counter[str] = Counter()
         self._steps: list[Steps] = []
 
-    def part(self, title: str, rows: Mapping[str, Sequence[str]]) -> Part:
+    def part(self, title: str, rows: Mapping[str, Sequence[str]]) -> ProjectPart:
         """`rows` are those of the sections that list a query, by their ids."""
         notes, meaning, sections = self._notes, self._memory.meaning, {}
         for declared in meaning.briefing:
@@ -58,24 +64,28 @@ class Contents:
             elif type:
                 section.entries += self._of_type(type, declared.notes == "newest", section)
         self._older.add_to(sections)
-        part = Part(title, notes.newest, notes.folder, notes.name, [*lead_of(notes, self._steps)])
+        part = ProjectPart(
+            title, notes.newest, notes.folder, notes.name, [*lead_of(notes, self._steps)]
+        )
         part.sections += sections.values()
         part.withheld += (counted(n, prose.plain(noun)) for noun, n in (+self._withheld).items())
         return part
 
-    def _of_roles(self, declared: ir.BriefingSection, section: Section) -> list[Entry]:
+    def _of_roles(self, declared: ir.BriefingSection, section: PartSection) -> list[BriefingEntry]:
         notes = self._notes
         found = [it for role in declared.roles for it in notes.newest_blocks.get(role, ())]
         asides = (lesson for lesson, role in self._asides if role in declared.roles)
         found += (entry.excerpt for entry in self._entries(asides))
         if found or declared.notes != "nearest":
             found.sort(key=lambda excerpt: excerpt.line or 0)
-            return [Entry(excerpt, worth.of_newest(excerpt)) for excerpt in found]
+            return [BriefingEntry(excerpt, worth.of_newest(excerpt)) for excerpt in found]
         for note in notes.recent:
             if found := [it for it in notes.blocks(note) if it.kind in declared.roles]:
                 break
         section.title += ", from an earlier note"
-        return [Entry(it, worth.of_newest(it), is_older=True) for it in of_newest_parts(found)]
+        return [
+            BriefingEntry(it, worth.of_newest(it), is_older=True) for it in of_newest_parts(found)
+        ]
 
     def _open_steps(self, type: str) -> list[Lesson]:
         memory, own = self._memory, self._notes.newest_records(type)
@@ -101,7 +111,7 @@ class Contents:
                 found += asides if len(asides) < len(steps) else ()
         return found
 
-    def _of_steps(self, type: str) -> list[Entry]:
+    def _of_steps(self, type: str) -> list[BriefingEntry]:
         """Those of the newest note, of the tracks beside it, and of plans."""
         notes, note = self._notes, self._notes.newest
         every = current_steps(self._memory, type, dated=False)
@@ -122,10 +132,14 @@ class Contents:
                 lane = self._memory.shown(newest.lane)
                 entries += (_under(lane, 1, it) for it in self._entries(found))
         if note and not entries:
-            entries.append(Entry(Excerpt(note, None, "None in this note.", type), [1], [], True))
+            entries.append(
+                BriefingEntry(Excerpt(note, None, "None in this note.", type), [1], [], True)
+            )
         return entries
 
-    def _of_type(self, type: RecordType, only_newest: bool, section: Section) -> list[Entry]:
+    def _of_type(
+        self, type: RecordType, only_newest: bool, section: PartSection
+    ) -> list[BriefingEntry]:
         """The newest note's entries. Those of the others are offered to `Older`."""
         name, newest = type.record_type, []
         own, records = set(self._notes.newest_records(name)), self._memory.records(name)
@@ -149,22 +163,24 @@ class Contents:
             self._older.reweigh(entry)
         return entries
 
-    def _of_newest(self, found: Iterable[Lesson], type: str, are_steps: bool) -> list[Entry]:
+    def _of_newest(
+        self, found: Iterable[Lesson], type: str, are_steps: bool
+    ) -> list[BriefingEntry]:
         """With the prose that stands among them."""
         entries = [replace(it, is_essential=are_steps) for it in self._entries(found)]
         for excerpt in self._notes.newest_blocks.get(type, ()):
             if not excerpt.text.startswith(("[x]", "[X]", "~~")):
-                entries.append(Entry(excerpt, worth.of_newest(replace(excerpt, place=0))))
+                entries.append(BriefingEntry(excerpt, worth.of_newest(replace(excerpt, place=0))))
         return sorted(entries, key=lambda entry: entry.excerpt.line or 0)
 
-    def _entries(self, found: Iterable[Lesson]) -> Iterator[Entry]:
+    def _entries(self, found: Iterable[Lesson]) -> Iterator[BriefingEntry]:
         for place, lesson in enumerate(found):
             own = (it for it in lesson.records if it.handoff is self._notes.newest)
             excerpt = replace(self._notes.excerpts.of_record(next(own, lesson.newest)), place=place)
-            yield Entry(excerpt, worth.of_newest(excerpt), remarks_on(lesson))
+            yield BriefingEntry(excerpt, worth.of_newest(excerpt), remarks_on(lesson))
 
 
-def _under(subject: str, factor: float, entry: Entry) -> Entry:
+def _under(subject: str, factor: float, entry: BriefingEntry) -> BriefingEntry:
     subject = ": ".join(filter(None, (one_line(subject), entry.excerpt.subject)))
     values = [value * factor for value in entry.values]
     return replace(entry, excerpt=replace(entry.excerpt, subject=subject), values=values)

@@ -20,7 +20,7 @@ _DATED = re.compile(r"\d{4}-?\d\d-?\d\d")
 
 
 @dataclass(eq=False)
-class Entry:
+class BriefingEntry:
     excerpt: Excerpt
     values: Sequence[float]  # of its pieces
     remarks: list[str] = field(default_factory=list)  # Markdown
@@ -30,14 +30,14 @@ class Entry:
 
 
 @dataclass(eq=False)
-class Section:
+class PartSection:
     title: str  # Markdown
     share: int
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[BriefingEntry] = field(default_factory=list)
     unranked: int = 0  # records that were too far down to be weighed
 
     @property
-    def shown(self) -> list[Entry]:
+    def shown(self) -> list[BriefingEntry]:
         return [entry for entry in self.entries if entry.chosen]
 
     @property
@@ -46,13 +46,13 @@ class Section:
 
 
 @dataclass(eq=False)
-class Part:
+class ProjectPart:
     title: str  # Markdown
     note: RecalledHandoff | None = None  # the one that is quoted first
     folder: str = ""  # what its footnotes leave out
     name: Callable[[RecalledHandoff], str] = attrgetter("file")
     lead: list[str] = field(default_factory=list)  # sentences of Markdown, the most needed first
-    sections: list[Section] = field(default_factory=list)
+    sections: list[PartSection] = field(default_factory=list)
     withheld: list[str] = field(default_factory=list)  # what is left out whatever the budget
 
 
@@ -72,7 +72,7 @@ def file_names(paths: Sequence[str]) -> str:
     return listed([prose.code(posixpath.basename(path)) for path in paths])
 
 
-def text_of(part: Part) -> str:
+def text_of(part: ProjectPart) -> str:
     numbers = {part.note: 1} if part.note else {}
 
     def number(handoff: RecalledHandoff) -> int:
@@ -91,7 +91,11 @@ def text_of(part: Part) -> str:
 
 
 def most_added(
-    part: Part, section: Section, entry: Entry, added: set[int], cited: Collection[object]
+    part: ProjectPart,
+    section: PartSection,
+    entry: BriefingEntry,
+    added: set[int],
+    cited: Collection[object],
 ) -> int:
     """How much longer the text can get when `entry` shows these pieces too."""
     widest = 10 ** len(str(len(cited) + 1)) - 1
@@ -112,7 +116,9 @@ def most_added(
     return more
 
 
-def _items(entries: Sequence[Entry], number: Callable[[RecalledHandoff], int]) -> Iterator[str]:
+def _items(
+    entries: Sequence[BriefingEntry], number: Callable[[RecalledHandoff], int]
+) -> Iterator[str]:
     """Neighbours with one subject stand under it."""
     for subject, group in groupby(entries, attrgetter("excerpt.subject")):
         same = list(group)
@@ -125,7 +131,7 @@ def _items(entries: Sequence[Entry], number: Callable[[RecalledHandoff], int]) -
 
 
 def _item(
-    entry: Entry, chosen: set[int], before: str, number: Callable[[RecalledHandoff], int]
+    entry: BriefingEntry, chosen: set[int], before: str, number: Callable[[RecalledHandoff], int]
 ) -> list[str]:
     excerpt = entry.excerpt
     after = [f"({'; '.join(entry.remarks)})"] if entry.remarks else []
@@ -134,11 +140,11 @@ def _item(
     return prose.item(excerpt.pieces, chosen, before, " ".join(after))
 
 
-def _sources_heading(part: Part) -> str:
+def _sources_heading(part: ProjectPart) -> str:
     return f"Sources{f', in {prose.code(part.folder)}' if part.folder else ''}:"
 
 
-def _footnote(part: Part, number: int, handoff: RecalledHandoff) -> str:
+def _footnote(part: ProjectPart, number: int, handoff: RecalledHandoff) -> str:
     name = part.name(handoff)
     name = name.removeprefix(part.folder) if name.startswith(part.folder) else f"/{name}"
     day = f" {handoff.day}" if handoff.day and not _DATED.search(name) else ""

@@ -12,7 +12,7 @@ from graphmodel.answers.memory import Lesson, RecalledRecord
 from graphmodel.answers.repeats import NOT_CHECKED
 from graphmodel.briefing import worth
 from graphmodel.briefing.excerpts import HEADER, Excerpt, texts_of
-from graphmodel.briefing.layout import Entry, Section, file_names, remarks_on
+from graphmodel.briefing.layout import BriefingEntry, PartSection, file_names, remarks_on
 from graphmodel.briefing.notes import Notes
 from graphmodel.text.likeness import Said
 
@@ -22,10 +22,10 @@ DOCUMENT_AGE = 3  # a document is kept up, so it weighs as a note of this age
 CHARACTERS_A_CANDIDATE = 20  # of the room; entries beyond that many are not weighed
 
 
-class _Candidate(NamedTuple):
+class _OlderEntry(NamedTuple):
     excerpt: Excerpt
     ages: set[int]  # of the notes that are known to say it
-    section: Section
+    section: PartSection
     lesson: Lesson | None = None
 
 
@@ -37,7 +37,7 @@ class Older:
         self._told = [Said(texts_of(each)) for each in notes.told(instructions)]
         self._retired = Said()
         self._restated = Said()  # by the newest note, whose wording has the gain
-        self._candidates: list[_Candidate] = []
+        self._candidates: list[_OlderEntry] = []
 
     def worth_grouping(
         self, records: Sequence[RecalledRecord], newest: Collection[RecalledRecord]
@@ -54,22 +54,22 @@ class Older:
         for piece in Excerpt.of(record).pieces[:1]:
             self._retired.add(piece.text)
 
-    def offer(self, lesson: Lesson, section: Section) -> None:
+    def offer(self, lesson: Lesson, section: PartSection) -> None:
         notes, record = self._notes, lesson.newest
         found = (notes.age(it.handoff, it.part) for it in lesson.records)
         ages = {age for age in found if age is not None}
         ages = ages or {DOCUMENT_AGE if record.handoff.set else len(notes.live)}
         if record.handoff not in notes.instructions:
-            self._candidates.append(_Candidate(Excerpt.of(record), ages, section, lesson))
+            self._candidates.append(_OlderEntry(Excerpt.of(record), ages, section, lesson))
 
-    def reweigh(self, entry: Entry) -> None:
+    def reweigh(self, entry: BriefingEntry) -> None:
         """An entry of the newest note gains by recurring, and loses what the reader was told."""
         values = worth.of_standing(entry.excerpt, entry.values, self._statements)
         entry.values = self._untold(entry.excerpt, values)
         for text in texts_of([entry.excerpt]):
             self._restated.add(text)
 
-    def add_to(self, sections: Mapping[str, Section]) -> None:
+    def add_to(self, sections: Mapping[str, PartSection]) -> None:
         """`sections` are the briefing's, by their ids."""
         self._offer_prose(sections)
         candidates = self._candidates
@@ -81,7 +81,7 @@ class Older:
             if any((entry := self._entry(candidates[at])).values):
                 candidates[at].section.entries.append(entry)
 
-    def _offer_prose(self, sections: Mapping[str, Section]) -> None:
+    def _offer_prose(self, sections: Mapping[str, PartSection]) -> None:
         declared = self._notes.memory.meaning.briefing
         by_type = {it.record_type: sections[it.id] for it in declared if it.record_type}
         roles = self._notes.newest_blocks.values()
@@ -90,9 +90,9 @@ class Older:
             section = by_type.get(excerpt.role or "")
             section = section or sections.get(worth.may_last(excerpt.text) or "")
             if section and (excerpt.handoff, excerpt.line) not in quoted:
-                self._candidates.append(_Candidate(excerpt, {age}, section))
+                self._candidates.append(_OlderEntry(excerpt, {age}, section))
 
-    def _entry(self, candidate: _Candidate) -> Entry:
+    def _entry(self, candidate: _OlderEntry) -> BriefingEntry:
         notes, (excerpt, ages, _, lesson) = self._notes, candidate
         factor, remarks = 1.0, remarks_on(lesson) if lesson else []
         if lesson:
@@ -110,7 +110,7 @@ class Older:
         values = [it * factor * min(spared[0], spared[at]) for at, it in enumerate(values)]
         pieces = zip(values, excerpt.pieces, strict=True)
         values = [0 if it and self._restated.has(piece.text) else it for it, piece in pieces]
-        return Entry(excerpt, self._untold(excerpt, values), remarks, is_older=True)
+        return BriefingEntry(excerpt, self._untold(excerpt, values), remarks, is_older=True)
 
     def _untold(self, excerpt: Excerpt, values: Sequence[float]) -> list[float]:
         """Without the worth of what the reader's instruction file says."""

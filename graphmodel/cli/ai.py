@@ -13,8 +13,8 @@ from click import option
 import graphmodel
 from graphmodel.cli import options, terminal
 from graphmodel.cli.parsing import positive_int, seconds, usage, verb
-from graphmodel.cli.terminal import counted
 from graphmodel.diagnostics import UNAVAILABLE
+from graphmodel.text.words import counted
 
 if TYPE_CHECKING:
     from graphmodel.cli.results import AiApplyResult, AiRunResult

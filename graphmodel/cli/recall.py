@@ -11,7 +11,7 @@ import graphmodel
 from graphmodel.cli import options, rows, terminal
 from graphmodel.cli.options import flag
 from graphmodel.cli.parsing import positive_int, seconds, usage, verb
-from graphmodel.cli.terminal import counted
+from graphmodel.text.words import counted
 
 
 @verb("brief")

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from graphmodel.cli import terminal
-from graphmodel.cli.terminal import counted
+from graphmodel.text.words import counted
 
 if TYPE_CHECKING:
     from graphmodel.cli.results import Coverage, Effect, Reading, RuleCoverage, Tested

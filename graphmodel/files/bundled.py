@@ -1,5 +1,6 @@
 """The models, conventions and schemas that ship with the package."""
 
+import json
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ PACKAGE = Path(__file__).resolve().parent.parent
 MODELS = PACKAGE / "models" if (PACKAGE / "models").is_dir() else PACKAGE.parent / "models"
 CONVENTIONS = MODELS / "conventions.yaml"
 CREDENTIALS = MODELS / "credentials.yaml"
+WORDS = MODELS / "words.json"
 SCHEMAS = MODELS / "schemas"
 COMPOSE = MODELS.parent / "runtime" / "compose.yaml"
 
@@ -34,8 +36,8 @@ def credentials() -> Any:
 
 @cache
 def words() -> Any:
-    """`words.yaml` with every scalar as text."""
-    return _plain_yaml(MODELS / "words.yaml")
+    """`words.yaml`, from its generated copy: every hook needs it, and YAML is slow to load."""
+    return json.loads(WORDS.read_bytes())
 
 
 def _plain_yaml(path: Path) -> Any:

@@ -11,10 +11,6 @@ While the index is current, a reader needs nothing else:
 
 The first reader makes the index, and from then on each write keeps it current.
 
-That path takes a few bare Python starts, so it does without `dataclasses`, `pathlib`, YAML, the
-engines and the compiler, and imports `diagnostics` only to raise. Only `update` is free of this.
-Its named tuples have no postponed annotations, each of which Python would compile as it starts.
-
 terms     text to the terms that are indexed
 file      where the index lies, its tables, and whether it can be trusted
 update    the graph to the index, by handoff
@@ -22,8 +18,7 @@ current   an index that matches the graph, for a reader and after a write
 question  typed words to full-text expressions
 matches   the texts that match, and the places where they stand
 scoring   how well each of them answers
-joining   places that say the same, as one row
-ranking   matches to rows, best first
+ranking   matches to rows, best first, with those that say the same as one
 excerpt   the part of a text that shows why it was found
 find      the questions that it answers
 """

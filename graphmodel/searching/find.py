@@ -16,10 +16,9 @@ from graphmodel.answers.results import Answer
 from graphmodel.diagnostics import Code, warning
 from graphmodel.searching.current import Work
 from graphmodel.searching.file import PASSAGE, State
-from graphmodel.searching.joining import Row
 from graphmodel.searching.matches import Filters, Index
 from graphmodel.searching.question import Question
-from graphmodel.searching.ranking import Ranking
+from graphmodel.searching.ranking import RankedRow, Ranking
 from graphmodel.searching.scoring import Nearness
 
 
@@ -53,7 +52,7 @@ def by_words(
     return work
 
 
-def _answer(rows: Sequence[Row], notes: Sequence[str], state: State) -> Answer:
+def _answer(rows: Sequence[RankedRow], notes: Sequence[str], state: State) -> Answer:
     columns = (*COLUMNS, "score", "heading")
     objects = tuple(dict(zip(columns, _cells(row), strict=True)) for row in rows)
     warnings = tuple(
@@ -62,13 +61,13 @@ def _answer(rows: Sequence[Row], notes: Sequence[str], state: State) -> Answer:
     return Answer(as_printed(columns), objects, headline_of(objects), tuple(notes), warnings)
 
 
-def _cells(row: Row) -> tuple[Any, ...]:
+def _cells(row: RankedRow) -> tuple[Any, ...]:
     type, *cells, id, short_id = row.found.row()
     heading = row.found.newest.of.heading
     return type or PASSAGE, *cells, id or None, short_id, round(row.score, 3), heading or None
 
 
-def _notes(index: Index, rows: Sequence[Row]) -> Iterator[str]:
+def _notes(index: Index, rows: Sequence[RankedRow]) -> Iterator[str]:
     if index.filters.since is not None and (count := index.count_undated()):
         yield undated_note(count)
     yield from outdated_notes(index, (row.found for row in rows))

@@ -2,14 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import compress, islice
 from math import log
+from typing import NamedTuple
 
-from graphmodel.answers.repeats import Repeats, lessons
-from graphmodel.searching.joining import Row, same_passages, without_restatements
+from graphmodel.answers.repeats import Repeats, Standing, lessons
 from graphmodel.searching.matches import Index, Place, Scored, Text
 from graphmodel.searching.question import Question, Term
 from graphmodel.searching.scoring import Scores, scored
+from graphmodel.text.likeness import REPEATED, likeness, share, wording_of
 from graphmodel.text.words import fold
 
 POOL = 100  # so many of the best texts are ranked together; more only if they give too few rows
@@ -23,6 +25,12 @@ PHRASE = 1.3  # holds the words as they were typed, which alone tells `C++` from
 PAST = 0.6  # closed, dropped, or only in an earlier revision
 
 
+class RankedRow(NamedTuple):
+    found: Repeats[Place]
+    score: float
+    holds_all: bool = False  # of the keywords
+
+
 class Ranking:
     """Its first rows are the same, however many are taken."""
 
@@ -31,7 +39,7 @@ class Ranking:
         self._near, self._nearest = _by_meaning(index, cosines or {})
         self._with_all: set[int] = set()
 
-    def rows(self) -> Iterator[Row]:
+    def rows(self) -> Iterator[RankedRow]:
         matches, size = self._matches(), POOL
         pool: Scores = {}
         given: set[tuple[int, str]] = set()
@@ -72,26 +80,26 @@ class Ranking:
                 telling.add(place.of.id)
         yield from (match for match in found.items() if match[0] in telling)
 
-    def _ranked(self, bm25: Scores) -> Iterator[tuple[Row, set[tuple[int, str]]]]:
+    def _ranked(self, bm25: Scores) -> Iterator[tuple[RankedRow, set[tuple[int, str]]]]:
         """Each row, with the texts that it stands for in its project."""
         places = self._index.places(bm25)
         scores = scored(self._index, self._question, bm25, self._near, places)
         for text in {place.of.id: place.of for place in places}.values():
             scores[text.id] *= PHRASE if self._is_quoted_in(text) else 1
         records = (place for place in places if place.type)
-        found = [*lessons(self._index, records), *same_passages(places)]
+        found = [*lessons(self._index, records), *_same_passages(places)]
         found = [each for each in found if self._index.covers(each.newest.date)]
         rows = self._without_overlap(
-            [Row(each, max(scores[place.of.id] for place in each.records)) for each in found]
+            [RankedRow(each, max(scores[place.of.id] for place in each.records)) for each in found]
         )
         rows = [
-            Row(each, score * (PAST if _is_past(each) else 1), self._holds_all(each))
+            RankedRow(each, score * (PAST if _is_past(each) else 1), self._holds_all(each))
             for each, score, _ in rows
         ]
-        for row in without_restatements(sorted(rows, key=self._order)):
+        for row in _without_restatements(sorted(rows, key=self._order)):
             yield row, {(place.of.id, place.handoff.project) for place in row.found.records}
 
-    def _order(self, row: Row) -> tuple[object, ...]:
+    def _order(self, row: RankedRow) -> tuple[object, ...]:
         """Among rows with all keywords, what still stands comes first, and then whole names."""
         found, text = row.found, row.found.newest.of
         standing: tuple[bool, ...] = ()
@@ -109,7 +117,7 @@ class Ranking:
             return False
         return question.phrase in " ".join(fold(text.text).split())
 
-    def _without_overlap(self, rows: list[Row]) -> list[Row]:
+    def _without_overlap(self, rows: list[RankedRow]) -> list[RankedRow]:
         """A passage gives way to its records if one of them answers as well or has been closed,
         and otherwise stands for them. The row that stays has the better score.
         """
@@ -133,7 +141,7 @@ class Ranking:
             else:
                 scores[found] = max(score, *map(scores.__getitem__, records))
                 gone.update(records)
-        return [Row(*row) for row in scores.items() if row[0] in kept or row[0] not in gone]
+        return [RankedRow(*row) for row in scores.items() if row[0] in kept or row[0] not in gone]
 
     def _is_as_full(self, record: Text, passage: Text) -> bool:
         """It holds every word, or is most of the passage and lacks none of its terms."""
@@ -165,3 +173,49 @@ def _rarities(question: Question, frequencies: dict[Term, int], size: int) -> li
 
 def _is_past(found: Repeats[Place]) -> bool:
     return found.past or (not found.newest.type and found.newest.is_replaced)
+
+
+def _same_passages(places: list[Place]) -> list[Repeats[Place]]:
+    found: dict[tuple[int, str], Repeats[Place]] = {}
+    for place in places:
+        if not place.type:
+            same = found.setdefault(
+                (place.of.id, place.handoff.project), Repeats(place, Standing(None))
+            )
+            same.records.append(place)
+            if same.newest.is_replaced and not place.is_replaced:
+                same.newest = place
+    return list(found.values())
+
+
+def _without_restatements(rows: list[RankedRow]) -> list[RankedRow]:
+    """A passage joins a better one of its project that says the same."""
+    kept: list[RankedRow] = []
+    shown: list[Repeats[Place]] = []
+    for row in rows:
+        passage = row.found.newest
+        if not passage.type:
+            alike = (other for other in shown if _restates(passage, other.newest))
+            if other := next(alike, None):
+                other.records += row.found.records
+                if passage.text == other.newest.text and passage.rank > other.newest.rank:
+                    other.newest = passage
+                continue
+            shown.append(row.found)
+        kept.append(row)
+    return kept
+
+
+def _restates(one: Place, other: Place) -> bool:
+    if one.handoff.project != other.handoff.project:
+        return False
+    # Their terms are at hand, and most pairs end here.
+    ours, theirs = _terms(one.of.terms), _terms(other.of.terms)
+    if min(share(ours, theirs), share(theirs, ours)) < REPEATED:
+        return False
+    return likeness(wording_of(one.text), wording_of(other.text), strict=True) > 0
+
+
+@lru_cache(maxsize=2**10)
+def _terms(terms: str) -> frozenset[str]:
+    return frozenset(terms.split())

@@ -19,7 +19,7 @@ from hashlib import sha256
 from itertools import islice
 from typing import NamedTuple
 
-from graphmodel.text.recogniser import Found, Grade, find, grade, merged
+from graphmodel.text.recogniser import Credential, Grade, find, grade, merged
 
 MASK = "[masked]"
 SECRETS = "secrets"  # the key of a handoff's marks, in its bookkeeping
@@ -85,7 +85,7 @@ def marks_of(note: str, quotes: Iterable[Quote] = (), public: str = "") -> set[s
             text in value and len(text) >= _SHORTEST_PIECE for value in own
         )
         if (text in values or is_piece) and (own or _UNLIKE_A_WORD.search(text)):
-            exact.add(_text_mark(text, [Found(0, len(text))]))
+            exact.add(_text_mark(text, [Credential(0, len(text))]))
         elif own and (places := _unnoticed(text, own, marks)):
             exact.add(_text_mark(text, places))
     return exact | marks
@@ -96,26 +96,26 @@ def shareable(marks: Iterable[str]) -> list[str]:
     return sorted(mark for mark in marks if mark[0] not in "~=")
 
 
-def _credentials(text: str, marks: Set[str]) -> list[Found]:
+def _credentials(text: str, marks: Set[str]) -> list[Credential]:
     found = find(text)
     own = _marked(text, frozenset(_value_marks(text, found))) if found else ()
     return merged([*found, *own, *_marked(text, marks)])
 
 
 @lru_cache(maxsize=32)
-def _in_note(note: str) -> list[Found]:
+def _in_note(note: str) -> list[Credential]:
     """The reader asks of each note several times."""
     return _credentials(note, _NONE)
 
 
-def _with_lines(note: str) -> Iterator[tuple[int, Found]]:
+def _with_lines(note: str) -> Iterator[tuple[int, Credential]]:
     line, done = 1, 0
     for found in _in_note(note):
         line, done = line + note.count("\n", done, found.start), found.start
         yield line, found
 
 
-def _unnoticed(text: str, values: Iterable[str], marks: Set[str]) -> list[Found]:
+def _unnoticed(text: str, values: Iterable[str], marks: Set[str]) -> list[Credential]:
     """The places of those `values` that `mask` would leave in `text`."""
     noticed = "\n".join(text[start:end] for start, end, _ in _credentials(text, marks))
     patterns = (
@@ -123,10 +123,12 @@ def _unnoticed(text: str, values: Iterable[str], marks: Set[str]) -> list[Found]
         for value in dict.fromkeys(values)
         if value not in noticed
     )
-    return merged(Found(*it.span()) for pattern in patterns for it in re.finditer(pattern, text))
+    return merged(
+        Credential(*it.span()) for pattern in patterns for it in re.finditer(pattern, text)
+    )
 
 
-def _value_marks(text: str, found: Iterable[Found]) -> Iterator[str]:
+def _value_marks(text: str, found: Iterable[Credential]) -> Iterator[str]:
     for start, end, is_password in found:
         least = _UNGUESSABLE_PASSWORD if is_password else _UNGUESSABLE
         for part in _parts(text[start:end]) if end - start <= _LONGEST else ():
@@ -134,25 +136,27 @@ def _value_marks(text: str, found: Iterable[Found]) -> Iterator[str]:
             yield _digest(part[0]) if is_strong else f"~{_digest(part[0])}"
 
 
-def _text_mark(text: str, places: Iterable[Found]) -> str:
+def _text_mark(text: str, places: Iterable[Credential]) -> str:
     return f"={_digest(text)}:{','.join(f'{start}-{end}' for start, end, _ in places)}"
 
 
-def _marked(text: str, marks: Set[str]) -> list[Found]:
+def _marked(text: str, marks: Set[str]) -> list[Credential]:
     if not marks:
         return []
     values, texts = _parsed(marks if isinstance(marks, frozenset) else frozenset(marks))
-    found = [Found(*part.span()) for part in _parts(text) if _digest(part[0]) in values]
+    found = [Credential(*part.span()) for part in _parts(text) if _digest(part[0]) in values]
     return [*found, *texts.get(_digest(text), ())] if texts else found
 
 
 @lru_cache(maxsize=4)
-def _parsed(marks: frozenset[str]) -> tuple[set[str], dict[str, list[Found]]]:
+def _parsed(marks: frozenset[str]) -> tuple[set[str], dict[str, list[Credential]]]:
     """The digests of values, and the places in each whole text."""
-    texts: dict[str, list[Found]] = {}
+    texts: dict[str, list[Credential]] = {}
     for digest, _, places in (mark[1:].partition(":") for mark in marks if mark[:1] == "="):
         spans = re.findall(r"([0-9]+)-([0-9]+)", places)
-        texts.setdefault(digest, []).extend(Found(int(start), int(end)) for start, end in spans)
+        texts.setdefault(digest, []).extend(
+            Credential(int(start), int(end)) for start, end in spans
+        )
     return {mark.removeprefix("~") for mark in marks}, texts
 
 
@@ -170,7 +174,7 @@ def _digest(value: str) -> str:
     return sha256(value.encode(errors="replace")).hexdigest()[:16]
 
 
-def _replaced(text: str, found: Iterable[Found], keep_lines: bool = False) -> str:
+def _replaced(text: str, found: Iterable[Credential], keep_lines: bool = False) -> str:
     parts, done = [], 0
     for start, end, _ in merged(found):
         parts += [text[done:start], MASK, "\n" * text.count("\n", start, end) * keep_lines]

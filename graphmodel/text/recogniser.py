@@ -22,7 +22,7 @@ _PAIRED = ("password", "login", "user")  # the kinds of label that `user / passw
 _STRONG = ("password", "secret")  # the kinds of label that mean nothing else
 
 
-class Found(NamedTuple):
+class Credential(NamedTuple):
     start: int
     end: int
     is_password: bool = False  # so a person may have chosen it
@@ -73,15 +73,15 @@ _TURN = re.compile(r"(?=[0-9][A-Za-z]|[A-Za-z][0-9]|[a-z][A-Z])")
 _WORDS = re.compile(r"[A-Z]?[a-z]{3,}")
 
 
-def find(text: str) -> list[Found]:
+def find(text: str) -> list[Credential]:
     """In order, with those that touch as one."""
     if not text.isascii():
         text = text.encode(errors="replace").decode()  # RE2 takes no lone surrogate
     return merged([*_shaped(text), *_labelled(text), *_in_columns(text)])
 
 
-def merged(found: Iterable[Found]) -> list[Found]:
-    result: list[Found] = []
+def merged(found: Iterable[Credential]) -> list[Credential]:
+    result: list[Credential] = []
     for each in sorted(found):
         if result and each.start <= result[-1].end:
             result[-1] = result[-1]._replace(end=max(each.end, result[-1].end))
@@ -170,7 +170,7 @@ def _any(patterns: Iterable[str]) -> str:
     return f"(?:{'|'.join(patterns)})"
 
 
-def _shaped(text: str) -> Iterator[Found]:
+def _shaped(text: str) -> Iterator[Credential]:
     for match in _rules().shapes.finditer(text):
         start, end = match.span(match.lastindex)
         value = text[start:end]
@@ -178,11 +178,11 @@ def _shaped(text: str) -> Iterator[Found]:
             continue
         # `sk-` and `hf_` also start ordinary names.
         if match.lastindex > 1 or not re.fullmatch(r"[a-z_-]+|.{0,12}[xX_-]{12,}", value):
-            yield Found(start, end, match.lastindex > 1)
+            yield Credential(start, end, match.lastindex > 1)
 
 
-def _labelled(text: str) -> Iterator[Found]:
-    last = Found(0, 0)
+def _labelled(text: str) -> Iterator[Credential]:
+    last = Credential(0, 0)
     for match in _rules().label.finditer(text):
         start, end = match.span()
         if not last.start <= start < last.end:  # a long value may hold any number of labels
@@ -190,7 +190,7 @@ def _labelled(text: str) -> Iterator[Found]:
                 yield last
 
 
-def _announced(text: str, start: int, end: int) -> Iterator[Found]:
+def _announced(text: str, start: int, end: int) -> Iterator[Credential]:
     """The values of the label or the command at `start`."""
     if flag := _flag_of(text[start:end]):
         command = re.split(r"(?<!\\)\n|[`|;] |&&|`", text[end - 1 : end + REACH], maxsplit=1)[0]
@@ -260,7 +260,7 @@ def _kind(before: str, label: str, rest: str) -> str | None:
     return "key" if word in table["only_random_after"] and kind == "secret" else kind
 
 
-def _value_at(text: str, at: int, kind: str, place: str) -> Iterator[Found]:
+def _value_at(text: str, at: int, kind: str, place: str) -> Iterator[Credential]:
     """The value that starts at `at`, if it is what a label of this kind needs in this place."""
     if not (needs := _rules().table["needs"][kind].get(place)):
         return
@@ -279,10 +279,14 @@ def _value_at(text: str, at: int, kind: str, place: str) -> Iterator[Found]:
     if rank == Grade.HASH and place == "near":
         return  # a commit
     rest = _REST.match(text, start + len(value)) if len(value) > REACH - 9 else None
-    yield Found(start, rest.end() if rest else start + len(value), kind in ("password", "login"))
+    yield Credential(
+        start, rest.end() if rest else start + len(value), kind in ("password", "login")
+    )
 
 
-def _beside(text: str, link: re.Match[str], kind: str, before: str, name: str) -> Iterator[Found]:
+def _beside(
+    text: str, link: re.Match[str], kind: str, before: str, name: str
+) -> Iterator[Credential]:
     at, place = link.end(), link.lastgroup or "beside"
     is_quoted = _QUOTED.match(text, at)
     if place == "equals":  # with spaces and no quotes it is code, where a word is a variable
@@ -304,7 +308,7 @@ def _beside(text: str, link: re.Match[str], kind: str, before: str, name: str) -
     yield from _value_at(text, at, kind, place)
 
 
-def _near(text: str, start: int, end: int, kind: str) -> Iterator[Found]:
+def _near(text: str, start: int, end: int, kind: str) -> Iterator[Credential]:
     sentence = _LATER.match(text, end)
     assert sentence
     for word in _STARTS.finditer(text, end, sentence.end() + 8):
@@ -315,7 +319,7 @@ def _near(text: str, start: int, end: int, kind: str) -> Iterator[Found]:
         yield from _value_at(text, lead.start(1), kind, "near")
 
 
-def _pair(text: str, start: int, end: int) -> Iterator[Found]:
+def _pair(text: str, start: int, end: int) -> Iterator[Credential]:
     """The password of `user / password`, later in the line. The label may be the user."""
     line, is_address = text[end : end + REACH].partition("\n")[0], text[start] == "@"
     is_user = is_address or text[start:end] in _rules().table["users"]
@@ -335,7 +339,7 @@ def _pair(text: str, start: int, end: int) -> Iterator[Found]:
             yield from _value_at(text, end + pair.end(), "password", place)
 
 
-def _below(text: str, start: int, link: re.Match[str], kind: str) -> Iterator[Found]:
+def _below(text: str, start: int, link: re.Match[str], kind: str) -> Iterator[Credential]:
     """The value on the next line, or those of the list or the section that the label heads."""
     lead = text[max(0, start - NEAR) : start].rpartition("\n")[2]
     is_heading = lead.startswith("#")
@@ -369,7 +373,7 @@ def _names_another(name: str) -> bool:
     return bool(re.search(rf'^"|{others}\W*$', name, re.IGNORECASE))
 
 
-def _cookies(text: str, at: int) -> Iterator[Found]:
+def _cookies(text: str, at: int) -> Iterator[Credential]:
     limit = at + LISTED * REACH
     while pair := _COOKIE.match(text, at, limit):
         if pair[1].lower() not in ("path", "domain", "expires"):
@@ -377,7 +381,7 @@ def _cookies(text: str, at: int) -> Iterator[Found]:
         at = pair.end()
 
 
-def _in_columns(text: str) -> Iterator[Found]:
+def _in_columns(text: str) -> Iterator[Credential]:
     for ruler in _RULER.finditer(text) if "|" in text else ():
         head = text.rfind("\n", 0, ruler.start()) + 1
         kinds = [_heading_kind(cell) for _, cell in _cells(text, head, ruler.start())]

@@ -187,6 +187,26 @@ print receipts on thermal rolls instead
     assert writer("check_handoff", draft=draft)["may_retire"] == []
 
 
+@pytest.mark.parametrize("citation", ['"Bake rye daily"', "docs/handoffs/1.md:2"])
+def test_a_draft_retires_what_sync_would(embedded, tmp_path, citation):
+    shop = repository(tmp_path / "shop")
+    for folder, text in (
+        ("docs", "Bake rye daily."),
+        ("web/docs", "Bake rye daily in the old oven behind the mill."),
+    ):
+        (shop / folder / "handoffs").mkdir(parents=True)
+        (shop / folder / "handoffs/1.md").write_text(f"## Decisions\n- {text}\n")
+    embedded.sync([shop], model="memory")
+    draft = f"## Decisions\n- Sell only spelt.\n  Supersedes: {citation}\n"
+    retires = Agent(embedded, shop)("check_handoff", draft=draft)["retires"]
+
+    (shop / "docs/handoffs/2.md").write_text(draft)
+    embedded.sync([shop])
+    rows = Agent(embedded, shop)("query", name="decisions")["rows"]
+    retired = [row["text"] for row in rows if row.get("status") == "superseded"]
+    assert len(rows) == 3 and [row["text"] for row in retires] == retired == ["Bake rye daily."]
+
+
 def test_a_draft_is_read_as_it_would_be_saved(writer):
     clean = writer("check_handoff", draft=DRAFT)
     for draft in "\ufeff" + DRAFT, DRAFT.replace("\n", "\r\n"), DRAFT.replace("\n", "\r"):

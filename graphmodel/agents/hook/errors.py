@@ -44,7 +44,7 @@ _ONLY_READS = rf"\s*(?:{any_of('reading_commands')}\b|$)"
 _USUAL = word_list("usual_in_errors") | {it.lower() for it in dir(builtins) if it.endswith("Error")}
 
 
-class _Match(NamedTuple):
+class _Alignment(NamedTuple):
     weight: float
     focus: int
 
@@ -59,7 +59,7 @@ def seems_failed(command: str, output: str) -> bool:
 
 def notes_that_saw(index: Index, state: State, output: str) -> list[Quote]:
     """The best for each of the output's errors, best first."""
-    best: dict[int, tuple[_Match, Place]] = {}
+    best: dict[int, tuple[_Alignment, Place]] = {}
     for line in _error_lines(output):
         message = _words(line)
         if _weight(message) < LEAST_WEIGHT:
@@ -113,7 +113,7 @@ def _weight(words: Iterable[str]) -> float:
     return sum(USUAL_WEIGHT if it in _USUAL else 1 for it in set(words))
 
 
-def _match(message: list[str], text: str) -> _Match | None:
+def _match(message: list[str], text: str) -> _Alignment | None:
     best, known = None, frozenset(message)
     if not re.search(_CUE, text):
         return None
@@ -132,7 +132,7 @@ def _match(message: list[str], text: str) -> _Match | None:
         is_introduced = is_quotation and re.search(_INTRODUCED, text[:start][-30:])
         has_cue = is_introduced or re.search(_CUE, " ".join(shared).replace("n t ", "n't "))
         if (weight := _weight(shared)) >= (LEAST_WEIGHT if has_cue else WEIGHT_WITHOUT_CUE):
-            best = max(best or _Match(0, 0), _Match(weight, start))
+            best = max(best or _Alignment(0, 0), _Alignment(weight, start))
     return best
 
 
@@ -150,13 +150,13 @@ def _pieces(text: str) -> Iterator[tuple[int, str, bool]]:
             yield start, sentence, False
 
 
-def _merit(match: _Match, place: Place, state: State) -> tuple[object, ...]:
+def _merit(match: _Alignment, place: Place, state: State) -> tuple[object, ...]:
     """Of like matches, a lesson beats a passage that only mentions the error; then the newest."""
     is_lesson = place.role in state["cautions"]
     return int(match.weight), is_lesson, bool(place.type), not place.is_replaced, place.rank
 
 
-def _quotes(index: Index, match: _Match, place: Place) -> Iterator[Quote]:
+def _quotes(index: Index, match: _Alignment, place: Place) -> Iterator[Quote]:
     if not place.type:
         remarks = _day(place), "since deleted" if place.is_replaced else None
         yield Quote(place.text, "passage", place.source, remarks, match.focus)
