@@ -208,7 +208,9 @@ def _survey(
             collection.project.keep_answers_in(writer.proofs, reader_digest(_model_state(baseline)))
         return found
 
-    survey = Survey(writer, baseline, conventions, histories, find, job.verb, stated)
+    # An import removes nothing, but the stored projects have names that it must not take.
+    stored = writer.baseline(handoffs=True) if job.verb == "import" else baseline
+    survey = Survey(writer, stored, conventions, histories, find, job.verb, stated)
     roots = [root for root in job.roots if os.path.lexists(root) or not is_pruned(root)]
     survey.run(roots, pruned=job.roots if job.prune else ())
     return survey

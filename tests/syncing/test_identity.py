@@ -6,6 +6,7 @@ import uuid
 
 import pytest
 
+import graphmodel
 from graphmodel.engines.location import Server
 from tests.repositories import clone, commit, current, git, note, projects, repository, steps
 from tests.support import codes
@@ -50,6 +51,18 @@ def test_a_stated_name_does_not_join_two_repositories(embedded, tmp_path, runs, 
     assert embedded.last_commit() == written
     embedded.sync(stating(homes["a"], "ledger", "a"))
     assert [name.lower() for name in projects(embedded)] == ["backend", "ledger"]
+
+
+@pytest.mark.parametrize("runs", [["ab"], ["a", "b"], ["b", "a", "b"]])
+def test_an_import_of_markdown_tells_them_apart_as_sync_does(embedded, tmp_path, runs):
+    for owner in "ab":
+        commit(repository(stating(tmp_path / owner, "backend", owner), remote=remote(owner)))
+    for run in runs:
+        roots = [tmp_path / owner for owner in run]
+        graphmodel.import_handoffs(roots, form="markdown", target=embedded.target)
+    assert projects(embedded) == ["a/backend", "b/backend"]
+    assert current(embedded, project="a/backend") == ["a"]
+    assert embedded.sync(tmp_path / "a").handoffs.changed == 0
 
 
 def test_a_name_that_one_older_note_states_is_told_apart_too(embedded, tmp_path):

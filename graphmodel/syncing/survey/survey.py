@@ -62,13 +62,13 @@ class Survey:
         if self._adds_only:
             for family in reach.touched():
                 if (entry := reach.entries.get(family.home)) and not reach.is_replaced(family.home):
-                    family.names, family.anchor = dict(entry.names), entry.anchor
+                    family.anchor = entry.anchor
         else:
             self._moves.follow_repositories()
             self._moves.follow_collections()
             self._moves.evict()
-            self._claims = name_projects(reach, self._staying(pruned), self._stated, self._writer)
-            reach.gather()
+        self._claims = name_projects(reach, self._staying(pruned), self._stated, self._writer)
+        reach.gather()
         collections = tuple(self._counted_once())
         # A root with no handoffs of its own may have some in another checkout.
         tops = {top for family in reach.giving() if family.checkouts for top in family.tops}
@@ -118,6 +118,7 @@ class Survey:
         for repository in family.repositories:
             old = self._reach.entries.get(repository.home)
             if self._adds_only and old:  # what has gone is for the next sync to notice
+                yield repository.home, old._replace(names=family.names)
                 continue
             checkouts = [it for it in family.checkouts if it.repository is repository]
             # A commit that changes no note must not make a sync write.
