@@ -47,12 +47,12 @@ if TYPE_CHECKING:  # the one list of public names
     from graphmodel.sidecars.imports import rebuild as rebuild
     from graphmodel.sidecars.imports import reconcile as reconcile
     from graphmodel.sidecars.inline import facts as facts
-    from graphmodel.sidecars.queue.retry import import_pending as import_pending
-    from graphmodel.sidecars.queue.retry import import_saved as import_saved
+    from graphmodel.sidecars.queue import import_pending as import_pending
+    from graphmodel.sidecars.queue import import_saved as import_saved
     from graphmodel.sidecars.recovery.inventory import inventory as inventory
     from graphmodel.sidecars.recovery.publish import publish as publish
     from graphmodel.sidecars.recovery.recover import recover as recover
-    from graphmodel.sidecars.validate import validate as validate
+    from graphmodel.sidecars.supplied import validate as validate
     from graphmodel.syncing.faults import PartlySyncedError as PartlySyncedError
     from graphmodel.syncing.forget import forget as forget
     from graphmodel.syncing.snapshot import snapshot as snapshot

@@ -6,7 +6,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ from graphmodel.ai_verbs.pending import PendingRequests
 from graphmodel.diagnostics import Code, Diagnostic, Span, error
 from graphmodel.engines.target import Target
 from graphmodel.files import atomic, text
+from graphmodel.files.jsontext import JsonResult
 from graphmodel.files.paths import ModelLike, Paths, StrPath
 from graphmodel.modelling.reader import AI_CACHE, MAX_CACHE_BYTES
 from graphmodel.sources.identity import IDENTITY_FILE
@@ -25,7 +26,7 @@ _REQUESTS = re.compile(rb'\s*\Z|\{[^\n]*"instruction"')
 
 
 @dataclass(frozen=True)
-class AiRequestsResult:
+class AiRequestsResult(JsonResult):
     requests: int  # unanswered ones
     bytes: int
     by_rule: Mapping[str, int]
@@ -35,11 +36,11 @@ class AiRequestsResult:
     warnings: tuple[Diagnostic, ...] = ()
 
     def to_json(self) -> dict[str, Any]:
-        return {name: value for name, value in as_json(self).items() if name != "jsonl"}
+        return {name: value for name, value in super().to_json().items() if name != "jsonl"}
 
 
 @dataclass(frozen=True)
-class AiApplyResult:
+class AiApplyResult(JsonResult):
     added: int
     replaced: int
     unchanged: int
@@ -47,9 +48,6 @@ class AiApplyResult:
     edges: int  # edges that the caches now give
     caches: tuple[str, ...]  # the files that were written
     warnings: tuple[Diagnostic, ...] = ()
-
-    def to_json(self) -> dict[str, Any]:
-        return as_json(self)
 
 
 def ai_requests(
@@ -136,8 +134,3 @@ def _check_destination(out: str) -> None:
         if not _REQUESTS.match(opening):
             message = "the requests would overwrite a file that holds something else"
             raise error(Code.BAD_USAGE, message, Span(out), "name another file, or remove this one")
-
-
-def as_json(result: Any) -> dict[str, Any]:
-    values = {field.name: getattr(result, field.name) for field in fields(result)}
-    return values | {"warnings": [diagnostic.to_json() for diagnostic in result.warnings]}

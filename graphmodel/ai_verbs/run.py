@@ -14,11 +14,11 @@ from graphmodel.ai.cache import Answer
 from graphmodel.ai.prompts import prompt_of
 from graphmodel.ai.request_ids.requests import Request
 from graphmodel.ai.schemas import misfit
-from graphmodel.ai_verbs.exchange import as_json
 from graphmodel.ai_verbs.pending import PendingRequests
 from graphmodel.ai_verbs.programs import replies, split_command
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
 from graphmodel.engines.target import Target
+from graphmodel.files.jsontext import JsonResult
 from graphmodel.files.paths import ModelLike, Paths
 from graphmodel.files.text import is_storable
 from graphmodel.syncing.writer import Progress
@@ -29,16 +29,13 @@ SAVE_SECONDS = 2.0  # a save rewrites the cache, so one for each answer would be
 
 
 @dataclass(frozen=True)
-class AiRunResult:
+class AiRunResult(JsonResult):
     answered: int
     failed: int  # each has a warning; the command exits with 3 if there are any
     unanswered: int  # requests that are still open, the failed ones included
     edges: int  # edges that the caches now give
     caches: tuple[str, ...]  # the files that were written
     warnings: tuple[Diagnostic, ...] = ()
-
-    def to_json(self) -> dict[str, Any]:
-        return as_json(self)
 
 
 def ai_run(

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from graphmodel.modelling.workbench.effect import Effect as Effect
     from graphmodel.modelling.workbench.testing import Tested as Tested
     from graphmodel.sidecars.export import ExportResult as ExportResult
-    from graphmodel.sidecars.queue.retry import QueueResult as QueueResult
+    from graphmodel.sidecars.queue import QueueResult as QueueResult
     from graphmodel.sidecars.recovery.inventory import InventoryResult as InventoryResult
     from graphmodel.sidecars.recovery.publish import PublishResult as PublishResult
     from graphmodel.sidecars.recovery.recover import RecoveryResult as RecoveryResult

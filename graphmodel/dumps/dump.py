@@ -6,7 +6,7 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Literal, get_args
 
 from graphmodel.compiler.script import graph_script
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, suggest
@@ -19,6 +19,7 @@ from graphmodel.engines.target import Target, resolve
 from graphmodel.executor.snapshot import lines_of
 from graphmodel.executor.store import Store
 from graphmodel.files import atomic
+from graphmodel.files.jsontext import JsonResult
 from graphmodel.files.paths import ModelLike, Paths, StrPath, as_list
 from graphmodel.modelling.keptout import remembered, settings_of
 from graphmodel.sources.places import is_markdown
@@ -30,16 +31,12 @@ Format = Literal["cypher", "csv", "graphml", "jsonl"]
 
 
 @dataclass(frozen=True)
-class Dump:
+class Dump(JsonResult):
     files: tuple[str, ...]
     text: str | None  # where no `out` was given
     nodes: int
     relationships: int
     warnings: tuple[Diagnostic, ...] = ()
-
-    def to_json(self) -> dict[str, Any]:
-        warnings = [each.to_json() for each in self.warnings]
-        return vars(self) | {"files": list(self.files), "warnings": warnings}
 
 
 def dump(

@@ -5,13 +5,32 @@ from __future__ import annotations
 import json
 import math
 import re
+from collections.abc import Mapping
+from dataclasses import fields, is_dataclass
 from datetime import date
 from typing import Any
 
-from graphmodel.diagnostics import Code, Span, error
+from graphmodel.diagnostics import Code, Diagnostic, Span, error
 from graphmodel.files.text import is_storable
 
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
+
+
+class JsonResult:
+    """A dataclass that a verb returns. Its JSON is its fields, in their order."""
+
+    def to_json(self) -> dict[str, Any]:
+        return dict(_as_json(self))
+
+
+def _as_json(value: Any) -> Any:
+    if isinstance(value, Diagnostic):
+        return value.to_json()
+    if is_dataclass(value):
+        return {field.name: _as_json(getattr(value, field.name)) for field in fields(value)}
+    if isinstance(value, Mapping):
+        return {key: _as_json(item) for key, item in value.items()}
+    return list(map(_as_json, value)) if isinstance(value, list | tuple) else value
 
 
 def parse(text: str, code: Code, file: str, hint: str, line: int | None = None) -> Any:

@@ -6,18 +6,18 @@ import json
 import os
 from dataclasses import dataclass
 from difflib import unified_diff
-from typing import Any
 
 from graphmodel.compiler.compare import compare_models
 from graphmodel.compiler.dialects import DIALECTS, Engine
 from graphmodel.compiler.plan import require_plan, restore_plan
 from graphmodel.diagnostics import Diagnostic, GraphModelError
+from graphmodel.files.jsontext import JsonResult
 from graphmodel.files.paths import ModelLike, StrPath
 from graphmodel.modelling.load import compile_model, read_plan
 
 
 @dataclass(frozen=True)
-class PlanCheck:
+class PlanCheck(JsonResult):
     """`summary` and `difference` are empty for a plan that is `current`."""
 
     current: bool
@@ -27,9 +27,6 @@ class PlanCheck:
     summary: str  # what the change does to a graph, or how the plan is damaged
     difference: str  # unified, from the saved plan to the current one
     warnings: tuple[Diagnostic, ...] = ()
-
-    def to_json(self) -> dict[str, Any]:
-        return vars(self) | {"warnings": [each.to_json() for each in self.warnings]}
 
 
 def check_plan(

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from graphmodel.diagnostics import Diagnostic
 from graphmodel.extraction.secrets import marks_in_handoff
+from graphmodel.files.jsontext import JsonResult
 from graphmodel.files.paths import ModelLike, StrPath
 from graphmodel.handoffs.accounting import account_for_lines
 from graphmodel.handoffs.handoff import MetadataValue
@@ -28,21 +29,12 @@ class ReadRecord:
 
 
 @dataclass(frozen=True)
-class Reading:
+class Reading(JsonResult):
     metadata: Mapping[str, MetadataValue | None]  # every declared field
     records: tuple[ReadRecord, ...]
     skipped_sections: tuple[Mapping[str, Any], ...]  # heading, line and reason
     warnings: tuple[Diagnostic, ...]
     lines: tuple[Mapping[str, Any], ...] = ()  # start, end, use and reason; each line is in one
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "metadata": dict(self.metadata),
-            "records": [asdict(record) for record in self.records],
-            "skipped_sections": list(self.skipped_sections),
-            "warnings": [diagnostic.to_json() for diagnostic in self.warnings],
-            "lines": list(self.lines),
-        }
 
 
 def read(

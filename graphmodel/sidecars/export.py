@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from hashlib import sha256
 from itertools import chain
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from msgspec import structs
 
@@ -20,6 +20,7 @@ from graphmodel.extraction.constraints import check_among
 from graphmodel.extraction.facts import Facts
 from graphmodel.files import slashed
 from graphmodel.files.formats import Json, dump
+from graphmodel.files.jsontext import JsonResult
 from graphmodel.files.paths import ModelLike, Paths, as_list
 from graphmodel.handoffs.conventions import load_conventions
 from graphmodel.handoffs.handoff import Handoff
@@ -46,15 +47,9 @@ class CollectedHandoff:
 
 
 @dataclass(frozen=True)
-class CollectResult:
+class CollectResult(JsonResult):
     handoffs: tuple[CollectedHandoff, ...]
     warnings: tuple[Diagnostic, ...] = ()
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "handoffs": list(map(asdict, self.handoffs)),
-            "warnings": [diagnostic.to_json() for diagnostic in self.warnings],
-        }
 
 
 @dataclass(frozen=True)
@@ -68,19 +63,11 @@ class ExportedFile:
 
 
 @dataclass(frozen=True)
-class ExportResult:
+class ExportResult(JsonResult):
     files: tuple[ExportedFile, ...]
     created_identities: tuple[str, ...]
     model_version: str
     warnings: tuple[Diagnostic, ...] = ()
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "files": list(map(asdict, self.files)),
-            "created_identities": list(self.created_identities),
-            "model_version": self.model_version,
-            "warnings": [diagnostic.to_json() for diagnostic in self.warnings],
-        }
 
 
 def collect(roots: Paths, *, target: Target | None = None) -> CollectResult:

@@ -10,7 +10,7 @@ from graphmodel.engines.target import Target, resolve
 from graphmodel.executor.results import WriteResult
 from graphmodel.files.paths import ModelLike, Paths, StrPath, as_list
 from graphmodel.sidecars.input import SidecarInput
-from graphmodel.sidecars.queue.acknowledge import acknowledging
+from graphmodel.sidecars.queue import acknowledging
 from graphmodel.syncing.job import Job
 from graphmodel.syncing.sync import write_markdown
 from graphmodel.syncing.writer import Options, Progress, Writer

@@ -7,6 +7,7 @@ import posixpath
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 from graphmodel.compiler import ir, irjson
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
@@ -15,6 +16,8 @@ from graphmodel.extraction.extract import Extractor
 from graphmodel.extraction.facts import Facts, Link
 from graphmodel.files import slashed
 from graphmodel.files.formats import Json
+from graphmodel.files.jsontext import JsonResult
+from graphmodel.files.paths import ModelLike, Paths, as_list
 from graphmodel.files.stamps import stamp
 from graphmodel.files.text import is_storable, misnamed
 from graphmodel.handoffs.handoff import Handoff
@@ -259,3 +262,39 @@ def _repeated(id: str, file: str, other: str) -> GraphModelError:
     where = "twice here" if other == file else f"here and in {other}"
     hint = "export or extract the handoff again"
     return error(Code.INCONSISTENT_INPUT, f"the id {id} is used {where}", Span(file), hint)
+
+
+@dataclass(frozen=True)
+class ValidInput(JsonResult):
+    files: int
+    projects: int
+    handoffs: int  # identical duplicates count once
+    records: int
+    digest: str  # SHA-256 of the content, whatever its order, place, encoding or layout
+    warnings: tuple[Diagnostic, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        return {"valid": True} | super().to_json()
+
+
+def validate(paths: Paths, *, facts: bool = False, model: ModelLike | None = None) -> ValidInput:
+    """Check sidecars or facts files, offline. One `GraphModelError` names every bad file.
+
+    With `facts`, folders give their facts files. `model` defaults to the built-in model that the
+    facts were made with, else to `default`.
+    """
+    supplied = SuppliedFiles(as_list(paths), facts=facts)
+    warnings = list(supplied.warnings)
+    checked = (supplied.built_in_model() if model is None else None) or load_model(model, warnings)
+    supplied.facts(checked)
+    if model is not None:
+        warnings += supplied.shortfalls(checked)
+    documents = [each.document for each in supplied.by_id.values()]
+    return ValidInput(
+        len(supplied.files),
+        len({document["project"]["id"] for document in documents}),
+        len(documents),
+        sum(len(document["records"]) for document in documents),
+        supplied.digest,
+        tuple(warnings),
+    )

@@ -4,7 +4,7 @@ source       YAML files and their `extends` chain, to one tree with positions
 shape        the tree to typed data, against the published JSON Schema
 declarations node types, relationships, fields, named patterns and queries
 examples     each rule's `examples` and `expect`, which go no further than `graphmodel test`
-rules        each rule against the declarations, with `scopes`, `expressions`, `parts`, `patterns`
+rules        each rule against the declarations, with `scopes`, `expressions`, `patterns`
 meaning      what records mean, questions and briefing sections, against the rules
 checked      runs the above; its result is all that the compiler needs
 """

@@ -9,7 +9,7 @@ from typing import Any
 
 from graphmodel.diagnostics import Code, suggest
 from graphmodel.files import bundled
-from graphmodel.validator.parts import PartError, Parts
+from graphmodel.validator.patterns import PartError, Parts
 from graphmodel.validator.shape import Json, check_name, read_scalar
 from graphmodel.validator.source import KeyPath, Source
 

@@ -8,8 +8,7 @@ from collections.abc import Iterable
 from graphmodel.diagnostics import Code, suggest
 from graphmodel.validator.declarations import Declarations
 from graphmodel.validator.expressions import STRING, Term, Type
-from graphmodel.validator.parts import PartError
-from graphmodel.validator.patterns import RegexError, groups_of
+from graphmodel.validator.patterns import PartError, RegexError, groups_of
 from graphmodel.validator.scopes import (
     RECORD_NAMES,
     RESERVED_PROPERTIES,

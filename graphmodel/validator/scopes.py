@@ -7,8 +7,7 @@ from dataclasses import replace
 
 from graphmodel.diagnostics import Code, Diagnostic
 from graphmodel.validator.expressions import STRING, Term, Type, Typer, not_null_when
-from graphmodel.validator.parts import PartError, Parts
-from graphmodel.validator.patterns import RegexError
+from graphmodel.validator.patterns import PartError, Parts, RegexError
 from graphmodel.validator.shape import Json, check_name
 from graphmodel.validator.source import KeyPath, Source
 from graphmodel.validator.syntax import ExpressionError, Syntax, parse

@@ -18,7 +18,7 @@ from tests.support import Outcome
 
 CONTEXT = multiprocessing.get_context("forkserver")
 # What is missing here only costs time: each process then imports it.
-MODULES = "cli.graph", "cli.writing", "engines.embedded", "engines.server", "sidecars.queue.retry"
+MODULES = "cli.graph", "cli.writing", "engines.embedded", "engines.server", "sidecars.queue"
 CONTEXT.set_forkserver_preload([__name__, "pyromark", *(f"graphmodel.{m}" for m in MODULES)])
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from graphmodel.compiler import ir
@@ -12,6 +12,7 @@ from graphmodel.compiler.explain import describe_set, find_rule
 from graphmodel.compiler.roles import naming_key
 from graphmodel.diagnostics import Diagnostic, Span
 from graphmodel.engines.target import Target
+from graphmodel.files.jsontext import JsonResult
 from graphmodel.files.paths import ModelLike, Paths, as_list
 from graphmodel.handoffs.body.headings import heading_matches
 from graphmodel.modelling.load import load_model
@@ -51,21 +52,12 @@ class RuleCoverage:
 
 
 @dataclass(frozen=True)
-class Coverage:
+class Coverage(JsonResult):
     handoffs: int
     documents: int
     rules: tuple[RuleCoverage, ...]
     changes: tuple[Effect, ...] | None  # against another model: the rules that give another graph
     warnings: tuple[Diagnostic, ...]
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "handoffs": self.handoffs,
-            "documents": self.documents,
-            "rules": [asdict(rule) for rule in self.rules],
-            "changes": None if self.changes is None else [asdict(each) for each in self.changes],
-            "warnings": [diagnostic.to_json() for diagnostic in self.warnings],
-        }
 
 
 def coverage(

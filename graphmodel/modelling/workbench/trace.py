@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from graphmodel.compiler import ir
@@ -13,6 +13,7 @@ from graphmodel.diagnostics import Code, Diagnostic, Span, error
 from graphmodel.engines.target import Target
 from graphmodel.extraction import citations
 from graphmodel.extraction.facts import Props
+from graphmodel.files.jsontext import JsonResult
 from graphmodel.files.paths import ModelLike, StrPath
 from graphmodel.handoffs.sources import read_file
 from graphmodel.modelling.keptout import keeping_out, refuse_excluded
@@ -35,7 +36,7 @@ _REMARKS = ("group", "when", "ref", "null", "lost")  # too many to list for all 
 
 
 @dataclass(frozen=True)
-class Trace:
+class Trace(JsonResult):
     file: str
     set: str | None
     line: int | None
@@ -45,14 +46,7 @@ class Trace:
     warnings: tuple[Diagnostic, ...]
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            "file": self.file,
-            "set": self.set,
-            "line": self.line,
-            "text": self.text,
-            "outcomes": [asdict(outcome) for outcome in self.outcomes],
-            "warnings": [diagnostic.to_json() for diagnostic in self.warnings],
-        }
+        return {name: value for name, value in super().to_json().items() if name != "rules"}
 
     def text_form(self) -> str:
         title = f"{self.file}, of the document set {self.set}" if self.set else self.file

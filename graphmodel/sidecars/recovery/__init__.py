@@ -5,5 +5,5 @@ inputs     the manifest, the inventory and the classification
 fields     what one handoff says of itself, and why each null is null
 candidate  its `.meta.yaml`, and the handoff that results
 staging    the folder of candidates and its report
-placing    putting a candidate beside its handoff, create-only
+publish    putting a candidate beside its handoff, create-only
 """

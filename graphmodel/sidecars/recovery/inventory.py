@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from hashlib import sha256
 from itertools import count
 from pathlib import Path
-from typing import Any
 
 from graphmodel.diagnostics import Code, Diagnostic, Span, error
 from graphmodel.engines.target import Target
 from graphmodel.files import slashed
 from graphmodel.files.formats import dump
+from graphmodel.files.jsontext import JsonResult
 from graphmodel.files.paths import Paths, StrPath, as_list
 from graphmodel.handoffs.conventions import load_conventions
 from graphmodel.handoffs.sources import list_sources
@@ -28,21 +28,12 @@ MANIFEST_FILE, INVENTORY_FILE = "manifest.json", "inventory.json"
 
 
 @dataclass(frozen=True)
-class InventoryResult:
+class InventoryResult(JsonResult):
     manifest: str
     inventory: str
     collections: tuple[MappedCollection, ...]
     handoffs: int
     warnings: tuple[Diagnostic, ...] = ()
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "manifest": self.manifest,
-            "inventory": self.inventory,
-            "collections": list(map(asdict, self.collections)),
-            "handoffs": self.handoffs,
-            "warnings": [diagnostic.to_json() for diagnostic in self.warnings],
-        }
 
 
 def inventory(

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from hashlib import sha256
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warning
 from graphmodel.extraction.constraints import check_among
@@ -16,6 +16,7 @@ from graphmodel.extraction.extract import Extractor
 from graphmodel.files import slashed
 from graphmodel.files.atomic import unwritable
 from graphmodel.files.formats import dump
+from graphmodel.files.jsontext import JsonResult
 from graphmodel.files.paths import ModelLike, StrPath
 from graphmodel.files.text import read_bytes
 from graphmodel.handoffs.conventions import Conventions
@@ -29,12 +30,16 @@ from graphmodel.sidecars.recovery import inputs, private
 from graphmodel.sidecars.recovery.candidate import Candidate, Recoverer
 from graphmodel.sidecars.recovery.inputs import Classification, Key, Manifest
 from graphmodel.sidecars.recovery.inventory import INVENTORY_FILE, MANIFEST_FILE
-from graphmodel.sidecars.recovery.placing import Held, held_back, occupant
-from graphmodel.sidecars.recovery.staging import REPORT, REPORT_FILE, Staged, staged_path
+from graphmodel.sidecars.recovery.publish import Held, held_back, occupant
+from graphmodel.sidecars.recovery.staging import (
+    CANDIDATES_FOLDER,
+    REPORT,
+    REPORT_FILE,
+    Staged,
+    staged_path,
+)
 from graphmodel.sidecars.selection import SERIES, children
 from graphmodel.sources.places import META_SUFFIX, SIDECAR_SUFFIX
-
-CANDIDATES_FOLDER = "candidates"
 
 
 @dataclass(frozen=True)
@@ -45,7 +50,7 @@ class Drift:
 
 
 @dataclass(frozen=True)
-class RecoveryResult:
+class RecoveryResult(JsonResult):
     candidates: str  # the folder
     report: str
     handoffs: int
@@ -54,18 +59,6 @@ class RecoveryResult:
     drift: tuple[Drift, ...]
     held: tuple[Held, ...]
     warnings: tuple[Diagnostic, ...] = ()
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "candidates": self.candidates,
-            "report": self.report,
-            "handoffs": self.handoffs,
-            "continuations": self.continuations,
-            "null_counts": dict(self.null_counts),
-            "drift": list(map(asdict, self.drift)),
-            "held": list(map(asdict, self.held)),
-            "warnings": [diagnostic.to_json() for diagnostic in self.warnings],
-        }
 
 
 def recover(

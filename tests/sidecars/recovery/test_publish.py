@@ -5,7 +5,7 @@ import pytest
 
 import graphmodel
 from graphmodel import export, inventory, publish, recover
-from graphmodel.sidecars.recovery.placing import Held, place
+from graphmodel.sidecars.recovery.publish import Held, place
 
 THEIRS = b"track: theirs\n"
 THEIR_HASH = sha256(THEIRS).hexdigest()

@@ -1,10 +1,13 @@
-"""`import-saved` and `import-pending`: queue first, then import whatever can be imported."""
+"""`import-saved` and `import-pending`: queue first, then import whatever can be imported.
+
+The queue's file is in `syncing/queuefile.py`.
+"""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
-from contextlib import nullcontext
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import ExitStack, nullcontext
 from dataclasses import astuple, dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -20,15 +23,16 @@ from graphmodel.diagnostics import (
     warning,
 )
 from graphmodel.engines.connect import open_engine
-from graphmodel.engines.target import Server, Target, resolve
+from graphmodel.engines.target import Location, Server, Target, resolve
 from graphmodel.executor.results import Counts, HandoffCounts, WriteResult
 from graphmodel.files import slashed
 from graphmodel.files.paths import ModelLike, StrPath
+from graphmodel.files.stamps import stamp
 from graphmodel.files.text import is_storable, unreadable
+from graphmodel.handoffs.handoff import Handoff
+from graphmodel.handoffs.references import candidate_paths
 from graphmodel.sidecars.export import outdated
 from graphmodel.sidecars.input import SidecarInput
-from graphmodel.sidecars.queue.acknowledge import acknowledge
-from graphmodel.sidecars.queue.predecessors import Predecessors, read_sidecar
 from graphmodel.sidecars.sidecar import sidecar_path
 from graphmodel.sources.places import is_markdown
 from graphmodel.syncing.queuefile import QueueFile, queue_of
@@ -83,7 +87,7 @@ def import_saved(
     """
     writer = Writer(resolve(target, saved=True), Options(model, plan, dry_run, mask=mask))
     saved, queue = _sidecar_of(os.fspath(handoff)), queue_of(writer.location)
-    read_sidecar(saved)
+    _read_sidecar(saved)
     with nullcontext() if dry_run else queue.locked():
         entries = queue.pending() if dry_run else queue.entries()
         if saved not in entries:
@@ -140,7 +144,7 @@ def _retry(writer: Writer, queue: QueueFile, entries: list[str], saved: str | No
         run.warnings += as_warnings(cause.diagnostics)
     imported = set(run.imported)
     if imported and not writer.options.dry_run:
-        acknowledge(queue, imported, writer.location)
+        _acknowledge(queue, imported, writer.location)
     written = _together(run.writes, writer)
     return QueueResult(
         target=written.target,
@@ -151,6 +155,51 @@ def _retry(writer: Writer, queue: QueueFile, entries: list[str], saved: str | No
         written=written,
         warnings=tuple(dict.fromkeys((*written.warnings, *run.warnings))),
     )
+
+
+class Predecessors:
+    """The sidecars that a queued one brings with it: those that its `continues` leads back to.
+
+    Each is read once, however many chains pass through it. No folder is listed.
+    """
+
+    def __init__(self) -> None:
+        self._earlier: dict[str, str | None] = {}
+
+    def check(self, sidecar: str) -> None:
+        """Raise if the sidecar or one of its predecessors is unreadable or invalid."""
+        chain: dict[str, str | None] = {}
+        file: str | None = sidecar
+        while file and file not in chain and file not in self._earlier:
+            chain[file] = earlier = _earlier(file, _read_sidecar(file))
+            file = earlier
+        self._earlier |= chain
+
+    def with_all(self, checked: Iterable[str]) -> list[str]:
+        found: dict[str, None] = {}
+        file: str | None
+        for file in checked:
+            while file and file not in found:
+                found[file] = None
+                file = self._earlier[file]
+        return list(found)
+
+
+def _read_sidecar(file: str) -> Handoff:
+    # `SidecarInput` would take a folder for all that it holds, and a facts file by its name.
+    if os.path.isdir(file) or not (handoffs := SidecarInput([file], "import").handoffs):
+        raise error(Code.BAD_SIDECAR, "this is not a sidecar", Span(file), "export it again")
+    return handoffs[0]
+
+
+def _earlier(file: str, handoff: Handoff) -> str | None:
+    """The predecessor's sidecar, or None. A predecessor without one must be in the graph."""
+    reference = handoff.metadata.get("continues")
+    paths = candidate_paths(handoff, reference) if isinstance(reference, str) else ()
+    depth = handoff.path.count("/")
+    collection = Path(file).parent / ("../" * depth)
+    sidecars = (sidecar_path(collection / path) for path in paths)
+    return next((slashed.realpath(each) for each in sidecars if os.path.lexists(each)), None)
 
 
 @dataclass
@@ -230,3 +279,47 @@ def _together(writes: Sequence[WriteResult], writer: Writer) -> WriteResult:
         tuple(diagnostic for write in writes for diagnostic in write.warnings),
         model=writes[-1].model if writes else "",
     )
+
+
+def acknowledging(
+    location: Location, files: Mapping[str, object], run: Callable[[], WriteResult]
+) -> WriteResult:
+    """Run an explicit import of the sidecars `files`, and unqueue those that it commits.
+
+    `files` gives each real path with the stamp that it had before it was read. It never creates a
+    queue, and a queue's fault is only a warning: the import does not need it.
+    """
+    faults: list[Diagnostic] = []
+    queued: dict[str, object] = {}
+    with ExitStack() as stack:
+        try:
+            queue = queue_of(location)
+            if pending := set(queue.pending()):
+                stamps = {entry: files[entry] for entry in pending.intersection(files)}
+                if stamps:
+                    stack.enter_context(queue.locked())
+                    queued = stamps
+        except GraphModelError as cause:
+            faults += cause.diagnostics
+        result = run()
+        if queued and not result.dry_run:
+            # A sidecar that was saved again since we read it must stay on the queue.
+            done = {entry for entry, was in queued.items() if stamp(entry) == was}
+            try:
+                _acknowledge(queue, done, location)
+            except GraphModelError as cause:
+                faults += cause.diagnostics
+    return replace(result, warnings=(*result.warnings, *as_warnings(faults)))
+
+
+def _acknowledge(queue: QueueFile, committed: Collection[str], location: Location) -> None:
+    """Take committed sidecars off the queue. The caller holds the queue's lock."""
+    try:
+        queue.write([entry for entry in queue.entries() if entry not in committed])
+    except GraphModelError as cause:
+        first = cause.diagnostics[0]
+        message = (
+            f"{len(committed)} handoff(s) were committed to {location}, but stay pending, "
+            f"which is harmless: {first.message}"
+        )
+        raise GraphModelError([replace(first, message=message)]) from None
