@@ -40,7 +40,8 @@ def explain_model(plan: Plan, meaning: Meaning) -> str:
         "Rules": [(r.id, r.kind, f"{_reads(r)} => {_makes(r)}") for r in model.rules],
         "Headings": [(h.record_type, describe_headings(h)) for h in model.headings],
         "Metadata": [
-            (f.name, f.type + " list" * f.is_list, ", ".join(f.aliases)) for f in model.fields
+            (f.name, f"{f.type} list" if f.is_list else f.type, ", ".join(f.aliases))
+            for f in model.fields
         ],
         "Records": [(type, _describe_record(meaning.types[type])) for type in made],
         "Questions": [
@@ -164,7 +165,7 @@ def describe_set(documents: ir.DocumentSet) -> str:
     text = ", ".join(documents.include)
     if documents.exclude:
         text += f"; not {', '.join(documents.exclude)}"
-    return text + "; only the model's headings" * (documents.vocabulary == "own")
+    return f"{text}; only the model's headings" if documents.vocabulary == "own" else text
 
 
 def describe_headings(entry: ir.Headings) -> str:
@@ -189,12 +190,14 @@ def describe_node(node: ir.NodeType) -> str:
     identity = f"key ({', '.join(node.key)})" if node.key else "id from the handoff"
     if node.known_as:
         identity += f", known as {' or '.join(map(show, node.known_as))}"
-    traits = ", shared" * node.shared + ", enriched" * (node.write == "enrich")
+    traits = ", shared" if node.shared else ""
+    traits += ", enriched" if node.write == "enrich" else ""
     return identity + traits + (f", index ({', '.join(node.index)})" if node.index else "")
 
 
 def describe_relationship(r: ir.Relationship) -> str:
-    limits = ", containment" * r.containment + ", acyclic" * r.acyclic
+    limits = ", containment" if r.containment else ""
+    limits += ", acyclic" if r.acyclic else ""
     limits += f", max_out {r.max_out}" if r.max_out else ""
     return f"{'|'.join(r.sources)} -> {'|'.join(r.targets)}{limits}"
 

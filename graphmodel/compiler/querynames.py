@@ -69,7 +69,7 @@ def faults_in(query: ir.Query, model: ir.Model) -> list[Fault]:
     code = _TEXT_OR_COMMENT.sub(lambda m: m[1] or (" " if m[2] else "'") * len(m[0]), query.cypher)
     faults = list(_parameters(query, code))
     for part in _PART.finditer(code):
-        faults += _Part(model, " " * part.start() + part[0]).faults()
+        faults += _UnionBranch(model, " " * part.start() + part[0]).faults()
     return sorted(set(faults), key=lambda fault: (fault.start, fault.message))
 
 
@@ -82,7 +82,7 @@ def _parameters(query: ir.Query, code: str) -> Iterator[Fault]:
             yield Fault(f"there is no parameter `{used[1]}`", hint, used.start(), len(used[0]))
 
 
-class _Part:
+class _UnionBranch:
     """One part of a union, with all else blank. A variable has every type that it has anywhere."""
 
     def __init__(self, model: ir.Model, code: str) -> None:

@@ -291,7 +291,8 @@ class RuleChecker:
             hint, at_identity = "declare a node type for this rule", ("nodes", id, "identity")
             if inherited(here) and not inherited(at_identity):
                 message = f"the inherited rule {path[1]} needs `{id}` to have `identity: {wanted}`"
-                here, hint = at_identity, f"`{id}` is inherited too, so give your type another name"
+                hint = f"if you do not mean the inherited `{id}`, give your type another name"
+                here = at_identity
             self.report(Code.BAD_IDENTITY, message, here, hint)
             return
         if role and (first := self.roles.setdefault(id, role)) != role:

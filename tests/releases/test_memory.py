@@ -6,7 +6,6 @@ from contextlib import contextmanager
 import pytest
 
 import graphmodel
-from graphmodel.files import memo
 from graphmodel.migrations.facts import models_by_version
 from graphmodel.validator.source import BUILT_IN
 from tests.releases.stored import lost
@@ -33,8 +32,8 @@ def withdrawn(tmp_path, monkeypatch):
     def bundled():
         with monkeypatch.context() as patch:
             patch.setitem(BUILT_IN, "memory-0.1.0", str(file))
-            patch.setattr(memo, "keep", lambda *_: None)  # a release trusts no other's cache
             yield
+        file.unlink()
 
     return bundled
 

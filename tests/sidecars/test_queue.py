@@ -25,6 +25,10 @@ from tests.saves import (
 from tests.support import Graph, codes, write_handoff
 
 
+def holds_only_a_cache(home):
+    return {path.name for path in home.iterdir()} <= {".cache"}
+
+
 def stored(graph):
     return graph.values("HandoffDocument", "filename")
 
@@ -96,7 +100,7 @@ def test_invalid_input_exits_1_and_queues_nothing(down, cli, tmp_path, home, spo
     code, out, err = cli("import-saved", handoff, *down.flags)
     assert (code, out) == (1, "")
     assert said in err and "HANDOFF-001" in err
-    assert not list(home.iterdir())
+    assert holds_only_a_cache(home)
 
 
 def test_the_next_save_retries_the_backlog(graph, tmp_path):
@@ -110,7 +114,7 @@ def test_the_next_save_retries_the_backlog(graph, tmp_path):
 
 def test_an_empty_queue_needs_no_server_and_is_not_created(down, cli, home):
     assert cli("import-pending", *down.flags) == (0, f"{down.target.uri}\npending: 0\n", "")
-    assert not list(home.iterdir())
+    assert holds_only_a_cache(home)
 
 
 def test_a_failing_entry_stays_and_holds_back_no_other(graph, cli, tmp_path):
@@ -226,7 +230,7 @@ def test_of_two_clones_of_a_handoff_the_later_save_wins(embedded, tmp_path):
 def test_a_dry_run_shows_the_change_and_writes_nothing(graph, cli, tmp_path, home):
     code, out, _ = cli("import-saved", save(tmp_path, 1), "--dry-run", *graph.flags)
     assert code == 0 and "+ node Decision Decision 1." in out and "would import" in out
-    assert graph.snapshot() == "" and not list(home.iterdir())
+    assert graph.snapshot() == "" and holds_only_a_cache(home)
     enqueue(graph, save(tmp_path, 2))
     before = files_under(home)
     assert cli("import-pending", "--dry-run", "--json", *graph.flags).json["changes"]
@@ -309,7 +313,7 @@ def test_an_explicit_import_acknowledges_only_what_it_was_given(graph, cli, tmp_
 
 def test_an_explicit_import_creates_no_queue(embedded, cli, tmp_path, home):
     assert cli("import", save(tmp_path, 1).parent, *embedded.flags).code == 0
-    assert not list(home.iterdir())
+    assert holds_only_a_cache(home)
 
 
 def test_a_failed_import_acknowledges_nothing(down, cli, tmp_path):
