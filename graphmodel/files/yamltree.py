@@ -22,6 +22,7 @@ MAX_REPEATED = 2**22  # characters that aliases may add to what is written
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _INDENT = re.compile(r"^[ \t]+", re.MULTILINE)
 _LINE_BREAK = re.compile("[\n\x85\u2028\u2029]")  # as YAML counts them
+_NO_BREAK_SPACE = re.compile(r"^ *(?:-|[\w-]+:)?\xa0", re.MULTILINE)
 _ESCAPE = re.compile(r"\\[nrt]")
 
 
@@ -155,6 +156,11 @@ class _Builder:
             hint = "check the indentation, and quote text that holds `: ` or starts with a symbol"
             if "\t" in (span.excerpt or ""):
                 hint = "indent with spaces, not tabs"
+            if (span.excerpt or "").startswith("```"):
+                hint = "remove the Markdown code fence around the YAML"
+            if space := _NO_BREAK_SPACE.search(self.text):
+                line = self.first_line + self.text.count("\n", 0, space.start())
+                hint = f"line {line} has a no-break space where YAML needs a plain one: retype it"
             if "escape" in f"{cause.problem}" or "hexdecimal" in f"{cause.problem}":
                 hint = "use single quotes: in double quotes, YAML takes `\\` for an escape"
             raise error(Code.YAML_SYNTAX, f"invalid YAML: {cause.problem}", span, hint) from None

@@ -1,4 +1,4 @@
-"""A small file cannot stand for a huge one."""
+"""YAML that is refused: a small file that stands for a huge one, and pasted text."""
 
 import pytest
 
@@ -38,3 +38,16 @@ def test_a_huge_key_above_many_others_is_refused(tmp_path):
     below = "".join(f"  k{n}: 1\n" for n in range(20_000))
     with pytest.raises(graphmodel.GraphModelError, match="more than 1,024 characters"):
         graphmodel.read(note_with(tmp_path, f"a: 1\n? {LONG}\n:\n{below}"))
+
+
+@pytest.mark.parametrize(
+    ("text", "hint"),
+    [
+        ("```yaml\nextends: default\n```\n", "remove the Markdown code fence"),
+        ("extends:\xa0default\nversion: 1\n", "line 1 has a no-break space"),
+    ],
+)
+def test_what_pasting_leaves_in_yaml_is_named(tmp_path, text, hint):
+    (model := tmp_path / "model.yaml").write_text(text, "utf-8")
+    with pytest.raises(graphmodel.GraphModelError, match=hint):
+        graphmodel.validate_model(model)
