@@ -130,6 +130,14 @@ def merge_of(note: RecalledHandoff, checkout: Checkout, into: Sequence[str]) -> 
     return Merge.UNMERGED if note.worktree else state
 
 
+def is_left_out(note: RecalledHandoff) -> bool:
+    """Whether its file is missing only because the checkout is sparse."""
+    with git.unless_refused():
+        if top := git.top_of(note.location):
+            return bool(git.index.left_out(Checkout(top), slashed.relpath(note.location, top)))
+    return False
+
+
 def trunk_of(checkout: Checkout) -> list[str]:
     return sorted({tip for name in TRUNKS for tip in checkout.branches.get(name, ())})
 

@@ -77,7 +77,7 @@ def newest_of(
     for first, *others in sorted(series, key=lambda it: -it[0].handoff.rank):
         handoff = first.handoff
         last = latest.setdefault(handoff.project, handoff)
-        if handoff.is_gone:
+        if handoff.is_gone and not commits.is_left_out(handoff):
             first.doubts.append(f"{handoff.file} may be out of date: the file is gone.")
         elif not handoff.worktree and (_gap(handoff, last) or 0) > COLLECTION_DAYS:
             first.doubts.append(f"{handoff.file} may be out of date: {_cited(last)} is much later.")

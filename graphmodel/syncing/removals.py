@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import os
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence, Set
 from contextlib import suppress
 
+from graphmodel import git
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
 from graphmodel.executor.changes import Supplied
 from graphmodel.executor.store import StoredHandoff
@@ -15,7 +17,8 @@ from graphmodel.files.text import unreadable
 from graphmodel.handoffs import ids
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.sources.discovery import Collection, discover
-from graphmodel.sources.places import set_at
+from graphmodel.sources.exclusions import Exclusions
+from graphmodel.sources.places import directory_of, is_markdown, set_at
 from graphmodel.sources.search import home_of
 from graphmodel.sources.sets import is_there
 
@@ -56,6 +59,21 @@ def left_behind(
         is_ours = is_searched or handoffs[0].collection_id in moved
         if (is_ours or folder in left) and has_vanished(folder, conventions):
             yield handoffs
+
+
+def outside_sparse_checkouts(handoffs: Iterable[StoredHandoff], excluded: Exclusions) -> set[str]:
+    """The ids that these handoffs' collections give to the files which a sparse checkout omits."""
+    found = set()
+    for folder, id in {(it.folder, it.collection_id) for it in handoffs}:
+        place = directory_of(folder)
+        directory = os.path.dirname(place) if is_markdown(place) else place
+        if (top := git.top_of(place)) and (checkout := git.checkout_at(top)):
+            with git.unless_refused():
+                for path in git.index.left_out(checkout, slashed.relpath(place, top)):
+                    if not excluded.covers(file := f"{top}/{path}"):
+                        name = unicodedata.normalize("NFC", slashed.relpath(file, directory))
+                        found.add(ids.handoff_id(id, name))
+    return found
 
 
 def were_named(handoffs: Sequence[StoredHandoff], conventions: Conventions) -> bool:

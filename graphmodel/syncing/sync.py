@@ -23,7 +23,7 @@ from graphmodel.markdown.private import Mark
 from graphmodel.modelling import keptout
 from graphmodel.modelling.reader import MarkdownReader, set_finder
 from graphmodel.sources.discovery import Collection, Discovery, discover
-from graphmodel.syncing import documents, excluded, history, notices, traces
+from graphmodel.syncing import documents, excluded, history, notices, removals, traces
 from graphmodel.syncing.baseline import Baseline
 from graphmodel.syncing.evidence import Archives
 from graphmodel.syncing.faults import PartlySyncedError, SetAside
@@ -147,7 +147,12 @@ def _attempt(
         if not (each.facts.awaits_commit and (each.facts.handoff_id, each.fingerprint) in stored)
     ]
     work = gather(job, writer, baseline, reader, survey, listings, supplied)
-    work = replace(work, request=replace(work.request, amendments=amendments))
+    removed = set(work.request.removed)
+    leaving = (
+        h for h in baseline.handoffs or () if h.id in removed and h.folder not in survey.evicted
+    )
+    removed -= removals.outside_sparse_checkouts(leaving, reader.conventions.places.excluded)
+    work = replace(work, request=replace(work.request, removed=removed, amendments=amendments))
     work = aside.spare(baseline, work)
     work = with_notices(job, writer, baseline, aside, found, listings, work)
 

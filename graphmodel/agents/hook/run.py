@@ -13,6 +13,7 @@ import time
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
+from graphmodel import git
 from graphmodel.agents.graphs import graph_for
 from graphmodel.agents.hook import quotes
 from graphmodel.agents.hook.deadline import leave, within
@@ -32,7 +33,6 @@ from graphmodel.searching.current import if_current, with_index
 from graphmodel.searching.file import State
 from graphmodel.searching.matches import Filters, Index, Origin
 from graphmodel.sources import register
-from graphmodel.sources.belonging import top_of
 
 MAX_EVENT_BYTES = 64 * 2**20
 JUST_SAVED_SECONDS = 60
@@ -156,7 +156,7 @@ class _Answers:
         def work(db: sqlite3.Connection, state: State) -> list[Quote]:
             theirs, ours = _notes_of(project, state), _notes_of(self.project, state)
             # An agent that works above several projects may edit in each of them.
-            is_below = not top_of(self.project) and is_within(project, self.project)
+            is_below = not git.top_of(self.project) and is_within(project, self.project)
             if not theirs or not (theirs <= ours or is_below):
                 return []
             filters = Filters(project, mask=True)
@@ -179,7 +179,7 @@ class _Answers:
         """The nearest folder with a repository or this agent's hooks; else where the agent is."""
         folder = start
         files = filter(None, (self.host.hooks, self.host.personal_hooks))
-        marks = ".git", *(os.path.join(self.host.folder, file) for file in files)
+        marks = git.FOLDER, *(os.path.join(self.host.folder, file) for file in files)
         while folder not in (self.home, above := os.path.dirname(folder)):
             if any(os.path.lexists(os.path.join(folder, mark)) for mark in marks):
                 return folder
