@@ -21,6 +21,7 @@ from graphmodel.executor.store import Store
 from graphmodel.files import atomic
 from graphmodel.files.jsontext import JsonResult
 from graphmodel.files.paths import ModelLike, Paths, StrPath, as_list
+from graphmodel.handoffs.conventions import load_conventions
 from graphmodel.modelling.keptout import remembered, settings_of
 from graphmodel.sources.places import is_markdown
 from graphmodel.syncing.job import Job
@@ -60,10 +61,11 @@ def dump(
     _check(format, out)
     in_memory = Target(db=IN_MEMORY, namespace=namespace)
     patterns = [exclude] if isinstance(exclude, str) else list(exclude)
-    settings = settings_of(target or Target(namespace=namespace))
+    roots, places = as_list(roots), load_conventions().places
+    settings = settings_of(target or Target(namespace=namespace), roots, places)
     if not (target or remembered(settings) or namespace == DEFAULT_NAMESPACE):
-        settings = settings_of(None)  # the namespace may be only the dump's
-    job = Job("sync", as_list(roots), git_history, exclude=patterns, inherited=settings)
+        settings = settings_of(None, roots, places)  # the namespace may be only the dump's
+    job = Job("sync", roots, git_history, exclude=patterns, inherited=settings)
     synced = write_markdown(job, Writer(resolve(in_memory), Options(model, progress=progress)))
     if synced.errors:
         raise GraphModelError(each for each in synced.errors if each.code is not Code.SET_ASIDE)

@@ -4,6 +4,7 @@ process     starts git, and raises `GitError` when it refuses
 layout      where a checkout's repository is
 repository  a `Repository` with its remote, and each `Checkout` with its branch
 index       what a checkout tracks, ignores and leaves out
+rules       the ignore files, where git cannot be asked
 history     commits, their changes, and blobs
 merges      whether a branch is merged
 

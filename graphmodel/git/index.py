@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from pathlib import Path
 
 from graphmodel.files import slashed
@@ -31,6 +31,13 @@ def not_ignored(files: Iterable[Path]) -> list[Path]:
 def ignored(checkout: Checkout) -> frozenset[str]:
     """All that is there and ignored, for a walk. A folder ends in `/`, and stands for its files."""
     return frozenset(_files(checkout, "--others", "--ignored", "--exclude-standard", "--directory"))
+
+
+def ignore_rules(top: str) -> Container[str]:
+    """What `ignored` may hold, where git does not answer."""
+    from graphmodel.git.rules import IgnoreRules
+
+    return IgnoreRules(top)
 
 
 def tracked_markdown(checkout: Checkout) -> list[str]:

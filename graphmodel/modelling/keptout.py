@@ -1,16 +1,18 @@
 """A graph's exclusions, for every verb that finds notes.
 
 A verb that needs no graph must work while its server is down. So each write of Markdown leaves a
-copy of the exclusions on this machine, which stands in for a graph that cannot be read.
+copy of the exclusions on this machine, which stands in for a graph that cannot be read. The copies
+also tell a verb that names no graph what any other graph keeps out of the same project.
 """
 
 from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from hashlib import sha256
 from pathlib import Path
 from threading import Thread
 from typing import Any
@@ -20,6 +22,7 @@ from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, erro
 from graphmodel.engines.location import cache_file
 from graphmodel.engines.target import Embedded, Location, Target, resolve
 from graphmodel.files import atomic, slashed
+from graphmodel.files.paths import xdg_folder
 from graphmodel.files.slashed import is_within
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.sources import register
@@ -31,19 +34,21 @@ from graphmodel.sources.project import project_root
 SETTING = "exclude"
 ANCHORS = "exclude anchors"
 WAIT_SECONDS = 5
+_KEPT = SETTING, ANCHORS
 
 Settings = Mapping[str, Any]
 
 
 def remembered(settings: Settings) -> tuple[str, ...]:
-    return tuple(map(str, settings.get(SETTING) or ()))
+    return tuple(dict.fromkeys(map(str, settings.get(SETTING) or ())))
 
 
 def keeping_out(
     conventions: Conventions, roots: Sequence[str], target: Target | None
 ) -> Conventions:
     """Conventions under which no search of `roots` finds what the graph excludes."""
-    return conventions.without(exclusions_in(settings_of(target), roots, conventions.places))
+    settings = settings_of(target, roots, conventions.places)
+    return conventions.without(exclusions_in(settings, roots, conventions.places))
 
 
 def exclusions_in(settings: Settings, roots: Sequence[str], places: Places) -> Exclusions:
@@ -78,10 +83,17 @@ def refuse_excluded(file: str, exclusions: Exclusions) -> None:
         raise error(Code.NO_HANDOFFS, message, Span(file), hint)
 
 
-def settings_of(target: Target | None) -> Settings:
-    """Those of the graph that `sync` would write. Without such a graph there are none."""
+def settings_of(target: Target | None, roots: Sequence[str], places: Places) -> Settings:
+    """Those of the graph that `sync` would write and, unless it is named, of the roots' others."""
     target = target or Target()
     is_named = target.db is not None or target.uri is not None
+    own = _stored(target, is_named)
+    every = [own] if is_named else [own, *_copies_for(projects_of(roots, places))]
+    return {**own, **{key: [it for each in every for it in each.get(key) or ()] for key in _KEPT}}
+
+
+def _stored(target: Target, is_named: bool) -> Settings:
+    """Without such a graph there are none."""
     location = None
     try:
         location = resolve(replace(target, allow_remote=True), create=True)
@@ -91,7 +103,7 @@ def settings_of(target: Target | None) -> Settings:
     except GraphModelError as cause:
         with suppress(OSError, RuntimeError, ValueError):
             if location:
-                return dict(json.loads(Path(cache_file(location, "excluded")).read_bytes()))
+                return dict(json.loads(_copy_of(location).read_bytes()))
         if is_named or (location and _had_exclusions(location)):
             message = "no note was read, since the graph may exclude some"
             hint = "make the graph readable, or name another with `--db` or `--uri`"
@@ -102,8 +114,11 @@ def settings_of(target: Target | None) -> Settings:
 
 def keep_copy(location: Location, settings: Settings) -> None:
     with suppress(RuntimeError):  # a graph in memory, or a user without a home
-        path = Path(cache_file(location, "excluded"))
-        data = json.dumps({name: settings.get(name) or [] for name in (SETTING, ANCHORS)}).encode()
+        path = _copy_of(location)
+        copy = {name: settings.get(name) or [] for name in _KEPT}
+        copy["checkouts"] = sorted(register.by_top(register.load(settings)))
+        copy["file"] = location.file if isinstance(location, Embedded) else None
+        data = json.dumps(copy).encode()
         try:
             if not remembered(settings):
                 path.unlink(missing_ok=True)
@@ -113,6 +128,25 @@ def keep_copy(location: Location, settings: Settings) -> None:
                     atomic.replace(new, path)
         except OSError as cause:
             raise atomic.unwritable(path, cause) from None
+
+
+def _copies() -> Path:
+    return xdg_folder("XDG_CACHE_HOME", ".cache") / "excluded"
+
+
+def _copy_of(location: Location) -> Path:
+    return _copies() / sha256(os.fsencode(cache_file(location, "excluded"))).hexdigest()[:32]
+
+
+def _copies_for(projects: Sequence[str]) -> Iterator[Settings]:
+    """Those of the graphs that still exist, and hold one of the projects or one inside it."""
+    with suppress(RuntimeError):  # a user without a home
+        for path in sorted(_copies().glob("[0-9a-f]*")):
+            with suppress(OSError, ValueError, KeyError):
+                copy = json.loads(path.read_bytes())
+                is_ours = any(is_within(top, it) for top in copy["checkouts"] for it in projects)
+                if is_ours and (copy["file"] is None or os.path.lexists(copy["file"])):
+                    yield copy
 
 
 def _had_exclusions(location: Location) -> bool:

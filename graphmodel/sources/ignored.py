@@ -8,6 +8,7 @@ from itertools import accumulate
 from pathlib import Path
 
 from graphmodel import git
+from graphmodel.files import slashed
 from graphmodel.files.slashed import is_within
 from graphmodel.sources.places import Places
 
@@ -74,9 +75,13 @@ def _ignored(root: str, folders: set[str]) -> set[str]:
     for repository, asked in by_repository.items():
         if Path(repository) in Path(root).parents:
             asked.append(Path(root))
-        with git.unless_refused():  # then the notes are read
+        found = None
+        with git.unless_refused():
             found = set(map(str, set(asked).difference(git.index.not_ignored(asked))))
-            ignored |= set() if root in found else found
+        if found is None:
+            rules = git.index.ignore_rules(repository)
+            found = {str(it) for it in asked if f"{slashed.relpath(it, repository)}/" in rules}
+        ignored |= set() if root in found else found
     return ignored
 
 

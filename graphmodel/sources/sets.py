@@ -46,7 +46,7 @@ class SetFinder:
         self._globs = Globs.of(glob for each in sets for glob in each.include)
         self._search, self._places = Search(conventions), conventions.places
         self._roots = set(known_roots)
-        self._ignored = cache(_ignored_in)
+        self._ignored, self._rules = cache(_ignored_in), cache(git.index.ignore_rules)
         self._holds_a_series = cache(self._is_handoff_place)
 
     def add_to(self, search: Search, path: str) -> None:
@@ -100,15 +100,16 @@ class SetFinder:
 
     def _unless_ignored(self, root: str, path: str, globs: Globs) -> Globs:
         """Only a glob that spells it out reaches what git ignores. A folder ends in `/`."""
-        if (ignored := self._ignored(root)) is None:  # git refuses, and it may be personal
-            return Globs(()) if path.startswith(_PERSONAL) else globs
-        if path not in ignored:
+        ignored = self._ignored(root)
+        if ignored is None and path.startswith(_PERSONAL):
+            return Globs(())
+        if path not in (self._rules(root) if ignored is None else ignored):
             return globs
         named = globs.starting_with(path.rstrip("/"))
         if not named.patterns or path.startswith(_PERSONAL):
             return Globs(())
         # Git also lists a folder that is not ignored itself, if all that it holds is.
-        if path.endswith("/") and git.index.not_ignored([Path(root, path)]):
+        if ignored and path.endswith("/") and git.index.not_ignored([Path(root, path)]):
             return Globs(tuple(it for it in named.patterns if set(it).isdisjoint("*?[")))
         return named
 

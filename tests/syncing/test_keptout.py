@@ -212,6 +212,40 @@ def test_a_document_leaves_when_git_ignores_it_unless_it_is_tracked(shop, rules,
     assert shown()
 
 
+@pytest.mark.parametrize(
+    ("rules", "rule", "name"),
+    [
+        (".gitignore", "*.md\n!AGENTS.md\nbad\\", "CLAUDE.md"),
+        (".git/info/exclude", "tools/", "tools/x/AGENTS.md"),
+        ("tools/.gitignore", "/GEMINI.md", "tools/GEMINI.md"),
+        (".gitignore", "tmp/", "tmp/upstream/HANDOFF.md"),
+    ],
+)
+def test_ignore_rules_hold_where_git_cannot_run(shop, monkeypatch, rules, rule, name):
+    commit(shop, "HANDOFF.md", "Bake.")
+    commit(shop, "AGENTS.md", "Knead by hand.")
+    put(shop / name, f"Ask {SECRET}.")
+    (shop / rules).write_text(f"{rule}\n")
+    monkeypatch.setenv("PATH", "")
+    graphmodel.sync(shop, model="memory")
+    assert not shown() and "Knead by hand." in graphmodel.snapshot()
+
+
+@pytest.mark.parametrize("pattern", ["*-staff.md", f"./{STAFF}"])
+def test_a_verb_that_names_no_graph_keeps_out_what_any_graph_of_the_project_does(
+    staffed, tmp_path, monkeypatch, pattern
+):
+    def is_dumped(root):
+        return SECRET in graphmodel.dump(root, format="jsonl").text
+
+    other = shutil.copytree(staffed, tmp_path / "other", ignore=shutil.ignore_patterns(".git"))
+    monkeypatch.chdir(staffed)
+    graphmodel.sync(staffed, exclude=pattern, target=Target(db=tmp_path / "own.kgl"))
+    assert not is_dumped(staffed) and not is_dumped(staffed / "docs") and is_dumped(other)
+    (tmp_path / "own.kgl").unlink()
+    assert is_dumped(staffed)
+
+
 def test_forget_leaves_no_byte_of_the_project(graph, shop, tmp_path, home):
     put(shop / "HANDOFF.md", f"Dismiss {SECRET}.")
     put(tmp_path / "other/HANDOFF.md", "Bake.")
