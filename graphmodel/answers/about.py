@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from graphmodel.answers.memory import Lesson, Memory, RecalledRecord
 from graphmodel.answers.passages import Passage, blocks_of
 from graphmodel.answers.questions import covered, undated
-from graphmodel.answers.repeats import COLUMNS, lesson_table, lessons, outdated_notes
+from graphmodel.answers.repeats import lesson_table, lessons, outdated_notes
 from graphmodel.answers.results import Answer
 from graphmodel.answers.subjects import Subject
 from graphmodel.answers.timeline import RecalledHandoff
@@ -58,19 +58,18 @@ def about(memory: Memory, params: Mapping[str, Any]) -> Answer:
     touched = {record.handoff.id for each in found for record in each.records} | named.keys()
     bare = _bare_mentions(memory, touched - quoted, named, params["text"])
 
-    def of_lessons(found: Iterable[Lesson]) -> Iterator[tuple[Any, ...]]:
-        return ((*it.row(), it.newest.section and memory.shown(it.newest.section)) for it in found)
-
-    def of_cells(rows: Iterable[Cells]) -> Iterator[tuple[Any, ...]]:
-        return (tuple(map(cells.get, (*COLUMNS, "heading"))) for cells in rows)
+    def of_lessons(found: Iterable[Lesson]) -> Iterator[Cells]:
+        for it in found:
+            yield it.row(heading=it.newest.section and memory.shown(it.newest.section))
 
     telling = [cells for cells in remarks if _is_prose(cells["text"])]
     others = [cells for cells in remarks if not _is_prose(cells["text"])]
     rows = [
         *of_lessons(holding),
-        *of_cells(telling),
+        *telling,
         *of_lessons(past),
-        *of_cells([*others, *bare]),
+        *others,
+        *bare,
     ]
     answer = lesson_table(rows, undated(memory) + outdated_notes(memory, found), ("heading",))
     return replace(answer, focus=" ".join(subject.name.split()[:_MARKED])[:_LONGEST_MARK])

@@ -57,14 +57,14 @@ def _undeclared_closers(memory: Memory, type: str) -> list[str]:
 
 def _newest_only(memory: Memory, type: str) -> Answer:
     noun = memory.meaning.types[type].noun
-    rows: list[tuple[Any, ...]] = []
+    rows: list[dict[str, Any]] = []
     notes = undated(memory)
     for newest, found, doubts in current_steps(memory, type):
         handoff = newest.handoff
         if handoff.set and memory.selection.covers(handoff.date):
             has_series = any(each.project == handoff.project for each in memory.newest)
             shown = found[:STEPS_OF_A_DOCUMENT] if has_series else found
-            rows += ((*lesson.row(), None) for lesson in shown)
+            rows += (lesson.row() for lesson in shown)
             if rest := len(found) - len(shown):
                 more = counted(rest, f"more {noun}")
                 notes.append(f"{handoff.project}: `query handoff {handoff.file}` lists {more}.")
@@ -72,7 +72,7 @@ def _newest_only(memory: Memory, type: str) -> Answer:
             sections = [it.text for it in memory.sections_of([handoff])]
             later = since(handoff, sections, checkout_around(handoff.folder))
             commits = later.total if later else None
-            rows += ((*lesson.row(), commits) for lesson in found)
+            rows += (lesson.row(commits_since=commits) for lesson in found)
             age = handoff.date or "undated"
             age += "" if commits is None else f", {counted(commits, 'commit')} since"
             has = counted(len(found), noun) if found else f"no {noun}s"
@@ -101,7 +101,9 @@ def changes(memory: Memory, _: Params) -> Answer:
         if each.newest.dropped_in
         and (each.newest.dropped_on is None or memory.selection.covers(each.newest.dropped_on))
     ]
-    rows = [(*each.row(), "new") for each in new] + [(*each.row(), "dropped") for each in dropped]
+    rows = [each.row(change="new") for each in new] + [
+        each.row(change="dropped") for each in dropped
+    ]
     answer = lesson_table(rows, undated(memory), ("change",))
     return replace(answer, summary=tuple(_summary(memory, {"new": new, "dropped": dropped})))
 

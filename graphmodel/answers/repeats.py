@@ -19,10 +19,6 @@ if TYPE_CHECKING:
 
 NOT_CHECKED = "not checked"
 VARIANTS = 8  # so many of a row's other wordings are kept, to compare a new one with
-COLUMNS = (
-    *("type", "text", "status", "date", "first_date", "count", "project", "source"),
-    *("by", "confidence", "dropped_in", "dropped_on", "id", "short_id"),
-)
 
 
 R = TypeVar("R", bound="Stated")
@@ -97,15 +93,25 @@ class Repeats(Generic[R]):
         """How often it was written down. A line that a rolling file only keeps counts once."""
         return len({record.lineage or record.handoff.id for record in self.records})
 
-    def row(self) -> tuple[Any, ...]:
-        """Under `COLUMNS`."""
+    def row(self, **more: Any) -> dict[str, Any]:
         r, (status, _, by, confidence, _) = self.newest, self.standing
         dropped_in = r.dropped_in[:10] if r.dropped_in and r.dropped_on else r.dropped_in
-        return (
-            *(r.type, r.text, status, r.date, self.first_date, self.count),
-            *(r.handoff.project, r.source, by and by.source, confidence),
-            *(dropped_in, r.dropped_on, r.id, r.short_id),
-        )
+        return {
+            "type": r.type,
+            "text": r.text,
+            "status": status,
+            "date": r.date,
+            "first_date": self.first_date,
+            "count": self.count,
+            "project": r.handoff.project,
+            "source": r.source,
+            "by": by and by.source,
+            "confidence": confidence,
+            "dropped_in": dropped_in,
+            "dropped_on": r.dropped_on,
+            "id": r.id,
+            "short_id": r.short_id,
+        } | more
 
 
 def lineage_id(record: "Cited") -> str:
@@ -197,17 +203,15 @@ def _outlives(older: Repeats[R], newer: Repeats[R]) -> bool:
 
 
 def lesson_table(
-    rows: Iterable[Sequence[Any]], notes: Iterable[str] = (), more: tuple[str, ...] = ()
+    rows: Iterable[Mapping[str, Any]], notes: Iterable[str] = (), more: tuple[str, ...] = ()
 ) -> "Answer":
-    """Rows under `COLUMNS` and `more`."""
-    columns = (*COLUMNS, *more)
-    objects = tuple(dict(zip(columns, row, strict=True)) for row in rows)
-    return Answer(as_printed(columns), objects, headline_of(objects), tuple(notes))
-
-
-def as_printed(columns: Sequence[str]) -> tuple[str, ...]:
-    """With `short_id` last, so that the columns of 0.1.0 keep their places in CSV."""
-    return tuple(sorted(columns, key=lambda column: column == "short_id"))
+    """Every answer about records has these columns, in this order. `more` are its own."""
+    columns = (
+        *("type", "text", "status", "date", "first_date", "count", "project", "source"),
+        *("by", "confidence", "dropped_in", "dropped_on", "id", *more, "short_id"),
+    )
+    objects = tuple({column: row.get(column) for column in columns} for row in rows)
+    return Answer(columns, objects, headline_of(objects), tuple(notes))
 
 
 def headline_of(rows: Sequence[Mapping[str, Any]]) -> tuple[str, ...]:

@@ -2,13 +2,12 @@
 
 import sqlite3
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 from graphmodel.answers.repeats import (
-    COLUMNS,
-    as_printed,
-    headline_of,
+    lesson_table,
     outdated_notes,
     undated_note,
 )
@@ -53,18 +52,15 @@ def by_words(
 
 
 def _answer(rows: Sequence[RankedRow], notes: Sequence[str], state: State) -> Answer:
-    columns = (*COLUMNS, "score", "heading")
-    objects = tuple(dict(zip(columns, _cells(row), strict=True)) for row in rows)
     warnings = tuple(
         warning(Code[code], text, None, hint) for code, text, hint in state["warnings"]
     )
-    return Answer(as_printed(columns), objects, headline_of(objects), tuple(notes), warnings)
+    return replace(lesson_table(map(_cells, rows), notes, ("score", "heading")), warnings=warnings)
 
 
-def _cells(row: RankedRow) -> tuple[Any, ...]:
-    type, *cells, id, short_id = row.found.row()
-    heading = row.found.newest.of.heading
-    return type or PASSAGE, *cells, id or None, short_id, round(row.score, 3), heading or None
+def _cells(row: RankedRow) -> dict[str, Any]:
+    cells = row.found.row(score=round(row.score, 3), heading=row.found.newest.of.heading or None)
+    return cells | {"type": cells["type"] or PASSAGE, "id": cells["id"] or None}
 
 
 def _notes(index: Index, rows: Sequence[RankedRow]) -> Iterator[str]:
