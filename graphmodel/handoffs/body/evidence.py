@@ -28,12 +28,18 @@ class Evidence:
         `sections` says that the parent's sub-headings are sections, and not just topics.
         `weighs` is off under a heading that rules records out.
         """
-        own = None if self.is_chance(part, parent, within, sections) else part.meaning.type
+        own = (
+            None
+            if self.keyword_is_incidental(part, parent, within, sections)
+            else part.meaning.type
+        )
         if weighs:
             own = self.borne_out(part, sections) or own
         return NONE if own in (None, PROGRESS) and self.is_routine(part) else own
 
-    def is_chance(self, part: Part, parent: Part, within: str | None, sections: bool) -> bool:
+    def keyword_is_incidental(
+        self, part: Part, parent: Part, within: str | None, sections: bool
+    ) -> bool:
         """Lower down, a keyword in a label, a numbered title or finished work may mean nothing."""
         meaning, deep = part.meaning, parent.heading.level > 1
         if meaning.named or meaning.type is None or meaning.type == NONE:
@@ -41,7 +47,7 @@ class Evidence:
         guessed = meaning.hinted and within != PROGRESS
         agrees = partial(self.prose.bears_out, part, meaning.type)
         if part.is_label and within != NONE and self.is_caption(part):
-            # `**Not tested:**` mostly reports on the tests, and asks for nothing.
+            # A caption is a heading, and a weak one needs its items to agree: `**Not tested:**`.
             return guessed and not agrees()
         if guessed and (part.is_label or (deep and not sections and not agrees())):
             return True

@@ -134,9 +134,7 @@ class Vocabulary:
             return meaning._replace(type=NONE, settled=True)
         if meaning.type in (None, PROGRESS) and "✅" not in heading:
             main = tuple(word for part, aside in _parts(heading) if not aside for word in part)
-            if not (meaning.bare and self._cues.type_of(main) == NEXT_ACTION):
-                return meaning._replace(leanings=self._cues.leanings_of(main))
-            meaning = meaning._replace(type=NEXT_ACTION)  # `Immediate task` is more than `Tasks`
+            return meaning._replace(leanings=self._cues.leanings_of(main))
         if meaning.type in NOT_RECORD_TYPES:
             return meaning
         name = _WORD.findall(_SEPARATOR.split(_unnumbered(heading), 1)[0])
@@ -181,17 +179,6 @@ class Vocabulary:
                 return min(types)
             if not (aside or types) and (type := self._cues.type_of(part)):
                 cued.append(type)
-        if cued or not parts or "describing" in self._cues.kinds_in(parts[0][0]):
-            return next(iter(cued), None)
-        for part, aside in parts[1:2]:  # `Phase 2: what we still have to do next`
-            keyword = self._keyword(part) if aside else None
-            if keyword and keyword[0] == NEXT_ACTION and len(part) - len(keyword[1]) > 1:
-                cued.append(keyword[0])
-        # `Bugs (still open)` says in its aside what `Open bugs` says.
-        whole = tuple(word for part, _ in parts[:2] for word in part)
-        names_work = self._cues.kinds_in(parts[0][0][-2:]) & {"work", "fault", "queue"}
-        if names_work and self._cues.type_of(whole) == NEXT_ACTION:
-            cued.append(NEXT_ACTION)
         return next(iter(cued), None)
 
     def _at_edges(self, part: Words) -> set[str]:

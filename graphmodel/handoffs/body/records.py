@@ -320,7 +320,7 @@ class _Finder:
         """Whether `block` is more of the record above it: its code, or its `**Why:** …`."""
         if block.kind is Kind.CODE:
             return entry.first.kind is not Kind.ROW
-        if block.quoted and not entry.first.quoted:  # `Tell them:` above the words to say
+        if block.quoted and not entry.first.quoted:  # a colon announces the quotation
             return entry.first.kind is Kind.PARAGRAPH and entry.first.lead.endswith(COLONS)
         if block.kind is Kind.ITEM and block.start == entry.end + 1:
             number = self.markdown.number

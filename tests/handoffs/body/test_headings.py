@@ -25,7 +25,7 @@ HEADINGS = {
     "|三、下一步计划|次にやること|다음 할일|Следующие шаги"
     "|还没修的问题|Bugs we have not fixed|Что ещё не сделано|Noch offene Fehler|Bugs (still open)"
     "|Testes ainda NÃO escritos|接手后优先做的事情|残っている不具合|즉시 수정 필요"
-    "|Immediate task|Needs human review|Punch list (must fix)|Следующее действие|미결 문제",
+    "|Needs human review|Следующее действие|미결 문제",
     "durable_fact": "Watch Out For|Constraints & gotchas|Cosa ha funzionato|Lecciones aprendidas"
     "|Worth remembering|What may trip you up|Zu beachten|接手须知|気をつけること"
     "|Context for the resuming agent|What the next agent should know|Printer quirks"
