@@ -8,8 +8,10 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple
 
+from graphmodel import git
 from graphmodel.agents.syncing import MODEL
 from graphmodel.answers.memory import Lesson, Memory, RecalledRecord
 from graphmodel.answers.repeats import lessons
@@ -120,6 +122,7 @@ class DraftCheck:
         self._memory, self._reader = memory, MarkdownReader(memory.model, [])
         self._note = _read(text, path, self._reader)
         self._path = path and os.path.realpath(os.path.join(folder or "", path))
+        self._folder = folder
         self._own = {memory.shown(record.text) for record in self._note.records}
         self._notes = Notes(memory, folder, without=self._is_itself)
 
@@ -163,7 +166,7 @@ class DraftCheck:
     def _cited(self) -> list[tuple[Reference, list[RecalledRecord]]]:
         """The draft's retiring lines, each with the records that it may mean."""
         memory, found = self._memory, []
-        for reference in self._reader.extractor.extract(self._note, ()).references:
+        for reference in self._references():
             citation = parse(reference.name)
             if reference.cites and citation.name != reference.name:
                 types = [
@@ -171,10 +174,17 @@ class DraftCheck:
                 ]
                 records = (it for type in types for it in memory.records(type))
                 earlier = [it for it in records if it.handoff not in self._notes.left_out]
-                found.append(
-                    (reference, cited(reference.name, {it: it.handoff.file for it in earlier}))
-                )
+                name = reference.stood.short_id if reference.stood else reference.name
+                found.append((reference, cited(name, {it: it.handoff.file for it in earlier})))
         return found
+
+    def _references(self) -> Sequence[Reference]:
+        """A `FILE:LINE` among them means what it will mean to a sync of the writer's checkout."""
+        facts = self._reader.extractor.extract(self._note, ())
+        file = self._folder and (self._path or os.path.join(self._folder, self._note.path))
+        if file and (top := git.top_of(file)):
+            facts = self._reader.cited_places(Path(top)).pin(facts, file, None, self._note.text)
+        return facts.references
 
     @cached_property
     def _retired(self) -> list[RecalledRecord]:

@@ -104,6 +104,20 @@ def revisions(checkout: Checkout, path: str) -> Changes:
     return Changes(kept, cut)
 
 
+def original(checkout: Checkout, commit: str, path: str, text: str) -> str:
+    """The commit that first put `text` in a file, where `commit` is its squash or its rebase.
+
+    Git knows it while a branch or a reflog does. An amended commit counts as it was amended.
+    """
+    shown = "log", "--no-textconv", "--no-color", "--format=%H %ct %at %P"
+    own = checkout.ask(*shown, "-1", commit, "--")
+    earlier = "--all", "--reflog", "^HEAD", f"--min-age={own.split()[1]}", "--no-merges"
+    others = checkout.ask(*shown, *earlier, "--reverse", f"-S{text}", "--", _literal(path))
+    rows = map(str.split, (*others.splitlines(), own))
+    by_start = {tuple(date_and_parents): id for id, _, *date_and_parents in rows}
+    return next(iter(by_start.values()))
+
+
 def changes_under(checkout: Checkout, place: str, names: Iterable[str]) -> list[Change]:
     """What each commit but a merge did at `place` or to files of these names, newest first."""
     escaped = (re.sub(r"[*?\[\\]", r"\\\g<0>", name) for name in names)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from graphmodel import git
@@ -14,10 +14,13 @@ from graphmodel.diagnostics import GraphModelError
 from graphmodel.extraction import citations
 from graphmodel.extraction.facts import Facts, Reference, Stood
 from graphmodel.files import slashed
-from graphmodel.files.text import decode
+from graphmodel.files.text import decode, read_bytes
 from graphmodel.handoffs.conventions import Conventions
-from graphmodel.handoffs.document import read_document
+from graphmodel.handoffs.document import MAX_HANDOFF_BYTES, read_document
 from graphmodel.text.credentials import Quote, marks_of, mask
+
+Files = dict[str, str]  # the blob of each path
+Records = dict[int, tuple[str, str]]  # by line, each as written and as a server holds it
 
 
 class CitedPlaces:
@@ -28,40 +31,45 @@ class CitedPlaces:
         self._versions = cache(self._read_versions)
         self._first_commits = cache(self._find_first_commits)
         self._files_at = cache(lambda commit: git.history.files_at(self._checkout, commit))
+        self._files_when_written = cache(self._find_files_when_written)
         self._records = cache(self._read_records)
 
-    def pin(self, facts: Facts, file: str, commit: str | None) -> Facts:
-        """`facts` are those of `file` at `commit`, or of its working copy."""
+    def pin(self, facts: Facts, file: str, commit: str | None, text: str | None = None) -> Facts:
+        """`facts` are those of `file` at `commit`, or of its working copy.
+
+        A citation that is not committed means what the graph holds at that place. With the file's
+        `text` it means what this checkout holds, which may be another version.
+        """
+        path = slashed.relpath(file, self._checkout.top)
         references, uncommitted = [], False
         for reference in facts.references:
             if reference.cites and (place := citations.place_of(reference.name)):
                 first = None
                 # If git refuses, or an old version is no text, the working files decide.
                 with suppress(GraphModelError), git.unless_refused():
-                    first = self._first_commits(file, reference.name).get(commit)
-                    reference = self._pinned(reference, place, first) if first else reference
+                    if first := self._first_commits(file, reference.name).get(commit):
+                        files = self._files_when_written(first, path, reference.name)
+                        reference = _pinned(reference, place, files, self._records)
+                    elif text is not None and self._checkout.tip:
+                        files = self._files_at(self._checkout.tip) | {path: ""}
+                        working = partial(self._working_records, {path: text.encode()})
+                        reference = _pinned(reference, place, files, working)
                 uncommitted = uncommitted or not first
             references.append(reference)
         return replace(facts, references=tuple(references), awaits_commit=uncommitted)
 
-    def _pinned(self, reference: Reference, place: citations.Place, commit: str) -> Reference:
-        files = self._files_at(commit)
-        named = [path for path in files if f"/{path}".endswith(f"/{place.file}")]
-        if place.file in files:
-            named = [place.file]
-        notes = [self._records(path, files[path]) for path in named]
-        notes = [records for records in notes if place.line in records] or notes[:1]
-        if len(notes) != 1:  # git does not have the file, or the name fits several
-            return reference
-        others = dict(notes[0])
-        text, masked = others.pop(place.line, ("", ""))
-        ids = sorted({citations.short_id(it) for forms in others.values() for it in forms})
-        stood = Stood(citations.short_id(text), citations.sketch(masked), ids)
-        return reference._replace(stood=stood)
+    def _find_files_when_written(self, commit: str, path: str, written: str) -> Files:
+        """A squash or a rebase puts a citation among lines that its writer never saw."""
+        files = self._files_at(git.history.original(self._checkout, commit, path, written))
+        if blob := files.get(path):
+            data = git.history.read_blobs(self._checkout, [blob])[blob]
+            if _pattern_of(written).search(decode(data, path, [])):
+                return files
+        return self._files_at(commit)
 
     def _find_first_commits(self, file: str, written: str) -> dict[str | None, str | None]:
         """For each commit of the file, and None for HEAD, that since which it has the citation."""
-        citation = re.compile(rf"{re.escape(written)}(?![0-9])")
+        citation = _pattern_of(written)
         found: dict[str | None, str | None] = {}
         first = None
         for commit, text in self._versions(file):
@@ -75,10 +83,39 @@ class CitedPlaces:
         blobs = git.history.read_blobs(self._checkout, [it.blob for it in changes if it.blob])
         return [(it.commit, decode(blobs[it.blob], file, []) if it.blob else "") for it in changes]
 
-    def _read_records(self, path: str, blob: str) -> dict[int, tuple[str, str]]:
-        """By line, each as written and as a server holds it."""
-        data = git.history.read_blobs(self._checkout, [blob])[blob]
+    def _read_records(self, path: str, blob: str) -> Records:
+        return self._records_in(path, git.history.read_blobs(self._checkout, [blob])[blob])
+
+    def _working_records(self, unsaved: dict[str, bytes], path: str, _: str) -> Records:
+        data = unsaved.get(path) or read_bytes(Path(self._checkout.top, path), MAX_HANDOFF_BYTES)
+        return self._records_in(path, data)
+
+    def _records_in(self, path: str, data: bytes) -> Records:
         document = read_document(data, None, path, self._conventions_at(path), headers=True)
         quotes = [Quote(it.text, (it.first.start, it.end)) for it in document.entries]
         marks = frozenset(marks_of(document.text, quotes))
         return {lines[0]: (text, mask(text, marks)) for text, lines in quotes}
+
+
+def _pattern_of(written: str) -> re.Pattern[str]:
+    return re.compile(rf"{re.escape(written)}(?![0-9])")
+
+
+def _pinned(
+    reference: Reference,
+    place: citations.Place,
+    files: Files,
+    records_of: Callable[[str, str], Records],
+) -> Reference:
+    named = [path for path in files if f"/{path}".endswith(f"/{place.file}")]
+    if place.file in files:
+        named = [place.file]
+    notes = [records_of(path, files[path]) for path in named]
+    notes = [records for records in notes if place.line in records] or notes[:1]
+    if len(notes) != 1:  # git does not have the file, or the name fits several
+        return reference
+    others = dict(notes[0])
+    text, masked = others.pop(place.line, ("", ""))
+    ids = sorted({citations.short_id(it) for forms in others.values() for it in forms})
+    stood = Stood(citations.short_id(text), citations.sketch(masked), ids)
+    return reference._replace(stood=stood)

@@ -6,13 +6,14 @@ import os
 from collections.abc import Sequence, Set
 from dataclasses import replace
 from functools import cached_property, partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from graphmodel.compiler import ir
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
 from graphmodel.extraction.extract import Extractor
 from graphmodel.extraction.facts import Facts
-from graphmodel.files import text
+from graphmodel.files import slashed, text
 from graphmodel.files.paths import StrPath
 from graphmodel.handoffs.conventions import Conventions, Field, Headings, load_conventions
 from graphmodel.handoffs.handoff import Handoff
@@ -91,8 +92,11 @@ class MarkdownReader:
     def conventions_for(self, collection: Collection) -> Conventions:
         return conventions_of(self.model, collection.set) if collection.set else self.conventions
 
-    def _conventions_at(self, beside: Collection, path: str) -> Conventions:
-        owner = set_finder(self.model, self.conventions).owner(beside.top or "", path)
+    def cited_places(self, repository: Path) -> CitedPlaces:
+        return CitedPlaces(repository, partial(self._conventions_at, slashed.of(repository)))
+
+    def _conventions_at(self, top: str, path: str) -> Conventions:
+        owner = set_finder(self.model, self.conventions).owner(top, path)
         return conventions_of(self.model, owner)
 
     def whole(self, collection: Collection) -> Collection:
@@ -125,11 +129,12 @@ class MarkdownReader:
         """With `answers`, the bytes of the AI cache, `handoffs` must be the whole collection."""
         facts = [self.extractor.extract(handoff, ()) for handoff in handoffs]
         if collection.repository:
-            places = CitedPlaces(collection.repository, partial(self._conventions_at, collection))
-            facts = [
-                places.pin(each, collection.folder if collection.rolling else h.file, h.commit)
-                for each, h in zip(facts, handoffs, strict=True)
-            ]
+            places = self.cited_places(collection.repository)
+            for at, handoff in enumerate(handoffs):
+                file = collection.folder if collection.rolling else handoff.file
+                # The graph may hold another checkout's version of what a branch's note cites.
+                own = handoff.text if collection.branch_of(handoff.path) else None
+                facts[at] = places.pin(facts[at], file, handoff.commit, own)
         self.warnings += [fault for each in facts for fault in each.warnings]
         if answers is None:
             return facts

@@ -3,7 +3,8 @@
 import pytest
 
 import graphmodel
-from tests.repositories import commit, git, repository
+from tests.agents.clients import Agent
+from tests.repositories import commit, git, repository, worktree
 from tests.support import codes, write_handoff
 
 KEPT, OLD = "Sign every webhook.", "Keep the orders in SQLite."
@@ -95,3 +96,60 @@ def test_a_facts_file_cites_the_same_record(shop, embedded):
     graphmodel.extract(notes, model="memory", headers=True, create_identity=True)
     graphmodel.import_handoffs(notes, form="facts", model="memory", target=embedded.target)
     assert superseded(embedded) == [OLD]
+
+
+@pytest.fixture
+def branch(tmp_path):
+    """A worktree with a citation. Since it began, the trunk has moved the cited line."""
+    shop = repository(tmp_path / "shop")
+    write_handoff(shop / "docs/handoffs", 1, decisions=[KEPT, OLD])
+    branch = worktree(commit(shop), tmp_path / "postgres")
+    write_handoff(shop / "docs/handoffs", 1, decisions=["Bill monthly.", KEPT, OLD])
+    commit(shop)
+    write_handoff(branch / "docs/handoffs", 2, decisions=[NEW])
+    return branch
+
+
+@pytest.mark.parametrize("then", ["nothing", "commit", "merge", "squash", "rebase"])
+def test_a_branch_cites_the_line_that_it_saw(branch, embedded, then):
+    shop = branch.with_name("shop")
+    if then != "nothing":
+        commit(branch)
+    if then == "rebase":
+        git(branch, "rebase", "main")
+    elif then in ("merge", "squash"):
+        git(shop, "merge", "--squash" if then == "squash" else "--no-edit", "postgres")
+        commit(shop)
+    embedded.sync([shop], model="memory")
+    assert superseded(embedded) == [OLD]
+
+
+def test_an_amended_commit_counts_as_it_was_amended(shop, embedded):
+    write_handoff(shop / "docs/handoffs", 1, decisions=[OLD, KEPT])
+    commit(shop)
+    write_handoff(shop / "docs/handoffs", 1, decisions=[KEPT, OLD])
+    git(shop, "commit", "-qa", "--amend", "--no-edit")
+    embedded.sync([shop], model="memory")
+    assert superseded(embedded) == [OLD]
+
+
+def retired_by(graph, folder, draft, path):
+    reply = Agent(graph, folder)("check_handoff", draft=draft, path=path)
+    return [row["text"] for row in reply["retires"]]
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_a_checked_draft_retires_what_a_sync_will(branch, embedded, is_committed):
+    path = "docs/handoffs/HANDOFF-002.md"
+    embedded.sync([branch.with_name("shop")], model="memory")
+    if is_committed:
+        git(commit(branch), "merge", "--no-edit", "main")
+    assert retired_by(embedded, branch, (branch / path).read_text(), path) == [OLD]
+
+
+def test_a_draft_that_replaces_the_cited_file_is_told_what_that_line_will_be(tmp_path, embedded):
+    shop = repository(tmp_path / "shop")
+    (shop / "HANDOFF.md").write_text(f"## Decisions\n- {OLD}\n- {KEPT}\n")
+    embedded.sync([commit(shop)], model="memory", git_history=True)
+    draft = f"## Decisions\n- {KEPT}\n- Move. Supersedes: HANDOFF.md:2\n"
+    assert retired_by(embedded, shop, draft, "HANDOFF.md") == [KEPT]
