@@ -27,8 +27,8 @@ from graphmodel.diagnostics import Code, GraphModelError, error
 from graphmodel.engines.target import Target
 from graphmodel.files import bundled
 from graphmodel.files.text import read_text, unreadable
+from graphmodel.git import top_of
 from graphmodel.searching import search as searching
-from graphmodel.sources.belonging import top_of
 from graphmodel.text import credentials
 from graphmodel.text.excerpts import shortened
 from graphmodel.text.exits import guarded

@@ -24,8 +24,9 @@ class IgnoreRules:
         common = common_folder_of(git_folder_of(top) or top)
         self._general = [f"{common}/info/exclude", _users_own()]
 
-    def __contains__(self, path: str) -> bool:
+    def __contains__(self, asked: object) -> bool:
         """The nearest file that speaks of it decides."""
+        path = str(asked)
         names = path.rstrip("/").split("/")
         folders = ["".join(f"{name}/" for name in names[:depth]) for depth in range(len(names))]
         files = [(f"{self._top}/{folder}.gitignore", folder) for folder in reversed(folders)]
