@@ -48,7 +48,7 @@ class Session:
         first = {it.span: it for it in map(GitError.as_warning, reversed(self.refusals))}
         untold = [it for span, it in first.items() if span not in told]
         if untold and not is_installed():
-            message = "git is not installed, so branches, remotes and ignore rules are not known"
+            message = "git is not installed, so branches, remotes and tracked files are not known"
             return [Diagnostic(Code.GIT, message, severity="note")]
         return untold
 
