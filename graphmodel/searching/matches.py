@@ -8,6 +8,9 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 
 from graphmodel.answers.projects import of_project
+from graphmodel.answers.selection import Selection
+from graphmodel.diagnostics import Code, error, suggest
+from graphmodel.git import top_of
 from graphmodel.searching.file import PASSAGE, State
 from graphmodel.searching.question import Question, Term, with_any, with_each
 from graphmodel.sources import register
@@ -150,8 +153,6 @@ class Index:
         elif filters.type == PASSAGE:
             tests.append("p.record IS NULL")
         elif filters.type is not None:
-            from graphmodel.diagnostics import Code, error, suggest
-
             hint = suggest(filters.type, [*self.types, PASSAGE])
             raise error(Code.BAD_QUERY, f"there is no record type `{filters.type}`", None, hint)
         self._tests = " AND ".join(tests)
@@ -288,12 +289,10 @@ class Index:
 
     def _current_with_git(self, project: str) -> set[int] | None:
         """A merge or a commit changes the choice and no graph. None without a repository."""
-        from graphmodel.git import top_of
-
         ours = [it for it in self._origins if it.project == project]
         if not any(top_of(it.folder) for it in ours):
             return None
-        from graphmodel.answers.newest import newest_of  # slow to load
+        from graphmodel.answers.newest import newest_of  # brings the compiler
         from graphmodel.answers.timeline import unpacked
 
         collections = {it.collection for it in ours}
@@ -366,8 +365,4 @@ class Index:
 
 
 def _covers(filters: Filters) -> Callable[[str | None], bool]:
-    if filters.since is None and filters.min_confidence is None:
-        return lambda date: True
-    from graphmodel.answers.selection import Selection  # checks both; slow to load
-
     return Selection(since=filters.since, min_confidence=filters.min_confidence).covers
