@@ -28,7 +28,6 @@ if TYPE_CHECKING:  # the one list of public names
     from graphmodel.diagnostics import GraphModelError as GraphModelError
     from graphmodel.dumps.dump import dump as dump
     from graphmodel.engines.target import Target as Target
-    from graphmodel.executor.results import WriteResult as WriteResult
     from graphmodel.modelling.check import check_plan as check_plan
     from graphmodel.modelling.explain import explain as explain
     from graphmodel.modelling.load import compile_model as compile_model
@@ -55,6 +54,7 @@ if TYPE_CHECKING:  # the one list of public names
     from graphmodel.sidecars.supplied import validate as validate
     from graphmodel.syncing.faults import PartlySyncedError as PartlySyncedError
     from graphmodel.syncing.forget import forget as forget
+    from graphmodel.syncing.results import WriteResult as WriteResult
     from graphmodel.syncing.snapshot import snapshot as snapshot
     from graphmodel.syncing.status import status as status
     from graphmodel.syncing.sync import sync as sync

@@ -5,6 +5,10 @@ import subprocess
 
 import pytest
 
+from graphmodel.extraction.facts import Link
+from graphmodel.store.entry import dump_links, load_links
+from tests.editing import rewrite
+
 
 @pytest.fixture
 def ask(graph, cli):
@@ -17,12 +21,17 @@ def derive(graph):
     """Store an AI rule's edge between the records with these texts."""
 
     def derive(source, type, target, confidence):
-        graph.by_hand(
-            "MATCH (a:HandoffRecord), (b:HandoffRecord) WHERE a.text = $a AND b.text = $b "
-            f"CREATE (a)-[:{type} {{namespace: $ns, confidence: $c, derived_by_rule: $rule, "
-            "derived_by_model: 'a-model'}]->(b)",
-            a=source, b=target, c=confidence, rule=type.lower(),
-        )  # fmt: skip
+        ids = {props["text"]: props["id"] for props in graph.nodes("HandoffRecord")}
+        props = {"confidence": confidence, "derived_by_rule": type.lower()}
+        link = Link(type, ids[source], (ids[target],), props | {"derived_by_model": "a-model"}, "")
+
+        def change(entry):
+            links, derived = load_links(entry.rows.links)
+            if any(id == link.source for id, *_ in entry.rows.nodes):
+                derived.append(link)
+            return entry._replace(rows=entry.rows._replace(links=dump_links(links, derived)))
+
+        rewrite(graph, change)
 
     return derive
 

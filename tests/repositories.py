@@ -1,9 +1,9 @@
 """Real git repositories with notes in them, and what a graph then holds."""
 
-import json
 import subprocess
 
 import graphmodel
+from tests.editing import entries
 
 
 def git(folder, *arguments):
@@ -56,11 +56,8 @@ def projects(graph):
 
 def branches(graph):
     """The steps of the notes that belong to a branch, with that branch."""
-    rows = graph.by_hand(
-        "MATCH (h:HandoffDocument)-->(a:NextAction) RETURN a.text AS step, h._about AS about"
-    )
-    found = {row["step"]: json.loads(row["about"] or "{}").get("branch") for row in rows}
-    return {step: branch for step, branch in found.items() if branch}
+    branch = {id: it.file.about.get("branch") for it in entries(graph) for id, *_ in it.rows.nodes}
+    return {it["text"]: branch[it["id"]] for it in graph.nodes("NextAction") if branch[it["id"]]}
 
 
 def current(graph, **options):

@@ -3,7 +3,9 @@
 import json
 import math
 import os
+import sqlite3
 import sys
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -76,8 +78,9 @@ class Graph:
     def last_commit(self):
         """Changes with every commit that writes anything, bookkeeping included."""
         if self.target.db:
-            status = os.stat(self.target.db)
-            return status.st_ino, status.st_mtime_ns
+            with closing(sqlite3.connect(self.target.db)) as db:
+                counted = "SELECT json FROM state WHERE name IN ('identity', 'sequence')"
+                return db.execute(counted).fetchall()
         with self.driver() as driver, driver.session() as session:
             session.run("RETURN 1").consume()
             return session.last_bookmarks().raw_values
@@ -109,16 +112,9 @@ class Graph:
     def by_hand(self, cypher, **parameters):
         """Run any Cypher as a user of the database would, past graphmodel."""
         parameters.setdefault("ns", self.target.namespace)
-        if self.target.db:
-            import kglite
-
-            graph = kglite.load(str(self.target.db))
-            result = graph.cypher(cypher, params=parameters)
-            if result.stats:
-                scratch = Path(f"{self.target.db}.hand")
-                scratch.write_bytes(graph.to_bytes())
-                scratch.replace(self.target.db)
-            return result.to_list()
+        if self.target.db:  # which only graphmodel writes
+            given = {name: value for name, value in parameters.items() if f"${name}" in cypher}
+            return list(graphmodel.query(cypher, params=given, target=self.target, mask=False).rows)
         with self.driver() as driver:
             return [record.data() for record in driver.execute_query(cypher, parameters).records]
 

@@ -13,10 +13,10 @@ from graphmodel.answers.results import counted
 from graphmodel.answers.selection import Selection
 from graphmodel.briefing.origin import Origin, name_of, origin_of
 from graphmodel.diagnostics import Code, GraphModelError
-from graphmodel.engines.connect import open_engine
 from graphmodel.engines.target import Target
 from graphmodel.files.stamps import stamp
 from graphmodel.files.text import read_text
+from graphmodel.graphs.graph import open_graph
 from graphmodel.modelling.reader import MarkdownReader
 from graphmodel.sources.places import is_markdown, set_at
 from graphmodel.syncing.faults import written_by
@@ -38,8 +38,8 @@ class Disk:
         if len(self._places) > MOST_KEPT:
             self._places, self._answers = {}, {}
         try:
-            with open_engine(locate(self._target)) as engine:
-                commit = engine.last_commit()
+            with open_graph(locate(self._target)) as graph:
+                commit = graph.read(lambda store: store.commit)
             places = self._places.get(project)
             if places is None or places[0] != commit:
                 found = recall(self._target, Selection(project=project), False, _places_of)

@@ -6,10 +6,10 @@ from functools import partial
 
 from graphmodel.diagnostics import Code, GraphModelError
 from graphmodel.engines.target import Target, resolve
-from graphmodel.executor.results import WriteResult
 from graphmodel.sources import register
 from graphmodel.sources.belonging import project_at
 from graphmodel.syncing.faults import written_by
+from graphmodel.syncing.results import WriteResult
 from graphmodel.syncing.sync import sync
 from graphmodel.syncing.writer import Options, Progress, Writer
 

@@ -1,6 +1,6 @@
-"""Answers from the graph. Nothing here changes it.
+"""Answers from a graph. Nothing here changes it.
 
-The Cypher comes from `compiler.reads`, and what records mean from `compiler.meaning`.
+They read the store, and what records mean comes from `compiler.meaning`.
 
 timeline     the handoffs in time order, and their citations
 projects     which project a name or a path means

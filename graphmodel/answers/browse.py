@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from graphmodel.answers.memory import Memory
@@ -11,6 +11,7 @@ from graphmodel.answers.results import Answer, tabulate
 from graphmodel.answers.timeline import RecalledHandoff
 from graphmodel.compiler import ir, roles
 from graphmodel.diagnostics import Code, error
+from graphmodel.executor.graph import CypherGraph
 
 Params = Mapping[str, Any]
 
@@ -88,7 +89,10 @@ def _derived(memory: Memory, _: Params) -> Answer:
 
 
 def boundary(memory: Memory) -> Answer:
-    rows = [(id, type, sorted(labels)) for id, type, labels in memory.store.run("boundary")]
+    found: Sequence[Any] = ()
+    if memory.location.engine == "neo4j":  # nothing else can write to an embedded graph
+        found = memory.engine.read(lambda it: CypherGraph(it, memory.location).run("boundary"))
+    rows = [(id, type, sorted(labels)) for id, type, labels in found]
     return tabulate(("id", "relationship", "other_labels"), sorted(rows, key=str))
 
 
@@ -107,15 +111,15 @@ def _records(memory: Memory, handoffs: Iterable[RecalledHandoff]) -> Answer:
 
 def _with_value(memory: Memory, field: str, value: str) -> list[RecalledHandoff]:
     """The handoffs whose metadata gives `field` this value."""
-    if not (rule := roles.metadata_rule(memory.model, field)):
+    if not roles.metadata_rule(memory.model, field):
         hint = "add a `metadata` rule for it, as the default model has, and sync"
         raise error(Code.BAD_QUERY, f"the graph's model makes no node for `{field}`", None, hint)
-    ids = {row[0] for row in memory.store.run(memory.reads.handoffs_with_value(rule), value=value)}
+    ids = set(memory.reads.with_value(field, value, memory.handoffs))
     return _covered(memory, (h for h in memory.handoffs.values() if h.id in ids))
 
 
 def _sessions(memory: Memory) -> dict[str, str]:
-    return {row[0]: row[1] for row in memory.store.run(memory.reads.sessions())}
+    return dict(memory.reads.sessions(memory.handoffs))
 
 
 def _covered(memory: Memory, handoffs: Iterable[RecalledHandoff]) -> list[RecalledHandoff]:

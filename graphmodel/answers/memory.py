@@ -6,7 +6,7 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import NamedTuple, TypeVar
 
 from graphmodel.answers.newest import Newest, newest_of, of_newest_parts
@@ -15,21 +15,21 @@ from graphmodel.answers.repeats import Repeats
 from graphmodel.answers.selection import Selection
 from graphmodel.answers.standing import Closing, closings
 from graphmodel.answers.timeline import Holding, RecalledHandoff, read_holdings, read_timeline
-from graphmodel.compiler import ir, irjson, roles
+from graphmodel.compiler import ir, roles
 from graphmodel.compiler.meaning import Meaning, RecordType, meaning_of
-from graphmodel.compiler.reads import Reads
-from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
-from graphmodel.engines.connect import open_engine
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, warning
 from graphmodel.engines.deadline import Deadline
-from graphmodel.engines.engine import Engine, Transaction
+from graphmodel.engines.engine import Engine
 from graphmodel.engines.target import Location, Target, resolve
-from graphmodel.executor.collector import collector_paused
-from graphmodel.executor.store import Store
 from graphmodel.extraction.citations import SHORT_IDS, short_id
 from graphmodel.files import bundled
+from graphmodel.graphs.graph import holds_nothing, open_graph
 from graphmodel.handoffs.handoff import DatedPart
 from graphmodel.sources import register
 from graphmodel.sources.belonging import is_path
+from graphmodel.store.collector import collector_paused
+from graphmodel.store.reads import Reads
+from graphmodel.store.store import Store
 from graphmodel.text import credentials
 
 T = TypeVar("T")
@@ -136,33 +136,28 @@ def recall(
     work: Callable[[Memory], T],
     timeout: float | None = None,
 ) -> T:
-    location = locate(target)
-    with open_engine(location) as engine, collector_paused():
+    with open_graph(locate(target)) as graph, collector_paused():
         deadline = Deadline(timeout) if timeout else None
-        return engine.read(
-            lambda it: work(Memory(engine, it, location, selection, mask, deadline)),
-            deadline=deadline,
+        return graph.read(
+            lambda store: work(Memory(store, selection, mask, graph.cypher, deadline)), deadline
         )
 
 
 class Memory:
     def __init__(
         self,
-        engine: Engine,
-        transaction: Transaction,
-        location: Location,
+        store: Store,
         selection: Selection,
         mask: bool,
+        cypher: Callable[[], Engine] | None = None,
         deadline: Deadline | None = None,
     ) -> None:
-        self._deadline = deadline
-        self.engine, self.location, self.selection = engine, location, selection
-        self._mask = mask
-        self.store = Store(transaction, location)
+        self._deadline, self._mask, self._cypher = deadline, mask, cypher and cache(cypher)
+        self.store, self.location, self.selection = store, store.location, selection
         if not self.store.remembered:
             raise self.empty()
         self.model = self.store.remembered.model
-        self.reads = Reads(self.model, location.engine)
+        self.reads = Reads(store)
         self._records: dict[str, list[RecalledRecord]] = {}
         self._closings: dict[str, dict[str, Closing]] = {}
         self._current: dict[str, set[RecalledRecord]] = {}
@@ -172,6 +167,12 @@ class Memory:
         }
         for named in self.model.named_relationships:
             self._unread_ends.update(named.sources, named.targets)
+
+    @property
+    def engine(self) -> Engine:
+        """For the model's own queries."""
+        assert self._cypher
+        return self._cypher()
 
     @cached_property
     def secrets(self) -> frozenset[str]:
@@ -188,11 +189,14 @@ class Memory:
 
     def of_project(self, project: str) -> Memory:
         """The same read, narrowed to one project."""
-        selection = replace(self.selection, project=project)
-        read = self.engine, self.store.transaction, self.location
-        narrowed = Memory(*read, selection, self._mask, self._deadline)
-        narrowed.chosen = [each for each in self.chosen if each.project == project]
-        return narrowed
+        return self.narrowed(project, [each for each in self.chosen if each.project == project])
+
+    def narrowed(self, project: str, holdings: list[Holding]) -> Memory:
+        other = Memory(self.store, replace(self.selection, project=project), self._mask)
+        other._cypher, other._deadline, other.chosen = self._cypher, self._deadline, holdings
+        for shared in ("reads", "holdings", "meaning", "register", "secrets", "_short_ids"):
+            setattr(other, shared, getattr(self, shared))
+        return other
 
     def in_time(self, items: Iterable[T]) -> Iterator[T]:
         """The items of a long loop, which ends in an error once the question's time is up."""
@@ -202,11 +206,10 @@ class Memory:
             yield item
 
     def empty(self) -> GraphModelError:
-        message = f"the namespace {self.location.namespace} holds no handoffs"
-        return error(Code.NO_GRAPH, message, Span(str(self.location)), "run `graphmodel sync`")
+        return holds_nothing(self.location)
 
     def warnings(self) -> tuple[Diagnostic, ...]:
-        if not (stale := self.store.count_stale(irjson.model_version(self.model))):
+        if not (stale := self.store.count_stale(self.store.state["model"][0])):
             return ()
         message = (
             f"{stale} stored handoff(s) were built with another model, so records may be missing"
@@ -219,12 +222,12 @@ class Memory:
 
     @cached_property
     def holdings(self) -> list[Holding]:
-        return read_holdings(self.store, self.reads)
+        return read_holdings(self.reads)
 
     @cached_property
     def timeline(self) -> dict[str, RecalledHandoff]:
         """Every project's handoffs, which a question about one project should not need."""
-        return read_timeline(self.store, self.reads)
+        return read_timeline(self.reads)
 
     @cached_property
     def register(self) -> dict[str, register.Entry]:
@@ -246,7 +249,7 @@ class Memory:
         """Those of the chosen project, by id and oldest first."""
         if self.is_whole:
             return self.timeline
-        return read_timeline(self.store, self.reads, self.chosen)
+        return read_timeline(self.reads, self.chosen)
 
     @cached_property
     def _ids(self) -> list[str] | None:
@@ -361,42 +364,28 @@ class Memory:
     def stated(self) -> list[StatedEdge]:
         """Those of the chosen project whose relationship closes a record."""
         closing = {it.relationship for type in self.meaning.types.values() for it in type.closed_by}
-        edges = (
-            StatedEdge(named.id, *row)
-            for named in self.model.named_relationships
-            if named.id in closing
-            for read in self.reads.stated_edges(named.id, of_ids=self._ids is not None)
-            for row in self.store.run(read, ids=self._ids)
-        )
-        return sorted(edges, key=lambda edge: edge[:3])
+        # Of several files that state one edge, the last decides.
+        edges = {row[:3]: StatedEdge(*row) for row in self.reads.stated_edges(closing, self._ids)}
+        return [edges[key] for key in sorted(edges)]
 
     @cached_property
     def derived(self) -> list[DerivedEdge]:
         """Those of the chosen project at or above the chosen confidence, the surest first."""
-        edges: list[DerivedEdge] = []
         least = float(self.selection.min_confidence or 0)
-        for type in dict.fromkeys(rule.edge.type for rule in self.model.ai_rules):
-            read = self.reads.derived_edges(type, of_ids=self._ids is not None)
-            rows = self.store.run(read, least=least, ids=self._ids)
-            edges += (DerivedEdge(type, *row) for row in rows)
+        edges = (
+            DerivedEdge(*row) for row in self.reads.derived_edges(self._ids) if row[3] >= least
+        )
         return sorted(edges, key=lambda edge: (-edge.confidence, edge[:3]))
 
     def mentions(self, kind: type[ir.PatternRule | ir.MetadataRule]) -> list[Mention]:
         """The chosen project's edges from rules of one kind, with each node named by its key."""
-        found: list[Mention] = []
-        rules = (r for r in self.model.rules if isinstance(r, ir.PatternRule | ir.MetadataRule))
-        ends = {(r.edge.type, r.node.type) for r in rules if isinstance(r, kind) and r.node}
-        for edge, type in ends:
-            label = self.model.node(type).labels[-1]
-            reads = self.reads.mentions(edge, type, of_ids=self._ids is not None)
-            for source, *key in (row for it in reads for row in self.store.run(it, ids=self._ids)):
-                found.append(Mention(source, edge, label, self.shown(" ".join(map(str, key)))))
-        return sorted(found)
+        return sorted(
+            Mention(source, edge, label, self.shown(" ".join(map(str, key))))
+            for source, edge, label, key in self.reads.mentions(kind, self._ids)
+        )
 
     def _read_sections(self, ids: list[str] | None, word: str = "") -> list[RecalledSection]:
-        if not (made := self.model.document.sections):
-            return []
-        rows = self.store.run(self.reads.sections(made, of_ids=ids is not None), ids=ids, word=word)
+        rows = self.in_time(self.reads.sections(ids))
         hide = partial(credentials.mask_known, known=self.secrets)
         sections = [
             RecalledSection(
@@ -409,7 +398,7 @@ class Memory:
                 last,
             )
             for h, id, headings, role, text, first, last in rows
-            if h in self.handoffs
+            if h in self.handoffs and (not word or word in (text or "").lower())
         ]
         return sorted(sections, key=lambda each: (-each.handoff.rank, each.line or 0, each.id))
 
@@ -417,14 +406,10 @@ class Memory:
         if not (rule := roles.record_rule(self.model, type)):
             return []
         handoffs = self.handoffs
-        own = self.meaning.types[type].status_from
-        read = self.reads.records(rule, of_ids=ids is not None, status=own)
         is_cited = rule.node.type in self.model.cited_types
         closing = {it.relationship for it in self.types[type].closed_by}
         judges = {it.id for it in self.model.ai_rules if it.edge.type in closing}
-        rows = self.in_time(self.store.run(read, ids=ids))
-        # Two record types may share a node type.
-        shared = sum(other.node.type == rule.node.type for other in self.model.record_rules) > 1
+        rows = self.in_time(self.reads.records(type, self.types[type].status_from, ids))
         records = [
             RecalledRecord(
                 handoffs[h],
@@ -441,8 +426,8 @@ class Memory:
                 self._short_ids.get(id) or short_id(text) if is_cited and text else None,
                 end,
             )
-            for h, id, checked, kind, text, section, line, lineage, commit, on, end, status in rows
-            if h in handoffs and (not shared or kind in (type, None))
+            for h, id, checked, status, text, section, line, lineage, commit, on, end in rows
+            if h in handoffs
         ]
         records.sort(key=RecalledRecord.newest_first)
         return records

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import asdict, replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -20,11 +19,11 @@ from graphmodel.compiler import ir
 from graphmodel.compiler.meaning import meaning_of
 from graphmodel.diagnostics import Code, GraphModelError, error, suggest
 from graphmodel.engines import freequery
-from graphmodel.engines.connect import open_engine
 from graphmodel.engines.engine import Engine
 from graphmodel.engines.target import Location, Target
-from graphmodel.executor.store import Store
 from graphmodel.files import bundled
+from graphmodel.graphs.graph import open_graph
+from graphmodel.store.store import Store
 from graphmodel.text.exits import is_masking, learn
 
 DEFAULT_TIMEOUT = 30.0
@@ -226,11 +225,10 @@ def _free(
         hint = f"give `--param {missing[0]}=VALUE`"
         raise error(Code.BAD_QUERY, f"the query needs the parameter `{missing[0]}`", None, hint)
     location = locate(target)
-    with open_engine(location) as engine:
+    with open_graph(location) as graph:
         if is_masking():
-            with suppress(GraphModelError):  # Cypher also runs on an empty graph
-                learn(engine.read(lambda it: Store(it, location).marks()))
-        return run_cypher(engine, location, cypher, values, limits)
+            learn(graph.read(Store.marks))
+        return run_cypher(graph.cypher(), location, cypher, values, limits)
 
 
 def _for_cypher(selection: Selection, parameters: list[str], memory: Memory) -> Selection:

@@ -13,16 +13,13 @@ from datetime import datetime, timedelta, timezone
 from typing import NamedTuple
 from unicodedata import normalize
 
-from graphmodel.compiler import roles
-from graphmodel.compiler.reads import Reads
-from graphmodel.executor.ledger import Ledger, damaged
-from graphmodel.executor.store import Store
 from graphmodel.files import slashed
 from graphmodel.files.slashed import folded
 from graphmodel.handoffs.handoff import DatedPart, Evidence
 from graphmodel.handoffs.metadata.names import is_archived
 from graphmodel.handoffs.order import Note, Order, Place
 from graphmodel.sources.places import directory_of, is_markdown, set_at
+from graphmodel.store.reads import Reads
 
 _ZONES_AHEAD = timedelta(days=1)  # somewhere it is already tomorrow
 _NO_EVIDENCE = Evidence()
@@ -44,6 +41,7 @@ class RecalledHandoff:
     continues: RecalledHandoff | None = None
     rank: int = 0  # its place among all handoffs, from the oldest
     order: Order = field(init=False)  # of its collection
+    sort_key: str = ""  # from which `rank` follows
 
     @property
     def set(self) -> str | None:
@@ -111,26 +109,25 @@ class Holding(NamedTuple):
     project: str
 
 
-def read_holdings(store: Store, reads: Reads) -> list[Holding]:
+def read_holdings(reads: Reads) -> list[Holding]:
     """With each project named as `read_timeline` names it, but without reading any handoff."""
-    rows = [Holding(*row) for read in reads.holdings() for row in store.run(read)]
+    rows = [
+        Holding(collection, folder, name or "") for collection, folder, name in reads.holdings()
+    ]
     names = {each.collection: each.project for each in rows if each.project}
-    if nameless := {h.collection for h in rows if not h.project and set_at(h.folder)}:
-        stored = _project_names(store, reads)
-        names |= {id: stored.get(id, id) for id in nameless}
     rows = [h._replace(project=h.project or names.get(h.collection, h.collection)) for h in rows]
     spelled = _spellings(each.project for each in rows)
-    return [each._replace(project=spelled[each.project]) for each in rows]
+    return [*dict.fromkeys(each._replace(project=spelled[each.project]) for each in rows)]
 
 
 def read_timeline(
-    store: Store, reads: Reads, only: Collection[Holding] | None = None
+    reads: Reads, only: Collection[Holding] | None = None
 ) -> dict[str, RecalledHandoff]:
     """By id, oldest first: all, or those of some holdings."""
     if only is None:
-        return _read_collections(store, reads, None)
+        return _read_collections(reads, None)
     # A collection is ordered as a whole, even if only some of its handoffs are the project's.
-    whole = _read_collections(store, reads, sorted({each.collection for each in only}))
+    whole = _read_collections(reads, sorted({each.collection for each in only}))
     projects = {(each.collection, folded(each.project)): each.project for each in only}
     chosen = {}
     for id, handoff in whole.items():
@@ -139,30 +136,13 @@ def read_timeline(
     return chosen
 
 
-def _read_collections(
-    store: Store, reads: Reads, collections: list[str] | None
-) -> dict[str, RecalledHandoff]:
-    some = collections is not None
-    statements = reads.handoffs(of_collections=some)
-    rows = (row for read in statements for row in store.run(read, collections=collections))
+def _read_collections(reads: Reads, collections: list[str] | None) -> dict[str, RecalledHandoff]:
     handoffs = {}
-    for *fields, about, ledger in rows:
-        handoff = RecalledHandoff(*fields)
-        path = Ledger.load(handoff.id, ledger).path if ledger else handoff.path
-        handoff.path = path or handoff.id
-        if about:
-            _take_about(handoff, about)
-        handoffs[handoff.id] = handoff
-    # A set's node type need not store its project, which the collection's node then gives.
-    if nameless := [h for h in handoffs.values() if h.set and not h.project]:
-        names = _project_names(store, reads)
-        for handoff in nameless:
-            handoff.project = names.get(handoff.collection, "")
-    if rule := roles.predecessor_rule(reads.model):
-        ids = list(handoffs) if some else None
-        for id, before in store.run(reads.predecessors(rule, of_ids=some), ids=ids):
-            if id in handoffs:  # Neo4j shows a reader each commit as it lands
-                handoffs[id].continues = handoffs.get(before)
+    for id, collection, folder, path, project, about, date, *rest in reads.files(collections):
+        handoffs[id] = RecalledHandoff(id, collection, folder, path, date, project or "", *rest)
+        _take_about(handoffs[id], about)
+    for id, before in reads.predecessors(None if collections is None else list(handoffs)):
+        handoffs[id].continues = handoffs.get(before)
     return _ordered(list(handoffs.values()))
 
 
@@ -183,10 +163,6 @@ def unpacked(texts: Iterable[str]) -> list[RecalledHandoff]:
     return list(_ordered(list(handoffs.values())).values())
 
 
-def _project_names(store: Store, reads: Reads) -> dict[str, str]:
-    return {id: name for read in reads.project_names() for id, name in store.run(read)}
-
-
 def _spellings(names: Iterable[str]) -> dict[str, str]:
     """Case does not split a project; `status` shows the same spelling."""
     ordered = sorted(set(names))
@@ -195,12 +171,10 @@ def _spellings(names: Iterable[str]) -> dict[str, str]:
 
 
 def _take_about(handoff: RecalledHandoff, text: str) -> None:
-    try:
+    if text != "{}":
         about = json.loads(text)
         handoff.worktree = about.get("branch")
         handoff.evidence = Evidence.from_json(about.get("order", {}))
-    except (ValueError, TypeError, AttributeError):
-        raise damaged(handoff.id) from None
 
 
 def _note(handoff: RecalledHandoff) -> Note:
@@ -214,7 +188,6 @@ def _ordered(handoffs: list[RecalledHandoff]) -> dict[str, RecalledHandoff]:
         # Each document stands alone, at its own date.
         collections[handoff.id if handoff.set else handoff.collection][handoff.path] = handoff
     horizon = (datetime.now(timezone.utc) + _ZONES_AHEAD).isoformat()
-    keys: dict[RecalledHandoff, tuple[str, str, str, int]] = {}
     for collection, by_path in collections.items():
         order = Order(map(_note, by_path.values()), horizon)
         series = [by_path[path] for path in order.places]
@@ -226,8 +199,11 @@ def _ordered(handoffs: list[RecalledHandoff]) -> dict[str, RecalledHandoff]:
             handoff.order = order
             handoff.date = handoff.date or handoff.place.day
             latest = max(latest, handoff.place.earliest)
-            keys[handoff] = latest, first, collection, position
-    ordered = sorted(keys, key=keys.__getitem__)
+            handoff.sort_key = f"{latest}\t{first}\t{collection}\t{position:09}"
+    ordered = sorted(
+        (it for by_path in collections.values() for it in by_path.values()),
+        key=lambda handoff: handoff.sort_key,
+    )
     spelled = _spellings(handoff.project for handoff in ordered)
     for rank, handoff in enumerate(ordered):
         handoff.project = spelled[handoff.project]

@@ -3,7 +3,7 @@
 Even a `sync` with nothing to do loads the whole reader, which takes some twenty starts of Python.
 This only compares: the graph's commit, git's refs and what it ignores,
 and the stamps of the project's folders and
-notes. An entry also ends with the day. The file is a disposable cache, as private as the graph.
+notes. An entry also ends with the day. It is a row of the store, which the next commit deletes.
 """
 
 from __future__ import annotations
@@ -12,18 +12,19 @@ import json
 import os
 import time
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
+import graphmodel
 from graphmodel import git
 from graphmodel.diagnostics import GraphModelError
-from graphmodel.engines.location import Location, cache_file
-from graphmodel.files import atomic
+from graphmodel.engines.location import Location
 from graphmodel.files.stamps import TICK_NANOSECONDS, stamp
-from graphmodel.searching.current import if_current
+from graphmodel.graphs.graph import open_graph
+from graphmodel.store.store import Store
 
 MAX_PATHS = 20_000
 
@@ -35,14 +36,18 @@ class Kept:
     """Make it before the work whose result it is to keep."""
 
     def __init__(self, location: Location, project: str, reader: str) -> None:
-        self._location, self._project, self._name = location, project, f"{reader} {project}"
+        self._location, self._project, self._name = (
+            location,
+            project,
+            f"{graphmodel.__version__} {reader} {project}",
+        )
         self._settled = time.time_ns() - TICK_NANOSECONDS
         self._state: str | None = None
 
     def text(self) -> str | None:
         with suppress(*_UNUSABLE):
             self._state = f"{time.strftime('%Y-%m-%d')} {_refs(self._project)}"
-            state, stamps, text = self._entries(self.graph())[self._name]
+            state, stamps, text = json.loads(self._read(self._entry))
             if state == self._state and all(str(stamp(it)) == stamps[it] for it in stamps):
                 return str(text)
         return None
@@ -57,33 +62,24 @@ class Kept:
             is_settled = all(max(it[2:]) < self._settled for it in stamps.values() if it)
             if graph and self._state and is_settled and len(stamps) < MAX_PATHS:
                 entry = self._state, {path: str(it) for path, it in stamps.items()}, text
-                data = json.dumps([graph, self._entries(graph) | {self._name: entry}]).encode()
-                atomic.make_private_folder((path := _file(self._location)).parent)
-                with atomic.staged(path, data, 0o600) as new:
-                    atomic.replace(new, path)
+                with open_graph(self._location) as opened:
+                    opened.keep(partial(self._keep, graph, json.dumps(entry)))
 
     def graph(self) -> str | None:
-        return if_current(self._location, lambda _, state: f"{state['code']} {state['commit']}")
+        with suppress(GraphModelError):
+            return self._read(lambda store: store.commit)
+        return None
 
-    def _entries(self, graph: str | None) -> dict[str, Any]:
-        with suppress(*_UNUSABLE):
-            its_graph, entries = json.loads(_file(self._location).read_bytes())
-            if its_graph == graph:
-                return dict(entries)
-        return {}
+    def _read(self, work: Callable[[Store], str]) -> str:
+        with open_graph(self._location) as graph:
+            return graph.read(work)
 
+    def _entry(self, store: Store) -> str:
+        return str(store.column("SELECT json FROM briefing WHERE name = ?", self._name)[0])
 
-def discard(location: Location) -> None:
-    with suppress(RuntimeError):
-        path = _file(location)
-        try:
-            path.unlink(missing_ok=True)
-        except OSError as cause:
-            raise atomic.unwritable(path, cause) from None
-
-
-def _file(location: Location) -> Path:
-    return Path(cache_file(location, "briefings"))
+    def _keep(self, commit: str, entry: str, store: Store) -> None:
+        if store.commit == commit:
+            store.db.execute("REPLACE INTO briefing VALUES (?, ?)", (self._name, entry))
 
 
 def _refs(project: str) -> int:

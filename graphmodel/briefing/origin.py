@@ -27,7 +27,7 @@ class Origin(NamedTuple):
         ids = memory.handoffs
         stored = sorted((it.id, it.fingerprint) for it in memory.store.handoffs() if it.id in ids)
         # What was imported from a file of facts may change without a fingerprint.
-        commit = "" if all(each for _, each in stored) else memory.engine.last_commit()
+        commit = "" if all(each for _, each in stored) else memory.store.commit
         graph = name_of(memory.location)
         return Origin(graph, memory.named_selection().project, _digest(f"{stored}{commit}"))
 

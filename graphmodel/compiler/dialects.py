@@ -14,13 +14,12 @@ class Dialect:
     in_namespace: str  # a test on the node `{}` that keeps the index in use
     label_parameter: str
     schema: tuple[tuple[str, str], ...] = ()
+    is_truth: bool = False  # or else it only shows what a store holds
     # Whether nested lists are cheaper than rows: rows that share a node are then sent together,
     # for one look-up, and a read returns one list. On kglite both are slower.
     nests: bool = False
     # kglite indexes only a node's first label, which is never a model's.
     indexes_labels: bool = False
-    # What a pattern says before a model's labels. kglite scans the first label that it is given.
-    own_label: str = ""
     always_set: tuple[str, ...] = ()  # node properties that the engine invents unless given null
 
 
@@ -29,9 +28,9 @@ DIALECTS: dict[Engine, Dialect] = {
         identity="namespace: $namespace, id: {}",
         in_namespace="{}.namespace = $namespace",
         label_parameter="$($label)",
+        is_truth=True,
         nests=True,
         indexes_labels=True,
-        own_label=":HandoffMemory",
         # Never constrain a model's own labels: the user's other data may carry them.
         schema=(
             (

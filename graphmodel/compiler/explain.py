@@ -322,7 +322,6 @@ def _statement_names(rule: ir.Rule) -> Iterator[str]:
         yield from (statements.create_node_name(make.type), "update_nodes", "delete_nodes")
     for make in ir.edges_of(rule):
         yield from (statements.create_edge_name(make.type), "delete_edges")
-        yield statements.read_edges_name(make.type)
         if make.props or isinstance(rule, ir.AiRule):
             yield "update_edges"
     if isinstance(rule, ir.RecordRule):

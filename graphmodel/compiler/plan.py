@@ -22,7 +22,7 @@ from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, erro
 
 FORMAT = "graphmodel-plan"
 FORMAT_VERSION = 3  # the earlier ones have fewer keys, and decode alike
-GENERATOR = 1  # raise it with any change to the statements, so that stored plans are recompiled
+GENERATOR = 2  # raise it with any change to the statements, so that stored plans are recompiled
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,9 @@ class Plan:
     @property
     def node_properties(self) -> list[str]:
         """Every property that a node may get: the embedded engine's schema."""
-        columns = (c.name for node in self.model.nodes for c in node_columns(self.model, node))
+        columns = (
+            c.name for node in self.model.nodes for c in node_columns(self.model, node, self.engine)
+        )
         return sorted({"namespace", *DIALECTS[self.engine].always_set, *columns})
 
     def to_json(self) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -20,21 +20,11 @@ SCHEMA_NAMES = "SHOW INDEXES YIELD name, owningConstraint RETURN name, owningCon
 Stage = Literal["schema", "lock", "read", "delete", "node", "edge", "rebuild", "adopt"]
 
 _IDS = ListOf("string")
-_STRING, _OPTIONAL, _LIST = ir.Type("string"), ir.Type("string", True), ir.Type("list")
+_ENDS = {"type": "string", "from": "string", "to": "string"}
+_STRING = ir.Type("string")
 
-# Bookkeeping, described in executor/ledger.py.
-_OF_HANDOFF = (
-    ir.Property("_collection", _STRING),
-    ir.Property("_fingerprint", _STRING),
-    ir.Property("_folder", _STRING),
-    ir.Property("_history", ir.Type("bool")),
-    ir.Property("_ledger", _STRING),
-    ir.Property("_model", _STRING),
-    ir.Property("_targets", _LIST),
-)
-_CLAIMS = ir.Property("_claims", _OPTIONAL)
-STATED = "_stated"
-_WRITTEN = ir.Property("_written", _LIST)
+# On a server, a file's own node has these: see graphs/ledgers.py.
+_OF_FILE = tuple(ir.Property(name, _STRING) for name in ("_collection", "_digest", "_facts"))
 
 
 @dataclass(frozen=True)
@@ -70,10 +60,6 @@ def create_edge_name(relationship: str) -> str:
     return f"create_edges:{relationship}"
 
 
-def read_edges_name(relationship: str) -> str:
-    return f"read_edges:{relationship}"
-
-
 def quote(identifier: str) -> str:
     """Backticks, because `Order` or `limit` is a fine name and a keyword."""
     if not re.fullmatch(r"_?[A-Za-z][A-Za-z0-9_]*", identifier):
@@ -81,13 +67,9 @@ def quote(identifier: str) -> str:
     return f"`{identifier}`"
 
 
-def node_columns(model: ir.Model, node: ir.NodeType) -> tuple[ir.Property, ...]:
-    return (
-        *node.properties,
-        *(_OF_HANDOFF if node.id in model.document_types else ()),
-        *((_CLAIMS,) if node.shared else ()),
-        *((_WRITTEN,) if node.write == "enrich" else ()),
-    )
+def node_columns(model: ir.Model, node: ir.NodeType, engine: Engine) -> tuple[ir.Property, ...]:
+    has_ledger = DIALECTS[engine].is_truth and node.id in model.document_types
+    return (*node.properties, *(_OF_FILE if has_ledger else ()))
 
 
 def common_statements(engine: Engine) -> tuple[Statement, ...]:
@@ -101,9 +83,8 @@ def model_statements(model: ir.Model, engine: Engine) -> Iterator[Statement]:
     """In write order: nodes, records together with their containment edge, then other edges."""
     dialect = DIALECTS[engine]
     for node in model.nodes:
-        columns = node_columns(model, node)
-        cypher = f"UNWIND $rows AS row\nCREATE {_new_node(dialect, node, columns, 1)}"
-        yield _creation(create_node_name(node.id), "node", cypher, ("id",), columns)
+        columns = node_columns(model, node, engine)
+        yield _create_nodes(dialect, create_node_name(node.id), node.labels, columns)
     contained = (
         (rule.edge.type, rule.node.type)
         for rule in model.record_rules
@@ -111,30 +92,51 @@ def model_statements(model: ir.Model, engine: Engine) -> Iterator[Statement]:
     )
     for edge, type in dict.fromkeys(contained):
         node = model.node(type)
-        columns, nested = node_columns(model, node), dialect.nests
+        columns, nested = node_columns(model, node, engine), dialect.nests
         cypher = (
             f"{_second_id(dialect, 'parent', nested)}\n"
             f"CREATE (parent)-[:{quote(edge)} {{namespace: $namespace}}]->"
-            f"{_new_node(dialect, node, columns, 2 - nested)}"
+            f"{_new_node(dialect, node.labels, columns, 2 - nested)}"
         )
         name = create_contained_name(edge, type)
         yield _creation(name, "node", cypher, ("id", "parent"), columns, nested)
     for relationship in model.relationships:
-        type = quote(relationship.id)
-        columns = (*relationship.properties, *((_CLAIMS,) if relationship.shared else ()))
-        if relationship in model.named_relationships:
-            columns += (ir.Property(STATED, _OPTIONAL),)
         nested = dialect.nests and all(model.node(end).shared for end in relationship.targets)
-        cypher = (
-            f"{_second_id(dialect, 'b', nested)}\n"
-            f"MATCH {_by_id(dialect, 'a', 'row[0]')}\n"
-            f"CREATE (a)-[:{type} {{{', '.join(_values(columns, 2 - nested))}}}]->(b)"
-        )
-        name = create_edge_name(relationship.id)
-        yield _creation(name, "edge", cypher, ("from", "to"), columns, nested)
-        if relationship.acyclic or relationship.max_out:
-            cypher = f"MATCH (a)-[r:{type}]->(b) WHERE r.namespace = $namespace"
-            yield _read(dialect, read_edges_name(relationship.id), cypher, "a.id, b.id")
+        yield _create_edges(dialect, relationship.id, relationship.properties, nested)
+
+
+def create_nodes(engine: Engine, labels: Iterable[str], names: Iterable[str]) -> Statement:
+    """For nodes that are of no type of the plan at hand, since another model made them."""
+    labels = sorted(labels)
+    name = create_node_name(":".join(labels))
+    return _create_nodes(DIALECTS[engine], name, labels, _untyped(names))
+
+
+def create_edges(engine: Engine, type: str, names: Iterable[str]) -> Statement:
+    """The same for edges."""
+    return _create_edges(DIALECTS[engine], type, _untyped(names), nested=False)
+
+
+def _untyped(names: Iterable[str]) -> list[ir.Property]:
+    return [ir.Property(name, _STRING) for name in sorted(names)]
+
+
+def _create_nodes(
+    dialect: Dialect, name: str, labels: Sequence[str], columns: Sequence[ir.Property]
+) -> Statement:
+    cypher = f"UNWIND $rows AS row\nCREATE {_new_node(dialect, labels, columns, 1)}"
+    return _creation(name, "node", cypher, ("id",), columns)
+
+
+def _create_edges(
+    dialect: Dialect, type: str, columns: Sequence[ir.Property], nested: bool
+) -> Statement:
+    cypher = (
+        f"{_second_id(dialect, 'b', nested)}\n"
+        f"MATCH {_by_id(dialect, 'a', 'row[0]')}\n"
+        f"CREATE (a)-[:{quote(type)} {{{', '.join(_values(columns, 2 - nested))}}}]->(b)"
+    )
+    return _creation(create_edge_name(type), "edge", cypher, ("from", "to"), columns, nested)
 
 
 def _statement(name: str, stage: Stage, cypher: str, **parameters: Shape) -> Statement:
@@ -177,17 +179,26 @@ def _by_id(dialect: Dialect, variable: str, id: str) -> str:
     return f"({variable}:{LABEL} {{{dialect.identity.format(id)}}})"
 
 
+def _by_key(dialect: Dialect) -> str:
+    """Binds `r` to the edges of each row's type and ends."""
+    return (
+        f"UNWIND $rows AS row\nMATCH {_by_id(dialect, 'a', 'row[1]')}\n"
+        f"MATCH {_by_id(dialect, 'b', 'row[2]')}\n"
+        "MATCH (a)-[r]->(b) WHERE type(r) = row[0] AND r.namespace = $namespace"
+    )
+
+
 def _values(columns: Sequence[ir.Property], first: int) -> list[str]:
     values = (f"{quote(column.name)}: row[{i}]" for i, column in enumerate(columns, first))
     return ["namespace: $namespace", *values]
 
 
 def _new_node(
-    dialect: Dialect, node: ir.NodeType, columns: Sequence[ir.Property], first: int
+    dialect: Dialect, labels: Sequence[str], columns: Sequence[ir.Property], first: int
 ) -> str:
     unset = (n for n in dialect.always_set if all(column.name != n for column in columns))
     values = ["id: row[0]", *_values(columns, first), *(f"{name}: null" for name in unset)]
-    return f"(:{LABEL}:{':'.join(map(quote, node.labels))} {{{', '.join(values)}}})"
+    return f"(:{LABEL}:{':'.join(map(quote, labels))} {{{', '.join(values)}}})"
 
 
 def _is_ours(dialect: Dialect, other: str) -> str:
@@ -216,25 +227,13 @@ def _reads(dialect: Dialect) -> Iterator[Statement]:
         "read",
         f"MATCH (n:{LABEL}) WHERE n.id IS NOT NULL AND {ours} RETURN n.id LIMIT 1",
     )
-    index = "n.id, n._collection, n._folder, n._fingerprint, n._model, n._history"
-    yield _read(dialect, "read_handoffs", handoffs, index)
-    yield _statement(
-        "read_histories",
-        "read",
-        f"{handoffs} AND n._history = true\nRETURN DISTINCT n._folder, n._collection",
+    # A node with `_ledger` was last written in graph format 1 or 2.
+    yield _read(
+        dialect, "read_digests", handoffs, "n.id, CASE WHEN n._ledger IS NULL THEN n._digest END"
     )
-    yield _statement(
-        "count_stale", "read", f"{handoffs} AND n._model <> $model RETURN count(n)", model="string"
-    )
-    yield _statement(
-        "read_referrers",
-        "read",
-        f"MATCH (n:{LABEL}) WHERE n._collection IN $collections AND {ours}\n"
-        "UNWIND n._targets AS target WITH n, target WHERE target IN $ids\n"
-        "RETURN DISTINCT n.id",
-        collections=_IDS,
-        ids=_IDS,
-    )
+    yield _read(dialect, "read_ledgers", each, "n.id, n._digest, n._facts", rows=_IDS)
+    columns = "type(r), a.id, b.id, properties(r)"
+    yield _read(dialect, "read_edges", _by_key(dialect), columns, rows=rows(**_ENDS))
     edge = f"properties(r), {_is_ours(dialect, 'o')}"
     for name, match, columns in (
         ("read_nodes", each, "n.id, labels(n), properties(n)"),
@@ -246,13 +245,8 @@ def _reads(dialect: Dialect) -> Iterator[Statement]:
 
 def _changes(dialect: Dialect) -> Iterator[Statement]:
     node = f"UNWIND $rows AS row\nMATCH {_by_id(dialect, 'n', 'row[0]')}\n"
-    edge = (
-        f"UNWIND $rows AS row\nMATCH {_by_id(dialect, 'a', 'row[1]')}\n"
-        f"MATCH {_by_id(dialect, 'b', 'row[2]')}\n"
-        "MATCH (a)-[r]->(b) WHERE type(r) = row[0] AND r.namespace = $namespace\n"
-    )
-    ends = {"type": "string", "from": "string", "to": "string"}
-    yield _statement("delete_edges", "delete", f"{edge}DELETE r", rows=rows(**ends))
+    edge = f"{_by_key(dialect)}\n"
+    yield _statement("delete_edges", "delete", f"{edge}DELETE r", rows=rows(**_ENDS))
     # Not DETACH: a relationship that someone attaches meanwhile must stop the delete.
     yield _statement("delete_nodes", "delete", f"{node}DELETE n", rows=rows(id="string"))
     yield _statement(
@@ -262,7 +256,7 @@ def _changes(dialect: Dialect) -> Iterator[Statement]:
         cypher = f"{node}{verb} n:{dialect.label_parameter}"
         yield _statement(name, "node", cypher, rows=rows(id="string"), label="string")
     yield _statement(
-        "update_edges", "edge", f"{edge}SET r += row[3]", rows=rows(**ends, changes="map")
+        "update_edges", "edge", f"{edge}SET r += row[3]", rows=rows(**_ENDS, changes="map")
     )
 
 

@@ -13,18 +13,17 @@ from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, erro
 from graphmodel.dumps.contents import Contents, read_contents
 from graphmodel.dumps.graphml import graphml
 from graphmodel.dumps.tables import csv_files
-from graphmodel.engines.connect import open_engine
 from graphmodel.engines.location import DEFAULT_NAMESPACE, IN_MEMORY
 from graphmodel.engines.target import Target, resolve
-from graphmodel.executor.snapshot import lines_of
-from graphmodel.executor.store import Store
 from graphmodel.files import atomic
 from graphmodel.files.jsontext import JsonResult
 from graphmodel.files.paths import ModelLike, Paths, StrPath, as_list
 from graphmodel.handoffs.conventions import load_conventions
+from graphmodel.graphs.graph import open_graph
 from graphmodel.modelling.keptout import remembered, settings_of
 from graphmodel.sources.places import is_markdown
 from graphmodel.syncing.job import Job
+from graphmodel.syncing.lines import lines_of
 from graphmodel.syncing.sync import write_markdown
 from graphmodel.syncing.writer import Options, Progress, Writer
 
@@ -69,8 +68,8 @@ def dump(
     synced = write_markdown(job, Writer(resolve(in_memory), Options(model, progress=progress)))
     if synced.errors:
         raise GraphModelError(each for each in synced.errors if each.code is not Code.SET_ASIDE)
-    with open_engine(location := resolve(in_memory)) as engine:
-        graph = engine.read(lambda it: read_contents(Store(it, location), mask))
+    with open_graph(resolve(in_memory)) as opened:
+        graph = opened.read(lambda store: read_contents(store, mask))
     warnings = list(synced.warnings)
     text, files = None, {}
     if format == "csv":

@@ -19,7 +19,7 @@ from graphmodel.files import atomic
 from graphmodel.files.paths import xdg_folder
 
 # The properties that may name a folder: as a path, or within JSON.
-PROPERTIES = frozenset({"_folder", "_about", "_source", "_settings"})
+PROPERTIES = frozenset({"_folder", "_about", "_source", "_other_sources", "_settings"})
 
 _PATH = re.compile(r'(?<![\w.:/~-])(?:/|[A-Za-z]:[/\\])(?:(?![ `(]/)[^"])+')
 _PREFIX = "/private-"

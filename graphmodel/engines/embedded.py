@@ -1,33 +1,24 @@
-"""The embedded engine: kglite, one file a namespace.
-
-kglite's write-ahead log leaves readers either stale or blocked, so none is used. A writer takes
-our lock, loads the file, changes the graph in memory and renames a new file into place. The
-rename is the commit; readers only load.
-"""
+"""The embedded engine: a kglite graph in memory, which is loaded and saved whole."""
 
 from __future__ import annotations
 
-import os
 import re
-import shutil
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import kglite
 
 from graphmodel.compiler.querynames import without_running
-from graphmodel.compiler.statements import LABEL, NAMESPACES, Statement
+from graphmodel.compiler.statements import LABEL
 from graphmodel.diagnostics import Code, GraphModelError, Span, error
 from graphmodel.engines import freequery
 from graphmodel.engines.deadline import Deadline
-from graphmodel.engines.engine import Commit, Row, T, Table, Transaction, visible
+from graphmodel.engines.engine import Row, T, Table, Transaction, visible
 from graphmodel.engines.header import newer_writer
-from graphmodel.engines.target import Embedded
-from graphmodel.files import atomic
-from graphmodel.files.stamps import stamp
 
 LIGHT_WORK = 50_000  # rows that a query with a row limit may build in this process
 
@@ -37,166 +28,76 @@ class _Heavy(Exception):
 
 
 class EmbeddedEngine:
-    def __init__(self, location: Embedded) -> None:
-        if os.path.exists(location.path) and not os.path.isfile(location.path):
-            raise error(Code.BAD_TARGET, "this is not a file", Span(str(location)), "name a file")
+    def __init__(self, graph: kglite.KnowledgeGraph | None = None) -> None:
         kglite.set_query_warning_policy("silent")
-        self._location, self.path = location, location.path
-        self.namespace = location.namespace
-        self.last_commit = location.last_commit
-        self.commits: list[Commit] = []
-        self._loaded: tuple[object, kglite.KnowledgeGraph] | None = None
+        self._graph = kglite.KnowledgeGraph() if graph is None else graph
+        self._graph.read_only(True)
 
-    def read(
-        self,
-        work: Callable[[Transaction], T],
-        *,
-        must_exist: bool = True,
-        deadline: Deadline | None = None,
-    ) -> T:
-        with self._translated():
-            return work(_Transaction(self._current(must_exist), deadline))
-
-    def write(self, work: Callable[[Transaction], T]) -> T:
+    @staticmethod
+    def load(path: Path) -> EmbeddedEngine:
         try:
-            atomic.make_private_folder(self.path.parent)
-        except OSError as cause:
-            raise atomic.unwritable(self.path, cause) from None
-        with atomic.locked(self.path.with_name(f"{self.path.name}.lock")), self._translated():
-            # A graph that was loaded for a read is used again if it is still the last commit.
-            graph, self._loaded = self._current(must_exist=False), None
-            graph.read_only(False)
-            transaction = _Transaction(graph)
-            result = work(transaction)
-            if transaction.changed:
-                before = self.last_commit()
-                self._commit(graph)
-                self.commits.append(Commit(before, self.last_commit()))
-            # Sync even without changes: the last writer may have died right after its rename.
-            self._make_durable()
-            graph.read_only(True)
-            self._loaded = stamp(self.path), graph
-            return result
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore", kglite.MappedFallbackWarning)
+                return EmbeddedEngine(kglite.load(str(path), verify="eager", write_budget=None))
+        except (kglite.KgError, OSError, ValueError) as cause:
+            raise _damaged(path, cause) from None
 
-    def change_indexes(self, create: Sequence[Statement], drop: Sequence[Statement]) -> None:
-        """Do nothing: kglite cannot index a model's labels."""
+    def save(self, path: Path) -> None:
+        """kglite writes another file and renames it. Raises `OSError`."""
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore", kglite.MappedFallbackWarning)
+                self._graph.save(str(path), fsync=False)
+        except kglite.FileIoError as cause:
+            raise OSError(str(cause)) from None
+        path.chmod(0o600)
+
+    def read(self, work: Callable[[Transaction], T], *, deadline: Deadline | None = None) -> T:
+        with _translated():
+            return work(_Transaction(self._graph, deadline))
+
+    @contextmanager
+    def changing(self) -> Iterator[Transaction]:
+        self._graph.read_only(False)
+        with _translated():
+            yield _Transaction(self._graph)
+        self._graph.read_only(True)
 
     def query(
         self, cypher: str, parameters: Mapping[str, Any], timeout: float, most: int | None = None
     ) -> Table:
         freequery.check(cypher, parameters)
-        graph = self._current(must_exist=True)
         if most is None:
-            return _answer(graph, cypher, parameters, timeout)
+            return _answer(self._graph, cypher, parameters, timeout)
         try:
-            return _answer(graph, cypher, parameters, timeout, most, LIGHT_WORK)
+            return _answer(self._graph, cypher, parameters, timeout, most, LIGHT_WORK)
         except _Heavy:
             from graphmodel.engines import confined
 
+            data = self._graph.to_bytes()
             return confined.run(
-                partial(
-                    _answer_apart,
-                    type(self),
-                    self._location,
-                    cypher,
-                    dict(parameters),
-                    timeout,
-                    most,
-                )
+                partial(_answer_apart, data, cypher, dict(parameters), timeout, most)
             )
 
-    def close(self) -> None:
-        self._loaded = None
 
-    def _current(self, must_exist: bool) -> kglite.KnowledgeGraph:
-        """The last commit, loaded again only when the file has been replaced."""
-        now = stamp(self.path)
-        if not (now and self._loaded and self._loaded[0] == now):
-            self._loaded = now, self._load(must_exist)
-            self._loaded[1].read_only(True)
-        return self._loaded[1]
+def _damaged(path: Path, cause: Exception) -> GraphModelError:
+    if newer := newer_writer(path, kglite.__version__):
+        message = f"this graph was written by {newer}, and this is kglite {kglite.__version__}"
+        hint = "upgrade graphmodel, or name another `--db`; the file was left as it is"
+        return error(Code.DAMAGED_GRAPH, message, Span(str(path)), hint)
+    message = f"this file does not open as a graph, and was left as it is: {cause}"
+    hint = "if it is your graph, move it away and run `graphmodel sync`: the Markdown has it all"
+    return error(Code.DAMAGED_GRAPH, message, Span(str(path)), hint)
 
-    def _load(self, must_exist: bool) -> kglite.KnowledgeGraph:
-        span = Span(str(self.path))
-        try:
-            self.path.open("rb").close()
-        except (FileNotFoundError, NotADirectoryError):
-            if not must_exist:
-                return kglite.KnowledgeGraph()
-            hint = "run `graphmodel sync`"
-            raise error(Code.NO_GRAPH, "there is no graph here", span, hint) from None
-        except OSError as cause:  # the file exists, and may be undamaged
-            message = f"this graph cannot be read: {cause.strerror}"
-            raise error(
-                Code.BAD_TARGET, message, span, "check the path and its permissions"
-            ) from None
-        try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore", kglite.MappedFallbackWarning)
-                graph = kglite.load(str(self.path), verify="eager", write_budget=None)
-        except (kglite.KgError, OSError, ValueError) as cause:
-            raise self._damaged(cause) from None
-        stored = [row["namespace"] for row in graph.cypher(NAMESPACES).to_list()]  # type: ignore[union-attr]
-        if stored and self.namespace not in stored:
-            message = f"this file holds the namespace {stored[0]}, and a file holds only one"
-            raise error(
-                Code.BAD_TARGET, message, span, "give that `--namespace`, or another `--db`"
-            )
-        return graph
 
-    def _damaged(self, cause: Exception) -> GraphModelError:
-        if newer := newer_writer(self.path, kglite.__version__):
-            message = f"this graph was written by {newer}, and this is kglite {kglite.__version__}"
-            hint = "upgrade graphmodel, or name another `--db`; the file was left as it is"
-            return error(Code.DAMAGED_GRAPH, message, Span(str(self.path)), hint)
-        message = f"this file does not open as a graph, and was left as it is: {cause}"
-        hint = (
-            "if it is your graph, move it away and run `graphmodel sync`: the Markdown has it all"
-        )
-        return error(Code.DAMAGED_GRAPH, message, Span(str(self.path)), hint)
-
-    def _commit(self, graph: kglite.KnowledgeGraph) -> None:
-        """kglite saves through files of its own naming, so it gets a private folder.
-
-        The folder's name is fixed, so that a killed writer's leftovers go.
-        """
-        folder = self.path.with_name(f"{self.path.name}.saving")
-        saved = folder / self.path.name
-        shutil.rmtree(folder, ignore_errors=True)
-        try:
-            folder.mkdir(mode=0o700)
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore", kglite.MappedFallbackWarning)
-                graph.save(str(saved), fsync=False)
-            with saved.open("r+b") as file:
-                saved.chmod(self.path.stat().st_mode if self.path.exists() else 0o600)
-                os.fsync(file.fileno())
-            atomic.replace(saved, self.path)
-        except kglite.FileIoError as cause:
-            raise atomic.unwritable(self.path, OSError(str(cause))) from None
-        except OSError as cause:
-            raise atomic.unwritable(self.path, cause) from None
-        finally:
-            shutil.rmtree(folder, ignore_errors=True)
-
-    def _make_durable(self) -> None:
-        try:
-            atomic.sync_folder(self.path.parent)
-        except OSError as cause:
-            message = f"the new graph is in place, but may not survive a crash: {cause.strerror}"
-            hint = "check the disk, then run the command again; that is safe"
-            raise error(Code.OUTCOME_UNKNOWN, message, Span(str(self.path)), hint) from None
-
-    @contextmanager
-    def _translated(self) -> Iterator[None]:
-        try:
-            yield
-        except kglite.FileFormatError as cause:
-            raise self._damaged(cause) from None
-        except kglite.KgError as cause:
-            message = f"the embedded engine failed, and nothing was committed: {cause}"
-            hint = "move the file away and run `graphmodel sync` to build it again"
-            raise error(Code.DATABASE, message, Span(str(self.path)), hint) from None
+@contextmanager
+def _translated() -> Iterator[None]:
+    try:
+        yield
+    except kglite.KgError as cause:
+        message = f"the embedded engine failed, and nothing was changed: {cause}"
+        hint = "delete the folder `FILE.cypher` beside the graph, which is made again"
+        raise error(Code.DATABASE, message, None, hint) from None
 
 
 def _answer(
@@ -234,15 +135,14 @@ def _answer(
 
 
 def _answer_apart(
-    engine: type[EmbeddedEngine],
-    location: Embedded,
+    data: bytes,
     cypher: str,
     parameters: Mapping[str, Any],
     timeout: float,
     most: int,
     count_memory: Callable[[], None],
 ) -> Table:
-    graph = engine(location)._current(must_exist=True)
+    graph = EmbeddedEngine(kglite.from_bytes(data))._graph
     count_memory()
     return _answer(graph, cypher, parameters, timeout, most)
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol, TypeVar
 
-from graphmodel.compiler.statements import Statement
 from graphmodel.engines.deadline import Deadline
 from graphmodel.files.jsontext import plain
 
@@ -22,13 +21,6 @@ class Table(NamedTuple):
 
     columns: list[str]
     rows: list[list[Any]]
-
-
-class Commit(NamedTuple):
-    """What `Engine.last_commit` gave on either side of a write, with no other writer between."""
-
-    before: str
-    after: str
 
 
 class Transaction(Protocol):
@@ -49,25 +41,10 @@ class Transaction(Protocol):
 
 
 class Engine(Protocol):
-    commits: list[Commit]  # those that `write` has made
+    """What both engines answer."""
 
-    def last_commit(self) -> str:
-        """A name that changes with every commit, whoever makes it."""
-
-    def read(
-        self,
-        work: Callable[[Transaction], T],
-        *,
-        must_exist: bool = True,
-        deadline: Deadline | None = None,
-    ) -> T:
-        """Run `work` on the committed graph, without a lock. Each call sees the latest commit."""
-
-    def write(self, work: Callable[[Transaction], T]) -> T:
-        """Run `work` and commit all that it wrote, or nothing. It may be run again."""
-
-    def change_indexes(self, create: Sequence[Statement], drop: Sequence[Statement]) -> None:
-        """Make those that are missing and drop those that exist, each in its own transaction."""
+    def read(self, work: Callable[[Transaction], T], *, deadline: Deadline | None = None) -> T:
+        """Run `work` on the committed graph, without a lock."""
 
     def query(
         self, cypher: str, parameters: Mapping[str, Any], timeout: float, most: int | None = None
@@ -76,8 +53,6 @@ class Engine(Protocol):
 
         With `most`, it gives only that many rows, and builds as few others as it can.
         """
-
-    def close(self) -> None: ...
 
 
 def visible(properties: Mapping[str, Any]) -> dict[str, Any]:

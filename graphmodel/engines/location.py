@@ -4,10 +4,10 @@
 """
 
 import os
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from threading import RLock
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from graphmodel.files.paths import xdg_path
-from graphmodel.files.stamps import stamp
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -17,10 +17,11 @@ IN_MEMORY = ":memory:"
 
 
 class Held:
-    """The last commit of a graph in memory."""
+    """A store in memory."""
 
-    data = b""
-    commits = 0
+    def __init__(self) -> None:
+        self.db: Any = None  # its connection, once it has a commit
+        self.lock = RLock()
 
 
 class Embedded(NamedTuple):
@@ -38,10 +39,6 @@ class Embedded(NamedTuple):
         from pathlib import Path
 
         return Path(self.file)
-
-    def last_commit(self) -> str:
-        """As `Engine.last_commit`, without loading the engine: each commit is a new file."""
-        return str(self.held.commits if self.held else stamp(self.file))
 
 
 class Server(NamedTuple):
@@ -77,6 +74,14 @@ def cache_file(location: Location, kind: str) -> str:
     name = repr([location.uri, location.database, location.namespace])
     folder = xdg_path("XDG_CACHE_HOME", ".cache")
     return os.path.join(folder, kind, sha256(name.encode()).hexdigest()[:32])
+
+
+def replica_file(location: Server) -> str | None:
+    """None for a user without a home."""
+    try:
+        return cache_file(location, "replica")
+    except RuntimeError:
+        return None
 
 
 def locate(

@@ -19,7 +19,7 @@ from graphmodel.diagnostics import Code, error
 from graphmodel.engines import failures, freequery
 from graphmodel.engines.aliases import Aliases
 from graphmodel.engines.deadline import Deadline
-from graphmodel.engines.engine import Commit, Row, T, Table, Transaction, visible
+from graphmodel.engines.engine import Row, T, Table, Transaction, visible
 from graphmodel.engines.target import Server
 from graphmodel.files.text import is_storable
 
@@ -36,7 +36,7 @@ class ServerEngine:
             hint = "export it, or use the embedded engine: `graphmodel sync`, or `--db FILE`"
             raise error(Code.NO_PASSWORD, f"NEO4J_PASSWORD is not set for {location}", None, hint)
         self.location = location
-        self.commits: list[Commit] = []
+        self.committed: str | None = None  # `last_commit` as the last `write` left it, if it wrote
         self._has_schema = False
         # Each transaction waits for the last, whichever member of a cluster it goes to.
         self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
@@ -55,7 +55,6 @@ class ServerEngine:
         self,
         work: Callable[[Transaction], T],
         *,
-        must_exist: bool = True,
         deadline: Deadline | None = None,
     ) -> T:
         timeout = deadline.left() if deadline else None
@@ -68,6 +67,8 @@ class ServerEngine:
                 raise
 
     def write(self, work: Callable[[Transaction], T]) -> T:
+        """Run `work` and commit all that it wrote, or nothing. It may be run again."""
+        self.committed = None
         with self._translated():
             for attempt in range(1, ATTEMPTS):
                 try:
@@ -84,6 +85,7 @@ class ServerEngine:
             return self._newest(neo4j.READ_ACCESS)
 
     def change_indexes(self, create: Sequence[Statement], drop: Sequence[Statement]) -> None:
+        """Make those that are missing and drop those that exist, each in its own transaction."""
         present = {row[0] for row in self.read(lambda it: it.read(SCHEMA_NAMES, {}))}
         with self._translated():
             for statement in create:
@@ -134,7 +136,6 @@ class ServerEngine:
             wrapped = _Transaction(transaction, self.location.remote)
             result = work(wrapped)
             if wrapped.changed:
-                before = self._newest(neo4j.WRITE_ACCESS)  # while `work` still holds its lock
                 try:
                     transaction.commit()
                 except (exceptions.DriverError, exceptions.DatabaseError, OSError) as cause:
@@ -146,7 +147,7 @@ class ServerEngine:
                     if isinstance(cause, exceptions.DatabaseError):
                         hint = f"see the server's log and its free disk space; {hint}"
                     raise error(Code.OUTCOME_UNKNOWN, message, None, hint) from None
-                self.commits.append(Commit(before, _bookmark(session)))
+                self.committed = _bookmark(session)
             return result
 
     def _ensure_schema(self) -> None:

@@ -3,23 +3,15 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from graphmodel.compiler import statements as names
 from graphmodel.compiler.plan import Plan
-from graphmodel.compiler.statements import Statement
+from graphmodel.compiler.statements import LABEL, Statement
 from graphmodel.diagnostics import Code, error
-from graphmodel.engines import aliases
-from graphmodel.engines.aliases import Aliases
-from graphmodel.executor import naming
-from graphmodel.executor.changes import ChangeSet, NodeUpdate
-from graphmodel.executor.ledger import ABOUT
-from graphmodel.executor.store import ROWS_PER_CALL, Store
-
-# Bookkeeping that is no column of a plan, and so is set once its node exists.
-_SET_LATER = (ABOUT, *naming.PROPERTIES)
+from graphmodel.executor.graph import ROWS_PER_CALL, CypherGraph
+from graphmodel.store.changes import ChangeSet
 
 Rows = list[list[Any]]
 Progress = Callable[[int, int], None]  # rows written, rows in all
@@ -32,17 +24,18 @@ class _Step(NamedTuple):
     parameters: Mapping[str, Any] = {}
 
 
-def apply(plan: Plan, store: Store, changes: ChangeSet, progress: Progress | None = None) -> None:
-    transaction = store.transaction
+def apply(
+    plan: Plan, graph: CypherGraph, changes: ChangeSet, progress: Progress | None = None
+) -> None:
+    transaction = graph.transaction
     if changes.unidentified:
-        store.run("delete_unidentified")
+        graph.run("delete_unidentified")
         transaction.changed = True
-    if store.location.remote:
-        changes = _without_folders(changes)
     if not (steps := [step for step in _steps(plan, changes) if step.rows]):
         return
     transaction.changed = True
-    transaction.declare([*plan.node_properties, *_SET_LATER])
+    columns = {name for step in steps if step.creates[0] for name in step.statement.columns}
+    transaction.declare(sorted(columns.union(plan.node_properties)))
     sent: deque[tuple[_Step, int]] = deque()
 
     def batches() -> Iterator[tuple[str, Mapping[str, Any]]]:
@@ -51,7 +44,7 @@ def apply(plan: Plan, store: Store, changes: ChangeSet, progress: Progress | Non
                 rows = step.rows[start : start + ROWS_PER_CALL]
                 sent.append((step, len(rows)))
                 rows = _nested(rows) if step.statement.nested else rows
-                fixed = {"namespace": store.location.namespace, **step.parameters}
+                fixed = {"namespace": graph.location.namespace, **step.parameters}
                 yield step.statement.cypher, {"rows": rows, **fixed}
 
     done, total = 0, sum(len(step.rows) for step in steps)
@@ -67,20 +60,6 @@ def apply(plan: Plan, store: Store, changes: ChangeSet, progress: Progress | Non
             progress(done, total)
 
 
-def _without_folders(changes: ChangeSet) -> ChangeSet:
-    """Also hides the folder of an updated handoff that an earlier release stored."""
-    hide = Aliases().hide
-    created = {
-        type: {id: hide(props) for id, props in nodes.items()}
-        for type, nodes in changes.created_nodes.items()
-    }
-    updated = []
-    for before, labels, props in changes.updated_nodes:
-        stored = {name: before.props[name] for name in aliases.PROPERTIES & before.props.keys()}
-        updated.append(NodeUpdate(before, labels, hide(stored | props)))
-    return replace(changes, created_nodes=created, updated_nodes=updated)
-
-
 def _nested(rows: Rows) -> Rows:
     nests: dict[str, Rows] = {}
     for row in rows:
@@ -89,8 +68,8 @@ def _nested(rows: Rows) -> Rows:
 
 
 def _steps(plan: Plan, changes: ChangeSet) -> Iterator[_Step]:
-    """Deletes, updates, then creations in the plan's order. Each kind has statements of its own,
-    because one that both reads and writes a pattern makes Neo4j hold every row in memory.
+    """Deletes, updates, then creations. Each kind has statements of its own, because one that
+    both reads and writes a pattern makes Neo4j hold every row in memory.
     """
     named = {statement.name: statement for statement in plan.statements}
     doomed = dict.fromkeys(edge[:3] for edge in changes.deleted_edges)
@@ -107,40 +86,63 @@ def _steps(plan: Plan, changes: ChangeSet) -> Iterator[_Step]:
         yield _Step(named[verb], rows, parameters={"label": label})
     rows = [[*update.before[:3], update.changes] for update in changes.updated_edges]
     yield _Step(named["update_edges"], rows)
-    creations = _creations(plan, named, changes)
-    yield from (creations[name] for name in named if name in creations)
-    created = (node for nodes in changes.created_nodes.values() for node in nodes.items())
-    rows = [
-        [id, later]
-        for id, props in created
-        if "_ledger" in props and (later := {n: props[n] for n in _SET_LATER if n in props})
-    ]
-    yield _Step(named["update_nodes"], rows)
+    order = {name: place for place, name in enumerate(named)}
+    yield from sorted(
+        _Creations(plan, named).of(changes),
+        key=lambda step: (step.creates[0] == 0, order.get(step.statement.name, -1)),
+    )
 
 
-def _creations(plan: Plan, named: Mapping[str, Statement], changes: ChangeSet) -> dict[str, _Step]:
-    steps: dict[str, _Step] = {}
+class _Creations:
+    """What the plan has no statement for is of another model, and gets one for its shape."""
 
-    def step(name: str, creates: tuple[int, int]) -> _Step:
-        return steps.setdefault(name, _Step(named[name], [], creates))
+    def __init__(self, plan: Plan, named: Mapping[str, Statement]) -> None:
+        self._plan, self._named = plan, named
+        self._steps: dict[object, _Step | None] = {}  # by what a node or an edge consists of
+        self._by_statement: dict[Statement, _Step] = {}
 
-    edges = {r.id: step(names.create_edge_name(r.id), (0, 1)) for r in plan.model.relationships}
-    # A new node whose containment edge is new too is made with it, which saves a look-up.
-    pending = {type: dict(nodes) for type, nodes in changes.created_nodes.items()}
-    contained: dict[str, list[tuple[dict[str, Any], _Step]]] = {type: [] for type in edges}
-    for type, nodes in pending.items():
-        for edge in edges:
-            if (name := names.create_contained_name(edge, type)) in named:
-                contained[edge].append((nodes, step(name, (1, 1))))
-    for (edge, source, target), props in changes.created_edges.items():
-        for nodes, (statement, rows, *_) in contained[edge]:
-            if target in nodes and not props:
-                rows.append([target, source, *map(nodes.pop(target).get, statement.columns)])
-                break
-        else:
-            statement, rows, *_ = edges[edge]
-            rows.append([source, target, *map(props.get, statement.columns)])
-    for type, nodes in pending.items():
-        statement, rows, *_ = step(names.create_node_name(type), (1, 0))
-        rows += ([id, *map(props.get, statement.columns)] for id, props in nodes.items())
-    return steps
+    def of(self, changes: ChangeSet) -> Collection[_Step]:
+        pending = {node.id: node for node in changes.created_nodes}
+        for (type, source, target), props in changes.created_edges.items():
+            # A new node whose containment edge is new too is made with it, which saves a look-up.
+            node = None if props else pending.get(target)
+            if node and (step := self._for_node(node.labels, node.props, type)):
+                props = pending.pop(target).props
+                step.rows.append([target, source, *map(props.get, step.statement.columns)])
+            else:
+                step = self._for_edge(type, props)
+                step.rows.append([source, target, *map(props.get, step.statement.columns)])
+        for id, labels, props in pending.values():
+            step = self._for_node(labels, props, None)
+            assert step
+            step.rows.append([id, *map(props.get, step.statement.columns)])
+        return self._by_statement.values()
+
+    def _for_node(
+        self, labels: Collection[str], props: Collection[str], edge: str | None
+    ) -> _Step | None:
+        if (shape := (edge, tuple(labels), tuple(props))) not in self._steps:
+            own = set(labels) - {LABEL}
+            type = next((it.id for it in self._plan.model.nodes if set(it.labels) == own), "")
+            name = names.create_contained_name(edge, type) if edge else names.create_node_name(type)
+            statement = self._fitting(name, props)
+            if edge:
+                self._steps[shape] = self._step(statement, (1, 1)) if statement else None
+            else:
+                statement = statement or names.create_nodes(self._plan.engine, own, props)
+                self._steps[shape] = self._step(statement, (1, 0))
+        return self._steps[shape]
+
+    def _for_edge(self, type: str, props: Collection[str]) -> _Step:
+        if not (step := self._steps.get(shape := (type, tuple(props)))):
+            statement = self._fitting(names.create_edge_name(type), props)
+            statement = statement or names.create_edges(self._plan.engine, type, props)
+            step = self._steps[shape] = self._step(statement, (0, 1))
+        return step
+
+    def _fitting(self, name: str, props: Collection[str]) -> Statement | None:
+        statement = self._named.get(name)
+        return statement if statement and set(props) <= set(statement.columns) else None
+
+    def _step(self, statement: Statement, creates: tuple[int, int]) -> _Step:
+        return self._by_statement.setdefault(statement, _Step(statement, [], creates))

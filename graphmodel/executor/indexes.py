@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from graphmodel.compiler.dialects import DIALECTS
 from graphmodel.compiler.indexes import (
     STORED_MODELS,
     Index,
@@ -14,14 +13,12 @@ from graphmodel.compiler.indexes import (
 )
 from graphmodel.compiler.plan import Plan
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, warning
-from graphmodel.engines.engine import Engine
-from graphmodel.executor.store import Remembered
+from graphmodel.engines.server import ServerEngine
+from graphmodel.store.store import Remembered
 
 
-def update_indexes(engine: Engine, plan: Plan, before: Remembered | None) -> list[Diagnostic]:
+def update_indexes(engine: ServerEngine, plan: Plan, before: Remembered | None) -> list[Diagnostic]:
     """A failure is a warning: every answer is the same without an index."""
-    if not DIALECTS[plan.engine].indexes_labels:
-        return []
     create = create_indexes(plan.model, plan.engine)
     drop = [drop_index(index) for index in sorted(_retired(engine, plan, before))]
     try:
@@ -34,11 +31,11 @@ def update_indexes(engine: Engine, plan: Plan, before: Remembered | None) -> lis
     return []
 
 
-def _retired(engine: Engine, plan: Plan, before: Remembered | None) -> set[Index]:
+def _retired(engine: ServerEngine, plan: Plan, before: Remembered | None) -> set[Index]:
     """Those that the namespace declared, and that no namespace of the database declares now."""
     with suppress(GraphModelError):  # a stored model that cannot be read may declare any of them
         if before and (retired := indexes_of(before.model) - indexes_of(plan.model)):
             for (stored,) in engine.read(lambda transaction: transaction.read(STORED_MODELS, {})):
-                retired -= indexes_of(Remembered("", stored).model)
+                retired -= indexes_of(Remembered("", "", stored).model)
             return retired
     return set()

@@ -96,7 +96,7 @@ def make_private_folder(folder: Path) -> None:
 
 
 @contextmanager
-def locked(path: Path) -> Iterator[None]:
+def locked(path: Path, *, wait: bool = True) -> Iterator[None]:
     """Hold an exclusive lock on a folder, or on a lock file that is created when absent.
 
     Locking a folder leaves no file in a user's repository. A lock file is never deleted: a
@@ -112,7 +112,8 @@ def locked(path: Path) -> Iterator[None]:
         raise unwritable(path, cause) from None
     try:
         try:
-            lock_descriptor(descriptor, poll_interval=0.01)
+            if not lock_descriptor(descriptor, blocking=wait, poll_interval=0.01):
+                raise BlockingIOError(0, "another process is writing it")
         except OSError as cause:  # a network file system without locks
             raise unwritable(path, cause) from None
         yield

@@ -157,13 +157,12 @@ def _had_exclusions(location: Location) -> bool:
 
 
 def _read(location: Location) -> Settings:
-    from graphmodel.engines.connect import open_engine
-    from graphmodel.executor.store import Store
+    from graphmodel.graphs.graph import open_graph
 
     def read() -> None:
         try:
-            with open_engine(location) as engine:
-                outcome.append(engine.read(lambda it: Store(it, location).settings))
+            with open_graph(location) as graph:
+                outcome.append(graph.settings())
         except GraphModelError as cause:
             outcome.append(cause)
 

@@ -1,10 +1,11 @@
 """The questions that an index answers. Each gives `work` for `current`."""
 
-import sqlite3
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import Any
+
+import apsw
 
 from graphmodel.answers.repeats import (
     lesson_table,
@@ -14,11 +15,11 @@ from graphmodel.answers.repeats import (
 from graphmodel.answers.results import Answer
 from graphmodel.diagnostics import Code, warning
 from graphmodel.searching.current import Work
-from graphmodel.searching.file import PASSAGE, State
 from graphmodel.searching.matches import Filters, Index
 from graphmodel.searching.question import Question
 from graphmodel.searching.ranking import RankedRow, Ranking
 from graphmodel.searching.scoring import Nearness
+from graphmodel.searching.tables import PASSAGE, State
 
 
 def by_words(
@@ -30,7 +31,7 @@ def by_words(
     """The records and passages that best match keywords, a sentence or an error message."""
     question = Question(words)
 
-    def work(db: sqlite3.Connection, state: State) -> Answer:
+    def work(db: apsw.Connection, state: State) -> Answer:
         index = Index(db, state, filters)
         cosines = nearness(index, question.text) if nearness else None
         found = Ranking(index, question, cosines).rows()

@@ -1,18 +1,19 @@
 """The texts that match a question, and the places where they stand."""
 
 import json
-import sqlite3
 from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import chain, groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
 
+import apsw
+
 from graphmodel.answers.projects import of_project
 from graphmodel.answers.selection import Selection
 from graphmodel.diagnostics import Code, error, suggest
 from graphmodel.git import top_of
-from graphmodel.searching.file import PASSAGE, State
 from graphmodel.searching.question import Question, Term, with_any, with_each
+from graphmodel.searching.tables import PASSAGE, State
 from graphmodel.sources import register
 from graphmodel.text.words import fold
 
@@ -127,12 +128,12 @@ class Closer(NamedTuple):
 class Index:
     """The part of an index that a search is about."""
 
-    def __init__(self, db: sqlite3.Connection, state: State, filters: Filters) -> None:
+    def __init__(self, db: apsw.Connection, state: State, filters: Filters) -> None:
         self.db, self.filters, self.mask = db, filters, filters.mask
         self.types = {name: RecordType(*values) for name, values in state["types"].items()}
         self.size: int = state["texts"]
         self.covers = _covers(filters)
-        self._has_closers = bool(db.execute("SELECT 1 FROM closers LIMIT 1").fetchall())
+        self._has_closers = bool(list(db.execute("SELECT 1 FROM closers LIMIT 1")))
         self._origins = [Origin(*origin) for origin in state["origins"]]
         self._current: dict[str, set[int] | None] = {}
         self._in_project, self._type = "1", filters.type
@@ -146,7 +147,7 @@ class Index:
                 self._in_project = f"n.origin IN ({', '.join(numbers)})"
                 tests.append(self._in_project)
         if filters.since is not None:
-            db.create_function("covers", 1, self.covers, deterministic=True)
+            self._define("covers", self.covers)
             tests.append("covers(coalesce(p.part_date, n.date))")
         if filters.type in self.types:
             tests.append("p.record IS NOT NULL AND p.role = :type")
@@ -163,7 +164,7 @@ class Index:
             return self._with_all_terms(question)
         # Only filler or punctuation was typed, and no term stands for that.
         chunks = question.phrase.split()
-        self.db.create_function("holds", 1, lambda text: all(c in fold(text) for c in chunks))
+        self._define("holds", lambda text: all(c in fold(text) for c in chunks))
         return self.db.execute(
             f"SELECT id, 1.0 FROM texts WHERE holds({self._shown}) AND {self.selects('texts.id')}",
             {"type": self._type},
@@ -244,7 +245,7 @@ class Index:
     def masked(self, keys: list[str]) -> list[tuple[str, str, str]]:
         """The key, heading and text of each, without credentials."""
         select = f"SELECT key, heading, coalesce(masked, text) FROM texts WHERE key {_AMONG}"
-        return self.db.execute(select, (json.dumps(keys),)).fetchall()
+        return list(self.db.execute(select, (json.dumps(keys),)))
 
     def places(self, ids: Collection[int]) -> list[Place]:
         """Of these texts in the project, newest first. Of revisions, only the first and last."""
@@ -274,8 +275,9 @@ class Index:
         if not self._has_closers:
             return None
         row = self.db.execute(
-            "SELECT confidence, by_lineage, by_text, by_source, by_rank, by_part_rank "
-            "FROM closers WHERE type = ? AND lineage = ? AND coalesce(confidence, 1) >= ?",
+            "SELECT confidence, by_lineage, by_text, by_source, rank, by_part_rank "
+            "FROM closers JOIN notes ON id = by_note "
+            "WHERE type = ? AND lineage = ? AND coalesce(confidence, 1) >= ?",
             (type, lineage, self.filters.min_confidence or 0),
         ).fetchone()
         return (Closer(row[1], row[1], row[2], row[3], row[4:]), row[0]) if row else None
@@ -298,7 +300,7 @@ class Index:
         collections = {it.collection for it in ours}
         origins = [n for n, it in enumerate(self._origins) if it.collection in collections]
         select = f"SELECT handoff, id, packed FROM notes WHERE packed NOT NULL AND origin {_AMONG}"
-        rows = self.db.execute(select, (json.dumps(origins),)).fetchall()
+        rows = list(self.db.execute(select, (json.dumps(origins),)))
         ids = {handoff: id for handoff, id, _ in rows}
         return {ids[it.handoff.id] for it in newest_of(unpacked(row[2] for row in rows))}
 
@@ -307,11 +309,14 @@ class Index:
 
     def count_undated(self) -> int:
         count = f"SELECT count(*) FROM notes n WHERE n.date IS NULL AND {self._in_project}"
-        return int(self.db.execute(count).fetchone()[0])
+        return int(self.db.execute(count).get)
 
     @property
     def _shown(self) -> str:
         return "coalesce(masked, text)" if self.mask else "text"
+
+    def _define(self, name: str, test: Callable[..., bool]) -> None:
+        self.db.create_scalar_function(name, test, 1, deterministic=True)
 
     def _visible(self, expression: str) -> str:
         return f"- secret_terms : ({expression})" if self.mask else expression
@@ -333,7 +338,7 @@ class Index:
     def _count(self, expression: str, most: int, test: str = "1") -> int:
         some = f"SELECT 1 FROM terms WHERE terms MATCH :e AND {test} LIMIT {most}"
         values = {"e": self._visible(expression), "type": self._type}
-        return int(self.db.execute(f"SELECT count(*) FROM ({some})", values).fetchone()[0])
+        return int(self.db.execute(f"SELECT count(*) FROM ({some})", values).get)
 
     def _matching(self, expressions: list[str], among: str | None = None) -> Iterator[Scored]:
         """Best first. Of an expression that very many texts match, the newest notes' lead."""

@@ -56,7 +56,7 @@ def search(
     if semantic is True or (semantic_model is not None and not semantic):
         with_index(location, lambda db, state: Index(db, state, filters), progress)  # likewise
         nearness = _nearness(location, filters, semantic_model, True, progress)
-    elif semantic and vectors.path_of(location):
+    elif semantic and vectors.chosen_model(location):
         try:
             nearness = _nearness(location, filters, semantic_model, False, progress)
         except GraphModelError as cause:

@@ -1,31 +1,35 @@
-"""The graph to the index.
+"""The store's files to the index, a project at a time.
 
-What a handoff holds is compared by digest, and indexed again only if it differs. What depends on
-other handoffs, such as its place in time and what closed its records, is worked out each time.
+A file that was written since is compared by digest, and indexed again only if it differs. What
+depends on its neighbours, such as its place in time and what closed its records, is worked out
+again for its whole project.
 """
 
 from __future__ import annotations
 
 import json
-import sqlite3
 import time
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from hashlib import blake2b
 from typing import Any, NamedTuple
+
+import apsw
 
 from graphmodel.answers.memory import Memory, RecalledRecord, RecalledSection
 from graphmodel.answers.newest import newest_of, of_newest_parts
 from graphmodel.answers.passages import cut
 from graphmodel.answers.repeats import lineage_id
-from graphmodel.answers.timeline import RecalledHandoff, packed
-from graphmodel.compiler import irjson, meaning
+from graphmodel.answers.selection import Selection
+from graphmodel.answers.timeline import Holding, RecalledHandoff, packed
+from graphmodel.compiler import meaning
 from graphmodel.files import bundled
-from graphmodel.searching.file import State
 from graphmodel.searching.matches import RecordType
+from graphmodel.searching.tables import MADE_BY, TABLES, current_state, has_expired
 from graphmodel.searching.terms import terms_of
 from graphmodel.sources import register
+from graphmodel.store.store import AMONG, Store, listed
 from graphmodel.text import credentials
 
 Progress = Callable[[str, int, int], None]
@@ -66,51 +70,62 @@ class _Place(NamedTuple):
     short_id: str | None = None
 
 
-def update(
-    db: sqlite3.Connection,
-    state: State,
-    memory: Memory,
-    touched: Collection[str] | None = None,
-    progress: Progress | None = None,
-) -> None:
-    """Make `db` and `state` match the graph. Without `touched`, any handoff may have changed."""
-    model, timeline = memory.model, memory.timeline
-    version = irjson.model_version(model)
-    # A shared record changes with each handoff that claims it.
-    shares = any(model.node(rule.node.type).shared for rule in model.record_rules)
-    if shares or state.get("model") != version:
-        touched = None
-    if state.get("secrets", []) != (secrets := sorted(memory.secrets)):  # any text may hold one
-        _Tables(db, memory.secrets).clear()
+def catch_up(store: Store, progress: Progress | None = None) -> None:
+    """Make the index show the store as it is."""
+    if not store.remembered or current_state(store):
+        return
+    db, memory = store.db, Memory(store, Selection(), mask=False)
+    old = store.state.get("index", {})
+    basis = {"made_by": MADE_BY, "secrets": sorted(memory.secrets)}  # any text may hold one
+    if is_new := not basis.items() <= old.items():
+        db.execute(TABLES)
+        old = {}
+    models = _digest([each.ir_json for each in store.models])
+    since = old["sequence"] if old.get("models") == models and not has_expired(old) else -1
+    due = set(store.column("SELECT id FROM file WHERE sequence > ?", since))
+    origins = sorted([it.project, it.collection, it.folder] for it in memory.holdings)
     tables = _Tables(db, memory.secrets)
-    for gone in tables.digests.keys() - timeline.keys():
-        tables.remove(gone)
-    due = [
-        handoff
-        for id, handoff in timeline.items()
-        if touched is None or id in touched or id not in tables.digests
-    ]
-    for start in range(0, len(due), HANDOFFS_PER_READ):
-        read = _read(memory, due[start : start + HANDOFFS_PER_READ])
-        for done, (handoff, places) in enumerate(read, start):
-            tables.put(handoff.id, places)
-            if progress:
-                progress("indexing", done, len(due))
-    tables.finish()
-    _put_closers(db, memory)
-    has_future = any(handoff.place.future for handoff in timeline.values())
-    types = {name: memory.meaning.types[name] for name in memory.record_types}
-    state.update(
-        model=version,
-        register=register.as_settings(memory.register),
-        texts=db.execute("SELECT count(*) FROM terms_docsize").fetchone()[0],
-        secrets=secrets,
-        cautions=[name for name in bundled.meaning()["cautions"] if name in types],
-        origins=_put_order(db, memory),
-        types={name: _record_type(it) for name, it in types.items()},
-        warnings=[[it.code.name, it.message, it.hint] for it in memory.warnings()],
-        expires=time.time() + FUTURE_SECONDS if has_future else None,
+    collections = tables.remove_gone(old.get("origins", []), origins)
+    collections.update(
+        store.column("SELECT DISTINCT collection_id FROM file WHERE sequence > ?", since)
     )
+    numbers = {tuple(origin): number for number, origin in enumerate(origins)}
+    done, expires = 0, old["expires"] if since >= 0 else None
+    for project in _projects(memory, collections):
+        handoffs = [handoff for id, handoff in project.handoffs.items() if id in due]
+        for start in range(0, len(handoffs), HANDOFFS_PER_READ):
+            for handoff, places in _read(project, handoffs[start : start + HANDOFFS_PER_READ]):
+                tables.put(handoff.id, places)
+                if progress:
+                    progress("indexing", done := done + 1, len(due))
+        _put_order(db, project, numbers)
+        _put_closers(db, project)
+        if not expires and any(handoff.place.future for handoff in project.handoffs.values()):
+            expires = time.time() + FUTURE_SECONDS
+    tables.finish(is_new)
+    types = {name: memory.types[name] for name in memory.record_types}
+    state = basis | {
+        "sequence": store.sequence,
+        "models": models,
+        "texts": old.get("texts", 0) + tables.growth,
+        "cautions": [name for name in bundled.meaning()["cautions"] if name in types],
+        "origins": origins,
+        "register": register.as_settings(memory.register),
+        "types": {name: _record_type(it) for name, it in types.items()},
+        "warnings": [[it.code.name, it.message, it.hint] for it in memory.warnings()],
+        "expires": expires,
+    }
+    store.assign("index", json.loads(json.dumps(state)))
+
+
+def _projects(memory: Memory, collections: Collection[str]) -> Iterator[Memory]:
+    """Those that have one of these collections."""
+    holdings: dict[str, list[Holding]] = defaultdict(list)
+    for holding in memory.holdings:
+        holdings[holding.project].append(holding)
+    for name, theirs in holdings.items():
+        if any(holding.collection in collections for holding in theirs):
+            yield memory.narrowed(name, theirs)
 
 
 def weight_of(record_type: str) -> float:
@@ -184,44 +199,56 @@ def _records(
 class _Tables:
     """`notes`, `places`, `texts` and `terms`, kept in step."""
 
-    def __init__(self, db: sqlite3.Connection, secrets: frozenset[str]) -> None:
+    def __init__(self, db: apsw.Connection, secrets: frozenset[str]) -> None:
         self._db, self._secrets = db, secrets
-        self.digests = dict(db.execute("SELECT handoff, digest FROM notes"))
-        self._last_text = db.execute("SELECT coalesce(max(id), 0) FROM texts").fetchone()[0]
+        self._last_text = db.execute("SELECT coalesce(max(id), 0) FROM texts").get
         self._perhaps_unused: set[int] = set()
+        self.growth = 0  # in the number of texts
 
-    def clear(self) -> None:
-        self._db.execute("INSERT INTO terms (terms) VALUES ('delete-all')")
-        for table in ("places", "texts", "notes"):
-            self._db.execute(f"DELETE FROM {table}")
-
-    def remove(self, handoff: str) -> None:
+    def remove_gone(self, old: list[list[str]], origins: list[list[str]]) -> set[str]:
+        """Gives the collections that lost a note or changed their name, and renumbers the rest."""
         db = self._db
-        (note,) = db.execute("SELECT id FROM notes WHERE handoff = ?", (handoff,)).fetchone()
-        used = db.execute("SELECT text FROM places WHERE note = ?", (note,))
-        self._perhaps_unused.update(text for (text,) in used)
-        db.execute("DELETE FROM places WHERE note = ?", (note,))
-        db.execute("DELETE FROM notes WHERE id = ?", (note,))
+        gone = "SELECT id, origin FROM notes WHERE handoff NOT IN (SELECT id FROM file)"
+        collections = {it[1] for it in {*map(tuple, old)} ^ {*map(tuple, origins)}}
+        for note, origin in list(db.execute(gone)):
+            self._remove_places(note)
+            db.execute(
+                "DELETE FROM notes WHERE id = ?; DELETE FROM closers WHERE note = ?", (note, note)
+            )
+            collections.add(old[origin][1])
+        if old != origins:
+            numbers = {tuple(origin): number for number, origin in enumerate(origins)}
+            moved = [(numbers.get(tuple(it), len(origins)), n) for n, it in enumerate(old)]
+            db.executemany(
+                "UPDATE notes SET origin = ~? WHERE origin = ?",
+                [it for it in moved if it[0] != it[1]],
+            )
+            db.execute("UPDATE notes SET origin = ~origin WHERE origin < 0")
+            # A project that loses a whole collection is ordered again.
+            shrunk = {it[0] for it in old if tuple(it) not in numbers}
+            collections.update(it[1] for it in origins if it[0] in shrunk)
+        return collections
 
     def put(self, handoff: str, places: list[_Place]) -> None:
-        digest = _digest(places)
-        if self.digests.get(handoff) == digest:
+        db, digest = self._db, _digest(places)
+        note, old = db.execute(
+            "SELECT id, digest FROM notes WHERE handoff = ?", (handoff,)
+        ).get or (None, None)
+        if old == digest:
             return
-        if handoff in self.digests:
-            self.remove(handoff)
-        added = self._db.execute(
-            "INSERT INTO notes (handoff, digest) VALUES (?, ?)", (handoff, digest)
-        )
+        if note:
+            self._remove_places(note)
+            db.execute("UPDATE notes SET digest = ? WHERE id = ?", (digest, note))
+        else:
+            db.execute("INSERT INTO notes (handoff, digest) VALUES (?, ?)", (handoff, digest))
+            note = db.last_insert_rowid()
         ids = {place.text: self._id(place.text) for place in places}
-        self._db.executemany(
+        db.executemany(
             f"INSERT INTO places VALUES (?, ?{', ?' * (len(_Place._fields) - 1)})",
-            [
-                (ids[it.text], added.lastrowid, it.passage and ids[it.passage], *it[2:])
-                for it in places
-            ],
+            [(ids[it.text], note, it.passage and ids[it.passage], *it[2:]) for it in places],
         )
 
-    def finish(self) -> None:
+    def finish(self, is_new: bool) -> None:
         db = self._db
         db.execute(
             f"INSERT INTO terms (rowid, {_TERMS}) SELECT id, {_TERMS} FROM texts WHERE id > ?",
@@ -232,26 +259,37 @@ class _Tables:
             "AND NOT EXISTS (SELECT 1 FROM places WHERE places.text = texts.id)"
         )
         ids = (json.dumps(sorted(self._perhaps_unused)),)
-        had_secret = db.execute(f"SELECT 1 {unused} AND masked IS NOT NULL", ids).fetchall()
         db.execute(
             f"INSERT INTO terms (terms, rowid, {_TERMS}) SELECT 'delete', id, {_TERMS} {unused}",
             ids,
         )
+        db.execute(f"DELETE FROM vector WHERE key IN (SELECT key {unused})", ids)
         db.execute(f"DELETE {unused}", ids)
-        # Until its segments are merged, FTS5 keeps deleted terms, and reads more slowly.
-        if had_secret or not self._last_text:
+        self.growth -= db.changes()
+        db.execute(
+            "UPDATE notes SET rank = ranked.rank FROM "
+            "(SELECT id, row_number() OVER (ORDER BY sort_key) - 1 AS rank FROM notes) ranked "
+            "WHERE ranked.id = notes.id AND notes.rank IS NOT ranked.rank"
+        )
+        if is_new:
+            db.execute("DELETE FROM vector WHERE key NOT IN (SELECT key FROM texts)")
             db.execute("INSERT INTO terms (terms) VALUES ('optimize')")
 
-    def _id(self, text: _Text) -> int | None:
+    def _remove_places(self, note: int) -> None:
+        used = self._db.execute("DELETE FROM places WHERE note = ? RETURNING text", (note,))
+        self._perhaps_unused.update(text for (text,) in used)
+
+    def _id(self, text: _Text) -> int:
         key = text.key
-        if known := self._db.execute("SELECT id FROM texts WHERE key = ?", (key,)).fetchone():
-            return int(known[0])
+        if known := self._db.execute("SELECT id FROM texts WHERE key = ?", (key,)).get:
+            return int(known)
         # A section is masked already.
         masked = credentials.mask(text.text, self._secrets) if text.type else text.text
         terms, secret = terms_of(masked), ""
         if masked != text.text:
             secret = " ".join(sorted({*terms_of(text.text).split()} - {*terms.split()}))
-        return self._db.execute(
+        self.growth += 1
+        self._db.execute(
             "INSERT INTO texts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
             (
                 key,
@@ -261,24 +299,28 @@ class _Tables:
                 terms_of(text.heading),
                 secret,
             ),
-        ).lastrowid
+        )
+        return self._db.last_insert_rowid()
 
 
-def _put_order(db: sqlite3.Connection, memory: Memory) -> list[tuple[str, ...]]:
-    """Gives the origins, by their number: each a project, a collection and its folder."""
-    handoffs = memory.timeline.values()
-    origins = sorted({(h.project, h.collection, h.folder) for h in handoffs})
-    numbers = {origin: number for number, origin in enumerate(origins)}
+def _put_order(db: apsw.Connection, memory: Memory, origins: Mapping[tuple[str, ...], int]) -> None:
+    """`origins` numbers each project, collection and folder."""
+    handoffs = memory.handoffs.values()
     # An index follows from the graph alone, so a reader asks git where that would have been asked.
     asked: set[str] = set()
     current = {it.handoff for it in newest_of(memory.series, lambda h: asked.add(h.project))}
     undecided = {h.collection for h in memory.series if h.project in asked}
-    columns = "origin, file, date, rank, is_current, is_replaced, packed"
-    stored = set(db.execute(f"SELECT {columns}, handoff FROM notes"))
+    columns = "origin, file, date, sort_key, is_current, is_replaced, packed"
+    stored = set(
+        db.execute(
+            f"SELECT {columns}, handoff FROM notes WHERE handoff {AMONG}",
+            (listed(memory.handoffs),),
+        )
+    )
     wanted = (
         (
-            numbers[h.project, h.collection, h.folder],
-            *(h.file, h.date, h.rank, h in current or bool(h.set), h in memory.replaced),
+            origins[h.project, h.collection, h.folder],
+            *(h.file, h.date, h.sort_key, h in current or bool(h.set), h in memory.replaced),
             packed(h) if h.collection in undecided else None,
             h.id,
         )
@@ -288,17 +330,23 @@ def _put_order(db: sqlite3.Connection, memory: Memory) -> list[tuple[str, ...]]:
         f"UPDATE notes SET ({columns}) = (?, ?, ?, ?, ?, ?, ?) WHERE handoff = ?",
         [row for row in wanted if row not in stored],
     )
-    return list(origins)
 
 
-def _put_closers(db: sqlite3.Connection, memory: Memory) -> None:
-    db.execute("DELETE FROM closers")
+def _put_closers(db: apsw.Connection, memory: Memory) -> None:
+    ids = (listed(memory.handoffs),)
+    db.execute(
+        f"DELETE FROM closers WHERE note IN (SELECT id FROM notes WHERE handoff {AMONG})", ids
+    )
+    note = "(SELECT id FROM notes WHERE handoff = ?)"
     db.executemany(
-        "INSERT INTO closers VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        f"REPLACE INTO closers VALUES (?, ?, {note}, ?, ?, ?, ?, {note}, ?)",
         [
-            (type, lineage, confidence, lineage_id(by), by.text, by.source, *by.rank)
+            (
+                *(type, lineage, record.handoff.id, confidence),
+                *(lineage_id(by), by.text, by.source, by.handoff.id, by.rank[1]),
+            )
             for type in memory.record_types
-            for lineage, (_, by, confidence) in memory.closings(type).items()
+            for lineage, (record, by, confidence) in memory.closings(type).items()
         ],
     )
 

@@ -7,11 +7,11 @@ from typing import Literal, get_args
 from graphmodel.compiler.plan import Plan
 from graphmodel.diagnostics import Code, error, suggest
 from graphmodel.engines.target import Target, resolve
-from graphmodel.executor.results import WriteResult
 from graphmodel.files.paths import ModelLike, Paths, StrPath, as_list
 from graphmodel.sidecars.input import SidecarInput
 from graphmodel.sidecars.queue import acknowledging
 from graphmodel.syncing.job import Job
+from graphmodel.syncing.results import WriteResult
 from graphmodel.syncing.sync import write_markdown
 from graphmodel.syncing.writer import Options, Progress, Writer
 

@@ -10,10 +10,6 @@ from typing import Literal
 from graphmodel.compiler import ir, irjson
 from graphmodel.compiler.statements import LABEL
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warning
-from graphmodel.executor.changes import Request, Supplied
-from graphmodel.executor.ledger import Ledger
-from graphmodel.executor.results import WriteResult
-from graphmodel.executor.store import Store
 from graphmodel.extraction.facts import Facts
 from graphmodel.files.text import unreadable
 from graphmodel.handoffs.conventions import load_conventions
@@ -23,10 +19,14 @@ from graphmodel.modelling.keptout import exclusions_in
 from graphmodel.sidecars.sidecar import name_beside
 from graphmodel.sidecars.supplied import SuppliedFiles, misplaced
 from graphmodel.sources.search import find_of
+from graphmodel.store import settle
+from graphmodel.store.entry import Request, supply
+from graphmodel.store.store import Store
 from graphmodel.syncing import secrets
 from graphmodel.syncing.baseline import Baseline
 from graphmodel.syncing.excluded import reasons
 from graphmodel.syncing.removals import provisional
+from graphmodel.syncing.results import WriteResult
 from graphmodel.syncing.writer import Work, Writer
 
 
@@ -52,7 +52,7 @@ class SidecarInput:
         # The namespace may remember another model, but bad input must not need a connection.
         if model := writer.given.plan.model if writer.given else self._input.built_in_model():
             self._facts(model)
-        with writer.connected():
+        with writer.connected(self.verb):
             while True:
                 baseline = writer.baseline(handoffs=self.verb == "reconcile")
                 if result := writer.write(baseline, self._work(baseline, writer)):
@@ -72,12 +72,14 @@ class SidecarInput:
         found = self._facts(model)
         warnings = [*self._input.warnings, *self._input.shortfalls(model)]
         # The note beside a sidecar, if it is there, has the labels that its records lack.
-        supplied = [
-            Supplied(facts, folder, about=secrets.about(facts, text_of(each.markdown)))
-            for facts, folder, each in zip(
-                found, self._folders(), self._input.by_id.values(), strict=True
-            )
-        ]
+        supplied = []
+        for facts, folder, each in zip(
+            found, self._folders(), self._input.by_id.values(), strict=True
+        ):
+            about = secrets.about(facts, text_of(each.markdown))
+            if writer.masks:
+                facts, about = secrets.concealed(facts, about)
+            supplied.append(supply(baseline.model.plan, facts, folder, about=about))
         notes = [each.markdown for each in self._input.by_id.values()]
         folders = sorted(set(map(os.path.dirname, notes)))
         exclusions = exclusions_in(baseline.settings, folders, load_conventions().places)
@@ -93,7 +95,7 @@ class SidecarInput:
         removed = provisional(supplied)
         if self.verb == "import":
             return Work(Request(supplied, removed, strict=strict), warnings)
-        removed |= writer.read(lambda store: set(self._gone(baseline, store, warnings)))
+        removed |= set(self._gone(baseline, warnings))
         return Work(Request(supplied, removed, "reconcile", strict=strict), warnings)
 
     def _folders(self) -> Iterator[str]:
@@ -106,21 +108,20 @@ class SidecarInput:
                 homes[key] = find_of(markdown, places).folder
             yield homes[key]
 
-    def _gone(self, baseline: Baseline, store: Store, warnings: list[Diagnostic]) -> Iterator[str]:
+    def _gone(self, baseline: Baseline, warnings: list[Diagnostic]) -> Iterator[str]:
         """Stored handoffs of the named folders that no longer have a file in this form."""
-        folders = {
-            handoff.id: handoff.folder
+        absent = [
+            handoff
             for handoff in baseline.handoffs or ()
             if handoff.folder in self._input.folders and handoff.id not in self._input.by_id
-        }
-        for id, node in store.nodes(folders).items():
-            path = Ledger.load(id, node.props.get("_ledger")).path
-            markdown, name = f"{folders[id]}/{path}", name_beside(path, self._input.suffix)
+        ]
+        for id, _, folder, path, *_ in absent:
+            markdown, name = f"{folder}/{path}", name_beside(path, self._input.suffix)
             if "/" in path or not fnmatchcase(name, self._input.pattern):
                 # The folder could not have supplied it, so only the disk can say that it is gone.
-                if _exists(markdown) or _exists(f"{folders[id]}/{name}"):
+                if _exists(markdown) or _exists(f"{folder}/{name}"):
                     continue
-            elif _exists(markdown) and not _exists(f"{folders[id]}/{name}"):
+            elif _exists(markdown) and not _exists(f"{folder}/{name}"):
                 message = f"this has no {name}, so it is removed from the graph"
                 hint = "write that file and import it, or use `graphmodel sync`"
                 warnings.append(warning(Code.LESS_THAN_STORED, message, Span(markdown), hint))
@@ -148,7 +149,7 @@ def _check_stored_ends(model: ir.Model, found: Sequence[Facts], store: Store) ->
     """A derived edge may end at a record that is only in the graph."""
     links = [(link, facts) for facts in found for link in facts.derived or ()]
     supplied = {node.id for facts in found for node in facts.nodes}
-    stored = store.nodes({link.targets[0] for link, _ in links} - supplied)
+    stored = settle.nodes(store.db, {link.targets[0] for link, _ in links} - supplied)
     labels = {r.id: [{LABEL, *model.node(t).labels} for t in r.targets] for r in model.ai_rules}
     for link, facts in links:
         if (end := stored.get(link.targets[0])) and set(end.labels) not in labels[link.rule]:

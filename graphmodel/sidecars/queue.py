@@ -22,13 +22,12 @@ from graphmodel.diagnostics import (
     error,
     warning,
 )
-from graphmodel.engines.connect import open_engine
 from graphmodel.engines.target import Location, Server, Target, resolve
-from graphmodel.executor.results import Counts, HandoffCounts, WriteResult
 from graphmodel.files import slashed
 from graphmodel.files.paths import ModelLike, StrPath
 from graphmodel.files.stamps import stamp
 from graphmodel.files.text import is_storable, unreadable
+from graphmodel.graphs.graph import open_graph
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.handoffs.references import candidate_paths
 from graphmodel.sidecars.export import outdated
@@ -36,6 +35,7 @@ from graphmodel.sidecars.input import SidecarInput
 from graphmodel.sidecars.sidecar import sidecar_path
 from graphmodel.sources.places import is_markdown
 from graphmodel.syncing.queuefile import QueueFile, queue_of
+from graphmodel.syncing.results import Counts, HandoffCounts, WriteResult
 from graphmodel.syncing.writer import Options, Writer
 
 # No entry is to blame for these, so trying the others would only repeat them.
@@ -215,8 +215,8 @@ class _Run:
         location = self.writer.location
         if entries and isinstance(location, Server):
             # Before any file is read, so that a server that is down costs one attempt in all.
-            with open_engine(location) as engine:
-                engine.read(lambda _: None)
+            with open_graph(location) as graph:
+                graph.cypher().read(lambda _: None)
         readable = []
         for entry in entries:
             try:

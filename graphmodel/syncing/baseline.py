@@ -11,10 +11,10 @@ from typing import Any
 from graphmodel.compiler import irjson
 from graphmodel.compiler.plan import Plan, make_plan
 from graphmodel.diagnostics import Code, Diagnostic, Span
-from graphmodel.executor.changes import Request
-from graphmodel.executor.store import Remembered, Store, StoredHandoff
 from graphmodel.files import jsontext
 from graphmodel.modelling.load import load_model
+from graphmodel.store.entry import Request
+from graphmodel.store.store import Remembered, Store, StoredHandoff
 from graphmodel.validator.source import BUILT_IN
 
 
@@ -26,7 +26,7 @@ class ChosenModel:
 
     @cached_property
     def remembered(self) -> Remembered:
-        return Remembered(self.source, irjson.dumps(self.plan.model))
+        return Remembered(self.plan.model_version, self.source, irjson.dumps(self.plan.model))
 
 
 def current_model(store: Store) -> ChosenModel:
@@ -58,15 +58,21 @@ def stored_model(store: Store) -> ChosenModel:
 class Baseline:
     model: ChosenModel
     remembered: Remembered | None
-    epoch: int
+    sequence: int
+    is_outdated: bool  # whether a server holds files in the form of an earlier release
     settings: Mapping[str, Any]
     handoffs: Sequence[StoredHandoff] | None  # None for a verb that does not depend on them
 
     @staticmethod
     def read(store: Store, model: ChosenModel, *, handoffs: bool) -> Baseline:
-        epoch = store.epoch(model.plan.model_version)
+        is_server = store.location.engine == "neo4j"
+        is_outdated = is_server and bool(
+            store.column("SELECT 1 FROM file WHERE digest IS NULL LIMIT 1")
+        )
         stored = store.handoffs() if handoffs else None
-        return Baseline(model, store.remembered, epoch, store.settings, stored)
+        return Baseline(
+            model, store.remembered, store.sequence, is_outdated, store.settings, stored
+        )
 
     @cached_property
     def by_folder(self) -> Mapping[str, Sequence[StoredHandoff]]:
@@ -78,7 +84,7 @@ class Baseline:
     def needs_no_write(self, request: Request, settings: Mapping[str, Any]) -> bool:
         stored = {name: self.settings.get(name) for name in settings}
         return (
-            not request.touched
+            not (request.touched or self.is_outdated)
             and self.remembered == self.model.remembered
             and jsontext.compact(settings) == jsontext.compact(stored)
         )
@@ -87,9 +93,7 @@ class Baseline:
         """False if another writer has since changed the model, or a folder of the request."""
         if store.remembered not in (self.remembered, self.model.remembered):
             return False
-        if store.epoch(self.model.plan.model_version) != self.epoch:
-            return False
-        if self.handoffs is None or not request.touched:
+        if self.handoffs is None or not request.touched or store.sequence == self.sequence:
             return True
         folders = {each.folder for each in request.supplied}
         folders.update(handoff.folder for handoff in self.handoffs if handoff.id in request.touched)

@@ -8,9 +8,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
-from graphmodel.executor.changes import Supplied
-from graphmodel.executor.ledger import Ledger
-from graphmodel.executor.store import StoredHandoff
 from graphmodel.files import slashed
 from graphmodel.files.slashed import is_within
 from graphmodel.git import checkout_at
@@ -19,17 +16,16 @@ from graphmodel.sources.discovery import Collection
 from graphmodel.sources.identity import IDENTITY_FILE
 from graphmodel.sources.places import directory_of, set_at
 from graphmodel.sources.sets import SetFinder, is_there
+from graphmodel.store.entry import Supplied
+from graphmodel.store.store import StoredHandoff
 from graphmodel.syncing.baseline import Baseline
-from graphmodel.syncing.writer import Writer
 
 
 def stored_roots(baseline: Baseline) -> set[str]:
     return {place.root for folder in baseline.by_folder if (place := set_at(folder))}
 
 
-def gone(
-    writer: Writer, finder: SetFinder, roots: Sequence[str], absent: Iterable[StoredHandoff]
-) -> set[str]:
+def gone(finder: SetFinder, roots: Sequence[str], absent: Iterable[StoredHandoff]) -> set[str]:
     """Those under a named folder whose file is deleted, ignored by git, or no longer of its set.
 
     That is asked of the disk, since a search may not have reached the file.
@@ -37,23 +33,21 @@ def gone(
     folders = [real for real in map(slashed.realpath, roots) if os.path.isdir(real)]
     for checkout in filter(None, map(checkout_at, list(folders))):
         folders += (other.top for other in checkout.repository.checkouts)
-    places = {handoff.id: place for handoff in absent if (place := set_at(handoff.folder))}
+    places = {handoff: place for handoff in absent if (place := set_at(handoff.folder))}
     in_reach = {
         place
         for place in set(places.values())
         if any(is_within(place.root, f) or finder.reaches(place.root, f) for f in folders)
         and is_there(place.root)
     }
-    if not (doubtful := [id for id, place in places.items() if place in in_reach]):
-        return set()
     found = set()
-    for id, node in writer.read(lambda store: store.nodes(doubtful)).items():
-        (root, name), path = places[id], Ledger.load(id, node.props.get("_ledger")).path
+    for handoff in (it for it in places if places[it] in in_reach):
+        (root, name), path = places[handoff], handoff.path
         file = slashed.join(root, path)
         if any(is_within(_nfc(file), _nfc(f)) for f in folders) and (
             finder.owner(root, path) != name or finder.is_ignored(root, path) or _is_deleted(file)
         ):
-            found.add(id)
+            found.add(handoff.id)
     return found
 
 

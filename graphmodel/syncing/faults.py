@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 
 from graphmodel import git
 from graphmodel.diagnostics import INVALID_INPUT, Code, Diagnostic, GraphModelError, Span
-from graphmodel.executor.results import WriteResult
 from graphmodel.files import slashed
 from graphmodel.files.slashed import is_within
 from graphmodel.files.text import escaped_path, unescaped_path
@@ -19,6 +18,7 @@ from graphmodel.sources.identity import IDENTITY_FILE
 from graphmodel.sources.places import META_SUFFIX, directory_of
 from graphmodel.syncing.baseline import Baseline
 from graphmodel.syncing.excluded import stored_at
+from graphmodel.syncing.results import WriteResult
 from graphmodel.syncing.writer import Work
 
 

@@ -11,20 +11,19 @@ from typing import Any
 
 from graphmodel.diagnostics import Code, GraphModelError, Span, error, suggest
 from graphmodel.engines.target import Location, Target, resolve
-from graphmodel.executor.changes import Request
-from graphmodel.executor.results import WriteResult
-from graphmodel.executor.store import Store, StoredHandoff
 from graphmodel.files import slashed
 from graphmodel.files.paths import StrPath
 from graphmodel.files.slashed import folded
 from graphmodel.files.slashed import is_within as is_in
-from graphmodel.searching.semantic import vectors
 from graphmodel.sources import register
 from graphmodel.sources.belonging import is_path, nearest, project_at, top_of
+from graphmodel.store.entry import Request
+from graphmodel.store.store import Store, StoredHandoff
 from graphmodel.syncing import traces
 from graphmodel.syncing.baseline import Baseline, stored_model
-from graphmodel.syncing.projects import by_project, require_graph
+from graphmodel.syncing.projects import by_project
 from graphmodel.syncing.queuefile import queue_of
+from graphmodel.syncing.results import WriteResult
 from graphmodel.syncing.writer import Options, Progress, Work, Writer
 
 
@@ -47,13 +46,12 @@ def forget(
         raise error(Code.BAD_USAGE, "the project's name is empty or not text", None, hint)
     location = resolve(target)
     writer = Writer(location, Options(dry_run=dry_run, batch=batch, progress=progress, mask=mask))
-    require_graph(location)
 
     def look(store: Store) -> tuple[Baseline, list[StoredHandoff]]:
         baseline = Baseline.read(store, stored_model(store), handoffs=True)
         return baseline, _select(project, by_project(store), store.settings, location)
 
-    with writer.connected():
+    with writer.connected(must_exist=True):
         while True:
             baseline, doomed = writer.read(look)
             ids = {handoff.id for handoff in doomed}
@@ -68,14 +66,13 @@ def forget(
                     {it.folder for it in set(baseline.handoffs or ()).difference(doomed)},
                 ),
             )
-            # Before, in case this is killed; and after, in case a search made it again.
+            # Before, in case this is killed; and after, in case a briefing was written meanwhile.
             if not dry_run:
                 _unqueue(doomed, location)
                 traces.of_projects(location, names)
             if result := writer.write(baseline, work):
                 if not dry_run:
                     traces.of_projects(location, names)
-                    vectors.forget(location)
                 return result
 
 

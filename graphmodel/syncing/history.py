@@ -6,7 +6,6 @@ revisions are not read again: those two are set on their stored records.
 
 from __future__ import annotations
 
-import json
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence, Set
@@ -17,11 +16,8 @@ from typing import Any, NamedTuple
 
 from graphmodel import git
 from graphmodel.compiler import ir
-from graphmodel.compiler.fates import FateColumns, fate_columns, read_copies, read_runs
+from graphmodel.compiler.fates import FateColumns, fate_columns
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
-from graphmodel.executor.changes import Amendment
-from graphmodel.executor.ledger import ABOUT, Ledger, damaged
-from graphmodel.executor.store import Store, StoredHandoff, StoredNode
 from graphmodel.extraction.facts import Facts, Props
 from graphmodel.files import slashed
 from graphmodel.files.slashed import is_within
@@ -33,6 +29,10 @@ from graphmodel.handoffs.revisions import History, Revision, is_complete
 from graphmodel.handoffs.sources import Source
 from graphmodel.markdown.private import Mark, without_marked
 from graphmodel.sources.discovery import Collection, Discovery, collection_of
+from graphmodel.store.entry import Amendment, joined
+from graphmodel.store.reads import Reads
+from graphmodel.store.store import Store, StoredHandoff
+from graphmodel.store.tables import file_of
 
 _ID_OR_DATE = re.compile(r"[0-9a-f-]{36}|^\d{4}-\d\d-\d\d")
 
@@ -40,7 +40,6 @@ _ID_OR_DATE = re.compile(r"[0-9a-f-]{36}|^\d{4}-\d\d-\d\d")
 class StoredRevision(NamedTuple):
     handoff: StoredHandoff
     revision: Revision
-    nodes: Sequence[str]  # the ids of all that it asserts
 
 
 def about(source: Source) -> dict[str, Any]:
@@ -79,21 +78,16 @@ def stored_revisions(store: Store, collection: Collection) -> list[StoredRevisio
         for handoff in store.handoffs()
         if handoff.folder == collection.folder or has_moved_here(handoff)
     }
-    nodes = store.nodes(sorted(handoffs))
-    ledgers = {id: Ledger.load(id, node.props.get("_ledger")) for id, node in nodes.items()}
     found: dict[str, StoredRevision] = {}
     earlier: dict[str, list[str]] = {}
-    for id, ledger in ledgers.items():
-        _, is_committed, commit = ledger.path.rpartition("@")
-        if is_committed and handoffs[id].history and is_commit(commit):
-            blob, previous = _stored_about(nodes[id])
-            revision = Revision(ledger.path, blob, Event(commit, None))
-            found[ledger.path] = StoredRevision(
-                handoffs[id], revision, [*ledger.nodes, *ledger.shared_nodes]
-            )
-            # Release 0.1.0 stored the revision before only as a link.
-            linked = [ledgers[t].path for k in ledger.links for t in k.targets if t in ledgers]
-            earlier[ledger.path] = [previous] if previous else linked
+    for id, handoff in sorted(handoffs.items()):
+        _, is_committed, commit = handoff.path.rpartition("@")
+        if is_committed and handoff.history and is_commit(commit):
+            _, file = file_of(store, id) or (0, None)
+            blob, previous = (file.about if file else {}).get("revision", (None, None))
+            revision = Revision(handoff.path, blob, Event(commit, None))
+            found[handoff.path] = StoredRevision(handoff, revision)
+            earlier[handoff.path] = [previous] if previous else []
     try:
         order = list(TopologicalSorter(earlier).static_order())
     except CycleError:  # an interrupted `--batch` can leave two histories mixed
@@ -111,33 +105,24 @@ def showing(
     store: Store, collection: Collection, revisions: Sequence[StoredRevision], marks: Set[Mark]
 ) -> set[str]:
     """The ids of those stored revisions that show what has since been marked private."""
-    nodes = store.nodes(sorted({id for each in revisions for id in each.nodes}))
     project = collection.project.id(collection.folder)
 
     def shows(name: str, value: object) -> bool:
         if isinstance(value, list):
             return any(shows(name, each) for each in value)
-        if name.startswith("_") or not isinstance(value, str):
+        if not isinstance(value, str):
             return False
         is_label = " " not in value and (project in value or _ID_OR_DATE.search(value))
         return not is_label and without_marked(value, marks) != value
 
-    found = {id for id, node in nodes.items() if any(starmap(shows, node.props.items()))}
-    return {each.handoff.id for each in revisions if not found.isdisjoint(each.nodes)}
+    nodes = Reads(store).all_nodes([each.handoff.id for each in revisions])
+    return {file for file, _, _, props in nodes if any(starmap(shows, props.items()))}
 
 
 def removed_for_privacy(file: str, count: int) -> Diagnostic:
     message = f"{count} stored revision(s) held text that is now private, and were removed"
     hint = "this clone cannot read them; after `git fetch --unshallow` they return without it"
     return warning(Code.GIT, message, Span(file), hint)
-
-
-def _stored_about(node: StoredNode) -> tuple[str | None, str | None]:
-    try:
-        blob, previous = json.loads(node.props.get(ABOUT, "{}")).get("revision", (None, None))
-    except (ValueError, TypeError, AttributeError):
-        raise damaged(node.id) from None
-    return blob, previous
 
 
 def keeping_derived(extracted: Sequence[Facts], ids: Set[str]) -> list[Facts]:
@@ -169,23 +154,24 @@ def amendment(
     for columns in fate_columns(model) or ():
         for handoff, node, props in _new_fates(store, columns, ids, earlier, fates):
             changes.setdefault(handoff, {})[node] = props
-    own: dict[str, Props] = {h.id: {"_folder": folder} for h in earlier.kept if h.folder != folder}
+    fields = {h.id: {"folder": folder} for h in earlier.kept if h.folder != folder}
     if changes and earlier.kept:
         # Its fingerprint names what followed it, and it cannot be read again to get a new one.
         last = earlier.kept[-1]
-        own.setdefault(last.id, {})["_fingerprint"] = last.fingerprint.partition(":")[0]
-    for id, props in own.items():
-        changes.setdefault(id, {})[id] = props
-    return Amendment(changes, later[0][0].id if later else None)
+        fields.setdefault(last.id, {})["fingerprint"] = last.fingerprint.partition(":")[0]
+    return Amendment(changes, fields, later[0][0].id if later else None)
 
 
 def _new_fates(
     store: Store, columns: FateColumns, ids: Sequence[str], earlier: Earlier, fates: Fates
 ) -> Iterator[tuple[str, str, Props]]:
     """A run of copies is settled if it ended among the earlier revisions. Others follow `fates`."""
-    engine = store.location.engine
-    standing = [lineage for lineage, fate in fates.carried_on.items() if fate is None]
-    runs = store.run(read_runs(columns, engine), ids=list(ids), standing=standing)
+    copies = [
+        (handoff, node, props[columns.lineage], props.get(columns.commits[0]))
+        for handoff, node, labels, props in Reads(store).all_nodes(ids)
+        if columns.lineage in props and (not columns.labels or labels == joined(columns.labels))
+    ]
+    runs = {(lineage, commit) for _, _, lineage, commit in copies}
     links = [source.link for source in earlier.unchanged if source.link]
     settled = {event.commit for link in links for event in (link.made, link.deleted) if event}
     commits = {commit for _, commit in runs if commit and commit != UNCOMMITTED}
@@ -195,10 +181,6 @@ def _new_fates(
         for lineage, commit in runs
         if commit in unsettled and commit != ((fate := fates.of(lineage)) and fate.commit)
     }
-    if not changed:
-        return
-    lineages = sorted({lineage for lineage, _ in changed})
-    copies = store.run(read_copies(columns, engine), ids=list(ids), lineages=lineages)
     for handoff, node, lineage, stored in copies:
         if (lineage, stored) in changed:
             commit, date = changed[lineage, stored] or (None, None)

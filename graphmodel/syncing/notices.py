@@ -10,13 +10,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from typing import Any
 
 from graphmodel.diagnostics import Code, Diagnostic, Span
-from graphmodel.executor.links import missing_target
-from graphmodel.executor.store import StoredHandoff
 from graphmodel.extraction.facts import Facts
 from graphmodel.files import slashed
 from graphmodel.files.slashed import is_within
 from graphmodel.files.text import is_storable
 from graphmodel.handoffs.references import file_name
+from graphmodel.store.links import missing_target
+from graphmodel.store.store import StoredHandoff
 from graphmodel.text.credentials import mask
 
 KEY = "warnings"

@@ -7,11 +7,12 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from graphmodel.compiler import ir
+from graphmodel.compiler.plan import Plan, make_plan
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError
-from graphmodel.executor.changes import Supplied
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.handoffs.sources import read_sources
 from graphmodel.modelling.reader import MarkdownReader
+from graphmodel.store.entry import Supplied, supply
 from graphmodel.syncing import disowned, history, notices, secrets
 from graphmodel.syncing.evidence import Archives, about_order
 from graphmodel.syncing.fingerprints import Listing
@@ -39,6 +40,7 @@ def read_listed(
     reader: MarkdownReader,
     listings: Sequence[Listing],
     archives: Archives,
+    masks: bool,
     progress: Callable[[int, int], None],
 ) -> Reading:
     whole = Reading(warnings=[warning for listing in listings for warning in listing.warnings])
@@ -48,7 +50,7 @@ def read_listed(
 
     size = sum(len(source.data or b"") for it in listings for source in it.to_read)
     helpers = min(spare_cores(), size // BYTES_PER_HELPER, len(parts) - 1)
-    for each in share_out(_Reader(reader.model), parts, helpers, progress):
+    for each in share_out(_Reader(reader.model, masks), parts, helpers, progress):
         whole.supplied += each.supplied
         whole.warnings += each.warnings
         whole.faults += each.faults
@@ -69,11 +71,12 @@ def _parts(reader: MarkdownReader, listing: Listing, archives: Archives) -> Iter
 
 
 class _Reader:
-    def __init__(self, model: ir.Model) -> None:
-        self._reader = MarkdownReader(model, [])
+    def __init__(self, model: ir.Model, masks: bool) -> None:
+        self._reader, self._masks = MarkdownReader(model, []), masks
+        self._plan = make_plan(model, "embedded")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Reader, (self._reader.model,)
+        return _Reader, (self._reader.model, self._masks)
 
     def __call__(self, part: _Part) -> Reading:
         reader, listing, collection = self._reader, part.listing, part.listing.collection
@@ -81,14 +84,16 @@ class _Reader:
         try:
             conventions = reader.conventions_for(collection)
             handoffs = read_sources(collection, listing.to_read, conventions, headers=True)
-            supplied = _extract(reader, part, handoffs)
+            supplied = _extract(reader, self._plan, part, handoffs, self._masks)
         except GraphModelError as cause:
             return Reading(faults=list(cause.diagnostics))
         later = {collection.folder: handoffs} if listing.history else {}
         return Reading(supplied, reader.warnings, later=later)
 
 
-def _extract(reader: MarkdownReader, part: _Part, handoffs: list[Handoff]) -> list[Supplied]:
+def _extract(
+    reader: MarkdownReader, plan: Plan, part: _Part, handoffs: list[Handoff], masks: bool
+) -> list[Supplied]:
     listing = part.listing
     collection, fingerprints = listing.collection, listing.fingerprints
     selected = [
@@ -115,5 +120,7 @@ def _extract(reader: MarkdownReader, part: _Part, handoffs: list[Handoff]) -> li
             about["branch"] = branch
         # No listing gives this fingerprint, so each sync reads the file until the commit is made.
         fingerprint = f"{fingerprints[id]}?" if facts.awaits_commit else fingerprints[id]
-        supplied.append(Supplied(facts, collection.folder, fingerprint, listing.history, about))
+        if masks:
+            facts, about = secrets.concealed(facts, about)
+        supplied.append(supply(plan, facts, collection.folder, fingerprint, listing.history, about))
     return supplied

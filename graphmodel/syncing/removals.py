@@ -9,8 +9,6 @@ from contextlib import suppress
 
 from graphmodel import git
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
-from graphmodel.executor.changes import Supplied
-from graphmodel.executor.store import StoredHandoff
 from graphmodel.files import slashed
 from graphmodel.files.slashed import is_within
 from graphmodel.files.text import unreadable
@@ -21,6 +19,8 @@ from graphmodel.sources.exclusions import Exclusions
 from graphmodel.sources.places import directory_of, is_markdown, set_at
 from graphmodel.sources.search import home_of
 from graphmodel.sources.sets import is_there
+from graphmodel.store.entry import Supplied
+from graphmodel.store.store import StoredHandoff
 
 
 def provisional(supplied: Iterable[Supplied]) -> set[str]:

@@ -6,26 +6,16 @@ sent them masked, each by its own note alone: what is stored must not depend on 
 
 from __future__ import annotations
 
-import json
-from collections.abc import Set
-from contextlib import suppress
+from collections.abc import Mapping, Set
 from dataclasses import replace
 from typing import Any
 
-from graphmodel.executor import tagged
-from graphmodel.executor.changes import ChangeSet, EdgeUpdate, NodeUpdate, Request, Supplied
-from graphmodel.executor.ledger import ABOUT
-from graphmodel.executor.store import Store
 from graphmodel.extraction.citations import SHORT_IDS
 from graphmodel.extraction.facts import Facts, Props
 from graphmodel.extraction.secrets import holds_credentials, marks_in_facts
-from graphmodel.files.jsontext import compact
+from graphmodel.store.entry import FileEntry, dumps, loads
 from graphmodel.text.credentials import SECRETS, shareable
 from graphmodel.text.exits import masked
-
-SWEPT = "masked"  # the setting which says that nothing is left of a release that did not mask
-
-_QUOTING = ("_claims", "_ledger", "_naming", "_stated")  # the bookkeeping that repeats properties
 
 
 def about(facts: Facts, note: str | None) -> dict[str, Any]:
@@ -40,60 +30,35 @@ def about(facts: Facts, note: str | None) -> dict[str, Any]:
     return {key: it for key, it in ((SECRETS, sorted(marks)), (SHORT_IDS, short_ids)) if it}
 
 
-def for_server(request: Request) -> Request:
-    return replace(request, supplied=list(map(_concealed, request.supplied)))
-
-
 def masked_visible(props: Props, marks: Set[str]) -> Props:
     return props | masked({name: v for name, v in props.items() if name[0] != "_"}, marks)
 
 
-def masked_props(props: Props, marks: Set[str]) -> Props:
-    """Of a stored node or edge, bookkeeping included. What is damaged is the executor's to name."""
-    result = masked_visible(props, marks)
-    for name in props.keys() & _QUOTING:
-        with suppress(ValueError, TypeError):
-            if (new := masked(old := tagged.loads(props[name]), marks)) is not old:
-                result[name] = tagged.dumps(new)
-    with suppress(KeyError, ValueError, TypeError):
-        result[ABOUT] = compact(_concealed_about(dict(json.loads(props[ABOUT])), marks))
-    return result
-
-
-def sweep(store: Store) -> ChangeSet:
-    """Masks what an earlier release sent, also where no file is left to read again.
-
-    Its digests go too, since nothing tells which are of weak passwords.
-    """
-    marks, changes = store.marks(), ChangeSet()
-
-    def changed(props: Props) -> Props:
-        new = masked_props(props, marks)
-        with suppress(KeyError, ValueError, TypeError):
-            about = json.loads(new[ABOUT])
-            del about[SECRETS]
-            new[ABOUT] = compact(about)
-        return {
-            name: value
-            for name, value in new.items()
-            if value is not props[name] and value != props[name]
-        }
-
-    for node in store.all_nodes():
-        if props := changed(node.props):
-            changes.updated_nodes.append(NodeUpdate(node, node.labels, props))
-    for edge in store.all_edges():
-        if props := changed(edge.props):
-            changes.updated_edges.append(EdgeUpdate(edge, props))
-    return changes
-
-
-def _concealed(supplied: Supplied) -> Supplied:
-    facts, marks = supplied.facts, frozenset(supplied.about.get(SECRETS, ()))
+def concealed(facts: Facts, about: Mapping[str, Any]) -> tuple[Facts, dict[str, Any]]:
+    """As a server gets them."""
+    marks = frozenset(about.get(SECRETS, ()))
     if marks or holds_credentials(facts):
         parts = "nodes", "shared_nodes", "edges", "shared_edges", "links", "names", "references"
         facts = replace(facts, **masked({name: getattr(facts, name) for name in parts}, marks))
-    return supplied._replace(facts=facts, about=_concealed_about(dict(supplied.about), marks))
+    return facts, _concealed_about(dict(about), marks)
+
+
+def concealed_entry(entry: FileEntry, marks: Set[str]) -> FileEntry:
+    """The same for one that is stored, by the marks of all files."""
+
+    def text(json: str) -> str:
+        return json if (new := masked(old := loads(json), marks)) is old else dumps(new)
+
+    file, rows = entry
+    return FileEntry(
+        file._replace(about=_concealed_about(dict(file.about), marks)),
+        rows._replace(
+            nodes=[(id, labels, rank, text(props)) for id, labels, rank, props in rows.nodes],
+            edges=[(*row[:4], text(row[4])) for row in rows.edges],
+            links=text(rows.links),
+            references=text(rows.references),
+        ),
+    )
 
 
 def _concealed_about(about: dict[str, Any], marks: Set[str]) -> dict[str, Any]:

@@ -14,17 +14,20 @@ from typing import Any
 
 from graphmodel.compiler import ir
 from graphmodel.compiler.statements import LABEL
-from graphmodel.engines.connect import open_engine
-from graphmodel.engines.engine import visible
+from graphmodel.engines.engine import Transaction, visible
 from graphmodel.engines.target import Target, resolve
-from graphmodel.executor.ledger import Ledger
-from graphmodel.executor.snapshot import lines_of
-from graphmodel.executor.store import Store, StoredEdge, StoredNode
+from graphmodel.executor.graph import CypherGraph
 from graphmodel.extraction.facts import Props
 from graphmodel.files import slashed
+from graphmodel.graphs.graph import open_graph
 from graphmodel.sources import register
 from graphmodel.sources.places import set_at
 from graphmodel.sources.register import innermost
+from graphmodel.store.entry import FileEntry
+from graphmodel.store.settle import GraphEdge, GraphNode
+from graphmodel.store.store import Store
+from graphmodel.store.tables import entry_of
+from graphmodel.syncing.lines import lines_of
 from graphmodel.syncing.projects import by_project
 from graphmodel.syncing.secrets import masked_visible
 
@@ -43,8 +46,7 @@ def snapshot(*, target: Target | None = None, portable: bool = False, mask: bool
     """
     location = resolve(target)
 
-    def lines(store: Store) -> list[str]:
-        nodes, edges = store.all_nodes(), store.all_edges()
+    def lines(store: Store, nodes: list[GraphNode], edges: list[GraphEdge]) -> list[str]:
         if mask:
             marks = store.marks()
             nodes = [node._replace(props=masked_visible(node.props, marks)) for node in nodes]
@@ -53,8 +55,13 @@ def snapshot(*, target: Target | None = None, portable: bool = False, mask: bool
             nodes, edges = _Renaming(store.remembered.model, store, nodes).of(edges)
         return lines_of(nodes, edges, location.namespace)
 
-    with open_engine(location) as engine:
-        return "".join(f"{line}\n" for line in engine.read(lambda it: lines(Store(it, location))))
+    def read(transaction: Transaction) -> tuple[list[GraphNode], list[GraphEdge]]:
+        cypher = CypherGraph(transaction, location)
+        return cypher.all_nodes(), cypher.all_edges()
+
+    with open_graph(location) as graph:
+        nodes, edges = graph.cypher().read(read)
+        return "".join(f"{line}\n" for line in graph.read(lambda it: lines(it, nodes, edges)))
 
 
 def place_of(folder: str, settings: Mapping[str, Any]) -> str:
@@ -67,7 +74,7 @@ def place_of(folder: str, settings: Mapping[str, Any]) -> str:
 
 
 class _Renaming:
-    def __init__(self, model: ir.Model, store: Store, nodes: list[StoredNode]) -> None:
+    def __init__(self, model: ir.Model, store: Store, nodes: list[GraphNode]) -> None:
         self._all, self._nodes = nodes, {node.id: node for node in nodes}
         self._types = {frozenset((LABEL, *type.labels)): type for type in model.nodes}
         self._local = _local_properties(model)
@@ -80,7 +87,11 @@ class _Renaming:
         places = {folder: place_of(folder, store.settings) for folder in places}
         files = {
             project: sorted(
-                (self._file(h.id, h.collection_id, places[h.folder]) for h in handoffs),
+                (
+                    self._file(entry, places[h.folder])
+                    for h in handoffs
+                    if (entry := entry_of(store, h.id))
+                ),
                 key=lambda file: file[0],
             )
             for project, handoffs in projects.items()
@@ -88,35 +99,35 @@ class _Renaming:
         in_order = sorted(files, key=lambda project: [file[0] for file in files[project]])
         for number, project in enumerate(in_order, 1):
             self._numbers[project] = f"project-{number}"
-            for (place, *_), collection, ledger in files[project]:
-                self._name_file(project, place, collection, ledger)
+            for (place, *_), entry in files[project]:
+                self._name_file(project, place, entry)
 
-    def of(self, edges: list[StoredEdge]) -> tuple[list[StoredNode], list[StoredEdge]]:
+    def of(self, edges: list[GraphEdge]) -> tuple[list[GraphNode], list[GraphEdge]]:
         def named(id: str) -> str:
             return self._names.get(id, id)
 
         return (
             [n._replace(id=named(n.id), props=self._node_props(n)) for n in self._all],
             [
-                StoredEdge(type, named(start), named(end), self._props(type, props, start))
+                GraphEdge(type, named(start), named(end), self._props(type, props, start))
                 for type, start, end, props, _ in edges
             ],
         )
 
-    def _file(self, id: str, collection: str, place: str) -> tuple[tuple[str, ...], str, Ledger]:
-        """What sorts a file alike in every clone, then its collection and its ledger."""
-        ledger = Ledger.load(id, self._nodes[id].props.get("_ledger"))
+    def _file(self, entry: FileEntry, place: str) -> tuple[tuple[str, ...], FileEntry]:
+        """With what sorts a file alike in every clone."""
+        owned = (self._nodes.get(id) for id, _, rank, _ in entry.rows.nodes if rank is None)
         content = [
             [item for item in visible(node.props).items() if item[0] not in self._local_to(node)]
-            for node in filter(None, map(self._nodes.get, ledger.nodes))
+            for node in filter(None, owned)
         ]
-        return (place, ledger.path, str(content)), collection, ledger
+        return (place, entry.file.path, str(content)), entry
 
-    def _name_file(self, project: str, place: str, collection: str, ledger: Ledger) -> None:
+    def _name_file(self, project: str, place: str, entry: FileEntry) -> None:
         folder = f"{self._numbers[project]}/{place}"
-        self._name(collection, folder)
-        self._name(ledger.nodes[0], file := f"{folder}:{ledger.path}")
-        for node in filter(None, map(self._nodes.get, (*ledger.nodes, *ledger.shared_nodes))):
+        self._name(entry.file.collection_id, folder)
+        self._name(entry.file.id, file := f"{folder}:{entry.file.path}")
+        for node in filter(None, (self._nodes.get(id) for id, *_ in entry.rows.nodes)):
             self._project.setdefault(node.id, project)
             type = self._types.get(frozenset(node.labels))
             if type and type.key:
@@ -132,11 +143,11 @@ class _Renaming:
             self._names[id] = name if self._taken[name] == 1 else f"{name}~{self._taken[name]}"
         return self._names[id]
 
-    def _local_to(self, node: StoredNode) -> Collection[str]:
+    def _local_to(self, node: GraphNode) -> Collection[str]:
         type = self._types.get(frozenset(node.labels))
         return self._local.get(type.id, ()) if type else ()
 
-    def _node_props(self, node: StoredNode) -> Props:
+    def _node_props(self, node: GraphNode) -> Props:
         type = self._types.get(frozenset(node.labels))
         return self._props(type.id if type else "", node.props, node.id)
 

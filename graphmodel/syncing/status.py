@@ -8,8 +8,6 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from graphmodel.compiler import reads
-from graphmodel.compiler.statements import LABEL, Statement
 from graphmodel.diagnostics import (
     INVALID_INPUT,
     Code,
@@ -19,13 +17,13 @@ from graphmodel.diagnostics import (
     as_warnings,
 )
 from graphmodel.engines.target import Server, Target, resolve
-from graphmodel.executor.names import standing_faults
-from graphmodel.executor.store import Store, StoredHandoff
 from graphmodel.files.paths import ModelLike
 from graphmodel.sources.places import directory_of, set_at
+from graphmodel.store.names import standing_faults
+from graphmodel.store.store import Store, StoredHandoff
 from graphmodel.syncing import excluded, notices
 from graphmodel.syncing.baseline import current_model, stored_model
-from graphmodel.syncing.projects import by_project, require_graph
+from graphmodel.syncing.projects import by_project
 from graphmodel.syncing.queuefile import VARIABLE, QueueFile, queue_of
 from graphmodel.syncing.writer import Options, Writer
 
@@ -135,12 +133,10 @@ def _graph_status(writer: Writer, warnings: list[Diagnostic]) -> GraphStatus:
         ids = {handoff.id for handoff in handoffs}
         warnings.extend(notices.of_roots(store.settings, handoffs))
         warnings.extend(notices.of_handoffs(store.abouts(notices.KEY), ids, ids))
-        if store.remembered:
-            warnings.extend(standing_faults(store.remembered.model, store))
+        warnings.extend(standing_faults(store))
         return _read(store, model.plan.model_version)
 
-    require_graph(writer.location)
-    with writer.connected():
+    with writer.connected(must_exist=True):
         return writer.read(look)
 
 
@@ -149,14 +145,14 @@ def _read(store: Store, version: str) -> GraphStatus:
         _project(name, tuple(_collections(handoffs, version)))
         for name, handoffs in by_project(store).items()
     )
-    labels = _counts(store, reads.label_counts(store.location.engine))
-    types = _counts(store, reads.relationship_counts(store.location.engine))
+    labels = store.label_counts()
+    types = store.relationship_counts()
     return GraphStatus(
         model=store.remembered.source or None if store.remembered else None,
         model_version=version,
         handoffs=sum(project.handoffs for project in projects),
         stale_handoffs=sum(c.stale_handoffs for p in projects for c in p.collections),
-        nodes=labels.pop(LABEL, 0),
+        nodes=store.count_nodes(),
         relationships=sum(types.values()),
         labels=labels,
         relationship_types=types,
@@ -169,10 +165,6 @@ def _read(store: Store, version: str) -> GraphStatus:
 def _project(name: str, collections: tuple[CollectionStatus, ...]) -> ProjectStatus:
     handoffs = sum(collection.handoffs for collection in collections)
     return ProjectStatus(name, handoffs, collections, sum(it.documents for it in collections))
-
-
-def _counts(store: Store, statement: Statement) -> dict[str, int]:
-    return dict(sorted((name, count) for name, count in store.run(statement)))
 
 
 def _collections(handoffs: Sequence[StoredHandoff], version: str) -> Iterator[CollectionStatus]:

@@ -6,26 +6,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from graphmodel.diagnostics import Code, Diagnostic
-from graphmodel.executor.names import standing_faults
-from graphmodel.executor.results import WriteResult
-from graphmodel.executor.store import Store
 from graphmodel.files import slashed
 from graphmodel.files.slashed import is_within
+from graphmodel.store.names import standing_faults
+from graphmodel.syncing.results import WriteResult
 from graphmodel.syncing.writer import Writer
 
 
 def judged(result: WriteResult, roots: Sequence[str], writer: Writer) -> WriteResult:
     """With an error if there is a warning. A plain sync tells of a link's fault only once."""
-
-    def standing(store: Store) -> list[Diagnostic]:
-        return standing_faults(store.remembered.model, store) if store.remembered else []
-
     warnings, folders = list(result.warnings), list(map(slashed.realpath, roots))
     if not result.changes:  # what a dry run would change may mend the stored links
         with writer.connected():
             warnings += (
                 fault
-                for fault in writer.read(standing)
+                for fault in writer.read(standing_faults)
                 if fault.span and any(is_within(fault.span.file, folder) for folder in folders)
             )
     warnings = list(dict.fromkeys(warnings))

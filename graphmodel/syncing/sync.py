@@ -1,4 +1,4 @@
-"""`sync`, and the Markdown form of the other write verbs: find, read, extract, compare, apply."""
+"""`sync`, and the Markdown form of the other write verbs: find, read, extract, put, apply."""
 
 from __future__ import annotations
 
@@ -11,8 +11,6 @@ from graphmodel import git
 from graphmodel.compiler.plan import Plan
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error
 from graphmodel.engines.target import Target, resolve
-from graphmodel.executor.changes import Amendment
-from graphmodel.executor.results import WriteResult
 from graphmodel.files import slashed
 from graphmodel.files.paths import ModelLike, Paths, StrPath, as_list
 from graphmodel.files.slashed import is_within
@@ -23,13 +21,15 @@ from graphmodel.markdown.private import Mark
 from graphmodel.modelling import keptout
 from graphmodel.modelling.reader import MarkdownReader, set_finder
 from graphmodel.sources.discovery import Collection, Discovery, discover
-from graphmodel.syncing import documents, excluded, history, notices, removals, traces
+from graphmodel.store.entry import Amendment
+from graphmodel.syncing import documents, excluded, history, removals, traces
 from graphmodel.syncing.baseline import Baseline
 from graphmodel.syncing.evidence import Archives
 from graphmodel.syncing.faults import PartlySyncedError, SetAside
 from graphmodel.syncing.fingerprints import Listing, list_collection, list_history, reader_digest
 from graphmodel.syncing.job import Job, missing_roots
 from graphmodel.syncing.reading import read_listed
+from graphmodel.syncing.results import WriteResult
 from graphmodel.syncing.strict import judged
 from graphmodel.syncing.survey.naming import Stated
 from graphmodel.syncing.survey.survey import Survey
@@ -86,7 +86,7 @@ def write_markdown(job: Job, writer: Writer) -> WriteResult:
     if missing := list(missing_roots(job)):
         aside.add(GraphModelError(missing), load_conventions())
     stated: Stated = {}
-    with writer.connected(as_sync=job.verb == "sync"):
+    with writer.connected(job.verb):
         while True:
             job = replace(job, roots=aside.roots)
             baseline = writer.baseline(handoffs=job.verb in ("sync", "reconcile"))
@@ -95,7 +95,6 @@ def write_markdown(job: Job, writer: Writer) -> WriteResult:
                 with git.session() as asked:
                     result = _attempt(job, writer, baseline, reader, aside, stated)
                 if result:
-                    writer.prepare_next_sync(notices.KEY)
                     warnings = *result.warnings, *asked.warnings(beside=result.warnings)
                     return replace(result, warnings=warnings)
             except GraphModelError as cause:
@@ -128,7 +127,7 @@ def _attempt(
             faults += cause.diagnostics
 
     progress = partial(writer.options.progress or (lambda *_: None), "reading")
-    read = read_listed(reader, listings, Archives(found.collections), progress)
+    read = read_listed(reader, listings, Archives(found.collections), writer.masks, progress)
     if faults := faults + read.faults:
         raise GraphModelError(faults)
     if survey.learns_of_a_clash(read.supplied):
@@ -144,7 +143,9 @@ def _attempt(
     supplied = [
         each
         for each in read.supplied
-        if not (each.facts.awaits_commit and (each.facts.handoff_id, each.fingerprint) in stored)
+        if not (
+            each.facts.awaits_commit and (each.facts.handoff_id, each.file.fingerprint) in stored
+        )
     ]
     work = gather(job, writer, baseline, reader, survey, listings, supplied)
     removed = set(work.request.removed)
@@ -156,7 +157,7 @@ def _attempt(
     work = aside.spare(baseline, work)
     work = with_notices(job, writer, baseline, aside, found, listings, work)
 
-    result = writer.write(baseline, work)  # lock, compare, apply
+    result = writer.write(baseline, work)  # lock, put, apply
     if result and not writer.options.dry_run:
         keptout.keep_copy(writer.location, {**baseline.settings, **work.settings})
         left_out = excluded.stored_at(excluded.paths(reader.conventions.places.excluded), baseline)
@@ -210,7 +211,9 @@ def _survey(
         if wanted and job.verb in ("sync", "reconcile"):
             found = history.with_unseen(found, roots, histories, within)
         for collection in found.collections:
-            collection.project.keep_answers_in(writer.proofs, reader_digest(_model_state(baseline)))
+            collection.project.keep_answers_in(
+                writer.proofs, reader_digest(baseline.model.plan.model_version)
+            )
         return found
 
     # An import removes nothing, but the stored projects have names that it must not take.
@@ -232,7 +235,7 @@ def _list(
     # Only `sync` trusts a stored fingerprint.
     trusted = baseline.by_folder.get(collection.folder, ()) if job.verb == "sync" else ()
     stored = {handoff.id: handoff.fingerprint for handoff in trusted}
-    model = _model_state(baseline) + "\0masked" * writer.masks
+    model = baseline.model.plan.model_version + "\0masked" * writer.masks
     if not _wants_history(job, collection, survey.histories):
         return list_collection(reader, collection, stored, writer.proofs, model=model)
 
@@ -256,10 +259,6 @@ def _list(
         showing=showing,
         strict=strict,
     )
-
-
-def _model_state(baseline: Baseline) -> str:
-    return f"{baseline.model.plan.model_version}\0{baseline.epoch}"
 
 
 def _amend(

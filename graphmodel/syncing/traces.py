@@ -2,30 +2,23 @@
 
 from __future__ import annotations
 
-import shutil
-import sqlite3
 from collections.abc import Callable, Collection, Set
 from contextlib import suppress
 from pathlib import Path
 
-from graphmodel.briefing import kept, origin
+from graphmodel.briefing import origin
 from graphmodel.diagnostics import GraphModelError
 from graphmodel.engines.location import Location, cache_file
 from graphmodel.files import atomic
 from graphmodel.files.slashed import folded
 from graphmodel.markdown.private import Mark, without_marked
-from graphmodel.searching import current, file
-from graphmodel.searching.semantic import vectors
 from graphmodel.sources.places import is_briefing
-from graphmodel.syncing import lastsync
 
 _STAGED = ".tmp-" + "[0-9a-f]" * 12  # what a killed `atomic.staged` leaves
 
 
 def of_projects(location: Location, projects: Collection[str]) -> None:
     """Remove every file that may quote these projects. Each can be made again."""
-    current.discard(location)
-    lastsync.discard(location)
     names = set(map(folded, projects))
     _clear(location, lambda _, project: project is None or folded(project) in names)
 
@@ -33,28 +26,15 @@ def of_projects(location: Location, projects: Collection[str]) -> None:
 def of_hidden_text(location: Location, marks: Set[Mark], *, has_lost_notes: bool) -> None:
     """After a write that has read private text, or has taken out excluded notes."""
     _clear(location, lambda text, _: has_lost_notes or without_marked(text, marks) != text)
-    try:
-        if Path(path := file.path_of(location)).exists():
-            # Until its segments are merged, the index keeps the words of deleted texts.
-            with file.locked(path), file.changing(path) as (db, state):
-                if not state:
-                    raise sqlite3.DatabaseError("the index was damaged")
-                db.execute("INSERT INTO terms (terms) VALUES ('optimize')")
-    except (OSError, RuntimeError, sqlite3.Error):
-        current.discard(location)
-    vectors.forget(location)
 
 
 def _clear(location: Location, is_quoted: Callable[[str, str | None], bool]) -> None:
     """`is_quoted` is asked about the default briefing: its text, and its project if it has one."""
     from graphmodel.briefing.brief import briefing_path
 
-    kept.discard(location)
     doomed: list[Path] = []
     with suppress(RuntimeError):  # a graph in memory has no files, and makes no briefing stale
-        shutil.rmtree(cache_file(location, "saving"), ignore_errors=True)
-        for kind in ("briefings", "excluded"):
-            doomed += Path(cache_file(location, kind)).parent.glob(_STAGED)
+        doomed += Path(cache_file(location, "excluded")).parent.glob(_STAGED)
         with suppress(OSError, GraphModelError):
             briefing = briefing_path()
             doomed += briefing.resolve().parent.glob(_STAGED)

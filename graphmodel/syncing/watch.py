@@ -16,7 +16,6 @@ import watchfiles
 from graphmodel import git
 from graphmodel.compiler import ir
 from graphmodel.diagnostics import UNAVAILABLE, USAGE, Code, Diagnostic, GraphModelError
-from graphmodel.executor.results import WriteResult
 from graphmodel.files import slashed
 from graphmodel.files.stamps import stamp
 from graphmodel.handoffs.conventions import Conventions, load_conventions
@@ -25,6 +24,7 @@ from graphmodel.modelling.reader import set_finder
 from graphmodel.sources.discovery import Collection, Discovery, discover
 from graphmodel.sources.exclusions import Exclusions
 from graphmodel.syncing.faults import SetAside
+from graphmodel.syncing.results import WriteResult
 from graphmodel.syncing.survey.reach import Reach
 from graphmodel.validator.source import Source
 

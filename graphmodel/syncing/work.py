@@ -7,11 +7,11 @@ from dataclasses import replace
 from functools import partial
 
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError
-from graphmodel.executor.changes import Request, Supplied
-from graphmodel.executor.store import StoredHandoff
 from graphmodel.extraction.constraints import check_among
 from graphmodel.modelling.reader import MarkdownReader, no_handoffs, set_finder
 from graphmodel.sources.discovery import Discovery
+from graphmodel.store.entry import Request, Supplied
+from graphmodel.store.store import StoredHandoff
 from graphmodel.syncing import disowned, documents, excluded, notices, removals
 from graphmodel.syncing.baseline import Baseline
 from graphmodel.syncing.evidence import Archives
@@ -58,7 +58,7 @@ def gather(
             removed.add(handoff.id)
     absent = (h for h in baseline.handoffs or () if h.id not in present and h.id not in removed)
     finder = set_finder(reader.model, reader.conventions)
-    gone = documents.gone(writer, finder, job.roots, absent)
+    gone = documents.gone(finder, job.roots, absent)
     gone.update(documents.reassigned(baseline, supplied))
     removed |= gone
     unseen = [handoff for handoff in unseen if handoff.id not in gone]

@@ -3,10 +3,10 @@
 import time
 
 import pytest
+from graphmodel.executor.store import Store
 
 from graphmodel.answers import repeats
 from graphmodel.engines import freequery
-from graphmodel.executor.store import Store
 from tests.support import write_handoff
 
 QUESTIONS = (

@@ -4,10 +4,10 @@ import shutil
 import subprocess
 
 import pytest
+from graphmodel.engines.connect import open_engine
 
 import graphmodel
 from graphmodel.engines import uri
-from graphmodel.engines.connect import open_engine
 from graphmodel.engines.target import resolve
 from graphmodel.files import bundled
 

@@ -1,8 +1,9 @@
 """What is kept beside the model's facts: `_about` on a handoff, and the namespace's settings."""
 
+from graphmodel.executor.changes import Request, Supplied
+
 import graphmodel
 from graphmodel.engines.target import resolve
-from graphmodel.executor.changes import Request, Supplied
 from graphmodel.handoffs.sources import read_file
 from graphmodel.modelling.reader import MarkdownReader
 from graphmodel.syncing.secrets import SWEPT

@@ -3,9 +3,9 @@
 import json
 
 import pytest
+from graphmodel.executor.store import Store
 
 import graphmodel
-from graphmodel.executor.store import Store
 from tests.support import codes, write_handoff
 
 MODEL = """

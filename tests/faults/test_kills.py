@@ -6,10 +6,10 @@ import signal
 import time
 
 import pytest
+from graphmodel.engines.connect import open_engine
 
 import graphmodel
 from graphmodel import forget, import_pending, status
-from graphmodel.engines.connect import open_engine
 from graphmodel.engines.target import resolve
 from tests.faults.forked import Forked
 from tests.faults.relay import COMMIT, FIRST_EDGES, relayed

@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 
 import graphmodel
 from graphmodel.engines.target import resolve
-from graphmodel.searching import file, update
+from graphmodel.searching import tables as file
+from graphmodel.searching import update
 from tests.support import HEAVY, examples, write_handoff
 
 QUESTIONS = (

@@ -16,9 +16,9 @@ from typing import NamedTuple
 
 from graphmodel.agents.hook.quotes import Quote
 from graphmodel.answers.repeats import lessons
-from graphmodel.searching.file import State
 from graphmodel.searching.matches import Index, Place
 from graphmodel.searching.question import Term
+from graphmodel.searching.tables import State
 from graphmodel.searching.terms import terms_of
 from graphmodel.text.likeness import QUOTED, share
 from graphmodel.text.sentences import sentences

@@ -7,9 +7,9 @@ from itertools import islice
 from graphmodel.agents.hook.quotes import Quote
 from graphmodel.answers.repeats import Repeats, lessons
 from graphmodel.answers.subjects import Subject
-from graphmodel.searching.file import State
 from graphmodel.searching.matches import Index, Place
 from graphmodel.searching.question import Question
+from graphmodel.searching.tables import State
 from graphmodel.text.likeness import REPEATED, Said
 from graphmodel.text.words import word_list
 

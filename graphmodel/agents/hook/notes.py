@@ -11,11 +11,11 @@ from graphmodel.agents.hook.quotes import MAX_CHARS
 from graphmodel.agents.syncing import sync_project
 from graphmodel.diagnostics import Diagnostic, GraphModelError
 from graphmodel.engines.target import Target
-from graphmodel.executor.results import WriteResult
 from graphmodel.files import slashed
 from graphmodel.git import top_of
 from graphmodel.handoffs.body.records import UNKNOWN_HEADING
 from graphmodel.modelling.read import read
+from graphmodel.syncing.results import WriteResult
 from graphmodel.text.credentials import mask
 
 

@@ -7,11 +7,12 @@ from __future__ import annotations
 
 import os
 import re
-import sqlite3
 import sys
 import time
 from collections.abc import Callable, Iterator
 from functools import cached_property
+
+import apsw
 
 from graphmodel import git
 from graphmodel.agents.graphs import graph_for
@@ -24,14 +25,15 @@ from graphmodel.agents.hook.quotes import MAX_CHARS, Quote
 from graphmodel.agents.hook.session import Session
 from graphmodel.agents.hosts import BEFORE_TOOL, COMPACTING, HOSTS, START, host_named
 from graphmodel.answers.projects import matching
-from graphmodel.engines.location import Embedded, Location
+from graphmodel.diagnostics import Code, GraphModelError
+from graphmodel.engines.location import Location
 from graphmodel.engines.target import Target, resolve
 from graphmodel.files import slashed
 from graphmodel.files.slashed import is_within
 from graphmodel.files.stamps import stamp
-from graphmodel.searching.current import if_current, with_index
-from graphmodel.searching.file import State
+from graphmodel.searching.current import T, Work, with_index
 from graphmodel.searching.matches import Filters, Index, Origin
+from graphmodel.searching.tables import State
 from graphmodel.sources import register
 
 MAX_EVENT_BYTES = 64 * 2**20
@@ -153,7 +155,7 @@ class _Answers:
         ]
 
     def _ask(self, project: str, find: Callable[[Index, State], list[Quote]]) -> list[Quote]:
-        def work(db: sqlite3.Connection, state: State) -> list[Quote]:
+        def work(db: apsw.Connection, state: State) -> list[Quote]:
             theirs, ours = _notes_of(project, state), _notes_of(self.project, state)
             # An agent that works above several projects may edit in each of them.
             is_below = not git.top_of(self.project) and is_within(project, self.project)
@@ -162,18 +164,19 @@ class _Answers:
             filters = Filters(project, mask=True)
             return find(Index(db, state, filters), state)
 
-        location = self.location
-        if isinstance(location, Embedded) and not os.path.exists(location.file):
-            return []
-        found = if_current(location, work)
-        commit = isinstance(location, Embedded) and location.last_commit()
-        # If there is no time to make the index, the next edit must not wait for it again.
-        if found is None and self.session.is_first("index", commit):
-            found = with_index(location, work)
-        return found or []
+        return self._in_index(work) or []
 
     def _is_known(self) -> bool:
-        return bool(if_current(self.location, lambda _, state: _notes_of(self.project, state)))
+        return bool(self._in_index(lambda _, state: _notes_of(self.project, state)))
+
+    def _in_index(self, work: Work[T]) -> T | None:
+        """None if there is no graph yet."""
+        try:
+            return with_index(self.location, work)
+        except GraphModelError as cause:
+            if cause.diagnostics[0].code is not Code.NO_GRAPH:
+                raise
+            return None
 
     def _project_of(self, start: str) -> str:
         """The nearest folder with a repository or this agent's hooks; else where the agent is."""

@@ -12,7 +12,6 @@ from graphmodel.agents.hosts import Host
 from graphmodel.briefing.kept import Kept
 from graphmodel.diagnostics import Code, GraphModelError
 from graphmodel.engines.target import Target, resolve
-from graphmodel.searching.current import with_index
 from graphmodel.sources.places import BRIEFING_MARK
 
 if TYPE_CHECKING:
@@ -53,9 +52,7 @@ def at_start(
     behind = f"\nThe notes on disk may be newer, as their sync failed: {problem[:300]}"
     lead = f"What earlier sessions wrote down in this project. {FRAME}{behind if problem else ''}"
     yield (text := f"{lead}\n\n{briefing}")
-    if synced and not graph:
-        with_index(location, lambda *_: None)
-    elif not problem and (result := synced[0].result):
+    if not problem and (result := synced[0].result):
         kept.keep(text, graph, filter(os.path.exists, (result.model, *result.found)))
 
 

@@ -19,10 +19,9 @@ from graphmodel.agents.syncing import sync_project
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
 from graphmodel.engines.location import Embedded, Location, Server, default_graph
 from graphmodel.engines.target import Target, resolve
-from graphmodel.executor.results import WriteResult
 from graphmodel.files import atomic, slashed
 from graphmodel.files.text import read_bytes
-from graphmodel.searching.current import with_index
+from graphmodel.syncing.results import WriteResult
 from graphmodel.syncing.writer import Progress
 
 
@@ -119,8 +118,6 @@ def setup(
         synced = sync_project(
             slashed.realpath(project), target, is_setup=True, dry_run=dry_run, progress=progress
         )
-        if synced and not dry_run:  # a hook has no time to build it
-            with_index(location, lambda *_: None, progress)
     changes = tuple(write.described() for write in writes)
     for write in () if dry_run else writes:
         _apply(write, home if user else project)

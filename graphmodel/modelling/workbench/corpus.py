@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
-from graphmodel.compiler import ir
+from graphmodel.compiler import ir, irjson
+from graphmodel.compiler.plan import make_plan
 from graphmodel.compiler.roles import NodeNames
 from graphmodel.diagnostics import Diagnostic, GraphModelError, Span, as_warnings
+from graphmodel.engines.location import DEFAULT_NAMESPACE, IN_MEMORY, Embedded
 from graphmodel.engines.target import Target
-from graphmodel.executor import links, names
-from graphmodel.executor.changes import Request, Supplied
-from graphmodel.executor.ledger import EdgeKey, rank
 from graphmodel.extraction.constraints import check_among
 from graphmodel.extraction.extract import Extractor
-from graphmodel.extraction.facts import Facts, Lines, Link, Props, Reference
+from graphmodel.extraction.facts import Edge, Facts, Lines, Link, Node, Props, Reference
 from graphmodel.extraction.names import name_key
 from graphmodel.extraction.secrets import marks_in_facts, marks_in_handoff
 from graphmodel.extraction.trail import Trail
@@ -25,6 +25,11 @@ from graphmodel.handoffs.sources import list_sources, read_sources
 from graphmodel.modelling.keptout import keeping_out
 from graphmodel.modelling.reader import MarkdownReader, no_handoffs, set_finder
 from graphmodel.sources.discovery import Collection, discover
+from graphmodel.store import database, links, names
+from graphmodel.store.delta import whole_graph
+from graphmodel.store.entry import EdgeKey, Request, rank, supply
+from graphmodel.store.put import put
+from graphmodel.store.store import Remembered, Store
 from graphmodel.text.exits import learn, shown
 
 Key = str | EdgeKey  # of a node or an edge
@@ -51,20 +56,13 @@ class Item(NamedTuple):
 class Corpus:
     def __init__(self, model: ir.Model, documents: Iterable[Document]) -> None:
         self.model = model
-        self.documents = sorted(documents, key=lambda each: rank(each.facts))
+        self.documents = sorted(documents, key=lambda each: _rank(each.facts))
         self.labels = {node.id: sorted(node.labels) for node in model.nodes}
         self.items: dict[Key, Item] = {}
         # By rule, origin and folded name: a link's edge, or why it has none.
         self.links: dict[tuple[str, str, str], EdgeKey | Diagnostic] = {}
-        for document in self.documents:
-            facts = document.facts
-            for node in (*facts.shared_nodes, *facts.nodes):
-                self._add(node.id, node.type, node.props, node.rule, document.span(node.lines))
-            for edge in (*facts.edges, *facts.shared_edges):
-                self._add(edge[:3], edge.type, edge.props, edge.rule, document.span(edge.lines))
-        nodes = {key for key in self.items if isinstance(key, str)}
-        self._follow_paths(nodes)
-        self._follow_names(nodes)
+        with closing(database.in_memory()) as db:
+            self._settle(Store(db, Embedded(IN_MEMORY, DEFAULT_NAMESPACE)))
 
     def name(self, key: Key) -> str:
         """A node or an edge as Cypher would draw it."""
@@ -78,34 +76,45 @@ class Corpus:
         nodes = {id: (self.labels[item.type], shown(item.props)) for id, item in found}
         return NodeNames(self.model).of(nodes)
 
-    def _add(self, key: Key, type: str, props: Props, rule: str, span: Span) -> None:
-        old = self.items.get(key)
-        self.items[key] = Item(type, old.props | props if old else props, rule, span)
-
-    def _follow_paths(self, nodes: set[str]) -> None:
+    def _settle(self, store: Store) -> None:
+        """The store decides what the graph holds. This adds which rule and line gave each part."""
+        plan = make_plan(self.model, "embedded")
+        supplied = [supply(plan, _telling(each.facts), "") for each in self.documents]
+        model = Remembered(plan.model_version, "", irjson.dumps(self.model))
+        put(store, model, Request(supplied, is_batch=True), {})
+        nodes, edges = whole_graph(store)
+        given: list[tuple[Key, Document, Node | Edge | Link | Reference]] = []
         for document in self.documents:
             facts = document.facts
+            given += ((node.id, document, node) for node in (*facts.shared_nodes, *facts.nodes))
+            given += ((edge[:3], document, edge) for edge in (*facts.edges, *facts.shared_edges))
             for link in reversed((*facts.links, *(facts.derived or ()))):  # the first wins
                 stated = link.rule, link.source, name_key(link.reference)
                 self.links[stated] = links.missing_target(link, facts.file, strict=False)
-                for key in links.resolve([link], nodes):
+                for key in links.edges_of([link], nodes.keys()):
                     self.links[stated] = key
-                    self._add(key, link.type, link.props, link.rule, document.span(link.lines))
-
-    def _follow_names(self, nodes: set[str]) -> None:
-        def telling(references: Iterable[Reference]) -> tuple[Reference, ...]:
-            return tuple(reference._replace(missing="warn") for reference in references)
-
-        facts = (replace(d.facts, references=telling(d.facts.references)) for d in self.documents)
-        request = Request([Supplied(each, "") for each in facts])
-        edges = {key: item.props for key, item in self.items.items() if not isinstance(key, str)}
+                    given.append((key, document, link))
         files = {each.handoff.id: each for each in self.documents}
-        for handoff, reference, outcome in names.outcomes(self.model, request, nodes, edges):
-            self.links[reference.rule, reference.origin, name_key(reference.name)] = outcome
-            if not isinstance(outcome, Diagnostic):
-                props = {name: value for name, value in edges[outcome].items() if name[0] != "_"}
-                span = files[handoff].span(reference.lines)
-                self.items[outcome] = Item(reference.type, props, reference.rule, span)
+        shown_as = {id: each.facts.file for id, each in files.items()}
+        numbers = store.column("SELECT number FROM file")
+        for file, reference, edge, fault in names.outcomes(store, numbers, shown_as):
+            if outcome := fault or edge:
+                self.links[reference.rule, reference.origin, name_key(reference.name)] = outcome
+            if edge and not fault:
+                given.append((edge, files[file.id], reference))
+        for part, document, made in given:
+            props = nodes[part].props if isinstance(part, str) else edges.get(part)
+            if props is not None:
+                self.items[part] = Item(made.type, props, made.rule, document.span(made.lines))
+
+
+def _rank(facts: Facts) -> str:
+    return rank(facts.date, facts.path, facts.collection_id)
+
+
+def _telling(facts: Facts) -> Facts:
+    """So that every reference without a target says so."""
+    return replace(facts, references=tuple(it._replace(missing="warn") for it in facts.references))
 
 
 class Tracer(Extractor):

@@ -3,22 +3,20 @@
 from __future__ import annotations
 
 import os
-import sqlite3
-import zlib
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from functools import partial
 
+import apsw
 import numpy
 
 from graphmodel.engines.location import Location
 from graphmodel.searching.current import with_index
-from graphmodel.searching.file import State
 from graphmodel.searching.matches import Filters, Index
 from graphmodel.searching.scoring import Nearness, Scores
 from graphmodel.searching.semantic import vectors
 from graphmodel.searching.semantic.model import Model
+from graphmodel.searching.tables import State
 
 BATCH = 64  # texts for each commit, so that an interrupted run goes on where it stopped
 UNASKED = 64  # the most texts that a search embeds when it was not asked to: the newest
@@ -30,22 +28,19 @@ def nearness(
     location: Location, filters: Filters, model: Model, is_asked: bool, progress: Progress | None
 ) -> Nearness:
     """Embeds first what is missing. That takes long, so the index is not held open meanwhile."""
-    with vectors.opened(location) as db:
-        stored = db.execute(
-            "SELECT key, vector, checksum FROM vectors WHERE model = ?", (model.digest,)
-        )
-        known = {key: vector for key, vector, check in stored if check == _checksum(key, vector)}
 
-        def missing(index_db: sqlite3.Connection, state: State) -> list[tuple[str, str, str]]:
-            index = Index(index_db, state, filters)
-            keys = list(dict.fromkeys(key for _, key in index.carriers() if key not in known))
-            if is_asked:
-                with suppress(sqlite3.OperationalError), db:  # read-only, it gives what it has
-                    db.execute("REPLACE INTO chosen VALUES (1, ?)", (model.name,))
-                    vectors.keep_only(db, index_db)
-            return index.masked(keys if is_asked else keys[:UNASKED])
+    def look(
+        db: apsw.Connection, state: State
+    ) -> tuple[dict[str, bytes], list[tuple[str, str, str]]]:
+        known = dict(db.execute("SELECT key, data FROM vector WHERE model = ?", (model.digest,)))
+        index = Index(db, state, filters)
+        keys = list(dict.fromkeys(key for _, key in index.carriers() if key not in known))
+        return known, index.masked(keys if is_asked else keys[:UNASKED])
 
-        known |= _embedded(db, model, with_index(location, missing, progress), progress)
+    known, missing = with_index(location, look, progress)
+    if is_asked and vectors.chosen_model(location) != model.name:
+        vectors.keep(location, model.name, model.digest, {})
+    known |= _embedded(location, model, missing, progress)
     return partial(_cosines, model, known)
 
 
@@ -63,7 +58,7 @@ def _cosines(model: Model, known: dict[str, bytes], index: Index, question: str)
 
 
 def _embedded(
-    db: sqlite3.Connection,
+    location: Location,
     model: Model,
     texts: Sequence[tuple[str, str, str]],
     progress: Progress | None,
@@ -77,19 +72,13 @@ def _embedded(
             if progress:
                 progress("embedding", start, len(texts))
             pairs = list(pool.map(embed, texts[start : start + BATCH]))
-            rows = [(model.digest, *pair, _checksum(*pair)) for pair in pairs]
-            with suppress(sqlite3.OperationalError), db:
-                db.executemany("REPLACE INTO vectors VALUES (?, ?, ?, ?)", rows)
+            vectors.keep(location, None, model.digest, dict(pairs))
             made.update(pairs)
     return made
 
 
 def _worded(heading: str, text: str) -> str:
     return f"{heading.rpartition(' > ')[2]}\n{text}".strip()
-
-
-def _checksum(key: str, vector: bytes) -> int:
-    return zlib.crc32(vector, zlib.crc32(key.encode()))
 
 
 def _threads() -> int:

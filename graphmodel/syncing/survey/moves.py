@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cache, partial
 
 from graphmodel import git
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
-from graphmodel.executor.ledger import Ledger
 from graphmodel.files import slashed
 from graphmodel.files.slashed import folded, is_within
 from graphmodel.handoffs.ids import derived_collection_id
@@ -16,6 +15,8 @@ from graphmodel.handoffs.revisions import is_complete
 from graphmodel.sources.discovery import Collection
 from graphmodel.sources.places import set_at
 from graphmodel.sources.register import Entry, by_top, innermost
+from graphmodel.store.entry import FileEntry
+from graphmodel.store.tables import entry_of
 from graphmodel.syncing import removals
 from graphmodel.syncing.survey import proofs
 from graphmodel.syncing.survey.families import Family
@@ -222,7 +223,7 @@ class Moves:
         entry = entry if entry and (entry.birth or entry.names) else None
         if same_id := [collection for collection in found if collection.id == id]:
             return same_id[0]
-        ledgers = cache(partial(self._ledgers, folder))
+        notes = cache(partial(self._notes, folder))
         place = set_at(folder)
         for collection in (it for it in found if it.set == (place.set if place else None)):
             family = reach.family_of(collection)
@@ -238,16 +239,15 @@ class Moves:
             if is_other or not (is_new or (same_name and not entry)):
                 continue
             if place:  # many projects have an AGENTS.md, so the paths alone prove nothing
-                if same_name and {it.path for it in ledgers().values()} <= set(collection.files):
+                if same_name and {it.file.path for it in notes()} <= set(collection.files):
                     return collection
-            elif proofs.holds_the_notes(collection, ledgers(), reach.conventions, same_name):
+            elif proofs.holds_the_notes(collection, notes(), reach.conventions, same_name):
                 return collection
         return None
 
-    def _ledgers(self, folder: str) -> Mapping[str, Ledger]:
+    def _notes(self, folder: str) -> Sequence[FileEntry]:
         ids = [handoff.id for handoff in self._reach.stored[folder]]
-        nodes = self._writer.read(lambda store: store.nodes(ids))
-        return {id: Ledger.load(id, node.props.get("_ledger")) for id, node in nodes.items()}
+        return self._writer.read(lambda store: [it for id in ids if (it := entry_of(store, id))])
 
     def _retire(self, folder: str, successor: Collection) -> None:
         self.left.discard(folder)

@@ -5,12 +5,11 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from graphmodel import git
 from graphmodel.diagnostics import GraphModelError
-from graphmodel.executor.ledger import Ledger
 from graphmodel.files import slashed
 from graphmodel.files.slashed import is_within
 from graphmodel.files.text import read_bytes
@@ -18,6 +17,7 @@ from graphmodel.handoffs import ids
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.document import MAX_HANDOFF_BYTES, read_document
 from graphmodel.sources.discovery import Collection
+from graphmodel.store.entry import FileEntry
 
 _REVISION = re.compile(r"[^/]+@([0-9a-f]{40,64})")
 _MOST_RENAMES, _MOST_VERSIONS = 16, 32
@@ -46,7 +46,7 @@ def renamed_in_git(
 
 
 def holds_the_notes(
-    collection: Collection, stored: Mapping[str, Ledger], conventions: Conventions, same_name: bool
+    collection: Collection, stored: Sequence[FileEntry], conventions: Conventions, same_name: bool
 ) -> bool:
     """Whether it has every stored note, with most of each one's records.
 
@@ -54,21 +54,21 @@ def holds_the_notes(
     has the same name, most are enough. A stored revision is proved by its commit.
     """
     files = {unicodedata.normalize("NFC", name): name for name in collection.files}
-    commits = [match[1] for it in stored.values() if (match := _REVISION.fullmatch(it.path))]
+    commits = [match[1] for it in stored if (match := _REVISION.fullmatch(it.file.path))]
     if commits:
-        names = {ledger.path.partition("@")[0] for ledger in stored.values()}
+        names = {note.file.path.partition("@")[0] for note in stored}
         with git.unless_refused():
             if collection.top and names & files.keys():
                 return git.Checkout(collection.top).commits.issuperset(commits)
         return False
-    missing = sum(ledger.path not in files for ledger in stored.values())
+    missing = sum(note.file.path not in files for note in stored)
     if missing > (len(stored) // 4 if same_name else 0):
         return False
     verdicts = [
-        (name := files.get(ledger.path)) is not None
-        and any(_has_most(id, ledger, text, conventions) for text in _texts(collection, name))
-        for id, ledger in stored.items()
-        if _records(ledger)
+        (name := files.get(note.file.path)) is not None
+        and any(_has_most(note, text, conventions) for text in _texts(collection, name))
+        for note in stored
+        if _records(note)
     ]
     return sum(verdicts) > len(verdicts) / 2 and (same_name or all(verdicts))
 
@@ -87,15 +87,21 @@ def _texts(collection: Collection, name: str) -> Iterator[bytes]:
             yield from git.history.read_blobs(checkout, blobs).values()
 
 
-def _has_most(id: str, ledger: Ledger, data: bytes, conventions: Conventions) -> bool:
-    """A record's id is a digest of its text, so the ledger alone says what the note held."""
+def _has_most(note: FileEntry, data: bytes, conventions: Conventions) -> bool:
+    """A record's id is a digest of its text, so its id alone says what the note held."""
     today = set()
     with suppress(GraphModelError):
-        entries = read_document(data, None, ledger.path, conventions, headers=True).entries
+        entries = read_document(data, None, note.file.path, conventions, headers=True).entries
         counts = Counter((entry.type, entry.text) for entry in entries)
-        today = {ids.record_id(id, *key, n) for key, count in counts.items() for n in range(count)}
-    return len(today & _records(ledger)) > len(_records(ledger)) / 2
+        today = {
+            ids.record_id(note.file.id, *key, n)
+            for key, count in counts.items()
+            for n in range(count)
+        }
+    return len(today & _records(note)) > len(_records(note)) / 2
 
 
-def _records(ledger: Ledger) -> set[str]:
-    return set(ledger.nodes[2:])  # after the handoff's own node and its session
+def _records(note: FileEntry) -> set[str]:
+    return {
+        id for id, _, rank, _ in note.rows.nodes[2:] if rank is None
+    }  # after the handoff's own node and its session

@@ -8,13 +8,13 @@ from dataclasses import replace
 
 from graphmodel import git
 from graphmodel.diagnostics import Code, Diagnostic
-from graphmodel.executor.store import StoredHandoff
 from graphmodel.files import slashed
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.sources.discovery import Collection, Discovery
 from graphmodel.sources.places import is_markdown
 from graphmodel.sources.project import Project, project_root
 from graphmodel.sources.register import Entry, by_top, innermost
+from graphmodel.store.store import StoredHandoff
 from graphmodel.syncing.survey.families import Family, families_of
 
 Finder = Callable[[Sequence[str], Set[str]], Discovery]  # roots, and what is read with its history

@@ -9,7 +9,6 @@ from functools import cached_property
 from typing import Any
 
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
-from graphmodel.executor.changes import Request, Supplied
 from graphmodel.files import slashed
 from graphmodel.files.slashed import folded, is_within
 from graphmodel.git import Checkout, is_orphan, repository_at, top_of, unless_refused
@@ -20,6 +19,7 @@ from graphmodel.sources.copies import count_once
 from graphmodel.sources.discovery import Collection, Discovery, same_identity
 from graphmodel.sources.places import directory_of
 from graphmodel.sources.register import Entry
+from graphmodel.store.entry import Request, Supplied
 from graphmodel.syncing.baseline import Baseline
 from graphmodel.syncing.survey.families import Family, first_commits
 from graphmodel.syncing.survey.moves import Moves

@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from graphmodel.compiler import ir
+from graphmodel.compiler.plan import Plan
 from graphmodel.compiler.roles import NodeNames
-from graphmodel.compiler.statements import LABEL
 from graphmodel.diagnostics import Diagnostic
 from graphmodel.engines.engine import visible
-from graphmodel.executor.changes import ChangeSet, is_visible
+from graphmodel.sources.places import set_at
+from graphmodel.store import settle
+from graphmodel.store.changes import ChangeSet, is_visible
+from graphmodel.store.delta import Delta
+from graphmodel.store.entry import EdgeKey
+from graphmodel.store.store import AMONG, listed
 from graphmodel.text.exits import shown
 
 
@@ -68,13 +73,38 @@ class WriteResult:
         }
 
 
-def tally(changes: ChangeSet) -> Counter[str]:
+@dataclass
+class Outcome:
+    """Of one transaction."""
+
+    counts: Counter[str] = field(default_factory=Counter)
+    warnings: list[Diagnostic] = field(default_factory=list)
+    stale: int = 0
+    changes: list[dict[str, Any]] = field(default_factory=list)
+
+
+def outcome_of(plan: Plan, delta: Delta, parts: Iterable[ChangeSet], *, listing: bool) -> Outcome:
+    store, changed = delta.store, delta.changed_files()
+    outcome = Outcome(warnings=delta.warnings, stale=store.count_stale(plan.model_version))
+    counts = outcome.counts
+    if delta.is_first and not listing and store.location.engine == "embedded":
+        counts["nodes_created"] = store.count_nodes()
+        counts["edges_created"] = sum(store.relationship_counts().values())
+        parts = ()
+    for changes in parts:
+        counts.update(_tally(changes))
+        outcome.changes += _listed(plan.model, delta, changes) if listing else ()
+        if not changed.issuperset(delta.files):  # what was edited by hand has come back
+            changed |= store.owners(_touched(changes)) & delta.files.keys()
+    folders = store.column(f"SELECT folder FROM file WHERE id {AMONG}", listed(changed))
+    for verb, theirs in (("changed", folders), ("removed", [it.folder for it in delta.removed])):
+        counts.update(f"documents_{verb}" if set_at(folder) else verb for folder in theirs)
+    return outcome
+
+
+def _tally(changes: ChangeSet) -> Counter[str]:
     return Counter(
-        changed=changes.changed_handoffs,
-        removed=changes.removed_handoffs,
-        documents_changed=changes.changed_documents,
-        documents_removed=changes.removed_documents,
-        nodes_created=sum(map(len, changes.created_nodes.values())),
+        nodes_created=len(changes.created_nodes),
         nodes_updated=sum(map(is_visible, changes.updated_nodes)),
         nodes_deleted=len(changes.deleted_nodes) + changes.unidentified,
         edges_created=len(changes.created_edges),
@@ -83,13 +113,27 @@ def tally(changes: ChangeSet) -> Counter[str]:
     )
 
 
-def listed(model: ir.Model, changes: ChangeSet) -> Iterator[dict[str, Any]]:
+def _touched(changes: ChangeSet) -> set[str]:
+    """The nodes that change, and those at which an edge that changes starts."""
+    ids = {node.id for node in changes.created_nodes}
+    ids.update(update.before.id for update in changes.updated_nodes if is_visible(update))
+    return ids.union(source for _, source, _ in _edge_keys(changes))
+
+
+def _edge_keys(changes: ChangeSet) -> list[EdgeKey]:
+    old = [*changes.deleted_edges, *(it.before for it in changes.updated_edges if is_visible(it))]
+    return [*changes.created_edges, *(edge[:3] for edge in old)]
+
+
+def _listed(model: ir.Model, delta: Delta, changes: ChangeSet) -> Iterator[dict[str, Any]]:
     """Each change in the snapshot's terms, with `change` and, for an update, `before`."""
-    nodes: dict[str, Any] = {id: (node.labels, node.props) for id, node in changes.stored.items()}
-    for type in model.nodes:
-        created = changes.created_nodes.get(type.id, {})
-        nodes |= {id: (type.labels, props) for id, props in created.items()}
-    names = NodeNames(model).of({id: (it[0], shown(visible(it[1]))) for id, it in nodes.items()})
+    ends = {end for key in _edge_keys(changes) for end in key[1:]}
+    nodes = delta.nodes_before(ends) | settle.nodes(delta.store.db, ends)
+    updated = (update.before for update in changes.updated_nodes)
+    nodes |= {it.id: it for it in (*changes.deleted_nodes, *updated, *changes.created_nodes)}
+    names = NodeNames(model).of(
+        {id: (it.labels, shown(visible(it.props))) for id, it in nodes.items()}
+    )
 
     def node(change: str, id: str, labels: Any, props: Mapping[str, Any]) -> dict[str, Any]:
         entry = {"change": change, "node": id, "name": names[id], "labels": sorted(labels)}
@@ -109,12 +153,11 @@ def listed(model: ir.Model, changes: ChangeSet) -> Iterator[dict[str, Any]]:
     for update in filter(is_visible, changes.updated_nodes):
         entry = node("update", update.before.id, update.labels, update.changes) | before(update)
         yield entry | {"labels_before": sorted(update.before.labels)}
-    for type in model.nodes:
-        for id, props in changes.created_nodes.get(type.id, {}).items():
-            yield node("create", id, (LABEL, *type.labels), props)
+    for created in sorted(changes.created_nodes, key=lambda it: names[it.id]):
+        yield node("create", *created)
     for old in sorted(changes.deleted_edges, key=lambda e: str(e[:3])):
         yield edge("delete", old, old.props)
     for changed in filter(is_visible, changes.updated_edges):
         yield edge("update", changed.before, changed.changes) | before(changed)
-    for key, props in changes.created_edges.items():
+    for key, props in sorted(changes.created_edges.items()):
         yield edge("create", key, props)

@@ -5,19 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from graphmodel.compiler.plan import Plan
-from graphmodel.executor.changes import Request, Supplied
-from graphmodel.executor.compare import compare
-from graphmodel.executor.store import Store
+from graphmodel.store.entry import Request, Supplied
+from graphmodel.store.store import Store
 
 
-def in_batches(plan: Plan, store: Store, request: Request, size: int) -> list[Request]:
-    """Predecessors first and deletions last. Whatever would refuse the whole refuses it here."""
-    whole = compare(plan, store, request)
-    ids = {supplied.facts.handoff_id for supplied in request.supplied}
-    removed = set(store.nodes(request.removed))
+def in_batches(store: Store, request: Request, size: int) -> list[Request]:
+    """Predecessors first and deletions last."""
+    ids = {supplied.file.id for supplied in request.supplied}
+    stored = {handoff.id for handoff in store.handoffs()}
+    removed = stored.intersection(request.removed)
     if request.mode == "rebuild":
-        removed = {handoff.id for handoff in store.handoffs()} - ids
+        removed = stored - ids
     supplied, doomed = _predecessors_first(request.supplied), sorted(removed)
     steps = [
         replace(
@@ -26,7 +24,6 @@ def in_batches(plan: Plan, store: Store, request: Request, size: int) -> list[Re
             removed=(),
             mode="update",
             amendments=(),
-            part_of=ids,
         )
         for start in range(0, len(supplied), size)
     ]
@@ -38,10 +35,7 @@ def in_batches(plan: Plan, store: Store, request: Request, size: int) -> list[Re
     for amendment in request.amendments if steps else ():
         at = next((i for i, step in enumerate(steps) if amendment.cause in step.named), 0)
         steps[at] = replace(steps[at], amendments=(*steps[at].amendments, amendment))
-    return [
-        replace(step, lenient=True, name_warnings=() if done else whole.name_warnings)
-        for done, step in enumerate(steps or [request])
-    ]
+    return [replace(step, is_batch=True) for step in steps or [request]]
 
 
 def _predecessors_first(supplied: Sequence[Supplied]) -> list[Supplied]:

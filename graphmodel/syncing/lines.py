@@ -6,13 +6,13 @@ import json
 from collections.abc import Iterable
 
 from graphmodel.engines.engine import visible
-from graphmodel.executor.store import StoredEdge, StoredNode
+from graphmodel.store.settle import GraphEdge, GraphNode
 
 # `str` is for the times and points that someone may have put on a node by hand.
 _encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
 
 
-def lines_of(nodes: Iterable[StoredNode], edges: Iterable[StoredEdge], namespace: str) -> list[str]:
+def lines_of(nodes: Iterable[GraphNode], edges: Iterable[GraphEdge], namespace: str) -> list[str]:
     """Nodes by id, then edges by type and ends."""
     ours = {"namespace": namespace}
     of_nodes = (

@@ -1,0 +1,128 @@
+"""How a server holds a store, so that it is enough alone, and how a replica pulls it.
+
+A file's node has `_facts`, its ledger: the file's whole entry, compressed. `_digest` tells a
+replica whether it has that ledger, and `_collection` is the index by which the files are found. The
+control node has the settings and the models. No other node or edge has bookkeeping.
+"""
+
+from __future__ import annotations
+
+import base64
+import json
+import zlib
+from collections.abc import Mapping
+from contextlib import suppress
+from hashlib import sha256
+from typing import Any
+
+from graphmodel.diagnostics import Code, GraphModelError, error
+from graphmodel.engines.aliases import Aliases
+from graphmodel.executor.graph import CypherGraph, settings_of
+from graphmodel.extraction.facts import Props
+from graphmodel.files.jsontext import compact
+from graphmodel.migrations import graphs as older
+from graphmodel.store.entry import File, FileEntry, Rows
+from graphmodel.store.put import Edit
+from graphmodel.store.store import Remembered, Store
+
+FORMAT_VERSION = 3
+
+
+def bookkeeping(entry: FileEntry, aliases: Aliases | None = None) -> Props:
+    """Of the file's own node. With `aliases` it names no folder of this machine."""
+    file = entry.file
+    named = {"_folder": file.folder, "_about": compact(file.about)}
+    named = aliases.hide(named) if aliases else named
+    data = compact(
+        [file._replace(folder=named["_folder"], about={}), named["_about"], entry.rows]
+    ).encode()
+    return {
+        "_collection": file.collection_id,
+        "_digest": sha256(data).hexdigest()[:16],
+        "_facts": base64.b64encode(zlib.compress(data, 3)).decode(),
+    }
+
+
+def control_of(store: Store, aliases: Aliases | None = None) -> Props:
+    last = store.remembered
+    assert last
+    others = [[it.version, it.source, it.ir_json] for it in store.models if it != last]
+    state = {
+        "_format": FORMAT_VERSION,
+        "_model": last.version,
+        "_source": last.source,
+        "_ir": last.ir_json,
+        "_other_models": compact([[version, ir] for version, _, ir in others]),
+        "_other_sources": compact([source for _, source, _ in others]),
+        "_settings": compact(store.settings),
+    }
+    return aliases.hide(state) if aliases else state
+
+
+def pull(graph: CypherGraph, store: Store, *, distrusting: bool = False) -> None:
+    """Make the replica hold what the server does."""
+    control = graph.control
+    if control.get("_format", FORMAT_VERSION) not in range(1, FORMAT_VERSION + 1):
+        message = (
+            f"{graph.location} was written by a newer release (graph format {control['_format']})"
+        )
+        raise error(Code.DAMAGED_GRAPH, message, None, "upgrade graphmodel")
+    theirs = {row[0]: row[1] for row in graph.run("read_digests")} if "_ir" in control else {}
+    ours = dict(store.db.execute("SELECT id, digest FROM file"))
+    edit = Edit(store)
+    if "_ir" in control:
+        edit.remember(*_models(control))
+    else:
+        store.assign("model", None)
+    edit.remove(ours.keys() - theirs.keys())
+    due = [id for id, digest in theirs.items() if digest and digest != ours.get(id)]
+    digests = {}
+    for id, digest, ledger in graph.each("read_ledgers", due):
+        try:
+            edit.put(_entry(id, ledger, Aliases() if graph.location.remote else None))
+            digests[id] = digest
+        except GraphModelError:
+            if not distrusting:
+                raise
+    # An earlier release wrote these, or an importer that follows one of its plans.
+    if (earlier := [id for id, digest in theirs.items() if not digest]) and not distrusting:
+        for entry in older.entries(graph, store, earlier, masks=True):
+            edit.put(entry)
+    note_digests(store, dict.fromkeys(earlier) | digests)
+    edit.finish(settings_of(control))
+
+
+def note_digests(store: Store, digests: Mapping[str, str | None]) -> None:
+    update = "UPDATE file SET digest = ?2 WHERE id = ?1 AND digest IS NOT ?2"
+    store.db.executemany(update, digests.items())
+
+
+def damaged(id: str) -> GraphModelError:
+    message = f"the bookkeeping on {id} was changed and cannot be read; nothing was committed"
+    return error(Code.DAMAGED_GRAPH, message, None, "`graphmodel rebuild` writes it again")
+
+
+def _entry(id: str, ledger: Any, aliases: Aliases | None) -> FileEntry:
+    try:
+        fields, about, (nodes, edges, names, *rest) = json.loads(
+            zlib.decompress(base64.b64decode(ledger))
+        )
+        file = File(*fields)
+        folder, about = aliases.reveal([file.folder, about]) if aliases else (file.folder, about)
+        rows = Rows._make([*([*map(tuple, each)] for each in (nodes, edges, names)), *rest])
+        if file.id == id:
+            return FileEntry(file._replace(folder=folder, about=json.loads(about)), rows)
+    except (ValueError, TypeError, zlib.error):
+        pass
+    raise damaged(id)
+
+
+def _models(control: Props) -> list[Remembered]:
+    """The last write's comes last."""
+    others = []
+    with suppress(ValueError, TypeError):  # edited by hand; the last model stands in for them
+        sources = json.loads(control.get("_other_sources", "[]"))
+        models = zip(sources, json.loads(control.get("_other_models", "[]")), strict=True)
+        others = [Remembered(version, source, ir) for source, (version, ir) in models]
+    last = (str(control.get(name, "")) for name in ("_model", "_source", "_ir"))
+    return [*others, Remembered(*last)]

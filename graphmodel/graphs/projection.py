@@ -1,0 +1,135 @@
+"""The Cypher graph of an embedded store: a kglite file in `FILE.cypher/`, which is disposable.
+
+It is named after the commit that it shows, and the plan brings it up to date when it is asked for.
+It must not keep text that the store has erased. So a write that erases any updates it if it was
+asked for since the last such write, and otherwise deletes it.
+"""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from graphmodel.diagnostics import GraphModelError
+from graphmodel.engines.location import Embedded
+from graphmodel.files import atomic
+from graphmodel.graphs.graph import not_installed
+from graphmodel.store.store import Store
+
+if TYPE_CHECKING:
+    from graphmodel.engines.embedded import EmbeddedEngine
+
+Read = Callable[[Callable[[Store], Any]], Any]
+
+
+def current(location: Embedded, read: Read) -> EmbeddedEngine:
+    """It is kept for the next query, unless another process has it or the folder is read-only."""
+    with ExitStack() as held:
+        may_save = False
+        if not location.held:
+            with suppress(GraphModelError, OSError):
+                atomic.make_private_folder(_folder(location))
+                held.enter_context(atomic.locked(_folder(location), wait=False))
+                may_save = True
+        engine: EmbeddedEngine = read(lambda store: _caught_up(location, store, may_save))
+        if may_save:
+            with suppress(OSError):
+                _asked_for(location).touch(0o600)
+        return engine
+
+
+def drop_erased(location: Embedded, read: Read) -> None:
+    """After a write, whether or not that changed anything: the last writer may have been killed."""
+
+    def follow(store: Store) -> None:
+        saved = _saved(location, store)
+        if saved and saved[0] >= store.state.get("erased", 0):
+            return _keep_only(location, saved[1], _asked_for(location))
+        if saved and _asked_for(location).exists() and not store.empty:
+            with suppress(GraphModelError):
+                _caught_up(location, store, may_save=True)
+        saved = _saved(location, store)
+        return _keep_only(location, *(saved[1:] if saved and saved[0] == store.sequence else ()))
+
+    if not location.held and _folder(location).is_dir():
+        with atomic.locked(_folder(location)):
+            try:
+                read(follow)
+            except OSError as cause:
+                raise atomic.unwritable(_folder(location), cause) from None
+
+
+def _caught_up(location: Embedded, store: Store, may_save: bool) -> EmbeddedEngine:
+    try:
+        from graphmodel.engines.embedded import EmbeddedEngine
+    except ImportError as cause:
+        raise not_installed(location, cause) from None
+    from graphmodel.store.delta import touched_since
+
+    engine = touched = None
+    if (saved := _saved(location, store)) and (touched := touched_since(store, saved[0])):
+        with suppress(GraphModelError, OSError):  # it is damaged, or has just been replaced
+            engine = EmbeddedEngine.load(saved[1])
+    if engine and saved and saved[0] == store.sequence:
+        return engine
+    engine = _applied(location, store, engine or EmbeddedEngine(), touched if engine else None)
+    if may_save and store.sequence:
+        with suppress(GraphModelError, OSError):
+            file = _folder(location) / f"{store.commit}.kgl"
+            engine.save(file)
+            _keep_only(location, file)
+    return engine
+
+
+def _applied(
+    location: Embedded, store: Store, engine: EmbeddedEngine, touched: Any
+) -> EmbeddedEngine:
+    """With what was `touched` since it was saved or, if that is None, with the whole graph."""
+    from graphmodel.compiler.plan import make_plan
+    from graphmodel.executor.apply import apply
+    from graphmodel.executor.graph import CypherGraph
+    from graphmodel.store import settle
+    from graphmodel.store.changes import compare
+    from graphmodel.store.delta import everything
+
+    if not store.remembered:
+        return engine
+    plan = make_plan(store.remembered.model, "embedded")
+    with engine.changing() as transaction:
+        graph = CypherGraph(transaction, location)
+        parts = everything(store)
+        if touched:
+            ids, keys = touched
+            wanted = settle.nodes(store.db, ids), settle.edges(store.db, keys)
+            parts = iter([compare(graph.nodes(ids), wanted[0], graph.edges(keys), wanted[1])])
+        for changes in parts:
+            apply(plan, graph, changes)
+    return engine
+
+
+def _saved(location: Embedded, store: Store) -> tuple[int, Path] | None:
+    """The commit that it shows, and its file."""
+    if location.held or not store.sequence:
+        return None
+    files = _folder(location).glob(f"{store.state['identity']}-*.kgl")
+    numbered = (
+        (number, file) for file in files if (number := file.stem.partition("-")[2]).isdigit()
+    )
+    return max(((int(number), file) for number, file in numbered), default=None)
+
+
+def _keep_only(location: Embedded, *kept: Path) -> None:
+    for path in set(_folder(location).iterdir()).difference(kept):
+        shutil.rmtree(path) if path.is_dir() else os.unlink(path)
+
+
+def _folder(location: Embedded) -> Path:
+    return Path(f"{location.file}.cypher")
+
+
+def _asked_for(location: Embedded) -> Path:
+    return _folder(location) / "asked-for"

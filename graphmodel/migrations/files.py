@@ -1,0 +1,78 @@
+"""The files of 0.1.0 and 0.2.0: an embedded graph that was a kglite file, and the caches."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from contextlib import closing, suppress
+from pathlib import Path
+
+import apsw
+
+from graphmodel.diagnostics import Code, Span, error
+from graphmodel.engines.location import Embedded, Location, cache_file
+from graphmodel.store.store import Store
+
+_CACHES = ("sync", "search", "vectors", "briefings", "saving")
+
+
+def is_kglite(path: str) -> bool:
+    with suppress(OSError), open(path, "rb") as file:
+        return file.read(3) == b"RGF"
+    return False
+
+
+def migrate(store: Store) -> None:
+    """Fill an empty store from the kglite file at its location."""
+    from graphmodel.compiler.statements import NAMESPACES
+    from graphmodel.engines.embedded import EmbeddedEngine
+    from graphmodel.executor.graph import CypherGraph, settings_of
+    from graphmodel.migrations import graphs
+    from graphmodel.store.put import Edit
+    from graphmodel.store.store import Remembered
+
+    location = store.location
+    assert isinstance(location, Embedded)
+
+    def convert(graph: CypherGraph) -> None:
+        control, edit = graph.control, Edit(store)
+        if control.get("_format", 1) not in (1, 2):
+            message = (
+                f"{location} was written by a newer release (graph format {control['_format']})"
+            )
+            raise error(Code.DAMAGED_GRAPH, message, None, "upgrade graphmodel")
+        if "_ir" in control:
+            edit.remember(Remembered(control["_model"], control.get("_source", ""), control["_ir"]))
+            ids = [id for id, _ in graph.run("read_digests")]
+            for entry in graphs.entries(graph, store, ids, masks=False):
+                edit.put(entry)
+        edit.finish(settings_of(control))
+
+    engine = EmbeddedEngine.load(Path(location.file))
+    stored = [name for (name,) in engine.read(lambda it: it.read(NAMESPACES, {}))]
+    if stored and location.namespace not in stored:
+        message = f"this file holds the namespace {stored[0]}, and a file holds only one"
+        hint = "give that `--namespace`, or another `--db`"
+        raise error(Code.BAD_TARGET, message, Span(location.file), hint)
+    engine.read(lambda transaction: convert(CypherGraph(transaction, location)))
+    adopt_vectors(store)
+
+
+def adopt_vectors(store: Store) -> None:
+    """They are slow to make. The index drops those whose text is gone."""
+    with suppress(RuntimeError, apsw.Error):
+        path = cache_file(store.location, "vectors")
+        with closing(apsw.Connection(path, flags=apsw.SQLITE_OPEN_READONLY)) as old:
+            rows = old.execute("SELECT key, model, vector FROM vectors")
+            store.db.executemany("REPLACE INTO vector VALUES (?, ?, ?)", rows)
+            store.assign("semantic model", old.execute("SELECT model FROM chosen").get)
+
+
+def remove_side_files(location: Location) -> None:
+    """They quote the notes, and nothing would keep them current."""
+    paths = []
+    with suppress(RuntimeError):  # there is no place for any
+        paths = [cache_file(location, kind) for kind in _CACHES]
+    for path in (path + suffix for path in paths for suffix in ("", "-journal", ".lock")):
+        with suppress(OSError):
+            shutil.rmtree(path) if os.path.isdir(path) else os.unlink(path)

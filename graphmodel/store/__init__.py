@@ -1,0 +1,15 @@
+"""One SQLite database for each target: the files, their facts, and the graph that these give.
+
+database   the file: its tables, its transactions and its faults
+entry      one file's facts as rows, and the `Request` that supplies or removes some
+tables     one file's rows, in and out
+store      `Store`: one transaction's files, settings and models
+reads      the same as handoffs, records and sections, whatever a model calls them
+put        a request into the tables, which gives a `Delta`, by way of:
+  links      the edges to another file's node by its id, and the limits on edges
+  names      the edges to whichever node has a name
+  citations  which record a place, a short id or a quotation means
+settle     what the graph should hold for some ids
+delta      the ids that a write has touched, and the log of them
+changes    two states of the same ids, to the difference between them
+"""

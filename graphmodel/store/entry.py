@@ -1,0 +1,242 @@
+"""One file's facts as the store's rows, and a request to put some in and take others out."""
+
+from __future__ import annotations
+
+import json
+import pickle
+import zlib
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime
+from functools import cached_property
+from hashlib import sha256
+from typing import Any, Literal, NamedTuple
+
+from graphmodel.compiler import ir, roles
+from graphmodel.compiler.plan import Plan
+from graphmodel.extraction import citations
+from graphmodel.extraction.facts import Facts, Link, Props, Reference, Stood
+from graphmodel.extraction.names import name_key
+from graphmodel.handoffs.metadata.dates import instant
+
+EVERY_PROJECT = ""
+
+EdgeKey = tuple[str, str, str]  # type, source, target
+NodeRow = tuple[str, str, str | None, str]  # id, labels, rank, properties
+EdgeRow = tuple[str, str, str, str | None, str]  # type, source, target, rank, properties
+NameRow = tuple[int, str, int | None]  # key, node, line
+
+
+class File(NamedTuple):
+    id: str
+    collection_id: str
+    folder: str  # the real path of the collection that it was last read from
+    path: str
+    project: str | None
+    fingerprint: str  # `<source digest>:<digest of all else>`; empty unless from Markdown
+    model_version: str
+    history: bool  # whether its collection is read with its git history
+    scope: str  # within which its names hold
+    rank: str  # of the files that give a property a value, the greatest wins
+    header_fields: Sequence[str]
+    about: Mapping[str, Any]  # what was learned of it beyond the model's facts, as JSON values
+
+
+class Rows(NamedTuple):
+    nodes: Sequence[NodeRow] = ()  # its own node first
+    edges: Sequence[EdgeRow] = ()
+    names: Sequence[NameRow] = ()
+    links: str = "[[],[]]"  # those that it states, and those that `ai` rules derived
+    references: str = "[]"
+    sought: Sequence[int] = ()  # the keys of the names that its references may mean
+
+
+class FileEntry(NamedTuple):
+    file: File
+    rows: Rows
+
+
+class Supplied(NamedTuple):
+    """A large request holds many, so the rows are packed."""
+
+    file: File
+    facts: Facts  # only what a request is checked by: its links, and its edges under a limit
+    packed: bytes
+
+    @property
+    def folder(self) -> str:
+        return self.file.folder
+
+    @property
+    def entry(self) -> FileEntry:
+        return FileEntry(self.file, Rows(*pickle.loads(zlib.decompress(self.packed))))
+
+
+class Amendment(NamedTuple):
+    """New values for stored files that are not supplied, by their ids."""
+
+    nodes: Mapping[str, Mapping[str, Props]]  # by node; None removes a property
+    fields: Mapping[str, Mapping[str, Any]]  # of `File`
+    cause: str | None  # the supplied file that must be committed with it
+
+
+@dataclass(frozen=True)
+class Request:
+    """`update` touches only what the named files assert or asserted. `reconcile` also removes
+    what no file asserts. `rebuild` trusts nothing stored: the namespace becomes `supplied`.
+    """
+
+    supplied: Sequence[Supplied] = ()
+    removed: Collection[str] = ()
+    mode: Literal["update", "reconcile", "rebuild"] = "update"
+    # Sidecars and facts promise that a predecessor exists; Markdown often names a deleted one.
+    strict: bool = False
+    amendments: Sequence[Amendment] = ()
+    # By folder, file names that were archived. A link to one has no edge, but is not missing.
+    archived: Mapping[str, Collection[str]] = field(default_factory=dict)
+    # Whether a name with `missing: error` may go missing, as when its folder is forgotten.
+    lenient: bool = False
+    # A part of a request that was checked as a whole. Until the rest follows, a link may be
+    # missing or a limit broken.
+    is_batch: bool = False
+
+    @cached_property
+    def named(self) -> frozenset[str]:
+        """The ids of the files that are supplied or removed."""
+        return frozenset({*(each.file.id for each in self.supplied), *self.removed})
+
+    @cached_property
+    def touched(self) -> frozenset[str]:
+        """The same, and those that are amended."""
+        return self.named.union(*({*it.nodes, *it.fields} for it in self.amendments))
+
+
+def supply(
+    plan: Plan,
+    facts: Facts,
+    folder: str,
+    fingerprint: str = "",
+    history: bool = False,
+    about: Mapping[str, Any] | None = None,
+) -> Supplied:
+    model, scope = plan.model, facts.project_id or facts.collection_id
+    order = rank(facts.date, facts.path, facts.collection_id)
+    labels = {node.id: joined(node.labels) for node in model.nodes}
+    limited = {r.id for r in model.relationships if r.acyclic or r.max_out}
+    sought = {key for each in facts.references for key in watched_keys(scope, each)}
+    if any(each.type in limited for each in facts.references):
+        sought |= {limited_key(scope), limited_key(EVERY_PROJECT)}
+    rows = Rows(
+        [(n.id, labels[n.type], None, dumps(n.props)) for n in facts.nodes]
+        + [(n.id, labels[n.type], order, dumps(n.props)) for n in facts.shared_nodes],
+        [(e.type, e.source, e.target, None, dumps(e.props)) for e in facts.edges]
+        + [(e.type, e.source, e.target, order, dumps(e.props)) for e in facts.shared_edges],
+        [(key_of(scope, name.type, name.text), name.node, name.line) for name in facts.names],
+        dump_links(facts.links, facts.derived or ()),
+        dumps(facts.references),
+        sorted(sought),
+    )
+    file = File(
+        facts.handoff_id,
+        facts.collection_id,
+        folder,
+        facts.path,
+        facts.project_id or project_in(model, [facts.nodes[0].props, facts.shared_nodes[0].props]),
+        fingerprint,
+        facts.model_version or plan.model_version,
+        history,
+        scope,
+        order,
+        list(facts.header_fields),
+        about or {},
+    )
+    checked = replace(
+        facts,
+        nodes=(),
+        shared_nodes=(),
+        edges=tuple(edge for edge in facts.edges if edge.type in limited),
+        shared_edges=tuple(edge for edge in facts.shared_edges if edge.type in limited),
+        names=(),
+        references=(),
+    )
+    return Supplied(file, checked, zlib.compress(pickle.dumps(tuple(rows)), 1))
+
+
+def project_in(model: ir.Model, nodes: Sequence[Props]) -> str | None:
+    """The project's name, from the properties of a file's node and of its project's."""
+    document = model.document
+    makes = document.handoff, *(each.node for each in document.sets), document.project
+    names = [roles.property_storing(made, "project.project_id") for made in makes]
+    return next((str(props[name]) for props in nodes for name in names if name in props), None)
+
+
+def rank(day: str | None, path: str, collection_id: str) -> str:
+    return f"{instant(day)}\t{path}\t{collection_id}"
+
+
+def joined(labels: Collection[str]) -> str:
+    return ":".join(sorted(labels))
+
+
+def key_of(scope: str, type: str, name: str) -> int:
+    """A name of a node type in a project. Stored graphs hold these, and not the names."""
+    type = "" if name.startswith(citations.FILE) else type
+    digest = sha256(f"{scope}\0{type}\0{name_key(name)}".encode()).digest()
+    return int.from_bytes(digest[:8], "big", signed=True)
+
+
+def limited_key(scope: str) -> int:
+    """Watched by a project's files that state an edge under `acyclic` or `max_out`."""
+    return key_of(scope, "", "")
+
+
+def sought_keys(scope: str, reference: Reference) -> list[int]:
+    """Those of the nodes that it may mean."""
+    names = citations.names_sought(reference)
+    return [key_of(scope, type, name) for name in names for type in reference.to]
+
+
+def watched_keys(scope: str, reference: Reference) -> list[int]:
+    """Those whose coming or going may change what it means."""
+    file = citations.parse(reference.name).file if reference.cites else None
+    files = (file, citations.whole_path(file)) if file else ()
+    return [*sought_keys(scope, reference), *(key_of(scope, "", name) for name in files)]
+
+
+def dump_links(links: Sequence[Link], derived: Sequence[Link]) -> str:
+    return dumps([[link[:5] for link in each] for each in (links, derived)])
+
+
+def load_links(text: str) -> tuple[list[Link], list[Link]]:
+    links, derived = ([Link(*link) for link in each] for each in loads(text))
+    return links, derived
+
+
+def load_references(text: str) -> list[Reference]:
+    found = (Reference(*each) for each in loads(text))
+    return [it._replace(stood=Stood(*it.stood)) if it.stood else it for it in found]
+
+
+def dumps(value: Any) -> str:
+    """Canonical JSON. A date is `{"$date": "2026-03-01"}`: no property holds a map."""
+    return "{}" if value == {} else _encode(value)
+
+
+def loads(text: str) -> Any:
+    return _decode(text) if '{"$date' in text else json.loads(text)
+
+
+def _tag(value: date) -> dict[str, str]:
+    return {"$datetime" if isinstance(value, datetime) else "$date": value.isoformat()}
+
+
+def _untag(entry: dict[str, Any]) -> Any:
+    if "$date" in entry:
+        return date.fromisoformat(entry["$date"])
+    return datetime.fromisoformat(entry["$datetime"]) if "$datetime" in entry else entry
+
+
+_encode = json.JSONEncoder(
+    ensure_ascii=False, sort_keys=True, separators=(",", ":"), check_circular=False, default=_tag
+).encode
+_decode = json.JSONDecoder(object_hook=_untag).decode

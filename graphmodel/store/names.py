@@ -1,0 +1,238 @@
+"""Links by name: a reference has its edge while exactly one node of the project holds the name.
+
+A write resolves the references of its own files, and of those that watch a name that came, went
+or moved. Under `acyclic` or `max_out` it resolves all of the project's, since order decides.
+"""
+
+from __future__ import annotations
+
+import os
+import unicodedata
+from collections.abc import Collection, Iterable, Iterator, Set
+from dataclasses import replace
+from functools import cache, partial
+from typing import NamedTuple
+
+from graphmodel.compiler import roles
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warning
+from graphmodel.extraction.constraints import left_out
+from graphmodel.extraction.facts import Props, Reference
+from graphmodel.files import slashed
+from graphmodel.sources.places import directory_of
+from graphmodel.store import links
+from graphmodel.store.citations import Candidates, Holder
+from graphmodel.store.delta import Delta
+from graphmodel.store.entry import (
+    EVERY_PROJECT,
+    EdgeKey,
+    Request,
+    dumps,
+    key_of,
+    limited_key,
+    load_references,
+    loads,
+    sought_keys,
+    watched_keys,
+)
+from graphmodel.store.settle import NAMED
+from graphmodel.store.store import AMONG, Store, listed
+from graphmodel.store.tables import replace_edges
+from graphmodel.text.credentials import mask
+
+
+class Referrer(NamedTuple):
+    number: int
+    id: str
+    scope: str
+    rank: str
+
+
+class Outcome(NamedTuple):
+    file: Referrer
+    reference: Reference
+    edge: EdgeKey | None  # the one that it makes, or that a limit left out
+    fault: Diagnostic | None
+
+
+def resolve(delta: Delta, files: Set[int], moved: Set[int], request: Request | None) -> None:
+    """Make these files' edges those of their references. `moved` are the keys that changed."""
+    store, files = delta.store, files | _limits_at_stake(delta, files)
+    supplied = {each.file.id: each.facts.file for each in request.supplied} if request else {}
+    found = outcomes(store, files, supplied)
+    made: dict[int, dict[EdgeKey, Props]] = {}
+    ranks = {}
+    for file, reference, edge, fault in found:
+        if edge and not fault:
+            edges, ranks[file.number] = made.setdefault(file.number, {}), file.rank
+            edges[edge] = reference.props | edges.get(edge, {})
+    changed: set[EdgeKey] = set()
+    for number in sorted(made if delta.is_first else files):
+        rows = [(*key, ranks[number], dumps(it)) for key, it in made.get(number, {}).items()]
+        changed.update(
+            row[:3] for row in replace_edges(store.db, number, NAMED, rows, delta.is_first)
+        )
+    if not request or request.is_batch:
+        return
+    # Warn about a stored link only if this write changes its target.
+    faults = [
+        replace(fault, severity="error") if _is_refused(reference, fault, request) else fault
+        for file, reference, edge, fault in found
+        if fault
+        and (
+            file.id in supplied
+            or edge in changed
+            or not moved.isdisjoint(watched_keys(file.scope, reference))
+        )
+    ]
+    if errors := [fault for fault in faults if fault.severity == "error"]:
+        raise GraphModelError(errors)
+    delta.warnings += dict.fromkeys(faults)
+
+
+def standing_faults(store: Store) -> list[Diagnostic]:
+    """A warning for each stored link that has no edge. This resolves every one."""
+    found = outcomes(store, store.column("SELECT file FROM outgoing WHERE refs <> '[]'"), {})
+    return list(dict.fromkeys(each.fault for each in found if each.fault))
+
+
+def outcomes(store: Store, files: Collection[int], shown_as: dict[str, str]) -> list[Outcome]:
+    """Of these files' references, from the oldest on. `shown_as` names files by their ids."""
+    rows = store.db.execute(
+        "SELECT number, id, scope, rank, refs FROM outgoing JOIN file ON number = file "
+        f"WHERE file {AMONG} AND refs <> '[]' ORDER BY rank",
+        (listed(files),),
+    )
+    resolver = _Resolver(store, shown_as)
+    found = [
+        resolver.outcome(file, reference)
+        for *fields, text in list(rows)
+        for file in [Referrer(*fields)]
+        for reference in load_references(text)
+    ]
+    return list(resolver.within_limits(found))
+
+
+def _is_refused(reference: Reference, fault: Diagnostic, request: Request) -> bool:
+    return fault.code is Code.DANGLING_LINK and reference.missing == "error" and not request.lenient
+
+
+def _limits_at_stake(delta: Delta, files: Set[int]) -> set[int]:
+    """Which edges a limit leaves out depends on all that are stated, so all are settled."""
+    store = delta.store
+    if delta.is_first or not store.remembered:
+        return set()
+    named = [r.id for r in store.remembered.model.named_relationships if r.acyclic or r.max_out]
+    stating = store.column(
+        f"SELECT DISTINCT scope FROM watch JOIN file ON number = file "
+        f"WHERE key = ? AND file {AMONG}",
+        limited_key(EVERY_PROJECT),
+        listed(files),
+    )
+    scopes = {*stating, *delta.limited_scopes}
+    # Edges of other rules count towards a limit too, and belong to no project.
+    if store.column(
+        delta.touched("edge", "1", f"layer < {NAMED} AND type {AMONG}"), *[listed(named)] * 2
+    ):
+        scopes.add(EVERY_PROJECT)
+    return set(
+        store.column(f"SELECT file FROM watch WHERE key {AMONG}", listed(map(limited_key, scopes)))
+    )
+
+
+class _Resolver:
+    def __init__(self, store: Store, shown_as: dict[str, str]) -> None:
+        self._store, self._shown_as = store, shown_as
+        self._candidates = cache(self._find_candidates)
+        self._files_named = cache(self._find_files)
+        self._record = cache(self._read_record)
+        self._location = cache(self._find_location)
+        self._text_names = cache(self._find_text_names)
+
+    def outcome(self, file: Referrer, reference: Reference) -> Outcome:
+        candidates = self._candidates(tuple(sought_keys(file.scope, reference)))
+        found: Collection[str] = candidates.holders
+        if reference.cites:
+            found = candidates.cited(reference, file.rank, partial(self._files_named, file.scope))
+        if len(found) == 1:
+            origin, (other,) = reference.origin, found
+            source, target = (other, origin) if reference.incoming else (origin, other)
+            return Outcome(file, reference, (reference.type, source, target), None)
+        if found:
+            return self._ambiguous(file, reference, [candidates.holders[node] for node in found])
+        if reference.missing == "ignore":
+            return Outcome(file, reference, None, None)
+        what = f"but no {' or '.join(reference.to)} of this project has that name"
+        hint = "correct the name, or sync the file that has it; the edge then appears"
+        if reference.cites:
+            hint = "copy its `short_id` from an answer, or quote its first words"
+        return self._fault(Outcome(file, reference, None, None), Code.DANGLING_LINK, what, hint)
+
+    def within_limits(self, found: list[Outcome]) -> Iterator[Outcome]:
+        refused: dict[EdgeKey | None, str] = {}
+        for type, relationship in links.limited_types(self._store).items() if found else ():
+            if pairs := [each.edge[1:] for each in found if each.edge and each.edge[0] == type]:
+                fixed = links.reachable(self._store, type, {end for pair in pairs for end in pair})
+                problems = left_out(relationship, fixed, pairs)
+                refused |= {(type, *pair): problem for pair, problem in problems.items()}
+        hint = "correct this or another link, or loosen the relationship in the model"
+        for each in found:
+            if problem := refused.get(each.edge):
+                each = self._fault(
+                    each, Code.LINK_LEFT_OUT, f"which {problem}, so it makes no edge", hint
+                )
+            yield each
+
+    def _ambiguous(self, file: Referrer, reference: Reference, found: Iterable[Holder]) -> Outcome:
+        holders = sorted(str(Span(self._location(each.file), each.line)) for each in found)
+        what = f"a name that {len(holders)} nodes share, so it makes no edge"
+        shown = ", ".join(holders[:4]) + (", …" if len(holders) > 4 else "")
+        hint = f"use a name that only one of these has: {shown}"
+        return self._fault(Outcome(file, reference, None, None), Code.AMBIGUOUS_NAME, what, hint)
+
+    def _fault(self, outcome: Outcome, code: Code, what: str, hint: str) -> Outcome:
+        reference = outcome.reference
+        span = Span(
+            self._location(outcome.file.number), reference.lines[0] if reference.lines else None
+        )
+        message = f"{reference.type} names `{mask(reference.name)}`, {what}"
+        return outcome._replace(fault=warning(code, message, span, hint))
+
+    def _find_candidates(self, keys: tuple[int, ...]) -> Candidates:
+        rows = self._store.db.execute(
+            "SELECT node, file, rank, line FROM name JOIN file ON number = file "
+            f"WHERE key {AMONG} ORDER BY rank DESC, line DESC",
+            (listed(keys),),
+        )
+        return Candidates({node: Holder(*at) for node, *at in rows}, self._record)
+
+    def _find_files(self, scope: str, name: str) -> set[int]:
+        return set(
+            self._store.column("SELECT file FROM name WHERE key = ?", key_of(scope, "", name))
+        )
+
+    def _read_record(self, node: str) -> tuple[str, str]:
+        labels, text, version = next(
+            iter(
+                self._store.db.execute(
+                    "SELECT labels, props, model_version FROM node JOIN file ON file.number = file "
+                    "WHERE node.id = ? LIMIT 1",
+                    (node,),
+                )
+            )
+        )
+        props = loads(text)
+        return labels, next((str(props[n]) for n in self._text_names(version) if n in props), "")
+
+    def _find_text_names(self, version: str) -> list[str | None]:
+        rules = self._store.model(version).record_rules
+        return [roles.property_storing(rule.node, "record.text") for rule in rules]
+
+    def _find_location(self, file: int) -> str:
+        """A rolling file is its own collection, and its `path` is then its name or a revision's."""
+        select = "SELECT id, folder, path FROM file WHERE number = ?"
+        id, folder, path = next(iter(self._store.db.execute(select, (file,))))
+        name = unicodedata.normalize("NFC", os.path.basename(folder))
+        directory = (
+            os.path.dirname(folder) if path.partition("@")[0] == name else directory_of(folder)
+        )
+        return self._shown_as.get(id) or slashed.join(directory, path)

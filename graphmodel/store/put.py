@@ -1,0 +1,231 @@
+"""A request into the tables. Only rows that differ are written, and so only those are touched."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Mapping, Set
+from typing import Any
+
+from graphmodel.compiler import ir
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
+from graphmodel.store import links, names
+from graphmodel.store.delta import Delta
+from graphmodel.store.entry import (
+    Amendment,
+    File,
+    FileEntry,
+    Request,
+    Rows,
+    Supplied,
+    dump_links,
+    dumps,
+    limited_key,
+    load_links,
+    loads,
+)
+from graphmodel.store.settle import GIVEN
+from graphmodel.store.store import AMONG, Remembered, Store, listed
+from graphmodel.store.tables import entry_of, file_of, replace_edges, replace_nodes, replace_rows
+from graphmodel.text.credentials import SECRETS
+
+
+def put(store: Store, model: Remembered, request: Request, settings: Mapping[str, Any]) -> Delta:
+    """`settings` are set by name, or removed where they are None. Raises if it is refused."""
+    edit = Edit(store)
+    removed = {h.id for h in store.handoffs()} if request.mode == "rebuild" else {*request.removed}
+    if store.empty and not request.supplied:
+        return edit.delta
+    edit.remember(model)
+    edit.remove(removed.difference(each.file.id for each in request.supplied))
+    for each in request.supplied:
+        edit.put(_keeping_derived(edit, model.model, request, each))
+    for amendment in request.amendments:
+        edit.amend(amendment)
+    if request.strict:
+        _check_identities(edit.delta, request)
+    if edit.lost_derived:
+        message = (
+            f"sidecars carry no derived edges, so this rebuild drops {edit.lost_derived} of them"
+        )
+        hint = "`graphmodel sync`, or `extract` and `import --facts`, brings them back"
+        edit.delta.warnings.append(warning(Code.LESS_THAN_STORED, message, None, hint))
+    merged = {**store.settings, **settings}
+    return edit.finish({name: it for name, it in merged.items() if it is not None}, request)
+
+
+class Edit:
+    def __init__(self, store: Store) -> None:
+        self.store, self.delta = store, Delta(store)
+        self._names: set[int] = set()  # the keys of those that came, went or moved
+        self._remodelled: set[int] = set()  # the files whose model is another
+        self._has_secrets = False
+        self.lost_derived = 0  # edges that a rebuild from sidecars drops
+        self._changes_before = store.db.total_changes()
+
+    def remember(self, *models: Remembered) -> None:
+        """The last of them becomes the namespace's."""
+        for model in (it for it in models if it not in self.store.models):
+            row = model.version, model.source, model.ir_json
+            self.store.db.execute("REPLACE INTO model VALUES (?, ?, ?)", row)
+        del self.store.models
+        self.store.assign("model", [models[-1].version, models[-1].source])
+
+    def remove(self, ids: Iterable[str]) -> None:
+        for number, file in filter(None, (file_of(self.store, id) for id in sorted(ids))):
+            self._replace(number, file, Rows(), is_new=False)
+            self.store.db.execute("DELETE FROM edge WHERE file = ?", (number,))
+            self.store.db.execute("DELETE FROM file WHERE number = ?", (number,))
+            self.delta.removed.append(file)
+
+    def put(self, entry: FileEntry) -> None:
+        (file, rows), db = entry, self.store.db
+        number, old = file_of(self.store, file.id) or (None, None)
+        values = *file[:-2], json.dumps(file.header_fields), dumps(file.about)
+        columns, marks = ", ".join(File._fields), ", ".join("?" * len(values))
+        if number is None or old is None:
+            db.execute(f"INSERT INTO file ({columns}) VALUES ({marks})", values)
+            number = db.last_insert_rowid()
+            self.delta.edited.add(file.id)
+        else:
+            update = f"UPDATE file SET ({columns}) = ({marks}) WHERE number = ?"
+            db.execute(f"{update} AND ({columns}) IS NOT ({marks})", (*values, number, *values))
+            sources = {it.fingerprint.partition(":")[0] for it in (old, file)}
+            if len(sources) > 1 and all(sources):
+                self.delta.edited.add(file.id)
+            if old.model_version != file.model_version:
+                self._remodelled.add(number)
+            if old.scope != file.scope:
+                self.delta.limited_scopes.add(old.scope)
+            if old.rank != file.rank:  # which decides between two that hold a name
+                self._names.update(key for key, _, _ in rows.names)
+            self._has_secrets |= SECRETS in old.about
+        self.delta.files[file.id] = number
+        self._replace(number, file, rows, is_new=old is None)
+
+    def amend(self, amendment: Amendment) -> None:
+        for id in sorted({*amendment.nodes, *amendment.fields}):
+            if entry := entry_of(self.store, id):
+                nodes, changes = list(entry.rows.nodes), amendment.nodes.get(id, {})
+                for place, (node, labels, rank, text) in enumerate(nodes):
+                    if node in changes:
+                        props = {
+                            k: v for k, v in (loads(text) | changes[node]).items() if v is not None
+                        }
+                        nodes[place] = node, labels, rank, dumps(props)
+                file = entry.file._replace(**amendment.fields.get(id, {}))
+                self.put(FileEntry(file, entry.rows._replace(nodes=nodes)))
+
+    def finish(self, settings: Mapping[str, Any], request: Request | None = None) -> Delta:
+        """Without a `request` the entries come from a graph, so nothing is refused."""
+        store, delta = self.store, self.delta
+        moved = set() if delta.is_first else set(store.column(delta.touched("node", "id")))
+        links.resolve(delta, self._watching(moved))
+        if request and not request.is_batch:
+            delta.warnings += links.check_targets(store, request)
+        links.check_limits(delta, request, self._remodelled)
+        names.resolve(delta, self._watching(self._names), self._names, request)
+        if self._has_secrets:
+            abouts = store.abouts(SECRETS).values()
+            store.assign("marks", sorted({mark for about in abouts for mark in about[SECRETS]}))
+        store.assign("settings", json.loads(json.dumps(settings)))
+        delta.has_changes = store.db.total_changes() != self._changes_before
+        if delta.has_changes:
+            store.db.execute(
+                "DELETE FROM model WHERE (version, source) <> (?, ?) "
+                "AND version NOT IN (SELECT model_version FROM file)",
+                store.state.get("model") or ("", ""),
+            )
+            vars(store).pop("models", None)
+        delta.close()
+        return delta
+
+    def _replace(self, number: int, file: File, rows: Rows, *, is_new: bool) -> None:
+        db = self.store.db
+        self._has_secrets |= SECRETS in file.about
+        replace_nodes(db, number, rows.nodes, is_new)
+        replace_edges(db, number, GIVEN, rows.edges, is_new)
+        moved = replace_rows(db, "name", {"file": number}, rows.names, is_new)
+        if not self.delta.is_first:
+            self._names.update(key for key, _, _ in moved)
+        targets = {id for each in load_links(rows.links) for link in each for id in link.targets}
+        watched = [(key,) for key in (*sorted(targets), *rows.sought)]
+        if (limited_key(file.scope),) in replace_rows(
+            db, "watch", {"file": number}, watched, is_new
+        ):
+            self.delta.limited_scopes.add(file.scope)
+        said = (rows.links, rows.references)
+        has_any = said != (Rows().links, Rows().references)
+        replace_rows(db, "outgoing", {"file": number}, [said] if has_any else [], is_new)
+
+    def _watching(self, keys: Set[Any]) -> set[int]:
+        """The files that were put, and those that watch one of `keys`."""
+        watching = self.store.column(f"SELECT file FROM watch WHERE key {AMONG}", listed(keys))
+        return {*self.delta.files.values(), *watching}
+
+
+def _keeping_derived(
+    edit: Edit, model: ir.Model, request: Request, supplied: Supplied
+) -> FileEntry:
+    """A sidecar says nothing of `ai` rules, so what they derived and judged stays."""
+    entry, facts = supplied.entry, supplied.facts
+    if entry.file.fingerprint and facts.derived is not None:
+        return entry
+    if not (old := entry_of(edit.store, entry.file.id)):
+        return entry
+    rules = {(rule.id, rule.edge.type) for rule in model.ai_rules}
+    owned = {id for id, *_ in entry.rows.nodes}
+    derived = [
+        link
+        for link in load_links(old.rows.links)[1]
+        if link.source in owned and (link.props.get(ir.DERIVED_MARK), link.type) in rules
+    ]
+    if request.mode == "rebuild":
+        edit.lost_derived += len(derived) if facts.derived is None else 0
+        return entry
+    if not entry.file.fingerprint:
+        edit.delta.warnings += _lost_header_fields(old.file, supplied)
+    if (old.file.collection_id, old.file.path) != (facts.collection_id, facts.path):
+        what = f"the handoff {old.file.path} of project {old.file.collection_id}"
+        raise conflict(entry.file.id, facts.file, what)
+    if facts.derived is not None:
+        return entry
+    name, judges = ir.CHECKED_BY.name, {id for id, _ in rules}
+    checked = {id: judges.intersection(loads(it).get(name, ())) for id, *_, it in old.rows.nodes}
+    nodes = [
+        (
+            id,
+            labels,
+            rank,
+            dumps(loads(text) | {name: sorted(checked[id])}) if checked.get(id) else text,
+        )
+        for id, labels, rank, text in entry.rows.nodes
+    ]
+    return FileEntry(
+        entry.file, entry.rows._replace(nodes=nodes, links=dump_links(facts.links, derived))
+    )
+
+
+def _lost_header_fields(old: File, supplied: Supplied) -> list[Diagnostic]:
+    if not (lost := set(old.header_fields) - set(supplied.facts.fields)):
+        return []
+    message = f"this drops {', '.join(sorted(lost))}, read from the handoff's header lines"
+    hint = "export or extract with `--headers` to keep them; `graphmodel sync` restores them"
+    return [warning(Code.LESS_THAN_STORED, message, Span(supplied.facts.file), hint)]
+
+
+def _check_identities(delta: Delta, request: Request) -> None:
+    """Sidecars and facts state their ids. One that a file owns can be in no other."""
+    clashes = delta.store.db.execute(
+        f"SELECT n.id, f.id, n.labels, other.labels FROM {delta.new_rows('node')} n "
+        "JOIN node other ON other.id = n.id AND other.file <> n.file "
+        "JOIN file f ON f.number = n.file WHERE n.rank IS NULL OR other.rank IS NULL LIMIT 1"
+    )
+    for id, file, labels, stored in list(clashes):
+        what = "a part of another handoff" if labels == stored else f"a node labelled {stored}"
+        raise conflict(id, next(s.facts.file for s in request.supplied if s.file.id == file), what)
+
+
+def conflict(id: str, file: str | None, what: str) -> GraphModelError:
+    message = f"the id {id} is already stored as {what}; nothing was committed"
+    hint = "export the handoff again, or use `graphmodel rebuild` if the graph is wrong"
+    return error(Code.STORED_CONFLICT, message, Span(file) if file else None, hint)
