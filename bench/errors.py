@@ -18,8 +18,8 @@ from typing import Any
 from graphmodel.agents.hook.errors import notes_that_saw, seems_failed
 from graphmodel.engines.location import locate
 from graphmodel.searching.current import with_index
-from graphmodel.searching.tables import State
 from graphmodel.searching.matches import Filters, Index
+from graphmodel.searching.tables import State
 
 PARTS = ("tuning", "held back")
 

@@ -8,9 +8,10 @@ from __future__ import annotations
 import sys
 import time
 
+from graphmodel.executor.changes import Request, Supplied
+
 from graphmodel import Target
 from graphmodel.engines.target import resolve
-from graphmodel.executor.changes import Request, Supplied
 from graphmodel.handoffs.sources import read_sources
 from graphmodel.modelling.reader import MarkdownReader
 from graphmodel.sources.discovery import discover

@@ -18,8 +18,8 @@ from graphmodel.engines.target import Target, resolve
 from graphmodel.files import atomic
 from graphmodel.files.jsontext import JsonResult
 from graphmodel.files.paths import ModelLike, Paths, StrPath, as_list
-from graphmodel.handoffs.conventions import load_conventions
 from graphmodel.graphs.graph import open_graph
+from graphmodel.handoffs.conventions import load_conventions
 from graphmodel.modelling.keptout import remembered, settings_of
 from graphmodel.sources.places import is_markdown
 from graphmodel.syncing.job import Job

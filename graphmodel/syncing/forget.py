@@ -15,8 +15,9 @@ from graphmodel.files import slashed
 from graphmodel.files.paths import StrPath
 from graphmodel.files.slashed import folded
 from graphmodel.files.slashed import is_within as is_in
+from graphmodel.git import top_of
 from graphmodel.sources import register
-from graphmodel.sources.belonging import is_path, nearest, project_at, top_of
+from graphmodel.sources.belonging import is_path, nearest, project_at
 from graphmodel.store.entry import Request
 from graphmodel.store.store import Store, StoredHandoff
 from graphmodel.syncing import traces
