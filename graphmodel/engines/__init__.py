@@ -3,11 +3,9 @@
 target     a graph as the user names it
 location   which engine, where, and which namespace
 uri        which server addresses are accepted
-connect    opens the engine of a target
 engine     what the other packages need of an engine
 embedded   kglite
 header     which kglite wrote a file
-inmemory   kglite without a file
 server     Neo4j
 aliases    keeps this machine's folders off a shared server
 failures   what its status codes mean

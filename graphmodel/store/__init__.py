@@ -11,5 +11,6 @@ put        a request into the tables, which gives a `Delta`, by way of:
   citations  which record a place, a short id or a quotation means
 settle     what the graph should hold for some ids
 delta      the ids that a write has touched, and the log of them
+collector  pausing the cycle collector around bulk work
 changes    two states of the same ids, to the difference between them
 """

@@ -12,18 +12,20 @@ sync       `sync`, and the Markdown form of the other write verbs
   excluded      `--exclude`, which the graph remembers
   disowned      stored handoffs from places that the search skips
   faults        what is set aside, so that the rest is synced
-  lastsync      what spares an idle sync the files and the graph
   reading       files to facts, a part at a time
   workers       the parts on all cores
   notices       warnings that are stored
   strict        `--strict`
   secrets       credentials: their marks, and what a server is sent
   work          all of these as one request
-  writer        lock, compare, apply: the end of every write verb
+  writer        lock, put, apply: the end of every write verb
+  batches       one request as several transactions
+  results       a write as counts and as a list
 watch      `sync --watch`
 status     `status`
 snapshot   `snapshot`, and its portable form
-traces       text that has left the graph, in the files made from it
+lines      a namespace as sorted JSON Lines
+traces     text that has left the graph, in the files made from it
 forget     `forget`
 projects   the stored handoffs by project
 queuefile  the retry queue on disk, which `status` and `forget` report on
