@@ -24,7 +24,7 @@ class Checkout:
         self, top: StrPath, git_folder: str | None = None, repository: Repository | None = None
     ) -> None:
         self.top = slashed.of(top)
-        named = layout.git_folder_of(self.top) or self.top
+        named = layout.git_folder_of(self.top) or slashed.join(top, layout.FOLDER)
         self.git_folder = git_folder or named
         common = layout.common_folder_of(self.git_folder)
         self.linked = common != self.git_folder
@@ -193,8 +193,8 @@ class Repository:
 
 def checkout_at(top: StrPath) -> Checkout | None:
     """None unless a checkout starts at `top`, and leads to a repository."""
-    git_folder = layout.git_folder_of(slashed.of(top))
-    return Checkout(top) if git_folder and layout.is_git_folder(git_folder) else None
+    checkout = Checkout(top)
+    return checkout if layout.is_git_folder(checkout.git_folder) else None
 
 
 def repository_at(path: str) -> Repository | None:

@@ -47,7 +47,8 @@ class Entry(NamedTuple):
         if self.origin == repository.origin and not os.path.isabs(repository.origin):
             return True
         if repository.origin in (self.origin, self.project):  # a path, which may be used again
-            return self._began_like(repository) or bool(self.birth and origin and cannot_tell)
+            is_continued = self._began_like(repository) or repository.contains(self.tip)
+            return is_continued or bool(self.birth and origin and cannot_tell)
         return not (origin and self.origin) and repository.contains(self.tip)
 
     def _began_like(self, repository: Repository) -> bool:
