@@ -18,7 +18,7 @@ from typing import Any
 from graphmodel.agents.hook.errors import notes_that_saw, seems_failed
 from graphmodel.engines.location import locate
 from graphmodel.searching.current import with_index
-from graphmodel.searching.matches import Filters, Index
+from graphmodel.searching.matches import Filters, SearchIndex
 from graphmodel.searching.tables import State
 
 PARTS = ("tuning", "held back")
@@ -39,7 +39,7 @@ def measure(repos: Path, db: Path, parts: list[str], verbose: bool) -> Counter[t
 
     def work(connection: sqlite3.Connection, state: State) -> None:
         projects = sorted({origin[0] for origin in state["origins"]})
-        indexes = {it: Index(connection, state, Filters(it, mask=True)) for it in projects}
+        indexes = {it: SearchIndex(connection, state, Filters(it, mask=True)) for it in projects}
         for number, case in enumerate(cases):
             if (part := PARTS[number % 2]) not in parts:
                 continue

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from graphmodel.compiler import meaning
     from graphmodel.searching import matches
 
-    Stated = RecalledRecord | matches.Place
+    Stated = RecalledRecord | matches.IndexedPlace
     Cited = Stated | matches.Closer
 
 NOT_CHECKED = "not checked"
@@ -33,7 +33,7 @@ class Standing(NamedTuple):
 
 
 class Source(Protocol):
-    """What is known around a record. `Memory` works it out, and `Index` has it stored."""
+    """What is known around a record. `Memory` works it out, and `SearchIndex` has it stored."""
 
     @property
     def types(self) -> "Mapping[str, meaning.RecordType | matches.RecordType]": ...

@@ -39,7 +39,7 @@ class Citation(NamedTuple):
     quotation: str | None = None  # the `letters` with which its text must start
 
 
-class Place(NamedTuple):
+class CitedLine(NamedTuple):
     file: str
     line: int
 
@@ -107,12 +107,12 @@ def _comparable(path: str) -> str:
     return "/" + _COMMIT.sub(r"\1", path.removeprefix("./").removeprefix("/"))
 
 
-def place_of(written: str) -> Place | None:
+def place_of(written: str) -> CitedLine | None:
     """Of a citation by a line of a working file. A revision's lines never move."""
     place = None if written.startswith(_QUOTES) else _PLACE.fullmatch(written)
     if not place or _COMMIT.search(place[1]):
         return None
-    return Place(place[1].replace("\\", "/"), int(place[2][:9]))
+    return CitedLine(place[1].replace("\\", "/"), int(place[2][:9]))
 
 
 def names_sought(reference: Reference) -> list[str]:

@@ -103,7 +103,7 @@ def _pattern_of(written: str) -> re.Pattern[str]:
 
 def _pinned(
     reference: Reference,
-    place: citations.Place,
+    place: citations.CitedLine,
     files: Files,
     records_of: Callable[[str, str], Records],
 ) -> Reference:

@@ -15,7 +15,7 @@ from graphmodel.answers.repeats import (
 from graphmodel.answers.results import Answer
 from graphmodel.diagnostics import Code, warning
 from graphmodel.searching.current import Work
-from graphmodel.searching.matches import Filters, Index
+from graphmodel.searching.matches import Filters, SearchIndex
 from graphmodel.searching.question import Question
 from graphmodel.searching.ranking import RankedRow, Ranking
 from graphmodel.searching.scoring import Nearness
@@ -32,7 +32,7 @@ def by_words(
     question = Question(words)
 
     def work(db: apsw.Connection, state: State) -> Answer:
-        index = Index(db, state, filters)
+        index = SearchIndex(db, state, filters)
         cosines = nearness(index, question.text) if nearness else None
         found = Ranking(index, question, cosines).rows()
         rows = list(islice(found, limit))
@@ -64,7 +64,7 @@ def _cells(row: RankedRow) -> dict[str, Any]:
     return cells | {"type": cells["type"] or PASSAGE, "id": cells["id"] or None}
 
 
-def _notes(index: Index, rows: Sequence[RankedRow]) -> Iterator[str]:
+def _notes(index: SearchIndex, rows: Sequence[RankedRow]) -> Iterator[str]:
     if index.filters.since is not None and (count := index.count_undated()):
         yield undated_note(count)
     yield from outdated_notes(index, (row.found for row in rows))

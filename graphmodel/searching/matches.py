@@ -66,7 +66,7 @@ class Text(NamedTuple):
     heading_terms: str
 
 
-class Note(NamedTuple):
+class IndexedNote(NamedTuple):
     id: int
     project: str
     file: str
@@ -75,11 +75,11 @@ class Note(NamedTuple):
     needs_git: bool
 
 
-class Place(NamedTuple):
+class IndexedPlace(NamedTuple):
     """A record or a passage in one note. It has what `repeats` needs of a record."""
 
     of: Text
-    handoff: Note
+    handoff: IndexedNote
     passage: int | None  # the text in which a record starts
     line: int | None
     role: str | None
@@ -125,7 +125,7 @@ class Closer(NamedTuple):
     rank: tuple[int, int]
 
 
-class Index:
+class SearchIndex:
     """The part of an index that a search is about."""
 
     def __init__(self, db: apsw.Connection, state: State, filters: Filters) -> None:
@@ -247,7 +247,7 @@ class Index:
         select = f"SELECT key, heading, coalesce(masked, text) FROM texts WHERE key {_AMONG}"
         return list(self.db.execute(select, (json.dumps(keys),)))
 
-    def places(self, ids: Collection[int]) -> list[Place]:
+    def places(self, ids: Collection[int]) -> list[IndexedPlace]:
         """Of these texts in the project, newest first. Of revisions, only the first and last."""
         texts, among = self.texts(ids), (json.dumps(list(ids)),)
         # SQLite takes the other columns from the row that has the maximum or minimum.
@@ -262,12 +262,12 @@ class Index:
             "GROUP BY p.text, coalesce(p.lineage, p.record)"
         )
         ends = f"{select.format('max')} UNION {select.format('min')} HAVING count(*) > 1"
-        notes: dict[int, Note] = {}
+        notes: dict[int, IndexedNote] = {}
         places = []
         for _, _, text, note, origin, *row in self.db.execute(ends, among * 2):
             if note not in notes:
-                notes[note] = Note(note, self._origins[origin].project, *row[:4])
-            places.append(Place(texts[text], notes[note], *row[4:]))
+                notes[note] = IndexedNote(note, self._origins[origin].project, *row[:4])
+            places.append(IndexedPlace(texts[text], notes[note], *row[4:]))
         return sorted(places, key=lambda place: (place.newest_first(), place.of.key))
 
     def closer(self, type: str, lineage: str) -> tuple[Closer, float | None] | None:
@@ -282,7 +282,7 @@ class Index:
         ).fetchone()
         return (Closer(row[1], row[1], row[2], row[3], row[4:]), row[0]) if row else None
 
-    def is_current(self, place: Place) -> bool:
+    def is_current(self, place: IndexedPlace) -> bool:
         note = place.handoff
         if note.needs_git and note.project not in self._current:
             self._current[note.project] = self._current_with_git(note.project)

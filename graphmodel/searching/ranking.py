@@ -8,7 +8,7 @@ from math import log
 from typing import NamedTuple
 
 from graphmodel.answers.repeats import Repeats, Standing, lessons
-from graphmodel.searching.matches import Index, Place, Scored, Text
+from graphmodel.searching.matches import IndexedPlace, Scored, SearchIndex, Text
 from graphmodel.searching.question import Question, Term
 from graphmodel.searching.scoring import Scores, scored
 from graphmodel.text.likeness import REPEATED, likeness, share, wording_of
@@ -26,7 +26,7 @@ PAST = 0.6  # closed, dropped, or only in an earlier revision
 
 
 class RankedRow(NamedTuple):
-    found: Repeats[Place]
+    found: Repeats[IndexedPlace]
     score: float
     holds_all: bool = False  # of the keywords
 
@@ -34,7 +34,9 @@ class RankedRow(NamedTuple):
 class Ranking:
     """Its first rows are the same, however many are taken."""
 
-    def __init__(self, index: Index, question: Question, cosines: Scores | None = None) -> None:
+    def __init__(
+        self, index: SearchIndex, question: Question, cosines: Scores | None = None
+    ) -> None:
         self._index, self._question = index, question
         self._near, self._nearest = _by_meaning(index, cosines or {})
         self._with_all: set[int] = set()
@@ -108,7 +110,7 @@ class Ranking:
             standing = found.closed, _is_past(found), not is_whole
         return not row.holds_all, standing, -row.score, found.newest.newest_first()
 
-    def _holds_all(self, found: Repeats[Place]) -> bool:
+    def _holds_all(self, found: Repeats[IndexedPlace]) -> bool:
         return any(place.of.id in self._with_all for place in found.records)
 
     def _is_quoted_in(self, text: Text) -> bool:
@@ -122,7 +124,7 @@ class Ranking:
         and otherwise stands for them. The row that stays has the better score.
         """
         scores = {row.found: row.score for row in rows}
-        inside: dict[tuple[int, str], dict[Repeats[Place], None]] = defaultdict(dict)
+        inside: dict[tuple[int, str], dict[Repeats[IndexedPlace], None]] = defaultdict(dict)
         for found, _, _ in rows:
             for place in found.records:
                 if place.passage:
@@ -152,7 +154,7 @@ class Ranking:
         return is_most and question.count_in(record.terms) >= question.count_in(passage.terms)
 
 
-def _by_meaning(index: Index, cosines: Scores) -> tuple[Scores, list[int]]:
+def _by_meaning(index: SearchIndex, cosines: Scores) -> tuple[Scores, list[int]]:
     """The cosines on a scale that does not depend on the model, and the nearest texts."""
     ordered = sorted(cosines.items(), key=lambda pair: -pair[1])
     best = list(islice(index.in_order(ordered), POOL))
@@ -171,12 +173,12 @@ def _rarities(question: Question, frequencies: dict[Term, int], size: int) -> li
     return [log(1 + size / (count or 1)) for count in counts]
 
 
-def _is_past(found: Repeats[Place]) -> bool:
+def _is_past(found: Repeats[IndexedPlace]) -> bool:
     return found.past or (not found.newest.type and found.newest.is_replaced)
 
 
-def _same_passages(places: list[Place]) -> list[Repeats[Place]]:
-    found: dict[tuple[int, str], Repeats[Place]] = {}
+def _same_passages(places: list[IndexedPlace]) -> list[Repeats[IndexedPlace]]:
+    found: dict[tuple[int, str], Repeats[IndexedPlace]] = {}
     for place in places:
         if not place.type:
             same = found.setdefault(
@@ -191,7 +193,7 @@ def _same_passages(places: list[Place]) -> list[Repeats[Place]]:
 def _without_restatements(rows: list[RankedRow]) -> list[RankedRow]:
     """A passage joins a better one of its project that says the same."""
     kept: list[RankedRow] = []
-    shown: list[Repeats[Place]] = []
+    shown: list[Repeats[IndexedPlace]] = []
     for row in rows:
         passage = row.found.newest
         if not passage.type:
@@ -206,7 +208,7 @@ def _without_restatements(rows: list[RankedRow]) -> list[RankedRow]:
     return kept
 
 
-def _restates(one: Place, other: Place) -> bool:
+def _restates(one: IndexedPlace, other: IndexedPlace) -> bool:
     if one.handoff.project != other.handoff.project:
         return False
     # Their terms are at hand, and most pairs end here.

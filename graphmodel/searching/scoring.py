@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from math import log, sqrt
 
-from graphmodel.searching.matches import Index, Place, Text
+from graphmodel.searching.matches import IndexedPlace, SearchIndex, Text
 from graphmodel.searching.question import Question
 
 Scores = dict[int, float]  # by a text's id
 # Gives each text's cosine to a question, or None if the model does not know its language.
-Nearness = Callable[[Index, str], Scores | None]
+Nearness = Callable[[SearchIndex, str], Scores | None]
 
 # Each sign lies between 0 and about 1. docs/recall.md names the questions that chose the weights.
 WEIGHTS = {
@@ -28,11 +28,15 @@ FULL_LENGTH = 1200
 
 
 def scored(
-    index: Index, question: Question, bm25: Scores, near: Scores, places: Sequence[Place]
+    index: SearchIndex,
+    question: Question,
+    bm25: Scores,
+    near: Scores,
+    places: Sequence[IndexedPlace],
 ) -> Scores:
     """`places` are those of the texts in `bm25`, newest first."""
     best = max(bm25.values(), default=0) or 1
-    of_text: dict[int, list[Place]] = {}
+    of_text: dict[int, list[IndexedPlace]] = {}
     of_note: Scores = {}
     kinds: Scores = {}
     for place in places:

@@ -16,7 +16,7 @@ from graphmodel.files.paths import StrPath
 from graphmodel.searching import excerpt as excerpts
 from graphmodel.searching.current import with_index
 from graphmodel.searching.find import by_words
-from graphmodel.searching.matches import Filters, Index
+from graphmodel.searching.matches import Filters, SearchIndex
 from graphmodel.searching.question import Question
 from graphmodel.searching.scoring import Nearness
 from graphmodel.searching.semantic import vectors
@@ -54,7 +54,9 @@ def search(
     filters = Filters(project, type, since, min_confidence, mask)
     nearness, warnings = None, []
     if semantic is True or (semantic_model is not None and not semantic):
-        with_index(location, lambda db, state: Index(db, state, filters), progress)  # likewise
+        with_index(
+            location, lambda db, state: SearchIndex(db, state, filters), progress
+        )  # likewise
         nearness = _nearness(location, filters, semantic_model, True, progress)
     elif semantic and vectors.chosen_model(location):
         try:

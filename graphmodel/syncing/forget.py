@@ -13,8 +13,7 @@ from graphmodel.diagnostics import Code, GraphModelError, Span, error, suggest
 from graphmodel.engines.target import Location, Target, resolve
 from graphmodel.files import slashed
 from graphmodel.files.paths import StrPath
-from graphmodel.files.slashed import folded
-from graphmodel.files.slashed import is_within as is_in
+from graphmodel.files.slashed import folded, is_within
 from graphmodel.git import top_of
 from graphmodel.sources import register
 from graphmodel.sources.belonging import is_path, nearest, project_at
@@ -100,7 +99,7 @@ def _select(
     if os.path.exists(folder) and (inside or not isinstance(project, str) or is_path(given)):
         # Naming a folder twice must not remove the rest of its project; `.` is the project.
         places = project_at(folder, {h.folder for h in stored}, register.load(settings))
-        ours = {it for it, place in places.items() if is_in(place, folder)}
+        ours = {it for it, place in places.items() if is_within(place, folder)}
         if not (ours or inside) and Path(given) == Path():
             ours = nearest(folder, places)
         if ours and (top_of(folder) or not inside):

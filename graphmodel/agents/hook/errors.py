@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from graphmodel.agents.hook.quotes import Quote
 from graphmodel.answers.repeats import lessons
-from graphmodel.searching.matches import Index, Place
+from graphmodel.searching.matches import IndexedPlace, SearchIndex
 from graphmodel.searching.question import Term
 from graphmodel.searching.tables import State
 from graphmodel.searching.terms import terms_of
@@ -57,9 +57,9 @@ def seems_failed(command: str, output: str) -> bool:
     return any(re.search(_VERDICT, line) for line in _lines(output))
 
 
-def notes_that_saw(index: Index, state: State, output: str) -> list[Quote]:
+def notes_that_saw(index: SearchIndex, state: State, output: str) -> list[Quote]:
     """The best for each of the output's errors, best first."""
-    best: dict[int, tuple[_Alignment, Place]] = {}
+    best: dict[int, tuple[_Alignment, IndexedPlace]] = {}
     for line in _error_lines(output):
         message = _words(line)
         if _weight(message) < LEAST_WEIGHT:
@@ -150,13 +150,13 @@ def _pieces(text: str) -> Iterator[tuple[int, str, bool]]:
             yield start, sentence, False
 
 
-def _merit(match: _Alignment, place: Place, state: State) -> tuple[object, ...]:
+def _merit(match: _Alignment, place: IndexedPlace, state: State) -> tuple[object, ...]:
     """Of like matches, a lesson beats a passage that only mentions the error; then the newest."""
     is_lesson = place.role in state["cautions"]
     return int(match.weight), is_lesson, bool(place.type), not place.is_replaced, place.rank
 
 
-def _quotes(index: Index, match: _Alignment, place: Place) -> Iterator[Quote]:
+def _quotes(index: SearchIndex, match: _Alignment, place: IndexedPlace) -> Iterator[Quote]:
     if not place.type:
         remarks = _day(place), "since deleted" if place.is_replaced else None
         yield Quote(place.text, "passage", place.source, remarks, match.focus)
@@ -170,5 +170,5 @@ def _quotes(index: Index, match: _Alignment, place: Place) -> Iterator[Quote]:
         yield Quote(by.text, f"what {status} it", by.source)
 
 
-def _day(place: Place) -> str | None:
+def _day(place: IndexedPlace) -> str | None:
     return place.date and place.date[:10]

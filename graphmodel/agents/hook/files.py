@@ -7,7 +7,7 @@ from itertools import islice
 from graphmodel.agents.hook.quotes import Quote
 from graphmodel.answers.repeats import Repeats, lessons
 from graphmodel.answers.subjects import Subject
-from graphmodel.searching.matches import Index, Place
+from graphmodel.searching.matches import IndexedPlace, SearchIndex
 from graphmodel.searching.question import Question
 from graphmodel.searching.tables import State
 from graphmodel.text.likeness import REPEATED, Said
@@ -17,7 +17,7 @@ FEW = 4
 NEWEST = 12  # of each type; a file that every note names must not take long
 
 
-def about_file(index: Index, state: State, path: str) -> list[Quote]:
+def about_file(index: SearchIndex, state: State, path: str) -> list[Quote]:
     """`path` is from the project's folder. The newest of each type leads."""
     *folders, name = path.split("/")
     if not (question := Question(name)).terms:
@@ -25,7 +25,7 @@ def about_file(index: Index, state: State, path: str) -> list[Quote]:
     subject = Subject(path)
     is_common = name.lower().partition(".")[0] in word_list("common_file_names")
     in_folder = f"{folders[-1]}/{name}".lower() if folders and is_common else ""
-    ranked: list[tuple[int, int, Repeats[Place]]] = []
+    ranked: list[tuple[int, int, Repeats[IndexedPlace]]] = []
     for order, type in enumerate(state["cautions"]):
         naming = (
             id
@@ -36,7 +36,7 @@ def about_file(index: Index, state: State, path: str) -> list[Quote]:
         standing = (it for it in found if it.holds)
         ranked += ((at, order, each) for at, each in enumerate(standing))
     ranked.sort(key=lambda it: it[:2])
-    chosen: list[Repeats[Place]] = []
+    chosen: list[Repeats[IndexedPlace]] = []
     said = Said()
     for *_, each in ranked:
         if said.share_of(each.newest.text) < REPEATED:
@@ -45,7 +45,7 @@ def about_file(index: Index, state: State, path: str) -> list[Quote]:
     return [_quote(index, each, name) for each in chosen[:FEW]]
 
 
-def _quote(index: Index, found: Repeats[Place], name: str) -> Quote:
+def _quote(index: SearchIndex, found: Repeats[IndexedPlace], name: str) -> Quote:
     record = found.newest
     remarks = record.date and record.date[:10], f"{found.count} times" if found.count > 1 else None
     focus = record.text.lower().find(name.lower())

@@ -32,7 +32,7 @@ from graphmodel.files import slashed
 from graphmodel.files.slashed import is_within
 from graphmodel.files.stamps import stamp
 from graphmodel.searching.current import T, Work, with_index
-from graphmodel.searching.matches import Filters, Index, Origin
+from graphmodel.searching.matches import Filters, Origin, SearchIndex
 from graphmodel.searching.tables import State
 from graphmodel.sources import register
 
@@ -116,7 +116,7 @@ class _Answers:
         project, names = next(iter(by_project.items()))
         named: list[str] = []
 
-        def find(index: Index, state: State) -> list[Quote]:
+        def find(index: SearchIndex, state: State) -> list[Quote]:
             found = {name: its for name in names if (its := about_file(index, state, name))}
             named[:] = found
             turns = sorted((at, it) for its in found.values() for at, it in enumerate(its))
@@ -154,7 +154,7 @@ class _Answers:
             and self.session.is_first(path, stamp(path))
         ]
 
-    def _ask(self, project: str, find: Callable[[Index, State], list[Quote]]) -> list[Quote]:
+    def _ask(self, project: str, find: Callable[[SearchIndex, State], list[Quote]]) -> list[Quote]:
         def work(db: apsw.Connection, state: State) -> list[Quote]:
             theirs, ours = _notes_of(project, state), _notes_of(self.project, state)
             # An agent that works above several projects may edit in each of them.
@@ -162,7 +162,7 @@ class _Answers:
             if not theirs or not (theirs <= ours or is_below):
                 return []
             filters = Filters(project, mask=True)
-            return find(Index(db, state, filters), state)
+            return find(SearchIndex(db, state, filters), state)
 
         return self._in_index(work) or []
 

@@ -12,7 +12,7 @@ import numpy
 
 from graphmodel.engines.location import Location
 from graphmodel.searching.current import with_index
-from graphmodel.searching.matches import Filters, Index
+from graphmodel.searching.matches import Filters, SearchIndex
 from graphmodel.searching.scoring import Nearness, Scores
 from graphmodel.searching.semantic import vectors
 from graphmodel.searching.semantic.model import Model
@@ -33,7 +33,7 @@ def nearness(
         db: apsw.Connection, state: State
     ) -> tuple[dict[str, bytes], list[tuple[str, str, str]]]:
         known = dict(db.execute("SELECT key, data FROM vector WHERE model = ?", (model.digest,)))
-        index = Index(db, state, filters)
+        index = SearchIndex(db, state, filters)
         keys = list(dict.fromkeys(key for _, key in index.carriers() if key not in known))
         return known, index.masked(keys if is_asked else keys[:UNASKED])
 
@@ -44,7 +44,9 @@ def nearness(
     return partial(_cosines, model, known)
 
 
-def _cosines(model: Model, known: dict[str, bytes], index: Index, question: str) -> Scores | None:
+def _cosines(
+    model: Model, known: dict[str, bytes], index: SearchIndex, question: str
+) -> Scores | None:
     if not model.knows(question):
         return None
     asked = model.embed(question)
