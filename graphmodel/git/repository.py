@@ -29,11 +29,14 @@ class Checkout:
         common = layout.common_folder_of(self.git_folder)
         self.linked = common != self.git_folder
         self.repository = repository or Repository(common, None if self.linked else self.top)
-        # Git does not find the repository from a worktree that has moved along with it.
-        self._start = self.top if named == self.git_folder else self.git_folder
+        self._is_stale = named != self.git_folder  # it has moved along with its repository
 
     def run(self, *arguments: str, stdin: Iterable[str] = (), may_be_no: bool = False) -> bytes:
-        return run(self._start, *arguments, stdin=stdin, may_be_no=may_be_no)
+        if self._is_stale:
+            # Git checks who owns a repository only if it finds that itself.
+            ask_once(self.repository.main or self.git_folder, "rev-parse")
+            arguments = f"--git-dir={self.git_folder}", *arguments
+        return run(self.top, *arguments, stdin=stdin, may_be_no=may_be_no)
 
     def ask(self, *arguments: str, stdin: Iterable[str] = (), may_be_no: bool = False) -> str:
         output = self.run(*arguments, stdin=stdin, may_be_no=may_be_no)
