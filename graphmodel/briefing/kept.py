@@ -83,13 +83,11 @@ class Kept:
 
 
 def _refs(project: str) -> int:
-    if not (top := git.work_tree(project)):
+    if not (top := git.top_of(project)):
         return 0
-    refs = git.run(top, ("for-each-ref", "--format=%(HEAD) %(objectname) %(refname)"))
-    if b"* " not in refs:  # a detached head
-        refs += git.run(top, ("rev-parse", "--verify", "--quiet", "HEAD"), most=1)
+    checkout = git.Checkout(top)
     # Ignore rules also come from files outside the project.
-    return zlib.crc32(refs + ascii(sorted(git.ignored(top))).encode())
+    return zlib.crc32(ascii([checkout.refs(), sorted(git.index.ignored(checkout))]).encode())
 
 
 def _paths(top: str) -> Iterator[str]:

@@ -11,9 +11,7 @@ merges      whether a branch is merged
 A search loads this package, so it imports nothing slow until git is run.
 """
 
-from pathlib import Path
-
-from graphmodel.git import history, index, merges, process
+from graphmodel.git import history, index, merges
 from graphmodel.git.layout import FOLDER, has_git_folder, is_orphan, is_top, top_of
 from graphmodel.git.process import GitError, is_installed, session, unless_refused
 from graphmodel.git.repository import (
@@ -43,18 +41,3 @@ __all__ = [
     "top_of",
     "unless_refused",
 ]
-
-
-# For the callers that have not moved to the names above yet.
-
-
-def work_tree(folder: str) -> Path | None:
-    return Path(top) if (top := top_of(folder)) else None
-
-
-def run(top: Path, arguments: tuple[str, ...], most: int = 0) -> bytes:
-    return process.run(str(top), *arguments, may_be_no=bool(most))
-
-
-def ignored(top: Path) -> frozenset[str]:
-    return index.ignored(Checkout(top))

@@ -71,6 +71,11 @@ class Checkout:
             tips.setdefault(name, []).append(tip)
         return tips
 
+    def refs(self) -> str:
+        """A text that changes with any commit, branch, tag or switch."""
+        listed = self.ask("for-each-ref", "--format=%(HEAD) %(objectname) %(refname)")
+        return listed if "* " in listed else f"{listed} {self.tip}"  # a detached head is no ref
+
     def commit_named(self, name: str) -> str | None:
         """The full id of a commit, if this clone has it."""
         asked = "rev-parse", "--quiet", "--verify", "--end-of-options", f"{name}^{{commit}}"
