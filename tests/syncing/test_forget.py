@@ -113,12 +113,12 @@ def test_it_needs_no_model_file_and_keeps_the_stored_model(embedded, projects, t
     assert forget("beta", target=embedded.target).stale_handoffs == 0
 
 
-def test_a_foreign_relationship_stops_it(graph, cli, projects):
-    graph.sync(projects)
-    graph.by_hand("MATCH (d:Decision) WHERE d.text = 'A.' CREATE (:Note {id: 'n'})-[:ABOUT]->(d)")
-    before = graph.snapshot()
-    code, _, err = cli("forget", "alpha", *graph.flags)
-    assert code == 3 and "G009" in err and graph.snapshot() == before
+def test_a_foreign_relationship_stops_it(neo4j, cli, projects):
+    neo4j.sync(projects)
+    neo4j.by_hand("MATCH (d:Decision) WHERE d.text = 'A.' CREATE (:Note {id: 'n'})-[:ABOUT]->(d)")
+    before = neo4j.snapshot()
+    code, _, err = cli("forget", "alpha", *neo4j.flags)
+    assert code == 3 and "G009" in err and neo4j.snapshot() == before
 
 
 def test_no_retry_brings_the_project_back(embedded, tmp_path):

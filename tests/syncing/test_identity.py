@@ -1,6 +1,6 @@
 """A project is known by its remote, else by its history: never by a name or a path."""
 
-import json
+import re
 import shutil
 import uuid
 
@@ -8,6 +8,7 @@ import pytest
 
 import graphmodel
 from graphmodel.engines.location import Server
+from tests.editing import rewrite, settings
 from tests.repositories import clone, commit, current, git, note, projects, repository, steps
 from tests.support import codes
 
@@ -76,15 +77,16 @@ def test_a_name_that_one_older_note_states_is_told_apart_too(embedded, tmp_path)
 def test_repositories_that_were_stored_as_one_come_apart(graph, tmp_path):
     homes = [stating(repository(tmp_path / it, remote=remote(it)), "backend", it) for it in "ab"]
     graph.sync(homes)
-    graph.by_hand(
-        "MATCH (n:HandoffMemory) WHERE n.project_id IS NOT NULL SET n.project_id = 'backend'"
-    )
-    graph.by_hand("MATCH (n:HandoffDocument) SET n._fingerprint = 'of an earlier release'")
-    (row,) = graph.by_hand("MATCH (c:HandoffMemoryControl) RETURN c._settings AS settings")
-    settings = json.loads(row["settings"])
+    stored = settings(graph)
     for home in homes:
-        del settings[f"repository {home}"]["names"]
-    graph.by_hand(f"MATCH (c:HandoffMemoryControl) SET c._settings = '{json.dumps(settings)}'")
+        del stored[f"repository {home}"]["names"]
+
+    def merged(entry):
+        nodes = [(*row[:3], re.sub("[ab]/backend", "backend", row[3])) for row in entry.rows.nodes]
+        file = entry.file._replace(project="backend", fingerprint="of an earlier release")
+        return entry._replace(file=file, rows=entry.rows._replace(nodes=nodes))
+
+    rewrite(graph, merged, stored)
     assert (projects(graph), at(graph, homes[0])) == (["backend"], ["a"])
     graph.sync(homes[0])
     assert projects(graph) == ["a/backend", "b/backend"]

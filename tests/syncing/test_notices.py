@@ -1,6 +1,7 @@
 """Warnings are counted, and are remembered until their cause is gone."""
 
 import graphmodel
+from tests.editing import entries
 from tests.support import codes, write_handoff
 
 SECRET = "sk-" + "a1" * 16
@@ -41,7 +42,7 @@ def test_a_stored_warning_holds_no_secret(embedded, cli, tmp_path):
     (tmp_path / "HANDOFF.md").write_text(f"---\nkey: {SECRET}: x\n---\n## Decisions\n- x\n")
     write_handoff(tmp_path / ".handoff", 1, decisions=["x"], continues=f"{SECRET}.md")
     embedded.sync(tmp_path)
-    stored = str(embedded.by_hand("MATCH (n) WHERE n._about IS NOT NULL RETURN n._about"))
+    stored = str([entry.file.about for entry in entries(embedded)])
     assert "H006" in stored and "H010" in stored and "a1a1" not in stored
     assert "a1a1" not in cli("status", *embedded.flags).err
 

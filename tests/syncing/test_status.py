@@ -10,7 +10,8 @@ from tests.support import codes, write_handoff
 
 def test_its_counts_are_those_of_the_snapshot(graph, cli, example):
     graph.sync(example)
-    graph.by_hand("CREATE (:Decision {id: 'foreign'})-[:HAS_RECORD]->(:Client {id: 'too'})")
+    if graph.engine == "neo4j":
+        graph.by_hand("CREATE (:Decision {id: 'foreign'})-[:HAS_RECORD]->(:Client {id: 'too'})")
     entries = graph.entries()
     labels = Counter(label for entry in entries for label in entry.get("labels", ()))
     types = Counter(entry["edge"] for entry in entries if "edge" in entry)

@@ -11,6 +11,7 @@ import pytest
 
 import graphmodel
 from graphmodel.syncing.watch import watch
+from tests.editing import rewrite
 from tests.repositories import (
     branches,
     clone,
@@ -36,7 +37,7 @@ def shop(tmp_path):
 
 def forget_the_register(graph):
     """Release 0.1.0 stored nothing about repositories."""
-    graph.by_hand("MATCH (c:HandoffMemoryControl) SET c._settings = '{}'")
+    rewrite(graph, settings={})
 
 
 def to_another_disk(source, target):

@@ -344,7 +344,8 @@ def test_batches_may_pass_through_a_state_that_breaks_a_constraint(graph, tmp_pa
     first.unlink()
     graph.sync(tmp_path, batch=1)
     assert graph.edges("CHILD_OF", "name", "name") == [("b", "a")]
-    graph.by_hand("MATCH (n:HandoffDocument) SET n._ledger = 'junk'")
+    if graph.engine == "neo4j":
+        graph.by_hand("MATCH (n:HandoffDocument) SET n._facts = 'junk', n._digest = 'other'")
     graphmodel.rebuild(tmp_path, form="markdown", target=graph.target, batch=1)
     assert graph.sync(tmp_path).handoffs.unchanged == 1
 

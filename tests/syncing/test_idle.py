@@ -1,0 +1,83 @@
+"""A sync with nothing to do reads no note and takes no lock, and never misses a change for it."""
+
+import os
+import time
+
+import pytest
+
+import graphmodel
+from graphmodel.files import stamps
+from graphmodel.handoffs import sources
+from graphmodel.store import database
+
+TICK = 0.03
+
+
+@pytest.fixture
+def note(folder, monkeypatch):
+    monkeypatch.setattr(stamps, "TICK_NANOSECONDS", int(TICK * 1e9))
+    folder.mkdir(parents=True)
+    (folder / "HANDOFF-001.md").write_text("# One\n\nNo records here.\n")
+    (file := folder / "HANDOFF-002.md").write_text("# Two\n\n## Decisions\n\n- Use red.\n")
+    time.sleep(2 * TICK)
+    return file
+
+
+@pytest.fixture
+def work(monkeypatch):
+    """The notes that are read, and each time that the graph is locked."""
+    done, read, lock = [], sources.read_bytes, database.locked
+    monkeypatch.setattr(sources, "read_bytes", lambda *it: done.append(it[0]) or read(*it))
+    monkeypatch.setattr(database, "locked", lambda *a, **k: done.append("lock") or lock(*a, **k))
+    return done
+
+
+def test_nothing_is_read_or_locked_and_the_warnings_are_repeated(graph, note, work):
+    first = graph.sync(note.parent)
+    assert str(note) in work and "lock" in work
+    work.clear()
+    second = graph.sync(note.parent)
+    assert work == [] and second.handoffs.unchanged == 2
+    assert [it.code for it in second.warnings] == [it.code for it in first.warnings] != []
+
+
+def test_an_edit_that_keeps_size_and_time_is_noticed(embedded, note):
+    embedded.sync(note.parent)
+    before = note.stat()
+    note.write_text(note.read_text().replace("red", "tan"))
+    os.utime(note, ns=(before.st_atime_ns, before.st_mtime_ns))
+    time.sleep(2 * TICK)
+    assert embedded.sync(note.parent).handoffs.changed == 1
+
+
+def test_a_second_write_in_the_same_tick_is_noticed(embedded, note, monkeypatch):
+    soon = time.time_ns() + 60 * 10**9
+    monkeypatch.setattr(stamps, "stamp", lambda _: (1, 1, soon, soon))
+    embedded.sync(note.parent)
+    note.write_text(note.read_text().replace("red", "tan"))
+    assert embedded.sync(note.parent).handoffs.changed == 1
+
+
+def test_another_writers_commit_is_noticed(graph, note):
+    graph.sync(note.parent)
+    whole = graph.snapshot()
+    graphmodel.forget("shop", target=graph.target)
+    assert graph.sync(note.parent).handoffs.changed == 2 and graph.snapshot() == whole
+
+
+def test_a_new_project_id_in_a_note_renames_its_neighbours_too(embedded, note, monkeypatch):
+    embedded.sync(note.parent)
+    with monkeypatch.context() as patch:
+        patch.delattr("graphmodel.sources.project.read_bytes")
+        assert list(embedded.sync(note.parent).projects) == ["shop"]
+    note.write_text(f"---\nproject_id: store\n---\n{note.read_text()}")
+    time.sleep(2 * TICK)
+    result = embedded.sync(note.parent)
+    assert (list(result.projects), result.handoffs.changed) == (["store"], 2)
+
+
+def test_reconcile_reads_every_note(embedded, note, work, cli):
+    embedded.sync(note.parent)
+    work.clear()
+    assert cli("reconcile", "--markdown", note.parent, *embedded.flags).code == 0
+    assert str(note) in work
