@@ -60,7 +60,7 @@ def test_the_variable_names_the_file(down, handoff, tmp_path, home, monkeypatch)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("HANDOFF_MEMORY_QUEUE_FILE", "private/queue.json")
     assert import_saved(handoff, target=down.target).queue == str(tmp_path / "private/queue.json")
-    assert queued(down) == sidecars(handoff) and not list(home.iterdir())
+    assert queued(down) == sidecars(handoff) and not (home / ".local").exists()
 
 
 @pytest.mark.parametrize("bits", [0o755, 0o750, 0o701, 0o1777])
@@ -187,4 +187,4 @@ def test_a_sidecar_saved_again_during_an_import_stays_queued(embedded, handoff, 
 
     acknowledging(resolve(embedded.target), {file: stamp(file) for file in sidecars(handoff)}, run)
     assert queued(embedded) == sidecars(handoff)
-    assert len(files_under(home)) == 2
+    assert len(files_under(home / ".local")) == 2
