@@ -4,5 +4,6 @@ graph       what every verb needs of either kind, and `open_graph`
 embedded    the store is the truth, in a file or in memory
 projection  its Cypher graph, made when someone asks
 server      Neo4j is the truth, and the store is a replica
+replica     that store's file, which is made again after any fault
 ledgers     how a server holds each file's entry, and how a replica pulls them
 """

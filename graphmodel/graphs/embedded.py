@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Any
 
 import apsw
@@ -31,7 +31,7 @@ class EmbeddedGraph:
         self.location, self._file, self._held = location, location.file, location.held
         if not self._held and os.path.exists(self._file) and not os.path.isfile(self._file):
             raise error(Code.BAD_TARGET, "this is not a file", Span(self._file), "name a file")
-        if must_exist and not self._exists():
+        if must_exist and not (self._held.db if self._held else database.exists(self._file)):
             if self._held:
                 hint = (
                     "sync with the same `Target`; each has a graph of its own, which ends with it"
@@ -42,27 +42,26 @@ class EmbeddedGraph:
         self._migrated: apsw.Connection | None = None  # of a file that could not be replaced
 
     def read(self, work: Callable[[Store], T], deadline: Deadline | None = None) -> T:
-        with self._reading() as db:
-            return work(self._store(db))
+        return self._read(lambda db: work(self._store(db)))
 
     def write(self, work: Callable[[Store, Publish], T], *, dry_run: bool = False) -> T:
-        with self._scratch() if dry_run else self._writing() as db:
+        with closing(self._read(database.copy_of)) if dry_run else self._changing() as db:
             return work(self._store(db), _publish)
 
     def keep(self, work: Callable[[Store], T], *, or_copy: bool = False) -> T:
-        with ExitStack() as stack:
-            try:
-                db = stack.enter_context(self._writing(wait=False))
-            except GraphModelError:
-                if not or_copy:
-                    raise
-                db = stack.enter_context(self._scratch())
-            return work(self._store(db))
+        try:
+            with self._changing(wait=False) as db:
+                return work(self._store(db))
+        except database.UnusableFileError:
+            if not or_copy:
+                raise
+        return self.write(lambda store, _: work(store), dry_run=True)
 
     def settings(self) -> Mapping[str, Any]:
         return self.read(lambda store: store.settings)
 
     def cypher(self) -> Engine:
+        self.read(lambda _: None)  # so that a file that is refused gets no folder
         return projection.current(self.location, self.read)
 
     def after_write(self, plan: Plan, before: Remembered | None) -> list[Diagnostic]:
@@ -77,17 +76,6 @@ class EmbeddedGraph:
         if self._migrated:
             self._migrated.close()
 
-    def _exists(self) -> bool:
-        if self._held:
-            return self._held.db is not None
-        try:
-            os.stat(self._file)
-        except (FileNotFoundError, NotADirectoryError):
-            return False
-        except OSError:
-            pass  # opening it says why
-        return True
-
     def _store(self, db: apsw.Connection) -> Store:
         store = Store(db, self.location)
         if (stored := store.state.get("namespace")) not in (None, self.location.namespace):
@@ -96,55 +84,51 @@ class EmbeddedGraph:
             raise error(Code.BAD_TARGET, message, Span(self._file), hint)
         return store
 
-    @contextmanager
-    def _reading(self) -> Iterator[apsw.Connection]:
-        if not self._exists():
-            with closing(database.in_memory()) as db:
-                yield db
-        elif self._held:
-            with self._held.lock:
-                yield self._held.db
-        else:
-            if not self._migrated and older.is_kglite(self._file):
-                self._migrate_to_read()
-            with ExitStack() as stack:
-                yield self._migrated or stack.enter_context(database.reading(self._file))
-
-    @contextmanager
-    def _scratch(self) -> Iterator[apsw.Connection]:
-        with self._reading() as db:
-            copy = database.copy_of(db)
-        with closing(copy):
-            yield copy
-
-    @contextmanager
-    def _writing(self, *, wait: bool = True) -> Iterator[apsw.Connection]:
+    def _read(self, work: Callable[[apsw.Connection], T]) -> T:
         if held := self._held:
-            with held.lock, (db := held.db or database.in_memory()):
-                yield db
-            held.db = db if Store(db, self.location).sequence else None
+            with held.lock:
+                return work(held.db or database.in_memory())
+        if not self._migrated and self._is_older():
+            try:
+                with database.locked(self._file, wait=False):
+                    self._migrate()
+            except database.UnusableFileError:
+                self._migrate_in_memory()
+        return work(self._migrated) if self._migrated else database.read(self._file, work)
+
+    @contextmanager
+    def _changing(self, *, wait: bool = True) -> Iterator[apsw.Connection]:
+        if held := self._held:
+            with held.lock:
+                with (db := held.db or database.in_memory()):
+                    yield db
+                held.db = db if Store(db, self.location).sequence else None
             return
         with database.locked(self._file, wait=wait):
             self._migrate()
-            with (database.changing if self._exists() else database.creating)(self._file) as db:
-                yield db
             self._migrated = None
+            with database.changing(self._file, wait=wait) as db:
+                yield db
 
-    def _migrate_to_read(self) -> None:
-        with suppress(GraphModelError), database.locked(self._file, wait=False):
-            if os.access(self._file, os.W_OK):
-                return self._migrate()
-        if older.is_kglite(self._file):
-            self._migrated = database.in_memory()
-            older.migrate(Store(self._migrated, self.location))
-        return None
+    def _is_older(self) -> bool:
+        return database.exists(self._file) and database.header(self._file).startswith(b"RGF")
 
     def _migrate(self) -> None:
         """Under the lock. The old file is whole until the new one is renamed over it."""
-        if older.is_kglite(self._file):
+        if self._is_older():
             with database.creating(self._file) as db:
                 older.migrate(Store(db, self.location))
             older.remove_side_files(self.location)
+
+    def _migrate_in_memory(self) -> None:
+        db = database.in_memory()
+        try:
+            with db:
+                older.migrate(Store(db, self.location))
+            self._migrated = db
+        except GraphModelError:
+            if self._is_older():  # or else a writer has just replaced it
+                raise
 
 
 def _publish(plan: Plan, delta: Delta, *_: Any) -> Iterable[ChangeSet]:

@@ -6,16 +6,14 @@ replica. So after a crash the replica is only behind, and the next run pulls.
 
 from __future__ import annotations
 
-import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager, suppress
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any
 
 import apsw
 
 from graphmodel.compiler.plan import Plan
-from graphmodel.diagnostics import Code, Diagnostic, GraphModelError
+from graphmodel.diagnostics import Diagnostic
 from graphmodel.engines.aliases import Aliases
 from graphmodel.engines.deadline import Deadline
 from graphmodel.engines.engine import Engine, Transaction
@@ -28,6 +26,7 @@ from graphmodel.executor.indexes import update_indexes
 from graphmodel.extraction.facts import Props
 from graphmodel.graphs import ledgers
 from graphmodel.graphs.graph import Publish, T
+from graphmodel.graphs.replica import Replica
 from graphmodel.migrations import files as older
 from graphmodel.store import database
 from graphmodel.store.changes import ChangeSet
@@ -39,44 +38,56 @@ from graphmodel.store.tables import entry_of
 class ServerGraph:
     def __init__(self, location: Server) -> None:
         self.location, self._engine = location, ServerEngine(location)
-        self._file = replica_file(location)
-        self._copy: apsw.Connection | None = None  # in place of a file that could not be written
+        self._replica = Replica(replica_file(location))
         self._distrusting = False
 
     def read(self, work: Callable[[Store], T], deadline: Deadline | None = None) -> T:
         commit = self._engine.last_commit()
-        with self._reading() as db:
-            if (store := Store(db, self.location)).state.get("commit") == commit:
-                return work(store)
-        with self._writing(wait=False) as db:
+
+        def if_current(db: apsw.Connection) -> list[T]:
+            store = Store(db, self.location)
+            return [work(store)] if store.state.get("commit") == commit else []
+
+        def pull(db: apsw.Connection) -> None:
             self._engine.read(partial(self._pull, db, commit), deadline=deadline)
-        with self._reading() as db:
-            return work(Store(db, self.location))
+
+        def attempt() -> T:
+            if found := self._replica.read(if_current):
+                return found[0]
+            self._replica.change(pull, wait=False)
+            return self._replica.read(lambda db: work(Store(db, self.location)))
+
+        return self._replica.mended(attempt)
 
     def write(self, work: Callable[[Store, Publish], T], *, dry_run: bool = False) -> T:
         def attempt(db: apsw.Connection, transaction: Transaction) -> T:
+            db.execute("ROLLBACK TO unwritten")  # an attempt that met a deadlock
             graph = CypherGraph(transaction, self.location)
             if not dry_run:
                 graph.run("lock")
-            with ExitStack() as savepoint:
-                savepoint.enter_context(db)  # which undoes an attempt that meets a deadlock
-                self._pull(db, self._engine.last_commit(), transaction)
-                return work(Store(db, self.location), partial(self._publish, graph, dry_run))
+            self._pull(db, self._engine.last_commit(), transaction)
+            return work(Store(db, self.location), partial(self._publish, graph, dry_run))
 
-        if dry_run:
-            with self._reading() as db:
-                copy = database.copy_of(db)
-            with closing(copy):
-                return self._engine.read(partial(attempt, copy))
-        with self._writing(wait=True) as db:
+        def transact(db: apsw.Connection) -> T:
+            db.execute("SAVEPOINT unwritten")
+            if dry_run:
+                return self._engine.read(partial(attempt, db))
             result = self._engine.write(partial(attempt, db))
             if commit := self._engine.committed:
                 Store(db, self.location).assign("commit", commit)
-        return result
+            return result
+
+        if dry_run:
+            return self._replica.mended(lambda: transact(self._replica.read(database.copy_of)))
+        return self._replica.mended(lambda: self._replica.change(transact, wait=True))
 
     def keep(self, work: Callable[[Store], T], *, or_copy: bool = False) -> T:
-        with self._writing(wait=False) as db:
+        def pulled(db: apsw.Connection) -> T:
+            self._engine.read(partial(self._pull, db, self._engine.last_commit()))
             return work(Store(db, self.location))
+
+        change = partial(self._replica.change, pulled, wait=False, or_copy=or_copy)
+        return self._replica.mended(change)
 
     def settings(self) -> Mapping[str, Any]:
         return settings_of(self._engine.read(lambda it: CypherGraph(it, self.location).control))
@@ -93,8 +104,6 @@ class ServerGraph:
 
     def close(self) -> None:
         self._engine.close()
-        if self._copy:
-            self._copy.close()
 
     def _pull(self, db: apsw.Connection, commit: str, transaction: Transaction) -> None:
         """A commit is named before it is read, so the replica can only seem older than it is."""
@@ -137,55 +146,3 @@ class ServerGraph:
                     graph.run("remember", state=control)
                     graph.transaction.changed = True
         return [changes]
-
-    @contextmanager
-    def _reading(self) -> Iterator[apsw.Connection]:
-        """A replica that is missing or damaged is an empty one."""
-        with ExitStack() as stack:
-            db = self._copy
-            if not db and self._file and os.path.exists(self._file):
-                with suppress(GraphModelError):
-                    db = stack.enter_context(database.reading(self._file))
-            try:
-                yield db or stack.enter_context(closing(database.in_memory()))
-            except apsw.CorruptError:
-                self._discard()
-                raise
-
-    @contextmanager
-    def _writing(self, *, wait: bool) -> Iterator[apsw.Connection]:
-        """The file or, where that is busy or cannot be written, a copy in memory."""
-        with ExitStack() as stack:
-            db = None
-            if self._file and not self._copy:
-                with suppress(GraphModelError):
-                    stack.enter_context(database.locked(self._file, wait=wait))
-                    db = stack.enter_context(self._file_transaction(self._file))
-            if not db:
-                if not self._copy:
-                    with self._reading() as stored:
-                        self._copy = database.copy_of(stored)
-                db = stack.enter_context(self._copy)
-            try:
-                yield db
-            except apsw.CorruptError:
-                self._discard()
-                raise
-
-    @contextmanager
-    def _file_transaction(self, file: str) -> Iterator[apsw.Connection]:
-        with ExitStack() as stack:
-            db = None
-            if os.path.exists(file):
-                try:
-                    db = stack.enter_context(database.changing(file))
-                except GraphModelError as cause:
-                    if cause.diagnostics[0].code is not Code.DAMAGED_GRAPH:
-                        raise
-            yield db or stack.enter_context(database.creating(file))
-
-    def _discard(self) -> None:
-        """So that the next run starts a new one."""
-        if self._file:
-            with suppress(OSError):
-                database.remove(self._file)

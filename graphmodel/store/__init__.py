@@ -1,6 +1,7 @@
 """One SQLite database for each target: the files, their facts, and the graph that these give.
 
 database   the file: its tables, its transactions and its faults
+pages      a checksum on each page of that file
 entry      one file's facts as rows, and the `Request` that supplies or removes some
 tables     one file's rows, in and out
 store      `Store`: one transaction's files, settings and models

@@ -1,25 +1,33 @@
-"""The store's file. Readers take no lock: each sees the last commit, in SQLite's write-ahead log.
+"""The store's file. A reader waits for no writer: it sees the last commit, by SQLite's WAL mode.
 
 A new store is built under another name and renamed, so a first write that fails leaves no file.
+Only SQLite may open the file: closing any other descriptor of it drops this process's locks.
 """
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
 import apsw
 
 from graphmodel.diagnostics import Code, GraphModelError, Span, error
 from graphmodel.files import atomic
+from graphmodel.files.stamps import stamp
+from graphmodel.store import pages
+
+T = TypeVar("T")
 
 FORMAT_VERSION = 1
 
 _APPLICATION = 0x67724D64
-_WAIT_MILLISECONDS = 60_000
-_FOR_WRITING = "PRAGMA secure_delete = ON; PRAGMA cache_size = -65536"
+_WAIT_MILLISECONDS = 10_000  # the longest that a writer waits for readers
+_FOR_WRITING = (
+    f"PRAGMA secure_delete = ON; PRAGMA cache_size = -65536; PRAGMA max_page_count = {pages.MOST}"
+)
 _TABLES = f"""
 PRAGMA application_id = {_APPLICATION};
 PRAGMA user_version = {FORMAT_VERSION};
@@ -70,18 +78,38 @@ CREATE TABLE briefing (name TEXT PRIMARY KEY, json TEXT NOT NULL);
 """
 
 
+class DamagedFileError(GraphModelError):
+    """The file is no store that this release can read."""
+
+
+class UnusableFileError(GraphModelError):
+    """The file is busy or read-only, or its disk is full or failing."""
+
+
+def exists(path: str) -> bool:
+    try:
+        os.stat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return False
+    except OSError:
+        pass  # opening it says why
+    return True
+
+
+def header(path: str) -> bytes:
+    """The first bytes of a file of any kind."""
+    with _translated(path):
+        file = apsw.VFSFile("", path, [apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_MAIN_DB, 0])
+        try:
+            return file.xRead(pages.HEADER, 0)
+        finally:
+            file.xClose()
+
+
 def in_memory() -> apsw.Connection:
     db = apsw.Connection(":memory:")
     db.execute(_TABLES)
     return db
-
-
-@contextmanager
-def reading(path: str) -> Iterator[apsw.Connection]:
-    """One commit. Nothing that is written to it is kept."""
-    with _translated(path), closing(_open(path)) as db:
-        db.execute("BEGIN")
-        yield db
 
 
 def copy_of(db: apsw.Connection) -> apsw.Connection:
@@ -92,52 +120,105 @@ def copy_of(db: apsw.Connection) -> apsw.Connection:
     return copy
 
 
+def read(path: str, work: Callable[[apsw.Connection], T]) -> T:
+    """Run `work` on the last commit, perhaps again. Without a file, the store is empty."""
+    if not exists(path):
+        return work(in_memory())
+    with _translated(path):
+        _check(path)
+        db = None
+        if os.access(path, os.W_OK):
+            with suppress(apsw.CantOpenError, apsw.ReadOnlyError, apsw.IOError, apsw.FullError):
+                db = _connect(path, "mode=rw", "BEGIN")
+        if not db:
+            return _read_unlocked(path, work)
+        with closing(db):
+            return work(db)
+
+
+def _read_unlocked(path: str, work: Callable[[apsw.Connection], T]) -> T:
+    """On a read-only or full volume no writer can be told of a reader. So it checks afterwards."""
+
+    def state() -> tuple[object, bytes]:
+        with suppress(FileNotFoundError), open(f"{path}-wal", "rb") as log:
+            return stamp(path), log.read(32)  # which differs whenever the log starts again
+        return stamp(path), b""
+
+    # In this locking mode, the log's index is in memory and not in a shared file.
+    begin = "PRAGMA locking_mode = EXCLUSIVE; BEGIN"
+    while True:
+        before = state()
+        try:
+            with closing(_connect(path, f"mode=ro&immutable={int(not before[1])}", begin)) as db:
+                result = work(db)
+            if state() == before:
+                return result
+        except Exception:
+            if state() == before:
+                raise
+
+
 @contextmanager
 def locked(path: str, *, wait: bool = True) -> Iterator[None]:
     """Every writer holds this, in every release."""
-    try:
-        atomic.make_private_folder(Path(path).parent)
-    except OSError as cause:
-        raise atomic.unwritable(path, cause) from None
-    with atomic.locked(Path(f"{path}.lock"), wait=wait):
+    with ExitStack() as held:
+        try:
+            atomic.make_private_folder(Path(path).parent)
+            held.enter_context(atomic.locked(Path(f"{path}.lock"), wait=wait))
+        except OSError as cause:
+            raise _unwritable(path, cause) from None
+        except GraphModelError as cause:
+            raise UnusableFileError(cause.diagnostics) from None
         yield
 
 
 @contextmanager
-def changing(path: str) -> Iterator[apsw.Connection]:
-    """One transaction, under `locked`. What it deletes is then in none of the store's files."""
-    with _translated(path), closing(_open(path)) as db:
-        db.execute(f"{_FOR_WRITING}; BEGIN IMMEDIATE").fetchall()
-        if db.readonly("main"):
-            raise apsw.ReadOnlyError("it is read-only")
-        yield db
-        db.execute("COMMIT")
-        with suppress(apsw.Error):  # the commit stands, and the next writer tries again
-            db.wal_checkpoint(mode=apsw.SQLITE_CHECKPOINT_TRUNCATE)
+def changing(path: str, *, wait: bool = True) -> Iterator[apsw.Connection]:
+    """One transaction, under `locked`. What it deletes is then in none of the store's files.
+
+    A reader that outlasts the `wait` still needs that text, and the last one to close erases it.
+    """
+    if not exists(path):
+        with creating(path) as db:
+            yield db
+        return
+    with _translated(path):
+        _check(path)
+        _check_writable(path)  # SQLite would leave a read-only log, in the way for good
+        with closing(_connect(path, "mode=rw", f"{_FOR_WRITING}; BEGIN IMMEDIATE")) as db:
+            yield db
+            db.execute("COMMIT")
+            db.set_busy_timeout(_WAIT_MILLISECONDS if wait else 0)
+            with suppress(apsw.Error):  # the commit stands
+                db.wal_checkpoint(mode=apsw.SQLITE_CHECKPOINT_TRUNCATE)
 
 
 @contextmanager
 def creating(path: str) -> Iterator[apsw.Connection]:
     """A new store, under `locked`. It replaces what is at `path`, unless it is left empty."""
-    new = Path(f"{path}.new")
+    new = Path(f"{path}-building")
     try:
-        new.unlink(missing_ok=True)
-        new.touch(0o600)
-        with _translated(path), closing(apsw.Connection(str(new))) as db:
-            db.execute("PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF").fetchall()
-            db.execute(f"{_FOR_WRITING}; BEGIN; {_TABLES}").fetchall()
-            yield db
-            if not db.execute("SELECT 1 FROM state").fetchall():
-                return
-            db.execute("COMMIT; PRAGMA journal_mode = WAL").fetchall()
-        with new.open("r+b") as file:
-            with suppress(FileNotFoundError):
-                new.chmod(os.stat(path).st_mode)
-            os.fsync(file.fileno())
-        remove(path, keep_file=True)
-        atomic.replace(new, Path(path))
-    except OSError as cause:
-        raise atomic.unwritable(path, cause) from None
+        with _translated(path):
+            _check_writable(path)
+            with _file_operations(path):
+                new.unlink(missing_ok=True)
+                new.touch(0o600)
+            with closing(apsw.Connection(str(new), vfs=pages.VFS)) as db:
+                db.pragma("page_size", pages.SIZE)
+                db.reserve_bytes("main", pages.RESERVED)
+                db.execute("PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF").fetchall()
+                db.execute(f"{_FOR_WRITING}; BEGIN; {_TABLES}").fetchall()
+                yield db
+                if not db.execute("SELECT 1 FROM state").fetchall():
+                    return
+                db.execute("COMMIT; PRAGMA journal_mode = WAL").fetchall()
+        with _file_operations(path):
+            with new.open("r+b") as file:
+                with suppress(FileNotFoundError):
+                    new.chmod(os.stat(path).st_mode)
+                os.fsync(file.fileno())
+            _remove_log(path)
+            atomic.replace(new, Path(path))
     finally:
         with suppress(OSError):
             new.unlink()
@@ -149,42 +230,67 @@ def creating(path: str) -> Iterator[apsw.Connection]:
         raise error(Code.OUTCOME_UNKNOWN, message, Span(path), hint) from None
 
 
-def remove(path: str, *, keep_file: bool = False) -> None:
-    """Raises `OSError`."""
-    for suffix in ("-wal", "-shm") if keep_file else ("-wal", "-shm", ""):
+def remove(path: str) -> None:
+    """Under `locked`. The log goes last, since without it the file may be half written."""
+    with _file_operations(path):
+        Path(path).unlink(missing_ok=True)
+        _remove_log(path)
+
+
+def _remove_log(path: str) -> None:
+    for suffix in ("-wal", "-shm"):
         Path(path + suffix).unlink(missing_ok=True)
 
 
-def _open(path: str) -> apsw.Connection:
-    try:
-        return _checked(apsw.Connection(path, flags=apsw.SQLITE_OPEN_READWRITE), path)
-    except (apsw.CantOpenError, apsw.ReadOnlyError):
-        if os.path.exists(f"{path}-wal"):
-            raise
-    # The folder is read-only, and has no log: so no writer is at work, and the file is whole.
-    flags = apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI
-    return _checked(apsw.Connection(f"{Path(path).as_uri()}?immutable=1", flags=flags), path)
+def _check(path: str) -> None:
+    """Before SQLite opens it as a database, which may write to it."""
+    start = header(path)
+    version, application = (int.from_bytes(start[at : at + 4], "big") for at in (60, 68))
+    if application != _APPLICATION:
+        raise _damaged(path, "it is not one of graphmodel's" if start else "it is empty")
+    if version > FORMAT_VERSION:
+        message = f"this graph was written by a newer release (store format {version})"
+        hint = "upgrade graphmodel, or name another `--db`; the file was left as it is"
+        raise DamagedFileError(error(Code.DAMAGED_GRAPH, message, Span(path), hint).diagnostics)
+    if start[20] != pages.RESERVED:
+        raise _damaged(path, "its header is damaged")
 
 
-def _checked(db: apsw.Connection, path: str) -> apsw.Connection:
+def _check_writable(path: str) -> None:
+    if exists(path) and not os.access(path, os.W_OK):
+        raise _unwritable(path, OSError("it is read-only"))
+
+
+def _connect(path: str, options: str, begin: str) -> apsw.Connection:
+    flags = apsw.SQLITE_OPEN_READWRITE | apsw.SQLITE_OPEN_URI
+    db = apsw.Connection(f"{Path(path).absolute().as_uri()}?{options}", flags, pages.VFS)
     try:
         db.set_busy_timeout(_WAIT_MILLISECONDS)
-        if db.pragma("application_id") != _APPLICATION:
-            raise damaged(path, "it is not one of graphmodel's")
-        if (version := db.pragma("user_version")) > FORMAT_VERSION:
-            message = f"this graph was written by a newer release (store format {version})"
-            hint = "upgrade graphmodel, or name another `--db`; the file was left as it is"
-            raise error(Code.DAMAGED_GRAPH, message, Span(path), hint)
-    except BaseException:
+        db.execute(f"{begin}; SELECT 1 FROM state LIMIT 1").fetchall()
+    except BaseException as cause:
         db.close()
+        if isinstance(cause, apsw.SQLError):
+            raise _damaged(path, cause) from None
         raise
     return db
 
 
-def damaged(path: str, cause: object) -> GraphModelError:
+def _damaged(path: str, cause: object) -> DamagedFileError:
     message = f"this file does not open as a graph, and was left as it is: {cause}"
     hint = "if it is your graph, move it away and run `graphmodel sync`: the Markdown has it all"
-    return error(Code.DAMAGED_GRAPH, message, Span(path), hint)
+    return DamagedFileError(error(Code.DAMAGED_GRAPH, message, Span(path), hint).diagnostics)
+
+
+def _unwritable(path: str, cause: OSError) -> UnusableFileError:
+    return UnusableFileError(atomic.unwritable(path, cause).diagnostics)
+
+
+@contextmanager
+def _file_operations(path: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as cause:
+        raise _unwritable(path, cause) from None
 
 
 @contextmanager
@@ -192,9 +298,10 @@ def _translated(path: str) -> Iterator[None]:
     try:
         yield
     except (apsw.CorruptError, apsw.NotADBError) as cause:
-        raise damaged(path, cause) from None
+        raise _damaged(path, cause) from None
     except apsw.CantOpenError:
         hint = "check the path and its permissions"
-        raise error(Code.BAD_TARGET, "this graph cannot be read", Span(path), hint) from None
+        fault = error(Code.BAD_TARGET, "this graph cannot be read", Span(path), hint)
+        raise UnusableFileError(fault.diagnostics) from None
     except (apsw.FullError, apsw.IOError, apsw.ReadOnlyError, apsw.BusyError) as cause:
-        raise atomic.unwritable(path, OSError(str(cause))) from None
+        raise _unwritable(path, OSError(str(cause))) from None
