@@ -113,13 +113,11 @@ def _applied(
 
 def _saved(location: Embedded, store: Store) -> tuple[int, Path] | None:
     """The commit that it shows, and its file."""
-    if location.held or not store.sequence:
+    if location.held:
         return None
-    files = _folder(location).glob(f"{store.state['identity']}-*.kgl")
-    numbered = (
-        (number, file) for file in files if (number := file.stem.partition("-")[2]).isdigit()
-    )
-    return max(((int(number), file) for number, file in numbered), default=None)
+    files = {file.stem: file for file in _folder(location).glob("*.kgl")}
+    commits = enumerate(store.commits)
+    return next(((store.sequence - age, files[it]) for age, it in commits if it in files), None)
 
 
 def _keep_only(location: Embedded, *kept: Path) -> None:

@@ -72,6 +72,9 @@ class _Place(NamedTuple):
 
 def catch_up(store: Store, progress: Progress | None = None) -> None:
     """Make the index show the store as it is."""
+    if not store.remembered and store.state.get("index"):  # a server's namespace was emptied
+        store.db.execute(f"{TABLES} DELETE FROM vector")
+        store.assign("index", {})
     if not store.remembered or current_state(store):
         return
     db, memory = store.db, Memory(store, Selection(), mask=False)
@@ -264,8 +267,12 @@ class _Tables:
             ids,
         )
         db.execute(f"DELETE FROM vector WHERE key IN (SELECT key {unused})", ids)
+        rows = db.execute(f"SELECT {_TERMS} {unused}", ids)
+        gone = {term for row in rows for terms in row for term in terms.split()}
         db.execute(f"DELETE {unused}", ids)
         self.growth -= db.changes()
+        if gone and self._names_a_page(gone):
+            db.execute("INSERT INTO terms (terms) VALUES ('rebuild')")
         db.execute(
             "UPDATE notes SET rank = ranked.rank FROM "
             "(SELECT id, row_number() OVER (ORDER BY sort_key) - 1 AS rank FROM notes) ranked "
@@ -274,6 +281,13 @@ class _Tables:
         if is_new:
             db.execute("DELETE FROM vector WHERE key NOT IN (SELECT key FROM texts)")
             db.execute("INSERT INTO terms (terms) VALUES ('optimize')")
+
+    def _names_a_page(self, terms: set[str]) -> bool:
+        """FTS5 files each page under the start of its first term, even once that is erased."""
+        keys = (key[1:] for (key,) in self._db.execute("SELECT term FROM terms_idx"))
+        starts_one = "SELECT 1 FROM terms WHERE terms MATCH ? LIMIT 1"
+        whole = terms.intersection(key.decode(errors="ignore") for key in keys)
+        return any(not self._db.execute(starts_one, (f'"{term}" *',)).get for term in whole)
 
     def _remove_places(self, note: int) -> None:
         used = self._db.execute("DELETE FROM places WHERE note = ? RETURNING text", (note,))

@@ -19,6 +19,7 @@ from graphmodel.store.settle import GraphEdge, GraphNode
 from graphmodel.store.store import AMONG, Store, listed
 
 LOG_ROWS = 100_000
+NAMED_COMMITS = 100
 PART = 20_000  # nodes or edges that are settled at a time
 
 _KEYS = {"node": "id", "edge": "source, type, target"}
@@ -98,9 +99,9 @@ class Delta:
         if not self.has_changes:
             return
         if not store.sequence:
-            store.assign("identity", uuid4().hex)
             store.assign("namespace", store.location.namespace)
         store.assign("sequence", store.sequence + 1)
+        store.assign("commits", [uuid4().hex[:16], *store.commits][:NAMED_COMMITS])
         written = store.sequence, listed(self.files.values())
         db.execute(
             f"UPDATE file SET sequence = ? WHERE number {AMONG}; DELETE FROM briefing", written

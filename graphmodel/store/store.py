@@ -77,9 +77,13 @@ class Store:
         return int(self.state.get("sequence", 0))
 
     @property
+    def commits(self) -> list[str]:
+        """The latest, newest first. Their names are random, since a backup repeats numbers."""
+        return list(self.state.get("commits", ()))
+
+    @property
     def commit(self) -> str:
-        """A name that changes with `sequence`, and that no other store has."""
-        return f"{self.state.get('identity')}-{self.sequence}"
+        return next(iter(self.commits), "none")
 
     @property
     def empty(self) -> bool:
