@@ -1,10 +1,13 @@
 """What tests in several folders share."""
 
+import base64
 import json
 import math
 import os
+import re
 import sqlite3
 import sys
+import zlib
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -117,6 +120,20 @@ class Graph:
             return list(graphmodel.query(cypher, params=given, target=self.target, mask=False).rows)
         with self.driver() as driver:
             return [record.data() for record in driver.execute_query(cypher, parameters).records]
+
+    def everything(self):
+        """All that a server holds as one text, past the mask, with its ledgers unpacked."""
+        nodes = self.by_hand("MATCH (n) RETURN properties(n) AS p ORDER BY n.id")
+        edges = self.by_hand("MATCH (a)-[r]->(b) RETURN properties(r) ORDER BY a.id, b.id, type(r)")
+        text = unpacked(json.dumps([nodes, edges], sort_keys=True, ensure_ascii=False, default=str))
+        assert text.count("\n") == sum("_facts" in row["p"] for row in nodes)
+        return text
+
+
+def unpacked(text):
+    """`text`, and after it what each ledger in it holds: a search must see through compression."""
+    ledgers = re.findall(r"(?<![\w+/])eF[\w+/]{40,}=*", text)
+    return "\n".join([text, *(zlib.decompress(base64.b64decode(it)).decode() for it in ledgers)])
 
 
 def write_handoff(folder, number, *, decisions=(), failures=(), next=(), facts=(), **metadata):

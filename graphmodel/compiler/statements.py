@@ -227,11 +227,10 @@ def _reads(dialect: Dialect) -> Iterator[Statement]:
         "read",
         f"MATCH (n:{LABEL}) WHERE n.id IS NOT NULL AND {ours} RETURN n.id LIMIT 1",
     )
-    # A node with `_ledger` was last written in graph format 1 or 2.
-    yield _read(
-        dialect, "read_digests", handoffs, "n.id, CASE WHEN n._ledger IS NULL THEN n._digest END"
-    )
-    yield _read(dialect, "read_ledgers", each, "n.id, n._digest, n._facts", rows=_IDS)
+    # A digest does not count where the node also has the property named `$unless`.
+    digest = "CASE WHEN n[$unless] IS NULL THEN n._digest END"
+    yield _read(dialect, "read_digests", handoffs, f"n.id, {digest}", unless="string")
+    yield _read(dialect, "read_ledgers", each, "n.id, n._facts", rows=_IDS)
     columns = "type(r), a.id, b.id, properties(r)"
     yield _read(dialect, "read_edges", _by_key(dialect), columns, rows=rows(**_ENDS))
     edge = f"properties(r), {_is_ours(dialect, 'o')}"

@@ -9,7 +9,6 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
 from hashlib import sha256
@@ -17,9 +16,6 @@ from typing import Any
 
 from graphmodel.files import atomic
 from graphmodel.files.paths import xdg_folder
-
-# The properties that may name a folder: as a path, or within JSON.
-PROPERTIES = frozenset({"_folder", "_about", "_source", "_other_sources", "_settings"})
 
 _PATH = re.compile(r'(?<![\w.:/~-])(?:/|[A-Za-z]:[/\\])(?:(?![ `(]/)[^"])+')
 _PREFIX = "/private-"
@@ -32,12 +28,9 @@ class Aliases:
         self._of: dict[str, str] = {}  # by folder
         self._for: dict[str, str] = {}  # by alias
 
-    def hide(self, properties: Mapping[str, Any]) -> dict[str, Any]:
-        hidden = dict(properties)
-        for name in PROPERTIES & hidden.keys():
-            if isinstance(hidden[name], str):
-                hidden[name] = _PATH.sub(self._hidden, hidden[name])
-        return hidden
+    def hide(self, text: str) -> str:
+        """`text` is a path, or JSON that may hold some."""
+        return _PATH.sub(self._hidden, text)
 
     def reveal(self, value: Any) -> Any:
         if isinstance(value, str):

@@ -13,9 +13,10 @@ import zlib
 from collections.abc import Mapping
 from contextlib import suppress
 from hashlib import sha256
+from itertools import chain
 from typing import Any
 
-from graphmodel.diagnostics import Code, GraphModelError, error
+from graphmodel.diagnostics import Code, error
 from graphmodel.engines.aliases import Aliases
 from graphmodel.executor.graph import CypherGraph, settings_of
 from graphmodel.extraction.facts import Props
@@ -30,12 +31,9 @@ FORMAT_VERSION = 3
 
 def bookkeeping(entry: FileEntry, aliases: Aliases | None = None) -> Props:
     """Of the file's own node. With `aliases` it names no folder of this machine."""
-    file = entry.file
-    named = {"_folder": file.folder, "_about": compact(file.about)}
-    named = aliases.hide(named) if aliases else named
-    data = compact(
-        [file._replace(folder=named["_folder"], about={}), named["_about"], entry.rows]
-    ).encode()
+    file, hide = entry.file, aliases.hide if aliases else str
+    about = hide(compact(file.about))
+    data = compact([file._replace(folder=hide(file.folder), about={}), about, entry.rows]).encode()
     return {
         "_collection": file.collection_id,
         "_digest": sha256(data).hexdigest()[:16],
@@ -44,19 +42,18 @@ def bookkeeping(entry: FileEntry, aliases: Aliases | None = None) -> Props:
 
 
 def control_of(store: Store, aliases: Aliases | None = None) -> Props:
-    last = store.remembered
+    last, hide = store.remembered, aliases.hide if aliases else str
     assert last
     others = [[it.version, it.source, it.ir_json] for it in store.models if it != last]
-    state = {
+    return {
         "_format": FORMAT_VERSION,
         "_model": last.version,
-        "_source": last.source,
+        "_source": hide(last.source),
         "_ir": last.ir_json,
         "_other_models": compact([[version, ir] for version, _, ir in others]),
-        "_other_sources": compact([source for _, source, _ in others]),
-        "_settings": compact(store.settings),
+        "_other_sources": hide(compact([source for _, source, _ in others])),
+        "_settings": hide(compact(store.settings)),
     }
-    return aliases.hide(state) if aliases else state
 
 
 def pull(graph: CypherGraph, store: Store, *, distrusting: bool = False) -> None:
@@ -67,7 +64,7 @@ def pull(graph: CypherGraph, store: Store, *, distrusting: bool = False) -> None
             f"{graph.location} was written by a newer release (graph format {control['_format']})"
         )
         raise error(Code.DAMAGED_GRAPH, message, None, "upgrade graphmodel")
-    theirs = {row[0]: row[1] for row in graph.run("read_digests")} if "_ir" in control else {}
+    theirs = older.digests(graph) if "_ir" in control else {}
     ours = dict(store.db.execute("SELECT id, digest FROM file"))
     edit = Edit(store)
     if "_ir" in control:
@@ -76,19 +73,21 @@ def pull(graph: CypherGraph, store: Store, *, distrusting: bool = False) -> None
         store.assign("model", None)
     edit.remove(ours.keys() - theirs.keys())
     due = [id for id, digest in theirs.items() if digest and digest != ours.get(id)]
-    digests = {}
-    for id, digest, ledger in graph.each("read_ledgers", due):
-        try:
-            edit.put(_entry(id, ledger, Aliases() if graph.location.remote else None))
-            digests[id] = digest
-        except GraphModelError:
-            if not distrusting:
-                raise
+    aliases = Aliases() if graph.location.remote else None
+    current = ((id, _entry(id, it, aliases)) for id, it in graph.each("read_ledgers", due))
     # An earlier release wrote these, or an importer that follows one of its plans.
-    if (earlier := [id for id, digest in theirs.items() if not digest]) and not distrusting:
-        for entry in older.entries(graph, store, earlier, masks=True):
+    earlier = [id for id, digest in theirs.items() if not digest]
+    digests = {}
+    for id, entry in chain(current, older.entries(graph, store, earlier, masks=True)):
+        if entry:
             edit.put(entry)
-    note_digests(store, dict.fromkeys(earlier) | digests)
+            digests[id] = theirs[id]
+        elif not distrusting:
+            message = (
+                f"the bookkeeping on {id} was changed and cannot be read; nothing was committed"
+            )
+            raise error(Code.DAMAGED_GRAPH, message, None, "`graphmodel rebuild` writes it again")
+    note_digests(store, digests)
     edit.finish(settings_of(control))
 
 
@@ -97,13 +96,8 @@ def note_digests(store: Store, digests: Mapping[str, str | None]) -> None:
     store.db.executemany(update, digests.items())
 
 
-def damaged(id: str) -> GraphModelError:
-    message = f"the bookkeeping on {id} was changed and cannot be read; nothing was committed"
-    return error(Code.DAMAGED_GRAPH, message, None, "`graphmodel rebuild` writes it again")
-
-
-def _entry(id: str, ledger: Any, aliases: Aliases | None) -> FileEntry:
-    try:
+def _entry(id: str, ledger: Any, aliases: Aliases | None) -> FileEntry | None:
+    with suppress(ValueError, TypeError, zlib.error):
         fields, about, (nodes, edges, names, *rest) = json.loads(
             zlib.decompress(base64.b64decode(ledger))
         )
@@ -112,9 +106,7 @@ def _entry(id: str, ledger: Any, aliases: Aliases | None) -> FileEntry:
         rows = Rows._make([*([*map(tuple, each)] for each in (nodes, edges, names)), *rest])
         if file.id == id:
             return FileEntry(file._replace(folder=folder, about=json.loads(about)), rows)
-    except (ValueError, TypeError, zlib.error):
-        pass
-    raise damaged(id)
+    return None
 
 
 def _models(control: Props) -> list[Remembered]:

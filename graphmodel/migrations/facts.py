@@ -7,13 +7,12 @@ are imported as they are, and count as stale until they are extracted again.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Set
+from collections.abc import Callable, Iterable, Set
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from graphmodel.compiler import ir, irjson
-from graphmodel.modelling.load import load_model
 
 
 class Released(NamedTuple):
@@ -28,13 +27,18 @@ RELEASED = {
 }
 
 
-def models_by_version(model: ir.Model, stated: Iterable[str]) -> dict[str, ir.Model]:
-    """`model` first, then what it was at each of the `stated` versions that it once had."""
+def models_by_version(
+    model: ir.Model, stated: Iterable[str], bundled: Callable[[str], ir.Model]
+) -> dict[str, ir.Model]:
+    """`model` first, then what it was at each of the `stated` versions that it once had.
+
+    `bundled` gives today's model of a name.
+    """
     current = irjson.model_version(model)
     models = {current: model}
     for version in (RELEASED.keys() - {current}).intersection(stated):
         name, lacks = RELEASED[version]
-        if irjson.model_version(load_model(name, [])) == current:
+        if irjson.model_version(bundled(name)) == current:
             models[version] = _without(model, lacks)
     return models
 

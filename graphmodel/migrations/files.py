@@ -43,8 +43,11 @@ def migrate(store: Store) -> None:
             raise error(Code.DAMAGED_GRAPH, message, None, "upgrade graphmodel")
         if "_ir" in control:
             edit.remember(Remembered(control["_model"], control.get("_source", ""), control["_ir"]))
-            ids = [id for id, _ in graph.run("read_digests")]
-            for entry in graphs.entries(graph, store, ids, masks=False):
+            for id, entry in graphs.entries(graph, store, graphs.digests(graph), masks=False):
+                if not entry:
+                    message = f"the bookkeeping on {id} cannot be read; the file was left as it is"
+                    hint = "move it away and run `graphmodel sync`"
+                    raise error(Code.DAMAGED_GRAPH, message, Span(location.file), hint)
                 edit.put(entry)
         edit.finish(settings_of(control))
 

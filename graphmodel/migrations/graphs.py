@@ -17,13 +17,13 @@ from __future__ import annotations
 import json
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import suppress
 from datetime import date
 from functools import cache, partial
 from typing import Any, NamedTuple
 
 from graphmodel.compiler import ir, roles
 from graphmodel.compiler.statements import LABEL
-from graphmodel.diagnostics import Code, error
 from graphmodel.executor.graph import CypherGraph
 from graphmodel.extraction.facts import Link, Props
 from graphmodel.store.entry import (
@@ -47,6 +47,7 @@ from graphmodel.text.exits import masked
 
 FILES_PER_READ = 500
 
+_UNREADABLE = ValueError, TypeError, AttributeError, LookupError
 _AS_STORED = "="  # in place of a rank: the claim is to the properties that are stored
 
 
@@ -60,24 +61,39 @@ class _Ledger(NamedTuple):
     header_fields: list[str]
 
 
+def digests(graph: CypherGraph) -> dict[str, str | None]:
+    """Of every file's ledger, by id. None for a file that was last written in these formats."""
+    return {row[0]: row[1] for row in graph.run("read_digests", unless="_ledger")}
+
+
 def entries(
     graph: CypherGraph, store: Store, ids: Collection[str], *, masks: bool
-) -> Iterator[FileEntry]:
-    """Of the files `ids`. With `masks` they hold no credential, nor a digest of one."""
+) -> Iterator[tuple[str, FileEntry | None]]:
+    """Of the files `ids`, with None for one that cannot be read.
+
+    With `masks` they hold no credential, nor a digest of one.
+    """
     files = graph.nodes(sorted(ids))
-    ledgers = {id: _read(id, _ledger, node) for id, node in files.items()}
-    abouts = {id: _read(id, _about, node) for id, node in files.items()}
+    ledgers: dict[str, _Ledger] = {}
+    abouts: dict[str, dict[str, Any]] = {}
+    for id, node in files.items():
+        try:
+            ledgers[id], abouts[id] = _ledger(node), _about(node)
+        except _UNREADABLE:
+            yield id, None
     hide: Callable[[Any], Any] = _as_it_is
     if masks:
         marks = {mark for about in abouts.values() for mark in about.pop(SECRETS, ())}
         hide = partial(masked, marks=frozenset(marks))
-    ordered = list(files)
+    ordered = list(ledgers)
     for start in range(0, len(ordered), FILES_PER_READ):
         some = ordered[start : start + FILES_PER_READ]
         part = _Part(graph, store, {id: ledgers[id] for id in some}, hide)
         for id in some:
-            about = abouts[id] | _revision(files[id], ledgers, abouts[id])
-            yield _read(id, part.entry, files[id], hide(about))
+            about, entry = abouts[id] | _revision(files[id], ledgers, abouts[id]), None
+            with suppress(*_UNREADABLE):
+                entry = part.entry(files[id], hide(about))
+            yield id, entry
 
 
 class _Part:
@@ -207,16 +223,6 @@ def _ledger(node: GraphNode) -> _Ledger:
 
 def _about(node: GraphNode) -> dict[str, Any]:
     return dict(json.loads(node.props.get("_about", "{}")))
-
-
-def _read(id: str, read: Callable[..., Any], *arguments: Any) -> Any:
-    try:
-        return read(*arguments)
-    except (ValueError, TypeError, AttributeError, LookupError):
-        message = f"the bookkeeping on {id} was changed and cannot be read; nothing was committed"
-        raise error(
-            Code.DAMAGED_GRAPH, message, None, "`graphmodel rebuild` writes it again"
-        ) from None
 
 
 def _labels(node: GraphNode) -> str:

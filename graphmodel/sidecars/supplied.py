@@ -80,17 +80,17 @@ class SuppliedFiles:
         """The bundled model that made the facts, if any. It is used when none is named."""
         first = next((each for each in self.files if not each.handoff), None)
         if first is None:
-            return load_model("default", [])
+            return _bundled("default")
         version = first.document["model_version"]
-        for model in (load_model(name, []) for name in sorted(BUILT_IN)):
-            if version in models_by_version(model, self._versions):
+        for model in map(_bundled, sorted(BUILT_IN)):
+            if version in models_by_version(model, self._versions, _bundled):
                 return model
         self._check_versions([version], first.file)
         return None
 
     def facts(self, model: ir.Model) -> list[Facts]:
         """The facts in the order of `by_id`, checked against the model and each other."""
-        makers = models_by_version(model, self._versions)
+        makers = models_by_version(model, self._versions, _bundled)
         self._check_versions(makers, "the model in use")
         conventions, extractor = conventions_of(model), Extractor(model)
         decoders = {version: FactsDecoder(maker) for version, maker in makers.items()}
@@ -298,3 +298,7 @@ def validate(paths: Paths, *, facts: bool = False, model: ModelLike | None = Non
         supplied.digest,
         tuple(warnings),
     )
+
+
+def _bundled(name: str) -> ir.Model:
+    return load_model(name, [])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Callable, Iterable, Mapping, Set
 from typing import Any
 
 from graphmodel.compiler import ir
@@ -29,7 +29,13 @@ from graphmodel.store.tables import entry_of, file_of, replace_edges, replace_no
 from graphmodel.text.credentials import SECRETS
 
 
-def put(store: Store, model: Remembered, request: Request, settings: Mapping[str, Any]) -> Delta:
+def put(
+    store: Store,
+    model: Remembered,
+    request: Request,
+    settings: Mapping[str, Any],
+    progress: Callable[[int, int], None] | None = None,
+) -> Delta:
     """`settings` are set by name, or removed where they are None. Raises if it is refused."""
     edit = Edit(store)
     removed = {h.id for h in store.handoffs()} if request.mode == "rebuild" else {*request.removed}
@@ -37,8 +43,10 @@ def put(store: Store, model: Remembered, request: Request, settings: Mapping[str
         return edit.delta
     edit.remember(model)
     edit.remove(removed.difference(each.file.id for each in request.supplied))
-    for each in request.supplied:
+    for done, each in enumerate(request.supplied, 1):
         edit.put(_keeping_derived(edit, model.model, request, each))
+        if progress:
+            progress(done, len(request.supplied))
     for amendment in request.amendments:
         edit.amend(amendment)
     if request.strict:

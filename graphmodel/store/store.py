@@ -134,10 +134,10 @@ class Store:
             self.column("SELECT count(*) FROM file WHERE model_version <> ?", model_version)[0]
         )
 
-    def owners(self, ids: Collection[str]) -> set[str]:
-        """The files that own these nodes."""
-        select = "SELECT f.id FROM node n JOIN file f ON f.number = n.file"
-        return set(self.column(f"{select} WHERE n.id {AMONG} AND n.rank IS NULL", listed(ids)))
+    def owners(self, ids: Collection[str], *, or_sharers: bool = False) -> set[str]:
+        """The files that own these nodes or, if asked for, assert them with others."""
+        select = f"SELECT f.id FROM node n JOIN file f ON f.number = n.file WHERE n.id {AMONG}"
+        return set(self.column(f"{select} AND (n.rank IS NULL OR ?)", listed(ids), or_sharers))
 
     def label_counts(self) -> dict[str, int]:
         rows = self.db.execute(

@@ -95,7 +95,10 @@ def outcome_of(plan: Plan, delta: Delta, parts: Iterable[ChangeSet], *, listing:
         counts.update(_tally(changes))
         outcome.changes += _listed(plan.model, delta, changes) if listing else ()
         if not changed.issuperset(delta.files):  # what was edited by hand has come back
-            changed |= store.owners(_touched(changes)) & delta.files.keys()
+            touched = _touched(changes)
+            changed |= store.owners(touched) & delta.files.keys()
+            if not (changed or delta.removed):  # or else one of those explains a shared node
+                changed = store.owners(touched, or_sharers=True) & delta.files.keys()
     folders = store.column(f"SELECT folder FROM file WHERE id {AMONG}", listed(changed))
     for verb, theirs in (("changed", folders), ("removed", [it.folder for it in delta.removed])):
         counts.update(f"documents_{verb}" if set_at(folder) else verb for folder in theirs)

@@ -60,6 +60,7 @@ def snapshot(*, target: Target | None = None, portable: bool = False, mask: bool
         return cypher.all_nodes(), cypher.all_edges()
 
     with open_graph(location) as graph:
+        graph.distrust()  # a damaged graph is the one that people most need to look at
         nodes, edges = graph.cypher().read(read)
         return "".join(f"{line}\n" for line in graph.read(lambda it: lines(it, nodes, edges)))
 

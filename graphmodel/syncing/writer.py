@@ -140,10 +140,10 @@ class Writer:
         if baseline and not baseline.holds(store, request):
             return None
         learn(store.marks())
-        delta = put(store, model.remembered, request, work.settings)
-        changes = publish(
-            model.plan, delta, request.mode, progress and partial(progress, "writing")
-        )
+        writing = partial(progress, "writing") if progress and not dry_run else None
+        is_truth = self.location.engine == "embedded"  # or else the server's rows are counted
+        delta = put(store, model.remembered, request, work.settings, writing if is_truth else None)
+        changes = publish(model.plan, delta, request.mode, writing)
         outcome = outcome_of(model.plan, delta, changes, listing=dry_run)
         if not dry_run:
             catch_up(store, progress)

@@ -7,6 +7,9 @@ import graphmodel
 from graphmodel.files.bundled import PACKAGE, meaning
 
 CYPHER = re.compile(r"\b(MATCH|MERGE|UNWIND|RETURN|CREATE|DELETE|WHERE|SHOW|CALL) ")
+# These use the same keywords.
+WITH_SQL = ("store", "searching", "semantic", "graphs", "executor", "syncing", "briefing")
+ONLY_CYPHER = re.compile(r"\b(MERGE|UNWIND|RETURN) |(MATCH|CREATE) \(")
 
 
 def texts(path):
@@ -22,12 +25,21 @@ def cypher_in(path):
 
 
 def test_cypher_is_written_only_in_the_compiler():
-    assert cypher_in(PACKAGE / "compiler/reads.py")
-    with_sql = ("searching", "semantic")  # which use the same keywords
-    others = (p for p in PACKAGE.rglob("*.py") if p.parent.name not in ("compiler", *with_sql))
-    assert {path: found for path in others if (found := cypher_in(path))} == {}
-    for path in (path for room in with_sql for path in PACKAGE.glob(f"**/{room}/*.py")):
-        assert not re.search(r"\b(MERGE|UNWIND|RETURN) |MATCH \(", " ".join(texts(path))), path
+    assert cypher_in(PACKAGE / "compiler/statements.py")
+    for path in (path for path in PACKAGE.rglob("*.py") if path.parent.name != "compiler"):
+        if path.parent.name in WITH_SQL:
+            assert not ONLY_CYPHER.search(" ".join(texts(path))), path
+        else:
+            assert cypher_in(path) == [], path
+
+
+def test_only_the_migrations_know_the_bookkeeping_of_earlier_releases():
+    earlier = re.compile(
+        r"\b_(ledger|claims|stated|naming|names|references|targets|written|epoch|scope|about"
+        r"|fingerprint|history|folder)\b"
+    )
+    knowing = {path for path in PACKAGE.rglob("*.py") if any(map(earlier.search, texts(path)))}
+    assert knowing == {PACKAGE / "migrations/graphs.py", PACKAGE / "compiler/contract.py"}
 
 
 def test_no_reader_of_the_graph_names_a_part_of_the_bundled_models():
@@ -39,7 +51,7 @@ def test_no_reader_of_the_graph_names_a_part_of_the_bundled_models():
         *(rule.id for rule in (*model.record_rules, *model.ai_rules)),
     }
     rooms = ("compiler", "engines", "executor", "answers", "searching", "briefing", "page")
-    rooms += ("syncing", "agents")
+    rooms += ("syncing", "agents", "store", "graphs", "migrations")
     for path in (path for room in rooms for path in (PACKAGE / room).rglob("*.py")):
         assert names.isdisjoint(texts(path)), path
     script = "".join(path.read_text("utf-8") for path in PACKAGE.glob("page/script/*.js"))

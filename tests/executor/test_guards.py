@@ -1,9 +1,11 @@
-"""Drift is repaired; what belongs to others, or breaks the model, stops the write."""
+"""On a server, drift is repaired, and what belongs to others stops the write."""
 
 import pytest
 
 import graphmodel
 from tests.support import codes, write_handoff
+
+pytestmark = pytest.mark.parametrize("graph", ["neo4j"], indirect=True)
 
 
 @pytest.fixture
@@ -68,20 +70,37 @@ def test_reconcile_and_rebuild_remove_strays(verb, damage, graph, folder):
     assert graph.snapshot() == before
 
 
-def test_damaged_bookkeeping_is_named_and_rebuild_repairs_it(graph, folder):
+@pytest.mark.parametrize(
+    "damage", ["n._facts = 'junk'", "n._facts = 'junk', n._digest = 'other'", "n._digest = null"]
+)
+def test_damaged_bookkeeping_is_named_and_rebuild_repairs_it(
+    graph, folder, damage, monkeypatch, tmp_path
+):
     graph.sync(folder)
     before = graph.snapshot()
-    graph.by_hand("MATCH (n:HandoffDocument) SET n._ledger = 'junk'")
+    graph.by_hand(f"MATCH (n:HandoffDocument) SET {damage}")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "another machine"))
     assert refused(graph, lambda: run(graphmodel.import_handoffs, graph, folder)) == ("G007", 3)
     run(graphmodel.rebuild, graph, folder)
     assert run(graphmodel.import_handoffs, graph, folder).handoffs.changed == 0
     assert graph.snapshot() == before
 
 
+def test_a_replica_that_has_the_ledger_writes_it_again(graph, folder):
+    graph.sync(folder)
+    before = graph.everything()
+    graph.by_hand("MATCH (n:HandoffDocument) SET n._facts = 'junk'")
+    run(graphmodel.import_handoffs, graph, folder)
+    assert graph.everything() == before
+
+
 def test_a_graph_of_a_newer_format_is_left_alone(graph, folder):
     graph.sync(folder)
     graph.by_hand("MATCH (c:HandoffMemoryControl) SET c._format = 99")
-    assert refused(graph, lambda: run(graphmodel.rebuild, graph, folder)) == ("G007", 3)
+    before = graph.everything()
+    with pytest.raises(graphmodel.GraphModelError, match="newer release") as caught:
+        run(graphmodel.rebuild, graph, folder)
+    assert (codes(caught), caught.value.exit_code, graph.everything()) == (["G007"], 3, before)
 
 
 @pytest.mark.parametrize(
@@ -106,62 +125,3 @@ def test_an_id_stored_as_something_else_is_a_conflict(graph, folder):
     id = graphmodel.read(folder / "HANDOFF-002.md").records[0].id
     graph.by_hand("CREATE (:HandoffMemory:Client {id: $id, namespace: $ns})", id=id)
     assert refused(graph, lambda: graph.sync(folder)) == ("G010", 3)
-
-
-def test_a_cycle_is_refused_within_the_input_and_against_the_graph(graph, folder):
-    graph.sync(folder)
-    file = write_handoff(folder, 1, decisions=["a"], continues="HANDOFF-002.md")
-    assert refused(graph, lambda: graph.sync(file)) == ("H024", 1)
-    with pytest.raises(
-        graphmodel.GraphModelError, match=r"HANDOFF-00\d.md:\d: .*CONTINUES is acyclic"
-    ):
-        run(graphmodel.rebuild, graph, folder)
-    write_handoff(folder, 2, decisions=["b"])
-    graph.sync(folder)
-    assert graph.edges("CONTINUES") == [("HANDOFF-001.md", "HANDOFF-002.md")]
-
-
-def test_max_out_counts_the_edges_of_other_handoffs(graph, folder, tmp_path):
-    (model := tmp_path / "m.yaml").write_text(
-        "extends: default\nrelationships: {CHILD_OF: {max_out: 1}}"
-    )
-    graph.sync(folder, model=model)
-    file = write_handoff(folder, 3, decisions=["c"], agent_session="s1", parent_session="other")
-    assert refused(graph, lambda: graph.sync(file)) == ("H024", 1)
-
-
-def test_a_tightened_constraint_is_checked_on_edges_that_are_already_stored(
-    graph, folder, tmp_path
-):
-    write_handoff(folder, 3, decisions=["c"], work_context=["x", "y"])
-    graph.sync(folder)
-    (model := tmp_path / "m.yaml").write_text(
-        "extends: default\nrelationships: {IN_CONTEXT: {max_out: 1}}"
-    )
-    assert refused(graph, lambda: graph.sync(folder, model=model)) == ("H024", 1)
-
-
-def test_a_tightened_constraint_is_checked_against_handoffs_not_supplied(graph, folder, tmp_path):
-    file = write_handoff(folder, 3, decisions=["c"], agent_session="s1", parent_session="other")
-    graph.sync(folder)
-    (model := tmp_path / "m.yaml").write_text(
-        "extends: default\nrelationships: {CHILD_OF: {max_out: 1}}"
-    )
-    assert refused(graph, lambda: graph.sync(file, model=model)) == ("H024", 1)
-
-
-def test_the_greatest_date_wins_a_shared_property_and_not_the_latest_import(
-    graph, folder, tmp_path
-):
-    (model := tmp_path / "m.yaml").write_text(
-        "extends: default\nrules: {client: {props: {note: metadata.change}}}"
-    )
-    newest = write_handoff(folder, 3, client="c", date="2026-05-01T00:30+02:00", change="new")
-    graph.sync(folder, model=model)
-    write_handoff(folder, 4, client="c", date="2026-04-30T22:00", change="old")
-    write_handoff(folder, 5, client="c", date="2026-06-01")
-    graph.sync(folder)
-    assert graph.values("Client", "note") == ["new"]
-    newest.unlink()
-    graph.sync(folder)
-    assert graph.values("Client", "note") == ["old"]

@@ -101,7 +101,11 @@ class History(RuleBasedStateMachine):
             self.took([], "markdown", replacing=[project])
 
     @precondition(
-        lambda self: not self.stale and worlds.node_type(self.model, "project")["write"] == "enrich"
+        lambda self: (
+            self.graph.engine == "neo4j"
+            and not self.stale
+            and worlds.node_type(self.model, "project")["write"] == "enrich"
+        )
     )
     @rule(content=worlds.handoffs())
     def a_users_own_property_survives_on_an_enriched_node(self, content):

@@ -17,7 +17,7 @@ from hypothesis.stateful import (
 
 import graphmodel
 from tests.laws.worlds import HOSTILE, write_model
-from tests.support import examples
+from tests.support import examples, unpacked
 
 PLACES = [".handoff/HANDOFF-001.md", ".handoff/HANDOFF-002.md", "adr/1.md", "adr/x/2.md", "TODO.md"]
 FILES = st.sampled_from([*(f"one/{place}" for place in PLACES), "two/adr/1.md", "two/TODO.md"])
@@ -164,10 +164,13 @@ class Links(RuleBasedStateMachine):
             assert self.with_bookkeeping() == before
 
     def with_bookkeeping(self):
-        """A note that was synced alone keeps a lapsed warning of its predecessor in `_about`."""
+        """A note that was synced alone keeps a lapsed warning of its predecessor in `about`."""
         nodes = self.graph.by_hand("MATCH (n:HandoffMemory) RETURN properties(n) AS n")
         edges = self.graph.by_hand("MATCH (a)-[r]->(b) RETURN a.id, b.id, type(r), properties(r)")
-        rows = [*(row["n"] | {"_about": None} for row in nodes), *edges]
+        rows = [*(row["n"] | {"_facts": None, "_digest": None} for row in nodes), *edges]
+        for ledger in filter(None, (row["n"].get("_facts") for row in nodes)):
+            file, _about, facts = json.loads(unpacked(ledger).split("\n")[1])
+            rows.append([file, facts])
         warnings = graphmodel.status(target=self.graph.target).to_json()["warnings"]
         return sorted(json.dumps(row, sort_keys=True) for row in rows), warnings
 

@@ -14,6 +14,10 @@ CORPORA = st.dictionaries(
     min_size=2,
     max_size=6,
 )
+ADD_FOREIGN = (
+    "CREATE (:Client {id: 'f1', name: 'x', foreign: true})-[:FOR_CLIENT {namespace: $ns}]->"
+    "(n:HandoffMemory:Decision {id: 'f2', name: 'y', namespace: 'other'}) SET n.foreign = true"
+)
 FOREIGN = (
     "MATCH (n) WHERE n.foreign = true OPTIONAL MATCH (n)-[r]-(o) "
     "RETURN labels(n) AS l, n.id AS id, n.name AS n, type(r) AS r, o.id AS o ORDER BY id"
@@ -63,13 +67,10 @@ def test_a_write_is_whole_or_absent_and_stays_in_its_namespace(graph, tmp_path_f
         root = tmp_path_factory.mktemp("world")
         file, files = lay_out(root, models[0], corpus)
         graph.sync(files, model=file)
-        graph.by_hand(
-            "CREATE (:Client {id: 'f1', name: 'x', foreign: true})-[:FOR_CLIENT {namespace: $ns}]->"
-            "(n:HandoffMemory:Decision {id: 'f2', name: 'y', namespace: 'other'}) "
-            "SET n.foreign = true"
-        )
+        if graph.engine == "neo4j":  # only graphmodel writes to a store
+            graph.by_hand(ADD_FOREIGN)
+            assert len(graph.by_hand(FOREIGN)) == 2
         before, foreign = graph.snapshot(), graph.by_hand(FOREIGN)
-        assert len(foreign) == 2
         files += lay_out(root, models[1], edits)[1]
         calls = []
 

@@ -1,16 +1,33 @@
 """A graph that a release built opens, answers as it did, and takes a sync on top."""
 
+import json
 import shutil
 from collections import Counter
 
 import pytest
 
+import graphmodel
+from graphmodel.store.entry import dump_links, load_links
+from tests import editing
 from tests.releases.projects import roots
-from tests.releases.stored import PLACE, each_graph, files_by_path, lost, lost_answers, outline
+from tests.releases.stored import (
+    PLACE,
+    Release,
+    each_graph,
+    files_by_path,
+    lost,
+    lost_answers,
+    outline,
+)
 from tests.releases.workspace import PASSWORD, make_shallow
-from tests.support import write_handoff
+from tests.support import Graph, write_handoff
 
 every_model = pytest.mark.parametrize("model", ["default", "memory", "custom"])
+ON_A_SERVER = [
+    (release, file.parent.name)
+    for release in Release.all()
+    for file in sorted(release.folder.glob("graphs/*/neo4j.cypher"))
+]
 
 
 def built_with(release, model):
@@ -123,12 +140,65 @@ def test_its_bookkeeping_withdraws_what_was_edited_or_deleted(release, graph, fr
 
 
 def test_a_graph_that_lost_an_edge_is_noticed(first, graph):
+    def without_them(entry):
+        links, derived = load_links(entry.rows.links)
+        kept = dump_links(links, [link for link in derived if link.type != "SUPERSEDES"])
+        return entry._replace(rows=entry.rows._replace(links=kept))
+
     first.restore_graph("default", graph)
-    graph.by_hand("MATCH ()-[r:SUPERSEDES]->() DELETE r")
+    editing.rewrite(graph, without_them)
     gone = lost(first.entries("default"), graph.entries())
     assert {entry["edge"] for entry in gone} == {"SUPERSEDES"}
     questions = [question for question, _ in lost_answers(first, "default", graph)]
     assert ["query", "decisions"] in questions and ["query", "not-superseded"] in questions
+
+
+@pytest.mark.parametrize("graph", ["neo4j"], indirect=True)
+@pytest.mark.parametrize(("release", "name"), ON_A_SERVER, ids=str)
+def test_any_write_leaves_a_server_in_todays_form_and_enough_alone(
+    release, name, graph, tmp_path, monkeypatch
+):
+    release.restore_graph(name, graph)
+    stored = {entry.file.id: entry for entry in editing.entries(graph)}
+    write_handoff(tmp_path / "other/.handoff", 1, decisions=["Ship it."])
+    graph.sync(tmp_path / "other")
+    graphmodel.forget(tmp_path / "other", target=graph.target)
+
+    def bookkeeping(match):
+        rows = graph.by_hand(f"MATCH {match} UNWIND keys(x) AS key RETURN DISTINCT key")
+        return {row["key"] for row in rows if row["key"].startswith("_")}
+
+    assert bookkeeping("(x:HandoffMemory)") == {"_collection", "_digest", "_facts"}
+    assert bookkeeping("()-[x]->()") == set()
+    assert bookkeeping("(x:HandoffMemoryControl)") == {
+        *("_format", "_model", "_source", "_ir", "_other_models", "_other_sources", "_settings")
+    }
+    released, today = release.entries(name), graph.entries()
+    assert outline(today) == outline(released)
+    if name != "locker":  # whose text has a password
+        assert lost(released, today) == []
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "another machine"))
+    assert {entry.file.id: entry for entry in editing.entries(graph)} == stored
+    assert lost_answers(release, name, graph) == []
+
+
+def test_a_rebuild_remembers_the_model_and_the_git_history(release, graph, in_place, tmp_path):
+    release.restore_graph("memory", graph)
+    if graph.engine == "neo4j":
+        graph.by_hand("MATCH (h:HandoffDocument {project_id: 'shop'}) SET h._ledger = 'junk'")
+    release.restore_projects(tmp_path / PLACE.name)
+    in_place(["rebuild", *roots(PLACE / "projects"), "--markdown", *graph.flags])
+    released, today = release.entries("memory"), graph.entries()
+    assert lost(files_by_path(released), files_by_path(today)) == []
+
+
+def test_a_graph_at_the_default_place_opens(release, cli, home):
+    file = home / ".local/share/handoff-memory/graph.kgl"
+    file.parent.mkdir(parents=True)
+    release.restore_graph("memory", Graph(graphmodel.Target(db=file)))
+    assert "Print the baking list" in cli("search", "baking list", "--json").out
+    today = [json.loads(line) for line in cli("snapshot").out.splitlines()]
+    assert lost(release.entries("memory"), today) == []
 
 
 def test_a_row_may_gain_a_value_and_may_not_lose_or_change_one():

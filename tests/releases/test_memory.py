@@ -18,9 +18,12 @@ def facts(first, tmp_path):
 
 
 def test_every_release_of_a_bundled_model_takes_its_facts(release):
+    def bundled(name):
+        return graphmodel.compile_model(name).model
+
     for name in ("default", "memory"):
         version = release.json(f"plans/{name}.neo4j.json")["model_version"]
-        assert version in models_by_version(graphmodel.compile_model(name).model, [version])
+        assert version in models_by_version(bundled(name), [version], bundled)
 
 
 @pytest.fixture

@@ -120,4 +120,4 @@ def test_the_aliases_still_name_the_folders_of_a_remote_graph(
     in_place(["sync", *roots(release, "remote"), *flags])
     assert lost(release.entries("remote"), graph.entries()) == []
     assert lost_answers(release, "remote", graph) == []
-    assert str(PLACE) not in str(graph.by_hand("MATCH (n) RETURN properties(n)"))
+    assert str(PLACE) not in graph.everything()

@@ -9,6 +9,7 @@ import graphmodel
 from graphmodel import GraphModelError, export, extract
 from graphmodel.handoffs.conventions import load_conventions
 from graphmodel.sources.discovery import discover
+from tests import editing
 from tests.support import codes, write_handoff
 
 FORMS = {"sidecars": (export, ".graph.json"), "facts": (extract, ".facts.json")}
@@ -191,6 +192,7 @@ def test_a_conflicting_stored_identity_rolls_everything_back(exported, graph, ed
     assert (codes(caught), caught.value.exit_code, graph.snapshot()) == (["G010"], 3, before)
 
 
+@pytest.mark.parametrize("graph", ["neo4j"], indirect=True)
 @pytest.mark.parametrize("verb", ["import", "reconcile", "rebuild"])
 def test_a_foreign_relationship_at_an_obsolete_record_aborts(exported, graph, cli, verb):
     run("import", exported, graph)
@@ -201,6 +203,7 @@ def test_a_foreign_relationship_at_an_obsolete_record_aborts(exported, graph, cl
     assert (outcome.code, "G009" in outcome.err, graph.snapshot()) == (3, True, before)
 
 
+@pytest.mark.parametrize("graph", ["neo4j"], indirect=True)
 @both_forms
 def test_what_was_changed_by_hand_comes_back(folder, graph, form):
     FORMS[form][0](folder)
@@ -259,9 +262,9 @@ def test_any_named_file_is_stored_as_sync_would_store_it(tmp_path, embedded, nam
     run("import", export(file, headers=True).files[0].file, embedded)
     assert filenames(embedded) == [file.name]
     if file.suffix == ".md":
-        before = embedded.snapshot(), embedded.by_hand("MATCH (n) RETURN max(n._folder) AS f")
+        before = embedded.snapshot(), [it.file.folder for it in editing.entries(embedded)]
         embedded.sync(tmp_path / "shop")
-        after = embedded.snapshot(), embedded.by_hand("MATCH (n) RETURN max(n._folder) AS f")
+        after = embedded.snapshot(), [it.file.folder for it in editing.entries(embedded)]
         assert after == before
 
 

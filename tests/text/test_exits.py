@@ -7,7 +7,9 @@ import pytest
 
 import graphmodel
 from graphmodel.cli.verbs import VERBS
-from tests.support import write_handoff
+from tests.releases.stored import Release
+from tests.releases.workspace import PASSWORD
+from tests.support import unpacked, write_handoff
 
 # In parts, so that no scanner takes this file for a leak.
 TOKEN = "ghp_" + "Zq7xK2mW9v" + "T4bN7cR1pLd5Hs8Jf3Gy6Ue0Ai"
@@ -67,7 +69,7 @@ WRITE_BESIDE_NOTES = {"export", "extract", "inventory", "recover", "publish"}
 
 
 def leaks(text):
-    return [secret for secret in SECRETS if secret in str(text)]
+    return [secret for secret in SECRETS if secret in unpacked(str(text))]
 
 
 @pytest.fixture
@@ -79,12 +81,6 @@ def shop(tmp_path, monkeypatch):
     write_handoff(tmp_path / "series", 1, **earlier)
     (tmp_path / "series" / "HANDOFF-002.md").write_text(NOTE)
     return tmp_path / ROOT
-
-
-def everything_in(graph):
-    """With the bookkeeping, and past the mask."""
-    nodes = graph.by_hand("MATCH (n) RETURN properties(n) AS p")
-    return str([nodes, graph.by_hand("MATCH ()-[r]->() RETURN properties(r) AS p")])
 
 
 def test_every_verb_is_accounted_for(cli):
@@ -108,6 +104,7 @@ def test_a_dump_as_csv_is_masked(shop, tmp_path):
     dumped = graphmodel.dump(shop, format="csv", out="out", model="memory")
     text = "".join((tmp_path / file).read_text() for file in dumped.files)
     assert "grafana" in text and leaks(text) == []
+    assert unpacked(text).count("grafana") > text.count("grafana")
 
 
 def test_the_api_masks_unless_told(shop, embedded):
@@ -148,14 +145,14 @@ def test_a_server_is_sent_masked_rows(verb, shop, neo4j, embedded):
 
     write(embedded)
     write(neo4j, mask=False)
-    assert len(leaks(everything_in(neo4j))) == len(SECRETS)
+    assert len(leaks(neo4j.everything())) == len(SECRETS)
     write(neo4j)
-    stored = everything_in(neo4j)
+    stored = neo4j.everything()
     assert leaks(stored) == []
     assert not any(sha256(it.encode()).hexdigest()[:16] in stored for it in (IN_COLUMN, LISTED))
     snapshots = [graphmodel.snapshot(target=it.target) for it in (neo4j, embedded)]
     assert snapshots[0] == snapshots[1]
-    assert write(neo4j).nodes.updated == 0 and everything_in(neo4j) == stored
+    assert write(neo4j).nodes.updated == 0 and neo4j.everything() == stored
 
 
 def test_sidecars_keep_credentials_and_a_server_does_not_get_them(tmp_path, neo4j):
@@ -164,7 +161,7 @@ def test_sidecars_keep_credentials_and_a_server_does_not_get_them(tmp_path, neo4
     [sidecar] = tmp_path.glob("*.json")
     assert TOKEN in sidecar.read_text()
     graphmodel.import_handoffs(tmp_path, target=neo4j.target)
-    stored = everything_in(neo4j)
+    stored = neo4j.everything()
     assert "grafana" in stored and leaks(stored) == []
 
 
@@ -177,16 +174,16 @@ def test_a_record_has_one_short_id_on_both_engines(shop, neo4j, embedded):
     assert ids(neo4j) == ids(embedded)
 
 
-def test_any_sync_masks_what_an_earlier_release_left_on_a_server(shop, tmp_path, neo4j):
-    (shop / "HANDOFF.md").write_text(f"## Decisions\n- Use {TOKEN}, password: {IN_COLUMN}\n")
-    neo4j.sync([shop], model="memory", mask=False)
-    # As 0.2.0 left it: without the setting, and with the digest of a weak password.
-    digest = sha256(IN_COLUMN.encode()).hexdigest()[:16]
-    about = json.dumps({"secrets": [digest]})
-    neo4j.by_hand("MATCH (c:HandoffMemoryControl) REMOVE c._settings")
-    neo4j.by_hand(f"MATCH (h:HandoffDocument) SET h._about = '{about}'")
+def test_any_sync_masks_what_an_earlier_release_left_on_a_server(tmp_path, neo4j):
+    [release] = (each for each in Release.all() if str(each) == "0.2.0")
+    release.restore_graph("locker", neo4j)
+    # It kept the digests of weak passwords too.
+    abouts = neo4j.by_hand("MATCH (n) WHERE n._about IS NOT NULL RETURN n._about AS about")
+    digests = [it for row in abouts for it in json.loads(row["about"]).get("secrets", ())]
+    assert digests and PASSWORD in neo4j.everything()
     (other := tmp_path / "other").mkdir()
     (other / "HANDOFF.md").write_text("## Decisions\n- Ship it.\n")
     neo4j.sync([other])
-    stored = everything_in(neo4j)
-    assert "Use [masked]" in stored and leaks(stored) == [] and digest not in stored
+    stored = neo4j.everything()
+    assert "Staging refused" in stored and "[masked]" in stored
+    assert [it for it in (PASSWORD, *digests) if it in stored] == []

@@ -5,6 +5,7 @@ import pytest
 
 import graphmodel
 from graphmodel.text.credentials import lines_with_credentials, marks_of, mask
+from tests import editing
 from tests.support import write_handoff
 
 SECRET = "Zq8vK2mW9x" + "T4bN7cR1pL"  # in parts, so that no scanner takes this file for a leak
@@ -284,7 +285,7 @@ def test_a_value_found_in_one_note_is_masked_in_all_but_changes_no_other(graph, 
     graph.sync([folder])
     assert [output for output in outputs() if SECRET.lower() in output.lower()] == []
     assert stored <= sections()
-    abouts = str(graph.by_hand("MATCH (h:HandoffDocument) RETURN h._about AS about"))
+    abouts = str([entry.file.about for entry in editing.entries(graph)])
     assert marks_of(f"token={SECRET}").pop() in abouts
 
     second.unlink()

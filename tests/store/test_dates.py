@@ -42,7 +42,7 @@ def test_memory_has_a_day_that_compares_with_a_date(graph, notes, cli):
     assert ask(cli, graph, cypher) == [["2026-03-01", DATES[1]], ["2026-03-03", DATES[2]]]
 
 
-def test_claims_and_links_give_dates_back(graph, notes, cli):
+def test_shared_nodes_and_links_give_dates_back(graph, notes, cli):
     graph.sync(notes, model=notes.parent / "model.yaml")
     before = graph.last_commit()
     graphmodel.reconcile(notes, form="markdown", target=graph.target)

@@ -1,11 +1,12 @@
 """Links by name: found late, across a project's collections, and within a relationship's limits."""
 
 import json
+from pathlib import Path
 
 import pytest
-from graphmodel.executor.store import Store
 
 import graphmodel
+from graphmodel.store import names
 from tests.support import codes, write_handoff
 
 MODEL = """
@@ -145,6 +146,7 @@ def test_a_record_links_to_a_record_and_not_to_itself(shop):
     ]
 
 
+@pytest.mark.parametrize("graph", ["neo4j"], indirect=True)
 @pytest.mark.parametrize("name", ["a", "b"])
 def test_what_is_deleted_by_hand_comes_back(shop, name):
     shop.write("a", needs=["b"])
@@ -163,24 +165,19 @@ def test_only_the_handoffs_that_a_name_concerns_are_read(shop, monkeypatch):
     for name in "abcdef":
         shop.write(name, decisions=[f"D-{ord(name)} Go on, unlike D-{max(ord(name) - 1, 97)}."])
     shop.sync()
-    read, statements, nodes, run = set(), [], Store.nodes, Store.run
+    read, outcomes = set(), names.outcomes
 
-    def note_nodes(store, ids):
-        found = nodes(store, ids)
-        read.update(node.props.get("change") for node in found.values())
-        return found
+    def note_files(store, files, shown_as):
+        folders = dict(store.db.execute("SELECT number, folder FROM file"))
+        read.update(Path(folders[file]).parent.name for file in files)
+        return outcomes(store, files, shown_as)
 
-    def note_statement(store, statement, **parameters):
-        statements.append(getattr(statement, "name", statement))
-        return run(store, statement, **parameters)
-
-    monkeypatch.setattr(Store, "nodes", note_nodes)
-    monkeypatch.setattr(Store, "run", note_statement)
+    monkeypatch.setattr(names, "outcomes", note_files)
     shop.sync()
-    assert (read, "handoffs_with_keys" in statements) == (set(), False)
+    assert read == set()
     shop.write("c", decisions=["D-99 Reworded, unlike D-98."])
     shop.sync()
-    assert read - {None} == {"b", "c", "d"}
+    assert read == {"c", "d"}
     assert len(shop.graph.edges("SUPERSEDES")) == 5
 
 
