@@ -14,6 +14,7 @@ from functools import cached_property
 from hashlib import sha256
 from typing import Any
 
+from graphmodel import git
 from graphmodel.files import atomic
 from graphmodel.files.paths import xdg_folder
 
@@ -80,7 +81,7 @@ def _above_repository(folder: str) -> str:
     """Or else the folder itself. A path within its repository is no secret, and is cited."""
     top = folder
     while (above := os.path.dirname(top)) != os.path.dirname(above):
-        if os.path.lexists(os.path.join(top, ".git")):
+        if git.is_top(top):
             return above
         top = above
     return folder
