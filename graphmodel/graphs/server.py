@@ -143,6 +143,7 @@ class ServerGraph:
                 control = ledgers.control_of(store, aliases)
                 shown = aliases.reveal(control) if aliases else control
                 if not shown.items() <= graph.control.items():
-                    graph.run("remember", state=control)
+                    unset = {name: None for name in graph.control if name[0] == "_"}
+                    graph.run("remember", state=unset | control)
                     graph.transaction.changed = True
         return [changes]
