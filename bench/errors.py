@@ -10,10 +10,11 @@ from __future__ import annotations
 import argparse
 import json
 import re
-import sqlite3
 from collections import Counter
 from pathlib import Path
 from typing import Any
+
+import apsw
 
 from graphmodel.agents.hook.errors import notes_that_saw, seems_failed
 from graphmodel.engines.location import locate
@@ -37,7 +38,7 @@ def measure(repos: Path, db: Path, parts: list[str], verbose: bool) -> Counter[t
     cases: list[dict[str, Any]] = list(map(json.loads, lines))
     counts: Counter[tuple[str, str]] = Counter()
 
-    def work(connection: sqlite3.Connection, state: State) -> None:
+    def work(connection: apsw.Connection, state: State) -> None:
         projects = sorted({origin[0] for origin in state["origins"]})
         indexes = {it: SearchIndex(connection, state, Filters(it, mask=True)) for it in projects}
         for number, case in enumerate(cases):

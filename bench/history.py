@@ -9,15 +9,12 @@ import shutil
 import statistics
 import subprocess
 import sys
-import time
-import warnings
 from pathlib import Path
-
-import kglite
 
 from bench.timing import COMMAND, Run, run
 
 LENGTHS = 50, 500  # commits before the one that is timed
+FIRST_LENGTHS, FIRST_TARGET = (150, 300), 2.4
 _SYLLABLES = [consonant + vowel for consonant in "bcdfglmnprstv" for vowel in "aeiou"]
 
 
@@ -33,10 +30,12 @@ def measure(folder: Path, rounds: int) -> dict[str, float]:
                 "adds": adds.cpu_seconds,
                 "drops": drops.cpu_seconds,
                 "peak": max(adds.megabytes, drops.megabytes),
-                "file": file.load_and_save(),
             }
             for name, value in taken.items():
                 samples.setdefault(f"history {name}: {length}", []).append(value)
+    for length in FIRST_LENGTHS:
+        file = GrowingFile(folder / f"history-{length}", length)
+        samples[f"history first: {length}"] = [file.first_sync().cpu_seconds for _ in range(rounds)]
     for branch in ("adds", "drops"):
         files[LENGTHS[0]].check(branch)
     return {name: statistics.median(values) for name, values in samples.items()}
@@ -48,13 +47,17 @@ def table(figures: dict[str, float]) -> str:
     for name, title, form in (
         ("adds", "that adds a decision", "{:.2f} s"),
         ("drops", "that also drops the oldest", "{:.2f} s"),
-        ("file", "of either, loading and saving the graph's file", "{:.2f} s"),
         ("peak", "peak memory", "{:.0f} MB"),
     ):
         first, second = (figures[f"history {name}: {length}"] for length in LENGTHS)
         cells = title, form.format(first), form.format(second), f"{second / first:.1f}×"
         lines.append(f"| {' | '.join(cells)} |")
-    return "\n".join(lines)
+    half, whole = (figures[f"history first: {length}"] for length in FIRST_LENGTHS)
+    first_syncs = (
+        f"{half:.2f} s for {FIRST_LENGTHS[0]} commits and {whole:.2f} s for {FIRST_LENGTHS[1]}"
+    )
+    ratio = f"{whole / half:.1f}× (target {FIRST_TARGET}×)"
+    return "\n".join([*lines, "", f"A first `sync` takes {first_syncs}: {ratio}."])
 
 
 class GrowingFile:
@@ -73,21 +76,17 @@ class GrowingFile:
         stream.append(_commit("drops", commits, lines[1:], parent="main"))
         self._git("init", "--quiet")
         self._git("fast-import", "--quiet", input="".join(stream))
-        self._sync("main", self.synced)
+        self.first_sync()
+
+    def first_sync(self) -> Run:
+        self.synced.unlink(missing_ok=True)
+        return self._sync("main", self.synced)
 
     def one_more(self, branch: str) -> Run:
         shutil.copy(self.synced, self.db)
         done = self._sync(branch, self.db)
         assert json.loads(done.output)["nodes"]["created"], done.output
         return done
-
-    def load_and_save(self) -> float:
-        """CPU seconds that the engine needs for any write, however small."""
-        started = time.process_time()
-        graph = kglite.load(str(self.synced), verify="eager", write_budget=None)
-        warnings.simplefilter("ignore", kglite.MappedFallbackWarning)
-        graph.save(str(self.db))
-        return time.process_time() - started
 
     def check(self, branch: str) -> None:
         """The graph after one more commit must be what a first sync gives."""

@@ -8,13 +8,12 @@ from __future__ import annotations
 import sys
 import time
 
-from graphmodel.executor.changes import Request, Supplied
-
 from graphmodel import Target
 from graphmodel.engines.target import resolve
 from graphmodel.handoffs.sources import read_sources
 from graphmodel.modelling.reader import MarkdownReader
 from graphmodel.sources.discovery import discover
+from graphmodel.store.entry import Request, supply
 from graphmodel.syncing.fingerprints import list_collection
 from graphmodel.syncing.writer import Options, Work, Writer
 
@@ -31,7 +30,7 @@ def main(uri: str, *projects: str) -> None:
         handoffs = read_sources(collection, listing.to_read, reader.conventions, headers=True)
         for facts in reader.facts(collection, handoffs, None):
             fingerprint = listing.fingerprints[facts.handoff_id]
-            supplied.append(Supplied(facts, collection.folder, fingerprint))
+            supplied.append(supply(writer.given.plan, facts, collection.folder, fingerprint))
     with writer.connected():  # imports the driver, which no contender is timed on
         started = time.perf_counter()
         writer.write(writer.baseline(handoffs=False), Work(Request(supplied)))

@@ -28,7 +28,7 @@ def table(figures: Figures, sizes: Mapping[str, int]) -> str:
         )
     if peak := figures.get("embedded peak: large"):
         measure = f"embedded, peak memory of a cold `sync` of {sizes['large']:,}"
-        lines.append(f"| {measure} | {peak:,.0f} MB | | | ≤ 800 MB | {_met(peak <= 800)} |")
+        lines.append(f"| {measure} | {peak:,.0f} MB | | | ≤ 500 MB | {_met(peak <= 500)} |")
     return "\n".join(lines)
 
 
@@ -64,7 +64,7 @@ def _rows(f: Figures, sizes: Mapping[str, int]) -> Iterator[tuple[str, str, str,
         2.5,
     )
     yield f"embedded, {half}, nothing changed", "embedded unchanged", "half", small, "small", 1.8
-    yield "the same, one note edited", "embedded edited", "half", small, "small", 3
+    yield "the same, one note edited", "embedded edited", "half", small, "small", 1.8
     yield f"embedded, the file for {large}", "embedded file", "large", medium, "medium", 11
     yield f"the same, for {medium}", "embedded file", "medium", small, "small", 11
     for verb in ("--help", "validate-model"):
