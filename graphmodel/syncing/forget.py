@@ -9,7 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from graphmodel.diagnostics import Code, GraphModelError, Span, error, suggest
+from graphmodel import diagnostics
+from graphmodel.diagnostics import Code, GraphModelError, Span, error
 from graphmodel.engines.target import Location, Target, resolve
 from graphmodel.files import slashed
 from graphmodel.files.paths import StrPath
@@ -105,8 +106,8 @@ def _select(
         if ours and (top_of(folder) or not inside):
             inside = [h for h in stored if h.folder in ours and (not exact or _alike(h, exact[0]))]
     if not inside:
-        hint = suggest(given, projects)
-        hint = hint if hint.startswith("did") else "`graphmodel status` lists what it holds"
+        meant = diagnostics.nearest(given, projects)
+        hint = f"did you mean `{meant}`?" if meant else "`graphmodel status` lists what it holds"
         message = f"{location} holds no project or folder `{given}`"
         raise error(Code.UNKNOWN_PROJECT, message, None, hint)
     ids = {handoff.id for handoff in inside}

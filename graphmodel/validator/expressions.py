@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from graphmodel.diagnostics import Code, suggest
+from graphmodel.diagnostics import Code, nearest, suggest
 from graphmodel.validator.patterns import RegexError, groups_of
 from graphmodel.validator.syntax import Constant, ExpressionError, Syntax
 
@@ -109,11 +109,9 @@ class Typer:
         siblings = [known for known in self.names if known.startswith(root + ".")]
         if elsewhere := [known for known in self.names if known.endswith(f".{rest or root}")]:
             return f"did you mean `{elsewhere[0]}`?"
-        hint = suggest(name, siblings or self.names)
-        if siblings or (
-            hint.startswith("did") and root not in ("record", "match", "section", "from")
-        ):
-            return hint
+        is_typo = root not in ("record", "match", "section", "from") and nearest(name, self.names)
+        if siblings or is_typo:
+            return suggest(name, siblings or self.names)
         roots = sorted({n.partition(".")[0] + (".*" if "." in n else "") for n in self.names})
         quoted = "" if dot else f"; constant text needs quotes of its own: \"'{name}'\""
         return f"this rule offers {', '.join(roots)}{quoted}"
