@@ -17,7 +17,7 @@ from typing import Any
 import apsw
 
 from graphmodel.agents.hook.errors import notes_that_saw, seems_failed
-from graphmodel.engines.location import locate
+from graphmodel.engines.target import Target, resolve
 from graphmodel.searching.current import with_index
 from graphmodel.searching.matches import Filters, SearchIndex
 from graphmodel.searching.tables import State
@@ -70,7 +70,7 @@ def measure(repos: Path, db: Path, parts: list[str], verbose: bool) -> Counter[t
                     kind = "missed" if project == case.get("project") else "alarm"
                     print(f"{number} {kind} in {project}: {asked!r} -> {said}")
 
-    with_index(locate(db=db), work)
+    with_index(resolve(Target(db=db)), work)
     return counts
 
 

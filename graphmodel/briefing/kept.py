@@ -21,7 +21,7 @@ from pathlib import Path
 import graphmodel
 from graphmodel import git
 from graphmodel.diagnostics import GraphModelError
-from graphmodel.engines.location import Location
+from graphmodel.engines.target import Location
 from graphmodel.files.stamps import TICK_NANOSECONDS, stamp
 from graphmodel.graphs.graph import open_graph
 from graphmodel.store.store import Store

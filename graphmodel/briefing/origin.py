@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from graphmodel.answers.memory import Memory
-from graphmodel.engines.location import Location
+from graphmodel.engines.target import Location
 from graphmodel.files import atomic
 
 VERSION = 1

@@ -13,8 +13,7 @@ from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, erro
 from graphmodel.dumps.contents import Contents, read_contents
 from graphmodel.dumps.graphml import graphml
 from graphmodel.dumps.tables import csv_files
-from graphmodel.engines.location import DEFAULT_NAMESPACE, IN_MEMORY
-from graphmodel.engines.target import Target, resolve
+from graphmodel.engines.target import DEFAULT_NAMESPACE, IN_MEMORY, Target, resolve
 from graphmodel.files import atomic
 from graphmodel.files.jsontext import JsonResult
 from graphmodel.files.paths import ModelLike, Paths, StrPath, as_list

@@ -1,7 +1,6 @@
 """Connect and transact. No other package imports a database driver.
 
-target     a graph as the user names it
-location   which engine, where, and which namespace
+target     a graph as the user names it, to its engine, place and namespace
 uri        which server addresses are accepted
 engine     what the other packages need of an engine
 embedded   kglite

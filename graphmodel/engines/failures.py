@@ -9,7 +9,7 @@ from neo4j import exceptions
 
 from graphmodel.diagnostics import Code, GraphModelError, error
 from graphmodel.engines import freequery
-from graphmodel.engines.location import Server
+from graphmodel.engines.target import Server
 from graphmodel.files import bundled
 
 _TOO_LONG_TO_INDEX = "22NBH"  # a GQL status; 5.26 gives only ExecutionFailed

@@ -10,7 +10,7 @@ from typing import Any
 
 from graphmodel.compiler.statements import common_statements
 from graphmodel.engines.engine import Row, Transaction
-from graphmodel.engines.location import Location
+from graphmodel.engines.target import Location
 from graphmodel.extraction.facts import Props
 from graphmodel.store.entry import EdgeKey
 from graphmodel.store.settle import GraphEdge, GraphNode

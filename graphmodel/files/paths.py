@@ -25,7 +25,3 @@ def as_list(paths: Paths) -> list[str]:
 def xdg_folder(variable: str, default: str) -> Path:
     chosen = Path(os.environ.get(variable, ""))
     return (chosen if chosen.is_absolute() else Path.home() / default) / "handoff-memory"
-
-
-def xdg_path(variable: str, default: str) -> str:
-    return str(xdg_folder(variable, default))

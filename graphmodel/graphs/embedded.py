@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import apsw
 
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error
-from graphmodel.engines.location import Embedded
+from graphmodel.engines.target import Embedded
 from graphmodel.graphs import projection
 from graphmodel.graphs.graph import Publish, T
 from graphmodel.migrations import files as older

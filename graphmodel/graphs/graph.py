@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error
-from graphmodel.engines.location import Embedded, Location
+from graphmodel.engines.target import Embedded, Location
 from graphmodel.store.store import Store
 
 if TYPE_CHECKING:

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from graphmodel.diagnostics import GraphModelError
-from graphmodel.engines.location import Embedded
+from graphmodel.engines.target import Embedded
 from graphmodel.files import atomic
 from graphmodel.graphs.graph import not_installed
 from graphmodel.store.store import Store

@@ -17,8 +17,8 @@ from graphmodel.diagnostics import Diagnostic
 from graphmodel.engines.aliases import Aliases
 from graphmodel.engines.deadline import Deadline
 from graphmodel.engines.engine import Engine, Transaction
-from graphmodel.engines.location import Server, replica_file
 from graphmodel.engines.server import ServerEngine
+from graphmodel.engines.target import Server, replica_file
 from graphmodel.executor.apply import Progress, apply
 from graphmodel.executor.drift import Mode, compare_with_graph
 from graphmodel.executor.graph import CypherGraph, settings_of

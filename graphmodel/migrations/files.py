@@ -10,7 +10,7 @@ from pathlib import Path
 import apsw
 
 from graphmodel.diagnostics import Code, Span, error
-from graphmodel.engines.location import Embedded, Location, cache_file
+from graphmodel.engines.target import Embedded, Location, cache_file
 from graphmodel.store.store import Store
 
 _CACHES = ("sync", "search", "vectors", "briefings", "saving")

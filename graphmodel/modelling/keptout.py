@@ -19,8 +19,7 @@ from typing import Any
 
 from graphmodel import git
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error
-from graphmodel.engines.location import cache_file
-from graphmodel.engines.target import Embedded, Location, Target, resolve
+from graphmodel.engines.target import Embedded, Location, Target, cache_file, resolve
 from graphmodel.files import atomic, slashed
 from graphmodel.files.paths import xdg_folder
 from graphmodel.files.slashed import is_within

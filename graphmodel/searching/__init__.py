@@ -1,6 +1,6 @@
 """The search index, which is some tables of the store, and the questions that it answers.
 
-    location = engines.location.locate(db=...)          # takes the fields of a `Target`
+    location = engines.target.resolve(Target(db=...))
     filters = matches.Filters(project=".", mask=True)  # quick for a name, or a work tree's top
     found = current.with_index(location, find.by_words(error, filters, limit=5))
     found.rows                                          # as in `search --json`

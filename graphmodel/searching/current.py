@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 import apsw
 
-from graphmodel.engines.location import Location
+from graphmodel.engines.target import Location
 from graphmodel.graphs.graph import holds_nothing, open_graph
 from graphmodel.searching.tables import State, current_state
 from graphmodel.store.store import Store

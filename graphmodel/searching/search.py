@@ -10,8 +10,7 @@ from typing import Literal
 from graphmodel.answers.results import Answer
 from graphmodel.answers.selection import check_limit
 from graphmodel.diagnostics import Code, GraphModelError, as_warnings, error
-from graphmodel.engines.location import Location
-from graphmodel.engines.target import Target, resolve
+from graphmodel.engines.target import Location, Target, resolve
 from graphmodel.files.paths import StrPath
 from graphmodel.searching import excerpt as excerpts
 from graphmodel.searching.current import with_index

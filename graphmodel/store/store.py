@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import apsw
 
 from graphmodel.diagnostics import Code, error
-from graphmodel.engines.location import Location
+from graphmodel.engines.target import Location
 
 if TYPE_CHECKING:
     from graphmodel.compiler import ir

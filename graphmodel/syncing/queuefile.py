@@ -13,7 +13,7 @@ from pathlib import Path
 
 from graphmodel import git
 from graphmodel.diagnostics import Code, GraphModelError, Span, error
-from graphmodel.engines.location import DEFAULT_NAMESPACE, Location
+from graphmodel.engines.target import DEFAULT_NAMESPACE, Location
 from graphmodel.engines.uri import DEFAULT_URI
 from graphmodel.files import atomic, jsontext
 from graphmodel.files.paths import xdg_folder

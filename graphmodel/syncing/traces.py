@@ -8,7 +8,7 @@ from pathlib import Path
 
 from graphmodel.briefing import origin
 from graphmodel.diagnostics import GraphModelError
-from graphmodel.engines.location import Location, cache_file
+from graphmodel.engines.target import Location, cache_file
 from graphmodel.files import atomic
 from graphmodel.files.slashed import folded
 from graphmodel.markdown.private import Mark, without_marked

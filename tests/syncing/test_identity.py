@@ -7,7 +7,7 @@ import uuid
 import pytest
 
 import graphmodel
-from graphmodel.engines.location import Server
+from graphmodel.engines.target import Server
 from tests.editing import rewrite, settings
 from tests.repositories import clone, commit, current, git, note, projects, repository, steps
 from tests.support import codes

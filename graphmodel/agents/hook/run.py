@@ -26,8 +26,7 @@ from graphmodel.agents.hook.session import Session
 from graphmodel.agents.hosts import BEFORE_TOOL, COMPACTING, HOSTS, START, host_named
 from graphmodel.answers.projects import matching
 from graphmodel.diagnostics import Code, GraphModelError
-from graphmodel.engines.location import Location
-from graphmodel.engines.target import Target, resolve
+from graphmodel.engines.target import Location, Target, resolve
 from graphmodel.files import slashed
 from graphmodel.files.slashed import is_within
 from graphmodel.files.stamps import stamp

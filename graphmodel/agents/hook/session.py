@@ -10,14 +10,14 @@ import time
 from contextlib import suppress
 from hashlib import sha256
 
-from graphmodel.files.paths import xdg_path
+from graphmodel.files.paths import xdg_folder
 
 KEPT_SECONDS = 7 * 86_400
 
 
 class Session:
     def __init__(self, id: str) -> None:
-        self._all = os.path.join(xdg_path("XDG_CACHE_HOME", ".cache"), "sessions")
+        self._all = os.path.join(xdg_folder("XDG_CACHE_HOME", ".cache"), "sessions")
         self._folder = os.path.join(self._all, _name(id))
 
     def is_first(self, *thing: object) -> bool:

@@ -17,8 +17,7 @@ from graphmodel.agents.setup import entries, launcher
 from graphmodel.agents.setup.settings import SettingsFile
 from graphmodel.agents.syncing import sync_project
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
-from graphmodel.engines.location import Embedded, Location, Server, default_graph
-from graphmodel.engines.target import Target, resolve
+from graphmodel.engines.target import Embedded, Location, Server, Target, default_graph, resolve
 from graphmodel.files import atomic, slashed
 from graphmodel.files.text import read_bytes
 from graphmodel.syncing.results import WriteResult

@@ -12,8 +12,7 @@ from graphmodel.compiler import ir, irjson
 from graphmodel.compiler.plan import make_plan
 from graphmodel.compiler.roles import NodeNames
 from graphmodel.diagnostics import Diagnostic, GraphModelError, Span, as_warnings
-from graphmodel.engines.location import DEFAULT_NAMESPACE, IN_MEMORY, Embedded
-from graphmodel.engines.target import Target
+from graphmodel.engines.target import DEFAULT_NAMESPACE, IN_MEMORY, Embedded, Target
 from graphmodel.extraction.constraints import check_among
 from graphmodel.extraction.extract import Extractor
 from graphmodel.extraction.facts import Edge, Facts, Lines, Link, Node, Props, Reference

@@ -10,7 +10,7 @@ from functools import partial
 import apsw
 import numpy
 
-from graphmodel.engines.location import Location
+from graphmodel.engines.target import Location
 from graphmodel.searching.current import with_index
 from graphmodel.searching.matches import Filters, SearchIndex
 from graphmodel.searching.scoring import Nearness, Scores

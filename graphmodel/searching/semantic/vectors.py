@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from graphmodel.diagnostics import GraphModelError
-from graphmodel.engines.location import Location
+from graphmodel.engines.target import Location
 from graphmodel.graphs.graph import open_graph
 from graphmodel.store.store import Store
 
