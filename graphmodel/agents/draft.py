@@ -58,7 +58,7 @@ _REVERSALS = {
 Json = dict[str, Any]
 
 
-class _Statement(NamedTuple):
+class _DraftText(NamedTuple):
     """A block of the draft, or a sentence of one."""
 
     line: int
@@ -252,8 +252,8 @@ class DraftCheck:
         return (shared, said.line) if type.strict and is_alike and is_another else None
 
     def _nearest(
-        self, words: frozenset[str], among: list[_Statement]
-    ) -> tuple[float, _Statement | None]:
+        self, words: frozenset[str], among: list[_DraftText]
+    ) -> tuple[float, _DraftText | None]:
         """The one that has most of the weight of `words`, and that share."""
         near = (said for said in among if len(words & said.words) >= min(2, len(words)))
         shares = ((share(words, said.words, self._weight), said) for said in near)
@@ -269,15 +269,15 @@ class DraftCheck:
         return Counter(word for text in texts for word in words_of(_opening(text)))
 
     @cached_property
-    def _blocks(self) -> list[_Statement]:
+    def _blocks(self) -> list[_DraftText]:
         markdown = Markdown(self._note.text or "", self._note.file, self._note.frontmatter_lines)
         types = {record.line_start: record.type for record in self._note.records}
         blocks = (it for it in markdown.blocks if it.kind not in (Kind.RULE, Kind.CODE))
         texts = ((it.start, markdown.text(it, it.end)) for it in blocks)
-        return [_Statement(line, text, words_of(text), types.get(line)) for line, text in texts]
+        return [_DraftText(line, text, words_of(text), types.get(line)) for line, text in texts]
 
     @cached_property
-    def _sentences(self) -> list[_Statement]:
+    def _sentences(self) -> list[_DraftText]:
         return [
             block._replace(text=piece.text, words=words_of(piece.text))
             for block in self._blocks

@@ -22,7 +22,7 @@ _MOST_NAMED = 5
 argument_notes: ContextVar[Sequence[str]] = ContextVar("argument_notes", default=())
 
 
-class Server(MCPServer):
+class ToolServer(MCPServer):
     """Agents fill in optional arguments with nothing, and invent others."""
 
     async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:

@@ -14,7 +14,7 @@ from pydantic import AnyHttpUrl, Field
 
 from graphmodel.agents.draft import DraftCheck, check_alone
 from graphmodel.agents.freshness import Disk, file_notes, is_of_another_graph
-from graphmodel.agents.protocol import OneToken, Server, argument_notes
+from graphmodel.agents.protocol import OneToken, ToolServer, argument_notes
 from graphmodel.answers import query as querying
 from graphmodel.answers import show as showing
 from graphmodel.answers.memory import Memory, recall
@@ -60,11 +60,11 @@ def build_server(
     token: str | None,
     home: str | None = None,
     any_project: bool = False,
-) -> Server:
+) -> ToolServer:
     """`home` is the project of the calls that name none and, unless `any_project`, of all calls."""
     # The SDK wants an issuer, but publishes it only for a server that names its own URL.
     auth = AuthSettings(issuer_url=AnyHttpUrl("http://127.0.0.1"), resource_server_url=None)
-    server = Server(
+    server = ToolServer(
         "graphmodel",
         version=version("graphmodel"),
         instructions=_WORDING["instructions"],

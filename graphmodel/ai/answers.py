@@ -6,8 +6,8 @@ import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from graphmodel.ai.cache import Answer
-from graphmodel.ai.request_ids.requests import Request
+from graphmodel.ai.cache import CachedAnswer
+from graphmodel.ai.request_ids.requests import AiRequest
 from graphmodel.ai.schemas import misfit
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error
 from graphmodel.files import jsontext
@@ -25,13 +25,13 @@ _UNKNOWN = (
 )
 
 
-def read_answers(content: str, file: str, requests: Mapping[str, Request]) -> list[Answer]:
+def read_answers(content: str, file: str, requests: Mapping[str, AiRequest]) -> list[CachedAnswer]:
     """Parse answers from JSON Lines. One invalid line rejects them all."""
     if content.lstrip().startswith(("[", "{\n")):
         message = "this is not JSON Lines: each answer is one object on one line"
         hint = "`jq -c '.[]'` converts a list of answers, and `jq -c .` indented ones"
         raise error(Code.BAD_ANSWER, message, Span(file, 1), hint)
-    answers: list[Answer] = []
+    answers: list[CachedAnswer] = []
     faults: list[Diagnostic] = []
     lines: dict[str, int] = {}
     for number, line in enumerate(content.split("\n"), 1):
@@ -56,7 +56,7 @@ def read_answers(content: str, file: str, requests: Mapping[str, Request]) -> li
     return answers
 
 
-def find_answer(output: str, request: Request, model: str | None, program: str) -> Answer:
+def find_answer(output: str, request: AiRequest, model: str | None, program: str) -> CachedAnswer:
     """Take the last JSON object with `targets` in the output, since earlier ones are drafts.
 
     If there is none, look inside the other objects: a CLI may wrap what its model said. The
@@ -106,7 +106,7 @@ def _objects(output: str) -> Iterator[tuple[str, dict[str, Any]]]:
             yield output[start:end], value
 
 
-def _checked(value: Any, requests: Mapping[str, Request], span: Span | None) -> Answer:
+def _checked(value: Any, requests: Mapping[str, AiRequest], span: Span | None) -> CachedAnswer:
     if problem := misfit("ai-answer", value):
         raise error(Code.BAD_ANSWER, f"invalid answer: {problem}", span, _SHAPE)
     if (request := requests.get(value["request_id"])) is None:
@@ -122,4 +122,4 @@ def _checked(value: Any, requests: Mapping[str, Request], span: Span | None) -> 
         if id in targets:
             raise error(Code.BAD_ANSWER, f"target {id} is named twice", span, "name it once")
         targets[id] = abs(float(target["confidence"]))  # abs turns -0.0 into 0.0
-    return Answer(request.id, request.rule.id, value["model"], tuple(sorted(targets.items())))
+    return CachedAnswer(request.id, request.rule.id, value["model"], tuple(sorted(targets.items())))

@@ -19,7 +19,7 @@ _CONFLICT = re.compile(r"^(?:<{7}|={7}|>{7})", re.MULTILINE)
 _RESTORE = "it was left as it is: restore it from git, or move it away to ask every request again"
 
 
-class Answer(NamedTuple):
+class CachedAnswer(NamedTuple):
     request_id: str
     rule: str
     model: str
@@ -27,7 +27,7 @@ class Answer(NamedTuple):
     git_history: bool = False  # the request came from a rolling file's revisions
 
 
-def load(data: bytes | None, file: str) -> dict[str, Answer]:
+def load(data: bytes | None, file: str) -> dict[str, CachedAnswer]:
     """By request id. Where a merge left two answers to one request, the greater one holds."""
     if data is None:
         return {}
@@ -39,7 +39,7 @@ def load(data: bytes | None, file: str) -> dict[str, Answer]:
     if problem := misfit("ai-cache", document):
         raise error(Code.BAD_CACHE, f"the AI cache is damaged: {problem}", Span(file), _RESTORE)
     answers = (
-        Answer(
+        CachedAnswer(
             entry["request_id"],
             entry["rule"],
             entry["model"],
@@ -52,7 +52,7 @@ def load(data: bytes | None, file: str) -> dict[str, Answer]:
     return {answer.request_id: answer for answer in sorted(answers)}
 
 
-def dump(answers: Iterable[Answer]) -> bytes:
+def dump(answers: Iterable[CachedAnswer]) -> bytes:
     lines = [f'{{"version":{VERSION},"answers":[']
     for id, rule, model, targets, git_history in sorted(answers):
         rest = {"model": model, "rule": rule, "targets": dict(targets)}

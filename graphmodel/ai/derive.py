@@ -9,9 +9,9 @@ from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from typing import NamedTuple
 
-from graphmodel.ai.cache import Answer
-from graphmodel.ai.request_ids.occurrences import Copy, Occurrence, Wording
-from graphmodel.ai.request_ids.requests import Request, Survey
+from graphmodel.ai.cache import CachedAnswer
+from graphmodel.ai.request_ids.occurrences import Copy, Occurrence, RecordText
+from graphmodel.ai.request_ids.requests import AiRequest, RuleRequests
 from graphmodel.compiler import ir
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
 from graphmodel.extraction.constraints import Pair, left_out
@@ -44,7 +44,7 @@ class _Claim(NamedTuple):
     target: Copy
     confidence: float
     rule: ir.AiRule
-    answer: Answer
+    answer: CachedAnswer
 
     @property
     def pair(self) -> Pair:
@@ -53,8 +53,8 @@ class _Claim(NamedTuple):
 
 def derive(
     model: ir.Model,
-    surveys: Sequence[Survey],
-    answers: Mapping[str, Answer],
+    surveys: Sequence[RuleRequests],
+    answers: Mapping[str, CachedAnswer],
     warnings: list[Diagnostic],
 ) -> Derivation:
     """Derive a collection's edges."""
@@ -77,9 +77,9 @@ def derive(
 
 def _judged(
     rule: ir.AiRule,
-    requests: Sequence[Request],
+    requests: Sequence[AiRequest],
     targets: Sequence[Occurrence],
-    answers: Mapping[str, Answer],
+    answers: Mapping[str, CachedAnswer],
 ) -> list[Occurrence]:
     if rule.candidates not in _LOOK_BACK:
         return [it.source for it in requests if it.id in answers or not it.candidates]
@@ -102,19 +102,19 @@ def _last_eligible(rule: ir.AiRule, source: Occurrence) -> int:
 
 def _claims(
     rule: ir.AiRule,
-    requests: Sequence[Request],
+    requests: Sequence[AiRequest],
     targets: Sequence[Occurrence],
-    answers: Mapping[str, Answer],
+    answers: Mapping[str, CachedAnswer],
 ) -> Iterator[_Claim]:
     """Turn answers into edges. An answer names a wording, which many handoffs may repeat.
 
     Every copy of the record that the rule judges gets an edge, so that none seems in force or
     unresolved. The other end is one record, so that edges do not grow as copies times copies.
     """
-    places: dict[Wording, list[Occurrence]] = defaultdict(list)
+    places: dict[RecordText, list[Occurrence]] = defaultdict(list)
     for target in targets:
         places[target.wording].append(target)
-    linked: dict[tuple[Wording, Wording], int] = {}  # how many copies already have an edge
+    linked: dict[tuple[RecordText, RecordText], int] = {}  # how many copies already have an edge
     for request in requests:
         # One more candidate reopens a request, which must not undo what was found for its source.
         if (answer := answers.get(request.id) or answers.get(request.source_id)) is None:

@@ -6,7 +6,7 @@ import json
 from collections.abc import Set
 from functools import partial
 
-from graphmodel.ai.request_ids.requests import Request
+from graphmodel.ai.request_ids.requests import AiRequest
 from graphmodel.text.credentials import mask
 
 # This goes into every request, so that a general-purpose model needs no other prompt.
@@ -17,7 +17,7 @@ REPLY = (
 )
 
 
-def prompt_of(request: Request, secrets: Set[str] | None) -> str:
+def prompt_of(request: AiRequest, secrets: Set[str] | None) -> str:
     """One line of JSON, the instruction first. `secrets` are marks; None masks nothing."""
     source = request.source.wording
     shown = str if secrets is None else partial(mask, marks=frozenset(secrets))

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from graphmodel.ai import cache
-from graphmodel.ai.cache import Answer
+from graphmodel.ai.cache import CachedAnswer
 from graphmodel.ai.derive import derive
-from graphmodel.ai.request_ids.requests import Request, Survey, surveys_of
+from graphmodel.ai.request_ids.requests import AiRequest, RuleRequests, surveys_of
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warning
 from graphmodel.engines.target import Target
 from graphmodel.extraction.secrets import marks_in_handoff
@@ -25,14 +25,14 @@ from graphmodel.sources.discovery import Collection, discover
 
 
 @dataclass
-class _Reading:
+class _ReadCollection:
     """One collection, read with or without git history."""
 
     file: Path  # its cache
     git_history: bool
     handoffs: int
-    surveys: Sequence[Survey]
-    requests: dict[str, Request]
+    surveys: Sequence[RuleRequests]
+    requests: dict[str, AiRequest]
 
 
 class PendingRequests:
@@ -54,8 +54,8 @@ class PendingRequests:
         reader = MarkdownReader(self.model, self.warnings)
         reader.conventions = keeping_out(reader.conventions, as_list(roots), target)
         self._conventions = reader.conventions
-        self._caches: dict[Path, dict[str, Answer]] = {}
-        self._readings: list[_Reading] = []  # a collection's default reading comes first
+        self._caches: dict[Path, dict[str, CachedAnswer]] = {}
+        self._readings: list[_ReadCollection] = []  # a collection's default reading comes first
         names = as_list(roots)
         deleted_too = _has_cache if git_history is None else git_history
         found = discover(names, self._conventions, git_history=deleted_too)
@@ -71,12 +71,12 @@ class PendingRequests:
             hint = "declare a rule with `kind: ai`, or extend `default`"
             self.warnings.append(warning(Code.BAD_USAGE, "the model has no ai rule", None, hint))
 
-    def requests(self) -> dict[str, Request]:
+    def requests(self) -> dict[str, AiRequest]:
         return {id: request for it in self._readings for id, request in it.requests.items()}
 
-    def unanswered(self) -> list[Request]:
+    def unanswered(self) -> list[AiRequest]:
         """Open requests, newest first: old records count as checked only after the newer ones."""
-        waiting: dict[str, Request] = {}
+        waiting: dict[str, AiRequest] = {}
         for reading in self._readings:
             answers = self._caches[reading.file]
             requests = (it for it in reading.requests.values() if it.id not in answers)
@@ -85,7 +85,7 @@ class PendingRequests:
 
     def keep_matching_readings(self, answered: set[str]) -> None:
         """Where a collection was read both ways, keep the reading that `answered` fits best."""
-        best: dict[Path, _Reading] = {}
+        best: dict[Path, _ReadCollection] = {}
         for reading in sorted(self._readings, key=lambda it: -len(answered & it.requests.keys())):
             if (first := best.setdefault(reading.file, reading)) is not reading:
                 first.requests |= {
@@ -93,7 +93,7 @@ class PendingRequests:
                 }
         self._readings = [it for it in self._readings if best[it.file] is it]
 
-    def store(self, answers: Sequence[Answer]) -> dict[str, str]:
+    def store(self, answers: Sequence[CachedAnswer]) -> dict[str, str]:
         """Add each answer to every cache whose collection asks its request.
 
         Returns "added" or "replaced" for each request whose answer changed. All caches are
@@ -172,7 +172,7 @@ class PendingRequests:
         surveys = surveys_of(self.model, handoffs)
         requests = {it.id: it for survey in surveys for it in survey.requests if it.candidates}
         file = collection.state_folder / AI_CACHE
-        self._readings.append(_Reading(file, git_history, len(handoffs), surveys, requests))
+        self._readings.append(_ReadCollection(file, git_history, len(handoffs), surveys, requests))
 
 
 def _has_cache(rolling_file: str) -> bool:
@@ -181,16 +181,16 @@ def _has_cache(rolling_file: str) -> bool:
     return Path(folder, ".handoff", name, AI_CACHE).is_file()
 
 
-def _load(file: Path) -> dict[str, Answer]:
+def _load(file: Path) -> dict[str, CachedAnswer]:
     data = text.read_bytes(file, MAX_CACHE_BYTES) if os.path.lexists(file) else None
     return cache.load(data, str(file))
 
 
-def _with_history_flag(answer: Answer, reading: _Reading) -> Answer:
+def _with_history_flag(answer: CachedAnswer, reading: _ReadCollection) -> CachedAnswer:
     return answer._replace(git_history=reading.git_history)
 
 
-def _merge(known: dict[str, Answer], answers: Iterable[Answer]) -> dict[str, str]:
+def _merge(known: dict[str, CachedAnswer], answers: Iterable[CachedAnswer]) -> dict[str, str]:
     changes = {}
     for answer in answers:
         old = known.get(answer.request_id)
@@ -201,7 +201,7 @@ def _merge(known: dict[str, Answer], answers: Iterable[Answer]) -> dict[str, str
 
 
 def _keep_by_source(
-    known: dict[str, Answer], requests: Mapping[str, Request], fresh: Container[str]
+    known: dict[str, CachedAnswer], requests: Mapping[str, AiRequest], fresh: Container[str]
 ) -> None:
     """Copy each answer that names a target to its source's id. The `fresh` ones win."""
     for id in sorted(requests.keys() & known.keys(), key=lambda id: (id in fresh, id)):

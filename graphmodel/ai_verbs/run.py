@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from graphmodel.ai.answers import find_answer
-from graphmodel.ai.cache import Answer
+from graphmodel.ai.cache import CachedAnswer
 from graphmodel.ai.prompts import prompt_of
-from graphmodel.ai.request_ids.requests import Request
+from graphmodel.ai.request_ids.requests import AiRequest
 from graphmodel.ai.schemas import misfit
 from graphmodel.ai_verbs.pending import PendingRequests
 from graphmodel.ai_verbs.programs import replies, split_command
@@ -63,7 +63,7 @@ def ai_run(
     requests = {request.id: request for request in pending.unanswered()[:limit]}
     pending.check_writable(requests)
     inputs = ((id, prompt_of(request, pending.secrets)) for id, request in requests.items())
-    unsaved: list[Answer] = []
+    unsaved: list[CachedAnswer] = []
     failures: list[Diagnostic] = []
     answered = in_a_row = 0
     next_save = 0.0
@@ -115,7 +115,7 @@ def _check_options(answered_by: str | None, jobs: int, timeout: float, limit: in
         raise error(Code.BAD_USAGE, "`--timeout` and `--limit` take a number above 0")
 
 
-def _failure(program: str, request: Request, problem: str) -> Diagnostic:
+def _failure(program: str, request: AiRequest, problem: str) -> Diagnostic:
     handoff, record = request.source.copies[0]
     return warning(
         Code.COMMAND_FAILED,

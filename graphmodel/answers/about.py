@@ -10,7 +10,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from graphmodel.answers.memory import Lesson, Memory, RecalledRecord
-from graphmodel.answers.passages import Passage, blocks_of
+from graphmodel.answers.passages import Chunk, blocks_of
 from graphmodel.answers.questions import covered, undated
 from graphmodel.answers.repeats import lesson_table, lessons, outdated_notes
 from graphmodel.answers.results import Answer
@@ -85,7 +85,7 @@ def _remarks(
             spans[record.handoff].append(range(record.line, (record.last_line or record.line) + 1))
 
     @cache  # revisions share their sections
-    def naming(text: str) -> list[Passage]:
+    def naming(text: str) -> list[Chunk]:
         blocks = blocks_of(text) if subject.is_in(text) else ()
         return [block for block in blocks if subject.is_in(block.text)]
 

@@ -230,7 +230,7 @@ class Memory:
         return read_timeline(self.reads)
 
     @cached_property
-    def register(self) -> dict[str, register.Entry]:
+    def register(self) -> dict[str, register.Registration]:
         return register.load(self.store.settings)
 
     @cached_property

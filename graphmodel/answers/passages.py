@@ -15,12 +15,12 @@ LONGEST = 1200
 _HEADING = re.compile(r" {0,3}#{1,6}\s")
 
 
-class Passage(NamedTuple):
+class Chunk(NamedTuple):
     line: int
     text: str
 
 
-def cut(text: str, first_line: int) -> list[Passage]:
+def cut(text: str, first_line: int) -> list[Chunk]:
     """A Markdown heading is left out, unless the section holds nothing else."""
     blocks = list(_blocks(text))
     if len(blocks) > 1 and _HEADING.match(text):
@@ -33,16 +33,16 @@ def cut(text: str, first_line: int) -> list[Passage]:
     return list(_passages(text, spans, first_line))
 
 
-def blocks_of(text: str) -> Iterator[Passage]:
+def blocks_of(text: str) -> Iterator[Chunk]:
     """Each block alone, with its line counted from 0."""
-    return (Passage(line, it.strip()) for line, it in _passages(text, _blocks(text), 0))
+    return (Chunk(line, it.strip()) for line, it in _passages(text, _blocks(text), 0))
 
 
-def _passages(text: str, spans: Iterable[tuple[int, int]], line: int) -> Iterator[Passage]:
+def _passages(text: str, spans: Iterable[tuple[int, int]], line: int) -> Iterator[Chunk]:
     counted = 0
     for start, end in spans:
         line, counted = line + text.count("\n", counted, start), start
-        yield Passage(line, text[start:end].rstrip())
+        yield Chunk(line, text[start:end].rstrip())
 
 
 def _blocks(text: str) -> Iterator[tuple[int, int]]:

@@ -11,7 +11,7 @@ from graphmodel.files import slashed
 from graphmodel.files.slashed import folded, is_within
 from graphmodel.git import is_top, top_of
 from graphmodel.sources.belonging import is_path, nearest, project_at
-from graphmodel.sources.register import Entry, by_top
+from graphmodel.sources.register import Registration, by_top
 
 ALL = "*"
 
@@ -48,7 +48,9 @@ def confined(project: str, within: str) -> Confined:
     return scope
 
 
-def of_project(project: str, holdings: Collection[P], entries: Mapping[str, Entry]) -> list[P]:
+def of_project(
+    project: str, holdings: Collection[P], entries: Mapping[str, Registration]
+) -> list[P]:
     """By a project's name in any case, by a collection's id, or else by a path."""
     if isinstance(project, Confined):
         if not (ours := matching(project.within, holdings, entries)):
@@ -71,7 +73,7 @@ def of_project(project: str, holdings: Collection[P], entries: Mapping[str, Entr
     raise _unknown(f"the graph has no project `{project}`", hint)
 
 
-def matching(project: str, holdings: Collection[P], entries: Mapping[str, Entry]) -> list[P]:
+def matching(project: str, holdings: Collection[P], entries: Mapping[str, Registration]) -> list[P]:
     """As `of_project`, but empty where that raises an error."""
     if project == ALL:
         return list(holdings)
@@ -94,7 +96,7 @@ def matching(project: str, holdings: Collection[P], entries: Mapping[str, Entry]
     return candidates if len({h.project for h in candidates}) == 1 else []
 
 
-def _around(path: str, holdings: Collection[P], entries: Mapping[str, Entry]) -> list[P]:
+def _around(path: str, holdings: Collection[P], entries: Mapping[str, Registration]) -> list[P]:
     """A repository may state several names, and a name may cover several folders outside git."""
     places = project_at(path, {h.folder for h in holdings}, entries)
     near = nearest(path, places)

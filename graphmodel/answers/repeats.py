@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from graphmodel.searching import matches
 
     Stated = RecalledRecord | matches.IndexedPlace
-    Cited = Stated | matches.Closer
+    Cited = Stated | matches.ClosingRecord
 
 NOT_CHECKED = "not checked"
 VARIANTS = 8  # so many of a row's other wordings are kept, to compare a new one with
@@ -32,17 +32,17 @@ class Standing(NamedTuple):
     outdated: bool = False  # an open step that no current handoff has
 
 
-class Source(Protocol):
+class Surroundings(Protocol):
     """What is known around a record. `Memory` works it out, and `SearchIndex` has it stored."""
 
     @property
-    def types(self) -> "Mapping[str, meaning.RecordType | matches.RecordType]": ...
+    def types(self) -> "Mapping[str, meaning.RecordType | matches.IndexedType]": ...
     def closer(self, type: str, lineage: str) -> "tuple[Cited, float | None] | None": ...
     def is_current(self, record: Any) -> bool: ...
     def in_time(self, items: Iterable[Any]) -> Iterable[Any]: ...
 
 
-def standing_of(source: Source, lineage: Sequence[R]) -> Standing:
+def standing_of(source: Surroundings, lineage: Sequence[R]) -> Standing:
     """The revisions of one line, or one record. It does not depend on what else was asked for."""
     record = lineage[0]
     type = source.types[record.type]
@@ -130,7 +130,7 @@ def lineages_of(records: Iterable[R]) -> list[list[R]]:
     return list(found.values())
 
 
-def lessons(source: Source, records: Iterable[R]) -> list[Repeats[R]]:
+def lessons(source: Surroundings, records: Iterable[R]) -> list[Repeats[R]]:
     """Repeats as one, newest first. The first of `records` gives a lesson its wording."""
     kinds: dict[tuple[str, str], list[R]] = defaultdict(list)
     for record in records:
@@ -141,13 +141,13 @@ def lessons(source: Source, records: Iterable[R]) -> list[Repeats[R]]:
     return sorted(found, key=lambda each: each.newest.newest_first())
 
 
-def _alone(source: Source, lineage: list[R]) -> Repeats[R]:
+def _alone(source: Surroundings, lineage: list[R]) -> Repeats[R]:
     lesson = Repeats(lineage[0], standing_of(source, lineage))
     lesson.records += lineage
     return lesson
 
 
-def _grouped(source: Source, lineages: list[list[R]], strict: bool) -> list[Repeats[R]]:
+def _grouped(source: Surroundings, lineages: list[list[R]], strict: bool) -> list[Repeats[R]]:
     """Each lineage joins the most similar newer lesson. Only a lesson's newest wording is
     compared, so a chain of small changes cannot carry it to another subject.
     """
@@ -241,7 +241,7 @@ def undated_note(count: int) -> str:
     return f"Left out for want of a date: {counted(count, 'handoff')}."
 
 
-def outdated_notes(source: Source, found: Iterable[Repeats[R]]) -> list[str]:
+def outdated_notes(source: Surroundings, found: Iterable[Repeats[R]]) -> list[str]:
     """A newest-only record has no status, so an old one would pass for a current one."""
     counts = Counter(source.types[it.newest.type].noun for it in found if it.standing.outdated)
     lead = "Only in older handoffs, so perhaps done or given up"

@@ -15,7 +15,7 @@ from graphmodel.answers.newest import of_newest_parts
 from graphmodel.answers.timeline import RecalledHandoff
 from graphmodel.briefing import trust
 from graphmodel.briefing.excerpts import HEADER, OTHER, Excerpt, Excerpts
-from graphmodel.briefing.paths import Paths
+from graphmodel.briefing.paths import RepositoryFiles
 from graphmodel.files import bundled
 from graphmodel.handoffs.handoff import DatedPart
 
@@ -151,13 +151,15 @@ class Notes:
         return ()
 
     @cached_property
-    def changed(self) -> Paths:
+    def changed(self) -> RepositoryFiles:
         """The files that were committed to after the newest note."""
         later = self.since.commits if self.since else ()
-        return Paths({change.path for commit in later for change in commit.changes} - self.paths)
+        return RepositoryFiles(
+            {change.path for commit in later for change in commit.changes} - self.paths
+        )
 
     @cached_property
-    def deleted(self) -> Paths:
+    def deleted(self) -> RepositoryFiles:
         """The files that commits deleted, where none of the same name is left."""
         first = min((it.day for it in self.memory.handoffs.values() if it.day), default=None)
         day = first if first and len(first) == 10 else None
@@ -166,7 +168,9 @@ class Notes:
             if self.checkout and self.files:
                 gone = git.history.deleted_since(self.checkout, day, commits.MOST_COMMITS)
         names = set(map(posixpath.basename, self.files))
-        return Paths({it for it in gone - self.paths if posixpath.basename(it) not in names})
+        return RepositoryFiles(
+            {it for it in gone - self.paths if posixpath.basename(it) not in names}
+        )
 
     @cached_property
     def folder(self) -> str:

@@ -11,7 +11,7 @@ _PATH = re.compile(
 )
 
 
-class Paths:
+class RepositoryFiles:
     """Files of the repository, found by any tail that a note may write for them."""
 
     def __init__(self, paths: Collection[str]) -> None:

@@ -50,7 +50,7 @@ def setup(remove: bool, dry_run: bool, **given: Any) -> int:
     return INVALID_INPUT if synced and synced.errors else 0
 
 
-class _Hook(Verb):
+class _HookVerb(Verb):
     """An agent takes the usual exit code, 2, for an order to block what it was doing."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
@@ -61,7 +61,7 @@ class _Hook(Verb):
             ctx.exit(0)
 
 
-@click.command("hook", cls=_Hook)
+@click.command("hook", cls=_HookVerb)
 @agent
 @click.option(
     "--deadline",

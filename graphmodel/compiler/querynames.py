@@ -53,7 +53,7 @@ _PART = re.compile(r"(?is).+?(?:(?<![.$:])\bUNION\b|$)")
 _Type = ir.NodeType | ir.Relationship
 
 
-class Fault(NamedTuple):
+class QueryFault(NamedTuple):
     message: str
     hint: str
     start: int = 0  # in the query
@@ -65,7 +65,7 @@ def without_running(cypher: str) -> str:
     return "EXPLAIN\n" + re.sub(r"(?i)^(EXPLAIN|PROFILE)\b", " " * len("EXPLAIN"), cypher)
 
 
-def faults_in(query: ir.Query, model: ir.Model) -> list[Fault]:
+def faults_in(query: ir.Query, model: ir.Model) -> list[QueryFault]:
     code = _TEXT_OR_COMMENT.sub(lambda m: m[1] or (" " if m[2] else "'") * len(m[0]), query.cypher)
     faults = list(_parameters(query, code))
     for part in _PART.finditer(code):
@@ -73,13 +73,13 @@ def faults_in(query: ir.Query, model: ir.Model) -> list[Fault]:
     return sorted(set(faults), key=lambda fault: (fault.start, fault.message))
 
 
-def _parameters(query: ir.Query, code: str) -> Iterator[Fault]:
+def _parameters(query: ir.Query, code: str) -> Iterator[QueryFault]:
     known = {"namespace", *(parameter.name for parameter in query.params)}
     for used in re.finditer(r"(?<!\w)\$(\w+)", code):
         if used[1] not in known:
             meant = nearest(used[1], known)
             hint = f"did you mean `${meant}`?" if meant else "declare it under `params:`"
-            yield Fault(f"there is no parameter `{used[1]}`", hint, used.start(), len(used[0]))
+            yield QueryFault(f"there is no parameter `{used[1]}`", hint, used.start(), len(used[0]))
 
 
 class _UnionBranch:
@@ -115,7 +115,7 @@ class _UnionBranch:
             )
             last_seen[name] = binding.end()
 
-    def faults(self) -> Iterator[Fault]:
+    def faults(self) -> Iterator[QueryFault]:
         relationships = {relationship.id for relationship in self.model.relationships}
         for node in self.nodes:
             yield from self._unknown(node, "label", self.labels) or self._apart(node)
@@ -161,22 +161,24 @@ class _UnionBranch:
             return [node for node in self.model.nodes if names & {LABEL, *node.labels}]
         return [node for node in self.model.nodes if names <= {LABEL, *node.labels}]
 
-    def _unknown(self, pattern: re.Match[str], what: str, known: Collection[str]) -> list[Fault]:
+    def _unknown(
+        self, pattern: re.Match[str], what: str, known: Collection[str]
+    ) -> list[QueryFault]:
         faults = []
         for found in re.finditer(_NAME, pattern["names"] or ""):
             if (name := _plain(found[0])) not in known:
                 place = pattern.start("names") + found.start(), len(found[0])
                 hint = suggest(name, known)
-                faults.append(Fault(f"the model has no {what} `{name}`", hint, *place))
+                faults.append(QueryFault(f"the model has no {what} `{name}`", hint, *place))
         return faults
 
-    def _apart(self, node: re.Match[str]) -> Iterator[Fault]:
+    def _apart(self, node: re.Match[str]) -> Iterator[QueryFault]:
         if not self._types(node) and f"{LABEL}Control" not in node["names"]:
             written, hint = node["names"].strip(), "write `|` between labels of which one will do"
             message = f"no node type has all the labels `{written}`"
-            yield Fault(message, hint, node.start("names"), len(written))
+            yield QueryFault(message, hint, node.start("names"), len(written))
 
-    def _misfit(self, edge: re.Match[str]) -> Iterator[Fault]:
+    def _misfit(self, edge: re.Match[str]) -> Iterator[QueryFault]:
         """An arrow between two nodes that its relationship never joins that way round."""
         before, after = self.code[: edge.start()].rstrip(), self.code[edge.end() :].lstrip()
         left = self._ids(n for n in self.nodes if n.end() == len(before))
@@ -190,7 +192,7 @@ class _UnionBranch:
             type = types[0]
             hint = f"it goes from {', '.join(type.sources)} to {', '.join(type.targets)}"
             message = f"{type.id} never joins these nodes in this direction"
-            yield Fault(message, hint, edge.start(), len(edge[0]))
+            yield QueryFault(message, hint, edge.start(), len(edge[0]))
 
     def _ids(self, patterns: Iterator[re.Match[str]]) -> set[str]:
         if (node := next(patterns, None)) is None:
@@ -199,7 +201,7 @@ class _UnionBranch:
         return {type.id for type in known or self._types(node)}
 
 
-def _property(types: Sequence[_Type], found: re.Match[str], group: int) -> Iterator[Fault]:
+def _property(types: Sequence[_Type], found: re.Match[str], group: int) -> Iterator[QueryFault]:
     name = _plain(found[group])
     # Others may put any property on an enriched node. Bookkeeping starts with `_`.
     if name[0] == "_" or all(isinstance(t, ir.NodeType) and t.write == "enrich" for t in types):
@@ -210,10 +212,10 @@ def _property(types: Sequence[_Type], found: re.Match[str], group: int) -> Itera
         ids = list(dict.fromkeys(type.id for type in types))
         owner = " or ".join(ids) if len(ids) <= 3 else "type that fits here"
         message = f"no {owner} has the property `{name}`"
-        yield Fault(message, suggest(name, known), found.start(group), len(found[group]))
+        yield QueryFault(message, suggest(name, known), found.start(group), len(found[group]))
 
 
-def _comparison(types: Sequence[_Type], look_up: re.Match[str]) -> Iterator[Fault]:
+def _comparison(types: Sequence[_Type], look_up: re.Match[str]) -> Iterator[QueryFault]:
     """Cypher compares a date with a text, or a text with a number, and silently finds nothing."""
     name, constant = _plain(look_up[2]), _CONSTANT.match(look_up.string, look_up.end())
     bases = {each.type.base for type in types for each in type.properties if each.name == name}
@@ -221,7 +223,7 @@ def _comparison(types: Sequence[_Type], look_up: re.Match[str]) -> Iterator[Faul
     if constant and len(kinds) == 1 and kinds != {constant.lastgroup}:
         message = f"`{name}` is a {min(kinds)}, but is compared with a {constant.lastgroup}"
         hint = "no row passes this test; give both sides one type"
-        yield Fault(message, hint, look_up.start(), len(look_up[0]))
+        yield QueryFault(message, hint, look_up.start(), len(look_up[0]))
 
 
 def _plain(name: str) -> str:

@@ -54,13 +54,13 @@ class EmbeddedEngine:
 
     def read(self, work: Callable[[Transaction], T], *, deadline: Deadline | None = None) -> T:
         with _translated():
-            return work(_Transaction(self._graph, deadline))
+            return work(_KgliteTransaction(self._graph, deadline))
 
     @contextmanager
     def changing(self) -> Iterator[Transaction]:
         self._graph.read_only(False)
         with _translated():
-            yield _Transaction(self._graph)
+            yield _KgliteTransaction(self._graph)
         self._graph.read_only(True)
 
     def query(
@@ -165,7 +165,7 @@ def parse_fault(cypher: str) -> tuple[str, int | None] | None:
     return None
 
 
-class _Transaction:
+class _KgliteTransaction:
     def __init__(self, graph: kglite.KnowledgeGraph, deadline: Deadline | None = None) -> None:
         self.graph, self.deadline = graph, deadline
         self.changed = False

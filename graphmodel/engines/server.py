@@ -60,7 +60,7 @@ class ServerEngine:
         timeout = deadline.left() if deadline else None
         with self._translated(), self._transaction(neo4j.READ_ACCESS, timeout) as transaction:
             try:
-                return work(_Transaction(transaction, self.location.remote))
+                return work(_Neo4jTransaction(transaction, self.location.remote))
             except exceptions.Neo4jError:
                 if deadline:
                     deadline.left()  # the server has several codes for a read that it stopped
@@ -133,7 +133,7 @@ class ServerEngine:
         self._ensure_schema()
         with self._session(neo4j.WRITE_ACCESS) as session:
             transaction = _begin(session)
-            wrapped = _Transaction(transaction, self.location.remote)
+            wrapped = _Neo4jTransaction(transaction, self.location.remote)
             result = work(wrapped)
             if wrapped.changed:
                 try:
@@ -224,7 +224,7 @@ def _bookmark(session: neo4j.Session) -> str:
     return " ".join(sorted(session.last_bookmarks().raw_values)) or str(time.time_ns())
 
 
-class _Transaction:
+class _Neo4jTransaction:
     def __init__(self, transaction: neo4j.Transaction, is_shared: bool) -> None:
         self.transaction = transaction
         self.aliases = Aliases() if is_shared else None

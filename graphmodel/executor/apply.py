@@ -17,7 +17,7 @@ Rows = list[list[Any]]
 Progress = Callable[[int, int], None]  # rows written, rows in all
 
 
-class _Step(NamedTuple):
+class _Execution(NamedTuple):
     statement: Statement
     rows: Rows
     creates: tuple[int, int] = (0, 0)  # nodes and relationships, for each row
@@ -36,7 +36,7 @@ def apply(
     transaction.changed = True
     columns = {name for step in steps if step.creates[0] for name in step.statement.columns}
     transaction.declare(sorted(columns.union(plan.node_properties)))
-    sent: deque[tuple[_Step, int]] = deque()
+    sent: deque[tuple[_Execution, int]] = deque()
 
     def batches() -> Iterator[tuple[str, Mapping[str, Any]]]:
         for step in steps:
@@ -67,25 +67,27 @@ def _nested(rows: Rows) -> Rows:
     return [[id, members] for id, members in nests.items()]
 
 
-def _steps(plan: Plan, changes: ChangeSet) -> Iterator[_Step]:
+def _steps(plan: Plan, changes: ChangeSet) -> Iterator[_Execution]:
     """Deletes, updates, then creations. Each kind has statements of its own, because one that
     both reads and writes a pattern makes Neo4j hold every row in memory.
     """
     named = {statement.name: statement for statement in plan.statements}
     doomed = dict.fromkeys(edge[:3] for edge in changes.deleted_edges)
-    yield _Step(named["delete_edges"], [list(key) for key in doomed])
-    yield _Step(named["delete_nodes"], [[node.id] for node in changes.deleted_nodes])
+    yield _Execution(named["delete_edges"], [list(key) for key in doomed])
+    yield _Execution(named["delete_nodes"], [[node.id] for node in changes.deleted_nodes])
     updates = changes.updated_nodes
-    yield _Step(named["update_nodes"], [[u.before.id, u.changes] for u in updates if u.changes])
+    yield _Execution(
+        named["update_nodes"], [[u.before.id, u.changes] for u in updates if u.changes]
+    )
     relabelled: dict[tuple[str, str], Rows] = {}
     for before, labels, _ in updates:
         for label in set(labels).symmetric_difference(before.labels):
             verb = "add_label" if label in labels else "remove_label"
             relabelled.setdefault((verb, label), []).append([before.id])
     for (verb, label), rows in sorted(relabelled.items()):
-        yield _Step(named[verb], rows, parameters={"label": label})
+        yield _Execution(named[verb], rows, parameters={"label": label})
     rows = [[*update.before[:3], update.changes] for update in changes.updated_edges]
-    yield _Step(named["update_edges"], rows)
+    yield _Execution(named["update_edges"], rows)
     order = {name: place for place, name in enumerate(named)}
     yield from sorted(
         _Creations(plan, named).of(changes),
@@ -98,10 +100,10 @@ class _Creations:
 
     def __init__(self, plan: Plan, named: Mapping[str, Statement]) -> None:
         self._plan, self._named = plan, named
-        self._steps: dict[object, _Step | None] = {}  # by what a node or an edge consists of
-        self._by_statement: dict[Statement, _Step] = {}
+        self._steps: dict[object, _Execution | None] = {}  # by what a node or an edge consists of
+        self._by_statement: dict[Statement, _Execution] = {}
 
-    def of(self, changes: ChangeSet) -> Collection[_Step]:
+    def of(self, changes: ChangeSet) -> Collection[_Execution]:
         pending = {node.id: node for node in changes.created_nodes}
         for (type, source, target), props in changes.created_edges.items():
             # A new node whose containment edge is new too is made with it, which saves a look-up.
@@ -120,7 +122,7 @@ class _Creations:
 
     def _for_node(
         self, labels: Collection[str], props: Collection[str], edge: str | None
-    ) -> _Step | None:
+    ) -> _Execution | None:
         if (shape := (edge, tuple(labels), tuple(props))) not in self._steps:
             own = set(labels) - {LABEL}
             type = next((it.id for it in self._plan.model.nodes if set(it.labels) == own), "")
@@ -133,7 +135,7 @@ class _Creations:
                 self._steps[shape] = self._step(statement, (1, 0))
         return self._steps[shape]
 
-    def _for_edge(self, type: str, props: Collection[str]) -> _Step:
+    def _for_edge(self, type: str, props: Collection[str]) -> _Execution:
         if not (step := self._steps.get(shape := (type, tuple(props)))):
             statement = self._fitting(names.create_edge_name(type), props)
             statement = statement or names.create_edges(self._plan.engine, type, props)
@@ -144,5 +146,5 @@ class _Creations:
         statement = self._named.get(name)
         return statement if statement and set(props) <= set(statement.columns) else None
 
-    def _step(self, statement: Statement, creates: tuple[int, int]) -> _Step:
-        return self._by_statement.setdefault(statement, _Step(statement, [], creates))
+    def _step(self, statement: Statement, creates: tuple[int, int]) -> _Execution:
+        return self._by_statement.setdefault(statement, _Execution(statement, [], creates))

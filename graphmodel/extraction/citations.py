@@ -13,7 +13,7 @@ from hashlib import sha256
 from typing import NamedTuple, Protocol, TypeVar
 from zlib import crc32
 
-from graphmodel.extraction.facts import Name, Reference
+from graphmodel.extraction.facts import NodeName, Reference
 from graphmodel.handoffs.handoff import Handoff, Record
 from graphmodel.text.credentials import mask
 from graphmodel.text.words import fold
@@ -135,23 +135,25 @@ def parse(written: str) -> Citation:
     return Citation(written)
 
 
-def names_of(handoff: Handoff, type: str, records: Iterable[tuple[str, Record]]) -> Iterator[Name]:
+def names_of(
+    handoff: Handoff, type: str, records: Iterable[tuple[str, Record]]
+) -> Iterator[NodeName]:
     """`type` is the node type of the document, and each record comes with its own."""
     path = f"{handoff.source_directory or '.'}/{handoff.path}".removeprefix("./")
     steps = _COMMIT.sub(r"\1", path).split("/")
     # The briefing and the page leave out leading folders.
     for start in range(len(steps)):
-        yield Name(handoff.id, type, FILE + "/".join(steps[start:]))
-    yield Name(handoff.id, type, whole_path(FILE + "/".join(steps)))
+        yield NodeName(handoff.id, type, FILE + "/".join(steps[start:]))
+    yield NodeName(handoff.id, type, whole_path(FILE + "/".join(steps)))
     for node_type, record in records:
         text, line = record.text, record.line_start
         opening = letters(text[:40])
         opening = (opening if len(opening) > _OPENING else letters(text))[:_OPENING]
-        yield Name(record.id, node_type, f"@at {steps[-1]}:{line}", line)
-        yield Name(record.id, node_type, f"@id {short_id(text)}", line)
-        yield Name(record.id, node_type, f"@text {opening}", line)
+        yield NodeName(record.id, node_type, f"@at {steps[-1]}:{line}", line)
+        yield NodeName(record.id, node_type, f"@id {short_id(text)}", line)
+        yield NodeName(record.id, node_type, f"@text {opening}", line)
         if not handoff.commit:
-            yield Name(record.id, node_type, IN_FILE + steps[-1], line)
+            yield NodeName(record.id, node_type, IN_FILE + steps[-1], line)
 
 
 def whole_path(file: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 from graphmodel.compiler import ir
 from graphmodel.diagnostics import Diagnostic
 from graphmodel.extraction.evaluate import Bindings, properties
-from graphmodel.extraction.facts import Edge, Lines, Link, Name, Node, Props, Reference
+from graphmodel.extraction.facts import Edge, Lines, Link, Node, NodeName, Props, Reference
 from graphmodel.extraction.trail import Hit, Trail
 from graphmodel.handoffs import ids
 from graphmodel.handoffs.handoff import Handoff, Record
@@ -26,7 +26,7 @@ class Draft(Bindings):
         self.edges: dict[tuple[str, str, str], Edge] = {}
         self.shared_edges: dict[tuple[str, str, str], Edge] = {}
         self.links: list[Link] = []
-        self.names: list[Name] = []
+        self.names: list[NodeName] = []
         self.references: dict[tuple[str, str, str], Reference] = {}  # by rule, origin and name
         self.records: list[tuple[str, Record]] = []  # those that became nodes, with their type
         self.made: dict[str, dict[str, Node]] = {}  # by rule and then id, for `from_rule`

@@ -41,7 +41,7 @@ class Link(NamedTuple):
     reference: str = ""  # as the handoff wrote it
 
 
-class Name(NamedTuple):
+class NodeName(NamedTuple):
     """One of the names by which a reference finds a node."""
 
     node: str
@@ -95,6 +95,6 @@ class Facts:
     warnings: tuple[Diagnostic, ...] = ()  # of the extraction; no file or graph keeps them
     model_version: str | None = None  # as a facts file states it; it may be an earlier release's
     project_id: str | None = None  # canonical: names hold within it, or else within the collection
-    names: tuple[Name, ...] = ()
+    names: tuple[NodeName, ...] = ()
     references: tuple[Reference, ...] = ()
     awaits_commit: bool = False  # a commit will fix the meaning of a place that it cites

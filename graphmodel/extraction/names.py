@@ -10,7 +10,7 @@ from graphmodel.compiler import ir
 from graphmodel.extraction import citations
 from graphmodel.extraction.draft import Draft, Step, as_list
 from graphmodel.extraction.evaluate import Bindings, Evaluator, condition, evaluator, properties
-from graphmodel.extraction.facts import Lines, Name, Props, Reference
+from graphmodel.extraction.facts import Lines, NodeName, Props, Reference
 from graphmodel.extraction.patterns import Scanner
 
 
@@ -23,8 +23,8 @@ def known_as(model: ir.Model) -> Step:
     expressions = {node.id: list(map(evaluator, node.known_as)) for node in model.nodes}
     cited = model.cited_types
 
-    def names(draft: Draft, id: str, type: str, line: int | None) -> Iterator[Name]:
-        return (Name(id, type, text, line) for text in texts_of(draft, expressions[type]))
+    def names(draft: Draft, id: str, type: str, line: int | None) -> Iterator[NodeName]:
+        return (NodeName(id, type, text, line) for text in texts_of(draft, expressions[type]))
 
     def step(draft: Draft) -> None:
         draft.names += names(draft, draft.handoff.id, draft.type, None)

@@ -11,7 +11,7 @@ from graphmodel.extraction.draft import Draft, Step, as_list, keyed_maker
 from graphmodel.extraction.evaluate import condition, evaluator
 from graphmodel.extraction.facts import Edge, Lines, Node
 from graphmodel.extraction.matching import Matcher, group_text
-from graphmodel.extraction.trail import Text
+from graphmodel.extraction.trail import TrailText
 from graphmodel.handoffs.body.headings import heading_matches
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.markdown.skipping import without
@@ -59,7 +59,7 @@ class Scanner(Generic[T]):
             for result, lines in self._scan(draft, text):
                 yield text.source_at(lines), result, lines
 
-    def _innermost(self, draft: Draft) -> Iterator[Text]:
+    def _innermost(self, draft: Draft) -> Iterator[TrailText]:
         # Finding the code to skip costs more than this test.
         if not (draft.trail or self._matcher.may_match_any([draft.handoff.text or ""])):
             return
@@ -71,9 +71,9 @@ class Scanner(Generic[T]):
             for line in range(record.line_start, record.line_end + 1)
         }
         for first, text in _parts(draft.handoff, self._rule):
-            yield Text(draft.handoff.id, text, first, None, holders)
+            yield TrailText(draft.handoff.id, text, first, None, holders)
 
-    def _texts(self, draft: Draft) -> Iterator[Text]:
+    def _texts(self, draft: Draft) -> Iterator[TrailText]:
         """Binds each text's source in `draft` before it gives the text."""
         rule, handoff = self._rule, draft.handoff
         if rule.from_rule:
@@ -88,22 +88,24 @@ class Scanner(Generic[T]):
                 if self._text:
                     yield from self._computed(draft, record.id, lines)
                 else:
-                    yield Text(record.id, self._kept(draft, record.text), record.line_start, lines)
+                    yield TrailText(
+                        record.id, self._kept(draft, record.text), record.line_start, lines
+                    )
         if draft.type in self._documents:
             if self._text:
                 yield from self._computed(draft, handoff.id, ())
             else:
                 for line, text in _parts(handoff, rule):
-                    yield Text(handoff.id, text, line, None)
+                    yield TrailText(handoff.id, text, line, None)
 
-    def _computed(self, draft: Draft, source: str, cites: Lines) -> Iterator[Text]:
+    def _computed(self, draft: Draft, source: str, cites: Lines) -> Iterator[TrailText]:
         for text in as_list(self._text(draft) if self._text else None):
-            yield Text(source, self._kept(draft, text), None, cites)
+            yield TrailText(source, self._kept(draft, text), None, cites)
 
     def _kept(self, draft: Draft, text: str) -> str:
         return without(self._rule.skip, text, draft.handoff.file) if self._rule.skip else text
 
-    def _scan(self, draft: Draft, text: Text) -> Iterator[tuple[T, Lines]]:
+    def _scan(self, draft: Draft, text: TrailText) -> Iterator[tuple[T, Lines]]:
         data, handoff = text.text.encode(), draft.handoff
         spans = self._matcher.spans(data, MAX_MATCHES + 1)
         project = handoff.collection_id, handoff.project_id
@@ -127,7 +129,7 @@ class Scanner(Generic[T]):
                 yield result, (line + below, line + below) if text.cites is None else text.cites
 
     def _evaluate(
-        self, draft: Draft, text: Text, data: bytes, start: int, line: int
+        self, draft: Draft, text: TrailText, data: bytes, start: int, line: int
     ) -> tuple[int, T] | None:
         """How many lines into a match its value stands, and the match's result."""
         draft.match = match = self._matcher.with_groups(data, start)

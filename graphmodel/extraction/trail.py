@@ -10,7 +10,7 @@ from graphmodel.extraction.evaluate import Bindings
 from graphmodel.extraction.facts import Lines
 
 
-class Text(NamedTuple):
+class TrailText(NamedTuple):
     """One text that a pattern rule reads."""
 
     source: str  # the id of the node at which the edges start
@@ -35,5 +35,5 @@ class Hit(NamedTuple):
 
 @dataclass
 class Trail:
-    texts: list[tuple[str, Text]] = field(default_factory=list)  # with the rule that read each
+    texts: list[tuple[str, TrailText]] = field(default_factory=list)  # with the rule that read each
     hits: list[Hit] = field(default_factory=list)  # in running order

@@ -50,7 +50,7 @@ class Format:
     def fault(self, message: str, file: str, key_path: str | None = None) -> GraphModelError:
         return error(self.code, message, Span(file, key_path=key_path), self.hint)
 
-    def _misfit(self, fault: schemas.Fault, file: str) -> Diagnostic:
+    def _misfit(self, fault: schemas.SchemaFault, file: str) -> Diagnostic:
         message, hint = fault.message, self.hint
         if fault.keyword == "additionalProperties":
             hint = suggest(fault.key, fault.rule["properties"])

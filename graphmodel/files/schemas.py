@@ -30,7 +30,7 @@ _COMPLAINTS = {
 
 
 @dataclass(frozen=True)
-class Fault:
+class SchemaFault:
     path: tuple[str | int, ...]
     value: Any
     rule: Json  # the part of the schema that `value` had to fit
@@ -64,7 +64,7 @@ def schema(name: str) -> Json:
     return document
 
 
-def faults(name: str, value: Any) -> Iterator[Fault]:
+def faults(name: str, value: Any) -> Iterator[SchemaFault]:
     """Each way in which `value` departs from the bundled schema of that name."""
     reported = set()
     for found in _validator(name).iter_errors(value):
@@ -77,7 +77,7 @@ def faults(name: str, value: Any) -> Iterator[Fault]:
         for key in keys:
             if not key or (path, key) not in reported:
                 reported.add((path, key))
-                yield Fault(path, found.instance, rule, keyword, key)
+                yield SchemaFault(path, found.instance, rule, keyword, key)
 
 
 @cache

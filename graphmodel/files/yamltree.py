@@ -122,7 +122,7 @@ def _untabbed(text: str, file: str, first_line: int, width: int) -> Tree | None:
     return None if duplicates else tree
 
 
-class _Anchor(NamedTuple):
+class _Aliased(NamedTuple):
     """A tree, and what each alias to it adds to the document."""
 
     tree: Tree
@@ -138,7 +138,7 @@ class _Builder:
         self.file = file
         self.duplicates = duplicates
         self.first_line = first_line
-        self.anchors: dict[str, _Anchor] = {}
+        self.anchors: dict[str, _Aliased] = {}
         self.nodes = 0
         self.characters = 0
         self.deepest = 0
@@ -207,7 +207,7 @@ class _Builder:
             tree = self.mapping(span, depth + 1)
         if event.anchor:
             nodes, characters = self.nodes - nodes_before, self.characters - characters_before
-            self.anchors[event.anchor] = _Anchor(tree, nodes, characters, self.deepest - depth)
+            self.anchors[event.anchor] = _Aliased(tree, nodes, characters, self.deepest - depth)
         self.deepest = max(self.deepest, deepest_before)
         return tree
 

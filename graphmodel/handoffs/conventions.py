@@ -40,7 +40,7 @@ _ASIDE = re.compile(r"\([^()]*\)")
 
 
 @dataclass(frozen=True, slots=True)
-class Field:
+class MetadataField:
     name: str
     type: str = "string"  # string, int, float, bool or date
     is_list: bool = False
@@ -113,7 +113,7 @@ class OrderWords:
         )
 
 
-class Headings(NamedTuple):
+class HeadingRule(NamedTuple):
     """A model's headings for a record type. Without any, `unit` and `keeps_done` are for all."""
 
     type: str
@@ -129,13 +129,13 @@ class Roles(NamedTuple):
     undivided: frozenset[str]  # those that every sub-section inherits, whatever its heading
 
 
-_PLAIN = Headings("")
+_PLAIN = HeadingRule("")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Conventions:
-    fields: Mapping[str, Field]
-    keys: Mapping[str, tuple[Field, int]]  # by `key_of`; the lower rank wins among aliases
+    fields: Mapping[str, MetadataField]
+    keys: Mapping[str, tuple[MetadataField, int]]  # by `key_of`; the lower rank wins among aliases
     operator_keys: frozenset[str]
     record_types: frozenset[str]
     vocabulary: Vocabulary
@@ -152,10 +152,10 @@ class Conventions:
     zones: Mapping[str, str]
     order: OrderWords
     places: Places
-    added: tuple[Headings, ...]
+    added: tuple[HeadingRule, ...]
     roles: Roles | None  # None where no model asks for sections
 
-    def shape(self, type: str, heading: str) -> Headings:
+    def shape(self, type: str, heading: str) -> HeadingRule:
         """The entry that says how to read the records of `type` under a heading of that type."""
         entries = (entry for entry in reversed(self.added) if entry.type == type)
         shaped = [entry for entry in entries if entry.unit != "auto" or entry.keeps_done]
@@ -178,8 +178,8 @@ def key_of(label: str) -> str:
 
 
 def load_conventions(
-    headings: Sequence[Headings] = (),
-    fields: Sequence[Field] = (),
+    headings: Sequence[HeadingRule] = (),
+    fields: Sequence[MetadataField] = (),
     record_types: Collection[str] | None = None,
     *,
     built_in_headings: bool = True,
@@ -194,8 +194,8 @@ def load_conventions(
 
 @lru_cache(maxsize=32)
 def _load(
-    headings: tuple[Headings, ...],
-    added: tuple[Field, ...],
+    headings: tuple[HeadingRule, ...],
+    added: tuple[MetadataField, ...],
     record_types: frozenset[str],
     built_in_headings: bool,
     roles: bool,
@@ -229,10 +229,10 @@ def _load(
 
 
 def _fields(
-    declared: Mapping[str, Any], added: Sequence[Field]
-) -> tuple[dict[str, Field], dict[str, tuple[Field, int]]]:
+    declared: Mapping[str, Any], added: Sequence[MetadataField]
+) -> tuple[dict[str, MetadataField], dict[str, tuple[MetadataField, int]]]:
     fields = {
-        name: Field(
+        name: MetadataField(
             name, s.get("type", "string"), s.get("list") == "true", (*s.get("aliases", ()),)
         )
         for name, s in declared.items()
@@ -241,7 +241,7 @@ def _fields(
         known = fields.get(field.name)
         aliases = (*field.aliases, *known.aliases) if known else field.aliases
         fields[field.name] = replace(known or field, aliases=tuple(dict.fromkeys(aliases)))
-    keys: dict[str, tuple[Field, int]] = {}
+    keys: dict[str, tuple[MetadataField, int]] = {}
     for claimant in (*added, *fields.values()):
         field = fields[claimant.name]
         spellings = (field.name, *field.aliases)
@@ -265,7 +265,7 @@ def _names_and_keywords(entries: Mapping[str, Any]) -> tuple[dict[Words, str], d
     return names, keywords
 
 
-def _vocabulary(data: Mapping[str, Any], added: Sequence[Headings]) -> Vocabulary:
+def _vocabulary(data: Mapping[str, Any], added: Sequence[HeadingRule]) -> Vocabulary:
     entries = {**data["headings"], PROGRESS: data["progress"], HEADER: data["header_sections"]}
     names, keywords = _names_and_keywords(entries)
     # A model's `none` is applied last: it exists to overrule.

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error
 from graphmodel.files.text import decode, read_text
-from graphmodel.handoffs.body.outline import Part, outline
+from graphmodel.handoffs.body.outline import Outline, outline
 from graphmodel.handoffs.body.passages import find_passages
-from graphmodel.handoffs.body.records import Entry, find_records
+from graphmodel.handoffs.body.records import FoundRecord, find_records
 from graphmodel.handoffs.body.surroundings import add_surroundings
 from graphmodel.handoffs.body.whole import with_whole_file_records
 from graphmodel.handoffs.conventions import Conventions
@@ -40,9 +40,9 @@ MAX_HANDOFF_BYTES = 4 * 2**20
 
 
 @dataclass(frozen=True, slots=True)
-class Document:
+class ParsedFile:
     text: str
-    entries: list[Entry]
+    entries: list[FoundRecord]
     sections: tuple[Section, ...]
     skipped: tuple[SkippedSection, ...]
     metadata: Metadata
@@ -63,7 +63,7 @@ def read_document(
     *,
     headers: bool,
     marks: Set[Mark] = frozenset(),
-) -> Document:
+) -> ParsedFile:
     """`meta` is the sibling `.meta.yaml`; `file` is for messages, and its last name for a date.
 
     `marks` is what other versions of the file have marked private.
@@ -110,7 +110,7 @@ def read_document(
     if has_frontmatter or meta is not None:
         origin = "frontmatter" if has_frontmatter else "meta_yaml"
     title = next((plain(p.heading.lead) for p in root.descendants() if p.heading.level == 1), None)
-    return Document(
+    return ParsedFile(
         text,
         with_whole_file_records(entries, markdown, root, conventions, title or filename),
         tuple([Section(p.heading.lead, p.heading.start, p.end) for p in root.descendants()]),
@@ -174,7 +174,7 @@ def _take_frontmatter(
     return frontmatter.last_line, True
 
 
-def _opening_lines(root: Part) -> Iterator[tuple[str, int]]:
+def _opening_lines(root: Outline) -> Iterator[tuple[str, int]]:
     """The title, a short line under it and the first heading: where a bare date may stand."""
     for index, part in enumerate(root.descendants()):
         if index == 2:

@@ -19,7 +19,7 @@ class Event(NamedTuple):
     date: str | None
 
 
-class Link(NamedTuple):
+class ChainPlace(NamedTuple):
     """A revision's place in the chain."""
 
     position: int
@@ -38,7 +38,7 @@ class Fates(NamedTuple):
         return self.carried_on.get(lineage, self.otherwise)
 
 
-def fates_before(revisions: Sequence[tuple[Handoff, Link]], deleted: Event | None) -> Fates:
+def fates_before(revisions: Sequence[tuple[Handoff, ChainPlace]], deleted: Event | None) -> Fates:
     """Just before these chained revisions, where the file may have been `deleted`."""
     for handoff, link in revisions:
         if deleted:
@@ -53,7 +53,7 @@ def fates_before(revisions: Sequence[tuple[Handoff, Link]], deleted: Event | Non
     return Fates({}, deleted)
 
 
-def chain(revisions: Sequence[tuple[Handoff, Link]]) -> dict[str, Handoff]:
+def chain(revisions: Sequence[tuple[Handoff, ChainPlace]]) -> dict[str, Handoff]:
     """By path, each revision with its commit, date, predecessor and records' fates.
 
     A revision without text could not be read, and so drops nothing.

@@ -16,7 +16,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from graphmodel.handoffs.metadata.dates import days_between, instant, readings_of
-from graphmodel.handoffs.metadata.names import Count, Name, read_name
+from graphmodel.handoffs.metadata.names import Count, FileName, read_name
 
 NEVER = "~"  # sorts after every instant
 
@@ -53,7 +53,9 @@ class Order:
         zones = Counter(m[0] for note, _ in named if (m := _ZONE.search(note.date or "", 16)))
         zone = max(sorted(zones), key=zones.__getitem__, default="")
         self._continued = {note.predecessor for note, _ in named}
-        self._readings = [_ordered(named, first, zone, horizon) for first in _habits(named)]
+        self._readings = [
+            _ordered(named, first, zone, horizon) for first in _day_month_orders(named)
+        ]
         self.places = self._readings[0]  # by path, oldest first
         for other in self._readings[1:]:
             for path, place in self.places.items():
@@ -103,7 +105,7 @@ def after_predecessors(paths: Sequence[str], predecessors: Mapping[str, str | No
     return ordered
 
 
-def _habits(named: Sequence[tuple[Note, Name]]) -> list[int]:
+def _day_month_orders(named: Sequence[tuple[Note, FileName]]) -> list[int]:
     """How the collection writes `03-04-2026`: both ways, if no date in it settles that."""
     shown = set()
     is_open = False
@@ -121,7 +123,7 @@ def _habits(named: Sequence[tuple[Note, Name]]) -> list[int]:
 
 
 def _ordered(
-    named: Sequence[tuple[Note, Name]], first: int, zone: str, horizon: str
+    named: Sequence[tuple[Note, FileName]], first: int, zone: str, horizon: str
 ) -> dict[str, Place]:
     places = {note.path: _place(note, name, first, zone, horizon) for note, name in named}
     future = [place for place in places.values() if place.earliest > horizon]
@@ -144,7 +146,7 @@ def _ordered(
     return ordered
 
 
-def _place(note: Note, name: Name, first: int, zone: str, horizon: str) -> Place:
+def _place(note: Note, name: FileName, first: int, zone: str, horizon: str) -> Place:
     date = note.date
     if not date and note.numeric_date:
         days = readings_of(note.numeric_date)

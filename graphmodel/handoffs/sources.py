@@ -16,9 +16,9 @@ from graphmodel.files.stamps import settled_stamps
 from graphmodel.files.text import read_bytes
 from graphmodel.handoffs import ids
 from graphmodel.handoffs.conventions import Conventions
-from graphmodel.handoffs.document import MAX_HANDOFF_BYTES, Document, marks_of, read_document
+from graphmodel.handoffs.document import MAX_HANDOFF_BYTES, ParsedFile, marks_of, read_document
 from graphmodel.handoffs.handoff import Handoff, Record
-from graphmodel.handoffs.history import UNCOMMITTED, Event, Link, chain
+from graphmodel.handoffs.history import UNCOMMITTED, ChainPlace, Event, chain
 from graphmodel.handoffs.revisions import History, read_history
 from graphmodel.markdown.private import Mark
 from graphmodel.sources.discovery import Collection, collection_of
@@ -38,7 +38,7 @@ class Source:
     data: bytes | None = field(repr=False)  # None until a revision's `blob` is fetched
     meta: bytes | None = field(default=None, repr=False)
     blob: str | None = None
-    link: Link | None = None
+    link: ChainPlace | None = None
     warnings: tuple[Diagnostic, ...] = ()
     marks: frozenset[Mark] = field(default=frozenset(), repr=False)  # of later or other versions
 
@@ -111,7 +111,7 @@ def list_revisions(
     context = _context(collection)
     previous, gap = history.kept[-1].path if history.kept else None, history.kept_deleted
     for position, (source, (made, deleted)) in enumerate(zip(sources, events, strict=True)):
-        source.link = Link(position, made, previous, deleted)
+        source.link = ChainPlace(position, made, previous, deleted)
         state = source.path, source.blob, source.digest, made, previous, gap, deleted
         source.digest = sha256(f"{context}{state}".encode()).hexdigest()
         previous, gap = source.path, deleted
@@ -243,7 +243,7 @@ def _read_revision(collection: Collection, source: Source, conventions: Conventi
     return _handoff(collection, source, document, file)
 
 
-def _handoff(collection: Collection, source: Source, document: Document, file: str) -> Handoff:
+def _handoff(collection: Collection, source: Source, document: ParsedFile, file: str) -> Handoff:
     records = []
     seen: dict[tuple[str, str], int] = {}
     for entry in document.entries:

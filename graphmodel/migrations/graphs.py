@@ -88,7 +88,7 @@ def entries(
     ordered = list(ledgers)
     for start in range(0, len(ordered), FILES_PER_READ):
         some = ordered[start : start + FILES_PER_READ]
-        part = _Part(graph, store, {id: ledgers[id] for id in some}, hide)
+        part = _StoredFiles(graph, store, {id: ledgers[id] for id in some}, hide)
         for id in some:
             about, entry = abouts[id] | _revision(files[id], ledgers, abouts[id]), None
             with suppress(*_UNREADABLE):
@@ -96,7 +96,7 @@ def entries(
             yield id, entry
 
 
-class _Part:
+class _StoredFiles:
     """Some files, with all that the graph has of them."""
 
     def __init__(

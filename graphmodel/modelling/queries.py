@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from graphmodel.compiler import ir
-from graphmodel.compiler.querynames import Fault, faults_in
+from graphmodel.compiler.querynames import QueryFault, faults_in
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, warning
 from graphmodel.engines import freequery
 from graphmodel.engines.embedded import parse_fault
@@ -27,15 +27,15 @@ def check_queries(checked: CheckedModel, model: ir.Model) -> Iterator[Diagnostic
                 yield warning(Code.DECLARED_QUERY, fault.message, span, fault.hint)
 
 
-def _refusals(cypher: str) -> Iterator[Fault]:
+def _refusals(cypher: str) -> Iterator[QueryFault]:
     try:
         freequery.check(cypher, {})
         found = parse_fault(cypher)
     except GraphModelError as cause:
-        yield Fault(cause.diagnostics[0].message, "a declared query may only read the graph")
+        yield QueryFault(cause.diagnostics[0].message, "a declared query may only read the graph")
         return
     if found:
         reason, start = found
         hint = "correct it or, if it is for Neo4j alone, add `check: false`"
         message = f"the embedded engine cannot read this query: {reason}"
-        yield Fault(message, hint, start or 0, int(start is not None))
+        yield QueryFault(message, hint, start or 0, int(start is not None))

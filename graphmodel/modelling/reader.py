@@ -15,12 +15,17 @@ from graphmodel.extraction.extract import Extractor
 from graphmodel.extraction.facts import Facts
 from graphmodel.files import slashed, text
 from graphmodel.files.paths import StrPath
-from graphmodel.handoffs.conventions import Conventions, Field, Headings, load_conventions
+from graphmodel.handoffs.conventions import (
+    Conventions,
+    HeadingRule,
+    MetadataField,
+    load_conventions,
+)
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.modelling.places import CitedPlaces
 from graphmodel.sources.discovery import Collection, discover
 from graphmodel.sources.places import set_at
-from graphmodel.sources.sets import DocumentSet, SetFinder
+from graphmodel.sources.sets import SetFinder, SetPatterns
 from graphmodel.text.credentials import lines_with_credentials
 
 if TYPE_CHECKING:
@@ -38,11 +43,13 @@ def conventions_of(model: ir.Model, set: str | None = None) -> Conventions:
     own = any(each.id == set and each.vocabulary == "own" for each in model.documents)
     return load_conventions(
         [
-            Headings(e.record_type, e.headings, e.keywords, e.unit, e.done == "keep", bool(e.sets))
+            HeadingRule(
+                e.record_type, e.headings, e.keywords, e.unit, e.done == "keep", bool(e.sets)
+            )
             for e in entries
         ],
         [
-            Field(field.name, field.type, field.is_list, field.aliases)
+            MetadataField(field.name, field.type, field.is_list, field.aliases)
             for field in model.fields
             if not field.sets or set in field.sets
         ],
@@ -55,7 +62,7 @@ def conventions_of(model: ir.Model, set: str | None = None) -> Conventions:
 def set_finder(
     model: ir.Model, conventions: Conventions, known_roots: Set[str] = frozenset()
 ) -> SetFinder:
-    sets = [DocumentSet(each.id, each.include, each.exclude) for each in model.documents]
+    sets = [SetPatterns(each.id, each.include, each.exclude) for each in model.documents]
     return SetFinder(sets, conventions, known_roots)
 
 
@@ -118,7 +125,7 @@ class MarkdownReader:
             return next(iter(files), None)
         from graphmodel.ai import cache
 
-        answers: dict[str, cache.Answer] = {}
+        answers: dict[str, cache.CachedAnswer] = {}
         for data, path in files.items():
             answers = cache.load(data, str(path)) | answers
         return cache.dump(answers.values())

@@ -12,7 +12,7 @@ from graphmodel.page.contents import Json, Listed
 _SECTIONS_PER_PART = 200
 
 
-class Notes:
+class PageNotes:
     def __init__(self, memory: Memory, held: Listed) -> None:
         self._held = held
         self.sections: dict[RecalledHandoff, list[RecalledSection]] = defaultdict(list)

@@ -15,7 +15,7 @@ from operator import sub
 from graphmodel.answers.memory import Memory
 from graphmodel.answers.passages import cut
 from graphmodel.page.contents import Json, Listed
-from graphmodel.page.notes import Notes
+from graphmodel.page.notes import PageNotes
 from graphmodel.searching import matches, question, ranking, scoring
 from graphmodel.searching.terms import terms_of, words_in
 from graphmodel.searching.update import weight_of
@@ -25,7 +25,7 @@ _PARTS = 64
 _WORD = re.compile(r"[a-z]{3,}")
 
 
-def index_parts(memory: Memory, held: Listed, notes: Notes) -> Json:
+def index_parts(memory: Memory, held: Listed, notes: PageNotes) -> Json:
     texts: dict[tuple[str | None, str, str], int] = {}
     weights: dict[str | None, float] = {type: weight_of(type) for type in memory.record_types}
     kinds: dict[int, float] = {}  # for each text, the weight of its type or its section's

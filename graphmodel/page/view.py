@@ -16,7 +16,7 @@ from graphmodel.diagnostics import Code, Diagnostic, error
 from graphmodel.engines.target import Target
 from graphmodel.files.jsontext import compact
 from graphmodel.page.contents import Json, contents, listed
-from graphmodel.page.notes import Notes
+from graphmodel.page.notes import PageNotes
 from graphmodel.page.postings import index_parts
 
 _SCRIPTS = (
@@ -54,7 +54,7 @@ def view(
         if path:
             check_destination(path, memory)
         held = listed(memory)
-        notes = Notes(memory, held)
+        notes = PageNotes(memory, held)
         later = notes.parts() | index_parts(memory, held, notes)
         return contents(memory, held), later, memory.warnings()
 

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from graphmodel.searching.question import Question
+from graphmodel.searching.question import SearchQuery
 from graphmodel.searching.terms import COMPOUND, terms_of
 from graphmodel.text.excerpts import window
 from graphmodel.text.words import fold, may_be_unspaced, unspaced_run
 
 
-class Piece(NamedTuple):
+class Fragment(NamedTuple):
     text: str
     is_match: bool = False
 
@@ -21,20 +21,20 @@ class _Match(NamedTuple):
     term: str
 
 
-def excerpt(text: str, question: Question, size: int) -> list[Piece]:
+def excerpt(text: str, question: SearchQuery, size: int) -> list[Fragment]:
     """About `size` characters on one line, with `…` where the text goes on."""
     text = " ".join(text.split())
     matches = sorted(_matches(text, question))
     start, end = _best_window(text, matches, size)
-    pieces, at = [Piece("… ")] if start else [], start
+    pieces, at = [Fragment("… ")] if start else [], start
     for match in matches:
         if max(at, match.start) < (stop := min(match.end, end)):
             pieces += [
-                Piece(text[at : match.start]),
-                Piece(text[max(at, match.start) : stop], True),
+                Fragment(text[at : match.start]),
+                Fragment(text[max(at, match.start) : stop], True),
             ]
             at = stop
-    pieces.append(Piece(f"{text[at:end]} …" if end < len(text) else text[at:end]))
+    pieces.append(Fragment(f"{text[at:end]} …" if end < len(text) else text[at:end]))
     return [piece for piece in pieces if piece.text]
 
 
@@ -48,7 +48,7 @@ def _best_window(text: str, matches: list[_Match], size: int) -> tuple[int, int]
     return max(dict.fromkeys(window(text, size, focus) for focus in focuses), key=terms_in)
 
 
-def _matches(text: str, question: Question) -> Iterator[_Match]:
+def _matches(text: str, question: SearchQuery) -> Iterator[_Match]:
     literal = [] if question.terms else question.phrase.split()
     if may_be_unspaced(text):
         literal += (term.text for term in question.terms if may_be_unspaced(term.text))

@@ -16,7 +16,7 @@ from graphmodel.answers.results import Answer
 from graphmodel.diagnostics import Code, warning
 from graphmodel.searching.current import Work
 from graphmodel.searching.matches import Filters, SearchIndex
-from graphmodel.searching.question import Question
+from graphmodel.searching.question import SearchQuery
 from graphmodel.searching.ranking import RankedRow, Ranking
 from graphmodel.searching.scoring import Nearness
 from graphmodel.searching.tables import PASSAGE, State
@@ -29,7 +29,7 @@ def by_words(
     nearness: Nearness | None = None,
 ) -> Work[Answer]:
     """The records and passages that best match keywords, a sentence or an error message."""
-    question = Question(words)
+    question = SearchQuery(words)
 
     def work(db: apsw.Connection, state: State) -> Answer:
         index = SearchIndex(db, state, filters)

@@ -12,7 +12,7 @@ from graphmodel.answers.projects import of_project
 from graphmodel.answers.selection import Selection
 from graphmodel.diagnostics import Code, error, suggest
 from graphmodel.git import top_of
-from graphmodel.searching.question import Question, Term, with_any, with_each
+from graphmodel.searching.question import SearchQuery, SearchTerm, with_any, with_each
 from graphmodel.searching.tables import PASSAGE, State
 from graphmodel.sources import register
 from graphmodel.text.words import fold
@@ -39,13 +39,13 @@ class Filters(NamedTuple):
     mask: bool = False
 
 
-class Origin(NamedTuple):
+class IndexedCollection(NamedTuple):
     project: str
     collection: str
     folder: str
 
 
-class RecordType(NamedTuple):
+class IndexedType(NamedTuple):
     noun: str
     strict: bool
     newest_only: bool
@@ -115,7 +115,7 @@ class IndexedPlace(NamedTuple):
         return -self.handoff.rank, -self.part_rank, self.line or 0, self.id
 
 
-class Closer(NamedTuple):
+class ClosingRecord(NamedTuple):
     """The record that closed another."""
 
     id: str
@@ -130,11 +130,11 @@ class SearchIndex:
 
     def __init__(self, db: apsw.Connection, state: State, filters: Filters) -> None:
         self.db, self.filters, self.mask = db, filters, filters.mask
-        self.types = {name: RecordType(*values) for name, values in state["types"].items()}
+        self.types = {name: IndexedType(*values) for name, values in state["types"].items()}
         self.size: int = state["texts"]
         self.covers = _covers(filters)
         self._has_closers = bool(list(db.execute("SELECT 1 FROM closers LIMIT 1")))
-        self._origins = [Origin(*origin) for origin in state["origins"]]
+        self._origins = [IndexedCollection(*origin) for origin in state["origins"]]
         self._current: dict[str, set[int] | None] = {}
         self._in_project, self._type = "1", filters.type
         tests = []
@@ -158,7 +158,7 @@ class SearchIndex:
             raise error(Code.BAD_QUERY, f"there is no record type `{filters.type}`", None, hint)
         self._tests = " AND ".join(tests)
 
-    def with_all(self, question: Question) -> Iterator[Scored]:
+    def with_all(self, question: SearchQuery) -> Iterator[Scored]:
         """The texts that hold every word, best first."""
         if question.terms:
             return self._with_all_terms(question)
@@ -170,10 +170,10 @@ class SearchIndex:
             {"type": self._type},
         )
 
-    def with_any(self, frequencies: dict[Term, int]) -> Iterator[Scored]:
+    def with_any(self, frequencies: dict[SearchTerm, int]) -> Iterator[Scored]:
         """The texts that hold one of the terms, best first; those with a rare term lead."""
-        rare: list[Term] = []
-        common: list[Term] = []
+        rare: list[SearchTerm] = []
+        common: list[SearchTerm] = []
         total = 0
         for term in sorted(frequencies, key=lambda term: (frequencies[term], term)):
             total += frequencies[term]
@@ -190,7 +190,9 @@ class SearchIndex:
         if common:
             yield from self._matching([f"{with_any(common)} NOT {ours}"])
 
-    def newest_records_with(self, question: Question, type: str) -> Iterator[tuple[int, str, int]]:
+    def newest_records_with(
+        self, question: SearchQuery, type: str
+    ) -> Iterator[tuple[int, str, int]]:
         """The id, text and rank of each record of a type that holds every word, newest first."""
         return self.db.execute(
             f"SELECT id, {self._shown}, (SELECT max(n.rank) FROM places p JOIN notes n "
@@ -200,7 +202,7 @@ class SearchIndex:
             (self._visible(question.with_all()), type),
         )
 
-    def frequencies(self, terms: Iterable[Term]) -> dict[Term, int]:
+    def frequencies(self, terms: Iterable[SearchTerm]) -> dict[SearchTerm, int]:
         """How many texts hold each term, up to `COMMON`."""
         return {term: self._count(str(term), COMMON) for term in terms}
 
@@ -270,7 +272,7 @@ class SearchIndex:
             places.append(IndexedPlace(texts[text], notes[note], *row[4:]))
         return sorted(places, key=lambda place: (place.newest_first(), place.of.key))
 
-    def closer(self, type: str, lineage: str) -> tuple[Closer, float | None] | None:
+    def closer(self, type: str, lineage: str) -> tuple[ClosingRecord, float | None] | None:
         """With the confidence of the judgement, unless a note stated it."""
         if not self._has_closers:
             return None
@@ -280,7 +282,7 @@ class SearchIndex:
             "WHERE type = ? AND lineage = ? AND coalesce(confidence, 1) >= ?",
             (type, lineage, self.filters.min_confidence or 0),
         ).fetchone()
-        return (Closer(row[1], row[1], row[2], row[3], row[4:]), row[0]) if row else None
+        return (ClosingRecord(row[1], row[1], row[2], row[3], row[4:]), row[0]) if row else None
 
     def is_current(self, place: IndexedPlace) -> bool:
         note = place.handoff
@@ -321,7 +323,7 @@ class SearchIndex:
     def _visible(self, expression: str) -> str:
         return f"- secret_terms : ({expression})" if self.mask else expression
 
-    def _with_all_terms(self, question: Question) -> Iterator[Scored]:
+    def _with_all_terms(self, question: SearchQuery) -> Iterator[Scored]:
         terms = question.as_written
         written = with_each(terms)
         if self._count(written, PLENTY, self.selects("terms.rowid")) < PLENTY:

@@ -15,7 +15,7 @@ RUN_PER_WORD = 3  # a run of unspaced characters is a word, and one more for eac
 _QUOTES = ('""', "''", "``", "“”")
 
 
-class Term(NamedTuple):
+class SearchTerm(NamedTuple):
     text: str
     is_prefix: bool = False
 
@@ -31,7 +31,7 @@ class Term(NamedTuple):
         return self.needle in terms
 
 
-class Question:
+class SearchQuery:
     def __init__(self, text: str) -> None:
         self.text = text = text.encode(errors="surrogatepass").decode(errors="replace")
         chunks = text.split()
@@ -50,7 +50,7 @@ class Question:
         self.words = [self._ways(word) for word in dict.fromkeys(words)]
         self.terms = list(dict.fromkeys(t for ways in self.words for way in ways for t in way))
         self._needles = [term.needle for term in self.terms]
-        self._wholes = [Term(word.wholes[0]) for word in words if word.wholes]
+        self._wholes = [SearchTerm(word.wholes[0]) for word in words if word.wholes]
         if len(self.terms) > MAX_TERMS:
             raise _refused("this is too long for a search")
 
@@ -59,7 +59,7 @@ class Question:
         return _joined("AND", (_joined("OR", map(with_each, ways)) for ways in self.words))
 
     @property
-    def as_written(self) -> list[Term]:
+    def as_written(self) -> list[SearchTerm]:
         """The terms of each word's first way: not its parts, nor what only starts with it."""
         return list(dict.fromkeys(term for ways in self.words for term in ways[0]))
 
@@ -67,7 +67,7 @@ class Question:
         return all(self.holds(ways, terms) for ways in self.words)
 
     @staticmethod
-    def holds(ways: list[list[Term]], terms: str) -> bool:
+    def holds(ways: list[list[SearchTerm]], terms: str) -> bool:
         return any(all(term.is_in(terms) for term in way) for way in ways)
 
     def is_whole_in(self, terms: str) -> bool:
@@ -77,25 +77,28 @@ class Question:
     def count_in(self, terms: str) -> int:
         return sum(map(terms.__contains__, self._needles))
 
-    def _ways(self, word: Word) -> list[list[Term]]:
-        written, parts = word.written, [Term(part) for part in dict.fromkeys(word.parts)]
+    def _ways(self, word: Word) -> list[list[SearchTerm]]:
+        written, parts = word.written, [SearchTerm(part) for part in dict.fromkeys(word.parts)]
         if word.is_unspaced:
-            return [parts if len(written) > 1 else [Term(written, is_prefix=True)]]
+            return [parts if len(written) > 1 else [SearchTerm(written, is_prefix=True)]]
         if word.wholes and not word.wholes[0].strip("0123456789."):  # 1.2 also finds 1.2.3
-            return [[Term(word.wholes[0])], [Term(f"{word.wholes[0]}.", is_prefix=True)]]
-        ways = [[Term(whole)] for whole in word.wholes[:1]]
+            return [
+                [SearchTerm(word.wholes[0])],
+                [SearchTerm(f"{word.wholes[0]}.", is_prefix=True)],
+            ]
+        ways = [[SearchTerm(whole)] for whole in word.wholes[:1]]
         if parts:
             ways.append(parts)
         if self.is_keywords and not word.wholes and len(written) > 2 and not written.isdigit():
-            ways.append([Term(written, is_prefix=True)])
+            ways.append([SearchTerm(written, is_prefix=True)])
         return ways
 
 
-def with_any(terms: Iterable[Term]) -> str:
+def with_any(terms: Iterable[SearchTerm]) -> str:
     return _joined("OR", terms)
 
 
-def with_each(terms: Iterable[Term]) -> str:
+def with_each(terms: Iterable[SearchTerm]) -> str:
     return _joined("AND", terms)
 
 

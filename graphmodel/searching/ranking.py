@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from graphmodel.answers.repeats import Repeats, Standing, lessons
 from graphmodel.searching.matches import IndexedPlace, Scored, SearchIndex, Text
-from graphmodel.searching.question import Question, Term
+from graphmodel.searching.question import SearchQuery, SearchTerm
 from graphmodel.searching.scoring import Scores, scored
 from graphmodel.text.likeness import REPEATED, likeness, share, wording_of
 from graphmodel.text.words import fold
@@ -35,7 +35,7 @@ class Ranking:
     """Its first rows are the same, however many are taken."""
 
     def __init__(
-        self, index: SearchIndex, question: Question, cosines: Scores | None = None
+        self, index: SearchIndex, question: SearchQuery, cosines: Scores | None = None
     ) -> None:
         self._index, self._question = index, question
         self._near, self._nearest = _by_meaning(index, cosines or {})
@@ -165,7 +165,7 @@ def _by_meaning(index: SearchIndex, cosines: Scores) -> tuple[Scores, list[int]]
     return scaled, [id for id, _ in best[:NEAREST]]
 
 
-def _rarities(question: Question, frequencies: dict[Term, int], size: int) -> list[float]:
+def _rarities(question: SearchQuery, frequencies: dict[SearchTerm, int], size: int) -> list[float]:
     """For each word, that of its likeliest way."""
     counts = (
         max(min(map(frequencies.__getitem__, way)) for way in ways) for ways in question.words

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from math import log, sqrt
 
 from graphmodel.searching.matches import IndexedPlace, SearchIndex, Text
-from graphmodel.searching.question import Question
+from graphmodel.searching.question import SearchQuery
 
 Scores = dict[int, float]  # by a text's id
 # Gives each text's cosine to a question, or None if the model does not know its language.
@@ -29,7 +29,7 @@ FULL_LENGTH = 1200
 
 def scored(
     index: SearchIndex,
-    question: Question,
+    question: SearchQuery,
     bm25: Scores,
     near: Scores,
     places: Sequence[IndexedPlace],
@@ -64,7 +64,7 @@ def scored(
     return scores
 
 
-def _of_wording(question: Question, text: Text) -> Mapping[str, float]:
+def _of_wording(question: SearchQuery, text: Text) -> Mapping[str, float]:
     pairs = question.neighbours
     return {
         "share": question.count_in(text.terms + text.heading_terms) / (len(question.terms) or 1),

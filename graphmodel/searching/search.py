@@ -16,7 +16,7 @@ from graphmodel.searching import excerpt as excerpts
 from graphmodel.searching.current import with_index
 from graphmodel.searching.find import by_words
 from graphmodel.searching.matches import Filters, SearchIndex
-from graphmodel.searching.question import Question
+from graphmodel.searching.question import SearchQuery
 from graphmodel.searching.scoring import Nearness
 from graphmodel.searching.semantic import vectors
 from graphmodel.text.exits import shown
@@ -48,7 +48,7 @@ def search(
     `semantic_model` is a folder or a name on the hub, and is remembered for the graph.
     """
     check_limit(limit)
-    Question(words)  # refused before a model is loaded
+    SearchQuery(words)  # refused before a model is loaded
     location = resolve(target, create=True)
     filters = Filters(project, type, since, min_confidence, mask)
     nearness, warnings = None, []
@@ -68,12 +68,12 @@ def search(
     return replace(found, warnings=(*found.warnings, *warnings))
 
 
-def excerpt(text: str, words: str, size: int, *, mask: bool = True) -> list[excerpts.Piece]:
+def excerpt(text: str, words: str, size: int, *, mask: bool = True) -> list[excerpts.Fragment]:
     """About `size` characters of a row's text, on one line, that best show why `words` found it.
 
     Each piece has `text` and `is_match`.
     """
-    return excerpts.excerpt(shown(text), Question(words), size)
+    return excerpts.excerpt(shown(text), SearchQuery(words), size)
 
 
 def _nearness(

@@ -25,7 +25,7 @@ from graphmodel.answers.selection import Selection
 from graphmodel.answers.timeline import Holding, RecalledHandoff, packed
 from graphmodel.compiler import meaning
 from graphmodel.files import bundled
-from graphmodel.searching.matches import RecordType
+from graphmodel.searching.matches import IndexedType
 from graphmodel.searching.tables import MADE_BY, TABLES, current_state, has_expired
 from graphmodel.searching.terms import terms_of
 from graphmodel.sources import register
@@ -40,7 +40,7 @@ FUTURE_SECONDS = 3600  # for how long an order is kept in which a date still lay
 _TERMS = "body_terms, heading_terms, secret_terms"
 
 
-class _Text(NamedTuple):
+class _TextRow(NamedTuple):
     type: str | None
     heading: str
     text: str
@@ -51,11 +51,11 @@ class _Text(NamedTuple):
         return _digest(self)
 
 
-class _Place(NamedTuple):
+class _PlaceRow(NamedTuple):
     """A row of `places`, without its note."""
 
-    text: _Text
-    passage: _Text | None  # the one in which a record starts
+    text: _TextRow
+    passage: _TextRow | None  # the one in which a record starts
     line: int | None
     role: str | None
     part_date: str | None
@@ -136,14 +136,14 @@ def weight_of(record_type: str) -> float:
     return float(search["weights"].get(record_type, search["other_types"]))
 
 
-def _record_type(type: meaning.RecordType) -> RecordType:
+def _record_type(type: meaning.RecordType) -> IndexedType:
     fields = vars(type) | {"weight": weight_of(type.record_type)}
-    return RecordType._make(fields[name] for name in RecordType._fields)
+    return IndexedType._make(fields[name] for name in IndexedType._fields)
 
 
 def _read(
     memory: Memory, handoffs: Sequence[RecalledHandoff]
-) -> Iterator[tuple[RecalledHandoff, list[_Place]]]:
+) -> Iterator[tuple[RecalledHandoff, list[_PlaceRow]]]:
     sections: dict[RecalledHandoff, list[RecalledSection]] = defaultdict(list)
     for section in memory.sections_of(handoffs):
         sections[section.handoff].append(section)
@@ -160,12 +160,12 @@ def _read(
         yield handoff, places
 
 
-def _passages(section: RecalledSection) -> Iterator[_Place]:
+def _passages(section: RecalledSection) -> Iterator[_PlaceRow]:
     handoff, heading = section.handoff, " > ".join(section.headings)
     for line, text in cut(section.text, section.line or 1):
         part = handoff.part_at(line)
-        yield _Place(
-            _Text(None, heading, text),
+        yield _PlaceRow(
+            _TextRow(None, heading, text),
             None,
             line if section.line else None,
             section.role,
@@ -176,13 +176,13 @@ def _passages(section: RecalledSection) -> Iterator[_Place]:
 
 
 def _records(
-    records: list[RecalledRecord], passages: list[_Place], secrets: frozenset[str]
-) -> Iterator[_Place]:
+    records: list[RecalledRecord], passages: list[_PlaceRow], secrets: frozenset[str]
+) -> Iterator[_PlaceRow]:
     newest = set(of_newest_parts(records))
     for record in records:
         at = bisect_right(passages, record.line or 0, key=lambda passage: passage.line or 1)
-        yield _Place(
-            _Text(record.type, credentials.mask(record.section or "", secrets), record.text),
+        yield _PlaceRow(
+            _TextRow(record.type, credentials.mask(record.section or "", secrets), record.text),
             passages[at - 1].text if at else None,
             record.line,
             record.type,
@@ -232,7 +232,7 @@ class _Tables:
             collections.update(it[1] for it in origins if it[0] in shrunk)
         return collections
 
-    def put(self, handoff: str, places: list[_Place]) -> None:
+    def put(self, handoff: str, places: list[_PlaceRow]) -> None:
         db, digest = self._db, _digest(places)
         note, old = db.execute(
             "SELECT id, digest FROM notes WHERE handoff = ?", (handoff,)
@@ -247,7 +247,7 @@ class _Tables:
             note = db.last_insert_rowid()
         ids = {place.text: self._id(place.text) for place in places}
         db.executemany(
-            f"INSERT INTO places VALUES (?, ?{', ?' * (len(_Place._fields) - 1)})",
+            f"INSERT INTO places VALUES (?, ?{', ?' * (len(_PlaceRow._fields) - 1)})",
             [(ids[it.text], note, it.passage and ids[it.passage], *it[2:]) for it in places],
         )
 
@@ -293,7 +293,7 @@ class _Tables:
         used = self._db.execute("DELETE FROM places WHERE note = ? RETURNING text", (note,))
         self._perhaps_unused.update(text for (text,) in used)
 
-    def _id(self, text: _Text) -> int:
+    def _id(self, text: _TextRow) -> int:
         key = text.key
         if known := self._db.execute("SELECT id FROM texts WHERE key = ?", (key,)).get:
             return int(known)

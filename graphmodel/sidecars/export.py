@@ -97,7 +97,7 @@ def export(
     `headers` reads its header lines, else v1; v3 if the model reads the Markdown's structure.
     A folder without an identity is given one.
     """
-    job = _Job(paths, target, model, headers)
+    job = _Exporter(paths, target, model, headers)
     handoffs = job.each_collection(job.read)
     fields, read_with = job.reader.conventions.fields, vocabulary(job.reader.model)
     structure = reads_structure(job.reader.model)
@@ -114,7 +114,7 @@ def extract(
     target: Target | None = None,
 ) -> ExportResult:
     """Write each handoff's facts file, with the derived edges of the AI cache: all, or none."""
-    job = _Job(roots, target, model, headers)
+    job = _Exporter(roots, target, model, headers)
     if not create_identity and (lacking := [c for c in job.collections if c.identity == "derived"]):
         message = f"this has no {IDENTITY_FILE} and no identity envelope"
         hint = "restore it, or add `--create-identity` to make a new one"
@@ -186,7 +186,7 @@ def _derived_files(collection: Collection) -> Iterator[str]:
             yield slashed.join(collection.directory, sidecar.name_beside(name, suffix))
 
 
-class _Job:
+class _Exporter:
     def __init__(
         self, paths: Paths, target: Target | None, model: ModelLike, headers: bool
     ) -> None:

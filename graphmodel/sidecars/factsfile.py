@@ -10,7 +10,7 @@ from graphmodel.compiler import ir
 from graphmodel.diagnostics import Code, GraphModelError
 from graphmodel.extraction import citations, values
 from graphmodel.extraction.draft import keyed_id
-from graphmodel.extraction.facts import Edge, Facts, Link, Name, Node, Props, Reference
+from graphmodel.extraction.facts import Edge, Facts, Link, Node, NodeName, Props, Reference
 from graphmodel.extraction.sections import SectionIds
 from graphmodel.files.formats import Format, Json, as_type
 from graphmodel.files.jsontext import plain
@@ -185,12 +185,12 @@ class FactsDecoder:
         props = self._props(entry["props"], self._edge_props[make.type], make)
         return Link(make.type, handoff, targets, props, entry["rule"], (), entry["reference"])
 
-    def _name(self, entry: Json, nodes: Mapping[str, Node]) -> Name:
+    def _name(self, entry: Json, nodes: Mapping[str, Node]) -> NodeName:
         node = nodes.get(entry["node"])
         is_citation = self.cites and entry["name"].startswith(citations.OWN)
         if node is None or not (is_citation or self.types[node.type].known_as):
             raise self._fault("`node` is no node of this file whose type has `known_as`")
-        return Name(node.id, node.type, entry["name"])
+        return NodeName(node.id, node.type, entry["name"])
 
     def _reference(self, entry: Json, nodes: Mapping[str, Node]) -> Reference:
         make, rule = self._make(self._edges, entry), self.rules[entry["rule"]]

@@ -137,7 +137,7 @@ def _sidecar_of(handoff: str) -> str:
 
 
 def _retry(writer: Writer, queue: QueueFile, entries: list[str], saved: str | None) -> QueueResult:
-    run = _Run(writer)
+    run = _Retry(writer)
     try:
         run.import_all(entries)
     except GraphModelError as cause:
@@ -203,7 +203,7 @@ def _earlier(file: str, handoff: Handoff) -> str | None:
 
 
 @dataclass
-class _Run:
+class _Retry:
     writer: Writer
     imported: list[str] = field(default_factory=list)
     writes: list[WriteResult] = field(default_factory=list)

@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping
 from graphmodel.files import slashed
 from graphmodel.files.slashed import is_within
 from graphmodel.git import checkout_at, top_of, unless_refused
-from graphmodel.sources.register import Entry, by_top, innermost
+from graphmodel.sources.register import Registration, by_top, innermost
 
 
 def is_path(text: str) -> bool:
@@ -16,7 +16,9 @@ def is_path(text: str) -> bool:
     return text in (".", "..", "~") or "/" in slashed.of(text)
 
 
-def project_at(path: str, folders: Collection[str], entries: Mapping[str, Entry]) -> dict[str, str]:
+def project_at(
+    path: str, folders: Collection[str], entries: Mapping[str, Registration]
+) -> dict[str, str]:
     """The stored `folders` of the project around the real `path`, in any of its checkouts.
 
     Each is given with the path that it has in this checkout. Nested projects are left out.
@@ -42,17 +44,17 @@ def nearest(path: str, places: Mapping[str, str]) -> set[str]:
     return found
 
 
-def _owner(folder: str, known: Mapping[str, Entry]) -> str | None:
+def _owner(folder: str, known: Mapping[str, Registration]) -> str | None:
     """The checkout or plain project that `folder` was read in, whatever stands there now."""
     tops = [innermost(folder, known), top_of(folder)]
     return innermost(folder, filter(None, tops))
 
 
-def _is_git(top: str | None, known: Mapping[str, Entry]) -> bool:
+def _is_git(top: str | None, known: Mapping[str, Registration]) -> bool:
     return top is not None and (top not in known or bool(known[top].birth))
 
 
-def _checkouts(top: str, others: Collection[str], known: Mapping[str, Entry]) -> set[str]:
+def _checkouts(top: str, others: Collection[str], known: Mapping[str, Registration]) -> set[str]:
     """Those of `others` that were read as checkouts of the repository which is now at `top`."""
     if not (checkout := checkout_at(top)):
         return {top}

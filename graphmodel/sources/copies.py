@@ -25,7 +25,7 @@ from graphmodel.sources.discovery import Collection, Share
 
 
 @dataclass(eq=False)
-class _Copy:
+class _CheckedOut:
     checkout: Checkout
     collection: Collection
     given: set[str] = field(default_factory=set)
@@ -34,8 +34,8 @@ class _Copy:
     marks: dict[str, frozenset[Mark]] = field(default_factory=dict)
 
 
-class _Note(NamedTuple):
-    copy: _Copy
+class _CheckedOutFile(NamedTuple):
+    copy: _CheckedOut
     name: str
     data: bytes | None  # None if it cannot be read, which the reading of it then reports
 
@@ -62,7 +62,7 @@ def count_once(
 ) -> list[Collection]:
     """`checkouts` has the lead first. A collection that adds nothing is left out."""
     copies = [
-        _Copy(checkout, collection)
+        _CheckedOut(checkout, collection)
         for checkout in checkouts
         for collection in collections
         if collection.top == checkout.top
@@ -70,7 +70,7 @@ def count_once(
     _agree_on_ids(copies, home)
     if len(checkouts) == 1:
         return [copy.collection for copy in copies]
-    dealer = _Dealer(checkouts[0])
+    dealer = _Assigner(checkouts[0])
     for copy in copies:
         for name in copy.collection.files:
             dealer.deal(copy, name)
@@ -82,12 +82,12 @@ def count_once(
     ]
 
 
-def _is_read(copy: _Copy, checkouts: Sequence[Checkout]) -> bool:
+def _is_read(copy: _CheckedOut, checkouts: Sequence[Checkout]) -> bool:
     """Of a rolling file that the lead has deleted, there is still the history."""
     return bool(copy.given) or (not copy.collection.files and copy.checkout is checkouts[0])
 
 
-def _agree_on_ids(copies: Sequence[_Copy], home: str) -> None:
+def _agree_on_ids(copies: Sequence[_CheckedOut], home: str) -> None:
     """A copy with no identity of its own takes another's, or else the one that it has at home."""
     lasting = {
         _place(copy): copy.collection
@@ -102,20 +102,20 @@ def _agree_on_ids(copies: Sequence[_Copy], home: str) -> None:
             copy.collection = replace(copy.collection, id=id)
 
 
-class _Dealer:
+class _Assigner:
     """Decides who gives each note. It asks git only about files that differ between checkouts."""
 
     def __init__(self, lead: Checkout) -> None:
         self._lead = lead
-        self._holders: dict[tuple[str, str], _Note] = {}  # by collection id and name
+        self._holders: dict[tuple[str, str], _CheckedOutFile] = {}  # by collection id and name
         self._seen: dict[tuple[str, bytes | None], Checkout] = {}  # by file name and content
         self._versions = cache(_versions)
 
-    def deal(self, copy: _Copy, name: str) -> None:
+    def deal(self, copy: _CheckedOut, name: str) -> None:
         if copy.collection.set:
             self._deal_document(copy, name)
             return
-        note = _Note(copy, name, _content(copy.collection, name))
+        note = _CheckedOutFile(copy, name, _content(copy.collection, name))
         first = self._seen.setdefault((os.path.basename(name), note.data), copy.checkout)
         is_lead = copy.checkout is self._lead
         is_old = first is not copy.checkout and note.data is not None
@@ -143,7 +143,7 @@ class _Dealer:
         if on_branch:
             copy.on_branch.add(name)
 
-    def pass_on_marks(self, copies: Sequence[_Copy]) -> None:
+    def pass_on_marks(self, copies: Sequence[_CheckedOut]) -> None:
         """What one checkout marks private is hidden in the others, unless they are past it."""
         for copy in copies:
             alike = [
@@ -154,13 +154,13 @@ class _Dealer:
                     givers := [it for it in alike if name in it.given or it.collection.rolling]
                 ):
                     continue
-                note = _Note(copy, name, _content(copy.collection, name))
+                note = _CheckedOutFile(copy, name, _content(copy.collection, name))
                 for giver in givers:
                     marks = (marks_of(data) for data in self._unseen_by(giver, note))
                     if found := giver.marks.get(name, frozenset()).union(*marks):
                         giver.marks[name] = found
 
-    def _unseen_by(self, other: _Copy, note: _Note) -> Iterator[bytes | None]:
+    def _unseen_by(self, other: _CheckedOut, note: _CheckedOutFile) -> Iterator[bytes | None]:
         """The versions of a note that may mark something, and that `other` never had."""
         is_marked = marks_of(note.data) and note.data != _content(other.collection, note.name)
         if is_marked and not self._once_had(other.checkout, note):
@@ -171,9 +171,9 @@ class _Dealer:
                 blobs = self._history(note) - self._history(note._replace(copy=other))
                 yield from history.read_blobs(checkout, sorted(blobs)).values()
 
-    def _deal_document(self, copy: _Copy, name: str) -> None:
+    def _deal_document(self, copy: _CheckedOut, name: str) -> None:
         """A document has one version: the lead's or, if the lead never had it, the first other."""
-        note, is_lead = _Note(copy, name, None), copy.checkout is self._lead
+        note, is_lead = _CheckedOutFile(copy, name, None), copy.checkout is self._lead
         if self._holders.setdefault((copy.collection.id, name), note) is not note:
             return
         if is_lead or not self._versions(self._lead, name):
@@ -181,17 +181,19 @@ class _Dealer:
             if not is_lead and not _on_one_branch(copy.checkout, self._lead):
                 copy.on_branch.add(name)
 
-    def _once_had(self, checkout: Checkout, note: _Note) -> bool:
+    def _once_had(self, checkout: Checkout, note: _CheckedOutFile) -> bool:
         blobs = self._versions(
             checkout, note.path if note.copy.collection.set else _place(note.copy)
         ).get(note.path, ())
         return note.data is not None and any(history.is_blob(note.data, blob) for blob in blobs)
 
-    def _history(self, note: _Note) -> set[str]:
+    def _history(self, note: _CheckedOutFile) -> set[str]:
         return set(self._versions(note.copy.checkout, _place(note.copy)).get(note.path, ()))
 
 
-def _share(copy: _Copy, copies: Sequence[_Copy], checkouts: Sequence[Checkout]) -> Share:
+def _share(
+    copy: _CheckedOut, copies: Sequence[_CheckedOut], checkouts: Sequence[Checkout]
+) -> Share:
     branch = _label(copy.checkout)
     # Two clones may be on one branch, and a path must tell their versions apart.
     alike = [it for it in checkouts[1:] if _label(it).replace("/", "-") == branch.replace("/", "-")]
@@ -229,7 +231,7 @@ def _label(checkout: Checkout) -> str:
     return _nfc(os.fsencode(name).decode(errors="replace"))
 
 
-def _place(copy: _Copy) -> str:
+def _place(copy: _CheckedOut) -> str:
     return slashed.relpath(copy.collection.folder, copy.checkout.top)
 
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _PREFIX = "repository "
 
 
-class Entry(NamedTuple):
+class Registration(NamedTuple):
     project: str  # the home of its project's oldest clone
     names: Mapping[str, str] = {}  # by each folded name that another project has too, its own
     anchor: str | None = None  # see `Family`
@@ -55,7 +55,7 @@ class Entry(NamedTuple):
         return any(map(repository.contains, self.first_commits))
 
 
-def load(settings: Mapping[str, Any]) -> dict[str, Entry]:
+def load(settings: Mapping[str, Any]) -> dict[str, Registration]:
     """By home."""
     entries = {}
     for key, value in settings.items():
@@ -65,21 +65,21 @@ def load(settings: Mapping[str, Any]) -> dict[str, Entry]:
     return entries
 
 
-def _entry(name: str | None = None, **fields: Any) -> Entry:
+def _entry(name: str | None = None, **fields: Any) -> Registration:
     if name:  # release 0.2.0 lengthened only the folder's name
         folder = os.path.basename(fields.get("anchor") or fields["project"])
         fields["names"] = {folded(folder): name}
-    return Entry(**fields)
+    return Registration(**fields)
 
 
-def as_settings(entries: Mapping[str, Entry | None]) -> dict[str, Any]:
+def as_settings(entries: Mapping[str, Registration | None]) -> dict[str, Any]:
     return {
         _PREFIX + home: entry and {key: value for key, value in entry._asdict().items() if value}
         for home, entry in entries.items()
     }
 
 
-def by_top(entries: Mapping[str, Entry]) -> dict[str, Entry]:
+def by_top(entries: Mapping[str, Registration]) -> dict[str, Registration]:
     """By the folder of each checkout."""
     return {top: it for it in entries.values() for top in it.worktrees} | dict(entries)
 

@@ -27,7 +27,7 @@ _NOT_OURS = frozenset({git.FOLDER, "pyvenv.cfg", "conda-meta"})
 _PERSONAL = (".claude", ".cursor")
 
 
-class DocumentSet(NamedTuple):
+class SetPatterns(NamedTuple):
     id: str
     include: Sequence[str]
     exclude: Sequence[str]
@@ -38,7 +38,7 @@ class SetFinder:
 
     def __init__(
         self,
-        sets: Sequence[DocumentSet],
+        sets: Sequence[SetPatterns],
         conventions: Conventions,
         known_roots: Set[str] = frozenset(),
     ) -> None:

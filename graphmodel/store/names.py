@@ -47,7 +47,7 @@ class Referrer(NamedTuple):
     rank: str
 
 
-class Outcome(NamedTuple):
+class Resolution(NamedTuple):
     file: Referrer
     reference: Reference
     edge: EdgeKey | None  # the one that it makes, or that a limit left out
@@ -95,7 +95,7 @@ def standing_faults(store: Store) -> list[Diagnostic]:
     return list(dict.fromkeys(each.fault for each in found if each.fault))
 
 
-def outcomes(store: Store, files: Collection[int], shown_as: dict[str, str]) -> list[Outcome]:
+def outcomes(store: Store, files: Collection[int], shown_as: dict[str, str]) -> list[Resolution]:
     """Of these files' references, from the oldest on. `shown_as` names files by their ids."""
     rows = store.db.execute(
         "SELECT number, id, scope, rank, refs FROM outgoing JOIN file ON number = file "
@@ -148,7 +148,7 @@ class _Resolver:
         self._location = cache(self._find_location)
         self._text_names = cache(self._find_text_names)
 
-    def outcome(self, file: Referrer, reference: Reference) -> Outcome:
+    def outcome(self, file: Referrer, reference: Reference) -> Resolution:
         candidates = self._candidates(tuple(sought_keys(file.scope, reference)))
         found: Collection[str] = candidates.holders
         if reference.cites:
@@ -156,18 +156,18 @@ class _Resolver:
         if len(found) == 1:
             origin, (other,) = reference.origin, found
             source, target = (other, origin) if reference.incoming else (origin, other)
-            return Outcome(file, reference, (reference.type, source, target), None)
+            return Resolution(file, reference, (reference.type, source, target), None)
         if found:
             return self._ambiguous(file, reference, [candidates.holders[node] for node in found])
         if reference.missing == "ignore":
-            return Outcome(file, reference, None, None)
+            return Resolution(file, reference, None, None)
         what = f"but no {' or '.join(reference.to)} of this project has that name"
         hint = "correct the name, or sync the file that has it; the edge then appears"
         if reference.cites:
             hint = "copy its `short_id` from an answer, or quote its first words"
-        return self._fault(Outcome(file, reference, None, None), Code.DANGLING_LINK, what, hint)
+        return self._fault(Resolution(file, reference, None, None), Code.DANGLING_LINK, what, hint)
 
-    def within_limits(self, found: list[Outcome]) -> Iterator[Outcome]:
+    def within_limits(self, found: list[Resolution]) -> Iterator[Resolution]:
         refused: dict[EdgeKey | None, str] = {}
         for type, relationship in links.limited_types(self._store).items() if found else ():
             if pairs := [each.edge[1:] for each in found if each.edge and each.edge[0] == type]:
@@ -182,14 +182,16 @@ class _Resolver:
                 )
             yield each
 
-    def _ambiguous(self, file: Referrer, reference: Reference, found: Iterable[Holder]) -> Outcome:
+    def _ambiguous(
+        self, file: Referrer, reference: Reference, found: Iterable[Holder]
+    ) -> Resolution:
         holders = sorted(str(Span(self._location(each.file), each.line)) for each in found)
         what = f"a name that {len(holders)} nodes share, so it makes no edge"
         shown = ", ".join(holders[:4]) + (", …" if len(holders) > 4 else "")
         hint = f"use a name that only one of these has: {shown}"
-        return self._fault(Outcome(file, reference, None, None), Code.AMBIGUOUS_NAME, what, hint)
+        return self._fault(Resolution(file, reference, None, None), Code.AMBIGUOUS_NAME, what, hint)
 
-    def _fault(self, outcome: Outcome, code: Code, what: str, hint: str) -> Outcome:
+    def _fault(self, outcome: Resolution, code: Code, what: str, hint: str) -> Resolution:
         reference = outcome.reference
         span = Span(
             self._location(outcome.file.number), reference.lines[0] if reference.lines else None

@@ -21,14 +21,14 @@ FILES_PER_PART = 20
 BYTES_PER_HELPER = 800_000  # about a second's work, which repays a helper's start
 
 
-class _Part(NamedTuple):
+class _Portion(NamedTuple):
     listing: Listing  # with only this part's files in `to_read`
     archived: set[str]
     about: dict[str, Any]  # of the whole collection
 
 
 @dataclass
-class Reading:
+class Extracted:
     supplied: list[Supplied] = field(default_factory=list)
     warnings: list[Diagnostic] = field(default_factory=list)
     faults: list[Diagnostic] = field(default_factory=list)
@@ -42,8 +42,8 @@ def read_listed(
     archives: Archives,
     masks: bool,
     progress: Callable[[int, int], None],
-) -> Reading:
-    whole = Reading(warnings=[warning for listing in listings for warning in listing.warnings])
+) -> Extracted:
+    whole = Extracted(warnings=[warning for listing in listings for warning in listing.warnings])
     if not (parts := [part for it in listings for part in _parts(reader, it, archives)]):
         return whole
     from graphmodel.syncing.workers import share_out, spare_cores
@@ -58,7 +58,7 @@ def read_listed(
     return whole
 
 
-def _parts(reader: MarkdownReader, listing: Listing, archives: Archives) -> Iterator[_Part]:
+def _parts(reader: MarkdownReader, listing: Listing, archives: Archives) -> Iterator[_Portion]:
     """A history, or a collection with an AI cache, is one part: its files depend on each other."""
     if not (files := listing.to_read):
         return
@@ -67,7 +67,7 @@ def _parts(reader: MarkdownReader, listing: Listing, archives: Archives) -> Iter
     size = len(files) if listing.history or listing.ai_cache is not None else FILES_PER_PART
     for start in range(0, len(files), size):
         part = replace(listing, to_read=files[start : start + size], earlier=None)
-        yield _Part(part, archived, about)
+        yield _Portion(part, archived, about)
 
 
 class _Reader:
@@ -78,7 +78,7 @@ class _Reader:
     def __reduce__(self) -> tuple[Any, ...]:
         return _Reader, (self._reader.model, self._masks)
 
-    def __call__(self, part: _Part) -> Reading:
+    def __call__(self, part: _Portion) -> Extracted:
         reader, listing, collection = self._reader, part.listing, part.listing.collection
         reader.warnings = []
         try:
@@ -86,13 +86,13 @@ class _Reader:
             handoffs = read_sources(collection, listing.to_read, conventions, headers=True)
             supplied = _extract(reader, self._plan, part, handoffs, self._masks)
         except GraphModelError as cause:
-            return Reading(faults=list(cause.diagnostics))
+            return Extracted(faults=list(cause.diagnostics))
         later = {collection.folder: handoffs} if listing.history else {}
-        return Reading(supplied, reader.warnings, later=later)
+        return Extracted(supplied, reader.warnings, later=later)
 
 
 def _extract(
-    reader: MarkdownReader, plan: Plan, part: _Part, handoffs: list[Handoff], masks: bool
+    reader: MarkdownReader, plan: Plan, part: _Portion, handoffs: list[Handoff], masks: bool
 ) -> list[Supplied]:
     listing = part.listing
     collection, fingerprints = listing.collection, listing.fingerprints

@@ -74,7 +74,7 @@ class WriteResult:
 
 
 @dataclass
-class Outcome:
+class TransactionResult:
     """Of one transaction."""
 
     counts: Counter[str] = field(default_factory=Counter)
@@ -83,9 +83,13 @@ class Outcome:
     changes: list[dict[str, Any]] = field(default_factory=list)
 
 
-def outcome_of(plan: Plan, delta: Delta, parts: Iterable[ChangeSet], *, listing: bool) -> Outcome:
+def outcome_of(
+    plan: Plan, delta: Delta, parts: Iterable[ChangeSet], *, listing: bool
+) -> TransactionResult:
     store, changed = delta.store, delta.changed_files()
-    outcome = Outcome(warnings=delta.warnings, stale=store.count_stale(plan.model_version))
+    outcome = TransactionResult(
+        warnings=delta.warnings, stale=store.count_stale(plan.model_version)
+    )
     counts = outcome.counts
     if delta.is_first and not listing and store.location.engine == "embedded":
         counts["nodes_created"] = store.count_nodes()

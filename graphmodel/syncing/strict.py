@@ -13,7 +13,7 @@ from graphmodel.syncing.results import WriteResult
 from graphmodel.syncing.writer import Writer
 
 
-def judged(result: WriteResult, roots: Sequence[str], writer: Writer) -> WriteResult:
+def fail_on_warnings(result: WriteResult, roots: Sequence[str], writer: Writer) -> WriteResult:
     """With an error if there is a warning. A plain sync tells of a link's fault only once."""
     warnings, folders = list(result.warnings), list(map(slashed.realpath, roots))
     if not result.changes:  # what a dry run would change may mend the stored links

@@ -30,7 +30,7 @@ from graphmodel.syncing.fingerprints import Listing, list_collection, list_histo
 from graphmodel.syncing.job import Job, missing_roots
 from graphmodel.syncing.reading import read_listed
 from graphmodel.syncing.results import WriteResult
-from graphmodel.syncing.strict import judged
+from graphmodel.syncing.strict import fail_on_warnings
 from graphmodel.syncing.survey.naming import Stated
 from graphmodel.syncing.survey.survey import Survey
 from graphmodel.syncing.work import gather, with_notices
@@ -72,7 +72,7 @@ def sync(
     job = Job("sync", as_list(roots), git_history, prune, keep_going, added, dropped)
     result = write_markdown(job, writer)
     if strict:
-        result = judged(result, job.roots, writer)
+        result = fail_on_warnings(result, job.roots, writer)
     if result.errors:
         failure = PartlySyncedError(result.errors)
         failure.result = result

@@ -26,7 +26,7 @@ from graphmodel.sources.exclusions import Exclusions
 from graphmodel.syncing.faults import SetAside
 from graphmodel.syncing.results import WriteResult
 from graphmodel.syncing.survey.reach import Reach
-from graphmodel.validator.source import Source
+from graphmodel.validator.source import ModelSource
 
 RETRY_SECONDS = 10
 
@@ -108,7 +108,7 @@ def _wait(paths: Sequence[str], seconds: float) -> None:
 def _model_files(model: str) -> list[str]:
     """The model's file and those that it extends."""
     try:
-        return [os.path.abspath(file) for file in Source(model).files]
+        return [os.path.abspath(file) for file in ModelSource(model).files]
     except GraphModelError as cause:
         return [model, *(d.span.file for d in cause.diagnostics if d.span)]
 

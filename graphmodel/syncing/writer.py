@@ -23,7 +23,13 @@ from graphmodel.store.store import Store
 from graphmodel.syncing.baseline import Baseline, ChosenModel, current_model
 from graphmodel.syncing.batches import in_batches
 from graphmodel.syncing.projects import names_by_folder
-from graphmodel.syncing.results import Counts, HandoffCounts, Outcome, WriteResult, outcome_of
+from graphmodel.syncing.results import (
+    Counts,
+    HandoffCounts,
+    TransactionResult,
+    WriteResult,
+    outcome_of,
+)
 from graphmodel.text.credentials import SECRETS
 from graphmodel.text.exits import learn
 
@@ -112,9 +118,11 @@ class Writer:
         """None if another writer has outdated `baseline`. The verb then starts again."""
         learn(mark for each in work.request.supplied for mark in each.file.about.get(SECRETS, ()))
         model, options = baseline.model, self.options
-        outcome: Outcome | None
+        outcome: TransactionResult | None
         if self._stored_proofs is not None and baseline.needs_no_write(work.request, work.settings):
-            outcome = Outcome(stale=self.read(lambda it: it.count_stale(model.plan.model_version)))
+            outcome = TransactionResult(
+                stale=self.read(lambda it: it.count_stale(model.plan.model_version))
+            )
             if self.proofs != self._stored_proofs and not options.dry_run:
                 with suppress(GraphModelError):  # they only spare the next sync some reading
                     self._graph.keep(self._keep_proofs)
@@ -135,7 +143,7 @@ class Writer:
         dry_run: bool,
         store: Store,
         publish: Publish,
-    ) -> Outcome | None:
+    ) -> TransactionResult | None:
         request, progress = work.request, None if self.options.batch else self.options.progress
         if baseline and not baseline.holds(store, request):
             return None
@@ -154,7 +162,7 @@ class Writer:
         """A write other than a `sync` drops them, since they may name what it removed."""
         store.keep_stamps({} if store.empty else self.proofs)
 
-    def _commit_in_batches(self, model: ChosenModel, work: Work, size: int) -> Outcome:
+    def _commit_in_batches(self, model: ChosenModel, work: Work, size: int) -> TransactionResult:
         def preview(store: Store, publish: Publish) -> tuple[list[Diagnostic], list[Request]]:
             """Whatever would refuse the whole refuses it here."""
             batches = in_batches(store, work.request, size)
@@ -163,7 +171,7 @@ class Writer:
             return delta.warnings, batches
 
         warnings, batches = self._graph.write(preview, dry_run=True)
-        total = Outcome(warnings=warnings)
+        total = TransactionResult(warnings=warnings)
         for done, batch in enumerate(batches):
             if self.options.progress:
                 self.options.progress("committing batches", done, len(batches))
@@ -186,7 +194,7 @@ class Writer:
             total.stale = outcome.stale
         return total
 
-    def _result(self, model: ChosenModel, work: Work, outcome: Outcome) -> WriteResult:
+    def _result(self, model: ChosenModel, work: Work, outcome: TransactionResult) -> WriteResult:
         warnings = [*model.warnings, *work.warnings, *outcome.warnings]
         if outcome.stale:
             message = f"{outcome.stale} stored handoff(s) were built with another model version"

@@ -26,14 +26,14 @@ _BESIDE_NOTES = {"export", "extract", "collect", "inventory", "recover", "publis
 _AS_MADE = _LAID_OUT | _OF_A_MODEL | _BESIDE_NOTES
 
 
-class _Run:
+class _MaskedCall:
     def __init__(self, masks: bool) -> None:
         self.masks = masks
         self.marks: set[str] = set()
         self.mask: Callable[[str], str] | None = None  # until it learns more
 
 
-_run: ContextVar[_Run] = ContextVar("run")
+_run: ContextVar[_MaskedCall] = ContextVar("run")
 
 
 @cache
@@ -54,7 +54,7 @@ def guarded(verb: Callable[P, T]) -> Callable[P, T]:
 @contextmanager
 def masking(masks: bool) -> Iterator[None]:
     """One run of a verb. The error that ends it is masked too."""
-    token = _run.set(_Run(masks))
+    token = _run.set(_MaskedCall(masks))
     try:
         yield
     except GraphModelError as cause:
@@ -89,8 +89,8 @@ def masked(value: T, marks: Iterable[str]) -> T:
     return cast(T, _mapped(value, _masker(frozenset(marks))))
 
 
-def _current() -> _Run:
-    return _run.get(None) or _Run(masks=True)
+def _current() -> _MaskedCall:
+    return _run.get(None) or _MaskedCall(masks=True)
 
 
 @lru_cache(maxsize=2)

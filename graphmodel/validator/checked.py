@@ -10,7 +10,7 @@ from graphmodel.validator.examples import Example, Expectation, take_examples, t
 from graphmodel.validator.meaning import MeaningChecker
 from graphmodel.validator.rules import RuleChecker
 from graphmodel.validator.shape import Json, check_shape
-from graphmodel.validator.source import Source
+from graphmodel.validator.source import ModelSource
 
 
 @dataclass(frozen=True)
@@ -23,14 +23,14 @@ class CheckedModel:
 
     data: Json
     warnings: tuple[Diagnostic, ...]
-    source: Source
+    source: ModelSource
     examples: tuple[Example, ...]
     expectations: tuple[Expectation, ...]
 
 
 def check_model(name: str, *, bundled_examples: bool = False) -> CheckedModel:
     """Check `default`, `memory` or a model file. Raises one error that lists all its faults."""
-    source = Source(name)
+    source = ModelSource(name)
     if not bundled_examples:
         source.drop_bundled_examples()
     model = Declarations(source, *check_shape(source))

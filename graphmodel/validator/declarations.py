@@ -11,7 +11,7 @@ from graphmodel.diagnostics import Code, suggest
 from graphmodel.files import bundled
 from graphmodel.validator.patterns import PartError, Parts
 from graphmodel.validator.shape import Json, check_name, read_scalar
-from graphmodel.validator.source import KeyPath, Source
+from graphmodel.validator.source import KeyPath, ModelSource
 
 RESERVED_LABELS = ("HandoffMemory", "HandoffMemoryControl")
 NO_RECORDS = "none"  # under `headings`: sections to skip
@@ -21,7 +21,7 @@ _SCHEMA_TYPES = {"string": "string", "int": "integer", "float": "number", "bool"
 class Declarations:
     """A misshapen entry still counts as declared, so that one mistake gives one error."""
 
-    def __init__(self, source: Source, data: Json, broken: set[KeyPath]) -> None:
+    def __init__(self, source: ModelSource, data: Json, broken: set[KeyPath]) -> None:
         self.source = source
         self.data = data
         self.broken = broken
@@ -178,7 +178,7 @@ class Declarations:
                         self.source.report(Code.BAD_VALUE, message, (*path, "default"))
 
 
-def check_query_name(source: Source, name: str, path: KeyPath) -> None:
+def check_query_name(source: ModelSource, name: str, path: KeyPath) -> None:
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]*", name):
         check_name(source, name, path, key=True)
 

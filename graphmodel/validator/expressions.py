@@ -11,7 +11,7 @@ from graphmodel.validator.patterns import RegexError, groups_of
 from graphmodel.validator.syntax import Constant, ExpressionError, Syntax
 
 
-class Type(NamedTuple):
+class ExpressionType(NamedTuple):
     base: str  # string, int, float, bool, date, datetime, list (of strings), or null
     nullable: bool = False
 
@@ -21,14 +21,14 @@ class Type(NamedTuple):
 
 class Term(NamedTuple):
     op: str  # "const", "name", an operator or a function
-    type: Type
+    type: ExpressionType
     args: tuple[Term, ...] = ()
     value: Constant = None
 
 
-BOOL = Type("bool")
-STRING = Type("string")
-_CONSTANTS = {str: STRING, int: Type("int"), float: Type("float"), bool: BOOL}
+BOOL = ExpressionType("bool")
+STRING = ExpressionType("string")
+_CONSTANTS = {str: STRING, int: ExpressionType("int"), float: ExpressionType("float"), bool: BOOL}
 _NUMBERS = {"int", "float"}
 # The functions that make a value of their own name, and the types that each takes.
 _CONVERSIONS = {
@@ -76,7 +76,7 @@ def not_null_when(condition: Term) -> Iterator[Term]:
 
 
 class Typer:
-    def __init__(self, names: Mapping[str, Type], present: tuple[Term, ...] = ()) -> None:
+    def __init__(self, names: Mapping[str, ExpressionType], present: tuple[Term, ...] = ()) -> None:
         self.names = names
         self.present = {_shape(term) for term in present}
 
@@ -119,7 +119,7 @@ class Typer:
 
 def _narrowed(term: Term, present: set[object]) -> Term:
     if present and term.type.nullable and term.type.base != "null" and _shape(term) in present:
-        return term._replace(type=Type(term.type.base))
+        return term._replace(type=ExpressionType(term.type.base))
     return term
 
 
@@ -128,7 +128,7 @@ def _shape(term: Term) -> object:
 
 
 def _constant(value: Constant) -> Term:
-    return Term("const", _CONSTANTS.get(type(value), Type("null", True)), value=value)
+    return Term("const", _CONSTANTS.get(type(value), ExpressionType("null", True)), value=value)
 
 
 def _mistyped(message: str, at: Syntax, hint: str | None = None) -> ExpressionError:
@@ -153,13 +153,13 @@ def _how_to_convert(given: str, wanted: tuple[str, ...]) -> str | None:
     return f"convert it with {' or '.join(ways)}" if ways else None
 
 
-def _operator(syntax: Syntax, args: tuple[Term, ...]) -> Type:
+def _operator(syntax: Syntax, args: tuple[Term, ...]) -> ExpressionType:
     op = syntax.op
     if op == "list":
         for at, arg in zip(syntax.args, args, strict=True):
             if arg.type != STRING:
                 raise _mistyped(f"a list holds strings, not {arg.type}", at)
-        return Type("list")
+        return ExpressionType("list")
     if op in ("and", "or", "not"):
         _expect(op, syntax, args, "bool")
         return BOOL
@@ -168,7 +168,9 @@ def _operator(syntax: Syntax, args: tuple[Term, ...]) -> Type:
         raise _mistyped("`+` adds numbers, not text", syntax, "join text with `concat(a, b)`")
     if op in ("+", "-", "*", "/"):
         _expect(op, syntax, args, "int", "float")
-        return Type("int" if left == right == "int" and op != "/" else "float", nullable=True)
+        return ExpressionType(
+            "int" if left == right == "int" and op != "/" else "float", nullable=True
+        )
     if op == "in":
         fits = left == "string" and right in ("string", "list")
     elif op in ("==", "!="):
@@ -196,47 +198,51 @@ def _call(name: str, syntax: Syntax, args: tuple[Term, ...]) -> Term:
     nullable = any(arg.type.nullable for arg in args)
     match name:
         case "coalesce":
-            type = Type(_common(name, syntax, args), all(arg.type.nullable for arg in args))
+            type = ExpressionType(
+                _common(name, syntax, args), all(arg.type.nullable for arg in args)
+            )
         case "if":
             _expect(name, syntax, args[:1], "bool")
-            type = Type(_common(name, syntax, args[1:]), any(a.type.nullable for a in args[1:]))
+            type = ExpressionType(
+                _common(name, syntax, args[1:]), any(a.type.nullable for a in args[1:])
+            )
         case _ if name in _CONVERSIONS:
             _expect(name, syntax, args, *_CONVERSIONS[name])
             given = args[0].type.base
             may_fail = (given == "string" != name) or (given, name) == ("float", "int")
-            type = Type(name, nullable or may_fail)
+            type = ExpressionType(name, nullable or may_fail)
         case "len":
             _expect(name, syntax, args, "string", "list")
-            type = Type("int", nullable)
+            type = ExpressionType("int", nullable)
         case "split":
             _expect(name, syntax, args, "string")
-            type = Type("list", nullable or not (args[1].op == "const" and args[1].value))
+            type = ExpressionType("list", nullable or not (args[1].op == "const" and args[1].value))
         case "at":
             _expect(name, syntax, args[:1], "list")
             _expect(name, syntax, args, "int", first=1)
-            type = Type("string", True)
+            type = ExpressionType("string", True)
         case "regex_replace":
             _expect(name, syntax, args, "string")
             _check_replacement(syntax, args)
-            type = Type("string", nullable)
+            type = ExpressionType("string", nullable)
         case "cell":
             _expect(name, syntax, args, "string")
-            type = Type("string", True)
+            type = ExpressionType("string", True)
         case "extract":
             _expect(name, syntax, args[:2], "string")
-            args, type = (*args[:2], _extracted_group(syntax, args)), Type("string", True)
+            args, type = (*args[:2], _extracted_group(syntax, args)), ExpressionType("string", True)
         case "extract_all":
             _expect(name, syntax, args, "string")
             if args[1].op != "const":
                 raise _mistyped("the pattern of `extract_all` must be a constant", syntax.args[1])
             _groups(syntax, args)
-            type = Type("list", nullable)
+            type = ExpressionType("list", nullable)
         case "concat":
             _expect(name, syntax, args, "string", "int")
-            type = Type("string", nullable)
+            type = ExpressionType("string", nullable)
         case _:
             _expect(name, syntax, args, "string")
-            type = Type("string", nullable)
+            type = ExpressionType("string", nullable)
     return Term(name, type, args)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from graphmodel.diagnostics import Code, suggest
 from graphmodel.validator.declarations import Declarations
-from graphmodel.validator.expressions import STRING, Term, Type
+from graphmodel.validator.expressions import STRING, ExpressionType, Term
 from graphmodel.validator.patterns import PartError, RegexError, groups_of
 from graphmodel.validator.scopes import (
     RECORD_NAMES,
@@ -140,7 +140,7 @@ class RuleChecker:
             message = "`sections` selects parts of the document, which this rule does not read"
             self.report(Code.BAD_VALUE, message, (*path, "sections"), hint)
         if "text" not in rule or "record.text" in names:
-            names = names | {"match.line": Type("int")}  # unless a group has that name
+            names = names | {"match.line": ExpressionType("int")}  # unless a group has that name
         self._expressions(rule, path, names | self._match_names(rule, path))
         ends = self._lookup(rule, path)
         if "to" in rule:
@@ -150,7 +150,9 @@ class RuleChecker:
             ends = [rule["node"]]
         self._edge(rule, path, starts, ends)
 
-    def _pattern_sources(self, rule: Json, path: KeyPath) -> tuple[list[str], dict[str, Type]]:
+    def _pattern_sources(
+        self, rule: Json, path: KeyPath
+    ) -> tuple[list[str], dict[str, ExpressionType]]:
         """The node types at which a pattern's edges start, and the names that they offer."""
         if "from_rule" not in rule:
             starts = self._readable(rule, path, "sources", {*self.records, *self.documents})
@@ -164,7 +166,7 @@ class RuleChecker:
             names = {f"from.{name}": term.type for name, term in props.items()}
         return starts, names
 
-    def _match_names(self, rule: Json, path: KeyPath) -> dict[str, Type]:
+    def _match_names(self, rule: Json, path: KeyPath) -> dict[str, ExpressionType]:
         rule["regex"] = rule["regex"].removesuffix("\n")  # left by a YAML block
         try:
             rule["regex"] = self.model.parts.expand(rule["regex"])
@@ -178,7 +180,9 @@ class RuleChecker:
             if (group := str(rule.get("group", 0))) not in groups:
                 message = f"the regular expression has no group `{group}`"
                 self.report(Code.BAD_GROUP, message, (*path, "group"), suggest(group, groups))
-        names = {f"match.{name}": Type("string", optional) for name, optional in groups.items()}
+        names = {
+            f"match.{name}": ExpressionType("string", optional) for name, optional in groups.items()
+        }
         return names | {"value": STRING, f"match.{rule.get('group', 0)}": STRING}
 
     def _lookup(self, rule: Json, path: KeyPath) -> list[str]:
@@ -222,7 +226,7 @@ class RuleChecker:
         starts = self._readable(rule, path, "sources", self.records)
         self._edge(rule, path, starts, self._readable(rule, path, "targets", self.records))
 
-    def _expressions(self, rule: Json, path: KeyPath, names: dict[str, Type]) -> None:
+    def _expressions(self, rule: Json, path: KeyPath, names: dict[str, ExpressionType]) -> None:
         scope = Scope(self.model.source, self.names | names, self.model.parts)
         if "when" in rule:
             rule["when"] = scope.condition(rule["when"], (*path, "when"))
@@ -231,7 +235,7 @@ class RuleChecker:
         for key in ("props", "edge_props"):
             rule[key] = scope.properties(rule.get(key, {}), (*path, key))
 
-    def _field(self, rule: Json, path: KeyPath) -> Type:
+    def _field(self, rule: Json, path: KeyPath) -> ExpressionType:
         if rule["field"] in self.model.fields:
             return item_type(self.model.fields[rule["field"]])
         hint = f"{suggest(rule['field'], self.model.fields)} A new field goes under `metadata:`"

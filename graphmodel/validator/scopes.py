@@ -6,13 +6,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from graphmodel.diagnostics import Code, Diagnostic
-from graphmodel.validator.expressions import STRING, Term, Type, Typer, not_null_when
+from graphmodel.validator.expressions import STRING, ExpressionType, Term, Typer, not_null_when
 from graphmodel.validator.patterns import PartError, Parts, RegexError
 from graphmodel.validator.shape import Json, check_name
-from graphmodel.validator.source import KeyPath, Source
+from graphmodel.validator.source import KeyPath, ModelSource
 from graphmodel.validator.syntax import ExpressionError, Syntax, parse
 
-_OPTIONAL = Type("string", nullable=True)
+_OPTIONAL = ExpressionType("string", nullable=True)
 HANDOFF_NAMES = {
     "project.id": STRING,
     "project.project_id": _OPTIONAL,
@@ -35,20 +35,20 @@ RECORD_NAMES = {
     "record.text": STRING,
     "record.text_sha256": STRING,
     "record.section": STRING,
-    "record.line_start": Type("int"),
-    "record.line_end": Type("int"),
+    "record.line_start": ExpressionType("int"),
+    "record.line_end": ExpressionType("int"),
     "record.lineage": _OPTIONAL,
     "record.dropped_in": _OPTIONAL,
     "record.dropped_on": _OPTIONAL,
-    "record.headings": Type("list"),
-    "record.done": Type("bool"),
+    "record.headings": ExpressionType("list"),
+    "record.done": ExpressionType("bool"),
 }
 SECTION_NAMES = {
     "section.text": STRING,
-    "section.headings": Type("list"),
+    "section.headings": ExpressionType("list"),
     "section.role": _OPTIONAL,
-    "section.line_start": Type("int"),
-    "section.line_end": Type("int"),
+    "section.line_start": ExpressionType("int"),
+    "section.line_end": ExpressionType("int"),
 }
 
 _OURS = "graphmodel sets it"
@@ -68,14 +68,16 @@ RESERVED_PROPERTIES = {
 }
 
 
-def item_type(field: Json) -> Type:
+def item_type(field: Json) -> ExpressionType:
     base = field.get("type", "string")
-    return Type("string" if base == "date" else base)
+    return ExpressionType("string" if base == "date" else base)
 
 
-def document_names(fields: Mapping[str, Json]) -> dict[str, Type]:
+def document_names(fields: Mapping[str, Json]) -> dict[str, ExpressionType]:
     return HANDOFF_NAMES | {
-        f"metadata.{name}": Type("list" if field.get("list") else item_type(field).base, True)
+        f"metadata.{name}": ExpressionType(
+            "list" if field.get("list") else item_type(field).base, True
+        )
         for name, field in fields.items()
     }
 
@@ -83,7 +85,9 @@ def document_names(fields: Mapping[str, Json]) -> dict[str, Type]:
 class Scope:
     """The expressions of one rule. What its `when` proves present is not null in the others."""
 
-    def __init__(self, source: Source, names: Mapping[str, Type], parts: Parts) -> None:
+    def __init__(
+        self, source: ModelSource, names: Mapping[str, ExpressionType], parts: Parts
+    ) -> None:
         self.source = source
         self.parts = parts
         self.typer = Typer(names)

@@ -8,7 +8,7 @@ from typing import Any
 from graphmodel.diagnostics import Code, suggest
 from graphmodel.files import schemas
 from graphmodel.files.yamltree import Mapping, Scalar, Sequence, Tree, to_data
-from graphmodel.validator.source import KeyPath, Source
+from graphmodel.validator.source import KeyPath, ModelSource
 
 Json = dict[str, Any]
 
@@ -24,7 +24,7 @@ _TYPE_NAMES = {
 }
 
 
-def check_shape(source: Source) -> tuple[Json, set[KeyPath]]:
+def check_shape(source: ModelSource) -> tuple[Json, set[KeyPath]]:
     """The data without its unknown keys, and the paths at which it is misshapen."""
     data = _typed(source, source.tree, schemas.schema("model"), ())
     broken: set[KeyPath] = set()
@@ -44,7 +44,7 @@ def check_shape(source: Source) -> tuple[Json, set[KeyPath]]:
     return data, broken
 
 
-def check_name(source: Source, name: str, path: KeyPath, *, key: bool = False) -> bool:
+def check_name(source: ModelSource, name: str, path: KeyPath, *, key: bool = False) -> bool:
     if _NAME.fullmatch(name) and len(name) <= MAX_NAME:
         return True
     if name.startswith("_"):
@@ -67,7 +67,7 @@ def read_scalar(text: str, type: str) -> Any:
     return text
 
 
-def _typed(source: Source, tree: Tree, schema: Json, path: KeyPath) -> Any:
+def _typed(source: ModelSource, tree: Tree, schema: Json, path: KeyPath) -> Any:
     """Only the schema turns text into a number or a bool, so quoting never changes a model."""
     schema = _resolve(schema, tree, path)
     match tree:

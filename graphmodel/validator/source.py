@@ -44,7 +44,7 @@ class Given(str):
         return given
 
 
-class Source:
+class ModelSource:
     """The merged tree, and the diagnostics that every pass reports against it."""
 
     def __init__(self, name: str) -> None:

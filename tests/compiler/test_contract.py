@@ -53,7 +53,7 @@ def test_a_sync_takes_a_contract_and_sends_what_its_shapes_say(neo4j, tmp_path, 
     plan, file, seen = contract(model), tmp_path / "plan.json", set()
     file.write_text(json.dumps(plan))
     statements = {statement["cypher"]: statement for statement in plan["statements"]}
-    write = server._Transaction.write
+    write = server._Neo4jTransaction.write
 
     def checked(batches):
         for cypher, parameters in batches:
@@ -63,7 +63,9 @@ def test_a_sync_takes_a_contract_and_sends_what_its_shapes_say(neo4j, tmp_path, 
                 jsonschema.Draft202012Validator(shape).validate(value)
             yield cypher, parameters
 
-    monkeypatch.setattr(server._Transaction, "write", lambda it, rows: write(it, checked(rows)))
+    monkeypatch.setattr(
+        server._Neo4jTransaction, "write", lambda it, rows: write(it, checked(rows))
+    )
     neo4j.sync(project, plan=file)
     edit(project)
     neo4j.sync(project, plan=file)

@@ -7,7 +7,7 @@ from graphmodel import GraphModelError, search
 from graphmodel.cli import terminal
 from graphmodel.searching import matches, ranking
 from graphmodel.searching.excerpt import excerpt
-from graphmodel.searching.question import Question
+from graphmodel.searching.question import SearchQuery
 from tests.samples import KEY
 from tests.support import codes, write_handoff
 
@@ -159,7 +159,7 @@ def test_the_telling_keyword_follows_a_few_full_matches(embedded, folder):
 
 def test_an_excerpt_marks_the_parts_of_a_name_only_without_the_whole():
     def marked(text):
-        return [piece.text for piece in excerpt(text, Question("svm.rs"), 80) if piece.is_match]
+        return [piece.text for piece in excerpt(text, SearchQuery("svm.rs"), 80) if piece.is_match]
 
     assert marked("See " + "knn.rs, " * 20 + "and svm.rs.") == ["svm.rs"]
     assert marked("The SVM is in lib.rs.") == ["SVM", "lib.rs"]

@@ -52,8 +52,10 @@ def shop(embedded, folder):
 
 @pytest.fixture
 def embedded_texts(monkeypatch):
-    seen, embed = [], model.Model.embed
-    monkeypatch.setattr(model.Model, "embed", lambda it, text: seen.append(text) or embed(it, text))
+    seen, embed = [], model.EmbeddingModel.embed
+    monkeypatch.setattr(
+        model.EmbeddingModel, "embed", lambda it, text: seen.append(text) or embed(it, text)
+    )
     return seen
 
 

@@ -14,10 +14,10 @@ from difflib import SequenceMatcher
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from graphmodel.agents.hook.quotes import Quote
+from graphmodel.agents.hook.quotes import Quotation
 from graphmodel.answers.repeats import lessons
 from graphmodel.searching.matches import IndexedPlace, SearchIndex
-from graphmodel.searching.question import Term
+from graphmodel.searching.question import SearchTerm
 from graphmodel.searching.tables import State
 from graphmodel.searching.terms import terms_of
 from graphmodel.text.likeness import QUOTED, share
@@ -57,14 +57,14 @@ def seems_failed(command: str, output: str) -> bool:
     return any(re.search(_VERDICT, line) for line in _lines(output))
 
 
-def notes_that_saw(index: SearchIndex, state: State, output: str) -> list[Quote]:
+def notes_that_saw(index: SearchIndex, state: State, output: str) -> list[Quotation]:
     """The best for each of the output's errors, best first."""
     best: dict[int, tuple[_Alignment, IndexedPlace]] = {}
     for line in _error_lines(output):
         message = _words(line)
         if _weight(message) < LEAST_WEIGHT:
             continue
-        pairs = {Term(f"{a} {b}") for a, b in pairwise(terms_of(line).split())}
+        pairs = {SearchTerm(f"{a} {b}") for a, b in pairwise(terms_of(line).split())}
         ids = [id for id, _ in islice(index.with_any(index.frequencies(pairs)), CANDIDATES)]
         places = {place.of.id: place for place in reversed(index.places(ids))}  # each the newest
         matches = [(m, it) for it in places.values() if (m := _match(message, it.text))]
@@ -156,18 +156,18 @@ def _merit(match: _Alignment, place: IndexedPlace, state: State) -> tuple[object
     return int(match.weight), is_lesson, bool(place.type), not place.is_replaced, place.rank
 
 
-def _quotes(index: SearchIndex, match: _Alignment, place: IndexedPlace) -> Iterator[Quote]:
+def _quotes(index: SearchIndex, match: _Alignment, place: IndexedPlace) -> Iterator[Quotation]:
     if not place.type:
         remarks = _day(place), "since deleted" if place.is_replaced else None
-        yield Quote(place.text, "passage", place.source, remarks, match.focus)
+        yield Quotation(place.text, "passage", place.source, remarks, match.focus)
         return
     found = lessons(index, index.places([place.of.id]))[0]
     record, (status, closed, by, _, outdated) = found.newest, found.standing
     why = "since deleted" if record.dropped_in else "perhaps done" if outdated else None
     remarks = _day(record), status if closed and status else why
-    yield Quote(record.text, index.types[record.type].noun, record.source, remarks, match.focus)
+    yield Quotation(record.text, index.types[record.type].noun, record.source, remarks, match.focus)
     if by:
-        yield Quote(by.text, f"what {status} it", by.source)
+        yield Quotation(by.text, f"what {status} it", by.source)
 
 
 def _day(place: IndexedPlace) -> str | None:

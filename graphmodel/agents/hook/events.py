@@ -1,4 +1,4 @@
-"""An agent's JSON to an `Event`, and text to its reply."""
+"""An agent's JSON to an `HookEvent`, and text to its reply."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ _PATH_KEYS = ("file_path", "notebook_path", "path")
 _OUTPUT_KEYS = ("error", "error_message", "message", "llmContent", "output", "stdout", "stderr")
 
 
-class Event(NamedTuple):
+class HookEvent(NamedTuple):
     name: str
     moment: str
     session: str
@@ -29,7 +29,7 @@ class Event(NamedTuple):
     has_failed: bool | None = False  # None: the exit code is unknown, or a pipe may hide it
 
 
-def event_of(host: Host, data: bytes) -> Event | None:
+def event_of(host: Host, data: bytes) -> HookEvent | None:
     """None for an event that is not ours, as when Cursor runs the hooks of Claude Code."""
     given = None
     with suppress(ValueError):
@@ -45,7 +45,7 @@ def event_of(host: Host, data: bytes) -> Event | None:
     session = given.get("conversation_id") or given.get("session_id") or folder
     # A subagent has the session's id, but not its context.
     session = f"{session} {given.get('agent_id', '')}"
-    event = Event(name, moment, session, folder, given.get("source") in ("resume", "fork"))
+    event = HookEvent(name, moment, session, folder, given.get("source") in ("resume", "fork"))
     tool, arguments = given.get("tool_name"), _unpacked(given.get("tool_input"))
     if tool in _EDITORS and moment != TOOL_FAILED:
         paths = (slashed.realpath(os.path.join(folder, path)) for path in _paths(arguments))
@@ -59,7 +59,7 @@ def event_of(host: Host, data: bytes) -> Event | None:
     return event._replace(command=command, output=output, has_failed=has_failed)
 
 
-def reply_of(host: Host, event: Event, text: str) -> str:
+def reply_of(host: Host, event: HookEvent, text: str) -> str:
     if host.is_flat:
         return json.dumps({"additional_context": text})
     reply = {"hookEventName": event.name, "additionalContext": text}

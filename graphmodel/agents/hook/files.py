@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from itertools import islice
 
-from graphmodel.agents.hook.quotes import Quote
+from graphmodel.agents.hook.quotes import Quotation
 from graphmodel.answers.repeats import Repeats, lessons
 from graphmodel.answers.subjects import Subject
 from graphmodel.searching.matches import IndexedPlace, SearchIndex
-from graphmodel.searching.question import Question
+from graphmodel.searching.question import SearchQuery
 from graphmodel.searching.tables import State
 from graphmodel.text.likeness import REPEATED, Said
 from graphmodel.text.words import word_list
@@ -17,10 +17,10 @@ FEW = 4
 NEWEST = 12  # of each type; a file that every note names must not take long
 
 
-def about_file(index: SearchIndex, state: State, path: str) -> list[Quote]:
+def about_file(index: SearchIndex, state: State, path: str) -> list[Quotation]:
     """`path` is from the project's folder. The newest of each type leads."""
     *folders, name = path.split("/")
-    if not (question := Question(name)).terms:
+    if not (question := SearchQuery(name)).terms:
         return []
     subject = Subject(path)
     is_common = name.lower().partition(".")[0] in word_list("common_file_names")
@@ -45,8 +45,8 @@ def about_file(index: SearchIndex, state: State, path: str) -> list[Quote]:
     return [_quote(index, each, name) for each in chosen[:FEW]]
 
 
-def _quote(index: SearchIndex, found: Repeats[IndexedPlace], name: str) -> Quote:
+def _quote(index: SearchIndex, found: Repeats[IndexedPlace], name: str) -> Quotation:
     record = found.newest
     remarks = record.date and record.date[:10], f"{found.count} times" if found.count > 1 else None
     focus = record.text.lower().find(name.lower())
-    return Quote(record.text, index.types[record.type].noun, record.source, remarks, focus)
+    return Quotation(record.text, index.types[record.type].noun, record.source, remarks, focus)

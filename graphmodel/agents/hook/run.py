@@ -19,10 +19,10 @@ from graphmodel.agents.graphs import graph_for
 from graphmodel.agents.hook import quotes
 from graphmodel.agents.hook.deadline import leave, within
 from graphmodel.agents.hook.errors import notes_that_saw, seems_failed
-from graphmodel.agents.hook.events import Event, event_of, reply_of
+from graphmodel.agents.hook.events import HookEvent, event_of, reply_of
 from graphmodel.agents.hook.files import about_file
-from graphmodel.agents.hook.quotes import MAX_CHARS, Quote
-from graphmodel.agents.hook.session import Session
+from graphmodel.agents.hook.quotes import MAX_CHARS, Quotation
+from graphmodel.agents.hook.session import AgentSession
 from graphmodel.agents.hosts import BEFORE_TOOL, COMPACTING, HOSTS, START, host_named
 from graphmodel.answers.projects import matching
 from graphmodel.diagnostics import Code, GraphModelError
@@ -31,7 +31,7 @@ from graphmodel.files import slashed
 from graphmodel.files.slashed import is_within
 from graphmodel.files.stamps import stamp
 from graphmodel.searching.current import T, Work, with_index
-from graphmodel.searching.matches import Filters, Origin, SearchIndex
+from graphmodel.searching.matches import Filters, IndexedCollection, SearchIndex
 from graphmodel.searching.tables import State
 from graphmodel.sources import register
 
@@ -65,9 +65,9 @@ def hook(agent: str, *, deadline: float = 10, target: Target | None = None) -> N
 
 
 class _Answers:
-    def __init__(self, agent: str, event: Event, target: Target | None, seconds: float) -> None:
+    def __init__(self, agent: str, event: HookEvent, target: Target | None, seconds: float) -> None:
         self.host, self.event, self.seconds = HOSTS[agent], event, seconds
-        self.session = Session(f"{agent} {event.session}")
+        self.session = AgentSession(f"{agent} {event.session}")
         self.home = slashed.realpath(os.path.expanduser("~"))
         self.project = self._project_of(event.folder)
         self.target = target or graph_for(self.project)
@@ -115,7 +115,7 @@ class _Answers:
         project, names = next(iter(by_project.items()))
         named: list[str] = []
 
-        def find(index: SearchIndex, state: State) -> list[Quote]:
+        def find(index: SearchIndex, state: State) -> list[Quotation]:
             found = {name: its for name in names if (its := about_file(index, state, name))}
             named[:] = found
             turns = sorted((at, it) for its in found.values() for at, it in enumerate(its))
@@ -153,8 +153,10 @@ class _Answers:
             and self.session.is_first(path, stamp(path))
         ]
 
-    def _ask(self, project: str, find: Callable[[SearchIndex, State], list[Quote]]) -> list[Quote]:
-        def work(db: apsw.Connection, state: State) -> list[Quote]:
+    def _ask(
+        self, project: str, find: Callable[[SearchIndex, State], list[Quotation]]
+    ) -> list[Quotation]:
+        def work(db: apsw.Connection, state: State) -> list[Quotation]:
             theirs, ours = _notes_of(project, state), _notes_of(self.project, state)
             # An agent that works above several projects may edit in each of them.
             is_below = not git.top_of(self.project) and is_within(project, self.project)
@@ -189,6 +191,6 @@ class _Answers:
         return self.event.folder
 
 
-def _notes_of(folder: str, state: State) -> set[Origin]:
-    origins = [Origin(*each) for each in state["origins"]]
+def _notes_of(folder: str, state: State) -> set[IndexedCollection]:
+    origins = [IndexedCollection(*each) for each in state["origins"]]
     return set(matching(folder, origins, register.load(state["register"])))

@@ -15,7 +15,7 @@ from graphmodel.files.paths import xdg_folder
 KEPT_SECONDS = 7 * 86_400
 
 
-class Session:
+class AgentSession:
     def __init__(self, id: str) -> None:
         self._all = os.path.join(xdg_folder("XDG_CACHE_HOME", ".cache"), "sessions")
         self._folder = os.path.join(self._all, _name(id))

@@ -29,11 +29,11 @@ _GRAMMAR = r"""
 
 
 @dataclass
-class _Node:
+class _JsonValue:
     value: Any
     start: int
     end: int
-    members: Sequence[_Node] = ()
+    members: Sequence[_JsonValue] = ()
     key: str | int = 0  # in its container
     key_start: int | None = None
     comma: int | None = None  # the one after it
@@ -43,32 +43,32 @@ class _Node:
         return self.key_start or self.start
 
 
-class _Nodes(Transformer[Token, _Node]):
-    def scalar(self, parts: list[Any]) -> _Node:
-        return _Node(json.loads(parts[0]), parts[0].start_pos, parts[0].end_pos)
+class _Nodes(Transformer[Token, _JsonValue]):
+    def scalar(self, parts: list[Any]) -> _JsonValue:
+        return _JsonValue(json.loads(parts[0]), parts[0].start_pos, parts[0].end_pos)
 
     def pair(self, parts: list[Any]) -> Any:
         key, node = parts
         node.key, node.key_start = json.loads(key), key.start_pos
         return node
 
-    def array(self, parts: list[Any]) -> _Node:
+    def array(self, parts: list[Any]) -> _JsonValue:
         node = self._container(parts)
         for index, member in enumerate(node.members):
             member.key = index
         node.value = [member.value for member in node.members]
         return node
 
-    def object(self, parts: list[Any]) -> _Node:
+    def object(self, parts: list[Any]) -> _JsonValue:
         node = self._container(parts)
         node.value = {member.key: member.value for member in node.members}
         return node
 
-    def _container(self, parts: list[Any]) -> _Node:
+    def _container(self, parts: list[Any]) -> _JsonValue:
         members, commas = parts[1:-1:2], parts[2:-1:2]
         for member, comma in zip(members, commas, strict=False):
             member.comma = comma.start_pos
-        return _Node(None, parts[0].start_pos, parts[-1].end_pos, members)
+        return _JsonValue(None, parts[0].start_pos, parts[-1].end_pos, members)
 
 
 @cache
@@ -128,9 +128,9 @@ class Jsonc:
 
     def _read(self, text: str) -> None:
         self.text = text
-        self._root: _Node = _parser().parse(text)
+        self._root: _JsonValue = _parser().parse(text)
 
-    def _find(self, keys: Keys) -> tuple[_Node, Keys]:
+    def _find(self, keys: Keys) -> tuple[_JsonValue, Keys]:
         """The deepest node on that way, and the keys that it lacks. A repeated key is its last."""
         node = self._root
         for depth, key in enumerate(keys):
@@ -139,7 +139,7 @@ class Jsonc:
             node = found[-1]
         return node, ()
 
-    def _append(self, parent: _Node, label: str, value: Any) -> None:
+    def _append(self, parent: _JsonValue, label: str, value: Any) -> None:
         text, last = self.text, parent.members[-1] if parent.members else None
         before = text[: parent.end - 1].rstrip()
         after, outer = text[len(before) :], self._indent_at(parent.start)

@@ -40,7 +40,7 @@ class SetupResult:
     warnings: tuple[Diagnostic, ...] = ()
 
 
-class _Paths(NamedTuple):
+class _SettingsFiles(NamedTuple):
     hooks: Path
     servers: Path
     skill: Path
@@ -123,15 +123,15 @@ def setup(
     return SetupResult(changes, synced, host.title, host.then, tuple(warnings))
 
 
-def _paths_in(host: Host, top: Path) -> _Paths:
+def _paths_in(host: Host, top: Path) -> _SettingsFiles:
     skill = top / host.skills / entries.SKILL / "SKILL.md"
     hooks, servers = top / host.folder / host.hooks, top / host.servers
     if host.personal_hooks:
-        return _Paths(hooks.with_name(host.personal_hooks), servers, skill, hooks)
-    return _Paths(hooks, servers, skill)
+        return _SettingsFiles(hooks.with_name(host.personal_hooks), servers, skill, hooks)
+    return _SettingsFiles(hooks, servers, skill)
 
 
-def _paths_of_user(host: Host, home: Path) -> _Paths:
+def _paths_of_user(host: Host, home: Path) -> _SettingsFiles:
     usual, moved = home / host.folder, os.environ.get(host.folder_variable)
     own = Path(moved).absolute() if moved else usual
     paths = _paths_in(host, home)
@@ -141,7 +141,7 @@ def _paths_of_user(host: Host, home: Path) -> _Paths:
     )
     if servers.parent == home:  # `.mcp.json` is for projects only
         servers = (own if moved else home) / f"{host.folder}.json"
-    return _Paths(hooks, servers, skill)
+    return _SettingsFiles(hooks, servers, skill)
 
 
 def _target(given: Target, named: dict[str, Any], recorded: dict[str, Any]) -> Target:

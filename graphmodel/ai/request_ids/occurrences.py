@@ -17,7 +17,7 @@ from graphmodel.handoffs.handoff import Handoff, Record
 
 
 @dataclass(eq=False)
-class Wording:
+class RecordText:
     """A text of one node type. A collection has one object for each, however often it recurs."""
 
     type: str
@@ -39,7 +39,7 @@ class Copy(NamedTuple):
 class Occurrence:
     """A wording in one handoff or, in a git history, in one unbroken run of revisions."""
 
-    wording: Wording
+    wording: RecordText
     position: int  # of the handoff in which it first appears
     copies: list[Copy] = field(default_factory=list)  # oldest first
 
@@ -52,9 +52,9 @@ def occurrences_of(model: ir.Model, handoffs: Sequence[Handoff]) -> list[Occurre
         for rule in model.record_rules
         if rule.node.type in read
     }
-    written: dict[tuple[str, str], Wording] = {}
-    wordings: dict[str, Wording] = {}
-    occurrences: dict[tuple[Wording, int | str | None], Occurrence] = {}
+    written: dict[tuple[str, str], RecordText] = {}
+    wordings: dict[str, RecordText] = {}
+    occurrences: dict[tuple[RecordText, int | str | None], Occurrence] = {}
     for position, handoff in enumerate(oldest_first(handoffs)):
         bindings = Bindings(handoff)
         for record in handoff.records:
@@ -88,7 +88,7 @@ def has_history(handoffs: Sequence[Handoff]) -> bool:
     return any(record.lineage for handoff in handoffs for record in handoff.records[:1])
 
 
-def _wording(type: str, text: str) -> Wording:
+def _wording(type: str, text: str) -> RecordText:
     # Mask before hashing: a digest of the raw text would let a weak password be guessed.
     masked = mask_for_ids(text)
-    return Wording(type, masked, sha256(f"{type}\0{masked}".encode()).hexdigest()[:16], text)
+    return RecordText(type, masked, sha256(f"{type}\0{masked}".encode()).hexdigest()[:16], text)

@@ -17,7 +17,7 @@ from heapq import nlargest
 from itertools import islice
 from math import lcm
 
-from graphmodel.ai.request_ids.occurrences import Occurrence, Wording
+from graphmodel.ai.request_ids.occurrences import Occurrence, RecordText
 from graphmodel.compiler import ir
 
 REACH = 16
@@ -36,11 +36,11 @@ _SWEEPS = {
 
 def candidates_of(
     rule: ir.AiRule, sources: Sequence[Occurrence], targets: Sequence[Occurrence]
-) -> Iterator[tuple[Occurrence, list[Wording]]]:
+) -> Iterator[tuple[Occurrence, list[RecordText]]]:
     """Each source with its candidates, by id. Both sequences are in the order of the handoffs."""
     found: dict[Occurrence, list[tuple[float, Occurrence]]] = {source: [] for source in sources}
     for back, same in _SWEEPS[rule.candidates]:
-        index = _Index()
+        index = _EligibleTargets()
         step = 1 if back else -1
         least_distance = 0 if same else 1  # in handoffs, from a source to an eligible target
         waiting = list(targets[::-step])
@@ -55,14 +55,14 @@ def candidates_of(
         yield source, sorted(best, key=lambda wording: wording.id)
 
 
-class _Index:
+class _EligibleTargets:
     """The targets that are eligible so far, numbered in order. The last is the nearest."""
 
     def __init__(self) -> None:
         self.targets: list[Occurrence] = []
         self.lengths: list[int] = []
-        self.numbers: dict[Wording, int] = {}  # each wording's nearest target, nearest last
-        self.repeated: set[Wording] = set()
+        self.numbers: dict[RecordText, int] = {}  # each wording's nearest target, nearest last
+        self.repeated: set[RecordText] = set()
         self.holders: defaultdict[str, list[int]] = defaultdict(list)  # by term, nearest first
 
     def add(self, target: Occurrence) -> None:
@@ -79,7 +79,7 @@ class _Index:
             holders.insert(0, number)
             del holders[REACH:]
 
-    def best(self, source: Wording, count: int, itself: bool) -> list[tuple[float, Occurrence]]:
+    def best(self, source: RecordText, count: int, itself: bool) -> list[tuple[float, Occurrence]]:
         """The best targets with their scores. `itself` says that the source is a target too."""
         # Start with the nearest targets, which fill the list if too few share a word.
         votes = dict.fromkeys(islice(reversed(self.numbers.values()), count + 1), 0)

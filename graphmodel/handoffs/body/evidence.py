@@ -6,14 +6,14 @@ from collections.abc import Collection
 from functools import partial
 
 from graphmodel.handoffs.body.headings import NEXT_ACTION, NONE, NOT_RECORD_TYPES, PROGRESS
-from graphmodel.handoffs.body.outline import Part
+from graphmodel.handoffs.body.outline import Outline
 from graphmodel.handoffs.body.prose import COLONS, Prose
 from graphmodel.markdown.blocks import LABEL_LEVEL, TICKS, Kind
 
 _CAPTION_WORDS = 6
 
 
-class Evidence:
+class WordingClues:
     def __init__(self, prose: Prose, lacking: Collection[str]) -> None:
         self.prose = prose
         self.kinds_in = prose.conventions.vocabulary.kinds_in
@@ -21,7 +21,7 @@ class Evidence:
         self.offered: set[str] = set()  # the types for which one could
 
     def type_of(
-        self, part: Part, parent: Part, within: str | None, *, sections: bool, weighs: bool
+        self, part: Outline, parent: Outline, within: str | None, *, sections: bool, weighs: bool
     ) -> str | None:
         """`within` is the type of `parent`, which gives no records itself.
 
@@ -38,7 +38,7 @@ class Evidence:
         return NONE if own in (None, PROGRESS) and self.is_routine(part) else own
 
     def keyword_is_incidental(
-        self, part: Part, parent: Part, within: str | None, sections: bool
+        self, part: Outline, parent: Outline, within: str | None, sections: bool
     ) -> bool:
         """Lower down, a keyword in a label, a numbered title or finished work may mean nothing."""
         meaning, deep = part.meaning, parent.heading.level > 1
@@ -53,7 +53,7 @@ class Evidence:
             return True
         return deep and (part.is_label or meaning.enumerated or within == NONE)
 
-    def is_caption(self, label: Part) -> bool:
+    def is_caption(self, label: Outline) -> bool:
         """`**Remaining for the release:**` names the list below it, as a bold sentence does not."""
         lead = label.heading.lead
         listing = bool(label.blocks) and label.blocks[0].kind is Kind.ITEM
@@ -62,7 +62,7 @@ class Evidence:
         short = len(lead.partition(" (")[0].split()) <= _CAPTION_WORDS
         return short and "describing" not in self.kinds_in(lead)
 
-    def borne_out(self, part: Part, is_section: bool) -> str | None:
+    def borne_out(self, part: Outline, is_section: bool) -> str | None:
         """The first type that a heading leans to, and that its text or the note agrees with."""
         if not 0 < part.heading.level < LABEL_LEVEL:
             return None
@@ -81,7 +81,7 @@ class Evidence:
                     return type
         return None
 
-    def is_routine(self, part: Part) -> bool:
+    def is_routine(self, part: Outline) -> bool:
         """A test or handoff checklist that nobody has begun to tick is a form, not open work."""
         boxes = _boxes(part)
         if not boxes or not TICKS.isdisjoint(boxes):
@@ -90,14 +90,14 @@ class Evidence:
         return {"checklist", "routine"} <= kinds and "open" not in kinds
 
 
-def _is_section(part: Part, within: str) -> bool:
+def _is_section(part: Outline, within: str) -> bool:
     """Among steps, a bold `Files:` or a finished step is no section of its own."""
     if within == NEXT_ACTION and (part.is_label or part.meaning.settled):
         return part.meaning.type not in NOT_RECORD_TYPES and part.meaning.named
     return part.meaning.type is not None
 
 
-def _boxes(part: Part) -> set[str]:
+def _boxes(part: Outline) -> set[str]:
     """The marks in a section's boxes, those of its sub-sections included."""
     sections = (part, *part.descendants())
     return {block.box for section in sections for block in section.blocks if block.box is not None}

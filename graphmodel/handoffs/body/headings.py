@@ -47,7 +47,7 @@ _LONGEST_EDGE = 4
 _MAX_HEADING = 300
 
 
-class Meaning(NamedTuple):
+class HeadingMeaning(NamedTuple):
     type: str | None  # a record type, NONE, PROGRESS or HEADER
     named: bool = False  # the heading opens with a name of the type, not just a keyword in it
     bare: bool = False  # and says nothing else
@@ -128,7 +128,7 @@ class Vocabulary:
         """The kinds of cue word that `text` holds."""
         return self._cues.kinds_in(words(text))
 
-    def _meaning(self, heading: str) -> Meaning:
+    def _meaning(self, heading: str) -> HeadingMeaning:
         meaning = self._typed(heading)
         if meaning.type == NEXT_ACTION and _STRUCK.fullmatch(heading[:_MAX_HEADING]):
             return meaning._replace(type=NONE, settled=True)
@@ -140,11 +140,11 @@ class Vocabulary:
         name = _WORD.findall(_SEPARATOR.split(_unnumbered(heading), 1)[0])
         return meaning._replace(single=not self._singles.isdisjoint(name[-1:]))
 
-    def _typed(self, heading: str) -> Meaning:
+    def _typed(self, heading: str) -> HeadingMeaning:
         enumerated = is_enumerated(plain(heading))
         if whole := self._names.get(name := name_of(heading)):
             settled = whole == NONE and name in self._settled
-            return Meaning(whole, True, True, enumerated, settled=settled)
+            return HeadingMeaning(whole, True, True, enumerated, settled=settled)
         parts = _parts(heading)
         ranked = bool(parts) and self._is_group(parts[0][0])
         # `Priority 1: Fix the build` may be an item, but `High priority: the build` is a group.
@@ -156,7 +156,9 @@ class Vocabulary:
         ]
         if not typed:
             hint = self._hint(parts)
-            return Meaning(hint, False, False, enumerated, grouping, ranked, hinted=bool(hint))
+            return HeadingMeaning(
+                hint, False, False, enumerated, grouping, ranked, hinted=bool(hint)
+            )
         _, _, type, named = typed[0]
         if type in _YIELDING:  # `Status and next steps`, `Constraints & gotchas`
             rivals = (t for t in typed if t[2] in _YIELDING[type] and not t[1])
@@ -169,7 +171,7 @@ class Vocabulary:
             type = NONE
         opens = named and typed[0][0] == 0
         bare = opens and len(parts) == 1
-        return Meaning(type, opens, bare, enumerated, grouping, ranked, settled)
+        return HeadingMeaning(type, opens, bare, enumerated, grouping, ranked, settled)
 
     def _hint(self, parts: list[tuple[Words, bool]]) -> str | None:
         cued = []

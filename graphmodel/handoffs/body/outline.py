@@ -5,23 +5,23 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 
-from graphmodel.handoffs.body.headings import NOT_RECORD_TYPES, Meaning, Vocabulary
+from graphmodel.handoffs.body.headings import NOT_RECORD_TYPES, HeadingMeaning, Vocabulary
 from graphmodel.markdown.blocks import LABEL_LEVEL, MAX_NESTING, Block, Kind
 from graphmodel.text.words import bare_label
 
-_UNTYPED = Meaning(None)
+_UNTYPED = HeadingMeaning(None)
 _TAG_LEVEL = 0
 
 
 @dataclass(slots=True)
-class Part:
+class Outline:
     """A heading, the blocks straight under it, and its sub-sections. The root has no heading."""
 
     heading: Block
-    meaning: Meaning
+    meaning: HeadingMeaning
     end: int
     blocks: list[Block] = field(default_factory=list)
-    parts: list[Part] = field(default_factory=list)
+    parts: list[Outline] = field(default_factory=list)
 
     @property
     def is_label(self) -> bool:
@@ -32,16 +32,16 @@ class Part:
         """The start of its heading, as words are sought in it."""
         return bare_label(self.heading.lead[:200])
 
-    def descendants(self) -> Iterator[Part]:
+    def descendants(self) -> Iterator[Outline]:
         for part in self.parts:
             yield part
             if part.parts:
                 yield from part.descendants()
 
 
-def outline(blocks: list[Block], vocabulary: Vocabulary, titled: Collection[str] = ()) -> Part:
+def outline(blocks: list[Block], vocabulary: Vocabulary, titled: Collection[str] = ()) -> Outline:
     """`titled` are the types that a title gives even if it says more."""
-    root = Part(Block(Kind.OPEN, 0, 0), _UNTYPED, 0)
+    root = Outline(Block(Kind.OPEN, 0, 0), _UNTYPED, 0)
     path = [root]
     last = 0  # the last line that held something
     opening = Kind.OPEN
@@ -75,7 +75,7 @@ def outline(blocks: list[Block], vocabulary: Vocabulary, titled: Collection[str]
                 # Where tags are the sections, a heading above one does not reach into it.
                 while path[-1].heading.level > _TAG_LEVEL and block.lead != "<details>":
                     path.pop().end = last
-            part = Part(block, meaning, block.end)
+            part = Outline(block, meaning, block.end)
             path[-1].parts.append(part)
             path.append(part)
         elif kind is Kind.CLOSE:
@@ -96,14 +96,14 @@ def outline(blocks: list[Block], vocabulary: Vocabulary, titled: Collection[str]
     return root
 
 
-def _is_aside(heading: Block, path: list[Part], vocabulary: Vocabulary) -> bool:
+def _is_aside(heading: Block, path: list[Outline], vocabulary: Vocabulary) -> bool:
     """`> ### Note` among a section's records is a remark on them, and no section."""
     among_records = any(part.meaning.type not in NOT_RECORD_TYPES for part in path)
     return among_records and not vocabulary.meaning(heading.lead).named
 
 
 def _is_plain_label(
-    block: Block, blocks: list[Block], index: int, within: Part, vocabulary: Vocabulary
+    block: Block, blocks: list[Block], index: int, within: Outline, vocabulary: Vocabulary
 ) -> bool:
     """`Next steps:` on a line of its own, above a list."""
     if block.start != block.end or len(block.lead) > 60 or index + 1 == len(blocks):

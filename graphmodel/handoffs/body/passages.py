@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from graphmodel.handoffs.body.headings import NONE, NOT_RECORD_TYPES
-from graphmodel.handoffs.body.outline import Part
-from graphmodel.handoffs.body.records import Entry
+from graphmodel.handoffs.body.outline import Outline
+from graphmodel.handoffs.body.records import FoundRecord
 from graphmodel.handoffs.conventions import Roles
 from graphmodel.handoffs.handoff import Passage
 from graphmodel.markdown.markup import plain
@@ -22,7 +22,7 @@ class _Start(NamedTuple):
 
 
 def find_passages(
-    text: str, root: Part, entries: Sequence[Entry], roles: Roles
+    text: str, root: Outline, entries: Sequence[FoundRecord], roles: Roles
 ) -> tuple[Passage, ...]:
     """`entries` are the note's records, in their order. Credentials are masked."""
     masked = mask_keeping_lines(text)
@@ -43,12 +43,12 @@ def find_passages(
 
 
 class _Cutter:
-    def __init__(self, root: Part, entries: Sequence[Entry], roles: Roles) -> None:
+    def __init__(self, root: Outline, entries: Sequence[FoundRecord], roles: Roles) -> None:
         self.entries, self.roles = entries, roles
         self.entry_lines = [entry.first.start for entry in entries]
         self.title = next((part for part in root.parts[:1] if part.heading.level == 1), None)
 
-    def starts(self, parent: Part, around: _Start) -> Iterator[_Start]:
+    def starts(self, parent: Outline, around: _Start) -> Iterator[_Start]:
         """Where each passage under `parent` starts, other than its own first one."""
         cut = False
         for index, part in enumerate(parent.parts):
@@ -67,11 +67,11 @@ class _Cutter:
                 yield around._replace(line=line)
 
     @staticmethod
-    def next_block(parent: Part, after: int, before: int) -> int | None:
+    def next_block(parent: Outline, after: int, before: int) -> int | None:
         at = bisect_right(parent.blocks, after, key=lambda block: block.start)
         return next((b.start for b in parent.blocks[at : at + 1] if b.start < before), None)
 
-    def role(self, part: Part, inherited: str | None) -> str | None:
+    def role(self, part: Outline, inherited: str | None) -> str | None:
         """A heading's record type or role. Records say what the sections inside them are."""
         at = bisect_left(self.entry_lines, part.heading.start)
         if at and self.entries[at - 1].end >= part.heading.start:

@@ -6,7 +6,7 @@ import re
 from itertools import pairwise
 
 from graphmodel.handoffs.body.headings import FACT, is_enumerated
-from graphmodel.handoffs.body.outline import Part
+from graphmodel.handoffs.body.outline import Outline
 from graphmodel.handoffs.conventions import Conventions, key_of
 from graphmodel.markdown.blocks import Block, Kind, Markdown
 from graphmodel.markdown.markup import plain
@@ -80,7 +80,7 @@ class Prose:
         starts = (start.end() for start in _SENTENCE_START.finditer(text))
         return not text.endswith(COLONS) and any(rule.match(text, start) for start in starts)
 
-    def bears_out(self, part: Part, type: str) -> bool:
+    def bears_out(self, part: Outline, type: str) -> bool:
         """Whether a good share of a section reads as `type`, where the rest only describes."""
         blocks = [
             block

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from graphmodel.handoffs.body.evidence import Evidence
+from graphmodel.handoffs.body.evidence import WordingClues
 from graphmodel.handoffs.body.headings import (
     CONSTRAINT,
     DECISION,
@@ -19,7 +19,7 @@ from graphmodel.handoffs.body.headings import (
     PROGRESS,
     QUESTION,
 )
-from graphmodel.handoffs.body.outline import Part
+from graphmodel.handoffs.body.outline import Outline
 from graphmodel.handoffs.body.prose import BOLD_LEAD, COLONS, Prose, is_bold_numbered
 from graphmodel.handoffs.body.subheadings import Subheadings
 from graphmodel.handoffs.conventions import Conventions
@@ -41,7 +41,7 @@ _SUBSTANCE = re.compile(r"[^\W_]")
 
 
 @dataclass(slots=True)
-class Entry:
+class FoundRecord:
     """A record before it has an id."""
 
     type: str
@@ -55,18 +55,18 @@ class Entry:
 
 
 def find_records(
-    markdown: Markdown, root: Part, conventions: Conventions
-) -> tuple[list[Entry], list[SkippedSection]]:
-    finder = _Finder(markdown, conventions).read(root)
+    markdown: Markdown, root: Outline, conventions: Conventions
+) -> tuple[list[FoundRecord], list[SkippedSection]]:
+    finder = _RecordFinder(markdown, conventions).read(root)
     found = {entry.type for entry in finder.entries}
     # Nearly every handoff says what comes next, so where no heading does, a weak one is believed.
     if lacking := finder.evidence.offered - finder.headed - found:
-        finder = _Finder(markdown, conventions, lacking).read(root)
+        finder = _RecordFinder(markdown, conventions, lacking).read(root)
     finder.entries.sort(key=lambda entry: entry.first.start)
     return finder.entries, sorted(finder.skipped, key=lambda skipped: skipped.line)
 
 
-class _Finder:
+class _RecordFinder:
     def __init__(
         self, markdown: Markdown, conventions: Conventions, lacking: Collection[str] = ()
     ) -> None:
@@ -74,18 +74,20 @@ class _Finder:
         self.conventions = conventions
         self.prose = Prose(markdown, conventions)
         self.subheadings = Subheadings(self.prose)
-        self.evidence = Evidence(self.prose, lacking)
-        self.entries: list[Entry] = []
+        self.evidence = WordingClues(self.prose, lacking)
+        self.entries: list[FoundRecord] = []
         self.skipped: list[SkippedSection] = []
         self.headed: set[str] = set()  # the types that have a section
-        self.inline: list[tuple[Part, Entry]] = []  # what only a label in the text has typed
+        self.inline: list[
+            tuple[Outline, FoundRecord]
+        ] = []  # what only a label in the text has typed
 
-    def read(self, root: Part) -> _Finder:
+    def read(self, root: Outline) -> _RecordFinder:
         self.section(root, None, "")
         self.fall_back()
         return self
 
-    def section(self, part: Part, type: str | None, title: str, boxes: bool = True) -> None:
+    def section(self, part: Outline, type: str | None, title: str, boxes: bool = True) -> None:
         """Read `part` as `type`, which the heading `title` gave to it or to a section above.
 
         `boxes` is off under a heading that gives no records, such as a list of criteria.
@@ -106,7 +108,7 @@ class _Finder:
             reason = self.reason(part, type)
             self.skipped.append(SkippedSection(heading.lead, heading.start, reason))
 
-    def untyped(self, part: Part, type: str | None, boxes: bool) -> None:
+    def untyped(self, part: Outline, type: str | None, boxes: bool) -> None:
         title = part.heading.lead
         # Even where a keyword is too weak to give records, it says that boxes are something else.
         keyword = self.conventions.vocabulary.meaning(title).type
@@ -116,15 +118,15 @@ class _Finder:
                 continue
             label = self.prose.label(block.lead)
             if label in self.conventions.decision_labels:
-                self.add(Entry(DECISION, title, block, block.end))
+                self.add(FoundRecord(DECISION, title, block, block.end))
             elif steps and block.box is not None and (type == PROGRESS or not block.quoted):
-                self.add(Entry(NEXT_ACTION, title, block, block.end))
+                self.add(FoundRecord(NEXT_ACTION, title, block, block.end))
             elif type == NONE or block.box is not None:
                 continue
             elif block.end > block.start and (listed := self.under_label(block)):
                 self.inline += [(part, entry) for entry in listed]
             elif label in self.conventions.action_labels and self.says_more(block):
-                self.inline.append((part, Entry(NEXT_ACTION, title, block, block.end)))
+                self.inline.append((part, FoundRecord(NEXT_ACTION, title, block, block.end)))
         # Beside `Blockers` or `Done`, a sub-heading is a section as well, and not just a topic.
         sections = part.heading.level <= 1 or (
             type != NONE and any(c.meaning.bare and not c.is_label for c in part.parts)
@@ -137,13 +139,13 @@ class _Finder:
                 and self.subheadings.is_one_record(child)
             ):
                 section = title if title and own != NEXT_ACTION else child.heading.lead
-                self.add(Entry(own, section, child.heading, child.end))
+                self.add(FoundRecord(own, section, child.heading, child.end))
             elif own is None and type == PROGRESS:
                 self.section(child, PROGRESS, title)
             else:
                 self.section(child, own, child.heading.lead, boxes or type == HEADER)
 
-    def under_label(self, block: Block) -> list[Entry]:
+    def under_label(self, block: Block) -> list[FoundRecord]:
         """The items under one that serves as their heading: `- **Decisions:**`."""
         lead = block.lead.rstrip()
         if block.kind is not Kind.ITEM or len(lead) > 60 or not lead.endswith(("**", *COLONS)):
@@ -152,7 +154,9 @@ class _Finder:
         if not meaning.bare or meaning.type is None or meaning.type in NOT_RECORD_TYPES:
             return []
         title = plain(lead).rstrip(" :：")
-        return [Entry(meaning.type, title, item, item.end) for item in self.markdown.nested(block)]
+        return [
+            FoundRecord(meaning.type, title, item, item.end) for item in self.markdown.nested(block)
+        ]
 
     def says_more(self, block: Block) -> bool:
         """Whether a label has text after it that is no placeholder and no link to a handoff."""
@@ -171,7 +175,7 @@ class _Finder:
                 used.add(part.heading.start)
         self.skipped = [skipped for skipped in self.skipped if skipped.line not in used]
 
-    def by_unit(self, part: Part, type: str, title: str, unit: str) -> None:
+    def by_unit(self, part: Outline, type: str, title: str, unit: str) -> None:
         """Where the model says what one record is, nothing is guessed."""
         if unit == "section":
             blocks = [block for block in part.blocks if block.kind is not Kind.RULE]
@@ -179,17 +183,17 @@ class _Finder:
                 if first.kind in (Kind.ITEM, Kind.CODE):  # with its marker, as the others have
                     line = self.markdown.lines[first.start]
                     first = Block(Kind.PARAGRAPH, first.start, first.end, line)
-                self.add(Entry(type, title, first, part.end))
+                self.add(FoundRecord(type, title, first, part.end))
             return
         for block in part.blocks:
             if block.kind is (Kind.ROW if unit == "row" else Kind.ITEM):
-                self.add(Entry(type, title, block, block.end))
+                self.add(FoundRecord(type, title, block, block.end))
         for child in part.parts:
             overrules = self.subheadings.overrules(child, part, type)
             own = (child.meaning.type, child.heading.lead) if overrules else (type, title)
             self.section(child, *own)
 
-    def typed(self, part: Part, type: str, title: str) -> None:
+    def typed(self, part: Outline, type: str, title: str) -> None:
         blocks = _before_footer(part.blocks)
         children = part.parts
         if len(blocks) < len(part.blocks) and children and children[0].is_label:
@@ -200,7 +204,7 @@ class _Finder:
                 for child in footer:
                     self.section(child, child.meaning.type, child.heading.lead)
                 children = []
-        heirs: list[Part] = []
+        heirs: list[Outline] = []
         for child in children:
             if self.subheadings.overrules(child, part, type):
                 own = child.meaning.type
@@ -209,7 +213,7 @@ class _Finder:
                     and own not in NOT_RECORD_TYPES
                     and self.subheadings.is_one_record(child)
                 ):
-                    self.add(Entry(own, title, child.heading, child.end))
+                    self.add(FoundRecord(own, title, child.heading, child.end))
                 else:
                     self.section(child, own, child.heading.lead)
             elif type == NEXT_ACTION and self.subheadings.is_remark(child, heirs):
@@ -228,8 +232,10 @@ class _Finder:
             entries = self.body(blocks, type, title, prose=prose)
         if type == NEXT_ACTION and part.meaning.named and not part.parts and _are_code(blocks):
             command = replace(blocks[0], lead=self.markdown.lines[blocks[0].start])
-            entries = [Entry(type, title, command, blocks[-1].end)]
-        owner: Entry | None = None  # bold lines have no levels, so a numbered one owns the next
+            entries = [FoundRecord(type, title, command, blocks[-1].end)]
+        owner: FoundRecord | None = (
+            None  # bold lines have no levels, so a numbered one owns the next
+        )
         for child, is_item in zip(heirs, self.subheadings.are_items(heirs, type), strict=True):
             meaning = child.meaning
             if child.is_label and not (meaning.enumerated or meaning.grouping):
@@ -244,7 +250,7 @@ class _Finder:
                     continue
             owner = None
             if is_item:
-                entries.append(Entry(type, title, child.heading, child.end))
+                entries.append(FoundRecord(type, title, child.heading, child.end))
                 owner = entries[-1] if meaning.enumerated else None
             else:
                 renames = meaning.named and meaning.type == type
@@ -252,23 +258,23 @@ class _Finder:
         for entry in entries:
             self.add(entry)
 
-    def paragraphs(self, blocks: list[Block], type: str, title: str) -> list[Entry]:
+    def paragraphs(self, blocks: list[Block], type: str, title: str) -> list[FoundRecord]:
         """A record for each paragraph, with the lists and code that support it."""
-        entries: list[Entry] = []
+        entries: list[FoundRecord] = []
         for block in blocks:
             follows = self.prose.is_lead_in(block) or self.prose.is_detail(block.lead)
             if block.kind is Kind.PARAGRAPH and not block.quoted and not (entries and follows):
-                entries.append(Entry(type, title, block, block.end))
+                entries.append(FoundRecord(type, title, block, block.end))
             elif entries and block.kind is not Kind.RULE:
                 entries[-1].end = block.end
         return entries
 
-    def body(self, blocks: list[Block], type: str, title: str, *, prose: bool) -> list[Entry]:
+    def body(self, blocks: list[Block], type: str, title: str, *, prose: bool) -> list[FoundRecord]:
         """The records among the blocks straight under a heading."""
         paragraphs = [b for b in blocks if b.kind is Kind.PARAGRAPH and not b.quoted]
         listed = any(block.kind in LISTED and not block.quoted for block in blocks)
         titles = self.titles(paragraphs, blocks, listed)
-        entries: list[Entry] = []
+        entries: list[FoundRecord] = []
         titled = False  # inside a titled paragraph, which owns what follows it
         adjacent = False  # nothing has been passed over since the last record
         introductions = (
@@ -291,11 +297,11 @@ class _Finder:
                 if listed and entries and not starts and self.prose.states_rule(block):
                     # It holds after the steps are done, so it is not one of them.
                     kept = type if type in (DECISION, CONSTRAINT) else FACT
-                    entries.append(Entry(kept, title, block, block.end))
+                    entries.append(FoundRecord(kept, title, block, block.end))
             else:
                 starts = kind in LISTED
             if starts:
-                entries.append(Entry(type, title, block, block.end))
+                entries.append(FoundRecord(type, title, block, block.end))
             adjacent = starts
         return entries
 
@@ -316,7 +322,7 @@ class _Finder:
         bold = block.kind is Kind.PARAGRAPH and BOLD_LEAD.match(block.lead) is not None
         return bold and not self.prose.is_detail(block.lead)
 
-    def goes_on(self, entry: Entry, block: Block) -> bool:
+    def goes_on(self, entry: FoundRecord, block: Block) -> bool:
         """Whether `block` is more of the record above it: its code, or its `**Why:** …`."""
         if block.kind is Kind.CODE:
             return entry.first.kind is not Kind.ROW
@@ -333,7 +339,7 @@ class _Finder:
             return opened and self.prose.is_sequel(block.lead)
         return block.kind is not Kind.ROW and self.prose.is_sequel(block.lead)
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: FoundRecord) -> None:
         first, conventions = entry.first, self.conventions
         keeps_done = conventions.shape(entry.type, entry.section).keeps_done
         if keeps_done:
@@ -358,7 +364,7 @@ class _Finder:
             return any(map(self.conventions.finished.match, self.markdown.cells(block.start)))
         return self.conventions.finished.match(block.lead) is not None
 
-    def reason(self, part: Part, type: str | None) -> str:
+    def reason(self, part: Outline, type: str | None) -> str:
         if type is None and (leanings := part.meaning.leanings):
             return f"its heading hints at `{leanings[0].type}`, and nothing else bears that out"
         if type is None:

@@ -13,7 +13,7 @@ from graphmodel.handoffs.body.headings import (
     PROGRESS,
     QUESTION,
 )
-from graphmodel.handoffs.body.outline import Part
+from graphmodel.handoffs.body.outline import Outline
 from graphmodel.handoffs.body.prose import BOLD_LEAD, COLONS, Prose, is_bold_numbered
 from graphmodel.markdown.blocks import (
     CAPTIONED,
@@ -32,7 +32,7 @@ class Subheadings:
         self.markdown = prose.markdown
         self.conventions = prose.conventions
 
-    def overrules(self, child: Part, parent: Part, type: str) -> bool:
+    def overrules(self, child: Outline, parent: Outline, type: str) -> bool:
         """Whether a sub-heading has a type of its own, or only happens to hold a keyword."""
         meaning = child.meaning
         if meaning.type == NONE and type == NEXT_ACTION:
@@ -50,7 +50,7 @@ class Subheadings:
         # What stands under a first-level heading is a section, whatever that heading says.
         return meaning.named or (parent.heading.level == 1 and not child.is_label)
 
-    def is_remark(self, part: Part, above: list[Part]) -> bool:
+    def is_remark(self, part: Outline, above: list[Outline]) -> bool:
         """`Priority order` or `Note` after numbered steps speaks of them, and is not one more."""
         lead = part.heading.lead
         if part.is_label or part.meaning.enumerated or len(lead.split()) > 3:
@@ -59,7 +59,7 @@ class Subheadings:
         kinds = self.conventions.vocabulary.kinds_in(lead)
         return bool(above) and ("reason" in kinds or (numbered and "remark" in kinds))
 
-    def is_numbered_section(self, part: Part) -> bool:
+    def is_numbered_section(self, part: Outline) -> bool:
         """`2. Next steps (in order)` above a list, where `2. Next steps for the API` is a step."""
         if part.meaning.bare:
             return True
@@ -69,7 +69,7 @@ class Subheadings:
         named = self.conventions.vocabulary.meaning(name).bare and not self.is_one_record(part)
         return named and _has_list(part) and not self.has_details(part)
 
-    def is_one_record(self, part: Part) -> bool:
+    def is_one_record(self, part: Outline) -> bool:
         """`Decision 2: keep the cache` is one record, where `Decisions: storage` heads several."""
         name, _, rest = part.heading.lead.replace("：", ":").partition(":")
         if not rest.strip() or not part.meaning.named:
@@ -81,7 +81,7 @@ class Subheadings:
             return self.conventions.vocabulary.meaning(name).bare or not _has_list(part)
         return self.prose.label(name + ":") in self.conventions.decision_labels
 
-    def are_items(self, parts: list[Part], type: str) -> list[bool]:
+    def are_items(self, parts: list[Outline], type: str) -> list[bool]:
         """Which sub-headings are records, and which only group them. Siblings tend to agree."""
         if not parts:
             return []
@@ -107,7 +107,7 @@ class Subheadings:
         ]
 
     def settled_by_orders(
-        self, parts: list[Part], verdicts: list[bool | None]
+        self, parts: list[Outline], verdicts: list[bool | None]
     ) -> list[bool | None]:
         """A step gives its order in its heading, and a group of steps in its items."""
         ordering = [
@@ -118,7 +118,7 @@ class Subheadings:
         # If `Priority 1: Fix the oven` is a step, then so is `Priority 2: The till`.
         steps = any(o and p.meaning.enumerated for o, p in zip(ordering, parts, strict=True))
 
-        def is_step(part: Part, orders: bool) -> bool | None:
+        def is_step(part: Outline, orders: bool) -> bool | None:
             if orders or part.meaning.enumerated:
                 return orders or steps or None
             items = [block for block in part.blocks if block.kind is Kind.ITEM]
@@ -132,12 +132,12 @@ class Subheadings:
             for part, orders, verdict in zip(parts, ordering, verdicts, strict=True)
         ]
 
-    def counts_on(self, part: Part) -> bool:
+    def counts_on(self, part: Outline) -> bool:
         """Whether its list starts past 1, as one list does that sub-headings only divide."""
         first = next((block for block in part.blocks if block.kind is Kind.ITEM), None)
         return first is not None and (self.markdown.number(first) or 0) > 1
 
-    def is_item(self, part: Part) -> bool | None:
+    def is_item(self, part: Outline) -> bool | None:
         meaning = part.meaning
         if meaning.grouping and _is_long(part.heading.lead) and self.has_details(part):
             return True  # `Critical: the oven trips the fuse`, above its `**Fix:** …`
@@ -158,7 +158,7 @@ class Subheadings:
             return False
         return None
 
-    def has_details(self, part: Part) -> bool:
+    def has_details(self, part: Outline) -> bool:
         leads = [block.lead for block in part.blocks]
         leads += [child.heading.lead + ":" for child in part.parts]
         openings = [
@@ -167,11 +167,11 @@ class Subheadings:
         return len(openings) == 1 or any(map(self.prose.is_detail, leads))
 
 
-def _has_list(part: Part, below: bool = True) -> bool:
+def _has_list(part: Outline, below: bool = True) -> bool:
     return any(block.kind in LISTED for block in part.blocks) or (below and bool(part.parts))
 
 
-def _is_caption(part: Part) -> bool:
+def _is_caption(part: Outline) -> bool:
     """`**For the release:**` straight above a list, whatever remark follows that."""
     listing = bool(part.blocks) and part.blocks[0].kind in CAPTIONED
     return listing and part.heading.lead.endswith(COLONS)
@@ -182,14 +182,14 @@ def _is_long(heading: str) -> bool:
     return not title.endswith(COLONS) and len(title.split()) >= _CLAIM_WORDS
 
 
-def _is_claim(part: Part) -> bool:
+def _is_claim(part: Outline) -> bool:
     """A heading as long as a sentence says something itself, and plain items only back it up."""
     if not _is_long(part.heading.lead) or sum(map(_is_caption, part.parts)) > 2:
         return False
     return not any(block.kind is Kind.ROW or BOLD_LEAD.match(block.lead) for block in part.blocks)
 
 
-def _only_lists(part: Part) -> bool:
+def _only_lists(part: Outline) -> bool:
     """Whether a sub-section is a list, give or take one line that introduces it."""
     others = [b for b in part.blocks if b.kind is Kind.PARAGRAPH or b.kind is Kind.CODE]
     if not others:

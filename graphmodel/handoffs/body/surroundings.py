@@ -5,17 +5,17 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Sequence
 
-from graphmodel.handoffs.body.outline import Part
-from graphmodel.handoffs.body.records import Entry
+from graphmodel.handoffs.body.outline import Outline
+from graphmodel.handoffs.body.records import FoundRecord
 from graphmodel.markdown.blocks import Kind, Markdown
 from graphmodel.markdown.markup import plain
 
 
-def add_surroundings(markdown: Markdown, root: Part, entries: Sequence[Entry]) -> None:
+def add_surroundings(markdown: Markdown, root: Outline, entries: Sequence[FoundRecord]) -> None:
     """`entries` are in the order of their lines."""
     lines = [entry.first.start for entry in entries]
 
-    def visit(part: Part, headings: tuple[str, ...]) -> None:
+    def visit(part: Outline, headings: tuple[str, ...]) -> None:
         for child in part.parts:
             # A record that is itself a heading has only the headings above that one.
             first = bisect_left(lines, child.heading.start + (child.heading.kind is not Kind.OPEN))

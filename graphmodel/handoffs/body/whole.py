@@ -2,22 +2,26 @@
 
 from __future__ import annotations
 
-from graphmodel.handoffs.body.outline import Part
-from graphmodel.handoffs.body.records import Entry
+from graphmodel.handoffs.body.outline import Outline
+from graphmodel.handoffs.body.records import FoundRecord
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.markdown.blocks import Block, Kind, Markdown
 
 
 def with_whole_file_records(
-    entries: list[Entry], markdown: Markdown, root: Part, conventions: Conventions, title: str
-) -> list[Entry]:
+    entries: list[FoundRecord],
+    markdown: Markdown,
+    root: Outline,
+    conventions: Conventions,
+    title: str,
+) -> list[FoundRecord]:
     """One record with all the file's lines takes the place of the `entries` of its type."""
     types = dict.fromkeys(it.type for it in conventions.added if it.unit == "document")
     whole = [_record(markdown, root, type, title) for type in types if root.end]
     return [*whole, *(entry for entry in entries if entry.type not in types)]
 
 
-def _record(markdown: Markdown, root: Part, type: str, title: str) -> Entry:
+def _record(markdown: Markdown, root: Outline, type: str, title: str) -> FoundRecord:
     """The title, and the opening of the type's section or, of several, their headings."""
     parts = [part for part in root.descendants() if part.meaning.type == type]
     parts = [part for part in parts if part.heading.lead != title and not part.is_label]
@@ -29,10 +33,10 @@ def _record(markdown: Markdown, root: Part, type: str, title: str) -> Entry:
     else:
         heading, lines = title, [part.heading.lead for part in parts if not part.meaning.bare]
     text = "\n".join([title, *lines]).strip()
-    return Entry(type, heading, Block(Kind.PARAGRAPH, 1, 1), root.end, text)
+    return FoundRecord(type, heading, Block(Kind.PARAGRAPH, 1, 1), root.end, text)
 
 
-def _opening(markdown: Markdown, part: Part) -> str:
+def _opening(markdown: Markdown, part: Outline) -> str:
     """What stands above its sub-headings, or else those."""
     blocks = [block for block in part.blocks if block.kind is not Kind.RULE]
     if not blocks:

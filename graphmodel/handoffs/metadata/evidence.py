@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from contextlib import suppress
 
-from graphmodel.handoffs.body.outline import Part
-from graphmodel.handoffs.body.records import Entry
+from graphmodel.handoffs.body.outline import Outline
+from graphmodel.handoffs.body.records import FoundRecord
 from graphmodel.handoffs.conventions import Conventions, key_of
 from graphmodel.handoffs.handoff import DatedPart, Evidence
 from graphmodel.handoffs.metadata.dates import (
@@ -32,8 +32,8 @@ _DATE_OR_NUMBER = re.compile(r"\d\d")
 def weigh(
     metadata: Metadata,
     markdown: Markdown,
-    root: Part,
-    entries: list[Entry],
+    root: Outline,
+    entries: list[FoundRecord],
     filename: str,
     conventions: Conventions,
 ) -> Evidence:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from graphmodel.handoffs.body.headings import HEADER, PROGRESS
-from graphmodel.handoffs.body.outline import Part
+from graphmodel.handoffs.body.outline import Outline
 from graphmodel.handoffs.conventions import Conventions, key_of
 from graphmodel.markdown.blocks import Block, Kind, Markdown
 from graphmodel.markdown.frontmatter import StatedField
@@ -22,7 +22,7 @@ _PAIR = re.compile(r"\s*(?:[-*+]\s+)?([^:：]{1,48})[:：](?:[*_]{1,2}(?=\s|$)|\
 
 
 def header_statements(
-    markdown: Markdown, root: Part, conventions: Conventions
+    markdown: Markdown, root: Outline, conventions: Conventions
 ) -> list[StatedField]:
     found = list(_pairs(markdown, root.blocks))
     opening = True  # the title and the first section under it often hold the header
@@ -40,7 +40,7 @@ def header_statements(
 
 
 def opening_statements(
-    markdown: Markdown, part: Part, conventions: Conventions
+    markdown: Markdown, part: Outline, conventions: Conventions
 ) -> Iterator[StatedField]:
     """The dates that are stated straight under a heading, or in a header section of its own."""
     headers = [it for it in part.parts[:1] if it.meaning.type == HEADER]
@@ -69,7 +69,7 @@ def handoff_references(markdown: Markdown) -> Iterator[StatedField]:
             yield from (pair for pair in pairs if "hando" in key_of(pair.key))
 
 
-def prose_statements(root: Part, conventions: Conventions) -> Iterator[StatedField]:
+def prose_statements(root: Outline, conventions: Conventions) -> Iterator[StatedField]:
     """A date or a predecessor that opens a paragraph with no colon: `Updated 2026-03-01 by Ana`."""
     for block in (root.blocks or [b for part in root.parts[:1] for b in part.blocks])[:3]:
         if not _DATE_OR_FILE.search(block.lead, 0, _MAX_LINE):
@@ -92,7 +92,7 @@ def _names_a_month(words: list[str], conventions: Conventions) -> bool:
     return any(key_of(word) in conventions.months for word in " ".join(words).split()[:2])
 
 
-def _names_a_value(part: Part, conventions: Conventions) -> bool:
+def _names_a_value(part: Outline, conventions: Conventions) -> bool:
     """`## Branch` with one short line under it."""
     first = part.blocks[0]
     if (

@@ -55,7 +55,7 @@ class Count(NamedTuple):
     binding: bool = False  # it is a series' own numbering, which outranks dates
 
 
-class Name(NamedTuple):
+class FileName(NamedTuple):
     days: tuple[str, ...]  # none, one, or the day-first and the month-first reading
     numeric: str | None  # the date as written, if its year is last
     hours: tuple[str, str] | None  # the first and last time of day that it may mean
@@ -74,7 +74,7 @@ def _is_archive(folder: str) -> bool:
     return any(map(_ARCHIVE_FOLDER.fullmatch, folder.split("/")))
 
 
-def read_name(path: str) -> Name:
+def read_name(path: str) -> FileName:
     text = path.casefold().removesuffix(".md").removesuffix(".markdown")
     start = text.rfind("/") + 1
     folder, stem = text[:start], text[start:]
@@ -103,7 +103,7 @@ def read_name(path: str) -> Name:
     if not suffix or not _TICKET.search(base):
         counts.append(_count(("suffix", folder, base, *days), suffix))
     numeric = date[0] if date and date.re is _YEAR_LAST else None
-    return Name(days, numeric, hours, date is not None and date.start() < start, tuple(counts))
+    return FileName(days, numeric, hours, date is not None and date.start() < start, tuple(counts))
 
 
 def _date(text: str, start: int) -> tuple[tuple[str, ...], re.Match[str] | None]:

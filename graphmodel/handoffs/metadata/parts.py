@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from graphmodel.handoffs.body.headings import NEXT_ACTION
-from graphmodel.handoffs.body.outline import Part
-from graphmodel.handoffs.body.records import Entry
+from graphmodel.handoffs.body.outline import Outline
+from graphmodel.handoffs.body.records import FoundRecord
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.handoff import DatedPart
 from graphmodel.handoffs.metadata.dates import (
@@ -46,7 +46,7 @@ class _Found(NamedTuple):
     behind: int = 0  # how many of its series are known to be later
 
     @staticmethod
-    def undated_session(part: Part, age: int) -> _Found:
+    def undated_session(part: Outline, age: int) -> _Found:
         return _Found(part.heading.start, part.end, None, None, True, age)
 
     @property
@@ -55,7 +55,12 @@ class _Found(NamedTuple):
 
 
 def dated_parts(
-    markdown: Markdown, root: Part, entries: list[Entry], conventions: Conventions, *, rolling: bool
+    markdown: Markdown,
+    root: Outline,
+    entries: list[FoundRecord],
+    conventions: Conventions,
+    *,
+    rolling: bool,
 ) -> list[DatedPart]:
     """In the order of their lines. Only in a `rolling` file is `Session 2` past and no plan."""
     top = root
@@ -63,7 +68,7 @@ def dated_parts(
     while len(top.parts) == 1 and top.parts[0].parts:
         top = top.parts[0]
     series = SeriesFinder(entries, conventions, rolling)
-    finder = _Finder(markdown, conventions, rolling, series, undated=not _is_plan(top))
+    finder = _PartFinder(markdown, conventions, rolling, series, undated=not _is_plan(top))
     found = list(finder.among(top.parts, 0))
     if finder.undated and any(it.has_day and it.session for it in found):
         found = list(replace(finder, undated=False).among(top.parts, 0))
@@ -96,14 +101,14 @@ def with_own_date(parts: list[DatedPart], date: str) -> list[DatedPart]:
 
 
 @dataclass(frozen=True)
-class _Finder:
+class _PartFinder:
     markdown: Markdown
     conventions: Conventions
     rolling: bool
     series: SeriesFinder
     undated: bool = False  # no session of the file has a day
 
-    def among(self, siblings: list[Part], age: int) -> Iterator[_Found]:
+    def among(self, siblings: list[Outline], age: int) -> Iterator[_Found]:
         marked = [self._marked(part, age) for part in siblings]
         for place, behind in self._series(siblings, marked).items():
             part = siblings[place]
@@ -138,7 +143,7 @@ class _Finder:
                 found, index = found._replace(end=siblings[following - 1].end), following
             yield found
 
-    def folded_away(self, within: Part) -> Iterator[_Found]:
+    def folded_away(self, within: Outline) -> Iterator[_Found]:
         """`<details>` whose summary says `Previous handoff`, in whichever section it stands."""
         for part in within.parts:
             summary = part.parts[0] if part.parts and part.heading.lead == "<details>" else None
@@ -149,34 +154,34 @@ class _Finder:
                     continue
             yield from self.folded_away(part)
 
-    def _series(self, siblings: list[Part], marked: list[_Found | None]) -> dict[int, int]:
+    def _series(self, siblings: list[Outline], marked: list[_Found | None]) -> dict[int, int]:
         """Beside sessions with a day, only a heading just like theirs is one more."""
         if not (self.undated or any(marked)) or not (series := self.series.among(siblings)):
             return {}
         joins = series.is_regular and any(marked[place] for place in series.behind)
         return series.behind if self.undated or joins else {}
 
-    def _has_sessions(self, part: Part) -> bool:
+    def _has_sessions(self, part: Outline) -> bool:
         inner = (self._marked(it, 0) for it in part.parts)
         holds = any(it and it.session for it in inner) or self.series.among(part.parts)
         return bool(holds) and not self._holds_records(part)
 
-    def _holds_records(self, part: Part) -> bool:
+    def _holds_records(self, part: Outline) -> bool:
         return part.meaning.type in self.conventions.record_types
 
-    def _has_records_below(self, part: Part) -> bool:
+    def _has_records_below(self, part: Outline) -> bool:
         return any(map(self._holds_records, part.descendants()))
 
-    def _age(self, part: Part) -> int:
+    def _age(self, part: Outline) -> int:
         words, heading = self.conventions.order, part.bare_heading
         return -1 if words.earlier.search(heading) else int(bool(words.current.search(heading)))
 
-    def _is_archive(self, part: Part) -> bool:
+    def _is_archive(self, part: Outline) -> bool:
         """`Archive` or `Older notes`, where `Archive export` is a topic."""
         rest, count = self.conventions.order.earlier.subn("", part.bare_heading)
         return count > 0 and _NOTES.fullmatch(rest) is not None and self._has_records_below(part)
 
-    def _marked(self, part: Part, age: int) -> _Found | None:
+    def _marked(self, part: Outline, age: int) -> _Found | None:
         lead, words = _SLUG.sub("", part.heading.lead[:200]), self.conventions.order
         heading = bare_label(lead)
         named = words.session.search(heading)
@@ -212,7 +217,7 @@ class _Finder:
         return None
 
 
-def _is_plan(part: Part) -> bool:
+def _is_plan(part: Outline) -> bool:
     """The weeks of a `Roadmap` are all to come."""
     leans = any(it.type == NEXT_ACTION and it.stands_in for it in part.meaning.leanings)
     return leans or part.meaning.type == NEXT_ACTION

@@ -10,8 +10,8 @@ from itertools import compress
 from typing import NamedTuple
 
 from graphmodel.handoffs.body.headings import NEXT_ACTION, NONE, PROGRESS
-from graphmodel.handoffs.body.outline import Part
-from graphmodel.handoffs.body.records import Entry
+from graphmodel.handoffs.body.outline import Outline
+from graphmodel.handoffs.body.records import FoundRecord
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.markdown.blocks import Kind
 
@@ -28,12 +28,14 @@ class Series(NamedTuple):
 
 
 class SeriesFinder:
-    def __init__(self, entries: Sequence[Entry], conventions: Conventions, rolling: bool) -> None:
+    def __init__(
+        self, entries: Sequence[FoundRecord], conventions: Conventions, rolling: bool
+    ) -> None:
         self.conventions, self.rolling = conventions, rolling
         self.steps = [entry for entry in entries if entry.type == NEXT_ACTION]
         self.lines = [step.first.start for step in self.steps]
 
-    def among(self, siblings: list[Part]) -> Series | None:
+    def among(self, siblings: list[Outline]) -> Series | None:
         """The first kind of like headings under which there are steps."""
         if len(siblings) < 2 or not self._steps(siblings[0].heading.start, siblings[-1].end):
             return None
@@ -68,21 +70,21 @@ class SeriesFinder:
         is_plain = all(map(_is_set_off, (siblings[p] for p in places[:-1])))
         return Series(dict.fromkeys(places, 0), False) if places and is_plain else None
 
-    def _steps(self, start: int, end: int) -> list[Entry]:
+    def _steps(self, start: int, end: int) -> list[FoundRecord]:
         return self.steps[bisect_left(self.lines, start) : bisect_left(self.lines, end + 1)]
 
-    def _each(self, siblings: list[Part], places: list[int]) -> Iterator[list[Entry]]:
+    def _each(self, siblings: list[Outline], places: list[int]) -> Iterator[list[FoundRecord]]:
         """The steps from each of these headings to the next of them."""
         for place, following in zip(places, [*places[1:], len(siblings)], strict=False):
             yield self._steps(siblings[place].heading.start, siblings[following - 1].end)
 
-    def _lead(self, siblings: list[Part], places: list[int]) -> bool:
+    def _lead(self, siblings: list[Outline], places: list[int]) -> bool:
         """Whether the steps are under these headings, or in sections of one name that follow."""
         owners = [p for p in places if self._steps(siblings[p].heading.start, siblings[p].end)]
         names = [part.heading.lead for part in siblings if part.meaning.type == NEXT_ACTION]
         return len(owners) > 1 or len(set(names)) < len(names)
 
-    def _is_steps(self, part: Part) -> bool:
+    def _is_steps(self, part: Outline) -> bool:
         return part.meaning.type == NEXT_ACTION and bool(self._steps(part.heading.start, part.end))
 
     def _name(self, heading: str) -> str:
@@ -91,7 +93,7 @@ class SeriesFinder:
         rest = re.findall(r"\w+", words.current.sub("", heading))
         return " ".join(word for word in rest if word not in words.updated)
 
-    def _looks_back(self, siblings: list[Part], counts: dict[int, tuple[int, ...]]) -> bool:
+    def _looks_back(self, siblings: list[Outline], counts: dict[int, tuple[int, ...]]) -> bool:
         """A log says what its last day did, or each day what comes next. A plan lists tasks."""
         kinds_in = self.conventions.vocabulary.kinds_in
         inner = siblings[max(counts, key=counts.__getitem__)].descendants()
@@ -105,12 +107,12 @@ class SeriesFinder:
         )
 
 
-def _is_set_off(part: Part) -> bool:
+def _is_set_off(part: Outline) -> bool:
     """A bold `Next steps` is often repeated for each topic, but then no rule follows it."""
     return not part.is_label or any(block.kind is Kind.RULE for block in part.blocks)
 
 
-def _label(step: Entry) -> str:
+def _label(step: FoundRecord) -> str:
     """`Next step` in `**Next step:** …`."""
     label, colon, _ = step.first.lead[:40].partition(":")
     return label if colon else ""

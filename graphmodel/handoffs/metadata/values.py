@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 
-from graphmodel.handoffs.conventions import Conventions, Field, key_of
+from graphmodel.handoffs.conventions import Conventions, MetadataField, key_of
 from graphmodel.handoffs.handoff import MetadataValue
 from graphmodel.handoffs.metadata.dates import parse_date
 from graphmodel.markdown.markup import LINK, plain
@@ -35,7 +35,7 @@ class Misfit(ValueError):
 
 
 def typed_value(
-    field: Field,
+    field: MetadataField,
     written: str | list[str] | None,
     conventions: Conventions,
     *,

@@ -15,7 +15,7 @@ from graphmodel.extraction.matching import group_text
 from graphmodel.extraction.names import name_key, texts_of
 from graphmodel.extraction.trail import Hit
 from graphmodel.extraction.values import to_string
-from graphmodel.modelling.workbench.corpus import Corpus, Document, Key
+from graphmodel.modelling.workbench.corpus import Corpus, Key, Sample
 
 
 @dataclass
@@ -88,7 +88,7 @@ class Attempts:
             self._edge_props = properties(rule.edge)
         self._ref = [evaluator(rule.to.name)] if ir.has_lookup(rule) and rule.to else []
 
-    def of(self, document: Document) -> list[Attempt]:
+    def of(self, document: Sample) -> list[Attempt]:
         rule = self._rule
         if isinstance(rule, ir.AiRule):
             return list(self._asked(rule, document))
@@ -100,7 +100,7 @@ class Attempts:
     def _attempt(
         self,
         rule: ir.RecordRule | ir.MetadataRule | ir.HandoffRefRule | ir.PatternRule,
-        document: Document,
+        document: Sample,
         hit: Hit,
     ) -> Attempt:
         bindings = hit.bindings
@@ -133,9 +133,7 @@ class Attempts:
                 attempt.names[name], attempt.gives[outcome] = None, attempt.edge_props
         attempt.stop = None if attempt.names else "ref"
 
-    def _parts(
-        self, rule: ir.DocumentRule, document: Document, hits: list[Hit]
-    ) -> Iterator[Attempt]:
+    def _parts(self, rule: ir.DocumentRule, document: Sample, hits: list[Hit]) -> Iterator[Attempt]:
         """The document itself, and then its sections."""
         handoff, facts = document.handoff, document.facts
         kind, bindings = facts.nodes[0].type, Bindings(handoff)
@@ -160,7 +158,7 @@ class Attempts:
                 attempt.gives = {edge.target: made.props, edge[:3]: edge.props}
             yield attempt
 
-    def _asked(self, rule: ir.AiRule, document: Document) -> Iterator[Attempt]:
+    def _asked(self, rule: ir.AiRule, document: Sample) -> Iterator[Attempt]:
         """The records that the rule asks about, with the edges that cached answers give them."""
         when, items = condition(rule.when), self._corpus.items
         sources = {

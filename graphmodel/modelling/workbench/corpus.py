@@ -34,7 +34,7 @@ from graphmodel.text.exits import learn, shown
 Key = str | EdgeKey  # of a node or an edge
 
 
-class Document(NamedTuple):
+class Sample(NamedTuple):
     handoff: Handoff
     facts: Facts
     trail: Trail
@@ -53,7 +53,7 @@ class Item(NamedTuple):
 
 
 class Corpus:
-    def __init__(self, model: ir.Model, documents: Iterable[Document]) -> None:
+    def __init__(self, model: ir.Model, documents: Iterable[Sample]) -> None:
         self.model = model
         self.documents = sorted(documents, key=lambda each: _rank(each.facts))
         self.labels = {node.id: sorted(node.labels) for node in model.nodes}
@@ -82,7 +82,7 @@ class Corpus:
         model = Remembered(plan.model_version, "", irjson.dumps(self.model))
         put(store, model, Request(supplied, is_batch=True), {})
         nodes, edges = whole_graph(store)
-        given: list[tuple[Key, Document, Node | Edge | Link | Reference]] = []
+        given: list[tuple[Key, Sample, Node | Edge | Link | Reference]] = []
         for document in self.documents:
             facts = document.facts
             given += ((node.id, document, node) for node in (*facts.shared_nodes, *facts.nodes))
@@ -164,15 +164,15 @@ def nothing_found(model: ir.Model, roots: Sequence[str]) -> GraphModelError:
     return GraphModelError([fault])
 
 
-def read_documents(reader: MarkdownReader, collections: Iterable[Collection]) -> list[Document]:
+def read_documents(reader: MarkdownReader, collections: Iterable[Collection]) -> list[Sample]:
     """Of the worktrees of one project, the first that has a file gives it."""
     reader.extractor = tracer = Tracer(reader.model)
-    documents: dict[str, Document] = {}
+    documents: dict[str, Sample] = {}
     for collection in collections:
         cache = reader.ai_cache(collection) if collection.whole else None
         handoffs = [each for each in _handoffs(reader, collection) if each.id not in documents]
         for handoff, facts in zip(handoffs, reader.facts(collection, handoffs, cache), strict=True):
-            documents[handoff.id] = Document(handoff, facts, tracer.trails[handoff.id])
+            documents[handoff.id] = Sample(handoff, facts, tracer.trails[handoff.id])
     return list(documents.values())
 
 

@@ -21,7 +21,7 @@ from graphmodel.handoffs.handoff import Handoff, Record
 from graphmodel.handoffs.inline import read_inline
 from graphmodel.modelling.reader import conventions_of, set_finder
 from graphmodel.modelling.workbench.attempts import Attempt, Attempts
-from graphmodel.modelling.workbench.corpus import Corpus, Document, Tracer
+from graphmodel.modelling.workbench.corpus import Corpus, Sample, Tracer
 from graphmodel.modelling.workbench.outcomes import Outcome
 from graphmodel.modelling.workbench.refusals import furthest, refusal
 from graphmodel.modelling.workbench.trace import merged, of_attempt
@@ -39,7 +39,7 @@ def difference(model: ir.Model, example: Example) -> list[str]:
     refusals = []
     for handoff in _handoffs(model, rule, example):
         tracer = Tracer(model)
-        document = Document(handoff, tracer.extract(handoff, ()), tracer.trails[handoff.id])
+        document = Sample(handoff, tracer.extract(handoff, ()), tracer.trails[handoff.id])
         corpus = Corpus(model, [document])
         if attempts := Attempts(corpus, rule).of(document):
             found = (outcome for each in attempts for outcome in of_attempt(corpus, rule, each))

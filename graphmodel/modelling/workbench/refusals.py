@@ -15,10 +15,10 @@ from graphmodel.diagnostics import nearest
 from graphmodel.extraction.evaluate import Bindings
 from graphmodel.extraction.facts import Lines
 from graphmodel.extraction.matching import compile_regex, group_text
-from graphmodel.extraction.trail import Text
+from graphmodel.extraction.trail import TrailText
 from graphmodel.handoffs.accounting import RECORD, account_for_lines
 from graphmodel.handoffs.handoff import Handoff
-from graphmodel.modelling.workbench.corpus import Document
+from graphmodel.modelling.workbench.corpus import Sample
 from graphmodel.modelling.workbench.outcomes import (
     STAGES,
     Outcome,
@@ -52,7 +52,7 @@ def furthest(refusals: Sequence[Outcome]) -> Outcome:
     return max(refusals, key=weight)
 
 
-def refusal(model: ir.Model, rule: ir.Rule, document: Document, line: int | None) -> Outcome:
+def refusal(model: ir.Model, rule: ir.Rule, document: Sample, line: int | None) -> Outcome:
     """Why a rule has no hit on a line or, for None, in the whole document."""
     handoff, type = document.handoff, document.facts.nodes[0].type
     match rule:
@@ -79,7 +79,7 @@ def refusal(model: ir.Model, rule: ir.Rule, document: Document, line: int | None
 
 
 def _no_record(
-    model: ir.Model, rule: ir.Rule, nodes: Sequence[str], document: Document, line: int | None
+    model: ir.Model, rule: ir.Rule, nodes: Sequence[str], document: Sample, line: int | None
 ) -> Outcome:
     handoff = document.handoff
     types = [each.record_type for each in model.record_rules if each.node.type in nodes]
@@ -119,7 +119,7 @@ def _no_value(
 
 
 def _of_pattern(
-    model: ir.Model, rule: ir.PatternRule, document: Document, line: int | None
+    model: ir.Model, rule: ir.PatternRule, document: Sample, line: int | None
 ) -> Outcome:
     handoff, type = document.handoff, document.facts.nodes[0].type
     texts = [text for id, text in document.trail.texts if id == rule.id]
@@ -173,12 +173,12 @@ def _headings_above(handoff: Handoff, line: int | None) -> list[str]:
     return [exits.shown(each.heading) for each in handoff.sections if covers(each[1:], line)]
 
 
-def _extent(text: Text) -> Lines:
+def _extent(text: TrailText) -> Lines:
     first = text.line or 1
     return (first, first + text.text.count("\n")) if text.cites is None else text.cites
 
 
-def _no_match(rule: ir.PatternRule, handoff: Handoff, text: Text, line: int | None) -> Outcome:
+def _no_match(rule: ir.PatternRule, handoff: Handoff, text: TrailText, line: int | None) -> Outcome:
     def finds(regex: str) -> bool:
         return any(covers(lines, line) for lines in _matches(regex, text))
 
@@ -203,7 +203,7 @@ def _no_match(rule: ir.PatternRule, handoff: Handoff, text: Text, line: int | No
     return Outcome(rule.id, "regex", message, values=values, hint=hint)
 
 
-def _matches(regex: str, text: Text) -> Iterator[Lines]:
+def _matches(regex: str, text: TrailText) -> Iterator[Lines]:
     """The lines that each match touches."""
     data, first, counted = text.text.encode(), text.line or 1, 0
     for start, end in (match.span() for match in compile_regex(regex).finditer(data)):

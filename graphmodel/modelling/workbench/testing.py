@@ -20,7 +20,7 @@ from graphmodel.modelling.workbench.outcomes import short
 from graphmodel.modelling.workbench.refusals import refusal
 from graphmodel.validator.checked import check_model
 from graphmodel.validator.examples import Example, Expectation
-from graphmodel.validator.source import Source
+from graphmodel.validator.source import ModelSource
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ def test_model(
 test_model.__test__ = False  # type: ignore[attr-defined]  # or pytest runs it where it is imported
 
 
-def _try(model: ir.Model, source: Source, example: Example) -> Iterator[Failure]:
+def _try(model: ir.Model, source: ModelSource, example: Example) -> Iterator[Failure]:
     try:
         lines = difference(model, example)
     except GraphModelError as cause:
@@ -103,7 +103,7 @@ def _try(model: ir.Model, source: Source, example: Example) -> Iterator[Failure]
         yield Failure(example.rule, found, tuple(lines))
 
 
-def _check(corpus: Corpus, source: Source, expectation: Expectation) -> Iterator[Failure]:
+def _check(corpus: Corpus, source: ModelSource, expectation: Expectation) -> Iterator[Failure]:
     rule, name, limit = (
         find_rule(corpus.model, expectation.rule),
         expectation.name,

@@ -20,7 +20,7 @@ from graphmodel.modelling.keptout import keeping_out, refuse_excluded
 from graphmodel.modelling.load import load_model
 from graphmodel.modelling.reader import MarkdownReader, conventions_of, set_finder, set_of
 from graphmodel.modelling.workbench.attempts import Attempt, Attempts, losses, nulls
-from graphmodel.modelling.workbench.corpus import Corpus, Document, Key, read_documents
+from graphmodel.modelling.workbench.corpus import Corpus, Key, Sample, read_documents
 from graphmodel.modelling.workbench.outcomes import (
     Outcome,
     safe,
@@ -101,7 +101,7 @@ def trace(
 
 def _read(
     model: ir.Model, file: StrPath, warnings: list[Diagnostic], *, target: Target | None = None
-) -> tuple[Corpus, Document]:
+) -> tuple[Corpus, Sample]:
     """The file, with as much of its project as its links and cached answers need."""
     reader = MarkdownReader(model, [])
     reader.conventions = keeping_out(reader.conventions, [os.fspath(file)], target)
@@ -125,7 +125,7 @@ def _read(
     return corpus, document
 
 
-def outcomes(corpus: Corpus, document: Document, rule: ir.Rule, line: int | None) -> list[Outcome]:
+def outcomes(corpus: Corpus, document: Sample, rule: ir.Rule, line: int | None) -> list[Outcome]:
     """In the order of the lines."""
     attempts = [each for each in Attempts(corpus, rule).of(document) if covers(each.lines, line)]
     found = [outcome for each in attempts for outcome in of_attempt(corpus, rule, each)]

@@ -30,7 +30,7 @@ _LETTERS = re.compile(r"[^\W\d_]+")
 Vector = NDArray[numpy.float32]
 
 
-class Model:
+class EmbeddingModel:
     """`name` finds it again, and `digest` changes with its files."""
 
     def __init__(self, name: str, tokenizer: str, weights: str, pooling: str | None) -> None:
@@ -66,7 +66,7 @@ class Model:
 
 
 @lru_cache(maxsize=1)  # for a server
-def load(name: str, may_download: bool) -> Model:
+def load(name: str, may_download: bool) -> EmbeddingModel:
     """`name` is a folder, or `OWNER/NAME` on the hub. What is already here needs no network."""
     folder = os.path.abspath(os.path.expanduser(name))
     if name and os.path.isdir(folder):
@@ -85,7 +85,7 @@ def load(name: str, may_download: bool) -> Model:
         was_tried = may_download and name != folder
         raise _unusable(name, "cannot be downloaded" if was_tried else "was not found whole", hint)
     try:
-        return Model(name, *files)
+        return EmbeddingModel(name, *files)
     except Exception as cause:  # the two libraries have no narrower base
         reason = str(cause).strip().partition("\n")[0][:200]
         hint = f"use a sentence model, or delete {os.path.dirname(files[0])} to fetch it again"

@@ -15,7 +15,7 @@ from graphmodel.searching.current import with_index
 from graphmodel.searching.matches import Filters, SearchIndex
 from graphmodel.searching.scoring import Nearness, Scores
 from graphmodel.searching.semantic import vectors
-from graphmodel.searching.semantic.model import Model
+from graphmodel.searching.semantic.model import EmbeddingModel
 from graphmodel.searching.tables import State
 
 BATCH = 64  # texts for each commit, so that an interrupted run goes on where it stopped
@@ -25,7 +25,11 @@ Progress = Callable[[str, int, int], None]
 
 
 def nearness(
-    location: Location, filters: Filters, model: Model, is_asked: bool, progress: Progress | None
+    location: Location,
+    filters: Filters,
+    model: EmbeddingModel,
+    is_asked: bool,
+    progress: Progress | None,
 ) -> Nearness:
     """Embeds first what is missing. That takes long, so the index is not held open meanwhile."""
 
@@ -45,7 +49,7 @@ def nearness(
 
 
 def _cosines(
-    model: Model, known: dict[str, bytes], index: SearchIndex, question: str
+    model: EmbeddingModel, known: dict[str, bytes], index: SearchIndex, question: str
 ) -> Scores | None:
     if not model.knows(question):
         return None
@@ -61,7 +65,7 @@ def _cosines(
 
 def _embedded(
     location: Location,
-    model: Model,
+    model: EmbeddingModel,
     texts: Sequence[tuple[str, str, str]],
     progress: Progress | None,
 ) -> dict[str, bytes]:

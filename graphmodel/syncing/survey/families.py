@@ -9,7 +9,7 @@ from functools import cached_property
 
 from graphmodel.git import Checkout, Repository, checkout_at, repository_at, unless_refused
 from graphmodel.sources.copies import lead_first
-from graphmodel.sources.register import Entry
+from graphmodel.sources.register import Registration
 
 
 @dataclass(eq=False)
@@ -20,7 +20,7 @@ class Family:
     repositories: Sequence[Repository] = ()
     checkouts: Sequence[Checkout] = ()
     reached: set[str] = field(default_factory=set)  # places that are read in every checkout
-    names: dict[str, str] = field(default_factory=dict)  # see `Entry`
+    names: dict[str, str] = field(default_factory=dict)  # see `Registration`
     # An earlier home, kept while the clone is shallow: stored revisions cannot get new ids.
     anchor: str | None = None
 
@@ -43,7 +43,7 @@ class Family:
         return lead_first(self.checkouts)
 
 
-def families_of(tops: Iterable[str], entries: Mapping[str, Entry]) -> list[Family]:
+def families_of(tops: Iterable[str], entries: Mapping[str, Registration]) -> list[Family]:
     """The projects in git that these checkouts, and those that are remembered, belong to."""
     repositories: dict[str, Repository] = {}
     met: dict[str, list[Checkout]] = {}
@@ -72,7 +72,7 @@ def families_of(tops: Iterable[str], entries: Mapping[str, Entry]) -> list[Famil
     return families
 
 
-def first_commits(repository: Repository, entries: Mapping[str, Entry]) -> Sequence[str]:
+def first_commits(repository: Repository, entries: Mapping[str, Registration]) -> Sequence[str]:
     """Asked of git once, and then remembered."""
     entry = entries.get(repository.home)
     origin = repository.origin if repository.remote else None
@@ -84,7 +84,7 @@ def first_commits(repository: Repository, entries: Mapping[str, Entry]) -> Seque
     return ()  # not known, so they prove nothing and are asked for again
 
 
-def _settle_origin(repository: Repository, entry: Entry | None) -> None:
+def _settle_origin(repository: Repository, entry: Registration | None) -> None:
     """Where git refuses to name the remote, the remembered one stands, so that no id changes."""
     with unless_refused():
         if repository.origin:
@@ -93,7 +93,7 @@ def _settle_origin(repository: Repository, entry: Entry | None) -> None:
 
 
 def _origin(
-    repository: Repository, others: Iterable[Repository], entries: Mapping[str, Entry]
+    repository: Repository, others: Iterable[Repository], entries: Mapping[str, Registration]
 ) -> str:
     """A clone of a folder that has since moved, or been replaced, is known by its first commit."""
     origin = repository.origin

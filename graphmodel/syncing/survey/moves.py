@@ -14,7 +14,7 @@ from graphmodel.handoffs.ids import derived_collection_id
 from graphmodel.handoffs.revisions import is_complete
 from graphmodel.sources.discovery import Collection
 from graphmodel.sources.places import set_at
-from graphmodel.sources.register import Entry, by_top, innermost
+from graphmodel.sources.register import Registration, by_top, innermost
 from graphmodel.store.entry import FileEntry
 from graphmodel.store.tables import entry_of
 from graphmodel.syncing import removals
@@ -147,7 +147,9 @@ class Moves:
             if not os.path.exists(f"{new}/{place}"):  # git may have it still
                 reach.search([new])
 
-    def _moved_to(self, home: str, entry: Entry, families: Sequence[Family]) -> Family | None:
+    def _moved_to(
+        self, home: str, entry: Registration, families: Sequence[Family]
+    ) -> Family | None:
         reach = self._reach
         here = reach.families.get(home)
         if not entry.birth or (here and here.repositories and not reach.is_replaced(home)):
@@ -172,7 +174,7 @@ class Moves:
                     return family
         return None
 
-    def _carry_over(self, home: str, entry: Entry, family: Family) -> None:
+    def _carry_over(self, home: str, entry: Registration, family: Family) -> None:
         reach, tops = self._reach, (home, *entry.worktrees)
         homes = (repository.home for repository in family.repositories)
         left = set(tops).difference(family.tops, homes)

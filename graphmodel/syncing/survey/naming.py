@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence, Set
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
 from graphmodel.files.slashed import folded
 from graphmodel.sources.names import told_apart
-from graphmodel.sources.register import Entry, by_top
+from graphmodel.sources.register import Registration, by_top
 from graphmodel.syncing.survey.families import Family
 from graphmodel.syncing.survey.reach import Reach
 from graphmodel.syncing.writer import Writer
@@ -54,7 +54,7 @@ def name_projects(reach: Reach, staying: Set[str], stated: Stated, writer: Write
 def _claims(
     reach: Reach,
     staying: Set[str],
-    entries: Mapping[str, Entry],
+    entries: Mapping[str, Registration],
     stated: Stated,
     stored: Mapping[str, Set[str]],
 ) -> Claims:
@@ -91,7 +91,7 @@ def _parties(
     name: str,
     families: Sequence[Family],
     reach: Reach,
-    entries: Mapping[str, Entry],
+    entries: Mapping[str, Registration],
     is_shared: bool,
 ) -> list[list[Family]]:
     """Those that may share the name, in groups.
@@ -123,12 +123,12 @@ def _parties(
     return [members for _, members in parties]
 
 
-def _is_in_git(family: Family, entries: Mapping[str, Entry]) -> bool:
+def _is_in_git(family: Family, entries: Mapping[str, Registration]) -> bool:
     entry = entries.get(family.home)
     return bool(family.repositories or (entry and entry.birth))
 
 
-def _origin(family: Family, entries: Mapping[str, Entry]) -> str | None:
+def _origin(family: Family, entries: Mapping[str, Registration]) -> str | None:
     return family.remote or (entry.origin if (entry := entries.get(family.home)) else None)
 
 

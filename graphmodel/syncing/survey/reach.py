@@ -13,7 +13,7 @@ from graphmodel.handoffs.conventions import Conventions
 from graphmodel.sources.discovery import Collection, Discovery
 from graphmodel.sources.places import is_markdown
 from graphmodel.sources.project import Project, project_root
-from graphmodel.sources.register import Entry, by_top, innermost
+from graphmodel.sources.register import Registration, by_top, innermost
 from graphmodel.store.store import StoredHandoff
 from graphmodel.syncing.survey.families import Family, families_of
 
@@ -28,7 +28,7 @@ class Reach:
         find: Finder,
         conventions: Conventions,
         stored: Mapping[str, Sequence[StoredHandoff]],
-        entries: Mapping[str, Entry],
+        entries: Mapping[str, Registration],
         histories: Set[str],
     ) -> None:
         self.conventions, self.stored, self.entries = conventions, stored, entries

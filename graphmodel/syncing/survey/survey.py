@@ -18,7 +18,7 @@ from graphmodel.sources import register
 from graphmodel.sources.copies import count_once
 from graphmodel.sources.discovery import Collection, Discovery, same_identity
 from graphmodel.sources.places import directory_of
-from graphmodel.sources.register import Entry
+from graphmodel.sources.register import Registration
 from graphmodel.store.entry import Request, Supplied
 from graphmodel.syncing.baseline import Baseline
 from graphmodel.syncing.survey.families import Family, first_commits
@@ -98,7 +98,7 @@ class Survey:
             for folder, top in reach.owners.items()
             if any(handoff.id not in removed for handoff in reach.stored[folder])
         }
-        changes: dict[str, Entry | None] = dict.fromkeys([*self._void, *self._absorbed()])
+        changes: dict[str, Registration | None] = dict.fromkeys([*self._void, *self._absorbed()])
         emptied = {*self._moves.former, *reach.owners.values()} - reach.families.keys()
         for home in emptied & reach.entries.keys():
             if keeping.isdisjoint([home, *reach.entries[home].worktrees]):
@@ -112,9 +112,9 @@ class Survey:
                 changes |= dict.fromkeys([family.home, *(it.home for it in family.repositories)])
         return register.as_settings(changes)
 
-    def _entries(self, family: Family, *, wrote: bool) -> Iterator[tuple[str, Entry | None]]:
+    def _entries(self, family: Family, *, wrote: bool) -> Iterator[tuple[str, Registration | None]]:
         if not (family.repositories or (self._adds_only and family.home in self._reach.entries)):
-            yield family.home, Entry(family.home, family.names)
+            yield family.home, Registration(family.home, family.names)
         for repository in family.repositories:
             old = self._reach.entries.get(repository.home)
             if self._adds_only and old:  # what has gone is for the next sync to notice
@@ -125,7 +125,7 @@ class Survey:
             tip = (
                 old.tip if old and not (wrote or self._reach.is_replaced(repository.home)) else None
             )
-            entry = Entry(
+            entry = Registration(
                 project=family.home,
                 names=family.names,
                 anchor=family.anchor,

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from graphmodel import GraphModelError
 from graphmodel.diagnostics import Code
-from graphmodel.handoffs.conventions import Headings, load_conventions
+from graphmodel.handoffs.conventions import HeadingRule, load_conventions
 from graphmodel.handoffs.document import read_document
 from graphmodel.handoffs.sources import read_file
 from graphmodel.markdown import blocks
@@ -97,7 +97,10 @@ def test_skipped_sections_say_why(read):
 def test_a_model_adds_a_type_and_overrules_a_keyword(read):
     handoff = read(
         "## ⚠️ Known risks\n- Flood\n## Pricing decisions\n- Secret\n## Gotchas\n- Fire\n",
-        headings=[Headings("risk", ("Risks", "Gotchas")), Headings("none", ("Pricing decisions",))],
+        headings=[
+            HeadingRule("risk", ("Risks", "Gotchas")),
+            HeadingRule("none", ("Pricing decisions",)),
+        ],
         record_types=["risk", "decision", "durable_fact"],
     )
     assert [(r.type, r.text) for r in handoff.records] == [("risk", "Flood"), ("risk", "Fire")]

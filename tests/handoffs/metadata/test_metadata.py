@@ -2,7 +2,7 @@ import pytest
 
 from graphmodel import GraphModelError
 from graphmodel.diagnostics import Code
-from graphmodel.handoffs.conventions import Field
+from graphmodel.handoffs.conventions import MetadataField
 
 BODY = "## Decisions\n- Keep it\n"
 
@@ -137,13 +137,16 @@ def test_an_unclear_date_stays_null_with_a_message(read, date):
 )
 def test_a_model_s_field(read, text):
     assert (
-        read(text, fields=[Field("branch", aliases=("git_branch",))]).metadata["branch"]
+        read(text, fields=[MetadataField("branch", aliases=("git_branch",))]).metadata["branch"]
         == "fix/a_b"
     )
 
 
 def test_a_model_s_alias_wins_and_adds(read):
-    fields = [Field("payload", aliases=("Data",)), Field("client", aliases=("Account",))]
+    fields = [
+        MetadataField("payload", aliases=("Data",)),
+        MetadataField("client", aliases=("Account",)),
+    ]
     assert read("Data: rows | Account: mill", fields=fields).metadata == {
         "payload": "rows",
         "client": "mill",
@@ -163,7 +166,7 @@ def test_a_model_s_alias_wins_and_adds(read):
     ],
 )
 def test_values_have_their_declared_type(read, type, written, value):
-    handoff = read(f"---\nsize: {written}\n---\n", fields=[Field("size", type)])
+    handoff = read(f"---\nsize: {written}\n---\n", fields=[MetadataField("size", type)])
     assert handoff.metadata.get("size") == value
     assert [w.code for w in handoff.warnings] == [Code.BAD_METADATA] * (value is None)
 
@@ -176,7 +179,7 @@ def test_values_have_their_declared_type(read, type, written, value):
 @pytest.mark.parametrize("form", ['---\n{}: "{}"\n---\n', '+++\n{} = "{}"\n+++\n'])
 @pytest.mark.parametrize("is_list", [False, True])
 def test_a_text_in_frontmatter_keeps_what_looks_like_markup(read, text, key, form, is_list):
-    fields = [Field("applies", is_list=is_list, aliases=("globs",))]
+    fields = [MetadataField("applies", is_list=is_list, aliases=("globs",))]
     handoff = read(form.format(key, text), fields=fields)
     assert handoff.metadata == {"applies": [text] if is_list else text}
 
