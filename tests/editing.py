@@ -12,6 +12,12 @@ def entries(graph):
         return opened.read(lambda store: [entry_of(store, it.id) for it in store.handoffs()])
 
 
+def branches(graph):
+    """The steps of the notes that belong to a branch, with that branch."""
+    branch = {id: it.file.about.get("branch") for it in entries(graph) for id, *_ in it.rows.nodes}
+    return {it["text"]: branch[it["id"]] for it in graph.nodes("NextAction") if branch[it["id"]]}
+
+
 def settings(graph):
     with open_graph(resolve(graph.target)) as opened:
         return opened.settings()

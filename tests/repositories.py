@@ -3,7 +3,6 @@
 import subprocess
 
 import graphmodel
-from tests.editing import entries
 
 
 def git(folder, *arguments):
@@ -52,12 +51,6 @@ def steps(graph):
 
 def projects(graph):
     return sorted({*graph.values("HandoffDocument", "project_id")})
-
-
-def branches(graph):
-    """The steps of the notes that belong to a branch, with that branch."""
-    branch = {id: it.file.about.get("branch") for it in entries(graph) for id, *_ in it.rows.nodes}
-    return {it["text"]: branch[it["id"]] for it in graph.nodes("NextAction") if branch[it["id"]]}
 
 
 def current(graph, **options):

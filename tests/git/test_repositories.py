@@ -6,8 +6,8 @@ import pytest
 
 import graphmodel
 from graphmodel.briefing.brief import briefing_of
+from tests.editing import branches
 from tests.repositories import (
-    branches,
     clone,
     commit,
     current,

@@ -11,9 +11,8 @@ import pytest
 
 import graphmodel
 from graphmodel.syncing.watch import watch
-from tests.editing import rewrite
+from tests.editing import branches, rewrite
 from tests.repositories import (
-    branches,
     clone,
     commit,
     current,
