@@ -139,6 +139,7 @@ placeholders:
   - '[~.{\[(<…\\]|//|\*\*|-[-a-zA-Z]+$|--'               # a template, a path, a flag
   - '\$[{(]|[$%&@*]+[A-Za-z_][\w-]*(?:$|[/:.%}])|\$[0-9]+$|#[0-9a-f]+$'   # a variable, a number
   - '\w+://'
+  - '.*\[masked$'                                        # as a server stores it
   - '[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\W*$'                  # the name of a variable
   - '[\w.:!?-]+(?:[(\[<{]|::)[^0-9!@#]*$|[a-z_][\w.:]*[(\[]|\w+\([a-z_]{4}'   # a call, a look-up, a type
   - '(?:[A-Za-z_]+\??\.)+[A-Za-z_]+!?$'                  # a field

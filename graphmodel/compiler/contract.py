@@ -120,7 +120,7 @@ def _joined(items: str, text: str, between: str) -> str:
 
 
 def _adoption(model: ir.Model) -> Iterator[Step]:
-    """The bookkeeping of executor/ledger.py. A claim of rank `=` holds what is stored."""
+    """The bookkeeping that migrations/graphs.py reads. A claim of rank `=` holds what is stored."""
     shared = [node.id for node in model.nodes if node.shared]
     file: Fields = (
         ("folder", "string"),

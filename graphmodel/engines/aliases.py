@@ -40,6 +40,11 @@ class Aliases:
             return {name: self.reveal(each) for name, each in value.items()}
         return list(map(self.reveal, value)) if isinstance(value, list | tuple) else value
 
+    def known(self) -> str:
+        """Changes when this machine learns an alias, as when the folder is copied to it."""
+        names = sorted(os.listdir(self._folder)) if os.access(self._folder, os.R_OK) else []
+        return sha256(" ".join(names).encode(errors="replace")).hexdigest()[:16]
+
     def _hidden(self, match: re.Match[str]) -> str:
         path = match[0]
         above = os.path.dirname(path)

@@ -82,7 +82,7 @@ class ServerEngine:
     def last_commit(self) -> str:
         """The database's bookmark, so a commit outside the namespace changes it too."""
         with self._translated():
-            return self._newest(neo4j.READ_ACCESS)
+            return self._as_seen_here(self._newest(neo4j.READ_ACCESS))
 
     def change_indexes(self, create: Sequence[Statement], drop: Sequence[Statement]) -> None:
         """Make those that are missing and drop those that exist, each in its own transaction."""
@@ -116,6 +116,10 @@ class ServerEngine:
     def close(self) -> None:
         self.driver.close()
 
+    def _as_seen_here(self, bookmark: str) -> str:
+        """What a read of a shared server gives also depends on this machine's aliases."""
+        return f"{bookmark} {Aliases().known()}" if self.location.remote else bookmark
+
     def _newest(self, mode: str) -> str:
         with self._session(mode) as session:
             _begin(session).close()  # which tells a server from whatever else is on the port
@@ -147,7 +151,7 @@ class ServerEngine:
                     if isinstance(cause, exceptions.DatabaseError):
                         hint = f"see the server's log and its free disk space; {hint}"
                     raise error(Code.OUTCOME_UNKNOWN, message, None, hint) from None
-                self.committed = _bookmark(session)
+                self.committed = self._as_seen_here(_bookmark(session))
             return result
 
     def _ensure_schema(self) -> None:

@@ -66,6 +66,10 @@ def pull(graph: CypherGraph, store: Store, *, distrusting: bool = False) -> None
         raise error(Code.DAMAGED_GRAPH, message, None, "upgrade graphmodel")
     theirs = older.digests(graph) if "_ir" in control else {}
     ours = dict(store.db.execute("SELECT id, digest FROM file"))
+    aliases = Aliases() if graph.location.remote else None
+    if aliases and store.state.get("aliases") != (known := aliases.known()):
+        store.assign("aliases", known)
+        ours = dict.fromkeys(ours)  # each may name a folder that is now known
     edit = Edit(store)
     if "_ir" in control:
         edit.remember(*_models(control))
@@ -73,7 +77,6 @@ def pull(graph: CypherGraph, store: Store, *, distrusting: bool = False) -> None
         store.assign("model", None)
     edit.remove(ours.keys() - theirs.keys())
     due = [id for id, digest in theirs.items() if digest and digest != ours.get(id)]
-    aliases = Aliases() if graph.location.remote else None
     current = ((id, _entry(id, it, aliases)) for id, it in graph.each("read_ledgers", due))
     # An earlier release wrote these, or an importer that follows one of its plans.
     earlier = [id for id, digest in theirs.items() if not digest]
