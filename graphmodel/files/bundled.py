@@ -11,7 +11,8 @@ PACKAGE = Path(__file__).resolve().parent.parent
 MODELS = PACKAGE / "models" if (PACKAGE / "models").is_dir() else PACKAGE.parent / "models"
 CONVENTIONS = MODELS / "conventions.yaml"
 CREDENTIALS = MODELS / "credentials.yaml"
-WORDS = MODELS / "words.json"
+# Hooks need these, and YAML is slow to load, so each has a generated copy in JSON.
+GENERATED = ("credentials", "words")
 SCHEMAS = MODELS / "schemas"
 COMPOSE = MODELS.parent / "runtime" / "compose.yaml"
 
@@ -31,13 +32,17 @@ def meaning() -> Any:
 @cache
 def credentials() -> Any:
     """`credentials.yaml` with every scalar as text."""
-    return _plain_yaml(CREDENTIALS)
+    return _generated("credentials")
 
 
 @cache
 def words() -> Any:
-    """`words.yaml`, from its generated copy: every hook needs it, and YAML is slow to load."""
-    return json.loads(WORDS.read_bytes())
+    """`words.yaml` with every scalar as text."""
+    return _generated("words")
+
+
+def _generated(name: str) -> Any:
+    return json.loads((MODELS / f"{name}.json").read_bytes())
 
 
 def _plain_yaml(path: Path) -> Any:

@@ -1,6 +1,7 @@
 """The Cypher graph of an embedded store: a kglite file in `FILE.cypher/`, which is disposable.
 
 It is named after the commit that it shows, and the plan brings it up to date when it is asked for.
+Its rows are masked, since Cypher can cut a credential into pieces that no mask would recognise.
 It must not keep text that the store has erased. So a write that erases any updates it if it was
 asked for since the last such write, and otherwise deletes it.
 """
@@ -11,19 +12,44 @@ import os
 import shutil
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from graphmodel.diagnostics import GraphModelError
 from graphmodel.engines.target import Embedded
-from graphmodel.files import atomic
+from graphmodel.files import atomic, bundled
 from graphmodel.graphs.graph import not_installed
 from graphmodel.store.store import Store
+from graphmodel.text.exits import is_masking, masked
 
 if TYPE_CHECKING:
     from graphmodel.engines.embedded import EmbeddedEngine
+    from graphmodel.extraction.facts import Props
 
 Read = Callable[[Callable[[Store], Any]], Any]
+
+
+@dataclass(frozen=True)
+class _View:
+    """How the rows are shown. One file is kept, so another view starts from nothing."""
+
+    marks: frozenset[str] | None  # None if nothing is masked
+
+    @classmethod
+    def of(cls, store: Store) -> _View:
+        return cls(store.marks() if is_masking() else None)
+
+    @property
+    def suffix(self) -> str:
+        if self.marks is None:
+            return ".unmasked.kgl"
+        masks = bundled.CREDENTIALS.read_bytes() + " ".join(sorted(self.marks)).encode()
+        return f".{sha256(masks).hexdigest()[:12]}.kgl"
+
+    def shown(self, props: Props) -> Props:
+        return props if self.marks is None else masked(props, self.marks)
 
 
 def current(location: Embedded, read: Read) -> EmbeddedEngine:
@@ -79,7 +105,7 @@ def _caught_up(location: Embedded, store: Store, may_save: bool) -> EmbeddedEngi
     engine = _applied(location, store, engine or EmbeddedEngine(), touched if engine else None)
     if may_save and store.sequence:
         with suppress(GraphModelError, OSError):
-            file = _folder(location) / f"{store.commit}.kgl"
+            file = _folder(location) / f"{store.commit}{_View.of(store).suffix}"
             engine.save(file)
             _keep_only(location, file)
     return engine
@@ -98,16 +124,17 @@ def _applied(
 
     if not store.remembered:
         return engine
-    plan = make_plan(store.remembered.model, "embedded")
+    plan, shown = make_plan(store.remembered.model, "embedded"), _View.of(store).shown
     with engine.changing() as transaction:
         graph = CypherGraph(transaction, location)
         parts = everything(store)
         if touched:
-            ids, keys = touched
-            wanted = settle.nodes(store.db, ids), settle.edges(store.db, keys)
-            parts = iter([compare(graph.nodes(ids), wanted[0], graph.edges(keys), wanted[1])])
-        for changes in parts:
-            apply(plan, graph, changes)
+            parts = iter([(settle.nodes(store.db, touched[0]), settle.edges(store.db, touched[1]))])
+        for nodes, edges in parts:
+            nodes = {id: it._replace(props=shown(it.props)) for id, it in nodes.items()}
+            edges = {key: shown(props) for key, props in edges.items()}
+            old = (graph.nodes(touched[0]), graph.edges(touched[1])) if touched else ({}, ())
+            apply(plan, graph, compare(old[0], nodes, old[1], edges))
     return engine
 
 
@@ -115,7 +142,8 @@ def _saved(location: Embedded, store: Store) -> tuple[int, Path] | None:
     """The commit that it shows, and its file."""
     if location.held:
         return None
-    files = {file.stem: file for file in _folder(location).glob("*.kgl")}
+    suffix = _View.of(store).suffix
+    files = {it.name.removesuffix(suffix): it for it in _folder(location).glob(f"*{suffix}")}
     commits = enumerate(store.commits)
     return next(((store.sequence - age, files[it]) for age, it in commits if it in files), None)
 

@@ -131,16 +131,16 @@ def touched_since(store: Store, sequence: int) -> tuple[list[str], list[EdgeKey]
     return [source for type, source, _ in rows if not type], [row for row in rows if row[0]]
 
 
-def everything(store: Store) -> Iterator[ChangeSet]:
-    """The whole graph as creations, in parts. Every node comes before any edge."""
+def everything(store: Store) -> Iterator[tuple[dict[str, GraphNode], dict[EdgeKey, Props]]]:
+    """The whole graph in parts. Every node comes before any edge."""
     db = store.db
     for settled in ("nodes", "edges"):
         ids = (id for (id,) in db.execute("SELECT DISTINCT id FROM node"))
         while some := list(islice(ids, PART)):
             if settled == "nodes":
-                yield ChangeSet(created_nodes=list(settle.nodes(db, some).values()))
+                yield settle.nodes(db, some), {}
             else:
-                yield ChangeSet(created_edges=settle.edges_from(db, some))
+                yield {}, settle.edges_from(db, some)
 
 
 def whole_graph(store: Store) -> tuple[dict[str, GraphNode], dict[EdgeKey, Props]]:

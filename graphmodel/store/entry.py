@@ -159,7 +159,11 @@ def supply(
         names=(),
         references=(),
     )
-    return Supplied(file, checked, zlib.compress(pickle.dumps(tuple(rows)), 1))
+    return Supplied(file, checked, pack(rows))
+
+
+def pack(rows: Rows) -> bytes:
+    return zlib.compress(pickle.dumps(tuple(rows)), 1)
 
 
 def project_in(model: ir.Model, nodes: Sequence[Props]) -> str | None:

@@ -1,19 +1,20 @@
 """Credentials on the way into a graph, and out of it in bulk.
 
 An embedded graph holds records as written, with the marks by which readers mask them. A server is
-sent them masked, each by its own note alone: what is stored must not depend on the rest.
+sent them masked: each by its own note, and by the long random values of the whole namespace.
 """
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Set
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import replace
 from typing import Any
 
 from graphmodel.extraction.citations import SHORT_IDS
 from graphmodel.extraction.facts import Facts, Props
 from graphmodel.extraction.secrets import holds_credentials, marks_in_facts
-from graphmodel.store.entry import FileEntry, dumps, loads
+from graphmodel.store.entry import Amendment, FileEntry, Request, dumps, loads, pack
+from graphmodel.store.store import Store
 from graphmodel.text.credentials import SECRETS, shareable
 from graphmodel.text.exits import masked
 
@@ -59,6 +60,31 @@ def concealed_entry(entry: FileEntry, marks: Set[str]) -> FileEntry:
             references=text(rows.references),
         ),
     )
+
+
+def without_copies(store: Store, request: Request) -> Request:
+    """`request`, which also masks a credential where it recurs in another file than its own."""
+    abouts = {} if request.mode == "rebuild" else store.abouts(SECRETS)
+    stored = _shareable(abouts.values())
+    others = (about for id, about in abouts.items() if id not in request.named)
+    if not (marks := _shareable([*others, *(each.file.about for each in request.supplied)])):
+        return request
+    supplied = [
+        each._replace(packed=pack(concealed_entry(each.entry, marks).rows))
+        for each in request.supplied
+    ]
+    nodes: dict[str, dict[str, Props]] = {}
+    if marks - stored and request.mode != "rebuild":
+        rows = "SELECT file.id, node.id, props FROM node JOIN file ON file.number = node.file"
+        for file, node, text in store.db.execute(rows):
+            if file not in request.named and (new := masked(old := loads(text), marks)) is not old:
+                nodes.setdefault(file, {})[node] = {k: v for k, v in new.items() if v != old[k]}
+    amendments = [*request.amendments, *([Amendment(nodes, {}, None)] if nodes else [])]
+    return replace(request, supplied=supplied, amendments=amendments)
+
+
+def _shareable(abouts: Iterable[Mapping[str, Any]]) -> frozenset[str]:
+    return frozenset(shareable(mark for about in abouts for mark in about.get(SECRETS, ())))
 
 
 def _concealed_about(about: dict[str, Any], marks: Set[str]) -> dict[str, Any]:

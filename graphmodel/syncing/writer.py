@@ -30,6 +30,7 @@ from graphmodel.syncing.results import (
     WriteResult,
     outcome_of,
 )
+from graphmodel.syncing.secrets import without_copies
 from graphmodel.text.credentials import SECRETS
 from graphmodel.text.exits import learn
 
@@ -117,6 +118,8 @@ class Writer:
     def write(self, baseline: Baseline, work: Work) -> WriteResult | None:
         """None if another writer has outdated `baseline`. The verb then starts again."""
         learn(mark for each in work.request.supplied for mark in each.file.about.get(SECRETS, ()))
+        if self.masks and work.request.supplied:
+            work = replace(work, request=self.read(partial(without_copies, request=work.request)))
         model, options = baseline.model, self.options
         outcome: TransactionResult | None
         if self._stored_proofs is not None and baseline.needs_no_write(work.request, work.settings):

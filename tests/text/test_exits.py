@@ -155,6 +155,33 @@ def test_a_server_is_sent_masked_rows(verb, shop, neo4j, embedded):
     assert write(neo4j).nodes.updated == 0 and neo4j.everything() == stored
 
 
+@pytest.mark.parametrize("order", ["together", "in batches", "label first", "copy first"])
+def test_a_server_holds_no_copy_from_another_note(order, shop, neo4j, embedded, tmp_path):
+    write_handoff(copy := tmp_path / "copy", 1, decisions=[f"Keep {HEX} until Friday."])
+    syncs = {"label first": [[shop], [copy]], "copy first": [[copy], [shop]]}
+    for folders in syncs.get(order, [[copy, shop]]):
+        neo4j.sync(folders, model="memory", batch=1 if order == "in batches" else None)
+    assert "Keep [masked] until Friday." in neo4j.everything() and HEX[:8] not in neo4j.everything()
+    assert neo4j.sync([copy, shop]).nodes.updated == 0
+
+
+def test_cypher_cannot_cut_a_credential_out_of_its_mask(shop, graph, tmp_path):
+    def pieces(**more):
+        cut = "MATCH (n) WHERE n.text IS NOT NULL RETURN toUpper(n.text) AS a, split(n.text, '')"
+        rows = graphmodel.query(cut, target=graph.target, **more).rows
+        return [it for row in rows for it in (row["a"], "".join([*row.values()][1]))]
+
+    write_handoff(copy := tmp_path / "copy", 1, decisions=[f"Keep {HEX} until Friday."])
+    graph.sync([copy], model="memory")
+    assert f"Keep {HEX} until Friday." in pieces()
+    graph.sync([shop])
+    for _ in range(2):
+        assert "Keep [masked] until Friday." in pieces()
+        assert not [it for it in SECRETS if it.upper() in str(pieces()).upper()]
+        is_whole = len(leaks(pieces(mask=False))) == len(SECRETS)
+        assert is_whole == (graph.target.uri is None)
+
+
 def test_sidecars_keep_credentials_and_a_server_does_not_get_them(tmp_path, neo4j):
     (note := tmp_path / "HANDOFF-001.md").write_text(NOTE)
     graphmodel.export(note)
