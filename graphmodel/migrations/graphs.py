@@ -16,7 +16,7 @@ from __future__ import annotations
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import date
 from functools import cache, partial
@@ -25,6 +25,7 @@ from typing import Any, NamedTuple
 from graphmodel.compiler import ir, roles
 from graphmodel.compiler.statements import LABEL
 from graphmodel.executor.graph import CypherGraph
+from graphmodel.extraction.citations import SHORT_IDS, short_id
 from graphmodel.extraction.facts import Link, Props
 from graphmodel.store.entry import (
     EdgeKey,
@@ -128,7 +129,11 @@ class _StoredFiles:
         order = order or rank(
             day if isinstance(day, str) else None, ledger.path, stored["_collection"]
         )
-        nodes = list(self._node_rows(id, order))
+        # A model that was not kept may have given any labels.
+        is_kept = any(it.version == stored["_model"] for it in self._store.models)
+        nodes = list(self._node_rows(id, order, model.nodes if is_kept else ()))
+        if short_ids := self._short_ids(model, ledger):
+            about = {**about, SHORT_IDS: short_ids}
         names = zip(stored.get("_names") or (), places, strict=True)
         edges, derived = self._edge_rows(id, order)
         rows = Rows(
@@ -157,12 +162,22 @@ class _StoredFiles:
         )
         return FileEntry(file, rows)
 
-    def _node_rows(self, id: str, order: str) -> Iterator[NodeRow]:
+    def _node_rows(self, id: str, order: str, types: Sequence[ir.NodeType]) -> Iterator[NodeRow]:
         ledger = self._ledgers[id]
         for node in filter(None, map(self._nodes.get, ledger.nodes)):
-            yield node.id, _labels(node), None, self._text(node.props)
+            yield node.id, _labels(node, types), None, self._text(node.props)
         for node in filter(None, map(self._nodes.get, ledger.shared_nodes)):
-            yield node.id, _labels(node), order, self._claimed(id, node.props)
+            yield node.id, _labels(node, types), order, self._claimed(id, node.props)
+
+    def _short_ids(self, model: ir.Model, ledger: _Ledger) -> dict[str, str]:
+        """Those of the records whose text is now masked, and so no longer gives them."""
+        names = {roles.property_storing(rule.node, "record.text") for rule in model.record_rules}
+        return {
+            node.id: short_id(text)
+            for node in filter(None, map(self._nodes.get, ledger.nodes))
+            for name, text in node.props.items()
+            if name in names and isinstance(text, str) and self._hide(text) != text
+        }
 
     def _edge_rows(self, id: str, order: str) -> tuple[list[EdgeRow], list[Link]]:
         """Without those that links make, which the store resolves again."""
@@ -225,8 +240,11 @@ def _about(node: GraphNode) -> dict[str, Any]:
     return dict(json.loads(node.props.get("_about", "{}")))
 
 
-def _labels(node: GraphNode) -> str:
-    return joined(set(node.labels) - {LABEL})
+def _labels(node: GraphNode, types: Sequence[ir.NodeType]) -> str:
+    """Without any that a person added, since the store knows a type by its exact labels."""
+    found = set(node.labels) - {LABEL}
+    fitting = (type.labels for type in types if found.issuperset(type.labels))
+    return joined(max(fitting, key=len, default=tuple(found)))
 
 
 def _key(digest: str) -> int:

@@ -3,6 +3,7 @@
 import json
 import shutil
 from collections import Counter
+from hashlib import sha256
 
 import pytest
 
@@ -72,6 +73,14 @@ def test_a_stored_password_is_kept_and_is_shown_only_on_request(release, name, g
     ):
         shown = cli(*question, *graph.flags).out
         assert "Staging refused" in shown and PASSWORD not in shown
+
+
+@each_graph("locker")
+def test_a_record_with_a_password_keeps_its_short_id(release, name, graph):
+    release.restore_graph(name, graph)
+    [text] = (e["props"]["text"] for e in release.entries(name) if "Failure" in e.get("labels", ()))
+    [row] = graphmodel.query("failures", target=graph.target).rows
+    assert PASSWORD in text and row["short_id"] == f"r-{sha256(text.encode()).hexdigest()[:8]}"
 
 
 @every_model
@@ -190,6 +199,13 @@ def test_a_rebuild_remembers_the_model_and_the_git_history(release, graph, in_pl
     in_place(["rebuild", *roots(PLACE / "projects"), "--markdown", *graph.flags])
     released, today = release.entries("memory"), graph.entries()
     assert lost(files_by_path(released), files_by_path(today)) == []
+
+
+@pytest.mark.parametrize("graph", ["neo4j"], indirect=True)
+def test_a_label_that_a_person_added_hides_no_record(release, graph):
+    release.restore_graph("memory", graph)
+    graph.by_hand("MATCH (n:Decision|File|HandoffDocument) SET n:Reviewed")
+    assert lost_answers(release, "memory", graph) == []
 
 
 def test_a_graph_at_the_default_place_opens(release, cli, home):
