@@ -17,7 +17,7 @@ import neo4j
 
 from bench import history, hooks, questions, report, search
 from bench.measures import SIZES, Bench, ceiling
-from bench.timing import PEERS, ROOT, peer_python
+from bench.timing import PEERS, RELEASED, ROOT, peer_python
 from runtime.local_neo4j import running
 
 COMPOSE_HEAP = "2g"
@@ -38,11 +38,12 @@ def server(home: Path, heap: str, page_cache: str) -> Iterator[tuple[str, Any]]:
 
 
 def with_graphs(bench: Bench, sizes: Mapping[str, int], out: Path, *, whole: bool) -> None:
-    """Questions and searches come last, because each write after them updates the index."""
     small, large, figures, rounds = bench.small, bench.large, bench.figures, bench.rounds
     project, asked = large.projects[0], {}
     bench.start_up()
     bench.embedded()
+    if released := peer_python(RELEASED, ROOT / ".cache" / "peers"):
+        bench.cypher_after_edit(released.with_name("graphmodel"))
     if whole:
         pythons = {peer: peer_python(peer, ROOT / ".cache" / "peers") for peer in PEERS}
         with server(large.folder / "neo4j", "6g", "3g") as (uri, driver):
@@ -66,6 +67,7 @@ def main() -> None:
     parts = ["embedded", "history", "hooks", "ceiling"]
     parser.add_argument("--only", choices=parts, help="one part")
     parser.add_argument("--out", type=Path, default=ROOT / ".cache" / "bench")
+    parser.add_argument("--wiki", type=Path, help="a checkout of obsidian-community/obsidian-hub")
     args = parser.parse_args()
     sizes = dict(zip(SIZES, args.sizes, strict=True))
     args.out.mkdir(parents=True, exist_ok=True)
@@ -81,6 +83,8 @@ def main() -> None:
         if args.only in (None, "embedded"):
             bench = Bench(folder, args.rounds, sizes)
             try:
+                if args.wiki:
+                    bench.wiki(args.wiki)
                 with_graphs(bench, sizes, args.out, whole=not args.only)
             finally:
                 (args.out / "figures.json").write_text(json.dumps(bench.figures, indent=1))

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from bench import corpus, graphs
-from bench.timing import COMMAND, ROOT, Run, interleaved, run
+from bench.timing import COMMAND, RELEASED, ROOT, Run, interleaved, run
 
 Figures = dict[str, float]
 SIZES = {"small": 100, "medium": 1000, "half": 5000, "large": 10_000}
@@ -36,8 +36,8 @@ class Corpus:
         return done
 
     def sync_cold(self) -> Run:
-        for file in self.folder.glob("graph.kgl*"):
-            file.unlink()
+        self.db.unlink(missing_ok=True)
+        shutil.rmtree(f"{self.db}.cypher", ignore_errors=True)
         return self.sync("--db", self.db, changed=self.size)
 
 
@@ -99,6 +99,37 @@ class Bench:
         both = {"small": self.small, "half": self.half}
         self.take("embedded unchanged", {n: partial(unchanged, c) for n, c in both.items()}, 9)
         self.take("embedded edited", {n: partial(edited, c) for n, c in both.items()}, 5)
+
+    def cypher_after_edit(self, released: Path) -> None:
+        """A sync of one edit and then a Cypher query, by us and by the `released` command."""
+        each = self.half
+        file = each.projects[0] / ".handoff" / "HANDOFF-005.md"
+        count_it = "MATCH (n:HandoffRecord) WHERE n.text STARTS WITH $start RETURN count(n) AS n"
+
+        def both(command: Path, db: Path) -> float:
+            corpus.edit(file, round := next(self.edits))
+            synced = run(command, "sync", *each.projects, "--model", "memory", "--db", db)
+            start = f"start=Revised in round {round}:"
+            asked = run(command, "query", count_it, "--param", start, "--json", "--db", db)
+            assert json.loads(asked.output) == [{"n": 1}], asked.output
+            return synced.seconds + asked.seconds
+
+        measures: dict[str, Callable[[], float]] = {
+            RELEASED: partial(both, released, each.folder / "released.kgl"),
+            "ours": partial(both, COMMAND, each.db),
+        }
+        for warm_up in measures.values():
+            warm_up()
+        self.take("embedded Cypher", measures)
+
+    def wiki(self, vault: Path) -> None:
+        """One new note in a copy of a real vault, under the model of `examples/wiki`."""
+        shutil.copytree(vault, (root := self.small.folder / "wiki") / "vault")
+        model = shutil.copy(ROOT / "examples" / "wiki" / "model.yaml", root)
+        sync = partial(run, COMMAND, "sync", root, "--model", model, "--db", root / "graph.kgl")
+        sync()
+        (root / "vault" / "A new note.md").write_text("# A new note\n\nSee [[Dataview]].\n")
+        self.figures["embedded peak: wiki"] = sync().megabytes
 
     def neo4j(self, uri: str, driver: Any, peers: dict[str, Path]) -> None:
         pythons = {"floor": Path(sys.executable)} | {

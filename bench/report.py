@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 
 from bench.measures import Figures
+from bench.timing import RELEASED
 
 _PEERS = ("graphio create", "graphio merge", "cartography")
 
@@ -26,9 +27,12 @@ def table(figures: Figures, sizes: Mapping[str, int]) -> str:
         lines.append(
             f"| {measure} | {shown[0]} | {other}: {shown[1]} | {ratio} | {target} | {met} |"
         )
-    if peak := figures.get("embedded peak: large"):
-        measure = f"embedded, peak memory of a cold `sync` of {sizes['large']:,}"
-        lines.append(f"| {measure} | {peak:,.0f} MB | | | ≤ 500 MB | {_met(peak <= 500)} |")
+    for measure, key, most in (
+        (f"embedded, peak memory of a cold `sync` of {sizes['large']:,}", "large", 500),
+        ("the same, of one new note in the wiki", "wiki", 120),
+    ):
+        if peak := figures.get(f"embedded peak: {key}"):
+            lines.append(f"| {measure} | {peak:,.0f} MB | | | ≤ {most} MB | {_met(peak <= most)} |")
     return "\n".join(lines)
 
 
@@ -65,6 +69,7 @@ def _rows(f: Figures, sizes: Mapping[str, int]) -> Iterator[tuple[str, str, str,
     )
     yield f"embedded, {half}, nothing changed", "embedded unchanged", "half", small, "small", 1.8
     yield "the same, one note edited", "embedded edited", "half", small, "small", 1.8
+    yield "the same, and then Cypher", "embedded Cypher", "ours", RELEASED, RELEASED, 1
     yield f"embedded, the file for {large}", "embedded file", "large", medium, "medium", 11
     yield f"the same, for {medium}", "embedded file", "medium", small, "small", 11
     for verb in ("--help", "validate-model"):

@@ -45,12 +45,11 @@ def neo4j(small: Corpus, large: Corpus, rounds: int, uri: str) -> Figures:
 
 def table(figures: Figures, small: int, large: int) -> str:
     head = f"at {large:,} | at {small:,} | ratio (≤ 1.5) | bare starts (≤ 8) | qmd | speed (≥ 4)"
-    lines, notes = [f"| `search` | {head} |", f"{'|---' * 7}|"], []
+    lines = [f"| `search` | {head} |", f"{'|---' * 7}|"]
     for engine in ("embedded", "Neo4j"):
         title = f"search {engine}"
-        if (first := figures.get(f"{title}: indexing large")) is None:
+        if f"{title}: a word, large" not in figures:
             continue
-        notes.append(f"{first:.1f} s ({engine})")
         for name in QUESTIONS:
             ours, few = (figures[f"{title}: {name}, {size}"] for size in ("large", "small"))
             bare, qmd = figures.get(f"{title}: bare Python"), figures.get(f"{title}: {name}, qmd")
@@ -64,8 +63,7 @@ def table(figures: Figures, small: int, large: int) -> str:
                 _ratio(ours / qmd, LIMITS["qmd"]) if qmd else "",
             )
             lines.append(f"| {' | '.join(cells)} |")
-    last = f"The first search at {large:,}, which makes the index, takes {' and '.join(notes)}."
-    return "\n".join([*lines, "", last])
+    return "\n".join(lines)
 
 
 def _milliseconds(seconds: float) -> str:
@@ -89,14 +87,12 @@ def _measured(
     print(f"search {engine}", file=sys.stderr)
     for each, target in targets.values():  # this writes nothing to a graph that is there already
         run(COMMAND, "sync", *each.projects, "--model", "memory", "--batch", 2000, *target)
-    word = QUESTIONS["a word"]
-    figures = {f"indexing {size}": search(word, target) for size, (_, target) in targets.items()}
     ours: Measures = {
         f"{name}, {size}": partial(search, words, target)
         for name, words in QUESTIONS.items()
         for size, (_, target) in targets.items()
     }
-    figures |= interleaved(max(rounds, ROUNDS), ours | others)
+    figures = interleaved(max(rounds, ROUNDS), ours | others)
     return {f"search {engine}: {name}": seconds for name, seconds in figures.items()}
 
 

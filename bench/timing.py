@@ -16,6 +16,8 @@ from typing import NamedTuple
 ROOT = Path(__file__).resolve().parent.parent
 COMMAND = Path(sys.executable).with_name("graphmodel")
 PEERS = {"graphio": "graphio==0.23", "cartography": "cartography==0.143.0"}
+RELEASED = "0.2.0"
+_INSTALLS = PEERS | {RELEASED: f"git+{ROOT.as_uri()}@ce235978604a48a06f7e643d389f4aa96b4d632c"}
 
 
 class Run(NamedTuple):
@@ -69,7 +71,7 @@ def peer_python(peer: str, folder: Path) -> Path | None:
         drivers = [f"{name}=={version(name)}" for name in ("neo4j", "neo4j-rust-ext")]
         print(f"installing {peer}", file=sys.stderr)
         subprocess.run([sys.executable, "-m", "venv", folder / peer], check=True)
-        install = [os.fspath(python), "-m", "pip", "install", "--quiet", PEERS[peer], *drivers]
+        install = [os.fspath(python), "-m", "pip", "install", "--quiet", _INSTALLS[peer], *drivers]
         if subprocess.run(install).returncode:
             print(f"{peer} does not install here, so it is left out", file=sys.stderr)
             return None
