@@ -25,9 +25,12 @@ FORMAT_VERSION = 1
 
 _APPLICATION = 0x67724D64
 _WAIT_MILLISECONDS = 10_000  # the longest that a writer waits for readers
-_FOR_WRITING = (
-    f"PRAGMA secure_delete = ON; PRAGMA cache_size = -65536; PRAGMA max_page_count = {pages.MOST}"
-)
+_FOR_WRITING = f"""
+PRAGMA secure_delete = ON;
+PRAGMA cache_size = -65536;
+PRAGMA max_page_count = {pages.MOST};
+PRAGMA wal_autocheckpoint = 0 -- whose failure would seem to be the commit's
+"""
 _TABLES = f"""
 PRAGMA application_id = {_APPLICATION};
 PRAGMA user_version = {FORMAT_VERSION};
@@ -124,16 +127,13 @@ def read(path: str, work: Callable[[apsw.Connection], T]) -> T:
     """Run `work` on the last commit, perhaps again. Without a file, the store is empty."""
     if not exists(path):
         return work(in_memory())
-    with _translated(path):
+    with _translated(path), ExitStack() as opened:
         _check(path)
         db = None
         if os.access(path, os.W_OK):
             with suppress(apsw.CantOpenError, apsw.ReadOnlyError, apsw.IOError, apsw.FullError):
-                db = _connect(path, "mode=rw", "BEGIN")
-        if not db:
-            return _read_unlocked(path, work)
-        with closing(db):
-            return work(db)
+                db = opened.enter_context(_connected(path, "mode=rw", "BEGIN"))
+        return work(db) if db else _read_unlocked(path, work)
 
 
 def _read_unlocked(path: str, work: Callable[[apsw.Connection], T]) -> T:
@@ -149,7 +149,7 @@ def _read_unlocked(path: str, work: Callable[[apsw.Connection], T]) -> T:
     while True:
         before = state()
         try:
-            with closing(_connect(path, f"mode=ro&immutable={int(not before[1])}", begin)) as db:
+            with _connected(path, f"mode=ro&immutable={int(not before[1])}", begin) as db:
                 result = work(db)
             if state() == before:
                 return result
@@ -185,7 +185,7 @@ def changing(path: str, *, wait: bool = True) -> Iterator[apsw.Connection]:
     with _translated(path):
         _check(path)
         _check_writable(path)  # SQLite would leave a read-only log, in the way for good
-        with closing(_connect(path, "mode=rw", f"{_FOR_WRITING}; BEGIN IMMEDIATE")) as db:
+        with _connected(path, "mode=rw", f"{_FOR_WRITING}; BEGIN IMMEDIATE") as db:
             yield db
             db.execute("COMMIT")
             db.set_busy_timeout(_WAIT_MILLISECONDS if wait else 0)
@@ -254,6 +254,9 @@ def _check(path: str) -> None:
         raise DamagedFileError(error(Code.DAMAGED_GRAPH, message, Span(path), hint).diagnostics)
     if start[20] != pages.RESERVED:
         raise _damaged(path, "its header is damaged")
+    # A full disk can stop a page half way, but the log then has all of it.
+    if not exists(f"{path}-wal") and (found := stamp(path)) and found[1] % pages.SIZE:
+        raise _damaged(path, "its end is missing")
 
 
 def _check_writable(path: str) -> None:
@@ -261,18 +264,20 @@ def _check_writable(path: str) -> None:
         raise _unwritable(path, OSError("it is read-only"))
 
 
-def _connect(path: str, options: str, begin: str) -> apsw.Connection:
+@contextmanager
+def _connected(path: str, options: str, begin: str) -> Iterator[apsw.Connection]:
     flags = apsw.SQLITE_OPEN_READWRITE | apsw.SQLITE_OPEN_URI
     db = apsw.Connection(f"{Path(path).absolute().as_uri()}?{options}", flags, pages.VFS)
     try:
         db.set_busy_timeout(_WAIT_MILLISECONDS)
-        db.execute(f"{begin}; SELECT 1 FROM state LIMIT 1").fetchall()
-    except BaseException as cause:
-        db.close()
-        if isinstance(cause, apsw.SQLError):
+        try:
+            db.execute(f"{begin}; SELECT 1 FROM state LIMIT 1").fetchall()
+        except apsw.SQLError as cause:
             raise _damaged(path, cause) from None
-        raise
-    return db
+        yield db
+    finally:
+        with suppress(apsw.Error):  # the last to close moves the log into the file, if it fits
+            db.close()
 
 
 def _damaged(path: str, cause: object) -> DamagedFileError:

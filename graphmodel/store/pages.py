@@ -28,6 +28,10 @@ _TREE_HEADERS = {2: 12, 5: 12, 10: 8, 13: 8}  # their lengths, by a page's first
 
 
 class _CheckedFile(apsw.VFSFile):
+    def xDeviceCharacteristics(self) -> int:
+        """Or SQLite would read the parts of a long text without their pages' checksums."""
+        return super().xDeviceCharacteristics() & ~apsw.SQLITE_IOCAP_SUBPAGE_READ
+
     def xRead(self, amount: int, offset: int) -> bytes:
         data = super().xRead(amount, offset)
         if amount != SIZE or not data:

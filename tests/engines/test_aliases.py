@@ -1,14 +1,14 @@
 """A shared server never learns this machine's folders."""
 
+import base64
 import shutil
 import subprocess
+import zlib
 
 import pytest
-from graphmodel.engines.connect import open_engine
 
 import graphmodel
 from graphmodel.engines import uri
-from graphmodel.engines.target import resolve
 from graphmodel.files import bundled
 
 EVERYTHING = "MATCH (n) OPTIONAL MATCH (n)-[r]->() RETURN properties(n), properties(r)"
@@ -31,11 +31,13 @@ def shop(tmp_path):
 def test_the_server_has_no_folder_and_the_owner_sees_them(
     neo4j, shop, home, monkeypatch, was_local
 ):
-    local, check = resolve(neo4j.target), uri.checked_uri
+    check = uri.checked_uri
 
     def stored():
-        with open_engine(local) as engine:
-            return str(engine.read(lambda it: it.read(EVERYTHING, {})))
+        ledgers = neo4j.by_hand("MATCH (n) WHERE n._facts IS NOT NULL RETURN n._facts AS facts")
+        assert ledgers
+        unpacked = [zlib.decompress(base64.b64decode(it["facts"])) for it in ledgers]
+        return str([neo4j.by_hand(EVERYTHING), unpacked])
 
     if was_local:
         graphmodel.import_handoffs(shop / ".handoff", form="markdown", target=neo4j.target)

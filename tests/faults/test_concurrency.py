@@ -5,6 +5,7 @@ import threading
 import graphmodel
 from graphmodel import forget
 from graphmodel.engines import server
+from tests.editing import entries
 from tests.faults.forked import Forked
 from tests.saves import queued, save, sidecars
 
@@ -14,7 +15,7 @@ def sharing(folder, name, day):
     return save(folder / name, 1, project_id=name, date=f"2026-01-{day:02}", **shared)
 
 
-def test_eight_importers_give_the_serial_result(graph, tmp_path):
+def test_eight_importers_on_three_machines_give_the_serial_result(graph, tmp_path, monkeypatch):
     folders = [sharing(tmp_path, f"project{n}", n).parent for n in range(1, 9)]
     for folder in folders:
         graphmodel.import_handoffs(folder, target=graph.target)
@@ -24,11 +25,17 @@ def test_eight_importers_give_the_serial_result(graph, tmp_path):
         for name in ("control", "id"):
             graph.by_hand(f"DROP CONSTRAINT handoff_memory_{name}")
         graph.by_hand("DROP INDEX handoff_memory_collection")
-    importers = [Forked("import", folder, *graph.flags) for folder in folders]
+    importers = []
+    for n, folder in enumerate(folders):
+        monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / f"machine{n % 3}"))
+        importers.append(Forked("import", folder, *graph.flags))
     assert [importer.finish()[::2] for importer in importers] == [(0, "")] * 8
     assert graph.snapshot() == serial
-    assert graph.by_hand("MATCH (c:HandoffMemoryControl) RETURN count(c) AS n") == [{"n": 1}]
+    if graph.engine == "neo4j":
+        assert graph.by_hand("MATCH (c:HandoffMemoryControl) RETURN count(c) AS n") == [{"n": 1}]
     for n in range(1, 8):  # a lost claim would take the shared nodes away too early
+        monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / f"machine{n % 3}"))
+        assert len(entries(graph)) == 9 - n
         forget(f"project{n}", target=graph.target)
     assert graph.edges("CHILD_OF", "name", "name") == [("child", "parent")]
     assert graph.values("Client", "name") == ["Everyone"]
@@ -57,8 +64,11 @@ def test_nothing_is_written_until_the_constraint_holds(neo4j, cli, tmp_path, mon
     assert {"name": "handoff_memory_control"} in neo4j.by_hand("SHOW CONSTRAINTS YIELD name")
 
 
-def test_concurrent_rebuilds_leave_one_of_their_sets_whole(graph, change):
-    rebuilds = [Forked("rebuild", folder, *graph.flags) for folder in (change.old, change.new) * 2]
+def test_concurrent_rebuilds_leave_one_of_their_sets_whole(graph, change, tmp_path, monkeypatch):
+    rebuilds = []
+    for folder in (change.old, change.new) * 2:
+        monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / folder.parent.name))
+        rebuilds.append(Forked("rebuild", folder, *graph.flags))
     assert [rebuild.finish().code for rebuild in rebuilds] == [0] * 4
     assert graph.snapshot() in (change.before, change.after)
 
@@ -79,18 +89,18 @@ def test_one_project_leaves_another_and_foreign_data_identical(graph, tmp_path):
 
     ours, other = sharing(tmp_path, "a", 1), sharing(tmp_path, "b", 2)
     graphmodel.import_handoffs(ours.parent, target=graph.target)
-    graph.by_hand(
-        "CREATE (:HandoffDocument {id: 'f1', mine: true, project_id: 'b'})-[:FOR_CLIENT]->"
-        "(:Client {id: 'f2', mine: true, name: 'Everyone'})"
-    )
-    if graph.engine == "neo4j":  # an embedded file holds one namespace
+    if graph.engine == "neo4j":  # only graphmodel writes an embedded graph
+        graph.by_hand(
+            "CREATE (:HandoffDocument {id: 'f1', mine: true, project_id: 'b'})-[:FOR_CLIENT]->"
+            "(:Client {id: 'f2', mine: true, name: 'Everyone'})"
+        )
         graph.by_hand(
             "MATCH (d:HandoffMemory:Decision) CREATE (c:HandoffMemory:Decision) "
             "SET c = d {.*, namespace: 'other', mine: true} "
             "CREATE (c)-[:SUPERSEDES {namespace: 'other'}]->(c)"
         )
     before, untouched = graph.snapshot(), foreign()
-    assert untouched
+    assert untouched or graph.engine == "embedded"
 
     graphmodel.import_handoffs(other.parent, target=graph.target)
     assert set(before.splitlines()) < set(graph.snapshot().splitlines())

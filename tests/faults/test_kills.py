@@ -2,20 +2,22 @@
 
 import itertools
 import random
-import signal
+import threading
 import time
 
 import pytest
-from graphmodel.engines.connect import open_engine
 
 import graphmodel
 from graphmodel import forget, import_pending, status
 from graphmodel.engines.target import resolve
-from tests.faults.forked import Forked
-from tests.faults.relay import COMMIT, FIRST_EDGES, relayed
+from graphmodel.graphs.graph import open_graph
+from tests.faults.disk import OLDER, names_beside
+from tests.faults.forked import KILLED, Forked
+from tests.faults.relay import COMMIT, FIRST_EDGES, deliver_and_cut, relayed
 from tests.saves import enqueue, queue_path, queued, save, sidecars
+from tests.support import write_handoff
 
-KILLED = -signal.SIGKILL
+AT_REST = {"graph.kgl", "graph.kgl.lock", "graph.kgl.cypher"}
 
 
 @pytest.mark.parametrize("verb", ["import", "rebuild"])
@@ -25,7 +27,7 @@ def test_a_kill_at_a_random_moment(graph, change, verb):
     assert process.finish().code == 0
     duration, moments, kills = time.monotonic() - began, random.Random(verb), 0
     # A reader that stays open, as the MCP server does, must see what a new one sees.
-    with open_engine(resolve(graph.target)) as reader:
+    with open_graph(resolve(graph.target)) as reader:
         for part in range(4):
             change.undo(graph)
             process = Forked(verb, change.new, *graph.flags)
@@ -33,10 +35,10 @@ def test_a_kill_at_a_random_moment(graph, change, verb):
             process.kill()
             kills += process.finish().code == KILLED
             # Any writer waits for the lock, and so for a commit that was under way.
-            with pytest.raises(graphmodel.GraphModelError, match="G013"):
-                forget("nobody", target=graph.target)
+            reader.write(lambda *_: None)
             client = {change.before: "old", change.after: "new"}[graph.snapshot()]
-            assert reader.query("MATCH (c:Client) RETURN c.name", {}, 60).rows == [[client]]
+            clients = reader.cypher().query("MATCH (c:Client) RETURN c.name", {}, 60)
+            assert clients.rows == [[client]]
     assert kills
     graphmodel.import_handoffs(change.new, target=graph.target)
     assert graph.snapshot() == change.after
@@ -63,10 +65,61 @@ def test_a_kill_at_every_step_of_the_embedded_commit(embedded, change):
             break
     assert code == 0 and seen == sorted(seen, reverse=True)
     assert set(seen[:-1]) == {"old", "new"}
-    assert {file.name for file in embedded.target.db.parent.iterdir()} == {
-        "graph.kgl",
-        "graph.kgl.lock",
-    }
+    assert names_beside(embedded) == AT_REST
+
+
+@pytest.mark.parametrize("verb", [["query", "RETURN 1"], ["forget", "shop"]], ids=lambda it: it[0])
+def test_a_kill_at_every_step_of_a_migration(embedded, verb):
+    file = embedded.target.db
+    OLDER.restore_graph("memory", embedded)
+    released, whole, seen = file.read_bytes(), embedded.snapshot(), set()
+    forget("shop", target=embedded.target)
+    forgotten = embedded.snapshot()
+    for step in itertools.count(1):
+        OLDER.restore_graph("memory", embedded)
+        code = Forked(*verb, *embedded.flags, fatal_step=step).finish().code
+        is_older = file.read_bytes() == released
+        if (state := (is_older, *sorted(names_beside(embedded)))) not in seen or step % 4 == 0:
+            assert embedded.snapshot() in {whole, forgotten if verb[0] == "forget" else whole}
+            seen.add(state)
+        if code != KILLED:
+            break
+    assert code == 0 and {state[0] for state in seen} == {True, False}
+    assert names_beside(embedded) - {"graph.kgl.cypher"} == AT_REST - {"graph.kgl.cypher"}
+
+
+def test_a_kill_at_every_step_of_the_projection_s_update(embedded, folder):
+    for step in itertools.count(1):
+        write_handoff(folder, step, decisions=["Bake."])
+        embedded.sync(folder)
+        code = Forked("snapshot", *embedded.flags, fatal_step=step - 1 or None).finish().code
+        assert len(embedded.nodes("Decision")) == step
+        if step > 1 and code != KILLED:
+            break
+    assert code == 0 and step > 2
+
+
+def test_a_kill_between_the_server_s_commit_and_the_replica_s(neo4j, change):
+    committed = threading.Event()
+
+    def kill_once_committed(server, data):
+        process.kill()
+        process.process.join()
+        deliver_and_cut(server, data)
+        committed.set()
+
+    with relayed(neo4j, COMMIT, lambda *_: True) as relay:
+        change.undo(relay.graph)
+        relay.at = kill_once_committed
+        process = Forked("import", change.new, *relay.graph.flags)
+        assert process.finish().code == KILLED
+        assert committed.wait(60) and neo4j.snapshot() == change.after
+        relay.at = lambda *_: True
+        rows = graphmodel.search("decision", limit=None, target=relay.graph.target).rows
+        assert rows and all("new" in row["text"] for row in rows)
+        again = graphmodel.import_handoffs(change.new, target=relay.graph.target)
+        assert again.handoffs.unchanged == 30
+        change.undo(relay.graph)
 
 
 def test_a_kill_at_every_step_of_a_save(embedded, tmp_path):

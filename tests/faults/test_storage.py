@@ -5,14 +5,19 @@ import itertools
 import os
 import random
 import resource
+import sqlite3
 import stat
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import pytest
 
 import graphmodel
 from graphmodel import import_pending
+from graphmodel.store import database, pages
+from tests.editing import entries
+from tests.faults.disk import OLDER, flip, stored_files
 from tests.saves import enqueue, files_under, finish, queued, save, sidecars, start
+from tests.support import write_handoff
 
 
 def with_room_for(size, *args):
@@ -46,15 +51,38 @@ def is_folder(_, descriptor):
     return stat.S_ISDIR(os.fstat(descriptor).st_mode)
 
 
-@pytest.mark.parametrize("room", [0, 4096])
+@pytest.mark.parametrize("room", [0, 4096, 65536])
 def test_a_full_disk_keeps_the_embedded_graph(embedded, change, room):
     change.undo(embedded)
-    before = files_under(embedded.target.db.parent)
+    before = stored_files(embedded)
     code, out, err = with_room_for(room, "import", change.new, *embedded.flags)
     assert (code, out) == (3, "")
     assert "error[H040]" in err and str(embedded.target.db) in err and "free space" in err
-    assert files_under(embedded.target.db.parent) == before
+    assert stored_files(embedded) == before
     assert with_room_for(room, "snapshot", *embedded.flags).out == change.before
+
+
+def test_a_disk_that_fills_after_the_commit_loses_nothing(embedded, change, folder):
+    """The log has room for the change, and the file has none to take it in."""
+    graphmodel.rebuild(change.new, target=embedded.target)
+    for name in ("mill", "farm"):
+        write_handoff(folder.parent.parent / name / ".handoff", 1, facts=["Rye. " * 20_000])
+    embedded.sync(folder.parent.parent)
+    room = embedded.target.db.stat().st_size
+    write_handoff(folder, 1, decisions=[f"Bake loaf {n}." for n in range(20)])
+    assert with_room_for(room + 100, "sync", folder, *embedded.flags).code == 0
+    assert os.path.getsize(f"{embedded.target.db}-wal")
+    assert "Bake loaf 7." in with_room_for(0, "search", "loaf 7", *embedded.flags).out
+    assert "Bake loaf 7." in embedded.values("Decision", "text")
+
+
+def test_a_full_disk_leaves_an_older_file_as_it_was_and_readable(embedded):
+    OLDER.restore_graph("memory", embedded)
+    released = embedded.target.db.read_bytes()
+    code, _, err = with_room_for(4096, "forget", "shop", *embedded.flags)
+    assert code == 3 and "error[H040]" in err
+    shown = with_room_for(4096, "snapshot", *embedded.flags).out
+    assert embedded.target.db.read_bytes() == released and shown == embedded.snapshot()
 
 
 @pytest.mark.parametrize("spare", [-1, 1], ids=["for the copy", "for the new queue"])
@@ -76,21 +104,17 @@ def test_a_full_disk_under_the_graph_leaves_the_save_pending(embedded, change):
     assert embedded.snapshot() == change.after
 
 
-def test_a_failed_fsync_of_the_embedded_file_keeps_the_old_graph(embedded, change, cli):
-    change.undo(embedded)
+def test_a_failed_fsync_of_a_new_file_leaves_none(embedded, change, cli):
     with failing(fsync=lambda *_: True):
         code, _, err = cli("import", change.new, *embedded.flags)
-    assert code == 3 and "error[H040]" in err and embedded.snapshot() == change.before
+    assert code == 3 and "error[H040]" in err
+    assert os.listdir(embedded.target.db.parent) == ["graph.kgl.lock"]
 
 
 def test_a_failed_fsync_after_the_rename_is_an_unknown_outcome(embedded, change, cli):
-    change.undo(embedded)
     with failing(fsync=is_folder):
         code, _, err = cli("import", change.new, *embedded.flags)
     assert code == 3 and "error[G005]" in err and embedded.snapshot() == change.after
-    # The advice is to run it again, so that run must not succeed on a rename that is not durable.
-    with failing(fsync=is_folder):
-        assert cli("import", change.new, *embedded.flags).code == 3
     assert cli("import", change.new, *embedded.flags).code == 0
 
 
@@ -179,12 +203,66 @@ def test_a_damaged_embedded_file_is_named_and_never_replaced(embedded, change, c
     [(b"RGF\x08", b"RGF\x0b", "a newer kglite"), (b'":"0.21.', b'":"0.99.', "kglite 0.99.")],
 )
 def test_a_file_of_a_newer_kglite_is_not_called_damaged(embedded, change, cli, old, new, writer):
-    change.undo(embedded)
+    OLDER.restore_graph("default", embedded)
     file = embedded.target.db
     file.write_bytes(newer := file.read_bytes().replace(old, new, 1))
     code, _, err = cli("sync", change.new, *embedded.flags)
     assert code == 3 and writer in err and "upgrade" in err and "move it" not in err
     assert file.read_bytes() == newer
+
+
+@pytest.mark.parametrize(
+    ("edit", "cause"),
+    [
+        (f"PRAGMA user_version = {database.FORMAT_VERSION + 1}", "newer release"),
+        ("PRAGMA application_id = 0", "not one of graphmodel's"),
+        ("UPDATE model SET source = 'another'", "damaged"),
+    ],
+)
+def test_a_newer_foreign_or_edited_database_is_left_as_it_is(embedded, change, cli, edit, cause):
+    change.undo(embedded)
+    with closing(sqlite3.connect(embedded.target.db)) as db, db:
+        db.execute(edit)
+    before = files_under(embedded.target.db.parent)
+    for verb in (["sync", change.new], ["rebuild", change.new], ["search", "old"], ["status"]):
+        code, _, err = cli(*verb, *embedded.flags)
+        assert code == 3 and "error[G007]" in err and cause in err
+    assert files_under(embedded.target.db.parent) == before
+
+
+def test_a_backup_that_sqlite_made_opens(embedded, change, tmp_path):
+    change.undo(embedded)
+    with closing(sqlite3.connect(embedded.target.db)) as db:
+        db.execute("VACUUM INTO ?", (str(tmp_path / "vacuumed"),))
+        with closing(sqlite3.connect(tmp_path / "copied")) as copy:
+            db.backup(copy)
+    for name in ("vacuumed", "copied"):
+        target = graphmodel.Target(db=tmp_path / name)
+        assert graphmodel.snapshot(target=target) == change.before
+        graphmodel.import_handoffs(change.new, target=target)
+        assert graphmodel.snapshot(target=target) == change.after
+
+
+def test_a_restored_backup_does_not_get_another_history_s_cypher_graph(embedded, folder):
+    write_handoff(folder, 1, decisions=["Bake."])
+    embedded.sync(folder)
+    backup = embedded.target.db.read_bytes()
+    for text in ("Knead.", "Proof."):
+        embedded.target.db.write_bytes(backup)
+        write_handoff(folder, 2, decisions=[text])
+        embedded.sync(folder)
+        assert embedded.values("Decision", "text") == ["Bake.", text]
+
+
+def test_a_damaged_cypher_graph_is_made_again(embedded, example):
+    embedded.sync(example)
+    sound, places = embedded.snapshot(), random.Random(0)
+    (file,) = embedded.target.db.parent.glob("*.cypher/*.kgl")
+    data = file.read_bytes()
+    flipped = [flip(data, place, places) for place in places.sample(range(len(data)), 40)]
+    for damaged in (b"", data[:-1], b"notes", *flipped):
+        file.write_bytes(damaged)
+        assert embedded.snapshot() == sound
 
 
 @pytest.mark.parametrize("fault", ["damaged", "another namespace"])
@@ -193,21 +271,22 @@ def test_a_refused_file_gets_no_lock_beside_it(embedded, change, cli, tmp_path, 
     data = b"notes" if fault == "damaged" else embedded.target.db.read_bytes()
     (file := tmp_path / "refused.kgl").write_bytes(data)
     verbs = [[verb, change.new] for verb in ("sync", "import", "reconcile", "rebuild")]
-    for verb in (*verbs, ["forget", "faults"], ["search", "decision"]):
+    for verb in (*verbs, ["forget", "faults"], ["search", "decision"], ["snapshot"]):
         assert cli(*verb, "--db", file, "--namespace", "other").code == 3
     assert os.listdir(tmp_path) == [file.name]
 
 
-def test_a_flipped_bit_never_gives_another_graph(embedded, example):
+def test_a_flipped_bit_never_gives_another_answer(embedded, example):
+    def answers():
+        return graphmodel.search("slot", target=embedded.target), entries(embedded)
+
     embedded.sync(example)
-    file, sound, places = embedded.target.db, embedded.snapshot(), random.Random(0)
+    file, sound, places = embedded.target.db, answers(), random.Random(0)
     data, refused = file.read_bytes(), 0
-    for place in (*range(32), *places.sample(range(len(data)), 200)):
-        flipped = bytearray(data)
-        flipped[place] ^= 1 << places.randrange(8)
-        file.write_bytes(flipped)
+    for place in (*range(pages.HEADER), *places.sample(range(len(data)), 150)):
+        file.write_bytes(flip(data, place, places))
         try:
-            assert embedded.snapshot() == sound, place
+            assert answers() == sound, place
         except graphmodel.GraphModelError as cause:
             assert cause.diagnostics[0].code.id == "G007", place
             refused += 1

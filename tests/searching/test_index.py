@@ -1,21 +1,18 @@
-"""The index is a cache: whatever happens to it, an answer is that of the graph."""
+"""After any history, search answers as on a store that was built from nothing."""
 
 import os
-import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import graphmodel
-from graphmodel.engines.target import resolve
-from graphmodel.searching import tables as file
-from graphmodel.searching import update
-from tests.support import HEAVY, examples, write_handoff
+from graphmodel.searching import tables, update
+from tests.faults.disk import store_of
+from tests.support import HEAVY, Graph, examples, write_handoff
 
 QUESTIONS = (
     {"words": "oven"},
@@ -25,23 +22,36 @@ QUESTIONS = (
 WORDS = st.sampled_from(["oven", "rye", "dough", "burns", "not", "at night", "`oven_log.py`"])
 TEXTS = st.lists(st.lists(WORDS, min_size=2, max_size=5).map(" ".join), max_size=3)
 NOTE = st.tuples(st.sampled_from(["shop", "mill"]), st.integers(1, 3))
+PROJECTS = "shop", "mill"
+# A project's name may follow its notes, and a later note may end an earlier one or its records.
+METADATA = st.fixed_dictionaries(
+    {"date": st.sampled_from([f"2026-01-0{day}" for day in range(1, 5)])},
+    optional={
+        "project_id": st.sampled_from([*PROJECTS, "cafe"]),
+        "continues": st.sampled_from(["HANDOFF-001.md", "HANDOFF-004.md"]),
+        "supersedes": st.sampled_from(["HANDOFF-002.md", "HANDOFF-004.md"]),
+        "track": st.just("ovens"),
+    },
+)
 STEPS = st.one_of(
-    st.tuples(st.just("write"), NOTE, TEXTS, TEXTS, st.integers(1, 4)),
-    st.tuples(st.just("write"), NOTE, TEXTS, TEXTS, st.integers(1, 4)),
-    st.tuples(st.just("delete"), NOTE),
+    st.tuples(st.just("write"), NOTE, TEXTS, TEXTS, METADATA),
+    st.tuples(st.just("write"), NOTE, TEXTS, TEXTS, METADATA),
+    st.tuples(st.sampled_from(["delete", "retire"]), NOTE),
     st.tuples(st.just("model"), st.sampled_from(["default", "memory"])),
-    st.tuples(st.sampled_from(["forget", "by_hand", "lose", "restore"])),
+    st.tuples(st.sampled_from(["forget", "move", "restore"])),
+)
+REPLICA_STEPS = st.one_of(
+    st.tuples(st.sampled_from(["lose", "change_machine"])),
     st.tuples(st.sampled_from(["cut", "overwrite"]), st.floats(0, 1)),
 )
-# Dies in the middle of the index's transaction, after pages have reached the file.
+# Dies in the middle of the index's update, after pages have reached the log.
 KILLED = """
 import os, sys
 from graphmodel.cli import main
 from graphmodel.searching import update
 
-def die(db, judges):
-    db.execute("PRAGMA cache_size = 1")
-    db.execute("CREATE TABLE spilled AS SELECT zeroblob(200000)")
+def die(db, memory):
+    db.cache_flush()
     os._exit(9)
 
 update._put_closers = die
@@ -49,84 +59,103 @@ main(sys.argv[1:])
 """
 
 
-def index_of(graph):
-    return Path(file.path_of(resolve(graph.target)))
-
-
 def answers(graph):
-    return [graphmodel.search(**it, target=graph.target) for it in QUESTIONS]
+    def answer(question):
+        try:
+            return graphmodel.search(**question, target=graph.target)
+        except graphmodel.GraphModelError as cause:
+            assert "project" in question, cause
+            return cause.diagnostics[0].code
+
+    return list(map(answer, QUESTIONS))
 
 
-def from_scratch(graph):
-    """The answers where no file can be read or written, as on a read-only volume."""
-
-    def nowhere(location):
-        raise PermissionError
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(file, "path_of", nowhere)
-        return answers(graph)
+def from_scratch(roots, model="memory"):
+    graph = Graph(graphmodel.Target(db=":memory:"))
+    graph.sync(roots, model=model)
+    return answers(graph)
 
 
 class History:
-    def __init__(self, graph, root):
-        self.graph, self.root, self.index = graph, root, index_of(graph)
+    def __init__(self, graph, root, patch):
+        self.graph, self.root, self.patch = graph, root, patch
+        self.roots = {name: root / name for name in PROJECTS}
         graph.clear()
-        for project in ("shop", "mill"):
-            self.put((project, 4), ["rye dough burns at night"], ["oven"], 2)
+        for project in PROJECTS:
+            self.put((project, 4), ["rye dough burns at night"], ["oven"], {"date": "2026-01-02"})
         self.model("memory")
-        answers(graph)
-        shutil.copy2(self.index, root / "earlier")
+        self.backup = store_of(graph).read_bytes()
 
-    def put(self, note, failures, steps, day):
-        folder = self.root / note[0] / ".handoff"
-        write_handoff(folder, note[1], failures=failures, next=steps, date=f"2026-01-0{day}")
+    def put(self, note, failures, steps, metadata):
+        folder = self.roots[note[0]] / ".handoff"
+        return write_handoff(folder, note[1], failures=failures, next=steps, **metadata)
+
+    def sync(self, *projects):
+        self.graph.sync([self.roots[it] for it in projects], model=self.chosen)
 
     def write(self, note, *content):
         self.put(note, *content)
-        self.graph.sync([self.root / note[0]])
+        self.sync(note[0])
 
     def delete(self, note):
-        (self.root / note[0] / ".handoff" / f"HANDOFF-00{note[1]}.md").unlink(missing_ok=True)
-        self.graph.sync([self.root / note[0]])
+        self.put(note, [], [], {}).unlink()
+        self.sync(note[0])
+
+    def retire(self, note):
+        with self.put(note, [], ["rye"], {"date": "2026-01-05"}).open("a") as file:
+            file.write('\n## Retired\n\n- "rye dough burns at night"\n')
+        self.sync(note[0])
 
     def model(self, name):
-        self.graph.sync([self.root / "shop", self.root / "mill"], model=name)
+        self.chosen = name
+        self.sync(*PROJECTS)
 
     def forget(self):
-        self.graph.sync([self.root / "mill"])
-        graphmodel.forget("mill", target=self.graph.target)
+        graphmodel.forget(self.roots["mill"], target=self.graph.target)
+        answers(self.graph)
+        self.sync("mill")
 
-    def by_hand(self):
-        self.graph.by_hand("MATCH (r:HandoffRecord) WHERE r.text = 'oven' SET r.text = 'rye oven'")
-
-    def lose(self):
-        self.index.unlink(missing_ok=True)
+    def move(self):
+        old = self.roots["mill"]
+        self.roots["mill"] = old.rename(f"{old}x")
+        self.graph.sync([old, self.roots["mill"]], prune=True)
 
     def restore(self):
-        shutil.copy2(self.root / "earlier", self.index)
+        store_of(self.graph).parent.mkdir(parents=True, exist_ok=True)
+        store_of(self.graph).write_bytes(self.backup)
+        if self.graph.engine == "embedded":
+            self.graph.sync(self.root, model=self.chosen, prune=True)
+
+    def change_machine(self):
+        other = "b" if os.environ.get("XDG_CACHE_HOME", "").endswith("a") else "a"
+        self.patch.setenv("XDG_CACHE_HOME", str(self.root / ".caches" / other))
+
+    def lose(self):
+        store_of(self.graph).unlink(missing_ok=True)
 
     def cut(self, share):
-        if self.index.exists():
-            os.truncate(self.index, int(share * self.index.stat().st_size))
+        if (file := store_of(self.graph)).exists():
+            os.truncate(file, int(share * file.stat().st_size))
 
     def overwrite(self, share):
-        if self.index.exists():
-            data = self.index.read_bytes()
+        if (file := store_of(self.graph)).exists():
+            data = file.read_bytes()
             at = int(share * len(data))
-            self.index.write_bytes(data[:at] + data[at:].replace(b"oven", b"oxen"))
+            file.write_bytes(data[:at] + data[at:].replace(b"oven", b"oxen"))
 
 
-def test_no_history_changes_an_answer(graph, tmp_path_factory):
-    @settings(max_examples=examples(40 if graph.engine == "embedded" else 10))
-    @given(st.lists(st.tuples(STEPS, st.booleans()), min_size=4, max_size=8))
+def test_no_history_changes_an_answer(graph, tmp_path_factory, monkeypatch):
+    is_embedded = graph.engine == "embedded"
+    step = STEPS if is_embedded else STEPS | REPLICA_STEPS
+
+    @settings(max_examples=examples(60 if is_embedded else 30))
+    @given(st.lists(st.tuples(step, st.booleans()), min_size=4, max_size=8))
     def holds(steps):
-        history = History(graph, tmp_path_factory.mktemp("history"))
-        for (name, *arguments), asks in steps:
+        history = History(graph, tmp_path_factory.mktemp("history"), monkeypatch)
+        for (name, *arguments), asks in (*steps[:-1], (steps[-1][0], True)):
             getattr(history, name)(*arguments)
             if asks:
-                answers(graph)
-        assert answers(graph) == from_scratch(graph)
+                assert answers(graph) == from_scratch([*history.roots.values()], history.chosen)
 
     holds()
 
@@ -139,10 +168,8 @@ def shop(graph, folder):
     return graph
 
 
-def test_the_first_search_makes_it_and_a_write_reads_only_what_changed(shop, folder, monkeypatch):
-    assert not index_of(shop).exists()
-    answers(shop)
-    assert index_of(shop).stat().st_mode & 0o077 == 0
+def test_a_write_reads_only_what_changed(shop, folder, monkeypatch):
+    assert store_of(shop).stat().st_mode & 0o077 == 0
     read, seen = update._read, []
     monkeypatch.setattr(update, "_read", lambda *it: seen.extend(it[1]) or read(*it))
     write_handoff(folder, 2, failures=["The oven is cold."], date="2026-01-02")
@@ -151,24 +178,26 @@ def test_the_first_search_makes_it_and_a_write_reads_only_what_changed(shop, fol
     assert [handoff.path for handoff in seen] == ["HANDOFF-002.md"]
 
 
-def test_forget_leaves_no_word_in_it(shop, tmp_path):
-    write_handoff(tmp_path / "mill" / ".handoff", 1, facts=["Zanzibar millstones."])
-    shop.sync([tmp_path / "mill"])
-    answers(shop)
-    assert b"anzibar" in index_of(shop).read_bytes()
-    graphmodel.forget("mill", target=shop.target)
-    answers(shop)
-    assert not any(b"anzibar" in it.read_bytes() for it in index_of(shop).parent.iterdir())
+def test_one_that_was_made_otherwise_is_made_again(shop, monkeypatch):
+    before = answers(shop)
+    monkeypatch.setattr(update, "terms_of", lambda text: " oven ")
+    assert answers(shop) == before
+    for module in (tables, update):
+        monkeypatch.setattr(module, "MADE_BY", "another release")
+    assert answers(shop) != before
 
 
 @pytest.mark.parametrize("graph", ["embedded"], indirect=True)
 def test_it_survives_a_kill(shop, folder):
-    for number, verb in enumerate((["search", "oven"], ["sync", folder]), 4):
-        write_handoff(folder, number, failures=[f"Oven {number} smokes."], date="2026-01-03")
-        assert subprocess.run([sys.executable, "-c", KILLED, *verb, *shop.flags]).returncode == 9
-        assert Path(f"{index_of(shop)}-journal").exists()
-        assert answers(shop) == from_scratch(shop)
-    assert "Oven 5 smokes." in [row["text"] for row in answers(shop)[0].rows]
+    before = answers(shop)
+    write_handoff(folder, 4, failures=["Oven 4 smokes."], date="2026-01-03")
+    assert (
+        subprocess.run([sys.executable, "-c", KILLED, "sync", folder, *shop.flags]).returncode == 9
+    )
+    assert os.path.getsize(f"{store_of(shop)}-wal")
+    assert answers(shop) == before
+    shop.sync([folder])
+    assert answers(shop) == from_scratch(folder) != before
 
 
 def test_writers_and_readers_at_once(shop, tmp_path):
@@ -181,7 +210,7 @@ def test_writers_and_readers_at_once(shop, tmp_path):
 
     with ThreadPoolExecutor() as pool:
         list(pool.map(write, ("mill", "farm", "cafe")))
-    assert answers(shop) == from_scratch(shop)
+    assert answers(shop) == from_scratch(tmp_path)
 
 
 @pytest.mark.parametrize("graph", ["embedded"], indirect=True)

@@ -1,9 +1,7 @@
 """With the real model, which the first run downloads into the checkout's `.cache`."""
 
 import shutil
-import sqlite3
 import sys
-from contextlib import closing
 from pathlib import Path
 
 import anyio
@@ -14,6 +12,8 @@ from mcp import Client
 import graphmodel
 from graphmodel import GraphModelError, search
 from graphmodel.agents.tools import build_server
+from graphmodel.engines.target import resolve
+from graphmodel.graphs.graph import open_graph
 from graphmodel.searching import semantic
 from graphmodel.searching.semantic import model, similar
 from tests.agents.clients import call
@@ -64,8 +64,8 @@ def first(graph, words=QUESTION, semantic=True, **more):
 
 
 def stored(graph):
-    with closing(sqlite3.connect(f"{graph.target.db}.vectors")) as db:
-        return db.execute("SELECT count(*) FROM vectors").fetchone()[0]
+    with open_graph(resolve(graph.target)) as opened:
+        return opened.read(lambda store: len(store.column("SELECT key FROM vector")))
 
 
 def test_meaning_finds_what_no_word_does_and_then_serves_agents(shop, cli):
@@ -89,7 +89,6 @@ def test_an_unknown_language_ranks_as_without_the_model(shop):
 
 def test_only_new_passages_are_embedded_and_no_credential(shop, folder, embedded_texts):
     first(shop)
-    Path(f"{shop.target.db}.search").unlink()
     write_handoff(folder, 6, facts=[f"The token is {KEY}"])
     shop.sync([folder])
     embedded_texts.clear()
@@ -98,7 +97,7 @@ def test_only_new_passages_are_embedded_and_no_credential(shop, folder, embedded
     assert set(embedded_texts) == {*new, QUESTION}
 
 
-def test_an_interrupted_run_goes_on_and_damage_is_made_good(shop, monkeypatch, embedded_texts):
+def test_an_interrupted_run_goes_on(shop, monkeypatch, embedded_texts):
     def interrupt(what, done, total):
         if what == "embedding" and done:
             raise KeyboardInterrupt
@@ -109,23 +108,24 @@ def test_an_interrupted_run_goes_on_and_damage_is_made_good(shop, monkeypatch, e
     assert stored(shop) == 4
     answer = search(QUESTION, semantic=True, target=shop.target)
     assert len(set(embedded_texts)) == len(embedded_texts)
-
-    path = Path(f"{shop.target.db}.vectors")
-    with closing(sqlite3.connect(path)) as db, db:
-        db.execute("UPDATE vectors SET vector = zeroblob(768) WHERE rowid % 2")
-    assert search(QUESTION, semantic=True, target=shop.target) == answer
-    path.write_bytes(b"no database" * 500)
     assert search(QUESTION, semantic=True, target=shop.target) == answer
 
 
-def test_forget_takes_the_vectors_of_its_project(shop, tmp_path):
+@pytest.mark.parametrize("way", ["forget", "delete", "exclude"])
+def test_a_vector_goes_with_its_text(shop, tmp_path, way):
     first(shop)
     before = stored(shop)
-    write_handoff(tmp_path / "mill" / ".handoff", 9, facts=["The stones are worn."])
+    note = write_handoff(tmp_path / "mill" / ".handoff", 9, facts=["The stones are worn."])
     shop.sync([tmp_path / "mill"])
     first(shop)
     assert stored(shop) > before
-    graphmodel.forget("mill", target=shop.target)
+    if way == "forget":
+        graphmodel.forget("mill", target=shop.target)
+    elif way == "delete":
+        note.unlink()
+        shop.sync([tmp_path / "mill"], prune=True)
+    else:
+        shop.sync([tmp_path / "mill"], exclude=note.name)
     assert stored(shop) == before
 
 
