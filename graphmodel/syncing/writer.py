@@ -14,7 +14,7 @@ from graphmodel.engines.target import Location
 from graphmodel.files.paths import ModelLike, StrPath
 from graphmodel.graphs.graph import Graph, Publish, T, open_graph
 from graphmodel.modelling.load import load_model, load_plan, source_name
-from graphmodel.searching.update import catch_up
+from graphmodel.searching.update import catch_up, is_behind
 from graphmodel.sources.places import set_at
 from graphmodel.store.collector import collector_paused
 from graphmodel.store.entry import Request
@@ -91,6 +91,10 @@ class Writer:
                 self._graph.distrust()
             self._stored_proofs = self.read(Store.stamps) if verb == "sync" else None
             self.proofs = dict(self._stored_proofs or {})
+            # Even with nothing to write, a sync erases here what another machine has erased.
+            if verb == "sync" and not self.options.dry_run and self.read(is_behind):
+                with suppress(GraphModelError):  # the writer that is in the way does the same
+                    self._graph.keep(catch_up)
             yield
 
     def read(self, work: Callable[[Store], T]) -> T:

@@ -25,9 +25,9 @@ WAYS = ["edit", "make private", "delete", "exclude", "forget"]
 class Mill:
     """A project beside another, with a note that has WORD wherever a note can."""
 
-    def __init__(self, graph, root):
+    def __init__(self, graph, root, name="staff"):
         self.graph, self.root = graph, root / "mill"
-        self.note = self.root / "docs" / "handoffs" / "2026-01-02-staff.md"
+        self.note = self.root / "docs" / "handoffs" / f"2026-01-02-{name}.md"
         self.note.parent.mkdir(parents=True, exist_ok=True)
         self.note.with_name("2026-01-01.md").write_text("# Flour\n\n## Decisions\n\n- Grind rye.\n")
         write_handoff(root / "shop" / ".handoff", 1, decisions=["Bake rye."])
@@ -58,7 +58,8 @@ def mill(graph, tmp_path):
 
 
 @pytest.mark.parametrize("way", WAYS)
-def test_no_reader_has_kept_it(graph, mill, way):
+def test_no_reader_has_kept_it(graph, tmp_path, way):
+    mill = Mill(graph, tmp_path, "staff" if way in WAYS[:2] else f"{WORD}-staff")
     time.sleep(stamps.TICK_NANOSECONDS / 10**9)  # after which stamps and a briefing are kept
     event = {"hook_event_name": "SessionStart", "session_id": "one", "cwd": str(mill.root)}
     hook = Forked("hook", "claude", "--deadline", 60, *graph.flags, stdin=json.dumps(event))
