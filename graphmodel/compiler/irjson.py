@@ -85,8 +85,3 @@ def _canonical(data: Any) -> str:
 def model_version(model: ir.Model) -> str:
     """A digest of all that shapes the graph."""
     return digest(encode(model, _FOR_READERS))[:16]
-
-
-def format_of(model: ir.Model) -> int:
-    """The `_format` of a graph that holds this IR."""
-    return 2

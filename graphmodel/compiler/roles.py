@@ -35,12 +35,6 @@ def predecessor_rule(model: ir.Model) -> ir.HandoffRefRule | None:
     return next((rule for rule in rules if rule.field == "continues"), None)
 
 
-def has_unnamed_edges(model: ir.Model, relationship: str) -> bool:
-    """Whether some rule makes this relationship other than by looking up a name."""
-    rules = (rule for rule in model.rules if not ir.has_lookup(rule))
-    return any(made.type == relationship for rule in rules for made in ir.edges_of(rule))
-
-
 def property_storing(made: ir.Make, name: str) -> str | None:
     """The property that a rule sets to the expression `name`, or failing that to a form of it."""
     exact = (a for a in made.props if isinstance(a.value, ir.Name) and a.value.name == name)

@@ -30,7 +30,7 @@ from graphmodel.searching.tables import MADE_BY, TABLES, current_state, has_expi
 from graphmodel.searching.terms import terms_of
 from graphmodel.sources import register
 from graphmodel.store.store import AMONG, Store, listed
-from graphmodel.text import credentials
+from graphmodel.text.exits import masked
 
 Progress = Callable[[str, int, int], None]
 
@@ -187,7 +187,7 @@ def _records(
     for record in records:
         at = bisect_right(passages, record.line or 0, key=lambda passage: passage.line or 1)
         yield _PlaceRow(
-            _TextRow(record.type, credentials.mask(record.section or "", secrets), record.text),
+            _TextRow(record.type, masked(record.section or "", secrets), record.text),
             passages[at - 1].text if at else None,
             record.line,
             record.type,
@@ -303,9 +303,9 @@ class _Tables:
         if known := self._db.execute("SELECT id FROM texts WHERE key = ?", (key,)).get:
             return int(known)
         # A section is masked already.
-        masked = credentials.mask(text.text, self._secrets) if text.type else text.text
-        terms, secret = terms_of(masked), ""
-        if masked != text.text:
+        shown = masked(text.text, self._secrets) if text.type else text.text
+        terms, secret = terms_of(shown), ""
+        if shown != text.text:
             secret = " ".join(sorted({*terms_of(text.text).split()} - {*terms.split()}))
         self.growth += 1
         self._db.execute(
@@ -313,7 +313,7 @@ class _Tables:
             (
                 key,
                 *text,
-                None if masked == text.text else masked,
+                None if shown == text.text else shown,
                 terms,
                 terms_of(text.heading),
                 secret,
