@@ -3,55 +3,60 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
-from contextlib import suppress
+import time
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from graphmodel.answers.memory import Memory, locate, recall
 from graphmodel.answers.results import counted
 from graphmodel.answers.selection import Selection
-from graphmodel.briefing.origin import Origin, name_of, origin_of
+from graphmodel.briefing.origin import name_of, origin_of
 from graphmodel.diagnostics import Code, GraphModelError
 from graphmodel.engines.target import Target
-from graphmodel.files.stamps import stamp
 from graphmodel.files.text import read_text
 from graphmodel.graphs.graph import open_graph
 from graphmodel.modelling.reader import MarkdownReader
-from graphmodel.sources.places import is_markdown, set_at
+from graphmodel.sources.places import set_at
 from graphmodel.syncing.faults import written_by
 from graphmodel.syncing.sync import sync
 
 MOST_KEPT = 64  # projects whose last comparison is remembered
+SLOW_SECONDS = 0.25  # a comparison that takes longer stands for ten times as long as it took
+
+
+class _Comparison(NamedTuple):
+    commit: str
+    roots: list[str]
+    notes: list[str]
+    until: float
 
 
 class Disk:
-    """Asks a dry `sync` what it would change, again only after a note or the graph has changed."""
+    """Asks a dry `sync` what it would change."""
 
     def __init__(self, target: Target | None) -> None:
         self._target = target
-        self._places: dict[str | None, tuple[str, list[str], list[str]]] = {}
-        self._answers: dict[str | None, tuple[object, list[str]]] = {}
+        self._last: dict[str | None, _Comparison] = {}
 
     def notes(self, project: str | None) -> list[str]:
         """Empty if the graph is up to date, or its notes are not on this machine."""
-        if len(self._places) > MOST_KEPT:
-            self._places, self._answers = {}, {}
+        if len(self._last) > MOST_KEPT:
+            self._last = {}
         try:
-            with open_graph(locate(self._target)) as graph:
-                commit = graph.read(lambda store: store.commit)
-            places = self._places.get(project)
-            if places is None or places[0] != commit:
-                found = recall(self._target, Selection(project=project), False, _places_of)
-                places = self._places[project] = commit, *found
+            commit, last = _commit_of(self._target), self._last.get(project)
+            if last is None or last.commit != commit:
+                roots = recall(self._target, Selection(project=project), False, _roots_of)
+                last = _Comparison(commit, roots, [], 0)
         except GraphModelError:
             return []
-        _, roots, folders = places
-        state = commit, [*map(stamp, folders)], [each for it in folders for each in _stamps(it)]
-        answer = self._answers.get(project)
-        if answer is None or answer[0] != state:
-            answer = self._answers[project] = state, self._compare(roots)
-        return answer[1]
+        if time.monotonic() >= last.until:
+            started = time.thread_time()
+            notes = self._compare(last.roots)
+            took = time.thread_time() - started
+            until = time.monotonic() + 10 * took if took > SLOW_SECONDS else 0
+            last = self._last[project] = last._replace(notes=notes, until=until)
+        return last.notes
 
     def _compare(self, roots: list[str]) -> list[str]:
         if not (roots := [root for root in roots if os.path.lexists(root)]):
@@ -61,16 +66,22 @@ class Disk:
             result = written_by(call)
         except GraphModelError:
             return []
-        count = result.handoffs.changed + result.handoffs.removed
-        notes = [
-            f"The notes on disk are newer than the graph: {counted(count, 'handoff')} changed. "
-            "`graphmodel sync` reads them."
-        ]
-        return notes * bool(count) + [f"A note cannot be synced: {it}" for it in result.errors[:1]]
+        notes = [f"A note cannot be synced: {it}" for it in result.errors[:1]]
+        if count := result.handoffs.changed + result.handoffs.removed:
+            newer = (
+                f"The notes on disk are newer than the graph: {counted(count, 'handoff')} changed."
+            )
+            notes.insert(0, f"{newer} `graphmodel sync` reads them.")
+        return notes
 
 
-def _places_of(memory: Memory) -> tuple[list[str], list[str]]:
-    """Roots that give the project's handoffs, and the folders in which a new note may appear."""
+def _commit_of(target: Target | None) -> str:
+    with open_graph(locate(target)) as graph:
+        return graph.read(lambda store: store.commit)
+
+
+def _roots_of(memory: Memory) -> list[str]:
+    """Those that give the project's handoffs."""
     notes = [it for it in memory.handoffs.values() if not set_at(it.folder)]
     places = MarkdownReader(memory.model, []).conventions.places
     files = [it for it in notes if it.location != it.folder]
@@ -82,15 +93,7 @@ def _places_of(memory: Memory) -> tuple[list[str], list[str]]:
         if it.directory not in (None, ".") and not places.folders.match(os.path.basename(it.folder))
     } - whole
     folders = {it.folder for it in notes}
-    roots = (folders - among_others) | set(map(os.path.dirname, among_others))
-    return sorted(roots), sorted(folders | {os.path.dirname(it.location) for it in files})
-
-
-def _stamps(folder: str) -> Iterator[object]:
-    with suppress(OSError):
-        for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
-            if is_markdown(entry.name) or entry.is_dir():
-                yield entry.name, stamp(entry.path)
+    return sorted((folders - among_others) | set(map(os.path.dirname, among_others)))
 
 
 def is_of_another_graph(path: Path, target: Target | None) -> bool:
@@ -104,13 +107,11 @@ def file_notes(path: Path, text: str, target: Target | None) -> list[str]:
     if (origin := origin_of(path, text)) is None:
         return [f"It is not known which graph this file came from, or when. {instead}"]
     try:
-        now = recall(target, Selection(project=origin.project), False, Origin.of)
+        if origin.graph != name_of(locate(target)):
+            return [f"This file came from another graph: {origin.graph}. {instead}"]
+        if origin.state == _commit_of(target):
+            return []
     except GraphModelError as cause:
-        if cause.diagnostics[0].code not in (Code.NO_GRAPH, Code.UNKNOWN_PROJECT):
+        if cause.diagnostics[0].code is not Code.NO_GRAPH:
             return [f"This file could not be compared with the graph: {cause}"]
-        now = Origin(name_of(locate(target)), None, "")
-    if now.state == origin.state:
-        return []
-    if now.graph != origin.graph:
-        return [f"This file came from another graph: {origin.graph}. {instead}"]
     return [f"The graph has changed since this file was written. {instead}"]

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from functools import partial
-
 from graphmodel.diagnostics import Code, GraphModelError
 from graphmodel.engines.target import Target, resolve
 from graphmodel.sources import register
 from graphmodel.sources.belonging import project_at
-from graphmodel.syncing.faults import written_by
+from graphmodel.syncing.job import Job
 from graphmodel.syncing.results import WriteResult
-from graphmodel.syncing.sync import sync
+from graphmodel.syncing.steps import Steps
+from graphmodel.syncing.sync import write_markdown
 from graphmodel.syncing.writer import Options, Progress, Writer
 
 MODEL = "memory"
@@ -24,6 +23,7 @@ def sync_project(
     is_known: bool = False,
     dry_run: bool = False,
     progress: Progress | None = None,
+    steps: Steps | None = None,
 ) -> WriteResult | None:
     """None if the project has no handoffs yet.
 
@@ -42,18 +42,10 @@ def sync_project(
         is_new = is_setup or not project_at(
             folder, {it.folder for it in handoffs}, register.load(settings)
         )
-    call = partial(
-        sync,
-        folder,
-        target=target,
-        model=model,
-        git_history=is_new or None,
-        keep_going=True,
-        dry_run=dry_run,
-        progress=progress,
-    )
+    job = Job("sync", [folder], git_history=is_new or None, keep_going=True, steps=steps)
+    options = Options(model, dry_run=dry_run, progress=progress)
     try:
-        return written_by(call)
+        return write_markdown(job, Writer(resolve(target, create=True), options))
     except GraphModelError as cause:
         if cause.diagnostics[0].code is Code.NO_HANDOFFS:
             return None

@@ -1,4 +1,4 @@
-"""Which graph the briefing's file was made from, and in what state.
+"""Which graph the briefing's file was made from, and at which commit.
 
 That is kept in a hidden file beside it, since the text is the same from any graph of equal content.
 """
@@ -20,16 +20,12 @@ VERSION = 1
 class Origin(NamedTuple):
     graph: str
     project: str | None  # None for all
-    state: str
+    state: str  # the store's commit
 
     @staticmethod
     def of(memory: Memory) -> Origin:
-        ids = memory.handoffs
-        stored = sorted((it.id, it.fingerprint) for it in memory.store.handoffs() if it.id in ids)
-        # What was imported from a file of facts may change without a fingerprint.
-        commit = "" if all(each for _, each in stored) else memory.store.commit
-        graph = name_of(memory.location)
-        return Origin(graph, memory.named_selection().project, _digest(f"{stored}{commit}"))
+        project = memory.named_selection().project
+        return Origin(name_of(memory.location), project, memory.store.commit)
 
 
 def name_of(location: Location) -> str:

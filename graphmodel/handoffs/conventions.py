@@ -134,6 +134,7 @@ _PLAIN = HeadingRule("")
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Conventions:
+    variant: str  # what a model has made of the built-in ones, as a text to compare
     fields: Mapping[str, MetadataField]
     keys: Mapping[str, tuple[MetadataField, int]]  # by `key_of`; the lower rank wins among aliases
     operator_keys: frozenset[str]
@@ -205,6 +206,7 @@ def _load(
         data = {**data, **_WITHOUT_HEADINGS}
     fields, keys = _fields(data["metadata"], added)
     return Conventions(
+        variant=repr((headings, added, sorted(record_types), built_in_headings, roles)),
         fields=fields,
         keys=keys,
         operator_keys=frozenset(map(key_of, data["operator_keys"])),

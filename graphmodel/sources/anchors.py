@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -11,6 +10,7 @@ from typing import NamedTuple
 from graphmodel import git
 from graphmodel.files import slashed
 from graphmodel.files.slashed import is_within
+from graphmodel.files.stamps import learned
 from graphmodel.git.history import Change, moves
 from graphmodel.sources.exclusions import folders_above, is_at, is_path
 from graphmodel.sources.places import Places
@@ -29,7 +29,6 @@ class Anchor(NamedTuple):
 class Anchors:
     def __init__(self, anchors: Iterable[Anchor]) -> None:
         self.all = list(anchors)
-        self.proofs: dict[str, str] = {}  # a long history is slow to search, so `sync` keeps these
         self._signs: dict[str, set[str]] = {}
         self._renames: dict[str, dict[str, list[str]]] = {}
 
@@ -55,15 +54,16 @@ class Anchors:
         """The former paths of each note that was renamed in a checkout."""
         if top not in self._renames:
             self._renames[top] = {}
-            checkout, key = git.Checkout(top), f"renames {top}"
+            checkout = git.Checkout(top)
             with git.unless_refused():
                 if not checkout.tip:
                     return {}
-                state = f"{checkout.tip} {checkout.repository.shallow}"
-                known, former = json.loads(self.proofs.get(key, "[null, {}]"))
-                if known != state:
-                    former = _after(moves(checkout, staged=False), top, {})
-                    self.proofs[key] = json.dumps([state, former])
+                former = learned(
+                    f"renames in {top}",
+                    (),
+                    (checkout.tip, checkout.repository.shallow),
+                    lambda: _after(moves(checkout, staged=False), top, {}),
+                )
                 self._renames[top] = _after(moves(checkout, staged=True), top, former)
         return self._renames[top]
 

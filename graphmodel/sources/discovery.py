@@ -14,6 +14,7 @@ from typing import Literal, NamedTuple
 from graphmodel import git
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
 from graphmodel.files import slashed
+from graphmodel.files.stamps import learned
 from graphmodel.files.text import is_storable, misnamed, unreadable
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.ids import derived_collection_id, set_id
@@ -234,6 +235,12 @@ def _tops(root: str, search: Search) -> set[str]:
     return {*filter(git.is_top, search.walked), *filter(None, [git.top_of(root)])}
 
 
+def _rolling_files_ever(checkout: git.Checkout, places: Places) -> list[str]:
+    given, names = (checkout.tip, checkout.repository.shallow), places.rolling_names
+    subject = f"rolling files of {checkout.top}"
+    return learned(subject, (), given, lambda: git.history.paths_ever(checkout, names))
+
+
 def _deleted(
     root: str, search: Search, places: Places, wanted: Callable[[str], bool], strict: bool
 ) -> Iterator[Find]:
@@ -246,7 +253,7 @@ def _deleted(
         return
     for repository in sorted(repositories):
         try:
-            paths = git.history.paths_ever(git.Checkout(repository), places.rolling_names)
+            paths = _rolling_files_ever(git.Checkout(repository), places)
         except git.GitError as refusal:
             if strict:
                 raise

@@ -14,7 +14,7 @@ from uuid import uuid4
 
 from graphmodel.diagnostics import Code, Span, error
 from graphmodel.files import atomic
-from graphmodel.files.text import decode, read_bytes, read_text
+from graphmodel.files.text import decode, read_bytes
 from graphmodel.handoffs.metadata.sibling import meta_statements
 from graphmodel.markdown.frontmatter import StatedField
 
@@ -28,7 +28,7 @@ def read_identity(state_folder: Path) -> str | None:
     path = state_folder / IDENTITY_FILE
     if not os.path.lexists(path):
         return None
-    return _checked(read_text(path, []), Span(str(path), 1))
+    return _id_in(path)
 
 
 def write_identity(state_folder: Path, id: str | None) -> str:
@@ -42,7 +42,13 @@ def write_identity(state_folder: Path, id: str | None) -> str:
         atomic.sync_folder(state_folder)
     except OSError as cause:
         raise atomic.unwritable(path, cause) from None
-    return _checked(read_text(path, []), Span(str(path), 1))
+    return _id_in(path)
+
+
+def _id_in(path: Path) -> str:
+    # A UUID is ASCII in any encoding, once a byte order mark and the NULs of UTF-16 are left out.
+    text = read_bytes(path).decode("ascii", errors="ignore").replace("\0", "")
+    return _checked(text, Span(str(path), 1))
 
 
 def envelope_of(stated: Iterable[StatedField], file: str) -> str | None:

@@ -10,6 +10,7 @@ from graphmodel import git
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warning
 from graphmodel.files import slashed
 from graphmodel.files.slashed import is_within
+from graphmodel.files.stamps import learned
 from graphmodel.files.text import read_bytes, unreadable
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.document import MAX_HANDOFF_BYTES, read_document
@@ -287,6 +288,10 @@ class Search:
         return False
 
     def has_records(self, path: str) -> bool:
+        given = self.conventions.variant
+        return learned(f"records in {path}", [path], given, lambda: self._gives_records(path))
+
+    def _gives_records(self, path: str) -> bool:
         with suppress(GraphModelError):
             data = read_bytes(path, MAX_HANDOFF_BYTES) if not os.path.isdir(path) else b""
             return bool(read_document(data, None, path, self.conventions, headers=True).entries)

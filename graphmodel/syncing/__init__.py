@@ -5,6 +5,7 @@ sync       `sync`, and the Markdown form of the other write verbs
   baseline      the model and the stored handoffs, read without a lock
   survey/       whole projects: their other checkouts, their moves and their names
   fingerprints  which handoffs need reading
+  steps         a hook's sync, which commits as it goes
   history       the stored revisions of a rolling file, and what a later change does to them
   evidence      what is stored to tell the newest
   removals      which stored ones go

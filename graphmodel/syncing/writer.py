@@ -12,6 +12,7 @@ from graphmodel.compiler.plan import Plan, make_plan
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, error
 from graphmodel.engines.target import Location
 from graphmodel.files.paths import ModelLike, StrPath
+from graphmodel.files.stamps import learning
 from graphmodel.graphs.graph import Graph, Publish, T, open_graph
 from graphmodel.modelling.load import load_model, load_plan, source_name
 from graphmodel.searching.update import catch_up, is_behind
@@ -72,7 +73,7 @@ class Writer:
             raise error(Code.BAD_USAGE, "`--batch` takes a number of handoffs", None, hint)
         self.location, self.options = location, options
         self.masks = options.mask and location.engine == "neo4j"  # the rows that it sends
-        self.proofs: dict[str, str] = {}  # what files gave, each with the stamps that they had
+        self.proofs: dict[str, str] = {}  # the answers of `stamps.learned`
         self._stored_proofs: dict[str, str] | None = None  # None unless they are trusted
         self.given: ChosenModel | None = None
         warnings: list[Diagnostic] = []
@@ -95,7 +96,8 @@ class Writer:
             if verb == "sync" and not self.options.dry_run and self.read(is_behind):
                 with suppress(GraphModelError):  # the writer that is in the way does the same
                     self._graph.keep(catch_up)
-            yield
+            with learning(self.proofs):
+                yield
 
     def read(self, work: Callable[[Store], T]) -> T:
         """Run `work` on the last commit, without a lock."""

@@ -8,9 +8,8 @@ import time
 import pytest
 
 import graphmodel
-from graphmodel.agents.hook import notes
 from graphmodel.agents.hosts import HOSTS
-from graphmodel.briefing import kept
+from graphmodel.briefing import brief
 from graphmodel.files.atomic import locked
 from tests.support import COMMAND, HEAVY, write_handoff
 
@@ -155,29 +154,34 @@ def test_a_resumed_session_is_told_only_what_is_new(hook, folder):
     assert "Ship the basket" in hook("claude", start(source="resume"))
 
 
-def test_a_start_skips_the_sync_only_while_nothing_has_changed(hook, project, synced, monkeypatch):
-    def starts_without_a_sync():
-        with monkeypatch.context() as patch:
-            syncs, real = [], notes.sync_project
-            patch.setattr(notes, "sync_project", lambda *a, **k: syncs.append(a) or real(*a, **k))
-            assert hook("claude", start())
-        return not syncs
+def test_a_briefing_is_made_again_only_after_a_change(hook, project, tmp_path, monkeypatch):
+    def git(*words):
+        subprocess.run(["git", *words], check=True, capture_output=True)
 
-    monkeypatch.setattr(kept, "TICK_NANOSECONDS", 0)
-    graphmodel.search("index")
-    (project / "docs/handoffs").mkdir(parents=True)
+    def makes_a_briefing():
+        with monkeypatch.context() as patch:
+            made, real = [], brief.briefing_of
+            patch.setattr(brief, "briefing_of", lambda *it: made.append(it) or real(*it))
+            assert hook("claude", start())
+        return bool(made)
+
+    (base := tmp_path / "base.yaml").write_text("extends: memory")
+    (tmp_path / "m.yaml").write_text("extends: base.yaml")
+    graphmodel.sync(project, model=tmp_path / "m.yaml")
     for change in (
         lambda: None,
         lambda: (project / ".handoff/HANDOFF-001.md").write_text(NOTE.upper()),
         lambda: write_handoff(project / "docs/handoffs", 1, next=["Ship the basket."]),
-        lambda: subprocess.run(["git", "commit", "-qm", "c", "--allow-empty"], check=True),
-        lambda: graphmodel.sync(project, model="default"),
+        lambda: (project / "CLAUDE.md").write_text("- Never cache prices in `store.py`."),
+        lambda: git("commit", "-qm", "c", "--allow-empty"),
+        lambda: git("tag", "v1"),
+        lambda: git("worktree", "add", "-b", "fix", tmp_path / "fix"),
+        lambda: write_handoff(tmp_path / "fix/docs/handoffs", 2, next=["Mend the till."]),
+        lambda: base.write_text("extends: default"),
+        lambda: monkeypatch.setattr(time, "strftime", lambda *_: "another day"),
     ):
         change()
-        assert [starts_without_a_sync(), starts_without_a_sync()] == [False, True]
-    assert os.path.exists(f"{synced}.briefings")
-    graphmodel.forget(project)
-    assert not os.path.exists(f"{synced}.briefings")
+        assert [makes_a_briefing(), makes_a_briefing()] == [True, False]
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,9 @@
 """A sync with nothing to do reads no note and takes no lock, and never misses a change for it."""
 
 import os
+import subprocess
 import time
+import uuid
 
 import pytest
 
@@ -81,3 +83,26 @@ def test_reconcile_reads_every_note(embedded, note, work, cli):
     work.clear()
     assert cli("reconcile", "--markdown", note.parent, *embedded.flags).code == 0
     assert str(note) in work
+
+
+def test_no_text_is_decoded_and_the_history_is_not_searched_again(embedded, note, monkeypatch):
+    project = note.parent.parent
+    for name in "HANDOFF.md", "handoff-of-the-oven.md":
+        (project / name).write_text(note.read_text())
+    graphmodel.export(note.parent)  # which writes the identity file
+    for words in ["init"], ["add", "."], ["commit", "-m", "Notes"]:
+        subprocess.run(["git", *words], cwd=project, check=True, capture_output=True)
+    time.sleep(2 * TICK)
+    first = embedded.sync(project, git_history=True)
+    monkeypatch.delattr("chardet.detect")
+    monkeypatch.delattr("graphmodel.git.history.paths_ever")
+    assert embedded.sync(project).handoffs.unchanged == first.handoffs.changed == 4
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be"])
+def test_an_identity_is_read_as_a_shell_saves_it(encoding, embedded, note):
+    identity, id = note.parent / "graph-project-id", str(uuid.uuid4())
+    identity.write_text(id)
+    embedded.sync(note.parent)
+    identity.write_bytes(f"{id.upper()}\r\n".encode(encoding))
+    assert embedded.sync(note.parent).handoffs.unchanged == 2

@@ -26,3 +26,32 @@ def test_a_change_that_no_event_reports_is_found_at_the_interval(embedded, tmp_p
     (tmp_path / "new.txt").write_text("## Decisions\n\n- b\n")
     next(results)
     assert embedded.values("Decision", "text") == ["b"]
+
+
+def test_a_run_without_news_is_not_reported(embedded, folder):
+    write_handoff(folder, 1, decisions=["a"])
+    (folder / "HANDOFF-002.md").write_text("# No records, so it gets a warning")
+    runs = []
+
+    def run():
+        if len(runs) == 3:
+            write_handoff(folder, 3, decisions=["b"])
+        runs.append(embedded.sync(folder))
+        return runs[-1]
+
+    results = watch(run, [str(folder)], None, None, 0.01)
+    assert [next(results), next(results)] == [runs[0], runs[3]]
+
+
+def test_a_dry_run_is_reported_again_only_when_it_would_do_something_else(embedded, folder):
+    write_handoff(folder, 1, decisions=["a"])
+    runs = []
+
+    def run():
+        if len(runs) == 2:
+            write_handoff(folder, 2, decisions=["b"])
+        runs.append(embedded.sync(folder, dry_run=True))
+        return runs[-1]
+
+    results = watch(run, [str(folder)], None, None, 0.01)
+    assert [next(results).handoffs.changed for _ in range(2)] == [1, 2]

@@ -11,8 +11,8 @@ from contextlib import suppress
 _abandoned: list[threading.Thread] = []
 
 
-def within(seconds: float, work: Callable[[], object]) -> bool:
-    """Whether `work` ended in time. If not, it runs on until `leave`. Its error goes to stderr."""
+def within(seconds: float, work: Callable[[], object]) -> threading.Thread:
+    """Wait so long for `work`. If it is late, it runs on until `leave`. Errors go to stderr."""
 
     def guarded() -> None:
         try:
@@ -23,9 +23,9 @@ def within(seconds: float, work: Callable[[], object]) -> bool:
     thread = threading.Thread(target=guarded, daemon=True)
     thread.start()
     thread.join(seconds)
-    if late := thread.is_alive():
+    if thread.is_alive():
         _abandoned.append(thread)
-    return not late
+    return thread
 
 
 def leave() -> None:

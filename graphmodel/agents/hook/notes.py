@@ -16,6 +16,7 @@ from graphmodel.git import top_of
 from graphmodel.handoffs.body.records import UNKNOWN_HEADING
 from graphmodel.modelling.read import read
 from graphmodel.syncing.results import WriteResult
+from graphmodel.syncing.steps import Steps
 from graphmodel.text.credentials import mask
 
 
@@ -59,9 +60,9 @@ class Synced(NamedTuple):
         return mask(" ".join(str(fault).replace(f"{self.project}/", "").split()))
 
 
-def sync_notes(project: str, target: Target, is_known: bool) -> Synced:
+def sync_notes(project: str, target: Target, is_known: bool, steps: Steps) -> Synced:
     try:
-        result = sync_project(project, target, is_known=is_known)
+        result = sync_project(project, target, is_known=is_known, steps=steps)
     except GraphModelError as cause:
         return Synced(project, None, cause.diagnostics)
     return Synced(project, result, (*result.errors, *result.warnings) if result else ())

@@ -94,13 +94,16 @@ class _Answers:
             yield self._about_error()
         if event.moment != BEFORE_TOOL and (saved := self._saved()):
             from graphmodel.agents.hook.notes import sync_notes
+            from graphmodel.syncing.steps import Steps
 
-            yield sync_notes(self.project, self.target, self._is_known()).report_on(saved)
+            steps = Steps(until=time.monotonic() + self.seconds / 2)
+            yield sync_notes(self.project, self.target, self._is_known(), steps).report_on(saved)
 
     def _briefing(self) -> Iterator[str]:
+        half_time = time.monotonic() + self.seconds / 2
         from graphmodel.agents.hook.start import at_start
 
-        texts = at_start(self.host, self.project, self.target, self._is_known(), self.seconds / 2)
+        texts = at_start(self.host, self.project, self.target, self._is_known(), half_time)
         return filter(self.session.is_first, texts)
 
     def _about_files(self) -> str:

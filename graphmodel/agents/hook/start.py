@@ -2,71 +2,69 @@
 
 from __future__ import annotations
 
-import os
+import time
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from functools import partial
 
 from graphmodel.agents.hook import deadline
+from graphmodel.agents.hook.notes import Synced, sync_notes
 from graphmodel.agents.hook.quotes import FRAME
 from graphmodel.agents.hosts import Host
-from graphmodel.briefing.kept import Kept
+from graphmodel.briefing.kept import kept
 from graphmodel.diagnostics import Code, GraphModelError
 from graphmodel.engines.target import Target, resolve
 from graphmodel.sources.places import BRIEFING_MARK
-
-if TYPE_CHECKING:
-    from graphmodel.agents.hook.notes import Synced
+from graphmodel.syncing.steps import Steps
 
 BRIEFING_CHARS = 9000
 
 _NOTHING_YET = (Code.NO_GRAPH, Code.UNKNOWN_PROJECT)
-_NO_TIME = "it had no time, and `graphmodel sync .` would finish it"
+_CATCH_UP = "Each start reads on, and `graphmodel sync .` would finish at once."
 _NO_TIME_YET = (
-    "graphmodel has no briefing for this project, as the first sync had no time. "
+    "graphmodel has no briefing for this project yet, as the first sync had no time. "
     "Running `graphmodel setup` again, in this folder, would finish it."
 )
 
 
 def at_start(
-    host: Host, project: str, target: Target, is_known: bool, sync_seconds: float
+    host: Host, project: str, target: Target, is_known: bool, sync_until: float
 ) -> Iterator[str]:
-    """Yields the text, and then prepares the later hooks.
-
-    If the sync fails or takes too long, the briefing is of the graph as it stands.
-    """
-    location = resolve(target, create=True)
-    kept = Kept(location, project, host.title)
-    if text := kept.text():
-        yield text
-        return
-    from graphmodel.agents.hook.notes import sync_notes
-
+    """If the sync fails or takes too long, the briefing is of the graph as it stands."""
     synced: list[Synced] = []
-    deadline.within(sync_seconds, lambda: synced.append(sync_notes(project, target, is_known)))
-    problem = synced[0].first_error() if synced else _NO_TIME
-    graph = kept.graph()
-    if not (briefing := _briefing(host, project, target)):
-        if not synced:  # or every session of a large project would pass in silence
+    steps = Steps(sync_until)
+    sync = deadline.within(
+        sync_until - time.monotonic(),
+        lambda: synced.append(sync_notes(project, target, is_known, steps)),
+    )
+    is_late, caveat = sync.is_alive(), _caveat(synced, steps)
+    make = partial(_briefing, host, project, target)
+    try:
+        text = make() if caveat else kept(resolve(target, create=True), project, host.title, make)
+        yield f"What earlier sessions wrote down in this project. {FRAME}{caveat}\n\n{text}"
+    except GraphModelError as cause:
+        if cause.diagnostics[0].code not in _NOTHING_YET:
+            raise
+        if is_late:  # or every session of a large project would pass in silence
             yield _NO_TIME_YET
-        return
-    behind = f"\nThe notes on disk may be newer, as their sync failed: {problem[:300]}"
-    lead = f"What earlier sessions wrote down in this project. {FRAME}{behind if problem else ''}"
-    yield (text := f"{lead}\n\n{briefing}")
-    if not problem and (result := synced[0].result):
-        kept.keep(text, graph, filter(os.path.exists, (result.model, *result.found)))
+    sync.join()  # its last step has the rest of the hook's time to commit
+
+
+def _caveat(synced: list[Synced], steps: Steps) -> str:
+    if synced and (fault := synced[0].first_error()):
+        return f"\nThe notes on disk may be newer, as their sync failed: {fault[:300]}"
+    if steps.unread:
+        return f"\nThe sync had no time for {steps.unread:,} of the older files. {_CATCH_UP}"
+    if not synced and steps.unread is None:
+        return f"\nThe notes on disk may be newer, as their sync had no time. {_CATCH_UP}"
+    return ""
 
 
 def _briefing(host: Host, project: str, target: Target) -> str:
     from graphmodel.briefing.brief import briefing_of
 
     size = BRIEFING_CHARS
-    try:
-        while True:
-            text = briefing_of(project, size, target, host.instructions)
-            if not 0 < host.max_bytes < len(text.encode()):
-                return text.partition("\n")[2] if text.startswith(BRIEFING_MARK) else text
-            size = len(text) * host.max_bytes // len(text.encode()) - 100
-    except GraphModelError as cause:
-        if cause.diagnostics[0].code not in _NOTHING_YET:
-            raise
-        return ""
+    while True:
+        text = briefing_of(project, size, target, host.instructions)
+        if not 0 < host.max_bytes < len(text.encode()):
+            return text.partition("\n")[2] if text.startswith(BRIEFING_MARK) else text
+        size = len(text) * host.max_bytes // len(text.encode()) - 100
