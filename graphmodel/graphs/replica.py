@@ -15,8 +15,7 @@ from graphmodel.store.database import DamagedFileError, UnusableFileError
 class Replica:
     def __init__(self, file: str | None) -> None:
         self._file = file
-        # In place of a file that is busy or cannot be written.
-        self._copy = None if file else database.in_memory()
+        self._copy: apsw.Connection | None = None  # in place of one that is busy or unwritable
 
     def mended(self, action: Callable[[], T]) -> T:
         """If `action` meets damage, it is run again on an empty replica."""
@@ -33,27 +32,38 @@ class Replica:
         self._copy = self._copy or database.in_memory()
         return work(self._copy)
 
-    def change(
-        self, work: Callable[[apsw.Connection], T], *, wait: bool, or_copy: bool = True
-    ) -> T:
-        """One transaction, in the file if it can be. Once `work` has returned, it is not rerun."""
+    def keep(self, work: Callable[[apsw.Connection], T], *, or_copy: bool = True) -> T:
+        """For a reader, which does not wait, and whose `work` can be run again."""
+        try:
+            return self._in_file(work, wait=False)
+        except UnusableFileError:
+            if not or_copy:
+                raise
+        return self._in_copy(work)
+
+    def write(self, work: Callable[[apsw.Connection], T]) -> T:
+        """Once `work` has returned the server has committed, whatever then happens to the file."""
         done: list[T] = []
-        if file := self._file:
-            try:
-                with database.locked(file, wait=wait), database.changing(file, wait=wait) as db:
-                    done.append(work(db))
-                self._copy = None
-                return done[0]
-            except UnusableFileError:
-                if not or_copy:
-                    raise
-        if not done:
-            self._copy = self.read(database.copy_of)
-            with self._copy:
-                done.append(work(self._copy))
-        if wait:  # a writer, which may have erased text that the file still has
-            self._discard(wait=True)
+        try:
+            self._in_file(lambda db: done.append(work(db)), wait=True)
+        except UnusableFileError:
+            if not done:
+                done.append(self._in_copy(work))
+            self._discard(wait=True)  # it may have text that was just erased
         return done[0]
+
+    def _in_file(self, work: Callable[[apsw.Connection], T], *, wait: bool) -> T:
+        if not (file := self._file):
+            return self._in_copy(work)
+        with database.locked(file, wait=wait), database.changing(file, wait=wait) as db:
+            result = work(db)
+        self._copy = None
+        return result
+
+    def _in_copy(self, work: Callable[[apsw.Connection], T]) -> T:
+        self._copy = self._copy or self.read(database.copy_of)
+        with self._copy:
+            return work(self._copy)
 
     def _discard(self, *, wait: bool) -> None:
         if file := self._file:

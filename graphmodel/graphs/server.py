@@ -54,7 +54,7 @@ class ServerGraph:
         def attempt() -> T:
             if found := self._replica.read(if_current):
                 return found[0]
-            self._replica.change(pull, wait=False)
+            self._replica.keep(pull)
             return self._replica.read(lambda db: work(Store(db, self.location)))
 
         return self._replica.mended(attempt)
@@ -79,15 +79,14 @@ class ServerGraph:
 
         if dry_run:
             return self._replica.mended(lambda: transact(self._replica.read(database.copy_of)))
-        return self._replica.mended(lambda: self._replica.change(transact, wait=True))
+        return self._replica.mended(lambda: self._replica.write(transact))
 
     def keep(self, work: Callable[[Store], T], *, or_copy: bool = False) -> T:
         def pulled(db: apsw.Connection) -> T:
             self._engine.read(partial(self._pull, db, self._engine.last_commit()))
             return work(Store(db, self.location))
 
-        change = partial(self._replica.change, pulled, wait=False, or_copy=or_copy)
-        return self._replica.mended(change)
+        return self._replica.mended(lambda: self._replica.keep(pulled, or_copy=or_copy))
 
     def settings(self) -> Mapping[str, Any]:
         return settings_of(self._engine.read(lambda it: CypherGraph(it, self.location).control))

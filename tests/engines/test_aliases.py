@@ -8,7 +8,7 @@ import zlib
 import pytest
 
 import graphmodel
-from graphmodel.engines import uri
+from graphmodel.engines import target
 from graphmodel.files import bundled
 
 EVERYTHING = "MATCH (n) OPTIONAL MATCH (n)-[r]->() RETURN properties(n), properties(r)"
@@ -31,7 +31,7 @@ def shop(tmp_path):
 def test_the_server_has_no_folder_and_the_owner_sees_them(
     neo4j, shop, home, monkeypatch, was_local
 ):
-    check = uri.checked_uri
+    check = target.checked_uri
 
     def stored():
         ledgers = neo4j.by_hand("MATCH (n) WHERE n._facts IS NOT NULL RETURN n._facts AS facts")
@@ -42,7 +42,7 @@ def test_the_server_has_no_folder_and_the_owner_sees_them(
     if was_local:
         graphmodel.import_handoffs(shop / ".handoff", form="markdown", target=neo4j.target)
         assert "secret client" in stored()
-    monkeypatch.setattr(uri, "checked_uri", lambda *it: (check(*it)[0], True))
+    monkeypatch.setattr(target, "checked_uri", lambda *it: (check(*it)[0], True))
     first = neo4j.sync(shop, model=shop.parent / "model.yaml")
     assert shop.parent.parent.name not in stored() and "secret client" not in stored()
     assert "/shop/.handoff" in stored() and "Serve /api/v1/items." in stored()

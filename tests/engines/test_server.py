@@ -61,7 +61,7 @@ def test_a_missing_privilege_is_told_by_its_code_in_any_wording():
 
 def test_each_transaction_waits_for_the_one_before(neo4j, caplog):
     caplog.set_level(logging.DEBUG, "neo4j")
-    neo4j.sync(EXAMPLE)
+    neo4j.sync(EXAMPLE, batch=4)
     after = caplog.text.partition("C: COMMIT")[2].splitlines()
     begun = [line for line in after if "C: BEGIN" in line]
     assert begun and all("'bookmarks': ['" in line for line in begun)
