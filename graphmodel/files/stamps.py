@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Set
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
@@ -50,6 +50,12 @@ def learned(subject: str, files: Iterable[str], given: object, find: Callable[[]
         known[subject] = state + json.dumps(find())
     answer: T = json.loads(known[subject].removeprefix(state))
     return answer
+
+
+def unlearn(known: dict[str, str], paths: Set[str]) -> None:
+    """Drop the subjects that end with ` in PATH`, since even a file's name may tell something."""
+    for subject in [it for it in known if it.partition(" in ")[2] in paths]:
+        del known[subject]
 
 
 def settled_stamps(paths: Iterable[str]) -> list[tuple[int, ...]] | None:

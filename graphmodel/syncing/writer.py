@@ -12,7 +12,7 @@ from graphmodel.compiler.plan import Plan, make_plan
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, error
 from graphmodel.engines.target import Location
 from graphmodel.files.paths import ModelLike, StrPath
-from graphmodel.files.stamps import learning
+from graphmodel.files.stamps import learning, unlearn
 from graphmodel.graphs.graph import Graph, Publish, T, open_graph
 from graphmodel.modelling.load import load_model, load_plan, source_name
 from graphmodel.searching.update import catch_up, is_behind
@@ -164,6 +164,7 @@ class Writer:
         outcome = outcome_of(model.plan, delta, changes, listing=dry_run)
         if not dry_run:
             catch_up(store, progress)
+            unlearn(self.proofs, {f"{it.folder}/{it.path}" for it in delta.removed})
             self._keep_proofs(store)
         return outcome
 
