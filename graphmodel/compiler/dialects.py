@@ -7,6 +7,8 @@ from typing import Literal
 
 Engine = Literal["neo4j", "embedded"]
 
+RENAMED = "_own_"  # before the name of a property that the engine has taken
+
 
 @dataclass(frozen=True)
 class Dialect:
@@ -20,7 +22,10 @@ class Dialect:
     nests: bool = False
     # kglite indexes only a node's first label, which is never a model's.
     indexes_labels: bool = False
-    always_set: tuple[str, ...] = ()  # node properties that the engine invents unless given null
+    taken: frozenset[str] = frozenset()  # property names that the engine invents, aliases or hides
+
+    def stored(self, name: str) -> str:
+        return RENAMED + name if name in self.taken else name
 
 
 DIALECTS: dict[Engine, Dialect] = {
@@ -55,6 +60,9 @@ DIALECTS: dict[Engine, Dialect] = {
         identity="id: {}",
         in_namespace="coalesce({}.namespace, '') = $namespace",
         label_parameter="$(label)",
-        always_set=("name",),
+        taken=frozenset(
+            {"name", "title", "type", "label", "node_type", "updated_at", "git_sha", "modified_by"}
+            | {"connection_type", "start", "end", "start_id", "end_id"}
+        ),
     ),
 }

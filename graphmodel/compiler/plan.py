@@ -22,7 +22,7 @@ from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, erro
 
 FORMAT = "graphmodel-plan"
 FORMAT_VERSION = 3  # the earlier ones have fewer keys, and decode alike
-GENERATOR = 2  # raise it with any change to the statements, so that stored plans are recompiled
+GENERATOR = 3  # raise it with any change to the statements, so that stored plans are recompiled
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Plan:
         columns = (
             c.name for node in self.model.nodes for c in node_columns(self.model, node, self.engine)
         )
-        return sorted({"namespace", *DIALECTS[self.engine].always_set, *columns})
+        return sorted({"namespace", *columns})
 
     def to_json(self) -> str:
         """Canonical: the same model gives the same bytes."""

@@ -60,11 +60,6 @@ class QueryFault(NamedTuple):
     length: int = 0  # 0 for the query as a whole
 
 
-def without_running(cypher: str) -> str:
-    """The statement that has an engine parse and plan `cypher`, which starts on its second line."""
-    return "EXPLAIN\n" + re.sub(r"(?i)^(EXPLAIN|PROFILE)\b", " " * len("EXPLAIN"), cypher)
-
-
 def faults_in(query: ir.Query, model: ir.Model) -> list[QueryFault]:
     code = _TEXT_OR_COMMENT.sub(lambda m: m[1] or (" " if m[2] else "'") * len(m[0]), query.cypher)
     faults = list(_parameters(query, code))

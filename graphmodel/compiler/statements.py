@@ -131,10 +131,11 @@ def _create_nodes(
 def _create_edges(
     dialect: Dialect, type: str, columns: Sequence[ir.Property], nested: bool
 ) -> Statement:
+    values = ", ".join(_values(dialect, columns, 2 - nested))
     cypher = (
         f"{_second_id(dialect, 'b', nested)}\n"
         f"MATCH {_by_id(dialect, 'a', 'row[0]')}\n"
-        f"CREATE (a)-[:{quote(type)} {{{', '.join(_values(columns, 2 - nested))}}}]->(b)"
+        f"CREATE (a)-[:{quote(type)} {{{values}}}]->(b)"
     )
     return _creation(create_edge_name(type), "edge", cypher, ("from", "to"), columns, nested)
 
@@ -188,16 +189,16 @@ def _by_key(dialect: Dialect) -> str:
     )
 
 
-def _values(columns: Sequence[ir.Property], first: int) -> list[str]:
-    values = (f"{quote(column.name)}: row[{i}]" for i, column in enumerate(columns, first))
+def _values(dialect: Dialect, columns: Sequence[ir.Property], first: int) -> list[str]:
+    names = (quote(dialect.stored(column.name)) for column in columns)
+    values = (f"{name}: row[{i}]" for i, name in enumerate(names, first))
     return ["namespace: $namespace", *values]
 
 
 def _new_node(
     dialect: Dialect, labels: Sequence[str], columns: Sequence[ir.Property], first: int
 ) -> str:
-    unset = (n for n in dialect.always_set if all(column.name != n for column in columns))
-    values = ["id: row[0]", *_values(columns, first), *(f"{name}: null" for name in unset)]
+    values = ["id: row[0]", *_values(dialect, columns, first)]
     return f"(:{LABEL}:{':'.join(map(quote, labels))} {{{', '.join(values)}}})"
 
 

@@ -15,8 +15,9 @@ from contextlib import suppress
 import psutil
 
 from graphmodel.child import Child
-from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, error
+from graphmodel.diagnostics import Diagnostic, GraphModelError
 from graphmodel.engines.engine import Table
+from graphmodel.engines.freequery import too_large
 
 MEGABYTES = 600  # beyond what the loaded graph takes
 _OVER_THE_LIMIT = 3  # the exit code
@@ -40,8 +41,7 @@ def run(work: Work) -> Table:
     message = f"the query's process failed with exit code {exit_code}"
     if exit_code == _OVER_THE_LIMIT:
         message = f"the query needs more than {MEGABYTES} MB before its first row"
-    hint = "check that its patterns are joined, or return properties in place of whole nodes"
-    raise error(Code.TOO_LARGE, message, None, hint)
+    raise too_large(message)
 
 
 def _watched(work: Work) -> Table | Sequence[Diagnostic]:

@@ -12,15 +12,19 @@ from typing import Any
 
 import kglite
 
-from graphmodel.compiler.querynames import without_running
+from graphmodel.compiler.dialects import DIALECTS, RENAMED
+from graphmodel.compiler.plan import GENERATOR
 from graphmodel.compiler.statements import LABEL
 from graphmodel.diagnostics import Code, GraphModelError, Span, error
 from graphmodel.engines import freequery
 from graphmodel.engines.deadline import Deadline
-from graphmodel.engines.engine import Row, T, Table, Transaction, visible
+from graphmodel.engines.engine import Row, T, Table, Transaction
 from graphmodel.engines.header import newer_writer
+from graphmodel.engines.translation.clauses import Translation, translate
+from graphmodel.engines.translation.tokens import Untranslatable
 
-LIGHT_WORK = 50_000  # rows that a query with a row limit may build in this process
+LIGHT_WORK = 20_000  # rows that a query may build in this process
+_DIALECT = DIALECTS["embedded"]
 
 
 class _Heavy(Exception):
@@ -28,10 +32,24 @@ class _Heavy(Exception):
 
 
 class EmbeddedEngine:
-    def __init__(self, graph: kglite.KnowledgeGraph | None = None) -> None:
+    def __init__(self, graph: kglite.KnowledgeGraph) -> None:
         kglite.set_query_warning_policy("silent")
-        self._graph = kglite.KnowledgeGraph() if graph is None else graph
+        self._graph = graph
         self._graph.read_only(True)
+
+    @staticmethod
+    def empty(namespace: str) -> EmbeddedEngine:
+        """It has a control node, as a server does, so that `MATCH (n)` finds the same."""
+        graph = kglite.KnowledgeGraph()
+        graph.set_schema_version(GENERATOR)
+        create = f"CREATE (:{LABEL}Control {{id: null, namespace: $namespace}})"
+        graph.cypher(create, params={"namespace": namespace})
+        return EmbeddedEngine(graph)
+
+    @property
+    def is_of_this_release(self) -> bool:
+        """Whether the statements that made it are today's."""
+        return self._graph.schema_version == GENERATOR
 
     @staticmethod
     def load(path: Path) -> EmbeddedEngine:
@@ -67,17 +85,18 @@ class EmbeddedEngine:
         self, cypher: str, parameters: Mapping[str, Any], timeout: float, most: int | None = None
     ) -> Table:
         freequery.check(cypher, parameters)
-        if most is None:
-            return _answer(self._graph, cypher, parameters, timeout)
         try:
-            return _answer(self._graph, cypher, parameters, timeout, most, LIGHT_WORK)
+            query = translate(cypher)
+        except Untranslatable as cause:
+            raise _not_run(cypher, cause) from None
+        values = _stored(parameters)
+        try:
+            return _answer(self._graph, query, values, timeout, most, LIGHT_WORK)
         except _Heavy:
             from graphmodel.engines import confined
 
             data = self._graph.to_bytes()
-            return confined.run(
-                partial(_answer_apart, data, cypher, dict(parameters), timeout, most)
-            )
+            return confined.run(partial(_answer_apart, data, query, values, timeout, most))
 
 
 def _damaged(path: Path, cause: Exception) -> GraphModelError:
@@ -100,68 +119,76 @@ def _translated() -> Iterator[None]:
         raise error(Code.DATABASE, message, None, hint) from None
 
 
+def _not_run(cypher: str, cause: Untranslatable) -> GraphModelError:
+    before = cypher[: cause.start].split("\n")
+    reason = f"{cause.reason} (line {len(before)}, column {len(before[-1]) + 1})"
+    return _neo4j_only(reason, cause.way_round) if cause.way_round else freequery.invalid(reason)
+
+
+def _neo4j_only(reason: str, way_round: str) -> GraphModelError:
+    message = f"the embedded engine cannot run this query: {reason}"
+    return error(Code.BAD_QUERY, message, None, f"{way_round}; or ask a Neo4j, with `--uri`")
+
+
+def _reason(cause: kglite.KgError) -> str:
+    """Without the place, which is in the translation."""
+    return re.sub(r"^[^:]*: | at position \d+| — .*", "", str(cause).partition("\n")[0])
+
+
 def _answer(
     graph: kglite.KnowledgeGraph,
-    cypher: str,
-    parameters: Mapping[str, Any],
+    query: Translation,
+    parameters: dict[str, Any],
     timeout: float,
-    most: int | None = None,
+    most: int | None,
     work: int | None = None,
 ) -> Table:
-    run = partial(
-        graph.cypher,
-        params=dict(parameters),
-        timeout_ms=_milliseconds(timeout),
-        row_limit=most,
-        max_work_units=work,
-    )
+    # That pass loses values or rows of a subquery, and of a query that matches nothing first.
+    is_plain = query.cypher.startswith("MATCH") and "CALL" not in query.cypher
     try:
-        try:
-            result = run(freequery.with_limit(cypher, most))
-        except kglite.CypherSyntaxError:
-            result = run(cypher)  # so that the error quotes what the user wrote
-        if not isinstance(result, kglite.ResultView):
-            raise freequery.invalid("choose the output with `--format`, not in the query")
-        rows = [[_plain(row[column]) for column in result.columns] for row in result.to_list()]
-        return Table(result.columns, rows)
+        result = graph.cypher(
+            freequery.with_limit(query.cypher, most),
+            params=parameters,
+            timeout_ms=_milliseconds(timeout),
+            row_limit=most,
+            max_work_units=work,
+            disabled_passes=None if is_plain else ["fuse_order_by_top_k"],
+        )
     except kglite.CypherTimeoutError:
         raise freequery.timed_out(timeout) from None
-    except kglite.ReadOnlyError:
-        raise freequery.refused("write") from None
     except kglite.KgError as cause:
         if work and "max_work_units" in str(cause):
             raise _Heavy from None
-        raise freequery.invalid(str(cause)) from None
+        raise _neo4j_only(_reason(cause), "correct or reword that part") from None
+    assert isinstance(result, kglite.ResultView)
+    rows = ([_plain(row[column]) for column in query.columns.values()] for row in result)
+    return Table(list(query.columns), freequery.gathered(rows))
 
 
 def _answer_apart(
     data: bytes,
-    cypher: str,
-    parameters: Mapping[str, Any],
+    query: Translation,
+    parameters: dict[str, Any],
     timeout: float,
-    most: int,
+    most: int | None,
     count_memory: Callable[[], None],
 ) -> Table:
     graph = EmbeddedEngine(kglite.from_bytes(data))._graph
     count_memory()
-    return _answer(graph, cypher, parameters, timeout, most)
+    return _answer(graph, query, parameters, timeout, most)
 
 
 def parse_fault(cypher: str) -> tuple[str, int | None] | None:
     """Why the engine cannot plan a query, and at which character. It refuses one that writes."""
-    kglite.set_query_warning_policy("silent")
-    graph = kglite.KnowledgeGraph()
-    graph.read_only(True)
+    parameters = dict.fromkeys(freequery.parameters_of(cypher))
     try:
-        graph.cypher(without_running(cypher), params=dict.fromkeys(freequery.parameters_of(cypher)))
-    except kglite.ReadOnlyError:
-        raise freequery.refused("write") from None
+        EmbeddedEngine.empty("")._graph.cypher(
+            f"EXPLAIN {translate(cypher).cypher}", params=parameters
+        )
+    except Untranslatable as cause:
+        return cause.reason, cause.start
     except kglite.KgError as cause:
-        reason = re.sub(r"^[^:]*: | at position \d+| — .*", "", str(cause).partition("\n")[0])
-        line, column = getattr(cause, "line", None), getattr(cause, "col", None)
-        if not (line and column):
-            return reason, None
-        return reason, sum(len(each) + 1 for each in cypher.split("\n")[: line - 2]) + column - 1
+        return _reason(cause), None
     return None
 
 
@@ -180,11 +207,11 @@ class _KgliteTransaction:
             yield counts.get("nodes_created", 0), counts.get("relationships_created", 0)
 
     def declare(self, node_properties: Sequence[str]) -> None:
-        schema = {"primary_key": "id", "optional": list(node_properties)}
+        schema = {"primary_key": "id", "optional": list(map(_DIALECT.stored, node_properties))}
         self.graph.define_schema({"nodes": {LABEL: schema}})
 
-    def written(self, properties: dict[str, Any], *, edge: bool = False) -> dict[str, Any]:
-        return _written(properties, edge)
+    def written(self, properties: dict[str, Any]) -> dict[str, Any]:
+        return _written(properties)
 
     def _run(self, cypher: str, parameters: Mapping[str, Any]) -> Any:
         if not self.deadline:
@@ -200,25 +227,31 @@ def _milliseconds(seconds: float) -> int:
     return max(1, int(seconds * 1000))  # 0 would mean no limit
 
 
-def _written(properties: dict[str, Any], edge: bool) -> dict[str, Any]:
-    if edge or properties.get("type") in (LABEL, f"{LABEL}Control"):
-        properties.pop("type", None)
-    if not edge:
-        properties.pop("title", None)
-        if properties.get("name") == f"{LABEL}_{properties.get('id')}":
-            del properties["name"]
-    return properties
+def _stored(value: Any) -> Any:
+    """A parameter, with the keys that its maps have in a translated query."""
+    if isinstance(value, Mapping):
+        return {_DIALECT.stored(name): _stored(item) for name, item in value.items()}
+    return list(map(_stored, value)) if isinstance(value, list | tuple) else value
+
+
+def _written(properties: dict[str, Any]) -> dict[str, Any]:
+    """Under their own names, and without those that kglite invents."""
+    return {
+        name.removeprefix(RENAMED): value
+        for name, value in properties.items()
+        if name not in _DIALECT.taken
+    }
 
 
 def _plain(value: Any) -> Any:
     match value:
         case {"id": int(), "labels": list(labels), "properties": dict(properties)}:
-            props = _plain(visible(_written(properties, edge=False)))
+            props = _plain({name: it for name, it in properties.items() if it is not None})
             return {"node": props.get("id"), "labels": sorted(labels), "props": props}
         case {"start": int(), "end": int(), "type": str(type), "properties": dict(properties)}:
-            return {"edge": type, "props": _plain(visible(_written(properties, edge=True)))}
+            return {"edge": type, "props": _plain(properties)}
         case {"nodes": list(nodes), "relationships": list(edges)} if len(value) == 2:
             return {"nodes": _plain(nodes), "edges": _plain(edges)}
-        case {"namespace": str(), "type": str()}:  # the result of properties()
-            value = visible(_written(value, edge="id" not in value and "title" not in value))
+        case dict():
+            value = _written(value)
     return freequery.as_json(value, _plain)

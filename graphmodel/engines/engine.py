@@ -36,7 +36,7 @@ class Transaction(Protocol):
     def declare(self, node_properties: Sequence[str]) -> None:
         """Tell the engine which properties nodes may get."""
 
-    def written(self, properties: dict[str, Any], *, edge: bool = False) -> dict[str, Any]:
+    def written(self, properties: dict[str, Any]) -> dict[str, Any]:
         """The properties as they were sent: none added, dates as Python's. May change them."""
 
 

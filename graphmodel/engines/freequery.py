@@ -6,11 +6,14 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from graphmodel.diagnostics import Code, GraphModelError, error
 from graphmodel.files.text import is_storable
+
+ANSWER_MEGABYTES = 100  # masking and printing an answer take several times its size
+_BYTES_PER_CELL = 100  # beside its text
 
 _SAFE_PROCEDURES = re.compile(r"db\.(labels|relationshipTypes|propertyKeys|schema\.\w+)")
 _NOT_CODE = re.compile(
@@ -39,6 +42,21 @@ def timed_out(seconds: float) -> GraphModelError:
 def invalid(reason: str) -> GraphModelError:
     hint = "correct the Cypher; parameters go in `--param KEY=VALUE`"
     return error(Code.BAD_QUERY, reason.strip(), None, hint)
+
+
+def gathered(rows: Iterable[list[Any]]) -> list[list[Any]]:
+    kept, size = [], 0
+    for row in rows:
+        kept.append(row)
+        size += len(str(row)) + _BYTES_PER_CELL * len(row)
+        if size > ANSWER_MEGABYTES * 2**20:
+            raise too_large(f"the answer takes more than {ANSWER_MEGABYTES} MB")
+    return kept
+
+
+def too_large(message: str) -> GraphModelError:
+    hint = "check that its patterns are joined, give `--limit`, or return fewer properties"
+    return error(Code.TOO_LARGE, message, None, hint)
 
 
 def check(cypher: str, parameters: Mapping[str, Any]) -> None:

@@ -24,6 +24,7 @@ from graphmodel.engines.target import Server
 from graphmodel.files.text import is_storable
 
 ATTEMPTS = 5  # for deadlocks only
+ROWS_PER_FETCH = 10_000
 SCHEMA_SECONDS = 20  # to wait for a constraint that another writer is making
 
 # Without a handler, the driver's log would reach stderr beside our own message.
@@ -99,7 +100,7 @@ class ServerEngine:
         self, cypher: str, parameters: Mapping[str, Any], timeout: float, most: int | None = None
     ) -> Table:
         freequery.check(cypher, parameters)
-        reading = self._transaction(neo4j.READ_ACCESS, timeout, most)
+        reading = self._transaction(neo4j.READ_ACCESS, timeout, most or ROWS_PER_FETCH)
         with self._translated(), reading as transaction:
             try:
                 # Our check only reads text, so also ask the server whether the query writes.
@@ -108,8 +109,8 @@ class ServerEngine:
                     raise freequery.refused("write")
                 _check_operators(explained.plan or {})
                 result = transaction.run(freequery.with_limit(cypher, most), dict(parameters))
-                rows = [[_plain(v) for v in row] for row in islice(result, most)]
-                return Table(list(result.keys()), rows)
+                rows = ([_plain(v) for v in row] for row in islice(result, most))
+                return Table(list(result.keys()), freequery.gathered(rows))
             except exceptions.Neo4jError as cause:
                 raise failures.of_free_query(cause, self.location, timeout) from None
 
@@ -246,7 +247,7 @@ class _Neo4jTransaction:
     def declare(self, node_properties: Sequence[str]) -> None:
         """Do nothing: Neo4j needs no declaration of properties."""
 
-    def written(self, properties: dict[str, Any], *, edge: bool = False) -> dict[str, Any]:
+    def written(self, properties: dict[str, Any]) -> dict[str, Any]:
         for name, value in properties.items():
             if type(value) in (Date, DateTime):
                 properties[name] = _native(value)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from graphmodel.compiler import statements as names
+from graphmodel.compiler.dialects import DIALECTS
 from graphmodel.compiler.plan import Plan
 from graphmodel.compiler.statements import LABEL, Statement
 from graphmodel.diagnostics import Code, error
@@ -72,13 +73,17 @@ def _steps(plan: Plan, changes: ChangeSet) -> Iterator[_Execution]:
     both reads and writes a pattern makes Neo4j hold every row in memory.
     """
     named = {statement.name: statement for statement in plan.statements}
+    dialect = DIALECTS[plan.engine]
+
+    def stored(props: Mapping[str, Any]) -> dict[str, Any]:
+        return {dialect.stored(name): value for name, value in props.items()}
+
     doomed = dict.fromkeys(edge[:3] for edge in changes.deleted_edges)
     yield _Execution(named["delete_edges"], [list(key) for key in doomed])
     yield _Execution(named["delete_nodes"], [[node.id] for node in changes.deleted_nodes])
     updates = changes.updated_nodes
-    yield _Execution(
-        named["update_nodes"], [[u.before.id, u.changes] for u in updates if u.changes]
-    )
+    rows: Rows = [[u.before.id, stored(u.changes)] for u in updates if u.changes]
+    yield _Execution(named["update_nodes"], rows)
     relabelled: dict[tuple[str, str], Rows] = {}
     for before, labels, _ in updates:
         for label in set(labels).symmetric_difference(before.labels):
@@ -86,7 +91,7 @@ def _steps(plan: Plan, changes: ChangeSet) -> Iterator[_Execution]:
             relabelled.setdefault((verb, label), []).append([before.id])
     for (verb, label), rows in sorted(relabelled.items()):
         yield _Execution(named[verb], rows, parameters={"label": label})
-    rows = [[*update.before[:3], update.changes] for update in changes.updated_edges]
+    rows = [[*update.before[:3], stored(update.changes)] for update in changes.updated_edges]
     yield _Execution(named["update_edges"], rows)
     order = {name: place for place, name in enumerate(named)}
     yield from sorted(

@@ -67,15 +67,18 @@ class CypherGraph:
     def all_edges(self) -> list[GraphEdge]:
         return [self._edge(row) for row in self.run("all_edges")]
 
+    def written(self, properties: dict[str, Any]) -> dict[str, Any]:
+        return self.transaction.written(properties)
+
     def _node(self, row: Row) -> GraphNode:
         id, labels, props = row
-        props = self.transaction.written(props)
+        props = self.written(props)
         props.pop("id", None)
         del props["namespace"]
         return GraphNode(id, labels, props)
 
     def _edge(self, row: Row) -> GraphEdge:
         type, source, target, props, *ours = row
-        props = self.transaction.written(props, edge=True)
+        props = self.written(props)
         props.pop("namespace", None)
         return GraphEdge(type, source, target, props, *ours)

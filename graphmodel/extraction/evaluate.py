@@ -45,6 +45,10 @@ def evaluator(expr: ir.Expr) -> Evaluator:
             return lambda bindings: value
         case ir.Name(name="match.line", type=ir.Type(base="int")):  # and not a group of that name
             return lambda bindings: bindings.line
+        case ir.Name() if _is_date_field(expr):
+            return _strict(values.day_of_field, [_name(expr.name)], None)
+        case ir.Call(function="string" | "datetime", args=[ir.Name() as x]) if _is_date_field(x):
+            return _strict(_OF_DATE_FIELD[expr.function], [_name(x.name)], None)
         case ir.Name():
             return _name(expr.name)
         case ir.Call():
@@ -68,6 +72,17 @@ _NAMES: dict[str, Evaluator] = {
     "record.headings": lambda bindings: list(bindings.record.headings),
     "section.headings": lambda bindings: list(bindings.section.headings),
     "record.text_sha256": lambda bindings: sha256(bindings.record.text.encode()).hexdigest(),
+}
+
+
+def _is_date_field(name: ir.Name) -> bool:
+    """The reader gives its value as ISO text, which may be a month or have a time."""
+    return name.type.base == "date" and not name.name.startswith("from.")
+
+
+_OF_DATE_FIELD: dict[str, Callable[[str], Any]] = {
+    "string": str,
+    "datetime": lambda text: values.to_datetime(text) or values.to_datetime(f"{text}-01"),
 }
 
 

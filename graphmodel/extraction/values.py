@@ -44,6 +44,11 @@ def to_date(value: str | date) -> date | None:
     return moment.date() if isinstance(moment, datetime) else moment
 
 
+def day_of_field(text: str) -> date | None:
+    """A month gives its first day, as Cypher's `date` does."""
+    return to_date(text) or to_date(f"{text}-01")
+
+
 def to_datetime(value: str | date) -> datetime | None:
     moment = _as_written(value) if isinstance(value, str) else value
     if moment is None:

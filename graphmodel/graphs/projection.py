@@ -99,10 +99,13 @@ def _caught_up(location: Embedded, store: Store, may_save: bool) -> EmbeddedEngi
     engine = touched = None
     if (saved := _saved(location, store)) and (touched := touched_since(store, saved[0])):
         with suppress(GraphModelError, OSError):  # it is damaged, or has just been replaced
-            engine = EmbeddedEngine.load(saved[1])
+            loaded = EmbeddedEngine.load(saved[1])
+            engine = loaded if loaded.is_of_this_release else None
     if engine and saved and saved[0] == store.sequence:
         return engine
-    engine = _applied(location, store, engine or EmbeddedEngine(), touched if engine else None)
+    if not engine:
+        engine, touched = EmbeddedEngine.empty(location.namespace), None
+    engine = _applied(location, store, engine, touched)
     if may_save and store.sequence:
         with suppress(GraphModelError, OSError):
             file = _folder(location) / f"{store.commit}{_View.of(store).suffix}"

@@ -6,6 +6,7 @@ import os
 import shutil
 from contextlib import closing, suppress
 from pathlib import Path
+from typing import Any
 
 import apsw
 
@@ -24,7 +25,7 @@ def is_kglite(path: str) -> bool:
 
 def migrate(store: Store) -> None:
     """Fill an empty store from the kglite file at its location."""
-    from graphmodel.compiler.statements import NAMESPACES
+    from graphmodel.compiler.statements import LABEL, NAMESPACES
     from graphmodel.engines.embedded import EmbeddedEngine
     from graphmodel.executor.graph import CypherGraph, settings_of
     from graphmodel.migrations import graphs
@@ -33,6 +34,16 @@ def migrate(store: Store) -> None:
 
     location = store.location
     assert isinstance(location, Embedded)
+
+    class OlderGraph(CypherGraph):
+        def written(self, properties: dict[str, Any]) -> dict[str, Any]:
+            """Those releases kept each property under its own name, beside what kglite invents."""
+            properties.pop("title", None)
+            if "id" not in properties or properties.get("type") == LABEL:
+                properties.pop("type", None)
+            if properties.get("name") == f"{LABEL}_{properties.get('id')}":
+                del properties["name"]
+            return properties
 
     def convert(graph: CypherGraph) -> None:
         control, edit = graph.control, Edit(store)
@@ -57,7 +68,7 @@ def migrate(store: Store) -> None:
         message = f"this file holds the namespace {stored[0]}, and a file holds only one"
         hint = "give that `--namespace`, or another `--db`"
         raise error(Code.BAD_TARGET, message, Span(location.file), hint)
-    engine.read(lambda transaction: convert(CypherGraph(transaction, location)))
+    engine.read(lambda transaction: convert(OlderGraph(transaction, location)))
     adopt_vectors(store)
 
 

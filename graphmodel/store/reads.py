@@ -12,6 +12,7 @@ from typing import Any
 
 from graphmodel.compiler import ir, roles
 from graphmodel.extraction.facts import Props
+from graphmodel.files.jsontext import plain
 from graphmodel.store.entry import joined, loads
 from graphmodel.store.settle import NAMED
 from graphmodel.store.store import AMONG, Store, listed
@@ -146,7 +147,7 @@ class Reads:
                 name = roles.property_storing(rule.node, "value")
                 name = name or roles.naming_key(model, rule.node.type)[-1]
                 nodes = self._nodes(model, rule.node.type, version, ids)
-                ends = {id for _, id, props in nodes if props.get(name) == value}
+                ends = {id for _, id, props in nodes if plain(props.get(name)) == value}
                 edges = self._edges(rule.edge.type, version, ids)
                 yield from (source for _, source, target, _ in edges if target in ends)
 

@@ -29,7 +29,10 @@ class Declarations:
         self.relationships = dict(self.sound("relationships"))
         self.rules = dict(self.sound("rules"))
         self.fields: dict[str, Json] = {name: {} for name in self.names("metadata")}
-        self.fields |= dict(self.sound("metadata")) | _conventions()["metadata"]
+        self.fields |= dict(self.sound("metadata"))
+        # The built-in `date` and `deadline` are read as dates, but the guide stores them as text.
+        for name, field in _conventions()["metadata"].items():
+            self.fields[name] = field | {"type": "string"}
         self.record_types = {*_conventions()["headings"], *self.names("headings")} - {NO_RECORDS}
         self.parts = Parts(dict.fromkeys(self.names("patterns"), "") | dict(self.sound("patterns")))
 

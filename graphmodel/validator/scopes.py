@@ -54,23 +54,16 @@ SECTION_NAMES = {
 _OURS = "graphmodel sets it"
 _ENGINE = "the embedded engine gives it a meaning of its own"
 _DERIVED = "it marks the edges of `ai` rules"
-_EVERYWHERE = {"namespace": _OURS} | dict.fromkeys(
-    ("updated_at", "git_sha", "modified_by"), _ENGINE
-)
 RESERVED_PROPERTIES = {
-    "props": _EVERYWHERE
-    | {"id": _OURS, "checked_by": _OURS}
-    | dict.fromkeys(("title", "label", "node_type"), _ENGINE),
-    "edge_props": _EVERYWHERE
-    | dict.fromkeys(("id", "type"), _ENGINE)
+    "props": dict.fromkeys(("id", "namespace", "checked_by"), _OURS),
+    "edge_props": {"namespace": _OURS, "id": _ENGINE}
     | dict.fromkeys(("derived_by_rule", "derived_by_version", "derived_by_model"), _DERIVED)
     | dict.fromkeys(("derived_request", "confidence"), _DERIVED),
 }
 
 
 def item_type(field: Json) -> ExpressionType:
-    base = field.get("type", "string")
-    return ExpressionType("string" if base == "date" else base)
+    return ExpressionType(field.get("type", "string"))
 
 
 def document_names(fields: Mapping[str, Json]) -> dict[str, ExpressionType]:

@@ -120,6 +120,10 @@ def test_boundary_goes_by_namespace_and_not_by_type(shop, graph, ask):
     ours = {"CONTINUES", "FOR_CLIENT", "IN_CONTEXT", "SUPERSEDES"}
     assert {row["type(x)"] for row in ask(BOUNDARY)} == ours
     assert ask("boundary") == []
+
+
+@pytest.mark.parametrize("graph", ["neo4j"], indirect=True)  # only graphmodel writes a store
+def test_boundary_lists_an_edge_that_someone_else_made(shop, graph, ask):
     graph.by_hand("MATCH (f:Failure) CREATE (:Note {id: 'n'})-[:HAS_RECORD]->(f)")
     failure = graph.nodes("Failure")[0]["id"]
     assert values(ask("boundary")) == [(failure, "HAS_RECORD", ["Note"])]

@@ -1,13 +1,18 @@
 """What a question may cost: one project's reads, `--timeout` and `--limit`."""
 
+import inspect
+import re
+import subprocess
 import time
+from contextlib import suppress
 
+import psutil
 import pytest
-from graphmodel.executor.store import Store
 
 from graphmodel.answers import repeats
 from graphmodel.engines import freequery
-from tests.support import write_handoff
+from graphmodel.store.reads import Reads
+from tests.support import COMMAND, write_handoff
 
 QUESTIONS = (
     ["next"],
@@ -34,13 +39,15 @@ def write_project(folder, name, count):
 
 
 def test_a_question_about_one_project_reads_no_other(graph, folder, ask, derive, monkeypatch):
-    fetched, run = [], Store.run
+    fetched = []
 
-    def counting(self, statement, **parameters):
-        rows = run(self, statement, **parameters)
-        if getattr(statement, "name", None) != "holdings":
+    def counting(read):
+        def run(*args, **options):
+            rows = list(read(*args, **options))
             fetched.append(len(rows))
-        return rows
+            return iter(rows)
+
+        return run
 
     def answers():
         fetched.clear()
@@ -52,10 +59,12 @@ def test_a_question_about_one_project_reads_no_other(graph, folder, ask, derive,
         first, second = (f"Take way {n} of {name} in `api.py`." for n in (1, 2))
         derive(second, "SUPERSEDES", first, 0.9)
 
-    monkeypatch.setattr(Store, "run", counting)
+    for name, read in vars(Reads).items():
+        if inspect.isgeneratorfunction(read):
+            monkeypatch.setattr(Reads, name, counting(read))
     add(folder, "shop", 2)
     alone = answers()
-    assert alone[0] == [ask(*question) for question in QUESTIONS] and all(alone[0])
+    assert alone[0] == [ask(*question) for question in QUESTIONS] and all(alone[0]) and alone[1]
     add(folder.parent.with_name("other") / ".handoff", "other", 5)
     assert answers() == alone
 
@@ -112,6 +121,28 @@ def test_a_join_that_the_embedded_engine_builds_whole_is_stopped(embedded, folde
     assert outcome.code == 3 and "more than 600 MB" in outcome.err
     late = join.replace("DISTINCT a, b, c", "1 / (count(*) - 60 * 60 * 60)")
     assert cli("query", late, "--limit", "5", *embedded.flags).err.startswith("error[Q001]")
+
+
+@pytest.mark.parametrize(
+    ("count", "words", "returned"),
+    [(60, 1, "a.text, b.text, c.text, d.text"), (25, 2000, "a, b, c")],
+)
+def test_a_forgotten_join_stays_under_a_gigabyte(graph, folder, count, words, returned):
+    write_handoff(folder, 1, decisions=[f"Decision {n}: {'long ' * words}" for n in range(count)])
+    graph.sync([folder])
+    nodes = ", ".join(f"({name}:Decision)" for name in re.findall(r"\b\w\b", returned))
+    command, peak = [*COMMAND, "query", f"MATCH {nodes} RETURN {returned}", *graph.flags], 0
+    with psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
+        while process.poll() is None and peak < 2**30:
+            with suppress(psutil.Error):
+                family = [process, *process.children()]
+                peak = max(peak, sum(each.memory_info().rss for each in family))
+            time.sleep(0.02)
+        if peak >= 2**30:
+            process.kill()
+        said = process.stderr.read().decode()
+    assert 0 < peak < 2**30
+    assert "check that its patterns are joined" in said
 
 
 @pytest.mark.parametrize(

@@ -31,7 +31,9 @@ TEXTS = st.lists(
 RECORDS = st.lists(TEXTS.map(lambda words: "Note " + " ".join(words)), max_size=2)
 # Keywords and names that an engine gives a meaning to are fair identifiers.
 LABELS = st.sampled_from(["Tag", "Order", "MATCH", "null", "Tag_2"])
-PROPERTIES = st.sampled_from(["extra", "type", "limit", "row", "end"])
+PROPERTIES = st.sampled_from(
+    ["extra", "type", "title", "label", "node_type", "updated_at", "limit", "row", "end"]
+)
 PATTERN_INPUTS = [
     {"skip": ["code_spans", "code_blocks", "frontmatter"]},
     {"text": "metadata.work_context"},

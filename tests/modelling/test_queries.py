@@ -8,7 +8,7 @@ import graphmodel
 
 # A query, and for each warning the text that it marks and some of its words.
 FAULTY = {
-    "MATCH ((( RETURN": [("N", "cannot read this query")],
+    "MATCH ((( RETURN": [("(", "cannot read this query")],
     "MATCH (n:Decison) RETURN n.txet": [("Decison", "`Decision`?"), ("txet", "`text`?")],
     "MATCH (n:Decision {path: 'a'}) RETURN n {.sha}": [("path", "no decision"), ("sha", "`sha`")],
     "MATCH (n) WHERE n:Fiel RETURN n": [("Fiel", "`File`?")],
@@ -25,7 +25,7 @@ FAULTY = {
     "MATCH (h:HandoffDocument) WHERE h.day > '2026' RETURN h": [("h.day", "is a date")],
     "MATCH (i:Issue) WHERE i.number = '7' RETURN i": [("i.number", "with a string")],
     "RETURN $namespce": [("$namespce", "`$namespace`?")],
-    "MATCH (n:File) RETURN m": [(None, "Undefined variable")],
+    "MATCH (n:File) RETURN m": [("m", "`m` is not defined")],
     "MATCH (n:File) DELETE n": [(None, "would write")],
 }
 SOUND = [
