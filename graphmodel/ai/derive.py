@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from typing import NamedTuple
@@ -26,6 +26,10 @@ class Derivation:
     links: dict[str, list[Link]] = field(default_factory=dict)  # by the id of the source's handoff
     checked_by: dict[str, list[str]] = field(default_factory=dict)  # by record id
     unanswered: int = 0  # open requests, counting only rules that have some answer
+
+    def keep_between(self, records: Set[str]) -> None:
+        for links in self.links.values():
+            links[:] = [it for it in links if it.source in records and it.targets[0] in records]
 
     def added_to(self, facts: Facts) -> Facts:
         nodes = tuple(

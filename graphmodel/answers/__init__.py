@@ -6,6 +6,7 @@ timeline     the handoffs in time order, and their citations
 projects     which project a name or a path means
 selection    the part of the graph that a question is about
 memory       one read of a namespace: handoffs, records, derived edges, mentions
+revisions    an earlier revision of a rolling file, whole again
 standing     what closes a record, and the line that retires it
 repeats      whether a record holds, and near-identical records as one row
 subjects     whether a text is about a file or a subject

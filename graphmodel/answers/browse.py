@@ -8,6 +8,7 @@ from typing import Any
 from graphmodel.answers.memory import Memory
 from graphmodel.answers.named import Named, text_parameter
 from graphmodel.answers.results import Answer, tabulate
+from graphmodel.answers.revisions import Revisions
 from graphmodel.answers.timeline import RecalledHandoff
 from graphmodel.compiler import ir, roles
 from graphmodel.diagnostics import Code, error
@@ -68,7 +69,7 @@ def by_field(question: ir.Question, field: str) -> Named:
 
 
 def _records_of_type(memory: Memory, handoffs: Iterable[RecalledHandoff], type: str) -> Answer:
-    records = memory.records_of(handoffs, type)
+    records = Revisions(memory, handoffs).records(type)
     rows = [(_filename(r.handoff), r.text, r.handoff.path, r.section, r.source) for r in records]
     places = "source_file", "source_section", "source"
     text = "text" if type in ("handoff", *places) else type
@@ -98,10 +99,11 @@ def boundary(memory: Memory) -> Answer:
 
 def _records(memory: Memory, handoffs: Iterable[RecalledHandoff]) -> Answer:
     chosen = _covered(memory, handoffs)
+    stored = Revisions(memory, chosen)
     rows = [
         (_filename(r.handoff), r.type, r.text, r.handoff.path, r.section, r.source)
         for type in memory.record_types
-        for r in memory.records_of(chosen, type)
+        for r in stored.records(type)
     ]
     rows.sort(key=lambda row: (row[0], row[1], row[4] or "", row[2]))
     columns = "handoff", "type", "text", "source_file", "source_section", "source"

@@ -89,10 +89,17 @@ class RecalledSection:
     text: str  # from its heading on, a line for each line of the file; always masked
     line: int | None
     last_line: int | None
+    carried_from: RecalledSection | None = None  # the same in the later revision that holds it
 
     @property
     def source(self) -> str:
         return self.handoff.cite(self.line)
+
+    @property
+    def part(self) -> DatedPart | None:
+        if self.carried_from and (part := self.carried_from.part) and part.start:
+            return part
+        return self.handoff.part_at(self.line or 1)
 
 
 class DerivedEdge(NamedTuple):

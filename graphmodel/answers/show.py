@@ -9,6 +9,7 @@ from itertools import takewhile
 from typing import Any
 
 from graphmodel.answers.memory import Memory, RecalledSection, recall
+from graphmodel.answers.revisions import Revisions
 from graphmodel.answers.selection import Selection
 from graphmodel.answers.timeline import RecalledHandoff
 from graphmodel.diagnostics import Code, Diagnostic, error, nearest, warning
@@ -55,16 +56,20 @@ def show(
 
     def work(memory: Memory) -> Shown:
         handoff = _note(path, list(memory.handoffs.values()))
-        warnings = memory.warnings()
-        if not (sections := memory.sections_of([handoff])):
-            sections = _of_records(memory, handoff)
+        warnings, stored = memory.warnings(), Revisions(memory, [handoff])
+        if not stored.are_whole:
+            message = f"the graph holds only a part of {handoff.file}"
+            hint = "it shares the rest with a revision that is gone; `sync` a full clone"
+            warnings += (warning(Code.GIT, message, None, hint),)
+        if not (sections := stored.sections()):
+            sections = _of_records(memory, handoff, stored)
             message = f"the graph holds only the records of {handoff.file}"
             hint = "`graphmodel sync --model memory` stores whole notes"
             warnings += (warning(Code.RECORDS_ONLY, message, None, hint),)
         if line is not None:
             sections = _around(line, sections, handoff)
         first = sections[0].line or 1 if sections else 1
-        part = handoff.part_at(first) if line is not None else None
+        part = sections[0].part if line is not None else None
         text = _joined(sections, first)
         is_latest = (
             handoff is [h for h in memory.handoffs.values() if h.location == handoff.location][-1]
@@ -118,8 +123,10 @@ def _as_written(text: str, first: int, file: str, marks: frozenset[str]) -> str:
     return "\n".join(lines.get((n, line), line) for n, line in enumerate(text.split("\n"), first))
 
 
-def _of_records(memory: Memory, handoff: RecalledHandoff) -> list[RecalledSection]:
-    records = [r for type in memory.record_types for r in memory.records_of([handoff], type)]
+def _of_records(
+    memory: Memory, handoff: RecalledHandoff, stored: Revisions
+) -> list[RecalledSection]:
+    records = [r for type in memory.record_types for r in stored.records(type)]
     return [
         RecalledSection(
             handoff,

@@ -50,20 +50,15 @@ class Notes:
         steps = [it.record_type for it in memory.meaning.types.values() if it.newest_only]
         series = {it.handoff.collection for type in steps for it in memory.records(type)}
         notes = dict.fromkeys([*memory.newest, *reversed(memory.series)])
-        is_deleted = self._has_dropped
         return sorted(
-            notes, key=lambda it: (is_deleted(it), it.archived, it.collection not in series)
+            notes, key=lambda it: (self._is_past(it), it.archived, it.collection not in series)
         )
 
     @cached_property
     def live(self) -> list[RecalledHandoff]:
         """The newest first, without what a rolling file has overwritten or git has deleted."""
-        replaced = self.memory.replaced
         return [
-            handoff
-            for handoff in reversed(self.memory.series)
-            if handoff is self.newest
-            or not (handoff.commit and (handoff in replaced or self._has_dropped(handoff)))
+            it for it in reversed(self.memory.series) if it is self.newest or not self._is_past(it)
         ]
 
     @cached_property
@@ -200,6 +195,10 @@ class Notes:
         if files is None:
             return list(whole.values())
         return [[excerpt for file in files for excerpt in whole.get(file, ())]]
+
+    def _is_past(self, handoff: RecalledHandoff) -> bool:
+        is_replaced = handoff in self.memory.replaced
+        return bool(handoff.commit) and (is_replaced or self._has_dropped(handoff))
 
     def _has_dropped(self, handoff: RecalledHandoff) -> bool:
         return any(record.dropped_in for record in self.records[handoff])

@@ -42,6 +42,7 @@ class Citation(NamedTuple):
 class CitedLine(NamedTuple):
     file: str
     line: int
+    commit: str | None = None
 
 
 class Citable(Protocol):
@@ -108,11 +109,13 @@ def _comparable(path: str) -> str:
 
 
 def place_of(written: str) -> CitedLine | None:
-    """Of a citation by a line of a working file. A revision's lines never move."""
-    place = None if written.startswith(_QUOTES) else _PLACE.fullmatch(written)
-    if not place or _COMMIT.search(place[1]):
+    """Of a citation by a line of a working file, or of a revision."""
+    if not (place := None if written.startswith(_QUOTES) else _PLACE.fullmatch(written)):
         return None
-    return CitedLine(place[1].replace("\\", "/"), int(place[2][:9]))
+    file, line = place[1].replace("\\", "/"), int(place[2][:9])
+    if commit := _COMMIT.search(file):
+        return CitedLine(file[: commit.start()], line, commit[0][1:])
+    return CitedLine(file, line)
 
 
 def names_sought(reference: Reference) -> list[str]:

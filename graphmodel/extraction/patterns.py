@@ -156,7 +156,7 @@ def _parts(handoff: Handoff, rule: ir.PatternRule) -> Iterator[tuple[int, str]]:
     """The first line and the text of each part of the document that a rule reads."""
     if handoff.text is None:
         return
-    text, headings = handoff.text, rule.sections
+    text, headings = handoff.text if handoff.searched is None else handoff.searched, rule.sections
     if rule.skip:
         text = without(rule.skip, text, handoff.file, handoff.frontmatter_lines)
     if not headings:

@@ -71,7 +71,7 @@ def read_document(
     filename = file.rpartition("/")[2]
     warnings: list[Diagnostic] = []
     metadata = Metadata(conventions)
-    text = without_marked(without_private(decode(data, file, warnings), file, warnings), marks)
+    text = public_text(data, file, marks, warnings)
     # The numbered format is ours to enforce. Any other convention is merely read.
     strict = not headers and handoff_number(filename) is not None
     note = unwrapped(text)
@@ -124,6 +124,10 @@ def read_document(
         skip,
         evidence,
     )
+
+
+def public_text(data: bytes, file: str, marks: Set[Mark], warnings: list[Diagnostic]) -> str:
+    return without_marked(without_private(decode(data, file, warnings), file, warnings), marks)
 
 
 def marks_of(data: bytes | None) -> frozenset[Mark]:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from graphmodel.diagnostics import Diagnostic
@@ -89,6 +90,25 @@ class Evidence(NamedTuple):
         return Evidence(**known)
 
 
+Placed = Sequence[tuple[int, tuple[Any, ...]]]  # first lines, in order, and what stands there
+
+
+class Contents(NamedTuple):
+    """A revision's records and passages, by what makes them the same in another revision."""
+
+    records: Placed
+    passages: Placed
+
+    @staticmethod
+    def of(handoff: Handoff) -> Contents:
+        records = [(it.line_start, (it.type, it.text)) for it in handoff.records]
+        passages = [(it.line_start, (it.headings, it.role, it.text)) for it in handoff.passages]
+        for first, unread in handoff.unread:
+            records += [(first + line, key) for line, key in unread.records]
+            passages += [(first + line, key) for line, key in unread.passages]
+        return Contents(sorted(records, key=itemgetter(0)), sorted(passages, key=itemgetter(0)))
+
+
 @dataclass(frozen=True, slots=True)
 class Handoff:
     id: str
@@ -119,6 +139,10 @@ class Handoff:
     skipped: tuple[SkippedSection, ...] = ()
     warnings: tuple[Diagnostic, ...] = ()
     evidence: Evidence = field(default_factory=Evidence)
+    # Of a revision: the sections that were skimmed, with their first lines. And, once it is
+    # thinned, `text` with only the lines in which patterns are sought.
+    unread: tuple[tuple[int, Contents], ...] = ()
+    searched: str | None = None
 
     @property
     def stem(self) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from graphmodel.handoffs.handoff import Handoff
+from graphmodel.handoffs.handoff import Contents, Handoff
 from graphmodel.handoffs.ids import lineage_id
 
 UNCOMMITTED = "uncommitted"  # `dropped_in` for a record that only the working copy has dropped
@@ -38,6 +38,14 @@ class Fates(NamedTuple):
         return self.carried_on.get(lineage, self.otherwise)
 
 
+def goes_on(earlier: tuple[Handoff, ChainPlace], later: tuple[Handoff, ChainPlace]) -> bool:
+    """Whether `later` is the next revision, and takes the place of `earlier` as the current one."""
+    (old, old_link), (new, new_link) = earlier, later
+    is_next = new_link.previous == old.path and not old_link.deleted
+    is_read = old.text is not None and new.text is not None
+    return is_next and is_read and old.metadata.get("track") == new.metadata.get("track")
+
+
 def fates_before(revisions: Sequence[tuple[Handoff, ChainPlace]], deleted: Event | None) -> Fates:
     """Just before these chained revisions, where the file may have been `deleted`."""
     for handoff, link in revisions:
@@ -59,17 +67,18 @@ def chain(revisions: Sequence[tuple[Handoff, ChainPlace]]) -> dict[str, Handoff]
     A revision without text could not be read, and so drops nothing.
     """
     chained = {}
-    fates: dict[str, Event | None] = {}  # of the lineages in the next revision
+    fates: dict[object, Event | None] = {}  # of the records in the next revision
     following: Event | None = None
     for handoff, link in sorted(revisions, key=lambda revision: -revision[1].position):
         if link.deleted:
             fates, following = {}, link.deleted
         records = []
-        present = {}
+        present: dict[object, Event | None] = {
+            key: fates.get(key, following) for _, key in Contents.of(handoff).records
+        }
         for record in handoff.records:
             lineage = lineage_id(handoff.collection_id, record.type, record.text)
-            fate = present[lineage] = fates.get(lineage, following)
-            commit, date = fate or (None, None)
+            commit, date = present[record.type, record.text] or (None, None)
             records.append(record._replace(lineage=lineage, dropped_in=commit, dropped_on=date))
         if handoff.text is not None:
             fates, following = present, link.made

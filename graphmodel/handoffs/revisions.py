@@ -26,6 +26,7 @@ class Revision(NamedTuple):
     blob: str | None  # None for the working copy, and in a graph that did not store it
     made: Event
     deleted: Event | None = None  # where the next change to the file was its deletion
+    is_whole: bool = True  # False for a stored one that leaves a part to the next
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class History:
         last = [*self.kept[-1:], *self.committed[-1:]][-1:]
         deleted = self.committed[-1].deleted if self.committed else self.kept_deleted
         if data is not None:
-            head = last[0].blob if last and not deleted else None
+            head = last[0].blob if last and last[0].is_whole and not deleted else None
             return self, not (head and git.history.is_blob(data, head))
         if deleted or not last or self.left_out:
             return self, False
@@ -85,19 +86,27 @@ def read_history(
     start = max((i + 1 for i, change in enumerate(changes) if change.commit in commits), default=0)
     commits.update(change.commit for change in changes[:start])
     changes = changes[start:]
+    note = _incomplete(file, shallow, len(kept))
     if shallow and not start:
         # A commit at the clone's edge seems to add every file, even one that it left alone.
         known = {revision.made.commit for revision in stored()}
         texts = {revision.blob for revision in kept}
         edge = takewhile(lambda change: change.status == "A", changes)
         repeats = {c.commit for c in edge if c.blob in texts and c.commit not in known}
+        at_edge = [change for change in changes if change.commit in repeats]
         changes = [change for change in changes if change.commit not in repeats]
+        # It also gives the last stored revision's text, so that one can be read again.
+        for change in at_edge:
+            if (last := kept[-1]).blob == change.blob and last.made.date:
+                name, _, commit = last.path.rpartition("@")
+                changes.insert(0, change._replace(commit=commit, date=last.made.date, path=name))
+                kept, commits = kept[:-1], commits - {commit}
+                break
     changes = [change for change in changes if change.blob not in missing]
     deleted = None
     if kept and changes and not changes[0].blob:
         deleted = Event(changes[0].commit, changes[0].date)
         commits.add(deleted.commit)
-    note = _incomplete(file, shallow, len(kept))
     return History(_revisions(changes), kept, deleted, commits, checkout, (note,), left_out)
 
 

@@ -16,10 +16,17 @@ from graphmodel.files.stamps import settled_stamps
 from graphmodel.files.text import read_bytes
 from graphmodel.handoffs import ids
 from graphmodel.handoffs.conventions import Conventions
-from graphmodel.handoffs.document import MAX_HANDOFF_BYTES, ParsedFile, marks_of, read_document
+from graphmodel.handoffs.document import (
+    MAX_HANDOFF_BYTES,
+    ParsedFile,
+    marks_of,
+    public_text,
+    read_document,
+)
 from graphmodel.handoffs.handoff import Handoff, Record
-from graphmodel.handoffs.history import UNCOMMITTED, ChainPlace, Event, chain
+from graphmodel.handoffs.history import UNCOMMITTED, ChainPlace, Event, chain, goes_on
 from graphmodel.handoffs.revisions import History, read_history
+from graphmodel.handoffs.skimming import skim
 from graphmodel.markdown.private import Mark
 from graphmodel.sources.discovery import Collection, collection_of
 from graphmodel.sources.identity import envelope_of
@@ -100,7 +107,7 @@ def list_revisions(
     """
     history, is_edited = history.ending_in(working[0].data if working else None)
     sources, events = [], []
-    for path, blob, made, deleted in history.committed:
+    for path, blob, made, deleted, _ in history.committed:
         id = ids.handoff_id(collection.id, path)
         sources.append(Source(id, path, collection.folder, "", None, blob=blob))
         events.append((made, deleted))
@@ -173,6 +180,34 @@ def read_sources(
         raise GraphModelError(faults)
     chained = chain([(h, s.link) for h, s in zip(handoffs, sources, strict=True) if s.link])
     return [chained.get(handoff.path, handoff) for handoff in handoffs]
+
+
+def skim_revisions(
+    collection: Collection, sources: Sequence[Source], conventions: Conventions
+) -> list[Handoff]:
+    """As `read_sources` for one history, but sections that its neighbours have may be `unread`."""
+    fetch_blobs(collection, sources)
+    links = [source.link for source in sources if source.link]
+
+    def text_of(source: Source) -> str | None:
+        try:
+            is_small = len(data := source.data or b"") <= MAX_HANDOFF_BYTES
+            return public_text(data, source.location, source.marks, []) if is_small else None
+        except GraphModelError:
+            return None
+
+    def read(at: int, text: str | None) -> Handoff:
+        source = sources[at] if text is None else replace(sources[at], data=text.encode())
+        if source.blob:
+            return _read_revision(collection, source, conventions)
+        return _read(collection, source, conventions, headers=True)
+
+    def is_followed(at: int, earlier: Handoff, later: Handoff) -> bool:
+        return goes_on((earlier, links[at]), (later, links[at + 1]))
+
+    handoffs = skim(list(map(text_of, sources)), read, is_followed)
+    chained = chain(list(zip(handoffs, links, strict=True)))
+    return [chained[handoff.path] for handoff in handoffs]
 
 
 def read_file(

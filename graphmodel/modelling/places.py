@@ -43,7 +43,14 @@ class CitedPlaces:
         path = slashed.relpath(file, self._checkout.top)
         references, uncommitted = [], False
         for reference in facts.references:
-            if reference.cites and (place := citations.place_of(reference.name)):
+            place = citations.place_of(reference.name) if reference.cites else None
+            if place and place.commit:
+                # The graph may hold that record only in other revisions. Git may lack the commit.
+                with suppress(GraphModelError):
+                    reference = _pinned(
+                        reference, place, self._files_at(place.commit), self._records
+                    )
+            elif place:
                 first = None
                 # If git refuses, or an old version is no text, the working files decide.
                 with suppress(GraphModelError), git.unless_refused():
@@ -113,6 +120,8 @@ def _pinned(
     notes = [records_of(path, files[path]) for path in named]
     notes = [records for records in notes if place.line in records] or notes[:1]
     if len(notes) != 1:  # git does not have the file, or the name fits several
+        return reference
+    if place.commit and place.line not in notes[0]:
         return reference
     others = dict(notes[0])
     text, masked = others.pop(place.line, ("", ""))

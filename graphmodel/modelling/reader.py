@@ -131,10 +131,17 @@ class MarkdownReader:
         return cache.dump(answers.values())
 
     def facts(
-        self, collection: Collection, handoffs: Sequence[Handoff], answers: bytes | None
+        self,
+        collection: Collection,
+        handoffs: Sequence[Handoff],
+        answers: bytes | None,
+        thinned: Sequence[Handoff] = (),
     ) -> list[Facts]:
-        """With `answers`, the bytes of the AI cache, `handoffs` must be the whole collection."""
-        facts = [self.extractor.extract(handoff, ()) for handoff in handoffs]
+        """With `answers`, the bytes of the AI cache, `handoffs` must be the whole collection.
+
+        If they are also given `thinned`, the facts are those of what remains.
+        """
+        facts = [self.extractor.extract(handoff, ()) for handoff in thinned or handoffs]
         if collection.repository:
             places = self.cited_places(collection.repository)
             for at, handoff in enumerate(handoffs):
@@ -151,6 +158,8 @@ class MarkdownReader:
         derived = derived_from(
             answers, file, self.model, self.conventions, collection, handoffs, self.warnings
         )
+        if thinned:
+            derived.keep_between({record.id for it in thinned for record in it.records})
         return [derived.added_to(each) for each in facts]
 
     def review(self, handoffs: Sequence[Handoff]) -> dict[str, list[Diagnostic]]:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from graphmodel.answers.memory import Memory, RecalledRecord, RecalledSection
+from graphmodel.answers.revisions import Revisions
 from graphmodel.answers.timeline import RecalledHandoff
 from graphmodel.page.contents import Json, Listed
 
@@ -16,7 +17,7 @@ class PageNotes:
     def __init__(self, memory: Memory, held: Listed) -> None:
         self._held = held
         self.sections: dict[RecalledHandoff, list[RecalledSection]] = defaultdict(list)
-        for section in memory.sections:
+        for section in Revisions(memory, memory.handoffs.values()).sections():
             self.sections[section.handoff].append(section)
         self.records: dict[RecalledHandoff, list[RecalledRecord]] = defaultdict(list)
         for record in held.records:

@@ -15,6 +15,7 @@ from graphmodel.files import bundled
 from graphmodel.handoffs.document import marks_of
 from graphmodel.handoffs.revisions import History, Revision, read_history
 from graphmodel.handoffs.sources import Source, fetch_blobs, list_revisions, list_sources, stamps_of
+from graphmodel.handoffs.thinning import Lines
 from graphmodel.markdown.private import Mark
 from graphmodel.modelling.reader import MarkdownReader
 from graphmodel.sources.discovery import Collection
@@ -40,6 +41,7 @@ class Listing:
     # A request is ranked among all revisions, so no answer is found while some cannot be read.
     derived_stay: frozenset[str] = frozenset()
     warnings: Sequence[Diagnostic] = ()
+    came: Lines | None = None  # what is new in the first revision to read; None if all is
 
 
 def list_collection(
@@ -99,6 +101,7 @@ def list_history(
     model: str,
     revisions: Callable[[], Sequence[StoredRevision]],
     showing: Callable[[Sequence[StoredRevision], Set[Mark]], set[str]],
+    came_in: Callable[[str], Lines | None],
     strict: bool,
 ) -> Listing:
     """The same for a rolling file's revisions. `revisions` gives those that the graph has.
@@ -120,12 +123,19 @@ def list_history(
             exposed.update(showing(usable()[: len(history.kept)], marks))
         sources = [source for source in sources if collection.gives(source.path)]
         kept = [each.handoff for each in usable()[: len(history.kept)]] if history.kept else []
-        fingerprints = _chained(sources, _context(collection, model, ai_cache, sources))
+        context = _context(collection, model, ai_cache, sources)
+        fingerprints = _chained(sources, context, kept[-1].path if kept else None)
         same = [stored.get(source.id) == fingerprints[source.id] for source in sources]
         start = len(sources) if all(same) else same.index(False)
         if not all(same) and (ai_cache is not None or fate_columns(reader.model) is None):
             start = 0
+        # Reading starts at one that was stored after the same revision, so it is known what came.
+        if 0 < start < len(sources):
+            id = sources[start].id
+            if not stored.get(id, "").startswith(fingerprints[id].partition("+")[0]):
+                start -= 1
         to_read = sources[start:]
+        came = came_in(to_read[0].id) if to_read and (start or kept) else None
         fetch_blobs(collection, to_read)
         earlier = None
         if (kept or start) and (to_read or not sources):
@@ -133,7 +143,7 @@ def list_history(
         fingerprints |= {handoff.id: handoff.fingerprint for handoff in kept}
         stay = frozenset(each.handoff.id for each in (usable() if kept and ai_cache else ()))
         return Listing(
-            collection, True, ai_cache, fingerprints, to_read, earlier, stay, history.warnings
+            collection, True, ai_cache, fingerprints, to_read, earlier, stay, history.warnings, came
         )
 
     def in_graph() -> list[Revision]:
@@ -157,15 +167,16 @@ def list_history(
     )
 
 
-def _chained(sources: Sequence[Source], context: str) -> dict[str, str]:
-    """Each fingerprint also covers the next revision, or that there is none.
+def _chained(sources: Sequence[Source], context: str, kept: str | None) -> dict[str, str]:
+    """Each covers whether the revision before is ours too and, after a `+`, the next or none.
 
     So whatever happens to the end of a history, the revision before that is read again.
     """
     following = [*(source.digest for source in sources[1:]), "the last"]
+    earlier = [kept, *(source.path for source in sources)]
     return {
-        source.id: f"{source.digest[:32]}:{_digest(context + after)}"
-        for source, after in zip(sources, following, strict=False)
+        source.id: f"{source.digest[:32]}:{_digest(f'{context}{before}')}+{_digest(after)}"
+        for before, source, after in zip(earlier, sources, following, strict=False)
     }
 
 

@@ -1,7 +1,7 @@
 """The stored revisions of a rolling file: what they are, and what a later change does to them.
 
-A revision's facts depend on later ones only through `dropped_in` and `dropped_on`. So earlier
-revisions are not read again: those two are set on their stored records.
+A revision's facts depend on those after the next only through `dropped_in` and `dropped_on`. So
+earlier revisions are not read again: those two are set on the record that began the run.
 """
 
 from __future__ import annotations
@@ -27,6 +27,7 @@ from graphmodel.handoffs.handoff import Handoff
 from graphmodel.handoffs.history import UNCOMMITTED, Event, Fates, fates_before
 from graphmodel.handoffs.revisions import History, Revision, is_complete
 from graphmodel.handoffs.sources import Source
+from graphmodel.handoffs.thinning import Lines, Thinned
 from graphmodel.markdown.private import Mark, without_marked
 from graphmodel.sources.discovery import Collection, Discovery, collection_of
 from graphmodel.store.entry import Amendment, joined
@@ -42,9 +43,22 @@ class StoredRevision(NamedTuple):
     revision: Revision
 
 
-def about(source: Source) -> dict[str, Any]:
-    """What is stored with a revision, for the day when git no longer has it."""
-    return {"revision": [source.blob, source.link.previous]} if source.blob and source.link else {}
+def abouts(sources: Sequence[Source], thinned: Sequence[Thinned]) -> dict[str, dict[str, Any]]:
+    """By id, what is stored with each revision, so that the ones around it need not be read."""
+    found: dict[str, dict[str, Any]] = {}
+    for at, (source, (_, came, carried)) in enumerate(zip(sources, thinned, strict=True)):
+        if source.blob and (link := source.link):
+            about = {"revision": [source.blob, link.previous], "made": link.made.date, "came": came}
+            if carried:  # a working copy keeps its id when it changes
+                later = sources[at + 1]
+                about["carried"] = [later.id, "" if later.blob else later.digest[:32], carried]
+            found[source.id] = about
+    return found
+
+
+def came_in(store: Store, id: str) -> Lines | None:
+    """What a stored revision has that the one before lacks."""
+    return found[1].about.get("came") if (found := file_of(store, id)) else None
 
 
 def with_unseen(
@@ -84,8 +98,10 @@ def stored_revisions(store: Store, collection: Collection) -> list[StoredRevisio
         _, is_committed, commit = handoff.path.rpartition("@")
         if is_committed and handoff.history and is_commit(commit):
             _, file = file_of(store, id) or (0, None)
-            blob, previous = (file.about if file else {}).get("revision", (None, None))
-            revision = Revision(handoff.path, blob, Event(commit, None))
+            about = file.about if file else {}
+            blob, previous = about.get("revision", (None, None))
+            made = Event(commit, about.get("made"))
+            revision = Revision(handoff.path, blob, made, is_whole="carried" not in about)
             found[handoff.path] = StoredRevision(handoff, revision)
             earlier[handoff.path] = [previous] if previous else []
     try:

@@ -10,7 +10,8 @@ from graphmodel.compiler import ir
 from graphmodel.compiler.plan import Plan, make_plan
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError
 from graphmodel.handoffs.handoff import Handoff
-from graphmodel.handoffs.sources import read_sources
+from graphmodel.handoffs.sources import read_sources, skim_revisions
+from graphmodel.handoffs.thinning import thinned
 from graphmodel.modelling.reader import MarkdownReader
 from graphmodel.store.entry import Supplied, supply
 from graphmodel.syncing import disowned, history, notices, secrets
@@ -83,7 +84,10 @@ class _Reader:
         reader.warnings = []
         try:
             conventions = reader.conventions_for(collection)
-            handoffs = read_sources(collection, listing.to_read, conventions, headers=True)
+            if listing.history and listing.ai_cache is None:
+                handoffs = skim_revisions(collection, listing.to_read, conventions)
+            else:
+                handoffs = read_sources(collection, listing.to_read, conventions, headers=True)
             supplied = _extract(reader, self._plan, part, handoffs, self._masks)
         except GraphModelError as cause:
             return Extracted(faults=list(cause.diagnostics))
@@ -96,9 +100,13 @@ def _extract(
 ) -> list[Supplied]:
     listing = part.listing
     collection, fingerprints = listing.collection, listing.fingerprints
+    revisions = [(h, s.link) for h, s in zip(handoffs, listing.to_read, strict=True) if s.link]
+    thin = list(thinned(revisions, listing.came)) if revisions else []
+    abouts = history.abouts(listing.to_read, thin) if thin else {}
+    held = [each.handoff for each in thin]
     selected = [
         facts
-        for facts in reader.facts(collection, handoffs, listing.ai_cache)
+        for facts in reader.facts(collection, handoffs, listing.ai_cache, held)
         if facts.handoff_id in fingerprints
     ]
     own = {warning for facts in selected for warning in facts.warnings}
@@ -107,13 +115,12 @@ def _extract(
     if selected:  # the AI cache makes all be read again together, so any one can hold these
         warnings[selected[0].handoff_id] += of_collection
     supplied = []
-    sources = {source.id: source for source in listing.to_read}
-    by_id = {handoff.id: handoff for handoff in handoffs}
+    by_id = {handoff.id: handoff for handoff in held or handoffs}
     for facts in history.keeping_derived(selected, listing.derived_stay):
         id = facts.handoff_id
         lasting = [*warnings[id], *facts.warnings]
         about = notices.about(facts, lasting, fingerprints.keys(), part.archived)
-        about |= part.about | history.about(sources[id]) | about_order(by_id[id], collection)
+        about |= part.about | abouts.get(id, {}) | about_order(by_id[id], collection)
         if any(warning.code is Code.CREDENTIAL for warning in warnings[id]):
             about |= secrets.about(facts, by_id[id].text or "")
         if branch := collection.branch_of(facts.path):

@@ -257,6 +257,7 @@ def _list(
         model=model,
         revisions=revisions,
         showing=showing,
+        came_in=lambda id: writer.read(lambda store: history.came_in(store, id)),
         strict=strict,
     )
 
