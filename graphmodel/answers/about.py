@@ -14,6 +14,7 @@ from graphmodel.answers.passages import Chunk, blocks_of
 from graphmodel.answers.questions import covered, undated
 from graphmodel.answers.repeats import lesson_table, lessons, outdated_notes
 from graphmodel.answers.results import Answer
+from graphmodel.answers.revisions import Revisions
 from graphmodel.answers.subjects import Subject
 from graphmodel.answers.timeline import RecalledHandoff
 from graphmodel.compiler import ir
@@ -80,7 +81,8 @@ def _remarks(
 ) -> tuple[list[Cells], set[str]]:
     """A row for each text outside the `matched` records; and the handoffs whose text was found."""
     spans: dict[RecalledHandoff, list[range]] = defaultdict(list)
-    for record in matched:
+    sections = memory.sections_with(subject.literal)
+    for record in Revisions(memory, {it.handoff for it in sections}).copies_of(matched):
         if record.line:
             spans[record.handoff].append(range(record.line, (record.last_line or record.line) + 1))
 
@@ -91,7 +93,7 @@ def _remarks(
 
     places: dict[tuple[str, str], list[_Remark]] = defaultdict(list)
     quoted = set()
-    for section in memory.in_time(memory.sections_with(subject.literal)):
+    for section in memory.in_time(sections):
         handoff, heading = section.handoff, " > ".join(section.headings[-2:]) or None
         for offset, text in naming(section.text):
             quoted.add(handoff.id)

@@ -40,8 +40,11 @@ class Revisions:
         return all(it.following for it in self._needed.values() if it)
 
     def records(self, type: str) -> list[RecalledRecord]:
-        found = self._restored(self._memory.records_of(self._needed, type), _RECORDS, _moved)
+        found = self.copies_of(self._memory.records_of(self._needed, type))
         return sorted(found, key=RecalledRecord.newest_first)
+
+    def copies_of(self, stored: Iterable[RecalledRecord]) -> Iterator[RecalledRecord]:
+        return self._restored(stored, _RECORDS, _moved)
 
     def sections(self) -> list[RecalledSection]:
         def moved(it: RecalledSection, handoff: RecalledHandoff, shift: int) -> RecalledSection:

@@ -35,7 +35,7 @@ class _Piece(NamedTuple):
 
 class _Reading(NamedTuple):
     contents: Contents  # with lines from the piece's first
-    date: str | None  # of the dated part that it is in
+    date: str | None  # of the dated part that it is in; None if it recurs in several
 
 
 _Readings = Mapping[_Key, _Reading | None]  # None for a piece that does not stand by itself
@@ -65,7 +65,7 @@ def skim(
         settled = {
             key: it
             for key, it in readings[first].items()
-            if it and it == readings[last].get(key) and not has_credential(key[1])
+            if it and _gives_same(it, readings[last].get(key)) and not has_credential(key[1])
         }
         if skimmed := _skimmed(texts[at] or "", settled, known, lambda text: read(at, text)):
             handoffs[at], readings[at] = skimmed
@@ -79,7 +79,7 @@ def skim(
         before, own, after = (readings[at + step] for step in (-1, 0, 1))
         unread = {id(contents) for _, contents in handoffs[at].unread}
         return all(goes_on(n, handoffs[n], handoffs[n + 1]) for n in (at - 1, at)) and all(
-            before.get(key) == it == after.get(key)
+            _gives_same(it, before.get(key)) and _gives_same(it, after.get(key))
             for key, it in own.items()
             if it and id(it.contents) in unread
         )
@@ -105,15 +105,21 @@ def _skimmed(
     handoff = read("".join(t if n in needed else "\n" * t.count("\n") for n, t in enumerate(texts)))
     found = _readings(handoff, [pieces[at] for at in sorted(needed)])
     for key, it in found.items():
-        if key in settled and it and it.contents == settled[key].contents:
+        if not _gives_same(it, other := known.get(key, it)):
+            return None
+        if key in settled:
             found[key] = settled[key]  # the heading that dates it may have been left out
-        elif known.get(key, it) != it:
+        elif it and other and other.date not in (it.date, None):
             return None
     if handoff.text is None:
         return None
     contents = tuple((piece.line, settled[piece.key].contents) for piece in unread)
     found |= {piece.key: settled[piece.key] for piece in unread}
     return replace(handoff, text=text, unread=contents), found
+
+
+def _gives_same(one: _Reading | None, other: _Reading | None) -> bool:
+    return (one and one.contents) == (other and other.contents)
 
 
 def _needed(pieces: Sequence[_Piece], settled: Mapping[_Key, _Reading]) -> set[int]:
@@ -153,7 +159,9 @@ def _cut(text: str) -> list[_Piece]:
 def _readings(handoff: Handoff, pieces: Sequence[_Piece]) -> dict[_Key, _Reading | None]:
     found: dict[_Key, _Reading | None] = {}
     for key, reading in _each_reading(handoff, pieces) if pieces else ():
-        found[key] = reading if found.get(key, reading) == reading else None
+        if (earlier := found.setdefault(key, reading)) != reading:
+            is_same = reading and _gives_same(earlier, reading)
+            found[key] = reading._replace(date=None) if reading and is_same else None
     return found
 
 

@@ -41,6 +41,8 @@ def index_parts(memory: Memory, held: Listed, notes: PageNotes) -> Json:
     for handoff, place in held.handoffs.items():
         start, first_lines, last_lines = len(items), [], []
         for number, section in enumerate(notes.sections[handoff]):
+            if section.carried_from:
+                continue
             for line, text in cut(section.text, section.line or 1):
                 first_lines.append(line)
                 last_lines.append(line + text.count("\n"))

@@ -190,7 +190,13 @@ def test_revisions_share_an_unchanged_section_and_each_has_its_own_lines(graph, 
         git(shop, "commit", "-m", "Note the status")
         graph.sync(shop, model="memory", git_history=True)
     checks = [section for section in sections(graph) if section.role == "verification"]
-    assert [(s.line, s.last_line) for s in checks] == [(3, 4), (4, 5), (3, 4)]
+    assert [(s.line, s.last_line) for s in checks] == [(3, 4), (3, 4)]  # the first and the last
+    revisions = graph.nodes("HandoffDocument")
+    shown = [
+        graphmodel.show(f"{it['filename']}@{it['git_commit']}:4", target=graph.target)
+        for it in revisions
+    ]
+    assert sorted(it.line for it in shown if it.heading == "Verification") == [3, 3, 4]
     assert len({section.id for section in checks}) == 1
     assert len(graph.nodes("Section")) == 4
     # The revision that goes takes only its own section, and the shared one keeps its text.

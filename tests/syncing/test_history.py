@@ -4,6 +4,7 @@ import pytest
 
 import graphmodel
 from graphmodel.handoffs import sources
+from tests import editing
 from tests.ai_verbs.judging import judge
 from tests.rolling import Rolling
 from tests.support import codes, write_handoff
@@ -34,20 +35,15 @@ def test_one_more_commit_parses_two_revisions_even_if_it_drops_an_old_line(
     graph, shop, monkeypatch
 ):
     graph.sync(shop.root, git_history=True)
-    parsed, read = [], sources.read_document
-
-    def counted(data, *arguments, **options):
-        parsed.append(data)
-        return read(data, *arguments, **options)
-
-    monkeypatch.setattr(sources, "read_document", counted)
+    parsed = parsed_by(monkeypatch)
     shop.commit("Kept", "Three", "Four")
-    assert (graph.sync(shop.root).handoffs.changed, len(parsed)) == (1, 2)
+    assert (graph.sync(shop.root).handoffs.changed, len(parsed)) == (2, 2)
     last = shop.commit("Three", "Four")
     preview = graph.sync(shop.root, dry_run=True)
-    assert [c["props"]["dropped_in"] for c in preview.changes if "before" in c] == [last] * 4
+    # The run's first copy and its last.
+    assert [c["props"]["dropped_in"] for c in preview.changes if "before" in c] == [last] * 2
     result = graph.sync(shop.root)
-    assert (result.handoffs.changed, result.nodes.updated, len(parsed)) == (5, 4, 6)
+    assert (result.handoffs.changed, result.nodes.updated, len(parsed)) == (3, 2, 6)
     assert graph.snapshot() == shop.rebuilt()
 
 
@@ -120,7 +116,12 @@ def test_a_file_deleted_before_a_shallow_clones_edge_is_kept_and_ended(synced, s
 
 def test_a_graph_without_notes_on_its_revisions_keeps_them_in_order(synced, shop):
     before = synced.snapshot()
-    synced.by_hand("MATCH (h:HandoffDocument) SET h._about = null, h._fingerprint = 'old:old'")
+
+    def as_migrated(entry):
+        about = {"revision": [None, entry.file.about["revision"][1]]}
+        return editing.with_fields(about=about, fingerprint="old:old")(entry)
+
+    editing.rewrite(synced, as_migrated)
     shop.clone_again("--depth=1")
     synced.sync(shop.root)
     assert synced.snapshot() == before
@@ -226,3 +227,144 @@ def test_the_advice_of_git_reaches_the_user(synced, shop, cli, monkeypatch):
     done = cli("sync", shop.root, *synced.flags)
     assert f"git config --global --add safe.directory {shop.root}" in done.err
     assert (done.code, commits_in(synced)) == (0, set(shop.commits))
+
+
+def session(n):
+    return (
+        f"\n## Session 2026-{n // 28 + 1:02}-{n % 28 + 1:02}\n\nWorked on `src/part{n}.py`.\n"
+        f"\n### Decisions\n\n- Keep part {n} in the queue.\n- Never deploy on Fridays.\n"
+        f"\n### Next Steps\n\n- Build part {n + 1}\n"
+    )
+
+
+GROWTH = {
+    "at its end": lambda count: range(count),
+    "at its top": lambda count: reversed(range(count)),
+    "and is trimmed": lambda count: range(max(0, count - 16), count),
+}
+
+
+def log_of(folder, count, growth="at its end", text=session):
+    """A file that gains a session with each commit. `texts` has it by commit, oldest first."""
+    log = Rolling(folder)
+    log.texts = {}
+    for size in range(1, count + 1):
+        log.file.write_text(written := "# Handoff\n" + "".join(map(text, GROWTH[growth](size))))
+        log.texts[log.commit()] = written
+    return log
+
+
+def parsed_by(monkeypatch):
+    parsed, read = [], sources.read_document
+
+    def counted(data, *arguments, **options):
+        parsed.append(data)
+        return read(data, *arguments, **options)
+
+    monkeypatch.setattr(sources, "read_document", counted)
+    return parsed
+
+
+@pytest.mark.parametrize("growth", ["at its end", "at its top"])
+def test_a_growing_file_costs_what_was_written(tmp_path, monkeypatch, growth):
+    log, parsed, costs = log_of(tmp_path / "log", 80, growth), parsed_by(monkeypatch), []
+    for commit in (list(log.texts)[39], "main"):
+        log.git("checkout", commit)
+        parsed.clear()
+        graph = log.rebuilt(model="memory")
+        costs.append((graph.count("\n"), len(graph), b"".join(parsed).count(b"## Session")))
+    assert all(large < 2.4 * small for small, large in zip(*costs, strict=True))
+
+
+@pytest.mark.parametrize("growth", GROWTH)
+def test_every_revision_is_shown_whole_and_one_sync_gives_what_many_do(embedded, tmp_path, growth):
+    log = log_of(tmp_path / "log", 24, growth)
+    for commit in log.texts:
+        log.git("checkout", commit)
+        embedded.sync(log.root, git_history=True, model="memory")
+    assert embedded.snapshot() == log.rebuilt(model="memory")
+    embedded.clear()
+    embedded.sync(log.root, git_history=True, model="memory")
+    for commit, text in log.texts.items():
+        name, lines = f"HANDOFF.md@{commit}", text.splitlines()
+        shown = graphmodel.show(name, target=embedded.target)
+        assert (shown.text, shown.warnings) == (text.rstrip(), ())
+        rows = graphmodel.query("handoff", name, target=embedded.target).rows
+        cited = {int(row["source"].rpartition(":")[2]): f"- {row['text']}" for row in rows}
+        assert cited == {n: line for n, line in enumerate(lines, 1) if line.startswith("- ")}
+    commit, text = list(log.texts.items())[14]
+    line = text.splitlines().index("- Keep part 5 in the queue.") + 1
+    shown = graphmodel.show(f"HANDOFF.md@{commit}:{line}", target=embedded.target)
+    assert (shown.date, shown.line) == ("2026-01-06", line - 2)
+
+
+def test_a_section_that_changes_what_the_others_give_is_read_with_all_of_them(embedded, tmp_path):
+    def text(n):
+        if n == 22:  # from here on, a label is no longer taken for a decision
+            return "\n## Decisions\n\n- Use SQLite.\n"
+        return f"\n## Part {n}\n\n- **Decisions:**\n  - Keep part {n}.\n"
+
+    log = log_of(tmp_path / "log", 30, text=text)
+    for commit in log.texts:
+        log.git("checkout", commit)
+        embedded.sync(log.root, git_history=True, model="memory")
+    assert standing(embedded) == ["Use SQLite."]
+    assert len(set(embedded.values("Decision", "text"))) == 23
+    assert embedded.snapshot() == log.rebuilt(model="memory")
+
+
+def test_a_run_is_stored_at_its_ends_and_answers_with_both_dates(synced, shop):
+    last, gone = shop.commit("Kept", "Four"), shop.commit("Five")
+    synced.sync(shop.root)
+    copies = [d for d in synced.nodes("Decision") if d["text"] == "Kept"]
+    assert {(d["source_file"], d["dropped_in"]) for d in copies} == {
+        (f"HANDOFF.md@{commit}", gone) for commit in (shop.commits[0], last)
+    }
+    rows = graphmodel.query("decisions", target=synced.target).rows
+    [row] = [row for row in rows if row["text"] == "Kept"]
+    assert (row["first_date"][:10], row["date"][:10]) == ("2025-06-17", "2025-06-20")
+    assert row["source"] == f"HANDOFF.md@{last[:10]}:2"
+
+
+def test_a_note_retires_a_record_by_its_line_in_a_revision_that_only_carried_it(embedded, shop):
+    shop.commit("Kept", f"Let it go. Supersedes: HANDOFF.md@{shop.commits[1][:10]}:2")
+    assert embedded.sync(shop.root, git_history=True, model="memory").warnings == ()
+    rows = graphmodel.query("decisions", target=embedded.target).rows
+    assert [row["text"] for row in rows if row["status"] == "superseded"] == ["Kept"]
+
+
+def test_a_carried_record_is_no_remark_of_the_section_around_it(embedded, shop):
+    embedded.sync(shop.root, git_history=True, model="memory")
+    rows = graphmodel.query("about", "Kept", target=embedded.target).rows
+    assert [(row["type"], row["count"]) for row in rows] == [("decision", 1)]
+
+
+def test_the_last_revision_of_a_track_stays_whole(embedded, tmp_path):
+    shop = Rolling(tmp_path / "shop")
+    for track, step in (("till", "Count"), ("till", "Sort"), ("vans", "Load")):
+        shop.file.write_text(f"---\ntrack: {track}\n---\n## Next Steps\n- Sweep\n- {step}\n")
+        shop.commit()
+    embedded.sync(shop.root, git_history=True)
+    assert embedded.values("NextAction", "text").count("Sweep") == 3
+
+
+def test_the_file_stays_current_if_an_edit_is_undone_while_git_refuses(synced, shop):
+    shop.commit("Kept", "Three", "Four")
+    shop.write("Kept", "Three", "Five")
+    synced.sync(shop.root)
+    shop.git("checkout", "HANDOFF.md")
+    DAMAGE["HEAD"](shop)
+    synced.sync(shop.root)
+    rows = graphmodel.query("handoff", "HANDOFF.md", target=synced.target).rows
+    assert sorted(row["text"] for row in rows) == ["Four", "Kept", "Three"]
+    assert standing(synced) == ["Four", "Kept", "Three"]
+
+
+def test_a_revision_whose_successor_is_lost_says_that_it_is_a_part(synced, shop):
+    shop.write("Kept", "Four")
+    synced.sync(shop.root)
+    shop.write("Five")
+    DAMAGE["HEAD"](shop)
+    synced.sync(shop.root)
+    shown = graphmodel.show(f"HANDOFF.md@{shop.commits[2]}", target=synced.target)
+    assert (shown.text, "H011" in codes(shown)) == ("Three", True)
