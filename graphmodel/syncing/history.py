@@ -48,11 +48,11 @@ def abouts(sources: Sequence[Source], thinned: Sequence[Thinned]) -> dict[str, d
     found: dict[str, dict[str, Any]] = {}
     for at, (source, (_, came, carried)) in enumerate(zip(sources, thinned, strict=True)):
         if source.blob and (link := source.link):
-            about = {"revision": [source.blob, link.previous], "made": link.made.date, "came": came}
+            about = found[source.id] = {"revision": [source.blob, link.previous]}
+            about |= {"made": link.made.date, "came": came}
             if carried:  # a working copy keeps its id when it changes
                 later = sources[at + 1]
                 about["carried"] = [later.id, "" if later.blob else later.digest[:32], carried]
-            found[source.id] = about
     return found
 
 

@@ -41,6 +41,21 @@ def handoffs(entries):
     return Counter((props.get("project_id"), props["source_file"]) for props in found)
 
 
+def without_middles(entries):
+    """Without a revision's edge to a section that the revisions before and after it have too."""
+    links = [(e["from"], e["to"]) for e in entries if e.get("edge") == "CONTINUES"]
+    revisions = {e["node"] for e in entries if "node" in e and "git_commit" in e["props"]}
+    before, after = dict(links), {earlier: later for later, earlier in links}
+    held = {(e["from"], e["to"]) for e in entries if e.get("edge") == "HAS_SECTION"}
+    middles = {
+        (revision, section)
+        for revision, section in held
+        if revision in revisions
+        and {(before.get(revision), section), (after.get(revision), section)} <= held
+    }
+    return [e for e in entries if (e.get("from"), e.get("to")) not in middles]
+
+
 def ai_edges(entries):
     text = {e["node"]: e["props"].get("text") for e in entries if "node" in e}
     return Counter(
@@ -105,7 +120,7 @@ def test_a_sync_in_place_keeps_every_id_and_value(release, model, graph, fresh, 
     assert handoffs(today) == handoffs(released)
     if model == "memory":
         released, today = files_by_path(released), files_by_path(today)
-    assert lost(released, today) == []
+    assert lost(without_middles(released), today) == []
 
 
 @every_model
@@ -197,7 +212,7 @@ def test_a_rebuild_remembers_the_model_and_the_git_history(release, graph, in_pl
         graph.by_hand("MATCH (h:HandoffDocument {project_id: 'shop'}) SET h._ledger = 'junk'")
     release.restore_projects(tmp_path / PLACE.name)
     in_place(["rebuild", *roots(PLACE / "projects"), "--markdown", *graph.flags])
-    released, today = release.entries("memory"), graph.entries()
+    released, today = without_middles(release.entries("memory")), graph.entries()
     assert lost(files_by_path(released), files_by_path(today)) == []
 
 

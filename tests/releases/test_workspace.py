@@ -43,7 +43,10 @@ def test_a_sync_in_place_gives_what_the_full_history_would(
     shutil.rmtree(workspace)
     release.restore_workspace(tmp_path / PLACE.name, shallow=False)
     in_place([*sync_as_recorded(release, name), *fresh.flags])
-    assert synced == fresh.entries()
+    # The revisions that git lacked keep all their copies, until it has them.
+    assert lost(fresh.entries(), synced) == []
+    in_place(["sync", *roots(release, name), *graph.flags])
+    assert graph.entries() == fresh.entries()
 
 
 @each_graph("team")
