@@ -43,7 +43,7 @@ def learning(known: dict[str, str]) -> Iterator[None]:
 def learned(subject: str, files: Iterable[str], given: object, find: Callable[[], T]) -> T:
     """What `find` gives, as JSON would hold it. It must depend on `files` and `given` alone."""
     known = _known.get()
-    if known is None or (stamps := settled_stamps(files)) is None:
+    if known is None or (stamps := _settled_stamps(files)) is None:
         return find()
     state = _digest((given, stamps))
     if not known.get(subject, "").startswith(state):
@@ -58,7 +58,7 @@ def unlearn(known: dict[str, str], paths: Set[str]) -> None:
         del known[subject]
 
 
-def settled_stamps(paths: Iterable[str]) -> list[tuple[int, ...]] | None:
+def _settled_stamps(paths: Iterable[str]) -> list[tuple[int, ...]] | None:
     """None while a file is so new that a second write could leave it the same stamp."""
     latest, stamps = time.time_ns() - TICK_NANOSECONDS, []
     for path in paths:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import unicodedata
-from collections.abc import MutableMapping, Sequence, Set
+from collections.abc import Callable, Container, MutableMapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from pathlib import Path
@@ -12,7 +12,7 @@ from pathlib import Path
 from graphmodel import git
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error
 from graphmodel.files import slashed
-from graphmodel.files.stamps import settled_stamps
+from graphmodel.files.stamps import learned
 from graphmodel.files.text import read_bytes
 from graphmodel.handoffs import ids
 from graphmodel.handoffs.conventions import Conventions
@@ -83,15 +83,14 @@ def list_sources(
     return sources
 
 
-def stamps_of(collection: Collection) -> str | None:
-    """Differs whenever `list_sources` would, without reading a file. None if it cannot tell."""
+def learned_of(collection: Collection, given: object, find: Callable[[], str]) -> str:
+    """`stamps.learned`, for an answer that follows from `given` and what `list_sources` lists."""
     share, directory = collection.share, collection.directory
     names = [*collection.files, *sorted(collection.metas)]
-    if not (stamps := settled_stamps([f"{directory}/{name}" for name in names])):
-        return None
     place = _context(collection), directory, names, sorted(share.left_out), share.suffixes
-    marks = [_digest_of(each) for each in share.marks.values()]
-    return f"{place}{stamps}{list(share.marks)}{marks}"
+    marks = {name: _digest_of(its) for name, its in share.marks.items()}
+    files = (f"{directory}/{name}" for name in names)
+    return learned(collection.folder, files, (given, place, marks), find)
 
 
 def list_revisions(
@@ -99,11 +98,13 @@ def list_revisions(
     working: Sequence[Source],
     history: History,
     known: MutableMapping[str, str] | None = None,
+    without: Container[str] = (),
 ) -> tuple[History, list[Source]]:
     """The sources of a rolling file from the oldest, and its history up to the working copy.
 
     A digest covers a revision and its place, but not the later ones that decide its records' fates.
     Of those it covers what they mark private. `known` keeps which blobs mark nothing.
+    The chain passes over the revisions whose paths are in `without`, but their marks hold.
     """
     history, is_edited = history.ending_in(working[0].data if working else None)
     sources, events = [], []
@@ -115,6 +116,8 @@ def list_revisions(
         sources.append(replace(working[0]))
         events.append((Event(UNCOMMITTED, None), None))
     _pass_marks_back(collection, sources, {} if known is None else known)
+    events = [it for it, source in zip(events, sources, strict=True) if source.path not in without]
+    sources = [source for source in sources if source.path not in without]
     context = _context(collection)
     previous, gap = history.kept[-1].path if history.kept else None, history.kept_deleted
     for position, (source, (made, deleted)) in enumerate(zip(sources, events, strict=True)):

@@ -7,6 +7,7 @@ import stat
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import accumulate
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -236,9 +237,12 @@ def _tops(root: str, search: Search) -> set[str]:
 
 
 def _rolling_files_ever(checkout: git.Checkout, places: Places) -> list[str]:
-    given, names = (checkout.tip, checkout.repository.shallow), places.rolling_names
-    subject = f"rolling files of {checkout.top}"
-    return learned(subject, (), given, lambda: git.history.paths_ever(checkout, names))
+    """The search is slow, so its answer is kept, unless it may name what is excluded."""
+    find = partial(git.history.paths_ever, checkout, places.rolling_names)
+    may_keep = not places.excluded.patterns
+    given = checkout.tip, checkout.repository.shallow, may_keep
+    kept = learned(f"rolling files of {checkout.top}", (), given, find if may_keep else list)
+    return kept if may_keep else find()
 
 
 def _deleted(

@@ -7,13 +7,13 @@ import re
 import unicodedata
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 
 from graphmodel.diagnostics import GraphModelError
 from graphmodel.files import slashed
 from graphmodel.files.paths import StrPath
 from graphmodel.files.slashed import folded
-from graphmodel.files.stamps import settled_stamps
+from graphmodel.files.stamps import learned
 from graphmodel.files.text import decode, read_bytes
 from graphmodel.git import checkout_at
 from graphmodel.handoffs.conventions import Conventions
@@ -45,16 +45,10 @@ class Project:
         self._searched: set[str] = set()
         self._folder_name: str | None = None
         self.longer_names: Mapping[str, str] = {}
-        self._known: dict[str, str] = {}
-        self._reader = ""
 
     def __getstate__(self) -> dict[str, object]:
         """For another process, which asks only about folders that were asked about here."""
-        return {**vars(self), "_listed": {}, "_known": {}, "_conventions": None}
-
-    def keep_answers_in(self, known: dict[str, str], reader: str) -> None:
-        """Ask a file for its id again only if it has changed, or the `reader` has."""
-        self._known, self._reader = known, reader
+        return {**vars(self), "_listed": {}, "_conventions": None}
 
     def call(self, folder_name: str, longer_names: Mapping[str, str]) -> None:
         """Go by the folder of another clone and, where another project has a name, by more."""
@@ -104,12 +98,9 @@ class Project:
         return next(filter(None, (self._known_of(*file[2:]) for file in asked)), None)
 
     def _known_of(self, file: str, has_meta: bool, skim: bool) -> str | None:
-        if not (stamps := settled_stamps([file, meta_name(file)] if has_meta else [file])):
-            return self._stated_by(file, has_meta, skim)
-        key, state = f"id in {file}", f"{self._reader} {skim} {stamps} "
-        if not self._known.get(key, "").startswith(state):
-            self._known[key] = state + (self._stated_by(file, has_meta, skim) or "")
-        return self._known[key].removeprefix(state) or None
+        files, given = [file, meta_name(file)] if has_meta else [file], self._conventions.variant
+        find = partial(self._stated_by, file, has_meta, skim)
+        return learned(f"id in {file}", files, (given, skim), find)
 
     def _stated_by(self, file: str, has_meta: bool, skim: bool) -> str | None:
         with suppress(GraphModelError):

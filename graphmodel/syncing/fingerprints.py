@@ -12,9 +12,16 @@ from graphmodel import git
 from graphmodel.compiler.fates import fate_columns
 from graphmodel.diagnostics import Diagnostic
 from graphmodel.files import bundled
+from graphmodel.files.stamps import learned
 from graphmodel.handoffs.document import marks_of
 from graphmodel.handoffs.revisions import History, Revision, read_history
-from graphmodel.handoffs.sources import Source, fetch_blobs, list_revisions, list_sources, stamps_of
+from graphmodel.handoffs.sources import (
+    Source,
+    fetch_blobs,
+    learned_of,
+    list_revisions,
+    list_sources,
+)
 from graphmodel.handoffs.thinning import Lines
 from graphmodel.markdown.private import Mark
 from graphmodel.modelling.reader import MarkdownReader
@@ -42,34 +49,27 @@ class Listing:
     derived_stay: frozenset[str] = frozenset()
     warnings: Sequence[Diagnostic] = ()
     came: Lines | None = None  # what is new in the first revision to read; None if all is
+    left_out: int = 0  # files that need reading too, in a later step
 
 
 def list_collection(
-    reader: MarkdownReader,
-    collection: Collection,
-    stored: Mapping[str, str],
-    proofs: dict[str, str],
-    *,
-    model: str,
+    reader: MarkdownReader, collection: Collection, stored: Mapping[str, str], *, model: str
 ) -> Listing:
     """`stored` has the graph's fingerprints by id. `model` is the model's version and epoch.
 
-    A proof says that files with certain stamps gave certain fingerprints. Where the folder's is
-    that of the present stamps and of `stored`, no file is read. Otherwise it is made anew.
+    No file is read if files with the same stamps are known to have given those fingerprints.
     """
     ai_cache = reader.ai_cache(collection)
-    stamps = stamps_of(collection) if collection.whole or ai_cache is None else None
-    circumstances = f"{stamps}{_context(collection, model, ai_cache, ())}"
+    listing = cache(lambda: _digested(reader, collection, stored, model, ai_cache))
 
-    def proof(fingerprints: Mapping[str, str]) -> str:
-        return _digest(circumstances + "".join(sorted(f"{k}{v}" for k, v in fingerprints.items())))
+    def digest(fingerprints: Mapping[str, str]) -> str:
+        return _digest("".join(sorted(id + it for id, it in fingerprints.items())))
 
-    if stamps and proofs.get(collection.folder) == proof(stored):
-        return Listing(collection, False, ai_cache, stored, ())
-    listing = _digested(reader, collection, stored, model, ai_cache)
-    if stamps:
-        proofs[collection.folder] = proof(listing.fingerprints)
-    return listing
+    if collection.whole or ai_cache is None:
+        given = _context(collection, model, ai_cache, ())
+        if learned_of(collection, given, lambda: digest(listing().fingerprints)) == digest(stored):
+            return Listing(collection, False, ai_cache, stored, ())
+    return listing()
 
 
 def _digested(
@@ -103,11 +103,13 @@ def list_history(
     showing: Callable[[Sequence[StoredRevision], Set[Mark]], set[str]],
     came_in: Callable[[str], Lines | None],
     strict: bool,
+    most: int | None,
 ) -> Listing:
     """The same for a rolling file's revisions. `revisions` gives those that the graph has.
 
     A repository that git refuses gives a warning and the working copy, unless `strict`.
     A stored revision that git cannot give again goes if it is `showing` what is now private.
+    After the `most` earliest that need reading, all revisions but the last are left out.
     """
     assert collection.repository
     working, ai_cache = list_sources(collection, reader.conventions), reader.ai_cache(collection)
@@ -117,8 +119,8 @@ def list_history(
     def usable() -> list[StoredRevision]:
         return [each for each in everything() if each.handoff.id not in exposed]
 
-    def listing(history: History) -> Listing:
-        history, sources = list_revisions(collection, working, history, proofs)
+    def listing(whole: History, without: Set[str] = frozenset()) -> Listing:
+        history, sources = list_revisions(collection, working, whole, proofs, without)
         if history.kept and sources and (marks := sources[0].marks | marks_of(sources[0].data)):
             exposed.update(showing(usable()[: len(history.kept)], marks))
         sources = [source for source in sources if collection.gives(source.path)]
@@ -127,7 +129,11 @@ def list_history(
         fingerprints = _chained(sources, context, kept[-1].path if kept else None)
         same = [stored.get(source.id) == fingerprints[source.id] for source in sources]
         start = len(sources) if all(same) else same.index(False)
-        if not all(same) and (ai_cache is not None or fate_columns(reader.model) is None):
+        is_resumable = ai_cache is None and fate_columns(reader.model) is not None
+        can_wait = most and not without and (is_resumable or not stored)
+        if can_wait and (later := sources[start:][most:-1]):
+            return replace(listing(whole, {it.path for it in later}), left_out=len(later))
+        if not (all(same) or is_resumable):
             start = 0
         # Reading starts at one that was stored after the same revision, so it is known what came.
         if 0 < start < len(sources):
@@ -183,15 +189,12 @@ def _chained(sources: Sequence[Source], context: str, kept: str | None) -> dict[
 def _context(
     collection: Collection, model: str, ai_cache: bytes | None, everything: Sequence[Source]
 ) -> str:
-    parts = [_code_digest(), model, collection.folder, *map(str, collection.share.branches.items())]
+    parts = [learned("code", (), None, _code_digest), model, collection.folder]
+    parts += map(str, collection.share.branches.items())
     parts += map(str, sorted(collection.project.longer_names.items()))
     if ai_cache is not None:
         parts += [sha256(ai_cache).hexdigest(), *(source.digest for source in everything)]
     return _digest("\0".join(parts))
-
-
-def reader_digest(model: str) -> str:
-    return _digest(_code_digest() + model)
 
 
 def _digest(text: str) -> str:

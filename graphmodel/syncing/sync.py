@@ -26,7 +26,7 @@ from graphmodel.syncing import documents, excluded, history, removals, traces
 from graphmodel.syncing.baseline import Baseline
 from graphmodel.syncing.evidence import Archives
 from graphmodel.syncing.faults import PartlySyncedError, SetAside
-from graphmodel.syncing.fingerprints import Listing, list_collection, list_history, reader_digest
+from graphmodel.syncing.fingerprints import Listing, list_collection, list_history
 from graphmodel.syncing.job import Job, missing_roots
 from graphmodel.syncing.reading import read_listed
 from graphmodel.syncing.results import WriteResult
@@ -81,7 +81,7 @@ def sync(
 
 
 def write_markdown(job: Job, writer: Writer) -> WriteResult:
-    """Starts again after another writer, a fault that is set aside, or a clash of names."""
+    """Starts again after another writer, a fault that is set aside, a clash of names or a step."""
     aside = SetAside(list(job.roots), job.keep_going, all_or_nothing=job.verb != "sync")
     if missing := list(missing_roots(job)):
         aside.add(GraphModelError(missing), load_conventions())
@@ -94,7 +94,7 @@ def write_markdown(job: Job, writer: Writer) -> WriteResult:
             try:
                 with git.session() as asked:
                     result = _attempt(job, writer, baseline, reader, aside, stated)
-                if result:
+                if result and not (job.steps and job.steps.go_on()):
                     warnings = *result.warnings, *asked.warnings(beside=result.warnings)
                     return replace(result, warnings=warnings)
             except GraphModelError as cause:
@@ -125,6 +125,10 @@ def _attempt(
             listings.append(_list(job, writer, baseline, survey, reader, collection))
         except GraphModelError as cause:
             faults += cause.diagnostics
+
+    if job.steps:
+        ids = {handoff.id for handoff in baseline.handoffs or ()}
+        listings = job.steps.cut(listings, ids, reader.conventions)
 
     progress = partial(writer.options.progress or (lambda *_: None), "reading")
     read = read_listed(reader, listings, Archives(found.collections), writer.masks, progress)
@@ -175,8 +179,6 @@ def _reader(job: Job, writer: Writer, baseline: Baseline, aside: SetAside) -> Ma
     """One whose searches leave out what is excluded or set aside."""
     reader = MarkdownReader(baseline.model.plan.model, [])
     exclusions = excluded.in_force(job, baseline.settings, reader.conventions.places)
-    if exclusions.anchors:
-        exclusions.anchors.proofs = writer.proofs
     exclusions = replace(exclusions, unreadable=frozenset(aside.paths))
     reader.conventions = reader.conventions.without(exclusions)
     return reader
@@ -210,10 +212,6 @@ def _survey(
         found = discover(roots, within, git_history=wanted, sets=sets, strict=strict)
         if wanted and job.verb in ("sync", "reconcile"):
             found = history.with_unseen(found, roots, histories, within)
-        for collection in found.collections:
-            collection.project.keep_answers_in(
-                writer.proofs, reader_digest(baseline.model.plan.model_version)
-            )
         return found
 
     # An import removes nothing, but the stored projects have names that it must not take.
@@ -237,7 +235,7 @@ def _list(
     stored = {handoff.id: handoff.fingerprint for handoff in trusted}
     model = baseline.model.plan.model_version + "\0masked" * writer.masks
     if not _wants_history(job, collection, survey.histories):
-        return list_collection(reader, collection, stored, writer.proofs, model=model)
+        return list_collection(reader, collection, stored, model=model)
 
     def revisions() -> list[history.StoredRevision]:
         if job.verb == "rebuild":
@@ -259,6 +257,7 @@ def _list(
         showing=showing,
         came_in=lambda id: writer.read(lambda store: history.came_in(store, id)),
         strict=strict,
+        most=job.steps.size if job.steps else None,
     )
 
 

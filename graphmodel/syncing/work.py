@@ -81,7 +81,8 @@ def gather(
         warnings.append(Diagnostic(Code.NO_HANDOFFS, message, severity="note"))
     mode = "update" if job.verb in ("sync", "import") else job.verb
     archived = Archives(found.collections).by_folder({each.folder for each in supplied})
-    request = Request(supplied, removed - present, mode, archived=archived)
+    is_batch = any(listing.left_out for listing in listings)
+    request = Request(supplied, removed - present, mode, archived=archived, is_batch=is_batch)
     settings = excluded.changed_settings(exclusions, baseline.settings)
     return Work(
         request, warnings, len(present) - len(supplied), counts, settings | survey.settings(request)

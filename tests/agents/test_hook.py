@@ -11,6 +11,7 @@ import graphmodel
 from graphmodel.agents.hosts import HOSTS
 from graphmodel.briefing import brief
 from graphmodel.files.atomic import locked
+from graphmodel.syncing import steps
 from tests.support import COMMAND, HEAVY, write_handoff
 
 SECRET = "Zq8vK2mW9x" + "T4bN7cR1pL"
@@ -182,6 +183,18 @@ def test_a_briefing_is_made_again_only_after_a_change(hook, project, tmp_path, m
     ):
         change()
         assert [makes_a_briefing(), makes_a_briefing()] == [True, False]
+
+
+def test_starts_that_have_no_time_brief_and_catch_up(hook, folder, monkeypatch):
+    for number in range(2, 21):
+        write_handoff(folder, number, next=[f"Bake batch {number}."])
+    go_on = steps.Steps.go_on
+    monkeypatch.setattr(steps, "MOST_GROWTH", 1)
+    monkeypatch.setattr(steps.Steps, "go_on", lambda self: go_on(self) and False)
+    replies = [hook("claude", start()) for _ in range(3)]
+    assert all("Bake batch 20." in it and it.count("Bake batch") == 1 for it in replies)
+    assert "no time for 12 of" in replies[0] and "no time for 4 of" in replies[1]
+    assert "no time" not in replies[2] and "Two workers" in replies[2]
 
 
 @pytest.mark.parametrize(
