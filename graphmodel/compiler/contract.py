@@ -159,6 +159,7 @@ def _adoption(model: ir.Model) -> Iterator[Step]:
         "UNWIND between AS edge",
         f"MATCH {_node('a', 'edge.from')}",
         f"MATCH {_node('b', 'edge.to')}",
+        "WITH DISTINCT row, edge, a, b",  # or in a small graph the planner scans all edges
         "MATCH (a)-[x]->(b) WHERE type(x) = edge.type AND x.namespace = $namespace",
     )
     for name, lines in (
