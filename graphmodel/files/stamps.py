@@ -72,7 +72,7 @@ def _settled_stamps(paths: Iterable[str]) -> list[tuple[int, ...]] | None:
 def _package_state() -> str:
     from graphmodel.files import bundled
 
-    files = []
+    files: list[str] = []
     for top in bundled.PACKAGE, bundled.MODELS:
         for folder, folders, names in os.walk(top):
             folders[:] = set(folders) - {"__pycache__"}

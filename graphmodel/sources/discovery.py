@@ -241,7 +241,8 @@ def _rolling_files_ever(checkout: git.Checkout, places: Places) -> list[str]:
     find = partial(git.history.paths_ever, checkout, places.rolling_names)
     may_keep = not places.excluded.patterns
     given = checkout.tip, checkout.repository.shallow, may_keep
-    kept = learned(f"rolling files of {checkout.top}", (), given, find if may_keep else list)
+    subject = f"rolling files of {checkout.top}"
+    kept = learned(subject, (), given, lambda: find() if may_keep else [])
     return kept if may_keep else find()
 
 

@@ -95,7 +95,7 @@ def test_no_text_is_decoded_and_the_history_is_not_searched_again(embedded, note
     time.sleep(2 * TICK)
     first = embedded.sync(project, git_history=True)
     monkeypatch.delattr("chardet.detect")
-    monkeypatch.delattr("graphmodel.git.history.paths_ever")
+    monkeypatch.setattr("graphmodel.git.history.paths_ever", lambda *_: pytest.fail("asked git"))
     assert embedded.sync(project).handoffs.unchanged == first.handoffs.changed == 4
 
 
