@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from graphmodel.diagnostics import Code, GraphModelError
 from graphmodel.engines.target import Target, resolve
+from graphmodel.files import slashed
 from graphmodel.sources import register
 from graphmodel.sources.belonging import project_at
 from graphmodel.syncing.job import Job
@@ -28,20 +29,18 @@ def sync_project(
     """None if the project has no handoffs yet.
 
     A new graph gets `memory`, and a new project its git history. `setup` also gives them to a
-    graph that was synced without, but a model of the user's own always stays. `is_known`
+    project that was synced without, but a model of the user's own always stays. `is_known`
     says that the graph has the project, which saves opening it to ask.
     """
     model, is_new = None, False
     if not is_known:
         writer = Writer(resolve(target, create=True), Options())
         with writer.connected():
-            stored, handoffs, settings = writer.read(
-                lambda it: (it.remembered, it.handoffs(), it.settings)
-            )
-        model = MODEL if not stored or (is_setup and stored.source == "default") else None
-        is_new = is_setup or not project_at(
-            folder, {it.folder for it in handoffs}, register.load(settings)
-        )
+            baseline = writer.baseline(handoffs=True)
+        own = baseline.models.stored_at(slashed.realpath(folder))
+        model = MODEL if not own or (is_setup and own.source == "default") else None
+        entries = register.load(baseline.settings)
+        is_new = is_setup or not project_at(folder, baseline.by_folder, entries)
     job = Job("sync", [folder], git_history=is_new or None, keep_going=True, steps=steps)
     options = Options(model, dry_run=dry_run, progress=progress)
     try:

@@ -1,10 +1,11 @@
-"""One read of a namespace: its model, its handoffs and, when asked for, their records."""
+"""One read of a namespace: its models, its handoffs and, when asked for, their records."""
 
 from __future__ import annotations
 
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from typing import NamedTuple, TypeVar
@@ -16,6 +17,7 @@ from graphmodel.answers.selection import Selection
 from graphmodel.answers.standing import Closing, closings
 from graphmodel.answers.timeline import Holding, RecalledHandoff, read_holdings, read_timeline
 from graphmodel.compiler import ir, roles
+from graphmodel.compiler.combined import combined
 from graphmodel.compiler.meaning import Meaning, RecordType, meaning_of
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, warning
 from graphmodel.engines.deadline import Deadline
@@ -28,6 +30,7 @@ from graphmodel.handoffs.handoff import DatedPart
 from graphmodel.sources import register
 from graphmodel.sources.belonging import is_path
 from graphmodel.store.collector import collector_paused
+from graphmodel.store.models import Remembered
 from graphmodel.store.reads import Reads
 from graphmodel.store.store import Store
 from graphmodel.text import credentials
@@ -163,17 +166,34 @@ class Memory:
         self.store, self.location, self.selection = store, store.location, selection
         if not self.store.remembered:
             raise self.empty()
-        self.model = self.store.remembered.model
         self.reads = Reads(store)
         self._records: dict[str, list[RecalledRecord]] = {}
         self._closings: dict[str, dict[str, Closing]] = {}
         self._current: dict[str, set[RecalledRecord]] = {}
         self._ends: dict[str, RecalledRecord] = {}
-        self._unread_ends = {
-            t for rule in self.model.ai_rules for t in (*rule.sources, *rule.targets)
-        }
+
+    @cached_property
+    def models(self) -> list[Remembered]:
+        """Those of the chosen project or, if the graph has no such project, of all."""
+        stored = self.store.models
+        if not stored.own:
+            return stored.in_use
+        holdings = self.holdings
+        with suppress(GraphModelError):
+            holdings = self.chosen
+        return sorted({stored.of(each.collection) for each in holdings}) or stored.in_use
+
+    @cached_property
+    def model(self) -> ir.Model:
+        return combined([each.model for each in self.models])
+
+    @cached_property
+    def _unread_ends(self) -> list[str]:
+        """The record types at which a derived or stated edge may end."""
+        ends = {t for rule in self.model.ai_rules for t in (*rule.sources, *rule.targets)}
         for named in self.model.named_relationships:
-            self._unread_ends.update(named.sources, named.targets)
+            ends.update(named.sources, named.targets)
+        return [rule.record_type for rule in self.model.record_rules if rule.node.type in ends]
 
     @property
     def engine(self) -> Engine:
@@ -198,11 +218,17 @@ class Memory:
         """The same read, narrowed to one project."""
         return self.narrowed(project, [each for each in self.chosen if each.project == project])
 
-    def narrowed(self, project: str, holdings: list[Holding]) -> Memory:
+    def of_all(self) -> Memory:
+        """The same read, of every project."""
+        return self.narrowed(None, self.holdings)
+
+    def narrowed(self, project: str | None, holdings: list[Holding]) -> Memory:
         other = Memory(self.store, replace(self.selection, project=project), self._mask)
         other._cypher, other._deadline, other.chosen = self._cypher, self._deadline, holdings
-        for shared in ("reads", "holdings", "meaning", "register", "secrets", "_short_ids"):
+        for shared in ("reads", "holdings", "register", "secrets", "_short_ids"):
             setattr(other, shared, getattr(self, shared))
+        if other.models == self.models:
+            other.model, other.meaning = self.model, self.meaning
         return other
 
     def in_time(self, items: Iterable[T]) -> Iterator[T]:
@@ -216,10 +242,10 @@ class Memory:
         return holds_nothing(self.location)
 
     def warnings(self) -> tuple[Diagnostic, ...]:
-        if not (stale := self.store.count_stale(self.store.state["model"][0])):
+        if not (stale := self.store.count_stale()):
             return ()
         message = (
-            f"{stale} stored handoff(s) were built with another model, so records may be missing"
+            f"{stale} stored handoff(s) are behind their project's model, so records may be missing"
         )
         return (warning(Code.OTHER_MODEL, message, None, "sync their folders too"),)
 
@@ -330,7 +356,7 @@ class Memory:
 
     @property
     def record_types(self) -> list[str]:
-        return [rule.record_type for rule in self.model.record_rules]
+        return list(dict.fromkeys(rule.record_type for rule in self.model.record_rules))
 
     def records(self, type: str) -> list[RecalledRecord]:
         """Those of the chosen project: the newest handoff's first, each handoff's as written."""
@@ -355,10 +381,8 @@ class Memory:
 
     def record(self, id: str) -> RecalledRecord | None:
         """An end of a derived or stated edge."""
-        for rule in self.model.record_rules:
-            if id not in self._ends and rule.node.type in self._unread_ends:
-                self._ends.update((r.id, r) for r in self.records(rule.record_type))
-                self._unread_ends.discard(rule.node.type)
+        while id not in self._ends and self._unread_ends:
+            self._ends.update((r.id, r) for r in self.records(self._unread_ends.pop(0)))
         return self._ends.get(id)
 
     def line_of(self, id: str, line: int | None) -> RecalledRecord | None:
@@ -410,10 +434,12 @@ class Memory:
         return sorted(sections, key=lambda each: (-each.handoff.rank, each.line or 0, each.id))
 
     def _read_records(self, type: str, ids: list[str] | None) -> list[RecalledRecord]:
-        if not (rule := roles.record_rule(self.model, type)):
+        if type not in self.record_types:
             return []
         handoffs = self.handoffs
-        is_cited = rule.node.type in self.model.cited_types
+        models = self.store.models
+        citing = {it for it in self.models if _is_cited(it.model, type)}
+        cited = {it.collection for it in self.holdings if models.of(it.collection) in citing}
         closing = {it.relationship for it in self.types[type].closed_by}
         judges = {it.id for it in self.model.ai_rules if it.edge.type in closing}
         rows = self.in_time(self.reads.records(type, self.types[type].status_from, ids))
@@ -430,7 +456,9 @@ class Memory:
                 on,
                 not judges.isdisjoint(checked or ()),
                 None if status is None else self.shown(str(status)).lower(),
-                self._short_ids.get(id) or short_id(text) if is_cited and text else None,
+                self._short_ids.get(id) or short_id(text)
+                if text and handoffs[h].collection in cited
+                else None,
                 end,
             )
             for h, id, checked, status, text, section, line, lineage, commit, on, end in rows
@@ -438,3 +466,8 @@ class Memory:
         ]
         records.sort(key=RecalledRecord.newest_first)
         return records
+
+
+def _is_cited(model: ir.Model, type: str) -> bool:
+    rule = roles.record_rule(model, type)
+    return rule is not None and rule.node.type in model.cited_types

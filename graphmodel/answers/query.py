@@ -74,7 +74,7 @@ def query(
     freequery.check("", {**given, "": [value, project]})
     limits = Limits(timeout, limit)
     if question is None:
-        answer = _listing(target)
+        answer = _listing(target, selection)
     elif is_name(question):
         answer = _by_name(question.strip(), value, given, selection, limits, mask, target)
     else:
@@ -153,6 +153,29 @@ def _of_all_projects(name: str) -> GraphModelError:
     return error(Code.QUERY_REFUSED, message, None, hint)
 
 
+def _named(name: str, memory: Memory, limits: Limits) -> Named:
+    known = catalogue(memory.model, limits)
+    models = [each.model for each in memory.models]
+    if len(models) > 1 and len({_definition(name, model) for model in models} - {None}) > 1:
+        message = f"the projects' models have different queries called `{name}`"
+        raise error(Code.BAD_QUERY, message, None, "name one project with `--project`")
+    if name in known:
+        return known[name]
+    hint = suggest(name, known)
+    if name in catalogue(memory.of_all().model, limits):
+        hint = "another project's model has it; name that project with `--project`"
+    raise error(Code.BAD_QUERY, f"there is no query `{name}`", None, hint)
+
+
+def _definition(name: str, model: ir.Model) -> object:
+    """What decides the answer. None if the model does not know the name."""
+    for declared in (it for it in model.queries if it.name == name):
+        return declared.cypher, declared.params
+    for it in (it for it in meaning_of(model, bundled.meaning()).questions if it.name == name):
+        return it.record_type, it.closed, it.field, it.parameter
+    return name if name in catalogue(None, Limits()) else None
+
+
 def _by_name(
     name: str,
     value: str | None,
@@ -164,9 +187,9 @@ def _by_name(
 ) -> Answer:
     def work(memory: Memory) -> Answer:
         learn(memory.secrets if mask else ())
-        known = catalogue(memory.model, limits)
-        if not (named := known.get(name)):
-            raise error(Code.BAD_QUERY, f"there is no query `{name}`", None, suggest(name, known))
+        if isinstance(selection.project, Here) and any(it in given for it in RECEIVERS["project"]):
+            memory = memory.of_all()
+        named = _named(name, memory, limits)
         names, values = [parameter.name for parameter in named.params], dict(given)
         if value is not None:
             if not names or names[0] in values:
@@ -176,7 +199,7 @@ def _by_name(
         if "min_confidence" in named.options and "minConfidence" in values:
             least = ir.Parameter("minConfidence", "float", None)
             bound = bind(name, (least,), {least.name: values.pop(least.name)})
-            memory.selection = replace(selection, min_confidence=bound[least.name])
+            memory.selection = replace(memory.selection, min_confidence=bound[least.name])
         heeded = named.options
         if isinstance(selection.project, Here | Confined):  # which nobody typed, so is not needless
             heeded += ("project",)
@@ -185,7 +208,7 @@ def _by_name(
             )
             is_named = any(it in values for it in RECEIVERS["project"])
             if isinstance(selection.project, Here) and (is_of_graph or is_named):
-                memory.selection = replace(memory.selection, project=None)
+                memory = memory.of_all()
             elif is_of_graph and not memory.is_whole:
                 raise _of_all_projects(name)
         asked = replace(selection, project=memory.selection.project)
@@ -252,10 +275,10 @@ def _received(
     return values
 
 
-def _listing(target: Target | None) -> Answer:
+def _listing(target: Target | None, selection: Selection) -> Answer:
     model, notes = None, []
     try:
-        model = recall(target, Selection(), False, lambda memory: memory.model)
+        model = recall(target, selection, False, lambda memory: memory.model)
     except GraphModelError as cause:
         if cause.diagnostics[0].code is not Code.NO_GRAPH:
             raise

@@ -120,9 +120,8 @@ def compose(
     if not memory.holdings:
         raise memory.empty()
     names = list(dict.fromkeys(it.project for it in reversed(memory.handoffs.values())))
-    queries = [declared for declared in memory.meaning.briefing if declared.query]
-    rows = {declared.id: rows_of(memory, declared, names) for declared in queries}
-    common = [section_of(it, rows[it.id][None]) for it in queries if rows[it.id].get(None)]
+    rows = rows_of(memory, names)
+    common = [section_of(it, lines[None]) for it, lines in rows.items() if lines.get(None)]
     room = max_chars - len(_HEAD)
     count, rest = _divided(memory, names, room, bool(common))
     room -= len(rest)
@@ -134,10 +133,10 @@ def compose(
     parts = []
     for name in names[:count]:
         notes = Notes(memory if len(names) == 1 else memory.of_project(name), folder)
-        theirs = {id: found.get(name, ()) for id, found in rows.items()}
+        theirs = {declared.id: lines[name] for declared, lines in rows.items() if name in lines}
         title = shortened(one_line(memory.shown(name)), 80)
         parts.append(PartContents(notes, room, instructions).part(prose.plain(title), theirs))
-    if not (queries or memory.sections or any(map(memory.records, memory.record_types))):
+    if not (rows or memory.sections or any(map(memory.records, memory.record_types))):
         hint = "`graphmodel read FILE` shows why a handoff gives none"
         raise error(Code.NO_GRAPH, "the handoffs in the graph hold no records", None, hint)
     parts += [ProjectPart("All projects", sections=common)] if common else []

@@ -12,23 +12,33 @@ from graphmodel.answers.query import PROJECT_COLUMNS, RECEIVERS, Limits, run_cyp
 from graphmodel.compiler import ir
 from graphmodel.diagnostics import GraphModelError, error
 from graphmodel.files.jsontext import compact
+from graphmodel.store.models import Remembered
 
 Row = Mapping[str, Any]
+Lines = dict[str | None, list[str]]  # one for each row, by project; None stands for all projects
 
 
-def rows_of(
-    memory: Memory, declared: ir.BriefingSection, projects: list[str]
-) -> dict[str | None, list[str]]:
-    """Each row as a line, by project. None stands for all projects."""
-    found = _rows(memory, declared, projects)
-    return {project: [_cells(memory, row) for row in rows] for project, rows in found}
+def rows_of(memory: Memory, projects: list[str]) -> dict[ir.BriefingSection, Lines]:
+    """Of each section that lists a query, for the projects whose model has that section."""
+    groups: dict[tuple[Remembered, ...], tuple[Memory, list[str]]] = {}
+    for project in projects:
+        own = memory.of_project(project) if len(memory.models) > 1 else memory
+        groups.setdefault(tuple(own.models), (own, []))[1].append(project)
+    found: dict[ir.BriefingSection, Lines] = {}
+    for own, theirs in groups.values():
+        queries = {query.name: query for query in own.model.queries}
+        for declared in own.meaning.briefing:
+            if declared.query:
+                lines = found.setdefault(declared, {})
+                for owner, rows in _rows(memory, declared, queries[declared.query], theirs):
+                    lines[owner] = [_cells(memory, row) for row in rows]
+    return found
 
 
 def _rows(
-    memory: Memory, declared: ir.BriefingSection, projects: list[str]
+    memory: Memory, declared: ir.BriefingSection, query: ir.Query, projects: list[str]
 ) -> Iterator[tuple[str | None, Sequence[Row]]]:
     """A query belongs to a project through a parameter or a column; else to all of them."""
-    query = next(each for each in memory.model.queries if each.name == declared.query)
     names = [parameter.name for parameter in query.params]
 
     def run(project: str | None) -> Sequence[Row]:

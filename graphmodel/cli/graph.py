@@ -158,8 +158,11 @@ def _queue_rows(queue: QueueStatus) -> Iterator[str]:
 
 
 def _project_lines(graph: GraphStatus) -> Iterator[str]:
+    models = {(it.model, it.model_version) for it in graph.projects}
+    is_uniform = models == {(graph.model, graph.model_version)}
     for project in graph.projects:
-        yield f"\n{project.project_id}"
+        model = f"  (model {project.model or project.model_version})"
+        yield f"\n{project.project_id}{'' if is_uniform else model}"
         for c in project.collections:
             marks = ["gone"] if c.gone else []
             if c.stale_handoffs:
@@ -170,7 +173,7 @@ def _project_lines(graph: GraphStatus) -> Iterator[str]:
     if graph.stale_handoffs or gone:
         yield ""
     if graph.stale_handoffs:
-        yield "stale: built with another model version; sync or import those folders again"
+        yield "stale: behind the project's model; sync or import those folders again"
     if gone:
         yield "gone: not on this machine; sync its new place, or `graphmodel forget FOLDER`"
 

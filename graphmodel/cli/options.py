@@ -105,7 +105,7 @@ model = option("--model", metavar="MODEL", default="default", help=f"{MODELS} (d
 stored_model = option(
     "--model",
     metavar="MODEL",
-    help=f"{MODELS} (default: the one that the graph was built with, else `default`)",
+    help=f"{MODELS} (default: each project's own; for a new one the last given, else `default`)",
 )
 engine = option("--engine", type=Choice(["neo4j", "embedded"]), help="default: neo4j")
 

@@ -11,7 +11,7 @@ from graphmodel.compiler.dialects import DIALECTS, Engine
 from graphmodel.compiler.statements import LABEL, Statement, quote
 
 # The namespaces of one database share its indexes.
-STORED_MODELS = f"MATCH (c:{LABEL}Control) WHERE c._ir IS NOT NULL RETURN c._ir"
+STORED_MODELS = f"MATCH (c:{LABEL}Control) WHERE c._ir IS NOT NULL RETURN c._ir, c._other_models"
 
 
 class Index(NamedTuple):

@@ -82,7 +82,7 @@ def _respect_stored(
     if not (both := nodes.keys() & stored.keys()):
         return
     before = delta.nodes_before(both)
-    types = (node for model in delta.store.models for node in model.model.nodes)
+    types = (node for model in delta.store.models.all for node in model.model.nodes)
     enriched = {frozenset(_labels(type)) for type in types if type.write == "enrich"}
     for id in both:
         node, found = nodes[id], stored[id]

@@ -1,7 +1,8 @@
-"""Making the database's indexes follow a namespace's model, once its data is committed."""
+"""Making the database's indexes follow a namespace's models, once its data is committed."""
 
 from __future__ import annotations
 
+import json
 from contextlib import suppress
 
 from graphmodel.compiler.indexes import (
@@ -11,16 +12,16 @@ from graphmodel.compiler.indexes import (
     drop_index,
     indexes_of,
 )
-from graphmodel.compiler.plan import Plan
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, warning
 from graphmodel.engines.server import ServerEngine
-from graphmodel.store.store import Remembered
+from graphmodel.store.models import Models, Remembered
 
 
-def update_indexes(engine: ServerEngine, plan: Plan, before: Remembered | None) -> list[Diagnostic]:
+def update_indexes(engine: ServerEngine, before: Models, now: Models) -> list[Diagnostic]:
     """A failure is a warning: every answer is the same without an index."""
-    create = create_indexes(plan.model, plan.engine)
-    drop = [drop_index(index) for index in sorted(_retired(engine, plan, before))]
+    named = {it.name: it for each in now.in_use for it in create_indexes(each.model, "neo4j")}
+    create = list(named.values())
+    drop = [drop_index(index) for index in sorted(_retired(engine, before, now))]
     try:
         if create or drop:
             engine.change_indexes(create, drop)
@@ -31,11 +32,17 @@ def update_indexes(engine: ServerEngine, plan: Plan, before: Remembered | None) 
     return []
 
 
-def _retired(engine: ServerEngine, plan: Plan, before: Remembered | None) -> set[Index]:
-    """Those that the namespace declared, and that no namespace of the database declares now."""
-    with suppress(GraphModelError):  # a stored model that cannot be read may declare any of them
-        if before and (retired := indexes_of(before.model) - indexes_of(plan.model)):
-            for (stored,) in engine.read(lambda transaction: transaction.read(STORED_MODELS, {})):
-                retired -= indexes_of(Remembered("", "", stored).model)
+def _retired(engine: ServerEngine, before: Models, now: Models) -> set[Index]:
+    """Those that the namespace declared, and that no project of the database declares now."""
+    # A stored model that cannot be read may declare any of them.
+    with suppress(GraphModelError, ValueError, TypeError):
+        if before != now and (retired := _declared(before.in_use) - _declared(now.in_use)):
+            for last, others in engine.read(lambda it: it.read(STORED_MODELS, {})):
+                texts = [last, *(text for _, text, users in json.loads(others or "[]") if users)]
+                retired -= _declared([Remembered("", "", text) for text in texts])
             return retired
     return set()
+
+
+def _declared(models: list[Remembered]) -> set[Index]:
+    return {index for each in models for index in indexes_of(each.model)}

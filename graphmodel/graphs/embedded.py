@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from graphmodel.engines.engine import Engine
     from graphmodel.store.changes import ChangeSet
     from graphmodel.store.delta import Delta
-    from graphmodel.store.store import Remembered
+    from graphmodel.store.models import Models
 
 
 class EmbeddedGraph:
@@ -64,7 +64,7 @@ class EmbeddedGraph:
         self.read(lambda _: None)  # so that a file that is refused gets no folder
         return projection.current(self.location, self.read)
 
-    def after_write(self, plan: Plan, before: Remembered | None) -> list[Diagnostic]:
+    def after_write(self, before: Models) -> list[Diagnostic]:
         older.remove_side_files(self.location)  # in case a migration was killed
         projection.drop_erased(self.location, self.read)
         return []

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from graphmodel.executor.drift import Mode
     from graphmodel.store.changes import ChangeSet
     from graphmodel.store.delta import Delta
-    from graphmodel.store.store import Remembered
+    from graphmodel.store.models import Models
 
 T = TypeVar("T")
 
@@ -49,7 +49,7 @@ class Graph(Protocol):
     def cypher(self) -> Engine:
         """The Cypher graph as of the last commit."""
 
-    def after_write(self, plan: Plan, before: Remembered | None) -> list[Diagnostic]:
+    def after_write(self, before: Models) -> list[Diagnostic]:
         """Make what lies outside the transaction follow it."""
 
     def distrust(self) -> None:

@@ -23,8 +23,9 @@ from graphmodel.extraction.facts import Props
 from graphmodel.files.jsontext import compact
 from graphmodel.migrations import graphs as older
 from graphmodel.store.entry import File, FileEntry, Rows
+from graphmodel.store.models import Models, Remembered
 from graphmodel.store.put import Edit
-from graphmodel.store.store import Remembered, Store
+from graphmodel.store.store import Store
 
 FORMAT_VERSION = 3
 
@@ -44,14 +45,14 @@ def bookkeeping(entry: FileEntry, aliases: Aliases | None = None) -> Props:
 def control_of(store: Store, aliases: Aliases | None = None) -> Props:
     last, hide = store.remembered, aliases.hide if aliases else str
     assert last
-    others = [[it.version, it.source, it.ir_json] for it in store.models if it != last]
+    others = store.models.others()
     return {
         "_format": FORMAT_VERSION,
         "_model": last.version,
         "_source": hide(last.source),
         "_ir": last.ir_json,
-        "_other_models": compact([[version, ir] for version, _, ir in others]),
-        "_other_sources": hide(compact([source for _, source, _ in others])),
+        "_other_models": compact([[it.version, it.ir_json, ids] for it, ids in others.items()]),
+        "_other_sources": hide(compact([it.source for it in others])),
         "_settings": hide(compact(store.settings)),
     }
 
@@ -71,10 +72,7 @@ def pull(graph: CypherGraph, store: Store, *, distrusting: bool = False) -> None
         store.assign("aliases", known)
         ours = dict.fromkeys(ours)  # each may name a folder that is now known
     edit = Edit(store)
-    if "_ir" in control:
-        edit.remember(*_models(control))
-    else:
-        store.assign("model", None)
+    store.keep_models(_models(control) if "_ir" in control else Models())
     edit.remove(ours.keys() - theirs.keys())
     due = [id for id, digest in theirs.items() if digest and digest != ours.get(id)]
     current = ((id, _entry(id, it, aliases)) for id, it in graph.each("read_ledgers", due))
@@ -112,12 +110,11 @@ def _entry(id: str, ledger: Any, aliases: Aliases | None) -> FileEntry | None:
     return None
 
 
-def _models(control: Props) -> list[Remembered]:
-    """The last write's comes last."""
-    others = []
+def _models(control: Props) -> Models:
+    others = {}
     with suppress(ValueError, TypeError):  # edited by hand; the last model stands in for them
         sources = json.loads(control.get("_other_sources", "[]"))
         models = zip(sources, json.loads(control.get("_other_models", "[]")), strict=True)
-        others = [Remembered(version, source, ir) for source, (version, ir) in models]
+        others = {Remembered(version, source, ir): [*ids] for source, (version, ir, ids) in models}
     last = (str(control.get(name, "")) for name in ("_model", "_source", "_ir"))
-    return [*others, Remembered(*last)]
+    return Models.gathered(Remembered(*last), others)

@@ -31,7 +31,8 @@ from graphmodel.migrations import files as older
 from graphmodel.store import database
 from graphmodel.store.changes import ChangeSet
 from graphmodel.store.delta import Delta
-from graphmodel.store.store import Remembered, Store
+from graphmodel.store.models import Models
+from graphmodel.store.store import Store
 from graphmodel.store.tables import entry_of
 
 
@@ -94,9 +95,9 @@ class ServerGraph:
     def cypher(self) -> Engine:
         return self._engine
 
-    def after_write(self, plan: Plan, before: Remembered | None) -> list[Diagnostic]:
+    def after_write(self, before: Models) -> list[Diagnostic]:
         older.remove_side_files(self.location)
-        return update_indexes(self._engine, plan, before)
+        return update_indexes(self._engine, before, self.read(lambda store: store.models))
 
     def distrust(self) -> None:
         self._distrusting = True

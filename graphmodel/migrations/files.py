@@ -29,8 +29,8 @@ def migrate(store: Store) -> None:
     from graphmodel.engines.embedded import EmbeddedEngine
     from graphmodel.executor.graph import CypherGraph, settings_of
     from graphmodel.migrations import graphs
+    from graphmodel.store.models import Models, Remembered
     from graphmodel.store.put import Edit
-    from graphmodel.store.store import Remembered
 
     location = store.location
     assert isinstance(location, Embedded)
@@ -53,7 +53,8 @@ def migrate(store: Store) -> None:
             )
             raise error(Code.DAMAGED_GRAPH, message, None, "upgrade graphmodel")
         if "_ir" in control:
-            edit.remember(Remembered(control["_model"], control.get("_source", ""), control["_ir"]))
+            model = Remembered(control["_model"], control.get("_source", ""), control["_ir"])
+            store.keep_models(Models(model))
             for id, entry in graphs.entries(graph, store, graphs.digests(graph), masks=False):
                 if not entry:
                     message = f"the bookkeeping on {id} cannot be read; the file was left as it is"

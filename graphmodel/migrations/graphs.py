@@ -130,7 +130,7 @@ class _StoredFiles:
             day if isinstance(day, str) else None, ledger.path, stored["_collection"]
         )
         # A model that was not kept may have given any labels.
-        is_kept = any(it.version == stored["_model"] for it in self._store.models)
+        is_kept = any(it.version == stored["_model"] for it in self._store.models.all)
         nodes = list(self._node_rows(id, order, model.nodes if is_kept else ()))
         if short_ids := self._short_ids(model, ledger):
             about = {**about, SHORT_IDS: short_ids}

@@ -161,7 +161,7 @@ def _types(memory: Memory) -> list[Json]:
             "warns": types[rule.record_type].warns,
             "order": list(types).index(rule.record_type),
         }
-        for rule in memory.model.record_rules
+        for rule in {it.record_type: it for it in memory.model.record_rules}.values()
     ]
 
 

@@ -142,6 +142,9 @@ class SearchIndex:
             chosen = set(
                 of_project(filters.project, self._origins, register.load(state["register"]))
             )
+            if len(models := {state["models"][it.collection] for it in chosen}) == 1:
+                own = state["own_types"].get(models.pop(), {})
+                self.types |= {name: IndexedType(*values) for name, values in own.items()}
             numbers = (str(n) for n, origin in enumerate(self._origins) if origin in chosen)
             if len(chosen) < len(self._origins):
                 self._in_project = f"n.origin IN ({', '.join(numbers)})"

@@ -23,7 +23,7 @@ from graphmodel.answers.passages import cut
 from graphmodel.answers.repeats import lineage_id
 from graphmodel.answers.selection import Selection
 from graphmodel.answers.timeline import Holding, RecalledHandoff, packed
-from graphmodel.compiler import meaning
+from graphmodel.compiler import ir, meaning
 from graphmodel.files import bundled
 from graphmodel.searching.matches import IndexedType
 from graphmodel.searching.tables import MADE_BY, TABLES, current_state, has_expired
@@ -88,15 +88,16 @@ def catch_up(store: Store, progress: Progress | None = None) -> None:
     if is_new := not basis.items() <= old.items():
         db.execute(TABLES)
         old = {}
-    models = _digest([each.ir_json for each in store.models])
-    since = old["sequence"] if old.get("models") == models and not has_expired(old) else -1
-    due = set(store.column("SELECT id FROM file WHERE sequence > ?", since))
+    digests = {model: _digest([model.ir_json]) for model in store.models.in_use}
+    models = {it.collection: digests[store.models.of(it.collection)] for it in memory.holdings}
+    since = old["sequence"] if old and not has_expired(old) else -1
+    remodelled = [id for id, digest in old.get("models", {}).items() if models.get(id) != digest]
+    select = f"SELECT id, collection_id FROM file WHERE sequence > ? OR collection_id {AMONG}"
+    due = dict(db.execute(select, (since, listed(remodelled))))
     origins = sorted([it.project, it.collection, it.folder] for it in memory.holdings)
     tables = _Tables(db, memory.secrets)
     collections = tables.remove_gone(old.get("origins", []), origins)
-    collections.update(
-        store.column("SELECT DISTINCT collection_id FROM file WHERE sequence > ?", since)
-    )
+    collections.update(due.values())
     numbers = {tuple(origin): number for number, origin in enumerate(origins)}
     done, expires = 0, old["expires"] if since >= 0 else None
     for project in _projects(memory, collections):
@@ -120,6 +121,7 @@ def catch_up(store: Store, progress: Progress | None = None) -> None:
         "origins": origins,
         "register": register.as_settings(memory.register),
         "types": {name: _record_type(it) for name, it in types.items()},
+        "own_types": {digests[it]: _own_types(it.model) for it in digests if len(digests) > 1},
         "warnings": [[it.code.name, it.message, it.hint] for it in memory.warnings()],
         "expires": expires,
     }
@@ -139,6 +141,11 @@ def _projects(memory: Memory, collections: Collection[str]) -> Iterator[Memory]:
 def weight_of(record_type: str) -> float:
     search = bundled.meaning()["search"]
     return float(search["weights"].get(record_type, search["other_types"]))
+
+
+def _own_types(model: ir.Model) -> dict[str, IndexedType]:
+    types = meaning.meaning_of(model, bundled.meaning()).types
+    return {rule.record_type: _record_type(types[rule.record_type]) for rule in model.record_rules}
 
 
 def _record_type(type: meaning.RecordType) -> IndexedType:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
+from functools import partial
 from typing import Literal
 
 from graphmodel.compiler import ir, irjson
@@ -12,19 +13,23 @@ from graphmodel.compiler.statements import LABEL
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warning
 from graphmodel.extraction.facts import Facts
 from graphmodel.files.text import unreadable
+from graphmodel.git import top_of
 from graphmodel.handoffs.conventions import load_conventions
 from graphmodel.handoffs.document import text_of
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.modelling.keptout import exclusions_in
 from graphmodel.sidecars.sidecar import name_beside
 from graphmodel.sidecars.supplied import SuppliedFiles, misplaced
+from graphmodel.sources.places import is_markdown
+from graphmodel.sources.project import project_root
 from graphmodel.sources.search import find_of
 from graphmodel.store import settle
-from graphmodel.store.entry import Request, supply
+from graphmodel.store.entry import Request, Supplied, supply
 from graphmodel.store.store import Store
 from graphmodel.syncing import secrets
 from graphmodel.syncing.baseline import Baseline
 from graphmodel.syncing.excluded import reasons
+from graphmodel.syncing.models import faults_of
 from graphmodel.syncing.removals import provisional
 from graphmodel.syncing.results import WriteResult
 from graphmodel.syncing.writer import Work, Writer
@@ -46,40 +51,59 @@ class SidecarInput:
         self.handoffs: tuple[Handoff, ...] = tuple(
             each.handoff for each in supplied.by_id.values() if each.handoff
         )
-        self._checked: tuple[str, list[Facts]] | None = None
+        self._checked: dict[tuple[str, tuple[str, ...]], list[Facts]] = {}
 
     def write(self, writer: Writer) -> WriteResult:
-        # The namespace may remember another model, but bad input must not need a connection.
-        if model := writer.given.plan.model if writer.given else self._input.built_in_model():
-            self._facts(model)
+        # The namespace may remember other models, but bad input must not need a connection.
+        if writer.given:
+            self._facts(writer.given.plan.model, self._input)
+        else:
+            for files in self._input.by_model():
+                if model := files.built_in_model():
+                    self._facts(model, files)
         with writer.connected(self.verb):
             while True:
                 baseline = writer.baseline(handoffs=self.verb == "reconcile")
                 if result := writer.write(baseline, self._work(baseline, writer)):
                     return result
 
-    def _facts(self, model: ir.Model) -> list[Facts]:
-        version = irjson.model_version(model)
-        if self._checked is None or self._checked[0] != version:
-            found = self._input.facts(model)
-            if self.verb == "rebuild":
+    def _facts(self, model: ir.Model, files: SuppliedFiles) -> list[Facts]:
+        if (key := (irjson.model_version(model), tuple(files.by_id))) not in self._checked:
+            self._checked[key] = found = files.facts(model)
+            if self.verb == "rebuild" and len(found) == len(self._input.by_id):
                 _check_predecessors(found)
-            self._checked = version, found
-        return self._checked[1]
+        return self._checked[key]
 
     def _work(self, baseline: Baseline, writer: Writer) -> Work:
-        model = baseline.model.plan.model
-        found = self._facts(model)
-        warnings = [*self._input.warnings, *self._input.shortfalls(model)]
-        # The note beside a sidecar, if it is there, has the labels that its records lack.
-        supplied = []
-        for facts, folder, each in zip(
-            found, self._folders(), self._input.by_id.values(), strict=True
-        ):
-            about = secrets.about(facts, text_of(each.markdown))
-            if writer.masks:
-                facts, about = secrets.concealed(facts, about)
-            supplied.append(supply(baseline.model.plan, facts, folder, about=about))
+        files, folders = (
+            self._input.by_id,
+            dict(zip(self._input.by_id, self._folders(), strict=True)),
+        )
+        collections = {id: each.document["project"]["id"] for id, each in files.items()}
+        places = dict.fromkeys((collections[id], folders[id]) for id in files)
+        models = baseline.models.for_projects((id, _top_of(folder)) for id, folder in places)
+        if faults := faults_of(models.values()):
+            raise GraphModelError(faults)
+        warnings, supplied = [*self._input.warnings], {}
+        for chosen in dict.fromkeys(models.values()):
+            theirs = self._input.only({id for id in files if models[collections[id]] is chosen})
+            model = chosen.plan.model
+            found = self._facts(model, theirs)
+            warnings += theirs.shortfalls(model)
+            if self.verb != "rebuild" and any(facts.derived for facts in found):
+                writer.read(partial(_check_stored_ends, model, found))
+            for facts, (id, each) in zip(found, theirs.by_id.items(), strict=True):
+                # The note beside a sidecar, if it is there, has the labels that its records lack.
+                about = secrets.about(facts, text_of(each.markdown))
+                if writer.masks:
+                    facts, about = secrets.concealed(facts, about)
+                supplied[id] = supply(chosen.plan, facts, folders[id], about=about)
+        request = self._request(baseline, [supplied[id] for id in files], warnings)
+        return Work(request, warnings, models=models)
+
+    def _request(
+        self, baseline: Baseline, supplied: list[Supplied], warnings: list[Diagnostic]
+    ) -> Request:
         notes = [each.markdown for each in self._input.by_id.values()]
         folders = sorted(set(map(os.path.dirname, notes)))
         exclusions = exclusions_in(baseline.settings, folders, load_conventions().places)
@@ -89,14 +113,12 @@ class SidecarInput:
         warnings += reasons(exclusions)
         strict = not exclusions.patterns  # a predecessor may be excluded
         if self.verb == "rebuild":
-            return Work(Request(supplied, (), "rebuild", strict=strict), warnings)
-        if any(facts.derived for facts in found):
-            writer.read(lambda store: _check_stored_ends(model, found, store))
+            return Request(supplied, (), "rebuild", strict=strict)
         removed = provisional(supplied)
         if self.verb == "import":
-            return Work(Request(supplied, removed, strict=strict), warnings)
+            return Request(supplied, removed, strict=strict)
         removed |= set(self._gone(baseline, warnings))
-        return Work(Request(supplied, removed, "reconcile", strict=strict), warnings)
+        return Request(supplied, removed, "reconcile", strict=strict)
 
     def _folders(self) -> Iterator[str]:
         places = load_conventions().places
@@ -126,6 +148,11 @@ class SidecarInput:
                 hint = "write that file and import it, or use `graphmodel sync`"
                 warnings.append(warning(Code.LESS_THAN_STORED, message, Span(markdown), hint))
             yield id
+
+
+def _top_of(folder: str) -> str:
+    directory = os.path.dirname(folder) if is_markdown(folder) else folder
+    return project_root(directory, top_of(directory), load_conventions().places)
 
 
 def _check_predecessors(found: Sequence[Facts]) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import os
 import posixpath
 from collections.abc import Collection, Iterator, Sequence
@@ -75,6 +76,22 @@ class SuppliedFiles:
     def digest(self) -> str:
         """A digest of the content, whatever its order, place, encoding or layout."""
         return irjson.digest(sorted(irjson.digest(each.document) for each in self.by_id.values()))
+
+    def only(self, ids: Collection[str]) -> SuppliedFiles:
+        """Those of some handoffs."""
+        some = copy.copy(self)
+        some.files = [each for each in self.files if each.id in ids]
+        some.by_id = {id: each for id, each in self.by_id.items() if id in ids}
+        return some
+
+    def by_model(self) -> list[SuppliedFiles]:
+        """The collections apart, if their facts are of several versions."""
+        if len(self._versions) < 2:
+            return [self]
+        collections: dict[str, set[str]] = {}
+        for id, each in self.by_id.items():
+            collections.setdefault(each.document["project"]["id"], set()).add(id)
+        return [self.only(ids) for ids in collections.values()]
 
     def built_in_model(self) -> ir.Model | None:
         """The bundled model that made the facts, if any. It is used when none is named."""

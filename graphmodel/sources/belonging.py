@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection, Mapping
+from functools import cached_property
 
 from graphmodel.files import slashed
 from graphmodel.files.slashed import is_within
@@ -23,17 +24,44 @@ def project_at(
 
     Each is given with the path that it has in this checkout. Nested projects are left out.
     """
-    known = by_top(entries)
-    strangers = {folder for entry in entries.values() for folder in entry.strangers}
-    owners = {folder: _owner(folder, known) for folder in folders if folder not in strangers}
-    if top := top_of(path):
-        ours = _checkouts(top, {*filter(None, owners.values())}, known)
-    else:
-        plain = {f: it or _plain_root(f) for f, it in owners.items() if not _is_git(it, known)}
-        if not (top := innermost(path, plain.values())):
-            return {}
-        owners, ours = dict(plain), {top}
-    return {f: top + f[len(it) :] for f, it in owners.items() if it and it in ours}
+    return StoredProjects(folders, entries).around(path)[1]
+
+
+class StoredProjects:
+    """For asking `project_at` about many paths."""
+
+    def __init__(self, folders: Collection[str], entries: Mapping[str, Registration]) -> None:
+        self._folders, self._known = folders, by_top(entries)
+        self._strangers = {folder for entry in entries.values() for folder in entry.strangers}
+
+    def around(self, path: str) -> tuple[str | None, dict[str, str]]:
+        """The top that `path` is in, and `project_at`."""
+        if top := top_of(path):
+            owners = self._owners
+            ours = _checkouts(top, set(owners.values()), self._known)
+        elif top := innermost(path, self._plain.values()):
+            owners, ours = self._plain, {top}
+        else:
+            return None, {}
+        return top, {f: top + f[len(it) :] for f, it in owners.items() if it in ours}
+
+    def is_git(self, top: str) -> bool:
+        return top not in self._plain.values()
+
+    @property
+    def tops(self) -> dict[str, str]:
+        """By stored folder."""
+        return self._owners | self._plain
+
+    @cached_property
+    def _owners(self) -> dict[str, str]:
+        folders = (folder for folder in self._folders if folder not in self._strangers)
+        return {folder: top for folder in folders if (top := _owner(folder, self._known))}
+
+    @cached_property
+    def _plain(self) -> dict[str, str]:
+        owners = ((f, self._owners.get(f)) for f in self._folders if f not in self._strangers)
+        return {f: it or _plain_root(f) for f, it in owners if not _is_git(it, self._known)}
 
 
 def nearest(path: str, places: Mapping[str, str]) -> set[str]:

@@ -35,7 +35,9 @@ _TABLES = f"""
 PRAGMA application_id = {_APPLICATION};
 PRAGMA user_version = {FORMAT_VERSION};
 CREATE TABLE state (name TEXT PRIMARY KEY, json TEXT NOT NULL);
-CREATE TABLE model (version TEXT, source TEXT, ir TEXT NOT NULL, PRIMARY KEY (version, source));
+
+-- `collections` lists those that have the model. It is null for the last, which all others have.
+CREATE TABLE model (version TEXT NOT NULL, source TEXT NOT NULL, ir TEXT, collections TEXT);
 
 -- `digest` is that of the file's ledger on a server, and `sequence` the commit that last wrote it.
 CREATE TABLE file (

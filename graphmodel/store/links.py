@@ -13,6 +13,7 @@ from graphmodel.extraction.facts import Link, Props
 from graphmodel.handoffs.references import file_name
 from graphmodel.store.delta import Delta
 from graphmodel.store.entry import EdgeKey, Request, dumps, load_links
+from graphmodel.store.models import Remembered
 from graphmodel.store.settle import LINKED, NAMED
 from graphmodel.store.store import AMONG, Store, listed
 from graphmodel.store.tables import replace_edges
@@ -72,10 +73,9 @@ def missing_target(link: Link, file: str, strict: bool) -> Diagnostic:
     return warning(Code.MISSING_PREDECESSOR, message, span, "the edge appears when it does")
 
 
-def limited_types(store: Store) -> dict[str, ir.Relationship]:
-    """The relationships under `acyclic` or `max_out`, in the model of the last write."""
-    relationships = store.remembered.model.relationships if store.remembered else ()
-    return {r.id: r for r in relationships if r.acyclic or r.max_out}
+def limited_types(*models: Remembered) -> dict[str, ir.Relationship]:
+    """The relationships under `acyclic` or `max_out`."""
+    return {r.id: r for it in models for r in it.model.relationships if r.acyclic or r.max_out}
 
 
 def reachable(store: Store, type: str, starts: Collection[str]) -> set[Pair]:
@@ -91,32 +91,37 @@ def reachable(store: Store, type: str, starts: Collection[str]) -> set[Pair]:
 
 
 def check_limits(delta: Delta, request: Request | None, remodelled: Collection[int]) -> None:
-    """`max_out` and `acyclic`, as far as the new edges can break them.
+    """`max_out` and `acyclic`, as far as the new edges can break those of their projects' models.
 
     An edge that is already stored was checked, unless that was against another model.
     """
     store = delta.store
-    if not (limited := limited_types(store)):
+    if not (limited := limited_types(*store.models.in_use)):
         return
     test = f"type {AMONG} AND layer < {NAMED}"
+    select = "SELECT collection_id, type, source, target FROM {} JOIN file f ON f.number = file"
     rows = store.db.execute(
-        f"SELECT type, source, target FROM {delta.new_rows('edge')} WHERE {test} "
-        f"UNION SELECT type, source, target FROM edge WHERE {test} AND file {AMONG}",
+        f"{select.format(delta.new_rows('edge'))} WHERE {test} "
+        f"UNION {select.format('edge')} WHERE {test} AND file {AMONG}",
         (listed(limited), listed(limited), listed(remodelled)),
     )
-    added: dict[str, set[Pair]] = {}
-    for type, source, target in list(rows):
-        added.setdefault(type, set()).add((source, target))
-    for type, new in added.items():
-        _check_limit(delta, request, limited[type], new)
+    added: dict[tuple[Remembered, str], set[Pair]] = {}
+    for collection, type, source, target in list(rows):
+        added.setdefault((store.models.of(collection), type), set()).add((source, target))
+    for (model, type), new in added.items():
+        if relationship := limited_types(model).get(type):
+            _check_limit(delta, request, model.model, relationship, new)
 
 
 def _check_limit(
-    delta: Delta, request: Request | None, relationship: ir.Relationship, new: Set[Pair]
+    delta: Delta,
+    request: Request | None,
+    model: ir.Model,
+    relationship: ir.Relationship,
+    new: Set[Pair],
 ) -> None:
     store, type = delta.store, relationship.id
-    assert store.remembered
-    is_derived = any(rule.edge.type == type for rule in store.remembered.model.ai_rules)
+    is_derived = any(rule.edge.type == type for rule in model.ai_rules)
     pairs = reachable(store, type, {source for source, _ in new})
     while violation := find_violation(relationship, pairs):
         ours = [pair for pair in violation.edges if pair in new]

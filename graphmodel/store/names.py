@@ -34,6 +34,7 @@ from graphmodel.store.entry import (
     sought_keys,
     watched_keys,
 )
+from graphmodel.store.models import Remembered
 from graphmodel.store.settle import NAMED
 from graphmodel.store.store import AMONG, Store, listed
 from graphmodel.store.tables import replace_edges
@@ -45,6 +46,7 @@ class Referrer(NamedTuple):
     id: str
     scope: str
     rank: str
+    collection: str
 
 
 class Resolution(NamedTuple):
@@ -98,7 +100,8 @@ def standing_faults(store: Store) -> list[Diagnostic]:
 def outcomes(store: Store, files: Collection[int], shown_as: dict[str, str]) -> list[Resolution]:
     """Of these files' references, from the oldest on. `shown_as` names files by their ids."""
     rows = store.db.execute(
-        "SELECT number, id, scope, rank, refs FROM outgoing JOIN file ON number = file "
+        "SELECT number, id, scope, rank, collection_id, refs "
+        "FROM outgoing JOIN file ON number = file "
         f"WHERE file {AMONG} AND refs <> '[]' ORDER BY rank",
         (listed(files),),
     )
@@ -119,9 +122,10 @@ def _is_refused(reference: Reference, fault: Diagnostic, request: Request) -> bo
 def _limits_at_stake(delta: Delta, files: Set[int]) -> set[int]:
     """Which edges a limit leaves out depends on all that are stated, so all are settled."""
     store = delta.store
-    if delta.is_first or not store.remembered:
+    if delta.is_first:
         return set()
-    named = [r.id for r in store.remembered.model.named_relationships if r.acyclic or r.max_out]
+    relationships = (r for it in store.models.in_use for r in it.model.named_relationships)
+    named = [r.id for r in relationships if r.acyclic or r.max_out]
     stating = store.column(
         f"SELECT DISTINCT scope FROM watch JOIN file ON number = file "
         f"WHERE key = ? AND file {AMONG}",
@@ -168,15 +172,22 @@ class _Resolver:
         return self._fault(Resolution(file, reference, None, None), Code.DANGLING_LINK, what, hint)
 
     def within_limits(self, found: list[Resolution]) -> Iterator[Resolution]:
-        refused: dict[EdgeKey | None, str] = {}
-        for type, relationship in links.limited_types(self._store).items() if found else ():
-            if pairs := [each.edge[1:] for each in found if each.edge and each.edge[0] == type]:
-                fixed = links.reachable(self._store, type, {end for pair in pairs for end in pair})
-                problems = left_out(relationship, fixed, pairs)
-                refused |= {(type, *pair): problem for pair, problem in problems.items()}
+        models = self._store.models
+        stated: dict[Remembered, list[EdgeKey]] = {}
+        for each in found:
+            if each.edge:
+                stated.setdefault(models.of(each.file.collection), []).append(each.edge)
+        refused: dict[tuple[Remembered, EdgeKey | None], str] = {}
+        for model, edges in stated.items():
+            for type, relationship in links.limited_types(model).items():
+                if pairs := [edge[1:] for edge in edges if edge[0] == type]:
+                    ends = {end for pair in pairs for end in pair}
+                    fixed = links.reachable(self._store, type, ends)
+                    for pair, why in left_out(relationship, fixed, pairs).items():
+                        refused[model, (type, *pair)] = why
         hint = "correct this or another link, or loosen the relationship in the model"
         for each in found:
-            if problem := refused.get(each.edge):
+            if refused and (problem := refused.get((models.of(each.file.collection), each.edge))):
                 each = self._fault(
                     each, Code.LINK_LEFT_OUT, f"which {problem}, so it makes no edge", hint
                 )

@@ -23,15 +23,16 @@ from graphmodel.store.entry import (
     load_links,
     loads,
 )
+from graphmodel.store.models import ModelChoice
 from graphmodel.store.settle import GIVEN
-from graphmodel.store.store import AMONG, Remembered, Store, listed
+from graphmodel.store.store import AMONG, Store, listed
 from graphmodel.store.tables import entry_of, file_of, replace_edges, replace_nodes, replace_rows
 from graphmodel.text.credentials import SECRETS
 
 
 def put(
     store: Store,
-    model: Remembered,
+    choice: ModelChoice,
     request: Request,
     settings: Mapping[str, Any],
     progress: Callable[[int, int], None] | None = None,
@@ -41,10 +42,11 @@ def put(
     removed = {h.id for h in store.handoffs()} if request.mode == "rebuild" else {*request.removed}
     if store.empty and not request.supplied:
         return edit.delta
-    edit.remember(model)
+    store.keep_models(store.models.after(choice, (id for id, _ in store.versions())))
     edit.remove(removed.difference(each.file.id for each in request.supplied))
     for done, each in enumerate(request.supplied, 1):
-        edit.put(_keeping_derived(edit, model.model, request, each))
+        model = store.models.of(each.file.collection_id).model
+        edit.put(_keeping_derived(edit, model, request, each))
         if progress:
             progress(done, len(request.supplied))
     for amendment in request.amendments:
@@ -69,14 +71,6 @@ class Edit:
         self._has_secrets = False
         self.lost_derived = 0  # edges that a rebuild from sidecars drops
         self._changes_before = store.db.total_changes()
-
-    def remember(self, *models: Remembered) -> None:
-        """The last of them becomes the namespace's."""
-        for model in (it for it in models if it not in self.store.models):
-            row = model.version, model.source, model.ir_json
-            self.store.db.execute("REPLACE INTO model VALUES (?, ?, ?)", row)
-        del self.store.models
-        self.store.assign("model", [models[-1].version, models[-1].source])
 
     def remove(self, ids: Iterable[str]) -> None:
         for number, file in filter(None, (file_of(self.store, id) for id in sorted(ids))):
@@ -137,13 +131,8 @@ class Edit:
             store.assign("marks", sorted({mark for about in abouts for mark in about[SECRETS]}))
         store.assign("settings", json.loads(json.dumps(settings)))
         delta.has_changes = store.db.total_changes() != self._changes_before
-        if delta.has_changes:
-            store.db.execute(
-                "DELETE FROM model WHERE (version, source) <> (?, ?) "
-                "AND version NOT IN (SELECT model_version FROM file)",
-                store.state.get("model") or ("", ""),
-            )
-            vars(store).pop("models", None)
+        if delta.has_changes and len(store.models.all) > 1:
+            store.keep_models(store.models.needed_by(store.versions()))
         delta.close()
         return delta
 

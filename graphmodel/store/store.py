@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import json
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import apsw
 
-from graphmodel.diagnostics import Code, error
 from graphmodel.engines.target import Location
+from graphmodel.store.models import Models, Remembered
 
 if TYPE_CHECKING:
     from graphmodel.compiler import ir
@@ -30,25 +29,6 @@ class StoredHandoff(NamedTuple):
     fingerprint: str
     model_version: str
     history: bool
-
-
-@dataclass(frozen=True)
-class Remembered:
-    """A model that a write used, and what it was called."""
-
-    version: str
-    source: str  # `default`, `memory`, a model file's real path, or "" for a plan
-    ir_json: str
-
-    @cached_property
-    def model(self) -> ir.Model:
-        from graphmodel.compiler import irjson
-
-        try:
-            return irjson.loads(self.ir_json)
-        except (ValueError, TypeError):
-            message = "the model stored in the namespace was changed and cannot be read"
-            raise error(Code.DAMAGED_GRAPH, message, None, "sync with `--model`") from None
 
 
 def listed(values: Iterable[Any]) -> str:
@@ -95,21 +75,38 @@ class Store:
         return dict(self.state.get("settings", {}))
 
     @cached_property
-    def models(self) -> list[Remembered]:
-        rows = self.db.execute("SELECT version, source, ir FROM model ORDER BY version, source")
-        return [Remembered(*row) for row in rows]
+    def models(self) -> Models:
+        rows = self.db.execute("SELECT version, source, ir, collections FROM model")
+        found = {Remembered(*row): collections for *row, collections in rows}
+        last = next((model for model in found if found[model] is None), None)
+        others = {model: json.loads(text) for model, text in found.items() if text}
+        return Models.gathered(last, others) if last else Models()
+
+    def keep_models(self, models: Models) -> None:
+        if models == self.models and models.others() == self.models.others():
+            return
+        rows: list[tuple[Remembered, str | None]] = [(models.last, None)] if models.last else []
+        rows += ((model, listed(ids)) for model, ids in models.others().items())
+        self.db.execute("DELETE FROM model")
+        self.db.executemany(
+            "INSERT INTO model VALUES (?, ?, ?, ?)",
+            [(it.version, it.source, it.ir_json, ids) for it, ids in rows],
+        )
+        self.models = models
 
     @property
     def remembered(self) -> Remembered | None:
-        """The model of the last write."""
-        last = self.state.get("model")
-        return next((it for it in self.models if [it.version, it.source] == last), None)
+        """The graph's last model. None until something is written."""
+        return self.models.last
 
     def model(self, version: str) -> ir.Model:
         """That of the files of a version. The last stands in for one that was not kept."""
-        last = self.remembered
-        assert last
-        return next((it for it in (last, *self.models) if it.version == version), last).model
+        models = self.models.all
+        return next((it for it in models if it.version == version), models[0]).model
+
+    def versions(self) -> list[tuple[str, str]]:
+        """Each collection, with each model version that built some of its files."""
+        return list(self.db.execute("SELECT DISTINCT collection_id, model_version FROM file"))
 
     def handoffs(self) -> list[StoredHandoff]:
         rows = self.db.execute(f"SELECT {', '.join(StoredHandoff._fields)} FROM file")
@@ -129,10 +126,16 @@ class Store:
         """Those of the credentials in any file of the namespace."""
         return frozenset(self.state.get("marks", ()))
 
-    def count_stale(self, model_version: str) -> int:
-        return int(
-            self.column("SELECT count(*) FROM file WHERE model_version <> ?", model_version)[0]
+    def count_stale(self) -> int:
+        """The files that are behind their project's model."""
+        if not (last := self.models.last):
+            return 0
+        rows = self.db.execute(
+            "SELECT collection_id, model_version, count(*) FROM file "
+            f"WHERE model_version <> ? OR collection_id {AMONG} GROUP BY 1, 2",
+            (last.version, listed(self.models.own)),
         )
+        return sum(count for id, version, count in rows if version != self.models.of(id).version)
 
     def owners(self, ids: Collection[str], *, or_sharers: bool = False) -> set[str]:
         """The files that own these nodes or, if asked for, assert them with others."""

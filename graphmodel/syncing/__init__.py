@@ -2,7 +2,9 @@
 
 sync       `sync`, and the Markdown form of the other write verbs
   job           what the user asked for
-  baseline      the model and the stored handoffs, read without a lock
+  baseline      the models and the stored handoffs, read without a lock
+  models        which model each project is read by
+  readers       a reader for each model, and the search by all of them
   survey/       whole projects: their other checkouts, their moves and their names
   fingerprints  which handoffs need reading
   steps         a hook's sync, which commits as it goes

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
@@ -25,7 +25,9 @@ def stored_roots(baseline: Baseline) -> set[str]:
     return {place.root for folder in baseline.by_folder if (place := set_at(folder))}
 
 
-def gone(finder: SetFinder, roots: Sequence[str], absent: Iterable[StoredHandoff]) -> set[str]:
+def gone(
+    finder_at: Callable[[str], SetFinder], roots: Sequence[str], absent: Iterable[StoredHandoff]
+) -> set[str]:
     """Those under a named folder whose file is deleted, ignored by git, or no longer of its set.
 
     That is asked of the disk, since a search may not have reached the file.
@@ -37,13 +39,13 @@ def gone(finder: SetFinder, roots: Sequence[str], absent: Iterable[StoredHandoff
     in_reach = {
         place
         for place in set(places.values())
-        if any(is_within(place.root, f) or finder.reaches(place.root, f) for f in folders)
+        if any(_is_reached(place.root, folder, finder_at) for folder in folders)
         and is_there(place.root)
     }
     found = set()
     for handoff in (it for it in places if places[it] in in_reach):
         (root, name), path = places[handoff], handoff.path
-        file = slashed.join(root, path)
+        file, finder = slashed.join(root, path), finder_at(root)
         if any(is_within(_nfc(file), _nfc(f)) for f in folders) and (
             finder.owner(root, path) != name or finder.is_ignored(root, path) or _is_deleted(file)
         ):
@@ -74,6 +76,12 @@ def unshareable(collection: Collection) -> Diagnostic:
     file = collection.state_folder / IDENTITY_FILE
     hint = f"give the repository an `origin` remote, or put a new UUID in {file} and commit it"
     return warning(Code.BAD_PROJECT_IDENTITY, message, Span(collection.folder), hint)
+
+
+def _is_reached(root: str, folder: str, finder_at: Callable[[str], SetFinder]) -> bool:
+    if is_within(root, folder):
+        return True
+    return is_within(folder, root) and finder_at(root).reaches(root, folder)
 
 
 def _is_deleted(file: str) -> bool:

@@ -21,7 +21,7 @@ from graphmodel.sources.belonging import is_path, nearest, project_at
 from graphmodel.store.entry import Request
 from graphmodel.store.store import Store, StoredHandoff
 from graphmodel.syncing import traces
-from graphmodel.syncing.baseline import Baseline, stored_model
+from graphmodel.syncing.baseline import Baseline
 from graphmodel.syncing.projects import by_project
 from graphmodel.syncing.queuefile import queue_of
 from graphmodel.syncing.results import WriteResult
@@ -49,7 +49,7 @@ def forget(
     writer = Writer(location, Options(dry_run=dry_run, batch=batch, progress=progress, mask=mask))
 
     def look(store: Store) -> tuple[Baseline, list[StoredHandoff]]:
-        baseline = Baseline.read(store, stored_model(store), handoffs=True)
+        baseline = Baseline.read(store, None, handoffs=True)
         return baseline, _select(project, by_project(store), store.settings, location)
 
     with writer.connected(must_exist=True):

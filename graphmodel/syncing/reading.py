@@ -17,6 +17,7 @@ from graphmodel.store.entry import Supplied, supply
 from graphmodel.syncing import disowned, history, notices, secrets
 from graphmodel.syncing.evidence import Archives, about_order
 from graphmodel.syncing.fingerprints import Listing
+from graphmodel.syncing.readers import Readers
 
 FILES_PER_PART = 20
 BYTES_PER_HELPER = 800_000  # about a second's work, which repays a helper's start
@@ -26,6 +27,7 @@ class _Portion(NamedTuple):
     listing: Listing  # with only this part's files in `to_read`
     archived: set[str]
     about: dict[str, Any]  # of the whole collection
+    model_version: str
 
 
 @dataclass
@@ -38,20 +40,22 @@ class Extracted:
 
 
 def read_listed(
-    reader: MarkdownReader,
+    readers: Readers,
     listings: Sequence[Listing],
     archives: Archives,
     masks: bool,
     progress: Callable[[int, int], None],
 ) -> Extracted:
     whole = Extracted(warnings=[warning for listing in listings for warning in listing.warnings])
-    if not (parts := [part for it in listings for part in _parts(reader, it, archives)]):
+    if not (parts := [part for it in listings for part in _parts(readers, it, archives)]):
         return whole
     from graphmodel.syncing.workers import share_out, spare_cores
 
     size = sum(len(source.data or b"") for it in listings for source in it.to_read)
     helpers = min(spare_cores(), size // BYTES_PER_HELPER, len(parts) - 1)
-    for each in share_out(_Reader(reader.model, masks), parts, helpers, progress):
+    used = (readers.model_of(it.collection).plan for it in listings)
+    models = {plan.model_version: plan.model for plan in used}
+    for each in share_out(_Reader(models, masks), parts, helpers, progress):
         whole.supplied += each.supplied
         whole.warnings += each.warnings
         whole.faults += each.faults
@@ -59,28 +63,31 @@ def read_listed(
     return whole
 
 
-def _parts(reader: MarkdownReader, listing: Listing, archives: Archives) -> Iterator[_Portion]:
+def _parts(readers: Readers, listing: Listing, archives: Archives) -> Iterator[_Portion]:
     """A history, or a collection with an AI cache, is one part: its files depend on each other."""
     if not (files := listing.to_read):
         return
     archived = archives.beside(listing.collection)
-    about = disowned.about(listing.collection, reader.conventions.places)
+    about = disowned.about(listing.collection, readers.conventions.places)
+    version = readers.model_of(listing.collection).plan.model_version
     size = len(files) if listing.history or listing.ai_cache is not None else FILES_PER_PART
     for start in range(0, len(files), size):
         part = replace(listing, to_read=files[start : start + size], earlier=None)
-        yield _Portion(part, archived, about)
+        yield _Portion(part, archived, about, version)
 
 
 class _Reader:
-    def __init__(self, model: ir.Model, masks: bool) -> None:
-        self._reader, self._masks = MarkdownReader(model, []), masks
-        self._plan = make_plan(model, "embedded")
+    def __init__(self, models: dict[str, ir.Model], masks: bool) -> None:
+        self._models, self._masks = models, masks
+        self._readers = {version: MarkdownReader(it, []) for version, it in models.items()}
+        self._plans = {version: make_plan(it, "embedded") for version, it in models.items()}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Reader, (self._reader.model, self._masks)
+        return _Reader, (self._models, self._masks)
 
     def __call__(self, part: _Portion) -> Extracted:
-        reader, listing, collection = self._reader, part.listing, part.listing.collection
+        reader, plan = self._readers[part.model_version], self._plans[part.model_version]
+        listing, collection = part.listing, part.listing.collection
         reader.warnings = []
         try:
             conventions = reader.conventions_for(collection)
@@ -88,7 +95,7 @@ class _Reader:
                 handoffs = skim_revisions(collection, listing.to_read, conventions)
             else:
                 handoffs = read_sources(collection, listing.to_read, conventions, headers=True)
-            supplied = _extract(reader, self._plan, part, handoffs, self._masks)
+            supplied = _extract(reader, plan, part, handoffs, self._masks)
         except GraphModelError as cause:
             return Extracted(faults=list(cause.diagnostics))
         later = {collection.folder: handoffs} if listing.history else {}

@@ -7,8 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from graphmodel.compiler import ir
-from graphmodel.compiler.plan import Plan
+from graphmodel.compiler.combined import combined
 from graphmodel.compiler.roles import NodeNames
 from graphmodel.diagnostics import Diagnostic
 from graphmodel.engines.engine import visible
@@ -43,12 +42,12 @@ class WriteResult:
     handoffs: HandoffCounts
     nodes: Counts
     relationships: Counts
-    stale_handoffs: int = 0  # stored ones that were built with another model version
+    stale_handoffs: int = 0  # stored ones that are behind their project's model
     dry_run: bool = False
     changes: tuple[Mapping[str, Any], ...] = ()
     warnings: tuple[Diagnostic, ...] = ()
     found: Mapping[str, int] = field(default_factory=dict)  # handoffs by collection, if listed
-    model: str = ""  # `default`, `memory` or a file; empty for a plan
+    model: str = ""  # `default`, `memory` or a file; empty for a plan. Of several, the first
     errors: tuple[Diagnostic, ...] = ()  # the faults that `sync` set aside, and what they cost
     projects: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # their keys in `found`
     excluded: tuple[str, ...] = ()  # the patterns in force
@@ -83,13 +82,9 @@ class TransactionResult:
     changes: list[dict[str, Any]] = field(default_factory=list)
 
 
-def outcome_of(
-    plan: Plan, delta: Delta, parts: Iterable[ChangeSet], *, listing: bool
-) -> TransactionResult:
+def outcome_of(delta: Delta, parts: Iterable[ChangeSet], *, listing: bool) -> TransactionResult:
     store, changed = delta.store, delta.changed_files()
-    outcome = TransactionResult(
-        warnings=delta.warnings, stale=store.count_stale(plan.model_version)
-    )
+    outcome = TransactionResult(warnings=delta.warnings, stale=store.count_stale())
     counts = outcome.counts
     if delta.is_first and not listing and store.location.engine == "embedded":
         counts["nodes_created"] = store.count_nodes()
@@ -97,7 +92,7 @@ def outcome_of(
         parts = ()
     for changes in parts:
         counts.update(_tally(changes))
-        outcome.changes += _listed(plan.model, delta, changes) if listing else ()
+        outcome.changes += _listed(delta, changes) if listing else ()
         if not changed.issuperset(delta.files):  # what was edited by hand has come back
             touched = _touched(changes)
             changed |= store.owners(touched) & delta.files.keys()
@@ -132,12 +127,13 @@ def _edge_keys(changes: ChangeSet) -> list[EdgeKey]:
     return [*changes.created_edges, *(edge[:3] for edge in old)]
 
 
-def _listed(model: ir.Model, delta: Delta, changes: ChangeSet) -> Iterator[dict[str, Any]]:
+def _listed(delta: Delta, changes: ChangeSet) -> Iterator[dict[str, Any]]:
     """Each change in the snapshot's terms, with `change` and, for an update, `before`."""
     ends = {end for key in _edge_keys(changes) for end in key[1:]}
     nodes = delta.nodes_before(ends) | settle.nodes(delta.store.db, ends)
     updated = (update.before for update in changes.updated_nodes)
     nodes |= {it.id: it for it in (*changes.deleted_nodes, *updated, *changes.created_nodes)}
+    model = combined([each.model for each in delta.store.models.all])
     names = NodeNames(model).of(
         {id: (it.labels, shown(visible(it.props))) for id, it in nodes.items()}
     )

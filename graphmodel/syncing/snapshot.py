@@ -13,6 +13,7 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from graphmodel.compiler import ir
+from graphmodel.compiler.combined import combined
 from graphmodel.compiler.statements import LABEL
 from graphmodel.engines.engine import Transaction, visible
 from graphmodel.engines.target import Target, resolve
@@ -51,8 +52,8 @@ def snapshot(*, target: Target | None = None, portable: bool = False, mask: bool
             marks = store.marks()
             nodes = [node._replace(props=masked_visible(node.props, marks)) for node in nodes]
             edges = [edge._replace(props=masked_visible(edge.props, marks)) for edge in edges]
-        if portable and store.remembered:
-            nodes, edges = _Renaming(store.remembered.model, store, nodes).of(edges)
+        if portable and not store.empty:
+            nodes, edges = _Renaming(store, nodes).of(edges)
         return lines_of(nodes, edges, location.namespace)
 
     def read(transaction: Transaction) -> tuple[list[GraphNode], list[GraphEdge]]:
@@ -75,7 +76,8 @@ def place_of(folder: str, settings: Mapping[str, Any]) -> str:
 
 
 class _Renaming:
-    def __init__(self, model: ir.Model, store: Store, nodes: list[GraphNode]) -> None:
+    def __init__(self, store: Store, nodes: list[GraphNode]) -> None:
+        model = combined([store.model(it) for it in sorted({it for _, it in store.versions()})])
         self._all, self._nodes = nodes, {node.id: node for node in nodes}
         self._types = {frozenset((LABEL, *type.labels)): type for type in model.nodes}
         self._local = _local_properties(model)

@@ -9,7 +9,6 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from graphmodel.diagnostics import (
-    INVALID_INPUT,
     Code,
     Diagnostic,
     GraphModelError,
@@ -22,7 +21,7 @@ from graphmodel.sources.places import directory_of, set_at
 from graphmodel.store.names import standing_faults
 from graphmodel.store.store import Store, StoredHandoff
 from graphmodel.syncing import excluded, notices
-from graphmodel.syncing.baseline import current_model, stored_model
+from graphmodel.syncing.models import ProjectModels, faults_of
 from graphmodel.syncing.projects import by_project
 from graphmodel.syncing.queuefile import VARIABLE, QueueFile, queue_of
 from graphmodel.syncing.writer import Options, Writer
@@ -33,7 +32,7 @@ class CollectionStatus:
     id: str  # the technical project id
     folder: str
     handoffs: int
-    stale_handoffs: int  # built with another model version
+    stale_handoffs: int  # behind its project's model
     gone: bool
     documents: int = 0  # of a document set, which has no handoffs
     set: str | None = None
@@ -45,12 +44,14 @@ class ProjectStatus:
     handoffs: int
     collections: tuple[CollectionStatus, ...]
     documents: int = 0
+    model: str | None = None  # None for a plan
+    model_version: str = ""  # the one that its `stale_handoffs` are measured against
 
 
 @dataclass(frozen=True)
 class GraphStatus:
-    model: str | None  # what the graph was built with; None for a plan or an empty graph
-    model_version: str  # the one that `stale_handoffs` are measured against
+    model: str | None  # the one that a new project gets; None for a plan or an empty graph
+    model_version: str
     handoffs: int
     stale_handoffs: int
     nodes: int
@@ -95,7 +96,7 @@ def status(
 ) -> Status:
     """The graph's projects and counts, and the retry queue. Each is shown without the other.
 
-    Handoffs are stale against `model`, which defaults to the one that the next write would use.
+    Handoffs are stale against `model`, which defaults to their project's, as its file now reads.
     """
     location = resolve(target)
     if isinstance(location, Server) and not location.password:
@@ -120,36 +121,28 @@ def status(
 
 def _graph_status(writer: Writer, warnings: list[Diagnostic]) -> GraphStatus:
     def look(store: Store) -> GraphStatus:
-        try:
-            model = writer.given or current_model(store)
-        except GraphModelError as cause:
-            if cause.exit_code != INVALID_INPUT:
-                raise
-            # The remembered model file no longer compiles, which must not hide the graph.
-            warnings.extend(as_warnings(cause.diagnostics))
-            model = stored_model(store)
-        warnings.extend(model.warnings)
+        models = ProjectModels(store, writer.given)
+        used = [models.current(it) for it in store.models.in_use]
+        warnings.extend(as_warnings(faults_of(used)))  # which must not hide the graph
+        warnings.extend(warning for model in used for warning in model.warnings)
         handoffs = store.handoffs()
         ids = {handoff.id for handoff in handoffs}
         warnings.extend(notices.of_roots(store.settings, handoffs))
         warnings.extend(notices.of_handoffs(store.abouts(notices.KEY), ids, ids))
         warnings.extend(standing_faults(store))
-        return _read(store, model.plan.model_version)
+        return _read(store, models)
 
     with writer.connected(must_exist=True):
         return writer.read(look)
 
 
-def _read(store: Store, version: str) -> GraphStatus:
-    projects = tuple(
-        _project(name, tuple(_collections(handoffs, version)))
-        for name, handoffs in by_project(store).items()
-    )
+def _read(store: Store, models: ProjectModels) -> GraphStatus:
+    projects = tuple(_project(name, it, models) for name, it in by_project(store).items())
     labels = store.label_counts()
     types = store.relationship_counts()
     return GraphStatus(
         model=store.remembered.source or None if store.remembered else None,
-        model_version=version,
+        model_version=models.current(store.remembered).plan.model_version,
         handoffs=sum(project.handoffs for project in projects),
         stale_handoffs=sum(c.stale_handoffs for p in projects for c in p.collections),
         nodes=store.count_nodes(),
@@ -162,16 +155,27 @@ def _read(store: Store, version: str) -> GraphStatus:
     )
 
 
-def _project(name: str, collections: tuple[CollectionStatus, ...]) -> ProjectStatus:
-    handoffs = sum(collection.handoffs for collection in collections)
-    return ProjectStatus(name, handoffs, collections, sum(it.documents for it in collections))
+def _project(name: str, handoffs: Sequence[StoredHandoff], models: ProjectModels) -> ProjectStatus:
+    stored = models.stored.of(handoffs[0].collection_id)
+    collections = tuple(_collections(handoffs, models))
+    return ProjectStatus(
+        name,
+        sum(collection.handoffs for collection in collections),
+        collections,
+        sum(collection.documents for collection in collections),
+        stored.source or None,
+        models.current(stored).plan.model_version,
+    )
 
 
-def _collections(handoffs: Sequence[StoredHandoff], version: str) -> Iterator[CollectionStatus]:
+def _collections(
+    handoffs: Sequence[StoredHandoff], models: ProjectModels
+) -> Iterator[CollectionStatus]:
     groups: dict[tuple[str, str], list[StoredHandoff]] = {}
     for handoff in handoffs:
         groups.setdefault((handoff.folder, handoff.collection_id), []).append(handoff)
     for (folder, id), group in sorted(groups.items()):
+        version = models.current(models.stored.of(id)).plan.model_version
         stale = sum(handoff.model_version != version for handoff in group)
         # A rolling file that is read from git lives on there after it is deleted.
         place = os.path.dirname(folder) if group[0].history else directory_of(folder)

@@ -19,7 +19,7 @@ from graphmodel.handoffs.document import marks_of
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.markdown.private import Mark
 from graphmodel.modelling import keptout
-from graphmodel.modelling.reader import MarkdownReader, set_finder
+from graphmodel.modelling.reader import set_finder
 from graphmodel.sources.discovery import Collection, Discovery, discover
 from graphmodel.store.entry import Amendment
 from graphmodel.syncing import documents, excluded, history, removals, traces
@@ -28,6 +28,8 @@ from graphmodel.syncing.evidence import Archives
 from graphmodel.syncing.faults import PartlySyncedError, SetAside
 from graphmodel.syncing.fingerprints import Listing, list_collection, list_history
 from graphmodel.syncing.job import Job, missing_roots
+from graphmodel.syncing.models import ChosenModel, faults_of
+from graphmodel.syncing.readers import Readers
 from graphmodel.syncing.reading import read_listed
 from graphmodel.syncing.results import WriteResult
 from graphmodel.syncing.strict import fail_on_warnings
@@ -56,9 +58,9 @@ def sync(
 ) -> WriteResult:
     """Import what changed under `roots`, and remove the handoffs whose files are gone.
 
-    `model` and `git_history` default to what the graph was built with. `prune` also removes
-    collections whose whole folder is empty or missing. The graph remembers the patterns of
-    `exclude`, until `no_exclude` names them.
+    `model` and `git_history` default to what each project was built with, and a new project gets
+    the last model that was given. `prune` also removes collections whose whole folder is empty or
+    missing. The graph remembers the patterns of `exclude`, until `no_exclude` names them.
 
     A root with a bad file stays as it was or, with `keep_going`, just that file does. The error
     is raised once the rest is written, and its `result` then says what was. With `strict`,
@@ -90,54 +92,55 @@ def write_markdown(job: Job, writer: Writer) -> WriteResult:
         while True:
             job = replace(job, roots=aside.roots)
             baseline = writer.baseline(handoffs=job.verb in ("sync", "reconcile"))
-            reader = _reader(job, writer, baseline, aside)
+            readers = _readers(job, baseline, aside)
             try:
                 with git.session() as asked:
-                    result = _attempt(job, writer, baseline, reader, aside, stated)
+                    result = _attempt(job, writer, baseline, readers, aside, stated)
                 if result and not (job.steps and job.steps.go_on()):
                     warnings = *result.warnings, *asked.warnings(beside=result.warnings)
                     return replace(result, warnings=warnings)
             except GraphModelError as cause:
-                aside.add(cause, reader.conventions)
+                aside.add(cause, readers.conventions)
 
 
 def _attempt(
     job: Job,
     writer: Writer,
     baseline: Baseline,
-    reader: MarkdownReader,
+    readers: Readers,
     aside: SetAside,
     stated: Stated,
 ) -> WriteResult | None:
     """The chain. Only its last step holds the lock."""
     histories = writer.histories()
 
-    survey = _survey(job, writer, baseline, histories, reader, stated)
+    survey = _survey(job, writer, baseline, histories, readers, stated)
     found = survey.found
+    broken = _broken_models(job, readers, found)
     listings: list[Listing] = []
     faults: list[Diagnostic] = []
     for collection in found.collections:
         if collection.set and collection.identity == "derived" and writer.location.remote:
-            reader.warnings.append(documents.unshareable(collection))
+            readers.warnings.append(documents.unshareable(collection))
             continue
         try:
             _check_identity(collection, remote=writer.location.remote)
-            listings.append(_list(job, writer, baseline, survey, reader, collection))
+            listings.append(_list(job, writer, baseline, survey, readers, collection))
         except GraphModelError as cause:
             faults += cause.diagnostics
 
     if job.steps:
         ids = {handoff.id for handoff in baseline.handoffs or ()}
-        listings = job.steps.cut(listings, ids, reader.conventions)
+        listings = job.steps.cut(listings, ids, readers.conventions)
 
     progress = partial(writer.options.progress or (lambda *_: None), "reading")
-    read = read_listed(reader, listings, Archives(found.collections), writer.masks, progress)
+    read = read_listed(readers, listings, Archives(found.collections), writer.masks, progress)
     if faults := faults + read.faults:
         raise GraphModelError(faults)
     if survey.learns_of_a_clash(read.supplied):
         return None
-    reader.warnings += read.warnings
-    amendments = [each for it in listings for each in _amend(writer, reader, it, read.later)]
+    readers.warnings += read.warnings
+    amendments = [each for it in listings for each in _amend(writer, readers, it, read.later)]
     sources = (source for it in listings for source in it.to_read)
     marks = {mark for it in sources for mark in (*it.marks, *marks_of(it.data))}
     listings = [replace(it, to_read=()) for it in listings]  # without the files' bytes
@@ -151,12 +154,12 @@ def _attempt(
             each.facts.awaits_commit and (each.facts.handoff_id, each.file.fingerprint) in stored
         )
     ]
-    work = gather(job, writer, baseline, reader, survey, listings, supplied)
+    work = gather(job, writer, baseline, readers, survey, listings, supplied)
     removed = set(work.request.removed)
     leaving = (
         h for h in baseline.handoffs or () if h.id in removed and h.folder not in survey.evicted
     )
-    removed -= removals.outside_sparse_checkouts(leaving, reader.conventions.places.excluded)
+    removed -= removals.outside_sparse_checkouts(leaving, readers.conventions.places.excluded)
     work = replace(work, request=replace(work.request, removed=removed, amendments=amendments))
     work = aside.spare(baseline, work)
     work = with_notices(job, writer, baseline, aside, found, listings, work)
@@ -164,24 +167,30 @@ def _attempt(
     result = writer.write(baseline, work)  # lock, put, apply
     if result and not writer.options.dry_run:
         keptout.keep_copy(writer.location, {**baseline.settings, **work.settings})
-        left_out = excluded.stored_at(excluded.paths(reader.conventions.places.excluded), baseline)
+        left_out = excluded.stored_at(excluded.paths(readers.conventions.places.excluded), baseline)
         if work.request.touched and (marks or left_out):
             traces.of_hidden_text(writer.location, marks, has_lost_notes=bool(left_out))
     return result and replace(
         result,
-        errors=aside.diagnostics(),
+        errors=(*aside.diagnostics(), *broken),
         projects=_projects(listings),
-        excluded=tuple(reader.conventions.places.excluded.patterns),
+        excluded=tuple(readers.conventions.places.excluded.patterns),
     )
 
 
-def _reader(job: Job, writer: Writer, baseline: Baseline, aside: SetAside) -> MarkdownReader:
-    """One whose searches leave out what is excluded or set aside."""
-    reader = MarkdownReader(baseline.model.plan.model, [])
-    exclusions = excluded.in_force(job, baseline.settings, reader.conventions.places)
+def _readers(job: Job, baseline: Baseline, aside: SetAside) -> Readers:
+    """Their searches leave out what is excluded or set aside."""
+    exclusions = excluded.in_force(job, baseline.settings, load_conventions().places)
     exclusions = replace(exclusions, unreadable=frozenset(aside.paths))
-    reader.conventions = reader.conventions.without(exclusions)
-    return reader
+    return Readers(baseline.models, job.roots, exclusions)
+
+
+def _broken_models(job: Job, readers: Readers, found: Discovery) -> list[Diagnostic]:
+    """The faults of model files. Beside sound ones, a `sync` goes on with their stored copies."""
+    used = [*map(readers.model_of, found.collections)] or [readers.first]
+    if (faults := faults_of(used)) and (job.verb != "sync" or all(it.faults for it in used)):
+        raise GraphModelError(faults)
+    return faults
 
 
 def _survey(
@@ -189,25 +198,29 @@ def _survey(
     writer: Writer,
     baseline: Baseline,
     histories: Set[str],
-    reader: MarkdownReader,
+    readers: Readers,
     stated: Stated,
 ) -> Survey:
-    conventions, known_roots = reader.conventions, documents.stored_roots(baseline)
+    models, known_roots = readers.models, documents.stored_roots(baseline)
 
     def is_pruned(root: str) -> bool:
         folders = baseline.by_folder
         return job.prune and any(is_within(folder, slashed.realpath(root)) for folder in folders)
 
     def find(roots: Sequence[str], histories: Set[str]) -> Discovery:
+        return readers.discover(roots, partial(search, histories))
+
+    def search(histories: Set[str], model: ChosenModel, roots: Sequence[str]) -> Discovery:
         def has_history(folder: str) -> bool:
             return folder in histories
 
+        conventions = readers.by_model(model).conventions
         within, exclusions = conventions, conventions.places.excluded
         if exclusions.patterns:  # they hold in every checkout
             projects = keptout.projects_of(roots, conventions.places)
             within = conventions.without(replace(exclusions, projects=projects))
         wanted = has_history if job.git_history is None and histories else bool(job.git_history)
-        sets = set_finder(reader.model, within, known_roots)
+        sets = set_finder(model.plan.model, within, known_roots | models.all_tops())
         strict = job.verb != "sync"  # all or nothing
         found = discover(roots, within, git_history=wanted, sets=sets, strict=strict)
         if wanted and job.verb in ("sync", "reconcile"):
@@ -216,10 +229,13 @@ def _survey(
 
     # An import removes nothing, but the stored projects have names that it must not take.
     stored = writer.baseline(handoffs=True) if job.verb == "import" else baseline
-    survey = Survey(writer, stored, conventions, histories, find, job.verb, stated)
     roots = [root for root in job.roots if os.path.lexists(root) or not is_pruned(root)]
-    survey.run(roots, pruned=job.roots if job.prune else ())
-    return survey
+    while True:
+        survey = Survey(writer, stored, readers.conventions, histories, find, job.verb, stated)
+        survey.run(roots, pruned=job.roots if job.prune else ())
+        found = [(it.id, it.project.root) for it in survey.found.collections]
+        if not models.follow(found, survey.former):
+            return survey
 
 
 def _list(
@@ -227,13 +243,14 @@ def _list(
     writer: Writer,
     baseline: Baseline,
     survey: Survey,
-    reader: MarkdownReader,
+    readers: Readers,
     collection: Collection,
 ) -> Listing:
     # Only `sync` trusts a stored fingerprint.
     trusted = baseline.by_folder.get(collection.folder, ()) if job.verb == "sync" else ()
     stored = {handoff.id: handoff.fingerprint for handoff in trusted}
-    model = baseline.model.plan.model_version + "\0masked" * writer.masks
+    reader = readers.of(collection)
+    model = readers.model_of(collection).plan.model_version + "\0masked" * writer.masks
     if not _wants_history(job, collection, survey.histories):
         return list_collection(reader, collection, stored, model=model)
 
@@ -262,11 +279,11 @@ def _list(
 
 
 def _amend(
-    writer: Writer, reader: MarkdownReader, listing: Listing, read: Mapping[str, list[Handoff]]
+    writer: Writer, readers: Readers, listing: Listing, read: Mapping[str, list[Handoff]]
 ) -> list[Amendment]:
     if not (earlier := listing.earlier):
         return []
-    folder = listing.collection.folder
+    folder, reader = listing.collection.folder, readers.of(listing.collection)
     later = list(zip(listing.to_read, read.get(folder, ()), strict=True))
     return [writer.read(lambda it: history.amendment(it, reader.model, folder, earlier, later))]
 

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError
 from graphmodel.extraction.constraints import check_among
-from graphmodel.modelling.reader import MarkdownReader, no_handoffs, set_finder
+from graphmodel.modelling.reader import no_handoffs, set_finder
 from graphmodel.sources.discovery import Discovery
+from graphmodel.sources.sets import SetFinder
 from graphmodel.store.entry import Request, Supplied
 from graphmodel.store.store import StoredHandoff
 from graphmodel.syncing import disowned, documents, excluded, notices, removals
@@ -18,6 +19,7 @@ from graphmodel.syncing.evidence import Archives
 from graphmodel.syncing.faults import SetAside
 from graphmodel.syncing.fingerprints import Listing
 from graphmodel.syncing.job import Job
+from graphmodel.syncing.readers import Readers
 from graphmodel.syncing.survey.survey import Survey
 from graphmodel.syncing.writer import Work, Writer
 
@@ -26,7 +28,7 @@ def gather(
     job: Job,
     writer: Writer,
     baseline: Baseline,
-    reader: MarkdownReader,
+    readers: Readers,
     survey: Survey,
     listings: Sequence[Listing],
     supplied: Sequence[Supplied],
@@ -36,7 +38,7 @@ def gather(
     present = {id for listing in listings for id in listing.fingerprints}
     counts = {it.collection.folder: len(it.fingerprints) for it in listings if it.fingerprints}
     whole = {collection.folder for collection in found.collections if collection.whole}
-    exclusions = reader.conventions.places.excluded
+    exclusions = readers.conventions.places.excluded
     left_out = excluded.stored_at(excluded.paths(exclusions), baseline)
     not_ours, kept = disowned.settle(
         found.warnings, baseline, present, partial(writer.abouts, disowned.KEY)
@@ -44,7 +46,7 @@ def gather(
     left_out |= not_ours
     removed = removals.provisional(supplied) | left_out
     absorbed = removals.absorbed(
-        baseline.by_folder.keys() - counts.keys(), whole, reader.conventions
+        baseline.by_folder.keys() - counts.keys(), whole, readers.conventions
     )
     unseen: list[StoredHandoff] = []
     for handoff in baseline.handoffs or ():
@@ -57,24 +59,25 @@ def gather(
         elif handoff.folder in whole:
             removed.add(handoff.id)
     absent = (h for h in baseline.handoffs or () if h.id not in present and h.id not in removed)
-    finder = set_finder(reader.model, reader.conventions)
-    gone = documents.gone(finder, job.roots, absent)
+    gone = documents.gone(cache(partial(_finder_at, readers)), job.roots, absent)
     gone.update(documents.reassigned(baseline, supplied))
     removed |= gone
     unseen = [handoff for handoff in unseen if handoff.id not in gone]
     for left in removals.left_behind(
-        unseen, job.roots, found.collections, reader.conventions, survey.left
+        unseen, job.roots, found.collections, readers.conventions, survey.left
     ):
         if job.prune:
             removed.update(handoff.id for handoff in left)
-        elif not removals.were_named(left, reader.conventions):
+        elif not removals.were_named(left, readers.conventions):
             kept.append(removals.kept(left))
     if not (present or left_out or gone) and not survey.retired - whole and not job.prune:
         reasons = [*found.warnings, *excluded.reasons(exclusions), *kept]
         raise GraphModelError([*no_handoffs(job.roots).diagnostics, *reasons])
-    check_among(reader.model, [each.facts for each in supplied])
+    read_by = {it.collection.folder: readers.model_of(it.collection) for it in listings}
+    for model in dict.fromkeys(read_by.values()):
+        check_among(model.plan.model, [it.facts for it in supplied if read_by[it.folder] is model])
 
-    warnings = [*found.warnings, *reader.warnings, *kept]
+    warnings = [*found.warnings, *readers.warnings, *kept]
     warnings += excluded.unmatched(job.exclude, exclusions)
     if empty := [root for root in found.empty_roots if not exclusions.touches(root)]:
         message = f"no handoffs in {', '.join(empty)}"
@@ -84,9 +87,15 @@ def gather(
     is_batch = any(listing.left_out for listing in listings)
     request = Request(supplied, removed - present, mode, archived=archived, is_batch=is_batch)
     settings = excluded.changed_settings(exclusions, baseline.settings)
-    return Work(
-        request, warnings, len(present) - len(supplied), counts, settings | survey.settings(request)
-    )
+    settings |= survey.settings(request)
+    models = readers.models.for_projects((it.id, it.project.root) for it in found.collections)
+    models |= {it.collection.id: read_by[it.collection.folder] for it in listings}
+    return Work(request, warnings, len(present) - len(supplied), counts, settings, models)
+
+
+def _finder_at(readers: Readers, root: str) -> SetFinder:
+    reader = readers.by_model(readers.models.at(root))
+    return set_finder(reader.model, reader.conventions)
 
 
 def with_notices(

@@ -19,10 +19,12 @@ from graphmodel.searching.update import catch_up, is_behind
 from graphmodel.sources.places import set_at
 from graphmodel.store.collector import collector_paused
 from graphmodel.store.entry import Request
+from graphmodel.store.models import ModelChoice
 from graphmodel.store.put import put
 from graphmodel.store.store import Store
-from graphmodel.syncing.baseline import Baseline, ChosenModel, current_model
+from graphmodel.syncing.baseline import Baseline
 from graphmodel.syncing.batches import in_batches
+from graphmodel.syncing.models import ChosenModel
 from graphmodel.syncing.projects import names_by_folder
 from graphmodel.syncing.results import (
     Counts,
@@ -57,6 +59,7 @@ class Work:
     skipped: int = 0  # handoffs that their fingerprints prove unchanged
     found: Mapping[str, int] = field(default_factory=dict)  # handoffs by folder
     settings: Mapping[str, Any] = field(default_factory=dict)  # None removes one
+    models: Mapping[str, ChosenModel] = field(default_factory=dict)  # by collection
 
 
 class Writer:
@@ -104,12 +107,8 @@ class Writer:
         return self._graph.read(work)
 
     def baseline(self, *, handoffs: bool) -> Baseline:
-        """The given model or else the namespace's and, if asked for, the stored handoffs."""
-        return self.read(
-            lambda store: Baseline.read(
-                store, self.given or current_model(store), handoffs=handoffs
-            )
-        )
+        """The projects' models and, if asked for, the stored handoffs."""
+        return self.read(lambda store: Baseline.read(store, self.given, handoffs=handoffs))
 
     def abouts(self, key: str) -> Mapping[str, Mapping[str, Any]]:
         return self.read(lambda store: store.abouts(key))
@@ -126,27 +125,28 @@ class Writer:
         learn(mark for each in work.request.supplied for mark in each.file.about.get(SECRETS, ()))
         if self.masks and work.request.supplied:
             work = replace(work, request=self.read(partial(without_copies, request=work.request)))
-        model, options = baseline.model, self.options
+        models, options = baseline.models, self.options
+        model, choice = models.main(work.models), models.choice(work.models)
+        is_idle = baseline.needs_no_write(work.request, work.settings, models.after(work.models))
         outcome: TransactionResult | None
-        if self._stored_proofs is not None and baseline.needs_no_write(work.request, work.settings):
-            outcome = TransactionResult(
-                stale=self.read(lambda it: it.count_stale(model.plan.model_version))
-            )
+        if self._stored_proofs is not None and is_idle:
+            outcome = TransactionResult(stale=self.read(Store.count_stale))
             if self.proofs != self._stored_proofs and not options.dry_run:
                 with suppress(GraphModelError):  # they only spare the next sync some reading
                     self._graph.keep(self._keep_proofs)
         elif options.batch and not options.dry_run:
-            outcome = self._commit_in_batches(model, work, options.batch)
+            outcome = self._commit_in_batches(model, choice, work, options.batch)
         else:
-            commit = partial(self._commit, model, work, baseline, options.dry_run)
+            commit = partial(self._commit, model, choice, work, baseline, options.dry_run)
             outcome = self._graph.write(commit, dry_run=options.dry_run)
         if outcome and not options.dry_run:
-            outcome.warnings += self._graph.after_write(model.plan, baseline.remembered)
+            outcome.warnings += self._graph.after_write(models.stored)
         return self._result(model, work, outcome) if outcome else None
 
     def _commit(
         self,
         model: ChosenModel,
+        choice: ModelChoice,
         work: Work,
         baseline: Baseline | None,
         dry_run: bool,
@@ -154,14 +154,14 @@ class Writer:
         publish: Publish,
     ) -> TransactionResult | None:
         request, progress = work.request, None if self.options.batch else self.options.progress
-        if baseline and not baseline.holds(store, request):
+        if baseline and not baseline.holds(store, request, baseline.models.after(work.models)):
             return None
         learn(store.marks())
         writing = partial(progress, "writing") if progress and not dry_run else None
         is_truth = self.location.engine == "embedded"  # or else the server's rows are counted
-        delta = put(store, model.remembered, request, work.settings, writing if is_truth else None)
+        delta = put(store, choice, request, work.settings, writing if is_truth else None)
         changes = publish(model.plan, delta, request.mode, writing)
-        outcome = outcome_of(model.plan, delta, changes, listing=dry_run)
+        outcome = outcome_of(delta, changes, listing=dry_run)
         if not dry_run:
             catch_up(store, progress)
             unlearn(self.proofs, {f"{it.folder}/{it.path}" for it in delta.removed})
@@ -172,11 +172,13 @@ class Writer:
         """A write other than a `sync` drops them, since they may name what it removed."""
         store.keep_stamps({} if store.empty else self.proofs)
 
-    def _commit_in_batches(self, model: ChosenModel, work: Work, size: int) -> TransactionResult:
+    def _commit_in_batches(
+        self, model: ChosenModel, choice: ModelChoice, work: Work, size: int
+    ) -> TransactionResult:
         def preview(store: Store, publish: Publish) -> tuple[list[Diagnostic], list[Request]]:
             """Whatever would refuse the whole refuses it here."""
             batches = in_batches(store, work.request, size)
-            delta = put(store, model.remembered, work.request, work.settings)
+            delta = put(store, choice, work.request, work.settings)
             publish(model.plan, delta, work.request.mode, None)
             return delta.warnings, batches
 
@@ -187,7 +189,7 @@ class Writer:
                 self.options.progress("committing batches", done, len(batches))
             try:
                 outcome = self._graph.write(
-                    partial(self._commit, model, replace(work, request=batch), None, False)
+                    partial(self._commit, model, choice, replace(work, request=batch), None, False)
                 )
             except GraphModelError as cause:
                 code = cause.diagnostics[0].code
@@ -205,9 +207,14 @@ class Writer:
         return total
 
     def _result(self, model: ChosenModel, work: Work, outcome: TransactionResult) -> WriteResult:
-        warnings = [*model.warnings, *work.warnings, *outcome.warnings]
+        used = dict.fromkeys([model, *work.models.values()])
+        warnings = [
+            *(each for it in used for each in it.warnings),
+            *work.warnings,
+            *outcome.warnings,
+        ]
         if outcome.stale:
-            message = f"{outcome.stale} stored handoff(s) were built with another model version"
+            message = f"{outcome.stale} stored handoff(s) are behind their project's model"
             hint = "sync or import them too; `graphmodel status` names their folders"
             warnings.append(Diagnostic(Code.OTHER_MODEL, message, None, hint, "note"))
         counts, seen = outcome.counts, len(work.request.supplied) + work.skipped

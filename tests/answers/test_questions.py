@@ -292,9 +292,10 @@ def test_labels_and_properties_are_the_models(graph, folder, ask, cli, tmp_path)
 
 def test_handoffs_of_an_earlier_model_are_warned_of(graph, folder, example, cli):
     write_handoff(folder, 1, decisions=["Use SQLite."])
-    graph.sync([folder])
+    second = write_handoff(folder, 2, decisions=["Use WAL."])
+    graph.sync([folder, example])
     assert "H022" not in cli("query", "next", *graph.flags).err
-    graph.sync([example], model="memory")
+    graph.sync([second], model="memory")
     for verb in (["query", "next"], ["search", "x"], ["brief", "-o", "-"], ["view", "-o", "-"]):
         assert "warning[H022]: 1 stored handoff" in cli(*verb, *graph.flags).err
 

@@ -43,7 +43,8 @@ def test_any_order_and_batching_gives_the_naive_union(graph, tmp_path_factory):
                 waiting[:size], form="markdown", target=graph.target, model=file, batch=batch
             )
             waiting = waiting[size:]
-        assert graph.entries() == worlds.predict(model, worlds.facts_of(model, files))
+        models = dict.fromkeys(worlds.PROJECTS.values(), model)
+        assert graph.entries() == worlds.predict(models, worlds.facts_of(model, files))
 
     law()
 

@@ -244,8 +244,8 @@ def facts_of(model, files):
     return {(it["project"]["id"], it["handoff"]["source_file"]): it for it in found}
 
 
-def predict(model, handoffs):
-    """The snapshot's entries, from the `facts_of` every handoff at once."""
+def predict(models, handoffs):
+    """The snapshot's entries, from the `facts_of` every handoff and each project's model."""
 
     def rank(key):
         date = datetime.fromisoformat(handoffs[key]["handoff"]["date"] or "0001-01-02")
@@ -253,15 +253,13 @@ def predict(model, handoffs):
 
     nodes, edges = {}, {}
     for project, name in sorted(handoffs, key=rank):
-        facts = handoffs[project, name]
+        facts, model = handoffs[project, name], models[project]
         for node in facts["nodes"]:
             id, labels = node["id"], ["HandoffMemory", *node_type(model, node["type"])["labels"]]
-            entry = {
-                "node": id,
-                "labels": sorted(labels),
-                "props": {"id": id, "namespace": NAMESPACE},
-            }
-            nodes.setdefault(id, entry)["props"].update(node["props"])
+            entry = {"node": id, "labels": [], "props": {"id": id, "namespace": NAMESPACE}}
+            entry = nodes.setdefault(id, entry)
+            entry["labels"] = sorted({*entry["labels"], *labels})
+            entry["props"].update(node["props"])
         found = list(facts["edges"])
         for link in facts["references"]:
             named = (handoffs.get((project, path)) for path in link["candidates"])

@@ -42,6 +42,8 @@ def test_its_counts_are_those_of_the_snapshot(graph, cli, example):
                     "handoffs": 8,
                     "documents": 0,
                     "collections": [collection],
+                    "model": "default",
+                    "model_version": validate_model().version,
                 }
             ],
             "excluded": [],
@@ -55,8 +57,11 @@ def test_its_counts_are_those_of_the_snapshot(graph, cli, example):
 
 def test_it_names_stale_and_gone_folders_and_writes_nothing(graph, cli, tmp_path, home):
     old, gone, new = (save(tmp_path / name, 1) for name in ("old", "gone", "new"))
-    graph.sync(old.parent)
+    (model := tmp_path / "model.yaml").write_text("extends: default\n")
+    graph.sync(old.parent, model=model)
     graph.sync([gone.parent, new.parent], model="memory")
+    model.write_text("extends: memory\n")
+    graph.sync(new.parent, model=model, dry_run=True)  # which caches the checked model
     shutil.rmtree(gone.parent)
     enqueue(graph, new)
     before = graph.last_commit(), files_under(home), files_under(tmp_path)

@@ -161,9 +161,11 @@ def test_the_namespace_remembers_its_model(graph, example, tmp_path):
 
 def test_a_model_change_is_noted_until_every_handoff_has_been_supplied(graph, example, tmp_path):
     write_handoff(other := tmp_path / "other/.handoff", 1, decisions=["See a/b.py"])
-    graph.sync([example, other], model="memory")
-    assert graph.sync(example, model="default", dry_run=True).stale_handoffs == 1
-    result = graph.sync(example, model="default")
+    (model := tmp_path / "model.yaml").write_text("extends: memory\n")
+    graph.sync([example, other], model=model)
+    model.write_text("extends: default\n")
+    assert graph.sync(example, dry_run=True).stale_handoffs == 1
+    result = graph.sync(example)
     assert (result.stale_handoffs, codes(result)) == (1, ["H022"])
     assert graph.values("File", "path") == ["a/b.py"]
     assert graph.sync(other).stale_handoffs == 0

@@ -27,8 +27,9 @@ from graphmodel.sources.discovery import Collection, discover
 from graphmodel.store import database, links, names
 from graphmodel.store.delta import whole_graph
 from graphmodel.store.entry import EdgeKey, Request, rank, supply
+from graphmodel.store.models import ModelChoice, Remembered
 from graphmodel.store.put import put
-from graphmodel.store.store import Remembered, Store
+from graphmodel.store.store import Store
 from graphmodel.text.exits import learn, shown
 
 Key = str | EdgeKey  # of a node or an edge
@@ -80,7 +81,7 @@ class Corpus:
         plan = make_plan(self.model, "embedded")
         supplied = [supply(plan, _telling(each.facts), "") for each in self.documents]
         model = Remembered(plan.model_version, "", irjson.dumps(self.model))
-        put(store, model, Request(supplied, is_batch=True), {})
+        put(store, ModelChoice(model), Request(supplied, is_batch=True), {})
         nodes, edges = whole_graph(store)
         given: list[tuple[Key, Sample, Node | Edge | Link | Reference]] = []
         for document in self.documents:

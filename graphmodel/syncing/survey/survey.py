@@ -53,7 +53,7 @@ class Survey:
         self._moves = Moves(self._reach, writer)
         self.histories = self._reach.histories
         self.retired, self.left = self._moves.retired, self._moves.left
-        self.evicted = self._moves.evicted
+        self.evicted, self.former = self._moves.evicted, self._moves.former
 
     def run(self, roots: Sequence[str], *, pruned: Sequence[str]) -> None:
         reach = self._reach

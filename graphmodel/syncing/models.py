@@ -1,0 +1,163 @@
+"""Which model a write reads each project by: the one that is given, or else the project's own."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+
+from graphmodel.compiler import irjson
+from graphmodel.compiler.plan import Plan, make_plan
+from graphmodel.diagnostics import INVALID_INPUT, Code, Diagnostic, GraphModelError, Span
+from graphmodel.files import slashed
+from graphmodel.git import top_of
+from graphmodel.modelling.load import load_model
+from graphmodel.sources import register
+from graphmodel.sources.belonging import StoredProjects
+from graphmodel.store.models import ModelChoice, Models, Remembered
+from graphmodel.store.store import Store
+from graphmodel.validator.source import BUILT_IN
+
+
+@dataclass(frozen=True, eq=False)
+class ChosenModel:
+    plan: Plan
+    source: str  # `default`, `memory`, a model file's real path, or "" for a plan
+    warnings: tuple[Diagnostic, ...] = ()
+    faults: tuple[Diagnostic, ...] = ()  # of its file; `plan` is then that of the stored copy
+
+    @cached_property
+    def remembered(self) -> Remembered:
+        return Remembered(self.plan.model_version, self.source, irjson.dumps(self.plan.model))
+
+
+class ProjectModels:
+    """A model's file is read only once a project that has it is asked about."""
+
+    def __init__(self, store: Store, given: ChosenModel | None) -> None:
+        self.stored, self._given, self._engine = store.models, given, store.location.engine
+        self._collections = dict(
+            store.db.execute("SELECT DISTINCT folder, collection_id FROM file")
+        )
+        self._projects = StoredProjects(self._collections, register.load(store.settings))
+        self._moved: dict[str, Remembered] = {}  # by the new top
+        self.current = cache(self._current)
+        self._around = cache(self._projects.around)
+
+    @property
+    def are_several(self) -> bool:
+        return not self._given and bool(self.stored.own)
+
+    def at(self, path: str) -> ChosenModel:
+        """That of the project around a real path."""
+        return self.current(self.stored_at(path) if self.are_several else self.stored.last)
+
+    def of(self, collection: str, top: str) -> ChosenModel:
+        """That of a collection, which may be stored under another folder than it is found in."""
+        if self.are_several and collection in self._ids:
+            return self.current(self.stored.of(collection))
+        return self.at(top)
+
+    def stored_at(self, path: str) -> Remembered | None:
+        moved = register.innermost(path, self._moved)
+        if moved and top_of(path) in (None, moved):
+            return self._moved[moved]
+        if folders := self._around(path)[1]:
+            return self.stored.of(self._collections[min(folders)])
+        return self._vanished.get(os.path.basename(path), self.stored.last)
+
+    @cached_property
+    def tops(self) -> dict[str, Remembered]:
+        """The stored projects' checkouts and folders, as they were last read."""
+        tops = self._projects.tops.items()
+        return {top: self.stored.of(self._collections[folder]) for folder, top in tops}
+
+    def notice_moves_into(self, folder: str) -> None:
+        """Outside git nothing but its name may mark a moved project, such as a wiki."""
+        for name, model in self._vanished.items():
+            if os.path.isdir(top := slashed.join(folder, name)) and top not in self.tops:
+                self._moved.setdefault(top, model)
+
+    def all_tops(self) -> set[str]:
+        """Those that no glob may take for folders of a project above them."""
+        return {*self.tops, *self._moved} if self.are_several else set()
+
+    def follow(self, found: Iterable[tuple[str, str]], moves: Mapping[str, str]) -> bool:
+        """Whether a project that was taken for a new one is a stored one with another model.
+
+        `found` has the ids and tops of collections, and `moves` each old top with the new one.
+        """
+        if not self.are_several:
+            return False
+        known = {top: self.stored.of(id) for id, top in found if id in self._ids}
+        known |= {new: self.tops[old] for old, new in moves.items() if old in self.tops}
+        news = {
+            top: model
+            for top, model in known.items()
+            if top not in self._moved and top not in self.tops and model != self.stored_at(top)
+        }
+        self._moved |= news
+        return bool(news)
+
+    def for_projects(self, found: Iterable[tuple[str, str]]) -> dict[str, ChosenModel]:
+        """By collection: those `found`, each with its top, and their projects' other ones."""
+        models = {}
+        for id, top in found:
+            models[id] = model = self.of(id, top)
+            if self._given and (self.stored.own or self._given.remembered != self.stored.last):
+                project, folders = self._around(top)
+                if project == top:
+                    models |= {self._collections[folder]: model for folder in folders}
+        return models
+
+    def choice(self, models: Mapping[str, ChosenModel]) -> ModelChoice:
+        last = self._given.remembered if self._given else self.stored.last
+        own = {id: model.remembered for id, model in models.items()}
+        return ModelChoice(last or self.current(None).remembered, own)
+
+    def after(self, models: Mapping[str, ChosenModel]) -> Models:
+        """What the store has once they are written."""
+        return self.stored.after(self.choice(models), self._ids)
+
+    def main(self, models: Mapping[str, ChosenModel]) -> ChosenModel:
+        """The one whose plan is applied. The executor makes the statements that it lacks."""
+        if model := self._given or next(iter(models.values()), None):
+            return model
+        return self._copy(self.stored.last) if self.stored.last else self.current(None)
+
+    @cached_property
+    def _vanished(self) -> dict[str, Remembered]:
+        """The projects outside git whose folders are gone, by the folders' names."""
+        gone = (top for top in sorted(self.tops) if not os.path.lexists(top))
+        return {os.path.basename(it): self.tops[it] for it in gone if not self._projects.is_git(it)}
+
+    @cached_property
+    def _ids(self) -> set[str]:
+        return set(self._collections.values())
+
+    def _current(self, stored: Remembered | None) -> ChosenModel:
+        """As its file now reads: leaving out `--model` must delete nothing."""
+        if self._given:
+            return self._given
+        source = stored.source if stored else "default"
+        if stored and source not in BUILT_IN and not os.path.isfile(source):
+            message = "this model file is gone, so the stored copy was used"
+            hint = "give `--model` to name it again"
+            note = Diagnostic(Code.MODEL_CHANGED, message, Span(source), hint, "note")
+            return replace(self._copy(stored), warnings=(note,) if source else ())
+        warnings: list[Diagnostic] = []
+        try:
+            plan = make_plan(load_model(source, warnings), self._engine)
+        except GraphModelError as cause:
+            if not stored or cause.exit_code != INVALID_INPUT:
+                raise
+            return replace(self._copy(stored), faults=tuple(cause.diagnostics))
+        return ChosenModel(plan, source, tuple(warnings))
+
+    def _copy(self, stored: Remembered) -> ChosenModel:
+        return ChosenModel(make_plan(stored.model, self._engine), stored.source)
+
+
+def faults_of(models: Iterable[ChosenModel]) -> list[Diagnostic]:
+    return [fault for model in dict.fromkeys(models) for fault in model.faults]
