@@ -19,7 +19,7 @@ from graphmodel.diagnostics import Diagnostic, GraphModelError
 from graphmodel.engines.engine import Table
 from graphmodel.engines.freequery import too_large
 
-MEGABYTES = 600  # beyond what the loaded graph takes
+MEGABYTES = 500  # beyond what the loaded graph takes
 _OVER_THE_LIMIT = 3  # the exit code
 
 Work = Callable[[Callable[[], None]], Table]

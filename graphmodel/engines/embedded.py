@@ -23,7 +23,7 @@ from graphmodel.engines.header import newer_writer
 from graphmodel.engines.translation.clauses import Translation, translate
 from graphmodel.engines.translation.tokens import Untranslatable
 
-LIGHT_WORK = 20_000  # rows that a query may build in this process
+LIGHT_WORK = 20_000  # rows that a join may build in this process
 _DIALECT = DIALECTS["embedded"]
 
 
@@ -89,9 +89,9 @@ class EmbeddedEngine:
             query = translate(cypher)
         except Untranslatable as cause:
             raise _not_run(cypher, cause) from None
-        values = _stored(parameters)
+        values, work = _stored(parameters), LIGHT_WORK if query.may_join else None
         try:
-            return _answer(self._graph, query, values, timeout, most, LIGHT_WORK)
+            return _answer(self._graph, query, values, timeout, most, work)
         except _Heavy:
             from graphmodel.engines import confined
 

@@ -12,7 +12,7 @@ from typing import Any
 from graphmodel.diagnostics import Code, GraphModelError, error
 from graphmodel.files.text import is_storable
 
-ANSWER_MEGABYTES = 100  # masking and printing an answer take several times its size
+ANSWER_MEGABYTES = 64  # masking and printing an answer take up to 12 times its size
 _BYTES_PER_CELL = 100  # beside its text
 
 _SAFE_PROCEDURES = re.compile(r"db\.(labels|relationshipTypes|propertyKeys|schema\.\w+)")

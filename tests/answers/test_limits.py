@@ -118,7 +118,7 @@ def test_a_join_that_the_embedded_engine_builds_whole_is_stopped(embedded, folde
     embedded.sync([folder])
     join = "MATCH (a:Decision) MATCH (b:Decision) MATCH (c:Decision) RETURN DISTINCT a, b, c"
     outcome = cli("query", join, "--limit", "5", *embedded.flags)
-    assert outcome.code == 3 and "more than 600 MB" in outcome.err
+    assert outcome.code == 3 and "more than 500 MB" in outcome.err
     late = join.replace("DISTINCT a, b, c", "1 / (count(*) - 60 * 60 * 60)")
     assert cli("query", late, "--limit", "5", *embedded.flags).err.startswith("error[Q001]")
 

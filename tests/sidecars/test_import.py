@@ -313,6 +313,30 @@ def test_facts_of_another_model_version_are_refused(folder, graph, model, cli):
     assert "H022" in cli("import", "--facts", folder, *graph.flags).err
 
 
+def test_facts_from_when_a_date_field_was_text_are_imported(folder, embedded, model):
+    dated = """
+extends: default
+metadata: {opened: {type: date}}
+nodes: {day: {labels: [Day], identity: key, key: [name]}}
+relationships: {OPENED: {from: [handoff], to: [day]}}
+rules:
+  document: {handoff: {props: {opened: metadata.opened}}}
+  days: {kind: metadata, field: opened, node: day, edge: OPENED, props: {name: value}}
+"""
+    write_handoff(folder, 1, opened="2026-03")
+    model.write_text(dated.replace("{type: date}", "{}"))
+    extract(folder, model=model)
+    for file in folder.glob("*.facts.json"):  # with the version that 0.2.0 gave `dated`
+        facts = json.loads(file.read_text()) | {"model_version": "84aa5a0fe9fb7657"}
+        file.write_text(json.dumps(facts))
+    model.write_text(dated)
+    run("import", folder, embedded, form="facts", model=model)
+    assert embedded.values("Day", "name") == ["2026-03"]
+    extract(folder, model=model)
+    run("import", folder, embedded, form="facts")
+    assert embedded.values("Day", "name") == ["2026-03-01"]
+
+
 def test_a_new_rule_needs_no_new_export(exported, graph, model):
     model.write_text(
         "\n".join(

@@ -20,20 +20,23 @@ _ABOUT_THE_SCHEMA = "call `db.labels()`, `db.relationshipTypes()` or `db.propert
 class Translation(NamedTuple):
     cypher: str
     columns: dict[str, str]  # kglite's, by the name that Neo4j gives each
+    may_join: bool  # or else it has no more rows than the graph has nodes or edges
 
 
 def translate(cypher: str) -> Translation:
     """Raises `Untranslatable`, or the refusal of a query that writes."""
     tokens = Tokens(cypher)
     tokens.take("PROFILE")
+    reader = _Clauses(tokens)
     try:
-        translated, columns = _Clauses(tokens).union({}, is_outermost=True)
+        translated, columns = reader.union({}, is_outermost=True)
     except RecursionError:
         raise Untranslatable("the query is nested too deeply", 0) from None
     tokens.take(";")
     if tokens.peek().kind != "end":
         raise tokens.expected("the end")
-    return Translation(translated, {name: value.cypher for name, value in columns.items()})
+    names = {name: value.cypher for name, value in columns.items()}
+    return Translation(translated, names, reader.walks > 1)
 
 
 @dataclass
@@ -45,6 +48,15 @@ class _Grouping:
     scope: Scope  # of the rows that are grouped
     columns: dict[str, Value] = field(default_factory=dict)  # by their Cypher
     uses: int = 0
+
+    def before(self, items: dict[str, str]) -> tuple[str, dict[str, str]]:
+        """That WITH, and the items. Where they are just its columns, they take its place."""
+        sources = {column.cypher: cypher for cypher, column in self.columns.items()}
+        if not self.uses:
+            return "", items
+        if sorted(items.values()) == sorted(sources):
+            return "", {name: sources[cypher] for name, cypher in items.items()}
+        return f"WITH {', '.join(_as(*each) for each in self.columns.items())}", items
 
 
 class _Clauses(Patterns):
@@ -98,9 +110,8 @@ class _Clauses(Patterns):
         outer = self.scope, self.projected
         self.scope, self.projected, self._grouping = self.scope | grouping.scope, {}, None
         distinct = tokens.take("DISTINCT")
-        arguments = ["*"] if tokens.take("* )") else [
-            each.cypher for each in tokens.until(")", self.expression)
-        ]  # fmt: skip
+        given = [Value("*")] if tokens.take("* )") else tokens.until(")", self.expression)
+        arguments = [each.cypher for each in given]
         (self.scope, self.projected), self._grouping = outer, grouping
         if (name, len(arguments)) not in functions.AGGREGATES:
             raise Untranslatable(f"`{name}` does not take {len(arguments)} argument(s)", start)
@@ -121,6 +132,7 @@ class _Clauses(Patterns):
             elif tokens.take("UNWIND"):
                 items = values.as_list(self.expression())
                 tokens.expect("AS")
+                self.walks += 2
                 self.scope[tokens.name()] = item = self.fresh()
                 parts.append(f"UNWIND {items.cypher} AS {item.cypher}")
             elif tokens.take("CALL"):
@@ -136,11 +148,12 @@ class _Clauses(Patterns):
 
     def _match(self, word: str) -> str:
         paths = self.tokens.separated(self.path)
+        self.walks += sum(max(1, path.edges) for path in paths)
         tests = [test for path in paths for test in path.tests]
         if self.tokens.sees("USING"):
             raise self.tokens.lacking("planner hints", "leave out the `USING`")
         ends = [path for path in paths if not path.is_shortest]
-        if word == "MATCH" and 0 < len(ends) < len(paths) and not any(it.has_edges for it in ends):
+        if word == "MATCH" and 0 < len(ends) < len(paths) and not any(it.edges for it in ends):
             # kglite wants a shortest path first in its clause.
             first = ", ".join(path.cypher for path in ends)
             word = f"MATCH {filtered(first, [test for it in ends for test in it.tests])} MATCH"
@@ -186,32 +199,22 @@ class _Clauses(Patterns):
         items = self._items(grouping)
         if columns and set(columns) != set(items):
             raise Untranslatable("the parts of a UNION must have the same columns", 0)
-        sources = {value.cypher: cypher for cypher, value in grouping.columns.items()}
         for name, value in items.items():
             if word == "WITH" and before.get(name) == value:
                 columns[name] = value
             else:  # under a new name, kglite has only a copy of a node
                 kind = "unknown" if value.kind == "node" or name in columns else value.kind
                 columns[name] = Value(columns.get(name, self.fresh()).cypher, kind)
-        self.projected = {
-            cypher: columns[name]
-            for name, value in items.items()
-            for cypher in (value.cypher, sources.get(value.cypher, value.cypher))
-        }
+        held = {value.cypher: columns[name] for name, value in items.items()}
+        grouped_by = grouping.columns.items()
+        self.projected = held | {it: held.get(column.cypher, column) for it, column in grouped_by}
         self.scope = before | columns
         self._grouping = grouping if grouping.uses else None
         tail = self._order()
         tests = self.where() if word == "WITH" else []
         self.scope, self.projected, self._grouping = dict(columns), {}, None
 
-        grouped = ""
-        texts = {name: value.cypher for name, value in items.items()}
-        if grouping.uses and sorted(texts.values()) == sorted(
-            it.cypher for it in grouping.columns.values()
-        ):
-            texts = {name: sources[cypher] for name, cypher in texts.items()}
-        elif grouping.uses:
-            grouped = f"WITH {', '.join(_as(*each) for each in grouping.columns.items())}"
+        grouped, texts = grouping.before({name: value.cypher for name, value in items.items()})
         for name, value in items.items():
             if is_outermost and value.kind == "duration":  # which kglite returns as a map
                 texts[name] = f"toString({texts[name]})"

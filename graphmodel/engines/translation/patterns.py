@@ -16,10 +16,12 @@ class Path:
     cypher: str = ""
     tests: list[str] = field(default_factory=list)
     is_shortest: bool = False
-    has_edges: bool = False
+    edges: int = 0  # 2 stands for any number
 
 
 class Patterns(Expressions):
+    walks = 0  # of the graph or of a list, each of which may multiply the rows
+
     def sees_pattern(self) -> bool:
         """Whether a path comes next, and not an expression in brackets."""
         tokens = self.tokens
@@ -36,6 +38,7 @@ class Patterns(Expressions):
     def pattern_comprehension(self) -> Value:
         with self.inner_scope():
             path = self.path()
+            self.walks += 2
             matches = filtered(path.cypher, path.tests + self.where())
             self.tokens.expect("|")
             result = self.expression()
@@ -125,7 +128,7 @@ class Patterns(Expressions):
         if hops and is_named:
             self.scope[name] = Value(variable, "list")
         path.tests += tests
-        path.has_edges = True
+        path.edges += 2 if hops else 1
         path.cypher += f"{left}[{variable}{types}{hops}]{right}"
 
     def _refuse_group(self) -> None:
