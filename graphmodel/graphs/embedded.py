@@ -88,7 +88,7 @@ class EmbeddedGraph:
         if held := self._held:
             with held.lock:
                 return work(held.db or database.in_memory())
-        if not self._migrated and self._is_older():
+        if not self._migrated and older.is_kglite(self._file):
             try:
                 with database.locked(self._file, wait=False):
                     self._migrate()
@@ -110,12 +110,9 @@ class EmbeddedGraph:
             with database.changing(self._file, wait=wait) as db:
                 yield db
 
-    def _is_older(self) -> bool:
-        return database.exists(self._file) and database.header(self._file).startswith(b"RGF")
-
     def _migrate(self) -> None:
         """Under the lock. The old file is whole until the new one is renamed over it."""
-        if self._is_older():
+        if older.is_kglite(self._file):
             with database.creating(self._file) as db:
                 older.migrate(Store(db, self.location))
             older.remove_side_files(self.location)
@@ -127,7 +124,7 @@ class EmbeddedGraph:
                 older.migrate(Store(db, self.location))
             self._migrated = db
         except GraphModelError:
-            if self._is_older():  # or else a writer has just replaced it
+            if older.is_kglite(self._file):  # or else a writer has just replaced it
                 raise
 
 

@@ -63,7 +63,8 @@ class Replica:
     def _in_copy(self, work: Callable[[apsw.Connection], T]) -> T:
         self._copy = self._copy or self.read(database.copy_of)
         with self._copy:
-            return work(self._copy)
+            result = work(self._copy)
+        return result
 
     def _discard(self, *, wait: bool) -> None:
         if file := self._file:

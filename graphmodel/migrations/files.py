@@ -12,15 +12,14 @@ import apsw
 
 from graphmodel.diagnostics import Code, Span, error
 from graphmodel.engines.target import Embedded, Location, cache_file
+from graphmodel.store import database
 from graphmodel.store.store import Store
 
 _CACHES = ("sync", "search", "vectors", "briefings", "saving")
 
 
 def is_kglite(path: str) -> bool:
-    with suppress(OSError), open(path, "rb") as file:
-        return file.read(3) == b"RGF"
-    return False
+    return database.exists(path) and database.header(path).startswith(b"RGF")
 
 
 def migrate(store: Store) -> None:

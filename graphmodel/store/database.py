@@ -11,12 +11,14 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
+from urllib.parse import quote
 
 import apsw
 
 from graphmodel.diagnostics import Code, GraphModelError, Span, error
 from graphmodel.files import atomic
 from graphmodel.files.stamps import stamp
+from graphmodel.files.text import is_storable
 from graphmodel.store import pages
 
 T = TypeVar("T")
@@ -269,7 +271,7 @@ def _check_writable(path: str) -> None:
 @contextmanager
 def _connected(path: str, options: str, begin: str) -> Iterator[apsw.Connection]:
     flags = apsw.SQLITE_OPEN_READWRITE | apsw.SQLITE_OPEN_URI
-    db = apsw.Connection(f"{Path(path).absolute().as_uri()}?{options}", flags, pages.VFS)
+    db = apsw.Connection(f"file:{quote(path, safe='')}?{options}", flags, pages.VFS)
     try:
         db.set_busy_timeout(_WAIT_MILLISECONDS)
         try:
@@ -302,6 +304,9 @@ def _file_operations(path: str) -> Iterator[None]:
 
 @contextmanager
 def _translated(path: str) -> Iterator[None]:
+    if not is_storable(path):
+        fault = error(Code.BAD_TARGET, "this path is not UTF-8", Span(path), "name another `--db`")
+        raise UnusableFileError(fault.diagnostics)
     try:
         yield
     except (apsw.CorruptError, apsw.NotADBError) as cause:

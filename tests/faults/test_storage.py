@@ -307,3 +307,12 @@ def test_a_graph_that_cannot_be_reached_is_not_taken_for_an_empty_one(embedded, 
     for verb in (["status"], ["import", change.new], ["import", change.new, "--dry-run"]):
         code, _, err = cli(*verb, *embedded.flags)
         assert code == 3 and "cannot be read" in err and "move it away" not in err
+
+
+def test_any_path_in_utf_8_holds_a_graph_and_another_is_refused(change, cli, tmp_path):
+    odd = tmp_path / "é ?mode=ro#%41" / "graph"
+    for edition in (change.old, change.new):
+        assert cli("import", edition, "--db", odd).code == 0
+    assert cli("snapshot", "--db", odd).out == change.after
+    code, _, err = finish(start("import", change.new, "--db", tmp_path / "\udcff"))
+    assert code == 3 and "error[G001]" in err and "UTF-8" in err
