@@ -89,7 +89,8 @@ class EmbeddedEngine:
             query = translate(cypher)
         except Untranslatable as cause:
             raise _not_run(cypher, cause) from None
-        values, work = _stored(parameters), LIGHT_WORK if query.may_join else None
+        values = {name: _stored(value) for name, value in parameters.items()}
+        work = LIGHT_WORK if query.may_join else None
         try:
             return _answer(self._graph, query, values, timeout, most, work)
         except _Heavy:

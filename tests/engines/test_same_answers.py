@@ -123,14 +123,14 @@ def test_each_query_has_the_same_answer_or_is_listed_as_refused(embedded, neo4j,
 
 
 def test_a_property_may_have_any_name_and_follows_its_note(graph, wiki):
-    cypher = """MATCH (p:Page {name: $page.name})-[r]->(:Tag {name: 'bread'})
+    cypher = """MATCH (p:Page {name: $title.name})-[r]->(:Tag {name: 'bread'})
         RETURN p.title, p.type, p.label, r.type, r.label"""
-    assert values(graph, cypher, page={"name": "ovens"}) == [
+    assert values(graph, cypher, title={"name": "ovens"}) == [
         ("Ovens", "guide", "hot", "main", "hot")
     ]
     (wiki / "wiki" / "ovens.md").write_text("---\ntype: HandoffMemory\ntags: [bread]\n---\n# O\n")
     graph.sync([wiki])
-    assert values(graph, cypher, page={"name": "ovens"}) == [
+    assert values(graph, cypher, title={"name": "ovens"}) == [
         (None, "HandoffMemory", None, "main", None)
     ]
     assert graph.values("Page", "type") == ["HandoffMemory", "guide", "note"]
