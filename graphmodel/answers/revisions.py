@@ -51,7 +51,14 @@ class Revisions:
             return replace(_moved(it, handoff, shift), carried_from=it)
 
         found = self._restored(self._memory.sections_of(self._needed), _SECTIONS, moved)
-        return sorted(found, key=lambda it: (-it.handoff.rank, it.line or 0, it.id))
+        sections = sorted(found, key=lambda it: (-it.handoff.rank, it.line or 0, it.id))
+        titles: dict[RecalledHandoff, str] = {}  # the later revision may have another
+        for it in sections:
+            if len(it.headings) == 1:
+                titles[it.handoff] = it.headings[0]
+            elif it.headings and it.carried_from and it.handoff in titles:
+                it.headings = [titles[it.handoff], *it.headings[1:]]
+        return sections
 
     def _restored(
         self, stored: Iterable[T], kind: int, moved: Callable[[T, RecalledHandoff, int], T]

@@ -102,7 +102,13 @@ class Contents(NamedTuple):
     @staticmethod
     def of(handoff: Handoff) -> Contents:
         records = [(it.line_start, (it.type, it.text)) for it in handoff.records]
-        passages = [(it.line_start, (it.headings, it.role, it.text)) for it in handoff.passages]
+        passages = []
+        for headings, role, line, _, text in handoff.passages:
+            # A title that gives the day would make every section new in each revision.
+            is_titled = len(headings) > 1 and headings[0] == handoff.title
+            passages.append(
+                (line, (is_titled, headings[1:] if is_titled else headings, role, text))
+            )
         for first, unread in handoff.unread:
             records += [(first + line, key) for line, key in unread.records]
             passages += [(first + line, key) for line, key in unread.passages]

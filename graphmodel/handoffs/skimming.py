@@ -20,7 +20,7 @@ from graphmodel.text.recogniser import find
 
 _MANY = 12  # a file is cut at the highest level that has so many headings
 _AT_EACH_END, _AROUND = 3, 2  # pieces that stay as context
-_FENCE_OR_HEADING = re.compile(r"^```.*?^```|^(#{1,6}) [^\n]*", re.MULTILINE | re.DOTALL)
+_FENCE_OR_HEADING = re.compile(r"\n(?:```.*?\n```|((#{1,6}) [^\n]*))", re.DOTALL)
 
 _Key = tuple[tuple[str, ...], str]  # the headings above a piece, and its text
 
@@ -36,6 +36,7 @@ class _Piece(NamedTuple):
 class _Reading(NamedTuple):
     contents: Contents  # with lines from the piece's first
     date: str | None  # of the dated part that it is in; None if it recurs in several
+    opens_part: bool
 
 
 _Readings = Mapping[_Key, _Reading | None]  # None for a piece that does not stand by itself
@@ -123,28 +124,33 @@ def _gives_same(one: _Reading | None, other: _Reading | None) -> bool:
 
 
 def _needed(pieces: Sequence[_Piece], settled: Mapping[_Key, _Reading]) -> set[int]:
-    """Those that are not settled, their neighbours, the ends, and one for each mix of types."""
+    """Those that are not settled, with their neighbours and the heading that dates them. Also the
+    ends of the file, and one for each mix of record types.
+    """
     count = len(pieces)
     needed = {*range(_AT_EACH_END + 1), *range(count - _AT_EACH_END, count)}
     mixes: dict[frozenset[str], int] = {}
+    opening = 0
     for at, piece in enumerate(pieces):
         if reading := settled.get(piece.key):
             mixes.setdefault(frozenset([key[0] for _, key in reading.contents.records]), at)
+            opening = at if reading.opens_part else opening
         else:
-            needed.update(range(at - _AROUND, at + _AROUND + 1))
+            needed.update(range(at - _AROUND, at + _AROUND + 1), [opening])
     return needed.union(mixes.values()).intersection(range(count))
 
 
 def _cut(text: str) -> list[_Piece]:
     """By a glance at the text. `_readings` checks each cut against the parser's sections."""
-    headings = [(it.start(), len(it[1]), it[0]) for it in _FENCE_OR_HEADING.finditer(text) if it[1]]
+    found = _FENCE_OR_HEADING.finditer(f"\n{text}")
+    headings = [(it.start(), len(it[2]), it[1]) for it in found if it[1]]
     counts = Counter(level for _, level, _ in headings)
     if not (top := min((level for level in counts if counts[level] >= _MANY), default=0)):
         return []
     starts: list[tuple[int, tuple[str, ...], bool]] = [(0, (), False)]
     above: tuple[str, ...] = ()
     for start, level, heading in headings:
-        if level < top:
+        if level < top and (level > 1 or start > headings[0][0]):  # but not the title
             above = (*(it for it in above if it.index(" ") < level), heading)
         if level <= top:
             starts.append((start, above, level == top))
@@ -182,4 +188,5 @@ def _each_reading(
         )
         contents = Contents._make([(n - line, it) for n, it in items] for items in within)
         part = parts[bisect_left(parts, (line + 1,)) - 1] if parts else None
-        yield key, _Reading(contents, part.date if part and line <= part.end else None)
+        date = part.date if part and line <= part.end else None
+        yield key, _Reading(contents, date, bool(part and part.start == line))

@@ -270,10 +270,12 @@ class Markdown:
         """
         found = {}
         for index, shape in enumerate(skeleton):
+            if not shape:
+                continue
             if len(shape) > MAX_NESTING and _TOO_DEEP.match(shape) and shape.strip("-* \t"):
                 raise self._too_deep(first + index)
             number, blocks = first + index, []
-            if shape and shape[0] in "<*_?":
+            if shape[0] in "<*_?":
                 blocks = self._tag(number) if shape[0] == "<" else self._label(number)
             if not blocks and index and self.lines[number].endswith((":", "：", ": ", ":  ")):
                 blocks = self._label_without_gap(number)

@@ -79,7 +79,7 @@ def repair(lines: list[str], first: int, file: str, is_name: Callable[[str], boo
     """Looks at `lines` from `first` on, and blanks out conflict markers in them."""
     repairs = Repairs()
     _end_fences(lines, first, file, is_name, repairs)
-    marked = (n for n, line in enumerate(lines) if line.lstrip().startswith(_MARKS))
+    marked = (n for n, line in enumerate(lines) if line and line.lstrip().startswith(_MARKS))
     marks = [number for number in marked if number >= first and number not in repairs.code]
     _blank_conflicts(lines, marks, file, repairs)
     _end_comments(lines, marks, file, repairs)

@@ -249,7 +249,8 @@ def log_of(folder, count, growth="at its end", text=session):
     log = Rolling(folder)
     log.texts = {}
     for size in range(1, count + 1):
-        log.file.write_text(written := "# Handoff\n" + "".join(map(text, GROWTH[growth](size))))
+        written = f"# Handoff {size}\n" + "".join(map(text, GROWTH[growth](size)))
+        log.file.write_text(written)
         log.texts[log.commit()] = written
     return log
 
@@ -265,9 +266,16 @@ def parsed_by(monkeypatch):
     return parsed
 
 
-@pytest.mark.parametrize("growth", ["at its end", "at its top"])
-def test_a_growing_file_costs_what_was_written(tmp_path, monkeypatch, growth):
-    log, parsed, costs = log_of(tmp_path / "log", 80, growth), parsed_by(monkeypatch), []
+def flat_session(n):
+    return session(n).replace("### ", "## ") + "\n## Blockers\n\n- None\n"
+
+
+@pytest.mark.parametrize(
+    ("growth", "text"),
+    [("at its end", session), ("at its top", session), ("at its end", flat_session)],
+)
+def test_a_growing_file_costs_what_was_written(tmp_path, monkeypatch, growth, text):
+    log, parsed, costs = log_of(tmp_path / "log", 80, growth, text), parsed_by(monkeypatch), []
     for commit in (list(log.texts)[39], "main"):
         log.git("checkout", commit)
         parsed.clear()
@@ -296,6 +304,7 @@ def test_every_revision_is_shown_whole_and_one_sync_gives_what_many_do(embedded,
     line = text.splitlines().index("- Keep part 5 in the queue.") + 1
     shown = graphmodel.show(f"HANDOFF.md@{commit}:{line}", target=embedded.target)
     assert (shown.date, shown.line) == ("2026-01-06", line - 2)
+    assert shown.heading == "Handoff 15 > Session 2026-01-06 > Decisions"
 
 
 def test_a_section_that_changes_what_the_others_give_is_read_with_all_of_them(embedded, tmp_path):
