@@ -61,9 +61,9 @@ class Replica:
         return result
 
     def _in_copy(self, work: Callable[[apsw.Connection], T]) -> T:
-        self._copy = self._copy or self.read(database.copy_of)
-        with self._copy:
-            result = work(self._copy)
+        with (db := self._copy or self.read(database.copy_of)):
+            result = work(db)
+        self._copy = db
         return result
 
     def _discard(self, *, wait: bool) -> None:
