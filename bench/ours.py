@@ -30,7 +30,7 @@ def main(uri: str, *projects: str) -> None:
         handoffs = read_sources(collection, listing.to_read, reader.conventions, headers=True)
         for facts in reader.facts(collection, handoffs, None):
             fingerprint = listing.fingerprints[facts.handoff_id]
-            supplied.append(supply(writer.given.plan, facts, collection.folder, fingerprint))
+            supplied.append(supply(writer.given.plan, facts, collection.address, fingerprint))
     with writer.connected():  # imports the driver, which no contender is timed on
         started = time.perf_counter()
         writer.write(writer.baseline(handoffs=False), Work(Request(supplied)))

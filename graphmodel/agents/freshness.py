@@ -17,7 +17,6 @@ from graphmodel.engines.target import Target
 from graphmodel.files.text import read_text
 from graphmodel.graphs.graph import open_graph
 from graphmodel.modelling.reader import MarkdownReader
-from graphmodel.sources.places import set_at
 from graphmodel.syncing.faults import written_by
 from graphmodel.syncing.sync import sync
 
@@ -82,7 +81,7 @@ def _commit_of(target: Target | None) -> str:
 
 def _roots_of(memory: Memory) -> list[str]:
     """Those that give the project's handoffs."""
-    notes = [it for it in memory.handoffs.values() if not set_at(it.folder)]
+    notes = [it for it in memory.handoffs.values() if not it.set]
     places = MarkdownReader(memory.model, []).conventions.places
     files = [it for it in notes if it.location != it.folder]
     whole = {it.folder for it in files if not places.is_named(os.path.basename(it.location))}

@@ -40,7 +40,7 @@ def sync_project(
         own = baseline.models.stored_at(slashed.realpath(folder))
         model = MODEL if not own or (is_setup and own.source == "default") else None
         entries = register.load(baseline.settings)
-        is_new = is_setup or not project_at(folder, baseline.by_folder, entries)
+        is_new = is_setup or not project_at(folder, baseline.by_address, entries)
     job = Job("sync", [folder], git_history=is_new or None, keep_going=True, steps=steps)
     options = Options(model, dry_run=dry_run, progress=progress)
     try:

@@ -161,7 +161,7 @@ def merged_branches(series: Sequence[RecalledHandoff]) -> dict[str, bool | None]
 
 def missing_git(holdings: Iterable[Holding]) -> list[Diagnostic]:
     """A warning if a repository is here and git is not, as in a bare container."""
-    here = (it.folder for it in holdings if os.path.lexists(it.folder))
+    here = filter(os.path.lexists, (it.address.folder for it in holdings if not it.address.set))
     if git.is_installed() or not any(map(git.top_of, here)):
         return []
     message = "git is not installed, so the commits since a note are not known"

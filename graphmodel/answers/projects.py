@@ -10,6 +10,7 @@ from graphmodel.diagnostics import Code, GraphModelError, error, suggest
 from graphmodel.files import slashed
 from graphmodel.files.slashed import folded, is_within
 from graphmodel.git import is_top, top_of
+from graphmodel.sources.address import Address
 from graphmodel.sources.belonging import is_path, nearest, project_at
 from graphmodel.sources.register import Registration, by_top
 
@@ -22,7 +23,7 @@ class Placed(Protocol):
     @property
     def collection(self) -> str: ...
     @property
-    def folder(self) -> str: ...
+    def address(self) -> Address: ...
 
 
 P = TypeVar("P", bound=Placed)
@@ -85,8 +86,12 @@ def matching(project: str, holdings: Collection[P], entries: Mapping[str, Regist
         if around := _around(path, holdings, entries):
             return around
         if top_of(path):  # what an earlier repository left at this path is not its own
-            inside = (h for h in holdings if is_within(top_of(h.folder) or "", path))
-            nested = [h for h in inside if top_of(h.folder) != path and os.path.exists(h.folder)]
+            inside = (h for h in holdings if is_within(top_of(h.address.folder) or "", path))
+            nested = [
+                h
+                for h in inside
+                if top_of(h.address.folder) != path and os.path.exists(h.address.folder)
+            ]
             return nested if isinstance(project, Here) else []
         if isinstance(project, Here):
             return list(holdings)
@@ -98,15 +103,15 @@ def matching(project: str, holdings: Collection[P], entries: Mapping[str, Regist
 
 def _around(path: str, holdings: Collection[P], entries: Mapping[str, Registration]) -> list[P]:
     """A repository may state several names, and a name may cover several folders outside git."""
-    places = project_at(path, {h.folder for h in holdings}, entries)
+    places = project_at(path, {h.address for h in holdings}, entries)
     near = nearest(path, places)
-    names = {h.project for h in holdings if h.folder in near}
-    ids = {h.collection for h in holdings if h.folder in places}
+    names = {h.project for h in holdings if h.address in near}
+    ids = {h.collection for h in holdings if h.address in places}
     in_git = top_of(path) is not None
     return [
         h
         for h in holdings
-        if h.project in names and (h.collection in ids or not (in_git or top_of(h.folder)))
+        if h.project in names and (h.collection in ids or not (in_git or top_of(h.address.folder)))
     ]
 
 
@@ -114,7 +119,7 @@ def _candidates(project: str, holdings: Collection[P]) -> list[P]:
     """Those under a folder that is in no project, or those whose longer name ends in this one."""
     path, ending = _real(project), f"/{folded(project)}"
     is_open = is_path(project) and not (os.path.exists(path) and top_of(path))
-    under = [h for h in holdings if is_open and path and is_within(h.folder, path)]
+    under = [h for h in holdings if is_open and path and is_within(h.address.folder, path)]
     return under or [h for h in holdings if folded(h.project).endswith(ending)]
 
 

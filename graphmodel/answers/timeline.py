@@ -18,7 +18,8 @@ from graphmodel.files.slashed import folded
 from graphmodel.handoffs.handoff import DatedPart, Evidence
 from graphmodel.handoffs.metadata.names import is_archived
 from graphmodel.handoffs.order import Note, Order, Place
-from graphmodel.sources.places import directory_of, is_markdown, set_at
+from graphmodel.sources.address import Address
+from graphmodel.sources.places import is_markdown
 from graphmodel.store.reads import Reads
 
 _ZONES_AHEAD = timedelta(days=1)  # somewhere it is already tomorrow
@@ -29,7 +30,8 @@ _NO_EVIDENCE = Evidence()
 class RecalledHandoff:
     id: str
     collection: str
-    folder: str  # the real path of its collection: a folder, or a rolling file
+    folder: str  # as in `Address`
+    set: str | None  # a document is no handoff, and so is in no series
     path: str
     date: str | None
     project: str
@@ -44,9 +46,8 @@ class RecalledHandoff:
     sort_key: str = ""  # from which `rank` follows
 
     @property
-    def set(self) -> str | None:
-        """The document set of a file that is no handoff, and so is in no series."""
-        return place.set if (place := set_at(self.folder)) else None
+    def address(self) -> Address:
+        return Address(self.folder, self.set)
 
     @property
     def place(self) -> Place:
@@ -76,7 +77,7 @@ class RecalledHandoff:
         name, _, version = self.path.rpartition("@")  # a commit, or a branch
         path = name if is_markdown(name) and not is_markdown(version) else self.path
         rolling = self.commit or self.folder.endswith(f"/{path}")
-        return self.folder if rolling else slashed.join(directory_of(self.folder), path)
+        return self.folder if rolling else slashed.join(self.folder, path)
 
     @property
     def is_gone(self) -> bool:
@@ -105,14 +106,14 @@ class Holding(NamedTuple):
     """That a collection holds files of a project. It is enough to choose a project by."""
 
     collection: str
-    folder: str
+    address: Address
     project: str
 
 
 def read_holdings(reads: Reads) -> list[Holding]:
     """With each project named as `read_timeline` names it, but without reading any handoff."""
     rows = [
-        Holding(collection, folder, name or "") for collection, folder, name in reads.holdings()
+        Holding(collection, address, name or "") for collection, address, name in reads.holdings()
     ]
     names = {each.collection: each.project for each in rows if each.project}
     rows = [h._replace(project=h.project or names.get(h.collection, h.collection)) for h in rows]
@@ -138,8 +139,10 @@ def read_timeline(
 
 def _read_collections(reads: Reads, collections: list[str] | None) -> dict[str, RecalledHandoff]:
     handoffs = {}
-    for id, collection, folder, path, project, about, date, *rest in reads.files(collections):
-        handoffs[id] = RecalledHandoff(id, collection, folder, path, date, project or "", *rest)
+    for id, collection, folder, set, path, project, about, date, *rest in reads.files(collections):
+        handoffs[id] = RecalledHandoff(
+            id, collection, folder, set, path, date, project or "", *rest
+        )
         _take_about(handoffs[id], about)
     for id, before in reads.predecessors(None if collections is None else list(handoffs)):
         handoffs[id].continues = handoffs.get(before)
@@ -148,7 +151,7 @@ def _read_collections(reads: Reads, collections: list[str] | None) -> dict[str, 
 
 def packed(h: RecalledHandoff) -> str:
     """All that its place in time follows from, for a reader without the graph."""
-    place = h.id, h.collection, h.folder, h.path, h.place.note.date, h.project, h.directory
+    place = h.id, h.collection, h.folder, h.set, h.path, h.place.note.date, h.project, h.directory
     about = json.dumps({"branch": h.worktree, "order": h.evidence._replace(parts=()).to_json()})
     return json.dumps([*place, h.commit, h.track, about, h.continues and h.continues.id])
 

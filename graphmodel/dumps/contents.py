@@ -7,7 +7,6 @@ from typing import NamedTuple
 from graphmodel.compiler import ir
 from graphmodel.extraction.facts import Props
 from graphmodel.graphs.ledgers import bookkeeping, control_of
-from graphmodel.sources.places import set_at, set_folder
 from graphmodel.store.delta import whole_graph
 from graphmodel.store.entry import FileEntry
 from graphmodel.store.settle import GraphEdge, GraphNode
@@ -44,8 +43,8 @@ def read_contents(store: Store, mask: bool) -> Contents:
     for project, handoffs in by_project(store).items():
         top = f"{NOWHERE}/{project}"
         for entry in filter(None, (entry_of(store, handoff.id) for handoff in handoffs)):
-            place = place_of(entry.file.folder, store.settings)
-            folder = set_folder(top, place) if set_at(entry.file.folder) else f"{top}/{place}"
+            place = place_of(entry.file.address, store.settings)
+            folder = top if entry.file.set_name else f"{top}/{place}"
             entry = _detached(concealed_entry(entry, marks) if mask else entry, folder)
             nodes[entry.file.id].props.update(bookkeeping(entry))
     source = store.remembered.source

@@ -2,6 +2,8 @@
 
 from hashlib import sha1
 
+from graphmodel.sources.address import Address
+
 _ROOT = bytes.fromhex("6f1c2b0e5d7a4e38a1b94c0d8e7f2a65")
 _VARIANT = dict(zip("0123456789abcdef", "89ab" * 4, strict=True))
 
@@ -12,8 +14,8 @@ def stable_id(*parts: str) -> str:
     return f"{h[:8]}-{h[8:12]}-5{h[13:16]}-{_VARIANT[h[16]]}{h[17:20]}-{h[20:32]}"
 
 
-def derived_collection_id(real_path: str) -> str:
-    return stable_id("collection", real_path)
+def derived_collection_id(address: Address) -> str:
+    return stable_id("collection", str(address))
 
 
 def set_id(remote: str, set: str) -> str:

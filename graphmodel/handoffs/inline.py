@@ -12,15 +12,15 @@ from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.document import MAX_HANDOFF_BYTES
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.handoffs.sources import Source, read_sources
+from graphmodel.sources.address import Address
 from graphmodel.sources.discovery import Collection
-from graphmodel.sources.places import set_folder
 from graphmodel.sources.project import Project
 
 
 class _NamedProject(Project):
     """One that has no folder in which to look for its name."""
 
-    def id(self, folder: str, stated: str | None = None) -> str:
+    def id(self, address: Address, stated: str | None = None) -> str:
         return stated or self.root
 
 
@@ -34,11 +34,12 @@ def read_inline(
         raise error(Code.LIMIT, message, Span(path), "split it")
     path = unicodedata.normalize("NFC", path)
     directory, name = ("", path) if set else posixpath.split(path)
-    folder = set_folder(project, set) if set else posixpath.join(project, directory)
+    folder = project if set else posixpath.join(project, directory)
     collection = Collection(
-        id=ids.stable_id("text", folder),
+        id=ids.stable_id("text", str(Address(folder, set))),
         identity="derived",
         folder=folder,
+        set=set,
         state_folder=Path(folder),
         rolling=False,
         repository=None,

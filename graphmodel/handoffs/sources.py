@@ -90,7 +90,7 @@ def learned_of(collection: Collection, given: object, find: Callable[[], str]) -
     place = _context(collection), directory, names, sorted(share.left_out), share.suffixes
     marks = {name: _digest_of(its) for name, its in share.marks.items()}
     files = (f"{directory}/{name}" for name in names)
-    return learned(collection.folder, files, (given, place, marks), find)
+    return learned(repr(collection.address), files, (given, place, marks), find)
 
 
 def list_revisions(
@@ -227,7 +227,7 @@ def read_file(
 
 
 def _context(collection: Collection) -> str:
-    project_id = collection.project.id(collection.folder)
+    project_id = collection.project_id()
     return f"{collection.id}\0{collection.source_directory}\0{project_id}\0"
 
 
@@ -303,7 +303,7 @@ def _handoff(collection: Collection, source: Source, document: ParsedFile, file:
     project_id = source_collection = profile = None
     if origin:
         stated = str(values.get("project_id") or "")
-        project_id = collection.project.id(collection.folder, stated)
+        project_id = collection.project_id(stated)
         values = {**values, "project_id": project_id} if stated else values
         place = os.path.basename(collection.folder) if collection.rolling else ""
         source_collection = slashed.normpath(f"{project_id}/{collection.source_directory}/{place}")

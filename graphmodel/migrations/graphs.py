@@ -27,6 +27,7 @@ from graphmodel.compiler.statements import LABEL
 from graphmodel.executor.graph import CypherGraph
 from graphmodel.extraction.citations import SHORT_IDS, short_id
 from graphmodel.extraction.facts import Link, Props
+from graphmodel.sources.address import Address
 from graphmodel.store.entry import (
     EdgeKey,
     EdgeRow,
@@ -146,15 +147,17 @@ class _StoredFiles:
         )
         collection = self._nodes.get(stored["_collection"])
         project = project_in(model, [stored, collection.props if collection else {}])
+        address = _address(stored["_folder"])
         file = File(
             id,
             stored["_collection"],
-            stored["_folder"],
+            address.folder,
             ledger.path,
             project,
             stored.get("_fingerprint", ""),
             stored["_model"],
             bool(stored.get("_history")),
+            address.set,
             stored.get("_scope") or project or stored["_collection"],
             order,
             ledger.header_fields,
@@ -203,6 +206,12 @@ class _StoredFiles:
 
     def _text(self, props: Props) -> str:
         return dumps(self._hide(_ours(props)))
+
+
+def _address(folder: str) -> Address:
+    """A document set was stored under its printed name."""
+    root, found, set = folder.rpartition("/documents:")
+    return Address(root or "/", set) if found and set.isidentifier() else Address(folder)
 
 
 def _claims(text: str) -> dict[str, Props]:

@@ -24,7 +24,6 @@ from graphmodel.handoffs.conventions import (
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.modelling.places import CitedPlaces
 from graphmodel.sources.discovery import Collection, discover
-from graphmodel.sources.places import set_at
 from graphmodel.sources.sets import SetFinder, SetPatterns
 from graphmodel.text.credentials import lines_with_credentials
 
@@ -69,7 +68,7 @@ def set_finder(
 def set_of(model: ir.Model, file: StrPath) -> str | None:
     """The document set that owns a file."""
     find = set_finder(model, conventions_of(model)).find_of(os.fspath(file))
-    return place.set if find and (place := set_at(find.folder)) else None
+    return find.set if find else None
 
 
 def no_handoffs(roots: Sequence[str]) -> GraphModelError:

@@ -15,6 +15,7 @@ from graphmodel.git import top_of
 from graphmodel.searching.question import SearchQuery, SearchTerm, with_any, with_each
 from graphmodel.searching.tables import PASSAGE, State
 from graphmodel.sources import register
+from graphmodel.sources.address import Address
 from graphmodel.text.words import fold
 
 HEADING_WEIGHT = 1.0
@@ -43,6 +44,11 @@ class IndexedCollection(NamedTuple):
     project: str
     collection: str
     folder: str
+    set: str | None
+
+    @property
+    def address(self) -> Address:
+        return Address(self.folder, self.set)
 
 
 class IndexedType(NamedTuple):

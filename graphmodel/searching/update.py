@@ -94,7 +94,7 @@ def catch_up(store: Store, progress: Progress | None = None) -> None:
     remodelled = [id for id, digest in old.get("models", {}).items() if models.get(id) != digest]
     select = f"SELECT id, collection_id FROM file WHERE sequence > ? OR collection_id {AMONG}"
     due = dict(db.execute(select, (since, listed(remodelled))))
-    origins = sorted([it.project, it.collection, it.folder] for it in memory.holdings)
+    origins = sorted(([h.project, h.collection, *h.address] for h in memory.holdings), key=str)
     tables = _Tables(db, memory.secrets)
     collections = tables.remove_gone(old.get("origins", []), origins)
     collections.update(due.values())
@@ -220,7 +220,7 @@ class _Tables:
         self._perhaps_unused: set[int] = set()
         self.growth = 0  # in the number of texts
 
-    def remove_gone(self, old: list[list[str]], origins: list[list[str]]) -> set[str]:
+    def remove_gone(self, old: list[list[Any]], origins: list[list[Any]]) -> set[str]:
         """Gives the collections that lost a note or changed their name, and renumbers the rest."""
         db = self._db
         gone = "SELECT id, origin FROM notes WHERE handoff NOT IN (SELECT id FROM file)"
@@ -329,8 +329,10 @@ class _Tables:
         return self._db.last_insert_rowid()
 
 
-def _put_order(db: apsw.Connection, memory: Memory, origins: Mapping[tuple[str, ...], int]) -> None:
-    """`origins` numbers each project, collection and folder."""
+def _put_order(
+    db: apsw.Connection, memory: Memory, origins: Mapping[tuple[str | None, ...], int]
+) -> None:
+    """`origins` numbers each project, collection and address."""
     handoffs = memory.handoffs.values()
     # An index follows from the graph alone, so a reader asks git where that would have been asked.
     asked: set[str] = set()
@@ -345,7 +347,7 @@ def _put_order(db: apsw.Connection, memory: Memory, origins: Mapping[tuple[str, 
     )
     wanted = (
         (
-            origins[h.project, h.collection, h.folder],
+            origins[h.project, h.collection, h.folder, h.set],
             *(h.file, h.date, h.sort_key, h in current or bool(h.set), h in memory.replaced),
             packed(h) if h.collection in undecided else None,
             h.id,

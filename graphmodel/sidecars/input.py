@@ -20,7 +20,7 @@ from graphmodel.handoffs.handoff import Handoff
 from graphmodel.modelling.keptout import exclusions_in
 from graphmodel.sidecars.sidecar import name_beside
 from graphmodel.sidecars.supplied import SuppliedFiles, misplaced
-from graphmodel.sources.places import is_markdown
+from graphmodel.sources.address import Address
 from graphmodel.sources.project import project_root
 from graphmodel.sources.search import find_of
 from graphmodel.store import settle
@@ -75,13 +75,13 @@ class SidecarInput:
         return self._checked[key]
 
     def _work(self, baseline: Baseline, writer: Writer) -> Work:
-        files, folders = (
+        files, addresses = (
             self._input.by_id,
-            dict(zip(self._input.by_id, self._folders(), strict=True)),
+            dict(zip(self._input.by_id, self._addresses(), strict=True)),
         )
         collections = {id: each.document["project"]["id"] for id, each in files.items()}
-        places = dict.fromkeys((collections[id], folders[id]) for id in files)
-        models = baseline.models.for_projects((id, _top_of(folder)) for id, folder in places)
+        places = dict.fromkeys((collections[id], addresses[id]) for id in files)
+        models = baseline.models.for_projects((id, _top_of(at.directory)) for id, at in places)
         if faults := faults_of(models.values()):
             raise GraphModelError(faults)
         warnings, supplied = [*self._input.warnings], {}
@@ -97,7 +97,7 @@ class SidecarInput:
                 about = secrets.about(facts, text_of(each.markdown))
                 if writer.masks:
                     facts, about = secrets.concealed(facts, about)
-                supplied[id] = supply(chosen.plan, facts, folders[id], about=about)
+                supplied[id] = supply(chosen.plan, facts, addresses[id], about=about)
         request = self._request(baseline, [supplied[id] for id in files], warnings)
         return Work(request, warnings, models=models)
 
@@ -120,22 +120,23 @@ class SidecarInput:
         removed |= set(self._gone(baseline, warnings))
         return Request(supplied, removed, "reconcile", strict=strict)
 
-    def _folders(self) -> Iterator[str]:
+    def _addresses(self) -> Iterator[Address]:
         places = load_conventions().places
-        homes: dict[str, str] = {}
+        homes: dict[str, Address] = {}
         for each in self._input.by_id.values():
             folder, name = os.path.split(markdown := each.markdown)
             key = markdown if places.rolling_files.match(name) else folder
             if key not in homes:
-                homes[key] = find_of(markdown, places).folder
+                homes[key] = find_of(markdown, places).address
             yield homes[key]
 
     def _gone(self, baseline: Baseline, warnings: list[Diagnostic]) -> Iterator[str]:
         """Stored handoffs of the named folders that no longer have a file in this form."""
+        named = {Address(folder) for folder in self._input.folders}
         absent = [
             handoff
             for handoff in baseline.handoffs or ()
-            if handoff.folder in self._input.folders and handoff.id not in self._input.by_id
+            if handoff.address in named and handoff.id not in self._input.by_id
         ]
         for id, _, folder, path, *_ in absent:
             markdown, name = f"{folder}/{path}", name_beside(path, self._input.suffix)
@@ -150,8 +151,7 @@ class SidecarInput:
             yield id
 
 
-def _top_of(folder: str) -> str:
-    directory = os.path.dirname(folder) if is_markdown(folder) else folder
+def _top_of(directory: str) -> str:
     return project_root(directory, top_of(directory), load_conventions().places)
 
 

@@ -9,6 +9,7 @@ from functools import cached_property
 from graphmodel.files import slashed
 from graphmodel.files.slashed import is_within
 from graphmodel.git import checkout_at, top_of, unless_refused
+from graphmodel.sources.address import Address
 from graphmodel.sources.register import Registration, by_top, innermost
 
 
@@ -18,23 +19,23 @@ def is_path(text: str) -> bool:
 
 
 def project_at(
-    path: str, folders: Collection[str], entries: Mapping[str, Registration]
-) -> dict[str, str]:
-    """The stored `folders` of the project around the real `path`, in any of its checkouts.
+    path: str, stored: Collection[Address], entries: Mapping[str, Registration]
+) -> dict[Address, str]:
+    """The `stored` collections of the project around the real `path`, in any of its checkouts.
 
-    Each is given with the path that it has in this checkout. Nested projects are left out.
+    Each is given with the folder that it has in this checkout. Nested projects are left out.
     """
-    return StoredProjects(folders, entries).around(path)[1]
+    return StoredProjects(stored, entries).around(path)[1]
 
 
 class StoredProjects:
     """For asking `project_at` about many paths."""
 
-    def __init__(self, folders: Collection[str], entries: Mapping[str, Registration]) -> None:
-        self._folders, self._known = folders, by_top(entries)
-        self._strangers = {folder for entry in entries.values() for folder in entry.strangers}
+    def __init__(self, stored: Collection[Address], entries: Mapping[str, Registration]) -> None:
+        self._stored, self._known = stored, by_top(entries)
+        self._strangers = {name for entry in entries.values() for name in entry.strangers}
 
-    def around(self, path: str) -> tuple[str | None, dict[str, str]]:
+    def around(self, path: str) -> tuple[str | None, dict[Address, str]]:
         """The top that `path` is in, and `project_at`."""
         if top := top_of(path):
             owners = self._owners
@@ -43,30 +44,32 @@ class StoredProjects:
             owners, ours = self._plain, {top}
         else:
             return None, {}
-        return top, {f: top + f[len(it) :] for f, it in owners.items() if it in ours}
+        return top, {at: top + at.folder[len(it) :] for at, it in owners.items() if it in ours}
 
     def is_git(self, top: str) -> bool:
         return top not in self._plain.values()
 
     @property
-    def tops(self) -> dict[str, str]:
-        """By stored folder."""
+    def tops(self) -> dict[Address, str]:
+        """By stored collection."""
         return self._owners | self._plain
 
     @cached_property
-    def _owners(self) -> dict[str, str]:
-        folders = (folder for folder in self._folders if folder not in self._strangers)
-        return {folder: top for folder in folders if (top := _owner(folder, self._known))}
+    def _owners(self) -> dict[Address, str]:
+        ours = (at for at in self._stored if str(at) not in self._strangers)
+        return {at: top for at in ours if (top := _owner(at.folder, self._known))}
 
     @cached_property
-    def _plain(self) -> dict[str, str]:
-        owners = ((f, self._owners.get(f)) for f in self._folders if f not in self._strangers)
-        return {f: it or _plain_root(f) for f, it in owners if not _is_git(it, self._known)}
+    def _plain(self) -> dict[Address, str]:
+        owners = (
+            (at, self._owners.get(at)) for at in self._stored if str(at) not in self._strangers
+        )
+        return {at: it or _plain_root(at) for at, it in owners if not _is_git(it, self._known)}
 
 
-def nearest(path: str, places: Mapping[str, str]) -> set[str]:
+def nearest(path: str, places: Mapping[Address, str]) -> set[Address]:
     """Of `project_at`, those in `path` or else in the nearest folder above it that has any."""
-    while not (found := {folder for folder, place in places.items() if is_within(place, path)}):
+    while not (found := {at for at, place in places.items() if is_within(place, path)}):
         if path == (path := os.path.dirname(path)):
             break
     return found
@@ -88,7 +91,7 @@ def _checkouts(top: str, others: Collection[str], known: Mapping[str, Registrati
         return {top}
     repository = checkout.repository
     homes = {it.project for it in known.values() if it.has_birth(repository.birth)}
-    unknown = {it for it in others if it not in known}  # imported, or stored by release 0.1.0
+    unknown = {it for it in others if it not in known}  # an import of sidecars registers nothing
     ours = unknown & {top}
     with unless_refused():
         homes = homes or {it.project for it in known.values() if it.is_of(repository)}
@@ -105,10 +108,10 @@ def _checkouts(top: str, others: Collection[str], known: Mapping[str, Registrati
     return ours | {top for top, it in known.items() if it.project in homes or it.origin in remotes}
 
 
-def _plain_root(folder: str) -> str:
+def _plain_root(address: Address) -> str:
     from graphmodel.handoffs.conventions import load_conventions
-    from graphmodel.sources.places import is_markdown
     from graphmodel.sources.project import project_root
 
-    directory = os.path.dirname(folder) if is_markdown(folder) else folder
-    return project_root(directory, None, load_conventions().places)
+    if address.set:
+        return address.folder
+    return project_root(address.directory, None, load_conventions().places)

@@ -21,6 +21,7 @@ from graphmodel.git import Checkout, history, unless_refused
 from graphmodel.handoffs.document import MAX_HANDOFF_BYTES, marks_of
 from graphmodel.handoffs.ids import derived_collection_id
 from graphmodel.markdown.private import Mark
+from graphmodel.sources.address import Address
 from graphmodel.sources.discovery import Collection, Share
 
 
@@ -70,11 +71,11 @@ def count_once(
     _agree_on_ids(copies, home)
     if len(checkouts) == 1:
         return [copy.collection for copy in copies]
-    dealer = _Assigner(checkouts[0])
+    assigner = _Assigner(checkouts[0])
     for copy in copies:
         for name in copy.collection.files:
-            dealer.deal(copy, name)
-    dealer.pass_on_marks(copies)
+            assigner.assign(copy, name)
+    assigner.pass_on_marks(copies)
     return [
         replace(copy.collection, share=_share(copy, copies, checkouts))
         for copy in copies
@@ -90,15 +91,16 @@ def _is_read(copy: _CheckedOut, checkouts: Sequence[Checkout]) -> bool:
 def _agree_on_ids(copies: Sequence[_CheckedOut], home: str) -> None:
     """A copy with no identity of its own takes another's, or else the one that it has at home."""
     lasting = {
-        _place(copy): copy.collection
+        (_place(copy), copy.collection.set): copy.collection
         for copy in reversed(copies)
         if copy.collection.identity != "derived"
     }
     for copy in (copy for copy in copies if copy.collection.identity == "derived"):
-        if other := lasting.get(_place(copy)):
+        if other := lasting.get((_place(copy), copy.collection.set)):
             copy.collection = replace(copy.collection, id=other.id, identity=other.identity)
         else:
-            id = derived_collection_id(slashed.normpath(slashed.join(home, _place(copy))))
+            at_home = slashed.normpath(slashed.join(home, _place(copy)))
+            id = derived_collection_id(Address(at_home, copy.collection.set))
             copy.collection = replace(copy.collection, id=id)
 
 
@@ -111,9 +113,9 @@ class _Assigner:
         self._seen: dict[tuple[str, bytes | None], Checkout] = {}  # by file name and content
         self._versions = cache(_versions)
 
-    def deal(self, copy: _CheckedOut, name: str) -> None:
+    def assign(self, copy: _CheckedOut, name: str) -> None:
         if copy.collection.set:
-            self._deal_document(copy, name)
+            self._assign_document(copy, name)
             return
         note = _CheckedOutFile(copy, name, _content(copy.collection, name))
         first = self._seen.setdefault((os.path.basename(name), note.data), copy.checkout)
@@ -171,7 +173,7 @@ class _Assigner:
                 blobs = self._history(note) - self._history(note._replace(copy=other))
                 yield from history.read_blobs(checkout, sorted(blobs)).values()
 
-    def _deal_document(self, copy: _CheckedOut, name: str) -> None:
+    def _assign_document(self, copy: _CheckedOut, name: str) -> None:
         """A document has one version: the lead's or, if the lead never had it, the first other."""
         note, is_lead = _CheckedOutFile(copy, name, None), copy.checkout is self._lead
         if self._holders.setdefault((copy.collection.id, name), note) is not note:

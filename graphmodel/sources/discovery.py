@@ -20,8 +20,9 @@ from graphmodel.files.text import is_storable, misnamed, unreadable
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.ids import derived_collection_id, set_id
 from graphmodel.markdown.private import Mark
+from graphmodel.sources.address import Address
 from graphmodel.sources.identity import first_envelope, read_identity, write_identity
-from graphmodel.sources.places import META_SUFFIX, Places, is_markdown, set_at
+from graphmodel.sources.places import META_SUFFIX, Places, is_markdown
 from graphmodel.sources.project import Project, project_root
 from graphmodel.sources.search import Find, Listed, Search, find_of, is_project
 from graphmodel.sources.sets import SetFinder
@@ -48,7 +49,8 @@ class Collection:
 
     id: str  # the technical project id
     identity: Identity
-    folder: str  # real path of the handoff folder or the rolling file, or a `set_folder`
+    folder: str  # as in `Address`
+    set: str | None  # None for handoffs
     state_folder: Path  # holds `graph-project-id` and `graph-ai-cache.json`
     rolling: bool
     repository: Path | None
@@ -66,8 +68,12 @@ class Collection:
         return slashed.of(self.repository) if self.repository else None
 
     @property
-    def set(self) -> str | None:
-        return place.set if (place := set_at(self.folder)) else None
+    def address(self) -> Address:
+        return Address(self.folder, self.set)
+
+    def project_id(self, stated: str | None = None) -> str:
+        """The canonical id of the project, for a file that may state one of its own."""
+        return self.project.id(self.address, stated)
 
     def gives(self, path: str) -> bool:
         """False for a file or a revision, `NAME@<commit>`, that another checkout gives."""
@@ -105,7 +111,7 @@ def discover(
     `git_history` also finds rolling files that have been deleted; a callable is asked about each.
     `sets` also finds a model's documents. With `strict`, a refusal by git is raised.
     """
-    finds: dict[str, Find] = {}
+    finds: dict[Address, Find] = {}
     listed: Listed = {}
     empty_roots = []
     checkouts: set[str] = set()
@@ -122,21 +128,21 @@ def discover(
         checkouts |= _tops(slashed.realpath(root), search)
         if not search.finds:
             empty_roots.append(root)
-        for find in sorted(search.finds, key=lambda find: find.folder):
-            known = finds.setdefault(find.folder, Find(find.folder, find.rolling, find.whole))
+        for find in sorted(search.finds, key=lambda find: str(find.address)):
+            known = finds.setdefault(find.address, replace(find, files=set(), metas=set()))
             known.files |= find.files
             known.metas |= find.metas
             known.whole |= find.whole
 
     warnings = unless_named(warnings, [os.fspath(root) for root in roots])
 
-    collections: dict[str, Collection] = {}
+    collections: dict[Address | str, Collection] = {}
     copies = []
     projects: dict[str, Project] = {}
     for find in finds.values():
         collection = _collection(find, conventions, projects, listed)
         # Worktrees share their derived ids, yet each has its own files and its own AI cache.
-        key = find.folder if collection.identity == "derived" else collection.id
+        key = find.address if collection.identity == "derived" else collection.id
         if (first := collections.setdefault(key, collection)) is not collection:
             copies.append(collection)
             warnings.append(same_identity(collection, first))
@@ -151,9 +157,9 @@ def discover(
 
 
 def same_identity(copy: Collection, first: Collection) -> Diagnostic:
-    message = f"this has the same identity as {first.folder}, which is used in its place"
+    message = f"this has the same identity as {first.address}, which is used in its place"
     hint = "name one of them; if they are different projects, remove the copied identity"
-    return warning(Code.SAME_IDENTITY, message, Span(copy.folder), hint)
+    return warning(Code.SAME_IDENTITY, message, Span(str(copy.address)), hint)
 
 
 def collection_of(
@@ -278,31 +284,32 @@ def _collection(
     find: Find, conventions: Conventions, projects: dict[str, Project], listed: Listed
 ) -> Collection:
     directory, files = find.directory, tuple(sorted(find.files))
-    _check_names(directory if set_at(find.folder) else find.folder, files)
+    _check_names(find.folder, files)
     state_folder = _state_folder(find)
     identity: Identity = "file"
     id = read_identity(state_folder)
-    repository, documents = git.top_of(directory), set_at(find.folder)
-    if id is None and documents:
-        identity, id = "remote", _id_by_remote(documents.root, documents.set)
+    repository = git.top_of(directory)
+    if id is None and find.set:
+        identity, id = "remote", _id_by_remote(find.folder, find.set)
     elif id is None:
         identity, id = "envelope", first_envelope(_meta_files(find))
     if id is None:
-        place = git.in_main_worktree(find.folder)
+        place = Address(git.in_main_worktree(find.folder), find.set)
         identity, id = "derived", derived_collection_id(place)
-    root = directory if documents else project_root(directory, repository, conventions.places)
+    root = directory if find.set else project_root(directory, repository, conventions.places)
     inside = slashed.relpath(directory, repository) if repository else os.path.basename(directory)
     return Collection(
         id=id,
         identity=identity,
         folder=find.folder,
+        set=find.set,
         state_folder=state_folder,
         rolling=find.rolling,
         repository=Path(repository) if repository else None,
         files=files,
         whole=find.whole,
         directory=directory,
-        source_directory=unicodedata.normalize("NFC", "." if documents else inside or "."),
+        source_directory=unicodedata.normalize("NFC", "." if find.set else inside or "."),
         metas=frozenset(find.metas),
         project=projects.setdefault(root, Project(root, conventions, listed)),
     )
@@ -317,8 +324,8 @@ def _id_by_remote(root: str, set: str) -> str | None:
 
 
 def _state_folder(find: Find) -> Path:
-    if place := set_at(find.folder):
-        return Path(place.root, ".handoff", f"{place.set}.documents")
+    if find.set:
+        return Path(find.folder, ".handoff", f"{find.set}.documents")
     if not find.rolling:
         return Path(find.folder)
     usual = Path(find.directory, ".handoff", os.path.basename(find.folder))

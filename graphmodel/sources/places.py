@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import translate
-from typing import Any, NamedTuple
+from typing import Any
 
 from graphmodel.sources.exclusions import Exclusions
 
@@ -17,7 +17,6 @@ BRIEFING_MARK = "<!-- graphmodel briefing"
 
 _LISTS = ("code_files", "project_files", "usual_parents")
 _EXPRESSIONS = ("subject_files", "conflict_marks", "copy_endings")
-_SET_MARK = "/documents:"
 _MARKDOWN = (".md", ".markdown")
 _NUMBERED = re.compile(r"HANDOFF-(\d{1,18})\.md", re.IGNORECASE)
 
@@ -111,27 +110,6 @@ class Places:
         kinds = self.folders, self.note_folders, self.hidden_folders, self.archive_folders
         usual = any(name in parent.split("/") for parent in self.usual_parents)
         return usual or any(kind.match(name) for kind in kinds)
-
-
-class SetPlace(NamedTuple):
-    root: str  # of the project
-    set: str
-
-
-def set_folder(root: str, set: str) -> str:
-    """What stands for the folder of a document set, whose files may be anywhere in the project."""
-    return f"{root.rstrip('/')}{_SET_MARK}{set}"
-
-
-def set_at(folder: str) -> SetPlace | None:
-    """None for the folder of a collection of handoffs."""
-    root, found, set = folder.rpartition(_SET_MARK)
-    return SetPlace(root or "/", set) if found and set.isidentifier() else None
-
-
-def directory_of(folder: str) -> str:
-    """Where the paths of a collection start, unless it is a rolling file."""
-    return place.root if (place := set_at(folder)) else folder
 
 
 def is_markdown(name: str) -> bool:

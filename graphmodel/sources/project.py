@@ -20,7 +20,8 @@ from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.document import MAX_HANDOFF_BYTES, in_frontmatter, read_document
 from graphmodel.handoffs.metadata.dates import date_in_name
 from graphmodel.handoffs.order import natural
-from graphmodel.sources.places import Places, is_briefing, meta_name, set_at
+from graphmodel.sources.address import Address
+from graphmodel.sources.places import Places, is_briefing, meta_name
 from graphmodel.sources.search import Find, Listed, Search
 from graphmodel.text.words import bare_label
 
@@ -41,7 +42,7 @@ class Project:
         self.root = root
         self._listed = listed
         self._conventions = conventions
-        self._ids: dict[str, str] = {}
+        self._ids: dict[Address, str] = {}
         self._searched: set[str] = set()
         self._folder_name: str | None = None
         self.longer_names: Mapping[str, str] = {}
@@ -50,20 +51,20 @@ class Project:
         """For another process, which asks only about folders that were asked about here."""
         return {**vars(self), "_listed": {}, "_conventions": None}
 
-    def call(self, folder_name: str, longer_names: Mapping[str, str]) -> None:
+    def set_name(self, folder_name: str, longer_names: Mapping[str, str]) -> None:
         """Go by the folder of another clone and, where another project has a name, by more."""
         if folder_name != self._folder_name:
             self._ids.clear()
         self._folder_name, self.longer_names = folder_name, longer_names
 
-    def id(self, folder: str, stated: str | None = None) -> str:
-        """The id for a handoff in the collection `folder`, which may state one of its own.
+    def id(self, address: Address, stated: str | None = None) -> str:
+        """The id for a handoff at `address`, which may state one of its own.
 
         Two spellings that differ only in case are one id.
         """
-        if folder not in self._ids:
-            self._ids[folder] = self._shared or self._stated_in(folder) or self._name()
-        usual = self._ids[folder]
+        if address not in self._ids:
+            self._ids[address] = self._shared or self._stated_in(address) or self._name()
+        usual = self._ids[address]
         id = stated if stated and folded(stated) != folded(usual) else usual
         return self.longer_names.get(folded(id), id)
 
@@ -77,8 +78,9 @@ class Project:
         self._searched = {find.folder for find in search.finds}
         return self._stated_among(search.finds)
 
-    def _stated_in(self, folder: str) -> str | None:
-        if folder in self._searched or set_at(folder):  # a document names no project
+    def _stated_in(self, address: Address) -> str | None:
+        folder = address.folder
+        if folder in self._searched or address.set:  # a document names no project
             return None
         search = Search(self._conventions, self._listed)
         with suppress(GraphModelError):
@@ -158,8 +160,6 @@ class Project:
 def project_root(directory: str, repository: StrPath | None, places: Places) -> str:
     if repository is not None:
         return slashed.of(repository)
-    if place := set_at(directory):
-        return place.root
     root = directory
     if "/.planning/" in root:
         return root.rpartition("/.planning/")[0]

@@ -14,13 +14,13 @@ from graphmodel.files.stamps import learned
 from graphmodel.files.text import read_bytes, unreadable
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.document import MAX_HANDOFF_BYTES, read_document
+from graphmodel.sources.address import Address
 from graphmodel.sources.conflicts import copies_among
 from graphmodel.sources.identity import IDENTITY_FILE
 from graphmodel.sources.ignored import foreign_folders
 from graphmodel.sources.places import (
     META_SUFFIX,
     Places,
-    directory_of,
     is_briefing,
     is_markdown,
     meta_name,
@@ -37,15 +37,20 @@ _SAMPLE = 8
 class Find:
     """Some or all of one collection's files."""
 
-    folder: str  # real path of the folder, or of the rolling file
+    folder: str  # as in `Address`
     rolling: bool
     whole: bool
     files: set[str] = field(default_factory=set)  # from `directory`, as the disk spells them
     metas: set[str] = field(default_factory=set)  # the `.meta.yaml` files that were seen
+    set: str | None = None
+
+    @property
+    def address(self) -> Address:
+        return Address(self.folder, self.set)
 
     @property
     def directory(self) -> str:
-        return os.path.dirname(self.folder) if self.rolling else directory_of(self.folder)
+        return os.path.dirname(self.folder) if self.rolling else self.folder
 
 
 Listed = dict[str, list[Find]]  # what each whole handoff folder gave

@@ -17,7 +17,6 @@ from graphmodel.files.slashed import is_within
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.sources.globs import Globs
 from graphmodel.sources.identity import IDENTITY_FILE
-from graphmodel.sources.places import set_folder
 from graphmodel.sources.project import project_root
 from graphmodel.sources.search import Find, Search, home_of, is_project
 
@@ -71,7 +70,7 @@ class SetFinder:
         for file in dict.fromkeys([slashed.realpath(path), f"{slashed.realpath(folder)}/{name}"]):
             for root in self._possible_roots(os.path.dirname(file)):
                 if set := self.owner(root, inside := slashed.relpath(file, root)):
-                    return Find(set_folder(root, set), False, False, {inside})
+                    return Find(root, False, False, {inside}, set=set)
         return None
 
     def owner(self, root: str, path: str) -> str | None:
@@ -206,7 +205,7 @@ class SetFinder:
                 elif self._unless_ignored(root, path, globs).match(path) and (
                     set := self._owner_of(root, entry)
                 ):
-                    find = Find(set_folder(root, set), rolling=False, whole=False)
+                    find = Find(root, rolling=False, whole=False, set=set)
                     finds.setdefault(set, find).files.add(path)
         return [replace(finds[set], whole=whole) for set in sorted(finds)]
 

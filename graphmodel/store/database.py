@@ -44,11 +44,12 @@ CREATE TABLE model (version TEXT NOT NULL, source TEXT NOT NULL, ir TEXT, collec
 -- `digest` is that of the file's ledger on a server, and `sequence` the commit that last wrote it.
 CREATE TABLE file (
     number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, collection_id TEXT NOT NULL,
-    folder TEXT NOT NULL, path TEXT NOT NULL, project TEXT, fingerprint TEXT NOT NULL,
+    folder TEXT NOT NULL, set_name TEXT, path TEXT NOT NULL,
+    project TEXT, fingerprint TEXT NOT NULL,
     model_version TEXT NOT NULL, history INTEGER NOT NULL, scope TEXT NOT NULL, rank TEXT NOT NULL,
     header_fields TEXT NOT NULL, about TEXT NOT NULL, digest TEXT, sequence INTEGER
 );
-CREATE INDEX file_of_collection ON file (collection_id, folder, project, model_version);
+CREATE INDEX file_of_collection ON file (collection_id, folder, set_name, project, model_version);
 
 -- A row for each file that asserts a node or an edge. Only one that others may assert has a `rank`.
 -- A file's nodes are in the order of `place` or, until it is first edited, of `number`.

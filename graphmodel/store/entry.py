@@ -18,6 +18,7 @@ from graphmodel.extraction import citations
 from graphmodel.extraction.facts import Facts, Link, Props, Reference, Stood
 from graphmodel.extraction.names import name_key
 from graphmodel.handoffs.metadata.dates import instant
+from graphmodel.sources.address import Address
 
 EVERY_PROJECT = ""
 
@@ -30,16 +31,21 @@ NameRow = tuple[int, str, int | None]  # key, node, line
 class File(NamedTuple):
     id: str
     collection_id: str
-    folder: str  # the real path of the collection that it was last read from
+    folder: str  # with `set_name`, the `Address` that it was last read from
     path: str
     project: str | None
     fingerprint: str  # `<source digest>:<digest of all else>`; empty unless from Markdown
     model_version: str
     history: bool  # whether its collection is read with its git history
+    set_name: str | None
     scope: str  # within which its names hold
     rank: str  # of the files that give a property a value, the greatest wins
     header_fields: Sequence[str]
     about: Mapping[str, Any]  # what was learned of it beyond the model's facts, as JSON values
+
+    @property
+    def address(self) -> Address:
+        return Address(self.folder, self.set_name)
 
 
 class Rows(NamedTuple):
@@ -64,8 +70,8 @@ class Supplied(NamedTuple):
     packed: bytes
 
     @property
-    def folder(self) -> str:
-        return self.file.folder
+    def address(self) -> Address:
+        return self.file.address
 
     @property
     def entry(self) -> FileEntry:
@@ -92,8 +98,8 @@ class Request:
     # Sidecars and facts promise that a predecessor exists; Markdown often names a deleted one.
     strict: bool = False
     amendments: Sequence[Amendment] = ()
-    # By folder, file names that were archived. A link to one has no edge, but is not missing.
-    archived: Mapping[str, Collection[str]] = field(default_factory=dict)
+    # By collection, file names that were archived. A link to one has no edge, but is not missing.
+    archived: Mapping[Address, Collection[str]] = field(default_factory=dict)
     # Whether a name with `missing: error` may go missing, as when its folder is forgotten.
     lenient: bool = False
     # A part of a request that was checked as a whole. Until the rest follows, a link may be
@@ -114,7 +120,7 @@ class Request:
 def supply(
     plan: Plan,
     facts: Facts,
-    folder: str,
+    address: Address,
     fingerprint: str = "",
     history: bool = False,
     about: Mapping[str, Any] | None = None,
@@ -139,12 +145,13 @@ def supply(
     file = File(
         facts.handoff_id,
         facts.collection_id,
-        folder,
+        address.folder,
         facts.path,
         facts.project_id or project_in(model, [facts.nodes[0].props, facts.shared_nodes[0].props]),
         fingerprint,
         facts.model_version or plan.model_version,
         history,
+        address.set,
         scope,
         order,
         list(facts.header_fields),

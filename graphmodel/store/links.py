@@ -57,7 +57,7 @@ def check_targets(store: Store, request: Request) -> list[Diagnostic]:
         for each in request.supplied
         for link in each.facts.links
         if there.isdisjoint(link.targets)
-        and file_name(link.reference) not in request.archived.get(each.file.folder, ())
+        and file_name(link.reference) not in request.archived.get(each.address, ())
     ]
     if errors := [diagnostic for diagnostic in missing if diagnostic.severity == "error"]:
         raise GraphModelError(errors)

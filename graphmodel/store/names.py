@@ -18,7 +18,6 @@ from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warn
 from graphmodel.extraction.constraints import left_out
 from graphmodel.extraction.facts import Props, Reference
 from graphmodel.files import slashed
-from graphmodel.sources.places import directory_of
 from graphmodel.store import links
 from graphmodel.store.citations import Candidates, Holder
 from graphmodel.store.delta import Delta
@@ -245,7 +244,5 @@ class _Resolver:
         select = "SELECT id, folder, path FROM file WHERE number = ?"
         id, folder, path = next(iter(self._store.db.execute(select, (file,))))
         name = unicodedata.normalize("NFC", os.path.basename(folder))
-        directory = (
-            os.path.dirname(folder) if path.partition("@")[0] == name else directory_of(folder)
-        )
+        directory = os.path.dirname(folder) if path.partition("@")[0] == name else folder
         return self._shown_as.get(id) or slashed.join(directory, path)

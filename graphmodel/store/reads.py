@@ -13,6 +13,7 @@ from typing import Any
 from graphmodel.compiler import ir, roles
 from graphmodel.extraction.facts import Props
 from graphmodel.files.jsontext import plain
+from graphmodel.sources.address import Address
 from graphmodel.store.entry import joined, loads
 from graphmodel.store.settle import NAMED
 from graphmodel.store.store import AMONG, Store, listed
@@ -29,14 +30,14 @@ class Reads:
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    def holdings(self) -> list[tuple[str, str, str | None]]:
-        """Each collection's id and folder, once for each project name that its files give."""
-        return list(
-            self._store.db.execute("SELECT DISTINCT collection_id, folder, project FROM file")
-        )
+    def holdings(self) -> list[tuple[str, Address, str | None]]:
+        """Each collection's id and address, once for each project name that its files give."""
+        select = "SELECT DISTINCT collection_id, folder, set_name, project FROM file"
+        rows = self._store.db.execute(select)
+        return [(id, Address(folder, set), project) for id, folder, set, project in rows]
 
     def files(self, collections: Ids) -> Iterator[tuple[Any, ...]]:
-        """Id, collection, folder, path, project and `about`, and then the values of `_FILE`."""
+        """Id, collection, folder, set, path, project and `about`; then the values of `_FILE`."""
         for version, model in self._models:
             document = model.document
             own = _properties(document.handoff, "", _FILE)
@@ -46,7 +47,7 @@ class Reads:
                 if it.node.type != document.handoff.type
             }
             rows = self._select(
-                "f.id, collection_id, folder, path, project, about, labels, props",
+                "f.id, collection_id, folder, set_name, path, project, about, labels, props",
                 "node x ON x.id = f.id",
                 version,
                 collections,

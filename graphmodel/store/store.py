@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import apsw
 
 from graphmodel.engines.target import Location
+from graphmodel.sources.address import Address
 from graphmodel.store.models import Models, Remembered
 
 if TYPE_CHECKING:
@@ -29,6 +30,11 @@ class StoredHandoff(NamedTuple):
     fingerprint: str
     model_version: str
     history: bool
+    set_name: str | None
+
+    @property
+    def address(self) -> Address:
+        return Address(self.folder, self.set_name)
 
 
 def listed(values: Iterable[Any]) -> str:
@@ -110,7 +116,7 @@ class Store:
 
     def handoffs(self) -> list[StoredHandoff]:
         rows = self.db.execute(f"SELECT {', '.join(StoredHandoff._fields)} FROM file")
-        return [StoredHandoff._make((*row[:-1], bool(row[-1]))) for row in rows]
+        return [StoredHandoff._make((*row, bool(history), set)) for *row, history, set in rows]
 
     def histories(self) -> set[str]:
         """The folder and the id of each collection that is read with its git history."""

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from graphmodel.files import jsontext
+from graphmodel.sources.address import Address
 from graphmodel.store.entry import Request
 from graphmodel.store.models import Models
 from graphmodel.store.store import Store, StoredHandoff
@@ -33,11 +34,11 @@ class Baseline:
         return Baseline(models, store.sequence, is_outdated, store.settings, stored)
 
     @cached_property
-    def by_folder(self) -> Mapping[str, Sequence[StoredHandoff]]:
-        folders: dict[str, list[StoredHandoff]] = {}
+    def by_address(self) -> Mapping[Address, Sequence[StoredHandoff]]:
+        files: dict[Address, list[StoredHandoff]] = {}
         for handoff in self.handoffs or ():
-            folders.setdefault(handoff.folder, []).append(handoff)
-        return folders
+            files.setdefault(handoff.address, []).append(handoff)
+        return files
 
     def needs_no_write(self, request: Request, settings: Mapping[str, Any], models: Models) -> bool:
         stored = {name: self.settings.get(name) for name in settings}
@@ -53,7 +54,9 @@ class Baseline:
             return False
         if self.handoffs is None or not request.touched or store.sequence == self.sequence:
             return True
-        folders = {each.folder for each in request.supplied}
-        folders.update(handoff.folder for handoff in self.handoffs if handoff.id in request.touched)
+        addresses = {each.address for each in request.supplied}
+        addresses.update(
+            handoff.address for handoff in self.handoffs if handoff.id in request.touched
+        )
         changed = set(store.handoffs()).symmetric_difference(self.handoffs)
-        return not any(handoff.folder in folders for handoff in changed)
+        return not any(handoff.address in addresses for handoff in changed)

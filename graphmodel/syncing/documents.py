@@ -12,9 +12,9 @@ from graphmodel.files import slashed
 from graphmodel.files.slashed import is_within
 from graphmodel.git import checkout_at
 from graphmodel.handoffs import ids
+from graphmodel.sources.address import Address
 from graphmodel.sources.discovery import Collection
 from graphmodel.sources.identity import IDENTITY_FILE
-from graphmodel.sources.places import directory_of, set_at
 from graphmodel.sources.sets import SetFinder, is_there
 from graphmodel.store.entry import Supplied
 from graphmodel.store.store import StoredHandoff
@@ -22,7 +22,7 @@ from graphmodel.syncing.baseline import Baseline
 
 
 def stored_roots(baseline: Baseline) -> set[str]:
-    return {place.root for folder in baseline.by_folder if (place := set_at(folder))}
+    return {address.folder for address in baseline.by_address if address.set}
 
 
 def gone(
@@ -35,12 +35,12 @@ def gone(
     folders = [real for real in map(slashed.realpath, roots) if os.path.isdir(real)]
     for checkout in filter(None, map(checkout_at, list(folders))):
         folders += (other.top for other in checkout.repository.checkouts)
-    places = {handoff: place for handoff in absent if (place := set_at(handoff.folder))}
+    places = {handoff: handoff.address for handoff in absent if handoff.set_name}
     in_reach = {
         place
         for place in set(places.values())
-        if any(_is_reached(place.root, folder, finder_at) for folder in folders)
-        and is_there(place.root)
+        if any(_is_reached(place.folder, folder, finder_at) for folder in folders)
+        and is_there(place.folder)
     }
     found = set()
     for handoff in (it for it in places if places[it] in in_reach):
@@ -55,18 +55,18 @@ def gone(
 
 def reassigned(baseline: Baseline, supplied: Iterable[Supplied]) -> Iterator[str]:
     """The ids that these files had while they were of another set, or were or were not handoffs."""
-    stored: dict[str, set[tuple[str, str]]] = {}
+    stored: dict[str, set[tuple[Address, str]]] = {}
     for handoff in baseline.handoffs or ():
-        collection = handoff.folder, handoff.collection_id
-        stored.setdefault(directory_of(handoff.folder), set()).add(collection)
+        collection = handoff.address, handoff.collection_id
+        stored.setdefault(handoff.folder, set()).add(collection)
     has_sets = bool(stored_roots(baseline))
     for each in supplied if stored else ():
-        if not (set_at(each.folder) or has_sets):
+        if not (each.address.set or has_sets):
             continue
         file = Path(each.facts.file)
         for directory in file.parents:
-            for folder, id in stored.get(slashed.of(directory), ()):
-                if folder != each.folder and (set_at(folder) or set_at(each.folder)):
+            for address, id in stored.get(slashed.of(directory), ()):
+                if address != each.address and (address.set or each.address.set):
                     yield ids.handoff_id(id, _nfc(slashed.of(file.relative_to(directory))))
 
 
@@ -75,7 +75,7 @@ def unshareable(collection: Collection) -> Diagnostic:
     message = "a remote graph needs an identity that is the same on every machine; this was skipped"
     file = collection.state_folder / IDENTITY_FILE
     hint = f"give the repository an `origin` remote, or put a new UUID in {file} and commit it"
-    return warning(Code.BAD_PROJECT_IDENTITY, message, Span(collection.folder), hint)
+    return warning(Code.BAD_PROJECT_IDENTITY, message, Span(str(collection.address)), hint)
 
 
 def _is_reached(root: str, folder: str, finder_at: Callable[[str], SetFinder]) -> bool:

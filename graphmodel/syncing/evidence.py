@@ -9,6 +9,7 @@ from typing import Any
 
 from graphmodel.handoffs.handoff import Evidence, Handoff
 from graphmodel.handoffs.metadata.names import is_archived
+from graphmodel.sources.address import Address
 from graphmodel.sources.discovery import Collection
 
 
@@ -40,9 +41,9 @@ class Archives:
             if _is_archived(other, name)
         }
 
-    def by_folder(self, folders: Set[str]) -> dict[str, set[str]]:
+    def by_address(self, addresses: Set[Address]) -> dict[Address, set[str]]:
         collections = (it for theirs in self._projects.values() for it in theirs)
-        return {it.folder: self.beside(it) for it in collections if it.folder in folders}
+        return {it.address: self.beside(it) for it in collections if it.address in addresses}
 
 
 def _is_archived(collection: Collection, path: str) -> bool:

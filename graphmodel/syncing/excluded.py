@@ -17,7 +17,7 @@ from graphmodel.modelling.keptout import ANCHORS, SETTING, exclusions_in, projec
 from graphmodel.modelling.keptout import remembered as remembered
 from graphmodel.sources.anchors import Anchors
 from graphmodel.sources.exclusions import Exclusions, is_path, lasting
-from graphmodel.sources.places import Places, directory_of
+from graphmodel.sources.places import Places
 from graphmodel.syncing.baseline import Baseline
 from graphmodel.syncing.job import Job
 
@@ -95,10 +95,10 @@ def stored_at(paths: Iterable[str], baseline: Baseline) -> set[str]:
     """The ids of the stored handoffs that come from these files and folders."""
     found: set[str] = set()
     for path in paths:
-        for folder, handoffs in baseline.by_folder.items():
+        for (folder, _), handoffs in baseline.by_address.items():
             if is_within(folder, path):
                 found.update(handoff.id for handoff in handoffs)
-            elif is_within(path, folder := directory_of(folder)):
+            elif is_within(path, folder):
                 names = [unicodedata.normalize("NFC", f[len(folder) + 1 :]) for f in _files(path)]
                 collections = {handoff.collection_id for handoff in handoffs}
                 made = {

@@ -15,7 +15,7 @@ from graphmodel.handoffs.conventions import Conventions
 from graphmodel.modelling.reader import AI_CACHE
 from graphmodel.sources.discovery import discover
 from graphmodel.sources.identity import IDENTITY_FILE
-from graphmodel.sources.places import META_SUFFIX, directory_of
+from graphmodel.sources.places import META_SUFFIX
 from graphmodel.syncing.baseline import Baseline
 from graphmodel.syncing.excluded import stored_at
 from graphmodel.syncing.results import WriteResult
@@ -89,12 +89,8 @@ class SetAside:
         roots = [slashed.realpath(root) for root in self.failed_roots if os.path.exists(root)]
         # Which handoffs a folder holds cannot be told while it cannot be listed.
         closed = [path for path in self.paths if os.path.isdir(path)]
-        around = [
-            f
-            for f in baseline.by_folder
-            if any(is_within(path, directory_of(f)) for path in closed)
-        ]
-        whole = {handoff.id for folder in around for handoff in baseline.by_folder[folder]}
+        around = (at for at in baseline.by_address if any(is_within(p, at.folder) for p in closed))
+        whole = {handoff.id for at in around for handoff in baseline.by_address[at]}
         return whole | stored_at([*roots, *self.paths], baseline)
 
     def _explains(self, warning: Diagnostic) -> bool:

@@ -189,7 +189,7 @@ def _chained(sources: Sequence[Source], context: str, kept: str | None) -> dict[
 def _context(
     collection: Collection, model: str, ai_cache: bytes | None, everything: Sequence[Source]
 ) -> str:
-    parts = [learned("code", (), None, _code_digest), model, collection.folder]
+    parts = [learned("code", (), None, _code_digest), model, str(collection.address)]
     parts += map(str, collection.share.branches.items())
     parts += map(str, sorted(collection.project.longer_names.items()))
     if ai_cache is not None:

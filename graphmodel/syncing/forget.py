@@ -60,7 +60,7 @@ def forget(
             names = [name for name in projects if any(it.id in ids for it in projects[name])]
             work = Work(
                 Request(removed=[handoff.id for handoff in doomed], lenient=True),
-                found=Counter(handoff.folder for handoff in doomed),
+                found=Counter(handoff.address for handoff in doomed),
                 settings=register.forgotten(
                     baseline.settings,
                     {it.folder for it in doomed},
@@ -87,7 +87,7 @@ def _select(
     given = os.fspath(project)
     stored = [handoff for handoffs in projects.values() for handoff in handoffs]
     folder = slashed.realpath(os.path.expanduser(given))
-    exact = [h for h in stored if h.folder == folder]
+    exact = [h for h in stored if str(h.address) == folder]
     inside = exact or [h for h in stored if Path(h.folder).is_relative_to(folder)]
     if isinstance(project, str):
         named = [h for name in projects if folded(name) == folded(given) for h in projects[name]]
@@ -99,12 +99,12 @@ def _select(
             return named
     if os.path.exists(folder) and (inside or not isinstance(project, str) or is_path(given)):
         # Naming a folder twice must not remove the rest of its project; `.` is the project.
-        places = project_at(folder, {h.folder for h in stored}, register.load(settings))
+        places = project_at(folder, {h.address for h in stored}, register.load(settings))
         ours = {it for it, place in places.items() if is_within(place, folder)}
         if not (ours or inside) and Path(given) == Path():
             ours = nearest(folder, places)
         if ours and (top_of(folder) or not inside):
-            inside = [h for h in stored if h.folder in ours and (not exact or _alike(h, exact[0]))]
+            inside = [h for h in stored if h.address in ours and (not exact or _alike(h, exact[0]))]
     if not inside:
         meant = diagnostics.nearest(given, projects)
         hint = f"did you mean `{meant}`?" if meant else "`graphmodel status` lists what it holds"
@@ -120,12 +120,12 @@ def _select(
 
 
 def _alike(one: StoredHandoff, other: StoredHandoff) -> bool:
-    return one.folder == other.folder or one.collection_id == other.collection_id
+    return one.address == other.address or one.collection_id == other.collection_id
 
 
 def _unqueue(doomed: Sequence[StoredHandoff], location: Location) -> None:
     """Or a retry would bring them back."""
-    folders = {Path(handoff.folder) for handoff in doomed}
+    folders = {Path(handoff.folder) for handoff in doomed if not handoff.set_name}
     with suppress(GraphModelError):  # `status` and the queue's own verbs report its faults
         queue = queue_of(location)
         if any(not folders.isdisjoint(Path(entry).parents) for entry in queue.pending()):

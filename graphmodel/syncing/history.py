@@ -121,7 +121,7 @@ def showing(
     store: Store, collection: Collection, revisions: Sequence[StoredRevision], marks: Set[Mark]
 ) -> set[str]:
     """The ids of those stored revisions that show what has since been marked private."""
-    project = collection.project.id(collection.folder)
+    project = collection.project_id()
 
     def shows(name: str, value: object) -> bool:
         if isinstance(value, list):

@@ -16,6 +16,7 @@ from graphmodel.modelling.load import load_model
 from graphmodel.sources import register
 from graphmodel.sources.belonging import StoredProjects
 from graphmodel.store.models import ModelChoice, Models, Remembered
+from graphmodel.store.reads import Reads
 from graphmodel.store.store import Store
 from graphmodel.validator.source import BUILT_IN
 
@@ -37,9 +38,7 @@ class ProjectModels:
 
     def __init__(self, store: Store, given: ChosenModel | None) -> None:
         self.stored, self._given, self._engine = store.models, given, store.location.engine
-        self._collections = dict(
-            store.db.execute("SELECT DISTINCT folder, collection_id FROM file")
-        )
+        self._collections = {address: id for id, address, _ in Reads(store).holdings()}
         self._projects = StoredProjects(self._collections, register.load(store.settings))
         self._moved: dict[str, Remembered] = {}  # by the new top
         self.current = cache(self._current)
@@ -63,15 +62,15 @@ class ProjectModels:
         moved = register.innermost(path, self._moved)
         if moved and top_of(path) in (None, moved):
             return self._moved[moved]
-        if folders := self._around(path)[1]:
-            return self.stored.of(self._collections[min(folders)])
+        if stored := self._around(path)[1]:
+            return self.stored.of(self._collections[min(stored, key=str)])
         return self._vanished.get(os.path.basename(path), self.stored.last)
 
     @cached_property
     def tops(self) -> dict[str, Remembered]:
         """The stored projects' checkouts and folders, as they were last read."""
         tops = self._projects.tops.items()
-        return {top: self.stored.of(self._collections[folder]) for folder, top in tops}
+        return {top: self.stored.of(self._collections[address]) for address, top in tops}
 
     def notice_moves_into(self, folder: str) -> None:
         """Outside git nothing but its name may mark a moved project, such as a wiki."""
@@ -106,9 +105,9 @@ class ProjectModels:
         for id, top in found:
             models[id] = model = self.of(id, top)
             if self._given and (self.stored.own or self._given.remembered != self.stored.last):
-                project, folders = self._around(top)
+                project, stored = self._around(top)
                 if project == top:
-                    models |= {self._collections[folder]: model for folder in folders}
+                    models |= {self._collections[address]: model for address in stored}
         return models
 
     def choice(self, models: Mapping[str, ChosenModel]) -> ModelChoice:

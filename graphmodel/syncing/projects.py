@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from graphmodel.files.slashed import folded
+from graphmodel.sources.address import Address
 from graphmodel.store.reads import Reads
 from graphmodel.store.store import Store, StoredHandoff
 
@@ -21,8 +22,8 @@ def by_project(store: Store) -> Mapping[str, list[StoredHandoff]]:
     return dict(sorted(projects.items()))
 
 
-def names_by_folder(store: Store) -> dict[str, set[str]]:
-    names: dict[str, set[str]] = {}
-    for _, folder, name in Reads(store).holdings():
-        names.setdefault(folder, set()).update([name] if name else [])
+def names_by_address(store: Store) -> dict[Address, set[str]]:
+    names: dict[Address, set[str]] = {}
+    for _, address, name in Reads(store).holdings():
+        names.setdefault(address, set()).update([name] if name else [])
     return names

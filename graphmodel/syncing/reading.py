@@ -136,5 +136,7 @@ def _extract(
         fingerprint = f"{fingerprints[id]}?" if facts.awaits_commit else fingerprints[id]
         if masks:
             facts, about = secrets.concealed(facts, about)
-        supplied.append(supply(plan, facts, collection.folder, fingerprint, listing.history, about))
+        supplied.append(
+            supply(plan, facts, collection.address, fingerprint, listing.history, about)
+        )
     return supplied

@@ -14,9 +14,9 @@ from graphmodel.files.slashed import is_within
 from graphmodel.files.text import unreadable
 from graphmodel.handoffs import ids
 from graphmodel.handoffs.conventions import Conventions
+from graphmodel.sources.address import Address
 from graphmodel.sources.discovery import Collection, discover
 from graphmodel.sources.exclusions import Exclusions
-from graphmodel.sources.places import directory_of, is_markdown, set_at
 from graphmodel.sources.search import home_of
 from graphmodel.sources.sets import is_there
 from graphmodel.store.entry import Supplied
@@ -25,21 +25,27 @@ from graphmodel.store.store import StoredHandoff
 
 def provisional(supplied: Iterable[Supplied]) -> set[str]:
     """The ids that these handoffs had if they were stored before their folder had an identity."""
-    derived: dict[str, str] = {}
+    derived: dict[Address, str] = {}
     old = set()
     for each in supplied:
-        if each.folder not in derived:
-            derived[each.folder] = ids.derived_collection_id(each.folder)
-        if derived[each.folder] != each.facts.collection_id:
-            old.add(ids.handoff_id(derived[each.folder], each.facts.path))
+        if each.address not in derived:
+            derived[each.address] = ids.derived_collection_id(each.address)
+        if derived[each.address] != each.facts.collection_id:
+            old.add(ids.handoff_id(derived[each.address], each.facts.path))
     return old
 
 
-def absorbed(folders: Iterable[str], whole: Set[str], conventions: Conventions) -> set[str]:
+def absorbed(
+    stored: Iterable[Address], whole: Set[Address], conventions: Conventions
+) -> set[Address]:
     """Stored collections that are now read as part of another, such as `.handoff/archive`."""
-    tops = tuple(f"{folder}/" for folder in whole)
-    inside = (f for f in folders if f.startswith(tops) and f not in whole and os.path.isdir(f))
-    return {folder for folder in inside if home_of(folder, conventions.places) in whole}
+    tops = tuple(f"{it.folder}/" for it in whole if not it.set)
+    inside = (it for it in stored if not it.set and it not in whole and it.folder.startswith(tops))
+    return {
+        it
+        for it in inside
+        if os.path.isdir(it.folder) and Address(home_of(it.folder, conventions.places)) in whole
+    }
 
 
 def left_behind(
@@ -47,26 +53,25 @@ def left_behind(
     roots: Sequence[str],
     found: Sequence[Collection],
     conventions: Conventions,
-    left: Set[str],
+    left: Set[Address],
 ) -> Iterator[list[StoredHandoff]]:
     """By folder, the handoffs whose whole folder is gone: under a root, or `left` by a move."""
     moved = {collection.id for collection in found if collection.whole}
-    folders: dict[str, list[StoredHandoff]] = {}
+    stored: dict[Address, list[StoredHandoff]] = {}
     for handoff in unseen:
-        folders.setdefault(handoff.folder, []).append(handoff)
-    for folder, handoffs in folders.items():
-        is_searched = any(is_within(folder, slashed.realpath(root)) for root in roots)
+        stored.setdefault(handoff.address, []).append(handoff)
+    for address, handoffs in stored.items():
+        is_searched = any(is_within(address.folder, slashed.realpath(root)) for root in roots)
         is_ours = is_searched or handoffs[0].collection_id in moved
-        if (is_ours or folder in left) and has_vanished(folder, conventions):
+        if (is_ours or address in left) and has_vanished(address, conventions):
             yield handoffs
 
 
 def outside_sparse_checkouts(handoffs: Iterable[StoredHandoff], excluded: Exclusions) -> set[str]:
     """The ids that these handoffs' collections give to the files which a sparse checkout omits."""
     found = set()
-    for folder, id in {(it.folder, it.collection_id) for it in handoffs}:
-        place = directory_of(folder)
-        directory = os.path.dirname(place) if is_markdown(place) else place
+    for address, id in {(it.address, it.collection_id) for it in handoffs}:
+        place, directory = address.folder, address.directory
         if (top := git.top_of(place)) and (checkout := git.checkout_at(top)):
             with git.unless_refused():
                 for path in git.index.left_out(checkout, slashed.relpath(place, top)):
@@ -81,20 +86,21 @@ def were_named(handoffs: Sequence[StoredHandoff], conventions: Conventions) -> b
     with suppress(OSError):
         names = filter(conventions.places.other_files.match, os.listdir(handoffs[0].folder))
         there = {ids.handoff_id(handoffs[0].collection_id, name) for name in names}
-        return all(handoff.id in there for handoff in handoffs)
+        return all(handoff.id in there and not handoff.set_name for handoff in handoffs)
     return False
 
 
 def kept(handoffs: Sequence[StoredHandoff]) -> Diagnostic:
     message = f"this is empty or missing; its {len(handoffs)} stored handoff(s) were kept"
     hint = "`sync --prune` or `graphmodel forget` removes them"
-    return warning(Code.COLLECTION_GONE, message, Span(handoffs[0].folder), hint)
+    return warning(Code.COLLECTION_GONE, message, Span(str(handoffs[0].address)), hint)
 
 
-def has_vanished(folder: str, conventions: Conventions) -> bool:
+def has_vanished(address: Address, conventions: Conventions) -> bool:
     """Asked of the folder itself: that a search from a root did not reach it proves nothing."""
-    if place := set_at(folder):
-        return not is_there(place.root)
+    folder = address.folder
+    if address.set:
+        return not is_there(folder)
     try:
         os.stat(folder)
     except (FileNotFoundError, NotADirectoryError):

@@ -11,7 +11,6 @@ from graphmodel.compiler.combined import combined
 from graphmodel.compiler.roles import NodeNames
 from graphmodel.diagnostics import Diagnostic
 from graphmodel.engines.engine import visible
-from graphmodel.sources.places import set_at
 from graphmodel.store import settle
 from graphmodel.store.changes import ChangeSet, is_visible
 from graphmodel.store.delta import Delta
@@ -52,6 +51,7 @@ class WriteResult:
     projects: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # their keys in `found`
     excluded: tuple[str, ...] = ()  # the patterns in force
     documents: HandoffCounts = HandoffCounts()  # the files of document sets
+    folders: tuple[str, ...] = ()  # the real paths behind `found`: for a set, its project
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -98,9 +98,9 @@ def outcome_of(delta: Delta, parts: Iterable[ChangeSet], *, listing: bool) -> Tr
             changed |= store.owners(touched) & delta.files.keys()
             if not (changed or delta.removed):  # or else one of those explains a shared node
                 changed = store.owners(touched, or_sharers=True) & delta.files.keys()
-    folders = store.column(f"SELECT folder FROM file WHERE id {AMONG}", listed(changed))
-    for verb, theirs in (("changed", folders), ("removed", [it.folder for it in delta.removed])):
-        counts.update(f"documents_{verb}" if set_at(folder) else verb for folder in theirs)
+    sets = store.column(f"SELECT set_name FROM file WHERE id {AMONG}", listed(changed))
+    for verb, theirs in (("changed", sets), ("removed", [it.set_name for it in delta.removed])):
+        counts.update(f"documents_{verb}" if name else verb for name in theirs)
     return outcome
 
 

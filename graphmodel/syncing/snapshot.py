@@ -22,7 +22,7 @@ from graphmodel.extraction.facts import Props
 from graphmodel.files import slashed
 from graphmodel.graphs.graph import open_graph
 from graphmodel.sources import register
-from graphmodel.sources.places import set_at
+from graphmodel.sources.address import Address
 from graphmodel.sources.register import innermost
 from graphmodel.store.entry import FileEntry
 from graphmodel.store.settle import GraphEdge, GraphNode
@@ -66,10 +66,11 @@ def snapshot(*, target: Target | None = None, portable: bool = False, mask: bool
         return "".join(f"{line}\n" for line in graph.read(lambda it: lines(it, nodes, edges)))
 
 
-def place_of(folder: str, settings: Mapping[str, Any]) -> str:
+def place_of(address: Address, settings: Mapping[str, Any]) -> str:
     """A collection's path from the top of its checkout; outside git, its name."""
-    if documents := set_at(folder):
-        return documents.set
+    if address.set:
+        return address.set
+    folder = address.folder
     tops = [top for home, it in register.load(settings).items() for top in (home, *it.worktrees)]
     top = innermost(folder, tops) or os.path.dirname(folder)
     return slashed.relpath(folder, top)
@@ -86,12 +87,12 @@ class _Renaming:
         self._numbers: dict[str, str] = {}  # of projects
         self._project: dict[str, str] = {}  # by node, the name of a project that asserts it
         projects = by_project(store)
-        places = {h.folder: "" for handoffs in projects.values() for h in handoffs}
-        places = {folder: place_of(folder, store.settings) for folder in places}
+        addresses = {h.address for handoffs in projects.values() for h in handoffs}
+        places = {address: place_of(address, store.settings) for address in addresses}
         files = {
             project: sorted(
                 (
-                    self._file(entry, places[h.folder])
+                    self._file(entry, places[h.address])
                     for h in handoffs
                     if (entry := entry_of(store, h.id))
                 ),

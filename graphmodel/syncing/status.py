@@ -17,7 +17,6 @@ from graphmodel.diagnostics import (
 )
 from graphmodel.engines.target import Server, Target, resolve
 from graphmodel.files.paths import ModelLike
-from graphmodel.sources.places import directory_of, set_at
 from graphmodel.store.names import standing_faults
 from graphmodel.store.store import Store, StoredHandoff
 from graphmodel.syncing import excluded, notices
@@ -173,16 +172,16 @@ def _collections(
 ) -> Iterator[CollectionStatus]:
     groups: dict[tuple[str, str], list[StoredHandoff]] = {}
     for handoff in handoffs:
-        groups.setdefault((handoff.folder, handoff.collection_id), []).append(handoff)
-    for (folder, id), group in sorted(groups.items()):
+        groups.setdefault((str(handoff.address), handoff.collection_id), []).append(handoff)
+    for (name, id), group in sorted(groups.items()):
         version = models.current(models.stored.of(id)).plan.model_version
-        stale = sum(handoff.model_version != version for handoff in group)
+        stale, first = sum(handoff.model_version != version for handoff in group), group[0]
         # A rolling file that is read from git lives on there after it is deleted.
-        place = os.path.dirname(folder) if group[0].history else directory_of(folder)
-        if documents := set_at(folder):
-            yield CollectionStatus(id, folder, 0, stale, _is_gone(place), len(group), documents.set)
+        is_gone = _is_gone(os.path.dirname(first.folder) if first.history else first.folder)
+        if first.set_name:
+            yield CollectionStatus(id, name, 0, stale, is_gone, len(group), first.set_name)
         else:
-            yield CollectionStatus(id, folder, len(group), stale, _is_gone(place))
+            yield CollectionStatus(id, name, len(group), stale, is_gone)
 
 
 def _is_gone(folder: str) -> bool:

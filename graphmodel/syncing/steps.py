@@ -21,6 +21,7 @@ from graphmodel.handoffs.conventions import Conventions, key_of
 from graphmodel.handoffs.metadata.dates import UnclearDate, numeric_date, parse_date, readings_of
 from graphmodel.handoffs.order import Note, Order
 from graphmodel.handoffs.sources import Source
+from graphmodel.sources.address import Address
 from graphmodel.sources.discovery import Collection
 from graphmodel.syncing.fingerprints import Listing
 
@@ -38,7 +39,7 @@ class Steps:
         self.unread: int | None = None  # files, as of the last commit
         self._until = until
         self._began, self._left_out = 0.0, 0
-        self._ranks: dict[str, dict[str, int]] = {}
+        self._ranks: dict[Address, dict[str, int]] = {}
 
     def cut(
         self, listings: Sequence[Listing], stored: Container[str], conventions: Conventions
@@ -56,14 +57,14 @@ class Steps:
         return bool(self.unread) and now < self._until
 
     def _cut(self, listing: Listing, stored: Container[str], conventions: Conventions) -> Listing:
-        files, folder = listing.to_read, listing.collection.folder
+        files, address = listing.to_read, listing.collection.address
         if listing.ai_cache is not None:  # its answers need all files at once, so they come last
             files = [it for it in files if it.id not in stored and it.id in listing.fingerprints]
         if len(files) <= self.size:
             return listing
-        if folder not in self._ranks:
-            self._ranks[folder] = _ranks(listing.collection, files, conventions)
-        ranks = self._ranks[folder]
+        if address not in self._ranks:
+            self._ranks[address] = _ranks(listing.collection, files, conventions)
+        ranks = self._ranks[address]
         files = sorted(files, key=lambda it: ranks.get(it.path, 0))
         size = max(self.size, sum(not ranks.get(it.path) for it in files))
         left_out = len(files) - size

@@ -157,7 +157,7 @@ def _attempt(
     work = gather(job, writer, baseline, readers, survey, listings, supplied)
     removed = set(work.request.removed)
     leaving = (
-        h for h in baseline.handoffs or () if h.id in removed and h.folder not in survey.evicted
+        h for h in baseline.handoffs or () if h.id in removed and h.address not in survey.evicted
     )
     removed -= removals.outside_sparse_checkouts(leaving, readers.conventions.places.excluded)
     work = replace(work, request=replace(work.request, removed=removed, amendments=amendments))
@@ -204,7 +204,7 @@ def _survey(
     models, known_roots = readers.models, documents.stored_roots(baseline)
 
     def is_pruned(root: str) -> bool:
-        folders = baseline.by_folder
+        folders = (address.folder for address in baseline.by_address)
         return job.prune and any(is_within(folder, slashed.realpath(root)) for folder in folders)
 
     def find(roots: Sequence[str], histories: Set[str]) -> Discovery:
@@ -247,7 +247,7 @@ def _list(
     collection: Collection,
 ) -> Listing:
     # Only `sync` trusts a stored fingerprint.
-    trusted = baseline.by_folder.get(collection.folder, ()) if job.verb == "sync" else ()
+    trusted = baseline.by_address.get(collection.address, ()) if job.verb == "sync" else ()
     stored = {handoff.id: handoff.fingerprint for handoff in trusted}
     reader = readers.of(collection)
     model = readers.model_of(collection).plan.model_version + "\0masked" * writer.masks
@@ -258,7 +258,7 @@ def _list(
         if job.verb == "rebuild":
             return []
         found = writer.read(lambda store: history.stored_revisions(store, collection))
-        return [it for it in found if it.handoff.folder not in survey.evicted]
+        return [it for it in found if it.handoff.address not in survey.evicted]
 
     def showing(kept: Sequence[history.StoredRevision], marks: Set[Mark]) -> set[str]:
         return writer.read(lambda store: history.showing(store, collection, kept, marks))
@@ -291,7 +291,7 @@ def _amend(
 def _projects(listings: Sequence[Listing]) -> dict[str, tuple[str, ...]]:
     folders: dict[str, list[str]] = {}
     for collection in (listing.collection for listing in listings if listing.fingerprints):
-        folders.setdefault(collection.project.id(collection.folder), []).append(collection.folder)
+        folders.setdefault(collection.project_id(), []).append(str(collection.address))
     return {name: tuple(each) for name, each in folders.items()}
 
 

@@ -14,7 +14,7 @@ import watchfiles
 
 from graphmodel.diagnostics import UNAVAILABLE, USAGE, Code, GraphModelError
 from graphmodel.files import slashed
-from graphmodel.sources.places import META_SUFFIX, directory_of, is_markdown
+from graphmodel.sources.places import META_SUFFIX, is_markdown
 from graphmodel.syncing.results import Counts, WriteResult
 
 RETRY_SECONDS = 10
@@ -39,7 +39,7 @@ def watch(
         # Runs that find nothing take a tenth of the time at most, however large the roots are.
         pause = max(interval, 10 * (time.monotonic() - started))
         if isinstance(outcome, WriteResult):
-            places = [*roots, *map(directory_of, outcome.found)]
+            places = [*roots, *outcome.folders]
         elif outcome.exit_code == USAGE or (not last and _is_mistyped(outcome, roots, model, plan)):
             raise outcome
         elif outcome.exit_code == UNAVAILABLE:

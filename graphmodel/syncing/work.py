@@ -36,8 +36,8 @@ def gather(
     """The supplied handoffs, and the stored ones that must go."""
     found = survey.found
     present = {id for listing in listings for id in listing.fingerprints}
-    counts = {it.collection.folder: len(it.fingerprints) for it in listings if it.fingerprints}
-    whole = {collection.folder for collection in found.collections if collection.whole}
+    counts = {it.collection.address: len(it.fingerprints) for it in listings if it.fingerprints}
+    whole = {collection.address for collection in found.collections if collection.whole}
     exclusions = readers.conventions.places.excluded
     left_out = excluded.stored_at(excluded.paths(exclusions), baseline)
     not_ours, kept = disowned.settle(
@@ -46,17 +46,17 @@ def gather(
     left_out |= not_ours
     removed = removals.provisional(supplied) | left_out
     absorbed = removals.absorbed(
-        baseline.by_folder.keys() - counts.keys(), whole, readers.conventions
+        baseline.by_address.keys() - counts.keys(), whole, readers.conventions
     )
     unseen: list[StoredHandoff] = []
     for handoff in baseline.handoffs or ():
         if handoff.id in present or handoff.id in left_out:
             continue
-        if handoff.folder in survey.retired or handoff.folder in absorbed:
+        if handoff.address in survey.retired or handoff.address in absorbed:
             removed.add(handoff.id)
-        elif handoff.folder not in counts:
+        elif handoff.address not in counts:
             unseen.append(handoff)
-        elif handoff.folder in whole:
+        elif handoff.address in whole:
             removed.add(handoff.id)
     absent = (h for h in baseline.handoffs or () if h.id not in present and h.id not in removed)
     gone = documents.gone(cache(partial(_finder_at, readers)), job.roots, absent)
@@ -73,9 +73,9 @@ def gather(
     if not (present or left_out or gone) and not survey.retired - whole and not job.prune:
         reasons = [*found.warnings, *excluded.reasons(exclusions), *kept]
         raise GraphModelError([*no_handoffs(job.roots).diagnostics, *reasons])
-    read_by = {it.collection.folder: readers.model_of(it.collection) for it in listings}
+    read_by = {it.collection.address: readers.model_of(it.collection) for it in listings}
     for model in dict.fromkeys(read_by.values()):
-        check_among(model.plan.model, [it.facts for it in supplied if read_by[it.folder] is model])
+        check_among(model.plan.model, [it.facts for it in supplied if read_by[it.address] is model])
 
     warnings = [*found.warnings, *readers.warnings, *kept]
     warnings += excluded.unmatched(job.exclude, exclusions)
@@ -83,13 +83,13 @@ def gather(
         message = f"no handoffs in {', '.join(empty)}"
         warnings.append(Diagnostic(Code.NO_HANDOFFS, message, severity="note"))
     mode = "update" if job.verb in ("sync", "import") else job.verb
-    archived = Archives(found.collections).by_folder({each.folder for each in supplied})
+    archived = Archives(found.collections).by_address({each.address for each in supplied})
     is_batch = any(listing.left_out for listing in listings)
     request = Request(supplied, removed - present, mode, archived=archived, is_batch=is_batch)
     settings = excluded.changed_settings(exclusions, baseline.settings)
     settings |= survey.settings(request)
     models = readers.models.for_projects((it.id, it.project.root) for it in found.collections)
-    models |= {it.collection.id: read_by[it.collection.folder] for it in listings}
+    models |= {it.collection.id: read_by[it.collection.address] for it in listings}
     return Work(request, warnings, len(present) - len(supplied), counts, settings, models)
 
 

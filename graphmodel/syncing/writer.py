@@ -16,7 +16,7 @@ from graphmodel.files.stamps import learning, unlearn
 from graphmodel.graphs.graph import Graph, Publish, T, open_graph
 from graphmodel.modelling.load import load_model, load_plan, source_name
 from graphmodel.searching.update import catch_up, is_behind
-from graphmodel.sources.places import set_at
+from graphmodel.sources.address import Address
 from graphmodel.store.collector import collector_paused
 from graphmodel.store.entry import Request
 from graphmodel.store.models import ModelChoice
@@ -25,7 +25,7 @@ from graphmodel.store.store import Store
 from graphmodel.syncing.baseline import Baseline
 from graphmodel.syncing.batches import in_batches
 from graphmodel.syncing.models import ChosenModel
-from graphmodel.syncing.projects import names_by_folder
+from graphmodel.syncing.projects import names_by_address
 from graphmodel.syncing.results import (
     Counts,
     HandoffCounts,
@@ -57,7 +57,7 @@ class Work:
     request: Request
     warnings: Sequence[Diagnostic] = ()
     skipped: int = 0  # handoffs that their fingerprints prove unchanged
-    found: Mapping[str, int] = field(default_factory=dict)  # handoffs by folder
+    found: Mapping[Address, int] = field(default_factory=dict)  # how many files each has
     settings: Mapping[str, Any] = field(default_factory=dict)  # None removes one
     models: Mapping[str, ChosenModel] = field(default_factory=dict)  # by collection
 
@@ -116,9 +116,9 @@ class Writer:
     def histories(self) -> set[str]:
         return self.read(Store.histories)
 
-    def project_names(self) -> dict[str, set[str]]:
-        """Those of each stored folder's handoffs."""
-        return self.read(names_by_folder)
+    def project_names(self) -> dict[Address, set[str]]:
+        """Those of each stored collection's files."""
+        return self.read(names_by_address)
 
     def write(self, baseline: Baseline, work: Work) -> WriteResult | None:
         """None if another writer has outdated `baseline`. The verb then starts again."""
@@ -218,7 +218,7 @@ class Writer:
             hint = "sync or import them too; `graphmodel status` names their folders"
             warnings.append(Diagnostic(Code.OTHER_MODEL, message, None, hint, "note"))
         counts, seen = outcome.counts, len(work.request.supplied) + work.skipped
-        documents = sum(count for folder, count in work.found.items() if set_at(folder))
+        documents = sum(count for address, count in work.found.items() if address.set)
         documents = min(documents, seen)  # `forget` finds some, and supplies none
         seen, edited = seen - documents, counts["documents_changed"]
         changed = min(counts["changed"], seen)
@@ -231,7 +231,8 @@ class Writer:
             self.options.dry_run,
             tuple(outcome.changes),
             tuple(dict.fromkeys(warnings)),
-            dict(work.found),
+            {str(address): count for address, count in work.found.items()},
             model.source,
             documents=HandoffCounts(edited, documents - edited, counts["documents_removed"]),
+            folders=tuple(address.folder for address in work.found),
         )

@@ -224,3 +224,27 @@ def test_watch_sees_a_document(embedded, shop, model):
     assert next(results).documents.changed == 3
     adr(shop / "docs/new/adr-3.md")
     assert next(results).documents.changed == 1
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows allows no colon in a name")
+@pytest.mark.parametrize("name", ["documents:adrs", "documents:other"])
+def test_a_folder_that_is_called_like_a_set_holds_handoffs(graph, model, tmp_path, name):
+    folder = tmp_path / "shop" / name
+    write_handoff(folder, 1, decisions=["one"])
+    second = write_handoff(folder, 2, decisions=["two"])
+    result = graph.sync(folder, model=model)
+    assert (result.handoffs.changed, result.documents.changed) == (2, 0)
+    (collection,) = graphmodel.status(target=graph.target).graph.projects[0].collections
+    assert (collection.folder, collection.handoffs, collection.set) == (str(folder), 2, None)
+    assert not collection.gone
+    second.unlink()
+    assert graph.sync(folder).handoffs.removed == 1
+    assert graph.values("Decision", "text") == ["one"]
+
+
+def test_a_set_is_forgotten_by_the_name_that_status_prints(embedded, model, shop):
+    embedded.sync(shop, model=model)
+    result = graphmodel.forget(f"{shop}/documents:adrs", target=embedded.target)
+    assert result.found == {f"{shop}/documents:adrs": 2} and result.documents.removed == 2
+    (left,) = graphmodel.status(target=embedded.target).graph.projects[0].collections
+    assert (left.folder, left.set) == (f"{shop}/documents:guides", "guides")

@@ -23,6 +23,7 @@ from graphmodel.handoffs.handoff import Handoff
 from graphmodel.handoffs.sources import list_sources, read_sources
 from graphmodel.modelling.keptout import keeping_out
 from graphmodel.modelling.reader import MarkdownReader, no_handoffs, set_finder
+from graphmodel.sources.address import Address
 from graphmodel.sources.discovery import Collection, discover
 from graphmodel.store import database, links, names
 from graphmodel.store.delta import whole_graph
@@ -79,7 +80,7 @@ class Corpus:
     def _settle(self, store: Store) -> None:
         """The store decides what the graph holds. This adds which rule and line gave each part."""
         plan = make_plan(self.model, "embedded")
-        supplied = [supply(plan, _telling(each.facts), "") for each in self.documents]
+        supplied = [supply(plan, _telling(each.facts), Address("")) for each in self.documents]
         model = Remembered(plan.model_version, "", irjson.dumps(self.model))
         put(store, ModelChoice(model), Request(supplied, is_batch=True), {})
         nodes, edges = whole_graph(store)

@@ -114,7 +114,7 @@ def _read(
         collections += discover([own.project.root], reader.conventions, sets=sets).collections
     elif alone.links or reader.ai_cache(own) is not None:
         collections.append(reader.whole(own))
-    collections.sort(key=lambda each: (each.folder != own.folder, not each.whole))
+    collections.sort(key=lambda each: (each.address != own.address, not each.whole))
     corpus = Corpus(model, read_documents(reader, collections))
     document = next((each for each in corpus.documents if each.handoff.id == handoff.id), None)
     if document is None:

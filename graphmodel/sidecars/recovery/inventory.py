@@ -91,7 +91,7 @@ def _mapping(
             name, project_id = old.collection, old.project_id
             uuid = old.project_uuid if collection.identity == "derived" else uuid
         else:
-            project_id = collection.project.id(folder)
+            project_id = collection.project_id()
             usual = slashed.normpath(f"{project_id}/{collection.source_directory}")
             names = (usual if n == 1 else f"{usual}-{n}" for n in count(1))
             taken.add(name := next(name for name in names if name not in taken))

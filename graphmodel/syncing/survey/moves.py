@@ -12,8 +12,8 @@ from graphmodel.files import slashed
 from graphmodel.files.slashed import folded, is_within
 from graphmodel.handoffs.ids import derived_collection_id
 from graphmodel.handoffs.revisions import is_complete
+from graphmodel.sources.address import Address
 from graphmodel.sources.discovery import Collection
-from graphmodel.sources.places import set_at
 from graphmodel.sources.register import Registration, by_top, innermost
 from graphmodel.store.entry import FileEntry
 from graphmodel.store.tables import entry_of
@@ -26,9 +26,9 @@ from graphmodel.syncing.writer import Writer
 
 class Moves:
     def __init__(self, reach: Reach, writer: Writer) -> None:
-        self.retired: set[str] = set()  # folders whose stored handoffs go, unless they are found
-        self.left: set[str] = set()  # folders that a project has left, and nothing replaces
-        self.evicted: set[str] = set()  # retired folders of a project whose path another has taken
+        self.retired: set[Address] = set()  # whose stored files go, unless they are found
+        self.left: set[Address] = set()  # which a project has left, and nothing replaces
+        self.evicted: set[Address] = set()  # retired, since another project has taken the path
         self.former: dict[str, str] = {}  # for a top that a project has left, one that it has now
         self._reach, self._writer = reach, writer
         # In a shared graph, a folder that is not here may be on another machine.
@@ -45,46 +45,46 @@ class Moves:
                 self._carry_over(home, entry, family)
         self._follow_splits()
         for old, new in self.former.items():
-            for folder, place in reach.stored_in([old]):
-                self._seek_history(folder, place, new)
+            for address, place in reach.stored_in([old]):
+                self._seek_history(address, place, new)
         reach.gather()
         for old, new in self.former.items():
             was_home = old in reach.entries and reach.entries[old].project == old
-            for folder, place in reach.stored_in([old]):
-                if successor := self._successor(reach.families[new], place):
-                    self._retire(folder, successor)
-                elif folder not in reach.collections:
-                    (self.left if was_home else self.retired).add(folder)
+            for address, place in reach.stored_in([old]):
+                if successor := self._successor(reach.families[new], Address(place, address.set)):
+                    self._retire(address, successor)
+                elif address not in reach.collections:
+                    (self.left if was_home else self.retired).add(address)
 
     def follow_collections(self) -> None:
         """Retire a folder whose notes have moved, where the register cannot say so."""
         reach = self._reach
         touched = set(reach.touched())
         found = [collection for collection in reach.collections.values() if collection.whole]
-        has_news = any(collection.folder not in reach.stored for collection in found)
+        has_news = any(collection.address not in reach.stored for collection in found)
         unplaced = []
-        for folder, top in reach.owners.items():
-            if folder in reach.collections or folder in self.retired:
+        for address, top in reach.owners.items():
+            if address in reach.collections or address in self.retired:
                 continue
-            if set_at(folder) and not removals.has_vanished(folder, reach.conventions):
+            if address.set and not removals.has_vanished(address, reach.conventions):
                 continue
             family = reach.families[top] if reach.families.get(top) in touched else None
-            if os.path.exists(folder):
+            if not address.set and os.path.exists(address.folder):
                 may_be_empty = family and (
-                    has_news or any(is_within(folder, r) for r in reach.roots)
+                    has_news or any(is_within(address.folder, r) for r in reach.roots)
                 )
-                if not (may_be_empty and removals.has_vanished(folder, reach.conventions)):
+                if not (may_be_empty and removals.has_vanished(address, reach.conventions)):
                     continue
-            if not self._follow(folder, top, family, found):
-                unplaced.append(folder)
-        for folder in unplaced:  # one collection's move proves that of its whole project
-            if old := innermost(folder, self.former):
-                new, place = self.former[old], slashed.relpath(folder, old)
-                self._seek_history(folder, place, new)
-                if successor := self._successor(reach.families[new], place):
-                    self._retire(folder, successor)
+            if not self._follow(address, top, family, found):
+                unplaced.append(address)
+        for address in unplaced:  # one collection's move proves that of its whole project
+            if old := innermost(address.folder, self.former):
+                new, place = self.former[old], slashed.relpath(address.folder, old)
+                self._seek_history(address, place, new)
+                if successor := self._successor(reach.families[new], Address(place, address.set)):
+                    self._retire(address, successor)
                 else:
-                    self.left.add(folder)
+                    self.left.add(address)
 
     def evict(self) -> None:
         """A project inherits nothing from one that had its path: it has what is read there now."""
@@ -96,28 +96,29 @@ class Moves:
                 entry = entries.get(top)
                 if entry and reach.is_replaced(top):
                     orphans = set(entry.worktrees) - reach.families.keys()
-                    folders = {folder for folder, _ in reach.stored_in([top, *orphans])}
+                    addresses = {address for address, _ in reach.stored_in([top, *orphans])}
                 elif bool(entry and entry.birth) != bool(family.checkouts):
-                    folders = {
+                    addresses = {
                         it for it, at in reach.stored_in([top]) if self._is_alien(it, at, family)
                     }
                 else:
                     continue
-                if folders - self.retired:
+                if addresses - self.retired:
                     reach.warnings.append(_replaced(top))
-                self.evicted |= folders
-                self.retired |= folders
-                self.left -= folders
+                self.evicted |= addresses
+                self.retired |= addresses
+                self.left -= addresses
 
-    def _is_alien(self, folder: str, place: str, family: Family) -> bool:
+    def _is_alien(self, address: Address, place: str, family: Family) -> bool:
         """Where a repository has taken a plain folder's place, or the reverse, and lacks these."""
         reach = self._reach
-        # Earlier releases kept no entry for a plain folder, and 0.1.0 none for a repository.
-        unsure = () if reach.owners[folder] in reach.entries else family.checkouts
+        # Without a registration, only git can say whether this repository once had the folder.
+        unsure = () if reach.owners[address] in reach.entries else family.checkouts
         with git.unless_refused():
             return (
-                all(it.fingerprint for it in reach.stored[folder])  # else they were imported
-                and not (set_at(folder) or os.path.lexists(folder) or folder in reach.collections)
+                all(it.fingerprint for it in reach.stored[address])  # else they were imported
+                and not (address.set or address in reach.collections)
+                and not os.path.lexists(address.folder)
                 and not any(
                     it.repository.shallow or git.history.versions(it, place) for it in unsure
                 )
@@ -136,13 +137,13 @@ class Moves:
                 for family, top in now.items():
                     if family.checkouts and not reach.is_replaced(top):
                         reach.widen(family, tops)
-                        for folder, place in reach.stored_in(tops):
-                            self._seek_history(folder, place, top)
+                        for address, place in reach.stored_in(tops):
+                            self._seek_history(address, place, top)
 
-    def _seek_history(self, folder: str, place: str, new: str) -> None:
+    def _seek_history(self, address: Address, place: str, new: str) -> None:
         """If the graph holds this file's history, read it at the same place under the new top."""
         reach = self._reach
-        if folder in reach.histories:
+        if address.folder in reach.histories:
             reach.histories.update(f"{top}/{place}" for top in reach.families[new].tops)
             if not os.path.exists(f"{new}/{place}"):  # git may have it still
                 reach.search([new])
@@ -182,55 +183,54 @@ class Moves:
         if left or entry.project != family.home:
             reach.widen(family, [*tops, *family.tops])
         if family.repositories[0].shallow and (entry.anchor or entry.project != family.home):
-            folders = (folder for folder, _ in reach.stored_in(tops))
+            folders = (address.folder for address, _ in reach.stored_in(tops))
             if not reach.histories.isdisjoint(folders):
                 family.anchor = entry.anchor or entry.project
 
     def _follow(
-        self, folder: str, top: str, family: Family | None, found: Sequence[Collection]
+        self, address: Address, top: str, family: Family | None, found: Sequence[Collection]
     ) -> bool:
-        place = slashed.relpath(folder, top)
+        place = slashed.relpath(address.folder, top)
         successor = None
         if family and family.checkouts:
             lead = family.lead_first[0]
             if top != lead.top:  # it held only what that checkout added
-                self.retired.add(folder)
+                self.retired.add(address)
                 return True
             # A checkout that is behind still has the folder, which shows nothing.
-            found = [it for it in found if it.folder not in (f"{t}/{place}" for t in family.tops)]
-            successor = proofs.renamed_in_git(place, lead, found)
+            copies = _in_each_top(family, Address(place, address.set))
+            found = [it for it in found if it.address not in copies]
+            successor = None if address.set else proofs.renamed_in_git(place, lead, found)
         if not successor and not self._is_shared:
-            successor = self._with_its_notes(folder, top, found)
+            successor = self._with_its_notes(address, top, found)
         if successor:
-            self._retire(folder, successor)
+            self._retire(address, successor)
             new = successor.project.root
-            old = folder.removesuffix(f"/{slashed.relpath(successor.folder, new)}")
-            if old != folder and not os.path.exists(old):
+            old = address.folder.removesuffix(f"/{slashed.relpath(successor.folder, new)}")
+            if (address.set or old != address.folder) and not os.path.exists(old):
                 self.former[old] = new
         return successor is not None
 
-    def _successor(self, family: Family, place: str) -> Collection | None:
+    def _successor(self, family: Family, place: Address) -> Collection | None:
         collections = self._reach.collections
-        paths = (slashed.normpath(f"{top}/{place}") for top in family.tops)
-        found = next((collections[path] for path in paths if path in collections), None)
-        if found or not family.checkouts:
+        found = next(filter(None, map(collections.get, _in_each_top(family, place))), None)
+        if found or place.set or not family.checkouts:
             return found
-        return proofs.renamed_in_git(place, family.lead_first[0], [*collections.values()])
+        return proofs.renamed_in_git(place.folder, family.lead_first[0], [*collections.values()])
 
     def _with_its_notes(
-        self, folder: str, top: str, found: Sequence[Collection]
+        self, address: Address, top: str, found: Sequence[Collection]
     ) -> Collection | None:
         reach = self._reach
-        id, entry = reach.stored[folder][0].collection_id, reach.entries.get(top)
+        id, entry = reach.stored[address][0].collection_id, reach.entries.get(top)
         entry = entry if entry and (entry.birth or entry.names) else None
         if same_id := [collection for collection in found if collection.id == id]:
             return same_id[0]
-        notes = cache(partial(self._notes, folder))
-        place = set_at(folder)
-        for collection in (it for it in found if it.set == (place.set if place else None)):
+        notes = cache(partial(self._notes, address))
+        for collection in (it for it in found if it.set == address.set):
             family = reach.family_of(collection)
             same_name = folded(family.folder_name) == folded(os.path.basename(top))
-            is_new = collection.folder not in reach.stored or (
+            is_new = collection.address not in reach.stored or (
                 bool(family.repositories) and family.home not in reach.entries
             )
             # The register has shown these to be two projects, or both are still there.
@@ -240,35 +240,42 @@ class Moves:
             )
             if is_other or not (is_new or (same_name and not entry)):
                 continue
-            if place:  # many projects have an AGENTS.md, so the paths alone prove nothing
+            if address.set:  # many projects have an AGENTS.md, so the paths alone prove nothing
                 if same_name and {it.file.path for it in notes()} <= set(collection.files):
                     return collection
             elif proofs.holds_the_notes(collection, notes(), reach.conventions, same_name):
                 return collection
         return None
 
-    def _notes(self, folder: str) -> Sequence[FileEntry]:
-        ids = [handoff.id for handoff in self._reach.stored[folder]]
+    def _notes(self, address: Address) -> Sequence[FileEntry]:
+        ids = [handoff.id for handoff in self._reach.stored[address]]
         return self._writer.read(lambda store: [it for id in ids if (it := entry_of(store, id))])
 
-    def _retire(self, folder: str, successor: Collection) -> None:
-        self.left.discard(folder)
-        if folder in self._reach.histories:
+    def _retire(self, address: Address, successor: Collection) -> None:
+        self.left.discard(address)
+        if address.folder in self._reach.histories:
             self._reach.histories.add(successor.folder)
             repository = successor.repository
             is_whole = repository and is_complete(repository, successor.folder)
-            if not (is_whole or self._takes_over(successor, folder)):  # only the graph has it all
-                self.left.add(folder)
+            if not (is_whole or self._takes_over(successor, address)):  # only the graph has it all
+                self.left.add(address)
                 return
-        self.retired.add(folder)
+        self.retired.add(address)
 
-    def _takes_over(self, successor: Collection, folder: str) -> bool:
+    def _takes_over(self, successor: Collection, address: Address) -> bool:
         """Whether the stored revisions stay as they are, since they keep their ids."""
         reach, id = self._reach, successor.id
         if anchor := reach.family_of(successor).anchor:
-            id = derived_collection_id(anchor + successor.folder[len(successor.project.root) :])
-        same_id = reach.stored[folder][0].collection_id in (id, successor.id)
-        return same_id and bool(successor.repository) and not os.path.isdir(os.path.dirname(folder))
+            id = derived_collection_id(
+                Address(anchor + successor.folder[len(successor.project.root) :])
+            )
+        same_id = reach.stored[address][0].collection_id in (id, successor.id)
+        return same_id and bool(successor.repository) and not os.path.isdir(address.directory)
+
+
+def _in_each_top(family: Family, place: Address) -> list[Address]:
+    """`place` starts at a top."""
+    return [Address(slashed.normpath(f"{top}/{place.folder}"), place.set) for top in family.tops]
 
 
 def _replaced(top: str) -> Diagnostic:

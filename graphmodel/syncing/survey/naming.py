@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence, Set
 
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
 from graphmodel.files.slashed import folded
+from graphmodel.sources.address import Address
 from graphmodel.sources.names import told_apart
 from graphmodel.sources.register import Registration, by_top
 from graphmodel.syncing.survey.families import Family
@@ -14,11 +15,11 @@ from graphmodel.syncing.survey.reach import Reach
 from graphmodel.syncing.writer import Writer
 
 Claims = dict[Family, dict[str, str]]  # the names that each would have alone, by their folded form
-Stated = dict[str, set[str]]  # by folder, the names that single notes were found to state
+Stated = dict[Address, set[str]]  # the names that single notes were found to state
 
 
-def name_projects(reach: Reach, staying: Set[str], stated: Stated, writer: Writer) -> Claims:
-    """`staying` has the folders that keep stored handoffs. A renamed project is read again."""
+def name_projects(reach: Reach, staying: Set[Address], stated: Stated, writer: Writer) -> Claims:
+    """`staying` has the collections that keep stored handoffs. A renamed project is read again."""
     entries, touched = by_top(reach.entries), reach.touched()
     claims = _claims(reach, staying, entries, stated, writer.project_names())
     present = {it for it in reach.families.values() if it in claims}
@@ -53,27 +54,27 @@ def name_projects(reach: Reach, staying: Set[str], stated: Stated, writer: Write
 
 def _claims(
     reach: Reach,
-    staying: Set[str],
+    staying: Set[Address],
     entries: Mapping[str, Registration],
     stated: Stated,
-    stored: Mapping[str, Set[str]],
+    stored: Mapping[Address, Set[str]],
 ) -> Claims:
     claims: Claims = {}
     for family, collections in reach.giving().items():
         project = reach.project_of(family, collections)
-        project.call(family.folder_name, {})
+        project.set_name(family.folder_name, {})
         names = sorted(
             name
             for it in collections
-            for name in (project.id(it.folder), *stated.get(it.folder, ()))
+            for name in (project.id(it.address), *stated.get(it.address, ()))
         )
         claims[family] = {folded(name): name for name in names}
     gone: dict[str, Family] = {}
-    for folder in sorted(staying):
-        top, names = reach.owners[folder], sorted(stored.get(folder, ()))
+    for address in sorted(staying, key=str):
+        top, names = reach.owners[address], sorted(stored.get(address, ()))
         # Only where its notes state several names can a folder that is read have other ones.
-        is_read = folder in reach.collections and len(names) < 2
-        if is_read or not any(handoff.fingerprint for handoff in reach.stored[folder]):
+        is_read = address in reach.collections and len(names) < 2
+        if is_read or not any(handoff.fingerprint for handoff in reach.stored[address]):
             continue
         entry = entries.get(top)
         home = entry.project if entry else top

@@ -10,8 +10,8 @@ from graphmodel import git
 from graphmodel.diagnostics import Code, Diagnostic
 from graphmodel.files import slashed
 from graphmodel.handoffs.conventions import Conventions
+from graphmodel.sources.address import Address
 from graphmodel.sources.discovery import Collection, Discovery
-from graphmodel.sources.places import is_markdown
 from graphmodel.sources.project import Project, project_root
 from graphmodel.sources.register import Registration, by_top, innermost
 from graphmodel.store.store import StoredHandoff
@@ -27,15 +27,15 @@ class Reach:
         self,
         find: Finder,
         conventions: Conventions,
-        stored: Mapping[str, Sequence[StoredHandoff]],
+        stored: Mapping[Address, Sequence[StoredHandoff]],
         entries: Mapping[str, Registration],
         histories: Set[str],
     ) -> None:
         self.conventions, self.stored, self.entries = conventions, stored, entries
         self.histories = set(histories)  # grows by the places to which a history has moved
-        self.collections: dict[str, Collection] = {}  # by folder
+        self.collections: dict[Address, Collection] = {}
         self.families: dict[str, Family] = {}  # by each of their tops
-        self.owners = {folder: self._top_of(folder) for folder in stored}
+        self.owners = {address: self._top_of(address) for address in stored}
         self.roots: set[str] = set()  # all that were searched, as real paths
         self.places: dict[str, set[str]] = {}  # those that were searched, by checkout
         self.warnings: list[Diagnostic] = []
@@ -47,11 +47,11 @@ class Reach:
     def search(self, roots: Sequence[str]) -> Discovery:
         found = self._find(roots, self.histories)
         for collection in (*found.collections, *found.copies):
-            known = self.collections.get(collection.folder)
+            known = self.collections.get(collection.address)
             if known and not collection.whole:
                 files = tuple(sorted({*known.files, *collection.files}))
                 collection = replace(known, files=files, metas=known.metas | collection.metas)
-            self.collections[collection.folder] = collection
+            self.collections[collection.address] = collection
         self.warnings += (it for it in found.warnings if it.code is not Code.SAME_IDENTITY)
         named: dict[str, set[str]] = {}
         for root in map(slashed.realpath, roots):
@@ -83,7 +83,7 @@ class Reach:
 
     def widen(self, family: Family, tops: Iterable[str]) -> None:
         """Have the next `gather` read all that is stored of these, since its ids or name change."""
-        family.reached.update(place for _, place in self.stored_in(tops))
+        family.reached.update(place for at, place in self.stored_in(tops) if not at.set)
 
     def touched(self) -> list[Family]:
         giving = self.giving()
@@ -115,10 +115,12 @@ class Reach:
                     self._replaced[top] = not entry.is_of(checkout.repository)
         return self._replaced[top]
 
-    def stored_in(self, tops: Iterable[str]) -> Iterator[tuple[str, str]]:
-        """Each stored folder that is or was in one of these, with its place."""
+    def stored_in(self, tops: Iterable[str]) -> Iterator[tuple[Address, str]]:
+        """Each stored collection that is or was in one of these, with its place."""
         tops = set(tops)
-        return ((f, slashed.relpath(f, top)) for f, top in self.owners.items() if top in tops)
+        return (
+            (at, slashed.relpath(at.folder, top)) for at, top in self.owners.items() if top in tops
+        )
 
     def _group(self) -> None:
         self._grouped, before = set(self.places), self.families
@@ -135,11 +137,13 @@ class Reach:
             new.reached |= old.reached
             new.names, new.anchor = new.names or old.names, new.anchor or old.anchor
 
-    def _top_of(self, folder: str) -> str:
-        directory = os.path.dirname(folder) if is_markdown(folder) else folder
-        repository = git.top_of(directory)
-        top = project_root(directory, repository, self.conventions.places)
-        if repository and os.path.exists(folder):
-            return top
+    def _top_of(self, address: Address) -> str:
+        folder, repository = address.folder, git.top_of(address.directory)
+        if address.set:
+            top = repository or folder
+        else:
+            top = project_root(address.directory, repository, self.conventions.places)
+            if repository and os.path.exists(folder):
+                return top
         tops = (t for h, it in self.entries.items() if it.birth for t in (h, *it.worktrees))
         return innermost(folder, [*tops, *([top] if repository else [])]) or top

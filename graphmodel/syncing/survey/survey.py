@@ -15,9 +15,9 @@ from graphmodel.git import Checkout, is_orphan, repository_at, top_of, unless_re
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.ids import derived_collection_id, set_id
 from graphmodel.sources import register
+from graphmodel.sources.address import Address
 from graphmodel.sources.copies import count_once
 from graphmodel.sources.discovery import Collection, Discovery, same_identity
-from graphmodel.sources.places import directory_of
 from graphmodel.sources.register import Registration
 from graphmodel.store.entry import Request, Supplied
 from graphmodel.syncing.baseline import Baseline
@@ -49,7 +49,7 @@ class Survey:
         entries = register.load(baseline.settings)
         self._void = [*entries] if verb == "rebuild" else []
         entries = {} if self._void else entries
-        self._reach = Reach(find, conventions, baseline.by_folder, entries, histories)
+        self._reach = Reach(find, conventions, baseline.by_address, entries, histories)
         self._moves = Moves(self._reach, writer)
         self.histories = self._reach.histories
         self.retired, self.left = self._moves.retired, self._moves.left
@@ -81,12 +81,12 @@ class Survey:
     def learns_of_a_clash(self, supplied: Sequence[Supplied]) -> bool:
         """Whether a note states a name of its own that another project has. `run` then knows it."""
         new = set()
-        for folder, name in {(it.folder, it.facts.project_id) for it in supplied}:
-            family = self._reach.family_of(self._reach.collections[folder])
+        for address, name in {(it.address, it.facts.project_id) for it in supplied}:
+            family = self._reach.family_of(self._reach.collections[address])
             claims = self._claims.get(family)
             if name and claims and folded(name) not in claims and name not in family.names.values():
                 claims[folded(name)] = name
-                self._stated.setdefault(folder, set()).add(name)
+                self._stated.setdefault(address, set()).add(name)
                 new.add(folded(name))
         return any(sum(name in it for it in self._claims.values()) > 1 for name in new)
 
@@ -95,18 +95,18 @@ class Survey:
         reach, removed = self._reach, set(request.removed)
         keeping = {
             top
-            for folder, top in reach.owners.items()
-            if any(handoff.id not in removed for handoff in reach.stored[folder])
+            for address, top in reach.owners.items()
+            if any(handoff.id not in removed for handoff in reach.stored[address])
         }
         changes: dict[str, Registration | None] = dict.fromkeys([*self._void, *self._absorbed()])
         emptied = {*self._moves.former, *reach.owners.values()} - reach.families.keys()
         for home in emptied & reach.entries.keys():
             if keeping.isdisjoint([home, *reach.entries[home].worktrees]):
                 changes[home] = None
-        written, giving = {each.folder for each in request.supplied}, reach.giving()
+        written, giving = {each.address for each in request.supplied}, reach.giving()
         for family in reach.touched():
             if family in giving or not keeping.isdisjoint(family.tops):
-                wrote = any(it.folder in written for it in giving.get(family, ()))
+                wrote = any(it.address in written for it in giving.get(family, ()))
                 changes |= self._entries(family, wrote=wrote)
             elif not self._adds_only:
                 changes |= dict.fromkeys([family.home, *(it.home for it in family.repositories)])
@@ -141,11 +141,13 @@ class Survey:
     def _strangers(self, home: str) -> list[str]:
         """The folders that a remote graph keeps of another repository which had this path."""
         reach = self._reach
-        folders = (
-            {folder for folder, _ in reach.stored_in([home])} if reach.is_replaced(home) else set()
+        entry, is_replaced = reach.entries.get(home), reach.is_replaced(home)
+        return sorted(
+            str(address)
+            for address, top in reach.owners.items()
+            if (top == home and is_replaced) or (entry and str(address) in entry.strangers)
+            if address not in reach.collections and address not in self.retired
         )
-        folders |= set(entry.strangers if (entry := reach.entries.get(home)) else ())
-        return sorted(folders.intersection(reach.stored) - reach.collections.keys() - self.retired)
 
     def _absorbed(self) -> Iterator[str]:
         """The homes of projects that have become ordinary folders of a repository that was read."""
@@ -155,15 +157,17 @@ class Survey:
             if top_of(home) in tops and os.path.isdir(home) and not repository_at(home):
                 yield home
 
-    def _staying(self, pruned: Sequence[str]) -> set[str]:
+    def _staying(self, pruned: Sequence[str]) -> set[Address]:
         def is_pruned(folder: str) -> bool:
-            gone = bool(pruned) and not os.path.exists(directory_of(folder))
+            gone = bool(pruned) and not os.path.exists(folder)
             return gone and any(is_within(folder, slashed.realpath(root)) for root in pruned)
 
         return {
-            folder
-            for folder, top in self._reach.owners.items()
-            if not (folder in self.retired or top in self._moves.former or is_pruned(folder))
+            address
+            for address, top in self._reach.owners.items()
+            if not (
+                address in self.retired or top in self._moves.former or is_pruned(address.folder)
+            )
         }
 
     def _counted_once(self) -> Iterator[Collection]:
@@ -171,7 +175,7 @@ class Survey:
         holders: dict[str, Collection] = {}
         for family, collections in reach.giving().items():
             project = reach.project_of(family, collections)
-            project.call(family.folder_name, family.names)
+            project.set_name(family.folder_name, family.names)
             if family.checkouts:
                 self._share_out(family, collections, project.root)
                 home = family.anchor or family.home
@@ -180,7 +184,7 @@ class Survey:
             for collection in collections:
                 if self._is_taken(collection, family, holders.get(collection.id)):
                     place = collection.folder.removeprefix(collection.project.root)
-                    id = derived_collection_id(family.home + place)
+                    id = derived_collection_id(Address(family.home + place, collection.set))
                     collection = replace(collection, id=id, identity="derived")
                 first = holders.setdefault(collection.id, collection)
                 is_checkout = first.repository != collection.repository
@@ -188,34 +192,34 @@ class Survey:
                     yield replace(collection, project=project)
                 else:
                     reach.warnings.append(same_identity(collection, first))
-                    self.retired.discard(collection.folder)
+                    self.retired.discard(collection.address)
 
     def _is_taken(self, collection: Collection, family: Family, first: Collection | None) -> bool:
         """Whether a fork has copied an identity file that another repository here still uses."""
         reach = self._reach
         if collection.identity != "file" or not family.repositories or self._writer.location.remote:
             return False
-        folders = [it for it in self._folders_by_id.get(collection.id, ()) if os.path.exists(it)]
-        users = [reach.families.get(reach.owners[it]) for it in folders]
+        stored = self._addresses_by_id.get(collection.id, ())
+        users = [reach.families.get(reach.owners[it]) for it in stored if os.path.exists(it.folder)]
         if family in users:
             return False
         users = users or ([reach.family_of(first)] if first else [])
         return any(it and it is not family and it.repositories for it in users)
 
     @cached_property
-    def _folders_by_id(self) -> dict[str, list[str]]:
-        folders: dict[str, list[str]] = {}
-        for folder, handoffs in self._reach.stored.items():
-            if not self._reach.is_replaced(self._reach.owners[folder]):
-                folders.setdefault(handoffs[0].collection_id, []).append(folder)
-        return folders
+    def _addresses_by_id(self) -> dict[str, list[Address]]:
+        addresses: dict[str, list[Address]] = {}
+        for address, handoffs in self._reach.stored.items():
+            if not self._reach.is_replaced(self._reach.owners[address]):
+                addresses.setdefault(handoffs[0].collection_id, []).append(address)
+        return addresses
 
     def _share_out(self, family: Family, collections: Sequence[Collection], lead: str) -> None:
         """What a checkout no longer gives, another one does. All read a history, or none."""
         for collection in collections:
             top = collection.project.root
             if collection.whole and (collection.files or top != lead):
-                self.retired.add(collection.folder)
+                self.retired.add(collection.address)
             if collection.folder in self.histories:
                 place = slashed.relpath(collection.folder, top)
                 self.histories.update(f"{other}/{place}" for other in family.tops)
