@@ -96,6 +96,7 @@ class Discovery(NamedTuple):
     warnings: tuple[Diagnostic, ...]
     copies: tuple[Collection, ...] = ()  # set aside, because an earlier one has their identity
     checkouts: frozenset[str] = frozenset()  # the git work trees that the search was in
+    not_ours: frozenset[str] = frozenset()  # skipped copies, templates and other projects' notes
 
 
 def discover(
@@ -115,6 +116,7 @@ def discover(
     listed: Listed = {}
     empty_roots = []
     checkouts: set[str] = set()
+    not_ours: set[str] = set()
     warnings: list[Diagnostic] = []
     for root in [os.fspath(root) for root in roots]:
         search = _search(root, conventions, git_history, strict)
@@ -124,6 +126,7 @@ def discover(
         if sets:
             sets.add_to(search, root)
         warnings += search.warnings
+        not_ours |= search.skipped.not_ours()
         listed |= search.listed
         checkouts |= _tops(slashed.realpath(root), search)
         if not search.finds:
@@ -153,6 +156,7 @@ def discover(
         tuple(dict.fromkeys(warnings)),
         tuple(copies),
         frozenset(checkouts),
+        frozenset(not_ours),
     )
 
 

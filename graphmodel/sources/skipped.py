@@ -30,9 +30,6 @@ class Skip(Enum):
     OVERVIEW = "beside the other handoffs of its project, this may be an overview", _NAME_IT
     FORMAT = "only Markdown is read", "give it the ending `.md` if it is a note"
 
-    def is_reason_of(self, diagnostic: Diagnostic) -> bool:
-        return diagnostic.message.endswith(self.value[0])
-
     def of(self, path: str) -> Diagnostic:
         reason, hint = self.value
         span = Span(escaped_path(path))
@@ -61,6 +58,11 @@ class Skipped:
         """A folder or a link, which is named only if it holds notes."""
         if not self._places.never_walked.match(entry.name) and os.path.isdir(entry):
             self._unentered[entry.path] = among_handoffs
+
+    def not_ours(self) -> set[str]:
+        """The places that hold no note of the project, spelled as in their warnings."""
+        reasons = Skip.COPY, Skip.FOREIGN, Skip.TEMPLATE
+        return {escaped_path(path) for path, why in self._reasons.items() if why in reasons}
 
     def named(self, is_read: Callable[[str], bool]) -> list[Diagnostic]:
         """Leaves out the files that were reached after all, in another way."""

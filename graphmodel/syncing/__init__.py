@@ -11,9 +11,7 @@ sync       `sync`, and the Markdown form of the other write verbs
   history       the stored revisions of a rolling file, and what a later change does to them
   evidence      what is stored to tell the newest
   removals      which stored ones go
-  documents     the same for the files of document sets
   excluded      `--exclude`, which the graph remembers
-  disowned      stored handoffs from places that the search skips
   faults        what is set aside, so that the rest is synced
   reading       files to facts, a part at a time
   workers       the parts on all cores

@@ -14,7 +14,7 @@ from graphmodel.handoffs.sources import read_sources, skim_revisions
 from graphmodel.handoffs.thinning import thinned
 from graphmodel.modelling.reader import MarkdownReader
 from graphmodel.store.entry import Supplied, supply
-from graphmodel.syncing import disowned, history, notices, secrets
+from graphmodel.syncing import history, notices, removals, secrets
 from graphmodel.syncing.evidence import Archives, about_order
 from graphmodel.syncing.fingerprints import Listing
 from graphmodel.syncing.readers import Readers
@@ -68,7 +68,7 @@ def _parts(readers: Readers, listing: Listing, archives: Archives) -> Iterator[_
     if not (files := listing.to_read):
         return
     archived = archives.beside(listing.collection)
-    about = disowned.about(listing.collection, readers.conventions.places)
+    about = removals.about_naming(listing.collection, readers.conventions.places)
     version = readers.model_of(listing.collection).plan.model_version
     size = len(files) if listing.history or listing.ai_cache is not None else FILES_PER_PART
     for start in range(0, len(files), size):

@@ -1,26 +1,117 @@
-"""Which stored handoffs a write of Markdown takes out of the graph."""
+"""Which stored files a write of Markdown takes out of the graph.
+
+The rule: a stored file goes if this run looked at its place and did not give it. A search has
+looked if it listed the file's whole collection, or skipped the place as excluded or as not the
+project's. What a user named as a root stays where a search skips it, and so does a collection whose
+whole folder is missing, until `--prune`.
+"""
 
 from __future__ import annotations
 
 import os
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from graphmodel import git
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
 from graphmodel.files import slashed
 from graphmodel.files.slashed import is_within
-from graphmodel.files.text import unreadable
+from graphmodel.git import checkout_at
 from graphmodel.handoffs import ids
 from graphmodel.handoffs.conventions import Conventions
+from graphmodel.modelling.reader import set_finder
 from graphmodel.sources.address import Address
-from graphmodel.sources.discovery import Collection, discover
+from graphmodel.sources.discovery import Collection, Discovery
 from graphmodel.sources.exclusions import Exclusions
+from graphmodel.sources.ignored import foreign_folders
+from graphmodel.sources.places import Places
 from graphmodel.sources.search import home_of
-from graphmodel.sources.sets import is_there
+from graphmodel.sources.sets import SetFinder, is_there
 from graphmodel.store.entry import Supplied
 from graphmodel.store.store import StoredHandoff
+from graphmodel.syncing import excluded
+from graphmodel.syncing.baseline import Baseline
+from graphmodel.syncing.job import Job
+from graphmodel.syncing.readers import Readers
+from graphmodel.syncing.survey.proofs import has_vanished
+from graphmodel.syncing.survey.survey import Survey
+
+NAMED = "named"
+
+
+class Removals(NamedTuple):
+    ids: set[str]
+    kept: list[Diagnostic]  # about those that were not given, and stay
+    is_reason_to_write: bool  # even for a run that found no file
+
+
+def not_given(
+    job: Job,
+    baseline: Baseline,
+    readers: Readers,
+    survey: Survey,
+    given: Mapping[Address, Set[str]],
+    supplied: Sequence[Supplied],
+    named: Callable[[], Set[str]],
+) -> Removals:
+    """`given` has the ids of the files that were found, and `named` those marked `NAMED`."""
+    found, conventions = survey.found, readers.conventions
+    present = {id for theirs in given.values() for id in theirs}
+    whole = {collection.address for collection in found.collections if collection.whole}
+    listed = whole & given.keys() | survey.retired
+    listed |= _absorbed(baseline.by_address.keys() - given.keys(), whole, conventions)
+
+    skipped, kept = _skipped(found, baseline, present, named)
+    skipped |= excluded.stored_at(excluded.paths(conventions.places.excluded), baseline)
+    absent = [it for it in baseline.handoffs or () if it.id not in present]
+    removed = skipped | provisional(supplied) | {it.id for it in absent if it.address in listed}
+
+    @cache
+    def finder_at(root: str) -> SetFinder:
+        return set_finder(readers.models.at(root).plan.model, conventions)
+
+    documents = _gone_documents(finder_at, job.roots, (it for it in absent if it.id not in removed))
+    documents.update(_reassigned(baseline, supplied))
+    removed |= documents
+
+    unseen = [it for it in absent if it.id not in removed and it.address not in given]
+    for left in _left_behind(unseen, job.roots, found.collections, conventions, survey.left):
+        if job.prune:
+            removed.update(it.id for it in left)
+        elif not _were_named(left, conventions):
+            kept.append(_kept(left))
+    is_reason = bool(skipped or documents or survey.retired - whole or job.prune)
+    return Removals(removed - present, kept, is_reason)
+
+
+def _skipped(
+    found: Discovery, baseline: Baseline, present: Set[str], named: Callable[[], Set[str]]
+) -> tuple[set[str], list[Diagnostic]]:
+    """The ids to remove, and a warning for each skipped place whose handoffs stay."""
+    removed: set[str] = set()
+    kept = []
+    for span in (it.span for it in found.warnings if it.code is Code.SKIPPED and it.span):
+        stored = excluded.stored_at([span.file], baseline) - present
+        if stored and span.file in found.not_ours:
+            removed |= stored - named()
+        if stay := stored - removed:
+            message = f"this is skipped, but the graph holds {len(stay)} handoff(s) from it"
+            hint = "name it as a root to keep them current, or remove them with `--exclude`"
+            kept.append(warning(Code.SKIPPED, message, span, hint))
+    return removed, kept
+
+
+def about_naming(collection: Collection, places: Places) -> dict[str, Any]:
+    """For `Supplied.about`: marks a collection that a search from above would skip."""
+    directory = collection.directory
+    is_template = any(map(places.template_folders.match, directory.split("/")))
+    tops = filter(git.is_top, map(slashed.of, Path(directory).parents))
+    is_foreign = any(foreign_folders(top, [top, directory], places) for top in tops)
+    return {NAMED: True} if is_template or is_foreign else {}
 
 
 def provisional(supplied: Iterable[Supplied]) -> set[str]:
@@ -35,7 +126,7 @@ def provisional(supplied: Iterable[Supplied]) -> set[str]:
     return old
 
 
-def absorbed(
+def _absorbed(
     stored: Iterable[Address], whole: Set[Address], conventions: Conventions
 ) -> set[Address]:
     """Stored collections that are now read as part of another, such as `.handoff/archive`."""
@@ -48,7 +139,7 @@ def absorbed(
     }
 
 
-def left_behind(
+def _left_behind(
     unseen: Iterable[StoredHandoff],
     roots: Sequence[str],
     found: Sequence[Collection],
@@ -81,7 +172,7 @@ def outside_sparse_checkouts(handoffs: Iterable[StoredHandoff], excluded: Exclus
     return found
 
 
-def were_named(handoffs: Sequence[StoredHandoff], conventions: Conventions) -> bool:
+def _were_named(handoffs: Sequence[StoredHandoff], conventions: Conventions) -> bool:
     """Whether these are files, such as AGENTS.md, that are still there and that no search takes."""
     with suppress(OSError):
         names = filter(conventions.places.other_files.match, os.listdir(handoffs[0].folder))
@@ -90,21 +181,74 @@ def were_named(handoffs: Sequence[StoredHandoff], conventions: Conventions) -> b
     return False
 
 
-def kept(handoffs: Sequence[StoredHandoff]) -> Diagnostic:
+def _kept(handoffs: Sequence[StoredHandoff]) -> Diagnostic:
     message = f"this is empty or missing; its {len(handoffs)} stored handoff(s) were kept"
     hint = "`sync --prune` or `graphmodel forget` removes them"
     return warning(Code.COLLECTION_GONE, message, Span(str(handoffs[0].address)), hint)
 
 
-def has_vanished(address: Address, conventions: Conventions) -> bool:
-    """Asked of the folder itself: that a search from a root did not reach it proves nothing."""
-    folder = address.folder
-    if address.set:
-        return not is_there(folder)
-    try:
-        os.stat(folder)
-    except (FileNotFoundError, NotADirectoryError):
+def _gone_documents(
+    finder_at: Callable[[str], SetFinder], roots: Sequence[str], absent: Iterable[StoredHandoff]
+) -> set[str]:
+    """Those under a named folder whose file is deleted, ignored by git, or no longer of its set.
+
+    That is asked of the disk, since a search may not have reached the file.
+    """
+    folders = [real for real in map(slashed.realpath, roots) if os.path.isdir(real)]
+    for checkout in filter(None, map(checkout_at, list(folders))):
+        folders += (other.top for other in checkout.repository.checkouts)
+    places = {handoff: handoff.address for handoff in absent if handoff.set_name}
+    in_reach = {
+        place
+        for place in set(places.values())
+        if any(_is_reached(place.folder, folder, finder_at) for folder in folders)
+        and is_there(place.folder)
+    }
+    found = set()
+    for handoff in (it for it in places if places[it] in in_reach):
+        (root, name), path = places[handoff], handoff.path
+        file, finder = slashed.join(root, path), finder_at(root)
+        if any(is_within(_nfc(file), _nfc(f)) for f in folders) and (
+            finder.owner(root, path) != name or finder.is_ignored(root, path) or _is_deleted(file)
+        ):
+            found.add(handoff.id)
+    return found
+
+
+def _reassigned(baseline: Baseline, supplied: Iterable[Supplied]) -> Iterator[str]:
+    """The ids that these files had while they were of another set, or were or were not handoffs."""
+    stored: dict[str, set[tuple[Address, str]]] = {}
+    for handoff in baseline.handoffs or ():
+        collection = handoff.address, handoff.collection_id
+        stored.setdefault(handoff.folder, set()).add(collection)
+    has_sets = any(address.set for address in baseline.by_address)
+    for each in supplied if stored else ():
+        if not (each.address.set or has_sets):
+            continue
+        file = Path(each.facts.file)
+        for directory in file.parents:
+            for address, id in stored.get(slashed.of(directory), ()):
+                if address != each.address and (address.set or each.address.set):
+                    yield ids.handoff_id(id, _nfc(slashed.of(file.relative_to(directory))))
+
+
+def _is_reached(root: str, folder: str, finder_at: Callable[[str], SetFinder]) -> bool:
+    if is_within(root, folder):
         return True
-    except OSError as cause:
-        raise unreadable(folder, cause) from None
-    return all(c.folder != folder for c in discover([folder], conventions).collections)
+    return is_within(folder, root) and finder_at(root).reaches(root, folder)
+
+
+def _is_deleted(file: str) -> bool:
+    for spelling in (file, unicodedata.normalize("NFD", file)):
+        try:
+            os.stat(spelling)
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        except OSError:
+            pass  # it cannot be seen, which does not show that it is gone
+        return False
+    return True
+
+
+def _nfc(path: str) -> str:
+    return unicodedata.normalize("NFC", path)

@@ -9,7 +9,7 @@ from functools import partial
 
 from graphmodel import git
 from graphmodel.compiler.plan import Plan
-from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
 from graphmodel.engines.target import Target, resolve
 from graphmodel.files import slashed
 from graphmodel.files.paths import ModelLike, Paths, StrPath, as_list
@@ -21,8 +21,9 @@ from graphmodel.markdown.private import Mark
 from graphmodel.modelling import keptout
 from graphmodel.modelling.reader import set_finder
 from graphmodel.sources.discovery import Collection, Discovery, discover
+from graphmodel.sources.identity import IDENTITY_FILE
 from graphmodel.store.entry import Amendment
-from graphmodel.syncing import documents, excluded, history, removals, traces
+from graphmodel.syncing import excluded, history, removals, traces
 from graphmodel.syncing.baseline import Baseline
 from graphmodel.syncing.evidence import Archives
 from graphmodel.syncing.faults import PartlySyncedError, SetAside
@@ -121,7 +122,7 @@ def _attempt(
     faults: list[Diagnostic] = []
     for collection in found.collections:
         if collection.set and collection.identity == "derived" and writer.location.remote:
-            readers.warnings.append(documents.unshareable(collection))
+            readers.warnings.append(_unshareable(collection))
             continue
         try:
             _check_identity(collection, remote=writer.location.remote)
@@ -201,7 +202,7 @@ def _survey(
     readers: Readers,
     stated: Stated,
 ) -> Survey:
-    models, known_roots = readers.models, documents.stored_roots(baseline)
+    models, known_roots = readers.models, {it.folder for it in baseline.by_address if it.set}
 
     def is_pruned(root: str) -> bool:
         folders = (address.folder for address in baseline.by_address)
@@ -303,6 +304,14 @@ def _wants_history(job: Job, collection: Collection, histories: Set[str]) -> boo
         hint = "restore `.git`, or drop the history with `--no-git-history`"
         raise error(Code.GIT, message, Span(collection.folder), hint)
     return wanted and collection.repository is not None
+
+
+def _unshareable(collection: Collection) -> Diagnostic:
+    """A set is found without being asked for, so it must not stop the sync of the handoffs."""
+    message = "a remote graph needs an identity that is the same on every machine; this was skipped"
+    file = collection.state_folder / IDENTITY_FILE
+    hint = f"give the repository an `origin` remote, or put a new UUID in {file} and commit it"
+    return warning(Code.BAD_PROJECT_IDENTITY, message, Span(str(collection.address)), hint)
 
 
 def _check_identity(collection: Collection, *, remote: bool) -> None:

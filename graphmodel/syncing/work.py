@@ -4,16 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache, partial
 
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError
 from graphmodel.extraction.constraints import check_among
-from graphmodel.modelling.reader import no_handoffs, set_finder
+from graphmodel.modelling.reader import no_handoffs
 from graphmodel.sources.discovery import Discovery
-from graphmodel.sources.sets import SetFinder
 from graphmodel.store.entry import Request, Supplied
-from graphmodel.store.store import StoredHandoff
-from graphmodel.syncing import disowned, documents, excluded, notices, removals
+from graphmodel.syncing import excluded, notices, removals
 from graphmodel.syncing.baseline import Baseline
 from graphmodel.syncing.evidence import Archives
 from graphmodel.syncing.faults import SetAside
@@ -35,42 +32,19 @@ def gather(
 ) -> Work:
     """The supplied handoffs, and the stored ones that must go."""
     found = survey.found
-    present = {id for listing in listings for id in listing.fingerprints}
-    counts = {it.collection.address: len(it.fingerprints) for it in listings if it.fingerprints}
-    whole = {collection.address for collection in found.collections if collection.whole}
+    given = {it.collection.address: it.fingerprints.keys() for it in listings if it.fingerprints}
+    counts = {address: len(ids) for address, ids in given.items()}
     exclusions = readers.conventions.places.excluded
-    left_out = excluded.stored_at(excluded.paths(exclusions), baseline)
-    not_ours, kept = disowned.settle(
-        found.warnings, baseline, present, partial(writer.abouts, disowned.KEY)
+    removed, kept, is_reason_to_write = removals.not_given(
+        job,
+        baseline,
+        readers,
+        survey,
+        given,
+        supplied,
+        lambda: writer.abouts(removals.NAMED).keys(),
     )
-    left_out |= not_ours
-    removed = removals.provisional(supplied) | left_out
-    absorbed = removals.absorbed(
-        baseline.by_address.keys() - counts.keys(), whole, readers.conventions
-    )
-    unseen: list[StoredHandoff] = []
-    for handoff in baseline.handoffs or ():
-        if handoff.id in present or handoff.id in left_out:
-            continue
-        if handoff.address in survey.retired or handoff.address in absorbed:
-            removed.add(handoff.id)
-        elif handoff.address not in counts:
-            unseen.append(handoff)
-        elif handoff.address in whole:
-            removed.add(handoff.id)
-    absent = (h for h in baseline.handoffs or () if h.id not in present and h.id not in removed)
-    gone = documents.gone(cache(partial(_finder_at, readers)), job.roots, absent)
-    gone.update(documents.reassigned(baseline, supplied))
-    removed |= gone
-    unseen = [handoff for handoff in unseen if handoff.id not in gone]
-    for left in removals.left_behind(
-        unseen, job.roots, found.collections, readers.conventions, survey.left
-    ):
-        if job.prune:
-            removed.update(handoff.id for handoff in left)
-        elif not removals.were_named(left, readers.conventions):
-            kept.append(removals.kept(left))
-    if not (present or left_out or gone) and not survey.retired - whole and not job.prune:
+    if not (given or is_reason_to_write):
         reasons = [*found.warnings, *excluded.reasons(exclusions), *kept]
         raise GraphModelError([*no_handoffs(job.roots).diagnostics, *reasons])
     read_by = {it.collection.address: readers.model_of(it.collection) for it in listings}
@@ -85,17 +59,19 @@ def gather(
     mode = "update" if job.verb in ("sync", "import") else job.verb
     archived = Archives(found.collections).by_address({each.address for each in supplied})
     is_batch = any(listing.left_out for listing in listings)
-    request = Request(supplied, removed - present, mode, archived=archived, is_batch=is_batch)
+    request = Request(supplied, removed, mode, archived=archived, is_batch=is_batch)
     settings = excluded.changed_settings(exclusions, baseline.settings)
     settings |= survey.settings(request)
     models = readers.models.for_projects((it.id, it.project.root) for it in found.collections)
     models |= {it.collection.id: read_by[it.collection.address] for it in listings}
-    return Work(request, warnings, len(present) - len(supplied), counts, settings, models)
-
-
-def _finder_at(readers: Readers, root: str) -> SetFinder:
-    reader = readers.by_model(readers.models.at(root))
-    return set_finder(reader.model, reader.conventions)
+    return Work(
+        request,
+        warnings,
+        len(set().union(*given.values())) - len(supplied),
+        counts,
+        settings,
+        models,
+    )
 
 
 def with_notices(

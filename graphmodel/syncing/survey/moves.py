@@ -17,7 +17,6 @@ from graphmodel.sources.discovery import Collection
 from graphmodel.sources.register import Registration, by_top, innermost
 from graphmodel.store.entry import FileEntry
 from graphmodel.store.tables import entry_of
-from graphmodel.syncing import removals
 from graphmodel.syncing.survey import proofs
 from graphmodel.syncing.survey.families import Family
 from graphmodel.syncing.survey.reach import Reach
@@ -66,14 +65,14 @@ class Moves:
         for address, top in reach.owners.items():
             if address in reach.collections or address in self.retired:
                 continue
-            if address.set and not removals.has_vanished(address, reach.conventions):
+            if address.set and not proofs.has_vanished(address, reach.conventions):
                 continue
             family = reach.families[top] if reach.families.get(top) in touched else None
             if not address.set and os.path.exists(address.folder):
                 may_be_empty = family and (
                     has_news or any(is_within(address.folder, r) for r in reach.roots)
                 )
-                if not (may_be_empty and removals.has_vanished(address, reach.conventions)):
+                if not (may_be_empty and proofs.has_vanished(address, reach.conventions)):
                     continue
             if not self._follow(address, top, family, found):
                 unplaced.append(address)

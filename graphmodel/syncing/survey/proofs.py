@@ -1,7 +1,8 @@
-"""Proof that a stored collection, whose folder is gone, is one that has been found elsewhere."""
+"""Proof that a stored collection is gone, and that it is one which was found elsewhere."""
 
 from __future__ import annotations
 
+import os
 import re
 import unicodedata
 from collections import Counter
@@ -12,15 +13,31 @@ from graphmodel import git
 from graphmodel.diagnostics import GraphModelError
 from graphmodel.files import slashed
 from graphmodel.files.slashed import is_within
-from graphmodel.files.text import read_bytes
+from graphmodel.files.text import read_bytes, unreadable
 from graphmodel.handoffs import ids
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.document import MAX_HANDOFF_BYTES, read_document
-from graphmodel.sources.discovery import Collection
+from graphmodel.sources.address import Address
+from graphmodel.sources.discovery import Collection, discover
+from graphmodel.sources.sets import is_there
 from graphmodel.store.entry import FileEntry
 
 _REVISION = re.compile(r"[^/]+@([0-9a-f]{40,64})")
 _MOST_RENAMES, _MOST_VERSIONS = 16, 32
+
+
+def has_vanished(address: Address, conventions: Conventions) -> bool:
+    """Asked of the folder itself: that a search from a root did not reach it proves nothing."""
+    folder = address.folder
+    if address.set:
+        return not is_there(folder)
+    try:
+        os.stat(folder)
+    except (FileNotFoundError, NotADirectoryError):
+        return True
+    except OSError as cause:
+        raise unreadable(folder, cause) from None
+    return all(c.folder != folder for c in discover([folder], conventions).collections)
 
 
 def renamed_in_git(
