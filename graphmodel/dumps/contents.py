@@ -13,7 +13,7 @@ from graphmodel.store.settle import GraphEdge, GraphNode
 from graphmodel.store.store import Store
 from graphmodel.store.tables import entry_of
 from graphmodel.syncing import notices
-from graphmodel.syncing.projects import by_project
+from graphmodel.syncing.baseline import by_project
 from graphmodel.syncing.secrets import concealed_entry, masked_visible
 from graphmodel.syncing.snapshot import place_of
 from graphmodel.validator.source import BUILT_IN

@@ -22,7 +22,7 @@ from graphmodel.handoffs.conventions import load_conventions
 from graphmodel.modelling.keptout import remembered, settings_of
 from graphmodel.sources.places import is_markdown
 from graphmodel.syncing.job import Job
-from graphmodel.syncing.lines import lines_of
+from graphmodel.syncing.snapshot import lines_of
 from graphmodel.syncing.sync import write_markdown
 from graphmodel.syncing.writer import Options, Progress, Writer
 

@@ -5,15 +5,12 @@ address    where a collection is
 exclusions what one run leaves out
 anchors    how an exclusion outlasts a move or a rename
 search     looking through folders
-conflicts  what file-sync tools and editors leave beside a note
 ignored    other projects' notes in folders that git ignores
-unsearched the notes in folders that the search does not enter
 skipped    how what is not read is named
 globs      the patterns of document sets and exclusions
 sets       looking for the files of document sets
 identity   a collection's technical id
 project    the project that a collection belongs to
-names      telling apart projects that are called alike
 copies     one collection in several checkouts, with each note counted once
 register   what a graph remembers of each repository, and the rule of identity
 belonging  which project a path means

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import translate
 from typing import Any
@@ -110,6 +110,25 @@ class Places:
         kinds = self.folders, self.note_folders, self.hidden_folders, self.archive_folders
         usual = any(name in parent.split("/") for parent in self.usual_parents)
         return usual or any(kind.match(name) for kind in kinds)
+
+
+def copies_among(names: Iterable[str], places: Places) -> set[str]:
+    """Those of one folder's Markdown files that are a copy, by their name and their neighbours'."""
+    files = sorted((name.rpartition(".")[0], name) for name in names if is_markdown(name))
+    stems = {stem for stem, _ in files}
+    copies = set()
+    shorter: list[str] = []  # the stems that this one starts with
+    for stem, name in files:
+        while shorter and not stem.startswith(shorter[-1]):
+            shorter.pop()
+        # Copies are numbered from 2, so beside `Session 1`, `Session 2` is a note of its own.
+        if places.conflict_marks.search(stem) or any(
+            places.copy_endings.fullmatch(stem, len(original)) and f"{original} 1" not in stems
+            for original in shorter
+        ):
+            copies.add(name)
+        shorter.append(stem)
+    return copies
 
 
 def is_markdown(name: str) -> bool:

@@ -15,12 +15,12 @@ from graphmodel.files.text import read_bytes, unreadable
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.document import MAX_HANDOFF_BYTES, read_document
 from graphmodel.sources.address import Address
-from graphmodel.sources.conflicts import copies_among
 from graphmodel.sources.identity import IDENTITY_FILE
 from graphmodel.sources.ignored import foreign_folders
 from graphmodel.sources.places import (
     META_SUFFIX,
     Places,
+    copies_among,
     is_briefing,
     is_markdown,
     meta_name,

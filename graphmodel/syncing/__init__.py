@@ -9,14 +9,12 @@ sync       `sync`, and the Markdown form of the other write verbs
   fingerprints  which handoffs need reading
   steps         a hook's sync, which commits as it goes
   history       the stored revisions of a rolling file, and what a later change does to them
-  evidence      what is stored to tell the newest
   removals      which stored ones go
   excluded      `--exclude`, which the graph remembers
   faults        what is set aside, so that the rest is synced
   reading       files to facts, a part at a time
   workers       the parts on all cores
   notices       warnings that are stored
-  strict        `--strict`
   secrets       credentials: their marks, and what a server is sent
   work          all of these as one request
   writer        lock, put, apply: the end of every write verb
@@ -25,9 +23,7 @@ sync       `sync`, and the Markdown form of the other write verbs
 watch      `sync --watch`
 status     `status`
 snapshot   `snapshot`, and its portable form
-lines      a namespace as sorted JSON Lines
 traces     text that has left the graph, in the files made from it
 forget     `forget`
-projects   the stored handoffs by project
 queuefile  the retry queue on disk, which `status` and `forget` report on
 """

@@ -76,8 +76,8 @@ class SetAside:
         self.roots = [root for root in self.roots if root not in failed]
         self.failed_roots += failed
 
-    def spare(self, baseline: Baseline, work: Work) -> Work:
-        """What was set aside looks gone, and is not."""
+    def keep_failed(self, baseline: Baseline, work: Work) -> Work:
+        """Do not delete stored files that could not be read."""
         if not self.faults:
             return work
         request = replace(work.request, removed=set(work.request.removed) - self._kept(baseline))

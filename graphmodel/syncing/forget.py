@@ -21,8 +21,7 @@ from graphmodel.sources.belonging import is_path, nearest, project_at
 from graphmodel.store.entry import Request
 from graphmodel.store.store import Store, StoredHandoff
 from graphmodel.syncing import traces
-from graphmodel.syncing.baseline import Baseline
-from graphmodel.syncing.projects import by_project
+from graphmodel.syncing.baseline import Baseline, by_project
 from graphmodel.syncing.queuefile import queue_of
 from graphmodel.syncing.results import WriteResult
 from graphmodel.syncing.writer import Options, Progress, Work, Writer

@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from graphmodel.compiler import ir
 from graphmodel.compiler.plan import Plan, make_plan
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError
-from graphmodel.handoffs.handoff import Handoff
+from graphmodel.handoffs.handoff import Evidence, Handoff
+from graphmodel.handoffs.metadata.names import is_archived
 from graphmodel.handoffs.sources import read_sources, skim_revisions
 from graphmodel.handoffs.thinning import thinned
 from graphmodel.modelling.reader import MarkdownReader
+from graphmodel.sources.address import Address
+from graphmodel.sources.discovery import Collection
 from graphmodel.store.entry import Supplied, supply
 from graphmodel.syncing import history, notices, removals, secrets
-from graphmodel.syncing.evidence import Archives, about_order
 from graphmodel.syncing.fingerprints import Listing
 from graphmodel.syncing.readers import Readers
 
@@ -127,7 +131,7 @@ def _extract(
         id = facts.handoff_id
         lasting = [*warnings[id], *facts.warnings]
         about = notices.about(facts, lasting, fingerprints.keys(), part.archived)
-        about |= part.about | abouts.get(id, {}) | about_order(by_id[id], collection)
+        about |= part.about | abouts.get(id, {}) | _about_order(by_id[id], collection)
         if any(warning.code is Code.CREDENTIAL for warning in warnings[id]):
             about |= secrets.about(facts, by_id[id].text or "")
         if branch := collection.branch_of(facts.path):
@@ -140,3 +144,40 @@ def _extract(
             supply(plan, facts, collection.address, fingerprint, listing.history, about)
         )
     return supplied
+
+
+def _about_order(handoff: Handoff, collection: Collection) -> dict[str, Any]:
+    """What is stored beside the facts, so that the newest can be told without the files."""
+    evidence = handoff.evidence
+    # Outside git, the stored directory is only the folder's last name.
+    if collection.repository is None and _is_archived(collection, handoff.path):
+        evidence = evidence._replace(archived=True)
+    if handoff.commit:
+        evidence = Evidence(parts=evidence.parts, archived=evidence.archived)
+    stored = evidence.to_json()
+    return {"order": stored} if stored else {}
+
+
+class Archives:
+    """The file names in each project's archives. An unchanged sync never looks for them."""
+
+    def __init__(self, collections: Sequence[Collection]) -> None:
+        self._projects: dict[str, list[Collection]] = defaultdict(list)
+        for collection in collections:
+            self._projects[collection.project.root].append(collection)
+
+    def beside(self, collection: Collection) -> set[str]:
+        return {
+            os.path.basename(name)
+            for other in self._projects[collection.project.root]
+            for name in other.files
+            if _is_archived(other, name)
+        }
+
+    def by_address(self, addresses: Set[Address]) -> dict[Address, set[str]]:
+        collections = (it for theirs in self._projects.values() for it in theirs)
+        return {it.address: self.beside(it) for it in collections if it.address in addresses}
+
+
+def _is_archived(collection: Collection, path: str) -> bool:
+    return is_archived(f"{collection.directory.removeprefix(collection.project.root)}/{path}")

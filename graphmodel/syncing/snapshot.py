@@ -6,10 +6,11 @@ snapshot names each node by its place in the project, and numbers the projects.
 
 from __future__ import annotations
 
+import json
 import os
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from graphmodel.compiler import ir
@@ -28,8 +29,7 @@ from graphmodel.store.entry import FileEntry
 from graphmodel.store.settle import GraphEdge, GraphNode
 from graphmodel.store.store import Store
 from graphmodel.store.tables import entry_of
-from graphmodel.syncing.lines import lines_of
-from graphmodel.syncing.projects import by_project
+from graphmodel.syncing.baseline import by_project
 from graphmodel.syncing.secrets import masked_visible
 
 _ID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
@@ -38,6 +38,8 @@ _LOCAL = frozenset(
     {"project.id", "project.project_id", "metadata.project_id", "handoff.source_collection"}
     | {"handoff.id", "record.id", "record.lineage"}
 )
+# `str` is for the times and points that someone may have put on a node by hand.
+_encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
 
 
 def snapshot(*, target: Target | None = None, portable: bool = False, mask: bool = True) -> str:
@@ -64,6 +66,20 @@ def snapshot(*, target: Target | None = None, portable: bool = False, mask: bool
         graph.distrust()  # a damaged graph is the one that people most need to look at
         nodes, edges = graph.cypher().read(read)
         return "".join(f"{line}\n" for line in graph.read(lambda it: lines(it, nodes, edges)))
+
+
+def lines_of(nodes: Iterable[GraphNode], edges: Iterable[GraphEdge], namespace: str) -> list[str]:
+    """Nodes by id, then edges by type and ends."""
+    ours = {"namespace": namespace}
+    of_nodes = (
+        {"node": id, "labels": sorted(labels), "props": visible({**props, **ours, "id": id})}
+        for id, labels, props in nodes
+    )
+    of_edges = (
+        {"edge": type, "from": source, "to": target, "props": visible(props | ours)}
+        for type, source, target, props, _ in edges
+    )
+    return [*sorted(map(_encode, of_nodes)), *sorted(map(_encode, of_edges))]
 
 
 def place_of(address: Address, settings: Mapping[str, Any]) -> str:

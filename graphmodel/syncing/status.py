@@ -20,8 +20,8 @@ from graphmodel.files.paths import ModelLike
 from graphmodel.store.names import standing_faults
 from graphmodel.store.store import Store, StoredHandoff
 from graphmodel.syncing import excluded, notices
+from graphmodel.syncing.baseline import by_project
 from graphmodel.syncing.models import ProjectModels, faults_of
-from graphmodel.syncing.projects import by_project
 from graphmodel.syncing.queuefile import VARIABLE, QueueFile, queue_of
 from graphmodel.syncing.writer import Options, Writer
 

@@ -23,17 +23,16 @@ from graphmodel.modelling.reader import set_finder
 from graphmodel.sources.discovery import Collection, Discovery, discover
 from graphmodel.sources.identity import IDENTITY_FILE
 from graphmodel.store.entry import Amendment
+from graphmodel.store.names import standing_faults
 from graphmodel.syncing import excluded, history, removals, traces
 from graphmodel.syncing.baseline import Baseline
-from graphmodel.syncing.evidence import Archives
 from graphmodel.syncing.faults import PartlySyncedError, SetAside
 from graphmodel.syncing.fingerprints import Listing, list_collection, list_history
 from graphmodel.syncing.job import Job, missing_roots
 from graphmodel.syncing.models import ChosenModel, faults_of
 from graphmodel.syncing.readers import Readers
-from graphmodel.syncing.reading import read_listed
+from graphmodel.syncing.reading import Archives, read_listed
 from graphmodel.syncing.results import WriteResult
-from graphmodel.syncing.strict import fail_on_warnings
 from graphmodel.syncing.survey.naming import Stated
 from graphmodel.syncing.survey.survey import Survey
 from graphmodel.syncing.work import gather, with_notices
@@ -75,12 +74,30 @@ def sync(
     job = Job("sync", as_list(roots), git_history, prune, keep_going, added, dropped)
     result = write_markdown(job, writer)
     if strict:
-        result = fail_on_warnings(result, job.roots, writer)
+        result = _fail_on_warnings(result, job.roots, writer)
     if result.errors:
         failure = PartlySyncedError(result.errors)
         failure.result = result
         raise failure
     return result
+
+
+def _fail_on_warnings(result: WriteResult, roots: Sequence[str], writer: Writer) -> WriteResult:
+    """With an error if there is a warning. A plain sync tells of a link's fault only once."""
+    warnings, folders = list(result.warnings), list(map(slashed.realpath, roots))
+    if not result.changes:  # what a dry run would change may mend the stored links
+        with writer.connected():
+            warnings += (
+                fault
+                for fault in writer.read(standing_faults)
+                if fault.span and any(is_within(fault.span.file, folder) for folder in folders)
+            )
+    warnings = list(dict.fromkeys(warnings))
+    if not (count := sum(each.severity == "warning" for each in warnings)):
+        return result
+    message = f"{count} warning(s), which `--strict` does not allow"
+    fault = Diagnostic(Code.STRICT, message, None, "correct the files, or `--exclude` them")
+    return replace(result, warnings=tuple(warnings), errors=(*result.errors, fault))
 
 
 def write_markdown(job: Job, writer: Writer) -> WriteResult:
@@ -162,7 +179,7 @@ def _attempt(
     )
     removed -= removals.outside_sparse_checkouts(leaving, readers.conventions.places.excluded)
     work = replace(work, request=replace(work.request, removed=removed, amendments=amendments))
-    work = aside.spare(baseline, work)
+    work = aside.keep_failed(baseline, work)
     work = with_notices(job, writer, baseline, aside, found, listings, work)
 
     result = writer.write(baseline, work)  # lock, put, apply

@@ -12,11 +12,11 @@ from graphmodel.sources.discovery import Discovery
 from graphmodel.store.entry import Request, Supplied
 from graphmodel.syncing import excluded, notices, removals
 from graphmodel.syncing.baseline import Baseline
-from graphmodel.syncing.evidence import Archives
 from graphmodel.syncing.faults import SetAside
 from graphmodel.syncing.fingerprints import Listing
 from graphmodel.syncing.job import Job
 from graphmodel.syncing.readers import Readers
+from graphmodel.syncing.reading import Archives
 from graphmodel.syncing.survey.survey import Survey
 from graphmodel.syncing.writer import Work, Writer
 

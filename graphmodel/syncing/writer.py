@@ -22,10 +22,9 @@ from graphmodel.store.entry import Request
 from graphmodel.store.models import ModelChoice
 from graphmodel.store.put import put
 from graphmodel.store.store import Store
-from graphmodel.syncing.baseline import Baseline
+from graphmodel.syncing.baseline import Baseline, names_by_address
 from graphmodel.syncing.batches import in_batches
 from graphmodel.syncing.models import ChosenModel
-from graphmodel.syncing.projects import names_by_address
 from graphmodel.syncing.results import (
     Counts,
     HandoffCounts,

@@ -7,7 +7,7 @@ import pytest
 
 from graphmodel.handoffs.conventions import load_conventions
 from graphmodel.sources.discovery import discover
-from graphmodel.sources.unsearched import MAX_ENTRIES
+from graphmodel.sources.skipped import MAX_ENTRIES
 
 READ = """plugins/auth/HANDOFF.md packages/build/HANDOFF.md apps/examples/docs/handoffs/a.md
     docs/agent-handoff.md .handoff/archive/HANDOFF-001.md .handoff/archive/2025/HANDOFF-001.md
