@@ -22,6 +22,7 @@ from graphmodel.executor.graph import CypherGraph, settings_of
 from graphmodel.extraction.facts import Props
 from graphmodel.files.jsontext import compact
 from graphmodel.migrations import graphs as older
+from graphmodel.migrations.settings import upgraded
 from graphmodel.store.entry import File, FileEntry, Rows
 from graphmodel.store.models import Models, Remembered
 from graphmodel.store.put import Edit
@@ -89,7 +90,7 @@ def pull(graph: CypherGraph, store: Store, *, distrusting: bool = False) -> None
             )
             raise error(Code.DAMAGED_GRAPH, message, None, "`graphmodel rebuild` writes it again")
     note_digests(store, digests)
-    edit.finish(settings_of(control))
+    edit.finish(upgraded(settings_of(control)))
 
 
 def note_digests(store: Store, digests: Mapping[str, str | None]) -> None:

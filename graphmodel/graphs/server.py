@@ -28,6 +28,7 @@ from graphmodel.graphs import ledgers
 from graphmodel.graphs.graph import Publish, T
 from graphmodel.graphs.replica import Replica
 from graphmodel.migrations import files as older
+from graphmodel.migrations.settings import upgraded
 from graphmodel.store import database
 from graphmodel.store.changes import ChangeSet
 from graphmodel.store.delta import Delta
@@ -90,7 +91,8 @@ class ServerGraph:
         return self._replica.mended(lambda: self._replica.keep(pulled, or_copy=or_copy))
 
     def settings(self) -> Mapping[str, Any]:
-        return settings_of(self._engine.read(lambda it: CypherGraph(it, self.location).control))
+        control = self._engine.read(lambda it: CypherGraph(it, self.location).control)
+        return upgraded(settings_of(control))
 
     def cypher(self) -> Engine:
         return self._engine

@@ -12,6 +12,7 @@ import apsw
 
 from graphmodel.diagnostics import Code, Span, error
 from graphmodel.engines.target import Embedded, Location, cache_file
+from graphmodel.migrations.settings import upgraded
 from graphmodel.store import database
 from graphmodel.store.store import Store
 
@@ -60,7 +61,7 @@ def migrate(store: Store) -> None:
                     hint = "move it away and run `graphmodel sync`"
                     raise error(Code.DAMAGED_GRAPH, message, Span(location.file), hint)
                 edit.put(entry)
-        edit.finish(settings_of(control))
+        edit.finish(upgraded(settings_of(control)))
 
     engine = EmbeddedEngine.load(Path(location.file))
     stored = [name for (name,) in engine.read(lambda it: it.read(NAMESPACES, {}))]

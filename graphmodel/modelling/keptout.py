@@ -24,6 +24,7 @@ from graphmodel.files import atomic, slashed
 from graphmodel.files.paths import xdg_folder
 from graphmodel.files.slashed import is_within
 from graphmodel.handoffs.conventions import Conventions
+from graphmodel.migrations.settings import had_exclusions
 from graphmodel.sources import register
 from graphmodel.sources.anchors import Anchor, Anchors, signs_of
 from graphmodel.sources.exclusions import Exclusions, is_path
@@ -56,7 +57,7 @@ def exclusions_in(settings: Settings, roots: Sequence[str], places: Places) -> E
     anchors = Anchors(Anchor(*each) for each in settings.get(ANCHORS, ()))
     projects = projects_of(roots, places)
     for pattern in sorted(set(patterns) - {anchor.pattern for anchor in anchors.all}):
-        # Release 0.2.0 stored only the path, and the repository may have moved since.
+        # A path has no anchor if its project was not among the roots when it was excluded.
         for home, it in register.load(settings).items():
             for top in (home, *it.worktrees):
                 if pattern != top and is_within(pattern, top):
@@ -103,7 +104,7 @@ def _stored(target: Target, is_named: bool) -> Settings:
         with suppress(OSError, RuntimeError, ValueError):
             if location:
                 return dict(json.loads(_copy_of(location).read_bytes()))
-        if is_named or (location and _had_exclusions(location)):
+        if is_named or (location and had_exclusions(location)):
             message = "no note was read, since the graph may exclude some"
             hint = "make the graph readable, or name another with `--db` or `--uri`"
             note = Diagnostic(cause.diagnostics[0].code, message, None, hint, "note")
@@ -146,13 +147,6 @@ def _copies_for(projects: Sequence[str]) -> Iterator[Settings]:
                 is_ours = any(is_within(top, it) for top in copy["checkouts"] for it in projects)
                 if is_ours and (copy["file"] is None or os.path.lexists(copy["file"])):
                     yield copy
-
-
-def _had_exclusions(location: Location) -> bool:
-    """Release 0.2.0 left no copy, but its last sync quotes the settings."""
-    with suppress(OSError, RuntimeError):
-        return f'\\"{SETTING}\\":'.encode() in Path(cache_file(location, "sync")).read_bytes()
-    return False
 
 
 def _read(location: Location) -> Settings:

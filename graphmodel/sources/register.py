@@ -1,7 +1,6 @@
 """What a namespace remembers of each project's folders, and the one rule of identity.
 
-Each repository, and each project outside git, has one setting, `repository <home>`. Every search
-and hook loads this module, so it imports nothing slow.
+Each repository, and each project outside git, has one setting, `repository <home>`.
 """
 
 from __future__ import annotations
@@ -11,7 +10,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from graphmodel.files.slashed import folded, is_within
+from graphmodel.files.slashed import is_within
 
 if TYPE_CHECKING:
     from graphmodel.git import Repository
@@ -60,16 +59,9 @@ def load(settings: Mapping[str, Any]) -> dict[str, Registration]:
     entries = {}
     for key, value in settings.items():
         if key.startswith(_PREFIX):
-            with suppress(TypeError, KeyError):  # edited by hand; the next sync writes it again
-                entries[key.removeprefix(_PREFIX)] = _entry(**value)
+            with suppress(TypeError):  # edited by hand; the next sync writes it again
+                entries[key.removeprefix(_PREFIX)] = Registration(**value)
     return entries
-
-
-def _entry(name: str | None = None, **fields: Any) -> Registration:
-    if name:  # release 0.2.0 lengthened only the folder's name
-        folder = os.path.basename(fields.get("anchor") or fields["project"])
-        fields["names"] = {folded(folder): name}
-    return Registration(**fields)
 
 
 def as_settings(entries: Mapping[str, Registration | None]) -> dict[str, Any]:
