@@ -92,7 +92,7 @@ def show(
 def _note(path: str, handoffs: Sequence[RecalledHandoff]) -> RecalledHandoff:
     """`handoffs` are oldest first. A rolling file without a commit means its last revision."""
     real = slashed.realpath(os.path.expanduser(path)) if "\0" not in path else ""
-    bare = {h: h.file.rpartition("@")[0] if h.commit else h.file for h in handoffs}
+    bare = {h: h.working_file for h in handoffs}
     cited = in_cited_file(path, bare) or in_cited_file(path, {h: h.file for h in handoffs})
     here = [h for h in handoffs if h.location == real]
     found = [h for h in here if h in cited] or here or cited

@@ -18,8 +18,7 @@ from graphmodel.files.slashed import folded
 from graphmodel.handoffs.handoff import DatedPart, Evidence
 from graphmodel.handoffs.metadata.names import is_archived
 from graphmodel.handoffs.order import Note, Order, Place
-from graphmodel.sources.address import Address
-from graphmodel.sources.places import is_markdown
+from graphmodel.sources.address import Address, FileKey
 from graphmodel.store.reads import Reads
 
 _ZONES_AHEAD = timedelta(days=1)  # somewhere it is already tomorrow
@@ -32,7 +31,7 @@ class RecalledHandoff:
     collection: str
     folder: str  # as in `Address`
     set: str | None  # a document is no handoff, and so is in no series
-    path: str
+    key: FileKey
     date: str | None
     project: str
     directory: str | None
@@ -48,6 +47,10 @@ class RecalledHandoff:
     @property
     def address(self) -> Address:
         return Address(self.folder, self.set)
+
+    @property
+    def path(self) -> str:
+        return str(self.key)
 
     @property
     def place(self) -> Place:
@@ -69,13 +72,20 @@ class RecalledHandoff:
     def file(self) -> str:
         """From the repository's root, with a revision's commit cut to what people type."""
         path = self.path.removesuffix(self.commit[10:]) if self.commit else self.path
+        return self._from_root(path)
+
+    @property
+    def working_file(self) -> str:
+        """The same without the commit."""
+        return self._from_root(self.key.name) if self.commit else self.file
+
+    def _from_root(self, path: str) -> str:
         return posixpath.join(self.directory, path) if self.directory not in (None, ".") else path
 
     @property
     def location(self) -> str:
         """Its file on the machine that synced it; for a revision, the rolling file."""
-        name, _, version = self.path.rpartition("@")  # a commit, or a branch
-        path = name if is_markdown(name) and not is_markdown(version) else self.path
+        path = self.key.name
         rolling = self.commit or self.folder.endswith(f"/{path}")
         return self.folder if rolling else slashed.join(self.folder, path)
 
@@ -139,9 +149,9 @@ def read_timeline(
 
 def _read_collections(reads: Reads, collections: list[str] | None) -> dict[str, RecalledHandoff]:
     handoffs = {}
-    for id, collection, folder, set, path, project, about, date, *rest in reads.files(collections):
+    for id, collection, address, key, project, about, date, *rest in reads.files(collections):
         handoffs[id] = RecalledHandoff(
-            id, collection, folder, set, path, date, project or "", *rest
+            id, collection, address.folder, address.set, key, date, project or "", *rest
         )
         _take_about(handoffs[id], about)
     for id, before in reads.predecessors(None if collections is None else list(handoffs)):
@@ -151,7 +161,7 @@ def _read_collections(reads: Reads, collections: list[str] | None) -> dict[str, 
 
 def packed(h: RecalledHandoff) -> str:
     """All that its place in time follows from, for a reader without the graph."""
-    place = h.id, h.collection, h.folder, h.set, h.path, h.place.note.date, h.project, h.directory
+    place = h.id, h.collection, h.folder, h.set, h.key, h.place.note.date, h.project, h.directory
     about = json.dumps({"branch": h.worktree, "order": h.evidence._replace(parts=()).to_json()})
     return json.dumps([*place, h.commit, h.track, about, h.continues and h.continues.id])
 
@@ -159,7 +169,10 @@ def packed(h: RecalledHandoff) -> str:
 def unpacked(texts: Iterable[str]) -> list[RecalledHandoff]:
     """Whole collections, oldest first."""
     rows = [json.loads(text) for text in texts]
-    handoffs = {row[0]: RecalledHandoff(*row[:-2]) for row in rows}
+    handoffs = {
+        id: RecalledHandoff(id, collection, folder, set, FileKey(*key), *rest[:-2])
+        for id, collection, folder, set, key, *rest in rows
+    }
     for id, *_, about, before in rows:
         _take_about(handoffs[id], about)
         handoffs[id].continues = handoffs.get(before)

@@ -73,7 +73,7 @@ class Notes:
     def name(self, handoff: RecalledHandoff) -> str:
         """A rolling file's revision is named by its commit only if the file has gone on."""
         is_last = handoff.commit and handoff in self.live and not self._has_dropped(handoff)
-        return handoff.file.rpartition("@")[0] if is_last else handoff.file
+        return handoff.working_file if is_last else handoff.file
 
     def age(self, handoff: RecalledHandoff, part: DatedPart | None) -> int | None:
         """How many notes, or dated parts of one, are newer. None for an overwritten revision."""

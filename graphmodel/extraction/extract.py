@@ -48,7 +48,7 @@ class Extractor:
         return Facts(
             handoff_id=handoff.id,
             collection_id=handoff.collection_id,
-            path=handoff.path,
+            key=handoff.key,
             date=date if isinstance(date, str) else None,
             file=handoff.file,
             nodes=tuple(draft.nodes),

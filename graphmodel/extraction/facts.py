@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from graphmodel.diagnostics import Diagnostic
+from graphmodel.handoffs.metadata.dates import instant
+from graphmodel.sources.address import FileKey
 
 Props = dict[str, Any]
 Lines = tuple[int, ...]  # first and last line of each place that gave it; empty for none
@@ -80,7 +82,7 @@ class Facts:
 
     handoff_id: str
     collection_id: str
-    path: str
+    key: FileKey
     date: str | None
     file: str  # for messages only
     nodes: tuple[Node, ...]  # that this handoff alone owns, its own node first
@@ -98,3 +100,16 @@ class Facts:
     names: tuple[NodeName, ...] = ()
     references: tuple[Reference, ...] = ()
     awaits_commit: bool = False  # a commit will fix the meaning of a place that it cites
+
+    @property
+    def path(self) -> str:
+        return str(self.key)
+
+    @property
+    def rank(self) -> str:
+        return rank(self.date, self.path, self.collection_id)
+
+
+def rank(day: str | None, path: str, collection_id: str) -> str:
+    """Of the files that give a property a value, the one with the greatest rank wins."""
+    return f"{instant(day)}\t{path}\t{collection_id}"

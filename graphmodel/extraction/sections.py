@@ -16,6 +16,7 @@ class SectionIds:
     """A section's id follows from its file and its properties, so revisions share equal ones."""
 
     def __init__(self, collection_id: str, path: str) -> None:
+        # The formula of stored ids, so it also cuts a name that has an `@` of its own.
         self._file = collection_id, path.rpartition("@")[0] or path
         self._seen: Counter[str] = Counter()
 

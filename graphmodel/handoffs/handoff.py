@@ -8,6 +8,7 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 
 from graphmodel.diagnostics import Diagnostic
+from graphmodel.sources.address import FileKey
 from graphmodel.text.words import bare_label
 
 MetadataValue = str | int | float | bool | list[str]
@@ -120,8 +121,7 @@ class Handoff:
     id: str
     session_id: str  # of the synthetic session: one a handoff
     collection_id: str  # the technical project id
-    path: str  # in its collection, POSIX, NFC; `HANDOFF.md@<commit>` for a committed revision
-    filename: str
+    key: FileKey
     file: str  # where it was read from, for messages only: no fact may depend on it
     records: tuple[Record, ...]
     # Declared fields by canonical name, each of its declared type; a null value is absent.
@@ -149,6 +149,14 @@ class Handoff:
     # thinned, `text` with only the lines in which patterns are sought.
     unread: tuple[tuple[int, Contents], ...] = ()
     searched: str | None = None
+
+    @property
+    def path(self) -> str:
+        return str(self.key)
+
+    @property
+    def filename(self) -> str:
+        return self.key.name.rpartition("/")[2]
 
     @property
     def stem(self) -> str:

@@ -12,7 +12,7 @@ from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.document import MAX_HANDOFF_BYTES
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.handoffs.sources import Source, read_sources
-from graphmodel.sources.address import Address
+from graphmodel.sources.address import Address, FileKey
 from graphmodel.sources.discovery import Collection
 from graphmodel.sources.project import Project
 
@@ -50,5 +50,5 @@ def read_inline(
         metas=frozenset(),
         project=_NamedProject(project, conventions, {}),
     )
-    source = Source(ids.handoff_id(collection.id, name), name, path, "", data)
+    source = Source(ids.handoff_id(collection.id, name), FileKey(name), path, "", data)
     return read_sources(collection, [source], conventions, headers=True)[0]

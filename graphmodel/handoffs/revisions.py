@@ -18,15 +18,20 @@ from graphmodel.diagnostics import Code, Diagnostic, Span, warning
 from graphmodel.files import slashed
 from graphmodel.files.paths import StrPath
 from graphmodel.handoffs.history import UNCOMMITTED, Event
+from graphmodel.sources.address import FileKey
 from graphmodel.sources.exclusions import Exclusions
 
 
 class Revision(NamedTuple):
-    path: str  # `HANDOFF.md@<commit>`
+    key: FileKey
     blob: str | None  # None for the working copy, and in a graph that did not store it
     made: Event
     deleted: Event | None = None  # where the next change to the file was its deletion
     is_whole: bool = True  # False for a stored one that leaves a part to the next
+
+    @property
+    def path(self) -> str:
+        return str(self.key)
 
 
 @dataclass(frozen=True)
@@ -98,7 +103,7 @@ def read_history(
         # It also gives the last stored revision's text, so that one can be read again.
         for change in at_edge:
             if (last := kept[-1]).blob == change.blob and last.made.date:
-                name, _, commit = last.path.rpartition("@")
+                name, commit = last.key.name, last.made.commit
                 changes.insert(0, change._replace(commit=commit, date=last.made.date, path=name))
                 kept, commits = kept[:-1], commits - {commit}
                 break
@@ -138,13 +143,11 @@ def _revisions(changes: Sequence[git.history.Change]) -> list[Revision]:
     for change, following in zip(changes, [*changes[1:], None], strict=False):
         if change.blob:
             name = os.fsencode(os.path.basename(change.path)).decode(errors="replace")
-            path = f"{unicodedata.normalize('NFC', name)}@{change.commit}"
+            key = FileKey(unicodedata.normalize("NFC", name), change.commit)
             deleted = None
             if following and not following.blob:
                 deleted = Event(following.commit, following.date)
-            revisions.append(
-                Revision(path, change.blob, Event(change.commit, change.date), deleted)
-            )
+            revisions.append(Revision(key, change.blob, Event(change.commit, change.date), deleted))
     return revisions
 
 

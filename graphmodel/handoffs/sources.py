@@ -28,6 +28,7 @@ from graphmodel.handoffs.history import UNCOMMITTED, ChainPlace, Event, chain, g
 from graphmodel.handoffs.revisions import History, read_history
 from graphmodel.handoffs.skimming import skim
 from graphmodel.markdown.private import Mark
+from graphmodel.sources.address import FileKey
 from graphmodel.sources.discovery import Collection, collection_of
 from graphmodel.sources.identity import envelope_of
 from graphmodel.sources.places import is_briefing, meta_name
@@ -39,7 +40,7 @@ class Source:
     """A handoff before it is parsed."""
 
     id: str
-    path: str
+    key: FileKey
     location: str  # `file`, without the cost of a `Path`
     digest: str  # of all that the handoff depends on, other than code, conventions and options
     data: bytes | None = field(repr=False)  # None until a revision's `blob` is fetched
@@ -48,6 +49,10 @@ class Source:
     link: ChainPlace | None = None
     warnings: tuple[Diagnostic, ...] = ()
     marks: frozenset[Mark] = field(default=frozenset(), repr=False)  # of later or other versions
+
+    @property
+    def path(self) -> str:
+        return str(self.key)
 
     @property
     def file(self) -> Path:
@@ -87,7 +92,7 @@ def learned_of(collection: Collection, given: object, find: Callable[[], str]) -
     """`stamps.learned`, for an answer that follows from `given` and what `list_sources` lists."""
     share, directory = collection.share, collection.directory
     names = [*collection.files, *sorted(collection.metas)]
-    place = _context(collection), directory, names, sorted(share.left_out), share.suffixes
+    place = _context(collection), directory, names, sorted(share.left_out), share.versions
     marks = {name: _digest_of(its) for name, its in share.marks.items()}
     files = (f"{directory}/{name}" for name in names)
     return learned(repr(collection.address), files, (given, place, marks), find)
@@ -108,9 +113,9 @@ def list_revisions(
     """
     history, is_edited = history.ending_in(working[0].data if working else None)
     sources, events = [], []
-    for path, blob, made, deleted, _ in history.committed:
-        id = ids.handoff_id(collection.id, path)
-        sources.append(Source(id, path, collection.folder, "", None, blob=blob))
+    for key, blob, made, deleted, _ in history.committed:
+        id = ids.handoff_id(collection.id, str(key))
+        sources.append(Source(id, key, collection.folder, "", None, blob=blob))
         events.append((made, deleted))
     if is_edited:
         sources.append(replace(working[0]))
@@ -233,18 +238,18 @@ def _context(collection: Collection) -> str:
 
 def _source(collection: Collection, name: str, context: str) -> Source:
     location = f"{collection.directory}/{name}"
-    path = name if name.isascii() else unicodedata.normalize("NFC", name)
-    path += collection.share.suffixes.get(path, "")
+    normal = unicodedata.normalize("NFC", name)
+    key = FileKey(normal, branch=collection.share.versions.get(normal))
     data = read_bytes(location, MAX_HANDOFF_BYTES)
-    digest = sha256(f"{context}{path}\0{len(data)}\0".encode() + data)
+    digest = sha256(f"{context}{key}\0{len(data)}\0".encode() + data)
     meta = None
     if collection.metas and meta_name(name) in collection.metas:
         meta = read_bytes(meta_name(location), MAX_HANDOFF_BYTES)
         digest.update(b"\0" + meta)
     marks = collection.share.marks.get(name, frozenset())
     digest.update(_digest_of(marks).encode())
-    id = ids.handoff_id(collection.id, path)
-    return Source(id, path, location, digest.hexdigest(), data, meta, marks=marks)
+    id = ids.handoff_id(collection.id, str(key))
+    return Source(id, key, location, digest.hexdigest(), data, meta, marks=marks)
 
 
 def _read(
@@ -295,8 +300,6 @@ def _handoff(collection: Collection, source: Source, document: ParsedFile, file:
             )
         )
     metadata, origin = document.metadata, document.origin
-    is_version = source.blob or source.path.rpartition("@")[0] in collection.share.suffixes
-    filename = (source.path.rpartition("@")[0] if is_version else source.path).rpartition("/")[2]
     values = metadata.values
     if collection.set:  # a document has no predecessor, and does not name its project
         values = {name: values[name] for name in values if name not in ("continues", "project_id")}
@@ -315,8 +318,7 @@ def _handoff(collection: Collection, source: Source, document: ParsedFile, file:
         id=source.id,
         session_id=ids.session_id(collection.id, source.path),
         collection_id=collection.id,
-        path=source.path,
-        filename=filename,
+        key=source.key,
         file=file,
         records=tuple(records),
         metadata=values,

@@ -15,6 +15,7 @@ and never the files. Dumps and importers that follow an earlier plan still write
 from __future__ import annotations
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -26,8 +27,10 @@ from graphmodel.compiler import ir, roles
 from graphmodel.compiler.statements import LABEL
 from graphmodel.executor.graph import CypherGraph
 from graphmodel.extraction.citations import SHORT_IDS, short_id
-from graphmodel.extraction.facts import Link, Props
-from graphmodel.sources.address import Address
+from graphmodel.extraction.facts import Link, Props, rank
+from graphmodel.git.history import is_commit
+from graphmodel.sources.address import Address, FileKey
+from graphmodel.sources.places import is_markdown
 from graphmodel.store.entry import (
     EdgeKey,
     EdgeRow,
@@ -40,7 +43,6 @@ from graphmodel.store.entry import (
     joined,
     loads,
     project_in,
-    rank,
 )
 from graphmodel.store.settle import GraphEdge, GraphNode
 from graphmodel.store.store import Store
@@ -50,6 +52,7 @@ from graphmodel.text.exits import masked
 FILES_PER_READ = 500
 
 _UNREADABLE = ValueError, TypeError, AttributeError, LookupError
+_VERSIONED = re.compile(r"(.*\.(?:md|markdown))@([^/]+)", re.IGNORECASE)
 _AS_STORED = "="  # in place of a rank: the claim is to the properties that are stored
 
 
@@ -158,6 +161,7 @@ class _StoredFiles:
             stored["_model"],
             bool(stored.get("_history")),
             address.set,
+            *_file_key(ledger.path),
             stored.get("_scope") or project or stored["_collection"],
             order,
             ledger.header_fields,
@@ -212,6 +216,14 @@ def _address(folder: str) -> Address:
     """A document set was stored under its printed name."""
     root, found, set = folder.rpartition("/documents:")
     return Address(root or "/", set) if found and set.isidentifier() else Address(folder)
+
+
+def _file_key(path: str) -> FileKey:
+    """A revision or a branch's version was stored under its printed name."""
+    if is_markdown(path) or not (match := _VERSIONED.fullmatch(path)):
+        return FileKey(path)
+    name, version = match.groups()
+    return FileKey(name, commit=version) if is_commit(version) else FileKey(name, branch=version)
 
 
 def _claims(text: str) -> dict[str, Props]:

@@ -146,7 +146,7 @@ class MarkdownReader:
             for at, handoff in enumerate(handoffs):
                 file = collection.folder if collection.rolling else handoff.file
                 # The graph may hold another checkout's version of what a branch's note cites.
-                own = handoff.text if collection.branch_of(handoff.path) else None
+                own = handoff.text if collection.branch_of(handoff.key) else None
                 facts[at] = places.pin(facts[at], file, handoff.commit, own)
         self.warnings += [fault for each in facts for fault in each.warnings]
         if answers is None:
@@ -165,7 +165,7 @@ class MarkdownReader:
         """Adds to `warnings`, and gives the same by handoff id."""
         found: dict[str, list[Diagnostic]] = {}
         # Of a file's history, only the newest revision is still the user's to correct.
-        older = {h.metadata.get("continues") for h in handoffs if h.commit or "@" not in h.path}
+        older = {h.metadata.get("continues") for h in handoffs if not h.key.branch}
         for handoff in handoffs:
             own = found[handoff.id] = []
             for line in lines_with_credentials(handoff.text or ""):

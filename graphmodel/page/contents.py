@@ -107,6 +107,7 @@ def contents(memory: Memory, held: Listed) -> Json:
             _present(
                 key=_key(h.id),
                 file=memory.shown(h.file),
+                version=h.key.version and memory.shown(h.key.version)[:7],
                 date=h.date,
                 project=memory.shown(h.project),
                 continues=handoffs.get(h.continues) if h.continues else None,

@@ -17,6 +17,7 @@ from graphmodel.files.jsontext import plain
 from graphmodel.handoffs import ids
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.handoffs.references import candidate_paths
+from graphmodel.sources.address import FileKey
 
 FACTS = Format("facts", 2, Code.BAD_SIDECAR, "`graphmodel extract` writes it again")
 
@@ -127,7 +128,7 @@ class FactsDecoder:
         return Facts(
             handoff_id=about["id"],
             collection_id=project,
-            path=about["source_file"],
+            key=FileKey(about["source_file"]),
             date=about["date"],
             file=file,
             nodes=(nodes.pop(about["id"]), *(n for n in nodes.values() if n.id not in shared)),

@@ -14,6 +14,7 @@ from graphmodel.files.formats import Format, Json, as_type
 from graphmodel.handoffs import ids
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.handoff import Handoff, MetadataValue, Record
+from graphmodel.sources.address import FileKey
 from graphmodel.sources.places import SIDECAR_SUFFIX
 
 SIDECAR = Format("sidecar", 3, Code.BAD_SIDECAR, "`graphmodel export` writes it again")
@@ -91,8 +92,7 @@ def decode(document: Json, file: str) -> Handoff:
         id=about["id"],
         session_id=document["session"]["id"],
         collection_id=project["id"],
-        path=path,
-        filename=about["filename"],
+        key=FileKey(path),
         file=file,
         title=about.get("title"),
         records=tuple([_record(r, i, path, file) for i, r in enumerate(document["records"])]),

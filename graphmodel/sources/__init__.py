@@ -1,7 +1,7 @@
 """Roots, as the user names them, to collections of handoffs.
 
 places     which names of files and folders mean a handoff
-address    where a collection is
+address    where a collection is, and which of its files is meant
 exclusions what one run leaves out
 anchors    how an exclusion outlasts a move or a rename
 search     looking through folders

@@ -200,12 +200,12 @@ def _share(
     # Two clones may be on one branch, and a path must tell their versions apart.
     alike = [it for it in checkouts[1:] if _label(it).replace("/", "-") == branch.replace("/", "-")]
     number = alike.index(copy.checkout) + 1 if copy.checkout in alike else 1
-    suffix = f"@{branch.replace('/', '-')}{f'-{number}' if number > 1 else ''}"
+    version = branch.replace("/", "-") + (f"-{number}" if number > 1 else "")
     alike_copies = [other for other in copies if other.collection.id == copy.collection.id]
     before = alike_copies[: alike_copies.index(copy)]
     return Share(
         left_out=frozenset(_nfc(name) for name in set(copy.collection.files) - copy.given),
-        suffixes={_nfc(name): suffix for name in sorted(copy.renamed)},
+        versions={_nfc(name): version for name in sorted(copy.renamed)},
         branches={_nfc(name): branch for name in sorted(copy.on_branch)},
         state_folders=tuple(it.collection.state_folder for it in alike_copies if it is not copy),
         earlier=tuple(it.checkout for it in before if _is_read(it, checkouts)),

@@ -20,7 +20,7 @@ from graphmodel.files.text import is_storable, misnamed, unreadable
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.ids import derived_collection_id, set_id
 from graphmodel.markdown.private import Mark
-from graphmodel.sources.address import Address
+from graphmodel.sources.address import Address, FileKey
 from graphmodel.sources.identity import first_envelope, read_identity, write_identity
 from graphmodel.sources.places import META_SUFFIX, Places, is_markdown
 from graphmodel.sources.project import Project, project_root
@@ -36,7 +36,7 @@ class Share:
     """What one checkout gives of a collection that others have too. File names are NFC."""
 
     left_out: frozenset[str] = frozenset()  # the files that another checkout gives
-    suffixes: Mapping[str, str] = field(default_factory=dict)  # where another has the same name
+    versions: Mapping[str, str] = field(default_factory=dict)  # for `FileKey.branch`
     branches: Mapping[str, str] = field(default_factory=dict)  # of files that only this one has
     state_folders: tuple[Path, ...] = ()  # those of the others
     earlier: tuple[git.Checkout, ...] = ()  # those that give the revisions in their own history
@@ -75,19 +75,18 @@ class Collection:
         """The canonical id of the project, for a file that may state one of its own."""
         return self.project.id(self.address, stated)
 
-    def gives(self, path: str) -> bool:
-        """False for a file or a revision, `NAME@<commit>`, that another checkout gives."""
-        commit = path.rpartition("@")[2]
-        if self.rolling and git.history.is_commit(commit):
-            return not any(commit in checkout.commits for checkout in self.share.earlier)
-        return path not in self.share.left_out
+    def gives(self, file: FileKey) -> bool:
+        """False for a file or a revision that another checkout gives."""
+        if file.commit:
+            return not any(file.commit in checkout.commits for checkout in self.share.earlier)
+        return file.name not in self.share.left_out
 
-    def branch_of(self, path: str) -> str | None:
+    def branch_of(self, file: FileKey) -> str | None:
         """The branch of a handoff that only this checkout has."""
         branches = self.share.branches
         if self.rolling:  # its one file, under whichever name a revision had
             return next(iter(branches.values()), None)
-        return branches.get(path) or branches.get(path.rpartition("@")[0])
+        return branches.get(file.name)
 
 
 class Discovery(NamedTuple):

@@ -44,8 +44,8 @@ CREATE TABLE model (version TEXT NOT NULL, source TEXT NOT NULL, ir TEXT, collec
 -- `digest` is that of the file's ledger on a server, and `sequence` the commit that last wrote it.
 CREATE TABLE file (
     number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, collection_id TEXT NOT NULL,
-    folder TEXT NOT NULL, set_name TEXT, path TEXT NOT NULL,
-    project TEXT, fingerprint TEXT NOT NULL,
+    folder TEXT NOT NULL, set_name TEXT, path TEXT NOT NULL, name TEXT NOT NULL, commit_id TEXT,
+    branch TEXT, project TEXT, fingerprint TEXT NOT NULL,
     model_version TEXT NOT NULL, history INTEGER NOT NULL, scope TEXT NOT NULL, rank TEXT NOT NULL,
     header_fields TEXT NOT NULL, about TEXT NOT NULL, digest TEXT, sequence INTEGER
 );

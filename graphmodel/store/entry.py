@@ -6,7 +6,7 @@ import json
 import pickle
 import zlib
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from functools import cached_property
 from hashlib import sha256
@@ -17,8 +17,7 @@ from graphmodel.compiler.plan import Plan
 from graphmodel.extraction import citations
 from graphmodel.extraction.facts import Facts, Link, Props, Reference, Stood
 from graphmodel.extraction.names import name_key
-from graphmodel.handoffs.metadata.dates import instant
-from graphmodel.sources.address import Address
+from graphmodel.sources.address import Address, FileKey
 
 EVERY_PROJECT = ""
 
@@ -32,12 +31,15 @@ class File(NamedTuple):
     id: str
     collection_id: str
     folder: str  # with `set_name`, the `Address` that it was last read from
-    path: str
+    path: str  # its `key`, as it is printed
     project: str | None
     fingerprint: str  # `<source digest>:<digest of all else>`; empty unless from Markdown
     model_version: str
     history: bool  # whether its collection is read with its git history
     set_name: str | None
+    name: str
+    commit_id: str | None
+    branch: str | None
     scope: str  # within which its names hold
     rank: str  # of the files that give a property a value, the greatest wins
     header_fields: Sequence[str]
@@ -46,6 +48,10 @@ class File(NamedTuple):
     @property
     def address(self) -> Address:
         return Address(self.folder, self.set_name)
+
+    @property
+    def key(self) -> FileKey:
+        return FileKey(self.name, self.commit_id, self.branch)
 
 
 class Rows(NamedTuple):
@@ -98,8 +104,8 @@ class Request:
     # Sidecars and facts promise that a predecessor exists; Markdown often names a deleted one.
     strict: bool = False
     amendments: Sequence[Amendment] = ()
-    # By collection, file names that were archived. A link to one has no edge, but is not missing.
-    archived: Mapping[Address, Collection[str]] = field(default_factory=dict)
+    # By file and reference, the links to an archived note. They have no edge, but are not missing.
+    archived: Collection[tuple[str, str]] = ()
     # Whether a name with `missing: error` may go missing, as when its folder is forgotten.
     lenient: bool = False
     # A part of a request that was checked as a whole. Until the rest follows, a link may be
@@ -126,7 +132,7 @@ def supply(
     about: Mapping[str, Any] | None = None,
 ) -> Supplied:
     model, scope = plan.model, facts.project_id or facts.collection_id
-    order = rank(facts.date, facts.path, facts.collection_id)
+    order = facts.rank
     labels = {node.id: joined(node.labels) for node in model.nodes}
     limited = {r.id for r in model.relationships if r.acyclic or r.max_out}
     sought = {key for each in facts.references for key in watched_keys(scope, each)}
@@ -152,6 +158,7 @@ def supply(
         facts.model_version or plan.model_version,
         history,
         address.set,
+        *facts.key,
         scope,
         order,
         list(facts.header_fields),
@@ -179,10 +186,6 @@ def project_in(model: ir.Model, nodes: Sequence[Props]) -> str | None:
     makes = document.handoff, *(each.node for each in document.sets), document.project
     names = [roles.property_storing(made, "project.project_id") for made in makes]
     return next((str(props[name]) for props in nodes for name in names if name in props), None)
-
-
-def rank(day: str | None, path: str, collection_id: str) -> str:
-    return f"{instant(day)}\t{path}\t{collection_id}"
 
 
 def joined(labels: Collection[str]) -> str:

@@ -10,7 +10,6 @@ from graphmodel.compiler import ir
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
 from graphmodel.extraction.constraints import Pair, find_violation, fix_hint, origins
 from graphmodel.extraction.facts import Link, Props
-from graphmodel.handoffs.references import file_name
 from graphmodel.store.delta import Delta
 from graphmodel.store.entry import EdgeKey, Request, dumps, load_links
 from graphmodel.store.models import Remembered
@@ -56,8 +55,7 @@ def check_targets(store: Store, request: Request) -> list[Diagnostic]:
         missing_target(link, each.facts.file, request.strict)
         for each in request.supplied
         for link in each.facts.links
-        if there.isdisjoint(link.targets)
-        and file_name(link.reference) not in request.archived.get(each.address, ())
+        if there.isdisjoint(link.targets) and (each.file.id, link.reference) not in request.archived
     ]
     if errors := [diagnostic for diagnostic in missing if diagnostic.severity == "error"]:
         raise GraphModelError(errors)

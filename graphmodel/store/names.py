@@ -6,8 +6,6 @@ or moved. Under `acyclic` or `max_out` it resolves all of the project's, since o
 
 from __future__ import annotations
 
-import os
-import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Set
 from dataclasses import replace
 from functools import cache, partial
@@ -18,6 +16,7 @@ from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warn
 from graphmodel.extraction.constraints import left_out
 from graphmodel.extraction.facts import Props, Reference
 from graphmodel.files import slashed
+from graphmodel.sources.address import Address
 from graphmodel.store import links
 from graphmodel.store.citations import Candidates, Holder
 from graphmodel.store.delta import Delta
@@ -240,9 +239,6 @@ class _Resolver:
         return [roles.property_storing(rule.node, "record.text") for rule in rules]
 
     def _find_location(self, file: int) -> str:
-        """A rolling file is its own collection, and its `path` is then its name or a revision's."""
-        select = "SELECT id, folder, path FROM file WHERE number = ?"
-        id, folder, path = next(iter(self._store.db.execute(select, (file,))))
-        name = unicodedata.normalize("NFC", os.path.basename(folder))
-        directory = os.path.dirname(folder) if path.partition("@")[0] == name else folder
-        return self._shown_as.get(id) or slashed.join(directory, path)
+        select = "SELECT id, folder, set_name, path FROM file WHERE number = ?"
+        id, folder, set, path = next(iter(self._store.db.execute(select, (file,))))
+        return self._shown_as.get(id) or slashed.join(Address(folder, set).directory, path)

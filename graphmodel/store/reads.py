@@ -13,7 +13,7 @@ from typing import Any
 from graphmodel.compiler import ir, roles
 from graphmodel.extraction.facts import Props
 from graphmodel.files.jsontext import plain
-from graphmodel.sources.address import Address
+from graphmodel.sources.address import Address, FileKey
 from graphmodel.store.entry import joined, loads
 from graphmodel.store.settle import NAMED
 from graphmodel.store.store import AMONG, Store, listed
@@ -37,7 +37,7 @@ class Reads:
         return [(id, Address(folder, set), project) for id, folder, set, project in rows]
 
     def files(self, collections: Ids) -> Iterator[tuple[Any, ...]]:
-        """Id, collection, folder, set, path, project and `about`; then the values of `_FILE`."""
+        """Id, collection, address, key, project and `about`, and then the values of `_FILE`."""
         for version, model in self._models:
             document = model.document
             own = _properties(document.handoff, "", _FILE)
@@ -47,13 +47,15 @@ class Reads:
                 if it.node.type != document.handoff.type
             }
             rows = self._select(
-                "f.id, collection_id, folder, set_name, path, project, about, labels, props",
+                "f.id, collection_id, folder, set_name, f.name, commit_id, branch, project, about, "
+                "labels, props",
                 "node x ON x.id = f.id",
                 version,
                 collections,
                 by="collection_id",
             )
-            for *fields, labels, text in rows:
+            for id, collection, folder, set, *key, project, about, labels, text in rows:
+                fields = id, collection, Address(folder, set), FileKey(*key), project, about
                 yield *fields, *map(loads(text).get, of_sets.get(labels, own))
 
     def predecessors(self, ids: Ids) -> Iterator[tuple[str, str]]:

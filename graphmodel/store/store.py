@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import apsw
 
 from graphmodel.engines.target import Location
-from graphmodel.sources.address import Address
+from graphmodel.sources.address import Address, FileKey
 from graphmodel.store.models import Models, Remembered
 
 if TYPE_CHECKING:
@@ -29,12 +29,19 @@ class StoredHandoff(NamedTuple):
     project: str | None
     fingerprint: str
     model_version: str
-    history: bool
+    history: int  # 0 or 1
     set_name: str | None
+    name: str
+    commit_id: str | None
+    branch: str | None
 
     @property
     def address(self) -> Address:
         return Address(self.folder, self.set_name)
+
+    @property
+    def key(self) -> FileKey:
+        return FileKey(self.name, self.commit_id, self.branch)
 
 
 def listed(values: Iterable[Any]) -> str:
@@ -116,7 +123,7 @@ class Store:
 
     def handoffs(self) -> list[StoredHandoff]:
         rows = self.db.execute(f"SELECT {', '.join(StoredHandoff._fields)} FROM file")
-        return [StoredHandoff._make((*row, bool(history), set)) for *row, history, set in rows]
+        return list(map(StoredHandoff._make, rows))
 
     def histories(self) -> set[str]:
         """The folder and the id of each collection that is read with its git history."""

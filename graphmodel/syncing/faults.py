@@ -46,6 +46,7 @@ class SetAside:
     paths: set[str] = field(default_factory=set)  # of files and folders in the roots that are left
     failed_roots: list[str] = field(default_factory=list)
     faults: list[Diagnostic] = field(default_factory=list)
+    revisions: dict[str, str] = field(default_factory=dict)  # their files, by their names in faults
 
     def add(self, cause: GraphModelError, conventions: Conventions) -> None:
         """Raises all the faults if nothing is left to sync, or if no root is to blame."""
@@ -58,7 +59,7 @@ class SetAside:
         roots, paths = list(self.roots), set(self.paths)
         for place in sorted(places) if cause.exit_code == INVALID_INPUT else ():
             place = unescaped_path(place)
-            part = _spoiled_by(place, conventions)
+            part = self.revisions.get(place) or _spoiled_by(place, conventions)
             if place in roots:
                 self._drop([place])
             elif self.keep_going and part not in paths:
@@ -130,7 +131,7 @@ def _spoiled_by(path: str, conventions: Conventions) -> str:
         above, rolling = os.path.split(folder.removesuffix(".state"))
         is_state = conventions.places.rolling_files.match(rolling)
         return f"{os.path.dirname(above)}/{rolling}" if is_state else folder
-    return path if os.path.lexists(path) else path.rpartition("@")[0] or path  # a revision
+    return path
 
 
 def _blamed(roots: Sequence[str], path: str, conventions: Conventions) -> list[str]:

@@ -83,7 +83,7 @@ def _digested(
     if ai_cache is not None and not collection.whole:
         collection = reader.whole(collection)
         everything = list_sources(collection, reader.conventions)
-    selected = [source for source in selected if collection.gives(source.path)]
+    selected = [source for source in selected if collection.gives(source.key)]
     suffix = _digest(_context(collection, model, ai_cache, everything))
     fingerprints = {source.id: f"{source.digest[:32]}:{suffix}" for source in selected}
     to_read = [source for source in selected if stored.get(source.id) != fingerprints[source.id]]
@@ -123,7 +123,7 @@ def list_history(
         history, sources = list_revisions(collection, working, whole, proofs, without)
         if history.kept and sources and (marks := sources[0].marks | marks_of(sources[0].data)):
             exposed.update(showing(usable()[: len(history.kept)], marks))
-        sources = [source for source in sources if collection.gives(source.path)]
+        sources = [source for source in sources if collection.gives(source.key)]
         kept = [each.handoff for each in usable()[: len(history.kept)]] if history.kept else []
         context = _context(collection, model, ai_cache, sources)
         fingerprints = _chained(sources, context, kept[-1].path if kept else None)

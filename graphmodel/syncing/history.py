@@ -21,7 +21,6 @@ from graphmodel.diagnostics import Code, Diagnostic, Span, warning
 from graphmodel.extraction.facts import Facts, Props
 from graphmodel.files import slashed
 from graphmodel.files.slashed import is_within
-from graphmodel.git.history import is_commit
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.handoffs.history import UNCOMMITTED, Event, Fates, fates_before
@@ -95,13 +94,12 @@ def stored_revisions(store: Store, collection: Collection) -> list[StoredRevisio
     found: dict[str, StoredRevision] = {}
     earlier: dict[str, list[str]] = {}
     for id, handoff in sorted(handoffs.items()):
-        _, is_committed, commit = handoff.path.rpartition("@")
-        if is_committed and handoff.history and is_commit(commit):
+        if handoff.history and (commit := handoff.commit_id):
             _, file = file_of(store, id) or (0, None)
             about = file.about if file else {}
             blob, previous = about.get("revision", (None, None))
             made = Event(commit, about.get("made"))
-            revision = Revision(handoff.path, blob, made, is_whole="carried" not in about)
+            revision = Revision(handoff.key, blob, made, is_whole="carried" not in about)
             found[handoff.path] = StoredRevision(handoff, revision)
             earlier[handoff.path] = [previous] if previous else []
     try:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence, Set
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -13,10 +13,10 @@ from graphmodel.compiler.plan import Plan, make_plan
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError
 from graphmodel.handoffs.handoff import Evidence, Handoff
 from graphmodel.handoffs.metadata.names import is_archived
+from graphmodel.handoffs.references import file_name
 from graphmodel.handoffs.sources import read_sources, skim_revisions
 from graphmodel.handoffs.thinning import thinned
 from graphmodel.modelling.reader import MarkdownReader
-from graphmodel.sources.address import Address
 from graphmodel.sources.discovery import Collection
 from graphmodel.store.entry import Supplied, supply
 from graphmodel.syncing import history, notices, removals, secrets
@@ -134,7 +134,7 @@ def _extract(
         about |= part.about | abouts.get(id, {}) | _about_order(by_id[id], collection)
         if any(warning.code is Code.CREDENTIAL for warning in warnings[id]):
             about |= secrets.about(facts, by_id[id].text or "")
-        if branch := collection.branch_of(facts.path):
+        if branch := collection.branch_of(facts.key):
             about["branch"] = branch
         # No listing gives this fingerprint, so each sync reads the file until the commit is made.
         fingerprint = f"{fingerprints[id]}?" if facts.awaits_commit else fingerprints[id]
@@ -174,9 +174,17 @@ class Archives:
             if _is_archived(other, name)
         }
 
-    def by_address(self, addresses: Set[Address]) -> dict[Address, set[str]]:
+    def links_into(self, supplied: Sequence[Supplied]) -> set[tuple[str, str]]:
+        """By file and reference, the links that name an archived note."""
+        wanted = {each.address for each in supplied}
         collections = (it for theirs in self._projects.values() for it in theirs)
-        return {it.address: self.beside(it) for it in collections if it.address in addresses}
+        names = {it.address: self.beside(it) for it in collections if it.address in wanted}
+        return {
+            (each.file.id, link.reference)
+            for each in supplied
+            for link in each.facts.links
+            if file_name(link.reference) in names.get(each.address, ())
+        }
 
 
 def _is_archived(collection: Collection, path: str) -> bool:

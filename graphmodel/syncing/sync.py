@@ -151,6 +151,10 @@ def _attempt(
         ids = {handoff.id for handoff in baseline.handoffs or ()}
         listings = job.steps.cut(listings, ids, readers.conventions)
 
+    for it in listings:
+        printed = (f"{it.collection.directory}/{s.path}" for s in it.to_read if s.key.commit)
+        aside.revisions |= dict.fromkeys(printed, it.collection.folder)
+
     progress = partial(writer.options.progress or (lambda *_: None), "reading")
     read = read_listed(readers, listings, Archives(found.collections), writer.masks, progress)
     if faults := faults + read.faults:

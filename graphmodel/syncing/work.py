@@ -57,7 +57,7 @@ def gather(
         message = f"no handoffs in {', '.join(empty)}"
         warnings.append(Diagnostic(Code.NO_HANDOFFS, message, severity="note"))
     mode = "update" if job.verb in ("sync", "import") else job.verb
-    archived = Archives(found.collections).by_address({each.address for each in supplied})
+    archived = Archives(found.collections).links_into(supplied)
     is_batch = any(listing.left_out for listing in listings)
     request = Request(supplied, removed, mode, archived=archived, is_batch=is_batch)
     settings = excluded.changed_settings(exclusions, baseline.settings)

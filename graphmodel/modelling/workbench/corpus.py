@@ -27,7 +27,7 @@ from graphmodel.sources.address import Address
 from graphmodel.sources.discovery import Collection, discover
 from graphmodel.store import database, links, names
 from graphmodel.store.delta import whole_graph
-from graphmodel.store.entry import EdgeKey, Request, rank, supply
+from graphmodel.store.entry import EdgeKey, Request, supply
 from graphmodel.store.models import ModelChoice, Remembered
 from graphmodel.store.put import put
 from graphmodel.store.store import Store
@@ -57,7 +57,7 @@ class Item(NamedTuple):
 class Corpus:
     def __init__(self, model: ir.Model, documents: Iterable[Sample]) -> None:
         self.model = model
-        self.documents = sorted(documents, key=lambda each: _rank(each.facts))
+        self.documents = sorted(documents, key=lambda each: each.facts.rank)
         self.labels = {node.id: sorted(node.labels) for node in model.nodes}
         self.items: dict[Key, Item] = {}
         # By rule, origin and folded name: a link's edge, or why it has none.
@@ -107,10 +107,6 @@ class Corpus:
             props = nodes[part].props if isinstance(part, str) else edges.get(part)
             if props is not None:
                 self.items[part] = Item(made.type, props, made.rule, document.span(made.lines))
-
-
-def _rank(facts: Facts) -> str:
-    return rank(facts.date, facts.path, facts.collection_id)
 
 
 def _telling(facts: Facts) -> Facts:

@@ -121,8 +121,8 @@ function drawMap(shown) {
 
 // What tells a file from its neighbours: a revision's commit, a serial number, or else its words.
 const MOMENT = /(?<!\d)(?:19|20)\d\d[-_.]?[01]\d[-_.]?[0-3]\d(?:[-_T ][0-2]\d[-_:.]?[0-5]\d(?:[-_:.]?[0-5]\d)?Z?)?(?![\da-z])/i;
-function shortName({ name }) {
-  if (/\.(md|markdown)@/i.test(name)) return name.split("@").pop().slice(0, 7);
+function shortName({ name, version }) {
+  if (version) return version;
   const stem = name.replace(/\.(md|markdown)$/i, ""), bare = (text) => text.replace(/^[-_. ]*(hand-?off(?![a-z])[-_. ]*)?|[-_. ]+$/gi, "");
   const [before, after = ""] = stem.split(MOMENT).map(bare);
   return /^\d+(?=$|[-_ ])/.exec(before)?.[0] ?? ([before, after].filter(Boolean).join("-") || stem);

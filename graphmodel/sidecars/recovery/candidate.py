@@ -22,6 +22,7 @@ from graphmodel.handoffs.references import candidate_paths
 from graphmodel.handoffs.sources import Source, read_sources
 from graphmodel.sidecars.recovery.fields import Recovered, recover_fields
 from graphmodel.sidecars.recovery.inputs import MappedCollection
+from graphmodel.sources.address import FileKey
 from graphmodel.sources.discovery import Collection
 from graphmodel.sources.places import meta_name
 
@@ -58,7 +59,7 @@ class Recoverer:
         """Read as `export` does, so that regenerating the sidecar changes nothing."""
         collection = replace(self.collection, id=self.mapped.project_uuid)
         path, file = unicodedata.normalize("NFC", name), slashed.join(collection.directory, name)
-        source = Source(ids.handoff_id(collection.id, path), path, file, "", data, meta)
+        source = Source(ids.handoff_id(collection.id, path), FileKey(path), file, "", data, meta)
         return read_sources(collection, [source], self.conventions, headers=False)[0]
 
     def _predecessor(self, handoff: Handoff, found: Recovered) -> str | None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -22,7 +21,6 @@ from graphmodel.sources.discovery import Collection, discover
 from graphmodel.sources.sets import is_there
 from graphmodel.store.entry import FileEntry
 
-_REVISION = re.compile(r"[^/]+@([0-9a-f]{40,64})")
 _MOST_RENAMES, _MOST_VERSIONS = 16, 32
 
 
@@ -71,9 +69,9 @@ def holds_the_notes(
     has the same name, most are enough. A stored revision is proved by its commit.
     """
     files = {unicodedata.normalize("NFC", name): name for name in collection.files}
-    commits = [match[1] for it in stored if (match := _REVISION.fullmatch(it.file.path))]
+    commits = [it.file.commit_id for it in stored if it.file.commit_id]
     if commits:
-        names = {note.file.path.partition("@")[0] for note in stored}
+        names = {note.file.name for note in stored}
         with git.unless_refused():
             if collection.top and names & files.keys():
                 return git.Checkout(collection.top).commits.issuperset(commits)
