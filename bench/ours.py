@@ -10,6 +10,7 @@ import time
 
 from graphmodel import Target
 from graphmodel.engines.target import resolve
+from graphmodel.handoffs.previews import Previews
 from graphmodel.handoffs.sources import read_sources
 from graphmodel.modelling.reader import MarkdownReader
 from graphmodel.sources.discovery import discover
@@ -23,7 +24,7 @@ def main(uri: str, *projects: str) -> None:
     writer = Writer(location, Options(model="memory"))
     assert writer.given
     reader = MarkdownReader(writer.given.plan.model, [])
-    collections = discover(projects, reader.conventions).collections
+    collections = discover(projects, Previews(reader.conventions)).collections
     supplied = []
     for collection in collections:
         listing = list_collection(reader, collection, {}, model="memory")

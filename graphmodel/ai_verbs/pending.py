@@ -17,6 +17,7 @@ from graphmodel.engines.target import Target
 from graphmodel.extraction.secrets import marks_in_handoff
 from graphmodel.files import atomic, text
 from graphmodel.files.paths import ModelLike, Paths, as_list
+from graphmodel.handoffs.previews import Previews
 from graphmodel.handoffs.sources import list_sources, read_sources
 from graphmodel.modelling.keptout import keeping_out
 from graphmodel.modelling.load import load_model
@@ -58,7 +59,7 @@ class PendingRequests:
         self._readings: list[_ReadCollection] = []  # a collection's default reading comes first
         names = as_list(roots)
         deleted_too = _has_cache if git_history is None else git_history
-        found = discover(names, self._conventions, git_history=deleted_too)
+        found = discover(names, Previews(self._conventions), git_history=deleted_too)
         self.warnings += found.warnings
         for collection in found.collections:
             self._read(reader.whole(collection), git_history, either_way)

@@ -10,8 +10,8 @@ from graphmodel.diagnostics import Diagnostic
 from graphmodel.extraction.evaluate import Bindings, properties
 from graphmodel.extraction.facts import Edge, Lines, Link, Node, NodeName, Props, Reference
 from graphmodel.extraction.trail import Hit, Trail
-from graphmodel.handoffs import ids
 from graphmodel.handoffs.handoff import Handoff, Record
+from graphmodel.sources import ids
 
 
 class Draft(Bindings):

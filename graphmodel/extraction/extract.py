@@ -10,9 +10,9 @@ from graphmodel.extraction.facts import Edge, Facts, Link, Node
 from graphmodel.extraction.patterns import keyed_pattern
 from graphmodel.extraction.sections import section_step
 from graphmodel.extraction.trail import Trail
-from graphmodel.handoffs import ids
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.handoffs.references import candidate_paths
+from graphmodel.sources import ids
 
 
 class Extractor:

@@ -9,7 +9,7 @@ from graphmodel.extraction.draft import Draft, Step
 from graphmodel.extraction.evaluate import condition, properties
 from graphmodel.extraction.facts import Edge, Node, Props
 from graphmodel.files.jsontext import compact
-from graphmodel.handoffs import ids
+from graphmodel.sources import ids
 
 
 class SectionIds:

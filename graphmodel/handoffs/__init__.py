@@ -1,6 +1,7 @@
 """The user's files, to `Handoff` values. In running order:
 
 conventions  places, headings and metadata keys, as data
+previews     what a search asks about a file before it is read
 revisions    a rolling file to those of its revisions that git has, or only a graph
 sources      a collection to digested bytes, and those to handoffs with their `ids`
 inline       the same for text that is in no file

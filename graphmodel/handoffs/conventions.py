@@ -20,7 +20,7 @@ from graphmodel.handoffs.body.headings import (
 )
 from graphmodel.handoffs.body.headings import name_of as heading_name
 from graphmodel.sources.exclusions import Exclusions
-from graphmodel.sources.places import Places
+from graphmodel.sources.places import Places, built_in_places
 from graphmodel.text.words import bare_label
 
 DEFAULT_RECORD_TYPES = frozenset({"decision", "durable_fact", "next_action", "failure"})
@@ -224,7 +224,7 @@ def _load(
         months={bare_label(n): i for i, names in enumerate(data["months"], 1) for n in names},
         zones=data["zones"],
         order=OrderWords.of(data["order"]),
-        places=Places.of(data["places"]),
+        places=built_in_places(),
         added=headings,
         roles=_roles(data) if roles else None,
     )

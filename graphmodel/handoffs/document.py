@@ -22,7 +22,6 @@ from graphmodel.handoffs.metadata.header import (
     header_statements,
     prose_statements,
 )
-from graphmodel.handoffs.metadata.sibling import meta_statements
 from graphmodel.markdown.blocks import Kind, Markdown
 from graphmodel.markdown.frontmatter import (
     StatedField,
@@ -32,11 +31,10 @@ from graphmodel.markdown.frontmatter import (
     split_frontmatter,
 )
 from graphmodel.markdown.markup import plain
-from graphmodel.markdown.private import Mark, marks_in, without_marked, without_private
+from graphmodel.markdown.private import Mark, without_marked, without_private
 from graphmodel.markdown.repairs import unwrapped
+from graphmodel.sources.meta import meta_statements
 from graphmodel.sources.places import handoff_number, meta_name
-
-MAX_HANDOFF_BYTES = 4 * 2**20
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,29 +128,12 @@ def public_text(data: bytes, file: str, marks: Set[Mark], warnings: list[Diagnos
     return without_marked(without_private(decode(data, file, warnings), file, warnings), marks)
 
 
-def marks_of(data: bytes | None) -> frozenset[Mark]:
-    """What one version of a file marks private."""
-    if not data or b"private" not in data.replace(b"\0", b"").lower():  # also in UTF-16
-        return frozenset()
-    try:
-        return marks_in(decode(data, "", []))
-    except GraphModelError:
-        return marks_in(data.decode(errors="replace"))
-
-
 def text_of(file: str) -> str | None:
     """A note without its private text, or None if it cannot be read here."""
     try:
         return without_private(read_text(file, []), file, [])
     except GraphModelError:
         return None
-
-
-def in_frontmatter(text: str, file: str, conventions: Conventions) -> Metadata:
-    """What the frontmatter states, which nothing else in a handoff overrides."""
-    metadata = Metadata(conventions)
-    _take_frontmatter(without_private(text, file, []), file, metadata, [], strict=False)
-    return metadata
 
 
 def _take_frontmatter(

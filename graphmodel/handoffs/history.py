@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from graphmodel.handoffs.handoff import Contents, Handoff
-from graphmodel.handoffs.ids import lineage_id
+from graphmodel.sources.ids import lineage_id
 
 UNCOMMITTED = "uncommitted"  # `dropped_in` for a record that only the working copy has dropped
 

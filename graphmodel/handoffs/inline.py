@@ -7,13 +7,14 @@ import unicodedata
 from pathlib import Path
 
 from graphmodel.diagnostics import Code, Span, error
-from graphmodel.handoffs import ids
 from graphmodel.handoffs.conventions import Conventions
-from graphmodel.handoffs.document import MAX_HANDOFF_BYTES
 from graphmodel.handoffs.handoff import Handoff
+from graphmodel.handoffs.previews import Previews
 from graphmodel.handoffs.sources import Source, read_sources
+from graphmodel.sources import ids
 from graphmodel.sources.address import Address, FileKey
 from graphmodel.sources.discovery import Collection
+from graphmodel.sources.places import MAX_HANDOFF_BYTES
 from graphmodel.sources.project import Project
 
 
@@ -48,7 +49,7 @@ def read_inline(
         directory=folder,
         source_directory=directory or ".",
         metas=frozenset(),
-        project=_NamedProject(project, conventions, {}),
+        project=_NamedProject(project, Previews(conventions), {}),
     )
     source = Source(ids.handoff_id(collection.id, name), FileKey(name), path, "", data)
     return read_sources(collection, [source], conventions, headers=True)[0]

@@ -14,24 +14,19 @@ from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, erro
 from graphmodel.files import slashed
 from graphmodel.files.stamps import learned
 from graphmodel.files.text import read_bytes
-from graphmodel.handoffs import ids
 from graphmodel.handoffs.conventions import Conventions
-from graphmodel.handoffs.document import (
-    MAX_HANDOFF_BYTES,
-    ParsedFile,
-    marks_of,
-    public_text,
-    read_document,
-)
+from graphmodel.handoffs.document import ParsedFile, public_text, read_document
 from graphmodel.handoffs.handoff import Handoff, Record
 from graphmodel.handoffs.history import UNCOMMITTED, ChainPlace, Event, chain, goes_on
+from graphmodel.handoffs.previews import Parsed, Previews
 from graphmodel.handoffs.revisions import History, read_history
 from graphmodel.handoffs.skimming import skim
-from graphmodel.markdown.private import Mark
+from graphmodel.markdown.private import Mark, marks_of
+from graphmodel.sources import ids
 from graphmodel.sources.address import FileKey
 from graphmodel.sources.discovery import Collection, collection_of
 from graphmodel.sources.identity import envelope_of
-from graphmodel.sources.places import is_briefing, meta_name
+from graphmodel.sources.places import MAX_HANDOFF_BYTES, is_briefing, meta_name
 from graphmodel.sources.sets import SetFinder
 
 
@@ -168,7 +163,12 @@ def fetch_blobs(collection: Collection, sources: Sequence[Source]) -> None:
 
 
 def read_sources(
-    collection: Collection, sources: Sequence[Source], conventions: Conventions, *, headers: bool
+    collection: Collection,
+    sources: Sequence[Source],
+    conventions: Conventions,
+    *,
+    headers: bool,
+    parsed: Parsed | None = None,
 ) -> list[Handoff]:
     """The handoffs of `sources`, in their order. The faults of all files are raised together."""
     fetch_blobs(collection, sources)
@@ -180,7 +180,7 @@ def read_sources(
                 handoffs.append(_read_revision(collection, source, conventions))
             else:
                 handoffs.append(
-                    _read(collection, source, conventions, headers or bool(source.link))
+                    _read(collection, source, conventions, headers or bool(source.link), parsed)
                 )
         except GraphModelError as cause:
             faults += cause.diagnostics
@@ -191,7 +191,10 @@ def read_sources(
 
 
 def skim_revisions(
-    collection: Collection, sources: Sequence[Source], conventions: Conventions
+    collection: Collection,
+    sources: Sequence[Source],
+    conventions: Conventions,
+    parsed: Parsed | None = None,
 ) -> list[Handoff]:
     """As `read_sources` for one history, but sections that its neighbours have may be `unread`."""
     fetch_blobs(collection, sources)
@@ -208,7 +211,7 @@ def skim_revisions(
         source = sources[at] if text is None else replace(sources[at], data=text.encode())
         if source.blob:
             return _read_revision(collection, source, conventions)
-        return _read(collection, source, conventions, headers=True)
+        return _read(collection, source, conventions, headers=True, parsed=parsed)
 
     def is_followed(at: int, earlier: Handoff, later: Handoff) -> bool:
         return goes_on((earlier, links[at]), (later, links[at + 1]))
@@ -227,7 +230,7 @@ def read_file(
 ) -> Handoff:
     """Any Markdown file as a handoff, with the ids that it has in its collection."""
     read_bytes(path, MAX_HANDOFF_BYTES)  # so that a fault names the path as it was given
-    collection = collection_of(path, conventions, sets)
+    collection = collection_of(path, Previews(conventions), sets)
     return _read(collection, _source(collection, collection.files[0], ""), conventions, headers)
 
 
@@ -253,10 +256,16 @@ def _source(collection: Collection, name: str, context: str) -> Source:
 
 
 def _read(
-    collection: Collection, source: Source, conventions: Conventions, headers: bool
+    collection: Collection,
+    source: Source,
+    conventions: Conventions,
+    headers: bool,
+    parsed: Parsed | None = None,
 ) -> Handoff:
-    data = source.data or b""
-    document = read_document(
+    data, previewed = source.data or b"", None
+    if parsed and headers and not source.marks:
+        previewed = parsed.pop((conventions.variant, source.location, data, source.meta), None)
+    document = previewed or read_document(
         data, source.meta, source.location, conventions, headers=headers, marks=source.marks
     )
     if document.sibling:

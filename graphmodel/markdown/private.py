@@ -9,7 +9,8 @@ import re
 from collections.abc import Iterable, Iterator, Set
 from typing import NamedTuple
 
-from graphmodel.diagnostics import Code, Diagnostic, Span, warning
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warning
+from graphmodel.files.text import decode
 
 RUN = 4  # so many words in a row are recognised, even where the rest was reworded
 
@@ -44,6 +45,16 @@ def without_private(text: str, file: str, warnings: list[Diagnostic]) -> str:
         span = Span(file, text.count("\n", 0, unclosed) + 1)
         warnings.append(warning(Code.DAMAGED_MARKDOWN, message, span, hint))
     return _without(text, spans)
+
+
+def marks_of(data: bytes | None) -> frozenset[Mark]:
+    """What one version of a file marks private."""
+    if not data or b"private" not in data.replace(b"\0", b"").lower():  # also in UTF-16
+        return frozenset()
+    try:
+        return marks_in(decode(data, "", []))
+    except GraphModelError:
+        return marks_in(data.decode(errors="replace"))
 
 
 def marks_in(text: str) -> frozenset[Mark]:

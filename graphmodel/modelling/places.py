@@ -16,7 +16,8 @@ from graphmodel.extraction.facts import Facts, Reference, Stood
 from graphmodel.files import slashed
 from graphmodel.files.text import decode, read_bytes
 from graphmodel.handoffs.conventions import Conventions
-from graphmodel.handoffs.document import MAX_HANDOFF_BYTES, read_document
+from graphmodel.handoffs.document import read_document
+from graphmodel.sources.places import MAX_HANDOFF_BYTES
 from graphmodel.text.credentials import Quote, marks_of, mask
 
 Files = dict[str, str]  # the blob of each path

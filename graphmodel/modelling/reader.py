@@ -22,6 +22,7 @@ from graphmodel.handoffs.conventions import (
     load_conventions,
 )
 from graphmodel.handoffs.handoff import Handoff
+from graphmodel.handoffs.previews import Previews
 from graphmodel.modelling.places import CitedPlaces
 from graphmodel.sources.discovery import Collection, discover
 from graphmodel.sources.sets import SetFinder, SetPatterns
@@ -62,7 +63,7 @@ def set_finder(
     model: ir.Model, conventions: Conventions, known_roots: Set[str] = frozenset()
 ) -> SetFinder:
     sets = [SetPatterns(each.id, each.include, each.exclude) for each in model.documents]
-    return SetFinder(sets, conventions, known_roots)
+    return SetFinder(sets, conventions.places, known_roots)
 
 
 def set_of(model: ir.Model, file: StrPath) -> str | None:
@@ -109,7 +110,7 @@ class MarkdownReader:
         """With all its handoffs, also where a root names a single file."""
         if collection.whole:
             return collection
-        found = discover([collection.folder], self.conventions).collections
+        found = discover([collection.folder], Previews(self.conventions)).collections
         it = next((it for it in found if it.folder == collection.folder), collection)
         return replace(collection, files=it.files, metas=it.metas, whole=it.whole)
 

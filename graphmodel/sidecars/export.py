@@ -24,6 +24,7 @@ from graphmodel.files.jsontext import JsonResult
 from graphmodel.files.paths import ModelLike, Paths, as_list
 from graphmodel.handoffs.conventions import load_conventions
 from graphmodel.handoffs.handoff import Handoff
+from graphmodel.handoffs.previews import Previews
 from graphmodel.handoffs.sources import list_sources, read_sources
 from graphmodel.modelling.keptout import keeping_out
 from graphmodel.modelling.load import load_model
@@ -233,7 +234,7 @@ class _Exporter:
         handoffs = everything = self.read(collection)
         if (answers := self.reader.ai_cache(collection)) is not None:
             # AI candidates come from the whole collection, including unselected handoffs.
-            found = discover([collection.folder], self.reader.conventions).collections
+            found = discover([collection.folder], Previews(self.reader.conventions)).collections
             files = {file for c in found if c.folder == collection.folder for file in c.files}
             if rest := files - set(collection.files):
                 everything = handoffs + self._handoffs(with_files(collection, rest))

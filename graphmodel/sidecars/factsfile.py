@@ -14,9 +14,9 @@ from graphmodel.extraction.facts import Edge, Facts, Link, Node, NodeName, Props
 from graphmodel.extraction.sections import SectionIds
 from graphmodel.files.formats import Format, Json, as_type
 from graphmodel.files.jsontext import plain
-from graphmodel.handoffs import ids
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.handoffs.references import candidate_paths
+from graphmodel.sources import ids
 from graphmodel.sources.address import FileKey
 
 FACTS = Format("facts", 2, Code.BAD_SIDECAR, "`graphmodel extract` writes it again")

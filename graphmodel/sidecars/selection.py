@@ -12,6 +12,7 @@ from graphmodel.diagnostics import Code, GraphModelError, Span, error
 from graphmodel.files import slashed
 from graphmodel.files.text import is_storable, misnamed, unreadable
 from graphmodel.handoffs.conventions import Conventions
+from graphmodel.handoffs.previews import Previews
 from graphmodel.modelling.keptout import refuse_excluded
 from graphmodel.sources.discovery import Collection, collection_of
 from graphmodel.sources.identity import IDENTITY_FILE
@@ -41,7 +42,7 @@ def select(roots: Sequence[str], conventions: Conventions) -> list[Collection]:
             collection, prefix = homes[folder]
             relative = prefix + name
         else:
-            collection = collection_of(file, conventions)
+            collection = collection_of(file, Previews(conventions))
             relative = collection.files[0]
             if plain:
                 homes[folder] = collection, relative.removesuffix(name)

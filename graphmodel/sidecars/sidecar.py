@@ -11,9 +11,9 @@ from pathlib import Path
 
 from graphmodel.diagnostics import Code, GraphModelError, Span, error
 from graphmodel.files.formats import Format, Json, as_type
-from graphmodel.handoffs import ids
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.handoff import Handoff, MetadataValue, Record
+from graphmodel.sources import ids
 from graphmodel.sources.address import FileKey
 from graphmodel.sources.places import SIDECAR_SUFFIX
 

@@ -9,6 +9,8 @@ ignored    other projects' notes in folders that git ignores
 skipped    how what is not read is named
 globs      the patterns of document sets and exclusions
 sets       looking for the files of document sets
+meta       the `.meta.yaml` beside a handoff
+ids        stable ids, of collections and of all that is in them
 identity   a collection's technical id
 project    the project that a collection belongs to
 copies     one collection in several checkouts, with each note counted once

@@ -1,4 +1,4 @@
-"""Which project a path means. The usual case, a synced checkout, imports nothing slow."""
+"""Which project a path means."""
 
 from __future__ import annotations
 
@@ -10,6 +10,8 @@ from graphmodel.files import slashed
 from graphmodel.files.slashed import is_within
 from graphmodel.git import checkout_at, top_of, unless_refused
 from graphmodel.sources.address import Address
+from graphmodel.sources.places import built_in_places
+from graphmodel.sources.project import project_root
 from graphmodel.sources.register import Registration, by_top, innermost
 
 
@@ -109,9 +111,6 @@ def _checkouts(top: str, others: Collection[str], known: Mapping[str, Registrati
 
 
 def _plain_root(address: Address) -> str:
-    from graphmodel.handoffs.conventions import load_conventions
-    from graphmodel.sources.project import project_root
-
     if address.set:
         return address.folder
-    return project_root(address.directory, None, load_conventions().places)
+    return project_root(address.directory, None, built_in_places())

@@ -18,11 +18,11 @@ from graphmodel.diagnostics import GraphModelError
 from graphmodel.files import slashed
 from graphmodel.files.text import read_bytes
 from graphmodel.git import Checkout, history, unless_refused
-from graphmodel.handoffs.document import MAX_HANDOFF_BYTES, marks_of
-from graphmodel.handoffs.ids import derived_collection_id
-from graphmodel.markdown.private import Mark
+from graphmodel.markdown.private import Mark, marks_of
 from graphmodel.sources.address import Address
 from graphmodel.sources.discovery import Collection, Share
+from graphmodel.sources.ids import derived_collection_id
+from graphmodel.sources.places import MAX_HANDOFF_BYTES
 
 
 @dataclass(eq=False)

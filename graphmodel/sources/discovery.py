@@ -17,14 +17,13 @@ from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, erro
 from graphmodel.files import slashed
 from graphmodel.files.stamps import learned
 from graphmodel.files.text import is_storable, misnamed, unreadable
-from graphmodel.handoffs.conventions import Conventions
-from graphmodel.handoffs.ids import derived_collection_id, set_id
 from graphmodel.markdown.private import Mark
 from graphmodel.sources.address import Address, FileKey
 from graphmodel.sources.identity import first_envelope, read_identity, write_identity
+from graphmodel.sources.ids import derived_collection_id, set_id
 from graphmodel.sources.places import META_SUFFIX, Places, is_markdown
 from graphmodel.sources.project import Project, project_root
-from graphmodel.sources.search import Find, Listed, Search, find_of, is_project
+from graphmodel.sources.search import Find, Listed, Previewer, Search, find_of, is_project
 from graphmodel.sources.sets import SetFinder
 from graphmodel.sources.skipped import unless_named
 
@@ -100,7 +99,7 @@ class Discovery(NamedTuple):
 
 def discover(
     roots: Sequence[str | os.PathLike[str]],
-    conventions: Conventions,
+    previewer: Previewer,
     *,
     git_history: bool | Callable[[str], bool] = False,
     sets: SetFinder | None = None,
@@ -118,9 +117,9 @@ def discover(
     not_ours: set[str] = set()
     warnings: list[Diagnostic] = []
     for root in [os.fspath(root) for root in roots]:
-        search = _search(root, conventions, git_history, strict)
+        search = _search(root, previewer, git_history, strict)
         # A shell pattern such as `.handoff/*` also names the folder's README.
-        if _is_beside_handoffs(root, roots, conventions.places):
+        if _is_beside_handoffs(root, roots, previewer.places):
             search.finds.clear()
         if sets:
             sets.add_to(search, root)
@@ -142,7 +141,7 @@ def discover(
     copies = []
     projects: dict[str, Project] = {}
     for find in finds.values():
-        collection = _collection(find, conventions, projects, listed)
+        collection = _collection(find, previewer, projects, listed)
         # Worktrees share their derived ids, yet each has its own files and its own AI cache.
         key = find.address if collection.identity == "derived" else collection.id
         if (first := collections.setdefault(key, collection)) is not collection:
@@ -166,12 +165,12 @@ def same_identity(copy: Collection, first: Collection) -> Diagnostic:
 
 
 def collection_of(
-    file: str | os.PathLike[str], conventions: Conventions, sets: SetFinder | None = None
+    file: str | os.PathLike[str], previewer: Previewer, sets: SetFinder | None = None
 ) -> Collection:
     """The collection of any one file, with only that file selected."""
     find = sets.find_of(os.fspath(file)) if sets else None
-    find = find or find_of(_real_file(os.fspath(file)), conventions.places)
-    return _collection(find, conventions, {}, {})
+    find = find or find_of(_real_file(os.fspath(file)), previewer.places)
+    return _collection(find, previewer, {}, {})
 
 
 def create_identity(collection: Collection) -> Collection:
@@ -182,9 +181,9 @@ def create_identity(collection: Collection) -> Collection:
 
 
 def _search(
-    root: str, conventions: Conventions, history: bool | Callable[[str], bool], strict: bool
+    root: str, previewer: Previewer, history: bool | Callable[[str], bool], strict: bool
 ) -> Search:
-    search, places = Search(conventions), conventions.places
+    search, places = Search(previewer), previewer.places
     wanted = history if callable(history) else lambda _: history
     real = slashed.realpath(root)
     try:
@@ -284,7 +283,7 @@ def _deleted(
 
 
 def _collection(
-    find: Find, conventions: Conventions, projects: dict[str, Project], listed: Listed
+    find: Find, previewer: Previewer, projects: dict[str, Project], listed: Listed
 ) -> Collection:
     directory, files = find.directory, tuple(sorted(find.files))
     _check_names(find.folder, files)
@@ -299,7 +298,7 @@ def _collection(
     if id is None:
         place = Address(git.in_main_worktree(find.folder), find.set)
         identity, id = "derived", derived_collection_id(place)
-    root = directory if find.set else project_root(directory, repository, conventions.places)
+    root = directory if find.set else project_root(directory, repository, previewer.places)
     inside = slashed.relpath(directory, repository) if repository else os.path.basename(directory)
     return Collection(
         id=id,
@@ -314,7 +313,7 @@ def _collection(
         directory=directory,
         source_directory=unicodedata.normalize("NFC", "." if find.set else inside or "."),
         metas=frozenset(find.metas),
-        project=projects.setdefault(root, Project(root, conventions, listed)),
+        project=projects.setdefault(root, Project(root, previewer, listed)),
     )
 
 

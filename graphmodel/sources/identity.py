@@ -15,8 +15,8 @@ from uuid import uuid4
 from graphmodel.diagnostics import Code, Span, error
 from graphmodel.files import atomic
 from graphmodel.files.text import decode, read_bytes
-from graphmodel.handoffs.metadata.sibling import meta_statements
 from graphmodel.markdown.frontmatter import StatedField
+from graphmodel.sources.meta import meta_statements
 
 IDENTITY_FILE = "graph-project-id"
 ENVELOPE_KEY = "identity.project_uuid"

@@ -6,13 +6,16 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import translate
+from functools import cache
 from typing import Any
 
+from graphmodel.files import bundled
 from graphmodel.sources.exclusions import Exclusions
 
 META_SUFFIX = ".meta.yaml"
 SIDECAR_SUFFIX = ".graph.json"
 FACTS_SUFFIX = ".facts.json"
+MAX_HANDOFF_BYTES = 4 * 2**20
 BRIEFING_MARK = "<!-- graphmodel briefing"
 
 _LISTS = ("code_files", "project_files", "usual_parents")
@@ -129,6 +132,11 @@ def copies_among(names: Iterable[str], places: Places) -> set[str]:
             copies.add(name)
         shorter.append(stem)
     return copies
+
+
+@cache
+def built_in_places() -> Places:
+    return Places.of(bundled.conventions()["places"])
 
 
 def is_markdown(name: str) -> bool:

@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import Protocol
 
 from graphmodel import git
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warning
 from graphmodel.files import slashed
 from graphmodel.files.slashed import is_within
-from graphmodel.files.stamps import learned
 from graphmodel.files.text import read_bytes, unreadable
-from graphmodel.handoffs.conventions import Conventions
-from graphmodel.handoffs.document import MAX_HANDOFF_BYTES, read_document
 from graphmodel.sources.address import Address
 from graphmodel.sources.identity import IDENTITY_FILE
 from graphmodel.sources.ignored import foreign_folders
 from graphmodel.sources.places import (
+    MAX_HANDOFF_BYTES,
     META_SUFFIX,
     Places,
     copies_among,
@@ -56,14 +56,26 @@ class Find:
 Listed = dict[str, list[Find]]  # what each whole handoff folder gave
 
 
+class Previewer(Protocol):
+    """A search parses nothing. Where a name does not settle a question, it asks the reader."""
+
+    @property
+    def places(self) -> Places: ...
+
+    def has_records(self, file: str) -> bool: ...
+
+    def project_id(self, finds: Sequence[Find]) -> str | None:
+        """The one that the newest of these files to state any states."""
+
+
 class Search:
     """Folders that are `known` from another search are not listed, nor `walked`, again."""
 
-    def __init__(self, conventions: Conventions, known: Listed | None = None) -> None:
+    def __init__(self, previewer: Previewer, known: Listed | None = None) -> None:
         self.known = known or {}
         self.listed: Listed = {}
-        self.conventions = conventions
-        self.places = conventions.places
+        self.previewer = previewer
+        self.places = previewer.places
         self.finds: list[Find] = []
         self.walked: list[str] = []
         self.warnings: list[Diagnostic] = []
@@ -110,7 +122,7 @@ class Search:
         if self.places.excluded.covers(path):
             return
         home = home_of(path, self.places)
-        if self.is_handoff_folder(home):
+        if is_handoff_folder(home, self.places):
             self.handoff_folder(home, path)
             return
         before = len(self.finds)
@@ -133,7 +145,7 @@ class Search:
         while pending:
             folder, depth = pending.pop()
             try:
-                entries = self.entries(folder)
+                entries = entries_of(folder, self.places)
             except GraphModelError:
                 if not depth or any(f"{folder}/".endswith(f"/{p}/") for p in places.usual_parents):
                     raise
@@ -158,7 +170,7 @@ class Search:
                         self.described.setdefault(folder, set()).add(name)
                 elif name.endswith(META_SUFFIX):
                     loose.metas.add(name)
-                elif self.is_handoff_folder(entry.path) and (
+                elif is_handoff_folder(entry.path, self.places) and (
                     entry.is_symlink() or _is_folder(entry)
                 ):
                     real = slashed.realpath(entry.path)
@@ -193,7 +205,7 @@ class Search:
         while pending:
             folder = pending.pop()
             prefix = "" if folder == home else folder[len(home) + 1 :] + "/"
-            entries = self.entries(folder)
+            entries = entries_of(folder, self.places)
             self.walked.append(folder)
             for entry in entries:
                 name = entry.name
@@ -220,20 +232,6 @@ class Search:
         if find.whole:
             self.listed[home] = self.finds[before:]
 
-    def entries(self, folder: str) -> list[os.DirEntry[str]]:
-        entries, excluded = _entries(folder), self.places.excluded
-        if not (excluded.patterns or excluded.unreadable):
-            return entries
-        formats = self.places.unread_formats
-        gone = {
-            entry.name
-            for entry in entries
-            if is_markdown(entry.name) or formats.match(entry.name) or os.path.isdir(entry)
-            if excluded.covers(entry.path)
-        }
-        gone |= {meta_name(name) for name in gone if is_markdown(name)}
-        return [entry for entry in entries if entry.name not in gone]
-
     def enters(self, entry: os.DirEntry[str], path: str) -> bool:
         """`path` is as for `is_walked`. A repository may have any name."""
         places, name = self.places, entry.name
@@ -246,18 +244,16 @@ class Search:
         doubtful = places.doubtful_folders.match(name) or places.template_folders.match(name)
         return bool(doubtful) and name[0] != "." and git.has_git_folder(entry.path)
 
-    def is_handoff_folder(self, path: str) -> bool:
-        named = self.places.folders.match(path.rpartition("/")[2])
-        return named is not None and not _is_code(path, self.places)
-
     def holds_handoffs(self, folder: str) -> bool:
         """Whether a folder of any name is one of handoffs, and not a project that has none."""
         if is_project(folder, self.places):
             return False
-        files = [e.name for e in self.entries(folder) if self.places.may_be_handoff(e.name)]
+        files = [
+            e.name for e in entries_of(folder, self.places) if self.places.may_be_handoff(e.name)
+        ]
         if any(map(self.places.loose_files.match, files)):
             return True
-        return any(self.has_records(f"{folder}/{name}") for name in files[:_SAMPLE])
+        return any(self.previewer.has_records(f"{folder}/{name}") for name in files[:_SAMPLE])
 
     def is_handoff(self, entry: os.DirEntry[str], siblings: list[os.DirEntry[str]]) -> bool:
         name = entry.name
@@ -276,7 +272,7 @@ class Search:
             real = slashed.realpath(entry.path)
             if pointer or (real.startswith(f"{folder}/") and os.path.exists(real)):
                 return False
-        if pointer and (not self.has_records(entry.path) or _is_copy(entry, siblings)):
+        if pointer and (not self.previewer.has_records(entry.path) or _is_copy(entry, siblings)):
             return False
         # Opening every file would double the cost of a run; `sources` checks the numbered ones.
         return not _DIGITS.isdisjoint(name) or not self.is_briefing(entry.path)
@@ -287,20 +283,10 @@ class Search:
         if not (self.places.is_named(name) and self.is_handoff(entry, siblings)):
             return False
         numbered = not _DIGITS.isdisjoint(name) and self.places.loose_files.match(name)
-        if numbered or self.has_records(entry.path):
+        if numbered or self.previewer.has_records(entry.path):
             return True
         self.skipped.add(entry.path, Skip.NO_RECORDS)
         return False
-
-    def has_records(self, path: str) -> bool:
-        given = self.conventions.variant
-        return learned(f"records in {path}", [path], given, lambda: self._gives_records(path))
-
-    def _gives_records(self, path: str) -> bool:
-        with suppress(GraphModelError):
-            data = read_bytes(path, MAX_HANDOFF_BYTES) if not os.path.isdir(path) else b""
-            return bool(read_document(data, None, path, self.conventions, headers=True).entries)
-        return True  # so that reading it reports the fault
 
     def is_briefing(self, path: str) -> bool:
         named = os.path.basename(path).lower() == "sandman_handoff.md"
@@ -321,6 +307,26 @@ def find_of(path: str, places: Places) -> Find:
     if os.path.lexists(meta_name(path)):
         find.metas.add(meta_name(relative))
     return find
+
+
+def entries_of(folder: str, places: Places) -> list[os.DirEntry[str]]:
+    entries, excluded = _entries(folder), places.excluded
+    if not (excluded.patterns or excluded.unreadable):
+        return entries
+    formats = places.unread_formats
+    gone = {
+        entry.name
+        for entry in entries
+        if is_markdown(entry.name) or formats.match(entry.name) or os.path.isdir(entry)
+        if excluded.covers(entry.path)
+    }
+    gone |= {meta_name(name) for name in gone if is_markdown(name)}
+    return [entry for entry in entries if entry.name not in gone]
+
+
+def is_handoff_folder(path: str, places: Places) -> bool:
+    named = places.folders.match(path.rpartition("/")[2])
+    return named is not None and not _is_code(path, places)
 
 
 def home_of(folder: str, places: Places) -> str:

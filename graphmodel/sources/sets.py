@@ -14,11 +14,18 @@ from graphmodel import git
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warning
 from graphmodel.files import slashed
 from graphmodel.files.slashed import is_within
-from graphmodel.handoffs.conventions import Conventions
 from graphmodel.sources.globs import Globs
 from graphmodel.sources.identity import IDENTITY_FILE
+from graphmodel.sources.places import Places
 from graphmodel.sources.project import project_root
-from graphmodel.sources.search import Find, Search, home_of, is_project
+from graphmodel.sources.search import (
+    Find,
+    Search,
+    entries_of,
+    home_of,
+    is_handoff_folder,
+    is_project,
+)
 
 # What marks another repository, or a Python environment.
 _NOT_OURS = frozenset({git.FOLDER, "pyvenv.cfg", "conda-meta"})
@@ -38,12 +45,12 @@ class SetFinder:
     def __init__(
         self,
         sets: Sequence[SetPatterns],
-        conventions: Conventions,
+        places: Places,
         known_roots: Set[str] = frozenset(),
     ) -> None:
         self._sets = [(each, Globs.of(each.include)) for each in sets]
         self._globs = Globs.of(glob for each in sets for glob in each.include)
-        self._search, self._places = Search(conventions), conventions.places
+        self._places = places
         self._roots = set(known_roots)
         self._ignored, self._rules = cache(_ignored_in), cache(git.index.ignore_rules)
         self._holds_a_series = cache(self._is_handoff_place)
@@ -120,7 +127,7 @@ class SetFinder:
 
     def _is_handoff_place(self, folder: str) -> bool:
         home = home_of(folder, self._places)
-        return self._search.is_handoff_folder(home) or os.path.lexists(f"{home}/{IDENTITY_FILE}")
+        return is_handoff_folder(home, self._places) or os.path.lexists(f"{home}/{IDENTITY_FILE}")
 
     def _is_series(self, find: Find) -> bool:
         return find.rolling or self._holds_a_series(find.folder)
@@ -188,7 +195,7 @@ class SetFinder:
         while pending:
             folder, globs = pending.pop()
             try:
-                entries = self._search.entries(folder)
+                entries = entries_of(folder, self._places)
             except GraphModelError:
                 message, hint = "this folder cannot be searched", "name its handoffs if it has any"
                 warnings.append(warning(Code.UNREADABLE, message, Span(folder), hint))

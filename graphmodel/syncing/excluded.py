@@ -12,9 +12,9 @@ from graphmodel.diagnostics import Code, Diagnostic, Span, error, suggest, warni
 from graphmodel.files import slashed
 from graphmodel.files.slashed import is_within
 from graphmodel.files.text import is_storable
-from graphmodel.handoffs import ids
 from graphmodel.modelling.keptout import ANCHORS, SETTING, exclusions_in, projects_of
 from graphmodel.modelling.keptout import remembered as remembered
+from graphmodel.sources import ids
 from graphmodel.sources.anchors import Anchors
 from graphmodel.sources.exclusions import Exclusions, is_path, lasting
 from graphmodel.sources.places import Places

@@ -12,6 +12,7 @@ from graphmodel.files import slashed
 from graphmodel.files.slashed import is_within
 from graphmodel.files.text import escaped_path, unescaped_path
 from graphmodel.handoffs.conventions import Conventions
+from graphmodel.handoffs.previews import Previews
 from graphmodel.modelling.reader import AI_CACHE
 from graphmodel.sources.discovery import discover
 from graphmodel.sources.identity import IDENTITY_FILE
@@ -139,7 +140,7 @@ def _blamed(roots: Sequence[str], path: str, conventions: Conventions) -> list[s
 
     def reaches(root: str) -> bool:
         try:
-            collections = discover([root], conventions).collections
+            collections = discover([root], Previews(conventions)).collections
         except GraphModelError:
             return True
         return any(is_within(path, c.folder) or path == c.top for c in collections)

@@ -13,7 +13,6 @@ from graphmodel.compiler.fates import fate_columns
 from graphmodel.diagnostics import Diagnostic
 from graphmodel.files import bundled
 from graphmodel.files.stamps import learned
-from graphmodel.handoffs.document import marks_of
 from graphmodel.handoffs.revisions import History, Revision, read_history
 from graphmodel.handoffs.sources import (
     Source,
@@ -23,7 +22,7 @@ from graphmodel.handoffs.sources import (
     list_sources,
 )
 from graphmodel.handoffs.thinning import Lines
-from graphmodel.markdown.private import Mark
+from graphmodel.markdown.private import Mark, marks_of
 from graphmodel.modelling.reader import MarkdownReader
 from graphmodel.sources.discovery import Collection
 from graphmodel.syncing.history import Earlier, StoredRevision, removed_for_privacy

@@ -24,6 +24,7 @@ from graphmodel.files.slashed import is_within
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.handoffs.history import UNCOMMITTED, Event, Fates, fates_before
+from graphmodel.handoffs.previews import Previews
 from graphmodel.handoffs.revisions import History, Revision, is_complete
 from graphmodel.handoffs.sources import Source
 from graphmodel.handoffs.thinning import Lines, Thinned
@@ -69,7 +70,9 @@ def with_unseen(
         if os.path.isabs(file) and any(is_within(file, slashed.realpath(root)) for root in roots):
             repository = None if os.path.lexists(file) else git.top_of(os.path.dirname(file))
             if repository and not (excluded.covers(file) or is_complete(repository, file)):
-                unseen.append(replace(collection_of(file, conventions), files=(), whole=True))
+                unseen.append(
+                    replace(collection_of(file, Previews(conventions)), files=(), whole=True)
+                )
     empty = (
         r
         for r in found.empty_roots

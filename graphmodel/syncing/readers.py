@@ -8,6 +8,7 @@ from functools import cache
 from graphmodel.diagnostics import Diagnostic
 from graphmodel.files import slashed
 from graphmodel.files.slashed import is_within
+from graphmodel.handoffs.previews import Parsed
 from graphmodel.modelling.reader import MarkdownReader
 from graphmodel.sources.discovery import Collection, Discovery
 from graphmodel.sources.exclusions import Exclusions
@@ -20,6 +21,7 @@ class Readers:
     def __init__(self, models: ProjectModels, roots: Sequence[str], exclusions: Exclusions) -> None:
         self.models, self._exclusions = models, exclusions
         self.warnings: list[Diagnostic] = []
+        self.parsed: Parsed = {}  # what the searches had parsed
         self.by_model = cache(self._reader)
         self.first = models.at(slashed.realpath(roots[0] if roots else "."))
         self.conventions = self.by_model(self.first).conventions  # for what no model changes

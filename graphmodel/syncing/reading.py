@@ -13,6 +13,7 @@ from graphmodel.compiler.plan import Plan, make_plan
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError
 from graphmodel.handoffs.handoff import Evidence, Handoff
 from graphmodel.handoffs.metadata.names import is_archived
+from graphmodel.handoffs.previews import Parsed
 from graphmodel.handoffs.references import file_name
 from graphmodel.handoffs.sources import read_sources, skim_revisions
 from graphmodel.handoffs.thinning import thinned
@@ -59,7 +60,7 @@ def read_listed(
     helpers = min(spare_cores(), size // BYTES_PER_HELPER, len(parts) - 1)
     used = (readers.model_of(it.collection).plan for it in listings)
     models = {plan.model_version: plan.model for plan in used}
-    for each in share_out(_Reader(models, masks), parts, helpers, progress):
+    for each in share_out(_Reader(models, masks, readers.parsed), parts, helpers, progress):
         whole.supplied += each.supplied
         whole.warnings += each.warnings
         whole.faults += each.faults
@@ -81,13 +82,14 @@ def _parts(readers: Readers, listing: Listing, archives: Archives) -> Iterator[_
 
 
 class _Reader:
-    def __init__(self, models: dict[str, ir.Model], masks: bool) -> None:
+    def __init__(self, models: dict[str, ir.Model], masks: bool, parsed: Parsed) -> None:
+        self._parsed = parsed
         self._models, self._masks = models, masks
         self._readers = {version: MarkdownReader(it, []) for version, it in models.items()}
         self._plans = {version: make_plan(it, "embedded") for version, it in models.items()}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Reader, (self._models, self._masks)
+        return _Reader, (self._models, self._masks, {})
 
     def __call__(self, part: _Portion) -> Extracted:
         reader, plan = self._readers[part.model_version], self._plans[part.model_version]
@@ -96,9 +98,11 @@ class _Reader:
         try:
             conventions = reader.conventions_for(collection)
             if listing.history and listing.ai_cache is None:
-                handoffs = skim_revisions(collection, listing.to_read, conventions)
+                handoffs = skim_revisions(collection, listing.to_read, conventions, self._parsed)
             else:
-                handoffs = read_sources(collection, listing.to_read, conventions, headers=True)
+                handoffs = read_sources(
+                    collection, listing.to_read, conventions, headers=True, parsed=self._parsed
+                )
             supplied = _extract(reader, plan, part, handoffs, self._masks)
         except GraphModelError as cause:
             return Extracted(faults=list(cause.diagnostics))

@@ -21,9 +21,9 @@ from graphmodel.diagnostics import Code, Diagnostic, Span, warning
 from graphmodel.files import slashed
 from graphmodel.files.slashed import is_within
 from graphmodel.git import checkout_at
-from graphmodel.handoffs import ids
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.modelling.reader import set_finder
+from graphmodel.sources import ids
 from graphmodel.sources.address import Address
 from graphmodel.sources.discovery import Collection, Discovery
 from graphmodel.sources.exclusions import Exclusions

@@ -15,9 +15,9 @@ from graphmodel.files import slashed
 from graphmodel.files.paths import ModelLike, Paths, StrPath, as_list
 from graphmodel.files.slashed import is_within
 from graphmodel.handoffs.conventions import load_conventions
-from graphmodel.handoffs.document import marks_of
 from graphmodel.handoffs.handoff import Handoff
-from graphmodel.markdown.private import Mark
+from graphmodel.handoffs.previews import Previews
+from graphmodel.markdown.private import Mark, marks_of
 from graphmodel.modelling import keptout
 from graphmodel.modelling.reader import set_finder
 from graphmodel.sources.discovery import Collection, Discovery, discover
@@ -244,7 +244,9 @@ def _survey(
         wanted = has_history if job.git_history is None and histories else bool(job.git_history)
         sets = set_finder(model.plan.model, within, known_roots | models.all_tops())
         strict = job.verb != "sync"  # all or nothing
-        found = discover(roots, within, git_history=wanted, sets=sets, strict=strict)
+        found = discover(
+            roots, Previews(within, readers.parsed), git_history=wanted, sets=sets, strict=strict
+        )
         if wanted and job.verb in ("sync", "reconcile"):
             found = history.with_unseen(found, roots, histories, within)
         return found

@@ -4,6 +4,7 @@ from textwrap import dedent
 import pytest
 
 from graphmodel.handoffs.conventions import load_conventions
+from graphmodel.handoffs.previews import Previews
 from graphmodel.handoffs.sources import list_sources, read_file, read_sources
 from graphmodel.sources.discovery import discover
 
@@ -33,7 +34,9 @@ def read_all():
     def read_all(*roots, git_history=False):
         conventions = load_conventions()
         handoffs = []
-        for collection in discover(roots, conventions, git_history=git_history).collections:
+        for collection in discover(
+            roots, Previews(conventions), git_history=git_history
+        ).collections:
             sources = list_sources(collection, conventions, git_history=git_history)
             handoffs += read_sources(collection, sources, conventions, headers=True)
         return handoffs

@@ -4,6 +4,7 @@ from graphmodel import GraphModelError
 from graphmodel.diagnostics import Code
 from graphmodel.handoffs.conventions import load_conventions
 from graphmodel.handoffs.history import UNCOMMITTED
+from graphmodel.handoffs.previews import Previews
 from graphmodel.handoffs.references import candidate_paths
 from graphmodel.sources.discovery import discover
 
@@ -82,7 +83,9 @@ def test_a_deleted_file_is_found_and_drops_its_records(commit, history, read_all
     assert fates(history()) == fates(history(file)) == [{"A": deletion}]
     assert read_all(tmp_path / "shop") == []
     for stored, count in ([str(file)], 1), ([], 0):
-        found = discover([tmp_path / "shop"], load_conventions(), git_history=stored.__contains__)
+        found = discover(
+            [tmp_path / "shop"], Previews(load_conventions()), git_history=stored.__contains__
+        )
         assert len(found.collections) == count
     commit(decisions("A"), name=".claude/HANDOFF.md")
     assert fates(history()) == [{"A": deletion}, {"A": None}]

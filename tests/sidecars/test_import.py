@@ -8,6 +8,7 @@ import pytest
 import graphmodel
 from graphmodel import GraphModelError, export, extract
 from graphmodel.handoffs.conventions import load_conventions
+from graphmodel.handoffs.previews import Previews
 from graphmodel.sources.discovery import discover
 from tests import editing
 from tests.support import codes, write_handoff
@@ -79,7 +80,7 @@ def test_every_form_gives_the_same_graph_of_real_handoffs(
     roots = list(shutil.copytree(public_handoffs, tmp_path / "all").glob("*/"))
     for folder, _, _ in os.walk(tmp_path):
         os.chmod(folder, 0o700)
-    found = discover(roots, load_conventions()).collections
+    found = discover(roots, Previews(load_conventions())).collections
     files = {f"{each.directory}/{name}" for each in found for name in each.files}
     export(sorted(files))
     # Only `sync` accepts a missing predecessor.

@@ -7,9 +7,9 @@ import pytest
 from graphmodel import GraphModelError
 from graphmodel.diagnostics import Code
 from graphmodel.handoffs.conventions import load_conventions
+from graphmodel.handoffs.previews import NEWEST_ASKED, OLDEST_ASKED, SKIMMED, Previews
 from graphmodel.handoffs.sources import list_sources, read_file
 from graphmodel.sources.discovery import create_identity, discover
-from graphmodel.sources.project import NEWEST_ASKED, OLDEST_ASKED, SKIMMED
 
 ONE, OTHER = "11111111-1111-4111-8111-111111111111", "22222222-2222-4222-8222-222222222222"
 
@@ -34,7 +34,7 @@ OTHERS = """
 
 
 def collections(*roots):
-    return discover(roots, load_conventions()).collections
+    return discover(roots, Previews(load_conventions())).collections
 
 
 def digests(root):
@@ -85,7 +85,7 @@ def test_a_named_folder_of_any_name_and_empty_roots(write, tmp_path):
     write("code/ROADMAP.md")
     write("a.zip")
     write("README.md")
-    found = discover(sorted(tmp_path.iterdir()), load_conventions())
+    found = discover(sorted(tmp_path.iterdir()), Previews(load_conventions()))
     assert [(c.files, c.whole) for c in found.collections] == [(("monday.md", "tuesday.md"), True)]
     assert [os.path.basename(root) for root in found.empty_roots] == [
         "README.md",
@@ -118,7 +118,10 @@ def test_an_unreadable_folder_is_an_error_where_handoffs_live(write, tmp_path, m
         monkeypatch.setattr(os, "scandir", guarded)
 
     refuse("/data")
-    assert discover([tmp_path / "shop"], load_conventions()).warnings[0].code is Code.UNREADABLE
+    assert (
+        discover([tmp_path / "shop"], Previews(load_conventions())).warnings[0].code
+        is Code.UNREADABLE
+    )
     refuse("/.handoff")
     with pytest.raises(GraphModelError, match="Permission denied"):
         collections(tmp_path / "shop")
@@ -203,7 +206,7 @@ def test_of_two_clones_the_first_wins(write, tmp_path):
     write("b/.handoff/a.md")
     write("b/.handoff/graph-project-id", ONE)
     shutil.copytree(tmp_path / "b", tmp_path / "a")
-    found = discover([tmp_path / "b", tmp_path / "a"], load_conventions())
+    found = discover([tmp_path / "b", tmp_path / "a"], Previews(load_conventions()))
     assert [c.folder for c in found.collections] == [str(tmp_path / "b/.handoff")]
     assert [w.code for w in found.warnings] == [Code.SAME_IDENTITY]
 

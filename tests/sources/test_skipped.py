@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from graphmodel.handoffs.conventions import load_conventions
+from graphmodel.handoffs.previews import Previews
 from graphmodel.sources.discovery import discover
 from graphmodel.sources.skipped import MAX_ENTRIES
 
@@ -21,7 +22,7 @@ def search(write, tmp_path):
     def run(*notes, root="shop"):
         for note in notes:
             write(f"shop/{note}")
-        found = discover([tmp_path / root], load_conventions())
+        found = discover([tmp_path / root], Previews(load_conventions()))
         read = (f"{c.directory}/{name}" for c in found.collections for name in c.files)
         named = (warning.span.file for warning in found.warnings)
         return tuple(
@@ -91,7 +92,7 @@ def test_an_archive_is_part_of_its_series(write, tmp_path):
     write("shop/.handoff/HANDOFF-002.md")
     file = write("shop/.handoff/archive/HANDOFF-001.md")
     for root in (tmp_path / "shop", file.parent, file):
-        (collection,) = discover([root], load_conventions()).collections
+        (collection,) = discover([root], Previews(load_conventions())).collections
         assert collection.folder == str(tmp_path / "shop/.handoff")
         assert "archive/HANDOFF-001.md" in collection.files
 
@@ -165,4 +166,4 @@ def test_a_described_file_beside_a_series_is_named_unless_it_is_a_root(search, t
     notes = ["docs/handoffs/a.md", "web/session-handoff-notes.md"]
     assert search("docs/agent-handoff.md", *notes) == (notes, ["docs/agent-handoff.md"])
     roots = [tmp_path / "shop", tmp_path / "shop/docs/agent-handoff.md"]
-    assert discover(roots, load_conventions()).warnings == ()
+    assert discover(roots, Previews(load_conventions())).warnings == ()

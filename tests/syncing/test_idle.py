@@ -70,7 +70,7 @@ def test_another_writers_commit_is_noticed(graph, note):
 def test_a_new_project_id_in_a_note_renames_its_neighbours_too(embedded, note, monkeypatch):
     embedded.sync(note.parent)
     with monkeypatch.context() as patch:
-        patch.delattr("graphmodel.sources.project.read_bytes")
+        patch.delattr("graphmodel.handoffs.previews.read_bytes")
         assert list(embedded.sync(note.parent).projects) == ["shop"]
     note.write_text(f"---\nproject_id: store\n---\n{note.read_text()}")
     time.sleep(2 * TICK)

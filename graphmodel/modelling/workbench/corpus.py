@@ -20,6 +20,7 @@ from graphmodel.extraction.names import name_key
 from graphmodel.extraction.secrets import marks_in_facts, marks_in_handoff
 from graphmodel.extraction.trail import Trail
 from graphmodel.handoffs.handoff import Handoff
+from graphmodel.handoffs.previews import Previews
 from graphmodel.handoffs.sources import list_sources, read_sources
 from graphmodel.modelling.keptout import keeping_out
 from graphmodel.modelling.reader import MarkdownReader, no_handoffs, set_finder
@@ -141,7 +142,9 @@ def read_corpus(
     """All that the model reads under `roots`. To find nothing is an error if it is `needed`."""
     reader = MarkdownReader(model, warnings)
     reader.conventions = keeping_out(reader.conventions, roots, target)
-    found = discover(roots, reader.conventions, sets=set_finder(model, reader.conventions))
+    found = discover(
+        roots, Previews(reader.conventions), sets=set_finder(model, reader.conventions)
+    )
     warnings += found.warnings
     corpus = Corpus(model, read_documents(reader, found.collections))
     if needed and not corpus.documents:

@@ -15,6 +15,7 @@ from graphmodel.extraction import citations
 from graphmodel.extraction.facts import Props
 from graphmodel.files.jsontext import JsonResult
 from graphmodel.files.paths import ModelLike, StrPath
+from graphmodel.handoffs.previews import Previews
 from graphmodel.handoffs.sources import read_file
 from graphmodel.modelling.keptout import keeping_out, refuse_excluded
 from graphmodel.modelling.load import load_model
@@ -108,10 +109,12 @@ def _read(
     refuse_excluded(os.fspath(file), reader.conventions.places.excluded)
     sets = set_finder(model, reader.conventions)
     handoff = read_file(file, conventions_of(model, set_of(model, file)), sets=sets)
-    own = collection_of(file, reader.conventions, sets)
+    own = collection_of(file, Previews(reader.conventions), sets)
     alone, collections = reader.extractor.extract(handoff), [own]
     if alone.references:
-        collections += discover([own.project.root], reader.conventions, sets=sets).collections
+        collections += discover(
+            [own.project.root], Previews(reader.conventions), sets=sets
+        ).collections
     elif alone.links or reader.ai_cache(own) is not None:
         collections.append(reader.whole(own))
     collections.sort(key=lambda each: (each.address != own.address, not each.whole))

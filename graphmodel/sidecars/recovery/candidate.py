@@ -14,16 +14,16 @@ import yaml
 from graphmodel.diagnostics import Code, Span, error
 from graphmodel.files import slashed
 from graphmodel.files.text import read_bytes
-from graphmodel.handoffs import ids
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.handoff import Handoff, MetadataValue
-from graphmodel.handoffs.metadata.sibling import META_VERSION
 from graphmodel.handoffs.references import candidate_paths
 from graphmodel.handoffs.sources import Source, read_sources
 from graphmodel.sidecars.recovery.fields import Recovered, recover_fields
 from graphmodel.sidecars.recovery.inputs import MappedCollection
+from graphmodel.sources import ids
 from graphmodel.sources.address import FileKey
 from graphmodel.sources.discovery import Collection
+from graphmodel.sources.meta import META_VERSION
 from graphmodel.sources.places import meta_name
 
 

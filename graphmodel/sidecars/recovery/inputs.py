@@ -12,6 +12,7 @@ from graphmodel.files import jsontext, slashed
 from graphmodel.files.formats import Format, Json
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.handoff import MetadataValue
+from graphmodel.handoffs.previews import Previews
 from graphmodel.sources.discovery import Collection, collection_of
 
 _AGAIN = "correct it, or run `graphmodel inventory` again"
@@ -109,7 +110,7 @@ def by_key(
 
 def open_collection(mapped: MappedCollection, path: str, conventions: Conventions) -> Collection:
     """The collection of one of its handoffs, if the disk still agrees with the manifest."""
-    found = collection_of(slashed.join(mapped.folder, path), conventions)
+    found = collection_of(slashed.join(mapped.folder, path), Previews(conventions))
     if found.folder != slashed.realpath(mapped.folder):
         message = f"{path} belongs to {found.folder}, not to the manifest's folder"
         raise error(Code.RECOVERY, message, Span(mapped.folder), _AGAIN)

@@ -20,7 +20,6 @@ from graphmodel.files.jsontext import JsonResult
 from graphmodel.files.paths import ModelLike, StrPath
 from graphmodel.files.text import read_bytes
 from graphmodel.handoffs.conventions import Conventions
-from graphmodel.handoffs.document import MAX_HANDOFF_BYTES
 from graphmodel.modelling.load import load_model
 from graphmodel.modelling.reader import conventions_of
 from graphmodel.sidecars import sidecar
@@ -39,7 +38,7 @@ from graphmodel.sidecars.recovery.staging import (
     staged_path,
 )
 from graphmodel.sidecars.selection import SERIES, children
-from graphmodel.sources.places import META_SUFFIX, SIDECAR_SUFFIX
+from graphmodel.sources.places import MAX_HANDOFF_BYTES, META_SUFFIX, SIDECAR_SUFFIX
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,10 @@ from graphmodel import git
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
 from graphmodel.files import slashed
 from graphmodel.files.slashed import folded, is_within
-from graphmodel.handoffs.ids import derived_collection_id
 from graphmodel.handoffs.revisions import is_complete
 from graphmodel.sources.address import Address
 from graphmodel.sources.discovery import Collection
+from graphmodel.sources.ids import derived_collection_id
 from graphmodel.sources.register import Registration, by_top, innermost
 from graphmodel.store.entry import FileEntry
 from graphmodel.store.tables import entry_of

@@ -13,11 +13,13 @@ from graphmodel.diagnostics import GraphModelError
 from graphmodel.files import slashed
 from graphmodel.files.slashed import is_within
 from graphmodel.files.text import read_bytes, unreadable
-from graphmodel.handoffs import ids
 from graphmodel.handoffs.conventions import Conventions
-from graphmodel.handoffs.document import MAX_HANDOFF_BYTES, read_document
+from graphmodel.handoffs.document import read_document
+from graphmodel.handoffs.previews import Previews
+from graphmodel.sources import ids
 from graphmodel.sources.address import Address
 from graphmodel.sources.discovery import Collection, discover
+from graphmodel.sources.places import MAX_HANDOFF_BYTES
 from graphmodel.sources.sets import is_there
 from graphmodel.store.entry import FileEntry
 
@@ -35,7 +37,7 @@ def has_vanished(address: Address, conventions: Conventions) -> bool:
         return True
     except OSError as cause:
         raise unreadable(folder, cause) from None
-    return all(c.folder != folder for c in discover([folder], conventions).collections)
+    return all(c.folder != folder for c in discover([folder], Previews(conventions)).collections)
 
 
 def renamed_in_git(

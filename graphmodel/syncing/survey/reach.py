@@ -10,6 +10,7 @@ from graphmodel import git
 from graphmodel.diagnostics import Code, Diagnostic
 from graphmodel.files import slashed
 from graphmodel.handoffs.conventions import Conventions
+from graphmodel.handoffs.previews import Previews
 from graphmodel.sources.address import Address
 from graphmodel.sources.discovery import Collection, Discovery
 from graphmodel.sources.project import Project, project_root
@@ -105,7 +106,7 @@ class Reach:
         """That of its lead checkout, which names the notes of all."""
         lead = family.lead_first[0].top if family.checkouts else family.home
         found = (it.project for it in collections if it.project.root == lead)
-        return next(found, None) or Project(lead, self.conventions, {})
+        return next(found, None) or Project(lead, Previews(self.conventions), {})
 
     def is_replaced(self, top: str) -> bool:
         """Whether another repository now stands where one was synced."""

@@ -13,11 +13,11 @@ from graphmodel.files import slashed
 from graphmodel.files.slashed import folded, is_within
 from graphmodel.git import Checkout, is_orphan, repository_at, top_of, unless_refused
 from graphmodel.handoffs.conventions import Conventions
-from graphmodel.handoffs.ids import derived_collection_id, set_id
 from graphmodel.sources import register
 from graphmodel.sources.address import Address
 from graphmodel.sources.copies import count_once
 from graphmodel.sources.discovery import Collection, Discovery, same_identity
+from graphmodel.sources.ids import derived_collection_id, set_id
 from graphmodel.sources.register import Registration
 from graphmodel.store.entry import Request, Supplied
 from graphmodel.syncing.baseline import Baseline
