@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 AMONG = "IN (SELECT value FROM json_each(?))"
 
 
-class StoredHandoff(NamedTuple):
+class StoredFile(NamedTuple):
     """The first fields of `entry.File`."""
 
     id: str
@@ -121,9 +121,9 @@ class Store:
         """Each collection, with each model version that built some of its files."""
         return list(self.db.execute("SELECT DISTINCT collection_id, model_version FROM file"))
 
-    def handoffs(self) -> list[StoredHandoff]:
+    def handoffs(self) -> list[StoredFile]:
         rows = self.db.execute(f"SELECT {', '.join(StoredHandoff._fields)} FROM file")
-        return list(map(StoredHandoff._make, rows))
+        return list(map(StoredFile._make, rows))
 
     def histories(self) -> set[str]:
         """The folder and the id of each collection that is read with its git history."""

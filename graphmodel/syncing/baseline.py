@@ -13,7 +13,7 @@ from graphmodel.sources.address import Address
 from graphmodel.store.entry import Request
 from graphmodel.store.models import Models
 from graphmodel.store.reads import Reads
-from graphmodel.store.store import Store, StoredHandoff
+from graphmodel.store.store import Store, StoredFile
 from graphmodel.syncing.models import ChosenModel, ProjectModels
 
 
@@ -23,7 +23,7 @@ class Baseline:
     sequence: int
     is_outdated: bool  # whether a server holds files in the form of an earlier release
     settings: Mapping[str, Any]
-    handoffs: Sequence[StoredHandoff] | None  # None for a verb that does not depend on them
+    handoffs: Sequence[StoredFile] | None  # None for a verb that does not depend on them
 
     @staticmethod
     def read(store: Store, given: ChosenModel | None, *, handoffs: bool) -> Baseline:
@@ -36,8 +36,8 @@ class Baseline:
         return Baseline(models, store.sequence, is_outdated, store.settings, stored)
 
     @cached_property
-    def by_address(self) -> Mapping[Address, Sequence[StoredHandoff]]:
-        files: dict[Address, list[StoredHandoff]] = {}
+    def by_address(self) -> Mapping[Address, Sequence[StoredFile]]:
+        files: dict[Address, list[StoredFile]] = {}
         for handoff in self.handoffs or ():
             files.setdefault(handoff.address, []).append(handoff)
         return files
@@ -64,12 +64,12 @@ class Baseline:
         return not any(handoff.address in addresses for handoff in changed)
 
 
-def by_project(store: Store) -> Mapping[str, list[StoredHandoff]]:
+def by_project(store: Store) -> Mapping[str, list[StoredFile]]:
     """By canonical id: a handoff's own, else its collection's, else the technical id."""
     handoffs = store.handoffs()
     named = {id: name for id, _, name in sorted(Reads(store).holdings(), key=str) if name}
     spellings = {folded(name): name for name in sorted(it.project or "" for it in handoffs)}
-    projects: dict[str, list[StoredHandoff]] = {}
+    projects: dict[str, list[StoredFile]] = {}
     for handoff in handoffs:
         name = handoff.project or named.get(handoff.collection_id, handoff.collection_id)
         projects.setdefault(spellings.setdefault(folded(name), name), []).append(handoff)

@@ -19,7 +19,7 @@ from graphmodel.git import top_of
 from graphmodel.sources import register
 from graphmodel.sources.belonging import is_path, nearest, project_at
 from graphmodel.store.entry import Request
-from graphmodel.store.store import Store, StoredHandoff
+from graphmodel.store.store import Store, StoredFile
 from graphmodel.syncing import traces
 from graphmodel.syncing.baseline import Baseline, by_project
 from graphmodel.syncing.queuefile import queue_of
@@ -47,7 +47,7 @@ def forget(
     location = resolve(target)
     writer = Writer(location, Options(dry_run=dry_run, batch=batch, progress=progress, mask=mask))
 
-    def look(store: Store) -> tuple[Baseline, list[StoredHandoff]]:
+    def look(store: Store) -> tuple[Baseline, list[StoredFile]]:
         baseline = Baseline.read(store, None, handoffs=True)
         return baseline, _select(project, by_project(store), store.settings, location)
 
@@ -78,10 +78,10 @@ def forget(
 
 def _select(
     project: StrPath,
-    projects: Mapping[str, list[StoredHandoff]],
+    projects: Mapping[str, list[StoredFile]],
     settings: Mapping[str, Any],
     location: Location,
-) -> list[StoredHandoff]:
+) -> list[StoredFile]:
     """What is deleted must be what was meant, so a name with two readings is refused."""
     given = os.fspath(project)
     stored = [handoff for handoffs in projects.values() for handoff in handoffs]
@@ -118,11 +118,11 @@ def _select(
     return inside
 
 
-def _alike(one: StoredHandoff, other: StoredHandoff) -> bool:
+def _alike(one: StoredFile, other: StoredFile) -> bool:
     return one.address == other.address or one.collection_id == other.collection_id
 
 
-def _unqueue(doomed: Sequence[StoredHandoff], location: Location) -> None:
+def _unqueue(doomed: Sequence[StoredFile], location: Location) -> None:
     """Or a retry would bring them back."""
     folders = {Path(handoff.folder) for handoff in doomed if not handoff.set_name}
     with suppress(GraphModelError):  # `status` and the queue's own verbs report its faults

@@ -32,14 +32,14 @@ from graphmodel.markdown.private import Mark, without_marked
 from graphmodel.sources.discovery import Collection, Discovery, collection_of
 from graphmodel.store.entry import Amendment, joined
 from graphmodel.store.reads import Reads
-from graphmodel.store.store import Store, StoredHandoff
+from graphmodel.store.store import Store, StoredFile
 from graphmodel.store.tables import file_of
 
 _ID_OR_DATE = re.compile(r"[0-9a-f-]{36}|^\d{4}-\d\d-\d\d")
 
 
 class StoredRevision(NamedTuple):
-    handoff: StoredHandoff
+    handoff: StoredFile
     revision: Revision
 
 
@@ -84,7 +84,7 @@ def with_unseen(
 def stored_revisions(store: Store, collection: Collection) -> list[StoredRevision]:
     """The committed revisions that the graph has of a rolling file, oldest first."""
 
-    def has_moved_here(handoff: StoredHandoff) -> bool:
+    def has_moved_here(handoff: StoredFile) -> bool:
         """Another checkout that is still there looks after its own revisions."""
         takes_over = handoff.collection_id == collection.id and not collection.share.earlier
         return takes_over and not os.path.isdir(os.path.dirname(handoff.folder))
@@ -151,7 +151,7 @@ class Earlier(NamedTuple):
     """The stored revisions before the first that is read again."""
 
     history: History
-    kept: Sequence[StoredHandoff]  # those of `history.kept`
+    kept: Sequence[StoredFile]  # those of `history.kept`
     unchanged: Sequence[Source]  # after them
 
 

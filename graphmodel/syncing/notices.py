@@ -16,7 +16,7 @@ from graphmodel.files.slashed import is_within
 from graphmodel.files.text import is_storable
 from graphmodel.handoffs.references import file_name
 from graphmodel.store.links import missing_target
-from graphmodel.store.store import StoredHandoff
+from graphmodel.store.store import StoredFile
 from graphmodel.text.credentials import mask
 
 KEY = "warnings"
@@ -64,7 +64,7 @@ def root_settings(
     return {name: value for name, value in changed.items() if value != settings.get(name)}
 
 
-def of_roots(settings: Mapping[str, Any], handoffs: Sequence[StoredHandoff]) -> list[Diagnostic]:
+def of_roots(settings: Mapping[str, Any], handoffs: Sequence[StoredFile]) -> list[Diagnostic]:
     """Leaves out the roots of which the graph holds nothing, such as a forgotten project."""
     folders = {handoff.folder for handoff in handoffs}
     return _decode(

@@ -32,7 +32,7 @@ from graphmodel.sources.places import Places
 from graphmodel.sources.search import home_of
 from graphmodel.sources.sets import SetFinder, is_there
 from graphmodel.store.entry import Supplied
-from graphmodel.store.store import StoredHandoff
+from graphmodel.store.store import StoredFile
 from graphmodel.syncing import excluded
 from graphmodel.syncing.baseline import Baseline
 from graphmodel.syncing.job import Job
@@ -140,15 +140,15 @@ def _absorbed(
 
 
 def _left_behind(
-    unseen: Iterable[StoredHandoff],
+    unseen: Iterable[StoredFile],
     roots: Sequence[str],
     found: Sequence[Collection],
     conventions: Conventions,
     left: Set[Address],
-) -> Iterator[list[StoredHandoff]]:
+) -> Iterator[list[StoredFile]]:
     """By folder, the handoffs whose whole folder is gone: under a root, or `left` by a move."""
     moved = {collection.id for collection in found if collection.whole}
-    stored: dict[Address, list[StoredHandoff]] = {}
+    stored: dict[Address, list[StoredFile]] = {}
     for handoff in unseen:
         stored.setdefault(handoff.address, []).append(handoff)
     for address, handoffs in stored.items():
@@ -158,7 +158,7 @@ def _left_behind(
             yield handoffs
 
 
-def outside_sparse_checkouts(handoffs: Iterable[StoredHandoff], excluded: Exclusions) -> set[str]:
+def outside_sparse_checkouts(handoffs: Iterable[StoredFile], excluded: Exclusions) -> set[str]:
     """The ids that these handoffs' collections give to the files which a sparse checkout omits."""
     found = set()
     for address, id in {(it.address, it.collection_id) for it in handoffs}:
@@ -172,7 +172,7 @@ def outside_sparse_checkouts(handoffs: Iterable[StoredHandoff], excluded: Exclus
     return found
 
 
-def _were_named(handoffs: Sequence[StoredHandoff], conventions: Conventions) -> bool:
+def _were_named(handoffs: Sequence[StoredFile], conventions: Conventions) -> bool:
     """Whether these are files, such as AGENTS.md, that are still there and that no search takes."""
     with suppress(OSError):
         names = filter(conventions.places.other_files.match, os.listdir(handoffs[0].folder))
@@ -181,14 +181,14 @@ def _were_named(handoffs: Sequence[StoredHandoff], conventions: Conventions) -> 
     return False
 
 
-def _kept(handoffs: Sequence[StoredHandoff]) -> Diagnostic:
+def _kept(handoffs: Sequence[StoredFile]) -> Diagnostic:
     message = f"this is empty or missing; its {len(handoffs)} stored handoff(s) were kept"
     hint = "`sync --prune` or `graphmodel forget` removes them"
     return warning(Code.COLLECTION_GONE, message, Span(str(handoffs[0].address)), hint)
 
 
 def _gone_documents(
-    finder_at: Callable[[str], SetFinder], roots: Sequence[str], absent: Iterable[StoredHandoff]
+    finder_at: Callable[[str], SetFinder], roots: Sequence[str], absent: Iterable[StoredFile]
 ) -> set[str]:
     """Those under a named folder whose file is deleted, ignored by git, or no longer of its set.
 

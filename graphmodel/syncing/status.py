@@ -18,7 +18,7 @@ from graphmodel.diagnostics import (
 from graphmodel.engines.target import Server, Target, resolve
 from graphmodel.files.paths import ModelLike
 from graphmodel.store.names import standing_faults
-from graphmodel.store.store import Store, StoredHandoff
+from graphmodel.store.store import Store, StoredFile
 from graphmodel.syncing import excluded, notices
 from graphmodel.syncing.baseline import by_project
 from graphmodel.syncing.models import ProjectModels, faults_of
@@ -154,7 +154,7 @@ def _read(store: Store, models: ProjectModels) -> GraphStatus:
     )
 
 
-def _project(name: str, handoffs: Sequence[StoredHandoff], models: ProjectModels) -> ProjectStatus:
+def _project(name: str, handoffs: Sequence[StoredFile], models: ProjectModels) -> ProjectStatus:
     stored = models.stored.of(handoffs[0].collection_id)
     collections = tuple(_collections(handoffs, models))
     return ProjectStatus(
@@ -168,9 +168,9 @@ def _project(name: str, handoffs: Sequence[StoredHandoff], models: ProjectModels
 
 
 def _collections(
-    handoffs: Sequence[StoredHandoff], models: ProjectModels
+    handoffs: Sequence[StoredFile], models: ProjectModels
 ) -> Iterator[CollectionStatus]:
-    groups: dict[tuple[str, str], list[StoredHandoff]] = {}
+    groups: dict[tuple[str, str], list[StoredFile]] = {}
     for handoff in handoffs:
         groups.setdefault((str(handoff.address), handoff.collection_id), []).append(handoff)
     for (name, id), group in sorted(groups.items()):

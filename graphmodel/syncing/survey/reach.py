@@ -15,7 +15,7 @@ from graphmodel.sources.address import Address
 from graphmodel.sources.discovery import Collection, Discovery
 from graphmodel.sources.project import Project, project_root
 from graphmodel.sources.register import Registration, by_top, innermost
-from graphmodel.store.store import StoredHandoff
+from graphmodel.store.store import StoredFile
 from graphmodel.syncing.survey.families import Family, families_of
 
 Finder = Callable[[Sequence[str], Set[str]], Discovery]  # roots, and what is read with its history
@@ -28,7 +28,7 @@ class Reach:
         self,
         find: Finder,
         conventions: Conventions,
-        stored: Mapping[Address, Sequence[StoredHandoff]],
+        stored: Mapping[Address, Sequence[StoredFile]],
         entries: Mapping[str, Registration],
         histories: Set[str],
     ) -> None:
