@@ -122,7 +122,7 @@ class Store:
         return list(self.db.execute("SELECT DISTINCT collection_id, model_version FROM file"))
 
     def handoffs(self) -> list[StoredFile]:
-        rows = self.db.execute(f"SELECT {', '.join(StoredHandoff._fields)} FROM file")
+        rows = self.db.execute(f"SELECT {', '.join(StoredFile._fields)} FROM file")
         return list(map(StoredFile._make, rows))
 
     def histories(self) -> set[str]:
