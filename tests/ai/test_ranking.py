@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from graphmodel.ai.request_ids.requests import surveys_of
 from graphmodel.handoffs.handoff import Handoff, Record
 from graphmodel.modelling.load import load_model
+from graphmodel.sources.address import FileKey
 from tests.support import examples
 
 DEFAULT = load_model("default", [])
@@ -27,7 +28,7 @@ def survey(collection, rule, **changes):
         typed = [*(("decision", t) for t in decisions), *(("failure", t) for t in failures)]
         records = tuple(Record(f"{number}.{i}", *each, "", i, i) for i, each in enumerate(typed))
         path = f"HANDOFF-{number:03}.md"
-        handoffs.append(Handoff(path, "", "", path, path, path, records))
+        handoffs.append(Handoff(path, "", "", FileKey(path), path, records))
     return {
         (request.source.position, request.source.wording.text): {c.text for c in request.candidates}
         for request in surveys_of(model, handoffs)[0].requests

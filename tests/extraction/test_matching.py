@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 import graphmodel
 from graphmodel.extraction.extract import Extractor
 from graphmodel.handoffs.handoff import Handoff, Record
+from graphmodel.sources.address import FileKey
 from tests.support import examples
 
 ATOMS = ["a", "b", "é", " ", r"\n", r"\b", r"\B", "^", "$", r"\A", r"\z", ".", "(?m:^)", r"\(?P<x>"]
@@ -29,7 +30,7 @@ def test_matches_are_those_of_a_plain_search(tmp_path_factory, before, inside, a
     extractor = Extractor(graphmodel.compile_model(file).model)
     for texts in handoffs:
         records = tuple(Record(str(i), "decision", t, "", 1, 1) for i, t in enumerate(texts))
-        facts = extractor.extract(Handoff("h", "s", "c", "p", "p", "p", records))
+        facts = extractor.extract(Handoff("h", "s", "c", FileKey("p"), "p", records))
         urls = {node.id: node.props.get("url") for node in facts.shared_nodes}
         found = {(e.source, urls[e.target]) for e in facts.edges if e.rule == "url_mentions"}
         matches = [
