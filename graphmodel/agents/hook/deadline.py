@@ -35,6 +35,7 @@ def leave() -> None:
     """
     if not any(thread.is_alive() for thread in _abandoned):
         return
+    sys.setswitchinterval(0.0001)  # or each file that is opened from here on waits 5 ms for it
     import psutil
 
     # The abandoned work must start no further process.

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import closing
 from functools import partial
 
 from graphmodel.agents.hook import deadline
@@ -11,6 +12,7 @@ from graphmodel.agents.hook.notes import Synced, sync_notes
 from graphmodel.agents.hook.quotes import FRAME
 from graphmodel.agents.hosts import Host
 from graphmodel.briefing.kept import kept
+from graphmodel.child import Child
 from graphmodel.diagnostics import Code, GraphModelError
 from graphmodel.engines.target import Target, resolve
 from graphmodel.sources.places import BRIEFING_MARK
@@ -37,15 +39,17 @@ def at_start(
         lambda: synced.append(sync_notes(project, target, is_known, steps)),
     )
     is_late, caveat = sync.is_alive(), _caveat(synced, steps)
-    make = partial(_briefing, host, project, target)
-    try:
-        text = make() if caveat else kept(resolve(target, create=True), project, host.title, make)
+    make = partial(_briefing, host, project)
+    if is_late:
+        text = _beside_the_sync(make, target)
+    elif caveat or not (synced and synced[0].result):
+        text = make(target)
+    else:
+        text = kept(resolve(target, create=True), project, host.title, partial(make, target))
+    if text:
         yield f"What earlier sessions wrote down in this project. {FRAME}{caveat}\n\n{text}"
-    except GraphModelError as cause:
-        if cause.diagnostics[0].code not in _NOTHING_YET:
-            raise
-        if is_late:  # or every session of a large project would pass in silence
-            yield _NO_TIME_YET
+    elif is_late:  # or every session of a large project would pass in silence
+        yield _NO_TIME_YET
     sync.join()  # its last step has the rest of the hook's time to commit
 
 
@@ -59,12 +63,25 @@ def _caveat(synced: list[Synced], steps: Steps) -> str:
     return ""
 
 
+def _beside_the_sync(make: Callable[[Target], str], target: Target) -> str:
+    """In a process of its own, since here it would take turns with the sync's thread."""
+    with closing(Child(make)) as child:
+        child.load()
+        return child.call(target)
+
+
 def _briefing(host: Host, project: str, target: Target) -> str:
+    """Empty if the graph has nothing of the project."""
     from graphmodel.briefing.brief import briefing_of
 
     size = BRIEFING_CHARS
-    while True:
-        text = briefing_of(project, size, target, host.instructions)
-        if not 0 < host.max_bytes < len(text.encode()):
-            return text.partition("\n")[2] if text.startswith(BRIEFING_MARK) else text
-        size = len(text) * host.max_bytes // len(text.encode()) - 100
+    try:
+        while True:
+            text = briefing_of(project, size, target, host.instructions)
+            if not 0 < host.max_bytes < len(text.encode()):
+                return text.partition("\n")[2] if text.startswith(BRIEFING_MARK) else text
+            size = len(text) * host.max_bytes // len(text.encode()) - 100
+    except GraphModelError as cause:
+        if cause.diagnostics[0].code not in _NOTHING_YET:
+            raise
+        return ""
