@@ -18,12 +18,14 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def graphml(graph: Contents, warnings: list[Diagnostic]) -> str:
-    """`label` on a node and `type` on an edge are names that no model may give a property."""
+    """`label` holds a node's labels and `type` an edge's type. A property so named gets a `_`."""
     keys: dict[tuple[str, str, str], str] = {}
 
-    def data(owner: str, props: Mapping[str, Any]) -> str:
-        parts = []
-        for name, value in visible(props).items():
+    def data(owner: str, props: Mapping[str, Any], own: str, given: str) -> str:
+        parts, shown = [], visible(props)
+        if own in shown:
+            shown[f"_{own}"] = shown[own]
+        for name, value in sorted((shown | {own: given}).items()):
             kind = _TYPES.get(type(value), "string")
             key = keys.setdefault((owner, name, kind), f"{owner}.{name}.{kind}")
             text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
@@ -33,10 +35,10 @@ def graphml(graph: Contents, warnings: list[Diagnostic]) -> str:
     body = []
     for id, labels, props in graph.nodes:
         label = ":".join(each for each in labels if each != LABEL)
-        body.append(f"<node id={quoteattr(id)}>{data('node', props | {'label': label})}</node>")
+        body.append(f"<node id={quoteattr(id)}>{data('node', props, 'label', label)}</node>")
     for type_, source, target, props, _ in graph.edges:
         ends = f"source={quoteattr(source)} target={quoteattr(target)}"
-        body.append(f"<edge {ends}>{data('edge', props | {'type': type_})}</edge>")
+        body.append(f"<edge {ends}>{data('edge', props, 'type', type_)}</edge>")
     lines = [
         '<?xml version="1.0" encoding="UTF-8"?>',
         '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">',

@@ -133,7 +133,8 @@ def _neo4j_only(reason: str, way_round: str) -> GraphModelError:
 
 def _reason(cause: kglite.KgError) -> str:
     """Without the place, which is in the translation."""
-    return re.sub(r"^[^:]*: | at position \d+| — .*", "", str(cause).partition("\n")[0])
+    text = re.sub(r"regex parse error:\n.*error: ", "", str(cause), flags=re.DOTALL)
+    return re.sub(r"^[^:]*: | at position \d+| — .*", "", text.partition("\n")[0])
 
 
 def _answer(

@@ -303,3 +303,60 @@ MATCH (p:Page) WHERE p.opened IS NOT NULL RETURN date.truncate('week', p.opened)
 MATCH (p:Page) RETURN p.name, (p.pages) - (p.score), (p.pages)<-1, (p.pages)--1
 MATCH (p:Page) WHERE p.name = 'ovens' OR p.name = 'rota' OR p.owner = 'ana' RETURN p.name SKIP 0
 RETURN 1 AS a, 1 AS b ORDER BY a LIMIT 1
+
+// Whole questions
+MATCH (h:HandoffDocument)-[:FOR_CLIENT]->(c:Client) RETURN c.name AS client, count(h) AS handoffs, max(h.day) AS latest ORDER BY latest DESC
+MATCH (f:Failure) OPTIONAL MATCH (f)-[r:RESOLVED_BY]->(d) RETURN f.text, d.text, r.confidence ORDER BY f.text, d.text
+MATCH (new:Decision)-[r:SUPERSEDES]->(old:Decision) WHERE r.confidence >= 0.5 RETURN new.text, old.text, round(r.confidence * 100) + '%' AS sure
+MATCH (s:Section) WHERE 'Decisions' IN s.headings RETURN count(s), s.headings[-1] AS heading
+MATCH (h:HandoffDocument) UNWIND h.work_context AS context RETURN context, collect(h.filename)[0] IS NOT NULL AS any, count(*) AS n
+MATCH (h:HandoffDocument) WITH h ORDER BY h.day WITH collect(h) AS hs UNWIND range(1, size(hs) - 1) AS i RETURN hs[i].filename, duration.inDays(hs[i - 1].day, hs[i].day).days AS gap
+MATCH (i:Issue)<-[:MENTIONS]-(r) RETURN i.number, count(DISTINCT r) AS n ORDER BY i.number
+MATCH (a:AgentSession)-[:CHILD_OF*0..]->(root) WHERE NOT (root)-[:CHILD_OF]->() RETURN root.name, count(a)
+MATCH (h:HandoffDocument) WHERE h.deadline IS NOT NULL AND date(h.deadline) < date() RETURN h.filename
+MATCH (r:HandoffRecord) WITH split(toLower(r.text), ' ') AS words UNWIND words AS word WITH word, count(*) AS n WHERE size(word) > 4 AND n > 2 RETURN word, n ORDER BY n DESC, word LIMIT 10
+MATCH (r:HandoffRecord) WHERE r.text STARTS WITH 'Use' OR r.text ENDS WITH '?' RETURN left(r.text, 20) + '…' AS short
+MATCH (n) WHERE n.text IS NOT NULL RETURN count(n)
+MATCH (n) WHERE n.name = 'ovens' RETURN labels(n), n.title
+MATCH (n {name: 'bread'})--(m) RETURN m.name
+MATCH (n) RETURN n.type, count(*) ORDER BY count(*) DESC, n.type LIMIT 3
+MATCH (h:HandoffDocument {filename: 'HANDOFF-002.md'})-[r]->(x) RETURN type(r) AS rel, count(x) AS n, min(coalesce(x.name, x.text, x.filename, x.path)) AS example ORDER BY rel
+MATCH (p:Page) WHERE p.opened >= date({year: 2026, month: 3, day: 1}) AND p.opened < date('2026-03-01') + duration('P1M') RETURN p.name
+MATCH (p:Page) WHERE p.seen >= datetime('2026-03-01') RETURN p.name, toString(date(p.seen))
+MATCH (p:Page) WHERE p.seen = datetime('2026-01-15T08:00:00+02:00') RETURN p.name
+MATCH (p:Page) RETURN p.name, 'opened ' + p.opened, 'score ' + p.score, 'draft ' + toString(p.draft)
+MATCH (p:Page) RETURN p.name, p.pages / 5 * 5 AS bucket, toInteger(round(p.score)), toFloat(p.pages) / 3
+MATCH (p:Page) RETURN max(p.score) - min(p.score) AS range, sum(p.pages) / count(p.pages) AS mean, toFloat(sum(p.pages)) / count(*) AS share
+MATCH (p:Page) WHERE p.draft = true RETURN p.name
+MATCH (p:Page) WHERE p.draft = 'true' OR p.draft IS NULL RETURN p.name
+MATCH (p:Page) WHERE NOT coalesce(p.draft, false) AND NOT p.type IN ['note'] RETURN p.name
+MATCH (p:Page) WHERE size(p.tags) > 1 OR p.tags = [] RETURN p.name
+MATCH (a:Page), (b:Page) WHERE a <> b RETURN a.name, b.name, [t IN a.tags WHERE t IN b.tags] AS shared ORDER BY size(shared) DESC, a.name, b.name LIMIT 12
+MATCH (p:Page) RETURN single(t IN p.tags WHERE t = 'bread') AS one, count(*)
+MATCH (p:Page) OPTIONAL MATCH (p)-->(t:Tag) WITH p, t ORDER BY t.name RETURN p.name, collect({tag: t.name}), collect(t.name)
+MATCH (p:Page) OPTIONAL MATCH path = (p)-[:TAGGED]->(:Tag {name: 'heat'}) RETURN p.name, length(path), path IS NULL
+MATCH (p:Page) OPTIONAL MATCH (p)-[r:TAGGED]->(:Tag {name: 'heat'}) RETURN p.name, type(r), endNode(r).name, properties(r), r
+OPTIONAL MATCH (p:Nothing) RETURN p, count(*)
+MATCH (p:Page) WITH p ORDER BY p.name SKIP 1 LIMIT 2 OPTIONAL MATCH (p)-->(t:Tag) RETURN p.name, count(t)
+MATCH (p:Page) WITH p WHERE p.pages > 5 WITH avg(p.pages) AS mean MATCH (q:Page) WHERE q.pages > mean RETURN q.name
+MATCH (p:Page) WITH p ORDER BY p.name LIMIT 3 WHERE p.pages > 5 RETURN p.name
+MATCH (t:Tag) WHERE COUNT { (t)<--() } >= 2 RETURN t.name
+MATCH (t:Tag) RETURN t.name, size([(t)<-[:TAGGED]-(p:Page {type: 'guide'}) | p]) AS guides ORDER BY guides DESC, t.name
+MATCH (d:Decision)-[:MENTIONS]->(f:File)<-[:MENTIONS]-(x:Failure) RETURN DISTINCT f.path
+MATCH (a:File), (b:Client) WHERE a.path = 'scripts/migrate.sh' MATCH path = shortestPath((a)-[*..6]-(b)) RETURN b.name, length(path)
+MATCH path = (h:HandoffDocument)-[:CONTINUES*]->(:HandoffDocument) WHERE all(n IN nodes(path) WHERE n.day >= date('2026-03-10')) RETURN max(length(path))
+MATCH path = (:Page {name: 'ovens'})-[*1..2]-(x) WHERE NOT x:Section RETURN reduce(s = '', r IN relationships(path) | s + '/' + type(r)) AS via, count(*)
+MATCH (:Page)-[r:TAGGED]->() WITH collect(r) AS rs UNWIND rs AS r RETURN r.type, r.id, type(r), r:TAGGED
+WITH 'ovens' AS wanted MATCH (p:Page) WHERE p.name = wanted RETURN p.pages
+UNWIND ['a', 'b', 'a', null] AS x RETURN collect(DISTINCT x), count(x), count(*)
+UNWIND [] AS x RETURN count(x)
+MATCH (p:Page) RETURN DISTINCT p.tags
+MATCH (p:Page) RETURN p.name ORDER BY toLower(p.title), p.opened DESC, p.name
+MATCH (p:Page) RETURN CASE WHEN p.pages >= 10 THEN 'long' WHEN p.pages IS NULL THEN 'none' ELSE 'short' END AS size, count(*) AS n ORDER BY size
+MATCH (p:Page) WHERE p.title =~ '^[A-Z].*' AND NOT p.name =~ '.*\\d+.*' RETURN p.name
+MATCH (p:Page) WHERE p.title =~ '(?!O).*' RETURN p.name // refused: reword
+MATCH (h:HandoffDocument) RETURN h.filename, toInteger(substring(h.filename, 8, 3)) AS number ORDER BY number DESC LIMIT 1
+MATCH (h:HandoffDocument) RETURN split(h.date, '-')[1] AS month, count(*)
+CALL db.labels() YIELD label MATCH (n) WHERE label IN labels(n) RETURN label, count(n)
+MATCH (p:Page) CALL (p) { MATCH (p)-->(t:Tag) RETURN t.name AS x UNION MATCH (p)<--(o) RETURN 'owner' AS x } RETURN p.name, x
+MATCH (p:Page) CALL (p) { MATCH (p)-->(t:Tag) WITH t ORDER BY t.name RETURN collect(t.name) AS tags } RETURN p.name, tags

@@ -118,7 +118,7 @@ def test_each_query_has_the_same_answer_or_is_listed_as_refused(embedded, neo4j,
         except graphmodel.GraphModelError as cause:
             hint = cause.diagnostics[0].hint
             found[cypher] = way_round if way_round and way_round in hint else str(cause)
-    assert len(expected) > 250
+    assert len(expected) > 300
     assert {it: (found[it], expected[it]) for it in found if found[it] != expected[it]} == {}
 
 
@@ -134,6 +134,14 @@ def test_a_property_may_have_any_name_and_follows_its_note(graph, wiki):
         (None, "HandoffMemory", None, "main", None)
     ]
     assert graph.values("Page", "type") == ["HandoffMemory", "guide", "note"]
+
+
+def test_graphml_keeps_properties_that_are_named_as_its_own_keys(tmp_path, cli):
+    model, out = write_wiki(tmp_path), tmp_path / "graph.graphml"
+    assert cli("dump", tmp_path, "--model", model, "--format", "graphml", "-o", out).code == 0
+    data = set(re.findall(r'<data key="(\w+\.\w+)\.string">(\w+)<', out.read_text("utf-8")))
+    assert data >= {("node.label", "Page"), ("node._label", "hot")}
+    assert data >= {("edge.type", "TAGGED"), ("edge._type", "main")}
 
 
 def test_a_date_field_is_a_day_and_its_text_can_be_read(graph, tmp_path):

@@ -70,6 +70,8 @@ class _Clauses(Patterns):
         columns: Scope = {}
         while True:
             self.scope = dict(start)
+            if self.tokens.sees("OPTIONAL MATCH"):  # kglite may lose its row of nulls
+                parts.append(f"UNWIND [0] AS {self.fresh().cypher}")
             parts += self._clauses(imported)
             if self.tokens.take("RETURN"):
                 parts.append(self._projection("RETURN", columns, is_outermost))

@@ -75,9 +75,10 @@ class Patterns(Expressions):
                 test = self.label_test(owner, in_pattern=True)
                 tokens.expect(")")
                 return test
-            if owner.kind == "edge":
-                return f"(type({owner.cypher}) = {tokens.name()!r})"
-            return f"({owner.cypher}:{values.quote(tokens.name())})"
+            name, it = tokens.name(), owner.cypher
+            return values.by_element(
+                owner, f"({it}:{values.quote(name)})", f"(type({it}) = {name!r})"
+            )
 
         parts = [label()]
         while operator := tokens.sees("&", ":", "| :", "|"):

@@ -50,9 +50,16 @@ def using(body: Callable[..., str], *operands: Value, kind: Kind = "unknown") ->
     return Value(cypher, kind)
 
 
+def by_element(element: Value, usually: str, of_edge: str) -> str:
+    if element.kind != "unknown":
+        return of_edge if element.kind == "edge" else usually
+    is_edge = f"valueType({element.cypher}) STARTS WITH 'RELATIONSHIP'"
+    return f"(CASE WHEN {is_edge} THEN {of_edge} ELSE {usually} END)"
+
+
 def look_up(owner: Value, name: str) -> Value:
-    if owner.kind == "edge" and name == "id":  # no model may set it, and kglite invents it
-        return NULL
+    if name == "id":  # no model may set it on an edge, and kglite invents it
+        return Value(by_element(owner, f"{owner.cypher}.id", "null"))
     return Value(f"{owner.cypher}.{key(name)}")
 
 
@@ -107,10 +114,12 @@ def member(value: Value, items: Value) -> Value:
 
 
 def _equal(a: str, b: str) -> str:
-    """kglite's own test comes first, so that it can use an index."""
+    """kglite's own test comes first, so that it can use an index. Zones must be equal too."""
     return (
         f"{a} = {b} AND CASE WHEN {a} IS NULL OR {b} IS NULL THEN null "
         f"WHEN {a} STARTS WITH '' AND {b} STARTS WITH '' THEN size({a}) = size({b}) "
+        f"WHEN valueType({a}) STARTS WITH 'ZONED' THEN {b} IS :: ZONED DATETIME "
+        f"AND toString({a}) = toString({b}) "
         f"ELSE {_comparable(a, b)} END"
     )
 
