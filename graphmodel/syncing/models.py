@@ -54,7 +54,7 @@ class ProjectModels:
 
     def of(self, collection: str, top: str) -> ChosenModel:
         """That of a collection, which may be stored under another folder than it is found in."""
-        if self.are_several and collection in self._ids:
+        if self.are_several and collection in self.ids:
             return self.current(self.stored.of(collection))
         return self.at(top)
 
@@ -89,7 +89,7 @@ class ProjectModels:
         """
         if not self.are_several:
             return False
-        known = {top: self.stored.of(id) for id, top in found if id in self._ids}
+        known = {top: self.stored.of(id) for id, top in found if id in self.ids}
         known |= {new: self.tops[old] for old, new in moves.items() if old in self.tops}
         news = {
             top: model
@@ -112,12 +112,14 @@ class ProjectModels:
 
     def choice(self, models: Mapping[str, ChosenModel]) -> ModelChoice:
         last = self._given.remembered if self._given else self.stored.last
+        if last and not last.source:  # no file ties its stored form to the one that is written now
+            last = self.current(last).remembered
         own = {id: model.remembered for id, model in models.items()}
         return ModelChoice(last or self.current(None).remembered, own)
 
     def after(self, models: Mapping[str, ChosenModel]) -> Models:
         """What the store has once they are written."""
-        return self.stored.after(self.choice(models), self._ids)
+        return self.stored.after(self.choice(models), self.ids)
 
     def main(self, models: Mapping[str, ChosenModel]) -> ChosenModel:
         """The one whose plan is applied. The executor makes the statements that it lacks."""
@@ -132,7 +134,8 @@ class ProjectModels:
         return {os.path.basename(it): self.tops[it] for it in gone if not self._projects.is_git(it)}
 
     @cached_property
-    def _ids(self) -> set[str]:
+    def ids(self) -> set[str]:
+        """Those of the stored collections."""
         return set(self._collections.values())
 
     def _current(self, stored: Remembered | None) -> ChosenModel:

@@ -63,7 +63,10 @@ def gather(
     settings = excluded.changed_settings(exclusions, baseline.settings)
     settings |= survey.settings(request)
     models = readers.models.for_projects((it.id, it.project.root) for it in found.collections)
-    models |= {it.collection.id: read_by[it.collection.address] for it in listings}
+    # The store keeps no model for a collection without files, so naming one would always write.
+    models = {id: model for id, model in models.items() if id in readers.models.ids}
+    giving = (it.collection for it in listings if it.fingerprints)
+    models |= {collection.id: read_by[collection.address] for collection in giving}
     return Work(
         request,
         warnings,
