@@ -72,9 +72,9 @@ def _with_dates_as_text(model: ir.Model) -> ir.Model:
         own = (as_text(it) if (type.id, it.name) in retyped else it for it in type.properties)
         return replace(type, properties=tuple(own))
 
-    model = earlier(model)
-    nodes, relationships = (tuple(map(declared, it)) for it in (model.nodes, model.relationships))
-    return replace(model, nodes=nodes, relationships=relationships)
+    old: ir.Model = earlier(model)
+    nodes, relationships = (tuple(map(declared, it)) for it in (old.nodes, old.relationships))
+    return replace(old, nodes=nodes, relationships=relationships)
 
 
 def _without(model: ir.Model, lacks: Set[tuple[str, str]]) -> ir.Model:
