@@ -9,7 +9,7 @@ from graphmodel.sources import register
 from graphmodel.sources.belonging import project_at
 from graphmodel.syncing.job import Job
 from graphmodel.syncing.results import WriteResult
-from graphmodel.syncing.steps import Steps
+from graphmodel.syncing.steps import SyncSteps
 from graphmodel.syncing.sync import write_markdown
 from graphmodel.syncing.writer import Options, Progress, Writer
 
@@ -24,7 +24,7 @@ def sync_project(
     is_known: bool = False,
     dry_run: bool = False,
     progress: Progress | None = None,
-    steps: Steps | None = None,
+    steps: SyncSteps | None = None,
 ) -> WriteResult | None:
     """None if the project has no handoffs yet.
 

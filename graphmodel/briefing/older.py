@@ -105,9 +105,9 @@ class Older:
             factor *= GONE
             remarks.append(f"since deleted: {file_names(gone)}")
         values = worth.of_older(excerpt, ages, self._statements, is_record=lesson is not None)
-        spared = [self._last_word.spares(piece.text) for piece in excerpt.pieces]
+        penalties = [self._last_word.contradiction_penalty(piece.text) for piece in excerpt.pieces]
         # The first piece is shown with any other.
-        values = [it * factor * min(spared[0], spared[at]) for at, it in enumerate(values)]
+        values = [it * factor * min(penalties[0], penalties[at]) for at, it in enumerate(values)]
         pieces = zip(values, excerpt.pieces, strict=True)
         values = [0 if it and self._restated.has(piece.text) else it for it, piece in pieces]
         return BriefingEntry(excerpt, self._untold(excerpt, values), remarks, is_older=True)

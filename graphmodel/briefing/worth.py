@@ -66,9 +66,10 @@ def signs_in(text: str) -> tuple[Sign, ...]:
 
 
 def _signs_of(excerpt: Excerpt, piece: prose.Piece) -> list[Sign]:
-    """Its subject speaks for each piece, as in `Not tested:`."""
+    """The signs in a subject, such as `Not tested:`, hold for each piece under it."""
     above = signs_in(f"{excerpt.subject}:") if excerpt.subject else ()
-    if any(sign.section for sign in above):  # `Still in force:` does not speak of its day
+    # Under a heading such as `Still in force:`, ignore words that mark text as temporary.
+    if any(sign.section for sign in above):
         above = tuple(sign for sign in above if sign.older >= 1)
     return list(dict.fromkeys((*signs_in(piece.text), *above)))
 
@@ -124,8 +125,8 @@ class LastWord:
             for name in _NAME.findall(text):
                 self._said[name].append(text)
 
-    def spares(self, text: str) -> float:
-        """What is left of an older text's worth: little, if the note says other things of that."""
+    def contradiction_penalty(self, text: str) -> float:
+        """A factor on an older text's worth: low if the note says otherwise of a name in it."""
         names, words = set(_NAME.findall(text)), words_of(text)
         said = [each for name in names for each in self._said.get(name, ())]
         same = (each for each in said if set(_NAME.findall(each)) == names and may_last(each))

@@ -11,7 +11,7 @@ contract   IR to the statements with which another program imports facts
 script     a whole graph as a script for cypher-shell
 roles      which rule or property plays a part, whatever the model calls it
 reads      IR to the Cypher that answers questions
-fates      where a record's `dropped_in` is stored, and the reads that keep it current
+drops      where a record's `dropped_in` is stored, and the reads that keep it current
 meaning    what records mean to a reader: the model's entries over those of meaning.yaml
 combined   several models as one, for a reader of all projects
 plan       the IR and its statements for one engine; the plan file

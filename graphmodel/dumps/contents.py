@@ -22,7 +22,7 @@ from graphmodel.validator.source import BUILT_IN
 NOWHERE = "/dumped"
 
 
-class Contents(NamedTuple):
+class DumpContents(NamedTuple):
     """Properties are as a database holds them: with `namespace` and, for a node, `id`."""
 
     model: ir.Model
@@ -32,7 +32,7 @@ class Contents(NamedTuple):
     edges: list[GraphEdge]
 
 
-def read_contents(store: Store, mask: bool) -> Contents:
+def read_contents(store: Store, mask: bool) -> DumpContents:
     assert store.remembered
     ours = {"namespace": store.location.namespace}
     nodes, edges = whole_graph(store)
@@ -52,7 +52,7 @@ def read_contents(store: Store, mask: bool) -> Contents:
         "_source": source if source in BUILT_IN else "",
         "_settings": "{}",
     }
-    return Contents(
+    return DumpContents(
         store.remembered.model,
         store.location.namespace,
         control | ours,

@@ -10,7 +10,7 @@ from typing import Literal, get_args
 
 from graphmodel.compiler.script import graph_script
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, suggest
-from graphmodel.dumps.contents import Contents, read_contents
+from graphmodel.dumps.contents import DumpContents, read_contents
 from graphmodel.dumps.graphml import graphml
 from graphmodel.dumps.tables import csv_files
 from graphmodel.engines.target import DEFAULT_NAMESPACE, IN_MEMORY, Target, resolve
@@ -97,7 +97,7 @@ def _check(format: str, out: StrPath | None) -> None:
         raise error(Code.BAD_USAGE, message, Span(name), f"call the dump *.{format}")
 
 
-def _text(graph: Contents, format: Format, warnings: list[Diagnostic]) -> str:
+def _text(graph: DumpContents, format: Format, warnings: list[Diagnostic]) -> str:
     if format == "graphml":
         return graphml(graph, warnings)
     if format == "jsonl":

@@ -10,14 +10,14 @@ from xml.sax.saxutils import escape, quoteattr
 
 from graphmodel.compiler.statements import LABEL
 from graphmodel.diagnostics import Code, Diagnostic, warning
-from graphmodel.dumps.contents import Contents
+from graphmodel.dumps.contents import DumpContents
 from graphmodel.engines.engine import visible
 
 _TYPES = {int: "long", float: "double", bool: "boolean"}
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def graphml(graph: Contents, warnings: list[Diagnostic]) -> str:
+def graphml(graph: DumpContents, warnings: list[Diagnostic]) -> str:
     """`label` holds a node's labels and `type` an edge's type. A property so named gets a `_`."""
     keys: dict[tuple[str, str, str], str] = {}
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from graphmodel.compiler.script import graph_script
 from graphmodel.compiler.statements import LABEL
-from graphmodel.dumps.contents import Contents
+from graphmodel.dumps.contents import DumpContents
 from graphmodel.extraction.facts import Props
 
 ARGUMENTS = "import.args"
@@ -27,7 +27,7 @@ _TYPES = {
 _Row = dict[str, Any]  # by the header of its column
 
 
-def csv_files(graph: Contents) -> dict[str, str]:
+def csv_files(graph: DumpContents) -> dict[str, str]:
     """The text of each file, by its name."""
     nodes = [{":ID": "control", ":LABEL": [f"{LABEL}Control"], **_typed(graph.control)}]
     nodes += ({":ID": id, ":LABEL": labels, **_typed(props)} for id, labels, props in graph.nodes)
@@ -55,7 +55,7 @@ def csv_files(graph: Contents) -> dict[str, str]:
     return files | {"finish.cypher": _finish(graph)}
 
 
-def _finish(graph: Contents) -> str:
+def _finish(graph: DumpContents) -> str:
     """The constraints, and the lists that the importer drops or alters."""
 
     def lost(props: Props) -> Props:

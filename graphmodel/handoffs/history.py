@@ -28,7 +28,7 @@ class ChainPlace(NamedTuple):
     deleted: Event | None  # where the next change to the file was its deletion
 
 
-class Fates(NamedTuple):
+class Drops(NamedTuple):
     """What becomes of the records that are in the file at one point of its history."""
 
     carried_on: Mapping[str | None, Event | None]  # by lineage: those in the next revision
@@ -46,7 +46,7 @@ def goes_on(earlier: tuple[Handoff, ChainPlace], later: tuple[Handoff, ChainPlac
     return is_next and is_read and old.metadata.get("track") == new.metadata.get("track")
 
 
-def fates_before(revisions: Sequence[tuple[Handoff, ChainPlace]], deleted: Event | None) -> Fates:
+def drops_before(revisions: Sequence[tuple[Handoff, ChainPlace]], deleted: Event | None) -> Drops:
     """Just before these chained revisions, where the file may have been `deleted`."""
     for handoff, link in revisions:
         if deleted:
@@ -56,9 +56,9 @@ def fates_before(revisions: Sequence[tuple[Handoff, ChainPlace]], deleted: Event
                 r.lineage: Event(r.dropped_in, r.dropped_on) if r.dropped_in else None
                 for r in handoff.records
             }
-            return Fates(carried_on, link.made)
+            return Drops(carried_on, link.made)
         deleted = link.deleted
-    return Fates({}, deleted)
+    return Drops({}, deleted)
 
 
 def chain(revisions: Sequence[tuple[Handoff, ChainPlace]]) -> dict[str, Handoff]:

@@ -34,14 +34,14 @@ class Thinned(NamedTuple):
     carried: Sequence[Sequence[Stretch]]  # of records, and of sections; empty if it is whole
 
 
-class _Revision:
+class _RevisionIndex:
     def __init__(self, handoff: Handoff) -> None:
         self.contents = Contents.of(handoff)
         self.lines = (handoff.text or "").split("\n")
         self._keys = [{key for _, key in items} for items in self.contents]
         self._lines = set(self.lines)
 
-    def not_in(self, other: _Revision) -> list[list[int]]:
+    def not_in(self, other: _RevisionIndex) -> list[list[int]]:
         found = [
             [line for line, key in items if key in lacking] if (lacking := own - theirs) else []
             for items, own, theirs in zip(self.contents, self._keys, other._keys, strict=True)
@@ -54,11 +54,11 @@ def thinned(
     revisions: Sequence[tuple[Handoff, ChainPlace]], came: Lines | None
 ) -> Iterator[Thinned]:
     """Of chained revisions, oldest first. `came` is that of the first, unless all of it is new."""
-    nothing = _Revision(replace(revisions[0][0], records=(), passages=(), text=None))
-    own = _Revision(revisions[0][0])
+    nothing = _RevisionIndex(replace(revisions[0][0], records=(), passages=(), text=None))
+    own = _RevisionIndex(revisions[0][0])
     came = came or own.not_in(nothing)
     for (handoff, link), later in pairwise(revisions):
-        following = _Revision(later[0])
+        following = _RevisionIndex(later[0])
         if goes_on((handoff, link), later):
             held = [{*new, *gone} for new, gone in zip(came, own.not_in(following), strict=True)]
             carried = list(map(_stretches, own.contents, following.contents, held))

@@ -9,7 +9,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from graphmodel import git
-from graphmodel.compiler.fates import fate_columns
+from graphmodel.compiler.drops import drop_columns
 from graphmodel.diagnostics import Diagnostic
 from graphmodel.files import bundled
 from graphmodel.files.stamps import learned
@@ -95,7 +95,7 @@ def list_history(
     reader: MarkdownReader,
     collection: Collection,
     stored: Mapping[str, str],
-    proofs: dict[str, str],
+    stamp_cache: dict[str, str],
     *,
     model: str,
     revisions: Callable[[], Sequence[StoredRevision]],
@@ -119,7 +119,7 @@ def list_history(
         return [each for each in everything() if each.handoff.id not in exposed]
 
     def listing(whole: History, without: Set[str] = frozenset()) -> Listing:
-        history, sources = list_revisions(collection, working, whole, proofs, without)
+        history, sources = list_revisions(collection, working, whole, stamp_cache, without)
         if history.kept and sources and (marks := sources[0].marks | marks_of(sources[0].data)):
             exposed.update(showing(usable()[: len(history.kept)], marks))
         sources = [source for source in sources if collection.gives(source.key)]
@@ -128,7 +128,7 @@ def list_history(
         fingerprints = _chained(sources, context, kept[-1].path if kept else None)
         same = [stored.get(source.id) == fingerprints[source.id] for source in sources]
         start = len(sources) if all(same) else same.index(False)
-        is_resumable = ai_cache is None and fate_columns(reader.model) is not None
+        is_resumable = ai_cache is None and drop_columns(reader.model) is not None
         can_wait = most and not without and (is_resumable or not stored)
         if can_wait and (later := sources[start:][most:-1]):
             return replace(listing(whole, {it.path for it in later}), left_out=len(later))

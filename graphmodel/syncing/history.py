@@ -16,14 +16,14 @@ from typing import Any, NamedTuple
 
 from graphmodel import git
 from graphmodel.compiler import ir
-from graphmodel.compiler.fates import FateColumns, fate_columns
+from graphmodel.compiler.drops import DropColumns, drop_columns
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
 from graphmodel.extraction.facts import Facts, Props
 from graphmodel.files import slashed
 from graphmodel.files.slashed import is_within
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.handoff import Handoff
-from graphmodel.handoffs.history import UNCOMMITTED, Event, Fates, fates_before
+from graphmodel.handoffs.history import UNCOMMITTED, Drops, Event, drops_before
 from graphmodel.handoffs.previews import Previews
 from graphmodel.handoffs.revisions import History, Revision, is_complete
 from graphmodel.handoffs.sources import Source
@@ -165,11 +165,11 @@ def amendment(
     """What the `later` revisions, which have been read, change in the earlier ones."""
     links = [source.link for source in earlier.unchanged if source.link]
     deleted = links[-1].deleted if links else earlier.history.kept_deleted
-    fates = fates_before([(handoff, s.link) for s, handoff in later if s.link], deleted)
+    drops = drops_before([(handoff, s.link) for s, handoff in later if s.link], deleted)
     ids = [*(handoff.id for handoff in earlier.kept), *(source.id for source in earlier.unchanged)]
     changes: dict[str, dict[str, Props]] = {}
-    for columns in fate_columns(model) or ():
-        for handoff, node, props in _new_fates(store, columns, ids, earlier, fates):
+    for columns in drop_columns(model) or ():
+        for handoff, node, props in _new_drops(store, columns, ids, earlier, drops):
             changes.setdefault(handoff, {})[node] = props
     fields = {h.id: {"folder": folder} for h in earlier.kept if h.folder != folder}
     if changes and earlier.kept:
@@ -179,10 +179,10 @@ def amendment(
     return Amendment(changes, fields, later[0][0].id if later else None)
 
 
-def _new_fates(
-    store: Store, columns: FateColumns, ids: Sequence[str], earlier: Earlier, fates: Fates
+def _new_drops(
+    store: Store, columns: DropColumns, ids: Sequence[str], earlier: Earlier, drops: Drops
 ) -> Iterator[tuple[str, str, Props]]:
-    """A run of copies is settled if it ended among the earlier revisions. Others follow `fates`."""
+    """A run of copies is settled if it ended among the earlier revisions. Others follow `drops`."""
     copies = [
         (handoff, node, props[columns.lineage], props.get(columns.commits[0]))
         for handoff, node, labels, props in Reads(store).all_nodes(ids)
@@ -194,9 +194,9 @@ def _new_fates(
     commits = {commit for _, commit in runs if commit and commit != UNCOMMITTED}
     unsettled = {None, UNCOMMITTED, *earlier.history.not_among_kept(commits - settled)}
     changed: Mapping[tuple[str, str | None], Event | None] = {
-        (lineage, commit): fate
+        (lineage, commit): drop
         for lineage, commit in runs
-        if commit in unsettled and commit != ((fate := fates.of(lineage)) and fate.commit)
+        if commit in unsettled and commit != ((drop := drops.of(lineage)) and drop.commit)
     }
     for handoff, node, lineage, stored in copies:
         if (lineage, stored) in changed:

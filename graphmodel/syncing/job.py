@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from graphmodel.diagnostics import Diagnostic
 from graphmodel.files.text import unreadable
-from graphmodel.syncing.steps import Steps
+from graphmodel.syncing.steps import SyncSteps
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Job:
     exclude: Sequence[str] = ()
     no_exclude: Sequence[str] = ()
     inherited: Mapping[str, Any] | None = None  # the settings of a graph whose exclusions hold
-    steps: Steps | None = None  # without them it is one transaction
+    steps: SyncSteps | None = None  # without them it is one transaction
 
 
 def missing_roots(job: Job) -> Iterator[Diagnostic]:

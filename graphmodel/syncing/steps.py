@@ -31,7 +31,7 @@ _OPENING_BYTES = 2000
 _YEAR = re.compile(r"(?<!\d)20\d\d(?!\d)|-[A-Za-z]{3}-\d\d")
 
 
-class Steps:
+class SyncSteps:
     """The first step is always taken, and no other begins after `until`, a monotonic time."""
 
     def __init__(self, until: float) -> None:

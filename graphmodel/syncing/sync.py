@@ -292,7 +292,7 @@ def _list(
         reader,
         collection,
         stored,
-        writer.proofs,
+        writer.stamp_cache,
         model=model,
         revisions=revisions,
         showing=showing,

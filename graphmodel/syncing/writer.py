@@ -75,8 +75,8 @@ class Writer:
             raise error(Code.BAD_USAGE, "`--batch` takes a number of handoffs", None, hint)
         self.location, self.options = location, options
         self.masks = options.mask and location.engine == "neo4j"  # the rows that it sends
-        self.proofs: dict[str, str] = {}  # the answers of `stamps.learned`
-        self._stored_proofs: dict[str, str] | None = None  # None unless they are trusted
+        self.stamp_cache: dict[str, str] = {}  # the answers of `stamps.learned`
+        self._stored_stamp_cache: dict[str, str] | None = None  # None unless they are trusted
         self.given: ChosenModel | None = None
         warnings: list[Diagnostic] = []
         if options.plan is not None:
@@ -92,13 +92,13 @@ class Writer:
         with collector_paused(), open_graph(self.location, must_exist=must_exist) as self._graph:
             if verb == "rebuild":
                 self._graph.distrust()
-            self._stored_proofs = self.read(Store.stamps) if verb == "sync" else None
-            self.proofs = dict(self._stored_proofs or {})
+            self._stored_stamp_cache = self.read(Store.stamps) if verb == "sync" else None
+            self.stamp_cache = dict(self._stored_stamp_cache or {})
             # Even with nothing to write, a sync erases here what another machine has erased.
             if verb == "sync" and not self.options.dry_run and self.read(is_behind):
                 with suppress(GraphModelError):  # the writer that is in the way does the same
                     self._graph.keep(catch_up)
-            with learning(self.proofs):
+            with learning(self.stamp_cache):
                 yield
 
     def read(self, work: Callable[[Store], T]) -> T:
@@ -128,11 +128,11 @@ class Writer:
         model, choice = models.main(work.models), models.choice(work.models)
         is_idle = baseline.needs_no_write(work.request, work.settings, models.after(work.models))
         outcome: TransactionResult | None
-        if self._stored_proofs is not None and is_idle:
+        if self._stored_stamp_cache is not None and is_idle:
             outcome = TransactionResult(stale=self.read(Store.count_stale))
-            if self.proofs != self._stored_proofs and not options.dry_run:
+            if self.stamp_cache != self._stored_stamp_cache and not options.dry_run:
                 with suppress(GraphModelError):  # they only spare the next sync some reading
-                    self._graph.keep(self._keep_proofs)
+                    self._graph.keep(self._keep_stamp_cache)
         elif options.batch and not options.dry_run:
             outcome = self._commit_in_batches(model, choice, work, options.batch)
         else:
@@ -163,13 +163,13 @@ class Writer:
         outcome = outcome_of(delta, changes, listing=dry_run)
         if not dry_run:
             catch_up(store, progress)
-            unlearn(self.proofs, {f"{it.folder}/{it.path}" for it in delta.removed})
-            self._keep_proofs(store)
+            unlearn(self.stamp_cache, {f"{it.folder}/{it.path}" for it in delta.removed})
+            self._keep_stamp_cache(store)
         return outcome
 
-    def _keep_proofs(self, store: Store) -> None:
+    def _keep_stamp_cache(self, store: Store) -> None:
         """A write other than a `sync` drops them, since they may name what it removed."""
-        store.keep_stamps({} if store.empty else self.proofs)
+        store.keep_stamps({} if store.empty else self.stamp_cache)
 
     def _commit_in_batches(
         self, model: ChosenModel, choice: ModelChoice, work: Work, size: int

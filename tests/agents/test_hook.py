@@ -188,9 +188,9 @@ def test_a_briefing_is_made_again_only_after_a_change(hook, project, tmp_path, m
 def test_starts_that_have_no_time_brief_and_catch_up(hook, folder, monkeypatch):
     for number in range(2, 21):
         write_handoff(folder, number, next=[f"Bake batch {number}."])
-    go_on = steps.Steps.go_on
+    go_on = steps.SyncSteps.go_on
     monkeypatch.setattr(steps, "MOST_GROWTH", 1)
-    monkeypatch.setattr(steps.Steps, "go_on", lambda self: go_on(self) and False)
+    monkeypatch.setattr(steps.SyncSteps, "go_on", lambda self: go_on(self) and False)
     replies = [hook("claude", start()) for _ in range(3)]
     assert all("Bake batch 20." in it and it.count("Bake batch") == 1 for it in replies)
     assert "no time for 12 of" in replies[0] and "no time for 4 of" in replies[1]

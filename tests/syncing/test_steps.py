@@ -10,7 +10,7 @@ import pytest
 import graphmodel
 from graphmodel import Target
 from graphmodel.agents.syncing import sync_project
-from graphmodel.syncing.steps import Steps
+from graphmodel.syncing.steps import SyncSteps
 from tests.support import Graph
 
 COUNT = 30
@@ -45,7 +45,7 @@ def current(graph):
 
 
 def one_step(graph, shop):
-    steps = Steps(until=0)
+    steps = SyncSteps(until=0)
     assert sync_project(str(shop), graph.target, steps=steps).errors == ()
     return steps.unread
 
@@ -140,7 +140,7 @@ def test_with_time_the_steps_grow_and_a_bad_note_stops_none(embedded, shop):
     result = sync_project(
         str(shop),
         embedded.target,
-        steps=Steps(math.inf),
+        steps=SyncSteps(math.inf),
         progress=lambda what, done, _: what == "reading" and not done and totals.append(_),
     )
     assert totals == [1, 1, 2, 3]  # parts of 20 files: 8 with the bad one, then 8, 32 and 59

@@ -16,7 +16,7 @@ from graphmodel.git import top_of
 from graphmodel.handoffs.body.records import UNKNOWN_HEADING
 from graphmodel.modelling.read import read
 from graphmodel.syncing.results import WriteResult
-from graphmodel.syncing.steps import Steps
+from graphmodel.syncing.steps import SyncSteps
 from graphmodel.text.credentials import mask
 
 
@@ -60,7 +60,7 @@ class Synced(NamedTuple):
         return mask(" ".join(str(fault).replace(f"{self.project}/", "").split()))
 
 
-def sync_notes(project: str, target: Target, is_known: bool, steps: Steps) -> Synced:
+def sync_notes(project: str, target: Target, is_known: bool, steps: SyncSteps) -> Synced:
     try:
         result = sync_project(project, target, is_known=is_known, steps=steps)
     except GraphModelError as cause:

@@ -94,9 +94,9 @@ class _Answers:
             yield self._about_error()
         if event.moment != BEFORE_TOOL and (saved := self._saved()):
             from graphmodel.agents.hook.notes import sync_notes
-            from graphmodel.syncing.steps import Steps
+            from graphmodel.syncing.steps import SyncSteps
 
-            steps = Steps(until=time.monotonic() + self.seconds / 2)
+            steps = SyncSteps(until=time.monotonic() + self.seconds / 2)
             yield sync_notes(self.project, self.target, self._is_known(), steps).report_on(saved)
 
     def _briefing(self) -> Iterator[str]:

@@ -16,7 +16,7 @@ from graphmodel.child import Child
 from graphmodel.diagnostics import Code, GraphModelError
 from graphmodel.engines.target import Target, resolve
 from graphmodel.sources.places import BRIEFING_MARK
-from graphmodel.syncing.steps import Steps
+from graphmodel.syncing.steps import SyncSteps
 
 BRIEFING_CHARS = 9000
 
@@ -33,7 +33,7 @@ def at_start(
 ) -> Iterator[str]:
     """If the sync fails or takes too long, the briefing is of the graph as it stands."""
     synced: list[Synced] = []
-    steps = Steps(sync_until)
+    steps = SyncSteps(sync_until)
     sync = deadline.within(
         sync_until - time.monotonic(),
         lambda: synced.append(sync_notes(project, target, is_known, steps)),
@@ -53,7 +53,7 @@ def at_start(
     sync.join()  # its last step has the rest of the hook's time to commit
 
 
-def _caveat(synced: list[Synced], steps: Steps) -> str:
+def _caveat(synced: list[Synced], steps: SyncSteps) -> str:
     if synced and (fault := synced[0].first_error()):
         return f"\nThe notes on disk may be newer, as their sync failed: {fault[:300]}"
     if steps.unread:

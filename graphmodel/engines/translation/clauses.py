@@ -9,9 +9,9 @@ from graphmodel.engines import freequery
 from graphmodel.engines.translation import functions, values
 from graphmodel.engines.translation.patterns import Patterns, filtered
 from graphmodel.engines.translation.tokens import Tokens, Untranslatable
-from graphmodel.engines.translation.values import Value
+from graphmodel.engines.translation.values import TypedCypher
 
-Scope = dict[str, Value]
+Scope = dict[str, TypedCypher]
 
 _WRITES = ("CREATE", "MERGE", "SET", "REMOVE", "DELETE", "DETACH", "NODETACH", "FOREACH", "INSERT")
 _ABOUT_THE_SCHEMA = "call `db.labels()`, `db.relationshipTypes()` or `db.propertyKeys()`"
@@ -46,7 +46,7 @@ class _Grouping:
     """
 
     scope: Scope  # of the rows that are grouped
-    columns: dict[str, Value] = field(default_factory=dict)  # by their Cypher
+    columns: dict[str, TypedCypher] = field(default_factory=dict)  # by their Cypher
     uses: int = 0
 
     def before(self, items: dict[str, str]) -> tuple[str, dict[str, str]]:
@@ -105,14 +105,14 @@ class _Clauses(Patterns):
         tokens.expect("}")
         return f"{{ {cypher} }}"
 
-    def aggregate(self, name: str) -> Value:
+    def aggregate(self, name: str) -> TypedCypher:
         tokens, grouping, start = self.tokens, self._grouping, self.tokens.peek(-2).start
         if not grouping:
             raise Untranslatable(f"`{name}` belongs among the columns of WITH or RETURN", start)
         outer = self.scope, self.projected
         self.scope, self.projected, self._grouping = self.scope | grouping.scope, {}, None
         distinct = tokens.take("DISTINCT")
-        given = [Value("*")] if tokens.take("* )") else tokens.until(")", self.expression)
+        given = [TypedCypher("*")] if tokens.take("* )") else tokens.until(")", self.expression)
         arguments = [each.cypher for each in given]
         (self.scope, self.projected), self._grouping = outer, grouping
         if (name, len(arguments)) not in functions.AGGREGATES:
@@ -121,7 +121,7 @@ class _Clauses(Patterns):
         arguments[0] = f"{distinct} {arguments[0]}".lstrip()
         grouping.uses += 1
         parts = (grouping.columns.setdefault(it.format(*arguments), self.fresh()) for it in calls)
-        return Value(form.format(*(part.cypher for part in parts)), kind)
+        return TypedCypher(form.format(*(part.cypher for part in parts)), kind)
 
     def _clauses(self, imported: Scope) -> list[str]:
         tokens, parts = self.tokens, []
@@ -206,7 +206,7 @@ class _Clauses(Patterns):
                 columns[name] = value
             else:  # under a new name, kglite has only a copy of a node
                 kind = "unknown" if value.kind == "node" or name in columns else value.kind
-                columns[name] = Value(columns.get(name, self.fresh()).cypher, kind)
+                columns[name] = TypedCypher(columns.get(name, self.fresh()).cypher, kind)
         held = {value.cypher: columns[name] for name, value in items.items()}
         grouped_by = grouping.columns.items()
         self.projected = held | {it: held.get(column.cypher, column) for it, column in grouped_by}
@@ -280,5 +280,5 @@ class _Clauses(Patterns):
         return parts
 
 
-def _as(cypher: str, column: Value) -> str:
+def _as(cypher: str, column: TypedCypher) -> str:
     return cypher if cypher == column.cypher else f"{cypher} AS {column.cypher}"

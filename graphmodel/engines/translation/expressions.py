@@ -12,9 +12,13 @@ from itertools import count
 from graphmodel.diagnostics import nearest
 from graphmodel.engines.translation import functions, values
 from graphmodel.engines.translation.tokens import Tokens, Untranslatable
-from graphmodel.engines.translation.values import Kind, Value
+from graphmodel.engines.translation.values import Kind, TypedCypher
 
-_CONSTANTS = {"TRUE": Value("true", "bool"), "FALSE": Value("false", "bool"), "NULL": values.NULL}
+_CONSTANTS = {
+    "TRUE": TypedCypher("true", "bool"),
+    "FALSE": TypedCypher("false", "bool"),
+    "NULL": values.NULL,
+}
 _ESCAPE = re.compile(r"\\\\\\\\|\\\\?(.)")  # as a string has it, with one backslash or two
 _IN_ASCII = {"w": "[[:word:]]", "W": "[[:^word:]]", "s": "[[:space:]]", "S": "[[:^space:]]"}
 
@@ -24,8 +28,8 @@ class Expressions(ABC):
 
     def __init__(self, tokens: Tokens) -> None:
         self.tokens = tokens
-        self.scope: dict[str, Value] = {}
-        self.projected: Mapping[str, Value] = {}  # what a column holds already, by its Cypher
+        self.scope: dict[str, TypedCypher] = {}
+        self.projected: Mapping[str, TypedCypher] = {}  # what a column holds already, by its Cypher
         self._numbers = count()
         self._depth = 0
 
@@ -33,22 +37,22 @@ class Expressions(ABC):
     def sees_pattern(self) -> bool: ...
 
     @abstractmethod
-    def pattern_test(self) -> Value: ...
+    def pattern_test(self) -> TypedCypher: ...
 
     @abstractmethod
-    def pattern_comprehension(self) -> Value: ...
+    def pattern_comprehension(self) -> TypedCypher: ...
 
     @abstractmethod
-    def label_test(self, owner: Value, in_pattern: bool = False) -> str: ...
+    def label_test(self, owner: TypedCypher, in_pattern: bool = False) -> str: ...
 
     @abstractmethod
     def subquery(self) -> str: ...
 
     @abstractmethod
-    def aggregate(self, name: str) -> Value: ...
+    def aggregate(self, name: str) -> TypedCypher: ...
 
-    def fresh(self, kind: Kind = "unknown") -> Value:
-        return Value(f"v{next(self._numbers)}", kind)
+    def fresh(self, kind: Kind = "unknown") -> TypedCypher:
+        return TypedCypher(f"v{next(self._numbers)}", kind)
 
     @contextmanager
     def inner_scope(self) -> Iterator[None]:
@@ -58,33 +62,33 @@ class Expressions(ABC):
         self._depth -= 1
         self.scope = outer
 
-    def variable(self) -> Value:
+    def variable(self) -> TypedCypher:
         token = self.tokens.peek()
         if (name := self.tokens.name()) not in self.scope:
             raise Untranslatable(f"the variable `{name}` is not defined", token.start)
         return self.scope[name]
 
-    def expression(self) -> Value:
+    def expression(self) -> TypedCypher:
         conjunction = partial(self._joined, "AND", self._negation)
         return self._joined("OR", partial(self._joined, "XOR", conjunction))
 
     def where(self) -> list[str]:
         return [self.expression().cypher] if self.tokens.take("WHERE") else []
 
-    def entry(self) -> tuple[str, Value]:
+    def entry(self) -> tuple[str, TypedCypher]:
         name = self.tokens.name()
         self.tokens.expect(":")
         return name, self.expression()
 
-    def _known(self, value: Value) -> Value:
+    def _known(self, value: TypedCypher) -> TypedCypher:
         return self.projected.get(value.cypher, value)
 
-    def _joined(self, operator: str, operand: Callable[[], Value]) -> Value:
+    def _joined(self, operator: str, operand: Callable[[], TypedCypher]) -> TypedCypher:
         return self._known(_chain(operator, self.tokens.separated(operand, operator)))
 
-    def _negation(self) -> Value:
+    def _negation(self) -> TypedCypher:
         if self.tokens.take("NOT"):
-            return Value(f"(NOT {self._negation().cypher})", "bool")
+            return TypedCypher(f"(NOT {self._negation().cypher})", "bool")
         left, links = self._test(), []
         while operator := self.tokens.take("=", "<>", "<=", ">=", "<", ">"):
             right = self._test()
@@ -92,16 +96,16 @@ class Expressions(ABC):
             left = right
         return _chain("AND", links or [left])
 
-    def _test(self) -> Value:
+    def _test(self) -> TypedCypher:
         value = self._sum()
         if self.tokens.take("=~"):
-            return Value(f"({value.cypher} =~ {self._regex()})", "bool")
+            return TypedCypher(f"({value.cypher} =~ {self._regex()})", "bool")
         if operator := self.tokens.take("STARTS WITH", "ENDS WITH", "CONTAINS"):
-            return Value(f"({value.cypher} {operator} {self._sum().cypher})", "bool")
+            return TypedCypher(f"({value.cypher} {operator} {self._sum().cypher})", "bool")
         if self.tokens.take("IN"):
             return values.member(value, self._sum())
         if operator := self.tokens.take("IS NULL", "IS NOT NULL"):
-            return Value(f"({value.cypher} {operator})", "bool")
+            return TypedCypher(f"({value.cypher} {operator})", "bool")
         if self.tokens.sees("IS ::", "IS NOT ::", "IS TYPED", "::"):
             raise self.tokens.lacking("`IS ::`", "write `valueType(x) STARTS WITH 'STRING'`")
         return value
@@ -114,47 +118,51 @@ class Expressions(ABC):
             raise Untranslatable(reason, start, "write `(?iu)`, which covers them on both")
         return _ESCAPE.sub(lambda found: _IN_ASCII.get(found[1], found[0]), regex)
 
-    def _sum(self) -> Value:
+    def _sum(self) -> TypedCypher:
         power = partial(self._arithmetic, ("^",), self._signed)
         return self._arithmetic(("+", "-", "||"), partial(self._arithmetic, ("*", "/", "%"), power))
 
-    def _arithmetic(self, operators: tuple[str, ...], operand: Callable[[], Value]) -> Value:
+    def _arithmetic(
+        self, operators: tuple[str, ...], operand: Callable[[], TypedCypher]
+    ) -> TypedCypher:
         left = operand()
         while operator := self.tokens.take(*operators):
             right = operand()
             cypher = f"({left.cypher} {operator.replace('||', '+')} {right.cypher})"
-            left = self._known(Value(cypher, left.kind if left.kind == right.kind else "unknown"))
+            left = self._known(
+                TypedCypher(cypher, left.kind if left.kind == right.kind else "unknown")
+            )
         return left
 
-    def _signed(self) -> Value:
+    def _signed(self) -> TypedCypher:
         if sign := self.tokens.take("-", "+"):
             value = self._signed()
-            return Value(f"(-{value.cypher})", value.kind) if sign == "-" else value
+            return TypedCypher(f"(-{value.cypher})", value.kind) if sign == "-" else value
         value = self._known(self._atom())
         while sign := self.tokens.take(".", "["):
             part = values.look_up(value, self.tokens.name()) if sign == "." else self._item(value)
             value = self._known(part)
-        return Value(self.label_test(value), "bool") if self.tokens.take(":") else value
+        return TypedCypher(self.label_test(value), "bool") if self.tokens.take(":") else value
 
-    def _item(self, owner: Value) -> Value:
-        index = Value("") if self.tokens.sees("..") else self.expression()
+    def _item(self, owner: TypedCypher) -> TypedCypher:
+        index = TypedCypher("") if self.tokens.sees("..") else self.expression()
         if self.tokens.take(".."):
             end = "" if self.tokens.sees("]") else self.expression().cypher
-            value = Value(f"{owner.cypher}[{index.cypher} .. {end}]", "list")
+            value = TypedCypher(f"{owner.cypher}[{index.cypher} .. {end}]", "list")
         else:
             value = values.item(owner, index)
         self.tokens.expect("]")
         return value
 
-    def _atom(self) -> Value:
+    def _atom(self) -> TypedCypher:
         tokens = self.tokens
         match tokens.peek().kind:
             case "text":
-                return Value(tokens.next().text, "text")
+                return TypedCypher(tokens.next().text, "text")
             case "number":
-                return Value(tokens.next().text, "number")
+                return TypedCypher(tokens.next().text, "number")
             case "parameter":
-                return Value(tokens.next().text)
+                return TypedCypher(tokens.next().text)
             case "name":
                 return self._named()
         if self.sees_pattern():
@@ -166,10 +174,10 @@ class Expressions(ABC):
         if tokens.take("["):
             return self._list()
         if tokens.take("{"):
-            return Value(f"{{{', '.join(_entries(tokens.until('}', self.entry)))}}}")
+            return TypedCypher(f"{{{', '.join(_entries(tokens.until('}', self.entry)))}}}")
         raise tokens.expected("an expression")
 
-    def _named(self) -> Value:
+    def _named(self) -> TypedCypher:
         tokens = self.tokens
         if word := tokens.take(*_CONSTANTS):
             return _CONSTANTS[word]
@@ -181,9 +189,9 @@ class Expressions(ABC):
                 raise tokens.lacking("`COLLECT { … }`", way_round)
         if tokens.sees("{", ahead=1) and not tokens.sees(".", ahead=2):
             if tokens.take("EXISTS"):
-                return Value(f"EXISTS {self.subquery()}", "bool")
+                return TypedCypher(f"EXISTS {self.subquery()}", "bool")
             if tokens.take("COUNT"):  # kglite would take `(COUNT {` for a node
-                return Value(f"(0 + COUNT {self.subquery()})", "number")
+                return TypedCypher(f"(0 + COUNT {self.subquery()})", "number")
         ahead = 1
         while tokens.sees(".", ahead=ahead):
             ahead += 2
@@ -192,7 +200,7 @@ class Expressions(ABC):
         value = self._known(self.variable())
         return self._map_projection(value) if tokens.take("{") else value
 
-    def _call(self) -> Value:
+    def _call(self) -> TypedCypher:
         tokens, start = self.tokens, self.tokens.peek().start
         written = ".".join(tokens.separated(tokens.name, "."))
         name = written.lower()
@@ -200,7 +208,7 @@ class Expressions(ABC):
         if any(name == known for known, _ in functions.AGGREGATES):
             return self.aggregate(name)
         if name in ("all", "any", "none", "single"):
-            return Value(f"{name}({self._iteration(')')})", "bool")
+            return TypedCypher(f"{name}({self._iteration(')')})", "bool")
         if name == "reduce":
             return self._reduce()
         if name == "exists" and self.sees_pattern():
@@ -210,7 +218,7 @@ class Expressions(ABC):
             raise tokens.lacking(f"`{written}` inside an expression", way_round)
         arguments = tokens.until(")", self.expression)
         if name in functions.ALIKE:
-            return Value(f"{name}({_commas(arguments)})", functions.ALIKE[name])
+            return TypedCypher(f"{name}({_commas(arguments)})", functions.ALIKE[name])
         if (name, len(arguments)) in functions.REWRITTEN:
             kind, form = functions.REWRITTEN[name, len(arguments)]
             return values.using(form.format, *arguments, kind=kind)
@@ -220,7 +228,7 @@ class Expressions(ABC):
         reason = f"it has no function `{written}` of {len(arguments)} argument(s)"
         raise Untranslatable(reason, start, functions.WAYS_ROUND.get(name, guess))
 
-    def _case(self) -> Value:
+    def _case(self) -> TypedCypher:
         tokens, parts = self.tokens, ["CASE"]
         subject = None if tokens.sees("WHEN") else self.expression()
         while tokens.take("WHEN"):
@@ -232,15 +240,15 @@ class Expressions(ABC):
         if tokens.take("ELSE"):
             parts.append(f"ELSE {self.expression().cypher}")
         tokens.expect("END")
-        return Value(f"({' '.join(parts)} END)")
+        return TypedCypher(f"({' '.join(parts)} END)")
 
-    def _list(self) -> Value:
+    def _list(self) -> TypedCypher:
         tokens = self.tokens
         if tokens.peek().kind == "name" and tokens.sees("IN", ahead=1):
-            return Value(f"[{self._iteration(']')}]", "list")
+            return TypedCypher(f"[{self._iteration(']')}]", "list")
         if self.sees_pattern():
             return self.pattern_comprehension()
-        return Value(f"[{_commas(tokens.until(']', self.expression))}]", "list")
+        return TypedCypher(f"[{_commas(tokens.until(']', self.expression))}]", "list")
 
     def _iteration(self, closing: str) -> str:
         """Reads `x IN items WHERE test | result`."""
@@ -255,24 +263,26 @@ class Expressions(ABC):
         self.tokens.expect(closing)
         return " ".join(parts)
 
-    def _reduce(self) -> Value:
+    def _reduce(self) -> TypedCypher:
         name = self.tokens.name()
         self.tokens.expect("=")
         first = self.expression()
         self.tokens.expect(",")
         with self.inner_scope():
-            return Value(f"reduce({self._local(name)} = {first.cypher}, {self._iteration(')')})")
+            return TypedCypher(
+                f"reduce({self._local(name)} = {first.cypher}, {self._iteration(')')})"
+            )
 
     def _local(self, name: str) -> str:
         """Named by depth, so that an expression has the same translation wherever it recurs."""
-        self.scope[name] = Value(f"local{self._depth}")
+        self.scope[name] = TypedCypher(f"local{self._depth}")
         return self.scope[name].cypher
 
-    def _map_projection(self, owner: Value) -> Value:
+    def _map_projection(self, owner: TypedCypher) -> TypedCypher:
         """As a map of look-ups, because kglite's own gives null for an edge."""
         tokens = self.tokens
 
-        def entry() -> tuple[str, Value] | None:
+        def entry() -> tuple[str, TypedCypher] | None:
             if tokens.take(". *"):
                 return None
             if tokens.take("."):
@@ -291,18 +301,18 @@ class Expressions(ABC):
         elif None in found:
             what = "`.*` beside other keys, except on a node of a MATCH"
             raise tokens.lacking(what, "list the keys, or return `properties(x)` on its own")
-        return Value(f"(CASE WHEN {owner.cypher} IS NOT NULL THEN {map} END)")
+        return TypedCypher(f"(CASE WHEN {owner.cypher} IS NOT NULL THEN {map} END)")
 
 
-def _chain(operator: str, operands: list[Value]) -> Value:
+def _chain(operator: str, operands: list[TypedCypher]) -> TypedCypher:
     if len(operands) == 1:
         return operands[0]
-    return Value("(" + f" {operator} ".join(each.cypher for each in operands) + ")", "bool")
+    return TypedCypher("(" + f" {operator} ".join(each.cypher for each in operands) + ")", "bool")
 
 
-def _commas(items: list[Value]) -> str:
+def _commas(items: list[TypedCypher]) -> str:
     return ", ".join(each.cypher for each in items)
 
 
-def _entries(entries: list[tuple[str, Value]]) -> list[str]:
+def _entries(entries: list[tuple[str, TypedCypher]]) -> list[str]:
     return [f"{values.key(name)}: {value.cypher}" for name, value in entries]

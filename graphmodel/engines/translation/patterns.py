@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from graphmodel.engines.translation import values
 from graphmodel.engines.translation.expressions import Expressions
-from graphmodel.engines.translation.values import Kind, Value
+from graphmodel.engines.translation.values import Kind, TypedCypher
 
 _EDGE_STARTS = ("- [", "- - (", "- - >", "< - [", "< - -")
 
@@ -30,12 +30,12 @@ class Patterns(Expressions):
             return False
         return bool(tokens.sees(*_EDGE_STARTS, ahead=tokens.past_brackets(ahead)))
 
-    def pattern_test(self) -> Value:
+    def pattern_test(self) -> TypedCypher:
         with self.inner_scope():
             path = self.path()
-        return Value(f"EXISTS {{ MATCH {filtered(path.cypher, path.tests)} }}", "bool")
+        return TypedCypher(f"EXISTS {{ MATCH {filtered(path.cypher, path.tests)} }}", "bool")
 
-    def pattern_comprehension(self) -> Value:
+    def pattern_comprehension(self) -> TypedCypher:
         with self.inner_scope():
             path = self.path()
             self.walks += 2
@@ -43,7 +43,7 @@ class Patterns(Expressions):
             self.tokens.expect("|")
             result = self.expression()
         self.tokens.expect("]")
-        return Value(f"[{matches} | {result.cypher}]", "list")
+        return TypedCypher(f"[{matches} | {result.cypher}]", "list")
 
     def path(self) -> Path:
         tokens, path = self.tokens, Path()
@@ -65,7 +65,7 @@ class Patterns(Expressions):
             path.cypher += ")"
         return path
 
-    def label_test(self, owner: Value, in_pattern: bool = False) -> str:
+    def label_test(self, owner: TypedCypher, in_pattern: bool = False) -> str:
         tokens = self.tokens
 
         def label() -> str:
@@ -127,7 +127,7 @@ class Patterns(Expressions):
             variable = self.fresh().cypher  # the list, while `edge` is each of its items in turn
             tests = [f"all({edge.cypher} IN {variable} WHERE {test})" for test in tests]
         if hops and is_named:
-            self.scope[name] = Value(variable, "list")
+            self.scope[name] = TypedCypher(variable, "list")
         path.tests += tests
         path.edges += 2 if hops else 1
         path.cypher += f"{left}[{variable}{types}{hops}]{right}"
@@ -136,17 +136,17 @@ class Patterns(Expressions):
         if self.tokens.sees("( ("):
             raise self.tokens.lacking("quantified path patterns", "write `-[:TYPE*1..3]->`")
 
-    def _element(self, kind: Kind) -> tuple[Value, bool]:
+    def _element(self, kind: Kind) -> tuple[TypedCypher, bool]:
         """Its variable, and whether the query names it."""
         if self.tokens.peek().kind != "name" or self.tokens.sees("WHERE"):
             return self.fresh(kind), False
         return self._bound(self.tokens.name(), kind), True
 
-    def _bound(self, name: str, kind: Kind) -> Value:
+    def _bound(self, name: str, kind: Kind) -> TypedCypher:
         known = self.scope.setdefault(name, self.fresh(kind))
-        return Value(self.projected.get(known.cypher, known).cypher, kind)
+        return TypedCypher(self.projected.get(known.cypher, known).cypher, kind)
 
-    def _labels(self, element: Value) -> tuple[str, list[str]]:
+    def _labels(self, element: TypedCypher) -> tuple[str, list[str]]:
         """As part of the pattern if kglite takes them there, and else as a test."""
         if not self.tokens.take(":"):
             return "", []
@@ -161,10 +161,10 @@ class Patterns(Expressions):
             return ":" + ":".join(names), []
         return "", [test]
 
-    def _entries(self) -> dict[str, Value]:
+    def _entries(self) -> dict[str, TypedCypher]:
         return dict(self.tokens.until("}", self.entry)) if self.tokens.take("{") else {}
 
-    def _tests(self, element: Value, entries: dict[str, Value]) -> list[str]:
+    def _tests(self, element: TypedCypher, entries: dict[str, TypedCypher]) -> list[str]:
         equal = (values.compare(values.look_up(element, k), "=", v) for k, v in entries.items())
         return [*(test.cypher for test in equal), *self.where()]
 
@@ -192,6 +192,6 @@ def _open_ended(hops: str) -> str:
     return f"{hops}{2**31 - 1}" if hops.endswith("..") else hops
 
 
-def _map(entries: dict[str, Value]) -> str:
+def _map(entries: dict[str, TypedCypher]) -> str:
     pairs = ", ".join(f"{values.key(name)}: {value.cypher}" for name, value in entries.items())
     return f" {{{pairs}}}" if pairs else ""

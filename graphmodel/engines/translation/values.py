@@ -20,12 +20,12 @@ _NEVER_CONFUSED = {"node", "edge", "number", "bool"}
 _SHORT = 60  # an operand of up to this length is repeated, which lets kglite plan with it
 
 
-class Value(NamedTuple):
+class TypedCypher(NamedTuple):
     cypher: str  # needs no brackets around it
     kind: Kind = "unknown"
 
 
-NULL = Value("null")
+NULL = TypedCypher("null")
 
 
 def quote(name: str) -> str:
@@ -36,7 +36,7 @@ def key(name: str) -> str:
     return quote(_DIALECT.stored(name))
 
 
-def using(body: Callable[..., str], *operands: Value, kind: Kind = "unknown") -> Value:
+def using(body: Callable[..., str], *operands: TypedCypher, kind: Kind = "unknown") -> TypedCypher:
     """`body` may repeat its arguments: a long or random one is worked out once."""
     names, bindings = [], []
     for i, operand in enumerate(operands):
@@ -47,28 +47,28 @@ def using(body: Callable[..., str], *operands: Value, kind: Kind = "unknown") ->
     cypher = f"({body(*names)})"
     for binding in reversed(bindings):
         cypher = f"[{binding} | {cypher}][0]"
-    return Value(cypher, kind)
+    return TypedCypher(cypher, kind)
 
 
-def by_element(element: Value, usually: str, of_edge: str) -> str:
+def by_element(element: TypedCypher, usually: str, of_edge: str) -> str:
     if element.kind != "unknown":
         return of_edge if element.kind == "edge" else usually
     is_edge = f"valueType({element.cypher}) STARTS WITH 'RELATIONSHIP'"
     return f"(CASE WHEN {is_edge} THEN {of_edge} ELSE {usually} END)"
 
 
-def look_up(owner: Value, name: str) -> Value:
+def look_up(owner: TypedCypher, name: str) -> TypedCypher:
     if name == "id":  # no model may set it on an edge, and kglite invents it
-        return Value(by_element(owner, f"{owner.cypher}.id", "null"))
-    return Value(f"{owner.cypher}.{key(name)}")
+        return TypedCypher(by_element(owner, f"{owner.cypher}.id", "null"))
+    return TypedCypher(f"{owner.cypher}.{key(name)}")
 
 
-def item(owner: Value, index: Value) -> Value:
+def item(owner: TypedCypher, index: TypedCypher) -> TypedCypher:
     if index.kind != "number":
         index = using(
             lambda it: f"CASE WHEN {it} IN {_TAKEN} THEN '{RENAMED}' + {it} ELSE {it} END", index
         )
-    return Value(f"{owner.cypher}[{index.cypher}]")
+    return TypedCypher(f"{owner.cypher}[{index.cypher}]")
 
 
 KEYS = (
@@ -77,7 +77,7 @@ KEYS = (
 )
 
 
-def as_list(value: Value) -> Value:
+def as_list(value: TypedCypher) -> TypedCypher:
     """Where a list is wanted, Neo4j takes a text as a list of one."""
     if value.kind == "list":
         return value
@@ -86,12 +86,12 @@ def as_list(value: Value) -> Value:
     )
 
 
-def compare(left: Value, operator: str, right: Value) -> Value:
+def compare(left: TypedCypher, operator: str, right: TypedCypher) -> TypedCypher:
     kinds = {left.kind, right.kind}
     if operator == "<>":
-        return Value(f"(NOT {compare(left, '=', right).cypher})", "bool")
+        return TypedCypher(f"(NOT {compare(left, '=', right).cypher})", "bool")
     if kinds & _NEVER_CONFUSED:
-        return Value(f"({left.cypher} {operator} {right.cypher})", "bool")
+        return TypedCypher(f"({left.cypher} {operator} {right.cypher})", "bool")
     if operator == "=":
         return using(_equal, left, right, kind="bool")
     return using(
@@ -102,9 +102,9 @@ def compare(left: Value, operator: str, right: Value) -> Value:
     )
 
 
-def member(value: Value, items: Value) -> Value:
+def member(value: TypedCypher, items: TypedCypher) -> TypedCypher:
     if value.kind in _NEVER_CONFUSED:
-        return Value(f"({value.cypher} IN {items.cypher})", "bool")
+        return TypedCypher(f"({value.cypher} IN {items.cypher})", "bool")
     return using(
         lambda it, all: f"{it} IN {all} AND any(other IN {all} WHERE {_equal(it, 'other')})",
         value,

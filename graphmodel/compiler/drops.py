@@ -9,7 +9,7 @@ from graphmodel.compiler import ir
 _COMMIT, _DATE = "record.dropped_in", "record.dropped_on"
 
 
-class FateColumns(NamedTuple):
+class DropColumns(NamedTuple):
     """Properties of a record's node."""
 
     labels: tuple[str, ...] | None  # of the node; None where all records are stored alike
@@ -18,9 +18,9 @@ class FateColumns(NamedTuple):
     dates: tuple[str, ...]
 
 
-def fate_columns(model: ir.Model) -> list[FateColumns] | None:
+def drop_columns(model: ir.Model) -> list[DropColumns] | None:
     """None unless a record's fate is only copied to its node, and so can be changed in place."""
-    found: dict[str, FateColumns | None] = {}
+    found: dict[str, DropColumns | None] = {}
     for rule in model.rules:
         if isinstance(rule, ir.PatternRule) and {_COMMIT, _DATE} & ir.names_read_by(rule):
             return None
@@ -39,7 +39,7 @@ def fate_columns(model: ir.Model) -> list[FateColumns] | None:
             lineages = _copies(rule.node, "record.lineage")
             if node.write == "enrich" or not (lineages and commits):
                 return None
-            columns = FateColumns(node.labels, lineages[0], commits, dates)
+            columns = DropColumns(node.labels, lineages[0], commits, dates)
         if found.setdefault(node.id, columns) != columns:
             return None
     alike = {columns and columns._replace(labels=None) for columns in found.values()}
