@@ -25,7 +25,7 @@ _FENCE_OR_HEADING = re.compile(r"\n(?:```.*?\n```|((#{1,6}) [^\n]*))", re.DOTALL
 _Key = tuple[tuple[str, ...], str]  # the headings above a piece, and its text
 
 
-class _Stretch(NamedTuple):
+class _Segment(NamedTuple):
     """A section with its subsections, or whatever stands between two such."""
 
     key: _Key
@@ -33,13 +33,13 @@ class _Stretch(NamedTuple):
     is_section: bool
 
 
-class _KnownStretch(NamedTuple):
+class _KnownSegment(NamedTuple):
     contents: Contents  # with lines from the piece's first
     date: str | None  # of the dated part that it is in; None if it recurs in several
     opens_part: bool
 
 
-_Readings = Mapping[_Key, _KnownStretch | None]  # None for a piece that does not stand by itself
+_Readings = Mapping[_Key, _KnownSegment | None]  # None for a piece that does not stand by itself
 
 
 def skim(
@@ -96,7 +96,7 @@ def skim(
 
 def _skimmed(
     text: str,
-    settled: Mapping[_Key, _KnownStretch],
+    settled: Mapping[_Key, _KnownSegment],
     known: _Readings,
     read: Callable[[str], Handoff],
 ) -> tuple[Handoff, _Readings] | None:
@@ -122,11 +122,11 @@ def _skimmed(
     return replace(handoff, text=text, unread=contents), found
 
 
-def _gives_same(one: _KnownStretch | None, other: _KnownStretch | None) -> bool:
+def _gives_same(one: _KnownSegment | None, other: _KnownSegment | None) -> bool:
     return (one and one.contents) == (other and other.contents)
 
 
-def _needed(pieces: Sequence[_Stretch], settled: Mapping[_Key, _KnownStretch]) -> set[int]:
+def _needed(pieces: Sequence[_Segment], settled: Mapping[_Key, _KnownSegment]) -> set[int]:
     """Those that are not settled, with their neighbours and the heading that dates them. Also the
     ends of the file, and one for each mix of record types.
     """
@@ -143,7 +143,7 @@ def _needed(pieces: Sequence[_Stretch], settled: Mapping[_Key, _KnownStretch]) -
     return needed.union(mixes.values()).intersection(range(count))
 
 
-def _cut(text: str) -> list[_Stretch]:
+def _cut(text: str) -> list[_Segment]:
     """By a glance at the text. `_readings` checks each cut against the parser's sections."""
     found = _FENCE_OR_HEADING.finditer(f"\n{text}")
     headings = [(it.start(), len(it[2]), it[1]) for it in found if it[1]]
@@ -160,13 +160,13 @@ def _cut(text: str) -> list[_Stretch]:
     pieces, line = [], 1
     ends = [*(start for start, _, _ in starts[1:]), len(text)]
     for (start, above, is_section), end in zip(starts, ends, strict=True):
-        pieces.append(_Stretch((above, text[start:end]), line, is_section))
+        pieces.append(_Segment((above, text[start:end]), line, is_section))
         line += text.count("\n", start, end)
     return pieces
 
 
-def _readings(handoff: Handoff, pieces: Sequence[_Stretch]) -> dict[_Key, _KnownStretch | None]:
-    found: dict[_Key, _KnownStretch | None] = {}
+def _readings(handoff: Handoff, pieces: Sequence[_Segment]) -> dict[_Key, _KnownSegment | None]:
+    found: dict[_Key, _KnownSegment | None] = {}
     for key, reading in _each_reading(handoff, pieces) if pieces else ():
         if (earlier := found.setdefault(key, reading)) != reading:
             is_same = reading and _gives_same(earlier, reading)
@@ -175,8 +175,8 @@ def _readings(handoff: Handoff, pieces: Sequence[_Stretch]) -> dict[_Key, _Known
 
 
 def _each_reading(
-    handoff: Handoff, pieces: Sequence[_Stretch]
-) -> Iterator[tuple[_Key, _KnownStretch | None]]:
+    handoff: Handoff, pieces: Sequence[_Segment]
+) -> Iterator[tuple[_Key, _KnownSegment | None]]:
     ends = {section.line_start: section.line_end for section in handoff.sections}
     # The lines that a record reaches from above.
     crossed = {n for it in handoff.records for n in range(it.line_start + 1, it.line_end + 1)}
@@ -192,4 +192,4 @@ def _each_reading(
         contents = Contents._make([(n - line, it) for n, it in items] for items in within)
         part = parts[bisect_left(parts, (line + 1,)) - 1] if parts else None
         date = part.date if part and line <= part.end else None
-        yield key, _KnownStretch(contents, date, bool(part and part.start == line))
+        yield key, _KnownSegment(contents, date, bool(part and part.start == line))

@@ -50,3 +50,22 @@ def test_keep_going_skips_just_the_bad_note_with_an_at_sign(embedded, tmp_path):
     with pytest.raises(graphmodel.GraphModelError):
         embedded.sync(folder, keep_going=True)
     assert embedded.values("Decision", "text") == ["Use rye."]
+
+
+def test_keep_going_skips_the_rolling_file_of_a_bad_revision(embedded, tmp_path):
+    requires = {"field": "requires", "to": ["handoff"], "edge": "REQUIRES", "missing": "error"}
+    model = {
+        "extends": "default",
+        "metadata": {"requires": {"list": True}},
+        "nodes": {"handoff": {"known_as": ["handoff.stem"]}},
+        "relationships": {"REQUIRES": {"from": ["handoff"], "to": ["handoff"]}},
+        "rules": {"requires": {"kind": "handoff_ref", **requires}},
+    }
+    shop = tmp_path / "shop"
+    file = put(shop / "@oven/HANDOFF.md", "Requires: nothing\n\n## Decisions\n\n- Use oats.\n")
+    put(shop / ".handoff/HANDOFF-001.md", "## Decisions\n\n- Use rye.\n")
+    commit(repository(shop))
+    with pytest.raises(graphmodel.PartlySyncedError) as failure:
+        embedded.sync(shop, model=model, git_history=True, keep_going=True)
+    assert failure.value.result.errors[-1].span.file == file.as_posix()
+    assert embedded.values("Decision", "text") == ["Use rye."]
