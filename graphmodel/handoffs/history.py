@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 from graphmodel.handoffs.handoff import Contents, Handoff
@@ -66,7 +67,7 @@ def chain(revisions: Sequence[tuple[Handoff, ChainPlace]]) -> dict[str, Handoff]
 
     A revision without text could not be read, and so drops nothing.
     """
-    chained = {}
+    chained, lineage_of = {}, cache(lineage_id)
     fates: dict[object, Event | None] = {}  # of the records in the next revision
     following: Event | None = None
     for handoff, link in sorted(revisions, key=lambda revision: -revision[1].position):
@@ -77,7 +78,7 @@ def chain(revisions: Sequence[tuple[Handoff, ChainPlace]]) -> dict[str, Handoff]
             key: fates.get(key, following) for _, key in Contents.of(handoff).records
         }
         for record in handoff.records:
-            lineage = lineage_id(handoff.collection_id, record.type, record.text)
+            lineage = lineage_of(handoff.collection_id, record.type, record.text)
             commit, date = present[record.type, record.text] or (None, None)
             records.append(record._replace(lineage=lineage, dropped_in=commit, dropped_on=date))
         if handoff.text is not None:

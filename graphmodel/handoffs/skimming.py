@@ -12,7 +12,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from graphmodel.handoffs.handoff import Contents, Handoff
@@ -43,7 +43,8 @@ _Readings = Mapping[_Key, _KnownSegment | None]  # None for a piece that does no
 
 
 def skim(
-    texts: Sequence[str | None],
+    count: int,
+    text_of: Callable[[int], str],
     read: Callable[[int, str | None], Handoff],
     goes_on: Callable[[int, Handoff, Handoff], bool],
 ) -> list[Handoff]:
@@ -57,7 +58,7 @@ def skim(
 
     def read_whole(at: int) -> None:
         handoffs[at] = read(at, None)
-        readings[at] = _readings(handoffs[at], _cut(texts[at] or ""))
+        readings[at] = _readings(handoffs[at], _cut(handoffs[at].text or ""))
 
     def read_between(first: int, last: int) -> None:
         if (at := (first + last) // 2) == first:
@@ -68,7 +69,7 @@ def skim(
             for key, it in readings[first].items()
             if it and _gives_same(it, readings[last].get(key)) and not has_credential(key[1])
         }
-        if skimmed := _skimmed(texts[at] or "", settled, known, lambda text: read(at, text)):
+        if settled and (skimmed := _skimmed(text_of(at), settled, known, partial(read, at))):
             handoffs[at], readings[at] = skimmed
         else:
             read_whole(at)
@@ -85,13 +86,13 @@ def skim(
             if it and id(it.contents) in unread
         )
 
-    for end in {0, len(texts) - 1}:
+    for end in {0, count - 1}:
         read_whole(end)
-    read_between(0, len(texts) - 1)
-    for at in range(len(texts)):
+    read_between(0, count - 1)
+    for at in range(count):
         if handoffs[at].unread and not is_covered(at):
             read_whole(at)
-    return [handoffs[at] for at in range(len(texts))]
+    return [handoffs[at] for at in range(count)]
 
 
 def _skimmed(

@@ -200,12 +200,13 @@ def skim_revisions(
     fetch_blobs(collection, sources)
     links = [source.link for source in sources if source.link]
 
-    def text_of(source: Source) -> str | None:
+    def text_of(at: int) -> str:
+        source = sources[at]
         try:
             is_small = len(data := source.data or b"") <= MAX_HANDOFF_BYTES
-            return public_text(data, source.location, source.marks, []) if is_small else None
+            return public_text(data, source.location, source.marks, []) if is_small else ""
         except GraphModelError:
-            return None
+            return ""
 
     def read(at: int, text: str | None) -> Handoff:
         source = sources[at] if text is None else replace(sources[at], data=text.encode())
@@ -216,7 +217,7 @@ def skim_revisions(
     def is_followed(at: int, earlier: Handoff, later: Handoff) -> bool:
         return goes_on((earlier, links[at]), (later, links[at + 1]))
 
-    handoffs = skim(list(map(text_of, sources)), read, is_followed)
+    handoffs = skim(len(sources), text_of, read, is_followed)
     chained = chain(list(zip(handoffs, links, strict=True)))
     return [chained[handoff.path] for handoff in handoffs]
 

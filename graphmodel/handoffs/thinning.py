@@ -107,13 +107,15 @@ def _only(
     text = [""] * max(searched, default=0)
     for line in searched:
         text[line - 1] = lines[line - 1]
+    passages = tuple(it for it in handoff.passages if it.line_start in sections)
+    held = (*records, *(n for it in passages for n in range(it.line_start, it.line_end + 1)))
     parts = handoff.evidence.parts
-    dated = {0, *(bisect_left(parts, (line + 1,)) - 1 for line in (*records, *sections))}
+    dated = {0, *(bisect_left(parts, (line + 1,)) - 1 for line in held)} if parts else set()
     return replace(
         handoff,
         records=tuple(it for it in handoff.records if it.line_start in records),
-        passages=tuple(it for it in handoff.passages if it.line_start in sections),
-        evidence=handoff.evidence._replace(parts=tuple(parts[n] for n in sorted(dated) if parts)),
+        passages=passages,
+        evidence=handoff.evidence._replace(parts=tuple(parts[n] for n in sorted(dated))),
         searched="\n".join(text),
         unread=(),
     )

@@ -377,3 +377,16 @@ def test_a_revision_whose_successor_is_lost_says_that_it_is_a_part(synced, shop)
     synced.sync(shop.root)
     shown = graphmodel.show(f"HANDOFF.md@{shop.commits[2]}", target=synced.target)
     assert (shown.text, "H011" in codes(shown)) == ("Three", True)
+
+
+def test_a_line_of_an_earlier_revision_keeps_the_date_of_a_part_inside_its_section(
+    embedded, tmp_path
+):
+    shop = Rolling(tmp_path / "shop")
+    for last in ("Fired the kiln.", "Swept."):
+        log = f"**2025-05-01**\n\nMixed clay.\n\n**2025-05-02**\n\n{last}\n"
+        shop.file.write_text(f"## Log\n\n{log}\n## Decisions\n- Kept\n")
+        shop.commit()
+    embedded.sync(shop.root, git_history=True, model="memory")
+    [row] = graphmodel.query("about", "kiln", target=embedded.target).rows
+    assert row["date"] == "2025-05-02"
