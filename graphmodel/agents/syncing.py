@@ -28,21 +28,24 @@ def sync_project(
 ) -> WriteResult | None:
     """None if the project has no handoffs yet.
 
-    A new graph gets `memory`, and a new project its git history. `setup` also gives them to a
-    project that was synced without, but a model of the user's own always stays. `is_known`
-    says that the graph has the project, which saves opening it to ask.
+    A new project gets its git history, and `memory` unless the graph's last model keeps sections
+    too. `setup` also gives them to a project that was synced without, but a model of the user's
+    own always stays. `is_known` says that the graph has the project, which saves opening it to ask.
     """
-    model, is_new = None, False
+    model, for_new, is_new = None, None, False
     if not is_known:
         writer = Writer(resolve(target, create=True), Options())
         with writer.connected():
             baseline = writer.baseline(handoffs=True)
         own = baseline.models.stored_at(slashed.realpath(folder))
-        model = MODEL if not own or (is_setup and own.source == "default") else None
-        entries = register.load(baseline.settings)
-        is_new = is_setup or not project_at(folder, baseline.by_address, entries)
+        is_stored = project_at(folder, baseline.by_address, register.load(baseline.settings))
+        is_new = is_setup or not is_stored
+        if not own or (is_setup and is_stored and own.source == "default"):
+            model = MODEL
+        elif not is_stored and not own.model.document.sections:
+            for_new = MODEL  # and not `model`, since it may be a stored project that has moved
     job = Job("sync", [folder], git_history=is_new or None, keep_going=True, steps=steps)
-    options = Options(model, dry_run=dry_run, progress=progress)
+    options = Options(model, dry_run=dry_run, progress=progress, model_for_new=for_new)
     try:
         return write_markdown(job, Writer(resolve(target, create=True), options))
     except GraphModelError as cause:

@@ -26,13 +26,19 @@ class Baseline:
     handoffs: Sequence[StoredFile] | None  # None for a verb that does not depend on them
 
     @staticmethod
-    def read(store: Store, given: ChosenModel | None, *, handoffs: bool) -> Baseline:
+    def read(
+        store: Store,
+        given: ChosenModel | None,
+        for_new: ChosenModel | None = None,
+        *,
+        handoffs: bool,
+    ) -> Baseline:
         is_server = store.location.engine == "neo4j"
         is_outdated = is_server and bool(
             store.column("SELECT 1 FROM file WHERE digest IS NULL LIMIT 1")
         )
         stored = store.handoffs() if handoffs else None
-        models = ProjectModels(store, given)
+        models = ProjectModels(store, given, for_new)
         return Baseline(models, store.sequence, is_outdated, store.settings, stored)
 
     @cached_property

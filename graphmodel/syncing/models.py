@@ -36,8 +36,11 @@ class ChosenModel:
 class ProjectModels:
     """A model's file is read only once a project that has it is asked about."""
 
-    def __init__(self, store: Store, given: ChosenModel | None) -> None:
+    def __init__(
+        self, store: Store, given: ChosenModel | None, for_new: ChosenModel | None = None
+    ) -> None:
         self.stored, self._given, self._engine = store.models, given, store.location.engine
+        self._for_new = for_new.remembered if for_new else self.stored.last
         self._collections = {address: id for id, address, _ in Reads(store).holdings()}
         self._projects = StoredProjects(self._collections, register.load(store.settings))
         self._moved: dict[str, Remembered] = {}  # by the new top
@@ -46,7 +49,7 @@ class ProjectModels:
 
     @property
     def are_several(self) -> bool:
-        return not self._given and bool(self.stored.own)
+        return not self._given and (bool(self.stored.own) or self._for_new != self.stored.last)
 
     def at(self, path: str) -> ChosenModel:
         """That of the project around a real path."""
@@ -64,7 +67,7 @@ class ProjectModels:
             return self._moved[moved]
         if stored := self._around(path)[1]:
             return self.stored.of(self._collections[min(stored, key=str)])
-        return self._vanished.get(os.path.basename(path), self.stored.last)
+        return self._vanished.get(os.path.basename(path), self._for_new)
 
     @cached_property
     def tops(self) -> dict[str, Remembered]:

@@ -47,6 +47,7 @@ class Options:
     batch: int | None = None
     progress: Progress | None = None
     mask: bool = True
+    model_for_new: ModelLike | None = None  # for a new project, in place of the graph's last
 
 
 @dataclass(frozen=True)
@@ -78,13 +79,18 @@ class Writer:
         self.stamp_cache: dict[str, str] = {}  # the answers of `stamps.learned`
         self._stored_stamp_cache: dict[str, str] | None = None  # None unless they are trusted
         self.given: ChosenModel | None = None
-        warnings: list[Diagnostic] = []
         if options.plan is not None:
+            warnings: list[Diagnostic] = []
             plan = load_plan(options.plan, location.engine, warnings)
             self.given = ChosenModel(plan, "", tuple(warnings))
         elif options.model is not None:
-            plan = make_plan(load_model(options.model, warnings), location.engine)
-            self.given = ChosenModel(plan, source_name(options.model, real=True), tuple(warnings))
+            self.given = self._load(options.model)
+        self._for_new = self._load(options.model_for_new) if options.model_for_new else None
+
+    def _load(self, model: ModelLike) -> ChosenModel:
+        warnings: list[Diagnostic] = []
+        plan = make_plan(load_model(model, warnings), self.location.engine)
+        return ChosenModel(plan, source_name(model, real=True), tuple(warnings))
 
     @contextmanager
     def connected(self, verb: str = "", *, must_exist: bool = False) -> Iterator[None]:
@@ -107,7 +113,7 @@ class Writer:
 
     def baseline(self, *, handoffs: bool) -> Baseline:
         """The projects' models and, if asked for, the stored handoffs."""
-        return self.read(lambda store: Baseline.read(store, self.given, handoffs=handoffs))
+        return self.read(lambda it: Baseline.read(it, self.given, self._for_new, handoffs=handoffs))
 
     def abouts(self, key: str) -> Mapping[str, Mapping[str, Any]]:
         return self.read(lambda store: store.abouts(key))

@@ -105,6 +105,33 @@ def test_a_model_of_the_users_own_stays(project):
     assert graphmodel.setup("codex").synced.model.endswith("mine.yaml")
 
 
+def _repository(folder):
+    folder.mkdir()
+    (folder / "HANDOFF.md").write_text(f"## Constraints\n- Never edit the {folder.name} ledger.\n")
+    commit = "git init -q && git add -A && git commit -qm c"
+    subprocess.run(commit, shell=True, cwd=folder, check=True)
+    return folder
+
+
+@pytest.mark.parametrize(("base", "expected"), [("default", "memory"), ("memory", "mine.yaml")])
+def test_a_new_project_inherits_only_a_model_that_serves_as_memory(base, expected, tmp_path):
+    (model := tmp_path / "mine.yaml").write_text(f"extends: {base}\nversion: 1\n")
+    wiki, shop = _repository(tmp_path / "wiki"), _repository(tmp_path / "shop")
+    graphmodel.sync(wiki, model=model)
+    assert graphmodel.setup("claude", folder=shop).synced.model.endswith(expected)
+    assert graphmodel.search("shop ledger", type="constraint", project="shop").rows
+    assert graphmodel.sync(shop).model.endswith(expected)
+    assert graphmodel.sync(wiki).model.endswith("mine.yaml")
+
+
+def test_a_moved_project_keeps_its_own_model(tmp_path):
+    (model := tmp_path / "mine.yaml").write_text("extends: default\nversion: 1\n")
+    graphmodel.sync(shop := _repository(tmp_path / "shop"), model=model)
+    graphmodel.sync(_repository(tmp_path / "other"), model="default")
+    moved = shop.rename(tmp_path / "moved")
+    assert graphmodel.setup("claude", folder=moved).synced.model.endswith("mine.yaml")
+
+
 def test_a_project_without_handoffs_is_set_up(tmp_path, monkeypatch, cli):
     monkeypatch.chdir(tmp_path)
     for agent in HOSTS:  # and no skill is taken for a handoff
