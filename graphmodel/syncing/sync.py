@@ -189,9 +189,15 @@ def _attempt(
     result = writer.write(baseline, work)  # lock, put, apply
     if result and not writer.options.dry_run:
         keptout.keep_copy(writer.location, {**baseline.settings, **work.settings})
-        left_out = excluded.stored_at(excluded.paths(readers.conventions.places.excluded), baseline)
-        if work.request.touched and (marks or left_out):
-            traces.of_hidden_text(writer.location, marks, has_lost_notes=bool(left_out))
+        gone = set(work.request.removed)
+        replaced = {(it.file.folder, it.file.name) for it in supplied}  # as by its commit
+        lost = [
+            it
+            for it in baseline.handoffs or ()
+            if it.id in gone and (it.folder, it.name) not in replaced
+        ]
+        if work.request.touched and (marks or lost):
+            traces.of_hidden_text(writer.location, marks, lost)
     return result and replace(
         result,
         errors=(*aside.diagnostics(), *broken),

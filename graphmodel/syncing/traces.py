@@ -13,6 +13,7 @@ from graphmodel.files import atomic
 from graphmodel.files.slashed import folded
 from graphmodel.markdown.private import Mark, without_marked
 from graphmodel.sources.places import is_briefing
+from graphmodel.store.store import StoredFile
 
 _STAGED = ".tmp-" + "[0-9a-f]" * 12  # what a killed `atomic.staged` leaves
 
@@ -23,9 +24,15 @@ def of_projects(location: Location, projects: Collection[str]) -> None:
     _clear(location, lambda _, project: project is None or folded(project) in names)
 
 
-def of_hidden_text(location: Location, marks: Set[Mark], *, has_lost_notes: bool) -> None:
-    """After a write that has read private text, or has taken out excluded notes."""
-    _clear(location, lambda text, _: has_lost_notes or without_marked(text, marks) != text)
+def of_hidden_text(location: Location, marks: Set[Mark], lost: Collection[StoredFile]) -> None:
+    """After a write that has read private text, or has taken out the `lost` files."""
+    projects = {folded(file.project) if file.project else None for file in lost}
+
+    def is_quoted(text: str, project: str | None) -> bool:
+        has_lost = projects if project is None else projects & {None, folded(project)}
+        return bool(has_lost) or without_marked(text, marks) != text
+
+    _clear(location, is_quoted)
 
 
 def _clear(location: Location, is_quoted: Callable[[str, str | None], bool]) -> None:

@@ -170,3 +170,15 @@ def test_what_another_machine_erased_goes_with_this_one_s_sync(neo4j, tmp_path, 
     assert holding(neo4j, WORD) == {store_of(neo4j).name}
     cli("sync", mill.root, *neo4j.flags)
     assert holding(neo4j, WORD) == set()
+
+
+def test_the_default_briefing_goes_with_a_deleted_note_of_its_project(embedded, tmp_path):
+    mill = Mill(embedded, tmp_path / "code")
+    briefing = graphmodel.brief(project="mill", target=embedded.target).path
+    write_handoff(tmp_path / "code" / "shop" / ".handoff", 2, decisions=["Bake spelt."])
+    (tmp_path / "code" / "shop" / ".handoff" / "HANDOFF-001.md").unlink()
+    assert embedded.sync(tmp_path / "code").handoffs.removed == 1
+    assert WORD in briefing.read_text()
+    mill.note.unlink()
+    embedded.sync(tmp_path / "code")
+    assert not briefing.exists()
