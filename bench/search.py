@@ -80,7 +80,7 @@ def _measured(
     engine: str, targets: Mapping[str, tuple[Corpus, Target]], others: Measures, rounds: int
 ) -> Figures:
     def search(words: str, target: Target) -> float:
-        done = run(COMMAND, "search", words, "--json", *target)
+        done = run(COMMAND, "search", words, "--project", "*", "--json", *target)
         assert json.loads(done.output), f"no rows for `{words}`"
         return done.seconds
 

@@ -10,11 +10,11 @@ statements IR to the parameterised Cypher of a plan
 contract   IR to the statements with which another program imports facts
 script     a whole graph as a script for cypher-shell
 roles      which rule or property plays a part, whatever the model calls it
-reads      IR to the Cypher that answers questions
 drops      where a record's `dropped_in` is stored, and the reads that keep it current
 meaning    what records mean to a reader: the model's entries over those of meaning.yaml
 combined   several models as one, for a reader of all projects
 plan       the IR and its statements for one engine; the plan file
+translation/  a user's Cypher to the kglite query that has Neo4j's answer
 explain    a model or a rule in words, or as a diagram
 compare    what a model change adds, rewrites and removes
 """

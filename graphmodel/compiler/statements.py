@@ -14,6 +14,7 @@ from graphmodel.compiler.shapes import ListOf, Row, Shape, rows
 LABEL = "HandoffMemory"
 # What an engine asks before it has a plan.
 NAMESPACES = f"MATCH (c:{LABEL}Control) RETURN c.namespace AS namespace"
+CREATE_CONTROL = f"CREATE (:{LABEL}Control {{id: null, namespace: $namespace}})"
 NOTHING = "RETURN 1"
 SCHEMA_NAMES = "SHOW INDEXES YIELD name, owningConstraint RETURN name, owningConstraint"
 

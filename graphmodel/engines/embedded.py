@@ -14,14 +14,14 @@ import kglite
 
 from graphmodel.compiler.dialects import DIALECTS, RENAMED
 from graphmodel.compiler.plan import GENERATOR
-from graphmodel.compiler.statements import LABEL
+from graphmodel.compiler.statements import CREATE_CONTROL, LABEL
+from graphmodel.compiler.translation.clauses import Translation, translate
+from graphmodel.compiler.translation.tokens import Untranslatable
 from graphmodel.diagnostics import Code, GraphModelError, Span, error
 from graphmodel.engines import freequery
 from graphmodel.engines.deadline import Deadline
 from graphmodel.engines.engine import Row, T, Table, Transaction
 from graphmodel.engines.header import newer_writer
-from graphmodel.engines.translation.clauses import Translation, translate
-from graphmodel.engines.translation.tokens import Untranslatable
 
 LIGHT_WORK = 20_000  # rows that a join may build in this process
 _DIALECT = DIALECTS["embedded"]
@@ -42,8 +42,7 @@ class EmbeddedEngine:
         """It has a control node, as a server does, so that `MATCH (n)` finds the same."""
         graph = kglite.KnowledgeGraph()
         graph.set_schema_version(GENERATOR)
-        create = f"CREATE (:{LABEL}Control {{id: null, namespace: $namespace}})"
-        graph.cypher(create, params={"namespace": namespace})
+        graph.cypher(CREATE_CONTROL, params={"namespace": namespace})
         return EmbeddedEngine(graph)
 
     @property
@@ -145,8 +144,6 @@ def _answer(
     most: int | None,
     work: int | None = None,
 ) -> Table:
-    # That pass loses values or rows of a subquery, and of a query that matches nothing first.
-    is_plain = query.cypher.startswith("MATCH") and "CALL" not in query.cypher
     try:
         result = graph.cypher(
             freequery.with_limit(query.cypher, most),
@@ -154,7 +151,8 @@ def _answer(
             timeout_ms=_milliseconds(timeout),
             row_limit=most,
             max_work_units=work,
-            disabled_passes=None if is_plain else ["fuse_order_by_top_k"],
+            # That pass loses values or rows of any other query.
+            disabled_passes=None if query.is_plain else ["fuse_order_by_top_k"],
         )
     except kglite.CypherTimeoutError:
         raise freequery.timed_out(timeout) from None

@@ -7,6 +7,7 @@ import shlex
 
 from neo4j import exceptions
 
+from graphmodel.compiler.translation.tokens import refused
 from graphmodel.diagnostics import Code, GraphModelError, error
 from graphmodel.engines import freequery
 from graphmodel.engines.target import Server
@@ -90,7 +91,7 @@ def of_free_query(cause: exceptions.Neo4jError, where: Server, timeout: float) -
         message = f"the query does not fit the memory of {where}"
         return error(Code.TOO_LARGE, message, None, "narrow it, or add a LIMIT")
     if "AccessMode" in cause.code:
-        return freequery.refused("write")
+        return refused("write")
     if ".Statement." in cause.code:  # its position would count the EXPLAIN before the query
         return freequery.invalid(re.split(r" \(line \d+, column", cause.message)[0])
     return failure(cause, where)

@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
+from graphmodel.compiler.translation.tokens import refused
 from graphmodel.diagnostics import Code, GraphModelError, error
 from graphmodel.files.text import is_storable
 
@@ -27,11 +28,6 @@ _RETURN, _UNION, _LIMIT = (
     re.compile(rf"(?<![.:$])\b(?:{words})\b", re.IGNORECASE)
     for words in ("RETURN", "UNION|INTERSECT|EXCEPT", "LIMIT|FORMAT")
 )
-
-
-def refused(what: str) -> GraphModelError:
-    hint = "`query` only reads the graph; change the Markdown and run `graphmodel sync`"
-    return error(Code.QUERY_REFUSED, f"the query would {what}", None, hint)
 
 
 def timed_out(seconds: float) -> GraphModelError:

@@ -15,6 +15,7 @@ from neo4j.graph import Node, Path, Relationship
 from neo4j.time import Date, DateTime
 
 from graphmodel.compiler.statements import NOTHING, SCHEMA_NAMES, Statement, common_statements
+from graphmodel.compiler.translation.tokens import refused
 from graphmodel.diagnostics import Code, error
 from graphmodel.engines import failures, freequery
 from graphmodel.engines.aliases import Aliases
@@ -106,7 +107,7 @@ class ServerEngine:
                 # Our check only reads text, so also ask the server whether the query writes.
                 explained = transaction.run(f"EXPLAIN {cypher}", dict(parameters)).consume()
                 if explained.query_type != "r":
-                    raise freequery.refused("write")
+                    raise refused("write")
                 _check_operators(explained.plan or {})
                 result = transaction.run(freequery.with_limit(cypher, most), dict(parameters))
                 rows = ([_plain(v) for v in row] for row in islice(result, most))
@@ -262,9 +263,9 @@ def _native(value: Date | DateTime) -> Any:
 def _check_operators(plan: Mapping[str, Any]) -> None:
     operator = plan.get("operatorType", "")
     if operator.startswith("LoadCSV"):
-        raise freequery.refused("read a file or a URL")
+        raise refused("read a file or a URL")
     if operator.startswith("Terminate"):
-        raise freequery.refused("end other transactions")
+        raise refused("end other transactions")
     if operator.startswith("ProcedureCall"):
         freequery.check_procedure(plan["args"]["Details"].partition("(")[0])
     for child in plan.get("children", ()):

@@ -186,12 +186,14 @@ def everything_said(graph, root, model):
         assert answer.rows or name == "boundary", name
         said[name] = answer.to_json(), answer.notes
     status = graphmodel.status(target=target).to_json()["graph"]
+    for part in (status, *status["projects"]):
+        del part["model"], part["model_version"]
     forgetting = graphmodel.forget(first["project"], dry_run=True, target=target)
     said |= {
         "search": graphmodel.search("orders", target=target).to_json(),
         "brief": graphmodel.brief(out="-", target=target).text,
         "view": page_data(graph),
-        "status": status | {"model": None, "model_version": None},
+        "status": status,
         "forget": sorted(change["name"].replace(PREFIX, "") for change in forgetting.changes),
         "forgotten": graphmodel.forget(first["project"], target=target).handoffs.removed,
     }

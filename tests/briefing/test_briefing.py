@@ -71,7 +71,7 @@ def test_a_models_sections_and_masking(graph, folder, tmp_path, cli):
     (model := tmp_path / "model.yaml").write_text(MODEL)
     write_handoff(folder, 1, next=["Old work."])
     write_handoff(folder, 2, decisions=[f"Call it with {KEY}"], failures=["Floats."])
-    graph.sync([folder], model=model)
+    graph.sync([folder], model=model, mask=False)
     text = cli("brief", "-o", "-", *graph.flags).out
     found = sections(text)
     assert list(found) == [

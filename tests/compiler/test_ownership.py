@@ -26,7 +26,9 @@ def cypher_in(path):
 
 def test_cypher_is_written_only_in_the_compiler():
     assert cypher_in(PACKAGE / "compiler/statements.py")
-    for path in (path for path in PACKAGE.rglob("*.py") if path.parent.name != "compiler"):
+    for path in (
+        path for path in PACKAGE.rglob("*.py") if PACKAGE / "compiler" not in path.parents
+    ):
         if path.parent.name in WITH_SQL:
             assert not ONLY_CYPHER.search(" ".join(texts(path))), path
         else:

@@ -4,6 +4,7 @@ import graphmodel
 from graphmodel.engines.target import resolve
 from graphmodel.handoffs.sources import read_file
 from graphmodel.modelling.reader import MarkdownReader
+from graphmodel.sources.address import Address
 from graphmodel.store.entry import Request, supply
 from graphmodel.syncing.writer import Options, Work, Writer
 from tests import editing
@@ -12,12 +13,12 @@ from tests.support import write_handoff
 
 def write(graph, file, about, settings):
     """Gives the stored `about` and settings."""
-    writer = Writer(resolve(graph.target), Options())
+    writer = Writer(resolve(graph.target), Options(model="default"))
     with writer.connected():
         baseline = writer.baseline(handoffs=False)
-        reader = MarkdownReader(baseline.model.plan.model, [])
+        reader = MarkdownReader(writer.given.plan.model, [])
         facts = reader.extractor.extract(read_file(file, reader.conventions))
-        supplied = supply(baseline.model.plan, facts, str(file.parent), about=about)
+        supplied = supply(writer.given.plan, facts, Address(str(file.parent)), about=about)
         writer.write(baseline, Work(Request([supplied]), settings=settings))
     [entry] = editing.entries(graph)
     return entry.file.about, editing.settings(graph)

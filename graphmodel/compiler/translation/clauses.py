@@ -5,11 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from graphmodel.engines import freequery
-from graphmodel.engines.translation import functions, values
-from graphmodel.engines.translation.patterns import Patterns, filtered
-from graphmodel.engines.translation.tokens import Tokens, Untranslatable
-from graphmodel.engines.translation.values import TypedCypher
+from graphmodel.compiler.translation import functions, values
+from graphmodel.compiler.translation.patterns import Patterns, filtered
+from graphmodel.compiler.translation.tokens import Tokens, Untranslatable, refused
+from graphmodel.compiler.translation.values import TypedCypher
 
 Scope = dict[str, TypedCypher]
 
@@ -21,6 +20,11 @@ class Translation(NamedTuple):
     cypher: str
     columns: dict[str, str]  # kglite's, by the name that Neo4j gives each
     may_join: bool  # or else it has no more rows than the graph has nodes or edges
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it matches first, and has no subquery."""
+        return self.cypher.startswith("MATCH") and "CALL" not in self.cypher
 
 
 def translate(cypher: str) -> Translation:
@@ -140,7 +144,7 @@ class _Clauses(Patterns):
             elif tokens.take("CALL"):
                 parts.append(self._call_subquery() if tokens.sees("(", "{") else self._procedure())
             elif tokens.sees(*_WRITES, "DROP"):
-                raise freequery.refused("write")
+                raise refused("write")
             elif tokens.sees("OPTIONAL CALL"):
                 raise tokens.lacking("`OPTIONAL CALL`", "use `OPTIONAL MATCH` inside a `CALL`")
             elif tokens.sees("SHOW", "EXPLAIN"):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from graphmodel.compiler.statements import LABEL
-from graphmodel.engines.translation.values import KEYS, Kind
+from graphmodel.compiler.translation.values import KEYS, Kind
 
 # Those that kglite has under the same name, by the kind of value that they give.
 _ALIKE: dict[Kind, str] = {

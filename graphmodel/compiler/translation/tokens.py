@@ -6,6 +6,8 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
+from graphmodel.diagnostics import Code, GraphModelError, error
+
 T = TypeVar("T")
 
 _TOKEN = re.compile(
@@ -25,6 +27,11 @@ class Untranslatable(Exception):
     def __init__(self, reason: str, start: int, way_round: str = "") -> None:
         super().__init__(reason)
         self.reason, self.start, self.way_round = reason, start, way_round
+
+
+def refused(what: str) -> GraphModelError:
+    hint = "`query` only reads the graph; change the Markdown and run `graphmodel sync`"
+    return error(Code.QUERY_REFUSED, f"the query would {what}", None, hint)
 
 
 class Token(NamedTuple):

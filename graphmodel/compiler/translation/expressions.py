@@ -9,10 +9,10 @@ from contextlib import contextmanager
 from functools import partial
 from itertools import count
 
+from graphmodel.compiler.translation import functions, values
+from graphmodel.compiler.translation.tokens import Tokens, Untranslatable
+from graphmodel.compiler.translation.values import Kind, TypedCypher
 from graphmodel.diagnostics import nearest
-from graphmodel.engines.translation import functions, values
-from graphmodel.engines.translation.tokens import Tokens, Untranslatable
-from graphmodel.engines.translation.values import Kind, TypedCypher
 
 _CONSTANTS = {
     "TRUE": TypedCypher("true", "bool"),

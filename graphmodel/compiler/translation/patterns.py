@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from graphmodel.engines.translation import values
-from graphmodel.engines.translation.expressions import Expressions
-from graphmodel.engines.translation.values import Kind, TypedCypher
+from graphmodel.compiler.translation import values
+from graphmodel.compiler.translation.expressions import Expressions
+from graphmodel.compiler.translation.values import Kind, TypedCypher
 
 _EDGE_STARTS = ("- [", "- - (", "- - >", "< - [", "< - -")
 
