@@ -10,13 +10,16 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 from uuid import uuid4
 
 from graphmodel.diagnostics import Code, Span, error
 from graphmodel.files import atomic
 from graphmodel.files.text import decode, read_bytes
-from graphmodel.markdown.frontmatter import StatedField
 from graphmodel.sources.meta import meta_statements
+
+if TYPE_CHECKING:
+    from graphmodel.markdown.frontmatter import StatedField
 
 IDENTITY_FILE = "graph-project-id"
 ENVELOPE_KEY = "identity.project_uuid"

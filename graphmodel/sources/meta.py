@@ -1,9 +1,14 @@
 """The `.meta.yaml` beside a handoff."""
 
+from __future__ import annotations
+
 import re
+from typing import TYPE_CHECKING
 
 from graphmodel.diagnostics import Code, Span, error
-from graphmodel.markdown.frontmatter import StatedField, statements
+
+if TYPE_CHECKING:
+    from graphmodel.markdown.frontmatter import StatedField
 
 META_VERSION = 1
 
@@ -12,6 +17,8 @@ _VERSION = re.compile(r"([1-9][0-9]{0,17})(?:\.0)?")
 
 def meta_statements(text: str, file: str) -> list[StatedField]:
     """Of a `.meta.yaml`. One that states no `schema_version` is version 1."""
+    from graphmodel.markdown.frontmatter import statements  # YAML is slow to load for a hook
+
     stated = statements(text, file)
     for key, value, line in stated:
         if key != "schema_version":
