@@ -112,8 +112,8 @@ def test_a_kill_between_the_server_s_commit_and_the_replica_s(neo4j, change):
         change.undo(relay.graph)
         relay.at = kill_once_committed
         process = Forked("import", change.new, *relay.graph.flags)
-        assert process.finish().code == KILLED
-        assert committed.wait(60) and neo4j.snapshot() == change.after
+        assert committed.wait(60)  # first, since only one thread can read the exit code
+        assert process.finish().code == KILLED and neo4j.snapshot() == change.after
         relay.at = lambda *_: True
         rows = graphmodel.search("decision", limit=None, target=relay.graph.target).rows
         assert rows and all("new" in row["text"] for row in rows)
