@@ -108,15 +108,14 @@ def mermaid(model: ir.Model, rule: str | None = None) -> str:
 
 def ends_of(model: ir.Model, rule: ir.Rule) -> list[tuple[Sequence[str], Sequence[str]]]:
     """The node types at which each edge of a rule starts and ends."""
-    handoff = [model.document.handoff.type]
+    handoff = list(model.document_types[:1])
     made = [make.type for make in ir.nodes_of(rule)]
     match rule:
         case ir.DocumentRule():
-            project, session = [rule.project.type], [rule.session.type]
-            ends: list[tuple[Sequence[str], Sequence[str]]] = [
-                (project, session),
-                (session, handoff),
-            ]
+            project = [rule.project.type]
+            ends: list[tuple[Sequence[str], Sequence[str]]] = []
+            if rule.session:
+                ends += (project, [rule.session.type]), ([rule.session.type], handoff)
             ends += [(project, [each.node.type]) for each in rule.sets if each.edge]
             if rule.sections:
                 ends.append((model.documents_with(rule.sections.edge), [rule.sections.node.type]))

@@ -133,13 +133,19 @@ class Lookup(Value, frozen=True):
 class DocumentRule(Variant, frozen=True, tag="document"):
     id: str
     project: Make
-    session: Make
-    handoff: Make
-    session_edge: Make
-    handoff_edge: Make
+    # A model of document sets alone has none of these four.
+    session: Make | None = None
+    handoff: Make | None = None
+    session_edge: Make | None = None
+    handoff_edge: Make | None = None
     description: str = ""
     sections: Sections | None = None
     sets: tuple[SetDocument, ...] = ()
+
+    @property
+    def files(self) -> tuple[Make, ...]:
+        """The nodes that stand for a file: the handoff's, then those of document sets."""
+        return tuple(filter(None, (self.handoff, *(each.node for each in self.sets))))
 
 
 class RecordRule(Variant, frozen=True, tag="record"):
@@ -332,14 +338,15 @@ class Model(Value, frozen=True, dict=True):
 
     @property
     def document_types(self) -> tuple[str, ...]:
-        """The node types that stand for a file: the handoff's, then those of document sets."""
-        rule = self.document
-        return tuple(dict.fromkeys((rule.handoff.type, *(each.node.type for each in rule.sets))))
+        return tuple(dict.fromkeys(make.type for make in self.document.files))
 
     def document_node(self, set: str | None) -> Make:
         """The node of a file of this set, or of a handoff for None."""
         rule = self.document
-        return next((each.node for each in rule.sets if each.set == set), rule.handoff)
+        return next((each.node for each in rule.sets if each.set == set), rule.files[0])
+
+    def documents_read_by(self, rule: PatternRule) -> tuple[str, ...]:
+        return *self.document_types[: rule.document], *rule.set_documents
 
     def documents_with(self, edge: Make) -> tuple[str, ...]:
         """The document types that a rule applies to: those at which its edge may start."""
@@ -388,8 +395,7 @@ def nodes_of(rule: Rule) -> tuple[Make, ...]:
     match rule:
         case DocumentRule():
             sections = [rule.sections.node] if rule.sections else []
-            sets = (each.node for each in rule.sets)
-            return rule.project, rule.session, rule.handoff, *sets, *sections
+            return tuple(filter(None, (rule.project, rule.session, *rule.files, *sections)))
         case RecordRule() | MetadataRule() | PatternRule():
             return (rule.node,) if rule.node else ()
         case HandoffRefRule() | AiRule():
@@ -399,8 +405,8 @@ def nodes_of(rule: Rule) -> tuple[Make, ...]:
 def edges_of(rule: Rule) -> tuple[Make, ...]:
     if isinstance(rule, DocumentRule):
         sections = [rule.sections.edge] if rule.sections else []
-        sets = (each.edge for each in rule.sets if each.edge)
-        return rule.session_edge, rule.handoff_edge, *sets, *sections
+        sets = (each.edge for each in rule.sets)
+        return tuple(filter(None, (rule.session_edge, rule.handoff_edge, *sets, *sections)))
     return (rule.edge,)
 
 

@@ -17,8 +17,9 @@ def lower(checked: CheckedModel) -> ir.Model:
     data = checked.data
     document = next(rule for rule in data["rules"].values() if rule["kind"] == "document")
     rules = tuple(_rule(id, data["rules"][id], document) for id in _parents_first(data["rules"]))
+    defaults = {"write": data.get("write", "replace")}
     return ir.Model(
-        nodes=tuple(_node(id, node, rules) for id, node in data["nodes"].items()),
+        nodes=tuple(_node(id, defaults | node, rules) for id, node in data["nodes"].items()),
         relationships=tuple(_relationship(id, r, rules) for id, r in data["relationships"].items()),
         rules=rules,
         headings=tuple(
@@ -72,8 +73,9 @@ def _parents_first(rules: Json) -> Iterable[str]:
 
 
 def _document_rule(id: str, rule: Json) -> ir.DocumentRule:
-    project, session, handoff = (_make(rule[role]) for role in ("project", "session", "handoff"))
-    edges = ir.Make(rule["session"]["edge"]), ir.Make(rule["handoff"]["edge"])
+    parts = rule.get("session"), rule.get("handoff")
+    session, handoff = (_make(part) if part else None for part in parts)
+    session_edge, handoff_edge = (ir.Make(part["edge"]) if part else None for part in parts)
     sections = None
     if part := rule.get("section"):
         edge = _make(part, "edge", "edge_props")
@@ -82,8 +84,10 @@ def _document_rule(id: str, rule: Json) -> ir.DocumentRule:
         ir.SetDocument(set, _make(part), ir.Make(part["edge"]) if "edge" in part else None)
         for set, part in sorted(rule.get("sets", {}).items())
     )
-    about = _description(rule)
-    return ir.DocumentRule(id, project, session, handoff, *edges, about, sections, sets)
+    project, about = _make(rule["project"]), _description(rule)
+    return ir.DocumentRule(
+        id, project, session, handoff, session_edge, handoff_edge, about, sections, sets
+    )
 
 
 def _rule(id: str, rule: Json, document: Json) -> ir.Rule:
@@ -100,7 +104,7 @@ def _rule(id: str, rule: Json, document: Json) -> ir.Rule:
         case "handoff_ref":
             return ir.HandoffRefRule(id, rule["field"], edge, when, about, _lookup(rule))
         case "pattern":
-            sources, handoff = set(rule.get("sources", ())), document["handoff"]["node"]
+            sources, handoff = set(rule.get("sources", ())), document.get("handoff", {}).get("node")
             of_sets = {part["node"] for part in document.get("sets", {}).values()} - {handoff}
             return ir.PatternRule(
                 id,
@@ -175,7 +179,7 @@ def _node(id: str, node: Json, rules: Sequence[ir.Rule]) -> ir.NodeType:
         labels=tuple(node["labels"]),
         identity=node["identity"],
         key=_sorted(node.get("key", ())),
-        write=node.get("write", "replace"),
+        write=node["write"],
         shared=node["identity"] == "key" or any(make.type == id for make in shared),
         properties=properties + (ir.CHECKED_BY,) * judged,
         description=_description(node),

@@ -70,9 +70,8 @@ class NodeNames:
         self._types_with = Counter(label for node in model.nodes for label in node.labels)
         self._keys = {frozenset(node.labels): naming_key(model, node.id) for node in model.nodes}
         roles = [(rule.node, "record.text") for rule in model.record_rules]
-        files = [model.document.handoff, *(each.node for each in model.document.sets)]
         for name in ("handoff.path", "handoff.title", "handoff.stem"):
-            roles += [(made, name) for made in files]
+            roles += [(made, name) for made in model.document.files]
         if model.document.sections:
             roles.append((model.document.sections.node, "section.text"))
         # Not by type: a stored node may be of a type that the model no longer has.

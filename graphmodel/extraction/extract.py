@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from graphmodel.compiler import ir
+from graphmodel.diagnostics import Code, Span, error
 from graphmodel.extraction import names
 from graphmodel.extraction.draft import Draft, Step, keyed_maker
 from graphmodel.extraction.evaluate import condition, properties
@@ -41,6 +42,10 @@ class Extractor:
     def extract(
         self, handoff: Handoff, derived: tuple[Link, ...] | None = None, trail: Trail | None = None
     ) -> Facts:
+        if not (handoff.set or self.model.document.handoff):
+            message = "this file is in none of the model's document sets"
+            hint = "add it to an `include` under `documents:`, or use a model of handoffs"
+            raise error(Code.BAD_USAGE, message, Span(handoff.file), hint)
         draft = Draft(handoff, self.model.document_node(handoff.set).type, trail)
         for step in self._steps:
             step(draft)
@@ -66,9 +71,10 @@ class Extractor:
         )
 
     def _document(self, rule: ir.DocumentRule) -> Step:
-        project, session, document = map(properties, (rule.project, rule.session, rule.handoff))
-
+        project = properties(rule.project)
         of_sets = {each.set: (each, properties(each.node)) for each in rule.sets}
+        series = [(made.type, properties(made)) for made in (rule.handoff, rule.session) if made]
+        edges = [made.type for made in (rule.session_edge, rule.handoff_edge) if made]
 
         def step(draft: Draft) -> None:
             h = draft.handoff
@@ -81,14 +87,9 @@ class Extractor:
                     edge = Edge(made.edge.type, shared.id, h.id, {}, rule.id)
                     draft.add_edge(edge, shared=False)
                 return
-            draft.nodes += (
-                Node(h.id, rule.handoff.type, document(draft), rule.id),
-                Node(h.session_id, rule.session.type, session(draft), rule.id),
-            )
-            for key in (
-                (rule.session_edge.type, h.collection_id, h.session_id),
-                (rule.handoff_edge.type, h.session_id, h.id),
-            ):
+            for id, (type, props) in zip((h.id, h.session_id), series, strict=True):
+                draft.nodes.append(Node(id, type, props(draft), rule.id))
+            for key in zip(edges, (shared.id, h.session_id), (h.session_id, h.id), strict=True):
                 draft.edges[key] = Edge(*key, {}, rule.id)
 
         return step

@@ -42,7 +42,7 @@ class Scanner(Generic[T]):
         self._rule, self._make = rule, make
         self._matcher, self._when = Matcher(rule.regex), condition(rule.when)
         self._text = evaluator(rule.text) if rule.text else None
-        self._documents = {*rule.set_documents, *[model.document.handoff.type] * rule.document}
+        self._documents = model.documents_read_by(rule)
         # A project mentions the same things again and again. Where a rule reads nothing but the
         # match and the project, an equal match gives an equal result.
         names = ir.names_read_by(rule)

@@ -129,7 +129,7 @@ class _StoredFiles:
         id, stored, ledger = own.id, own.props, self._ledgers[own.id]
         model = self._store.model(stored["_model"])
         order, places, references = loads(stored.get("_naming", '["",[],[]]'))
-        day = stored.get(roles.property_storing(model.document.handoff, "metadata.date") or "")
+        day = stored.get(roles.property_storing(model.document_node(None), "metadata.date") or "")
         order = order or rank(
             day if isinstance(day, str) else None, ledger.path, stored["_collection"]
         )

@@ -63,7 +63,7 @@ def set_finder(
     model: ir.Model, conventions: Conventions, known_roots: Set[str] = frozenset()
 ) -> SetFinder:
     sets = [SetPatterns(each.id, each.include, each.exclude) for each in model.documents]
-    return SetFinder(sets, conventions.places, known_roots)
+    return SetFinder(sets, conventions.places, known_roots, bool(model.document.handoff))
 
 
 def set_of(model: ir.Model, file: StrPath) -> str | None:

@@ -132,7 +132,7 @@ def extract(
 
 def reads_structure(model: ir.Model) -> bool:
     """Whether the rules for a handoff read what only a version 3 sidecar holds."""
-    handoff = model.document.handoff
+    handoff = model.document_node(None)
     records = [r for r in model.record_rules if handoff.type in model.documents_with(r.edge)]
     types = {handoff.type, *(rule.node.type for rule in records)}
     read = [each.value for make in ir.nodes_of(model.document)[:3] for each in make.props]

@@ -237,7 +237,8 @@ class FactsDecoder:
         rule, project = self.model.document, document["project"]["id"]
         handoff = document["handoff"]["id"]
         session = ids.session_id(project, document["handoff"]["source_file"])
-        frame = {project: rule.project.type, session: rule.session.type, handoff: rule.handoff.type}
+        roles = {project: rule.project, session: rule.session, handoff: rule.handoff}
+        frame = {id: made and made.type for id, made in roles.items()}
         self._place = "nodes"
         made = (n for n in nodes.values() if n.rule == rule.id and n.type != self._section_type)
         if frame != {node.id: node.type for node in made}:

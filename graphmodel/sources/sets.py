@@ -47,7 +47,9 @@ class SetFinder:
         sets: Sequence[SetPatterns],
         places: Places,
         known_roots: Set[str] = frozenset(),
+        handoffs: bool = True,
     ) -> None:
+        self._handoffs = handoffs  # whether the model has any
         self._sets = [(each, Globs.of(each.include)) for each in sets]
         self._globs = Globs.of(glob for each in sets for glob in each.include)
         self._places = places
@@ -58,6 +60,8 @@ class SetFinder:
     def add_to(self, search: Search, path: str) -> None:
         """Add the documents at `path`, as the user named it, to what a search there has found."""
         real = slashed.realpath(path)
+        if not self._handoffs:
+            search.finds, search.warnings = [], []
         if not self._sets or self._places.excluded.covers(real):
             return
         if not os.path.isdir(real):
@@ -84,7 +88,8 @@ class SetFinder:
         """The first set that matches `path`, unless its place makes it a handoff."""
         for each, globs in self._sets:
             if globs.match(path) and not Globs.of(each.exclude).match(path, hidden=True):
-                return None if self._is_handoff(slashed.join(root, path)) else each.id
+                is_handoff = self._handoffs and self._is_handoff(slashed.join(root, path))
+                return None if is_handoff else each.id
         return None
 
     def reaches(self, root: str, folder: str) -> bool:

@@ -182,8 +182,7 @@ def pack(rows: Rows) -> bytes:
 
 def project_in(model: ir.Model, nodes: Sequence[Props]) -> str | None:
     """The project's name, from the properties of a file's node and of its project's."""
-    document = model.document
-    makes = document.handoff, *(each.node for each in document.sets), document.project
+    makes = *model.document.files, model.document.project
     names = [roles.property_storing(made, "project.project_id") for made in makes]
     return next((str(props[name]) for props in nodes for name in names if name in props), None)
 

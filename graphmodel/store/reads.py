@@ -40,11 +40,11 @@ class Reads:
         """Id, collection, address, key, project and `about`, and then the values of `_FILE`."""
         for version, model in self._models:
             document = model.document
-            own = _properties(document.handoff, "", _FILE)
+            own = _properties(model.document_node(None), "", _FILE)
             of_sets = {
                 joined(model.node(it.node.type).labels): _properties(it.node, "", _OF_SET)
                 for it in document.sets
-                if it.node.type != document.handoff.type
+                if not document.handoff or it.node.type != document.handoff.type
             }
             rows = self._select(
                 "f.id, collection_id, folder, set_name, f.name, commit_id, branch, project, about, "
@@ -67,10 +67,9 @@ class Reads:
     def sessions(self, ids: Ids) -> Iterator[tuple[str, str]]:
         """Each handoff with its session."""
         for version, model in self._models:
-            join = "edge x ON x.file = f.number AND type = ? AND target = f.id"
-            yield from self._select(
-                "f.id, source", join, version, ids, model.document.handoff_edge.type
-            )
+            if edge := model.document.handoff_edge:
+                join = "edge x ON x.file = f.number AND type = ? AND target = f.id"
+                yield from self._select("f.id, source", join, version, ids, edge.type)
 
     def records(self, type: str, status: str | None, ids: Ids) -> Iterator[tuple[Any, ...]]:
         """File, id, the rules that judged it, its property `status`, and those of `_RECORD`."""

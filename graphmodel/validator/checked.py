@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, suggest
 from graphmodel.validator.declarations import Declarations, is_built_in_record_type
+from graphmodel.validator.documents import spell_out_sets
 from graphmodel.validator.examples import Example, Expectation, take_examples, take_expectations
 from graphmodel.validator.meaning import MeaningChecker
 from graphmodel.validator.rules import RuleChecker
@@ -29,12 +30,13 @@ class CheckedModel:
 
 
 def check_model(name: str, *, bundled_examples: bool = False) -> CheckedModel:
-    """Check `default`, `memory` or a model file. Raises one error that lists all its faults."""
+    """Check a bundled model or a model file. Raises one error that lists all its faults."""
     source = ModelSource(name)
     if not bundled_examples:
         source.drop_bundled_examples()
     model = Declarations(source, *check_shape(source))
     model.check()
+    spell_out_sets(model)
     examples, expectations = tuple(take_examples(model)), tuple(take_expectations(model))
     rules = RuleChecker(model)
     rules.check()
@@ -57,7 +59,7 @@ def check_model(name: str, *, bundled_examples: bool = False) -> CheckedModel:
 def _check_document(model: Declarations) -> None:
     documents = [id for id, rule in model.rules.items() if rule["kind"] == "document"]
     if not documents:
-        hint = "add `extends: default`, which has one"
+        hint = "add `extends: base`, which has one"
         model.source.report(Code.DOCUMENT_RULE, "there is no `document` rule", ("rules",), hint)
     for id in documents[1:]:
         message = f"`{documents[0]}` is already the `document` rule"

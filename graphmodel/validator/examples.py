@@ -81,7 +81,7 @@ def _check_gives(model: Declarations, rule: Json, example: Json, path: KeyPath) 
         return
     parts = [rule]
     if rule["kind"] == "document":
-        parts = [rule["handoff"], rule.get("section", {}), *rule.get("sets", {}).values()]
+        parts = [rule.get("handoff", {}), rule.get("section", {}), *rule.get("sets", {}).values()]
     elif rule["kind"] == "ai":
         parts = [r for r in model.rules.values() if r.get("node") in rule["sources"]]
     known = {name for part in parts for name in part.get("props", ())}

@@ -87,11 +87,13 @@ class Typer:
         if syntax.op == "const":
             return _constant(syntax.value)
         if syntax.op == "name":
-            name = str(syntax.value)
+            written = str(syntax.value)
+            name = re.sub(r"^document\.", "handoff.", written)  # its name in the IR
             if name not in self.names:
-                raise ExpressionError(
-                    Code.EXPRESSION_NAME, f"`{name}` is not on offer here", syntax, self._hint(name)
-                )
+                message, hint = f"`{written}` is not on offer here", self._hint(name)
+                if not written.startswith("handoff."):
+                    hint = hint.replace("handoff.", "document.")
+                raise ExpressionError(Code.EXPRESSION_NAME, message, syntax, hint)
             return Term("name", self.names[name], value=name)
         args = tuple(self.term(arg) for arg in syntax.args)
         if syntax.value == "if" and len(args) == 3:

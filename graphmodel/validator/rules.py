@@ -31,9 +31,9 @@ class RuleChecker:
         rules = model.rules.values()
         self.all_sound = len(rules) == len(model.names("rules"))
         documents = [rule for rule in rules if rule["kind"] == "document"][:1]
-        self.handoff = [rule["handoff"]["node"] for rule in documents]
+        handoff = [rule["handoff"]["node"] for rule in documents if "handoff" in rule]
         of_sets = [part["node"] for rule in documents for part in rule.get("sets", {}).values()]
-        self.documents = [*self.handoff, *of_sets]
+        self.documents = [*handoff, *of_sets]
         self.records = {r["node"] for r in rules if r["kind"] == "record"}
         self.roles: dict[str, str] = {}
         self.property_types: dict[tuple[str, str, str], str] = {}
@@ -66,7 +66,7 @@ class RuleChecker:
 
     def _document(self, rule: Json, path: KeyPath) -> None:
         parent = None
-        for role in ("project", "session", "handoff"):
+        for role in ("project", "session", "handoff") if "handoff" in rule else ("project",):
             part, here = rule[role], (*path, role)
             self._expressions(part, here, {})
             self._node(part, here, role)
@@ -92,7 +92,7 @@ class RuleChecker:
         """A rule applies to the documents at which its edge may start, and needs some."""
         end = "to" if rule.get("direction") == "incoming" else "from"
         allowed = self.model.relationships.get(rule["edge"], {}).get(end, ())
-        return [node for node in self.documents if node in allowed] or self.handoff
+        return [node for node in self.documents if node in allowed] or self.documents[:1]
 
     def _record(self, rule: Json, path: KeyPath, common: dict[str, Term | None]) -> None:
         if rule["record_type"] not in self.model.record_types:
@@ -127,16 +127,16 @@ class RuleChecker:
         reads_document = any(node in self.documents for node in starts)
         if rule.get("innermost"):
             self._refuse(rule, path, ("text", "from_rule"), "`innermost`")
-            if starts and self.handoff and not reads_document:
+            if starts and self.documents and not reads_document:
                 message = "`innermost` shares out the document's matches, and the rule reads none"
-                hint = f"add `{self.handoff[0]}` to `sources`"
+                hint = f"add `{self.documents[0]}` to `sources`"
                 self.report(Code.BAD_VALUE, message, (*path, "innermost"), hint)
         if "text" in rule:
             self._refuse(rule, path, ("sections",), "`text`, which says what is read")
             scope = Scope(self.model.source, self.names | names, self.model.parts)
             rule["text"] = scope.text(rule["text"], (*path, "text"), "text", or_list=True)
-        elif "sections" in rule and self.handoff and not reads_document:
-            hint = f"add `{self.handoff[0]}` to `sources`"
+        elif "sections" in rule and self.documents and not reads_document:
+            hint = f"add `{self.documents[0]}` to `sources`"
             message = "`sections` selects parts of the document, which this rule does not read"
             self.report(Code.BAD_VALUE, message, (*path, "sections"), hint)
         if "text" not in rule or "record.text" in names:
@@ -197,7 +197,7 @@ class RuleChecker:
                 found.append(id)
                 is_cited = rule.get("citations") and id in self.records
                 if "known_as" not in self.model.nodes[id] and not is_cited:
-                    hint = f"add `known_as:` to nodes.{id}, such as `[handoff.stem]`"
+                    hint = f"add `known_as:` to nodes.{id}, such as `[document.stem]`"
                     self.report(Code.MISSING_KEY, f"`{id}` has no name to find it by", here, hint)
         return found
 
@@ -259,7 +259,7 @@ class RuleChecker:
             return []
         if parent in rules and (kind := rules[parent]["kind"]) not in kinds:
             message = f"`from_rule` takes a {' or '.join(kinds)} rule; `{parent}` is {kind}"
-            self.report(Code.BAD_VALUE, message, here, "without it the edge starts at the handoff")
+            self.report(Code.BAD_VALUE, message, here, "without it the edge starts at the document")
             return []
         if parent in rules and "node" not in rules[parent]:
             message = f"`from_rule` takes a rule that makes a node, unlike `{parent}`"
@@ -268,7 +268,7 @@ class RuleChecker:
         chain = self._chain(str(path[1]))
         if chain[-1] == chain[0]:
             message = f"`from_rule` goes in a circle: {' -> '.join(chain)}"
-            self.report(Code.RULE_CYCLE, message, here, "one of them must start at the handoff")
+            self.report(Code.RULE_CYCLE, message, here, "one of them must start at the document")
         return [rules[parent]["node"]] if parent in rules else []
 
     def _readable(self, rule: Json, path: KeyPath, key: str, allowed: set[str]) -> list[str]:

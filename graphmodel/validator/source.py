@@ -12,7 +12,7 @@ from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, near
 from graphmodel.files import bundled, text, yamltree
 from graphmodel.files.yamltree import Mapping, Scalar, Sequence, Tree
 
-BUILT_IN = {"default": "graph-model.yaml", "memory": "memory.yaml"}
+BUILT_IN = {"base": "base.yaml", "default": "graph-model.yaml", "memory": "memory.yaml"}
 MAX_EXTENDS = 32
 _ENTRIES = (
     "documents",
@@ -27,7 +27,7 @@ _ENTRIES = (
     "briefing",
 )
 
-_TOP_LEVEL = ("version", "description", "extends", "record_props", "headings", *_ENTRIES)
+_TOP_LEVEL = ("version", "description", "extends", "write", "record_props", "headings", *_ENTRIES)
 
 KeyPath = tuple[str | int, ...]
 
@@ -112,7 +112,7 @@ class ModelSource:
         except GraphModelError as cause:
             raise GraphModelError([*self.diagnostics, *cause.diagnostics]) from None
         if not isinstance(tree, Mapping):
-            hint = "start with `extends: default`, or with `nodes:`, `relationships:` and `rules:`"
+            hint = "start with `extends: base`, or with `nodes:`, `relationships:` and `rules:`"
             raise self._fatal(Code.BAD_VALUE, "a model is a mapping", tree.span, hint)
         self.correct_keys(tree, _TOP_LEVEL, ())
         parent = tree.values.pop("extends", None)
@@ -126,7 +126,9 @@ class ModelSource:
 
     def _parent(self, name: Tree, child: Path) -> Path:
         span = replace(name.span, key_path="extends")
-        choices = "name `default`, `memory`, or a file by its path from this file's folder"
+        choices = (
+            "name a bundled model, such as `base`, or a file by its path from this file's folder"
+        )
         if not isinstance(name, Scalar) or not name.text or "\0" in name.text:
             raise self._fatal(Code.BAD_EXTENDS, "`extends` takes one model", span, choices)
         path = locate(name.text, child.parent)

@@ -62,7 +62,7 @@ def nulls(rule: ir.Rule, attempt: Attempt) -> Iterator[ir.Assignment]:
         parts = [(rule.sections.node, node)]
     else:
         own = (each.node for each in rule.sets if each.set == attempt.bindings.handoff.set)
-        parts = [(next(own, rule.handoff), node)]
+        parts = [(next(own, rule.files[0]), node)]
     for make, given in parts:
         for each in make.props:
             if each.name not in given and _is_given_all(each.value, attempt.bindings):

@@ -125,7 +125,7 @@ def _of_pattern(
     texts = [text for id, text in document.trail.texts if id == rule.id]
     if texts := [text for text in texts if covers(_extent(text), line)]:
         return furthest([_no_match(rule, handoff, text, line) for text in texts])
-    reads_it = type in (*rule.set_documents, *[model.document.handoff.type] * rule.document)
+    reads_it = type in model.documents_read_by(rule)
     sources = [
         hit
         for hit in document.trail.hits
