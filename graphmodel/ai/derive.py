@@ -52,7 +52,7 @@ class _Claim(NamedTuple):
 
     @property
     def pair(self) -> Pair:
-        return self.source.record.id, self.target.record.id
+        return self.rule.edge.ends(self.source.record.id, self.target.record.id)
 
 
 def derive(
@@ -195,4 +195,5 @@ def _link(claim: _Claim) -> Link:
         "derived_request": claim.answer.request_id,
     }
     lines = source.line_start, source.line_end
-    return Link(rule.edge.type, source.id, (claim.target.record.id,), provenance, rule.id, lines)
+    link = Link(rule.edge.type, source.id, (claim.target.record.id,), provenance, rule.id, lines)
+    return link._replace(incoming=rule.edge.incoming)

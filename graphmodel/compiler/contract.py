@@ -47,7 +47,7 @@ def import_steps(model: ir.Model) -> Iterator[Step]:
             yield Step(statement, {"list": key, "type": type})
     for rule in filter(ir.has_lookup, model.rules):
         assert rule.to
-        ends = ("to", "from") if rule.to.direction == "incoming" else ("from", "to")
+        ends = ir.edge_of(rule).ends("from", "to")
         statement = _merge_edges(
             f"merge_links:{rule.id}", model.relationship(rule.edge.type), *ends
         )

@@ -108,6 +108,11 @@ def mermaid(model: ir.Model, rule: str | None = None) -> str:
 
 def ends_of(model: ir.Model, rule: ir.Rule) -> list[tuple[Sequence[str], Sequence[str]]]:
     """The node types at which each edge of a rule starts and ends."""
+    joined = zip(ir.edges_of(rule), _joined(model, rule), strict=True)
+    return [edge.ends(*ends) for edge, ends in joined]
+
+
+def _joined(model: ir.Model, rule: ir.Rule) -> list[tuple[Sequence[str], Sequence[str]]]:
     handoff = list(model.document_types[:1])
     made = [make.type for make in ir.nodes_of(rule)]
     match rule:
@@ -125,17 +130,13 @@ def ends_of(model: ir.Model, rule: ir.Rule) -> list[tuple[Sequence[str], Sequenc
         case ir.RecordRule() | ir.MetadataRule():
             return [(model.documents_with(rule.edge), made)]
         case ir.HandoffRefRule():
-            starts = model.documents_stating(rule)
-            return [_linked(starts, rule.to) if rule.to else (starts, starts)]
+            starts = model.documents_with(ir.edge_of(rule))
+            return [(starts, rule.to.targets if rule.to else starts)]
         case ir.PatternRule():
             read = [*handoff * rule.document, *rule.set_documents, *rule.sources]
-            return [_linked(read, rule.to) if rule.to else (read, made)]
+            return [(read, rule.to.targets if rule.to else made)]
         case ir.AiRule():
             return [(rule.sources, rule.targets)]
-
-
-def _linked(stating: Sequence[str], to: ir.Lookup) -> tuple[Sequence[str], Sequence[str]]:
-    return (to.targets, stating) if to.direction == "incoming" else (stating, to.targets)
 
 
 def show(expr: ir.Expr, outer: int = 0) -> str:

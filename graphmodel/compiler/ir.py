@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Literal, TypeGuard, cast
+from typing import Literal, TypeGuard, TypeVar, cast
 
 from msgspec import Struct
 
@@ -14,6 +14,7 @@ Function = Literal[
     "len", "split", "at", "regex_replace", "extract_all",
 ]  # fmt: skip
 Scalar = str | int | float | bool
+End = TypeVar("End")
 
 
 class Type(str):
@@ -102,6 +103,11 @@ class Make(Value, frozen=True):
 
     type: str
     props: tuple[Assignment, ...] = ()
+    incoming: bool = False  # an edge that ends where its rule reads, and starts at what that gives
+
+    def ends(self, read: End, given: End) -> tuple[End, End]:
+        """An edge's start and end. Given those, it gives `read` and `given` back."""
+        return (given, read) if self.incoming else (read, given)
 
 
 class Sections(Value, frozen=True):
@@ -126,7 +132,7 @@ class Lookup(Value, frozen=True):
     targets: tuple[str, ...]
     name: Expr  # text or a list; null names nothing
     missing: Literal["warn", "ignore", "error"]
-    direction: Literal["outgoing", "incoming"] = "outgoing"  # as seen from the node that states it
+    direction: Literal["outgoing", "incoming"] = "outgoing"  # stored here, not on the edge
     citations: bool = False  # a record is also found by its place, short id or a quotation
 
 
@@ -349,16 +355,10 @@ class Model(Value, frozen=True, dict=True):
         return *self.document_types[: rule.document], *rule.set_documents
 
     def documents_with(self, edge: Make) -> tuple[str, ...]:
-        """The document types that a rule applies to: those at which its edge may start."""
-        starts = self.relationship(edge.type).sources
-        return tuple(type for type in self.document_types if type in starts)
-
-    def documents_stating(self, rule: HandoffRefRule) -> tuple[str, ...]:
-        """The document types whose field the rule reads. An incoming edge ends at them."""
-        if rule.to and rule.to.direction == "incoming":
-            ends = self.relationship(rule.edge.type).targets
-            return tuple(type for type in self.document_types if type in ends)
-        return self.documents_with(rule.edge)
+        """The document types that a rule applies to: those that its edge may join."""
+        relationship = self.relationship(edge.type)
+        read, _ = edge.ends(relationship.sources, relationship.targets)
+        return tuple(type for type in self.document_types if type in read)
 
     @property
     def named_relationships(self) -> tuple[Relationship, ...]:
@@ -407,7 +407,13 @@ def edges_of(rule: Rule) -> tuple[Make, ...]:
         sections = [rule.sections.edge] if rule.sections else []
         sets = (each.edge for each in rule.sets)
         return tuple(filter(None, (rule.session_edge, rule.handoff_edge, *sets, *sections)))
-    return (rule.edge,)
+    return (edge_of(rule),)
+
+
+def edge_of(rule: RecordRule | MetadataRule | HandoffRefRule | PatternRule | AiRule) -> Make:
+    if has_lookup(rule) and rule.to and rule.to.direction == "incoming":
+        return Make(rule.edge.type, rule.edge.props, incoming=True)
+    return rule.edge
 
 
 def names_read_by(rule: RecordRule | MetadataRule | HandoffRefRule | PatternRule) -> set[str]:

@@ -75,13 +75,12 @@ def _parents_first(rules: Json) -> Iterable[str]:
 def _document_rule(id: str, rule: Json) -> ir.DocumentRule:
     parts = rule.get("session"), rule.get("handoff")
     session, handoff = (_make(part) if part else None for part in parts)
-    session_edge, handoff_edge = (ir.Make(part["edge"]) if part else None for part in parts)
+    session_edge, handoff_edge = (_edge(part) if part else None for part in parts)
     sections = None
     if part := rule.get("section"):
-        edge = _make(part, "edge", "edge_props")
-        sections = ir.Sections(_make(part), edge, _optional(part, "when"))
+        sections = ir.Sections(_make(part), _edge(part), _optional(part, "when"))
     sets = tuple(
-        ir.SetDocument(set, _make(part), ir.Make(part["edge"]) if "edge" in part else None)
+        ir.SetDocument(set, _make(part), _edge(part) if "edge" in part else None)
         for set, part in sorted(rule.get("sets", {}).items())
     )
     project, about = _make(rule["project"]), _description(rule)
@@ -94,7 +93,7 @@ def _rule(id: str, rule: Json, document: Json) -> ir.Rule:
     if rule["kind"] == "document":
         return _document_rule(id, rule)
     about, when = _description(rule), _optional(rule, "when")
-    edge = _make(rule, "edge", "edge_props")
+    edge = _edge(rule)
     match rule["kind"]:
         case "record":
             return ir.RecordRule(id, rule["record_type"], _make(rule), edge, when, about)
@@ -157,6 +156,11 @@ def _make(rule: Json, type: str = "node", props: str = "props") -> ir.Make:
         rule[type],
         tuple(ir.Assignment(name, _expression(t)) for name, t in terms if t.type.base != "null"),
     )
+
+
+def _edge(rule: Json) -> ir.Make:
+    incoming = rule.get("direction") == "incoming" and "to" not in rule
+    return ir.Make(rule["edge"], _make(rule, "edge", "edge_props").props, incoming)
 
 
 def _expression(term: Term) -> ir.Expr:

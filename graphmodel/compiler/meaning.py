@@ -112,7 +112,9 @@ def _closers_in(model: ir.Model, entry: ir.RecordMeaning, renamed: Json) -> tupl
             for rule in model.ai_rules
             if signs["instruction"] in " ".join(rule.instruction.split())
         ]
-        found += (replace(closer, relationship=rule.edge.type) for rule in rules)
+        other: Any = "outgoing" if closer.direction == "incoming" else "incoming"
+        for edge in (rule.edge for rule in rules):
+            found.append(ir.Closer(edge.type, edge.ends(closer.direction, other)[0]))
     return tuple(dict.fromkeys(found))
 
 

@@ -58,7 +58,7 @@ def origins(type: str, all_facts: Iterable[Facts]) -> Mapping[Pair, Span]:
     for facts in all_facts:
         edges = (*facts.edges, *facts.shared_edges)
         places = [(e.source, e.target, e.lines) for e in edges if e.type == type]
-        places += [(k.source, t, k.lines) for k in facts.links if k.type == type for t in k.targets]
+        places += [(*k.ends(t), k.lines) for k in facts.links if k.type == type for t in k.targets]
         for source, target, lines in places:
             found[source, target] = Span(facts.file, lines[0] if lines else None)
     return found
@@ -75,7 +75,7 @@ def check_among(model: ir.Model, all_facts: Sequence[Facts]) -> None:
                 edges[edge.type].append((edge.source, edge.target))
         for link in facts.links:
             if link.type in limited:
-                edges[link.type] += [(link.source, t) for t in link.targets if t in handoffs][:1]
+                edges[link.type] += [link.ends(t) for t in link.targets if t in handoffs][:1]
     for type, pairs in edges.items():
         if violation := find_violation(limited[type], pairs):
             written = origins(type, all_facts)

@@ -47,7 +47,12 @@ class Draft(Bindings):
         self.made.setdefault(node.rule, {}).setdefault(node.id, node)
         _add(self.shared_nodes, node.id, node)
 
-    def add_edge(self, edge: Edge, *, shared: bool) -> None:
+    def join(
+        self, made: ir.Make, read: str, given: str, props: Props, rule: str, lines: Lines = ()
+    ) -> None:
+        """An edge between the node that a rule reads and the node that it gives."""
+        edge = Edge(made.type, *made.ends(read, given), props, rule, lines)
+        shared = read in self.shared_nodes and given in self.shared_nodes
         _add(self.shared_edges if shared else self.edges, edge[:3], edge)
 
     def made_by(self, rule: str) -> list[Node]:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from graphmodel.compiler import ir
 from graphmodel.diagnostics import Code, Span, error
 from graphmodel.extraction import names
 from graphmodel.extraction.draft import Draft, Step, keyed_maker
 from graphmodel.extraction.evaluate import condition, properties
-from graphmodel.extraction.facts import Edge, Facts, Link, Node
+from graphmodel.extraction.facts import Facts, Link, Node
 from graphmodel.extraction.patterns import keyed_pattern
 from graphmodel.extraction.sections import section_step
 from graphmodel.extraction.trail import Trail
@@ -74,7 +76,7 @@ class Extractor:
         project = properties(rule.project)
         of_sets = {each.set: (each, properties(each.node)) for each in rule.sets}
         series = [(made.type, properties(made)) for made in (rule.handoff, rule.session) if made]
-        edges = [made.type for made in (rule.session_edge, rule.handoff_edge) if made]
+        edges = [made for made in (rule.session_edge, rule.handoff_edge) if made]
 
         def step(draft: Draft) -> None:
             h = draft.handoff
@@ -84,13 +86,12 @@ class Extractor:
                 made, props = of_sets[h.set]
                 draft.nodes.append(Node(h.id, made.node.type, props(draft), rule.id))
                 if made.edge:
-                    edge = Edge(made.edge.type, shared.id, h.id, {}, rule.id)
-                    draft.add_edge(edge, shared=False)
+                    draft.join(made.edge, shared.id, h.id, {}, rule.id)
                 return
             for id, (type, props) in zip((h.id, h.session_id), series, strict=True):
                 draft.nodes.append(Node(id, type, props(draft), rule.id))
-            for key in zip(edges, (shared.id, h.session_id), (h.session_id, h.id), strict=True):
-                draft.edges[key] = Edge(*key, {}, rule.id)
+            for edge, ends in zip(edges, pairwise((shared.id, h.session_id, h.id)), strict=True):
+                draft.join(edge, *ends, {}, rule.id)
 
         return step
 
@@ -111,8 +112,8 @@ class Extractor:
                 if draft.keeps(rule.id, when(draft), lines):
                     draft.records.append((type, record))
                     draft.nodes.append(Node(record.id, type, node_props(draft), rule.id, lines))
-                    key = rule.edge.type, draft.handoff.id, record.id
-                    draft.edges[key] = Edge(*key, edge_props(draft), rule.id, lines)
+                    props = edge_props(draft)
+                    draft.join(rule.edge, draft.handoff.id, record.id, props, rule.id, lines)
 
         return step
 
@@ -130,8 +131,7 @@ class Extractor:
                     id, props, edge_props = make(draft)
                     draft.add_keyed(Node(id, rule.node.type, props, rule.id, lines))
                     for start in starts:
-                        edge = Edge(rule.edge.type, start, id, edge_props, rule.id, lines)
-                        draft.add_edge(edge, shared=bool(rule.from_rule))
+                        draft.join(rule.edge, start, id, edge_props, rule.id, lines)
 
         return step
 
@@ -150,6 +150,6 @@ class Extractor:
                     targets = tuple(ids.handoff_id(h.collection_id, path) for path in paths)
                     props = edge_props(draft)
                     link = Link(rule.edge.type, h.id, targets, props, rule.id, lines, draft.value)
-                    draft.links.append(link)
+                    draft.links.append(link._replace(incoming=rule.edge.incoming))
 
         return step

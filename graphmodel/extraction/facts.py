@@ -41,6 +41,10 @@ class Link(NamedTuple):
     rule: str
     lines: Lines = ()
     reference: str = ""  # as the handoff wrote it
+    incoming: bool = False
+
+    def ends(self, target: str) -> tuple[str, str]:
+        return (target, self.source) if self.incoming else (self.source, target)
 
 
 class NodeName(NamedTuple):

@@ -40,7 +40,7 @@ def known_as(model: ir.Model) -> Step:
 
 def field_references(model: ir.Model, rule: ir.HandoffRefRule, to: ir.Lookup) -> Step:
     when, name, edge_props = condition(rule.when), evaluator(to.name), properties(rule.edge)
-    documents = model.documents_stating(rule)
+    documents = model.documents_with(ir.edge_of(rule))
 
     def step(draft: Draft) -> None:
         if draft.type not in documents:
@@ -89,7 +89,6 @@ def _refer(
     lines: Lines,
 ) -> None:
     """A repeat adds only the properties that the first lacks."""
-    incoming = to.direction == "incoming"
     new = Reference(
         rule.edge.type,
         origin,
@@ -99,7 +98,7 @@ def _refer(
         rule.id,
         lines[:2],
         to.missing,
-        incoming,
+        ir.edge_of(rule).incoming,
         to.citations,
     )
     key = rule.id, origin, name_key(name)

@@ -9,7 +9,7 @@ from graphmodel.compiler import ir
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
 from graphmodel.extraction.draft import Draft, Step, as_list, keyed_maker
 from graphmodel.extraction.evaluate import condition, evaluator
-from graphmodel.extraction.facts import Edge, Lines, Node
+from graphmodel.extraction.facts import Lines, Node
 from graphmodel.extraction.matching import Matcher, group_text
 from graphmodel.extraction.trail import TrailText
 from graphmodel.handoffs.body.headings import heading_matches
@@ -29,8 +29,7 @@ def keyed_pattern(model: ir.Model, rule: ir.PatternRule, node: ir.Make) -> Step:
     def step(draft: Draft) -> None:
         for source, (id, props, edge_props), lines in scanner.results(draft):
             draft.add_keyed(Node(id, node.type, props, rule.id, lines))
-            edge = Edge(rule.edge.type, source, id, edge_props, rule.id, lines)
-            draft.add_edge(edge, shared=bool(rule.from_rule))
+            draft.join(rule.edge, source, id, edge_props, rule.id, lines)
 
     return step
 

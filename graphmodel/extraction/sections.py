@@ -7,7 +7,7 @@ from collections import Counter
 from graphmodel.compiler import ir
 from graphmodel.extraction.draft import Draft, Step
 from graphmodel.extraction.evaluate import condition, properties
-from graphmodel.extraction.facts import Edge, Node, Props
+from graphmodel.extraction.facts import Node, Props
 from graphmodel.files.jsontext import compact
 from graphmodel.sources import ids
 
@@ -41,7 +41,6 @@ def section_step(model: ir.Model, sections: ir.Sections) -> Step:
             if draft.keeps(rule, when(draft), lines):
                 id = section_ids.next(type, props := node_props(draft))
                 draft.shared_nodes[id] = Node(id, type, props, rule, lines)
-                edge = Edge(sections.edge.type, handoff.id, id, edge_props(draft), rule, lines)
-                draft.edges[edge[:3]] = edge
+                draft.join(sections.edge, handoff.id, id, edge_props(draft), rule, lines)
 
     return step

@@ -184,7 +184,8 @@ class FactsDecoder:
             raise self._fault(f"rule {entry['rule']} makes no reference to a handoff")
         targets = tuple(ids.handoff_id(project, path) for path in entry["candidates"])
         props = self._props(entry["props"], self._edge_props[make.type], make)
-        return Link(make.type, handoff, targets, props, entry["rule"], (), entry["reference"])
+        reference = entry["reference"]
+        return Link(make.type, handoff, targets, props, rule.id, (), reference, make.incoming)
 
     def _name(self, entry: Json, nodes: Mapping[str, Node]) -> NodeName:
         node = nodes.get(entry["node"])
@@ -197,8 +198,8 @@ class FactsDecoder:
         make, rule = self._make(self._edges, entry), self.rules[entry["rule"]]
         if not (ir.has_lookup(rule) and (to := rule.to)):
             raise self._fault(f"rule {rule.id} makes no link by name")
-        relationship, incoming = self.relationships[make.type], to.direction == "incoming"
-        ends = relationship.targets if incoming else relationship.sources
+        relationship = self.relationships[make.type]
+        ends, _ = make.ends(relationship.sources, relationship.targets)
         self._check_end(entry, "from", tuple(t for t in ends if not self.types[t].shared), nodes)
         props = self._props(entry["props"], self._edge_props[make.type], make)
         origin, name = entry["from"], entry["name"]
@@ -211,7 +212,7 @@ class FactsDecoder:
             rule.id,
             (),
             to.missing,
-            incoming,
+            make.incoming,
             to.citations,
         )
 
@@ -228,7 +229,7 @@ class FactsDecoder:
             raise self._fault(f"its provenance is not that of {rule.id}, version {rule.version}")
         if not rule.min_confidence <= props["confidence"] <= 1:
             raise self._fault(f"`confidence` is not between {rule.min_confidence} and 1")
-        return Link(make.type, entry["from"], (entry["to"],), props, rule.id)
+        return Link(make.type, entry["from"], (entry["to"],), props, rule.id, (), "", make.incoming)
 
     def _check_frame(
         self, document: Json, nodes: Mapping[str, Node], edges: Mapping[tuple[str, str, str], Edge]
@@ -244,7 +245,7 @@ class FactsDecoder:
         if frame != {node.id: node.type for node in made}:
             raise self._fault("these are not the project, session and handoff that the file names")
         self._place = "edges"
-        reached = {project, *(target for _, _, target in edges)}
+        reached = {project, *(self._edges[e.rule, e.type].ends(*e[1:3])[1] for e in edges.values())}
         if lone := [node for id, node in nodes.items() if id not in reached]:
             raise self._fault(f"no edge leads to the {lone[0].type} {lone[0].id}")
 

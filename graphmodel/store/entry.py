@@ -217,7 +217,10 @@ def watched_keys(scope: str, reference: Reference) -> list[int]:
 
 
 def dump_links(links: Sequence[Link], derived: Sequence[Link]) -> str:
-    return dumps([[link[:5] for link in each] for each in (links, derived)])
+    def stored(link: Link) -> Sequence[Any]:
+        return link._replace(lines=(), reference="") if link.incoming else link[:5]
+
+    return dumps([list(map(stored, each)) for each in (links, derived)])
 
 
 def load_links(text: str) -> tuple[list[Link], list[Link]]:

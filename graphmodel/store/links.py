@@ -43,7 +43,7 @@ def edges_of(links: Iterable[Link], present: Set[str]) -> dict[EdgeKey, Props]:
     for link in links:
         target = next((id for id in link.targets if id in present), None)
         if target and link.source in present:
-            key = link.type, link.source, target
+            key = link.type, *link.ends(target)
             edges[key] = link.props | edges.get(key, {})
     return edges
 

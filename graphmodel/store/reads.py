@@ -61,15 +61,14 @@ class Reads:
     def predecessors(self, ids: Ids) -> Iterator[tuple[str, str]]:
         for version, model in self._models:
             if rule := roles.predecessor_rule(model):
-                join = "edge x ON source = f.id AND type = ?"
-                yield from self._select("source, target", join, version, ids, rule.edge.type)
+                yield from (e[1:3] for e in self._joined(rule.edge, version, ids) if e[0] == e[1])
 
     def sessions(self, ids: Ids) -> Iterator[tuple[str, str]]:
         """Each handoff with its session."""
         for version, model in self._models:
             if edge := model.document.handoff_edge:
-                join = "edge x ON x.file = f.number AND type = ? AND target = f.id"
-                yield from self._select("f.id, source", join, version, ids, edge.type)
+                edges = self._joined(edge, version, ids)
+                yield from ((file, session) for file, session, own, _ in edges if own == file)
 
     def records(self, type: str, status: str | None, ids: Ids) -> Iterator[tuple[Any, ...]]:
         """File, id, the rules that judged it, its property `status`, and those of `_RECORD`."""
@@ -97,7 +96,7 @@ class Reads:
             nodes = {
                 (f, id): props for f, id, props in self._nodes(model, made.node.type, version, ids)
             }
-            for file, _, id, props in self._edges(made.edge.type, version, ids):
+            for file, _, id, props in self._joined(made.edge, version, ids):
                 both = nodes[file, id], props
                 yield file, id, *(both[which].get(name) for which, name in places)
 
@@ -134,13 +133,15 @@ class Reads:
         for version, model in self._models:
             rules = (r for r in model.rules if isinstance(r, ir.PatternRule | ir.MetadataRule))
             for edge, type in {
-                (r.edge.type, r.node.type) for r in rules if isinstance(r, kind) and r.node
+                (ir.Make(r.edge.type, (), r.edge.incoming), r.node.type)
+                for r in rules
+                if isinstance(r, kind) and r.node
             }:
                 label, key = model.node(type).labels[-1], roles.naming_key(model, type)
                 ends = {id: props for _, id, props in self._nodes(model, type, version, ids)}
-                for source, target in {row[1:3] for row in self._edges(edge, version, ids)}:
+                for source, target in {row[1:3] for row in self._joined(edge, version, ids)}:
                     if target in ends:
-                        yield source, edge, label, list(map(ends[target].get, key))
+                        yield source, edge.type, label, list(map(ends[target].get, key))
 
     def with_value(self, field: str, value: str, ids: Ids) -> Iterator[str]:
         """The files whose metadata gives a field this value."""
@@ -150,7 +151,7 @@ class Reads:
                 name = name or roles.naming_key(model, rule.node.type)[-1]
                 nodes = self._nodes(model, rule.node.type, version, ids)
                 ends = {id for _, id, props in nodes if plain(props.get(name)) == value}
-                edges = self._edges(rule.edge.type, version, ids)
+                edges = self._joined(rule.edge, version, ids)
                 yield from (source for _, source, target, _ in edges if target in ends)
 
     def all_nodes(self, ids: Collection[str]) -> Iterator[tuple[str, str, str, Props]]:
@@ -179,6 +180,13 @@ class Reads:
         join = f"edge x ON x.file = f.number AND type = ? AND {test}"
         for *row, text in self._select("f.id, source, target, props", join, version, ids, type):
             yield *row, loads(text)
+
+    def _joined(
+        self, edge: ir.Make, version: str, ids: Ids
+    ) -> Iterator[tuple[str, str, str, Props]]:
+        """The same from the end that the rule reads, whichever way the edge points."""
+        for file, source, target, props in self._edges(edge.type, version, ids):
+            yield file, *edge.ends(source, target), props
 
     def _select(
         self, columns: str, join: str, version: str, ids: Ids, *values: str, by: str = "id"

@@ -10,8 +10,12 @@ from graphmodel.validator.source import KeyPath
 
 _STATES = ("open", "closed", "closed_by")
 _NOTES = {"record_type": ("all", "newest"), "roles": ("newest", "nearest"), "query": ()}
-_ENDS = {"incoming": "targets", "outgoing": "sources"}  # of an `ai` rule
 _DECLARED_ENDS = {"incoming": "to", "outgoing": "from"}
+
+
+def _end(rule: Json, direction: str) -> str:
+    """The records of an `ai` rule at which its edge has this direction."""
+    return "sources" if direction == rule.get("direction", "outgoing") else "targets"
 
 
 class MeaningChecker:
@@ -56,7 +60,7 @@ class MeaningChecker:
     def _closer(self, node: str, relationship: str, direction: str, parent: KeyPath) -> None:
         path = (*parent, relationship)
         rules = [rule for rule in self.ai_rules if rule["edge"] == relationship]
-        fitting = [way for way, end in _ENDS.items() if any(node in rule[end] for rule in rules)]
+        fitting = [way for way in _DECLARED_ENDS if any(node in r[_end(r, way)] for r in rules)]
         if relationship in self.named:
             declared = self.model.relationships.get(relationship, {})
             fitting += (way for way, end in _DECLARED_ENDS.items() if node in declared.get(end, ()))
@@ -65,9 +69,9 @@ class MeaningChecker:
             hint = suggest(relationship, {rule["edge"] for rule in self.ai_rules} | self.named)
             self.report(Code.UNDECLARED_RELATIONSHIP, message, path, hint, key=True)
         elif direction not in fitting:
-            hint = f"add `{node}` to the `{_ENDS[direction]}` of its rule"
-            if not rules:
-                hint = f"add `{node}` to relationships.{relationship}.{_DECLARED_ENDS[direction]}"
+            hint = f"add `{node}` to relationships.{relationship}.{_DECLARED_ENDS[direction]}"
+            if rules:
+                hint = f"add `{node}` to the `{_end(rules[0], direction)}` of its rule"
             message = f"{relationship} is never {direction} at `{node}`"
             self.report(
                 Code.EDGE_MISFIT, message, path, f"write `{fitting[0]}`" if fitting else hint

@@ -187,7 +187,7 @@ class RuleChecker:
 
     def _lookup(self, rule: Json, path: KeyPath) -> list[str]:
         """The node types among whose names a rule's `to` looks."""
-        for key in ("ref", "missing", "direction", "citations"):
+        for key in ("ref", "missing", "citations"):
             if key in rule and "to" not in rule:
                 hint = "add `to:` with the node types to look among"
                 self.report(Code.BAD_VALUE, f"`{key}` goes with `to`", (*path, key), hint)
@@ -336,7 +336,7 @@ class RuleChecker:
         if (relationship := self.model.relationships.get(id)) is None:
             return
         self._agree(rule, path, "edge_props", id)
-        if "to" in rule and rule.get("direction") == "incoming":
+        if incoming := rule.get("direction") == "incoming":
             starts, ends = ends, starts
         for key, verb, nodes in (("from", "start", starts), ("to", "end", ends)):
             allowed = relationship[key]
@@ -345,7 +345,7 @@ class RuleChecker:
                 for node in (n for n in nodes if n not in allowed and n in self.model.nodes):
                     hint = f"add `{node}` to relationships.{id}.{key}"
                     self.report(Code.EDGE_MISFIT, f"{id} cannot {verb} at `{node}`", here, hint)
-        if relationship.get("containment") and not contains:
+        if relationship.get("containment") and (incoming or not contains):
             message = f"{id} is a containment, but this rule's edges can share their end node"
             self.report(Code.EDGE_MISFIT, message, here, "use a relationship without `containment`")
 

@@ -119,7 +119,8 @@ class Attempts:
             props = node_props(bindings)
             attempt.node = id = keyed_id(type, props) if type.key else bindings.record.id
             attempt.gives[id] = props
-            attempt.gives |= {(rule.edge.type, at, id): attempt.edge_props for at in hit.starts}
+            for at in hit.starts:
+                attempt.gives[(rule.edge.type, *rule.edge.ends(at, id))] = attempt.edge_props
         if not attempt.node:
             self._link(attempt, hit.starts[0])
         return attempt
@@ -152,10 +153,11 @@ class Attempts:
             attempt = Attempt(rule.id, hit.lines, span, text, "", hit.bindings, "when")
             if hit.kept:
                 edge = by_lines[hit.lines]
-                made = self._corpus.items[edge.target]
-                attempt.stop, attempt.node, attempt.value = None, edge.target, made.type
+                id = edge.target if edge.source == handoff.id else edge.source
+                made = self._corpus.items[id]
+                attempt.stop, attempt.node, attempt.value = None, id, made.type
                 attempt.edge_props = edge.props
-                attempt.gives = {edge.target: made.props, edge[:3]: edge.props}
+                attempt.gives = {id: made.props, edge[:3]: edge.props}
             yield attempt
 
     def _asked(self, rule: ir.AiRule, document: Sample) -> Iterator[Attempt]:
@@ -170,6 +172,6 @@ class Attempts:
             attempt = Attempt(rule.id, hit.lines, span, record.text, record.section, hit.bindings)
             attempt.stop, attempt.node = (None, record.id) if when(hit.bindings) else ("when", None)
             for link in (link for link in derived if link.source == record.id):
-                keys = ((link.type, link.source, target) for target in link.targets)
+                keys = ((link.type, *link.ends(target)) for target in link.targets)
                 attempt.gives |= {key: items[key].props for key in keys if key in items}
             yield attempt

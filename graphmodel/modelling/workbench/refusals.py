@@ -66,10 +66,7 @@ def refusal(model: ir.Model, rule: ir.Rule, document: Sample, line: int | None) 
             if not any(hit.rule == parent and hit.kept for hit in document.trail.hits):
                 return Outcome(rule.id, "from_rule", f"the rule {parent} makes no node here")
             return _no_value(model, rule, handoff, line)
-    types = model.documents_with(rule.edge)
-    if isinstance(rule, ir.HandoffRefRule):
-        types = model.documents_stating(rule)
-    if type not in types:
+    if type not in model.documents_with(ir.edge_of(rule)):
         hint = f"list `{type}` at that end of relationships.{rule.edge.type}"
         message = f"it does not apply to files of the type {type}"
         return Outcome(rule.id, "document", message, hint=hint)
