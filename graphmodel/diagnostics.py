@@ -75,10 +75,12 @@ class Code(Enum):
     DANGLING_LINK = "H026", 1, "A link gives a name that no node of the project has."
     AMBIGUOUS_NAME = "H027", 0, "A link gives a name that several nodes share, and makes no edge."
     LINK_LEFT_OUT = "H028", 0, "A link would break `acyclic` or `max_out`, and makes no edge."
+    BREACH = "H029", 1, "A field breaks its `type`, `required`, `unique` or `one_of`."
     RECOVERY = "H030", 1, "A manifest, inventory or candidate is invalid or out of date."
     NOT_IGNORED = "H031", 1, "A private destination is in a git work tree and not ignored."
     HELD = "H032", 0, "A destination is occupied and was left as it is."
     BAD_SETTINGS = "H033", 1, "A coding agent's settings file cannot be parsed, and was left alone."
+    BAD_DATA = "H034", 1, "A document's YAML, JSON or TOML file is not valid."
     STRICT = "H039", 1, "A sync gave warnings, and `--strict` makes them a failure."
     UNWRITABLE = "H040", 3, "A file cannot be written; what was there is kept."
 

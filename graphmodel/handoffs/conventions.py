@@ -45,6 +45,10 @@ class MetadataField:
     type: str = "string"  # string, int, float, bool or date
     is_list: bool = False
     aliases: tuple[str, ...] = ()
+    path: str | None = None  # JMESPath into frontmatter or data, in place of a key
+    required: bool = False
+    unique: bool = False
+    is_declared: bool = False  # by a model, so that a value of the wrong type is a breach
 
 
 @dataclass(frozen=True, slots=True)
@@ -242,7 +246,11 @@ def _fields(
     for field in added:
         known = fields.get(field.name)
         aliases = (*field.aliases, *known.aliases) if known else field.aliases
-        fields[field.name] = replace(known or field, aliases=tuple(dict.fromkeys(aliases)))
+        type, is_list = (known or field).type, (known or field).is_list
+        aliases = tuple(dict.fromkeys(aliases))
+        fields[field.name] = replace(
+            field, type=type, is_list=is_list, aliases=aliases, is_declared=True
+        )
     keys: dict[str, tuple[MetadataField, int]] = {}
     for claimant in (*added, *fields.values()):
         field = fields[claimant.name]

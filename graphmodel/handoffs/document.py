@@ -14,6 +14,7 @@ from graphmodel.handoffs.body.surroundings import add_surroundings
 from graphmodel.handoffs.body.whole import with_whole_file_records
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.handoff import Evidence, Passage, Section, SkippedSection
+from graphmodel.handoffs.metadata.checks import missing
 from graphmodel.handoffs.metadata.evidence import weigh
 from graphmodel.handoffs.metadata.fields import Metadata, Origin
 from graphmodel.handoffs.metadata.header import (
@@ -25,7 +26,8 @@ from graphmodel.handoffs.metadata.header import (
 from graphmodel.markdown.blocks import Kind, Markdown
 from graphmodel.markdown.frontmatter import (
     StatedField,
-    frontmatter_statements,
+    data_tree,
+    frontmatter_tree,
     is_unclosed,
     salvage,
     split_frontmatter,
@@ -35,6 +37,8 @@ from graphmodel.markdown.private import Mark, without_marked, without_private
 from graphmodel.markdown.repairs import unwrapped
 from graphmodel.sources.meta import meta_statements
 from graphmodel.sources.places import handoff_number, meta_name
+
+DATA_SUFFIXES = (".yaml", ".yml", ".json", ".toml")
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +55,7 @@ class ParsedFile:
     passages: tuple[Passage, ...]
     frontmatter_lines: int
     evidence: Evidence
+    beside: dict[str, str]  # as in `Handoff`
 
 
 def read_document(
@@ -61,8 +66,9 @@ def read_document(
     *,
     headers: bool,
     marks: Set[Mark] = frozenset(),
+    data_file: str | None = None,
 ) -> ParsedFile:
-    """`meta` is the sibling `.meta.yaml`; `file` is for messages, and its last name for a date.
+    """`meta` is that of `data_file`, else the `.meta.yaml`. Only the last name of `file` counts.
 
     `marks` is what other versions of the file have marked private.
     """
@@ -72,10 +78,18 @@ def read_document(
     text = public_text(data, file, marks, warnings)
     # The numbered format is ours to enforce. Any other convention is merely read.
     strict = not headers and handoff_number(filename) is not None
-    note = unwrapped(text)
-    skip, has_frontmatter = _take_frontmatter(note, file, metadata, warnings, strict)
-    sibling = []
-    if meta is not None:
+    is_data = filename.lower().endswith(DATA_SUFFIXES)
+    if is_data:
+        note, skip, has_frontmatter = text, len(text.removesuffix("\n").split("\n")), True
+        metadata.take_tree(data_tree(text, file, warnings), "frontmatter", file)
+    else:
+        note = unwrapped(text)
+        skip, has_frontmatter = _take_frontmatter(note, file, metadata, warnings, strict)
+    sibling, beside = [], {}
+    if meta is not None and data_file:
+        beside[data_file] = stated = public_text(meta, data_file, marks, warnings)
+        metadata.take_tree(data_tree(stated, data_file, warnings), "meta_yaml", data_file)
+    elif meta is not None:
         meta_file = meta_name(file)
         stated = without_private(decode(meta, meta_file, warnings), meta_file, warnings)
         sibling = meta_statements(stated, meta_file)
@@ -108,6 +122,10 @@ def read_document(
     if has_frontmatter or meta is not None:
         origin = "frontmatter" if has_frontmatter else "meta_yaml"
     title = next((plain(p.heading.lead) for p in root.descendants() if p.heading.level == 1), None)
+    if is_data:
+        title = next(
+            (str(it.value) for it in metadata.stated if it.key == "title" and it.value), None
+        )
     return ParsedFile(
         text,
         with_whole_file_records(entries, markdown, root, conventions, title or filename),
@@ -116,11 +134,12 @@ def read_document(
         metadata,
         origin,
         sibling,
-        (*warnings, *metadata.diagnostics),
+        (*warnings, *metadata.diagnostics, *missing(metadata, next(iter(beside), file))),
         title,
         find_passages(text, root, entries, conventions.roles) if conventions.roles else (),
         skip,
         evidence,
+        beside,
     )
 
 
@@ -147,15 +166,15 @@ def _take_frontmatter(
                 message, hint = "the frontmatter never ends", "close it with a `---` line"
                 raise error(Code.BAD_METADATA, message, Span(file, 1), hint)
             return 0, False
-        stated = frontmatter_statements(frontmatter, file)
+        tree = frontmatter_tree(frontmatter, file)
     except GraphModelError as cause:
         if strict or cause.diagnostics[0].code is Code.LIMIT:
             raise
         warnings += (replace(fault, severity="warning") for fault in cause.diagnostics)
         if frontmatter is None or "\n## " in frontmatter.text:  # the `---` was a rule further down
             return 0, False
-        stated = list(salvage(frontmatter))
-    metadata.take(stated, "frontmatter", file, strict=strict)
+        tree = salvage(frontmatter, file)
+    metadata.take_tree(tree, "frontmatter", file, strict=strict)
     return frontmatter.last_line, True
 
 

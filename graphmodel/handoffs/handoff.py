@@ -116,6 +116,17 @@ class Contents(NamedTuple):
         return Contents(sorted(records, key=itemgetter(0)), sorted(passages, key=itemgetter(0)))
 
 
+class UniqueValue(NamedTuple):
+    """A value that no other document of the collection may have, and where it is written."""
+
+    collection: str
+    field: str
+    value: str
+    document: str
+    file: str
+    line: int | None
+
+
 @dataclass(frozen=True, slots=True)
 class Handoff:
     id: str
@@ -149,6 +160,12 @@ class Handoff:
     # thinned, `text` with only the lines in which patterns are sought.
     unread: tuple[tuple[int, Contents], ...] = ()
     searched: str | None = None
+    unique: tuple[UniqueValue, ...] = ()
+    beside: Mapping[str, str] = field(default_factory=dict)  # the text of its `data` file, by path
+
+    @property
+    def all_text(self) -> str:
+        return "\n".join([self.text or "", *self.beside.values()])
 
     @property
     def path(self) -> str:

@@ -18,6 +18,7 @@ from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.document import ParsedFile, public_text, read_document
 from graphmodel.handoffs.handoff import Handoff, Record
 from graphmodel.handoffs.history import UNCOMMITTED, ChainPlace, Event, chain, goes_on
+from graphmodel.handoffs.metadata.checks import unique_values
 from graphmodel.handoffs.previews import Parsed, Previews
 from graphmodel.handoffs.revisions import History, read_history
 from graphmodel.handoffs.skimming import skim
@@ -348,4 +349,6 @@ def _handoff(collection: Collection, source: Source, document: ParsedFile, file:
         skipped=document.skipped,
         warnings=(*document.warnings, *source.warnings),
         evidence=document.evidence,
+        unique=tuple(unique_values(metadata, collection.id, source.key.name)),
+        beside=document.beside,
     )

@@ -1,23 +1,28 @@
-"""YAML or TOML at the top of a file, to the keys and values that it states."""
+"""Frontmatter, or a whole file of YAML, JSON or TOML, to a tree and the fields that it states."""
 
 from __future__ import annotations
 
 import datetime
+import json
 import re
-from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error
-from graphmodel.files import yamltree
+from graphmodel.files import jsontext, yamltree
 
 MAX_KEY = 1024  # with the keys above it, which every key below repeats
 
 _OPENING = re.compile(r"\s*?---[ \t]*\n(?=\s*(?:#.*\n\s*)*(?:[\w\"'{][^\n:]*:|---))")
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
 _TOML = re.compile(r"\s*?\+\+\+[ \t]*\n(.*?)^\+\+\+[ \t]*$", re.MULTILINE | re.DOTALL)
-_TOML_KEY = re.compile(r"\s*(\[)?[\"']?(\w[\w .-]{0,200}?)[\"']?\s*[=\]]")
-_NULLS = ("", "~", "null", "Null", "NULL")
+_TOML_KEY = re.compile(r"\s*(\[\[?)?[\"']?(\w[\w .-]{0,200}?)[\"']?\s*[=\]]")
+_JSON_STRING = re.compile(r'("(?:[^"\\]|\\.)*")(?:(\s*):)?')
+# As Cursor writes `globs: *.py`. YAML would take it for an alias, whose name has no `.` or `/`.
+_BARE_GLOB = re.compile(
+    r"^([\w-]+: +| *- +)(?!\*[\w-]+ *(?:#|$))((?:\[ *)?\*.*|\{[^ :]*\}[/.].*)$", re.MULTILINE
+)
 
 
 class StatedField(NamedTuple):
@@ -52,84 +57,123 @@ def is_unclosed(text: str) -> bool:
     return _OPENING.match(text, 0, 4096) is not None and split_frontmatter(text) is None
 
 
-def frontmatter_statements(frontmatter: Frontmatter, file: str) -> list[StatedField]:
+def frontmatter_tree(frontmatter: Frontmatter, file: str) -> yamltree.Mapping:
     """Raises `BAD_METADATA`."""
-    read = _toml_statements if frontmatter.is_toml else statements
-    return read(frontmatter.text, file, frontmatter.first_line)
+    if frontmatter.is_toml:
+        return _toml_tree(frontmatter.text, file, frontmatter.first_line, Code.BAD_METADATA)
+    return mapping_of(frontmatter.text, file, frontmatter.first_line)
 
 
-def statements(text: str, file: str, first_line: int = 1) -> list[StatedField]:
-    """The non-null values of a YAML mapping; `a: {b: 1}` states `a.b`. Raises `BAD_METADATA`."""
+def mapping_of(text: str, file: str, first_line: int = 1) -> yamltree.Mapping:
+    """Raises `BAD_METADATA`."""
     faults: list[Diagnostic] = []
-    try:
-        tree = yamltree.parse(text, file, faults, first_line)
-    except GraphModelError as cause:
-        if cause.diagnostics[0].code is Code.LIMIT:
-            raise
-        faults = list(cause.diagnostics)
+    tree = _yaml_tree(text, file, first_line, faults, Code.BAD_METADATA)
     if faults:
-        raise GraphModelError(
-            Diagnostic(Code.BAD_METADATA, f.message, f.span, f.hint) for f in faults
-        )
+        raise GraphModelError(replace(fault, code=Code.BAD_METADATA) for fault in faults)
     if not isinstance(tree, yamltree.Mapping):
         span = Span(file, tree.span.line)
         raise error(Code.BAD_METADATA, "the metadata is not a mapping", span, "write `key: value`")
+    return tree
+
+
+def data_tree(text: str, file: str, warnings: list[Diagnostic]) -> yamltree.Tree:
+    """Of a whole file, in the format that its name gives. Raises `BAD_DATA`."""
+    if file.lower().endswith(".toml"):
+        return _toml_tree(text, file, 1, Code.BAD_DATA)
+    if file.lower().endswith(".json"):
+        jsontext.parse(text, Code.BAD_DATA, file, "JSON has no comments and no comma at the end")
+        # JSON's parser keeps no lines. With these changes, JSON is YAML.
+        text = _JSON_STRING.sub(_as_yaml_string, text.replace("\t", " "))
+    repeated: list[Diagnostic] = []
+    tree = _yaml_tree(text, file, 1, repeated, Code.BAD_DATA)
+    if isinstance(tree, yamltree.Scalar):
+        hint = "write `key: value`, with a space after the colon"
+        raise error(Code.BAD_DATA, "this is one text, and has no fields", tree.span, hint)
+    warnings += (replace(fault, code=Code.BAD_DATA, severity="warning") for fault in repeated)
+    return tree
+
+
+def statements(tree: yamltree.Tree) -> list[StatedField]:
+    """The non-null values of a mapping; `a: {b: 1}` states `a.b`."""
     found: list[StatedField] = []
-    _flatten(tree, "", found)
+    if isinstance(tree, yamltree.Mapping):
+        _flatten(tree, "", found)
     return found
 
 
-def salvage(frontmatter: Frontmatter) -> Iterator[StatedField]:
+def salvage(frontmatter: Frontmatter, file: str) -> yamltree.Mapping:
     """From frontmatter that is invalid as a whole, the top-level lines that are valid alone."""
+    whole = yamltree.Mapping(Span(file, frontmatter.first_line))
     for line, text in enumerate(frontmatter.text.split("\n")[:200], frontmatter.first_line):
         if text[:1].isalpha():
             with suppress(GraphModelError):
-                yield from frontmatter_statements(
-                    frontmatter._replace(text=text, first_line=line), ""
-                )
+                part = frontmatter_tree(frontmatter._replace(text=text, first_line=line), file)
+                whole.values = part.values | whole.values
+                whole.key_spans = part.key_spans | whole.key_spans
+    return whole
 
 
-def _toml_statements(text: str, file: str, first_line: int) -> list[StatedField]:
+def _yaml_tree(
+    text: str, file: str, first_line: int, repeated: list[Diagnostic], code: Code
+) -> yamltree.Tree:
+    try:
+        return yamltree.parse(text, file, repeated, first_line)
+    except GraphModelError as cause:
+        if cause.diagnostics[0].code is Code.LIMIT:
+            raise
+        if (quoted := _BARE_GLOB.sub(_quote_globs, text)) != text:
+            return _yaml_tree(quoted, file, first_line, repeated, code)
+        raise GraphModelError(replace(fault, code=code) for fault in cause.diagnostics) from None
+
+
+def _quote_globs(line: re.Match[str]) -> str:
+    return line[1] + json.dumps(line[2].partition(" #")[0].strip(), ensure_ascii=False)
+
+
+def _as_yaml_string(string: re.Match[str]) -> str:
+    escaped = json.loads(string[1]).encode("unicode_escape").decode().replace('"', '\\"')
+    return f'"{escaped}"' if string[2] is None else f'"{escaped}": {string[2]}'
+
+
+def _toml_tree(text: str, file: str, first_line: int, code: Code) -> yamltree.Mapping:
     import tomlkit
     from tomlkit.exceptions import ParseError, TOMLKitError
+    from tomlkit.items import Bool, Float
 
     try:
-        table: dict[str, Any] = tomlkit.parse(text)
+        document = tomlkit.parse(text)
     except (TOMLKitError, RecursionError) as cause:
         message = str(cause).partition(" at line ")[0]
         span = Span(file, first_line + (cause.line - 1 if isinstance(cause, ParseError) else 0))
         hint = 'write `key = "value"`'
-        raise error(Code.BAD_METADATA, f"the TOML is not valid: {message}", span, hint) from None
+        raise error(code, f"the TOML is not valid: {message}", span, hint) from None
     lines: dict[str, int] = {}  # the parser keeps none
     prefix = ""
     for line, written in enumerate(text.split("\n"), first_line):
         if key := _TOML_KEY.match(written):
             prefix = f"{key[2]}." if key[1] else prefix
             lines.setdefault(key[2] if key[1] else prefix + key[2], line)
-    found = []
-    tables = [("", table, first_line)]
-    for prefix, values, table_line in tables:
-        for name, value in values.items():
-            line = lines.get(prefix + name, table_line)
-            found.append(StatedField(prefix + name, _toml_value(value), line))
-            if isinstance(value, dict):
-                tables.append((f"{prefix}{name}.", value, line))
-    return found
 
+    def mapping(table: dict[str, Any], prefix: str, around: Span) -> yamltree.Mapping:
+        spans = {name: Span(file, lines.get(prefix + name, around.line)) for name in table}
+        values = {name: tree(it, f"{prefix}{name}.", spans[name]) for name, it in table.items()}
+        return yamltree.Mapping(around, values, spans)
 
-def _toml_value(value: object) -> str | list[str] | None:
-    from tomlkit.items import Bool, Float
+    def tree(value: object, prefix: str, span: Span) -> yamltree.Tree:
+        match value:
+            case dict():
+                return mapping(value, prefix, span)
+            case list():
+                return yamltree.Sequence(span, [tree(item, prefix, span) for item in value])
+            case datetime.date() | datetime.time():
+                return yamltree.Scalar(span, value.isoformat())
+            case bool() | Bool():
+                return yamltree.Scalar(span, str(value).lower())
+            case Float():  # so that `1.10` stays as it is written
+                return yamltree.Scalar(span, value.as_string())
+        return yamltree.Scalar(span, str(value), plain=not isinstance(value, str))
 
-    if isinstance(value, list):
-        scalars = not any(isinstance(item, list | dict) for item in value)
-        return [str(_toml_value(item)) for item in value] if scalars else None
-    if isinstance(value, datetime.date | datetime.time):
-        return value.isoformat()
-    if isinstance(value, bool | Bool):
-        return str(value).lower()
-    if isinstance(value, Float):  # so that `1.10` stays as it is written
-        return value.as_string()
-    return None if isinstance(value, dict) else str(value)
+    return mapping(document, "", Span(file, first_line))
 
 
 def _flatten(mapping: yamltree.Mapping, prefix: str, found: list[StatedField]) -> None:
@@ -140,11 +184,11 @@ def _flatten(mapping: yamltree.Mapping, prefix: str, found: list[StatedField]) -
             raise error(Code.LIMIT, message, mapping.key_spans[name], "shorten it")
         match tree:
             case yamltree.Scalar():
-                if not _is_null(tree):
+                if not is_null(tree):
                     found.append(StatedField(key, tree.text, line))
             case yamltree.Sequence():
                 scalars = [item for item in tree.items if isinstance(item, yamltree.Scalar)]
-                items = [item.text for item in scalars if not _is_null(item)]
+                items = [item.text for item in scalars if not is_null(item)]
                 found.append(
                     StatedField(key, items if len(scalars) == len(tree.items) else None, line)
                 )
@@ -153,5 +197,5 @@ def _flatten(mapping: yamltree.Mapping, prefix: str, found: list[StatedField]) -
                 _flatten(tree, f"{key}.", found)
 
 
-def _is_null(scalar: yamltree.Scalar) -> bool:
-    return scalar.plain and scalar.text in _NULLS
+def is_null(scalar: yamltree.Scalar) -> bool:
+    return scalar.plain and scalar.text in ("", "~", "null", "Null", "NULL")

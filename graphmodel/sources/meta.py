@@ -17,9 +17,9 @@ _VERSION = re.compile(r"([1-9][0-9]{0,17})(?:\.0)?")
 
 def meta_statements(text: str, file: str) -> list[StatedField]:
     """Of a `.meta.yaml`. One that states no `schema_version` is version 1."""
-    from graphmodel.markdown.frontmatter import statements  # YAML is slow to load for a hook
+    from graphmodel.markdown.frontmatter import mapping_of, statements  # slow for a hook
 
-    stated = statements(text, file)
+    stated = statements(mapping_of(text, file))
     for key, value, line in stated:
         if key != "schema_version":
             continue

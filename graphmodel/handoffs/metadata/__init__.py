@@ -1,7 +1,9 @@
 """What a handoff says about itself. In running order:
 
 header       `Key: value` lines in the text
+paths        the values at a model's JMESPath `path`s
 fields       which of these, or the frontmatter, decides each field
 values       a written value to its declared type, with `dates`
+checks       `required` and `unique`
 evidence     all else that places it in time, with its `names` and dated `parts`
 """

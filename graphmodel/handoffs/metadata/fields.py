@@ -8,11 +8,13 @@ from contextlib import suppress
 from typing import Literal
 
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
+from graphmodel.files.yamltree import Tree
 from graphmodel.handoffs.conventions import Conventions, key_of
 from graphmodel.handoffs.handoff import MetadataValue
 from graphmodel.handoffs.metadata.dates import ImpossibleDate, UnclearDate, date_in_name, parse_date
+from graphmodel.handoffs.metadata.paths import stated_at
 from graphmodel.handoffs.metadata.values import Misfit, typed_value
-from graphmodel.markdown.frontmatter import StatedField
+from graphmodel.markdown.frontmatter import StatedField, statements
 
 Origin = Literal["frontmatter", "meta_yaml", "header"]
 
@@ -28,21 +30,29 @@ class Metadata:
         self.values: dict[str, MetadataValue] = {}
         self.lines: dict[str, int] = {}
         self.from_header: list[str] = []
+        self.spans: dict[str, Span] = {}  # of each stated field, even with a value of no use
         self.stated: list[StatedField] = []  # all that was offered, of any key
         self.diagnostics: list[Diagnostic] = []
         self._date_warnings: list[Diagnostic] = []
         self._unclear: set[str] = set()  # dates that were stated, so that no guess may replace them
 
+    def take_tree(self, tree: Tree, origin: Origin, file: str, *, strict: bool = False) -> None:
+        """Of frontmatter or a data file. A field with a `path` is found there alone."""
+        paths = {name: it.path for name, it in self.conventions.fields.items() if it.path}
+        stated = [it for it in statements(tree) if self.field_of(it) not in paths]
+        found = stated_at(paths, tree, self.diagnostics) if paths else ()
+        self.take([*stated, *found], origin, file, strict=strict)
+
     def take(
-        self, statements: Iterable[StatedField], origin: Origin, file: str, *, strict: bool = False
+        self, offered: Iterable[StatedField], origin: Origin, file: str, *, strict: bool = False
     ) -> None:
         """Where `strict`, a value of the wrong type is an error and not a warning."""
         keys = self.conventions.keys
-        statements = list(statements)
-        self.stated += statements
+        offered = list(offered)
+        self.stated += offered
         known = [
             (*entry, statement)
-            for statement in self._with_operator_split(statements)
+            for statement in self._with_operator_split(offered)
             if (entry := keys.get(key_of(statement.key.removeprefix("metadata."))))
         ]
         known.sort(key=lambda entry: entry[1])
@@ -60,17 +70,18 @@ class Metadata:
                     continue
             except UnclearDate as fault:
                 if rank == 0 or _DATE_LIKE.search(str(written)):
+                    self.spans[field.name] = Span(file, line)
                     self._unclear_date(field.name, str(written), fault, Span(file, line))
                 continue
             except Misfit as fault:
                 severity: Literal["error", "warning"] = "error" if strict else "warning"
                 message, hint = f"`{key.strip('*_ ')}` {fault}", "correct the value or remove it"
-                span = Span(file, line)
-                self.diagnostics.append(
-                    Diagnostic(Code.BAD_METADATA, message, span, hint, severity)
-                )
+                code = Code.BREACH if field.is_declared and not strict else Code.BAD_METADATA
+                self.spans[field.name] = span = Span(file, line)
+                self.diagnostics.append(Diagnostic(code, message, span, hint, severity))
                 continue
             if value is not None:
+                self.spans[field.name] = Span(file, line)
                 self._set(field.name, value, origin, None if origin == "meta_yaml" else line)
 
     def field_of(self, statement: StatedField) -> str | None:
@@ -108,7 +119,9 @@ class Metadata:
         if _DATE_LIKE.search(written):
             self._unclear.add(name)
         message = f"`{written[:60]}` {fault}, so it is not used as `{name}`"
-        self.diagnostics.append(warning(Code.BAD_DATE, message, span, "write it as YYYY-MM-DD"))
+        field = self.conventions.fields[name]
+        code = Code.BREACH if field.is_declared and field.name != "date" else Code.BAD_DATE
+        self.diagnostics.append(warning(code, message, span, "write it as YYYY-MM-DD"))
         if name == "date" and not isinstance(fault, ImpossibleDate):
             self._date_warnings.append(self.diagnostics[-1])
 

@@ -168,7 +168,7 @@ def test_a_model_s_alias_wins_and_adds(read):
 def test_values_have_their_declared_type(read, type, written, value):
     handoff = read(f"---\nsize: {written}\n---\n", fields=[MetadataField("size", type)])
     assert handoff.metadata.get("size") == value
-    assert [w.code for w in handoff.warnings] == [Code.BAD_METADATA] * (value is None)
+    assert [w.code for w in handoff.warnings] == [Code.BREACH] * (value is None)
 
 
 @pytest.mark.parametrize(
