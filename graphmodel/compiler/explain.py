@@ -247,7 +247,8 @@ def _details(rule: ir.Rule) -> Iterator[str]:
     if isinstance(rule, ir.MetadataRule | ir.PatternRule) and rule.from_rule:
         yield f"for each node of the rule {rule.from_rule}"
     if isinstance(rule, ir.PatternRule):
-        yield f"value: group {rule.group} of {rule.regex}"
+        matched = f"group {rule.group} of {rule.regex}"
+        yield f"value: {'the target of each link, as a path or a name' if rule.over else matched}"
         if rule.innermost:
             yield "each match once: for the record on its line, or else for the document"
         if rule.skip:

@@ -131,7 +131,7 @@ class Lookup(Value, frozen=True):
 
     targets: tuple[str, ...]
     name: Expr  # text or a list; null names nothing
-    missing: Literal["warn", "ignore", "error"]
+    missing: Literal["warn", "ignore", "error", "stub"]
     direction: Literal["outgoing", "incoming"] = "outgoing"  # stored here, not on the edge
     citations: bool = False  # a record is also found by its place, short id or a quotation
 
@@ -187,7 +187,7 @@ class PatternRule(Variant, frozen=True, tag="pattern"):
     sources: tuple[str, ...]  # record node types
     document: bool  # it also reads the document, with edges from the handoff
     sections: tuple[str, ...]  # of the document; none means all of it
-    regex: str
+    regex: str  # empty with `over`
     group: int | str
     node: Make | None  # None: the edge ends at `to`
     edge: Make
@@ -195,10 +195,11 @@ class PatternRule(Variant, frozen=True, tag="pattern"):
     description: str = ""
     set_documents: tuple[str, ...] = ()  # node types of document sets, read as the handoff is
     text: Expr | None = None  # text or a list, read in place of the source's own text
-    skip: tuple[Literal["code_blocks", "code_spans", "frontmatter"], ...] = ()
+    skip: tuple[Literal["code_blocks", "code_spans", "frontmatter", "obsidian_comments"], ...] = ()
     from_rule: str | None = None  # an earlier rule, whose nodes are then the only sources
     to: Lookup | None = None
     innermost: bool = False  # a match in the document belongs to the record on its line, if any
+    over: Literal["links"] | None = None  # what the Markdown parser finds, in place of matches
 
 
 class AiRule(Variant, frozen=True, tag="ai"):
@@ -220,6 +221,8 @@ Rule = DocumentRule | RecordRule | MetadataRule | HandoffRefRule | PatternRule |
 DERIVED_MARK = "derived_by_rule"
 # On a record: the `ai` rules that have judged it, whether or not that gave an edge.
 CHECKED_BY = Property("checked_by", Type("list", nullable=True))
+# Of the node that stands in for one that a name does not find.
+STUB = (Property("name", Type("string")), Property("stub", Type("bool")))
 PROVENANCE = (
     Property("confidence", Type("float")),
     Property("derived_by_model", Type("string")),
@@ -371,6 +374,12 @@ class Model(Value, frozen=True, dict=True):
         """The node types whose records some rule finds by citation."""
         lookups = (rule.to for rule in self.rules if has_lookup(rule))
         return frozenset(type for to in lookups if to and to.citations for type in to.targets)
+
+    @property
+    def linked_types(self) -> frozenset[str]:
+        """The node types whose documents some rule finds by path."""
+        lookups = (rule.to for rule in self.rules if isinstance(rule, PatternRule) and rule.over)
+        return frozenset(type for to in lookups if to for type in to.targets)
 
     @property
     def record_rules(self) -> tuple[RecordRule, ...]:

@@ -110,7 +110,7 @@ def _rule(id: str, rule: Json, document: Json) -> ir.Rule:
                 sources=_sorted(sources - {handoff} - of_sets),
                 document=handoff in sources,
                 sections=_sorted(rule.get("sections", ())),
-                regex=rule["regex"],
+                regex=rule.get("regex", ""),
                 group=rule.get("group", 0),
                 node=_make(rule) if "node" in rule else None,
                 edge=edge,
@@ -122,6 +122,7 @@ def _rule(id: str, rule: Json, document: Json) -> ir.Rule:
                 from_rule=rule.get("from_rule"),
                 to=_lookup(rule),
                 innermost=rule.get("innermost", False),
+                over=rule.get("over"),
             )
     return ir.AiRule(
         id,
@@ -177,7 +178,9 @@ def _node(id: str, node: Json, rules: Sequence[ir.Rule]) -> ir.NodeType:
     shared = [document.project, *([document.sections.node] if document.sections else [])]
     makes = (make for rule in rules for make in ir.nodes_of(rule) if make.type == id)
     judged = any(isinstance(r, ir.AiRule) and id in (*r.sources, *r.targets) for r in rules)
-    properties = _properties(list(makes))
+    lookups = (rule.to for rule in rules if ir.has_lookup(rule))
+    has_stubs = any(to and to.missing == "stub" and id in to.targets for to in lookups)
+    properties = _properties([*makes, *[_setting(id, ir.STUB)] * has_stubs])
     return ir.NodeType(
         id,
         labels=tuple(node["labels"]),
@@ -197,8 +200,7 @@ def _relationship(id: str, entry: Json, rules: Sequence[ir.Rule]) -> ir.Relation
     derived = any(isinstance(rule, ir.AiRule) for rule, _ in makes)
     properties = ir.PROVENANCE if derived else _properties([make for _, make in makes])
     if derived and any(ir.has_lookup(rule) for rule, _ in makes):
-        provenance = (ir.Assignment(p.name, ir.Name(p.name, p.type)) for p in ir.PROVENANCE)
-        properties = _properties([ir.Make(id, tuple(provenance)), *(make for _, make in makes)])
+        properties = _properties([_setting(id, ir.PROVENANCE), *(make for _, make in makes)])
     return ir.Relationship(
         id,
         sources=_sorted(entry["from"]),
@@ -213,6 +215,10 @@ def _relationship(id: str, entry: Json, rules: Sequence[ir.Rule]) -> ir.Relation
         properties=properties,
         description=_description(entry),
     )
+
+
+def _setting(type: str, properties: Iterable[ir.Property]) -> ir.Make:
+    return ir.Make(type, tuple(ir.Assignment(p.name, ir.Name(p.name, p.type)) for p in properties))
 
 
 def _properties(makes: Sequence[ir.Make]) -> tuple[ir.Property, ...]:

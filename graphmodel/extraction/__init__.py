@@ -9,6 +9,7 @@ draft       one handoff's facts while its rules run
 sections    a node for each section
 patterns    pattern rules
 citations   the names by which a note cites a record
+paths       the names by which a link finds a document
 names       `known_as`, and the rules that link by name
 extract     the deterministic rules, in their order
 secrets     the marks that mask a note's credentials in its facts

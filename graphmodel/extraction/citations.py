@@ -13,6 +13,7 @@ from hashlib import sha256
 from typing import NamedTuple, Protocol, TypeVar
 from zlib import crc32
 
+from graphmodel.extraction import paths
 from graphmodel.extraction.facts import NodeName, Reference
 from graphmodel.handoffs.handoff import Handoff, Record
 from graphmodel.text.credentials import mask
@@ -120,6 +121,8 @@ def place_of(written: str) -> CitedLine | None:
 
 def names_sought(reference: Reference) -> list[str]:
     """One of these is held by whichever node a reference means."""
+    if reference.folder is not None:
+        return [paths.END + paths.sought(reference.name, reference.folder)[0], reference.name]
     if reference.stood and (place := place_of(reference.name)):
         return [f"@id {reference.stood.short_id}", IN_FILE + place.file.rpartition("/")[2]]
     return [parse(reference.name).name if reference.cites else reference.name]

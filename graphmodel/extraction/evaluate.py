@@ -12,16 +12,18 @@ from graphmodel.extraction import values
 from graphmodel.extraction.facts import Props
 from graphmodel.extraction.matching import all_matches, compile_regex, group_text, replacer
 from graphmodel.handoffs.handoff import Handoff, Passage, Record
+from graphmodel.markdown.inline import MarkdownLink
 
 
 class Bindings:
     """What names refer to. A rule sets the parts that its kind offers before it evaluates."""
 
-    __slots__ = ("handoff", "line", "match", "parent", "record", "section", "value")
+    __slots__ = ("handoff", "line", "link", "match", "parent", "record", "section", "value")
     record: Record
     section: Passage
     value: Any
     match: Any
+    link: MarkdownLink
     line: int  # of the match
     parent: Props  # of the node that `from_rule` gives
 

@@ -22,7 +22,7 @@ class Extractor:
     def __init__(self, model: ir.Model) -> None:
         self.model = model
         self._steps = [self._document(model.document), self._records(model.record_rules)]
-        if model.cited_types or any(node.known_as for node in model.nodes):
+        if model.cited_types or model.linked_types or any(node.known_as for node in model.nodes):
             self._steps.append(names.known_as(model))
         if model.document.sections:
             self._steps.append(section_step(model, model.document.sections))
@@ -36,6 +36,8 @@ class Extractor:
                     self._steps.append(keyed_pattern(model, rule, node))
                 case ir.HandoffRefRule(to=ir.Lookup() as to):
                     self._steps.append(names.field_references(model, rule, to))
+                case ir.PatternRule(to=ir.Lookup() as to, over="links"):
+                    self._steps.append(names.link_references(model, rule, to))
                 case ir.PatternRule(to=ir.Lookup() as to):
                     self._steps.append(names.pattern_references(model, rule, to))
                 case ir.DocumentRule() | ir.RecordRule() | ir.AiRule():

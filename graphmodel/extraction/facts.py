@@ -78,6 +78,7 @@ class Reference(NamedTuple):
     incoming: bool = False
     cites: bool = False  # `name` may also be a record's place, short id or opening words
     stood: Stood | None = None
+    folder: str | None = None  # of the file that states it, where `name` is first of all a path
 
 
 @dataclass(frozen=True, slots=True)

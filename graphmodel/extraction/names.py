@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import posixpath
 import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
 from graphmodel.compiler import ir
-from graphmodel.extraction import citations
+from graphmodel.extraction import citations, paths
 from graphmodel.extraction.draft import Draft, Step, as_list
 from graphmodel.extraction.evaluate import Bindings, Evaluator, condition, evaluator, properties
 from graphmodel.extraction.facts import Lines, NodeName, Props, Reference
@@ -21,13 +22,16 @@ def name_key(name: str) -> str:
 
 def known_as(model: ir.Model) -> Step:
     expressions = {node.id: list(map(evaluator, node.known_as)) for node in model.nodes}
-    cited = model.cited_types
+    cited, linked = model.cited_types, model.linked_types
 
     def names(draft: Draft, id: str, type: str, line: int | None) -> Iterator[NodeName]:
         return (NodeName(id, type, text, line) for text in texts_of(draft, expressions[type]))
 
     def step(draft: Draft) -> None:
         draft.names += names(draft, draft.handoff.id, draft.type, None)
+        if draft.type in linked:
+            own = paths.names_of(draft.handoff)
+            draft.names += (NodeName(draft.handoff.id, draft.type, name) for name in own)
         for type, record in draft.records:
             if expressions[type]:
                 draft.record = record
@@ -69,6 +73,21 @@ def pattern_references(model: ir.Model, rule: ir.PatternRule, to: ir.Lookup) -> 
     return step
 
 
+def link_references(model: ir.Model, rule: ir.PatternRule, to: ir.Lookup) -> Step:
+    name, edge_props = evaluator(to.name), properties(rule.edge)
+    scanner = Scanner(model, rule, lambda it: (texts_of(it, [name]), edge_props(it), it.link))
+
+    def step(draft: Draft) -> None:
+        folder = posixpath.dirname(paths.path_of(draft.handoff))
+        for origin, (texts, props, link), lines in scanner.results(draft):
+            for text in texts:
+                if not paths.is_url(link, text):
+                    missing = to.missing if paths.is_page(link, text) else "ignore"
+                    _refer(draft, rule, to, origin, text, props, lines, folder, missing)
+
+    return step
+
+
 def texts_of(bindings: Bindings, expressions: list[Evaluator]) -> tuple[str, ...]:
     """The names that these give, each once."""
     values: Iterator[Any] = (v for each in expressions for v in as_list(each(bindings)))
@@ -87,6 +106,8 @@ def _refer(
     name: str,
     props: Props,
     lines: Lines,
+    folder: str | None = None,
+    missing: str | None = None,
 ) -> None:
     """A repeat adds only the properties that the first lacks."""
     new = Reference(
@@ -97,9 +118,10 @@ def _refer(
         props,
         rule.id,
         lines[:2],
-        to.missing,
+        missing or to.missing,
         ir.edge_of(rule).incoming,
         to.citations,
+        folder=folder,
     )
     key = rule.id, origin, name_key(name)
     old = draft.references.get(key, new)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from typing import Any, Generic, TypeVar
 
@@ -14,7 +15,7 @@ from graphmodel.extraction.matching import Matcher, group_text
 from graphmodel.extraction.trail import TrailText
 from graphmodel.handoffs.body.headings import heading_matches
 from graphmodel.handoffs.handoff import Handoff
-from graphmodel.markdown.skipping import without
+from graphmodel.markdown.inline import inline
 
 # Of one rule in one text. A pasted log may pass either; the rest of it is then not searched.
 MAX_MATCHES = 200_000
@@ -41,6 +42,8 @@ class Scanner(Generic[T]):
         self._rule, self._make = rule, make
         self._matcher, self._when = Matcher(rule.regex), condition(rule.when)
         self._text = evaluator(rule.text) if rule.text else None
+        # The parser needs all of a text to find its links.
+        self._skip = () if rule.over else (*rule.skip, *["comments"] * ("<!--" not in rule.regex))
         self._documents = model.documents_read_by(rule)
         # A project mentions the same things again and again. Where a rule reads nothing but the
         # match and the project, an equal match gives an equal result.
@@ -55,7 +58,7 @@ class Scanner(Generic[T]):
         for text in self._innermost(draft) if is_innermost else self._texts(draft):
             if draft.trail:
                 draft.trail.texts.append((self._rule.id, text))
-            for result, lines in self._scan(draft, text):
+            for result, lines in (self._links if self._rule.over else self._scan)(draft, text):
                 yield text.source_at(lines), result, lines
 
     def _innermost(self, draft: Draft) -> Iterator[TrailText]:
@@ -69,7 +72,7 @@ class Scanner(Generic[T]):
             if type in self._rule.sources
             for line in range(record.line_start, record.line_end + 1)
         }
-        for first, text in _parts(draft.handoff, self._rule):
+        for first, text in self._parts(draft.handoff):
             yield TrailText(draft.handoff.id, text, first, None, holders)
 
     def _texts(self, draft: Draft) -> Iterator[TrailText]:
@@ -94,7 +97,7 @@ class Scanner(Generic[T]):
             if self._text:
                 yield from self._computed(draft, handoff.id, ())
             else:
-                for line, text in _parts(handoff, rule):
+                for line, text in self._parts(handoff):
                     yield TrailText(handoff.id, text, line, None)
 
     def _computed(self, draft: Draft, source: str, cites: Lines) -> Iterator[TrailText]:
@@ -102,7 +105,39 @@ class Scanner(Generic[T]):
             yield TrailText(source, self._kept(draft, text), None, cites)
 
     def _kept(self, draft: Draft, text: str) -> str:
-        return without(self._rule.skip, text, draft.handoff.file) if self._rule.skip else text
+        return inline(text, draft.handoff.file).without(self._skip)
+
+    def _parts(self, handoff: Handoff) -> Iterator[tuple[int, str]]:
+        """The first line and the text of each part of the document that the rule reads."""
+        if handoff.text is None:
+            return
+        text = handoff.text if handoff.searched is None else handoff.searched
+        text = inline(text, handoff.file, handoff.frontmatter_lines).without(self._skip)
+        if not (headings := self._rule.sections):
+            yield 1, text
+            return
+        lines, done = text.split("\n"), 0
+        for heading, start, end in handoff.sections:
+            if start > done and any(heading_matches(heading, h) for h in headings):
+                done = end
+                yield start, "\n".join(lines[start - 1 : end])
+
+    def _links(self, draft: Draft, text: TrailText) -> Iterator[tuple[T, Lines]]:
+        """A part's are those of the document on its lines, as a definition may stand anywhere."""
+        handoff, skip = draft.handoff, self._rule.skip
+        if text.line is None or handoff.text is None:
+            line = (text.cites or (1,))[0]
+            links = [it._replace(line=line) for it in inline(text.text, handoff.file).links(skip)]
+        else:
+            links = inline(handoff.text, handoff.file, handoff.frontmatter_lines).links(skip)
+            first, last = text.cites or (text.line, text.line + text.text.count("\n"))
+            start, end = (bisect_left(links, n, key=lambda it: it.line) for n in (first, last + 1))
+            links = links[start:end]
+        for draft.link in links:
+            draft.value, line = draft.link.target, draft.link.line
+            lines = (line, line) if text.cites is None else text.cites
+            if draft.keeps(self._rule.id, self._when(draft), lines, [text.source_at(lines)]):
+                yield self._make(draft), lines
 
     def _scan(self, draft: Draft, text: TrailText) -> Iterator[tuple[T, Lines]]:
         data, handoff = text.text.encode(), draft.handoff
@@ -149,20 +184,3 @@ def _too_many(rule: ir.PatternRule, span: Span) -> Diagnostic:
         f"and {MAX_MATCHES:,} matches at most"
     )
     return warning(Code.LIMIT, message, span, "if this is a log, move it to a file of its own")
-
-
-def _parts(handoff: Handoff, rule: ir.PatternRule) -> Iterator[tuple[int, str]]:
-    """The first line and the text of each part of the document that a rule reads."""
-    if handoff.text is None:
-        return
-    text, headings = handoff.text if handoff.searched is None else handoff.searched, rule.sections
-    if rule.skip:
-        text = without(rule.skip, text, handoff.file, handoff.frontmatter_lines)
-    if not headings:
-        yield 1, text
-        return
-    lines, done = text.split("\n"), 0
-    for section in handoff.sections:
-        if section.line_start > done and any(heading_matches(section.heading, h) for h in headings):
-            done = section.line_end
-            yield section.line_start, "\n".join(lines[section.line_start - 1 : done])

@@ -7,6 +7,6 @@ frontmatter  YAML or TOML at the top, to keys and values
 repairs      a fence around the whole note, conflict markers, and what was never closed
 markers      list markers that CommonMark does not know
 blocks       headings, items, rows, paragraphs and code
-markup       what is inline
-skipping     a text without its code or frontmatter
+markup       a short value as it is shown
+inline       a text's links, code and comments
 """

@@ -35,7 +35,9 @@ def encode(facts: Facts, handoff: Handoff, model_version: str) -> Json:
         return entry(link, {"reference": link.reference, "candidates": paths})
 
     def link(it: Reference) -> Json:
-        return entry(it, {"from": it.origin, "name": it.stood.short_id if it.stood else it.name})
+        said = {"from": it.origin, "name": it.stood.short_id if it.stood else it.name}
+        by_path = {"folder": it.folder, "is_page": it.missing != "ignore"}
+        return entry(it, said if it.folder is None else said | by_path)
 
     names = [name for name in facts.names if not name.text.startswith(citations.IN_FILE)]
     owned = {node.id for node in facts.nodes}
@@ -89,7 +91,7 @@ class FactsDecoder:
         self.model = model
         self.types = {node.id: node for node in model.nodes}
         self.relationships = {relationship.id: relationship for relationship in model.relationships}
-        self.cites = bool(model.cited_types)
+        self.cites = bool(model.cited_types or model.linked_types)
         self.rules = {rule.id: rule for rule in model.rules}
         self._nodes = {(r.id, m.type): m for r in model.rules for m in ir.nodes_of(r)}
         self._edges = {(r.id, m.type): m for r in model.rules for m in ir.edges_of(r)}
@@ -211,9 +213,10 @@ class FactsDecoder:
             props,
             rule.id,
             (),
-            to.missing,
+            to.missing if entry.get("is_page", True) else "ignore",
             make.incoming,
             to.citations,
+            folder=entry.get("folder"),
         )
 
     def _derived(self, entry: Json, nodes: Mapping[str, Node]) -> Link:

@@ -53,6 +53,7 @@ CREATE INDEX file_of_collection ON file (collection_id, folder, set_name, projec
 
 -- A row for each file that asserts a node or an edge. Only one that others may assert has a `rank`.
 -- A file's nodes are in the order of `place` or, until it is first edited, of `number`.
+-- The stubs for its names that find nothing are in no ledger. Their `file` is its number, negated.
 CREATE TABLE node (
     number INTEGER PRIMARY KEY AUTOINCREMENT, file INTEGER NOT NULL,
     id TEXT NOT NULL, labels TEXT NOT NULL, rank TEXT, place INTEGER, props TEXT NOT NULL

@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 from hashlib import sha256
 from typing import Any, Literal, NamedTuple
 
@@ -191,6 +191,7 @@ def joined(labels: Collection[str]) -> str:
     return ":".join(sorted(labels))
 
 
+@lru_cache(maxsize=2**16)  # many links name the same page
 def key_of(scope: str, type: str, name: str) -> int:
     """A name of a node type in a project. Stored graphs hold these, and not the names."""
     type = "" if name.startswith(citations.FILE) else type

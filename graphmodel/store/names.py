@@ -6,16 +6,19 @@ or moved. Under `acyclic` or `max_out` it resolves all of the project's, since o
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Set
+from collections.abc import Collection, Iterable, Iterator, Mapping, Set
 from dataclasses import replace
 from functools import cache, partial
 from typing import NamedTuple
 
 from graphmodel.compiler import roles
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warning
+from graphmodel.extraction import paths
 from graphmodel.extraction.constraints import left_out
-from graphmodel.extraction.facts import Props, Reference
+from graphmodel.extraction.facts import Node, Props, Reference
+from graphmodel.extraction.names import name_key
 from graphmodel.files import slashed
+from graphmodel.sources import ids
 from graphmodel.sources.address import Address
 from graphmodel.store import links
 from graphmodel.store.citations import Candidates, Holder
@@ -23,8 +26,10 @@ from graphmodel.store.delta import Delta
 from graphmodel.store.entry import (
     EVERY_PROJECT,
     EdgeKey,
+    NodeRow,
     Request,
     dumps,
+    joined,
     key_of,
     limited_key,
     load_references,
@@ -35,7 +40,7 @@ from graphmodel.store.entry import (
 from graphmodel.store.models import Remembered
 from graphmodel.store.settle import NAMED
 from graphmodel.store.store import AMONG, Store, listed
-from graphmodel.store.tables import replace_edges
+from graphmodel.store.tables import replace_edges, replace_rows
 from graphmodel.text.credentials import mask
 
 
@@ -45,6 +50,7 @@ class Referrer(NamedTuple):
     scope: str
     rank: str
     collection: str
+    name: str
 
 
 class Resolution(NamedTuple):
@@ -52,6 +58,7 @@ class Resolution(NamedTuple):
     reference: Reference
     edge: EdgeKey | None  # the one that it makes, or that a limit left out
     fault: Diagnostic | None
+    stub: Node | None = None  # at which the edge ends
 
 
 def resolve(delta: Delta, files: Set[int], moved: Set[int], request: Request | None) -> None:
@@ -60,13 +67,20 @@ def resolve(delta: Delta, files: Set[int], moved: Set[int], request: Request | N
     supplied = {each.file.id: each.facts.file for each in request.supplied} if request else {}
     found = outcomes(store, files, supplied)
     made: dict[int, dict[EdgeKey, Props]] = {}
+    stubs: dict[int, dict[str, NodeRow]] = {}
     ranks = {}
-    for file, reference, edge, fault in found:
+    for file, reference, edge, fault, stub in found:
         if edge and not fault:
             edges, ranks[file.number] = made.setdefault(file.number, {}), file.rank
             edges[edge] = reference.props | edges.get(edge, {})
+            if stub:
+                labels = joined(store.models.of(file.collection).model.node(stub.type).labels)
+                row = stub.id, labels, file.rank, dumps(stub.props)
+                stubs.setdefault(file.number, {}).setdefault(stub.id, row)
     changed: set[EdgeKey] = set()
     for number in sorted(made if delta.is_first else files):
+        own = stubs.get(number, {}).values()
+        replace_rows(store.db, "node", {"file": -number}, own, delta.is_first)
         rows = [(*key, ranks[number], dumps(it)) for key, it in made.get(number, {}).items()]
         changed.update(
             row[:3] for row in replace_edges(store.db, number, NAMED, rows, delta.is_first)
@@ -76,7 +90,7 @@ def resolve(delta: Delta, files: Set[int], moved: Set[int], request: Request | N
     # Warn about a stored link only if this write changes its target.
     faults = [
         replace(fault, severity="error") if _is_refused(reference, fault, request) else fault
-        for file, reference, edge, fault in found
+        for file, reference, edge, fault, _ in found
         if fault
         and (
             file.id in supplied
@@ -98,7 +112,7 @@ def standing_faults(store: Store) -> list[Diagnostic]:
 def outcomes(store: Store, files: Collection[int], shown_as: dict[str, str]) -> list[Resolution]:
     """Of these files' references, from the oldest on. `shown_as` names files by their ids."""
     rows = store.db.execute(
-        "SELECT number, id, scope, rank, collection_id, refs "
+        "SELECT number, id, scope, rank, collection_id, name, refs "
         "FROM outgoing JOIN file ON number = file "
         f"WHERE file {AMONG} AND refs <> '[]' ORDER BY rank",
         (listed(files),),
@@ -111,6 +125,13 @@ def outcomes(store: Store, files: Collection[int], shown_as: dict[str, str]) -> 
         for reference in load_references(text)
     ]
     return list(resolver.within_limits(found))
+
+
+def _stub(scope: str, reference: Reference) -> Node:
+    name, (type,) = reference.name, reference.to
+    name = name if reference.folder is None else paths.sought(name, reference.folder)[0]
+    id = ids.stable_id("stub", scope, type, name_key(name))
+    return Node(id, type, {"name": name, "stub": True}, reference.rule, reference.lines)
 
 
 def _is_refused(reference: Reference, fault: Diagnostic, request: Request) -> bool:
@@ -147,20 +168,21 @@ class _Resolver:
         self._candidates = cache(self._find_candidates)
         self._files_named = cache(self._find_files)
         self._record = cache(self._read_record)
+        self._path = cache(self._find_path)
         self._location = cache(self._find_location)
         self._text_names = cache(self._find_text_names)
 
     def outcome(self, file: Referrer, reference: Reference) -> Resolution:
-        candidates = self._candidates(tuple(sought_keys(file.scope, reference)))
-        found: Collection[str] = candidates.holders
-        if reference.cites:
-            found = candidates.cited(reference, file.rank, partial(self._files_named, file.scope))
-        if len(found) == 1:
-            origin, (other,) = reference.origin, found
+        found = self._meant(file, reference)
+        if len(found) > 1:
+            return self._ambiguous(file, reference, found.values())
+        if reference.folder is not None and reference.origin in found:
+            return Resolution(file, reference, None, None)
+        stub = _stub(file.scope, reference) if reference.missing == "stub" and not found else None
+        if found or stub:
+            origin, (other,) = reference.origin, [stub.id] if stub else found
             source, target = (other, origin) if reference.incoming else (origin, other)
-            return Resolution(file, reference, (reference.type, source, target), None)
-        if found:
-            return self._ambiguous(file, reference, [candidates.holders[node] for node in found])
+            return Resolution(file, reference, (reference.type, source, target), None, stub)
         if reference.missing == "ignore":
             return Resolution(file, reference, None, None)
         what = f"but no {' or '.join(reference.to)} of this project has that name"
@@ -168,6 +190,33 @@ class _Resolver:
         if reference.cites:
             hint = "copy its `short_id` from an answer, or quote its first words"
         return self._fault(Resolution(file, reference, None, None), Code.DANGLING_LINK, what, hint)
+
+    def _meant(self, file: Referrer, reference: Reference) -> Mapping[str, Holder]:
+        if reference.folder is not None:
+            return self._by_path(file, reference, reference.folder)
+        candidates = self._candidates(tuple(sought_keys(file.scope, reference)))
+        if not reference.cites:
+            return candidates.holders
+        cited = candidates.cited(reference, file.rank, partial(self._files_named, file.scope))
+        return {node: candidates.holders[node] for node in cited}
+
+    def _by_path(self, file: Referrer, reference: Reference, folder: str) -> Mapping[str, Holder]:
+        def holders(name: str) -> Mapping[str, Holder]:
+            keys = tuple(key_of(file.scope, type, name) for type in reference.to)
+            return self._candidates(keys).holders
+
+        path, is_whole = paths.sought(reference.name, folder)
+        found = holders(paths.END + path)
+        if is_whole or len(found) > 1:
+            exact = filter(None, map(holders, paths.wholes(reference.name, folder)))
+            found = next(exact, {} if is_whole else found)
+        if not (found or is_whole):
+            found = holders(reference.name)
+        if len(found) < 2:
+            return found
+        fits = {n: paths.fit(self._path(it.file), path, file.name) for n, it in found.items()}
+        best = max(fits.values())
+        return {node: found[node] for node in found if fits[node] == best}
 
     def within_limits(self, found: list[Resolution]) -> Iterator[Resolution]:
         models = self._store.models
@@ -237,6 +286,9 @@ class _Resolver:
     def _find_text_names(self, version: str) -> list[str | None]:
         rules = self._store.model(version).record_rules
         return [roles.property_storing(rule.node, "record.text") for rule in rules]
+
+    def _find_path(self, file: int) -> str:
+        return str(self._store.column("SELECT name FROM file WHERE number = ?", file)[0])
 
     def _find_location(self, file: int) -> str:
         select = "SELECT id, folder, set_name, path FROM file WHERE number = ?"

@@ -76,6 +76,7 @@ class Edit:
         for number, file in filter(None, (file_of(self.store, id) for id in sorted(ids))):
             self._replace(number, file, Rows(), is_new=False)
             self.store.db.execute("DELETE FROM edge WHERE file = ?", (number,))
+            self.store.db.execute("DELETE FROM node WHERE file = ?", (-number,))  # its stubs
             self.store.db.execute("DELETE FROM file WHERE number = ?", (number,))
             self.delta.removed.append(file)
 

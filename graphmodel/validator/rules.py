@@ -10,6 +10,7 @@ from graphmodel.validator.declarations import Declarations
 from graphmodel.validator.expressions import STRING, ExpressionType, Term
 from graphmodel.validator.patterns import PartError, RegexError, groups_of
 from graphmodel.validator.scopes import (
+    LINK_NAMES,
     RECORD_NAMES,
     RESERVED_PROPERTIES,
     SECTION_NAMES,
@@ -60,6 +61,7 @@ class RuleChecker:
                     self._pattern(rule, path)
                 case "ai":
                     self._ai(rule, path)
+        self._stubs()
         for id, node in self.model.nodes.items():
             if "known_as" in node:
                 self._known_as(id, node)
@@ -139,9 +141,12 @@ class RuleChecker:
             hint = f"add `{self.documents[0]}` to `sources`"
             message = "`sections` selects parts of the document, which this rule does not read"
             self.report(Code.BAD_VALUE, message, (*path, "sections"), hint)
-        if "text" not in rule or "record.text" in names:
+        if "over" in rule:
+            self._refuse(rule, path, ("regex", "group", "citations"), "`over`")
+        elif "text" not in rule or "record.text" in names:
             names = names | {"match.line": ExpressionType("int")}  # unless a group has that name
-        self._expressions(rule, path, names | self._match_names(rule, path))
+        found = LINK_NAMES if "over" in rule else self._match_names(rule, path)
+        self._expressions(rule, path, names | found)
         ends = self._lookup(rule, path)
         if "to" in rule:
             self._refuse(rule, path, ("node", "props"), "`to`, which finds a node that exists")
@@ -196,10 +201,26 @@ class RuleChecker:
             if self.model.is_node(id, here := (*path, "to", i), f"rule {path[1]} links to"):
                 found.append(id)
                 is_cited = rule.get("citations") and id in self.records
-                if "known_as" not in self.model.nodes[id] and not is_cited:
+                has_path = "over" in rule and id in self.documents
+                if "known_as" not in self.model.nodes[id] and not (is_cited or has_path):
                     hint = f"add `known_as:` to nodes.{id}, such as `[document.stem]`"
                     self.report(Code.MISSING_KEY, f"`{id}` has no name to find it by", here, hint)
         return found
+
+    def _stubs(self) -> None:
+        """After all rules, which give the properties their types."""
+        for id, rule in self.model.rules.items():
+            if rule.get("missing") != "stub" or "to" not in rule:
+                continue
+            node, *others = rule["to"]
+            here = ("rules", id, "missing")
+            if others or node in self.records:
+                message = "`missing: stub` needs `to` to name one type of document"
+                self.report(Code.BAD_VALUE, message, here, "write a rule for each such type")
+            for name, base in (("name", "string"), ("stub", "bool")):
+                if (other := self.property_types.get(("props", node, name), base)) != base:
+                    message = f"a stub's `{name}` is {base}, but that of `{node}` is {other}"
+                    self.report(Code.EXPRESSION_TYPE, message, here, "rename that property")
 
     def _known_as(self, id: str, node: Json) -> None:
         path = ("nodes", id, "known_as")

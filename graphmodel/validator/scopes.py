@@ -50,6 +50,15 @@ SECTION_NAMES = {
     "section.line_start": ExpressionType("int"),
     "section.line_end": ExpressionType("int"),
 }
+LINK_NAMES = {
+    "value": STRING,
+    "link.target": STRING,
+    "link.anchor": _OPTIONAL,
+    "link.text": STRING,
+    "link.kind": STRING,
+    "link.line": ExpressionType("int"),
+    "link.before": STRING,
+}
 
 _OURS = "graphmodel sets it"
 _ENGINE = "the embedded engine gives it a meaning of its own"

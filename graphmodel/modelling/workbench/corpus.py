@@ -99,11 +99,12 @@ class Corpus:
         files = {each.handoff.id: each for each in self.documents}
         shown_as = {id: each.facts.file for id, each in files.items()}
         numbers = store.column("SELECT number FROM file")
-        for file, reference, edge, fault in names.outcomes(store, numbers, shown_as):
+        for file, reference, edge, fault, stub in names.outcomes(store, numbers, shown_as):
             if outcome := fault or edge:
                 self.links[reference.rule, reference.origin, name_key(reference.name)] = outcome
             if edge and not fault:
                 given.append((edge, files[file.id], reference))
+                given += [(stub.id, files[file.id], stub)] if stub else []
         for part, document, made in given:
             props = nodes[part].props if isinstance(part, str) else edges.get(part)
             if props is not None:
@@ -112,7 +113,8 @@ class Corpus:
 
 def _telling(facts: Facts) -> Facts:
     """So that every reference without a target says so."""
-    return replace(facts, references=tuple(it._replace(missing="warn") for it in facts.references))
+    told = (it if it.missing == "stub" else it._replace(missing="warn") for it in facts.references)
+    return replace(facts, references=tuple(told))
 
 
 class Tracer(Extractor):

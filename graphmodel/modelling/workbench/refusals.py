@@ -179,6 +179,8 @@ def _no_match(rule: ir.PatternRule, handoff: Handoff, text: TrailText, line: int
     def finds(regex: str) -> bool:
         return any(covers(lines, line) for lines in _matches(regex, text))
 
+    if rule.over:
+        return Outcome(rule.id, "regex", "there is no link outside code and comments")
     first, last = _extent(text) or (1, 0)
     source = (handoff.text or "").split("\n")
     as_written = "\n".join(source[line - 1 : line] if line else source[first - 1 : last])
@@ -190,8 +192,8 @@ def _no_match(rule: ir.PatternRule, handoff: Handoff, text: TrailText, line: int
     elif flags := next((f for f in ("m", "i", "s", "im") if finds(f"(?{f}){rule.regex}")), None):
         why = ", and ".join(_FLAGS[flag] for flag in flags)
         hint = f"it matches with `(?{flags})` in front. Without, {why}"
-    elif rule.skip and text.line and _search(f"(?m){rule.regex}", as_written):
-        message = f"its match is in what the rule skips: {', '.join(rule.skip)}"
+    elif text.line and not text.cites and _search(f"(?m){rule.regex}", as_written):
+        message = f"its match is in what the rule skips: {', '.join((*rule.skip, 'comments'))}"
         return Outcome(rule.id, "skip", message)
     elif text.cites and text.line and _search(f"(?m){rule.regex}", as_written):
         hint = "it matches as written, but a record is read unwrapped and without its marker"

@@ -1,0 +1,73 @@
+"""A link's target as a path: the names that a document holds for it, and those that it seeks."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from graphmodel.handoffs.handoff import Handoff
+from graphmodel.markdown.inline import MarkdownLink
+
+END, WHOLE = "@end ", "@path "
+
+_MARKDOWN = re.compile(r"\.(?:md|markdown|mdx)$", re.IGNORECASE)
+_URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:|//")
+_OTHER_FILE = re.compile(r"(?:\.[A-Za-z]\w*|/)$")
+# A name in double brackets may well end like a file, as `[[Node.js]]` does.
+_ATTACHMENT = re.compile(
+    r"(?i)\.(?:avif|bmp|gif|jpe?g|png|svg|webp|flac|m4a|mp[34]|og[gv]|wav|mkv|mov|webm|pdf|canvas|base)$"
+)
+
+
+def path_of(handoff: Handoff) -> str:
+    """From the project's root."""
+    return posixpath.normpath(f"{handoff.source_directory or '.'}/{handoff.key.name}")
+
+
+def names_of(handoff: Handoff) -> Iterator[str]:
+    """A folder is found as its README or index."""
+    path = _MARKDOWN.sub("", path_of(handoff))
+    steps = path.split("/")
+    yield from (WHOLE + path, *_ends(steps))
+    if steps[-1].lower() in ("readme", "index"):
+        yield from (f"{WHOLE}{'/'.join(steps[:-1]) or '.'}/", *_ends(steps[:-1] or ["."]))
+
+
+def _ends(steps: list[str]) -> Iterator[str]:
+    return (END + "/".join(steps[start:]) for start in range(len(steps)))
+
+
+def is_url(link: MarkdownLink, target: str) -> bool:
+    return "://" in target if _is_wiki(link) else bool(_URL.match(target))
+
+
+def is_page(link: MarkdownLink, target: str) -> bool:
+    """Whether it is missing if no document has it, unlike a picture or a source file."""
+    other = _ATTACHMENT if _is_wiki(link) else _OTHER_FILE
+    return bool(_MARKDOWN.search(target)) or not other.search(target)
+
+
+def _is_wiki(link: MarkdownLink) -> bool:
+    return link.kind == "wiki" or (link.kind == "embed" and link.written.endswith("]]"))
+
+
+def sought(target: str, folder: str) -> tuple[str, bool]:
+    """How the path of the document ends, and whether that is all of it."""
+    path = _MARKDOWN.sub("", target)
+    is_whole = path.partition("/")[0] in (".", "..")
+    return posixpath.normpath(f"{folder if is_whole else ''}/{path}".lstrip("/")), is_whole
+
+
+def wholes(target: str, folder: str) -> Iterator[str]:
+    """The names of the document that it means from its file, and then from the root."""
+    from_file = [] if target.startswith("/") else [f"./{target}"]
+    for written in (*from_file, target):
+        path = sought(written, folder)[0]
+        yield from (WHOLE + path, f"{WHOLE}{path}/")
+
+
+def fit(path: str, end: str, origin: str) -> tuple[bool, int, int]:
+    """Of several documents, a link means that in its own case, then the nearest, then the top."""
+    shared = posixpath.commonpath([posixpath.dirname(path), posixpath.dirname(origin)])
+    return _MARKDOWN.sub("", path).endswith(end), len(shared), -path.count("/")
