@@ -39,6 +39,7 @@ class Code(Enum):
     KEY_NOT_SET = "M022", 1, "A rule does not set a key property of its node."
     NULLABLE_KEY = "M023", 1, "A key property can be null."
     DOCUMENT_RULE = "M024", 1, "A model needs exactly one `document` rule."
+    INHERITED_NAME = "M029", 0, "An entry is declared in full under an id that is inherited."
     EXPRESSION_SYNTAX = "M030", 1, "An expression does not parse."
     EXPRESSION_NAME = "M031", 1, "An expression uses a name or function that is not on offer."
     EXPRESSION_TYPE = "M032", 1, "An expression is ill-typed, or two rules type a property apart."

@@ -21,7 +21,7 @@ from graphmodel.handoffs.previews import Previews
 from graphmodel.handoffs.sources import list_sources, read_sources
 from graphmodel.modelling.keptout import keeping_out
 from graphmodel.modelling.load import load_model
-from graphmodel.modelling.reader import AI_CACHE, MAX_CACHE_BYTES, MarkdownReader, no_handoffs
+from graphmodel.modelling.reader import AI_CACHE, MAX_CACHE_BYTES, MarkdownReader, nothing_found
 from graphmodel.sources.discovery import Collection, discover
 
 
@@ -64,7 +64,7 @@ class PendingRequests:
         for collection in found.collections:
             self._read(reader.whole(collection), git_history, either_way)
         if not any(reading.handoffs for reading in self._readings):
-            raise no_handoffs(names)
+            raise nothing_found(names)
         if found.empty_roots:
             message = f"no handoffs in {', '.join(found.empty_roots)}"
             self.warnings.append(Diagnostic(Code.NO_HANDOFFS, message, severity="note"))

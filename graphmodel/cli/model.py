@@ -39,12 +39,12 @@ def read(file: str, as_json: bool, **given: Any) -> None:
 @argument("rule", required=False, help="explain only this rule")
 @option("--rule", "named_rule", metavar="RULE", help="the same as RULE")
 @options.model
-@option("--handoff", metavar="FILE", help="show what each rule makes of it")
+@option("--file", "--handoff", "handoff", metavar="FILE", help="show what each rule makes of it")
 @option(
     "--line",
     type=positive_int,
     metavar="N",
-    help="with `--handoff`: only this line, and the first stage that said no to it",
+    help="with `--file`: only this line, and the first stage that said no to it",
 )
 @option(
     "--corpus",
@@ -83,11 +83,14 @@ def explain(
     if (has_notes and format != "text") or (has_file and (corpus or against)):
         raise usage("these options ask for different explanations")
     if line and not has_file:
-        raise usage("`--line` goes with `--handoff FILE`")
+        raise usage("`--line` goes with `--file FILE`")
     if exit_code and not (corpus and against):
         raise usage("`--exit-code` goes with `--corpus ROOT` and `--against OLD-MODEL`")
     if as_json and not has_notes:
-        raise usage("`--json` goes with `--handoff` or `--corpus`; `compile` gives a model's JSON")
+        raise usage("`--json` goes with `--file` or `--corpus`; `compile` gives a model's JSON")
+
+    if rule and rule.lower().endswith((".yaml", ".yml")):
+        raise usage(f"RULE is a rule's id; write `--model {rule}`")
 
     given["rule"] = rule or named_rule
     if corpus:

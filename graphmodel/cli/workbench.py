@@ -114,5 +114,8 @@ def test_lines(tested: Tested) -> Iterator[str]:
         yield ""
     if tested.untested:
         yield f"No examples: {', '.join(tested.untested)}"
-    ran = f"{counted(tested.examples, 'example')} and {counted(tested.expectations, 'expectation')}"
+    ran = counted(tested.examples - tested.inherited_examples, "example")
+    if tested.inherited_examples:
+        ran += f" of its own, {tested.inherited_examples} inherited"
+    ran += f" and {counted(tested.expectations, 'expectation')}"
     yield f"{ran}: {'all passed' if tested.passed else f'{len(tested.failures)} failed'}"

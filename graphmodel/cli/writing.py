@@ -6,6 +6,7 @@ import json
 import os
 import sys
 from collections.abc import Iterator, Mapping
+from dataclasses import astuple
 from pathlib import PurePath
 from typing import Any
 
@@ -46,7 +47,7 @@ def _print(result: graphmodel.WriteResult, as_json: bool, found: Iterator[str]) 
     if result.excluded:
         terminal.out(f"  excluded       {', '.join(result.excluded)}")
     for name, it in (("handoffs", h), ("documents", result.documents)):
-        if it is h or it.changed or it.unchanged or it.removed:
+        if any(astuple(it)) or (it is h and not any(astuple(result.documents))):
             counts = f"{it.changed} changed, {it.unchanged} unchanged, {it.removed} removed"
             terminal.out(f"  {name:<15}{counts}")
     terminal.out(

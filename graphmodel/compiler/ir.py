@@ -354,6 +354,10 @@ class Model(Value, frozen=True, dict=True):
         rule = self.document
         return next((each.node for each in rule.sets if each.set == set), rule.files[0])
 
+    def has_sections(self, set: str) -> bool:
+        made = self.document.sections
+        return bool(made and self.document_node(set).type in self.documents_with(made.edge))
+
     def documents_read_by(self, rule: PatternRule) -> tuple[str, ...]:
         return *self.document_types[: rule.document], *rule.set_documents
 

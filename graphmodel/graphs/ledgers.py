@@ -23,7 +23,7 @@ from graphmodel.extraction.facts import Props
 from graphmodel.files.jsontext import compact
 from graphmodel.migrations import graphs as older
 from graphmodel.migrations.settings import upgraded
-from graphmodel.store.entry import File, FileEntry, Rows
+from graphmodel.store.entry import TEXT, File, FileEntry, Rows
 from graphmodel.store.models import Models, Remembered
 from graphmodel.store.put import Edit
 from graphmodel.store.store import Store
@@ -34,7 +34,8 @@ FORMAT_VERSION = 3
 def bookkeeping(entry: FileEntry, aliases: Aliases | None = None) -> Props:
     """Of the file's own node. With `aliases` it names no folder of this machine."""
     file, hide = entry.file, aliases.hide if aliases else str
-    about = hide(compact(file.about))
+    # A server gets no text that the model does not give.
+    about = hide(compact({key: value for key, value in file.about.items() if key != TEXT}))
     data = compact([file._replace(folder=hide(file.folder), about={}), about, entry.rows]).encode()
     return {
         "_collection": file.collection_id,

@@ -16,7 +16,7 @@ from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, erro
 from graphmodel.files import atomic, jsontext, text
 from graphmodel.files.paths import ModelLike, StrPath
 from graphmodel.modelling.lowered import lowered
-from graphmodel.validator.source import BUILT_IN, Given, missing_hint
+from graphmodel.validator.source import BUILT_IN, Given, ModelSource, missing_hint
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class ValidModel:
 
 
 def validate_model(model: ModelLike = "default", *, strict: bool = False) -> ValidModel:
-    """Check `default`, `memory` or a model file. One `GraphModelError` lists all its faults."""
+    """Check a bundled model or a model file. One `GraphModelError` lists all its faults."""
     warnings: list[Diagnostic] = []
     loaded = load_model(model, warnings)
     if strict and warnings:
@@ -39,7 +39,7 @@ def validate_model(model: ModelLike = "default", *, strict: bool = False) -> Val
         tuple(node.id for node in loaded.nodes),
         tuple(relationship.id for relationship in loaded.relationships),
         tuple(rule.id for rule in loaded.rules),
-        tuple(warnings),
+        (*warnings, *ModelSource(source_name(model, real=False)).notes),
     )
 
 
@@ -74,7 +74,7 @@ def load_model(model: ModelLike | None, warnings: list[Diagnostic]) -> ir.Model:
     name = source_name(model, real=False)
     is_file = not isinstance(name, Given) and name not in BUILT_IN
     if is_file and not os.path.lexists(os.path.expanduser(name)):
-        hint = missing_hint(name, "give `default`, `memory` or a model file")
+        hint = missing_hint(name, "give a bundled model, such as `base`, or a model file")
         raise error(Code.UNREADABLE, "there is no such model", Span(name), hint)
     return lowered(name, warnings)
 

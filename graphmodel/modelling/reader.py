@@ -55,7 +55,7 @@ def conventions_of(model: ir.Model, set: str | None = None) -> Conventions:
         ],
         [rule.record_type for rule in model.record_rules],
         built_in_headings=not own,
-        roles=model.document.sections is not None,
+        roles=bool(model.document.sections or set),
     )
 
 
@@ -72,16 +72,20 @@ def set_of(model: ir.Model, file: StrPath) -> str | None:
     return find.set if find else None
 
 
-def no_handoffs(roots: Sequence[str]) -> GraphModelError:
+def nothing_found(roots: Sequence[str], model: ir.Model | None = None) -> GraphModelError:
+    message = "no handoffs found"
     hint = (
         "name a project with HANDOFF.md, .handoff/, docs/handoffs/ or the like, "
         "a folder of handoffs, or a file; `--git-history` also finds a deleted HANDOFF.md"
     )
+    if model and model.documents:
+        sets = ", ".join(each.id for each in model.documents)
+        of_sets = f"no file is in {sets}, whose globs start at the repository's root"
+        hint = f"{hint}; {of_sets}" if model.document.handoff else of_sets
+        message = message if model.document.handoff else "no documents found"
     if len(roots) == 1:
-        return error(Code.NO_HANDOFFS, "no handoffs found", Span(roots[0]), hint)
-    return error(
-        Code.NO_HANDOFFS, f"no handoffs found in any of the {len(roots)} roots", None, hint
-    )
+        return error(Code.NO_HANDOFFS, message, Span(roots[0]), hint)
+    return error(Code.NO_HANDOFFS, f"{message} in any of the {len(roots)} roots", None, hint)
 
 
 class MarkdownReader:

@@ -28,7 +28,7 @@ from graphmodel.handoffs.previews import Previews
 from graphmodel.handoffs.sources import list_sources, read_sources
 from graphmodel.modelling.keptout import keeping_out
 from graphmodel.modelling.load import load_model
-from graphmodel.modelling.reader import MarkdownReader, conventions_of
+from graphmodel.modelling.reader import MarkdownReader, conventions_of, set_finder
 from graphmodel.sidecars import factsfile, sidecar
 from graphmodel.sidecars.outputs import OutputFile, mode_of, write_all
 from graphmodel.sidecars.selection import SERIES, children, select, with_files
@@ -38,6 +38,8 @@ from graphmodel.sources.places import FACTS_SUFFIX, SIDECAR_SUFFIX
 from graphmodel.validator.source import BUILT_IN
 
 T = TypeVar("T")
+
+_FOR_DOCUMENTS = "`graphmodel sync` reads documents, and `graphmodel dump` writes their graph"
 
 
 @dataclass(frozen=True)
@@ -196,7 +198,10 @@ class _Exporter:
         self.version = irjson.model_version(self.reader.model)
         self.headers = headers
         self.reader.conventions = keeping_out(self.reader.conventions, as_list(paths), target)
+        if not self.reader.model.document.handoff:
+            raise error(Code.NO_HANDOFFS, "this model has no handoffs", None, _FOR_DOCUMENTS)
         self.collections = select(as_list(paths), self.reader.conventions)
+        self._refuse_documents()
         self.created: list[str] = []
 
     def each_collection(
@@ -257,6 +262,15 @@ class _Exporter:
         )
         warnings = tuple(dict.fromkeys(self.warnings))
         return ExportResult(tuple(files), tuple(self.created), self.version, warnings)
+
+    def _refuse_documents(self) -> None:
+        """An identity beside them would make handoffs of the whole folder."""
+        sets = set_finder(self.reader.model, self.reader.conventions)
+        files = (slashed.join(it.directory, name) for it in self.collections for name in it.files)
+        for file in files if self.reader.model.documents else ():
+            if find := sets.find_of(file):
+                message = f"this is a document of the set `{find.set}`, and no handoff"
+                raise error(Code.NO_HANDOFFS, message, Span(file), _FOR_DOCUMENTS)
 
     def _handoffs(self, collection: Collection) -> list[Handoff]:
         conventions = self.reader.conventions

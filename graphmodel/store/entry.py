@@ -20,6 +20,8 @@ from graphmodel.extraction.names import name_key
 from graphmodel.sources.address import Address, FileKey
 
 EVERY_PROJECT = ""
+# In `about`: the sections of a document whose model makes none, for `search` and `show`.
+TEXT = "sections"
 
 EdgeKey = tuple[str, str, str]  # type, source, target
 NodeRow = tuple[str, str, str | None, str]  # id, labels, rank, properties

@@ -14,7 +14,7 @@ from graphmodel.compiler import ir, roles
 from graphmodel.extraction.facts import Props
 from graphmodel.files.jsontext import plain
 from graphmodel.sources.address import Address, FileKey
-from graphmodel.store.entry import joined, loads
+from graphmodel.store.entry import TEXT, joined, loads
 from graphmodel.store.settle import NAMED
 from graphmodel.store.store import AMONG, Store, listed
 
@@ -86,6 +86,11 @@ class Reads:
     def sections(self, ids: Ids) -> Iterator[tuple[Any, ...]]:
         """File, id and the values of `_SECTION`, once for each file that has the section."""
         for version, model in self._models:
+            if not all(model.has_sections(each.id) for each in model.documents):
+                kept = f"json_each(about, '$.{TEXT}') x"
+                for file, n, text in self._select("f.id, x.key, x.value", kept, version, ids):
+                    headings, role, first, last, text = loads(text)
+                    yield file, f"{file}/{n}", headings, role, text, first, last
             if not (made := model.document.sections):
                 continue
             names = zip(

@@ -19,7 +19,7 @@ from graphmodel.handoffs.sources import read_sources, skim_revisions
 from graphmodel.handoffs.thinning import thinned
 from graphmodel.modelling.reader import MarkdownReader
 from graphmodel.sources.discovery import Collection
-from graphmodel.store.entry import Supplied, supply
+from graphmodel.store.entry import TEXT, Supplied, supply
 from graphmodel.syncing import history, notices, removals, secrets
 from graphmodel.syncing.fingerprints import Listing
 from graphmodel.syncing.readers import Readers
@@ -142,6 +142,8 @@ def _extract(
             about["branch"] = branch
         # No listing gives this fingerprint, so each sync reads the file until the commit is made.
         fingerprint = f"{fingerprints[id]}?" if facts.awaits_commit else fingerprints[id]
+        if collection.set and not plan.model.has_sections(collection.set):
+            about[TEXT] = [list(passage) for passage in by_id[id].passages]
         if masks:
             facts, about = secrets.concealed(facts, about)
         supplied.append(

@@ -7,7 +7,8 @@ from dataclasses import replace
 
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError
 from graphmodel.extraction.constraints import check_among
-from graphmodel.modelling.reader import no_handoffs
+from graphmodel.files import slashed
+from graphmodel.modelling.reader import nothing_found
 from graphmodel.sources.discovery import Discovery
 from graphmodel.store.entry import Request, Supplied
 from graphmodel.syncing import excluded, notices, removals
@@ -46,7 +47,8 @@ def gather(
     )
     if not (given or is_reason_to_write):
         reasons = [*found.warnings, *excluded.reasons(exclusions), *kept]
-        raise GraphModelError([*no_handoffs(job.roots).diagnostics, *reasons])
+        model = readers.models.at(slashed.realpath(job.roots[0])).plan.model if job.roots else None
+        raise GraphModelError([*nothing_found(job.roots, model).diagnostics, *reasons])
     read_by = {it.collection.address: readers.model_of(it.collection) for it in listings}
     for model in dict.fromkeys(read_by.values()):
         check_among(model.plan.model, [it.facts for it in supplied if read_by[it.address] is model])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
@@ -28,6 +28,14 @@ _ENTRIES = (
 )
 
 _TOP_LEVEL = ("version", "description", "extends", "write", "record_props", "headings", *_ENTRIES)
+# The keys that declare an entry in full, and what that does to an inherited one.
+_WHOLE = {
+    "documents": ({"include"}, "adds to its files"),
+    "nodes": ({"labels", "identity"}, "changes the nodes of the inherited rules too"),
+    "relationships": ({"from", "to"}, "adds to its ends, and its inherited rules apply to them"),
+    "rules": ({"kind"}, "replaces it"),
+    "queries": ({"cypher"}, "replaces it"),
+}
 
 KeyPath = tuple[str | int, ...]
 
@@ -49,6 +57,7 @@ class ModelSource:
 
     def __init__(self, name: str) -> None:
         self.diagnostics: list[Diagnostic] = []
+        self.notes: list[Diagnostic] = []  # for whoever writes the model, and not for each run
         self.files: list[str] = []
         self.digests: dict[str, str] = {}  # of each file as it was read
         self._texts: dict[str, str] = {}
@@ -152,6 +161,8 @@ class ModelSource:
                 for id in [id for id, entry in entries.values.items() if _is_null(entry)]:
                     self._remove(base, name, id, entries.key_spans[id])
                     del entries.values[id]
+        if Path(child.span.file).parent != bundled.MODELS:
+            self.notes += _declared_again(base, child)
         return _merge(base, child, ())
 
     def _remove(self, base: Mapping, name: str, id: str, span: Span) -> None:
@@ -189,6 +200,17 @@ def missing_hint(name: str, choices: str) -> str:
         )
     meant = nearest(name, BUILT_IN)
     return f"did you mean `{meant}`?" if meant else choices
+
+
+def _declared_again(base: Mapping, child: Mapping) -> Iterator[Diagnostic]:
+    """An entry that could stand alone may be meant as a new one."""
+    for name, (keys, effect) in _WHOLE.items():
+        for id, entry in _entries(child, name).items():
+            old = _entries(base, name).get(id)
+            if old and isinstance(entry, Mapping) and entry.values.keys() >= keys:
+                message = f"`{id}` is inherited from {Path(old.span.file).name}, so this {effect}"
+                span, hint = _at(entry.span, (name, id)), "for one of your own, choose another name"
+                yield Diagnostic(Code.INHERITED_NAME, message, span, hint, "note")
 
 
 def _at(span: Span, path: KeyPath) -> Span:

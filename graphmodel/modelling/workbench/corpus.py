@@ -23,7 +23,7 @@ from graphmodel.handoffs.handoff import Handoff
 from graphmodel.handoffs.previews import Previews
 from graphmodel.handoffs.sources import list_sources, read_sources
 from graphmodel.modelling.keptout import keeping_out
-from graphmodel.modelling.reader import MarkdownReader, no_handoffs, set_finder
+from graphmodel.modelling.reader import MarkdownReader, nothing_found, set_finder
 from graphmodel.sources.address import Address
 from graphmodel.sources.discovery import Collection, discover
 from graphmodel.store import database, links, names
@@ -150,21 +150,12 @@ def read_corpus(
     warnings += found.warnings
     corpus = Corpus(model, read_documents(reader, found.collections))
     if needed and not corpus.documents:
-        raise GraphModelError([*nothing_found(model, roots).diagnostics, *warnings])
+        raise GraphModelError([*nothing_found(roots, model).diagnostics, *warnings])
     try:
         check_among(model, [each.facts for each in corpus.documents])
     except GraphModelError as cause:
         warnings += as_warnings(cause.diagnostics)
     return corpus
-
-
-def nothing_found(model: ir.Model, roots: Sequence[str]) -> GraphModelError:
-    [fault] = no_handoffs(roots).diagnostics
-    if model.documents:
-        sets = ", ".join(each.id for each in model.documents)
-        hint = f"nor any file of {sets}, whose globs start at the repository's root"
-        fault = replace(fault, hint=hint)
-    return GraphModelError([fault])
 
 
 def read_documents(reader: MarkdownReader, collections: Iterable[Collection]) -> list[Sample]:

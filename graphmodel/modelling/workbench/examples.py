@@ -66,7 +66,8 @@ def _reading(model: ir.Model, rule: ir.Rule, text: str) -> tuple[ir.Model, ir.Ru
 
 def _handoffs(model: ir.Model, rule: ir.Rule, example: Example) -> Iterator[Handoff]:
     """The example as its `file`, or else as a handoff and then as a file of each set."""
-    places = [("HANDOFF.md", None), *(("example.md", each.id) for each in model.documents)]
+    places: list[tuple[str, str | None]] = [("HANDOFF.md", None)] if model.document.handoff else []
+    places += (("example.md", each.id) for each in model.documents)
     if example.file:
         path = example.file.replace("\\", "/").lstrip("/")
         places = [(path, set_finder(model, conventions_of(model)).owner(os.devnull, path))]

@@ -33,9 +33,10 @@ class Failure:
 @dataclass(frozen=True)
 class Tested:
     examples: int
+    inherited_examples: int  # of those
     expectations: int  # that were checked
     failures: tuple[Failure, ...]
-    untested: tuple[str, ...]  # the rules without examples
+    untested: tuple[str, ...]  # the model's own rules without examples
     warnings: tuple[Diagnostic, ...]
 
     @property
@@ -46,6 +47,7 @@ class Tested:
         return {
             "passed": self.passed,
             "examples": self.examples,
+            "inherited_examples": self.inherited_examples,
             "expectations": self.expectations,
             "failures": [
                 {"rule": each.rule, **each.diagnostic.to_json(), "details": list(each.details)}
@@ -77,11 +79,13 @@ def test_model(
         span, hint = source.span(expectations[0].path[:-1]), "name a ROOT with notes to check it on"
         warnings.append(warning(Code.EXPECTATION, "`expect` was not checked", span, hint))
     tested = {example.rule for example in checked.examples}
+    own = (rule.id for rule in loaded.rules if not source.is_inherited(("rules", rule.id)))
     return Tested(
         len(checked.examples),
+        sum(source.is_inherited(example.path) for example in checked.examples),
         len(expectations) if names else 0,
         tuple(failures),
-        tuple(rule.id for rule in loaded.rules if rule.id not in tested),
+        tuple(id for id in own if id not in tested),
         tuple(warnings),
     )
 

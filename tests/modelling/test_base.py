@@ -1,0 +1,109 @@
+"""Models of documents, with `base` or beside handoffs."""
+
+import pytest
+
+import graphmodel
+from graphmodel.diagnostics import Code, GraphModelError
+
+PAGES = {
+    "documents": {"pages": {"include": ["docs/**/*.md"]}},
+    "nodes": {"page": {"labels": ["Page"], "identity": "source"}},
+    "rules": {"document": {"sets": {"pages": {"node": "page", "props": {"x": "document.stem"}}}}},
+}
+BASE, DEFAULT, MEMORY = ({"extends": name} | PAGES for name in ("base", "default", "memory"))
+
+
+@pytest.fixture
+def project(tmp_path):
+    files = {
+        "docs/ovens.md": "# Ovens\n\n## Steam\n\nThe sourdough needs steam.\n",
+        "docs/handoff.md": "# Handoff\n\n## Decisions\n\n- Pass the keys on.\n",
+        "docs/handoffs/001.md": "# Night shift\n\n## Decisions\n\n- Bake at four.\n",
+        "HANDOFF.md": "# Today\n\n## Decisions\n\n- Use rye.\n",
+    }
+    for name, text in files.items():
+        (file := tmp_path / "p" / name).parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(text)
+    return tmp_path / "p"
+
+
+def rows(graph, query):
+    return sorted(tuple(row.values()) for row in graphmodel.query(query, target=graph.target).rows)
+
+
+def test_base_has_a_project_documents_and_sections_and_no_handoffs(graph, project):
+    result = graph.sync([project], model=BASE)
+    assert (result.handoffs.changed, result.documents.changed, result.warnings) == (0, 3, ())
+    query = (
+        "MATCH (:Project {namespace: $namespace})-[:HAS_DOCUMENT]->(p:Page)-[:HAS_SECTION]->(s) "
+        "RETURN DISTINCT p.path, p.title, p.x"
+    )
+    assert rows(graph, query) == [
+        ("docs/handoff.md", "Handoff", "handoff"),
+        ("docs/handoffs/001.md", "Night shift", "001"),
+        ("docs/ovens.md", "Ovens", "ovens"),
+    ]
+    assert graph.sync([project], model="base").documents.changed == 4
+    assert rows(graph, "MATCH (p:Page {namespace: $namespace}) RETURN p.path") == []
+
+
+def test_base_compiles_to_what_is_used_and_enriches():
+    nodes = graphmodel.compile_model(BASE).model.nodes
+    assert {n.id: n.write for n in nodes} == dict.fromkeys(["project", "section", "page"], "enrich")
+
+
+@pytest.mark.parametrize("model", [BASE, DEFAULT, MEMORY], ids=lambda it: it["extends"])
+def test_a_document_of_any_model_is_searched_and_shown(graph, project, model):
+    for word in ("sourdough", "baguette"):
+        (project / "docs/ovens.md").write_text(f"# Ovens\n\n## Steam\n\nThe {word} needs steam.\n")
+        graph.sync([project], model=model)
+        [row] = graphmodel.search("sourdough baguette", target=graph.target).rows
+        assert word in row["text"]
+        shown = graphmodel.show(row["source"], target=graph.target)
+        assert (shown.text.strip(), shown.warnings) == (f"## Steam\n\nThe {word} needs steam.", ())
+
+
+@pytest.mark.parametrize("verb", [graphmodel.export, graphmodel.extract])
+@pytest.mark.parametrize("model", [BASE, DEFAULT], ids=lambda it: it["extends"])
+def test_the_file_verbs_refuse_a_document_and_write_nothing(project, verb, model):
+    before = set(project.rglob("*"))
+    with pytest.raises(GraphModelError, match="`graphmodel sync` reads documents"):
+        verb(project / "docs/ovens.md", model=model)
+    assert set(project.rglob("*")) == before
+
+
+def test_finding_no_document_names_the_sets(embedded, tmp_path):
+    (tmp_path / "HANDOFF.md").write_text("## Decisions\n- Use rye.\n")
+    with pytest.raises(GraphModelError, match=r"no documents found \(no file is in pages"):
+        embedded.sync([tmp_path], model=BASE)
+
+
+@pytest.mark.parametrize(
+    ("entries", "noted"),
+    [
+        ({"relationships": {"AUTHORED_BY": {"from": ["handoff"], "to": ["client"]}}}, True),
+        ({"nodes": {"client": {"labels": ["Customer"], "identity": "key"}}}, True),
+        ({"relationships": {"AUTHORED_BY": {"to": ["client"]}}}, False),
+        ({"nodes": {"client": {"labels": ["Customer"]}}}, False),
+    ],
+)
+def test_declaring_an_inherited_name_gives_a_note(entries, noted):
+    found = graphmodel.validate_model({"extends": "default"} | entries, strict=True).warnings
+    assert [(it.code, it.severity) for it in found] == [(Code.INHERITED_NAME, "note")] * noted
+
+
+def test_own_examples_are_counted_apart():
+    example = {"markdown": "# A", "gives": [{"x": "example"}, {"text": "# A"}]}
+    rules = {"document": PAGES["rules"]["document"] | {"examples": [example]}}
+    tested = graphmodel.test_model(BASE | {"rules": rules})
+    assert (tested.failures, tested.examples, tested.inherited_examples) == ((), 1, 0)
+    tested = graphmodel.test_model({"extends": "default"})
+    assert tested.examples == tested.inherited_examples > 0
+
+
+@pytest.mark.parametrize("format", ["text", "mermaid"])
+def test_explain_shows_properties_and_nothing_of_handoffs(format):
+    text = graphmodel.explain(BASE, format=format)
+    assert "x: string" in text
+    assert "source_line_start: int" in text
+    assert "handoff" not in text.lower()
