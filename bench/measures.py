@@ -123,10 +123,9 @@ class Bench:
         self.take("embedded Cypher", measures)
 
     def wiki(self, vault: Path) -> None:
-        """One new note in a copy of a real vault, under the model of `examples/wiki`."""
+        """One new note in a copy of a real vault, under the model `wiki`."""
         shutil.copytree(vault, (root := self.small.folder / "wiki") / "vault")
-        model = shutil.copy(ROOT / "examples" / "wiki" / "model.yaml", root)
-        sync = partial(run, COMMAND, "sync", root, "--model", model, "--db", root / "graph.kgl")
+        sync = partial(run, COMMAND, "sync", root, "--model", "wiki", "--db", root / "graph.kgl")
         sync()
         (root / "vault" / "A new note.md").write_text("# A new note\n\nSee [[Dataview]].\n")
         self.figures["embedded peak: wiki"] = sync().megabytes

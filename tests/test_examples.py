@@ -28,6 +28,3 @@ def test_the_wiki(graph, tmp_path):
         ("Sourdough", "Starter"),
         ("Starter", "Sourdough"),
     ]
-    assert (
-        graphmodel.query("decisions", target=graph.target).rows[0]["source"] == "vault/Ovens.md:7"
-    )

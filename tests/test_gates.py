@@ -7,7 +7,6 @@ import subprocess
 import sys
 
 import pytest
-import yaml
 
 import graphmodel
 from tests.support import EXAMPLE, ROOT, codes, write_handoff
@@ -66,7 +65,7 @@ def test_strict_fails_on_a_warning_each_time_and_still_writes(cli, folder, embed
 def test_strict_fails_on_a_dangling_link_each_time(tmp_path, embedded):
     wiki = shutil.copytree(ROOT / "examples/wiki", tmp_path / "wiki")
     (wiki / "vault/Flour.md").write_text("See [[Nowhere]].\n")
-    model = yaml.safe_load((wiki / "model.yaml").read_text().replace(": ignore", ": warn"))
+    model = {"extends": "wiki", "rules": {"links": {"missing": "warn"}}}
     for _ in range(2):
         with pytest.raises(graphmodel.GraphModelError) as caught:
             embedded.sync(wiki, model=model, strict=True)

@@ -84,7 +84,8 @@ def test_facts_do_not_depend_on_how_the_text_was_saved():
 def test_the_path_chooses_the_document_set():
     found = graphmodel.facts("See [[Ovens]].", model=WIKI, path="vault/Starter.md")
     assert [link["name"] for link in found.links] == ["Ovens"]
-    assert not graphmodel.facts("See [[Ovens]].", model=WIKI).links
+    with pytest.raises(graphmodel.GraphModelError):
+        graphmodel.facts("See [[Ovens]].", model=WIKI, path="docs/Starter.md")
 
 
 @pytest.mark.parametrize(

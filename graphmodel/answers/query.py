@@ -144,7 +144,7 @@ def _declared(declared: ir.Query, limits: Limits) -> Named:
             return replace(answer, rows=tuple(it for it in answer.rows if str(it[column]) in ours))
         raise _of_all_projects(declared.name)
 
-    return Named(declared.name, declared.description, run, declared.params, options=())
+    return Named(declared.name, declared.description, run, declared.params, options=("project",))
 
 
 def _of_all_projects(name: str) -> GraphModelError:

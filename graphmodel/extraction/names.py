@@ -82,7 +82,7 @@ def link_references(model: ir.Model, rule: ir.PatternRule, to: ir.Lookup) -> Ste
         for origin, (texts, props, link), lines in scanner.results(draft):
             for text in texts:
                 if not paths.is_url(link, text):
-                    missing = to.missing if paths.is_page(link, text) else "ignore"
+                    missing = to.missing if paths.is_page(link, text, folder) else "ignore"
                     _refer(draft, rule, to, origin, text, props, lines, folder, missing)
 
     return step

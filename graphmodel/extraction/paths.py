@@ -42,8 +42,10 @@ def is_url(link: MarkdownLink, target: str) -> bool:
     return "://" in target if _is_wiki(link) else bool(_URL.match(target))
 
 
-def is_page(link: MarkdownLink, target: str) -> bool:
-    """Whether it is missing if no document has it, unlike a picture or a source file."""
+def is_page(link: MarkdownLink, target: str, folder: str) -> bool:
+    """Whether a document should have it: it is no picture or source file, and in the project."""
+    if target.startswith(".") and sought(target, folder)[0].partition("/")[0] == "..":
+        return False
     other = _ATTACHMENT if _is_wiki(link) else _OTHER_FILE
     return bool(_MARKDOWN.search(target)) or not other.search(target)
 

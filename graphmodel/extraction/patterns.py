@@ -15,7 +15,7 @@ from graphmodel.extraction.matching import Matcher, group_text
 from graphmodel.extraction.trail import TrailText
 from graphmodel.handoffs.body.headings import heading_matches
 from graphmodel.handoffs.handoff import Handoff
-from graphmodel.markdown.inline import inline
+from graphmodel.markdown.blocks import inline
 
 # Of one rule in one text. A pasted log may pass either; the rest of it is then not searched.
 MAX_MATCHES = 200_000

@@ -11,13 +11,15 @@ from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import lru_cache
 from itertools import accumulate, pairwise
 from typing import Any
 
 from graphmodel.diagnostics import Code, GraphModelError, Span, error
+from graphmodel.markdown.inline import Inline
 from graphmodel.markdown.markers import MARKER, mark_odd_items
 from graphmodel.markdown.markup import joint, squeezed
-from graphmodel.markdown.repairs import repair
+from graphmodel.markdown.repairs import repair, unwrapped
 
 MAX_NESTING = 64
 LABEL_LEVEL = 7  # a bold line ranks below every real heading
@@ -40,6 +42,9 @@ _HTML = re.compile(
     "a|b|br|code|div|em|hr|i|img|kbd|li|ol|p|pre|script|span|strong|style|sub|sup|table|tbody|td"
     "|textarea|th|thead|tr|ul"
 )
+_CLOSING_TAG = re.compile(r"(?m)^[ \t]*</([\w-]+)>|</([\w-]+)>[ \t]*$")
+_REMARK = re.compile(r"\S[ \t]*<!--|-->[ \t]*\S")
+_MAY_HOLD_CODE = re.compile(r"```|~~~|    |\t")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _ENDED = re.compile(r"[.!?。][*_)`]*\s?\s?$")
 _SENTENCE = re.compile(r"[.。]$|: |：|:\*\*")
@@ -95,6 +100,11 @@ class Markdown:
         repairs = repair(self.lines, skip + 1, file, is_name)
         self.warnings = repairs.warnings
         self._fenced, self._nested_fences = repairs.code, repairs.nested
+        if "<!--" in text and _REMARK.search(text):
+            found = Inline("\n".join(self.lines[1:]), lambda: self._fenced, 0, range(1, skip + 1))
+            self.lines[1:] = found.without_remarks().split("\n")
+        ends = _CLOSING_TAG.findall(text) if "</" in text else ()
+        self._closed = {(first or last).lower() for first, last in ends}  # tags that enclose lines
         mark_odd_items(self.lines, skip + 1, self._fenced, is_name)
         for start, end in pairwise([skip + 1, *repairs.cuts, len(self.lines)]):
             self._parse(start, "\n".join(self.lines[start:end]))
@@ -275,7 +285,9 @@ class Markdown:
             if len(shape) > MAX_NESTING and _TOO_DEEP.match(shape) and shape.strip("-* \t"):
                 raise self._too_deep(first + index)
             number, blocks = first + index, []
-            if shape[0] in "<*_?":
+            if shape[0] == "<" and self._opens_a_sentence(self.lines[number]):
+                skeleton[index] = f"x{shape[1:]}"
+            elif shape[0] in "<*_?":
                 blocks = self._tag(number) if shape[0] == "<" else self._label(number)
             if not blocks and index and self.lines[number].endswith((":", "：", ": ", ":  ")):
                 blocks = self._label_without_gap(number)
@@ -311,6 +323,15 @@ class Markdown:
         if after_list and above_list and below[0] not in " \t" and not line[0].islower():
             return [Block(Kind.PARAGRAPH, number, number, line)]
         return []
+
+    def _opens_a_sentence(self, line: str) -> bool:
+        """With a tag that is only spoken of, as in `<script> tags are blocked`."""
+        if not (match := _TAG_LINE.match(line)) or match[1]:
+            return False
+        name, rest = match[2].lower(), match[3].strip()
+        goes_on = bool(rest) and rest[0] != "<" and not rest.endswith(f"</{match[2]}>")
+        is_section = name in self._closed and f"</{match[2]}>" not in rest
+        return goes_on and not is_section and not self._is_name(f"<{name}>")
 
     def _tag(self, number: int) -> list[Block]:
         match = _TAG_LINE.match(self.lines[number])
@@ -371,6 +392,18 @@ class Markdown:
     def _too_deep(self, line: int) -> GraphModelError:
         message = f"lists and quotes nest deeper than {MAX_NESTING}"
         return error(Code.LIMIT, message, Span(self.file, line), "flatten them")
+
+
+@lru_cache(maxsize=4)  # several rules read one document
+def inline(text: str, file: str, frontmatter: int | None = None) -> Inline:
+    """With code blocks as the reader mends them. `frontmatter` counts a whole document's."""
+    note, skip = text if frontmatter is None else unwrapped(text), frontmatter or 0
+    wrapper = () if note is text else [n for n, it in enumerate(note.split("\n"), 1) if not it]
+
+    def code() -> list[int]:
+        return Markdown(note, file, skip).code_lines if _MAY_HOLD_CODE.search(note) else []
+
+    return Inline(text, code, skip, wrapper)
 
 
 _BLOCK_TAGS = frozenset(

@@ -4,26 +4,23 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Collection, Iterator
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import cached_property
 from itertools import accumulate
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-from graphmodel.markdown.blocks import Markdown
-from graphmodel.markdown.markup import plain
-from graphmodel.markdown.repairs import unwrapped
 from graphmodel.text.sentences import sentences
 
 Range = tuple[int, int]  # of bytes
 
-_MAY_HOLD_A_BLOCK = re.compile(r"```|~~~|    |\t")
 _COMMENT = re.compile(rb"<!--(?:-?>|.*?(?:-->|(?=<!--)|\Z))", re.DOTALL)
 _PARAGRAPH_END = re.compile(rb"\n[ \t]*(?:\n|#{1,6} )|\Z")
 _RAW = re.compile(rb"\s*<(?:pre|script|style|textarea)\b", re.IGNORECASE)
 _OPENS_A_BLOCK = re.compile(rb"(?m)^[ \t]|(?<![^\s>])<(?![A-Za-z][\w+.-]+:)")
+_DEFINITION = re.compile(rb"(?m)^\[[^\]\n]+\]:")
 _KINDS = {"Inline": "inline", "Autolink": "autolink", "Email": "autolink"}
-_MAX_BEFORE = 600  # bytes
+_MAX_BEFORE = 100  # pieces
 
 
 class MarkdownLink(NamedTuple):
@@ -32,21 +29,16 @@ class MarkdownLink(NamedTuple):
     kind: str  # inline, reference, autolink, wiki or embed
     text: str
     line: int
-    data: bytes  # the whole text
-    block: int  # where its paragraph, item, heading or cell starts in that
-    start: int
-    end: int
-
-    @property
-    def written(self) -> str:
-        return self.data[self.start : self.end].decode()
+    written: str
+    start: int  # in bytes
+    words: list[str]  # of its paragraph, item, heading or cell, in pieces
+    place: int  # of its own text among those
 
     @property
     def before(self) -> str:
         """The words of its sentence in front of it."""
-        start = max(self.block, self.start - _MAX_BEFORE)
-        words = plain(self.data[start : self.start].decode(errors="ignore") + "x")
-        return sentences(words)[-1][:-1].rstrip("*_ ").lstrip("*_ ")
+        pieces = self.words[max(0, self.place - _MAX_BEFORE) : self.place]
+        return " ".join(sentences("".join(pieces) + "x")[-1][:-1].split())
 
 
 class _Found(NamedTuple):
@@ -56,10 +48,20 @@ class _Found(NamedTuple):
 
 
 class Inline:
-    """`frontmatter` counts its lines, for a whole document. Nothing is parsed until it is asked."""
+    """Nothing is parsed until it is asked for.
 
-    def __init__(self, text: str, file: str, frontmatter: int | None = None) -> None:
-        self._text, self._file, self._frontmatter = text, file, frontmatter
+    `code` gives the lines of code blocks, `frontmatter` counts its lines, and `ignored` are lines
+    that are no Markdown.
+    """
+
+    def __init__(
+        self,
+        text: str,
+        code: Callable[[], Iterable[int]],
+        frontmatter: int = 0,
+        ignored: Iterable[int] = (),
+    ) -> None:
+        self._text, self._code, self._frontmatter, self._ignored = text, code, frontmatter, ignored
         self._data = text.encode()
         self._links: dict[Collection[str], list[MarkdownLink]] = {}
 
@@ -68,7 +70,7 @@ class Inline:
         if b"[" not in self._data and b"<" not in self._data:
             return []
         if skip not in self._links:
-            hidden, top = self._ranges(skip), self._frontmatter or 0
+            hidden, top = self._ranges(skip), self._frontmatter
             self._links[skip] = [
                 link
                 for link in self._found.links
@@ -79,12 +81,24 @@ class Inline:
 
     def without(self, skip: Collection[str]) -> str:
         """Every line keeps its number, and the words on both sides of a gap stay apart."""
+        return self._without(self._ranges(skip))
+
+    def without_remarks(self) -> str:
+        """Without the comments that share a line with other text."""
+        return self._without([it for it in self._ranges(("comments",)) if self._shares_a_line(*it)])
+
+    def _without(self, ranges: list[Range]) -> str:
         data, kept, at = self._data, [], 0
-        for start, end in self._ranges(skip):
-            is_inline = data[start - 1 : start].strip() or data[end : end + 1].strip()
-            kept += data[at:start], b" " * bool(is_inline), b"\n" * data.count(b"\n", start, end)
+        for start, end in ranges:
+            is_amid = data[start - 1 : start].strip() and data[end : end + 1].strip()
+            kept += data[at:start], b" " * bool(is_amid), b"\n" * data.count(b"\n", start, end)
             at = end
         return b"".join([*kept, data[at:]]).decode() if kept else self._text
+
+    def _shares_a_line(self, start: int, end: int) -> bool:
+        first, last = (bisect_right(self._starts, place) for place in (start, end))
+        around = self._data[self._starts[first - 1] : start] + self._data[end : self._starts[last]]
+        return bool(around.strip())
 
     def _ranges(self, skip: Collection[str]) -> list[Range]:
         data, found = self._data, []
@@ -104,17 +118,12 @@ class Inline:
     def _starts(self) -> list[int]:
         return list(accumulate([len(line) + 1 for line in self._data.split(b"\n")], initial=0))
 
-    @cached_property
-    def _note(self) -> str:
-        return self._text if self._frontmatter is None else unwrapped(self._text)
+    def _lines(self, numbers: Iterable[int]) -> list[Range]:
+        return [(self._starts[line - 1], self._starts[line] - 1) for line in numbers]
 
     @cached_property
     def _code_blocks(self) -> list[Range]:
-        """As the reader sees them: it mends a fence that was left open."""
-        if not _MAY_HOLD_A_BLOCK.search(self._text):
-            return []
-        lines = Markdown(self._note, self._file, self._frontmatter or 0).code_lines
-        return [(self._starts[line - 1], self._starts[line] - 1) for line in lines]
+        return self._lines(self._code())
 
     @cached_property
     def _obsidian_comments(self) -> list[Range]:
@@ -126,11 +135,7 @@ class Inline:
     @cached_property
     def _found(self) -> _Found:
         data = bytearray(self._data)
-        blank = list(self._code_blocks)
-        if self._note is not self._text:  # the fence around the whole note
-            empty = (n for n, line in enumerate(self._note.split("\n")) if not line)
-            blank += [(self._starts[n], self._starts[n + 1] - 1) for n in empty]
-        for start, end in blank:
+        for start, end in self._code_blocks + self._lines(self._ignored):
             data[start:end] = b" " * (end - start)
         found, opaque = self._parse(bytes(data))
         comments, is_hiding = [], False
@@ -145,21 +150,24 @@ class Inline:
             if re.search(rb"[\[`]", data[start:end]) and not _RAW.match(data[start:end]):
                 data[start:end], is_hiding = _OPENS_A_BLOCK.sub(b"\v", data[start:end]), True
         found = self._parse(bytes(data))[0] if is_hiding else found
+        if b"[[" in data and _DEFINITION.search(data):  # as Foam writes one for each `[[name]]`
+            defined = {it.start - 1: it for it in self._parse(bytes(data), wiki=False)[0].links}
+            for at, link in enumerate(found.links):
+                if (it := defined.get(link.start)) and f"[{it.written}]" == link.written:
+                    found.links[at] = link._replace(target=it.target, anchor=it.anchor)
         return found._replace(comments=found.comments + comments)
 
-    def _parse(self, data: bytes) -> tuple[_Found, list[Range]]:
+    def _parse(self, data: bytes, wiki: bool = True) -> tuple[_Found, list[Range]]:
         """With the blocks that it does not look into."""
         from pyromark import Options, events_with_range
 
-        options = Options.ENABLE_TABLES | Options.ENABLE_WIKILINKS | Options.ENABLE_FOOTNOTES
+        options = Options.ENABLE_TABLES | Options.ENABLE_FOOTNOTES
+        options |= Options.ENABLE_WIKILINKS if wiki else options
         events: Any = events_with_range(data.decode(), options=options)
         found, opaque = _Found([], [], []), []
         opened: list[tuple[Any, bool, int]] = []  # each link, if it embeds, and its first word
         words: list[str] = []
-        block = None
         for event, where in events:
-            if block is None and event.__class__ is not str and "Start" not in event:
-                block = where["start"]
             if event.__class__ is str:
                 words.append(" ")
                 continue
@@ -170,19 +178,19 @@ class Inline:
                 tag = value if value.__class__ is str else next(iter(value))
                 if tag in ("Link", "Image"):
                     opened.append((value[tag], tag == "Image", len(words)))
-                    block = where["start"] if block is None else block
-                elif tag in ("HtmlBlock", "CodeBlock"):
-                    start = where["start"]
-                    start = start if tag == "HtmlBlock" else data.rfind(b"\n", 0, start) + 1
-                    opaque.append((start, where["end"]))
+                elif tag == "HtmlBlock":
+                    opaque.append((where["start"], where["end"]))
+                elif tag == "CodeBlock":
+                    opaque.append((data.rfind(b"\n", 0, where["start"]) + 1, where["end"]))
                 elif tag not in ("Emphasis", "Strong"):
-                    block = None
+                    words = []
             elif name == "End" and value in ("Link", "Image"):
                 link, embeds, first = opened.pop()
-                start, text = where["start"], "".join(words[first:])
-                place = bisect_right(self._starts, start), data, block or 0, start, where["end"]
-                if not any(is_image for _, is_image, _ in opened):  # whose text is plain
-                    found.links.append(MarkdownLink(*_destination(link, embeds), text, *place))
+                if not (opened and any(it[1] for it in opened)):  # an image's text is plain
+                    start, text = where["start"], "".join(words[first:])
+                    line, written = bisect_right(self._starts, start), data[start : where["end"]]
+                    rest = text, line, written.decode(), start, words, first
+                    found.links.append(MarkdownLink(*_destination(link, embeds), *rest))
             elif name == "Code":
                 words.append(value)
                 found.code_spans.append((where["start"], where["end"]))
@@ -190,9 +198,6 @@ class Inline:
                 found.comments.append((where["start"], where["end"]))
         found.links.sort(key=lambda link: link.start)
         return found, opaque
-
-
-inline = lru_cache(maxsize=4)(Inline)  # several rules read one document
 
 
 def _destination(link: Any, embeds: bool) -> tuple[str, str | None, str]:

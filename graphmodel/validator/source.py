@@ -12,7 +12,12 @@ from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, near
 from graphmodel.files import bundled, text, yamltree
 from graphmodel.files.yamltree import Mapping, Scalar, Sequence, Tree
 
-BUILT_IN = {"base": "base.yaml", "default": "graph-model.yaml", "memory": "memory.yaml"}
+BUILT_IN = {
+    "base": "base.yaml",
+    "default": "graph-model.yaml",
+    "memory": "memory.yaml",
+    "wiki": "wiki.yaml",
+}
 MAX_EXTENDS = 32
 _ENTRIES = (
     "documents",
