@@ -37,6 +37,8 @@ rules:
       line: link.line
       anchor: link.anchor
       embed: if(link.kind == 'embed', true, null)
+    examples:
+      - {markdown: "![[Ovens#Heat]] `[[Code]]` %% [[Hidden]] %%", gives: [{name: Ovens, edge.anchor: Heat}]}
   listed_tags:
     kind: pattern
     sources: [note]
@@ -55,6 +57,8 @@ rules:
     node: tag
     props: {name: lower(value)}
     edge: TAGGED
+    examples:
+      - {markdown: "#Bread/dark, #12, [[Rye #crust]] and `#code`", gives: [{name: bread/dark}]}
 
 queries:
   backlinks:
