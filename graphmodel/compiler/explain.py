@@ -40,9 +40,10 @@ def explain_model(plan: Plan, meaning: Meaning) -> str:
         "Rules": [(r.id, r.kind, f"{_reads(r)} => {_makes(r)}") for r in model.rules],
         "Headings": [(h.record_type, describe_headings(h)) for h in model.headings],
         "Metadata": [
-            (f.name, f"{f.type} list" if f.is_list else f.type, ", ".join(f.aliases))
+            (f.name, f"{f.type} list" if f.is_list else f.type, _describe_field(f))
             for f in model.fields
         ],
+        "Warnings": model.warnings,
         "Records": [(type, _describe_record(meaning.types[type])) for type in made],
         "Questions": [
             (q.name, q.description) for q in meaning.questions if q.record_type in (*made, None)
@@ -161,10 +162,18 @@ def show(expr: ir.Expr, outer: int = 0) -> str:
             return f"[{text}]" if expr.function == "list" else f"{expr.function}({text})"
 
 
+def _describe_field(field: ir.Field) -> str:
+    checks = ["required"] * field.required + ["unique"] * field.unique
+    place = f"at {field.path}" if field.path else ", ".join(field.aliases)
+    return "; ".join(filter(None, [place, *checks]))
+
+
 def describe_set(documents: ir.DocumentSet) -> str:
     text = ", ".join(documents.include)
     if documents.exclude:
         text += f"; not {', '.join(documents.exclude)}"
+    if documents.data:
+        text += f"; data in {documents.data}"
     return f"{text}; only the model's headings" if documents.vocabulary == "own" else text
 
 

@@ -251,6 +251,7 @@ class DocumentSet(Value, frozen=True):
     exclude: tuple[str, ...] = ()
     vocabulary: Literal["built_in", "own"] = "built_in"
     description: str = ""
+    data: str = ""  # the file beside each document that serves as its frontmatter
 
 
 class Field(Value, frozen=True):
@@ -259,6 +260,9 @@ class Field(Value, frozen=True):
     is_list: bool
     aliases: tuple[str, ...]
     sets: tuple[str, ...] = ()  # the document sets in which it is read; none means everywhere
+    path: str | None = None  # JMESPath
+    required: bool = False
+    unique: bool = False
 
 
 class Parameter(Value, frozen=True):
@@ -340,6 +344,7 @@ class Model(Value, frozen=True, dict=True):
     records: tuple[RecordMeaning, ...] = ()
     questions: tuple[Question, ...] = ()
     documents: tuple[DocumentSet, ...] = ()
+    warnings: tuple[tuple[str, Literal["ignore", "error"]], ...] = ()  # by code
 
     @property
     def document(self) -> DocumentRule:

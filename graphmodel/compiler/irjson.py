@@ -21,7 +21,7 @@ _TYPES = {
 }
 _fields = cache(msgspec.structs.fields)  # it evaluates the annotations on each call
 # Fields that change how a graph is read, and nothing that it holds.
-_FOR_READERS = {"description", "index", "queries", "briefing", "records", "questions"}
+_FOR_READERS = {"description", "index", "queries", "briefing", "records", "questions", "warnings"}
 
 
 def encode(value: Any, without: Set[str] = frozenset()) -> Any:

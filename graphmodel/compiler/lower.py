@@ -34,6 +34,9 @@ def lower(checked: CheckedModel) -> ir.Model:
                 f.get("list", False),
                 _sorted(f.get("aliases", ())),
                 _sorted(f.get("in", ())),
+                path=f.get("path"),
+                required=f.get("required", False),
+                unique=f.get("unique", False),
             )
             for name, f in sorted(data.get("metadata", {}).items())
         ),
@@ -43,6 +46,7 @@ def lower(checked: CheckedModel) -> ir.Model:
         questions=lower_questions(data),
         description=_description(data),
         documents=tuple(_document_set(*entry) for entry in data.get("documents", {}).items()),
+        warnings=tuple(sorted(data.get("warnings", {}).items())),
     )
 
 
@@ -59,7 +63,9 @@ def _headings(type: str, written: Json | list[Any]) -> Iterable[ir.Headings]:
 def _document_set(id: str, entry: Json) -> ir.DocumentSet:
     include, exclude = _sorted(entry["include"]), _sorted(entry.get("exclude", ()))
     vocabulary = entry.get("vocabulary", "built_in")
-    return ir.DocumentSet(id, include, exclude, vocabulary, _description(entry))
+    return ir.DocumentSet(
+        id, include, exclude, vocabulary, _description(entry), entry.get("data", "")
+    )
 
 
 def _parents_first(rules: Json) -> Iterable[str]:

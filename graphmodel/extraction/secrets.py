@@ -28,7 +28,7 @@ def holds_credentials(facts: Facts) -> bool:
 
 
 def marks_in_handoff(handoff: Handoff) -> set[str]:
-    return marks_of(handoff.text or "", _parts(handoff))
+    return marks_of(handoff.all_text, _parts(handoff))
 
 
 def _properties(facts: Facts) -> Iterator[Quote]:

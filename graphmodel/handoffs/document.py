@@ -36,9 +36,7 @@ from graphmodel.markdown.markup import plain
 from graphmodel.markdown.private import Mark, without_marked, without_private
 from graphmodel.markdown.repairs import unwrapped
 from graphmodel.sources.meta import meta_statements
-from graphmodel.sources.places import handoff_number, meta_name
-
-DATA_SUFFIXES = (".yaml", ".yml", ".json", ".toml")
+from graphmodel.sources.places import DATA_SUFFIXES, handoff_number, meta_name
 
 
 @dataclass(frozen=True, slots=True)

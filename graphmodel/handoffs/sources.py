@@ -66,7 +66,7 @@ def list_sources(
         try:
             source = _source(collection, name, context)
         except GraphModelError as cause:
-            faults += cause.diagnostics
+            faults += _faults(cause, collection, f"{collection.directory}/{name}")
             continue
         if not is_briefing(source.data or b""):
             sources.append(source)
@@ -184,7 +184,7 @@ def read_sources(
                     _read(collection, source, conventions, headers or bool(source.link), parsed)
                 )
         except GraphModelError as cause:
-            faults += cause.diagnostics
+            faults += _faults(cause, collection, source.location)
     if faults:
         raise GraphModelError(faults)
     chained = chain([(h, s.link) for h, s in zip(handoffs, sources, strict=True) if s.link])
@@ -236,6 +236,14 @@ def read_file(
     return _read(collection, _source(collection, collection.files[0], ""), conventions, headers)
 
 
+def _faults(cause: GraphModelError, collection: Collection, file: str) -> list[Diagnostic]:
+    """One in a `data` file is the document's too, which must not be stored without its fields."""
+    faults = list(cause.diagnostics)
+    if collection.data and any(it.span and it.span.file != file for it in faults):
+        faults.append(Diagnostic(Code.BAD_DATA, "the data of this document is faulty", Span(file)))
+    return faults
+
+
 def _context(collection: Collection) -> str:
     project_id = collection.project_id()
     return f"{collection.id}\0{collection.source_directory}\0{project_id}\0"
@@ -248,8 +256,8 @@ def _source(collection: Collection, name: str, context: str) -> Source:
     data = read_bytes(location, MAX_HANDOFF_BYTES)
     digest = sha256(f"{context}{key}\0{len(data)}\0".encode() + data)
     meta = None
-    if collection.metas and meta_name(name) in collection.metas:
-        meta = read_bytes(meta_name(location), MAX_HANDOFF_BYTES)
+    if collection.metas and meta_name(name, collection.data) in collection.metas:
+        meta = read_bytes(meta_name(location, collection.data), MAX_HANDOFF_BYTES)
         digest.update(b"\0" + meta)
     marks = collection.share.marks.get(name, frozenset())
     digest.update(_digest_of(marks).encode())
@@ -265,10 +273,16 @@ def _read(
     parsed: Parsed | None = None,
 ) -> Handoff:
     data, previewed = source.data or b"", None
-    if parsed and headers and not source.marks:
+    if parsed and headers and not (source.marks or collection.data):
         previewed = parsed.pop((conventions.variant, source.location, data, source.meta), None)
     document = previewed or read_document(
-        data, source.meta, source.location, conventions, headers=headers, marks=source.marks
+        data,
+        source.meta,
+        source.location,
+        conventions,
+        headers=headers,
+        marks=source.marks,
+        data_file=meta_name(source.location, collection.data) if collection.data else None,
     )
     if document.sibling:
         file = meta_name(source.location)

@@ -16,6 +16,7 @@ from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, erro
 from graphmodel.files import atomic, jsontext, text
 from graphmodel.files.paths import ModelLike, StrPath
 from graphmodel.modelling.lowered import lowered
+from graphmodel.text.exits import grade_by, graded
 from graphmodel.validator.source import BUILT_IN, Given, ModelSource, missing_hint
 
 
@@ -32,8 +33,8 @@ def validate_model(model: ModelLike = "default", *, strict: bool = False) -> Val
     """Check a bundled model or a model file. One `GraphModelError` lists all its faults."""
     warnings: list[Diagnostic] = []
     loaded = load_model(model, warnings)
-    if strict and warnings:
-        raise GraphModelError(replace(each, severity="error") for each in warnings)
+    if strict and (kept := graded(warnings)[0]):
+        raise GraphModelError(replace(each, severity="error") for each in kept)
     return ValidModel(
         irjson.model_version(loaded),
         tuple(node.id for node in loaded.nodes),
@@ -76,7 +77,9 @@ def load_model(model: ModelLike | None, warnings: list[Diagnostic]) -> ir.Model:
     if is_file and not os.path.lexists(os.path.expanduser(name)):
         hint = missing_hint(name, "give a bundled model, such as `base`, or a model file")
         raise error(Code.UNREADABLE, "there is no such model", Span(name), hint)
-    return lowered(name, warnings)
+    loaded = lowered(name, warnings)
+    grade_by(lambda _: loaded.warnings)
+    return loaded
 
 
 def source_name(model: ModelLike | None, *, real: bool) -> str:

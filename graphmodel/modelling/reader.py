@@ -49,7 +49,15 @@ def conventions_of(model: ir.Model, set: str | None = None) -> Conventions:
             for e in entries
         ],
         [
-            MetadataField(field.name, field.type, field.is_list, field.aliases)
+            MetadataField(
+                field.name,
+                field.type,
+                field.is_list,
+                field.aliases,
+                field.path,
+                field.required,
+                field.unique,
+            )
             for field in model.fields
             if not field.sets or set in field.sets
         ],
@@ -62,7 +70,7 @@ def conventions_of(model: ir.Model, set: str | None = None) -> Conventions:
 def set_finder(
     model: ir.Model, conventions: Conventions, known_roots: Set[str] = frozenset()
 ) -> SetFinder:
-    sets = [SetPatterns(each.id, each.include, each.exclude) for each in model.documents]
+    sets = [SetPatterns(each.id, each.include, each.exclude, each.data) for each in model.documents]
     return SetFinder(sets, conventions.places, known_roots, bool(model.document.handoff))
 
 
@@ -173,10 +181,11 @@ class MarkdownReader:
         older = {h.metadata.get("continues") for h in handoffs if not h.key.branch}
         for handoff in handoffs:
             own = found[handoff.id] = []
-            for line in lines_with_credentials(handoff.text or ""):
-                message = "this line holds something shaped like a credential"
-                hint = "remove it and rotate it; it is masked in answers, but not in the file"
-                own.append(warning(Code.CREDENTIAL, message, Span(handoff.file, line), hint))
+            for file, content in {handoff.file: handoff.text or "", **handoff.beside}.items():
+                for line in lines_with_credentials(content):
+                    message = "this line holds something shaped like a credential"
+                    hint = "remove it and rotate it; it is masked in answers, but not in the file"
+                    own.append(warning(Code.CREDENTIAL, message, Span(file, line), hint))
             if handoff.commit and handoff.path in older and handoff.text is not None:
                 continue
             own += handoff.warnings

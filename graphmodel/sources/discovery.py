@@ -21,7 +21,7 @@ from graphmodel.markdown.private import Mark
 from graphmodel.sources.address import Address, FileKey
 from graphmodel.sources.identity import first_envelope, read_identity, write_identity
 from graphmodel.sources.ids import derived_collection_id, set_id
-from graphmodel.sources.places import META_SUFFIX, Places, is_markdown
+from graphmodel.sources.places import META_SUFFIX, Places, is_markdown, meta_name
 from graphmodel.sources.project import Project, project_root
 from graphmodel.sources.search import Find, Listed, Previewer, Search, find_of, is_project
 from graphmodel.sources.sets import SetFinder
@@ -60,6 +60,7 @@ class Collection:
     metas: frozenset[str] = field(repr=False)
     project: Project = field(repr=False, compare=False)
     share: Share = field(default=Share(), repr=False, compare=False)
+    data: str = ""  # the set's `data`, whose files are then the `metas`
 
     @property
     def top(self) -> str | None:
@@ -312,7 +313,8 @@ def _collection(
         whole=find.whole,
         directory=directory,
         source_directory=unicodedata.normalize("NFC", "." if find.set else inside or "."),
-        metas=frozenset(find.metas),
+        metas=frozenset(_data_files(find, previewer.places) if find.data else find.metas),
+        data=find.data,
         project=projects.setdefault(root, Project(root, previewer, listed)),
     )
 
@@ -334,6 +336,12 @@ def _state_folder(find: Find) -> Path:
     # `HANDOFF.md` and `.handoff/HANDOFF.md` can both be handoffs.
     aside = usual.with_name(f"{usual.name}.state")
     return aside if os.path.isfile(usual) or os.path.isdir(aside) else usual
+
+
+def _data_files(find: Find, places: Places) -> Iterator[str]:
+    for name in {meta_name(file, find.data) for file in find.files}:
+        if os.path.isfile(path := f"{find.directory}/{name}") and not places.excluded.covers(path):
+            yield name
 
 
 def _meta_files(find: Find) -> list[str]:

@@ -13,6 +13,7 @@ from graphmodel.files import bundled
 from graphmodel.sources.exclusions import Exclusions
 
 META_SUFFIX = ".meta.yaml"
+DATA_SUFFIXES = (".yaml", ".yml", ".json", ".toml")
 SIDECAR_SUFFIX = ".graph.json"
 FACTS_SUFFIX = ".facts.json"
 MAX_HANDOFF_BYTES = 4 * 2**20
@@ -149,8 +150,11 @@ def handoff_number(name: str) -> int | None:
     return int(match[1]) if match else None
 
 
-def meta_name(name: str) -> str:
-    """`HANDOFF-001.md` has its recovered metadata in `HANDOFF-001.meta.yaml`."""
+def meta_name(name: str, data: str = "") -> str:
+    """`HANDOFF-001.md` has its recovered metadata in `HANDOFF-001.meta.yaml`, or a set's `data`."""
+    if data:
+        folder, slash, own = name.rpartition("/")
+        return folder + slash + data.replace("*", own.rpartition(".")[0] or own)
     return (name.rpartition(".")[0] or name) + META_SUFFIX
 
 

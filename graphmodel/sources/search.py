@@ -43,6 +43,7 @@ class Find:
     files: set[str] = field(default_factory=set)  # from `directory`, as the disk spells them
     metas: set[str] = field(default_factory=set)  # the `.meta.yaml` files that were seen
     set: str | None = None
+    data: str = ""  # the set's `data`
 
     @property
     def address(self) -> Address:

@@ -37,6 +37,7 @@ class SetPatterns(NamedTuple):
     id: str
     include: Sequence[str]
     exclude: Sequence[str]
+    data: str = ""
 
 
 class SetFinder:
@@ -52,6 +53,7 @@ class SetFinder:
         self._handoffs = handoffs  # whether the model has any
         self._sets = [(each, Globs.of(each.include)) for each in sets]
         self._globs = Globs.of(glob for each in sets for glob in each.include)
+        self._data = {each.id: each.data for each in sets}
         self._places = places
         self._roots = set(known_roots)
         self._ignored, self._rules = cache(_ignored_in), cache(git.index.ignore_rules)
@@ -81,7 +83,7 @@ class SetFinder:
         for file in dict.fromkeys([slashed.realpath(path), f"{slashed.realpath(folder)}/{name}"]):
             for root in self._possible_roots(os.path.dirname(file)):
                 if set := self.owner(root, inside := slashed.relpath(file, root)):
-                    return Find(root, False, False, {inside}, set=set)
+                    return Find(root, False, False, {inside}, set=set, data=self._data[set])
         return None
 
     def owner(self, root: str, path: str) -> str | None:
@@ -217,7 +219,7 @@ class SetFinder:
                 elif self._unless_ignored(root, path, globs).match(path) and (
                     set := self._owner_of(root, entry)
                 ):
-                    find = Find(root, rolling=False, whole=False, set=set)
+                    find = Find(root, rolling=False, whole=False, set=set, data=self._data[set])
                     finds.setdefault(set, find).files.add(path)
         return [replace(finds[set], whole=whole) for set in sorted(finds)]
 

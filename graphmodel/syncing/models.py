@@ -18,6 +18,7 @@ from graphmodel.sources.belonging import StoredProjects
 from graphmodel.store.models import ModelChoice, Models, Remembered
 from graphmodel.store.reads import Reads
 from graphmodel.store.store import Store
+from graphmodel.text.exits import grade_by
 from graphmodel.validator.source import BUILT_IN
 
 
@@ -46,6 +47,7 @@ class ProjectModels:
         self._moved: dict[str, Remembered] = {}  # by the new top
         self.current = cache(self._current)
         self._around = cache(self._projects.around)
+        grade_by(lambda file: self.at(file).plan.model.warnings, overrule=True)
 
     @property
     def are_several(self) -> bool:

@@ -14,12 +14,15 @@ from graphmodel.extraction.facts import Facts
 from graphmodel.files import slashed
 from graphmodel.files.slashed import is_within
 from graphmodel.files.text import is_storable
+from graphmodel.handoffs.handoff import UniqueValue
+from graphmodel.handoffs.metadata.checks import duplicates
 from graphmodel.handoffs.references import file_name
 from graphmodel.store.links import missing_target
 from graphmodel.store.store import StoredFile
 from graphmodel.text.credentials import mask
 
 KEY = "warnings"
+UNIQUE = "unique"
 _ROOT = "warnings of "
 _CODES = {code.id: code for code in Code}
 
@@ -45,6 +48,11 @@ def of_handoffs(
     """The stored warnings of the handoffs `wanted`, in a graph that has those `present`."""
     entries = [entry for id in abouts.keys() & wanted for entry in abouts[id].get(KEY, ())]
     return _decode(entry for entry in entries if present.isdisjoint(entry.get("until", ())))
+
+
+def of_unique(abouts: Iterable[Mapping[str, Any]]) -> Iterator[Diagnostic]:
+    """The values that several of these files have, though the model makes them `unique`."""
+    return duplicates(UniqueValue(*it) for about in abouts for it in about.get(UNIQUE, ()))
 
 
 def root_settings(

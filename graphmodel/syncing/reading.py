@@ -137,7 +137,9 @@ def _extract(
         about = notices.about(facts, lasting, fingerprints.keys(), part.archived)
         about |= part.about | abouts.get(id, {}) | _about_order(by_id[id], collection)
         if any(warning.code is Code.CREDENTIAL for warning in warnings[id]):
-            about |= secrets.about(facts, by_id[id].text or "")
+            about |= secrets.about(facts, by_id[id].all_text)
+        if unique := by_id[id].unique:
+            about[notices.UNIQUE] = list(map(list, unique))
         if branch := collection.branch_of(facts.key):
             about["branch"] = branch
         # No listing gives this fingerprint, so each sync reads the file until the commit is made.

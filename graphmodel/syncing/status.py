@@ -24,6 +24,7 @@ from graphmodel.syncing.baseline import by_project
 from graphmodel.syncing.models import ProjectModels, faults_of
 from graphmodel.syncing.queuefile import VARIABLE, QueueFile, queue_of
 from graphmodel.syncing.writer import Options, Writer
+from graphmodel.text.exits import graded
 
 
 @dataclass(frozen=True)
@@ -114,8 +115,8 @@ def status(
         warnings += _other_queues(file)
     except GraphModelError as cause:
         errors += cause.diagnostics
-    distinct = tuple(dict.fromkeys(warnings))
-    return Status(str(location), location.namespace, graph, queue, (*errors,), distinct)
+    kept, raised = graded(dict.fromkeys(warnings))
+    return Status(str(location), location.namespace, graph, queue, (*errors, *raised), kept)
 
 
 def _graph_status(writer: Writer, warnings: list[Diagnostic]) -> GraphStatus:
@@ -128,6 +129,7 @@ def _graph_status(writer: Writer, warnings: list[Diagnostic]) -> GraphStatus:
         ids = {handoff.id for handoff in handoffs}
         warnings.extend(notices.of_roots(store.settings, handoffs))
         warnings.extend(notices.of_handoffs(store.abouts(notices.KEY), ids, ids))
+        warnings.extend(notices.of_unique(store.abouts(notices.UNIQUE).values()))
         warnings.extend(standing_faults(store))
         return _read(store, models)
 

@@ -37,6 +37,9 @@ from graphmodel.syncing.survey.naming import Stated
 from graphmodel.syncing.survey.survey import Survey
 from graphmodel.syncing.work import gather, with_notices
 from graphmodel.syncing.writer import Options, Progress, Writer
+from graphmodel.text.exits import graded, level_of
+
+_LINK_FAULTS = Code.DANGLING_LINK, Code.AMBIGUOUS_NAME, Code.LINK_LEFT_OUT
 
 
 def sync(
@@ -73,8 +76,7 @@ def sync(
     added, dropped = ([it] if isinstance(it, str) else list(it) for it in (exclude, no_exclude))
     job = Job("sync", as_list(roots), git_history, prune, keep_going, added, dropped)
     result = write_markdown(job, writer)
-    if strict:
-        result = _fail_on_warnings(result, job.roots, writer)
+    result = _fail_on_warnings(result, job.roots, writer, strict)
     if result.errors:
         failure = PartlySyncedError(result.errors)
         failure.result = result
@@ -82,22 +84,27 @@ def sync(
     return result
 
 
-def _fail_on_warnings(result: WriteResult, roots: Sequence[str], writer: Writer) -> WriteResult:
-    """With an error if there is a warning. A plain sync tells of a link's fault only once."""
+def _fail_on_warnings(
+    result: WriteResult, roots: Sequence[str], writer: Writer, strict: bool
+) -> WriteResult:
+    """On any if `strict`, or on those that a model makes errors."""
     warnings, folders = list(result.warnings), list(map(slashed.realpath, roots))
-    if not result.changes:  # what a dry run would change may mend the stored links
+    # A write tells of a link's fault only once. What a dry run would change may mend it.
+    levels = {level_of(code, folder) for folder in folders for code in _LINK_FAULTS}
+    if (strict or "error" in levels) and not result.changes:
         with writer.connected():
             warnings += (
                 fault
                 for fault in writer.read(standing_faults)
                 if fault.span and any(is_within(fault.span.file, folder) for folder in folders)
             )
-    warnings = list(dict.fromkeys(warnings))
-    if not (count := sum(each.severity == "warning" for each in warnings)):
-        return result
-    message = f"{count} warning(s), which `--strict` does not allow"
-    fault = Diagnostic(Code.STRICT, message, None, "correct the files, or `--exclude` them")
-    return replace(result, warnings=tuple(warnings), errors=(*result.errors, fault))
+    kept, errors = graded(dict.fromkeys(warnings))
+    if strict and (count := sum(each.severity == "warning" for each in kept)):
+        message = f"{count} warning(s), which `--strict` does not allow"
+        errors += (
+            Diagnostic(Code.STRICT, message, None, "correct the files, or `--exclude` them"),
+        )
+    return replace(result, warnings=kept, errors=(*result.errors, *errors))
 
 
 def write_markdown(job: Job, writer: Writer) -> WriteResult:

@@ -14,7 +14,7 @@ import watchfiles
 
 from graphmodel.diagnostics import UNAVAILABLE, USAGE, Code, GraphModelError
 from graphmodel.files import slashed
-from graphmodel.sources.places import META_SUFFIX, is_markdown
+from graphmodel.sources.places import DATA_SUFFIXES, is_markdown
 from graphmodel.syncing.results import Counts, WriteResult
 
 RETRY_SECONDS = 10
@@ -103,7 +103,7 @@ def _wait(places: Sequence[str], files: Sequence[str], seconds: float) -> None:
     try:
         for batch in changes:
             if time.monotonic() >= deadline or any(
-                is_markdown(path) or path.endswith(META_SUFFIX) or slashed.of(path) in known
+                is_markdown(path) or path.endswith(DATA_SUFFIXES) or slashed.of(path) in known
                 for _, path in batch
             ):
                 return

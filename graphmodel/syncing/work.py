@@ -97,6 +97,14 @@ def with_notices(
         )
         abouts = writer.abouts(notices.KEY)
         earlier = notices.of_handoffs(abouts, unchanged, present | stored)
+    if any(field.unique for it in work.models.values() for field in it.plan.model.fields):
+        held = {**writer.abouts(notices.UNIQUE)}
+        held |= {each.file.id: each.file.about for each in work.request.supplied}
+        synced = {listing.collection.id for listing in listings}
+        kept = {it.id for it in baseline.handoffs or () if it.collection_id in synced} | present
+        earlier += notices.of_unique(
+            held[id] for id in held.keys() & kept - {*work.request.removed}
+        )
     roots, lasting = [*aside.failed_roots, *job.roots], [*found.warnings, *aside.diagnostics()]
     settings = {**work.settings, **notices.root_settings(baseline.settings, roots, lasting)}
     return replace(work, warnings=[*work.warnings, *earlier], settings=settings)

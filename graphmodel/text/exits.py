@@ -1,4 +1,4 @@
-"""The one way out: what a verb returns or raises is masked here.
+"""The one way out: what a verb returns or raises is masked here, and its warnings are graded.
 
 While a verb runs, whatever reads a note or a graph hands its marks to `learn`. Code that cuts a
 text, or writes it to a file, calls `shown` first, since half a credential is not recognised.
@@ -13,11 +13,12 @@ from dataclasses import fields, is_dataclass, replace
 from functools import cache, lru_cache, partial, wraps
 from typing import Any, ParamSpec, TypeVar, cast
 
-from graphmodel.diagnostics import Diagnostic, GraphModelError, Span
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span
 from graphmodel.text import credentials
 
 P = ParamSpec("P")
 T = TypeVar("T")
+Levels = Iterable[tuple[str, str]]  # a model's `warnings`
 
 # Of these verbs' results only the diagnostics are masked here.
 _LAID_OUT = {"brief", "view", "dump", "snapshot", "ai_requests"}  # masked before it was laid out
@@ -31,6 +32,7 @@ class _MaskedCall:
         self.masks = masks
         self.marks: set[str] = set()
         self.mask: Callable[[str], str] | None = None  # until it learns more
+        self.levels_at: Callable[[str], Levels] | None = None
 
 
 _run: ContextVar[_MaskedCall] = ContextVar("run")
@@ -43,7 +45,7 @@ def guarded(verb: Callable[P, T]) -> Callable[P, T]:
     @wraps(verb)
     def run(*args: P.args, **options: P.kwargs) -> T:
         with masking(bool(options.get("mask", True))):
-            result = verb(*args, **options)
+            result = _graded_result(verb(*args, **options))
             if verb.__name__ in _AS_MADE:
                 return _mapped(result, None) if is_masking() else result
             return shown(result)
@@ -63,6 +65,32 @@ def masking(masks: bool) -> Iterator[None]:
         raise
     finally:
         _run.reset(token)
+
+
+def grade_by(levels_at: Callable[[str], Levels], *, overrule: bool = False) -> None:
+    """`levels_at` gives the `warnings` of the model that reads a file. The first to say holds."""
+    if overrule or not _current().levels_at:
+        _current().levels_at = levels_at
+
+
+def level_of(code: Code, file: str) -> str | None:
+    levels_at = _current().levels_at
+    return dict(levels_at(file)).get(code.id) if levels_at else None
+
+
+def graded(found: Iterable[Diagnostic]) -> tuple[tuple[Diagnostic, ...], tuple[Diagnostic, ...]]:
+    """The warnings that stay as they are, and those that a model makes errors."""
+    levels = [(it, level_of(it.code, it.span.file if it.span else "")) for it in found]
+    errors = (replace(it, severity="error") for it, level in levels if level == "error")
+    return tuple(it for it, level in levels if not level), tuple(errors)
+
+
+def _graded_result(result: Any) -> Any:
+    warnings = tuple(getattr(result, "warnings", ()))
+    kept, errors = graded(warnings)
+    if errors:
+        raise GraphModelError([*errors, *kept])
+    return result if kept == warnings else replace(result, warnings=kept)
 
 
 def is_masking() -> bool:

@@ -72,6 +72,7 @@ class Declarations:
                     self.is_node(node, ("relationships", id, end, i), f"relationship {id} {verb}")
         self._check_fields()
         self._check_globs()
+        self._check_warnings()
         self._check_headings()
         self._check_aliases()
         self._check_sets_of_fields()
@@ -110,9 +111,22 @@ class Declarations:
             if field.get("list") and field.get("type", "string") != "string":
                 path = ("metadata", name, "type")
                 self.source.report(Code.BAD_VALUE, "a list holds strings", path, "remove `type`")
+            if "path" in field and (fault := _path_fault(field["path"])):
+                hint = """write JMESPath; a key with `-` or a space is quoted, as in `'"a-b".c'`"""
+                self.source.report(Code.EXPRESSION_SYNTAX, fault, ("metadata", name, "path"), hint)
+
+    def _check_warnings(self) -> None:
+        for id in self.names("warnings"):
+            if id not in {code.id for code in Code}:
+                message, hint = f"there is no warning `{id}`", "write its code, such as `H012`"
+                self.source.report(Code.UNDECLARED_NAME, message, ("warnings", id), hint, key=True)
 
     def _check_globs(self) -> None:
         for id, entry in self.sound("documents"):
+            if "data" in entry and not re.fullmatch(r"[^/\\]*\.(?:ya?ml|json|toml)", entry["data"]):
+                message = "`data` names a YAML, JSON or TOML file in the document's own folder"
+                hint = "write it as `meta.yaml`, or as `'*.json'`"
+                self.source.report(Code.BAD_VALUE, message, ("documents", id, "data"), hint)
             for key in ("include", "exclude"):
                 for i, glob in enumerate(entry.get(key, ())):
                     if fault := _glob_fault(glob):
@@ -206,6 +220,21 @@ def _heading_entries(
             for i, word in enumerate(written.get(key, ()))
         ]
         yield written, path, words
+
+
+def _path_fault(path: str) -> str | None:
+    import jmespath
+    from jmespath.functions import Functions
+
+    try:
+        pending = [jmespath.compile(path).parsed]
+    except (ValueError, RecursionError) as cause:
+        return f"this path does not parse: {str(cause).splitlines()[0].rstrip(':')}"
+    for step in pending:  # the library would find an unknown function only in some document
+        if step["type"] == "function_expression" and step["value"] not in Functions.FUNCTION_TABLE:
+            return f"JMESPath has no function `{step['value']}`"
+        pending += (it for it in step["children"] if isinstance(it, dict))
+    return None
 
 
 def _glob_fault(glob: str) -> tuple[str, str] | None:

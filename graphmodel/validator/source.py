@@ -30,6 +30,7 @@ _ENTRIES = (
     "questions",
     "queries",
     "briefing",
+    "warnings",
 )
 
 _TOP_LEVEL = ("version", "description", "extends", "write", "record_props", "headings", *_ENTRIES)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from graphmodel.compiler import ir
@@ -11,13 +11,16 @@ from graphmodel.compiler.explain import find_rule
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, warning
 from graphmodel.engines.target import Target
 from graphmodel.files.paths import ModelLike, Paths, as_list
+from graphmodel.handoffs.metadata.checks import duplicates
 from graphmodel.modelling.load import load_model, source_name
+from graphmodel.modelling.reader import MarkdownReader
 from graphmodel.modelling.workbench.attempts import Attempts
 from graphmodel.modelling.workbench.corpus import Corpus, read_corpus
 from graphmodel.modelling.workbench.coverage import why_nothing
 from graphmodel.modelling.workbench.examples import difference
 from graphmodel.modelling.workbench.outcomes import short
 from graphmodel.modelling.workbench.refusals import refusal
+from graphmodel.text.exits import graded
 from graphmodel.validator.checked import check_model
 from graphmodel.validator.examples import Example, Expectation
 from graphmodel.validator.source import ModelSource
@@ -25,8 +28,8 @@ from graphmodel.validator.source import ModelSource
 
 @dataclass(frozen=True)
 class Failure:
-    rule: str
-    diagnostic: Diagnostic  # at the example or the limit, in the model
+    rule: str  # empty for a breach
+    diagnostic: Diagnostic  # at the example or the limit in the model, or at the breach
     details: tuple[str, ...]  # the difference, or the places in the notes
 
 
@@ -75,6 +78,7 @@ def test_model(
     if names:
         corpus = read_corpus(loaded, names, warnings, target=target)
         failures += [found for each in expectations for found in _check(corpus, source, each)]
+        failures += _breaches(corpus, warnings)
     elif expectations:
         span, hint = source.span(expectations[0].path[:-1]), "name a ROOT with notes to check it on"
         warnings.append(warning(Code.EXPECTATION, "`expect` was not checked", span, hint))
@@ -91,6 +95,19 @@ def test_model(
 
 
 test_model.__test__ = False  # type: ignore[attr-defined]  # or pytest runs it where it is imported
+
+
+def _breaches(corpus: Corpus, warnings: list[Diagnostic]) -> list[Failure]:
+    """Of fields and data files, and what the model makes an error. They leave `warnings`."""
+    found, handoffs = list(warnings), [each.handoff for each in corpus.documents]
+    MarkdownReader(corpus.model, found).review(handoffs)
+    found += duplicates(value for handoff in handoffs for value in handoff.unique)
+    kept, errors = graded(dict.fromkeys(found))
+    broken = (it for it in kept if it.code in (Code.BREACH, Code.BAD_DATA))
+    errors += tuple(replace(it, severity="error") for it in broken)
+    warnings[:] = (it for it in warnings if replace(it, severity="error") not in errors)
+    in_order = sorted(errors, key=lambda it: (it.span.file, it.span.line or 0) if it.span else ())
+    return [Failure("", each, ()) for each in in_order]
 
 
 def _try(model: ir.Model, source: ModelSource, example: Example) -> Iterator[Failure]:
