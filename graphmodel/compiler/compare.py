@@ -6,17 +6,16 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from msgspec.structs import fields
+
 from graphmodel.compiler import ir, irjson
 from graphmodel.compiler.explain import (
     describe_headings,
-    describe_lookup,
     describe_node,
     describe_relationship,
     describe_set,
     show,
 )
-
-_Changes = Callable[[Any, Any], Iterator[str]]
 
 
 def compare_models(old: ir.Model, new: ir.Model) -> str:
@@ -24,21 +23,21 @@ def compare_models(old: ir.Model, new: ir.Model) -> str:
     if before == after and [n.index for n in old.nodes] == [n.index for n in new.nodes]:
         return f"Model {after} is unchanged: it gives the same graph.\n"
     found: dict[str, list[str]] = {"Adds": [], "Rewrites": [], "Removes": []}
-    kinds: Sequence[tuple[str, str, str, Callable[[Any], str], _Changes]] = (
-        ("documents", "documents", "id", describe_set, _field_changes),
-        ("node", "nodes", "id", _node, _node_changes),
-        ("relationship", "relationships", "id", describe_relationship, _field_changes),
-        ("rule", "rules", "id", lambda rule: str(rule.kind), _field_changes),
-        ("headings", "headings", "record_type", describe_headings, _field_changes),
-        ("metadata", "fields", "name", _field, _field_changes),
+    kinds: Sequence[tuple[str, str, str, Callable[[Any], str]]] = (
+        ("documents", "documents", "id", describe_set),
+        ("node", "nodes", "id", _node),
+        ("relationship", "relationships", "id", describe_relationship),
+        ("rule", "rules", "id", lambda rule: str(rule.kind)),
+        ("headings", "headings", "record_type", describe_headings),
+        ("metadata", "fields", "name", _field),
     )
-    for what, section, key, describe, changes in kinds:
+    for what, section, key, describe in kinds:
         olds, news = (_by_key(getattr(model, section), key) for model in (old, new))
         for id, entry in news.items():
             if id not in olds:
                 found["Adds"].append(f"+ {what} {id}: {describe(entry)}")
             else:
-                found["Rewrites"] += (f"~ {what} {id}: {c}" for c in changes(olds[id], entry))
+                found["Rewrites"] += (f"~ {what} {id}: {c}" for c in _changes(olds[id], entry))
         found["Removes"] += (
             f"- {what} {i}: {describe(e)}" for i, e in olds.items() if i not in news
         )
@@ -49,7 +48,7 @@ def compare_models(old: ir.Model, new: ir.Model) -> str:
     if before == after:
         parts += ["The graph stays the same. Its indexes change with the next write."]
     else:
-        parts += ["Each handoff is brought up to date when it is next synced or imported."]
+        parts += ["Each file is brought up to date when it is next synced or imported."]
     return "\n\n".join(parts) + "\n"
 
 
@@ -72,61 +71,45 @@ def _node(node: ir.NodeType) -> str:
     return f":{':'.join(node.labels)}, {describe_node(node)}"
 
 
-def _node_changes(old: ir.NodeType, new: ir.NodeType) -> Iterator[str]:
-    yield from _field_changes(old, new)
-    if old.key != new.key:
-        yield "every node of this type gets a new id, so it is replaced with its edges"
-
-
-def _field_changes(old: Any, new: Any) -> Iterator[str]:
+def _changes(old: Any, new: Any) -> Iterator[str]:
     if type(old) is not type(new):
         yield f"kind {old.kind} -> {new.kind}"
         return
-    for name in (name for name in new.__struct_fields__ if name != "description"):
-        a, b = getattr(old, name), getattr(new, name)
-        if isinstance(a, ir.Sections) and isinstance(b, ir.Sections):
-            yield from (f"section {change}" for change in _field_changes(a, b))
-        elif isinstance(new, ir.DocumentRule) and name == "sets":
-            yield from _set_changes(_by_key(a, "set"), _by_key(b, "set"))
-        elif isinstance(a, ir.Make) and isinstance(b, ir.Make):
-            if a.type != b.type:
-                yield f"{name} {a.type} -> {b.type}"
-            yield from _named(
-                f"{name} property", *({p.name: show(p.value) for p in m.props} for m in (a, b))
-            )
-        elif name == "properties":
-            yield from _named("property", *({p.name: str(p.type) for p in ps} for ps in (a, b)))
-        elif _text(a) != _text(b):
-            yield f"{name} {_text(a)} -> {_text(b)}"
+    before, after = dict(_parts("", old)), dict(_parts("", new))
+    for name in before | after:
+        if name not in before:
+            yield f"adds {name} ({after[name]})"
+        elif name not in after:
+            yield f"removes {name}"
+        elif before[name] != after[name]:
+            yield f"{name} {before[name]} -> {after[name]}"
+    if isinstance(new, ir.NodeType) and old.key != new.key:
+        yield "every node of this type gets a new id, so it is replaced with its edges"
 
 
-def _set_changes(old: dict[str, Any], new: dict[str, Any]) -> Iterator[str]:
-    for id in sorted(old.keys() | new.keys()):
-        if id in old and id in new:
-            yield from (f"set {id} {change}" for change in _field_changes(old[id], new[id]))
-        else:
-            yield f"adds set {id} ({new[id].node.type})" if id in new else f"removes set {id}"
-
-
-def _named(what: str, old: dict[str, str], new: dict[str, str]) -> Iterator[str]:
-    for name in sorted(old.keys() | new.keys()):
-        if name not in old:
-            yield f"adds {what} {name} ({new[name]})"
-        elif name not in new:
-            yield f"removes {what} {name}"
-        elif old[name] != new[name]:
-            yield f"{what} {name}: {old[name]} -> {new[name]}"
+def _parts(name: str, value: Any) -> Iterator[tuple[str, str]]:
+    """Each value of an entry that is not its field's default, by the words that lead to it."""
+    if not isinstance(value, ir.Value) or isinstance(value, ir.Expr):
+        yield name.strip(), _text(value)
+        return
+    for field in fields(value):
+        part = getattr(value, field.name)
+        if part == field.default or field.name == "description":
+            continue
+        if field.name in ("props", "properties"):
+            for each in part:
+                text = show(each.value) if isinstance(each, ir.Assignment) else str(each.type)
+                yield f"{name} property {each.name}".strip(), text
+        elif isinstance(value, ir.DocumentRule) and field.name == "sets":
+            yield from (found for each in part for found in _parts(f"set {each.set}", each))
+        elif field.name != "set":
+            is_its_type = isinstance(value, ir.Make) and field.name == "type"
+            yield from _parts(name if is_its_type else f"{name} {field.name}", part)
 
 
 def _text(value: Any) -> str:
-    if isinstance(value, ir.Const | ir.Name | ir.Call):
+    if isinstance(value, ir.Expr):
         return show(value)
-    if isinstance(value, ir.Make):
-        return value.type
-    if isinstance(value, ir.Sections):
-        return f"{value.node.type}, {value.edge.type}"
-    if isinstance(value, ir.Lookup):
-        return describe_lookup(value)
     if isinstance(value, tuple):
         return f"[{', '.join(map(_text, value))}]"
     return str(value).lower() if value is None or isinstance(value, bool) else str(value)

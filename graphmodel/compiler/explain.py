@@ -8,6 +8,7 @@ from textwrap import indent
 from graphmodel.compiler import ir, statements
 from graphmodel.compiler.meaning import Meaning, RecordType
 from graphmodel.compiler.plan import Plan
+from graphmodel.compiler.roles import metadata_rule
 from graphmodel.diagnostics import Code, error, suggest
 
 _PRECEDENCE = {"or": 1, "and": 2, "not": 3} | dict.fromkeys(
@@ -35,9 +36,14 @@ def explain_model(plan: Plan, meaning: Meaning) -> str:
     made = [rule.record_type for rule in model.record_rules]
     sections: dict[str, Sequence[Sequence[str]]] = {
         "Documents": [(each.id, describe_set(each)) for each in model.documents],
-        "Nodes": [(n.id, ":" + ":".join(n.labels), describe_node(n)) for n in model.nodes],
-        "Relationships": [(r.id, describe_relationship(r)) for r in model.relationships],
-        "Rules": [(r.id, r.kind, f"{_reads(r)} => {_makes(r)}") for r in model.rules],
+        "Nodes": [
+            (n.id, f":{':'.join(n.labels)}, {describe_node(n)}", *_typed(n.properties))
+            for n in model.nodes
+        ],
+        "Relationships": [
+            (r.id, describe_relationship(r), *_typed(r.properties)) for r in model.relationships
+        ],
+        "Rules": [(r.id, f"{r.kind}: {_reads(r)} => {_makes(r)}") for r in model.rules],
         "Headings": [(h.record_type, describe_headings(h)) for h in model.headings],
         "Metadata": [
             (f.name, f"{f.type} list" if f.is_list else f.type, _describe_field(f))
@@ -46,11 +52,14 @@ def explain_model(plan: Plan, meaning: Meaning) -> str:
         "Warnings": model.warnings,
         "Records": [(type, _describe_record(meaning.types[type])) for type in made],
         "Questions": [
-            (q.name, q.description) for q in meaning.questions if q.record_type in (*made, None)
+            (q.name, q.description)
+            for q in meaning.questions
+            if q.record_type in (*made, None) and (not q.field or metadata_rule(model, q.field))
         ],
         "Briefing": [
-            (s.title, s.record_type or ", ".join(s.roles) or f"query {s.query}", f"share {s.share}")
+            (s.title, f"{s.record_type or s.query or ', '.join(s.roles)}; share {s.share}")
             for s in meaning.briefing
+            if model.document.handoff or not s.roles
         ],
         "Queries": [(query.name, query.description) for query in model.queries],
     }
@@ -73,7 +82,7 @@ def explain_rule(plan: Plan, id: str) -> str:
     for (starts, ends), make in zip(ends_of(model, rule), ir.edges_of(rule), strict=True):
         lines += [f"  edge ({'|'.join(starts)})-[:{make.type}]->({'|'.join(ends)})", *_props(make)]
         if isinstance(rule, ir.AiRule):
-            lines += [f"    {p.name}: {p.type}" for p in ir.PROVENANCE]
+            lines += [f"    {each}" for each in _typed(ir.PROVENANCE)]
     owns, deletes = _ownership(rule)
     lines += ["", "Owns", f"  {owns}", "", "Deletes", f"  {deletes}"]
     lines += ["", f"Cypher ({plan.engine})"]
@@ -99,11 +108,13 @@ def mermaid(model: ir.Model, rule: str | None = None) -> str:
     used = {node for start, _, end in edges for node in (start, end)}
     lines = ["flowchart LR"]
     for node in (node for node in model.nodes if node.id in used):
-        text = f'"{node.id}<br/>:{":".join(node.labels)}"'
+        rows = "<br/>".join([node.id, f":{':'.join(node.labels)}", *_typed(node.properties)])
+        text = f'"{rows}"'
         lines.append(f"  n_{node.id}([{text}])" if node.shared else f"  n_{node.id}[{text}]")
     for (start, type, end), derived in edges.items():
         arrow = "-.->" if derived else "==>" if model.relationship(type).containment else "-->"
-        lines.append(f'  n_{start} {arrow}|"{type}"| n_{end}')
+        rows = "<br/>".join([type, *_typed(model.relationship(type).properties)])
+        lines.append(f'  n_{start} {arrow}|"{rows}"| n_{end}')
     return "\n".join(lines) + "\n"
 
 
@@ -114,14 +125,16 @@ def ends_of(model: ir.Model, rule: ir.Rule) -> list[tuple[Sequence[str], Sequenc
 
 
 def _joined(model: ir.Model, rule: ir.Rule) -> list[tuple[Sequence[str], Sequence[str]]]:
-    handoff = list(model.document_types[:1])
     made = [make.type for make in ir.nodes_of(rule)]
     match rule:
         case ir.DocumentRule():
             project = [rule.project.type]
             ends: list[tuple[Sequence[str], Sequence[str]]] = []
             if rule.session:
-                ends += (project, [rule.session.type]), ([rule.session.type], handoff)
+                ends += (
+                    (project, [rule.session.type]),
+                    ([rule.session.type], model.document_types[:1]),
+                )
             ends += [(project, [each.node.type]) for each in rule.sets if each.edge]
             if rule.sections:
                 ends.append((model.documents_with(rule.sections.edge), [rule.sections.node.type]))
@@ -134,7 +147,7 @@ def _joined(model: ir.Model, rule: ir.Rule) -> list[tuple[Sequence[str], Sequenc
             starts = model.documents_with(ir.edge_of(rule))
             return [(starts, rule.to.targets if rule.to else starts)]
         case ir.PatternRule():
-            read = [*handoff * rule.document, *rule.set_documents, *rule.sources]
+            read = [*model.documents_read_by(rule), *rule.sources]
             return [(read, rule.to.targets if rule.to else made)]
         case ir.AiRule():
             return [(rule.sources, rule.targets)]
@@ -148,7 +161,7 @@ def show(expr: ir.Expr, outer: int = 0) -> str:
         case ir.Const():
             return "null" if expr.value is None else str(expr.value).lower()
         case ir.Name():
-            return expr.name
+            return expr.name.replace("handoff.", "document.")
         case ir.Call(function=name, args=(left, right)) if name in _ARITHMETIC:
             level = _ARITHMETIC[name]
             text = f"{show(left, level)} {name} {show(right, level + 1)}"
@@ -196,7 +209,7 @@ def describe_lookup(to: ir.Lookup) -> str:
 
 
 def describe_node(node: ir.NodeType) -> str:
-    identity = f"key ({', '.join(node.key)})" if node.key else "id from the handoff"
+    identity = f"key ({', '.join(node.key)})" if node.key else "id from the file"
     if node.known_as:
         identity += f", known as {' or '.join(map(show, node.known_as))}"
     traits = ", shared" if node.shared else ""
@@ -232,7 +245,10 @@ def _describe_record(type: RecordType) -> str:
 def _reads(rule: ir.Rule) -> str:
     match rule:
         case ir.DocumentRule():
-            return "each handoff" + "".join(f", each file of {each.set}" for each in rule.sets)
+            return ", ".join(
+                ["each handoff"] * bool(rule.handoff)
+                + [f"each file of {each.set}" for each in rule.sets]
+            )
         case ir.RecordRule():
             return f"each {rule.record_type} record"
         case ir.MetadataRule() | ir.HandoffRefRule():
@@ -274,7 +290,11 @@ def _details(rule: ir.Rule) -> Iterator[str]:
 
 
 def _makes(rule: ir.Rule) -> str:
-    return ", ".join(make.type for make in (*ir.nodes_of(rule), *ir.edges_of(rule)))
+    return ", ".join(dict.fromkeys(it.type for it in (*ir.nodes_of(rule), *ir.edges_of(rule))))
+
+
+def _typed(properties: Sequence[ir.Property]) -> list[str]:
+    return [f"{each.name}: {each.type}" for each in properties]
 
 
 def _props(make: ir.Make) -> list[str]:
@@ -282,49 +302,33 @@ def _props(make: ir.Make) -> list[str]:
 
 
 def _ownership(rule: ir.Rule) -> tuple[str, str]:
-    last = "the node when no handoff asserts it any more"
     match rule:
-        case ir.DocumentRule() if rule.sections:
-            return (
-                "Each handoff owns its node, its session and its edges. The project is shared, "
-                "and so is a section among the revisions of one file.",
-                "What a handoff owns when it is removed, and a shared node with its last handoff.",
-            )
-        case ir.HandoffRefRule() | ir.PatternRule() if rule.to:
-            return (
-                "The document that gives the name owns the edge.",
-                "The edge when the name goes, or no longer finds exactly one node.",
-            )
         case ir.DocumentRule():
             return (
-                "Each handoff owns its node, its session and both edges; the project is shared.",
-                "What a handoff owns when it is removed, and the project with its last handoff.",
+                "Each file owns its nodes and edges, but shares the project, and equal sections "
+                "with its revisions.",
+                "What a file owns when it is removed, and a shared node with its last file.",
             )
         case ir.RecordRule():
             return (
-                "The handoff owns the node and the edge.",
-                "The node and its edges when the record leaves the handoff or its text changes.",
+                "The file owns the node and the edge.",
+                "The node and its edges when the record leaves the file or its text changes.",
             )
-        case ir.MetadataRule() | ir.PatternRule() if rule.from_rule:
+        case ir.MetadataRule() | ir.PatternRule() if rule.node:
+            shared = "the node and the edge" if rule.from_rule else "the node, and each its edge"
             return (
-                "The node and the edge are shared by all handoffs that assert them.",
-                "Each of them when no handoff asserts it any more.",
-            )
-        case ir.MetadataRule() | ir.PatternRule():
-            return (
-                "The handoff owns the edge; the node is shared by all handoffs that assert it.",
-                f"The edge when the handoff no longer gives the value, and {last}.",
-            )
-        case ir.HandoffRefRule():
-            return (
-                "The handoff that names the other owns the edge.",
-                "The edge when the field changes or either handoff is removed.",
+                f"The files that give the value own {shared}.",
+                "Each of them when none of its owners gives the value any more.",
             )
         case ir.AiRule():
             return (
                 "The source record's handoff owns the edge; a sidecar import leaves it alone.",
                 "The edge when the cache no longer gives it or either record is removed.",
             )
+    return (
+        "The file that names the other end owns the edge.",
+        "The edge when the name goes, or no longer finds exactly one node.",
+    )
 
 
 def _statement_names(rule: ir.Rule) -> Iterator[str]:
@@ -339,6 +343,9 @@ def _statement_names(rule: ir.Rule) -> Iterator[str]:
 
 
 def _table(rows: Sequence[Sequence[str]]) -> str:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
-    return indent("\n".join(lines), "  ")
+    """Each row is a name, its description and any details, which go on the lines below."""
+    width, lines = max(len(row[0]) for row in rows), []
+    for name, description, *details in rows:
+        lines.append(f"  {name:<{width}}  {description}".rstrip())
+        lines += (f"  {'':{width}}    {detail}" for detail in details if detail)
+    return "\n".join(lines)

@@ -40,7 +40,7 @@ def test_mermaid_draws_each_kind_of_edge(cli):
     assert lines[0] == "flowchart LR"
     assert '  n_handoff ==>|"HAS_RECORD"| n_decision' in lines
     assert '  n_agent_session -->|"CHILD_OF"| n_agent_session' in lines
-    assert '  n_failure -.->|"RESOLVED_BY"| n_decision' in lines
+    assert any(line.startswith('  n_failure -.->|"RESOLVED_BY<br/>confidence: ') for line in lines)
 
 
 def test_a_handoff_is_traced_to_its_lines(cli):
