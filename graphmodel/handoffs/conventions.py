@@ -189,12 +189,13 @@ def load_conventions(
     *,
     built_in_headings: bool = True,
     roles: bool = False,
+    handoff_fields: bool = True,
 ) -> Conventions:
     """The built-in conventions under a model's headings and fields, which win over them."""
     types = DEFAULT_RECORD_TYPES if record_types is None else frozenset(record_types)
     if not built_in_headings:
         types &= {entry.type for entry in headings}
-    return _load(tuple(headings), tuple(fields), types, built_in_headings, roles)
+    return _load(tuple(headings), tuple(fields), types, built_in_headings, roles, handoff_fields)
 
 
 @lru_cache(maxsize=32)
@@ -204,13 +205,18 @@ def _load(
     record_types: frozenset[str],
     built_in_headings: bool,
     roles: bool,
+    handoff_fields: bool,
 ) -> Conventions:
     data = bundled.conventions()
     if not built_in_headings:
         data = {**data, **_WITHOUT_HEADINGS}
+    if not handoff_fields:
+        data = {**data, "metadata": {"date": data["metadata"]["date"]}, "operator_keys": ()}
     fields, keys = _fields(data["metadata"], added)
     return Conventions(
-        variant=repr((headings, added, sorted(record_types), built_in_headings, roles)),
+        variant=repr(
+            (headings, added, sorted(record_types), built_in_headings, roles, handoff_fields)
+        ),
         fields=fields,
         keys=keys,
         operator_keys=frozenset(map(key_of, data["operator_keys"])),

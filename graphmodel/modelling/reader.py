@@ -64,6 +64,7 @@ def conventions_of(model: ir.Model, set: str | None = None) -> Conventions:
         [rule.record_type for rule in model.record_rules],
         built_in_headings=not own,
         roles=bool(model.document.sections or set),
+        handoff_fields=bool(model.document.handoff or not set),
     )
 
 
