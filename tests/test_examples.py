@@ -28,3 +28,29 @@ def test_the_wiki(graph, tmp_path):
         ("Sourdough", "Starter"),
         ("Starter", "Sourdough"),
     ]
+
+
+def test_the_eips(graph, tmp_path):
+    edges = (
+        "MATCH (a)-[r:AUTHORED|REQUIRES|MENTIONS]->(b:Proposal) "
+        "RETURN coalesce(a.handle, a.title), type(r), b.number"
+    )
+    assert sorted(rows(graph, tmp_path, "eips", edges)) == [
+        ("Refund the remainder", "MENTIONS", 1),
+        ("Refund the remainder", "REQUIRES", 1),
+        ("ash", "AUTHORED", 1),
+        ("ash", "AUTHORED", 2),
+        ("ben birch", "AUTHORED", 1),
+    ]
+
+
+def test_the_keps(graph, tmp_path):
+    authored = (
+        "MATCH (p:Person)-[:AUTHORED]->(k:Kep) OPTIONAL MATCH (k)-[:BEHIND]->(g:FeatureGate) "
+        "RETURN p.handle, k.number, k.title, k.stable, g.name"
+    )
+    assert sorted(rows(graph, tmp_path, "keps", authored)) == [
+        ("@ash", 12, "Slow cooling", "v1.10", "SlowCooling"),
+        ("@ash", 31, "Shelf sensors", None, None),
+        ("@birch", 12, "Slow cooling", "v1.10", "SlowCooling"),
+    ]

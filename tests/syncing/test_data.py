@@ -8,8 +8,8 @@ from graphmodel import GraphModelError
 PARTS = {
     "yaml": 'title: Kiln 🔥\npart-no: 7\nsize: {width: 1.10}\nbins:\n- {name: "a/b", used: true}\n'
     "- {name: c, used: false}\n",
-    "json": '{"title": "Kiln \\ud83d\\udd25",\n\t"part-no"\n:7, "size": {"width": 1.10}, "bins": [\n'
-    '{"name": "a\\/b", "used": true}, {"name": "c", "used": false}]}',
+    "json": '{"title": "Kiln \\ud83d\\udd25",\n\t"part-no"\n:7, "size": {"width": 1.10}, "bins":'
+    '[\n{"name": "a\\/b", "used": true}, {"name": "c", "used": false}]}',
     "toml": 'title = "Kiln 🔥"\npart-no = 7\nsize.width = 1.10\n[[bins]]\nname = "a/b"\n'
     'used = true\n[[bins]]\nname = "c"\nused = false\n',
 }
