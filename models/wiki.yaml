@@ -38,7 +38,7 @@ rules:
       anchor: link.anchor
       embed: if(link.kind == 'embed', true, null)
     examples:
-      - {markdown: "![[Ovens#Heat]] `[[Code]]` %% [[Hidden]] %%", gives: [{name: Ovens, edge.anchor: Heat}]}
+      - {markdown: "![[Ovens#Heat]] `[[Code]]` %% [[Hidden]] %%", gives: [{ref: Ovens, edge.anchor: Heat}]}
   listed_tags:
     kind: pattern
     sources: [note]
