@@ -919,6 +919,18 @@ finished:
   - '(?:done|completed?|fatto|hecho|feito|erledigt|готово|сделано|已完成|完了|완료)[*_\])]*\s*(?:$|[:—–])'
   - '(?<=[(\[])(?:done|completed?)[)\]]'
 
+# For the start of a heading or a caption whose list holds no steps: what was shipped, or not tested.
+reports:
+  - '(?:already |recently |just |what (?:was |we |got )?)?(?:shipped|landed|merged|delivered|released|completed|done|finished)(?: (?:this|last|in|on|today|yesterday|so far|since|work)\b|\s*(?:$|[(—–]|:\s*$))(?!.*\b(?:next|remaining|left|open)\b)'
+  - '(?!.*(?:\b(?:not|be|get|once|when|until|after|before|if|of|yet|half|partly|partially|next)\b|n.t\b))[^(]{1,50} (?:shipped|landed|merged|delivered|released|completed|done)\s*(?:\(.*\))?:?\s*$'
+  - '(?:what (?:was|is|i did|we did|has) )?(?:not (?:yet |been )*(?:test|verif|check)(?:ed|ied|y)?\b|un(?:tested|verified)\b)'
+  - '(?:nicht (?:getestet|verifiziert)|no probado|sin probar|não testado|non testé|не проверено|未测试|未验证|未検証|미검증)'
+
+# For the start of a heading or a paragraph that was added to a finished note.
+addendum:
+  - '(?:addendum|addenda|postscript|erratum|nachtrag|追記|补记|更正)'
+  - '(?:update|correction|edit|later|p\.?s\.?)(?:[*_]*\s*(?:$|[:：(,—–])| \d)'
+
 metadata:
   project_id: {aliases: [Progetto, Project, Project name, Proyecto, Projeto, Projet, Projekt, 项目,
     專案, プロジェクト, 프로젝트]}

@@ -24,6 +24,23 @@ referring_back:
   - '(?:do not|don.t|never|always) \S+ (?:this|that|it|them)(?: (?:with|to|in|on|as|by)\b|\W*$)'
   - 该|这|否则|それ|これ
 
+# Whether a commit did a step. These verbs say no more than that something is made…
+building: add implement fix create make build write finish complete update support wire new next
+# …and a step that opens with one of these is not done by making the thing.
+not_by_building: >-
+  test verify check confirm validate review run deploy publish release merge push remove delete
+  document decide ask investigate monitor measure benchmark rotate revert
+unfinished:  # expressions, in a commit's subject
+  - '\b(?:wip|revert|start(?:ed)?|begin|partial(?:ly)?|draft|todo|plans?|prepare|scaffold|stub|hand-?off)\b'
+
+# Whether a sentence of an addendum withdraws a step. All are expressions.
+withdrawing:
+  - '\b(?:no longer(?: \w+)?|not (?:needed|necessary|required)|no need|do not|don.t|done|completed?|finished|fixed|merged|shipped|landed|resolved)\b'
+  - '\b(?:skip(?:ped)?|ignore|disregard|drop(?:ped)?|cancell?ed|withdrawn?|scrap(?:ped)?|abandoned|obsolete|superseded|moot|unnecessary)\b'
+  - '\b(?:erledigt|entfällt|hecho|feito|fatto)\b|已完成|不再需要|取消|不要|完了|완료'
+still_open: ['\b(?:not|never|yet|still|remains?|until|before|once|after|when|except|forget)\b|n.t\b']
+all_steps: ['\b(?:all (?:of )?(?:the )?(?:next )?steps|(?:steps|list) (?:above|below)|the next steps)\b']
+
 # What keeps two similar wordings apart. The lists are compared by stem.
 negations: >-
   not no never without cannot avoid stop dont non mai senza nao nunca sin sem pas jamais sans

@@ -150,6 +150,8 @@ class Conventions:
     detail_labels: frozenset[str]
     placeholder: re.Pattern[str]
     finished: re.Pattern[str]
+    reports: re.Pattern[str]
+    addendum: re.Pattern[str]
     rule_openings: str  # regular expressions that few files need, and so are compiled on use
     signs: Mapping[str, str]  # by record type
     nulls: frozenset[str]
@@ -228,6 +230,8 @@ def _load(
         detail_labels=frozenset(map(key_of, data["detail_labels"])),
         placeholder=_any_of(data["placeholders"]),
         finished=_any_of(data["finished"]),
+        reports=_any_of(data["reports"]),
+        addendum=_any_of(data["addendum"]),
         rule_openings="(?i)" + "|".join(_in_both_scripts(data["rule_openings"])),
         signs={t: "(?i)" + "|".join(_in_both_scripts(s)) for t, s in data["signs"].items()},
         nulls=frozenset(map(key_of, data["nulls"])),

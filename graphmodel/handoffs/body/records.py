@@ -21,6 +21,7 @@ from graphmodel.handoffs.body.headings import (
 )
 from graphmodel.handoffs.body.outline import Outline
 from graphmodel.handoffs.body.prose import BOLD_LEAD, COLONS, Prose, is_bold_numbered
+from graphmodel.handoffs.body.settled import settled
 from graphmodel.handoffs.body.subheadings import Subheadings
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.handoff import SkippedSection
@@ -62,8 +63,15 @@ def find_records(
     # Nearly every handoff says what comes next, so where no heading does, a weak one is believed.
     if lacking := finder.evidence.offered - finder.headed - found:
         finder = _RecordFinder(markdown, conventions, lacking).read(root)
-    finder.entries.sort(key=lambda entry: entry.first.start)
-    return finder.entries, sorted(finder.skipped, key=lambda skipped: skipped.line)
+    is_settled = settled(markdown, root, conventions)
+    entries = [
+        it
+        for it in sorted(finder.entries, key=lambda entry: entry.first.start)
+        if it.type != NEXT_ACTION
+        or conventions.shape(it.type, it.section).keeps_done
+        or not is_settled(it.first, it.text)
+    ]
+    return entries, sorted(finder.skipped, key=lambda skipped: skipped.line)
 
 
 class _RecordFinder:
