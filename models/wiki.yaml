@@ -6,8 +6,8 @@ documents:
   notes: {include: ['**/*.md']}
 
 metadata:
-  aliases: {list: true, aliases: [alias]}
-  tags: {list: true, aliases: [tag]}
+  aliases: {list: true, path: aliases || alias}
+  tags: {list: true, path: tags || tag}
 
 nodes:
   note:
