@@ -47,8 +47,8 @@ def gather(
     )
     if not (given or is_reason_to_write):
         reasons = [*found.warnings, *excluded.reasons(exclusions), *kept]
-        model = readers.models.at(slashed.realpath(job.roots[0])).plan.model if job.roots else None
-        raise GraphModelError([*nothing_found(job.roots, model).diagnostics, *reasons])
+        own = readers.models.at(slashed.realpath(job.roots[0])).plan.model if job.roots else None
+        raise GraphModelError([*nothing_found(job.roots, own).diagnostics, *reasons])
     read_by = {it.collection.address: readers.model_of(it.collection) for it in listings}
     for model in dict.fromkeys(read_by.values()):
         check_among(model.plan.model, [it.facts for it in supplied if read_by[it.address] is model])
