@@ -7,7 +7,6 @@ from itertools import groupby
 from typing import NamedTuple
 
 from graphmodel.handoffs.handoff import Handoff
-from graphmodel.markdown.frontmatter import split_frontmatter
 from graphmodel.markdown.repairs import unwrapped
 
 RECORD, HEADING, METADATA, LAYOUT = "record", "heading", "metadata", "layout"
@@ -51,10 +50,8 @@ def account_for_lines(handoff: Handoff) -> list[LineRange]:
             mark(number, number, LAYOUT)
         elif uses[number][0] == PASSED_OVER and _TICKED.match(lines[number]):
             mark(number, number, PASSED_OVER, "it is a ticked box")
-    if frontmatter := split_frontmatter(text):
-        first_heading = min((section.line_start for section in handoff.sections), default=count + 1)
-        if frontmatter.last_line < first_heading:  # else it was a rule, and was read as one
-            mark(frontmatter.first_line - 1, frontmatter.last_line, METADATA)
+    if handoff.frontmatter_lines:
+        mark(1, handoff.frontmatter_lines, METADATA)
     for field in handoff.header_fields:
         if (line := handoff.metadata_lines.get(field)) and uses[line][0] != HEADING:
             mark(line, line, METADATA)

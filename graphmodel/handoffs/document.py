@@ -76,8 +76,7 @@ def read_document(
     text = public_text(data, file, marks, warnings)
     # The numbered format is ours to enforce. Any other convention is merely read.
     strict = not headers and handoff_number(filename) is not None
-    is_data = filename.lower().endswith(DATA_SUFFIXES)
-    if is_data:
+    if filename.lower().endswith(DATA_SUFFIXES):
         note, skip, has_frontmatter = text, len(text.removesuffix("\n").split("\n")), True
         metadata.take_tree(data_tree(text, file, warnings), "frontmatter", file)
     else:
@@ -120,10 +119,6 @@ def read_document(
     if has_frontmatter or meta is not None:
         origin = "frontmatter" if has_frontmatter else "meta_yaml"
     title = next((plain(p.heading.lead) for p in root.descendants() if p.heading.level == 1), None)
-    if is_data:
-        title = next(
-            (str(it.value) for it in metadata.stated if it.key == "title" and it.value), None
-        )
     return ParsedFile(
         text,
         with_whole_file_records(entries, markdown, root, conventions, title or filename),

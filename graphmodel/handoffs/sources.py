@@ -325,9 +325,11 @@ def _handoff(collection: Collection, source: Source, document: ParsedFile, file:
             )
         )
     metadata, origin = document.metadata, document.origin
-    values = metadata.values
+    values, title = metadata.values, document.title
     if collection.set:  # a document has no predecessor, and does not name its project
         values = {name: values[name] for name in values if name not in ("continues", "project_id")}
+        titles = (it.value for it in metadata.stated if it.key == "title")
+        title = title or next((it for it in titles if isinstance(it, str)), None)
     project_id = source_collection = profile = None
     if origin:
         stated = str(values.get("project_id") or "")
@@ -355,7 +357,7 @@ def _handoff(collection: Collection, source: Source, document: ParsedFile, file:
         metadata_origin=origin,
         header_fields=tuple(metadata.from_header),
         set=collection.set,
-        title=document.title,
+        title=title,
         text=document.text,
         sections=document.sections,
         passages=document.passages,

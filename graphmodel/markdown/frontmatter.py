@@ -10,7 +10,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error
-from graphmodel.files import jsontext, yamltree
+from graphmodel.files import yamltree
 
 MAX_KEY = 1024  # with the keys above it, which every key below repeats
 
@@ -81,7 +81,13 @@ def data_tree(text: str, file: str, warnings: list[Diagnostic]) -> yamltree.Tree
     if file.lower().endswith(".toml"):
         return _toml_tree(text, file, 1, Code.BAD_DATA)
     if file.lower().endswith(".json"):
-        jsontext.parse(text, Code.BAD_DATA, file, "JSON has no comments and no comma at the end")
+        try:
+            json.loads(text, parse_int=str)
+        except (json.JSONDecodeError, RecursionError) as cause:
+            span = Span(file, getattr(cause, "lineno", 1))
+            message = f"invalid JSON: {getattr(cause, 'msg', 'it nests too deeply')}"
+            hint = "write one value, with no comment, code fence or comma before `]` or `}`"
+            raise error(Code.BAD_DATA, message, span, hint) from None
         # JSON's parser keeps no lines. With these changes, JSON is YAML.
         text = _JSON_STRING.sub(_as_yaml_string, text.replace("\t", " "))
     repeated: list[Diagnostic] = []

@@ -85,12 +85,12 @@ def graded(found: Iterable[Diagnostic]) -> tuple[tuple[Diagnostic, ...], tuple[D
     return tuple(it for it, level in levels if not level), tuple(errors)
 
 
-def _graded_result(result: Any) -> Any:
+def _graded_result(result: T) -> T:
     warnings = tuple(getattr(result, "warnings", ()))
     kept, errors = graded(warnings)
     if errors:
         raise GraphModelError([*errors, *kept])
-    return result if kept == warnings else replace(result, warnings=kept)
+    return result if kept == warnings else replace(cast(Any, result), warnings=kept)
 
 
 def is_masking() -> bool:

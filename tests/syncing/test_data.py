@@ -107,7 +107,7 @@ def test_test_fails_at_each_breach(shop):
             "null.json": '{"part-no": null}',
             "text.toml": '\n\npart-no = "two"\n',
             "nested.yaml": "part-no: 3\nsize:\n  depth: 1\n  width: [1, 2]\n",
-            "twin.json": '{\n"part-no": 4}',
+            "twin.json": '{\n"part-no": 4.0}',
             "twin.md": "---\ntitle: Twin\npart-no: 004\n---\n",
             "twice.yaml": "part-no: 5\npart-no: 6\n",
             "broken.json": '{"part-no": 8,\n]',
@@ -122,7 +122,7 @@ def test_test_fails_at_each_breach(shop):
         "H029 text.toml:3",
         "H029 twin.json:2",
         "H029 twin.md:3",
-        "H034 broken.json:2:1",
+        "H034 broken.json:2",
         "H034 twice.yaml:2:1",
     ]
     silenced = model(warnings={"H029": "ignore", "H034": "ignore"})

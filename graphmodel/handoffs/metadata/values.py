@@ -10,7 +10,7 @@ from graphmodel.handoffs.handoff import MetadataValue
 from graphmodel.handoffs.metadata.dates import parse_date
 from graphmodel.markdown.markup import LINK, plain
 
-_INT = re.compile(r"[+-]?[0-9]{1,19}")
+_INT = re.compile(r"([+-]?[0-9]{1,19})(?:\.0)?")
 _FLOAT = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
 _BOOLS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 # A glob's `{ts,tsx}` and `[a,b]` are not split.
@@ -75,8 +75,12 @@ def typed_value(
         return _identifier(field.name, text) if loose else text
     if field.type == "date":
         return parse_date(text, conventions.months, conventions.zones)
-    if field.type == "int" and _INT.fullmatch(text) and -(2**63) <= int(text) < 2**63:
-        return int(text)
+    if (
+        field.type == "int"
+        and (whole := _INT.fullmatch(text))
+        and -(2**63) <= int(whole[1]) < 2**63
+    ):
+        return int(whole[1])
     if field.type == "float" and _FLOAT.fullmatch(text) and math.isfinite(float(text)):
         return float(text)
     wanted = {"int": "a whole number of 64 bits", "float": "a finite number"}
