@@ -229,10 +229,13 @@ def read_file(
     *,
     headers: bool = True,
     sets: SetFinder | None = None,
+    of_set: Callable[[str], Conventions] | None = None,
 ) -> Handoff:
     """Any Markdown file as a handoff, with the ids that it has in its collection."""
     read_bytes(path, MAX_HANDOFF_BYTES)  # so that a fault names the path as it was given
     collection = collection_of(path, Previews(conventions), sets)
+    if collection.set and of_set:
+        conventions = of_set(collection.set)
     return _read(collection, _source(collection, collection.files[0], ""), conventions, headers)
 
 

@@ -12,9 +12,8 @@ from graphmodel.files.jsontext import JsonResult
 from graphmodel.files.paths import ModelLike, StrPath
 from graphmodel.handoffs.accounting import account_for_lines
 from graphmodel.handoffs.handoff import MetadataValue
-from graphmodel.handoffs.sources import read_file
 from graphmodel.modelling.load import load_model
-from graphmodel.modelling.reader import conventions_of, set_finder, set_of
+from graphmodel.modelling.reader import MarkdownReader, conventions_of
 from graphmodel.text.exits import learn
 
 
@@ -43,11 +42,10 @@ def read(
     """What the reader makes of one Markdown file."""
     warnings: list[Diagnostic] = []
     loaded = load_model(model, warnings)
-    conventions = conventions_of(loaded, set_of(loaded, file))
-    handoff = read_file(file, conventions, headers=headers, sets=set_finder(loaded, conventions))
+    handoff = MarkdownReader(loaded, warnings).read_one(file, headers=headers)
     learn(marks_in_handoff(handoff))
     return Reading(
-        {name: handoff.metadata.get(name) for name in conventions.fields},
+        {name: handoff.metadata.get(name) for name in conventions_of(loaded, handoff.set).fields},
         tuple(ReadRecord(*record[:6]) for record in handoff.records),
         tuple(section._asdict() for section in handoff.skipped),
         (*warnings, *handoff.warnings),

@@ -7,7 +7,6 @@ from collections.abc import Sequence, Set
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from graphmodel.compiler import ir
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
@@ -23,13 +22,11 @@ from graphmodel.handoffs.conventions import (
 )
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.handoffs.previews import Previews
+from graphmodel.handoffs.sources import read_file
 from graphmodel.modelling.places import CitedPlaces
 from graphmodel.sources.discovery import Collection, discover
 from graphmodel.sources.sets import SetFinder, SetPatterns
 from graphmodel.text.credentials import lines_with_credentials
-
-if TYPE_CHECKING:
-    from graphmodel.extraction.extract import Extractor
 
 AI_CACHE = "graph-ai-cache.json"
 MAX_CACHE_BYTES = 512 * 2**20
@@ -75,12 +72,6 @@ def set_finder(
     return SetFinder(sets, conventions.places, known_roots, bool(model.document.handoff))
 
 
-def set_of(model: ir.Model, file: StrPath) -> str | None:
-    """The document set that owns a file."""
-    find = set_finder(model, conventions_of(model)).find_of(os.fspath(file))
-    return find.set if find else None
-
-
 def nothing_found(roots: Sequence[str], model: ir.Model | None = None) -> GraphModelError:
     message = "no handoffs found"
     hint = (
@@ -111,6 +102,10 @@ class MarkdownReader:
 
     def conventions_for(self, collection: Collection) -> Conventions:
         return conventions_of(self.model, collection.set) if collection.set else self.conventions
+
+    def read_one(self, file: StrPath, *, headers: bool = True) -> Handoff:
+        sets, of_set = set_finder(self.model, self.conventions), partial(conventions_of, self.model)
+        return read_file(file, self.conventions, headers=headers, sets=sets, of_set=of_set)
 
     def cited_places(self, repository: Path) -> CitedPlaces:
         return CitedPlaces(repository, partial(self._conventions_at, slashed.of(repository)))

@@ -72,6 +72,15 @@ def test_the_file_verbs_refuse_a_document_and_write_nothing(project, verb, model
     assert set(project.rglob("*")) == before
 
 
+def test_base_reads_no_field_of_handoffs(project):
+    (file := project / "docs/a.md").write_text("---\nclient: [a, b]\ndue: soon\n---\n# A\n")
+    reading = graphmodel.read(file, model=BASE)
+    assert (reading.metadata, reading.warnings) == ({"date": None}, ())
+    assert graphmodel.trace(project / "docs/handoff.md", model=BASE).set == "pages"
+    with pytest.raises(GraphModelError, match="in none of the model's document sets"):
+        graphmodel.trace(project / "HANDOFF.md", model=BASE)
+
+
 def test_finding_no_document_names_the_sets(embedded, tmp_path):
     (tmp_path / "HANDOFF.md").write_text("## Decisions\n- Use rye.\n")
     with pytest.raises(GraphModelError, match=r"no documents found \(no file is in pages"):

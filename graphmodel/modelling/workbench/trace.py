@@ -16,10 +16,9 @@ from graphmodel.extraction.facts import Props
 from graphmodel.files.jsontext import JsonResult
 from graphmodel.files.paths import ModelLike, StrPath
 from graphmodel.handoffs.previews import Previews
-from graphmodel.handoffs.sources import read_file
 from graphmodel.modelling.keptout import keeping_out, refuse_excluded
 from graphmodel.modelling.load import load_model
-from graphmodel.modelling.reader import MarkdownReader, conventions_of, set_finder, set_of
+from graphmodel.modelling.reader import MarkdownReader, set_finder
 from graphmodel.modelling.workbench.attempts import Attempt, Attempts, losses, nulls
 from graphmodel.modelling.workbench.corpus import Corpus, Key, Sample, read_documents
 from graphmodel.modelling.workbench.outcomes import (
@@ -108,7 +107,7 @@ def _read(
     reader.conventions = keeping_out(reader.conventions, [os.fspath(file)], target)
     refuse_excluded(os.fspath(file), reader.conventions.places.excluded)
     sets = set_finder(model, reader.conventions)
-    handoff = read_file(file, conventions_of(model, set_of(model, file)), sets=sets)
+    handoff = reader.read_one(file)
     own = collection_of(file, Previews(reader.conventions), sets)
     alone, collections = reader.extractor.extract(handoff), [own]
     if alone.references:
