@@ -1,5 +1,8 @@
 """Models of documents, with `base` or beside handoffs."""
 
+import base64
+import zlib
+
 import pytest
 
 import graphmodel
@@ -61,6 +64,14 @@ def test_a_document_of_any_model_is_searched_and_shown(graph, project, model):
         assert word in row["text"]
         shown = graphmodel.show(row["source"], target=graph.target)
         assert (shown.text.strip(), shown.warnings) == (f"## Steam\n\nThe {word} needs steam.", ())
+
+
+def test_a_server_gets_no_text_that_the_model_does_not_give(neo4j, project):
+    neo4j.sync([project], model=DEFAULT, mask=False)
+    rows = neo4j.by_hand("MATCH (n:Page) RETURN n._facts AS facts")
+    ledgers = b"".join(zlib.decompress(base64.b64decode(row["facts"])) for row in rows)
+    assert b"ovens" in ledgers
+    assert b"sourdough" not in ledgers
 
 
 @pytest.mark.parametrize("verb", [graphmodel.export, graphmodel.extract])
