@@ -19,7 +19,7 @@ def model(tmp_path):
     return tmp_path / "model.yaml"
 
 
-@pytest.mark.parametrize("flags", [(), ("--engine", "embedded"), ("--contract",)])
+@pytest.mark.parametrize("flags", [(), ("--engine", "embedded")])
 def test_a_stale_plan_fails_with_a_difference_and_the_command_that_mends_it(cli, model, flags):
     plan = model.with_name("plan.json")
     cli("compile", "--model", model, "-o", plan, *flags)

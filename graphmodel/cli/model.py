@@ -146,10 +146,6 @@ def validate_model(file: str | None, model: str, strict: bool, as_json: bool) ->
 @verb("compile")
 @options.model
 @options.engine
-@flag(
-    "--contract",
-    help="add what another program needs to import facts: shapes, stages, repeatable steps",
-)
 @option("-o", "--out", metavar="FILE", help="default: standard output")
 @option(
     "--check",
@@ -158,17 +154,17 @@ def validate_model(file: str | None, model: str, strict: bool, as_json: bool) ->
 )
 @options.as_json
 def compile_model(
-    model: str, engine: Any, contract: bool, out: str | None, check: str | None, as_json: bool
+    model: str, engine: Any, out: str | None, check: str | None, as_json: bool
 ) -> None:
     """Write a model's plan: its IR and all its Cypher."""
     if check is not None:
         if out is not None:
             raise usage("give `--out` or `--check`, not both")
         # What is not given is taken from the saved plan.
-        _check_plan(check, model, as_json, engine=engine, contract=contract or None)
+        _check_plan(check, model, as_json, engine=engine)
         return
     out = None if out == "-" else out
-    plan = graphmodel.compile_model(model, engine=engine or "neo4j", contract=contract, out=out)
+    plan = graphmodel.compile_model(model, engine=engine or "neo4j", out=out)
     terminal.report(graphmodel.validate_model(model).warnings)
     if out is None:
         sys.stdout.write(plan.to_json())
@@ -189,7 +185,6 @@ def _check_plan(plan: str, model: str, as_json: bool, **given: Any) -> None:
         sys.stdout.flush()
         again = ["graphmodel", "compile", "--model", model, "-o", plan]
         again += ["--engine", found.engine] if found.engine != "neo4j" else []
-        again += ["--contract"] if found.contract else []
         message = f"this is not the plan of `{model}`"
         raise error(Code.STALE_PLAN, message, Span(plan), f"run `{shlex.join(again)}`")
 

@@ -5,10 +5,10 @@ lower      checked model to IR
 irjson     IR to JSON and back; the model version
 dialects   the few ways in which the engines' Cypher differs
 indexes    those that a model declares
-shapes     the types of a statement's parameters, in words and as JSON Schema
+shapes     the types of a statement's parameters, in words
 statements IR to the parameterised Cypher of a plan
-contract   IR to the statements with which another program imports facts
-script     a whole graph as a script for cypher-shell
+feeding    those that a feed puts around them
+script     statements and their parameters as a script for cypher-shell
 roles      which rule or property plays a part, whatever the model calls it
 drops      where a record's `dropped_in` is stored, and the reads that keep it current
 meaning    what records mean to a reader: the model's entries over those of meaning.yaml

@@ -8,10 +8,9 @@ from functools import cached_property
 from typing import Any
 
 from graphmodel.compiler import ir, irjson
-from graphmodel.compiler.contract import ID_NAMESPACE, STAGES, Step, import_steps
 from graphmodel.compiler.dialects import DIALECTS, Engine
+from graphmodel.compiler.feeding import feed_statements
 from graphmodel.compiler.indexes import create_indexes
-from graphmodel.compiler.shapes import schema_of
 from graphmodel.compiler.statements import (
     Statement,
     common_statements,
@@ -30,7 +29,6 @@ class Plan:
     engine: Engine
     model: ir.Model
     statements: tuple[Statement, ...]
-    contract: bool = False  # whether its file also has what another importer needs
 
     @cached_property
     def model_version(self) -> str:
@@ -49,9 +47,10 @@ class Plan:
         return json.dumps(_document(self), ensure_ascii=False, sort_keys=True, indent=1) + "\n"
 
 
-def make_plan(model: ir.Model, engine: Engine, contract: bool = False) -> Plan:
+def make_plan(model: ir.Model, engine: Engine) -> Plan:
     own = *create_indexes(model, engine), *model_statements(model, engine)
-    return Plan(engine, model, (*common_statements(engine), *own), contract)
+    fed = feed_statements() if engine == "neo4j" else ()
+    return Plan(engine, model, (*common_statements(engine), *fed, *own))
 
 
 def require_plan(data: Any, file: str) -> dict[str, Any]:
@@ -84,7 +83,7 @@ def restore_plan(data: Any, file: str, engine: Engine | None, notes: list[Diagno
     if data.get("ir_sha256") != irjson.digest(data.get("ir")):
         raise damaged("its IR does not match its digest")
     try:
-        plan = make_plan(irjson.decode(data["ir"]), data["engine"], "contract" in data)
+        plan = make_plan(irjson.decode(data["ir"]), data["engine"])
     except (ValueError, LookupError, RuntimeError, StopIteration) as cause:
         raise damaged(f"its IR is invalid ({cause})") from None
     if (version, generator) != (FORMAT_VERSION, GENERATOR):
@@ -99,7 +98,7 @@ def restore_plan(data: Any, file: str, engine: Engine | None, notes: list[Diagno
 
 def _document(plan: Plan) -> dict[str, Any]:
     encoded = irjson.encode(plan.model)
-    document = {
+    return {
         "format": FORMAT,
         "format_version": FORMAT_VERSION,
         "generator": GENERATOR,
@@ -110,25 +109,9 @@ def _document(plan: Plan) -> dict[str, Any]:
         "node_properties": plan.node_properties,
         "statements": list(map(_entry, plan.statements)),
     }
-    return document | _contract(plan) if plan.contract else document
 
 
 def _entry(statement: Statement) -> dict[str, Any]:
     parameters = {name: str(shape) for name, shape in statement.parameters}
     name, stage, cypher = statement.name, statement.stage, statement.cypher
     return {"name": name, "stage": stage, "cypher": cypher, "parameters": parameters}
-
-
-def _contract(plan: Plan) -> dict[str, Any]:
-    own = list(import_steps(plan.model))
-    first = [Step(s) for s in plan.statements if s.stage == "schema"]
-    first += (Step(s) for s in plan.statements if s.name == "lock")
-    statements = [
-        _entry(statement)
-        | {"shapes": {name: schema_of(shape) for name, shape in statement.parameters}}
-        | {"idempotent": not statement.name.startswith("create_")}
-        for statement in (*plan.statements, *(step.statement for step in own))
-    ]
-    steps = [{"statement": step.statement.name, "rows": step.rows} for step in (*first, *own)]
-    contract = {"stages": list(STAGES), "id_namespace": ID_NAMESPACE, "import": steps}
-    return {"statements": statements, "contract": contract}

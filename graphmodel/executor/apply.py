@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections import deque
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from graphmodel.compiler import statements as names
@@ -25,6 +24,14 @@ class _Execution(NamedTuple):
     parameters: Mapping[str, Any] = {}
 
 
+class Call(NamedTuple):
+    name: str
+    cypher: str
+    parameters: Mapping[str, Any]
+    rows: int
+    creates: tuple[int, int]  # nodes and relationships
+
+
 def apply(
     plan: Plan, graph: CypherGraph, changes: ChangeSet, progress: Progress | None = None
 ) -> None:
@@ -37,28 +44,33 @@ def apply(
     transaction.changed = True
     columns = {name for step in steps if step.creates[0] for name in step.statement.columns}
     transaction.declare(sorted(columns.union(plan.node_properties)))
-    sent: deque[tuple[_Execution, int]] = deque()
-
-    def batches() -> Iterator[tuple[str, Mapping[str, Any]]]:
-        for step in steps:
-            for start in range(0, len(step.rows), ROWS_PER_CALL):
-                rows = step.rows[start : start + ROWS_PER_CALL]
-                sent.append((step, len(rows)))
-                rows = _nested(rows) if step.statement.nested else rows
-                fixed = {"namespace": graph.location.namespace, **step.parameters}
-                yield step.statement.cypher, {"rows": rows, **fixed}
-
-    done, total = 0, sum(len(step.rows) for step in steps)
-    for created in transaction.write(batches()):
-        step, count = sent.popleft()
+    pending = list(_calls(steps, graph.location.namespace, ROWS_PER_CALL))
+    created = transaction.write((call.cypher, call.parameters) for call in pending)
+    done, total = 0, sum(call.rows for call in pending)
+    for call, counts in zip(pending, created, strict=True):
         # A MATCH that misses an end writes nothing and raises nothing.
-        if created != (step.creates[0] * count, step.creates[1] * count):
-            message = f"{step.statement.name} wrote too little, so nothing was committed"
+        if counts != call.creates:
+            message = f"{call.name} wrote too little, so nothing was committed"
             hint = "something else is changing the namespace; run the command again"
             raise error(Code.DATABASE, message, None, hint)
-        done += count
+        done += call.rows
         if progress:
             progress(done, total)
+
+
+def calls(plan: Plan, namespace: str, changes: ChangeSet, size: int) -> Iterator[Call]:
+    """What `apply` sends, for someone else to run. Each call has at most `size` rows."""
+    return _calls(_steps(plan, changes), namespace, size)
+
+
+def _calls(steps: Iterable[_Execution], namespace: str, size: int) -> Iterator[Call]:
+    for statement, all_rows, (nodes, edges), given in steps:
+        for start in range(0, len(all_rows), size):
+            count = len(rows := all_rows[start : start + size])
+            parameters = {"rows": _nested(rows) if statement.nested else rows, **given}
+            parameters["namespace"] = namespace
+            creates = nodes * count, edges * count
+            yield Call(statement.name, statement.cypher, parameters, count, creates)
 
 
 def _nested(rows: Rows) -> Rows:

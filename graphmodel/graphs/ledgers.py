@@ -16,7 +16,8 @@ from hashlib import sha256
 from itertools import chain
 from typing import Any
 
-from graphmodel.diagnostics import Code, error
+from graphmodel.compiler.feeding import declared
+from graphmodel.diagnostics import Code, GraphModelError, error
 from graphmodel.engines.aliases import Aliases
 from graphmodel.executor.graph import CypherGraph, settings_of
 from graphmodel.extraction.facts import Props
@@ -56,7 +57,17 @@ def control_of(store: Store, aliases: Aliases | None = None) -> Props:
         "_other_models": compact([[it.version, it.ir_json, ids] for it, ids in others.items()]),
         "_other_sources": hide(compact([it.source for it in others])),
         "_settings": hide(compact(store.settings)),
+        "_declared": _declared(store.models),
     }
+
+
+def _declared(models: Models) -> list[str]:
+    """By these, a feed tells our labels and properties from other people's."""
+    names: set[str] = set()
+    for each in models.all:
+        with suppress(GraphModelError):  # an earlier one was edited by hand
+            names |= declared(each.model)
+    return sorted(names)
 
 
 def pull(graph: CypherGraph, store: Store, *, distrusting: bool = False) -> None:

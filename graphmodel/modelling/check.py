@@ -22,7 +22,6 @@ class PlanCheck(JsonResult):
 
     current: bool
     engine: Engine
-    contract: bool
     model_version: str
     summary: str  # what the change does to a graph, or how the plan is damaged
     difference: str  # unified, from the saved plan to the current one
@@ -34,9 +33,8 @@ def check_plan(
     *,
     model: ModelLike = "default",
     engine: Engine | None = None,
-    contract: bool | None = None,
 ) -> PlanCheck:
-    """Compare a plan file's IR with `model`. `engine` and `contract` default to the file's.
+    """Compare a plan file's IR with `model`. `engine` defaults to the file's.
 
     A plan of another release is recompiled first, with a note, as it is for a write.
     """
@@ -44,8 +42,7 @@ def check_plan(
     file = os.fspath(plan)
     saved = require_plan(read_plan(file, warnings), file)
     engine = engine or next((name for name in DIALECTS if name == saved.get("engine")), "neo4j")
-    contract = "contract" in saved if contract is None else contract
-    wanted = compile_model(model, engine=engine, contract=contract)
+    wanted = compile_model(model, engine=engine)
     try:
         restored = restore_plan(saved, file, None, warnings)
     except GraphModelError as damage:
@@ -61,6 +58,4 @@ def check_plan(
     lines = list(unified_diff(before, after, file, "the model", lineterm=""))
     summary = summary if lines else ""
     difference = "".join(f"{line}\n" for line in lines)
-    return PlanCheck(
-        not lines, engine, contract, wanted.model_version, summary, difference, tuple(warnings)
-    )
+    return PlanCheck(not lines, engine, wanted.model_version, summary, difference, tuple(warnings))

@@ -48,21 +48,14 @@ def compile_model(
     model: ModelLike = "default",
     *,
     engine: Engine = "neo4j",
-    contract: bool = False,
     out: StrPath | None = None,
 ) -> Plan:
-    """The plan of a model for one engine. `plan.to_json()` is its canonical file, for `out`.
-
-    With `contract`, the file also has what another program needs to import facts into Neo4j.
-    """
-    if contract and engine == "embedded":
-        message = "only graphmodel writes an embedded graph, so its plan has no contract"
-        raise error(Code.BAD_USAGE, message, None, "use `--engine neo4j`")
+    """The plan of a model for one engine. `plan.to_json()` is its canonical file, for `out`."""
     if engine not in DIALECTS:
         raise error(
             Code.BAD_USAGE, f"there is no engine `{engine}`", None, suggest(engine, DIALECTS)
         )
-    plan = make_plan(load_model(model, []), engine, contract)
+    plan = make_plan(load_model(model, []), engine)
     if out is not None:
         if out == model or os.fspath(out).lower().endswith((".yaml", ".yml", ".md")):
             message = f"{out} is named like a model or a handoff"

@@ -41,7 +41,7 @@ def test_only_the_migrations_know_the_bookkeeping_of_earlier_releases():
         r"|fingerprint|history|folder)\b"
     )
     knowing = {path for path in PACKAGE.rglob("*.py") if any(map(earlier.search, texts(path)))}
-    assert knowing == {PACKAGE / "migrations/graphs.py", PACKAGE / "compiler/contract.py"}
+    assert knowing == {PACKAGE / "migrations/graphs.py"}
 
 
 def test_no_reader_of_the_graph_names_a_part_of_the_bundled_models():

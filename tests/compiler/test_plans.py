@@ -2,11 +2,13 @@ import json
 import os
 from pathlib import Path
 
+import jsonschema
 import pytest
 
 import graphmodel
 from graphmodel.compiler import irjson
 from graphmodel.compiler.plan import restore_plan
+from graphmodel.files import schemas
 from tests.support import EXAMPLE, ROOT
 
 GOLDEN = Path(__file__).with_name("golden")
@@ -122,7 +124,7 @@ def operators(plan):
 def test_no_neo4j_statement_scans_outside_rebuild_and_reconcile(neo4j):
     neo4j.sync(EXAMPLE, model="memory")
     neo4j.by_hand("CALL db.awaitIndexes()")
-    samples = {"string": "x", "map": {}, "list of string": ["x"]}
+    samples = {"string": "x", "map": {}, "bool": True, "list of string": ["x"]}
     scanning = set()
     with neo4j.driver() as driver:
         for statement in graphmodel.compile_model("memory").statements:
@@ -143,3 +145,13 @@ def test_no_neo4j_statement_scans_outside_rebuild_and_reconcile(neo4j):
 def test_a_plan_with_documents_and_sections_is_read_back_whole():
     plan = graphmodel.compile_model(ROOT / "tests/validator/documents.yaml")
     assert restore_plan(json.loads(plan.to_json()), "plan.json", None, []) == plan
+
+
+def test_every_plan_fits_the_schema_and_an_incomplete_one_does_not():
+    jsonschema.Draft202012Validator.check_schema(schemas.schema("plan"))
+    files = [*ROOT.glob("tests/compiler/golden/*"), *ROOT.glob("tests/releases/*/plans/*.json")]
+    plans = [json.loads(file.read_bytes()) for file in files]
+    assert {plan["format_version"] for plan in plans} == {1, 2, 3}
+    assert [fault.message for plan in plans for fault in schemas.faults("plan", plan)] == []
+    del plans[0]["statements"][0]["cypher"]
+    assert [fault.key for fault in schemas.faults("plan", plans[0])] == ["cypher"]

@@ -15,6 +15,17 @@ ACCEPTED = {
     "lost: query mask defaults to False",
     "lost: search mask defaults to False",
     "lost: show mask defaults to False",
+    "lost: compile takes --contract alone",
+    "lost: compile --check, stale: $.contract is a bool",
+    "lost: compile --check, stale: $.contract is there",
+    "lost: compile --check: $.contract is a bool",
+    "lost: compile --check: $.contract is there",
+    "lost: check_plan().contract is a bool",
+    "lost: check_plan().contract is there",
+    "lost: check_plan contract defaults to None",
+    "lost: check_plan takes contract by name",
+    "lost: compile_model contract defaults to False",
+    "lost: compile_model takes contract by name",
 }
 
 

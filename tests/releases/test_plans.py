@@ -75,7 +75,7 @@ def test_another_model_fails_and_the_difference_is_only_the_models(release, file
 @pytest.mark.parametrize("written_by", [dict, of_another_generator])
 @pytest.mark.parametrize(
     ("engine", "flag"),
-    [("embedded", "--engine=neo4j"), ("neo4j", "--engine=embedded"), ("neo4j", "--contract")],
+    [("embedded", "--engine=neo4j"), ("neo4j", "--engine=embedded")],
 )
 def test_a_plan_of_another_kind_fails(release, written_by, engine, flag, file, cli):
     file.write_text(json.dumps(written_by(release.json(f"plans/default.{engine}.json"))))

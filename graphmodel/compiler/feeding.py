@@ -1,0 +1,63 @@
+"""The statements that a feed puts around the executor's, since it cannot read the graph.
+
+Those before them bring what the feed touches to a known state, so that a second run is harmless.
+Those after them give values the types that JSON lacks.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from datetime import date, datetime
+
+from graphmodel.compiler import ir
+from graphmodel.compiler.dialects import DIALECTS
+from graphmodel.compiler.shapes import ListOf, rows
+from graphmodel.compiler.statements import LABEL, Statement, _by_id, _by_key, _statement
+
+# These travel as text. JavaScript would round a long integer, and send any integer as a float.
+CASTS = {int: "toInteger", float: "toFloat", date: "date", datetime: "datetime"}
+
+_NEO4J = DIALECTS["neo4j"]
+_IDS = ListOf("string")
+
+# On an enriched node, what the graph's last models did not declare is someone else's.
+_RESET = f"""\
+MATCH (c:{LABEL}Control {{namespace: $namespace}})
+WITH coalesce(c._declared, []) AS declared
+UNWIND $rows AS id
+MERGE {_by_id(_NEO4J, "n", "id")}
+WITH n, declared, [label IN labels(n) WHERE label <> '{LABEL}'
+  AND (NOT $enriched OR label IN declared)] AS labels
+FOREACH (name IN [name IN keys(n) WHERE NOT name IN ['id', 'namespace']
+  AND (NOT $enriched OR name STARTS WITH '_'
+    OR any(label IN labels WHERE label + '.' + name IN declared))] | REMOVE n[name])
+REMOVE n:$(labels)"""
+
+
+def declared(model: ir.Model) -> set[str]:
+    """Each label, and `Label.property` for each property of its node type."""
+    return {
+        name
+        for node in model.nodes
+        for label in node.labels
+        for name in (label, *(f"{label}.{each.name}" for each in node.properties))
+    }
+
+
+def feed_statements() -> Iterator[Statement]:
+    nodes = f"MATCH (n:{LABEL}) WHERE n.namespace = $namespace"
+    cypher = f"{nodes}\nMATCH (n)-[r]-() WHERE r.namespace = $namespace\nDELETE r"
+    yield _statement("delete_all_edges", "rebuild", cypher)
+    cypher = f"{nodes} AND NOT coalesce(n.id, '') IN $kept\nDELETE n"
+    yield _statement("delete_other_nodes", "rebuild", cypher, kept=_IDS)
+    yield _statement("reset_nodes", "node", _RESET, rows=_IDS, enriched="bool")
+    cypher = f"UNWIND $rows AS row\nMATCH {_by_id(_NEO4J, 'n', 'row[0]')}\n{_cast('n', 'row[1]')}"
+    yield _statement("cast_nodes", "node", cypher, rows=rows(id="string", casts="map"))
+    key = dict.fromkeys(("type", "from", "to"), "string")
+    cypher = f"{_by_key(_NEO4J)}\n{_cast('r', 'row[3]')}"
+    yield _statement("cast_edges", "edge", cypher, rows=rows(**key, casts="map"))
+
+
+def _cast(owner: str, casts: str) -> str:
+    cases = "".join(f"\n  WHEN '{it}' THEN {it}({owner}[name])" for it in CASTS.values())
+    return f"FOREACH (name IN keys({casts}) | SET {owner}[name] = CASE {casts}[name]{cases} END)"
