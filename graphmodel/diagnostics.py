@@ -82,6 +82,7 @@ class Code(Enum):
     HELD = "H032", 0, "A destination is occupied and was left as it is."
     BAD_SETTINGS = "H033", 1, "A coding agent's settings file cannot be parsed, and was left alone."
     BAD_DATA = "H034", 1, "A document's YAML, JSON or TOML file is not valid."
+    DOCUMENT_KEY = "H038", 1, "A document lacks its key, or another has the same."
     STRICT = "H039", 1, "A sync gave warnings, and `--strict` makes them a failure."
     UNWRITABLE = "H040", 3, "A file cannot be written; what was there is kept."
 

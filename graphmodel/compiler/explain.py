@@ -84,9 +84,13 @@ def explain_rule(plan: Plan, id: str) -> str:
         if isinstance(rule, ir.AiRule):
             lines += [f"    {each}" for each in _typed(ir.PROVENANCE)]
     owns, deletes = _ownership(rule)
+    names = set(_statement_names(rule))
+    for make in (it for it in ir.nodes_of(rule) if it.type in model.external_nodes):
+        owns = f"The document owns the edge, and never the node (missing: {make.missing})."
+        deletes = "The edge when the value goes. The embedded graph has neither edge nor node."
+        names = {statements.merge_external_name(rule.id), "delete_external"}
     lines += ["", "Owns", f"  {owns}", "", "Deletes", f"  {deletes}"]
     lines += ["", f"Cypher ({plan.engine})"]
-    names = set(_statement_names(rule))
     for statement in sorted(plan.statements, key=lambda s: not s.name.startswith("create")):
         if statement.name in names:
             lines += [f"  // {statement.name}"]
@@ -210,6 +214,8 @@ def describe_lookup(to: ir.Lookup) -> str:
 
 def describe_node(node: ir.NodeType) -> str:
     identity = f"key ({', '.join(node.key)})" if node.key else "id from the file"
+    if node.identity == "external":
+        return f"external, matched by {identity} on a server"
     if node.known_as:
         identity += f", known as {' or '.join(map(show, node.known_as))}"
     traits = ", shared" if node.shared else ""

@@ -71,7 +71,7 @@ class Property(Value, frozen=True):
 class NodeType(Value, frozen=True):
     id: str
     labels: tuple[str, ...]
-    identity: Literal["source", "key"]
+    identity: Literal["source", "key", "external"]
     key: tuple[str, ...]
     write: Literal["replace", "enrich"]
     shared: bool  # several handoffs may assert one node: keyed nodes, the project and sections
@@ -104,6 +104,7 @@ class Make(Value, frozen=True):
     type: str
     props: tuple[Assignment, ...] = ()
     incoming: bool = False  # an edge that ends where its rule reads, and starts at what that gives
+    missing: Literal["warn", "ignore", "error"] = "warn"  # of an external node
 
     def ends(self, read: End, given: End) -> tuple[End, End]:
         """An edge's start and end. Given those, it gives `read` and `given` back."""
@@ -389,6 +390,10 @@ class Model(Value, frozen=True, dict=True):
         """The node types whose documents some rule finds by path."""
         lookups = (rule.to for rule in self.rules if isinstance(rule, PatternRule) and rule.over)
         return frozenset(type for to in lookups if to for type in to.targets)
+
+    @property
+    def external_nodes(self) -> dict[str, NodeType]:
+        return {node.id: node for node in self.nodes if node.identity == "external"}
 
     @property
     def record_rules(self) -> tuple[RecordRule, ...]:

@@ -162,6 +162,7 @@ def _make(rule: Json, type: str = "node", props: str = "props") -> ir.Make:
     return ir.Make(
         rule[type],
         tuple(ir.Assignment(name, _expression(t)) for name, t in terms if t.type.base != "null"),
+        missing=rule.get("missing", "warn") if type == "node" else "warn",
     )
 
 
@@ -193,7 +194,7 @@ def _node(id: str, node: Json, rules: Sequence[ir.Rule]) -> ir.NodeType:
         identity=node["identity"],
         key=_sorted(node.get("key", ())),
         write=node["write"],
-        shared=node["identity"] == "key" or any(make.type == id for make in shared),
+        shared=node["identity"] != "source" or any(make.type == id for make in shared),
         properties=properties + (ir.CHECKED_BY,) * judged,
         description=_description(node),
         index=tuple(p.name for p in properties if p.name in node.get("index", ())),

@@ -196,10 +196,14 @@ class _UnionBranch:
         return {type.id for type in known or self._types(node)}
 
 
+def _is_open(type: _Type) -> bool:
+    return isinstance(type, ir.NodeType) and (type.write == "enrich" or type.identity == "external")
+
+
 def _property(types: Sequence[_Type], found: re.Match[str], group: int) -> Iterator[QueryFault]:
     name = _plain(found[group])
-    # Others may put any property on an enriched node. Bookkeeping starts with `_`.
-    if name[0] == "_" or all(isinstance(t, ir.NodeType) and t.write == "enrich" for t in types):
+    # Others may put any property on an enriched or external node. Bookkeeping starts with `_`.
+    if name[0] == "_" or all(map(_is_open, types)):
         return
     known = {"namespace", *(each.name for type in types for each in type.properties)}
     known.update("id" for type in types if isinstance(type, ir.NodeType))

@@ -23,6 +23,8 @@ Stage = Literal["schema", "lock", "read", "delete", "node", "edge", "rebuild", "
 _IDS = ListOf("string")
 _ENDS = {"type": "string", "from": "string", "to": "string"}
 _STRING = ir.Type("string")
+# Whether `r` is an edge of ours to an external node.
+_IS_EXTERNAL = "coalesce(r._external AND r.namespace = $namespace, false)"
 
 # On a server, a file's own node has these: see graphs/ledgers.py.
 _OF_FILE = tuple(ir.Property(name, _STRING) for name in ("_collection", "_digest", "_facts"))
@@ -61,6 +63,14 @@ def create_edge_name(relationship: str) -> str:
     return f"create_edges:{relationship}"
 
 
+def match_external_name(type: str) -> str:
+    return f"match_external:{type}"
+
+
+def merge_external_name(rule: str) -> str:
+    return f"merge_external:{rule}"
+
+
 def quote(identifier: str) -> str:
     """Backticks, because `Order` or `limit` is a fine name and a keyword."""
     if not re.fullmatch(r"_?[A-Za-z][A-Za-z0-9_]*", identifier):
@@ -83,7 +93,7 @@ def common_statements(engine: Engine) -> tuple[Statement, ...]:
 def model_statements(model: ir.Model, engine: Engine) -> Iterator[Statement]:
     """In write order: nodes, records together with their containment edge, then other edges."""
     dialect = DIALECTS[engine]
-    for node in model.nodes:
+    for node in (node for node in model.nodes if node.identity != "external"):
         columns = node_columns(model, node, engine)
         yield _create_nodes(dialect, create_node_name(node.id), node.labels, columns)
     contained = (
@@ -104,6 +114,31 @@ def model_statements(model: ir.Model, engine: Engine) -> Iterator[Statement]:
     for relationship in model.relationships:
         nested = dialect.nests and all(model.node(end).shared for end in relationship.targets)
         yield _create_edges(dialect, relationship.id, relationship.properties, nested)
+    if dialect.is_truth:
+        yield from _external(model, dialect)
+
+
+def _external(model: ir.Model, dialect: Dialect) -> Iterator[Statement]:
+    """Edges to other people's nodes, which only a server has. They are matched, never written."""
+    foreign = f"NOT coalesce(x:{LABEL} AND x.namespace = $namespace, false)"
+    for node in model.external_nodes.values():
+        x, key = f"(x:{':'.join(map(quote, node.labels))})", [f"x.{quote(n)}" for n in node.key]
+        match = f"MATCH {x} WHERE {key[0]} IN $rows AND {foreign}"
+        columns = f"elementId(x), [{', '.join(key)}]"
+        yield _read(dialect, match_external_name(node.id), match, columns, rows="list")
+        same = " AND ".join(f"{name} = row[1][{i}]" for i, name in enumerate(key))
+        for rule in model.rules:
+            if any(make.type == node.id for make in ir.nodes_of(rule)):
+                [edge] = ir.edges_of(rule)
+                start, end = edge.ends("n", "x")
+                r = f"r:{quote(edge.type)} {{namespace: $namespace, _external: true}}"
+                cypher = (
+                    f"UNWIND $rows AS row\nMATCH {_by_id(dialect, 'n', 'row[0]')}\n"
+                    f"MATCH {x} WHERE {same} AND {foreign}\n"
+                    f"MERGE ({start})-[{r}]->({end}) SET r += row[2]"
+                )
+                shape = rows(id="string", key="list", properties="map")
+                yield _statement(merge_external_name(rule.id), "edge", cypher, rows=shape)
 
 
 def create_nodes(engine: Engine, labels: Iterable[str], names: Iterable[str]) -> Statement:
@@ -236,10 +271,11 @@ def _reads(dialect: Dialect) -> Iterator[Statement]:
     columns = "type(r), a.id, b.id, properties(r)"
     yield _read(dialect, "read_edges", _by_key(dialect), columns, rows=rows(**_ENDS))
     edge = f"properties(r), {_is_ours(dialect, 'o')}"
+    but = f" WHERE NOT {_IS_EXTERNAL}" * dialect.is_truth
     for name, match, columns in (
         ("read_nodes", each, "n.id, labels(n), properties(n)"),
-        ("read_outgoing", f"{each}\nMATCH (n)-[r]->(o)", f"type(r), n.id, o.id, {edge}"),
-        ("read_incoming", f"{each}\nMATCH (n)<-[r]-(o)", f"type(r), o.id, n.id, {edge}"),
+        ("read_outgoing", f"{each}\nMATCH (n)-[r]->(o){but}", f"type(r), n.id, o.id, {edge}"),
+        ("read_incoming", f"{each}\nMATCH (n)<-[r]-(o){but}", f"type(r), o.id, n.id, {edge}"),
     ):
         yield _read(dialect, name, match, columns, rows=_IDS)
 
@@ -270,9 +306,16 @@ def _whole_namespace(dialect: Dialect) -> Iterator[Statement]:
         "rebuild",
         f"{nodes}\nMATCH (n)-[r]->(o) WHERE {ours}\nRETURN type(r), n.id, o.id, properties(r)",
     )
+    but = f" AND NOT {_IS_EXTERNAL}" * dialect.is_truth
     yield _statement(
         "boundary",
         "rebuild",
-        f"{nodes}\nMATCH (n)-[r]-(o) WHERE NOT {ours}\nRETURN n.id, type(r), labels(o)",
+        f"{nodes}\nMATCH (n)-[r]-(o) WHERE NOT {ours}{but}\nRETURN n.id, type(r), labels(o)",
     )
+    if dialect.is_truth:
+        match = f"{nodes}\nMATCH (n)-[r]-(x) WHERE {_IS_EXTERNAL}"
+        columns = "type(r), n.id, endNode(r) = n, elementId(x), elementId(r), properties(r)"
+        yield _statement("all_external", "rebuild", f"{match}\nRETURN {columns}")
+        delete = "UNWIND $rows AS id\nMATCH ()-[r]->() WHERE elementId(r) = id\nDELETE r"
+        yield _statement("delete_external", "delete", delete, rows=_IDS)
     yield _statement("delete_unidentified", "rebuild", f"{nodes} AND n.id IS NULL\nDETACH DELETE n")

@@ -46,7 +46,7 @@ def read_contents(store: Store, mask: bool) -> DumpContents:
             place = place_of(entry.file.address, store.settings)
             folder = top if entry.file.set_name else f"{top}/{place}"
             entry = _detached(concealed_entry(entry, marks) if mask else entry, folder)
-            nodes[entry.file.id].props.update(bookkeeping(entry))
+            nodes[entry.node].props.update(bookkeeping(entry))
     source = store.remembered.source
     control = control_of(store) | {
         "_source": source if source in BUILT_IN else "",

@@ -3,5 +3,6 @@
 graph    typed reads of one namespace of a Cypher graph
 apply    a change set to statements and rows
 drift    a delta against a server's real graph, which people may have edited or joined to
+external our edges to other people's nodes
 indexes  the model's indexes, after the commit
 """

@@ -1,23 +1,24 @@
 """A delta against a server's real graph.
 
 What the written files assert is compared with the graph itself, so whatever was deleted or edited
-by hand comes back. Other people's relationships stop a deletion, and their properties stay on an
-enriched node.
+by hand comes back. Other people's relationships stop a deletion, and their properties and labels
+stay on an enriched node.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Literal
 
-from graphmodel.compiler import ir
+from graphmodel.compiler import ir, roles
 from graphmodel.compiler.statements import LABEL
-from graphmodel.diagnostics import Code, GraphModelError, error
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span
 from graphmodel.executor.graph import CypherGraph
 from graphmodel.extraction.facts import Props
 from graphmodel.store import settle
 from graphmodel.store.changes import ChangeSet, compare
 from graphmodel.store.delta import Delta, whole_graph
+from graphmodel.store.entry import loads
 from graphmodel.store.put import conflict
 from graphmodel.store.settle import GraphEdge, GraphNode
 from graphmodel.store.store import AMONG, listed
@@ -40,11 +41,12 @@ def compare_with_graph(
     changes = compare(stored, nodes, graph.all_edges(), edges)
     if mode == "rebuild":
         changes.unidentified = len(everything) - len(stored)
-        for id, type, _ in graph.run("boundary"):
-            raise _crossing(f"the namespace would be replaced, but {id} has", type)
+        for id, type, labels in graph.run("boundary"):
+            raise GraphModelError([_crossing(f"a rebuild replaces {id}", type, labels, None)])
     else:
         gone = [node.id for node in changes.deleted_nodes]
-        _check_boundary(changes.deleted_nodes, [*graph.outgoing(gone), *graph.incoming(gone)])
+        around = [*graph.outgoing(gone), *graph.incoming(gone)]
+        _check_boundary(delta, graph, changes.deleted_nodes, around)
     return changes
 
 
@@ -69,7 +71,7 @@ def _compare_region(delta: Delta, graph: CypherGraph, bookkeeping: Bookkeeping) 
     others = {key for key in keys if key[1] not in sources and key[2] not in gone}
     around = graph.outgoing(sources & stored.keys())
     around += (edge for edge in graph.incoming(gone) if edge.source not in sources or not edge.ours)
-    _check_boundary([stored[id] for id in gone], around)
+    _check_boundary(delta, graph, [stored[id] for id in gone], around)
     old = [*(edge for edge in around if edge.ours), *graph.edges(others)]
     wanted = settle.edges_from(store.db, sources) | settle.edges(store.db, others)
     return compare(stored, nodes, old, wanted)
@@ -87,29 +89,55 @@ def _respect_stored(
     for id in both:
         node, found = nodes[id], stored[id]
         if id not in before and set(found.labels) != set(node.labels):
-            raise conflict(id, None, _kind(found))
+            raise conflict(id, None, _kind(found.labels))
         if id in before and frozenset(node.labels) in enriched:
             ours = before[id].props
             users = {k: v for k, v in found.props.items() if k not in ours and k[:1] != "_"}
-            nodes[id] = node._replace(props=users | node.props)
+            labels = [it for it in found.labels if it not in (*before[id].labels, *node.labels)]
+            nodes[id] = GraphNode(id, [*node.labels, *labels], users | node.props)
 
 
-def _check_boundary(deleted: Iterable[GraphNode], edges: Iterable[GraphEdge]) -> None:
-    nodes = {node.id: node for node in deleted}
-    for edge in edges:
-        if not edge.ours and (node := nodes.get(edge.source) or nodes.get(edge.target)):
-            raise _crossing(f"{node.id} ({_kind(node)}) would be deleted, but has", edge.type)
+def _check_boundary(
+    delta: Delta, graph: CypherGraph, deleted: Iterable[GraphNode], edges: Iterable[GraphEdge]
+) -> None:
+    """Names each file that has ceased to give a node to which someone has attached an edge."""
+    if all(edge.ours for edge in edges):
+        return
+    nodes, faults = {node.id: node for node in deleted}, []
+    for id, type, labels in sorted(row for row in graph.run("boundary") if row[0] in nodes):
+        what = f"this change would delete {_kind(nodes[id].labels)}"
+        files = delta.store.column("SELECT DISTINCT abs(file) FROM node_gone WHERE id = ?", id)
+        spans = [Span(delta.file(file).location, _line(delta, nodes[id])) for file in files]
+        faults += [_crossing(what, type, labels, span) for span in spans]
+        faults += [] if spans else [_crossing(f"{what} ({id})", type, labels, None)]
+    if faults:
+        raise GraphModelError(dict.fromkeys(faults))
+
+
+def _line(delta: Delta, node: GraphNode) -> int | None:
+    """At which a record or a section stood, if the model stores that on it or on its edge."""
+    edges = delta.store.column("SELECT props FROM edge_gone WHERE target = ?", node.id)
+    names = {
+        roles.property_storing(make, f"{part}.line_start")
+        for each in delta.store.models.all
+        for rule in each.model.rules
+        for make in (*ir.nodes_of(rule), *ir.edges_of(rule))
+        for part in ("record", "section")
+    }
+    holders = [node.props, *map(loads, edges)]
+    return next((it[name] for it in holders for name in it if name in names), None)
 
 
 def _labels(type: ir.NodeType) -> tuple[str, ...]:
     return LABEL, *type.labels
 
 
-def _kind(node: GraphNode) -> str:
-    return "a node labelled " + ":".join(sorted(set(node.labels) - {LABEL}) or [LABEL])
+def _kind(labels: Collection[str]) -> str:
+    own = sorted(set(labels) - {LABEL} or labels)
+    return f"a node labelled {':'.join(own)}" if own else "a node without labels"
 
 
-def _crossing(what: str, type: str) -> GraphModelError:
-    message = f"{what} a {type} relationship that is not the namespace's; nothing was committed"
-    hint = "list them with `graphmodel query boundary`, then remove or move them yourself"
-    return error(Code.BOUNDARY, message, None, hint)
+def _crossing(what: str, type: str, labels: Collection[str], span: Span | None) -> Diagnostic:
+    message = f"{what}, but someone's {type} relationship joins it to {_kind(labels)}"
+    hint = "remove or move that relationship; `graphmodel query boundary` lists them all"
+    return Diagnostic(Code.BOUNDARY, message, span, hint)

@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
-from graphmodel.compiler.statements import common_statements
+from graphmodel.compiler.statements import Statement, common_statements
 from graphmodel.engines.engine import Row, Transaction
 from graphmodel.engines.target import Location
 from graphmodel.extraction.facts import Props
@@ -30,7 +30,9 @@ class CypherGraph:
         self._statements = {each.name: each for each in common_statements(location.engine)}
 
     def run(self, name: str, **parameters: Any) -> Sequence[Row]:
-        statement = self._statements[name]
+        return self.execute(self._statements[name], **parameters)
+
+    def execute(self, statement: Statement, **parameters: Any) -> Sequence[Row]:
         parameters["namespace"] = self.location.namespace
         rows = self.transaction.read(statement.cypher, parameters)
         return rows[0][0] if statement.nested else rows

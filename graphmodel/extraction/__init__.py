@@ -6,6 +6,7 @@ values      their conversions and arithmetic
 matching    regular expressions on RE2
 trail       what the rules looked at, for the workbench
 draft       one handoff's facts while its rules run
+keys        a document that is known by its own fields
 sections    a node for each section
 patterns    pattern rules
 citations   the names by which a note cites a record

@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from graphmodel.compiler import ir
-from graphmodel.diagnostics import Code, Span, error
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error
 from graphmodel.extraction.facts import Facts
 
 Pair = tuple[str, str]
@@ -66,6 +66,14 @@ def origins(type: str, all_facts: Iterable[Facts]) -> Mapping[Pair, Span]:
 
 def check_among(model: ir.Model, all_facts: Sequence[Facts]) -> None:
     """Raise if these handoffs break a constraint among themselves, whatever a graph holds."""
+    hint = "give it one, or leave the file out with the set's `exclude`"
+    if lacking := [
+        Diagnostic(Code.DOCUMENT_KEY, message, Span(facts.file, key.line), hint)
+        for facts in all_facts
+        if (key := facts.keyed) and not key.is_given
+        for message in [f"this document has no {key.text}, by which it is known"]
+    ]:
+        raise GraphModelError(lacking)
     limited = {r.id: r for r in model.relationships if r.acyclic or r.max_out}
     handoffs = {facts.handoff_id for facts in all_facts}
     edges: dict[str, list[Pair]] = {type: [] for type in limited}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -10,6 +11,8 @@ from graphmodel.diagnostics import Diagnostic
 from graphmodel.extraction.evaluate import Bindings, properties
 from graphmodel.extraction.facts import Edge, Lines, Link, Node, NodeName, Props, Reference
 from graphmodel.extraction.trail import Hit, Trail
+from graphmodel.extraction.values import FROM_TEXT
+from graphmodel.files.jsontext import compact, plain
 from graphmodel.handoffs.handoff import Handoff, Record
 from graphmodel.sources import ids
 
@@ -21,6 +24,7 @@ class Draft(Bindings):
         super().__init__(handoff)
         self.trail = trail
         self.type = type  # of the document's own node
+        self.is_keyed = False  # so that other files may assert that node and its edges too
         self.nodes: list[Node] = []
         self.shared_nodes: dict[str, Node] = {}
         self.edges: dict[tuple[str, str, str], Edge] = {}
@@ -43,16 +47,17 @@ class Draft(Bindings):
             self.trail.hits.append(Hit(rule, ends, lines, bool(verdict), self.frozen()))
         return verdict
 
-    def add_keyed(self, node: Node) -> None:
-        self.made.setdefault(node.rule, {}).setdefault(node.id, node)
-        _add(self.shared_nodes, node.id, node)
+    def refer(self, new: Reference, name: str) -> None:
+        """A repeat of the name adds only the properties that the first lacks."""
+        old = self.references.get(key := (new.rule, new.origin, name), new)
+        self.references[key] = old._replace(props=new.props | old.props)
 
     def join(
         self, made: ir.Make, read: str, given: str, props: Props, rule: str, lines: Lines = ()
     ) -> None:
         """An edge between the node that a rule reads and the node that it gives."""
         edge = Edge(made.type, *made.ends(read, given), props, rule, lines)
-        shared = read in self.shared_nodes and given in self.shared_nodes
+        shared = given in self.shared_nodes and (self.is_keyed or read in self.shared_nodes)
         _add(self.shared_edges if shared else self.edges, edge[:3], edge)
 
     def made_by(self, rule: str) -> list[Node]:
@@ -66,6 +71,35 @@ Made = tuple[str, Props, Props]  # a keyed node's id and properties, and those o
 def keyed_maker(model: ir.Model, node: ir.Make, edge: ir.Make) -> Callable[[Draft], Made]:
     type, node_props, edge_props = model.node(node.type), properties(node), properties(edge)
     return lambda draft: (keyed_id(type, props := node_props(draft)), props, edge_props(draft))
+
+
+def attacher(
+    model: ir.Model, rule: ir.MetadataRule | ir.PatternRule, node: ir.Make
+) -> Callable[[Draft, str, Made, Lines], None]:
+    """Joins the node that a rule reads to a keyed node, or refers from it to an external one."""
+    type, edge = model.node(node.type), rule.edge
+
+    def assert_node(draft: Draft, read: str, made: Made, lines: Lines) -> None:
+        id, props, edge_props = made
+        new = Node(id, type.id, props, rule.id, lines)
+        draft.made.setdefault(rule.id, {}).setdefault(id, new)
+        if id != draft.handoff.id:
+            _add(draft.shared_nodes, id, new)
+        if not id == read == draft.handoff.id:  # a document that gives its own key links nowhere
+            draft.join(edge, read, id, edge_props, rule.id, lines)
+
+    def refer(draft: Draft, read: str, made: Made, lines: Lines) -> None:
+        name = compact([plain(made[1][name]) for name in type.key])
+        said = edge.type, read, name, (type.id,), made[2], rule.id, lines[:2]
+        draft.refer(Reference(*said, node.missing, edge.incoming, external=True), name)
+
+    return refer if type.identity == "external" else assert_node
+
+
+def external_key(type: ir.NodeType, reference: Reference) -> Props:
+    """The properties by which an external node is matched."""
+    values = zip(type.properties, json.loads(reference.name), strict=True)
+    return {it.name: FROM_TEXT.get(it.type.base, lambda same: same)(v) for it, v in values}
 
 
 def keyed_id(node: ir.NodeType, props: Props) -> str:

@@ -7,9 +7,10 @@ from itertools import pairwise
 from graphmodel.compiler import ir
 from graphmodel.diagnostics import Code, Span, error
 from graphmodel.extraction import names
-from graphmodel.extraction.draft import Draft, Step, keyed_maker
+from graphmodel.extraction.draft import Draft, Step, attacher, keyed_maker
 from graphmodel.extraction.evaluate import condition, properties
 from graphmodel.extraction.facts import Facts, Link, Node
+from graphmodel.extraction.keys import keying
 from graphmodel.extraction.patterns import keyed_pattern
 from graphmodel.extraction.sections import section_step
 from graphmodel.extraction.trail import Trail
@@ -21,6 +22,8 @@ from graphmodel.sources import ids
 class Extractor:
     def __init__(self, model: ir.Model) -> None:
         self.model = model
+        types = ((each, model.node(each.node.type)) for each in model.document.sets)
+        self._keying = {each.set: keying(type, each.node) for each, type in types if type.key}
         self._steps = [self._document(model.document), self._records(model.record_rules)]
         if model.cited_types or model.linked_types or any(node.known_as for node in model.nodes):
             self._steps.append(names.known_as(model))
@@ -50,12 +53,16 @@ class Extractor:
             message = "this file is in none of the model's document sets"
             hint = "add it to an `include` under `documents:`, or use a model of handoffs"
             raise error(Code.BAD_USAGE, message, Span(handoff.file), hint)
+        file_id, keyed = handoff.id, None
+        if handoff.set in self._keying:
+            handoff, keyed = self._keying[handoff.set](handoff)
         draft = Draft(handoff, self.model.document_node(handoff.set).type, trail)
+        draft.is_keyed = handoff.id != file_id
         for step in self._steps:
             step(draft)
         date = handoff.metadata.get("date")
         return Facts(
-            handoff_id=handoff.id,
+            handoff_id=file_id,
             collection_id=handoff.collection_id,
             key=handoff.key,
             date=date if isinstance(date, str) else None,
@@ -72,6 +79,7 @@ class Extractor:
             project_id=handoff.project_id,
             names=tuple(draft.names),
             references=tuple(draft.references.values()),
+            keyed=keyed,
         )
 
     def _document(self, rule: ir.DocumentRule) -> Step:
@@ -122,6 +130,7 @@ class Extractor:
     def _metadata(self, rule: ir.MetadataRule) -> Step:
         when, make = condition(rule.when), keyed_maker(self.model, rule.node, rule.edge)
         documents = self.model.documents_with(rule.edge)
+        attach = attacher(self.model, rule, rule.node)
 
         def step(draft: Draft) -> None:
             starts = [draft.handoff.id] if draft.type in documents else []
@@ -130,10 +139,9 @@ class Extractor:
             values, lines = draft.values(rule.field)
             for draft.value in values if starts else ():
                 if draft.keeps(rule.id, when(draft), lines, starts):
-                    id, props, edge_props = make(draft)
-                    draft.add_keyed(Node(id, rule.node.type, props, rule.id, lines))
+                    made = make(draft)
                     for start in starts:
-                        draft.join(rule.edge, start, id, edge_props, rule.id, lines)
+                        attach(draft, start, made, lines)
 
         return step
 

@@ -79,6 +79,15 @@ class Reference(NamedTuple):
     cites: bool = False  # `name` may also be a record's place, short id or opening words
     stood: Stood | None = None
     folder: str | None = None  # of the file that states it, where `name` is first of all a path
+    external: bool = False  # someone else's node, whose key's values `name` lists in JSON
+
+
+class DocumentKey(NamedTuple):
+    """By which a document is known, in place of its path."""
+
+    text: str  # as a message gives it
+    line: int | None
+    is_given: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,6 +114,7 @@ class Facts:
     names: tuple[NodeName, ...] = ()
     references: tuple[Reference, ...] = ()
     awaits_commit: bool = False  # a commit will fix the meaning of a place that it cites
+    keyed: DocumentKey | None = None  # its own node then has another id than `handoff_id`
 
     @property
     def path(self) -> str:

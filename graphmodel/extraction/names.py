@@ -109,7 +109,6 @@ def _refer(
     folder: str | None = None,
     missing: str | None = None,
 ) -> None:
-    """A repeat adds only the properties that the first lacks."""
     new = Reference(
         rule.edge.type,
         origin,
@@ -123,6 +122,4 @@ def _refer(
         to.citations,
         folder=folder,
     )
-    key = rule.id, origin, name_key(name)
-    old = draft.references.get(key, new)
-    draft.references[key] = old._replace(props=props | old.props)
+    draft.refer(new, name_key(name))

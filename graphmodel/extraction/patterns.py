@@ -8,9 +8,9 @@ from typing import Any, Generic, TypeVar
 
 from graphmodel.compiler import ir
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
-from graphmodel.extraction.draft import Draft, Step, as_list, keyed_maker
+from graphmodel.extraction.draft import Draft, Step, as_list, attacher, keyed_maker
 from graphmodel.extraction.evaluate import condition, evaluator
-from graphmodel.extraction.facts import Lines, Node
+from graphmodel.extraction.facts import Lines
 from graphmodel.extraction.matching import Matcher, group_text
 from graphmodel.extraction.trail import TrailText
 from graphmodel.handoffs.body.headings import heading_matches
@@ -26,11 +26,11 @@ T = TypeVar("T", bound=tuple[Any, ...])
 
 def keyed_pattern(model: ir.Model, rule: ir.PatternRule, node: ir.Make) -> Step:
     scanner = Scanner(model, rule, keyed_maker(model, node, rule.edge))
+    attach = attacher(model, rule, node)
 
     def step(draft: Draft) -> None:
-        for source, (id, props, edge_props), lines in scanner.results(draft):
-            draft.add_keyed(Node(id, node.type, props, rule.id, lines))
-            draft.join(rule.edge, source, id, edge_props, rule.id, lines)
+        for source, made, lines in scanner.results(draft):
+            attach(draft, source, made, lines)
 
     return step
 

@@ -35,7 +35,8 @@ def section_step(model: ir.Model, sections: ir.Sections) -> Step:
         if draft.type not in documents:
             return
         handoff = draft.handoff
-        section_ids = SectionIds(handoff.collection_id, handoff.path)
+        file = (handoff.id, "") if draft.is_keyed else (handoff.collection_id, handoff.path)
+        section_ids = SectionIds(*file)
         for passage in handoff.passages:
             draft.section, lines = passage, (passage.line_start, passage.line_end)
             if draft.keeps(rule, when(draft), lines):

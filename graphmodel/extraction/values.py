@@ -9,6 +9,7 @@ import math
 import re
 from collections.abc import Callable
 from datetime import date, datetime, time, timezone
+from typing import Any
 
 import ciso8601
 
@@ -87,3 +88,6 @@ def _as_written(text: str) -> datetime | None:
     except (ValueError, OverflowError):
         return None
     return moment.replace(tzinfo=moment.tzinfo or timezone.utc)
+
+
+FROM_TEXT: dict[str, Callable[[str], Any]] = {"date": to_date, "datetime": to_datetime}

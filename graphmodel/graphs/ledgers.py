@@ -79,14 +79,14 @@ def pull(graph: CypherGraph, store: Store, *, distrusting: bool = False) -> None
         )
         raise error(Code.DAMAGED_GRAPH, message, None, "upgrade graphmodel")
     theirs = older.digests(graph) if "_ir" in control else {}
-    ours = dict(store.db.execute("SELECT id, digest FROM file"))
+    ours, keyed = store.digests(), store.keyed()
     aliases = Aliases() if graph.location.remote else None
     if aliases and store.state.get("aliases") != (known := aliases.known()):
         store.assign("aliases", known)
         ours = dict.fromkeys(ours)  # each may name a folder that is now known
     edit = Edit(store)
     store.keep_models(_models(control) if "_ir" in control else Models())
-    edit.remove(ours.keys() - theirs.keys())
+    edit.remove(keyed.get(id, id) for id in ours.keys() - theirs.keys())
     due = [id for id, digest in theirs.items() if digest and digest != ours.get(id)]
     current = ((id, _entry(id, it, aliases)) for id, it in graph.each("read_ledgers", due))
     # An earlier release wrote these, or an importer that follows one of its plans.
@@ -106,7 +106,7 @@ def pull(graph: CypherGraph, store: Store, *, distrusting: bool = False) -> None
 
 
 def note_digests(store: Store, digests: Mapping[str, str | None]) -> None:
-    update = "UPDATE file SET digest = ?2 WHERE id = ?1 AND digest IS NOT ?2"
+    update = "UPDATE file SET digest = ?2 WHERE (id = ?1 OR own = ?1) AND digest IS NOT ?2"
     store.db.executemany(update, digests.items())
 
 
@@ -118,8 +118,8 @@ def _entry(id: str, ledger: Any, aliases: Aliases | None) -> FileEntry | None:
         file = File(*fields)
         folder, about = aliases.reveal([file.folder, about]) if aliases else (file.folder, about)
         rows = Rows._make([*([*map(tuple, each)] for each in (nodes, edges, names)), *rest])
-        if file.id == id:
-            return FileEntry(file._replace(folder=folder, about=json.loads(about)), rows)
+        entry = FileEntry(file._replace(folder=folder, about=json.loads(about)), rows)
+        return entry if entry.node == id else None
     return None
 
 

@@ -21,6 +21,7 @@ from graphmodel.engines.server import ServerEngine
 from graphmodel.engines.target import Server, replica_file
 from graphmodel.executor.apply import Progress, apply
 from graphmodel.executor.drift import Mode, compare_with_graph
+from graphmodel.executor.external import ExternalEdges
 from graphmodel.executor.graph import CypherGraph, settings_of
 from graphmodel.executor.indexes import update_indexes
 from graphmodel.extraction.facts import Props
@@ -68,7 +69,8 @@ class ServerGraph:
             if not dry_run:
                 graph.run("lock")
             self._pull(db, self._engine.last_commit(), transaction)
-            return work(Store(db, self.location), partial(self._publish, graph, dry_run))
+            store = Store(db, self.location)
+            return work(store, partial(self._publish, graph, dry_run, store.models))
 
         def transact(db: apsw.Connection) -> T:
             db.execute("SAVEPOINT unwritten")
@@ -120,26 +122,30 @@ class ServerGraph:
         self,
         graph: CypherGraph,
         dry_run: bool,
+        before: Models,
         plan: Plan,
         delta: Delta,
         mode: Mode,
         progress: Progress | None,
     ) -> Iterable[ChangeSet]:
         store, aliases = delta.store, Aliases() if self.location.remote else None
-        files = dict(store.db.execute("SELECT id, digest FROM file"))
+        files, keyed = store.digests(), store.keyed()
         # Those in an earlier release's form are written again.
         delta.rewritten.update(store.column("SELECT number FROM file WHERE digest IS NULL"))
 
         def bookkeeping(id: str) -> Props:
-            if id not in files or not (entry := entry_of(store, id)):
+            if id not in files or not (entry := entry_of(store, keyed.get(id, id))):
                 return {}
             props = ledgers.bookkeeping(entry, aliases)
             files[id] = props["_digest"]
             return props
 
         changes = compare_with_graph(delta, graph, mode, bookkeeping)
+        external = ExternalEdges(delta, graph, before)
         if not dry_run:
+            external.delete()
             apply(plan, graph, changes, progress)
+            external.create()
             ledgers.note_digests(store, files)
             if store.remembered and (graph.transaction.changed or not graph.empty):
                 control = ledgers.control_of(store, aliases)
@@ -148,4 +154,4 @@ class ServerGraph:
                     unset = {name: None for name in graph.control if name[0] == "_"}
                     graph.run("remember", state=unset | control)
                     graph.transaction.changed = True
-        return [changes]
+        return [changes, external.changes]

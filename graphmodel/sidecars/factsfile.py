@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator, Mapping
 from hashlib import sha256
 from typing import Any
@@ -22,7 +23,6 @@ from graphmodel.sources.address import FileKey
 FACTS = Format("facts", 2, Code.BAD_SIDECAR, "`graphmodel extract` writes it again")
 
 _TYPES = {"string": str, "int": int, "float": float, "bool": bool, "list": list}
-_FROM_TEXT = {"date": values.to_date, "datetime": values.to_datetime}
 
 
 def encode(facts: Facts, handoff: Handoff, model_version: str) -> Json:
@@ -198,6 +198,8 @@ class FactsDecoder:
 
     def _reference(self, entry: Json, nodes: Mapping[str, Node]) -> Reference:
         make, rule = self._make(self._edges, entry), self.rules[entry["rule"]]
+        for node in (it for it in ir.nodes_of(rule) if it.type in self.model.external_nodes):
+            return self._external(entry, node, make, nodes)
         if not (ir.has_lookup(rule) and (to := rule.to)):
             raise self._fault(f"rule {rule.id} makes no link by name")
         relationship = self.relationships[make.type]
@@ -218,6 +220,21 @@ class FactsDecoder:
             to.citations,
             folder=entry.get("folder"),
         )
+
+    def _external(
+        self, entry: Json, node: ir.Make, edge: ir.Make, nodes: Mapping[str, Node]
+    ) -> Reference:
+        relationship, type = self.relationships[edge.type], self.types[node.type]
+        ends, _ = edge.ends(relationship.sources, relationship.targets)
+        self._check_end(entry, "from", ends, nodes)
+        try:
+            key = dict(zip(type.key, json.loads(entry["name"]), strict=True))
+        except (ValueError, TypeError):
+            raise self._fault(f"`name` does not list the key of a {type.id}") from None
+        self._props(key, self._node_props[type.id], node)
+        props = self._props(entry["props"], self._edge_props[edge.type], edge)
+        said = edge.type, entry["from"], entry["name"], (type.id,), props, entry["rule"], ()
+        return Reference(*said, node.missing, edge.incoming, external=True)
 
     def _derived(self, entry: Json, nodes: Mapping[str, Node]) -> Link:
         make, rule = self._make(self._edges, entry), self.rules[entry["rule"]]
@@ -284,8 +301,8 @@ class FactsDecoder:
 
 
 def _typed(value: Any, base: str) -> Any:
-    if base in _FROM_TEXT and isinstance(value, str):
-        return _FROM_TEXT[base](value)
+    if base in values.FROM_TEXT and isinstance(value, str):
+        return values.FROM_TEXT[base](value)
     return as_type(value, _TYPES.get(base))
 
 

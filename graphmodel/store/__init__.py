@@ -8,6 +8,7 @@ models     the models that it remembers, and which collection has which
 store      `Store`: one transaction's files, settings and models
 reads      the same as handoffs, records and sections, whatever a model calls them
 put        a request into the tables, which gives a `Delta`, by way of:
+  keys       the documents that have one key
   links      the edges to another file's node by its id, and the limits on edges
   names      the edges to whichever node has a name
   citations  which record a place, a short id or a quotation means

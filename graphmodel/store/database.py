@@ -42,13 +42,15 @@ CREATE TABLE state (name TEXT PRIMARY KEY, json TEXT NOT NULL);
 CREATE TABLE model (version TEXT NOT NULL, source TEXT NOT NULL, ir TEXT, collections TEXT);
 
 -- `digest` is that of the file's ledger on a server, and `sequence` the commit that last wrote it.
+-- A file's own node has the file's id, unless it is known by a key: then its id is `own`.
 CREATE TABLE file (
     number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, collection_id TEXT NOT NULL,
     folder TEXT NOT NULL, set_name TEXT, path TEXT NOT NULL, name TEXT NOT NULL, commit_id TEXT,
     branch TEXT, project TEXT, fingerprint TEXT NOT NULL,
     model_version TEXT NOT NULL, history INTEGER NOT NULL, scope TEXT NOT NULL, rank TEXT NOT NULL,
-    header_fields TEXT NOT NULL, about TEXT NOT NULL, digest TEXT, sequence INTEGER
+    header_fields TEXT NOT NULL, about TEXT NOT NULL, digest TEXT, sequence INTEGER, own TEXT
 );
+CREATE INDEX file_by_own ON file (own) WHERE own IS NOT NULL;
 CREATE INDEX file_of_collection ON file (collection_id, folder, set_name, project, model_version);
 
 -- A row for each file that asserts a node or an edge. Only one that others may assert has a `rank`.

@@ -17,6 +17,7 @@ from graphmodel.store.changes import ChangeSet, compare
 from graphmodel.store.entry import EdgeKey, File
 from graphmodel.store.settle import GraphEdge, GraphNode
 from graphmodel.store.store import AMONG, Store, listed
+from graphmodel.store.tables import file_of
 
 LOG_ROWS = 100_000
 NAMED_COMMITS = 100
@@ -32,14 +33,10 @@ class Delta:
         self.store = store
         self.is_first = store.empty  # so that all is new
         self.files: dict[str, int] = {}  # the numbers of those that were supplied or amended
-        self.rewritten: set[int] = (
-            set()
-        )  # others, whose form on a server is to be brought up to date
+        self.rewritten: set[int] = set()  # others, whose form on a server is out of date
         self.edited: set[str] = set()  # those of them that are new, or whose source differs
-        self.removed: list[File] = []
-        self.limited_scopes: set[str] = (
-            set()
-        )  # where a file began or ceased to state a limited edge
+        self.removed_by_number: dict[int, File] = {}
+        self.limited_scopes: set[str] = set()  # where a limited edge began or ceased to be stated
         self.warnings: list[Diagnostic] = []
         self.has_changes = False
         self._last = {}
@@ -59,6 +56,16 @@ class Delta:
                 CREATE TEMP VIEW {table}_before AS SELECT * FROM {table}_gone
                 UNION ALL SELECT * FROM {table} WHERE number <= {self._last[table]}"""
             )
+
+    @property
+    def removed(self) -> Collection[File]:
+        return self.removed_by_number.values()
+
+    def file(self, number: int) -> File:
+        """One that is stored, or that this write has removed."""
+        ids = self.store.column("SELECT id FROM file WHERE number = ?", number)
+        found = file_of(self.store, ids[0]) if ids else None
+        return found[1] if found else self.removed_by_number[number]
 
     def new_rows(self, table: str) -> str:
         """For a FROM clause."""

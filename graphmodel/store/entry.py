@@ -17,6 +17,7 @@ from graphmodel.compiler.plan import Plan
 from graphmodel.extraction import citations
 from graphmodel.extraction.facts import Facts, Link, Props, Reference, Stood
 from graphmodel.extraction.names import name_key
+from graphmodel.files import slashed
 from graphmodel.sources.address import Address, FileKey
 
 EVERY_PROJECT = ""
@@ -55,6 +56,10 @@ class File(NamedTuple):
     def key(self) -> FileKey:
         return FileKey(self.name, self.commit_id, self.branch)
 
+    @property
+    def location(self) -> str:
+        return slashed.join(self.address.directory, self.name)
+
 
 class Rows(NamedTuple):
     nodes: Sequence[NodeRow] = ()  # its own node first
@@ -68,6 +73,11 @@ class Rows(NamedTuple):
 class FileEntry(NamedTuple):
     file: File
     rows: Rows
+
+    @property
+    def node(self) -> str:
+        """The id of its own."""
+        return self.rows.nodes[0][0] if self.rows.nodes else self.file.id
 
 
 class Supplied(NamedTuple):
@@ -137,8 +147,9 @@ def supply(
     order = facts.rank
     labels = {node.id: joined(node.labels) for node in model.nodes}
     limited = {r.id for r in model.relationships if r.acyclic or r.max_out}
-    sought = {key for each in facts.references for key in watched_keys(scope, each)}
-    if any(each.type in limited for each in facts.references):
+    named = [each for each in facts.references if not each.external]
+    sought = {key for each in named for key in watched_keys(scope, each)}
+    if any(each.type in limited for each in named):
         sought |= {limited_key(scope), limited_key(EVERY_PROJECT)}
     rows = Rows(
         [(n.id, labels[n.type], None, dumps(n.props)) for n in facts.nodes]

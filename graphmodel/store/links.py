@@ -31,17 +31,19 @@ def resolve(delta: Delta, files: Collection[int]) -> None:
         replace_edges(store.db, file, LINKED, rows, delta.is_first)
 
 
-def present(store: Store, links: Iterable[Link]) -> set[str]:
-    """Those of their ends that the graph has."""
+def present(store: Store, links: Iterable[Link]) -> dict[str, str]:
+    """Those of their ends that the graph has, each with its node: a file's may have another id."""
     ends = {id for link in links for id in (link.source, *link.targets)}
-    return set(store.column(f"SELECT id FROM node WHERE id {AMONG}", listed(ends)) if ends else ())
+    select = f"SELECT id, id FROM node WHERE id {AMONG} UNION ALL "
+    select += f"SELECT id, own FROM file WHERE own IS NOT NULL AND id {AMONG}"
+    return dict(store.db.execute(select, [listed(ends)] * 2) if ends else ())
 
 
-def edges_of(links: Iterable[Link], present: Set[str]) -> dict[EdgeKey, Props]:
+def edges_of(links: Iterable[Link], present: Mapping[str, str]) -> dict[EdgeKey, Props]:
     """Each link's edge ends at the first of its targets that is `present`."""
     edges: dict[EdgeKey, Props] = {}
     for link in links:
-        target = next((id for id in link.targets if id in present), None)
+        target = next((present[id] for id in link.targets if id in present), None)
         if target and link.source in present:
             key = link.type, *link.ends(target)
             edges[key] = link.props | edges.get(key, {})
@@ -55,7 +57,8 @@ def check_targets(store: Store, request: Request) -> list[Diagnostic]:
         missing_target(link, each.facts.file, request.strict)
         for each in request.supplied
         for link in each.facts.links
-        if there.isdisjoint(link.targets) and (each.file.id, link.reference) not in request.archived
+        if there.keys().isdisjoint(link.targets)
+        and (each.file.id, link.reference) not in request.archived
     ]
     if errors := [diagnostic for diagnostic in missing if diagnostic.severity == "error"]:
         raise GraphModelError(errors)

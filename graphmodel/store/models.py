@@ -52,6 +52,11 @@ class Models:
         own = {id: model for model, collections in others.items() for id in collections}
         return Models(last, own, [model for model in others if not others[model]])
 
+    @property
+    def has_external(self) -> bool:
+        """Told without decoding a model, which an idle `sync` must not wait for."""
+        return any('"identity":"external"' in (model.ir_json or "") for model in self.all)
+
     def others(self) -> dict[Remembered, list[str]]:
         """All but the last, each with its collections, in a fixed order."""
         return {

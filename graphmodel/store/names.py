@@ -123,6 +123,7 @@ def outcomes(store: Store, files: Collection[int], shown_as: dict[str, str]) -> 
         for *fields, text in list(rows)
         for file in [Referrer(*fields)]
         for reference in load_references(text)
+        if not reference.external
     ]
     return list(resolver.within_limits(found))
 

@@ -7,8 +7,16 @@ from collections.abc import Callable, Iterable, Mapping, Set
 from typing import Any
 
 from graphmodel.compiler import ir
-from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
-from graphmodel.store import links, names
+from graphmodel.diagnostics import (
+    Code,
+    Diagnostic,
+    GraphModelError,
+    Span,
+    as_warnings,
+    error,
+    warning,
+)
+from graphmodel.store import keys, links, names
 from graphmodel.store.delta import Delta
 from graphmodel.store.entry import (
     Amendment,
@@ -78,13 +86,14 @@ class Edit:
             self.store.db.execute("DELETE FROM edge WHERE file = ?", (number,))
             self.store.db.execute("DELETE FROM node WHERE file = ?", (-number,))  # its stubs
             self.store.db.execute("DELETE FROM file WHERE number = ?", (number,))
-            self.delta.removed.append(file)
+            self.delta.removed_by_number[number] = file
 
     def put(self, entry: FileEntry) -> None:
         (file, rows), db = entry, self.store.db
         number, old = file_of(self.store, file.id) or (None, None)
         values = *file[:-2], json.dumps(file.header_fields), dumps(file.about)
-        columns, marks = ", ".join(File._fields), ", ".join("?" * len(values))
+        values += (None if entry.node == file.id else entry.node,)
+        columns, marks = ", ".join((*File._fields, "own")), ", ".join("?" * len(values))
         if number is None or old is None:
             db.execute(f"INSERT INTO file ({columns}) VALUES ({marks})", values)
             number = db.last_insert_rowid()
@@ -121,7 +130,9 @@ class Edit:
     def finish(self, settings: Mapping[str, Any], request: Request | None = None) -> Delta:
         """Without a `request` the entries come from a graph, so nothing is refused."""
         store, delta = self.store, self.delta
+        self._one_file_for_each_key(request)
         moved = set() if delta.is_first else set(store.column(delta.touched("node", "id")))
+        moved |= {*delta.files, *(file.id for file in delta.removed)} if moved else set()
         links.resolve(delta, self._watching(moved))
         if request and not request.is_batch:
             delta.warnings += links.check_targets(store, request)
@@ -136,6 +147,18 @@ class Edit:
             store.keep_models(store.models.needed_by(store.versions()))
         delta.close()
         return delta
+
+    def _one_file_for_each_key(self, request: Request | None) -> None:
+        """In a part of a write, or a pull, the other file is one that has yet to be removed."""
+        refused: list[Diagnostic] = []
+        for ids, faults in keys.clashes(self.delta, request.supplied if request else ()):
+            if request and not request.is_batch:
+                refused += faults
+            else:
+                self.delta.warnings += as_warnings(faults)
+                self.remove(sorted(ids, key=lambda id: id not in self.delta.files)[1:])
+        if refused:
+            raise GraphModelError(refused)
 
     def _replace(self, number: int, file: File, rows: Rows, *, is_new: bool) -> None:
         db = self.store.db
@@ -155,9 +178,9 @@ class Edit:
         has_any = said != (Rows().links, Rows().references)
         replace_rows(db, "outgoing", {"file": number}, [said] if has_any else [], is_new)
 
-    def _watching(self, keys: Set[Any]) -> set[int]:
-        """The files that were put, and those that watch one of `keys`."""
-        watching = self.store.column(f"SELECT file FROM watch WHERE key {AMONG}", listed(keys))
+    def _watching(self, watched: Set[Any]) -> set[int]:
+        """The files that were put, and those that watch one of these keys."""
+        watching = self.store.column(f"SELECT file FROM watch WHERE key {AMONG}", listed(watched))
         return {*self.delta.files.values(), *watching}
 
 

@@ -49,7 +49,7 @@ class Reads:
             rows = self._select(
                 "f.id, collection_id, folder, set_name, f.name, commit_id, branch, project, about, "
                 "labels, props",
-                "node x ON x.id = f.id",
+                "node x ON x.id = coalesce(own, f.id) AND x.file = f.number",
                 version,
                 collections,
                 by="collection_id",
@@ -129,7 +129,8 @@ class Reads:
                     filter(None, (roles.property_storing(e, "match.line") for e in edges)), ""
                 )
                 for _, source, target, props in self._edges(type, version, ids, f"layer = {NAMED}"):
-                    yield type, source, target, props.get(line)
+                    start, end = self._keyed.get(source, source), self._keyed.get(target, target)
+                    yield type, start, end, props.get(line)
 
     def mentions(
         self, kind: type[ir.PatternRule | ir.MetadataRule], ids: Ids
@@ -168,6 +169,11 @@ class Reads:
             yield *row, loads(text)
 
     @cached_property
+    def _keyed(self) -> dict[str, str]:
+        """Answers know a document by its file's id."""
+        return self._store.keyed()
+
+    @cached_property
     def _models(self) -> list[tuple[str, ir.Model]]:
         versions = self._store.column("SELECT DISTINCT model_version FROM file")
         return [(version, self._store.model(version)) for version in sorted(versions)]
@@ -191,7 +197,8 @@ class Reads:
     ) -> Iterator[tuple[str, str, str, Props]]:
         """The same from the end that the rule reads, whichever way the edge points."""
         for file, source, target, props in self._edges(edge.type, version, ids):
-            yield file, *edge.ends(source, target), props
+            read, given = edge.ends(source, target)
+            yield file, self._keyed.get(read, read), given, props
 
     def _select(
         self, columns: str, join: str, version: str, ids: Ids, *values: str, by: str = "id"

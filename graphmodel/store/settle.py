@@ -1,7 +1,7 @@
 """What the graph should hold for some ids: the one place where files' facts are merged.
 
 A node has the labels of every file that asserts it, and each property of the highest in rank
-that gives it. An edge is settled in the same way, within the highest of its layers.
+that gives it, or of its own document. An edge is settled by rank, within its highest layer.
 """
 
 from __future__ import annotations
@@ -38,7 +38,7 @@ def nodes(db: apsw.Connection, ids: Collection[str], table: str = "node") -> dic
     """Those of `ids` that some file asserts."""
     rows = db.execute(
         f"SELECT id, labels, props FROM {table} WHERE id IN (SELECT value FROM json_each(?)) "
-        "GROUP BY id, labels, props ORDER BY max(rank)",
+        "GROUP BY id, labels, props ORDER BY max(rank IS NULL), max(rank)",
         (json.dumps(list(ids)),),
     )
     settled: dict[str, GraphNode] = {}

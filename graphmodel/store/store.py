@@ -150,6 +150,14 @@ class Store:
         )
         return sum(count for id, version, count in rows if version != self.models.of(id).version)
 
+    def digests(self) -> dict[str, str | None]:
+        """Of each file's ledger on a server, by the id of its own node."""
+        return dict(self.db.execute("SELECT coalesce(own, id), digest FROM file"))
+
+    def keyed(self) -> dict[str, str]:
+        """The files that are known by a key, by the ids of their own nodes."""
+        return dict(self.db.execute("SELECT own, id FROM file WHERE own IS NOT NULL"))
+
     def owners(self, ids: Collection[str], *, or_sharers: bool = False) -> set[str]:
         """The files that own these nodes or, if asked for, assert them with others."""
         select = f"SELECT f.id FROM node n JOIN file f ON f.number = n.file WHERE n.id {AMONG}"

@@ -21,7 +21,7 @@ from graphmodel.syncing.models import ChosenModel, ProjectModels
 class Baseline:
     models: ProjectModels
     sequence: int
-    is_outdated: bool  # whether a server holds files in the form of an earlier release
+    is_outdated: bool  # whether a server holds an earlier release's form, or others' nodes matter
     settings: Mapping[str, Any]
     handoffs: Sequence[StoredFile] | None  # None for a verb that does not depend on them
 
@@ -34,9 +34,8 @@ class Baseline:
         handoffs: bool,
     ) -> Baseline:
         is_server = store.location.engine == "neo4j"
-        is_outdated = is_server and bool(
-            store.column("SELECT 1 FROM file WHERE digest IS NULL LIMIT 1")
-        )
+        earlier = "SELECT 1 FROM file WHERE digest IS NULL LIMIT 1"
+        is_outdated = is_server and (store.models.has_external or bool(store.column(earlier)))
         stored = store.handoffs() if handoffs else None
         models = ProjectModels(store, given, for_new)
         return Baseline(models, store.sequence, is_outdated, store.settings, stored)

@@ -22,6 +22,8 @@ from graphmodel.syncing.excluded import stored_at
 from graphmodel.syncing.results import WriteResult
 from graphmodel.syncing.writer import Work
 
+_OF_ONE_FILE = (Code.BOUNDARY, Code.DOCUMENT_KEY)  # these never hold back its neighbours
+
 
 class PartlySyncedError(GraphModelError):
     """The faults of a `sync` that wrote all the rest. `result` says what it wrote."""
@@ -58,12 +60,13 @@ class SetAside:
         self.faults += [fault for fault in cause.diagnostics if fault not in self.faults]
         places = {d.span.file for d in cause.diagnostics if d.span and d.severity == "error"}
         roots, paths = list(self.roots), set(self.paths)
-        for place in sorted(places) if cause.exit_code == INVALID_INPUT else ():
+        is_held = all(fault.code in _OF_ONE_FILE for fault in cause.diagnostics)
+        for place in sorted(places) if is_held or cause.exit_code == INVALID_INPUT else ():
             place = unescaped_path(place)
             part = self.revisions.get(place) or _spoiled_by(place, conventions)
             if place in roots:
                 self._drop([place])
-            elif self.keep_going and part not in paths:
+            elif (self.keep_going or is_held) and part not in paths:
                 self.paths.add(part)
             elif blamed := _blamed(roots, part, conventions):
                 self._drop(blamed)

@@ -218,6 +218,11 @@ class Writer:
             *work.warnings,
             *outcome.warnings,
         ]
+        external = [node for it in used for node in it.plan.model.external_nodes]
+        if external and work.request.supplied and self.location.engine == "embedded":
+            message = f"edges to {', '.join(external)} are not made: no external node is here"
+            hint = "the embedded graph has only its own nodes; sync to your server with `--uri`"
+            warnings.append(Diagnostic(Code.DANGLING_LINK, message, None, hint, "note"))
         if outcome.stale:
             message = f"{outcome.stale} stored handoff(s) are behind their project's model"
             hint = "sync or import them too; `graphmodel status` names their folders"

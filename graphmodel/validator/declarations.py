@@ -92,13 +92,16 @@ class Declarations:
                 message = f"node types `{twin}` and `{id}` have the same labels"
                 hint = f"use `{twin}`, or add a label that tells them apart"
                 report(Code.DUPLICATE_RULE, message, ("nodes", id, "labels"), hint)
-            if node["identity"] == "key" and "key" not in node:
+            if node["identity"] != "source" and "key" not in node:
                 hint = "list the properties that identify it: `key: [name]`"
                 report(Code.BAD_IDENTITY, f"`{id}` has no `key`", ("nodes", id, "identity"), hint)
             elif node["identity"] == "source" and "key" in node:
                 message = f"`{id}` takes its id from the handoff, so it has no `key`"
                 hint = "remove `key`, or write `identity: key`"
                 report(Code.BAD_IDENTITY, message, ("nodes", id, "key"), hint)
+            if node["identity"] == "external" and node.get("index"):
+                message = f"`{id}` is external, so its indexes are its owner's"
+                report(Code.BAD_IDENTITY, message, ("nodes", id, "index"), "remove `index`")
 
     def _check_fields(self) -> None:
         for name, field in self.sound("metadata"):

@@ -23,6 +23,10 @@ from graphmodel.validator.source import KeyPath
 
 _PROJECT_ID = "coalesce(project.project_id, project.id)"  # as the bundled models set it
 
+_OF_SET = "document of a set"
+# By a node's role, the identities that it may have. A handoff's other parts have `source`.
+_IDENTITIES = {None: ("key", "external"), _OF_SET: ("source", "key")}
+
 
 class RuleChecker:
     def __init__(self, model: Declarations) -> None:
@@ -81,7 +85,7 @@ class RuleChecker:
                 hint = f"{suggest(id, sets)} A new set goes under `documents:`"
                 self.report(Code.UNDECLARED_NAME, f"there is no document set `{id}`", here, hint)
             self._expressions(part, here, {})
-            self._node(part, here, "document of a set")
+            self._node(part, here, _OF_SET)
             if "edge" in part:
                 self._edge(part, here, [rule["project"]["node"]], [part["node"]], contains=True)
         if "section" in rule:
@@ -193,7 +197,7 @@ class RuleChecker:
     def _lookup(self, rule: Json, path: KeyPath) -> list[str]:
         """The node types among whose names a rule's `to` looks."""
         for key in ("ref", "missing", "citations"):
-            if key in rule and "to" not in rule:
+            if key in rule and "to" not in rule and not (key == "missing" and "node" in rule):
                 hint = "add `to:` with the node types to look among"
                 self.report(Code.BAD_VALUE, f"`{key}` goes with `to`", (*path, key), hint)
         found = []
@@ -231,7 +235,7 @@ class RuleChecker:
                 scope.text(text, (*path, i), "known_as", or_list=True)
                 for i, text in enumerate(node["known_as"])
             ]
-        elif id in self.roles or node["identity"] == "key":
+        elif id in self.roles or node["identity"] != "source":
             message = f"only documents and records are found by name, and `{id}` is neither"
             hint = "remove `known_as`; a rule reaches a keyed node by setting its key"
             self.report(Code.BAD_VALUE, message, path, hint)
@@ -282,9 +286,10 @@ class RuleChecker:
             message = f"`from_rule` takes a {' or '.join(kinds)} rule; `{parent}` is {kind}"
             self.report(Code.BAD_VALUE, message, here, "without it the edge starts at the document")
             return []
-        if parent in rules and "node" not in rules[parent]:
+        made = self.model.nodes.get(rules.get(parent, {}).get("node"), {})
+        if parent in rules and ("node" not in rules[parent] or made.get("identity") == "external"):
             message = f"`from_rule` takes a rule that makes a node, unlike `{parent}`"
-            self.report(Code.BAD_VALUE, message, here, "name a rule that has a `node`")
+            self.report(Code.BAD_VALUE, message, here, "name a rule that has a `node` of ours")
             return []
         chain = self._chain(str(path[1]))
         if chain[-1] == chain[0]:
@@ -309,9 +314,10 @@ class RuleChecker:
         id, here = rule["node"], (*path, "node")
         if not self.model.is_node(id, here, f"rule {path[1]} makes"):
             return
-        node, wanted = self.model.nodes[id], "source" if role else "key"
+        node, allowed = self.model.nodes[id], _IDENTITIES.get(role, ("source",))
+        wanted = allowed[0]
         inherited = self.model.source.is_inherited
-        if node["identity"] != wanted:
+        if node["identity"] not in allowed:
             message = f"this rule needs a node type with `identity: {wanted}`, unlike `{id}`"
             hint, at_identity = "declare a node type for this rule", ("nodes", id, "identity")
             if inherited(here) and not inherited(at_identity):
@@ -324,23 +330,35 @@ class RuleChecker:
             message = f"`{id}` cannot stand for both a {first} and a {role}"
             self.report(Code.BAD_IDENTITY, message, here, "declare a node type for each")
         self._agree(rule, path, "props", id)
-        for i, name in enumerate(() if role else node.get("key", ())):
+        for i, name in enumerate(node.get("key", ()) if node["identity"] != "source" else ()):
             at_key = ("nodes", id, "key", i)
             if name in RESERVED_PROPERTIES["props"]:
                 hint = "choose another name, such as `name` or `key`"
                 self.report(Code.RESERVED_NAME, f"the property `{name}` is reserved", at_key, hint)
             elif name not in rule["props"]:
                 message = f"rule {path[1]} does not set `{name}`, a key property of `{id}`"
-                value = _PROJECT_ID if name == "project_id" else "value"
+                value = f"metadata.{name}" if role else "value"
+                value = _PROJECT_ID if name == "project_id" else value
                 hint = f"add `{name}: {value}` under `props:`"
                 place: KeyPath = (*path, "props")
                 if inherited(place) and not inherited(at_key):
                     place, hint = at_key, f"{suggest(name, rule['props'])} Or set it in that rule"
                 self.report(Code.KEY_NOT_SET, message, place, hint)
-            elif (term := rule["props"][name]) and term.type.nullable:
+            elif (term := rule["props"][name]) and (
+                term.type.base == "null" if role else term.type.nullable
+            ):
                 hint = "give it a fall-back with `coalesce(...)`, or add `when: ... != null`"
                 message = f"the key property `{name}` can be null"
                 self.report(Code.NULLABLE_KEY, message, (*path, "props", name), hint)
+        if node["identity"] == "external":
+            for name in rule["props"].keys() - node.get("key", rule["props"]):
+                message = f"`{id}` is external, so only its key is given, and `{name}` is never set"
+                hint = "move it to `edge_props`"
+                self.report(Code.BAD_IDENTITY, message, (*path, "props", name), hint, key=True)
+        if "missing" in rule and (node["identity"] != "external" or rule["missing"] == "stub"):
+            message = f"`missing: {rule['missing']}` does not go with `{id}`"
+            hint = "without `to`, it takes warn, ignore or error, and an external node"
+            self.report(Code.BAD_VALUE, message, (*path, "missing"), hint)
 
     def _edge(
         self,

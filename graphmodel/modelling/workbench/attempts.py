@@ -138,10 +138,8 @@ class Attempts:
     def _parts(self, rule: ir.DocumentRule, document: Sample, hits: list[Hit]) -> Iterator[Attempt]:
         """The document itself, and then its sections."""
         handoff, facts = document.handoff, document.facts
-        kind, bindings = facts.nodes[0].type, Bindings(handoff)
-        whole = Attempt(
-            rule.id, (), document.span(()), handoff.path, kind, bindings, node=handoff.id
-        )
+        (own, kind, *_), bindings = facts.nodes[0], Bindings(handoff)
+        whole = Attempt(rule.id, (), document.span(()), handoff.path, kind, bindings, node=own)
         for node in (*facts.shared_nodes, *facts.nodes):
             if node.rule == rule.id and not node.lines:
                 whole.gives[node.id] = node.props
@@ -154,7 +152,7 @@ class Attempts:
             attempt = Attempt(rule.id, hit.lines, span, text, "", hit.bindings, "when")
             if hit.kept:
                 edge = by_lines[hit.lines]
-                id = edge.target if edge.source == handoff.id else edge.source
+                id = edge.target if edge.source == own else edge.source
                 made = self._corpus.items[id]
                 attempt.stop, attempt.node, attempt.value = None, id, made.type
                 attempt.edge_props = edge.props

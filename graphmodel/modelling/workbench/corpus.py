@@ -11,9 +11,10 @@ from typing import NamedTuple
 from graphmodel.compiler import ir, irjson
 from graphmodel.compiler.plan import make_plan
 from graphmodel.compiler.roles import NodeNames
-from graphmodel.diagnostics import Diagnostic, GraphModelError, Span, as_warnings
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, as_warnings
 from graphmodel.engines.target import DEFAULT_NAMESPACE, IN_MEMORY, Embedded, Target
 from graphmodel.extraction.constraints import check_among
+from graphmodel.extraction.draft import external_key, keyed_id
 from graphmodel.extraction.extract import Extractor
 from graphmodel.extraction.facts import Edge, Facts, Lines, Link, Node, Props, Reference
 from graphmodel.extraction.names import name_key
@@ -83,7 +84,8 @@ class Corpus:
         plan = make_plan(self.model, "embedded")
         supplied = [supply(plan, _telling(each.facts), Address("")) for each in self.documents]
         model = Remembered(plan.model_version, "", irjson.dumps(self.model))
-        put(store, ModelChoice(model), Request(supplied, is_batch=True), {})
+        delta = put(store, ModelChoice(model), Request(supplied, is_batch=True), {})
+        self.clashes = [fault for fault in delta.warnings if fault.code is Code.DOCUMENT_KEY]
         nodes, edges = whole_graph(store)
         given: list[tuple[Key, Sample, Node | Edge | Link | Reference]] = []
         for document in self.documents:
@@ -93,9 +95,16 @@ class Corpus:
             for link in reversed((*facts.links, *(facts.derived or ()))):  # the first wins
                 stated = link.rule, link.source, name_key(link.reference)
                 self.links[stated] = links.missing_target(link, facts.file, strict=False)
-                for key in links.edges_of([link], nodes.keys()):
+                for key in links.edges_of([link], links.present(store, [link])):
                     self.links[stated] = key
                     given.append((key, document, link))
+            for reference in (it for it in facts.references if it.external):  # as if it were there
+                type, span = self.model.node(reference.to[0]), document.span(reference.lines)
+                id = keyed_id(type, props := external_key(type, reference))
+                ends = (id, reference.origin) if reference.incoming else (reference.origin, id)
+                self.items[id] = Item(type.id, props, reference.rule, span)
+                joined = Item(reference.type, reference.props, reference.rule, span)
+                self.items[reference.type, ends[0], ends[1]] = joined
         files = {each.handoff.id: each for each in self.documents}
         shown_as = {id: each.facts.file for id, each in files.items()}
         numbers = store.column("SELECT number FROM file")
@@ -106,7 +115,8 @@ class Corpus:
                 given.append((edge, files[file.id], reference))
                 given += [(stub.id, files[file.id], stub)] if stub else []
         for part, document, made in given:
-            props = nodes[part].props if isinstance(part, str) else edges.get(part)
+            own = made.props if isinstance(made, Node | Edge) else None  # if its key was taken
+            props = nodes.get(part, made).props if isinstance(part, str) else edges.get(part, own)
             if props is not None:
                 self.items[part] = Item(made.type, props, made.rule, document.span(made.lines))
 
@@ -149,6 +159,7 @@ def read_corpus(
     )
     warnings += found.warnings
     corpus = Corpus(model, read_documents(reader, found.collections))
+    warnings += corpus.clashes
     if needed and not corpus.documents:
         raise GraphModelError([*nothing_found(roots, model).diagnostics, *warnings])
     try:

@@ -103,7 +103,7 @@ def _breaches(corpus: Corpus, warnings: list[Diagnostic]) -> list[Failure]:
     MarkdownReader(corpus.model, found).review(handoffs)
     found += duplicates(value for handoff in handoffs for value in handoff.unique)
     kept, errors = graded(dict.fromkeys(found))
-    broken = (it for it in kept if it.code in (Code.BREACH, Code.BAD_DATA))
+    broken = (it for it in kept if it.code in (Code.BREACH, Code.BAD_DATA, Code.DOCUMENT_KEY))
     errors += tuple(replace(it, severity="error") for it in broken)
     warnings[:] = (it for it in warnings if replace(it, severity="error") not in errors)
     in_order = sorted(errors, key=lambda it: (it.span.file, it.span.line or 0) if it.span else ())
