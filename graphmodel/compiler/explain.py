@@ -206,8 +206,8 @@ def describe_headings(entry: ir.Headings) -> str:
     return "; ".join(parts)
 
 
-def describe_lookup(to: ir.Lookup) -> str:
-    how = "cited or known as" if to.citations else "known as"
+def describe_lookup(to: ir.Lookup, by_path: bool) -> str:
+    how = "cited or " * to.citations + "at the path or " * by_path + "known as"
     found = f"the {'|'.join(to.targets)} {how} {show(to.name)} (missing: {to.missing})"
     return f"{found}, where the edge starts" if to.direction == "incoming" else found
 
@@ -279,13 +279,14 @@ def _details(rule: ir.Rule) -> Iterator[str]:
         yield f"for each node of the rule {rule.from_rule}"
     if isinstance(rule, ir.PatternRule):
         matched = f"group {rule.group} of {rule.regex}"
-        yield f"value: {'the target of each link, as a path or a name' if rule.over else matched}"
+        yield f"value: {'the target of each link' if rule.over else matched}"
         if rule.innermost:
             yield "each match once: for the record on its line, or else for the document"
         if rule.skip:
             yield f"without {', '.join(rule.skip)}"
     if isinstance(rule, ir.HandoffRefRule | ir.PatternRule) and rule.to:
-        yield f"finds {describe_lookup(rule.to)}"
+        by_path = isinstance(rule, ir.PatternRule) and bool(rule.over)
+        yield f"finds {describe_lookup(rule.to, by_path)}"
     if isinstance(rule, ir.AiRule):
         among = f"{'|'.join(rule.targets)} of {_CANDIDATES[rule.candidates]}"
         yield f"candidates: at most {rule.max_candidates} {among}"

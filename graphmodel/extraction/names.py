@@ -11,8 +11,9 @@ from graphmodel.compiler import ir
 from graphmodel.extraction import citations, paths
 from graphmodel.extraction.draft import Draft, Step, as_list
 from graphmodel.extraction.evaluate import Bindings, Evaluator, condition, evaluator, properties
-from graphmodel.extraction.facts import Lines, NodeName, Props, Reference
+from graphmodel.extraction.facts import Lines, Node, NodeName, Props, Reference
 from graphmodel.extraction.patterns import Scanner
+from graphmodel.sources import ids
 
 
 def name_key(name: str) -> str:
@@ -86,6 +87,14 @@ def link_references(model: ir.Model, rule: ir.PatternRule, to: ir.Lookup) -> Ste
                     _refer(draft, rule, to, origin, text, props, lines, folder, missing)
 
     return step
+
+
+def stub_for(scope: str, reference: Reference) -> Node:
+    """The same node for every reference of a project that misses one name."""
+    name, (type,) = reference.name, reference.to
+    name = name if reference.folder is None else paths.sought(name, reference.folder)[0]
+    id = ids.stable_id("stub", scope, type, name_key(name))
+    return Node(id, type, {"name": name, "stub": True}, reference.rule, reference.lines)
 
 
 def texts_of(bindings: Bindings, expressions: list[Evaluator]) -> tuple[str, ...]:

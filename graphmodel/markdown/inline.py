@@ -189,8 +189,10 @@ class Inline:
                 if not (opened and any(it[1] for it in opened)):  # an image's text is plain
                     start, text = where["start"], "".join(words[first:])
                     line, written = bisect_right(self._starts, start), data[start : where["end"]]
-                    rest = text, line, written.decode(), start, words, first
-                    found.links.append(MarkdownLink(*_destination(link, embeds), *rest))
+                    to = _destination(link, embeds)
+                    found.links.append(
+                        MarkdownLink(*to, text, line, written.decode(), start, words, first)
+                    )
             elif name == "Code":
                 words.append(value)
                 found.code_spans.append((where["start"], where["end"]))

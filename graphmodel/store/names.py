@@ -16,9 +16,8 @@ from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warn
 from graphmodel.extraction import paths
 from graphmodel.extraction.constraints import left_out
 from graphmodel.extraction.facts import Node, Props, Reference
-from graphmodel.extraction.names import name_key
+from graphmodel.extraction.names import stub_for
 from graphmodel.files import slashed
-from graphmodel.sources import ids
 from graphmodel.sources.address import Address
 from graphmodel.store import links
 from graphmodel.store.citations import Candidates, Holder
@@ -128,13 +127,6 @@ def outcomes(store: Store, files: Collection[int], shown_as: dict[str, str]) -> 
     return list(resolver.within_limits(found))
 
 
-def _stub(scope: str, reference: Reference) -> Node:
-    name, (type,) = reference.name, reference.to
-    name = name if reference.folder is None else paths.sought(name, reference.folder)[0]
-    id = ids.stable_id("stub", scope, type, name_key(name))
-    return Node(id, type, {"name": name, "stub": True}, reference.rule, reference.lines)
-
-
 def _is_refused(reference: Reference, fault: Diagnostic, request: Request) -> bool:
     return fault.code is Code.DANGLING_LINK and reference.missing == "error" and not request.lenient
 
@@ -179,7 +171,9 @@ class _Resolver:
             return self._ambiguous(file, reference, found.values())
         if reference.folder is not None and reference.origin in found:
             return Resolution(file, reference, None, None)
-        stub = _stub(file.scope, reference) if reference.missing == "stub" and not found else None
+        stub = (
+            stub_for(file.scope, reference) if reference.missing == "stub" and not found else None
+        )
         if found or stub:
             origin, (other,) = reference.origin, [stub.id] if stub else found
             source, target = (other, origin) if reference.incoming else (origin, other)

@@ -150,11 +150,9 @@ def test_a_stub_lasts_while_its_page_is_missing_in_any_order(graph, tmp_path):
 
 
 def test_the_queries_of_the_wiki_answer_for_one_project(graph, tmp_path):
-    text = (
-        "---\ntags: [Bread]\n---\n[[Rye]] [[Gone]] #bread/dark #12 `#no` [[Rye #no]]\n\nTags: no\n"
-    )
+    text = "---\ntags: [Bread]\n---\n[[Rye]] [[Gone]] #bread/dark #12 `#no` [[Rye #no]]\n"
     for project in ("ours", "theirs"):
-        files = {"A.md": text, "Rye.md": "%% [[Alone]] #no %%\n", "Alone.md": "# Alone\n"}
+        files = {"A.md": text, "Rye.md": "%% [[Alone]] #no %%\n", "Alone.md": "Tags: no\n"}
         graph.sync(write(tmp_path / project, files), model="wiki")
 
     def ours(*query):

@@ -59,6 +59,8 @@ class Metadata:
         for field, rank, (key, written, line) in known:
             if field.name in self.values or field.name in self._unclear:
                 continue
+            if field.path and origin == "header":
+                continue
             loose = origin == "header" or (rank > 0 and field.name != "project_id")
             if written is None and rank > 0:
                 continue
