@@ -88,7 +88,8 @@ class Inline:
         return self._without([it for it in self._ranges(("comments",)) if self._shares_a_line(*it)])
 
     def _without(self, ranges: list[Range]) -> str:
-        data, kept, at = self._data, [], 0
+        data, at = self._data, 0
+        kept: list[bytes] = []
         for start, end in ranges:
             is_amid = data[start - 1 : start].strip() and data[end : end + 1].strip()
             kept += data[at:start], b" " * bool(is_amid), b"\n" * data.count(b"\n", start, end)
