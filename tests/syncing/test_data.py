@@ -150,12 +150,22 @@ def test_a_duplicate_comes_and_goes_with_the_other_file(shop):
     assert told() == []
 
 
+def test_warnings_hold_for_a_verb_without_a_graph(shop):
+    def read(**warnings):
+        return graphmodel.read(shop.root / "parts/a.yaml", model=model(warnings=warnings))
+
+    shop.write({"a.yaml": "title: A\n"})
+    assert places(read().warnings) == ["H029 a.yaml:1"]
+    assert not read(H029="ignore").warnings
+    with pytest.raises(GraphModelError, match=r"error\[H029\]"):
+        read(H029="error")
+
+
 def test_each_project_has_its_own_warnings(shop, tmp_path):
     files = {"a.yaml": "part-no: 1\npassword: kq7Zr2pw9x\n"}
     quiet, strict = (model(warnings={"H012": level}) for level in ("ignore", "error"))
     shop.write(files)
     assert not shop.sync(quiet, strict=True).warnings
-    assert not graphmodel.read(shop.root / "parts/a.yaml", model=quiet).warnings
     other = Shop(tmp_path)
     other.root = tmp_path / "other"
     other.write(files)
