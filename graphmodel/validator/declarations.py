@@ -31,7 +31,11 @@ class Declarations:
         self.fields: dict[str, Json] = {name: {} for name in self.names("metadata")}
         self.fields |= dict(self.sound("metadata"))
         # The built-in `date` and `deadline` are read as dates, but the guide stores them as text.
-        for name, field in _conventions()["metadata"].items():
+        self._built_in: Json = _conventions()["metadata"]
+        if any("document" in rule and "handoff" not in rule for rule in self.rules.values()):
+            is_typed = self.fields.get("date", {}).get("type") == "date"
+            self._built_in = {} if is_typed else {"date": self._built_in["date"]}
+        for name, field in self._built_in.items():
             self.fields[name] = field | {"type": "string"}
         self.record_types = {*_conventions()["headings"], *self.names("headings")} - {NO_RECORDS}
         self.parts = Parts(dict.fromkeys(self.names("patterns"), "") | dict(self.sound("patterns")))
@@ -105,7 +109,7 @@ class Declarations:
 
     def _check_fields(self) -> None:
         for name, field in self.sound("metadata"):
-            built_in = _conventions()["metadata"].get(name)
+            built_in = self._built_in.get(name)
             for key in ("type", "list") if built_in else ():
                 if field.setdefault(key, built_in[key]) != built_in[key]:
                     message = f"the `{key}` of the built-in field `{name}` cannot change"

@@ -92,6 +92,15 @@ def test_base_reads_no_field_of_handoffs(project):
         graphmodel.trace(project / "HANDOFF.md", model=BASE)
 
 
+def test_base_leaves_the_names_of_fields_to_the_model():
+    fields = {"track": {"type": "int"}, "date": {"type": "date"}}
+    props = {"track": "metadata.track", "day": "metadata.date"}
+    rules = {"document": {"document": {"props": props}}}
+    text = graphmodel.explain({"extends": "base", "metadata": fields, "rules": rules})
+    assert "track: int?" in text
+    assert "day: date?" in text
+
+
 def test_finding_no_document_names_the_sets(embedded, tmp_path):
     (tmp_path / "HANDOFF.md").write_text("## Decisions\n- Use rye.\n")
     with pytest.raises(GraphModelError, match=r"no documents found \(no file is in pages"):
