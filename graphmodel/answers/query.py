@@ -283,10 +283,11 @@ def _listing(target: Target | None, selection: Selection) -> Answer:
         if cause.diagnostics[0].code is not Code.NO_GRAPH:
             raise
         notes.append("There is no graph yet, so no model adds its queries.")
-    rows = (
-        (named.name, [_usage(parameter) for parameter in named.params], named.description)
-        for named in catalogue(model, Limits()).values()
-    )
+    listed = catalogue(model, Limits())
+    if model and not any(isinstance(it, ir.DocumentRule) and it.handoff for it in model.rules):
+        own = [it.name for it in model.queries] + [it.name for it in model.questions]
+        listed = {name: listed[name] for name in (*own, "about", "boundary")}
+    rows = ((it.name, list(map(_usage, it.params)), it.description) for it in listed.values())
     return tabulate(("name", "parameters", "description"), rows, notes=notes)
 
 

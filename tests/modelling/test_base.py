@@ -101,6 +101,12 @@ def test_base_leaves_the_names_of_fields_to_the_model():
     assert "day: date?" in text
 
 
+def test_base_lists_no_query_of_handoffs(embedded, project):
+    embedded.sync([project], model=BASE | {"queries": {"one": {"cypher": "RETURN 1 AS n"}}})
+    listed = graphmodel.query(target=embedded.target).rows
+    assert [row["name"] for row in listed] == ["one", "about", "boundary"]
+
+
 def test_finding_no_document_names_the_sets(embedded, tmp_path):
     (tmp_path / "HANDOFF.md").write_text("## Decisions\n- Use rye.\n")
     with pytest.raises(GraphModelError, match=r"no documents found \(no file is in pages"):
