@@ -109,7 +109,7 @@ class Declarations:
 
     def _check_fields(self) -> None:
         for name, field in self.sound("metadata"):
-            built_in = self._built_in.get(name)
+            built_in = self._built_in.get(name, {})
             for key in ("type", "list") if built_in else ():
                 if field.setdefault(key, built_in[key]) != built_in[key]:
                     message = f"the `{key}` of the built-in field `{name}` cannot change"
