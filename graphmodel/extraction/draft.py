@@ -99,7 +99,8 @@ def attacher(
 def external_key(type: ir.NodeType, reference: Reference) -> Props:
     """The properties by which an external node is matched."""
     values = zip(type.properties, json.loads(reference.name), strict=True)
-    return {it.name: FROM_TEXT.get(it.type.base, lambda same: same)(v) for it, v in values}
+    typed = ((it.name, FROM_TEXT.get(it.type.base), value) for it, value in values)
+    return {name: parse(value) if parse else value for name, parse, value in typed}
 
 
 def keyed_id(node: ir.NodeType, props: Props) -> str:

@@ -91,8 +91,8 @@ class Edit:
     def put(self, entry: FileEntry) -> None:
         (file, rows), db = entry, self.store.db
         number, old = file_of(self.store, file.id) or (None, None)
-        values = *file[:-2], json.dumps(file.header_fields), dumps(file.about)
-        values += (None if entry.node == file.id else entry.node,)
+        own = None if entry.node == file.id else entry.node
+        values = *file[:-2], json.dumps(file.header_fields), dumps(file.about), own
         columns, marks = ", ".join((*File._fields, "own")), ", ".join("?" * len(values))
         if number is None or old is None:
             db.execute(f"INSERT INTO file ({columns}) VALUES ({marks})", values)

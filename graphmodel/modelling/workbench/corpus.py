@@ -100,9 +100,9 @@ class Corpus:
                     given.append((key, document, link))
             for reference in (it for it in facts.references if it.external):  # as if it were there
                 type, span = self.model.node(reference.to[0]), document.span(reference.lines)
-                id = keyed_id(type, props := external_key(type, reference))
+                id = keyed_id(type, matched := external_key(type, reference))
                 ends = (id, reference.origin) if reference.incoming else (reference.origin, id)
-                self.items[id] = Item(type.id, props, reference.rule, span)
+                self.items[id] = Item(type.id, matched, reference.rule, span)
                 joined = Item(reference.type, reference.props, reference.rule, span)
                 self.items[reference.type, ends[0], ends[1]] = joined
         files = {each.handoff.id: each for each in self.documents}
