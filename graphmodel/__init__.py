@@ -27,6 +27,7 @@ if TYPE_CHECKING:  # the one list of public names
     from graphmodel.diagnostics import Diagnostic as Diagnostic
     from graphmodel.diagnostics import GraphModelError as GraphModelError
     from graphmodel.dumps.dump import dump as dump
+    from graphmodel.dumps.feed import feed as feed
     from graphmodel.engines.target import Target as Target
     from graphmodel.modelling.check import check_plan as check_plan
     from graphmodel.modelling.explain import explain as explain

@@ -1,4 +1,4 @@
-"""`sync`, `status`, `forget` and `snapshot`."""
+"""`sync`, `status`, `forget`, `snapshot` and `feed`."""
 
 from __future__ import annotations
 
@@ -127,6 +127,25 @@ def forget(as_json: bool, **given: Any) -> None:
 def snapshot(**given: Any) -> None:
     """Print the namespace as sorted JSON Lines."""
     terminal.out(graphmodel.snapshot(**given), end="")
+
+
+@verb("feed")
+@option("--since", metavar="CURSOR", help="the last feed's; without it, the whole graph")
+@option("-o", "--out", metavar="FILE", default="-", help="default: standard output")
+@options.mask
+@options.as_json
+@options.target
+def feed(since: str | None, out: str, as_json: bool, **given: Any) -> None:
+    """Write what has changed as Cypher with parameters, for any importer."""
+    result = graphmodel.feed(since=since, out=None if out == "-" else out, **given)
+    if since and result.replaces:
+        terminal.note("the cursor is too old or another graph's; this feed replaces the namespace")
+    if as_json:
+        terminal.out_json(result.to_json())
+    elif result.text is None:
+        terminal.out(f"wrote {out}, up to the cursor {result.cursor}")
+    else:
+        sys.stdout.write(result.text)
 
 
 def _status_lines(result: Status) -> Iterator[str]:

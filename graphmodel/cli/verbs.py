@@ -16,7 +16,7 @@ HELP_WIDTH = 100
 # Each group is a module of this package, which is imported when one of its verbs is asked for.
 GROUPS = {
     "Agents": ("setup", "hook"),
-    "Graph": ("sync", "status", "forget", "snapshot"),
+    "Graph": ("sync", "status", "forget", "snapshot", "feed"),
     "Search": ("search", "show"),
     "Recall": ("brief", "query", "view", "serve"),
     "Model": ("read", "explain", "test", "validate-model", "compile", "dump"),

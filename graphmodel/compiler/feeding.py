@@ -7,25 +7,31 @@ Those after them give values the types that JSON lacks.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from datetime import date, datetime
 
 from graphmodel.compiler import ir
 from graphmodel.compiler.dialects import DIALECTS
 from graphmodel.compiler.shapes import ListOf, rows
-from graphmodel.compiler.statements import LABEL, Statement, _by_id, _by_key, _statement
-
-# These travel as text. JavaScript would round a long integer, and send any integer as a float.
-CASTS = {int: "toInteger", float: "toFloat", date: "date", datetime: "datetime"}
+from graphmodel.compiler.statements import (
+    CASTS,
+    IS_EXTERNAL,
+    LABEL,
+    Statement,
+    by_id,
+    by_key,
+    is_ours,
+    make_statement,
+)
 
 _NEO4J = DIALECTS["neo4j"]
 _IDS = ListOf("string")
+_CONTROL = f"MATCH (c:{LABEL}Control {{namespace: $namespace}})"
 
 # On an enriched node, what the graph's last models did not declare is someone else's.
 _RESET = f"""\
-MATCH (c:{LABEL}Control {{namespace: $namespace}})
+{_CONTROL}
 WITH coalesce(c._declared, []) AS declared
 UNWIND $rows AS id
-MERGE {_by_id(_NEO4J, "n", "id")}
+MERGE {by_id(_NEO4J, "n", "id")}
 WITH n, declared, [label IN labels(n) WHERE label <> '{LABEL}'
   AND (NOT $enriched OR label IN declared)] AS labels
 FOREACH (name IN [name IN keys(n) WHERE NOT name IN ['id', 'namespace']
@@ -35,27 +41,33 @@ REMOVE n:$(labels)"""
 
 
 def declared(model: ir.Model) -> set[str]:
-    """Each label, and `Label.property` for each property of its node type."""
+    """Each label, `Label.property` for each property of its node type, and `_external` if used."""
     return {
         name
         for node in model.nodes
         for label in node.labels
         for name in (label, *(f"{label}.{each.name}" for each in node.properties))
-    }
+        if node.identity != "external"
+    } | ({"_external"} if model.external_nodes else set())
 
 
 def feed_statements() -> Iterator[Statement]:
     nodes = f"MATCH (n:{LABEL}) WHERE n.namespace = $namespace"
-    cypher = f"{nodes}\nMATCH (n)-[r]-() WHERE r.namespace = $namespace\nDELETE r"
-    yield _statement("delete_all_edges", "rebuild", cypher)
+    cypher = (
+        f"{_CONTROL} WHERE '_external' IN c._declared\nWITH c LIMIT 1\n"
+        f"{nodes}\nMATCH (n)-[r]-() WHERE {IS_EXTERNAL}\nDELETE r"
+    )
+    yield make_statement("delete_all_external", "rebuild", cypher)
+    cypher = f"{nodes}\nMATCH (n)-[r]->(o) WHERE {is_ours(_NEO4J, 'o')}\nDELETE r"
+    yield make_statement("delete_all_edges", "rebuild", cypher)
     cypher = f"{nodes} AND NOT coalesce(n.id, '') IN $kept\nDELETE n"
-    yield _statement("delete_other_nodes", "rebuild", cypher, kept=_IDS)
-    yield _statement("reset_nodes", "node", _RESET, rows=_IDS, enriched="bool")
-    cypher = f"UNWIND $rows AS row\nMATCH {_by_id(_NEO4J, 'n', 'row[0]')}\n{_cast('n', 'row[1]')}"
-    yield _statement("cast_nodes", "node", cypher, rows=rows(id="string", casts="map"))
+    yield make_statement("delete_other_nodes", "rebuild", cypher, kept=_IDS)
+    yield make_statement("reset_nodes", "node", _RESET, rows=_IDS, enriched="bool")
+    cypher = f"UNWIND $rows AS row\nMATCH {by_id(_NEO4J, 'n', 'row[0]')}\n{_cast('n', 'row[1]')}"
+    yield make_statement("cast_nodes", "node", cypher, rows=rows(id="string", casts="map"))
     key = dict.fromkeys(("type", "from", "to"), "string")
-    cypher = f"{_by_key(_NEO4J)}\n{_cast('r', 'row[3]')}"
-    yield _statement("cast_edges", "edge", cypher, rows=rows(**key, casts="map"))
+    cypher = f"{by_key(_NEO4J)}\n{_cast('r', 'row[3]')}"
+    yield make_statement("cast_edges", "edge", cypher, rows=rows(**key, casts="map"))
 
 
 def _cast(owner: str, casts: str) -> str:

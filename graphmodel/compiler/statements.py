@@ -18,13 +18,15 @@ CREATE_CONTROL = f"CREATE (:{LABEL}Control {{id: null, namespace: $namespace}})"
 NOTHING = "RETURN 1"
 SCHEMA_NAMES = "SHOW INDEXES YIELD name, owningConstraint RETURN name, owningConstraint"
 
-Stage = Literal["schema", "lock", "read", "delete", "node", "edge", "rebuild", "adopt"]
+Stage = Literal["schema", "lock", "read", "delete", "node", "edge", "rebuild"]
 
 _IDS = ListOf("string")
 _ENDS = {"type": "string", "from": "string", "to": "string"}
 _STRING = ir.Type("string")
+# A feed has these types as text: JSON lacks two, and JavaScript sends any number as a float.
+CASTS = {"int": "toInteger", "float": "toFloat", "date": "date", "datetime": "datetime"}
 # Whether `r` is an edge of ours to an external node.
-_IS_EXTERNAL = "coalesce(r._external AND r.namespace = $namespace, false)"
+IS_EXTERNAL = "coalesce(r._external AND r.namespace = $namespace, false)"
 
 # On a server, a file's own node has these: see graphs/ledgers.py.
 _OF_FILE = tuple(ir.Property(name, _STRING) for name in ("_collection", "_digest", "_facts"))
@@ -126,19 +128,30 @@ def _external(model: ir.Model, dialect: Dialect) -> Iterator[Statement]:
         match = f"MATCH {x} WHERE {key[0]} IN $rows AND {foreign}"
         columns = f"elementId(x), [{', '.join(key)}]"
         yield _read(dialect, match_external_name(node.id), match, columns, rows="list")
-        same = " AND ".join(f"{name} = row[1][{i}]" for i, name in enumerate(key))
+        types = {each.name: each.type for each in node.properties}
+        given = (_cast(f"row[1][{i}]", types[name]) for i, name in enumerate(node.key))
+        same = " AND ".join(f"{name} = {value}" for name, value in zip(key, given, strict=True))
         for rule in model.rules:
             if any(make.type == node.id for make in ir.nodes_of(rule)):
                 [edge] = ir.edges_of(rule)
                 start, end = edge.ends("n", "x")
                 r = f"r:{quote(edge.type)} {{namespace: $namespace, _external: true}}"
+                values = "".join(
+                    f", r.{name} = {_cast(f'r.{name}', each.type)}"
+                    for each in model.relationship(edge.type).properties
+                    if each.type.base in CASTS and (name := quote(each.name))
+                )
                 cypher = (
-                    f"UNWIND $rows AS row\nMATCH {_by_id(dialect, 'n', 'row[0]')}\n"
+                    f"UNWIND $rows AS row\nMATCH {by_id(dialect, 'n', 'row[0]')}\n"
                     f"MATCH {x} WHERE {same} AND {foreign}\n"
-                    f"MERGE ({start})-[{r}]->({end}) SET r += row[2]"
+                    f"MERGE ({start})-[{r}]->({end}) SET r += row[2]{values}"
                 )
                 shape = rows(id="string", key="list", properties="map")
-                yield _statement(merge_external_name(rule.id), "edge", cypher, rows=shape)
+                yield make_statement(merge_external_name(rule.id), "edge", cypher, rows=shape)
+
+
+def _cast(value: str, type: ir.Type) -> str:
+    return f"{CASTS[type.base]}({value})" if type.base in CASTS else value
 
 
 def create_nodes(engine: Engine, labels: Iterable[str], names: Iterable[str]) -> Statement:
@@ -170,13 +183,13 @@ def _create_edges(
     values = ", ".join(_values(dialect, columns, 2 - nested))
     cypher = (
         f"{_second_id(dialect, 'b', nested)}\n"
-        f"MATCH {_by_id(dialect, 'a', 'row[0]')}\n"
+        f"MATCH {by_id(dialect, 'a', 'row[0]')}\n"
         f"CREATE (a)-[:{quote(type)} {{{values}}}]->(b)"
     )
     return _creation(create_edge_name(type), "edge", cypher, ("from", "to"), columns, nested)
 
 
-def _statement(name: str, stage: Stage, cypher: str, **parameters: Shape) -> Statement:
+def make_statement(name: str, stage: Stage, cypher: str, **parameters: Shape) -> Statement:
     if "$namespace" in cypher:
         parameters["namespace"] = "string"
     return Statement(name, stage, cypher, tuple(sorted(parameters.items())))
@@ -184,7 +197,7 @@ def _statement(name: str, stage: Stage, cypher: str, **parameters: Shape) -> Sta
 
 def _read(dialect: Dialect, name: str, match: str, columns: str, **parameters: Shape) -> Statement:
     returned = f"collect([{columns}])" if dialect.nests else columns
-    statement = _statement(name, "read", f"{match}\nRETURN {returned}", **parameters)
+    statement = make_statement(name, "read", f"{match}\nRETURN {returned}", **parameters)
     return replace(statement, nested=dialect.nests)
 
 
@@ -207,20 +220,20 @@ def _creation(
 def _second_id(dialect: Dialect, variable: str, nested: bool) -> str:
     """Binds each `row`, and `variable` to the node of its second id."""
     if nested:
-        match = _by_id(dialect, variable, "nest[0]")
+        match = by_id(dialect, variable, "nest[0]")
         return f"UNWIND $rows AS nest\nMATCH {match}\nUNWIND nest[1] AS row"
-    return f"UNWIND $rows AS row\nMATCH {_by_id(dialect, variable, 'row[1]')}"
+    return f"UNWIND $rows AS row\nMATCH {by_id(dialect, variable, 'row[1]')}"
 
 
-def _by_id(dialect: Dialect, variable: str, id: str) -> str:
+def by_id(dialect: Dialect, variable: str, id: str) -> str:
     return f"({variable}:{LABEL} {{{dialect.identity.format(id)}}})"
 
 
-def _by_key(dialect: Dialect) -> str:
+def by_key(dialect: Dialect) -> str:
     """Binds `r` to the edges of each row's type and ends."""
     return (
-        f"UNWIND $rows AS row\nMATCH {_by_id(dialect, 'a', 'row[1]')}\n"
-        f"MATCH {_by_id(dialect, 'b', 'row[2]')}\n"
+        f"UNWIND $rows AS row\nMATCH {by_id(dialect, 'a', 'row[1]')}\n"
+        f"MATCH {by_id(dialect, 'b', 'row[2]')}\n"
         "MATCH (a)-[r]->(b) WHERE type(r) = row[0] AND r.namespace = $namespace"
     )
 
@@ -238,7 +251,7 @@ def _new_node(
     return f"(:{LABEL}:{':'.join(map(quote, labels))} {{{', '.join(values)}}})"
 
 
-def _is_ours(dialect: Dialect, other: str) -> str:
+def is_ours(dialect: Dialect, other: str) -> str:
     """Whether `r` is ours, given that one end is. Ownership is by namespace, never by type."""
     return (
         f"coalesce(r.namespace = $namespace AND {other}:{LABEL} "
@@ -250,16 +263,16 @@ def _reads(dialect: Dialect) -> Iterator[Statement]:
     control = f"(c:{LABEL}Control {{namespace: $namespace}})"
     ours = dialect.in_namespace.format("n")
     handoffs = f"MATCH (n:{LABEL}) WHERE n._collection IS NOT NULL AND {ours}"
-    each = f"UNWIND $rows AS id\nMATCH {_by_id(dialect, 'n', 'id')} WHERE {ours}"
+    each = f"UNWIND $rows AS id\nMATCH {by_id(dialect, 'n', 'id')} WHERE {ours}"
     # Reads are read-committed, so the write that takes the lock comes before any of them.
-    yield _statement("lock", "lock", f"MERGE {control} SET c._locked = true REMOVE c._locked")
-    yield _statement("remember", "lock", f"MATCH {control} SET c += $state", state="map")
-    yield _statement(
+    yield make_statement("lock", "lock", f"MERGE {control} SET c._locked = true REMOVE c._locked")
+    yield make_statement("remember", "lock", f"MATCH {control} SET c += $state", state="map")
+    yield make_statement(
         "read_control",
         "read",
         f"MATCH (c:{LABEL}Control) WHERE c.namespace = $namespace RETURN properties(c)",
     )
-    yield _statement(
+    yield make_statement(
         "read_any_node",
         "read",
         f"MATCH (n:{LABEL}) WHERE n.id IS NOT NULL AND {ours} RETURN n.id LIMIT 1",
@@ -269,9 +282,9 @@ def _reads(dialect: Dialect) -> Iterator[Statement]:
     yield _read(dialect, "read_digests", handoffs, f"n.id, {digest}", unless="string")
     yield _read(dialect, "read_ledgers", each, "n.id, n._facts", rows=_IDS)
     columns = "type(r), a.id, b.id, properties(r)"
-    yield _read(dialect, "read_edges", _by_key(dialect), columns, rows=rows(**_ENDS))
-    edge = f"properties(r), {_is_ours(dialect, 'o')}"
-    but = f" WHERE NOT {_IS_EXTERNAL}" * dialect.is_truth
+    yield _read(dialect, "read_edges", by_key(dialect), columns, rows=rows(**_ENDS))
+    edge = f"properties(r), {is_ours(dialect, 'o')}"
+    but = f" WHERE NOT {IS_EXTERNAL}" * dialect.is_truth
     for name, match, columns in (
         ("read_nodes", each, "n.id, labels(n), properties(n)"),
         ("read_outgoing", f"{each}\nMATCH (n)-[r]->(o){but}", f"type(r), n.id, o.id, {edge}"),
@@ -281,41 +294,43 @@ def _reads(dialect: Dialect) -> Iterator[Statement]:
 
 
 def _changes(dialect: Dialect) -> Iterator[Statement]:
-    node = f"UNWIND $rows AS row\nMATCH {_by_id(dialect, 'n', 'row[0]')}\n"
-    edge = f"{_by_key(dialect)}\n"
-    yield _statement("delete_edges", "delete", f"{edge}DELETE r", rows=rows(**_ENDS))
+    node = f"UNWIND $rows AS row\nMATCH {by_id(dialect, 'n', 'row[0]')}\n"
+    edge = f"{by_key(dialect)}\n"
+    yield make_statement("delete_edges", "delete", f"{edge}DELETE r", rows=rows(**_ENDS))
     # Not DETACH: a relationship that someone attaches meanwhile must stop the delete.
-    yield _statement("delete_nodes", "delete", f"{node}DELETE n", rows=rows(id="string"))
-    yield _statement(
+    yield make_statement("delete_nodes", "delete", f"{node}DELETE n", rows=rows(id="string"))
+    yield make_statement(
         "update_nodes", "node", f"{node}SET n += row[1]", rows=rows(id="string", changes="map")
     )
     for name, verb in (("add_label", "SET"), ("remove_label", "REMOVE")):
         cypher = f"{node}{verb} n:{dialect.label_parameter}"
-        yield _statement(name, "node", cypher, rows=rows(id="string"), label="string")
-    yield _statement(
+        yield make_statement(name, "node", cypher, rows=rows(id="string"), label="string")
+    yield make_statement(
         "update_edges", "edge", f"{edge}SET r += row[3]", rows=rows(**_ENDS, changes="map")
     )
 
 
 def _whole_namespace(dialect: Dialect) -> Iterator[Statement]:
     nodes = f"MATCH (n:{LABEL}) WHERE {dialect.in_namespace.format('n')}"
-    ours = _is_ours(dialect, "o")
-    yield _statement("all_nodes", "rebuild", f"{nodes}\nRETURN n.id, labels(n), properties(n)")
-    yield _statement(
+    ours = is_ours(dialect, "o")
+    yield make_statement("all_nodes", "rebuild", f"{nodes}\nRETURN n.id, labels(n), properties(n)")
+    yield make_statement(
         "all_edges",
         "rebuild",
         f"{nodes}\nMATCH (n)-[r]->(o) WHERE {ours}\nRETURN type(r), n.id, o.id, properties(r)",
     )
-    but = f" AND NOT {_IS_EXTERNAL}" * dialect.is_truth
-    yield _statement(
+    but = f" AND NOT {IS_EXTERNAL}" * dialect.is_truth
+    yield make_statement(
         "boundary",
         "rebuild",
         f"{nodes}\nMATCH (n)-[r]-(o) WHERE NOT {ours}{but}\nRETURN n.id, type(r), labels(o)",
     )
     if dialect.is_truth:
-        match = f"{nodes}\nMATCH (n)-[r]-(x) WHERE {_IS_EXTERNAL}"
+        match = f"{nodes}\nMATCH (n)-[r]-(x) WHERE {IS_EXTERNAL}"
         columns = "type(r), n.id, endNode(r) = n, elementId(x), elementId(r), properties(r)"
-        yield _statement("all_external", "rebuild", f"{match}\nRETURN {columns}")
+        yield make_statement("all_external", "rebuild", f"{match}\nRETURN {columns}")
         delete = "UNWIND $rows AS id\nMATCH ()-[r]->() WHERE elementId(r) = id\nDELETE r"
-        yield _statement("delete_external", "delete", delete, rows=_IDS)
-    yield _statement("delete_unidentified", "rebuild", f"{nodes} AND n.id IS NULL\nDETACH DELETE n")
+        yield make_statement("delete_external", "delete", delete, rows=_IDS)
+    yield make_statement(
+        "delete_unidentified", "rebuild", f"{nodes} AND n.id IS NULL\nDETACH DELETE n"
+    )

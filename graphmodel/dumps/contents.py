@@ -1,14 +1,20 @@
-"""A namespace in sorted order, with bookkeeping that says nothing of the machine that made it."""
+"""A namespace, or a part of it, as it may leave: masked, sorted, with no path of this machine."""
 
 from __future__ import annotations
 
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from graphmodel.compiler import ir
+from graphmodel.compiler.statements import merge_external_name, model_statements
+from graphmodel.executor.external import stated_by
+from graphmodel.extraction.draft import external_key
 from graphmodel.extraction.facts import Props
+from graphmodel.files.jsontext import compact
 from graphmodel.graphs.ledgers import bookkeeping, control_of
+from graphmodel.store import settle
 from graphmodel.store.delta import whole_graph
-from graphmodel.store.entry import FileEntry
+from graphmodel.store.entry import EdgeKey, FileEntry
+from graphmodel.store.models import Models, Remembered
 from graphmodel.store.settle import GraphEdge, GraphNode
 from graphmodel.store.store import Store
 from graphmodel.store.tables import entry_of
@@ -16,52 +22,79 @@ from graphmodel.syncing import notices
 from graphmodel.syncing.baseline import by_project
 from graphmodel.syncing.secrets import concealed_entry, masked_visible
 from graphmodel.syncing.snapshot import place_of
+from graphmodel.text.exits import masked
 from graphmodel.validator.source import BUILT_IN
 
 # `sync` takes over a stored collection whose folder is gone when it finds one with the same id.
 NOWHERE = "/dumped"
 
+Part = tuple[Collection[str], Collection[EdgeKey]]
+
+
+class ExternalEdge(NamedTuple):
+    merge: str  # the Cypher that makes it, if the other node is there
+    ours: str
+    key: Props
+    props: Props
+
 
 class DumpContents(NamedTuple):
-    """Properties are as a database holds them: with `namespace` and, for a node, `id`."""
-
-    model: ir.Model
+    models: Models
     namespace: str
     control: Props
     nodes: list[GraphNode]
     edges: list[GraphEdge]
+    external: list[ExternalEdge]  # all of them, also in a part
 
 
-def read_contents(store: Store, mask: bool) -> DumpContents:
+def read_contents(store: Store, mask: bool, part: Part | None = None) -> DumpContents:
     assert store.remembered
-    ours = {"namespace": store.location.namespace}
-    nodes, edges = whole_graph(store)
-    marks = store.marks()
+    if part:
+        nodes, edges = settle.nodes(store.db, part[0]), settle.edges(store.db, part[1])
+    else:
+        nodes, edges = whole_graph(store)
+    marks, external = store.marks(), list(_external(store))
+    node_of = {file: node for node, file in store.keyed().items()}
     if mask:
         nodes = {id: it._replace(props=masked_visible(it.props, marks)) for id, it in nodes.items()}
         edges = {key: masked_visible(props, marks) for key, props in edges.items()}
+        external = [
+            it._replace(key=masked(it.key, marks), props=masked(it.props, marks)) for it in external
+        ]
     for project, handoffs in by_project(store).items():
         top = f"{NOWHERE}/{project}"
-        for entry in filter(None, (entry_of(store, handoff.id) for handoff in handoffs)):
+        ids = (it.id for it in handoffs if node_of.get(it.id, it.id) in nodes)
+        for entry in filter(None, (entry_of(store, id) for id in ids)):
             place = place_of(entry.file.address, store.settings)
             folder = top if entry.file.set_name else f"{top}/{place}"
             entry = _detached(concealed_entry(entry, marks) if mask else entry, folder)
             nodes[entry.node].props.update(bookkeeping(entry))
-    source = store.remembered.source
     control = control_of(store) | {
-        "_source": source if source in BUILT_IN else "",
+        "_source": _source(store.remembered),
+        "_other_sources": compact(list(map(_source, store.models.others()))),
         "_settings": "{}",
     }
     return DumpContents(
-        store.remembered.model,
+        store.models,
         store.location.namespace,
-        control | ours,
-        [
-            GraphNode(id, sorted(labels), _sorted(props | ours | {"id": id}))
-            for id, labels, props in sorted(nodes.values(), key=lambda node: node.id)
-        ],
-        [GraphEdge(*key, _sorted(edges[key] | ours)) for key in sorted(edges)],
+        control,
+        [GraphNode(id, sorted(nodes[id].labels), _sorted(nodes[id].props)) for id in sorted(nodes)],
+        [GraphEdge(*key, _sorted(edges[key])) for key in sorted(edges)],
+        external,
     )
+
+
+def _external(store: Store) -> Iterator[ExternalEdge]:
+    for each in store.models.all:
+        if types := each.model.external_nodes:
+            named = {it.name: it.cypher for it in model_statements(each.model, "neo4j")}
+            for _, it in stated_by(store, each.version):
+                key = external_key(types[it.to[0]], it)
+                yield ExternalEdge(named[merge_external_name(it.rule)], it.origin, key, it.props)
+
+
+def _source(model: Remembered) -> str:
+    return model.source if model.source in BUILT_IN else ""
 
 
 def _detached(entry: FileEntry, folder: str) -> FileEntry:

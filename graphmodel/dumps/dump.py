@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, get_args
 
-from graphmodel.compiler.script import graph_script
+from graphmodel.compiler.script import script
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, suggest
 from graphmodel.dumps.contents import DumpContents, read_contents
 from graphmodel.dumps.graphml import graphml
+from graphmodel.dumps.steps import Steps
 from graphmodel.dumps.tables import csv_files
 from graphmodel.engines.target import DEFAULT_NAMESPACE, IN_MEMORY, Target, resolve
 from graphmodel.files import atomic
@@ -78,7 +79,7 @@ def dump(
         text = _text(graph, format, warnings)
     else:
         files = {Path(out): _text(graph, format, warnings)}
-    _write(files)
+    write_files(files)
     return Dump(tuple(map(str, files)), text, len(graph.nodes), len(graph.edges), tuple(warnings))
 
 
@@ -86,15 +87,20 @@ def _check(format: str, out: StrPath | None) -> None:
     if format not in get_args(Format):
         hint = suggest(format, get_args(Format))
         raise error(Code.BAD_USAGE, f"there is no format `{format}`", None, hint)
-    name = "" if out is None else os.fspath(out)
-    if format == "csv" and (not name or os.path.isfile(name)):
+    if format == "csv" and (not out or os.path.isfile(out)):
         raise error(Code.BAD_USAGE, "`csv` is several files", None, "name a folder with `-o`")
-    if out is not None and format != "csv" and (not name or os.path.isdir(name)):
-        raise error(Code.BAD_USAGE, f"`{format}` is one file", None, "name a file with `-o`")
+    if out is not None:
+        check_file(out, format)
+
+
+def check_file(out: StrPath, format: str) -> None:
+    name = os.fspath(out)
+    if format != "csv" and (not name or os.path.isdir(name)):
+        raise error(Code.BAD_USAGE, "the output is one file", None, "name a file with `-o`")
     real = os.path.realpath(name)
-    if name and (is_markdown(real) or real.lower().endswith((".yaml", ".yml", ".kgl"))):
+    if is_markdown(real) or real.lower().endswith((".yaml", ".yml", ".kgl")):
         message = "this is named like a handoff, a model or a graph"
-        raise error(Code.BAD_USAGE, message, Span(name), f"call the dump *.{format}")
+        raise error(Code.BAD_USAGE, message, Span(name), f"call it *.{format}")
 
 
 def _text(graph: DumpContents, format: Format, warnings: list[Diagnostic]) -> str:
@@ -102,11 +108,11 @@ def _text(graph: DumpContents, format: Format, warnings: list[Diagnostic]) -> st
         return graphml(graph, warnings)
     if format == "jsonl":
         return "".join(f"{line}\n" for line in lines_of(graph.nodes, graph.edges, graph.namespace))
-    nodes, edges = (node[1:] for node in graph.nodes), (edge[:4] for edge in graph.edges)
-    return "".join(graph_script(graph.model, graph.namespace, graph.control, nodes, edges))
+    steps = Steps(graph)
+    return script(steps.schema(), steps.adding())
 
 
-def _write(files: Mapping[Path, str]) -> None:
+def write_files(files: Mapping[Path, str]) -> None:
     for path, text in files.items():
         try:
             path.parent.mkdir(parents=True, exist_ok=True)

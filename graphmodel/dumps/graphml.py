@@ -32,13 +32,14 @@ def graphml(graph: DumpContents, warnings: list[Diagnostic]) -> str:
             parts.append(f'<data key="{key}">{escape(text, {chr(13): "&#13;"})}</data>')
         return "".join(parts)
 
-    body = []
+    body, ours = [], {"namespace": graph.namespace}
     for id, labels, props in graph.nodes:
         label = ":".join(each for each in labels if each != LABEL)
-        body.append(f"<node id={quoteattr(id)}>{data('node', props, 'label', label)}</node>")
+        values = data("node", props | ours | {"id": id}, "label", label)
+        body.append(f"<node id={quoteattr(id)}>{values}</node>")
     for type_, source, target, props, _ in graph.edges:
         ends = f"source={quoteattr(source)} target={quoteattr(target)}"
-        body.append(f"<edge {ends}>{data('edge', props, 'type', type_)}</edge>")
+        body.append(f"<edge {ends}>{data('edge', props | ours, 'type', type_)}</edge>")
     lines = [
         '<?xml version="1.0" encoding="UTF-8"?>',
         '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">',

@@ -7,10 +7,12 @@ from datetime import date, datetime
 from itertools import chain, count
 from typing import Any
 
-from graphmodel.compiler.script import graph_script
+from graphmodel.compiler.script import script
 from graphmodel.compiler.statements import LABEL
 from graphmodel.dumps.contents import DumpContents
+from graphmodel.dumps.steps import Steps
 from graphmodel.extraction.facts import Props
+from graphmodel.store.changes import ChangeSet, EdgeUpdate, NodeUpdate
 
 ARGUMENTS = "import.args"
 _READ_BUFFER = 4 * 2**20  # the importer's own, which must hold the longest row
@@ -29,10 +31,14 @@ _Row = dict[str, Any]  # by the header of its column
 
 def csv_files(graph: DumpContents) -> dict[str, str]:
     """The text of each file, by its name."""
-    nodes = [{":ID": "control", ":LABEL": [f"{LABEL}Control"], **_typed(graph.control)}]
-    nodes += ({":ID": id, ":LABEL": labels, **_typed(props)} for id, labels, props in graph.nodes)
+    ours = {"namespace": graph.namespace}
+    nodes = [{":ID": "control", ":LABEL": [f"{LABEL}Control"], **_typed(graph.control | ours)}]
+    nodes += (
+        {":ID": id, ":LABEL": labels, **_typed(props | ours | {"id": id})}
+        for id, labels, props in graph.nodes
+    )
     edges = [
-        {":START_ID": source, ":END_ID": target, ":TYPE": type, **_typed(props)}
+        {":START_ID": source, ":END_ID": target, ":TYPE": type, **_typed(props | ours)}
         for type, source, target, props, _ in graph.edges
     ]
     lists = (value for row in (*nodes, *edges) for value in row.values() if type(value) is list)
@@ -62,9 +68,14 @@ def _finish(graph: DumpContents) -> str:
         lists = {name: value for name, value in props.items() if type(value) is list}
         return {n: v for n, v in lists.items() if not v or any(not i or i != i.strip() for i in v)}
 
-    nodes = ((n.labels, lists | {"id": n.id}) for n in graph.nodes if (lists := lost(n.props)))
-    edges = ((*edge[:3], lists) for edge in graph.edges if (lists := lost(edge.props)))
-    return "".join(graph_script(graph.model, graph.namespace, {}, nodes, edges))
+    changes = ChangeSet(
+        updated_nodes=[NodeUpdate(node, node.labels, lost(node.props)) for node in graph.nodes],
+        updated_edges=[
+            EdgeUpdate(edge, lists) for edge in graph.edges if (lists := lost(edge.props))
+        ],
+    )
+    steps = Steps(graph)
+    return script(steps.schema(), steps.of(changes))
 
 
 def _typed(props: Props) -> _Row:

@@ -19,6 +19,7 @@ from graphmodel.store import settle
 from graphmodel.store.changes import ChangeSet, compare
 from graphmodel.store.delta import Delta, whole_graph
 from graphmodel.store.entry import loads
+from graphmodel.store.models import Models
 from graphmodel.store.put import conflict
 from graphmodel.store.settle import GraphEdge, GraphNode
 from graphmodel.store.store import AMONG, listed
@@ -84,8 +85,7 @@ def _respect_stored(
     if not (both := nodes.keys() & stored.keys()):
         return
     before = delta.nodes_before(both)
-    types = (node for model in delta.store.models.all for node in model.model.nodes)
-    enriched = {frozenset(_labels(type)) for type in types if type.write == "enrich"}
+    enriched = enriched_labels(delta.store.models)
     for id in both:
         node, found = nodes[id], stored[id]
         if id not in before and set(found.labels) != set(node.labels):
@@ -128,8 +128,9 @@ def _line(delta: Delta, node: GraphNode) -> int | None:
     return next((it[name] for it in holders for name in it if name in names), None)
 
 
-def _labels(type: ir.NodeType) -> tuple[str, ...]:
-    return LABEL, *type.labels
+def enriched_labels(models: Models) -> set[frozenset[str]]:
+    types = (node for each in models.all for node in each.model.nodes)
+    return {frozenset((LABEL, *type.labels)) for type in types if type.write == "enrich"}
 
 
 def _kind(labels: Collection[str]) -> str:

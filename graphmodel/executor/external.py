@@ -19,6 +19,7 @@ from graphmodel.store.delta import Delta
 from graphmodel.store.entry import dumps, load_references
 from graphmodel.store.models import Models
 from graphmodel.store.settle import GraphEdge
+from graphmodel.store.store import Store
 
 _MARKS = ("namespace", "_external")
 
@@ -76,9 +77,7 @@ class ExternalEdges:
         if not (types := store.model(version).external_nodes):
             return
         named = {it.name: it for it in make_plan(store.model(version), "neo4j").statements}
-        select = "SELECT number, refs FROM outgoing JOIN file ON number = file"
-        rows = store.db.execute(f"{select} WHERE model_version = ? ORDER BY rank", (version,))
-        stated = [(file, it) for file, text in rows for it in load_references(text) if it.external]
+        stated = stated_by(store, version)
         written = set(self._delta.files.values())
         for id, type in types.items():
             keyed = [(file, it, external_key(type, it)) for file, it in stated if id in it.to]
@@ -103,6 +102,13 @@ class ExternalEdges:
         message = f"{reference.type} names ({node}), which the database does not have"
         hint = "correct the value, or create that node; the next sync then makes the edge"
         return warning(Code.DANGLING_LINK, message, span, hint)
+
+
+def stated_by(store: Store, version: str) -> list[tuple[int, Reference]]:
+    """The edges that the files of one model state, each with its file. The last one wins."""
+    select = "SELECT number, refs FROM outgoing JOIN file ON number = file"
+    rows = store.db.execute(f"{select} WHERE model_version = ? ORDER BY rank, id", (version,))
+    return [(file, it) for file, text in rows for it in load_references(text) if it.external]
 
 
 def _comparable(key: Props) -> tuple[Any, ...]:

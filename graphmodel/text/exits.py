@@ -21,7 +21,7 @@ T = TypeVar("T")
 Levels = Iterable[tuple[str, str]]  # a model's `warnings`
 
 # Of these verbs' results only the diagnostics are masked here.
-_LAID_OUT = {"brief", "view", "dump", "snapshot", "ai_requests"}  # masked before it was laid out
+_LAID_OUT = {"brief", "view", "dump", "feed", "snapshot", "ai_requests"}  # masked beforehand
 _OF_A_MODEL = {"compile_model", "check_plan", "validate_model"}  # holds no note's text
 _BESIDE_NOTES = {"export", "extract", "collect", "inventory", "recover", "publish", "setup"}
 _AS_MADE = _LAID_OUT | _OF_A_MODEL | _BESIDE_NOTES

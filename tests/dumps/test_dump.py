@@ -49,7 +49,7 @@ def test_cypher_shell_loads_the_script_twice(neo4j, embedded, awkward, tmp_path)
 
 def test_the_script_asks_the_server_to_plan_no_rows():
     lines = graphmodel.dump(EXAMPLE, format="cypher").text.splitlines()
-    assert {line for line in lines if line.startswith("UNWIND")} == {"UNWIND $rows AS row"}
+    assert {it.split()[1] for it in lines if it.startswith("UNWIND")} == {"$rows", "nest[1]"}
     assert {line.split()[0] for line in lines if "HANDOFF-001.md" in line} == {":param"}
 
 

@@ -205,11 +205,11 @@ def _loaded(out, server):
 
     shop, memory = PLACE / "projects/shop", memory[:2]
     server.clear()
-    succeed("extract", shop, *memory, "--headers")
-    importer = Path(graphmodel.__file__).parents[1] / "examples/importer/import_facts.py"
-    facts = sorted(shop.glob(".handoff/*.facts.json"))
-    command = [sys.executable, importer, out / "plans/contract.neo4j.json", *facts]
-    subprocess.run(command, env=os.environ | {"NEO4J_URI": server.target.uri}, check=True)
+    succeed("sync", shop, *memory, "--db", PLACE / "fed.kgl")
+    feed = graphmodel.feed(target=graphmodel.Target(db=PLACE / "fed.kgl")).text
+    command = [sys.executable, Path(graphmodel.__file__).parents[1] / "examples/importer/load.py"]
+    env = os.environ | {"NEO4J_URI": server.target.uri}
+    subprocess.run(command, input=feed, text=True, env=env, check=True)
     _pin(out, "importer", [server], BASIC, [shop], memory)
 
     graphs = _engines("sidecars", server)
@@ -318,7 +318,6 @@ def _plans(out):
         for engine in ("embedded", "neo4j"):
             file = folder / f"{name}.{engine}.json"
             succeed("compile", "--model", model, "--engine", engine, "--out", file)
-    succeed("compile", "--model", "memory", "--contract", "--out", folder / "contract.neo4j.json")
 
 
 def _files(out, server):
