@@ -9,19 +9,22 @@ unexport PYTHONDONTWRITEBYTECODE
 demo: .venv/.base
 	@PATH="$(CURDIR)/$(BIN):$$PATH" sh examples/demo.sh
 
+# For the JavaScript importer, whose tests are skipped without npm.
+DRIVER := $(if $(shell command -v npm),examples/importer/node_modules/.ready)
+
 # The tests empty their Neo4j, so a server that is given is used by one process alone.
 WORKERS := $(if $(ARGS)$(TEST_NEO4J_PORT),,-n 2 --dist loadgroup --no-loadscope-reorder)
 
-test: .venv/.dev
+test: .venv/.dev $(DRIVER)
 	$(BIN)/pytest $(WORKERS) $(ARGS)
 
-laws: .venv/.dev
+laws: .venv/.dev $(DRIVER)
 	ALL_EXAMPLES=1 $(BIN)/pytest -m hypothesis $(WORKERS) $(ARGS)
 
 # The laws and the guide's queries on the newest Neo4j, which needs Java 21.
 newest: .venv/.dev
-	TEST_NEO4J_RELEASE=newest $(BIN)/pytest -k neo4j tests/laws tests/answers/test_cypher.py \
-		tests/engines/test_server.py
+	TEST_NEO4J_RELEASE=newest $(BIN)/pytest -k 'neo4j or (importer and python)' tests/laws tests/answers/test_cypher.py \
+		tests/engines/test_server.py tests/dumps/test_feed.py
 
 # Codex and Gemini CLI themselves, in a network namespace. Needs npm, unshare and ip.
 agents: .venv/.dev
@@ -93,6 +96,10 @@ score-repeats: .venv/.base
 release: .venv/.dev
 	unshare --map-root-user --mount sh -c \
 		'mount -t tmpfs tmpfs /srv && exec $(BIN)/python -m tests.releases.record'
+
+examples/importer/node_modules/.ready: examples/importer/package.json
+	cd examples/importer && npm install --silent --ignore-scripts --no-audit --no-package-lock
+	@touch $@
 
 .venv/.base: pyproject.toml
 	$(PYTHON) -m venv .venv

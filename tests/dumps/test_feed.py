@@ -35,7 +35,7 @@ def python():
 @pytest.fixture
 def javascript(program):
     if not (IMPORTERS / "node_modules").is_dir():
-        lacking("run `npm install` in examples/importer")
+        lacking("the JavaScript driver is missing; `make test` installs it with npm")
     return [program("node"), IMPORTERS / "load.mjs"]
 
 
