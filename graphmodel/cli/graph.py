@@ -15,7 +15,7 @@ from graphmodel.cli import options, terminal, warnings
 from graphmodel.cli.options import flag
 from graphmodel.cli.parsing import seconds, verb
 from graphmodel.cli.writing import print_result, print_synced
-from graphmodel.diagnostics import INVALID_INPUT, GraphModelError
+from graphmodel.diagnostics import GraphModelError
 
 if TYPE_CHECKING:
     from graphmodel.cli.results import GraphStatus, QueueStatus, Status
@@ -67,7 +67,7 @@ def sync(
         return 0
     result = once()
     print_synced(result, as_json, verbose=verbose or given["strict"])
-    return INVALID_INPUT if result.errors else 0
+    return GraphModelError(result.errors).exit_code if result.errors else 0
 
 
 def _print_until_stopped(

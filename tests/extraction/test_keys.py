@@ -145,7 +145,7 @@ def test_what_others_attach_survives_a_rename_on_any_machine(neo4j, repo, tmp_pa
     assert paths(neo4j)[1] == "z.md"
 
 
-def test_sync_holds_back_only_the_file_that_would_break_an_edge(neo4j, repo):
+def test_sync_holds_back_only_the_file_that_would_break_an_edge(neo4j, repo, cli):
     repo.sync(neo4j)
     attach(neo4j, "Decision", "n.source_file ENDS WITH 'a.md'")
     repo.write("a", "number: 1", "Keep one queue.")
@@ -160,6 +160,7 @@ def test_sync_holds_back_only_the_file_that_would_break_an_edge(neo4j, repo):
         assert "TRACKS" in fault.message and "Ticket" in fault.message
         assert neo4j.values("Decision", "text") == ["Drop the cache.", "Keep the queue."]
         repo.path("a").unlink(missing_ok=True)
+    assert cli("sync", repo.root, *neo4j.flags).code == 3
     neo4j.by_hand("MATCH (t:Ticket) DETACH DELETE t")
     assert repo.sync(neo4j).documents.removed == 1
 

@@ -121,7 +121,8 @@ class Attempts:
             attempt.node = id = keyed_id(type, props) if type.key else bindings.record.id
             attempt.gives[id] = props
             for at in hit.starts:
-                attempt.gives[(rule.edge.type, *rule.edge.ends(at, id))] = attempt.edge_props
+                start, end = rule.edge.ends(at, id)
+                attempt.gives[rule.edge.type, start, end] = attempt.edge_props
         if not attempt.node:
             self._link(attempt, hit.starts[0])
         return attempt
