@@ -23,8 +23,8 @@ laws: .venv/.dev $(DRIVER)
 
 # The laws and the guide's queries on the newest Neo4j, which needs Java 21.
 newest: .venv/.dev
-	TEST_NEO4J_RELEASE=newest $(BIN)/pytest -k 'neo4j or (importer and python)' tests/laws tests/answers/test_cypher.py \
-		tests/engines/test_server.py tests/dumps/test_feed.py
+	TEST_NEO4J_RELEASE=newest $(BIN)/pytest -k 'neo4j or (importer and python)' tests/laws \
+		tests/answers/test_cypher.py tests/engines/test_server.py tests/dumps/test_feed.py
 
 # Codex and Gemini CLI themselves, in a network namespace. Needs npm, unshare and ip.
 agents: .venv/.dev

@@ -12,7 +12,7 @@ from graphmodel.compiler.script import script
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, suggest
 from graphmodel.dumps.contents import DumpContents, read_contents
 from graphmodel.dumps.graphml import graphml
-from graphmodel.dumps.steps import Steps
+from graphmodel.dumps.steps import StepWriter
 from graphmodel.dumps.tables import csv_files
 from graphmodel.engines.target import DEFAULT_NAMESPACE, IN_MEMORY, Target, resolve
 from graphmodel.files import atomic
@@ -108,7 +108,7 @@ def _text(graph: DumpContents, format: Format, warnings: list[Diagnostic]) -> st
         return graphml(graph, warnings)
     if format == "jsonl":
         return "".join(f"{line}\n" for line in lines_of(graph.nodes, graph.edges, graph.namespace))
-    steps = Steps(graph)
+    steps = StepWriter(graph)
     return script(steps.schema(), steps.adding())
 
 

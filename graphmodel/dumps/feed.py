@@ -12,13 +12,13 @@ from typing import Any
 from graphmodel.diagnostics import Code, Span, error
 from graphmodel.dumps.contents import Part, read_contents
 from graphmodel.dumps.dump import check_file, write_files
-from graphmodel.dumps.steps import Steps
+from graphmodel.dumps.steps import StepWriter
 from graphmodel.engines.target import Embedded, Target, resolve
 from graphmodel.files import bundled
 from graphmodel.files.jsontext import JsonResult
 from graphmodel.files.paths import StrPath
 from graphmodel.graphs.graph import holds_nothing, open_graph
-from graphmodel.store.delta import touched_since
+from graphmodel.store.delta import touched_since, written_since
 from graphmodel.store.store import Store
 
 
@@ -77,14 +77,12 @@ def _cursors(store: Store, mask: bool) -> list[str]:
 
 def _changed(store: Store, sequence: int) -> Part | None:
     """A file's ledger can change without any of its nodes."""
-    if not (touched := touched_since(store, sequence)):
-        return None
-    files = store.column("SELECT coalesce(own, id) FROM file WHERE sequence > ?", sequence)
-    return {*touched[0], *files}, touched[1]
+    touched = touched_since(store, sequence)
+    return ({*touched[0], *written_since(store, sequence)}, touched[1]) if touched else None
 
 
 def _statements(store: Store, mask: bool, part: Part | None) -> Iterator[dict[str, Any]]:
-    steps = Steps(read_contents(store, mask, part))
+    steps = StepWriter(read_contents(store, mask, part))
     for cypher in steps.schema():
         yield {"cypher": cypher, "parameters": {}, "schema": True}
     for cypher, parameters in steps.updating(part) if part else steps.replacing():

@@ -13,7 +13,7 @@ from graphmodel.compiler.indexes import create_indexes
 from graphmodel.compiler.plan import make_plan
 from graphmodel.compiler.statements import CASTS, LABEL, common_statements
 from graphmodel.dumps.contents import DumpContents, Part
-from graphmodel.executor.apply import calls
+from graphmodel.executor.apply import invocations
 from graphmodel.executor.drift import enriched_labels
 from graphmodel.extraction.facts import Props
 from graphmodel.files.jsontext import plain
@@ -25,7 +25,7 @@ ROWS = 500  # in one step; cypher-shell parses them as Cypher
 Step = tuple[str, Mapping[str, Any]]  # Cypher, and its parameters as JSON values
 
 
-class Steps:
+class StepWriter:
     def __init__(self, contents: DumpContents) -> None:
         assert contents.models.last
         self._contents, self._plan = contents, make_plan(contents.models.last.model, "neo4j")
@@ -62,7 +62,7 @@ class Steps:
         yield from self._writing(ChangeSet(deleted_edges=self._contents.edges))
 
     def of(self, changes: ChangeSet) -> Iterator[Step]:
-        for call in calls(self._plan, self._contents.namespace, changes, ROWS):
+        for call in invocations(self._plan, self._contents.namespace, changes, ROWS):
             yield call.cypher, call.parameters
 
     def _writing(self, changes: ChangeSet) -> Iterator[Step]:

@@ -10,7 +10,7 @@ from typing import Any
 from graphmodel.compiler.script import script
 from graphmodel.compiler.statements import LABEL
 from graphmodel.dumps.contents import DumpContents
-from graphmodel.dumps.steps import Steps
+from graphmodel.dumps.steps import StepWriter
 from graphmodel.extraction.facts import Props
 from graphmodel.store.changes import ChangeSet, EdgeUpdate, NodeUpdate
 
@@ -74,7 +74,7 @@ def _finish(graph: DumpContents) -> str:
             EdgeUpdate(edge, lists) for edge in graph.edges if (lists := lost(edge.props))
         ],
     )
-    steps = Steps(graph)
+    steps = StepWriter(graph)
     return script(steps.schema(), steps.of(changes))
 
 

@@ -16,8 +16,19 @@ from graphmodel.files import bundled
 _TOO_LONG_TO_INDEX = "22NBH"  # a GQL status; 5.26 gives only ExecutionFailed
 _SHORTEN = "keep it under 8 kB, or take it out of the model's `index` and drop that index"
 
-# By the last part of a `Neo.ClientError.Security` code.
+_READ_ONLY = (
+    Code.NO_PRIVILEGE,
+    "{where} takes no writes; nothing was committed: {detail}",
+    "on a cluster, use neo4j+s:// with `--allow-remote`, which finds the leader",
+)
+
+# By the last part of a status code.
 _REFUSALS = {
+    "Unauthorized": (
+        Code.NO_PASSWORD,
+        "{name}: {where} refused the user {user}",
+        "check `--user` or NEO4J_USERNAME, and NEO4J_PASSWORD; 3 failures lock the user for 5 s",
+    ),
     "CredentialsExpired": (
         Code.PASSWORD_EXPIRED,
         "the password of {user} on {where} is right, but has expired",
@@ -33,13 +44,20 @@ _REFUSALS = {
         "{where} has locked the user {user} after several wrong passwords",
         "wait 5 s, and check `--user` and NEO4J_PASSWORD",
     ),
+    "NotALeader": _READ_ONLY,
+    "ForbiddenOnReadOnlyDatabase": _READ_ONLY,
+    "WriteOnReadOnlyAccessDatabase": _READ_ONLY,
+    "TransactionTimedOut": (
+        Code.TOO_LARGE,
+        "the transaction took longer than {where} allows; nothing was committed",
+        "commit in parts with `--batch 500` or less, or raise `db.transaction.timeout`",
+    ),
+    "LockAcquisitionTimeout": (
+        Code.DATABASE,
+        "another writer held a lock for longer than {where} waits; nothing was committed",
+        "run it again, or raise `db.lock.acquisition.timeout`",
+    ),
 }
-_WRONG_PASSWORD = (
-    Code.NO_PASSWORD,
-    "{name}: {where} refused the user {user}",
-    "check `--user` or NEO4J_USERNAME, and NEO4J_PASSWORD; three failures lock the user for 5 s",
-)
-_READ_ONLY = ("NotALeader", "ForbiddenOnReadOnlyDatabase", "WriteOnReadOnlyAccessDatabase")
 
 
 def failure(
@@ -57,16 +75,15 @@ def failure(
                 "name that this machine trusts; SSL_CERT_FILE names other authorities"
             )
         message = f"{name}: cannot reach {where}; nothing was committed"
+        if title in ("Terminated", "LockClientStopped"):
+            message = f"{where} ended the transaction; nothing was committed"
+            hint = "it is stopping, or an operator or `db.transaction.timeout` did; run it again"
         return error(Code.UNREACHABLE, message, None, hint)
     detail = cause.message.replace(where.password or "\0", "***")
-    if ".Security." in code:
-        kind, message, hint = _REFUSALS.get(title, _WRONG_PASSWORD)
+    if title in _REFUSALS:
+        kind, message, hint = _REFUSALS[title]
         message = message.format(name=name, where=where, user=where.user, detail=detail)
         return error(kind, message, None, hint)
-    if title in _READ_ONLY:
-        message = f"{where} takes no writes; nothing was committed: {detail}"
-        hint = "on a cluster, use neo4j+s:// with `--allow-remote`, which finds the leader"
-        return error(Code.NO_PRIVILEGE, message, None, hint)
     if "Memory" in code:
         message = f"the transaction does not fit the memory of {where}; nothing was committed"
         hint = "commit in parts with `--batch 500` or less, or give Neo4j a larger heap"
@@ -78,6 +95,8 @@ def failure(
         message = f"a value is too long for an index; nothing was committed: {detail[:400]}"
         return error(Code.DATABASE, message, None, _SHORTEN)
     hint = "see the server's log, then run it again"
+    if cause.is_retryable():
+        hint = "the server calls this temporary; run it again"
     if title == "ExecutionFailed":
         hint = f"if a value is too long for an index, {_SHORTEN}; else {hint}"
     message = f"{name}: {where} refused the work; nothing was committed: {detail[:400]}"
@@ -92,6 +111,7 @@ def of_free_query(cause: exceptions.Neo4jError, where: Server, timeout: float) -
         return error(Code.TOO_LARGE, message, None, "narrow it, or add a LIMIT")
     if "AccessMode" in cause.code:
         return refused("write")
-    if ".Statement." in cause.code:  # its position would count the EXPLAIN before the query
+    if ".ClientError.Statement." in cause.code:
+        # its position would count the EXPLAIN before the query
         return freequery.invalid(re.split(r" \(line \d+, column", cause.message)[0])
     return failure(cause, where)

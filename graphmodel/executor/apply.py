@@ -24,7 +24,7 @@ class _Execution(NamedTuple):
     parameters: Mapping[str, Any] = {}
 
 
-class Call(NamedTuple):
+class Invocation(NamedTuple):
     name: str
     cypher: str
     parameters: Mapping[str, Any]
@@ -44,7 +44,7 @@ def apply(
     transaction.changed = True
     columns = {name for step in steps if step.creates[0] for name in step.statement.columns}
     transaction.declare(sorted(columns.union(plan.node_properties)))
-    pending = list(_calls(steps, graph.location.namespace, ROWS_PER_CALL))
+    pending = list(_invocations(steps, graph.location.namespace, ROWS_PER_CALL))
     created = transaction.write((call.cypher, call.parameters) for call in pending)
     done, total = 0, sum(call.rows for call in pending)
     for call, counts in zip(pending, created, strict=True):
@@ -58,19 +58,19 @@ def apply(
             progress(done, total)
 
 
-def calls(plan: Plan, namespace: str, changes: ChangeSet, size: int) -> Iterator[Call]:
-    """What `apply` sends, for someone else to run. Each call has at most `size` rows."""
-    return _calls(_steps(plan, changes), namespace, size)
+def invocations(plan: Plan, namespace: str, changes: ChangeSet, size: int) -> Iterator[Invocation]:
+    """What `apply` sends, for someone else to run. Each has at most `size` rows."""
+    return _invocations(_steps(plan, changes), namespace, size)
 
 
-def _calls(steps: Iterable[_Execution], namespace: str, size: int) -> Iterator[Call]:
+def _invocations(steps: Iterable[_Execution], namespace: str, size: int) -> Iterator[Invocation]:
     for statement, all_rows, (nodes, edges), given in steps:
         for start in range(0, len(all_rows), size):
             count = len(rows := all_rows[start : start + size])
             parameters = {"rows": _nested(rows) if statement.nested else rows, **given}
             parameters["namespace"] = namespace
             creates = nodes * count, edges * count
-            yield Call(statement.name, statement.cypher, parameters, count, creates)
+            yield Invocation(statement.name, statement.cypher, parameters, count, creates)
 
 
 def _nested(rows: Rows) -> Rows:

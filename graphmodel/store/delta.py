@@ -138,6 +138,11 @@ def touched_since(store: Store, sequence: int) -> tuple[list[str], list[EdgeKey]
     return [source for type, source, _ in rows if not type], [row for row in rows if row[0]]
 
 
+def written_since(store: Store, sequence: int) -> list[str]:
+    """The own nodes of the files that later commits wrote, whether or not those nodes changed."""
+    return store.column("SELECT coalesce(own, id) FROM file WHERE sequence > ?", sequence)
+
+
 def everything(store: Store) -> Iterator[tuple[dict[str, GraphNode], dict[EdgeKey, Props]]]:
     """The whole graph in parts. Every node comes before any edge."""
     db = store.db

@@ -50,13 +50,24 @@ def test_an_expired_password_is_not_called_wrong(neo4j, user, cli, monkeypatch):
         assert code == 3 and "error[G022]" in err and "has expired" in err
 
 
-def test_a_missing_privilege_is_told_by_its_code_in_any_wording():
-    """Community Edition has no roles, so the driver is given the reply of a server that has."""
+@pytest.mark.parametrize(
+    ("status", "code", "words"),
+    [
+        ("ClientError.Security.Forbidden", "G023", "Écriture {refusée}"),
+        ("ClientError.Security.AuthorizationExpired", "G004", "run it again"),
+        ("TransientError.Security.AuthProviderTimeout", "G004", "temporary"),
+        ("ClientError.Transaction.TransactionTimedOut", "G006", "--batch"),
+        ("ClientError.Transaction.LockClientStopped", "G003", "db.transaction.timeout"),
+        ("TransientError.Transaction.LockAcquisitionTimeout", "G004", "another writer"),
+    ],
+)
+def test_a_failure_is_told_by_its_code_in_any_wording(status, code, words):
+    """Community Edition has no roles or LDAP, so the driver is given the replies themselves."""
     where = resolve(graphmodel.Target(uri="bolt://127.0.0.1", password="never-sent"))
-    reply = {"code": "Neo.ClientError.Security.Forbidden", "message": "Écriture {refusée}"}
+    reply = {"code": f"Neo.{status}", "message": "Écriture {refusée}"}
     (fault,) = failure(Neo4jError._hydrate_neo4j(**reply), where).diagnostics
-    assert fault.code.id == "G023" and reply["message"] in fault.message
-    assert "password" not in f"{fault.message} {fault.hint}".lower()
+    said = f"{fault.message} {fault.hint}"
+    assert fault.code.id == code and words in said and "password" not in said.lower()
 
 
 def test_each_transaction_waits_for_the_one_before(neo4j, caplog):
