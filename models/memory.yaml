@@ -16,10 +16,16 @@ documents:
       - '**/adrs/**/[0-9]*'
       - '**/decisions/**/[0-9]*'
       - '**/*-decisions/**/[0-9]*'
+      - '**/*decision-record/**/[0-9]*'
       - '**/*decision-records/**/[0-9]*'
+      - '**/.adr/**/[0-9]*'
+      - '**/.adrs/**/[0-9]*'
+      - '**/.decisions/**/[0-9]*'
+    hidden: true
+    folder_in: .adr-dir
     exclude:
       ['**/*[0-9]-template.md', '**/*adr-template.md', '**/vendor/**', '**/third_party/**',
-       '**/fixtures/**', '**/testdata/**', '**/*tests/**']
+       '**/*fixtures/**', '**/testdata/**', '**/*tests/**']
     vocabulary: own
   instructions:
     description: What a project tells its agents.
@@ -46,8 +52,24 @@ headings:
 metadata:
   branch:
     aliases: [git_branch, Current branch, Working branch, Ramo, Rama, Branche, 分支, ブランチ, 브랜치]
-  status: {in: [adrs]}
-  requires: {in: [adrs], list: true, aliases: [Depends on]}
+  status:
+    in: [adrs]
+    aliases: [Current status, Decision status, ADR status]
+    from: [frontmatter, header, table, section]
+    one_of:  # of several in a history, the last of these holds
+      amended:
+        [partially superseded, partly superseded, partially superceded, partially replaced,
+         partially deprecated, partially reverted, deprecated in part, replaced * in part, extended,
+         superseded * in part, superseded * partially, superseded * partial, superseded * partly,
+         superseded * §, superseded * section, superseded * except, superceded * in part]
+      proposed: [draft, pending, in review, under review, in discussion, under discussion, open, rfc, wip]
+      on hold: [deferred, postponed]
+      accepted: [approved, adopted, active, agreed, decided, final, implemented, partially implemented]
+      rejected: [declined]
+      withdrawn: [abandoned, cancelled, canceled]
+      deprecated: [obsolete, obsoleted, retired, moot]
+      reverted: [reversed, revoked, rescinded, rolled back]
+      superseded: [superceded, replaced]
 
 nodes:
   handoff:
@@ -56,11 +78,11 @@ nodes:
     labels: [Adr]
     identity: source
     known_as: &adr_names
-      - if(handoff.set == 'adrs', handoff.stem, null)
-      # `ADR-14`, which its companions, such as `adr-0014-implementation.md`, do not share.
-      - >-
-        if(handoff.set == 'adrs' and extract(handoff.stem, '(?&adr_companion)') == null,
-           concat('ADR-', extract(handoff.stem, '^(?&adr_prefix)?0*([0-9]{1,5})\b')), null)
+      - if(document.set == 'adrs', document.stem, null)
+      # Its number: in its own log, as ADRs cite it, and in the whole project, as notes do.
+      - if(document.set == 'adrs', concat(regex_replace(document.path, '(?&below_log)', '\1'), extract(document.stem, '(?&number)')), null)
+      - if(document.set == 'adrs', concat('ADR-', extract(document.stem, '(?&number)')), null)
+    unique: concat(regex_replace(document.path, '(?&below_folder)', ''), 'ADR-', extract(document.stem, '(?&number)'))
   instructions:
     labels: [Instructions]
     identity: source
@@ -132,6 +154,10 @@ relationships:
   SUPERSEDES:
     from: *text
     to: [adr, constraint, durable_fact]
+  AMENDS:
+    description: Changes, or supersedes in part. What it ends at still holds.
+    from: [adr, decision]
+    to: [adr, decision]
   RESOLVED_BY:
     from: [open_question, next_action]
     to: *text
@@ -206,34 +232,24 @@ patterns:
   citation: '((?&quotation))|`([^`\n]*(?&place)|(?&short_id))`|\[?([^\s`"\[(,;]*(?&place)|(?&short_id))'
   citations: '(?&citation)(?:(?&and)(?&citation))*'
 
-  adr_prefix: '(?i:adr)[-_ ]?'
-  adr_companion: '(?i)^(?&adr_prefix)?[0-9]+-(?:implementation|guide|plan|notes|appendix)$'
-  adr_number: '\b(?&adr_prefix)0*([0-9]{1,5})([^0-9-]|$)'
-  adr: '\[[^\]\n]*\]\((?:[^)\s:]*/)?([^)/\s:]+)\.(?:md|html)(?:#[^)\s]*)?\)|\b((?&adr_prefix)[0-9]{1,5})\b'
-  adrs: '[\s:|*_`"''\[-]*?(?P<adrs>(?&adr)(?:[`"'']?(?&and)[`"'']?(?&adr))*)'
-  # adr-tools long wrote "superceded".
-  superseded_by: '(?i:super[sc]eded[-_ ]by)'
-  status_label: '(?i:status|[0-9-]{10})(?:(?&colon)|[*_ ]*\| *)["''*_]*'
-  status_section: '(?im)^#+ +status:?[ \t]*\n'
-  status_word: '^[^\pL]*((?i:on hold|(?:in|under|not|partly|partially) \pL+)|\pL+)'
-  # What an edited status leaves standing: `~~Accepted~~ Deprecated`, `Accepted, superseded by …`.
-  former_status: '~~[^~\n]*~~[^\pL\n]*|(?i:accepted|approved|active|proposed)[^\pL\n]+'
-  ended: '(?i:super[sc]eded|deprecated|rejected|withdrawn|obsolete)'
-  since_accepted: '(?i:proposed|draft)[ →>-]+((?i:accepted))'
-  this_adr: '(?i:this (?:adr|decision|record|document) (?:is|was|has been)(?: now)? )[*_]*'
-  status_lines: '(?im)^#+ +status:?[ \t]*(\n(?:[^#\n].*|\n)*)'
-  # What a template leaves there: a comment, an empty box, `Superseded by: n/a`.
-  no_value: '[*_(]*(?i:n/?a|none|no|nothing|tbd|[-—–]+)[*_). ]*'
-  unfilled: '^[^\pL\n]*\pL+(?i:[ -]by)?(?&colon)(?:(?&no_value)$|\s*\z)'
-  unstated: '(?s:<!--.*?-->)|~~[^~\n]*~~|\[[xX]\]|(?m:^.*\[ \].*|(?&unfilled))'
-  # A status is a line's whole statement, which it is not in `Deprecated APIs stay until v3`.
-  status_opening: '(?m:^)[^\pL\n]*(?:(?i:status|updated?|now|\pL+[ .,0-9]+[0-9]{4})[^\pL\n]+|(?&this_adr))?'
-  status_reason: [by, 'on', as of, since, because, due to, in favor, in favour, after, with, see]
-  status_end: '[*_` ]*(?:(?m:$)|[.,;(|—–0-9]|- |[-_](?i:by)| (?:(?i:(?&status_reason))\b|in v?[0-9]))'
-  retired: '(?i:super[sc]eded|deprecated|withdrawn|obsolete)[*_]*:'  # `Rejected:` lists options
-  ended_later: '^(?s:.*)(?&status_opening)((?&ended)(?&status_end)|(?&retired))'
-  accepted_later: '^[^\pL]*(?i:proposed|draft)\b(?s:.*)(?&status_opening)((?i:accepted|approved)(?&status_end))'
-  not_adopted: [proposed, draft, rejected, declined, withdrawn, abandoned]
+  # An ADR's file. A date is no number, and a companion has none of its own.
+  companion: '(?i)^(?:adr[-_ ]?)?[0-9]+-(?:implementation|guide|plan|notes|appendix)$'
+  number: '(?&companion)|^[0-9]{4}-[0-9]{2}-[0-9]{2}|^(?i:adr[-_ ]?)?0*([0-9]{1,5})(?:[^0-9a-z]|$)'
+  below_folder: '(?i)(?:\b(?:archived?|old|accepted|proposed|drafts?|rejected|deprecated|superseded)/)*[^/]+$'
+  below_log: '(?i)^(.*\b(?:adrs?|decisions|decision-records?)/).*|(?&below_folder)'
+  # An ADR in a sentence: a link, a URL, a dated name, `ADR-7` or `0007`, or a plain `7` in a list.
+  adr: "(?:<(/[^>]+?)(?:\\.html)?>\
+    |<[^>]+/([^/>.#]*[0-9]-[^/>.#]+)[^>]*>\
+    |\\b([0-9]{4}-?[0-9]{2}-?[0-9]{2}-[\\w-]+)\
+    |(?:\\badrs?[-_ #]*0*|\\b0+)([0-9]{1,5})\\b(?:-[a-z][\\w-]*)?\
+    |\\b([0-9]{1,4})(?:[,;\\]\"']| and |\\.?$))(?:\\.md)?(?: \\([^)]*\\))?"
+  # `This ADR partly supersedes ADR-1 and ADR-2`, at the start of a sentence.
+  this: '^(?:[^\pL\pN“"]|[0-9]{4}-[0-9-]+|status\W+|accepted|approved|on |note:|update:)*(?:this (?:adr |decision |record |document )?)?'
+  how: '(?:(?:is|was|has been|now|also|hereby|fully|partially|partly|in part)[ _-])*'
+  adrs: '(?P<adrs>(?:(?:[ ,;:=&\["''“”]|and |adrs? )*(?&adr))+)(?:\W*(?&in_part))?'
+  in_part: '(?:^|[ (_-])(?:in[ _-]part\b|part(?:s? of|ly|ial|ially)\b|§|sections?\b|only\b|except|for |amend)|[''’]s '
+  replaces: '(?&how)(?:super[sc]edes|replaces|amends)(?:(?&in_part)[^<]{0,20}?| the decision (?:in|of))?(?&adrs)'
+  replaced: '(?&how)(?:super[sc]eded|replaced|amended)(?:(?&in_part)|[ ()0-9_-]|on)*by(?&adrs)'
 
 rules:
   document:
@@ -258,16 +274,7 @@ rules:
           source_file: handoff.path
           date: metadata.date
           day: date(metadata.date)
-          # The stated status and the lines under `## Status` are read as a history.
-          status: &adr_status >-
-            if(handoff.set != 'adrs', null,
-               replace(lower(extract(
-                 regex_replace(regex_replace(regex_replace(
-                   concat(coalesce(metadata.status, ''), coalesce(extract(handoff.text, '(?&status_lines)'), '')),
-                   '(?&unstated)', ''),
-                   '(?&ended_later)|(?&accepted_later)', '\1\2'),
-                   '^[^\pL]*(?&former_status)((?&ended))|(?&since_accepted)', '\1\2'),
-                 '(?&status_word)')), 'superceded', 'superseded'))
+          status: metadata.status
       instructions:
         node: instructions
         edge: HAS_DOCUMENT
@@ -283,8 +290,8 @@ rules:
         markdown: "# Storage\n## Status\nAccepted\n\nSuperseded by ADR-2"
         gives: [{name: Storage, status: superseded}, {headings: [Storage]}, {headings: [Storage, Status]}]
   decisions:
-    when: handoff.set != 'adrs' or extract(handoff.stem, '(?&adr_companion)') == null
-    props: {status: *adr_status}
+    when: handoff.set != 'adrs' or extract(handoff.stem, '(?&companion)') == null
+    props: {status: "if(document.set == 'adrs', metadata.status, null)"}
     examples:
       - {markdown: "## Decisions\n- Use SQLite.", gives: [{text: Use SQLite., status: null}]}
       - file: docs/adr-0001-storage.md
@@ -426,6 +433,10 @@ rules:
     skip: [code_blocks]
     regex: '(?&opening)(?i:supersedes)(?&colon)(?P<cited>(?&citations))'
     group: cited
+    # An ADR that was never adopted changes nothing. One that gives no status counts as adopted.
+    when: >-
+      document.set != 'adrs'
+      or coalesce(metadata.status, 'accepted') in ['accepted', 'amended', 'deprecated', 'superseded']
     ref: extract_all(value, '(?&citation)')
     to: [decision, constraint, durable_fact]
     citations: true
@@ -454,49 +465,98 @@ rules:
       - {text: '- [x] Done: HANDOFF-003.md:31', gives: [{ref: 'HANDOFF-003.md:31'}]}
       - {text: 'Not done: HANDOFF-003.md:31', gives: []}
       - {text: 'Done: shipped the parser', gives: []}
-  adr_supersedes:
+  note_supersedes_adr:
     kind: pattern
-    description: "`Supersedes ADR-2` or, in an ADR, a link to it. A mere proposal replaces nothing."
     sources: *text
     innermost: true
     skip: [code_blocks]
-    regex: '(?&opening)(?&status_label)?(?i:super[sc]edes)(?&adrs)'
+    regex: '(?i)(?&opening)super[sc]edes(?&colon)[\[`]*(?P<adrs>adr[-_ ]?[0-9]+\b(?:`?(?&and)`?adr[-_ ]?[0-9]+\b)*)'
     group: adrs
-    when: >-
-      (handoff.set == 'adrs' or '](' not in value)
-      and extract(metadata.status, '(?i)^[^\pL~]*(?&not_adopted)') == null
-      and (handoff.set != 'adrs' or extract(handoff.text, '(?&status_section)[^\pL#~]*(?i:(?&not_adopted))') == null
-           or extract(extract(handoff.text, '(?&status_lines)'), '(?&accepted_later)') != null)
-    ref: &adrs_named extract_all(regex_replace(value, '(?&adr_number)', 'ADR-\1\2'), '(?&adr)')
+    when: document.set != 'adrs'
+    ref: extract_all(regex_replace(value, '(?i)adr[-_ ]?0*([0-9])', 'ADR-\1'), 'ADR-[0-9]+')
     to: [decision]
     edge: SUPERSEDES
     edge_props: *stated
     examples:
       - {text: 'Supersedes: [ADR-0002, adr-3]', gives: [{ref: ADR-2}, {ref: ADR-3}]}
-      - {file: doc/adr/0002-b.md, text: 'Supercedes [1. A](0001-a.md)', gives: [{ref: 0001-a}]}
-      - {file: doc/adr/0002-b.md, markdown: "Status: Proposed\nSupersedes: ADR-1", gives: []}
-  adr_superseded_by:
+
+  # What ADRs say of each other: in whole or in part, from the newer or from the older.
+  adr_supersedes:
     kind: pattern
+    over: sentences
     sources: [adr, decision]
     innermost: true
-    skip: [code_blocks]
-    # Only where it opens a line: `ADR-3 (superseded by ADR-5)` speaks of another.
-    regex: '(?m:^)[^\pL\n~]*(?&status_label)?[^\pL\n~]*(?:(?&former_status)|(?&this_adr))?(?&superseded_by)(?&adrs)'
+    regex: '(?i)(?&this)(?&replaces)'
     group: adrs
-    when: handoff.set == 'adrs'
-    ref: *adrs_named
+    when: >-
+      extract(match.0, '(?i)(?&in_part)') == null
+      and coalesce(metadata.status, 'accepted') in ['accepted', 'amended', 'deprecated', 'superseded']
+      and extract(sentence.section, '(?i)option|alternative') == null
+    ref: &in_this_log within(regex_replace(document.path, '(?&below_log)', '\1'), extract_all(value, '(?i)(?&adr)'))
+    to: [decision]
+    edge: SUPERSEDES
+    edge_props: *stated
+    examples:
+      - {file: adr/0003-c.md, text: 'Supersedes [A](0001-a.md) and ADR-02.', gives: [{ref: /adr/0001-a.md}, {ref: adr/2}]}
+      - {file: adr/0002-b.md, markdown: "Status: Proposed\nSupersedes: ADR-1", gives: []}
+  adr_superseded_by:
+    kind: pattern
+    over: sentences
+    sources: [adr, decision]
+    innermost: true
+    regex: '(?i)(?&this)(?&replaced)'
+    group: adrs
+    # Further down in an ADR that still holds, it speaks of one paragraph.
+    when: >-
+      extract(match.0, '(?i)(?&in_part)') == null and metadata.status != 'amended'
+      and (metadata.status == 'superseded' or 'this adr' in lower(match.0)
+           or lower(sentence.section) in ['', 'status', 'links', 'superseded by'])
+    ref: *in_this_log
     to: [decision]
     direction: incoming
     edge: SUPERSEDES
     edge_props: *stated
     examples:
-      - {file: doc/adr/0001-a.md, text: 'Status: superseded by ADR 2', gives: [{ref: ADR-2}]}
-      - {file: doc/adr/0001-a.md, text: "Superseded by a vendor's tool.", gives: []}
+      - {file: adr/0001-a.md, markdown: 'Status: superseded by ADR 2', gives: [{ref: adr/2}]}
+  adr_amends:
+    kind: pattern
+    over: sentences
+    sources: [adr, decision]
+    innermost: true
+    regex: '(?i)(?&this)(?&replaces)'
+    group: adrs
+    when: >-
+      extract(match.0, '(?i)(?&in_part)') != null
+      and coalesce(metadata.status, 'accepted') in ['accepted', 'amended', 'deprecated', 'superseded']
+    ref: *in_this_log
+    to: [decision]
+    edge: AMENDS
+    edge_props: *stated
+    examples:
+      - {file: adr/0002-b.md, text: 'This ADR supersedes ADR-1 in part.', gives: [{ref: adr/1}]}
+  adr_amended_by:
+    kind: pattern
+    over: sentences
+    sources: [adr, decision]
+    innermost: true
+    regex: '(?i)(?:(?&this)|^(?:this|these) [^<0-9]*)(?&replaced)'
+    group: adrs
+    when: metadata.status == 'amended' or extract(match.0, '(?i)(?&in_part)') != null
+    ref: *in_this_log
+    to: [decision]
+    direction: incoming
+    edge: AMENDS
+    edge_props: *stated
+    examples:
+      - {file: adr/0001-a.md, text: 'Partly superseded by ADR 2', gives: [{ref: adr/2}]}
   adr_requires:
-    kind: handoff_ref
-    field: requires
-    ref: *adrs_named
+    kind: pattern
+    over: sentences
+    sources: [adr]
+    regex: '(?i)(?&this)(?:requires|depends[ _-]on)(?&adrs)'
+    group: adrs
+    ref: *in_this_log
     to: [adr]
     edge: REQUIRES
     examples:
-      - {text: '[ADR-0007, ADR-0012]', gives: [{ref: ADR-7}, {ref: ADR-12}]}
+      - {file: adr/0020-a.md, text: 'Requires: [ADR-0007, ADR-0012]', gives: [{ref: adr/7}, {ref: adr/12}]}

@@ -181,6 +181,8 @@ def show(expr: ir.Expr, outer: int = 0) -> str:
 
 def _describe_field(field: ir.Field) -> str:
     checks = ["required"] * field.required + ["unique"] * field.unique
+    checks += [f"from {', '.join(field.places)}"] * bool(field.places)
+    checks += [f"one of {', '.join(value for value, _ in field.one_of)}"] * bool(field.one_of)
     place = f"at {field.path}" if field.path else ", ".join(field.aliases)
     return "; ".join(filter(None, [place, *checks]))
 
@@ -189,6 +191,9 @@ def describe_set(documents: ir.DocumentSet) -> str:
     text = ", ".join(documents.include)
     if documents.exclude:
         text += f"; not {', '.join(documents.exclude)}"
+    text += "; in tracked hidden folders too" * documents.hidden
+    if documents.folder_in:
+        text += f"; in the folder that {documents.folder_in} names"
     if documents.data:
         text += f"; data in {documents.data}"
     return f"{text}; only the model's headings" if documents.vocabulary == "own" else text
@@ -218,6 +223,8 @@ def describe_node(node: ir.NodeType) -> str:
         return f"external, matched by {identity} on a server"
     if node.known_as:
         identity += f", known as {' or '.join(map(show, node.known_as))}"
+    if node.unique:
+        identity += f", unique by {show(node.unique)}"
     traits = ", shared" if node.shared else ""
     traits += ", enriched" if node.write == "enrich" else ""
     return identity + traits + (f", index ({', '.join(node.index)})" if node.index else "")
@@ -278,8 +285,8 @@ def _details(rule: ir.Rule) -> Iterator[str]:
     if isinstance(rule, ir.MetadataRule | ir.PatternRule) and rule.from_rule:
         yield f"for each node of the rule {rule.from_rule}"
     if isinstance(rule, ir.PatternRule):
-        matched = f"group {rule.group} of {rule.regex}"
-        yield f"value: {'the target of each link' if rule.over else matched}"
+        matched = f"group {rule.group} of {rule.regex}{', in each sentence' * bool(rule.over)}"
+        yield f"value: {matched if rule.regex else 'the target of each link'}"
         if rule.innermost:
             yield "each match once: for the record on its line, or else for the document"
         if rule.skip:

@@ -9,7 +9,7 @@ from msgspec import Struct
 Base = Literal["string", "int", "float", "bool", "date", "datetime", "list", "null"]
 Function = Literal[
     "==", "!=", "<", "<=", ">", ">=", "in", "and", "or", "not", "list", "if", "coalesce",
-    "lower", "upper", "trim", "basename", "replace", "concat", "int", "extract", "cell",
+    "lower", "upper", "trim", "basename", "within", "replace", "concat", "int", "extract", "cell",
     "+", "-", "*", "/", "float", "string", "date", "datetime",
     "len", "split", "at", "regex_replace", "extract_all",
 ]  # fmt: skip
@@ -78,6 +78,7 @@ class NodeType(Value, frozen=True):
     properties: tuple[Property, ...]  # inferred: all that any rule sets
     description: str = ""
     known_as: tuple[Expr, ...] = ()  # of a document or record; each gives a name, a list or null
+    unique: Expr | None = None  # a text that no two documents of a set may share
     index: tuple[str, ...] = ()  # properties, each indexed by itself
 
 
@@ -188,7 +189,7 @@ class PatternRule(Variant, frozen=True, tag="pattern"):
     sources: tuple[str, ...]  # record node types
     document: bool  # it also reads the document, with edges from the handoff
     sections: tuple[str, ...]  # of the document; none means all of it
-    regex: str  # empty with `over`
+    regex: str  # empty with `over: links`
     group: int | str
     node: Make | None  # None: the edge ends at `to`
     edge: Make
@@ -200,7 +201,7 @@ class PatternRule(Variant, frozen=True, tag="pattern"):
     from_rule: str | None = None  # an earlier rule, whose nodes are then the only sources
     to: Lookup | None = None
     innermost: bool = False  # a match in the document belongs to the record on its line, if any
-    over: Literal["links"] | None = None  # what the Markdown parser finds, in place of matches
+    over: Literal["links", "sentences"] | None = None  # what it reads in place of the source
 
 
 class AiRule(Variant, frozen=True, tag="ai"):
@@ -253,6 +254,8 @@ class DocumentSet(Value, frozen=True):
     vocabulary: Literal["built_in", "own"] = "built_in"
     description: str = ""
     data: str = ""  # the file beside each document that serves as its frontmatter
+    hidden: bool = False  # wildcards also lead into the hidden folders that git tracks
+    folder_in: str = ""  # a file of this name holds the path of one more folder of the set
 
 
 class Field(Value, frozen=True):
@@ -264,6 +267,8 @@ class Field(Value, frozen=True):
     path: str | None = None  # JMESPath
     required: bool = False
     unique: bool = False
+    places: tuple[Literal["frontmatter", "header", "table", "section"], ...] = ()  # its `from`
+    one_of: tuple[tuple[str, tuple[str, ...]], ...] = ()  # each value, with its other spellings
 
 
 class Parameter(Value, frozen=True):
@@ -316,6 +321,7 @@ class RecordMeaning(Value, frozen=True):
     retired_with: str | None = None  # the word with which a note closes such a record
     open_statuses: tuple[str, ...] = ()
     closed_statuses: tuple[str, ...] = ()
+    amended_by: str | None = None  # an incoming edge of this type changes it, and leaves it open
 
 
 class Question(Value, frozen=True):

@@ -37,6 +37,8 @@ def lower(checked: CheckedModel) -> ir.Model:
                 path=f.get("path"),
                 required=f.get("required", False),
                 unique=f.get("unique", False),
+                places=tuple(f.get("from", ())),
+                one_of=_choices(f.get("one_of", ())),
             )
             for name, f in sorted(data.get("metadata", {}).items())
         ),
@@ -60,12 +62,16 @@ def _headings(type: str, written: Json | list[Any]) -> Iterable[ir.Headings]:
         yield ir.Headings(type, names, keywords, sets, unit, done)
 
 
+def _choices(written: Json | list[str]) -> tuple[tuple[str, tuple[str, ...]], ...]:
+    entries = written if isinstance(written, dict) else dict.fromkeys(written, ())
+    return tuple((value, _sorted(spellings)) for value, spellings in entries.items())
+
+
 def _document_set(id: str, entry: Json) -> ir.DocumentSet:
     include, exclude = _sorted(entry["include"]), _sorted(entry.get("exclude", ()))
     vocabulary = entry.get("vocabulary", "built_in")
-    return ir.DocumentSet(
-        id, include, exclude, vocabulary, _description(entry), entry.get("data", "")
-    )
+    given = {key: entry[key] for key in ("data", "hidden", "folder_in") if key in entry}
+    return ir.DocumentSet(id, include, exclude, vocabulary, _description(entry), **given)
 
 
 def _parents_first(rules: Json) -> Iterable[str]:
@@ -198,6 +204,7 @@ def _node(id: str, node: Json, rules: Sequence[ir.Rule]) -> ir.NodeType:
         properties=properties + (ir.CHECKED_BY,) * judged,
         description=_description(node),
         index=tuple(p.name for p in properties if p.name in node.get("index", ())),
+        unique=_expression(node["unique"]) if "unique" in node else None,
         known_as=tuple(map(_expression, node.get("known_as", ()))),
     )
 

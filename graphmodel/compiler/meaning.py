@@ -43,6 +43,7 @@ class RecordType:
     retired_with: str | None = None
     open_statuses: tuple[str, ...] = ()
     closed_statuses: tuple[str, ...] = ()
+    amended_by: str | None = None
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+import posixpath
 from collections.abc import Callable, Sequence
 from hashlib import sha256
 from typing import Any
@@ -13,17 +14,29 @@ from graphmodel.extraction.facts import Props
 from graphmodel.extraction.matching import all_matches, compile_regex, group_text, replacer
 from graphmodel.handoffs.handoff import Handoff, Passage, Record
 from graphmodel.markdown.inline import MarkdownLink
+from graphmodel.markdown.statements import Statement
 
 
 class Bindings:
     """What names refer to. A rule sets the parts that its kind offers before it evaluates."""
 
-    __slots__ = ("handoff", "line", "link", "match", "parent", "record", "section", "value")
+    __slots__ = (
+        "handoff",
+        "line",
+        "link",
+        "match",
+        "parent",
+        "record",
+        "section",
+        "sentence",
+        "value",
+    )
     record: Record
     section: Passage
     value: Any
     match: Any
     link: MarkdownLink
+    sentence: Statement
     line: int  # of the match
     parent: Props  # of the node that `from_rule` gives
 
@@ -110,6 +123,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "upper": str.upper,
     "trim": str.strip,
     "basename": _basename,
+    "within": lambda folder, names: [posixpath.join(folder, name) for name in names],
     "replace": lambda text, old, new: text.replace(old, new) if old else text,
     "concat": lambda *parts: "".join(map(str, parts)),
     "int": values.to_int,

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import posixpath
 import unicodedata
 from collections.abc import Iterator
 from typing import Any
@@ -24,15 +23,21 @@ def name_key(name: str) -> str:
 def known_as(model: ir.Model) -> Step:
     expressions = {node.id: list(map(evaluator, node.known_as)) for node in model.nodes}
     cited, linked = model.cited_types, model.linked_types
+    whole = [it for it in model.headings if it.unit == "document"]
 
     def names(draft: Draft, id: str, type: str, line: int | None) -> Iterator[NodeName]:
         return (NodeName(id, type, text, line) for text in texts_of(draft, expressions[type]))
 
     def step(draft: Draft) -> None:
         draft.names += names(draft, draft.handoff.id, draft.type, None)
-        if draft.type in linked:
-            own = paths.names_of(draft.handoff)
-            draft.names += (NodeName(draft.handoff.id, draft.type, name) for name in own)
+        # A record that is a whole file is found by its path too.
+        of_files = [
+            it.record_type for it in whole if draft.handoff.set in (it.sets or [draft.handoff.set])
+        ]
+        wholes = [(type, it.id) for type, it in draft.records if it.type in of_files]
+        for type, id in [(draft.type, draft.handoff.id), *wholes]:
+            if type in linked:
+                draft.names += (NodeName(id, type, it) for it in paths.names_of(draft.handoff))
         for type, record in draft.records:
             if expressions[type]:
                 draft.record = record
@@ -66,10 +71,11 @@ def pattern_references(model: ir.Model, rule: ir.PatternRule, to: ir.Lookup) -> 
         found = list(scanner.results(draft))
         # A text usually holds the name of its own node, and that is no link.
         own = {(n.node, name_key(n.text)) for n in draft.names if found and n.type in to.targets}
+        folder = paths.folder_of(draft.handoff) if found and rule.over else None
         for origin, (texts, props), lines in found:
             for text in texts:
                 if (origin, name_key(text)) not in own:
-                    _refer(draft, rule, to, origin, text, props, lines)
+                    _refer(draft, rule, to, origin, text, props, lines, folder)
 
     return step
 
@@ -79,7 +85,7 @@ def link_references(model: ir.Model, rule: ir.PatternRule, to: ir.Lookup) -> Ste
     scanner = Scanner(model, rule, lambda it: (texts_of(it, [name]), edge_props(it), it.link))
 
     def step(draft: Draft) -> None:
-        folder = posixpath.dirname(paths.path_of(draft.handoff))
+        folder = paths.folder_of(draft.handoff)
         for origin, (texts, props, link), lines in scanner.results(draft):
             for text in texts:
                 if not paths.is_url(link, text):

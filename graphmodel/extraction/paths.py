@@ -25,6 +25,10 @@ def path_of(handoff: Handoff) -> str:
     return posixpath.normpath(f"{handoff.source_directory or '.'}/{handoff.key.name}")
 
 
+def folder_of(handoff: Handoff) -> str:
+    return posixpath.dirname(path_of(handoff))
+
+
 def names_of(handoff: Handoff) -> Iterator[str]:
     """A folder is found as its README or index."""
     path = _MARKDOWN.sub("", path_of(handoff))

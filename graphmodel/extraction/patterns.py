@@ -8,6 +8,7 @@ from typing import Any, Generic, TypeVar
 
 from graphmodel.compiler import ir
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
+from graphmodel.extraction import paths
 from graphmodel.extraction.draft import Draft, Step, as_list, attacher, keyed_maker
 from graphmodel.extraction.evaluate import condition, evaluator
 from graphmodel.extraction.facts import Lines
@@ -16,6 +17,7 @@ from graphmodel.extraction.trail import TrailText
 from graphmodel.handoffs.body.headings import heading_matches
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.markdown.blocks import inline
+from graphmodel.markdown.statements import sentences_of
 
 # Of one rule in one text. A pasted log may pass either; the rest of it is then not searched.
 MAX_MATCHES = 200_000
@@ -54,26 +56,38 @@ class Scanner(Generic[T]):
 
     def results(self, draft: Draft) -> Iterator[tuple[str, T, Lines]]:
         """For each match: the id of its source, its result, and the lines that it cites."""
-        is_innermost = self._rule.innermost and draft.type in self._documents and draft.handoff.text
-        for text in self._innermost(draft) if is_innermost else self._texts(draft):
+        rule, is_read = self._rule, draft.type in self._documents and draft.handoff.text
+        texts = self._innermost(draft) if rule.innermost and is_read else self._texts(draft)
+        if rule.over == "sentences":
+            texts = self._sentences(draft) if is_read else iter(())
+        for text in texts:
             if draft.trail:
                 draft.trail.texts.append((self._rule.id, text))
-            for result, lines in (self._links if self._rule.over else self._scan)(draft, text):
+            for result, lines in (self._scan if rule.regex else self._links)(draft, text):
                 yield text.source_at(lines), result, lines
 
     def _innermost(self, draft: Draft) -> Iterator[TrailText]:
         # Finding the code to skip costs more than this test.
         if not (draft.trail or self._matcher.may_match_any([draft.handoff.text or ""])):
             return
-        # Where records overlap, the one that starts last holds the line.
-        holders = {
+        holders = self._holders(draft)
+        for first, text in self._parts(draft.handoff):
+            yield TrailText(draft.handoff.id, text, first, None, holders)
+
+    def _sentences(self, draft: Draft) -> Iterator[TrailText]:
+        h, holders = draft.handoff, self._holders(draft) if self._rule.innermost else {}
+        for it in sentences_of(h.text or "", h.file, h.frontmatter_lines, paths.folder_of(h)):
+            draft.sentence = it
+            yield TrailText(h.id, it.text, it.line, None, holders)
+
+    def _holders(self, draft: Draft) -> dict[int, str]:
+        """Where records overlap, the one that starts last holds the line."""
+        return {
             line: record.id
             for type, record in draft.records
             if type in self._rule.sources
             for line in range(record.line_start, record.line_end + 1)
         }
-        for first, text in self._parts(draft.handoff):
-            yield TrailText(draft.handoff.id, text, first, None, holders)
 
     def _texts(self, draft: Draft) -> Iterator[TrailText]:
         """Binds each text's source in `draft` before it gives the text."""

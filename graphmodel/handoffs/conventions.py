@@ -39,6 +39,9 @@ _WITHOUT_HEADINGS = {
 _ASIDE = re.compile(r"\([^()]*\)")
 
 
+Choices = tuple[tuple[str, tuple[str, ...]], ...]  # each value, with its other spellings
+
+
 @dataclass(frozen=True, slots=True)
 class MetadataField:
     name: str
@@ -48,6 +51,8 @@ class MetadataField:
     path: str | None = None  # JMESPath into frontmatter or data, in place of a key
     required: bool = False
     unique: bool = False
+    places: tuple[str, ...] = ()  # its `from`; none means frontmatter and any header line
+    one_of: Choices = ()
     is_declared: bool = False  # by a model, so that a value of the wrong type is a breach
 
 

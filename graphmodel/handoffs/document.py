@@ -23,6 +23,7 @@ from graphmodel.handoffs.metadata.header import (
     header_statements,
     prose_statements,
 )
+from graphmodel.handoffs.metadata.places import take_placed
 from graphmodel.markdown.blocks import Kind, Markdown
 from graphmodel.markdown.frontmatter import (
     StatedField,
@@ -100,6 +101,7 @@ def read_document(
     entries, skipped = find_records(markdown, root, conventions)
     evidence = Evidence()
     if headers:
+        take_placed(metadata, markdown, file)
         metadata.take(header_statements(markdown, root, conventions), "header", file)
         if not {"date", "continues"} <= metadata.values.keys():
             metadata.take(prose_statements(root, conventions), "header", file)

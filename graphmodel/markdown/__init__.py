@@ -8,5 +8,6 @@ repairs      a fence around the whole note, conflict markers, and what was never
 markers      list markers that CommonMark does not know
 inline       a text's links, code spans and comments
 blocks       headings, items, rows, paragraphs and code
+statements   plain sentences, from paragraphs, items, tables and frontmatter
 markup       a short value as it is shown
 """

@@ -113,6 +113,9 @@ class Markdown:
     def code_lines(self) -> list[int]:
         return list(self._code)
 
+    def is_code(self, line: int) -> bool:
+        return line in self._code
+
     def text(self, first: Block, end: int) -> str:
         """From `first` to line `end`: a line for each paragraph, nested item and row."""
         pieces = [first.lead if first.kind is Kind.ROW else squeezed(first.lead)]

@@ -54,6 +54,8 @@ def conventions_of(model: ir.Model, set: str | None = None) -> Conventions:
                 field.path,
                 field.required,
                 field.unique,
+                field.places,
+                field.one_of,
             )
             for field in model.fields
             if not field.sets or set in field.sets
@@ -68,7 +70,10 @@ def conventions_of(model: ir.Model, set: str | None = None) -> Conventions:
 def set_finder(
     model: ir.Model, conventions: Conventions, known_roots: Set[str] = frozenset()
 ) -> SetFinder:
-    sets = [SetPatterns(each.id, each.include, each.exclude, each.data) for each in model.documents]
+    sets = [
+        SetPatterns(it.id, it.include, it.exclude, it.data, it.hidden, it.folder_in)
+        for it in model.documents
+    ]
     return SetFinder(sets, conventions.places, known_roots, bool(model.document.handoff))
 
 

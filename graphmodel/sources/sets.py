@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
+import posixpath
 from collections.abc import Iterable, Iterator, Sequence, Set
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from graphmodel import git
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warning
 from graphmodel.files import slashed
 from graphmodel.files.slashed import is_within
+from graphmodel.files.text import read_text
 from graphmodel.sources.globs import Globs
 from graphmodel.sources.identity import IDENTITY_FILE
 from graphmodel.sources.places import Places
@@ -38,6 +40,8 @@ class SetPatterns(NamedTuple):
     include: Sequence[str]
     exclude: Sequence[str]
     data: str = ""
+    hidden: bool = False
+    folder_in: str = ""
 
 
 class SetFinder:
@@ -51,8 +55,7 @@ class SetFinder:
         handoffs: bool = True,
     ) -> None:
         self._handoffs = handoffs  # whether the model has any
-        self._sets = [(each, Globs.of(each.include)) for each in sets]
-        self._globs = Globs.of(glob for each in sets for glob in each.include)
+        self._sets, self._own_globs = sets, cache(partial(_globs_of, sets))
         self._data = {each.id: each.data for each in sets}
         self._places = places
         self._roots = set(known_roots)
@@ -88,7 +91,7 @@ class SetFinder:
 
     def owner(self, root: str, path: str) -> str | None:
         """The first set that matches `path`, unless its place makes it a handoff."""
-        for each, globs in self._sets:
+        for each, globs in zip(self._sets, self._own_globs(root), strict=True):
             if globs.match(path) and not Globs.of(each.exclude).match(path, hidden=True):
                 is_handoff = self._handoffs and self._is_handoff(slashed.join(root, path))
                 return None if is_handoff else each.id
@@ -99,14 +102,15 @@ class SetFinder:
         return is_within(folder, root) and bool(self._globs_in(root, folder).patterns)
 
     def _globs_in(self, root: str, folder: str) -> Globs:
-        return self._globs if folder == root else self._globs.into(_below(root, folder))
+        globs = Globs(tuple(it for own in self._own_globs(root) for it in own.patterns))
+        return globs if folder == root else globs.into(_below(root, folder))
 
     def is_ignored(self, root: str, path: str) -> bool:
         """Whether git's rules keep this file from a search of its project."""
         if self._ignored(root) is None:
             return False
         names = path.split("/")
-        globs = self._globs
+        globs = self._globs_in(root, root)
         for depth in range(1, len(names)):
             globs = self._unless_ignored(root, "/".join(names[:depth]) + "/", globs)
         return not self._unless_ignored(root, path, globs).match(path)
@@ -241,6 +245,31 @@ class SetFinder:
             if self._places.excluded.covers(real):
                 return None
         return self.owner(root, _below(root, file.path))
+
+
+def _globs_of(sets: Sequence[SetPatterns], root: str) -> list[Globs]:
+    """Each set's, with those for the folders that only this project's files can tell."""
+    markers, tracked = [it.folder_in for it in sets if it.folder_in], []
+    if markers or any(it.hidden for it in sets):
+        with git.unless_refused():
+            checkout = git.checkout_at(root)
+            places = ".*", "*/.*", *(f":(glob)**/{name}" for name in markers)
+            tracked = checkout.ask("ls-files", "-z", "--", *places).split("\0") if checkout else []
+    found = []
+    for each in sets:
+        own, folders = Globs.of(each.include), set()
+        for file in {*tracked, *markers}:
+            folder, name = posixpath.split(file)
+            if name == each.folder_in:
+                with suppress(GraphModelError):
+                    named = read_text(f"{root}/{file}", []).strip()
+                    folders.add(posixpath.normpath(posixpath.join(folder, named)))
+            elif each.hidden and "/." in f"/{folder}" and own.match(file, hidden=True):
+                folders.add(folder)
+        names = {posixpath.basename(glob) for glob in each.include}
+        more = sorted(f"{folder}/{name}".removeprefix("./") for folder in folders for name in names)
+        found.append(Globs.of([*each.include, *more]))
+    return found
 
 
 def _below(root: str, path: str) -> str:

@@ -118,9 +118,28 @@ class Declarations:
             if field.get("list") and field.get("type", "string") != "string":
                 path = ("metadata", name, "type")
                 self.source.report(Code.BAD_VALUE, "a list holds strings", path, "remove `type`")
+            if "path" in field and "from" in field:
+                message, path = "a `path` leads only into frontmatter", ("metadata", name, "from")
+                self.source.report(Code.BAD_VALUE, message, path, "remove one", key=True)
+            if "one_of" in field:
+                self._check_choices(field, ("metadata", name, "one_of"))
             if "path" in field and (fault := _path_fault(field["path"])):
                 hint = """write JMESPath; a key with `-` or a space is quoted, as in `'"a-b".c'`"""
                 self.source.report(Code.EXPRESSION_SYNTAX, fault, ("metadata", name, "path"), hint)
+
+    def _check_choices(self, field: Json, path: KeyPath) -> None:
+        """A phrase gives one value."""
+        if field.get("type", "string") != "string":
+            self.source.report(Code.BAD_VALUE, "`one_of` lists texts", path, "remove `type`")
+        choices = field["one_of"] if isinstance(field["one_of"], dict) else {}
+        taken = {value.casefold(): value for value in choices}
+        for value, phrases in choices.items():
+            for i, phrase in enumerate(phrases):
+                if (other := taken.setdefault(phrase.casefold(), value)) != value:
+                    message = f"`{phrase}` already stands for `{other}`"
+                    self.source.report(
+                        Code.DUPLICATE_RULE, message, (*path, value, i), "remove one"
+                    )
 
     def _check_warnings(self) -> None:
         for id in self.names("warnings"):

@@ -45,6 +45,7 @@ FUNCTIONS = {
     "upper": (1, 1, "upper(text)"),
     "trim": (1, 1, "trim(text)"),
     "basename": (1, 1, "basename(path)"),
+    "within": (2, 2, "within(folder, list)"),
     "replace": (3, 3, "replace(text, old, new)"),
     "concat": (1, None, "concat(a, b, ...)"),
     "coalesce": (1, None, "coalesce(a, b, ...)"),
@@ -219,6 +220,10 @@ def _call(name: str, syntax: Syntax, args: tuple[Term, ...]) -> Term:
         case "split":
             _expect(name, syntax, args, "string")
             type = ExpressionType("list", nullable or not (args[1].op == "const" and args[1].value))
+        case "within":
+            _expect(name, syntax, args[:1], "string")
+            _expect(name, syntax, args, "list", first=1)
+            type = ExpressionType("list", nullable)
         case "at":
             _expect(name, syntax, args[:1], "list")
             _expect(name, syntax, args, "int", first=1)

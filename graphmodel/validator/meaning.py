@@ -53,6 +53,8 @@ class MeaningChecker:
         if self._is_made(type, path):
             for relationship, direction in entry.get("closed_by", {}).items():
                 self._closer(self.nodes[type], relationship, direction, (*path, "closed_by"))
+            if edge := entry.get("amended_by"):
+                self.model.is_among(self.named, "link by name", edge, (*path, "amended_by"))
             if name := entry.get("status_from"):
                 what = f"`{type}` property"
                 self.model.is_among(self.properties[type], what, name, (*path, "status_from"))

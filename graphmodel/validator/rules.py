@@ -69,6 +69,13 @@ class RuleChecker:
         for id, node in self.model.nodes.items():
             if "known_as" in node:
                 self._known_as(id, node)
+            if "unique" in node:
+                here = ("nodes", id, "unique")
+                scope = Scope(self.model.source, self.names, self.model.parts)
+                node["unique"] = scope.text(node["unique"], here, "unique")
+                if id not in self.documents:
+                    message = f"only documents are compared, and `{id}` is none"
+                    self.report(Code.BAD_VALUE, message, here, "remove `unique`")
 
     def _document(self, rule: Json, path: KeyPath) -> None:
         parent = None
@@ -145,11 +152,15 @@ class RuleChecker:
             hint = f"add `{self.documents[0]}` to `sources`"
             message = "`sections` selects parts of the document, which this rule does not read"
             self.report(Code.BAD_VALUE, message, (*path, "sections"), hint)
-        if "over" in rule:
+        if rule.get("over") == "sentences":
+            others = ("text", "from_rule", "sections", "skip", "citations")
+            self._refuse(rule, path, others, "`over: sentences`")
+            names = names | {"sentence.section": STRING}
+        if is_links := rule.get("over") == "links":
             self._refuse(rule, path, ("regex", "group", "citations"), "`over`")
         elif "text" not in rule or "record.text" in names:
             names = names | {"match.line": ExpressionType("int")}  # unless a group has that name
-        found = LINK_NAMES if "over" in rule else self._match_names(rule, path)
+        found = LINK_NAMES if is_links else self._match_names(rule, path)
         self._expressions(rule, path, names | found)
         ends = self._lookup(rule, path)
         if "to" in rule:

@@ -266,4 +266,4 @@ def _merge(base: Mapping, child: Mapping, path: tuple[str, ...]) -> Mapping:
 
 def _grows(path: tuple[str, ...], key: str) -> bool:
     growing = ("documents", "relationships", "headings", "patterns")
-    return key == "aliases" or (bool(path) and path[0] in growing)
+    return key == "aliases" or "one_of" in (key, *path[2:3]) or (bool(path) and path[0] in growing)

@@ -6,7 +6,7 @@ import re
 import pytest
 
 import graphmodel
-from tests.repositories import repository
+from tests.repositories import git, repository
 from tests.support import codes, write_handoff
 
 DECISION = "## Context\n\nOrders get lost.\n\n## Decision\n\n{}\n\n## Consequences\n\n- Backups.\n"
@@ -145,7 +145,7 @@ def test_a_status_as_people_edit_it(shop, embedded, layout):
         "Accepted (2026-01-05), superseded by ADR-1": ("superseded", True),
         "Accepted → Deprecated": ("deprecated", False),
         "~~Proposed~~ Accepted": ("in force", False),
-        "Partly superseded by ADR-1": ("partly superseded", False),
+        "Partly superseded by ADR-1": ("amended", True),
         "Accepted (section 2 superseded by ADR-1)": ("in force", False),
         "Accepted\n\n## Links\n\n- ADR-2 (superseded by ADR-1)": ("in force", False),
         "Accepted\n\n## Note\n\n> ⚠️ This ADR has been superseded by ADR-1.": ("superseded", True),
@@ -168,7 +168,7 @@ def test_a_status_section_of_several_lines(shop, embedded):
         "- 2024-01-05: Accepted\n- 2025-02-01: Withdrawn": "withdrawn",
         "Accepted\n\nMarch 2025: deprecated in favour of queues": "deprecated",
         "Accepted\n\nUpdate (2025-02-01): Deprecated": "deprecated",
-        "Accepted\n\nThis decision is now obsolete.": "obsolete",
+        "Accepted\n\nThis decision is now obsolete.": "deprecated",
         "Proposed\n\nRejected": "rejected",
         "Proposed 2024-01-01\n\nAccepted 2024-01-05": "in force",
         "Proposed\n\nAccepted by: TBD": "proposed",
@@ -189,6 +189,110 @@ def test_a_status_section_of_several_lines(shop, embedded):
     rows = graphmodel.query("decisions", target=embedded.target).rows
     found = [row["status"] for row in sorted(rows, key=lambda row: row["source"])]
     assert dict(zip(written, found, strict=True)) == written
+
+
+# What ADR 2 says, and what that makes of ADR 1.
+SAID_OF_ANOTHER = {
+    "Supersedes [the rule](0001-choice.md 'Rule')": "superseded",
+    "Supersedes [the\nrule][r]\n\n[r]: <./0001-choice.md>": "superseded",
+    "Supersedes [[0001-choice]]": "superseded",
+    "Supersedes [it](https://example.org/shop/blob/main/0001-choice.md)": "superseded",
+    "It is time. This decision\nsupersedes **ADR 0001** (storage).": "superseded",
+    "**Supersedes:**\n\n- `ADR-1`": "superseded",
+    "## Supersedes\n\n1": "superseded",
+    "| Owner | Supersedes | Team |\n|-|-|-|\n| Ana | ADR-1 | Shop |": "superseded",
+    "Supersedes: 0001-choice.md": "superseded",
+    "Amends ADR-1": "amended",
+    "Supersedes ADR-1 (in part)": "amended",
+    "Supersedes [1](0001-choice.md) §3": "amended",
+    "Supersedes section 2 of ADR-1": "amended",
+    "This ADR partially supersedes ADR-1.": "amended",
+    "Supersedes 1 script.": "in force",
+    "Supersedes nothing; extends ADR-1": "in force",
+    "A plan that nobody took\nsupersedes ADR-1": "in force",
+    "Fine. <!-- later:\nSupersedes ADR-1 -->": "in force",
+    "~~Supersedes ADR-1~~": "in force",
+    "- [ ] Supersedes ADR-1": "in force",
+    "`Supersedes ADR-1` is how we write it.": "in force",
+    "## Options\n\n### Cloth\n\nSupersedes ADR-1": "in force",
+}
+# The top of an ADR, and its state.
+SAID_OF_ITSELF = {
+    "---\nstatus: superseded-in-part by 0002\n---\n# A": "amended",
+    "---\nstatus: accepted\nsuperseded_by:\n  - 2\n---\n# A": "superseded",
+    "# A\n## 1.2 📌 Status\n:x: **Rejected**": "rejected",
+    "# A\n```yaml\nstatus: draft\n```": "proposed",
+    "# A\n## Status: Withdrawn": "withdrawn",
+    "# A\n\n**Status**\n\nDeprecated": "deprecated",
+    "# A\n# Status\nRolled back on 2026-02-01": "reverted",
+    "# A\n## Summary\n### Status\nIn review": "proposed",
+    "# A\n| Status | Date |\n|-|-|\n| Rejected | 2026-01-05 |": "rejected",
+    "# A\n| Status | Rejected |\n|-|-|\n| Date | 2026-01-05 |": "rejected",
+    "# A\n## Metadata\nOwner: Ana | Status: Rejected": "rejected",
+    "# A\n## Status\nSuperseded by ADR-2 (in part)": "amended",
+    "# A\n## Status\nDeprecated (2026-02-01)\n\nAccepted (2025-01-05)": "deprecated",
+    "# A\n## Status\nAccepted <!-- or\nRejected -->": "in force",
+    "# A\n## Status\nAccepted. The form is\nDeprecated.": "in force",
+    "# A\n## Status\nAccepted\n### Cloth\nRejected": "in force",
+    "# A\nStatus: Accepted\n## Form\nIt is paper.\nSuperseded by ADR-2.": "in force",
+    "# A\n## Cloth\nStatus: Rejected\n### Status\nRejected": "not checked",
+}
+
+
+def test_what_adrs_say_of_themselves_and_each_other(shop, embedded):
+    """Each pair is a log of its own, with the same numbers and file names."""
+    logs = [("# A\nStatus: Accepted", said) for said in SAID_OF_ANOTHER]
+    logs += [(said, "") for said in SAID_OF_ITSELF]
+    for n, (first, second) in enumerate(logs):
+        put(shop / f"{n:02}/docs/adr/0001-choice.md", f"{first}\n\n{DECISION.format('Paper.')}")
+        adr(shop / f"{n:02}", 2, "Accepted", f"\n{second}\n")
+    assert codes(embedded.sync([shop], model="memory")) == []
+    wanted = SAID_OF_ANOTHER | SAID_OF_ITSELF
+    asked = graphmodel.query("decisions", target=embedded.target)
+    found = graphmodel.search("paper", type="decision", limit=99, target=embedded.target)
+    for answer in (asked, found):
+        rows = sorted((r["source"], r["status"]) for r in answer.rows if "0001" in r["source"])
+        assert dict(zip(wanted, (status for _, status in rows), strict=True)) == wanted
+
+
+def test_an_amended_decision_holds_and_says_by_what(shop, graph, ask, cli):
+    adr(shop, 1, "Accepted")
+    graph.sync([shop], model="memory")
+    adr(shop, 2, "Accepted", "Amends ADR-1\n")
+    graph.sync([shop], model="memory")
+    assert {(row["status"], row["by"]) for row in ask("not-superseded")} == {
+        ("amended", "docs/adr/0002-choice.md:1"),
+        ("in force", None),
+    }
+    assert "amended by" in cli("brief", "-o", "-", *graph.flags).out
+
+
+def test_logs_are_found_and_a_number_stays_in_its_own(shop, embedded):
+    files = {
+        ".decisions/0001-a.md": "Accepted",
+        ".agents/design/ADR-2-b.md": "Accepted. Supersedes ADR-1",
+        "api/choices/0001-c.md": "Accepted",
+        "docs/adr/archive/0001-d.md": "Accepted",
+        "docs/adr/0002-e.md": "Accepted. Supersedes ADR-1",
+    }
+    for file, status in files.items():
+        put(shop / file, f"# A\n\nStatus: {status}\n")
+    put(shop / "api/.adr-dir", "choices\n")
+    git(shop, "add", "-A")
+    put(shop / ".backup/adr/0001-a.md", "# A\n")
+    assert codes(embedded.sync([shop], model="memory")) == ["H026"]
+    rows = graphmodel.query("decisions", target=embedded.target).rows
+    assert {r["source"] for r in rows} == {f"{file}:1" for file in files}
+    assert [r["source"] for r in rows if r["by"]] == ["docs/adr/archive/0001-d.md:1"]
+
+
+def test_test_reports_a_number_used_twice_and_an_unknown_status(shop, cli):
+    for file in ("0001-a", "1-b", "0001-implementation", "2026-01-05-c", "2026-01-06-d"):
+        put(shop / f"docs/adr/{file}.md", "# A\n\nStatus: Accepted\n")
+    put(shop / "api/adr/0001-a.md", "# A\n\nStatus: Acepted\n")
+    said = cli("test", shop, "--model", "memory")
+    places = re.findall(r"--> \S*?(\w+/adr/\S+)", said.out + said.err)
+    assert places == ["api/adr/0001-a.md:3", "docs/adr/0001-a.md:1", "docs/adr/1-b.md:1"]
 
 
 def test_requires_finds_the_adr_and_not_its_guide(shop, graph, ask):

@@ -9,12 +9,14 @@ from typing import Literal
 
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
 from graphmodel.files.yamltree import Tree
-from graphmodel.handoffs.conventions import Conventions, key_of
+from graphmodel.handoffs.conventions import Conventions, MetadataField, key_of
 from graphmodel.handoffs.handoff import MetadataValue
+from graphmodel.handoffs.metadata.choices import chosen
 from graphmodel.handoffs.metadata.dates import ImpossibleDate, UnclearDate, date_in_name, parse_date
 from graphmodel.handoffs.metadata.paths import stated_at
 from graphmodel.handoffs.metadata.values import Misfit, typed_value
 from graphmodel.markdown.frontmatter import StatedField, statements
+from graphmodel.text.sentences import sentences
 
 Origin = Literal["frontmatter", "meta_yaml", "header"]
 
@@ -56,35 +58,71 @@ class Metadata:
             if (entry := keys.get(key_of(statement.key.removeprefix("metadata."))))
         ]
         known.sort(key=lambda entry: entry[1])
-        for field, rank, (key, written, line) in known:
-            if field.name in self.values or field.name in self._unclear:
-                continue
-            if field.path and origin == "header":
-                continue
-            loose = origin == "header" or (rank > 0 and field.name != "project_id")
-            if written is None and rank > 0:
-                continue
-            try:
-                value = typed_value(
-                    field, written, self.conventions, loose=loose, is_markdown=origin == "header"
-                )
-                if rank > 0 and field.name == "project_id" and "/" in str(value):
-                    continue
-            except UnclearDate as fault:
-                if rank == 0 or _DATE_LIKE.search(str(written)):
-                    self.spans[field.name] = Span(file, line)
-                    self._unclear_date(field.name, str(written), fault, Span(file, line))
-                continue
-            except Misfit as fault:
-                severity: Literal["error", "warning"] = "error" if strict else "warning"
-                message, hint = f"`{key.strip('*_ ')}` {fault}", "correct the value or remove it"
-                code = Code.BREACH if field.is_declared and not strict else Code.BAD_METADATA
-                self.spans[field.name] = span = Span(file, line)
-                self.diagnostics.append(Diagnostic(code, message, span, hint, severity))
-                continue
-            if value is not None:
+        for field, rank, statement in known:
+            is_elsewhere = field.places and "frontmatter" not in field.places
+            if origin == "header":
+                is_elsewhere = bool(field.places or field.path)
+            if not (is_elsewhere or field.name in self.values or field.name in self._unclear):
+                self._take(field, rank, statement, origin, file, strict)
+
+    def take_placed(self, field: MetadataField, stated: list[StatedField], file: str) -> bool:
+        """All that one place says of a field. It replaces what a later place has said."""
+        if not stated:
+            return False
+        texts = [str(it.value) for it in stated]
+        value = chosen(field.one_of, texts) if field.one_of and not field.is_list else None
+        written = texts if field.is_list and texts[1:] else value or texts[0]
+        self._take(field, 0, stated[0]._replace(value=written), "header", file, False)
+        return field.name in self.from_header
+
+    def _take(
+        self,
+        field: MetadataField,
+        rank: int,
+        statement: StatedField,
+        origin: Origin,
+        file: str,
+        strict: bool,
+    ) -> None:
+        key, written, line = statement
+        loose = origin == "header" or (rank > 0 and field.name != "project_id")
+        if written is None and rank > 0:
+            return
+        try:
+            value = typed_value(
+                field, written, self.conventions, loose=loose, is_markdown=origin == "header"
+            )
+            if rank > 0 and field.name == "project_id" and "/" in str(value):
+                return
+        except UnclearDate as fault:
+            if rank == 0 or _DATE_LIKE.search(str(written)):
                 self.spans[field.name] = Span(file, line)
-                self._set(field.name, value, origin, None if origin == "meta_yaml" else line)
+                self._unclear_date(field.name, str(written), fault, Span(file, line))
+            return
+        except Misfit as fault:
+            severity: Literal["error", "warning"] = "error" if strict else "warning"
+            message, hint = f"`{key.strip('*_ ')}` {fault}", "correct the value or remove it"
+            code = Code.BREACH if field.is_declared and not strict else Code.BAD_METADATA
+            self.spans[field.name] = span = Span(file, line)
+            self.diagnostics.append(Diagnostic(code, message, span, hint, severity))
+            return
+        if value is not None:
+            self.spans[field.name] = span = Span(file, line)
+            if field.one_of:
+                items = value if isinstance(value, list) else [str(value)]
+                chose = [self._chosen(field, it, span) for it in items]
+                value = list(dict.fromkeys(chose)) if field.is_list else chose[0]
+            self._set(field.name, value, origin, None if origin == "meta_yaml" else line)
+
+    def _chosen(self, field: MetadataField, text: str, span: Span) -> str:
+        """Any other value is a breach, and is kept as it is written."""
+        if value := chosen(field.one_of, [text]):
+            return value
+        text = sentences(text)[0][:60]
+        hint = f"write one of: {', '.join(value for value, _ in field.one_of)}"
+        message = f"`{text}` is no value of `{field.name}`"
+        self.diagnostics.append(warning(Code.BREACH, message, span, hint))
+        return text
 
     def field_of(self, statement: StatedField) -> str | None:
         entry = self.conventions.keys.get(key_of(statement.key.removeprefix("metadata.")))

@@ -109,10 +109,14 @@ class Attempts:
         else:
             text = value = "" if bindings.value is None else to_string(bindings.value)
         if isinstance(rule, ir.PatternRule):
-            text = bindings.link.written if rule.over else group_text(bindings.match, 0) or ""
+            text = (
+                bindings.link.written
+                if rule.over == "links"
+                else group_text(bindings.match, 0) or ""
+            )
         attempt = Attempt(rule.id, hit.lines, document.span(hit.lines), text, value, bindings)
         if not hit.kept:
-            is_empty = isinstance(rule, ir.PatternRule) and not (value or rule.over)
+            is_empty = isinstance(rule, ir.PatternRule) and not (value or rule.over == "links")
             attempt.stop = "group" if is_empty else "when"
             return attempt
         attempt.edge_props = self._edge_props(bindings)

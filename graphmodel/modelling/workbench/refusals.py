@@ -179,7 +179,7 @@ def _no_match(rule: ir.PatternRule, handoff: Handoff, text: TrailText, line: int
     def finds(regex: str) -> bool:
         return any(covers(lines, line) for lines in _matches(regex, text))
 
-    if rule.over:
+    if rule.over == "links":
         return Outcome(rule.id, "regex", "there is no link outside code and comments")
     first, last = _extent(text) or (1, 0)
     source = (handoff.text or "").split("\n")

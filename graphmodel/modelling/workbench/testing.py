@@ -10,7 +10,9 @@ from graphmodel.compiler import ir
 from graphmodel.compiler.explain import find_rule
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, warning
 from graphmodel.engines.target import Target
+from graphmodel.extraction.evaluate import Bindings, evaluator
 from graphmodel.files.paths import ModelLike, Paths, as_list
+from graphmodel.handoffs.handoff import Handoff, UniqueValue
 from graphmodel.handoffs.metadata.checks import duplicates
 from graphmodel.modelling.load import load_model, source_name
 from graphmodel.modelling.reader import MarkdownReader
@@ -97,11 +99,18 @@ def test_model(
 test_model.__test__ = False  # type: ignore[attr-defined]  # or pytest runs it where it is imported
 
 
+def _unique_values(model: ir.Model, handoff: Handoff) -> Iterator[UniqueValue]:
+    yield from handoff.unique
+    node = model.node(model.document_node(handoff.set).type)
+    if node.unique and (value := evaluator(node.unique)(Bindings(handoff))):
+        yield UniqueValue(handoff.collection_id, node.id, value, handoff.key.name, handoff.file, 1)
+
+
 def _breaches(corpus: Corpus, warnings: list[Diagnostic]) -> list[Failure]:
     """Of fields and data files, and what the model makes an error. They leave `warnings`."""
     found, handoffs = list(warnings), [each.handoff for each in corpus.documents]
     MarkdownReader(corpus.model, found).review(handoffs)
-    found += duplicates(value for handoff in handoffs for value in handoff.unique)
+    found += duplicates(value for it in handoffs for value in _unique_values(corpus.model, it))
     kept, errors = graded(dict.fromkeys(found))
     broken = (it for it in kept if it.code in (Code.BREACH, Code.BAD_DATA, Code.DOCUMENT_KEY))
     errors += tuple(replace(it, severity="error") for it in broken)
