@@ -104,7 +104,7 @@ def _check_boundary(
     if all(edge.ours for edge in edges):
         return
     nodes, faults = {node.id: node for node in deleted}, []
-    for id, type, labels in sorted(row for row in graph.run("boundary") if row[0] in nodes):
+    for id, type, labels in sorted(tuple(row) for row in graph.run("boundary") if row[0] in nodes):
         what = f"this change would delete {_kind(nodes[id].labels)}"
         files = delta.store.column("SELECT DISTINCT abs(file) FROM node_gone WHERE id = ?", id)
         spans = [Span(delta.file(file).location, _line(delta, nodes[id])) for file in files]

@@ -103,7 +103,8 @@ def test_a_foreign_relationship_stops_a_delete_and_a_rebuild_only(crossing, grap
     assert run(graphmodel.reconcile, graph, folder).handoffs.changed == 0
     assert refused(graph, lambda: run(graphmodel.rebuild, graph, folder)) == ("G009", 3)
     write_handoff(folder, 1, decisions=["other"], client="c")
-    assert refused(graph, lambda: graph.sync(folder)) == ("G009", 3)
+    assert refused(graph, lambda: run(graphmodel.reconcile, graph, folder)) == ("G009", 3)
+    assert refused(graph, lambda: graph.sync(folder)) == ("G009", "H018", 3)
 
 
 def test_an_id_stored_as_something_else_is_a_conflict(graph, folder):

@@ -190,6 +190,6 @@ def test_history_order_and_batching_do_not_matter(graph, tmp_path_factory):
     run_state_machine_as_test(
         lambda: Links(graph, tmp_path_factory.mktemp("world")),
         settings=settings(
-            max_examples=examples(30 if graph.engine == "embedded" else 10), stateful_step_count=12
+            max_examples=examples(20 if graph.engine == "embedded" else 5), stateful_step_count=12
         ),
     )

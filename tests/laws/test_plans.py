@@ -107,7 +107,8 @@ def test_only_identifiers_reach_a_statement(tmp_path_factory, model, engine, nam
     for statement in plan_of(file, engine=engine)["statements"]:
         cypher = statement["cypher"]
         assert "CONSTANT" not in cypher
-        assert set(re.findall(r"\$\(?(\w+)", cypher)) == set(statement.get("parameters", ()))
+        used = re.findall(r"\$\(?(\w+)", cypher.replace("n:$(labels)", ""))  # which is a variable
+        assert set(used) == set(statement.get("parameters", ()))
         assert all(re.fullmatch(r"\w+", part) for part in cypher.split("`")[1::2])
 
 

@@ -197,6 +197,11 @@ def models(draw):
             "when": draw(st.sampled_from(["true", "section.role != null"])),
         }
         rules["document"] = {"section": section}
+    for rule in rules.values():
+        is_own = rule and "kind" in rule  # and not a change to an inherited one
+        if is_own and maybe():
+            ends, rule["direction"] = relationships[rule["edge"]], "incoming"
+            ends["from"], ends["to"] = ends["to"], ends["from"]
     headings = {"failure": draw(st.sampled_from(HEADINGS))} if maybe() else {}
     return {
         "extends": "default",
