@@ -6,6 +6,7 @@ import pytest
 import yaml
 
 import graphmodel
+from tests.ai_verbs.judging import judge
 from tests.support import ROOT, write_handoff
 
 DEFAULT = yaml.safe_load((ROOT / "models/graph-model.yaml").read_text("utf-8"))
@@ -56,6 +57,15 @@ def test_every_edge_is_turned(graph, notes, tmp_path):
     turned = [it | {"from": it["to"], "to": it["from"]} if "edge" in it else it for it in before]
     assert {"TAGS", "HAS_PART", "CONTINUES"} < {it.get("edge") for it in before}
     assert sorted(graph.entries(), key=repr) == sorted(turned, key=repr)
+
+
+def test_a_turned_ai_edge_still_closes_the_older_decision(embedded, notes, tmp_path):
+    write_handoff(notes, 3, decisions=["Close T-1."], continues="HANDOFF-002.md")
+    judge(notes, {("Close T-1.", "Keep T-1 open."): 1})
+    embedded.sync(notes, model=write_model(tmp_path / "model.yaml", turned=True))
+    assert embedded.edges("SUPERSEDES", "text", "text") == [("Keep T-1 open.", "Close T-1.")]
+    standing = graphmodel.query("not-superseded", target=embedded.target).rows
+    assert [row["text"] for row in standing] == ["Close T-1."]
 
 
 def test_a_containment_cannot_be_turned(tmp_path):

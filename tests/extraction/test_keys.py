@@ -3,6 +3,7 @@
 import pytest
 
 import graphmodel
+from tests.support import write_handoff
 
 MODEL = """
 extends: base
@@ -230,3 +231,14 @@ def test_a_misuse_is_reported(repo, old, new, message):
     repo.model.write_text(MODEL.replace(old, new), "utf-8")
     with pytest.raises(graphmodel.GraphModelError, match=message):
         graphmodel.validate_model(repo.model)
+
+
+def test_a_facts_file_carries_edges_to_external_nodes(neo4j, tmp_path):
+    model = tmp_path / "model.yaml"
+    model.write_text("extends: default\nnodes: {client: {identity: external}}", "utf-8")
+    folder = write_handoff(tmp_path / ".handoff", 1, client="acme").parent
+    neo4j.by_hand("CREATE (:Client {name: 'acme', owner: 'sales'})")
+    graphmodel.extract(folder, model=model, create_identity=True)
+    graphmodel.import_handoffs(folder, form="facts", model=model, target=neo4j.target)
+    found = neo4j.by_hand("MATCH (:HandoffDocument)-->(c:Client) RETURN c.owner AS owner")
+    assert found == [{"owner": "sales"}]

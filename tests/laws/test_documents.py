@@ -93,7 +93,7 @@ def model_with(choices):
             "number": {"path": "ids.own", "type": "int"},
             "needs": {"list": True},
             "services": {"path": "uses[].name", "list": True},
-            "state": {},
+            "state": {"from": ["frontmatter", "header"], "one_of": states},
         },
         "nodes": {
             "page": page | {"known_as": ["string(metadata.number)"]},
@@ -204,7 +204,7 @@ class Documents(RuleBasedStateMachine):
     def check(self):
         pages = (it for it in self.graph.nodes("Page") if "path" in it)
         assert {it["path"]: (it["number"], it["state"]) for it in pages} == {
-            file: (page.number, page.state) for file, page in self.pages.items()
+            file: (page.number, STATES[page.state]) for file, page in self.pages.items()
         }
         edges = self.graph.by_hand(
             "MATCH (a)-[r:NEEDS|LINKS_TO|ABOUT]->(b) RETURN type(r) AS type, "
