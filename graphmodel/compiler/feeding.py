@@ -68,6 +68,8 @@ def feed_statements() -> Iterator[Statement]:
     key = dict.fromkeys(("type", "from", "to"), "string")
     cypher = f"{by_key(_NEO4J)}\n{_cast('r', 'row[3]')}"
     yield make_statement("cast_edges", "edge", cypher, rows=rows(**key, casts="map"))
+    cypher = f"{_CONTROL}\nSET c = $state, c._format = toInteger($state._format)"
+    yield make_statement("replace_control", "lock", cypher, state="map")
 
 
 def _cast(owner: str, casts: str) -> str:

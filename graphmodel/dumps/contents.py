@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
-from typing import NamedTuple
+import re
+from collections.abc import Collection, Iterator, Mapping
+from itertools import filterfalse
+from typing import Any, NamedTuple
 
 from graphmodel.compiler.statements import merge_external_name, model_statements
 from graphmodel.executor.external import stated_by
@@ -11,6 +13,8 @@ from graphmodel.extraction.draft import external_key
 from graphmodel.extraction.facts import Props
 from graphmodel.files.jsontext import compact
 from graphmodel.graphs.ledgers import bookkeeping, control_of
+from graphmodel.modelling.keptout import ANCHORS, SETTING, remembered
+from graphmodel.sources.exclusions import is_path
 from graphmodel.store import settle
 from graphmodel.store.delta import whole_graph
 from graphmodel.store.entry import EdgeKey, FileEntry
@@ -27,6 +31,7 @@ from graphmodel.validator.source import BUILT_IN
 
 # `sync` takes over a stored collection whose folder is gone when it finds one with the same id.
 NOWHERE = "/dumped"
+_COMMIT = re.compile("[0-9a-f]{40,64}")
 
 Part = tuple[Collection[str], Collection[EdgeKey]]
 
@@ -72,7 +77,7 @@ def read_contents(store: Store, mask: bool, part: Part | None = None) -> DumpCon
     control = control_of(store) | {
         "_source": _source(store.remembered),
         "_other_sources": compact(list(map(_source, store.models.others()))),
-        "_settings": "{}",
+        "_settings": compact(_exclusions(store.settings)),
     }
     return DumpContents(
         store.models,
@@ -91,6 +96,20 @@ def _external(store: Store) -> Iterator[ExternalEdge]:
             for _, it in stated_by(store, each.version):
                 key = external_key(types[it.to[0]], it)
                 yield ExternalEdge(named[merge_external_name(it.rule)], it.origin, key, it.props)
+
+
+def _exclusions(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """So that the `sync` that takes over publishes no more than this graph has.
+
+    A path becomes a place in the repository that has the same first commit.
+    """
+    anchors = [
+        [f"{NOWHERE}/{place}", NOWHERE, place, commits]
+        for pattern, _, place, signs in settings.get(ANCHORS, ())
+        if is_path(pattern) and (commits := list(filter(_COMMIT.fullmatch, signs)))
+    ]
+    patterns = {*filterfalse(is_path, remembered(settings)), *(pattern for pattern, *_ in anchors)}
+    return {name: sorted(it) for name, it in ((SETTING, patterns), (ANCHORS, anchors)) if it}
 
 
 def _source(model: Remembered) -> str:

@@ -66,7 +66,7 @@ class StepWriter:
             yield call.cypher, call.parameters
 
     def _writing(self, changes: ChangeSet) -> Iterator[Step]:
-        models, _, control, nodes, edges, external = self._contents
+        models, namespace, control, nodes, edges, external = self._contents
         enriched = enriched_labels(models)
         for is_enriched in (False, True):
             ids = [it.id for it in nodes if (frozenset(it.labels) in enriched) == is_enriched]
@@ -86,7 +86,7 @@ class StepWriter:
             merged.setdefault(merge, []).append([ours, [*_as_json(key).values()], _as_json(props)])
         for merge, rows in merged.items():
             yield from self._each(merge, rows)
-        yield self._step("remember", state=control)
+        yield self._step("replace_control", state=control | {"namespace": namespace})
 
     def _each(self, cypher: str, rows: list[Any], **parameters: Any) -> Iterator[Step]:
         parameters["namespace"] = self._contents.namespace

@@ -1,12 +1,10 @@
 """A feed is enough for a program that has none of our code."""
 
-import base64
 import json
 import os
 import shutil
 import subprocess
 import sys
-import zlib
 
 import pytest
 from hypothesis import given, settings
@@ -16,7 +14,8 @@ import graphmodel
 from graphmodel.store import delta
 from tests.awkward import answers, awkward_project, edit
 from tests.laws import worlds
-from tests.support import ROOT, Graph, examples, lacking, write_handoff
+from tests.repositories import commit, repository
+from tests.support import ROOT, Graph, examples, lacking, unpacked, write_handoff
 
 IMPORTERS = ROOT / "examples/importer"
 # It runs the importer where importing graphmodel fails.
@@ -249,13 +248,31 @@ def test_a_feed_holds_no_credential_and_no_path(embedded, tmp_path):
     embedded.sync(folder)
 
     def readable(**options):
-        text = graphmodel.feed(since=cursor, target=embedded.target, **options).text
-        ledgers = (part.partition('"')[0] for part in text.split('"_facts": "')[1:])
-        return text + "".join(zlib.decompress(base64.b64decode(it)).decode() for it in ledgers)
+        return unpacked(graphmodel.feed(since=cursor, target=embedded.target, **options).text)
 
     text = readable()
+    assert "/dumped/" in text  # which only a ledger says
     assert "We tried [masked] first" in text and secret not in text and tmp_path.name not in text
     assert secret in readable(mask=False)
+
+
+def test_the_sync_that_takes_over_leaves_out_what_was_excluded(python, neo4j, embedded, folder):
+    notes = [write_handoff(folder, number, facts=[f"Note {number}"]) for number in (1, 2, 3)]
+    commit(repository(folder.parent))
+    embedded.sync(folder, exclude=[notes[0].name, str(notes[1])])
+    assert str(folder.parent) not in graphmodel.feed(target=embedded.target).text
+    follow(python, embedded, neo4j)
+    neo4j.sync(folder)
+    assert neo4j.values("HandoffDocument", "filename") == [notes[2].name]
+
+
+def test_an_emptied_graph_empties_the_namespace(python, neo4j, embedded, folder):
+    write_handoff(folder, 1, decisions=["Use rye"])
+    embedded.sync(folder)
+    cursor = follow(python, embedded, neo4j)
+    graphmodel.forget(str(folder), target=embedded.target)
+    follow(python, embedded, neo4j, cursor)
+    assert neo4j.snapshot() == ""
 
 
 def test_the_output_is_never_a_note_or_the_graph(cli, example, tmp_path):
