@@ -108,6 +108,7 @@ class Code(Enum):
     COLLECTION_GONE = "G011", 0, "A stored collection's folder is empty or missing; it is kept."
     MODEL_CHANGED = "G012", 0, "The namespace's model changed, or its file is gone."
     UNKNOWN_PROJECT = "G013", 1, "The graph holds no such project."
+    CLONE_BEHIND = "G014", 0, "Another clone wrote a newer version of a file, which is kept."
     INDEX_UNCHANGED = "G019", 0, "The graph was written, but an index could not be made or dropped."
     QUEUE = "G020", 3, "The retry queue is unsafe, damaged or cannot be written."
     PENDING = "G021", 3, "A handoff could not be imported and stays in the retry queue."

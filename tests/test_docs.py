@@ -1,5 +1,6 @@
 """The manual's examples run, its links resolve, and its generated pages are current."""
 
+import json
 import os
 import re
 import shutil
@@ -15,7 +16,8 @@ import graphmodel
 from graphmodel.cli.options import TARGET_FIELDS
 from graphmodel.cli.verbs import GROUPS, VERBS, verb_named
 from graphmodel.diagnostics import Code
-from tests.repositories import commit, git, repository
+from tests.machines import Team, decisions
+from tests.repositories import commit, git, note, repository
 from tests.support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -102,6 +104,40 @@ def test_the_tutorial(folder, monkeypatch):
             Path("adrs.yaml").write_text(model.replace(f"\n{old}", f"\n{new}"), "utf-8")
         else:
             Path(re.match(r"# (\S+)", block)[1]).write_text(block, "utf-8")
+
+
+@pytest.mark.parametrize("graph", ["neo4j"], indirect=True)
+def test_the_recipe_for_a_team(graph, folder, monkeypatch):
+    recipe = {it.split()[1]: it for it in blocks(ROOT / "docs/neo4j.md", "sh") if it[0] == "#"}
+    monkeypatch.setenv("NEO4J_URI", graph.target.uri)
+    team = Team(graph, folder, monkeypatch)
+
+    def run(machine, script, event=None):
+        stdin = json.dumps({"cwd": str(machine.at_work().top), "session_id": "1", **(event or {})})
+        done = subprocess.run(
+            ["bash", "-ec", script], cwd=machine.top, input=stdin, capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    commit((ann := team.join("ann")).top, {"HANDOFF.md": "ovens", "docs/handoffs/1.md": "tills"})
+    ann.push()
+    run(team.join("job-1"), recipe["ci"])
+    bob, late = team.join("bob", folder="my-shop"), team.join("late-job")
+    shutil.rmtree(ann.top / "docs")
+    note(ann.top / "HANDOFF.md", "vans")
+    ann.push()
+    run(team.join("job-2"), recipe["ci"])
+    run(late, recipe["ci"])
+    assert decisions(graph) == ["ovens", "vans"]
+
+    written = graph.last_commit()
+    note(draft := bob.top / "docs/handoffs/2.md", "drafts")
+    assert "Use vans" in run(bob, recipe["reader"])
+    assert "vans" in run(bob, "graphmodel hook claude", {"hook_event_name": "SessionStart"})
+    saved = {"tool_name": "Write", "tool_input": {"file_path": str(draft)}}
+    run(bob, "graphmodel hook claude", {"hook_event_name": "PostToolUse", **saved})
+    assert graph.last_commit() == written
 
 
 @pages_with("yaml")

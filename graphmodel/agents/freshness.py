@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from graphmodel.answers.memory import Memory, locate, recall
+from graphmodel.answers.projects import narrowed
 from graphmodel.answers.results import counted
 from graphmodel.answers.selection import Selection
 from graphmodel.briefing.origin import name_of, origin_of
@@ -43,7 +44,7 @@ class Disk:
         if len(self._last) > MOST_KEPT:
             self._last = {}
         try:
-            commit, last = _commit_of(self._target), self._last.get(project)
+            commit, last = _commit_of(self._target, project), self._last.get(project)
             if last is None or last.commit != commit:
                 roots = recall(self._target, Selection(project=project), False, _roots_of)
                 last = _Comparison(commit, roots, [], 0)
@@ -74,8 +75,8 @@ class Disk:
         return notes
 
 
-def _commit_of(target: Target | None) -> str:
-    with open_graph(locate(target)) as graph:
+def _commit_of(target: Target | None, project: str | None = None) -> str:
+    with open_graph(narrowed(locate(target), project)) as graph:
         return graph.read(lambda store: store.commit)
 
 

@@ -14,6 +14,7 @@ from graphmodel.engines.target import Target
 # Under the home folder whatever `XDG_DATA_HOME` says, since agents drop variables.
 FOLDER = ".local/share/handoff-memory/agents"
 ALL_PROJECTS = "*"
+READ_ONLY = "read_only"
 
 
 def file() -> str:
@@ -21,20 +22,29 @@ def file() -> str:
 
 
 def graph_for(folder: str) -> Target:
+    return Target(**_chosen_for(folder).get("graph", {}))
+
+
+def only_reads(folder: str) -> bool:
+    """Whether something else, such as a team's CI, keeps this project's graph current."""
+    return bool(_chosen_for(folder).get(READ_ONLY))
+
+
+def _chosen_for(folder: str) -> dict[str, Any]:
     try:
         with open(file(), encoding="utf-8-sig") as opened:
             projects = json.load(opened)
     except FileNotFoundError:
-        return Target()
+        return {}
     except ValueError as cause:
         hint = "delete it, and run `setup` again in each project"
         raise error(Code.BAD_SETTINGS, f"invalid JSON: {cause}", Span(file()), hint) from None
-    if not any(project.get("graph") for project in projects.values()):
-        return Target()
+    if not any(it.get("graph") or it.get(READ_ONLY) for it in projects.values()):
+        return {}
     folder = os.path.realpath(folder)
     at_home = os.path.normpath(git.in_main_worktree(folder))
     found = _nearest(projects, folder) or _nearest(projects, at_home)
-    return Target(**projects.get(found or ALL_PROJECTS, {}).get("graph", {}))
+    return dict(projects.get(found or ALL_PROJECTS, {}))
 
 
 def _nearest(projects: dict[str, Any], folder: str) -> str | None:

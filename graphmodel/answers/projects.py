@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Mapping
-from typing import Protocol, TypeVar
+from collections.abc import Collection, Mapping, Sequence
+from functools import partial
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from graphmodel.diagnostics import Code, GraphModelError, error, suggest
+from graphmodel.engines.target import Location, Server
 from graphmodel.files import slashed
 from graphmodel.files.slashed import folded, is_within
 from graphmodel.git import is_top, top_of
 from graphmodel.sources.address import Address
 from graphmodel.sources.belonging import is_path, nearest, project_at
-from graphmodel.sources.register import Registration, by_top
+from graphmodel.sources.register import Registration, by_top, load
 
 ALL = "*"
 
@@ -47,6 +49,29 @@ def confined(project: str, within: str) -> Confined:
     scope = Confined(project)
     scope.within = within
     return scope
+
+
+class _NamedCollection(NamedTuple):
+    collection: str
+    address: Address
+    project: str
+
+
+def narrowed(location: Location, project: str | None) -> Location:
+    """For a question about one project, so that no other is pulled from a server."""
+    if isinstance(location, Server) and project is not None:
+        return location._replace(wanted=partial(_collections_of, project))
+    return location
+
+
+def _collections_of(
+    project: str, rows: Sequence[tuple[str, Address, str | None]], settings: Mapping[str, Any]
+) -> set[str]:
+    """Names hold in a whole project, so a part of one needs the rest."""
+    holdings = [_NamedCollection(id, address, name or id) for id, address, name in rows]
+    asked = project.within if isinstance(project, Confined) else project
+    names = {folded(it.project) for it in matching(asked, holdings, load(settings))}
+    return {it.collection for it in holdings if folded(it.project) in names}
 
 
 def of_project(

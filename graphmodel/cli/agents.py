@@ -25,6 +25,11 @@ agent = click.argument(
 @agent
 @flag("--user", help="write the agent's settings for all projects, not those of this folder")
 @flag("--remove", help="take out what `setup` put in")
+@click.option(
+    "--read-only/--no-read-only",
+    default=None,
+    help="never sync, now or in a hook, since CI keeps the graph current; this is remembered",
+)
 @options.dry_run
 @options.target_with("--neo4j-user")
 def setup(remove: bool, dry_run: bool, **given: Any) -> int:
@@ -33,7 +38,7 @@ def setup(remove: bool, dry_run: bool, **given: Any) -> int:
         result = graphmodel.setup(remove=remove, dry_run=dry_run, progress=progress, **given)
     if synced := result.synced:
         print_synced(replace(synced, changes=()), as_json=False, verbose=False)
-    elif not remove:
+    elif not (remove or result.read_only):
         terminal.out("No handoffs here yet. Ask the agent to write one when it ends its work.")
     for file in result.files:
         change = f"would be {file.change}" if dry_run else file.change

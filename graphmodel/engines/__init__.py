@@ -6,7 +6,7 @@ engine     what the other packages need of an engine
 embedded   kglite
 header     which kglite wrote a file
 server     Neo4j
-aliases    keeps this machine's folders off a shared server
+aliases    keeps this machine's folders off every server
 failures   what its status codes mean
 freequery  the limits on Cypher that a user types
 confined   a heavy query of kglite, in a process with a memory limit

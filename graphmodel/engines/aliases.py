@@ -1,92 +1,91 @@
-"""Aliases that keep this machine's folders off a shared server.
+"""Aliases that keep this machine's folders off every server, since loopback may be a tunnel.
 
-In bookkeeping, `/home/me/shop/.handoff` is sent as `/private-<digest>/shop/.handoff`. The digest
-is salted, and only a file in the user's data folder says what it stands for. To other machines it
-is a folder that they do not have, as the real one would be.
+`/home/me/shop/.handoff` is sent as `/private-<digest>/shop/.handoff`. The digest is salted, and
+only a file in the user's data folder says what it stands for. To other machines it is a folder that
+they do not have, as the real one would be.
 """
 
 from __future__ import annotations
 
 import os
 import re
+from collections.abc import Callable, Collection
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, partial
 from hashlib import sha256
 from typing import Any
 
 from graphmodel import git
+from graphmodel.diagnostics import GraphModelError
+from graphmodel.engines.target import data_folder
 from graphmodel.files import atomic
-from graphmodel.files.paths import xdg_folder
+from graphmodel.files.slashed import is_within
+from graphmodel.sources.register import ALIAS, innermost, is_elsewhere
 
-_PATH = re.compile(r'(?<![\w.:/~-])(?:/|[A-Za-z]:[/\\])(?:(?![ `(]/)[^"])+')
-_PREFIX = "/private-"
-_ALIAS = re.compile(_PREFIX + "([0-9a-f]{24})")
+# A path may hold any character, so in a message it ends only where the next one starts.
+_START = r"(?:/|[A-Za-z]:[/\\])"
+_PATH = re.compile(rf"""(?<![^\s`("']){_START}(?:(?![ `(]{_START}).)+""", re.DOTALL)
+_ALIAS = re.compile(ALIAS + "([0-9a-f]{24})")
+_UNSAVED_SALT = os.urandom(16)
 
 
 class Aliases:
-    def __init__(self) -> None:
-        self._folder = xdg_folder("XDG_DATA_HOME", ".local/share") / "aliases"
-        self._of: dict[str, str] = {}  # by folder
-        self._for: dict[str, str] = {}  # by alias
+    """`tops` are the projects' folders. A path within one is no secret, and is cited."""
 
-    def hide(self, text: str) -> str:
-        """`text` is a path, or JSON that may hold some."""
-        return _PATH.sub(self._hidden, text)
+    def __init__(self, tops: Collection[str] = ()) -> None:
+        self._tops = tops
+        self._hidden, self._alias = cache(self._hide_path), cache(_alias)
+        self._revealed = cache(_folder_of)
+
+    def hide(self, value: Any) -> Any:
+        """In every text of a JSON value."""
+        return _each_text(value, partial(_PATH.sub, lambda match: self._hidden(match[0])))
 
     def reveal(self, value: Any) -> Any:
-        if isinstance(value, str):
-            return _ALIAS.sub(self._revealed, value) if _PREFIX in value else value
-        if isinstance(value, dict):
-            return {name: self.reveal(each) for name, each in value.items()}
-        return list(map(self.reveal, value)) if isinstance(value, list | tuple) else value
+        return _each_text(value, partial(_ALIAS.sub, lambda match: self._revealed(match[1])))
 
-    def known(self) -> str:
-        """Changes when this machine learns an alias, as when the folder is copied to it."""
-        names = sorted(os.listdir(self._folder)) if os.access(self._folder, os.R_OK) else []
-        return sha256(" ".join(names).encode(errors="replace")).hexdigest()[:16]
-
-    def _hidden(self, match: re.Match[str]) -> str:
-        path = match[0]
-        above = os.path.dirname(path)
-        if _ALIAS.match(path) or above == os.path.dirname(above):
+    def _hide_path(self, path: str) -> str:
+        if is_elsewhere(path):
             return path
-        if above not in self._of:
-            private = _above_repository(above)
-            self._of[above] = self._alias(private) + above[len(private) :]
-        return self._of[above] + path[len(above) :]
+        top = innermost(path, self._tops)
+        if not top and any(is_within(each, path) for each in self._tops):
+            return self._alias(path)
+        private = os.path.dirname(top or git.top_of(os.path.dirname(path)) or path).rstrip("/")
+        return self._alias(private) + path[len(private) :]
 
-    def _alias(self, folder: str) -> str:
-        data = os.fsencode(folder)
-        file = self._folder / sha256(self._salt + data).hexdigest()[:24]
+
+def known() -> str:
+    """Changes when this machine learns an alias, as when the folder is copied to it."""
+    with suppress(OSError, RuntimeError):
+        names = " ".join(sorted(os.listdir(data_folder() / "aliases")))
+        return sha256(names.encode(errors="replace")).hexdigest()[:16]
+    return ""
+
+
+def _each_text(value: Any, change: Callable[[str], str]) -> Any:
+    if isinstance(value, str):
+        return change(value)
+    if isinstance(value, dict):
+        return {change(name): _each_text(each, change) for name, each in value.items()}
+    return [_each_text(it, change) for it in value] if isinstance(value, list | tuple) else value
+
+
+def _alias(path: str) -> str:
+    """Where none can be saved, the next run takes what this one wrote for another machine's."""
+    data = os.fsencode(path)
+    try:
+        atomic.make_private_folder(folder := data_folder() / "aliases")
+        if not (salt := folder / "salt").exists():  # two at once only give a folder two aliases
+            atomic.write(salt, os.urandom(16))
+        file = folder / sha256(salt.read_bytes() + data).hexdigest()[:24]
         if not file.exists():
             atomic.write(file, data)
-        return _PREFIX + file.name
-
-    def _revealed(self, match: re.Match[str]) -> str:
-        if match[0] not in self._for:
-            self._for[match[0]] = match[0]
-            with suppress(OSError):
-                self._for[match[0]] = os.fsdecode((self._folder / match[1]).read_bytes())
-        return self._for[match[0]]
-
-    @cached_property
-    def _salt(self) -> bytes:
-        """Two runs that make it at once may differ, which only gives a folder two aliases."""
-        file = self._folder / "salt"
-        try:
-            atomic.make_private_folder(self._folder)
-            if not file.exists():
-                atomic.write(file, os.urandom(16))
-            return file.read_bytes()
-        except OSError as cause:
-            raise atomic.unwritable(file, cause) from None
+        return ALIAS + file.name
+    except (OSError, RuntimeError, GraphModelError):
+        return ALIAS + sha256(_UNSAVED_SALT + data).hexdigest()[:24]
 
 
-def _above_repository(folder: str) -> str:
-    """Or else the folder itself. A path within its repository is no secret, and is cited."""
-    top = folder
-    while (above := os.path.dirname(top)) != os.path.dirname(above):
-        if git.is_top(top):
-            return above
-        top = above
-    return folder
+def _folder_of(digest: str) -> str:
+    with suppress(OSError, RuntimeError):
+        return os.fsdecode((data_folder() / "aliases" / digest).read_bytes())
+    return ALIAS + digest

@@ -18,7 +18,6 @@ from graphmodel.compiler.statements import NOTHING, SCHEMA_NAMES, Statement, com
 from graphmodel.compiler.translation.tokens import refused
 from graphmodel.diagnostics import Code, error
 from graphmodel.engines import failures, freequery
-from graphmodel.engines.aliases import Aliases
 from graphmodel.engines.deadline import Deadline
 from graphmodel.engines.engine import Row, T, Table, Transaction, visible
 from graphmodel.engines.target import Server
@@ -62,7 +61,7 @@ class ServerEngine:
         timeout = deadline.left() if deadline else None
         with self._translated(), self._transaction(neo4j.READ_ACCESS, timeout) as transaction:
             try:
-                return work(_Neo4jTransaction(transaction, self.location.remote))
+                return work(_Neo4jTransaction(transaction))
             except exceptions.Neo4jError:
                 if deadline:
                     deadline.left()  # the server has several codes for a read that it stopped
@@ -84,7 +83,7 @@ class ServerEngine:
     def last_commit(self) -> str:
         """The database's bookmark, so a commit outside the namespace changes it too."""
         with self._translated():
-            return self._as_seen_here(self._newest(neo4j.READ_ACCESS))
+            return self._newest(neo4j.READ_ACCESS)
 
     def change_indexes(self, create: Sequence[Statement], drop: Sequence[Statement]) -> None:
         """Make those that are missing and drop those that exist, each in its own transaction."""
@@ -118,10 +117,6 @@ class ServerEngine:
     def close(self) -> None:
         self.driver.close()
 
-    def _as_seen_here(self, bookmark: str) -> str:
-        """What a read of a shared server gives also depends on this machine's aliases."""
-        return f"{bookmark} {Aliases().known()}" if self.location.remote else bookmark
-
     def _newest(self, mode: str) -> str:
         with self._session(mode) as session:
             _begin(session).close()  # which tells a server from whatever else is on the port
@@ -139,7 +134,7 @@ class ServerEngine:
         self._ensure_schema()
         with self._session(neo4j.WRITE_ACCESS) as session:
             transaction = _begin(session)
-            wrapped = _Neo4jTransaction(transaction, self.location.remote)
+            wrapped = _Neo4jTransaction(transaction)
             result = work(wrapped)
             if wrapped.changed:
                 try:
@@ -153,7 +148,7 @@ class ServerEngine:
                     if isinstance(cause, exceptions.DatabaseError):
                         hint = f"see the server's log and its free disk space; {hint}"
                     raise error(Code.OUTCOME_UNKNOWN, message, None, hint) from None
-                self.committed = self._as_seen_here(_bookmark(session))
+                self.committed = _bookmark(session)
             return result
 
     def _ensure_schema(self) -> None:
@@ -231,14 +226,12 @@ def _bookmark(session: neo4j.Session) -> str:
 
 
 class _Neo4jTransaction:
-    def __init__(self, transaction: neo4j.Transaction, is_shared: bool) -> None:
+    def __init__(self, transaction: neo4j.Transaction) -> None:
         self.transaction = transaction
-        self.aliases = Aliases() if is_shared else None
         self.changed = False
 
     def read(self, cypher: str, parameters: Mapping[str, Any]) -> Sequence[Row]:
-        rows = list(self.transaction.run(cypher, dict(parameters)))
-        return self.aliases.reveal(rows) if self.aliases else rows
+        return list(self.transaction.run(cypher, dict(parameters)))
 
     def write(self, batches: Iterable[tuple[str, Mapping[str, Any]]]) -> Iterator[tuple[int, int]]:
         for cypher, parameters in batches:

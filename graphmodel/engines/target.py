@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import sha256
@@ -16,6 +17,9 @@ from graphmodel.files.paths import xdg_folder
 
 DEFAULT_NAMESPACE = "spec-as-source/handoff/v1"
 IN_MEMORY = ":memory:"
+
+# From all holdings and the settings, the collections that a reader needs pulled from a server.
+Wanted = Callable[[Any, Any], Collection[str]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,6 +74,7 @@ class Server(NamedTuple):
     password: str | None
     remote: bool
     engine: Literal["neo4j"] = "neo4j"
+    wanted: Wanted | None = None
 
     def __str__(self) -> str:
         return self.uri if self.database == "neo4j" else f"{self.uri}/{self.database}"

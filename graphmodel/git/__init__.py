@@ -7,6 +7,7 @@ index       what a checkout tracks, ignores and leaves out
 rules       the ignore files, where git cannot be asked
 history     commits, their changes, and blobs
 merges      whether a branch is merged
+positions   whether a checkout is behind another clone
 
 A search loads this package, so it imports nothing slow until git is run.
 """

@@ -1,8 +1,9 @@
 """How a server holds a store, so that it is enough alone, and how a replica pulls it.
 
 A file's node has `_facts`, its ledger: the file's whole entry, compressed. `_digest` tells a
-replica whether it has that ledger, and `_collection` is the index by which the files are found. The
-control node has the settings and the models. No other node or edge has bookkeeping.
+replica whether it has that ledger, and starts as its collection's id does. `_collection` is the
+index by which the files are found. The control node has the settings, the models, and which
+collection is whose, so that a reader can pull one project. No other node or edge has bookkeeping.
 """
 
 from __future__ import annotations
@@ -10,7 +11,7 @@ from __future__ import annotations
 import base64
 import json
 import zlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from hashlib import sha256
 from itertools import chain
@@ -18,35 +19,46 @@ from typing import Any
 
 from graphmodel.compiler.feeding import declared
 from graphmodel.diagnostics import Code, GraphModelError, error
-from graphmodel.engines.aliases import Aliases
+from graphmodel.engines.aliases import Aliases, known
+from graphmodel.engines.target import Wanted
 from graphmodel.executor.graph import CypherGraph, settings_of
 from graphmodel.extraction.facts import Props
 from graphmodel.files.jsontext import compact
 from graphmodel.migrations import graphs as older
 from graphmodel.migrations.settings import upgraded
-from graphmodel.store.entry import TEXT, File, FileEntry, Rows
+from graphmodel.sources.address import Address
+from graphmodel.sources.register import ALIAS
+from graphmodel.store.entry import TEXT, WARNINGS, File, FileEntry, Rows
 from graphmodel.store.models import Models, Remembered
 from graphmodel.store.put import Edit
+from graphmodel.store.reads import UNPULLED, Reads
 from graphmodel.store.store import Store
 
 FORMAT_VERSION = 3
+_PREFIX = 8  # of a collection's id, in a digest
 
 
 def bookkeeping(entry: FileEntry, aliases: Aliases | None = None) -> Props:
     """Of the file's own node. With `aliases` it names no folder of this machine."""
-    file, hide = entry.file, aliases.hide if aliases else str
     # A server gets no text that the model does not give.
-    about = hide(compact({key: value for key, value in file.about.items() if key != TEXT}))
-    data = compact([file._replace(folder=hide(file.folder), about={}), about, entry.rows]).encode()
+    about = {key: value for key, value in entry.file.about.items() if key != TEXT}
+    file = entry.file._replace(about=about)
+    file = _with_paths(file, aliases.hide) if aliases else file
+    data = compact([file._replace(about={}), compact(file.about), entry.rows]).encode()
     return {
         "_collection": file.collection_id,
-        "_digest": sha256(data).hexdigest()[:16],
+        "_digest": file.collection_id[:_PREFIX] + sha256(data).hexdigest()[:16],
         "_facts": base64.b64encode(zlib.compress(data, 3)).decode(),
     }
 
 
+def _with_paths(file: File, change: Callable[[Any], Any]) -> File:
+    about = {key: change(it) if key == WARNINGS else it for key, it in file.about.items()}
+    return file._replace(folder=change(file.folder), about=about)
+
+
 def control_of(store: Store, aliases: Aliases | None = None) -> Props:
-    last, hide = store.remembered, aliases.hide if aliases else str
+    last, hide = store.remembered, aliases.hide if aliases else lambda it: it
     assert last
     others = store.models.others()
     return {
@@ -55,10 +67,14 @@ def control_of(store: Store, aliases: Aliases | None = None) -> Props:
         "_source": hide(last.source),
         "_ir": last.ir_json,
         "_other_models": compact([[it.version, it.ir_json, ids] for it, ids in others.items()]),
-        "_other_sources": hide(compact([it.source for it in others])),
-        "_settings": hide(compact(store.settings)),
+        "_other_sources": compact(hide([it.source for it in others])),
+        "_settings": compact(hide(store.settings)),
         "_declared": _declared(store.models),
-    }
+    } | ({"_holdings": compact(hide(sorted(Reads(store).holdings(), key=str)))} if aliases else {})
+
+
+def settings_in(control: Props) -> dict[str, Any]:
+    return upgraded(Aliases().reveal(settings_of(control)))
 
 
 def _declared(models: Models) -> list[str]:
@@ -70,8 +86,8 @@ def _declared(models: Models) -> list[str]:
     return sorted(names)
 
 
-def pull(graph: CypherGraph, store: Store, *, distrusting: bool = False) -> None:
-    """Make the replica hold what the server does."""
+def pull(graph: CypherGraph, store: Store, wanted: Wanted | None, *, distrusting: bool) -> None:
+    """Make the replica hold what the server does. Outside `wanted`, it only loses files."""
     control = graph.control
     if control.get("_format", FORMAT_VERSION) not in range(1, FORMAT_VERSION + 1):
         message = (
@@ -80,21 +96,30 @@ def pull(graph: CypherGraph, store: Store, *, distrusting: bool = False) -> None
         raise error(Code.DAMAGED_GRAPH, message, None, "upgrade graphmodel")
     theirs = older.digests(graph) if "_ir" in control else {}
     ours, keyed = store.digests(), store.keyed()
-    aliases = Aliases() if graph.location.remote else None
-    if aliases and store.state.get("aliases") != (known := aliases.known()):
-        store.assign("aliases", known)
-        ours = dict.fromkeys(ours)  # each may name a folder that is now known
-    edit = Edit(store)
-    store.keep_models(_models(control) if "_ir" in control else Models())
-    edit.remove(keyed.get(id, id) for id in ours.keys() - theirs.keys())
-    due = [id for id, digest in theirs.items() if digest and digest != ours.get(id)]
-    current = ((id, _entry(id, it, aliases)) for id, it in graph.each("read_ledgers", due))
+    aliases, settings = Aliases(), settings_in(control)
+    if store.state.get("aliases") != known():  # a folder of another machine may now be ours
+        store.assign("aliases", known())
+        select = "SELECT coalesce(own, id) FROM file WHERE instr(folder, ?) = 1"
+        ours |= dict.fromkeys(store.column(select, ALIAS))
+    due = {id: digest for id, digest in theirs.items() if digest and digest != ours.get(id)}
+    holdings = _holdings(control, aliases) if wanted else []
+    needless = {id[:_PREFIX] for id, _, _ in holdings}
+    needless -= {id[:_PREFIX] for id in (wanted(holdings, settings) if wanted else ())}
+    left = {id: digest[:_PREFIX] for id, digest in due.items() if digest[:_PREFIX] in needless}
+    unpulled = set(left.values())
+
+    edit, models = Edit(store), _models(control, aliases) if "_ir" in control else Models()
+    store.keep_models(models)
+    store.assign(UNPULLED, [[id, *at, it] for id, at, it in holdings if id[:_PREFIX] in unpulled])
+    edit.remove(keyed.get(id, id) for id in ours if id in left or id not in theirs)
+    ledgers = graph.each("read_ledgers", (id for id in due if id not in left))
+    current = ((id, _entry(id, it)) for id, it in ledgers)
     # An earlier release wrote these, or an importer that follows one of its plans.
     earlier = [id for id, digest in theirs.items() if not digest]
     digests = {}
     for id, entry in chain(current, older.entries(graph, store, earlier, masks=True)):
         if entry:
-            edit.put(entry)
+            edit.put(entry._replace(file=_with_paths(entry.file, aliases.reveal)))
             digests[id] = theirs[id]
         elif not distrusting:
             message = (
@@ -102,7 +127,16 @@ def pull(graph: CypherGraph, store: Store, *, distrusting: bool = False) -> None
             )
             raise error(Code.DAMAGED_GRAPH, message, None, "`graphmodel rebuild` writes it again")
     note_digests(store, digests)
-    edit.finish(upgraded(settings_of(control)))
+    edit.finish(settings)
+    if unpulled:  # their models would count as needless
+        store.keep_models(models)
+
+
+def _holdings(control: Props, aliases: Aliases) -> list[tuple[str, Address, str | None]]:
+    with suppress(ValueError, TypeError):  # edited by hand; then everything is pulled
+        rows = aliases.reveal(json.loads(control.get("_holdings", "[]")))
+        return [(str(id), Address(*address), project) for id, address, project in rows]
+    return []
 
 
 def note_digests(store: Store, digests: Mapping[str, str | None]) -> None:
@@ -110,24 +144,22 @@ def note_digests(store: Store, digests: Mapping[str, str | None]) -> None:
     store.db.executemany(update, digests.items())
 
 
-def _entry(id: str, ledger: Any, aliases: Aliases | None) -> FileEntry | None:
+def _entry(id: str, ledger: Any) -> FileEntry | None:
     with suppress(ValueError, TypeError, zlib.error):
         fields, about, (nodes, edges, names, *rest) = json.loads(
             zlib.decompress(base64.b64decode(ledger))
         )
-        file = File(*fields)
-        folder, about = aliases.reveal([file.folder, about]) if aliases else (file.folder, about)
         rows = Rows._make([*([*map(tuple, each)] for each in (nodes, edges, names)), *rest])
-        entry = FileEntry(file._replace(folder=folder, about=json.loads(about)), rows)
+        entry = FileEntry(File(*fields)._replace(about=json.loads(about)), rows)
         return entry if entry.node == id else None
     return None
 
 
-def _models(control: Props) -> Models:
+def _models(control: Props, aliases: Aliases) -> Models:
     others = {}
     with suppress(ValueError, TypeError):  # edited by hand; the last model stands in for them
-        sources = json.loads(control.get("_other_sources", "[]"))
+        sources = aliases.reveal(json.loads(control.get("_other_sources", "[]")))
         models = zip(sources, json.loads(control.get("_other_models", "[]")), strict=True)
         others = {Remembered(version, source, ir): [*ids] for source, (version, ir, ids) in models}
-    last = (str(control.get(name, "")) for name in ("_model", "_source", "_ir"))
-    return Models.gathered(Remembered(*last), others)
+    version, source, ir = (str(control.get(name, "")) for name in ("_model", "_source", "_ir"))
+    return Models.gathered(Remembered(version, aliases.reveal(source), ir), others)

@@ -14,7 +14,7 @@ import apsw
 
 from graphmodel.compiler.plan import Plan
 from graphmodel.diagnostics import Diagnostic
-from graphmodel.engines.aliases import Aliases
+from graphmodel.engines.aliases import Aliases, known
 from graphmodel.engines.deadline import Deadline
 from graphmodel.engines.engine import Engine, Transaction
 from graphmodel.engines.server import ServerEngine
@@ -22,18 +22,19 @@ from graphmodel.engines.target import Server, replica_file
 from graphmodel.executor.apply import Progress, apply
 from graphmodel.executor.drift import Mode, compare_with_graph
 from graphmodel.executor.external import ExternalEdges
-from graphmodel.executor.graph import CypherGraph, settings_of
+from graphmodel.executor.graph import CypherGraph
 from graphmodel.executor.indexes import update_indexes
 from graphmodel.extraction.facts import Props
 from graphmodel.graphs import ledgers
 from graphmodel.graphs.graph import Publish, T
 from graphmodel.graphs.replica import Replica
 from graphmodel.migrations import files as older
-from graphmodel.migrations.settings import upgraded
+from graphmodel.sources import register
 from graphmodel.store import database
 from graphmodel.store.changes import ChangeSet
 from graphmodel.store.delta import Delta
 from graphmodel.store.models import Models
+from graphmodel.store.reads import UNPULLED, Reads
 from graphmodel.store.store import Store
 from graphmodel.store.tables import entry_of
 
@@ -45,20 +46,21 @@ class ServerGraph:
         self._distrusting = False
 
     def read(self, work: Callable[[Store], T], deadline: Deadline | None = None) -> T:
-        commit = self._engine.last_commit()
+        commit = self._named(self._engine.last_commit())
 
-        def if_current(db: apsw.Connection) -> list[T]:
+        def if_it_serves(as_of: str | None, db: apsw.Connection) -> list[T]:
             store = Store(db, self.location)
-            return [work(store)] if store.state.get("commit") == commit else []
+            return [work(store)] if self._serves(store, as_of) else []
 
         def pull(db: apsw.Connection) -> None:
             self._engine.read(partial(self._pull, db, commit), deadline=deadline)
 
         def attempt() -> T:
-            if found := self._replica.read(if_current):
-                return found[0]
-            self._replica.keep(pull)
-            return self._replica.read(lambda db: work(Store(db, self.location)))
+            found = self._replica.read(partial(if_it_serves, commit))
+            while not found:  # another reader may pull a later commit, but for another project
+                self._replica.keep(pull)
+                found = self._replica.read(partial(if_it_serves, None))
+            return found[0]
 
         return self._replica.mended(attempt)
 
@@ -68,7 +70,7 @@ class ServerGraph:
             graph = CypherGraph(transaction, self.location)
             if not dry_run:
                 graph.run("lock")
-            self._pull(db, self._engine.last_commit(), transaction)
+            self._pull(db, self._named(self._engine.last_commit()), transaction)
             store = Store(db, self.location)
             return work(store, partial(self._publish, graph, dry_run, store.models))
 
@@ -78,7 +80,7 @@ class ServerGraph:
                 return self._engine.read(partial(attempt, db))
             result = self._engine.write(partial(attempt, db))
             if commit := self._engine.committed:
-                Store(db, self.location).assign("commit", commit)
+                Store(db, self.location).assign("commit", self._named(commit))
             return result
 
         if dry_run:
@@ -87,14 +89,14 @@ class ServerGraph:
 
     def keep(self, work: Callable[[Store], T], *, or_copy: bool = False) -> T:
         def pulled(db: apsw.Connection) -> T:
-            self._engine.read(partial(self._pull, db, self._engine.last_commit()))
+            self._engine.read(partial(self._pull, db, self._named(self._engine.last_commit())))
             return work(Store(db, self.location))
 
         return self._replica.mended(lambda: self._replica.keep(pulled, or_copy=or_copy))
 
     def settings(self) -> Mapping[str, Any]:
         control = self._engine.read(lambda it: CypherGraph(it, self.location).control)
-        return upgraded(settings_of(control))
+        return ledgers.settings_in(control)
 
     def cypher(self) -> Engine:
         return self._engine
@@ -109,13 +111,26 @@ class ServerGraph:
     def close(self) -> None:
         self._engine.close()
 
+    def _named(self, bookmark: str) -> str:
+        """What a pull gives also depends on this machine's aliases."""
+        return f"{bookmark} {known()}"
+
+    def _serves(self, store: Store, commit: str | None) -> bool:
+        """Whether it has all that is wanted, as of `commit` or else of any."""
+        if commit and store.state.get("commit") != commit:
+            return False
+        unpulled, wanted = {id for id, *_ in store.state.get(UNPULLED, ())}, self.location.wanted
+        if unpulled and wanted:
+            return unpulled.isdisjoint(wanted(Reads(store).holdings(), store.settings))
+        return not unpulled
+
     def _pull(self, db: apsw.Connection, commit: str, transaction: Transaction) -> None:
         """A commit is named before it is read, so the replica can only seem older than it is."""
-        if (store := Store(db, self.location)).state.get("commit") != commit:
+        if not self._serves(store := Store(db, self.location), commit):
             graph = CypherGraph(transaction, self.location)
             if not store.state:
                 older.adopt_vectors(store)
-            ledgers.pull(graph, store, distrusting=self._distrusting)
+            ledgers.pull(graph, store, self.location.wanted, distrusting=self._distrusting)
             store.assign("commit", None if self._distrusting else commit)
 
     def _publish(
@@ -128,7 +143,8 @@ class ServerGraph:
         mode: Mode,
         progress: Progress | None,
     ) -> Iterable[ChangeSet]:
-        store, aliases = delta.store, Aliases() if self.location.remote else None
+        store = delta.store
+        aliases = Aliases(register.by_top(register.load(store.settings)))
         files, keyed = store.digests(), store.keyed()
         # Those in an earlier release's form are written again.
         delta.rewritten.update(store.column("SELECT number FROM file WHERE digest IS NULL"))
@@ -149,8 +165,7 @@ class ServerGraph:
             ledgers.note_digests(store, files)
             if store.remembered and (graph.transaction.changed or not graph.empty):
                 control = ledgers.control_of(store, aliases)
-                shown = aliases.reveal(control) if aliases else control
-                if not shown.items() <= graph.control.items():
+                if not control.items() <= graph.control.items():
                     unset = {name: None for name in graph.control if name[0] == "_"}
                     graph.run("remember", state=unset | control)
                     graph.transaction.changed = True

@@ -29,8 +29,8 @@ def had_exclusions(location: Location) -> bool:
 
 def _registration(stored: Any) -> Any:
     """A project had one longer `name`, which stood for that of its folder."""
-    if not isinstance(stored, dict) or "name" not in stored:
+    if not isinstance(stored, dict):
         return stored
+    kept = {key: value for key, value in stored.items() if key not in ("name", "strangers")}
     folder = os.path.basename(stored.get("anchor") or stored.get("project", ""))
-    kept = {key: value for key, value in stored.items() if key != "name"}
-    return kept | {"names": {folded(folder): stored["name"]}}
+    return kept | ({"names": {folded(folder): stored["name"]}} if "name" in stored else {})

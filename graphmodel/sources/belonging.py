@@ -12,7 +12,7 @@ from graphmodel.git import checkout_at, top_of, unless_refused
 from graphmodel.sources.address import Address
 from graphmodel.sources.places import built_in_places
 from graphmodel.sources.project import project_root
-from graphmodel.sources.register import Registration, by_top, innermost
+from graphmodel.sources.register import Registration, by_top, innermost, is_elsewhere
 
 
 def is_path(text: str) -> bool:
@@ -35,7 +35,6 @@ class StoredProjects:
 
     def __init__(self, stored: Collection[Address], entries: Mapping[str, Registration]) -> None:
         self._stored, self._known = stored, by_top(entries)
-        self._strangers = {name for entry in entries.values() for name in entry.strangers}
 
     def around(self, path: str) -> tuple[str | None, dict[Address, str]]:
         """The top that `path` is in, and `project_at`."""
@@ -58,14 +57,11 @@ class StoredProjects:
 
     @cached_property
     def _owners(self) -> dict[Address, str]:
-        ours = (at for at in self._stored if str(at) not in self._strangers)
-        return {at: top for at in ours if (top := _owner(at.folder, self._known))}
+        return {at: top for at in self._stored if (top := _owner(at.folder, self._known))}
 
     @cached_property
     def _plain(self) -> dict[Address, str]:
-        owners = (
-            (at, self._owners.get(at)) for at in self._stored if str(at) not in self._strangers
-        )
+        owners = ((at, self._owners.get(at)) for at in self._stored)
         return {at: it or _plain_root(at) for at, it in owners if not _is_git(it, self._known)}
 
 
@@ -96,7 +92,8 @@ def _checkouts(top: str, others: Collection[str], known: Mapping[str, Registrati
     unknown = {it for it in others if it not in known}  # an import of sidecars registers nothing
     ours = unknown & {top}
     with unless_refused():
-        homes = homes or {it.project for it in known.values() if it.is_of(repository)}
+        unsure = (it for it in known.values() if not homes or is_elsewhere(it.project))
+        homes = homes | {it.project for it in unsure if it.birth and it.is_of(repository)}
     for clone in filter(None, map(checkout_at, unknown - ours)):
         with unless_refused():
             if (

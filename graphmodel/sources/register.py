@@ -14,8 +14,14 @@ from graphmodel.files.slashed import is_within
 
 if TYPE_CHECKING:
     from graphmodel.git import Repository
+    from graphmodel.git.positions import Position
 
 _PREFIX = "repository "
+ALIAS = "/private-"  # how a path starts that a server has from another machine
+
+
+def is_elsewhere(path: str) -> bool:
+    return path.startswith(ALIAS)
 
 
 class Registration(NamedTuple):
@@ -27,7 +33,13 @@ class Registration(NamedTuple):
     first_commits: Sequence[str] = ()
     tip: str | None = None  # when its notes were last written
     worktrees: Sequence[str] = ()
-    strangers: Sequence[str] = ()  # in a remote graph, folders of another repository at this path
+    around_tip: Sequence[Any] = ()  # the rest of its `Position`
+
+    @property
+    def position(self) -> Position | None:
+        from graphmodel.git.positions import Position
+
+        return Position(self.tip, *self.around_tip) if self.tip else None
 
     def has_birth(self, birth: Sequence[int]) -> bool:
         """Whether this was that very `.git` folder."""
@@ -45,10 +57,18 @@ class Registration(NamedTuple):
             return origin == self.origin or cannot_tell or self._began_like(repository)
         if self.origin == repository.origin and not os.path.isabs(repository.origin):
             return True
+        are_urls = all(it and not os.path.isabs(it) for it in (origin, self.origin))
+        if is_elsewhere(self.project) and not are_urls:  # no path there can be compared with ours
+            return self._began_like(repository) or repository.contains(self.tip)
         if repository.origin in (self.origin, self.project):  # a path, which may be used again
             is_continued = self._began_like(repository) or repository.contains(self.tip)
             return is_continued or bool(self.birth and origin and cannot_tell)
         return not (origin and self.origin) and repository.contains(self.tip)
+
+    def may_be_clone_of(self, other: Registration) -> bool:
+        began_alike = not set(self.first_commits).isdisjoint(other.first_commits)
+        is_alike = began_alike or bool(self.origin and self.origin == other.origin)
+        return is_alike and not self.has_birth(other.birth)
 
     def _began_like(self, repository: Repository) -> bool:
         return any(map(repository.contains, self.first_commits))
@@ -59,7 +79,9 @@ def load(settings: Mapping[str, Any]) -> dict[str, Registration]:
     entries = {}
     for key, value in settings.items():
         if key.startswith(_PREFIX):
-            with suppress(TypeError):  # edited by hand; the next sync writes it again
+            with suppress(
+                TypeError
+            ):  # it is None, or was edited by hand; the next sync writes it again
                 entries[key.removeprefix(_PREFIX)] = Registration(**value)
     return entries
 

@@ -23,6 +23,7 @@ from graphmodel.sources.address import Address, FileKey
 EVERY_PROJECT = ""
 # In `about`: the sections of a document whose model makes none, for `search` and `show`.
 TEXT = "sections"
+WARNINGS = "warnings"  # in `about`; only these may name a folder
 
 EdgeKey = tuple[str, str, str]  # type, source, target
 NodeRow = tuple[str, str, str | None, str]  # id, labels, rank, properties

@@ -20,6 +20,8 @@ from graphmodel.store.store import AMONG, Store, listed
 
 Ids = Collection[str] | None
 
+UNPULLED = "unpulled"  # the holdings of which a replica lacks files, as nobody has asked for them
+
 _RECORD = ("text", "section", "line_start", "lineage", "dropped_in", "dropped_on", "line_end")
 _SECTION = ("headings", "role", "text", "line_start", "line_end")
 _FILE = ("metadata.date", "handoff.source_directory", "handoff.commit", "metadata.track")
@@ -33,8 +35,8 @@ class Reads:
     def holdings(self) -> list[tuple[str, Address, str | None]]:
         """Each collection's id and address, once for each project name that its files give."""
         select = "SELECT DISTINCT collection_id, folder, set_name, project FROM file"
-        rows = self._store.db.execute(select)
-        return [(id, Address(folder, set), project) for id, folder, set, project in rows]
+        rows = [*self._store.db.execute(select), *self._store.state.get(UNPULLED, ())]
+        return [*dict.fromkeys((id, Address(folder, set), name) for id, folder, set, name in rows)]
 
     def files(self, collections: Ids) -> Iterator[tuple[Any, ...]]:
         """Id, collection, address, key, project and `about`, and then the values of `_FILE`."""

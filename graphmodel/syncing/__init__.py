@@ -10,6 +10,7 @@ sync       `sync`, and the Markdown form of the other write verbs
   steps         a hook's sync, which commits as it goes
   history       the stored revisions of a rolling file, and what a later change does to them
   removals      which stored ones go
+  colleagues    which changes wait, because another clone wrote something newer
   excluded      `--exclude`, which the graph remembers
   faults        what is set aside, so that the rest is synced
   reading       files to facts, a part at a time

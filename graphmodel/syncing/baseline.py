@@ -9,6 +9,7 @@ from typing import Any
 
 from graphmodel.files import jsontext
 from graphmodel.files.slashed import folded
+from graphmodel.sources import register
 from graphmodel.sources.address import Address
 from graphmodel.store.entry import Request
 from graphmodel.store.models import Models
@@ -55,18 +56,26 @@ class Baseline:
             and jsontext.compact(settings) == jsontext.compact(stored)
         )
 
-    def holds(self, store: Store, request: Request, models: Models) -> bool:
-        """False if another writer has since changed the models, or a folder of the request."""
+    def holds(
+        self, store: Store, request: Request, settings: Mapping[str, Any], models: Models
+    ) -> bool:
+        """False if another writer has since changed the models, or a project of the request."""
         if store.models not in (self.models.stored, models):
             return False
-        if self.handoffs is None or not request.touched or store.sequence == self.sequence:
+        if store.sequence == self.sequence:
+            return True
+        ours, known = register.load(settings), register.load(self.settings)
+        clones = (it for home, it in register.load(store.settings).items() if it != known.get(home))
+        if any(one.may_be_clone_of(other) for one in clones for other in ours.values()):
+            return False
+        if self.handoffs is None or not request.touched:
             return True
         addresses = {each.address for each in request.supplied}
         addresses.update(
             handoff.address for handoff in self.handoffs if handoff.id in request.touched
         )
         changed = set(store.handoffs()).symmetric_difference(self.handoffs)
-        return not any(handoff.address in addresses for handoff in changed)
+        return not any(it.address in addresses or it.id in request.touched for it in changed)
 
 
 def by_project(store: Store) -> Mapping[str, list[StoredFile]]:

@@ -9,15 +9,17 @@ from functools import cache, cached_property
 
 from graphmodel.compiler import irjson
 from graphmodel.compiler.plan import Plan, make_plan
-from graphmodel.diagnostics import INVALID_INPUT, Code, Diagnostic, GraphModelError, Span
+from graphmodel.diagnostics import INVALID_INPUT, Code, Diagnostic, GraphModelError, Span, warning
 from graphmodel.files import slashed
 from graphmodel.git import top_of
 from graphmodel.modelling.load import load_model
 from graphmodel.sources import register
 from graphmodel.sources.belonging import StoredProjects
+from graphmodel.sources.discovery import Collection
 from graphmodel.store.models import ModelChoice, Models, Remembered
 from graphmodel.store.reads import Reads
 from graphmodel.store.store import Store
+from graphmodel.syncing.colleagues import Colleagues
 from graphmodel.text.exits import grade_by
 from graphmodel.validator.source import BUILT_IN
 
@@ -34,6 +36,10 @@ class ChosenModel:
         return Remembered(self.plan.model_version, self.source, irjson.dumps(self.plan.model))
 
 
+# By a model's source: this clone's file in place of a colleague's, or the graph's newer copy.
+StandIns = dict[str, str | Remembered]
+
+
 class ProjectModels:
     """A model's file is read only once a project that has it is asked about."""
 
@@ -45,9 +51,28 @@ class ProjectModels:
         self._collections = {address: id for id, address, _ in Reads(store).holdings()}
         self._projects = StoredProjects(self._collections, register.load(store.settings))
         self._moved: dict[str, Remembered] = {}  # by the new top
+        self._stand_ins: StandIns = {}
         self.current = cache(self._current)
         self._around = cache(self._projects.around)
         grade_by(lambda file: self.at(file).plan.model.warnings, overrule=True)
+
+    def use(self, stand_ins: StandIns) -> None:
+        """Those that `reconsider` has found in earlier attempts of this run. It adds to them."""
+        self._stand_ins = stand_ins
+        self._given = self._given and self._unless_older(self._given)
+
+    def reconsider(self, colleagues: Colleagues, found: Iterable[Collection]) -> bool:
+        """Whether a project needs another model than it was searched by, as its clones differ."""
+        count = len(self._stand_ins)
+        for it in (it for it in found if it.id in self.ids and it.top in colleagues.family.tops):
+            stored, chosen = self.stored.of(it.id), self.at(it.project.root)
+            if (own := colleagues.here(stored.source)) and os.path.isfile(own):
+                if not self._given and own != stored.source:
+                    self._stand_ins.setdefault(stored.source, own)
+                is_other = chosen.source == own and chosen.remembered.ir_json != stored.ir_json
+                if is_other and colleagues.has_older(own):
+                    self._stand_ins.setdefault(own, stored)
+        return len(self._stand_ins) > count
 
     @property
     def are_several(self) -> bool:
@@ -148,8 +173,9 @@ class ProjectModels:
         if self._given:
             return self._given
         source = stored.source if stored else "default"
+        source = own if isinstance(own := self._stand_ins.get(source), str) else source
         if stored and source not in BUILT_IN and not os.path.isfile(source):
-            message = "this model file is gone, so the stored copy was used"
+            message = "this model file is gone or on another machine, so the stored copy was used"
             hint = "give `--model` to name it again"
             note = Diagnostic(Code.MODEL_CHANGED, message, Span(source), hint, "note")
             return replace(self._copy(stored), warnings=(note,) if source else ())
@@ -160,7 +186,14 @@ class ProjectModels:
             if not stored or cause.exit_code != INVALID_INPUT:
                 raise
             return replace(self._copy(stored), faults=tuple(cause.diagnostics))
-        return ChosenModel(plan, source, tuple(warnings))
+        return self._unless_older(ChosenModel(plan, source, tuple(warnings)))
+
+    def _unless_older(self, model: ChosenModel) -> ChosenModel:
+        if not isinstance(newer := self._stand_ins.get(model.source), Remembered):
+            return model
+        message = "another clone wrote this model from a commit that this one lacks; that was used"
+        held = warning(Code.CLONE_BEHIND, message, Span(model.source), "`git pull`")
+        return replace(self._copy(newer), warnings=(held,))
 
     def _copy(self, stored: Remembered) -> ChosenModel:
         return ChosenModel(make_plan(stored.model, self._engine), stored.source)

@@ -17,11 +17,12 @@ from graphmodel.files.text import is_storable
 from graphmodel.handoffs.handoff import UniqueValue
 from graphmodel.handoffs.metadata.checks import duplicates
 from graphmodel.handoffs.references import file_name
+from graphmodel.store.entry import WARNINGS
 from graphmodel.store.links import missing_target
 from graphmodel.store.store import StoredFile
 from graphmodel.text.credentials import mask
 
-KEY = "warnings"
+KEY = WARNINGS
 UNIQUE = "unique"
 _ROOT = "warnings of "
 _CODES = {code.id: code for code in Code}

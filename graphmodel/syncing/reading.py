@@ -20,7 +20,7 @@ from graphmodel.handoffs.thinning import thinned
 from graphmodel.modelling.reader import MarkdownReader
 from graphmodel.sources.discovery import Collection
 from graphmodel.store.entry import TEXT, Supplied, supply
-from graphmodel.syncing import history, notices, removals, secrets
+from graphmodel.syncing import colleagues, history, notices, removals, secrets
 from graphmodel.syncing.fingerprints import Listing
 from graphmodel.syncing.readers import Readers
 
@@ -129,13 +129,15 @@ def _extract(
     warnings = reader.review([handoff for handoff in handoffs if handoff.id in fingerprints])
     if selected:  # the AI cache makes all be read again together, so any one can hold these
         warnings[selected[0].handoff_id] += of_collection
-    supplied = []
+    supplied, sources = [], {source.id: source for source in listing.to_read}
     by_id = {handoff.id: handoff for handoff in held or handoffs}
     for facts in history.keeping_derived(selected, listing.derived_stay):
         id = facts.handoff_id
         lasting = [*warnings[id], *facts.warnings]
         about = notices.about(facts, lasting, fingerprints.keys(), part.archived)
         about |= part.about | abouts.get(id, {}) | _about_order(by_id[id], collection)
+        if collection.repository:
+            about |= colleagues.about(sources[id].data, sources[id].meta)
         if any(warning.code is Code.CREDENTIAL for warning in warnings[id]):
             about |= secrets.about(facts, by_id[id].all_text)
         if unique := by_id[id].unique:

@@ -9,7 +9,7 @@ from functools import partial
 
 from graphmodel import git
 from graphmodel.compiler.plan import Plan
-from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error
 from graphmodel.engines.target import Target, resolve
 from graphmodel.files import slashed
 from graphmodel.files.paths import ModelLike, Paths, StrPath, as_list
@@ -21,15 +21,14 @@ from graphmodel.markdown.private import Mark, marks_of
 from graphmodel.modelling import keptout
 from graphmodel.modelling.reader import set_finder
 from graphmodel.sources.discovery import Collection, Discovery, discover
-from graphmodel.sources.identity import IDENTITY_FILE
 from graphmodel.store.entry import Amendment
 from graphmodel.store.names import standing_faults
-from graphmodel.syncing import excluded, history, removals, traces
+from graphmodel.syncing import excluded, history, traces
 from graphmodel.syncing.baseline import Baseline
 from graphmodel.syncing.faults import PartlySyncedError, SetAside
 from graphmodel.syncing.fingerprints import Listing, list_collection, list_history
 from graphmodel.syncing.job import Job, missing_roots
-from graphmodel.syncing.models import ChosenModel, faults_of
+from graphmodel.syncing.models import ChosenModel, StandIns, faults_of
 from graphmodel.syncing.readers import Readers
 from graphmodel.syncing.reading import Archives, read_listed
 from graphmodel.syncing.results import WriteResult
@@ -113,10 +112,12 @@ def write_markdown(job: Job, writer: Writer) -> WriteResult:
     if missing := list(missing_roots(job)):
         aside.add(GraphModelError(missing), load_conventions())
     stated: Stated = {}
+    stand_ins: StandIns = {}
     with writer.connected(job.verb):
         while True:
             job = replace(job, roots=aside.roots)
             baseline = writer.baseline(handoffs=job.verb in ("sync", "reconcile"))
+            baseline.models.use(stand_ins)
             readers = _readers(job, baseline, aside)
             try:
                 with git.session() as asked:
@@ -141,13 +142,12 @@ def _attempt(
 
     survey = _survey(job, writer, baseline, histories, readers, stated)
     found = survey.found
+    if any(baseline.models.reconsider(it, found.collections) for it in survey.colleagues):
+        return None
     broken = _broken_models(job, readers, found)
     listings: list[Listing] = []
     faults: list[Diagnostic] = []
     for collection in found.collections:
-        if collection.set and collection.identity == "derived" and writer.location.remote:
-            readers.warnings.append(_unshareable(collection))
-            continue
         try:
             _check_identity(collection, remote=writer.location.remote)
             listings.append(_list(job, writer, baseline, survey, readers, collection))
@@ -183,13 +183,7 @@ def _attempt(
             each.facts.awaits_commit and (each.facts.handoff_id, each.file.fingerprint) in stored
         )
     ]
-    work = gather(job, writer, baseline, readers, survey, listings, supplied)
-    removed = set(work.request.removed)
-    leaving = (
-        h for h in baseline.handoffs or () if h.id in removed and h.address not in survey.evicted
-    )
-    removed -= removals.outside_sparse_checkouts(leaving, readers.conventions.places.excluded)
-    work = replace(work, request=replace(work.request, removed=removed, amendments=amendments))
+    work = gather(job, writer, baseline, readers, survey, listings, supplied, amendments)
     work = aside.keep_failed(baseline, work)
     work = with_notices(job, writer, baseline, aside, found, listings, work)
 
@@ -342,16 +336,13 @@ def _wants_history(job: Job, collection: Collection, histories: Set[str]) -> boo
     return wanted and collection.repository is not None
 
 
-def _unshareable(collection: Collection) -> Diagnostic:
-    """A set is found without being asked for, so it must not stop the sync of the handoffs."""
-    message = "a remote graph needs an identity that is the same on every machine; this was skipped"
-    file = collection.state_folder / IDENTITY_FILE
-    hint = f"give the repository an `origin` remote, or put a new UUID in {file} and commit it"
-    return warning(Code.BAD_PROJECT_IDENTITY, message, Span(str(collection.address)), hint)
-
-
 def _check_identity(collection: Collection, *, remote: bool) -> None:
-    if remote and collection.identity == "derived":
+    """In git, a clone takes the ids that the graph has for its repository."""
+    if (
+        remote
+        and collection.identity == "derived"
+        and not (collection.repository or collection.set)
+    ):
         message = "a remote graph needs an identity that is the same on every machine"
         hint = f"put a new UUID in {collection.state_folder / 'graph-project-id'} and commit it"
         raise error(Code.BAD_PROJECT_IDENTITY, message, Span(collection.folder), hint)

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError
 from graphmodel.extraction.constraints import check_among
 from graphmodel.files import slashed
 from graphmodel.modelling.reader import nothing_found
 from graphmodel.sources.discovery import Discovery
-from graphmodel.store.entry import Request, Supplied
+from graphmodel.store.entry import Amendment, Request, Supplied
 from graphmodel.syncing import excluded, notices, removals
 from graphmodel.syncing.baseline import Baseline
 from graphmodel.syncing.faults import SetAside
@@ -30,6 +31,7 @@ def gather(
     survey: Survey,
     listings: Sequence[Listing],
     supplied: Sequence[Supplied],
+    amendments: Sequence[Amendment],
 ) -> Work:
     """The supplied handoffs, and the stored ones that must go."""
     found = survey.found
@@ -61,18 +63,26 @@ def gather(
     mode = "update" if job.verb in ("sync", "import") else job.verb
     archived = Archives(found.collections).links_into(supplied)
     is_batch = any(listing.left_out for listing in listings)
-    request = Request(supplied, removed, mode, archived=archived, is_batch=is_batch)
+    stored = (it for it in baseline.handoffs or () if it.id in removed)
+    leaving = (it for it in stored if it.address not in survey.evicted)
+    removed -= removals.outside_sparse_checkouts(leaving, exclusions)
+    request = Request(
+        supplied, removed, mode, amendments=amendments, archived=archived, is_batch=is_batch
+    )
+    for colleagues in survey.colleagues:
+        request, held = writer.read(partial(colleagues.without_rollbacks, request, exclusions))
+        warnings += held
     settings = excluded.changed_settings(exclusions, baseline.settings)
-    settings |= survey.settings(request)
     models = readers.models.for_projects((it.id, it.project.root) for it in found.collections)
     # The store keeps no model for a collection without files, so naming one would always write.
     models = {id: model for id, model in models.items() if id in readers.models.ids}
     giving = (it.collection for it in listings if it.fingerprints)
     models |= {collection.id: read_by[collection.address] for collection in giving}
+    settings |= survey.settings(request, readers.models.after(models) != readers.models.stored)
     return Work(
         request,
         warnings,
-        len(set().union(*given.values())) - len(supplied),
+        len(set().union(*given.values())) - len(request.supplied),
         counts,
         settings,
         models,

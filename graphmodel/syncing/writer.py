@@ -159,7 +159,9 @@ class Writer:
         publish: Publish,
     ) -> TransactionResult | None:
         request, progress = work.request, None if self.options.batch else self.options.progress
-        if baseline and not baseline.holds(store, request, baseline.models.after(work.models)):
+        if baseline and not baseline.holds(
+            store, request, work.settings, baseline.models.after(work.models)
+        ):
             return None
         learn(store.marks())
         writing = partial(progress, "writing") if progress and not dry_run else None
@@ -189,13 +191,15 @@ class Writer:
 
         warnings, batches = self._graph.write(preview, dry_run=True)
         total = TransactionResult(warnings=warnings)
+        # A clone is forgotten only with the last of its files.
+        early = {name: value for name, value in work.settings.items() if value is not None}
         for done, batch in enumerate(batches):
+            settings = work.settings if batch is batches[-1] else early
+            part = replace(work, request=batch, settings=settings)
             if self.options.progress:
                 self.options.progress("committing batches", done, len(batches))
             try:
-                outcome = self._graph.write(
-                    partial(self._commit, model, choice, replace(work, request=batch), None, False)
-                )
+                outcome = self._graph.write(partial(self._commit, model, choice, part, None, False))
             except GraphModelError as cause:
                 code = cause.diagnostics[0].code
                 is_early = work.request.mode == "rebuild" and batch.mode != "rebuild"

@@ -15,7 +15,7 @@ from functools import cached_property
 import apsw
 
 from graphmodel import git
-from graphmodel.agents.graphs import graph_for
+from graphmodel.agents.graphs import graph_for, only_reads
 from graphmodel.agents.hook import quotes
 from graphmodel.agents.hook.deadline import leave, within
 from graphmodel.agents.hook.errors import notes_that_saw, seems_failed
@@ -24,7 +24,7 @@ from graphmodel.agents.hook.files import about_file
 from graphmodel.agents.hook.quotes import MAX_CHARS, Quotation
 from graphmodel.agents.hook.session import AgentSession
 from graphmodel.agents.hosts import BEFORE_TOOL, COMPACTING, HOSTS, START, host_named
-from graphmodel.answers.projects import matching
+from graphmodel.answers.projects import matching, narrowed
 from graphmodel.diagnostics import Code, GraphModelError
 from graphmodel.engines.target import Location, Target, resolve
 from graphmodel.files import slashed
@@ -74,7 +74,7 @@ class _Answers:
 
     @cached_property
     def location(self) -> Location:
-        return resolve(self.target, create=True)
+        return narrowed(resolve(self.target, create=True), self.project)
 
     def parts(self) -> Iterator[str]:
         event, session = self.event, self.session
@@ -92,7 +92,11 @@ class _Answers:
             yield self._about_files()
         if event.has_failed is not False:
             yield self._about_error()
-        if event.moment != BEFORE_TOOL and (saved := self._saved()):
+        if (
+            event.moment != BEFORE_TOOL
+            and (saved := self._saved())
+            and not only_reads(self.project)
+        ):
             from graphmodel.agents.hook.notes import sync_notes
             from graphmodel.syncing.steps import SyncSteps
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import partial
 
+from graphmodel.agents.graphs import only_reads
 from graphmodel.agents.hook import deadline
 from graphmodel.agents.hook.notes import Synced, sync_notes
 from graphmodel.agents.hook.quotes import FRAME
@@ -20,6 +21,7 @@ from graphmodel.syncing.steps import SyncSteps
 
 BRIEFING_CHARS = 9000
 
+_LEAD = f"What earlier sessions wrote down in this project. {FRAME}"
 _NOTHING_YET = (Code.NO_GRAPH, Code.UNKNOWN_PROJECT)
 _CATCH_UP = "Each start reads on, and `graphmodel sync .` would finish at once."
 _NO_TIME_YET = (
@@ -32,6 +34,11 @@ def at_start(
     host: Host, project: str, target: Target, is_known: bool, sync_until: float
 ) -> Iterator[str]:
     """If the sync fails or takes too long, the briefing is of the graph as it stands."""
+    make = partial(_briefing, host, project)
+    if only_reads(project):
+        if text := make(target):
+            yield f"{_LEAD}\n\n{text}"
+        return
     synced: list[Synced] = []
     steps = SyncSteps(sync_until)
     sync = deadline.within(
@@ -39,7 +46,6 @@ def at_start(
         lambda: synced.append(sync_notes(project, target, is_known, steps)),
     )
     is_late, caveat = sync.is_alive(), _caveat(synced, steps)
-    make = partial(_briefing, host, project)
     if is_late:
         text = _beside_the_sync(make, target)
     elif caveat or not (synced and synced[0].result):
@@ -47,7 +53,7 @@ def at_start(
     else:
         text = kept(resolve(target, create=True), project, host.title, partial(make, target))
     if text:
-        yield f"What earlier sessions wrote down in this project. {FRAME}{caveat}\n\n{text}"
+        yield f"{_LEAD}{caveat}\n\n{text}"
     elif is_late:  # or every session of a large project would pass in silence
         yield _NO_TIME_YET
     sync.join()  # its last step has the rest of the hook's time to commit

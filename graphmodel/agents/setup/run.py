@@ -38,6 +38,7 @@ class SetupResult:
     agent: str  # its full name
     next_step: str  # what is left for the user to do
     warnings: tuple[Diagnostic, ...] = ()
+    read_only: bool = False
 
 
 class _SettingsFiles(NamedTuple):
@@ -64,6 +65,7 @@ def setup(
     folder: str | os.PathLike[str] = ".",
     user: bool = False,
     remove: bool = False,
+    read_only: bool | None = None,
     dry_run: bool = False,
     target: Target | None = None,
     progress: Progress | None = None,
@@ -72,7 +74,8 @@ def setup(
 
     They go into the project's settings or, with `user`, into those for all projects. `remove`
     takes them out, and leaves the graph. Nothing is written unless every file can be parsed.
-    Without a `target`, a project that was set up before keeps its graph.
+    Without a `target`, a project that was set up before keeps its graph. With `read_only`, which
+    is remembered too, neither this nor a hook syncs.
     """
     host, project, home = host_named(agent), Path(os.path.realpath(folder)), Path.home().resolve()
     if project == home and not user:
@@ -103,7 +106,9 @@ def setup(
         location = resolve(target, create=True)
         if isinstance(location, Server):
             entries.add_to_server(servers, host, host.password)
-    _record(projects, key, agent, location)
+    if read_only is None:
+        read_only = bool(projects.get((key,), dict).get(graphs.READ_ONLY))
+    _record(projects, key, agent, location, read_only)
     warnings = [] if remove else [*_left_to_do()]
     # In this order, a write that fails leaves no hook lost, and none without its graph.
     writes = [
@@ -113,14 +118,14 @@ def setup(
         *_skill(paths.skill, remove, warnings),
     ]
     synced = None
-    if location and project != home:
+    if location and project != home and not read_only:
         synced = sync_project(
             slashed.realpath(project), target, is_setup=True, dry_run=dry_run, progress=progress
         )
     changes = tuple(write.described() for write in writes)
     for write in () if dry_run else writes:
         _apply(write, home if user else project)
-    return SetupResult(changes, synced, host.title, host.then, tuple(warnings))
+    return SetupResult(changes, synced, host.title, host.then, tuple(warnings), read_only)
 
 
 def _paths_in(host: Host, top: Path) -> _SettingsFiles:
@@ -154,20 +159,25 @@ def _target(given: Target, named: dict[str, Any], recorded: dict[str, Any]) -> T
     return replace(given, **(named or recorded))
 
 
-def _record(projects: SettingsFile, key: str, agent: str, location: Location | None) -> None:
+def _record(
+    projects: SettingsFile, key: str, agent: str, location: Location | None, read_only: bool
+) -> None:
     """Note that `agent` is set up for that graph or, without one, that it no longer is."""
     old = projects.get((key,), dict)
     agents = set(projects.get((key, "agents"), list))
     agents = agents | {agent} if location else agents - {agent}
     graph = _fields_of(location) if location else old.get("graph", {})
-    new = {"agents": sorted(agents), "graph": graph} if agents else {}
+    new: dict[str, Any] = {"agents": sorted(agents), "graph": graph} if agents else {}
+    if new and read_only:
+        new[graphs.READ_ONLY] = True
     if new == old:
         return
     if new:
         projects.set([key], new)
     else:
         projects.delete([key])
-    projects.changes.append(f"+ {agent}: the graph is {location}" if location else f"- {agent}")
+    graph_is = f"the graph is {location}" + ", which it only reads" * read_only
+    projects.changes.append(f"+ {agent}: {graph_is}" if location else f"- {agent}")
 
 
 def _own_files(projects: SettingsFile, home: Path, remove: bool) -> Iterator[_Write]:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
+from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import cache, cached_property, partial
 
 from graphmodel import git
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
@@ -14,9 +15,10 @@ from graphmodel.handoffs.revisions import is_complete
 from graphmodel.sources.address import Address
 from graphmodel.sources.discovery import Collection
 from graphmodel.sources.ids import derived_collection_id
-from graphmodel.sources.register import Registration, by_top, innermost
+from graphmodel.sources.register import Registration, by_top, innermost, is_elsewhere
 from graphmodel.store.entry import FileEntry
 from graphmodel.store.tables import entry_of
+from graphmodel.syncing.colleagues import Colleagues
 from graphmodel.syncing.survey import proofs
 from graphmodel.syncing.survey.families import Family
 from graphmodel.syncing.survey.reach import Reach
@@ -30,18 +32,43 @@ class Moves:
         self.evicted: set[Address] = set()  # retired, since another project has taken the path
         self.former: dict[str, str] = {}  # for a top that a project has left, one that it has now
         self._reach, self._writer = reach, writer
-        # In a shared graph, a folder that is not here may be on another machine.
-        self._is_shared = writer.location.remote
 
-    def follow_repositories(self) -> None:
-        """Retire what is stored under a worktree that is gone, or a place that a clone has left."""
-        reach = self._reach
+    @cached_property
+    def _heirs(self) -> dict[str, Family]:
+        """By home, the project of this run that each remembered clone belongs to."""
+        reach, heirs = self._reach, {}
         ours = [family for family in reach.touched() if family.repositories]
         by_home = {it.home: family for family in ours for it in family.repositories}
         for home, entry in reach.entries.items():
             stayed = None if reach.is_replaced(home) else by_home.get(home)
             if family := stayed or self._moved_to(home, entry, ours):
-                self._carry_over(home, entry, family)
+                heirs[home] = family
+        return heirs
+
+    def find_colleagues(self) -> list[Colleagues]:
+        """A clone that was only moved, or was read beside one that is here, is no colleague's."""
+        entries, others = self._reach.entries, defaultdict[Family, dict[str, Registration]](dict)
+        for home, family in self._heirs.items():
+            entry, births = entries[home], [it.birth for it in family.repositories]
+            kin = (it for it in entries.values() if it.project == entry.project)
+            if entry.anchor and (is_elsewhere(entry.anchor) or entry.anchor == family.home):
+                family.anchor = entry.anchor
+            if not entry.birth or any(it.has_birth(birth) for it in kin for birth in births):
+                continue
+            has_it = not entry.tip
+            with git.unless_refused():
+                has_it = has_it or any(it.contains(entry.tip) for it in family.repositories)
+            if home not in family.tops or not has_it:
+                others[family][home] = entry
+            if is_elsewhere(home) or not has_it:  # what it wrote may stay, so ids and names do
+                family.anchor = entry.anchor or entry.project
+        return [Colleagues(*each) for each in others.items()]
+
+    def follow_repositories(self) -> None:
+        """Retire what is stored under a worktree that is gone, or a place that a clone has left."""
+        reach = self._reach
+        for home, family in self._heirs.items():
+            self._carry_over(home, reach.entries[home], family)
         self._follow_splits()
         for old, new in self.former.items():
             for address, place in reach.stored_in([old]):
@@ -53,7 +80,10 @@ class Moves:
                 if successor := self._successor(reach.families[new], Address(place, address.set)):
                     self._retire(address, successor)
                 elif address not in reach.collections:
-                    (self.left if was_home else self.retired).add(address)
+                    # Of another machine's files, git shows which were deleted.
+                    is_proved = is_elsewhere(old) and address.folder not in reach.histories
+                    is_proved |= bool(address.set) and "." in reach.families[new].reached
+                    (self.left if was_home and not is_proved else self.retired).add(address)
 
     def follow_collections(self) -> None:
         """Retire a folder whose notes have moved, where the register cannot say so."""
@@ -88,8 +118,6 @@ class Moves:
     def evict(self) -> None:
         """A project inherits nothing from one that had its path: it has what is read there now."""
         reach, entries = self._reach, by_top(self._reach.entries)
-        if self._is_shared:  # another machine may have another repository at this path
-            return
         for family in reach.touched():
             for top in family.tops:
                 entry = entries.get(top)
@@ -156,14 +184,19 @@ class Moves:
             return None
         repositories = [(it, family) for family in families for it in family.repositories]
         moved = (family for it, family in repositories if entry.has_birth(it.birth))
-        if (family := next(moved, None)) or self._is_shared:
+        if family := next(moved, None):
             return family
+        if is_elsewhere(home):  # a colleague's fork has another remote, but the identity files
+            ids = {reach.stored[at][0].collection_id for at, _ in reach.stored_in([home])}
+            for family, given in reach.giving().items():
+                if family in families and not ids.isdisjoint(it.id for it in given):
+                    return family
         is_deleted = not os.path.lexists(home) and os.path.isdir(os.path.dirname(home))
         for repository, family in repositories:
             known = (
                 None if reach.is_replaced(repository.home) else reach.entries.get(repository.home)
             )
-            if known and known.birth:
+            if known and known.birth and not is_elsewhere(home):
                 if known.project == entry.project or entry.origin == repository.origin:
                     return family
                 # A copy that was synced beside its original succeeds it once that is deleted.
@@ -200,7 +233,7 @@ class Moves:
             copies = _in_each_top(family, Address(place, address.set))
             found = [it for it in found if it.address not in copies]
             successor = None if address.set else proofs.renamed_in_git(place, lead, found)
-        if not successor and not self._is_shared:
+        if not successor and not is_elsewhere(top):
             successor = self._with_its_notes(address, top, found)
         if successor:
             self._retire(address, successor)
@@ -265,6 +298,8 @@ class Moves:
         """Whether the stored revisions stay as they are, since they keep their ids."""
         reach, id = self._reach, successor.id
         if anchor := reach.family_of(successor).anchor:
+            if is_elsewhere(address.folder) or is_elsewhere(anchor):
+                return not os.path.isdir(address.directory)
             id = derived_collection_id(
                 Address(anchor + successor.folder[len(successor.project.root) :])
             )

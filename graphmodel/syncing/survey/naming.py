@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence, Set
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
 from graphmodel.files.slashed import folded
 from graphmodel.sources.address import Address
-from graphmodel.sources.register import Registration, by_top
+from graphmodel.sources.register import Registration, by_top, is_elsewhere
 from graphmodel.syncing.survey.families import Family
 from graphmodel.syncing.survey.reach import Reach
 from graphmodel.syncing.writer import Writer
@@ -33,7 +33,7 @@ def name_projects(reach: Reach, staying: Set[Address], stated: Stated, writer: W
     for family in present:
         family.names = {name: it for name, it in family.names.items() if name not in at_stake}
     for name in sorted(at_stake):
-        parties = _parties(name, claimants.get(name, ()), reach, entries, writer.location.remote)
+        parties = _parties(name, claimants.get(name, ()), reach, entries)
         if len(parties) < 2:
             continue
         leads = {party[0].home: party[0] for party in parties}
@@ -44,7 +44,7 @@ def name_projects(reach: Reach, staying: Set[Address], stated: Stated, writer: W
                 entry = entries.get(family.home)
                 if family in present:
                     family.names[name] = longer[party[0].home]
-                elif not (writer.location.remote or (entry and (entry.origin or entry.names))):
+                elif not (is_elsewhere(family.home) or (entry and (entry.origin or entry.names))):
                     reach.warnings.append(_may_have_moved(family.home))
     for family in present:
         if family.names != before[family]:
@@ -124,7 +124,6 @@ def _parties(
     families: Sequence[Family],
     reach: Reach,
     entries: Mapping[str, Registration],
-    is_shared: bool,
 ) -> list[list[Family]]:
     """Those that may share the name, in groups.
 
@@ -135,7 +134,7 @@ def _parties(
         return []
     plain = [it for it in families if not _is_in_git(it, entries)]
     namesakes = [it for it in plain if folded(it.folder_name) == name]
-    giving = reach.giving()
+    giving, is_shared = reach.giving(), any(is_elsewhere(it.home) for it in families)
     parties: list[tuple[set[str], list[Family]]] = []
     for family in families:
         marks = {it.id for it in giving.get(family, ())}

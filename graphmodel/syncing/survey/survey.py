@@ -11,7 +11,8 @@ from typing import Any
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
 from graphmodel.files import slashed
 from graphmodel.files.slashed import folded, is_within
-from graphmodel.git import Checkout, is_orphan, repository_at, top_of, unless_refused
+from graphmodel.git import Checkout, index, is_orphan, repository_at, top_of, unless_refused
+from graphmodel.git.positions import Position, position_of, touched_since
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.sources import register
 from graphmodel.sources.address import Address
@@ -20,7 +21,9 @@ from graphmodel.sources.discovery import Collection, Discovery, same_identity
 from graphmodel.sources.ids import derived_collection_id, set_id
 from graphmodel.sources.register import Registration
 from graphmodel.store.entry import Request, Supplied
+from graphmodel.store.store import StoredFile
 from graphmodel.syncing.baseline import Baseline
+from graphmodel.syncing.colleagues import Colleagues
 from graphmodel.syncing.survey.families import Family, first_commits
 from graphmodel.syncing.survey.moves import Moves
 from graphmodel.syncing.survey.naming import Claims, Stated, name_projects
@@ -32,6 +35,7 @@ class Survey:
     """`import` removes nothing, so it follows no move. `rebuild` trusts nothing stored."""
 
     found: Discovery
+    colleagues: Sequence[Colleagues]
 
     def __init__(
         self,
@@ -46,6 +50,7 @@ class Survey:
         self._stated = stated
         self._claims: Claims = {}
         self._writer, self._adds_only = writer, verb == "import"
+        self._rewinds = verb in ("reconcile", "rebuild")
         entries = register.load(baseline.settings)
         self._void = [*entries] if verb == "rebuild" else []
         entries = {} if self._void else entries
@@ -59,10 +64,14 @@ class Survey:
         reach = self._reach
         named = reach.search(roots)
         reach.gather()
+        self.colleagues = self._moves.find_colleagues()
+        self._kin = {it.family.home: it.tops for it in self.colleagues}
+        if self._rewinds:
+            self.colleagues = []
         if self._adds_only:
             for family in reach.touched():
                 if (entry := reach.entries.get(family.home)) and not reach.is_replaced(family.home):
-                    family.anchor = entry.anchor
+                    family.anchor = family.anchor or entry.anchor
         else:
             self._moves.follow_repositories()
             self._moves.follow_collections()
@@ -91,13 +100,13 @@ class Survey:
                 new.add(folded(name))
         return any(sum(name in it for it in self._claims.values()) > 1 for name in new)
 
-    def settings(self, request: Request) -> dict[str, Any]:
+    def settings(self, request: Request, is_remodelled: bool) -> dict[str, Any]:
         """What to remember once the request is applied."""
         reach, removed = self._reach, set(request.removed)
         keeping = {
             top
             for address, top in reach.owners.items()
-            if any(handoff.id not in removed for handoff in reach.stored[address])
+            if any(handoff.id not in request.named for handoff in reach.stored[address])
         }
         changes: dict[str, Registration | None] = dict.fromkeys([*self._void, *self._absorbed()])
         emptied = {*self._moves.former, *reach.owners.values()} - reach.families.keys()
@@ -105,13 +114,19 @@ class Survey:
             if keeping.isdisjoint([home, *reach.entries[home].worktrees]):
                 changes[home] = None
         written, giving = {each.address for each in request.supplied}, reach.giving()
+        losing = {top for at, top in reach.owners.items() if _has_any(reach.stored[at], removed)}
+        waiting = {it.family.home: it.staying for it in self.colleagues}
         for family in reach.touched():
-            if family in giving or not keeping.isdisjoint(family.tops):
-                wrote = any(it.address in written for it in giving.get(family, ()))
+            wrote = is_remodelled or any(it.address in written for it in giving.get(family, ()))
+            wrote = wrote or not losing.isdisjoint(self._kin.get(family.home, family.tops))
+            if waiting.get(family.home) and not wrote and family.home not in reach.entries:
+                continue
+            if family in giving or family.home in waiting or not keeping.isdisjoint(family.tops):
                 changes |= self._entries(family, wrote=wrote)
             elif not self._adds_only:
                 changes |= dict.fromkeys([family.home, *(it.home for it in family.repositories)])
-        return register.as_settings(changes)
+        staying = set().union(*waiting.values())
+        return register.as_settings({it: changes[it] for it in changes.keys() - staying})
 
     def _entries(self, family: Family, *, wrote: bool) -> Iterator[tuple[str, Registration | None]]:
         if not (family.repositories or (self._adds_only and family.home in self._reach.entries)):
@@ -122,10 +137,11 @@ class Survey:
                 yield repository.home, old._replace(names=family.names)
                 continue
             checkouts = [it for it in family.checkouts if it.repository is repository]
-            # A commit that changes no note must not make a sync write.
-            tip = (
-                old.tip if old and not (wrote or self._reach.is_replaced(repository.home)) else None
-            )
+            position = old.position if old else None
+            with unless_refused():
+                is_due = wrote or not position or self._reach.is_replaced(repository.home)
+                if checkouts and (is_due or self._has_passed(checkouts[0], position)):
+                    position = position_of(checkouts[0]) or position
             entry = Registration(
                 project=family.home,
                 names=family.names,
@@ -133,22 +149,21 @@ class Survey:
                 origin=repository.origin if repository.remote else None,
                 birth=repository.birth,
                 first_commits=first_commits(repository, self._reach.entries),
-                tip=tip or _tip_of(checkouts) or (old.tip if old else None),
-                strangers=self._strangers(repository.home),
+                tip=position.tip if position else None,
+                around_tip=position[1:] if position else (),
                 worktrees=[checkout.top for checkout in checkouts if checkout.linked],
             )
             yield repository.home, entry
 
-    def _strangers(self, home: str) -> list[str]:
-        """The folders that a remote graph keeps of another repository which had this path."""
-        reach = self._reach
-        entry, is_replaced = reach.entries.get(home), reach.is_replaced(home)
-        return sorted(
-            str(address)
-            for address, top in reach.owners.items()
-            if (top == home and is_replaced) or (entry and str(address) in entry.strangers)
-            if address not in reach.collections and address not in self.retired
-        )
+    def _has_passed(self, checkout: Checkout, position: Position | None) -> bool:
+        """Whether notes came and went since, which a colleague who is behind may still have.
+
+        A commit that changes no note must not make a sync write.
+        """
+        if self._writer.location.engine == "embedded" or not position:
+            return False
+        has_moved = checkout.tip != position.tip and checkout.contains(position.tip)
+        return has_moved and bool(touched_since(checkout, position.tip, *index.MARKDOWN))
 
     def _absorbed(self) -> Iterator[str]:
         """The homes of projects that have become ordinary folders of a repository that was read."""
@@ -182,6 +197,8 @@ class Survey:
                 home = family.anchor or family.home
                 collections = [_with_remote_id(it, family.remote) for it in collections]
                 collections = count_once(collections, family.lead_first, home)
+                if family.anchor:
+                    collections = [self._with_stored_id(it, family) for it in collections]
             for collection in collections:
                 if self._is_taken(collection, family, holders.get(collection.id)):
                     place = collection.folder.removeprefix(collection.project.root)
@@ -194,6 +211,16 @@ class Survey:
                 else:
                     reach.warnings.append(same_identity(collection, first))
                     self.retired.discard(collection.address)
+
+    def _with_stored_id(self, collection: Collection, family: Family) -> Collection:
+        """An id that was made from a colleague's path or remote cannot be made again here."""
+        place, reach = slashed.relpath(collection.folder, collection.project.root), self._reach
+        tops = self._kin.get(family.home, family.tops)
+        if collection.identity in ("derived", "remote"):
+            for address, its in reach.stored_in(tops):
+                if (its, address.set) == (place, collection.set):
+                    return replace(collection, id=reach.stored[address][0].collection_id)
+        return collection
 
     def _is_taken(self, collection: Collection, family: Family, first: Collection | None) -> bool:
         """Whether a fork has copied an identity file that another repository here still uses."""
@@ -247,10 +274,8 @@ class Survey:
                 twins.append(family)
 
 
-def _tip_of(checkouts: Sequence[Checkout]) -> str | None:
-    with unless_refused():
-        return next((checkout.tip for checkout in checkouts), None)
-    return None
+def _has_any(files: Sequence[StoredFile], ids: Set[str]) -> bool:
+    return any(file.id in ids for file in files)
 
 
 def _with_remote_id(collection: Collection, origin: str | None) -> Collection:
