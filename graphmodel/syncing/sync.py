@@ -9,7 +9,7 @@ from functools import partial
 
 from graphmodel import git
 from graphmodel.compiler.plan import Plan
-from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
 from graphmodel.engines.target import Target, resolve
 from graphmodel.files import slashed
 from graphmodel.files.paths import ModelLike, Paths, StrPath, as_list
@@ -21,6 +21,7 @@ from graphmodel.markdown.private import Mark, marks_of
 from graphmodel.modelling import keptout
 from graphmodel.modelling.reader import set_finder
 from graphmodel.sources.discovery import Collection, Discovery, discover
+from graphmodel.sources.identity import IDENTITY_FILE
 from graphmodel.store.entry import Amendment
 from graphmodel.store.names import standing_faults
 from graphmodel.syncing import excluded, history, traces
@@ -141,6 +142,9 @@ def _attempt(
     histories = writer.histories()
 
     survey = _survey(job, writer, baseline, histories, readers, stated)
+    if survey.evicted and writer.location.remote and not writer.options.dry_run:
+        writer.write(baseline, survey.disowning())
+        return None
     found = survey.found
     if any(baseline.models.reconsider(it, found.collections) for it in survey.colleagues):
         return None
@@ -148,6 +152,9 @@ def _attempt(
     listings: list[Listing] = []
     faults: list[Diagnostic] = []
     for collection in found.collections:
+        if collection.set and collection.identity == "derived" and writer.location.remote:
+            readers.warnings.append(_unshareable(collection))
+            continue
         try:
             _check_identity(collection, remote=writer.location.remote)
             listings.append(_list(job, writer, baseline, survey, readers, collection))
@@ -336,13 +343,16 @@ def _wants_history(job: Job, collection: Collection, histories: Set[str]) -> boo
     return wanted and collection.repository is not None
 
 
+def _unshareable(collection: Collection) -> Diagnostic:
+    """A set is found without being asked for, so it must not stop the sync of the handoffs."""
+    message = "a remote graph needs an identity that is the same on every machine; this was skipped"
+    file = collection.state_folder / IDENTITY_FILE
+    hint = f"give the repository an `origin` remote, or put a new UUID in {file} and commit it"
+    return warning(Code.BAD_PROJECT_IDENTITY, message, Span(str(collection.address)), hint)
+
+
 def _check_identity(collection: Collection, *, remote: bool) -> None:
-    """In git, a clone takes the ids that the graph has for its repository."""
-    if (
-        remote
-        and collection.identity == "derived"
-        and not (collection.repository or collection.set)
-    ):
+    if remote and collection.identity == "derived":
         message = "a remote graph needs an identity that is the same on every machine"
         hint = f"put a new UUID in {collection.state_folder / 'graph-project-id'} and commit it"
         raise error(Code.BAD_PROJECT_IDENTITY, message, Span(collection.folder), hint)

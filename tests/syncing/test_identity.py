@@ -207,10 +207,9 @@ def test_a_folder_that_a_repository_takes_in_becomes_its_own(embedded, tmp_path,
 def test_a_remote_graph_keeps_both_repositories_of_one_path_apart(neo4j, tmp_path, monkeypatch):
     monkeypatch.setattr(Server, "remote", True)  # the server is on this machine all the same
     work = tmp_path / "work"
-    for owner, file in (("a", DATED), ("b", ".handoff/HANDOFF-001.md")):
+    for owner in "ab":
         shutil.rmtree(work, ignore_errors=True)
-        stating(repository(work, remote=remote(owner)), "app", owner, file)
-        (work / file).with_name("graph-project-id").write_text(str(uuid.uuid4()))
+        stating(repository(work, remote=remote(owner)), "app", owner, DATED)
         for _ in range(2):
             neo4j.sync(commit(work))
     assert (steps(neo4j), at(neo4j, work)) == (["a", "b"], ["b"])

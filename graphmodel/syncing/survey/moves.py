@@ -189,7 +189,9 @@ class Moves:
         if is_elsewhere(home):  # a colleague's fork has another remote, but the identity files
             ids = {reach.stored[at][0].collection_id for at, _ in reach.stored_in([home])}
             for family, given in reach.giving().items():
-                if family in families and not ids.isdisjoint(it.id for it in given):
+                if family in families and any(
+                    it.id in ids for it in given if it.identity == "file"
+                ):
                     return family
         is_deleted = not os.path.lexists(home) and os.path.isdir(os.path.dirname(home))
         for repository, family in repositories:

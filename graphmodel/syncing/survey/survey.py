@@ -18,9 +18,9 @@ from graphmodel.sources import register
 from graphmodel.sources.address import Address
 from graphmodel.sources.copies import count_once
 from graphmodel.sources.discovery import Collection, Discovery, same_identity
-from graphmodel.sources.ids import derived_collection_id, set_id
+from graphmodel.sources.ids import derived_collection_id, set_id, stable_id
 from graphmodel.sources.register import Registration
-from graphmodel.store.entry import Request, Supplied
+from graphmodel.store.entry import Amendment, Request, Supplied
 from graphmodel.store.store import StoredFile
 from graphmodel.syncing.baseline import Baseline
 from graphmodel.syncing.colleagues import Colleagues
@@ -28,7 +28,7 @@ from graphmodel.syncing.survey.families import Family, first_commits
 from graphmodel.syncing.survey.moves import Moves
 from graphmodel.syncing.survey.naming import Claims, Stated, name_projects
 from graphmodel.syncing.survey.reach import Finder, Reach
-from graphmodel.syncing.writer import Writer
+from graphmodel.syncing.writer import Work, Writer
 
 
 class Survey:
@@ -128,6 +128,27 @@ class Survey:
         staying = set().union(*waiting.values())
         return register.as_settings({it: changes[it] for it in changes.keys() - staying})
 
+    def disowning(self) -> Work:
+        """Keeps the evicted as if of another machine: a team's CI may use one folder for all."""
+        reach, alias = self._reach, register.ALIAS + os.urandom(12).hex()
+
+        def away(top: str) -> str:
+            return f"{alias}/{os.path.basename(top)}"
+
+        tops = {address: reach.owners[address] for address in self.evicted}
+        folders = {
+            file.id: {"folder": away(top) + address.folder[len(top) :]}
+            for address, top in tops.items()
+            for file in reach.stored[address]
+        }
+        entries: dict[str, Registration | None] = {}
+        for home in reach.entries.keys() & tops.values():
+            old = reach.entries[home]
+            moved = old._replace(project=away(old.project), worktrees=[*map(away, old.worktrees)])
+            entries |= {home: None, away(home): moved}
+        request = Request(amendments=[Amendment({}, folders, None)])
+        return Work(request, settings=register.as_settings(entries))
+
     def _entries(self, family: Family, *, wrote: bool) -> Iterator[tuple[str, Registration | None]]:
         if not (family.repositories or (self._adds_only and family.home in self._reach.entries)):
             yield family.home, Registration(family.home, family.names)
@@ -195,7 +216,7 @@ class Survey:
             if family.checkouts:
                 self._share_out(family, collections, project.root)
                 home = family.anchor or family.home
-                collections = [_with_remote_id(it, family.remote) for it in collections]
+                collections = [self._with_remote_id(it, family.remote) for it in collections]
                 collections = count_once(collections, family.lead_first, home)
                 if family.anchor:
                     collections = [self._with_stored_id(it, family) for it in collections]
@@ -211,6 +232,20 @@ class Survey:
                 else:
                     reach.warnings.append(same_identity(collection, first))
                     self.retired.discard(collection.address)
+
+    def _with_remote_id(self, collection: Collection, origin: str | None) -> Collection:
+        """On a remote graph a path says nothing: two machines may have two repositories at one.
+
+        Elsewhere this serves a set whose remote git refused to name, and the graph remembers.
+        """
+        if collection.identity != "derived" or not origin or os.path.isabs(origin):
+            return collection
+        if collection.set:
+            return replace(collection, id=set_id(origin, collection.set), identity="remote")
+        if not self._writer.location.remote:
+            return collection
+        place = slashed.relpath(collection.folder, collection.project.root)
+        return replace(collection, id=stable_id("handoffs", origin, place), identity="remote")
 
     def _with_stored_id(self, collection: Collection, family: Family) -> Collection:
         """An id that was made from a colleague's path or remote cannot be made again here."""
@@ -276,10 +311,3 @@ class Survey:
 
 def _has_any(files: Sequence[StoredFile], ids: Set[str]) -> bool:
     return any(file.id in ids for file in files)
-
-
-def _with_remote_id(collection: Collection, origin: str | None) -> Collection:
-    """Where git refused to name the remote, a set keeps the id that the remembered one gives."""
-    if collection.set and collection.identity == "derived" and origin and not os.path.isabs(origin):
-        return replace(collection, id=set_id(origin, collection.set), identity="remote")
-    return collection
