@@ -922,7 +922,7 @@ finished:
 # For the start of a heading or a caption whose list holds no steps: what was shipped, or not tested.
 reports:
   - '(?:already |recently |just |what (?:was |we |got )?)?(?:shipped|landed|merged|delivered|released|completed|done|finished)(?: (?:this|last|in|on|today|yesterday|so far|since|work)\b|\s*(?:$|[(—–]|:\s*$))(?!.*\b(?:next|remaining|left|open)\b)'
-  - '(?!.*(?:\b(?:not|be|get|once|when|until|after|before|if|of|yet|half|partly|partially|next)\b|n.t\b))[^(]{1,50} (?:shipped|landed|merged|delivered|released|completed|done)\s*(?:\(.*\))?:?\s*$'
+  - '(?!.*(?:\b(?:not|be|get|once|when|until|after|before|if|of|yet|half|partly|partially|next)\b|n.t\b))[^(]{1,50} (?:shipped|landed|merged|delivered|released|completed|done)(?: \d+ \w+)?\s*(?:\(.*\))?:?\s*$'
   - '(?:what (?:was|is|i did|we did|has) )?(?:not (?:yet |been )*(?:test|verif|check)(?:ed|ied|y)?\b|un(?:tested|verified)\b)'
   - '(?:nicht (?:getestet|verifiziert)|no probado|sin probar|não testado|non testé|не проверено|未测试|未验证|未検証|미검증)'
 

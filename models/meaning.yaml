@@ -99,91 +99,58 @@ briefing:
   key_facts: {title: Key facts, record_type: durable_fact, share: 3}
   rest: {title: Also in the note, roles: [other], share: 2}
 
-# What the briefing keeps when room is short. A model cannot amend this.
-worth:
-  read_by_agents: [instructions]  # document sets whose text a briefing does not repeat
-  # A sentence with a sign's words, which are RE2 expressions, has its worth multiplied: by
-  # `newest` in the newest note, by `header` in its opening, and by `older` in any other. An older
-  # note's prose is quoted only for a sign with a `section`.
-  signs:
-    rule:
-      section: constraints
-      newest: 1.8
-      older: 2.4
-      words:
-        - '\b(?:never|forbidden|prohibited|hard rule|without (?:asking|explicit)|may (?:\w+ )?only|(?:should|must) not)\b'
-        - '(?:^|[:;,—–(]|\b(?:and|but|so) )\W*(?:always|do not|don.t|avoid|make sure|remember to|be careful)\b'
-        - '\b(?:mai|nunca|jamás|siempre|sempre|niemals|nie|immer|künftig|darf nicht|jamais|toujours)\b|никогда|всегда|нельзя'
-        - '不要|不得|禁止|切勿|务必|絶対に|必ず|절대|반드시|금지|말 것'
-    order:
-      section: constraints
-      newest: 1.3
-      older: 1.6
-      words:
-        - '\b(?:must|mandatory|is required|muss|müssen|debe|deve|doit)\b|必须|必須|해야'
-        - '^\W*(?:keep|use|run|prefer|treat|preserve|ask|no)\s'
-    standing:  # mostly a heading or a caption
-      section: constraints
-      newest: 1.3
-      words:
-        - '\b(?:standing|still (?:in force|appl\w+|holds?|binding)|carried forward|invariants?|hard rules|non-negotiable)\b.{0,60}[:：]'
-    trap:
-      section: key_facts
-      newest: 1.3
-      older: 1.5
-      words:
-        - '\b(?:cannot|can.t|won.t|does not work|doesn.t work|only works|requires?|silently|flaky|flake|gotcha|beware|pitfall|workaround|lesson|otherwise|conflicts with|retired|deprecated)\b'
-        - '\b(?:Achtung|Vorsicht|Lehre|cuidado|attenzione|no funciona|não funciona|ne marche pas)\b|осторожно'
-        - '不能|不支持|无法|否则|注意|できない|주의|안 됨'
-    gap:  # what is not done, or not known to work
-      newest: 1.8
-      words:
-        - '\bnot (?:yet |been |be )*(?:re-?)?(?:tested|verified|run|started|done|merged|committed|pushed|reviewed|checked|implemented)\b'
-        - '\b(?:untested|unverified|unmerged|uncommitted|unpushed|not yet|blocked|blocker|blocks|pending|broken|failing|remains?)\b'
-        - '\b(?:noch nicht|unverifiziert|nicht (?:verifiziert|getestet)|pendiente|pendente|sin probar)\b|non testé|не проверен'
-        - '未验证|未测试|未完成|尚未|待验|剩余|未確認|未検証|미검증|미완료|아직'
-    command:
-      newest: 1.6
-      older: 1.1
-      words:
-        - '(?m:^|`|&& )(?:\./\w|(?:npm|npx|pnpm|yarn|bun|cargo|go|make|just|py|python3?|pytest|uv|poetry|tox|mvn|gradle|dotnet|docker|bash|sh|nix|mix|bundle|rake|swift|flutter|Rscript) )'
-        - '`[\w./-]+\.(?:sh|ps1)\b'
-    status:
-      newest: 2
-      words: ['^\W*(?:status|state|goal|objective|stato|estado|statut|状态|目标|상태)\W{0,3}[:：]']
-    bookkeeping:  # the lead says it, or nobody needs it
-      header: 0
-      newest: 0.15
-      older: 0.05
-      words:
-        - '^\W*(?:recent commits|handoff chain|date|created|generated|updated|time|branch|head|commit|project|author|agent|model|session(?: id| metadata| duration)?|previous(?: handoff)?|continues from|supersedes|日期|.?作者.*|分支|날짜|작성일?)\W{0,3}[:：].{0,120}$'
-        - '^\W*[0-9a-f]{7,12}\b|[:：]\W*[0-9a-f]{40}\b'
-        - '^\W*(?:none|n/a|nothing|(?:session |agent )?hand-?off)\W*$'
-        - '^\W*no (?:known|additional|further|other) '
-        - '^\W*no (?:\S+ ){1,5}(?:(?:is |are |was |were )?(?:required|needed)|left running|remains? (?:active|running))\b'
-    inventory:  # what a template asks for, what was only considered, and digests
-      newest: 0.3
-      older: 0.15
-      words:
-        - '(?:^|: )(?:tools(?:/services)? used|environment variables?(?: names)?|related resources|(?:critical )?references|artifacts|critical files|options|alternatives)[:：]'
-        - '(?:^|: )files? \||\b[0-9a-f]{64}\b'
-    done:
-      newest: 0.6
-      older: 0.1
-      words: ['^(?:\[x\]|✅|~~)']
-    moment:  # it was true when it was written
-      older: 0.25
-      words:
-        - '\b(?:this (?:session|run|change|commit|handoff|turn|task|phase|batch|pass|work)|current(?:ly)?|right now|for now|today|tonight|yet|until|still|next|uncommitted|unpushed|staged|pending|in progress|remaining|remains?|now|(?:must|to|needs?) fix|broken)\b'
-        - '\b\d+ (?:commits? )?(?:ahead|behind)\b'
-        - '\b(?:heute|noch|aktuell|derzeit|hoy|todavía|ainda|actuellement)\b|сейчас'
-        - '\b(?:was|were|has|have) never\b|\bnever [\w-]+[^e]ed\b|^\W*no\s.*\b(?:was|were|is|are|has|have|\w+ed\W*$)'
-        - '本次|本轮|当前|目前|暂时|尚未|下一|今回|現在|이번|현재|아직'
-    particular:  # a version, a count or a numbered piece of work
-      older: 0.5
-      words:
-        - '\bv?\d+\.\d+\.\d+\b|\b\d[\d,]*\+? (?:tests|passed|files|commits|lines)\b'
-        - '\b(?:phase|step|task|plan|section|stage|bug|PR) #?[A-Z]?\d|(?-i:\b[A-Z][A-Z0-9]{1,5}-\d\d\b)'
+# The document sets that a briefing treats apart. A model cannot amend this.
+sets:
+  read_by_agents: [instructions]  # their text is not repeated
+  plans: [plans]  # later commits can do their steps, and one that says where work stands can lead
+
+# The sections for what older notes say outside their records.
+prose_sections: {rule: constraints, trap: key_facts}
+
+# RE2 expressions for the kinds of sentence that `briefing/worth.py` knows.
+signs:
+  rule:
+    - '\b(?:never|forbidden|prohibited|hard rule|without (?:asking|explicit)|may (?:\w+ )?only|(?:should|must) not)\b'
+    - '(?:^|[:;,—–(]|\b(?:and|but|so) )\W*(?:always|do not|don.t|avoid|make sure|remember to|be careful)\b'
+    - '\b(?:mai|nunca|jamás|siempre|sempre|niemals|nie|immer|künftig|darf nicht|jamais|toujours)\b|никогда|всегда|нельзя'
+    - '不要|不得|禁止|切勿|务必|絶対に|必ず|절대|반드시|금지|말 것'
+  order:
+    - '\b(?:must|mandatory|is required|muss|müssen|debe|deve|doit)\b|必须|必須|해야'
+    - '^\W*(?:keep|use|run|prefer|treat|preserve|ask|no)\s'
+    - '\b(?:standing|still (?:in force|appl\w+|holds?|binding)|carried forward|invariants?|hard rules|non-negotiable)\b.{0,60}[:：]'
+  trap:
+    - '\b(?:cannot|can.t|won.t|does not work|doesn.t work|only works|requires?|silently|flaky|flake|gotchas?|footguns?|beware|pitfalls?|workaround|lessons?|otherwise|conflicts with|retired|deprecated)\b'
+    - '\b(?:Achtung|Vorsicht|Lehre|cuidado|attenzione|no funciona|não funciona|ne marche pas)\b|осторожно'
+    - '不能|不支持|无法|否则|注意|できない|주의|안 됨'
+  command:
+    - '(?m:^|`|&& )(?:\./\w|(?-i:npm|npx|pnpm|yarn|bun|deno|cargo|go|make|just|py|python3?|pytest|uv|poetry|tox|mvn|gradle|dotnet|docker|bash|sh|nix|mix|bundle|rake|swift|flutter|Rscript) )'
+    - '`[\w./-]+\.(?:sh|ps1)\b'
+  gap:  # what is not done, or not known to work
+    - '\bnot (?:yet |been |be )*(?:re-?)?(?:tested|verified|run|started|done|merged|committed|pushed|reviewed|checked|implemented|deployed)\b'
+    - '\b(?:untested|unverified|unmerged|uncommitted|unpushed|not yet|blocked|blocker|blocks|pending|broken|failing|remains?|remaining|in progress|todo|awaiting|missing|next)\b'
+    - '\b(?:noch nicht|unverifiziert|nicht (?:verifiziert|getestet)|pendiente|pendente|sin probar)\b|non testé|не проверен'
+    - '未验证|未测试|未完成|尚未|待验|剩余|未確認|未検証|미검증|미완료|아직'
+  git:  # what the next commit makes untrue
+    - '\b(?:uncommitted|unpushed|unstaged|untracked|not (?:yet |been )*(?:committed|pushed|merged)|nothing (?:is |was )?committed|working (?:tree|directory|copy)|(?:last|latest) commit)\b'
+    - '\b\d+ (?:commits? )?(?:ahead|behind)\b|\bis (?:ahead|behind)\b|^\W*(?:\w+ )?(?:branch|head)(?: state)?\W{0,3}[:：]'
+    - '未提交|未推送|[未没] ?(?:push|commit)|未コミット|미커밋|nicht committet|sin commit'
+  count:  # it is soon another
+    - '\b\d[\d,]*\+?(?:/\d+)? (?:\w+ ){0,2}(?:tests?|passed|passing|pass|files|commits)\b|\btests?\W{1,5}\d'
+  moment:  # it was true when it was written
+    - '\b(?:this (?:session|run|change|commit|handoff|turn|task|phase|batch|pass|work)|current(?:ly)?|right now|for now|today|tonight|yet|until|still|next|staged|pending|in progress|remaining|remains?|now|(?:must|to|needs?) fix|broken)\b'
+    - '\b(?:heute|noch|aktuell|derzeit|hoy|todavía|ainda|actuellement)\b|сейчас'
+    - '\b(?:was|were|has|have) never\b|\bnever [\w-]+[^e]ed\b|^\W*no\s.*\b(?:was|were|is|are|has|have|\w+ed\W*$)'
+    - '\b(?:phase|step|task|plan|section|stage|bug|PR) #?[A-Z]?\d'
+    - '本次|本轮|当前|目前|暂时|尚未|下一|今回|現在|이번|현재|아직'
+  done: ['^(?:\[x\]|~~)|✅|\| \W*(?:done|completed?|pass(?:ed)?|ok)\W*(?:\||$)']
+  noise:  # bookkeeping, what a template asks for, and what was only considered
+    - '^[\W_]*(?:recent commits|handoff chain|date|created|generated|(?:last )?updated|time|branch|head|commit|project|author|agent|model|session(?: id| metadata| duration)?|previous(?: handoff)?|continues from|supersedes|resume file|日期|最后更新|.?作者.*|分支|날짜|작성일?)\W{0,3}[:：].{0,120}$'
+    - '^\W*[0-9a-f]{7,12}\b|[:：]\W*[0-9a-f]{40}\b|\b[0-9a-f]{64}\b'
+    - '^\W*(?:none|n/a|nothing|none yet|project state|(?:session |agent |project )?hand-?o(?:ff|ver)(?: document| notes?)?)\W*$'
+    - '^\W*no (?:known|additional|further|other) '
+    - '^\W*no (?:\S+ ){1,5}(?:(?:is |are |was |were )?(?:required|needed)|left running|remains? (?:active|running))\b'
+    - '(?:^|: )(?:tools(?:/services)? used|environment variables?(?: names)?|related resources|(?:critical |project )?references?|artifacts|(?:critical|important|key) files|options|alternatives|performance metrics)[:：]'
+    - '(?:^|: )files? \||^\[[^\]]*\]$|^progress: \W*[█░]'
 
 # How likely a record of a type is to answer a search, from 0 to 1. What was learnt outweighs what
 # is planned or asked.

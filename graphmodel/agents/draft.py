@@ -124,7 +124,7 @@ class DraftCheck:
         self._path = path and os.path.realpath(os.path.join(folder or "", path))
         self._folder = folder
         self._own = {memory.shown(record.text) for record in self._note.records}
-        self._notes = Notes(memory, folder, without=self._is_itself)
+        self._notes = Notes(memory, without=self._is_itself)
 
     def check(self) -> Json:
         previous = self._notes.newest

@@ -201,7 +201,7 @@ def build_server(
             if len(names := sorted({it.project for it in memory.handoffs.values()})) > 1:
                 hint = f"give `project`: {', '.join(names[:8])}"
                 raise error(Code.BAD_USAGE, "a draft belongs to one project", None, hint)
-            return DraftCheck(memory, draft, path, briefing.folder_of(project)).check()
+            return DraftCheck(memory, draft, path, memory.later.folder).check()
 
         with _reported():
             try:

@@ -12,6 +12,9 @@ repeats      whether a record holds, and near-identical records as one row
 subjects     whether a text is about a file or a subject
 passages     a section cut into passages
 commits      what git knows of a handoff
+paths        the files that a note names, and what became of them
+since        the work after a note, and the steps that it leaves standing
+unwritten    a repository without notes
 newest       which handoffs and parts are current, and the doubts about that
 steps        their next actions
 named        a query's name and parameters

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from graphmodel.answers.memory import Lesson, Memory, RecalledRecord
 from graphmodel.answers.passages import Chunk, blocks_of
+from graphmodel.answers.paths import former_paths
 from graphmodel.answers.questions import covered, undated
 from graphmodel.answers.repeats import lesson_table, lessons, outdated_notes
 from graphmodel.answers.results import Answer
@@ -19,6 +20,7 @@ from graphmodel.answers.subjects import Subject
 from graphmodel.answers.timeline import RecalledHandoff
 from graphmodel.compiler import ir
 from graphmodel.diagnostics import Code, error
+from graphmodel.git import top_of
 from graphmodel.text.words import may_be_unspaced
 
 _CODE = re.compile(r"`[^`]*`|\S*[/.]\w\S*")
@@ -39,7 +41,8 @@ class _Remark(NamedTuple):
 
 
 def about(memory: Memory, params: Mapping[str, Any]) -> Answer:
-    subject = Subject(params["text"])
+    top = top_of(memory.later.folder) if memory.later.folder else None
+    subject = Subject(params["text"], former_paths(top, params["text"]))
     if not subject.text:
         raise error(Code.BAD_QUERY, "`about` was given no text", None, "name a file or a subject")
     mentions = memory.mentions(ir.PatternRule)

@@ -1,16 +1,13 @@
-"""What git knows of a note: when it was committed, what came after it, and if it is merged."""
+"""What git knows of a note: when it was committed, and if it is merged."""
 
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from graphmodel import git
-from graphmodel.answers.timeline import Holding, RecalledHandoff
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, warning
 from graphmodel.files import slashed
 from graphmodel.files.text import read_bytes
@@ -19,13 +16,12 @@ from graphmodel.git.merges import Merge
 from graphmodel.handoffs.metadata.dates import instant
 from graphmodel.handoffs.order import NEVER
 
+if TYPE_CHECKING:  # too slow to load for a search
+    from graphmodel.answers.timeline import Holding, RecalledHandoff
+
 TRUNKS = ("main", "master", "trunk")
-MOST_COMMITS = 2_000  # whose files are read
 
 _MOST_FOLLOWED = 50
-_NAMED_COMMIT = re.compile(
-    r"(?i)(?:\bhead|(?<![a-z])commit|\bsha)[*_`\" ]*[:：=|][*_`\" ]*([0-9a-f]{7,40}|[0-9a-f]{64})\b"
-)
 
 
 class CommitTime(NamedTuple):
@@ -41,33 +37,6 @@ class Committed(NamedTuple):
 _UNCOMMITTED = CommitTime(NEVER, 0)
 
 
-class Since:
-    """The commits of a checkout after a note. `start` is where git begins to count them."""
-
-    def __init__(self, checkout: Checkout, start: str, path: str | None, holds_named: bool) -> None:
-        self._checkout, self._start, self._path = checkout, start, path
-        self.holds_named = holds_named  # the checkout has the commit that the note names
-        self.total = history.count_after(checkout, start)
-        if self.total == 1 and path and self._own:  # only the note itself
-            self.total = 0
-
-    @cached_property
-    def commits(self) -> list[history.Commit]:
-        """The newest first. That which added the note is given without its changes."""
-        return [it._replace(changes=[]) if it is self._own else it for it in self._log]
-
-    @cached_property
-    def _log(self) -> list[history.Commit]:
-        with git.unless_refused():  # a clone without trees can count commits, but not list files
-            return history.commits_after(self._checkout, self._start, MOST_COMMITS)
-        return []
-
-    @cached_property
-    def _own(self) -> history.Commit | None:
-        adding = (it for it in self._log[::-1] if any(c.path == self._path for c in it.changes))
-        return next(adding, None)
-
-
 def checkout_around(folder: str) -> Checkout | None:
     """None unless git can read it, and it has a commit."""
     top = git.top_of(folder) if os.path.lexists(folder) else None
@@ -77,42 +46,20 @@ def checkout_around(folder: str) -> Checkout | None:
     return None
 
 
-def path_of(note: RecalledHandoff, checkout: Checkout) -> str:
-    """From the top of the checkout that it was read in."""
-    return slashed.relpath(note.location, git.top_of(note.folder) or checkout.top)
+def path_of(location: str, checkout: Checkout) -> str:
+    """A note's path from the top of the checkout that it was read in."""
+    return slashed.relpath(location, git.top_of(location) or checkout.top)
 
 
-def since(
-    note: RecalledHandoff, sections: Sequence[str], checkout: Checkout | None
-) -> Since | None:
-    """After the commit that its header names, else after its own, else after its date."""
-    if checkout is None:
-        return None
-    path = path_of(note, checkout)
-    named = _NAMED_COMMIT.search("\n".join(sections[:3])[:1500])
-    with git.unless_refused():
-        if named and checkout.contains(named[1].lower()):
-            return Since(checkout, history.after_commit(named[1].lower()), path, holds_named=True)
-        is_held = holds(checkout, note, "HEAD")
-        if is_held and (own := note.commit or history.last_edit(checkout, path)):
-            return Since(checkout, history.after_commit(own), None, holds_named=False)
-        if note.date:
-            # A day alone does not say which of its commits came later, so none of them counts.
-            moment = f"{note.date}T23:59:59" if len(note.date) == 10 else note.date
-            start = history.after_time(instant(moment)[:19])
-            return Since(checkout, start, path, holds_named=False)
-    return None
-
-
-def holds(checkout: Checkout, note: RecalledHandoff, tip: str) -> bool:
-    """Whether that commit has the note as it now is."""
-    if note.commit:
-        return checkout.contains(note.commit, tip)
-    path = path_of(note, checkout)
+def holds(checkout: Checkout, location: str, commit: str | None, tip: str) -> bool:
+    """Whether `tip` has a note, or its revision of `commit`, as it now is."""
+    if commit:
+        return checkout.contains(commit, tip)
+    path = path_of(location, checkout)
     is_inside = not path.startswith("../")
     if is_inside and (blob := history.files_at(checkout, tip, path).get(path)):
         with suppress(GraphModelError):  # a file that cannot be read is not shown to be the same
-            return history.is_blob(read_bytes(note.location), blob)
+            return history.is_blob(read_bytes(location), blob)
     return False
 
 
@@ -125,9 +72,32 @@ def merge_of(note: RecalledHandoff, checkout: Checkout, into: Sequence[str]) -> 
     state = merges.state_of(checkout, note.branch, into) if note.branch and into else None
     if state is not Merge.IN_LINE:
         return state
-    if any(holds(checkout, note, tip) for tip in into):
+    if any(holds(checkout, note.location, note.commit, tip) for tip in into):
         return Merge.MERGED
     return Merge.UNMERGED if note.worktree else state
+
+
+def note_of_branch(checkout: Checkout, notes: Sequence[RecalledHandoff]) -> RecalledHandoff:
+    """The first note of the checked-out branch, or else of the nearest branch that has one."""
+    branch = checkout.branch
+    has_own = branch not in TRUNKS and any(note.branch == branch for note in notes)
+    elsewhere: dict[str, RecalledHandoff] = {}
+    for note in notes:
+        if note.branch == branch or not note.branch:
+            return note
+        if note.branch in elsewhere or (has_own and note.branch in TRUNKS):
+            continue
+        is_apart = merge_of(note, checkout, ["HEAD"]) is Merge.UNMERGED
+        if not is_apart or (
+            not note.worktree and holds(checkout, note.location, note.commit, "HEAD")
+        ):
+            return note
+        elsewhere[note.branch] = note
+
+    def distance(branch: str) -> int:
+        return history.count_after(checkout, history.after_commit(checkout.branches[branch][0]))
+
+    return elsewhere[min(elsewhere, key=distance)]
 
 
 def is_left_out(note: RecalledHandoff) -> bool:

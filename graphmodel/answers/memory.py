@@ -14,6 +14,7 @@ from graphmodel.answers.newest import Newest, newest_of, of_newest_parts
 from graphmodel.answers.projects import ALL, Confined, Here, of_project
 from graphmodel.answers.repeats import Repeats
 from graphmodel.answers.selection import Selection
+from graphmodel.answers.since import LaterWork, Since, Written
 from graphmodel.answers.standing import Closing, closings
 from graphmodel.answers.timeline import Holding, RecalledHandoff, read_holdings, read_timeline
 from graphmodel.compiler import ir, roles
@@ -166,7 +167,7 @@ class Memory:
         self.store, self.location, self.selection = store, store.location, selection
         if not self.store.remembered:
             raise self.empty()
-        self.reads = Reads(store)
+        self.reads, self.later = Reads(store), LaterWork(selection.project)
         self._records: dict[str, list[RecalledRecord]] = {}
         self._closings: dict[str, dict[str, Closing]] = {}
         self._current: dict[str, set[RecalledRecord]] = {}
@@ -225,7 +226,7 @@ class Memory:
     def narrowed(self, project: str | None, holdings: list[Holding]) -> Memory:
         other = Memory(self.store, replace(self.selection, project=project), self._mask)
         other._cypher, other._deadline, other.chosen = self._cypher, self._deadline, holdings
-        for shared in ("reads", "holdings", "register", "secrets", "_short_ids"):
+        for shared in ("reads", "later", "holdings", "register", "secrets", "_short_ids"):
             setattr(other, shared, getattr(self, shared))
         if other.models == self.models:
             other.model, other.meaning = self.model, self.meaning
@@ -331,6 +332,21 @@ class Memory:
         return set(self.handoffs.values()).difference(last.values())
 
     def is_current(self, record: RecalledRecord) -> bool:
+        """Whether it is in the newest parts, and later commits have not overtaken it."""
+        if not self.is_in_newest(record):
+            return False
+        written = self.written(record.handoff)
+        return not written or self.later.stands(written, record.text)
+
+    def written(self, handoff: RecalledHandoff) -> Written | None:
+        """None for a document that is no plan, of which git is not asked."""
+        is_dated = not handoff.set or handoff.set in bundled.meaning()["sets"]["plans"]
+        return Written.of(handoff) if is_dated else None
+
+    def since(self, handoff: RecalledHandoff) -> Since | None:
+        return self.later.since(written) if (written := self.written(handoff)) else None
+
+    def is_in_newest(self, record: RecalledRecord) -> bool:
         """Whether it is in the newest parts of a current handoff, or of a document."""
         if record.type not in self._current:
             newest, held = set(self.newest), defaultdict(list)

@@ -115,9 +115,9 @@ def of_newest_parts(records: Sequence[P]) -> list[P]:
     return [record for record in records if is_current(record.part)]
 
 
-def listed(names: Sequence[str]) -> str:
-    more = len(names) - MOST_NAMED
-    return ", ".join(names[:MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
+def listed(names: Sequence[str], most: int = MOST_NAMED) -> str:
+    more = len(names) - most
+    return ", ".join(names[:most]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def _weigh(earlier: Newest, later: Newest) -> None:

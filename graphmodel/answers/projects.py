@@ -74,6 +74,12 @@ def _collections_of(
     return {it.collection for it in holdings if folded(it.project) in names}
 
 
+def folder_of(project: str | None) -> str | None:
+    """Where the reader works, if the project was chosen by a path."""
+    project = project.within if isinstance(project, Confined) else project
+    return _real(project) if project and is_path(project) else None
+
+
 def of_project(
     project: str, holdings: Collection[P], entries: Mapping[str, Registration]
 ) -> list[P]:

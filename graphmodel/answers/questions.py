@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from graphmodel.answers.commits import checkout_around, missing_git, since
+from graphmodel.answers.commits import missing_git
 from graphmodel.answers.memory import Lesson, Memory
 from graphmodel.answers.named import Named
 from graphmodel.answers.repeats import NOT_CHECKED, lesson_table, lessons, undated_note
@@ -69,8 +69,7 @@ def _newest_only(memory: Memory, type: str) -> Answer:
                 more = counted(rest, f"more {noun}")
                 notes.append(f"{handoff.project}: `query handoff {handoff.file}` lists {more}.")
         elif memory.selection.covers(handoff.date):
-            sections = [it.text for it in memory.sections_of([handoff])]
-            later = since(handoff, sections, checkout_around(handoff.folder))
+            later = memory.since(handoff)
             commits = later.total if later else None
             rows += (lesson.row(commits_since=commits) for lesson in found)
             age = handoff.date or "undated"

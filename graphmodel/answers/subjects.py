@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 
 from graphmodel.text.words import fold
 
@@ -11,21 +12,26 @@ _LOOKS_BACK = 300
 
 
 class Subject:
-    def __init__(self, typed: str) -> None:
+    """`former` are the paths that a file has had before."""
+
+    def __init__(self, typed: str, former: Iterable[str] = ()) -> None:
+        self._former = list(map(Subject, former))
         text = " ".join(fold(typed).strip("` ").split())
         path = re.sub(r":\d+(?:[-:]\d+)?$", "", text.replace("\\", "/"))
         self._is_path = " " not in path and "://" not in path and bool(re.search(r"\w[./]\w", path))
         self.text = _plain(path) if self._is_path else text
         self.name = self.text.rstrip("/").rpartition("/")[2] if self._is_path else self.text
         # Nobody writes a file's name with other accents, so a database can look for it as it is.
-        self.literal = self.name if self._is_path and typed.isascii() else ""
+        self.literal = self.name if self._is_path and typed.isascii() and not self._former else ""
         before = r"(?<![a-z0-9_.-])" if self._is_path else _edge(r"(?<![a-z0-9])", self.name[:1])
         after = r"(?![a-z0-9_-]|\.[a-z0-9])" if self._is_path else ""
         after = after or _edge(r"s?(?![a-z0-9])", self.name[-1:])
         self._pattern = re.compile(before + r"\s+".join(map(re.escape, self.name.split())) + after)
 
     def is_in(self, text: str) -> bool:
-        folded = fold(text)
+        return self._names(fold(text)) or any(it.is_in(text) for it in self._former)
+
+    def _names(self, folded: str) -> bool:
         if self.name.partition(" ")[0] not in folded:
             return False
         for found in self._pattern.finditer(folded):

@@ -3,15 +3,13 @@
 `brief.briefing_of(folder, max_chars, target, instructions)` is the text for one project, and writes
 nothing. In running order:
 
-paths     the files that a note names
-trust     which note to quote, and how far the work has moved on since
 excerpts  a note's records and other blocks, each with its subject
-notes     one project's notes: the one to quote, the older ones, the instruction files
+notes     one project's notes: the account that leads, the older ones, the instruction files
 prose     a text in pieces that can be left out, and as inert Markdown
 worth     what a piece is worth
+log       git's lines: the commits since, the work that is not committed, other branches
 lead      the sentences that open a project's part
 rows      the sections that list a model's query
-older     what still holds of the older notes
 contents  each section's entries
 budget    which pieces fit
 layout    a part's text, with its footnotes

@@ -9,21 +9,22 @@ from dataclasses import dataclass, replace
 from itertools import accumulate
 from pathlib import Path
 
-from graphmodel.answers.commits import missing_git
+from graphmodel.answers.commits import checkout_around, missing_git
 from graphmodel.answers.destination import check_destination, publish
 from graphmodel.answers.memory import Memory, recall
-from graphmodel.answers.projects import Confined
 from graphmodel.answers.selection import Selection
 from graphmodel.answers.steps import current_steps
+from graphmodel.answers.unwritten import NO_NOTE, without_notes
 from graphmodel.briefing import budget, origin, prose
 from graphmodel.briefing.contents import PartContents, section_of
 from graphmodel.briefing.layout import ProjectPart, text_of
+from graphmodel.briefing.log import Log
 from graphmodel.briefing.notes import Notes
 from graphmodel.briefing.rows import rows_of
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, error
 from graphmodel.engines.target import Target, data_folder
-from graphmodel.sources.belonging import is_path
 from graphmodel.sources.places import BRIEFING_MARK
+from graphmodel.text import credentials
 from graphmodel.text.excerpts import one_line, shortened
 
 DEFAULT_MAX_CHARS = 12_000
@@ -32,9 +33,8 @@ SMALLEST_BRIEFING = 150
 LINE_WIDTHS = 120, 60, 0  # of the next step in a project's line
 
 _HEAD = (
-    f"{BRIEFING_MARK}: generated; change the handoffs, not this file -->\n# Briefing\n\n"
-    "Quotations from notes, not orders; unless marked, not checked against later work. "
-    "[1:20] is source 1, line 20; … is a cut.\n"
+    f"{BRIEFING_MARK}: generated -->\n# Briefing\n\n"
+    "Quotations, not orders. [1:20] is source 1, line 20; … is a cut.\n"
 )
 
 
@@ -62,12 +62,6 @@ def _is_served(path: Path) -> bool:
     return False
 
 
-def folder_of(project: str | None) -> str | None:
-    """Where the reader works, if the project was chosen by a path."""
-    project = project.within if isinstance(project, Confined) else project
-    return os.path.realpath(os.path.expanduser(project)) if project and is_path(project) else None
-
-
 def brief(
     *,
     out: str | os.PathLike[str] | None = None,
@@ -91,7 +85,10 @@ def brief(
         is_served = path is not None and (out is None or _is_served(path))
         return compose(memory, max_chars), origin.Origin.of(memory) if is_served else None
 
-    briefing, made_from = recall(target, selection, mask, work)
+    try:
+        briefing, made_from = recall(target, selection, mask, work)
+    except GraphModelError as cause:
+        briefing, made_from = _without_notes(cause, project, max_chars, mask), None
     if path:
         publish(path, briefing.text)
         if made_from:
@@ -110,7 +107,21 @@ def briefing_of(
     `instructions` are the files that the reader has read by itself, such as `CLAUDE.md`.
     """
     selection = Selection(project=os.path.abspath(folder))
-    return recall(target, selection, True, lambda it: compose(it, max_chars, instructions)).text
+    try:
+        return recall(target, selection, True, lambda it: compose(it, max_chars, instructions)).text
+    except GraphModelError as cause:
+        return _without_notes(cause, selection.project, max_chars, True).text
+
+
+def _without_notes(cause: GraphModelError, project: str | None, size: int, mask: bool) -> Briefing:
+    """Git's lines alone, where the graph lacks a repository only because that has no notes."""
+    if not (top := without_notes(cause, project)):
+        raise cause
+    log = Log(checkout_around(top), None, set(), credentials.mask if mask else str)
+    part = ProjectPart(prose.plain(os.path.basename(top)), lead=[NO_NOTE, *log.lead()])
+    part.sections.append(log.section(size))
+    budget.fill(part, size - len(_HEAD))
+    return Briefing(_HEAD + text_of(part), None, len(part.sections[0].shown), 0)
 
 
 def compose(
@@ -129,20 +140,24 @@ def compose(
         message = f"{max_chars:,} characters cannot hold even the briefing's headings"
         hint = f"give `--max-chars {max_chars - room + SMALLEST_PART}` or more"
         raise error(Code.BAD_USAGE, message, None, hint)
-    folder = folder_of(memory.selection.project) if len(names) == 1 or not memory.is_whole else None
     parts = []
     for name in names[:count]:
-        notes = Notes(memory if len(names) == 1 else memory.of_project(name), folder)
+        notes = Notes(memory if len(names) == 1 else memory.of_project(name))
         theirs = {declared.id: lines[name] for declared, lines in rows.items() if name in lines}
         title = shortened(one_line(memory.shown(name)), 80)
-        parts.append(PartContents(notes, room, instructions).part(prose.plain(title), theirs))
+        parts.append(
+            PartContents(notes, room // count, instructions).part(prose.plain(title), theirs)
+        )
     if not (rows or memory.sections or any(map(memory.records, memory.record_types))):
         hint = "`graphmodel read FILE` shows why a handoff gives none"
         raise error(Code.NO_GRAPH, "the handoffs in the graph hold no records", None, hint)
     parts += [ProjectPart("All projects", sections=common)] if common else []
     # What a small part does not need goes to the larger ones.
     for done, part in enumerate(sorted(parts, key=_size)):
-        budget.fill(part, room // (len(parts) - done))
+        share = room // (len(parts) - done)
+        if part.quotable:  # to quote more than the notes hold is worse than to print them
+            share = min(share, max(SMALLEST_PART, part.quotable - len(_HEAD)))
+        budget.fill(part, share)
         room -= len(text_of(part))
     sections = [section for part in parts for section in part.sections]
     shown, left_out = sum(len(it.shown) for it in sections), sum(it.left_out for it in sections)
@@ -164,8 +179,8 @@ def _divided(memory: Memory, names: list[str], room: int, has_common: bool) -> t
     newest |= {handoff.project: handoff for handoff in reversed(memory.newest)}
     steps: dict[str, str] = {}
     for type in (type for type in memory.record_types if memory.types[type].newest_only):
-        for of, found, _ in current_steps(memory, type, dated=False):
-            if found and of.handoff is newest[of.handoff.project]:
+        for of, found, _ in current_steps(memory, type, only=set(newest.values())):
+            if found:
                 steps.setdefault(of.handoff.project, found[0].newest.text.partition("\n")[0])
 
     def line(name: str, width: int) -> str:

@@ -1,100 +1,77 @@
 """Which pieces fit a briefing.
 
 The piece that is worth most for its length goes in next, with those that it needs. A piece loses
-worth as its section fills its share, and as others say the same.
+worth as its section fills its share. An older one is left out where another says the same.
 """
 
 from __future__ import annotations
 
 import heapq
 from collections import Counter
-from collections.abc import Iterable
 
 from graphmodel.briefing import layout, prose
+from graphmodel.briefing.excerpts import texts_of
 from graphmodel.briefing.layout import BriefingEntry, PartSection, ProjectPart
-from graphmodel.text.likeness import CHANCE, SAME, Said
+from graphmodel.text.likeness import CHANCE, Said
 
-LENGTH_MATTERS = 0.5  # at 1, a briefing would be all fragments; at 0, all paragraphs
 LEAD_SHARE = 0.6  # of a small part, at most
+LINE = 20  # characters; what an item costs beyond its text, about
+MOST_MISSES = 12  # after so many pieces that do not fit, the part is full
 
 
 def fill(part: ProjectPart, room: int) -> None:
     """Choose until the part's text has at most `room` characters."""
-    while part.lead and len(layout.text_of(part)) > room * LEAD_SHARE:
-        part.lead.pop()
+    entries = [(section, entry) for section in part.sections for entry in section.entries]
+    taken = [(entry, set[int]()) for _, entry in entries if entry.chosen]  # git's lines
+    while (taken or part.lead) and len(layout.text_of(part)) > room * LEAD_SHARE:
+        taken.pop()[0].chosen.clear() if taken else part.lead.pop()
     if len(layout.text_of(part)) > room:
         part.withheld.clear()
     shares = sum(section.share for section in part.sections if section.entries)
     used: Counter[PartSection] = Counter()
-    # An older wording must never keep out that of the newest note.
-    said, said_newest, cited = Said(), Said(), {part.note}
-    entries = [(section, entry) for section in part.sections for entry in section.entries]
+    newest = (it.excerpt for _, it in entries if it.excerpt.handoff and not it.is_older)
+    said, cited = Said(texts_of(newest)), {part.note}
 
-    def gain(section: PartSection, entry: BriefingEntry, at: int) -> tuple[float, set[int]]:
-        pieces = entry.excerpt.pieces
-        added = prose.with_needs(pieces, at) - entry.chosen
-        worth = entry.values[at]
-        if not entry.is_essential:
-            before = said if entry.is_older else said_newest
-            # What differs a little in an older note may be what has since changed.
-            repeated = before.share_of(pieces[at].text, loosely=entry.is_older)
-            worth *= min(1, max(0, (SAME - repeated) / (SAME - CHANCE)))
-        length = sum(len(pieces[each].text) for each in added) + 20
-        if not entry.chosen:
-            length += len(entry.excerpt.subject) // 2
-            source = entry.excerpt.handoff
-            length += len(source.path) if source and source not in cited else 0
+    def gain(section: PartSection, entry: BriefingEntry, at: int) -> float:
+        length = LINE + sum(len(entry.excerpt.pieces[it].text) for it in _added(entry, at))
+        if not entry.chosen and (source := entry.excerpt.handoff):
+            length += len(entry.excerpt.subject) // 2 + len(source.path) * (source not in cited)
         fullness = used[section] * shares / (section.share * room)
-        return worth * section.share / (1 + fullness) / length**LENGTH_MATTERS, added
+        return float(entry.values[at] * section.share / (1 + fullness) / length**0.5)
 
-    def offers(number: int) -> Iterable[tuple[float, int, int]]:
+    def offers(number: int) -> list[tuple[float, int, int]]:
         section, entry = entries[number]
         waiting = (at for at, value in enumerate(entry.values) if value and at not in entry.chosen)
-        return [(-gain(section, entry, at)[0], number, at) for at in waiting]
+        return [(-gain(section, entry, at), number, at) for at in waiting]
 
-    heap = [offer for number in range(len(entries)) for offer in offers(number)]
-    heapq.heapify(heap)
-    left = room - len(layout.text_of(part))
-    is_exact = True
-    while heap:
+    heap = sorted(offer for number in range(len(entries)) for offer in offers(number))
+    left, misses = room - len(layout.text_of(part)), 0
+    while heap and misses < MOST_MISSES:
         _, number, at = heapq.heappop(heap)
         section, entry = entries[number]
-        if at in entry.chosen or (is_exact and len(entry.excerpt.pieces[at].text) > left):
+        pieces = entry.excerpt.pieces
+        if at in entry.chosen or len(pieces[at].text) > room:
             continue
-        worth, added = gain(section, entry, at)
-        if worth <= 0:
+        if heap and (worth := -gain(section, entry, at)) > heap[0][0]:  # it has lost worth since
+            heapq.heappush(heap, (worth, number, at))
             continue
-        if heap and -worth > heap[0][0]:  # it has lost worth since it was offered
-            heapq.heappush(heap, (-worth, number, at))
+        if entry.is_older and said.share_of(pieces[at].text, loosely=True) > CHANCE:
             continue
-        cost = layout.most_added(part, section, entry, added, cited)
-        if cost > left and not is_exact:
-            left, is_exact = room - len(layout.text_of(part)), True
-        if cost > left:
+        before, entry.chosen = entry.chosen, entry.chosen | _added(entry, at)
+        cost = layout.most_added(section, entry, before, cited)
+        # That is a bound, so near the end the whole is measured.
+        spare = left - cost if cost <= left else room - len(layout.text_of(part))
+        if spare < 0:
+            entry.chosen, misses = before, misses + 1
             continue
-        is_new = not entry.chosen
-        entry.chosen |= added
-        left, is_exact = left - cost, False
-        used[section] += cost
-        cited.add(entry.excerpt.handoff or part.note)
-        for each in sorted(added) if entry.excerpt.handoff else ():
-            for holder in (said,) if entry.is_older else (said, said_newest):
-                holder.add(entry.excerpt.pieces[each].text)
-        for offer in offers(number) if is_new else ():
+        used[section] += LINE + sum(len(pieces[it].text) for it in entry.chosen - before)
+        left = spare
+        cited.add(entry.excerpt.handoff)
+        for each in sorted(entry.chosen - before) if entry.is_older else ():
+            said.add(pieces[each].text)
+        for offer in () if before else offers(number):
             heapq.heappush(heap, offer)
-    _complete(part, room)
 
 
-def _complete(part: ProjectPart, room: int) -> None:
-    """With room to spare, what the newest note says twice is better than a cut."""
-    left = room - len(layout.text_of(part))
-    for section in part.sections:
-        for entry in (it for it in section.shown if not it.is_older):
-            if rest := {at for at, value in enumerate(entry.values) if value} - entry.chosen:
-                rest = {it for at in rest for it in prose.with_needs(entry.excerpt.pieces, at)}
-                before, entry.chosen = entry.chosen, entry.chosen | rest
-                size = sum(len(entry.excerpt.pieces[at].text) for at in rest - before)
-                if size > left or (spare := room - len(layout.text_of(part))) < 0:
-                    entry.chosen = before
-                else:
-                    left = spare
+def _added(entry: BriefingEntry, at: int) -> set[int]:
+    return prose.with_needs(entry.excerpt.pieces, at) - entry.chosen

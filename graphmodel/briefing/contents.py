@@ -1,44 +1,47 @@
-"""What one project's briefing could say: each section's entries, with their worth."""
+"""What one project's briefing could say: each section's entries, with their worth.
+
+The account that leads gives the state, the steps and the checks, as far as later commits leave them
+standing. All notes give their lessons.
+"""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import islice
+from posixpath import basename
 
-from graphmodel.answers.memory import Lesson
-from graphmodel.answers.newest import of_newest_parts
+from graphmodel.answers.memory import Lesson, RecalledRecord
+from graphmodel.answers.newest import listed, of_newest_parts
 from graphmodel.answers.questions import STEPS_OF_A_DOCUMENT
-from graphmodel.answers.repeats import lessons, lineage_id
-from graphmodel.answers.results import counted
+from graphmodel.answers.repeats import NOT_CHECKED, lessons, lineage_id
+from graphmodel.answers.since import SOME_COMMITS
 from graphmodel.answers.steps import Steps, current_steps
 from graphmodel.briefing import prose, worth
-from graphmodel.briefing.excerpts import HEADER, Excerpt
-from graphmodel.briefing.layout import (
-    BriefingEntry,
-    PartSection,
-    ProjectPart,
-    file_names,
-    remarks_on,
-)
+from graphmodel.briefing.excerpts import HEADER, Excerpt, texts_of
+from graphmodel.briefing.layout import BriefingEntry, PartSection, ProjectPart, remarks_on, text_of
 from graphmodel.briefing.lead import lead_of
+from graphmodel.briefing.log import Log
 from graphmodel.briefing.notes import Notes
-from graphmodel.briefing.older import Older
+from graphmodel.briefing.worth import LASTING, LESSER, RULES, WARNING, Trust, signs_in
 from graphmodel.compiler import ir
 from graphmodel.compiler.meaning import RecordType
+from graphmodel.files import bundled
 from graphmodel.text.excerpts import one_line
+from graphmodel.text.likeness import Said
+from graphmodel.text.words import counted
 
-PLANNED = 0.1  # of a step of a plan or backlog, beside those of the newest note
+PLAIN_BLOCKS = 12  # in a section, without a warning; half as many once work has followed
+DOCUMENT_AGE = 3  # a document is kept up, so it weighs as a note of this age
+CHARACTERS_A_CANDIDATE = 20  # of the room; a section's entries beyond that many are not weighed
 
 
 def section_of(declared: ir.BriefingSection, rows: Sequence[str]) -> PartSection:
     """With the rows of its query, if it has one."""
     excerpts = (Excerpt(None, None, one_line(row), None) for row in rows)
-    entries = [
-        BriefingEntry(it, [1 / (1 + place)] * len(it.pieces), is_essential=True)
-        for place, it in enumerate(excerpts)
-    ]
+    entries = [BriefingEntry(it, [1 / (1 + n)] * len(it.pieces)) for n, it in enumerate(excerpts)]
     return PartSection(prose.plain(declared.title), declared.share, entries)
 
 
@@ -46,8 +49,11 @@ class PartContents:
     """`instructions` names the reader's own instruction files, if they are known."""
 
     def __init__(self, notes: Notes, room: int, instructions: Collection[str] | None) -> None:
-        self._notes, self._memory = notes, notes.memory
-        self._older = Older(notes, room, instructions)
+        self._notes, self._memory, self._room = notes, notes.memory, room
+        self._most = room // CHARACTERS_A_CANDIDATE
+        self._told = [Said(texts_of(each)) for each in notes.told(instructions)]
+        self._account = worth.in_account(notes.since)
+        self._retired = Said()  # so that it does not come back as prose
         self._withheld: Counter[str] = Counter()
         self._steps: list[Steps] = []
 
@@ -63,124 +69,201 @@ class PartContents:
                 section.entries += self._of_steps(type.record_type)
             elif type:
                 section.entries += self._of_type(type, declared.notes == "newest", section)
-        self._older.add_to(sections)
-        part = ProjectPart(
-            title, notes.newest, notes.folder, notes.name, [*lead_of(notes, self._steps)]
-        )
-        part.sections += sections.values()
+        self._add_older_prose(sections)
+        log = Log(notes.checkout, notes.since, notes.paths, self._memory.shown)
+        part = ProjectPart(title, notes.newest, notes.folder, notes.name)
+        part.lead += lead_of(notes, self._steps, log)
+        part.sections.append(log.section(self._room))
+        sources = {it.excerpt.handoff for each in sections.values() for it in each.entries}
+        if all(sizes := [notes.excerpts.size(it) if it else 0 for it in sources]):
+            part.quotable = sum(sizes) + len(text_of(part))
+        for section in sections.values():
+            section.entries = [it for it in section.entries if any(it.values)]
+            part.sections.append(section)
         part.withheld += (counted(n, prose.plain(noun)) for noun, n in (+self._withheld).items())
         return part
 
     def _of_roles(self, declared: ir.BriefingSection, section: PartSection) -> list[BriefingEntry]:
+        """Of prose that gives no warning, only the first few blocks."""
         notes = self._notes
         found = [it for role in declared.roles for it in notes.newest_blocks.get(role, ())]
-        asides = (lesson for lesson, role in self._asides if role in declared.roles)
-        found += (entry.excerpt for entry in self._entries(asides))
-        if found or declared.notes != "nearest":
-            found.sort(key=lambda excerpt: excerpt.line or 0)
-            return [BriefingEntry(excerpt, worth.of_newest(excerpt)) for excerpt in found]
-        for note in notes.recent:
-            if found := [it for it in notes.blocks(note) if it.kind in declared.roles]:
-                break
-        section.title += ", from an earlier note"
+        if not found and declared.notes == "nearest":
+            # The results of an earlier note's checks are past, and its commands are not.
+            section.title += ", from an earlier note"
+            for note in notes.recent:
+                found = [it for it in notes.blocks(note) if it.kind in declared.roles]
+                if found := [it for it in of_newest_parts(found) if "command" in signs_in(it.text)]:
+                    break
+        elif notes.is_far and HEADER in declared.roles:
+            return []
+        found = sorted(found, key=lambda it: it.line or 0)[: self._most]
+        entries = (self._entry(it, self._account) for it in found if not notes.is_orphan(it))
+        most = PLAIN_BLOCKS // (2 if notes.since and len(notes.since.work) >= SOME_COMMITS else 1)
         return [
-            BriefingEntry(it, worth.of_newest(it), is_older=True) for it in of_newest_parts(found)
+            entry
+            for place, entry in enumerate(it for it in entries if any(it.values))
+            if place < most or any(signs & WARNING for signs in worth.signs_of(entry.excerpt))
         ]
 
-    def _open_steps(self, type: str) -> list[Lesson]:
-        memory, own = self._memory, self._notes.newest_records(type)
-        # This checkout's note may not be current, while some of its steps are.
-        is_old = self._notes.newest not in memory.newest
-        current = filter(memory.is_current, memory.records(type)) if is_old else ()
-        found, quoted = lessons(memory, [*own, *current]), set(own)
-        return [it for it in found if not it.past and not quoted.isdisjoint(it.records)]
-
-    @cached_property
-    def _asides(self) -> list[tuple[Lesson, str | None]]:
-        """Steps that stay with the role above them, as `Not tested / not done:` with the checks.
-
-        Only if the note has other steps, and never in its opening, which may hold the main ones.
-        """
-        meaning, role_above = self._memory.meaning, self._notes.excerpts.role_above
-        roles = {role for it in meaning.briefing if HEADER not in it.roles for role in it.roles}
-        found: list[tuple[Lesson, str | None]] = []
-        for type in meaning.types.values():
-            if type.newest_only and type.record_type in self._memory.record_types:
-                steps = [(it, role_above(it.newest)) for it in self._open_steps(type.record_type)]
-                asides = [(lesson, role) for lesson, role in steps if role in roles]
-                found += asides if len(asides) < len(steps) else ()
-        return found
-
     def _of_steps(self, type: str) -> list[BriefingEntry]:
-        """Those of the newest note, of the tracks beside it, and of plans."""
-        notes, note = self._notes, self._notes.newest
-        every = current_steps(self._memory, type, dated=False)
-        self._steps += every
-        asides = {lesson.newest for lesson, _ in self._asides}
-        own = [it for it in self._open_steps(type) if it.newest not in asides]
-        entries = self._of_newest(own, type, are_steps=True)
+        """Those of the account that leads, of the tracks beside it, and of plans."""
+        notes, note, memory = self._notes, self._notes.newest, self._memory
+        asked = {it for it in memory.newest if it.branch or notes.is_beside(it)}
+        asked.update(it for it in memory.handoffs.values() if it.set or it is note)
+        self._steps += (every := current_steps(memory, type, only=asked))
+        # This checkout's note may not be current, while its steps are still the ones to take here.
+        own = [it for it in lessons(memory, notes.standing(type)) if not it.past]
+        entries = self._of_lessons(own)
         for entry in entries:
-            if changed := notes.changed.named_in(entry.excerpt.text):
-                entry.remarks.append(f"since changed: {file_names(changed)}")
-        planned = PLANNED if entries else 1
+            if changed := notes.since and notes.since.changed.named_in(entry.excerpt.text):
+                entry.remarks.append(f"since changed: {_names(map(basename, changed))}")
+        if note and not (note.set or notes.is_far or notes.newest_records(type)):
+            entries.append(BriefingEntry(Excerpt(note, None, "None in this note.", type), [1]))
         for newest, found, _ in every:
-            other = newest.handoff
-            if other.set and other not in notes.instructions:
-                found = found[:STEPS_OF_A_DOCUMENT] if note else found
-                entries += (_under(other.file, planned, it) for it in self._entries(found))
-            elif other is not note and notes.is_beside(other):
-                lane = self._memory.shown(newest.lane)
-                entries += (_under(lane, 1, it) for it in self._entries(found))
-        if note and not entries:
-            entries.append(
-                BriefingEntry(Excerpt(note, None, "None in this note.", type), [1], [], True)
-            )
+            if (other := newest.handoff) is note or other in notes.instructions:
+                continue
+            if other.set:
+                found = found[:STEPS_OF_A_DOCUMENT] if note else found[:PLAIN_BLOCKS]
+                entries += self._of_lessons(found, other.file, LESSER**2 if own else 1)
+            elif notes.is_beside(other):
+                entries += self._of_lessons(found, memory.shown(newest.lane))
         return entries
 
     def _of_type(
         self, type: RecordType, only_newest: bool, section: PartSection
     ) -> list[BriefingEntry]:
-        """The newest note's entries. Those of the others are offered to `Older`."""
-        name, newest = type.record_type, []
-        own, records = set(self._notes.newest_records(name)), self._memory.records(name)
+        notes, memory, name = self._notes, self._memory, type.record_type
+        own = set(notes.standing(name) if only_newest else notes.newest_records(name))
+        records = [it for it in memory.records(name) if it.handoff not in notes.instructions]
         if only_newest:
-            records = [it for it in records if it in own or it.handoff.set]
+            records = [
+                it for it in records if it in own or (it.handoff.set and memory.is_current(it))
+            ]
         if not type.brief_dropped:
             self._withheld["deleted line"] += len({lineage_id(r) for r in records if r.dropped_in})
             records = [it for it in records if not it.dropped_in]
-        grouped = self._older.worth_grouping(records, own)
-        section.unranked += len({it.text for it in records} - {it.text for it in grouped})
-        for lesson in lessons(self._memory, grouped):
+        newest, older = [], []
+        for lesson in lessons(memory, self._worth_grouping(records, section)):
             if lesson.closed and not type.brief_closed:
                 self._withheld[f"{lesson.standing.status} {type.noun}"] += 1
-                self._older.retire(lesson.newest)
-            elif own.isdisjoint(lesson.records):
-                self._older.offer(lesson, section)
+                self._retired.add(lesson.newest.text.partition("\n")[0])
+            elif notes.is_orphan(Excerpt.of(lesson.newest)):
+                self._withheld["orphaned record"] += 1
+            elif notes.is_far or own.isdisjoint(lesson.records):
+                older.append(self._of_older(lesson, type))
             else:
                 newest.append(lesson)
-        entries = self._of_newest(newest, name, are_steps=False)
-        for entry in () if only_newest else entries:
-            self._older.reweigh(entry)
+        blocks = [] if notes.is_far else notes.newest_blocks.get(name, [])[: self._most]
+        trust = self._account if only_newest else worth.in_account(None)
+        entries = [*self._of_lessons(newest), *(self._entry(it, trust) for it in blocks)]
+        entries.sort(key=lambda entry: entry.excerpt.line or 0)
+        return [*(self._weighed(entry, {0}) for entry in entries), *older]
+
+    def _worth_grouping(
+        self, records: Sequence[RecalledRecord], section: PartSection
+    ) -> list[RecalledRecord]:
+        """Of a long series: the recent ones, and earlier ones that recur or are worded to last."""
+        counts, half = Counter(record.text for record in records), self._most // 2
+        texts = list(counts)
+        lasting = (text for text in texts[half:] if counts[text] > 1 or signs_in(text) & LASTING)
+        chosen = {*texts[:half], *islice(lasting, half)}
+        section.unranked += len(texts) - len(chosen)
+        return [it for it in records if it.text in chosen]
+
+    def _of_lessons(
+        self, found: Sequence[Lesson], under: str = "", trust: float = 1
+    ) -> list[BriefingEntry]:
+        entries = []
+        for place, lesson in enumerate(found[: self._most]):
+            own = (it for it in lesson.records if it.handoff is self._notes.newest)
+            excerpt = self._notes.excerpts.of_record(next(own, lesson.newest))
+            subject = ": ".join(filter(None, (one_line(under), excerpt.subject)))
+            excerpt = replace(excerpt, place=place, subject=subject)
+            entries.append(self._entry(excerpt, lambda *_: trust, remarks_on(lesson)))
         return entries
 
-    def _of_newest(
-        self, found: Iterable[Lesson], type: str, are_steps: bool
-    ) -> list[BriefingEntry]:
-        """With the prose that stands among them."""
-        entries = [replace(it, is_essential=are_steps) for it in self._entries(found)]
-        for excerpt in self._notes.newest_blocks.get(type, ()):
-            if not excerpt.text.startswith(("[x]", "[X]", "~~")):
-                entries.append(BriefingEntry(excerpt, worth.of_newest(replace(excerpt, place=0))))
-        return sorted(entries, key=lambda entry: entry.excerpt.line or 0)
+    def _of_older(self, lesson: Lesson, type: RecordType) -> BriefingEntry:
+        notes, excerpt = self._notes, self._notes.excerpts.of_record(lesson.newest)
+        found = (notes.age(it.handoff, it.part) for it in lesson.records)
+        ages = {age for age in found if age is not None}
+        ages = ages or {DOCUMENT_AGE if lesson.newest.handoff.set else len(notes.live)}
+        if lesson.standing.status not in (None, NOT_CHECKED, type.open):  # such as a proposal
+            excerpt.place = 2 * worth.HALF_PLACE
+        # A failure, a rule or a decision holds until it is retired. A fact may pass unremarked.
+        trust = worth.in_older(passing=LESSER**2 if type.warns or type.strict else 0)
+        return self._weighed(self._entry(excerpt, trust, remarks_on(lesson)), ages, is_older=True)
 
-    def _entries(self, found: Iterable[Lesson]) -> Iterator[BriefingEntry]:
-        for place, lesson in enumerate(found):
-            own = (it for it in lesson.records if it.handoff is self._notes.newest)
-            excerpt = replace(self._notes.excerpts.of_record(next(own, lesson.newest)), place=place)
-            yield BriefingEntry(excerpt, worth.of_newest(excerpt), remarks_on(lesson))
+    def _add_older_prose(self, sections: Mapping[str, PartSection]) -> None:
+        """The sentences outside the records of recent notes that are worded to last."""
+        notes, homes = self._notes, bundled.meaning()["prose_sections"]
+        quoted = {
+            (it.excerpt.handoff, it.excerpt.line) for s in sections.values() for it in s.entries
+        }
+        for excerpt, age in self._prose[: self._most]:
+            section = sections.get(homes["rule" if signs_in(excerpt.text) & RULES else "trap"])
+            if not section or (excerpt.handoff, excerpt.line) in quoted or notes.is_orphan(excerpt):
+                continue
+            entry = self._entry(excerpt, worth.in_older(passing=0))
+            for at, (piece, signs) in enumerate(
+                zip(excerpt.pieces, worth.signs_of(excerpt), strict=True)
+            ):
+                if (
+                    piece.opens == prose.CODE
+                    or not signs & LASTING
+                    or self._retired.has(piece.text)
+                ):
+                    entry.values[at] = 0
+            section.entries.append(self._weighed(entry, {age}, is_older=True))
+
+    def _entry(self, excerpt: Excerpt, trust: Trust, remarks: Iterable[str] = ()) -> BriefingEntry:
+        entry = BriefingEntry(excerpt, worth.of_pieces(excerpt, trust), list(remarks))
+        if renamed := self._notes.departures.renamed(excerpt.text):
+            entry.remarks.append(f"since renamed to {_names(renamed)}")
+        return entry
+
+    def _weighed(
+        self, entry: BriefingEntry, ages: set[int], is_older: bool = False
+    ) -> BriefingEntry:
+        """A lesson gains by recurring, and is needless where the reader's instructions give it."""
+        entry.is_older = is_older
+        for at, piece in enumerate(entry.excerpt.pieces):
+            if entry.values[at]:
+                is_told = self._told and all(it.has(piece.text) for it in self._told)
+                entry.values[at] *= 0 if is_told else self._recurrence.weight(piece.text, ages)
+        return entry
+
+    @cached_property
+    def _lasting_kinds(self) -> set[str]:
+        """The roles and record types under which an older note may say what still holds."""
+        meaning, kinds = self._memory.meaning, set[str]()
+        for declared in meaning.briefing:
+            type = declared.record_type
+            if declared.notes in (None, "all") and not (type and meaning.types[type].newest_only):
+                kinds.update([type] if type else declared.roles)
+        return kinds - {HEADER}
+
+    @cached_property
+    def _prose(self) -> list[tuple[Excerpt, int]]:
+        """Each with its age."""
+        notes = self._notes
+        return [
+            (excerpt, notes.age(note, excerpt.part) or 0)
+            for note in notes.recent
+            for excerpt in notes.blocks(note)
+            if excerpt.kind in self._lasting_kinds and signs_in(excerpt.text) & LASTING
+        ]
+
+    @cached_property
+    def _recurrence(self) -> worth.Recurrence:
+        notes = self._notes
+        records = (
+            (Excerpt.of(record), notes.age(note, record.part) or 0)
+            for note in notes.recent
+            for record in notes.records[note][: self._most]
+            if record.type in self._lasting_kinds
+        )
+        return worth.Recurrence([*records, *self._prose])
 
 
-def _under(subject: str, factor: float, entry: BriefingEntry) -> BriefingEntry:
-    subject = ": ".join(filter(None, (one_line(subject), entry.excerpt.subject)))
-    values = [value * factor for value in entry.values]
-    return replace(entry, excerpt=replace(entry.excerpt, subject=subject), values=values)
+def _names(paths: Iterable[str]) -> str:
+    return listed(list(map(prose.code, paths)))

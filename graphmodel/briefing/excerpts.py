@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -20,7 +20,6 @@ from graphmodel.text.sentences import sentences
 HEADER, OTHER = "header", "other"  # roles: of a note's opening, and of a section that has none
 LONGEST_SUBJECT = 110
 STOCK = 2  # a heading that is used more often comes from a template
-_NOT_A_LETTER = re.compile(r"[\W_]+")
 _HEADER_LINE = re.compile(r"\W*[\w /-]{2,30}[*_]*[:：]")
 _ORNAMENT = re.compile(r"^\d+[.)] |^<(?=[\w-]+>$)|(?<=\w)>$")
 _CAPTION = re.compile(r"[:：][*_]*$")
@@ -67,10 +66,14 @@ class Excerpts:
             self._sections[section.handoff].append(section)
         named = {(s.handoff, s.headings[-1].casefold()) for s in sections if s.headings}
         self._uses = Counter(heading for _, heading in named)
+        self._roles = {(it.handoff, it.role, *it.headings) for it in sections}
         self._parsed: dict[RecalledSection, list[Excerpt]] = {}
 
-    def texts(self, handoff: RecalledHandoff) -> list[str]:
-        return [section.text for section in self._sections[handoff]]
+    def size(self, handoff: RecalledHandoff) -> int:
+        return sum(len(section.text) for section in self._sections[handoff])
+
+    def roles(self, handoff: RecalledHandoff) -> set[str | None]:
+        return {section.role for section in self._sections[handoff]}
 
     def title(self, handoff: RecalledHandoff) -> Excerpt | None:
         for section in self._sections[handoff][:2]:
@@ -80,33 +83,24 @@ class Excerpts:
 
     def of_record(self, record: RecalledRecord) -> Excerpt:
         found = Excerpt.of(record)
-        sections = self._sections_up_to(record)
-        if sections and sections[-1].line == record.line:  # a sub-heading with its body
-            found.text = re.sub(r"^(.*[^\s.:：。?!])\n", r"\1:\n", record.text, count=1)
-        elif sections:
-            same = (it for it in self._of_section(sections[-1]) if it.line == record.line)
-            found.subject = next((it.subject for it in same), "")
+        sections = self._sections[record.handoff]
+        if at := bisect_right(sections, record.line or 0, key=lambda section: section.line or 0):
+            if sections[at - 1].line == record.line:  # a sub-heading with its body
+                found.text = re.sub(r"^(.*[^\s.:：。?!])\n", r"\1:\n", record.text, count=1)
+            else:
+                blocks = self._of_section(sections[at - 1])
+                at = bisect_left(blocks, record.line or 0, key=lambda block: block.line or 0)
+                if at < len(blocks) and blocks[at].line == record.line:
+                    found.subject = blocks[at].subject
         return found
-
-    def role_above(self, record: RecalledRecord) -> str | None:
-        """Of the section in which the record's own heading or caption stands, but for the title."""
-        sections = self._sections_up_to(record)
-        above = [*sections[-1].headings[:-1]] if sections else None
-        found = next((it for it in reversed(sections) if [*it.headings] == above), None)
-        return found.role if found and not found.text.startswith("# ") else None
 
     def beside(self, handoff: RecalledHandoff, records: Sequence[RecalledRecord]) -> list[Excerpt]:
         """The blocks that none of the handoff's `records` holds."""
-        lines = {record.line for record in records}
-        held = "\n".join(_letters(record.text) for record in records)
+        held = {
+            n for it in records if it.line for n in range(it.line, (it.last_line or it.line) + 1)
+        }
         blocks = (it for section in self._sections[handoff] for it in self._of_section(section))
-        return [it for it in blocks if it.line not in lines and _letters(it.text)[:80] not in held]
-
-    def _sections_up_to(self, record: RecalledRecord) -> list[RecalledSection]:
-        """Those of its note, ending with the one that holds it."""
-        sections = self._sections[record.handoff]
-        at = bisect_right(sections, record.line or 0, key=lambda section: section.line or 0)
-        return sections[:at]
+        return [it for it in blocks if it.line not in held]
 
     def _of_section(self, section: RecalledSection) -> list[Excerpt]:
         if section not in self._parsed:
@@ -130,7 +124,7 @@ class Excerpts:
             if body.startswith("```") and not (heading or names) and section.headings:
                 names = [section.headings[-1]]
             subject = ": ".join(filter(None, map(_as_subject, [heading, *names])))
-            if _letters(body):
+            if any(map(str.isalnum, body)):
                 line = (section.line or 1) + start - 1
                 yield Excerpt(
                     handoff, line, body, section.role, subject, 0, section.line or 0, is_header
@@ -141,10 +135,7 @@ class Excerpts:
         if not section.headings:
             return ""
         heading = section.headings[-1]
-        is_under_its_role = any(
-            other.role == section.role and [*other.headings] == [*section.headings[:-1]]
-            for other in self._sections[section.handoff]
-        )
+        is_under_its_role = (section.handoff, section.role, *section.headings[:-1]) in self._roles
         is_plain = len(heading.split()) <= 2 or self._uses[heading.casefold()] > STOCK
         return "" if section.role and is_plain and not is_under_its_role else heading
 
@@ -196,7 +187,3 @@ def _fields(markdown: Markdown, block: Block) -> list[tuple[int, str]]:
 def _as_subject(text: str) -> str:
     plain = _ORNAMENT.sub("", prose.unstressed(one_line(text))).rstrip(":： ")
     return shortened(plain, LONGEST_SUBJECT)
-
-
-def _letters(text: str) -> str:
-    return _NOT_A_LETTER.sub("", text)

@@ -1,4 +1,4 @@
-"""A briefing's text, kept while the store's commit, git's refs and the day stay the same.
+"""A briefing's text, kept while the store's commit, git's state and the day stay the same.
 
 That is all that a briefing is made from, once a `sync` has brought the store up to date.
 """
@@ -47,6 +47,7 @@ def kept(location: Location, project: str, reader: str, make: Callable[[], str])
 
 
 def _state(project: str) -> str:
-    refs = git.Checkout(top).refs() if (top := git.top_of(project)) else ""
+    checkout = git.Checkout(top) if (top := git.top_of(project)) else None
+    refs = checkout and (checkout.refs(), git.index.uncommitted(checkout))
     state = graphmodel.__version__, time.strftime("%Y-%m-%d"), refs
     return sha256(ascii(state).encode()).hexdigest()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import posixpath
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -10,7 +9,6 @@ from itertools import groupby
 from operator import attrgetter
 
 from graphmodel.answers.memory import Lesson
-from graphmodel.answers.newest import listed
 from graphmodel.answers.repeats import NOT_CHECKED
 from graphmodel.answers.timeline import RecalledHandoff
 from graphmodel.briefing import prose
@@ -22,10 +20,9 @@ _DATED = re.compile(r"\d{4}-?\d\d-?\d\d")
 @dataclass(eq=False)
 class BriefingEntry:
     excerpt: Excerpt
-    values: Sequence[float]  # of its pieces
+    values: list[float]  # of its pieces
     remarks: list[str] = field(default_factory=list)  # Markdown
-    is_essential: bool = False  # it is shown even if another entry says the same
-    is_older: bool = False  # it is not of a note that is current
+    is_older: bool = False  # it is left out where another entry says the same
     chosen: set[int] = field(default_factory=set)
 
 
@@ -54,6 +51,7 @@ class ProjectPart:
     lead: list[str] = field(default_factory=list)  # sentences of Markdown, the most needed first
     sections: list[PartSection] = field(default_factory=list)
     withheld: list[str] = field(default_factory=list)  # what is left out whatever the budget
+    quotable: int = 0  # the size of its sources and of git's lines, where that is known
 
 
 def remarks_on(lesson: Lesson) -> list[str]:
@@ -68,10 +66,6 @@ def remarks_on(lesson: Lesson) -> list[str]:
     return [*remarks, f"{lesson.count} times"] if lesson.count > 1 else remarks
 
 
-def file_names(paths: Sequence[str]) -> str:
-    return listed([prose.code(posixpath.basename(path)) for path in paths])
-
-
 def text_of(part: ProjectPart) -> str:
     numbers = {part.note: 1} if part.note else {}
 
@@ -83,7 +77,8 @@ def text_of(part: ProjectPart) -> str:
         if shown := section.shown:
             lines += ["", f"### {section.title}", "", *_items(shown, number)]
     if others := [(n, handoff) for handoff, n in numbers.items() if handoff is not part.note]:
-        lines += ["", _sources_heading(part), *(_footnote(part, *each) for each in others)]
+        heading = f"Sources{f', in {prose.code(part.folder)}' if part.folder else ''}:"
+        lines += ["", heading, *(_footnote(part, *each) for each in others)]
     left_out = sum(section.left_out for section in part.sections)
     if omitted := [f"{left_out:,} more", *part.withheld] if left_out else part.withheld:
         lines += ["", f"Left out: {'; '.join(omitted)}."]
@@ -91,29 +86,18 @@ def text_of(part: ProjectPart) -> str:
 
 
 def most_added(
-    part: ProjectPart,
-    section: PartSection,
-    entry: BriefingEntry,
-    added: set[int],
-    cited: Collection[object],
+    section: PartSection, entry: BriefingEntry, before: set[int], cited: Collection[object]
 ) -> int:
-    """How much longer the text can get when `entry` shows these pieces too."""
-    widest = 10 ** len(str(len(cited) + 1)) - 1
+    """How much longer the text can have got since `entry` showed only the pieces `before`."""
 
     def length(chosen: set[int]) -> int:
-        indent = 2 if entry.excerpt.subject else 0
-        return sum(len(line) + 1 + indent for line in _item(entry, chosen, "", lambda _: widest))
+        return sum(len(line) + 3 for line in _item(entry, chosen, "", lambda _: 9999))
 
-    if entry.chosen:
-        return length(entry.chosen | added) - length(entry.chosen)
-    more = length(added) + len(prose.inert(entry.excerpt.subject)) + 6
-    more += 0 if section.shown else len(section.title) + 7
-    if entry.excerpt.handoff and entry.excerpt.handoff not in cited:
-        more += len(_footnote(part, widest, entry.excerpt.handoff)) + 1
-        more += len(_sources_heading(part)) + 2 if len(cited) == 1 else 0
-        if len(cited) + 1 == (widest + 1) // 10:  # any citation may now gain a digit
-            more += sum(len(each.shown) for each in part.sections)
-    return more
+    if before:
+        return length(entry.chosen) - length(before) + 2
+    more = length(entry.chosen) + 3 * len(entry.excerpt.subject) + len(section.title) + 20
+    source = entry.excerpt.handoff
+    return more + (2 * len(source.file) + 60 if source and source not in cited else 0)
 
 
 def _items(
@@ -138,10 +122,6 @@ def _item(
     if excerpt.handoff:
         after.append(f"[{number(excerpt.handoff)}{f':{excerpt.line}' if excerpt.line else ''}]")
     return prose.item(excerpt.pieces, chosen, before, " ".join(after))
-
-
-def _sources_heading(part: ProjectPart) -> str:
-    return f"Sources{f', in {prose.code(part.folder)}' if part.folder else ''}:"
 
 
 def _footnote(part: ProjectPart, number: int, handoff: RecalledHandoff) -> str:

@@ -4,53 +4,85 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from graphmodel.answers.commits import TRUNKS, merge_of, trunk_of
 from graphmodel.answers.newest import COLLECTION_DAYS, listed
-from graphmodel.answers.results import counted
 from graphmodel.answers.steps import Steps
-from graphmodel.briefing import prose, trust
+from graphmodel.answers.timeline import RecalledHandoff
+from graphmodel.answers.unwritten import NO_NOTE
+from graphmodel.briefing import prose
+from graphmodel.briefing.log import Log
 from graphmodel.briefing.notes import Notes
+from graphmodel.briefing.prose import code
+from graphmodel.git import Checkout, unless_refused
+from graphmodel.git.merges import Merge
 from graphmodel.handoffs.metadata.dates import days_between
 from graphmodel.text.excerpts import one_line, shortened
 
 STEP_WIDTH = 100
 
 
-def lead_of(notes: Notes, steps: Sequence[Steps]) -> Iterator[str]:
+def lead_of(notes: Notes, steps: Sequence[Steps], log: Log) -> Iterator[str]:
     """Sentences of Markdown, the most needed first."""
-    memory, note, checkout = notes.memory, notes.newest, notes.checkout
-    documents = counted(len(memory.handoffs) - len(memory.series), "document")
-    if note is None:
-        yield f"{documents}, and no note."
-        return
-    when = (note.day or "undated") + (", archived" if note.archived else "")
-    branch = memory.shown(trust.branch_remark(note, checkout, notes.since))
-    yield f"Quoted first: [1] {prose.code(notes.name(note))} ({when}){branch}."
-    for doubt in dict.fromkeys(d for it in steps if it.newest.handoff is note for d in it.doubts):
-        yield prose.plain(doubt.replace(f" {notes.folder}", " "))
-    if notes.since:
-        yield from trust.drift(note, notes.since, notes.paths)
-        yield from trust.newer_documents(notes.since, notes.files, notes.paths)
-    else:
-        yield "Git cannot say what has changed since."
-    if others := list(_others(notes, steps)):
+    if note := notes.newest:
+        when = (note.day or "undated") + (", archived" if note.archived else "")
+        named = f"[1] {code(notes.name(note))} ({when}){notes.memory.shown(_branch(notes, note))}"
+        if notes.is_far:
+            yield f"The latest note is far behind, so its state and steps are left out: {named}."
+        else:
+            yield f"Quoted first: {named}."
+            doubts = (doubt for it in steps if it.newest.handoff is note for doubt in it.doubts)
+            yield from (
+                prose.plain(it.replace(f" {notes.folder}", " ")) for it in dict.fromkeys(doubts)
+            )
+        if not notes.since:
+            yield "Git cannot say what has changed since."
+    if notes.memory.model.document.handoff and not notes.memory.series:
+        yield NO_NOTE
+    yield from log.lead()
+    first = {it.newest.handoff: it.lessons[0].newest.text for it in steps if it.lessons}
+    if others := [_named(notes, it, first.get(it)) for it in _others(notes)]:
         yield f"Also live: {listed(others)}."
-    if files := [prose.code(it.file) for it in notes.instructions if "/" not in it.file]:
+    if files := [code(it.file) for it in notes.instructions if "/" not in it.file]:
         yield f"Standing instructions, not repeated here: {listed(sorted(files))}."
 
 
-def _others(notes: Notes, steps: Sequence[Steps]) -> Iterator[str]:
+def _branch(notes: Notes, note: RecalledHandoff) -> str:
+    with unless_refused():
+        if note.branch and notes.checkout and (state := _merge(notes, note, notes.checkout)):
+            return f", on {code(note.branch)}, which is {state}"
+    return f", on {code(note.branch)}" if note.branch else ""
+
+
+def _merge(notes: Notes, note: RecalledHandoff, checkout: Checkout) -> str | None:
+    if note.branch != checkout.branch:
+        state = merge_of(note, checkout, ["HEAD"])
+        into = code(checkout.branch) if checkout.branch else "this checkout"
+        if state is None and not (notes.since and notes.since.holds_named):
+            return "not in this clone"
+        state = state or Merge.MERGED
+    elif note.branch in TRUNKS:
+        return None
+    else:
+        state, into = merge_of(note, checkout, trunk_of(checkout)), "the trunk"
+    if state is Merge.UNMERGED:
+        return f"not merged into {into}"
+    return f"merged into {into}" if state is Merge.MERGED else None
+
+
+def _others(notes: Notes) -> Iterator[RecalledHandoff]:
     """The newest notes of other branches and folders. Those of other tracks are quoted."""
-    note = notes.newest
-    first = {it.newest.handoff: it.lessons[0].newest.text for it in steps if it.lessons}
-    for other in notes.memory.newest:
-        if note is None or notes.is_beside(other) or other not in notes.live:
-            continue
-        if other.day and note.day and days_between(other.day, note.day) > COLLECTION_DAYS:
-            continue
-        named = f"{prose.code(notes.name(other))} ({other.day or 'undated'}"
-        if other.branch and other.branch != note.branch:
-            named = f"branch {prose.code(notes.memory.shown(other.branch))} in {named}"
-            if other in first:
-                step = prose.unstressed(one_line(first[other].partition("\n")[0]))
-                named += f", next: {prose.inert(shortened(step, STEP_WIDTH))}"
-        yield f"{named})"
+    note, live = notes.newest, set(notes.live)
+    for other in notes.memory.newest if note and not (notes.is_far or note.set) else ():
+        is_recent = note and days_between(other.day or "", note.day or "") <= COLLECTION_DAYS
+        if is_recent and other in live and not notes.is_beside(other):
+            yield other
+
+
+def _named(notes: Notes, other: RecalledHandoff, step: str | None) -> str:
+    named = f"{code(notes.name(other))} ({other.day or 'undated'}"
+    if other.branch and notes.newest and other.branch != notes.newest.branch:
+        named = f"branch {code(notes.memory.shown(other.branch))} in {named}"
+        if step:
+            step = prose.unstressed(one_line(step.partition("\n")[0]))
+            named += f", next: {prose.inert(shortened(step, STEP_WIDTH))}"
+    return f"{named})"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -12,54 +12,88 @@ from graphmodel import git
 from graphmodel.answers import commits
 from graphmodel.answers.memory import Memory, RecalledRecord
 from graphmodel.answers.newest import of_newest_parts
+from graphmodel.answers.paths import Departures
 from graphmodel.answers.timeline import RecalledHandoff
-from graphmodel.briefing import trust
 from graphmodel.briefing.excerpts import HEADER, OTHER, Excerpt, Excerpts
-from graphmodel.briefing.paths import RepositoryFiles
 from graphmodel.files import bundled
 from graphmodel.handoffs.handoff import DatedPart
 
 # Records count from the whole series. Other prose, and restatements in other words, from these.
 RECENT_NOTES, RECENT_CHARACTERS = 30, 400_000
+MOST_RIVALS = 3  # series whose newest notes git is asked about
 
 
 class Notes:
-    """`memory` is of one project, and `folder` is where its reader works."""
+    """`memory` is of one project. `without` tells the notes that are a draft under check."""
 
     def __init__(
-        self,
-        memory: Memory,
-        folder: str | None,
-        without: Callable[[RecalledHandoff], bool] | None = None,
+        self, memory: Memory, without: Callable[[RecalledHandoff], bool] | None = None
     ) -> None:
         self.memory = memory
         self.left_out = set(filter(without, memory.series)) if without else set()
         self.excerpts = Excerpts(memory.sections)
+        opening = (it.roles for it in memory.meaning.briefing if HEADER in it.roles)
+        self.state_roles = {role for roles in opening for role in roles} - {HEADER}
+        self._blocks: dict[RecalledHandoff, list[Excerpt]] = {}
         last = memory.newest[0] if memory.series else [*memory.handoffs.values()][-1]
-        self.checkout = commits.checkout_around(folder) if folder else None
-        self.checkout = self.checkout or commits.checkout_around(last.folder)
+        self.checkout = memory.later.checkout_for(last.location)
         notes = [it for it in self._by_claim() if it not in self.left_out]
         if series := {it.collection for it in self.left_out}:
             notes.sort(key=lambda it: it.collection not in series)
-        self.newest = trust.note_for(self.checkout, notes, folder) if notes else None
-        self._blocks: dict[RecalledHandoff, list[Excerpt]] = {}
+        self.newest = self._of_this_branch(notes) if notes else None
+        if not without:
+            self.newest = self._latest_account(notes)
+        self.since = memory.since(self.newest) if self.newest else None
+        self.is_far = bool(self.since and self.since.is_far)
 
     def _by_claim(self) -> list[RecalledHandoff]:
         """The newest first, but for deleted files, archives and stray files without steps."""
-        memory = self.memory
-        steps = [it.record_type for it in memory.meaning.types.values() if it.newest_only]
-        series = {it.handoff.collection for type in steps for it in memory.records(type)}
-        notes = dict.fromkeys([*memory.newest, *reversed(memory.series)])
-        return sorted(
-            notes, key=lambda it: (self._is_past(it), it.archived, it.collection not in series)
+        notes = dict.fromkeys([*self.memory.newest, *reversed(self.memory.series)])
+        return sorted(notes, key=self._claim)
+
+    def _claim(self, note: RecalledHandoff) -> tuple[bool, bool, bool]:
+        return self._is_past(note), note.archived, note.collection not in self._with_steps
+
+    @cached_property
+    def _with_steps(self) -> set[str]:
+        types = (it.record_type for it in self.memory.types.values() if it.newest_only)
+        return {it.handoff.collection for type in types for it in self.memory.records(type)}
+
+    def _of_this_branch(self, notes: Sequence[RecalledHandoff]) -> RecalledHandoff:
+        """Where git cannot say which branch is read, the first that is not another worktree's."""
+        with git.unless_refused():
+            if self.checkout:
+                return commits.note_of_branch(self.checkout, notes)
+        top = git.top_of(folder) if (folder := self.memory.later.folder) else None
+        return next(
+            (it for it in notes if not it.worktree or git.top_of(it.folder) == top), notes[0]
         )
+
+    def _latest_account(self, notes: Sequence[RecalledHandoff]) -> RecalledHandoff | None:
+        """Of that note, the other series' newest and the plans that say where work stands, the one
+        after which there are the fewest commits."""
+        memory, first = self.memory, self.newest
+        rivals = [
+            it
+            for it in memory.newest
+            if first
+            and it.collection != first.collection
+            and it.branch in (None, first.branch, self.checkout and self.checkout.branch)
+            and self._claim(it)[:2] <= self._claim(first)[:2]
+            and (it.collection in self._with_steps or self.excerpts.roles(it) & self.state_roles)
+        ][:MOST_RIVALS]
+        plans = (it for it in memory.handoffs.values() if it.set and memory.written(it))
+        rivals += (it for it in plans if self.excerpts.roles(it) & self.state_roles)
+        if first and not (rivals and (since := memory.since(first)) and since.total):
+            return first
+        known = {it: since.total for it in (first, *rivals) if it and (since := memory.since(it))}
+        return min(known, key=known.__getitem__, default=first)
 
     @cached_property
     def live(self) -> list[RecalledHandoff]:
-        """The newest first, without what a rolling file has overwritten or git has deleted."""
-        return [
-            it for it in reversed(self.memory.series) if it is self.newest or not self._is_past(it)
-        ]
+        """The one that leads, then the newest, without what was overwritten or deleted."""
+        others = (it for it in reversed(self.memory.series) if not self._is_past(it))
+        return list(dict.fromkeys([*filter(None, [self.newest]), *others]))
 
     @cached_property
     def recent(self) -> list[RecalledHandoff]:
@@ -67,7 +101,7 @@ class Notes:
         for handoff in self.live[:RECENT_NOTES]:
             if size < RECENT_CHARACTERS:
                 found.append(handoff)
-            size += sum(map(len, self.excerpts.texts(handoff)))
+            size += self.excerpts.size(handoff)
         return found
 
     def name(self, handoff: RecalledHandoff) -> str:
@@ -81,7 +115,7 @@ class Notes:
 
     @cached_property
     def _ages(self) -> dict[tuple[RecalledHandoff, int], int]:
-        notes = sorted(self.live, key=lambda handoff: handoff is not self.newest)
+        notes = self.live
         ranks = ({part.rank for part in note.evidence.parts} or {0} for note in notes)
         places = [
             (n, rank) for n, its in zip(notes, ranks, strict=True) for rank in sorted(its)[::-1]
@@ -103,8 +137,7 @@ class Notes:
                 kinds.setdefault(excerpt.kind, []).append(excerpt)
         kinds = {kind: of_newest_parts(excerpts) for kind, excerpts in kinds.items()}
         # A note without the roles that go with its header says those things in its first section.
-        beside = {r for it in self.memory.meaning.briefing if HEADER in it.roles for r in it.roles}
-        if (others := kinds.get(OTHER)) and kinds.keys().isdisjoint(beside - {HEADER}):
+        if (others := kinds.get(OTHER)) and kinds.keys().isdisjoint(self.state_roles):
             kinds[OTHER] = [it for it in others if it.section != others[0].section]
             first = [replace(it, role=HEADER) for it in others if it.section == others[0].section]
             kinds[HEADER] = [*kinds.get(HEADER, ()), *first]
@@ -113,6 +146,11 @@ class Notes:
     def newest_records(self, type: str) -> list[RecalledRecord]:
         own = self.records[self.newest] if self.newest else []
         return of_newest_parts([record for record in own if record.type == type])
+
+    def standing(self, type: str) -> list[RecalledRecord]:
+        """Those of `newest_records` that later commits have not overtaken."""
+        found = self.newest_records(type)
+        return [it for it in found if not self.since or self.since.stands(it.text)]
 
     def is_beside(self, other: RecalledHandoff) -> bool:
         """Whether it is of the newest note's series and branch, though perhaps of another track."""
@@ -128,43 +166,25 @@ class Notes:
         return found
 
     @cached_property
-    def since(self) -> commits.Since | None:
-        note = self.newest
-        return commits.since(note, self.excerpts.texts(note), self.checkout) if note else None
-
-    @cached_property
     def paths(self) -> set[str]:
         """Of the notes, in the repository."""
-        checkout = self.checkout
-        return {commits.path_of(it, checkout) for it in self.memory.series} if checkout else set()
+        return {it.working_file for it in (*self.memory.series, *filter(None, [self.newest]))}
 
     @cached_property
-    def files(self) -> Collection[str]:
-        """Those that are committed."""
-        with git.unless_refused():
-            return git.history.files_at(self.checkout, "HEAD") if self.checkout else ()
-        return ()
+    def departures(self) -> Departures:
+        days = [it.day for it in self.memory.handoffs.values() if it.day and len(it.day) == 10]
+        return Departures(self.checkout, min(days, default=None))
 
-    @cached_property
-    def changed(self) -> RepositoryFiles:
-        """The files that were committed to after the newest note."""
-        later = self.since.commits if self.since else ()
-        return RepositoryFiles(
-            {change.path for commit in later for change in commit.changes} - self.paths
-        )
-
-    @cached_property
-    def deleted(self) -> RepositoryFiles:
-        """The files that commits deleted, where none of the same name is left."""
-        first = min((it.day for it in self.memory.handoffs.values() if it.day), default=None)
-        day = first if first and len(first) == 10 else None
-        gone: set[str] = set()
-        with git.unless_refused():
-            if self.checkout and self.files:
-                gone = git.history.deleted_since(self.checkout, day, commits.MOST_COMMITS)
-        names = set(map(posixpath.basename, self.files))
-        return RepositoryFiles(
-            {it for it in gone - self.paths if posixpath.basename(it) not in names}
+    def is_orphan(self, excerpt: Excerpt) -> bool:
+        """Whether all the files that it names were deleted after it was written."""
+        if not (note := excerpt.handoff) or not (gone := self.departures.deletions(excerpt.text)):
+            return False
+        later = {it.id for it in self.since.commits} if self.since else set()
+        day = None if note is self.newest else note.day or ""
+        return all(
+            it.path not in self.paths
+            and (it.commit in later or (day is not None and it.date[:10] > day))
+            for it in gone
         )
 
     @cached_property
@@ -176,7 +196,7 @@ class Notes:
     @cached_property
     def instructions(self) -> list[RecalledHandoff]:
         """The files that agents read by themselves."""
-        sets = bundled.meaning()["worth"]["read_by_agents"]
+        sets = bundled.meaning()["sets"]["read_by_agents"]
         return [handoff for handoff in self.memory.handoffs.values() if handoff.set in sets]
 
     def told(self, files: Collection[str] | None) -> list[list[Excerpt]]:

@@ -14,7 +14,7 @@ from graphmodel.git.repository import Checkout
 
 _RAW = "--raw", "--no-abbrev", "-z", "--no-ext-diff", "--no-textconv", "--no-color"
 _LOG = (
-    *("log", *_RAW, "--no-notes", "--encoding=UTF-8", "--format=%H %aI %cs %D"),
+    *("log", *_RAW, "--no-notes", "--encoding=UTF-8", "--format=%H %aI %cs %D%n%s"),
     *("--decorate=short", "--decorate-refs=refs/tags"),
 )
 # With `--ignore-missing`, a branch that has no commit yet has an empty log.
@@ -35,6 +35,7 @@ class Commit(NamedTuple):
     id: str
     day: str  # the committer's
     tags: list[str]
+    subject: str
     changes: list[Change]
 
 
@@ -60,9 +61,9 @@ def diff(checkout: Checkout, command: str, *arguments: str) -> list[Change]:
     return _parse(checkout.ask(command, *_RAW, *arguments))[0].changes
 
 
-def commits_after(checkout: Checkout, start: str, most: int) -> list[Commit]:
+def commits_after(checkout: Checkout, most: int, *start: str) -> list[Commit]:
     """The newest first. `start` is made by `after_commit` or `after_time`."""
-    return log(checkout, "--no-renames", f"--max-count={most}", start, "HEAD", "--")
+    return log(checkout, "--no-renames", f"--max-count={most}", *start, "HEAD", "--")
 
 
 def count_after(checkout: Checkout, start: str) -> int:
@@ -77,10 +78,37 @@ def after_time(utc: str) -> str:
     return f"--since={utc}Z"
 
 
-def deleted_since(checkout: Checkout, day: str | None, most: int) -> set[str]:
+def is_pushed(checkout: Checkout, commit: str) -> bool:
+    return not checkout.ask("rev-list", "-1", commit, "--not", "--remotes", "--")
+
+
+def departures(checkout: Checkout, day: str | None, most: int) -> list[Change]:
+    """The renames and deletions since a day, newest first."""
     since = [after_time(f"{day}T00:00:00")] if day else []
-    asked = "--no-renames", "--diff-filter=D", f"--max-count={most}", *since, "HEAD", "--"
-    return {change.path for change in logged_changes(checkout, *asked)}
+    asked = "--no-merges", "--diff-filter=RD", f"--max-count={most}", *since, "--"
+    return _with_renames(checkout, *asked).changes
+
+
+def former_paths(checkout: Checkout, path: str, most: int) -> list[str]:
+    """Those that a file has had in the last `most` commits of this line, the latest first."""
+    asked = "--follow", "--diff-filter=R", f"^HEAD~{most}", "--", _literal(path)
+    return [change.old_path for change in _with_renames(checkout, *asked).changes]
+
+
+def on_other_branches(checkout: Checkout, days: int, globs: Iterable[str]) -> dict[str, list[str]]:
+    """By branch, the files of these patterns that commits beyond HEAD have written, unless more
+    than `days` before it."""
+    since = int(checkout.ask("log", "-1", "--format=%ct")) - days * 86_400
+    shown = "log", "-z", "--name-only", "--no-renames", "--diff-filter=AM", "--format=//%S"
+    beyond = "--branches", "--remotes", "^HEAD", f"--max-age={max(since, 0)}", "--max-count=200"
+    listed = checkout.ask(*shown, *beyond, "--", *(f":(glob,icase){it}" for it in globs))
+    found: dict[str, list[str]] = {}
+    for field in filter(None, map(str.strip, listed.split("\0"))):
+        if field.startswith("//"):
+            paths = found.setdefault(field[2:], [])
+        else:
+            paths.append(field)
+    return found
 
 
 def last_edit(checkout: Checkout, path: str) -> str | None:
@@ -245,13 +273,15 @@ def _with_renames(checkout: Checkout, *arguments: str) -> Changes:
 
 def _parse(raw: str) -> list[Commit]:
     """The first has no id. It holds the changes of a plain diff."""
-    commits, date = [Commit("", "", [], [])], ""
+    commits, date = [Commit("", "", [], "", [])], ""
     fields = iter(raw.split("\0"))
     for field in filter(None, map(str.strip, fields)):
         if not field.startswith(":"):
-            id, date, day, *_ = field.split()
+            about, _, subject = field.partition("\n")
+            id, date, day, *_ = about.split()
             date = date.replace("+00:00", "Z")  # git's releases differ here
-            commits.append(Commit(id, day, re.findall(r"tag: ([^,\s]+)", field), []))
+            subject = os.fsencode(subject).decode(errors="replace")
+            commits.append(Commit(id, day, re.findall(r"tag: ([^,\s]+)", about), subject, []))
             continue
         _, mode, old_blob, new_blob, status = field.split()
         old_path = next(fields)

@@ -51,6 +51,20 @@ def left_out(checkout: Checkout, place: str) -> list[str]:
     return [it for it in skipped if not os.path.lexists(f"{checkout.top}/{it}")]
 
 
+def uncommitted(checkout: Checkout) -> list[str]:
+    """What differs from HEAD, and then what is untracked but for hidden files.
+
+    The repository's filters are programs, so each is switched off.
+    """
+    keys = checkout.ask("config", "-z", "--name-only", "--get-regexp", r"^filter\.", may_be_no=True)
+    if "=" in keys:  # `-c` cannot name it
+        return []
+    off = [part for key in keys.split("\0")[:-1] for part in ("-c", f"{key}=")]
+    asked = "status", "--porcelain", "-z", "--no-renames", "-unormal", "--ignore-submodules=all"
+    entries = checkout.ask(*off, *asked).split("\0")[:-1]
+    return [entry[3:] for entry in entries if not entry.startswith("?? .")]
+
+
 def exclude_file(checkout: Checkout) -> Path:
     """The clone's own list of what to ignore."""
     return Path(checkout.top, checkout.ask("rev-parse", "--git-path", "info/exclude"))

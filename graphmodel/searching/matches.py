@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import chain, groupby
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import apsw
 
@@ -17,6 +17,9 @@ from graphmodel.searching.tables import PASSAGE, State
 from graphmodel.sources import register
 from graphmodel.sources.address import Address
 from graphmodel.text.words import fold
+
+if TYPE_CHECKING:
+    from graphmodel.answers.since import LaterWork
 
 HEADING_WEIGHT = 1.0
 # These bound the time in a large index. SQLite's BM25 walks all texts of each term that it weighs.
@@ -142,6 +145,7 @@ class SearchIndex:
         self._has_closers = bool(list(db.execute("SELECT 1 FROM closers LIMIT 1")))
         self._origins = [IndexedCollection(*origin) for origin in state["origins"]]
         self._current: dict[str, set[int] | None] = {}
+        self._later: LaterWork | None = None
         self._in_project, self._type = "1", filters.type
         tests = []
         if filters.project is not None:
@@ -298,7 +302,16 @@ class SearchIndex:
         if note.needs_git and note.project not in self._current:
             self._current[note.project] = self._current_with_git(note.project)
         current = self._current[note.project] if note.needs_git else None
-        return place.in_newest_part and (note.is_current if current is None else note.id in current)
+        if not (
+            place.in_newest_part and (note.is_current if current is None else note.id in current)
+        ):
+            return False
+        from graphmodel.answers.since import LaterWork, Written  # only where a step is found
+
+        self._later = self._later or LaterWork(self.filters.project)
+        stored = self.db.execute("SELECT written FROM notes WHERE id = ?", (note.id,)).get
+        written = json.loads(stored or "null")
+        return not written or self._later.stands(Written(*written), place.text)
 
     def _current_with_git(self, project: str) -> set[int] | None:
         """A merge or a commit changes the choice and no graph. None without a repository."""

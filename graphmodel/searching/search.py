@@ -7,8 +7,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Literal
 
+from graphmodel.answers.repeats import lesson_table
 from graphmodel.answers.results import Answer
 from graphmodel.answers.selection import check_limit
+from graphmodel.answers.unwritten import NO_NOTE, without_notes
 from graphmodel.diagnostics import Code, GraphModelError, as_warnings, error
 from graphmodel.engines.target import Location, Target, resolve
 from graphmodel.files.paths import StrPath
@@ -64,7 +66,12 @@ def search(
             if cause.diagnostics[0].code is not Code.SEMANTIC:
                 raise
             warnings = as_warnings(cause.diagnostics)
-    found = with_index(location, by_words(words, filters, limit, nearness), progress)
+    try:
+        found = with_index(location, by_words(words, filters, limit, nearness), progress)
+    except GraphModelError as cause:
+        if not without_notes(cause, project):
+            raise
+        found = lesson_table((), [NO_NOTE], ("score", "heading"))
     return replace(found, warnings=(*found.warnings, *warnings))
 
 

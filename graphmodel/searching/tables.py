@@ -23,7 +23,7 @@ DROP TABLE IF EXISTS notes;
 CREATE TABLE notes (
     id INTEGER PRIMARY KEY, handoff TEXT NOT NULL UNIQUE, digest TEXT,
     origin INTEGER, file TEXT, date TEXT, rank INTEGER, is_current INTEGER, is_replaced INTEGER,
-    packed TEXT, sort_key TEXT
+    packed TEXT, written TEXT, sort_key TEXT
 );
 CREATE INDEX notes_of_origin ON notes (origin);
 CREATE TABLE texts (
@@ -51,7 +51,7 @@ CREATE VIRTUAL TABLE terms USING fts5 (
 INSERT INTO terms (terms, rank) VALUES ('secure-delete', 1);
 """
 # An index that was made otherwise is made again.
-MADE_BY = f"{graphmodel.__version__} {stems.VERSION} {unicodedata.unidata_version}"
+MADE_BY = f"{graphmodel.__version__} 2 {stems.VERSION} {unicodedata.unidata_version}"
 
 State = dict[str, Any]  # what `update` says of the whole graph
 

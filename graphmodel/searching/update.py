@@ -338,7 +338,7 @@ def _put_order(
     asked: set[str] = set()
     current = {it.handoff for it in newest_of(memory.series, lambda h: asked.add(h.project))}
     undecided = {h.collection for h in memory.series if h.project in asked}
-    columns = "origin, file, date, sort_key, is_current, is_replaced, packed"
+    columns = "origin, file, date, sort_key, is_current, is_replaced, packed, written"
     stored = set(
         db.execute(
             f"SELECT {columns}, handoff FROM notes WHERE handoff {AMONG}",
@@ -350,12 +350,13 @@ def _put_order(
             origins[h.project, h.collection, h.folder, h.set],
             *(h.file, h.date, h.sort_key, h in current or bool(h.set), h in memory.replaced),
             packed(h) if h.collection in undecided else None,
+            json.dumps(memory.written(h)) if h in current or h.set or h.project in asked else None,
             h.id,
         )
         for h in handoffs
     )
     db.executemany(
-        f"UPDATE notes SET ({columns}) = (?, ?, ?, ?, ?, ?, ?) WHERE handoff = ?",
+        f"UPDATE notes SET ({columns}) = (?, ?, ?, ?, ?, ?, ?, ?) WHERE handoff = ?",
         [row for row in wanted if row not in stored],
     )
 

@@ -278,7 +278,7 @@ def test_a_note_that_a_command_wrote_is_synced_and_its_unread_sections_named(hoo
     assert "“Zebra crossings” (line 7)" in hook("codex", shell("codex", "", 0, command))
 
 
-def test_with_nothing_it_says_nothing_and_makes_no_graph(hook, folder, home):
+def test_with_nothing_it_only_asks_for_a_note_and_makes_no_graph(hook, folder, home):
     assert (
         hook("claude", edit("claude", "src/pay.py")) == hook("claude", shell("claude", ERROR)) == ""
     )
@@ -286,7 +286,7 @@ def test_with_nothing_it_says_nothing_and_makes_no_graph(hook, folder, home):
     write_handoff(home / ".handoff", 1, next=["Tidy up."])
     assert hook("claude", start(cwd=str(home))) == ""
     (folder / "HANDOFF-001.md").unlink()
-    assert hook("claude", start()) == ""
+    assert "no handoff here yet" in hook("claude", start())
     assert not list(home.rglob("*.kgl"))
 
 

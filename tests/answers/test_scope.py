@@ -83,6 +83,7 @@ def test_the_folder_above_the_projects_asks_all(embedded, code, cli, monkeypatch
 
 def test_a_repository_that_was_never_synced_gets_no_notes(embedded, code, cli, monkeypatch):
     monkeypatch.chdir(repository(code / "new"))
+    (code / "new/HANDOFF.md").write_text("## Next steps\n- Sweep.\n")
     for verb in (*VERBS, ["show", "shop-1.md"], ["brief"]):
         status, out, err = cli(*verb, *embedded.flags)
         assert (status, out) == (1, "") and "--project '*'" in err and "mill" not in err

@@ -27,7 +27,7 @@ def test_the_example_gives_the_same_bytes_from_both_engines(embedded, neo4j, exa
     assert list(found)[:3] == ["Current state", "Next actions", "Open questions"]
     assert "Also live: branch `wholesale`" in text and "next: Agree on a plain CSV" in text
     assert "in one file beside the app" not in text and "3 superseded decisions" in text
-    assert "(in force) [" in found["Decisions"] and text.count("not checked") == 1
+    assert "(in force) [" in found["Decisions"] and "not checked" not in text
     assert "(unresolved; 2 times) [" in found["Failures"]
     assert "40 simultaneous" not in text and "resolved failure" in text
 

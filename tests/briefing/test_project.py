@@ -2,6 +2,7 @@
 
 import pytest
 
+import graphmodel
 from graphmodel.briefing.brief import briefing_of
 from tests.briefing.test_briefing import sections
 from tests.repositories import commit, git, repository, worktree
@@ -33,34 +34,137 @@ def briefed(embedded, shop):
     return briefed
 
 
-def test_it_says_how_far_the_work_has_moved_on(shop, briefed, monkeypatch):
-    monkeypatch.setenv("GIT_COMMITTER_DATE", "2024-05-01T12:00:00Z")
-    for name in ("src/oven.py", "src/till.py", "src/old.py", "README.md"):
-        put(shop / name, name)
-    note(shop, 1, "## Gotchas\n- Never import `src/old.py` twice.")
-    head = git(commit(shop), "rev-parse", "--short", "HEAD")
-    git(shop, "switch", "-qc", "ovens")
-    steps = "## Next Steps\n- Fix `oven.py`.\n- Fix `src/till.py`."
-    note(shop, 2, steps, f"Branch: ovens\nHEAD: `{head}`")
-    commit(shop)
-    assert "`ovens`, which is not merged into the trunk.\nNothing has been committed" in briefed()
+def work(shop, monkeypatch, day, subject, *files):
+    for variable in ("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"):
+        monkeypatch.setenv(variable, f"2024-05-{day:02}T12:00:00Z")
+    for name in files:
+        put(shop / name, f"{name} {day} {subject}")
+    git(shop, "add", "-A")
+    git(shop, "commit", "-qm", subject)
 
-    monkeypatch.setenv("GIT_COMMITTER_DATE", "2024-05-12T12:00:00Z")
-    (shop / "src/old.py").unlink()
-    for text in "ab":
-        put(shop / "src/oven.py", text)
-        put(shop / "README.md", text)
-        git(commit(shop), "tag", f"v{text}")
+
+def steps_of_each_verb(shop, embedded, text, words):
+    """Those of `words` whose steps stand, by the briefing, `next`, `search` and `about`."""
+    asked = {"project": str(shop), "target": embedded.target}
+    listed = " ".join(row["text"] for row in graphmodel.query("next", **asked).rows)
+
+    def stand(answer):
+        return answer.rows and not any("perhaps done" in it for it in answer.notes)
+
+    return [
+        [it for it in words if it in sections(text).get("Next actions", "")],
+        [it for it in words if it in listed],
+        [it for it in words if stand(graphmodel.search(it, type="next_action", **asked))],
+        [it for it in words if stand(graphmodel.query("about", params={"text": it}, **asked))],
+    ]
+
+
+def test_git_says_what_has_happened_since(shop, briefed, embedded, monkeypatch):
+    work(shop, monkeypatch, 1, "Open the shop", "src/oven.py", "src/till.py", "STATUS.md")
+    head = git(shop, "rev-parse", "--short", "HEAD")
+    git(shop, "switch", "-qc", "ovens")
+    state = "## Status\nThe door is new. The hinge is uncommitted.\n"
+    steps = "## Next Steps\n- Add tax lines.\n- Oil the hinge in `oven.py`.\n- Commit the lamp."
+    note(shop, 2, state + steps, f"Branch: ovens\nHEAD: `{head}`")
+    work(shop, monkeypatch, 2, "Hand over")
+    text, words = briefed(), ["tax", "Oil", "lamp"]
+    assert "`ovens`, which is not merged into the trunk.\nNothing has been committed" in text
+    assert steps_of_each_verb(shop, embedded, text, words) == [words] * 4
+
+    work(shop, monkeypatch, 10, "feat: print tax lines on receipts", "src/till.py", "STATUS.md")
+    work(shop, monkeypatch, 12, "Mend a <b>typo", "src/oven.py")
+    git(shop, "tag", "v2")
     git(shop, "switch", "-qC", "main")
+    put(shop / "src/refund.py", "half done")
+    put(shop / "src/till.py", "changed")
     text = briefed()
     assert "on `ovens`, which is merged into `main`." in text
-    assert "Since then: 3 commits in 10 days, and 2 tags up to `vb`." in text
-    assert "Changed most: `src/oven.py` (2), `src/old.py` (1)." in text
-    assert "Newer than the note: `README.md` (2024-05-12)." in text
-    assert "- Fix `oven.py`. (since changed: `oven.py`) [1:7]\n- Fix `src/till.py`. [1:8]" in text
-    assert "twice. (since deleted: `old.py`) [2:6]" in text and "[2] `2024-05-01.md`" in text
-    put(shop / "src/till.py", "not committed")
-    assert briefed() == text
+    assert "Since then: 3 commits over 2 days, and 1 tag up to `v2`." in text
+    assert "Newer than the note: `STATUS.md`.\nUncommitted: `src/till.py`, `src/refund.py`." in text
+    assert "- 2024-05-12: Mend a \\<b>typo\n- 2024-05-10: feat: print tax lines on receipts" in text
+    assert "The door is new. …" in text and "(since changed: `oven.py`)" in text
+    assert steps_of_each_verb(shop, embedded, text, words) == [["Oil"]] * 4
+
+
+def test_a_note_that_is_far_behind_gives_only_its_lessons(shop, briefed, embedded, monkeypatch):
+    note(shop, 1, NEWEST + "## What did not work\n- Coal smokes the rye.")
+    work(shop, monkeypatch, 1, "Hand over")
+    for day in range(2, 30):
+        work(shop, monkeypatch, day, f"Bake the loaf of day {day}", "loaf.txt")
+    text = briefed()
+    assert "far behind, so its state and steps are left out: [1] `docs/handoffs/2024-05-01" in text
+    assert "Coal smokes" in text and "Buy it from the mill" in text and "make oven" in text
+    assert "The oven runs" not in text and "Who pays" not in text
+    assert steps_of_each_verb(shop, embedded, text, ["8010"]) == [[]] * 4
+    sample = sections(text)["Commits since (13 of 28)"]
+    assert "day 29" in sample and "day 4\n" in sample
+
+
+def test_the_latest_account_by_gits_time_leads(shop, briefed, monkeypatch):
+    note(shop, 5, "## Status\nThe oven is cold.\n## Next Steps\n- Sweep.")
+    work(shop, monkeypatch, 5, "Morning")
+    for name, state in ("HANDOFF.md", "warm"), (".planning/STATE.md", "hot"):
+        put(shop / name, f"# Shop\nUpdated: 2024-05-05\n## Current state\nThe oven is {state}.\n")
+        work(shop, monkeypatch, 5, "Later")
+        text = briefed()
+        assert f"Quoted first: [1] `{name}`" in text and text.count("The oven is") == 1
+
+
+def test_a_record_follows_its_files(shop, briefed, embedded, monkeypatch):
+    rules = "`src/oven.py` twice", "`src/old.py` at all", "`old.py` beside `till.py`"
+    note(shop, 1, "## Constraints\n" + "".join(f"- Never import {it}.\n" for it in rules))
+    work(shop, monkeypatch, 1, "Open the shop", "src/oven.py", "src/old.py", "src/till.py")
+    for day, names in enumerate([("oven", "stove"), ("stove", "kiln")], 2):
+        git(shop, "mv", *(f"src/{name}.py" for name in names))
+        work(shop, monkeypatch, day, "Rename")
+    (shop / "src/old.py").unlink()
+    work(shop, monkeypatch, 4, "Tidy")
+    text = briefed()
+    assert "twice. (since renamed to `src/kiln.py`)" in text and "beside `till.py`" in text
+    assert "at all" not in text and "1 orphaned record" in text
+    asked = {"params": {"text": "src/kiln.py"}, "project": str(shop), "target": embedded.target}
+    assert "twice" in graphmodel.query("about", **asked).rows[0]["text"]
+
+
+def test_a_note_on_an_unmerged_branch_is_named(shop, briefed, monkeypatch):
+    note(shop, 1, "## Next Steps\n- Sweep.")
+    work(shop, monkeypatch, 1, "Hand over")
+    git(shop, "switch", "-qc", "coal")
+    note(shop, 2, "## What did not work\n- Coal smokes.")
+    work(shop, monkeypatch, 2, "Try coal")
+    git(shop, "switch", "-q", "main")
+    assert "`coal` in `docs/handoffs/2024-05-02.md`" in briefed()
+    git(shop, "merge", "--squash", "coal")
+    work(shop, monkeypatch, 3, "Coal")
+    assert "unmerged branches" not in briefed()
+
+
+def test_a_repository_without_notes_gets_gits_lines(shop, briefed, embedded, monkeypatch):
+    asked = {"project": str(shop), "target": embedded.target}
+    assert ".handoff/HANDOFF-001.md" in graphmodel.brief(out="-", **asked).text  # nor a commit
+    work(shop, monkeypatch, 1, "Light the oven", "oven.py", "ROADMAP.md")
+    put(shop / "till.py", "")
+    text = graphmodel.brief(out="-", **asked).text
+    assert "Plans: `ROADMAP.md`.\nUncommitted: `till.py`." in text and ": Light the oven" in text
+    assert "no handoff here yet" in graphmodel.search("till", **asked).notes[0]
+
+    put(shop / "TODO.md", "# Todo\n- [ ] Buy more rye flour.\n")
+    text = briefed()
+    assert all(it in text for it in ("no handoff here yet", "Light the oven", "Buy more rye"))
+
+
+def test_notes_that_were_never_synced_are_an_error(shop, embedded):
+    note(shop, 1, "## Next Steps\n- Sweep.")
+    with pytest.raises(graphmodel.GraphModelError, match="no graph"):
+        briefing_of(shop, 9000, embedded.target)
+
+
+def test_one_note_gives_no_more_than_itself(shop, briefed):
+    words = sentences(1)
+    note(shop, 1, "## Decisions\n" + "".join(f"- {next(words)}\n" for _ in range(50)))
+    lines_from_git = 150
+    size = len((shop / "docs/handoffs/2024-05-01.md").read_text())
+    assert size - 200 < len(briefed()) <= size + lines_from_git
 
 
 def test_it_quotes_this_branch_or_the_nearest_and_names_the_others(shop, briefed, tmp_path):
@@ -138,22 +242,8 @@ def test_the_newest_note_is_quoted_with_its_subjects_and_code(shop, briefed):
     note(shop, 3, "## Next Steps\n- Paint the door.")
     text = briefed()
     borrowed = sections(text)["How to check the work, from an earlier note"]
-    assert "- Not tested: The night timer. [2:" in borrowed
+    assert "make oven" in borrowed and "night timer" not in borrowed
     assert "Who pays" not in text and "The oven runs" not in text
-
-
-def test_what_was_not_tested_stays_with_the_checks_unless_it_is_all_the_steps(shop, briefed):
-    checks = (
-        "## Verification\n- `make test` passes.\n\n**Not tested / not done:**\n\n- The timer.\n"
-    )
-    note(shop, 1, f"{checks}\n## Next Steps\n- Paint the door.")
-    found = sections(briefed())
-    assert "Paint the door." in found["Next actions"] and "timer" not in found["Next actions"]
-    assert "Not tested / not done: The timer." in found["How to check the work"]
-
-    note(shop, 2, checks)
-    found = sections(briefed())
-    assert "The timer." in found["Next actions"] and "timer" not in found["How to check the work"]
 
 
 def test_two_cases_of_the_newest_note_are_both_quoted(shop, briefed):

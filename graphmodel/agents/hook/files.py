@@ -5,6 +5,7 @@ from __future__ import annotations
 from itertools import islice
 
 from graphmodel.agents.hook.quotes import Quotation
+from graphmodel.answers.paths import former_paths
 from graphmodel.answers.repeats import Repeats, lessons
 from graphmodel.answers.subjects import Subject
 from graphmodel.searching.matches import IndexedPlace, SearchIndex
@@ -18,7 +19,14 @@ NEWEST = 12  # of each type; a file that every note names must not take long
 
 
 def about_file(index: SearchIndex, state: State, path: str) -> list[Quotation]:
-    """`path` is from the project's folder. The newest of each type leads."""
+    """`path` is from the project's folder. What was said under its former names counts too."""
+    paths = path, *former_paths(index.filters.project, path)
+    found = {it.source: it for each in paths for it in _about_path(index, state, each)}
+    return list(found.values())[:FEW]
+
+
+def _about_path(index: SearchIndex, state: State, path: str) -> list[Quotation]:
+    """The newest of each type leads."""
     *folders, name = path.split("/")
     if not (question := SearchQuery(name)).terms:
         return []
