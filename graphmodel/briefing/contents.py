@@ -112,7 +112,12 @@ class PartContents:
         asked.update(it for it in memory.handoffs.values() if it.set or it is note)
         self._steps += (every := current_steps(memory, type, only=asked))
         # This checkout's note may not be current, while its steps are still the ones to take here.
-        own = [it for it in lessons(memory, notes.standing(type)) if not it.past]
+        records = dict.fromkeys(notes.standing(type))
+        current = (
+            it.newest for steps in every for it in steps.lessons if note not in memory.newest
+        )
+        found = lessons(memory, dict.fromkeys([*records, *current]))
+        own = [it for it in found if not it.past and not records.keys().isdisjoint(it.records)]
         entries = self._of_lessons(own)
         for entry in entries:
             if changed := notes.since and notes.since.changed.named_in(entry.excerpt.text):
