@@ -10,11 +10,13 @@ records:  # in the order of the page's lanes
     open: in force
     closed: superseded
     closed_by: {SUPERSEDES: incoming}
+    amended_by: AMENDS
     retired_with: Supersedes
     # Of a decision that gives its own status, as an ADR does. Any other is shown as it is written.
-    open_statuses: [accepted, active, adopted, agreed, amended, approved, decided, final, implemented]
+    open_statuses: [accepted, active, adopted, agreed, approved, decided, final, implemented]
     closed_statuses:
-      [superseded, superceded, replaced, rejected, declined, deprecated, obsolete, retired, withdrawn, abandoned]
+      [superseded, superceded, replaced, rejected, declined, deprecated, obsolete, retired, withdrawn, abandoned,
+       reverted]
     converse: Superseded by
     brief_closed: false  # a dead decision misleads
     brief_dropped: false
@@ -67,7 +69,7 @@ records:  # in the order of the page's lanes
 
 questions:
   decisions:
-    description: "Decisions: in force, not checked or superseded."
+    description: "Decisions: in force, amended, not checked or superseded."
     record_type: decision
   not-superseded:
     description: The decisions that nothing is known to have replaced.

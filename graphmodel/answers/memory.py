@@ -363,7 +363,7 @@ class Memory:
             self._closings[type] = closings(self, self.types[type])
         return self._closings[type]
 
-    def closer(self, type: str, lineage: str) -> tuple[RecalledRecord, float | None] | None:
+    def closer(self, type: str, lineage: str) -> tuple[RecalledRecord, float | None, bool] | None:
         return found[1:] if (found := self.closings(type).get(lineage)) else None
 
     @property
@@ -409,8 +409,9 @@ class Memory:
 
     @cached_property
     def stated(self) -> list[StatedEdge]:
-        """Those of the chosen project whose relationship closes a record."""
+        """Those of the chosen project whose relationship closes or amends a record."""
         closing = {it.relationship for type in self.meaning.types.values() for it in type.closed_by}
+        closing |= {it.amended_by for it in self.types.values() if it.amended_by}
         # Of several files that state one edge, the last decides.
         edges = {row[:3]: StatedEdge(*row) for row in self.reads.stated_edges(closing, self._ids)}
         return [edges[key] for key in sorted(edges)]

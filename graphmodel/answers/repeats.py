@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     Stated = RecalledRecord | matches.IndexedPlace
     Cited = Stated | matches.ClosingRecord
 
-NOT_CHECKED = "not checked"
+NOT_CHECKED, AMENDED = "not checked", "amended"
 VARIANTS = 8  # so many of a row's other wordings are kept, to compare a new one with
 
 
@@ -27,7 +27,7 @@ R = TypeVar("R", bound="Stated")
 class Standing(NamedTuple):
     status: str | None  # None for a record that nothing judges
     closed: bool = False
-    by: "Cited | None" = None  # what closed it
+    by: "Cited | None" = None  # what closed or amended it
     confidence: float | None = None  # None where that was stated
     outdated: bool = False  # an open step that no current handoff has
 
@@ -37,7 +37,7 @@ class Surroundings(Protocol):
 
     @property
     def types(self) -> "Mapping[str, meaning.RecordType | matches.IndexedType]": ...
-    def closer(self, type: str, lineage: str) -> "tuple[Cited, float | None] | None": ...
+    def closer(self, type: str, lineage: str) -> "tuple[Cited, float | None, bool] | None": ...
     def is_current(self, record: Any) -> bool: ...
     def in_time(self, items: Iterable[Any]) -> Iterable[Any]: ...
 
@@ -46,10 +46,13 @@ def standing_of(source: Surroundings, lineage: Sequence[R]) -> Standing:
     """The revisions of one line, or one record. It does not depend on what else was asked for."""
     record = lineage[0]
     type = source.types[record.type]
-    if closer := source.closer(record.type, judged_as(record)):
-        return Standing(type.closed, True, *closer)
+    by, confidence, in_part = source.closer(record.type, judged_as(record)) or (None, None, False)
+    if by and not in_part:
+        return Standing(type.closed, True, by, confidence)
     if record.status in type.closed_statuses:
         return Standing(record.status, True)
+    if by and record.status in (None, AMENDED, *type.open_statuses):
+        return Standing(AMENDED, False, by, confidence)
     is_judged = record.status in type.open_statuses or any(it.is_checked for it in lineage)
     status = type.open and (type.open if is_judged else NOT_CHECKED)
     if record.status and not (type.open and record.status in type.open_statuses):

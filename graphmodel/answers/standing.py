@@ -18,9 +18,10 @@ class Closing(NamedTuple):
     record: RecalledRecord
     by: RecalledRecord
     confidence: float | None  # None where a note states it
+    in_part: bool = False  # it is amended, and stays open
 
-    def surest_first(self) -> tuple[bool, float]:
-        return self.confidence is not None, -(self.confidence or 0)
+    def surest_first(self) -> tuple[bool, bool, float]:
+        return self.in_part, self.confidence is not None, -(self.confidence or 0)
 
 
 def retiring_line(type: RecordType, record: RecalledRecord) -> str | None:
@@ -44,6 +45,7 @@ def closings(memory: Memory, type: RecordType) -> dict[str, Closing]:
 
 def _by_edges(memory: Memory, type: RecordType) -> list[Closing]:
     directions = {it.relationship: it.direction for it in type.closed_by}
+    directions |= {type.amended_by: "incoming"} if type.amended_by else {}
     edges: list[tuple[str, str, str, int | None, float | None]] = [
         *((*it, None) for it in memory.stated if it.type in directions),
         *((*it[:3], None, it.confidence) for it in memory.derived if it.type in directions),
@@ -54,7 +56,7 @@ def _by_edges(memory: Memory, type: RecordType) -> list[Closing]:
         judged, closer = (source, target) if is_outgoing else (target, source)
         record, by = memory.record(judged), memory.line_of(closer, line) or memory.record(closer)
         if record and by and record.type == type.record_type:
-            found.append(Closing(record, by, confidence))
+            found.append(Closing(record, by, confidence, relationship == type.amended_by))
     return sorted(found, key=lambda it: it.by.newest_first())
 
 
@@ -74,7 +76,7 @@ def _of_repeats(memory: Memory, type: RecordType, direct: Sequence[Closing]) -> 
         index.settle(wordings[text], text)
 
     def covers(closing: Closing, record: RecalledRecord) -> bool:
-        target, by, confidence = closing
+        target, by, confidence, _ = closing
         is_same = wordings[record.text].words == wordings[target.text].words
         return (
             record.handoff.project == target.handoff.project

@@ -101,7 +101,8 @@ def contents(memory: Memory, held: Listed) -> Json:
             for type in memory.meaning.types.values()
             for closer in type.closed_by
             if type.converse
-        ],
+        ]
+        + [(it.amended_by, "Amended by") for it in memory.types.values() if it.amended_by],
         "handoffRule": memory.model.document.id,
         "handoffs": [
             _present(

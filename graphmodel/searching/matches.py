@@ -285,17 +285,17 @@ class SearchIndex:
             places.append(IndexedPlace(texts[text], notes[note], *row[4:]))
         return sorted(places, key=lambda place: (place.newest_first(), place.of.key))
 
-    def closer(self, type: str, lineage: str) -> tuple[ClosingRecord, float | None] | None:
-        """With the confidence of the judgement, unless a note stated it."""
+    def closer(self, type: str, lineage: str) -> tuple[ClosingRecord, float | None, bool] | None:
+        """With the confidence of the judgement, unless a note stated it, and if it only amends."""
         if not self._has_closers:
             return None
         row = self.db.execute(
-            "SELECT confidence, by_lineage, by_text, by_source, rank, by_part_rank "
+            "SELECT confidence, by_lineage, by_text, by_source, rank, by_part_rank, in_part "
             "FROM closers JOIN notes ON id = by_note "
             "WHERE type = ? AND lineage = ? AND coalesce(confidence, 1) >= ?",
             (type, lineage, self.filters.min_confidence or 0),
         ).fetchone()
-        return (ClosingRecord(row[1], row[1], row[2], row[3], row[4:]), row[0]) if row else None
+        return row and (ClosingRecord(row[1], row[1], row[2], row[3], row[4:6]), row[0], row[6])
 
     def is_current(self, place: IndexedPlace) -> bool:
         note = place.handoff

@@ -39,7 +39,7 @@ CREATE TABLE places (
 CREATE INDEX places_of_text ON places (text);
 CREATE INDEX places_of_note ON places (note);
 CREATE TABLE closers (
-    type TEXT, lineage TEXT, note INTEGER, confidence REAL,
+    type TEXT, lineage TEXT, note INTEGER, confidence REAL, in_part INTEGER,
     by_lineage TEXT, by_text TEXT, by_source TEXT, by_note INTEGER, by_part_rank INTEGER,
     PRIMARY KEY (type, lineage)
 );

@@ -368,14 +368,14 @@ def _put_closers(db: apsw.Connection, memory: Memory) -> None:
     )
     note = "(SELECT id FROM notes WHERE handoff = ?)"
     db.executemany(
-        f"REPLACE INTO closers VALUES (?, ?, {note}, ?, ?, ?, ?, {note}, ?)",
+        f"REPLACE INTO closers VALUES (?, ?, {note}, ?, ?, ?, ?, ?, {note}, ?)",
         [
             (
-                *(type, lineage, record.handoff.id, confidence),
+                *(type, lineage, record.handoff.id, confidence, in_part),
                 *(lineage_id(by), by.text, by.source, by.handoff.id, by.rank[1]),
             )
             for type in memory.record_types
-            for lineage, (record, by, confidence) in memory.closings(type).items()
+            for lineage, (record, by, confidence, in_part) in memory.closings(type).items()
         ],
     )
 
