@@ -16,7 +16,7 @@ from posixpath import basename
 from graphmodel.answers.memory import Lesson, RecalledRecord
 from graphmodel.answers.newest import listed, of_newest_parts
 from graphmodel.answers.questions import STEPS_OF_A_DOCUMENT
-from graphmodel.answers.repeats import NOT_CHECKED, lessons, lineage_id
+from graphmodel.answers.repeats import AMENDED, NOT_CHECKED, lessons, lineage_id
 from graphmodel.answers.since import SOME_COMMITS
 from graphmodel.answers.steps import Steps, current_steps
 from graphmodel.briefing import prose, worth
@@ -192,7 +192,7 @@ class PartContents:
         found = (notes.age(it.handoff, it.part) for it in lesson.records)
         ages = {age for age in found if age is not None}
         ages = ages or {DOCUMENT_AGE if lesson.newest.handoff.set else len(notes.live)}
-        if lesson.standing.status not in (None, NOT_CHECKED, type.open):  # such as a proposal
+        if lesson.standing.status not in (None, NOT_CHECKED, AMENDED, type.open):  # a proposal
             excerpt.place = 2 * worth.HALF_PLACE
         # A failure, a rule or a decision holds until it is retired. A fact may pass unremarked.
         trust = worth.in_older(passing=LESSER**2 if type.warns or type.strict else 0)
