@@ -23,7 +23,9 @@ from graphmodel.engines.engine import Row, T, Table, Transaction, visible
 from graphmodel.engines.target import Server
 from graphmodel.files.text import is_storable
 
-ATTEMPTS = 5  # for deadlocks only
+ATTEMPTS = 5
+# Another writer caused these, so they pass at once. Others, such as full memory, would not.
+_COLLISIONS = ("DeadlockDetected", "ConstraintsChanged", "Outdated")
 ROWS_PER_FETCH = 10_000
 SCHEMA_SECONDS = 20  # to wait for a constraint that another writer is making
 
@@ -75,7 +77,7 @@ class ServerEngine:
                 try:
                     return self._write(work)
                 except exceptions.TransientError as cause:
-                    if "Deadlock" not in cause.code:
+                    if not cause.code.endswith(_COLLISIONS):
                         raise
                     time.sleep(0.05 * attempt)
             return self._write(work)

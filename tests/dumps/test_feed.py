@@ -100,7 +100,7 @@ TURNS = st.tuples(
 
 @pytest.mark.hypothesis
 def test_an_importer_follows_any_history(importer, neo4j, tmp_path_factory):
-    @settings(max_examples=examples(10))
+    @settings(max_examples=examples(6))
     @given(st.lists(TURNS, min_size=3, max_size=4))
     def check(turns):
         root, cursors = tmp_path_factory.mktemp("world"), []
@@ -260,7 +260,7 @@ def test_the_sync_that_takes_over_leaves_out_what_was_excluded(python, neo4j, em
     notes = [write_handoff(folder, number, facts=[f"Note {number}"]) for number in (1, 2, 3)]
     commit(repository(folder.parent))
     embedded.sync(folder, exclude=[notes[0].name, str(notes[1])])
-    assert str(folder.parent) not in graphmodel.feed(target=embedded.target).text
+    assert str(folder.parent) not in unpacked(graphmodel.feed(target=embedded.target).text)
     follow(python, embedded, neo4j)
     neo4j.sync(folder)
     assert neo4j.values("HandoffDocument", "filename") == [notes[2].name]

@@ -55,9 +55,13 @@ def test_a_full_disk_fails_no_write_and_keeps_no_erased_text(neo4j, folder, room
     assert "Bake." in with_room_for(room, "search", "bake", *neo4j.flags).out
 
 
-def test_a_deadlock_at_the_commit_is_tried_again_from_the_start(neo4j, folder, monkeypatch):
+def test_a_collision_at_the_commit_is_tried_again_from_the_start(neo4j, folder, monkeypatch):
     """A server cannot be made to choose its victim, so the driver is given its reply."""
-    commit, replies = driver.Transaction.commit, ["Neo.TransientError.Transaction.DeadlockDetected"]
+    commit, titles = (
+        driver.Transaction.commit,
+        ("DeadlockDetected", "ConstraintsChanged", "Outdated"),
+    )
+    replies = [f"Neo.TransientError.Transaction.{title}" for title in titles]
 
     def unlucky(transaction):
         if replies:
