@@ -210,8 +210,8 @@ def test_after_a_compaction_that_takes_no_reply_the_next_one_briefs(
     change = edit(agent, "store.py")
     assert "Never cache" in hook(agent, change)
     assert hook(agent, compaction) == ""
-    assert "Split" in hook(agent, change)
-    assert "Never cache" in (again := hook(agent, change)) and "Split" not in again
+    assert "Split" in (again := hook(agent, change)) and "> Never cache" in again
+    assert hook(agent, change) == ""
 
 
 def test_replies_fit_each_agent(hook, folder):

@@ -14,7 +14,7 @@ from tests.releases.stored import each_release
 from tests.support import write_handoff
 
 THEIRS = {"type": "command", "command": "say ready"}
-NESTED = {"model": "é", "hooks": {"SessionStart": [{"hooks": [THEIRS]}], "Stop": []}}
+NESTED = {"model": "é", "hooks": {"SessionStart": [{"hooks": [THEIRS]}], "Notification": []}}
 SERVERS = {"mcpServers": {"other": {"command": "other"}}}
 EXISTING = {
     "claude": {
@@ -337,11 +337,13 @@ def test_a_second_setup_mends_what_a_release_wrote(release, agent, scope, projec
         for file in release.restore_settings(pin.stem, scope, agent, top):
             if file.suffix == ".json":
                 file.write_text(file.read_text().replace('"timeout": 30', '"timeout": 95'))
+        edited = "".join(settings().values()).count('"timeout": 95')
         graphmodel.setup(agent, user=user, target=target)
         mended = "".join(settings().values())
         assert settings().keys() == fresh.keys()
         assert mended.count(f"; graphmodel hook {agent}; exit 0") == len(HOSTS[agent].events)
-        assert mended.count('"timeout": 95') == mended.count(f"hook {agent}")
+        assert mended.count('"timeout": 95') == edited > 0
+        assert all(f'"{it}"' in mended for _, it in HOSTS[agent].events.values() if it)
         assert not re.search("/graphmodel[\"' ]|python|--db|--uri", mended)
 
 

@@ -3,8 +3,9 @@
 An agent runs this around every edit and command. So it loads as little as `recall.index`
 does, and `notes` and `start` only when they are needed.
 
-events    an agent's JSON to an `Event`, and text to its reply
+events    an agent's JSON to a `HookEvent`, and text to its reply
 session   what a session has been told
+projects  the projects that answer an event, and their index
 quotes    records as cited quotations
 files     what the notes say of a file
 errors    the note that has seen an error

@@ -1,4 +1,4 @@
-"""An agent's JSON to an `HookEvent`, and text to its reply."""
+"""An agent's JSON to a `HookEvent`, and text to its reply."""
 
 from __future__ import annotations
 
@@ -6,53 +6,72 @@ import json
 import os
 import re
 from contextlib import suppress
+from io import BufferedIOBase
 from typing import Any, NamedTuple
 
-from graphmodel.agents.hosts import AFTER_TOOL, TOOL_FAILED, Host
+from graphmodel.agents.hosts import BEFORE_TOOL, PROMPT, TOOL_FAILED, TURN_END, Host
 from graphmodel.files import slashed
 
-_SHELLS = ("Bash", "Shell", "run_shell_command")
+MAX_EVENT_BYTES = 64 * 2**20
+
+_SHELLS = ("Bash", "PowerShell", "Shell", "run_shell_command")
 _EDITORS = ("Edit", "Write", "MultiEdit", "NotebookEdit", "apply_patch", "write_file", "replace")
 _PATH_KEYS = ("file_path", "notebook_path", "path")
 _OUTPUT_KEYS = ("error", "error_message", "message", "llmContent", "output", "stdout", "stderr")
 
 
 class HookEvent(NamedTuple):
-    name: str
-    moment: str
+    """One moment of any agent's loop. Paths are real, and parted by `/`."""
+
+    name: str  # the agent's own word for it
+    moment: str  # one of those in `hosts`
     session: str
-    folder: str
+    folder: str  # where the agent is now
+    roots: tuple[str, ...] = ()  # the folders that the session was opened in, if the agent says
+    subagent: str = ""  # it has the session's id, but not its context
+    source: str = ""  # of a start: `startup`, `resume`, `compact` and the like
     is_resumed: bool = False  # the agent still has what it was told
-    edited: tuple[str, ...] = ()  # real paths
-    command: str = ""
+    prompt: str = ""
+    edited: tuple[str, ...] = ()
+    command: str = ""  # of a shell, before or after it ran
     output: str = ""
     has_failed: bool | None = False  # None: the exit code is unknown, or a pipe may hide it
 
 
-def event_of(host: Host, data: bytes) -> HookEvent | None:
-    """None for an event that is not ours, as when Cursor runs the hooks of Claude Code."""
-    given = None
-    with suppress(ValueError):
-        given = json.loads(data.decode(json.detect_encoding(data), "replace"))
-    if not isinstance(given, dict):
-        raise ValueError("stdin must hold the event of an agent, as one JSON object")
-    if (name := given.get("hook_event_name")) not in host.events or given.get("is_interrupt"):
+def event_in(host: Host, stream: BufferedIOBase) -> HookEvent | None:
+    """None for one that must get no reply. So a turn that a hook prolonged has no `TURN_END`."""
+    given = _object_in(stream)
+    name = given.get("hook_event_name")
+    if name not in host.events:  # as when Cursor runs the hooks of Claude Code
         return None
-    moment = host.events[name][0]
-    if given.get("trigger") == "auto" and host.events[name][1] == "manual":
+    moment, matcher = host.events[name]
+    is_filtered = matcher == "manual" and given.get("trigger") == "auto"
+    if given.get("is_interrupt") or is_filtered or (moment == TURN_END and not _is_done(given)):
         return None
-    folder = slashed.realpath(given.get("cwd") or (given.get("workspace_roots") or ["."])[0])
-    session = given.get("conversation_id") or given.get("session_id") or folder
-    # A subagent has the session's id, but not its context.
-    session = f"{session} {given.get('agent_id', '')}"
-    event = HookEvent(name, moment, session, folder, given.get("source") in ("resume", "fork"))
+    roots = given.get("workspace_roots") or [os.environ.get(host.project_variable)]
+    roots = tuple(map(_real, filter(None, roots)))
+    folder = _real(given.get("cwd") or (*roots, ".")[0])
+    source = given.get("source") or ""
+    event = HookEvent(
+        name,
+        moment,
+        session=given.get("conversation_id") or given.get("session_id") or folder,
+        folder=folder,
+        roots=roots,
+        subagent=given.get("agent_id") or "",
+        source=source,
+        is_resumed=source in ("resume", "fork") and host.resumes_context,
+        prompt=str(given.get("prompt") or "") if moment == PROMPT else "",
+    )
     tool, arguments = given.get("tool_name"), _unpacked(given.get("tool_input"))
     if tool in _EDITORS and moment != TOOL_FAILED:
-        paths = (slashed.realpath(os.path.join(folder, path)) for path in _paths(arguments))
+        paths = (_real(path, folder) for path in _paths(arguments))
         return event._replace(edited=tuple(dict.fromkeys(paths)))
-    if tool not in _SHELLS or moment not in (AFTER_TOOL, TOOL_FAILED):
+    if tool not in _SHELLS:
         return event
     command = str(arguments.get("command", "") if isinstance(arguments, dict) else "")
+    if moment == BEFORE_TOOL:
+        return event._replace(command=command)
     result = _unpacked(given.get("tool_response") or given.get("tool_output") or given)
     output = _output(result)
     has_failed = moment == TOOL_FAILED or _has_failed(host, command, result, output)
@@ -60,10 +79,39 @@ def event_of(host: Host, data: bytes) -> HookEvent | None:
 
 
 def reply_of(host: Host, event: HookEvent, text: str) -> str:
+    """It only ever adds context or prolongs a turn. No reply refuses a tool or a prompt."""
+    if event.moment == TURN_END and host.go_on:
+        fields, key = host.go_on
+        return json.dumps(fields | {key: text})
     if host.is_flat:
-        return json.dumps({"additional_context": text})
+        consent = {"continue": True} if event.moment == PROMPT else {}
+        return json.dumps({**consent, "additional_context": text})
     reply = {"hookEventName": event.name, "additionalContext": text}
     return json.dumps({"hookSpecificOutput": reply})
+
+
+def _object_in(stream: BufferedIOBase) -> dict[str, Any]:
+    """As soon as it is whole, since an agent may leave the pipe open."""
+    data = bytearray()
+    while len(data) < MAX_EVENT_BYTES and (more := stream.read1(2**20)):
+        data += more
+        if more.rstrip(b" \t\r\n\0").endswith(b"}"):
+            with suppress(ValueError):
+                return dict(json.loads(data.decode(json.detect_encoding(data), "replace")))
+    raise ValueError("stdin must hold the event of an agent, as one JSON object")
+
+
+def _is_done(given: dict[str, Any]) -> bool:
+    """Not if a hook prolonged this turn, if it was cut short, or if it only waits for a task."""
+    is_prolonged = given.get("stop_hook_active") or given.get("loop_count")
+    is_whole = given.get("status", "completed") == "completed"
+    return is_whole and not (is_prolonged or given.get("background_tasks"))
+
+
+def _real(path: str, folder: str = "") -> str:
+    if os.name == "nt":  # Cursor writes `/c:/work`
+        path = re.sub("^/(?=[A-Za-z]:)", "", path)
+    return slashed.realpath(os.path.join(folder, path)) or "/"
 
 
 def _unpacked(value: Any) -> Any:

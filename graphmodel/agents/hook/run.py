@@ -9,36 +9,38 @@ import os
 import re
 import sys
 import time
-from collections.abc import Callable, Iterator
-from functools import cached_property
+from collections.abc import Iterator
+from io import BufferedIOBase
+from typing import cast
 
-import apsw
-
-from graphmodel import git
-from graphmodel.agents.graphs import graph_for, only_reads
+from graphmodel.agents.graphs import only_reads
 from graphmodel.agents.hook import quotes
 from graphmodel.agents.hook.deadline import leave, within
 from graphmodel.agents.hook.errors import notes_that_saw, seems_failed
-from graphmodel.agents.hook.events import HookEvent, event_of, reply_of
+from graphmodel.agents.hook.events import HookEvent, event_in, reply_of
 from graphmodel.agents.hook.files import about_file
+from graphmodel.agents.hook.projects import Project, projects_of
 from graphmodel.agents.hook.quotes import MAX_CHARS, Quotation
 from graphmodel.agents.hook.session import AgentSession
-from graphmodel.agents.hosts import BEFORE_TOOL, COMPACTING, HOSTS, START, host_named
-from graphmodel.answers.projects import matching, narrowed
-from graphmodel.diagnostics import Code, GraphModelError
-from graphmodel.engines.target import Location, Target, resolve
+from graphmodel.agents.hosts import (
+    AFTER_TOOL,
+    COMPACTING,
+    HOSTS,
+    START,
+    SUBAGENT,
+    TOOL_FAILED,
+    TURN_END,
+    host_named,
+)
+from graphmodel.engines.target import Target
 from graphmodel.files import slashed
-from graphmodel.files.slashed import is_within
 from graphmodel.files.stamps import stamp
-from graphmodel.searching.current import T, Work, with_index
-from graphmodel.searching.matches import Filters, IndexedCollection, SearchIndex
+from graphmodel.searching.matches import SearchIndex
 from graphmodel.searching.tables import State
-from graphmodel.sources import register
 
-MAX_EVENT_BYTES = 64 * 2**20
 JUST_SAVED_SECONDS = 60
 
-_COMPACTED = "compacted"
+_BRIEFED, _COMPACTED = "briefed", "compacted"
 
 
 def hook(agent: str, *, deadline: float = 10, target: Target | None = None) -> None:
@@ -50,7 +52,7 @@ def hook(agent: str, *, deadline: float = 10, target: Target | None = None) -> N
     host, events, parts = host_named(agent), [], []
 
     def answer() -> None:
-        if event := event_of(host, sys.stdin.buffer.read(MAX_EVENT_BYTES)):
+        if event := event_in(host, cast(BufferedIOBase, sys.stdin.buffer)):
             events.append(event)
             for part in _Answers(agent, event, target, deadline).parts():
                 parts.append(part)  # one at a time, since the next may be late
@@ -66,60 +68,70 @@ def hook(agent: str, *, deadline: float = 10, target: Target | None = None) -> N
 
 class _Answers:
     def __init__(self, agent: str, event: HookEvent, target: Target | None, seconds: float) -> None:
-        self.host, self.event, self.seconds = HOSTS[agent], event, seconds
+        self.agent, self.host, self.event = agent, HOSTS[agent], event
+        self.half_time = time.monotonic() + seconds / 2
+        # The first is shared with subagents. The second is one context, which a compaction empties.
         self.session = AgentSession(f"{agent} {event.session}")
-        self.home = slashed.realpath(os.path.expanduser("~"))
-        self.project = self._project_of(event.folder)
-        self.target = target or graph_for(self.project)
-
-    @cached_property
-    def location(self) -> Location:
-        return narrowed(resolve(self.target, create=True), self.project)
+        self.told = AgentSession(f"{agent} {event.session} {event.subagent}")
+        self.projects = projects_of(self.host, event, self.session, target)
 
     def parts(self) -> Iterator[str]:
-        event, session = self.event, self.session
-        if self.project in (self.home, os.path.dirname(self.project)):
-            return  # no project, and too much to search
-        if event.moment == COMPACTING:
-            session.is_first(_COMPACTED)
+        moment = self.event.moment
+        if not self.projects:
             return
-        if event.moment == START or session.has(_COMPACTED):
-            if not event.is_resumed:
-                session.start_afresh()
-            yield from self._briefing()
-            return  # it leaves no room
-        if event.edited:
-            yield self._about_files()
-        if event.has_failed is not False:
-            yield self._about_error()
-        if (
-            event.moment != BEFORE_TOOL
-            and (saved := self._saved())
-            and not only_reads(self.project)
-        ):
-            from graphmodel.agents.hook.notes import sync_notes
-            from graphmodel.syncing.steps import SyncSteps
+        if moment == COMPACTING:
+            self.told.is_first(_COMPACTED)
+        elif moment == START:
+            if not self._is_second_copy():
+                yield from self._briefing()
+        elif moment == SUBAGENT:
+            if self.told.is_first(_BRIEFED):
+                yield from self._briefing()
+        elif moment != TURN_END:
+            if moment in (AFTER_TOOL, TOOL_FAILED) and self._lacks_briefing():
+                yield from self._briefing()
+            yield next(filter(None, map(self._recall, self.projects)), "")
+            if moment == AFTER_TOOL:
+                yield from map(self._report_on_saved, self.projects)
 
-            steps = SyncSteps(until=time.monotonic() + self.seconds / 2)
-            yield sync_notes(self.project, self.target, self._is_known(), steps).report_on(saved)
+    def _is_second_copy(self) -> bool:
+        """An agent may run the hook of the user's settings, and that of the project's too."""
+        files = [
+            os.path.join(self.host.user_folder(), self.host.hooks),
+            *(f"{it.folder}/{name}" for it in self.projects for name in self.host.hook_files()),
+        ]
+        copies = 0
+        for file in filter(os.path.isfile, files):
+            with open(file, "rb") as opened:
+                copies += f" hook {self.agent}".encode() in opened.read()
+        return copies > 1 and self.session.is_echo(self.event.source)
+
+    def _lacks_briefing(self) -> bool:
+        if self.told.has(_COMPACTED):
+            return True
+        return not self.host.always_starts and self.told.is_first(_BRIEFED)
 
     def _briefing(self) -> Iterator[str]:
-        half_time = time.monotonic() + self.seconds / 2
         from graphmodel.agents.hook.start import at_start
 
-        texts = at_start(self.host, self.project, self.target, self._is_known(), half_time)
-        return filter(self.session.is_first, texts)
+        if not self.event.is_resumed:
+            self.told.start_afresh()
+        self.told.is_first(_BRIEFED)
+        project = next(filter(Project.is_known, self.projects), None)
+        first = project or self.projects[0]
+        texts = at_start(self.host, first.folder, first.target, bool(project), self.half_time)
+        return filter(self.told.is_first, texts)
 
-    def _about_files(self) -> str:
-        by_project: dict[str, list[str]] = {}
-        for path in filter(self.session.is_first, self.event.edited):
-            project = self._project_of(os.path.dirname(path))
-            if path.startswith(f"{project}/"):
-                name = slashed.relpath(path, project)
-                by_project.setdefault(project, []).append(name)
-        if not by_project:
-            return ""
-        project, names = next(iter(by_project.items()))
+    def _recall(self, project: Project) -> str:
+        """What the notes say to a prompt, an edit, a command or its error."""
+        return self._about_files(project) or self._about_error(project)
+
+    def _about_files(self, project: Project) -> str:
+        names = [
+            it
+            for it in project.names_of(self.event.edited)
+            if self.told.is_first(project.folder, it)
+        ]
         named: list[str] = []
 
         def find(index: SearchIndex, state: State) -> list[Quotation]:
@@ -128,22 +140,32 @@ class _Answers:
             turns = sorted((at, it) for its in found.values() for at, it in enumerate(its))
             return list({quote.source: quote for _, quote in turns}.values())
 
-        found = self._ask(project, find)
+        found = (project.ask(find) if names else None) or []
         lead = f"This project's notes name {', '.join(named)[:200]}."
-        return quotes.quoted(lead, found, project, 500 if len(found) < 3 else 330, MAX_CHARS)
+        return quotes.quoted(lead, found, project.folder, 500 if len(found) < 3 else 330, MAX_CHARS)
 
-    def _about_error(self) -> str:
+    def _about_error(self, project: Project) -> str:
         event = self.event
-        if not (event.has_failed or seems_failed(event.command, event.output)):
+        if event.has_failed is False or not (
+            event.has_failed or seems_failed(event.command, event.output)
+        ):
             return ""
-        found = self._ask(
-            self.project, lambda index, state: notes_that_saw(index, state, event.output)
-        )
-        new = [quote for quote in found[:2] if self.session.is_first(quote.source)]
+        found = project.ask(lambda index, state: notes_that_saw(index, state, event.output)) or []
+        new = [quote for quote in found[:2] if self.told.is_first(quote.source)]
         lead = "This project's notes have seen this error, or one like it."
-        return quotes.quoted(lead, new, self.project, 1100 // (len(new) or 1), MAX_CHARS)
+        return quotes.quoted(lead, new, project.folder, 1100 // (len(new) or 1), MAX_CHARS)
 
-    def _saved(self) -> list[str]:
+    def _report_on_saved(self, project: Project) -> str:
+        if not (saved := self._saved(project)) or only_reads(project.folder):
+            return ""
+        from graphmodel.agents.hook.notes import sync_notes
+        from graphmodel.syncing.steps import SyncSteps
+
+        steps = SyncSteps(until=self.half_time)
+        synced = sync_notes(project.folder, project.target, project.is_known(), steps)
+        return synced.report_on(saved)
+
+    def _saved(self, project: Project) -> list[str]:
         """The project's Markdown files that were edited, or that a command has just written."""
         event = self.event
         words = re.findall(r"[^\s\"'`<>|;=()]+", event.command) if ".md" in event.command else ()
@@ -156,48 +178,6 @@ class _Answers:
             path
             for path in (*event.edited, *written)
             if path.lower().endswith((".md", ".markdown"))
-            and path.startswith(f"{self.project}/")
-            and self.session.is_first(path, stamp(path))
+            and slashed.is_within(path, project.folder)
+            and self.told.is_first(path, stamp(path))
         ]
-
-    def _ask(
-        self, project: str, find: Callable[[SearchIndex, State], list[Quotation]]
-    ) -> list[Quotation]:
-        def work(db: apsw.Connection, state: State) -> list[Quotation]:
-            theirs, ours = _notes_of(project, state), _notes_of(self.project, state)
-            # An agent that works above several projects may edit in each of them.
-            is_below = not git.top_of(self.project) and is_within(project, self.project)
-            if not theirs or not (theirs <= ours or is_below):
-                return []
-            filters = Filters(project, mask=True)
-            return find(SearchIndex(db, state, filters), state)
-
-        return self._in_index(work) or []
-
-    def _is_known(self) -> bool:
-        return bool(self._in_index(lambda _, state: _notes_of(self.project, state)))
-
-    def _in_index(self, work: Work[T]) -> T | None:
-        """None if there is no graph yet."""
-        try:
-            return with_index(self.location, work)
-        except GraphModelError as cause:
-            if cause.diagnostics[0].code is not Code.NO_GRAPH:
-                raise
-            return None
-
-    def _project_of(self, start: str) -> str:
-        """The nearest folder with a repository or this agent's hooks; else where the agent is."""
-        folder = start
-        files = filter(None, (self.host.hooks, self.host.personal_hooks))
-        marks = git.FOLDER, *(os.path.join(self.host.folder, file) for file in files)
-        while folder not in (self.home, above := os.path.dirname(folder)):
-            if any(os.path.lexists(os.path.join(folder, mark)) for mark in marks):
-                return folder
-            folder = above
-        return self.event.folder
-
-
-def _notes_of(folder: str, state: State) -> set[IndexedCollection]:
-    origins = [IndexedCollection(*each) for each in state["origins"]]
-    return set(matching(folder, origins, register.load(state["register"])))

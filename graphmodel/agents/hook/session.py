@@ -1,4 +1,4 @@
-"""What a session has been told: an empty file for each thing, in the user's cache folder.
+"""What a session has been told: a file for each thing, in the user's cache folder.
 
 Hooks of one session may run at the same time, and only one of them can create a file.
 """
@@ -13,6 +13,7 @@ from hashlib import sha256
 from graphmodel.files.paths import xdg_folder
 
 KEPT_SECONDS = 7 * 86_400
+ECHO_SECONDS = 30
 
 
 class AgentSession:
@@ -32,6 +33,28 @@ class AgentSession:
 
     def has(self, *thing: object) -> bool:
         return os.path.exists(self._file(thing))
+
+    def is_echo(self, *thing: object) -> bool:
+        """For what happens in pairs: true of the second, if it soon follows the first."""
+        if self.is_first(*thing):
+            return False
+        file = self._file(thing)
+        with suppress(OSError):
+            if os.path.getmtime(file) > time.time() - ECHO_SECONDS:
+                os.unlink(file)
+                return True
+            os.utime(file)
+        return False
+
+    def keep(self, name: str, text: str) -> None:
+        self.is_first(name)
+        with suppress(OSError), open(self._file((name,)), "wb") as file:
+            file.write(os.fsencode(text))
+
+    def kept(self, name: str) -> str:
+        with suppress(OSError), open(self._file((name,)), "rb") as file:
+            return os.fsdecode(file.read())
+        return ""
 
     def start_afresh(self) -> None:
         """The agent has lost its context. Sessions that are long over go too."""

@@ -32,8 +32,8 @@ class Hook(NamedTuple):
 
 def take_hooks(file: SettingsFile, host: Host) -> list[Hook]:
     found = list(_our_hooks(file))
-    for keys, hook in reversed(found):
-        _delete_hook(file, keys, hook)
+    for keys, _ in reversed(found):
+        _delete_hook(file, keys)
     file.changes += dict.fromkeys(f"- hooks.{hook.event}" for _, hook in found)
     if found and host.is_flat and file.get((), dict).keys() == {"version"}:
         file.delete(["version"])
@@ -57,12 +57,17 @@ def put_hooks(
             file.set(["hooks", event, len(file.get(("hooks", event), list))], entry)
             file.changes.append(f"+ hooks.{event}: {commands.hook_as_shown(handler['command'])}")
     # One that is already there keeps its place, by which Codex remembers that it is trusted.
-    for keys, (event, _, handler) in list(_our_hooks(file)):
+    for keys, (event, group, handler) in list(_our_hooks(file)):
+        matcher = host.events.get(event, ("", ""))[1]
+        # As 0.2.0 wrote it, and for our handler alone.
+        if matcher == f"{group.get('matcher')}|PowerShell" and len(_group_at(file, keys)) == 1:
+            file.set([*keys[:3], "matcher"], matcher)
+            file.changes.append(f"~ hooks.{event}: matches {matcher}")
         if (line := commands.hook_line(handler["command"], graph)) != handler["command"]:
             file.set([*keys, "command"], line)
             file.changes.append(f"~ hooks.{event}: {commands.hook_as_shown(line)}")
     while repeated := _repeated_hook(file):
-        _delete_hook(file, *repeated)
+        _delete_hook(file, repeated[0])
         file.changes.append(f"- hooks.{repeated[1].event}, which was there twice")
 
 
@@ -145,7 +150,11 @@ def _repeated_hook(file: SettingsFile) -> tuple[Keys, Hook] | None:
     return None
 
 
-def _delete_hook(file: SettingsFile, keys: Keys, hook: Hook) -> None:
+def _delete_hook(file: SettingsFile, keys: Keys) -> None:
     """A group goes with its last handler."""
-    entry = file.get(("hooks", hook.event), list)[int(keys[2])]
-    file.delete(keys if len(entry.get("hooks", ())) > 1 else keys[:3])
+    file.delete(keys if len(_group_at(file, keys)) > 1 else keys[:3])
+
+
+def _group_at(file: SettingsFile, keys: Keys) -> list[Any]:
+    """The handlers that share a matcher with the one at `keys`."""
+    return list(file.get(("hooks", str(keys[1])), list)[int(keys[2])].get("hooks", ()))

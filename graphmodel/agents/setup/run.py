@@ -137,15 +137,14 @@ def _paths_in(host: Host, top: Path) -> _SettingsFiles:
 
 
 def _paths_of_user(host: Host, home: Path) -> _SettingsFiles:
-    usual, moved = home / host.folder, os.environ.get(host.folder_variable)
-    own = Path(moved).absolute() if moved else usual
+    usual, own = home / host.folder, Path(host.user_folder())
     paths = _paths_in(host, home)
     hooks, servers, skill = (
         own / path.relative_to(usual) if path.is_relative_to(usual) else path
         for path in (usual / host.hooks, paths.servers, paths.skill)
     )
     if servers.parent == home:  # `.mcp.json` is for projects only
-        servers = (own if moved else home) / f"{host.folder}.json"
+        servers = (own if os.environ.get(host.folder_variable) else home) / f"{host.folder}.json"
     return _SettingsFiles(hooks, servers, skill)
 
 
