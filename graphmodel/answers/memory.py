@@ -11,7 +11,7 @@ from functools import cache, cached_property, partial
 from typing import NamedTuple, TypeVar
 
 from graphmodel.answers.newest import Newest, newest_of, of_newest_parts
-from graphmodel.answers.projects import ALL, Confined, Here, of_project
+from graphmodel.answers.projects import ALL, Confined, Here, narrowed, of_project
 from graphmodel.answers.repeats import Repeats
 from graphmodel.answers.selection import Selection
 from graphmodel.answers.since import LaterWork, Since, Written
@@ -147,7 +147,7 @@ def recall(
     work: Callable[[Memory], T],
     timeout: float | None = None,
 ) -> T:
-    with open_graph(locate(target)) as graph, collector_paused():
+    with open_graph(narrowed(locate(target), selection.project)) as graph, collector_paused():
         deadline = Deadline(timeout) if timeout else None
         return graph.read(
             lambda store: work(Memory(store, selection, mask, graph.cypher, deadline)), deadline

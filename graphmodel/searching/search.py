@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Literal
 
+from graphmodel.answers.projects import narrowed
 from graphmodel.answers.repeats import lesson_table
 from graphmodel.answers.results import Answer
 from graphmodel.answers.selection import check_limit
@@ -51,7 +52,7 @@ def search(
     """
     check_limit(limit)
     SearchQuery(words)  # refused before a model is loaded
-    location = resolve(target, create=True)
+    location = narrowed(resolve(target, create=True), project)
     filters = Filters(project, type, since, min_confidence, mask)
     nearness, warnings = None, []
     if semantic is True or (semantic_model is not None and not semantic):

@@ -5,6 +5,8 @@ import shutil
 
 import pytest
 
+import graphmodel
+from graphmodel.executor.graph import CypherGraph
 from graphmodel.files import bundled
 from tests.repositories import clone, commit, repository, worktree
 
@@ -46,3 +48,41 @@ def test_the_server_has_no_folder_and_the_owner_sees_them(neo4j, shop, home, tmp
     check_privacy()
     (shop / ".handoff" / "HANDOFF-002.md").unlink()
     assert neo4j.sync(shop).handoffs.removed == 1
+
+
+QUESTIONS = [
+    ("query", "next", "--format", "json"),
+    ("query", "decisions", "--format", "json"),
+    ("search", "oven", "--format", "json"),
+    ("brief", "-o", "-"),
+]
+
+
+def test_a_reader_gets_the_same_answers_and_pulls_one_project(
+    neo4j, tmp_path, home, cli, monkeypatch
+):
+    for name in ("bakery", "cafe"):
+        notes = {"HANDOFF.md": f"{name} oven", "docs/handoffs/2026-05-01.md": f"an old {name} oven"}
+        neo4j.sync(repository(tmp_path / "ci" / name, notes), model="memory")
+
+    def answers(project):
+        outcomes = [cli(*it, "--project", project, *neo4j.flags) for it in QUESTIONS]
+        assert all(it.code == 0 and "oven" in it.out for it in outcomes), outcomes
+        return outcomes
+
+    shutil.rmtree(tmp_path / "ci")
+    expected = {project: answers(project) for project in ("bakery", "cafe", "*")}
+    shutil.rmtree(home)
+    home.mkdir()
+    monkeypatch.chdir(home)
+    pulled, run = [], CypherGraph.run
+
+    def counted(graph, name, **parameters):
+        pulled.extend(parameters["rows"] if name == "read_ledgers" else ())
+        return run(graph, name, **parameters)
+
+    monkeypatch.setattr(CypherGraph, "run", counted)
+    with pytest.raises(graphmodel.GraphModelError, match="bakery"):
+        graphmodel.query("next", project="bakary", target=neo4j.target)
+    for project, count in (("bakery", 2), ("cafe", 4), ("*", 4)):
+        assert (answers(project), len(pulled)) == (expected[project], count)

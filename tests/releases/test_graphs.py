@@ -195,8 +195,10 @@ def test_any_write_leaves_a_server_in_todays_form_and_enough_alone(
     assert bookkeeping("(x:HandoffMemory)") == {"_collection", "_digest", "_facts"}
     assert bookkeeping("()-[x]->()") == set()
     assert bookkeeping("(x:HandoffMemoryControl)") == {
-        *("_format", "_model", "_source", "_ir", "_other_models", "_other_sources", "_settings")
+        *("_format", "_model", "_source", "_ir", "_other_models", "_other_sources", "_settings"),
+        *("_declared", "_holdings"),
     }
+    assert str(PLACE) not in graph.everything()
     released, today = release.entries(name), graph.entries()
     assert outline(today) == outline(released)
     if name != "locker":  # whose text has a password
