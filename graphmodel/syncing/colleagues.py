@@ -31,6 +31,7 @@ from graphmodel.syncing.survey.families import Family
 
 CONTENT = "content"
 _DIGITS = 16
+_UNKNOWN = "unknown"  # earlier releases stored none
 
 
 def about(data: bytes | None, meta: bytes | None = None) -> dict[str, Any]:
@@ -164,6 +165,8 @@ class Colleagues:
 
     def _has_had(self, edit: _PathChange) -> bool:
         blobs = git.history.versions(edit.checkout, edit.path).get(edit.path, ())
+        if _content(edit.old) == _UNKNOWN:
+            return bool(blobs)
         texts = git.history.read_blobs(edit.checkout, blobs).values()
         return any(_content(edit.old).startswith(about(text)[CONTENT]) for text in texts)
 
@@ -183,10 +186,10 @@ class Colleagues:
 
 
 def _content(files: Sequence[File]) -> str:
-    """That of the working copy, or else of the last revision. Earlier releases stored none."""
+    """That of the working copy, or else of the last revision."""
     earlier = {file.about.get("revision", (None, None))[1] for file in files}
     last = min(files, key=lambda it: (bool(it.commit_id), it.path in earlier), default=None)
-    return str(last.about.get(CONTENT, "unknown")) if last else ""
+    return str(last.about.get(CONTENT, _UNKNOWN)) if last else ""
 
 
 def _amended(amendment: Amendment) -> set[str]:
