@@ -3,7 +3,7 @@ version: 1
 description: >-
   The default model with every section of a note, constraints, open questions, branches, and the
   files, issues, commits and URLs that records and whole documents mention. It also reads ADRs,
-  agents' instructions and plans, and lets a note retire an earlier record.
+  agents' instructions, plans, lessons and the text of all other tracked Markdown, and lets a note retire an earlier record.
 extends: default
 
 documents:
@@ -44,8 +44,29 @@ documents:
   plans:
     description: Planning state and backlogs.
     include: [.planning/STATE.md, BACKLOG.md, TODO.md, .planning/BACKLOG.md, docs/BACKLOG.md, docs/TODO.md]
+  lesson_files:
+    description: Lessons, pitfalls and troubleshooting.
+    include:
+      ['**/lessons.md', '**/*lessons?learn*.md', '**/learnings.md', '**/*pitfalls.md', '**/gotchas.md',
+       '**/*troubleshooting*.md']
+    hidden: true
+    # The folders that GitHub's Linguist takes for vendored in any language.
+    exclude: &vendored
+      ['**/vendor/**', '**/vendors/**', '**/third?party/**', '**/thirdparty/**', '**/3rd?party/**',
+       '**/3rdparty/**', '**/extern/**', '**/external/**', '**/deps/**', '**/node_modules/**',
+       '**/dist/**', '**/testdata/**', '**/fixtures/**']
+    vocabulary: own
+  other_markdown:
+    description: What else git tracks, unless it is `linguist-vendored` or `linguist-generated`.
+    include: ['**']
+    exclude: *vendored
+    leftover: true
 
 headings:
+  durable_fact:
+    keywords: [lesson, lessons, learnings, pitfall, pitfalls, gotchas, troubleshooting,
+               教訓, 教训, 교훈, トラブルシューティング, 排障, 故障排除]
+    in: [lesson_files]
   decision: {names: [Decision, Decisions, Decision Outcome], in: [adrs], unit: document}
   next_action: {keywords: [backlog, todo, todos], in: [plans], unit: item}
 
@@ -89,6 +110,12 @@ nodes:
   plan:
     labels: [Plan]
     identity: source
+  lesson_file:
+    labels: [LessonFile]
+    identity: source
+  markdown_file:
+    labels: [MarkdownFile]
+    identity: source
   decision:
     known_as: *adr_names
   constraint:
@@ -131,13 +158,13 @@ nodes:
 relationships:
   HAS_DOCUMENT:
     from: [project]
-    to: [adr, instructions, plan]
+    to: [adr, instructions, plan, lesson_file, markdown_file]
     containment: true
   HAS_RECORD:
-    from: [adr, instructions, plan]
+    from: [adr, instructions, plan, lesson_file]
     to: [constraint, open_question]
   HAS_SECTION:
-    from: [handoff, adr, instructions, plan]
+    from: [handoff, adr, instructions, plan, lesson_file, markdown_file]
     to: [section]
     containment: true
   ON_BRANCH:
@@ -145,7 +172,7 @@ relationships:
     to: [branch]
   MENTIONS:
     from: &text
-      [handoff, adr, instructions, plan,
+      [handoff, adr, instructions, plan, lesson_file,
        decision, durable_fact, next_action, failure, constraint, open_question]
     to: [file, issue, commit, url]
   REQUIRES:
@@ -283,13 +310,17 @@ rules:
         node: plan
         edge: HAS_DOCUMENT
         props: *document
+      lesson_files: {node: lesson_file, edge: HAS_DOCUMENT, props: *document}
+      other_markdown: {node: markdown_file, edge: HAS_DOCUMENT, props: *document}
     examples:
       - markdown: "Date: 2026-03-02\n\n## Decisions\n- Use SQLite."
         gives: [{day: '2026-03-02'}, {headings: []}, {role: decision, edge.source_line_start: 3}]
       - file: docs/adr/0001-storage.md
         markdown: "# Storage\n## Status\nAccepted\n\nSuperseded by ADR-2"
         gives: [{name: Storage, status: superseded}, {headings: [Storage]}, {headings: [Storage, Status]}]
+  failures: {outlives_rewrite: true}
   decisions:
+    outlives_rewrite: true
     when: handoff.set != 'adrs' or extract(handoff.stem, '(?&companion)') == null
     props: {status: "if(document.set == 'adrs', metadata.status, null)"}
     examples:
@@ -306,6 +337,7 @@ rules:
   constraints:
     kind: record
     record_type: constraint
+    outlives_rewrite: true
     node: constraint
     edge: HAS_RECORD
     examples:

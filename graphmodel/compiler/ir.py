@@ -163,6 +163,7 @@ class RecordRule(Variant, frozen=True, tag="record"):
     edge: Make
     when: Expr | None
     description: str = ""
+    outlives_rewrite: bool = False
 
 
 class MetadataRule(Variant, frozen=True, tag="metadata"):
@@ -256,6 +257,7 @@ class DocumentSet(Value, frozen=True):
     data: str = ""  # the file beside each document that serves as its frontmatter
     hidden: bool = False  # wildcards also lead into the hidden folders that git tracks
     folder_in: str = ""  # a file of this name holds the path of one more folder of the set
+    leftover: bool = False  # it has the tracked files that no handoff or other set has, as text
 
 
 class Field(Value, frozen=True):
@@ -365,6 +367,13 @@ class Model(Value, frozen=True, dict=True):
         """The node of a file of this set, or of a handoff for None."""
         rule = self.document
         return next((each.node for each in rule.sets if each.set == set), rule.files[0])
+
+    @property
+    def lasting_types(self) -> frozenset[str]:
+        return frozenset(rule.record_type for rule in self.record_rules if rule.outlives_rewrite)
+
+    def is_leftover(self, set: str | None) -> bool:
+        return any(each.leftover for each in self.documents if each.id == set)
 
     def has_sections(self, set: str) -> bool:
         made = self.document.sections

@@ -71,7 +71,15 @@ def _document_set(id: str, entry: Json) -> ir.DocumentSet:
     include, exclude = _sorted(entry["include"]), _sorted(entry.get("exclude", ()))
     vocabulary = entry.get("vocabulary", "built_in")
     given = {key: entry[key] for key in ("data", "hidden", "folder_in") if key in entry}
-    return ir.DocumentSet(id, include, exclude, vocabulary, _description(entry), **given)
+    return ir.DocumentSet(
+        id,
+        include,
+        exclude,
+        vocabulary,
+        _description(entry),
+        **given,
+        leftover=entry.get("leftover", False),
+    )
 
 
 def _parents_first(rules: Json) -> Iterable[str]:
@@ -108,7 +116,8 @@ def _rule(id: str, rule: Json, document: Json) -> ir.Rule:
     edge = _edge(rule)
     match rule["kind"]:
         case "record":
-            return ir.RecordRule(id, rule["record_type"], _make(rule), edge, when, about)
+            lasts = rule.get("outlives_rewrite", False)
+            return ir.RecordRule(id, rule["record_type"], _make(rule), edge, when, about, lasts)
         case "metadata":
             parent = rule.get("from_rule")
             return ir.MetadataRule(id, rule["field"], parent, _make(rule), edge, when, about)

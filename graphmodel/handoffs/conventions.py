@@ -166,6 +166,8 @@ class Conventions:
     places: Places
     added: tuple[HeadingRule, ...]
     roles: Roles | None  # None where no model asks for sections
+    lasting: frozenset[str] = frozenset()  # the record types that outlive a rewrite
+    is_lenient: bool = False  # nobody wrote these files for us, so a fault in one stops nothing
 
     def shape(self, type: str, heading: str) -> HeadingRule:
         """The entry that says how to read the records of `type` under a heading of that type."""

@@ -96,7 +96,7 @@ def read_document(
     vocabulary = conventions.vocabulary
     markdown = Markdown(note, file, skip, lambda title: vocabulary.meaning(title).bare)
     warnings += markdown.warnings
-    titled = {it.type for it in conventions.added if it.in_title and it.unit in ("item", "row")}
+    titled = {it.type for it in conventions.added if it.in_title}
     root = outline(markdown.blocks, vocabulary, titled)
     entries, skipped = find_records(markdown, root, conventions)
     evidence = Evidence()

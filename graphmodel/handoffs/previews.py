@@ -16,7 +16,7 @@ from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.document import ParsedFile, read_document
 from graphmodel.handoffs.metadata.dates import date_in_name
 from graphmodel.handoffs.order import natural
-from graphmodel.sources.places import MAX_HANDOFF_BYTES, is_briefing, meta_name
+from graphmodel.sources.places import MAX_HANDOFF_BYTES, NOTE_TITLE, WORD, is_briefing, meta_name
 from graphmodel.sources.search import Find
 from graphmodel.text.words import bare_label
 
@@ -25,6 +25,10 @@ from graphmodel.text.words import bare_label
 # wherever no handoff states an id.
 NEWEST_ASKED, OLDEST_ASKED, SKIMMED = 24, 8, 500
 _OPENING_BYTES = 1500
+WORDS_FOR_EACH_USE = 400  # a text that says "handoff" more often is about handoffs
+_TITLE = re.compile(r"^# +(.*)", re.MULTILINE)
+# Code, a path, and a note that speaks of itself or of its neighbours.
+_NOT_PROSE = re.compile(r"`[^`\n]*`|[/.]\w\S*|[\w-]{0,40}[/.]\w|(?i:this|previous|last|next) \S+")
 _NAMED_VALUE = re.compile(r"[\w *-]{0,12}[:：|](?![ *`]*[^\s/\\]*[/\\])")  # not `Project: /a/path`
 
 # By the conventions' variant, the file, its bytes and those of its `.meta.yaml`.
@@ -42,6 +46,20 @@ class Previews:
         has_meta = os.path.isfile(meta_name(file))
         find = partial(self._gives_records, file, has_meta)
         return learned(f"records in {file}", _with(file, has_meta), self.conventions.variant, find)
+
+    def is_note(self, file: str, *, is_called_one: bool) -> bool:
+        """Its title says that it is a handoff or, if it is called one, they are not its subject."""
+        find = partial(self._reads_as_note, file, is_called_one)
+        return learned(f"kind of {file}", [file], is_called_one, find) and self.has_records(file)
+
+    def _reads_as_note(self, file: str, is_called_one: bool) -> bool:
+        with suppress(GraphModelError):
+            text = decode(read_bytes(file, MAX_HANDOFF_BYTES), file, [])
+            if (title := _TITLE.search(text)) and NOTE_TITLE.match(title[1]):
+                return True
+            uses = len(WORD.findall(_NOT_PROSE.sub("", text)))
+            return is_called_one and uses < max(2, len(text.split()) / WORDS_FOR_EACH_USE)
+        return is_called_one  # so that reading it reports the fault
 
     def project_id(self, finds: Sequence[Find]) -> str | None:
         asked = sorted((file for find in finds for file in _asked(find)), reverse=True)

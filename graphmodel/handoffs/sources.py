@@ -8,6 +8,7 @@ from collections.abc import Callable, Container, MutableMapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from pathlib import Path
+from typing import NamedTuple
 
 from graphmodel import git
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error
@@ -17,7 +18,15 @@ from graphmodel.files.text import read_bytes
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.document import ParsedFile, public_text, read_document
 from graphmodel.handoffs.handoff import Handoff, Record
-from graphmodel.handoffs.history import UNCOMMITTED, ChainPlace, Event, chain, goes_on
+from graphmodel.handoffs.history import (
+    UNCOMMITTED,
+    ChainPlace,
+    Event,
+    chain,
+    goes_on,
+    quotable,
+    with_lessons,
+)
 from graphmodel.handoffs.metadata.checks import unique_values
 from graphmodel.handoffs.previews import Parsed, Previews
 from graphmodel.handoffs.revisions import History, read_history
@@ -29,6 +38,14 @@ from graphmodel.sources.discovery import Collection, collection_of
 from graphmodel.sources.identity import envelope_of
 from graphmodel.sources.places import MAX_HANDOFF_BYTES, is_briefing, meta_name
 from graphmodel.sources.sets import SetFinder
+
+
+class Past(NamedTuple):
+    """The versions of a rolling file that lead up to a source, and that the graph will not hold."""
+
+    seen: Sequence[Record]  # of the one that was last read
+    revisions: Sequence[Source] = ()  # those committed since
+    commit: str | None = None  # the last that changed the file
 
 
 @dataclass(slots=True)
@@ -45,6 +62,7 @@ class Source:
     link: ChainPlace | None = None
     warnings: tuple[Diagnostic, ...] = ()
     marks: frozenset[Mark] = field(default=frozenset(), repr=False)  # of later or other versions
+    past: Past | None = field(default=None, repr=False)
 
     @property
     def path(self) -> str:
@@ -177,7 +195,7 @@ def read_sources(
     faults: list[Diagnostic] = []
     for source in sources:
         try:
-            if source.blob:
+            if source.blob or conventions.is_lenient:
                 handoffs.append(_read_revision(collection, source, conventions))
             else:
                 handoffs.append(
@@ -187,8 +205,7 @@ def read_sources(
             faults += _faults(cause, collection, source.location)
     if faults:
         raise GraphModelError(faults)
-    chained = chain([(h, s.link) for h, s in zip(handoffs, sources, strict=True) if s.link])
-    return [chained.get(handoff.path, handoff) for handoff in handoffs]
+    return _chained(collection, sources, handoffs, conventions)
 
 
 def skim_revisions(
@@ -218,9 +235,25 @@ def skim_revisions(
     def is_followed(at: int, earlier: Handoff, later: Handoff) -> bool:
         return goes_on((earlier, links[at]), (later, links[at + 1]))
 
-    handoffs = skim(len(sources), text_of, read, is_followed)
-    chained = chain(list(zip(handoffs, links, strict=True)))
-    return [chained[handoff.path] for handoff in handoffs]
+    return _chained(
+        collection, sources, skim(len(sources), text_of, read, is_followed), conventions
+    )
+
+
+def _chained(
+    collection: Collection, sources: Sequence[Source], read: list[Handoff], conventions: Conventions
+) -> list[Handoff]:
+    lasting = conventions.lasting
+    chained = chain([(h, s.link) for h, s in zip(read, sources, strict=True) if s.link], lasting)
+    read = [chained.get(handoff.path, handoff) for handoff in read]
+    if sources and (past := (last := sources[-1]).past):
+        seen = past.seen
+        for source in past.revisions:
+            revision = _read_revision(collection, source, conventions)
+            seen = quotable(with_lessons(revision, seen, lasting, marks_of(source.data)))
+        held = {(it.type, it.text) for revision in read[:-1] for it in revision.records}
+        read[-1] = with_lessons(read[-1], seen, lasting, last.marks | marks_of(last.data), held)
+    return read
 
 
 def read_file(

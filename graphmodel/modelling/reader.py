@@ -38,10 +38,16 @@ def conventions_of(model: ir.Model, set: str | None = None) -> Conventions:
     entries = [entry for entry in model.headings if not entry.sets]
     entries += [entry for entry in model.headings if set in entry.sets]
     own = any(each.id == set and each.vocabulary == "own" for each in model.documents)
-    return load_conventions(
+    is_leftover = model.is_leftover(set)
+    conventions = load_conventions(
         [
             HeadingRule(
-                e.record_type, e.headings, e.keywords, e.unit, e.done == "keep", bool(e.sets)
+                e.record_type,
+                e.headings,
+                e.keywords,
+                e.unit,
+                e.done == "keep",
+                bool(e.sets) and (e.unit in ("item", "row") or (own and e.unit == "auto")),
             )
             for e in entries
         ],
@@ -60,18 +66,19 @@ def conventions_of(model: ir.Model, set: str | None = None) -> Conventions:
             for field in model.fields
             if not field.sets or set in field.sets
         ],
-        [rule.record_type for rule in model.record_rules],
+        [rule.record_type for rule in model.record_rules if not is_leftover],
         built_in_headings=not own,
         roles=bool(model.document.sections or set),
         handoff_fields=bool(model.document.handoff or not set),
     )
+    return replace(conventions, lasting=model.lasting_types, is_lenient=is_leftover)
 
 
 def set_finder(
     model: ir.Model, conventions: Conventions, known_roots: Set[str] = frozenset()
 ) -> SetFinder:
     sets = [
-        SetPatterns(it.id, it.include, it.exclude, it.data, it.hidden, it.folder_in)
+        SetPatterns(it.id, it.include, it.exclude, it.data, it.hidden, it.folder_in, it.leftover)
         for it in model.documents
     ]
     return SetFinder(sets, conventions.places, known_roots, bool(model.document.handoff))
@@ -188,6 +195,9 @@ class MarkdownReader:
                     hint = "remove it and rotate it; it is masked in answers, but not in the file"
                     own.append(warning(Code.CREDENTIAL, message, Span(file, line), hint))
             if handoff.commit and handoff.path in older and handoff.text is not None:
+                continue
+            if self.model.is_leftover(handoff.set):
+                own[:] = [replace(it, severity="note") for it in own]
                 continue
             own += handoff.warnings
             if not handoff.records and not handoff.set:

@@ -6,7 +6,6 @@ exclusions what one run leaves out
 anchors    how an exclusion outlasts a move or a rename
 search     looking through folders
 ignored    other projects' notes in folders that git ignores
-skipped    how what is not read is named
 globs      the patterns of document sets and exclusions
 sets       looking for the files of document sets
 meta       the `.meta.yaml` beside a handoff

@@ -25,7 +25,6 @@ from graphmodel.sources.places import META_SUFFIX, Places, is_markdown, meta_nam
 from graphmodel.sources.project import Project, project_root
 from graphmodel.sources.search import Find, Listed, Previewer, Search, find_of, is_project
 from graphmodel.sources.sets import SetFinder
-from graphmodel.sources.skipped import unless_named
 
 Identity = Literal["file", "envelope", "remote", "derived"]
 
@@ -95,7 +94,6 @@ class Discovery(NamedTuple):
     warnings: tuple[Diagnostic, ...]
     copies: tuple[Collection, ...] = ()  # set aside, because an earlier one has their identity
     checkouts: frozenset[str] = frozenset()  # the git work trees that the search was in
-    not_ours: frozenset[str] = frozenset()  # skipped copies, templates and other projects' notes
 
 
 def discover(
@@ -115,7 +113,6 @@ def discover(
     listed: Listed = {}
     empty_roots = []
     checkouts: set[str] = set()
-    not_ours: set[str] = set()
     warnings: list[Diagnostic] = []
     for root in [os.fspath(root) for root in roots]:
         search = _search(root, previewer, git_history, strict)
@@ -125,9 +122,8 @@ def discover(
         if sets:
             sets.add_to(search, root)
         warnings += search.warnings
-        not_ours |= search.skipped.not_ours()
         listed |= search.listed
-        checkouts |= _tops(slashed.realpath(root), search)
+        checkouts |= search.tops(slashed.realpath(root))
         if not search.finds:
             empty_roots.append(root)
         for find in sorted(search.finds, key=lambda find: str(find.address)):
@@ -136,7 +132,11 @@ def discover(
             known.metas |= find.metas
             known.whole |= find.whole
 
-    warnings = unless_named(warnings, [os.fspath(root) for root in roots])
+    read = {f"{it.directory}/{name}" for it in finds.values() for name in it.files}
+    read.update(it.directory for it in finds.values())  # another root may name what one skips
+    warnings = [
+        w for w in warnings if not (w.code is Code.SKIPPED and w.span and w.span.file in read)
+    ]
 
     collections: dict[Address | str, Collection] = {}
     copies = []
@@ -155,7 +155,6 @@ def discover(
         tuple(dict.fromkeys(warnings)),
         tuple(copies),
         frozenset(checkouts),
-        frozenset(not_ours),
     )
 
 
@@ -240,11 +239,6 @@ def _was_rolling(path: str, places: Places) -> bool:
     )
 
 
-def _tops(root: str, search: Search) -> set[str]:
-    """Of the checkout around `root`, and of those below it that the search entered."""
-    return {*filter(git.is_top, search.walked), *filter(None, [git.top_of(root)])}
-
-
 def _rolling_files_ever(checkout: git.Checkout, places: Places) -> list[str]:
     """The search is slow, so its answer is kept, unless it may name what is excluded."""
     find = partial(git.history.paths_ever, checkout, places.rolling_names)
@@ -258,7 +252,7 @@ def _rolling_files_ever(checkout: git.Checkout, places: Places) -> list[str]:
 def _deleted(
     root: str, search: Search, places: Places, wanted: Callable[[str], bool], strict: bool
 ) -> Iterator[Find]:
-    walked, repositories = search.walked, _tops(root, search)
+    walked, repositories = search.walked, search.tops(root)
     # Searching a long history is slow, so first see whether any likely path is wanted at all.
     parents = (*places.usual_parents, ".handoff")
     likely = [*walked, *(f"{top}/{parent}" for top in repositories for parent in parents)]

@@ -21,6 +21,17 @@ BRIEFING_MARK = "<!-- graphmodel briefing"
 
 _LISTS = ("code_files", "project_files", "usual_parents")
 _EXPRESSIONS = ("subject_files", "conflict_marks", "copy_endings")
+_REPLACED = ("loose_files", "described_files", "unread_formats")
+_WORD = r"hand[-_ ]?o(?:ff|ver)"
+WORD = re.compile(_WORD, re.IGNORECASE)
+# A title that says what its file is, and not what it is about.
+NOTE_TITLE = re.compile(
+    rf"(?i)\W*(?:(?:session|agent|context)[ -])?{_WORD}(?: notes?| summary)?"
+    r"\s*(?:[:：|(#—–\d]|- |$)"
+)
+# File names with nothing but the word and a number or date, and with neither after some words.
+ONLY_NUMBERED = re.compile(rf"(?i)(?=.*\d)[\W\d_]*(?:session[\W\d_]*)?{_WORD}[\W\d_]*\.\w+$")
+UNDATED = re.compile(rf"(?i)\D+[-_. ]{_WORD}\D*$")
 _MARKDOWN = (".md", ".markdown")
 _NUMBERED = re.compile(r"HANDOFF-(\d{1,18})\.md", re.IGNORECASE)
 
@@ -33,9 +44,6 @@ class Places:
     flat_folders: re.Pattern[str]
     archive_folders: re.Pattern[str]
     rolling_files: re.Pattern[str]
-    loose_files: re.Pattern[str]
-    described_files: re.Pattern[str]
-    unread_formats: re.Pattern[str]
     other_files: re.Pattern[str]
     pointers: re.Pattern[str]
     hidden_folders: re.Pattern[str]
@@ -66,7 +74,7 @@ class Places:
                 values[key] = tuple(entries)
             elif key in _EXPRESSIONS:
                 values[key] = re.compile("|".join(entries))
-            else:
+            elif key not in _REPLACED:
                 values[key] = re.compile("|".join(map(translate, entries)), re.IGNORECASE)
         return cls(**values)
 
@@ -77,8 +85,8 @@ class Places:
         return not self.other_files.match(name) or bool(self.subject_files.fullmatch(name))
 
     def is_named(self, name: str) -> bool:
-        """Whether a file outside a folder of handoffs is called like one."""
-        return bool(self.loose_files.match(name) or self.described_files.match(name))
+        """Whether a file or a folder has the word in its name."""
+        return bool(WORD.search(name))
 
     def is_walked(self, path: str) -> bool:
         """Whether a search that has reached the parent of this folder goes into it.
@@ -88,8 +96,8 @@ class Places:
         *above, name = path.split("/")
         parent = above[-1] if above else ""
         if parent[:1] == "." and not self.folders.match(name):
-            known = self.hidden_folders.match(parent) or self.folders.match(parent)
-            if not known or self.tool_folders.match(name):
+            known = self.is_for_notes(parent) or self.is_named(parent)
+            if not (known or self.archive_folders.match(name)) or self.tool_folders.match(name):
                 return False
         if "plugins" in above and self.definition_folders.match(name) and parent != "plugins":
             return False

@@ -1,4 +1,8 @@
-"""Looking through folders for handoffs. Which collection a file is in depends on its path alone."""
+"""Looking through folders for handoffs. Which collection a file is in depends on its path alone.
+
+A rolling file, and a file in a handoff folder, is a note by its place. Any other is one if it is
+called a handoff and reads as one.
+"""
 
 from __future__ import annotations
 
@@ -6,26 +10,26 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Literal, Protocol
 
 from graphmodel import git
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warning
 from graphmodel.files import slashed
-from graphmodel.files.slashed import is_within
-from graphmodel.files.text import read_bytes, unreadable
+from graphmodel.files.text import escaped_path, read_bytes, unreadable
 from graphmodel.sources.address import Address
 from graphmodel.sources.identity import IDENTITY_FILE
 from graphmodel.sources.ignored import foreign_folders
 from graphmodel.sources.places import (
     MAX_HANDOFF_BYTES,
     META_SUFFIX,
+    ONLY_NUMBERED,
+    UNDATED,
     Places,
     copies_among,
     is_briefing,
     is_markdown,
     meta_name,
 )
-from graphmodel.sources.skipped import Skip, Skipped, may_be_misnamed
 
 MAX_DEPTH = 6  # folders below a handoff folder that are still its collection
 
@@ -65,6 +69,8 @@ class Previewer(Protocol):
 
     def has_records(self, file: str) -> bool: ...
 
+    def is_note(self, file: str, *, is_called_one: bool) -> bool: ...
+
     def project_id(self, finds: Sequence[Find]) -> str | None:
         """The one that the newest of these files to state any states."""
 
@@ -80,8 +86,6 @@ class Search:
         self.finds: list[Find] = []
         self.walked: list[str] = []
         self.warnings: list[Diagnostic] = []
-        self.skipped = Skipped(self.places)
-        self.described: dict[str, set[str]] = {}  # by folder: see `described_files`
         self.copies: dict[str, set[str]] = {}  # by folder
 
     def file(self, path: str) -> None:
@@ -92,32 +96,24 @@ class Search:
     def folder(self, path: str) -> None:
         """A folder that the user named: a handoff folder, a part of one, or a project."""
         self._folder(path)
-        self._add_described(path)
         foreign = set(foreign_folders(path, (find.directory for find in self.finds), self.places))
-        for find in (find for find in self.finds if find.directory in foreign):
-            self.skipped.add(find.folder, Skip.FOREIGN)
+        for folder in sorted(foreign):
+            why = "git ignores this, and it looks like another project's"
+            self._skip(folder, why, "name it as a root to read it, or `--exclude` it", "note")
         self.finds = [find for find in self.finds if find.directory not in foreign]
-        self.warnings += self.skipped.named(self._has_found)
+        # Beside a project's series, an undated `agent-handoff.md` is an overview with old steps.
+        overviews = [find for find in self.finds if _is_undated(find, self.places)]
+        others = [find for find in self.finds if find not in overviews]
+        tops = {git.top_of(find.directory) for find in others} if overviews else ()
+        self.finds = others + [it for it in overviews if git.top_of(it.directory) not in tops]
 
-    def _add_described(self, root: str) -> None:
-        """Beside other handoffs, `agent-handoff.md` is often an overview with old steps."""
-        others = [find.directory for find in self.finds]
-        for folder, names in self.described.items():
-            project = folder
-            while project != root and self.places.is_for_notes(os.path.basename(project)):
-                project = os.path.dirname(project)
-            if any(is_within(directory, project) for directory in others):
-                for name in names:
-                    self.skipped.add(f"{folder}/{name}", Skip.OVERVIEW)
-            else:
-                metas = {meta for meta in map(meta_name, names) if _has(folder, meta)}
-                self.finds.append(Find(folder, False, True, names, metas))
+    def tops(self, root: str) -> set[str]:
+        """Of the checkout around `root`, and of those below it that the search entered."""
+        return {*filter(git.is_top, self.walked), *filter(None, [git.top_of(root)])}
 
-    def _has_found(self, file: str) -> bool:
-        return any(
-            is_within(file, find.directory) and file[len(find.directory) + 1 :] in find.files
-            for find in self.finds
-        )
+    def _skip(self, path: str, why: str, hint: str, severity: Literal["warning", "note"]) -> None:
+        span = Span(escaped_path(path))
+        self.warnings.append(Diagnostic(Code.SKIPPED, f"skipped: {why}", span, hint, severity))
 
     def _folder(self, path: str) -> None:
         if self.places.excluded.covers(path):
@@ -142,33 +138,32 @@ class Search:
         # The root's own name is of no account, unless it is a tool's folder with its definitions.
         known = places.hidden_folders.match(os.path.basename(root))
         start = len(os.path.dirname(root) if known else root)
-        pending = [(root, 0)]
+        pending: list[tuple[str, tuple[str, ...]]] = [(root, ())]
         while pending:
-            folder, depth = pending.pop()
+            folder, way = pending.pop()  # the names of the folders down from its project
             try:
                 entries = entries_of(folder, self.places)
             except GraphModelError:
-                if not depth or any(f"{folder}/".endswith(f"/{p}/") for p in places.usual_parents):
+                if folder == root or any(
+                    f"{folder}/".endswith(f"/{p}/") for p in places.usual_parents
+                ):
                     raise
                 message, hint = "this folder cannot be searched", "name its handoffs if it has any"
                 self.warnings.append(warning(Code.UNREADABLE, message, Span(folder), hint))
                 continue
             names = {entry.name for entry in entries}
-            if depth and ("pyvenv.cfg" in names or "conda-meta" in names):
+            if folder != root and ("pyvenv.cfg" in names or "conda-meta" in names):
                 continue
             self.walked.append(folder)
+            way = way if names.isdisjoint((git.FOLDER, *places.code_files)) else ()
             loose = Find(folder, rolling=False, whole=True)
             for entry in entries:
                 name = entry.name
                 if is_markdown(name) and not _is_folder(entry):
                     if places.rolling_files.match(name):
                         self.file(slashed.realpath(entry.path))
-                    elif not self.is_loose_handoff(entry, entries):
-                        continue
-                    elif places.loose_files.match(name):
+                    elif self.is_loose_handoff(entry, entries, way):
                         loose.files.add(name)
-                    else:
-                        self.described.setdefault(folder, set()).add(name)
                 elif name.endswith(META_SUFFIX):
                     loose.metas.add(name)
                 elif is_handoff_folder(entry.path, self.places) and (
@@ -177,15 +172,8 @@ class Search:
                     real = slashed.realpath(entry.path)
                     if not os.path.isfile(real):
                         self.handoff_folder(real, real)
-                elif _is_folder(entry):
-                    if deep and self.enters(entry, entry.path[start:]):
-                        pending.append((entry.path, depth + 1))
-                    else:
-                        self.skipped.pass_by(entry, among_handoffs=False)
-                elif entry.is_symlink():
-                    self.skipped.pass_by(entry, among_handoffs=False)
-                elif places.unread_formats.match(name) and places.loose_files.match(name):
-                    self.skipped.add(entry.path, Skip.FORMAT)
+                elif deep and _is_folder(entry) and self.enters(entry, entry.path[start:]):
+                    pending.append((entry.path, (*way, name)))
             if loose.files:
                 self.finds.append(loose)
             elif IDENTITY_FILE in names and not is_project(folder, places):
@@ -215,8 +203,8 @@ class Search:
                 elif entry.is_dir(follow_symlinks=False):
                     inside = deep or folder != home or (archives and archives.match(name))
                     if not inside or not places.is_topic(name):
-                        self.skipped.pass_by(entry, among_handoffs=True)
-                    elif home_of(entry.path, places) == home:
+                        continue
+                    if home_of(entry.path, places) == home:
                         pending.append(entry.path)
                     else:
                         self._folder(entry.path)
@@ -224,10 +212,6 @@ class Search:
                     self.file(slashed.realpath(entry.path))
                 elif self.is_handoff(entry, entries):
                     find.files.add(prefix + name)
-                elif entry.is_symlink():
-                    self.skipped.pass_by(entry, among_handoffs=True)
-                elif places.unread_formats.match(name) and not _DIGITS.isdisjoint(name):
-                    self.skipped.add(entry.path, Skip.FORMAT)
         if find.files:
             self.finds.append(find)
         if find.whole:
@@ -252,21 +236,20 @@ class Search:
         files = [
             e.name for e in entries_of(folder, self.places) if self.places.may_be_handoff(e.name)
         ]
-        if any(map(self.places.loose_files.match, files)):
+        if any(map(ONLY_NUMBERED.match, files)):
             return True
         return any(self.previewer.has_records(f"{folder}/{name}") for name in files[:_SAMPLE])
 
     def is_handoff(self, entry: os.DirEntry[str], siblings: list[os.DirEntry[str]]) -> bool:
         name = entry.name
         if not self.places.may_be_handoff(name):
-            if may_be_misnamed(name):
-                self.skipped.add(entry.path, Skip.NAME)
             return False
         folder = entry.path[: -len(name) - 1]
         if folder not in self.copies:
             self.copies[folder] = copies_among((other.name for other in siblings), self.places)
         if name in self.copies[folder]:
-            self.skipped.add(entry.path, Skip.COPY)
+            hint = "merge and delete it, or rename it if it is a note"
+            self._skip(entry.path, "this is a conflict copy or a backup", hint, "warning")
             return False
         pointer = self.places.pointers.match(name)
         if entry.is_symlink():
@@ -278,16 +261,21 @@ class Search:
         # Opening every file would double the cost of a run; `sources` checks the numbered ones.
         return not _DIGITS.isdisjoint(name) or not self.is_briefing(entry.path)
 
-    def is_loose_handoff(self, entry: os.DirEntry[str], siblings: list[os.DirEntry[str]]) -> bool:
-        """`docs/handoff-design.md` may be about handoffs: it needs a number or date, or records."""
-        name = entry.name
-        if not (self.places.is_named(name) and self.is_handoff(entry, siblings)):
+    def is_loose_handoff(
+        self, entry: os.DirEntry[str], siblings: list[os.DirEntry[str]], way: Sequence[str]
+    ) -> bool:
+        """Its name, the folder of its series or, in an archive, its title calls it one."""
+        places, name = self.places, entry.name
+        in_series = not _DIGITS.isdisjoint(name) and any(map(places.is_named, way))
+        is_called_one = in_series or places.is_named(name)
+        if not (is_called_one or any(map(places.archive_folders.match, way))):
             return False
-        numbered = not _DIGITS.isdisjoint(name) and self.places.loose_files.match(name)
-        if numbered or self.previewer.has_records(entry.path):
-            return True
-        self.skipped.add(entry.path, Skip.NO_RECORDS)
-        return False
+        if not (places.may_be_handoff(name) and os.path.isfile(entry)):
+            return False
+        is_note = ONLY_NUMBERED.match(name) or self.previewer.is_note(
+            entry.path, is_called_one=is_called_one
+        )
+        return bool(is_note) and self.is_handoff(entry, siblings)
 
     def is_briefing(self, path: str) -> bool:
         named = os.path.basename(path).lower() == "sandman_handoff.md"
@@ -314,11 +302,10 @@ def entries_of(folder: str, places: Places) -> list[os.DirEntry[str]]:
     entries, excluded = _entries(folder), places.excluded
     if not (excluded.patterns or excluded.unreadable):
         return entries
-    formats = places.unread_formats
     gone = {
         entry.name
         for entry in entries
-        if is_markdown(entry.name) or formats.match(entry.name) or os.path.isdir(entry)
+        if is_markdown(entry.name) or os.path.isdir(entry)
         if excluded.covers(entry.path)
     }
     gone |= {meta_name(name) for name in gone if is_markdown(name)}
@@ -373,6 +360,13 @@ def _has_subfolders(folder: str, places: Places) -> bool:
 
 def _has(folder: str, name: str) -> bool:
     return os.path.lexists(os.path.join(folder, name))
+
+
+def _is_undated(find: Find, places: Places) -> bool:
+    """Whether these are loose files that only end in the word, as `agent-handoff.md` does."""
+    if find.rolling or places.folders.match(os.path.basename(find.folder)):
+        return False
+    return all(map(UNDATED.match, find.files))
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:

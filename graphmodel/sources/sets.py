@@ -9,16 +9,17 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
+from stat import S_ISREG
 from typing import NamedTuple
 
 from graphmodel import git
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warning
 from graphmodel.files import slashed
 from graphmodel.files.slashed import is_within
-from graphmodel.files.text import read_text
+from graphmodel.files.text import is_storable, read_text
 from graphmodel.sources.globs import Globs
 from graphmodel.sources.identity import IDENTITY_FILE
-from graphmodel.sources.places import Places
+from graphmodel.sources.places import MAX_HANDOFF_BYTES, Places
 from graphmodel.sources.project import project_root
 from graphmodel.sources.search import (
     Find,
@@ -33,6 +34,11 @@ from graphmodel.sources.search import (
 _NOT_OURS = frozenset({git.FOLDER, "pyvenv.cfg", "conda-meta"})
 # What git ignores of an agent's settings is personal, even to a glob that names it.
 _PERSONAL = (".claude", ".cursor")
+# Markdown that `.gitattributes` calls neither vendored nor generated.
+_AUTHORED = (
+    *git.index.MARKDOWN,
+    *(f":(exclude,attr:linguist-{a}{b})" for a in ("vendored", "generated") for b in ("", "=true")),
+)
 
 
 class SetPatterns(NamedTuple):
@@ -42,6 +48,7 @@ class SetPatterns(NamedTuple):
     data: str = ""
     hidden: bool = False
     folder_in: str = ""
+    leftover: bool = False
 
 
 class SetFinder:
@@ -55,6 +62,9 @@ class SetFinder:
         handoffs: bool = True,
     ) -> None:
         self._handoffs = handoffs  # whether the model has any
+        self._leftover = next((each for each in sets if each.leftover), None)
+        self._tracked = cache(self._tracked_files)
+        sets = [each for each in sets if not each.leftover]
         self._sets, self._own_globs = sets, cache(partial(_globs_of, sets))
         self._data = {each.id: each.data for each in sets}
         self._places = places
@@ -67,7 +77,7 @@ class SetFinder:
         real = slashed.realpath(path)
         if not self._handoffs:
             search.finds, search.warnings = [], []
-        if not self._sets or self._places.excluded.covers(real):
+        if not (self._sets or self._leftover) or self._places.excluded.covers(real):
             return
         if not os.path.isdir(real):
             if os.path.isfile(real) and (find := self.find_of(path)):
@@ -79,6 +89,34 @@ class SetFinder:
         files = {f"{find.directory}/{name}" for find in finds for name in find.files}
         search.finds = [f for f in search.finds if self._without(files, f)] + finds
         search.warnings = [it for it in search.warnings if not (it.span and it.span.file in files)]
+        if self._leftover:
+            taken = {f"{find.directory}/{name}" for find in search.finds for name in find.files}
+            taken.update(it.span.file for it in search.warnings if it.span)
+            for top in sorted(search.tops(real)):
+                paths = (it for it in self._tracked(top) or () if f"{top}/{it}" not in taken)
+                if names := {it for it in paths if is_within(f"{top}/{it}", real)}:
+                    whole = is_within(top, real)
+                    search.finds.append(Find(top, False, whole, names, set=self._leftover.id))
+
+    def _tracked_files(self, top: str) -> set[str] | None:
+        """Those that the leftover set may have. None if git refuses to say."""
+        assert self._leftover
+        include, exclude = Globs.of(self._leftover.include), Globs.of(self._leftover.exclude)
+        with git.unless_refused():
+            return {
+                path
+                for path in git.Checkout(top).ask("ls-files", "-z", "--", *_AUTHORED).split("\0")
+                if include.match(path, hidden=True) and not exclude.match(path, hidden=True)
+                if _is_readable(f"{top}/{path}")
+                if not self._places.excluded.covers(f"{top}/{path}")
+            }
+        return None
+
+    def still_has(self, set: str, root: str, path: str) -> bool:
+        """Whether a search of its project may give this stored document to the same set."""
+        if self._leftover and set == self._leftover.id:
+            return (tracked := self._tracked(root)) is None or path in tracked
+        return self.owner(root, path) == set and not self._is_ignored(root, path)
 
     def find_of(self, path: str) -> Find | None:
         """One file in its set, if a set owns it. A link stands for its target if that has a set."""
@@ -99,13 +137,15 @@ class SetFinder:
 
     def reaches(self, root: str, folder: str) -> bool:
         """Whether `folder` is in the project `root`, at a place that some glob leads to."""
-        return is_within(folder, root) and bool(self._globs_in(root, folder).patterns)
+        return is_within(folder, root) and bool(
+            self._leftover or self._globs_in(root, folder).patterns
+        )
 
     def _globs_in(self, root: str, folder: str) -> Globs:
         globs = Globs(tuple(it for own in self._own_globs(root) for it in own.patterns))
         return globs if folder == root else globs.into(_below(root, folder))
 
-    def is_ignored(self, root: str, path: str) -> bool:
+    def _is_ignored(self, root: str, path: str) -> bool:
         """Whether git's rules keep this file from a search of its project."""
         if self._ignored(root) is None:
             return False
@@ -151,7 +191,7 @@ class SetFinder:
         taken = {name for name in find.files if f"{find.directory}/{name}" in documents}
         if not taken:
             return True
-        find.files = set(filter(self._places.loose_files.match, find.files - taken))
+        find.files = set(filter(self._places.is_named, find.files - taken))
         return bool(find.files)
 
     def _possible_roots(self, folder: str) -> list[str]:
@@ -167,11 +207,7 @@ class SetFinder:
     def _in_folder(self, folder: str, search: Search) -> Iterator[Find]:
         """Of the project that `folder` is or is in, and of those that the search met below it."""
         in_git = git.top_of(folder) is not None
-        below = {
-            other
-            for other in search.walked
-            if other != folder and is_within(other, folder) and git.is_top(other)
-        }
+        below = {top for top in search.tops(folder) if top != folder and is_within(top, folder)}
         if not in_git and folder not in self._roots and not is_project(folder, self._places):
             below |= self._projects_among(sorted(set(search.walked) - {folder}), folder)
         if not in_git:
@@ -270,6 +306,14 @@ def _globs_of(sets: Sequence[SetPatterns], root: str) -> list[Globs]:
         more = sorted(f"{folder}/{name}".removeprefix("./") for folder in folders for name in names)
         found.append(Globs.of([*each.include, *more]))
     return found
+
+
+def _is_readable(file: str) -> bool:
+    """A link may lead to what git does not track."""
+    with suppress(OSError):
+        status = os.lstat(file)
+        return S_ISREG(status.st_mode) and status.st_size <= MAX_HANDOFF_BYTES and is_storable(file)
+    return False
 
 
 def _below(root: str, path: str) -> str:

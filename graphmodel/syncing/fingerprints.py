@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
+from typing import Any
 
 from graphmodel import git
 from graphmodel.compiler.drops import drop_columns
@@ -25,9 +26,16 @@ from graphmodel.handoffs.thinning import Lines
 from graphmodel.markdown.private import Mark, marks_of
 from graphmodel.modelling.reader import MarkdownReader
 from graphmodel.sources.discovery import Collection
-from graphmodel.syncing.history import Earlier, StoredRevision, removed_for_privacy
+from graphmodel.syncing.history import (
+    Earlier,
+    StoredRevision,
+    past_of,
+    removed_for_privacy,
+    with_commits,
+)
 
 # Code that runs only after the facts are made. All other code counts, so none can be forgotten.
+_LAST = "the last"
 _SHAPES_NO_FACTS = (
     *("agents", "ai_verbs", "answers", "briefing", "cli"),
     *("engines", "page", "searching", "sidecars"),
@@ -52,7 +60,12 @@ class Listing:
 
 
 def list_collection(
-    reader: MarkdownReader, collection: Collection, stored: Mapping[str, str], *, model: str
+    reader: MarkdownReader,
+    collection: Collection,
+    stored: Mapping[str, str],
+    *,
+    model: str,
+    about: Callable[[str], Mapping[str, Any]],
 ) -> Listing:
     """`stored` has the graph's fingerprints by id. `model` is the model's version and epoch.
 
@@ -68,6 +81,12 @@ def list_collection(
         given = _context(collection, model, ai_cache, ())
         if learned_of(collection, given, lambda: digest(listing().fingerprints)) == digest(stored):
             return Listing(collection, False, ai_cache, stored, ())
+    keeps_lessons = (
+        collection.rolling and collection.repository and _keeps_lessons(reader, ai_cache)
+    )
+    for source in listing().to_read if keeps_lessons else ():
+        past = past_of([about(source.id)])
+        source.past = with_commits(past, collection, reader.conventions.places.excluded)
     return listing()
 
 
@@ -91,6 +110,11 @@ def _digested(
     return Listing(collection, False, ai_cache, fingerprints, to_read)
 
 
+def _keeps_lessons(reader: MarkdownReader, ai_cache: bytes | None) -> bool:
+    """Cached answers are about the records that the files have."""
+    return bool(reader.model.lasting_types) and ai_cache is None
+
+
 def list_history(
     reader: MarkdownReader,
     collection: Collection,
@@ -100,7 +124,7 @@ def list_history(
     model: str,
     revisions: Callable[[], Sequence[StoredRevision]],
     showing: Callable[[Sequence[StoredRevision], Set[Mark]], set[str]],
-    came_in: Callable[[str], Lines | None],
+    about: Callable[[str], Mapping[str, Any]],
     strict: bool,
     most: int | None,
 ) -> Listing:
@@ -140,7 +164,15 @@ def list_history(
             if not stored.get(id, "").startswith(fingerprints[id].partition("+")[0]):
                 start -= 1
         to_read = sources[start:]
-        came = came_in(to_read[0].id) if to_read and (start or kept) else None
+        came = about(to_read[0].id).get("came") if to_read and (start or kept) else None
+        if (
+            to_read
+            and _keeps_lessons(reader, ai_cache)
+            and (end := to_read[-1].link)
+            and not end.deleted
+        ):
+            last = (id for id, it in stored.items() if it.rstrip("?").endswith(_digest(_LAST)))
+            to_read[-1].past = past_of(map(about, last))
         fetch_blobs(collection, to_read)
         earlier = None
         if (kept or start) and (to_read or not sources):
@@ -177,7 +209,7 @@ def _chained(sources: Sequence[Source], context: str, kept: str | None) -> dict[
 
     So whatever happens to the end of a history, the revision before that is read again.
     """
-    following = [*(source.digest for source in sources[1:]), "the last"]
+    following = [*(source.digest for source in sources[1:]), _LAST]
     earlier = [kept, *(source.path for source in sources)]
     return {
         source.id: f"{source.digest[:32]}:{_digest(f'{context}{before}')}+{_digest(after)}"

@@ -8,10 +8,10 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
-from itertools import starmap
+from itertools import accumulate, starmap
 from typing import Any, NamedTuple
 
 from graphmodel import git
@@ -22,19 +22,22 @@ from graphmodel.extraction.facts import Facts, Props
 from graphmodel.files import slashed
 from graphmodel.files.slashed import is_within
 from graphmodel.handoffs.conventions import Conventions
-from graphmodel.handoffs.handoff import Handoff
-from graphmodel.handoffs.history import UNCOMMITTED, Drops, Event, drops_before
+from graphmodel.handoffs.handoff import Handoff, Record
+from graphmodel.handoffs.history import UNCOMMITTED, Drops, Event, drops_before, quotable
 from graphmodel.handoffs.previews import Previews
-from graphmodel.handoffs.revisions import History, Revision, is_complete
-from graphmodel.handoffs.sources import Source
-from graphmodel.handoffs.thinning import Lines, Thinned
+from graphmodel.handoffs.revisions import History, Revision, is_complete, read_history
+from graphmodel.handoffs.sources import Past, Source, fetch_blobs
+from graphmodel.handoffs.thinning import Thinned
 from graphmodel.markdown.private import Mark, without_marked
 from graphmodel.sources.discovery import Collection, Discovery, collection_of
+from graphmodel.sources.exclusions import Exclusions
+from graphmodel.sources.places import MAX_HANDOFF_BYTES
 from graphmodel.store.entry import Amendment, joined
 from graphmodel.store.reads import Reads
 from graphmodel.store.store import Store, StoredFile
 from graphmodel.store.tables import file_of
 
+MOST_REVISIONS = 500  # that one `sync` searches for lessons, where it stores no history
 _ID_OR_DATE = re.compile(r"[0-9a-f-]{36}|^\d{4}-\d\d-\d\d")
 
 
@@ -56,9 +59,43 @@ def abouts(sources: Sequence[Source], thinned: Sequence[Thinned]) -> dict[str, d
     return found
 
 
-def came_in(store: Store, id: str) -> Lines | None:
-    """What a stored revision has that the one before lacks."""
-    return found[1].about.get("came") if (found := file_of(store, id)) else None
+def about_past(source: Source, handoff: Handoff) -> dict[str, Any]:
+    """What the next `Past` starts from. Git can give a commit's own records again."""
+    if not source.past:
+        return {}
+    seen = (it for it in quotable(handoff) if not (source.blob and it.line_start))
+    rows = [[it.type, it.text, it.section, it.line_start] for it in seen]
+    return {"past": [rows, source.past.commit]}
+
+
+def past_of(abouts: Iterable[Mapping[str, Any]]) -> Past:
+    rows, commit = next((it["past"] for it in abouts if "past" in it), ((), None))
+    return Past(
+        [Record("", type, text, at, line, line) for type, text, at, line in rows], (), commit
+    )
+
+
+def with_commits(past: Past, collection: Collection, excluded: Exclusions) -> Past:
+    """Those since it was stored, or else the latest. A deletion of the file ends its lessons."""
+    assert collection.repository
+    with git.unless_refused():
+        made = read_history(collection.repository, collection.folder, tuple, excluded).committed
+        commits = [it.made.commit for it in made]
+        start = commits.index(past.commit) + 1 if past.commit in commits else 0
+        anew = max((at + 1 for at, it in enumerate(made) if it.deleted), default=0)
+        seen = past.seen if anew < start or not (past.commit or anew) else ()
+        wanted = made[max(start, anew) :][-MOST_REVISIONS:]
+        sources = [Source("", it.key, collection.folder, "", None, blob=it.blob) for it in wanted]
+        fetch_blobs(collection, sources)
+        sizes = accumulate(len(it.data or b"") for it in reversed(sources))
+        too_many = sum(size > MAX_HANDOFF_BYTES for size in sizes)
+        return Past(seen, sources[too_many:], commits[-1] if commits else None)
+    return past
+
+
+def about(store: Store, id: str) -> Mapping[str, Any]:
+    """What `abouts` gave for a stored revision."""
+    return found[1].about if (found := file_of(store, id)) else {}
 
 
 def with_unseen(
@@ -168,8 +205,10 @@ def amendment(
     drops = drops_before([(handoff, s.link) for s, handoff in later if s.link], deleted)
     ids = [*(handoff.id for handoff in earlier.kept), *(source.id for source in earlier.unchanged)]
     changes: dict[str, dict[str, Props]] = {}
+    rules = (rule for rule in model.record_rules if rule.outlives_rewrite)
+    lasting = {joined(model.node(rule.node.type).labels) for rule in rules}
     for columns in drop_columns(model) or ():
-        for handoff, node, props in _new_drops(store, columns, ids, earlier, drops):
+        for handoff, node, props in _new_drops(store, columns, ids, earlier, drops, lasting):
             changes.setdefault(handoff, {})[node] = props
     fields = {h.id: {"folder": folder} for h in earlier.kept if h.folder != folder}
     if changes and earlier.kept:
@@ -180,26 +219,28 @@ def amendment(
 
 
 def _new_drops(
-    store: Store, columns: DropColumns, ids: Sequence[str], earlier: Earlier, drops: Drops
+    store: Store,
+    columns: DropColumns,
+    ids: Sequence[str],
+    earlier: Earlier,
+    drops: Drops,
+    lasting: Set[str],
 ) -> Iterator[tuple[str, str, Props]]:
     """A run of copies is settled if it ended among the earlier revisions. Others follow `drops`."""
     copies = [
-        (handoff, node, props[columns.lineage], props.get(columns.commits[0]))
+        (handoff, node, props[columns.lineage], props.get(columns.commits[0]), labels in lasting)
         for handoff, node, labels, props in Reads(store).all_nodes(ids)
         if columns.lineage in props and (not columns.labels or labels == joined(columns.labels))
     ]
-    runs = {(lineage, commit) for _, _, lineage, commit in copies}
     links = [source.link for source in earlier.unchanged if source.link]
     settled = {event.commit for link in links for event in (link.made, link.deleted) if event}
-    commits = {commit for _, commit in runs if commit and commit != UNCOMMITTED}
+    commits = {commit for _, _, _, commit, _ in copies if commit and commit != UNCOMMITTED}
     unsettled = {None, UNCOMMITTED, *earlier.history.not_among_kept(commits - settled)}
-    changed: Mapping[tuple[str, str | None], Event | None] = {
-        (lineage, commit): drop
-        for lineage, commit in runs
-        if commit in unsettled and commit != ((drop := drops.of(lineage)) and drop.commit)
-    }
-    for handoff, node, lineage, stored in copies:
-        if (lineage, stored) in changed:
-            commit, date = changed[lineage, stored] or (None, None)
+    ending = drops.otherwise and drops.otherwise.commit
+    for handoff, node, lineage, stored, lasts in copies:
+        # The first of the later revisions was read before, and what it dropped then is stored.
+        outlived = lasts and (stored is None or (bool(links) and stored != ending))
+        commit, date = drops.of(lineage, outlived) or (None, None)
+        if stored in unsettled and stored != commit:
             props = dict.fromkeys(columns.commits, commit) | dict.fromkeys(columns.dates, date)
             yield handoff, node, props

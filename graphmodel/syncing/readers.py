@@ -64,7 +64,6 @@ class Readers:
             tuple(w for m, it in found.items() for w in it.warnings if self._concerns(w, m)),
             tuple(c for m, it in found.items() for c in it.copies if self.model_of(c) is m),
             frozenset(top for it in found.values() for top in it.checkouts),
-            frozenset(path for it in found.values() for path in it.not_ours),
         )
 
     def _concerns(self, warning: Diagnostic, model: ChosenModel) -> bool:

@@ -20,7 +20,7 @@ from graphmodel.handoffs.thinning import thinned
 from graphmodel.modelling.reader import MarkdownReader
 from graphmodel.sources.discovery import Collection
 from graphmodel.store.entry import TEXT, Supplied, supply
-from graphmodel.syncing import colleagues, history, notices, removals, secrets
+from graphmodel.syncing import colleagues, history, notices, secrets
 from graphmodel.syncing.fingerprints import Listing
 from graphmodel.syncing.readers import Readers
 
@@ -31,7 +31,6 @@ BYTES_PER_HELPER = 800_000  # about a second's work, which repays a helper's sta
 class _Portion(NamedTuple):
     listing: Listing  # with only this part's files in `to_read`
     archived: set[str]
-    about: dict[str, Any]  # of the whole collection
     model_version: str
 
 
@@ -73,12 +72,11 @@ def _parts(readers: Readers, listing: Listing, archives: Archives) -> Iterator[_
     if not (files := listing.to_read):
         return
     archived = archives.beside(listing.collection)
-    about = removals.about_naming(listing.collection, readers.conventions.places)
     version = readers.model_of(listing.collection).plan.model_version
     size = len(files) if listing.history or listing.ai_cache is not None else FILES_PER_PART
     for start in range(0, len(files), size):
         part = replace(listing, to_read=files[start : start + size], earlier=None)
-        yield _Portion(part, archived, about, version)
+        yield _Portion(part, archived, version)
 
 
 class _Reader:
@@ -118,6 +116,8 @@ def _extract(
     revisions = [(h, s.link) for h, s in zip(handoffs, listing.to_read, strict=True) if s.link]
     thin = list(thinned(revisions, listing.came)) if revisions else []
     abouts = history.abouts(listing.to_read, thin) if thin else {}
+    for source, handoff in zip(listing.to_read[-1:], handoffs[-1:], strict=True):
+        abouts[source.id] = abouts.get(source.id, {}) | history.about_past(source, handoff)
     held = [each.handoff for each in thin]
     selected = [
         facts
@@ -135,7 +135,7 @@ def _extract(
         id = facts.handoff_id
         lasting = [*warnings[id], *facts.warnings]
         about = notices.about(facts, lasting, fingerprints.keys(), part.archived)
-        about |= part.about | abouts.get(id, {}) | _about_order(by_id[id], collection)
+        about |= abouts.get(id, {}) | _about_order(by_id[id], collection)
         if collection.repository:
             about |= colleagues.about(sources[id].data, sources[id].meta)
         if any(warning.code is Code.CREDENTIAL for warning in warnings[id]):

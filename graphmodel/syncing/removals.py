@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from graphmodel import git
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
@@ -25,10 +25,8 @@ from graphmodel.handoffs.conventions import Conventions
 from graphmodel.modelling.reader import set_finder
 from graphmodel.sources import ids
 from graphmodel.sources.address import Address
-from graphmodel.sources.discovery import Collection, Discovery
+from graphmodel.sources.discovery import Collection
 from graphmodel.sources.exclusions import Exclusions
-from graphmodel.sources.ignored import foreign_folders
-from graphmodel.sources.places import Places
 from graphmodel.sources.search import home_of
 from graphmodel.sources.sets import SetFinder, is_there
 from graphmodel.store.entry import Supplied
@@ -39,8 +37,6 @@ from graphmodel.syncing.job import Job
 from graphmodel.syncing.readers import Readers
 from graphmodel.syncing.survey.proofs import has_vanished
 from graphmodel.syncing.survey.survey import Survey
-
-NAMED = "named"
 
 
 class Removals(NamedTuple):
@@ -56,17 +52,20 @@ def not_given(
     survey: Survey,
     given: Mapping[Address, Set[str]],
     supplied: Sequence[Supplied],
-    named: Callable[[], Set[str]],
 ) -> Removals:
-    """`given` has the ids of the files that were found, and `named` those marked `NAMED`."""
+    """`given` has the ids of the files that were found."""
     found, conventions = survey.found, readers.conventions
     present = {id for theirs in given.values() for id in theirs}
     whole = {collection.address for collection in found.collections if collection.whole}
     listed = whole & given.keys() | survey.retired
     listed |= _absorbed(baseline.by_address.keys() - given.keys(), whole, conventions)
 
-    skipped, kept = _skipped(found, baseline, present, named)
-    skipped |= excluded.stored_at(excluded.paths(conventions.places.excluded), baseline)
+    copies = (it for it in found.warnings if it.code is Code.SKIPPED and it.severity == "warning")
+    left_out = [
+        *excluded.paths(conventions.places.excluded),
+        *(it.span.file for it in copies if it.span),
+    ]
+    skipped = excluded.stored_at(left_out, baseline)
     absent = [it for it in baseline.handoffs or () if it.id not in present]
     removed = skipped | provisional(supplied) | {it.id for it in absent if it.address in listed}
 
@@ -75,9 +74,12 @@ def not_given(
         return set_finder(readers.models.at(root).plan.model, conventions)
 
     documents = _gone_documents(finder_at, job.roots, (it for it in absent if it.id not in removed))
-    documents.update(_reassigned(baseline, supplied))
+    # A leftover set takes nothing from a folder that was once named as one of handoffs.
+    is_leftover = cache(lambda it: readers.models.at(it.folder).plan.model.is_leftover(it.set))
+    documents.update(_reassigned(baseline, [it for it in supplied if not is_leftover(it.address)]))
     removed |= documents
 
+    kept = []
     unseen = [it for it in absent if it.id not in removed and it.address not in given]
     for left in _left_behind(unseen, job.roots, found.collections, conventions, survey.left):
         if job.prune:
@@ -86,32 +88,6 @@ def not_given(
             kept.append(_kept(left))
     is_reason = bool(skipped or documents or survey.retired - whole or job.prune)
     return Removals(removed - present, kept, is_reason)
-
-
-def _skipped(
-    found: Discovery, baseline: Baseline, present: Set[str], named: Callable[[], Set[str]]
-) -> tuple[set[str], list[Diagnostic]]:
-    """The ids to remove, and a warning for each skipped place whose handoffs stay."""
-    removed: set[str] = set()
-    kept = []
-    for span in (it.span for it in found.warnings if it.code is Code.SKIPPED and it.span):
-        stored = excluded.stored_at([span.file], baseline) - present
-        if stored and span.file in found.not_ours:
-            removed |= stored - named()
-        if stay := stored - removed:
-            message = f"this is skipped, but the graph holds {len(stay)} handoff(s) from it"
-            hint = "name it as a root to keep them current, or remove them with `--exclude`"
-            kept.append(warning(Code.SKIPPED, message, span, hint))
-    return removed, kept
-
-
-def about_naming(collection: Collection, places: Places) -> dict[str, Any]:
-    """For `Supplied.about`: marks a collection that a search from above would skip."""
-    directory = collection.directory
-    is_template = any(map(places.template_folders.match, directory.split("/")))
-    tops = filter(git.is_top, map(slashed.of, Path(directory).parents))
-    is_foreign = any(foreign_folders(top, [top, directory], places) for top in tops)
-    return {NAMED: True} if is_template or is_foreign else {}
 
 
 def provisional(supplied: Iterable[Supplied]) -> set[str]:
@@ -209,7 +185,7 @@ def _gone_documents(
         (root, name), path = places[handoff], handoff.path
         file, finder = slashed.join(root, path), finder_at(root)
         if any(is_within(_nfc(file), _nfc(f)) for f in folders) and (
-            finder.owner(root, path) != name or finder.is_ignored(root, path) or _is_deleted(file)
+            not finder.still_has(name or "", root, path) or _is_deleted(file)
         ):
             found.add(handoff.id)
     return found

@@ -6,6 +6,7 @@ import os
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from graphmodel import git
 from graphmodel.compiler.plan import Plan
@@ -289,8 +290,12 @@ def _list(
     stored = {handoff.id: handoff.fingerprint for handoff in trusted}
     reader = readers.of(collection)
     model = readers.model_of(collection).plan.model_version + "\0masked" * writer.masks
+
+    def about(id: str) -> Mapping[str, Any]:
+        return writer.read(lambda store: history.about(store, id))
+
     if not _wants_history(job, collection, survey.histories):
-        return list_collection(reader, collection, stored, model=model)
+        return list_collection(reader, collection, stored, model=model, about=about)
 
     def revisions() -> list[history.StoredRevision]:
         if job.verb == "rebuild":
@@ -310,7 +315,7 @@ def _list(
         model=model,
         revisions=revisions,
         showing=showing,
-        came_in=lambda id: writer.read(lambda store: history.came_in(store, id)),
+        about=about,
         strict=strict,
         most=job.steps.size if job.steps else None,
     )

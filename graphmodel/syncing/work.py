@@ -45,7 +45,6 @@ def gather(
         survey,
         given,
         supplied,
-        lambda: writer.abouts(removals.NAMED).keys(),
     )
     if not (given or is_reason_to_write):
         reasons = [*found.warnings, *excluded.reasons(exclusions), *kept]

@@ -1,4 +1,4 @@
-"""What is not ours is not read, and nothing that may be ours is skipped in silence."""
+"""What is a note, and what only looks like one."""
 
 import os
 import subprocess
@@ -8,11 +8,11 @@ import pytest
 from graphmodel.handoffs.conventions import load_conventions
 from graphmodel.handoffs.previews import Previews
 from graphmodel.sources.discovery import discover
-from graphmodel.sources.skipped import MAX_ENTRIES
 
 READ = """plugins/auth/HANDOFF.md packages/build/HANDOFF.md apps/examples/docs/handoffs/a.md
     docs/agent-handoff.md .handoff/archive/HANDOFF-001.md .handoff/archive/2025/HANDOFF-001.md
-    handoffs/.archive/a.md docs/handoffs-archive/a.md"""
+    handoffs/.archive/a.md docs/handoffs-archive/a.md .archive/handoffs/a.md
+    docs/09-handoff/archive/2025-11/2025-11-03-queue.md"""
 
 
 @pytest.fixture
@@ -97,48 +97,36 @@ def test_an_archive_is_part_of_its_series(write, tmp_path):
         assert "archive/HANDOFF-001.md" in collection.files
 
 
+STEPS = "\n## Next steps\n- Ship it.\n"
+TALK = "\nA handoff moves a chat to a person. The handoff keeps its history.\n"
+
+
 @pytest.mark.parametrize(
-    ("note", "named"),
+    ("path", "text", "is_note"),
     [
-        ("_template/handoff.md", "_template"),
-        ("handoffs/_template/handoff.md", "handoffs/_template"),
-        ("packages/template/HANDOFF.md", "packages/template"),
-        ("{{cookiecutter.name}}/HANDOFF.md", "{{cookiecutter.name}}"),
-        ("examples/demo/docs/handoffs/a.md", "examples"),
-        ("src/commands/HANDOFF.md", "src/commands"),
-        (".tool/runs/1/HANDOFF.md", ".tool/runs"),
-        (".handoff/drafts/a.md", ".handoff/drafts"),
-        (".handoff 2/HANDOFF-001.md", ".handoff 2"),
-        ("handoffs/_draft.md", "handoffs/_draft.md"),
-        ("handoffs/2026-03-01.txt", "handoffs/2026-03-01.txt"),
+        ("docs/handoff-7.md", "No records.", True),
+        ("docs/2026-03-01-till-handoff.md", f"# The till{STEPS}", True),
+        ("docs/2026-03-01-till-handoff.md", "# The till\nNo records.", False),
+        ("docs/2026-03-01-chat-handoff.md", f"# Chat handoff{TALK}{STEPS}", False),
+        ("docs/handoff-v2-design.md", f"# Handoff design{TALK}{STEPS}", False),
+        ("docs/2026-03-01-chat-handoff.md", f"# Handoff: chat{TALK}{STEPS}", True),
+        (".archive/2026/monday.md", f"# Session handoff — Monday{STEPS}", True),
+        (".archive/2026/monday.md", f"# A plan{STEPS}", False),
+        ("specs/chat-handoff/tasks.md", f"# Tasks{STEPS}", False),
     ],
 )
-def test_it_is_named(search, note, named):
-    assert search(note) == ([], [named])
+def test_a_loose_file_is_a_note_by_what_it_is(search, write, path, text, is_note):
+    write(f"shop/{path}", text)
+    assert search() == ([path] if is_note else [], [])
 
 
-def test_what_is_plainly_no_note_is_not_named(search):
+def test_what_is_plainly_no_note_is_not_read(search):
     others = """handoffs/README.md handoffs/_template.md handoffs/YYYY-MM-DD-topic.md
         HANDOFF.template.md HANDOFF.example.md .claude/commands/handoff.md skills/handoff/SKILL.md
-        plugins/a/agents/handoff.md node_modules/a/HANDOFF.md tests/README.md"""
+        plugins/a/agents/handoff.md node_modules/a/HANDOFF.md tests/README.md
+        _template/handoff.md handoffs/_template/handoff.md {{cookiecutter.name}}/HANDOFF.md
+        examples/demo/docs/handoffs/a.md .handoff/drafts/a.md"""
     assert search(*others.split()) == ([], [])
-
-
-def test_a_tracked_note_is_named_in_a_folder_of_any_size(search, write, tmp_path):
-    for number in range(MAX_ENTRIES + 1):
-        write(f"shop/vendor/{number}.c", "")
-    write("shop/vendor/deep/HANDOFF.md")
-    git(tmp_path / "shop", "init")
-    git(tmp_path / "shop", "add", "vendor/deep")
-    assert search() == ([], ["vendor"])
-
-
-def test_a_link_is_named_unless_its_notes_are_read_anyway(search, write, tmp_path):
-    write("elsewhere/handoffs/a.md")
-    write("shop/api/HANDOFF.md")
-    for name, target in {"docs": "../elsewhere", "alias": "api", "loop": "loop"}.items():
-        (tmp_path / "shop" / name).symlink_to(target)
-    assert search() == (["api/HANDOFF.md"], ["docs"])
 
 
 def test_a_repository_may_have_any_name(search, tmp_path):
@@ -156,14 +144,11 @@ def test_an_ignored_folder_is_ours_unless_it_holds_another_project(search, write
     theirs = """docs/tmp/b/HANDOFF.md stuff/b/HANDOFF.md tmp/HANDOFF.md tmp/clone/HANDOFF.md
         tmp/copy/HANDOFF.md"""
     ours, theirs = ours.split(), theirs.split()
-    assert search(*ours, *theirs) == (ours, theirs)
-    assert search(root=".") == (ours, theirs)
+    assert search(*ours, *theirs) == (ours, list(map(os.path.dirname, theirs)))
+    assert search(root=".")[0] == ours
     assert search(root="shop/tmp/copy") == (["tmp/copy/HANDOFF.md"], [])
     assert search(root="shop/stuff")[1] == []
 
 
-def test_a_described_file_beside_a_series_is_named_unless_it_is_a_root(search, tmp_path):
-    notes = ["docs/handoffs/a.md", "web/session-handoff-notes.md"]
-    assert search("docs/agent-handoff.md", *notes) == (notes, ["docs/agent-handoff.md"])
-    roots = [tmp_path / "shop", tmp_path / "shop/docs/agent-handoff.md"]
-    assert discover(roots, Previews(load_conventions())).warnings == ()
+def test_an_undated_file_beside_a_series_is_an_overview(search):
+    assert search("docs/agent-handoff.md", "docs/handoffs/a.md") == (["docs/handoffs/a.md"], [])

@@ -69,15 +69,11 @@ def test_sync_counts_and_the_detail_is_elsewhere(embedded, cli, tmp_path, monkey
     assert len(cli("sync", "a", "--json", *embedded.flags).json["warnings"]) == 12
 
 
-def test_what_was_skipped_is_remembered_until_it_is_gone_or_excluded(embedded, tmp_path):
+def test_what_was_skipped_is_remembered_until_it_is_gone(embedded, tmp_path):
     note = write_handoff(tmp_path / "shop/.handoff", 1, decisions=["x"])
     (copy := note.with_name("HANDOFF-001 2.md")).write_text("## Decisions\n- y\n")
-    example = write_handoff(tmp_path / "shop/examples/.handoff", 1, decisions=["z"])
-    assert both(embedded, tmp_path / "shop") == ["H017", "H017"]
+    assert both(embedded, tmp_path / "shop") == ["H017"]
     copy.unlink()
-    embedded.sync(example)
-    assert "the graph holds 1 handoff" in embedded.sync(tmp_path / "shop").warnings[-1].message
-    embedded.sync(tmp_path / "shop", exclude="examples")
     assert (both(embedded, tmp_path / "shop"), embedded.values("Decision", "text")) == ([], ["x"])
 
 

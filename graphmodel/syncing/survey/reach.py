@@ -40,7 +40,6 @@ class Reach:
         self.roots: set[str] = set()  # all that were searched, as real paths
         self.places: dict[str, set[str]] = {}  # those that were searched, by checkout
         self.warnings: list[Diagnostic] = []
-        self.not_ours: set[str] = set()  # as in `Discovery`
         self._find = find
         self._entries_by_top = by_top(entries)
         self._replaced: dict[str, bool] = {}
@@ -55,7 +54,6 @@ class Reach:
                 collection = replace(known, files=files, metas=known.metas | collection.metas)
             self.collections[collection.address] = collection
         self.warnings += (it for it in found.warnings if it.code is not Code.SAME_IDENTITY)
-        self.not_ours |= found.not_ours
         named: dict[str, set[str]] = {}
         for root in map(slashed.realpath, roots):
             self.roots.add(root)

@@ -85,7 +85,6 @@ class Survey:
             collections=collections,
             empty_roots=tuple(r for r in named.empty_roots if slashed.realpath(r) not in tops),
             warnings=tuple(dict.fromkeys([*reach.warnings, *self._doubts()])),
-            not_ours=frozenset(reach.not_ours),
         )
 
     def learns_of_a_clash(self, supplied: Sequence[Supplied]) -> bool:
