@@ -358,7 +358,7 @@ cues:
   # The first that fits decides.
   rules:
     - failure: [tried, failed]
-    - failure: [attempted, -describing, -ahead]
+    - failure: [attempted, -describing, -ahead, -not]
     - failure: [tried, not, effect, -describing]
     - failure: [failed, choice, -describing]
     - next_action: [not, done, -describing, -contrast]
@@ -367,7 +367,7 @@ cues:
     - next_action: [open, fault, -done, -describing]
     - next_action: [open, fixing, -done, -describing]
     - next_action: [open, feature, -done, -describing]
-    - next_action: [open, ahead, -done, -describing, -knowledge, -asking]
+    - next_action: [open, ahead, -done, -describing, -knowledge, -question, -risk]
     - next_action: [coming, work, -done, -describing, -lore]
     - next_action: [coming, course, -done, -describing]
     - next_action: [needed, fixing, -done, -describing, -not]
@@ -383,23 +383,25 @@ cues:
     - durable_fact: [knowledge, resuming, -describing, -work]
     - durable_fact: [costly, -work]
     - durable_fact: [hazard, -describing, -done, -fixing]
+    - durable_fact: [risk, -describing, -done, -question]
     - next_action: [ahead, fixing, -done, -describing, -not]
     - next_action: [ahead, wish, -done, -describing]
     - next_action: [ahead, feature, -done, -describing]
     - next_action: [open, queue, -done, -describing]
     - next_action: [coming, queue, -done, -describing]
-    - next_action: [needed, person, -done, -describing, -knowledge, -not, -asking]
+    - next_action: [needed, person, -done, -describing, -knowledge, -not, -question, -risk]
     - decision: [agreed, choice, -not, -open]
     - decision: [agreed, person, -not, -open, -describing]
   # The rest are too weak alone, and all that fit are tried against the section's text. These count
   # if it has the type's `signs`, or if nothing else in the note has the type.
   stand_ins:
-    - next_action: [ahead, -done, -describing, -knowledge, -resuming, -not, -asking, -rule]
+    - next_action: [ahead, -done, -describing, -knowledge, -resuming, -not, -question, -risk, -rule]
     - next_action: [queue, -done, -describing, -design]
-    - next_action: [open, -done, -describing, -knowledge, -asking]
+    - next_action: [open, -done, -describing, -knowledge, -question, -risk]
     - next_action: [wish, -done, -describing]
     - next_action: [coming, fixing, -done, -describing]
     - next_action: [assigned, -done, -describing]
+    - next_action: [resuming, -done, -describing, -knowledge]
   # These count only if it has the `signs`.
   leanings:
     - failure: [tried, -describing, -ahead, -coming, -open]
@@ -410,7 +412,6 @@ cues:
     - durable_fact: [knowledge, -describing]
     - next_action: [fault, -done, -describing, -past]
     - next_action: [course, -done, -describing, -routine, -checklist, -design, -procedure]
-    - next_action: [resuming, -done, -describing]
     - next_action: [needed, -done, -describing, -routine, -rule, -not]
     - next_action: [coming, -done, -describing, -routine, -procedure, -numbered]
     - durable_fact: [design, -describing]
@@ -441,7 +442,7 @@ cues:
         идеи, 改善候補, 改善点, やりたい, 개선할, 개선 사항, 可优化]
     resuming:
       en: [resume, resuming, continue, continuing, continuation, pick up, picking up, start here,
-        picks up, picks this up, picking this, take over, taking over]
+        picks up, picks this up, picking this, re entry, reentry, take over, taking over]
       other: [riprend*, retom*, continuar, reprendre, reprise, fortsetzen, weitermachen, продолж*,
         继续, 繼續, 接手, 再開, 재개, 이어받, 이어서]
     person:
@@ -451,9 +452,11 @@ cues:
     past:
       en: [was, were, encountered, solved, root cause]
       other: [era, foi, fue, war, был*, 遇到, 発生した]
-    asking:
-      en: [question, ask, input, answer, uncertainties, risk]
-      other: [rischi*, riesgo*, risco*, Risik*, risque*, риск*, 风险, 風險, リスク, 리스크]
+    question:
+      en: [question, ask, input, answer, uncertainties]
+    risk:
+      en: [risk]
+      other: [rischi*, riesgo*, risco*, Risik*, risque*, риск*, 风险, リスク, 리스크]
     hazard:
       en: [waste your time, look wrong, looks wrong, look like bugs, misleading, counterintuitive,
         counter intuitive, surprising, caution, easy to miss, easy to break, will burn, got burned,
@@ -518,7 +521,7 @@ cues:
         owed, stubbed, half done, incomplete, unmerged, unwired, unimplemented, to add, to build,
         to implement, to finish, to complete, to write, to try, to make, to submit, to rotate,
         to remove, to clean, to update, to achieve, to ship, to land, to wire, to tackle, to improve,
-        to explore, to revisit, to be installed]
+        to explore, to revisit, to be]
       other: [apert*, rimanent*, abiert*, pendient*, restant*, abert*, pendent*, offen*,
         ausstehend*, verbleibend*, ouvert*, открыт*, оставш*, остал*, незакрыт*, нерешённ*, chưa,
         待, 遗留, 遺留, 剩, 残, 还没, 還沒, 尚未, 仍, 还要, 要修正, 남은, 남아, 잔여, 미해결, 미완, 미결, dở dang, còn lại,
@@ -585,7 +588,7 @@ cues:
       other: [que saber, precisa saber, à connaître, pas oublier, wissen sollte, tenere a mente,
         помнить, wnioski, 需要知道, 必须知道, 知っておく, 알아두, 기억해, 꼭 기억]
     attempted:
-      en: [approaches tried, already tried, i tried, we tried, things tried, been tried,
+      en: [attempted, approaches tried, already tried, i tried, we tried, things tried, been tried,
         attempts so far, previous attempts, prior attempts, try again]
       other: [se intentó, se probó, tentado, tentamos, essayé, versucht, ausprobiert, provato,
         пробовал*, опробован*, 试过, 已尝试, 試した, 시도한, 시도해 본]
@@ -889,7 +892,7 @@ detail_labels: [Why, Rationale, Reason, Reasons, Reasoning, Because, Context, Ch
   Alternative, Alternatives, Alternatives considered, Alternatives rejected, Options considered,
   Trade-off, Trade-offs, Impact, Consequence, Consequences, Implication, Implications, Result,
   Outcome, What was tried, Tried, Attempted, What happened, Lesson, Why it failed, Why failed, Failed because, Root cause, Cause, Fix, Solution, Workaround,
-  Resolution, Symptom, Evidence, Effort, Acceptance criteria,
+  Resolution, Symptom, Evidence, Effort, Acceptance criteria, Acceptance,
   Perché, Motivo, Motivazione, Contesto, Risultato, Soluzione, Causa,
   Por qué, Razón, Contexto, Resultado, Solución, Alternativas, Razão, Justificativa, Solução,
   Pourquoi, Raison, Contexte, Résultat, Warum, Grund, Begründung, Kontext, Ergebnis, Lösung, Ursache,

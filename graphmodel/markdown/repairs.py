@@ -19,6 +19,7 @@ _HEADING = re.compile(r"(#{1,6}) +\S")
 _CONFLICT = re.compile(r"(<{7}|\|{7}|={7}|>{7})(?: |$)")
 _MARKS = ("<!--", "<<<", "|||", "===", ">>>")
 _MARKDOWN = ("markdown", "md")
+_PLAIN = ("", "text", "xml")  # a note whose sections are tags is fenced as XML
 _CHAT_LINES = 6  # that a chat may put before and after the note that it hands over
 _CLOSER_INDENT = 3  # how much deeper than its opening a closing fence may stand
 
@@ -57,7 +58,7 @@ def unwrapped(text: str) -> str:
     if not fences:
         return text
     (first, opening), (last, closing) = fences[0], fences[-1]
-    if opening[3].lower() not in (_MARKDOWN if first != filled[0] else (*_MARKDOWN, "text", "")):
+    if opening[3].lower() not in (_MARKDOWN if first != filled[0] else (*_MARKDOWN, *_PLAIN)):
         return text
     for end in (last, len(lines)) if last > first and not closing[3] else (len(lines),):
         before = [lines[number] for number in filled if number < first]

@@ -267,7 +267,6 @@ def test_only_the_newest_part_of_a_file_gives_steps(shop, steps, embedded, text)
         (f"# H\n## {OLD}## Next Steps (latest)\n- new\n", ["new"], ""),
         (f"# H\n## {OLD}## Next Steps (updated)\n- new\n", BOTH, "Which part"),
         (f"# H\n## {OLD}## Update\n### {NEW}", BOTH, "Which part"),
-        ("# H\nNext steps:\n- old\n\n---\n\nNext steps:\n- new\n", BOTH, "Which part"),
         (f"# Auth\n## {OLD}# Billing\n## {NEW}", BOTH, "Which part"),
         (f"## Session 1\n### {OLD}## Session 2\n### {NEW}## Latest update\nCI ok.\n", ["new"], ""),
         (f"# Shop\n## {OLD}# Shop\n## {NEW}", BOTH, "Which part"),

@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from functools import partial
 
-from graphmodel.handoffs.body.headings import NEXT_ACTION, NONE, NOT_RECORD_TYPES, PROGRESS
+from graphmodel.handoffs.body.headings import NEXT_ACTION, NONE, PROGRESS, QUESTION
 from graphmodel.handoffs.body.outline import Outline
 from graphmodel.handoffs.body.prose import COLONS, Prose
-from graphmodel.markdown.blocks import LABEL_LEVEL, TICKS, Kind
-
-_CAPTION_WORDS = 6
+from graphmodel.markdown.blocks import LABEL_LEVEL, TICKS
 
 
 class WordingClues:
@@ -28,39 +25,31 @@ class WordingClues:
         `sections` says that the parent's sub-headings are sections, and not just topics.
         `weighs` is off under a heading that rules records out.
         """
-        own = (
-            None
-            if self.keyword_is_incidental(part, parent, within, sections)
-            else part.meaning.type
-        )
+        own = None if self.is_incidental(part, parent, within, sections) else part.meaning.type
         if weighs:
             own = self.borne_out(part, sections) or own
         return NONE if own in (None, PROGRESS) and self.is_routine(part) else own
 
-    def keyword_is_incidental(
+    def is_incidental(
         self, part: Outline, parent: Outline, within: str | None, sections: bool
     ) -> bool:
         """Lower down, a keyword in a label, a numbered title or finished work may mean nothing."""
         meaning, deep = part.meaning, parent.heading.level > 1
         if meaning.named or meaning.type is None or meaning.type == NONE:
             return False
-        guessed = meaning.hinted and within != PROGRESS
-        agrees = partial(self.prose.bears_out, part, meaning.type)
-        if part.is_label and within != NONE and self.is_caption(part):
-            # A caption is a heading, and a weak one needs its items to agree: `**Not tested:**`.
-            return guessed and not agrees()
-        if guessed and (part.is_label or (deep and not sections and not agrees())):
-            return True
+        if meaning.hinted and within != PROGRESS and (part.is_label or (deep and not sections)):
+            is_remark = part.is_label and not (
+                meaning.type == NEXT_ACTION and self.is_caption(part)
+            )
+            return is_remark or not self.prose.bears_out(part, meaning.type)
+        if part.is_label and meaning.type in (NEXT_ACTION, QUESTION) and within != NONE:
+            return deep and not self.is_caption(part)
         return deep and (part.is_label or meaning.enumerated or within == NONE)
 
     def is_caption(self, label: Outline) -> bool:
-        """`**Remaining for the release:**` names the list below it, as a bold sentence does not."""
+        """`**Remaining for the release:**` names its list, as `**If it stays open:**` does not."""
         lead = label.heading.lead
-        listing = bool(label.blocks) and label.blocks[0].kind is Kind.ITEM
-        if not listing or label.meaning.enumerated or not lead.endswith(COLONS):
-            return False
-        short = len(lead.partition(" (")[0].split()) <= _CAPTION_WORDS
-        return short and "describing" not in self.kinds_in(lead)
+        return lead.endswith(COLONS) and "describing" not in self.kinds_in(lead)
 
     def borne_out(self, part: Outline, is_section: bool) -> str | None:
         """The first type that a heading leans to, and that its text or the note agrees with."""
@@ -69,8 +58,8 @@ class WordingClues:
         for type, stands_in in part.meaning.leanings:
             if not (is_section or (stands_in and not part.meaning.enumerated)):
                 break
-            if any(_is_section(child, type) for child in part.descendants()):
-                continue  # with sections of its own, it is only a title
+            if any(child.meaning.type for child in part.descendants() if not child.is_label):
+                return None  # with sections of its own, it is only a title
             if type == NEXT_ACTION and _boxes(part):
                 return None  # they say which items are steps
             if self.prose.bears_out(part, type):
@@ -88,13 +77,6 @@ class WordingClues:
             return False
         kinds = self.kinds_in(part.heading.lead)
         return {"checklist", "routine"} <= kinds and "open" not in kinds
-
-
-def _is_section(part: Outline, within: str) -> bool:
-    """Among steps, a bold `Files:` or a finished step is no section of its own."""
-    if within == NEXT_ACTION and (part.is_label or part.meaning.settled):
-        return part.meaning.type not in NOT_RECORD_TYPES and part.meaning.named
-    return part.meaning.type is not None
 
 
 def _boxes(part: Outline) -> set[str]:

@@ -8,17 +8,19 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from graphmodel.handoffs.body.cues import Cues, Leaning, Words
+from graphmodel.markdown.blocks import Block
 from graphmodel.markdown.markup import plain
 from graphmodel.text.words import bare_label
 
 DECISION, NEXT_ACTION, QUESTION = "decision", "next_action", "open_question"
-FACT, CONSTRAINT = "durable_fact", "constraint"
+FACT, FAILURE, CONSTRAINT = "durable_fact", "failure", "constraint"
 NONE = "none"  # no records, despite a keyword
 PROGRESS = "<progress>"  # only unticked boxes are records
 HEADER = "<header>"  # holds `Key: value` lines about the handoff
 NOT_RECORD_TYPES = (None, NONE, PROGRESS, HEADER)
 GAP = "*"  # in a keyword, a few words of any kind
 
+BOLD_LEAD = re.compile(r"\*\*([^*]{1,200})\*\*")
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3"
 _WORD = re.compile(f"[{_CJK}]|[^\\W_{_CJK}]+")
 _NUMBERING = re.compile(
@@ -35,9 +37,7 @@ _ENUMERATED = re.compile(
 _STRUCK = re.compile(r"[^\w~]*~~[^~]+~~\W*")
 # In a heading that joins two names, the first gives way to these.
 _YIELDING = {
-    NONE: (DECISION, FACT, NEXT_ACTION, "failure"),
-    PROGRESS: (DECISION, FACT, NEXT_ACTION, "failure"),
-    HEADER: (DECISION, FACT, NEXT_ACTION, "failure"),
+    **dict.fromkeys((NONE, PROGRESS, HEADER), (DECISION, FACT, NEXT_ACTION, FAILURE)),
     CONSTRAINT: (DECISION, FACT, NEXT_ACTION),
     QUESTION: (FACT, NEXT_ACTION),
 }
@@ -86,8 +86,9 @@ def name_of(heading: str) -> Words:
     return _words(_unnumbered(heading))
 
 
-def is_enumerated(text: str) -> bool:
-    return _ENUMERATED.match(text[:_MAX_HEADING]) is not None
+def is_bold_numbered(block: Block) -> bool:
+    bold = BOLD_LEAD.match(block.lead)
+    return bold is not None and _ENUMERATED.match(bold[1]) is not None
 
 
 class Vocabulary:
@@ -123,10 +124,7 @@ class Vocabulary:
         self._qualifiers = frozenset(qualifiers)
         self._groups = frozenset(groups)
         self.meaning = lru_cache(maxsize=8192)(self._meaning)
-
-    def kinds_in(self, text: str) -> set[str]:
-        """The kinds of cue word that `text` holds."""
-        return self._cues.kinds_in(words(text))
+        self.kinds_in = lru_cache(maxsize=1024)(lambda text: cues.kinds_in(words(text)))
 
     def _meaning(self, heading: str) -> HeadingMeaning:
         meaning = self._typed(heading)
@@ -141,7 +139,7 @@ class Vocabulary:
         return meaning._replace(single=not self._singles.isdisjoint(name[-1:]))
 
     def _typed(self, heading: str) -> HeadingMeaning:
-        enumerated = is_enumerated(plain(heading))
+        enumerated = _ENUMERATED.match(plain(heading[:_MAX_HEADING])) is not None
         if whole := self._names.get(name := name_of(heading)):
             settled = whole == NONE and name in self._settled
             return HeadingMeaning(whole, True, True, enumerated, settled=settled)
@@ -174,14 +172,11 @@ class Vocabulary:
         return HeadingMeaning(type, opens, bare, enumerated, grouping, ranked, settled)
 
     def _hint(self, parts: list[tuple[Words, bool]]) -> str | None:
-        cued = []
-        for part, aside in parts:
-            types = set() if aside else self._at_edges(self._trimmed(part))
-            if types and NONE not in types:
-                return min(types)
-            if not (aside or types) and (type := self._cues.type_of(part)):
-                cued.append(type)
-        return next(iter(cued), None)
+        """By the first or last words of a part, else by the kinds of word in it."""
+        main = [part for part, aside in parts if not aside]
+        edges = (self._at_edges(self._trimmed(part)) for part in main)
+        hints = [min(types) for types in edges if types and NONE not in types]
+        return next(filter(None, (*hints, *map(self._cues.type_of, main))), None)
 
     def _at_edges(self, part: Words) -> set[str]:
         sizes = range(1, min(len(part), _LONGEST_EDGE) + 1)

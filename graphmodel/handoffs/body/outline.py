@@ -5,7 +5,12 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 
-from graphmodel.handoffs.body.headings import NOT_RECORD_TYPES, HeadingMeaning, Vocabulary
+from graphmodel.handoffs.body.headings import (
+    NOT_RECORD_TYPES,
+    HeadingMeaning,
+    Vocabulary,
+    is_bold_numbered,
+)
 from graphmodel.markdown.blocks import LABEL_LEVEL, MAX_NESTING, Block, Kind
 from graphmodel.text.words import bare_label
 
@@ -22,10 +27,15 @@ class Outline:
     end: int
     blocks: list[Block] = field(default_factory=list)
     parts: list[Outline] = field(default_factory=list)
+    has_numbered_title: bool = False  # one of its paragraphs opens as `**2. Bake** …` does
 
     @property
     def is_label(self) -> bool:
         return self.heading.level == LABEL_LEVEL
+
+    @property
+    def items(self) -> list[Block]:
+        return [block for block in self.blocks if block.kind is Kind.ITEM]
 
     @property
     def bare_heading(self) -> str:
@@ -58,7 +68,7 @@ def outline(blocks: list[Block], vocabulary: Vocabulary, titled: Collection[str]
             path.pop().end = last
         if kind is Kind.PARAGRAPH and _is_plain_label(block, blocks, index, path[-1], vocabulary):
             kind, block = Kind.HEADING, replace(block, kind=Kind.HEADING, level=LABEL_LEVEL)
-        if kind is Kind.HEADING and block.quoted and _is_aside(block, path, vocabulary):
+        if kind is Kind.HEADING and _is_aside(block, path, vocabulary):
             kind, block = Kind.PARAGRAPH, replace(block, kind=Kind.PARAGRAPH, level=0)
         if kind is Kind.HEADING or (kind is Kind.OPEN and len(path) < MAX_NESTING):
             meaning = vocabulary.meaning(block.lead)
@@ -88,6 +98,10 @@ def outline(blocks: list[Block], vocabulary: Vocabulary, titled: Collection[str]
                     break
             continue
         elif kind is not Kind.OPEN:
+            if kind is Kind.PARAGRAPH and is_bold_numbered(block):
+                if path[-1].is_label and path[-1].meaning.enumerated:  # the one before it
+                    path.pop().end = last
+                path[-1].has_numbered_title = True
             path[-1].blocks.append(block)
             if kind is Kind.RULE:
                 continue
@@ -97,9 +111,16 @@ def outline(blocks: list[Block], vocabulary: Vocabulary, titled: Collection[str]
 
 
 def _is_aside(heading: Block, path: list[Outline], vocabulary: Vocabulary) -> bool:
-    """`> ### Note` among a section's records is a remark on them, and no section."""
-    among_records = any(part.meaning.type not in NOT_RECORD_TYPES for part in path)
-    return among_records and not vocabulary.meaning(heading.lead).named
+    """Among records, neither `> ### Note` nor a bold line inside a numbered one is a section."""
+    if not (heading.quoted or heading.level == LABEL_LEVEL):
+        return False
+    types = [part.meaning.type for part in path if part.meaning.type not in NOT_RECORD_TYPES]
+    meaning, within = vocabulary.meaning(heading.lead), path[-1]
+    if not types or heading.quoted:
+        return bool(types) and not meaning.named
+    if meaning.enumerated or meaning.grouping or (meaning.bare and meaning.type != types[-1]):
+        return False
+    return within.has_numbered_title or (within.is_label and within.meaning.enumerated)
 
 
 def _is_plain_label(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from itertools import pairwise
 
-from graphmodel.handoffs.body.headings import FACT, is_enumerated
+from graphmodel.handoffs.body.headings import FACT
 from graphmodel.handoffs.body.outline import Outline
 from graphmodel.handoffs.conventions import Conventions, key_of
 from graphmodel.markdown.blocks import Block, Kind, Markdown
@@ -14,7 +14,6 @@ from graphmodel.markdown.markup import plain
 COLONS = (":", "：")
 
 _LABEL = re.compile(r"([^:：`]{1,28})[:：]")
-BOLD_LEAD = re.compile(r"\*\*([^*]{1,200})\*\*")
 _SENTENCE_BYTES = 40  # bytes, so that a Chinese sentence weighs about what an English one does
 _LEAD_IN_BYTES = 60
 _LONGEST_SUPPORT = 5  # items
@@ -37,9 +36,6 @@ class Prose:
 
     def is_detail(self, lead: str) -> bool:
         return self.label(lead) in self.conventions.detail_labels
-
-    def is_sequel(self, lead: str) -> bool:
-        return self.label(lead) not in self.conventions.opening_labels
 
     def is_lead_in(self, block: Block) -> bool:
         """`It needs:` says nothing without what follows it."""
@@ -107,8 +103,3 @@ class Prose:
     def _text(self, block: Block) -> str:
         text = self.markdown.text(block, block.end)
         return plain(text if len(text) <= _SAMPLE else f"{text[:_SAMPLE]} {text[-120:]}")
-
-
-def is_bold_numbered(block: Block) -> bool:
-    bold = BOLD_LEAD.match(block.lead)
-    return bold is not None and is_enumerated(bold[1])

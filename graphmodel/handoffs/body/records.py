@@ -9,6 +9,7 @@ from itertools import pairwise
 
 from graphmodel.handoffs.body.evidence import WordingClues
 from graphmodel.handoffs.body.headings import (
+    BOLD_LEAD,
     CONSTRAINT,
     DECISION,
     FACT,
@@ -18,21 +19,15 @@ from graphmodel.handoffs.body.headings import (
     NOT_RECORD_TYPES,
     PROGRESS,
     QUESTION,
+    is_bold_numbered,
 )
 from graphmodel.handoffs.body.outline import Outline
-from graphmodel.handoffs.body.prose import BOLD_LEAD, COLONS, Prose, is_bold_numbered
+from graphmodel.handoffs.body.prose import COLONS, Prose
 from graphmodel.handoffs.body.settled import settled
-from graphmodel.handoffs.body.subheadings import Subheadings
+from graphmodel.handoffs.body.subheadings import Subheadings, are_code
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.handoff import SkippedSection
-from graphmodel.markdown.blocks import (
-    CAPTIONED,
-    LISTED,
-    TICKS,
-    Block,
-    Kind,
-    Markdown,
-)
+from graphmodel.markdown.blocks import CAPTIONED, LISTED, TICKS, Block, Kind, Markdown
 from graphmodel.markdown.markup import plain
 
 UNKNOWN_HEADING = "its heading names no record type"
@@ -86,9 +81,7 @@ class _RecordFinder:
         self.entries: list[FoundRecord] = []
         self.skipped: list[SkippedSection] = []
         self.headed: set[str] = set()  # the types that have a section
-        self.inline: list[
-            tuple[Outline, FoundRecord]
-        ] = []  # what only a label in the text has typed
+        self.inline: list[tuple[Outline, FoundRecord]] = []  # typed by a label in the text alone
 
     def read(self, root: Outline) -> _RecordFinder:
         self.section(root, None, "")
@@ -101,6 +94,8 @@ class _RecordFinder:
         `boxes` is off under a heading that gives no records, such as a list of criteria.
         """
         before = len(self.entries)
+        if type and self.conventions.placeholder.match(part.heading.lead):
+            type = NONE  # `No failed approaches`
         if type is None or type in NOT_RECORD_TYPES:
             self.untyped(part, type, type == PROGRESS or (boxes and type is None))
         else:
@@ -141,17 +136,19 @@ class _RecordFinder:
         )
         for child in part.parts:
             own = self.evidence.type_of(child, part, type, sections=sections, weighs=boxes)
-            if (
-                own is not None
-                and own not in NOT_RECORD_TYPES
-                and self.subheadings.is_one_record(child)
-            ):
-                section = title if title and own != NEXT_ACTION else child.heading.lead
-                self.add(FoundRecord(own, section, child.heading, child.end))
-            elif own is None and type == PROGRESS:
+            if own is None and type == PROGRESS:
                 self.section(child, PROGRESS, title)
             else:
-                self.section(child, own, child.heading.lead, boxes or type == HEADER)
+                self.subsection(child, own, title, boxes)
+
+    def subsection(self, part: Outline, type: str | None, above: str, boxes: bool = True) -> None:
+        """One with a type of its own, under the heading `above`."""
+        lead = part.heading.lead
+        if type and type not in NOT_RECORD_TYPES and self.subheadings.is_one_record(part):
+            section = above if above and type != NEXT_ACTION else lead
+            self.add(FoundRecord(type, section, part.heading, part.end))
+        else:
+            self.section(part, type, lead, boxes)
 
     def under_label(self, block: Block) -> list[FoundRecord]:
         """The items under one that serves as their heading: `- **Decisions:**`."""
@@ -174,13 +171,10 @@ class _RecordFinder:
 
     def fall_back(self) -> None:
         """Where a type has a section, a label elsewhere mostly repeats it or tells of the past."""
-        used = set()
-        for part, entry in self.inline:
-            before = len(self.entries)
+        for _, entry in self.inline:
             if entry.type not in self.headed:
                 self.add(entry)
-            if len(self.entries) > before:
-                used.add(part.heading.start)
+        used = {part.heading.start for part, entry in self.inline if entry.type not in self.headed}
         self.skipped = [skipped for skipped in self.skipped if skipped.line not in used]
 
     def by_unit(self, part: Outline, type: str, title: str, unit: str) -> None:
@@ -197,71 +191,43 @@ class _RecordFinder:
             if block.kind is (Kind.ROW if unit == "row" else Kind.ITEM):
                 self.add(FoundRecord(type, title, block, block.end))
         for child in part.parts:
-            overrules = self.subheadings.overrules(child, part, type)
+            overrules = self.subheadings.overrules(child, type, is_top=part.heading.level == 1)
             own = (child.meaning.type, child.heading.lead) if overrules else (type, title)
             self.section(child, *own)
 
     def typed(self, part: Outline, type: str, title: str) -> None:
         blocks = _before_footer(part.blocks)
-        children = part.parts
-        if len(blocks) < len(part.blocks) and children and children[0].is_label:
-            footer = [
-                child for child in children if child.is_label and not child.meaning.enumerated
-            ]
-            if len(footer) == len(children):
-                for child in footer:
-                    self.section(child, child.meaning.type, child.heading.lead)
-                children = []
         heirs: list[Outline] = []
-        for child in children:
-            if self.subheadings.overrules(child, part, type):
-                own = child.meaning.type
-                if (
-                    own is not None
-                    and own not in NOT_RECORD_TYPES
-                    and self.subheadings.is_one_record(child)
-                ):
-                    self.add(FoundRecord(own, title, child.heading, child.end))
-                else:
-                    self.section(child, own, child.heading.lead)
-            elif type == NEXT_ACTION and self.subheadings.is_remark(child, heirs):
-                self.section(child, NONE, child.heading.lead)
+        for child in part.parts:
+            if self.subheadings.overrules(child, type, is_top=part.heading.level == 1):
+                self.subsection(child, child.meaning.type, title)
+            elif type == NEXT_ACTION and self.subheadings.is_aside(child, part):
+                self.section(child, None, child.heading.lead)
             else:
                 heirs.append(child)
         # Prose above sub-headings introduces them, unless they are sections in their own right.
-        prose = all(child.meaning.bare and not child.is_label for child in heirs)
+        prose = all(
+            self.subheadings.goes_on(child, blocks[-1:])
+            or (child.meaning.bare and not child.is_label)
+            for child in heirs
+        )
         # A bold line after bold-titled paragraphs is one more of them, its text on the next line.
-        if not prose and heirs[0].is_label and not heirs[0].meaning.enumerated:
-            prose = any(map(self.is_titled, blocks[-1:])) or sum(map(self.is_titled, blocks)) > 1
-        single = part.meaning.single
-        if prose and self.prose.lists_only_support(blocks, single=single):
+        if not prose and heirs[0].is_label and type != NEXT_ACTION:
+            prose = any(map(self.is_titled, blocks))
+        if prose and self.prose.lists_only_support(blocks, single=part.meaning.single):
             entries = self.paragraphs(blocks, type, title)
         else:
             entries = self.body(blocks, type, title, prose=prose)
-        if type == NEXT_ACTION and part.meaning.named and not part.parts and _are_code(blocks):
+        if type == NEXT_ACTION and part.meaning.named and not part.parts and are_code(blocks):
             command = replace(blocks[0], lead=self.markdown.lines[blocks[0].start])
             entries = [FoundRecord(type, title, command, blocks[-1].end)]
-        owner: FoundRecord | None = (
-            None  # bold lines have no levels, so a numbered one owns the next
-        )
         for child, is_item in zip(heirs, self.subheadings.are_items(heirs, type), strict=True):
-            meaning = child.meaning
-            if child.is_label and not (meaning.enumerated or meaning.grouping):
-                shows = child is heirs[0] and _are_code(child.blocks)
-                shows = shows and not any(map(self.is_titled, blocks))
-                if shows or self.prose.is_detail(child.heading.lead + ":"):
-                    if not (entries or prose):
-                        entries, prose = self.body(blocks, type, title, prose=True), True
-                    owner = entries[-1] if entries else None
-                if owner:
-                    owner.end = child.end
-                    continue
-            owner = None
-            if is_item:
+            if entries and self.subheadings.goes_on(child, blocks[-1:]):
+                entries[-1].end = child.end
+            elif is_item:
                 entries.append(FoundRecord(type, title, child.heading, child.end))
-                owner = entries[-1] if meaning.enumerated else None
             else:
-                renames = meaning.named and meaning.type == type
+                renames = child.meaning.named and child.meaning.type == type
                 self.section(child, type, child.heading.lead if renames else title)
         for entry in entries:
             self.add(entry)
@@ -281,17 +247,24 @@ class _RecordFinder:
         """The records among the blocks straight under a heading."""
         paragraphs = [b for b in blocks if b.kind is Kind.PARAGRAPH and not b.quoted]
         listed = any(block.kind in LISTED and not block.quoted for block in blocks)
-        titles = self.titles(paragraphs, blocks, listed)
+        following = {a.start: b.kind for a, b in pairwise(blocks)}
+        titles = self.titles(paragraphs, blocks, following if listed else {})
         entries: list[FoundRecord] = []
         titled = False  # inside a titled paragraph, which owns what follows it
+        supports = False  # the list here is that of a detail: `Acceptance:`
         adjacent = False  # nothing has been passed over since the last record
         introductions = (
             () if listed else {a.start for a, b in pairwise(blocks) if _introduces(a, b)}
         )
         for block in blocks:
             kind = block.kind
+            if kind is Kind.PARAGRAPH and entries and not titled:
+                is_caption = following.get(block.start) is Kind.ITEM and block.lead.endswith(COLONS)
+                supports = is_caption and self.prose.is_detail(block.lead)
             if block.start in titles:
                 titled = starts = True
+            elif supports:
+                starts = False
             elif (
                 adjacent and kind is not Kind.RULE and (titled or self.goes_on(entries[-1], block))
             ):
@@ -313,16 +286,17 @@ class _RecordFinder:
             adjacent = starts
         return entries
 
-    def titles(self, paragraphs: list[Block], blocks: list[Block], listed: bool) -> set[int]:
+    def titles(
+        self, paragraphs: list[Block], blocks: list[Block], following: dict[int, Kind]
+    ) -> set[int]:
         """The lines of paragraphs that open with a bold title and stand for whole records."""
         if not (bold := list(filter(self.is_titled, paragraphs))):
             return set()
         if numbered := {block.start for block in bold if is_bold_numbered(block)}:
             return numbered
         # Without numbers, they must outweigh the lists, or they are merely the lists' captions.
-        following = {a.start: b.kind for a, b in pairwise(blocks)} if listed else {}
         alone = sum(following.get(block.start) not in CAPTIONED for block in bold)
-        if listed and bold[0] is blocks[0] and len(bold) > 1 and 2 * alone >= len(bold):
+        if following and bold[0] is blocks[0] and len(bold) > 1 and 2 * alone >= len(bold):
             return {block.start for block in bold}
         return set()
 
@@ -340,12 +314,12 @@ class _RecordFinder:
             number = self.markdown.number
             if number(entry.first) is not None and number(block) is None:  # a step's own bullets
                 return entry.first.kind is Kind.ITEM
-        if not self.prose.is_detail(block.lead):
+        opening_labels, label = self.conventions.opening_labels, self.prose.label
+        if not self.prose.is_detail(block.lead) or label(block.lead) in opening_labels:
             return False
         if block.kind is Kind.ITEM and entry.first.kind is Kind.ITEM:
-            opened = self.prose.label(entry.first.lead) in self.conventions.opening_labels
-            return opened and self.prose.is_sequel(block.lead)
-        return block.kind is not Kind.ROW and self.prose.is_sequel(block.lead)
+            return label(entry.first.lead) in opening_labels
+        return block.kind is not Kind.ROW
 
     def add(self, entry: FoundRecord) -> None:
         first, conventions = entry.first, self.conventions
@@ -392,16 +366,10 @@ class _RecordFinder:
 def _before_footer(blocks: list[Block]) -> list[Block]:
     """A single rule ends a section; several of them separate its records."""
     rules = [index for index, block in enumerate(blocks) if block.kind is Kind.RULE and index]
-    if not rules:
-        return blocks
-    after = blocks[rules[-1] + 1 :]
-    if after and (after[0].kind is Kind.ITEM or is_bold_numbered(after[0])):
+    after = blocks[rules[-1] + 1 :] if rules else []
+    if not rules or any(block.kind is Kind.ITEM or is_bold_numbered(block) for block in after[:1]):
         return blocks
     return blocks[: rules[-1]]
-
-
-def _are_code(blocks: list[Block]) -> bool:
-    return bool(blocks) and all(block.kind is Kind.CODE for block in blocks)
 
 
 def _introduces(block: Block, following: Block) -> bool:

@@ -5,7 +5,9 @@ from __future__ import annotations
 import re
 
 from graphmodel.handoffs.body.headings import (
+    BOLD_LEAD,
     DECISION,
+    FAILURE,
     HEADER,
     NEXT_ACTION,
     NONE,
@@ -14,185 +16,150 @@ from graphmodel.handoffs.body.headings import (
     QUESTION,
 )
 from graphmodel.handoffs.body.outline import Outline
-from graphmodel.handoffs.body.prose import BOLD_LEAD, COLONS, Prose, is_bold_numbered
-from graphmodel.markdown.blocks import (
-    CAPTIONED,
-    LISTED,
-    Kind,
-)
+from graphmodel.handoffs.body.prose import COLONS, Prose
+from graphmodel.markdown.blocks import CAPTIONED, LISTED, Block, Kind
 from graphmodel.markdown.markup import plain
 
 _CLAIM_WORDS = 5
+_REMARK_WORDS = 3
+_WORK = {"ahead", "coming", "open", "needed", "queue", "wish", "work", "fault"}  # kinds of word
 _REMARK = re.compile(r"[(（:：—–]| - ")
 
 
 class Subheadings:
     def __init__(self, prose: Prose) -> None:
         self.prose = prose
-        self.markdown = prose.markdown
-        self.conventions = prose.conventions
+        self.number = prose.markdown.number
+        self.vocabulary = prose.conventions.vocabulary
 
-    def overrules(self, child: Outline, parent: Outline, type: str) -> bool:
+    def overrules(self, child: Outline, type: str, *, is_top: bool) -> bool:
         """Whether a sub-heading has a type of its own, or only happens to hold a keyword."""
         meaning = child.meaning
-        if meaning.type == NONE and type == NEXT_ACTION:
-            return meaning.settled or (meaning.named and not meaning.enumerated)  # not `3. Files`
-        if meaning.type in (None, type, HEADER) or (
-            meaning.enumerated and not self.is_numbered_section(child)
-        ):
+        if meaning.type == NONE and type == NEXT_ACTION and meaning.settled:
+            return True
+        if self.prose.conventions.placeholder.match(child.heading.lead):
+            return True
+        if meaning.type in (None, type, HEADER, PROGRESS) or self.is_detail(child):
             return False
-        if meaning.type == PROGRESS or (
-            child.is_label and self.prose.is_detail(child.heading.lead + ":")
-        ):
-            return False
-        if type == DECISION and meaning.type == QUESTION and not _is_long(child.heading.lead):
-            return meaning.named or _only_lists(child)  # `Open decisions for May` are not yet made
-        # What stands under a first-level heading is a section, whatever that heading says.
-        return meaning.named or (parent.heading.level == 1 and not child.is_label)
+        if type == DECISION and meaning.type == QUESTION and child.is_label:
+            return True  # `Open decisions for May` are not yet made
+        if is_top and not (child.is_label or meaning.enumerated):
+            return True  # what stands under a first-level heading is a section
+        return self.is_numbered_section(child) if meaning.enumerated else meaning.named
 
-    def is_remark(self, part: Outline, above: list[Outline]) -> bool:
-        """`Priority order` or `Note` after numbered steps speaks of them, and is not one more."""
-        lead = part.heading.lead
-        if part.is_label or part.meaning.enumerated or len(lead.split()) > 3:
+    def is_aside(self, part: Outline, parent: Outline) -> bool:
+        """`Why this order`, or any topic after a list of steps that says nothing of more work."""
+        meaning, lead = part.meaning, part.heading.lead
+        if part.is_label or meaning.enumerated or meaning.type or self.gives_order(part):
             return False
-        numbered = len(above) > 1 and above[0].meaning.enumerated and above[-1].meaning.enumerated
-        kinds = self.conventions.vocabulary.kinds_in(lead)
-        return bool(above) and ("reason" in kinds or (numbered and "remark" in kinds))
+        kinds = self.vocabulary.kinds_in(lead)
+        if "remark" in kinds and len(lead.split()) <= _REMARK_WORDS:
+            return bool(parent.items) or part is not parent.parts[0]
+        is_work = meaning.ranked or not _WORK.isdisjoint(kinds)
+        return bool(parent.items) and not (is_work or self.prose.bears_out(part, NEXT_ACTION))
 
     def is_numbered_section(self, part: Outline) -> bool:
         """`2. Next steps (in order)` above a list, where `2. Next steps for the API` is a step."""
-        if part.meaning.bare:
-            return True
-        if part.meaning.type in NOT_RECORD_TYPES:
+        name = self.vocabulary.meaning(_REMARK.split(plain(part.heading.lead))[0])
+        if not name.bare or name.type in NOT_RECORD_TYPES or self.is_one_record(part):
             return False
-        name = _REMARK.split(plain(part.heading.lead))[0]
-        named = self.conventions.vocabulary.meaning(name).bare and not self.is_one_record(part)
-        return named and _has_list(part) and not self.has_details(part)
+        return part.meaning.bare or (_has_list(part) and not self.has_details(part))
 
     def is_one_record(self, part: Outline) -> bool:
         """`Decision 2: keep the cache` is one record, where `Decisions: storage` heads several."""
         name, _, rest = part.heading.lead.replace("：", ":").partition(":")
         if not rest.strip() or not part.meaning.named:
             return False
-        if part.meaning.single and part.parts and not _has_list(part, below=False):
+        if part.meaning.single and part.parts and not any(b.kind in LISTED for b in part.blocks):
             # `Next task: the export`, above its background, files and limits
             return not any(c.meaning.enumerated or c.meaning.grouping for c in part.parts)
         if name[-1:].isdigit():  # but not `Next steps / Phase 2: storage`
-            return self.conventions.vocabulary.meaning(name).bare or not _has_list(part)
-        return self.prose.label(name + ":") in self.conventions.decision_labels
+            return self.vocabulary.meaning(name).bare
+        return self.prose.label(name + ":") in self.prose.conventions.decision_labels
 
     def are_items(self, parts: list[Outline], type: str) -> list[bool]:
         """Which sub-headings are records, and which only group them. Siblings tend to agree."""
-        if not parts:
-            return []
-        verdicts = [self.is_item(part) for part in parts]
-        if type == NEXT_ACTION:
-            verdicts = self.settled_by_orders(parts, verdicts)
-        if any(map(self.counts_on, parts[1:])):
-            return [
-                not _has_list(part) if verdict is None else verdict and not self.counts_on(part)
-                for part, verdict in zip(parts, verdicts, strict=True)
-            ]
-        leaning = [
-            verdict
-            or not (_only_lists(part) or _is_caption(part))
-            or (type != NEXT_ACTION and _is_claim(part))
+        if any((self.number(item) or 0) > 1 for part in parts[1:] for item in part.items[:1]):
+            return [not _has_list(part) for part in parts]  # they only divide one numbered list
+        verdicts = [self.is_item(part, type) for part in parts]
+        votes = [
+            verdict or _reads_as_item(part, type)
             for part, verdict in zip(parts, verdicts, strict=True)
             if verdict is not False
         ]
-        most = 2 * sum(leaning) >= max(len(leaning), 3) or all(leaning)
+        most = 2 * sum(votes) >= max(len(votes), 3) or all(votes)
         return [
             verdict if verdict is not None else most or not _has_list(part)
             for part, verdict in zip(parts, verdicts, strict=True)
         ]
 
-    def settled_by_orders(
-        self, parts: list[Outline], verdicts: list[bool | None]
-    ) -> list[bool | None]:
-        """A step gives its order in its heading, and a group of steps in its items."""
-        ordering = [
-            not (part.is_label or part.meaning.type)
-            and self.prose.has_sign(plain(part.heading.lead), NEXT_ACTION)
-            for part in parts
-        ]
-        # If `Priority 1: Fix the oven` is a step, then so is `Priority 2: The till`.
-        steps = any(o and p.meaning.enumerated for o, p in zip(ordering, parts, strict=True))
-
-        def is_step(part: Outline, orders: bool) -> bool | None:
-            if orders or part.meaning.enumerated:
-                return orders or steps or None
-            items = [block for block in part.blocks if block.kind is Kind.ITEM]
-            lead_in = [block for block in part.blocks[:1] if block.kind is Kind.PARAGRAPH]
-            if len(items) < 3 or self.prose.read_as(lead_in, NEXT_ACTION):
-                return None
-            return False if self.prose.read_as(items, NEXT_ACTION) else None
-
-        return [
-            is_step(part, orders) if verdict is None else verdict
-            for part, orders, verdict in zip(parts, ordering, verdicts, strict=True)
-        ]
-
-    def counts_on(self, part: Outline) -> bool:
-        """Whether its list starts past 1, as one list does that sub-headings only divide."""
-        first = next((block for block in part.blocks if block.kind is Kind.ITEM), None)
-        return first is not None and (self.markdown.number(first) or 0) > 1
-
-    def is_item(self, part: Outline) -> bool | None:
-        meaning = part.meaning
-        if meaning.grouping and _is_long(part.heading.lead) and self.has_details(part):
-            return True  # `Critical: the oven trips the fuse`, above its `**Fix:** …`
-        if meaning.grouping or (part.is_label and self.prose.is_detail(part.heading.lead + ":")):
+    def is_item(self, part: Outline, type: str) -> bool | None:
+        """None leaves it to the siblings."""
+        meaning, items = part.meaning, part.items
+        if meaning.grouping or self.is_detail(part):
             return False
+        if type == NEXT_ACTION and self.gives_order(part):
+            return True
         if meaning.ranked and _only_lists(part) and not self.has_details(part):
-            return None
+            # `Priority 2: The till` is a step, unless it is a caption or its items are steps.
+            stand_alone = any(item.box or BOLD_LEAD.match(item.lead) for item in items)
+            lead = part.heading.lead
+            is_caption = (
+                part.is_label or lead.endswith(COLONS) or len(lead.split()) <= _REMARK_WORDS
+            )
+            return None if is_caption or stand_alone or self.prose.read_as(items, type) else True
         if self.is_one_record(part) or meaning.enumerated:
-            listing = _has_list(part) and not self.has_details(part)
-            return not (listing and self.is_numbered_section(part))
-        if meaning.bare or any(child.meaning.enumerated for child in part.parts):
-            return False
-        if any(block.kind is Kind.PARAGRAPH and is_bold_numbered(block) for block in part.blocks):
+            return not self.is_numbered_section(part)
+        if meaning.bare or part.has_numbered_title or any(c.meaning.enumerated for c in part.parts):
             return False
         if self.has_details(part):
             return True
-        if not part.blocks and not part.parts and part.heading.lead.endswith(COLONS):
+        is_titled = all(self.number(item) and BOLD_LEAD.match(item.lead) for item in items)
+        may_be_steps = type == NEXT_ACTION and len(items) > 2
+        return False if may_be_steps and (is_titled or self.prose.read_as(items, type)) else None
+
+    def gives_order(self, part: Outline) -> bool:
+        if part.is_label or part.meaning.type:
             return False
-        return None
+        return self.prose.has_sign(plain(part.heading.lead), NEXT_ACTION)
+
+    def is_detail(self, part: Outline) -> bool:
+        return part.is_label and self.prose.is_detail(part.heading.lead + ":")
+
+    def goes_on(self, part: Outline, above: list[Block]) -> bool:
+        """`**Why:**`, or the caption of some code, is more of the record above it."""
+        is_caption = part.is_label and part.heading.lead.endswith(COLONS)
+        has_titles = any(BOLD_LEAD.match(block.lead) for block in above)  # then it is one more
+        return self.is_detail(part) or (is_caption and are_code(part.blocks) and not has_titles)
 
     def has_details(self, part: Outline) -> bool:
         leads = [block.lead for block in part.blocks]
         leads += [child.heading.lead + ":" for child in part.parts]
-        openings = [
-            lead for lead in leads if not self.prose.is_sequel(lead)
-        ]  # one `**Problem:** …`
-        return len(openings) == 1 or any(map(self.prose.is_detail, leads))
+        return any(map(self.prose.is_detail, leads))
 
 
-def _has_list(part: Outline, below: bool = True) -> bool:
-    return any(block.kind in LISTED for block in part.blocks) or (below and bool(part.parts))
+def are_code(blocks: list[Block]) -> bool:
+    return bool(blocks) and all(block.kind is Kind.CODE for block in blocks)
 
 
-def _is_caption(part: Outline) -> bool:
-    """`**For the release:**` straight above a list, whatever remark follows that."""
-    listing = bool(part.blocks) and part.blocks[0].kind in CAPTIONED
-    return listing and part.heading.lead.endswith(COLONS)
+def _has_list(part: Outline) -> bool:
+    return bool(part.parts) or any(block.kind in LISTED for block in part.blocks)
 
 
-def _is_long(heading: str) -> bool:
-    title = heading.partition(" (")[0]
-    return not title.endswith(COLONS) and len(title.split()) >= _CLAIM_WORDS
-
-
-def _is_claim(part: Outline) -> bool:
-    """A heading as long as a sentence says something itself, and plain items only back it up."""
-    if not _is_long(part.heading.lead) or sum(map(_is_caption, part.parts)) > 2:
+def _reads_as_item(part: Outline, type: str) -> bool:
+    """It has prose of its own, or its plain items tell of one attempt or back up one claim."""
+    lead = part.heading.lead
+    if lead.endswith(COLONS) and part.blocks and part.blocks[0].kind in CAPTIONED:
         return False
-    return not any(block.kind is Kind.ROW or BOLD_LEAD.match(block.lead) for block in part.blocks)
+    if not _only_lists(part):
+        return True
+    is_claim = type != NEXT_ACTION and len(lead.partition(" (")[0].split()) >= _CLAIM_WORDS
+    is_plain = not any(b.kind is Kind.ROW or BOLD_LEAD.match(b.lead) for b in part.blocks)
+    return (is_claim or type == FAILURE) and is_plain and not part.parts
 
 
 def _only_lists(part: Outline) -> bool:
     """Whether a sub-section is a list, give or take one line that introduces it."""
     others = [b for b in part.blocks if b.kind is Kind.PARAGRAPH or b.kind is Kind.CODE]
-    if not others:
-        return _has_list(part)
     introduces = len(others) == 1 and others[0].lead.rstrip("*").endswith(COLONS)
-    return introduces and _has_list(part)
+    return (introduces or not others) and _has_list(part)

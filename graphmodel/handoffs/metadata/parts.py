@@ -110,10 +110,19 @@ class _PartFinder:
 
     def among(self, siblings: list[Outline], age: int) -> Iterator[_Found]:
         marked = [self._marked(part, age) for part in siblings]
-        for place, behind in self._series(siblings, marked).items():
+        series = self.series.among(siblings) if self.undated or any(marked) else {}
+        if not self.undated:  # beside sessions with a day, only a heading like theirs is one more
+            joins = any(marked[place] for place in series)
+            series = {p: it for p, it in series.items() if joins and not siblings[p].meaning.type}
+        for place, behind in series.items():
             part = siblings[place]
             # The newest may hold sessions of its own, as a week holds days.
-            if marked[place] or behind or not self._has_sessions(part):
+            if (
+                marked[place]
+                or behind
+                or self._holds_records(part)
+                or not self.series.among(part.parts)
+            ):
                 own = _Found.undated_session(part, self._age(part) or age)
                 marked[place] = (marked[place] or own)._replace(behind=behind)
         types = Counter(part.meaning.type for part in siblings)
@@ -153,18 +162,6 @@ class _PartFinder:
                     yield _Found.undated_session(part, -1)
                     continue
             yield from self.folded_away(part)
-
-    def _series(self, siblings: list[Outline], marked: list[_Found | None]) -> dict[int, int]:
-        """Beside sessions with a day, only a heading just like theirs is one more."""
-        if not (self.undated or any(marked)) or not (series := self.series.among(siblings)):
-            return {}
-        joins = series.is_regular and any(marked[place] for place in series.behind)
-        return series.behind if self.undated or joins else {}
-
-    def _has_sessions(self, part: Outline) -> bool:
-        inner = (self._marked(it, 0) for it in part.parts)
-        holds = any(it and it.session for it in inner) or self.series.among(part.parts)
-        return bool(holds) and not self._holds_records(part)
 
     def _holds_records(self, part: Outline) -> bool:
         return part.meaning.type in self.conventions.record_types

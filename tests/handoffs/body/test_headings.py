@@ -12,7 +12,7 @@ HEADINGS = {
     "failure": "❌ What Didn’t Work / Cautions|FAILED APPROACHES (don't repeat)|Dead-ends"
     "|Already tried|Rejected alternatives|Intentos que no funcionan|試過的方案|시도한 것"
     "|Blind alleys|Fixes that didn't help|Pistes abandonnées|試したが遅かった案|효과 없었던 시도"
-    "|Things that don't work|Tried then abandoned|试过但失败的"
+    "|Things that don't work|Tried then abandoned|试过但失败的|<attempted_approaches>"
     "|Cosa non ha funzionato|Lo que no funcionó|O que não funcionou|Ce qui n'a pas marché"
     "|Was nicht funktioniert hat|失败的尝试|うまくいかなかったこと|실패한 접근법",
     "next_action": "Next: pick one|Follow-up|Active TODOs (2)|Status and next steps"
@@ -32,7 +32,7 @@ HEADINGS = {
     "|What I wish I'd known|Fragile areas|Cosas que hay que saber|Choses à connaître|請注意"
     "|Armadilhas|Pièges|Erkenntnisse|注意事项|ハマりどころ|주의 사항"
     "|Coding conventions|Key architecture notes|Подводные камни|必ず守る規約"
-    "|Things that will waste your time|決定的な発見",
+    "|Things that will waste your time|Remaining risks|Riesgos|決定的な発見",
     "open_question": "Unresolved decisions and blockers|Decisions (pending)|Domande aperte"
     "|未決定事項|Decisions we need from the baker|Decisiones por tomar",
     "constraint": "Hard rules|Vincoli|技術的な制約",
@@ -42,7 +42,7 @@ HEADINGS = {
     "|Where to look next",
     PROGRESS: "Current Progress|In corso",
     None: "Dead code removal|Next.js upgrade|Goal|Context|Error handling|What's working|🚀"
-    "|Search & knowledge|Remaining risks|Next run commands|Day 2 (continuation)|Tickets (open)"
+    "|Search & knowledge|Not attempted|Next run commands|Day 2 (continuation)|Tickets (open)"
     "|Bugs fixed|已修复的问题|How to debug open issues|Architecture overview"
     "|Built but not deployed|Why this matters|If the bell needs fixing"
     "|File map (what the next steps touch)|下次要看的文件|Known issues|Build order",
