@@ -1,5 +1,5 @@
 import sys
 
-from graphmodel.cli import main
+from graphmodel.cli import program
 
-sys.exit(main())
+sys.exit(program())

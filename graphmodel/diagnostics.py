@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from difflib import get_close_matches
 from enum import Enum, unique
 from typing import Any, Literal
 
@@ -217,5 +216,7 @@ def suggest(word: str, known: Iterable[str]) -> str:
 
 
 def nearest(word: str, known: Iterable[str]) -> str | None:
+    from difflib import get_close_matches
+
     by_folded = {name.casefold(): name for name in sorted(known)}
     return next((by_folded[name] for name in get_close_matches(word.casefold(), by_folded)), None)

@@ -7,20 +7,32 @@ has the options that verbs share. All else prints: `terminal`, `warnings`, `rows
 
 from __future__ import annotations
 
+import gc
 import os
+import re
 import sys
 
-from click.exceptions import Exit
-
-from graphmodel.cli import terminal
-from graphmodel.cli.verbs import command
+import graphmodel
 from graphmodel.diagnostics import UNAVAILABLE, Code, GraphModelError
 
 INTERRUPTED, BROKEN_PIPE = 130, 141  # as a shell reports these signals
+AGENTS = "claude", "codex", "cursor", "gemini"
+
+
+def program() -> int:
+    """The entry point. An agent runs `hook` at every step, so its usual form loads no parser."""
+    usual_hook = rf"hook ({'|'.join(AGENTS)})(?: --deadline ([1-9]\d?\d?))?"
+    if not (given := re.fullmatch(usual_hook, " ".join(sys.argv[1:]))):
+        return main()
+    gc.set_threshold(100_000)  # what imports make is no garbage
+    graphmodel.hook(given[1], **({"deadline": int(given[2])} if given[2] else {}))
+    os._exit(0)  # it has flushed its reply, and tearing down takes a tenth of its time
 
 
 def main(argv: list[str] | None = None) -> int:
     """Run one command, and give its exit code."""
+    from graphmodel.cli import terminal
+
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -42,11 +54,13 @@ def main(argv: list[str] | None = None) -> int:
     return code
 
 
-program = main  # the entry point that an install makes a command of
-
-
 def _run(args: list[str]) -> int:
     """Not by click's `main`, which has other exit codes for Ctrl-C and a closed pipe."""
+    from click.exceptions import Exit
+
+    from graphmodel.cli import terminal
+    from graphmodel.cli.verbs import command
+
     try:
         with command.make_context("graphmodel", args) as context:
             return command.invoke(context) or 0

@@ -8,13 +8,11 @@ from typing import Any
 import click
 
 import graphmodel
-from graphmodel.cli import options, terminal
+from graphmodel.cli import AGENTS, options, terminal
 from graphmodel.cli.options import flag
 from graphmodel.cli.parsing import Verb, seconds, verb
 from graphmodel.cli.writing import print_synced
 from graphmodel.diagnostics import INVALID_INPUT, GraphModelError
-
-AGENTS = "claude", "codex", "cursor", "gemini"
 
 agent = click.argument(
     "agent", type=click.Choice(AGENTS), metavar="|".join(AGENTS), help="the coding agent"

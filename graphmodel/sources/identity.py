@@ -11,7 +11,6 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
-from uuid import uuid4
 
 from graphmodel.diagnostics import Code, Span, error
 from graphmodel.files import atomic
@@ -36,6 +35,8 @@ def read_identity(state_folder: Path) -> str | None:
 
 def write_identity(state_folder: Path, id: str | None) -> str:
     """Create the identity file, with a random id unless one is given. Returns the id it holds."""
+    from uuid import uuid4
+
     path = state_folder / IDENTITY_FILE
     try:
         state_folder.mkdir(parents=True, exist_ok=True)
