@@ -10,6 +10,7 @@ from collections.abc import Collection, Sequence
 from graphmodel import git
 
 FOLLOWED_COMMITS = 2_000  # a file is followed through so many
+MOST_ASKED = 10  # deleted files, of which git is asked whether they were renamed and edited
 
 _PATH = re.compile(
     r"(?<![\w./-])(?:[\w.@+-]+/)*[\w+-][\w.+-]*\.[A-Za-z]\w{0,7}\b(?![/(])", re.ASCII
@@ -47,6 +48,7 @@ class Departures:
     """The files of a checkout that commits have renamed or deleted since a day."""
 
     def __init__(self, checkout: git.Checkout | None, day: str | None) -> None:
+        self._checkout, self._asked = checkout, set[str]()
         self._present: Collection[str] = ()
         self._last: dict[str, git.history.Change] = {}
         with git.unless_refused():
@@ -64,15 +66,25 @@ class Departures:
 
     def deletions(self, text: str) -> list[git.history.Change]:
         """Those of the files that `text` names, if none of them is left under any name."""
-        found = list(map(self._end, self._files.named_in(text)))
-        names = map(posixpath.basename, _PATH.findall(text)) if found else ()
-        is_left = any(it.path in self._present for it in found) or not self._names.isdisjoint(names)
-        return [] if is_left else found
+        written = self._files.named_in(text)
+        if not written or not self._names.isdisjoint(map(posixpath.basename, _PATH.findall(text))):
+            return []
+        found = list(map(self._end, written))
+        return [] if any(it.path in self._present for it in found) else found
 
     def _end(self, path: str) -> git.history.Change:
         """The last of a chain of renames."""
-        change, seen = self._last[path], {path}
-        while (path := change.path) in self._last and not (path in self._present or path in seen):
+        change, seen = self._last[path], set()
+        while path in self._last and not (path in self._present or path in seen):
+            if self._last[path].status == "D" and path not in self._asked:
+                self._ask(path)
             seen.add(path)
             change = self._last[path]
+            path = change.path
         return change
+
+    def _ask(self, path: str) -> None:
+        with git.unless_refused():
+            if self._checkout and len(self._asked) < MOST_ASKED:
+                self._asked.add(path)
+                self._last[path] = git.history.as_rename(self._checkout, self._last[path])

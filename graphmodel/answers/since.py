@@ -19,6 +19,7 @@ from graphmodel.files.text import read_bytes
 from graphmodel.git import Checkout, history, merges
 from graphmodel.git.history import Commit
 from graphmodel.handoffs.metadata.dates import days_between, instant
+from graphmodel.text.likeness import words_of
 from graphmodel.text.steps import is_done_by, verb_of
 
 if TYPE_CHECKING:  # too slow to load for a search
@@ -60,6 +61,7 @@ class Since:
         own = None if self.holds_named else self._own_commit()
         start = named if self.holds_named else own
         self._start = history.after_commit(start) if start else history.after_time(self._moment())
+        self._stands: dict[str, bool] = {}
         self._includes_note = own is None
         self.total = history.count_after(checkout, self._start)
         if self.total == 1 and not self.commits:
@@ -95,7 +97,9 @@ class Since:
         return RepositoryFiles({it.path for commit in self.work for it in commit.changes})
 
     def stands(self, step: str) -> bool:
-        return not (self.is_far or self.has_done(step))
+        if step not in self._stands:
+            self._stands[step] = not (self.is_far or self.has_done(step))
+        return self._stands[step]
 
     def has_done(self, step: str) -> bool:
         """Whether later commits show that a step was taken."""
@@ -106,14 +110,25 @@ class Since:
         files = set(self.changed.named_in(step.partition("\n")[0]))
         if len(self.work) >= SOME_COMMITS and any(not it.endswith(".md") for it in files):
             return True  # the work has gone on in its file, under whatever subject
+        words = words_of(step.partition("\n")[0])
+        related = {n: it for word in words for n, it in self._by_word.get(word, {}).items()}
         return any(
-            is_done_by(step, it.subject, in_its_file=not files.isdisjoint(paths))
-            for it, paths in self._recent
+            is_done_by(
+                step,
+                it.subject,
+                in_its_file=bool(files) and not files.isdisjoint(c.path for c in it.changes),
+            )
+            for it in related.values()
         )
 
     @cached_property
-    def _recent(self) -> list[tuple[Commit, set[str]]]:
-        return [(it, {c.path for c in it.changes}) for it in self.commits[: 2 * FAR_COMMITS]]
+    def _by_word(self) -> dict[str, dict[str, Commit]]:
+        """The recent commits, by each word of their subjects and then by id."""
+        found: dict[str, dict[str, Commit]] = {}
+        for commit in self.commits[: 2 * FAR_COMMITS]:
+            for word in words_of(commit.subject):
+                found.setdefault(word, {})[commit.id] = commit
+        return found
 
     @cached_property
     def _is_pushed(self) -> bool:

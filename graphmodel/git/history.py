@@ -19,6 +19,7 @@ _LOG = (
 )
 # With `--ignore-missing`, a branch that has no commit yet has an empty log.
 _OF_HEAD = "--topo-order", "--diff-merges=first-parent", "--ignore-missing", "HEAD"
+_MOST_ADDED = 200  # files of one commit, among which a renamed one is sought
 
 
 class Change(NamedTuple):
@@ -83,10 +84,19 @@ def is_pushed(checkout: Checkout, commit: str) -> bool:
 
 
 def departures(checkout: Checkout, day: str | None, most: int) -> list[Change]:
-    """The renames and deletions since a day, newest first."""
+    """The deletions and the renames without an edit since a day, newest first. No blob is read."""
     since = [after_time(f"{day}T00:00:00")] if day else []
-    asked = "--no-merges", "--diff-filter=RD", f"--max-count={most}", *since, "--"
-    return _with_renames(checkout, *asked).changes
+    asked = "--no-merges", "-M100%", "--diff-filter=RD", f"--max-count={most}", *since, "HEAD", "--"
+    return logged_changes(checkout, *asked)
+
+
+def as_rename(checkout: Checkout, deletion: Change) -> Change:
+    """The same change, or the rename with an edit that it is part of."""
+    asked = "--no-renames", "--diff-filter=A", "--no-walk", deletion.commit, "--"
+    if added := [_literal(it.path) for it in logged_changes(checkout, *asked)[:_MOST_ADDED]]:
+        asked = "-M", "--diff-filter=R", "--no-walk", deletion.commit, "--"
+        return [*logged_changes(checkout, *asked, _literal(deletion.path), *added), deletion][0]
+    return deletion
 
 
 def former_paths(checkout: Checkout, path: str, most: int) -> list[str]:

@@ -38,7 +38,7 @@ def work(shop, monkeypatch, day, subject, *files):
     for variable in ("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"):
         monkeypatch.setenv(variable, f"2024-05-{day:02}T12:00:00Z")
     for name in files:
-        put(shop / name, f"{name} {day} {subject}")
+        put(shop / name, f"{name} {day} {subject}\n")
     git(shop, "add", "-A")
     git(shop, "commit", "-qm", subject)
 
@@ -116,6 +116,7 @@ def test_a_record_follows_its_files(shop, briefed, embedded, monkeypatch):
     work(shop, monkeypatch, 1, "Open the shop", "src/oven.py", "src/old.py", "src/till.py")
     for day, names in enumerate([("oven", "stove"), ("stove", "kiln")], 2):
         git(shop, "mv", *(f"src/{name}.py" for name in names))
+        (file := shop / f"src/{names[1]}.py").write_text(file.read_text() + "\n" * (day - 2))
         work(shop, monkeypatch, day, "Rename")
     (shop / "src/old.py").unlink()
     work(shop, monkeypatch, 4, "Tidy")
