@@ -26,10 +26,11 @@ newest: .venv/.dev
 	TEST_NEO4J_RELEASE=newest $(BIN)/pytest -k 'neo4j or (importer and python)' tests/laws \
 		tests/answers/test_cypher.py tests/engines/test_server.py tests/dumps/test_feed.py
 
-# Codex and Gemini CLI themselves, in a network namespace. Needs npm, unshare and ip.
+# Claude Code, Codex and Gemini CLI themselves, in a network namespace. Needs npm, unshare and ip.
 agents: .venv/.dev
 	npm install --silent --ignore-scripts --no-audit --prefix .cache/agents \
-		@openai/codex@0.177 @google/gemini-cli@0.72
+		@anthropic-ai/claude-code@2.1 @openai/codex@0.177 @google/gemini-cli@0.72
+	node .cache/agents/node_modules/@anthropic-ai/claude-code/install.cjs
 	CI=true PATH="$(CURDIR)/.cache/agents/node_modules/.bin:$$PATH" \
 		$(BIN)/pytest -m real_agents tests/agents/test_real_agents.py
 

@@ -6,6 +6,7 @@ Started as a script inside a new network namespace, with a JSON file as its argu
 """
 
 import json
+import re
 import socket
 import subprocess
 import sys
@@ -47,6 +48,32 @@ def gemini_events(step, number):
     ]
 
 
+def anthropic_events(step, number):
+    if isinstance(step, str):
+        block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": step}
+    else:
+        block = {"type": "tool_use", "id": f"toolu_{number}", "name": step[0], "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(step[1])}
+    usage = {"input_tokens": 1, "output_tokens": 1}
+    message = {"id": f"msg_{number}", "role": "assistant", "content": [], "usage": usage}
+    end = {"stop_reason": "end_turn" if isinstance(step, str) else "tool_use"}
+    return [
+        {"type": "message_start", "message": message | {"type": "message", "model": "standin"}},
+        {"type": "content_block_start", "index": 0, "content_block": block},
+        {"type": "content_block_delta", "index": 0, "delta": delta},
+        {"type": "content_block_stop", "index": 0},
+        {"type": "message_delta", "delta": end, "usage": usage},
+        {"type": "message_stop"},
+    ]
+
+
+EVENTS = {
+    "responses": openai_events,
+    "streamGenerateContent": gemini_events,
+    "messages": anthropic_events,
+}
+
+
 def main(file):
     job, requests = json.loads(file.read_text()), []
     steps = job["steps"]
@@ -54,7 +81,7 @@ def main(file):
     class Model(BaseHTTPRequestHandler):
         def do_POST(self):
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            if not (self.path.endswith("/responses") or ":streamGenerateContent" in self.path):
+            if not (events := EVENTS.get(re.split("[/:]", self.path.partition("?")[0])[-1])):
                 return self.send_error(404)
             # Codex does not wait for a server to start, so the model looks until it finds tools.
             if body.get("input", [{}])[-1].get("tools") == []:
@@ -62,12 +89,12 @@ def main(file):
             elif requests and len(steps) > 1:
                 del steps[0]
             requests.append(body)
-            events = gemini_events if "contents" in body else openai_events
             self.send_response(200)
             self.send_header("Content-Type", "text/event-stream")
             self.end_headers()
             for event in events(steps[0], len(requests)):
-                self.wfile.write(f"data: {json.dumps(event)}\n\n".encode())
+                name = f"event: {event['type']}\n" if "type" in event else ""
+                self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
             return None
 
     assert [name for _, name in socket.if_nameindex()] == ["lo"], "there is a way out"

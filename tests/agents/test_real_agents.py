@@ -1,4 +1,4 @@
-"""Codex and Gemini CLI themselves, after `setup`, with no network and a stand-in for the model."""
+"""The agents themselves, after `setup`, with no network and a stand-in for the model."""
 
 import json
 import os
@@ -22,6 +22,15 @@ NOTE = f"## Next Steps\n- {NEXT}\n\n## Constraints\n- {RULE}\n\n## What Didn't W
 SAVED = "## Next Steps\n- Ship the vouchers.\n\n## Zebra crossings\nStripes.\n"
 
 pytestmark = pytest.mark.real_agents
+
+
+def claude_steps():
+    return [
+        ("Write", {"file_path": os.path.abspath("store.py"), "content": "pass"}),
+        ("Bash", {"command": "cp ledger.csv seed.csv"}),
+        ("Write", {"file_path": os.path.abspath(".handoff/HANDOFF-002.md"), "content": SAVED}),
+        ("mcp__graphmodel__search", {"words": "vouchers"}),
+    ]
 
 
 def codex_steps():
@@ -48,6 +57,7 @@ def gemini_steps():
 
 
 SESSIONS = {
+    "claude": (["--allowedTools", "Write,Bash,Agent,mcp__graphmodel", "-p"], claude_steps),
     # A person trusts the hooks in `/hooks`. The flag is Codex's way for a script to do so.
     "codex": (["exec", "--dangerously-bypass-hook-trust", "-s", "workspace-write"], codex_steps),
     "gemini": (["--approval-mode", "yolo", "-p"], gemini_steps),
@@ -55,13 +65,14 @@ SESSIONS = {
 
 
 @pytest.fixture
-def run(folder, home, tmp_path, program):
+def run(folder, home, tmp_path, program, monkeypatch):
     """Runs a command in the project, as a user who has chosen a model and trusts the folder."""
     isolated = [program("unshare"), "--map-root-user", "--net"]
     if subprocess.run([*isolated, program("ip"), "link", "set", "lo", "up"]).returncode:
         lacking("no network namespace can be made")
     project, url = folder.parent, f"http://127.0.0.1:{PORT}"
     subprocess.run(["git", "init", "-q", project], check=True)
+    monkeypatch.chdir(project)
     settings = {
         ".codex/config.toml": "model = 'gpt-5.5'\nmodel_provider = 'standin'\n"
         f"[model_providers.standin]\nname = 'standin'\nbase_url = '{url}'\n"
@@ -82,6 +93,9 @@ def run(folder, home, tmp_path, program):
     def run(agent, command, steps):
         folders = [os.path.dirname(program(it)) for it in (agent, "node", "git")]
         environment = {"HOME": str(home), "PATH": ":".join([*folders, "/usr/bin", "/bin"])}
+        if agent == "claude":
+            environment |= {"ANTHROPIC_API_KEY": "none", "ANTHROPIC_BASE_URL": url}
+            environment["CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC"] = "1"
         if agent == "gemini":
             environment |= {"GEMINI_API_KEY": "none", "GOOGLE_GEMINI_BASE_URL": url}
         job = {"command": command, "environment": environment, "steps": steps}
@@ -91,6 +105,15 @@ def run(folder, home, tmp_path, program):
         return json.loads((tmp_path / "requests.json").read_text())
 
     return run
+
+
+def said_in(request):
+    return request.get("input") or request.get("messages") or request["contents"]
+
+
+def added_in(requests):
+    """What each request after the first adds to the conversation."""
+    return [json.dumps(said_in(b)[len(said_in(a)) :]) for a, b in pairwise(requests)]
 
 
 @pytest.mark.parametrize("agent", SESSIONS)
@@ -103,12 +126,10 @@ def test_the_model_is_sent_the_memory_at_each_moment(agent, run, folder):
 
     first = json.dumps(requests[0])
     assert NEXT in first and "graphmodel-handoff" in first
-    said = [request.get("input") or request["contents"] for request in requests]
-    added = [json.dumps(later[len(before) :]) for before, later in pairwise(said)]
-    edited, failed, saved, *looked_up, searched = added
+    edited, failed, saved, *looked_up, searched = added_in(requests)
     # Codex sends a server's tools only when the model looks for them.
-    tools = looked_up[-1] if looked_up else json.dumps(requests[0]["tools"])
-    assert all(f'{name}"' in tools for name in ("get_sandman_handoff", "query", "search"))
+    tools = looked_up[-1] if looked_up else first
+    assert all(name in tools for name in ("get_sandman_handoff", "check_handoff"))
     assert "HANDOFF-001.md:5 (constraint)" in edited and RULE in edited
     assert "have seen this error" in failed and FAILURE in failed
     assert "no record came from" in saved
@@ -126,6 +147,41 @@ def test_codex_is_briefed_again_after_it_compacts(run, folder):
     assert "function_call" not in said  # the old context is gone
 
 
+def test_claude_code_keeps_its_project_in_a_nested_repository_and_in_a_subagent(run, folder):
+    folder.mkdir()
+    (folder / "HANDOFF-001.md").write_text(NOTE)
+    subprocess.run(["git", "init", "-q", "vendor"], check=True)
+    graphmodel.setup("claude")
+    task = {"description": "Look", "prompt": "Count the files.", "run_in_background": False}
+    steps = [
+        ("Bash", {"command": "cd vendor"}),
+        ("Bash", {"command": "cp ledger.csv seed.csv"}),
+        ("Agent", task),
+        "Done.",
+    ]
+    requests = run("claude", ["claude", *SESSIONS["claude"][0], "Go on."], steps)
+    assert FAILURE in added_in(requests)[1]
+    of_subagent = json.dumps(said_in(requests[3]))
+    assert RULE in of_subagent and "Count the files." in of_subagent and "Go on." not in of_subagent
+
+
+@pytest.mark.parametrize("agent", SESSIONS)
+def test_one_briefing_under_both_settings_and_after_resuming(agent, run, folder):
+    write_handoff(folder, 1, next=[NEXT])
+    graphmodel.setup(agent)
+    graphmodel.setup(agent, user=True)
+    flags = SESSIONS[agent][0]
+    resuming = {
+        "claude": ["--continue", *flags],
+        "codex": [*flags, "resume", "--last"],
+        "gemini": ["--resume", "latest", *flags],
+    }
+    for words, turns in ((flags, 0), (resuming[agent], 1)):
+        (request,) = run(agent, [agent, *words, "Go on."], ["All is well."])
+        said = json.dumps(said_in(request))
+        assert (said.count("All is well."), said.count(NEXT)) == (turns, 1)
+
+
 @pytest.mark.parametrize("agent", SESSIONS)
 def test_the_manuals_command_for_ai_run_works(agent, run, folder):
     for number in (1, 2):
@@ -133,5 +189,5 @@ def test_the_manuals_command_for_ai_run_works(agent, run, folder):
     line = re.search(rf"--command '{agent} .*", (ROOT / "docs/ai.md").read_text("utf-8"))[0]
     (request,) = run(agent, [*COMMAND, "ai-run", ".", *shlex.split(line)], ['{"targets": []}'])
     assert "Keep 2 copies" in json.dumps(request)
-    assert not re.search("exec_command|run_shell_command", json.dumps(request.get("tools")))
+    assert not re.search("exec_command|run_shell_command|Bash", json.dumps(request.get("tools")))
     assert graphmodel.ai_requests(folder, out=folder / "open.jsonl").cached == 1
