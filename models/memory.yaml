@@ -63,10 +63,7 @@ documents:
     leftover: true
 
 headings:
-  durable_fact:
-    keywords: [lesson, lessons, learnings, pitfall, pitfalls, gotchas, troubleshooting,
-               教訓, 教训, 교훈, トラブルシューティング, 排障, 故障排除]
-    in: [lesson_files]
+  durable_fact: {in: [lesson_files]}
   decision: {names: [Decision, Decisions, Decision Outcome], in: [adrs], unit: document}
   next_action: {keywords: [backlog, todo, todos], in: [plans], unit: item}
 

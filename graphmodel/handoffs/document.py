@@ -12,7 +12,7 @@ from graphmodel.handoffs.body.passages import find_passages
 from graphmodel.handoffs.body.records import FoundRecord, find_records
 from graphmodel.handoffs.body.surroundings import add_surroundings
 from graphmodel.handoffs.body.whole import with_whole_file_records
-from graphmodel.handoffs.conventions import Conventions
+from graphmodel.handoffs.conventions import Conventions, HeadingRule
 from graphmodel.handoffs.handoff import Evidence, Passage, Section, SkippedSection
 from graphmodel.handoffs.metadata.checks import missing
 from graphmodel.handoffs.metadata.evidence import weigh
@@ -96,8 +96,12 @@ def read_document(
     vocabulary = conventions.vocabulary
     markdown = Markdown(note, file, skip, lambda title: vocabulary.meaning(title).bare)
     warnings += markdown.warnings
-    titled = {it.type for it in conventions.added if it.in_title}
+    titled = {it.type for it in conventions.added if it.in_title and it.unit in ("item", "row")}
     root = outline(markdown.blocks, vocabulary, titled)
+    for entry in conventions.added:  # one that says nothing but its sets is for their whole files
+        if entry == HeadingRule(entry.type, (), (), in_title=True):
+            for part in (it for it in root.parts if it.meaning.type is None):
+                part.meaning = part.meaning._replace(type=entry.type)
     entries, skipped = find_records(markdown, root, conventions)
     evidence = Evidence()
     if headers:

@@ -47,7 +47,7 @@ def conventions_of(model: ir.Model, set: str | None = None) -> Conventions:
                 e.keywords,
                 e.unit,
                 e.done == "keep",
-                bool(e.sets) and (e.unit in ("item", "row") or (own and e.unit == "auto")),
+                bool(e.sets),
             )
             for e in entries
         ],

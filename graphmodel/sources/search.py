@@ -275,6 +275,9 @@ class Search:
         is_note = ONLY_NUMBERED.match(name) or self.previewer.is_note(
             entry.path, is_called_one=is_called_one
         )
+        if not is_note and places.is_named(name):
+            why = "this is called like a handoff, but does not read as one"
+            self._skip(entry.path, why, "name it as a root to read it, or `--exclude` it", "note")
         return bool(is_note) and self.is_handoff(entry, siblings)
 
     def is_briefing(self, path: str) -> bool:

@@ -88,15 +88,18 @@ class SetFinder:
         finds = list(self._in_folder(real, search))
         files = {f"{find.directory}/{name}" for find in finds for name in find.files}
         search.finds = [f for f in search.finds if self._without(files, f)] + finds
-        search.warnings = [it for it in search.warnings if not (it.span and it.span.file in files)]
         if self._leftover:
             taken = {f"{find.directory}/{name}" for find in search.finds for name in find.files}
-            taken.update(it.span.file for it in search.warnings if it.span)
+            taken.update(
+                it.span.file for it in search.warnings if it.span and it.severity != "note"
+            )
             for top in sorted(search.tops(real)):
                 paths = (it for it in self._tracked(top) or () if f"{top}/{it}" not in taken)
                 if names := {it for it in paths if is_within(f"{top}/{it}", real)}:
                     whole = is_within(top, real)
                     search.finds.append(Find(top, False, whole, names, set=self._leftover.id))
+                    files.update(f"{top}/{name}" for name in names)
+        search.warnings = [it for it in search.warnings if not (it.span and it.span.file in files)]
 
     def _tracked_files(self, top: str) -> set[str] | None:
         """Those that the leftover set may have. None if git refuses to say."""

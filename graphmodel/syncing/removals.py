@@ -74,9 +74,15 @@ def not_given(
         return set_finder(readers.models.at(root).plan.model, conventions)
 
     documents = _gone_documents(finder_at, job.roots, (it for it in absent if it.id not in removed))
-    # A leftover set takes nothing from a folder that was once named as one of handoffs.
+    # A leftover file that is stored as a handoff was named as a root, unless it is called one.
     is_leftover = cache(lambda it: readers.models.at(it.folder).plan.model.is_leftover(it.set))
-    documents.update(_reassigned(baseline, [it for it in supplied if not is_leftover(it.address)]))
+    is_named = conventions.places.is_named
+    taking = (
+        it
+        for it in supplied
+        if is_named(os.path.basename(it.file.name)) or not is_leftover(it.address)
+    )
+    documents.update(_reassigned(baseline, taking))
     removed |= documents
 
     kept = []

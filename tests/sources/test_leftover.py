@@ -17,7 +17,7 @@ def test_tracked_markdown_is_found_below_the_notes(embedded, tmp_path):
         "gen.md linguist-generated=true\nlib/** linguist-vendored\n"
     )
     (kiln.root / "binary.md").write_bytes(b"a\0\0\0b")
-    (kiln.root / "LEARNINGS.md").write_text("# Kiln learnings\n- Wedge the clay twice.\n")
+    (kiln.root / "LEARNINGS.md").write_text("# Kiln\n- Wedge the clay twice.\n")
     kiln.commit()
     (kiln.root / "untracked.md").write_text(TEXT)
 

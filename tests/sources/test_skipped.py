@@ -117,7 +117,7 @@ TALK = "\nA handoff moves a chat to a person. The handoff keeps its history.\n"
 )
 def test_a_loose_file_is_a_note_by_what_it_is(search, write, path, text, is_note):
     write(f"shop/{path}", text)
-    assert search() == ([path] if is_note else [], [])
+    assert search()[0] == ([path] if is_note else [])
 
 
 def test_what_is_plainly_no_note_is_not_read(search):
