@@ -134,7 +134,8 @@ def test_the_recipe_for_a_team(graph, folder, monkeypatch):
     written = graph.last_commit()
     note(draft := bob.top / "docs/handoffs/2.md", "drafts")
     assert "Use vans" in run(bob, recipe["reader"])
-    assert "vans" in run(bob, "graphmodel hook claude", {"hook_event_name": "SessionStart"})
+    briefing = run(bob.pull(), "graphmodel hook claude", {"hook_event_name": "SessionStart"})
+    assert "vans" in briefing and "Git cannot say" not in briefing
     saved = {"tool_name": "Write", "tool_input": {"file_path": str(draft)}}
     run(bob, "graphmodel hook claude", {"hook_event_name": "PostToolUse", **saved})
     assert graph.last_commit() == written

@@ -15,6 +15,7 @@ from graphmodel.git import Checkout, history, merges
 from graphmodel.git.merges import Merge
 from graphmodel.handoffs.metadata.dates import instant
 from graphmodel.handoffs.order import NEVER
+from graphmodel.sources.register import is_elsewhere
 
 if TYPE_CHECKING:  # too slow to load for a search
     from graphmodel.answers.timeline import Holding, RecalledHandoff
@@ -48,6 +49,8 @@ def checkout_around(folder: str) -> Checkout | None:
 
 def path_of(location: str, checkout: Checkout) -> str:
     """A note's path from the top of the checkout that it was read in."""
+    if is_elsewhere(location):  # an alias, the name of that checkout's folder, and the path
+        return location.split("/", 3)[-1]
     return slashed.relpath(location, git.top_of(location) or checkout.top)
 
 

@@ -19,6 +19,7 @@ from graphmodel.files.text import read_bytes
 from graphmodel.git import Checkout, history, merges
 from graphmodel.git.history import Commit
 from graphmodel.handoffs.metadata.dates import days_between, instant
+from graphmodel.sources.register import is_elsewhere
 from graphmodel.text.likeness import words_of
 from graphmodel.text.steps import is_done_by, verb_of
 
@@ -55,7 +56,8 @@ class Since:
 
     def __init__(self, checkout: Checkout, note: Written) -> None:
         self._checkout, self._note, self._path = checkout, note, path_of(note.location, checkout)
-        self._file = f"{checkout.top}/{self._path}" if note.worktree else note.location
+        is_away = note.worktree or is_elsewhere(note.location)
+        self._file = f"{checkout.top}/{self._path}" if is_away else note.location
         named = self._named_commit()
         self.holds_named = checkout.contains(named)
         own = None if self.holds_named else self._own_commit()

@@ -17,6 +17,7 @@ from graphmodel.diagnostics import (
 )
 from graphmodel.engines.target import Server, Target, resolve
 from graphmodel.files.paths import ModelLike
+from graphmodel.sources.register import is_elsewhere
 from graphmodel.store.names import standing_faults
 from graphmodel.store.store import Store, StoredFile
 from graphmodel.syncing import excluded, notices
@@ -187,6 +188,8 @@ def _collections(
 
 
 def _is_gone(folder: str) -> bool:
+    if is_elsewhere(folder):  # nobody here can tell, or should be told to `forget` it
+        return False
     try:
         os.stat(folder)
     except OSError as cause:
