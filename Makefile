@@ -90,7 +90,7 @@ score-brief: .venv/.base
 score-brief-2: .venv/.base
 	@$(call score,recall,brief $(SHARED)/recall/briefings-2.json --at-least 0.74 --stale 0.02)
 score-repeats: .venv/.base
-	@$(call score,repeats,$(SHARED)/recall/repeats.json --at-least 0.04 --noise 0.1)
+	@$(call score,repeats,$(SHARED)/recall/repeats.json --at-least 0.5 --noise 0.1)
 
 # Pins this version under tests/releases/. Its files are written in a private, empty /srv, so that
 # they hold no path of this machine.

@@ -2,7 +2,7 @@
 
 `errors.jsonl` is model-labelled. A line with `note` points `at` an error that a public note quotes.
 Its `output` sets that in a tool's output, at `{}`, with the changes of `vary`. The others are what
-failing commands printed. Even lines were used for tuning, and odd ones were held back.
+failing commands printed.
 """
 
 from __future__ import annotations
@@ -16,13 +16,12 @@ from typing import Any
 
 import apsw
 
-from graphmodel.agents.hook.errors import notes_that_saw, seems_failed
+from graphmodel.agents.hook.cues import of_error
+from graphmodel.agents.hook.recall import recall
 from graphmodel.engines.target import Target, resolve
 from graphmodel.searching.current import with_index
 from graphmodel.searching.matches import Filters, SearchIndex
 from graphmodel.searching.tables import State
-
-PARTS = ("tuning", "held back")
 
 
 def holds(text: str, error: str) -> bool:
@@ -33,17 +32,15 @@ def holds(text: str, error: str) -> bool:
     return any(it in " ".join(theirs) for it in runs)
 
 
-def measure(repos: Path, db: Path, parts: list[str], verbose: bool) -> Counter[tuple[str, str]]:
+def measure(repos: Path, db: Path, verbose: bool) -> Counter[str]:
     lines = Path(__file__).with_suffix(".jsonl").read_text("utf-8").splitlines()
     cases: list[dict[str, Any]] = list(map(json.loads, lines))
-    counts: Counter[tuple[str, str]] = Counter()
+    counts: Counter[str] = Counter()
 
     def work(connection: apsw.Connection, state: State) -> None:
         projects = sorted({origin[0] for origin in state["origins"]})
         indexes = {it: SearchIndex(connection, state, Filters(it, mask=True)) for it in projects}
         for number, case in enumerate(cases):
-            if (part := PARTS[number % 2]) not in parts:
-                continue
             output = case["output"]
             if "note" in case:
                 note = (repos / case["project"] / case["note"]).read_text("utf-8")
@@ -52,20 +49,20 @@ def measure(repos: Path, db: Path, parts: list[str], verbose: bool) -> Counter[t
                     message = message.replace(old, new)
                 output = output.replace("{}", message)
             for project, index in indexes.items():
-                quotes = notes_that_saw(index, state, output)[:2]
+                reply = recall(index, list(of_error("make", output, True)), lambda _: True)
+                quotes = re.findall("(?m)^> (.*)", reply)
                 if project == case.get("project"):
-                    is_right = any(holds(quote.text, error) for quote in quotes)
-                    counts[part, "known"] += 1
-                    counts[part, "recalled"] += is_right
-                    counts[part, "without exit code"] += is_right and seems_failed("make", output)
+                    is_right = any(holds(quote, error) for quote in quotes)
+                    counts["known"] += 1
+                    counts["recalled"] += is_right
+                    is_seen = any(of_error("make", output, None))
+                    counts["without exit code"] += is_right and is_seen
                 else:  # an alarm counts as false even if this project has met the error too
                     is_right = not quotes
-                    counts[part, "unrelated"] += 1
-                    counts[part, "alarms"] += bool(quotes)
-                    counts[part, f"alarms in {project}"] += bool(quotes)
-                    counts[part, f"unrelated in {project}"] += 1
+                    counts["unrelated"] += 1
+                    counts["alarms"] += bool(quotes)
                 if verbose and not is_right:
-                    said = [quote.text[max(0, quote.focus) :][:120] for quote in quotes]
+                    said = [quote[:200] for quote in quotes]
                     asked = message if "note" in case else case["command"]
                     kind = "missed" if project == case.get("project") else "alarm"
                     print(f"{number} {kind} in {project}: {asked!r} -> {said}")
@@ -78,19 +75,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m bench.errors", description=__doc__)
     parser.add_argument("repos", type=Path, help="a folder with a checkout of each project")
     parser.add_argument("db", type=Path, help="their graph, synced with `memory`")
-    parser.add_argument("--part", choices=PARTS, action="append")
     parser.add_argument("--verbose", action="store_true", help="print each mistake")
     args = parser.parse_args()
-    counts = measure(args.repos, args.db, parts := args.part or list(PARTS), args.verbose)
-    for part in parts:
-        of = {name: count for (its, name), count in counts.items() if its == part}
-        worst = max((it for it in of if it.startswith("alarms in")), key=of.__getitem__)
-        print(
-            f"{part}: {of['recalled']} of {of['known']} recalled "
-            f"({of['without exit code']} without an exit code); "
-            f"{of['alarms']} alarms for {of['unrelated']} unrelated; "
-            f"{of[worst]} {worst} for {of[worst.replace('alarms', 'unrelated')]}"
-        )
+    of = measure(args.repos, args.db, args.verbose)
+    print(
+        f"{of['recalled']} of {of['known']} recalled ({of['without exit code']} without an exit "
+        f"code); {of['alarms']} alarms for {of['unrelated']} unrelated"
+    )
 
 
 if __name__ == "__main__":

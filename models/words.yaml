@@ -72,9 +72,6 @@ pivots: than over instead before after from to and or
 # The word after one of these says where something happened: "on the staging server".
 before_a_place: on in at for under against auf im bei en sur su em
 
-# A project has many files of these names, so a note about one must also give its folder.
-common_file_names: __init__ mod lib main index page route layout types utils readme cargo package
-
 # Any error message may have these, so they count for little when two are compared.
 usual_in_errors: >-
   a an the is are was be been has have do does did to of in on at for from with by as or and
@@ -91,7 +88,23 @@ error_cues:
   - invalid|unexpected|unknown|unsupported|undefined|unresolved|missing|already|locked
   - timed? ?out|too many|out of|expected|\bmust\b|错误|失败|无法
 
-# An error in the output of these commands is one that they read, and not their own.
+# A text with one of these expressions, or under a heading with one, warns of something.
+warnings:
+  - \b(?:gotcha|pitfall|trap|footgun|caveat|beware|careful|watch out|workaround|lesson|known issue)
+  - \b(?:never|always|avoid|do not|don.t|must not|cannot|can.t|won.t|doesn.t|does not|silently)\b
+  - \b(?:fails|(?<!0 )failed|flaky|hangs|hung|crash|breaks|broke|rejects|time[sd] out|instead of)
+  - \b(?:achtung|vorsicht|niemals|cuidado|nunca|attenzione|jamais)\b|осторожно|нельзя
+  - 不要|不得|禁止|不能|无法|未能|不足|注意|必须|(?<!0 )失败|できない|失敗|주의|금지|실패
+
+# These run the program that follows them.
+launchers:
+  - sudo|time|env|exec|timeout \d+\w?|npx|bunx|uvx|(?:uv|poetry|pipenv) run|(?:pnpm|bundle) exec
+  - '(?:py|python[\d.]*)(?:\.exe)?(?: -[\d.]+)?(?: -m)?|node|bash|sh|(?:powershell|pwsh)(?: -File)?'
+
+# What a command uses without naming it, by the name that a note gives it.
+implied: {heredoc: '<<', pre-commit: '\bgit commit\b', pre-push: '\bgit push\b'}
+
+# These only look. An error in their output is one that they read, and not their own.
 reading_commands:
-  - cd|cat|sed|head|tail|nl|less|rg|grep|awk|jq|ls|find|echo|printf|wc|sort|graphmodel
-  - git (?:show|diff|log|grep|blame|status)
+  - cd|cat|sed|head|tail|nl|less|rg|grep|awk|jq|ls|find|echo|printf|wc|sort|pwd|which|diff|tree|du|date|graphmodel
+  - git (?:show|diff|log|grep|blame|status|branch)

@@ -44,6 +44,15 @@ def former_paths(top: str | None, path: str) -> list[str]:
     return []
 
 
+def namesakes(top: str, path: str) -> list[str]:
+    """The other files of the checkout at `top` that have this one's name."""
+    with git.unless_refused():
+        if git.is_top(top):
+            named = git.index.named(git.Checkout(top), posixpath.basename(path))
+            return [it for it in named if it != path]
+    return []
+
+
 class Departures:
     """The files of a checkout that commits have renamed or deleted since a day."""
 

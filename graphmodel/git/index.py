@@ -44,6 +44,11 @@ def tracked_markdown(checkout: Checkout) -> list[str]:
     return _files(checkout, "--", *MARKDOWN)
 
 
+def named(checkout: Checkout, name: str) -> list[str]:
+    files = _files(checkout, "--cached", "--others", "--exclude-standard")
+    return [it for it in files if f"/{it}".endswith(f"/{name}")]
+
+
 def left_out(checkout: Checkout, place: str) -> list[str]:
     """The files at or under `place` that are missing only because the checkout is sparse."""
     tagged = _files(checkout, "-t", "--", f":(literal){place}")

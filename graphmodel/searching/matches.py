@@ -57,6 +57,7 @@ class IndexedCollection(NamedTuple):
 class IndexedType(NamedTuple):
     noun: str
     strict: bool
+    warns: bool
     newest_only: bool
     open: str | None
     closed: str | None
@@ -203,21 +204,12 @@ class SearchIndex:
         if common:
             yield from self._matching([f"{with_any(common)} NOT {ours}"])
 
-    def newest_records_with(
-        self, question: SearchQuery, type: str
-    ) -> Iterator[tuple[int, str, int]]:
-        """The id, text and rank of each record of a type that holds every word, newest first."""
-        return self.db.execute(
-            f"SELECT id, {self._shown}, (SELECT max(n.rank) FROM places p JOIN notes n "
-            f"ON n.id = p.note WHERE p.text = texts.id AND {self._in_project}) AS newest "
-            "FROM terms JOIN texts ON id = terms.rowid "
-            "WHERE terms MATCH ? AND type = ? AND newest IS NOT NULL ORDER BY newest DESC, key",
-            (self._visible(question.with_all()), type),
-        )
-
-    def frequencies(self, terms: Iterable[SearchTerm]) -> dict[SearchTerm, int]:
-        """How many texts hold each term, up to `COMMON`."""
-        return {term: self._count(str(term), COMMON) for term in terms}
+    def frequencies(
+        self, terms: Iterable[SearchTerm], most: int = COMMON, is_selected: bool = False
+    ) -> dict[SearchTerm, int]:
+        """How many texts hold each term, up to `most`: of all, or of those that are selected."""
+        test = self.selects("terms.rowid") if is_selected else "1"
+        return {term: self._count(str(term), most, test) for term in terms}
 
     def in_order(self, found: Iterable[Scored]) -> Iterator[Scored]:
         """With texts of equal score newest first, so that a cut does not depend on their ids."""

@@ -51,7 +51,7 @@ CREATE VIRTUAL TABLE terms USING fts5 (
 INSERT INTO terms (terms, rank) VALUES ('secure-delete', 1);
 """
 # An index that was made otherwise is made again.
-MADE_BY = f"{graphmodel.__version__} 2 {stems.VERSION} {unicodedata.unidata_version}"
+MADE_BY = f"{graphmodel.__version__} 3 {stems.VERSION} {unicodedata.unidata_version}"
 
 State = dict[str, Any]  # what `update` says of the whole graph
 

@@ -117,7 +117,6 @@ def catch_up(store: Store, progress: Progress | None = None) -> None:
         "sequence": store.sequence,
         "models": models,
         "texts": old.get("texts", 0) + tables.growth,
-        "cautions": [name for name in bundled.meaning()["cautions"] if name in types],
         "origins": origins,
         "register": register.as_settings(memory.register),
         "types": {name: _record_type(it) for name, it in types.items()},

@@ -1,6 +1,7 @@
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 import time
@@ -25,7 +26,6 @@ NOTE = f"""# Handoff
 
 ## Constraints
 - Never cache prices in `store.py`.
-- Keep `api/__init__.py` empty, and the other `__init__.py` too.
 
 ## Next Steps
 - Split `src/orders/store.py`, with token={SECRET}.
@@ -128,9 +128,10 @@ def test_each_moment_gets_its_memory_once(agent, hook, folder):
     assert hook(agent, edit(agent, "src/orders/store.py")) == ""
     assert hook(agent, edit(agent, "src/other.py")) == ""
 
-    assert hook(agent, shell(agent, ERROR, code=0, command="cat log.txt | tail")) == ""
-    assert "HANDOFF-001.md:4 (failure):\n> Two workers" in hook(agent, shell(agent, ERROR))
-    assert hook(agent, shell(agent, ERROR)) == ""
+    missing = "ModuleNotFoundError: No module named 'ledger_sync'"
+    assert hook(agent, shell(agent, missing, code=0, command="cat log.txt | tail")) == ""
+    assert "HANDOFF-001.md:5 (failure):\n> The deploy" in hook(agent, shell(agent, missing))
+    assert hook(agent, shell(agent, missing)) == hook(agent, shell(agent, ERROR)) == ""
 
     note = write_handoff(folder, 2, next=["Ship the basket."])
     assert hook(agent, edit(agent, str(note), after=True)) == ""
@@ -234,9 +235,81 @@ def test_what_is_retired_or_about_another_file_is_left_out(hook, folder, project
     graphmodel.sync(project, model="memory")
     assert "Two workers" not in hook("claude", edit("claude", "src/orders/store.py"))
     assert "Use Postgres" in hook("claude", shell("claude", ERROR))
-    assert hook("claude", edit("claude", "web/__init__.py")) == ""
     assert hook("claude", edit("claude", "../elsewhere/store.py")) == ""
-    assert "empty" in hook("claude", edit("claude", "api/__init__.py"))
+
+
+TRAPS = """# Handoff
+
+## What Didn't Work
+- `cargo test --workspace` runs out of memory [memory].
+- `git diff --stat` leaves out new files [stat].
+- The oven stayed cold. I looked with `git log -3` and `ls -la` [looked].
+- Vitest picks the wrong folder [folder].
+- A heredoc loses its backslashes [heredoc].
+- The packer exits with 137 on the small runner [killed].
+- Every call after a jam raises `JammedTrayError` [jam].
+- Voucher refunds were charged twice by the ledger [refunds].
+- Trimming `bays/two/config.yaml` flooded the bay [flood], and so did `bays/two/Makefile`.
+- Caching in `src/mist.py` gave stale readings [stale].
+
+## Decisions
+- `src/round.py` keeps its slow loop [loop].
+- We build with `make release` [decided].
+
+## Next Steps
+- Never mind `cargo test`, and split `src/round.py` [step].
+
+## Verification
+- `cargo clippy` passes [passes].
+- `cargo doc` hangs without a network [hangs].
+"""
+
+
+def test_each_moment_gets_the_warnings_about_it(hook, folder, project):
+    def run(command, output="", code=0):
+        return shell("claude", output, code, command)
+
+    def prompt(text):
+        return {"hook_event_name": "UserPromptSubmit", "prompt": text}
+
+    (folder / "HANDOFF-001.md").write_text(TRAPS)
+    for name in (
+        "config.yaml",
+        "Makefile",
+        "bays/two/config.yaml",
+        "bays/two/Makefile",
+        "src/mist.py",
+    ):
+        (project / name).parent.mkdir(parents=True, exist_ok=True)
+        (project / name).write_text(name)
+    for words in ("add .", "commit -qm one", "mv src/mist.py src/fog.py", "commit -qm two"):
+        subprocess.run(["git", *words.split()], check=True)
+    graphmodel.sync(project, model="memory")
+    cases = [
+        (run("cd api && RUST_LOG=1 ~/bin/cargo test -q | tail"), "memory"),
+        (run("cargo build --workspace"), ""),
+        (run("cargo clippy; make release"), ""),
+        (run("cargo doc"), "hangs"),
+        (run("npx vitest run"), "folder"),
+        (run("git diff --stat HEAD"), "stat"),
+        (run("git diff; git log -3; ls -la"), ""),
+        (run('git commit -m "Mend; cargo test"'), ""),
+        (run("python - <<'END'\ncargo test\nEND"), "heredoc"),
+        (run("./pack", "Exit code 137", 1), "killed"),
+        (run("./pack", "Exit code 139", 1), ""),
+        (run("./pack", "trays.JammedTrayError: it was stopped earlier", 1), "jam"),
+        (prompt("Let the ledger give refunds for a voucher."), "refunds"),
+        (prompt("Fix the build and run the tests."), ""),
+        (edit("claude", "bays/two/config.yaml"), "flood"),
+        (edit("claude", "bays/two/Makefile"), "flood"),
+        (edit("claude", "config.yaml"), ""),
+        (edit("claude", "Makefile"), ""),
+        (edit("claude", "src/fog.py"), "stale"),
+        (edit("claude", "src/round.py"), "loop"),
+    ]
+    for number, (event, expected) in enumerate(cases):
+        said = hook("claude", event | {"session_id": str(number)})
+        assert re.findall(r"\[(\w+)\]", said) == expected.split(), event
 
 
 def test_a_rule_in_other_words_is_said_once(hook, folder, project):

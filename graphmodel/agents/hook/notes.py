@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from graphmodel.agents.hook.quotes import MAX_CHARS
+from graphmodel.agents.hook.recall import MAX_CHARS
 from graphmodel.agents.syncing import sync_project
 from graphmodel.diagnostics import Diagnostic, GraphModelError
 from graphmodel.engines.target import Target

@@ -31,14 +31,14 @@ class Project:
         """Those that lie in this project, from its folder."""
         return [slashed.relpath(it, self.folder) for it in paths if is_within(it, self.folder)]
 
-    def ask(self, work: Callable[[SearchIndex, State], T]) -> T | None:
+    def ask(self, work: Callable[[SearchIndex], T]) -> T | None:
         """Of this project's notes alone, masked. None if the graph has none."""
 
         def in_index(db: apsw.Connection, state: State) -> T | None:
             origins = [IndexedCollection(*each) for each in state["origins"]]
             if not matching(self.folder, origins, register.load(state["register"])):
                 return None
-            return work(SearchIndex(db, state, Filters(self.folder, mask=True)), state)
+            return work(SearchIndex(db, state, Filters(self.folder, mask=True)))
 
         try:
             return with_index(narrowed(resolve(self.target, create=True), self.folder), in_index)
@@ -48,7 +48,7 @@ class Project:
             return None
 
     def is_known(self) -> bool:
-        return bool(self.ask(lambda *_: True))
+        return bool(self.ask(lambda _: True))
 
 
 def projects_of(

@@ -10,17 +10,16 @@ import re
 import sys
 import time
 from collections.abc import Iterator
+from functools import partial
 from io import BufferedIOBase
 from typing import cast
 
 from graphmodel.agents.graphs import only_reads
-from graphmodel.agents.hook import quotes
+from graphmodel.agents.hook import cues
 from graphmodel.agents.hook.deadline import leave, within
-from graphmodel.agents.hook.errors import notes_that_saw, seems_failed
 from graphmodel.agents.hook.events import HookEvent, event_in, reply_of
-from graphmodel.agents.hook.files import about_file
 from graphmodel.agents.hook.projects import Project, projects_of
-from graphmodel.agents.hook.quotes import MAX_CHARS, Quotation
+from graphmodel.agents.hook.recall import inert, recall
 from graphmodel.agents.hook.session import AgentSession
 from graphmodel.agents.hosts import (
     AFTER_TOOL,
@@ -36,7 +35,6 @@ from graphmodel.engines.target import Target
 from graphmodel.files import slashed
 from graphmodel.files.stamps import stamp
 from graphmodel.searching.matches import SearchIndex
-from graphmodel.searching.tables import State
 
 JUST_SAVED_SECONDS = 60
 
@@ -60,7 +58,7 @@ def hook(agent: str, *, deadline: float = 10, target: Target | None = None) -> N
     within(deadline, answer)
     if text := "\n\n".join(filter(None, parts)):
         try:
-            print(reply_of(host, events[0], quotes.inert(text)), flush=True)
+            print(reply_of(host, events[0], inert(text)), flush=True)
         except OSError:  # the agent no longer listens
             os._exit(0)
     leave()
@@ -124,36 +122,18 @@ class _Answers:
 
     def _recall(self, project: Project) -> str:
         """What the notes say to a prompt, an edit, a command or its error."""
-        return self._about_files(project) or self._about_error(project)
+        event, is_new = self.event, partial(self.told.is_first, project.folder)
+        output = "" if event.has_failed is False else event.output
+        errors = [*cues.of_error(event.command, output, event.has_failed)]
+        others = [*cues.of_prompt(event.prompt)]
+        others += cues.of_command(event.command) if event.command and is_new(event.command) else ()
+        for name in filter(is_new, project.names_of(event.edited)):
+            others += cues.of_file(project.folder, name)
 
-    def _about_files(self, project: Project) -> str:
-        names = [
-            it
-            for it in project.names_of(self.event.edited)
-            if self.told.is_first(project.folder, it)
-        ]
-        named: list[str] = []
+        def ask(index: SearchIndex) -> str:
+            return recall(index, errors, is_new) or recall(index, others, is_new)
 
-        def find(index: SearchIndex, state: State) -> list[Quotation]:
-            found = {name: its for name in names if (its := about_file(index, state, name))}
-            named[:] = found
-            turns = sorted((at, it) for its in found.values() for at, it in enumerate(its))
-            return list({quote.source: quote for _, quote in turns}.values())
-
-        found = (project.ask(find) if names else None) or []
-        lead = f"This project's notes name {', '.join(named)[:200]}."
-        return quotes.quoted(lead, found, project.folder, 500 if len(found) < 3 else 330, MAX_CHARS)
-
-    def _about_error(self, project: Project) -> str:
-        event = self.event
-        if event.has_failed is False or not (
-            event.has_failed or seems_failed(event.command, event.output)
-        ):
-            return ""
-        found = project.ask(lambda index, state: notes_that_saw(index, state, event.output)) or []
-        new = [quote for quote in found[:2] if self.told.is_first(quote.source)]
-        lead = "This project's notes have seen this error, or one like it."
-        return quotes.quoted(lead, new, project.folder, 1100 // (len(new) or 1), MAX_CHARS)
+        return (project.ask(ask) if errors or others else None) or ""
 
     def _report_on_saved(self, project: Project) -> str:
         if not (saved := self._saved(project)) or only_reads(project.folder):

@@ -10,7 +10,7 @@ from functools import partial
 from graphmodel.agents.graphs import only_reads
 from graphmodel.agents.hook import deadline
 from graphmodel.agents.hook.notes import Synced, sync_notes
-from graphmodel.agents.hook.quotes import FRAME
+from graphmodel.agents.hook.recall import FRAME
 from graphmodel.agents.hosts import Host
 from graphmodel.briefing.kept import kept
 from graphmodel.child import Child
