@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING
 __version__ = "0.3.0"
 
 if TYPE_CHECKING:  # the one list of public names
+    from graphmodel.agents.capture import remember as remember
+    from graphmodel.agents.capture import retire as retire
     from graphmodel.agents.hook.run import hook as hook
     from graphmodel.agents.serve import serve as serve
     from graphmodel.agents.setup.run import setup as setup

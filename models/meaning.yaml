@@ -192,6 +192,10 @@ mcp:
     and the rules, failures and decisions that still hold.
   get_sandman_handoff: The briefing that was last written to a file, and its age. Prefer brief.
   show: The section around a citation, or a whole note, as it was written.
+  remember: >-
+    Add one record to the project's notes, as a small Markdown file. `type` is failure, constraint,
+    decision or fact. `text` must make sense alone, with commands, paths and errors in backticks.
+  retire: Close a record that no longer holds. `id` is its `short_id`.
   check_handoff: >-
     Check a handoff before you save it; nothing is written. Gives the `records` that will be read, the
     sections that stay `text_only`, any `problems`, the open steps and questions that it has `dropped` without a word, and

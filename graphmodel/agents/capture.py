@@ -24,7 +24,7 @@ from graphmodel.modelling.load import load_model
 from graphmodel.modelling.reader import conventions_of
 from graphmodel.text.credentials import mask
 
-FOLDER = ".handoff/remembered"
+SET, FOLDER = "remembered", ".handoff/remembered"
 TYPES = ("failure", "constraint", "decision", "fact")
 
 _RECORD_TYPES = {it: it for it in TYPES} | {"fact": "durable_fact"}
@@ -74,7 +74,7 @@ def retire(
     # Records of several types share the id of their text, so only their places tell them apart.
     cited = {type: f"`{place}`" if len(types) > 1 else id for type, place in types.items()}
     lines = [f"{_meaning(type, 'retired_with')}: {name}" for type, name in cited.items()]
-    path = notes.write("retired", id, "# Retired\n\n" + _item("\n".join([reason, *lines])))
+    path = notes.write("retired", id, "# Retired\n\n" + _item("\n".join([*lines, reason])))
     return notes.synced(id, path, f"Retired {id} in {FOLDER}/{path.name}.")
 
 
@@ -125,7 +125,7 @@ class _Notes:
         try:
             for is_setup in (False, True):  # the second gives `memory` in place of `default`
                 result = sync_project(self._top, self._target, is_setup=is_setup)
-                if result and any(FOLDER in file for file in result.found):
+                if result and any(it.endswith(f":{SET}") for it in result.found):
                     return ""
         except GraphModelError as cause:
             return f"The sync failed, so run `graphmodel sync .` later: {cause.diagnostics[0]}"

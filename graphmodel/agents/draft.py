@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-import math
 import os
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from graphmodel import git
+from graphmodel.agents import capture
 from graphmodel.agents.syncing import MODEL
-from graphmodel.answers.memory import Lesson, Memory, RecalledRecord
-from graphmodel.answers.repeats import lessons
+from graphmodel.answers.memory import Memory, RecalledRecord
+from graphmodel.answers.repeats import Repeats, lessons
 from graphmodel.answers.standing import retiring_line
 from graphmodel.answers.timeline import RecalledHandoff
 from graphmodel.briefing import prose
@@ -31,40 +31,34 @@ from graphmodel.handoffs.inline import read_inline
 from graphmodel.markdown.blocks import Kind, Markdown
 from graphmodel.modelling.load import load_model
 from graphmodel.modelling.reader import MarkdownReader
+from graphmodel.searching.matches import Filters, SearchIndex
+from graphmodel.searching.question import SearchQuery
+from graphmodel.searching.ranking import Ranking
 from graphmodel.text.credentials import lines_with_credentials, mask, mask_known
 from graphmodel.text.excerpts import one_line, shortened
 from graphmodel.text.likeness import (
-    FEWEST_SHARED,
     RELATED,
     REPEATED,
     are_two_cases,
     is_negative,
+    particulars,
     share,
     wording_of,
     words_of,
 )
-from graphmodel.text.sentences import sentences
 
 WIDTH = 200  # of a quotation
-SHORTEST_OPENING = 30  # "Tests." or "Cache:" alone names no subject
+SHORTEST_SUBJECT = 10  # "Tests." or "Cache:" alone names none
 MOST_ROWS, MOST_TO_RETIRE = 40, 8
-RECENT_RECORDS = 3_000  # of each type, among which one to retire is sought
+NEAREST = 3  # of the records that a search finds for a sentence
 
+_CLAUSE_END = re.compile(r"[.,;:] | [—–(]|[。，；]| (?:because|since|as|so) ")
 _REVERSALS = {
     line: re.compile("|".join(words), re.IGNORECASE)
     for line, words in bundled.meaning()["reversals"].items()
 }
 
 Json = dict[str, Any]
-
-
-class _DraftText(NamedTuple):
-    """A block of the draft, or a sentence of one."""
-
-    line: int
-    text: str
-    words: frozenset[str]
-    type: str | None  # of its record
 
 
 def check_alone(text: str, path: str | None) -> Json:
@@ -123,37 +117,36 @@ class DraftCheck:
         self._note = _read(text, path, self._reader)
         self._path = path and os.path.realpath(os.path.join(folder or "", path))
         self._folder = folder
-        self._own = {memory.shown(record.text) for record in self._note.records}
         self._notes = Notes(memory, without=self._is_itself)
 
     def check(self) -> Json:
-        previous = self._notes.newest
-        reading = _reading(self._note, self._memory.meaning, self._memory.shown)
+        previous, meaning = self._notes.newest, self._memory.meaning
+        reading = _reading(self._note, meaning, self._memory.shown)
         reading["problems"] += [self._quoted(it) for it in self._bad_citations()][:MOST_ROWS]
+        briefed = {it.record_type: it.notes for it in meaning.briefing}
+        types = {name: type for name, type in meaning.types.items() if name in briefed}
+        passing = [it for it in types if types[it].newest_only or briefed[it] == "newest"]
+        lasting = (types[it] for it in types if it not in passing and types[it].retired_with)
+        overruled = {row["source"]: row for type in lasting for row in self._may_retire(type)}
         return reading | {
             "retires": [self._row(it) for it in self._retired][:MOST_ROWS],
             "previous": previous and self._notes.name(previous),
-            "dropped": list(self._dropped())[:MOST_ROWS],
-            "may_retire": self._may_retire(),
+            "dropped": list(self._dropped(passing))[:MOST_ROWS],
+            "may_retire": list(overruled.values())[:MOST_TO_RETIRE],
         }
 
     def _is_itself(self, handoff: RecalledHandoff) -> bool:
         """A saved and synced draft. A rolling file's stored text is the note before, though."""
         if handoff.location == self._path and handoff.location != handoff.folder:
             return True
-        return self._own == self._texts.get(handoff) and self._has_its_lines(handoff)
-
-    @cached_property
-    def _texts(self) -> dict[RecalledHandoff, set[str]]:
-        found: dict[RecalledHandoff, set[str]] = {}
-        for type in self._memory.record_types:
-            for record in self._memory.records(type):
-                found.setdefault(record.handoff, set()).add(record.text)
-        return found
-
-    def _has_its_lines(self, handoff: RecalledHandoff) -> bool:
+        if handoff not in self._memory.newest:
+            return False
         stored = [it.text for it in self._memory.sections_of([handoff])]
-        return not stored or stored == [it.text for it in self._note.passages]
+        if stored:
+            return stored == [it.text for it in self._note.passages]
+        types = self._memory.record_types
+        held = {it.text for type in types for it in self._memory.records_of([handoff], type)}
+        return held == {self._memory.shown(it.text) for it in self._note.records}
 
     def _bad_citations(self) -> Iterator[str]:
         for reference, found in self._cited:
@@ -191,99 +184,48 @@ class DraftCheck:
         named = (found for _, found in self._cited if len({it.text for it in found}) == 1)
         return list({found[0].text: found[0] for found in named}.values())
 
-    def _open(self, records: Sequence[RecalledRecord]) -> list[Lesson]:
+    def _is_open(self, lesson: Repeats[Any]) -> bool:
         retired = {record.text for record in self._retired}
-        found = lessons(self._memory, records)
-        return [
-            it for it in found if not it.past and retired.isdisjoint(r.text for r in it.records)
-        ]
+        return not lesson.past and retired.isdisjoint(it.text for it in lesson.records)
 
-    def _dropped(self) -> Iterator[Json]:
+    def _dropped(self, types: list[str]) -> Iterator[Json]:
         """What only the newest note carries, and so is lost unless the draft takes it up."""
-        meaning = self._memory.meaning
-        for section in meaning.briefing:
-            type = meaning.types.get(section.record_type or "")
-            if type and (type.newest_only or section.notes == "newest"):
-                held = self._notes.newest_records(type.record_type)
-                for lesson in self._open(held):
-                    words = words_of(_opening(lesson.newest.text))
-                    if self._nearest(words, self._blocks)[0] < RELATED:
-                        yield self._row(lesson.newest, with_line=True)
+        said = [words_of(text) for _, text in self._blocks]
+        held = (it for type in types for it in self._notes.newest_records(type))
+        for lesson in filter(self._is_open, lessons(self._memory, held)):
+            subject = words_of(_subject(lesson.newest.text))
+            if all(share(subject, words) < RELATED for words in said):
+                yield self._row(lesson.newest, with_line=True)
 
-    def _may_retire(self) -> list[Json]:
-        """The records on which a sentence of the draft says something else, one for each line."""
-        meaning, found = self._memory.meaning, []
-        for section in meaning.briefing:
-            type = meaning.types.get(section.record_type or "")
-            if not type or not type.retired_with or type.newest_only or section.notes == "newest":
-                continue
-            near = {
-                record: nearest
-                for record in self._memory.records(type.record_type)[:RECENT_RECORDS]
-                if not (record.handoff.set or record.dropped_in)
-                and record.handoff not in self._notes.left_out
-                and (nearest := self._overruling(type, _opening(record.text)))
-            }
-            for lesson in self._open(list(near)):
-                shared, line = near[lesson.newest]
-                age = self._notes.age(lesson.newest.handoff, lesson.newest.part)
-                found.append((shared / (1 + (99 if age is None else age) / 20), line, lesson))
-        best: dict[tuple[int, str], Json] = {}
-        for _, line, lesson in sorted(found, key=lambda each: -each[0]):
-            row = self._row(lesson.newest, with_line=True) | {"draft_line": line}
-            best.setdefault((line, lesson.newest.type), row)
-        return list(best.values())[:MOST_TO_RETIRE]
-
-    def _overruling(self, type: RecordType, text: str) -> tuple[float, int] | None:
-        """The share and line of the sentence that may replace or resolve a record's `text`."""
-        words = words_of(text)
-        shared, said = self._nearest(words, self._sentences)
-        if not said or shared < RELATED or len(words & said.words) < min(FEWEST_SHARED, len(words)):
-            return None
-        is_opposed = is_negative(words) != is_negative(said.words)
-        is_alike = said.type == type.record_type
+    def _may_retire(self, type: RecordType) -> Iterator[Json]:
+        """For each sentence that may overrule a record, the first such one that `search` finds."""
+        memory, store = self._memory, self._memory.store
+        filters = Filters(memory.selection.project, type.record_type, mask=True)
+        index = SearchIndex(store.db, store.state["index"], filters)
+        choices = {it.line_start for it in self._note.records if it.type == type.record_type}
         sign = _REVERSALS.get(type.retired_with or "")
-        if sign and sign.search(said.text) and not sign.search(text):
-            return shared, said.line
-        if shared >= REPEATED and not is_opposed:
-            return None
-        # Another choice on the same subject.
-        is_another = is_opposed or are_two_cases(wording_of(text), wording_of(said.text))
-        return (shared, said.line) if type.strict and is_alike and is_another else None
-
-    def _nearest(
-        self, words: frozenset[str], among: list[_DraftText]
-    ) -> tuple[float, _DraftText | None]:
-        """The one that has most of the weight of `words`, and that share."""
-        near = (said for said in among if len(words & said.words) >= min(2, len(words)))
-        shares = ((share(words, said.words, self._weight), said) for said in near)
-        return max(shares, key=lambda each: each[0], default=(0, None))
-
-    def _weight(self, words: frozenset[str]) -> float:
-        """A word counts the more, the fewer records have it."""
-        return math.fsum(math.log(2 + len(self._texts) * 20 / (1 + self._uses[it])) for it in words)
+        for line, block in self._blocks:
+            for said in (it.text for it in prose.pieces_of(block) if it.opens != prose.CODE):
+                reverses = bool(sign and sign.search(said))
+                if not (reverses or (type.strict and line in choices)):
+                    continue
+                for row in islice(Ranking(index, SearchQuery(said[: 2 * WIDTH])).rows(), NEAREST):
+                    record = memory.record(row.found.newest.id)
+                    if (
+                        record
+                        and record.handoff.set in (None, capture.SET)
+                        and record.handoff not in self._notes.left_out
+                        and self._is_open(row.found)
+                        and _overrules(said, record.text, reverses)
+                    ):
+                        yield self._row(record, with_line=True) | {"draft_line": line}
+                        break
 
     @cached_property
-    def _uses(self) -> Counter[str]:
-        texts = {text for texts in self._texts.values() for text in texts}
-        return Counter(word for text in texts for word in words_of(_opening(text)))
-
-    @cached_property
-    def _blocks(self) -> list[_DraftText]:
+    def _blocks(self) -> list[tuple[int, str]]:
         markdown = Markdown(self._note.text or "", self._note.file, self._note.frontmatter_lines)
-        types = {record.line_start: record.type for record in self._note.records}
         blocks = (it for it in markdown.blocks if it.kind not in (Kind.RULE, Kind.CODE))
-        texts = ((it.start, markdown.text(it, it.end)) for it in blocks)
-        return [_DraftText(line, text, words_of(text), types.get(line)) for line, text in texts]
-
-    @cached_property
-    def _sentences(self) -> list[_DraftText]:
-        return [
-            block._replace(text=piece.text, words=words_of(piece.text))
-            for block in self._blocks
-            for piece in prose.pieces_of(block.text)
-            if piece.opens != prose.CODE
-        ]
+        return [(it.start, markdown.text(it, it.end)) for it in blocks]
 
     def _row(self, record: RecalledRecord, with_line: bool = False) -> Json:
         row = {"type": record.type, "text": self._quoted(record.text), "source": record.source}
@@ -296,10 +238,20 @@ class DraftCheck:
         return shortened(one_line(self._memory.shown(text)), width)
 
 
-def _opening(text: str) -> str:
-    """A long record names its subject first."""
-    opening = ""
-    for sentence in sentences(one_line(text[: 2 * WIDTH])):
-        if len(opening) < SHORTEST_OPENING:
-            opening += f" {sentence}"
-    return shortened(opening.strip(), WIDTH)
+def _subject(text: str) -> str:
+    """A record names it first, and then gives reasons and details."""
+    text = one_line(text[:WIDTH])
+    end = _CLAUSE_END.search(text, SHORTEST_SUBJECT)
+    return text[: end.start()] if end else text
+
+
+def _overrules(said: str, text: str, reverses: bool) -> bool:
+    """Whether it turns away from the subject or a name in it, or makes another choice there."""
+    old, new = wording_of(_subject(text)), wording_of(said if reverses else _subject(said))
+    if share(words_of(said), words_of(text)) >= REPEATED:
+        return is_negative(words_of(said)) != is_negative(words_of(text))
+    is_related = share(old.words, new.words) >= RELATED
+    if reverses:
+        return is_related or not particulars(old.text).isdisjoint(new.words)
+    is_opposed = is_negative(old.words) != is_negative(new.words)
+    return is_related and (is_opposed or are_two_cases(old, new))

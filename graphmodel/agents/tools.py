@@ -1,6 +1,7 @@
-"""The MCP tools. Each call reads the latest commit and takes no lock; each reply is bounded."""
+"""The MCP tools. Each read sees the latest commit and takes no lock; each reply is bounded."""
 
 import json
+import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime, timezone
@@ -12,12 +13,13 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import AnyHttpUrl, Field
 
+from graphmodel.agents import capture
 from graphmodel.agents.draft import DraftCheck, check_alone
 from graphmodel.agents.freshness import Disk, file_notes, is_of_another_graph
 from graphmodel.agents.protocol import OneToken, ToolServer, argument_notes
 from graphmodel.answers import query as querying
 from graphmodel.answers import show as showing
-from graphmodel.answers.memory import Memory, recall
+from graphmodel.answers.memory import Memory, locate, recall
 from graphmodel.answers.named import Written
 from graphmodel.answers.projects import ALL, Here, confined
 from graphmodel.answers.results import Answer
@@ -29,6 +31,7 @@ from graphmodel.files import bundled
 from graphmodel.files.text import read_text, unreadable
 from graphmodel.git import top_of
 from graphmodel.searching import search as searching
+from graphmodel.searching.current import with_index
 from graphmodel.text import credentials
 from graphmodel.text.excerpts import shortened
 from graphmodel.text.exits import guarded
@@ -42,6 +45,7 @@ BRIEF_CHARS = 9_000
 
 _WORDING = bundled.meaning()["mcp"]
 _READ_ONLY = ToolAnnotations(read_only_hint=True, idempotent_hint=True, open_world_hint=False)
+_ADDS = ToolAnnotations(destructive_hint=False, idempotent_hint=True, open_world_hint=False)
 
 Json = dict[str, Any]
 Project = Annotated[
@@ -205,6 +209,7 @@ def build_server(
 
         with _reported():
             try:
+                with_index(locate(target), lambda *_: None)  # brings it up to date
                 reply = recall(target, Selection(project=project), mask, check)
             except GraphModelError as cause:
                 # A project's first note has nothing before it, but may well be misread.
@@ -213,6 +218,20 @@ def build_server(
                 note = f"It was compared with no earlier note: {cause.diagnostics[0].message}."
                 return noted(check_alone(draft, path), project, [note])
         return noted(reply, project)
+
+    def remember(type: str, text: Annotated[str, Field(max_length=MAX_DRAFT)]) -> Json:
+        with _reported():
+            made = guarded(capture.remember)(type, text, folder=str(home), target=target)
+        return {"short_id": made.short_id, "message": made.message}
+
+    def retire(id: str, reason: Annotated[str, Field(max_length=MAX_DRAFT)] = "") -> Json:
+        with _reported():
+            made = guarded(capture.retire)(id, reason, folder=str(home), target=target)
+        return {"short_id": made.short_id, "message": made.message}
+
+    # Only an agent on this machine writes, and only in its own checkout.
+    for work in (remember, retire) if not token and os.path.isabs(home or "") else ():
+        server.tool(description=_WORDING[work.__name__], annotations=_ADDS)(work)
 
     return server
 

@@ -1,4 +1,4 @@
-"""`setup` and `hook`."""
+"""`setup`, `remember`, `retire` and `hook`."""
 
 from __future__ import annotations
 
@@ -51,6 +51,24 @@ def setup(remove: bool, dry_run: bool, **given: Any) -> int:
         kept = "The graph is kept; `graphmodel forget .` takes this project out of it."
         terminal.out(kept if remove else result.next_step)
     return INVALID_INPUT if synced and synced.errors else 0
+
+
+@verb("remember")
+@click.argument("type", metavar="TYPE", help="failure, constraint, decision or fact")
+@click.argument("text", nargs=-1, required=True, help="after `--` if it starts with -")
+@options.target
+def remember(type: str, text: tuple[str, ...], **given: Any) -> None:
+    """Add one record to this project's notes, and sync."""
+    terminal.out(graphmodel.remember(type, " ".join(text), **given).message)
+
+
+@verb("retire")
+@click.argument("id", help="a record's `short_id`, as `search` shows it")
+@click.argument("reason", nargs=-1, help="why it no longer holds")
+@options.target
+def retire(id: str, reason: tuple[str, ...], **given: Any) -> None:
+    """Close a record that no longer holds, and sync."""
+    terminal.out(graphmodel.retire(id, " ".join(reason), **given).message)
 
 
 class _HookVerb(Verb):

@@ -15,7 +15,7 @@ HELP_WIDTH = 100
 
 # Each group is a module of this package, which is imported when one of its verbs is asked for.
 GROUPS = {
-    "Agents": ("setup", "hook"),
+    "Agents": ("setup", "remember", "retire", "hook"),
     "Graph": ("sync", "status", "forget", "snapshot", "feed"),
     "Search": ("search", "show"),
     "Recall": ("brief", "query", "view", "serve"),
