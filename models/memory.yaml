@@ -7,6 +7,9 @@ description: >-
 extends: default
 
 documents:
+  remembered:
+    description: What `remember` and `retire` wrote.
+    include: [.handoff/remembered/*.md]
   adrs:
     description: Architecture decision records, as Nygard, MADR, adr-tools and log4brains lay them out.
     include:
@@ -308,6 +311,7 @@ rules:
         edge: HAS_DOCUMENT
         props: *document
       lesson_files: {node: lesson_file, edge: HAS_DOCUMENT, props: *document}
+      remembered: {node: lesson_file, edge: HAS_DOCUMENT, props: *document}
       other_markdown: {node: markdown_file, edge: HAS_DOCUMENT, props: *document}
     examples:
       - markdown: "Date: 2026-03-02\n\n## Decisions\n- Use SQLite."

@@ -251,7 +251,9 @@ def _overrules(said: str, text: str, reverses: bool) -> bool:
     if share(words_of(said), words_of(text)) >= REPEATED:
         return is_negative(words_of(said)) != is_negative(words_of(text))
     is_related = share(old.words, new.words) >= RELATED
-    if reverses:
-        return is_related or not particulars(old.text).isdisjoint(new.words)
+    if reverses:  # "from SQLite to Postgres", "dropped SQLite"
+        is_turned = particulars(said) - words_of(text) or share(new.words, old.words) >= RELATED
+        is_named = bool(is_turned and particulars(old.text) & new.words)
+        return is_named or (is_related and len(old.words & new.words) > 1)
     is_opposed = is_negative(old.words) != is_negative(new.words)
     return is_related and (is_opposed or are_two_cases(old, new))
