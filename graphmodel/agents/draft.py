@@ -41,7 +41,6 @@ from graphmodel.text.likeness import (
     REPEATED,
     are_two_cases,
     is_negative,
-    particulars,
     share,
     wording_of,
     words_of,
@@ -252,8 +251,12 @@ def _overrules(said: str, text: str, reverses: bool) -> bool:
         return is_negative(words_of(said)) != is_negative(words_of(text))
     is_related = share(old.words, new.words) >= RELATED
     if reverses:  # "from SQLite to Postgres", "dropped SQLite"
-        is_turned = particulars(said) - words_of(text) or share(new.words, old.words) >= RELATED
-        is_named = bool(is_turned and particulars(old.text) & new.words)
+        is_turned = _names(said) - words_of(text) or share(new.words, old.words) >= RELATED
+        is_named = bool(is_turned and _names(old.text) & new.words)
         return is_named or (is_related and len(old.words & new.words) > 1)
     is_opposed = is_negative(old.words) != is_negative(new.words)
     return is_related and (is_opposed or are_two_cases(old, new))
+
+
+def _names(text: str) -> frozenset[str]:
+    return words_of(" ".join(re.findall(r"`[^`]+`|(?<=[\w,] )[A-Z]\w+|\b\w+[A-Z]\w+", text)))

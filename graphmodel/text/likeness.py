@@ -104,7 +104,7 @@ def are_two_cases(a: Wording, b: Wording) -> bool:
         return True
     if _has(_SPECIFIC.search, only_a) and _has(_SPECIFIC.search, only_b):
         return True
-    return bool(only_a & particulars(a.text) and only_b & particulars(b.text))
+    return bool(only_a & _particulars(a.text) and only_b & _particulars(b.text))
 
 
 def _are_exchanged(a: frozenset[str], b: frozenset[str]) -> bool:
@@ -122,7 +122,7 @@ def _only_in(a: Wording, b: Wording) -> frozenset[str]:
 
 
 @lru_cache(maxsize=2**12)
-def particulars(text: str) -> frozenset[str]:
+def _particulars(text: str) -> frozenset[str]:
     named = [*(word for _, word in _places(text)), *re.findall(_NAMES, text)]
     return wording_of(" ".join(named)).words
 

@@ -39,8 +39,8 @@ def test_stdio_follows_the_graph_from_before_its_first_sync(graph, folder, tmp_p
     async def converse():
         async with Client(server) as client:
             tools = (await client.list_tools()).tools
-            assert {tool.name for tool in tools} == TOOLS
-            assert all(tool.annotations.read_only_hint for tool in tools)
+            assert {tool.name for tool in tools} == TOOLS | {"remember", "retire"}
+            assert {tool.name for tool in tools if tool.annotations.read_only_hint} == TOOLS
             absent = await call(client, "get_sandman_handoff")
             assert not absent["written"] and "not written yet" in absent["message"]
             assert "graphmodel sync" in await refusal(client, "search", words="oven")

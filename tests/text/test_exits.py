@@ -65,6 +65,7 @@ QUOTING = {
 MAY_QUOTE = {"status": [[*DB, "--json"]], "test": [[ROOT, *MODEL]], "import-pending": [DRY]}
 TESTED_WITH_THEIR_KIND = {"serve", "hook", "ai-run", "import-saved"}
 QUOTE_NOTHING = {"setup", "validate-model", "compile", "ai-apply", "validate", "collect"}
+QUOTE_NOTHING |= {"remember", "retire"}
 WRITE_BESIDE_NOTES = {"export", "extract", "inventory", "recover", "publish"}
 
 
