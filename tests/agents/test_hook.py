@@ -369,7 +369,6 @@ def test_with_nothing_it_only_asks_for_a_note_and_makes_no_graph(hook, folder, h
         (b"", ["claude"]),
         (b"[\xff", ["codex"]),
         (b'{"hook_event_name": "PreToolUse", "cwd": 3, "tool_input": []}', ["claude"]),
-        (b'{"hook_event_name": "SessionStart"}', ["claude", "--db", ".handoff/HANDOFF-001.md"]),
         (b"{}", ["clod"]),
         (b"{}", ["claude", "--nonsense"]),
     ],
@@ -391,11 +390,11 @@ def test_a_held_lock_gives_the_briefing_as_it_stands(synced, folder):
     assert b"may be newer" in out and b"Split" in out and b"basket" not in out
 
 
-def test_a_first_sync_that_has_no_time_is_not_passed_over(project, home):
+def test_a_first_sync_that_is_late_is_not_passed_over(project, home):
     (folder := home / ".local/share/handoff-memory").mkdir(parents=True)
     with locked(folder / "graph.kgl.lock"):
         out = in_a_process(json.dumps(start()).encode(), "claude", "--deadline", "8")
-    assert b"the first sync had no time" in out
+    assert b"waits for another process" in out
 
 
 def test_at_the_deadline_no_process_is_left(project, tmp_path):

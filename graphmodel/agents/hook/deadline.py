@@ -8,17 +8,19 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 
+from graphmodel.text.credentials import mask
+
 _abandoned: list[threading.Thread] = []
 
 
-def within(seconds: float, work: Callable[[], object]) -> threading.Thread:
+def within(seconds: float | None, work: Callable[[], object]) -> threading.Thread:
     """Wait so long for `work`. If it is late, it runs on until `leave`. Errors go to stderr."""
 
     def guarded() -> None:
         try:
             work()
         except Exception as cause:  # nothing may fail the agent
-            print(f"graphmodel hook: {str(cause) or type(cause).__name__!a}", file=sys.stderr)
+            reported(cause)
 
     thread = threading.Thread(target=guarded, daemon=True)
     thread.start()
@@ -26,6 +28,13 @@ def within(seconds: float, work: Callable[[], object]) -> threading.Thread:
     if thread.is_alive():
         _abandoned.append(thread)
     return thread
+
+
+def reported(cause: Exception) -> str:
+    """As one masked line, which has gone to stderr."""
+    line = mask(" ".join(str(cause).split())) or type(cause).__name__
+    print(f"graphmodel hook: {line!a}", file=sys.stderr)
+    return line
 
 
 def leave() -> None:

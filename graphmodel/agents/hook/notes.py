@@ -7,10 +7,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from graphmodel.agents.hook.deadline import reported
+from graphmodel.agents.hook.projects import Project
 from graphmodel.agents.hook.recall import MAX_CHARS
 from graphmodel.agents.syncing import sync_project
 from graphmodel.diagnostics import Diagnostic, GraphModelError
-from graphmodel.engines.target import Target
 from graphmodel.files import slashed
 from graphmodel.git import top_of
 from graphmodel.handoffs.body.records import UNKNOWN_HEADING
@@ -24,6 +25,7 @@ class Synced(NamedTuple):
     project: str
     result: WriteResult | None
     faults: Sequence[Diagnostic]
+    crash: str = ""  # what ended it without a diagnostic
 
     def first_error(self) -> str:
         """Of another project, which a sync may rename, it says nothing."""
@@ -32,7 +34,7 @@ class Synced(NamedTuple):
             return (
                 self._line(fault) if top in (None, self.project) else "`graphmodel status` says why"
             )
-        return ""
+        return self.crash
 
     def report_on(self, paths: Sequence[str]) -> str:
         """Empty if these files are no notes, or were read whole."""
@@ -60,9 +62,12 @@ class Synced(NamedTuple):
         return mask(" ".join(str(fault).replace(f"{self.project}/", "").split()))
 
 
-def sync_notes(project: str, target: Target, is_known: bool, steps: SyncSteps) -> Synced:
+def sync_notes(project: Project, steps: SyncSteps) -> Synced:
+    folder = project.folder
     try:
-        result = sync_project(project, target, is_known=is_known, steps=steps)
+        result = sync_project(folder, project.target, is_known=project.is_known(), steps=steps)
     except GraphModelError as cause:
-        return Synced(project, None, cause.diagnostics)
-    return Synced(project, result, (*result.errors, *result.warnings) if result else ())
+        return Synced(folder, None, cause.diagnostics)
+    except Exception as cause:  # the graph as it stands is still worth a briefing
+        return Synced(folder, None, (), reported(cause))
+    return Synced(folder, result, (*result.errors, *result.warnings) if result else ())

@@ -16,7 +16,7 @@ from typing import cast
 
 from graphmodel.agents.graphs import only_reads
 from graphmodel.agents.hook import cues
-from graphmodel.agents.hook.deadline import leave, within
+from graphmodel.agents.hook.deadline import leave, reported, within
 from graphmodel.agents.hook.events import HookEvent, event_in, reply_of
 from graphmodel.agents.hook.projects import Project, projects_of
 from graphmodel.agents.hook.recall import inert, recall
@@ -37,25 +37,35 @@ from graphmodel.files.stamps import stamp
 from graphmodel.searching.matches import SearchIndex
 
 JUST_SAVED_SECONDS = 60
+# An agent takes 10,000 characters. With a tool's result, the other answers need room too.
+BRIEFING_CHARS = {START: 9000, SUBAGENT: 4000, AFTER_TOOL: 6300, TOOL_FAILED: 6300}
 
 _BRIEFED, _COMPACTED = "briefed", "compacted"
+_MARKDOWN = r"""(?=['"]([^'"\n]{1,300}\.md)['"])|(?<![^\s"'`<>|;=()])([^\s"'`<>|;=()]+\.md)\b"""
 
 
 def hook(agent: str, *, deadline: float = 10, target: Target | None = None) -> None:
     """Answer the event on stdin, on stdout, with what is ready after `deadline` seconds.
 
-    Without a `target`, the graph is the one that `setup` chose for the project. A failure goes to
-    stderr and is not raised. If work is still running at the deadline, it ends the process.
+    Without a `target`, the graph is the one that `setup` chose for the project. A failure is not
+    raised: it goes to stderr, and to the agent if it costs the briefing. If work is still running
+    at the deadline, it ends the process.
     """
-    host, events, parts = host_named(agent), [], []
+    host, events, parts, causes = host_named(agent), [], [], []
 
     def answer() -> None:
         if event := event_in(host, cast(BufferedIOBase, sys.stdin.buffer)):
             events.append(event)
-            for part in _Answers(agent, event, target, deadline).parts():
-                parts.append(part)  # one at a time, since the next may be late
+            try:
+                for part in _Answers(agent, event, target, deadline).parts():
+                    parts.append(part)  # one at a time, since the next may be late
+            except Exception as cause:
+                causes.append(reported(cause))
 
-    within(deadline, answer)
+    if within(deadline, answer).is_alive():
+        causes.append(f"the graph gave no answer in {deadline:g} s")
+    if causes and events and events[0].moment == START and not parts:
+        parts.append(f"graphmodel has no briefing for this session: {causes[0][:600]}")
     if text := "\n\n".join(filter(None, parts)):
         try:
             print(reply_of(host, events[0], inert(text)), flush=True)
@@ -78,16 +88,23 @@ class _Answers:
         if not self.projects:
             return
         if moment == COMPACTING:
+            self.told.start_afresh()
             self.told.is_first(_COMPACTED)
         elif moment == START:
-            if not self._is_second_copy():
-                yield from self._briefing()
+            if self._is_second_copy():
+                return
+            if not self.event.is_resumed:
+                self.told.start_afresh()
+            self.told.is_first(_BRIEFED)
+            yield from self._briefings(self.projects, self.half_time)
         elif moment == SUBAGENT:
-            if self.told.is_first(_BRIEFED):
-                yield from self._briefing()
+            if self.told.is_first(_BRIEFED) and (
+                known := [*filter(Project.is_known, self.projects)]
+            ):
+                yield from self._briefings(known, None)
         elif moment != TURN_END:
             if moment in (AFTER_TOOL, TOOL_FAILED) and self._lacks_briefing():
-                yield from self._briefing()
+                yield from self._briefings(self.projects, self.half_time)
             yield next(filter(None, map(self._recall, self.projects)), "")
             if moment == AFTER_TOOL:
                 yield from map(self._report_on_saved, self.projects)
@@ -105,20 +122,14 @@ class _Answers:
         return copies > 1 and self.session.is_echo(self.event.source)
 
     def _lacks_briefing(self) -> bool:
-        if self.told.has(_COMPACTED):
-            return True
-        return not self.host.always_starts and self.told.is_first(_BRIEFED)
+        may_lack = self.told.has(_COMPACTED) or not self.host.always_starts
+        return may_lack and self.told.is_first(_BRIEFED)
 
-    def _briefing(self) -> Iterator[str]:
-        from graphmodel.agents.hook.start import at_start
+    def _briefings(self, projects: list[Project], until: float | None) -> Iterator[str]:
+        from graphmodel.agents.hook.start import briefings
 
-        if not self.event.is_resumed:
-            self.told.start_afresh()
-        self.told.is_first(_BRIEFED)
-        project = next(filter(Project.is_known, self.projects), None)
-        first = project or self.projects[0]
-        texts = at_start(self.host, first.folder, first.target, bool(project), self.half_time)
-        return filter(self.told.is_first, texts)
+        for text in briefings(self.host, projects, BRIEFING_CHARS[self.event.moment], until):
+            yield text if self.told.is_first(text) else ""
 
     def _recall(self, project: Project) -> str:
         """What the notes say to a prompt, an edit, a command or its error."""
@@ -141,15 +152,13 @@ class _Answers:
         from graphmodel.agents.hook.notes import sync_notes
         from graphmodel.syncing.steps import SyncSteps
 
-        steps = SyncSteps(until=self.half_time)
-        synced = sync_notes(project.folder, project.target, project.is_known(), steps)
-        return synced.report_on(saved)
+        return sync_notes(project, SyncSteps(until=self.half_time)).report_on(saved)
 
     def _saved(self, project: Project) -> list[str]:
         """The project's Markdown files that were edited, or that a command has just written."""
         event = self.event
-        words = re.findall(r"[^\s\"'`<>|;=()]+", event.command) if ".md" in event.command else ()
-        named = (os.path.join(event.folder, word) for word in words if word.endswith(".md"))
+        words = re.findall(_MARKDOWN, event.command) if ".md" in event.command else ()
+        named = (os.path.join(event.folder, word) for word in map("".join, words))
         since = (time.time() - JUST_SAVED_SECONDS) * 10**9
         written = [
             slashed.realpath(path) for path in named if (it := stamp(path)) and max(it[2:]) > since

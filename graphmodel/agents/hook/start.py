@@ -10,6 +10,7 @@ from functools import partial
 from graphmodel.agents.graphs import only_reads
 from graphmodel.agents.hook import deadline
 from graphmodel.agents.hook.notes import Synced, sync_notes
+from graphmodel.agents.hook.projects import Project
 from graphmodel.agents.hook.recall import FRAME
 from graphmodel.agents.hosts import Host
 from graphmodel.briefing.kept import kept
@@ -19,53 +20,56 @@ from graphmodel.engines.target import Target, resolve
 from graphmodel.sources.places import BRIEFING_MARK
 from graphmodel.syncing.steps import SyncSteps
 
-BRIEFING_CHARS = 9000
+MOST_PROJECTS = 4
 
 _LEAD = f"What earlier sessions wrote down in this project. {FRAME}"
+_LEAD_CHARS = 500  # with a caveat
 _NOTHING_YET = (Code.NO_GRAPH, Code.UNKNOWN_PROJECT)
 _CATCH_UP = "Each start reads on, and `graphmodel sync .` would finish at once."
-_NO_TIME_YET = (
-    "graphmodel has no briefing for this project yet, as the first sync had no time. "
-    "Running `graphmodel setup` again, in this folder, would finish it."
-)
 
 
-def at_start(
-    host: Host, project: str, target: Target, is_known: bool, sync_until: float
-) -> Iterator[str]:
-    """If the sync fails or takes too long, the briefing is of the graph as it stands."""
-    make = partial(_briefing, host, project)
-    if only_reads(project):
-        if text := make(target):
-            yield f"{_LEAD}\n\n{text}"
-        return
-    synced: list[Synced] = []
-    steps = SyncSteps(sync_until)
+def briefings(host: Host, projects: list[Project], size: int, until: float | None) -> Iterator[str]:
+    """Those with notes share `size`. If a sync fails or is late, they are of the graph as it is.
+
+    Without `until`, a monotonic time, there is no sync.
+    """
+    steps = {it: SyncSteps(until) for it in projects if until and not only_reads(it.folder)}
+    synced: dict[Project, Synced] = {}
     sync = deadline.within(
-        sync_until - time.monotonic(),
-        lambda: synced.append(sync_notes(project, target, is_known, steps)),
+        until - time.monotonic() if until else None,
+        lambda: synced.update((it, sync_notes(it, steps[it])) for it in steps),
     )
-    is_late, caveat = sync.is_alive(), _caveat(synced, steps)
-    if is_late:
-        text = _beside_the_sync(make, target)
-    elif caveat or not (synced and synced[0].result):
-        text = make(target)
-    else:
-        text = kept(resolve(target, create=True), project, host.title, partial(make, target))
-    if text:
-        yield f"{_LEAD}{caveat}\n\n{text}"
-    elif is_late:  # or every session of a large project would pass in silence
-        yield _NO_TIME_YET
+    is_late = sync.is_alive()
+    caveats = {it: _caveat(synced.get(it), steps[it]) for it in steps}
+    if len(projects) > 1:
+        with_notes = [it for it in projects if caveats.get(it) or it.is_known()]
+        projects = with_notes[:MOST_PROJECTS] or projects[:1]
+    share = (size + _LEAD_CHARS) // len(projects) - _LEAD_CHARS
+    host = host._replace(max_bytes=host.max_bytes // len(projects))
+    for project in projects:
+        make, caveat = partial(_briefing, host, project.folder, share), caveats.get(project)
+        if is_late:
+            text = _beside_the_sync(make, project.target)
+        elif caveat or not (project in synced and synced[project].result):
+            text = make(project.target)
+        else:
+            location, reader = resolve(project.target, create=True), f"{host.title} {share}"
+            text = kept(location, project.folder, reader, partial(make, project.target))
+        if text:
+            stale = f"\nThe notes on disk may be newer: {caveat}" if caveat else ""
+            yield f"{_LEAD}{stale}\n\n{text}"
+        elif caveat:  # or every session of this project would pass in silence
+            yield f"graphmodel has no briefing for this project yet: {caveat}"
     sync.join()  # its last step has the rest of the hook's time to commit
 
 
-def _caveat(synced: list[Synced], steps: SyncSteps) -> str:
-    if synced and (fault := synced[0].first_error()):
-        return f"\nThe notes on disk may be newer, as their sync failed: {fault[:300]}"
+def _caveat(synced: Synced | None, steps: SyncSteps) -> str:
+    if synced and (fault := synced.first_error()):
+        return f"the sync failed: {fault[:300]}"
     if steps.unread:
-        return f"\nThe sync had no time for {steps.unread:,} of the older files. {_CATCH_UP}"
+        return f"the sync had no time for {steps.unread:,} of the older files. {_CATCH_UP}"
     if not synced and steps.unread is None:
-        return f"\nThe notes on disk may be newer, as their sync had no time. {_CATCH_UP}"
+        return f"the sync is still reading, or waits for another process that writes. {_CATCH_UP}"
     return ""
 
 
@@ -76,11 +80,10 @@ def _beside_the_sync(make: Callable[[Target], str], target: Target) -> str:
         return child.call(target)
 
 
-def _briefing(host: Host, project: str, target: Target) -> str:
+def _briefing(host: Host, project: str, size: int, target: Target) -> str:
     """Empty if the graph has nothing of the project."""
     from graphmodel.briefing.brief import briefing_of
 
-    size = BRIEFING_CHARS
     try:
         while True:
             text = briefing_of(project, size, target, host.instructions)
