@@ -30,7 +30,7 @@ headings:
       de: [Entscheidungen, Entscheidung, Designentscheidungen, Architekturentscheidungen, Beschlüsse]
       zh: [决策, 決策, 决定, 决议, 技术选型, 已确定, 已拍板, 已定方案, 已确认的方案, 设计选择,
         方案选择]
-      ja: [決定, 設計判断, 判断事項, 決めたこと, 決まったこと, 確定した, 確定判断, 決着済, 判断メモ, 技術選定,
+      ja: [決定, 設計判断, 判断事項, 決めたこと, 決まっ, 確定した, 確定判断, 決着済, 判断メモ, 技術選定,
         採用した方針]
       ko: [결정, 설계 판단, 확정된, 정한 것, 합의된]
       ru: [решения, принятое решение, решений, договорённости, что решили]
@@ -65,7 +65,7 @@ headings:
         things that will bite, important information, important details, context for next,
         context for the next, context for resuming, context for the resuming, key observations,
         tips for, advice for, mistakes to avoid, important patterns, key patterns,
-        codebase patterns, things to watch, traps, should know, must know, next agent should know,
+        codebase patterns, to watch, traps, should know, must know, next agent should know,
         next session should know, quirks, insights, watchouts, bit us, bit me, will bite,
         that cost * time, don't forget, be careful, patterns established, established patterns,
         patterns to follow, critical notes, critical details, useful context, notes * future,
@@ -173,7 +173,7 @@ headings:
         后续建议, 剩余工作, 剩余任务, 未完成, 待完成, 接下来, 接下來, 剩餘工作, 剩餘任務, 下次继续,
         遗留任务, 待实现, 下一阶段, 后续*, 後續*, 下一*, 下次*, 剩余*, 剩餘*, 下階段, 还没做,
         待跟进, 待开发, 遗留工作, 已知遗留, 未竟, 接手*第一步, 未完事项, 待解决, 还没做的]
-      ja: [次のステップ, 次のアクション, 次にやる, 次やる, 次回やる, 次のタスク, 次の作業,
+      ja: [次のステップ, 次のアクション, 次にや, 次やる, 次回やる, 次のタスク, 次の作業,
         次の一手, 次にすべき, 残タスク, 残作業, 残りのタスク, 残りの作業, 残課題, 未完了, やること,
         やるべきこと, ネクストアクション, ネクストステップ, 次回の作業, 次回のタスク,
         残っている作業, 次の*, 今後の*, 残りの*, 積み残し, やり残し, 残っていること]
@@ -362,7 +362,6 @@ cues:
     - failure: [tried, not, effect, -describing]
     - failure: [failed, choice, -describing]
     - next_action: [not, done, -describing, -contrast]
-    - next_action: [not, done, fault, -describing]
     - next_action: [open, work, -done, -describing, -knowledge]
     - next_action: [open, fault, -done, -describing]
     - next_action: [open, fixing, -done, -describing]
@@ -378,20 +377,14 @@ cues:
     - decision: [chose, -not, -open, -needed, -ahead, -describing]
     - durable_fact: [lore, -describing]
     - durable_fact: [weighty, knowledge, -describing]
-    - durable_fact: [knowledge, not, -describing]
     - durable_fact: [knowledge, ahead, -describing, -work]
     - durable_fact: [knowledge, resuming, -describing, -work]
-    - durable_fact: [costly, -work]
     - durable_fact: [hazard, -describing, -done, -fixing]
     - durable_fact: [risk, -describing, -done, -question]
     - next_action: [ahead, fixing, -done, -describing, -not]
-    - next_action: [ahead, wish, -done, -describing]
     - next_action: [ahead, feature, -done, -describing]
-    - next_action: [open, queue, -done, -describing]
     - next_action: [coming, queue, -done, -describing]
     - next_action: [needed, person, -done, -describing, -knowledge, -not, -question, -risk]
-    - decision: [agreed, choice, -not, -open]
-    - decision: [agreed, person, -not, -open, -describing]
   # The rest are too weak alone, and all that fit are tried against the section's text. These count
   # if it has the type's `signs`, or if nothing else in the note has the type.
   stand_ins:
@@ -399,8 +392,6 @@ cues:
     - next_action: [queue, -done, -describing, -design]
     - next_action: [open, -done, -describing, -knowledge, -question, -risk]
     - next_action: [wish, -done, -describing]
-    - next_action: [coming, fixing, -done, -describing]
-    - next_action: [assigned, -done, -describing]
     - next_action: [resuming, -done, -describing, -knowledge]
   # These count only if it has the `signs`.
   leanings:
@@ -551,10 +542,6 @@ cues:
       en: [plan, candidate, approach, path, option, quick wins, checklist, steps]
       other: [piano, plano, passi, pasos, passos, étapes, Schritte, шаги, план*, 计划, 計劃, 方向, 予定, 계획, 가이드, 체크리스트,
         规划]
-    costly:
-      en: [the hard way, wasted time, cost us, cost me, time sink, burned us, burned me]
-      other: [costaron tiempo, costó tiempo, custaram tempo, custou tempo, Zeit gekostet, fait perdre,
-        perdere tempo, стоило времени, 浪费时间, 血泪, 踩过, 時間を溶かし, 痛い目]
     fault:
       en: [issue, bug, problem, defect, gap, debt, failure, rough edges, broken, regression]
       other: [problem*, deuda, dívida, dette, debito, 技术债, errore*, Fehler, Baustelle*, проблем*, баг*, ошибк*, 问题, 問題, 缺陷, 課題,
@@ -608,9 +595,6 @@ cues:
       en: [feature, improvement, functionality]
       other: [mejora*, melhoria*, funcionalidad*, migliorament*, améliorat*, Verbesserung*, улучшен*,
         доработк*, 功能, 改进, 扩展, 機能, 改善, 기능, 개선]
-    assigned:
-      en: [your job, your mission, your task, your assignment, your goal]
-      other: [tu tarea, sua tarefa, deine Aufgabe, твоя задача, 你的任务]
     contrast:
       en: [but]
       other: [pero, mas, aber, mais, но, 但]
@@ -651,13 +635,6 @@ cues:
 # A heading whose name ends in one of these, not in its plural, promises one record.
 singles: [step, task, action, job, check, move, experiment, decision, passo, azione, paso, tarea,
   tarefa, étape, Schritt, Aufgabe, шаг, задача]
-
-# Regular expressions for the start of a sentence that states a standing rule.
-rule_openings:
-  - '(?:never|always|do not|don.t|under no circumstances|(?:you|we) must(?: not| never| always)?)\b'
-  - '(?:standing |hard |golden )?rule\b[^:.]{0,20}:'
-  - '(?:mai|non \w+ mai|nunca|jamás|siempre|sempre|niemals|nie|immer|ne jamais|toujours|никогда|всегда)\b'
-  - '不要|禁止|切勿|务必|永远不|絶対に|必ず|절대|반드시'
 
 # Regular expressions for what an item of a type says, anywhere in its text. They bear out a weak
 # heading when enough of its section has them.

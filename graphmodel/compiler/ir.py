@@ -464,6 +464,16 @@ def names_read_by(rule: RecordRule | MetadataRule | HandoffRefRule | PatternRule
     return {name for expr in expressions if expr for name in names_in(expr)}
 
 
+def names_read_in(model: Model) -> set[str]:
+    """Those of all its rules, and `metadata.FIELD` for a field that a rule reads."""
+    document = model.document
+    values = [it.value for make in (*nodes_of(document), *edges_of(document)) for it in make.props]
+    values += filter(None, [document.sections and document.sections.when])
+    rules = [it for it in model.rules if not isinstance(it, DocumentRule | AiRule)]
+    fields = {f"metadata.{it.field}" for it in rules if isinstance(it, MetadataRule)}
+    return fields.union(*map(names_in, values), *map(names_read_by, rules))
+
+
 def names_in(expr: Expr) -> set[str]:
     match expr:
         case Const():

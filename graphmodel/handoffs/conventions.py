@@ -157,8 +157,7 @@ class Conventions:
     finished: re.Pattern[str]
     reports: re.Pattern[str]
     addendum: re.Pattern[str]
-    rule_openings: str  # regular expressions that few files need, and so are compiled on use
-    signs: Mapping[str, str]  # by record type
+    signs: Mapping[str, str]  # by record type; few files need them, so they are compiled on use
     nulls: frozenset[str]
     months: Mapping[str, int]
     zones: Mapping[str, str]
@@ -198,13 +197,13 @@ def load_conventions(
     *,
     built_in_headings: bool = True,
     roles: bool = False,
-    handoff_fields: bool = True,
+    built_in_fields: tuple[str, ...] | None = None,  # None is all of them
 ) -> Conventions:
     """The built-in conventions under a model's headings and fields, which win over them."""
     types = DEFAULT_RECORD_TYPES if record_types is None else frozenset(record_types)
     if not built_in_headings:
         types &= {entry.type for entry in headings}
-    return _load(tuple(headings), tuple(fields), types, built_in_headings, roles, handoff_fields)
+    return _load(tuple(headings), tuple(fields), types, built_in_headings, roles, built_in_fields)
 
 
 @lru_cache(maxsize=32)
@@ -214,17 +213,18 @@ def _load(
     record_types: frozenset[str],
     built_in_headings: bool,
     roles: bool,
-    handoff_fields: bool,
+    built_in_fields: tuple[str, ...] | None,
 ) -> Conventions:
     data = bundled.conventions()
     if not built_in_headings:
         data = {**data, **_WITHOUT_HEADINGS}
-    if not handoff_fields:
-        data = {**data, "metadata": {"date": data["metadata"]["date"]}, "operator_keys": ()}
+    if built_in_fields is not None:
+        metadata = {name: data["metadata"][name] for name in built_in_fields}
+        data = {**data, "metadata": metadata, "operator_keys": ()}
     fields, keys = _fields(data["metadata"], added)
     return Conventions(
         variant=repr(
-            (headings, added, sorted(record_types), built_in_headings, roles, handoff_fields)
+            (headings, added, sorted(record_types), built_in_headings, roles, built_in_fields)
         ),
         fields=fields,
         keys=keys,
@@ -239,7 +239,6 @@ def _load(
         finished=_any_of(data["finished"]),
         reports=_any_of(data["reports"]),
         addendum=_any_of(data["addendum"]),
-        rule_openings="(?i)" + "|".join(_in_both_scripts(data["rule_openings"])),
         signs={t: "(?i)" + "|".join(_in_both_scripts(s)) for t, s in data["signs"].items()},
         nulls=frozenset(map(key_of, data["nulls"])),
         months={bare_label(n): i for i, names in enumerate(data["months"], 1) for n in names},

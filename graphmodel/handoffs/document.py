@@ -106,16 +106,10 @@ def read_document(
     evidence = Evidence()
     if headers:
         take_placed(metadata, markdown, file)
-        metadata.take(header_statements(markdown, root, conventions), "header", file)
-        if not {"date", "continues"} <= metadata.values.keys():
-            metadata.take(prose_statements(root, conventions), "header", file)
-        if "continues" not in metadata.values:
-            named = [s for s in handoff_references(markdown) if metadata.field_of(s) == "continues"]
-            metadata.take(named, "header", file)
-        if "date" not in metadata.values:
-            metadata.guess_date(_opening_lines(root), filename)
-            dated = [s for s in footer_statements(markdown) if metadata.field_of(s) == "date"]
-            metadata.take(dated, "header", file)
+        if any(not field.path for field in conventions.fields.values()):
+            metadata.take(header_statements(markdown, root, conventions), "header", file)
+    if headers and "date" in conventions.fields:
+        _take_from_prose(metadata, markdown, root, file)
         evidence = weigh(metadata, markdown, root, entries, filename, conventions)
     if errors := [d for d in metadata.diagnostics if d.severity == "error"]:
         raise GraphModelError(errors)
@@ -175,6 +169,19 @@ def _take_frontmatter(
         tree = salvage(frontmatter, file)
     metadata.take_tree(tree, "frontmatter", file, strict=strict)
     return frontmatter.last_line, True
+
+
+def _take_from_prose(metadata: Metadata, markdown: Markdown, root: Outline, file: str) -> None:
+    """The date and the predecessor, where no header line states them."""
+    if not {"date", "continues"} <= metadata.values.keys():
+        metadata.take(prose_statements(root, metadata.conventions), "header", file)
+    if "continues" not in metadata.values:
+        named = [s for s in handoff_references(markdown) if metadata.field_of(s) == "continues"]
+        metadata.take(named, "header", file)
+    if "date" not in metadata.values:
+        metadata.guess_date(_opening_lines(root), file.rpartition("/")[2])
+        dated = [s for s in footer_statements(markdown) if metadata.field_of(s) == "date"]
+        metadata.take(dated, "header", file)
 
 
 def _opening_lines(root: Outline) -> Iterator[tuple[str, int]]:

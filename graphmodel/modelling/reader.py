@@ -69,9 +69,15 @@ def conventions_of(model: ir.Model, set: str | None = None) -> Conventions:
         [rule.record_type for rule in model.record_rules if not is_leftover],
         built_in_headings=not own,
         roles=bool(model.document.sections or set),
-        handoff_fields=bool(model.document.handoff or not set),
+        built_in_fields=None if model.document.handoff or not set else _dated(model),
     )
     return replace(conventions, lasting=model.lasting_types, is_lenient=is_leftover)
+
+
+def _dated(model: ir.Model) -> tuple[str, ...]:
+    """`date`, if the model has a use for it. Records are shown and ordered by their dates."""
+    is_asked = model.record_rules or model.ai_rules or any(it.name == "date" for it in model.fields)
+    return ("date",) if is_asked or "metadata.date" in ir.names_read_in(model) else ()
 
 
 def set_finder(

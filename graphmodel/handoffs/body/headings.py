@@ -161,6 +161,8 @@ class Vocabulary:
         if type in _YIELDING:  # `Status and next steps`, `Constraints & gotchas`
             rivals = (t for t in typed if t[2] in _YIELDING[type] and not t[1])
             _, _, type, named = next(rivals, typed[0])
+        if type == QUESTION and len(parts) > 1 and self._hint(parts[1:]) == NEXT_ACTION:
+            type, named = NEXT_ACTION, False  # `Blockers and things to try next`
         settled = any(
             (aside or place == 0) and t == NONE and self._settles(parts[index][0], enumerated)
             for place, (index, aside, t, _) in enumerate(typed)
@@ -252,11 +254,12 @@ def _singular(found: list[str]) -> Words:
     return tuple([w[:-1] if w[-1] == "s" and len(w) > 3 else w for w in found if not w.isdigit()])
 
 
-@lru_cache(maxsize=64)  # a heading is asked for several times in a row
+@lru_cache(maxsize=1024)
 def _unnumbered(heading: str) -> str:
     return _NUMBERING.sub("", bare_label(plain(heading[:_MAX_HEADING])))
 
 
+@lru_cache(maxsize=1024)  # for its type, its leanings and its role
 def _parts(heading: str) -> list[tuple[Words, bool]]:
     """Each part, and whether it is an aside: after a colon, a dash or a bracket."""
     pieces = _SEPARATOR.split(_unnumbered(heading))

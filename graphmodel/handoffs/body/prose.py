@@ -14,13 +14,12 @@ from graphmodel.markdown.markup import plain
 COLONS = (":", "：")
 
 _LABEL = re.compile(r"([^:：`]{1,28})[:：]")
-_SENTENCE_BYTES = 40  # bytes, so that a Chinese sentence weighs about what an English one does
+SENTENCE_BYTES = 40  # bytes, so that a Chinese sentence weighs about what an English one does
 _LEAD_IN_BYTES = 60
 _LONGEST_SUPPORT = 5  # items
 _SAMPLE = 600  # of a block's text, what is searched for telling words
 _SHARE = 1 / 2
 _FACT_SHARE = 1 / 3  # a dull fact costs less than a wrong next step
-_SENTENCE_START = re.compile(r"(?:^|[.!。:：] ?)\W*")
 
 
 class Prose:
@@ -56,7 +55,7 @@ class Prose:
         openings = [(a, b) for a, b in pairwise(blocks) if b.kind is Kind.ITEM is not a.kind]
         above, first = openings[0]
         text = self._text(blocks[0])
-        if len(text.encode()) < _SENTENCE_BYTES or self._announces(self._text(above)):
+        if len(text.encode()) < SENTENCE_BYTES or self._announces(self._text(above)):
             return False
         if above is blocks[0] and self.markdown.number(first) is not None:
             return False  # the steps of a plan, under its aim
@@ -69,12 +68,6 @@ class Prose:
         if len(items) > _LONGEST_SUPPORT * len(openings):
             return False
         return introduced and not titled and len(text) > 1.5 * longest
-
-    def states_rule(self, block: Block) -> bool:
-        """`Never push to main.`, as any sentence of a paragraph."""
-        text, rule = self._text(block), re.compile(self.conventions.rule_openings)
-        starts = (start.end() for start in _SENTENCE_START.finditer(text))
-        return not text.endswith(COLONS) and any(rule.match(text, start) for start in starts)
 
     def bears_out(self, part: Outline, type: str) -> bool:
         """Whether a good share of a section reads as `type`, where the rest only describes."""

@@ -12,7 +12,6 @@ from graphmodel.handoffs.body.headings import (
     BOLD_LEAD,
     CONSTRAINT,
     DECISION,
-    FACT,
     HEADER,
     NEXT_ACTION,
     NONE,
@@ -31,6 +30,7 @@ from graphmodel.markdown.blocks import CAPTIONED, LISTED, TICKS, Block, Kind, Ma
 from graphmodel.markdown.markup import plain
 
 UNKNOWN_HEADING = "its heading names no record type"
+_NO_RULES = "the model has no rule for records; add a `record` rule"
 _MEMORY_TYPES = (CONSTRAINT, QUESTION)
 _POINTER = re.compile(r"\([^()]*\)|\S+\.md\W*|\[[^\[\]]*\]\([^()]*\)")
 _SUBSTANCE = re.compile(r"[^\W_]")
@@ -53,6 +53,9 @@ class FoundRecord:
 def find_records(
     markdown: Markdown, root: Outline, conventions: Conventions
 ) -> tuple[list[FoundRecord], list[SkippedSection]]:
+    if not conventions.record_types:
+        headings = (part.heading for part in root.descendants() if part.blocks or not part.parts)
+        return [], [SkippedSection(it.lead, it.start, _NO_RULES) for it in headings]
     finder = _RecordFinder(markdown, conventions).read(root)
     found = {entry.type for entry in finder.entries}
     # Nearly every handoff says what comes next, so where no heading does, a weak one is believed.
@@ -249,13 +252,12 @@ class _RecordFinder:
         listed = any(block.kind in LISTED and not block.quoted for block in blocks)
         following = {a.start: b.kind for a, b in pairwise(blocks)}
         titles = self.titles(paragraphs, blocks, following if listed else {})
+        leads = len(paragraphs) > 1 and paragraphs[:2] == blocks[:2]  # `Pick one of these:`
+        introduction = blocks[0] if leads and self.prose.is_lead_in(blocks[0]) else None
         entries: list[FoundRecord] = []
         titled = False  # inside a titled paragraph, which owns what follows it
         supports = False  # the list here is that of a detail: `Acceptance:`
         adjacent = False  # nothing has been passed over since the last record
-        introductions = (
-            () if listed else {a.start for a, b in pairwise(blocks) if _introduces(a, b)}
-        )
         for block in blocks:
             kind = block.kind
             if kind is Kind.PARAGRAPH and entries and not titled:
@@ -274,11 +276,7 @@ class _RecordFinder:
                 starts = False
             elif kind is Kind.PARAGRAPH:
                 marked = self.prose.label(block.lead) in self.conventions.decision_labels
-                starts = marked or (prose and not listed and block.start not in introductions)
-                if listed and entries and not starts and self.prose.states_rule(block):
-                    # It holds after the steps are done, so it is not one of them.
-                    kept = type if type in (DECISION, CONSTRAINT) else FACT
-                    entries.append(FoundRecord(kept, title, block, block.end))
+                starts = marked or (prose and not listed and block is not introduction)
             else:
                 starts = kind in LISTED
             if starts:
@@ -370,10 +368,3 @@ def _before_footer(blocks: list[Block]) -> list[Block]:
     if not rules or any(block.kind is Kind.ITEM or is_bold_numbered(block) for block in after[:1]):
         return blocks
     return blocks[: rules[-1]]
-
-
-def _introduces(block: Block, following: Block) -> bool:
-    """`Pick one of these:` above the paragraphs that it speaks of."""
-    if following.kind is not Kind.PARAGRAPH or following.quoted or block.start != block.end:
-        return False
-    return block.lead.endswith(COLONS) and len(block.lead) <= 60 and block.lead[0] != "*"

@@ -16,7 +16,7 @@ from graphmodel.handoffs.body.headings import (
     QUESTION,
 )
 from graphmodel.handoffs.body.outline import Outline
-from graphmodel.handoffs.body.prose import COLONS, Prose
+from graphmodel.handoffs.body.prose import COLONS, SENTENCE_BYTES, Prose
 from graphmodel.markdown.blocks import CAPTIONED, LISTED, Block, Kind
 from graphmodel.markdown.markup import plain
 
@@ -112,11 +112,13 @@ class Subheadings:
             return not self.is_numbered_section(part)
         if meaning.bare or part.has_numbered_title or any(c.meaning.enumerated for c in part.parts):
             return False
+        is_titled = all(self.number(item) and BOLD_LEAD.match(item.lead) for item in items)
+        if len(items) > 2 and is_titled and (type == NEXT_ACTION or items == part.blocks):
+            return False
         if self.has_details(part):
             return True
-        is_titled = all(self.number(item) and BOLD_LEAD.match(item.lead) for item in items)
-        may_be_steps = type == NEXT_ACTION and len(items) > 2
-        return False if may_be_steps and (is_titled or self.prose.read_as(items, type)) else None
+        are_steps = type == NEXT_ACTION and len(items) > 2 and self.prose.read_as(items, type)
+        return False if are_steps else None
 
     def gives_order(self, part: Outline) -> bool:
         if part.is_label or part.meaning.type:
@@ -151,11 +153,15 @@ def _reads_as_item(part: Outline, type: str) -> bool:
     lead = part.heading.lead
     if lead.endswith(COLONS) and part.blocks and part.blocks[0].kind in CAPTIONED:
         return False
-    if not _only_lists(part):
+    if not _only_lists(part) or any(_is_sentence(block) for block in part.blocks):
         return True
     is_claim = type != NEXT_ACTION and len(lead.partition(" (")[0].split()) >= _CLAIM_WORDS
     is_plain = not any(b.kind is Kind.ROW or BOLD_LEAD.match(b.lead) for b in part.blocks)
     return (is_claim or type == FAILURE) and is_plain and not part.parts
+
+
+def _is_sentence(block: Block) -> bool:
+    return block.kind is Kind.PARAGRAPH and len(block.lead.encode()) >= SENTENCE_BYTES
 
 
 def _only_lists(part: Outline) -> bool:

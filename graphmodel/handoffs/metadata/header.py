@@ -16,7 +16,7 @@ _KEY_WORDS = 3
 _YAML_FENCES = ("```yaml", "```yml")
 _DATE_OR_FILE = re.compile(r"\d\d|\.md")
 _SENTENCES = re.compile(r"\. |[·|]")
-_NUMERIC_DATE = re.compile(r"\d+[-/.年]\w")
+_DATE = re.compile(r"\d+[-/.年]\w|(?:\w+\.? \d\d?|\d\d? \w+),? \d{4}")
 _BETWEEN = re.compile(r"[|｜·•]|<br ?/?>|(?<=[\s,;])(?=\*\*[^*:：]{1,30}(?:[:：]\*\*|\*\*[:：]))")
 _PAIR = re.compile(r"\s*(?:[-*+]\s+)?([^:：]{1,48})[:：](?:[*_]{1,2}(?=\s|$)|\*\*)?(.*)")
 
@@ -81,15 +81,10 @@ def prose_statements(root: Outline, conventions: Conventions) -> Iterator[Stated
                 if not (entry := conventions.keys.get(key_of(key))):
                     continue
                 first = opening[size].strip("*_")
-                if entry[0].name == "date":
-                    if _NUMERIC_DATE.match(first) or _names_a_month(opening[size:], conventions):
-                        yield StatedField(key, value, block.start)
+                if entry[0].name == "date" and _DATE.match(value.lstrip("*_")):
+                    yield StatedField(key, value, block.start)
                 elif entry[0].name == "continues" and ".md" in first:
                     yield StatedField(key, first, block.start)
-
-
-def _names_a_month(words: list[str], conventions: Conventions) -> bool:
-    return any(key_of(word) in conventions.months for word in " ".join(words).split()[:2])
 
 
 def _names_a_value(part: Outline, conventions: Conventions) -> bool:
@@ -118,14 +113,6 @@ def _pairs(markdown: Markdown, blocks: list[Block]) -> Iterator[StatedField]:
                 columns = cells
             elif len(cells) == 2 and len(columns) <= 2:
                 yield StatedField(cells[0][:48], cells[1][:_MAX_LINE], block.start)
-            elif len(cells) == len(columns) and _is_only_row(blocks, index):
-                for key, value in zip(columns, cells, strict=True):
-                    yield StatedField(key[:48], value[:_MAX_LINE], block.start)
-
-
-def _is_only_row(blocks: list[Block], index: int) -> bool:
-    """With more rows, a table that has a Date column is a log."""
-    return sum(block.kind is Kind.ROW for block in blocks[index - 1 : index + 2]) == 1
 
 
 def _line_pairs(line: str, number: int) -> Iterator[StatedField]:

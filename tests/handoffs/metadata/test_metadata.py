@@ -1,5 +1,6 @@
 import pytest
 
+import graphmodel
 from graphmodel import GraphModelError
 from graphmodel.diagnostics import Code
 from graphmodel.handoffs.conventions import MetadataField
@@ -224,8 +225,6 @@ def test_an_opening_paragraph_needs_no_colon(read, line, metadata):
 @pytest.mark.parametrize(
     ("body", "metadata"),
     [
-        ("| Date | Who | Why |\n|-|-|-|\n| 2026-03-01 | Ana | Till |", {"date": "2026-03-01"}),
-        ("| Date | Who | Why |\n|-|-|-|\n| 2026-03-01 | A | B |\n| 2026-03-02 | A | B |", {}),
         ("```yaml\ndate: 2026-03-01\n```", {"date": "2026-03-01"}),
         ("## Goal\nSell.\n## Links\n- Previous handoff: `a.md`", {"continues": "a.md"}),
         ("## Goal\nSell.\n## Links\n- Previous: `plan.md`\n- This handoff: `b.md`", {}),
@@ -239,3 +238,17 @@ def test_other_places_of_a_header(read, body, metadata):
 def test_more_names_for_a_predecessor_and_a_date(read, key):
     handoff = read(f"# Bakery\n- Data/hora: 2026-03-01 09:05\n- {key}: monday.md\n{BODY}")
     assert handoff.metadata == {"date": "2026-03-01T09:05", "continues": "monday.md"}
+
+
+@pytest.mark.parametrize(
+    ("props", "metadata", "codes"),
+    [("{}", {}, []), ("{day: metadata.date}", {"date": None}, [Code.BAD_DATE])],
+)
+def test_a_document_is_dated_only_for_a_model_that_reads_its_date(write, props, metadata, codes):
+    model = write(
+        "vault/model.yaml",
+        "extends: base\ndocuments: {notes: {include: ['*.md']}}\n"
+        f"rules: {{document: {{document: {{props: {props}}}}}}}\n",
+    )
+    reading = graphmodel.read(write("vault/rye.md", "# Rye\nDate: 03/04/2026\n"), model=model)
+    assert (reading.metadata, [it.code for it in reading.warnings]) == (metadata, codes)
