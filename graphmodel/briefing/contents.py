@@ -34,7 +34,7 @@ from graphmodel.text.likeness import Said
 from graphmodel.text.words import counted
 
 PLAIN_BLOCKS = 12  # in a section, without a warning; half as many once work has followed
-DOCUMENT_AGE = 3  # a document is kept up, so it weighs as a note of this age
+DOCUMENT_AGE = 8  # a document is kept up, so it weighs as a note of this age
 CHARACTERS_A_CANDIDATE = 20  # of the room; a section's entries beyond that many are not weighed
 
 

@@ -72,7 +72,8 @@ def search(
     except GraphModelError as cause:
         if not without_notes(cause, project):
             raise
-        found = lesson_table((), [NO_NOTE], ("score", "heading"))
+        unread = "`graphmodel sync . --model memory` makes its other Markdown searchable."
+        found = lesson_table((), [NO_NOTE, unread], ("score", "heading"))
     return replace(found, warnings=(*found.warnings, *warnings))
 
 

@@ -76,7 +76,7 @@ def test_a_project_with_only_documents_syncs(graph, shop, model):
         ("adrs", 2, False),
         ("guides", 1, False),
     ]
-    assert "3 documents" in graphmodel.brief(out="-", target=graph.target).text
+    assert "Use queues." in graphmodel.brief(out="-", target=graph.target).text
     stamp = graph.last_commit()
     assert (graph.sync(shop).documents.unchanged, graph.last_commit()) == (3, stamp)
     assert graphmodel.forget(shop, target=graph.target).documents.removed == 3
