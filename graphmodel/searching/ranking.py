@@ -11,6 +11,7 @@ from graphmodel.answers.repeats import Repeats, Standing, lessons
 from graphmodel.searching.matches import IndexedPlace, Scored, SearchIndex, Text
 from graphmodel.searching.question import SearchQuery, SearchTerm
 from graphmodel.searching.scoring import Scores, scored
+from graphmodel.store.store import AMONG, listed
 from graphmodel.text.likeness import REPEATED, likeness, share, wording_of
 from graphmodel.text.words import fold
 
@@ -23,6 +24,7 @@ BESIDE = 0.2  # the same in a note with a full match: one that quotes an error o
 
 PHRASE = 1.3  # holds the words as they were typed, which alone tells `C++` from `C`
 PAST = 0.6  # closed, dropped, or only in an earlier revision
+ASIDE = 0.8  # only in documents that are no notes and give no record, as most of a project's do
 
 
 class RankedRow(NamedTuple):
@@ -40,6 +42,7 @@ class Ranking:
         self._index, self._question = index, question
         self._near, self._nearest = _by_meaning(index, cosines or {})
         self._with_all: set[int] = set()
+        self._aside: set[int] = set()
 
     def rows(self) -> Iterator[RankedRow]:
         matches, size = self._matches(), POOL
@@ -94,12 +97,17 @@ class Ranking:
         rows = self._without_overlap(
             [RankedRow(each, max(scores[place.of.id] for place in each.records)) for each in found]
         )
+        self._aside |= _asides(self._index, places)
         rows = [
-            RankedRow(each, score * (PAST if _is_past(each) else 1), self._holds_all(each))
+            RankedRow(each, score * self._weight(each), self._holds_all(each))
             for each, score, _ in rows
         ]
         for row in _without_restatements(sorted(rows, key=self._order)):
             yield row, {(place.of.id, place.handoff.project) for place in row.found.records}
+
+    def _weight(self, found: Repeats[IndexedPlace]) -> float:
+        is_aside = all(place.handoff.id in self._aside for place in found.records)
+        return PAST if _is_past(found) else ASIDE if is_aside else 1
 
     def _order(self, row: RankedRow) -> tuple[object, ...]:
         """Among rows with all keywords, what still stands comes first, and then whole names."""
@@ -107,7 +115,7 @@ class Ranking:
         standing: tuple[bool, ...] = ()
         if row.holds_all:
             is_whole = self._question.is_whole_in(text.terms + text.heading_terms)
-            standing = found.closed, _is_past(found), not is_whole
+            standing = found.closed, _is_past(found), not is_whole, self._weight(found) < 1
         return not row.holds_all, standing, -row.score, found.newest.newest_first()
 
     def _holds_all(self, found: Repeats[IndexedPlace]) -> bool:
@@ -171,6 +179,15 @@ def _rarities(question: SearchQuery, frequencies: dict[SearchTerm, int], size: i
         max(min(map(frequencies.__getitem__, way)) for way in ways) for ways in question.words
     )
     return [log(1 + size / (count or 1)) for count in counts]
+
+
+def _asides(index: SearchIndex, places: list[IndexedPlace]) -> set[int]:
+    select = (
+        f"SELECT n.id FROM notes n JOIN file f ON f.id = n.handoff WHERE n.id {AMONG} AND "
+        "f.set_name NOTNULL "
+        "AND NOT EXISTS (SELECT 1 FROM places WHERE note = n.id AND record NOTNULL)"
+    )
+    return {id for (id,) in index.db.execute(select, (listed({it.handoff.id for it in places}),))}
 
 
 def _is_past(found: Repeats[IndexedPlace]) -> bool:
