@@ -75,12 +75,14 @@ SCORED ?= $(CURDIR)/$(BIN)/graphmodel
 score = HOME="$$(mktemp -d)"; trap 'rm -r "$$HOME"' EXIT; export HOME; printf '%s: ' $@; \
 	$(BIN)/python $(SHARED)/tools/score_$(1).py $(2) --repos $(REPOS) --command "$(SCORED)" $(ARGS)
 
-scores: score-reader score-search score-search-2 score-brief score-brief-2 score-repeats
+scores: score-reader score-rules score-search score-search-2 score-brief score-brief-2 score-repeats
 
 score-reader: .venv/.base
 	@$(BIN)/python $(SHARED)/tools/score_reader.py $(SHARED)/handoffs/expected.json \
 		--command "$(SCORED)" --at-least 0.98 $(ARGS)
 	@$(call score,reader,$(SHARED)/handoffs/fetched.json --at-least 0.945)
+score-rules: .venv/.base
+	@$(BIN)/python -m bench.reader $(REPOS) --at-least 0.92
 score-search: .venv/.base
 	@$(call score,recall,search $(SHARED)/recall/questions.jsonl --at-least 0.79)
 score-search-2: .venv/.base

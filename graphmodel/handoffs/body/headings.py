@@ -41,6 +41,7 @@ _YIELDING = {
     CONSTRAINT: (DECISION, FACT, NEXT_ACTION),
     QUESTION: (FACT, NEXT_ACTION),
 }
+_RANKS = {NONE: 0, PROGRESS: 2, HEADER: 2}  # among keywords, where a record type has 1
 _LONGEST_KEYWORD = 12
 _LONGEST_GAP = 3
 _LONGEST_EDGE = 4
@@ -214,16 +215,16 @@ class Vocabulary:
         return rest != part and not self._without(rest, self._qualifiers)
 
     def _keyword(self, part: Words) -> tuple[str, Words] | None:
-        """A keyword's type and the words around it. A veto wins, then the longest keyword."""
+        """A keyword's type and the words around it. The best rank wins, then the longest."""
         found = [
-            (type != NONE, -size, start, type)
+            (_RANKS.get(type, 1), -size, start, type)
             for start, word in enumerate(part)
             if word in self._openers
             for size in range(1, min(_LONGEST_KEYWORD, len(part) - start) + 1)
             if (type := self._keywords.get(part[start : start + size]))
         ]
         found += [
-            (type != NONE, start - end - len(tail), start, type)
+            (_RANKS.get(type, 1), start - end - len(tail), start, type)
             for start, word in enumerate(part)
             for head, tail, type in self._gapped.get(word, ())
             if part[start : start + len(head)] == head

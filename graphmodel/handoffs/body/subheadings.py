@@ -102,7 +102,7 @@ class Subheadings:
             return True
         if meaning.ranked and _only_lists(part) and not self.has_details(part):
             # `Priority 2: The till` is a step, unless it is a caption or its items are steps.
-            stand_alone = any(item.box or BOLD_LEAD.match(item.lead) for item in items)
+            stand_alone = part.parts or any(it.box or BOLD_LEAD.match(it.lead) for it in items)
             lead = part.heading.lead
             is_caption = (
                 part.is_label or lead.endswith(COLONS) or len(lead.split()) <= _REMARK_WORDS

@@ -8,6 +8,7 @@ HEADINGS = {
     "|Assumptions and decisions|Judgment calls|確定した方針"
     "|Why we chose gas|Why gas instead of wood|Lo que se decidió|技術選型|Decyzje"
     "|Direction confirmed by the user|Architecture decision records"
+    "|Decisions since the previous handoff"
     "|Decisões|Décisions clés|Getroffene Entscheidungen|近期关键决策|決定事項|주요 결정 사항",
     "failure": "❌ What Didn’t Work / Cautions|FAILED APPROACHES (don't repeat)|Dead-ends"
     "|Already tried|Rejected alternatives|Intentos que no funcionan|試過的方案|시도한 것"
