@@ -1019,20 +1019,12 @@ places:
     "handoff[-_]notes", "handoff[-_]archive", "handoffs[-_]archive", "archived[-_]handoffs"]
   # Their subfolders hold state, and only an archive among them holds handoffs.
   flat_folders: [.handoff, .handover]
-  archive_folders: [archive, archives, archived, "[._]archive", "[._]archives", "[._]archived",
+  archive_folders: [archive, archives, archived, "[._]*archive", "[._]*archives", "[._]archived",
     "archive[-_][0-9]*", old, _old, done, completed, superseded]
   # One file that each session rewrites. Spelled out, because git is asked for them by name.
   rolling_files: [HANDOFF.md, HANDOVER.md, HAND-OFF.md, .handoff.md, SESSION_HANDOFF.md,
     SESSION-HANDOFF.md, SESSION_HANDOVER.md, SESSION-HANDOVER.md, AGENT_HANDOFF.md, AI_HANDOFF.md,
     .continue-here.md]
-  # Handoffs outside a handoff folder: the word, with a number or date, or first and in any case.
-  loose_files: ["handoff[-_. ]*", "handover[-_. ]*", "*[0-9]*[-_ ]handoff*", "*[0-9]*[-_ ]handover*",
-    "*[-_ ]handoff[-_ ]*[0-9]*", "*[-_ ]handover[-_ ]*[0-9]*"]
-  # Likewise, but only with records: `docs/agent-handoff.md`.
-  described_files: ["*[-_. ]handoff.*", "*[-_. ]handover.*", "*[-_. ]hand-off.*", "hand-off[-_. ]*",
-    "*[-_ ]handoff[-_ ]notes.*", handoffs.md]
-  # Formats that are not read. A handoff in one of them is named.
-  unread_formats: ["*.txt", "*.mdx", "*.rst", "*.adoc", "*.org"]
   other_files: ["README.*", "README[-_]*", "TEMPLATE*", "*[-_.]TEMPLATE.md", "_*", INDEX.md,
     "*[-_]INDEX.md", HISTORY.md, LOG.md, CHANGELOG.md, PROMPTS.md, PROMPT.md, WORKFLOW.md, CLAUDE.md,
     AGENTS.md, GEMINI.md, SKILL.md, LICENSE.md, CONTRIBUTING.md, CONVENTIONS.md, PROTOCOL.md,
@@ -1067,17 +1059,17 @@ places:
   # Searched as any folder is. Of other hidden folders, only the top is looked at.
   hidden_folders: [.claude, .codex, .cursor, .gemini, .agent, .agents, .ai, .planning, .ralph, .github,
     .context, .opencode, .kiro, .omc]
-  # Installed code, caches and tools' own copies. Nothing in them is read or named.
+  # Installed code, caches and tools' own copies. Nothing in them is read.
   never_walked: [node_modules, venv, site-packages, __pycache__, worktrees, searchable, .git, .hg,
     .svn, ".venv*", .env, .tox, .nox, ".*cache", .history, ".trash*", .worktrees, ".graphmodel*",
     .stversions]
-  # A note in these is named and not read. They are entered if they are a repository or a package.
+  # A note in these is not read. They are entered if they are a repository or a package.
   doubtful_folders: [vendor, third_party, target, dist, build, examples, example, fixtures, testdata,
     tests, test, skills, commands, prompts, "[._]example", "[._]examples", "*[-_]template",
-    ".*backup*", ".*archive*"]
+    ".*backup*"]
   # Each folder in one of these is a package, whatever it is called: `packages/build`.
   package_parents: [packages, apps, services, libs, crates, modules, plugins]
-  # A note in these is named and not read, even among packages.
+  # A note in these is not read, even among packages.
   template_folders: [template, templates, "[._]template*", "handoff[-_]template*", "*{{*"]
   # In these, `handoff.md` tells an agent how to write one.
   definition_folders: [skills, commands, prompts, agents, rules, workflows, hooks, instructions]

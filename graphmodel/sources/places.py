@@ -21,7 +21,6 @@ BRIEFING_MARK = "<!-- graphmodel briefing"
 
 _LISTS = ("code_files", "project_files", "usual_parents")
 _EXPRESSIONS = ("subject_files", "conflict_marks", "copy_endings")
-_REPLACED = ("loose_files", "described_files", "unread_formats")
 _WORD = r"hand[-_ ]?o(?:ff|ver)"
 WORD = re.compile(_WORD, re.IGNORECASE)
 # A title that says what its file is, and not what it is about.
@@ -74,7 +73,7 @@ class Places:
                 values[key] = tuple(entries)
             elif key in _EXPRESSIONS:
                 values[key] = re.compile("|".join(entries))
-            elif key not in _REPLACED:
+            else:
                 values[key] = re.compile("|".join(map(translate, entries)), re.IGNORECASE)
         return cls(**values)
 

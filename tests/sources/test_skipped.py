@@ -12,7 +12,7 @@ from graphmodel.sources.discovery import discover
 READ = """plugins/auth/HANDOFF.md packages/build/HANDOFF.md apps/examples/docs/handoffs/a.md
     docs/agent-handoff.md .handoff/archive/HANDOFF-001.md .handoff/archive/2025/HANDOFF-001.md
     handoffs/.archive/a.md docs/handoffs-archive/a.md .archive/handoffs/a.md
-    docs/09-handoff/archive/2025-11/2025-11-03-queue.md"""
+    docs/09-handoff/archive/2025-11/2025-11-03-queue.md .handoff-archive/q1/session-12.md"""
 
 
 @pytest.fixture
@@ -110,8 +110,8 @@ TALK = "\nA handoff moves a chat to a person. The handoff keeps its history.\n"
         ("docs/2026-03-01-chat-handoff.md", f"# Chat handoff{TALK}{STEPS}", False),
         ("docs/handoff-v2-design.md", f"# Handoff design{TALK}{STEPS}", False),
         ("docs/2026-03-01-chat-handoff.md", f"# Handoff: chat{TALK}{STEPS}", True),
-        (".archive/2026/monday.md", f"# Session handoff — Monday{STEPS}", True),
-        (".archive/2026/monday.md", f"# A plan{STEPS}", False),
+        (".notes-archive/2026/monday.md", f"# Session handoff — Monday{STEPS}", True),
+        (".notes-archive/2026/monday.md", f"# A plan{STEPS}", False),
         ("specs/chat-handoff/tasks.md", f"# Tasks{STEPS}", False),
     ],
 )
