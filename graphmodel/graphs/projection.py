@@ -9,7 +9,6 @@ asked for since the last such write, and otherwise deletes it.
 from __future__ import annotations
 
 import os
-import shutil
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
@@ -152,6 +151,8 @@ def _saved(location: Embedded, store: Store) -> tuple[int, Path] | None:
 
 
 def _keep_only(location: Embedded, *kept: Path) -> None:
+    import shutil  # with its codecs, too slow for every hook
+
     for path in set(_folder(location).iterdir()).difference(kept):
         shutil.rmtree(path) if path.is_dir() else os.unlink(path)
 

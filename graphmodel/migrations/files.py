@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shutil
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
@@ -85,6 +84,8 @@ def adopt_vectors(store: Store) -> None:
 
 def remove_side_files(location: Location) -> None:
     """They quote the notes, and nothing would keep them current."""
+    import shutil  # with its codecs, too slow for every hook
+
     paths = []
     with suppress(RuntimeError):  # there is no place for any
         paths = [cache_file(location, kind) for kind in _CACHES]
