@@ -9,7 +9,7 @@ from pathlib import Path
 from textwrap import indent
 
 from graphmodel import git
-from graphmodel.agents.graphs import graph_for, only_reads
+from graphmodel.agents.graphs import REMEMBERED, graph_for, only_reads
 from graphmodel.agents.syncing import MODEL, sync_project
 from graphmodel.answers.memory import Lesson, Memory, recall
 from graphmodel.answers.repeats import lessons
@@ -24,7 +24,7 @@ from graphmodel.modelling.load import load_model
 from graphmodel.modelling.reader import conventions_of
 from graphmodel.text.credentials import mask
 
-SET, FOLDER = "remembered", ".handoff/remembered"
+SET = "remembered"
 TYPES = ("failure", "constraint", "decision", "fact")
 
 _RECORD_TYPES = {it: it for it in TYPES} | {"fact": "durable_fact"}
@@ -53,7 +53,7 @@ def remember(
     if notes.last_said(id) == type and not any(it.closed for it in notes.lessons(id)):
         return notes.synced(id, None, f"The {type} {id} is remembered already.")
     path = notes.write(type, id, section)
-    return notes.synced(id, path, f"Remembered the {type} {id} in {FOLDER}/{path.name}.")
+    return notes.synced(id, path, f"Remembered the {type} {id} in {REMEMBERED}/{path.name}.")
 
 
 def retire(
@@ -75,7 +75,7 @@ def retire(
     cited = {type: f"`{place}`" if len(types) > 1 else id for type, place in types.items()}
     lines = [f"{_meaning(type, 'retired_with')}: {name}" for type, name in cited.items()]
     path = notes.write("retired", id, "# Retired\n\n" + _item("\n".join([*lines, reason])))
-    return notes.synced(id, path, f"Retired {id} in {FOLDER}/{path.name}.")
+    return notes.synced(id, path, f"Retired {id} in {REMEMBERED}/{path.name}.")
 
 
 class _Notes:
@@ -85,7 +85,7 @@ class _Notes:
         self._top = git.top_of(here) or slashed.realpath(next(around, here))
         if not os.path.isdir(here) or self._top in (slashed.realpath(Path.home()), "/"):
             raise error(Code.BAD_USAGE, f"{here} is in no project", None, "run it in a project")
-        self._folder, self._only_reads = Path(self._top, FOLDER), only_reads(here)
+        self._folder, self._only_reads = Path(self._top, REMEMBERED), only_reads(here)
         self._target = target or graph_for(here)
 
     def last_said(self, id: str) -> str | None:
@@ -129,7 +129,7 @@ class _Notes:
                     return ""
         except GraphModelError as cause:
             return f"The sync failed, so run `graphmodel sync .` later: {cause.diagnostics[0]}"
-        return f"The graph lacks it: {FOLDER} is excluded, or the model does not extend `memory`."
+        return f"The graph lacks it: its folder is excluded, or the model does not extend `memory`."
 
     def synced(self, id: str, path: Path | None, message: str) -> Captured:
         fault = self.sync()

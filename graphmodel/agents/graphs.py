@@ -14,7 +14,8 @@ from graphmodel.engines.target import Target
 # Under the home folder whatever `XDG_DATA_HOME` says, since agents drop variables.
 FOLDER = ".local/share/handoff-memory/agents"
 ALL_PROJECTS = "*"
-READ_ONLY = "read_only"
+REMEMBERED = ".handoff/remembered"  # in a project: the notes of `remember` and `retire`
+READ_ONLY, NO_ASK = "read_only", "no_ask"
 
 
 def file() -> str:
@@ -30,6 +31,11 @@ def only_reads(folder: str) -> bool:
     return bool(_chosen_for(folder).get(READ_ONLY))
 
 
+def asks(folder: str) -> bool:
+    """Whether the hook may ask for a note at the end of a turn."""
+    return not _chosen_for(folder).get(NO_ASK)
+
+
 def _chosen_for(folder: str) -> dict[str, Any]:
     try:
         with open(file(), encoding="utf-8-sig") as opened:
@@ -39,7 +45,7 @@ def _chosen_for(folder: str) -> dict[str, Any]:
     except ValueError as cause:
         hint = "delete it, and run `setup` again in each project"
         raise error(Code.BAD_SETTINGS, f"invalid JSON: {cause}", Span(file()), hint) from None
-    if not any(it.get("graph") or it.get(READ_ONLY) for it in projects.values()):
+    if not any(it.get("graph") or it.keys() & {READ_ONLY, NO_ASK} for it in projects.values()):
         return {}
     folder = os.path.realpath(folder)
     at_home = os.path.normpath(git.in_main_worktree(folder))

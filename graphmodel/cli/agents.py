@@ -28,6 +28,11 @@ agent = click.argument(
     default=None,
     help="never sync, now or in a hook, since CI keeps the graph current; this is remembered",
 )
+@click.option(
+    "--ask/--no-ask",
+    default=None,
+    help="ask the agent once for a note when a turn leaves something to lose; this is remembered",
+)
 @options.dry_run
 @options.target_with("--neo4j-user")
 def setup(remove: bool, dry_run: bool, **given: Any) -> int:

@@ -67,6 +67,14 @@ def commits_after(checkout: Checkout, most: int, *start: str) -> list[Commit]:
     return log(checkout, "--no-renames", f"--max-count={most}", *start, "HEAD", "--")
 
 
+def made_here(checkout: Checkout, tip: str) -> list[Commit]:
+    """Those since `tip` that this checkout committed. Its reflog tells them from pulled ones."""
+    commits = commits_after(checkout, 50, *([after_commit(tip)] if tip else []))
+    own = "log", "--walk-reflogs", "--grep-reflog=^commit", "--format=%s", "-50", "HEAD", "--"
+    subjects = checkout.ask(*own).split("\n") if commits else []  # which a rebase keeps
+    return [it for it in commits if it.subject in subjects]
+
+
 def count_after(checkout: Checkout, start: str) -> int:
     return int(checkout.ask("rev-list", "--count", start, "HEAD", "--"))
 

@@ -144,20 +144,20 @@ class SearchIndex:
         self.size: int = state["texts"]
         self.covers = _covers(filters)
         self._has_closers = bool(list(db.execute("SELECT 1 FROM closers LIMIT 1")))
-        self._origins = [IndexedCollection(*origin) for origin in state["origins"]]
+        self.origins = [IndexedCollection(*origin) for origin in state["origins"]]
         self._current: dict[str, set[int] | None] = {}
         self._later: LaterWork | None = None
         self._in_project, self._type = "1", filters.type
         tests = []
         if filters.project is not None:
             chosen = set(
-                of_project(filters.project, self._origins, register.load(state["register"]))
+                of_project(filters.project, self.origins, register.load(state["register"]))
             )
             if len(models := {state["models"][it.collection] for it in chosen}) == 1:
                 own = state["own_types"].get(models.pop(), {})
                 self.types |= {name: IndexedType(*values) for name, values in own.items()}
-            numbers = (str(n) for n, origin in enumerate(self._origins) if origin in chosen)
-            if len(chosen) < len(self._origins):
+            numbers = (str(n) for n, origin in enumerate(self.origins) if origin in chosen)
+            if len(chosen) < len(self.origins):
                 self._in_project = f"n.origin IN ({', '.join(numbers)})"
                 tests.append(self._in_project)
         if filters.since is not None:
@@ -273,7 +273,7 @@ class SearchIndex:
         places = []
         for _, _, text, note, origin, *row in self.db.execute(ends, among * 2):
             if note not in notes:
-                notes[note] = IndexedNote(note, self._origins[origin].project, *row[:4])
+                notes[note] = IndexedNote(note, self.origins[origin].project, *row[:4])
             places.append(IndexedPlace(texts[text], notes[note], *row[4:]))
         return sorted(places, key=lambda place: (place.newest_first(), place.of.key))
 
@@ -307,14 +307,14 @@ class SearchIndex:
 
     def _current_with_git(self, project: str) -> set[int] | None:
         """A merge or a commit changes the choice and no graph. None without a repository."""
-        ours = [it for it in self._origins if it.project == project]
+        ours = [it for it in self.origins if it.project == project]
         if not any(top_of(it.folder) for it in ours):
             return None
         from graphmodel.answers.newest import newest_of  # brings the compiler
         from graphmodel.answers.timeline import unpacked
 
         collections = {it.collection for it in ours}
-        origins = [n for n, it in enumerate(self._origins) if it.collection in collections]
+        origins = [n for n, it in enumerate(self.origins) if it.collection in collections]
         select = f"SELECT handoff, id, packed FROM notes WHERE packed NOT NULL AND origin {_AMONG}"
         rows = list(self.db.execute(select, (json.dumps(origins),)))
         ids = {handoff: id for handoff, id, _ in rows}

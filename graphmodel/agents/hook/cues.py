@@ -80,7 +80,7 @@ def of_file(top: str, path: str) -> Iterator[Cue]:
 def of_command(command: str) -> Iterator[Cue]:
     """One for each program that it runs, and for what it uses that notes know by a name."""
     command = command[:LONGEST]
-    for call in islice(_calls(command), CALLS):
+    for call in islice(calls(command), CALLS):
         yield Cue(f"warn about `{call.name}`", _terms(call.name) + call.arguments, call.closeness)
     for name, sign in bundled.words()["implied"].items():
         if re.search(sign, command):
@@ -88,19 +88,23 @@ def of_command(command: str) -> Iterator[Cue]:
 
 
 def of_error(command: str, output: str, has_failed: bool | None) -> Iterator[Cue]:
-    """One for each line that sounds like an error. Reading a file that holds one is no error."""
+    for line in error_lines(command, output, has_failed):
+        pairs = [f"{a} {b}" for a, b in pairwise(terms_of(line).split())]
+        if terms := pairs + _terms(" ".join(_error_names(line))):
+            yield Cue("have seen this error", terms, _quoting(line), has_happened=True)
+
+
+def error_lines(command: str, output: str, has_failed: bool | None) -> list[str]:
+    """Those that sound like an error. Reading a file that holds one is no error."""
     output = re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", f"{output[:LONGEST]}\n{output[-LONGEST:]}")
     lines = [it.strip()[:400] for it in dict.fromkeys(output.splitlines()) if it.strip()]
     lines = [it for it in lines if not re.search(r"\d+ (?:passed|failed)[;,] \d+ ", it)]
     verdicts = [it for it in lines if re.search(_VERDICT, it)]
-    if not has_failed and (not verdicts or all(it.only_looks for it in _calls(command[:LONGEST]))):
-        return
+    if not has_failed and (not verdicts or all(it.only_looks for it in calls(command[:LONGEST]))):
+        return []
     others = [b for a, b in pairwise(["", *lines]) if a in verdicts or sounds_wrong(b)]
     others = [it for it in others if it not in verdicts]
-    for line in dict.fromkeys([*_ends(verdicts, 4), *_ends(others or lines, 2)]):
-        pairs = [f"{a} {b}" for a, b in pairwise(terms_of(line).split())]
-        if terms := pairs + _terms(" ".join(_error_names(line))):
-            yield Cue("have seen this error", terms, _quoting(line), has_happened=True)
+    return [*dict.fromkeys([*_ends(verdicts, 4), *_ends(others or lines, 2)])]
 
 
 def sounds_wrong(text: str) -> bool:
@@ -121,7 +125,7 @@ class _Call(NamedTuple):
         is_telling = not (self.only_looks or re.fullmatch(any_of("launchers"), self.name))
         # Notes often say how they looked. That is a warning only where it is the subject.
         spans = re.findall("`([^`]+)`", text if is_telling else "".join(sentences(text)[:1]))
-        quoted = (it for span in spans if self.program in span for it in _calls(span))
+        quoted = (it for span in spans if self.program in span for it in calls(span))
         same = [it.arguments for it in quoted if it.name in (self.name, self.program)]
         arguments = _shared(self.arguments, text, rarities)
         if any(is_telling or (it and set(it) <= set(self.arguments)) for it in same):
@@ -134,7 +138,7 @@ class _Call(NamedTuple):
         return 1 + arguments / 2 if is_named else 0
 
 
-def _calls(command: str) -> Iterator[_Call]:
+def calls(command: str) -> Iterator[_Call]:
     """Without messages and here-documents, which say nothing of the tool."""
     command = re.sub(r"""(?s)<<.*|(?<=-m )(?:'[^']*'|"[^"]*")""", "", command)
     launcher = rf"(?:\w+=\S*|(?:\S*[/\\])?{any_of('launchers')})\s+(?!-)"

@@ -66,6 +66,7 @@ def setup(
     user: bool = False,
     remove: bool = False,
     read_only: bool | None = None,
+    ask: bool | None = None,
     dry_run: bool = False,
     target: Target | None = None,
     progress: Progress | None = None,
@@ -75,7 +76,7 @@ def setup(
     They go into the project's settings or, with `user`, into those for all projects. `remove`
     takes them out, and leaves the graph. Nothing is written unless every file can be parsed.
     Without a `target`, a project that was set up before keeps its graph. With `read_only`, which
-    is remembered too, neither this nor a hook syncs.
+    is remembered too, neither this nor a hook syncs. So is `ask=False`: no hook asks for a note.
     """
     host, project, home = host_named(agent), Path(os.path.realpath(folder)), Path.home().resolve()
     if project == home and not user:
@@ -106,9 +107,11 @@ def setup(
         location = resolve(target, create=True)
         if isinstance(location, Server):
             entries.add_to_server(servers, host, host.password)
-    if read_only is None:
-        read_only = bool(projects.get((key,), dict).get(graphs.READ_ONLY))
-    _record(projects, key, agent, location, read_only)
+    given = {graphs.READ_ONLY: read_only, graphs.NO_ASK: None if ask is None else not ask}
+    old = projects.get((key,), dict)
+    switches = [name for name, it in given.items() if (old.get(name) if it is None else it)]
+    read_only = graphs.READ_ONLY in switches
+    _record(projects, key, agent, location, switches)
     warnings = [] if remove else [*_left_to_do()]
     # In this order, a write that fails leaves no hook lost, and none without its graph.
     writes = [
@@ -159,23 +162,23 @@ def _target(given: Target, named: dict[str, Any], recorded: dict[str, Any]) -> T
 
 
 def _record(
-    projects: SettingsFile, key: str, agent: str, location: Location | None, read_only: bool
+    projects: SettingsFile, key: str, agent: str, location: Location | None, switches: list[str]
 ) -> None:
     """Note that `agent` is set up for that graph or, without one, that it no longer is."""
     old = projects.get((key,), dict)
     agents = set(projects.get((key, "agents"), list))
     agents = agents | {agent} if location else agents - {agent}
     graph = _fields_of(location) if location else old.get("graph", {})
-    new: dict[str, Any] = {"agents": sorted(agents), "graph": graph} if agents else {}
-    if new and read_only:
-        new[graphs.READ_ONLY] = True
+    on = dict.fromkeys(switches, True)
+    new: dict[str, Any] = {"agents": sorted(agents), "graph": graph, **on} if agents else {}
     if new == old:
         return
     if new:
         projects.set([key], new)
     else:
         projects.delete([key])
-    graph_is = f"the graph is {location}" + ", which it only reads" * read_only
+    graph_is = f"the graph is {location}" + ", which it only reads" * (graphs.READ_ONLY in on)
+    graph_is += "; it asks for no notes" * (graphs.NO_ASK in on)
     projects.changes.append(f"+ {agent}: {graph_is}" if location else f"- {agent}")
 
 

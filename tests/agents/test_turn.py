@@ -1,0 +1,124 @@
+"""The request for a note at the end of a turn, and the skill that it leans on."""
+
+import io
+import json
+import re
+import subprocess
+import sys
+
+import pytest
+
+import graphmodel
+from graphmodel.agents.hosts import HOSTS, PROMPT, TURN_END
+from graphmodel.agents.setup.entries import skill
+from tests.agents.clients import Agent
+from tests.agents.test_hook import edit, shell, start
+from tests.repositories import commit, repository
+from tests.samples import KEY
+from tests.support import write_handoff
+
+ERROR = f"npm ERR! ERESOLVE could not resolve the oven, token={KEY}"
+
+
+class Session:
+    def __init__(self, top, monkeypatch, capsys, agent="claude"):
+        self.top, self.agent, self._monkeypatch, self._capsys = top, agent, monkeypatch, capsys
+
+    def send(self, event):
+        data = json.dumps({"cwd": str(self.top), "session_id": "one"} | event).encode()
+        self._monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
+        graphmodel.hook(self.agent, deadline=600)
+        out, err = self._capsys.readouterr()
+        assert not err
+        return out
+
+    def at(self, moment, **more):
+        (name,) = (name for name, (its, _) in HOSTS[self.agent].events.items() if its == moment)
+        return self.send({"hook_event_name": name, **more})
+
+    def run(self, command, error=""):
+        self.send(shell(self.agent, error or "ok", int(bool(error)), command))
+
+    def mend(self):
+        self.run("cd web && npm install", ERROR)
+        self.run("npm install --legacy-peer-deps")
+
+    def commit(self):
+        with open(self.top / "oven.py", "a") as file:
+            file.write("heat = 1\n")
+        commit(self.top)
+
+    def git(self, *words):
+        subprocess.run(["git", *words], cwd=self.top, check=True, capture_output=True)
+
+
+@pytest.fixture
+def session(tmp_path, monkeypatch, capsys):
+    write_handoff((top := repository(tmp_path / "shop")) / "docs/handoffs", 1, next=["Bake."])
+    commit(top)
+    monkeypatch.chdir(top)
+    return Session(top, monkeypatch, capsys)
+
+
+@pytest.mark.parametrize("agent", HOSTS)
+def test_a_session_is_asked_once_with_the_facts_masked(session, agent):
+    session.agent = agent
+    session.send(start(agent))
+    session.mend()
+    session.commit()
+    assert not session.at(TURN_END, stop_hook_active=True)
+    request = session.at(TURN_END)
+    assert all(it in request for it in ("ERESOLVE", "--legacy-peer-deps", "Commit ", "remember"))
+    assert KEY not in request
+    session.mend()
+    assert not session.at(TURN_END)
+
+
+def pull(it):
+    it.git("checkout", "-q", "-b", "theirs")
+    it.commit()
+    it.git("checkout", "-q", "-")
+    it.git("reflog", "expire", "--expire=now", "--all")
+    it.git("merge", "theirs")
+
+
+def commit_an_earlier_note(it):
+    write_handoff(it.top / "docs/handoffs", 2, next=["Sweep."])
+    it.at(PROMPT)
+    it.commit()
+
+
+QUIET_TURNS = {
+    "nothing ran": lambda it: None,
+    "it still fails": lambda it: (it.run("make test", ERROR), it.run("make lint")),
+    "it only looked": lambda it: (it.run("ls oven", "ls: no such file"), it.run("ls")),
+    "it remembered": lambda it: (it.mend(), graphmodel.remember("failure", "`npm` needs a flag.")),
+    "it left a handoff": lambda it: (it.commit(), write_handoff(it.top / "docs/handoffs", 2)),
+    "it committed a note": commit_an_earlier_note,
+    "it pulled": pull,
+    "the user committed": lambda it: (it.commit(), it.at(PROMPT)),
+    "it is turned off": lambda it: (
+        *(graphmodel.setup("claude", ask=ask) for ask in (False, None)),
+        it.mend(),
+    ),
+}
+
+
+@pytest.mark.parametrize("turn", QUIET_TURNS)
+def test_a_turn_with_nothing_to_lose_is_not_prolonged(session, turn):
+    session.send(start())
+    QUIET_TURNS[turn](session)
+    assert not session.at(TURN_END)
+    if turn != "it is turned off":
+        session.commit()
+        assert "Commit " in session.at(TURN_END)
+
+
+def test_the_skills_template_saves_without_a_complaint(session, embedded):
+    template = re.search(r"(?s)```markdown\n(.*?)```", skill().decode())[1]
+    text = template.replace("YYYY-MM-DD", "2026-03-01")
+    (note := session.top / "docs/handoffs/HANDOFF-002.md").write_text(text)
+    assert not session.send(edit("claude", str(note), after=True))
+    assert not Agent(embedded, session.top)("check_handoff", draft=text)["problems"]
+    note.write_text(f"{text}\n## Musings\n- Rye is underrated.\n")
+    assert "Musings" in session.send(edit("claude", str(note), after=True))
