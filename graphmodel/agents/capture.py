@@ -129,7 +129,7 @@ class _Notes:
                     return ""
         except GraphModelError as cause:
             return f"The sync failed, so run `graphmodel sync .` later: {cause.diagnostics[0]}"
-        return f"The graph lacks it: its folder is excluded, or the model does not extend `memory`."
+        return "The graph lacks it: its folder is excluded, or the model does not extend `memory`."
 
     def synced(self, id: str, path: Path | None, message: str) -> Captured:
         fault = self.sync()

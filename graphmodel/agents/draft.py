@@ -12,6 +12,7 @@ from typing import Any
 
 from graphmodel import git
 from graphmodel.agents import capture
+from graphmodel.agents.hook.notes import without_role
 from graphmodel.agents.syncing import MODEL
 from graphmodel.answers.memory import Memory, RecalledRecord
 from graphmodel.answers.repeats import Repeats, lessons
@@ -25,7 +26,6 @@ from graphmodel.extraction.citations import cited, parse
 from graphmodel.extraction.facts import Reference
 from graphmodel.extraction.secrets import marks_in_handoff
 from graphmodel.files import bundled
-from graphmodel.handoffs.body.records import UNKNOWN_HEADING
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.handoffs.inline import read_inline
 from graphmodel.markdown.blocks import Kind, Markdown
@@ -84,16 +84,10 @@ def _reading(note: Handoff, meaning: Meaning, shown: Callable[[str], str]) -> Js
             {"type": it.type, "line": it.line_start, "text": quoted(it.text, 80)}
             for it in note.records[: 3 * MOST_ROWS]
         ],
-        "text_only": [quoted(it, 80) for it in _without_role(note)][:MOST_ROWS],
+        "text_only": [quoted(it, 80) for _, it in without_role(note)][:MOST_ROWS],
         "metadata": {name: quoted(value, WIDTH) for name, value in note.metadata.items()},
         "problems": [quoted(it, 2 * WIDTH) for it in _problems(note, meaning)][:MOST_ROWS],
     }
-
-
-def _without_role(note: Handoff) -> Iterator[str]:
-    """The headings of the sections that give no records, and have no place of their own."""
-    lines = {it.line_start for it in note.passages if not it.role}
-    return (it.heading for it in note.skipped if it.reason == UNKNOWN_HEADING and it.line in lines)
 
 
 def _problems(note: Handoff, meaning: Meaning) -> Iterator[str]:

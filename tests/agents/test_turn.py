@@ -110,8 +110,8 @@ def test_a_turn_with_nothing_to_lose_is_not_prolonged(session, turn):
     QUIET_TURNS[turn](session)
     assert not session.at(TURN_END)
     if turn != "it is turned off":
-        session.commit()
-        assert "Commit " in session.at(TURN_END)
+        session.mend()
+        assert "ERESOLVE" in session.at(TURN_END)
 
 
 def test_the_skills_template_saves_without_a_complaint(session, embedded):

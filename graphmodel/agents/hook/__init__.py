@@ -10,6 +10,7 @@ cues      what to look for in the notes at a prompt, a command, an edit or an er
 recall    the warnings that are close to those, as cited quotations
 notes     the sync at a start or after a save, and what it could not read
 start     the briefing
+turn      what a turn has learned that no note holds, and the request to write it down
 deadline  giving up in time, and leaving nothing running
 run       which of these an event gets
 """

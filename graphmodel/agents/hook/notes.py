@@ -15,7 +15,9 @@ from graphmodel.diagnostics import Diagnostic, GraphModelError
 from graphmodel.files import slashed
 from graphmodel.git import top_of
 from graphmodel.handoffs.body.records import UNKNOWN_HEADING
-from graphmodel.modelling.read import read
+from graphmodel.handoffs.handoff import Handoff
+from graphmodel.modelling.load import load_model
+from graphmodel.modelling.reader import MarkdownReader
 from graphmodel.syncing.results import WriteResult
 from graphmodel.syncing.steps import SyncSteps
 from graphmodel.text.credentials import mask
@@ -50,16 +52,20 @@ class Synced(NamedTuple):
         if not (result and result.model and {path, os.path.dirname(path)} & result.found.keys()):
             return
         with suppress(GraphModelError):  # the sync has reported it
-            skipped = read(path, model=result.model).skipped_sections
-            unknown = [it for it in skipped if it["reason"] == UNKNOWN_HEADING]
-            if headings := ", ".join(
-                f"“{it['heading']}” (line {it['line']})" for it in unknown[:6]
-            ):
+            note = MarkdownReader(load_model(result.model, []), []).read_one(path)
+            if headings := ", ".join(f"“{it}” (line {at})" for at, it in without_role(note)[:6]):
                 file = slashed.relpath(path, self.project)
                 yield mask(f"{file}: no record came from {headings}; search still finds the text")
 
     def _line(self, fault: Diagnostic) -> str:
         return mask(" ".join(str(fault).replace(f"{self.project}/", "").split()))
+
+
+def without_role(note: Handoff) -> list[tuple[int, str]]:
+    """The line and heading of each section that gives no records, and has no place of its own."""
+    placed = {it.line_start for it in note.passages if it.role}
+    unknown = (it for it in note.skipped if it.reason == UNKNOWN_HEADING)
+    return [(it.line, it.heading) for it in unknown if it.line not in placed]
 
 
 def sync_notes(project: Project, steps: SyncSteps) -> Synced:

@@ -21,6 +21,7 @@ from graphmodel.agents.hook.events import HookEvent, event_in, reply_of
 from graphmodel.agents.hook.projects import Project, projects_of
 from graphmodel.agents.hook.recall import inert, recall
 from graphmodel.agents.hook.session import AgentSession
+from graphmodel.agents.hook.turn import Turn
 from graphmodel.agents.hosts import (
     AFTER_TOOL,
     COMPACTING,
@@ -108,6 +109,7 @@ class _Answers:
             yield next(filter(None, map(self._recall, self.projects)), "")
             if moment == AFTER_TOOL:
                 yield from map(self._report_on_saved, self.projects)
+        yield Turn(self.session, self.projects[0]).follow(self.event)
 
     def _is_second_copy(self) -> bool:
         """An agent may run the hook of the user's settings, and that of the project's too."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import time
 from glob import escape, glob
@@ -61,8 +60,11 @@ class Turn:
         command, output = event.command[: cues.LONGEST], event.output[-cues.LONGEST :]
         if not (names := [it.name for it in cues.calls(command) if not it.only_looks]):
             return
-        failed = json.loads(self._session.kept("failed") or "{}")
-        if event.has_failed or (event.has_failed is None and cues.error_lines(command, output, None)):
+        failed = dict(it.partition("\t")[::2] for it in self._session.kept("failed").splitlines())
+        is_unsure = event.has_failed is None
+        if event.has_failed or (
+            event.has_failed is None and cues.error_lines(command, output, None)
+        ):
             said = " / ".join(cues.error_lines(command, mask(output), True)[:2])
             failed[mask(names[-1])] = f"- `{_quoted(command)}` failed with `{_quoted(said)}`"
         elif mended := [it for it in failed if it in names or f" {it} " in f" {command} "]:
