@@ -62,15 +62,13 @@ class Turn:
             return
         failed = dict(it.partition("\t")[::2] for it in self._session.kept("failed").splitlines())
         is_unsure = event.has_failed is None
-        if event.has_failed or (
-            event.has_failed is None and cues.error_lines(command, output, None)
-        ):
+        if event.has_failed or (is_unsure and cues.error_lines(command, output, None)):
             said = " / ".join(cues.error_lines(command, mask(output), True)[:2])
             failed[mask(names[-1])] = f"- `{_quoted(command)}` failed with `{_quoted(said)}`"
         elif mended := [it for it in failed if it in names or f" {it} " in f" {command} "]:
             facts = (f"{failed.pop(it)}, and then `{_quoted(command)}` worked.\n" for it in mended)
             self._session.keep("mended", self._session.kept("mended") + "".join(facts))
-        self._session.keep("failed", json.dumps(failed))
+        self._session.keep("failed", "\n".join(map("\t".join, failed.items())))
 
     def _unnoted(self) -> list[str]:
         facts, commits = self._session.kept("mended").splitlines()[-MOST_FACTS:], []
