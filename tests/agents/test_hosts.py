@@ -7,6 +7,7 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from urllib.parse import quote
 
 import pytest
 
@@ -187,3 +188,12 @@ def test_a_start_says_why_its_sync_failed(fault, cause, is_briefed, project, cli
     flags = ["--db", ".handoff/HANDOFF-001.md"] * (fault == "no graph")
     said = cli("hook", "claude", "--deadline", 600, *flags).out
     assert cause in said and "no time" not in said and (STEP in said) == is_briefed
+
+
+@pytest.mark.parametrize("path", ["data/price list.csv", "my data/prices.csv", "data/menü.csv"])
+@pytest.mark.parametrize("link", ["({encoded})", "(../{encoded}#L2)", "(<{path}>)"])
+def test_a_link_names_its_file_however_it_is_written(path, link, hook, folder, project):
+    link = link.format(path=path, encoded=quote(path))
+    write_handoff(folder, 2, failures=[f"Sorting [the list]{link} broke the tills."])
+    graphmodel.sync(project, model="memory")
+    assert "broke the tills" in hook("claude", edit("claude", path))

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from itertools import chain, islice, pairwise
 from typing import NamedTuple
+from urllib.parse import quote, unquote
 
 from graphmodel.answers.paths import RepositoryFiles, former_paths, namesakes
 from graphmodel.answers.subjects import Subject
@@ -66,7 +67,7 @@ def of_file(top: str, path: str) -> Iterator[Cue]:
     for each in (path, *former_paths(top, path)):
 
         def closeness(text: str, _: Rarities, path: str = each) -> float:
-            if not Subject(path).is_in(text):
+            if not Subject(path).is_in(text := unquote(text)):  # a link may be encoded
                 return 0
             others, text = others_named(top, path), text.replace("\\", "/")
             is_in_full = re.search(rf"(?<![\w./-]){re.escape(path)}", text)
@@ -74,7 +75,8 @@ def of_file(top: str, path: str) -> Iterator[Cue]:
                 return 1
             return path in RepositoryFiles([path, *others]).named_in(text)
 
-        yield Cue(f"name {path}", _terms(each.rpartition("/")[2]), closeness, is_exact=True)
+        name = each.rpartition("/")[2]
+        yield Cue(f"name {path}", _terms(f"{name} {quote(name)}"), closeness, is_exact=True)
 
 
 def of_command(command: str) -> Iterator[Cue]:

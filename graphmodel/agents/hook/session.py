@@ -13,7 +13,7 @@ from hashlib import sha256
 from graphmodel.files.paths import xdg_folder
 
 KEPT_SECONDS = 7 * 86_400
-ECHO_SECONDS = 30
+ECHO_SECONDS = 12  # a little more than a hook takes at most
 
 
 class AgentSession:
