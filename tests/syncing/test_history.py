@@ -317,8 +317,7 @@ def test_a_section_that_changes_what_the_others_give_is_read_with_all_of_them(em
     for commit in log.texts:
         log.git("checkout", commit)
         embedded.sync(log.root, git_history=True, model="memory")
-    assert standing(embedded) == ["Use SQLite."]
-    assert len(set(embedded.values("Decision", "text"))) == 23
+    assert len(standing(embedded)) == 23  # nobody deleted the earlier ones
     assert embedded.snapshot() == log.rebuilt(model="memory")
 
 
