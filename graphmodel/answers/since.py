@@ -109,10 +109,10 @@ class Since:
             return False
         if verb_of(step) == "commit" or (verb_of(step) == "push" and self._is_pushed):
             return bool(self.work)
-        files = set(self.changed.named_in(step.partition("\n")[0]))
+        files = set(self.changed.named_in(step))
         if len(self.work) >= SOME_COMMITS and any(not it.endswith(".md") for it in files):
             return True  # the work has gone on in its file, under whatever subject
-        words = words_of(step.partition("\n")[0])
+        words = words_of(step)
         related = {n: it for word in words for n, it in self._by_word.get(word, {}).items()}
         return any(
             is_done_by(

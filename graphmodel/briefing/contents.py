@@ -10,7 +10,8 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice
+from itertools import chain, groupby, islice
+from operator import attrgetter
 from posixpath import basename
 
 from graphmodel.answers.memory import Lesson, RecalledRecord
@@ -147,6 +148,10 @@ class PartContents:
         if not type.brief_dropped:
             self._withheld["deleted line"] += len({lineage_id(r) for r in records if r.dropped_in})
             records = [it for it in records if not it.dropped_in]
+        # A long document is for looking things up, so only its first records are offered.
+        by_file = groupby(records, attrgetter("handoff"))
+        firsts = (islice(its, PLAIN_BLOCKS if file.set else None) for file, its in by_file)
+        records = list(chain.from_iterable(firsts))
         newest, older = [], []
         for lesson in lessons(memory, self._worth_grouping(records, section)):
             if lesson.closed and not type.brief_closed:

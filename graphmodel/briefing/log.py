@@ -26,6 +26,7 @@ SUBJECT_WIDTH, ROOM_A_SUBJECT = 90, 700  # characters; the second is of the brie
 MOST_PATHS, MOST_BRANCHES = 8, 6
 
 _NOTES = "**/*hando[fv][fe]*.md", "**/*hando[fv][fe]*/**/*.md"
+_NUMBER = re.compile(r"\d[\d:./ -]{5,}")  # such as the date in a robot's subject
 _PLAN = re.compile(r"(?i)([^/]+/)?(state|status|progress|roadmap|changelog|todo|plan|backlog)\.md")
 
 
@@ -53,7 +54,7 @@ class Log:
 
     def section(self, room: int) -> PartSection:
         """The latest subjects and, of each stretch before them, that of the largest commit."""
-        found = list({it.subject: it for it in self._work()}.values())
+        found = list({_NUMBER.sub("", it.subject): it for it in self._work()[::-1]}.values())[::-1]
         most = min(MOST_SUBJECTS, room // ROOM_A_SUBJECT + 1) if self.since else LATEST_SUBJECTS
         if (count := len(found)) > most:
             found = [it for it in found if len(words_of(it.subject)) > 2] or found

@@ -44,7 +44,8 @@ class Notes:
         if not without:
             self.newest = self._latest_account(notes)
         self.since = memory.since(self.newest) if self.newest else None
-        self.is_far = bool(self.since and self.since.is_far)
+        self._is_deleted = bool(self.newest and self.newest.commit and self.newest.is_gone)
+        self.is_far = self._is_deleted or bool(self.since and self.since.is_far)
 
     def _by_claim(self) -> list[RecalledHandoff]:
         """The newest first, but for deleted files, archives and stray files without steps."""
@@ -132,8 +133,9 @@ class Notes:
     def newest_blocks(self) -> dict[str, list[Excerpt]]:
         """By kind. A later dated part of the file replaces those of an earlier one."""
         kinds: dict[str, list[Excerpt]] = {}
-        if note := self.newest:
-            for excerpt in filter(None, [self.excerpts.title(note), *self.blocks(note)]):
+        if (note := self.newest) and not self._is_deleted:
+            title = None if self.since and self.since.work else self.excerpts.title(note)
+            for excerpt in filter(None, [title, *self.blocks(note)]):
                 kinds.setdefault(excerpt.kind, []).append(excerpt)
         kinds = {kind: of_newest_parts(excerpts) for kind, excerpts in kinds.items()}
         # A note without the roles that go with its header says those things in its first section.

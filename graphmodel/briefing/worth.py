@@ -84,7 +84,7 @@ def in_account(since: Since | None) -> Trust:
         if since.is_far:
             return bool(signs & LASTING) and not signs & {"gap", *PASSING}
         if len(since.work) >= SOME_COMMITS:
-            return not signs & {"gap", "git", "count"}
+            return not signs & {"gap", "git", "count", "done"}
         return not ("git" in signs or ("gap" in signs and since.has_done(piece.text)))
 
     return trust

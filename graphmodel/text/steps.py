@@ -42,7 +42,9 @@ def is_done_by(step: str, subject: str, *, in_its_file: bool = False) -> bool:
             or (in_its_file and (len(shared) > 1 or share(said, words) >= RELATED))
         ):
             return True
-    return False
+    # A step that is explained at length may name its remedy only further down.
+    whole = _telling(step) if "\n" in step else frozenset()
+    return share(said, whole) >= RELATED and len(said & whole) > FEWEST_SHARED
 
 
 def is_withdrawn_by(step: str, number: int | None, sentence: str) -> bool:

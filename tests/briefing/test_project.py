@@ -100,6 +100,17 @@ def test_a_note_that_is_far_behind_gives_only_its_lessons(shop, briefed, embedde
     assert "day 29" in sample and "day 4\n" in sample
 
 
+def test_a_deleted_note_gives_no_state(shop, briefed, monkeypatch):
+    put(shop / "HANDOFF.md", NEWEST)
+    work(shop, monkeypatch, 1, "Hand over")
+    (shop / "HANDOFF.md").unlink()
+    for day in range(2, 6):
+        work(shop, monkeypatch, day, f"Daily prices 2024-05-0{day}", "prices.txt")
+    text = briefed(git_history=True)
+    assert "far behind" in text and "The oven runs" not in text
+    assert text.count("Daily prices") == 1 and "Daily prices 2024-05-05" in text
+
+
 def test_the_latest_account_by_gits_time_leads(shop, briefed, monkeypatch):
     note(shop, 5, "## Status\nThe oven is cold.\n## Next Steps\n- Sweep.")
     work(shop, monkeypatch, 5, "Morning")

@@ -8,6 +8,7 @@ STEPS = [
     ("Implement pagination", "feat: pagination", True),
     ("Merge PR #12", "Merge pull request #12 from shop/rye", True),
     ("Add retry logic to the flour uploader", "fix(uploader): retry flour orders on timeout", True),
+    ("Mixed content\nPut a Caddy proxy with TLS before the till.", "till: Caddy proxy, TLS", True),
     ("Add tax lines.", "WIP tax lines", False),
     ("Add tax lines.", 'Revert "Add tax lines"', False),
     ("Test the tax lines.", "Add tax lines", False),
