@@ -167,9 +167,6 @@ renamed:
   SUPERSEDES: {rule: supersedes, instruction: that the source replaces or reverses}
   RESOLVED_BY: {rule: resolved_by, instruction: that fixes the failure or removes its cause}
 
-# The record types that a hook quotes at the first edit of a file, in this order.
-cautions: [constraint, failure]
-
 # Words with which a draft may retire a record, for `check_handoff`: by the record's `retired_with`.
 reversals:
   Supersedes:
@@ -203,7 +200,7 @@ mcp:
     line under the item that says so. Carry over the steps that are still open.
   search: >-
     Find records and passages of the notes by keywords, a question, a plan or an error message,
-    best first. Superseded and resolved records are marked and come later.
+    best first, as excerpts; `show` gives the rest of a `source`. Superseded and resolved records are marked and come later.
   record_type: "`passage`, or a record type such as `failure`."
   query: >-
     Run a named query: `next`, `decisions`, `failures`, `about` (with a file or a subject

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 
 from mcp.server.auth.settings import AuthSettings
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
+from mcp.types import CallToolResult, TextContent, ToolAnnotations
 from pydantic import AnyHttpUrl, Field
 
 from graphmodel.agents import capture
@@ -32,6 +32,8 @@ from graphmodel.files.text import read_text, unreadable
 from graphmodel.git import top_of
 from graphmodel.searching import search as searching
 from graphmodel.searching.current import with_index
+from graphmodel.searching.excerpt import excerpt
+from graphmodel.searching.question import SearchQuery
 from graphmodel.text import credentials
 from graphmodel.text.excerpts import shortened
 from graphmodel.text.exits import guarded
@@ -39,6 +41,7 @@ from graphmodel.text.exits import guarded
 MAX_REPLY = 40_000  # characters of rows or of briefing
 MAX_CELL = 2_000
 MAX_ROWS = 100
+EXCERPT = 260  # characters of a row that a search found
 MAX_NOTES = 20
 MAX_DRAFT = 200_000
 BRIEF_CHARS = 9_000
@@ -48,6 +51,7 @@ _READ_ONLY = ToolAnnotations(read_only_hint=True, idempotent_hint=True, open_wor
 _ADDS = ToolAnnotations(destructive_hint=False, idempotent_hint=True, open_world_hint=False)
 
 Json = dict[str, Any]
+Page = Annotated[CallToolResult, Json]
 Project = Annotated[
     str | None,
     Field(description="A name, a path, or * for all of this server's."),
@@ -78,7 +82,7 @@ def build_server(
     )
     disk = Disk(target)
 
-    def tool(work: Callable[..., Json]) -> Callable[..., Json]:
+    def tool(work: Callable[..., Any]) -> Callable[..., Any]:
         return server.tool(description=_WORDING[work.__name__], annotations=_READ_ONLY)(work)
 
     def chosen(project: str | None) -> str | None:
@@ -130,10 +134,11 @@ def build_server(
         project: Project = None,
         since: Since = None,
         min_confidence: Confidence = None,
-        limit: Limit = 20,
+        limit: Limit = 8,
         offset: Offset = 0,
-    ) -> Json:
+    ) -> Page:
         with _reported():
+            question = SearchQuery(words)
             answer = guarded(searching.search)(
                 words,
                 type=type,
@@ -145,7 +150,10 @@ def build_server(
                 semantic="if_built",
                 target=target,
             )
-        return noted(_page(answer, limit, offset), chosen(project))
+        page = _page(answer, limit, offset)
+        for row, whole in zip(page["rows"], answer.rows[offset:], strict=False):
+            row["text"] = "".join(it.text for it in excerpt(whole["text"], question, EXCERPT))
+        return _plain(noted(page, chosen(project)), answer)
 
     @tool
     def query(
@@ -157,7 +165,7 @@ def build_server(
         min_confidence: Confidence = None,
         limit: Limit = 30,
         offset: Offset = 0,
-    ) -> Json:
+    ) -> Page:
         project = chosen(project)
         with _reported():
             # Cypher could take a credential apart, and so get it past the mask.
@@ -174,7 +182,7 @@ def build_server(
                 mask=mask,
                 target=target,
             )
-        return noted(_page(answer, limit, offset), project)
+        return _plain(noted(_page(answer, limit, offset), project), answer)
 
     @tool
     def show(
@@ -286,6 +294,21 @@ def _page(answer: Answer, limit: int, offset: int) -> dict[str, Any]:
         )
     following = end if end < len(answer.rows) else None
     return {"rows": rows, "total": len(answer.rows), "next_offset": following, "notes": notes}
+
+
+def _plain(page: Json, answer: Answer) -> Page:
+    """A model reads the columns that tell something; a program gets them all."""
+    parts = [it for it in page["notes"] if "raise the limit" not in it]  # it is of all pages
+    for row in page["rows"]:
+        plain = {"text": row.get("text"), "count": 1, "first_date": row.get("date")}
+        cells = (
+            f"{it}: {row[it]}" for it in answer.headline if row.get(it) not in (None, plain.get(it))
+        )
+        parts.append(f"{', '.join(cells)}\n{row.get('text', '')}".strip())
+    if page["next_offset"]:
+        parts.append(f"More rows follow at offset {page['next_offset']}.")
+    text = TextContent(type="text", text="\n\n".join(parts) or "No rows.")
+    return CallToolResult(content=[text], structured_content=page)
 
 
 def _cell(value: Any, width: int) -> Any:

@@ -1,13 +1,14 @@
 """The tools, through the SDK's client."""
 
 import json
+from itertools import islice
 
 import pytest
 
 from graphmodel import Target, brief
 from tests.agents.clients import Agent, refusal
 from tests.repositories import commit, repository
-from tests.samples import KEY
+from tests.samples import KEY, sentences
 from tests.support import Graph, write_handoff
 
 EARLIER = """# Ovens
@@ -42,6 +43,23 @@ DRAFT = """# Tills
 ## Musings
 Nothing much.
 """
+
+
+def test_a_search_gives_eight_excerpts_as_plain_text(embedded, folder):
+    async def both(client, tool, **arguments):
+        reply = await client.call_tool(tool, arguments)
+        return reply.content[0].text, reply.structured_content
+
+    words = sentences(1)
+    long = [f"{' '.join(islice(words, 20))} The walrus ate tray {n}." for n in range(12)]
+    write_handoff(folder, 1, decisions=long)
+    embedded.sync([folder], model="memory")
+    agent = Agent(embedded)
+    text, page = agent("search", both, words="walrus")
+    assert text.count("The walrus ate") == len(page["rows"]) == 8 and len(text) < 4000
+    assert text.endswith("at offset 8.") and f"source: {page['rows'][0]['source']}" in text
+    assert long[0] in agent("show", source=page["rows"][0]["source"])["text"]
+    assert "rows" not in agent("search", both, words="walrus", offset=8)[0]
 
 
 def test_a_server_answers_for_its_project_from_the_graph_as_it_is(embedded, folder, tmp_path):
