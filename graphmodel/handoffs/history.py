@@ -96,7 +96,11 @@ def with_lessons(
 def quotable(handoff: Handoff) -> list[Record]:
     """Its records without credentials, which nobody could delete once they have left the file."""
     secrets = credentials.marks_of(handoff.text or "")
-    return [it for it in handoff.records if credentials.mask(it.text, secrets) == it.text]
+    return [
+        it
+        for it in handoff.records
+        if not it.line_start or credentials.mask(it.text, secrets) == it.text
+    ]
 
 
 def goes_on(earlier: tuple[Handoff, ChainPlace], later: tuple[Handoff, ChainPlace]) -> bool:

@@ -37,7 +37,6 @@ from graphmodel.store.reads import Reads
 from graphmodel.store.store import Store, StoredFile
 from graphmodel.store.tables import file_of
 
-MOST_REVISIONS = 500  # that one `sync` searches for lessons, where it stores no history
 _ID_OR_DATE = re.compile(r"[0-9a-f-]{36}|^\d{4}-\d\d-\d\d")
 
 
@@ -76,7 +75,7 @@ def past_of(abouts: Iterable[Mapping[str, Any]]) -> Past:
 
 
 def with_commits(past: Past, collection: Collection, excluded: Exclusions) -> Past:
-    """Those since it was stored, or else the latest. A deletion of the file ends its lessons."""
+    """Those since it was stored, up to the size of one note. A deletion ends its lessons."""
     assert collection.repository
     with git.unless_refused():
         made = read_history(collection.repository, collection.folder, tuple, excluded).committed
@@ -84,7 +83,7 @@ def with_commits(past: Past, collection: Collection, excluded: Exclusions) -> Pa
         start = commits.index(past.commit) + 1 if past.commit in commits else 0
         anew = max((at + 1 for at, it in enumerate(made) if it.deleted), default=0)
         seen = past.seen if anew < start or not (past.commit or anew) else ()
-        wanted = made[max(start, anew) :][-MOST_REVISIONS:]
+        wanted = made[max(start, anew) :]
         sources = [Source("", it.key, collection.folder, "", None, blob=it.blob) for it in wanted]
         fetch_blobs(collection, sources)
         sizes = accumulate(len(it.data or b"") for it in reversed(sources))
