@@ -50,7 +50,7 @@ def context(name):
     ],
 )
 def test_a_prompt_and_a_turns_end_have_their_envelopes(agent, to_prompt, to_go_on):
-    prompt = event(agent, PROMPT, prompt="Ship it.")
+    prompt = event(agent, PROMPT, prompt="<hook_context>A briefing.</hook_context>\n\nShip it.")
     assert prompt.prompt == "Ship it."
     assert json.loads(reply_of(HOSTS[agent], prompt, "x")) == to_prompt
     assert json.loads(reply_of(HOSTS[agent], event(agent, TURN_END), "x")) == to_go_on

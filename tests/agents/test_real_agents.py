@@ -62,6 +62,11 @@ SESSIONS = {
     "codex": (["exec", "--dangerously-bypass-hook-trust", "-s", "workspace-write"], codex_steps),
     "gemini": (["--approval-mode", "yolo", "-p"], gemini_steps),
 }
+SHELLS = {
+    "claude": ("Bash", "command"),
+    "codex": ("exec_command", "cmd"),
+    "gemini": ("run_shell_command", "command"),
+}
 
 
 @pytest.fixture
@@ -134,6 +139,25 @@ def test_the_model_is_sent_the_memory_at_each_moment(agent, run, folder):
     assert "have seen this error" in failed and FAILURE in failed
     assert "no record came from" in saved
     assert "Ship the vouchers." in searched
+
+
+@pytest.mark.parametrize("agent", SESSIONS)
+def test_a_prompt_and_a_command_are_warned_of_and_a_note_is_asked_for_once(agent, run, folder):
+    of_task = "Never regenerate the saffron invoice fixtures, as their rounding is wanted."
+    of_tool = "Never use `ln -s` for the ledger, as the backup skips links."
+    folder.mkdir()
+    (folder / "HANDOFF-001.md").write_text(f"## Constraints\n- {of_task}\n- {of_tool}\n")
+    graphmodel.setup(agent)
+    tool, key = SHELLS[agent]
+    commands = "ln ledger.csv seed.csv", "ln -s ledger.csv seed.csv"
+    steps = [*((tool, {key: it}) for it in commands), "Done."]
+    prompt = "Regenerate the saffron invoice fixtures."
+    requests = run(agent, [agent, *SESSIONS[agent][0], prompt], steps)
+
+    assert "warn about this task" in json.dumps(said_in(requests[0]))
+    failed, worked, asked = added_in(requests)
+    assert of_tool in failed + worked
+    assert "graphmodel remember" in asked and all(it in asked for it in commands)
 
 
 def test_codex_is_briefed_again_after_it_compacts(run, folder):

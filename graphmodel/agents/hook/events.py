@@ -52,6 +52,8 @@ def event_in(host: Host, stream: BufferedIOBase) -> HookEvent | None:
     roots = tuple(map(_real, filter(None, roots)))
     folder = _real(given.get("cwd") or (*roots, ".")[0])
     source = given.get("source") or ""
+    # Gemini CLI puts our briefing before the first prompt.
+    prompt = str(given.get("prompt") or "").rpartition("</hook_context>")[2].strip()
     event = HookEvent(
         name,
         moment,
@@ -61,7 +63,7 @@ def event_in(host: Host, stream: BufferedIOBase) -> HookEvent | None:
         subagent=given.get("agent_id") or "",
         source=source,
         is_resumed=source in ("resume", "fork") and host.resumes_context,
-        prompt=str(given.get("prompt") or "") if moment == PROMPT else "",
+        prompt=prompt if moment == PROMPT else "",
     )
     tool, arguments = given.get("tool_name"), _unpacked(given.get("tool_input"))
     if tool in _EDITORS and moment != TOOL_FAILED:
