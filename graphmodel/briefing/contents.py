@@ -130,7 +130,9 @@ class PartContents:
                 continue
             if other.set:
                 found = found[:STEPS_OF_A_DOCUMENT] if note else found[:PLAIN_BLOCKS]
-                entries += self._of_lessons(found, other.file, LESSER**2 if own else 1)
+                trust = worth.in_older(passing=1) if own else worth.in_full
+                planned = self._of_lessons(found, other.file, trust)
+                entries += (replace(it, is_older=bool(own)) for it in planned)
             elif notes.is_beside(other):
                 entries += self._of_lessons(found, memory.shown(newest.lane))
         return entries
@@ -165,7 +167,8 @@ class PartContents:
                 newest.append(lesson)
         blocks = [] if notes.is_far else notes.newest_blocks.get(name, [])[: self._most]
         trust = self._account if only_newest else worth.in_account(None)
-        entries = [*self._of_lessons(newest), *(self._entry(it, trust) for it in blocks)]
+        entries = self._of_lessons(newest, trust=worth.in_lesson(notes.since, type.warns))
+        entries += (self._entry(it, trust) for it in blocks)
         entries.sort(key=lambda entry: entry.excerpt.line or 0)
         return [*(self._weighed(entry, {0}) for entry in entries), *older]
 
@@ -181,7 +184,7 @@ class PartContents:
         return [it for it in records if it.text in chosen]
 
     def _of_lessons(
-        self, found: Sequence[Lesson], under: str = "", trust: float = 1
+        self, found: Sequence[Lesson], under: str = "", trust: Trust = worth.in_full
     ) -> list[BriefingEntry]:
         entries = []
         for place, lesson in enumerate(found[: self._most]):
@@ -189,7 +192,7 @@ class PartContents:
             excerpt = self._notes.excerpts.of_record(next(own, lesson.newest))
             subject = ": ".join(filter(None, (one_line(under), excerpt.subject)))
             excerpt = replace(excerpt, place=place, subject=subject)
-            entries.append(self._entry(excerpt, lambda *_: trust, remarks_on(lesson)))
+            entries.append(self._entry(excerpt, trust, remarks_on(lesson)))
         return entries
 
     def _of_older(self, lesson: Lesson, type: RecordType) -> BriefingEntry:

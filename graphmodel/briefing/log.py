@@ -26,7 +26,7 @@ SUBJECT_WIDTH, ROOM_A_SUBJECT = 90, 700  # characters; the second is of the brie
 MOST_PATHS, MOST_BRANCHES = 8, 6
 
 _NOTES = "**/*hando[fv][fe]*.md", "**/*hando[fv][fe]*/**/*.md"
-_NUMBER = re.compile(r"\d[\d:./ -]{5,}")  # such as the date in a robot's subject
+_NUMBER = re.compile(r"[\da-f]{7,}|\d[\d:/-]{4,}")  # a commit or a date in a robot's subject
 _PLAN = re.compile(r"(?i)([^/]+/)?(state|status|progress|roadmap|changelog|todo|plan|backlog)\.md")
 
 

@@ -57,7 +57,7 @@ def signs_of(excerpt: Excerpt) -> list[Signs]:
     return [signs_in(piece.text) | above for piece in excerpt.pieces]
 
 
-def of_pieces(excerpt: Excerpt, trust: Trust = lambda *_: 1) -> list[float]:
+def of_pieces(excerpt: Excerpt, trust: Trust) -> list[float]:
     """A piece is trusted no more than those that are shown with it."""
     signed = list(zip(excerpt.pieces, signs_of(excerpt), strict=True))
     trusted = [trust(*it) for it in signed]
@@ -71,6 +71,17 @@ def of_pieces(excerpt: Excerpt, trust: Trust = lambda *_: 1) -> list[float]:
             value *= min(1, len(words_of(piece.text)) / FEWEST_WORDS)
         values.append(value * min(trusted[it] for it in prose.with_needs(excerpt.pieces, at)))
     return values
+
+
+def in_full(piece: prose.Piece, signs: Signs) -> float:
+    return 1
+
+
+def in_lesson(since: Since | None, warns: bool) -> Trust:
+    """For the leading note's records. After a commit, only git can say what is committed."""
+    if warns or not (since and since.work):
+        return in_full
+    return lambda _, signs: "git" not in signs or bool(signs & LASTING)
 
 
 def in_account(since: Since | None) -> Trust:
