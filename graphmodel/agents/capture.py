@@ -101,8 +101,9 @@ class _Notes:
 
         try:
             return recall(self._target, Selection(project=self._top), True, find)
-        except GraphModelError:
-            if self.last_said(id) or not self._only_reads:  # then `sync` names the cause
+        except GraphModelError as cause:
+            is_empty = cause.diagnostics[0].code in (Code.NO_GRAPH, Code.UNKNOWN_PROJECT)
+            if is_empty or self.last_said(id):
                 return []
             raise
 
@@ -123,12 +124,11 @@ class _Notes:
         if self._only_reads:
             return "This machine only reads the graph, which gets the note once you push it."
         try:
-            for is_setup in (False, True):  # the second gives `memory` in place of `default`
-                result = sync_project(self._top, self._target, is_setup=is_setup)
-                if result and any(it.endswith(f":{SET}") for it in result.found):
-                    return ""
+            result = sync_project(self._top, self._target, needs_memory=True)
         except GraphModelError as cause:
             return f"The sync failed, so run `graphmodel sync .` later: {cause.diagnostics[0]}"
+        if result and any(it.endswith(f":{SET}") for it in result.found):
+            return ""
         return "The graph lacks it: its folder is excluded, or the model does not extend `memory`."
 
     def synced(self, id: str, path: Path | None, message: str) -> Captured:

@@ -1,4 +1,4 @@
-"""The `sync` of `setup` and of the hooks: one project, as far as it can be read."""
+"""The `sync` of `setup`, `remember` and the hooks: one project, as far as it can be read."""
 
 from __future__ import annotations
 
@@ -22,6 +22,7 @@ def sync_project(
     *,
     is_setup: bool = False,
     is_known: bool = False,
+    needs_memory: bool = False,
     dry_run: bool = False,
     progress: Progress | None = None,
     steps: SyncSteps | None = None,
@@ -40,7 +41,7 @@ def sync_project(
         own = baseline.models.stored_at(slashed.realpath(folder))
         is_stored = project_at(folder, baseline.by_address, register.load(baseline.settings))
         is_new = is_setup or not is_stored
-        if not own or (is_setup and is_stored and own.source == "default"):
+        if not own or ((is_setup or needs_memory) and is_stored and own.source == "default"):
             model = MODEL
         elif not is_stored and not own.model.document.sections:
             for_new = MODEL  # and not `model`, since it may be a stored project that has moved

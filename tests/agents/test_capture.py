@@ -113,6 +113,14 @@ def test_bad_input_writes_nothing(shop, verb, arguments, message):
     assert not (shop / ".handoff").exists()
 
 
+def test_a_note_is_kept_when_the_graph_cannot_be_opened(shop, tmp_path):
+    (db := tmp_path / "broken.kgl").write_text("This is no graph.")
+    made = remember("fact", TEXTS["fact"], target=graphmodel.Target(db=db))
+    assert made.path.exists() and not made.is_synced and "sync failed" in made.message
+    with pytest.raises(GraphModelError, match=r"broken\.kgl"):
+        retire("r-00000000", target=graphmodel.Target(db=db))
+
+
 def test_only_a_server_in_a_project_writes(shop, embedded):
     agent = Agent(embedded, shop)
     id = agent("remember", type="decision", text=TEXTS["decision"])["short_id"]

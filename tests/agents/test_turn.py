@@ -114,6 +114,15 @@ def test_a_turn_with_nothing_to_lose_is_not_prolonged(session, turn):
         assert "ERESOLVE" in session.at(TURN_END)
 
 
+def test_a_remembered_failure_is_recalled_until_it_is_retired(session):
+    error = "OvenError: the flue is blocked"
+    made = graphmodel.remember("failure", f"`make dough` dies with `{error}`. Open the damper.")
+    event = shell("claude", error, command="make dough")
+    assert "damper" in session.send(event)
+    graphmodel.retire(made.short_id, "It was swept.")
+    assert not session.send(event | {"session_id": "two"})
+
+
 def test_the_skills_template_saves_without_a_complaint(session, embedded):
     template = re.search(r"(?s)```markdown\n(.*?)```", skill().decode())[1]
     text = template.replace("YYYY-MM-DD", "2026-03-01")

@@ -74,6 +74,8 @@ def _close_to(index: SearchIndex, cue: Cue, most: int) -> Iterator[_Found]:
     covered |= {it.of.id for it in places if it.role in index.types and not cue.has_happened}
     passages = {it.of.id: it for it in reversed(places) if not (it.type or it.of.id in covered)}
     found += (Repeats(it, Standing(None, outdated=it.is_replaced)) for it in passages.values())
+    # What was only retired has no later record to say how it was put right.
+    found = [it for it in found if not (it.standing.by and it.closed) or it.standing.by.text]
     for lesson in (it for it in found if it.holds or cue.has_happened):
         score, item = close[lesson.newest.of.id]
         # A text is about what its first sentence names. Otherwise show where it names the cue.
