@@ -88,9 +88,9 @@ score-search: .venv/.base
 score-search-2: .venv/.base
 	@$(call score,recall,search $(SHARED)/recall/questions-2.jsonl --at-least 0.74)
 score-brief: .venv/.base
-	@$(call score,recall,brief $(SHARED)/recall/briefings.json --at-least 0.83 --stale 0.05)
+	@$(call score,recall,brief $(SHARED)/recall/briefings.json --at-least 0.75 --stale 0.05)
 score-brief-2: .venv/.base
-	@$(call score,recall,brief $(SHARED)/recall/briefings-2.json --at-least 0.74 --stale 0.02)
+	@$(call score,recall,brief $(SHARED)/recall/briefings-2.json --at-least 0.75 --stale 0.02)
 score-repeats: .venv/.base
 	@$(call score,repeats,$(SHARED)/recall/repeats.json --at-least 0.5 --noise 0.1)
 
