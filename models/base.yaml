@@ -3,6 +3,9 @@ version: 1
 description: A project, its documents and their sections.
 write: enrich
 
+metadata:
+  title: {}
+
 nodes:
   project:
     labels: [Project]

@@ -4,32 +4,12 @@ description: >-
   The default model with every section of a note, constraints, open questions, branches, and the
   files, issues, commits and URLs that records and whole documents mention. It also reads ADRs,
   agents' instructions, plans, lessons and the text of all other tracked Markdown, and lets a note retire an earlier record.
-extends: default
+extends: adrs
 
 documents:
   remembered:
     description: What `remember` and `retire` wrote.
     include: [.handoff/remembered/*.md]
-  adrs:
-    description: Architecture decision records, as Nygard, MADR, adr-tools and log4brains lay them out.
-    include:
-      - '**/adr-[0-9]*'
-      - '**/adr[0-9]*'
-      - '**/adr/**/[0-9]*'
-      - '**/adrs/**/[0-9]*'
-      - '**/decisions/**/[0-9]*'
-      - '**/*-decisions/**/[0-9]*'
-      - '**/*decision-record/**/[0-9]*'
-      - '**/*decision-records/**/[0-9]*'
-      - '**/.adr/**/[0-9]*'
-      - '**/.adrs/**/[0-9]*'
-      - '**/.decisions/**/[0-9]*'
-    hidden: true
-    folder_in: .adr-dir
-    exclude:
-      ['**/*[0-9]-template.md', '**/*adr-template.md', '**/vendor/**', '**/third_party/**',
-       '**/*fixtures/**', '**/testdata/**', '**/*tests/**']
-    vocabulary: own
   instructions:
     description: What a project tells its agents.
     include:
@@ -67,43 +47,15 @@ documents:
 
 headings:
   durable_fact: {in: [lesson_files]}
-  decision: {names: [Decision, Decisions, Decision Outcome], in: [adrs], unit: document}
   next_action: {keywords: [backlog, todo, todos], in: [plans], unit: item}
 
 metadata:
   branch:
     aliases: [git_branch, Current branch, Working branch, Ramo, Rama, Branche, 分支, ブランチ, 브랜치]
-  status:
-    in: [adrs]
-    aliases: [Current status, Decision status, ADR status]
-    from: [frontmatter, header, table, section]
-    one_of:  # of several in a history, the last of these holds
-      amended:
-        [partially superseded, partly superseded, partially superceded, partially replaced,
-         partially deprecated, partially reverted, deprecated in part, replaced * in part, extended,
-         superseded * in part, superseded * partially, superseded * partial, superseded * partly,
-         superseded * §, superseded * section, superseded * except, superceded * in part]
-      proposed: [draft, pending, in review, under review, in discussion, under discussion, open, rfc, wip]
-      on hold: [deferred, postponed]
-      accepted: [approved, adopted, active, agreed, decided, final, implemented, partially implemented]
-      rejected: [declined]
-      withdrawn: [abandoned, cancelled, canceled]
-      deprecated: [obsolete, obsoleted, retired, moot]
-      reverted: [reversed, revoked, rescinded, rolled back]
-      superseded: [superceded, replaced]
 
 nodes:
   handoff:
     index: [day]
-  adr:
-    labels: [Adr]
-    identity: source
-    known_as: &adr_names
-      - if(document.set == 'adrs', document.stem, null)
-      # Its number: in its own log, as ADRs cite it, and in the whole project, as notes do.
-      - if(document.set == 'adrs', concat(regex_replace(document.path, '(?&below_log)', '\1'), extract(document.stem, '(?&number)')), null)
-      - if(document.set == 'adrs', concat('ADR-', extract(document.stem, '(?&number)')), null)
-    unique: concat(regex_replace(document.path, '(?&below_folder)', ''), 'ADR-', extract(document.stem, '(?&number)'))
   instructions:
     labels: [Instructions]
     identity: source
@@ -116,8 +68,6 @@ nodes:
   markdown_file:
     labels: [MarkdownFile]
     identity: source
-  decision:
-    known_as: *adr_names
   constraint:
     labels: [HandoffRecord, Constraint]
     identity: source
@@ -157,11 +107,9 @@ nodes:
 
 relationships:
   HAS_DOCUMENT:
-    from: [project]
-    to: [adr, instructions, plan, lesson_file, markdown_file]
-    containment: true
+    to: [instructions, plan, lesson_file, markdown_file]
   HAS_RECORD:
-    from: [adr, instructions, plan, lesson_file]
+    from: [instructions, plan, lesson_file]
     to: [constraint, open_question]
   HAS_SECTION:
     from: [handoff, adr, instructions, plan, lesson_file, markdown_file]
@@ -175,22 +123,12 @@ relationships:
       [handoff, adr, instructions, plan, lesson_file,
        decision, durable_fact, next_action, failure, constraint, open_question]
     to: [file, issue, commit, url]
-  REQUIRES:
-    from: [adr]
-    to: [adr]
   SUPERSEDES:
     from: *text
-    to: [adr, constraint, durable_fact]
-  AMENDS:
-    description: Changes, or supersedes in part. What it ends at still holds.
-    from: [adr, decision]
-    to: [adr, decision]
+    to: [constraint, durable_fact]
   RESOLVED_BY:
     from: [open_question, next_action]
     to: *text
-
-records:
-  decision: {status_from: status}
 
 # Parts of the regular expressions below, which use one as `(?&name)`. A list is any of its words.
 patterns:
@@ -259,25 +197,6 @@ patterns:
   citation: '((?&quotation))|`([^`\n]*(?&place)|(?&short_id))`|\[?([^\s`"\[(,;]*(?&place)|(?&short_id))'
   citations: '(?&citation)(?:(?&and)(?&citation))*'
 
-  # An ADR's file. A date is no number, and a companion has none of its own.
-  companion: '(?i)^(?:adr[-_ ]?)?[0-9]+-(?:implementation|guide|plan|notes|appendix)$'
-  number: '(?&companion)|^[0-9]{4}-[0-9]{2}-[0-9]{2}|^(?i:adr[-_ ]?)?0*([0-9]{1,5})(?:[^0-9a-z]|$)'
-  below_folder: '(?i)(?:\b(?:archived?|old|accepted|proposed|drafts?|rejected|deprecated|superseded)/)*[^/]+$'
-  below_log: '(?i)^(.*\b(?:adrs?|decisions|decision-records?)/).*|(?&below_folder)'
-  # An ADR in a sentence: a link, a URL, a dated name, `ADR-7` or `0007`, or a plain `7` in a list.
-  adr: "(?:<(/[^>]+?)(?:\\.html)?>\
-    |<[^>]+/([^/>.#]*[0-9]-[^/>.#]+)[^>]*>\
-    |\\b([0-9]{4}-?[0-9]{2}-?[0-9]{2}-[\\w-]+)\
-    |(?:\\badrs?[-_ #]*0*|\\b0+)([0-9]{1,5})\\b(?:-[a-z][\\w-]*)?\
-    |\\b([0-9]{1,4})(?:[,;\\]\"']| and |\\.?$))(?:\\.md)?(?: \\([^)]*\\))?"
-  # `This ADR partly supersedes ADR-1 and ADR-2`, at the start of a sentence.
-  this: '^(?:[^\pL\pN“"]|[0-9]{4}-[0-9-]+|status\W+|accepted|approved|on |note:|update:)*(?:this (?:adr |decision |record |document )?)?'
-  how: '(?:(?:is|was|has been|now|also|hereby|fully|partially|partly|in part)[ _-])*'
-  adrs: '(?P<adrs>(?:(?:[ ,;:=&\["''“”]|and |adrs? )*(?&adr))+)(?:\W*(?&in_part))?'
-  in_part: '(?:^|[ (_-])(?:in[ _-]part\b|part(?:s? of|ly|ial|ially)\b|§|sections?\b|only\b|except|for |amend)|[''’]s '
-  replaces: '(?&how)(?:super[sc]edes|replaces|amends)(?:(?&in_part)[^<]{0,20}?| the decision (?:in|of))?(?&adrs)'
-  replaced: '(?&how)(?:super[sc]eded|replaced|amended)(?:(?&in_part)|[ ()0-9_-]|on)*by(?&adrs)'
-
 rules:
   document:
     section:
@@ -293,15 +212,6 @@ rules:
         source_line_end: section.line_end
     handoff: {props: {day: date(metadata.date)}}
     sets:
-      adrs:
-        node: adr
-        edge: HAS_DOCUMENT
-        props:
-          name: handoff.title
-          source_file: handoff.path
-          date: metadata.date
-          day: date(metadata.date)
-          status: metadata.status
       instructions:
         node: instructions
         edge: HAS_DOCUMENT
@@ -322,14 +232,8 @@ rules:
   failures: {outlives_rewrite: true}
   decisions:
     outlives_rewrite: true
-    when: handoff.set != 'adrs' or extract(handoff.stem, '(?&companion)') == null
-    props: {status: "if(document.set == 'adrs', metadata.status, null)"}
     examples:
-      - {markdown: "## Decisions\n- Use SQLite.", gives: [{text: Use SQLite., status: null}]}
-      - file: docs/adr-0001-storage.md
-        markdown: &adr "# Storage\nStatus: Accepted (in part)\n## Decision\n- Use SQLite.\n- Back it up."
-        gives: [{status: accepted}]
-      - {file: docs/adr-0001-implementation.md, markdown: *adr, gives: []}
+      - {markdown: "## Decisions\n- Use SQLite.", gives: [{text: Use SQLite.}]}
   next_actions:
     when: handoff.set != 'instructions'  # their checklists are recipes, and no work that waits
     examples:
@@ -512,84 +416,3 @@ rules:
     edge_props: *stated
     examples:
       - {text: 'Supersedes: [ADR-0002, adr-3]', gives: [{ref: ADR-2}, {ref: ADR-3}]}
-
-  # What ADRs say of each other: in whole or in part, from the newer or from the older.
-  adr_supersedes:
-    kind: pattern
-    over: sentences
-    sources: [adr, decision]
-    innermost: true
-    regex: '(?i)(?&this)(?&replaces)'
-    group: adrs
-    when: >-
-      extract(match.0, '(?i)(?&in_part)') == null
-      and coalesce(metadata.status, 'accepted') in ['accepted', 'amended', 'deprecated', 'superseded']
-      and extract(sentence.section, '(?i)option|alternative') == null
-    ref: &in_this_log within(regex_replace(document.path, '(?&below_log)', '\1'), extract_all(value, '(?i)(?&adr)'))
-    to: [decision]
-    edge: SUPERSEDES
-    edge_props: *stated
-    examples:
-      - {file: adr/0003-c.md, text: 'Supersedes [A](0001-a.md) and ADR-02.', gives: [{ref: /adr/0001-a.md}, {ref: adr/2}]}
-      - {file: adr/0002-b.md, markdown: "Status: Proposed\nSupersedes: ADR-1", gives: []}
-  adr_superseded_by:
-    kind: pattern
-    over: sentences
-    sources: [adr, decision]
-    innermost: true
-    regex: '(?i)(?&this)(?&replaced)'
-    group: adrs
-    # Further down in an ADR that still holds, it speaks of one paragraph.
-    when: >-
-      extract(match.0, '(?i)(?&in_part)') == null and metadata.status != 'amended'
-      and (metadata.status == 'superseded' or 'this adr' in lower(match.0)
-           or lower(sentence.section) in ['', 'status', 'links', 'superseded by'])
-    ref: *in_this_log
-    to: [decision]
-    direction: incoming
-    edge: SUPERSEDES
-    edge_props: *stated
-    examples:
-      - {file: adr/0001-a.md, markdown: 'Status: superseded by ADR 2', gives: [{ref: adr/2}]}
-  adr_amends:
-    kind: pattern
-    over: sentences
-    sources: [adr, decision]
-    innermost: true
-    regex: '(?i)(?&this)(?&replaces)'
-    group: adrs
-    when: >-
-      extract(match.0, '(?i)(?&in_part)') != null
-      and coalesce(metadata.status, 'accepted') in ['accepted', 'amended', 'deprecated', 'superseded']
-    ref: *in_this_log
-    to: [decision]
-    edge: AMENDS
-    edge_props: *stated
-    examples:
-      - {file: adr/0002-b.md, text: 'This ADR supersedes ADR-1 in part.', gives: [{ref: adr/1}]}
-  adr_amended_by:
-    kind: pattern
-    over: sentences
-    sources: [adr, decision]
-    innermost: true
-    regex: '(?i)(?:(?&this)|^(?:this|these) [^<0-9]*)(?&replaced)'
-    group: adrs
-    when: metadata.status == 'amended' or extract(match.0, '(?i)(?&in_part)') != null
-    ref: *in_this_log
-    to: [decision]
-    direction: incoming
-    edge: AMENDS
-    edge_props: *stated
-    examples:
-      - {file: adr/0001-a.md, text: 'Partly superseded by ADR 2', gives: [{ref: adr/2}]}
-  adr_requires:
-    kind: pattern
-    over: sentences
-    sources: [adr]
-    regex: '(?i)(?&this)(?:requires|depends[ _-]on)(?&adrs)'
-    group: adrs
-    ref: *in_this_log
-    to: [adr]
-    edge: REQUIRES
-    examples:
-      - {file: adr/0020-a.md, text: 'Requires: [ADR-0007, ADR-0012]', gives: [{ref: adr/7}, {ref: adr/12}]}

@@ -6,6 +6,7 @@ documents:
   notes: {include: ['**/*.md']}
 
 metadata:
+  title: null  # a template's `{{title}}` is no text
   aliases: {list: true, path: aliases || alias}
   tags: {list: true, path: tags || tag}
 

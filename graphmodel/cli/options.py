@@ -88,7 +88,7 @@ def target_with(user_flag: str) -> Decorator:
     )
 
 
-MODELS = "`base`, `default`, `memory`, `wiki` or a model file"
+MODELS = "`base`, `default`, `adrs`, `memory`, `wiki` or a model file"
 
 target = target_with("--user")
 roots = paths("ROOT", "a project, handoff folder or file")

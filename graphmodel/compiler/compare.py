@@ -6,15 +6,14 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from msgspec.structs import fields
-
 from graphmodel.compiler import ir, irjson
 from graphmodel.compiler.explain import (
-    describe_headings,
+    describe_field,
     describe_node,
     describe_relationship,
-    describe_set,
-    show,
+    settings,
+    shown,
+    stated,
 )
 
 
@@ -24,12 +23,12 @@ def compare_models(old: ir.Model, new: ir.Model) -> str:
         return f"Model {after} is unchanged: it gives the same graph.\n"
     found: dict[str, list[str]] = {"Adds": [], "Rewrites": [], "Removes": []}
     kinds: Sequence[tuple[str, str, str, Callable[[Any], str]]] = (
-        ("documents", "documents", "id", describe_set),
-        ("node", "nodes", "id", _node),
+        ("documents", "documents", "id", settings),
+        ("node", "nodes", "id", describe_node),
         ("relationship", "relationships", "id", describe_relationship),
         ("rule", "rules", "id", lambda rule: str(rule.kind)),
-        ("headings", "headings", "record_type", describe_headings),
-        ("metadata", "fields", "name", _field),
+        ("headings", "headings", "record_type", settings),
+        ("metadata", "fields", "name", describe_field),
     )
     for what, section, key, describe in kinds:
         olds, news = (_by_key(getattr(model, section), key) for model in (old, new))
@@ -63,14 +62,6 @@ def _by_key(entries: Sequence[Any], key: str) -> dict[str, Any]:
     return found
 
 
-def _field(field: ir.Field) -> str:
-    return "list of strings" if field.is_list else field.type
-
-
-def _node(node: ir.NodeType) -> str:
-    return f":{':'.join(node.labels)}, {describe_node(node)}"
-
-
 def _changes(old: Any, new: Any) -> Iterator[str]:
     if type(old) is not type(new):
         yield f"kind {old.kind} -> {new.kind}"
@@ -90,26 +81,15 @@ def _changes(old: Any, new: Any) -> Iterator[str]:
 def _parts(name: str, value: Any) -> Iterator[tuple[str, str]]:
     """Each value of an entry that is not its field's default, by the words that lead to it."""
     if not isinstance(value, ir.Value) or isinstance(value, ir.Expr):
-        yield name.strip(), _text(value)
+        yield name.strip(), shown(value)
         return
-    for field in fields(value):
-        part = getattr(value, field.name)
-        if part == field.default or field.name == "description":
-            continue
-        if field.name in ("props", "properties"):
+    for field, part in stated(value):
+        if field in ("props", "properties"):
             for each in part:
-                text = show(each.value) if isinstance(each, ir.Assignment) else str(each.type)
+                text = shown(each.value if isinstance(each, ir.Assignment) else each.type)
                 yield f"{name} property {each.name}".strip(), text
-        elif isinstance(value, ir.DocumentRule) and field.name == "sets":
+        elif isinstance(value, ir.DocumentRule) and field == "sets":
             yield from (found for each in part for found in _parts(f"set {each.set}", each))
-        elif field.name != "set":
-            is_its_type = isinstance(value, ir.Make) and field.name == "type"
-            yield from _parts(name if is_its_type else f"{name} {field.name}", part)
-
-
-def _text(value: Any) -> str:
-    if isinstance(value, ir.Expr):
-        return show(value)
-    if isinstance(value, tuple):
-        return f"[{', '.join(map(_text, value))}]"
-    return str(value).lower() if value is None or isinstance(value, bool) else str(value)
+        elif field != "set":
+            is_its_type = isinstance(value, ir.Make) and field == "type"
+            yield from _parts(name if is_its_type else f"{name} {field}", part)

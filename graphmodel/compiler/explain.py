@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from textwrap import indent
+from typing import Any
+
+from msgspec.structs import fields
 
 from graphmodel.compiler import ir, statements
 from graphmodel.compiler.meaning import Meaning, RecordType
@@ -15,13 +18,8 @@ _PRECEDENCE = {"or": 1, "and": 2, "not": 3} | dict.fromkeys(
     ("==", "!=", "<", "<=", ">", ">=", "in"), 4
 )
 _ARITHMETIC = {"+": 5, "-": 5, "*": 6, "/": 6}
-_CANDIDATES = {
-    "earlier": "earlier handoffs",
-    "same_or_earlier": "the same or earlier handoffs",
-    "same_or_later": "the same or later handoffs",
-    "later": "later handoffs",
-    "any": "any handoff",
-}
+# The fields of a rule that have words of their own.
+_TOLD = ("record_type", "field", "sources", "document", "set_documents", "node", "edge", "to")
 
 
 def find_rule(model: ir.Model, id: str) -> ir.Rule:
@@ -35,20 +33,14 @@ def explain_model(plan: Plan, meaning: Meaning) -> str:
     model = plan.model
     made = [rule.record_type for rule in model.record_rules]
     sections: dict[str, Sequence[Sequence[str]]] = {
-        "Documents": [(each.id, describe_set(each)) for each in model.documents],
-        "Nodes": [
-            (n.id, f":{':'.join(n.labels)}, {describe_node(n)}", *_typed(n.properties))
-            for n in model.nodes
-        ],
+        "Documents": [(each.id, settings(each)) for each in model.documents],
+        "Nodes": [(n.id, describe_node(n), *_typed(n.properties)) for n in model.nodes],
         "Relationships": [
             (r.id, describe_relationship(r), *_typed(r.properties)) for r in model.relationships
         ],
         "Rules": [(r.id, f"{r.kind}: {_reads(r)} => {_makes(r)}") for r in model.rules],
-        "Headings": [(h.record_type, describe_headings(h)) for h in model.headings],
-        "Metadata": [
-            (f.name, f"{f.type} list" if f.is_list else f.type, _describe_field(f))
-            for f in model.fields
-        ],
+        "Headings": [(h.record_type, settings(h)) for h in model.headings],
+        "Metadata": [(f.name, describe_field(f)) for f in model.fields],
         "Warnings": model.warnings,
         "Records": [(type, _describe_record(meaning.types[type])) for type in made],
         "Questions": [
@@ -75,10 +67,7 @@ def explain_rule(plan: Plan, id: str) -> str:
     lines += ["", "Makes"]
     for make in ir.nodes_of(rule):
         node = model.node(make.type)
-        lines += [
-            f"  node {node.id} (:{':'.join(node.labels)}), {describe_node(node)}",
-            *_props(make),
-        ]
+        lines += [f"  node {node.id} {describe_node(node)}", *_props(make)]
     for (starts, ends), make in zip(ends_of(model, rule), ir.edges_of(rule), strict=True):
         lines += [f"  edge ({'|'.join(starts)})-[:{make.type}]->({'|'.join(ends)})", *_props(make)]
         if isinstance(rule, ir.AiRule):
@@ -179,62 +168,46 @@ def show(expr: ir.Expr, outer: int = 0) -> str:
             return f"[{text}]" if expr.function == "list" else f"{expr.function}({text})"
 
 
-def _describe_field(field: ir.Field) -> str:
-    checks = ["required"] * field.required + ["unique"] * field.unique
-    checks += [f"from {', '.join(field.places)}"] * bool(field.places)
-    checks += [f"one of {', '.join(value for value, _ in field.one_of)}"] * bool(field.one_of)
-    place = f"at {field.path}" if field.path else ", ".join(field.aliases)
-    return "; ".join(filter(None, [place, *checks]))
+def shown(value: Any) -> str:
+    """Any value of the IR."""
+    if isinstance(value, ir.Expr):
+        return show(value)
+    if isinstance(value, tuple):
+        return f"[{', '.join(map(shown, value))}]"
+    return str(value).lower() if value is None or isinstance(value, bool) else str(value)
 
 
-def describe_set(documents: ir.DocumentSet) -> str:
-    text = ", ".join(documents.include)
-    if documents.exclude:
-        text += f"; not {', '.join(documents.exclude)}"
-    text += "; in tracked hidden folders too" * documents.hidden
-    if documents.folder_in:
-        text += f"; in the folder that {documents.folder_in} names"
-    if documents.data:
-        text += f"; data in {documents.data}"
-    return f"{text}; only the model's headings" if documents.vocabulary == "own" else text
+def stated(entry: ir.Value) -> Iterator[tuple[str, Any]]:
+    """The fields that are not at their default, so that a new key shows with no further code."""
+    for field in fields(entry):
+        if (value := getattr(entry, field.name)) != field.default and field.name != "description":
+            yield field.name, value
 
 
-def describe_headings(entry: ir.Headings) -> str:
-    words = [*entry.headings, *(f"… {keyword} …" for keyword in entry.keywords)]
-    parts = [", ".join(words) or "all its headings"]
-    if entry.sets:
-        parts.append(f"in {', '.join(entry.sets)}")
-    if entry.unit != "auto":
-        parts.append(f"one record for each {entry.unit}")
-    if entry.done == "keep":
-        parts.append("finished items too")
-    return "; ".join(parts)
+def _each_setting(entry: ir.Value, *told: str) -> Iterator[str]:
+    """Under the model's keys, without the entry's name and the fields that are already `told`."""
+    for name, value in list(stated(entry))[1:]:
+        if value and name not in told:
+            yield ir.key_of(name) if value is True else f"{ir.key_of(name)} {shown(value)}"
 
 
-def describe_lookup(to: ir.Lookup, by_path: bool) -> str:
-    how = "cited or " * to.citations + "at the path or " * by_path + "known as"
-    found = f"the {'|'.join(to.targets)} {how} {show(to.name)} (missing: {to.missing})"
-    return f"{found}, where the edge starts" if to.direction == "incoming" else found
+def settings(entry: ir.Value, *told: str) -> str:
+    return ", ".join(_each_setting(entry, *told))
+
+
+def describe_field(field: ir.Field) -> str:
+    type = "list of strings" if field.is_list else field.type
+    values = [f"one_of {shown(tuple(dict(field.one_of)))}"] * bool(field.one_of)
+    return ", ".join([type, *values, *_each_setting(field, "type", "is_list", "one_of")])
 
 
 def describe_node(node: ir.NodeType) -> str:
-    identity = f"key ({', '.join(node.key)})" if node.key else "id from the file"
-    if node.identity == "external":
-        return f"external, matched by {identity} on a server"
-    if node.known_as:
-        identity += f", known as {' or '.join(map(show, node.known_as))}"
-    if node.unique:
-        identity += f", unique by {show(node.unique)}"
-    traits = ", shared" if node.shared else ""
-    traits += ", enriched" if node.write == "enrich" else ""
-    return identity + traits + (f", index ({', '.join(node.index)})" if node.index else "")
+    return f":{':'.join(node.labels)}, {settings(node, 'labels', 'properties')}"
 
 
 def describe_relationship(r: ir.Relationship) -> str:
-    limits = ", containment" if r.containment else ""
-    limits += ", acyclic" if r.acyclic else ""
-    limits += f", max_out {r.max_out}" if r.max_out else ""
-    return f"{'|'.join(r.sources)} -> {'|'.join(r.targets)}{limits}"
+    limits = _each_setting(r, "sources", "targets", "shared", "properties")
+    return ", ".join([f"{'|'.join(r.sources)} -> {'|'.join(r.targets)}", *limits])
 
 
 def _describe_record(type: RecordType) -> str:
@@ -279,28 +252,13 @@ def _reads(rule: ir.Rule) -> str:
 
 
 def _details(rule: ir.Rule) -> Iterator[str]:
-    if isinstance(rule, ir.DocumentRule) and rule.sections:
-        when = rule.sections.when
-        yield f"each section when {show(when)}" if when else "each section"
-    if isinstance(rule, ir.MetadataRule | ir.PatternRule) and rule.from_rule:
-        yield f"for each node of the rule {rule.from_rule}"
-    if isinstance(rule, ir.PatternRule):
-        matched = f"group {rule.group} of {rule.regex}{', in each sentence' * bool(rule.over)}"
-        yield f"value: {matched if rule.regex else 'the target of each link'}"
-        if rule.innermost:
-            yield "each match once: for the record on its line, or else for the document"
-        if rule.skip:
-            yield f"without {', '.join(rule.skip)}"
-    if isinstance(rule, ir.HandoffRefRule | ir.PatternRule) and rule.to:
-        by_path = isinstance(rule, ir.PatternRule) and bool(rule.over)
-        yield f"finds {describe_lookup(rule.to, by_path)}"
-    if isinstance(rule, ir.AiRule):
-        among = f"{'|'.join(rule.targets)} of {_CANDIDATES[rule.candidates]}"
-        yield f"candidates: at most {rule.max_candidates} {among}"
-        yield f"at a confidence of {rule.min_confidence} or more"
-        yield f"instruction (version {rule.version}): {rule.instruction}"
-    if not isinstance(rule, ir.DocumentRule) and rule.when:
-        yield f"when {show(rule.when)}"
+    if not isinstance(rule, ir.DocumentRule):
+        yield from _each_setting(rule, *_TOLD)
+    elif rule.sections:
+        yield f"each section {settings(rule.sections, 'edge')}".strip()
+    if ir.has_lookup(rule) and (to := rule.to):
+        how = "at the path or known as" if getattr(rule, "over", None) else "known as"
+        yield f"finds the {'|'.join(to.targets)} {how} {show(to.name)}, {settings(to, 'name')}"
 
 
 def _makes(rule: ir.Rule) -> str:

@@ -271,6 +271,7 @@ class Field(Value, frozen=True):
     unique: bool = False
     places: tuple[Literal["frontmatter", "header", "table", "section"], ...] = ()  # its `from`
     one_of: tuple[tuple[str, tuple[str, ...]], ...] = ()  # each value, with its other spellings
+    stages: tuple[str, ...] = ()  # of those values, from the earliest on
 
 
 class Parameter(Value, frozen=True):
@@ -423,6 +424,13 @@ class Model(Value, frozen=True, dict=True):
 
     def relationship(self, id: str) -> Relationship:
         return {relationship.id: relationship for relationship in self.relationships}[id]
+
+
+def key_of(field: str) -> str:
+    """What a model calls a field of the IR."""
+    return {"is_list": "list", "sets": "in", "places": "from", "headings": "names"}.get(
+        field, field
+    )
 
 
 def has_lookup(rule: Rule) -> TypeGuard[HandoffRefRule | PatternRule]:

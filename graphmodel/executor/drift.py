@@ -2,7 +2,7 @@
 
 What the written files assert is compared with the graph itself, so whatever was deleted or edited
 by hand comes back. Other people's relationships stop a deletion, and their properties and labels
-stay on an enriched node.
+stay on an enriched node. Nobody means to delete a stub, so one with such a relationship stays.
 """
 
 from __future__ import annotations
@@ -12,7 +12,7 @@ from typing import Literal
 
 from graphmodel.compiler import ir, roles
 from graphmodel.compiler.statements import LABEL
-from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warning
 from graphmodel.executor.graph import CypherGraph
 from graphmodel.extraction.facts import Props
 from graphmodel.store import settle
@@ -47,7 +47,7 @@ def compare_with_graph(
     else:
         gone = [node.id for node in changes.deleted_nodes]
         around = [*graph.outgoing(gone), *graph.incoming(gone)]
-        _check_boundary(delta, graph, changes.deleted_nodes, around)
+        _respect_boundary(delta, graph, changes, around)
     return changes
 
 
@@ -72,10 +72,11 @@ def _compare_region(delta: Delta, graph: CypherGraph, bookkeeping: Bookkeeping) 
     others = {key for key in keys if key[1] not in sources and key[2] not in gone}
     around = graph.outgoing(sources & stored.keys())
     around += (edge for edge in graph.incoming(gone) if edge.source not in sources or not edge.ours)
-    _check_boundary(delta, graph, [stored[id] for id in gone], around)
     old = [*(edge for edge in around if edge.ours), *graph.edges(others)]
     wanted = settle.edges_from(store.db, sources) | settle.edges(store.db, others)
-    return compare(stored, nodes, old, wanted)
+    changes = compare(stored, nodes, old, wanted)
+    _respect_boundary(delta, graph, changes, around)
+    return changes
 
 
 def _respect_stored(
@@ -97,14 +98,21 @@ def _respect_stored(
             nodes[id] = GraphNode(id, [*node.labels, *labels], users | node.props)
 
 
-def _check_boundary(
-    delta: Delta, graph: CypherGraph, deleted: Iterable[GraphNode], edges: Iterable[GraphEdge]
+def _respect_boundary(
+    delta: Delta, graph: CypherGraph, changes: ChangeSet, edges: Iterable[GraphEdge]
 ) -> None:
     """Names each file that has ceased to give a node to which someone has attached an edge."""
     if all(edge.ours for edge in edges):
         return
-    nodes, faults = {node.id: node for node in deleted}, []
+    nodes, faults = {node.id: node for node in changes.deleted_nodes}, []
+    kept = set()
     for id, type, labels in sorted(tuple(row) for row in graph.run("boundary") if row[0] in nodes):
+        if (props := nodes[id].props).get("stub") is True and "_digest" not in props:
+            kept.add(id)
+            message = f"the stub `{props.get('name')}` stays, for someone's {type} relationship"
+            hint = "move that relationship to the real page, and delete the stub"
+            delta.warnings.append(warning(Code.BOUNDARY, message, None, hint))
+            continue
         what = f"this change would delete {_kind(nodes[id].labels)}"
         files = delta.store.column("SELECT DISTINCT abs(file) FROM node_gone WHERE id = ?", id)
         spans = [Span(delta.file(file).location, _line(delta, nodes[id])) for file in files]
@@ -112,6 +120,7 @@ def _check_boundary(
         faults += [] if spans else [_crossing(f"{what} ({id})", type, labels, None)]
     if faults:
         raise GraphModelError(dict.fromkeys(faults))
+    changes.deleted_nodes = [node for node in changes.deleted_nodes if node.id not in kept]
 
 
 def _line(delta: Delta, node: GraphNode) -> int | None:

@@ -44,6 +44,17 @@ def tracked_markdown(checkout: Checkout) -> list[str]:
     return _files(checkout, "--", *MARKDOWN)
 
 
+def authored_markdown(checkout: Checkout) -> list[str]:
+    """That which is tracked, and which `.gitattributes` calls neither vendored nor generated."""
+    marks = "vendored", "vendored=true", "generated", "generated=true"
+    return _files(checkout, "--", *MARKDOWN, *(f":(exclude,attr:linguist-{it})" for it in marks))
+
+
+def hidden_or_named(checkout: Checkout, names: Iterable[str]) -> list[str]:
+    """The tracked files with one of these names, or with a part that starts with a dot."""
+    return _files(checkout, "--", ".*", "*/.*", *(f":(glob)**/{name}" for name in names))
+
+
 def named(checkout: Checkout, name: str) -> list[str]:
     files = _files(checkout, "--cached", "--others", "--exclude-standard")
     return [it for it in files if f"/{it}".endswith(f"/{name}")]

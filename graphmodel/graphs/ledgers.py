@@ -41,7 +41,7 @@ _PREFIX = 8  # of a collection's id, in a digest
 def bookkeeping(entry: FileEntry, aliases: Aliases | None = None) -> Props:
     """Of the file's own node. With `aliases` it names no folder of this machine."""
     # A server gets no text that the model does not give.
-    about = {key: value for key, value in entry.file.about.items() if key != TEXT}
+    about = {key: [] if key == TEXT else value for key, value in entry.file.about.items()}
     file = entry.file._replace(about=about)
     file = _with_paths(file, aliases.hide) if aliases else file
     data = compact([file._replace(about={}), compact(file.about), entry.rows]).encode()
@@ -150,7 +150,10 @@ def _entry(id: str, ledger: Any) -> FileEntry | None:
             zlib.decompress(base64.b64decode(ledger))
         )
         rows = Rows._make([*([*map(tuple, each)] for each in (nodes, edges, names)), *rest])
-        entry = FileEntry(File(*fields)._replace(about=json.loads(about)), rows)
+        file = File(*fields)._replace(about=json.loads(about))
+        if TEXT in file.about and file.fingerprint:  # so the next sync here reads the text again
+            file = file._replace(fingerprint=f"{file.fingerprint}?")
+        entry = FileEntry(file, rows)
         return entry if entry.node == id else None
     return None
 

@@ -53,6 +53,7 @@ class MetadataField:
     unique: bool = False
     places: tuple[str, ...] = ()  # its `from`; none means frontmatter and any header line
     one_of: Choices = ()
+    stages: tuple[str, ...] = ()
     is_declared: bool = False  # by a model, so that a value of the wrong type is a breach
 
 

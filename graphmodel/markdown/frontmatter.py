@@ -7,6 +7,7 @@ import json
 import re
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from typing import Any, NamedTuple
 
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error
@@ -17,6 +18,7 @@ MAX_KEY = 1024  # with the keys above it, which every key below repeats
 _OPENING = re.compile(r"\s*?---[ \t]*\n(?=\s*(?:#.*\n\s*)*(?:[\w\"'{][^\n:]*:|---))")
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
 _TOML = re.compile(r"\s*?\+\+\+[ \t]*\n(.*?)^\+\+\+[ \t]*$", re.MULTILINE | re.DOTALL)
+_ENTRY = re.compile(r"^([^\W\d_].*)(?:\n[ \t-].*)*", re.MULTILINE)  # with its indented lines
 _TOML_KEY = re.compile(r"\s*(\[\[?)?[\"']?(\w[\w .-]{0,200}?)[\"']?\s*[=\]]")
 _JSON_STRING = re.compile(r'("(?:[^"\\]|\\.)*")(?:(\s*):)?')
 # As Cursor writes `globs: *.py`. YAML would take it for an alias, whose name has no `.` or `/`.
@@ -78,6 +80,9 @@ def mapping_of(text: str, file: str, first_line: int = 1) -> yamltree.Mapping:
 
 def data_tree(text: str, file: str, warnings: list[Diagnostic]) -> yamltree.Tree:
     """Of a whole file, in the format that its name gives. Raises `BAD_DATA`."""
+    if text.lstrip().startswith(("```", "~~~")):
+        message, hint = "this data stands in a code fence", "remove the fence's first and last line"
+        raise error(Code.BAD_DATA, message, Span(file, 1), hint)
     if file.lower().endswith(".toml"):
         return _toml_tree(text, file, 1, Code.BAD_DATA)
     if file.lower().endswith(".json"):
@@ -86,7 +91,7 @@ def data_tree(text: str, file: str, warnings: list[Diagnostic]) -> yamltree.Tree
         except (json.JSONDecodeError, RecursionError) as cause:
             span = Span(file, getattr(cause, "lineno", 1))
             message = f"invalid JSON: {getattr(cause, 'msg', 'it nests too deeply')}"
-            hint = "write one value, with no comment, code fence or comma before `]` or `}`"
+            hint = "write one value, with no comment, and no comma before `]` or `}`"
             raise error(Code.BAD_DATA, message, span, hint) from None
         # JSON's parser keeps no lines. With these changes, JSON is YAML.
         text = _JSON_STRING.sub(_as_yaml_string, text.replace("\t", " "))
@@ -108,10 +113,11 @@ def statements(tree: yamltree.Tree) -> list[StatedField]:
 
 
 def salvage(frontmatter: Frontmatter, file: str) -> yamltree.Mapping:
-    """From frontmatter that is invalid as a whole, the top-level lines that are valid alone."""
+    """From frontmatter that is invalid as a whole, the top-level entries that are valid alone."""
     whole = yamltree.Mapping(Span(file, frontmatter.first_line))
-    for line, text in enumerate(frontmatter.text.split("\n")[:200], frontmatter.first_line):
-        if text[:1].isalpha():
+    for entry in islice(_ENTRY.finditer(frontmatter.text), 200):
+        line = frontmatter.first_line + frontmatter.text.count("\n", 0, entry.start())
+        for text in dict.fromkeys(entry.group(0, 1)):  # the fault may be in the lines below it
             with suppress(GraphModelError):
                 part = frontmatter_tree(frontmatter._replace(text=text, first_line=line), file)
                 whole.values = part.values | whole.values

@@ -8,6 +8,8 @@ from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 
+from msgspec.structs import asdict
+
 from graphmodel.compiler import ir
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
 from graphmodel.extraction.extract import Extractor
@@ -25,7 +27,7 @@ from graphmodel.handoffs.previews import Previews
 from graphmodel.handoffs.sources import read_file
 from graphmodel.modelling.places import CitedPlaces
 from graphmodel.sources.discovery import Collection, discover
-from graphmodel.sources.sets import SetFinder, SetPatterns
+from graphmodel.sources.sets import SetFinder
 from graphmodel.text.credentials import lines_with_credentials
 
 AI_CACHE = "graph-ai-cache.json"
@@ -42,27 +44,12 @@ def conventions_of(model: ir.Model, set: str | None = None) -> Conventions:
     conventions = load_conventions(
         [
             HeadingRule(
-                e.record_type,
-                e.headings,
-                e.keywords,
-                e.unit,
-                e.done == "keep",
-                bool(e.sets),
+                e.record_type, e.headings, e.keywords, e.unit, e.done == "keep", bool(e.sets)
             )
             for e in entries
         ],
         [
-            MetadataField(
-                field.name,
-                field.type,
-                field.is_list,
-                field.aliases,
-                field.path,
-                field.required,
-                field.unique,
-                field.places,
-                field.one_of,
-            )
+            MetadataField(**{name: it for name, it in asdict(field).items() if name != "sets"})
             for field in model.fields
             if not field.sets or set in field.sets
         ],
@@ -83,11 +70,7 @@ def _dated(model: ir.Model) -> tuple[str, ...]:
 def set_finder(
     model: ir.Model, conventions: Conventions, known_roots: Set[str] = frozenset()
 ) -> SetFinder:
-    sets = [
-        SetPatterns(it.id, it.include, it.exclude, it.data, it.hidden, it.folder_in, it.leftover)
-        for it in model.documents
-    ]
-    return SetFinder(sets, conventions.places, known_roots, bool(model.document.handoff))
+    return SetFinder(model.documents, conventions.places, known_roots, bool(model.document.handoff))
 
 
 def nothing_found(roots: Sequence[str], model: ir.Model | None = None) -> GraphModelError:

@@ -10,9 +10,9 @@ from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from stat import S_ISREG
-from typing import NamedTuple
 
 from graphmodel import git
+from graphmodel.compiler.ir import DocumentSet
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warning
 from graphmodel.files import slashed
 from graphmodel.files.slashed import is_within
@@ -34,21 +34,6 @@ from graphmodel.sources.search import (
 _NOT_OURS = frozenset({git.FOLDER, "pyvenv.cfg", "conda-meta"})
 # What git ignores of an agent's settings is personal, even to a glob that names it.
 _PERSONAL = (".claude", ".cursor")
-# Markdown that `.gitattributes` calls neither vendored nor generated.
-_AUTHORED = (
-    *git.index.MARKDOWN,
-    *(f":(exclude,attr:linguist-{a}{b})" for a in ("vendored", "generated") for b in ("", "=true")),
-)
-
-
-class SetPatterns(NamedTuple):
-    id: str
-    include: Sequence[str]
-    exclude: Sequence[str]
-    data: str = ""
-    hidden: bool = False
-    folder_in: str = ""
-    leftover: bool = False
 
 
 class SetFinder:
@@ -56,7 +41,7 @@ class SetFinder:
 
     def __init__(
         self,
-        sets: Sequence[SetPatterns],
+        sets: Sequence[DocumentSet],
         places: Places,
         known_roots: Set[str] = frozenset(),
         handoffs: bool = True,
@@ -108,7 +93,7 @@ class SetFinder:
         with git.unless_refused():
             return {
                 path
-                for path in git.Checkout(top).ask("ls-files", "-z", "--", *_AUTHORED).split("\0")
+                for path in git.index.authored_markdown(git.Checkout(top))
                 if include.match(path, hidden=True) and not exclude.match(path, hidden=True)
                 if _is_readable(f"{top}/{path}")
                 if not self._places.excluded.covers(f"{top}/{path}")
@@ -286,14 +271,13 @@ class SetFinder:
         return self.owner(root, _below(root, file.path))
 
 
-def _globs_of(sets: Sequence[SetPatterns], root: str) -> list[Globs]:
+def _globs_of(sets: Sequence[DocumentSet], root: str) -> list[Globs]:
     """Each set's, with those for the folders that only this project's files can tell."""
     markers, tracked = [it.folder_in for it in sets if it.folder_in], []
     if markers or any(it.hidden for it in sets):
         with git.unless_refused():
             checkout = git.checkout_at(root)
-            places = ".*", "*/.*", *(f":(glob)**/{name}" for name in markers)
-            tracked = checkout.ask("ls-files", "-z", "--", *places).split("\0") if checkout else []
+            tracked = git.index.hidden_or_named(checkout, markers) if checkout else []
     found = []
     for each in sets:
         own, folders = Globs.of(each.include), set()

@@ -83,6 +83,7 @@ def not_given(
         if is_named(os.path.basename(it.file.name)) or not is_leftover(it.address)
     )
     documents.update(_reassigned(baseline, taking))
+    documents.update(_without_a_model(readers, job.roots, absent))
     removed |= documents
 
     kept = []
@@ -195,6 +196,20 @@ def _gone_documents(
         ):
             found.add(handoff.id)
     return found
+
+
+def _without_a_model(
+    readers: Readers, roots: Sequence[str], absent: Iterable[StoredFile]
+) -> Iterator[str]:
+    """The handoffs under a root whose project has moved to a model without any."""
+    folders = list(map(slashed.realpath, roots))
+
+    @cache
+    def is_dropped(folder: str) -> bool:
+        is_searched = any(is_within(folder, root) for root in folders)
+        return is_searched and not readers.models.at(folder).plan.model.document.handoff
+
+    return (it.id for it in absent if it.fingerprint and not it.set_name and is_dropped(it.folder))
 
 
 def _reassigned(baseline: Baseline, supplied: Iterable[Supplied]) -> Iterator[str]:

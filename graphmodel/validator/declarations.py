@@ -123,6 +123,9 @@ class Declarations:
                 self.source.report(Code.BAD_VALUE, message, path, "remove one", key=True)
             if "one_of" in field:
                 self._check_choices(field, ("metadata", name, "one_of"))
+            for i, stage in enumerate(field.get("stages", ())):
+                here = ("metadata", name, "stages", i)
+                self.is_among(field.get("one_of", ()), "`one_of` value", stage, here)
             if "path" in field and (fault := _path_fault(field["path"])):
                 hint = """write JMESPath; a key with `-` or a space is quoted, as in `'"a-b".c'`"""
                 self.source.report(Code.EXPRESSION_SYNTAX, fault, ("metadata", name, "path"), hint)

@@ -13,6 +13,7 @@ from graphmodel.files import bundled, text, yamltree
 from graphmodel.files.yamltree import Mapping, Scalar, Sequence, Tree
 
 BUILT_IN = {
+    "adrs": "adrs.yaml",
     "base": "base.yaml",
     "default": "graph-model.yaml",
     "memory": "memory.yaml",

@@ -202,7 +202,16 @@ SAID_OF_ANOTHER = {
     "## Supersedes\n\n1": "superseded",
     "| Owner | Supersedes | Team |\n|-|-|-|\n| Ana | ADR-1 | Shop |": "superseded",
     "Supersedes: 0001-choice.md": "superseded",
+    "This ADR replaces and supersedes our earlier decision in ADR\u20110001.": "superseded",
+    "Obsoletes: ADR-2/ADR-1": "superseded",
+    "Supersedes [it](../only-for/../adr/0001-choice.md)": "superseded",
     "Amends ADR-1": "amended",
+    "Supersedes (partially): ADR-1": "amended",
+    "Supersedes ADR-1, but only its naming rule.": "amended",
+    "Amends section 1.": "in force",
+    "Supersedes ADR-1?": "in force",
+    "Replaces 1, 2 and 3 of the scripts": "in force",
+    "[//]: # (Supersedes ADR-1)": "in force",
     "Supersedes ADR-1 (in part)": "amended",
     "Supersedes [1](0001-choice.md) §3": "amended",
     "Supersedes section 2 of ADR-1": "amended",
@@ -231,6 +240,9 @@ SAID_OF_ITSELF = {
     "# A\n## Metadata\nOwner: Ana | Status: Rejected": "rejected",
     "# A\n## Status\nSuperseded by ADR-2 (in part)": "amended",
     "# A\n## Status\nDeprecated (2026-02-01)\n\nAccepted (2025-01-05)": "deprecated",
+    "# A\n## Status\nRejected 2024-01-05\n\nAccepted 2025-01-05": "in force",
+    "# A\n## Status\nProposed 2024-01-05\n\nAmended 2025-01-05": "proposed",
+    "---\nstate: No longer relevant\n---\n# A": "deprecated",
     "# A\n## Status\nAccepted <!-- or\nRejected -->": "in force",
     "# A\n## Status\nAccepted. The form is\nDeprecated.": "in force",
     "# A\n## Status\nAccepted\n### Cloth\nRejected": "in force",
@@ -253,6 +265,24 @@ def test_what_adrs_say_of_themselves_and_each_other(shop, embedded):
     for answer in (asked, found):
         rows = sorted((r["source"], r["status"]) for r in answer.rows if "0001" in r["source"])
         assert dict(zip(wanted, (status for _, status in rows), strict=True)) == wanted
+
+
+def test_the_order_of_one_of_means_nothing():
+    def model(*values, **more):
+        field = {"from": ["section"], "one_of": dict.fromkeys(values, ())} | more
+        props = {"document": {"props": {"state": "metadata.state"}}}
+        return {"extends": "base", "metadata": {"state": field}, "rules": {"document": props}}
+
+    def state(model):
+        nodes = graphmodel.facts("# A\n## State\nShut\n\nOpen", model=model, path="a.md").nodes
+        return [node["props"]["state"] for node in nodes if "state" in node["props"]]
+
+    one, other = model("open", "shut"), model("shut", "open")
+    assert graphmodel.compile_model(one).to_json() == graphmodel.compile_model(other).to_json()
+    assert state(one) == ["open"]
+    assert state(model("open", "shut", stages=["open", "shut"])) == ["shut"]
+    with pytest.raises(graphmodel.GraphModelError, match="no `one_of` value `ajar`"):
+        state(model("open", stages=["ajar"]))
 
 
 def test_an_amended_decision_holds_and_says_by_what(shop, graph, ask, cli):

@@ -178,3 +178,29 @@ def test_a_faulty_rule_is_refused(rules, message):
     with pytest.raises(graphmodel.GraphModelError) as caught:
         graphmodel.validate_model({"extends": "wiki", "rules": rules})
     assert any(message in fault.message for fault in caught.value.diagnostics)
+
+
+def test_someone_s_edge_keeps_a_stub_and_holds_nothing_back(neo4j, tmp_path):
+    vault = write(tmp_path / "vault", {"A.md": "[[Ovens]]"})
+    neo4j.sync([vault], model="wiki")
+    neo4j.by_hand("MATCH (n:Note {stub: true}) CREATE (:Ticket)-[:ABOUT]->(n)")
+    [kept] = neo4j.sync([write(vault, {"Ovens.md": "Hot."})]).warnings
+    assert "the stub `Ovens` stays" in kept.message
+    assert links(neo4j) == [("A.md", "Ovens.md")]
+    assert neo4j.by_hand("MATCH (:Ticket)-->(n) RETURN n.name AS name") == [{"name": "Ovens"}]
+
+
+def test_a_fenced_data_file_is_told_so(tmp_path):
+    model = {"extends": "base", "documents": {"data": {"include": ["*.toml", "*.yaml"]}}}
+    for name in ("a.toml", "a.yaml"):
+        with pytest.raises(graphmodel.GraphModelError, match="code fence"):
+            graphmodel.facts("```\nname = 1\n```\n", model=model, path=name)
+
+
+def test_aliases_outlast_a_bad_key(embedded, tmp_path):
+    files = {
+        "A.md": "---\ncreated: {{date}}\naliases:\n  - Alpha\n---\n[it](B.md)",
+        "B.md": "[[Alpha]]",
+    }
+    embedded.sync([write(tmp_path / "vault", files)], model="wiki")
+    assert links(embedded) == [("A.md", "B.md"), ("B.md", "A.md")]

@@ -1,6 +1,7 @@
 """Models of documents, with `base` or beside handoffs."""
 
 import base64
+import shutil
 import zlib
 
 import pytest
@@ -50,6 +51,16 @@ def test_base_has_a_project_documents_and_sections_and_no_handoffs(graph, projec
     assert rows(graph, "MATCH (p:Page {namespace: $namespace}) RETURN p.path") == []
 
 
+def test_a_project_that_moves_to_base_loses_its_handoffs(embedded, project, tmp_path):
+    other = tmp_path / "other"
+    shutil.copytree(project, other)
+    embedded.sync([project, other], model="memory")
+    handoffs = "MATCH (h:HandoffDocument) RETURN DISTINCT h.project_id"
+    embedded.sync([project], model=BASE)
+    assert rows(embedded, handoffs) == [("other",)]
+    assert embedded.sync([project, other]).handoffs.removed == 0
+
+
 def test_base_compiles_to_what_is_used_and_enriches():
     nodes = graphmodel.compile_model(BASE).model.nodes
     assert {n.id: n.write for n in nodes} == dict.fromkeys(["project", "section", "page"], "enrich")
@@ -74,6 +85,14 @@ def test_a_server_gets_no_text_that_the_model_does_not_give(neo4j, project):
     assert b"sourdough" not in ledgers
 
 
+def test_another_machine_searches_such_text_after_its_own_sync(neo4j, project, monkeypatch):
+    for machine in ("first", "second"):
+        monkeypatch.setenv("XDG_CACHE_HOME", str(project.parent / machine))
+        neo4j.sync([project], model=DEFAULT)
+        assert len(graphmodel.search("sourdough", target=neo4j.target).rows) == 1
+        assert neo4j.sync([project], model=DEFAULT).documents.changed == 0
+
+
 @pytest.mark.parametrize("verb", [graphmodel.export, graphmodel.extract])
 @pytest.mark.parametrize("model", [BASE, DEFAULT], ids=lambda it: it["extends"])
 def test_the_file_verbs_refuse_a_document_and_write_nothing(project, verb, model):
@@ -86,7 +105,7 @@ def test_the_file_verbs_refuse_a_document_and_write_nothing(project, verb, model
 def test_base_reads_no_field_of_handoffs(project):
     (file := project / "docs/a.md").write_text("---\nclient: [a, b]\ndue: soon\n---\n# A\n")
     reading = graphmodel.read(file, model=BASE)
-    assert (reading.metadata, reading.warnings) == ({"date": None}, ())
+    assert (reading.metadata, reading.warnings) == ({"title": None}, ())
     assert graphmodel.trace(project / "docs/handoff.md", model=BASE).set == "pages"
     with pytest.raises(GraphModelError, match="in none of the model's document sets"):
         graphmodel.trace(project / "HANDOFF.md", model=BASE)

@@ -139,7 +139,8 @@ def test_groups_are_optional_only_where_they_can_be_skipped():
 def test_null_removes_an_inherited_key(tmp_path):
     text = "extends: memory\nrelationships: {CONTINUES: {max_out: null}}\n"
     model = compiled(tmp_path, text + "rules: {url_mentions: {when: ~}}").model
-    assert (model.relationship("CONTINUES").max_out, model.rules[-1].when) == (None, None)
+    [rule] = (each for each in model.rules if each.id == "url_mentions")
+    assert (model.relationship("CONTINUES").max_out, rule.when) == (None, None)
 
 
 def test_if_proves_its_first_branch_present(tmp_path):

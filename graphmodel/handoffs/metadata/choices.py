@@ -6,13 +6,14 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from graphmodel.handoffs.conventions import Choices
+from graphmodel.handoffs.conventions import Choices, MetadataField
 from graphmodel.markdown.statements import shown
 from graphmodel.text.sentences import sentences
 from graphmodel.text.words import bare_label
 
 _JOINER = re.compile(r"_|(?<=[a-z])-(?=[a-z])")
 _YEAR = r"(?:19|20)[0-9][0-9]"
+_DAY = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 # What may stand before a value, and between two: marks, dates, and a few words.
 _GAP = (
     rf"(?:\W+(?!\W)|{_YEAR}[0-9./-]*(?![0-9./-])|[0-9]{{1,2}}(?![0-9])"
@@ -27,10 +28,10 @@ _STANDS_ALONE = re.compile(
 )
 
 
-def chosen(choices: Choices, texts: Iterable[str]) -> str | None:
-    """The value that opens the text. A history states several; the one listed last holds."""
-    opening, values = _matcher(choices)
-    stated: list[int] = []
+def chosen(field: MetadataField, texts: Iterable[str]) -> str | None:
+    """The value that opens the text, or the newest of a history: by date, stage, then place."""
+    opening, values = _matcher(field.one_of)
+    stated: list[tuple[str, int, int, str]] = []
     parts = (part for text in texts for it in text.split("; ") for part in sentences(shown(it)))
     for index, sentence in enumerate(parts):
         text, at, found = _JOINER.sub(" ", bare_label(sentence[:300])), 0, []
@@ -39,16 +40,21 @@ def chosen(choices: Choices, texts: Iterable[str]) -> str | None:
                 found.append(values[(match.lastindex or 1) - 1])
             at = match.end()
         if len(found) < 3 or re.search("[0-9>→]", text):  # else it is a template's list
-            stated += found
-    return choices[max(stated)][0] if stated else None
+            day = max(_DAY.findall(text), default="")
+            for value in found:
+                stage = field.stages.index(value) if value in field.stages else -1
+                stated.append((day, stage, len(stated), value))
+    stated = [it for it in stated if it[-1] in field.stages] or stated
+    is_dated = all(day for day, *_ in stated)
+    return max(stated, key=lambda it: it if is_dated else it[1:])[-1] if stated else None
 
 
 @lru_cache(maxsize=64)
-def _matcher(choices: Choices) -> tuple[re.Pattern[str], list[int]]:
+def _matcher(choices: Choices) -> tuple[re.Pattern[str], list[str]]:
     """A group for each phrase, the longest first, and the value that each stands for."""
     phrases = [
-        (_JOINER.sub(" ", bare_label(phrase)), index)
-        for index, (value, spellings) in enumerate(choices)
+        (_JOINER.sub(" ", bare_label(phrase)), value)
+        for value, spellings in choices
         for phrase in (value, *spellings)
     ]
     phrases.sort(key=lambda it: -len(it[0]))
@@ -56,4 +62,4 @@ def _matcher(choices: Choices) -> tuple[re.Pattern[str], list[int]]:
         "(" + r"\b.*".join(map(re.escape, phrase.split(" * "))) + r"(?:(?<!\w)|(?!\w)))"
         for phrase, _ in phrases
     )
-    return re.compile(f"{_GAP}(?:{'|'.join(groups)})"), [index for _, index in phrases]
+    return re.compile(f"{_GAP}(?:{'|'.join(groups)})"), [value for _, value in phrases]

@@ -70,7 +70,7 @@ class Metadata:
         if not stated:
             return False
         texts = [str(it.value) for it in stated]
-        value = chosen(field.one_of, texts) if field.one_of and not field.is_list else None
+        value = chosen(field, texts) if field.one_of and not field.is_list else None
         written = texts if field.is_list and texts[1:] else value or texts[0]
         self._take(field, 0, stated[0]._replace(value=written), "header", file, False)
         return field.name in self.from_header
@@ -116,7 +116,7 @@ class Metadata:
 
     def _chosen(self, field: MetadataField, text: str, span: Span) -> str:
         """Any other value is a breach, and is kept as it is written."""
-        if value := chosen(field.one_of, [text]):
+        if value := chosen(field, [text]):
             return value
         text = sentences(text)[0][:60]
         hint = f"write one of: {', '.join(value for value, _ in field.one_of)}"

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from graphmodel.compiler import ir
-from graphmodel.compiler.explain import describe_set, find_rule
+from graphmodel.compiler.explain import find_rule, settings
 from graphmodel.compiler.roles import naming_key
 from graphmodel.diagnostics import Diagnostic, Span
 from graphmodel.engines.target import Target
@@ -160,7 +160,7 @@ def _notes(corpus: Corpus, rule: ir.Rule) -> Iterator[str]:
     if isinstance(rule, ir.DocumentRule):
         found = {each.handoff.set for each in corpus.documents}
         for each in (each for each in corpus.model.documents if each.id not in found):
-            yield f"no file is in the set {each.id}: {short(describe_set(each))}"
+            yield f"no file is in the set {each.id}: {short(settings(each))}"
     if isinstance(rule, ir.PatternRule) and rule.sections:
         headings = _headings(corpus)
         for name in rule.sections:

@@ -251,4 +251,5 @@ def test_a_document_is_dated_only_for_a_model_that_reads_its_date(write, props, 
         f"rules: {{document: {{document: {{props: {props}}}}}}}\n",
     )
     reading = graphmodel.read(write("vault/rye.md", "# Rye\nDate: 03/04/2026\n"), model=model)
-    assert (reading.metadata, [it.code for it in reading.warnings]) == (metadata, codes)
+    assert reading.metadata == metadata | {"title": None}
+    assert [it.code for it in reading.warnings] == codes
