@@ -96,13 +96,14 @@ class Subheadings:
     def is_item(self, part: Outline, type: str) -> bool | None:
         """None leaves it to the siblings."""
         meaning, items = part.meaning, part.items
-        if meaning.grouping or self.is_detail(part):
+        holds_numbered = part.has_numbered_title or any(it.meaning.enumerated for it in part.parts)
+        if meaning.grouping or self.is_detail(part) or (meaning.ranked and holds_numbered):
             return False
         if type == NEXT_ACTION and self.gives_order(part):
             return True
         if meaning.ranked and _only_lists(part) and not self.has_details(part):
             # `Priority 2: The till` is a step, unless it is a caption or its items are steps.
-            stand_alone = part.parts or any(it.box or BOLD_LEAD.match(it.lead) for it in items)
+            stand_alone = any(it.box or BOLD_LEAD.match(it.lead) for it in items)
             lead = part.heading.lead
             is_caption = (
                 part.is_label or lead.endswith(COLONS) or len(lead.split()) <= _REMARK_WORDS
@@ -110,7 +111,7 @@ class Subheadings:
             return None if is_caption or stand_alone or self.prose.read_as(items, type) else True
         if self.is_one_record(part) or meaning.enumerated:
             return not self.is_numbered_section(part)
-        if meaning.bare or part.has_numbered_title or any(c.meaning.enumerated for c in part.parts):
+        if meaning.bare or holds_numbered:
             return False
         is_titled = all(self.number(item) and BOLD_LEAD.match(item.lead) for item in items)
         if len(items) > 2 and is_titled and (type == NEXT_ACTION or items == part.blocks):
