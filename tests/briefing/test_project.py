@@ -6,7 +6,7 @@ import graphmodel
 from graphmodel.briefing.brief import briefing_of
 from tests.briefing.test_briefing import sections
 from tests.repositories import commit, git, repository, worktree
-from tests.samples import sentences
+from tests.samples import KEY, sentences
 
 
 @pytest.fixture
@@ -368,3 +368,16 @@ def test_a_proposed_decision_comes_after_those_in_force(shop, briefed):
     text = briefed(1100)
     assert "(in force)" in text and "(proposed)" not in text
     assert "(proposed)" in briefed()
+
+
+def test_gits_lines_are_masked_and_run_no_filter(shop, briefed, monkeypatch, tmp_path):
+    put(shop / ".gitattributes", "*.py filter=oven\n")
+    note(shop, 1, "## Next Steps\n- Sweep.")
+    work(shop, monkeypatch, 1, "Hand over")
+    work(shop, monkeypatch, 2, f"Call the mill with {KEY}", "till.py")
+    git(shop, "config", "filter.oven.clean", f"touch '{tmp_path}/ran'; cat")
+    git(shop, "config", "filter.oven.required", "true")
+    put(shop / "till.py", (shop / "till.py").read_text().upper())
+    text = briefed()
+    assert "Uncommitted: `till.py`" in text and "mill with [masked]" in text
+    assert not (tmp_path / "ran").exists()
