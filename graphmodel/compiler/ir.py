@@ -476,7 +476,8 @@ def names_read_in(model: Model) -> set[str]:
     """Those of all its rules, and `metadata.FIELD` for a field that a rule reads."""
     document = model.document
     values = [it.value for make in (*nodes_of(document), *edges_of(document)) for it in make.props]
-    values += filter(None, [document.sections and document.sections.when])
+    if document.sections and document.sections.when:
+        values.append(document.sections.when)
     rules = [it for it in model.rules if not isinstance(it, DocumentRule | AiRule)]
     fields = {f"metadata.{it.field}" for it in rules if isinstance(it, MetadataRule)}
     return fields.union(*map(names_in, values), *map(names_read_by, rules))
