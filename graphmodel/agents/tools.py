@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime, timezone
 from importlib.metadata import version
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from mcp.server.auth.settings import AuthSettings
 from mcp.server.mcpserver.exceptions import ToolError
@@ -50,6 +50,7 @@ _WORDING = bundled.meaning()["mcp"]
 _READ_ONLY = ToolAnnotations(read_only_hint=True, idempotent_hint=True, open_world_hint=False)
 _ADDS = ToolAnnotations(destructive_hint=False, idempotent_hint=True, open_world_hint=False)
 
+T = TypeVar("T")
 Json = dict[str, Any]
 Page = Annotated[CallToolResult, Json]
 Project = Annotated[
@@ -82,7 +83,7 @@ def build_server(
     )
     disk = Disk(target)
 
-    def tool(work: Callable[..., Any]) -> Callable[..., Any]:
+    def tool(work: Callable[..., T]) -> Callable[..., T]:
         return server.tool(description=_WORDING[work.__name__], annotations=_READ_ONLY)(work)
 
     def chosen(project: str | None) -> str | None:

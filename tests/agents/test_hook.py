@@ -295,6 +295,7 @@ def test_each_moment_gets_the_warnings_about_it(hook, folder, project):
         (run("git diff; git log -3; ls -la"), ""),
         (run('git commit -m "Mend; cargo test"'), ""),
         (run("python - <<'END'\ncargo test\nEND"), "heredoc"),
+        (run("cat <<END\nx\nEND\ncargo doc"), "heredoc hangs"),
         (run("./pack", "Exit code 137", 1), "killed"),
         (run("./pack", "Exit code 139", 1), ""),
         (run("./pack", "trays.JammedTrayError: it was stopped earlier", 1), "jam"),

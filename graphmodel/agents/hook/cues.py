@@ -28,6 +28,7 @@ RARE = 0.6  # about a dozen texts hold it
 USUAL_WEIGHT = 0.25  # of a word that any error may have
 ERROR_WEIGHT = 1.5  # of the words that an error shares with a quotation
 
+_NO_COMMAND = r"""(?s)<<-?\s*['"]?(\w+).*?(?:\n\s*\1\b|$)|(?<=-m )(?:'[^']*'|"[^"]*")"""
 _QUOTATION = r"`+([^`]+)`+|[\"“]([^\"“”]{8,400})[\"”]"
 _INTRODUCED = r"(?:(?:fail|die|crash|refus)\w* with|error:|报错?)[\s*:：]*([`\"“].+?[`\"”])"
 _VERDICT = (  # where the exit code is unknown, only such a line says that the command failed
@@ -83,7 +84,9 @@ def of_command(command: str) -> Iterator[Cue]:
     """One for each program that it runs, and for what it uses that notes know by a name."""
     command = command[:LONGEST]
     for call in islice(calls(command), CALLS):
-        yield Cue(f"warn about `{call.name}`", _terms(call.name) + call.arguments, call.closeness)
+        if call.arguments or not call.only_looks:
+            terms = _terms(call.name) + call.arguments
+            yield Cue(f"warn about `{call.name}`", terms, call.closeness)
     for name, sign in bundled.words()["implied"].items():
         if re.search(sign, command):
             yield Cue(f"warn about `{name}`", _terms(name), _naming(name))
@@ -124,25 +127,26 @@ class _Call(NamedTuple):
 
     def closeness(self, text: str, rarities: Rarities) -> float:
         """Quoted in code, or in prose by a rare name or operand. Each argument adds its rarity."""
-        is_telling = not (self.only_looks or re.fullmatch(any_of("launchers"), self.name))
-        # Notes often say how they looked. That is a warning only where it is the subject.
-        spans = re.findall("`([^`]+)`", text if is_telling else "".join(sentences(text)[:1]))
-        quoted = (it for span in spans if self.program in span for it in calls(span))
-        same = [it.arguments for it in quoted if it.name in (self.name, self.program)]
-        arguments = _shared(self.arguments, text, rarities)
-        if any(is_telling or (it and set(it) <= set(self.arguments)) for it in same):
-            return 1 + arguments
-        names = [it for it in self.arguments if "." in it and _shared([it], text, rarities)]
-        prose = re.sub("`[^`]*`", "", text).lower()
-        if self.program not in _COMMON and re.search(rf"\b{re.escape(self.program)}\b", prose):
-            names += _terms(self.program)
-        is_named = is_telling and any(rarities[it] >= RARE for it in names)
-        return 1 + arguments / 2 if is_named else 0
+        spans = re.findall("`([^`]+)`", text) if self.program in text else []
+        quoted = [
+            it for span in spans for it in calls(span) if it.name in (self.name, self.program)
+        ]
+        if self.only_looks or re.fullmatch(any_of("launchers"), self.name):
+            # Its name says nothing. Notes often say how they looked, so it must be their subject.
+            is_same = any(it.arguments and {*it.arguments} <= {*self.arguments} for it in quoted)
+            is_named = is_same and f"`{self.program} " in sentences(text)[0]
+        else:
+            names = [it for it in self.arguments if "." in it and _shared([it], text, rarities)]
+            prose = re.sub("`[^`]*`", "", text).lower()
+            if self.program not in _COMMON and re.search(rf"\b{re.escape(self.program)}\b", prose):
+                names += _terms(self.program)
+            is_named = bool(quoted) or any(rarities[it] >= RARE for it in names)
+        return is_named and 1 + _shared(self.arguments, text, rarities) / (1 if quoted else 2)
 
 
 def calls(command: str) -> Iterator[_Call]:
     """Without messages and here-documents, which say nothing of the tool."""
-    command = re.sub(r"""(?s)<<.*|(?<=-m )(?:'[^']*'|"[^"]*")""", "", command)
+    command = re.sub(_NO_COMMAND, "", command)
     launcher = rf"(?:\w+=\S*|(?:\S*[/\\])?{any_of('launchers')})\s+(?!-)"
     start = rf"\s*(?:{launcher})*(?:\S*[/\\])?([A-Za-z][\w.+-]*?)(?:\.exe|\.bat|\.cmd)?"
     for part in re.findall(r"""(?:'[^']*'|"[^"]*"|[^;|&\n(])+""", command):

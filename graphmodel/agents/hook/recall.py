@@ -38,12 +38,16 @@ class _Found(NamedTuple):
 
 def recall(index: SearchIndex, cues: Sequence[Cue], is_new: Callable[[str], bool]) -> str:
     """The best few, less those that were said before: a moment that returns brings no others."""
-    found = [it for cue in cues for it in _close_to(index, cue, CANDIDATES // len(cues))]
+    found = [it for cue in cues for it in _close_to(index, cue, max(CANDIDATES // len(cues), 20))]
     found.sort(key=lambda it: (-round(it.score, 1), it.lesson.newest.newest_first()))
     best: list[_Found] = []
     said = Said()
     for each in found:
-        if len(best) < FEW and said.share_of(each.text) < SAME:
+        if (
+            len(best) < FEW
+            and said.share_of(each.text) < SAME
+            and said.share_of(each.text, loosely=True) < 1
+        ):
             said.add(each.text)
             best.append(each)
     best = [it for it in best if is_new(it.text)]
@@ -64,8 +68,10 @@ def _close_to(index: SearchIndex, cue: Cue, most: int) -> Iterator[_Found]:
     close: dict[int, tuple[float, str]] = {}
     for id, text in index.texts([id for id, _ in islice(index.with_any(counts), most)]).items():
         for item in [text.text] if text.type else re.split(r"\n(?=[-*|\n]|\d+\. )", text.text):
-            weight = _weight(index, text.type, f"{text.heading}\n{item}", cue)
-            if weight and (closeness := cue.closeness(item, rarities)) >= 1:
+            closeness = cue.closeness(item, rarities)
+            if closeness >= 1 and (
+                weight := _weight(index, text.type, f"{text.heading}\n{item}", cue)
+            ):
                 close[id] = max(close.get(id, (0, "")), (closeness * weight, item.strip()))
     places = index.places(close)
     found = lessons(index, (it for it in places if it.type))
@@ -79,7 +85,7 @@ def _close_to(index: SearchIndex, cue: Cue, most: int) -> Iterator[_Found]:
     for lesson in (it for it in found if it.holds or cue.has_happened):
         score, item = close[lesson.newest.of.id]
         # A text is about what its first sentence names. Otherwise show where it names the cue.
-        first, *others = *sentences(item), *re.findall("`[^`]+`", item)
+        first, *others = sentences(item) + re.findall("`[^`]+`", item)
         is_about = cue.closeness(first, rarities) >= 1 and not cue.has_happened
         nearest = max([*reversed(others), first], key=lambda it: cue.closeness(it, rarities))
         yield _Found(
