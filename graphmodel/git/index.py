@@ -40,10 +40,6 @@ def ignore_rules(top: str) -> Container[str]:
     return IgnoreRules(top)
 
 
-def tracked_markdown(checkout: Checkout) -> list[str]:
-    return _files(checkout, "--", *MARKDOWN)
-
-
 def authored_markdown(checkout: Checkout) -> list[str]:
     """That which is tracked, and which `.gitattributes` calls neither vendored nor generated."""
     marks = "vendored", "vendored=true", "generated", "generated=true"
