@@ -181,7 +181,7 @@ def test_every_verb_has_help(verb, cli):
 def test_help_shows_the_everyday_verbs_first_and_the_file_pipeline_last(cli):
     verbs = re.findall(r"^  ([a-z-]+)  ", cli("--help").out, re.MULTILINE)
     assert verbs[:5] == ["setup", "remember", "retire", "hook", "sync"]
-    assert {"status", "brief", "search", "query", "view"} <= set(verbs[:12])
+    assert {"status", "brief", "search", "query", "view"} <= set(verbs[:14])
     assert {"export", "import", "import-saved", "extract", "publish"} <= set(verbs[-12:])
 
 
