@@ -11,12 +11,14 @@ import gc
 import os
 import re
 import sys
+from contextlib import suppress
 
 import graphmodel
 from graphmodel.diagnostics import UNAVAILABLE, Code, GraphModelError
 
 INTERRUPTED, BROKEN_PIPE = 130, 141  # as a shell reports these signals
 AGENTS = "claude", "codex", "cursor", "gemini"
+HOOK_SECONDS = 10
 
 
 def program() -> int:
@@ -25,7 +27,8 @@ def program() -> int:
     if not (given := re.fullmatch(usual_hook, " ".join(sys.argv[1:]))):
         return main()
     gc.set_threshold(100_000)  # what imports make is no garbage
-    graphmodel.hook(given[1], **({"deadline": int(given[2])} if given[2] else {}))
+    with suppress(KeyboardInterrupt):
+        graphmodel.hook(given[1], deadline=int(given[2] or HOOK_SECONDS))
     os._exit(0)  # it has flushed its reply, and tearing down takes a tenth of its time
 
 

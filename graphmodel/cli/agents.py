@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 import graphmodel
-from graphmodel.cli import AGENTS, options, terminal
+from graphmodel.cli import AGENTS, HOOK_SECONDS, options, terminal
 from graphmodel.cli.options import flag
 from graphmodel.cli.parsing import Verb, seconds, verb
 from graphmodel.cli.writing import print_synced
@@ -92,7 +92,7 @@ class _HookVerb(Verb):
 @click.option(
     "--deadline",
     type=seconds,
-    default=10,
+    default=HOOK_SECONDS,
     metavar="SECONDS",
     help="reply with what is ready by then; a sync at the start gets half (default: 10)",
 )

@@ -197,3 +197,10 @@ def test_a_link_names_its_file_however_it_is_written(path, link, hook, folder, p
     write_handoff(folder, 2, failures=[f"Sorting [the list]{link} broke the tills."])
     graphmodel.sync(project, model="memory")
     assert "broke the tills" in hook("claude", edit("claude", path))
+
+
+def test_the_usual_hook_loads_no_parser(synced):
+    words = [sys.executable, "-X", "importtime", *COMMAND[1:], "hook", "claude"]
+    data = json.dumps(shell("claude", ERROR))
+    done = subprocess.run([*words, "--deadline", "600"], input=data, capture_output=True, text=True)
+    assert "Two workers" in done.stdout and "apsw" in done.stderr and "click" not in done.stderr

@@ -171,6 +171,16 @@ def test_codex_is_briefed_again_after_it_compacts(run, folder):
     assert "function_call" not in said  # the old context is gone
 
 
+def test_claude_code_is_briefed_again_after_it_compacts(run, folder):
+    write_handoff(folder, 1, next=[NEXT])
+    graphmodel.setup("claude")
+    run("claude", ["claude", "-p", "Go on."], ["All is well."])
+    run("claude", ["claude", "--continue", "-p", "/compact"], ["So far, nothing."])
+    (request,) = run("claude", ["claude", "--continue", "-p", "Go on."], ["Done."])
+    said = json.dumps(said_in(request))
+    assert "So far, nothing." in said and said.count(NEXT) == 1
+
+
 def test_claude_code_keeps_its_project_in_a_nested_repository_and_in_a_subagent(run, folder):
     folder.mkdir()
     (folder / "HANDOFF-001.md").write_text(NOTE)
