@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
@@ -18,18 +18,10 @@ def combined(models: Sequence[ir.Model]) -> ir.Model:
         return models[0]
     # `Model.document` is the first document rule, and says whether there are sections.
     models = sorted(models, key=lambda model: model.document.sections is None)
-    return ir.Model(
-        nodes=_union(model.nodes for model in models),
-        relationships=_union(model.relationships for model in models),
-        rules=_union(model.rules for model in models),
-        headings=_union(model.headings for model in models),
-        fields=_union(model.fields for model in models),
-        queries=_union(model.queries for model in models),
-        briefing=_union(model.briefing for model in models),
-        records=tuple(_hiding_nothing(it, models) for it in _union(m.records for m in models)),
-        questions=_union(model.questions for model in models),
-        documents=_union(model.documents for model in models),
-    )
+    parts = (name for name in ir.Model.__struct_fields__ if name not in ("description", "warnings"))
+    union: dict[str, Any] = {name: _union(getattr(it, name) for it in models) for name in parts}
+    union["records"] = tuple(_hiding_nothing(entry, models) for entry in union["records"])
+    return ir.Model(**union)
 
 
 def _hiding_nothing(entry: ir.RecordMeaning, models: Sequence[ir.Model]) -> ir.RecordMeaning:

@@ -22,28 +22,17 @@ _FLAGS = ("strict", "warns", "newest_only", "brief_closed", "brief_dropped")
 _STATUSES = ("open_statuses", "closed_statuses")
 
 
-@dataclass(frozen=True)
-class RecordType:
-    """An `ir.RecordMeaning` with its defaults filled in."""
+class RecordType(ir.RecordMeaning, frozen=True):
+    """With its defaults filled in. Without `open`, a record has no status until it is closed."""
 
-    record_type: str
-    title: str
-    noun: str
-    colour: str
+    title: str = ""
+    noun: str = ""
+    colour: str = ""
     strict: bool = False
     newest_only: bool = False
     warns: bool = False
-    open: str | None = None  # None: a record has no status until it is closed
-    closed: str | None = None
-    closed_by: tuple[ir.Closer, ...] = ()
-    converse: str | None = None
     brief_closed: bool = True
     brief_dropped: bool = True
-    status_from: str | None = None
-    retired_with: str | None = None
-    open_statuses: tuple[str, ...] = ()
-    closed_statuses: tuple[str, ...] = ()
-    amended_by: str | None = None
 
 
 @dataclass(frozen=True)

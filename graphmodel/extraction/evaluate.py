@@ -14,29 +14,19 @@ from graphmodel.extraction.facts import Props
 from graphmodel.extraction.matching import all_matches, compile_regex, group_text, replacer
 from graphmodel.handoffs.handoff import Handoff, Passage, Record
 from graphmodel.markdown.inline import MarkdownLink
-from graphmodel.markdown.statements import Statement
+from graphmodel.markdown.statements import StatedText
 
 
 class Bindings:
     """What names refer to. A rule sets the parts that its kind offers before it evaluates."""
 
-    __slots__ = (
-        "handoff",
-        "line",
-        "link",
-        "match",
-        "parent",
-        "record",
-        "section",
-        "sentence",
-        "value",
-    )
+    handoff: Handoff
     record: Record
     section: Passage
     value: Any
     match: Any
     link: MarkdownLink
-    sentence: Statement
+    sentence: StatedText
     line: int  # of the match
     parent: Props  # of the node that `from_rule` gives
 
@@ -46,7 +36,7 @@ class Bindings:
     def frozen(self) -> Bindings:
         """A copy, which stays as it is when the rules go on."""
         copy = Bindings(self.handoff)
-        for name in Bindings.__slots__:
+        for name in Bindings.__annotations__:
             setattr(copy, name, getattr(self, name, None))
         return copy
 

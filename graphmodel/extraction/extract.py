@@ -39,8 +39,6 @@ class Extractor:
                     self._steps.append(keyed_pattern(model, rule, node))
                 case ir.HandoffRefRule(to=ir.Lookup() as to):
                     self._steps.append(names.field_references(model, rule, to))
-                case ir.PatternRule(to=ir.Lookup() as to, over="links"):
-                    self._steps.append(names.link_references(model, rule, to))
                 case ir.PatternRule(to=ir.Lookup() as to):
                     self._steps.append(names.pattern_references(model, rule, to))
                 case ir.DocumentRule() | ir.RecordRule() | ir.AiRule():

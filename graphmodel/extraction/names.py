@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import unicodedata
 from collections.abc import Iterator
+from functools import cache, partial
 from typing import Any
 
 from graphmodel.compiler import ir
 from graphmodel.extraction import citations, paths
 from graphmodel.extraction.draft import Draft, Step, as_list
 from graphmodel.extraction.evaluate import Bindings, Evaluator, condition, evaluator, properties
-from graphmodel.extraction.facts import Lines, Node, NodeName, Props, Reference
+from graphmodel.extraction.facts import Node, NodeName, Reference
 from graphmodel.extraction.patterns import Scanner
 from graphmodel.sources import ids
 
@@ -50,7 +51,7 @@ def known_as(model: ir.Model) -> Step:
 
 def field_references(model: ir.Model, rule: ir.HandoffRefRule, to: ir.Lookup) -> Step:
     when, name, edge_props = condition(rule.when), evaluator(to.name), properties(rule.edge)
-    documents = model.documents_with(ir.edge_of(rule))
+    documents, reference = model.documents_with(ir.edge_of(rule)), _referring(rule, to)
 
     def step(draft: Draft) -> None:
         if draft.type not in documents:
@@ -58,41 +59,46 @@ def field_references(model: ir.Model, rule: ir.HandoffRefRule, to: ir.Lookup) ->
         values, lines = draft.values(rule.field)
         for draft.value in values:
             for text in texts_of(draft, [name]) if draft.keeps(rule.id, when(draft), lines) else ():
-                _refer(draft, rule, to, draft.handoff.id, text, edge_props(draft), lines)
+                new = reference(draft.handoff.id, text, props=edge_props(draft), lines=lines[:2])
+                draft.refer(new, name_key(text))
 
     return step
 
 
 def pattern_references(model: ir.Model, rule: ir.PatternRule, to: ir.Lookup) -> Step:
-    name, edge_props = evaluator(to.name), properties(rule.edge)
+    name, edge_props, is_links = evaluator(to.name), properties(rule.edge), rule.over == "links"
     scanner = Scanner(model, rule, lambda draft: (texts_of(draft, [name]), edge_props(draft)))
+    reference = _referring(rule, to)
 
     def step(draft: Draft) -> None:
-        found = list(scanner.results(draft))
+        folder = paths.folder_of(draft.handoff) if rule.over else None
         # A text usually holds the name of its own node, and that is no link.
-        own = {(n.node, name_key(n.text)) for n in draft.names if found and n.type in to.targets}
-        folder = paths.folder_of(draft.handoff) if found and rule.over else None
-        for origin, (texts, props), lines in found:
+        own = cache(
+            lambda: {(n.node, name_key(n.text)) for n in draft.names if n.type in to.targets}
+        )
+        for origin, (texts, props), lines in scanner.results(draft):
             for text in texts:
-                if (origin, name_key(text)) not in own:
-                    _refer(draft, rule, to, origin, text, props, lines, folder)
+                new = reference(origin, text, props=props, lines=lines[:2], folder=folder)
+                if is_links and not paths.is_page(draft.link, text, folder or ""):
+                    new = new._replace(missing="ignore")
+                key = name_key(text)
+                if not (paths.is_url(draft.link, text) if is_links else (origin, key) in own()):
+                    draft.refer(new, key)
 
     return step
 
 
-def link_references(model: ir.Model, rule: ir.PatternRule, to: ir.Lookup) -> Step:
-    name, edge_props = evaluator(to.name), properties(rule.edge)
-    scanner = Scanner(model, rule, lambda it: (texts_of(it, [name]), edge_props(it), it.link))
-
-    def step(draft: Draft) -> None:
-        folder = paths.folder_of(draft.handoff)
-        for origin, (texts, props, link), lines in scanner.results(draft):
-            for text in texts:
-                if not paths.is_url(link, text):
-                    missing = to.missing if paths.is_page(link, text, folder) else "ignore"
-                    _refer(draft, rule, to, origin, text, props, lines, folder, missing)
-
-    return step
+def _referring(rule: ir.HandoffRefRule | ir.PatternRule, to: ir.Lookup) -> partial[Reference]:
+    """What all references of a rule share."""
+    return partial(
+        Reference,
+        rule.edge.type,
+        to=to.targets,
+        rule=rule.id,
+        missing=to.missing,
+        incoming=ir.edge_of(rule).incoming,
+        cites=to.citations,
+    )
 
 
 def stub_for(scope: str, reference: Reference) -> Node:
@@ -111,30 +117,3 @@ def texts_of(bindings: Bindings, expressions: list[Evaluator]) -> tuple[str, ...
         if key := name_key(text):
             texts.setdefault(key, text.strip())
     return tuple(texts.values())
-
-
-def _refer(
-    draft: Draft,
-    rule: ir.HandoffRefRule | ir.PatternRule,
-    to: ir.Lookup,
-    origin: str,
-    name: str,
-    props: Props,
-    lines: Lines,
-    folder: str | None = None,
-    missing: str | None = None,
-) -> None:
-    new = Reference(
-        rule.edge.type,
-        origin,
-        name,
-        to.targets,
-        props,
-        rule.id,
-        lines[:2],
-        missing or to.missing,
-        ir.edge_of(rule).incoming,
-        to.citations,
-        folder=folder,
-    )
-    draft.refer(new, name_key(name))

@@ -41,8 +41,9 @@ _PREFIX = 8  # of a collection's id, in a digest
 def bookkeeping(entry: FileEntry, aliases: Aliases | None = None) -> Props:
     """Of the file's own node. With `aliases` it names no folder of this machine."""
     # A server gets no text that the model does not give.
-    about = {key: [] if key == TEXT else value for key, value in entry.file.about.items()}
-    file = entry.file._replace(about=about)
+    file = entry.file
+    if TEXT in file.about:
+        file = file._replace(about={**file.about, TEXT: []})
     file = _with_paths(file, aliases.hide) if aliases else file
     data = compact([file._replace(about={}), compact(file.about), entry.rows]).encode()
     return {

@@ -27,7 +27,7 @@ _DATA_COMMENT = re.compile(r"(?:^|\s)#.*")
 _CLAUSE = re.compile(r"; (?=[a-z]{4})|<br ?/?>| [|·] (?=\W*[\w ]{1,30}[*_]*:)")
 
 
-class Statement(NamedTuple):
+class StatedText(NamedTuple):
     """A paragraph, an item, a row or a `Key: value` line, on one line and without markup."""
 
     text: str
@@ -42,7 +42,7 @@ class Statement(NamedTuple):
 
 
 @lru_cache(maxsize=2)  # several rules read one document
-def sentences_of(text: str, file: str, frontmatter: int, folder: str) -> list[Statement]:
+def sentences_of(text: str, file: str, frontmatter: int, folder: str) -> list[StatedText]:
     """A link reads `</path/from/the/root>` or `<URL>`, and code of several words as a quotation.
 
     What stands straight under a lead is also given as `Lead: text`.
@@ -66,7 +66,7 @@ def sentences_of(text: str, file: str, frontmatter: int, folder: str) -> list[St
     return found
 
 
-def _of_data(lines: list[str], first: int) -> Iterator[Statement]:
+def _of_data(lines: list[str], first: int) -> Iterator[StatedText]:
     """`key: a, b` for each key. `lines` are those between the fences."""
     found: list[tuple[int, list[str]]] = []
     for number, line in enumerate(lines, first):
@@ -74,10 +74,10 @@ def _of_data(lines: list[str], first: int) -> Iterator[Statement]:
             found.append((number, [line.strip()]))
         elif found and line.strip():
             found[-1][1].append(re.sub(r"^\s*- ", ", ", line))
-    return (Statement(shown(" ".join(pieces)), number) for number, pieces in found)
+    return (StatedText(shown(" ".join(pieces)), number) for number, pieces in found)
 
 
-def of_body(markdown: Markdown) -> Iterator[Statement]:
+def of_body(markdown: Markdown) -> Iterator[StatedText]:
     """What is struck out, beside an empty box or in a code block states nothing.
 
     A YAML block under the title is a header.
@@ -90,14 +90,14 @@ def of_body(markdown: Markdown) -> Iterator[Statement]:
     lead = None
     for kind, run in groupby(markdown.blocks, lambda it: Kind.ROW if it.kind in _ROWS else it.kind):
         if kind is Kind.ROW:
-            yield from (Statement(shown(t), n, above, True) for t, n in _pairs(markdown, [*run]))
+            yield from (StatedText(shown(t), n, above, True) for t, n in _pairs(markdown, [*run]))
         for block in run:
             if kind is Kind.HEADING:
                 lead = shown(_NUMBERED.sub("", block.lead))
                 if block.level < LABEL_LEVEL:
                     path = [it for it in path if it.level < block.level]
                     above = above[: len(path)]
-                yield Statement(lead, block.start, above)
+                yield StatedText(lead, block.start, above)
                 if block.level < LABEL_LEVEL and block is not title:
                     path, above = [*path, block], (*above, lead)
             elif kind is Kind.CODE and not above:
@@ -106,7 +106,7 @@ def of_body(markdown: Markdown) -> Iterator[Statement]:
                     yield from _of_data(fenced, block.start + 1)
             elif kind in (Kind.PARAGRAPH, Kind.ITEM):
                 for text, line in _unwrapped(markdown, block):
-                    yield Statement(text, line, above, lead=lead)
+                    yield StatedText(text, line, above, lead=lead)
                     is_listed = lead and (kind is Kind.ITEM or line > block.start)
                     lead = text if text.endswith((":", "：")) else lead if is_listed else None
 

@@ -16,6 +16,7 @@ from hashlib import blake2b
 from typing import Any, NamedTuple
 
 import apsw
+from msgspec.structs import asdict
 
 from graphmodel.answers.memory import Memory, RecalledRecord, RecalledSection
 from graphmodel.answers.newest import newest_of, of_newest_parts
@@ -148,7 +149,7 @@ def _own_types(model: ir.Model) -> dict[str, IndexedType]:
 
 
 def _record_type(type: meaning.RecordType) -> IndexedType:
-    fields = vars(type) | {"weight": weight_of(type.record_type)}
+    fields = asdict(type) | {"weight": weight_of(type.record_type)}
     return IndexedType._make(fields[name] for name in IndexedType._fields)
 
 

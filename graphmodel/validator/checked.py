@@ -42,8 +42,7 @@ def check_model(name: str, *, bundled_examples: bool = False) -> CheckedModel:
     rules.check()
     MeaningChecker(model).check()
     _check_duplicates(model)
-    # A misshapen or misspelt rule may well be the one that seems to be missing.
-    if len(model.rules) == len(model.names("rules")) and ("rules",) not in model.broken:
+    if model.all_sound and ("rules",) not in model.broken:
         _check_document(model)
         _check_unused(model)
         _check_indexes(model, rules)
@@ -60,11 +59,11 @@ def _check_document(model: Declarations) -> None:
     documents = [id for id, rule in model.rules.items() if rule["kind"] == "document"]
     if not documents:
         hint = "add `extends: base`, which has one"
-        model.source.report(Code.DOCUMENT_RULE, "there is no `document` rule", ("rules",), hint)
+        model.report(Code.DOCUMENT_RULE, "there is no `document` rule", ("rules",), hint)
     for id in documents[1:]:
         message = f"`{documents[0]}` is already the `document` rule"
         hint = f"put the change under the id `{documents[0]}`"
-        model.source.report(Code.DOCUMENT_RULE, message, ("rules", id), hint)
+        model.report(Code.DOCUMENT_RULE, message, ("rules", id), hint)
 
 
 def _check_duplicates(model: Declarations) -> None:
@@ -73,7 +72,7 @@ def _check_duplicates(model: Declarations) -> None:
         for other, earlier in seen:
             if clash := _clash(rule, earlier):
                 message = f"rules `{other}` and `{id}` {clash[0]}"
-                model.source.report(Code.DUPLICATE_RULE, message, ("rules", id), clash[1])
+                model.report(Code.DUPLICATE_RULE, message, ("rules", id), clash[1])
                 break
         seen.append((id, rule))
 
@@ -120,7 +119,7 @@ def _check_unused(model: Declarations) -> None:
             for id, _ in model.sound(section):
                 if id not in made and not (section == "headings" and is_built_in_record_type(id)):
                     message = f"no rule makes the {what} `{id}`"
-                    model.source.report(Code.UNUSED_TYPE, message, (section, id), hint.format(id))
+                    model.report(Code.UNUSED_TYPE, message, (section, id), hint.format(id))
 
 
 def _check_indexes(model: Declarations, rules: RuleChecker) -> None:
@@ -134,4 +133,4 @@ def _check_indexes(model: Declarations, rules: RuleChecker) -> None:
             if name not in known and not model.source.is_inherited(path):
                 message = f"no rule sets `{name}` on `{id}`, so it cannot be indexed"
                 hint = suggest(name, known) if known else "set it under a rule's `props`"
-                model.source.report(Code.UNDECLARED_NAME, message, path, hint)
+                model.report(Code.UNDECLARED_NAME, message, path, hint)

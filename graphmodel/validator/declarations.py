@@ -23,11 +23,14 @@ class Declarations:
 
     def __init__(self, source: ModelSource, data: Json, broken: set[KeyPath]) -> None:
         self.source = source
+        self.report = source.report
         self.data = data
         self.broken = broken
         self.nodes = dict(self.sound("nodes"))
         self.relationships = dict(self.sound("relationships"))
         self.rules = dict(self.sound("rules"))
+        # A misshapen rule may well be the one that seems to be missing.
+        self.all_sound = len(self.rules) == len(self.names("rules"))
         self.fields: dict[str, Json] = {name: {} for name in self.names("metadata")}
         self.fields |= dict(self.sound("metadata"))
         # The built-in `date` and `deadline` are read as dates, but the guide stores them as text.
@@ -53,20 +56,23 @@ class Declarations:
         """Reports an undeclared node type; false too for one that is misshapen."""
         if id not in self.names("nodes") and ("nodes",) not in self.broken:
             message = f"{user} an undeclared node type"
-            self.source.report(
-                Code.UNDECLARED_NODE, message, path, suggest(id, self.names("nodes"))
-            )
+            self.report(Code.UNDECLARED_NODE, message, path, suggest(id, self.names("nodes")))
         return id in self.nodes
 
     def is_among(self, known: Collection[str], what: str, name: str, path: KeyPath) -> bool:
         if name not in known:
             message = f"there is no {what} `{name}`"
-            self.source.report(Code.UNDECLARED_NAME, message, path, suggest(name, known))
+            self.report(Code.UNDECLARED_NAME, message, path, suggest(name, known))
         return name in known
+
+    def are_among(self, known: Collection[str], what: str, entry: Json, path: KeyPath) -> None:
+        """Each name in the entry's list, whose key is the last step of `path`."""
+        for i, name in enumerate(entry.get(str(path[-1]), ())):
+            self.is_among(known, what, name, (*path, i))
 
     def check(self) -> None:
         named = ("documents", "nodes", "relationships", "rules", "headings", "metadata", "briefing")
-        for section in named:
+        for section in (*named, "patterns"):
             for id in self.names(section):
                 check_name(self.source, id, (section, id), key=True)
         self._check_nodes()
@@ -78,89 +84,90 @@ class Declarations:
         self._check_globs()
         self._check_warnings()
         self._check_headings()
-        self._check_aliases()
-        self._check_sets_of_fields()
         self._check_parts()
         self._check_queries()
 
     def _check_nodes(self) -> None:
-        report = self.source.report
         labelled: dict[frozenset[str], str] = {}
         for id, node in self.nodes.items():
             for i, label in enumerate(node["labels"]):
                 path = ("nodes", id, "labels", i)
                 if label in RESERVED_LABELS:
                     hint = "graphmodel sets it itself; choose another"
-                    report(Code.RESERVED_NAME, f"the label `{label}` is reserved", path, hint)
+                    self.report(Code.RESERVED_NAME, f"the label `{label}` is reserved", path, hint)
             if (twin := labelled.setdefault(frozenset(node["labels"]), id)) != id:
                 message = f"node types `{twin}` and `{id}` have the same labels"
                 hint = f"use `{twin}`, or add a label that tells them apart"
-                report(Code.DUPLICATE_RULE, message, ("nodes", id, "labels"), hint)
+                self.report(Code.DUPLICATE_RULE, message, ("nodes", id, "labels"), hint)
             if node["identity"] != "source" and "key" not in node:
                 hint = "list the properties that identify it: `key: [name]`"
-                report(Code.BAD_IDENTITY, f"`{id}` has no `key`", ("nodes", id, "identity"), hint)
+                self.report(
+                    Code.BAD_IDENTITY, f"`{id}` has no `key`", ("nodes", id, "identity"), hint
+                )
             elif node["identity"] == "source" and "key" in node:
                 message = f"`{id}` takes its id from the handoff, so it has no `key`"
                 hint = "remove `key`, or write `identity: key`"
-                report(Code.BAD_IDENTITY, message, ("nodes", id, "key"), hint)
+                self.report(Code.BAD_IDENTITY, message, ("nodes", id, "key"), hint)
             if node["identity"] == "external" and node.get("index"):
                 message = f"`{id}` is external, so its indexes are its owner's"
-                report(Code.BAD_IDENTITY, message, ("nodes", id, "index"), "remove `index`")
+                self.report(Code.BAD_IDENTITY, message, ("nodes", id, "index"), "remove `index`")
 
     def _check_fields(self) -> None:
+        keys = {_as_words(name): name for name in self.fields}
         for name, field in self.sound("metadata"):
-            built_in = self._built_in.get(name, {})
+            path, built_in = ("metadata", name), self._built_in.get(name, {})
             for key in ("type", "list") if built_in else ():
                 if field.setdefault(key, built_in[key]) != built_in[key]:
                     message = f"the `{key}` of the built-in field `{name}` cannot change"
                     hint = "give only `aliases`, or declare a field of another name"
-                    self.source.report(Code.BAD_VALUE, message, ("metadata", name, key), hint)
-            if field.get("list") and field.get("type", "string") != "string":
-                path = ("metadata", name, "type")
-                self.source.report(Code.BAD_VALUE, "a list holds strings", path, "remove `type`")
+                    self.report(Code.BAD_VALUE, message, (*path, key), hint)
+            is_text = field.get("type", "string") == "string"
+            if field.get("list") and not is_text:
+                self.report(
+                    Code.BAD_VALUE, "a list holds strings", (*path, "type"), "remove `type`"
+                )
+            if "one_of" in field and not is_text:
+                self.report(
+                    Code.BAD_VALUE, "`one_of` lists texts", (*path, "one_of"), "remove `type`"
+                )
             if "path" in field and "from" in field:
-                message, path = "a `path` leads only into frontmatter", ("metadata", name, "from")
-                self.source.report(Code.BAD_VALUE, message, path, "remove one", key=True)
-            if "one_of" in field:
-                self._check_choices(field, ("metadata", name, "one_of"))
-            for i, stage in enumerate(field.get("stages", ())):
-                here = ("metadata", name, "stages", i)
-                self.is_among(field.get("one_of", ()), "`one_of` value", stage, here)
+                message = "a `path` leads only into frontmatter"
+                self.report(Code.BAD_VALUE, message, (*path, "from"), "remove one", key=True)
             if "path" in field and (fault := _path_fault(field["path"])):
                 hint = """write JMESPath; a key with `-` or a space is quoted, as in `'"a-b".c'`"""
-                self.source.report(Code.EXPRESSION_SYNTAX, fault, ("metadata", name, "path"), hint)
+                self.report(Code.EXPRESSION_SYNTAX, fault, (*path, "path"), hint)
+            choices = field.get("one_of", ())
+            values = {_as_words(value): value for value in choices}
+            for value, phrases in choices.items() if isinstance(choices, dict) else ():
+                self._take_words(values, phrases, value, (*path, "one_of", value))
+            self._take_words(keys, field.get("aliases", ()), name, (*path, "aliases"))
+            self.are_among(choices, "`one_of` value", field, (*path, "stages"))
+            self.are_among(self.names("documents"), "document set", field, (*path, "in"))
 
-    def _check_choices(self, field: Json, path: KeyPath) -> None:
-        """A phrase gives one value."""
-        if field.get("type", "string") != "string":
-            self.source.report(Code.BAD_VALUE, "`one_of` lists texts", path, "remove `type`")
-        choices = field["one_of"] if isinstance(field["one_of"], dict) else {}
-        taken = {value.casefold(): value for value in choices}
-        for value, phrases in choices.items():
-            for i, phrase in enumerate(phrases):
-                if (other := taken.setdefault(phrase.casefold(), value)) != value:
-                    message = f"`{phrase}` already stands for `{other}`"
-                    self.source.report(
-                        Code.DUPLICATE_RULE, message, (*path, value, i), "remove one"
-                    )
+    def _take_words(self, taken: dict[str, str], words: list[str], id: str, path: KeyPath) -> None:
+        """A word stands for one thing."""
+        for i, word in enumerate(words):
+            if (other := taken.setdefault(_as_words(word), id)) != id:
+                message = f"`{word}` already stands for `{other}`"
+                self.report(Code.DUPLICATE_RULE, message, (*path, i), "remove one")
 
     def _check_warnings(self) -> None:
         for id in self.names("warnings"):
             if id not in {code.id for code in Code}:
                 message, hint = f"there is no warning `{id}`", "write its code, such as `H012`"
-                self.source.report(Code.UNDECLARED_NAME, message, ("warnings", id), hint, key=True)
+                self.report(Code.UNDECLARED_NAME, message, ("warnings", id), hint, key=True)
 
     def _check_globs(self) -> None:
         for id, entry in self.sound("documents"):
             if "data" in entry and not re.fullmatch(r"[^/\\]*\.(?:ya?ml|json|toml)", entry["data"]):
                 message = "`data` names a YAML, JSON or TOML file in the document's own folder"
                 hint = "write it as `meta.yaml`, or as `'*.json'`"
-                self.source.report(Code.BAD_VALUE, message, ("documents", id, "data"), hint)
+                self.report(Code.BAD_VALUE, message, ("documents", id, "data"), hint)
             for key in ("include", "exclude"):
                 for i, glob in enumerate(entry.get(key, ())):
                     if fault := _glob_fault(glob):
                         path = ("documents", id, key, i)
-                        self.source.report(Code.BAD_VALUE, fault[0], path, fault[1])
+                        self.report(Code.BAD_VALUE, fault[0], path, fault[1])
 
     def _check_headings(self) -> None:
         """In any one document, a heading gives one record type."""
@@ -168,46 +175,28 @@ class Declarations:
         for type, written in self.sound("headings"):
             entries = list(_heading_entries(written, ("headings", type)))
             for entry, path, words in entries:
-                for i, id in enumerate(entry.get("in", ())):
-                    self.is_among(self.names("documents"), "document set", id, (*path, "in", i))
+                self.are_among(self.names("documents"), "document set", entry, (*path, "in"))
                 sets = set(entry.get("in", ()))
                 for word, place in words:
                     earlier = taken.setdefault(_as_words(word), [])
                     for other, others in earlier:
                         if other != type and (sets & others or sets == others):
                             message = f"`{word}` already stands for `{other}`"
-                            self.source.report(Code.DUPLICATE_RULE, message, place, "remove one")
+                            self.report(Code.DUPLICATE_RULE, message, place, "remove one")
                             break
                     earlier.append((type, sets))
             if not is_built_in_record_type(type) and not any(words for *_, words in entries):
                 message = f"no heading gives the record type `{type}`"
                 hint = "add `names:` or `keywords:`"
-                self.source.report(Code.MISSING_KEY, message, ("headings", type), hint)
-
-    def _check_sets_of_fields(self) -> None:
-        for name, field in self.sound("metadata"):
-            for i, id in enumerate(field.get("in", ())):
-                path = ("metadata", name, "in", i)
-                self.is_among(self.names("documents"), "document set", id, path)
-
-    def _check_aliases(self) -> None:
-        """A key gives one field."""
-        taken = {_as_words(name): name for name in self.fields}
-        for name, field in self.sound("metadata"):
-            for i, written in enumerate(field.get("aliases", ())):
-                if (other := taken.setdefault(_as_words(written), name)) != name:
-                    message = f"`{written}` already stands for `{other}`"
-                    path = ("metadata", name, "aliases", i)
-                    self.source.report(Code.DUPLICATE_RULE, message, path, "remove one")
+                self.report(Code.MISSING_KEY, message, ("headings", type), hint)
 
     def _check_parts(self) -> None:
         for name in self.names("patterns"):
-            check_name(self.source, name, ("patterns", name), key=True)
             try:
                 self.parts.part(name)
             except PartError as fault:
                 path = ("patterns", fault.part)
-                self.source.report(Code.BAD_REGEX, fault.message, path, fault.hint)
+                self.report(Code.BAD_REGEX, fault.message, path, fault.hint)
 
     def _check_queries(self) -> None:
         for name, query in self.sound("queries"):
@@ -221,7 +210,7 @@ class Declarations:
                     parameter["default"] = value
                     if isinstance(value, str) and type != "string":
                         message = f"the default `{value}` is not of type {type}"
-                        self.source.report(Code.BAD_VALUE, message, (*path, "default"))
+                        self.report(Code.BAD_VALUE, message, (*path, "default"))
 
 
 def check_query_name(source: ModelSource, name: str, path: KeyPath) -> None:

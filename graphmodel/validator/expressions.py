@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import chain, repeat
 from typing import NamedTuple
 
 from graphmodel.diagnostics import Code, nearest, suggest
@@ -39,29 +40,38 @@ _CONVERSIONS = {
     "datetime": ("string", "date", "datetime"),
 }
 
-# name: (fewest arguments, most, how to call it)
-FUNCTIONS = {
-    "lower": (1, 1, "lower(text)"),
-    "upper": (1, 1, "upper(text)"),
-    "trim": (1, 1, "trim(text)"),
-    "basename": (1, 1, "basename(path)"),
-    "within": (2, 2, "within(folder, list)"),
-    "replace": (3, 3, "replace(text, old, new)"),
-    "concat": (1, None, "concat(a, b, ...)"),
-    "coalesce": (1, None, "coalesce(a, b, ...)"),
-    "float": (1, 1, "float(text)"),
-    "string": (1, 1, "string(value)"),
-    "date": (1, 1, "date(text)"),
-    "datetime": (1, 1, "datetime(text)"),
-    "len": (1, 1, "len(text) or len(list)"),
-    "split": (2, 2, "split(text, separator)"),
-    "at": (2, 2, "at(list, position)"),
-    "regex_replace": (3, 3, "regex_replace(text, 'regex', new)"),
-    "int": (1, 1, "int(text)"),
-    "extract": (2, 3, "extract(text, 'regex') or extract(text, 'regex', group)"),
-    "extract_all": (2, 2, "extract_all(text, 'regex')"),
-    "cell": (1, 1, "cell('Column')"),
-    "if": (3, 3, "if(condition, a, b)"),
+_TEXT, _INT, _LIST, _ANY = ("string",), ("int",), ("list",), ()
+
+
+class _Signature(NamedTuple):
+    usage: str  # with `...`, the last argument repeats
+    takes: list[tuple[str, ...]]  # the types that each argument may have
+    gives: str = "string"
+    may_fail: bool = False  # it can give null for arguments that are not
+    optional: int = 0  # how many of the last arguments may be left out
+
+
+_FUNCTIONS = {
+    **{name: _Signature(f"{name}(text)", [_TEXT]) for name in ("lower", "upper", "trim")},
+    **{name: _Signature(f"{name}(value)", [takes], name) for name, takes in _CONVERSIONS.items()},
+    "basename": _Signature("basename(path)", [_TEXT]),
+    "within": _Signature("within(folder, list)", [_TEXT, _LIST], "list"),
+    "replace": _Signature("replace(text, old, new)", [_TEXT] * 3),
+    "concat": _Signature("concat(a, b, ...)", [_TEXT + _INT]),
+    "coalesce": _Signature("coalesce(a, b, ...)", [_ANY]),
+    "len": _Signature("len(text) or len(list)", [_TEXT + _LIST], "int"),
+    "split": _Signature("split(text, separator)", [_TEXT] * 2, "list"),
+    "at": _Signature("at(list, position)", [_LIST, _INT], may_fail=True),
+    "regex_replace": _Signature("regex_replace(text, 'regex', new)", [_TEXT] * 3),
+    "extract": _Signature(
+        "extract(text, 'regex') or extract(text, 'regex', group)",
+        [_TEXT, _TEXT, _ANY],
+        may_fail=True,
+        optional=1,
+    ),
+    "extract_all": _Signature("extract_all(text, 'regex')", [_TEXT] * 2, "list"),
+    "cell": _Signature("cell('Column')", [_TEXT], may_fail=True),
+    "if": _Signature("if(condition, a, b)", [("bool",), _ANY, _ANY]),
 }
 
 
@@ -138,9 +148,10 @@ def _mistyped(message: str, at: Syntax, hint: str | None = None) -> ExpressionEr
     return ExpressionError(Code.EXPRESSION_TYPE, message, at, hint)
 
 
-def _expect(what: str, syntax: Syntax, args: tuple[Term, ...], *bases: str, first: int = 0) -> None:
-    for at, arg in zip(syntax.args[first:], args[first:], strict=False):
-        if arg.type.base not in bases:
+def _expect(what: str, syntax: Syntax, args: tuple[Term, ...], *takes: tuple[str, ...]) -> None:
+    """The last of `takes` is for all further arguments too."""
+    for at, arg, bases in zip(syntax.args, args, chain(takes, repeat(takes[-1])), strict=False):
+        if bases and arg.type.base not in bases:
             message = f"`{what}` takes {' or '.join(bases)}, not {arg.type}"
             raise _mistyped(message, at, _how_to_convert(arg.type.base, bases))
 
@@ -164,13 +175,13 @@ def _operator(syntax: Syntax, args: tuple[Term, ...]) -> ExpressionType:
                 raise _mistyped(f"a list holds strings, not {arg.type}", at)
         return ExpressionType("list")
     if op in ("and", "or", "not"):
-        _expect(op, syntax, args, "bool")
+        _expect(op, syntax, args, ("bool",))
         return BOOL
     left, right = (arg.type.base for arg in args)
     if op == "+" and left == right == "string":
         raise _mistyped("`+` adds numbers, not text", syntax, "join text with `concat(a, b)`")
     if op in ("+", "-", "*", "/"):
-        _expect(op, syntax, args, "int", "float")
+        _expect(op, syntax, args, ("int", "float"))
         return ExpressionType(
             "int" if left == right == "int" and op != "/" else "float", nullable=True
         )
@@ -192,65 +203,31 @@ def _operator(syntax: Syntax, args: tuple[Term, ...]) -> ExpressionType:
 
 
 def _call(name: str, syntax: Syntax, args: tuple[Term, ...]) -> Term:
-    if name not in FUNCTIONS:
-        hint = suggest(name, FUNCTIONS)
+    if name not in _FUNCTIONS:
+        hint = suggest(name, _FUNCTIONS)
         raise ExpressionError(Code.EXPRESSION_NAME, f"there is no function `{name}`", syntax, hint)
-    fewest, most, usage = FUNCTIONS[name]
-    if not fewest <= len(args) <= (most or len(args)):
+    usage, takes, base, may_fail, optional = _FUNCTIONS[name]
+    if len(args) < len(takes) - optional or (len(args) > len(takes) and "..." not in usage):
         raise _mistyped(f"`{name}` does not take {len(args)} argument(s)", syntax, f"write {usage}")
-    nullable = any(arg.type.nullable for arg in args)
+    _expect(name, syntax, args, *takes)
+    nullable = may_fail or any(arg.type.nullable for arg in args)
     match name:
         case "coalesce":
-            type = ExpressionType(
-                _common(name, syntax, args), all(arg.type.nullable for arg in args)
-            )
+            base, nullable = _common(name, syntax, args), all(arg.type.nullable for arg in args)
         case "if":
-            _expect(name, syntax, args[:1], "bool")
-            type = ExpressionType(
-                _common(name, syntax, args[1:]), any(a.type.nullable for a in args[1:])
-            )
+            base, nullable = _common(name, syntax, args[1:]), any(a.type.nullable for a in args[1:])
         case _ if name in _CONVERSIONS:
-            _expect(name, syntax, args, *_CONVERSIONS[name])
             given = args[0].type.base
-            may_fail = (given == "string" != name) or (given, name) == ("float", "int")
-            type = ExpressionType(name, nullable or may_fail)
-        case "len":
-            _expect(name, syntax, args, "string", "list")
-            type = ExpressionType("int", nullable)
+            nullable |= (given == "string" != name) or (given, name) == ("float", "int")
         case "split":
-            _expect(name, syntax, args, "string")
-            type = ExpressionType("list", nullable or not (args[1].op == "const" and args[1].value))
-        case "within":
-            _expect(name, syntax, args[:1], "string")
-            _expect(name, syntax, args, "list", first=1)
-            type = ExpressionType("list", nullable)
-        case "at":
-            _expect(name, syntax, args[:1], "list")
-            _expect(name, syntax, args, "int", first=1)
-            type = ExpressionType("string", True)
+            nullable |= not (args[1].op == "const" and args[1].value)
         case "regex_replace":
-            _expect(name, syntax, args, "string")
             _check_replacement(syntax, args)
-            type = ExpressionType("string", nullable)
-        case "cell":
-            _expect(name, syntax, args, "string")
-            type = ExpressionType("string", True)
         case "extract":
-            _expect(name, syntax, args[:2], "string")
-            args, type = (*args[:2], _extracted_group(syntax, args)), ExpressionType("string", True)
+            args = (*args[:2], _extracted_group(syntax, args))
         case "extract_all":
-            _expect(name, syntax, args, "string")
-            if args[1].op != "const":
-                raise _mistyped("the pattern of `extract_all` must be a constant", syntax.args[1])
             _groups(syntax, args)
-            type = ExpressionType("list", nullable)
-        case "concat":
-            _expect(name, syntax, args, "string", "int")
-            type = ExpressionType("string", nullable)
-        case _:
-            _expect(name, syntax, args, "string")
-            type = ExpressionType("string", nullable)
-    return Term(name, type, args)
+    return Term(name, ExpressionType(base, nullable), args)
 
 
 def _common(name: str, syntax: Syntax, args: tuple[Term, ...]) -> str:
@@ -273,9 +250,6 @@ def _extracted_group(syntax: Syntax, args: tuple[Term, ...]) -> Term:
 
 
 def _check_replacement(syntax: Syntax, args: tuple[Term, ...]) -> None:
-    if args[1].op != "const":
-        hint = "`replace(text, old, new)` takes any text"
-        raise _mistyped("the pattern of `regex_replace` must be a constant", syntax.args[1], hint)
     groups = _groups(syntax, args)
     for group in re.findall(r"\\([0-9\\])", str(args[2].value) if args[2].op == "const" else ""):
         if group.isdecimal() and group not in groups:
@@ -284,6 +258,9 @@ def _check_replacement(syntax: Syntax, args: tuple[Term, ...]) -> None:
 
 
 def _groups(syntax: Syntax, args: tuple[Term, ...]) -> dict[str, bool]:
+    if args[1].op != "const":
+        hint = "`replace(text, old, new)` takes any text" if args[2:] else None
+        raise _mistyped(f"the pattern of `{syntax.value}` must be a constant", syntax.args[1], hint)
     try:
         return groups_of(str(args[1].value))
     except RegexError as cause:

@@ -23,8 +23,6 @@ class MeaningChecker:
         self.model = model
         self.report = model.source.report
         rules = model.rules.values()
-        # A misshapen rule may well be the one that seems to be missing.
-        self.all_sound = len(rules) == len(model.names("rules"))
         self.nodes = {r["record_type"]: r["node"] for r in rules if r["kind"] == "record"}
         self.ai_rules = [rule for rule in rules if rule["kind"] == "ai"]
         self.named = {rule["edge"] for rule in rules if "to" in rule}
@@ -87,7 +85,7 @@ class MeaningChecker:
         if "record_type" in question:
             self._is_made(question["record_type"], (*path, "record_type"))
         if "field" in question:
-            if self.all_sound:
+            if self.model.all_sound:
                 what = "`metadata` rule for the field"
                 self.model.is_among(self.fields, what, question["field"], (*path, "field"))
             if "parameter" in question:
@@ -114,8 +112,7 @@ class MeaningChecker:
             self.report(Code.BAD_VALUE, message, (*path, "notes"), hint)
         elif kind == "roles":
             roles = [*bundled.conventions()["roles"].keys() - {"none"}, "header", "other"]
-            for place, role in enumerate(section["roles"]):
-                self.model.is_among(sorted(roles), "role", role, (*path, "roles", place))
+            self.model.are_among(sorted(roles), "role", section, (*path, "roles"))
         elif "query" in section:
             queries = self.model.names("queries")
             self.model.is_among(queries, "query", section["query"], (*path, "query"))
@@ -124,4 +121,4 @@ class MeaningChecker:
 
     def _is_made(self, type: str, path: KeyPath) -> bool:
         what = "rule for the record type"
-        return self.all_sound and self.model.is_among(self.nodes, what, type, path)
+        return self.model.all_sound and self.model.is_among(self.nodes, what, type, path)

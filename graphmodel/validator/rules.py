@@ -34,7 +34,6 @@ class RuleChecker:
         self.report = model.source.report
         self.names = document_names(model.fields)
         rules = model.rules.values()
-        self.all_sound = len(rules) == len(model.names("rules"))
         documents = [rule for rule in rules if rule["kind"] == "document"][:1]
         handoff = [rule["handoff"]["node"] for rule in documents if "handoff" in rule]
         of_sets = [part["node"] for rule in documents for part in rule.get("sets", {}).values()]
@@ -46,9 +45,8 @@ class RuleChecker:
     def check(self) -> None:
         record_props = {}
         if not any(path[0] == "record_props" for path in self.model.broken):
-            scope = Scope(self.model.source, self.names | RECORD_NAMES, self.model.parts)
             texts = self.model.data.get("record_props", {})
-            record_props = scope.properties(texts, ("record_props",))
+            record_props = self._scope(RECORD_NAMES).properties(texts, ("record_props",))
         # A pattern takes its `from.NAME` from its parent's typed properties.
         for id in sorted(self.model.rules, key=self._rules_above):
             rule, path = self.model.rules[id], ("rules", id)
@@ -71,8 +69,7 @@ class RuleChecker:
                 self._known_as(id, node)
             if "unique" in node:
                 here = ("nodes", id, "unique")
-                scope = Scope(self.model.source, self.names, self.model.parts)
-                node["unique"] = scope.text(node["unique"], here, "unique")
+                node["unique"] = self._scope({}).text(node["unique"], here, "unique")
                 if id not in self.documents:
                     message = f"only documents are compared, and `{id}` is none"
                     self.report(Code.BAD_VALUE, message, here, "remove `unique`")
@@ -146,8 +143,9 @@ class RuleChecker:
                 self.report(Code.BAD_VALUE, message, (*path, "innermost"), hint)
         if "text" in rule:
             self._refuse(rule, path, ("sections",), "`text`, which says what is read")
-            scope = Scope(self.model.source, self.names | names, self.model.parts)
-            rule["text"] = scope.text(rule["text"], (*path, "text"), "text", or_list=True)
+            rule["text"] = self._scope(names).text(
+                rule["text"], (*path, "text"), "text", or_list=True
+            )
         elif "sections" in rule and self.documents and not reads_document:
             hint = f"add `{self.documents[0]}` to `sources`"
             message = "`sections` selects parts of the document, which this rule does not read"
@@ -240,8 +238,7 @@ class RuleChecker:
     def _known_as(self, id: str, node: Json) -> None:
         path = ("nodes", id, "known_as")
         if id in self.records or id in self.documents:
-            names = self.names | RECORD_NAMES if id in self.records else self.names
-            scope = Scope(self.model.source, names, self.model.parts)
+            scope = self._scope(RECORD_NAMES if id in self.records else {})
             node["known_as"] = [
                 scope.text(text, (*path, i), "known_as", or_list=True)
                 for i, text in enumerate(node["known_as"])
@@ -262,8 +259,11 @@ class RuleChecker:
         starts = self._readable(rule, path, "sources", self.records)
         self._edge(rule, path, starts, self._readable(rule, path, "targets", self.records))
 
+    def _scope(self, names: dict[str, ExpressionType]) -> Scope:
+        return Scope(self.model.source, self.names | names, self.model.parts)
+
     def _expressions(self, rule: Json, path: KeyPath, names: dict[str, ExpressionType]) -> None:
-        scope = Scope(self.model.source, self.names | names, self.model.parts)
+        scope = self._scope(names)
         if "when" in rule:
             rule["when"] = scope.condition(rule["when"], (*path, "when"))
         if "ref" in rule:
@@ -315,7 +315,7 @@ class RuleChecker:
                 continue
             if node in allowed:
                 found.append(node)
-            elif self.all_sound:
+            elif self.model.all_sound:
                 message = f"a rule of kind {rule['kind']} cannot read `{node}`"
                 self.report(Code.BAD_VALUE, message, (*path, key, i), suggest("", allowed))
         return found

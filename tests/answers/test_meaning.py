@@ -2,12 +2,13 @@
 
 import json
 import re
+from itertools import pairwise
 
 import pytest
 import yaml
 
 import graphmodel
-from graphmodel.files import bundled
+from graphmodel.files import bundled, yamltree
 from graphmodel.files.bundled import MODELS
 from tests.samples import RISKS
 from tests.support import write_handoff
@@ -145,6 +146,7 @@ NAMED_BY_VALUE = (
     "edge",
     "from_rule",
     "status_from",
+    "amended_by",
     "sources",
     "targets",
 )
@@ -153,6 +155,8 @@ NAMED_BY_VALUE = (
 def renamed(data, key=None):
     """Every node type, label, relationship, rule and property of a model, with a prefix."""
     if isinstance(data, dict):
+        if key == "metadata":  # whose `from` lists places
+            return data
         if key in NAMED_BY_KEY:
             return {PREFIX + name: renamed(value) for name, value in data.items()}
         return {name: renamed(value, name) for name, value in data.items() if name != "examples"}
@@ -201,14 +205,15 @@ def everything_said(graph, root, model):
 
 
 def test_a_model_with_everything_renamed_gives_the_same_answers(graph, example, tmp_path):
-    for name in ("graph-model.yaml", "memory.yaml"):
-        data = renamed(yaml.load((MODELS / name).read_text(), yaml.BaseLoader))
-        if "extends" in data:
-            data["extends"] = "graph-model.yaml"
+    for parent, name in pairwise((None, "graph-model.yaml", "adrs.yaml", "memory.yaml")):
+        data = renamed(yamltree.to_data(yamltree.parse((MODELS / name).read_text(), name, [])))
+        if parent:
+            data["extends"] = parent
+        if name == "memory.yaml":
             # Only the relationship of an `ai` rule is recognised under another name.
             for type, entry in bundled.meaning()["records"].items():
                 closed_by = {PREFIX + edge: way for edge, way in entry["closed_by"].items()}
-                data["records"].setdefault(type, {})["closed_by"] = closed_by
+                data.setdefault("records", {}).setdefault(type, {})["closed_by"] = closed_by
         (tmp_path / name).write_text(json.dumps(data))
     assert all(rule.startswith(PREFIX) for rule in graphmodel.validate_model(tmp_path / name).rules)
     (example / ".handoff/graph-ai-cache.json").unlink()

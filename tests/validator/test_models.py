@@ -42,7 +42,7 @@ def test_the_file_fragment_works_verbatim(text, graph, tmp_path):
     assert graph.edges("MENTIONS", "type", "path") == [("decision", "src/app.py")]
 
 
-@pytest.mark.parametrize("name", ["graph-model.yaml", "memory.yaml"])
+@pytest.mark.parametrize("name", ["graph-model.yaml", "adrs.yaml", "memory.yaml"])
 def test_the_published_schema_takes_the_models_as_an_editor_reads_them(name):
     schema = json.loads((ROOT / "models/schemas/model.schema.json").read_text())
     model = yaml.safe_load((ROOT / "models" / name).read_text("utf-8"))

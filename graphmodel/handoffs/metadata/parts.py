@@ -34,7 +34,7 @@ _OPENS_WITH_DIGIT = re.compile(r"[\W_]*\d{4}")
 _NOTES = re.compile(r"[\W_]*(?:notes?|context|entries|state|status)?[\W_]*")
 
 
-class _Found(NamedTuple):
+class _FoundPart(NamedTuple):
     start: int
     end: int
     date: str | None
@@ -46,8 +46,8 @@ class _Found(NamedTuple):
     behind: int = 0  # how many of its series are known to be later
 
     @staticmethod
-    def undated_session(part: Outline, age: int) -> _Found:
-        return _Found(part.heading.start, part.end, None, None, True, age)
+    def undated_session(part: Outline, age: int) -> _FoundPart:
+        return _FoundPart(part.heading.start, part.end, None, None, True, age)
 
     @property
     def has_day(self) -> bool:
@@ -108,7 +108,7 @@ class _PartFinder:
     series: SeriesFinder
     undated: bool = False  # no session of the file has a day
 
-    def among(self, siblings: list[Outline], age: int) -> Iterator[_Found]:
+    def among(self, siblings: list[Outline], age: int) -> Iterator[_FoundPart]:
         marked = [self._marked(part, age) for part in siblings]
         series = self.series.among(siblings) if self.undated or any(marked) else {}
         if not self.undated:  # beside sessions with a day, only a heading like theirs is one more
@@ -123,7 +123,7 @@ class _PartFinder:
                 or self._holds_records(part)
                 or not self.series.among(part.parts)
             ):
-                own = _Found.undated_session(part, self._age(part) or age)
+                own = _FoundPart.undated_session(part, self._age(part) or age)
                 marked[place] = (marked[place] or own)._replace(behind=behind)
         types = Counter(part.meaning.type for part in siblings)
         index = 0
@@ -136,7 +136,7 @@ class _PartFinder:
                     within = replace(self, undated=False) if _is_plan(part) else self
                     inner = list(within.among(part.parts, self._age(part) or age))
                     if not inner and self._is_archive(part):
-                        inner = [_Found.undated_session(part, -1)]
+                        inner = [_FoundPart.undated_session(part, -1)]
                     yield from inner
                 continue
             # Where sessions and their sections have one heading level, a session runs to the next.
@@ -152,14 +152,14 @@ class _PartFinder:
                 found, index = found._replace(end=siblings[following - 1].end), following
             yield found
 
-    def folded_away(self, within: Outline) -> Iterator[_Found]:
+    def folded_away(self, within: Outline) -> Iterator[_FoundPart]:
         """`<details>` whose summary says `Previous handoff`, in whichever section it stands."""
         for part in within.parts:
             summary = part.parts[0] if part.parts and part.heading.lead == "<details>" else None
             if summary and self._age(summary) < 0:
                 rest = self.conventions.order.earlier.sub("", summary.bare_heading)
                 if self.conventions.order.session.search(rest) or _NOTES.fullmatch(rest):
-                    yield _Found.undated_session(part, -1)
+                    yield _FoundPart.undated_session(part, -1)
                     continue
             yield from self.folded_away(part)
 
@@ -178,7 +178,7 @@ class _PartFinder:
         rest, count = self.conventions.order.earlier.subn("", part.bare_heading)
         return count > 0 and _NOTES.fullmatch(rest) is not None and self._has_records_below(part)
 
-    def _marked(self, part: Outline, age: int) -> _Found | None:
+    def _marked(self, part: Outline, age: int) -> _FoundPart | None:
         lead, words = _SLUG.sub("", part.heading.lead[:200]), self.conventions.order
         heading = bare_label(lead)
         named = words.session.search(heading)
@@ -205,7 +205,9 @@ class _PartFinder:
         session = not self._holds_records(part) and bool(
             named or has_sections or _OPENS_WITH_DIGIT.match(heading)
         )
-        return _Found(part.heading.start, part.end, date, number, session, age, readings, yearless)
+        return _FoundPart(
+            part.heading.start, part.end, date, number, session, age, readings, yearless
+        )
 
     def _date(self, text: str) -> str | None:
         if _YEAR.search(text):
@@ -223,7 +225,7 @@ def _is_plan(part: Outline) -> bool:
 _Key = tuple[str, str, int]
 
 
-def _sort_keys(found: list[_Found]) -> list[_Key]:
+def _sort_keys(found: list[_FoundPart]) -> list[_Key]:
     """By day, then by time, number or the direction in which the file grows. Ties are unknown."""
     direction = _direction(found)
     if not all(it.date for it in found):
@@ -242,7 +244,7 @@ def _sort_keys(found: list[_Found]) -> list[_Key]:
             )
             for it in found
         ]
-    days: dict[str, list[_Found]] = {}
+    days: dict[str, list[_FoundPart]] = {}
     for it in found:
         days.setdefault((it.date or "")[:10], []).append(it)
     keys: dict[int, _Key] = {}
@@ -255,7 +257,7 @@ def _sort_keys(found: list[_Found]) -> list[_Key]:
     return [keys[it.start] for it in found]
 
 
-def _loose_days(found: list[_Found]) -> list[str] | None:
+def _loose_days(found: list[_FoundPart]) -> list[str] | None:
     """Days that order parts headed `May 4` or `05/04/2026`, if every way to read them agrees."""
     if all(it.yearless for it in found):
         days = [it.yearless or "" for it in found]
@@ -267,7 +269,7 @@ def _loose_days(found: list[_Found]) -> list[str] | None:
     return ways[0] if len(orders) == 1 else None
 
 
-def _direction(found: list[_Found]) -> int:
+def _direction(found: list[_FoundPart]) -> int:
     """1 if later parts stand further down, -1 if further up, 0 if that cannot be told."""
     days = [it.date[:10] for it in found if it.date]
     if len(set(days)) > 1:

@@ -10,7 +10,7 @@ from graphmodel.handoffs.conventions import key_of
 from graphmodel.handoffs.metadata.fields import Metadata
 from graphmodel.markdown.blocks import Markdown
 from graphmodel.markdown.frontmatter import StatedField
-from graphmodel.markdown.statements import Statement, of_body
+from graphmodel.markdown.statements import StatedText, of_body
 
 _COLON = re.compile("[:：]")
 _OF_THE_WHOLE = {"summary", "overview"}  # their sub-sections are the document's own
@@ -19,7 +19,7 @@ _OF_THE_WHOLE = {"summary", "overview"}  # their sub-sections are the document's
 def take_placed(metadata: Metadata, markdown: Markdown, file: str) -> None:
     """The first of a field's places that states it decides. Frontmatter is already taken."""
     meaning = metadata.conventions.vocabulary.meaning
-    statements: list[Statement] = []
+    statements: list[StatedText] = []
     for name, field in metadata.conventions.fields.items():
         for place in field.places:
             if place == "frontmatter":
@@ -35,7 +35,7 @@ def take_placed(metadata: Metadata, markdown: Markdown, file: str) -> None:
 
 
 def _stated(
-    metadata: Metadata, name: str, place: str, statements: list[Statement]
+    metadata: Metadata, name: str, place: str, statements: list[StatedText]
 ) -> Iterator[StatedField]:
     def is_key(text: str) -> bool:
         entry = metadata.conventions.keys.get(key_of(text))
