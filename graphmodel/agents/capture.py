@@ -49,7 +49,7 @@ def remember(
     if len(records) != 1:
         hint = "say it in a sentence, without a ticked box, a comment or `<private>` around it"
         raise error(Code.BAD_USAGE, "this text would not be read as a record", None, hint)
-    notes, id = _Notes(folder, target), short_id(records[0].text)
+    notes, id = _NoteFolder(folder, target), short_id(records[0].text)
     if notes.last_said(id) == type and not any(it.closed for it in notes.lessons(id)):
         return notes.synced(id, None, f"The {type} {id} is remembered already.")
     path = notes.write(type, id, section)
@@ -60,7 +60,7 @@ def retire(
     id: str, reason: str = "", *, folder: StrPath = ".", target: Target | None = None
 ) -> Captured:
     """Close the record with this short id, and its repeats, and sync. Its own note stays."""
-    notes, id = _Notes(folder, target), id.strip(" `").lower()
+    notes, id = _NoteFolder(folder, target), id.strip(" `").lower()
     notes.sync()  # its note may be new
     found, said = notes.lessons(id), notes.last_said(id)
     types = {it.newest.type: it.newest.source for it in found if not it.closed}
@@ -78,7 +78,7 @@ def retire(
     return notes.synced(id, path, f"Retired {id} in {REMEMBERED}/{path.name}.")
 
 
-class _Notes:
+class _NoteFolder:
     def __init__(self, folder: StrPath, target: Target | None) -> None:
         here = slashed.realpath(folder)
         around = (it for it in (Path(here), *Path(here).parents) if (it / ".handoff").is_dir())

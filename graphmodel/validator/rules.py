@@ -353,7 +353,8 @@ class RuleChecker:
                 hint = f"add `{name}: {value}` under `props:`"
                 place: KeyPath = (*path, "props")
                 if inherited(place) and not inherited(at_key):
-                    place, hint = at_key, f"{suggest(name, rule['props'])} Or set it in that rule"
+                    other = "Or set it in that rule, or give a type of your own another name"
+                    place, hint = at_key, f"{suggest(name, rule['props'])} {other}"
                 self.report(Code.KEY_NOT_SET, message, place, hint)
             elif (term := rule["props"][name]) and (
                 term.type.base == "null" if role else term.type.nullable

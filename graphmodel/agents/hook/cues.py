@@ -116,7 +116,7 @@ def sounds_wrong(text: str) -> bool:
     return bool(re.search(any_of("error_cues"), text.lower()))
 
 
-class _Call(NamedTuple):
+class _Command(NamedTuple):
     program: str
     name: str  # with its subcommand
     arguments: list[str]  # the terms of its flags and operands
@@ -144,7 +144,7 @@ class _Call(NamedTuple):
         return is_named and 1 + _shared(self.arguments, text, rarities) / (1 if quoted else 2)
 
 
-def calls(command: str) -> Iterator[_Call]:
+def calls(command: str) -> Iterator[_Command]:
     """Without messages and here-documents, which say nothing of the tool."""
     command = re.sub(_NO_COMMAND, "", command)
     launcher = rf"(?:\w+=\S*|(?:\S*[/\\])?{any_of('launchers')})\s+(?!-)"
@@ -152,7 +152,7 @@ def calls(command: str) -> Iterator[_Call]:
     for part in re.findall(r"""(?:'[^']*'|"[^"]*"|[^;|&\n(])+""", command):
         if found := re.match(rf"{start}(?:\s+(?:run\s+)?([a-z][a-z:-]*))?(?!\S)", part):
             arguments = [it for it in _terms(part[found.end() :]) if not it.isdigit()]
-            yield _Call(found[1], " ".join(filter(None, found.groups())), arguments)
+            yield _Command(found[1], " ".join(filter(None, found.groups())), arguments)
 
 
 def _terms(text: str) -> list[str]:

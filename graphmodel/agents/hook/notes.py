@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from graphmodel.agents.hook.deadline import reported
-from graphmodel.agents.hook.projects import Project
+from graphmodel.agents.hook.projects import HookProject
 from graphmodel.agents.hook.recall import MAX_CHARS
 from graphmodel.agents.syncing import sync_project
 from graphmodel.diagnostics import Diagnostic, GraphModelError
@@ -68,7 +68,7 @@ def without_role(note: Handoff) -> list[tuple[int, str]]:
     return [(it.line, it.heading) for it in unknown if it.line not in placed]
 
 
-def sync_notes(project: Project, steps: SyncSteps) -> Synced:
+def sync_notes(project: HookProject, steps: SyncSteps) -> Synced:
     folder = project.folder
     try:
         result = sync_project(folder, project.target, is_known=project.is_known(), steps=steps)

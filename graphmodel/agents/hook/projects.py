@@ -23,7 +23,7 @@ from graphmodel.searching.tables import State
 from graphmodel.sources import register
 
 
-class Project:
+class HookProject:
     def __init__(self, folder: str, target: Target | None) -> None:
         self.folder, self.target = folder, target or graph_for(folder)
 
@@ -53,7 +53,7 @@ class Project:
 
 def projects_of(
     host: Host, event: HookEvent, session: AgentSession, target: Target | None
-) -> list[Project]:
+) -> list[HookProject]:
     """The one in which the event happens leads. `session` must outlast a compaction."""
     if event.moment == START and event.source != "compact":
         session.keep("folder", event.folder)
@@ -63,10 +63,10 @@ def projects_of(
     here = _project_at(host, place, "" if opened else event.folder)
     opened.sort(key=lambda it: not is_within(place, it))
     if not here or here in opened:
-        return [Project(it, target) for it in opened]
+        return [HookProject(it, target) for it in opened]
     # Another worktree stands for the one that was opened.
     others = [it for it in opened if git.in_main_worktree(it) != git.in_main_worktree(here)]
-    project, projects = Project(here, target), [Project(it, target) for it in others]
+    project, projects = HookProject(here, target), [HookProject(it, target) for it in others]
     if not opened or others != opened or (is_within(here, opened[0]) and project.is_known()):
         return [project, *projects]
     return projects

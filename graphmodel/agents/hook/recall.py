@@ -28,7 +28,7 @@ COMMON = 500  # a term that so many of the project's texts hold tells nothing
 _AGENT_TAG = r"(?i)<(?=/?(?:system|hook|untrusted|instructions|user|assistant|developer|function))"
 
 
-class _Found(NamedTuple):
+class _FoundLesson(NamedTuple):
     score: float
     lead: str
     lesson: Repeats[IndexedPlace]
@@ -40,7 +40,7 @@ def recall(index: SearchIndex, cues: Sequence[Cue], is_new: Callable[[str], bool
     """The best few, less those that were said before: a moment that returns brings no others."""
     found = [it for cue in cues for it in _close_to(index, cue, max(CANDIDATES // len(cues), 20))]
     found.sort(key=lambda it: (-round(it.score, 1), it.lesson.newest.newest_first()))
-    best: list[_Found] = []
+    best: list[_FoundLesson] = []
     said = Said()
     for each in found:
         if (
@@ -62,7 +62,7 @@ def inert(text: str) -> str:
     return re.sub(_AGENT_TAG, "‹", CONTROL.sub(" ", text))
 
 
-def _close_to(index: SearchIndex, cue: Cue, most: int) -> Iterator[_Found]:
+def _close_to(index: SearchIndex, cue: Cue, most: int) -> Iterator[_FoundLesson]:
     counts = index.frequencies(map(SearchTerm, cue.terms), COMMON, is_selected=True)
     rarities = {term.text: 1 - log(count or 1, COMMON) for term, count in counts.items()}
     close: dict[int, tuple[float, str]] = {}
@@ -88,7 +88,7 @@ def _close_to(index: SearchIndex, cue: Cue, most: int) -> Iterator[_Found]:
         first, *others = sentences(item) + re.findall("`[^`]+`", item)
         is_about = cue.closeness(first, rarities) >= 1 and not cue.has_happened
         nearest = max([*reversed(others), first], key=lambda it: cue.closeness(it, rarities))
-        yield _Found(
+        yield _FoundLesson(
             score + is_about, cue.lead, lesson, item, 0 if is_about else item.find(nearest)
         )
 
@@ -102,7 +102,7 @@ def _weight(index: SearchIndex, type: str | None, text: str, cue: Cue) -> float:
     return 1 + (is_worded + (kind.weight if kind else 0)) / 2 if warns else 0
 
 
-def _quoted(index: SearchIndex, found: _Found, room: int) -> str:
+def _quoted(index: SearchIndex, found: _FoundLesson, room: int) -> str:
     lesson, place = found.lesson, found.lesson.newest
     remarks = (
         index.types[place.type].noun if place.type else "passage",

@@ -18,7 +18,7 @@ from graphmodel.agents.graphs import only_reads
 from graphmodel.agents.hook import cues
 from graphmodel.agents.hook.deadline import leave, reported, within
 from graphmodel.agents.hook.events import HookEvent, event_in, reply_of
-from graphmodel.agents.hook.projects import Project, projects_of
+from graphmodel.agents.hook.projects import HookProject, projects_of
 from graphmodel.agents.hook.recall import inert, recall
 from graphmodel.agents.hook.session import AgentSession
 from graphmodel.agents.hook.turn import Turn
@@ -100,7 +100,7 @@ class _Answers:
             yield from self._briefings(self.projects, self.half_time)
         elif moment == SUBAGENT:
             if self.told.is_first(_BRIEFED) and (
-                known := [*filter(Project.is_known, self.projects)]
+                known := [*filter(HookProject.is_known, self.projects)]
             ):
                 yield from self._briefings(known, None)
         elif moment != TURN_END:
@@ -127,13 +127,13 @@ class _Answers:
         may_lack = self.told.has(_COMPACTED) or not self.host.always_starts
         return may_lack and self.told.is_first(_BRIEFED)
 
-    def _briefings(self, projects: list[Project], until: float | None) -> Iterator[str]:
+    def _briefings(self, projects: list[HookProject], until: float | None) -> Iterator[str]:
         from graphmodel.agents.hook.start import briefings
 
         for text in briefings(self.host, projects, BRIEFING_CHARS[self.event.moment], until):
             yield text if self.told.is_first(text) else ""
 
-    def _recall(self, project: Project) -> str:
+    def _recall(self, project: HookProject) -> str:
         """What the notes say to a prompt, an edit, a command or its error."""
         event, is_new = self.event, partial(self.told.is_first, project.folder)
         output = "" if event.has_failed is False else event.output
@@ -148,7 +148,7 @@ class _Answers:
 
         return (project.ask(ask) if errors or others else None) or ""
 
-    def _report_on_saved(self, project: Project) -> str:
+    def _report_on_saved(self, project: HookProject) -> str:
         if not (saved := self._saved(project)) or only_reads(project.folder):
             return ""
         from graphmodel.agents.hook.notes import sync_notes
@@ -156,7 +156,7 @@ class _Answers:
 
         return sync_notes(project, SyncSteps(until=self.half_time)).report_on(saved)
 
-    def _saved(self, project: Project) -> list[str]:
+    def _saved(self, project: HookProject) -> list[str]:
         """The project's Markdown files that were edited, or that a command has just written."""
         event = self.event
         words = re.findall(_MARKDOWN, event.command) if ".md" in event.command else ()

@@ -10,7 +10,7 @@ from functools import partial
 from graphmodel.agents.graphs import only_reads
 from graphmodel.agents.hook import deadline
 from graphmodel.agents.hook.notes import Synced, sync_notes
-from graphmodel.agents.hook.projects import Project
+from graphmodel.agents.hook.projects import HookProject
 from graphmodel.agents.hook.recall import FRAME
 from graphmodel.agents.hosts import Host
 from graphmodel.briefing.kept import kept
@@ -28,13 +28,15 @@ _NOTHING_YET = (Code.NO_GRAPH, Code.UNKNOWN_PROJECT)
 _CATCH_UP = "Each start reads on, and `graphmodel sync .` would finish at once."
 
 
-def briefings(host: Host, projects: list[Project], size: int, until: float | None) -> Iterator[str]:
+def briefings(
+    host: Host, projects: list[HookProject], size: int, until: float | None
+) -> Iterator[str]:
     """Those with notes share `size`. If a sync fails or is late, they are of the graph as it is.
 
     Without `until`, a monotonic time, there is no sync.
     """
     steps = {it: SyncSteps(until) for it in projects if until and not only_reads(it.folder)}
-    synced: dict[Project, Synced] = {}
+    synced: dict[HookProject, Synced] = {}
     sync = deadline.within(
         until - time.monotonic() if until else None,
         lambda: synced.update((it, sync_notes(it, steps[it])) for it in steps),

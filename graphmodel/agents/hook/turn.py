@@ -10,7 +10,7 @@ from graphmodel import git
 from graphmodel.agents.graphs import REMEMBERED, asks
 from graphmodel.agents.hook import cues
 from graphmodel.agents.hook.events import HookEvent
-from graphmodel.agents.hook.projects import Project
+from graphmodel.agents.hook.projects import HookProject
 from graphmodel.agents.hook.session import AgentSession
 from graphmodel.agents.hosts import AFTER_TOOL, PROMPT, START, TOOL_FAILED, TURN_END
 from graphmodel.files.slashed import is_within
@@ -28,7 +28,7 @@ it, or what was chosen and why. If it was routine, write nothing. Then finish.""
 
 
 class Turn:
-    def __init__(self, session: AgentSession, project: Project) -> None:
+    def __init__(self, session: AgentSession, project: HookProject) -> None:
         self._session, self._project = session, project
         self._top = git.top_of(project.folder) or project.folder
         self._checkout, self._tip = git.Checkout(self._top), f"tip {self._top}"
