@@ -2,20 +2,57 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
 
+from graphmodel import git
 from graphmodel.text.words import fold
+
+if TYPE_CHECKING:
+    from graphmodel.answers.memory import Memory
 
 _PATH_END = re.compile(r"[\w.@+~/-]*$", re.ASCII)
 _LOOKS_BACK = 300
 
 
-class Subject:
-    """`former` are the paths that a file has had before."""
+class KnownPaths:
+    """A project's files, by its graph and its checkout, and the paths `written` in its notes."""
 
-    def __init__(self, typed: str, former: Iterable[str] = ()) -> None:
-        self._former = list(map(Subject, former))
+    def __init__(self, memory: Memory, project: str, written: Iterable[str]) -> None:
+        notes = [it for it in memory.handoffs.values() if it.project == project]
+        files = [it.working_file for it in notes]
+        with git.unless_refused():
+            if checkout := memory.later.checkout_for(notes[-1].location):
+                files += git.history.files_at(checkout, "HEAD")
+        self._files = {f"/{fold(path)}" for path in files}
+        self._by_name: dict[str, set[str]] = defaultdict(set)
+        for path in (*self._files, *(f"/{_plain(fold(path))}" for path in written)):
+            self._by_name[posixpath.basename(path)].add(path)
+
+    def is_doubtful(self, tail: str, path: str) -> bool:
+        """Whether `tail`, which is a shorter way to write `path`, fits another file too."""
+        tail, path = f"/{_plain(fold(tail))}", f"/{_plain(fold(path))}"
+        return len(tail) < len(path) and any(
+            {other, path} <= self._files or not (other.endswith(path) or path.endswith(other))
+            for other in self._by_name[posixpath.basename(path)]
+            if other != path and other.endswith(tail)
+        )
+
+
+class Subject:
+    """`former` are the paths that a file has had before. What `is_doubtful` does not name it."""
+
+    def __init__(
+        self,
+        typed: str,
+        former: Iterable[str] = (),
+        is_doubtful: Callable[[str, str], bool] = lambda *_: False,
+    ) -> None:
+        self._former = [Subject(path, (), is_doubtful) for path in former]
+        self._is_doubtful = is_doubtful
         text = " ".join(fold(typed).strip("` ").split())
         path = re.sub(r":\d+(?:[-:]\d+)?$", "", text.replace("\\", "/"))
         self._is_path = " " not in path and "://" not in path and bool(re.search(r"\w[./]\w", path))
@@ -51,7 +88,8 @@ class Subject:
         """Handoffs write paths from any folder, so the shorter must only end the longer."""
         a, b = f"/{_plain(path)}", f"/{self.text.rstrip('/')}"
         # A bare word such as `pay` is prose, and no name for the folder `src/pay`.
-        return a.endswith(b) or (b.endswith(a) and bool(re.search("[./]", a[1:])))
+        is_tail = b.endswith(a) and bool(re.search("[./]", a[1:]))
+        return a.endswith(b) or (is_tail and not self._is_doubtful(a, b))
 
 
 def _plain(path: str) -> str:

@@ -109,10 +109,9 @@ def view(**given: Any) -> None:
     if page.path is None:
         terminal.out(page.html, end="")
     else:
-        terminal.note(
-            f"wrote {page.path}: {counted(page.handoffs, 'handoff')}, "
-            f"{counted(page.records, 'record')}"
-        )
+        counts = {"handoff": page.handoffs, "document": page.documents, "record": page.records}
+        held = ", ".join(counted(count, noun) for noun, count in counts.items() if count)
+        terminal.note(f"wrote {page.path}: {held}")
 
 
 @verb("serve")

@@ -190,7 +190,7 @@ class Inline:
                 if not (opened and any(it[1] for it in opened)):  # an image's text is plain
                     start, text = where["start"], "".join(words[first:])
                     line, written = bisect_right(self._starts, start), data[start : where["end"]]
-                    to = _destination(link, embeds)
+                    to = destination(link, embeds)
                     found.links.append(
                         MarkdownLink(*to, text, line, written.decode(), start, words, first)
                     )
@@ -203,7 +203,7 @@ class Inline:
         return found, opaque
 
 
-def _destination(link: Any, embeds: bool) -> tuple[str, str | None, str]:
+def destination(link: Any, embeds: bool) -> tuple[str, str | None, str]:
     """Its target, anchor and kind."""
     type, url = link["link_type"], link["dest_url"]
     if isinstance(type, dict):  # in a table, `[[a\|b]]` leaves its backslash

@@ -1,19 +1,22 @@
-"""The graph as the JSON that the script reads. Things refer to each other by place in a list."""
+"""The files and records with their standing, as JSON. They refer to each other by place."""
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from hashlib import sha256
+from collections import defaultdict
 from typing import Any, NamedTuple
 
-from graphmodel.answers.memory import DerivedEdge, Memory, RecalledRecord, StatedEdge
+from graphmodel.answers.memory import Memory, RecalledRecord, RecalledSection
 from graphmodel.answers.repeats import lessons, lineages_of, standing_of
-from graphmodel.answers.steps import current_steps
+from graphmodel.answers.revisions import Revisions
 from graphmodel.answers.timeline import RecalledHandoff
-from graphmodel.compiler import ir
-from graphmodel.text.credentials import MASK
+from graphmodel.briefing.contents import PartContents
+from graphmodel.briefing.excerpts import HEADER
+from graphmodel.briefing.notes import Notes
+from graphmodel.page.markdown import rendered
 
 Json = dict[str, Any]
+
+_ROOM = 2000  # characters of a briefing, which bounds the entries that it weighs
 
 
 class Listed(NamedTuple):
@@ -21,6 +24,7 @@ class Listed(NamedTuple):
 
     handoffs: dict[RecalledHandoff, int]
     records: dict[RecalledRecord, int]
+    sections: dict[RecalledHandoff, list[RecalledSection]]
 
 
 def listed(memory: Memory) -> Listed:
@@ -28,34 +32,19 @@ def listed(memory: Memory) -> Listed:
     handoffs = {handoff: place for place, handoff in enumerate(covered)}
     records = [r for t in memory.record_types for r in memory.records(t) if r.handoff in handoffs]
     records.sort(key=lambda record: (record.handoff.rank, record.line or 0))
-    return Listed(handoffs, {record: place for place, record in enumerate(records)})
+    sections = defaultdict(list)
+    for section in Revisions(memory, covered).sections():
+        sections[section.handoff].append(section)
+    return Listed(handoffs, {record: place for place, record in enumerate(records)}, sections)
 
 
 def contents(memory: Memory, held: Listed) -> Json:
-    handoffs, ordered = held
+    handoffs, ordered, _ = held
     by_type = {
         type: [record for record in memory.records(type) if record in ordered]
         for type in memory.record_types
     }
-    keys = _keys(held)
-    places = {record.id: place for record, place in ordered.items()}
-
-    things: dict[tuple[str, str], int] = {}
-    linked: dict[str, list[int]] = defaultdict(list)
-    shown = places.keys() | {handoff.id for handoff in handoffs}
-    matched = memory.mentions(ir.PatternRule)
-    in_text = {mention.label for mention in matched}
-    # A pattern can take a piece of a credential for a commit or a file.
-    masked = {record.id: record.text for record in ordered if MASK in record.text}
-    hidden = {m[2:] for m in matched if m.source in masked and m.name not in masked[m.source]}
-    for mention in (*memory.mentions(ir.MetadataRule), *matched):
-        if mention.source in shown and mention[2:] not in hidden:
-            linked[mention.source].append(things.setdefault(mention[2:], len(things)))
-
     passing = [type for type in by_type if memory.meaning.types[type].newest_only]
-    doubts: dict[str, dict[str, None]] = defaultdict(dict)
-    for steps in (steps for type in passing for steps in current_steps(memory, type)):
-        doubts[steps.newest.handoff.id].update(dict.fromkeys(steps.doubts))
 
     records: dict[str, Json] = {}
     groups: list[Json] = []
@@ -69,30 +58,27 @@ def contents(memory: Memory, held: Listed) -> Json:
                     record.dropped_in[:10] if record.dropped_on and record.dropped_in else None
                 )
                 records[record.id] = _present(
-                    key=keys[record],
                     handoff=handoffs[record.handoff],
                     type=kind,
                     text=record.text,
                     line=record.line,
                     date=record.date if record.date != record.handoff.date else None,
                     current=(type in passing and memory.is_current(record)) or None,
-                    section=record.section and memory.shown(record.section),
                     status=status,
                     closed=closed or None,
                     by=by and memory.shown(by.source),
                     short=record.short_id,
                     dropped=dropped or (record.dropped_in and "the working copy"),
                     lesson=len(groups),
-                    things=linked.get(record.id),
                 )
-            newest = places[lesson.newest.id]
+            newest = ordered[lesson.newest]
             groups.append(_present(newest=newest, count=lesson.count, first=lesson.first_date))
 
-    edges: list[DerivedEdge | StatedEdge] = [*memory.derived, *memory.stated]
-    lanes = {each.handoff: memory.shown(each.lane) for each in memory.current}
+    places = {handoff.id: place for handoff, place in handoffs.items()}
+    projects = dict.fromkeys(it.project for it in reversed(handoffs) if not it.set or ordered)
     return {
         "types": _types(memory),
-        "newestOnly": [t.noun for t in memory.meaning.types.values() if t.newest_only],
+        "cards": [_card(memory.of_project(project), project, places) for project in projects],
         "closedWords": list(
             dict.fromkeys(t.closed for t in memory.meaning.types.values() if t.closed)
         ),
@@ -103,10 +89,8 @@ def contents(memory: Memory, held: Listed) -> Json:
             if type.converse
         ]
         + [(it.amended_by, "Amended by") for it in memory.types.values() if it.amended_by],
-        "handoffRule": memory.model.document.id,
         "handoffs": [
             _present(
-                key=_key(h.id),
                 file=memory.shown(h.file),
                 version=h.key.version and memory.shown(h.key.version)[:7],
                 date=h.date,
@@ -114,40 +98,34 @@ def contents(memory: Memory, held: Listed) -> Json:
                 continues=handoffs.get(h.continues) if h.continues else None,
                 set=h.set,
                 replaced=h in memory.replaced or None,
-                newest=h in lanes or None,
-                lane=lanes.get(h) or None,
-                doubts=list(doubts.get(h.id, ())) or None,
-                things=linked.get(h.id),
             )
             for h in handoffs
         ],
         "records": [records[record.id] for record in ordered],
         "lessons": groups,
-        "things": [
-            _present(label=label, name=name, whole=label not in in_text or None)
-            for label, name in things
-        ],
-        "edges": [
-            edge._asdict() | {"source": places[edge.source], "target": places[edge.target]}
-            for edge in edges
-            if edge.source in places and edge.target in places
-        ],
     }
 
 
-def _keys(held: Listed) -> dict[RecalledRecord, str]:
-    """What a link calls a record. It outlasts other records and lines, and tells nothing masked."""
-    seen: Counter[str] = Counter()
-    keys = {}
-    for record in held.records:
-        name = f"{record.handoff.id} {record.type} {record.text}"
-        keys[record] = _key(f"{seen[name]} {name}")
-        seen[name] += 1
-    return keys
-
-
-def _key(name: str) -> str:
-    return sha256(name.encode(errors="replace")).hexdigest()[:12]
+def _card(memory: Memory, project: str, places: dict[str, int]) -> Json:
+    """The briefing's lead, and its entries on the state and the next steps, by their lines."""
+    notes = Notes(memory)
+    part, sections = PartContents(notes, _ROOM, None).part("", {}), []
+    for declared, section in zip(memory.meaning.briefing, part.sections[1:], strict=True):
+        type = memory.types.get(declared.record_type or "")
+        if (type and type.newest_only) or notes.state_roles.intersection(declared.roles):
+            entries = [
+                (places[it.handoff.id], it.line, it.subject)
+                for it in (entry.excerpt for entry in section.entries)
+                if it.handoff and it.handoff.id in places and it.line and it.kind != HEADER
+            ]
+            sections.append({"title": declared.title, "isSteps": bool(type), "entries": entries})
+    lead = part.lead[bool(part.note and not notes.is_far) :]  # the script names the note
+    return {
+        "project": memory.shown(project),
+        "note": places.get(part.note.id) if part.note else None,
+        "lead": rendered(" ".join(lead).replace("[1] ", "")).blocks,
+        "sections": sections,
+    }
 
 
 def _types(memory: Memory) -> list[Json]:

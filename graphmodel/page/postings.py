@@ -1,71 +1,57 @@
-"""The page's search index: the passages, terms and weights of `search`, as JSON.
+"""The page's search index: the store's own texts and terms, and the weights of `search`.
 
 An item is a record or a passage in one note, and the records come first. Items that read the same
-under the same heading are one text, and each term lists the texts that hold it.
+under the same heading are one text, and each term lists the texts that hold it. `passages` has
+each one's file, first line and last line, and `within` the text in which each record starts.
 """
 
 from __future__ import annotations
 
 import re
-from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from itertools import chain
 from operator import sub
 
-from graphmodel.answers.memory import Memory
-from graphmodel.answers.passages import cut
 from graphmodel.page.contents import Json, Listed
-from graphmodel.page.notes import PageNotes
 from graphmodel.searching import matches, question, ranking, scoring
-from graphmodel.searching.terms import terms_of, words_in
+from graphmodel.searching.terms import words_in
 from graphmodel.searching.update import weight_of
+from graphmodel.store.store import AMONG, Store, listed
 from graphmodel.text.words import UNSPACED, fold, word_list
 
 _PARTS = 64
 _WORD = re.compile(r"[a-z]{3,}")
 
 
-def index_parts(memory: Memory, held: Listed, notes: PageNotes) -> Json:
-    texts: dict[tuple[str | None, str, str], int] = {}
-    weights: dict[str | None, float] = {type: weight_of(type) for type in memory.record_types}
-    kinds: dict[int, float] = {}  # for each text, the weight of its type or its section's
-
-    def text_of(type: str | None, heading: str, text: str, role: str | None) -> int:
-        number = texts.setdefault((type, heading, text), len(texts))
-        kinds[number] = max(kinds.get(number, 0), weights.get(role, 0))
-        return number
-
-    items = [text_of(r.type, memory.shown(r.section or ""), r.text, r.type) for r in held.records]
-    passages: list[int] = []  # four numbers each: its handoff, section, first line and last line
-    around: list[int] = []  # two for each record: the first item that it lies in, and how many
-    for handoff, place in held.handoffs.items():
-        start, first_lines, last_lines = len(items), [], []
-        for number, section in enumerate(notes.sections[handoff]):
-            if section.carried_from:
-                continue
-            for line, text in cut(section.text, section.line or 1):
-                first_lines.append(line)
-                last_lines.append(line + text.count("\n"))
-                passages += (place, number, line, last_lines[-1])
-                items.append(text_of(None, " > ".join(section.headings), text, section.role))
-        for record in notes.records[handoff]:
-            first = bisect_left(last_lines, record.line or 0)
-            end = bisect_right(first_lines, (record.line or 0) + record.text.count("\n"))
-            around += (start + first, max(0, end - first))
-
+def index_parts(store: Store, held: Listed, mask: bool) -> Json:
+    handoffs = {handoff.id: place for handoff, place in held.handoffs.items()}
+    rows = store.db.execute(
+        "SELECT handoff, record, coalesce(line, 1), role, passage, t.id, coalesce(masked, t.text), "
+        "heading, body_terms || iif(?, '', secret_terms), heading_terms FROM notes n "
+        f"JOIN places p ON p.note = n.id JOIN texts t ON t.id = p.text WHERE handoff {AMONG} "
+        "ORDER BY n.rank, line, key",
+        (mask, listed(handoffs)),
+    )
+    numbers: dict[int | None, int] = {}  # of the texts, which must not depend on the store's ids
     postings: dict[str, list[int]] = defaultdict(list)
-    lengths: list[int] = []
-    words: set[str] = set()
-    for number, (_, heading, text) in enumerate(texts):
-        in_body, in_heading = terms_of(text).split(), terms_of(heading).split()
-        for posting, terms in enumerate((in_body, in_heading), 2 * number):
-            for term in terms:
-                postings[term].append(posting)
-        lengths.append(len(in_body) + len(in_heading))
-        words.update(text.split(), heading.split())
-
-    index: Json = {"items": items, "passages": passages, "around": around, "lengths": lengths}
-    index["kinds"] = list(kinds.values())
+    index: Json = {"lengths": [], "kinds": [], "passages": []}
+    records, passages, words = {}, [], set()
+    weights = {type: weight_of(type) for type in store.state["index"]["types"]}
+    for handoff, record, line, role, passage, id, text, heading, *terms in rows:
+        if (number := numbers.setdefault(id, len(numbers))) == len(index["kinds"]):
+            for posting, its in enumerate(terms, 2 * number):
+                for term in its.split():
+                    postings[term].append(posting)
+            index["lengths"].append(len(" ".join(terms).split()))
+            index["kinds"].append(weights.get(role, 0))
+            words.update(text.split(), heading.split())
+        if record:
+            records[record] = number, passage
+        else:
+            passages.append(number)
+            index["passages"] += handoffs[handoff], line, line + text.count("\n")
+    index["items"] = [records[it.id][0] for it in held.records] + passages
+    index["within"] = [numbers.get(records[it.id][1], -1) for it in held.records]
     return {"index": index | _rules(), "stems": _stems(words), **_term_parts(postings)}
 
 

@@ -20,18 +20,24 @@ Work = Callable[[apsw.Connection, State], T]
 
 
 def with_index(location: Location, work: Work[T], progress: Progress | None = None) -> T:
-    """It is behind only after a migration or an upgrade, or when a replica has pulled."""
+    return with_indexed(location, lambda store: work(store.db, store.state["index"]), progress)
+
+
+def with_indexed(
+    location: Location, work: Callable[[Store], T], progress: Progress | None = None
+) -> T:
+    """The index is behind only after a migration or an upgrade, or a replica's pull."""
 
     def if_current(store: Store) -> list[T]:
         if not store.remembered:
             raise holds_nothing(location)
-        return [work(store.db, state)] if (state := current_state(store)) else []
+        return [work(store)] if current_state(store) else []
 
     def caught_up(store: Store) -> list[T]:
         from graphmodel.searching.update import catch_up
 
         catch_up(store, progress)
-        return [work(store.db, store.state["index"])]
+        return [work(store)]
 
     with open_graph(location) as graph:
         return (graph.read(if_current) or graph.keep(caught_up, or_copy=True))[0]

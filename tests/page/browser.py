@@ -80,7 +80,7 @@ class Browser:
         self.value(f"{node}.value = {json.dumps(value)}; {node}.dispatchEvent(new Event('change'))")
 
     def press(self, key):
-        code = {"Tab": 9, "Enter": 13, "Escape": 27}[key]
+        code = {"Tab": 9, "Enter": 13, "Escape": 27, "/": 191}[key]
         text = {"text": "\r"} if key == "Enter" else {}
         for type in ("keyDown", "keyUp"):
             self.send(

@@ -1,8 +1,12 @@
 """One page of five projects, used as a reader would."""
 
+from pathlib import Path
+
 import pytest
+import yaml
 
 from graphmodel import Target, query, search, sync, view
+from tests.repositories import git
 from tests.samples import write_series
 from tests.support import write_handoff
 
@@ -106,24 +110,48 @@ def test_a_file_gives_everything_of_its_project_as_about_does(shop, target):
     shop.search("charge through")
     shop.click("#types .chip", "Decisions")
     shop.click("#list .row")
-    shop.click("#detail .chip", "src/pay/gate.py")
-    assert rows(shop) == [
-        "Retrying in gate.py doubled the charge.",
+    shop.click("#detail .named", "src/pay/gate.py")
+    assert shop.texts("#detail h3") == [
+        "Records that name it",
+        "Named in 1 note",
+        "May mean another gate.py: 1 note",
+    ]
+    assert shop.texts("#detail .row > .text") == [
         "Charge through src/pay/gate.py for issue #31.",
         "Current stateThe courier waits on src/pay/gate.py, see #31.",
+        "DecisionsCharge through src/pay/gate.py for issue #31.",
+        "What Didn't WorkRetrying in gate.py doubled the charge.",
     ]
     answer = query("about", params={"text": "src/pay/gate.py"}, project="shop", target=target)
-    records = {
-        r["text"].replace("`", "") for r in answer.rows if r["type"] in ("decision", "failure")
-    }
-    assert records == set(rows(shop)[:2])
+    assert [(row["type"], row["heading"].rpartition(" > ")[2]) for row in answer.rows] == [
+        ("decision", "Decisions"),
+        ("handoff", "Current state"),
+        ("failure", "May mean another gate.py"),
+    ]
+    shop.choose("#project", "shop")
+    shop.search("src/pay/gate.py")
+    shop.click("#list .named")
+    shop.choose("#project", "")
+    assert shop.texts("#detail h2") == ["src/pay/gate.py"]
+
+
+def test_a_file_lists_every_note_that_names_it_by_any_sure_path(page, folder):
+    for n in range(1, 17):
+        path = "check.md" if n % 2 else "docs/check.md"
+        write_handoff(folder, n).write_text(f"# Handoff\n\n## Files\n\n- `{path}`\n")
+    browser = page(folder, address="#q=docs/check.md")
+    browser.click("#list .named")
+    assert browser.texts("#detail h3") == ["Named in 16 notes"]
+    assert len(browser.texts("#detail .row")) == 16
 
 
 def test_a_file_that_no_record_names_gives_its_line(shop):
     shop.click("#overview .link", "handoff-0073")
-    shop.click("#detail .chip", "lonely.sh")
-    assert rows(shop) == ["Current stateOnly this line names tools/lonely.sh."]
-    shop.click("#list .row")
+    shop.click("#detail .named", "lonely.sh")
+    assert shop.texts("#detail .row > .text") == [
+        "Current stateOnly this line names tools/lonely.sh."
+    ]
+    shop.click("#detail .row")
     assert shop.texts("#detail .here") == ["Only this line names tools/lonely.sh."]
 
 
@@ -137,8 +165,9 @@ def test_a_passage_opens_at_the_line_that_matches(shop):
 def test_an_issue_belongs_to_its_project(shop):
     shop.search("grind")
     shop.click("#list .row")
-    shop.click("#detail .chip", "31")
-    assert rows(shop) == ["Grind in src/pay/gate.py for issue #31."]
+    shop.click("#detail .named", "31")
+    assert shop.texts("#detail h3 + .row > .text") == ["Grind in src/pay/gate.py for issue #31."]
+    assert "Named in 1 note" in shop.texts("#detail h3")
 
 
 @pytest.mark.parametrize(
@@ -181,7 +210,7 @@ def test_a_sentence_ranks_by_kind_and_order_as_in_the_command(page, embedded, fo
 
 def test_search_tells_file_names_and_partial_matches_apart(shop):
     shop.search("the-run-landed")
-    assert "Notes whose file name matches" in shop.texts("#list h3")
+    assert "By name" in shop.texts("#list h3")
     assert not any("refund" in row for row in rows(shop))
     shop.search("courier zeppelin")
     assert "these hold some" in shop.texts("#list")[0] and len(rows(shop)) == 1
@@ -203,7 +232,7 @@ def test_it_opens_on_every_project_with_whole_next_actions(shop):
     assert LONG_STEP in shop.texts("#overview .row > .text")
     texts = "[...document.querySelectorAll('#overview .text')]"
     assert shop.value(f"{texts}.every((node) => node.scrollHeight <= node.clientHeight + 1)")
-    assert shop.texts("#overview pre") == ["make migrate --dry-run"]
+    assert shop.texts("#overview pre") == ["make migrate --dry-run\n"]
     assert "```" not in shop.value("document.body.innerText")
     shop.click("#overview > .chips .chip", "dairy")
     assert shop.texts("#overview .row > .text") == ["Open the dairy."]
@@ -214,10 +243,12 @@ def test_every_cut_list_goes_on(shop):
     shop.click("#list .more")
     assert len(rows(shop)) > shown
     shop.search("split")
+    shop.click("#types .chip", "Decisions")
     shop.click("#list .row")
-    assert shop.texts("#detail .more") == ["Show 40 more"]
+    assert shop.texts("#detail .more") == ["Show 50 more of 65"]
     shop.click("#detail .more")
-    assert len(shop.texts("#detail .chip")) == 70 and not shop.texts("#detail .more")
+    shop.click("#detail .more")
+    assert len(shop.texts("#detail .named")) == 71 and not shop.texts("#detail .more")
 
 
 def test_a_handoff_is_labelled_by_its_number(shop):
@@ -247,6 +278,11 @@ def test_a_phone_starts_at_the_overview_and_shows_the_detail_at_once(browser, fi
     assert browser.value("document.documentElement.scrollWidth") == 400
     browser.click("#overview .row")
     assert 0 < browser.box("#detail .whole")["top"] < 200
+    assert browser.box("#detail .bar .link")["height"] >= 44
+    browser.press("/")
+    assert browser.value("document.activeElement.id") == "search"
+    browser.open(file, "#types=next_action", width=400, height=800)
+    assert browser.box("#types [aria-pressed=true]")["right"] <= 400
 
 
 @pytest.mark.parametrize("scheme", ["dark", "light"])
@@ -268,3 +304,18 @@ def luminance(rgb):
     channels = (int(value) / 255 for value in rgb.removeprefix("rgb(")[:-1].split(","))
     linear = (c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in channels)
     return sum(c * weight for c, weight in zip(linear, (0.2126, 0.7152, 0.0722), strict=True))
+
+
+def test_exact_things_come_first_as_in_the_command(page, tmp_path):
+    table = yaml.safe_load((Path(__file__).parents[1] / "searching/exact.yaml").read_text("utf-8"))
+    for name, text in table["files"].items():
+        (path := tmp_path / "shop" / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+    git(tmp_path / "shop", "init")
+    git(tmp_path / "shop", "add", ".")
+    browser, wrong = page(tmp_path / "shop"), {}
+    for words, first in table["first"].items():
+        browser.search(words)
+        if first not in (shown := "".join(rows(browser)[:1])):
+            wrong[words] = shown
+    assert wrong == {}

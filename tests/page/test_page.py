@@ -1,4 +1,7 @@
-from graphmodel import view
+import re
+
+from graphmodel import brief, view
+from tests.repositories import commit, repository
 from tests.samples import KEY, RISKS, write_series
 from tests.support import write_handoff
 
@@ -16,21 +19,19 @@ def test_overview_click_search_and_filters(page, example):
     browser = page(example)
     assert browser.texts("#map .handoff .name") == [f"{n:03}" for n in range(1, 9)]
     assert (len(browser.texts("#map .record")), len(browser.texts("#map .edge"))) == (49, 8)
-    assert "0.98" in browser.texts("#map .confidence")
     fills = "[...document.querySelectorAll('#map .record')].map((n) => getComputedStyle(n).stroke)"
     assert len(set(browser.value(fills))) == 6
-    assert browser.texts("#overview .row .text")[0].startswith("Print the baking list")
+    assert browser.texts("#overview .steps .text")[0].startswith("Print the baking list")
 
     browser.click("#map .record")
     (detail,) = browser.texts("#detail")
     assert "Store orders in SQLite" in detail and ".handoff/HANDOFF-001.md:20" in detail
     assert "Ruledecisions" in detail and "Superseded byStore orders in PostgreSQL" in detail
-    assert "confidence 0.99 · rule supersedes" in detail
+    assert "confidence 0.99" in detail and "rule supersedes" in detail
     browser.click("#detail .link", "HANDOFF-001.md:20")
-    assert len(browser.texts("#detail .row")) == 6
-    browser.click("#detail .chip", "orders/money.py")
-    assert len(browser.texts("#list .row")) == 2
-    browser.click("#list .clear")
+    assert "Has record" in browser.texts("#detail h3")
+    browser.click("#detail .named", "orders/money.py")
+    assert len(browser.texts("#detail > .row")) == 2
 
     browser.search("SQLÍTE")
     first, *closed = browser.texts("#list .status")
@@ -59,7 +60,7 @@ def test_record_text_stays_text(page, folder, tmp_path):
 
 
 def test_stress_is_shown_and_other_stars_stay(page, folder):
-    stars = "Skip *.py and *.md, src/*/a*, 2 * 3 * 4, `*x*`, *args and *kwargs."
+    stars = "Skip *.py and *.md, 2 * 3 * 4, `*x*`, *args and *kwargs."
     write_handoff(folder, 1, next=[f'*Rejected:* gas, *"too hot"*. {stars}'])
     browser = page(folder)
     assert browser.texts("#list em") == ["Rejected:", '"too hot"']
@@ -73,11 +74,8 @@ def test_a_thousand_handoffs_are_one_window_and_one_page(page, folder):
     browser = page(folder)
     assert browser.value("document.querySelectorAll('*').length") < 2500
     assert browser.texts("#map .handoff .name")[-1] == "1000"
-    browser.click("#strip")
+    browser.click("#history")
     assert "500" in browser.texts("#map .handoff .name")
-    first = int(browser.texts("#map .handoff .name")[0])
-    browser.click("#earlier")
-    assert int(browser.texts("#map .handoff .name")[-1]) == first - 1
     browser.search(".")
     assert "More match than these" in browser.texts("#list")[0]
     assert browser.texts("#types .chip")[0].endswith("+")
@@ -109,10 +107,25 @@ def test_next_has_each_lane_its_doubts_and_no_earlier_part(page, tmp_path):
         other = tmp_path / f"shop/part{n}/.handoff"
         write_handoff(other, 1, date="2024-05-19", project_id="shop", next=[f"Mend {n}"])
     browser = page(tmp_path / "shop")
-    assert len(browser.texts("#overview .next")) == 3
-    browser.click("#overview .more", "Show 3 more notes")
-    assert len(browser.texts("#overview .next")) == 6
     (text,) = browser.texts("#overview")
-    assert "Next · branch ui" in text and "is a guess" in text
-    last = text.partition("branch auth")[2]
-    assert "finish" in last and "sketch" not in last
+    assert "is a guess" in text and "next: finish" in text and "sketch" not in text
+
+
+def test_a_card_follows_a_newer_state_file_as_the_briefing_does(page, embedded, tmp_path):
+    repository(root := tmp_path / "shop")
+    write_handoff(root / ".handoff", 1, date="2024-05-01", next=["Sketch the oven."])
+    commit(root)
+    (root / "oven.py").write_text("heat = 1")
+    commit(root)
+    (root / ".planning").mkdir()
+    (root / ".planning/STATE.md").write_text(
+        "# Status\n\nDate: 2024-05-03\n\n## Current state\n\nThe oven heats evenly.\n\n"
+        "## Next steps\n\n- Paint the door.\n"
+    )
+    commit(root)
+    browser = page(root)
+    assert "Quoted first: [1] `.planning/STATE.md`" in brief(out="-", target=embedded.target).text
+    assert browser.texts("#overview .lead .link") == ["Status"]
+    assert re.search(r"2024-05-03, [\d,]+ days ago", browser.texts("#overview .lead")[0])
+    assert "The oven heats evenly." in browser.texts("#overview .next")[0]
+    assert browser.texts("#overview .steps .text")[0] == "Paint the door."

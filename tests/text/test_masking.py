@@ -68,8 +68,8 @@ def test_no_part_of_a_secret_is_shown_as_a_commit(embedded, folder, cli):
     for verb in ("view", "brief"):
         out = cli(verb, "-o", "-", *embedded.flags).out
         assert HEX[:7] not in out and "4f2a9c1" in out
-    assert '"name":"4f2a9c1"' in cli("view", "-o", "-", *embedded.flags).out
-    assert f'"name":"{HEX[:7]}"' in cli("view", "-o", "-", "--no-mask", *embedded.flags).out
+    assert '"Commit","4f2a9c1"' in cli("view", "-o", "-", *embedded.flags).out
+    assert f'"Commit","{HEX[:7]}"' in cli("view", "-o", "-", "--no-mask", *embedded.flags).out
 
 
 TOKEN = (

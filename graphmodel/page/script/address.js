@@ -1,9 +1,9 @@
 // What the page shows is a function of its address, so every view is a link and Back works.
 //   project, q, types, status   the filters
-//   about                       a subject; with `label`, a value of whole handoffs, such as a client
-//   open, line                  the key of a record or a handoff, and a line of that handoff
+//   table, sort                 the label whose nodes are listed, and the column that orders them
+//   open, line                  the key of a node, and a line of its text
 
-const FILTERS = ["project", "about", "label", "q", "types", "status"], FIELDS = [...FILTERS, "open", "line"];
+const FILTERS = ["project", "q", "types", "status", "table", "sort"], FIELDS = [...FILTERS, "open", "line"];
 let state = stateOf(location.hash);
 
 function stateOf(hash) {

@@ -1,67 +1,90 @@
-// The record or the handoff that is open.
+// The page of the node that is open.
 
-function drawDetail(chosen) {
+function drawDetail(node) {
   $("detail").hidden = !state.open;
   document.body.classList.toggle("open", Boolean(state.open));
   show("detail", state.open && [
     html("div", { class: "bar" },
-      html("h2", {}, !chosen ? "Not in this page" : chosen.handoff ? [dot(chosen.type, chosen.past), capital(spaced(chosen.type.name))] : chosen.name),
-      html("a", { class: "link", href: opening(null) }, "Close")),
-    !chosen ? missing() : chosen.handoff ? aboutRecord(chosen) : aboutHandoff(chosen),
+      html("h2", {}, node ? [dot(kindOf(node), node.past), node.type ? capital(spaced(node.type.name)) : node.name] : "Not in this page"),
+      link("Close", opening(null))),
+    node ? aboutNode(node) : html("p", {}, "What this link leads to was changed or removed, or the page was written for another project or other dates."),
   ]);
 }
 
 function showLine() {
-  const blocks = state.line ? [...$("detail").querySelectorAll(".note [data-last]")] : NONE;
+  const blocks = state.line ? [...$("detail").querySelectorAll(".note [data-last]:not(ul, ol, table)")] : NONE;
   const block = blocks.find((each) => Number(each.dataset.last) >= Number(state.line));
   block?.classList.add("here");
   return block;
 }
 
-function missing() {
-  return html("p", {}, "What this link leads to was changed or removed, or the page was written for another project or other dates.");
-}
-
+function shownValue(value) { return [value ?? ""].flat().join(", "); }
 function fields(entries) {
-  return html("dl", {}, Object.entries(entries).filter(([, value]) => value).map(([name, value]) => [html("dt", {}, name), html("dd", {}, value)]));
+  return html("dl", {}, entries.filter(([, value]) => value).map(([name, value]) => [html("dt", {}, name), html("dd", {}, value)]));
 }
 
-function aboutRecord(record) {
-  const { handoff, lesson, key } = record;
-  const judged = (edge) => ({ remark: edge.confidence == null ? "stated" : present([`confidence ${edge.confidence.toFixed(2)}`, `rule ${edge.rule}`, edge.model]).join(" · ") });
-  const kinds = [...new Set(record.edges.map((edge) => edge.type))];
-  const converse = new Map(converses);
+function aboutNode(node) {
+  const { key, lesson } = node, file = fileOf(node), all = file && !lesson ? sectionsOf(file) : NONE;
+  const sections = node.section ? [all[node.section[1]]] : all, line = node.line ?? (node.section && sections[0].line);
+  const props = Object.entries(propsOf(node)).map(([name, value]) => [name, shownValue(value)]);
+  const groups = edgeGroups(node), isOutline = ({ ends }) => ends[0].node.section || (node.file && ends[0].node.lesson);
+  const listed = ({ title, ends }) => titled(key, title, ends, (end) => nodeRow(end.node, remarkOn(end.edge)), 5);
+  const hasStanding = lesson || (node.file && !node.set);
   return [
-    html("div", { class: "text whole" }, markdown(record.text)),
-    fields({
-      Status: badge(record), By: record.by, "Short id": record.short && html("code", {}, record.short),
-      Source: link(cite(handoff.file, record.line), opening(handoff, record.line)),
-      Heading: record.section, Date: record.date ?? "undated", Project: handoff.project,
-      Seen: recurrence(lesson), Dropped: record.dropped && `in ${record.dropped}`,
-      Rule: html("code", {}, record.type.rule),
-    }),
-    kinds.map((type) => [
-      titled(key, spaced(type), record.edges.filter((e) => e.type === type && e.source === record), (e) => row(e.target, judged(e))),
-      titled(key, converse.get(type) ?? `Target of ${spaced(type)}`, record.edges.filter((e) => e.type === type && e.target === record), (e) => row(e.source, judged(e))),
-    ]),
-    chips(key, "Mentions", thingsOf(record), handoff.project),
-    titled(key, "Also written in", lesson.records.filter((r) => r !== record).reverse(), row),
+    lesson && html("div", { class: "text whole" }, elementsOf(bodyOf(node), file, 0, true)),
+    fields(Object.entries({
+      Type: !lesson && link(node.label, filtering({ table: node.label, sort: "", q: "", types: "", status: "" })),
+      Status: badge(node), By: node.by, "Short id": node.short && html("code", {}, node.short),
+      Source: file && (file === node ? file.file : link(cite(file.file, line), opening(file, line))),
+      Date: node.date && age(node.date), Project: projects.size > 1 && file?.project,
+      Seen: lesson && recurrence(lesson), Dropped: node.dropped && `in ${node.dropped}`, Rule: lesson && html("code", {}, node.type.rule),
+    }).filter(([, value]) => hasStanding || !props.some(([, same]) => same === value)).concat(hasStanding ? NONE : props)),
+    hasStanding && html("details", {}, html("summary", { class: "quiet" }, "Properties"), fields(props)),
+    neighbourhood(node, groups),
+    groups.filter((group) => !isOutline(group) && !(node.found && group.isIncoming)).map(listed),
+    lesson && titled(key, "Also written in", lesson.records.filter((r) => r !== node).reverse(), row),
+    mentionsOf(node),
+    sections.length > 0 && html("div", { class: "text note" }, sections.map((s) => elementsOf(s.blocks, file, s.line, true))),
+    groups.filter(isOutline).map(listed),
   ];
 }
 
-function aboutHandoff(handoff) {
-  const { key } = handoff, to = (other) => html("div", {}, link(other.name, opening(other)));
-  const followers = handoffs.filter((h) => h.continues === handoff), sections = sectionsOf(handoff);
+// By type and direction. A document's record, such as an ADR's decision, also has those to other files.
+function edgeGroups(node) {
+  const groups = new Map(), converse = new Map(converses), file = node.handoff?.set && node.handoff;
+  for (const edge of [...node.edges, ...(file ? file.edges.filter((e) => e.source.file && e.target.file) : NONE)]) {
+    const isIncoming = edge.source !== node && edge.source !== file, name = capital(spaced(edge.type));
+    const title = isIncoming ? converse.get(edge.type) ?? `${name}, incoming` : name;
+    if (!groups.has(title)) groups.set(title, { title, type: edge.type, isIncoming, ends: [] });
+    groups.get(title).ends.push({ edge, node: isIncoming ? edge.source : edge.target });
+  }
+  return [...groups.values()].sort((a, b) => Boolean(a.ends[0].node.found) - Boolean(b.ends[0].node.found) || a.isIncoming - b.isIncoming);
+}
+function remarkOn({ props = {} }) {
+  return Object.entries(props).map(([name, value]) => `${spaced(name).replace("derived by ", "")} ${cut(shownValue(value), 40)}`).join(" · ");
+}
+
+// What names a file, an issue or a tag, by any path that is sure to mean it: warnings, then each note.
+function spellingsOf(node) { return [node, ...(node.same ?? NONE).map((place) => nodes[place])]; }
+function mentionsOf(node) {
+  const { key } = node, length = (each) => (each.file ?? each.name).length;
+  const naming = (names) => [...new Set(names.filter((each) => each.found).flatMap((each) => each.edges.filter((e) => e.target === each).map((e) => e.source)))];
+  const notesOf = (sources) => [...new Set(sources.map((source) => fileOf(source) ?? source))].sort((a, b) => b.place - a.place);
+  const same = spellingsOf(node), doubtful = (node.doubtful ?? NONE).map((place) => nodes[place]), shorter = doubtful.filter((each) => length(each) < length(node));
+  const sources = naming(same), notes = notesOf(sources), others = notesOf(naming(shorter));
+  const order = (a, b) => a.past - b.past || isOldStep(a) - isOldStep(b) || b.type.warns - a.type.warns || a.type.order - b.type.order || b.handoff.place - a.handoff.place;
   return [
-    fields({
-      Source: handoff.file,
-      Date: handoff.date ?? "undated", Project: handoff.project,
-      Continues: handoff.continues && to(handoff.continues),
-      "Continued by": followers.length && paged(`${key} followers`, followers, to, 10),
-      Rule: !handoff.set && html("code", {}, handoffRule),
-    }),
-    sections.length > 0 && html("div", { class: "text note" }, sections.map((s) => markdown(s.text, s.line))),
-    lanes.map((type) => titled(key, type.title, handoff.records.filter((r) => r.type === type), (r) => row(r, { brief: true }))),
-    chips(key, "Linked to", thingsOf(handoff), handoff.project),
+    titled(key, "The file itself", same.filter((each) => each.file && each !== node), nodeRow),
+    titled(key, "May mean", doubtful.filter((each) => !shorter.includes(each)), nodeRow, 5),
+    titled(key, "Records that name it", distinct(sources.filter((source) => source.lesson).sort(order)), row, 10),
+    titled(key, `Named in ${counted(notes.length, "note")}`, notes, (note) => linesNaming(note, same)),
+    titled(key, `May mean another ${node.name.split("/").pop()}: ${counted(others.length, "note")}`, others, (note) => linesNaming(note, shorter), 2),
   ];
+}
+function linesNaming(note, names) {
+  const name = `(?:${names.map((each) => literal(each.file ?? each.name)).join("|")})(?!(?<=\\b\\d{1,6})\\d)`;
+  const linesWith = (pattern) => (note.file ? sectionsOf(note) : NONE).flatMap((section) => statementsOf(section).filter((block) => pattern.test(plain(block)))
+    .map(([, { at }]) => passageOf(note, section.line + at[0], section.line + at[1])));
+  const lines = [`#${name}`, `(?<![\\w-]|\\w/)${name}`].map((each) => linesWith(new RegExp(each, "i"))).find((found) => found.length);
+  return lines ? paged(`${state.open} ${note.key}`, lines, row, 3) : nodeRow(note);
 }

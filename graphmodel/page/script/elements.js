@@ -11,13 +11,14 @@ function fill(node, attributes, children) {
 function present(children) { return children.flat(Infinity).filter(Boolean); }
 function html(tag, attributes, ...children) { return fill(document.createElement(tag), attributes, children); }
 function svg(tag, attributes, ...children) { return fill(document.createElementNS($("map").namespaceURI, tag), attributes, children); }
-function show(id, ...children) {
-  $(id).replaceChildren();
-  fill($(id), {}, children);
-}
+function show(id, ...children) { $(id).replaceChildren(...present(children)); }
 
 function spaced(name) { return name.replaceAll("_", " ").toLowerCase(); }
 function capital(text) { return text[0].toUpperCase() + text.slice(1); }
+function age(date) {
+  const days = Math.floor((Date.now() - new Date(`${day(date)}T00:00`)) / 864e5);
+  return days >= 0 ? `${day(date)}, ${days ? `${counted(days, "day")} ago` : "today"}` : day(date);
+}
 function day(date) { return date ? date.slice(0, 10) : "undated"; }
 function period(first, last) { return first === last ? first : `${first} to ${last}`; }
 function number(n) { return String(n).replace(/\B(?=(\d{3})+$)/g, ","); }

@@ -3,7 +3,8 @@
 let matching, columns; // the items that pass the filters, and the handoffs that hold them
 
 function chosenTypes() { return state.types.split(",").filter(Boolean); }
-function isAsking() { return Boolean(state.q.trim() || state.about); }
+function isAsking() { return Boolean(state.q.trim()); }
+function isModel() { return !isNarrowed() && (Boolean(state.table) || !hasHandoffs); }
 function isNarrowed() { return isAsking() || Boolean(state.status || state.types); }
 
 function filter() {
@@ -11,24 +12,20 @@ function filter() {
   const newestFirst = (some) => [...some].reverse().flatMap((h) => h.records);
   let found, covered, capped, notes = NONE, isLoose = false;
   highlight = null;
-  if (state.about && state.label) {
-    const place = things.findIndex((t) => t.whole && t.label === state.label && t.name === state.about);
-    found = newestFirst(held.filter((h) => h.things?.includes(place)));
-  } else if (state.about) {
-    const subject = subjectOf(state.about);
-    ({ found, notes } = itemsAbout(subject, held));
-    highlight = subject.spans;
-  } else if (state.q.trim()) {
+  if (isAsking()) {
     const question = questionOf(state.q);
     ({ found, covered, capped, isLoose } = search(question, state.project));
-    notes = held.filter((h) => fold(h.name).includes(question.phrase)).reverse();
+    const isIn = (node) => !state.project || (fileOf(node)?.project ?? state.project) === state.project;
+    notes = nodes.filter((node) => !node.handoff && !node.section && isIn(node) && fold(`${node.name} ${node.file ?? ""}`).includes(question.phrase));
+    notes.sort((a, b) => a.name.length - b.name.length);
     highlight = question.spans;
   }
   found ??= newestFirst(held);
   if (state.status) found = found.filter((item) => item.status === state.status);
   const names = chosenTypes(), passing = names.length ? found.filter((item) => names.includes(item.type.name)) : found;
   matching = isNarrowed() ? new Set(passing) : { has: () => true };
-  columns = isNarrowed() ? [...new Set(passing.map((item) => item.handoff))].sort((a, b) => a.place - b.place) : held;
+  columns = isNarrowed() ? [...new Set(passing.map((item) => item.handoff))].sort((a, b) => a.place - b.place) : held.filter((h) => !h.set || h.records.length);
+  if (!hasHandoffs || isModel()) columns = NONE;
   drawTypes(distinct(found), capped);
   // A passage stands for the records inside it, unless records are asked for.
   const listed = names.length || state.status ? passing : passing.filter((item) => !covered?.has(item));
@@ -58,16 +55,15 @@ function drawTypes(found, capped) {
 }
 
 function drawList(found, notes, isLoose, isCapped) {
-  const order = state.about && !state.label ? "by type, then newest first" : state.q.trim() ? "best first" : "newest first";
-  const scope = addressOf(state, FILTERS), named = (h) => html("p", { class: "named" }, link(h.file, opening(h)));
+  const order = isAsking() ? "best first" : "newest first", scope = addressOf(state, FILTERS);
   const unknown = state.project && !projects.has(state.project);
   const nothing = unknown ? `This page has no project ${state.project}` : "Nothing fits the search and the filters";
-  show("list",
-    state.about && html("h2", { id: "subject", tabindex: -1 }, `${state.label || "About"} `, html("code", {}, state.about), state.project && ` in ${state.project}`),
+  $("list").hidden = isModel();
+  show("list", !isModel() && [
+    titled(scope, "By name", notes, nodeRow, 3),
     html("h3", { role: "status" }, found.length ? `${counted(found.length, isAsking() ? "result" : "distinct record")} · ${order}` : notes.length ? "No text matches" : nothing),
     (isNarrowed() || unknown) && html("a", { class: "link clear", href: addressOf({ project: !unknown && state.project }) }, "Clear"),
     isCapped && html("p", { class: "quiet" }, "More match than these best ones. Add a word or choose a project."),
     isLoose && found.length > 0 && html("p", { class: "quiet" }, "Nothing holds all of these words; these hold some."),
-    paged(scope, found, (item) => row(item), isNarrowed() ? 30 : 20),
-    titled(scope, state.about ? "Also named by" : "Notes whose file name matches", notes, named, 5));
+    paged(scope, found, row, isNarrowed() ? 30 : 20)]);
 }

@@ -1,22 +1,19 @@
 // The handoffs in time order and their records as dots. Whatever the graph's size, one window of
 // handoffs is drawn.
 
-const COLUMN = 76, GUTTER = 104, BARS = 160, LANE_ROWS = 6, LABELLED_EDGES = 24;
+const COLUMN = 76, GUTTER = 104, LANE_ROWS = 6;
 let windowEnd = Infinity;
+
+function joinsRecords(edge) { return edge.source.lesson && edge.target.lesson; }
 
 function windowOf() {
   const size = Math.max(1, Math.floor(($("picture").clientWidth - 32 - GUTTER) / COLUMN));
   const end = Math.min(columns.length, Math.max(size, windowEnd));
   return [Math.max(0, end - size), end];
 }
-function moveTo(end) {
-  windowEnd = end;
-  drawPicture();
-}
 
 // `reveal` moves the window to what is open.
 function drawPicture({ reveal } = {}) {
-  $("tip").hidden = true;
   $("picture").hidden = !columns?.length;
   if ($("picture").hidden || !$("picture").open) return;
   let [start, end] = windowOf();
@@ -25,42 +22,15 @@ function drawPicture({ reveal } = {}) {
     windowEnd = place + Math.ceil((end - start) / 2);
     [start, end] = windowOf();
   }
-  $("history").hidden = end - start === columns.length;
-  $("earlier").disabled = start === 0;
-  $("later").disabled = end === columns.length;
-  if (!$("history").hidden) drawStrip(start, end);
+  Object.assign($("history"), { hidden: end - start === columns.length, min: end - start, max: columns.length, value: end });
   drawMap(columns.slice(start, end));
-}
-
-function drawStrip(start, end) {
-  const width = $("strip").clientWidth, height = 56, n = columns.length, each = Math.ceil(n / BARS);
-  const bars = [];
-  for (let i = 0; i < n; i += each) {
-    const held = columns.slice(i, i + each), counts = new Map();
-    for (const handoff of held) for (const r of handoff.records) if (matching.has(r)) counts.set(r.type, (counts.get(r.type) ?? 0) + 1 / held.length);
-    bars.push({ i, span: held.length, counts, total: [...counts.values()].reduce((a, b) => a + b, 0) });
-  }
-  const scale = (height - 6) / Math.max(1, ...bars.map((bar) => bar.total)), x = (i) => 1 + (i / n) * (width - 2);
-  const ticks = Math.max(2, Math.floor(width / 170));
-  show("strip",
-    bars.map(({ i, span, counts }) => {
-      let y = height - 1;
-      return lanes.filter((type) => counts.has(type)).map((type) => svg("rect", {
-        class: `bar ${type.colour}`, x: x(i), y: (y -= counts.get(type) * scale),
-        width: Math.max(1, x(i + span) - x(i) - 1), height: counts.get(type) * scale,
-      }));
-    }),
-    svg("rect", { class: "window", x: x(start), y: 1, width: x(end) - x(start), height: height - 1, rx: 3 }),
-    Array.from({ length: ticks }, (_, t) => svg("text",
-      { x: (t / (ticks - 1)) * width, y: height + 15, "text-anchor": t === 0 ? "start" : t === ticks - 1 ? "end" : "middle" },
-      day(columns[Math.round((t / (ticks - 1)) * (n - 1))].date))));
 }
 
 function drawMap(shown) {
   const width = $("map").clientWidth, column = (width - GUTTER) / shown.length;
   const centres = new Map(shown.map((handoff, i) => [handoff, GUTTER + (i + 0.5) * column]));
   const names = chosenTypes(), related = new Set();
-  if (chosen?.edges) for (const r of [...chosen.lesson.records, ...chosen.edges.flatMap((e) => [e.source, e.target])]) related.add(r);
+  if (chosen?.lesson) for (const r of [...chosen.lesson.records, ...chosen.edges.flatMap((e) => [e.source, e.target])]) related.add(r);
 
   const bands = [], places = new Map();
   const mixed = projects.size > 1 && !state.project;
@@ -71,7 +41,7 @@ function drawMap(shown) {
     if (!most) continue;
     const step = Math.min(most > 3 ? 15 : 21, Math.sqrt(((column - 12) * 15 * LANE_ROWS) / most));
     const across = Math.max(1, Math.min(8, Math.floor((column - 12) / step)));
-    const padding = cells.flat().some((r) => r.edges.length) ? 24 : 8;
+    const padding = cells.flat().some((r) => r.edges.some(joinsRecords)) ? 24 : 8;
     const height = Math.ceil(most / across) * step + 2 * padding;
     cells.forEach((cell, c) => cell.forEach((record, i) => places.set(record, {
       x: centres.get(shown[c]) + ((i % across) - (Math.min(across, cell.length) - 1) / 2) * step,
@@ -86,11 +56,7 @@ function drawMap(shown) {
   const dim = [...related].some((r) => places.has(r));
   const faint = (record) => (dim ? !related.has(record) : !matching.has(record));
   const drawn = [...places.keys()].flatMap((r) => r.edges.filter((e) => e.source === r && places.has(e.target)));
-  const labels = dim || drawn.length <= LABELLED_EDGES ? [] : null;
-  const arrows = drawn.map((edge) => {
-    const isFaint = dim ? faint(edge.source) || faint(edge.target) : faint(edge.source) && faint(edge.target);
-    return arrow(edge, places.get(edge.source), places.get(edge.target), isFaint, !isFaint && labels);
-  });
+  const arrows = drawn.map((edge) => arrow(edge, places.get(edge.source), places.get(edge.target), faint(edge.source) || faint(edge.target)));
   $("map").setAttribute("height", top);
   show("map", bands,
     shown.filter((h) => centres.has(h.continues)).map((h) => {
@@ -100,21 +66,20 @@ function drawMap(shown) {
     shown.map((handoff) => {
       const x = centres.get(handoff), name = cut(shortName(handoff), Math.floor((column - 22) / 6.4));
       const half = name.length * 3.2 + 8;
-      return svg("g", { class: classes("handoff", handoff === chosen && "chosen"), onclick: () => go(opening(handoff)), ...tip(`${handoff.project}: ${handoff.file}`) },
+      return svg("g", { class: classes("handoff", handoff === chosen && "chosen"), onclick: () => go(opening(handoff)) }, svg("title", {}, `${handoff.project}: ${handoff.file}`),
         svg("rect", { x: x - half, y: 19, width: 2 * half, height: 22, rx: 11 }),
         svg("text", { class: "name", x, y: 34, "text-anchor": "middle" }, name),
         svg("text", { x, y: 56, "text-anchor": "middle" }, day(handoff.date)),
         mixed && svg("text", { x, y: 70, "text-anchor": "middle" }, cut(handoff.project, Math.floor(column / 7))));
     }),
-    arrows.map((it) => it.line),
-    arrows.map((it) => it.label),
+    arrows,
     [...places].map(([record, { x, y, r }]) => svg("circle", {
       class: classes("record", record.type.colour, record.past && "past", record === chosen && "chosen", faint(record) && "faint"),
-      cx: x, cy: y, r, onclick: () => go(opening(record)), ...tip(cut(record.text, 200)),
-    })));
-  const kinds = new Map(edges.map((edge) => [edge.type, edge.source.type.colour]));
+      cx: x, cy: y, r, onclick: () => go(opening(record)),
+    }, svg("title", {}, cut(record.text, 200)))));
+  const kinds = new Map(drawn.map((edge) => [edge.type, edge.source.type.colour]));
   show("legend",
-    [...kinds].map(([type, colour]) => html("span", {}, html("span", { class: `arrow ${colour}` }, "⟶"), spaced(type), edges.some((e) => e.type === type && e.confidence) && ", with confidence")),
+    [...kinds].map(([type, colour]) => html("span", {}, html("span", { class: `arrow ${colour}` }, "⟶"), spaced(type))),
     [...places.keys()].some((r) => r.past) && html("span", {}, dot({ colour: "grey" }, true), `${closedWords.join(", ")} or dropped`),
     html("span", {}, "Click a dot or a handoff."));
 }
@@ -128,34 +93,12 @@ function shortName({ name, version }) {
   return /^\d+(?=$|[-_ ])/.exec(before)?.[0] ?? ([before, after].filter(Boolean).join("-") || stem);
 }
 
-// `labels` holds the places that are taken; without it the edge gets no label.
-function arrow(edge, a, b, faint, labels) {
+function arrow(edge, a, b, faint) {
   // An edge leaves and arrives upright, so that its head points at one dot and no neighbour.
   const level = Math.abs(b.y - a.y) < 20, rise = Math.min(36, 20 + Math.abs(b.x - a.x) * 0.05);
   const side = level || b.y > a.y ? -1 : 1, endY = b.y + side * (b.r + 8);
   const [y1, y2] = level ? [a.y - rise, b.y - rise] : [(a.y + endY) / 2, (a.y + endY) / 2];
-  const at = (t) => {
-    const u = 1 - t, w = [u ** 3, 3 * u * u * t, 3 * u * t * t, t ** 3];
-    return { x: (w[0] + w[1]) * a.x + (w[2] + w[3]) * b.x, y: w[0] * a.y + w[1] * y1 + w[2] * y2 + w[3] * endY + 3 };
-  };
-  const isFree = (spot) => labels.every((taken) => Math.abs(taken.x - spot.x) > 28 || Math.abs(taken.y - spot.y) > 11);
-  const label = labels && [0.5, 0.62, 0.38, 0.72, 0.28].map(at).find(isFree);
-  if (label) labels.push(label);
-  return {
-    line: svg("g", { class: classes("edge", edge.source.type.colour, faint && "faint") },
-      svg("path", { d: `M${a.x} ${a.y}C${a.x} ${y1} ${b.x} ${y2} ${b.x} ${endY}`, opacity: 0.3 + (edge.confidence ?? 1) * 0.5 }),
-      svg("polygon", { points: `${b.x},${endY - side * 7} ${b.x - 3.5},${endY} ${b.x + 3.5},${endY}` })),
-    label: label && svg("text", { class: `confidence ${edge.source.type.colour}`, ...label, "text-anchor": "middle" }, edge.confidence?.toFixed(2) ?? "stated"),
-  };
-}
-
-function tip(text) {
-  return {
-    onpointerenter(event) {
-      Object.assign($("tip"), { hidden: false, textContent: text });
-      $("tip").style.left = `${Math.max(4, Math.min(event.clientX + 12, innerWidth - 330))}px`;
-      $("tip").style.top = `${event.clientY + 16}px`;
-    },
-    onpointerleave() { $("tip").hidden = true; },
-  };
+  return svg("g", { class: classes("edge", edge.source.type.colour, faint && "faint") },
+    svg("path", { d: `M${a.x} ${a.y}C${a.x} ${y1} ${b.x} ${y2} ${b.x} ${endY}`, opacity: 0.3 + (edge.props?.confidence ?? 1) * 0.5 }),
+    svg("polygon", { points: `${b.x},${endY - side * 7} ${b.x - 3.5},${endY} ${b.x + 3.5},${endY}` }));
 }

@@ -3,6 +3,7 @@
 const COMPOUND = /[\p{L}\p{N}]+(?:(?:_+|[-.])[\p{L}\p{N}]+)*/gu;
 const HUMP = /(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})/;
 const VERSION = /(?<![a-z0-9])v?(\d+(?:\.\d+)+)/g;
+const COMMIT = /^(?=.*[a-f])[0-9a-f]{7,40}$/;
 const ENDINGS = ["s", "es", "d", "ed", "ing", "ings", "ly", "er", "ers", "ion", "ions", "ation", "ment", "ments", "ness", "able", "e"];
 
 let lexicon;
@@ -44,9 +45,16 @@ function wordsIn(text) {
 // The ways in which a text can hold a word: with all the terms of one of them. `term*` is a prefix.
 function waysOf({ written, parts, wholes, isUnspaced }, isKeywords) {
   if (isUnspaced) return [parts];
-  if (/^[\d.]+$/.test(wholes[0] ?? "")) return [[wholes[0]], [`${wholes[0]}.*`]];
+  if (/^[\d.]+$/.test(wholes[0] ?? "") && wholes[0].includes(".")) return [[wholes[0]], [`${wholes[0]}.*`]];
   const isPlain = isKeywords && !wholes.length && written.length > 2 && /\D/.test(written);
   return [wholes.slice(0, 1), parts, isPlain ? [`${written.replace(/(?<=..[^su])s$/, "")}*`] : NONE].filter((way) => way.length);
+}
+
+// A date, an option, a path or a number as it was typed, and not as a part of a longer one.
+function exactly(typed) {
+  const start = /^\d/.test(typed) ? "(?<![\\d.#])" : "(?<![\\w-])", end = /\d$/.test(typed) ? "(?!\\.?\\d)" : "(?![\\w+#-])";
+  if (COMMIT.test(typed)) return new RegExp(`\\b${typed.slice(0, 7)}(?:\\b|${typed.slice(7, 10)})`);
+  return new RegExp((typed[0] === "#" ? "" : start) + literal(typed.replaceAll("\\", "/")) + end);
 }
 
 function questionOf(typed) {
@@ -57,9 +65,11 @@ function questionOf(typed) {
   const unframed = isKeywords ? all : all.filter((word) => !lexicon.framing.has(word.written)), meant = unframed.length ? unframed : all;
   const words = meant.map((word) => waysOf(word, isKeywords)), parts = meant.flatMap((word) => word.parts);
   const neighbours = [...new Set(parts.slice(1).map((each, at) => ` ${parts[at]} ${each} `))];
-  const terms = [...new Set(words.flat(2))], phrase = fold(chunks.join(" ")).replace(/^["“'`](.+)["”'`]$/, "$1");
+  const typedExactly = chunks.map((chunk) => fold(chunk).replace(/^["“'`(]+|["”'`),.;:?!]+$/g, "")).filter((chunk) => /[\p{P}\p{S}\d]/u.test(chunk.replace("'", "")));
+  const commits = typedExactly.filter((chunk) => COMMIT.test(chunk)).map((chunk) => `${chunk.slice(0, 7)}*`);
+  const terms = [...new Set([...words.flat(2), ...commits])], phrase = fold(chunks.join(" ")).replace(/^["“'`](.+)["”'`]$/, "$1");
   const wholes = meant.flatMap((word) => word.wholes.slice(0, 1));
-  return { isKeywords, words, terms, wholes, neighbours, phrase, spans: (text) => spansOf(terms, phrase, text) };
+  return { isKeywords, words, terms, wholes, neighbours, phrase, exact: typedExactly.map(exactly), spans: (text) => spansOf(terms, phrase, text) };
 }
 
 // Where a text holds the terms or, if there are none, what was typed.

@@ -1,8 +1,9 @@
-// A record, a passage or a thing as a link.
+// A record, a passage or any other node as a link.
 
+const COLOURS = ["blue", "green", "violet", "amber", "teal", "pink", "olive", "red"];
 function dot(type, past) { return html("span", { class: classes("dot", type.colour, past && "past") }); }
 function badge(record) {
-  const live = record.status === record.type.open;
+  const live = record.status === record.type?.open;
   return record.status && html("span", { class: classes("status", live && "live", record.type.colour) }, record.status);
 }
 function recurrence({ count, first, newest }) {
@@ -12,11 +13,11 @@ function recurrence({ count, first, newest }) {
 // `brief` leaves out the project, the file and the date, where a heading has given them.
 function row(item, { remark, brief } = {}) {
   const { handoff, lesson } = item, isPassage = item.type === PASSAGE;
-  const { shown, line = item.line } = isPassage ? excerpt(item) : { shown: abridged(markdown(item.text)) };
+  const { shown, line = item.line } = isPassage ? excerpt(item) : { shown: abridged(elementsOf(bodyOf(item).flatMap(statementsIn), handoff)) };
   const facts = [
     !brief && projects.size > 1 && !state.project && handoff.project,
     !brief && cite(handoff.name, line),
-    (item === lesson?.newest && recurrence(lesson)) || (!brief && day(item.date)),
+    (item === lesson?.newest && recurrence(lesson)) || (!brief && item.date && day(item.date)),
     item.dropped && `dropped in ${item.dropped}`,
     isOldStep(item) && !item.past && !brief && "from an older handoff",
     remark,
@@ -44,30 +45,27 @@ function abridged(blocks) {
 }
 
 // A passage's heading and its best blocks, with the line on which those start.
-function excerpt({ handoff, section, line, last }) {
-  const { text, headings, line: first } = sectionsOf(handoff)[section];
-  const headed = /^#{1,6}\s/.test(text) && headings.length > 0;
-  const blocks = markdown(text, first, Math.max(line, first + headed), last), best = bestOf(blocks);
+function excerpt(item) {
+  const { handoff, line, last } = item, section = sectionOf(item), statements = statementsOf(section, line, last);
+  const blocks = elementsOf(statements.filter(([tag]) => !/^h\d/.test(tag)), handoff, section.line), best = bestOf(blocks);
   return {
-    shown: [headings.length > 0 && html("p", { class: "heading" }, inline(headings.at(-1))), best.length ? best : blocks.slice(0, 3)],
+    shown: [section.heading && html("p", { class: "heading" }, marked(section.heading)), best.length ? best : blocks.slice(0, 3)],
     line: best.length ? Number(best[0].dataset.first) : line,
   };
 }
 
-// A thing's view starts afresh, in the project where the thing was named.
-function chip(thing, project) {
-  const about = !thing.whole && /^\d+$/.test(thing.name) ? `#${thing.name}` : thing.name;
-  return html("a", { class: "chip", href: addressOf({ project, about, label: thing.whole && thing.label }) },
-    html("span", { class: "quiet" }, `${thing.label} `), thing.name);
+function nodeRow(node, remark) {
+  if (node.handoff) return row(node, { remark });
+  const facts = present([fileOf(node)?.file ?? node.label, remark]).map((fact) => html("span", { class: "fact quiet" }, fact));
+  return html("a", { class: "named", href: opening(node) }, dot(kindOf(node)), html("div", {}, html("span", { class: "fact" }, node.name), facts));
 }
+function kindOf(node) { return node.type ?? { colour: COLOURS[[...labels.keys()].indexOf(node.label) % COLOURS.length] }; }
+function chip(node) { return html("a", { class: "chip", href: opening(node) }, html("span", { class: "quiet" }, `${node.label} `), node.name); }
 
 // `scope` tells apart lists with one title.
 function titled(scope, title, items, each, first = 30) {
   return items.length > 0 && [html("h3", {}, title), paged(`${scope} ${title}`, items, each, first)];
 }
-function chips(scope, title, found, project, first = 30) {
-  return found.length > 0 && [
-    html("h3", {}, title),
-    html("div", { class: "chips" }, paged(`${scope} ${title}`, found, (thing) => chip(thing, project), first)),
-  ];
+function chips(scope, title, found, first = 30) {
+  return found.length > 0 && [html("h3", {}, title), html("div", { class: "chips" }, paged(`${scope} ${title}`, found, chip, first))];
 }

@@ -1,6 +1,7 @@
 // Ranks records and passages as searching/ranking.py and scoring.py do, from the index of postings.py.
 
 const K1 = 1.2, B = 0.75; // those of SQLite's bm25()
+const READ = 2000; // texts that lack a term and are searched for what was typed
 const MOST = 500; // texts of one type and status that are ranked, so that a common word stays quick
 
 // Each text's items, newest first, as a chain from `first` through `next`.
@@ -14,11 +15,11 @@ function loadChains() {
     chains.first[text] = item;
   });
 }
-function handoffAt(place) { return records[place]?.handoff ?? handoffs[part("index").passages[4 * (place - records.length)]]; }
+function handoffAt(place) { return records[place]?.handoff ?? handoffs[part("index").passages[3 * (place - records.length)]]; }
 function itemAt(place) {
   if (place < records.length) return records[place];
-  const { passages } = part("index"), at = 4 * (place - records.length);
-  return passageOf(handoffAt(place), passages[at + 1], passages[at + 2], passages[at + 3]);
+  const { passages } = part("index"), at = 3 * (place - records.length);
+  return passageOf(handoffAt(place), passages[at + 1], passages[at + 2]);
 }
 
 // For each text, how often it holds the term, and whether it does outside its heading.
@@ -54,39 +55,47 @@ function search(question, project) {
   loadChains();
   const { pool, weights, lengths } = part("index"), { wholes } = question, held = new Map(question.terms.map((term) => [term, countsOf(term)]));
   const holdsAll = (text, where) => question.words.every((ways) => ways.some((way) => way.every((term) => held.get(term)[where][text])));
-  // Only filler or punctuation was typed, and no term stands for that.
-  const literals = held.size ? null : question.phrase.split(" ").map((chunk) => new RegExp(literal(chunk), "i"));
-  const scores = literals ? new Float64Array(chains.first.length).fill(1) : scoresOf(held);
-
-  const fits = (text) => (literals ? literals.every((each) => each.test(textOf(itemAt(chains.first[text])))) : !question.isKeywords || holdsAll(text, "counts"));
+  // If only filler or punctuation was typed, no term stands for that.
+  const scores = held.size ? scoresOf(held) : new Float64Array(lengths.length).fill(1), written = (text) => fold(textOf(itemAt(chains.first[text])));
+  const exact = held.size ? question.exact : question.phrase.split(" ").map((chunk) => new RegExp(literal(chunk)));
+  const isAsTyped = (text) => exact.length > 0 && exact.every((each) => each.test(written(text).replaceAll("\\", "/")));
+  const fits = (text, rank) => (held.size ? !question.isKeywords || holdsAll(text, "counts") || (rank < READ && isAsTyped(text)) : isAsTyped(text));
   const capped = new Set();
   let rows = rowsOf(scores, project, fits, capped);
   const isExact = rows.length > 0 && (question.isKeywords || !held.size);
-  if (!rows.length && !literals) rows = rowsOf(scores, project, () => true, capped);
+  if (!rows.length && held.size) rows = rowsOf(scores, project, () => true, capped);
   const order = (a, b) => b.score - a.score || b.item.handoff.place - a.item.handoff.place || a.item.line - b.item.line;
   const best = rows.sort(order).slice(0, pool);
   rescore(rows, best, question, held);
   for (const row of best) {
-    if ((isExact || holdsAll(row.text, "inBody")) && fold(textOf(row.item)).replace(/\s+/g, " ").includes(question.phrase)) row.score *= weights.phrase;
+    if ((isExact || holdsAll(row.text, "inBody")) && written(row.text).replace(/\s+/g, " ").includes(question.phrase)) row.score *= weights.phrase;
   }
 
   const inBodies = [...held.values()].map((each) => each.inBody), count = (text) => inBodies.reduce((n, inBody) => n + inBody[text], 0);
   const isMost = (record, passage) => 2 * lengths[record.text] >= lengths[passage.text] && count(record.text) >= count(passage.text);
   const isAsFull = (record, passage) => record.item.past || isMost(record, passage) || holdsAll(record.text, "inBody");
-  resolveOverlap(best, isAsFull);
-  resolveOverlap(rows, isAsFull);
+  resolveOverlap(rows, (record, passage) => (isAsTyped(passage.text) ? isAsTyped(record.text) : isAsFull(record, passage)));
   for (const row of rows) {
     const { past } = row.item;
     row.score *= past ? weights.past : 1;
-    row.standing = isExact ? 4 * Boolean(row.item.closed) + 2 * past + !wholes.every((term) => held.get(term).counts[row.text]) : 0;
+    row.standing = 8 * !isAsTyped(row.text);
+    row.standing += isExact ? 4 * Boolean(row.item.closed) + 2 * past + !wholes.every((term) => held.get(term).counts[row.text]) : 0;
   }
   rows = rows.filter((row) => !row.gone || row.item.type !== PASSAGE).sort((a, b) => a.standing - b.standing || order(a, b));
   return {
-    found: withoutRestatements(rows.map((row) => row.item), pool),
+    found: withoutRestatements([...new Set([...named(question.phrase, project), ...rows.map((row) => row.item)])], pool),
     covered: new Set(rows.filter((row) => row.gone).map((row) => row.item)),
     capped,
     isLoose: question.isKeywords && !isExact,
   };
+}
+
+// What has this name: a record its short id, and a file its path or a number such as `ADR-3`.
+function named(typed, project) {
+  const [, kind, serial] = /^([a-z]+)[- ]0*(\d+)$/.exec(typed) ?? NONE, numbered = kind && new RegExp(`\\b${kind}s?[-/]0*${serial}(?!\\d)[^/]*$`);
+  const files = handoffs.filter(({ file }) => `/${fold(file)}`.endsWith(`/${typed}`) || numbered?.test(fold(file)));
+  const opening = (file) => (file.records.length === 1 ? file.records : sectionsOf(file).filter(({ heading }) => heading).slice(0, 1).map(({ line }) => passageOf(file, line, line + 8)));
+  return [...records.filter((r) => r.short === typed), ...files.slice(-3).flatMap(opening)].filter((item) => !project || item.handoff.project === project);
 }
 
 // The best rows get every sign. The others keep their BM25 alone, and so stay behind them.
@@ -112,16 +121,16 @@ function rescore(rows, best, { neighbours }, held) {
 
 // A row for each lesson and for each passage of a project, where it was last written.
 function rowsOf(scores, project, fits, capped) {
-  const { around, items } = part("index"), rows = new Map(), taken = new Map(), texts = [];
+  const { within } = part("index"), rows = new Map(), taken = new Map(), texts = [];
   const isWithin = (place) => !project || handoffAt(place).project === project;
   for (let text = scores.length - 1; text >= 0; text--) if (scores[text]) texts.push(text);
-  for (const text of texts.sort((a, b) => scores[b] - scores[a])) {
+  for (const [rank, text] of texts.sort((a, b) => scores[b] - scores[a]).entries()) {
     let place = chains.first[text];
     while (place >= 0 && !isWithin(place)) place = chains.next[place];
     if (place < 0) continue;
     const { type = PASSAGE, status } = records[place] ?? NONE, counts = taken.get(type) ?? taken.set(type, new Map()).get(type);
     const isFull = counts.get(status) === MOST;
-    if ((isFull && capped.has(type)) || !fits(text)) continue;
+    if ((isFull && capped.has(type)) || !fits(text, rank)) continue;
     if (isFull) {
       capped.add(type);
       continue;
@@ -135,7 +144,7 @@ function rowsOf(scores, project, fits, capped) {
       const row = rows.get(key);
       row.score = Math.max(row.score, scores[text]);
       if ((row.item.past - item.past || handoff.place - row.item.handoff.place) > 0) Object.assign(row, { item, text });
-      for (let n = 0; n < around[2 * place + 1]; n++) row.within.push(passageKey(items[around[2 * place] + n], handoff));
+      if (within[place] >= 0) row.within.push(passageKey(within[place], handoff));
     }
   }
   return [...rows.values()];
@@ -143,10 +152,10 @@ function rowsOf(scores, project, fits, capped) {
 function passageKey(text, { project }) { return text * handoffs.length + projects.get(project)[0].place; }
 
 // A passage gives way to a record in it that matches as fully, and otherwise stands for its
-// records. The row that stays has the better score. What an earlier call settled stays so.
+// records. The row that stays has the better score.
 function resolveOverlap(rows, isAsFull) {
-  const inside = new Map(rows.filter((row) => row.item.type === PASSAGE && !row.isSettled).map((row) => [row.key, []]));
-  for (const row of rows) for (const key of row.isSettled ? NONE : row.within) inside.get(key)?.push(row);
+  const inside = new Map(rows.filter((row) => row.item.type === PASSAGE).map((row) => [row.key, []]));
+  for (const row of rows) for (const key of row.within) inside.get(key)?.push(row);
   const kept = new Set();
   for (const passage of rows) {
     const own = inside.get(passage.key) ?? NONE, full = own.filter((record) => isAsFull(record, passage));
@@ -157,7 +166,7 @@ function resolveOverlap(rows, isAsFull) {
     }
     for (const record of full) kept.add(record);
   }
-  for (const row of rows) Object.assign(row, { isSettled: true, gone: row.gone && !kept.has(row) });
+  for (const row of kept) row.gone = false;
 }
 
 // Of the first `count`, a passage that has the words of a better one of its project is left out.

@@ -7,13 +7,13 @@ const scrolled = new Map(); // how far each list and each detail was scrolled wh
 function render({ returning }) {
   state = stateOf(location.hash);
   // The notes' text may still be on its way. `DOMContentLoaded` renders again.
-  if (document.readyState === "loading" && (isAsking() || state.open)) return;
+  if (document.readyState === "loading" && (cards.length || isAsking() || state.open)) return;
   const before = drawn, main = $("main"), detail = $("detail");
-  drawn = { filters: addressOf(state, FILTERS), open: state.open && addressOf(state, ["open", "line"]), asking: isAsking(), about: state.about };
+  drawn = { filters: addressOf(state, FILTERS), open: state.open && addressOf(state, ["open", "line"]), asking: isAsking() };
   if (drawn.filters === before.filters && drawn.open === before.open) return;
   scrolled.set(before.filters, main.scrollTop).set(before.open, detail.scrollTop);
   const scrollOf = (name) => (returning && scrolled.get(name)) || 0;
-  chosen = state.open ? withKey(state.open) : undefined;
+  chosen = state.open ? nodes.find((node) => node.key === state.open) : undefined;
 
   if (drawn.filters !== before.filters) {
     if ($("search").value !== state.q) $("search").value = state.q;
@@ -24,11 +24,13 @@ function render({ returning }) {
     windowEnd = Infinity;
     filter();
     drawOverview();
+    drawModel();
+    $("types").querySelector("[aria-pressed=true]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
   }
   drawDetail(chosen);
   drawPicture({ reveal: true });
   if (drawn.filters !== before.filters) main.scrollTop = scrollOf(drawn.filters);
-  document.title = [chosen && cut(chosen.text ?? chosen.name, 60), state.q.trim() || state.about, state.project || $("title").textContent].filter(Boolean).join(" · ");
+  document.title = [chosen && cut(chosen.name, 60), state.q.trim(), state.project || $("title").textContent].filter(Boolean).join(" · ");
 
   const links = [...main.querySelectorAll("a")], leadsTo = (address) => links.find((a) => a.getAttribute("href") === address);
   for (const a of links) a.toggleAttribute("data-chosen", Boolean(state.open) && a.getAttribute("href") === addressOf(state));
@@ -38,8 +40,7 @@ function render({ returning }) {
     detail.focus({ preventScroll: true });
     if (leadsTo(addressOf(state))) opener = addressOf(state);
   } else if (drawn.filters !== before.filters) {
-    if (state.about && state.about !== before.about) $("subject").focus({ preventScroll: true });
-    else if (before.filters && document.activeElement === document.body) main.focus({ preventScroll: true });
+    if (before.filters && document.activeElement === document.body) main.focus({ preventScroll: true });
   } else {
     (leadsTo(opener) ?? main).focus();
   }
@@ -52,39 +53,37 @@ function choices(id, all, values) {
 choices("project", "All projects", [...projects.keys()].sort());
 choices("status", "Any status", [...new Set(records.map((r) => r.status).filter(Boolean))].sort());
 $("title").textContent = projects.size === 1 ? handoffs[0].project : counted(projects.size, "project");
-$("summary").textContent = extent(handoffs);
+show("summary", `${extent(handoffs)} · written ${age(part("written"))}`,
+  hasHandoffs && [" · ", link("Overview", "#"), " · ", link("Model", addressOf({ table: handoffs.at(-1).label }))]);
 
 // A word is one step in the history, and not one for each letter.
 let typedAt = null;
 $("search").addEventListener("input", () => {
   const q = $("search").value;
-  go(filtering({ q, about: "", label: "" }), { replace: Boolean(q) && typedAt === addressOf(state) });
+  go(filtering({ q }), { replace: Boolean(q) && typedAt === addressOf(state) });
   typedAt = q ? addressOf(state) : null;
 });
 $("search").addEventListener("keydown", (event) => {
   if (event.isComposing || !["Enter", "ArrowDown"].includes(event.key)) return;
   event.preventDefault();
-  $("list").querySelector(".row")?.focus();
+  $("list").querySelector(".named, .row")?.focus();
 });
-$("project").addEventListener("change", () => go(filtering({ project: $("project").value, about: "", label: "" })));
+$("project").addEventListener("change", () => {
+  const project = $("project").value;
+  go(project ? filtering({ project }) : addressOf({ ...state, project }));
+});
 $("status").addEventListener("change", () => go(filtering({ status: $("status").value })));
 
 $("picture").addEventListener("toggle", () => drawPicture({ reveal: true }));
-$("earlier").addEventListener("click", () => moveTo(windowOf()[0]));
-$("later").addEventListener("click", () => { const [start, end] = windowOf(); moveTo(2 * end - start); });
-for (const name of ["pointerdown", "pointermove"]) {
-  $("strip").addEventListener(name, (event) => {
-    if (!event.buttons) return;
-    $("strip").setPointerCapture(event.pointerId);
-    const [start, end] = windowOf(), box = $("strip").getBoundingClientRect();
-    moveTo(Math.round(((event.clientX - box.left) / box.width) * columns.length + (end - start) / 2));
-  });
-}
+$("history").addEventListener("input", () => {
+  windowEnd = $("history").valueAsNumber;
+  drawPicture();
+});
 addEventListener("resize", () => drawPicture());
 
 addEventListener("click", (event) => {
   const a = event.target.closest("a");
-  if (!a || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+  if (!a || a.target === "_blank" || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
   event.preventDefault();
   go(a.getAttribute("href"));
 });
@@ -93,6 +92,7 @@ addEventListener("keydown", (event) => {
   if (event.key === "Escape" && state.open) go(opening(null));
   if (event.key === "/") {
     event.preventDefault();
+    if (!$("search").checkVisibility({ visibilityProperty: true })) go(opening(null));
     $("search").focus();
     $("search").select();
   }
