@@ -1,4 +1,5 @@
 # How people write handoffs. A model adds to `headings` and `metadata` under the same keys.
+# After a change, `make generated` writes conventions.json, which is what the program loads.
 #
 # Phrases are compared without case, accents, apostrophes, emoji, numbers or a plural `s`.
 # `names` must be a whole part of a heading, give or take `qualifiers`; `keywords` may stand anywhere

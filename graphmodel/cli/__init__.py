@@ -23,10 +23,12 @@ HOOK_SECONDS = 10
 
 def program() -> int:
     """The entry point. An agent runs `hook` at every step, so its usual form loads no parser."""
+    gc.set_threshold(100_000)  # what imports make is no garbage
     usual_hook = rf"hook ({'|'.join(AGENTS)})(?: --deadline ([1-9]\d?\d?))?"
     if not (given := re.fullmatch(usual_hook, " ".join(sys.argv[1:]))):
-        return main()
-    gc.set_threshold(100_000)  # what imports make is no garbage
+        code = main()
+        gc.freeze()  # so that the exit does not search all modules for garbage
+        return code
     with suppress(KeyboardInterrupt):
         graphmodel.hook(given[1], deadline=int(given[2] or HOOK_SECONDS))
     os._exit(0)  # it has flushed its reply, and tearing down takes a tenth of its time

@@ -9,7 +9,7 @@ from typing import Any
 from graphmodel.compiler import ir
 from graphmodel.diagnostics import Diagnostic
 from graphmodel.extraction.evaluate import Bindings, properties
-from graphmodel.extraction.facts import Edge, Lines, Link, Node, NodeName, Props, Reference
+from graphmodel.extraction.facts import Edge, Lines, Link, Node, NodeName, Props, Reference, as_list
 from graphmodel.extraction.trail import Hit, Trail
 from graphmodel.extraction.values import FROM_TEXT
 from graphmodel.files.jsontext import compact, plain
@@ -111,10 +111,6 @@ def keyed_id(node: ir.NodeType, props: Props) -> str:
         items = value if isinstance(value, list) else [value]
         parts += [name, type(value).__name__, "".join(f"{len(str(i))}:{i}" for i in items)]
     return ids.stable_id("key", node.id, *parts)
-
-
-def as_list(value: Any) -> list[Any]:
-    return [] if value is None else value if isinstance(value, list) else [value]
 
 
 def _add(found: dict[Any, Any], key: object, new: Node | Edge) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -128,3 +129,12 @@ class Facts:
 def rank(day: str | None, path: str, collection_id: str) -> str:
     """Of the files that give a property a value, the one with the greatest rank wins."""
     return f"{instant(day)}\t{path}\t{collection_id}"
+
+
+def name_key(name: str) -> str:
+    """Equal for spellings that differ in case, in white space or in how accents are encoded."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def as_list(value: Any) -> list[Any]:
+    return [] if value is None else value if isinstance(value, list) else [value]

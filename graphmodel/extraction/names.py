@@ -2,23 +2,16 @@
 
 from __future__ import annotations
 
-import unicodedata
 from collections.abc import Iterator
 from functools import cache, partial
 from typing import Any
 
 from graphmodel.compiler import ir
 from graphmodel.extraction import citations, paths
-from graphmodel.extraction.draft import Draft, Step, as_list
+from graphmodel.extraction.draft import Draft, Step
 from graphmodel.extraction.evaluate import Bindings, Evaluator, condition, evaluator, properties
-from graphmodel.extraction.facts import Node, NodeName, Reference
+from graphmodel.extraction.facts import NodeName, Reference, as_list, name_key
 from graphmodel.extraction.patterns import Scanner
-from graphmodel.sources import ids
-
-
-def name_key(name: str) -> str:
-    """Equal for spellings that differ in case, in white space or in how accents are encoded."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def known_as(model: ir.Model) -> Step:
@@ -99,14 +92,6 @@ def _referring(rule: ir.HandoffRefRule | ir.PatternRule, to: ir.Lookup) -> parti
         incoming=ir.edge_of(rule).incoming,
         cites=to.citations,
     )
-
-
-def stub_for(scope: str, reference: Reference) -> Node:
-    """The same node for every reference of a project that misses one name."""
-    name, (type,) = reference.name, reference.to
-    name = name if reference.folder is None else paths.sought(name, reference.folder)[0]
-    id = ids.stable_id("stub", scope, type, name_key(name))
-    return Node(id, type, {"name": name, "stub": True}, reference.rule, reference.lines)
 
 
 def texts_of(bindings: Bindings, expressions: list[Evaluator]) -> tuple[str, ...]:

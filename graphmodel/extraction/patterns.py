@@ -9,9 +9,9 @@ from typing import Any, Generic, TypeVar
 from graphmodel.compiler import ir
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
 from graphmodel.extraction import paths
-from graphmodel.extraction.draft import Draft, Step, as_list, attacher, keyed_maker
+from graphmodel.extraction.draft import Draft, Step, attacher, keyed_maker
 from graphmodel.extraction.evaluate import condition, evaluator
-from graphmodel.extraction.facts import Lines
+from graphmodel.extraction.facts import Lines, as_list
 from graphmodel.extraction.matching import Matcher, group_text
 from graphmodel.extraction.trail import TrailText
 from graphmodel.handoffs.body.headings import heading_matches

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from graphmodel.extraction.draft import as_list
-from graphmodel.extraction.facts import Edge, Facts, Link, Node, Reference
+from graphmodel.extraction.facts import Edge, Facts, Link, Node, Reference, as_list
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.text.credentials import MASK, Quote, marks_of
 from graphmodel.text.recogniser import find

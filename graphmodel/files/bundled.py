@@ -9,10 +9,10 @@ PACKAGE = Path(__file__).resolve().parent.parent
 
 # The wheel carries `models/` inside the package; a checkout has it beside the package.
 MODELS = PACKAGE / "models" if (PACKAGE / "models").is_dir() else PACKAGE.parent / "models"
-CONVENTIONS = MODELS / "conventions.yaml"
+CONVENTIONS = MODELS / "conventions.json"
 CREDENTIALS = MODELS / "credentials.yaml"
 # Hooks need these, and YAML is slow to load, so each has a generated copy in JSON.
-GENERATED = ("credentials", "words")
+GENERATED = ("conventions", "credentials", "words")
 SCHEMAS = MODELS / "schemas"
 COMPOSE = MODELS.parent / "runtime" / "compose.yaml"
 
@@ -20,13 +20,16 @@ COMPOSE = MODELS.parent / "runtime" / "compose.yaml"
 @cache
 def conventions() -> Any:
     """`conventions.yaml` with every scalar as text. The validator and the reader share it."""
-    return _plain_yaml(CONVENTIONS)
+    return _generated("conventions")
 
 
 @cache
 def meaning() -> Any:
     """`meaning.yaml` with every scalar as text."""
-    return _plain_yaml(MODELS / "meaning.yaml")
+    import yaml
+
+    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+    return yaml.load((MODELS / "meaning.yaml").read_bytes(), loader)
 
 
 @cache
@@ -43,9 +46,3 @@ def words() -> Any:
 
 def _generated(name: str) -> Any:
     return json.loads((MODELS / f"{name}.json").read_bytes())
-
-
-def _plain_yaml(path: Path) -> Any:
-    import yaml
-
-    return yaml.load(path.read_bytes(), getattr(yaml, "CBaseLoader", yaml.BaseLoader))

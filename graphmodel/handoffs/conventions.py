@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from functools import cache, cached_property, lru_cache
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from graphmodel.files import bundled
 from graphmodel.handoffs.body.cues import Cues, Words
@@ -22,6 +22,8 @@ from graphmodel.handoffs.body.headings import name_of as heading_name
 from graphmodel.sources.exclusions import Exclusions
 from graphmodel.sources.places import Places, built_in_places
 from graphmodel.text.words import bare_label
+
+T = TypeVar("T")
 
 DEFAULT_RECORD_TYPES = frozenset({"decision", "durable_fact", "next_action", "failure"})
 
@@ -86,9 +88,6 @@ class OrderWords:
 
     @staticmethod
     def of(data: Mapping[str, Sequence[str]]) -> OrderWords:
-        def keys(name: str) -> frozenset[str]:
-            return frozenset(map(key_of, data[name]))
-
         def any_of(*names: str) -> str:
             return "|".join(re.escape(bare_label(word)) for name in names for word in data[name])
 
@@ -110,9 +109,9 @@ class OrderWords:
             rf"(?:{unit}|{any_of('session_words')})(?![a-z]))"
         )
         return OrderWords(
-            keys("updated_keys"),
-            keys("branch_keys"),
-            keys("archived_statuses"),
+            _keys_of(data["updated_keys"]),
+            _keys_of(data["branch_keys"]),
+            _keys_of(data["archived_statuses"]),
             words("session_words", r"(?:[ #]{0,2}(\d{1,4})(?![-/.年]?\d|年| [a-z]+ \d{4}))?"),
             words("earlier_words"),
             words("current_words"),
@@ -138,36 +137,75 @@ class Roles(NamedTuple):
     vocabulary: Vocabulary
     undivided: frozenset[str]  # those that every sub-section inherits, whatever its heading
 
+    @staticmethod
+    def of(entries: Mapping[str, Any]) -> Roles:
+        names, keywords = _names_and_keywords(entries)
+        qualifiers = _phrases(bundled.conventions()["qualifiers"])
+        undivided = (role for role, entry in entries.items() if entry.get("undivided") == "true")
+        vocabulary = Vocabulary(names, keywords, qualifiers, (), (), (), (), Cues({}))
+        return Roles(vocabulary, frozenset(undivided))
+
 
 _PLAIN = HeadingRule("")
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+class _BuiltIn(Generic[T]):
+    """An entry of the conventions that no model changes. It is prepared at its first use."""
+
+    def __init__(self, prepare: Callable[[Any], T]) -> None:
+        self._prepare = prepare
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._value = cache(lambda: self._prepare(bundled.conventions()[name]))
+
+    def __get__(self, instance: object, owner: type) -> T:
+        return self._value()
+
+
+def _keys_of(labels: Sequence[str]) -> frozenset[str]:
+    return frozenset(map(key_of, labels))
+
+
+def _any_of(patterns: Sequence[str]) -> re.Pattern[str]:
+    # Emphasis, brackets and emoji may come first.
+    return re.compile(r"[\W_]{0,8}?(?![*_ ])(?:" + "|".join(patterns) + ")", re.IGNORECASE)
+
+
+@dataclass(frozen=True, eq=False)
 class Conventions:
+    """What only the reading of a file needs is prepared when one is read."""
+
     variant: str  # what a model has made of the built-in ones, as a text to compare
     fields: Mapping[str, MetadataField]
     keys: Mapping[str, tuple[MetadataField, int]]  # by `key_of`; the lower rank wins among aliases
     operator_keys: frozenset[str]
     record_types: frozenset[str]
-    vocabulary: Vocabulary
     decision_labels: frozenset[str]
     action_labels: frozenset[str]
     opening_labels: frozenset[str]
-    detail_labels: frozenset[str]
-    placeholder: re.Pattern[str]
-    finished: re.Pattern[str]
-    reports: re.Pattern[str]
-    addendum: re.Pattern[str]
-    signs: Mapping[str, str]  # by record type; few files need them, so they are compiled on use
-    nulls: frozenset[str]
-    months: Mapping[str, int]
-    zones: Mapping[str, str]
-    order: OrderWords
     places: Places
     added: tuple[HeadingRule, ...]
-    roles: Roles | None  # None where no model asks for sections
+    has_built_in_headings: bool
+    has_sections: bool
     lasting: frozenset[str] = frozenset()  # the record types that outlive a rewrite
     is_lenient: bool = False  # nobody wrote these files for us, so a fault in one stops nothing
+
+    detail_labels = _BuiltIn(_keys_of)
+    nulls = _BuiltIn(_keys_of)
+    placeholders = _BuiltIn(_any_of)
+    finished = _BuiltIn(_any_of)
+    reports = _BuiltIn(_any_of)
+    addendum = _BuiltIn(_any_of)
+    # By record type. Few files need them, so they are compiled on use.
+    signs = _BuiltIn(lambda it: {t: "(?i)" + "|".join(_in_both_scripts(s)) for t, s in it.items()})
+    months = _BuiltIn(lambda it: {bare_label(n): i for i, its in enumerate(it, 1) for n in its})
+    zones = _BuiltIn[Mapping[str, str]](dict)
+    order = _BuiltIn(OrderWords.of)
+    roles = _BuiltIn(Roles.of)
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return _vocabulary(self.has_built_in_headings, self.added)
 
     def shape(self, type: str, heading: str) -> HeadingRule:
         """The entry that says how to read the records of `type` under a heading of that type."""
@@ -216,9 +254,7 @@ def _load(
     roles: bool,
     built_in_fields: tuple[str, ...] | None,
 ) -> Conventions:
-    data = bundled.conventions()
-    if not built_in_headings:
-        data = {**data, **_WITHOUT_HEADINGS}
+    data = _data(built_in_headings)
     if built_in_fields is not None:
         metadata = {name: data["metadata"][name] for name in built_in_fields}
         data = {**data, "metadata": metadata, "operator_keys": ()}
@@ -229,26 +265,20 @@ def _load(
         ),
         fields=fields,
         keys=keys,
-        operator_keys=frozenset(map(key_of, data["operator_keys"])),
+        operator_keys=_keys_of(data["operator_keys"]),
         record_types=record_types,
-        vocabulary=_vocabulary(data, headings),
-        decision_labels=frozenset(map(key_of, data["decision_labels"])),
-        action_labels=frozenset(map(key_of, data["action_labels"])),
-        opening_labels=frozenset(map(key_of, data["decision_labels"] + data["opening_labels"])),
-        detail_labels=frozenset(map(key_of, data["detail_labels"])),
-        placeholder=_any_of(data["placeholders"]),
-        finished=_any_of(data["finished"]),
-        reports=_any_of(data["reports"]),
-        addendum=_any_of(data["addendum"]),
-        signs={t: "(?i)" + "|".join(_in_both_scripts(s)) for t, s in data["signs"].items()},
-        nulls=frozenset(map(key_of, data["nulls"])),
-        months={bare_label(n): i for i, names in enumerate(data["months"], 1) for n in names},
-        zones=data["zones"],
-        order=OrderWords.of(data["order"]),
+        decision_labels=_keys_of(data["decision_labels"]),
+        action_labels=_keys_of(data["action_labels"]),
+        opening_labels=_keys_of(data["decision_labels"] + data["opening_labels"]),
         places=built_in_places(),
         added=headings,
-        roles=_roles(data) if roles else None,
+        has_built_in_headings=built_in_headings,
+        has_sections=roles,
     )
+
+
+def _data(built_in_headings: bool) -> Mapping[str, Any]:
+    return {**bundled.conventions(), **({} if built_in_headings else _WITHOUT_HEADINGS)}
 
 
 def _fields(
@@ -278,21 +308,15 @@ def _fields(
     return fields, keys
 
 
-def _roles(data: Mapping[str, Any]) -> Roles:
-    names, keywords = _names_and_keywords(data["roles"])
-    qualifiers = _phrases(data["qualifiers"])
-    undivided = (role for role, entry in data["roles"].items() if entry.get("undivided") == "true")
-    vocabulary = Vocabulary(names, keywords, qualifiers, (), (), (), (), Cues({}))
-    return Roles(vocabulary, frozenset(undivided))
-
-
 def _names_and_keywords(entries: Mapping[str, Any]) -> tuple[dict[Words, str], dict[Words, str]]:
     names = {n: type for type, entry in entries.items() for n in _phrases(entry.get("names"))}
     keywords = {k: type for type, entry in entries.items() for k in _phrases(entry.get("keywords"))}
     return names, keywords
 
 
-def _vocabulary(data: Mapping[str, Any], added: Sequence[HeadingRule]) -> Vocabulary:
+@lru_cache(maxsize=32)
+def _vocabulary(built_in_headings: bool, added: tuple[HeadingRule, ...]) -> Vocabulary:
+    data = _data(built_in_headings)
     entries = {**data["headings"], PROGRESS: data["progress"], HEADER: data["header_sections"]}
     names, keywords = _names_and_keywords(entries)
     # A model's `none` is applied last: it exists to overrule.
@@ -334,8 +358,3 @@ def _in_both_scripts(texts: Sequence[str]) -> Iterator[str]:
 @cache
 def _traditional() -> dict[int, str]:
     return {ord(pair[0]): pair[1] for pair in bundled.conventions()["traditional"].split()}
-
-
-def _any_of(patterns: Sequence[str]) -> re.Pattern[str]:
-    # Emphasis, brackets and emoji may come first.
-    return re.compile(r"[\W_]{0,8}?(?![*_ ])(?:" + "|".join(patterns) + ")", re.IGNORECASE)

@@ -129,7 +129,7 @@ def read_document(
         sibling,
         (*warnings, *metadata.diagnostics, *missing(metadata, next(iter(beside), file))),
         title,
-        find_passages(text, root, entries, conventions.roles) if conventions.roles else (),
+        find_passages(text, root, entries, conventions.roles) if conventions.has_sections else (),
         skip,
         evidence,
         beside,

@@ -7,18 +7,21 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 from graphmodel.diagnostics import GraphModelError
 from graphmodel.files import slashed
 from graphmodel.files.stamps import learned
 from graphmodel.files.text import decode, read_bytes
 from graphmodel.handoffs.conventions import Conventions
-from graphmodel.handoffs.document import ParsedFile, read_document
 from graphmodel.handoffs.metadata.dates import date_in_name
 from graphmodel.handoffs.order import natural
 from graphmodel.sources.places import MAX_HANDOFF_BYTES, NOTE_TITLE, WORD, is_briefing, meta_name
 from graphmodel.sources.search import Find
 from graphmodel.text.words import bare_label
+
+if TYPE_CHECKING:
+    from graphmodel.handoffs.document import ParsedFile
 
 # Of each collection, so many handoffs are asked for the project's id, and so many more by their
 # opening lines alone. Asking all would make one named file cost as much as its whole folder
@@ -32,7 +35,7 @@ _NOT_PROSE = re.compile(r"`[^`\n]*`|[/.]\w\S*|[\w-]{0,40}[/.]\w|(?i:this|previou
 _NAMED_VALUE = re.compile(r"[\w *-]{0,12}[:：|](?![ *`]*[^\s/\\]*[/\\])")  # not `Project: /a/path`
 
 # By the conventions' variant, the file, its bytes and those of its `.meta.yaml`.
-Parsed = dict[tuple[str, str, bytes, bytes | None], ParsedFile]
+Parsed = dict[tuple[str, str, bytes, bytes | None], "ParsedFile"]
 
 
 class Previews:
@@ -57,7 +60,8 @@ class Previews:
             text = decode(read_bytes(file, MAX_HANDOFF_BYTES), file, [])
             if (title := _TITLE.search(text)) and NOTE_TITLE.match(title[1]):
                 return True
-            uses = len(WORD.findall(_NOT_PROSE.sub("", text)))
+            lines = filter(WORD.search, text.split("\n")) if is_called_one else ()
+            uses = len(WORD.findall(_NOT_PROSE.sub("", "\n".join(lines))))
             return is_called_one and uses < max(2, len(text.split()) / WORDS_FOR_EACH_USE)
         return is_called_one  # so that reading it reports the fault
 
@@ -66,6 +70,8 @@ class Previews:
         return next(filter(None, (self._id_in(*file[2:]) for file in asked)), None)
 
     def _parse(self, file: str, data: bytes, has_meta: bool) -> ParsedFile:
+        from graphmodel.handoffs.document import read_document
+
         meta = read_bytes(meta_name(file), MAX_HANDOFF_BYTES) if has_meta else None
         if (key := (self.conventions.variant, file, data, meta)) not in self._parsed:
             self._parsed[key] = read_document(data, meta, file, self.conventions, headers=True)

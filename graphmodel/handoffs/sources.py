@@ -8,7 +8,7 @@ from collections.abc import Callable, Container, MutableMapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from graphmodel import git
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error
@@ -16,7 +16,6 @@ from graphmodel.files import slashed
 from graphmodel.files.stamps import learned
 from graphmodel.files.text import read_bytes
 from graphmodel.handoffs.conventions import Conventions
-from graphmodel.handoffs.document import ParsedFile, public_text, read_document
 from graphmodel.handoffs.handoff import Handoff, Record
 from graphmodel.handoffs.history import (
     UNCOMMITTED,
@@ -38,6 +37,9 @@ from graphmodel.sources.discovery import Collection, collection_of
 from graphmodel.sources.identity import envelope_of
 from graphmodel.sources.places import MAX_HANDOFF_BYTES, is_briefing, meta_name
 from graphmodel.sources.sets import SetFinder
+
+if TYPE_CHECKING:  # an idle `sync` loads no parser
+    from graphmodel.handoffs.document import ParsedFile
 
 
 class Past(NamedTuple):
@@ -102,14 +104,14 @@ def list_sources(
     return sources
 
 
-def learned_of(collection: Collection, given: object, find: Callable[[], str]) -> str:
+def learned_of(collection: Collection, lot: str, given: object, find: Callable[[], str]) -> str:
     """`stamps.learned`, for an answer that follows from `given` and what `list_sources` lists."""
     share, directory = collection.share, collection.directory
     names = [*collection.files, *sorted(collection.metas)]
     place = _context(collection), directory, names, sorted(share.left_out), share.versions
     marks = {name: _digest_of(its) for name, its in share.marks.items()}
     files = (f"{directory}/{name}" for name in names)
-    return learned(repr(collection.address), files, (given, place, marks), find)
+    return learned(f"{collection.address!r} {lot}", files, (given, place, marks), find)
 
 
 def list_revisions(
@@ -215,6 +217,8 @@ def skim_revisions(
     parsed: Parsed | None = None,
 ) -> list[Handoff]:
     """As `read_sources` for one history, but sections that its neighbours have may be `unread`."""
+    from graphmodel.handoffs.document import public_text
+
     fetch_blobs(collection, sources)
     links = [source.link for source in sources if source.link]
 
@@ -308,6 +312,8 @@ def _read(
     headers: bool,
     parsed: Parsed | None = None,
 ) -> Handoff:
+    from graphmodel.handoffs.document import read_document
+
     data, previewed = source.data or b"", None
     if parsed and headers and not (source.marks or collection.data):
         previewed = parsed.pop((conventions.variant, source.location, data, source.meta), None)
@@ -331,6 +337,8 @@ def _read(
 
 def _read_revision(collection: Collection, source: Source, conventions: Conventions) -> Handoff:
     """Nobody can correct a commit, so one that cannot be read is a warning and an empty link."""
+    from graphmodel.handoffs.document import read_document
+
     file, data = f"{collection.directory}/{source.path}", source.data or b""
     try:
         if len(data) > MAX_HANDOFF_BYTES:

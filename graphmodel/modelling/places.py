@@ -16,7 +16,6 @@ from graphmodel.extraction.facts import Facts, Reference, Stood
 from graphmodel.files import slashed
 from graphmodel.files.text import decode, read_bytes
 from graphmodel.handoffs.conventions import Conventions
-from graphmodel.handoffs.document import read_document
 from graphmodel.sources.places import MAX_HANDOFF_BYTES
 from graphmodel.text.credentials import Quote, marks_of, mask
 
@@ -99,6 +98,8 @@ class CitedPlaces:
         return self._records_in(path, data)
 
     def _records_in(self, path: str, data: bytes) -> Records:
+        from graphmodel.handoffs.document import read_document
+
         document = read_document(data, None, path, self._conventions_at(path), headers=True)
         quotes = [Quote(it.text, (it.first.start, it.end)) for it in document.entries]
         marks = frozenset(marks_of(document.text, quotes))

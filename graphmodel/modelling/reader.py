@@ -7,12 +7,12 @@ from collections.abc import Sequence, Set
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec.structs import asdict
 
 from graphmodel.compiler import ir
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
-from graphmodel.extraction.extract import Extractor
 from graphmodel.extraction.facts import Facts
 from graphmodel.files import slashed, text
 from graphmodel.files.paths import StrPath
@@ -29,6 +29,9 @@ from graphmodel.modelling.places import CitedPlaces
 from graphmodel.sources.discovery import Collection, discover
 from graphmodel.sources.sets import SetFinder
 from graphmodel.text.credentials import lines_with_credentials
+
+if TYPE_CHECKING:
+    from graphmodel.extraction.extract import Extractor
 
 AI_CACHE = "graph-ai-cache.json"
 MAX_CACHE_BYTES = 512 * 2**20
@@ -99,6 +102,8 @@ class MarkdownReader:
 
     @cached_property
     def extractor(self) -> Extractor:
+        from graphmodel.extraction.extract import Extractor
+
         return Extractor(self.model)
 
     def conventions_for(self, collection: Collection) -> Conventions:

@@ -363,7 +363,7 @@ def _names(folder: str) -> list[str]:
 def _check_names(folder: str, files: tuple[str, ...]) -> None:
     if (folder + "".join(files)).isascii():
         return
-    paths = [slashed.join(folder, name) for name in files] if is_storable(folder) else [folder]
+    paths = [f"{folder}/{name}" for name in files] if is_storable(folder) else [folder]
     if faults := [misnamed(path) for path in paths if not is_storable(path)]:
         raise GraphModelError(faults)
     seen: dict[str, str] = {}

@@ -29,11 +29,14 @@ class Globs(NamedTuple):
     def of(globs: Iterable[str]) -> Globs:
         return Globs(tuple(map(folded, globs)))
 
+    @lru_cache(maxsize=8)  # noqa: B019  # a search asks twice about each file
     def match(self, file: str, *, hidden: bool = False) -> bool:
         """A glob that leaves the file type open means Markdown."""
         file = folded(file)
-        fitting = (it for it in self.patterns if it[-1] != "*" or is_markdown(file))
-        return any(matcher(it, hidden=hidden)(file) for it in fitting)
+        for pattern in self.patterns:
+            if (pattern[-1] != "*" or is_markdown(file)) and matcher(pattern, hidden=hidden)(file):
+                return True
+        return False
 
     def into(self, folder: str) -> Globs:
         """Those that may match something in `folder`."""

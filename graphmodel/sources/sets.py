@@ -51,6 +51,7 @@ class SetFinder:
         self._tracked = cache(self._tracked_files)
         sets = [each for each in sets if not each.leftover]
         self._sets, self._own_globs = sets, cache(partial(_globs_of, sets))
+        self._excluded = {each.id: Globs.of(each.exclude) for each in sets}
         self._data = {each.id: each.data for each in sets}
         self._places = places
         self._roots = set(known_roots)
@@ -118,7 +119,7 @@ class SetFinder:
     def owner(self, root: str, path: str) -> str | None:
         """The first set that matches `path`, unless its place makes it a handoff."""
         for each, globs in zip(self._sets, self._own_globs(root), strict=True):
-            if globs.match(path) and not Globs.of(each.exclude).match(path, hidden=True):
+            if globs.match(path) and not self._excluded[each.id].match(path, hidden=True):
                 is_handoff = self._handoffs and self._is_handoff(slashed.join(root, path))
                 return None if is_handoff else each.id
         return None
@@ -259,7 +260,8 @@ class SetFinder:
         return self._unless_ignored(root, f"{folder}/", globs.into(folder))
 
     def _owner_of(self, root: str, file: os.DirEntry[str]) -> str | None:
-        if not os.path.isfile(file) or self._places.excluded.covers(file.path):
+        is_file = file.is_file(follow_symlinks=False) or os.path.isfile(file)  # or a link to one
+        if not is_file or self._places.excluded.covers(file.path):
             return None
         if file.is_symlink():  # CLAUDE.md is often a link to AGENTS.md
             real = slashed.realpath(file)

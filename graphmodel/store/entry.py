@@ -15,8 +15,7 @@ from typing import Any, Literal, NamedTuple
 from graphmodel.compiler import ir, roles
 from graphmodel.compiler.plan import Plan
 from graphmodel.extraction import citations
-from graphmodel.extraction.facts import Facts, Link, Props, Reference, Stood
-from graphmodel.extraction.names import name_key
+from graphmodel.extraction.facts import Facts, Link, Props, Reference, Stood, name_key
 from graphmodel.files import slashed
 from graphmodel.sources.address import Address, FileKey
 

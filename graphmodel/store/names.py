@@ -15,9 +15,9 @@ from graphmodel.compiler import roles
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warning
 from graphmodel.extraction import paths
 from graphmodel.extraction.constraints import left_out
-from graphmodel.extraction.facts import Node, Props, Reference
-from graphmodel.extraction.names import stub_for
+from graphmodel.extraction.facts import Node, Props, Reference, name_key
 from graphmodel.files import slashed
+from graphmodel.sources import ids
 from graphmodel.sources.address import Address
 from graphmodel.store import links
 from graphmodel.store.citations import Candidates, Holder
@@ -125,6 +125,14 @@ def outcomes(store: Store, files: Collection[int], shown_as: dict[str, str]) -> 
         if not reference.external
     ]
     return list(resolver.within_limits(found))
+
+
+def stub_for(scope: str, reference: Reference) -> Node:
+    """The same node for every reference of a project that misses one name."""
+    name, (type,) = reference.name, reference.to
+    name = name if reference.folder is None else paths.sought(name, reference.folder)[0]
+    id = ids.stable_id("stub", scope, type, name_key(name))
+    return Node(id, type, {"name": name, "stub": True}, reference.rule, reference.lines)
 
 
 def _is_refused(reference: Reference, fault: Diagnostic, request: Request) -> bool:

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
+from zlib import crc32
 
 from graphmodel import git
 from graphmodel.compiler.drops import drop_columns
-from graphmodel.diagnostics import Diagnostic
+from graphmodel.diagnostics import Diagnostic, GraphModelError
 from graphmodel.files import bundled
 from graphmodel.files.stamps import learned
 from graphmodel.handoffs.revisions import History, Revision, read_history
@@ -26,6 +28,8 @@ from graphmodel.handoffs.thinning import Lines
 from graphmodel.markdown.private import Mark, marks_of
 from graphmodel.modelling.reader import MarkdownReader
 from graphmodel.sources.discovery import Collection
+from graphmodel.sources.places import meta_name
+from graphmodel.store.store import StoredFile
 from graphmodel.syncing.history import (
     Earlier,
     StoredRevision,
@@ -34,8 +38,9 @@ from graphmodel.syncing.history import (
     with_commits,
 )
 
-# Code that runs only after the facts are made. All other code counts, so none can be forgotten.
 _LAST = "the last"
+_FEW, _LOTS = 200, 32  # more files than that are stamped in so many lots
+# Code that runs only after the facts are made. All other code counts, so none can be forgotten.
 _SHAPES_NO_FACTS = (
     *("agents", "ai_verbs", "answers", "briefing", "cli"),
     *("engines", "page", "searching", "sidecars"),
@@ -62,32 +67,61 @@ class Listing:
 def list_collection(
     reader: MarkdownReader,
     collection: Collection,
-    stored: Mapping[str, str],
+    stored: Sequence[StoredFile],
     *,
     model: str,
     about: Callable[[str], Mapping[str, Any]],
 ) -> Listing:
-    """`stored` has the graph's fingerprints by id. `model` is the model's version and epoch.
+    """`stored` are the graph's files whose fingerprints count. `model` is the model's version.
 
-    No file is read if files with the same stamps are known to have given those fingerprints.
+    No file of a lot is read if files with the same stamps are known to have given those.
     """
     ai_cache = reader.ai_cache(collection)
-    listing = cache(lambda: _digested(reader, collection, stored, model, ai_cache))
+    given = _context(collection, model, ai_cache, ())
 
-    def digest(fingerprints: Mapping[str, str]) -> str:
-        return _digest("".join(sorted(id + it for id, it in fingerprints.items())))
+    def listed(files: Collection, theirs: dict[str, str], lot: str) -> Listing:
+        listing = cache(lambda: _digested(reader, files, theirs, model, ai_cache))
+        if files.whole or ai_cache is None:
+            known = learned_of(files, lot, given, lambda: _digest_all(listing().fingerprints))
+            if known == _digest_all(theirs):
+                return Listing(files, False, ai_cache, theirs, ())
+        return listing()
 
-    if collection.whole or ai_cache is None:
-        given = _context(collection, model, ai_cache, ())
-        if learned_of(collection, given, lambda: digest(listing().fingerprints)) == digest(stored):
-            return Listing(collection, False, ai_cache, stored, ())
+    lots, faults = [], list[Diagnostic]()
+    for lot in _lots(collection, stored, len(collection.files) > _FEW and ai_cache is None):
+        try:
+            lots.append(listed(*lot))
+        except GraphModelError as cause:
+            faults += cause.diagnostics
+    if faults:
+        raise GraphModelError(faults)
+    fingerprints = {id: it for lot in lots for id, it in lot.fingerprints.items()}
+    to_read = sorted((it for lot in lots for it in lot.to_read), key=lambda it: it.location)
     keeps_lessons = (
         collection.rolling and collection.repository and _keeps_lessons(reader, ai_cache)
     )
-    for source in listing().to_read if keeps_lessons else ():
+    for source in to_read if keeps_lessons else ():
         past = past_of([about(source.id)])
         source.past = with_commits(past, collection, reader.conventions.places.excluded)
-    return listing()
+    whole = collection if ai_cache is None else lots[0].collection
+    return Listing(whole, False, ai_cache, fingerprints, to_read)
+
+
+def _lots(
+    collection: Collection, stored: Sequence[StoredFile], is_divided: bool
+) -> Iterator[tuple[Collection, dict[str, str], str]]:
+    """Each with its stored fingerprints and its name. A file's name alone says which it is in."""
+    count = _LOTS if is_divided else 1
+    files: list[list[str]] = [[] for _ in range(count)]
+    theirs: list[dict[str, str]] = [{} for _ in range(count)]
+    for name in collection.files:
+        files[crc32(normalize("NFC", name).encode()) % count].append(name)
+    for file in stored:
+        theirs[crc32(file.name.encode()) % count][file.id] = file.fingerprint
+    for at, names in enumerate(files):
+        metas = collection.metas and {meta_name(name, collection.data) for name in names}
+        lot = replace(collection, files=tuple(names), metas=collection.metas & metas)
+        yield lot, theirs[at], f"{at}/{count}"
 
 
 def _digested(
@@ -230,6 +264,10 @@ def _context(
 
 def _digest(text: str) -> str:
     return sha256(text.encode()).hexdigest()[:16]
+
+
+def _digest_all(fingerprints: Mapping[str, str]) -> str:
+    return _digest("".join(sorted(id + it for id, it in fingerprints.items())))
 
 
 @cache

@@ -287,7 +287,6 @@ def _list(
 ) -> Listing:
     # Only `sync` trusts a stored fingerprint.
     trusted = baseline.by_address.get(collection.address, ()) if job.verb == "sync" else ()
-    stored = {handoff.id: handoff.fingerprint for handoff in trusted}
     reader = readers.of(collection)
     model = readers.model_of(collection).plan.model_version + "\0masked" * writer.masks
 
@@ -295,7 +294,7 @@ def _list(
         return writer.read(lambda store: history.about(store, id))
 
     if not _wants_history(job, collection, survey.histories):
-        return list_collection(reader, collection, stored, model=model, about=about)
+        return list_collection(reader, collection, trusted, model=model, about=about)
 
     def revisions() -> list[history.StoredRevision]:
         if job.verb == "rebuild":
@@ -310,7 +309,7 @@ def _list(
     return list_history(
         reader,
         collection,
-        stored,
+        {handoff.id: handoff.fingerprint for handoff in trusted},
         writer.stamp_cache,
         model=model,
         revisions=revisions,

@@ -6,7 +6,6 @@ from collections.abc import Callable, Collection, Set
 from contextlib import suppress
 from pathlib import Path
 
-from graphmodel.briefing import origin
 from graphmodel.diagnostics import GraphModelError
 from graphmodel.engines.target import Location, cache_file
 from graphmodel.files import atomic
@@ -37,6 +36,7 @@ def of_hidden_text(location: Location, marks: Set[Mark], lost: Collection[Stored
 
 def _clear(location: Location, is_quoted: Callable[[str, str | None], bool]) -> None:
     """`is_quoted` is asked about the default briefing: its text, and its project if it has one."""
+    from graphmodel.briefing import origin
     from graphmodel.briefing.brief import briefing_path
 
     doomed: list[Path] = []

@@ -43,6 +43,20 @@ def test_nothing_is_read_or_locked_and_the_warnings_are_repeated(graph, note, wo
     assert [it.code for it in second.warnings] == [it.code for it in first.warnings] != []
 
 
+def test_an_edit_among_many_notes_reads_few_of_them(embedded, note, work):
+    notes = [note.with_name(f"HANDOFF-{number}.md") for number in range(100, 340)]
+    for each in notes:
+        each.write_text(f"## Decisions\n\n- Use {each.stem}.\n")
+    time.sleep(2 * TICK)
+    embedded.sync(note.parent)
+    notes[0].write_text("## Decisions\n\n- Use green.\n")
+    notes[1].unlink()
+    work.clear()
+    counts = embedded.sync(note.parent).handoffs
+    assert (counts.changed, counts.unchanged, counts.removed) == (1, 240, 1)
+    assert str(notes[0]) in work and len(work) < 30
+
+
 def test_an_edit_that_keeps_size_and_time_is_noticed(embedded, note):
     embedded.sync(note.parent)
     before = note.stat()

@@ -97,7 +97,7 @@ class _RecordFinder:
         `boxes` is off under a heading that gives no records, such as a list of criteria.
         """
         before = len(self.entries)
-        if type and self.conventions.placeholder.match(part.heading.lead):
+        if type and self.conventions.placeholders.match(part.heading.lead):
             type = NONE  # `No failed approaches`
         if type is None or type in NOT_RECORD_TYPES:
             self.untyped(part, type, type == PROGRESS or (boxes and type is None))
@@ -169,7 +169,7 @@ class _RecordFinder:
     def says_more(self, block: Block) -> bool:
         """Whether a label has text after it that is no placeholder and no link to a handoff."""
         rest = block.lead.replace("：", ":").partition(":")[2].strip("*_ ")
-        pointer = _POINTER.fullmatch(rest) or self.conventions.placeholder.match(rest)
+        pointer = _POINTER.fullmatch(rest) or self.conventions.placeholders.match(rest)
         return bool(_SUBSTANCE.search(rest)) and not pointer
 
     def fall_back(self) -> None:
@@ -332,7 +332,7 @@ class _RecordFinder:
         if (
             entry.type in conventions.record_types
             and _SUBSTANCE.search(text)
-            and not conventions.placeholder.match(text)
+            and not conventions.placeholders.match(text)
             and (keeps_done or entry.type != NEXT_ACTION or not self.is_finished(first))
         ):
             self.entries.append(entry)

@@ -37,7 +37,7 @@ class Subheadings:
         meaning = child.meaning
         if meaning.type == NONE and type == NEXT_ACTION and meaning.settled:
             return True
-        if self.prose.conventions.placeholder.match(child.heading.lead):
+        if self.prose.conventions.placeholders.match(child.heading.lead):
             return True
         if meaning.type in (None, type, HEADER, PROGRESS) or self.is_detail(child):
             return False

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
 from graphmodel.handoffs.handoff import UniqueValue
-from graphmodel.handoffs.metadata.fields import Metadata
+
+if TYPE_CHECKING:
+    from graphmodel.handoffs.metadata.fields import Metadata
 
 
 def missing(metadata: Metadata, file: str) -> Iterator[Diagnostic]:

@@ -10,9 +10,9 @@ from graphmodel.compiler import ir
 from graphmodel.diagnostics import Diagnostic, Span
 from graphmodel.extraction.draft import keyed_id
 from graphmodel.extraction.evaluate import Bindings, condition, evaluator, properties
-from graphmodel.extraction.facts import Lines, Props
+from graphmodel.extraction.facts import Lines, Props, name_key
 from graphmodel.extraction.matching import group_text
-from graphmodel.extraction.names import name_key, texts_of
+from graphmodel.extraction.names import texts_of
 from graphmodel.extraction.trail import Hit
 from graphmodel.extraction.values import to_string
 from graphmodel.modelling.workbench.corpus import Corpus, Key, Sample

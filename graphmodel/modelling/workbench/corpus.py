@@ -16,8 +16,7 @@ from graphmodel.engines.target import DEFAULT_NAMESPACE, IN_MEMORY, Embedded, Ta
 from graphmodel.extraction.constraints import check_among
 from graphmodel.extraction.draft import external_key, keyed_id
 from graphmodel.extraction.extract import Extractor
-from graphmodel.extraction.facts import Edge, Facts, Lines, Link, Node, Props, Reference
-from graphmodel.extraction.names import name_key
+from graphmodel.extraction.facts import Edge, Facts, Lines, Link, Node, Props, Reference, name_key
 from graphmodel.extraction.secrets import marks_in_facts, marks_in_handoff
 from graphmodel.extraction.trail import Trail
 from graphmodel.handoffs.handoff import Handoff

@@ -14,7 +14,6 @@ from graphmodel.files import slashed
 from graphmodel.files.slashed import is_within
 from graphmodel.files.text import read_bytes, unreadable
 from graphmodel.handoffs.conventions import Conventions
-from graphmodel.handoffs.document import read_document
 from graphmodel.handoffs.previews import Previews
 from graphmodel.sources import ids
 from graphmodel.sources.address import Address
@@ -106,6 +105,8 @@ def _texts(collection: Collection, name: str) -> Iterator[bytes]:
 
 def _has_most(note: FileEntry, data: bytes, conventions: Conventions) -> bool:
     """A record's id is a digest of its text, so its id alone says what the note held."""
+    from graphmodel.handoffs.document import read_document
+
     today = set()
     with suppress(GraphModelError):
         entries = read_document(data, None, note.file.path, conventions, headers=True).entries
