@@ -229,7 +229,10 @@ rules:
       - file: docs/adr/0001-storage.md
         markdown: "# Storage\n## Status\nAccepted\n\nSuperseded by ADR-2"
         gives: [{name: Storage, status: superseded}, {headings: [Storage]}, {headings: [Storage, Status]}]
-  failures: {outlives_rewrite: true}
+  failures:
+    outlives_rewrite: true
+    examples:
+      - {markdown: "## Failures\n- The mailer timed out.", gives: [{text: The mailer timed out.}]}
   decisions:
     outlives_rewrite: true
     examples:
