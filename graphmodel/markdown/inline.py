@@ -211,6 +211,7 @@ def destination(link: Any, embeds: bool) -> tuple[str, str | None, str]:
         return target.strip(), anchor.strip() or None, "embed" if embeds else "wiki"
     target, _, anchor = (f"mailto:{url}" if type == "Email" else url).partition("#")
     kind = "embed" if embeds else _KINDS.get(type, "reference")
+    target = target if ":" in target else target.partition("?")[0]  # a path has no query
     return unquote(target), unquote(anchor) or None, kind
 
 

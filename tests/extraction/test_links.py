@@ -52,6 +52,7 @@ def links(graph):
         ("Done. <ftp://a.test>", ("ftp://a.test", None, "ftp://a.test", "autolink", 1, "")),
         ("a | b\n-|-\nc | [[Rye#Crust\\|rye]]", ("Rye", "Crust", "rye", "wiki", 3, "")),
         ("![[Rye]]", ("Rye", None, "Rye", "embed", 1, "")),
+        ("[it](b.md?plain=1#L3)", ("b.md", "L3", "it", "inline", 1, "")),
         ("[[rye]]\n\n[rye]: b/loaf.md 'Rye'", ("b/loaf.md", None, "rye", "wiki", 1, "")),
     ],
 )  # fmt: skip
