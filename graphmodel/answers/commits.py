@@ -13,14 +13,13 @@ from graphmodel.files import slashed
 from graphmodel.files.text import read_bytes
 from graphmodel.git import Checkout, history, merges
 from graphmodel.git.merges import Merge
+from graphmodel.git.repository import TRUNKS
 from graphmodel.handoffs.metadata.dates import instant
 from graphmodel.handoffs.order import NEVER
 from graphmodel.sources.register import is_elsewhere
 
 if TYPE_CHECKING:  # too slow to load for a search
     from graphmodel.answers.timeline import Holding, RecalledHandoff
-
-TRUNKS = ("main", "master", "trunk")
 
 _MOST_FOLLOWED = 50
 

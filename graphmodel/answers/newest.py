@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 
 from graphmodel.answers import commits
 from graphmodel.answers.timeline import RecalledHandoff
+from graphmodel.git.repository import TRUNKS
 from graphmodel.handoffs.handoff import DatedPart
 from graphmodel.handoffs.metadata.dates import days_between, instant
 
@@ -206,7 +207,7 @@ def _days_current(
         return None
     # A branch that git has lost, while it knows that of the newest, was most likely merged.
     is_lost = merged is not None and lane.branch != "" and lane.branch not in merged
-    if is_lost and top.branch in (*known, *commits.TRUNKS):
+    if is_lost and top.branch in (*known, *TRUNKS):
         return None
     went_back = lane.branch != "" and later.on_trunk
     return TASK_BRANCH_DAYS if later.many_branches or went_back else BRANCH_DAYS
@@ -218,7 +219,7 @@ def _lanes(
     lanes: dict[_Lane, list[RecalledHandoff]] = defaultdict(list)
     for handoff in series:
         branch = handoff.branch or ""
-        on_trunk = branch in commits.TRUNKS or merged.get(branch)
+        on_trunk = branch in TRUNKS or merged.get(branch)
         lanes[_Lane((handoff.track or "").casefold(), "" if on_trunk else branch)].append(handoff)
     return lanes
 

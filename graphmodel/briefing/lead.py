@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from graphmodel.answers.commits import TRUNKS, merge_of, trunk_of
+from graphmodel.answers.commits import merge_of, trunk_of
 from graphmodel.answers.newest import COLLECTION_DAYS, listed
 from graphmodel.answers.steps import Steps
 from graphmodel.answers.timeline import RecalledHandoff
@@ -15,6 +15,7 @@ from graphmodel.briefing.notes import Notes
 from graphmodel.briefing.prose import code
 from graphmodel.git import Checkout, unless_refused
 from graphmodel.git.merges import Merge
+from graphmodel.git.repository import TRUNKS
 from graphmodel.handoffs.metadata.dates import days_between
 from graphmodel.text.excerpts import one_line, shortened
 

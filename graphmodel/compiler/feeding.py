@@ -39,6 +39,12 @@ FOREACH (name IN [name IN keys(n) WHERE NOT name IN ['id', 'namespace']
     OR any(label IN labels WHERE label + '.' + name IN declared))] | REMOVE n[name])
 REMOVE n:$(labels)"""
 
+# Cypher cannot raise an error, but `date` quotes the text that it fails on.
+_CHECK_CURSOR = f"""\
+{_CONTROL} WHERE NOT coalesce(c._cursor, '') IN $cursors
+SET c._cursor = date('this feed is out of order: the graph is at the cursor `'
+  + coalesce(c._cursor, '') + '`, so give that to feed --since')"""
+
 
 def declared(model: ir.Model) -> set[str]:
     """Each label, `Label.property` for each property of its node type, and `_external` if used."""
@@ -52,6 +58,7 @@ def declared(model: ir.Model) -> set[str]:
 
 
 def feed_statements() -> Iterator[Statement]:
+    yield make_statement("check_cursor", "lock", _CHECK_CURSOR, cursors=_IDS)
     nodes = f"MATCH (n:{LABEL}) WHERE n.namespace = $namespace"
     cypher = (
         f"{_CONTROL} WHERE '_external' IN c._declared\nWITH c LIMIT 1\n"

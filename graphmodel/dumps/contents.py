@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Collection, Iterator, Mapping
+from functools import cache, partial
 from itertools import filterfalse
 from typing import Any, NamedTuple
 
@@ -14,6 +16,7 @@ from graphmodel.extraction.facts import Props
 from graphmodel.files.jsontext import compact
 from graphmodel.graphs.ledgers import bookkeeping, control_of
 from graphmodel.modelling.keptout import ANCHORS, SETTING, remembered
+from graphmodel.sources import register
 from graphmodel.sources.exclusions import is_path
 from graphmodel.store import settle
 from graphmodel.store.delta import whole_graph
@@ -66,18 +69,21 @@ def read_contents(store: Store, mask: bool, part: Part | None = None) -> DumpCon
         external = [
             it._replace(key=masked(it.key, marks), props=masked(it.props, marks)) for it in external
         ]
-    for project, handoffs in by_project(store).items():
-        top = f"{NOWHERE}/{project}"
-        ids = (it.id for it in handoffs if node_of.get(it.id, it.id) in nodes)
-        for entry in filter(None, (entry_of(store, id) for id in ids)):
-            place = place_of(entry.file.address, store.settings)
-            folder = top if entry.file.set_name else f"{top}/{place}"
+    tops = {it: f"{NOWHERE}/{name}" for name, files in by_project(store).items() for it in files}
+    place = cache(partial(place_of, settings=store.settings))
+    holdings = set()
+    for file, top in tops.items():
+        folder = top if file.set_name else f"{top}/{place(file.address)}".removesuffix("/.")
+        holdings.add((file.collection_id, (folder, file.set_name), file.project))
+        if node_of.get(file.id, file.id) in nodes and (entry := entry_of(store, file.id)):
             entry = _detached(concealed_entry(entry, marks) if mask else entry, folder)
             nodes[entry.node].props.update(bookkeeping(entry))
+    remotes = _remotes(store.settings, {(file.folder, top) for file, top in tops.items()})
     control = control_of(store) | {
         "_source": _source(store.remembered),
         "_other_sources": compact(list(map(_source, store.models.others()))),
-        "_settings": compact(_exclusions(store.settings)),
+        "_settings": compact(_exclusions(store.settings) | remotes),
+        "_holdings": compact(sorted(holdings, key=str)),
     }
     return DumpContents(
         store.models,
@@ -112,6 +118,16 @@ def _exclusions(settings: Mapping[str, Any]) -> dict[str, Any]:
     return {name: sorted(it) for name, it in ((SETTING, patterns), (ANCHORS, anchors)) if it}
 
 
+def _remotes(settings: Mapping[str, Any], tops: Collection[tuple[str, str]]) -> dict[str, Any]:
+    """So that a reader's clone finds its project. `tops` has each folder with its top here."""
+    clones, entries = register.by_top(register.load(settings)), {}
+    for folder, top in sorted(tops):
+        home = register.innermost(folder, clones)
+        if home and (origin := clones[home].origin) and not os.path.isabs(origin):
+            entries[top] = register.Registration(top, origin=origin)
+    return register.as_settings(entries)
+
+
 def _source(model: Remembered) -> str:
     return model.source if model.source in BUILT_IN else ""
 
@@ -119,7 +135,7 @@ def _source(model: Remembered) -> str:
 def _detached(entry: FileEntry, folder: str) -> FileEntry:
     """Stored warnings name their files by absolute path; the next sync gives them again."""
     about = {key: value for key, value in entry.file.about.items() if key != notices.KEY}
-    file = entry.file._replace(folder=folder.removesuffix("/."), fingerprint="", about=about)
+    file = entry.file._replace(folder=folder, fingerprint="", about=about)
     return entry._replace(file=file)
 
 

@@ -6,7 +6,7 @@ never deleted, so other people's relationships to it stay too.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from graphmodel.compiler.indexes import create_indexes
@@ -39,7 +39,6 @@ class StepWriter:
 
     def replacing(self) -> Iterator[Step]:
         """The namespace becomes the contents."""
-        yield self._step("lock")
         yield self._step("delete_all_external")
         yield self._step("delete_all_edges")
         yield self._step("delete_other_nodes", kept=[node.id for node in self._contents.nodes])
@@ -52,7 +51,6 @@ class StepWriter:
             deleted_nodes=[GraphNode(id, (), {}) for id in gone],
             deleted_edges=[GraphEdge(*key, {}) for key in sorted(part[1])],
         )
-        yield self._step("lock")
         yield self._step("delete_all_external")
         yield from self._writing(changes)
 
@@ -60,6 +58,14 @@ class StepWriter:
         """The namespace gains the contents, and keeps all else."""
         yield self._step("lock")
         yield from self._writing(ChangeSet(deleted_edges=self._contents.edges))
+
+    def in_order(self, steps: Iterable[Step], after: Sequence[str], cursor: str) -> Iterator[Step]:
+        """They take the namespace to `cursor`, and fail unless it is there or at one `after`."""
+        yield self._step("lock")
+        if after:
+            yield self._step("check_cursor", cursors=[*after, cursor])
+        yield from steps
+        yield self._step("remember", state={"_cursor": cursor})
 
     def of(self, changes: ChangeSet) -> Iterator[Step]:
         for call in invocations(self._plan, self._contents.namespace, changes, ROWS):

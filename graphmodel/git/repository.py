@@ -16,6 +16,8 @@ from graphmodel.git.process import ask_once, run, unless_refused
 _SETTINGS = r"^(core\.(bare|worktree|repositoryformatversion)|remote\..*\.url|url\..*\.insteadof)$"
 _SCP = re.compile(r"(?![A-Za-z]:[/\\])([^/:]+):(?!//)(.*)")  # `host:path`, but no drive letter
 
+TRUNKS = ("main", "master", "trunk")
+
 
 class Checkout:
     """A folder of checked-out files: a repository's main worktree, or a linked one."""

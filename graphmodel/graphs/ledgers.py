@@ -71,7 +71,8 @@ def control_of(store: Store, aliases: Aliases | None = None) -> Props:
         "_other_sources": compact(hide([it.source for it in others])),
         "_settings": compact(hide(store.settings)),
         "_declared": _declared(store.models),
-    } | ({"_holdings": compact(hide(sorted(Reads(store).holdings(), key=str)))} if aliases else {})
+        "_holdings": compact(hide(sorted(Reads(store).holdings(), key=str))),
+    }
 
 
 def settings_in(control: Props) -> dict[str, Any]:

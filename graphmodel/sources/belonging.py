@@ -94,6 +94,9 @@ def _checkouts(top: str, others: Collection[str], known: Mapping[str, Registrati
     with unless_refused():
         unsure = (it for it in known.values() if not homes or is_elsewhere(it.project))
         homes = homes | {it.project for it in unsure if it.birth and it.is_of(repository)}
+        # All that a feed or a dump says of a repository is its remote.
+        fed = (it for it in known.values() if not it.birth)
+        homes |= {it.project for it in fed if it.origin == repository.origin}
     for clone in filter(None, map(checkout_at, unknown - ours)):
         with unless_refused():
             if (

@@ -3,7 +3,8 @@
 The rule: a clone changes a file only if it has seen what the graph holds of it. The register has
 the commit from which each clone last wrote, and a file's folder says which clone that was. So a
 clone that lacks such a commit writes only the files that it has changed since the two parted, and
-replaces another's version only if its own history has had it, as after a squash or a rebase.
+replaces another's version only if its own history has had it, as after a squash or a rebase, or
+if the main line has changed the file since.
 """
 
 from __future__ import annotations
@@ -20,7 +21,7 @@ from graphmodel import git
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
 from graphmodel.files import slashed
 from graphmodel.files.text import read_bytes
-from graphmodel.git.positions import Kinship, standing, touched_since
+from graphmodel.git.positions import Kinship, has_merged_since, standing, touched_since
 from graphmodel.sources.exclusions import Exclusions
 from graphmodel.sources.places import meta_name
 from graphmodel.sources.register import Registration, innermost
@@ -138,9 +139,15 @@ class Colleagues:
         theirs = self._standing(checkout, edit.writer)
         if theirs.is_behind or not self._is_news(checkout, path, beside=edit.writer):
             return False
-        is_changed = self._has_changed(checkout, path, theirs.base)
+        position, base = self._others[edit.writer].position, theirs.base
+        if position and not base:  # a shallow clone cannot look at that commit
+            blob = self._files_at(checkout, "HEAD").get(path)
+            base = checkout.tip if position.has_draft_of(path, blob) else None
+        is_changed = self._has_changed(checkout, path, base)
         if theirs.has_it:  # what that clone had not committed stays until this one has news
             return is_changed or self._has_had(edit)
+        if is_changed and base and position and has_merged_since(checkout, path, position.time):
+            return True
         return is_changed and self._has_had(edit)
 
     def _is_news(self, checkout: git.Checkout, path: str, beside: str | None = None) -> bool:

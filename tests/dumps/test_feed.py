@@ -3,8 +3,10 @@
 import json
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 from hypothesis import given, settings
@@ -13,8 +15,9 @@ from hypothesis import strategies as st
 import graphmodel
 from graphmodel.store import delta
 from tests.awkward import answers, awkward_project, edit
+from tests.faults.disk import store_of
 from tests.laws import worlds
-from tests.repositories import commit, repository
+from tests.repositories import clone, commit, current, git, repository, steps
 from tests.support import ROOT, Graph, examples, lacking, unpacked, write_handoff
 
 IMPORTERS = ROOT / "examples/importer"
@@ -126,6 +129,37 @@ def test_an_importer_follows_any_history(importer, neo4j, tmp_path_factory):
     check()
 
 
+def test_a_feed_that_is_out_of_order_is_refused(python, neo4j, embedded, folder):
+    feeds = []
+    for number in range(1, 4):
+        write_handoff(folder, 1, decisions=[f"Bake {number}"])
+        embedded.sync(folder)
+        cursor = feeds[-1].cursor if feeds else None
+        feeds.append(graphmodel.feed(since=cursor, target=embedded.target))
+    # Into an empty namespace, after a skipped feed, and after a later one.
+    for number, is_refused in ((1, True), (0, False), (2, True), (1, False), (2, False), (1, True)):
+        before = stored(neo4j)
+        done = load(python, neo4j, feeds[number].text)
+        assert ("out of order" in done.stderr, stored(neo4j) == before) == (is_refused, is_refused)
+    assert feeds[2].cursor in done.stderr and neo4j.snapshot() == embedded.snapshot()
+
+
+def test_a_reader_of_a_fed_graph_pulls_its_own_project(python, neo4j, embedded, tmp_path):
+    for name in ("bakery", "cafe"):
+        url, notes = f"https://example.invalid/acme/{name}.git", {"docs/handoffs/1.md": name}
+        embedded.sync(repository(tmp_path / "ci" / name, notes, url), model="memory")
+    follow(python, embedded, neo4j)
+    ours = clone(tmp_path / "ci/cafe", tmp_path / "mine")
+    git(ours, "remote", "set-url", "origin", url)
+    shutil.rmtree(tmp_path / "ci")
+    assert current(neo4j, project=str(ours)) == ["cafe"]
+    with closing(sqlite3.connect(store_of(neo4j))) as replica:
+        assert replica.execute("SELECT project FROM file").fetchall() == [("cafe",)]
+    assert current(neo4j, project="bakery") == ["bakery"]
+    neo4j.sync(ours)
+    assert steps(neo4j) == ["bakery", "cafe"]
+
+
 def test_what_other_people_added_stays(python, neo4j, embedded, folder, tmp_path):
     first = write_handoff(folder, 1, decisions=["Use rye"], client="Mill")
     write_handoff(folder, 2, decisions=["Bake at night"])
@@ -225,13 +259,15 @@ def test_a_cursor_gives_only_what_changed_or_else_everything(graph, example, cli
 
     other = Graph(graphmodel.Target(db=example.with_name("other.kgl")))
     other.sync(example)
+    write_handoff(example / ".handoff", 9, decisions=["Use oats"])
+    other.sync(example)
     foreign = graphmodel.feed(target=other.target)
     monkeypatch.setattr(delta, "LOG_ROWS", 1)
     for each in (graph, other):
         write_handoff(example / ".handoff", 9, decisions=["Use spelt"])
         each.sync(example)
     texts = [graphmodel.feed(target=each.target).text for each in (graph, other)]
-    assert texts[0].splitlines()[:-1] == texts[1].splitlines()[:-1]
+    assert texts[0] == texts[1]
     for since in (later.cursor, foreign.cursor, "nonsense"):
         fed = cli("feed", "--since", since, *graph.flags)
         assert fed.out == texts[0] and "replaces the namespace" in fed.err

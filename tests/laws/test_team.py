@@ -10,16 +10,17 @@ from hypothesis import strategies as st
 import graphmodel
 from tests.faults.forked import KILLED, Forked
 from tests.machines import Team
-from tests.repositories import note
+from tests.repositories import commit, git, note
 from tests.support import examples
 
 FILES = ["HANDOFF.md", "docs/handoffs/2026-05-01.md", "docs/handoffs/2026-05-02.md", "AGENTS.md"]
 IDENTITIES = ["docs/handoffs/graph-project-id", ".handoff/HANDOFF.md.state/graph-project-id"]
 WHO = st.integers(0, 2)
-# Someone pulls, changes a file and pushes. Then anyone syncs, and may be killed at some step.
-ROUNDS = st.tuples(
-    WHO, st.sampled_from(FILES), st.booleans(), WHO, st.sampled_from([None, None, *range(1, 7)])
-)
+# Someone changes a file and pushes it, perhaps from a branch that they synced and then edited
+# again. Then anyone syncs, and may be killed at some step.
+MERGES = st.sampled_from([None, None, "--no-ff", "--squash"])
+KILLS = st.sampled_from([None, None, *range(1, 7)])
+ROUNDS = st.tuples(WHO, st.sampled_from(FILES), st.booleans(), MERGES, WHO, KILLS)
 
 
 @pytest.mark.hypothesis
@@ -39,12 +40,19 @@ def test_the_order_of_the_machines_does_not_matter(
         note(newest.top / file, next(texts))
     machines = [newest.push(), team.join("bob"), team.join("cy")]
 
-    for author, file, deletes, syncer, fatal_step in rounds:
+    for author, file, deletes, merge, syncer, fatal_step in rounds:
         newest = machines[author].pull()
+        if merge:
+            git(newest.top, "checkout", "-qB", "side")
+            commit(newest.top, {file: next(texts)})
+            newest.sync(prune=True)
         if deletes and (newest.top / file).exists():
             (newest.top / file).unlink()
         else:
             note(newest.top / file, next(texts))
+        if merge:
+            git(commit(newest.top), "checkout", "-q", "main")
+            git(commit(newest.top), "merge", merge, "side")
         newest.push()
         machine = machines[syncer].at_work()
         if fatal_step:

@@ -56,6 +56,15 @@ def without_middles(entries):
     return [e for e in entries if (e.get("from"), e.get("to")) not in middles]
 
 
+def with_lessons_back(entries):
+    """Rewrites of the file dropped these, and today's `memory` lets them outlive a rewrite."""
+    lessons = {"The bowls cracked while cooling.", "Fire with gas at first."}
+    for entry in entries:
+        if entry["props"].get("text") in lessons:
+            entry["props"] = {k: v for k, v in entry["props"].items() if "dropped_" not in k}
+    return entries
+
+
 def ai_edges(entries):
     text = {e["node"]: e["props"].get("text") for e in entries if "node" in e}
     return Counter(
@@ -120,6 +129,7 @@ def test_a_sync_in_place_keeps_every_id_and_value(release, model, graph, fresh, 
     assert handoffs(today) == handoffs(released)
     if model == "memory":
         released, today = files_by_path(released), files_by_path(today)
+        released = with_lessons_back(released)
     assert lost(without_middles(released), today) == []
 
 

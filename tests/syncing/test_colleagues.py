@@ -98,6 +98,55 @@ def test_a_branch_that_arrived_as_other_commits_holds_nothing_back(team, pair, m
     assert not held(bob.push().sync()) and decisions(team.graph) == ["Oracle", "one"]
 
 
+def test_the_main_line_replaces_a_version_that_it_never_had(team, pair):
+    ann, bob = pair
+    git(ann.top, "checkout", "-qb", "side")
+    adr(ann.top / ADR, "MySQL")
+    adr(ann.top / NEW, "SQLite")
+    commit(ann.top)
+    ann.sync()
+    adr(bob.top / ADR, "Db2")
+    commit(bob.top)
+    assert held(bob.sync())  # which is not pushed
+    git(bob.top, "push", "-q", "hub", "main:other")
+    assert held(bob.sync()) and decisions(team.graph) == ["MySQL", "SQLite", "one"]
+
+    adr(ann.top / ADR, "Oracle")
+    git(commit(ann.top), "checkout", "-q", "main")
+    git(ann.top, "merge", "--squash", "side")
+    ann.push()
+    assert not held(team.join("ci").checkout("--detach").sync())
+    assert held(bob.sync()) and decisions(team.graph) == ["Oracle", "SQLite", "one"]
+
+
+def test_a_shallow_clone_leaves_what_a_colleague_has_not_committed(team, pair):
+    ann, bob = pair
+    adr(ann.top / ADR, "MySQL")
+    note(ann.top / NOTE, "two")
+    ann.sync()
+    adr(bob.top / NEW, "SQLite")
+    (bob.top / "docs/handoffs/2026-05-01.md").unlink()
+    bob.push()
+    assert NOTE in held(team.join("job", "--depth=1").sync(prune=True))[0]
+    assert decisions(team.graph) == ["MySQL", "SQLite", "two"]
+    adr(bob.top / ADR, "Oracle")
+    bob.push()
+    team.join("next-job", "--depth=1").sync(prune=True)
+    assert decisions(team.graph) == ["Oracle", "SQLite", "two"]
+
+
+def test_an_import_rolls_nothing_back(team, pair):
+    ann, bob = pair
+    adr(ann.top / ADR, "MySQL")
+    note(ann.top / "docs/handoffs/2026-05-01.md", "later")
+    ann.push().sync()
+    note(bob.at_work().top / NOTE, "two")
+    for root in (bob.top, bob.top / "docs/handoffs/2026-05-01.md"):
+        imported = graphmodel.import_handoffs(root, form="markdown", target=team.graph.target)
+        assert held(imported) and decisions(team.graph) == ["MySQL", "later", "two"]
+    assert held(bob.sync()) and decisions(team.graph) == ["MySQL", "later", "two"]
+
+
 def test_a_shallow_clone_writes_if_it_is_newer(team, pair, monkeypatch):
     ann, _ = pair
     ann.sync()

@@ -161,7 +161,7 @@ class Survey:
             with unless_refused():
                 is_due = wrote or not position or self._reach.is_replaced(repository.home)
                 if checkouts and (is_due or self._has_passed(checkouts[0], position)):
-                    position = position_of(checkouts[0]) or position
+                    position = position_of(checkouts[0], self._notes(family)) or position
             entry = Registration(
                 project=family.home,
                 names=family.names,
@@ -174,6 +174,19 @@ class Survey:
                 worktrees=[checkout.top for checkout in checkouts if checkout.linked],
             )
             yield repository.home, entry
+
+    def _notes(self, family: Family) -> set[str]:
+        """The paths of its files, where a colleague's shallow clone may come to judge them."""
+        reach, paths = self._reach, set[str]()
+        if self._writer.location.engine == "embedded":
+            return paths
+        for address, _ in reach.stored_in(family.tops):
+            folder = slashed.relpath(address.directory, reach.owners[address])
+            paths.update(f"{folder}/{file.name}" for file in reach.stored[address])
+        for collection in reach.giving().get(family, ()):
+            folder = slashed.relpath(collection.directory, collection.project.root)
+            paths.update(f"{folder}/{name}" for name in collection.files)
+        return set(map(slashed.normpath, paths))
 
     def _has_passed(self, checkout: Checkout, position: Position | None) -> bool:
         """Whether notes came and went since, which a colleague who is behind may still have.
