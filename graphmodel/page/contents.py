@@ -40,30 +40,23 @@ def listed(memory: Memory) -> Listed:
 
 def contents(memory: Memory, held: Listed) -> Json:
     handoffs, ordered, _ = held
-    by_type = {
-        type: [record for record in memory.records(type) if record in ordered]
-        for type in memory.record_types
-    }
-    passing = [type for type in by_type if memory.meaning.types[type].newest_only]
-
     records: dict[str, Json] = {}
     groups: list[Json] = []
-    for kind, (type, found) in enumerate(by_type.items()):
+    for kind, type in enumerate(memory.record_types):
+        found = [record for record in memory.records(type) if record in ordered]
         lineages = {record: its for its in lineages_of(found) for record in its}
         standings = {it: standing_of(memory, its) for it, its in lineages.items() if it is its[0]}
         for lesson in lessons(memory, found):
             for record in lesson.records:
                 status, closed, by, *_ = standings[lineages[record][0]]
-                dropped = (
-                    record.dropped_in[:10] if record.dropped_on and record.dropped_in else None
-                )
+                dropped = record.dropped_on and (record.dropped_in or "")[:10]
                 records[record.id] = _present(
                     handoff=handoffs[record.handoff],
                     type=kind,
                     text=record.text,
                     line=record.line,
                     date=record.date if record.date != record.handoff.date else None,
-                    current=(type in passing and memory.is_current(record)) or None,
+                    current=(memory.types[type].newest_only and memory.is_current(record)) or None,
                     status=status,
                     closed=closed or None,
                     by=by and memory.shown(by.source),
@@ -76,26 +69,19 @@ def contents(memory: Memory, held: Listed) -> Json:
 
     places = {handoff.id: place for handoff, place in handoffs.items()}
     projects = dict.fromkeys(it.project for it in reversed(handoffs) if not it.set or ordered)
+    types = memory.types.values()
+    converses = [(it.relationship, t.converse) for t in types for it in t.closed_by if t.converse]
+    converses += [(it.amended_by, "Amended by") for it in types if it.amended_by]
     return {
         "types": _types(memory),
         "cards": [_card(memory.of_project(project), project, places) for project in projects],
-        "closedWords": list(
-            dict.fromkeys(t.closed for t in memory.meaning.types.values() if t.closed)
-        ),
-        "converses": [
-            (closer.relationship, type.converse)
-            for type in memory.meaning.types.values()
-            for closer in type.closed_by
-            if type.converse
-        ]
-        + [(it.amended_by, "Amended by") for it in memory.types.values() if it.amended_by],
+        "converses": converses,
         "handoffs": [
             _present(
                 file=memory.shown(h.file),
                 version=h.key.version and memory.shown(h.key.version)[:7],
                 date=h.date,
                 project=memory.shown(h.project),
-                continues=handoffs.get(h.continues) if h.continues else None,
                 set=h.set,
                 replaced=h in memory.replaced or None,
             )
@@ -129,19 +115,11 @@ def _card(memory: Memory, project: str, places: dict[str, int]) -> Json:
 
 
 def _types(memory: Memory) -> list[Json]:
-    types = memory.meaning.types
+    order, shown = list(memory.types), ("title", "colour", "open", "newest_only", "warns")
     return [
-        {
-            "name": rule.record_type,
-            "rule": rule.id,
-            "title": types[rule.record_type].title,
-            "colour": types[rule.record_type].colour,
-            "open": types[rule.record_type].open,
-            "newestOnly": types[rule.record_type].newest_only,
-            "warns": types[rule.record_type].warns,
-            "order": list(types).index(rule.record_type),
-        }
-        for rule in {it.record_type: it for it in memory.model.record_rules}.values()
+        {"name": name, "rule": rule.id, "order": order.index(name)}
+        | {field: getattr(memory.types[name], field) for field in shown}
+        for name, rule in {it.record_type: it for it in memory.model.record_rules}.items()
     ]
 
 

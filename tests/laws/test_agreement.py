@@ -137,7 +137,7 @@ def on_the_page(html):
             current.add(record["key"])
     for lesson in page["lessons"]:
         record = page["records"][lesson["newest"]]
-        is_old = page["types"][record["type"]]["newestOnly"] and not record.get("current")
+        is_old = page["types"][record["type"]]["newest_only"] and not record.get("current")
         open = DROPPED if record.get("dropped") else OUTDATED if is_old else HOLDS
         said[record["key"]] = record["status"] if record.get("closed") else open
     return said, current

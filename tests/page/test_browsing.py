@@ -119,7 +119,6 @@ def test_a_file_gives_everything_of_its_project_as_about_does(shop, target):
     assert shop.texts("#detail .row > .text") == [
         "Charge through src/pay/gate.py for issue #31.",
         "Current stateThe courier waits on src/pay/gate.py, see #31.",
-        "DecisionsCharge through src/pay/gate.py for issue #31.",
         "What Didn't WorkRetrying in gate.py doubled the charge.",
     ]
     answer = query("about", params={"text": "src/pay/gate.py"}, project="shop", target=target)
@@ -276,7 +275,7 @@ def test_a_phone_starts_at_the_overview_and_shows_the_detail_at_once(browser, fi
     browser.open(file, width=400, height=800)
     assert browser.box("#overview .row")["top"] < 500
     assert browser.value("document.documentElement.scrollWidth") == 400
-    browser.click("#overview .row")
+    browser.click("#overview .steps .row")
     assert 0 < browser.box("#detail .whole")["top"] < 200
     assert browser.box("#detail .bar .link")["height"] >= 44
     browser.press("/")

@@ -18,8 +18,10 @@ def test_neo4j_gives_the_same_page(embedded, neo4j, example, cli, tmp_path):
 def test_overview_click_search_and_filters(page, example):
     browser = page(example)
     assert browser.texts("#map .handoff .name") == [f"{n:03}" for n in range(1, 9)]
-    assert (len(browser.texts("#map .record")), len(browser.texts("#map .edge"))) == (49, 8)
-    fills = "[...document.querySelectorAll('#map .record')].map((n) => getComputedStyle(n).stroke)"
+    assert (len(browser.texts("#map .record")), len(browser.texts("#map .edge"))) == (49, 15)
+    fills = (
+        "[...document.querySelectorAll('#map .record')].map((n) => getComputedStyle(n).borderColor)"
+    )
     assert len(set(browser.value(fills))) == 6
     assert browser.texts("#overview .steps .text")[0].startswith("Print the baking list")
 
@@ -92,7 +94,7 @@ def test_a_model_names_and_colours_its_record_type(page, folder, tmp_path):
     first.write_text(first.read_text() + "\n## Risks\n\n- Flour may run out.\n")
     browser = page(folder, model=tmp_path / "model.yaml")
     assert browser.texts("#types .chip") == ["Risks 1"]
-    stroke = "getComputedStyle(document.querySelector('#map .record')).stroke"
+    stroke = "getComputedStyle(document.querySelector('#map .record')).borderColor"
     assert browser.value(stroke) == "rgb(138, 122, 30)"
 
 

@@ -60,31 +60,31 @@ function edgeGroups(node) {
   }
   return [...groups.values()].sort((a, b) => Boolean(a.ends[0].node.found) - Boolean(b.ends[0].node.found) || a.isIncoming - b.isIncoming);
 }
-function remarkOn({ props = {} }) {
+function remarkOn({ props }) {
   return Object.entries(props).map(([name, value]) => `${spaced(name).replace("derived by ", "")} ${cut(shownValue(value), 40)}`).join(" · ");
 }
 
 // What names a file, an issue or a tag, by any path that is sure to mean it: warnings, then each note.
-function spellingsOf(node) { return [node, ...(node.same ?? NONE).map((place) => nodes[place])]; }
 function mentionsOf(node) {
   const { key } = node, length = (each) => (each.file ?? each.name).length;
   const naming = (names) => [...new Set(names.filter((each) => each.found).flatMap((each) => each.edges.filter((e) => e.target === each).map((e) => e.source)))];
   const notesOf = (sources) => [...new Set(sources.map((source) => fileOf(source) ?? source))].sort((a, b) => b.place - a.place);
-  const same = spellingsOf(node), doubtful = (node.doubtful ?? NONE).map((place) => nodes[place]), shorter = doubtful.filter((each) => length(each) < length(node));
+  const same = [node, ...(node.same ?? NONE).map((place) => nodes[place])], doubtful = (node.doubtful ?? NONE).map((place) => nodes[place]), shorter = doubtful.filter((each) => length(each) < length(node));
   const sources = naming(same), notes = notesOf(sources), others = notesOf(naming(shorter));
   const order = (a, b) => a.past - b.past || isOldStep(a) - isOldStep(b) || b.type.warns - a.type.warns || a.type.order - b.type.order || b.handoff.place - a.handoff.place;
   return [
     titled(key, "The file itself", same.filter((each) => each.file && each !== node), nodeRow),
     titled(key, "May mean", doubtful.filter((each) => !shorter.includes(each)), nodeRow, 5),
     titled(key, "Records that name it", distinct(sources.filter((source) => source.lesson).sort(order)), row, 10),
-    titled(key, `Named in ${counted(notes.length, "note")}`, notes, (note) => linesNaming(note, same)),
-    titled(key, `May mean another ${node.name.split("/").pop()}: ${counted(others.length, "note")}`, others, (note) => linesNaming(note, shorter), 2),
+    titled(key, `Named in ${counted(notes.length, "note")}`, notes, (note) => linesNaming(note, same, sources)),
+    titled(key, `May mean another ${node.name.split("/").pop()}: ${counted(others.length, "note")}`, others, (note) => linesNaming(note, shorter, NONE), 2),
   ];
 }
-function linesNaming(note, names) {
+function linesNaming(note, names, listed) {
   const name = `(?:${names.map((each) => literal(each.file ?? each.name)).join("|")})(?!(?<=\\b\\d{1,6})\\d)`;
   const linesWith = (pattern) => (note.file ? sectionsOf(note) : NONE).flatMap((section) => statementsOf(section).filter((block) => pattern.test(plain(block)))
     .map(([, { at }]) => passageOf(note, section.line + at[0], section.line + at[1])));
   const lines = [`#${name}`, `(?<![\\w-]|\\w/)${name}`].map((each) => linesWith(new RegExp(each, "i"))).find((found) => found.length);
-  return lines ? paged(`${state.open} ${note.key}`, lines, row, 3) : nodeRow(note);
+  const others = lines?.filter(({ line, last }) => !listed.some((r) => r.handoff === note && r.line >= line && r.line <= last));
+  return others?.length ? paged(`${state.open} ${note.key}`, others, row, 3) : nodeRow(note);
 }

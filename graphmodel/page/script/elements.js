@@ -10,7 +10,7 @@ function fill(node, attributes, children) {
 }
 function present(children) { return children.flat(Infinity).filter(Boolean); }
 function html(tag, attributes, ...children) { return fill(document.createElement(tag), attributes, children); }
-function svg(tag, attributes, ...children) { return fill(document.createElementNS($("map").namespaceURI, tag), attributes, children); }
+function svg(tag, attributes, ...children) { return fill(document.createElementNS($("arrows").namespaceURI, tag), attributes, children); }
 function show(id, ...children) { $(id).replaceChildren(...present(children)); }
 
 function spaced(name) { return name.replaceAll("_", " ").toLowerCase(); }

@@ -9,7 +9,7 @@ function part(id) {
 
 function itemOf(list, place) { return part(`${list}-${Math.floor(place / PER_PART)}`)[place % PER_PART]; }
 
-const { types, handoffs, records, lessons, cards, closedWords, converses } = part("graph");
+const { types, handoffs, records, lessons, cards, converses } = part("graph");
 const PER_PART = 200; // as in notes.py
 const hasHandoffs = handoffs.some((h) => !h.set);
 const NONE = Object.freeze([]);
@@ -26,7 +26,7 @@ const nodes = part("nodes").map(([key, label, name, more], place) => {
   return node;
 });
 const edges = Object.entries(part("edges")).flatMap(([type, all]) => all.map(([from, to, props]) => {
-  const edge = { type, source: nodes[from], target: nodes[to], props };
+  const edge = { type, source: nodes[from], target: nodes[to], props: props || {} };
   for (const end of new Set([edge.source, edge.target])) end.edges.push(edge);
   return edge;
 }));
@@ -35,7 +35,7 @@ for (const lesson of lessons) {
   lesson.records = [];
 }
 for (const handoff of handoffs) {
-  Object.assign(handoff, { records: [], continues: handoffs[handoff.continues] });
+  handoff.records = [];
   if (!projects.has(handoff.project)) projects.set(handoff.project, []);
   projects.get(handoff.project).push(handoff);
 }
@@ -50,7 +50,7 @@ for (const record of records) {
 }
 const lanes = [...new Set(records.map((r) => r.type))].sort((a, b) => a.order - b.order);
 
-function isOldStep({ type, current }) { return Boolean(type.newestOnly) && !current; }
+function isOldStep({ type, current }) { return Boolean(type.newest_only) && !current; }
 function propsOf(node) { return part(`props-${node.label}`)[node.row]; }
 function fileOf(node) { return node.file ? node : node.handoff ?? handoffs[node.section?.[0]]; }
 

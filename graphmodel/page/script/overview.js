@@ -19,7 +19,7 @@ function extent(held) {
   ].filter(Boolean).join(" · ");
 }
 
-// What the briefing says. `alone` gives a project the room for what recurs and is most mentioned.
+// What the briefing says. `alone` gives a project the room for what recurs.
 function standing({ project, note: place, lead, sections }, alone) {
   const held = projects.get(project), scope = `${project} ${alone}`, note = handoffs[place];
   const entry = ([file, line, subject]) => {
@@ -27,7 +27,7 @@ function standing({ project, note: place, lead, sections }, alone) {
     return row(item, { brief: handoff === note, remark: item.lesson && handoff !== note && subject !== handoff.file && subject });
   };
   const own = alone ? held.flatMap((h) => h.records) : NONE;
-  const recurring = own.filter((r) => r === r.lesson.newest && r.lesson.count > 1 && !r.past && !r.type.newestOnly);
+  const recurring = own.filter((r) => r === r.lesson.newest && r.lesson.count > 1 && !r.past && !r.type.newest_only);
   recurring.reverse().sort((a, b) => b.lesson.count - a.lesson.count);
   return html("article", { class: classes("card", alone && "alone") },
     projects.size > 1 && html("div", { class: "project" },
@@ -35,16 +35,5 @@ function standing({ project, note: place, lead, sections }, alone) {
     html("div", { class: "lead" }, note && html("p", {}, "From ", link(note.name, opening(note)), `, ${age(note.date)}`), html("div", { class: "quiet" }, elementsOf(lead))),
     sections.map(({ title, isSteps, entries }) => entries.length > 0
       && html("div", { class: classes("next", isSteps && "steps") }, titled(scope, title, entries, entry, isSteps && alone ? 5 : 2))),
-    [titled(scope, "Keeps coming back", recurring, row, 2), chips(scope, "Most mentioned", mostMentioned(own), 8)]
-      .map((column) => column && html("div", {}, column)));
-}
-
-// Of the ways to write one path, the shortest with a folder stands for all.
-function mostMentioned(some) {
-  const counts = new Map();
-  for (const { target } of some.flatMap((record) => record.edges).filter((edge) => edge.target.found)) {
-    const [node] = spellingsOf(target).filter((each) => each.found).sort((a, b) => b.name.includes("/") - a.name.includes("/") || a.name.length - b.name.length);
-    counts.set(node, (counts.get(node) ?? 0) + 1);
-  }
-  return [...counts.keys()].sort((a, b) => counts.get(b) - counts.get(a));
+    recurring.length > 0 && html("div", {}, titled(scope, "Keeps coming back", recurring, row, 2)));
 }

@@ -60,12 +60,8 @@ function nodeRow(node, remark) {
   return html("a", { class: "named", href: opening(node) }, dot(kindOf(node)), html("div", {}, html("span", { class: "fact" }, node.name), facts));
 }
 function kindOf(node) { return node.type ?? { colour: COLOURS[[...labels.keys()].indexOf(node.label) % COLOURS.length] }; }
-function chip(node) { return html("a", { class: "chip", href: opening(node) }, html("span", { class: "quiet" }, `${node.label} `), node.name); }
 
 // `scope` tells apart lists with one title.
 function titled(scope, title, items, each, first = 30) {
   return items.length > 0 && [html("h3", {}, title), paged(`${scope} ${title}`, items, each, first)];
-}
-function chips(scope, title, found, first = 30) {
-  return found.length > 0 && [html("h3", {}, title), html("div", { class: "chips" }, paged(`${scope} ${title}`, found, chip, first))];
 }

@@ -83,7 +83,7 @@ function search(question, project) {
   }
   rows = rows.filter((row) => !row.gone || row.item.type !== PASSAGE).sort((a, b) => a.standing - b.standing || order(a, b));
   return {
-    found: withoutRestatements([...new Set([...named(question.phrase, project), ...rows.map((row) => row.item)])], pool),
+    found: [...new Set([...named(question.phrase, project), ...rows.map((row) => row.item)])],
     covered: new Set(rows.filter((row) => row.gone).map((row) => row.item)),
     capped,
     isLoose: question.isKeywords && !isExact,
@@ -167,14 +167,4 @@ function resolveOverlap(rows, isAsFull) {
     for (const record of full) kept.add(record);
   }
   for (const row of kept) row.gone = false;
-}
-
-// Of the first `count`, a passage that has the words of a better one of its project is left out.
-function withoutRestatements(items, count) {
-  const seen = new Set();
-  return items.filter((item, at) => {
-    if (at >= count || item.type !== PASSAGE) return true;
-    const words = `${item.handoff.project} ${fold(textOf(item)).match(COMPOUND)}`;
-    return !seen.has(words) && seen.add(words);
-  });
 }
