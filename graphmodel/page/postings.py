@@ -13,7 +13,7 @@ from itertools import chain
 from operator import sub
 
 from graphmodel.page.contents import Json, Listed
-from graphmodel.searching import matches, question, ranking, scoring
+from graphmodel.searching import question, ranking, scoring
 from graphmodel.searching.terms import words_in
 from graphmodel.searching.update import weight_of
 from graphmodel.store.store import AMONG, Store, listed
@@ -86,9 +86,5 @@ def _rules() -> Json:
         "pool": ranking.POOL,
         "signs": scoring.WEIGHTS,
         "fullLength": scoring.FULL_LENGTH,
-        "weights": {
-            "heading": matches.HEADING_WEIGHT,
-            "phrase": ranking.PHRASE,
-            "past": ranking.PAST,
-        },
+        "weights": {"phrase": ranking.PHRASE, "past": ranking.PAST},
     }

@@ -36,7 +36,7 @@ function aboutNode(node) {
       Type: !lesson && link(node.label, filtering({ table: node.label, sort: "", q: "", types: "", status: "" })),
       Status: badge(node), By: node.by, "Short id": node.short && html("code", {}, node.short),
       Source: file && (file === node ? file.file : link(cite(file.file, line), opening(file, line))),
-      Date: node.date && age(node.date), Project: projects.size > 1 && file?.project,
+      Date: (hasStanding || !props.some(([, value]) => value === node.date)) && node.date && age(node.date), Project: projects.size > 1 && file?.project,
       Seen: lesson && recurrence(lesson), Dropped: node.dropped && `in ${node.dropped}`, Rule: lesson && html("code", {}, node.type.rule),
     }).filter(([, value]) => hasStanding || !props.some(([, same]) => same === value)).concat(hasStanding ? NONE : props)),
     hasStanding && html("details", {}, html("summary", { class: "quiet" }, "Properties"), fields(props)),

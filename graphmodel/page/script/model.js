@@ -21,7 +21,8 @@ function pointer(a, by, b) {
   ];
 }
 
-// The label with the most kinds of edge stands in the middle, and the others around it.
+// The label with the most kinds of edge stands in the middle, and the others around it. Of
+// many labels, the chosen one does, and only its edges are drawn.
 function diagram(chosenLabel) {
   const pairs = new Map();
   for (const { type, source, target } of edges) {
@@ -29,7 +30,7 @@ function diagram(chosenLabel) {
     pairs.set(`${source.label} ${target.label}`, Object.assign(counts, { [type]: (counts[type] ?? 0) + 1 }));
   }
   const degree = (label) => [...pairs.keys()].filter((pair) => pair.split(" ").includes(label)).length, room = $("main").clientWidth - 60, isLarge = labels.size > 8;
-  const [middle, ...ring] = [...labels.keys()].sort((a, b) => degree(b) - degree(a));
+  const [middle, ...ring] = [...labels.keys()].sort((a, b) => (isLarge && (b === chosenLabel) - (a === chosenLabel)) || degree(b) - degree(a));
   const width = isLarge ? 960 : Math.min(720, room - 30), height = isLarge ? 560 : 300, isTight = isLarge || room < 520;
   const places = new Map([[middle, { x: 0, y: 0 }], ...ring.map((label, i) => {
     const angle = Math.PI * (0.5 + (2 * i) / ring.length);

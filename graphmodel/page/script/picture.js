@@ -1,27 +1,19 @@
 // The handoffs in time order and their records as dots. Whatever the graph's size, one window of
 // handoffs is drawn.
 
-const COLUMN = 76, GUTTER = 104;
+const COLUMN = 76, GUTTER = 124;
 let windowEnd = Infinity;
-
-function windowOf() {
-  const size = Math.max(1, Math.floor(($("picture").clientWidth - 32 - GUTTER) / COLUMN));
-  const end = Math.min(columns.length, Math.max(size, windowEnd));
-  return [Math.max(0, end - size), end];
-}
 
 // `reveal` moves the window to what is open.
 function drawPicture({ reveal } = {}) {
   $("picture").hidden = !columns?.length;
   if ($("picture").hidden || !$("picture").open) return;
-  let [start, end] = windowOf();
+  const size = Math.min(columns.length, Math.max(1, Math.floor(($("picture").clientWidth - 32 - GUTTER) / COLUMN)));
   const place = reveal ? columns.indexOf(chosen?.handoff ?? chosen) : -1;
-  if (place >= 0 && (place < start || place >= end)) {
-    windowEnd = place + Math.ceil((end - start) / 2);
-    [start, end] = windowOf();
-  }
-  Object.assign($("history"), { hidden: end - start === columns.length, min: end - start, max: columns.length, value: end });
-  drawMap(columns.slice(start, end));
+  if (place >= 0 && (place < windowEnd - size || place >= windowEnd)) windowEnd = place + Math.ceil(size / 2);
+  windowEnd = Math.min(columns.length, Math.max(size, windowEnd));
+  Object.assign($("history"), { hidden: size === columns.length, min: size, max: columns.length, value: windowEnd });
+  drawMap(columns.slice(windowEnd - size, windowEnd));
 }
 
 function drawMap(shown) {

@@ -4,7 +4,6 @@ const COMPOUND = /[\p{L}\p{N}]+(?:(?:_+|[-.])[\p{L}\p{N}]+)*/gu;
 const HUMP = /(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})/;
 const VERSION = /(?<![a-z0-9])v?(\d+(?:\.\d+)+)/g;
 const COMMIT = /^(?=.*[a-f])[0-9a-f]{7,40}$/;
-const ENDINGS = ["s", "es", "d", "ed", "ing", "ings", "ly", "er", "ers", "ion", "ions", "ation", "ment", "ments", "ness", "able", "e"];
 
 let lexicon;
 function loadLexicon() {
@@ -14,12 +13,10 @@ function loadLexicon() {
 function termsLike(term) { return part(`terms-${term.codePointAt(0) % part("index").parts}`); }
 function isTerm(term) { return term !== "" && Object.hasOwn(termsLike(term), term); }
 
-// A word that no note has loses an ending, if that gives one that a note has.
+// A word that no note has loses up to four letters, if that gives a term that a note has.
 function stemOf(word) {
-  if (lexicon.stems.has(word) || isTerm(word)) return lexicon.stems.get(word) ?? word;
-  const roots = ENDINGS.filter((ending) => word.endsWith(ending) && word.length > ending.length + 2).map((ending) => word.slice(0, -ending.length));
-  const guesses = [...roots.flatMap((root) => [root, `${root}e`, root.replace(/(.)\1$/, "$1")]), word.replace(/y$/, "i")];
-  return guesses.map((guess) => lexicon.stems.get(guess) ?? guess).find(isTerm) ?? word;
+  const shorter = /^[a-z]+$/.test(word) ? [1, 2, 3, 4].map((n) => word.slice(0, -n)).filter((start) => start.length > 3) : NONE;
+  return lexicon.stems.get(word) ?? [word, word.replace(/y$/, "i"), ...shorter].find(isTerm) ?? word;
 }
 
 function wordOf(compound) {

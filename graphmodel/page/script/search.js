@@ -24,13 +24,13 @@ function itemAt(place) {
 
 // For each text, how often it holds the term, and whether it does outside its heading.
 function countsOf(term) {
-  const { lengths, weights } = part("index"), start = term.replace(/\*$/, ""), held = termsLike(start);
+  const { lengths } = part("index"), start = term.replace(/\*$/, ""), held = termsLike(start);
   const counts = new Float32Array(lengths.length), inBody = new Uint8Array(lengths.length);
   for (const each of term === start ? [term].filter(isTerm) : Object.keys(held).filter((key) => key.startsWith(start))) {
     let posting = 0;
     for (const step of JSON.parse(`[${held[each]}]`)) {
       posting += step;
-      counts[posting >> 1] += posting & 1 ? weights.heading : 1;
+      counts[posting >> 1] += 1;
       if (!(posting & 1)) inBody[posting >> 1] = 1;
     }
   }
