@@ -88,7 +88,11 @@ class Extractor:
 
         def step(draft: Draft) -> None:
             h = draft.handoff
-            shared = Node(h.collection_id, rule.project.type, project(draft), rule.id)
+            # Handoffs give each collection a project node. Without them, all sets share one.
+            id = h.collection_id
+            if h.project_id and not series:
+                id = ids.stable_id("project", h.project_id)
+            shared = Node(id, rule.project.type, project(draft), rule.id)
             draft.shared_nodes[shared.id] = shared
             if h.set in of_sets:
                 made, props = of_sets[h.set]

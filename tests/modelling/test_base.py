@@ -161,3 +161,10 @@ def test_explain_shows_properties_and_nothing_of_handoffs(format):
     assert "x: string" in text
     assert "source_line_start: int" in text
     assert "handoff" not in text.lower()
+
+
+def test_the_sets_of_a_project_hang_from_one_project_node(graph, project):
+    sets = {"pages": {"include": ["docs/*.md"]}, "notes": {"include": ["*.md"]}}
+    graph.sync([project], model={"extends": "base", "documents": sets})
+    query = "MATCH (p:Project {namespace: $namespace})-->(d) RETURN p.id, count(d)"
+    assert [count for _, count in rows(graph, query)] == [3]
