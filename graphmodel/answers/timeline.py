@@ -19,7 +19,7 @@ from graphmodel.handoffs.handoff import DatedPart, Evidence
 from graphmodel.handoffs.metadata.names import is_archived
 from graphmodel.handoffs.order import Note, Order, Place
 from graphmodel.sources.address import Address, FileKey
-from graphmodel.store.reads import Reads
+from graphmodel.store.reads import Ids, Reads
 
 _ZONES_AHEAD = timedelta(days=1)  # somewhere it is already tomorrow
 _NO_EVIDENCE = Evidence()
@@ -132,13 +132,13 @@ def read_holdings(reads: Reads) -> list[Holding]:
 
 
 def read_timeline(
-    reads: Reads, only: Collection[Holding] | None = None
+    reads: Reads, only: Collection[Holding] | None = None, documents: Ids = None
 ) -> dict[str, RecalledHandoff]:
-    """By id, oldest first: all, or those of some holdings."""
+    """By id, oldest first: all, or those of some holdings, with perhaps only some `documents`."""
     if only is None:
-        return _read_collections(reads, None)
+        return _read_collections(reads, None, documents)
     # A collection is ordered as a whole, even if only some of its handoffs are the project's.
-    whole = _read_collections(reads, sorted({each.collection for each in only}))
+    whole = _read_collections(reads, sorted({each.collection for each in only}), documents)
     projects = {(each.collection, folded(each.project)): each.project for each in only}
     chosen = {}
     for id, handoff in whole.items():
@@ -147,14 +147,14 @@ def read_timeline(
     return chosen
 
 
-def _read_collections(reads: Reads, collections: list[str] | None) -> dict[str, RecalledHandoff]:
+def _read_collections(reads: Reads, ids: Ids, documents: Ids) -> dict[str, RecalledHandoff]:
     handoffs = {}
-    for id, collection, address, key, project, about, date, *rest in reads.files(collections):
+    for id, collection, address, key, project, about, date, *rest in reads.files(ids, documents):
         handoffs[id] = RecalledHandoff(
             id, collection, address.folder, address.set, key, date, project or "", *rest
         )
         _take_about(handoffs[id], about)
-    for id, before in reads.predecessors(None if collections is None else list(handoffs)):
+    for id, before in reads.predecessors(None if ids is None else list(handoffs)):
         handoffs[id].continues = handoffs.get(before)
     return _ordered(list(handoffs.values()))
 

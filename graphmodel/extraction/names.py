@@ -71,12 +71,13 @@ def pattern_references(model: ir.Model, rule: ir.PatternRule, to: ir.Lookup) -> 
         )
         for origin, (texts, props), lines in scanner.results(draft):
             for text in texts:
+                key = name_key(text)
+                if paths.is_url(draft.link, text) if is_links else (origin, key) in own():
+                    continue
                 new = reference(origin, text, props=props, lines=lines[:2], folder=folder)
                 if is_links and not paths.is_page(draft.link, text, folder or ""):
                     new = new._replace(missing="ignore")
-                key = name_key(text)
-                if not (paths.is_url(draft.link, text) if is_links else (origin, key) in own()):
-                    draft.refer(new, key)
+                draft.refer(new, key)
 
     return step
 

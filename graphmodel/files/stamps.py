@@ -30,9 +30,9 @@ def stamp(path: str | os.PathLike[str]) -> tuple[int, ...] | None:
 @contextmanager
 def learning(known: dict[str, str]) -> Iterator[None]:
     """In this block, `learned` takes its answers from `known` and adds the new ones to it."""
-    if known.get("package") != _package_state():  # other code may give other answers
+    if known.get("package") != package_state():  # other code may give other answers
         known.clear()
-        known["package"] = _package_state()
+        known["package"] = package_state()
     token = _known.set(known)
     try:
         yield
@@ -69,7 +69,8 @@ def _settled_stamps(paths: Iterable[str]) -> list[tuple[int, ...]] | None:
 
 
 @cache
-def _package_state() -> str:
+def package_state() -> str:
+    """Differs once any code or bundled model does."""
     from graphmodel.files import bundled
 
     files: list[str] = []

@@ -92,6 +92,7 @@ class Markdown:
         if not text.isascii():
             text = _ODD_BULLET.sub(_plain_bullet, text.replace("\xa0", " "))
         self.lines = ["", *text.split("\n")]
+        tagged = "\n".join([line for line in self.lines if "<" in line or "-->" in line])
         self._depths: dict[int, int] = {}  # of the list item that starts on a line
         self._code: dict[int, int] = {}  # the first line of the code block that a line is in
         self._rows: set[int] = set()
@@ -100,10 +101,10 @@ class Markdown:
         repairs = repair(self.lines, skip + 1, file, is_name)
         self.warnings = repairs.warnings
         self._fenced, self._nested_fences = repairs.code, repairs.nested
-        if "<!--" in text and _REMARK.search(text):
+        if "<!--" in tagged and _REMARK.search(tagged):
             found = Inline("\n".join(self.lines[1:]), lambda: self._fenced, 0, range(1, skip + 1))
             self.lines[1:] = found.without_remarks().split("\n")
-        ends = _CLOSING_TAG.findall(text) if "</" in text else ()
+        ends = _CLOSING_TAG.findall(tagged) if "</" in tagged else ()
         self._closed = {(first or last).lower() for first, last in ends}  # tags that enclose lines
         mark_odd_items(self.lines, skip + 1, self._fenced, is_name)
         for start, end in pairwise([skip + 1, *repairs.cuts, len(self.lines)]):

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
 
 _FENCE = re.compile(r"([ \t]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?)(`{3,}(?!.*`)|~{3,})[ \t]*(\S*)")
-_EARLY_FENCE = re.compile(r"\s*(?:```|~~~)|(?s:.*?)\n(?:`{3,9}|~{3,9}) ?(?i:markdown|md)\b")
+_MARKDOWN_FENCE = re.compile(r"\n(?:`{3,9}|~{3,9}) ?(?i:markdown|md)\b")
 _STRUCTURE = re.compile(r"#{2,6} |[-*] |\d+\. |<\w+>")  # a note has some, and a chat little
 _HEADING = re.compile(r"(#{1,6}) +\S")
 _CONFLICT = re.compile(r"(<{7}|\|{7}|={7}|>{7})(?: |$)")
@@ -50,7 +50,8 @@ class Fence:
 
 def unwrapped(text: str) -> str:
     """A note that stands as a whole in a fence, as a chat gives it, with the fence blanked out."""
-    if not _EARLY_FENCE.match(text, 0, 4096):
+    start = text[:4096]
+    if not (start.lstrip().startswith(("```", "~~~")) or _MARKDOWN_FENCE.search(start)):
         return text
     lines = text.split("\n")
     filled = [number for number, line in enumerate(lines) if line.strip()]
@@ -80,7 +81,7 @@ def repair(lines: list[str], first: int, file: str, is_name: Callable[[str], boo
     """Looks at `lines` from `first` on, and blanks out conflict markers in them."""
     repairs = Repairs()
     _end_fences(lines, first, file, is_name, repairs)
-    marked = (n for n, line in enumerate(lines) if line and line.lstrip().startswith(_MARKS))
+    marked = [n for n, line in enumerate(lines) if line and line.lstrip().startswith(_MARKS)]
     marks = [number for number in marked if number >= first and number not in repairs.code]
     _blank_conflicts(lines, marks, file, repairs)
     _end_comments(lines, marks, file, repairs)

@@ -5,14 +5,14 @@ from __future__ import annotations
 import json
 import os
 from contextlib import suppress
-from functools import cache
 from hashlib import sha256
 from pathlib import Path
 
 from graphmodel.compiler import ir, irjson
 from graphmodel.diagnostics import Diagnostic, GraphModelError
-from graphmodel.files import atomic, bundled, text
+from graphmodel.files import atomic, text
 from graphmodel.files.paths import xdg_folder
+from graphmodel.files.stamps import package_state
 from graphmodel.validator.source import BUILT_IN, Given
 
 # A lost entry costs only time. `RuntimeError` means that the user has no home folder.
@@ -55,18 +55,9 @@ def _kept(key: str) -> ir.Model | None:
 def _key(name: str) -> str:
     # The home folder counts because `extends` may start with `~`.
     place = () if name in BUILT_IN else (os.path.abspath(name), os.path.expanduser("~"))
-    return sha256(json.dumps([_compiler_digest(), name, *place]).encode()).hexdigest()
+    return sha256(json.dumps([package_state(), name, *place]).encode()).hexdigest()
 
 
 def _file_of(key: str) -> Path:
     """Keys that start alike share a file, so the folder never has more than 256."""
     return xdg_folder("XDG_CACHE_HOME", ".cache") / "checked" / key[:2]
-
-
-@cache
-def _compiler_digest() -> str:
-    """The version of the package and, for those who work on it, what checks and lowers a model."""
-    files = [bundled.PACKAGE / "__init__.py", *bundled.MODELS.rglob("*.*")]
-    for package in ("validator", "compiler"):
-        files += (bundled.PACKAGE / package).glob("*.py")
-    return sha256(b"".join(map(Path.read_bytes, sorted(files)))).hexdigest()

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from graphmodel.files.slashed import folded
@@ -13,11 +14,18 @@ from graphmodel.sources.places import is_markdown
 @lru_cache(maxsize=4096)
 def matcher(pattern: str, *, hidden: bool) -> Callable[[str], bool]:
     """A folder's path ends in `/`. With `hidden`, a wildcard also matches a leading dot."""
-    from wcmatch import glob
+    # Most paths lack a piece that the pattern spells out, and that is quicker to see.
+    pieces = re.findall(r"[^*?/]+", pattern.partition("[")[0])
 
-    flags = glob.GLOBSTAR | glob.FORCEUNIX | (glob.DOTGLOB if hidden else 0)
-    pattern = pattern.replace("\\", "\\\\")
-    return glob.compile([pattern, pattern.replace("[", "\\[")], flags=flags).match  # as in `[id]/`
+    @cache
+    def compiled() -> Callable[[str], bool]:
+        from wcmatch import glob
+
+        flags = glob.GLOBSTAR | glob.FORCEUNIX | (glob.DOTGLOB if hidden else 0)
+        plain = pattern.replace("\\", "\\\\")
+        return glob.compile([plain, plain.replace("[", "\\[")], flags=flags).match  # as in `[id]/`
+
+    return lambda path: all(map(path.__contains__, pieces)) and compiled()(path)
 
 
 class Globs(NamedTuple):

@@ -17,7 +17,7 @@ from zlib import crc32
 import apsw
 
 VFS = "graphmodel"
-SIZE = 4096
+SIZE = 16384  # each page is a call into Python
 RESERVED = 4  # bytes at a page's end
 HEADER = 100  # bytes at the file's start, which a backup by SQLite changes
 # Any other page starts with a page's number, which below this cannot be taken for a B-tree's kind.

@@ -38,7 +38,7 @@ class Reads:
         rows = [*self._store.db.execute(select), *self._store.state.get(UNPULLED, ())]
         return [*dict.fromkeys((id, Address(folder, set), name) for id, folder, set, name in rows)]
 
-    def files(self, collections: Ids) -> Iterator[tuple[Any, ...]]:
+    def files(self, collections: Ids, documents: Ids = None) -> Iterator[tuple[Any, ...]]:
         """Id, collection, address, key, project and `about`, and then the values of `_FILE`."""
         for version, model in self._models:
             document = model.document
@@ -51,9 +51,13 @@ class Reads:
             rows = self._select(
                 "f.id, collection_id, folder, set_name, f.name, commit_id, branch, project, about, "
                 "labels, props",
-                "node x ON x.id = coalesce(own, f.id) AND x.file = f.number",
+                # With the `+`, SQLite finds the node by its id and not among all of the file's.
+                "node x ON x.id = coalesce(own, f.id) AND +x.file = f.number "
+                f"AND (set_name IS NULL OR ? OR f.id {AMONG})",
                 version,
                 collections,
+                documents is None,
+                listed(documents or ()),
                 by="collection_id",
             )
             for id, collection, folder, set, *key, project, about, labels, text in rows:
@@ -203,7 +207,7 @@ class Reads:
             yield file, self._keyed.get(read, read), given, props
 
     def _select(
-        self, columns: str, join: str, version: str, ids: Ids, *values: str, by: str = "id"
+        self, columns: str, join: str, version: str, ids: Ids, *values: Any, by: str = "id"
     ) -> Iterator[Any]:
         select = f"SELECT {columns} FROM file f CROSS JOIN {join} WHERE model_version = ?"
         if ids is None:

@@ -131,6 +131,7 @@ def _extract(
         warnings[selected[0].handoff_id] += of_collection
     supplied, sources = [], {source.id: source for source in listing.to_read}
     by_id = {handoff.id: handoff for handoff in held or handoffs}
+    keeps_text = collection.set and not plan.model.has_sections(collection.set)
     for facts in history.keeping_derived(selected, listing.derived_stay):
         id = facts.handoff_id
         lasting = [*warnings[id], *facts.warnings]
@@ -146,7 +147,7 @@ def _extract(
             about["branch"] = branch
         # No listing gives this fingerprint, so each sync reads the file until the commit is made.
         fingerprint = f"{fingerprints[id]}?" if facts.awaits_commit else fingerprints[id]
-        if collection.set and not plan.model.has_sections(collection.set):
+        if keeps_text:
             about[TEXT] = [list(passage) for passage in by_id[id].passages]
         if masks:
             facts, about = secrets.concealed(facts, about)

@@ -131,9 +131,8 @@ def _unnoticed(text: str, values: Iterable[str], marks: Set[str]) -> list[Creden
 def _value_marks(text: str, found: Iterable[Credential]) -> Iterator[str]:
     for start, end, is_password in found:
         least = _UNGUESSABLE_PASSWORD if is_password else _UNGUESSABLE
-        for part in _parts(text[start:end]) if end - start <= _LONGEST else ():
-            is_strong = len(part[0]) >= least and grade(part[0]) >= Grade.HASH
-            yield _digest(part[0]) if is_strong else f"~{_digest(part[0])}"
+        for _, part, digest in _parts(text[start:end]) if end - start <= _LONGEST else ():
+            yield digest if len(part) >= least and grade(part) >= Grade.HASH else f"~{digest}"
 
 
 def _text_mark(text: str, places: Iterable[Credential]) -> str:
@@ -144,7 +143,7 @@ def _marked(text: str, marks: Set[str]) -> list[Credential]:
     if not marks:
         return []
     values, texts = _parsed(marks if isinstance(marks, frozenset) else frozenset(marks))
-    found = [Credential(*part.span()) for part in _parts(text) if _digest(part[0]) in values]
+    found = [Credential(at, at + len(it)) for at, it, digest in _parts(text) if digest in values]
     return [*found, *texts.get(_digest(text), ())] if texts else found
 
 
@@ -160,14 +159,20 @@ def _parsed(marks: frozenset[str]) -> tuple[set[str], dict[str, list[Credential]
     return {mark.removeprefix("~") for mark in marks}, texts
 
 
-def _parts(text: str) -> Iterator[re.Match[str]]:
-    """Not plain words: that `postgres` is someone's password must not hide the word."""
+def _parts(text: str) -> Iterator[tuple[int, str, str]]:
+    """The start, the text and the digest of each that may be a value."""
     for chunk in _CHUNK.finditer(text):
-        if _UNLIKE_A_WORD.search(chunk[0]):
-            yield chunk
-            for pattern in _INNER:
-                inner = pattern.finditer(text, *chunk.span())
-                yield from (part for part in inner if _UNLIKE_A_WORD.search(part[0]))
+        for start, part, digest in _parts_of_chunk(chunk[0]):
+            yield chunk.start() + start, part, digest
+
+
+@lru_cache(maxsize=2**13)
+def _parts_of_chunk(chunk: str) -> list[tuple[int, str, str]]:
+    """Not plain words: that `postgres` is someone's password must not hide the word."""
+    if not _UNLIKE_A_WORD.search(chunk):
+        return []
+    inner = ((it.start(), it[0]) for pattern in _INNER for it in pattern.finditer(chunk))
+    return [(at, it, _digest(it)) for at, it in ((0, chunk), *inner) if _UNLIKE_A_WORD.search(it)]
 
 
 def _digest(value: str) -> str:

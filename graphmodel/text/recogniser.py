@@ -183,7 +183,8 @@ def _shaped(text: str) -> Iterator[Credential]:
 
 def _labelled(text: str) -> Iterator[Credential]:
     last = Credential(0, 0)
-    for match in _rules().label.finditer(text):
+    # On `str`, RE2's binding mostly converts offsets.
+    for match in _rules().label.finditer(text.encode() if text.isascii() else text):
         start, end = match.span()
         if not last.start <= start < last.end:  # a long value may hold any number of labels
             for last in _announced(text, start, end):
