@@ -28,8 +28,7 @@ TICKS = frozenset("xX✓✔")
 _UP_TO_A_LETTER = re.compile(r"([^a-zA-Z?\n]*.?).*\n")
 _TOO_DEEP = re.compile(rf"(?:[ \t]*(?:>|[-*+][ \t]|\d{{1,9}}[.)][ \t])){{{MAX_NESTING + 1}}}")
 _ODD_BULLET = re.compile(
-    r"^([ \t>]*)(?:[•・●◦▪][ \t]*|(\d{1,3})[、．）][ \t]*(?!\d)|([☐⬜□☑☒])\ufe0f? +(?!\*\*))",
-    re.MULTILINE,
+    r"(\n[ \t>]*)(?:[•・●◦▪][ \t]*|(\d{1,3})[、．）][ \t]*(?!\d)|([☐⬜□☑☒])\ufe0f? +(?!\*\*))"
 )
 _BANNER = re.compile(r"[═━─=]{10,}\s*$")
 _MAX_LABEL = 60
@@ -89,9 +88,10 @@ class Markdown:
         self.file = file
         self._is_name = is_name
         self.blocks: list[Block] = []
+        text = f"\n{text}"  # lines count from 1
         if not text.isascii():
             text = _ODD_BULLET.sub(_plain_bullet, text.replace("\xa0", " "))
-        self.lines = ["", *text.split("\n")]
+        self.lines = text.split("\n")
         tagged = "\n".join([line for line in self.lines if "<" in line or "-->" in line])
         self._depths: dict[int, int] = {}  # of the list item that starts on a line
         self._code: dict[int, int] = {}  # the first line of the code block that a line is in

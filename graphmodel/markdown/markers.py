@@ -13,7 +13,8 @@ _LETTER = "[a-zA-Zа-е가나다라마바]|[ivx]{2,5}|[IVX]{2,5}"
 _ARROW = "[→⇒⟶➔➜➝➞➡➢➤▶▷▸►‣⁃○■◆◇·👉🔹🔸]\ufe0f?"
 # The items of one list have one kind of marker. A symbol such as ✅ says something, and stays.
 _ODD_MARKER = re.compile(
-    rf"""(?P<indent>\ {{0,3}})(?:
+    rf"""(?!\ *(?:[#|`*>]|-\ |[A-Za-z]+\ [A-Za-z]|$))  # most lines, which this refuses at once
+    (?P<indent>\ {{0,3}})(?:
       (?P<circled>[①-⑳❶-❿➀-➉⑴-⒛Ⅰ-Ⅻⅰ-ⅻ][.、]?)[ \t]*
     | (?P<keycap>\d\ufe0f?\u20e3|🔟)[ \t]*
     | (?P<numeral>{_NUMERAL}[、．.])[ \t]*
