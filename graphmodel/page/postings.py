@@ -35,7 +35,7 @@ def index_parts(store: Store, held: Listed, mask: bool) -> Json:
     numbers: dict[int | None, int] = {}  # of the texts, which must not depend on the store's ids
     postings: dict[str, list[int]] = defaultdict(list)
     index: Json = {"lengths": [], "kinds": [], "passages": []}
-    records, passages, words = {}, [], set()
+    records, passages, words = {}, [], set[str]()
     weights = {type: weight_of(type) for type in store.state["index"]["types"]}
     for handoff, record, line, role, passage, id, text, heading, *terms in rows:
         if (number := numbers.setdefault(id, len(numbers))) == len(index["kinds"]):
@@ -79,12 +79,11 @@ def _rules() -> Json:
     return {
         "parts": _PARTS,
         "filler": sorted(word_list("filler")),
-        "framing": sorted(word_list("framing")),
         "unspaced": UNSPACED,
         "keywords": question.KEYWORDS,
         "runPerWord": question.RUN_PER_WORD,
         "pool": ranking.POOL,
         "signs": scoring.WEIGHTS,
         "fullLength": scoring.FULL_LENGTH,
-        "weights": {"phrase": ranking.PHRASE, "past": ranking.PAST},
+        "weights": {"phrase": ranking.PHRASE, "past": ranking.PAST, "aside": ranking.ASIDE},
     }

@@ -172,7 +172,9 @@ def test_about_matches_path_suffixes_and_lists_handoffs(graph, folder, ask):
 
     assert about("api.py") == ["001.md:5", "001.md:6", "001.md:7", "002.md:9"]
     for path in ("pay/api.py", "./src/pay/api.py", "/srv/shop/src/pay/API.py:3"):
-        assert about(path) == ["001.md:5", "001.md:6", "002.md:9"]
+        # The bare name fits `src/web/api.py` too.
+        assert about(path) == ["001.md:5", "002.md:9", "001.md:6"]
+        assert ask("about", path)[-1]["heading"] == "May mean another api.py"
     assert about("ay/api.py") == ["001.md:6"]
     assert about("src/pay") == ["001.md:5", "002.md:9"]
     assert about("#14") == ["001.md:8"]
@@ -181,7 +183,7 @@ def test_about_matches_path_suffixes_and_lists_handoffs(graph, folder, ask):
 
     plan = ROOT / f"tests/releases/0.1.0/plans/memory.{graph.engine}.json"
     graph.sync([folder], plan=plan)  # which stores no section to quote
-    assert about("pay/api.py") == ["001.md:5", "001.md:6", "002.md", "001.md"]
+    assert about("pay/api.py") == ["001.md:5", "002.md", "001.md", "001.md:6"]
 
 
 def test_about_gives_warnings_first_and_quotes_other_lines(graph, folder, ask, cli, monkeypatch):

@@ -16,7 +16,7 @@ function filter() {
     const question = questionOf(state.q);
     ({ found, covered, capped, isLoose } = search(question, state.project));
     const isIn = (node) => !state.project || (fileOf(node)?.project ?? state.project) === state.project;
-    notes = nodes.filter((node) => !node.handoff && !node.section && isIn(node) && fold(`${node.name} ${node.file ?? ""}`).includes(question.phrase));
+    notes = nodes.filter((node) => !node.handoff && !node.section && isIn(node) && (node.folded ??= fold(`${node.name} ${node.file ?? ""}`)).includes(question.phrase));
     notes.sort((a, b) => a.name.length - b.name.length);
     highlight = question.spans;
   }

@@ -7,8 +7,8 @@ const COMMIT = /^(?=.*[a-f])[0-9a-f]{7,40}$/;
 
 let lexicon;
 function loadLexicon() {
-  const { filler, framing, unspaced } = part("index");
-  lexicon ??= { stems: new Map(part("stems")), filler: new Set(filler), framing: new Set(framing), runs: new RegExp(`([${unspaced}]+)`, "u") };
+  const { filler, unspaced } = part("index");
+  lexicon ??= { stems: new Map(part("stems")), filler: new Set(filler), runs: new RegExp(`([${unspaced}]+)`, "u") };
 }
 function termsLike(term) { return part(`terms-${term.codePointAt(0) % part("index").parts}`); }
 function isTerm(term) { return term !== "" && Object.hasOwn(termsLike(term), term); }
@@ -59,14 +59,12 @@ function questionOf(typed) {
   const { keywords, runPerWord } = part("index"), chunks = typed.trim().split(/\s+/);
   const all = chunks.flatMap(wordsIn).filter((word) => word.parts.length || word.wholes.length);
   const isKeywords = all.reduce((n, word) => n + (word.isUnspaced ? Math.floor(word.written.length / runPerWord) : 0), chunks.length) <= keywords;
-  const unframed = isKeywords ? all : all.filter((word) => !lexicon.framing.has(word.written)), meant = unframed.length ? unframed : all;
-  const words = meant.map((word) => waysOf(word, isKeywords)), parts = meant.flatMap((word) => word.parts);
+  const words = all.map((word) => waysOf(word, isKeywords)), parts = all.flatMap((word) => word.parts);
   const neighbours = [...new Set(parts.slice(1).map((each, at) => ` ${parts[at]} ${each} `))];
   const typedExactly = chunks.map((chunk) => fold(chunk).replace(/^["“'`(]+|["”'`),.;:?!]+$/g, "")).filter((chunk) => /[\p{P}\p{S}\d]/u.test(chunk.replace("'", "")));
   const commits = typedExactly.filter((chunk) => COMMIT.test(chunk)).map((chunk) => `${chunk.slice(0, 7)}*`);
   const terms = [...new Set([...words.flat(2), ...commits])], phrase = fold(chunks.join(" ")).replace(/^["“'`](.+)["”'`]$/, "$1");
-  const wholes = meant.flatMap((word) => word.wholes.slice(0, 1));
-  return { isKeywords, words, terms, wholes, neighbours, phrase, exact: typedExactly.map(exactly), spans: (text) => spansOf(terms, phrase, text) };
+  return { isKeywords, words, terms, neighbours, phrase, exact: typedExactly.map(exactly), spans: (text) => spansOf(terms, phrase, text) };
 }
 
 // Where a text holds the terms or, if there are none, what was typed.

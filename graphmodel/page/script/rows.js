@@ -16,7 +16,7 @@ function row(item, { remark, brief } = {}) {
   const { shown, line = item.line } = isPassage ? excerpt(item) : { shown: abridged(elementsOf(bodyOf(item).flatMap(statementsIn), handoff)) };
   const facts = [
     !brief && projects.size > 1 && !state.project && handoff.project,
-    !brief && cite(handoff.name, line),
+    !brief && cite(handoff.file.split("/").pop(), line),
     (item === lesson?.newest && recurrence(lesson)) || (!brief && item.date && day(item.date)),
     item.dropped && `dropped in ${item.dropped}`,
     isOldStep(item) && !item.past && !brief && "from an older handoff",
@@ -56,8 +56,8 @@ function excerpt(item) {
 
 function nodeRow(node, remark) {
   if (node.handoff) return row(node, { remark });
-  const facts = present([fileOf(node)?.file ?? node.label, remark]).map((fact) => html("span", { class: "fact quiet" }, fact));
-  return html("a", { class: "named", href: opening(node) }, dot(kindOf(node)), html("div", {}, html("span", { class: "fact" }, node.name), facts));
+  const facts = present([remark, fileOf(node)?.file ?? node.label]).map((fact) => html("span", { class: "fact quiet" }, fact));
+  return html("a", { class: "named", title: node.file ?? node.name, href: opening(node) }, dot(kindOf(node)), html("div", {}, html("span", { class: "fact" }, node.name), facts));
 }
 function kindOf(node) { return node.type ?? { colour: COLOURS[[...labels.keys()].indexOf(node.label) % COLOURS.length] }; }
 

@@ -1,6 +1,7 @@
 // Ranks records and passages as searching/ranking.py and scoring.py do, from the index of postings.py.
 
 const K1 = 1.2, B = 0.75; // those of SQLite's bm25()
+const RARE = 10; // what a sentence has as typed leads only if at most so many rows hold it
 const READ = 2000; // texts that lack a term and are searched for what was typed
 const MOST = 500; // texts of one type and status that are ranked, so that a common word stays quick
 
@@ -53,7 +54,7 @@ function scoresOf(held) {
 // `isLoose` tells that no text has all keywords.
 function search(question, project) {
   loadChains();
-  const { pool, weights, lengths } = part("index"), { wholes } = question, held = new Map(question.terms.map((term) => [term, countsOf(term)]));
+  const { pool, weights, lengths } = part("index"), held = new Map(question.terms.map((term) => [term, countsOf(term)]));
   const holdsAll = (text, where) => question.words.every((ways) => ways.some((way) => way.every((term) => held.get(term)[where][text])));
   // If only filler or punctuation was typed, no term stands for that.
   const scores = held.size ? scoresOf(held) : new Float64Array(lengths.length).fill(1), written = (text) => fold(textOf(itemAt(chains.first[text])));
@@ -75,11 +76,11 @@ function search(question, project) {
   const isMost = (record, passage) => 2 * lengths[record.text] >= lengths[passage.text] && count(record.text) >= count(passage.text);
   const isAsFull = (record, passage) => record.item.past || isMost(record, passage) || holdsAll(record.text, "inBody");
   resolveOverlap(rows, (record, passage) => (isAsTyped(passage.text) ? isAsTyped(record.text) : isAsFull(record, passage)));
+  const asTyped = rows.filter((row) => isAsTyped(row.text)), first = new Set(isExact || asTyped.length <= RARE ? asTyped : NONE);
   for (const row of rows) {
-    const { past } = row.item;
-    row.score *= past ? weights.past : 1;
-    row.standing = 8 * !isAsTyped(row.text);
-    row.standing += isExact ? 4 * Boolean(row.item.closed) + 2 * past + !wholes.every((term) => held.get(term).counts[row.text]) : 0;
+    const { past, closed, handoff } = row.item, isAside = Boolean(handoff.set) && !handoff.records.length;
+    row.score *= past ? weights.past : isAside ? weights.aside : 1;
+    row.standing = 8 * !first.has(row) + (isExact ? 4 * Boolean(closed) + 2 * past + isAside : 0);
   }
   rows = rows.filter((row) => !row.gone || row.item.type !== PASSAGE).sort((a, b) => a.standing - b.standing || order(a, b));
   return {
@@ -93,7 +94,7 @@ function search(question, project) {
 // What has this name: a record its short id, and a file its path or a number such as `ADR-3`.
 function named(typed, project) {
   const [, kind, serial] = /^([a-z]+)[- ]0*(\d+)$/.exec(typed) ?? NONE, numbered = kind && new RegExp(`\\b${kind}s?[-/]0*${serial}(?!\\d)[^/]*$`);
-  const files = handoffs.filter(({ file }) => `/${fold(file)}`.endsWith(`/${typed}`) || numbered?.test(fold(file)));
+  const files = handoffs.filter((h) => (h.path ??= `/${fold(h.file)}`).endsWith(`/${typed}`) || numbered?.test(h.path));
   const opening = (file) => (file.records.length === 1 ? file.records : sectionsOf(file).filter(({ heading }) => heading).slice(0, 1).map(({ line }) => passageOf(file, line, line + 8)));
   return [...records.filter((r) => r.short === typed), ...files.slice(-3).flatMap(opening)].filter((item) => !project || item.handoff.project === project);
 }
