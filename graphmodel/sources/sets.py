@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 import posixpath
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence, Set
 from contextlib import suppress
-from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from stat import S_ISREG
@@ -226,7 +226,7 @@ class SetFinder:
         """The documents of the project `root` that are under `start`."""
         globs = self._globs_in(root, start)
         whole = start == root and self._ignored(root) is not None
-        finds: dict[str, Find] = {}
+        files: dict[str, set[str]] = defaultdict(set)  # by set
         pending = [(start, globs)] if globs.patterns else []
         while pending:
             folder, globs = pending.pop()
@@ -246,11 +246,12 @@ class SetFinder:
                     if entry.path not in others and inner.patterns:
                         pending.append((entry.path, inner))
                 elif self._unless_ignored(root, path, globs).match(path) and (
-                    set := self._owner_of(root, entry)
+                    id := self._owner_of(root, entry, path)
                 ):
-                    find = Find(root, rolling=False, whole=False, set=set, data=self._data[set])
-                    finds.setdefault(set, find).files.add(path)
-        return [replace(finds[set], whole=whole) for set in sorted(finds)]
+                    files[id].add(path)
+        return [
+            Find(root, False, whole, files[id], set=id, data=self._data[id]) for id in sorted(files)
+        ]
 
     def _enter(self, root: str, folder: str, globs: Globs) -> Globs:
         """A wildcard leads into no dependency and no ignored folder. A glob may still name one."""
@@ -259,7 +260,7 @@ class SetFinder:
             globs = globs.naming(name)
         return self._unless_ignored(root, f"{folder}/", globs.into(folder))
 
-    def _owner_of(self, root: str, file: os.DirEntry[str]) -> str | None:
+    def _owner_of(self, root: str, file: os.DirEntry[str], path: str) -> str | None:
         is_file = file.is_file(follow_symlinks=False) or os.path.isfile(file)  # or a link to one
         if not is_file or self._places.excluded.covers(file.path):
             return None
@@ -270,7 +271,7 @@ class SetFinder:
                 return None
             if self._places.excluded.covers(real):
                 return None
-        return self.owner(root, _below(root, file.path))
+        return self.owner(root, path)
 
 
 def _globs_of(sets: Sequence[DocumentSet], root: str) -> list[Globs]:
