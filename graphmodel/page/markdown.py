@@ -15,19 +15,8 @@ from graphmodel.markdown.inline import destination
 _DEEPEST = 60  # elements; what lies deeper keeps only its text
 _WEB = re.compile(r"https?://|mailto:", re.IGNORECASE)
 _LABEL = re.compile(r"[^:：\n]{1,30}(?::\**\s|：)")  # such a line is no wrapped part of the last
-_BLOCKS = {
-    "Paragraph": "p",
-    "Heading": "h4",
-    "BlockQuote": "blockquote",
-    "List": "ul",
-    "Item": "li",
-    "CodeBlock": "pre",
-    "HtmlBlock": "pre",
-    "MetadataBlock": "pre",
-    "Table": "table",
-    "TableHead": "tr",
-    "TableRow": "tr",
-}
+_BLOCKS = {"Paragraph": "p", "BlockQuote": "blockquote", "List": "ul", "Item": "li"}
+_BLOCKS |= {"Table": "table", "TableHead": "tr", "TableRow": "tr"}
 _SPANS = {"Emphasis": "em", "Strong": "strong", "Strikethrough": "del", "TableCell": "td"}
 
 
@@ -68,9 +57,8 @@ def rendered(text: str, keeps_lines: bool = False, is_start: bool = False) -> Re
                 value = "☑ " if value else "☐ "
             elif name.endswith("Break"):
                 following = data[where["end"] : where["end"] + 100].decode(errors="ignore")
-                value = (
-                    "\n" if keeps_lines or name == "HardBreak" or _LABEL.match(following) else " "
-                )
+                is_kept = keeps_lines or name == "HardBreak" or _LABEL.match(following)
+                value = "\n" if is_kept else " "
             parent.append(parent.pop() + value if isinstance(parent[-1], str) else value)
     return made
 
@@ -91,6 +79,6 @@ def _element(name: str, detail: Any, lines: list[int], parent: list[Any]) -> lis
         return ["ol", {"at": lines, "start": detail}]
     if name == "Item" and parent[0] == "ol":  # it may be shown without the others
         return ["li", {"at": lines, "value": parent[1].get("start", 1) + len(parent) - 2}]
-    if name == "Heading" and detail["level"] > "H2":
-        return ["h5", {"at": lines}]
-    return [_BLOCKS[name], {"at": lines}]
+    if name == "Heading":
+        return ["h5" if detail["level"] > "H2" else "h4", {"at": lines}]
+    return [_BLOCKS.get(name, "pre"), {"at": lines}]  # code, HTML and front matter

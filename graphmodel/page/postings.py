@@ -1,8 +1,8 @@
 """The page's search index: the store's own texts and terms, and the weights of `search`.
 
-An item is a record or a passage in one note, and the records come first. Items that read the same
-under the same heading are one text, and each term lists the texts that hold it. `passages` has
-each one's file, first line and last line, and `within` the text in which each record starts.
+Records or passages that read the same under one heading are one text, and each term lists the
+texts that hold it. A text has `places`, oldest first: a record's number, or a passage's file and
+first and last line. `within` gives the text in which each record starts.
 """
 
 from __future__ import annotations
@@ -34,8 +34,8 @@ def index_parts(store: Store, held: Listed, mask: bool) -> Json:
     )
     numbers: dict[int | None, int] = {}  # of the texts, which must not depend on the store's ids
     postings: dict[str, list[int]] = defaultdict(list)
-    index: Json = {"lengths": [], "kinds": [], "passages": []}
-    records, passages, words = {}, [], set[str]()
+    index: Json = {"lengths": [], "kinds": [], "places": []}
+    records, within, words = {it.id: n for it, n in held.records.items()}, {}, set[str]()
     weights = {type: weight_of(type) for type in store.state["index"]["types"]}
     for handoff, record, line, role, passage, id, text, heading, *terms in rows:
         if (number := numbers.setdefault(id, len(numbers))) == len(index["kinds"]):
@@ -44,14 +44,12 @@ def index_parts(store: Store, held: Listed, mask: bool) -> Json:
                     postings[term].append(posting)
             index["lengths"].append(len(" ".join(terms).split()))
             index["kinds"].append(weights.get(role, 0))
+            index["places"].append([])
             words.update(text.split(), heading.split())
-        if record:
-            records[record] = number, passage
-        else:
-            passages.append(number)
-            index["passages"] += handoffs[handoff], line, line + text.count("\n")
-    index["items"] = [records[it.id][0] for it in held.records] + passages
-    index["within"] = [numbers.get(records[it.id][1], -1) for it in held.records]
+        within[record] = passage
+        lines = handoffs[handoff], line, line + text.count("\n")
+        index["places"][number].append(records.get(record, lines))
+    index["within"] = [numbers.get(within[it.id], -1) for it in held.records]
     return {"index": index | _rules(), "stems": _stems(words), **_term_parts(postings)}
 
 

@@ -55,7 +55,6 @@ def view(
 ) -> Page:
     """Make a page that needs no network and write it to `out`; for "-", nowhere."""
     path = None if out == "-" else Path(out)
-
     selection = Selection(project=project, since=since, min_confidence=min_confidence)
 
     @collector_paused()

@@ -75,8 +75,7 @@ function spansOf(terms, phrase, text) {
   for (const each of literals) for (const found of text.matchAll(new RegExp(literal(each), "gi"))) add(found.index, found[0].length);
   const spaced = text.replace(new RegExp(lexicon.runs, "gu"), (run) => " ".repeat(run.length));
   for (const { 0: compound, index } of spaced.matchAll(COMPOUND)) {
-    const [whole] = wordsIn(compound)[0]?.wholes ?? NONE;
-    if (whole && (terms.includes(whole) || (/^[\d.]+$/.test(whole) && isAsked(whole)))) add(index, compound.length);
+    if (wordsIn(compound)[0]?.wholes.slice(0, 1).some(isAsked)) add(index, compound.length);
     let at = index;
     for (const piece of compound.split(/([-_.]+)/).flatMap((each) => each.split(HUMP))) {
       if (wordsIn(piece)[0]?.parts.some(isAsked)) add(at, piece.length);

@@ -5,23 +5,7 @@ const RARE = 10; // what a sentence has as typed leads only if at most so many r
 const READ = 2000; // texts that lack a term and are searched for what was typed
 const MOST = 500; // texts of one type and status that are ranked, so that a common word stays quick
 
-// Each text's items, newest first, as a chain from `first` through `next`.
-let chains;
-function loadChains() {
-  if (chains) return;
-  const { items, lengths } = part("index");
-  chains = { first: new Int32Array(lengths.length).fill(-1), next: new Int32Array(items.length), usual: lengths.reduce((a, b) => a + b, 0) / lengths.length };
-  items.forEach((text, item) => {
-    chains.next[item] = chains.first[text];
-    chains.first[text] = item;
-  });
-}
-function handoffAt(place) { return records[place]?.handoff ?? handoffs[part("index").passages[3 * (place - records.length)]]; }
-function itemAt(place) {
-  if (place < records.length) return records[place];
-  const { passages } = part("index"), at = 3 * (place - records.length);
-  return passageOf(handoffAt(place), passages[at + 1], passages[at + 2]);
-}
+function itemAt(place) { return place.length ? passageOf(handoffs[place[0]], place[1], place[2]) : records[place]; }
 
 // For each text, how often it holds the term, and whether it does outside its heading.
 function countsOf(term) {
@@ -39,12 +23,12 @@ function countsOf(term) {
 }
 
 function scoresOf(held) {
-  const { lengths } = part("index"), scores = new Float64Array(lengths.length);
+  const { lengths } = part("index"), scores = new Float64Array(lengths.length), usual = lengths.reduce((a, b) => a + b, 0) / lengths.length;
   for (const { counts } of held.values()) {
     const holders = counts.reduce((n, count) => n + (count > 0), 0);
     const rarity = Math.max(1e-6, Math.log((lengths.length - holders + 0.5) / (holders + 0.5)));
     for (let text = 0; text < counts.length; text++) {
-      if (counts[text]) scores[text] += (rarity * counts[text] * (K1 + 1)) / (counts[text] + K1 * (1 - B + (B * lengths[text]) / chains.usual));
+      if (counts[text]) scores[text] += (rarity * counts[text] * (K1 + 1)) / (counts[text] + K1 * (1 - B + (B * lengths[text]) / usual));
     }
   }
   return scores;
@@ -53,11 +37,10 @@ function scoresOf(held) {
 // `covered` are the records for which a passage stands, and `capped` the types with more matches.
 // `isLoose` tells that no text has all keywords.
 function search(question, project) {
-  loadChains();
-  const { pool, weights, lengths } = part("index"), held = new Map(question.terms.map((term) => [term, countsOf(term)]));
+  const { pool, weights, lengths, places } = part("index"), held = new Map(question.terms.map((term) => [term, countsOf(term)]));
   const holdsAll = (text, where) => question.words.every((ways) => ways.some((way) => way.every((term) => held.get(term)[where][text])));
   // If only filler or punctuation was typed, no term stands for that.
-  const scores = held.size ? scoresOf(held) : new Float64Array(lengths.length).fill(1), written = (text) => fold(textOf(itemAt(chains.first[text])));
+  const scores = held.size ? scoresOf(held) : new Float64Array(lengths.length).fill(1), written = (text) => fold(textOf(itemAt(places[text].at(-1))));
   const exact = held.size ? question.exact : question.phrase.split(" ").map((chunk) => new RegExp(literal(chunk)));
   const isAsTyped = (text) => exact.length > 0 && exact.every((each) => each.test(written(text).replaceAll("\\", "/")));
   const fits = (text, rank) => (held.size ? !question.isKeywords || holdsAll(text, "counts") || (rank < READ && isAsTyped(text)) : isAsTyped(text));
@@ -122,30 +105,22 @@ function rescore(rows, best, { neighbours }, held) {
 
 // A row for each lesson and for each passage of a project, where it was last written.
 function rowsOf(scores, project, fits, capped) {
-  const { within } = part("index"), rows = new Map(), taken = new Map(), texts = [];
-  const isWithin = (place) => !project || handoffAt(place).project === project;
-  for (let text = scores.length - 1; text >= 0; text--) if (scores[text]) texts.push(text);
-  for (const [rank, text] of texts.sort((a, b) => scores[b] - scores[a]).entries()) {
-    let place = chains.first[text];
-    while (place >= 0 && !isWithin(place)) place = chains.next[place];
-    if (place < 0) continue;
-    const { type = PASSAGE, status } = records[place] ?? NONE, counts = taken.get(type) ?? taken.set(type, new Map()).get(type);
-    const isFull = counts.get(status) === MOST;
-    if ((isFull && capped.has(type)) || !fits(text, rank)) continue;
-    if (isFull) {
-      capped.add(type);
-      continue;
-    }
-    counts.set(status, (counts.get(status) ?? 0) + 1);
-    for (; place >= 0; place = chains.next[place]) {
-      if (!isWithin(place)) continue;
-      const item = itemAt(place), { handoff } = item;
+  const { within, places } = part("index"), rows = new Map(), taken = new Map();
+  const texts = [...scores.keys()].filter((text) => scores[text]).reverse().sort((a, b) => scores[b] - scores[a]);
+  for (const [rank, text] of texts.entries()) {
+    const items = places[text].map(itemAt).filter(({ handoff }) => !project || handoff.project === project).reverse();
+    const { type, status } = items[0] ?? NONE, kind = `${type?.name} ${status}`, count = taken.get(kind) ?? 0;
+    if (!type || count > MOST || !fits(text, rank)) continue;
+    taken.set(kind, count + 1);
+    if (count === MOST) capped.add(type);
+    for (const item of count < MOST ? items : NONE) {
+      const { handoff } = item, passage = within[item.place - handoffs.length];
       const key = item.lesson ?? passageKey(text, handoff);
       if (!rows.has(key)) rows.set(key, { item, text, key, score: 0, within: [] });
       const row = rows.get(key);
       row.score = Math.max(row.score, scores[text]);
       if ((row.item.past - item.past || handoff.place - row.item.handoff.place) > 0) Object.assign(row, { item, text });
-      if (within[place] >= 0) row.within.push(passageKey(within[place], handoff));
+      if (passage >= 0) row.within.push(passageKey(passage, handoff));
     }
   }
   return [...rows.values()];
