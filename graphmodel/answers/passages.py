@@ -4,15 +4,22 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import accumulate, pairwise
 from typing import NamedTuple
-
-from graphmodel.markdown.blocks import Markdown
 
 USUAL = 700  # characters: a passage takes no further block that would make it longer
 LONGEST = 1200
 
 _HEADING = re.compile(r" {0,3}#{1,6}\s")
+# Where to cut needs no second parse: a border that is missed only makes a passage longer.
+_BLOCK = re.compile(
+    r"""^\ {0,3}(`{3,}|~{3,})[^`\n]*$ (?s:.*?) (?:^\ {0,3}\1.*|\Z)  # fenced code
+      | ^\ {0,3}\#{1,6}[ \t].*                                    # a heading
+      | ^[^\S\n]*\S.* (?:                                         # any other line, and then
+          \n(?:\s*\n)?[ \t]+\S.*                                  # those that are indented
+        | \n(?![-*+]\ |\d+[.)]\ |[|\#]|```|~~~)\S.*               # or open nothing
+      )*""",
+    re.MULTILINE | re.VERBOSE,
+)
 
 
 class Chunk(NamedTuple):
@@ -46,15 +53,7 @@ def _passages(text: str, spans: Iterable[tuple[int, int]], line: int) -> Iterato
 
 
 def _blocks(text: str) -> Iterator[tuple[int, int]]:
-    """What stands between two blocks, such as a comment, is kept as one more."""
-    lines = text.split("\n")
-    offsets = list(accumulate((len(line) + 1 for line in lines), initial=0))
-    borders = {0, len(lines)}
-    for block in Markdown(text, "").blocks:
-        borders |= {block.start - 1, block.end}
-    for first, following in pairwise(sorted(borders)):
-        if filled := [number for number in range(first, following) if lines[number].strip()]:
-            yield from _fitted(text, offsets[filled[0]], offsets[filled[-1] + 1] - 1)
+    return (span for block in _BLOCK.finditer(text) for span in _fitted(text, *block.span()))
 
 
 def _fitted(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
