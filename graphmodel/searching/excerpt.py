@@ -7,7 +7,7 @@ from typing import NamedTuple
 from graphmodel.searching.question import SearchQuery
 from graphmodel.searching.terms import COMPOUND, terms_of
 from graphmodel.text.excerpts import window
-from graphmodel.text.words import fold, may_be_unspaced, unspaced_run
+from graphmodel.text.words import may_be_unspaced, unspaced_run
 
 
 class Fragment(NamedTuple):
@@ -49,28 +49,17 @@ def _best_window(text: str, matches: list[_Match], size: int) -> tuple[int, int]
 
 
 def _matches(text: str, question: SearchQuery) -> Iterator[_Match]:
-    literal = [] if question.terms else question.phrase.split()
-    if may_be_unspaced(text):
-        literal += (term.text for term in question.terms if may_be_unspaced(term.text))
-        words = unspaced_run().sub(lambda run: " " * len(run[0]), text)
-    else:
-        words = text
-    for each in literal:
+    """A literal is marked where the text has it, and otherwise its words are."""
+    spans = [it for each in question.literals for it in each.pattern.finditer(text)]
+    yield from (_Match(*it.span(), it.re.pattern) for it in spans)
+    within = terms_of(" ".join(it[0] for it in spans))
+    terms = [term for term in question.terms if not term.is_in(within)]
+    unspaced = [term.text for term in terms if may_be_unspaced(term.text)]
+    for each in unspaced if question.terms else question.phrase.split():
         for found in re.finditer(f"(?={re.escape(each)})", text, re.IGNORECASE):
             yield _Match(found.start(), found.start() + len(each), each)
-    starts = {term.text[:2] for term in question.terms}  # stemming every word would be slow
-    matches = []
-    for word in COMPOUND.finditer(words):
-        folded = fold(word[0])
-        if folded[:2] in starts or not (word[0].isalpha() and word[0][1:] == folded[1:]):
-            held = terms_of(word[0])
-            matches += [_Match(*word.span(), t.text) for t in question.terms if t.is_in(held)]
-    # Beside `svm.rs` itself, the end of `knn.rs` is no match.
-    names = {match.term for match in matches}
-    wanted = {
-        term.text
-        for ways in question.words
-        for way in (ways[:1] if len(ways[-1]) > 1 and ways[0][0].text in names else ways)
-        for term in way
-    }
-    yield from (match for match in matches if match.term in wanted)
+    if may_be_unspaced(text):
+        text = unspaced_run().sub(lambda run: " " * len(run[0]), text)
+    for word in COMPOUND.finditer(text):
+        held = terms_of(word[0])
+        yield from (_Match(*word.span(), term.text) for term in terms if term.is_in(held))

@@ -12,25 +12,26 @@ from graphmodel.answers.projects import of_project
 from graphmodel.answers.selection import Selection
 from graphmodel.diagnostics import Code, error, suggest
 from graphmodel.git import top_of
-from graphmodel.searching.question import SearchQuery, SearchTerm, with_any, with_each
+from graphmodel.searching.exact import number_of
+from graphmodel.searching.question import SearchQuery, SearchTerm, with_any
 from graphmodel.searching.tables import PASSAGE, State
 from graphmodel.sources import register
 from graphmodel.sources.address import Address
-from graphmodel.text.words import fold
+from graphmodel.store.store import AMONG, listed
 
 if TYPE_CHECKING:
     from graphmodel.answers.since import LaterWork
 
 HEADING_WEIGHT = 1.0
 # These bound the time in a large index. SQLite's BM25 walks all texts of each term that it weighs.
-PLENTY = 100  # if so many texts hold the keywords as written, longer words and parts come later
 FIRST_TEXTS = 3000  # a sentence is first looked for in about so many texts, by its rarest terms
 COMMON = 20_000  # a term that so many texts hold is not weighed beside a rarer one
 MANY, NEWEST_NOTES = 5000, 200  # of so many matches, those in so many notes are weighed first
+NAMESAKES = 3  # a name that more files have names none
 
 Scored = tuple[int, float]  # a text's id, and how well it matches
 
-_AMONG = "IN (SELECT value FROM json_each(?))"
+_PLACES = "places p JOIN notes n ON n.id = p.note"
 
 
 class Filters(NamedTuple):
@@ -83,6 +84,7 @@ class IndexedNote(NamedTuple):
     rank: int
     is_current: bool  # without git
     needs_git: bool
+    is_aside: bool  # a document that gives no record
 
 
 class IndexedPlace(NamedTuple):
@@ -141,10 +143,9 @@ class SearchIndex:
     def __init__(self, db: apsw.Connection, state: State, filters: Filters) -> None:
         self.db, self.filters, self.mask = db, filters, filters.mask
         self.types = {name: IndexedType(*values) for name, values in state["types"].items()}
-        self.size: int = state["texts"]
-        self.covers = _covers(filters)
-        self._has_closers = bool(list(db.execute("SELECT 1 FROM closers LIMIT 1")))
+        self.covers = Selection(since=filters.since, min_confidence=filters.min_confidence).covers
         self.origins = [IndexedCollection(*origin) for origin in state["origins"]]
+        self._origins = dict(zip(state["numbers"], self.origins, strict=True))
         self._current: dict[str, set[int] | None] = {}
         self._later: LaterWork | None = None
         self._in_project, self._type = "1", filters.type
@@ -156,7 +157,7 @@ class SearchIndex:
             if len(models := {state["models"][it.collection] for it in chosen}) == 1:
                 own = state["own_types"].get(models.pop(), {})
                 self.types |= {name: IndexedType(*values) for name, values in own.items()}
-            numbers = (str(n) for n, origin in enumerate(self.origins) if origin in chosen)
+            numbers = (str(n) for n, origin in self._origins.items() if origin in chosen)
             if len(chosen) < len(self.origins):
                 self._in_project = f"n.origin IN ({', '.join(numbers)})"
                 tests.append(self._in_project)
@@ -170,19 +171,31 @@ class SearchIndex:
         elif filters.type is not None:
             hint = suggest(filters.type, [*self.types, PASSAGE])
             raise error(Code.BAD_QUERY, f"there is no record type `{filters.type}`", None, hint)
-        self._tests = " AND ".join(tests)
+        self._tests = " AND ".join(tests) or "1"
 
-    def with_all(self, question: SearchQuery) -> Iterator[Scored]:
-        """The texts that hold every word, best first."""
-        if question.terms:
-            return self._with_all_terms(question)
-        # Only filler or punctuation was typed, and no term stands for that.
-        chunks = question.phrase.split()
-        self._define("holds", lambda text: all(c in fold(text) for c in chunks))
-        return self.db.execute(
-            f"SELECT id, 1.0 FROM texts WHERE holds({self._shown}) AND {self.selects('texts.id')}",
-            {"type": self._type},
+    def named(self, name: str) -> list[int]:
+        """The record with this short id, or the first text of the file with this path or number."""
+        path = "/" + name.replace("\\", "/").removeprefix("./")
+        first = (
+            f"SELECT p.text, min((p.record ISNULL) * 1e9 + coalesce(p.line, 0)) FROM {_PLACES} "
+            "WHERE p.note IN (SELECT id FROM notes WHERE NOT is_replaced AND (number = :number "
+            "OR substr('/' || file, -length(:path)) = :path COLLATE NOCASE)) "
+            f"AND {self._tests} GROUP BY p.note LIMIT {NAMESAKES + 1}"
         )
+        cited = f"SELECT DISTINCT p.text FROM {_PLACES} WHERE short_id = :id AND {self._tests}"
+        values = {"path": path, "number": number_of(name, is_whole=True), "id": name.lower()}
+        rows = list(self.db.execute(f"{cited}; {first}", {"type": self._type, **values}))
+        return [row[0] for row in rows if len(rows) <= NAMESAKES or len(row) == 1]
+
+    def with_literals(self, question: SearchQuery) -> Iterator[Scored]:
+        """The texts that hold them as they were typed, best first."""
+        self._define("holds", question.is_exactly_in)
+        holds = f"holds(heading || ' ' || {self._shown})"
+        if not question.terms:
+            select = f"SELECT id, 1.0 FROM texts WHERE {holds} AND {self.selects('texts.id')}"
+            return self.db.execute(select, {"type": self._type})
+        test = f"(SELECT {holds} FROM texts WHERE id = terms.rowid)"
+        return self.matching([question.with_literals()] if question.literals else [], test)
 
     def with_any(self, frequencies: dict[SearchTerm, int]) -> Iterator[Scored]:
         """The texts that hold one of the terms, best first; those with a rare term lead."""
@@ -198,11 +211,11 @@ class SearchIndex:
         ours = with_any(rare)
         if weighed := [term for term in common if frequencies[term] < COMMON]:
             others = with_any(weighed)
-            yield from self._matching([f"{ours} AND {others}", f"{ours} NOT {others}"])
+            yield from self.matching([f"{ours} AND {others}", f"{ours} NOT {others}"])
         else:
-            yield from self._matching([ours])
+            yield from self.matching([ours])
         if common:
-            yield from self._matching([f"{with_any(common)} NOT {ours}"])
+            yield from self.matching([f"{with_any(common)} NOT {ours}"])
 
     def frequencies(
         self, terms: Iterable[SearchTerm], most: int = COMMON, is_selected: bool = False
@@ -216,56 +229,49 @@ class SearchIndex:
         for score, group in groupby(found, key=itemgetter(1)):
             ids = [id for id, _ in group]
             if len(ids) > 1:
-                newest = (
-                    "SELECT max(n.rank) FROM places p JOIN notes n ON n.id = p.note "
-                    "WHERE p.text = texts.id"
-                )
-                ordered = f"SELECT id FROM texts WHERE id {_AMONG} ORDER BY ({newest}) DESC, key"
-                ids = [id for (id,) in self.db.execute(ordered, (json.dumps(ids),))]
+                newest = f"SELECT max(n.rank) FROM {_PLACES} WHERE p.text = texts.id"
+                ordered = f"SELECT id FROM texts WHERE id {AMONG} ORDER BY ({newest}) DESC, key"
+                ids = [id for (id,) in self.db.execute(ordered, (listed(ids),))]
             yield from ((id, score) for id in ids)
 
     def selects(self, text_id: str) -> str:
         """An SQL test of whether a text is within the project, dates and type. It reads `:type`."""
-        if not self._tests:
+        if self._tests == "1":
             return "1"
-        return (
-            "EXISTS (SELECT 1 FROM places p JOIN notes n ON n.id = p.note "
-            f"WHERE p.text = {text_id} AND {self._tests})"
-        )
+        return f"EXISTS (SELECT 1 FROM {_PLACES} WHERE p.text = {text_id} AND {self._tests})"
 
     def texts(self, ids: Collection[int]) -> dict[int, Text]:
         terms = "body_terms" if self.mask else "body_terms || secret_terms || ' '"
         columns = f"id, key, type, heading, {self._shown}, {terms}, heading_terms"
-        among = (json.dumps(list(ids)),)
-        rows = self.db.execute(f"SELECT {columns} FROM texts WHERE id {_AMONG}", among)
+        among = (listed(ids),)
+        rows = self.db.execute(f"SELECT {columns} FROM texts WHERE id {AMONG}", among)
         return {row[0]: Text(*row) for row in rows}
 
     def carriers(self) -> Iterator[tuple[int, str]]:
         """Newest first, each chosen text and the key of the passage around it, or its own."""
         return self.db.execute(
-            "SELECT p.text, t.key FROM places p JOIN notes n ON n.id = p.note "
+            f"SELECT p.text, t.key FROM {_PLACES} "
             "JOIN texts t ON t.id = coalesce(p.passage, p.text) "
-            f"WHERE {self._tests or 1} ORDER BY n.rank DESC, p.line",
+            f"WHERE {self._tests} ORDER BY n.rank DESC, p.line",
             {"type": self._type},
         )
 
     def masked(self, keys: list[str]) -> list[tuple[str, str, str]]:
         """The key, heading and text of each, without credentials."""
-        select = f"SELECT key, heading, coalesce(masked, text) FROM texts WHERE key {_AMONG}"
+        select = f"SELECT key, heading, coalesce(masked, text) FROM texts WHERE key {AMONG}"
         return list(self.db.execute(select, (json.dumps(keys),)))
 
     def places(self, ids: Collection[int]) -> list[IndexedPlace]:
         """Of these texts in the project, newest first. Of revisions, only the first and last."""
-        texts, among = self.texts(ids), (json.dumps(list(ids)),)
+        texts, among = self.texts(ids), (listed(ids),)
         # SQLite takes the other columns from the row that has the maximum or minimum.
         select = (
             "SELECT {}((n.rank << 40) + (p.part_rank << 24) - coalesce(p.line, 0)), p.rowid, "
             "p.text, n.id, n.origin, n.file, n.rank, n.is_current, n.packed IS NOT NULL, "
-            "p.passage, p.line, p.role, coalesce(p.part_date, n.date), p.part_rank, "
+            "n.is_aside, p.passage, p.line, p.role, coalesce(p.part_date, n.date), p.part_rank, "
             "p.in_newest_part, n.is_replaced, coalesce(p.record, ''), p.lineage, p.dropped_in, "
             "p.dropped_on, p.is_checked, p.status, p.short_id "
-            "FROM places p JOIN notes n ON n.id = p.note "
-            f"WHERE p.text {_AMONG} AND {self._in_project} "
+            f"FROM {_PLACES} WHERE p.text {AMONG} AND {self._in_project} "
             "GROUP BY p.text, coalesce(p.lineage, p.record)"
         )
         ends = f"{select.format('max')} UNION {select.format('min')} HAVING count(*) > 1"
@@ -273,14 +279,12 @@ class SearchIndex:
         places = []
         for _, _, text, note, origin, *row in self.db.execute(ends, among * 2):
             if note not in notes:
-                notes[note] = IndexedNote(note, self.origins[origin].project, *row[:4])
-            places.append(IndexedPlace(texts[text], notes[note], *row[4:]))
+                notes[note] = IndexedNote(note, self._origins[origin].project, *row[:5])
+            places.append(IndexedPlace(texts[text], notes[note], *row[5:]))
         return sorted(places, key=lambda place: (place.newest_first(), place.of.key))
 
     def closer(self, type: str, lineage: str) -> tuple[ClosingRecord, float | None, bool] | None:
         """With the confidence of the judgement, unless a note stated it, and if it only amends."""
-        if not self._has_closers:
-            return None
         row = self.db.execute(
             "SELECT confidence, by_lineage, by_text, by_source, rank, by_part_rank, in_part "
             "FROM closers JOIN notes ON id = by_note "
@@ -314,8 +318,8 @@ class SearchIndex:
         from graphmodel.answers.timeline import unpacked
 
         collections = {it.collection for it in ours}
-        origins = [n for n, it in enumerate(self.origins) if it.collection in collections]
-        select = f"SELECT handoff, id, packed FROM notes WHERE packed NOT NULL AND origin {_AMONG}"
+        origins = [n for n, it in self._origins.items() if it.collection in collections]
+        select = f"SELECT handoff, id, packed FROM notes WHERE packed NOT NULL AND origin {AMONG}"
         rows = list(self.db.execute(select, (json.dumps(origins),)))
         ids = {handoff: id for handoff, id, _ in rows}
         return {ids[it.handoff.id] for it in newest_of(unpacked(row[2] for row in rows))}
@@ -337,53 +341,26 @@ class SearchIndex:
     def _visible(self, expression: str) -> str:
         return f"- secret_terms : ({expression})" if self.mask else expression
 
-    def _with_all_terms(self, question: SearchQuery) -> Iterator[Scored]:
-        terms = question.as_written
-        written = with_each(terms)
-        if self._count(written, PLENTY, self.selects("terms.rowid")) < PLENTY:
-            yield from self._matching([question.with_all()])
-            return
-        counts = self.frequencies(terms if len(terms) > 1 else ())
-        weighed = [term for term, count in counts.items() if count < COMMON]
-        if 0 < len(weighed) < len(terms):
-            yield from self._matching([with_each(weighed)], among=written)
-        else:
-            yield from self._matching([written])
-        yield from self._matching([f"{question.with_all()} NOT {written}"])
-
     def _count(self, expression: str, most: int, test: str = "1") -> int:
         some = f"SELECT 1 FROM terms WHERE terms MATCH :e AND {test} LIMIT {most}"
         values = {"e": self._visible(expression), "type": self._type}
         return int(self.db.execute(f"SELECT count(*) FROM ({some})", values).get)
 
-    def _matching(self, expressions: list[str], among: str | None = None) -> Iterator[Scored]:
-        """Best first. Of an expression that very many texts match, the newest notes' lead."""
+    def matching(self, expressions: list[str], test: str = "1") -> Iterator[Scored]:
+        """Best first. Where very many texts match, those of the newest notes lead."""
         newest = (
-            "(SELECT text FROM places WHERE note IN (SELECT id FROM notes n "
+            "+rowid IN (SELECT text FROM places WHERE note IN (SELECT id FROM notes n "
             f"WHERE {self._in_project} ORDER BY rank DESC LIMIT {NEWEST_NOTES}))"
         )
-        many = [each for each in expressions if self._count(among or each, MANY) == MANY]
-        first = {each: f"+rowid IN {newest}" if each in many else "1" for each in expressions}
-        yield from self._weighed(first, among)
-        if many:
-            yield from self._weighed(dict.fromkeys(many, f"+rowid NOT IN {newest}"), among)
-
-    def _weighed(self, tests: dict[str, str], among: str | None) -> Iterator[Scored]:
-        """`tests` gives each expression an SQL test of its own."""
-        shared = self.selects("terms.rowid")
-        if among:
-            shared = f"+rowid IN (SELECT rowid FROM terms WHERE terms MATCH :among) AND {shared}"
-        selects = (
-            f"SELECT rowid, -bm25(terms, 1, {HEADING_WEIGHT}, 1) AS score FROM terms "
-            f"WHERE terms MATCH :e{n} AND {test} AND {shared}"
-            for n, test in enumerate(tests.values())
-        )
-        values = {f"e{n}": self._visible(each) for n, each in enumerate(tests)}
-        values["among"] = self._visible(among or "")
-        ordered = f"{' UNION ALL '.join(selects)} ORDER BY score DESC"
-        # Without the cursor's `close`, which `yield from` may call after the index is closed.
-        return chain(self.db.execute(ordered, {"type": self._type, **values}))
-
-
-def _covers(filters: Filters) -> Callable[[str | None], bool]:
-    return Selection(since=filters.since, min_confidence=filters.min_confidence).covers
+        many = [each for each in expressions if self._count(each, MANY) == MANY]
+        first = {each: newest if each in many else "1" for each in expressions}
+        for tests in filter(None, (first, dict.fromkeys(many, f"NOT {newest}"))):
+            selects = " UNION ALL ".join(
+                f"SELECT rowid, -bm25(terms) AS score FROM terms WHERE terms MATCH :e{n} "
+                f"AND {own} AND {self.selects('terms.rowid')} AND {test}"
+                for n, own in enumerate(tests.values())
+            )
+            values = {f"e{n}": self._visible(each) for n, each in enumerate(tests)}
+            rows = self.db.execute(f"{selects} ORDER BY score DESC", {"type": self._type, **values})
+            # Without the cursor's `close`, which `yield from` may call after the index is closed.
+            yield from chain(rows)

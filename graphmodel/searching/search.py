@@ -3,28 +3,32 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from typing import Literal
+from itertools import islice
+from typing import Any, Literal
 
 from graphmodel.answers.projects import narrowed
-from graphmodel.answers.repeats import lesson_table
+from graphmodel.answers.repeats import lesson_table, outdated_notes, undated_note
 from graphmodel.answers.results import Answer
 from graphmodel.answers.selection import check_limit
 from graphmodel.answers.unwritten import NO_NOTE, without_notes
-from graphmodel.diagnostics import Code, GraphModelError, as_warnings, error
+from graphmodel.diagnostics import Code, GraphModelError, as_warnings, error, warning
 from graphmodel.engines.target import Location, Target, resolve
 from graphmodel.files.paths import StrPath
 from graphmodel.searching import excerpt as excerpts
-from graphmodel.searching.current import with_index
-from graphmodel.searching.find import by_words
+from graphmodel.searching.current import with_indexed
 from graphmodel.searching.matches import Filters, SearchIndex
 from graphmodel.searching.question import SearchQuery
+from graphmodel.searching.ranking import RankedRow, Ranking
 from graphmodel.searching.scoring import Nearness
 from graphmodel.searching.semantic import vectors
+from graphmodel.searching.tables import PASSAGE
+from graphmodel.store.store import Store
 from graphmodel.text.exits import shown
 
 DEFAULT_LIMIT = 20
+_COLUMNS = "score", "heading"
 
 
 def search(
@@ -51,14 +55,30 @@ def search(
     `semantic_model` is a folder or a name on the hub, and is remembered for the graph.
     """
     check_limit(limit)
-    SearchQuery(words)  # refused before a model is loaded
+    question = SearchQuery(words)
     location = narrowed(resolve(target, create=True), project)
     filters = Filters(project, type, since, min_confidence, mask)
     nearness, warnings = None, []
+
+    def index_of(store: Store) -> SearchIndex:
+        return SearchIndex(store.db, store.state["index"], filters)
+
+    def answer(store: Store) -> Answer:
+        index = index_of(store)
+        cosines = nearness(index, question.text) if nearness else None
+        ranked = Ranking(index, question, cosines).rows()
+        rows = list(islice(ranked, limit))
+        notes = list(_notes(index, question, rows, bool(cosines)))
+        if nearness and cosines is None:
+            notes.append("The sentence model does not know these words, so they alone rank.")
+        if next(ranked, None):
+            notes.append(f"There are more rows than these {len(rows):,}; raise the limit for them.")
+        kept = store.state["index"]["warnings"]
+        stale = tuple(warning(Code[code], text, None, hint) for code, text, hint in kept)
+        return replace(lesson_table(map(_cells, rows), notes, _COLUMNS), warnings=stale)
+
     if semantic is True or (semantic_model is not None and not semantic):
-        with_index(
-            location, lambda db, state: SearchIndex(db, state, filters), progress
-        )  # likewise
+        with_indexed(location, index_of, progress)  # refuse the filters before a model is loaded
         nearness = _nearness(location, filters, semantic_model, True, progress)
     elif semantic and vectors.chosen_model(location):
         try:
@@ -68,12 +88,12 @@ def search(
                 raise
             warnings = as_warnings(cause.diagnostics)
     try:
-        found = with_index(location, by_words(words, filters, limit, nearness), progress)
+        found = with_indexed(location, answer, progress)
     except GraphModelError as cause:
         if not without_notes(cause, project):
             raise
         unread = "`graphmodel sync . --model memory` makes its other Markdown searchable."
-        found = lesson_table((), [NO_NOTE, unread], ("score", "heading"))
+        found = lesson_table((), [NO_NOTE, unread], _COLUMNS)
     return replace(found, warnings=(*found.warnings, *warnings))
 
 
@@ -83,6 +103,25 @@ def excerpt(text: str, words: str, size: int, *, mask: bool = True) -> list[exce
     Each piece has `text` and `is_match`.
     """
     return excerpts.excerpt(shown(text), SearchQuery(words), size)
+
+
+def _cells(row: RankedRow) -> dict[str, Any]:
+    cells = row.found.row(score=round(row.score, 3), heading=row.found.newest.of.heading or None)
+    return cells | {"type": cells["type"] or PASSAGE, "id": cells["id"] or None}
+
+
+def _notes(
+    index: SearchIndex, question: SearchQuery, rows: Sequence[RankedRow], by_meaning: bool
+) -> Iterator[str]:
+    if index.filters.since is not None and (count := index.count_undated()):
+        yield undated_note(count)
+    yield from outdated_notes(index, (row.found for row in rows))
+    full = sum(row.holds_all for row in rows)
+    if question.is_keywords and len(question.words) > 1 and full < len(rows):
+        first = "Only the first row holds" if full == 1 else f"Only the first {full} rows hold"
+        some = "hold some, or are near in meaning" if by_meaning else "hold some"
+        rest = f"the others {some}" if full else f"these {some}"
+        yield f"{first if full else 'Nothing holds'} all of these words; {rest}."
 
 
 def _nearness(

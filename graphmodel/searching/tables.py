@@ -21,7 +21,7 @@ DROP TABLE IF EXISTS places;
 DROP TABLE IF EXISTS texts;
 DROP TABLE IF EXISTS notes;
 CREATE TABLE notes (
-    id INTEGER PRIMARY KEY, handoff TEXT NOT NULL UNIQUE, digest TEXT,
+    id INTEGER PRIMARY KEY, handoff TEXT NOT NULL UNIQUE, number TEXT, is_aside INTEGER,
     origin INTEGER, file TEXT, date TEXT, rank INTEGER, is_current INTEGER, is_replaced INTEGER,
     packed TEXT, written TEXT, sort_key TEXT
 );
@@ -38,6 +38,7 @@ CREATE TABLE places (
 );
 CREATE INDEX places_of_text ON places (text);
 CREATE INDEX places_of_note ON places (note);
+CREATE INDEX places_by_short_id ON places (short_id) WHERE short_id NOTNULL;
 CREATE TABLE closers (
     type TEXT, lineage TEXT, note INTEGER, confidence REAL, in_part INTEGER,
     by_lineage TEXT, by_text TEXT, by_source TEXT, by_note INTEGER, by_part_rank INTEGER,
@@ -51,7 +52,7 @@ CREATE VIRTUAL TABLE terms USING fts5 (
 INSERT INTO terms (terms, rank) VALUES ('secure-delete', 1);
 """
 # An index that was made otherwise is made again.
-MADE_BY = f"{graphmodel.__version__} 3 {stems.VERSION} {unicodedata.unidata_version}"
+MADE_BY = f"{graphmodel.__version__} 6 {stems.VERSION} {unicodedata.unidata_version}"
 
 State = dict[str, Any]  # what `update` says of the whole graph
 

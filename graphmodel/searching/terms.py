@@ -17,6 +17,8 @@ _SEPARATOR = re.compile(r"[-_.]+")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _VERSION = re.compile(r"(?<![a-z0-9])v?(\d+(?:\.\d+)+)")
 _CONTRACTION = re.compile(r"(?<=\w)['’](?:s|m|d|t|re|ve|ll)\b")
+_BETWEEN = b'!"#$%&()*+,/:;<=>?@[\\]^`{|}~'  # as spaces, they leave far fewer chunks to learn
+_SPACED = bytes.maketrans(_BETWEEN, b" " * len(_BETWEEN))
 
 
 class Word(NamedTuple):
@@ -30,7 +32,8 @@ class Word(NamedTuple):
 
 def terms_of(text: str) -> str:
     """The parts in their order and then the wholes, with a space before and after each."""
-    chunks = list(map(_terms_in, text.split()))
+    spaced = text.encode(errors="replace").translate(_SPACED).decode()
+    chunks = list(map(_terms_in, spaced.split()))
     return f" {''.join([c[0] for c in chunks])}{''.join([c[1] for c in chunks])}"
 
 

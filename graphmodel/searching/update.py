@@ -1,17 +1,18 @@
 """The store's files to the index, a project at a time.
 
-A file that was written since is compared by digest, and indexed again only if it differs. What
-depends on its neighbours, such as its place in time and what closed its records, is worked out
-again for its whole project.
+A file that was written since is indexed again. What depends on its neighbours, such as its place in
+time and what closed its records, is worked out again for its whole project.
 """
 
 from __future__ import annotations
 
 import json
+import re
 import time
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import lru_cache
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
@@ -26,6 +27,7 @@ from graphmodel.answers.selection import Selection
 from graphmodel.answers.timeline import Holding, RecalledHandoff, packed
 from graphmodel.compiler import ir, meaning
 from graphmodel.files import bundled
+from graphmodel.searching.exact import number_of
 from graphmodel.searching.matches import IndexedType
 from graphmodel.searching.tables import MADE_BY, TABLES, current_state, has_expired
 from graphmodel.searching.terms import terms_of
@@ -39,17 +41,7 @@ HANDOFFS_PER_READ = 500
 FUTURE_SECONDS = 3600  # for how long an order is kept in which a date still lay in the future
 
 _TERMS = "body_terms, heading_terms, secret_terms"
-
-
-class _TextRow(NamedTuple):
-    type: str | None
-    heading: str
-    text: str
-
-    @property
-    def key(self) -> str:
-        """The same for the same words under the same heading, in any index."""
-        return _digest(self)
+_TextRow = tuple[str | None, str, str]  # type, heading and text
 
 
 class _PlaceRow(NamedTuple):
@@ -95,20 +87,24 @@ def catch_up(store: Store, progress: Progress | None = None) -> None:
     remodelled = [id for id, digest in old.get("models", {}).items() if models.get(id) != digest]
     select = f"SELECT id, collection_id FROM file WHERE sequence > ? OR collection_id {AMONG}"
     due = dict(db.execute(select, (since, listed(remodelled))))
-    origins = sorted(([h.project, h.collection, *h.address] for h in memory.holdings), key=str)
+    held = sorted(((h.project, h.collection, *h.address) for h in memory.holdings), key=str)
+    origins = {_origin(*it): it for it in held}
     tables = _Tables(db, memory.secrets)
-    collections = tables.remove_gone(old.get("origins", []), origins)
-    collections.update(due.values())
-    numbers = {tuple(origin): number for number, origin in enumerate(origins)}
+    # A project is ordered again if it has lost a note, or gained or lost a collection.
+    before = dict(zip(old.get("numbers", ()), old.get("origins", ()), strict=True))
+    changed = [(before | origins)[it] for it in tables.remove_gone() | (before.keys() ^ origins)]
+    names = {it[0] for it in changed}
+    collections = {*due.values(), *(it[1] for it in changed)}
+    collections.update(h.collection for h in memory.holdings if h.project in names)
     done, expires = 0, old["expires"] if since >= 0 else None
     for project in _projects(memory, collections):
         handoffs = [handoff for id, handoff in project.handoffs.items() if id in due]
         for start in range(0, len(handoffs), HANDOFFS_PER_READ):
             for handoff, places in _read(project, handoffs[start : start + HANDOFFS_PER_READ]):
-                tables.put(handoff.id, places)
+                tables.put(handoff, places)
                 if progress:
                     progress("indexing", done := done + 1, len(due))
-        _put_order(db, project, numbers)
+        _put_order(db, project)
         _put_closers(db, project)
         if not expires and any(handoff.place.future for handoff in project.handoffs.values()):
             expires = time.time() + FUTURE_SECONDS
@@ -117,8 +113,8 @@ def catch_up(store: Store, progress: Progress | None = None) -> None:
     state = basis | {
         "sequence": store.sequence,
         "models": models,
-        "texts": old.get("texts", 0) + tables.growth,
-        "origins": origins,
+        "origins": held,
+        "numbers": list(origins),
         "register": register.as_settings(memory.register),
         "types": {name: _record_type(it) for name, it in types.items()},
         "own_types": {digests[it]: _own_types(it.model) for it in digests if len(digests) > 1},
@@ -177,7 +173,7 @@ def _passages(section: RecalledSection) -> Iterator[_PlaceRow]:
     for line, text in cut(section.text, section.line or 1):
         part = handoff.part_at(line)
         yield _PlaceRow(
-            _TextRow(None, heading, text),
+            (None, heading, text),
             None,
             line if section.line else None,
             section.role,
@@ -194,7 +190,7 @@ def _records(
     for record in records:
         at = bisect_right(passages, record.line or 0, key=lambda passage: passage.line or 1)
         yield _PlaceRow(
-            _TextRow(record.type, masked(record.section or "", secrets), record.text),
+            (record.type, masked(record.section or "", secrets), record.text),
             passages[at - 1].text if at else None,
             record.line,
             record.type,
@@ -218,47 +214,27 @@ class _Tables:
         self._db, self._secrets = db, secrets
         self._last_text = db.execute("SELECT coalesce(max(id), 0) FROM texts").get
         self._perhaps_unused: set[int] = set()
-        self.growth = 0  # in the number of texts
 
-    def remove_gone(self, old: list[list[Any]], origins: list[list[Any]]) -> set[str]:
-        """Gives the collections that lost a note or changed their name, and renumbers the rest."""
-        db = self._db
-        gone = "SELECT id, origin FROM notes WHERE handoff NOT IN (SELECT id FROM file)"
-        collections = {it[1] for it in {*map(tuple, old)} ^ {*map(tuple, origins)}}
-        for note, origin in list(db.execute(gone)):
+    def remove_gone(self) -> set[int]:
+        """Gives the origins of the notes that have gone."""
+        delete = "DELETE FROM notes WHERE handoff NOT IN (SELECT id FROM file) RETURNING id, origin"
+        gone = dict(self._db.execute(delete))
+        self._db.execute(f"DELETE FROM closers WHERE note {AMONG}", (listed(gone),))
+        for note in gone:
             self._remove_places(note)
-            db.execute(
-                "DELETE FROM notes WHERE id = ?; DELETE FROM closers WHERE note = ?", (note, note)
-            )
-            collections.add(old[origin][1])
-        if old != origins:
-            numbers = {tuple(origin): number for number, origin in enumerate(origins)}
-            moved = [(numbers.get(tuple(it), len(origins)), n) for n, it in enumerate(old)]
-            db.executemany(
-                "UPDATE notes SET origin = ~? WHERE origin = ?",
-                [it for it in moved if it[0] != it[1]],
-            )
-            db.execute("UPDATE notes SET origin = ~origin WHERE origin < 0")
-            # A project that loses a whole collection is ordered again.
-            shrunk = {it[0] for it in old if tuple(it) not in numbers}
-            collections.update(it[1] for it in origins if it[0] in shrunk)
-        return collections
+        return set(gone.values())
 
-    def put(self, handoff: str, places: list[_PlaceRow]) -> None:
-        db, digest = self._db, _digest(places)
-        note, old = db.execute(
-            "SELECT id, digest FROM notes WHERE handoff = ?", (handoff,)
-        ).get or (None, None)
-        if old == digest:
-            return
-        if note:
-            self._remove_places(note)
-            db.execute("UPDATE notes SET digest = ? WHERE id = ?", (digest, note))
-        else:
-            db.execute("INSERT INTO notes (handoff, digest) VALUES (?, ?)", (handoff, digest))
-            note = db.last_insert_rowid()
+    def put(self, handoff: RecalledHandoff, places: list[_PlaceRow]) -> None:
+        name = re.sub(r"(?i)/(?:readme|index)\.md$", "", handoff.file).rpartition("/")[2]
+        number = number_of(name, (handoff.set or "").removesuffix("s"))
+        note = self._db.execute(
+            "INSERT INTO notes (handoff, number, is_aside) VALUES (?1, ?2, ?3) "
+            "ON CONFLICT DO UPDATE SET number = ?2, is_aside = ?3 RETURNING id",
+            (handoff.id, number, bool(handoff.set) and not any(it.record for it in places)),
+        ).get
+        self._remove_places(note)
         ids = {place.text: self._id(place.text) for place in places}
-        db.executemany(
+        self._db.executemany(
             f"INSERT INTO places VALUES (?, ?{', ?' * (len(_PlaceRow._fields) - 1)})",
             [(ids[it.text], note, it.passage and ids[it.passage], *it[2:]) for it in places],
         )
@@ -270,10 +246,10 @@ class _Tables:
             (self._last_text,),
         )
         unused = (
-            "FROM texts WHERE id IN (SELECT value FROM json_each(?)) "
+            f"FROM texts WHERE id {AMONG} "
             "AND NOT EXISTS (SELECT 1 FROM places WHERE places.text = texts.id)"
         )
-        ids = (json.dumps(sorted(self._perhaps_unused)),)
+        ids = (listed(self._perhaps_unused),)
         db.execute(
             f"INSERT INTO terms (terms, rowid, {_TERMS}) SELECT 'delete', id, {_TERMS} {unused}",
             ids,
@@ -282,7 +258,6 @@ class _Tables:
         rows = db.execute(f"SELECT {_TERMS} {unused}", ids)
         gone = {term for row in rows for terms in row for term in terms.split()}
         db.execute(f"DELETE {unused}", ids)
-        self.growth -= db.changes()
         if gone and self._names_a_page(gone):
             db.execute("INSERT INTO terms (terms) VALUES ('rebuild')")
         db.execute(
@@ -305,49 +280,34 @@ class _Tables:
         used = self._db.execute("DELETE FROM places WHERE note = ? RETURNING text", (note,))
         self._perhaps_unused.update(text for (text,) in used)
 
-    def _id(self, text: _TextRow) -> int:
-        key = text.key
+    def _id(self, row: _TextRow) -> int:
+        key, (type, heading, text) = _digest(row), row
         if known := self._db.execute("SELECT id FROM texts WHERE key = ?", (key,)).get:
             return int(known)
-        # A section is masked already.
-        shown = masked(text.text, self._secrets) if text.type else text.text
+        shown = masked(text, self._secrets) if type else text  # a section is masked already
         terms, secret = terms_of(shown), ""
-        if shown != text.text:
-            secret = " ".join(sorted({*terms_of(text.text).split()} - {*terms.split()}))
-        self.growth += 1
-        self._db.execute(
-            "INSERT INTO texts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (
-                key,
-                *text,
-                None if shown == text.text else shown,
-                terms,
-                terms_of(text.heading),
-                secret,
-            ),
-        )
+        if shown != text:
+            secret = " ".join(sorted({*terms_of(text).split()} - {*terms.split()}))
+        values = key, *row, None if shown == text else shown, terms, terms_of(heading), secret
+        self._db.execute("INSERT INTO texts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", values)
         return self._db.last_insert_rowid()
 
 
-def _put_order(
-    db: apsw.Connection, memory: Memory, origins: Mapping[tuple[str | None, ...], int]
-) -> None:
-    """`origins` numbers each project, collection and address."""
+@lru_cache(maxsize=64)
+def _origin(project: str, collection: str, folder: str, set: str | None) -> int:
+    return int(_digest([project, collection, folder, set])[:12], 16)
+
+
+def _put_order(db: apsw.Connection, memory: Memory) -> None:
     handoffs = memory.handoffs.values()
     # An index follows from the graph alone, so a reader asks git where that would have been asked.
     asked: set[str] = set()
     current = {it.handoff for it in newest_of(memory.series, lambda h: asked.add(h.project))}
     undecided = {h.collection for h in memory.series if h.project in asked}
     columns = "origin, file, date, sort_key, is_current, is_replaced, packed, written"
-    stored = set(
-        db.execute(
-            f"SELECT {columns}, handoff FROM notes WHERE handoff {AMONG}",
-            (listed(memory.handoffs),),
-        )
-    )
     wanted = (
         (
-            origins[h.project, h.collection, h.folder, h.set],
+            _origin(h.project, h.collection, h.folder, h.set),
             *(h.file, h.date, h.sort_key, h in current or bool(h.set), h in memory.replaced),
             packed(h) if h.collection in undecided else None,
             json.dumps(memory.written(h)) if h in current or h.set or h.project in asked else None,
@@ -355,10 +315,9 @@ def _put_order(
         )
         for h in handoffs
     )
-    db.executemany(
-        f"UPDATE notes SET ({columns}) = (?, ?, ?, ?, ?, ?, ?, ?) WHERE handoff = ?",
-        [row for row in wanted if row not in stored],
-    )
+    values = "(?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)"
+    differs = f"handoff = ?9 AND ({columns}) IS NOT {values}"
+    db.executemany(f"UPDATE notes SET ({columns}) = {values} WHERE {differs}", list(wanted))
 
 
 def _put_closers(db: apsw.Connection, memory: Memory) -> None:

@@ -1,13 +1,16 @@
 import re
 import sys
+from pathlib import Path
 
 import pytest
+import yaml
 
 from graphmodel import GraphModelError, search
 from graphmodel.cli import terminal
 from graphmodel.searching import matches, ranking
 from graphmodel.searching.excerpt import excerpt
 from graphmodel.searching.question import SearchQuery
+from tests.repositories import git
 from tests.samples import KEY
 from tests.support import codes, write_handoff
 
@@ -108,6 +111,23 @@ def test_names_versions_paths_flags_and_errors(embedded, folder):
         assert texts == [NAMES[at] for at in first], words
 
 
+def test_exact_things_come_first(embedded, tmp_path):
+    table = yaml.safe_load(Path(__file__).with_name("exact.yaml").read_text("utf-8"))
+    for name, text in table["files"].items():
+        (file := tmp_path / "bakery" / name).parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(text, "utf-8")
+    git(tmp_path / "bakery", "init")
+    git(tmp_path / "bakery", "add", ".")
+    embedded.sync([tmp_path / "bakery"], model="memory")
+    first = {words: rows_of(embedded, words)[0] for words in table["first"]}
+    wrong = {it: row["text"] for it, row in first.items() if table["first"][it] not in row["text"]}
+    assert wrong == {}
+    assert {row["type"] for it, row in first.items() if it != "docs/ovens.md"} == {
+        "durable_fact",
+        "decision",
+    }
+
+
 def test_a_passage_has_its_heading_and_line_and_is_one_row_with_its_record(graph, folder):
     state = "The proofer holds 28 degrees.\n\n" + "Trays stack. " * 60 + "\n\nThe mixer leaks oil."
     note(folder, 1, f"# Bakery\n\n## Current state\n\n{state}\n\n## Decisions\n\n- Oil it daily.\n")
@@ -172,7 +192,7 @@ def test_the_bounds_of_a_large_index_lose_no_row(embedded, folder, monkeypatch):
     write_handoff(folder, 1, facts=facts[:20])
     write_handoff(folder, 2, facts=facts[20:])
     embedded.sync([folder])
-    bounds = {"PLENTY": 3, "FIRST_TEXTS": 10, "COMMON": 20, "MANY": 8, "NEWEST_NOTES": 1}
+    bounds = {"FIRST_TEXTS": 10, "COMMON": 20, "MANY": 8, "NEWEST_NOTES": 1}
     questions = "hot", "tray hot", "rye tray", "which rye tray is too hot"
     whole = [{row["text"] for row in rows_of(embedded, it, limit=None)} for it in questions]
     for name, value in bounds.items():
