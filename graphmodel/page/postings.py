@@ -83,5 +83,5 @@ def _rules() -> Json:
         "pool": ranking.POOL,
         "signs": scoring.WEIGHTS,
         "fullLength": scoring.FULL_LENGTH,
-        "weights": {"phrase": ranking.PHRASE, "past": ranking.PAST, "aside": ranking.ASIDE},
+        "weights": {"past": ranking.PAST, "aside": ranking.ASIDE},
     }

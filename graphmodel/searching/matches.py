@@ -22,7 +22,6 @@ from graphmodel.store.store import AMONG, listed
 if TYPE_CHECKING:
     from graphmodel.answers.since import LaterWork
 
-HEADING_WEIGHT = 1.0
 # These bound the time in a large index. SQLite's BM25 walks all texts of each term that it weighs.
 FIRST_TEXTS = 3000  # a sentence is first looked for in about so many texts, by its rarest terms
 COMMON = 20_000  # a term that so many texts hold is not weighed beside a rarer one

@@ -18,7 +18,6 @@ NEAREST = 50  # so many texts join them by their meaning alone
 FEW = 5  # if fewer texts hold all keywords, those with the rarest follow
 RARE = 10  # a sentence's literals decide the order only if at most so many texts hold them
 
-PHRASE = 1.3
 PAST = 0.6  # closed, dropped, or only in an earlier revision
 ASIDE = 0.8  # only in documents that are no notes and give no record, as most of a project's do
 

@@ -21,7 +21,6 @@ WEIGHTS = {
     "kind": 0.17,  # its record type or its section's, as weighed in meaning.yaml
     "length": 0.18,  # BM25 favours short texts, and a fragment seldom answers
     "recency": 0.05,
-    "repeats": 0.02,
     "meaning": 0.2,  # with `--semantic`: its cosine, where the best is 1 and the hundredth 0
 }
 FULL_LENGTH = 1200
@@ -56,7 +55,6 @@ def scored(
             "note": of_note[newest.handoff.id],
             "kind": kinds.get(id, 0),
             "recency": recency[newest.handoff.rank],
-            "repeats": 1 - 1 / len({place.lineage or place.handoff for place in theirs}),
             "meaning": near.get(id, 0),
             **_of_wording(question, newest.of),
         }

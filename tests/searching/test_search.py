@@ -122,10 +122,7 @@ def test_exact_things_come_first(embedded, tmp_path):
     first = {words: rows_of(embedded, words)[0] for words in table["first"]}
     wrong = {it: row["text"] for it, row in first.items() if table["first"][it] not in row["text"]}
     assert wrong == {}
-    assert {row["type"] for it, row in first.items() if it != "docs/ovens.md"} == {
-        "durable_fact",
-        "decision",
-    }
+    assert [it for it, row in first.items() if row["type"] == "passage"] == ["docs/ovens.md"]
 
 
 def test_a_passage_has_its_heading_and_line_and_is_one_row_with_its_record(graph, folder):

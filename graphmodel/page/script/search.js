@@ -51,9 +51,6 @@ function search(question, project) {
   const order = (a, b) => b.score - a.score || b.item.handoff.place - a.item.handoff.place || a.item.line - b.item.line;
   const best = rows.sort(order).slice(0, pool);
   rescore(rows, best, question, held);
-  for (const row of best) {
-    if ((isExact || holdsAll(row.text, "inBody")) && written(row.text).replace(/\s+/g, " ").includes(question.phrase)) row.score *= weights.phrase;
-  }
 
   const inBodies = [...held.values()].map((each) => each.inBody), count = (text) => inBodies.reduce((n, inBody) => n + inBody[text], 0);
   const isMost = (record, passage) => 2 * lengths[record.text] >= lengths[passage.text] && count(record.text) >= count(passage.text);
@@ -98,8 +95,7 @@ function rescore(rows, best, { neighbours }, held) {
       + signs.note * ofNote.get(row.item.handoff)
       + signs.kind * Math.max(kinds[row.text], ofPassage.get(row.key) ?? 0)
       + signs.length * Math.log(Math.min(text.length, fullLength) / 20 + 1) / 3
-      + signs.recency * (notes.indexOf(row.item.handoff) + 1) / notes.length
-      + signs.repeats * (1 - 1 / (row.item.lesson?.count ?? 1));
+      + signs.recency * (notes.indexOf(row.item.handoff) + 1) / notes.length;
   }
 }
 
