@@ -10,6 +10,7 @@ from functools import cached_property
 
 from graphmodel.files import slashed
 from graphmodel.files.paths import StrPath
+from graphmodel.files.stamps import stamp
 from graphmodel.git import layout
 from graphmodel.git.process import ask_once, run, unless_refused
 
@@ -57,6 +58,11 @@ class Checkout:
         if not found:
             self.ask("symbolic-ref", "HEAD")  # which refuses if the branch is damaged, not new
         return found or None
+
+    @property
+    def reflog_stamp(self) -> object:
+        """It changes whenever `tip` does, and takes no process. None if git keeps no such file."""
+        return stamp(f"{self.git_folder}/logs/HEAD")
 
     @cached_property
     def commits(self) -> frozenset[str]:

@@ -39,6 +39,9 @@ class Session:
     def run(self, command, error=""):
         self.send(shell(self.agent, error or "ok", int(bool(error)), command))
 
+    def edit(self, path):
+        self.send(edit(self.agent, path, after=True))
+
     def mend(self):
         self.run("cd web && npm install", ERROR)
         self.run("npm install --legacy-peer-deps")
@@ -88,7 +91,13 @@ def commit_an_earlier_note(it):
     it.commit()
 
 
+def red_then_green(error):
+    return lambda it: (it.run("make test", error), it.edit("oven.py"), it.run("make test"))
+
+
 QUIET_TURNS = {
+    "it made a test pass": red_then_green("FAILED test_oven.py::test_heat\n1 failed, 2 passed"),
+    "it mended a typo": red_then_green("src/oven.ts(3,5): error TS2304: Cannot find name 'haet'."),
     "nothing ran": lambda it: None,
     "it still fails": lambda it: (it.run("make test", ERROR), it.run("make lint")),
     "it only looked": lambda it: (it.run("ls oven", "ls: no such file"), it.run("ls")),
@@ -112,6 +121,22 @@ def test_a_turn_with_nothing_to_lose_is_not_prolonged(session, turn):
     if turn != "it is turned off":
         session.mend()
         assert "ERESOLVE" in session.at(TURN_END)
+
+
+@pytest.mark.parametrize(
+    ("error", "edited"), [("3 failed: connection refused", None), (ERROR, "package.json")]
+)
+def test_a_failure_whose_cause_was_not_in_the_code_is_worth_a_note(session, error, edited):
+    session.run("make test", error)
+    session.edit(edited) if edited else session.run("docker start db")
+    session.run("make test")
+    assert "`make test` failed" in session.at(TURN_END)
+
+
+def test_a_turn_without_commits_starts_no_git(session, monkeypatch):
+    session.send(start())
+    monkeypatch.setattr(subprocess, "Popen", None)
+    assert not session.at(PROMPT) and not session.at(TURN_END)
 
 
 def test_a_remembered_failure_is_recalled_until_it_is_retired(session):
