@@ -114,7 +114,7 @@ def test_an_option_may_take_several_values(cli, tmp_path):
 
 def test_the_last_format_holds(cli, embedded):
     embedded.sync(EXAMPLE)
-    ask = "query", "next", *embedded.flags
+    ask = "query", "decisions", *embedded.flags
     assert cli(*ask, "--format", "csv", "--json").json
     assert cli(*ask, "--json", "--format", "csv").out.startswith("type,")
 

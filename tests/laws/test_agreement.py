@@ -200,7 +200,7 @@ class Verbs:
             error = f"Exit code 1\nError: {word} {word}wheel {word}spring failed"
             told = self.hook(self.root, "PostToolUseFailure", tool_name="Bash", error=error)
             assert told, word
-            remark = re.search(r"\(.*, [\d-]+(?:, (.*))?\):\n> ", told)[1]
+            remark = re.search(r"\(.*, [\d-]+(?:, \d+ times)?(?:, (.*))?\):\n> ", told)[1]
             assert {None: HOLDS, "since deleted": DROPPED}.get(remark, remark) == expected, told
 
 

@@ -47,6 +47,7 @@ QUOTING = {
     "rebuild": [[ROOT, "--markdown", *MODEL, *DRY, "--json"]],
     "forget": [[ROOT, *DB, "--dry-run"], [ROOT, *DB, "--dry-run", "--json"]],
     "snapshot": [DB, [*DB, "--portable"]],
+    "feed": [DB],
     "search": [["deploy", *DB, "--format", it] for it in ("json", "csv", "table")],
     "show": [["HANDOFF.md", *DB], ["HANDOFF.md:12", *DB, "--json"]],
     "brief": [["-o", "-", *DB]],
