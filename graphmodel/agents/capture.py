@@ -9,7 +9,7 @@ from pathlib import Path
 from textwrap import indent
 
 from graphmodel import git
-from graphmodel.agents.graphs import REMEMBERED, graph_for, only_reads
+from graphmodel.agents.graphs import NOTHING_YET, REMEMBERED, graph_for, only_reads
 from graphmodel.agents.syncing import MODEL, sync_project
 from graphmodel.answers.memory import Lesson, Memory, recall
 from graphmodel.answers.repeats import lessons
@@ -102,8 +102,7 @@ class _NoteFolder:
         try:
             return recall(self._target, Selection(project=self._top), True, find)
         except GraphModelError as cause:
-            is_empty = cause.diagnostics[0].code in (Code.NO_GRAPH, Code.UNKNOWN_PROJECT)
-            if is_empty or self.last_said(id):
+            if cause.diagnostics[0].code in NOTHING_YET or self.last_said(id):
                 return []
             raise
 

@@ -16,6 +16,7 @@ FOLDER = ".local/share/handoff-memory/agents"
 ALL_PROJECTS = "*"
 REMEMBERED = ".handoff/remembered"  # in a project: the notes of `remember` and `retire`
 READ_ONLY, NO_ASK = "read_only", "no_ask"
+NOTHING_YET = Code.NO_GRAPH, Code.UNKNOWN_PROJECT  # how a graph says that it lacks a project
 
 
 def file() -> str:

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from graphmodel.diagnostics import Code, error
-from graphmodel.handoffs.metadata.dates import UnclearDate, instant, parse_date
 
 _AGO = re.compile(r"([0-9]{1,4}) ?(h|d|w|hours?|days?|weeks?)(?: ago)?")
 _DAYS = {"today": "0d", "yesterday": "1d"}
@@ -33,6 +32,8 @@ class Selection:
         if len(self.since) <= 10 or len(date) <= 10:
             shared = min(len(self.since), len(date))
             return date[:shared] >= self.since[:shared]
+        from graphmodel.handoffs.metadata.dates import instant
+
         return instant(date) >= instant(self.since)
 
 
@@ -50,6 +51,7 @@ def _moment(written: str) -> str:
             return (now - timedelta(hours=count)).isoformat(timespec="minutes")
         return str(now.date() - timedelta(days=count * (7 if ago[2][0] == "w" else 1)))
     from graphmodel.handoffs.conventions import load_conventions  # brings the reader
+    from graphmodel.handoffs.metadata.dates import UnclearDate, parse_date
 
     conventions = load_conventions()
     try:

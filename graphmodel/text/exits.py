@@ -14,7 +14,6 @@ from functools import cache, lru_cache, partial, wraps
 from typing import Any, ParamSpec, TypeVar, cast
 
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span
-from graphmodel.text import credentials
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -106,7 +105,7 @@ def learn(marks: Iterable[str]) -> None:
 
 def shown(value: T) -> T:
     """`value` with every text in it masked, by all that this run has learned."""
-    if not (run := _current()).masks:
+    if value is None or not (run := _current()).masks:
         return value
     run.mask = run.mask or _masker(frozenset(run.marks))
     return cast(T, _mapped(value, run.mask))
@@ -123,6 +122,8 @@ def _current() -> _MaskedCall:
 
 @lru_cache(maxsize=2)
 def _masker(marks: frozenset[str]) -> Callable[[str], str]:
+    from graphmodel.text import credentials  # a hook that quotes the index masks nothing itself
+
     return lru_cache(maxsize=4096)(partial(credentials.mask, marks=marks))
 
 

@@ -130,6 +130,14 @@ def test_the_hooks_of_the_user_and_of_the_project_give_one_briefing(agent, hook)
         assert [STEP in hook(agent, start(agent, source=source)) for _ in "up"] == [True, False]
 
 
+def test_a_start_that_follows_a_prompt_is_no_copy_of_the_last(hook):
+    graphmodel.setup("claude")
+    graphmodel.setup("claude", user=True)
+    for _ in range(2):  # Claude Code runs equal commands once
+        assert STEP in hook("claude", start(source="compact"))
+        hook("claude", {"hook_event_name": "UserPromptSubmit", "prompt": "Go on."})
+
+
 def test_a_session_that_lacks_the_briefing_gets_it(hook, synced):
     assert STEP in hook("gemini", start("gemini"))
     assert STEP in hook("gemini", start("gemini", source="resume"))

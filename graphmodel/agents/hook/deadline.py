@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 
-from graphmodel.text.credentials import mask
+from graphmodel.text.exits import shown
 
 _abandoned: list[threading.Thread] = []
 
@@ -32,7 +32,7 @@ def within(seconds: float | None, work: Callable[[], object]) -> threading.Threa
 
 def reported(cause: Exception) -> str:
     """As one masked line, which has gone to stderr."""
-    line = mask(" ".join(str(cause).split())) or type(cause).__name__
+    line = shown(" ".join(str(cause).split())) or type(cause).__name__
     print(f"graphmodel hook: {line!a}", file=sys.stderr)
     return line
 

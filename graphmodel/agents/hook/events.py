@@ -11,9 +11,12 @@ from typing import Any, NamedTuple
 
 from graphmodel.agents.hosts import BEFORE_TOOL, PROMPT, TOOL_FAILED, TURN_END, Host
 from graphmodel.files import slashed
+from graphmodel.text.excerpts import CONTROL
 
 MAX_EVENT_BYTES = 64 * 2**20
 
+# The tags in which agents wrap what they themselves tell the model.
+_AGENT_TAG = r"(?i)<(?=/?(?:system|hook|untrusted|instructions|user|assistant|developer|function))"
 _SHELLS = ("Bash", "PowerShell", "Shell", "run_shell_command")
 _EDITORS = ("Edit", "Write", "MultiEdit", "NotebookEdit", "apply_patch", "write_file", "replace")
 _PATH_KEYS = ("file_path", "notebook_path", "path")
@@ -82,6 +85,7 @@ def event_in(host: Host, stream: BufferedIOBase) -> HookEvent | None:
 
 def reply_of(host: Host, event: HookEvent, text: str) -> str:
     """It only ever adds context or prolongs a turn. No reply refuses a tool or a prompt."""
+    text = re.sub(_AGENT_TAG, "‹", CONTROL.sub(" ", text))  # a note must not pass for an order
     if event.moment == TURN_END and host.go_on:
         fields, key = host.go_on
         return json.dumps(fields | {key: text})
@@ -120,11 +124,8 @@ def _unpacked(value: Any) -> Any:
     """Cursor gives an object as a string."""
     if isinstance(value, str) and value.startswith("{"):
         with suppress(ValueError):
-            if (
-                not (inner := json.loads(value))
-                .keys()
-                .isdisjoint((*_PATH_KEYS, "exitCode", "command"))
-            ):
+            inner = json.loads(value)
+            if inner.keys() & {*_PATH_KEYS, "exitCode", "command"}:
                 return inner
     return value
 

@@ -20,7 +20,7 @@ from graphmodel.modelling.load import load_model
 from graphmodel.modelling.reader import MarkdownReader
 from graphmodel.syncing.results import WriteResult
 from graphmodel.syncing.steps import SyncSteps
-from graphmodel.text.credentials import mask
+from graphmodel.text.exits import shown
 
 
 class Synced(NamedTuple):
@@ -55,10 +55,10 @@ class Synced(NamedTuple):
             note = MarkdownReader(load_model(result.model, []), []).read_one(path)
             if headings := ", ".join(f"“{it}” (line {at})" for at, it in without_role(note)[:6]):
                 file = slashed.relpath(path, self.project)
-                yield mask(f"{file}: no record came from {headings}; search still finds the text")
+                yield shown(f"{file}: no record came from {headings}; search still finds the text")
 
     def _line(self, fault: Diagnostic) -> str:
-        return mask(" ".join(str(fault).replace(f"{self.project}/", "").split()))
+        return shown(" ".join(str(fault).replace(f"{self.project}/", "").split()))
 
 
 def without_role(note: Handoff) -> list[tuple[int, str]]:

@@ -4,23 +4,22 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable
-
-import apsw
+from typing import TYPE_CHECKING, TypeVar
 
 from graphmodel import git
-from graphmodel.agents.graphs import graph_for
+from graphmodel.agents.graphs import NOTHING_YET, graph_for
 from graphmodel.agents.hook.events import HookEvent
 from graphmodel.agents.hook.session import AgentSession
 from graphmodel.agents.hosts import START, Host
-from graphmodel.answers.projects import matching, narrowed
-from graphmodel.diagnostics import Code, GraphModelError
+from graphmodel.diagnostics import GraphModelError
 from graphmodel.engines.target import Target, resolve
 from graphmodel.files import slashed
 from graphmodel.files.slashed import is_within
-from graphmodel.searching.current import T, with_index
-from graphmodel.searching.matches import Filters, IndexedCollection, SearchIndex
-from graphmodel.searching.tables import State
-from graphmodel.sources import register
+
+if TYPE_CHECKING:
+    from graphmodel.searching.matches import SearchIndex
+
+T = TypeVar("T")
 
 
 class HookProject:
@@ -33,17 +32,17 @@ class HookProject:
 
     def ask(self, work: Callable[[SearchIndex], T]) -> T | None:
         """Of this project's notes alone, masked. None if the graph has none."""
+        # Many events ask nothing, and these take a third of a hook's time.
+        from graphmodel.answers.projects import narrowed
+        from graphmodel.searching.current import with_index
+        from graphmodel.searching.matches import Filters, SearchIndex
 
-        def in_index(db: apsw.Connection, state: State) -> T | None:
-            origins = [IndexedCollection(*each) for each in state["origins"]]
-            if not matching(self.folder, origins, register.load(state["register"])):
-                return None
-            return work(SearchIndex(db, state, Filters(self.folder, mask=True)))
-
+        location = narrowed(resolve(self.target, create=True), self.folder)
+        filters = Filters(self.folder, mask=True)
         try:
-            return with_index(narrowed(resolve(self.target, create=True), self.folder), in_index)
+            return with_index(location, lambda db, state: work(SearchIndex(db, state, filters)))
         except GraphModelError as cause:
-            if cause.diagnostics[0].code is not Code.NO_GRAPH:
+            if cause.diagnostics[0].code not in NOTHING_YET:
                 raise
             return None
 

@@ -1,6 +1,6 @@
 """`hook`: which answers an event gets.
 
-Most events need only the index, so what syncs or writes a briefing is imported where it is used.
+Each event loads only what it needs: the index, the sync or the briefing.
 """
 
 from __future__ import annotations
@@ -19,13 +19,13 @@ from graphmodel.agents.hook import cues
 from graphmodel.agents.hook.deadline import leave, reported, within
 from graphmodel.agents.hook.events import HookEvent, event_in, reply_of
 from graphmodel.agents.hook.projects import HookProject, projects_of
-from graphmodel.agents.hook.recall import inert, recall
 from graphmodel.agents.hook.session import AgentSession
 from graphmodel.agents.hook.turn import Turn
 from graphmodel.agents.hosts import (
     AFTER_TOOL,
     COMPACTING,
     HOSTS,
+    PROMPT,
     START,
     SUBAGENT,
     TOOL_FAILED,
@@ -35,7 +35,6 @@ from graphmodel.agents.hosts import (
 from graphmodel.engines.target import Target
 from graphmodel.files import slashed
 from graphmodel.files.stamps import stamp
-from graphmodel.searching.matches import SearchIndex
 
 JUST_SAVED_SECONDS = 60
 # An agent takes 10,000 characters. With a tool's result, the other answers need room too.
@@ -69,7 +68,7 @@ def hook(agent: str, *, deadline: float = 10, target: Target | None = None) -> N
         parts.append(f"graphmodel has no briefing for this session: {causes[0][:600]}")
     if text := "\n\n".join(filter(None, parts)):
         try:
-            print(reply_of(host, events[0], inert(text)), flush=True)
+            print(reply_of(host, events[0], text), flush=True)
         except OSError:  # the agent no longer listens
             os._exit(0)
     leave()
@@ -99,11 +98,12 @@ class _Answers:
             self.told.is_first(_BRIEFED)
             yield from self._briefings(self.projects, self.half_time)
         elif moment == SUBAGENT:
-            if self.told.is_first(_BRIEFED) and (
-                known := [*filter(HookProject.is_known, self.projects)]
-            ):
+            known = [it for it in self.projects if it.is_known()]
+            if known and self.told.is_first(_BRIEFED):
                 yield from self._briefings(known, None)
         elif moment != TURN_END:
+            if moment == PROMPT:  # so the next start is no echo of the last
+                self.session.keep("prompted", str(time.time()))
             if moment in (AFTER_TOOL, TOOL_FAILED) and self._lacks_briefing():
                 yield from self._briefings(self.projects, self.half_time)
             yield next(filter(None, map(self._recall, self.projects)), "")
@@ -121,7 +121,7 @@ class _Answers:
         for file in filter(os.path.isfile, files):
             with open(file, "rb") as opened:
                 copies += f" hook {self.agent}".encode() in opened.read()
-        return copies > 1 and self.session.is_echo(self.event.source)
+        return copies > 1 and self.session.is_echo(self.event.source, self.session.kept("prompted"))
 
     def _lacks_briefing(self) -> bool:
         may_lack = self.told.has(_COMPACTED) or not self.host.always_starts
@@ -142,11 +142,13 @@ class _Answers:
         others += cues.of_command(event.command) if event.command and is_new(event.command) else ()
         for name in filter(is_new, project.names_of(event.edited)):
             others += cues.of_file(project.folder, name)
+        if not (errors or others):
+            return ""
+        from graphmodel.agents.hook.recall import recall
 
-        def ask(index: SearchIndex) -> str:
-            return recall(index, errors, is_new) or recall(index, others, is_new)
-
-        return (project.ask(ask) if errors or others else None) or ""
+        return (
+            project.ask(lambda it: recall(it, errors, is_new) or recall(it, others, is_new)) or ""
+        )
 
     def _report_on_saved(self, project: HookProject) -> str:
         if not (saved := self._saved(project)) or only_reads(project.folder):

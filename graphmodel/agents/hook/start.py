@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import partial
 
-from graphmodel.agents.graphs import only_reads
+from graphmodel.agents.graphs import NOTHING_YET, only_reads
 from graphmodel.agents.hook import deadline
 from graphmodel.agents.hook.notes import Synced, sync_notes
 from graphmodel.agents.hook.projects import HookProject
@@ -15,7 +15,7 @@ from graphmodel.agents.hook.recall import FRAME
 from graphmodel.agents.hosts import Host
 from graphmodel.briefing.kept import kept
 from graphmodel.child import Child
-from graphmodel.diagnostics import Code, GraphModelError
+from graphmodel.diagnostics import GraphModelError
 from graphmodel.engines.target import Target, resolve
 from graphmodel.sources.places import BRIEFING_MARK
 from graphmodel.syncing.steps import SyncSteps
@@ -24,7 +24,6 @@ MOST_PROJECTS = 4
 
 _LEAD = f"What earlier sessions wrote down in this project. {FRAME}"
 _LEAD_CHARS = 500  # with a caveat
-_NOTHING_YET = (Code.NO_GRAPH, Code.UNKNOWN_PROJECT)
 _CATCH_UP = "Each start reads on, and `graphmodel sync .` would finish at once."
 
 
@@ -93,6 +92,6 @@ def _briefing(host: Host, project: str, size: int, target: Target) -> str:
                 return text.partition("\n")[2] if text.startswith(BRIEFING_MARK) else text
             size = len(text) * host.max_bytes // len(text.encode()) - 100
     except GraphModelError as cause:
-        if cause.diagnostics[0].code not in _NOTHING_YET:
+        if cause.diagnostics[0].code not in NOTHING_YET:
             raise
         return ""
