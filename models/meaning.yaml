@@ -125,7 +125,7 @@ signs:
     - '\b(?:Achtung|Vorsicht|Lehre|cuidado|attenzione|no funciona|não funciona|ne marche pas)\b|осторожно'
     - '不能|不支持|无法|否则|注意|できない|주의|안 됨'
   command:
-    - '(?m:^|`|&& )(?:\./\w|(?-i:npm|npx|pnpm|yarn|bun|deno|cargo|go|make|just|py|python3?|pytest|uv|poetry|tox|mvn|gradle|dotnet|docker|bash|sh|nix|mix|bundle|rake|swift|flutter|Rscript) )'
+    - '(?m:^|`|&& )(?:\./\w|(?-i:npm|npx|pnpm|yarn|bun|deno|cargo|go|make|just|py|python3?|pytest|uv|poetry|tox|mvn|gradle|dotnet|docker|bash|sh|nix|mix|bundle|rake|swift|flutter|Rscript|node|php|composer|kubectl|helm|terraform|ssh|adb) )'
     - '`[\w./-]+\.(?:sh|ps1)\b'
   gap:  # what is not done, or not known to work
     - '\bnot (?:yet |been |be )*(?:re-?)?(?:tested|verified|run|started|done|merged|committed|pushed|reviewed|checked|implemented|deployed)\b'
@@ -144,14 +144,17 @@ signs:
     - '\b(?:was|were|has|have) never\b|\bnever [\w-]+[^e]ed\b|^\W*no\s.*\b(?:was|were|is|are|has|have|\w+ed\W*$)'
     - '\b(?:phase|step|task|plan|section|stage|bug|PR) #?[A-Z]?\d'
     - '本次|本轮|当前|目前|暂时|尚未|下一|今回|現在|이번|현재|아직'
-  done: ['^(?:\[x\]|~~)|✅|\| \W*(?:done|completed?|pass(?:ed)?|ok)\W*(?:\||$)']
+  done:  # what was made, and where; git tells that better
+    - '^(?:\[x\]|~~)|✅|\| \W*(?:done|completed?|pass(?:ed)?|ok)\W*(?:\||$)'
+    - '(?:^|: )(?:(?:what(?:.s)?|was|got|is|we|i|already|recently|features|work|tasks) ){0,3}(?:completed|done|shipped|merged|built|accomplished|implemented|verified|new features)\b[^:]{0,40}[:：]$'
+    - '^\W*`[\w./\[\]+@:-]+[./][\w:-]*`\W{0,2}(?: \([^)]*\))? [—–|-] |[├└]──'
   noise:  # bookkeeping, what a template asks for, and what was only considered
     - '^[\W_]*(?:recent commits|handoff chain|date|created|generated|(?:last )?updated|time|branch|head|commit|project|author|agent|model|session(?: id| metadata| duration)?|previous(?: handoff)?|continues from|supersedes|resume file|日期|最后更新|.?作者.*|分支|날짜|작성일?)\W{0,3}[:：].{0,120}$'
     - '^\W*[0-9a-f]{7,12}\b|[:：]\W*[0-9a-f]{40}\b|\b[0-9a-f]{64}\b'
     - '^\W*(?:none|n/a|nothing|none yet|project state|(?:session |agent |project )?hand-?o(?:ff|ver)(?: document| notes?)?)\W*$'
     - '^\W*no (?:known|additional|further|other) '
     - '^\W*no (?:\S+ ){1,5}(?:(?:is |are |was |were )?(?:required|needed)|left running|remains? (?:active|running))\b'
-    - '(?:^|: )(?:tools(?:/services)? used|environment variables?(?: names)?|related resources|(?:critical |project )?references?|artifacts|(?:critical|important|key) files|options|alternatives|performance metrics)[:：]'
+    - '(?:^|: )(?:tools(?:/services)? used|environment variables?(?: names)?|related resources|(?:critical |project )?references?|artifacts|(?:critical|important|key|relevant) files|options|alternatives|performance metrics)[:：]'
     - '(?:^|: )files? \||^\[[^\]]*\]$|^progress: \W*[█░]'
 
 # How likely a record of a type is to answer a search, from 0 to 1. What was learnt outweighs what

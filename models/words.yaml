@@ -30,6 +30,12 @@ building: add implement fix create make build write finish complete update suppo
 not_by_building: >-
   test verify check confirm validate review run deploy publish release merge push remove delete
   document decide ask investigate monitor measure benchmark rotate revert
+# A step that opens with one of these expressions is done by hand, so that no commit will say so.
+by_hand:
+  - '(?:(?:then|now|first|finally|manually)\W+)?(?:re-?)?(?:deploy|release|publish|tag|bump|push|merge|sign|install|run|restart|trigger|wait)\b(?![- ](?:in|up|notes?|script|strategy|conflicts?|page|button|notifications?)\b)'
+  - 'rebuild\b.{0,20}\b(?:image|container|bundle)'
+  - '(?:create|cut|make|open|check|review|verify|confirm)\b.{0,16}\b(?:release(?! notes| script)|tag|PR|pull request)\b'
+  - '(?:check|verify|confirm|watch)\b.{0,16}\b(?:CI|deploy(?:ment)?)\b'
 unfinished:  # expressions, in a commit's subject
   - '\b(?:wip|revert|start(?:ed)?|begin|partial(?:ly)?|draft|todo|plans?|prepare|scaffold|stub|hand-?off)\b'
 

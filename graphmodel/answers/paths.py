@@ -10,7 +10,7 @@ from collections.abc import Collection, Sequence
 from graphmodel import git
 
 FOLLOWED_COMMITS = 2_000  # a file is followed through so many
-MOST_ASKED = 10  # deleted files, of which git is asked whether they were renamed and edited
+MOST_ASKED = 10  # commits, of which git is asked whether a deleted file was renamed and edited
 
 _PATH = re.compile(
     r"(?<![\w./-])(?:[\w.@+-]+/)*[\w+-][\w.+-]*\.[A-Za-z]\w{0,7}\b(?![/(])", re.ASCII
@@ -85,15 +85,17 @@ class Departures:
         """The last of a chain of renames."""
         change, seen = self._last[path], set()
         while path in self._last and not (path in self._present or path in seen):
-            if self._last[path].status == "D" and path not in self._asked:
-                self._ask(path)
+            if self._last[path].status == "D":
+                self._find_renames(self._last[path].commit)
             seen.add(path)
             change = self._last[path]
             path = change.path
         return change
 
-    def _ask(self, path: str) -> None:
+    def _find_renames(self, commit: str) -> None:
         with git.unless_refused():
-            if self._checkout and len(self._asked) < MOST_ASKED:
-                self._asked.add(path)
-                self._last[path] = git.history.as_rename(self._checkout, self._last[path])
+            if self._checkout and commit not in self._asked and len(self._asked) < MOST_ASKED:
+                self._asked.add(commit)
+                for change in git.history.renames_in(self._checkout, commit):
+                    if self._last.get(change.old_path, change).commit == commit:
+                        self._last[change.old_path] = change

@@ -21,7 +21,7 @@ from graphmodel.git.history import Commit
 from graphmodel.handoffs.metadata.dates import days_between, instant
 from graphmodel.sources.register import is_elsewhere
 from graphmodel.text.likeness import words_of
-from graphmodel.text.steps import is_done_by, verb_of
+from graphmodel.text.steps import is_by_hand, is_done_by, is_released_by, verb_of
 
 if TYPE_CHECKING:  # too slow to load for a search
     from graphmodel.answers.timeline import RecalledHandoff
@@ -64,7 +64,7 @@ class Since:
         start = named if self.holds_named else own
         self._start = history.after_commit(start) if start else history.after_time(self._moment())
         self._stands: dict[str, bool] = {}
-        self._includes_note = own is None
+        self._own = own
         self.total = history.count_after(checkout, self._start)
         if self.total == 1 and not self.commits:
             self.total = 0
@@ -73,7 +73,7 @@ class Since:
     def commits(self) -> list[Commit]:
         """The newest first, without that which added the note."""
         adding = (it for it in self._log[::-1] if any(c.path == self._path for c in it.changes))
-        own = next(adding, None) if self._includes_note else None
+        own = next(adding, None) if self._own is None else None
         return [it for it in self._log if it is not own]
 
     @cached_property
@@ -94,14 +94,33 @@ class Since:
         is_far = count >= FAR_COMMITS or (count >= SOME_COMMITS and self.days >= FAR_DAYS)
         return is_far and not self._is_apart
 
+    @property
+    def has_moved_on(self) -> bool:
+        """Whether so much has followed that its counts, gaps and errands are of the past."""
+        return len(self.work) >= SOME_COMMITS
+
+    @cached_property
+    def tags(self) -> list[str]:
+        """The newest first."""
+        return [tag for commit in self.commits for tag in commit.tags]
+
     @cached_property
     def changed(self) -> RepositoryFiles:
         return RepositoryFiles({it.path for commit in self.work for it in commit.changes})
 
     def stands(self, step: str) -> bool:
         if step not in self._stands:
-            self._stands[step] = not (self.is_far or self.has_done(step))
+            self._stands[step] = not (
+                self.is_far or self._is_past_errand(step) or self.has_done(step)
+            )
         return self._stands[step]
+
+    def _is_past_errand(self, step: str) -> bool:
+        """No commit reports what is done by hand, though a tag may."""
+        if not is_by_hand(step) or self._is_apart:
+            return False
+        tags = (*self.tags, *self._own_tags)
+        return self.has_moved_on or any(is_released_by(step, tag) for tag in tags)
 
     def has_done(self, step: str) -> bool:
         """Whether later commits show that a step was taken."""
@@ -110,7 +129,7 @@ class Since:
         if verb_of(step) == "commit" or (verb_of(step) == "push" and self._is_pushed):
             return bool(self.work)
         files = set(self.changed.named_in(step))
-        if len(self.work) >= SOME_COMMITS and any(not it.endswith(".md") for it in files):
+        if self.has_moved_on and any(not it.endswith(".md") for it in files):
             return True  # the work has gone on in its file, under whatever subject
         words = words_of(step)
         related = {n: it for word in words for n, it in self._by_word.get(word, {}).items()}
@@ -131,6 +150,14 @@ class Since:
             for word in words_of(commit.subject):
                 found.setdefault(word, {})[commit.id] = commit
         return found
+
+    @cached_property
+    def _own_tags(self) -> list[str]:
+        """Those of the note's own commit, which were made after it too."""
+        with git.unless_refused():
+            if self._own:
+                return history.tags_at(self._checkout, self._own)
+        return []
 
     @cached_property
     def _is_pushed(self) -> bool:

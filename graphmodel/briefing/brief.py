@@ -148,7 +148,7 @@ def compose(
         parts.append(
             PartContents(notes, room // count, instructions).part(prose.plain(title), theirs)
         )
-    if not (rows or memory.sections or any(map(memory.records, memory.record_types))):
+    if not (rows or any(map(memory.records, memory.record_types)) or memory.sections):
         hint = "`graphmodel read FILE` shows why a handoff gives none"
         raise error(Code.NO_GRAPH, "the handoffs in the graph hold no records", None, hint)
     parts += [ProjectPart("All projects", sections=common)] if common else []

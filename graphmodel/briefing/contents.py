@@ -18,7 +18,6 @@ from graphmodel.answers.memory import Lesson, RecalledRecord
 from graphmodel.answers.newest import listed, of_newest_parts
 from graphmodel.answers.questions import STEPS_OF_A_DOCUMENT
 from graphmodel.answers.repeats import AMENDED, NOT_CHECKED, lessons, lineage_id
-from graphmodel.answers.since import SOME_COMMITS
 from graphmodel.answers.steps import Steps, current_steps
 from graphmodel.briefing import prose, worth
 from graphmodel.briefing.excerpts import HEADER, Excerpt, texts_of
@@ -35,6 +34,7 @@ from graphmodel.text.likeness import Said
 from graphmodel.text.words import counted
 
 PLAIN_BLOCKS = 12  # in a section, without a warning; half as many once work has followed
+OPENING = 4  # pieces of an older item, beyond which it is for looking up
 DOCUMENT_AGE = 8  # a document is kept up, so it weighs as a note of this age
 CHARACTERS_A_CANDIDATE = 20  # of the room; a section's entries beyond that many are not weighed
 
@@ -53,7 +53,6 @@ class PartContents:
         self._notes, self._memory, self._room = notes, notes.memory, room
         self._most = room // CHARACTERS_A_CANDIDATE
         self._told = [Said(texts_of(each)) for each in notes.told(instructions)]
-        self._account = worth.in_account(notes.since)
         self._retired = Said()  # so that it does not come back as prose
         self._withheld: Counter[str] = Counter()
         self._steps: list[Steps] = []
@@ -98,8 +97,9 @@ class PartContents:
         elif notes.is_far and HEADER in declared.roles:
             return []
         found = sorted(found, key=lambda it: it.line or 0)[: self._most]
-        entries = (self._entry(it, self._account) for it in found if not notes.is_orphan(it))
-        most = PLAIN_BLOCKS // (2 if notes.since and len(notes.since.work) >= SOME_COMMITS else 1)
+        trust = worth.in_account(notes.since, HEADER in declared.roles)
+        entries = (self._entry(it, trust) for it in found if not notes.is_orphan(it))
+        most = PLAIN_BLOCKS // (2 if notes.since and notes.since.has_moved_on else 1)
         return [
             entry
             for place, entry in enumerate(it for it in entries if any(it.values))
@@ -123,8 +123,6 @@ class PartContents:
         for entry in entries:
             if changed := notes.since and notes.since.changed.named_in(entry.excerpt.text):
                 entry.remarks.append(f"since changed: {_names(map(basename, changed))}")
-        if note and not (note.set or notes.is_far or notes.newest_records(type)):
-            entries.append(BriefingEntry(Excerpt(note, None, "None in this note.", type), [1]))
         for newest, found, _ in every:
             if (other := newest.handoff) is note or other in notes.instructions:
                 continue
@@ -152,7 +150,7 @@ class PartContents:
             records = [it for it in records if not it.dropped_in]
         # A long document is for looking things up, so only its first records are offered.
         by_file = groupby(records, attrgetter("handoff"))
-        firsts = (islice(its, PLAIN_BLOCKS if file.set else None) for file, its in by_file)
+        firsts = (islice(its, PLAIN_BLOCKS // 2 if file.set else None) for file, its in by_file)
         records = list(chain.from_iterable(firsts))
         newest, older = [], []
         for lesson in lessons(memory, self._worth_grouping(records, section)):
@@ -166,7 +164,7 @@ class PartContents:
             else:
                 newest.append(lesson)
         blocks = [] if notes.is_far else notes.newest_blocks.get(name, [])[: self._most]
-        trust = self._account if only_newest else worth.in_account(None)
+        trust = worth.in_account(notes.since if only_newest else None, is_state=True)
         entries = self._of_lessons(newest, trust=worth.in_lesson(notes.since, type.warns))
         entries += (self._entry(it, trust) for it in blocks)
         entries.sort(key=lambda entry: entry.excerpt.line or 0)
@@ -197,14 +195,20 @@ class PartContents:
 
     def _of_older(self, lesson: Lesson, type: RecordType) -> BriefingEntry:
         notes, excerpt = self._notes, self._notes.excerpts.of_record(lesson.newest)
-        found = (notes.age(it.handoff, it.part) for it in lesson.records)
+        found = (notes.age(it.handoff, it.part) for it in lesson.records if it not in notes.carried)
         ages = {age for age in found if age is not None}
-        ages = ages or {DOCUMENT_AGE if lesson.newest.handoff.set else len(notes.live)}
+        ages = ages or {
+            DOCUMENT_AGE if lesson.newest.handoff.set else notes.rewrites(lesson.newest)
+        }
         if lesson.standing.status not in (None, NOT_CHECKED, AMENDED, type.open):  # a proposal
             excerpt.place = 2 * worth.HALF_PLACE
         # A failure, a rule or a decision holds until it is retired. A fact may pass unremarked.
         trust = worth.in_older(passing=LESSER**2 if type.warns or type.strict else 0)
-        return self._weighed(self._entry(excerpt, trust, remarks_on(lesson)), ages, is_older=True)
+        entry = self._entry(excerpt, trust, remarks_on(lesson))
+        entry.remarks += ["from an earlier version"] * (lesson.newest in notes.carried)
+        for at, signs in enumerate(worth.signs_of(excerpt)):
+            entry.values[at] *= at < OPENING or "rule" in signs
+        return self._weighed(entry, ages, is_older=True)
 
     def _add_older_prose(self, sections: Mapping[str, PartSection]) -> None:
         """The sentences outside the records of recent notes that are worded to last."""
@@ -273,7 +277,7 @@ class PartContents:
             (Excerpt.of(record), notes.age(note, record.part) or 0)
             for note in notes.recent
             for record in notes.records[note][: self._most]
-            if record.type in self._lasting_kinds
+            if record.type in self._lasting_kinds and record not in notes.carried
         )
         return worth.Recurrence([*records, *self._prose])
 

@@ -87,6 +87,7 @@ class Excerpts:
         if at := bisect_right(sections, record.line or 0, key=lambda section: section.line or 0):
             if sections[at - 1].line == record.line:  # a sub-heading with its body
                 found.text = re.sub(r"^(.*[^\s.:：。?!])\n", r"\1:\n", record.text, count=1)
+                found.text = re.sub(r"^\d+[.)] ", "", found.text)
             else:
                 blocks = self._of_section(sections[at - 1])
                 at = bisect_left(blocks, record.line or 0, key=lambda block: block.line or 0)

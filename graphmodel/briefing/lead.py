@@ -20,6 +20,7 @@ from graphmodel.handoffs.metadata.dates import days_between
 from graphmodel.text.excerpts import one_line, shortened
 
 STEP_WIDTH = 100
+BESIDE_DAYS = 7  # so long after it, a note of the same branch is no longer parallel work
 
 
 def lead_of(notes: Notes, steps: Sequence[Steps], log: Log) -> Iterator[str]:
@@ -32,9 +33,8 @@ def lead_of(notes: Notes, steps: Sequence[Steps], log: Log) -> Iterator[str]:
         else:
             yield f"Quoted first: {named}."
             doubts = (doubt for it in steps if it.newest.handoff is note for doubt in it.doubts)
-            yield from (
-                prose.plain(it.replace(f" {notes.folder}", " ")) for it in dict.fromkeys(doubts)
-            )
+            for doubt in dict.fromkeys(doubts):
+                yield prose.plain(doubt.replace(f" of {note.working_file}.", "."))
         if not notes.since:
             yield "Git cannot say what has changed since."
     if notes.memory.model.document.handoff and not notes.memory.series:
@@ -73,8 +73,11 @@ def _merge(notes: Notes, note: RecalledHandoff, checkout: Checkout) -> str | Non
 def _others(notes: Notes) -> Iterator[RecalledHandoff]:
     """The newest notes of other branches and folders. Those of other tracks are quoted."""
     note, live = notes.newest, set(notes.live)
-    for other in notes.memory.newest if note and not (notes.is_far or note.set) else ():
-        is_recent = note and days_between(other.day or "", note.day or "") <= COLLECTION_DAYS
+    if not note or notes.is_far or note.set:
+        return
+    for other in notes.memory.newest:
+        most = COLLECTION_DAYS if other.branch not in (None, note.branch) else BESIDE_DAYS
+        is_recent = days_between(other.day or "", note.day or "") < most
         if is_recent and other in live and not notes.is_beside(other):
             yield other
 

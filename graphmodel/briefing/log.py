@@ -18,7 +18,6 @@ from graphmodel.briefing.prose import code
 from graphmodel.git import Checkout, history, merges
 from graphmodel.git.history import Commit
 from graphmodel.text.excerpts import one_line, shortened
-from graphmodel.text.likeness import words_of
 from graphmodel.text.words import counted
 
 MOST_SUBJECTS, LATEST_SUBJECTS = 16, 5
@@ -27,6 +26,7 @@ MOST_PATHS, MOST_BRANCHES = 8, 6
 
 _NOTES = "**/*hando[fv][fe]*.md", "**/*hando[fv][fe]*/**/*.md"
 _NUMBER = re.compile(r"[\da-f]{7,}|\d[\d:/-]{4,}")  # a commit or a date in a robot's subject
+_SAYS_NOTHING = re.compile(r"(?i)([\w()]+: )?([!-~]*|wip|auto-?save\b.*|update \S+\.md)")
 _PLAN = re.compile(r"(?i)([^/]+/)?(state|status|progress|roadmap|changelog|todo|plan|backlog)\.md")
 
 
@@ -54,10 +54,10 @@ class Log:
 
     def section(self, room: int) -> PartSection:
         """The latest subjects and, of each stretch before them, that of the largest commit."""
-        found = list({_NUMBER.sub("", it.subject): it for it in self._work()[::-1]}.values())[::-1]
+        work = list({_NUMBER.sub("", it.subject): it for it in self._work()[::-1]}.values())[::-1]
+        found = [it for it in work if not _SAYS_NOTHING.fullmatch(it.subject)]
         most = min(MOST_SUBJECTS, room // ROOM_A_SUBJECT + 1) if self.since else LATEST_SUBJECTS
         if (count := len(found)) > most:
-            found = [it for it in found if len(words_of(it.subject)) > 2] or found
             latest, rest = found[: min(most, LATEST_SUBJECTS)], found[LATEST_SUBJECTS:]
             parts = min(len(rest), most - len(latest))
             stretches = (
@@ -87,7 +87,7 @@ class Log:
             return
         passed = counted(since.total, "commit")
         passed += f" over {counted(since.days, 'day')}" if since.days else ""
-        if tags := [tag for commit in since.commits for tag in commit.tags]:
+        if tags := since.tags:
             passed += f", and {counted(len(tags), 'tag')} up to {code(tags[0])}"
         yield f"Since then: {passed}."
         last = {c.path: c.blob for it in reversed(since.work) for c in it.changes}

@@ -17,9 +17,11 @@ from graphmodel.answers.timeline import RecalledHandoff
 from graphmodel.briefing.excerpts import HEADER, OTHER, Excerpt, Excerpts
 from graphmodel.files import bundled
 from graphmodel.handoffs.handoff import DatedPart
+from graphmodel.store.tables import file_of
 
 # Records count from the whole series. Other prose, and restatements in other words, from these.
 RECENT_NOTES, RECENT_CHARACTERS = 30, 400_000
+REWRITES_AN_AGE = 10  # later versions, or their lessons, that age a lesson as one note does
 MOST_RIVALS = 3  # series whose newest notes git is asked about
 
 
@@ -31,7 +33,9 @@ class Notes:
     ) -> None:
         self.memory = memory
         self.left_out = set(filter(without, memory.series)) if without else set()
-        self.excerpts = Excerpts(memory.sections)
+        sets = {name for names in bundled.meaning()["sets"].values() for name in names}
+        quoted = (h for h in memory.handoffs.values() if h.set in (None, *sets) or self.records[h])
+        self.excerpts = Excerpts(memory.sections_of(quoted))
         opening = (it.roles for it in memory.meaning.briefing if HEADER in it.roles)
         self.state_roles = {role for roles in opening for role in roles} - {HEADER}
         self._blocks: dict[RecalledHandoff, list[Excerpt]] = {}
@@ -123,6 +127,23 @@ class Notes:
         ]
         return {place: age for age, place in enumerate(places)}
 
+    def rewrites(self, record: RecalledRecord) -> int:
+        """The age of a lesson that has outlived a rewrite."""
+        later = sum(it.rank > record.handoff.rank for it in self.memory.series)
+        return len(self.live) + self.carried.get(record, later) // REWRITES_AN_AGE
+
+    @cached_property
+    def carried(self) -> dict[RecalledRecord, int]:
+        """The lessons of versions that the graph lacks, each with the number of later ones."""
+        found = {}
+        for handoff, records in self.records.items():
+            if lessons := [it for it in records if not (it.line or handoff.set)]:
+                _, file = file_of(self.memory.store, handoff.id) or (0, None)
+                rows = file.about.get("past", [()])[0] if file else ()
+                later = {text: n for n, (_, text, *_) in enumerate(reversed(rows))}
+                found |= {it: later.get(it.text, len(rows)) for it in lessons if rows}
+        return found
+
     def blocks(self, handoff: RecalledHandoff) -> list[Excerpt]:
         """What it says outside its records."""
         if handoff not in self._blocks:
@@ -147,12 +168,16 @@ class Notes:
 
     def newest_records(self, type: str) -> list[RecalledRecord]:
         own = self.records[self.newest] if self.newest else []
-        return of_newest_parts([record for record in own if record.type == type])
+        return of_newest_parts([it for it in own if it.type == type and it not in self.carried])
 
     def standing(self, type: str) -> list[RecalledRecord]:
         """Those of `newest_records` that later commits have not overtaken."""
         found = self.newest_records(type)
-        return [it for it in found if not self.since or self.since.stands(it.text)]
+        if not (since := self.since):
+            return found
+        if self.memory.types[type].newest_only:
+            return [it for it in found if since.stands(it.text)]
+        return [it for it in found if not (since.is_far or since.has_done(it.text))]
 
     def is_beside(self, other: RecalledHandoff) -> bool:
         """Whether it is of the newest note's series and branch, though perhaps of another track."""

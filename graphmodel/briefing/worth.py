@@ -10,7 +10,7 @@ from collections.abc import Callable, Collection, Iterable
 from functools import cache, lru_cache
 from typing import Any
 
-from graphmodel.answers.since import SOME_COMMITS, Since
+from graphmodel.answers.since import Since
 from graphmodel.briefing import prose
 from graphmodel.briefing.excerpts import OTHER, Excerpt
 from graphmodel.files import bundled
@@ -84,19 +84,19 @@ def in_lesson(since: Since | None, warns: bool) -> Trust:
     return lambda _, signs: "git" not in signs or bool(signs & LASTING)
 
 
-def in_account(since: Since | None) -> Trust:
-    """For what the leading note says of the work: its state, its checks and its other prose."""
+def in_account(since: Since | None, is_state: bool = False) -> Trust:
+    """For what the leading note says outside its lessons. Its state outlasts its other prose."""
 
     def trust(piece: prose.Piece, signs: Signs) -> float:
         if "noise" in signs or not (since and since.work):
             return "noise" not in signs
         if "rule" in signs or "command" in signs:
             return not ("git" in signs and "rule" not in signs)
-        if since.is_far:
+        if since.is_far or (since.has_moved_on and not is_state):
             return bool(signs & LASTING) and not signs & {"gap", *PASSING}
-        if len(since.work) >= SOME_COMMITS:
+        if since.has_moved_on:
             return not signs & {"gap", "git", "count", "done"}
-        return not ("git" in signs or ("gap" in signs and since.has_done(piece.text)))
+        return not (signs & {"git", "done"} or ("gap" in signs and since.has_done(piece.text)))
 
     return trust
 

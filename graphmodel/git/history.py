@@ -19,7 +19,7 @@ _LOG = (
 )
 # With `--ignore-missing`, a branch that has no commit yet has an empty log.
 _OF_HEAD = "--topo-order", "--diff-merges=first-parent", "--ignore-missing", "HEAD"
-_MOST_ADDED = 200  # files of one commit, among which a renamed one is sought
+_MOST_COMPARED = 200  # files of one commit, among which a renamed one is sought
 
 
 class Change(NamedTuple):
@@ -87,6 +87,10 @@ def after_time(utc: str) -> str:
     return f"--since={utc}Z"
 
 
+def tags_at(checkout: Checkout, commit: str) -> list[str]:
+    return checkout.ask("tag", "--no-column", "--points-at", commit).split()
+
+
 def is_pushed(checkout: Checkout, commit: str) -> bool:
     return not checkout.ask("rev-list", "-1", commit, "--not", "--remotes", "--")
 
@@ -98,13 +102,10 @@ def departures(checkout: Checkout, day: str | None, most: int) -> list[Change]:
     return logged_changes(checkout, *asked)
 
 
-def as_rename(checkout: Checkout, deletion: Change) -> Change:
-    """The same change, or the rename with an edit that it is part of."""
-    asked = "--no-renames", "--diff-filter=A", "--no-walk", deletion.commit, "--"
-    if added := [_literal(it.path) for it in logged_changes(checkout, *asked)[:_MOST_ADDED]]:
-        asked = "-M", "--diff-filter=R", "--no-walk", deletion.commit, "--"
-        return [*logged_changes(checkout, *asked, _literal(deletion.path), *added), deletion][0]
-    return deletion
+def renames_in(checkout: Checkout, commit: str) -> list[Change]:
+    """Also those with an edit, unless the commit has too many files to compare."""
+    asked = "-M", f"-l{_MOST_COMPARED}", "--diff-filter=R", "--no-walk", commit, "--"
+    return logged_changes(checkout, *asked)
 
 
 def former_paths(checkout: Checkout, path: str, most: int) -> list[str]:

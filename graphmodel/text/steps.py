@@ -18,6 +18,7 @@ from graphmodel.text.words import any_of, word_list
 _TITLE_END = re.compile(r"[:：(（]| [—–-] ")
 _ISSUE = re.compile(r"(?:#|\bPR )(\d+)\b")
 _KIND_OF_COMMIT = re.compile(r"^(?:feat|fix|chore|refactor|perf|style|build|ci)\b")
+_VERSION = re.compile(r"\d+(?:\.\d+)+(?:-[a-z]+\.?\d*)?")
 _NUMBERED = re.compile(r"(?i)\b(?:steps?|items?|points?) #?(\d+(?:(?:, ?| and | & )#?\d+)*)")
 
 
@@ -58,6 +59,18 @@ def is_withdrawn_by(step: str, number: int | None, sentence: str) -> bool:
         return True
     aims = (_telling(it) - _stems("not_by_building") for it in _openings(step))
     return any(share(words, words_of(rest)) >= SAME for words in aims)
+
+
+def is_by_hand(step: str) -> bool:
+    return re.match(rf"(?i)\W*{any_of('by_hand')}", _openings(step)[0]) is not None
+
+
+def is_released_by(step: str, tag: str) -> bool:
+    """Whether it is to release that version or, if it names none, to tag or release at all."""
+    opening = _openings(step)[0]
+    if versions := _VERSION.findall(opening):
+        return not {*versions}.isdisjoint(_VERSION.findall(tag))
+    return bool(_VERSION.search(tag) and re.search(r"(?i)\b(?:tag|release)\b", opening))
 
 
 def verb_of(step: str) -> str:

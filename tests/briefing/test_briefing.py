@@ -76,13 +76,12 @@ def test_a_models_sections_and_masking(graph, folder, tmp_path, cli):
     found = sections(text)
     assert list(found) == [
         "Current state",
-        "Next actions",
         "Dead ends",
         "Decisions",
         "Said",
         "Size",
     ]
-    assert "None in this note" in found["Next actions"] and "Old work" not in text
+    assert "Old work" not in text
     assert "- Call it with [masked]; times: 1" in found["Said"] and "a1B2" not in text
     assert "handoffs: 2" in found["Size"]
     assert KEY in cli("brief", "-o", "-", "--no-mask", *graph.flags).out

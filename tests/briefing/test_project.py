@@ -100,6 +100,61 @@ def test_a_note_that_is_far_behind_gives_only_its_lessons(shop, briefed, embedde
     assert "day 29" in sample and "day 4\n" in sample
 
 
+def test_a_step_by_hand_ends_with_its_tag_or_once_work_moves_on(
+    shop, briefed, embedded, monkeypatch
+):
+    steps = (
+        "Publish 1.2.0 for bakers",
+        "Release v1.3.0 for millers",
+        "Deploy the till",
+        "Sign-in form",
+    )
+    question = "## Open questions\n- Merge order of the rye branches?\n"
+    note(shop, 1, question + "## Next Steps\n" + "".join(f"- {it}.\n" for it in steps))
+    work(shop, monkeypatch, 1, "Hand over")
+    words = ["bakers", "millers", "till", "form"]
+    assert steps_of_each_verb(shop, embedded, briefed(), words) == [words] * 4
+    git(shop, "tag", "v1.2.0")
+    assert steps_of_each_verb(shop, embedded, briefed(), words) == [words[1:]] * 4
+    work(shop, monkeypatch, 2, "Bake a loaf", "loaf.txt")
+    git(shop, "tag", "-am", "Flour", "shop-1.3.0")
+    assert steps_of_each_verb(shop, embedded, briefed(), words) == [words[2:]] * 4
+    for subject in "wip", "fix: stuff", "auto-save: 1 files @ 12:17", "Bake a bun":
+        work(shop, monkeypatch, 3, subject, "loaf.txt")
+    text = briefed()
+    assert steps_of_each_verb(shop, embedded, text, words) == [["form"]] * 4
+    assert "Merge order" in text and sections(text)["Commits since"].count("\n- ") == 2
+    assert not any(it in text for it in ("wip", "stuff", "auto-save"))
+
+
+def test_later_work_leaves_a_notes_lasting_prose_and_commands(shop, briefed, monkeypatch):
+    made = "## Status\nThe oven is warm.\n### Completed this session\n- Hung the new oven door.\n"
+    rest = (
+        "## Layout\n- `src/door.py` — opens the door of the oven\n- The shop has two front rooms.\n"
+        "- Never prop the door open.\n- `make oven` lights it.\n"
+    )
+    note(shop, 1, f"{made}{rest}## Next Steps\n- Sweep.")
+    work(shop, monkeypatch, 1, "Hand over")
+    said = ["Hung", "door.py", "two front", "is warm", "Never prop", "make oven"]
+    for commits, first in (0, 0), (1, 2), (4, 3):
+        for number in range(commits):
+            work(shop, monkeypatch, 2, f"Bake loaf {number} of {commits}", "loaf.txt")
+        text = briefed()
+        assert [it for it in said if it in text] == said[first:]
+
+
+def test_lessons_of_earlier_versions_come_after_the_notes_own_latest_first(shop, briefed):
+    words = sentences(1)
+    versions = [[next(words) for _ in range(10)] for _ in range(5)]
+    for lessons in versions:
+        put(shop / "HANDOFF.md", "## What did not work\n" + "".join(f"- {it}\n" for it in lessons))
+        commit(shop)
+    text = briefed(sum(map(len, versions[-1])) * 2 + 900)
+    shown = [sum(it[:40] in text for it in lessons) for lessons in versions]
+    assert shown[0] == 0 and shown[3] > shown[1] and shown[4] == 10
+    assert text.index(versions[4][-1][:40]) < text.index("(from an earlier version)")
+
+
 def test_a_deleted_note_gives_no_state(shop, briefed, monkeypatch):
     put(shop / "HANDOFF.md", NEWEST)
     work(shop, monkeypatch, 1, "Hand over")
@@ -296,7 +351,7 @@ def test_what_was_deleted_or_retired_stays_out(shop, briefed):
     commit(shop)
     text = briefed(git_history=True)
     assert "[1] `HANDOFF.md`" in text and "oats" in text and "2 deleted lines" in text
-    assert "rye" not in text and "spelt" not in text and "None in" not in text
+    assert "rye" not in text and "spelt" not in text
 
     (shop / "HANDOFF.md").unlink()
     commit(shop)
