@@ -79,6 +79,7 @@ class Text(NamedTuple):
 class IndexedNote(NamedTuple):
     id: int
     project: str
+    set: str | None  # of documents; None for a handoff
     file: str
     rank: int
     is_current: bool  # without git
@@ -278,7 +279,8 @@ class SearchIndex:
         places = []
         for _, _, text, note, origin, *row in self.db.execute(ends, among * 2):
             if note not in notes:
-                notes[note] = IndexedNote(note, self._origins[origin].project, *row[:5])
+                its = self._origins[origin]
+                notes[note] = IndexedNote(note, its.project, its.set, *row[:5])
             places.append(IndexedPlace(texts[text], notes[note], *row[5:]))
         return sorted(places, key=lambda place: (place.newest_first(), place.of.key))
 
