@@ -24,7 +24,7 @@ from graphmodel.answers.newest import newest_of, of_newest_parts
 from graphmodel.answers.passages import cut
 from graphmodel.answers.repeats import lineage_id
 from graphmodel.answers.selection import Selection
-from graphmodel.answers.timeline import Holding, RecalledHandoff, packed
+from graphmodel.answers.timeline import Holding, RecalledHandoff, packed, read_timeline
 from graphmodel.compiler import ir, meaning
 from graphmodel.files import bundled
 from graphmodel.searching.exact import number_of
@@ -98,6 +98,9 @@ def catch_up(store: Store, progress: Progress | None = None) -> None:
     collections.update(h.collection for h in memory.holdings if h.project in names)
     done, expires = 0, old["expires"] if since >= 0 else None
     for project in _projects(memory, collections):
+        if before.keys() == origins.keys() and not project.record_types:
+            # Without records, nothing of one document depends on another.
+            project.handoffs = read_timeline(project.reads, project.chosen, documents=due)
         handoffs = [handoff for id, handoff in project.handoffs.items() if id in due]
         for start in range(0, len(handoffs), HANDOFFS_PER_READ):
             for handoff, places in _read(project, handoffs[start : start + HANDOFFS_PER_READ]):

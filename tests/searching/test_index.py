@@ -234,3 +234,17 @@ def test_the_command_loads_no_heavy_package(shop, folder):
     loaded = set(subprocess.run(command, capture_output=True, text=True, check=True).stderr.split())
     assert "graphmodel.searching" in loaded
     assert loaded & HEAVY == set()
+
+
+def test_documents_without_records_are_indexed_one_by_one(embedded, tmp_path):
+    (wiki := tmp_path / "wiki").mkdir()
+    for name in "Oven", "Rye", "2026-01-02 Dough":
+        (wiki / f"{name}.md").write_text(f"# {name}\n\nThe oven is hot.\n")
+    embedded.sync(wiki, model="wiki")
+    (wiki / "Rye.md").unlink()
+    (wiki / "Oven.md").write_text("# Oven\n\nThe oven is cold.\n")
+    (wiki / "2026-01-01 Mill.md").write_text("# Mill\n\nThe oven is hot.\n")
+    embedded.sync(wiki)
+    graphmodel.sync(wiki, model="wiki", target=(fresh := graphmodel.Target(db=":memory:")))
+    found, wanted = (graphmodel.search("oven", target=it).rows for it in (embedded.target, fresh))
+    assert found == wanted and len(found) > 1
