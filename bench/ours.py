@@ -27,7 +27,7 @@ def main(uri: str, *projects: str) -> None:
     collections = discover(projects, Previews(reader.conventions)).collections
     supplied = []
     for collection in collections:
-        listing = list_collection(reader, collection, (), about=lambda _: {}, model="memory")
+        listing = list_collection(reader, collection, (), writer, model="memory")
         handoffs = read_sources(collection, listing.to_read, reader.conventions, headers=True)
         for facts in reader.facts(collection, handoffs, None):
             fingerprint = listing.fingerprints[facts.handoff_id]

@@ -2,6 +2,7 @@
 
 sync       `sync`, and the Markdown form of the other write verbs
   job           what the user asked for
+  chain         one pass: find, read, extract, put, apply
   baseline      the models and the stored handoffs, read without a lock
   models        which model each project is read by
   readers       a reader for each model, and the search by all of them
@@ -17,7 +18,6 @@ sync       `sync`, and the Markdown form of the other write verbs
   workers       the parts on all cores
   notices       warnings that are stored
   secrets       credentials: their marks, and what a server is sent
-  work          all of these as one request
   writer        lock, put, apply: the end of every write verb
   batches       one request as several transactions
   results       a write as counts and as a list

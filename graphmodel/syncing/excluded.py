@@ -13,7 +13,6 @@ from graphmodel.files import slashed
 from graphmodel.files.slashed import is_within
 from graphmodel.files.text import is_storable
 from graphmodel.modelling.keptout import ANCHORS, SETTING, exclusions_in, projects_of
-from graphmodel.modelling.keptout import remembered as remembered
 from graphmodel.sources import ids
 from graphmodel.sources.anchors import Anchors
 from graphmodel.sources.exclusions import Exclusions, is_path, lasting

@@ -25,18 +25,21 @@ from graphmodel.handoffs.sources import (
     list_sources,
 )
 from graphmodel.handoffs.thinning import Lines
-from graphmodel.markdown.private import Mark, marks_of
+from graphmodel.markdown.private import marks_of
 from graphmodel.modelling.reader import MarkdownReader
 from graphmodel.sources.discovery import Collection
 from graphmodel.sources.places import meta_name
 from graphmodel.store.store import StoredFile
+from graphmodel.store.tables import file_of
 from graphmodel.syncing.history import (
     Earlier,
     StoredRevision,
     past_of,
     removed_for_privacy,
+    showing,
     with_commits,
 )
+from graphmodel.syncing.writer import Writer
 
 _LAST = "the last"
 _FEW, _LOTS = 200, 32  # more files than that are stamped in so many lots
@@ -68,9 +71,9 @@ def list_collection(
     reader: MarkdownReader,
     collection: Collection,
     stored: Sequence[StoredFile],
+    writer: Writer,
     *,
     model: str,
-    about: Callable[[str], Mapping[str, Any]],
 ) -> Listing:
     """`stored` are the graph's files whose fingerprints count. `model` is the model's version.
 
@@ -101,7 +104,7 @@ def list_collection(
         collection.rolling and collection.repository and _keeps_lessons(reader, ai_cache)
     )
     for source in to_read if keeps_lessons else ():
-        past = past_of([about(source.id)])
+        past = past_of([_about(writer, source.id)])
         source.past = with_commits(past, collection, reader.conventions.places.excluded)
     whole = collection if ai_cache is None else lots[0].collection
     return Listing(whole, False, ai_cache, fingerprints, to_read)
@@ -152,34 +155,33 @@ def _keeps_lessons(reader: MarkdownReader, ai_cache: bytes | None) -> bool:
 def list_history(
     reader: MarkdownReader,
     collection: Collection,
-    stored: Mapping[str, str],
-    stamp_cache: dict[str, str],
+    trusted: Sequence[StoredFile],
+    writer: Writer,
+    revisions: Callable[[], Sequence[StoredRevision]],
     *,
     model: str,
-    revisions: Callable[[], Sequence[StoredRevision]],
-    showing: Callable[[Sequence[StoredRevision], Set[Mark]], set[str]],
-    about: Callable[[str], Mapping[str, Any]],
     strict: bool,
     most: int | None,
 ) -> Listing:
     """The same for a rolling file's revisions. `revisions` gives those that the graph has.
 
     A repository that git refuses gives a warning and the working copy, unless `strict`.
-    A stored revision that git cannot give again goes if it is `showing` what is now private.
+    A stored revision that git cannot give again goes if it shows what is now private.
     After the `most` earliest that need reading, all revisions but the last are left out.
     """
     assert collection.repository
     working, ai_cache = list_sources(collection, reader.conventions), reader.ai_cache(collection)
-    everything = cache(revisions)
+    everything, stored = cache(revisions), {file.id: file.fingerprint for file in trusted}
     exposed: set[str] = set()
 
     def usable() -> list[StoredRevision]:
         return [each for each in everything() if each.handoff.id not in exposed]
 
     def listing(whole: History, without: Set[str] = frozenset()) -> Listing:
-        history, sources = list_revisions(collection, working, whole, stamp_cache, without)
+        history, sources = list_revisions(collection, working, whole, writer.stamp_cache, without)
         if history.kept and sources and (marks := sources[0].marks | marks_of(sources[0].data)):
-            exposed.update(showing(usable()[: len(history.kept)], marks))
+            unreadable = usable()[: len(history.kept)]
+            exposed.update(writer.read(lambda it: showing(it, collection, unreadable, marks)))
         sources = [source for source in sources if collection.gives(source.key)]
         kept = [each.handoff for each in usable()[: len(history.kept)]] if history.kept else []
         context = _context(collection, model, ai_cache, sources)
@@ -198,7 +200,7 @@ def list_history(
             if not stored.get(id, "").startswith(fingerprints[id].partition("+")[0]):
                 start -= 1
         to_read = sources[start:]
-        came = about(to_read[0].id).get("came") if to_read and (start or kept) else None
+        came = _about(writer, to_read[0].id).get("came") if to_read and (start or kept) else None
         if (
             to_read
             and _keeps_lessons(reader, ai_cache)
@@ -206,7 +208,7 @@ def list_history(
             and not end.deleted
         ):
             last = (id for id, it in stored.items() if it.rstrip("?").endswith(_digest(_LAST)))
-            to_read[-1].past = past_of(map(about, last))
+            to_read[-1].past = past_of(_about(writer, id) for id in last)
         fetch_blobs(collection, to_read)
         earlier = None
         if (kept or start) and (to_read or not sources):
@@ -236,6 +238,11 @@ def list_history(
     return replace(
         found, warnings=[*found.warnings, removed_for_privacy(collection.folder, len(exposed))]
     )
+
+
+def _about(writer: Writer, id: str) -> Mapping[str, Any]:
+    found = writer.read(lambda store: file_of(store, id))
+    return found[1].about if found else {}
 
 
 def _chained(sources: Sequence[Source], context: str, kept: str | None) -> dict[str, str]:

@@ -92,11 +92,6 @@ def with_commits(past: Past, collection: Collection, excluded: Exclusions) -> Pa
     return past
 
 
-def about(store: Store, id: str) -> Mapping[str, Any]:
-    """What `abouts` gave for a stored revision."""
-    return found[1].about if (found := file_of(store, id)) else {}
-
-
 def with_unseen(
     found: Discovery, roots: Sequence[str], histories: Set[str], conventions: Conventions
 ) -> Discovery:

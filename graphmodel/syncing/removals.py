@@ -86,15 +86,18 @@ def not_given(
     documents.update(_without_a_model(readers, job.roots, absent))
     removed |= documents
 
-    kept = []
+    kept, spoiled = [], set(map(os.path.dirname, conventions.places.excluded.unreadable))
     unseen = [it for it in absent if it.id not in removed and it.address not in given]
     for left in _left_behind(unseen, job.roots, found.collections, conventions, survey.left):
-        if job.prune:
+        # A folder whose only notes were set aside is not empty, and `SetAside` keeps those.
+        if job.prune or (left[0].folder in spoiled and not _were_named(left, conventions)):
             removed.update(it.id for it in left)
         elif not _were_named(left, conventions):
             kept.append(_kept(left))
     is_reason = bool(skipped or documents or survey.retired - whole or job.prune)
-    return Removals(removed - present, kept, is_reason)
+    leaving = (it for it in absent if it.id in removed and it.address not in survey.evicted)
+    omitted = _outside_sparse_checkouts(leaving, conventions.places.excluded)
+    return Removals(removed - present - omitted, kept, is_reason)
 
 
 def provisional(supplied: Iterable[Supplied]) -> set[str]:
@@ -141,7 +144,7 @@ def _left_behind(
             yield handoffs
 
 
-def outside_sparse_checkouts(handoffs: Iterable[StoredFile], excluded: Exclusions) -> set[str]:
+def _outside_sparse_checkouts(handoffs: Iterable[StoredFile], excluded: Exclusions) -> set[str]:
     """The ids that these handoffs' collections give to the files which a sparse checkout omits."""
     found = set()
     for address, id in {(it.address, it.collection_id) for it in handoffs}:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
 from graphmodel.compiler.combined import combined
 from graphmodel.compiler.roles import NodeNames
 from graphmodel.diagnostics import Diagnostic
 from graphmodel.engines.engine import visible
+from graphmodel.files.jsontext import JsonResult
 from graphmodel.store import settle
 from graphmodel.store.changes import ChangeSet, is_visible
 from graphmodel.store.delta import Delta
@@ -34,7 +35,7 @@ class Counts:
 
 
 @dataclass(frozen=True)
-class WriteResult:
+class WriteResult(JsonResult):
     """Counts leave bookkeeping out. `changes` is filled in a dry run only."""
 
     target: str
@@ -54,22 +55,8 @@ class WriteResult:
     folders: tuple[str, ...] = ()  # the real paths behind `found`: for a set, its project
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            "target": self.target,
-            "handoffs": asdict(self.handoffs),
-            "documents": asdict(self.documents),
-            "nodes": asdict(self.nodes),
-            "relationships": asdict(self.relationships),
-            "model": self.model,
-            "found": dict(self.found),
-            "projects": {name: list(folders) for name, folders in self.projects.items()},
-            "excluded": list(self.excluded),
-            "stale_handoffs": self.stale_handoffs,
-            "dry_run": self.dry_run,
-            **({"changes": list(self.changes)} if self.dry_run else {}),
-            "errors": [diagnostic.to_json() for diagnostic in self.errors],
-            "warnings": [diagnostic.to_json() for diagnostic in self.warnings],
-        }
+        unsaid = {"folders"} if self.dry_run else {"folders", "changes"}
+        return {key: value for key, value in super().to_json().items() if key not in unsaid}
 
 
 @dataclass

@@ -86,10 +86,8 @@ def place_of(address: Address, settings: Mapping[str, Any]) -> str:
     """A collection's path from the top of its checkout; outside git, its name."""
     if address.set:
         return address.set
-    folder = address.folder
-    tops = [top for home, it in register.load(settings).items() for top in (home, *it.worktrees)]
-    top = innermost(folder, tops) or os.path.dirname(folder)
-    return slashed.relpath(folder, top)
+    top = innermost(address.folder, register.by_top(register.load(settings)))
+    return slashed.relpath(address.folder, top or os.path.dirname(address.folder))
 
 
 class _Renaming:

@@ -5,8 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import dataclass
 
 from graphmodel.diagnostics import (
     Code,
@@ -16,11 +15,13 @@ from graphmodel.diagnostics import (
     as_warnings,
 )
 from graphmodel.engines.target import Server, Target, resolve
+from graphmodel.files.jsontext import JsonResult
 from graphmodel.files.paths import ModelLike
+from graphmodel.modelling.keptout import remembered
 from graphmodel.sources.register import is_elsewhere
 from graphmodel.store.names import standing_faults
 from graphmodel.store.store import Store, StoredFile
-from graphmodel.syncing import excluded, notices
+from graphmodel.syncing import notices
 from graphmodel.syncing.baseline import by_project
 from graphmodel.syncing.models import ProjectModels, faults_of
 from graphmodel.syncing.queuefile import VARIABLE, QueueFile, queue_of
@@ -71,7 +72,7 @@ class QueueStatus:
 
 
 @dataclass(frozen=True)
-class Status:
+class Status(JsonResult):
     """`graph` or `queue` is None where it cannot be read, and `errors` then says why."""
 
     target: str
@@ -80,16 +81,6 @@ class Status:
     queue: QueueStatus | None
     errors: tuple[Diagnostic, ...] = ()
     warnings: tuple[Diagnostic, ...] = ()
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "target": self.target,
-            "namespace": self.namespace,
-            "graph": self.graph and asdict(self.graph),
-            "queue": self.queue and asdict(self.queue),
-            "errors": [diagnostic.to_json() for diagnostic in self.errors],
-            "warnings": [diagnostic.to_json() for diagnostic in self.warnings],
-        }
 
 
 def status(
@@ -153,7 +144,7 @@ def _read(store: Store, models: ProjectModels) -> GraphStatus:
         relationship_types=types,
         projects=projects,
         documents=sum(project.documents for project in projects),
-        excluded=excluded.remembered(store.settings),
+        excluded=remembered(store.settings),
     )
 
 

@@ -39,6 +39,13 @@ def decisions(graph):
     return graph.values("Decision", "text")
 
 
+def test_a_deletion_counts_though_the_only_note_beside_it_is_bad(embedded, roots):
+    (roots[1] / ".handoff/HANDOFF-001.md").unlink()
+    (roots[1] / ".handoff/HANDOFF-002.md").write_bytes(b"# x\0")
+    assert written_by(lambda: embedded.sync(roots, keep_going=True)).errors
+    assert decisions(embedded) == ["a1 edited", "a2", "b2"]
+
+
 @pytest.mark.parametrize("fault", FAULTS | SHARED_FAULTS)
 def test_a_root_with_a_bad_file_stays_and_the_others_are_synced(embedded, roots, fault):
     name, content = (FAULTS | SHARED_FAULTS)[fault]

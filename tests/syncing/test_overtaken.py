@@ -1,21 +1,21 @@
 """Files are read before the lock is taken, so another writer can commit in between."""
 
 import graphmodel
-from graphmodel.syncing import sync
+from graphmodel.syncing import chain
 from tests.support import write_handoff
 
 
 def overtake(monkeypatch, other_writer):
     """Run `other_writer` once, right after the next sync has parsed its files."""
-    read = sync.read_listed
+    read = chain.read_listed
 
     def then(*args):
-        monkeypatch.setattr(sync, "read_listed", read)
+        monkeypatch.setattr(chain, "read_listed", read)
         supplied = read(*args)
         other_writer()
         return supplied
 
-    monkeypatch.setattr(sync, "read_listed", then)
+    monkeypatch.setattr(chain, "read_listed", then)
 
 
 def test_an_older_reading_never_overwrites_a_newer_one(graph, folder, monkeypatch):

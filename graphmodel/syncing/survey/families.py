@@ -9,7 +9,7 @@ from functools import cached_property
 
 from graphmodel.git import Checkout, Repository, checkout_at, repository_at, unless_refused
 from graphmodel.sources.copies import lead_first
-from graphmodel.sources.register import Registration
+from graphmodel.sources.register import Registration, by_top
 
 
 @dataclass(eq=False)
@@ -47,8 +47,7 @@ def families_of(tops: Iterable[str], entries: Mapping[str, Registration]) -> lis
     """The projects in git that these checkouts, and those that are remembered, belong to."""
     repositories: dict[str, Repository] = {}
     met: dict[str, list[Checkout]] = {}
-    remembered = (top for home, entry in entries.items() for top in (home, *entry.worktrees))
-    for top in sorted({*tops, *remembered}):
+    for top in sorted({*tops, *by_top(entries)}):
         if checkout := checkout_at(top):
             common = checkout.repository.common
             if not checkout.linked or common not in repositories:
@@ -60,9 +59,8 @@ def families_of(tops: Iterable[str], entries: Mapping[str, Registration]) -> lis
         _settle_origin(repository, entries.get(repository.home))
     clones: dict[str, list[Repository]] = {}
     for repository in repositories.values():
-        clones.setdefault(_origin(repository, repositories.values(), entries), []).append(
-            repository
-        )
+        origin = _origin(repository, repositories.values(), entries)
+        clones.setdefault(origin, []).append(repository)
     families = []
     for group in clones.values():
         group.sort(key=lambda it: (it.shallow, it.birth[:2], it.home))

@@ -94,10 +94,8 @@ def _texts(collection: Collection, name: str) -> Iterator[bytes]:
     with suppress(GraphModelError):
         yield read_bytes(f"{collection.directory}/{name}", MAX_HANDOFF_BYTES)
     if collection.rolling and collection.top:
-        checkout, place = (
-            git.Checkout(collection.top),
-            slashed.relpath(collection.folder, collection.top),
-        )
+        checkout = git.Checkout(collection.top)
+        place = slashed.relpath(collection.folder, collection.top)
         with git.unless_refused():
             blobs = git.history.versions(checkout, place).get(place, [])[:_MOST_VERSIONS]
             yield from git.history.read_blobs(checkout, blobs).values()
@@ -120,6 +118,5 @@ def _has_most(note: FileEntry, data: bytes, conventions: Conventions) -> bool:
 
 
 def _records(note: FileEntry) -> set[str]:
-    return {
-        id for id, _, rank, _ in note.rows.nodes[2:] if rank is None
-    }  # after the handoff's own node and its session
+    """They come after the handoff's own node and its session."""
+    return {id for id, _, rank, _ in note.rows.nodes[2:] if rank is None}

@@ -36,12 +36,12 @@ class Reach:
         self.histories = set(histories)  # grows by the places to which a history has moved
         self.collections: dict[Address, Collection] = {}
         self.families: dict[str, Family] = {}  # by each of their tops
+        self._entries_by_top = by_top(entries)
         self.owners = {address: self._top_of(address) for address in stored}
         self.roots: set[str] = set()  # all that were searched, as real paths
         self.places: dict[str, set[str]] = {}  # those that were searched, by checkout
         self.warnings: list[Diagnostic] = []
         self._find = find
-        self._entries_by_top = by_top(entries)
         self._replaced: dict[str, bool] = {}
         self._grouped: set[str] | None = None
 
@@ -146,5 +146,5 @@ class Reach:
             top = project_root(address.directory, repository, self.conventions.places)
             if repository and os.path.exists(folder):
                 return top
-        tops = (t for h, it in self.entries.items() if it.birth for t in (h, *it.worktrees))
+        tops = (each for each, entry in self._entries_by_top.items() if entry.birth)
         return innermost(folder, [*tops, *([top] if repository else [])]) or top

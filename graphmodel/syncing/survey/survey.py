@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -21,7 +21,6 @@ from graphmodel.sources.discovery import Collection, Discovery, same_identity
 from graphmodel.sources.ids import derived_collection_id, set_id, stable_id
 from graphmodel.sources.register import Registration
 from graphmodel.store.entry import Amendment, Request, Supplied
-from graphmodel.store.store import StoredFile
 from graphmodel.syncing.baseline import Baseline
 from graphmodel.syncing.colleagues import Colleagues
 from graphmodel.syncing.survey.families import Family, first_commits
@@ -42,7 +41,6 @@ class Survey:
         writer: Writer,
         baseline: Baseline,
         conventions: Conventions,
-        histories: Set[str],
         find: Finder,
         verb: str,
         stated: Stated,
@@ -54,7 +52,7 @@ class Survey:
         entries = register.load(baseline.settings)
         self._void = [*entries] if verb == "rebuild" else []
         entries = {} if self._void else entries
-        self._reach = Reach(find, conventions, baseline.by_address, entries, histories)
+        self._reach = Reach(find, conventions, baseline.by_address, entries, writer.histories())
         self._moves = Moves(self._reach, writer)
         self.histories = self._reach.histories
         self.retired, self.left = self._moves.retired, self._moves.left
@@ -113,7 +111,11 @@ class Survey:
             if keeping.isdisjoint([home, *reach.entries[home].worktrees]):
                 changes[home] = None
         written, giving = {each.address for each in request.supplied}, reach.giving()
-        losing = {top for at, top in reach.owners.items() if _has_any(reach.stored[at], removed)}
+        losing = {
+            top
+            for at, top in reach.owners.items()
+            if any(it.id in removed for it in reach.stored[at])
+        }
         waiting = {it.family.home: it.staying for it in self.colleagues}
         for family in reach.touched():
             wrote = is_remodelled or any(it.address in written for it in giving.get(family, ()))
@@ -319,7 +321,3 @@ class Survey:
                     hint = "if they are one, give both the same `origin` remote"
                     yield warning(Code.SAME_IDENTITY, message, Span(family.home), hint)
                 twins.append(family)
-
-
-def _has_any(files: Sequence[StoredFile], ids: Set[str]) -> bool:
-    return any(file.id in ids for file in files)
