@@ -1,8 +1,8 @@
 """Which stored files a write of Markdown takes out of the graph.
 
 The rule: a stored file goes if this run looked at its place and did not give it. A search has
-looked if it listed the file's whole collection, or skipped the place as excluded or as not the
-project's. What a user named as a root stays where a search skips it, and so does a collection whose
+looked if it listed the file's whole collection, or skipped the place as excluded or as a conflict
+copy. What a user named as a root stays where a search skips it, and so does a collection whose
 whole folder is missing, until `--prune`.
 """
 

@@ -225,7 +225,7 @@ def test_a_rebuild_remembers_the_model_and_the_git_history(release, graph, in_pl
     release.restore_projects(tmp_path / PLACE.name)
     in_place(["rebuild", *roots(PLACE / "projects"), "--markdown", *graph.flags])
     released, today = without_middles(release.entries("memory")), graph.entries()
-    assert lost(files_by_path(released), files_by_path(today)) == []
+    assert lost(files_by_path(with_lessons_back(released)), files_by_path(today)) == []
 
 
 @pytest.mark.parametrize("graph", ["neo4j"], indirect=True)

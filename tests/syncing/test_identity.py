@@ -112,7 +112,7 @@ def test_a_repository_at_a_used_path_inherits_nothing(embedded, tmp_path, cli, w
         *(("set-url", "origin", remote("b")) if was == "remote" else ("rm", "origin")),
     )
     before = cli("search", "Use", "--project", work, *embedded.flags)
-    assert (before.code, before.out) == (1, "")
+    assert (before.code, before.out) == (1 if notes else 0, "")
     assert "H009" in codes(embedded.sync(work))
     assert steps(embedded) == [*notes.values()]
 

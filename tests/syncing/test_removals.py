@@ -10,7 +10,7 @@ def note(file):
     file.write_text(f"## Decisions\n\n- {file.parent.name}/{file.name}\n")
 
 
-def test_what_turns_out_not_to_be_ours_goes_unless_it_was_named(embedded, tmp_path):
+def test_a_conflict_copy_goes_and_what_git_comes_to_ignore_stays(embedded, tmp_path):
     for path in ("docs/handoff-1 2.md", "tmp/a/HANDOFF.md", "web/HANDOFF.md"):
         note(tmp_path / "shop" / path)
     git(shop := tmp_path / "shop", "init")
@@ -21,9 +21,9 @@ def test_what_turns_out_not_to_be_ours_goes_unless_it_was_named(embedded, tmp_pa
     embedded.sync(shop / "tmp/b")
     note(shop / "docs/handoff-1.md")
     result = embedded.sync(shop)
-    kept = ["b/HANDOFF.md", "docs/handoff-1.md", "web/HANDOFF.md"]
+    kept = ["a/HANDOFF.md", "b/HANDOFF.md", "docs/handoff-1.md", "web/HANDOFF.md"]
     assert embedded.values("Decision", "text") == kept
-    assert "the graph holds 1 handoff" in result.warnings[-1].message
+    assert any("git ignores this" in it.message for it in result.warnings)
 
 
 def test_an_archive_that_was_a_collection_of_its_own_counts_once(embedded, tmp_path, monkeypatch):
