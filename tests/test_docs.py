@@ -6,14 +6,11 @@ import re
 import shutil
 import subprocess
 import sys
-from collections import Counter, defaultdict
 from pathlib import Path
 
-import click
 import pytest
 
 import graphmodel
-from graphmodel.cli.options import TARGET_FIELDS
 from graphmodel.cli.verbs import GROUPS, VERBS, verb_named
 from graphmodel.diagnostics import Code
 from tests.machines import Team, decisions
@@ -21,6 +18,7 @@ from tests.repositories import commit, git, note, repository
 from tests.support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+TRANSCRIPTS = sorted((ROOT / "tests/transcripts").glob("*.md"))  # examples too long for the manual
 TUTORIAL = ROOT / "docs/tutorial.md"
 
 
@@ -31,9 +29,8 @@ def blocks(page, language):
 
 
 def pages_with(language, but=None):
-    return pytest.mark.parametrize(
-        "page", [p for p in PAGES if p != but and blocks(p, language)], ids=lambda p: p.name
-    )
+    pages = [p for p in (*PAGES, *TRANSCRIPTS) if p != but and blocks(p, language)]
+    return pytest.mark.parametrize("page", pages, ids=lambda p: f"{p.parent.name}/{p.name}")
 
 
 @pytest.fixture
@@ -177,60 +174,24 @@ def test_the_readme_lists_every_page_and_the_api_page_every_name():
     assert [name for name in graphmodel.__all__ if f"`{name}" not in api] == []
 
 
-def argument(declared):
-    """An argument as it is typed, and its meaning."""
-    assert declared.help, declared.name
-    value = declared.make_metavar(click.Context(click.Command("")))
-    value = re.sub(r"^\[(.*)\]", r"\1", value).replace("...", "…")
-    if isinstance(declared, click.Argument):
-        return value, declared.help
-    names = ", ".join((*declared.opts, *declared.secondary_opts))
-    return names if declared.is_flag else f"{names} {value}", declared.help
-
-
-def argument_list(arguments):
-    return ["", *(f"- `{name}`: {meaning}" for name, meaning in arguments)]
-
-
 def verb_reference():
-    """An option that several verbs describe alike is described once, after the verbs."""
-    arguments, targets, verbs_with = {}, {}, defaultdict(list)
-    for verb in VERBS:
-        target = [it for it in verb_named(verb).params if it.name in TARGET_FIELDS]
-        own = [it for it in verb_named(verb).params if it not in target]
-        arguments[verb], targets[verb] = list(map(argument, own)), list(map(argument, target))
-        for pair in arguments[verb]:
-            verbs_with[pair].append(verb)
-    common = [pair for pair, verbs in verbs_with.items() if pair[0][0] == "-" and len(verbs) > 1]
-
     for group, verbs in GROUPS.items():
-        yield from ("", f"## {group}")
-        for verb in verbs:
-            yield from ("", f"### {verb}", "", verb_named(verb).help)
-            flags = [re.split("[, ]", pair[0])[0] for pair in arguments[verb] if pair in common]
-            shared = [f"`{flag}`" for flag in flags]
-            if targets[verb]:
-                shared.append("a [target](#target)")
-            if shared:
-                yield f"Takes {', '.join(shared)}."
-            if own := [pair for pair in arguments[verb] if pair not in common]:
-                yield from argument_list(own)
+        yield from ("", f"## {group}", "")
+        yield from (f"- `{verb}`: {verb_named(verb).help}" for verb in verbs.split())
 
-    yield from ("", "## Common options", "")
-    meanings = Counter(name for name, _ in common)
-    for name, meaning in sorted(common):
-        where = f" (in {', '.join(verbs_with[name, meaning])})" if meanings[name] > 1 else ""
-        yield f"- `{name}`{where}: {meaning}"
-    yield from ("", "## Target", *argument_list(targets["sync"]))
+
+def test_help_explains_each_argument():
+    assert [(v, it.name) for v in VERBS for it in verb_named(v).params if not it.help] == []
 
 
 def error_codes():
     yield from ("", "## Error codes", "")
-    yield "M is for models and plans, H for handoffs and their files, A for AI rules, G for graphs,"
-    yield "Q for questions and U for usage. In brackets is the exit code when it is an error."
+    yield "M is for models, H for files, A for AI rules, G for graphs, Q for questions and U for"
+    yield "usage. As an error, a code exits with 1 unless it has another number in brackets."
     yield ""
     for code in Code:
-        yield f"- **{code.id}** ({code.exit_code}) {code.meaning}"
+        exit_code = "" if code.exit_code == 1 else f" ({code.exit_code})"
+        yield f"- **{code.id}**{exit_code} {code.meaning}"
 
 
 def test_generated_reference():

@@ -1,14 +1,16 @@
-"""The tables of docs/model.md are those of the model schema. `make generated` writes them."""
+"""The manual's tables of keys are those of the model schema. `make generated` writes them."""
 
 import json
 import os
 import re
 from collections import defaultdict
 
+import pytest
+
 from tests.support import ROOT
 
 SCHEMA = json.loads((ROOT / "models/schemas/model.schema.json").read_text("utf-8"))
-DEFINITIONS = SCHEMA["$defs"] | {"model": SCHEMA}
+DEFINITIONS = SCHEMA["$defs"] | {"model": SCHEMA, "example": SCHEMA["$defs"]["examples"]["items"]}
 IN_PROSE = {"kind", "description", "examples", "expect"}
 ALSO_IN_PROSE = {"ai_rule": {"edge", "direction", "when"}}
 
@@ -49,8 +51,9 @@ def table(marker):
     return "\n".join([marker[1], lines[0], "|---" * len(head) + "|", *lines[1:]])
 
 
-def test_generated_key_tables():
-    page = ROOT / "docs/model.md"
+@pytest.mark.parametrize("name", ["model.md", "testing.md"])
+def test_generated_key_tables(name):
+    page = ROOT / "docs" / name
     marked = r"(<!-- (?:kinds|keys: (.*)) -->)(?:\n\|.*)*"
     text = re.sub(marked, table, page.read_text("utf-8"))
     if os.environ.get("REGENERATE"):

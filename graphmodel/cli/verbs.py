@@ -1,4 +1,4 @@
-"""Every verb, by group: the everyday verbs first and the file pipeline last."""
+"""Every verb, its module, and the two lists of them that help shows."""
 
 from __future__ import annotations
 
@@ -13,28 +13,32 @@ from graphmodel.diagnostics import USAGE, Code, error, suggest
 
 HELP_WIDTH = 100
 
-# Each group is a module of this package, which is imported when one of its verbs is asked for.
-GROUPS = {
-    "Agents": ("setup", "remember", "retire", "hook"),
-    "Graph": ("sync", "status", "forget", "snapshot", "feed"),
-    "Search": ("search", "show"),
-    "Recall": ("brief", "query", "view", "serve"),
-    "Model": ("read", "explain", "test", "validate-model", "compile", "dump"),
-    "AI": ("ai-run", "ai-requests", "ai-apply"),
-    "Sidecars": (
-        "export",
-        "validate",
-        "import",
-        "reconcile",
-        "rebuild",
-        "import-saved",
-        "import-pending",
-        "collect",
-        "extract",
-    ),
-    "Recovery": ("inventory", "recover", "publish"),
+# Each module of this package is imported when one of its verbs is asked for.
+_MODULES = {
+    "agents": "setup remember retire hook",
+    "graph": "sync status forget snapshot feed",
+    "search": "search show",
+    "recall": "brief query view serve",
+    "model": "read explain test validate-model compile dump",
+    "ai": "ai-run ai-requests ai-apply",
+    "sidecars": "export validate import reconcile rebuild import-saved import-pending"
+    " collect extract",
+    "recovery": "inventory recover publish",
 }
-VERBS = {name: group.lower() for group, names in GROUPS.items() for name in names}
+VERBS = {name: module for module, names in _MODULES.items() for name in names.split()}
+
+EVERYDAY = {
+    "Keep a graph": "sync status forget",
+    "Ask it": "search show query view",
+    "Write a model": "validate-model explain test compile",
+    "Memory for agents": "setup brief remember retire read",
+}
+GROUPS = EVERYDAY | {
+    "For other programs": "serve hook feed dump snapshot",
+    "AI rules": _MODULES["ai"],
+    "The file pipeline": f"{_MODULES['sidecars']} {_MODULES['recovery']}",
+}
+THE_REST = "The file pipeline (export, import, rebuild…) and all other verbs: `graphmodel help all`"
 
 
 def verb_named(name: str) -> Verb:
@@ -52,7 +56,9 @@ class _Verbs(click.Group):
         if args in ([], ["--"]):
             terminal.note(ctx.get_help())
             ctx.exit(USAGE)
-        if args[0] == "help":
+        if args[:2] == ["help", "all"]:
+            ctx.meta["all_verbs"], args = True, ["--help"]
+        elif args[0] == "help":
             args = [*args[1:2], "--help"]
         try:
             return super().parse_args(ctx, args)
@@ -65,9 +71,12 @@ class _Verbs(click.Group):
         super().format_help(ctx, formatter)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for group, names in GROUPS.items():
+        groups = GROUPS if ctx.meta.get("all_verbs") else EVERYDAY
+        for group, names in groups.items():
             with formatter.section(group):
-                formatter.write_dl([(f"{it:<14}", verb_named(it).help or "") for it in names])
+                formatter.write_dl([(f"{n:<14}", verb_named(n).help or "") for n in names.split()])
+        if groups is EVERYDAY:
+            formatter.write(f"\n{THE_REST}\n")
 
 
 @click.group(
@@ -81,4 +90,7 @@ class _Verbs(click.Group):
 )
 @click.version_option(graphmodel.__version__, message="%(prog)s %(version)s")
 def command() -> None:
-    """Keep a graph true to your Markdown handoffs. Start with: graphmodel setup AGENT"""
+    """Compile a YAML model to Cypher plans, and keep a graph true to your documents.
+
+    Start with `graphmodel sync . --model base`, or for an agent `graphmodel setup AGENT`.
+    """

@@ -178,11 +178,13 @@ def test_every_verb_has_help(verb, cli):
     assert (outcome.code, outcome.out.split()[:3]) == (0, ["Usage:", "graphmodel", verb])
 
 
-def test_help_shows_the_everyday_verbs_first_and_the_file_pipeline_last(cli):
-    verbs = re.findall(r"^  ([a-z-]+)  ", cli("--help").out, re.MULTILINE)
-    assert verbs[:5] == ["setup", "remember", "retire", "hook", "sync"]
-    assert {"status", "brief", "search", "query", "view"} <= set(verbs[:14])
-    assert {"export", "import", "import-saved", "extract", "publish"} <= set(verbs[-12:])
+def test_help_shows_the_everyday_verbs_and_leads_to_the_rest(cli):
+    short, whole = cli("--help").out, cli("help", "all").out
+    everyday, verbs = (re.findall(r"^  ([a-z-]+)  ", it, re.MULTILINE) for it in (short, whole))
+    assert {"sync", "search", "compile", "setup", "brief"} <= set(everyday)
+    assert {"export", "import", "import-saved", "hook", "publish"}.isdisjoint(everyday)
+    assert re.search(r"^The file pipeline .*`graphmodel help all`$", short, re.MULTILINE)
+    assert sorted(verbs) == sorted(VERBS)
 
 
 def test_every_public_name_resolves_and_is_documented():

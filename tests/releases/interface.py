@@ -62,7 +62,7 @@ def signatures():
 
 
 def listed_verbs():
-    return re.findall(r"^  ([a-z][a-z-]*)  +\S", succeed("--help"), re.MULTILINE)
+    return re.findall(r"^  ([a-z][a-z-]*)  +\S", succeed("help", "all"), re.MULTILINE)
 
 
 def flags(verbs):
