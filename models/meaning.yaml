@@ -146,12 +146,13 @@ signs:
     - '本次|本轮|当前|目前|暂时|尚未|下一|今回|現在|이번|현재|아직'
   done:  # what was made, and where; git tells that better
     - '^(?:\[x\]|~~)|✅|\| \W*(?:done|completed?|pass(?:ed)?|ok)\W*(?:\||$)'
-    - '(?:^|: )(?:(?:what(?:.s)?|was|got|is|we|i|already|recently|features|work|tasks) ){0,3}(?:completed|done|shipped|merged|built|accomplished|implemented|verified|new features)\b[^:]{0,40}[:：]$'
+    - '(?:^|: )(?:(?:what(?:.s)?|was|got|is|we|i|already|recently|recent|features|work|tasks) ){0,3}(?:completed|done|shipped|merged|built|accomplished|implemented|verified|new features)\b[^:]{0,40}[:：]$'
     - '^\W*`[\w./\[\]+@:-]+[./][\w:-]*`\W{0,2}(?: \([^)]*\))? [—–|-] |[├└]──'
   noise:  # bookkeeping, what a template asks for, and what was only considered
     - '^[\W_]*(?:recent commits|handoff chain|date|created|generated|(?:last )?updated|time|branch|head|commit|project|author|agent|model|session(?: id| metadata| duration)?|previous(?: handoff)?|continues from|supersedes|resume file|日期|最后更新|.?作者.*|分支|날짜|작성일?)\W{0,3}[:：].{0,120}$'
     - '^\W*[0-9a-f]{7,12}\b|[:：]\W*[0-9a-f]{40}\b|\b[0-9a-f]{64}\b'
     - '^\W*(?:none|n/a|nothing|none yet|project state|(?:session |agent |project )?hand-?o(?:ff|ver)(?: document| notes?)?)\W*$'
+    - '^\W*(?:(?:use |read )?this (?:doc|document|file|handoff|note)\b|living document|these are the |\w+\W+head\W{0,3}[:：])'
     - '^\W*no (?:known|additional|further|other) '
     - '^\W*no (?:\S+ ){1,5}(?:(?:is |are |was |were )?(?:required|needed)|left running|remains? (?:active|running))\b'
     - '(?:^|: )(?:tools(?:/services)? used|environment variables?(?: names)?|related resources|(?:critical |project )?references?|artifacts|(?:critical|important|key|relevant) files|options|alternatives|performance metrics)[:：]'

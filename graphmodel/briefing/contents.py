@@ -98,7 +98,9 @@ class PartContents:
             return []
         found = sorted(found, key=lambda it: it.line or 0)[: self._most]
         trust = worth.in_account(notes.since, HEADER in declared.roles)
-        entries = (self._entry(it, trust) for it in found if not notes.is_orphan(it))
+        firsts = {it.text: it for it in reversed(found)}  # a check that each part of it ran
+        kept = (it for it in found if firsts[it.text] is it and not notes.is_orphan(it))
+        entries = (self._entry(it, trust) for it in kept)
         most = PLAIN_BLOCKS // (2 if notes.since and notes.since.has_moved_on else 1)
         return [
             entry

@@ -19,9 +19,11 @@ from graphmodel.text.sentences import sentences
 
 HEADER, OTHER = "header", "other"  # roles: of a note's opening, and of a section that has none
 LONGEST_SUBJECT = 110
+TITLE_WORDS = 5
 STOCK = 2  # a heading that is used more often comes from a template
 _HEADER_LINE = re.compile(r"\W*[\w /-]{2,30}[*_]*[:：]")
 _ORNAMENT = re.compile(r"^\d+[.)] |^<(?=[\w-]+>$)|(?<=\w)>$")
+_WORD = re.compile(r"[^\W\d_]+")
 _CAPTION = re.compile(r"[:：][*_]*$")
 
 
@@ -35,6 +37,7 @@ class Excerpt:
     place: int = 0  # among those of its section
     section: int = 0  # the line on which that starts
     is_header: bool = False  # it stands above the first heading after the title
+    chapter: str = ""  # the heading above that of its section
 
     @staticmethod
     def of(record: RecalledRecord) -> Excerpt:
@@ -76,9 +79,11 @@ class Excerpts:
         return {section.role for section in self._sections[handoff]}
 
     def title(self, handoff: RecalledHandoff) -> Excerpt | None:
-        for section in self._sections[handoff][:2]:
-            if len(section.headings) == 1 and section.text.startswith("# ") and not section.role:
-                return Excerpt(handoff, section.line, section.headings[0], None, is_header=True)
+        """If it says more than whose note this is."""
+        for it in self._sections[handoff][:2]:
+            is_title = len(it.headings) == 1 and it.text.startswith("# ") and not it.role
+            if is_title and len(_WORD.findall(it.headings[0])) >= TITLE_WORDS:
+                return Excerpt(handoff, it.line, it.headings[0], None, is_header=True)
         return None
 
     def of_record(self, record: RecalledRecord) -> Excerpt:
@@ -127,9 +132,8 @@ class Excerpts:
             subject = ": ".join(filter(None, map(_as_subject, [heading, *names])))
             if any(map(str.isalnum, body)):
                 line = (section.line or 1) + start - 1
-                yield Excerpt(
-                    handoff, line, body, section.role, subject, 0, section.line or 0, is_header
-                )
+                place = 0, section.line or 0, is_header, "".join(section.headings[1:][-2:-1])
+                yield Excerpt(handoff, line, body, section.role, subject, *place)
 
     def _heading(self, section: RecalledSection) -> str:
         """Empty if it says no more than the briefing's own heading will."""

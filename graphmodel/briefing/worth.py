@@ -54,6 +54,7 @@ def signs_of(excerpt: Excerpt) -> list[Signs]:
     """For each piece. Those of a subject, such as `Not tested:`, hold for all under it."""
     above = signs_in(f"{excerpt.subject}:") if excerpt.subject else frozenset()
     above -= PASSING if above & LASTING else frozenset()  # `Still in force:`
+    above |= signs_in(f"{excerpt.chapter}:") & {"done"} if excerpt.kind == OTHER else frozenset()
     return [signs_in(piece.text) | above for piece in excerpt.pieces]
 
 
@@ -88,8 +89,10 @@ def in_account(since: Since | None, is_state: bool = False) -> Trust:
     """For what the leading note says outside its lessons. Its state outlasts its other prose."""
 
     def trust(piece: prose.Piece, signs: Signs) -> float:
-        if "noise" in signs or not (since and since.work):
-            return "noise" not in signs
+        if "noise" in signs or ("done" in signs and not (is_state or signs & WARNING)):
+            return 0
+        if not (since and since.work):
+            return 1
         if "rule" in signs or "command" in signs:
             return not ("git" in signs and "rule" not in signs)
         if since.is_far or (since.has_moved_on and not is_state):

@@ -75,7 +75,6 @@ def test_a_models_sections_and_masking(graph, folder, tmp_path, cli):
     text = cli("brief", "-o", "-", *graph.flags).out
     found = sections(text)
     assert list(found) == [
-        "Current state",
         "Dead ends",
         "Decisions",
         "Said",

@@ -132,15 +132,19 @@ def test_later_work_leaves_a_notes_lasting_prose_and_commands(shop, briefed, mon
     rest = (
         "## Layout\n- `src/door.py` — opens the door of the oven\n- The shop has two front rooms.\n"
         "- Never prop the door open.\n- `make oven` lights it.\n"
+        "## Recent work completed\n### Walls\n- Painted all the walls of the shop.\n"
+        "## Aside\n- `make oven` lights it.\n- Read this document before all the others.\n"
     )
     note(shop, 1, f"{made}{rest}## Next Steps\n- Sweep.")
     work(shop, monkeypatch, 1, "Hand over")
-    said = ["Hung", "door.py", "two front", "is warm", "Never prop", "make oven"]
-    for commits, first in (0, 0), (1, 2), (4, 3):
+    said = ["Hung", "two front", "is warm", "Never prop", "make oven"]
+    for commits, first in (0, 0), (1, 1), (4, 2):
         for number in range(commits):
             work(shop, monkeypatch, 2, f"Bake loaf {number} of {commits}", "loaf.txt")
         text = briefed()
         assert [it for it in said if it in text] == said[first:]
+        assert text.count("make oven") == 1
+        assert not any(it in text for it in ("door.py", "Painted", "this document", "Day 1"))
 
 
 def test_lessons_of_earlier_versions_come_after_the_notes_own_latest_first(shop, briefed):
@@ -297,7 +301,6 @@ def test_the_newest_note_is_quoted_with_its_subjects_and_code(shop, briefed):
     text = briefed()
     found = sections(text)
     assert found["Current state"].splitlines()[2:] == [
-        "- Day 2 [1:1]",
         "- Status: half baked [1:4]",
         "- The oven runs, and its door is new. [1:8]",
     ]
