@@ -80,7 +80,8 @@ def ai_requests(paths: tuple[str, ...], out: str | None, as_json: bool, **given:
     if as_json and out == "-":
         raise usage("`--json` and `--out -` would share standard output")
     out = None if out == "-" else out
-    result = graphmodel.ai_requests(paths, out=out, **given)
+    with terminal.progress("reading"):
+        result = graphmodel.ai_requests(paths, out=out, **given)
     terminal.report(result.warnings)
     rules = ", ".join(f"{count:,} {rule}" for rule, count in result.by_rule.items() if count)
     summary = (

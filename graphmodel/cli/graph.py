@@ -126,7 +126,9 @@ def forget(as_json: bool, **given: Any) -> None:
 @options.target
 def snapshot(**given: Any) -> None:
     """Print the namespace as sorted JSON Lines."""
-    terminal.out(graphmodel.snapshot(**given), end="")
+    with terminal.progress("reading the graph"):
+        text = graphmodel.snapshot(**given)
+    terminal.out(text, end="")
 
 
 @verb("feed")
@@ -137,7 +139,8 @@ def snapshot(**given: Any) -> None:
 @options.target
 def feed(since: str | None, out: str, as_json: bool, **given: Any) -> None:
     """Write what has changed as Cypher with parameters, for any importer."""
-    result = graphmodel.feed(since=since, out=None if out == "-" else out, **given)
+    with terminal.progress("reading the graph"):
+        result = graphmodel.feed(since=since, out=None if out == "-" else out, **given)
     if since and result.replaces:
         terminal.note("the cursor is too old or another graph's; this feed replaces the namespace")
     if as_json:

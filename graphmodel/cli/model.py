@@ -94,7 +94,8 @@ def explain(
 
     given["rule"] = rule or named_rule
     if corpus:
-        found = graphmodel.coverage(corpus, against=against, target=target, **given)
+        with terminal.progress("reading"):
+            found = graphmodel.coverage(corpus, against=against, target=target, **given)
         lines = workbench.coverage_lines if found.changes is None else workbench.change_lines
         show(found, as_json, lines(found, None if given["rule"] else SAMPLES))
         return int(exit_code and bool(found.changes))
@@ -117,7 +118,8 @@ def test(paths: tuple[str, ...], model: str, as_json: bool, **given: Any) -> int
     """Run a model's examples, and check its expectations."""
     if models := [path for path in paths if path.lower().endswith((".yaml", ".yml"))]:
         raise usage(f"a ROOT holds notes; write `--model {models[0]}`")
-    tested = graphmodel.test_model(model, paths, **given)
+    with terminal.progress("testing"):
+        tested = graphmodel.test_model(model, paths, **given)
     show(tested, as_json, workbench.test_lines(tested))
     return int(not tested.passed)
 

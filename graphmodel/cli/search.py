@@ -38,7 +38,7 @@ from graphmodel.cli.parsing import verb
 def search(words: tuple[str, ...], format: str, **given: Any) -> None:
     """Find the records and passages that answer some words."""
     question = " ".join(words)
-    with terminal.progress() as progress:
+    with terminal.progress("") as progress:  # a model's download has its own
         answer = graphmodel.search(question, progress=progress, **given)
     rows.print_answer(answer, format, focus=question)
 

@@ -42,7 +42,8 @@ _importing = options.together(
 @_exporting
 def export(paths: tuple[str, ...], as_json: bool, **given: Any) -> None:
     """Write a handoff's sidecar."""
-    result = graphmodel.export(paths, **given)
+    with terminal.progress("reading"):
+        result = graphmodel.export(paths, **given)
     show(result, as_json, _file_lines(result))
 
 
@@ -95,7 +96,8 @@ def import_saved(handoff: str, as_json: bool, **given: Any) -> None:
 @options.write
 def import_pending(as_json: bool, **given: Any) -> int:
     """Retry the queued sidecars."""
-    result = graphmodel.import_pending(**given)
+    with terminal.progress("importing"):
+        result = graphmodel.import_pending(**given)
     _print_retry(result, as_json)
     return UNAVAILABLE if result.pending else 0
 
@@ -116,7 +118,8 @@ def collect(paths: tuple[str, ...], as_json: bool, **given: Any) -> None:
 @_exporting
 def extract(paths: tuple[str, ...], as_json: bool, **given: Any) -> None:
     """Write each handoff's facts file."""
-    result = graphmodel.extract(paths, **given)
+    with terminal.progress("reading"):
+        result = graphmodel.extract(paths, **given)
     show(result, as_json, _file_lines(result))
 
 

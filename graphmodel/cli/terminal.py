@@ -16,7 +16,6 @@ from graphmodel.diagnostics import Diagnostic, GraphModelError, Span
 from graphmodel.text.excerpts import CONTROL
 
 if TYPE_CHECKING:
-    from rich.progress import Progress
     from rich.text import Text
 
 WARNINGS_PER_CODE = 10
@@ -161,42 +160,37 @@ def render(diagnostic: Diagnostic) -> str:
 
 
 @contextmanager
-def progress() -> Iterator[Callable[[str, int, int], None] | None]:
-    """One line that is rewritten, on a terminal only, once a run has taken a second."""
-    due = time.monotonic() + 1
-    bar: Progress | None = None
+def progress(first: str = "working") -> Iterator[Callable[[str, int, int], None] | None]:
+    """One line that is rewritten, on a terminal only, once a run has taken a second.
+
+    It says `first`, or nothing if that is empty, until it is told what is under way.
+    """
+    if not sys.stderr.isatty():
+        yield None
+        return
+    import threading
+
+    stage, started, ended = first, time.monotonic(), threading.Event()
 
     def advance(what: str, done: int, total: int) -> None:
-        nonlocal due, bar
-        if time.monotonic() >= due:
-            due, bar = time.monotonic() + 0.1, bar or _progress_bar()
-            bar.update(bar.task_ids[0], description=what, completed=done, total=total)
-            bar.start()
-            bar.console.show_cursor()  # or a run that is killed would leave it hidden
-            bar.refresh()
+        nonlocal stage
+        stage = f"{what} {done:,}/{total:,}"
 
+    def draw() -> None:
+        drawn = ""
+        while not ended.wait(0.2):
+            if stage and (seconds := int(time.monotonic() - started)):
+                drawn = f"{stage} ({seconds} s)".ljust(len(drawn))[: columns() - 1]
+                print(f"\r{drawn}", end="", file=sys.stderr, flush=True)
+        if drawn:
+            print(f"\r{' ' * len(drawn)}\r", end="", file=sys.stderr, flush=True)
+
+    (drawing := threading.Thread(target=draw, daemon=True)).start()
     try:
-        yield advance if sys.stderr.isatty() else None
+        yield advance
     finally:
-        if bar:
-            bar.stop()
-
-
-def _progress_bar() -> Progress:
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TextColumn
-
-    bar = Progress(
-        TextColumn("{task.description}", markup=False),
-        BarColumn(20),
-        TextColumn("{task.completed:,}/{task.total:,}"),
-        console=Console(stderr=True),
-        auto_refresh=False,
-        transient=True,
-        redirect_stdout=False,
-    )
-    bar.add_task("")
-    return bar
+        ended.set()
+        drawing.join()
 
 
 def _excerpt(span: Span) -> tuple[str, str]:

@@ -202,6 +202,10 @@ class ServerEngine:
         )
         try:
             yield session
+        except KeyboardInterrupt:
+            # A rollback would wait for the running statement, or follow half a message.
+            self.driver.close()
+            raise
         finally:
             # Closing rolls back. A failure here must not hide the one that led here.
             with suppress(exceptions.DriverError, exceptions.Neo4jError, OSError):
