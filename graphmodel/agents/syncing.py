@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from graphmodel.diagnostics import Code, GraphModelError
 from graphmodel.engines.target import Target, resolve
 from graphmodel.files import slashed
+from graphmodel.searching.current import with_index
 from graphmodel.sources import register
 from graphmodel.sources.belonging import project_at
 from graphmodel.syncing.job import Job
@@ -48,8 +51,12 @@ def sync_project(
     job = Job("sync", [folder], git_history=is_new or None, keep_going=True, steps=steps)
     options = Options(model, dry_run=dry_run, progress=progress, model_for_new=for_new)
     try:
-        return write_markdown(job, Writer(resolve(target, create=True), options))
+        result = write_markdown(job, writer := Writer(resolve(target, create=True), options))
     except GraphModelError as cause:
         if cause.diagnostics[0].code is Code.NO_HANDOFFS:
             return None
         raise
+    if is_setup and not dry_run:
+        with suppress(GraphModelError):  # a replica may have none yet, and a hook has little time
+            with_index(writer.location, lambda *_: None, progress)
+    return result

@@ -26,12 +26,34 @@ def program() -> int:
     gc.set_threshold(100_000)  # what imports make is no garbage
     usual_hook = rf"hook ({'|'.join(AGENTS)})(?: --deadline ([1-9]\d?\d?))?"
     if not (given := re.fullmatch(usual_hook, " ".join(sys.argv[1:]))):
-        code = main()
+        code = _until_interrupted()
         gc.freeze()  # so that the exit does not search all modules for garbage
         return code
     with suppress(KeyboardInterrupt):
         graphmodel.hook(given[1], deadline=int(given[2] or HOOK_SECONDS))
     os._exit(0)  # it has flushed its reply, and tearing down takes a tenth of its time
+
+
+def _until_interrupted() -> int:
+    """Python drops a Ctrl-C that falls into a finalizer, and wraps one that falls into a class."""
+    import signal
+
+    def again(lost: sys.UnraisableHookArgs) -> None:
+        from threading import Timer
+
+        if lost.exc_type is not KeyboardInterrupt:
+            return sys.__unraisablehook__(lost)
+        return Timer(0.01, signal.raise_signal, [signal.SIGINT]).start()
+
+    sys.unraisablehook = again
+    try:
+        return main()
+    except BaseException as cause:
+        if KeyboardInterrupt not in (type(cause), type(cause.__context__), type(cause.__cause__)):
+            raise
+        return INTERRUPTED
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # the outcome stands
 
 
 def main(argv: list[str] | None = None) -> int:

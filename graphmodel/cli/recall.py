@@ -34,7 +34,8 @@ from graphmodel.text.words import counted
 @options.target
 def brief(**given: Any) -> None:
     """Write a briefing for the next person or agent."""
-    briefing = graphmodel.brief(**given)
+    with terminal.progress("briefing"):
+        briefing = graphmodel.brief(**given)
     terminal.report(briefing.warnings)
     if briefing.path is None:
         terminal.out(briefing.text, end="")
@@ -91,7 +92,8 @@ def query(
     if len(dict(params)) < len(params):
         raise usage("a parameter is given twice")
     written = None if value is None else graphmodel.Written(value)
-    answer = graphmodel.query(value=written, params=dict(params), **given)
+    with terminal.progress("querying"):
+        answer = graphmodel.query(value=written, params=dict(params), **given)
     rows.print_answer(answer, format, focus=answer.focus, whole=given["limit"] is not None)
 
 
@@ -104,7 +106,8 @@ def query(
 @options.target
 def view(**given: Any) -> None:
     """Write the graph as one offline web page."""
-    page = graphmodel.view(**given)
+    with terminal.progress("drawing"):
+        page = graphmodel.view(**given)
     terminal.report(page.warnings)
     if page.path is None:
         terminal.out(page.html, end="")

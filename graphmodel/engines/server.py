@@ -5,7 +5,8 @@ from __future__ import annotations
 import logging
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager, suppress
 from itertools import islice
 from typing import Any
 
@@ -136,8 +137,8 @@ class ServerEngine:
         self._ensure_schema()
         with self._session(neo4j.WRITE_ACCESS) as session:
             transaction = _begin(session)
-            wrapped = _Neo4jTransaction(transaction)
-            result = work(wrapped)
+            with closing(_Neo4jTransaction(transaction)) as wrapped:
+                result = work(wrapped)
             if wrapped.changed:
                 try:
                     transaction.commit()
@@ -235,14 +236,20 @@ class _Neo4jTransaction:
     def __init__(self, transaction: neo4j.Transaction) -> None:
         self.transaction = transaction
         self.changed = False
+        self._sender = ThreadPoolExecutor(1)
 
     def read(self, cypher: str, parameters: Mapping[str, Any]) -> Sequence[Row]:
         return list(self.transaction.run(cypher, dict(parameters)))
 
     def write(self, batches: Iterable[tuple[str, Mapping[str, Any]]]) -> Iterator[tuple[int, int]]:
-        for cypher, parameters in batches:
-            counters = self.transaction.run(cypher, dict(parameters)).consume().counters
-            yield counters.nodes_created, counters.relationships_created
+        def run(batch: tuple[str, Mapping[str, Any]]) -> tuple[int, int]:
+            counters = self.transaction.run(batch[0], dict(batch[1])).consume().counters
+            return counters.nodes_created, counters.relationships_created
+
+        return self._sender.map(run, batches)
+
+    def close(self) -> None:
+        self._sender.shutdown(cancel_futures=True)
 
     def declare(self, node_properties: Sequence[str]) -> None:
         """Do nothing: Neo4j needs no declaration of properties."""

@@ -32,22 +32,33 @@ class Invocation(NamedTuple):
     creates: tuple[int, int]  # nodes and relationships
 
 
-def apply(
-    plan: Plan, graph: CypherGraph, changes: ChangeSet, progress: Progress | None = None
-) -> None:
+class Sent(NamedTuple):
+    calls: list[Invocation]
+    created: Iterator[tuple[int, int]]
+
+
+def apply(plan: Plan, graph: CypherGraph, changes: ChangeSet) -> None:
+    confirm(send(plan, graph, changes))
+
+
+def send(plan: Plan, graph: CypherGraph, changes: ChangeSet) -> Sent:
+    """A server starts on it at once. Nothing may be read until it is confirmed."""
     transaction = graph.transaction
     if changes.unidentified:
         graph.run("delete_unidentified")
         transaction.changed = True
-    if not (steps := [step for step in _steps(plan, changes) if step.rows]):
-        return
-    transaction.changed = True
-    columns = {name for step in steps if step.creates[0] for name in step.statement.columns}
-    transaction.declare(sorted(columns.union(plan.node_properties)))
-    pending = list(_invocations(steps, graph.location.namespace, ROWS_PER_CALL))
-    created = transaction.write((call.cypher, call.parameters) for call in pending)
-    done, total = 0, sum(call.rows for call in pending)
-    for call, counts in zip(pending, created, strict=True):
+    if steps := [step for step in _steps(plan, changes) if step.rows]:
+        transaction.changed = True
+        columns = {name for step in steps if step.creates[0] for name in step.statement.columns}
+        transaction.declare(sorted(columns.union(plan.node_properties)))
+    calls = list(_invocations(steps, graph.location.namespace, ROWS_PER_CALL))
+    return Sent(calls, transaction.write((call.cypher, call.parameters) for call in calls))
+
+
+def confirm(*sent: Sent, progress: Progress | None = None) -> None:
+    """Wait until all of it is written."""
+    done, total = 0, sum(call.rows for part in sent for call in part.calls)
+    for call, counts in (pair for part in sent for pair in zip(*part, strict=True)):
         # A MATCH that misses an end writes nothing and raises nothing.
         if counts != call.creates:
             message = f"{call.name} wrote too little, so nothing was committed"

@@ -7,7 +7,7 @@ stay on an enriched node. Nobody means to delete a stub, so one with such a rela
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import Literal
 
 from graphmodel.compiler import ir, roles
@@ -22,17 +22,22 @@ from graphmodel.store.entry import loads
 from graphmodel.store.models import Models
 from graphmodel.store.put import conflict
 from graphmodel.store.settle import GraphEdge, GraphNode
-from graphmodel.store.store import AMONG, listed
+from graphmodel.store.store import AMONG, Store, listed
 
 Mode = Literal["update", "reconcile", "rebuild"]
 Bookkeeping = Callable[[str], Props]  # of a node; only a file's own has any
 
+FIRST_PART = 4000  # nodes of a first load that the server writes while the next are settled
+
 
 def compare_with_graph(
     delta: Delta, graph: CypherGraph, mode: Mode, bookkeeping: Bookkeeping
-) -> ChangeSet:
-    if mode == "update" and not graph.empty:
-        return _compare_region(delta, graph, bookkeeping)
+) -> Iterable[ChangeSet]:
+    """The graph is not read once this has returned."""
+    if graph.empty and mode != "rebuild":
+        return _first_load(delta.store, bookkeeping)
+    if mode == "update":
+        return [_compare_region(delta, graph, bookkeeping)]
     everything = graph.all_nodes()
     stored = {node.id: node for node in everything if node.id is not None}
     nodes, edges = whole_graph(delta.store)
@@ -48,7 +53,22 @@ def compare_with_graph(
         gone = [node.id for node in changes.deleted_nodes]
         around = [*graph.outgoing(gone), *graph.incoming(gone)]
         _respect_boundary(delta, graph, changes, around)
-    return changes
+    return [changes]
+
+
+def _first_load(store: Store, bookkeeping: Bookkeeping) -> Iterator[ChangeSet]:
+    """In the order of the files, so that a record is made together with the edge to it."""
+    ids = list(dict.fromkeys(store.column("SELECT id FROM node ORDER BY number")))
+    rest = ChangeSet()
+    for start in range(0, len(ids), FIRST_PART):
+        nodes = settle.nodes(store.db, some := ids[start : start + FIRST_PART])
+        part = ChangeSet(
+            [nodes[id]._replace(props=nodes[id].props | bookkeeping(id)) for id in some]
+        )
+        for key, props in settle.edges_from(store.db, some).items():
+            (part if key[2] in nodes else rest).created_edges[key] = props
+        yield part
+    yield rest
 
 
 def _compare_region(delta: Delta, graph: CypherGraph, bookkeeping: Bookkeeping) -> ChangeSet:

@@ -1,13 +1,15 @@
 """A target whose truth is Neo4j. Its store is a replica in the user's cache folder.
 
 A write locks, pulls what others wrote, settles, applies, and commits the server and then the
-replica. So after a crash the replica is only behind, and the next run pulls.
+replica. So after a crash the replica is only behind, and the next run pulls. The server runs the
+statements while this process makes more of them, and then while it updates the search index.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
+from itertools import tee
 from typing import Any
 
 import apsw
@@ -19,7 +21,7 @@ from graphmodel.engines.deadline import Deadline
 from graphmodel.engines.engine import Engine, Transaction
 from graphmodel.engines.server import ServerEngine
 from graphmodel.engines.target import Server, replica_file
-from graphmodel.executor.apply import Progress, apply
+from graphmodel.executor.apply import Progress, confirm, send
 from graphmodel.executor.drift import Mode, compare_with_graph
 from graphmodel.executor.external import ExternalEdges
 from graphmodel.executor.graph import CypherGraph
@@ -72,7 +74,11 @@ class ServerGraph:
                 graph.run("lock")
             self._pull(db, self._named(self._engine.last_commit()), transaction)
             store = Store(db, self.location)
-            return work(store, partial(self._publish, graph, dry_run, store.models))
+            unfinished: list[Callable[[], None]] | None = None if dry_run else []
+            result = work(store, partial(self._publish, graph, unfinished, store.models))
+            for finish in unfinished or ():
+                finish()
+            return result
 
         def transact(db: apsw.Connection) -> T:
             db.execute("SAVEPOINT unwritten")
@@ -136,7 +142,7 @@ class ServerGraph:
     def _publish(
         self,
         graph: CypherGraph,
-        dry_run: bool,
+        unfinished: list[Callable[[], None]] | None,  # None in a dry run
         before: Models,
         plan: Plan,
         delta: Delta,
@@ -156,17 +162,22 @@ class ServerGraph:
             files[id] = props["_digest"]
             return props
 
-        changes = compare_with_graph(delta, graph, mode, bookkeeping)
-        external = ExternalEdges(delta, graph, before)
-        if not dry_run:
-            external.delete()
-            apply(plan, graph, changes, progress)
+        def finish() -> None:
+            confirm(*sent, progress=progress)
             external.create()
-            ledgers.note_digests(store, files)
             if store.remembered and (graph.transaction.changed or not graph.empty):
                 control = ledgers.control_of(store, aliases)
                 if not control.items() <= graph.control.items():
                     unset = {name: None for name in graph.control if name[0] == "_"}
                     graph.run("remember", state=unset | control)
                     graph.transaction.changed = True
-        return [changes, external.changes]
+
+        parts = compare_with_graph(delta, graph, mode, bookkeeping)
+        external = ExternalEdges(delta, graph, before)
+        if unfinished is not None:
+            external.delete()
+            parts, sending = tee(parts)
+            sent = [send(plan, graph, changes) for changes in sending]
+            ledgers.note_digests(store, files)
+            unfinished.append(finish)
+        return [*parts, external.changes]

@@ -166,11 +166,14 @@ class Writer:
         learn(store.marks())
         writing = partial(progress, "writing") if progress and not dry_run else None
         is_truth = self.location.engine == "embedded"  # or else the server's rows are counted
-        delta = put(store, choice, request, work.settings, writing if is_truth else None)
+        storing = writing if is_truth else progress and partial(progress, "preparing")
+        delta = put(store, choice, request, work.settings, storing)
         changes = publish(model.plan, delta, request.mode, writing)
         outcome = outcome_of(delta, changes, listing=dry_run)
         if not dry_run:
-            catch_up(store, progress)
+            # A replica gets its index when it is first searched. Vectors must follow an erasure.
+            if is_truth or store.state.get("index") or store.column("SELECT 1 FROM vector LIMIT 1"):
+                catch_up(store, progress)
             unlearn(self.stamp_cache, {f"{it.folder}/{it.path}" for it in delta.removed})
             self._keep_stamp_cache(store)
         return outcome
