@@ -44,12 +44,12 @@ def interrupted(place, *arguments):
         # A test run in the background inherits an ignored SIGINT.
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
-    screen = ""
+    screen, latest = "", time.monotonic() + 60
 
     def shown(pattern):
         nonlocal screen
         while not re.search(pattern, screen, re.DOTALL):
-            assert select.select([ours], [], [], 60)[0], screen
+            assert select.select([ours], [], [], 60)[0] and time.monotonic() < latest, screen
             screen += os.read(ours, 4096).decode()
 
     try:
@@ -80,8 +80,8 @@ def notes(graph, tmp_path):
 @pytest.mark.parametrize(
     ("place", "line"),
     [
-        ("graphmodel.syncing.reading._extract", "reading [0-2]/3|reading [01]/2"),
-        ("graphmodel.store.store.Store.keep_stamps", "(writing|indexing) [0-9]+/[0-9]+"),
+        ("graphmodel.syncing.reading._extract", "reading [01]/2"),
+        ("graphmodel.store.store.Store.keep_stamps", "(preparing|indexing) [0-9]+/[0-9]+"),
     ],
 )
 def test_ctrl_c_leaves_the_old_graph(graph, notes, place, line):
