@@ -64,8 +64,8 @@ lint: .venv/.dev
 generated: .venv/.dev
 	REGENERATE=1 $(BIN)/pytest -q -k 'golden_plan or test_generated'
 
-bench: .venv/.base
-	$(BIN)/python -m bench $(ARGS)
+bench: .venv/.dev
+	$(BIN)/python -m bench --repos $(REPOS) $(ARGS)
 
 # The open sets of ../shared. REPOS holds their public repositories, each as OWNER+NAME/repo.
 # Each floor is 0.02 below the score of the last release.

@@ -1,1 +1,1 @@
-"""`make bench`: graphmodel beside its peers and the floor. See docs/performance.md."""
+"""`make bench`: graphmodel beside its peers and the floor. README.md has the method."""

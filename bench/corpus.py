@@ -15,26 +15,25 @@ from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
-PER_PROJECT = 100
 SECTIONS = {"Decisions": 6, "What Worked": 7, "What Didn't Work": 5, "Next Steps": 7}
 _DOCSTRING = re.compile(r'"""(.+?)"""', re.DOTALL)
 _WORD = re.compile(r"[A-Za-z][\w'-]*(?:\(\))?,?")
 
 
-def generate(root: Path, handoffs: int, seed: int = 1) -> list[Path]:
+def generate(root: Path, handoffs: int, per_project: int = 100) -> list[Path]:
     """Write the corpus under `root` and give its projects."""
-    chance = random.Random(seed)
+    chance = random.Random(1)
     names = [word for word in _followers() if word.isalpha() and word.islower() and len(word) > 4]
     common = ["README.md", "pyproject.toml", "src/main.py", "docs/design.md", "tests/conftest.py"]
     projects = []
-    for start in range(0, handoffs, PER_PROJECT):
-        projects.append(project := root / f"project-{start // PER_PROJECT:03}")
+    for start in range(0, handoffs, per_project):
+        projects.append(project := root / f"project-{start // per_project:03}")
         (folder := project / ".handoff").mkdir(parents=True)
         (folder / "graph-project-id").write_text(f"{uuid.UUID(int=chance.getrandbits(128))}\n")
         files = common + [
             f"src/{chance.choice(names)}/{chance.choice(names)}.py" for _ in range(40)
         ]
-        for number in range(1, min(PER_PROJECT, handoffs - start) + 1):
+        for number in range(1, min(per_project, handoffs - start) + 1):
             text = _handoff(chance, files, project.name, number)
             (folder / f"HANDOFF-{number:03}.md").write_text(text)
     return projects

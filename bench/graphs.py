@@ -5,20 +5,37 @@ from __future__ import annotations
 import hashlib
 import json
 from collections.abc import Iterable, Mapping
+from functools import cache
 from graphlib import TopologicalSorter
 from pathlib import Path
 from typing import Any
 
 import graphmodel
 from bench.loaders import CONTAINING
+from graphmodel.engines.target import resolve
+from graphmodel.graphs.graph import open_graph
+from graphmodel.store.delta import whole_graph
 
 _BOOKKEEPING = ("firstseen", "lastupdated")  # cartography's; all others start with `_`
 
 
-def write_rows(db: Path, file: Path) -> int:
-    """Write the rows of an embedded graph, and give the digest that any equal graph has."""
+def _entries(db: Path) -> list[dict[str, Any]]:
+    """As `snapshot` has them, which would first make the Cypher graph."""
     target = graphmodel.Target(db=db)
-    entries = [json.loads(line) for line in graphmodel.snapshot(target=target).splitlines()]
+    with open_graph(resolve(target)) as graph:
+        nodes, edges = graph.read(whole_graph)
+    ours = {"namespace": target.namespace}
+    return [
+        {"node": id, "labels": sorted(labels), "props": {"id": id, **ours, **props}}
+        for id, labels, props in nodes.values()
+    ] + [
+        {"edge": type, "from": source, "to": target, "props": ours | props}
+        for (type, source, target), props in edges.items()
+    ]
+
+
+def write_rows(db: Path, file: Path) -> None:
+    entries = _entries(db)
     types = sorted(graphmodel.compile_model("memory").model.nodes, key=_comes_late)
     index = {frozenset(("HandoffMemory", *type.labels)): i for i, type in enumerate(types)}
     group = {e["node"]: index[frozenset(e["labels"])] for e in entries if "node" in e}
@@ -44,7 +61,7 @@ def write_rows(db: Path, file: Path) -> int:
         nodes[group[id]]["rows"].append(props[id])
     used = {old: new for new, old in enumerate(i for i, n in enumerate(nodes) if n["rows"])}
     rows = {
-        "namespace": target.namespace,
+        "namespace": entries[0]["props"]["namespace"],
         "nodes": [nodes[i] for i in used],
         "edges": [
             {
@@ -57,10 +74,15 @@ def write_rows(db: Path, file: Path) -> int:
             for (type, a, b, names), pairs in edges.items()
         ],
     }
-    file.write_text(json.dumps(rows))
+    file.write_text(json.dumps(rows, default=str))
+
+
+@cache
+def digest(db: Path) -> int:
+    """That of any equal graph."""
     return _digest(
         (e["labels"] if "node" in e else [e["edge"], e["from"], e["to"]], e["props"])
-        for e in entries
+        for e in _entries(db)
     )
 
 
@@ -79,6 +101,12 @@ def stored_digest(driver: Any, suffix: str) -> int:
             f"MATCH (a:{label})-[r]->(b) RETURN [type(r), a.id, b.id], properties(r)"
         )
         return digest + _digest(edges)
+
+
+def size(driver: Any, suffix: str) -> list[int]:
+    label = f"HandoffMemory{suffix}"
+    counted = (f"MATCH {it} RETURN count(*)" for it in (f"(:{label})", f"(:{label})-[]->()"))
+    return [driver.execute_query(cypher).records[0][0] for cypher in counted]
 
 
 def clear(driver: Any, suffix: str = "") -> None:

@@ -1,6 +1,6 @@
-"""The peers and the floors. Each runs in a process of its own, a peer in its own environment:
+"""The peers and the floor. Each runs in a process of its own, a peer in its own environment:
 
-    python loaders.py NAME ROWS.json [URI]
+    python loaders.py NAME ROWS.json URI
 
 It prints the seconds that the write took. Imports, reading the rows, shaping them for the loader
 and creating its indexes are not timed. ROWS.json holds `nodes` (labels and rows, parents first)
@@ -21,19 +21,21 @@ from datetime import date
 from functools import partial
 from typing import Any
 
+import neo4j
+
 Rows = dict[str, Any]
 Write = Callable[[], object]
 CHUNK = 10_000
 CONTAINING = ("HAS_RECORD", "HAS_SECTION")  # in this corpus, each target has one such edge
 
 
-def floor_statements(rows: Rows, neo4j: bool) -> Iterator[tuple[str, list[Any]]]:
+def floor_statements(rows: Rows) -> Iterator[tuple[str, list[Any]]]:
     """The fastest plain Cypher that we found: positional rows, and parts created together with
-    their edge. On Neo4j, rows that share a node share its look-up; on kglite that is slower.
+    their edge. Rows that share a node share its look-up.
     """
 
     def match(variable: str, id: str) -> str:
-        return f"MATCH ({variable}:HandoffMemory {{{'namespace: $ns, ' * neo4j}id: {id}}})"
+        return f"MATCH ({variable}:HandoffMemory {{namespace: $ns, id: {id}}})"
 
     def by_last(
         variable: str, then: str, table: list[Any], nest: bool
@@ -63,7 +65,7 @@ def floor_statements(rows: Rows, neo4j: bool) -> Iterator[tuple[str, list[Any]]]
             table = [[*line, *rest[line[names.index("id")]]] for line in table]
             values = "".join(f", {n}: row[{i}]" for i, n in enumerate(edges["props"], len(names)))
             edge = f"[:{edges['type']} {{namespace: $ns{values}}}]"
-            yield from by_last("p", f"CREATE (p)-{edge}->{node}", table, neo4j)
+            yield from by_last("p", f"CREATE (p)-{edge}->{node}", table, nest=True)
         else:
             yield from ((f"UNWIND $rows AS row CREATE {node}", part) for part in _chunks(table))
     by_type: dict[str, list[Any]] = {}
@@ -72,7 +74,7 @@ def floor_statements(rows: Rows, neo4j: bool) -> Iterator[tuple[str, list[Any]]]
             by_type.setdefault(group["type"], []).extend(group["pairs"])
     for type, pairs in by_type.items():
         then = f"{match('a', 'row[0]')} CREATE (a)-[:{type} {{namespace: $ns}}]->(b)"
-        yield from by_last("b", then, pairs, neo4j and 2 * len({b for _, b in pairs}) < len(pairs))
+        yield from by_last("b", then, pairs, 2 * len({b for _, b in pairs}) < len(pairs))
 
 
 def _chunks(table: list[Any]) -> Iterator[list[Any]]:
@@ -80,32 +82,12 @@ def _chunks(table: list[Any]) -> Iterator[list[Any]]:
 
 
 def floor(rows: Rows, driver: Any) -> Write:
-    statements = list(floor_statements(rows, neo4j=True))
+    statements = list(floor_statements(rows))
 
     def write() -> None:
         with driver.session(database="neo4j") as session, session.begin_transaction() as tx:
             for cypher, table in statements:
                 tx.run(cypher, rows=table, ns=rows["namespace"]).consume()
-
-    return write
-
-
-def kglite_floor(rows: Rows, _: Any) -> Write:
-    import kglite
-
-    graph: Any = kglite.KnowledgeGraph()
-    names = {name for group in rows["nodes"] for row in group["rows"] for name in row}
-    graph.define_schema({"nodes": {"HandoffMemory": {"optional": sorted(names)}}})
-    statements = list(floor_statements(rows, neo4j=False))
-
-    def write() -> None:
-        for cypher, table in statements:
-            graph.cypher(cypher, params={"rows": table, "ns": rows["namespace"]})
-        wanted = (
-            sum(len(g[part]) for g in rows[kind])
-            for kind, part in (("nodes", "rows"), ("edges", "pairs"))
-        )
-        assert graph.shape == tuple(wanted)
 
     return write
 
@@ -204,7 +186,6 @@ def _peer_labels(rows: Rows, peer: str) -> list[list[str]]:
 
 LOADERS: dict[str, Callable[[Rows, Any], Write]] = {
     "floor": floor,
-    "kglite": kglite_floor,
     "graphio create": partial(graphio, method="create"),
     "graphio merge": partial(graphio, method="merge"),
     "cartography": cartography,
@@ -215,14 +196,10 @@ def _with_day(row: dict[str, Any]) -> dict[str, Any]:
     return row | {"day": date.fromisoformat(row["day"])} if "day" in row else row
 
 
-def main(name: str, file: str, uri: str | None = None) -> None:
-    driver = None
-    if uri:
-        import neo4j
-
-        auth = "neo4j", os.environ["NEO4J_PASSWORD"]
-        driver = neo4j.GraphDatabase.driver(uri, auth=auth, notifications_min_severity="OFF")
-        driver.verify_connectivity()
+def main(name: str, file: str, uri: str) -> None:
+    auth = "neo4j", os.environ["NEO4J_PASSWORD"]
+    driver = neo4j.GraphDatabase.driver(uri, auth=auth, notifications_min_severity="OFF")
+    driver.verify_connectivity()
     with open(file, encoding="utf-8") as source:
         write = LOADERS[name](json.load(source, object_hook=_with_day), driver)
     gc.disable()  # as graphmodel does while it writes
