@@ -112,7 +112,7 @@ def test_work_that_counts_nothing_shows_its_time(embedded, example):
     count = "MATCH (n) RETURN count(n)"
     with interrupted("graphmodel.executor.apply._steps", "query", count, *embedded.flags) as shown:
         shown(r"stalled.*\rquerying \(\d+ s\)")
-    assert embedded.nodes("Handoff")
+    assert embedded.entries()
 
 
 def test_there_is_no_progress_without_a_terminal(capsys):

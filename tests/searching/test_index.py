@@ -172,8 +172,12 @@ def test_a_write_reads_only_what_changed(shop, folder, monkeypatch):
     assert store_of(shop).stat().st_mode & 0o077 == 0
     read, seen = update._read, []
     monkeypatch.setattr(update, "_read", lambda *it: seen.extend(it[1]) or read(*it))
+    assert answers(shop)[0].rows
+    assert len(seen) == (3 if shop.engine == "neo4j" else 0)  # a replica's waits for a search
+    seen.clear()
     write_handoff(folder, 2, failures=["The oven is cold."], date="2026-01-02")
     shop.sync([folder])
+    assert len(seen) == 1
     assert "The oven is cold." in [row["text"] for row in answers(shop)[0].rows]
     assert [handoff.path for handoff in seen] == ["HANDOFF-002.md"]
 
