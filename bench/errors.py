@@ -14,14 +14,12 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-import apsw
-
 from graphmodel.agents.hook.cues import of_error
 from graphmodel.agents.hook.recall import recall
 from graphmodel.engines.target import Target, resolve
 from graphmodel.searching.current import with_index
 from graphmodel.searching.matches import Filters, SearchIndex
-from graphmodel.searching.tables import State
+from graphmodel.store.store import Store
 
 
 def holds(text: str, error: str) -> bool:
@@ -37,9 +35,9 @@ def measure(repos: Path, db: Path, verbose: bool) -> Counter[str]:
     cases: list[dict[str, Any]] = list(map(json.loads, lines))
     counts: Counter[str] = Counter()
 
-    def work(connection: apsw.Connection, state: State) -> None:
-        projects = sorted({origin[0] for origin in state["origins"]})
-        indexes = {it: SearchIndex(connection, state, Filters(it, mask=True)) for it in projects}
+    def work(store: Store) -> None:
+        projects = sorted({origin[0] for origin in store.state["index"]["origins"]})
+        indexes = {it: SearchIndex(store, Filters(it, mask=True)) for it in projects}
         for number, case in enumerate(cases):
             output = case["output"]
             if "note" in case:

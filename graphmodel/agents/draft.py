@@ -194,7 +194,7 @@ class DraftCheck:
         """For each sentence that may overrule a record, the first such one that `search` finds."""
         memory, store = self._memory, self._memory.store
         filters = Filters(memory.selection.project, type.record_type, mask=True)
-        index = SearchIndex(store.db, store.state["index"], filters)
+        index = SearchIndex(store, filters)
         choices = {it.line_start for it in self._note.records if it.type == type.record_type}
         sign = _REVERSALS.get(type.retired_with or "")
         for line, block in self._blocks:

@@ -22,7 +22,7 @@ from graphmodel.page.markdown import rendered
 from graphmodel.page.nodes import PageNodes
 from graphmodel.page.notes import in_parts, note_parts
 from graphmodel.page.postings import index_parts
-from graphmodel.searching.current import with_indexed
+from graphmodel.searching.current import with_index
 from graphmodel.store.collector import collector_paused
 from graphmodel.store.store import Store
 
@@ -74,7 +74,7 @@ def view(
         later = note_parts(store, held, nodes.places) | index_parts(store, held, mask)
         return first, later, memory.warnings()
 
-    first, later, warnings = with_indexed(narrowed(locate(target), project), work)
+    first, later, warnings = with_index(narrowed(locate(target), project), work)
     html, files = _html(first, later), first["graph"]["handoffs"]
     if path:
         publish(path, html)

@@ -5,25 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
-import apsw
-
 from graphmodel.engines.target import Location
 from graphmodel.graphs.graph import holds_nothing, open_graph
-from graphmodel.searching.tables import State, current_state
+from graphmodel.searching.tables import current_state
 from graphmodel.store.store import Store
 
 if TYPE_CHECKING:
     from graphmodel.searching.update import Progress
 
 T = TypeVar("T")
-Work = Callable[[apsw.Connection, State], T]
 
 
-def with_index(location: Location, work: Work[T], progress: Progress | None = None) -> T:
-    return with_indexed(location, lambda store: work(store.db, store.state["index"]), progress)
-
-
-def with_indexed(
+def with_index(
     location: Location, work: Callable[[Store], T], progress: Progress | None = None
 ) -> T:
     """The index is behind only after a migration or an upgrade, or a replica's pull."""

@@ -6,18 +6,16 @@ from itertools import chain, groupby
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-import apsw
-
 from graphmodel.answers.projects import of_project
 from graphmodel.answers.selection import Selection
 from graphmodel.diagnostics import Code, error, suggest
 from graphmodel.git import top_of
 from graphmodel.searching.exact import number_of
 from graphmodel.searching.question import SearchQuery, SearchTerm, with_any
-from graphmodel.searching.tables import PASSAGE, State
+from graphmodel.searching.tables import PASSAGE
 from graphmodel.sources import register
 from graphmodel.sources.address import Address
-from graphmodel.store.store import AMONG, listed
+from graphmodel.store.store import AMONG, Store, listed
 
 if TYPE_CHECKING:
     from graphmodel.answers.since import LaterWork
@@ -140,8 +138,9 @@ class ClosingRecord(NamedTuple):
 class SearchIndex:
     """The part of an index that a search is about."""
 
-    def __init__(self, db: apsw.Connection, state: State, filters: Filters) -> None:
-        self.db, self.filters, self.mask = db, filters, filters.mask
+    def __init__(self, store: Store, filters: Filters) -> None:
+        self.db, self.filters, self.mask = store.db, filters, filters.mask
+        state = store.state["index"]
         self.types = {name: IndexedType(*values) for name, values in state["types"].items()}
         self.covers = Selection(since=filters.since, min_confidence=filters.min_confidence).covers
         self.origins = [IndexedCollection(*origin) for origin in state["origins"]]
@@ -256,11 +255,6 @@ class SearchIndex:
             {"type": self._type},
         )
 
-    def masked(self, keys: list[str]) -> list[tuple[str, str, str]]:
-        """The key, heading and text of each, without credentials."""
-        select = f"SELECT key, heading, coalesce(masked, text) FROM texts WHERE key {AMONG}"
-        return list(self.db.execute(select, (json.dumps(keys),)))
-
     def places(self, ids: Collection[int]) -> list[IndexedPlace]:
         """Of these texts in the project, newest first. Of revisions, only the first and last."""
         texts, among = self.texts(ids), (listed(ids),)
@@ -321,7 +315,7 @@ class SearchIndex:
         collections = {it.collection for it in ours}
         origins = [n for n, it in self._origins.items() if it.collection in collections]
         select = f"SELECT handoff, id, packed FROM notes WHERE packed NOT NULL AND origin {AMONG}"
-        rows = list(self.db.execute(select, (json.dumps(origins),)))
+        rows = list(self.db.execute(select, (listed(origins),)))
         ids = {handoff: id for handoff, id, _ in rows}
         return {ids[it.handoff.id] for it in newest_of(unpacked(row[2] for row in rows))}
 

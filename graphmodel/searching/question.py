@@ -65,7 +65,7 @@ class SearchQuery:
         """The expression for texts that may hold each literal, and the other keywords."""
         held = [it.expression for it in self.literals if it.expression]
         if not self.is_keywords:
-            return _joined("AND", [*held, with_any(self.terms)])
+            return _joined("AND", [*held, _joined("OR", [*self.terms, *held])])
         words = (word for it in self._plain for word in words_in(it) if word.parts)
         held += (_with_all([self._ways(word)]) for word in words)
         return _joined("OR", [self.with_all(), _joined("AND", held)]) if held else self.with_all()

@@ -10,7 +10,7 @@ from graphmodel.answers.repeats import Repeats, Standing, lessons
 from graphmodel.searching.matches import IndexedPlace, Scored, SearchIndex, Text
 from graphmodel.searching.question import SearchQuery
 from graphmodel.searching.scoring import Scores, scored
-from graphmodel.text.likeness import REPEATED, likeness, share, wording_of
+from graphmodel.text.likeness import REPEATED, likeness, wording_of
 
 POOL = 100  # so many of the best texts are ranked together; more only if they give too few rows
 
@@ -28,6 +28,7 @@ class RankedRow(NamedTuple):
     found: Found
     score: float
     holds_all: bool = False  # of the keywords
+    is_exact: bool = False  # it has the name, or holds the literals
 
 
 class Ranking:
@@ -105,8 +106,9 @@ class Ranking:
             for each in (*lessons(self._index, records), *_same_passages(places))
             if self._index.covers(each.newest.date)
         }
+        full, exact = self._with_all.union(self._named), self._exact.union(self._named)
         rows = [
-            RankedRow(each, score * _weight(each), _is_in(each, {*self._with_all, *self._named}))
+            RankedRow(each, score * _weight(each), _is_in(each, full), _is_in(each, exact))
             for each, score in self._without_overlap(found).items()
         ]
         return _without_restatements(sorted(rows, key=self._order))
@@ -114,7 +116,7 @@ class Ranking:
     def _order(self, row: RankedRow) -> tuple[object, ...]:
         """Among rows with all keywords, what still stands comes first."""
         found = row.found
-        tier = not _is_in(found, self._named), not _is_in(found, self._exact), not row.holds_all
+        tier = not _is_in(found, self._named), not row.is_exact, not row.holds_all
         standing = (found.closed, _is_past(found), _weight(found) < 1) if row.holds_all else ()
         return tier, standing, -row.score, found.newest.newest_first()
 
@@ -214,7 +216,7 @@ def _restates(one: IndexedPlace, other: IndexedPlace) -> bool:
         return False
     # Their terms are at hand, and most pairs end here.
     ours, theirs = _terms(one.of.terms), _terms(other.of.terms)
-    if min(share(ours, theirs), share(theirs, ours)) < REPEATED:
+    if len(ours & theirs) < REPEATED * max(len(ours), len(theirs)):
         return False
     return likeness(wording_of(one.text), wording_of(other.text), strict=True) > 0
 

@@ -17,13 +17,12 @@ from graphmodel.diagnostics import Code, GraphModelError, as_warnings, error, wa
 from graphmodel.engines.target import Location, Target, resolve
 from graphmodel.files.paths import StrPath
 from graphmodel.searching import excerpt as excerpts
-from graphmodel.searching.current import with_indexed
+from graphmodel.searching.current import with_index
 from graphmodel.searching.matches import Filters, SearchIndex
 from graphmodel.searching.question import SearchQuery
 from graphmodel.searching.ranking import RankedRow, Ranking
 from graphmodel.searching.scoring import Nearness
-from graphmodel.searching.semantic import vectors
-from graphmodel.searching.tables import PASSAGE
+from graphmodel.searching.tables import CHOSEN_MODEL, PASSAGE
 from graphmodel.store.store import Store
 from graphmodel.text.exits import shown
 
@@ -60,15 +59,14 @@ def search(
     filters = Filters(project, type, since, min_confidence, mask)
     nearness, warnings = None, []
 
-    def index_of(store: Store) -> SearchIndex:
-        return SearchIndex(store.db, store.state["index"], filters)
-
     def answer(store: Store) -> Answer:
-        index = index_of(store)
+        index = SearchIndex(store, filters)
         cosines = nearness(index, question.text) if nearness else None
         ranked = Ranking(index, question, cosines).rows()
         rows = list(islice(ranked, limit))
         notes = list(_notes(index, question, rows, bool(cosines)))
+        if question.is_keywords and question.literals and rows and not rows[0].is_exact:
+            notes.append("Nothing holds this exactly as it was typed.")
         if nearness and cosines is None:
             notes.append("The sentence model does not know these words, so they alone rank.")
         if next(ranked, None):
@@ -77,18 +75,16 @@ def search(
         stale = tuple(warning(Code[code], text, None, hint) for code, text, hint in kept)
         return replace(lesson_table(map(_cells, rows), notes, _COLUMNS), warnings=stale)
 
-    if semantic is True or (semantic_model is not None and not semantic):
-        with_indexed(location, index_of, progress)  # refuse the filters before a model is loaded
-        nearness = _nearness(location, filters, semantic_model, True, progress)
-    elif semantic and vectors.chosen_model(location):
+    is_asked = semantic is True or (semantic_model is not None and not semantic)
+    try:
         try:
-            nearness = _nearness(location, filters, semantic_model, False, progress)
+            if is_asked or semantic:
+                nearness = _nearness(location, filters, semantic_model, is_asked, progress)
         except GraphModelError as cause:
-            if cause.diagnostics[0].code is not Code.SEMANTIC:
+            if is_asked or cause.diagnostics[0].code is not Code.SEMANTIC:
                 raise
             warnings = as_warnings(cause.diagnostics)
-    try:
-        found = with_indexed(location, answer, progress)
+        found = with_index(location, answer, progress)
     except GraphModelError as cause:
         if not without_notes(cause, project):
             raise
@@ -130,12 +126,18 @@ def _nearness(
     name: StrPath | None,
     is_asked: bool,
     progress: Callable[[str, int, int], None] | None,
-) -> Nearness:
+) -> Nearness | None:
+    def last_used(store: Store) -> str | None:
+        SearchIndex(store, filters)  # refuses bad filters before a model is loaded
+        return store.state.get(CHOSEN_MODEL)
+
+    if not ((last := with_index(location, last_used, progress)) or is_asked):
+        return None
     try:
         from graphmodel.searching.semantic import model, similar
     except ImportError as cause:
         message = f"a search by meaning needs the `semantic` extra, and `{cause.name}` is missing"
         hint = "install it with `pip install 'graphmodel[semantic]'`"
         raise error(Code.SEMANTIC, message, None, hint) from None
-    chosen = (vectors.chosen_model(location) or model.DEFAULT) if name is None else os.fspath(name)
+    chosen = (last or model.DEFAULT) if name is None else os.fspath(name)
     return similar.nearness(location, filters, model.load(chosen, is_asked), is_asked, progress)

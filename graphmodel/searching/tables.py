@@ -11,6 +11,7 @@ from graphmodel.store.store import Store
 from graphmodel.text import stems
 
 PASSAGE = "passage"  # the type of a row that is no record; in `texts` its type is null
+CHOSEN_MODEL = "semantic model"  # in the store's state: the one that `--semantic` last used
 
 # A text is stored once, however many notes or revisions hold it. No answer may depend on an `id`
 # here, since those follow the order of writing.

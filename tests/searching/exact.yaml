@@ -73,6 +73,7 @@ files:
 first:
   "2026-08-22": The night bake
   "2026-08-22T10:44": The night bake
+  "what happened on 2026-08-22?": The night bake
   "10:44:19": The night bake
   "#14": The long wait
   "what came of #14 and the tray that fell?": The long wait

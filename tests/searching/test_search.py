@@ -123,6 +123,8 @@ def test_exact_things_come_first(embedded, tmp_path):
     wrong = {it: row["text"] for it, row in first.items() if table["first"][it] not in row["text"]}
     assert wrong == {}
     assert [it for it, row in first.items() if row["type"] == "passage"] == ["docs/ovens.md"]
+    notes = {it: search(it, target=embedded.target).notes for it in ("#14", "#22")}
+    assert notes == {"#14": (), "#22": ("Nothing holds this exactly as it was typed.",)}
 
 
 def test_a_passage_has_its_heading_and_line_and_is_one_row_with_its_record(graph, folder):

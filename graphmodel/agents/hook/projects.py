@@ -40,7 +40,7 @@ class HookProject:
         location = narrowed(resolve(self.target, create=True), self.folder)
         filters = Filters(self.folder, mask=True)
         try:
-            return with_index(location, lambda db, state: work(SearchIndex(db, state, filters)))
+            return with_index(location, lambda store: work(SearchIndex(store, filters)))
         except GraphModelError as cause:
             if cause.diagnostics[0].code not in NOTHING_YET:
                 raise

@@ -1,6 +1,5 @@
-"""Search by meaning, with the `semantic` extra. Only `model` and `similar` import its packages.
+"""Search by meaning, with the `semantic` extra. Only this package imports its packages.
 
 model    a sentence model in ONNX, from the hub or a folder
-vectors  the file that keeps a graph's vectors, by model and text
 similar  how near each text is to a question, for the ranking
 """

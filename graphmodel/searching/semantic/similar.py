@@ -1,22 +1,27 @@
-"""How near in meaning each text is to a question. A record has the vector of its passage."""
+"""How near in meaning each text is to a question. A record has the vector of its passage.
+
+A vector is filed under its model's digest and its text's key, and so can be missing but not stale.
+"""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 
-import apsw
 import numpy
 
+from graphmodel.diagnostics import GraphModelError
 from graphmodel.engines.target import Location
+from graphmodel.graphs.graph import open_graph
 from graphmodel.searching.current import with_index
 from graphmodel.searching.matches import Filters, SearchIndex
 from graphmodel.searching.scoring import Nearness, Scores
-from graphmodel.searching.semantic import vectors
 from graphmodel.searching.semantic.model import EmbeddingModel
-from graphmodel.searching.tables import State
+from graphmodel.searching.tables import CHOSEN_MODEL
+from graphmodel.store.store import AMONG, Store, listed
 
 BATCH = 64  # texts for each commit, so that an interrupted run goes on where it stopped
 UNASKED = 64  # the most texts that a search embeds when it was not asked to: the newest
@@ -33,18 +38,29 @@ def nearness(
 ) -> Nearness:
     """Embeds first what is missing. That takes long, so the index is not held open meanwhile."""
 
-    def look(
-        db: apsw.Connection, state: State
-    ) -> tuple[dict[str, bytes], list[tuple[str, str, str]]]:
+    def look(store: Store) -> tuple[dict[str, bytes], list[tuple[str, str, str]], str | None]:
+        db = store.db
         known = dict(db.execute("SELECT key, data FROM vector WHERE model = ?", (model.digest,)))
-        index = SearchIndex(db, state, filters)
-        keys = list(dict.fromkeys(key for _, key in index.carriers() if key not in known))
-        return known, index.masked(keys if is_asked else keys[:UNASKED])
+        carriers = SearchIndex(store, filters).carriers()
+        keys = list(dict.fromkeys(key for _, key in carriers if key not in known))
+        select = f"SELECT key, heading, coalesce(masked, text) FROM texts WHERE key {AMONG}"
+        missing = db.execute(select, (listed(keys if is_asked else keys[:UNASKED]),))
+        return known, list(missing), store.state.get(CHOSEN_MODEL)
 
-    known, missing = with_index(location, look, progress)
-    if is_asked and vectors.chosen_model(location) != model.name:
-        vectors.keep(location, model.name, model.digest, {})
-    known |= _embedded(location, model, missing, progress)
+    def embed(key: str, heading: str, text: str) -> tuple[str, bytes]:
+        vector = model.embed(f"{heading.rpartition(' > ')[2]}\n{text}".strip())
+        return key, vector.astype(numpy.float16).tobytes()
+
+    known, missing, chosen = with_index(location, look, progress)
+    if is_asked and chosen != model.name:
+        _keep(location, lambda store: store.assign(CHOSEN_MODEL, model.name))
+    with ThreadPoolExecutor(_threads()) as pool:
+        for start in range(0, len(missing), BATCH):
+            if progress:
+                progress("embedding", start, len(missing))
+            made = list(pool.map(lambda it: embed(*it), missing[start : start + BATCH]))
+            _keep(location, partial(_put, model.digest, made))
+            known.update(made)
     return partial(_cosines, model, known)
 
 
@@ -63,28 +79,16 @@ def _cosines(
     return cosines
 
 
-def _embedded(
-    location: Location,
-    model: EmbeddingModel,
-    texts: Sequence[tuple[str, str, str]],
-    progress: Progress | None,
-) -> dict[str, bytes]:
-    def embed(text: tuple[str, str, str]) -> tuple[str, bytes]:
-        return text[0], model.embed(_worded(*text[1:])).astype(numpy.float16).tobytes()
-
-    made: dict[str, bytes] = {}
-    with ThreadPoolExecutor(_threads()) as pool:
-        for start in range(0, len(texts), BATCH):
-            if progress:
-                progress("embedding", start, len(texts))
-            pairs = list(pool.map(embed, texts[start : start + BATCH]))
-            vectors.keep(location, None, model.digest, dict(pairs))
-            made.update(pairs)
-    return made
+def _keep(location: Location, write: Callable[[Store], None]) -> None:
+    """A store that is busy keeps nothing."""
+    with suppress(GraphModelError), open_graph(location) as graph:
+        graph.keep(write)
 
 
-def _worded(heading: str, text: str) -> str:
-    return f"{heading.rpartition(' > ')[2]}\n{text}".strip()
+def _put(digest: str, vectors: list[tuple[str, bytes]], store: Store) -> None:
+    """Only for a text that is still there, since a vector tells much of it."""
+    insert = "REPLACE INTO vector SELECT key, ?, ? FROM texts WHERE key = ?"
+    store.db.executemany(insert, [(digest, data, key) for key, data in vectors])
 
 
 def _threads() -> int:
