@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from graphmodel.diagnostics import Diagnostic
 from graphmodel.handoffs.metadata.dates import instant
 from graphmodel.sources.address import FileKey
+from graphmodel.sources.ids import stable_id
 
 Props = dict[str, Any]
 Lines = tuple[int, ...]  # first and last line of each place that gave it; empty for none
@@ -134,6 +135,10 @@ def rank(day: str | None, path: str, collection_id: str) -> str:
 def name_key(name: str) -> str:
     """Equal for spellings that differ in case, in white space or in how accents are encoded."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def stub_id(project: str, type: str, name: str) -> str:
+    return stable_id("stub", project, type, name_key(name))
 
 
 def as_list(value: Any) -> list[Any]:

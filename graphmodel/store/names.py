@@ -15,9 +15,8 @@ from graphmodel.compiler import roles
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warning
 from graphmodel.extraction import paths
 from graphmodel.extraction.constraints import left_out
-from graphmodel.extraction.facts import Node, Props, Reference, name_key
+from graphmodel.extraction.facts import Node, Props, Reference, stub_id
 from graphmodel.files import slashed
-from graphmodel.sources import ids
 from graphmodel.sources.address import Address
 from graphmodel.store import links
 from graphmodel.store.citations import Candidates, Holder
@@ -131,7 +130,7 @@ def stub_for(scope: str, reference: Reference) -> Node:
     """The same node for every reference of a project that misses one name."""
     name, (type,) = reference.name, reference.to
     name = name if reference.folder is None else paths.sought(name, reference.folder)[0]
-    id = ids.stable_id("stub", scope, type, name_key(name))
+    id = stub_id(scope, type, name)
     return Node(id, type, {"name": name, "stub": True}, reference.rule, reference.lines)
 
 
