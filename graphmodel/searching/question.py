@@ -15,7 +15,8 @@ KEYWORDS = 3  # up to so many words are keywords, which must all be there; more 
 
 RUN_PER_WORD = 3  # a run of unspaced characters is a word, and one more for each so many
 _QUOTES = ('""', "''", "``", "“”")
-_PROSE = re.compile(r"(?i)(?:[a-z]+(?:-[a-z]+)+|\d{1,3})\W*")  # no literal in a sentence
+# In a sentence, `scikit-learn`, `GitHub` and `5` are words like any other.
+_PROSE = re.compile(r"(?i)\(?(?:[a-z][a-z'’-]*|\d{1,3})[).,;:?!]*")
 
 
 class SearchTerm(NamedTuple):
