@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -15,7 +15,7 @@ from graphmodel.handoffs.handoff import Evidence, Handoff
 from graphmodel.handoffs.metadata.names import is_archived
 from graphmodel.handoffs.previews import Parsed
 from graphmodel.handoffs.references import file_name
-from graphmodel.handoffs.sources import read_sources, skim_revisions
+from graphmodel.handoffs.sources import Source, read_sources, skim_revisions
 from graphmodel.handoffs.thinning import thinned
 from graphmodel.modelling.reader import MarkdownReader
 from graphmodel.sources.discovery import Collection
@@ -51,15 +51,21 @@ def read_listed(
     progress: Callable[[int, int], None],
 ) -> Extracted:
     whole = Extracted(warnings=[warning for listing in listings for warning in listing.warnings])
-    if not (parts := [part for it in listings for part in _parts(readers, it, archives)]):
+    if not (listings := [it for it in listings if it.to_read]):
         return whole
     from graphmodel.syncing.workers import share_out, spare_cores
 
     size = sum(len(source.data or b"") for it in listings for source in it.to_read)
+    parts = [(at, files) for at, it in enumerate(listings) for files in _parts(it)]
     helpers = min(spare_cores(), size // BYTES_PER_HELPER, len(parts) - 1)
-    used = (readers.model_of(it.collection).plan for it in listings)
-    models = {plan.model_version: plan.model for plan in used}
-    for each in share_out(_Reader(models, masks, readers.parsed), parts, helpers, progress):
+    plans = [readers.model_of(it.collection).plan for it in listings]
+    models = {plan.model_version: plan.model for plan in plans}
+    # A helper is sent these once, as each grows with its collection.
+    empty = [
+        _Portion(replace(it, to_read=(), earlier=None), archives.beside(it.collection), version)
+        for it, version in zip(listings, (plan.model_version for plan in plans), strict=True)
+    ]
+    for each in share_out(_Reader(models, empty, masks, readers.parsed), parts, helpers, progress):
         whole.supplied += each.supplied
         whole.warnings += each.warnings
         whole.faults += each.faults
@@ -67,29 +73,27 @@ def read_listed(
     return whole
 
 
-def _parts(readers: Readers, listing: Listing, archives: Archives) -> Iterator[_Portion]:
+def _parts(listing: Listing) -> list[Sequence[Source]]:
     """A history, or a collection with an AI cache, is one part: its files depend on each other."""
-    if not (files := listing.to_read):
-        return
-    archived = archives.beside(listing.collection)
-    version = readers.model_of(listing.collection).plan.model_version
+    files = listing.to_read
     size = len(files) if listing.history or listing.ai_cache is not None else FILES_PER_PART
-    for start in range(0, len(files), size):
-        part = replace(listing, to_read=files[start : start + size], earlier=None)
-        yield _Portion(part, archived, version)
+    return [files[start : start + size] for start in range(0, len(files), size)]
 
 
 class _Reader:
-    def __init__(self, models: dict[str, ir.Model], masks: bool, parsed: Parsed) -> None:
-        self._parsed = parsed
-        self._models, self._masks = models, masks
+    def __init__(
+        self, models: dict[str, ir.Model], empty: list[_Portion], masks: bool, parsed: Parsed
+    ) -> None:
+        self._models, self._empty, self._masks, self._parsed = models, empty, masks, parsed
         self._readers = {version: MarkdownReader(it, []) for version, it in models.items()}
         self._plans = {version: make_plan(it, "embedded") for version, it in models.items()}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Reader, (self._models, self._masks, {})
+        return _Reader, (self._models, self._empty, self._masks, {})
 
-    def __call__(self, part: _Portion) -> Extracted:
+    def __call__(self, task: tuple[int, Sequence[Source]]) -> Extracted:
+        part = self._empty[task[0]]
+        part = part._replace(listing=replace(part.listing, to_read=task[1]))
         reader, plan = self._readers[part.model_version], self._plans[part.model_version]
         listing, collection = part.listing, part.listing.collection
         reader.warnings = []
