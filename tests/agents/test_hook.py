@@ -262,6 +262,8 @@ TRAPS = """# Handoff
 ## Verification
 - `cargo clippy` passes [passes].
 - `cargo doc` hangs without a network [hangs].
+- `cargo bench` shows that nothing broke [well].
+- We ran `cargo fmt` [far]. Then came lunch. The oven was cleaned. It never gets hot.
 """
 
 
@@ -273,6 +275,9 @@ def test_each_moment_gets_the_warnings_about_it(hook, folder, project):
         return {"hook_event_name": "UserPromptSubmit", "prompt": text}
 
     (folder / "HANDOFF-001.md").write_text(TRAPS)
+    (project / "oven-plan.md").write_text(
+        "# Oven\n\nAfterwards `cargo build` must not panic [plan].\n"
+    )
     for name in (
         "config.yaml",
         "Makefile",
@@ -288,7 +293,7 @@ def test_each_moment_gets_the_warnings_about_it(hook, folder, project):
     cases = [
         (run("cd api && RUST_LOG=1 ~/bin/cargo test -q | tail"), "memory"),
         (run("cargo build --workspace"), ""),
-        (run("cargo clippy; make release"), ""),
+        (run("cargo clippy; cargo bench; cargo fmt; make release"), ""),
         (run("cargo doc"), "hangs"),
         (run("npx vitest run"), "folder"),
         (run("git diff --stat HEAD"), "stat"),

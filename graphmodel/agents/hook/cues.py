@@ -64,20 +64,10 @@ def of_prompt(prompt: str) -> Iterator[Cue]:
 
 def of_file(top: str, path: str) -> Iterator[Cue]:
     """`path` is from the project's folder. A name that fits another file too counts for neither."""
-    others_named = cache(namesakes)
     for each in (path, *former_paths(top, path)):
-
-        def closeness(text: str, _: Rarities, path: str = each) -> float:
-            if not Subject(path).is_in(text := unquote(text)):  # a link may be encoded
-                return 0
-            others, text = others_named(top, path), text.replace("\\", "/")
-            is_in_full = re.search(rf"(?<![\w./-]){re.escape(path)}", text)
-            if is_in_full or not others:
-                return 1
-            return path in RepositoryFiles([path, *others]).named_in(text)
-
         name = each.rpartition("/")[2]
-        yield Cue(f"name {path}", _terms(f"{name} {quote(name)}"), closeness, is_exact=True)
+        terms = _terms(f"{name} {quote(name)}")
+        yield Cue(f"name {path}", terms, _naming_file(top, each), is_exact=True)
 
 
 def of_command(command: str) -> Iterator[Cue]:
@@ -127,21 +117,28 @@ class _Command(NamedTuple):
 
     def closeness(self, text: str, rarities: Rarities) -> float:
         """Quoted in code, or in prose by a rare name or operand. Each argument adds its rarity."""
-        spans = re.findall("`([^`]+)`", text) if self.program in text else []
-        quoted = [
-            it for span in spans for it in calls(span) if it.name in (self.name, self.program)
-        ]
+        files = [it for it in self.arguments if "." in it and rarities[it] >= RARE]
+        if not files and self.program.lower() not in text.lower():
+            return 0
+        spans = (it for it in re.findall("`([^`]+)`", text) if self.program in it)
+        names = self.name, self.program
+        quoted = [it for span in spans for it in calls(span) if it.name in names]
         if self.only_looks or re.fullmatch(any_of("launchers"), self.name):
             # Its name says nothing. Notes often say how they looked, so it must be their subject.
             is_same = any(it.arguments and {*it.arguments} <= {*self.arguments} for it in quoted)
             is_named = is_same and f"`{self.program} " in sentences(text)[0]
         else:
-            names = [it for it in self.arguments if "." in it and _shared([it], text, rarities)]
-            prose = re.sub("`[^`]*`", "", text).lower()
-            if self.program not in _COMMON and re.search(rf"\b{re.escape(self.program)}\b", prose):
-                names += _terms(self.program)
-            is_named = bool(quoted) or any(rarities[it] >= RARE for it in names)
+            is_named = bool(
+                quoted or self._is_in_prose(text, rarities) or _shared(files, text, rarities)
+            )
         return is_named and 1 + _shared(self.arguments, text, rarities) / (1 if quoted else 2)
+
+    def _is_in_prose(self, text: str, rarities: Rarities) -> bool:
+        is_rare = any(rarities[it] >= RARE for it in _terms(self.program))
+        if self.program in _COMMON or not is_rare:
+            return False
+        prose = re.sub("`[^`]*`", "", text).lower()
+        return bool(re.search(rf"\b{re.escape(self.program)}\b", prose))
 
 
 def calls(command: str) -> Iterator[_Command]:
@@ -159,8 +156,8 @@ def _terms(text: str) -> list[str]:
     return list(dict.fromkeys(terms_of(text[:LONGEST]).split()))[:60]
 
 
-def _shared(terms: Iterable[str], text: str, rarities: Rarities) -> float:
-    theirs = terms_of(text)
+def _shared(terms: list[str], text: str, rarities: Rarities) -> float:
+    theirs = terms_of(text) if terms else ""
     return sum(rarities[it] for it in terms if f" {it} " in theirs)
 
 
@@ -174,6 +171,20 @@ def _error_names(text: str) -> set[str]:
 
 def _naming(name: str) -> Closeness:
     return lambda text, _: name in text.lower()
+
+
+def _naming_file(top: str, path: str) -> Closeness:
+    subject, others = Subject(path), cache(lambda: namesakes(top, path))
+    in_full = re.compile(rf"(?<![\w./-]){re.escape(path)}")
+
+    def closeness(text: str, _: Rarities) -> float:
+        if not subject.is_in(text := unquote(text)):  # a link may be encoded
+            return 0
+        if in_full.search(text := text.replace("\\", "/")) or not others():
+            return 1
+        return path in RepositoryFiles([path, *others()]).named_in(text)
+
+    return closeness
 
 
 def _quoting(line: str) -> Closeness:

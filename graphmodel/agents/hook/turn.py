@@ -47,7 +47,7 @@ class Turn:
         is_start = event.moment == START and event.source != "compact"
         if is_start or event.moment == PROMPT or not self._session.has("began"):
             self._begin()
-        if event.moment in (AFTER_TOOL, TOOL_FAILED):
+        if event.edited or event.moment in (AFTER_TOOL, TOOL_FAILED):
             self._follow_tool(event)
         if event.moment != TURN_END:
             return ""
