@@ -6,7 +6,6 @@ import os
 import time
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 from graphmodel.answers.memory import Memory, locate, recall
 from graphmodel.answers.projects import narrowed
@@ -21,15 +20,7 @@ from graphmodel.modelling.reader import MarkdownReader
 from graphmodel.syncing.faults import written_by
 from graphmodel.syncing.sync import sync
 
-MOST_KEPT = 64  # projects whose last comparison is remembered
 SLOW_SECONDS = 0.25  # a comparison that takes longer stands for ten times as long as it took
-
-
-class _Comparison(NamedTuple):
-    commit: str
-    roots: list[str]
-    notes: list[str]
-    until: float
 
 
 class Disk:
@@ -37,41 +28,33 @@ class Disk:
 
     def __init__(self, target: Target | None) -> None:
         self._target = target
-        self._last: dict[str | None, _Comparison] = {}
+        self._slow: dict[tuple[str | None, str], tuple[list[str], float]] = {}
 
     def notes(self, project: str | None) -> list[str]:
         """Empty if the graph is up to date, or its notes are not on this machine."""
-        if len(self._last) > MOST_KEPT:
-            self._last = {}
+        now, started = time.monotonic(), time.thread_time()
+        self._slow = {key: it for key, it in [*self._slow.items()] if it[1] > now}
         try:
-            commit, last = _commit_of(self._target, project), self._last.get(project)
-            if last is None or last.commit != commit:
-                roots = recall(self._target, Selection(project=project), False, _roots_of)
-                last = _Comparison(commit, roots, [], 0)
+            if kept := self._slow.get(key := (project, _commit_of(self._target, project))):
+                return kept[0]
+            notes = self._compare(project)
         except GraphModelError:
             return []
-        if time.monotonic() >= last.until:
-            started = time.thread_time()
-            notes = self._compare(last.roots)
-            took = time.thread_time() - started
-            until = time.monotonic() + 10 * took if took > SLOW_SECONDS else 0
-            last = self._last[project] = last._replace(notes=notes, until=until)
-        return last.notes
+        if (took := time.thread_time() - started) > SLOW_SECONDS:
+            self._slow[key] = notes, time.monotonic() + 10 * took
+        return notes
 
-    def _compare(self, roots: list[str]) -> list[str]:
+    def _compare(self, project: str | None) -> list[str]:
+        roots = recall(self._target, Selection(project=project), False, _roots_of)
         if not (roots := [root for root in roots if os.path.lexists(root)]):
             return []
-        try:
-            call = partial(sync, roots, target=self._target, dry_run=True, keep_going=True)
-            result = written_by(call)
-        except GraphModelError:
-            return []
+        result = written_by(
+            partial(sync, roots, target=self._target, dry_run=True, keep_going=True)
+        )
         notes = [f"A note cannot be synced: {it}" for it in result.errors[:1]]
         if count := result.handoffs.changed + result.handoffs.removed:
-            newer = (
-                f"The notes on disk are newer than the graph: {counted(count, 'handoff')} changed."
-            )
-            notes.insert(0, f"{newer} `graphmodel sync` reads them.")
+            newer = f"are newer than the graph: {counted(count, 'handoff')} changed"
+            notes.insert(0, f"The notes on disk {newer}. `graphmodel sync` reads them.")
         return notes
 
 

@@ -33,9 +33,8 @@ class Synced(NamedTuple):
         """Of another project, which a sync may rename, it says nothing."""
         for fault in (it for it in self.faults if it.severity == "error"):
             top = top_of(fault.span.file) if fault.span else None
-            return (
-                self._line(fault) if top in (None, self.project) else "`graphmodel status` says why"
-            )
+            is_ours = top in (None, self.project)
+            return self._line(fault) if is_ours else "`graphmodel status` says why"
         return self.crash
 
     def report_on(self, paths: Sequence[str]) -> str:

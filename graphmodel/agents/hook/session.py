@@ -58,14 +58,13 @@ class AgentSession:
 
     def start_afresh(self) -> None:
         """The agent has lost its context. Sessions that are long over go too."""
-        with suppress(OSError):
+        from shutil import rmtree
+
+        rmtree(self._folder, ignore_errors=True)
+        with suppress(OSError):  # another hook may be at it
             for entry in os.scandir(self._all):
-                with suppress(OSError):  # another hook may be at it
-                    is_old = entry.stat().st_mtime < time.time() - KEPT_SECONDS
-                    if is_old or entry.path == self._folder:
-                        for name in os.listdir(entry):
-                            os.unlink(os.path.join(entry, name))
-                        os.rmdir(entry)
+                if entry.stat().st_mtime < time.time() - KEPT_SECONDS:
+                    rmtree(entry, ignore_errors=True)
 
     def _file(self, thing: object) -> str:
         return os.path.join(self._folder, _name(thing))

@@ -92,9 +92,8 @@ def put_server(file: SettingsFile, host: Host, graph: dict[str, Any]) -> None:
     else:
         file.set([*keys, "command"], new[0])
         file.set([*keys, "args"], new[1:])
-    file.changes.append(
-        f"{'~' if entry else '+'} {'.'.join(keys)}: {commands.server_as_shown(new)}"
-    )
+    sign = "~" if entry else "+"
+    file.changes.append(f"{sign} {'.'.join(keys)}: {commands.server_as_shown(new)}")
 
 
 def add_to_server(file: SettingsFile, host: Host, more: Mapping[str, Any]) -> None:

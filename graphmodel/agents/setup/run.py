@@ -83,16 +83,9 @@ def setup(
         message = "this is the home folder, whose settings hold for every project"
         raise error(Code.BAD_USAGE, message, None, "run it in a project, or give `--user`")
     paths = _paths_of_user(host, home) if user else _paths_in(host, project)
-    files = {
-        path: SettingsFile(path)
-        for path in (paths.hooks, paths.servers, paths.shared_hooks)
-        if path
-    }
-    hooks, servers, projects = (
-        files[paths.hooks],
-        files[paths.servers],
-        SettingsFile(Path(graphs.file())),
-    )
+    files = {it: SettingsFile(it) for it in (paths.hooks, paths.servers, paths.shared_hooks) if it}
+    hooks, servers = files[paths.hooks], files[paths.servers]
+    projects = SettingsFile(Path(graphs.file()))
     key = graphs.ALL_PROJECTS if user else str(project)
     moved = entries.take_hooks(files[paths.shared_hooks], host) if paths.shared_hooks else []
     location = None
