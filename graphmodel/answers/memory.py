@@ -14,7 +14,7 @@ from graphmodel.answers.newest import Newest, newest_of, of_newest_parts
 from graphmodel.answers.projects import ALL, Confined, Here, narrowed, of_project
 from graphmodel.answers.repeats import Repeats
 from graphmodel.answers.selection import Selection
-from graphmodel.answers.since import LaterWork, Since, Written
+from graphmodel.answers.since import LaterWork, Since, WrittenAt
 from graphmodel.answers.standing import Closing, closings
 from graphmodel.answers.timeline import Holding, RecalledHandoff, read_holdings, read_timeline
 from graphmodel.compiler import ir, roles
@@ -338,10 +338,10 @@ class Memory:
         written = self.written(record.handoff)
         return not written or self.later.stands(written, record.text)
 
-    def written(self, handoff: RecalledHandoff) -> Written | None:
+    def written(self, handoff: RecalledHandoff) -> WrittenAt | None:
         """None for a document that is no plan, of which git is not asked."""
         is_dated = not handoff.set or handoff.set in bundled.meaning()["sets"]["plans"]
-        return Written.of(handoff) if is_dated else None
+        return WrittenAt.of(handoff) if is_dated else None
 
     def since(self, handoff: RecalledHandoff) -> Since | None:
         return self.later.since(written) if (written := self.written(handoff)) else None

@@ -36,7 +36,7 @@ _NAMED_COMMIT = re.compile(
 )
 
 
-class Written(NamedTuple):
+class WrittenAt(NamedTuple):
     """All that git needs of a note. The search index keeps it."""
 
     location: str
@@ -46,15 +46,15 @@ class Written(NamedTuple):
     worktree: str | None
 
     @staticmethod
-    def of(note: RecalledHandoff) -> Written:
-        return Written(note.location, note.commit, note.date, note.branch, note.worktree)
+    def of(note: RecalledHandoff) -> WrittenAt:
+        return WrittenAt(note.location, note.commit, note.date, note.branch, note.worktree)
 
 
 class Since:
     """The commits of a checkout after a note: after the commit that its header names, else after
     its own, else after its date."""
 
-    def __init__(self, checkout: Checkout, note: Written) -> None:
+    def __init__(self, checkout: Checkout, note: WrittenAt) -> None:
         self._checkout, self._note, self._path = checkout, note, path_of(note.location, checkout)
         is_away = note.worktree or is_elsewhere(note.location)
         self._file = f"{checkout.top}/{self._path}" if is_away else note.location
@@ -211,7 +211,7 @@ class LaterWork:
     def __init__(self, project: str | None) -> None:
         self.folder = folder_of(project)
         self._checkouts: dict[str | None, Checkout | None] = {}
-        self._since: dict[Written, Since | None] = {}
+        self._since: dict[WrittenAt, Since | None] = {}
 
     def checkout_for(self, location: str) -> Checkout | None:
         """The reader's, unless the note is of a repository inside it."""
@@ -221,7 +221,7 @@ class LaterWork:
             self._checkouts[top] = checkout_around(top) if top else None
         return self._checkouts[top]
 
-    def since(self, note: Written) -> Since | None:
+    def since(self, note: WrittenAt) -> Since | None:
         """None where git cannot say."""
         if note not in self._since:
             self._since[note] = None
@@ -233,6 +233,6 @@ class LaterWork:
                 self._since[note] = Since(checkout, note) if checkout else None
         return self._since[note]
 
-    def stands(self, note: Written, step: str) -> bool:
+    def stands(self, note: WrittenAt, step: str) -> bool:
         since = self.since(note)
         return since is None or since.stands(step)

@@ -297,12 +297,12 @@ class SearchIndex:
             place.in_newest_part and (note.is_current if current is None else note.id in current)
         ):
             return False
-        from graphmodel.answers.since import LaterWork, Written  # only where a step is found
+        from graphmodel.answers.since import LaterWork, WrittenAt  # only where a step is found
 
         self._later = self._later or LaterWork(self.filters.project)
         stored = self.db.execute("SELECT written FROM notes WHERE id = ?", (note.id,)).get
         written = json.loads(stored or "null")
-        return not written or self._later.stands(Written(*written), place.text)
+        return not written or self._later.stands(WrittenAt(*written), place.text)
 
     def _current_with_git(self, project: str) -> set[int] | None:
         """A merge or a commit changes the choice and no graph. None without a repository."""
