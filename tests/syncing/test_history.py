@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 import graphmodel
-from graphmodel.handoffs import sources
+from graphmodel.handoffs import document
 from tests import editing
 from tests.ai_verbs.judging import judge
 from tests.rolling import Rolling
@@ -256,13 +256,13 @@ def log_of(folder, count, growth="at its end", text=session):
 
 
 def parsed_by(monkeypatch):
-    parsed, read = [], sources.read_document
+    parsed, read = [], document.read_document
 
     def counted(data, *arguments, **options):
         parsed.append(data)
         return read(data, *arguments, **options)
 
-    monkeypatch.setattr(sources, "read_document", counted)
+    monkeypatch.setattr(document, "read_document", counted)
     return parsed
 
 
