@@ -24,6 +24,8 @@ HOOK_SECONDS = 10
 def program() -> int:
     """The entry point. An agent runs `hook` at every step, so its usual form loads no parser."""
     gc.set_threshold(100_000)  # what imports make is no garbage
+    if sys.argv[1:2] in (["sync"], ["setup"]) and "--watch" not in sys.argv:
+        gc.disable()  # a write pauses the collector, whose next pass would come as the process ends
     usual_hook = rf"hook ({'|'.join(AGENTS)})(?: --deadline ([1-9]\d?\d?))?"
     if not (given := re.fullmatch(usual_hook, " ".join(sys.argv[1:]))):
         code = _until_interrupted()

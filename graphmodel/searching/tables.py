@@ -65,6 +65,11 @@ def current_state(store: Store) -> State | None:
     return state if is_same and not has_expired(state) else None
 
 
+def is_behind(store: Store) -> bool:
+    """Whether there is an index, and it shows an earlier commit: a replica has pulled since."""
+    return bool(store.state.get("index", {}).get("sequence", store.sequence) != store.sequence)
+
+
 def has_expired(state: State) -> bool:
     """An order in which a date still lay in the future holds only for a while."""
     return bool(state.get("expires")) and state["expires"] < time.time()

@@ -63,11 +63,6 @@ class _PlaceRow(NamedTuple):
     short_id: str | None = None
 
 
-def is_behind(store: Store) -> bool:
-    """Whether there is an index, and it shows an earlier commit: a replica has pulled since."""
-    return bool(store.state.get("index", {}).get("sequence", store.sequence) != store.sequence)
-
-
 def catch_up(store: Store, progress: Progress | None = None) -> None:
     """Make the index show the store as it is."""
     if not store.remembered and store.state.get("index"):  # a server's namespace was emptied

@@ -15,7 +15,7 @@ from graphmodel.files.paths import ModelLike, StrPath
 from graphmodel.files.stamps import learning, unlearn
 from graphmodel.graphs.graph import Graph, Publish, T, open_graph
 from graphmodel.modelling.load import load_model, load_plan, source_name
-from graphmodel.searching.update import catch_up, is_behind
+from graphmodel.searching.tables import is_behind
 from graphmodel.sources.address import Address
 from graphmodel.store.collector import collector_paused
 from graphmodel.store.entry import Request
@@ -102,6 +102,8 @@ class Writer:
             self.stamp_cache = dict(self._stored_stamp_cache or {})
             # Even with nothing to write, a sync erases here what another machine has erased.
             if verb == "sync" and not self.options.dry_run and self.read(is_behind):
+                from graphmodel.searching.update import catch_up
+
                 with suppress(GraphModelError):  # the writer that is in the way does the same
                     self._graph.keep(catch_up)
             with learning(self.stamp_cache):
@@ -158,6 +160,8 @@ class Writer:
         store: Store,
         publish: Publish,
     ) -> TransactionResult | None:
+        from graphmodel.searching.update import catch_up  # which an idle `sync` does not load
+
         request, progress = work.request, None if self.options.batch else self.options.progress
         if baseline and not baseline.holds(
             store, request, work.settings, baseline.models.after(work.models)

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 import time
 import uuid
 
@@ -120,3 +121,14 @@ def test_an_identity_is_read_as_a_shell_saves_it(encoding, embedded, note):
     embedded.sync(note.parent)
     identity.write_bytes(f"{id.upper()}\r\n".encode(encoding))
     assert embedded.sync(note.parent).handoffs.unchanged == 2
+
+
+def test_no_parser_and_no_indexer_is_loaded(embedded, note):
+    command = [sys.executable, "-X", "importtime", "-m", "graphmodel", "sync", str(note.parent)]
+    time.sleep(2)  # a process of its own has the real tick
+    first, idle = (
+        subprocess.run([*command, *embedded.flags], capture_output=True, text=True).stderr
+        for _ in range(2)
+    )
+    for module in "chardet", "handoffs.document", "extraction.extract", "searching.update":
+        assert f"{module}\n" in first and f"{module}\n" not in idle
