@@ -305,6 +305,8 @@ def test_each_moment_gets_the_warnings_about_it(hook, folder, project):
         (run("./pack", "Exit code 139", 1), ""),
         (run("./pack", "trays.JammedTrayError: it was stopped earlier", 1), "jam"),
         (prompt("Let the ledger give refunds for a voucher."), "refunds"),
+        (prompt("Add voucher refunds."), "refunds"),
+        (prompt("Print a voucher."), ""),
         (prompt("Fix the build and run the tests."), ""),
         (edit("claude", "bays/two/config.yaml"), "flood"),
         (edit("claude", "bays/two/Makefile"), "flood"),

@@ -5,6 +5,7 @@ import json
 import re
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -100,6 +101,8 @@ QUIET_TURNS = {
     "it mended a typo": red_then_green("src/oven.ts(3,5): error TS2304: Cannot find name 'haet'."),
     "nothing ran": lambda it: None,
     "it still fails": lambda it: (it.run("make test", ERROR), it.run("make lint")),
+    "it probed": lambda it: (it.run("test -f a", " "), it.run("test -f b")),
+    "it ran other code": lambda it: (it.run("python -c a", ERROR), it.run("python -c b")),
     "it only looked": lambda it: (it.run("ls oven", "ls: no such file"), it.run("ls")),
     "it remembered": lambda it: (it.mend(), graphmodel.remember("failure", "`npm` needs a flag.")),
     "it left a handoff": lambda it: (it.commit(), write_handoff(it.top / "docs/handoffs", 2)),
@@ -131,6 +134,12 @@ def test_a_failure_whose_cause_was_not_in_the_code_is_worth_a_note(session, erro
     session.edit(edited) if edited else session.run("docker start db")
     session.run("make test")
     assert "`make test` failed" in session.at(TURN_END)
+
+
+def test_a_long_output_is_read_in_time(session):
+    started = time.process_time()
+    session.run("make", "-" * 9000 + "\n" * 9000 + "Error: " + "a." * 900)
+    assert time.process_time() - started < 1
 
 
 def test_a_turn_without_commits_starts_no_git(session, monkeypatch):

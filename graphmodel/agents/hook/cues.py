@@ -23,7 +23,7 @@ Closeness = Callable[[str, Rarities], float]  # of a text; below 1, nothing is s
 
 LONGEST = 20_000  # characters that are read at each end of a prompt, a command or an output
 CALLS = 10  # of one command
-PROMPT_RARITY = 2.5  # in all, of the words that a prompt shares with a warning
+PROMPT_RARITY = 1.5  # in all, of the words that a prompt shares with a warning: two rare ones
 RARE = 0.6  # about a dozen texts hold it
 USUAL_WEIGHT = 0.25  # of a word that any error may have
 ERROR_WEIGHT = 1.5  # of the words that an error shares with a quotation
@@ -115,6 +115,10 @@ class _Command(NamedTuple):
     def only_looks(self) -> bool:
         return bool(re.match(rf"{any_of('reading_commands')}(?: |$)", self.name))
 
+    @property
+    def is_launcher(self) -> bool:
+        return bool(re.fullmatch(any_of("launchers"), self.name))
+
     def closeness(self, text: str, rarities: Rarities) -> float:
         """Quoted in code, or in prose by a rare name or operand. Each argument adds its rarity."""
         files = [it for it in self.arguments if "." in it and rarities[it] >= RARE]
@@ -123,7 +127,7 @@ class _Command(NamedTuple):
         spans = (it for it in re.findall("`([^`]+)`", text) if self.program in it)
         names = self.name, self.program
         quoted = [it for span in spans for it in calls(span) if it.name in names]
-        if self.only_looks or re.fullmatch(any_of("launchers"), self.name):
+        if self.only_looks or self.is_launcher:
             # Its name says nothing. Notes often say how they looked, so it must be their subject.
             is_same = any(it.arguments and {*it.arguments} <= {*self.arguments} for it in quoted)
             is_named = is_same and f"`{self.program} " in sentences(text)[0]
