@@ -28,13 +28,16 @@ def lead_of(notes: Notes, steps: Sequence[Steps], log: Log) -> Iterator[str]:
     if note := notes.newest:
         when = (note.day or "undated") + (", archived" if note.archived else "")
         named = f"[1] {code(notes.name(note))} ({when}){notes.memory.shown(_branch(notes, note))}"
-        if notes.is_far:
+        if notes.is_deleted:
+            yield f"The latest note's state and steps are left out, as the file is gone: {named}."
+        elif notes.is_far:
             yield f"The latest note is far behind, so its state and steps are left out: {named}."
         else:
             yield f"Quoted first: {named}."
             doubts = (doubt for it in steps if it.newest.handoff is note for doubt in it.doubts)
             for doubt in dict.fromkeys(doubts):
-                yield prose.plain(doubt.replace(f" of {note.working_file}.", "."))
+                of_others = doubt.replace(f" of {note.working_file}.", ".")
+                yield prose.plain(of_others.replace(f" {notes.folder}", " "))
         if not notes.since:
             yield "Git cannot say what has changed since."
     if notes.memory.model.document.handoff and not notes.memory.series:

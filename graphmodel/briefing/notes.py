@@ -48,8 +48,8 @@ class Notes:
         if not without:
             self.newest = self._latest_account(notes)
         self.since = memory.since(self.newest) if self.newest else None
-        self._is_deleted = bool(self.newest and self.newest.commit and self.newest.is_gone)
-        self.is_far = self._is_deleted or bool(self.since and self.since.is_far)
+        self.is_deleted = bool(self.newest and self.newest.commit and self.newest.is_gone)
+        self.is_far = self.is_deleted or bool(self.since and self.since.is_far)
 
     def _by_claim(self) -> list[RecalledHandoff]:
         """The newest first, but for deleted files, archives and stray files without steps."""
@@ -154,7 +154,7 @@ class Notes:
     def newest_blocks(self) -> dict[str, list[Excerpt]]:
         """By kind. A later dated part of the file replaces those of an earlier one."""
         kinds: dict[str, list[Excerpt]] = {}
-        if (note := self.newest) and not self._is_deleted:
+        if (note := self.newest) and not self.is_deleted:
             title = None if self.since and self.since.work else self.excerpts.title(note)
             for excerpt in filter(None, [title, *self.blocks(note)]):
                 kinds.setdefault(excerpt.kind, []).append(excerpt)

@@ -166,7 +166,7 @@ def test_a_deleted_note_gives_no_state(shop, briefed, monkeypatch):
     for day in range(2, 6):
         work(shop, monkeypatch, day, f"Daily prices 2024-05-0{day}", "prices.txt")
     text = briefed(git_history=True)
-    assert "far behind" in text and "The oven runs" not in text
+    assert "the file is gone" in text and "The oven runs" not in text
     assert text.count("Daily prices") == 1 and "Daily prices 2024-05-05" in text
 
 
