@@ -48,7 +48,7 @@ PENDING_SHOWN = 10
 def sync(
     paths: tuple[str, ...], watch: bool, interval: float, verbose: bool, as_json: bool, **given: Any
 ) -> int:
-    """Bring the graph up to date with the Markdown handoffs."""
+    """Bring the graph up to date with your documents and handoffs."""
 
     def once() -> graphmodel.WriteResult:
         try:

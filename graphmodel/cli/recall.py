@@ -140,7 +140,7 @@ def view(**given: Any) -> None:
 @options.mask
 @options.target
 def serve(http: bool, project: str | None, **given: Any) -> None:
-    """Answer coding agents over MCP, read-only."""
+    """Answer coding agents over MCP."""
     given = {name: value for name, value in given.items() if value not in (None, ())}
     if not http and given.keys() & {"host", "port", "allow_host"}:
         raise usage("`--host`, `--port` and `--allow-host` need `--http`")
