@@ -21,7 +21,11 @@ agent = click.argument(
 
 @verb("setup")
 @agent
-@flag("--user", help="write the agent's settings for all projects, not those of this folder")
+@flag(
+    "--user",
+    help="write the agent's settings for all projects, not those of this folder;"
+    " it follows CLAUDE_CONFIG_DIR, CODEX_HOME and GEMINI_CLI_HOME",
+)
 @flag("--remove", help="take out what `setup` put in")
 @click.option(
     "--read-only/--no-read-only",

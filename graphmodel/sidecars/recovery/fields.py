@@ -1,4 +1,8 @@
-"""A historical handoff's metadata: from its header, else from an explicit statement, else null."""
+"""A historical handoff's metadata. The first source with a value decides each field.
+
+These are frontmatter; the manifest, for `project_id`; the classification, unless a header gives the
+track; header lines; a date in the name or title; and a statement in the body. Conflicts give null.
+"""
 
 from __future__ import annotations
 
