@@ -30,11 +30,12 @@ def literal_in(typed: str) -> Literal | None:
     start = r"(?<!\d)(?<!\d\.)" if text[0].isdigit() else r"(?<![a-z0-9_-])" * (text[0] != "#")
     end = r"(?!\d)" if text[-1].isdigit() else r"(?![-_]?[a-z0-9])" * text[-1].isalpha()
     body = r"[/\\]".join(map(re.escape, re.split(r"[/\\]", text))).replace(r"\ ", r"\s+")
-    # Its ends may lie inside a term.
+    # A number at either end may lie inside a term.
     parts = [part for chunk in typed.split() for word in words_in(chunk) for part in word.parts]
     parts = parts[text[0].isdigit() and len(parts) > 2 :]
     terms = " AND ".join(f'"{part}"' for part in parts)
-    return Literal(re.compile(f"(?i){start}{body}{end}"), f"{terms}*" if len(parts) > 1 else terms)
+    is_open = text[-1].isdigit() and len(parts) > 1
+    return Literal(re.compile(f"(?i){start}{body}{end}"), terms + "*" * is_open)
 
 
 def number_of(name: str, kind: str = "", *, is_whole: bool = False) -> str | None:
