@@ -77,6 +77,7 @@ class ServerGraph:
             unfinished: list[Callable[[], None]] | None = None if dry_run else []
             result = work(store, partial(self._publish, graph, unfinished, store.models))
             for finish in unfinished or ():
+                db.cache_flush()  # while the server is still at work
                 finish()
             return result
 
