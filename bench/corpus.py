@@ -34,7 +34,7 @@ def generate(root: Path, handoffs: int, per_project: int = 100) -> list[Path]:
             f"src/{chance.choice(names)}/{chance.choice(names)}.py" for _ in range(40)
         ]
         for number in range(1, min(per_project, handoffs - start) + 1):
-            text = _handoff(chance, files, project.name, number)
+            text = _handoff(chance, files, project.name, number, per_project)
             (folder / f"HANDOFF-{number:03}.md").write_text(text)
     return projects
 
@@ -60,7 +60,7 @@ def _followers() -> dict[str, list[str]]:
     return followers
 
 
-def _handoff(chance: random.Random, files: list[str], project: str, number: int) -> str:
+def _handoff(chance: random.Random, files: list[str], project: str, number: int, last: int) -> str:
     def sentence(length: int) -> str:
         followers, words = _followers(), [""]
         while len(words) <= length:
@@ -73,7 +73,7 @@ def _handoff(chance: random.Random, files: list[str], project: str, number: int)
 
     metadata = {
         "project_id": project,
-        "date": date(2025, 1, 1) + timedelta(days=3 * number),
+        "date": date(2025, 1, 1) + timedelta(days=300 * number // max(last, 100)),
         "agent_session": f"{project}-session-{number}",
         "client": f"Client {chance.randrange(20)}",
         "work_context": f"[{chance.choice(['development', 'operations', 'testing'])}]",
