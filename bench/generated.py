@@ -6,7 +6,7 @@ import json
 import secrets
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property, partial
 from itertools import count
@@ -150,7 +150,8 @@ def _cold(server: Server, medium: Corpus) -> Iterator[report.Row]:
         whole.append(done.seconds)
         return float(done.output)
 
-    measures = {"ours": ours, **{it: partial(server.load, it, medium) for it in ("floor", *PEERS)}}
+    measures: dict[str, Callable[[], float]] = {"ours": ours}
+    measures |= {it: partial(server.load, it, medium) for it in ("floor", *PEERS)}
     warm_up = {}
     for name, measure in measures.items():
         warm_up[name] = measure()

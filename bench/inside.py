@@ -51,7 +51,7 @@ def verbs(project: str) -> None:
     from bench.verbs import script
 
     os.chdir(project)
-    for name in graphmodel.__all__:  # which imports them all
+    for name in vars(graphmodel)["__all__"]:  # which imports them all
         if not isinstance(public := getattr(graphmodel, name), type):
             setattr(graphmodel, name, timed(public))
     seconds = {}

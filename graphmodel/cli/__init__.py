@@ -43,9 +43,10 @@ def _until_interrupted() -> int:
     def again(lost: sys.UnraisableHookArgs) -> None:
         from threading import Timer
 
-        if lost.exc_type is not KeyboardInterrupt:
-            return sys.__unraisablehook__(lost)
-        return Timer(0.01, signal.raise_signal, [signal.SIGINT]).start()
+        if lost.exc_type is KeyboardInterrupt:
+            Timer(0.01, signal.raise_signal, [signal.SIGINT]).start()
+        else:
+            sys.__unraisablehook__(lost)
 
     sys.unraisablehook = again
     try:

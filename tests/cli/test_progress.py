@@ -118,3 +118,23 @@ def test_work_that_counts_nothing_shows_its_time(embedded, example):
 def test_there_is_no_progress_without_a_terminal(capsys):
     with terminal.progress() as advance:
         assert advance is None
+
+
+@pytest.mark.parametrize(
+    "falling",
+    [
+        "type('Doomed', (), {'__del__': ctrl_c})()",
+        "type('New', (), {'it': type('Named', (), {'__set_name__': ctrl_c})()})",
+    ],
+)
+def test_a_ctrl_c_that_python_would_drop_or_wrap_still_ends_the_command(falling):
+    program = f"""
+import signal, sys, time
+from graphmodel import cli
+signal.signal(signal.SIGINT, signal.default_int_handler)
+ctrl_c = lambda *_: signal.raise_signal(signal.SIGINT)
+cli._run = lambda _: [{falling}, [time.sleep(0.01) for _ in range(3000)]]
+sys.exit(cli.program())
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert done.returncode == 130 and "Traceback" not in done.stderr
