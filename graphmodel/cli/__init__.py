@@ -40,23 +40,26 @@ def _until_interrupted() -> int:
     """Python drops a Ctrl-C that falls into a finalizer, and wraps one that falls into a class."""
     import signal
 
-    def again(lost: sys.UnraisableHookArgs) -> None:
-        from threading import Timer
+    def at_the_next_call(frame: object, event: str, _: object) -> None:
+        if event == "call":
+            raise KeyboardInterrupt  # which also removes this function
 
+    def again(lost: sys.UnraisableHookArgs) -> None:
         if lost.exc_type is KeyboardInterrupt:
-            Timer(0.01, signal.raise_signal, [signal.SIGINT]).start()
+            sys.setprofile(at_the_next_call)
         else:
             sys.__unraisablehook__(lost)
 
     sys.unraisablehook = again
     try:
-        return main()
+        try:
+            return main()
+        finally:
+            signal.signal(signal.SIGINT, signal.SIG_IGN)  # the outcome stands
     except BaseException as cause:
         if KeyboardInterrupt not in (type(cause), type(cause.__context__), type(cause.__cause__)):
             raise
         return INTERRUPTED
-    finally:
-        signal.signal(signal.SIGINT, signal.SIG_IGN)  # the outcome stands
 
 
 def main(argv: list[str] | None = None) -> int:

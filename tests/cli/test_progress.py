@@ -129,11 +129,11 @@ def test_there_is_no_progress_without_a_terminal(capsys):
 )
 def test_a_ctrl_c_that_python_would_drop_or_wrap_still_ends_the_command(falling):
     program = f"""
-import signal, sys, time
+import signal, sys
 from graphmodel import cli
 signal.signal(signal.SIGINT, signal.default_int_handler)
 ctrl_c = lambda *_: signal.raise_signal(signal.SIGINT)
-cli._run = lambda _: [{falling}, [time.sleep(0.01) for _ in range(3000)]]
+cli._run = lambda _: [{falling}, (lambda: 0)()][1]
 sys.exit(cli.program())
 """
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
