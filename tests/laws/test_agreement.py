@@ -199,6 +199,8 @@ class Verbs:
                 assert (TEXTS[word] in told) == (expected == HOLDS), word
             error = f"Exit code 1\nError: {word} {word}wheel {word}spring failed"
             told = self.hook(self.root, "PostToolUseFailure", tool_name="Bash", error=error)
+            if not told and expected in CLOSED:  # no later record says how it was put right
+                continue
             assert told, word
             remark = re.search(r"\(.*, [\d-]+(?:, \d+ times)?(?:, (.*))?\):\n> ", told)[1]
             assert {None: HOLDS, "since deleted": DROPPED}.get(remark, remark) == expected, told

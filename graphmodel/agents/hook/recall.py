@@ -126,11 +126,12 @@ def _is_worded(text: str) -> bool:
 
 def _quoted(index: SearchIndex, found: _FoundLesson, room: int) -> str:
     lesson, place = found.lesson, found.lesson.newest
+    lapsed = "perhaps done" if place.type and not place.dropped_in else "since deleted"
     remarks = (
         index.types[place.type].noun if place.type else "passage",
         (place.date or "")[:10],
         f"{lesson.count} times" * (lesson.count > 1),
-        lesson.standing.status if lesson.closed else "no longer current" * (not lesson.holds),
+        lesson.standing.status if lesson.closed else lapsed * (not lesson.holds),
     )
     source = re.sub(r"(@[0-9a-f]{10})[0-9a-f]{30}", r"\1", one_line(place.source))
     head = f"\n\n{source} ({', '.join(filter(None, remarks))}):\n> "
