@@ -16,7 +16,7 @@ from typing import Any
 import neo4j
 
 from bench import corpus, graphs, peers, report
-from bench.timing import COMMAND, ENVIRONMENT, ROOT, Run, medians, run, settle
+from bench.timing import COMMAND, ENVIRONMENT, ROOT, Run, medians, new_home, run, settle
 from runtime.local_neo4j import running
 
 QUESTIONS = "encoding", "socket timeout", "src/main.py", "Why does the decoder return nothing?"
@@ -145,6 +145,9 @@ def _cold(server: Server, medium: Corpus) -> Iterator[report.Row]:
 
     def ours() -> float:
         graphs.clear(server.driver)
+        medium.folder.mkdir(exist_ok=True)
+        new_home(medium.folder)  # without the replica
+        run(COMMAND, "validate-model", "memory")
         arguments = *medium.projects, "--model", "memory", "--uri", server.uri
         done = run(sys.executable, "-m", "bench.inside", "write", *arguments)
         whole.append(done.seconds)
