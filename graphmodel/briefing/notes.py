@@ -135,7 +135,7 @@ class Notes:
     @cached_property
     def carried(self) -> dict[RecalledRecord, int]:
         """The lessons of versions that the graph lacks, each with the number of later ones."""
-        found = {}
+        found: dict[RecalledRecord, int] = {}
         for handoff, records in self.records.items():
             if lessons := [it for it in records if not (it.line or handoff.set)]:
                 _, file = file_of(self.memory.store, handoff.id) or (0, None)
