@@ -30,6 +30,7 @@ MOST_COMMITS = 500  # whose files are read
 # A note is far behind after so many commits of work, or after fewer over so many days.
 FAR_COMMITS, SOME_COMMITS, FAR_DAYS = 40, 5, 14
 
+_ABOVE_HIDDEN_FOLDER = re.compile(r"((?:[^./][^/]*/)+)\.[^/]+/")
 _HEADER_BYTES = 1500
 _NAMED_COMMIT = re.compile(
     r"(?i)(?:\bhead|(?<![a-z])commit|\bsha)[*_`\" ]*[:：=|][*_`\" ]*([0-9a-f]{7,40}|[0-9a-f]{64})\b"
@@ -65,7 +66,10 @@ class Since:
         self._start = history.after_commit(start) if start else history.after_time(self._moment())
         self._stands: dict[str, bool] = {}
         self._own = own
-        self.total = history.count_after(checkout, self._start)
+        # An agent keeps its hidden folder where it works, such as in one package of a monorepo.
+        above = _ABOVE_HIDDEN_FOLDER.match(self._path)
+        self._folder = above[1] if above else ""
+        self.total = history.count_after(checkout, self._start, self._folder)
         if self.total == 1 and not self.commits:
             self.total = 0
 
@@ -177,7 +181,9 @@ class Since:
     def _log(self) -> list[Commit]:
         with git.unless_refused():  # a clone without trees can count commits, but not list files
             if self.total:
-                return history.commits_after(self._checkout, MOST_COMMITS, self._start)
+                return history.commits_after(
+                    self._checkout, MOST_COMMITS, self._start, under=self._folder
+                )
         return []
 
     def _named_commit(self) -> str | None:

@@ -62,9 +62,9 @@ def diff(checkout: Checkout, command: str, *arguments: str) -> list[Change]:
     return _parse(checkout.ask(command, *_RAW, *arguments))[0].changes
 
 
-def commits_after(checkout: Checkout, most: int, *start: str) -> list[Commit]:
+def commits_after(checkout: Checkout, most: int, *start: str, under: str = "") -> list[Commit]:
     """The newest first. `start` is made by `after_commit` or `after_time`."""
-    return log(checkout, "--no-renames", f"--max-count={most}", *start, "HEAD", "--")
+    return log(checkout, "--no-renames", f"--max-count={most}", *start, *_head(under))
 
 
 def made_here(checkout: Checkout, tip: str) -> list[Commit]:
@@ -75,8 +75,12 @@ def made_here(checkout: Checkout, tip: str) -> list[Commit]:
     return [it for it in commits if it.subject in subjects]
 
 
-def count_after(checkout: Checkout, start: str) -> int:
-    return int(checkout.ask("rev-list", "--count", start, "HEAD", "--"))
+def count_after(checkout: Checkout, start: str, under: str = "") -> int:
+    return int(checkout.ask("rev-list", "--count", start, *_head(under)))
+
+
+def _head(folder: str) -> list[str]:
+    return ["HEAD", "--", _literal(folder)] if folder else ["HEAD", "--"]
 
 
 def after_commit(commit: str) -> str:

@@ -100,6 +100,16 @@ def test_a_note_that_is_far_behind_gives_only_its_lessons(shop, briefed, embedde
     assert "day 29" in sample and "day 4\n" in sample
 
 
+def test_work_in_another_package_does_not_age_a_note(shop, briefed, monkeypatch):
+    put(shop / "till/.handoff/HANDOFF-001.md", "# Till\n\n## Next Steps\n- Add tax lines.\n")
+    work(shop, monkeypatch, 1, "Hand over")
+    for day in range(2, 20, 3):
+        work(shop, monkeypatch, day, f"Bake the loaf of day {day}", "oven/loaf.txt")
+    work(shop, monkeypatch, 21, "Widen the drawer", "till/drawer.py")
+    text = briefed()
+    assert "Add tax lines." in text and "Since then: 1 commit." in text and "loaf" not in text
+
+
 def test_a_step_by_hand_ends_with_its_tag_or_once_work_moves_on(
     shop, briefed, embedded, monkeypatch
 ):
