@@ -73,7 +73,8 @@ def test_a_new_record_type_needs_only_yaml(graph, folder, tmp_path, ask):
     assert "Left out: 1 mitigated risk." in briefing and "may lock" not in briefing
     page = page_data(graph)
     assert (page["types"][-1]["title"], page["types"][-1]["colour"]) == ("Risks", "olive")
-    assert page["closedWords"] == ["superseded", "resolved", "mitigated"]
+    closed = [(it["text"], it["status"]) for it in page["records"] if it.get("closed")]
+    assert closed == [("SQLite may lock.", "mitigated")]
 
 
 def test_a_model_amends_a_built_in_type_and_keeps_its_version(embedded, folder, tmp_path):
