@@ -76,7 +76,7 @@ def _stems(chunks: set[str]) -> list[tuple[str, str]]:
 def _rules() -> Json:
     return {
         "parts": _PARTS,
-        "filler": sorted(word_list("filler")),
+        **{name: sorted(word_list(name)) for name in ("filler", "framing")},
         "unspaced": UNSPACED,
         "keywords": question.KEYWORDS,
         "runPerWord": question.RUN_PER_WORD,

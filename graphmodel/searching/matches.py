@@ -70,7 +70,7 @@ class Text(NamedTuple):
     type: str | None  # None for a passage
     heading: str
     text: str
-    terms: str
+    terms: str  # a line for each block of a passage
     heading_terms: str
 
 
@@ -174,17 +174,27 @@ class SearchIndex:
 
     def named(self, name: str) -> list[int]:
         """The record with this short id, or the first text of the file with this path or number."""
-        path = "/" + name.replace("\\", "/").removeprefix("./")
-        first = (
-            f"SELECT p.text, min((p.record ISNULL) * 1e9 + coalesce(p.line, 0)) FROM {_PLACES} "
-            "WHERE p.note IN (SELECT id FROM notes WHERE NOT is_replaced AND (number = :number "
-            "OR substr('/' || file, -length(:path)) = :path COLLATE NOCASE)) "
-            f"AND {self._tests} GROUP BY p.note LIMIT {NAMESAKES + 1}"
-        )
+        values = {"type": self._type, "id": f"r-{name.lower().removeprefix('r-')}"}
         cited = f"SELECT DISTINCT p.text FROM {_PLACES} WHERE short_id = :id AND {self._tests}"
-        values = {"path": path, "number": number_of(name, is_whole=True), "id": name.lower()}
-        rows = list(self.db.execute(f"{cited}; {first}", {"type": self._type, **values}))
-        return [row[0] for row in rows if len(rows) <= NAMESAKES or len(row) == 1]
+        return [id for (id,) in self.db.execute(cited, values)] or self._openings(
+            "number = :number OR substr('/' || file, -length(:path)) = :path COLLATE NOCASE",
+            path="/" + name.replace("\\", "/").removeprefix("./"),
+            number=number_of(name, is_whole=True),
+        )
+
+    def named_in_part(self, question: SearchQuery) -> list[int]:
+        """The first text of the file whose path holds the literals."""
+        self._define("in_path", question.is_exactly_in)
+        return self._openings("in_path(file)")
+
+    def _openings(self, test: str, **values: str | None) -> list[int]:
+        rows = self.db.execute(
+            f"SELECT p.text, min((p.record ISNULL) * 1e9 + coalesce(p.line, 1e8)) FROM {_PLACES} "
+            f"WHERE p.note IN (SELECT id FROM notes WHERE NOT is_replaced AND ({test})) "
+            f"AND {self._tests} GROUP BY p.note LIMIT {NAMESAKES + 1}",
+            {"type": self._type, **values},
+        ).fetchall()
+        return [id for id, _ in rows if len(rows) <= NAMESAKES]
 
     def with_literals(self, question: SearchQuery) -> Iterator[Scored]:
         """The texts that hold them as they were typed, best first."""

@@ -75,6 +75,8 @@ class Ranking:
             exact.add(match[0])
             with_all.add(match[0])
             yield match
+        if question.literals and not (exact or self._named or " " in question.phrase):
+            self._named = index.named_in_part(question)
         for match in index.in_order(index.matching([question.with_all()] * bool(question.terms))):
             if match[0] not in exact:
                 with_all.add(match[0])

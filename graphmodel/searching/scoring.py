@@ -15,7 +15,7 @@ Nearness = Callable[[SearchIndex, str], Scores | None]
 # Each sign lies between 0 and about 1. docs/recall.md names the questions that chose the weights.
 WEIGHTS = {
     "words": 0.20,  # its BM25, as a share of the best
-    "share": 0.30,  # of the question's terms, those that it holds
+    "share": 0.30,  # of the question's terms, those that one of its paragraphs or items holds
     "order": 0.10,  # of the terms that follow each other in the question, those that do so here
     "note": 0.26,  # the best BM25 in its note
     "kind": 0.17,  # its record type or its section's, as weighed in meaning.yaml
@@ -64,8 +64,9 @@ def scored(
 
 def _of_wording(question: SearchQuery, text: Text) -> Mapping[str, float]:
     pairs = question.neighbours
+    most = max(question.count_in(block + text.heading_terms) for block in text.terms.split("\n"))
     return {
-        "share": question.count_in(text.terms + text.heading_terms) / (len(question.terms) or 1),
+        "share": most / (len(question.terms) or 1),
         "order": sum(pair in text.terms for pair in pairs) / sqrt(len(pairs) or 1),
         "length": log(min(len(text.text), FULL_LENGTH) / 20 + 1) / 3,
     }

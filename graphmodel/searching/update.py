@@ -9,7 +9,7 @@ from __future__ import annotations
 import json
 import re
 import time
-from bisect import bisect_right
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import lru_cache
@@ -21,7 +21,7 @@ from msgspec.structs import asdict
 
 from graphmodel.answers.memory import Memory, RecalledRecord, RecalledSection
 from graphmodel.answers.newest import newest_of, of_newest_parts
-from graphmodel.answers.passages import cut
+from graphmodel.answers.passages import blocks_of, cut
 from graphmodel.answers.repeats import lineage_id
 from graphmodel.answers.selection import Selection
 from graphmodel.answers.timeline import Holding, RecalledHandoff, packed, read_timeline
@@ -185,11 +185,12 @@ def _records(
     records: list[RecalledRecord], passages: list[_PlaceRow], secrets: frozenset[str]
 ) -> Iterator[_PlaceRow]:
     newest = set(of_newest_parts(records))
+    ends = [(it.line or 1) + it.text[2].count("\n") for it in passages]
     for record in records:
-        at = bisect_right(passages, record.line or 0, key=lambda passage: passage.line or 1)
+        at = bisect_left(ends, record.line or 0)  # a record may start at its passage's heading
         yield _PlaceRow(
             (record.type, masked(record.section or "", secrets), record.text),
-            passages[at - 1].text if at else None,
+            passages[at].text if record.line and at < len(ends) else None,
             record.line,
             record.type,
             record.part.date if record.part else None,
@@ -283,7 +284,8 @@ class _Tables:
         if known := self._db.execute("SELECT id FROM texts WHERE key = ?", (key,)).get:
             return int(known)
         shown = masked(text, self._secrets) if type else text  # a section is masked already
-        terms, secret = terms_of(shown), ""
+        blocks = [shown] if type else [block.text for block in blocks_of(shown)]
+        terms, secret = "\n".join(map(terms_of, blocks)), ""
         if shown != text:
             secret = " ".join(sorted({*terms_of(text).split()} - {*terms.split()}))
         values = key, *row, None if shown == text else shown, terms, terms_of(heading), secret

@@ -318,3 +318,25 @@ def test_exact_things_come_first_as_in_the_command(page, tmp_path):
         if first not in (shown := "".join(rows(browser)[:1])):
             wrong[words] = shown
     assert wrong == {}
+
+
+def test_words_count_most_where_one_item_holds_them(page, embedded, folder):
+    write_handoff(folder, 1)
+    (folder / "HANDOFF-001.md").write_text(
+        "## Notes\n\n- The mixer is new.\n- A tap leaks.\n- Buy oil.\n\n"
+        "## Status\n\n- Oil, it seems, leaks from the old mixer.\n- Buy salt.\n"
+    )
+    browser, words = page(folder), "where might the mixer be leaking its oil"
+    browser.search(words)
+    assert "old mixer" in rows(browser)[0]
+    assert "old mixer" in search(words, target=embedded.target).rows[0]["text"]
+
+
+def test_a_literal_is_marked_whole_or_said_to_be_missing(page, folder):
+    write_handoff(folder, 1, decisions=["Follow RFC-12, and not RFC-13.", "Never force the door."])
+    browser = page(folder)
+    browser.search("RFC-12")
+    assert browser.texts("#list mark") == ["RFC-12"] and not browser.texts("#list .status")
+    assert "Nothing holds" not in browser.texts("#list")[0]
+    browser.search("--force")
+    assert "Nothing holds this exactly" in browser.texts("#list")[0]

@@ -121,7 +121,8 @@ def test_a_card_follows_a_newer_state_file_as_the_briefing_does(page, embedded, 
     commit(root)
     (root / ".planning").mkdir()
     (root / ".planning/STATE.md").write_text(
-        "# Status\n\nDate: 2024-05-03\n\n## Current state\n\nThe oven heats evenly.\n\n"
+        "# Status\n\nDate: 2024-05-03\n\n## Current state\n\n- The oven heats evenly.\n"
+        "- The door still sticks in damp weather.\n\n"
         "## Next steps\n\n- Paint the door.\n"
     )
     commit(root)
@@ -130,4 +131,6 @@ def test_a_card_follows_a_newer_state_file_as_the_briefing_does(page, embedded, 
     assert browser.texts("#overview .lead .link") == ["Status"]
     assert re.search(r"2024-05-03, [\d,]+ days ago", browser.texts("#overview .lead")[0])
     assert "The oven heats evenly." in browser.texts("#overview .next")[0]
+    assert "still sticks" in browser.texts("#overview .next")[0]
+    assert browser.texts("#overview .heading") == ["Current state"]
     assert browser.texts("#overview .steps .text")[0] == "Paint the door."

@@ -44,6 +44,7 @@ files:
     - The kiosk in C.
     - Following ADR-0003 to the letter, as ADR-0003 asks.
     - Reading ADR-0030 and `docs/ovens.md`.
+    - Never go, and come back empty.
     - Doubting r-1542e197.
   docs/adr/0003-one-oven.md: |
     # 3. One oven
@@ -65,6 +66,12 @@ files:
     ## Decision
 
     Because of ADR-0003, the first shift starts at four.
+  .handoff/2026-07-04-0915-flour.md: |
+    # Flour
+
+    ## Decisions
+
+    - Spelt comes from the mill on the hill, and the van must never go back empty.
   docs/ovens.md: |
     # Heat
 
@@ -92,7 +99,10 @@ first:
   E0432: The card reader
   "0x80070005": The printer exits
   c++: The kiosk is written
+  '"never go back empty"': Spelt comes
   # Names
+  "1542e197": Rye needs a night
+  2026-07-04-0915: Spelt comes
   r-1542e197: Rye needs a night
   ADR-0003: All bread is baked
   adr-3: All bread is baked

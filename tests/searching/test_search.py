@@ -222,3 +222,12 @@ def test_a_terminal_gets_marked_excerpts(embedded, folder, cli, monkeypatch):
     assert (source, facts) == (".handoff/HANDOFF-001.md:3", "    Current state")
     assert lines[0].startswith("    … ") and "\\u001b[2J" in "".join(lines)
     assert len(lines) <= 4 and max(map(terminal.width, lines)) <= 50
+
+
+def test_a_record_under_its_own_heading_is_one_row_with_its_passage(embedded, folder):
+    text = "## Decisions\n\n### Own trays\n\nEach oven gets its own trays, so that none warps.\n"
+    note(folder, 1, f"# Bakery\n\nOpen daily.\n\n{text}")
+    embedded.sync([folder], model="memory")
+    assert [row["type"] for row in rows_of(embedded, "why do the trays of an oven warp")] == [
+        "decision"
+    ]

@@ -10,11 +10,11 @@ function isNarrowed() { return isAsking() || Boolean(state.status || state.types
 function filter() {
   const held = state.project ? projects.get(state.project) ?? NONE : handoffs;
   const newestFirst = (some) => [...some].reverse().flatMap((h) => h.records);
-  let found, covered, capped, notes = NONE, isLoose = false;
+  let found, covered, capped, doubt, notes = NONE;
   highlight = null;
   if (isAsking()) {
     const question = questionOf(state.q);
-    ({ found, covered, capped, isLoose } = search(question, state.project));
+    ({ found, covered, capped, doubt } = search(question, state.project));
     const isIn = (node) => !state.project || (fileOf(node)?.project ?? state.project) === state.project;
     notes = nodes.filter((node) => !node.handoff && !node.section && isIn(node) && (node.folded ??= fold(`${node.name} ${node.file ?? ""}`)).includes(question.phrase));
     notes.sort((a, b) => a.name.length - b.name.length);
@@ -30,7 +30,7 @@ function filter() {
   // A passage stands for the records inside it, unless records are asked for.
   const listed = names.length || state.status ? passing : passing.filter((item) => !covered?.has(item));
   const isCapped = [...(capped ?? NONE)].some((type) => !names.length || names.includes(type.name));
-  drawList(distinct(listed), notes, isLoose, isCapped);
+  drawList(distinct(listed), notes, doubt, isCapped);
 }
 
 // One row a lesson, in the wording that comes first.
@@ -44,7 +44,7 @@ function drawTypes(found, capped) {
   const counts = new Map(lanes.map((type) => [type, 0]));
   if (names.includes(PASSAGE.name)) counts.set(PASSAGE, 0);
   for (const { type } of found) counts.set(type, (counts.get(type) ?? 0) + 1);
-  show("types", [...counts].map(([type, count]) => {
+  show("types", lanes.length > 0 && [...counts].map(([type, count]) => {
     const pressed = names.includes(type.name), off = names.length > 0 && !pressed;
     const toggled = pressed ? names.filter((name) => name !== type.name) : [...names, type.name];
     const onclick = () => go(filtering({ types: toggled.join(",") }));
@@ -54,7 +54,7 @@ function drawTypes(found, capped) {
   $("types").children[focused]?.focus();
 }
 
-function drawList(found, notes, isLoose, isCapped) {
+function drawList(found, notes, doubt, isCapped) {
   const order = isAsking() ? "best first" : "newest first", scope = addressOf(state, FILTERS);
   const unknown = state.project && !projects.has(state.project);
   const nothing = unknown ? `This page has no project ${state.project}` : "Nothing fits the search and the filters";
@@ -64,6 +64,6 @@ function drawList(found, notes, isLoose, isCapped) {
     html("h3", { role: "status" }, found.length ? `${counted(found.length, isAsking() ? "result" : "distinct record")} · ${order}` : notes.length ? "No text matches" : nothing),
     (isNarrowed() || unknown) && html("a", { class: "link clear", href: addressOf({ project: !unknown && state.project }) }, "Clear"),
     isCapped && html("p", { class: "quiet" }, "More match than these best ones. Add a word or choose a project."),
-    isLoose && found.length > 0 && html("p", { class: "quiet" }, "Nothing holds all of these words; these hold some."),
+    doubt && found.length > 0 && html("p", { class: "quiet" }, doubt),
     paged(scope, found, row, isNarrowed() ? 30 : 20)]);
 }

@@ -22,9 +22,10 @@ function extent(held) {
 // What the briefing says. `alone` gives a project the room for what recurs.
 function standing({ project, note: place, lead, sections }, alone) {
   const held = projects.get(project), scope = `${project} ${alone}`, note = handoffs[place];
-  const entry = ([file, line, subject]) => {
-    const handoff = handoffs[file], item = handoff.records.find((r) => r.line === line) ?? passageOf(handoff, line, line);
-    return row(item, { brief: handoff === note, remark: item.lesson && handoff !== note && subject !== handoff.file && subject });
+  const itemFor = ([file, line]) => handoffs[file].records.find((r) => r.line === line) ?? passageOf(handoffs[file], line, line);
+  const entryAmong = (entries) => (entry) => {
+    const item = itemFor(entry), { handoff } = item, subject = entry[2], before = entries[entries.indexOf(entry) - 1];
+    return row(item, { follows: before && itemFor(before), brief: handoff === note, remark: item.lesson && handoff !== note && subject !== handoff.file && subject });
   };
   const own = alone ? held.flatMap((h) => h.records) : NONE;
   const recurring = own.filter((r) => r === r.lesson.newest && r.lesson.count > 1 && !r.past && !r.type.newest_only);
@@ -34,6 +35,6 @@ function standing({ project, note: place, lead, sections }, alone) {
       html("h2", {}, alone ? project : link(project, addressOf({ project }))), html("p", { class: "quiet" }, extent(held))),
     html("div", { class: "lead" }, note && html("p", {}, "From ", link(note.name, opening(note)), `, ${age(note.date)}`), html("div", { class: "quiet" }, elementsOf(lead))),
     sections.map(({ title, isSteps, entries }) => entries.length > 0
-      && html("div", { class: classes("next", isSteps && "steps") }, titled(scope, title, entries, entry, isSteps && alone ? 5 : 2))),
+      && html("div", { class: classes("next", isSteps && "steps") }, titled(scope, title, entries, entryAmong(entries), isSteps && alone ? 5 : 2))),
     recurring.length > 0 && html("div", {}, titled(scope, "Keeps coming back", recurring, row, 2)));
 }

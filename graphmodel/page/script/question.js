@@ -4,6 +4,7 @@ const COMPOUND = /[\p{L}\p{N}]+(?:(?:_+|[-.])[\p{L}\p{N}]+)*/gu;
 const HUMP = /(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})/;
 const VERSION = /(?<![a-z0-9])v?(\d+(?:\.\d+)+)/g;
 const COMMIT = /^(?=.*[a-f])[0-9a-f]{7,40}$/;
+const PROSE = /^\(?(?:[a-z][a-z'’-]*|\d{1,3})[).,;:?!]*$/i;
 
 let lexicon;
 function loadLexicon() {
@@ -49,30 +50,34 @@ function waysOf({ written, parts, wholes, isUnspaced }, isKeywords) {
 
 // A date, an option, a path or a number as it was typed, and not as a part of a longer one.
 function exactly(typed) {
-  const start = /^\d/.test(typed) ? "(?<![\\d.#])" : "(?<![\\w-])", end = /\d$/.test(typed) ? "(?!\\.?\\d)" : "(?![\\w+#-])";
+  const start = /^v?\d/.test(typed) ? "(?<!\\d\\.?)" : "(?<![\\w-])", end = /\d$/.test(typed) ? "(?!\\d)" : /\p{L}$/u.test(typed) ? "(?![-_]?[a-z0-9])" : "";
   if (COMMIT.test(typed)) return new RegExp(`\\b${typed.slice(0, 7)}(?:\\b|${typed.slice(7, 10)})`);
-  return new RegExp((typed[0] === "#" ? "" : start) + literal(typed.replaceAll("\\", "/")) + end);
+  return new RegExp((typed[0] === "#" ? "" : start) + literal(typed.replace(/^v(?=\d)/, "").replaceAll("\\", "/")).replaceAll(" ", "\\s+") + end);
 }
 
 function questionOf(typed) {
   loadLexicon();
-  const { keywords, runPerWord } = part("index"), chunks = typed.trim().split(/\s+/);
+  const { keywords, runPerWord, framing } = part("index"), chunks = typed.trim().split(/\s+/);
   const all = chunks.flatMap(wordsIn).filter((word) => word.parts.length || word.wholes.length);
   const isKeywords = all.reduce((n, word) => n + (word.isUnspaced ? Math.floor(word.written.length / runPerWord) : 0), chunks.length) <= keywords;
-  const words = all.map((word) => waysOf(word, isKeywords)), parts = all.flatMap((word) => word.parts);
+  const telling = all.filter((word) => isKeywords || !framing.includes(word.written)), kept = telling.length ? telling : all;
+  const words = kept.map((word) => waysOf(word, isKeywords)), parts = kept.flatMap((word) => word.parts);
   const neighbours = [...new Set(parts.slice(1).map((each, at) => ` ${parts[at]} ${each} `))];
-  const typedExactly = chunks.map((chunk) => fold(chunk).replace(/^["“'`(]+|["”'`),.;:?!]+$/g, "")).filter((chunk) => /[\p{P}\p{S}\d]/u.test(chunk.replace("'", "")));
+  const whole = chunks.join(" "), quoted = /^["“'`](.+)["”'`]$/.exec(whole)?.[1], phrase = fold(quoted ?? whole);
+  const typedExactly = (quoted ? [quoted] : chunks.filter((chunk) => isKeywords || !PROSE.test(chunk)))
+    .map((chunk) => chunk.replace(/^["“'`(]+|['’]s$|["”'`),.;:?!]+$/g, "")).filter((chunk) => /[!-&(-@[-`{-~ ]|[a-z][A-Z]/.test(chunk)).map(fold);
   const commits = typedExactly.filter((chunk) => COMMIT.test(chunk)).map((chunk) => `${chunk.slice(0, 7)}*`);
-  const terms = [...new Set([...words.flat(2), ...commits])], phrase = fold(chunks.join(" ")).replace(/^["“'`](.+)["”'`]$/, "$1");
-  return { isKeywords, words, terms, neighbours, phrase, exact: typedExactly.map(exactly), spans: (text) => spansOf(terms, phrase, text) };
+  const terms = [...new Set([...words.flat(2), ...commits])], exact = typedExactly.map(exactly);
+  return { isKeywords, words, terms, neighbours, phrase, exact, spans: (text) => spansOf(terms, phrase, exact, text) };
 }
 
-// Where a text holds the terms or, if there are none, what was typed.
-function spansOf(terms, phrase, text) {
+// Where a text holds a literal, and the terms outside that or, if there are none, what was typed.
+function spansOf(all, phrase, exact, text) {
+  const whole = exact.flatMap((each) => [...text.matchAll(new RegExp(each, "gi"))]), spans = [], add = (start, length) => spans.push([start, start + length]);
+  const within = whole.flatMap((found) => wordsIn(found[0])).flatMap((word) => word.parts), terms = all.filter((term) => !within.includes(term));
   const isAsked = (term) => terms.some((each) => (each.endsWith("*") ? term.startsWith(each.slice(0, -1)) : term === each));
-  const spans = [], add = (start, length) => spans.push([start, start + length]);
-  const literals = terms.length ? terms.filter((term) => lexicon.runs.test(term)).map((term) => term.replace("*", "")) : phrase.split(" ");
-  for (const each of literals) for (const found of text.matchAll(new RegExp(literal(each), "gi"))) add(found.index, found[0].length);
+  const literals = all.length ? terms.filter((term) => lexicon.runs.test(term)).map((term) => term.replace("*", "")) : phrase.split(" ");
+  for (const found of [...whole, ...literals.flatMap((each) => [...text.matchAll(new RegExp(literal(each), "gi"))])]) add(found.index, found[0].length);
   const spaced = text.replace(new RegExp(lexicon.runs, "gu"), (run) => " ".repeat(run.length));
   for (const { 0: compound, index } of spaced.matchAll(COMPOUND)) {
     if (wordsIn(compound)[0]?.wholes.slice(0, 1).some(isAsked)) add(index, compound.length);

@@ -11,9 +11,10 @@ function recurrence({ count, first, newest }) {
 }
 
 // `brief` leaves out the project, the file and the date, where a heading has given them.
-function row(item, { remark, brief } = {}) {
-  const { handoff, lesson } = item, isPassage = item.type === PASSAGE;
-  const { shown, line = item.line } = isPassage ? excerpt(item) : { shown: abridged(elementsOf(bodyOf(item).flatMap(statementsIn), handoff)) };
+// A passage that `follows` one of its section does not repeat the heading.
+function row(item, { remark, brief, follows } = {}) {
+  const { handoff, lesson } = item, isPassage = item.type === PASSAGE, status = item.status !== "not checked" && badge(item);
+  const { shown, line = item.line } = isPassage ? excerpt(item, follows) : { shown: abridged(elementsOf(bodyOf(item).flatMap(statementsIn), handoff)) };
   const facts = [
     !brief && projects.size > 1 && !state.project && handoff.project,
     !brief && cite(handoff.file.split("/").pop(), line),
@@ -26,7 +27,7 @@ function row(item, { remark, brief } = {}) {
   return html("a", { class: classes("row", item.past && "past"), href },
     dot(item.type, item.past),
     html("div", { class: "text" }, shown),
-    (facts.length > 0 || item.status) && html("div", { class: "quiet" }, badge(item), facts.map((fact) => html("span", { class: "fact" }, fact))));
+    (facts.length > 0 || status) && html("div", { class: "quiet" }, status, facts.map((fact) => html("span", { class: "fact" }, fact))));
 }
 
 // The three blocks that match best, in their order.
@@ -45,11 +46,11 @@ function abridged(blocks) {
 }
 
 // A passage's heading and its best blocks, with the line on which those start.
-function excerpt(item) {
+function excerpt(item, follows) {
   const { handoff, line, last } = item, section = sectionOf(item), statements = statementsOf(section, line, last);
   const blocks = elementsOf(statements.filter(([tag]) => !/^h\d/.test(tag)), handoff, section.line), best = bestOf(blocks);
   return {
-    shown: [section.heading && html("p", { class: "heading" }, marked(section.heading)), best.length ? best : blocks.slice(0, 3)],
+    shown: [section.heading && !(follows?.type === PASSAGE && sectionOf(follows) === section) && html("p", { class: "heading" }, marked(section.heading)), best.length ? best : blocks.slice(0, 3)],
     line: best.length ? Number(best[0].dataset.first) : line,
   };
 }

@@ -35,7 +35,7 @@ function scoresOf(held) {
 }
 
 // `covered` are the records for which a passage stands, and `capped` the types with more matches.
-// `isLoose` tells that no text has all keywords.
+// `doubt` tells that no text has all keywords, or the literals.
 function search(question, project) {
   const { pool, weights, lengths, places } = part("index"), held = new Map(question.terms.map((term) => [term, countsOf(term)]));
   const holdsAll = (text, where) => question.words.every((ways) => ways.some((way) => way.every((term) => held.get(term)[where][text])));
@@ -63,20 +63,24 @@ function search(question, project) {
     row.standing = 8 * !first.has(row) + (isExact ? 4 * Boolean(closed) + 2 * past + isAside : 0);
   }
   rows = rows.filter((row) => !row.gone || row.item.type !== PASSAGE).sort((a, b) => a.standing - b.standing || order(a, b));
+  const lacksLiteral = question.isKeywords && exact.length > 0 && !asTyped.length, namesakes = named(question.phrase, project, lacksLiteral && exact);
   return {
-    found: [...new Set([...named(question.phrase, project), ...rows.map((row) => row.item)])],
+    found: [...new Set([...namesakes, ...rows.map((row) => row.item)])],
     covered: new Set(rows.filter((row) => row.gone).map((row) => row.item)),
     capped,
-    isLoose: question.isKeywords && !isExact,
+    doubt: !namesakes.length && (question.isKeywords && !isExact ? "Nothing holds all of these words; these hold some." : lacksLiteral && "Nothing holds this exactly as it was typed."),
   };
 }
 
 // What has this name: a record its short id, and a file its path or a number such as `ADR-3`.
-function named(typed, project) {
+// The `literals` that no text holds may be a part of a path.
+function named(typed, project, literals) {
   const [, kind, serial] = /^([a-z]+)[- ]0*(\d+)$/.exec(typed) ?? NONE, numbered = kind && new RegExp(`\\b${kind}s?[-/]0*${serial}(?!\\d)[^/]*$`);
   const files = handoffs.filter((h) => (h.path ??= `/${fold(h.file)}`).endsWith(`/${typed}`) || numbered?.test(h.path));
+  const partly = literals && !typed.includes(" ") ? handoffs.filter((h) => literals[0].test(h.path)) : NONE;
+  if (!files.length && partly.length <= 3) files.push(...partly);
   const opening = (file) => (file.records.length === 1 ? file.records : sectionsOf(file).filter(({ heading }) => heading).slice(0, 1).map(({ line }) => passageOf(file, line, line + 8)));
-  return [...records.filter((r) => r.short === typed), ...files.slice(-3).flatMap(opening)].filter((item) => !project || item.handoff.project === project);
+  return [...records.filter((r) => r.short === typed || r.short === `r-${typed}`), ...files.slice(-3).flatMap(opening)].filter((item) => !project || item.handoff.project === project);
 }
 
 // The best rows get every sign. The others keep their BM25 alone, and so stay behind them.
@@ -86,17 +90,26 @@ function rescore(rows, best, { neighbours }, held) {
     if (!ofNote.has(item.handoff)) ofNote.set(item.handoff, score / top);
     for (const key of within) ofPassage.set(key, Math.max(ofPassage.get(key) ?? 0, kinds[text]));
   }
-  const notes = [...ofNote.keys()].sort((a, b) => a.place - b.place), counts = [...held.values()].map((each) => each.counts);
+  const notes = [...ofNote.keys()].sort((a, b) => a.place - b.place);
   for (const row of rows) row.score *= signs.words / top;
   for (const row of best) {
     const text = textOf(row.item), parts = neighbours.length ? ` ${wordsIn(text).flatMap((word) => word.parts).join(" ")} ` : "";
-    row.score += signs.share * counts.filter((each) => each[row.text]).length / (counts.length || 1)
+    row.score += signs.share * mostInOneBlock(row, held) / (held.size || 1)
       + signs.order * neighbours.filter((pair) => parts.includes(pair)).length / Math.sqrt(neighbours.length || 1)
       + signs.note * ofNote.get(row.item.handoff)
       + signs.kind * Math.max(kinds[row.text], ofPassage.get(row.key) ?? 0)
       + signs.length * Math.log(Math.min(text.length, fullLength) / 20 + 1) / 3
       + signs.recency * (notes.indexOf(row.item.handoff) + 1) / notes.length;
   }
+}
+
+function mostInOneBlock({ item, text }, held) {
+  const terms = [...held.keys()].filter((term) => held.get(term).counts[text]), section = item.type === PASSAGE && terms.length > 1 && sectionOf(item);
+  if (!section) return terms.length;
+  return Math.max(1, ...statementsOf(section, item.line, item.last).map((block) => {
+    const own = ` ${wordsIn(`${section.heading} ${plain(block)}`).flatMap((word) => [...word.parts, ...word.wholes]).join(" ")} `;
+    return terms.filter((term) => !held.get(term).inBody[text] || own.includes(` ${term} `.replace("* ", ""))).length;
+  }));
 }
 
 // A row for each lesson and for each passage of a project, where it was last written.
