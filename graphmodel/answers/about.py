@@ -66,19 +66,16 @@ def about(memory: Memory, params: Mapping[str, Any]) -> Answer:
     fitting = set(filter(subject.is_named, {mention.name for mention in mentions}))
     rows_by = partial(_rows, memory, params["text"], [it for it in mentions if it.name in fitting])
     rows, notes = rows_by(surely)
-    if doubted:
-        sure, heading = (
-            {(it["project"], it["source"]) for it in rows},
-            f"May mean another {subject.name}",
-        )
-        others = (
-            it for it in rows_by(lambda _: subject)[0] if (it["project"], it["source"]) not in sure
-        )
-        rows += (it | {"heading": heading} for it in others)
+    apart = f"May mean another {subject.name}" if doubted else None
+    if apart:
+        sure = {(it["project"], it["source"]) for it in rows}
+        every, _ = rows_by(lambda _: subject)
+        others = (it for it in every if (it["project"], it["source"]) not in sure)
+        rows += (it | {"heading": apart} for it in others)
     answer = lesson_table(rows, notes, ("heading",))
     headline = (*answer.headline, *["heading"] * bool(doubted))
     focus = " ".join(subject.name.split()[:_MARKED])[:_LONGEST_MARK]
-    return replace(answer, headline=headline, focus=focus)
+    return replace(answer, headline=headline, focus=focus, apart=apart)
 
 
 def _rows(

@@ -15,7 +15,8 @@ class Answer:
     """`rows` hold JSON values under `columns`, of which `headline` are those worth a table's width.
 
     `notes` say what the rows cannot: what was left out, or why there are none. `summary` sums
-    the rows up, and `focus` is the word around which a long text may be cut.
+    the rows up, and `focus` is the word around which a long text may be cut. Rows whose
+    `heading` is `apart` come last, and are shown under it.
     """
 
     columns: tuple[str, ...]
@@ -25,6 +26,7 @@ class Answer:
     warnings: tuple[Diagnostic, ...] = ()
     summary: tuple[str, ...] = ()
     focus: str | None = None
+    apart: str | None = None
 
     def to_json(self) -> list[dict[str, Any]]:
         return [dict(row) for row in self.rows]

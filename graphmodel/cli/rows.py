@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import csv
 import json
+import re
 import sys
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import graphmodel
@@ -24,6 +26,8 @@ WIDEST = 110
 INDENT = 4
 
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
+# Each line of a record is a paragraph. One that no mark ends, such as a title, would run on.
+_OPEN_LINE = re.compile(r"(?<=[^\s.:;!?。：；！？])\n+(?![\s*+|-])")
 
 
 def print_answer(answer: Answer, format: str, *, focus: str | None, whole: bool = False) -> None:
@@ -35,16 +39,38 @@ def print_answer(answer: Answer, format: str, *, focus: str | None, whole: bool 
         terminal.out_json(answer.to_json())
     elif format == "csv":
         _print_csv(answer)
-    elif is_read and focus:
-        _print_excerpts(answer, focus)
-    elif is_read and answer.summary:
-        _print_digest(answer, whole)
     else:
-        print_table(answer)
-        notes += answer.summary
+        for part in _parts(answer):
+            if is_read and focus:
+                _print_excerpts(part, focus)
+            elif is_read and answer.summary:
+                _print_digest(part, whole)
+            else:
+                print_table(part)
+                notes += answer.summary
     sys.stdout.flush()
     for note in notes:
         terminal.note(note)
+
+
+def _parts(answer: Answer) -> Iterator[Answer]:
+    """The rows as a person reads them. Prints the heading of those that stand apart."""
+    is_named = answer.headline != answer.columns  # Cypher's columns have no known meaning
+    rows = [
+        {**row, "text": _OPEN_LINE.sub(" · ", row["text"])}
+        if is_named and row.get("short_id")
+        else row
+        for row in answer.rows
+    ]
+    apart = [row for row in rows if answer.apart and row["heading"] == answer.apart]
+    headline = tuple(it for it in answer.headline if not answer.apart or it != "heading")
+    if (sure := rows[: len(rows) - len(apart)]) or not apart:
+        yield replace(answer, rows=tuple(sure), headline=headline)
+    if apart:
+        terminal.out("\n" * bool(sure) + terminal.one_line(f"{answer.apart}:") + "\n")
+        yield replace(
+            answer, rows=tuple({**it, "heading": None} for it in apart), headline=headline
+        )
 
 
 def _print_csv(answer: Answer) -> None:
