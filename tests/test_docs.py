@@ -157,7 +157,10 @@ def test_python_runs(page, folder):
     assert all(shown in done.stdout for shown in re.findall(r"print\(.*\)  # (.*)", script))
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+OTHERS = [ROOT / name for name in ("CHANGELOG.md", "bench/README.md", "examples/README.md")]
+
+
+@pytest.mark.parametrize("page", PAGES + OTHERS, ids=lambda page: f"{page.parent.name}/{page.name}")
 def test_links_resolve(page):
     text = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text("utf-8"), flags=re.DOTALL)
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
