@@ -12,7 +12,7 @@ Scores = dict[int, float]  # by a text's id
 # Gives each text's cosine to a question, or None if the model does not know its language.
 Nearness = Callable[[SearchIndex, str], Scores | None]
 
-# Each sign lies between 0 and about 1. docs/recall.md names the questions that chose the weights.
+# Each sign lies between 0 and about 1. bench/README.md says which questions chose the weights.
 WEIGHTS = {
     "words": 0.20,  # its BM25, as a share of the best
     "share": 0.30,  # of the question's terms, those that one of its paragraphs or items holds
