@@ -103,8 +103,13 @@ def _respect_stored(
     delta: Delta, nodes: dict[str, GraphNode], stored: Mapping[str, GraphNode]
 ) -> None:
     """Refuse to take over another kind of node, and keep what users put on an enriched one."""
-    if not (both := nodes.keys() & stored.keys()):
-        return
+    # Only these can be either. Settling a shared node reads a row of each file that asserts it.
+    both = [
+        id
+        for id, found in stored.items()
+        if (node := nodes.get(id))
+        and ({*found.labels} != {*node.labels} or found.props.keys() - node.props.keys())
+    ]
     before = delta.nodes_before(both)
     enriched = enriched_labels(delta.store.models)
     for id in both:
