@@ -434,7 +434,7 @@ class Memory:
 
     def _read_sections(self, ids: list[str] | None, word: str = "") -> list[RecalledSection]:
         rows = self.in_time(self.reads.sections(ids))
-        hide = partial(credentials.mask_known, known=self.secrets)
+        hide = cache(partial(credentials.mask_known, known=self.secrets))  # headings recur
         sections = [
             RecalledSection(
                 self.handoffs[h],

@@ -40,6 +40,7 @@ Progress = Callable[[str, int, int], None]
 HANDOFFS_PER_READ = 500
 FUTURE_SECONDS = 3600  # for how long an order is kept in which a date still lay in the future
 
+_heading_terms = lru_cache(maxsize=1024)(terms_of)
 _TERMS = "body_terms, heading_terms, secret_terms"
 _TextRow = tuple[str | None, str, str]  # type, heading and text
 
@@ -288,7 +289,7 @@ class _Tables:
         terms, secret = "\n".join(map(terms_of, blocks)), ""
         if shown != text:
             secret = " ".join(sorted({*terms_of(text).split()} - {*terms.split()}))
-        values = key, *row, None if shown == text else shown, terms, terms_of(heading), secret
+        values = key, *row, None if shown == text else shown, terms, _heading_terms(heading), secret
         self._db.execute("INSERT INTO texts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", values)
         return self._db.last_insert_rowid()
 

@@ -24,11 +24,14 @@ from graphmodel.text.recogniser import Credential, Grade, find, grade, merged
 MASK = "[masked]"
 SECRETS = "secrets"  # the key of a handoff's marks, in its bookkeeping
 
-_NONE: frozenset[str] = frozenset()
 # A value recurs whole between quotes, brackets or spaces, or a word of it in a URL or a name.
 _CHUNK = re.compile(r"[!#-%+\-./0-:?-Z\\^_a-{}~]{7,}[!#-%+\-/0-9?-Z\\^_a-{}~]")
 _INNER = re.compile(r"[A-Za-z0-9][\w-]{6,}[A-Za-z0-9]"), re.compile(r"[A-Za-z0-9]{16,}")
-_UNLIKE_A_WORD = re.compile(r"[0-9][^0-9]?[A-Za-z]|[A-Za-z][^0-9]?[0-9]|(?:[a-z]{1,2}[A-Z]+){4}")
+# A digit near a letter, or four humps. It opens with one class, which `re` finds fastest.
+_UNLIKE_A_WORD = re.compile(
+    r"[0-9A-Z](?:(?<=[0-9])[^0-9]?[A-Za-z]|(?<=[A-Za-z][0-9])|(?<=[A-Za-z][^0-9][0-9])"
+    r"|(?<=[a-z][A-Z])[A-Z]*(?:[a-z]{1,2}[A-Z]+){3})"
+)
 _LONGEST = 400  # characters of a value that is looked for again
 _MOST = 200  # values that are looked for in one text
 _SHORTEST_PIECE = 7  # as a commit is cut
@@ -43,7 +46,7 @@ class Quote(NamedTuple):
     lines: Sequence[int] = ()
 
 
-def mask(text: str, marks: Set[str] = _NONE) -> str:
+def mask(text: str, marks: Set[str] = frozenset()) -> str:
     return _replaced(text, _credentials(text, marks))
 
 
@@ -105,7 +108,7 @@ def _credentials(text: str, marks: Set[str]) -> list[Credential]:
 @lru_cache(maxsize=32)
 def _in_note(note: str) -> list[Credential]:
     """The reader asks of each note several times."""
-    return _credentials(note, _NONE)
+    return _credentials(note, frozenset())
 
 
 def _with_lines(note: str) -> Iterator[tuple[int, Credential]]:
@@ -161,12 +164,12 @@ def _parsed(marks: frozenset[str]) -> tuple[set[str], dict[str, list[Credential]
 
 def _parts(text: str) -> Iterator[tuple[int, str, str]]:
     """The start, the text and the digest of each that may be a value."""
-    for chunk in _CHUNK.finditer(text):
+    for chunk in _CHUNK.finditer(text) if _UNLIKE_A_WORD.search(text) else ():
         for start, part, digest in _parts_of_chunk(chunk[0]):
             yield chunk.start() + start, part, digest
 
 
-@lru_cache(maxsize=2**13)
+@lru_cache(maxsize=2**15)
 def _parts_of_chunk(chunk: str) -> list[tuple[int, str, str]]:
     """Not plain words: that `postgres` is someone's password must not hide the word."""
     if not _UNLIKE_A_WORD.search(chunk):

@@ -75,8 +75,7 @@ _WORDS = re.compile(r"[A-Z]?[a-z]{3,}")
 
 def find(text: str) -> list[Credential]:
     """In order, with those that touch as one."""
-    if not text.isascii():
-        text = text.encode(errors="replace").decode()  # RE2 takes no lone surrogate
+    text = text.encode(errors="replace").decode()  # RE2 takes no lone surrogate
     return merged([*_shaped(text), *_labelled(text), *_in_columns(text)])
 
 
@@ -114,7 +113,7 @@ class _Rules:
     def __init__(self, table: dict[str, Any]) -> None:
         import re2
 
-        self.table, self._compile = table, re2.compile
+        self.table, self.joined = table, re2.compile(_JOINED)
         self.labels = {
             kind: _any(label for labels in languages.values() for label in labels)
             for kind, languages in table["labels"].items()
@@ -126,10 +125,6 @@ class _Rules:
         options.longest_match = True
         commands = rf"\b{_any(table['commands'])} "
         self.label = re2.compile(f"(?i:{_any(self.labels.values())})|{commands}", options)
-
-    @cached_property
-    def joined(self) -> Any:
-        return self._compile(_JOINED)
 
     @cached_property
     def term(self) -> re.Pattern[str]:
@@ -182,10 +177,11 @@ def _shaped(text: str) -> Iterator[Credential]:
 
 
 def _labelled(text: str) -> Iterator[Credential]:
-    last = Credential(0, 0)
-    # On `str`, RE2's binding mostly converts offsets.
-    for match in _rules().label.finditer(text.encode() if text.isascii() else text):
-        start, end = match.span()
+    last, data, done, end = Credential(0, 0), text.encode(), 0, 0
+    for match in _rules().label.finditer(data):  # on `str`, RE2's binding mostly converts offsets
+        first, after = match.span()
+        start = end + len(data[done:first].decode())
+        done, end = after, start + len(data[first:after].decode())
         if not last.start <= start < last.end:  # a long value may hold any number of labels
             for last in _announced(text, start, end):
                 yield last
