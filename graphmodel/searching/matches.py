@@ -188,13 +188,14 @@ class SearchIndex:
         return self._openings("in_path(file)")
 
     def _openings(self, test: str, **values: str | None) -> list[int]:
-        rows = self.db.execute(
+        found = self.db.execute(
             f"SELECT p.text, min((p.record ISNULL) * 1e9 + coalesce(p.line, 1e8)) FROM {_PLACES} "
             f"WHERE p.note IN (SELECT id FROM notes WHERE NOT is_replaced AND ({test})) "
             f"AND {self._tests} GROUP BY p.note LIMIT {NAMESAKES + 1}",
             {"type": self._type, **values},
-        ).fetchall()
-        return [id for id, _ in rows if len(rows) <= NAMESAKES]
+        )
+        ids = [id for id, _ in found]
+        return ids if len(ids) <= NAMESAKES else []
 
     def with_literals(self, question: SearchQuery) -> Iterator[Scored]:
         """The texts that hold them as they were typed, best first."""
