@@ -132,7 +132,7 @@ signs:
     - '\b(?:untested|unverified|unmerged|uncommitted|unpushed|not yet|blocked|blocker|blocks|pending|broken|failing|remains?|remaining|in progress|todo|awaiting|missing|next)\b'
     - '\b(?:noch nicht|unverifiziert|nicht (?:verifiziert|getestet)|pendiente|pendente|sin probar)\b|non testé|не проверен'
     - '未验证|未测试|未完成|尚未|待验|剩余|未確認|未検証|미검증|미완료|아직'
-  git:  # what the next commit makes untrue
+  checkout:  # what the next commit makes untrue
     - '\b(?:uncommitted|unpushed|unstaged|untracked|not (?:yet |been )*(?:committed|pushed|merged)|nothing (?:is |was )?committed|working (?:tree|directory|copy)|(?:last|latest) commit)\b'
     - '\b\d+ (?:commits? )?(?:ahead|behind)\b|\bis (?:ahead|behind)\b|^\W*(?:\w+ )?(?:branch|head)(?: state)?\W{0,3}[:：]'
     - '未提交|未推送|[未没] ?(?:push|commit)|未コミット|미커밋|nicht committet|sin commit'

@@ -22,7 +22,7 @@ Trust = Callable[[prose.Piece, Signs], float]  # how far a piece may be believed
 RULES = frozenset({"rule", "order"})
 LASTING = RULES | {"trap"}
 WARNING = LASTING | {"gap", "command"}
-PASSING = frozenset({"moment", "git", "count", "done"})
+PASSING = frozenset({"moment", "checkout", "count", "done"})
 
 LESSER, OLDER = (
     0.4,
@@ -82,7 +82,7 @@ def in_lesson(since: Since | None, warns: bool) -> Trust:
     """For the leading note's records. After a commit, only git can say what is committed."""
     if warns or not (since and since.work):
         return in_full
-    return lambda _, signs: "git" not in signs or bool(signs & LASTING)
+    return lambda _, signs: "checkout" not in signs or bool(signs & LASTING)
 
 
 def in_account(since: Since | None, is_state: bool = False) -> Trust:
@@ -94,12 +94,12 @@ def in_account(since: Since | None, is_state: bool = False) -> Trust:
         if not (since and since.work):
             return 1
         if "rule" in signs or "command" in signs:
-            return not ("git" in signs and "rule" not in signs)
+            return not ("checkout" in signs and "rule" not in signs)
         if since.is_far or (since.has_moved_on and not is_state):
             return bool(signs & LASTING) and not signs & {"gap", *PASSING}
         if since.has_moved_on:
-            return not signs & {"gap", "git", "count", "done"}
-        return not (signs & {"git", "done"} or ("gap" in signs and since.has_done(piece.text)))
+            return not signs & {"gap", "checkout", "count", "done"}
+        return not (signs & {"checkout", "done"} or ("gap" in signs and since.has_done(piece.text)))
 
     return trust
 

@@ -42,8 +42,8 @@ REMOVE n:$(labels)"""
 # Cypher cannot raise an error, but `date` quotes the text that it fails on.
 _CHECK_CURSOR = f"""\
 {_CONTROL} WHERE NOT coalesce(c._cursor, '') IN $cursors
-SET c._cursor = date('this feed is out of order: the graph is at the cursor `'
-  + coalesce(c._cursor, '') + '`, so give that to feed --since')"""
+SET c._cursor = date('this feed is out of order: the graph is at the cursor '
+  + coalesce(c._cursor, '') + ', so give that to feed --since')"""
 
 
 def declared(model: ir.Model) -> set[str]:

@@ -32,9 +32,9 @@ _UNSAVED_SALT = os.urandom(16)
 class Aliases:
     """`tops` are the projects' folders. A path within one is no secret, and is cited."""
 
-    def __init__(self, tops: Collection[str] = ()) -> None:
+    def __init__(self, tops: Collection[str] = (), *, dry_run: bool = False) -> None:
         self._tops = tops
-        self._hidden, self._alias = cache(self._hide_path), cache(_alias)
+        self._hidden, self._alias = cache(self._hide_path), cache(partial(_alias, dry_run))
         self._revealed = cache(_folder_of)
 
     def hide(self, value: Any) -> Any:
@@ -70,15 +70,16 @@ def _each_text(value: Any, change: Callable[[str], str]) -> Any:
     return [_each_text(it, change) for it in value] if isinstance(value, list | tuple) else value
 
 
-def _alias(path: str) -> str:
+def _alias(dry_run: bool, path: str) -> str:
     """Where none can be saved, the next run takes what this one wrote for another machine's."""
     data = os.fsencode(path)
     try:
-        atomic.make_private_folder(folder := data_folder() / "aliases")
-        if not (salt := folder / "salt").exists():  # two at once only give a folder two aliases
-            atomic.write(salt, os.urandom(16))
+        folder = data_folder() / "aliases"
+        if not ((salt := folder / "salt").exists() or dry_run):
+            atomic.make_private_folder(folder)
+            atomic.write(salt, os.urandom(16))  # two at once only give a folder two aliases
         file = folder / sha256(salt.read_bytes() + data).hexdigest()[:24]
-        if not file.exists():
+        if not (file.exists() or dry_run):
             atomic.write(file, data)
         return ALIAS + file.name
     except (OSError, RuntimeError, GraphModelError):

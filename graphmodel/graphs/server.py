@@ -151,7 +151,8 @@ class ServerGraph:
         progress: Progress | None,
     ) -> Iterable[ChangeSet]:
         store = delta.store
-        aliases = Aliases(register.by_top(register.load(store.settings)))
+        tops = register.by_top(register.load(store.settings))
+        aliases = Aliases(tops, dry_run=unfinished is None)
         files, keyed = store.digests(), store.keyed()
         # Those in an earlier release's form are written again.
         delta.rewritten.update(store.column("SELECT number FROM file WHERE digest IS NULL"))

@@ -8,7 +8,7 @@ from graphmodel.files.bundled import PACKAGE, meaning
 
 CYPHER = re.compile(r"\b(MATCH|MERGE|UNWIND|RETURN|CREATE|DELETE|WHERE|SHOW|CALL) ")
 # These use the same keywords.
-WITH_SQL = ("store", "searching", "semantic", "graphs", "executor", "syncing", "briefing")
+WITH_SQL = ("store", "searching", "semantic", "graphs", "executor", "syncing", "briefing", "page")
 ONLY_CYPHER = re.compile(r"\b(MERGE|UNWIND|RETURN) |(MATCH|CREATE) \(")
 
 
@@ -54,7 +54,9 @@ def test_no_reader_of_the_graph_names_a_part_of_the_bundled_models():
     }
     rooms = ("compiler", "engines", "executor", "answers", "searching", "briefing", "page")
     rooms += ("syncing", "agents", "store", "graphs", "migrations")
-    for path in (path for room in rooms for path in (PACKAGE / room).rglob("*.py")):
+    # `remember` takes a type of `memory` by name, and `decision` is a key of the agents' replies.
+    apart = {PACKAGE / "agents/capture.py", PACKAGE / "agents/hosts.py"}
+    for path in {path for room in rooms for path in (PACKAGE / room).rglob("*.py")} - apart:
         assert names.isdisjoint(texts(path)), path
     script = "".join(path.read_text("utf-8") for path in PACKAGE.glob("page/script/*.js"))
     assert script and names.isdisjoint(re.findall(r"\w+", script))

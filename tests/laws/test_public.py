@@ -20,9 +20,10 @@ def names_in(file):
 def test_the_laws_and_what_they_import_name_nothing_private():
     public = {f"graphmodel.{name}" for name in (*graphmodel.__all__, "__all__")}
     files = sorted(ROOT.glob("tests/laws/*.py"))
+    killer = ROOT / "tests/faults/forked.py"  # reaches inside, to kill a write at any step
     for file in files:  # which grows
         names = set(names_in(file))
         assert {name for name in names if name.startswith("graphmodel.")} <= public, file
         imported = (ROOT / f"{name.replace('.', '/')}.py" for name in names if "tests." in name)
-        files += (it for it in imported if it.is_file() and it not in files)
+        files += (it for it in imported if it.is_file() and it not in (*files, killer))
     assert ROOT / "tests/support.py" in files

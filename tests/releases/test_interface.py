@@ -107,7 +107,8 @@ def test_flags_may_only_grow(first, monkeypatch, names, options, expected):
 
 
 def test_a_removed_result_field_is_noticed_and_a_new_one_passes(first, monkeypatch, tmp_path):
-    monkeypatch.delattr(graphmodel.WriteResult, "to_json")
+    for each in graphmodel.WriteResult.__mro__[:2]:  # it inherits one too
+        monkeypatch.delattr(each, "to_json")
     monkeypatch.setattr(graphmodel.WriteResult, "seconds", 1, raising=False)
     found = breaks(first, "result-fields", interface.result_fields(tmp_path))
     assert "lost: sync().to_json is there" in found

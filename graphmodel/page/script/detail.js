@@ -49,7 +49,7 @@ function aboutNode(node) {
   ];
 }
 
-// By type and direction. A document's record, such as an ADR's decision, also has those to other files.
+// By type and direction. A document's only record, such as an ADR's, also has those to other files.
 function edgeGroups(node) {
   const groups = new Map(), converse = new Map(converses), file = node.handoff?.set && node.handoff;
   for (const edge of [...node.edges, ...(file ? file.edges.filter((e) => e.source.file && e.target.file) : NONE)]) {
