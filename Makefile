@@ -15,8 +15,11 @@ DRIVER := $(if $(shell command -v npm),examples/importer/node_modules/.ready)
 # The tests empty their Neo4j, so a server that is given is used by one process alone.
 WORKERS := $(if $(ARGS)$(TEST_NEO4J_PORT),,-n 2 --dist loadgroup --no-loadscope-reorder)
 
+# ALL_EXAMPLES=1 adds the slow tests, and the rest of the laws' examples.
+QUICK := $(if $(ARGS)$(ALL_EXAMPLES),,-m 'not slow and not real_agents')
+
 test: .venv/.dev $(DRIVER)
-	$(BIN)/pytest $(WORKERS) $(ARGS)
+	$(BIN)/pytest $(WORKERS) $(QUICK) $(ARGS)
 
 laws: .venv/.dev $(DRIVER)
 	ALL_EXAMPLES=1 $(BIN)/pytest -m hypothesis $(WORKERS) $(ARGS)

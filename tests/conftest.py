@@ -30,6 +30,9 @@ JAVA_OPTIONS = (
     " -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
 )
 
+# Their tests that need Neo4j are marked `slow`. The laws go over the same ground on it.
+SLOW_ON_A_SERVER = ("agents", "answers", "faults", "releases", "syncing")
+
 
 def pytest_configure(config):
     """Modules are imported before any fixture runs, and some of them fill the cache."""
@@ -44,8 +47,6 @@ def pytest_collection_modifyitems(config, items):
 
     A server takes long to start and to warm up, so only one worker should have it.
     """
-    if not hasattr(config, "workerinput"):
-        return
     servers = ["neo4j_server", "spare_home"]
 
     def group(item):
@@ -54,6 +55,11 @@ def pytest_collection_modifyitems(config, items):
         file = item.nodeid.partition("::")[0]
         return next((name for name in servers if name in item.fixturenames), file)
 
+    for item in items:
+        if group(item) in servers and item.path.parent.name in SLOW_ON_A_SERVER:
+            item.add_marker(pytest.mark.slow)
+    if not hasattr(config, "workerinput"):
+        return
     for item in items:
         item.add_marker(pytest.mark.xdist_group(group(item)))
     # The servers' groups are the longest, so they start first.

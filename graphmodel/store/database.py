@@ -118,14 +118,20 @@ def header(path: str) -> bytes:
 
 
 def in_memory() -> apsw.Connection:
-    db = apsw.Connection(":memory:")
+    db = _without_a_file()
     db.execute(_TABLES)
+    return db
+
+
+def _without_a_file() -> apsw.Connection:
+    db = apsw.Connection(":memory:")
+    db.pragma("temp_store", "memory")  # it stands in for a file where the disk is full
     return db
 
 
 def copy_of(db: apsw.Connection) -> apsw.Connection:
     """In memory, for a write that is not to last."""
-    copy = apsw.Connection(":memory:")
+    copy = _without_a_file()
     with copy.backup("main", db, "main") as backup:
         backup.step()
     return copy

@@ -53,6 +53,7 @@ def test_the_script_asks_the_server_to_plan_no_rows():
     assert {line.split()[0] for line in lines if "HANDOFF-001.md" in line} == {":param"}
 
 
+@pytest.mark.slow
 def test_neo4j_admin_imports_the_tables(neo4j_tools, embedded, awkward, tmp_path, monkeypatch):
     (project, model), tables, home = awkward, tmp_path / "tables", tmp_path / "server"
     graphmodel.dump(project, format="csv", model=model, out=tables)
