@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
+from graphmodel.answers.passages import LONGEST
 from graphmodel.answers.repeats import Repeats, Standing, lessons
 from graphmodel.searching.matches import IndexedPlace, Scored, SearchIndex, Text
 from graphmodel.searching.question import SearchQuery
@@ -126,15 +127,19 @@ class Ranking:
         """A passage gives way to its records if one of them answers as well or has been closed,
         and otherwise stands for them. The row that stays has the better score.
         """
-        inside: dict[tuple[int, str], dict[Found, None]] = defaultdict(dict)
+        inside: dict[tuple[int, object], dict[Found, None]] = defaultdict(dict)
         for found in scores:
             for place in found.records:
                 if place.passage:
                     inside[place.passage, place.handoff.project][found] = None
+                if place.passage and len(place.text) > LONGEST:  # it goes on in further passages
+                    for line in range(place.text.count("\n") + 1):
+                        inside[(place.line or 1) + line, place.handoff][found] = None
         gone, kept = set(), set()
         for found, score in list(scores.items()):
             passage = found.newest
-            if not (records := list(inside.get((passage.of.id, passage.handoff.project), ()))):
+            records = [] if passage.type else [*inside[passage.line or 1, passage.handoff]]
+            if not (records := [*inside[passage.of.id, passage.handoff.project]] or records):
                 continue
             full = [it for it in records if it.past or self._is_as_full(it.newest.of, passage.of)]
             if full:
