@@ -20,7 +20,7 @@ from graphmodel.modelling.reader import MarkdownReader
 from graphmodel.syncing.faults import written_by
 from graphmodel.syncing.sync import sync
 
-SLOW_SECONDS = 0.25  # a comparison that takes longer stands for ten times as long as it took
+MANY_FILES = 500  # a comparison of more stands for ten times as long as it took
 
 
 class Disk:
@@ -32,22 +32,23 @@ class Disk:
 
     def notes(self, project: str | None) -> list[str]:
         """Empty if the graph is up to date, or its notes are not on this machine."""
-        now, started = time.monotonic(), time.thread_time()
+        now = time.monotonic()
         self._slow = {key: it for key, it in [*self._slow.items()] if it[1] > now}
         try:
             if kept := self._slow.get(key := (project, _commit_of(self._target, project))):
                 return kept[0]
-            notes = self._compare(project)
+            notes, files = self._compare(project)
         except GraphModelError:
             return []
-        if (took := time.thread_time() - started) > SLOW_SECONDS:
-            self._slow[key] = notes, time.monotonic() + 10 * took
+        if files > MANY_FILES:
+            self._slow[key] = notes, now + 11 * (time.monotonic() - now)
         return notes
 
-    def _compare(self, project: str | None) -> list[str]:
+    def _compare(self, project: str | None) -> tuple[list[str], int]:
+        """The notes, and how many files were compared."""
         roots = recall(self._target, Selection(project=project), False, _roots_of)
         if not (roots := [root for root in roots if os.path.lexists(root)]):
-            return []
+            return [], 0
         result = written_by(
             partial(sync, roots, target=self._target, dry_run=True, keep_going=True)
         )
@@ -55,7 +56,7 @@ class Disk:
         if count := result.handoffs.changed + result.handoffs.removed:
             newer = f"are newer than the graph: {counted(count, 'handoff')} changed"
             notes.insert(0, f"The notes on disk {newer}. `graphmodel sync` reads them.")
-        return notes
+        return notes, sum(it.changed + it.unchanged for it in (result.handoffs, result.documents))
 
 
 def _commit_of(target: Target | None, project: str | None = None) -> str:
