@@ -60,22 +60,25 @@ rules:
       edge_props: {stated: 'true', source_line: match.line}
     regex: &newer_says '(?i)(?&this_adr)(?&replaces)(?&adrs)'
     when: >-
-      extract(match.0, '(?&in_part)') == null and match.unsure == null
+      extract(match.0, '(?&in_part)|(?&adr_section)') == null and match.unsure == null
       and coalesce(metadata.status, 'accepted') in ['accepted', 'amended', 'deprecated', 'superseded']
       and extract(sentence.section, '(?i)option|alternative') == null
     edge: SUPERSEDES
     examples:
       - {file: adr/0003-c.md, text: 'Supersedes [A](0001-a.md) and ADR-02.', gives: [{ref: /adr/0001-a.md}, {ref: adr/2}]}
       - {file: adr/0002-b.md, markdown: "Status: Proposed\nSupersedes: ADR-1", gives: []}
+      - {file: adr/0002-b.md, text: 'Supersedes [A](0001-a.md#retries)', gives: []}
   adr_amends:
     <<: *sentence
     regex: *newer_says
     when: >-
-      extract(match.0, '(?&in_part)') != null
+      extract(match.0, '(?&in_part)|(?&adr_section)') != null
       and coalesce(metadata.status, 'accepted') in ['accepted', 'amended', 'deprecated', 'superseded']
     edge: AMENDS
     examples:
       - {file: adr/0002-b.md, text: 'This ADR supersedes ADR-1 in part.', gives: [{ref: adr/1}]}
+      - {file: adr/0002-b.md, text: 'Supersedes [A](0001-a.md#retries)', gives: [{ref: /adr/0001-a.md}]}
+      - {file: adr/0002-b.md, text: 'Supersedes [A](0001-a.md#1-use-a)', gives: []}
   adr_superseded_by:
     <<: *sentence
     regex: '(?i)(?&this_adr)(?&replaced_by)(?&adrs)'
@@ -175,7 +178,8 @@ patterns:
 
   # An ADR in a sentence, perhaps with its title in brackets.
   adr: '(?:(?&adr_by_link)|(?&adr_by_url)|(?&adr_by_date)|(?&adr_by_number)|(?&adr_in_list))(?:\.md)?(?: \([^)]*\))?'
-  adr_by_link: '<(/[^>]+?)(?:\.html)?>'
+  adr_by_link: '<(/[^>#]+?)(?:\.html)?(?:#[^>]*)?>'
+  adr_section: '</[^>#]+#\pL[^>0-9]*>'  # a title's anchor has the ADR's number
   adr_by_url: '<[^>]+/([^/>.#]*[0-9]-[^/>.#]+)[^>]*>'
   adr_by_date: '\b([0-9]{4}-?[0-9]{2}-?[0-9]{2}-[\w-]+)'  # 20260105-storage
   adr_by_number: '(?:\badrs?[\p{Pd}_ #]*0*|\b0+)([0-9]{1,5})\b(?:-[a-z][\w-]*)?'  # ADR-7, 0007-storage

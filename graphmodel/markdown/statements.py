@@ -43,7 +43,7 @@ class StatedText(NamedTuple):
 
 @lru_cache(maxsize=2)  # several rules read one document
 def sentences_of(text: str, file: str, frontmatter: int, folder: str) -> list[StatedText]:
-    """A link reads `</path/from/the/root>` or `<URL>`, and code of several words as a quotation.
+    """A link reads `</path/from/the/root#anchor>` or `<URL>`, and longer code as a quotation.
 
     What stands straight under a lead is also given as `Lead: text`.
     """
@@ -54,6 +54,7 @@ def sentences_of(text: str, file: str, frontmatter: int, folder: str) -> list[St
     for link in inline(text, file, frontmatter).links():
         if link.start >= at and link.target and link.kind != "embed":
             path = posixpath.normpath(posixpath.join("/", folder, link.target))
+            path += f"#{link.anchor}" if link.anchor else ""
             written = f"`<{link.target if ':' in link.target else path}>`".encode()
             pieces += data[at : link.start], written, _GOES_ON * link.written.count("\n")
             at = link.start + len(link.written.encode())
