@@ -41,7 +41,8 @@ class Disk:
         except GraphModelError:
             return []
         if files > MANY_FILES:
-            self._slow[key] = notes, now + 11 * (time.monotonic() - now)
+            ended = time.monotonic()
+            self._slow[key] = notes, ended + 10 * (ended - now)
         return notes
 
     def _compare(self, project: str | None) -> tuple[list[str], int]:

@@ -27,15 +27,22 @@ def literal_in(typed: str) -> Literal | None:
     text = re.sub(r"^v(?=\d)", "", fold(typed))
     if _COMMIT.fullmatch(text):  # either side may have cut it short
         return Literal(re.compile(rf"(?i)\b{text[:7]}(?:\b|{text[7:8]}\w*)"), f'"{text[:7]}"*')
-    start = r"(?<!\d)(?<!\d\.)" if text[0].isdigit() else r"(?<![a-z0-9_-])" * (text[0] != "#")
-    end = r"(?!\d)" if text[-1].isdigit() else r"(?![-_]?[a-z0-9])" * text[-1].isalpha()
+    start = end = ""
+    if text[0].isdigit():
+        start = r"(?<!\d)(?<!\d\.)"
+    elif text[0] != "#":
+        start = r"(?<![a-z0-9_-])"
+    if text[-1].isdigit():
+        end = r"(?!\d)"
+    elif text[-1].isalpha():
+        end = r"(?![-_]?[a-z0-9])"
     body = r"[/\\]".join(map(re.escape, re.split(r"[/\\]", text))).replace(r"\ ", r"\s+")
     # A number at either end may lie inside a term.
     parts = [part for chunk in typed.split() for word in words_in(chunk) for part in word.parts]
     parts = parts[text[0].isdigit() and len(parts) > 2 :]
     terms = " AND ".join(f'"{part}"' for part in parts)
     is_open = text[-1].isdigit() and len(parts) > 1
-    return Literal(re.compile(f"(?i){start}{body}{end}"), terms + "*" * is_open)
+    return Literal(re.compile(f"(?i){start}{body}{end}"), f"{terms}*" if is_open else terms)
 
 
 def number_of(name: str, kind: str = "", *, is_whole: bool = False) -> str | None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from graphmodel.answers.passages import LONGEST
 from graphmodel.answers.repeats import Repeats, Standing, lessons
-from graphmodel.searching.matches import IndexedPlace, Scored, SearchIndex, Text
+from graphmodel.searching.matches import IndexedNote, IndexedPlace, Scored, SearchIndex, Text
 from graphmodel.searching.question import SearchQuery
 from graphmodel.searching.scoring import Scores, scored
 from graphmodel.text.likeness import REPEATED, likeness, wording_of
@@ -127,19 +127,22 @@ class Ranking:
         """A passage gives way to its records if one of them answers as well or has been closed,
         and otherwise stands for them. The row that stays has the better score.
         """
-        inside: dict[tuple[int, object], dict[Found, None]] = defaultdict(dict)
+        inside: dict[tuple[int, str], dict[Found, None]] = defaultdict(dict)
+        on_line: dict[tuple[IndexedNote, int], dict[Found, None]] = defaultdict(dict)
         for found in scores:
             for place in found.records:
                 if place.passage:
                     inside[place.passage, place.handoff.project][found] = None
                 if place.passage and len(place.text) > LONGEST:  # it goes on in further passages
                     for line in range(place.text.count("\n") + 1):
-                        inside[(place.line or 1) + line, place.handoff][found] = None
+                        on_line[place.handoff, (place.line or 1) + line][found] = None
         gone, kept = set(), set()
         for found, score in list(scores.items()):
             passage = found.newest
-            records = [] if passage.type else [*inside[passage.line or 1, passage.handoff]]
-            if not (records := [*inside[passage.of.id, passage.handoff.project]] or records):
+            records = inside.get((passage.of.id, passage.handoff.project))
+            if not (records or passage.type):
+                records = on_line.get((passage.handoff, passage.line or 1))
+            if not records:
                 continue
             full = [it for it in records if it.past or self._is_as_full(it.newest.of, passage.of)]
             if full:

@@ -20,6 +20,12 @@ def browser(chromium):
     assert "[object" not in chromium.value("document.body.innerText")
 
 
+@pytest.fixture(scope="module")
+def file(target, tmp_path_factory):
+    """The page of the module's own `target`."""
+    return view(out=tmp_path_factory.mktemp("page") / "graph.html", target=target).path
+
+
 @pytest.fixture
 def page(browser, embedded, tmp_path):
     """Syncs, writes the page and opens it."""

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from graphmodel import Target, query, search, sync, view
+from graphmodel import Target, query, search, sync
 from tests.repositories import git
 from tests.samples import write_series
 from tests.support import write_handoff
@@ -62,11 +62,6 @@ def target(tmp_path_factory):
     target = Target(db=tmp_path_factory.mktemp("graph") / "graph.kgl")
     sync(sorted(root.iterdir()), model="memory", target=target)
     return target
-
-
-@pytest.fixture(scope="module")
-def file(target, tmp_path_factory):
-    return view(out=tmp_path_factory.mktemp("page") / "graph.html", target=target).path
 
 
 @pytest.fixture

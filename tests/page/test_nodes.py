@@ -2,7 +2,7 @@
 
 import pytest
 
-from graphmodel import Target, sync, view
+from graphmodel import Target, sync
 from tests.samples import KEY
 
 NOTES = {
@@ -46,11 +46,6 @@ def target(tmp_path_factory):
     target = Target(db=tmp_path_factory.mktemp("graph") / "graph.db")
     sync([root], model="wiki", target=target)
     return target
-
-
-@pytest.fixture(scope="module")
-def file(target, tmp_path_factory):
-    return view(out=tmp_path_factory.mktemp("page") / "graph.html", target=target).path
 
 
 @pytest.fixture
