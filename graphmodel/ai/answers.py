@@ -11,6 +11,7 @@ from graphmodel.ai.request_ids.requests import AiRequest
 from graphmodel.ai.schemas import misfit
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error
 from graphmodel.files import jsontext
+from graphmodel.text.credentials import mask
 
 MAX_FAULTS = 20
 ENVELOPE_DEPTH = 10
@@ -65,8 +66,8 @@ def find_answer(output: str, request: AiRequest, model: str | None, program: str
     objects = list(_objects(output))
     found = [text for text, value in objects if "targets" in value]
     if not found:
-        records = [request.source.wording, *request.candidates]
-        quoted = " ".join(record.text for record in records)
+        wordings = [request.source.wording, *request.candidates]
+        quoted = " ".join(mask(request.wordings[it].text) for it in wordings)
         inside = _enveloped([value for _, value in objects], ENVELOPE_DEPTH)
         found = [text for text in inside if text not in quoted]
     if not found:
@@ -112,11 +113,10 @@ def _checked(value: Any, requests: Mapping[str, AiRequest], span: Span | None) -
     if (request := requests.get(value["request_id"])) is None:
         message = f"unknown request {value['request_id']}: these handoffs do not ask it"
         raise error(Code.BAD_ANSWER, message, span, _UNKNOWN)
-    offered = {candidate.id for candidate in request.candidates}
     targets: dict[str, float] = {}
     for target in value["targets"]:
         id = target["id"]
-        if id not in offered:
+        if id not in request.candidates:
             message = f"target {id} is not among the request's candidates"
             raise error(Code.BAD_ANSWER, message, span, "copy an `id` from its `data.candidates`")
         if id in targets:

@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from graphmodel.ai import cache
 from graphmodel.ai.derive import Derivation, derive
-from graphmodel.ai.request_ids.occurrences import has_history
-from graphmodel.ai.request_ids.requests import surveys_of
+from graphmodel.ai.request_ids.notes import notes_of
+from graphmodel.ai.request_ids.requests import RuleRequests, surveys_of
 from graphmodel.compiler import ir
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
 from graphmodel.handoffs.conventions import Conventions
@@ -26,11 +26,24 @@ def derived_from(
     handoffs: Sequence[Handoff],
     warnings: list[Diagnostic],
 ) -> Derivation:
-    answers = cache.load(data, file)
-    history = has_history(handoffs)
+    history = any(record.lineage for handoff in handoffs for record in handoff.records[:1])
     if not history:
         handoffs = _with_headers(model, conventions, collection, handoffs)
-    derived = derive(model, surveys_of(model, handoffs), answers, warnings)
+    surveys, _ = surveys_of(model, notes_of(model, handoffs))
+    return apply_cache(data, file, model, surveys, warnings, history=history)
+
+
+def apply_cache(
+    data: bytes,
+    file: str,
+    model: ir.Model,
+    surveys: Sequence[RuleRequests],
+    warnings: list[Diagnostic],
+    *,
+    history: bool,
+) -> Derivation:
+    answers = cache.load(data, file)
+    derived = derive(model, surveys, answers, warnings)
     if {answer.git_history for answer in answers.values()} == {not history} and (
         derived.unanswered or not (history or derived.links)
     ):

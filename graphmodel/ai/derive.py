@@ -10,7 +10,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from graphmodel.ai.cache import CachedAnswer
-from graphmodel.ai.request_ids.occurrences import Copy, Occurrence, RecordText
+from graphmodel.ai.request_ids.occurrences import Copy, Occurrence
 from graphmodel.ai.request_ids.requests import AiRequest, RuleRequests
 from graphmodel.compiler import ir
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
@@ -69,13 +69,13 @@ def derive(
         derived.unanswered += sum(1 for it in requests if it.candidates and it.id not in answers)
         claims[rule.edge.type] += _claims(rule, requests, targets, answers)
         for occurrence in _judged(rule, requests, targets, answers):
-            for _, record in occurrence.copies:
-                derived.checked_by.setdefault(record.id, []).append(rule.id)
+            for copy in occurrence.copies:
+                derived.checked_by.setdefault(copy.record.id, []).append(rule.id)
     for names in derived.checked_by.values():
         names.sort()
     for type, wanted in claims.items():
         for claim in _within_constraints(model.relationship(type), wanted, warnings):
-            derived.links.setdefault(claim.source.handoff.id, []).append(_link(claim))
+            derived.links.setdefault(claim.source.note.id, []).append(_link(claim))
     return derived
 
 
@@ -89,14 +89,11 @@ def _judged(
         return [it.source for it in requests if it.id in answers or not it.candidates]
     # Only the newest open source matters. Keep two, because one may be the target itself.
     waiting = [it.source for it in requests if it.candidates and it.id not in answers][-2:]
-    return [
-        target
-        for target in targets
-        if not any(
-            source is not target and target.position <= _last_eligible(rule, source)
-            for source in waiting
-        )
-    ]
+    judged = list(targets)
+    for source in reversed(waiting):
+        last = _last_eligible(rule, source)
+        judged = [it for it in judged if it is source or it.position > last]
+    return judged
 
 
 def _last_eligible(rule: ir.AiRule, source: Occurrence) -> int:
@@ -115,17 +112,18 @@ def _claims(
     Every copy of the record that the rule judges gets an edge, so that none seems in force or
     unresolved. The other end is one record, so that edges do not grow as copies times copies.
     """
-    places: dict[RecordText, list[Occurrence]] = defaultdict(list)
+    places: dict[str, list[Occurrence]] = defaultdict(list)
     for target in targets:
         places[target.wording].append(target)
-    linked: dict[tuple[RecordText, RecordText], int] = {}  # how many copies already have an edge
+    linked: dict[tuple[str, str], int] = {}  # how many copies already have an edge
     for request in requests:
         # One more candidate reopens a request, which must not undo what was found for its source.
-        if (answer := answers.get(request.id) or answers.get(request.source_id)) is None:
+        answer = answers.get(request.id) or answers.get(request.source_id)
+        if not (answer and answer.targets):
             continue
         source, confidences = request.source, dict(answer.targets)
         for wording in request.candidates:
-            if (confidence := confidences.get(wording.id, -1.0)) < rule.min_confidence:
+            if (confidence := confidences.get(wording, -1.0)) < rule.min_confidence:
                 continue
             found = places[wording]
             if rule.candidates in _LOOK_BACK:
@@ -160,7 +158,7 @@ def _within_constraints(
     problems = left_out(relationship, set(), [claim.pair for claim in claims])
     made, accepted, reported = set(), set(), set()
     for claim in claims:
-        source, text = claim.source.record.id, claim.target.record.text
+        source, text = claim.source.record.id, claim.target.record.wording
         if claim.pair in problems:
             # Do not warn if the source already has an edge to another copy of this text.
             key = (claim.answer.request_id, text)
@@ -177,9 +175,9 @@ def _set_aside(claim: _Claim, problem: str) -> Diagnostic:
     source, target = claim.source, claim.target
     return warning(
         Code.ANSWER_SET_ASIDE,
-        f"{claim.rule.edge.type} to {target.handoff.path}:{target.record.line_start} (confidence "
+        f"{claim.rule.edge.type} to {target.note.path}:{target.record.line_start} (confidence "
         f"{claim.confidence:g}) {problem}, so it was set aside",
-        Span(source.handoff.file, source.record.line_start),
+        Span(source.note.file, source.record.line_start),
         f"the more confident edges stay; `ai-apply` another answer to {claim.answer.request_id} "
         "to change that",
     )

@@ -19,7 +19,7 @@ REPLY = (
 
 def prompt_of(request: AiRequest, secrets: Set[str] | None) -> str:
     """One line of JSON, the instruction first. `secrets` are marks; None masks nothing."""
-    source = request.source.wording
+    source = request.wordings[request.source.wording]
     shown = str if secrets is None else partial(mask, marks=frozenset(secrets))
     fields = {
         "request_id": request.id,
@@ -28,10 +28,10 @@ def prompt_of(request: AiRequest, secrets: Set[str] | None) -> str:
         "instruction": request.rule.instruction,
         "reply": REPLY,
         "data": {
-            "source": {"type": source.type, "text": shown(source.written)},
+            "source": {"type": source.type, "text": shown(source.text)},
             "candidates": [
-                {"id": it.id, "type": it.type, "text": shown(it.written)}
-                for it in request.candidates
+                {"id": it.wording, "type": it.type, "text": shown(it.text)}
+                for it in map(request.wordings.__getitem__, request.candidates)
             ],
         },
     }

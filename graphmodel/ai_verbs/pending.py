@@ -11,6 +11,7 @@ from pathlib import Path
 from graphmodel.ai import cache
 from graphmodel.ai.cache import CachedAnswer
 from graphmodel.ai.derive import derive
+from graphmodel.ai.request_ids.notes import notes_of
 from graphmodel.ai.request_ids.requests import AiRequest, RuleRequests, surveys_of
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warning
 from graphmodel.engines.target import Target
@@ -170,7 +171,7 @@ class PendingRequests:
         sources = list_sources(collection, self._conventions, git_history=git_history)
         handoffs = read_sources(collection, sources, self._conventions, headers=True)
         self.secrets.update(*map(marks_in_handoff, handoffs))
-        surveys = surveys_of(self.model, handoffs)
+        surveys, _ = surveys_of(self.model, notes_of(self.model, handoffs, with_text=True))
         requests = {it.id: it for survey in surveys for it in survey.requests if it.candidates}
         file = collection.state_folder / AI_CACHE
         self._readings.append(_ReadCollection(file, git_history, len(handoffs), surveys, requests))

@@ -116,10 +116,10 @@ def _check_options(answered_by: str | None, jobs: int, timeout: float, limit: in
 
 
 def _failure(program: str, request: AiRequest, problem: str) -> Diagnostic:
-    handoff, record = request.source.copies[0]
+    first = request.source.copies[0]
     return warning(
         Code.COMMAND_FAILED,
         f"`{program}` did not answer request {request.id} ({request.rule.id}): {problem}",
-        Span(handoff.file, record.line_start),
+        Span(first.note.file, first.record.line_start),
         "the next run asks it again",
     )

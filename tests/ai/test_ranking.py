@@ -1,8 +1,13 @@
+from random import Random
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from graphmodel.ai.request_ids import requests
+from graphmodel.ai.request_ids.notes import notes_of
+from graphmodel.ai.request_ids.ranking import candidates_of as rank
 from graphmodel.ai.request_ids.requests import surveys_of
 from graphmodel.handoffs.handoff import Handoff, Record
 from graphmodel.modelling.load import load_model
@@ -19,20 +24,65 @@ contents = st.tuples(some, some)  # decisions and failures
 collections = st.lists(contents, min_size=1, max_size=12)
 
 
-def survey(collection, rule, **changes):
-    """The candidates of each (position, source)."""
+def with_only(rule, **changes):
     (found,) = (it for it in DEFAULT.ai_rules if it.id == rule)
-    model = replace(DEFAULT, rules=(*DEFAULT.record_rules, replace(found, **changes)))
+    return replace(DEFAULT, rules=(*DEFAULT.record_rules, replace(found, **changes)))
+
+
+def notes(model, by_number):
     handoffs = []
-    for number, (decisions, failures) in enumerate(collection):
+    for number, (decisions, failures) in by_number.items():
         typed = [*(("decision", t) for t in decisions), *(("failure", t) for t in failures)]
         records = tuple(Record(f"{number}.{i}", *each, "", i, i) for i, each in enumerate(typed))
         path = f"HANDOFF-{number:03}.md"
         handoffs.append(Handoff(path, "", "", FileKey(path), path, records))
+    return list(notes_of(model, handoffs, with_text=True))
+
+
+def survey(collection, rule, **changes):
+    """The candidates of each (position, source)."""
+    model = with_only(rule, **changes)
+    (found,), _ = surveys_of(model, notes(model, dict(enumerate(collection))))
     return {
-        (request.source.position, request.source.wording.text): {c.text for c in request.candidates}
-        for request in surveys_of(model, handoffs)[0].requests
+        (it.source.position, it.source.first.text): {it.wordings[id].text for id in it.candidates}
+        for it in found.requests
     }
+
+
+@pytest.mark.parametrize("side", ["earlier", "same_or_earlier", "same_or_later", "later", "any"])
+@pytest.mark.parametrize("vocabulary", [4, 25, 300])
+def test_a_ranking_that_follows_changes_is_that_of_a_fresh_start(side, vocabulary):
+    draw = Random(f"{side}{vocabulary}")
+    words = [f"w{n}" for n in range(vocabulary)]
+
+    def some():
+        return [" ".join(draw.sample(words, draw.randint(1, 2))) for _ in range(draw.randint(0, 3))]
+
+    model = with_only(
+        "supersedes", candidates=side, max_candidates=2, sources=("decision", "failure")
+    )
+    files, ranking = {number: (some(), some()) for number in range(0, 80, 2)}, None
+    for _ in range(40):
+        for number in draw.sample(range(84), draw.randint(1, 2)):
+            if not files.pop(number, None) or draw.random() < 0.5:
+                files[number] = some(), some()
+        now = notes(model, files)
+        _, ranking = surveys_of(model, now, ranking)
+        assert ranking == surveys_of(model, now)[1]
+
+
+@pytest.mark.parametrize(("rule", "most"), [("supersedes", 1), ("resolved_by", 17)])
+def test_only_sources_within_reach_of_a_change_are_ranked_again(monkeypatch, rule, most):
+    model, ranked = with_only(rule), []
+    files = {n: ([f"oven {n}0"], [f"oven {n}1"]) for n in range(200)}
+    _, ranking = surveys_of(model, notes(model, files))
+    monkeypatch.setattr(requests, "candidates_of", lambda *it: ranked.extend(it[1]) or rank(*it))
+    del files[0]
+    _, ranking = surveys_of(model, notes(model, files), ranking)
+    assert len(ranked) <= 16
+    ranked.clear()
+    surveys_of(model, notes(model, files | {200: (["oven door"], ["oven cold"])}), ranking)
+    assert len(ranked) == most
 
 
 @settings(max_examples=examples(100))

@@ -1,6 +1,8 @@
+from graphmodel.ai.request_ids.notes import notes_of
 from graphmodel.ai.request_ids.sequence import oldest_first
 from graphmodel.handoffs.conventions import load_conventions
 from graphmodel.handoffs.sources import read_file
+from graphmodel.modelling.load import load_model
 
 
 def test_finer_evidence_does_not_change_the_order_that_request_ids_depend_on(tmp_path):
@@ -13,4 +15,5 @@ def test_finer_evidence_does_not_change_the_order_that_request_ids_depend_on(tmp
     for name, header in released.items():
         (tmp_path / name).write_text(f"# Handoff\n\n{header}\n")
     handoffs = [read_file(tmp_path / name, load_conventions()) for name in sorted(released)]
-    assert [handoff.path for handoff in oldest_first(handoffs)] == list(released)
+    notes = notes_of(load_model("default", []), handoffs)
+    assert [note.path for note in oldest_first(notes)] == list(released)

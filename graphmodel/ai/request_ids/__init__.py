@@ -7,7 +7,9 @@ tests/ai/test_request_ids.py pins it.
 masking      the credentials that an id leaves out
 sequence     the order of the handoffs
 terms        the words by which two texts are compared
-occurrences  records as a rule sees them: masked text, in the order of their handoffs
+notes        what the rules need of one handoff
+occurrences  wordings, in the order of their handoffs
 ranking      a source's candidates
+changes      the sources that need no new ranking after a change
 requests     the questions, and their ids
 """

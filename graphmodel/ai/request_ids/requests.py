@@ -2,31 +2,37 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from hashlib import sha256
 from typing import NamedTuple
 
-from graphmodel.ai.request_ids.occurrences import Occurrence, RecordText, occurrences_of, sources_of
+from msgspec import Struct
+
+from graphmodel.ai.request_ids.changes import unaffected
+from graphmodel.ai.request_ids.notes import Note, Statement
+from graphmodel.ai.request_ids.occurrences import Occurrence, occurrences_of
 from graphmodel.ai.request_ids.ranking import candidates_of
+from graphmodel.ai.request_ids.sequence import oldest_first
 from graphmodel.compiler import ir
 from graphmodel.files.jsontext import compact
-from graphmodel.handoffs.handoff import Handoff
+
+_Asked = dict[str, tuple[str, tuple[str, ...]]]  # by a source's wording, its request and candidates
 
 
-@dataclass(frozen=True, slots=True)
-class AiRequest:
+class AiRequest(Struct, gc=False):
     """Sources with the same wording and candidates ask the same request, under the same id."""
 
     id: str
+    candidates: Sequence[str]  # wordings
     rule: ir.AiRule
     source: Occurrence
-    candidates: Sequence[RecordText]
+    wordings: Mapping[str, Statement]  # the collection's first record of each
 
     @property
     def source_id(self) -> str:
         """The id that it would have without candidates. The cache keeps the latest answer there."""
-        return _request_id(_question(self.rule), self.source, ())
+        return _request_id(self.rule, self.source, ())
 
 
 class RuleRequests(NamedTuple):
@@ -37,26 +43,43 @@ class RuleRequests(NamedTuple):
     targets: list[Occurrence]
 
 
-def surveys_of(model: ir.Model, handoffs: Sequence[Handoff]) -> list[RuleRequests]:
-    occurrences = occurrences_of(model, handoffs)
-    return [_survey(rule, occurrences) for rule in model.ai_rules]
+class Ranking(Struct):
+    """What spares the next survey of a collection all the work that a change leaves alone."""
+
+    notes: list[Note] = []  # oldest first
+    asked: dict[str, list[_Asked]] = {}  # by rule, for each of them
 
 
-def _survey(rule: ir.AiRule, occurrences: Sequence[Occurrence]) -> RuleRequests:
-    sources = list(sources_of(rule, occurrences))
-    targets = [it for it in occurrences if it.wording.type in rule.targets]
-    question = _question(rule)
-    requests = [
-        AiRequest(_request_id(question, source, candidates), rule, source, candidates)
-        for source, candidates in candidates_of(rule, sources, targets)
-    ]
-    return RuleRequests(rule, requests, targets)
+def surveys_of(
+    model: ir.Model, notes: Iterable[Note], earlier: Ranking | None = None
+) -> tuple[list[RuleRequests], Ranking]:
+    """`earlier` must be of the same model, and of no git history."""
+    surveys, ranking = [], Ranking(oldest_first(notes))
+    occurrences = occurrences_of(ranking.notes)
+    wordings = {it.wording: it.first for it in reversed(occurrences)}
+    for rule in model.ai_rules:
+        sources = [it for it in occurrences if rule.id in it.first.asks]
+        targets = [it for it in occurrences if it.first.type in rule.targets]
+        asked = ranking.asked[rule.id] = [{} for _ in ranking.notes]
+        if earlier and earlier.notes:
+            for before, now, affected in unaffected(rule, earlier.notes, ranking.notes):
+                known = earlier.asked[rule.id][before]
+                asked[now] = {it: known[it] for it in known if it not in affected}
+        due = [it for it in sources if it.wording not in asked[it.position]]
+        for it, candidates in candidates_of(rule, due, targets):
+            asked[it.position][it.wording] = _request_id(rule, it, candidates), candidates
+        requests = [
+            AiRequest(*asked[it.position][it.wording], rule, it, wordings) for it in sources
+        ]
+        surveys.append(RuleRequests(rule, requests, targets))
+    return surveys, ranking
 
 
-def _question(rule: ir.AiRule) -> str:
-    return compact([rule.id, rule.version, rule.instruction])
+@cache
+def _question(id: str, version: int, instruction: str) -> str:
+    return compact([id, version, instruction])
 
 
-def _request_id(question: str, source: Occurrence, candidates: Sequence[RecordText]) -> str:
-    covered = " ".join([question, source.wording.id, *(it.id for it in candidates)])
-    return sha256(covered.encode()).hexdigest()[:24]
+def _request_id(rule: ir.AiRule, source: Occurrence, candidates: Sequence[str]) -> str:
+    question = _question(rule.id, rule.version, rule.instruction)
+    return sha256(" ".join([question, source.wording, *candidates]).encode()).hexdigest()[:24]

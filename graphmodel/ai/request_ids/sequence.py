@@ -6,24 +6,20 @@ answers would be lost. So it leaves out the finer evidence that `handoffs/order.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
-from graphmodel.handoffs.handoff import Handoff
-from graphmodel.handoffs.metadata.dates import instant
+from graphmodel.ai.request_ids.notes import Note
 from graphmodel.handoffs.order import after_predecessors, natural
-from graphmodel.handoffs.references import written_paths
 from graphmodel.sources.places import handoff_number
 
 
-def oldest_first(handoffs: Sequence[Handoff]) -> list[Handoff]:
+def oldest_first(notes: Iterable[Note]) -> list[Note]:
     """`HANDOFF-NNN` by number, the rest by date and then path; each after its predecessor."""
-    by_path = {handoff.path: handoff for handoff in handoffs}
+    by_path = {note.path: note for note in notes}
     moments, predecessors = {}, {}
-    for path, handoff in by_path.items():
-        date, continues = handoff.evidence.replaced_date, handoff.metadata.get("continues")
-        moments[path] = instant(str(handoff.metadata.get("date", "")) if date is None else date)
-        named = written_paths(handoff, continues) if isinstance(continues, str) else ()
-        predecessors[path] = next((other for other in named if other in by_path), None)
+    for path, note in by_path.items():
+        moments[path] = note.moment
+        predecessors[path] = next((other for other in note.continues if other in by_path), None)
     numbers = {p: n for p in by_path if (n := handoff_number(p.rpartition("/")[2])) is not None}
     # A numbered handoff takes the latest date so far in its series. Numbers then decide within
     # the series, and it still interleaves by date with handoffs that are named in another way.
