@@ -49,8 +49,9 @@ class Draft(Bindings):
 
     def refer(self, new: Reference, name: str) -> None:
         """A repeat of the name adds only the properties that the first lacks."""
-        old = self.references.get(key := (new.rule, new.origin, name), new)
-        self.references[key] = old._replace(props=new.props | old.props)
+        old = self.references.setdefault(key := (new.rule, new.origin, name), new)
+        if not new.props.keys() <= old.props.keys():
+            self.references[key] = old._replace(props=new.props | old.props)
 
     def join(
         self, made: ir.Make, read: str, given: str, props: Props, rule: str, lines: Lines = ()

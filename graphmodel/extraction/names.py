@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cache, partial
-from typing import Any
 
 from graphmodel.compiler import ir
 from graphmodel.extraction import citations, paths
 from graphmodel.extraction.draft import Draft, Step
 from graphmodel.extraction.evaluate import Bindings, Evaluator, condition, evaluator, properties
-from graphmodel.extraction.facts import NodeName, Reference, as_list, name_key
+from graphmodel.extraction.facts import NodeName, Props, Reference, as_list, name_key
 from graphmodel.extraction.patterns import Scanner
 
 
@@ -60,8 +59,14 @@ def field_references(model: ir.Model, rule: ir.HandoffRefRule, to: ir.Lookup) ->
 
 def pattern_references(model: ir.Model, rule: ir.PatternRule, to: ir.Lookup) -> Step:
     name, edge_props, is_links = evaluator(to.name), properties(rule.edge), rule.over == "links"
-    scanner = Scanner(model, rule, lambda draft: (texts_of(draft, [name]), edge_props(draft)))
-    reference = _referring(rule, to)
+
+    def make(draft: Draft) -> tuple[tuple[str, ...], Props]:
+        texts = _texts(draft, [name])
+        if is_links:
+            texts = [text for text in texts if not paths.is_url(draft.link, text.strip())]
+        return (_each_once(texts), edge_props(draft)) if texts else ((), {})
+
+    scanner, reference = Scanner(model, rule, make), _referring(rule, to)
 
     def step(draft: Draft) -> None:
         folder = paths.folder_of(draft.handoff) if rule.over else None
@@ -72,7 +77,7 @@ def pattern_references(model: ir.Model, rule: ir.PatternRule, to: ir.Lookup) -> 
         for origin, (texts, props), lines in scanner.results(draft):
             for text in texts:
                 key = name_key(text)
-                if paths.is_url(draft.link, text) if is_links else (origin, key) in own():
+                if not is_links and (origin, key) in own():
                     continue
                 new = reference(origin, text, props=props, lines=lines[:2], folder=folder)
                 if is_links and not paths.is_page(draft.link, text, folder or ""):
@@ -97,9 +102,16 @@ def _referring(rule: ir.HandoffRefRule | ir.PatternRule, to: ir.Lookup) -> parti
 
 def texts_of(bindings: Bindings, expressions: list[Evaluator]) -> tuple[str, ...]:
     """The names that these give, each once."""
-    values: Iterator[Any] = (v for each in expressions for v in as_list(each(bindings)))
-    texts: dict[str, str] = {}
-    for text in map(str, values):
+    return _each_once(_texts(bindings, expressions))
+
+
+def _texts(bindings: Bindings, expressions: list[Evaluator]) -> list[str]:
+    return [str(value) for each in expressions for value in as_list(each(bindings))]
+
+
+def _each_once(texts: list[str]) -> tuple[str, ...]:
+    by_key: dict[str, str] = {}
+    for text in texts:
         if key := name_key(text):
-            texts.setdefault(key, text.strip())
-    return tuple(texts.values())
+            by_key.setdefault(key, text.strip())
+    return tuple(by_key.values())

@@ -187,6 +187,7 @@ class Conventions:
     added: tuple[HeadingRule, ...]
     has_built_in_headings: bool
     has_sections: bool
+    has_roles: bool
     lasting: frozenset[str] = frozenset()  # the record types that outlive a rewrite
     is_lenient: bool = False  # nobody wrote these files for us, so a fault in one stops nothing
 
@@ -235,14 +236,16 @@ def load_conventions(
     record_types: Collection[str] | None = None,
     *,
     built_in_headings: bool = True,
-    roles: bool = False,
+    sections: bool = False,
+    roles: bool = False,  # whether those are given theirs
     built_in_fields: tuple[str, ...] | None = None,  # None is all of them
 ) -> Conventions:
     """The built-in conventions under a model's headings and fields, which win over them."""
     types = DEFAULT_RECORD_TYPES if record_types is None else frozenset(record_types)
     if not built_in_headings:
         types &= {entry.type for entry in headings}
-    return _load(tuple(headings), tuple(fields), types, built_in_headings, roles, built_in_fields)
+    switches = built_in_headings, sections, roles
+    return _load(tuple(headings), tuple(fields), types, *switches, built_in_fields)
 
 
 @lru_cache(maxsize=32)
@@ -251,6 +254,7 @@ def _load(
     added: tuple[MetadataField, ...],
     record_types: frozenset[str],
     built_in_headings: bool,
+    sections: bool,
     roles: bool,
     built_in_fields: tuple[str, ...] | None,
 ) -> Conventions:
@@ -259,10 +263,9 @@ def _load(
         metadata = {name: data["metadata"][name] for name in built_in_fields}
         data = {**data, "metadata": metadata, "operator_keys": ()}
     fields, keys = _fields(data["metadata"], added)
+    switches = built_in_headings, sections, roles
     return Conventions(
-        variant=repr(
-            (headings, added, sorted(record_types), built_in_headings, roles, built_in_fields)
-        ),
+        variant=repr((headings, added, sorted(record_types), switches, built_in_fields)),
         fields=fields,
         keys=keys,
         operator_keys=_keys_of(data["operator_keys"]),
@@ -273,7 +276,8 @@ def _load(
         places=built_in_places(),
         added=headings,
         has_built_in_headings=built_in_headings,
-        has_sections=roles,
+        has_sections=sections,
+        has_roles=roles,
     )
 
 

@@ -119,6 +119,7 @@ def read_document(
     if has_frontmatter or meta is not None:
         origin = "frontmatter" if has_frontmatter else "meta_yaml"
     title = next((plain(p.heading.lead) for p in root.descendants() if p.heading.level == 1), None)
+    roles = conventions.roles if conventions.has_roles else None
     return ParsedFile(
         text,
         with_whole_file_records(entries, markdown, root, conventions, title or filename),
@@ -129,7 +130,7 @@ def read_document(
         sibling,
         (*warnings, *metadata.diagnostics, *missing(metadata, next(iter(beside), file))),
         title,
-        find_passages(text, root, entries, conventions.roles) if conventions.has_sections else (),
+        find_passages(text, root, entries, roles) if conventions.has_sections else (),
         skip,
         evidence,
         beside,

@@ -11,7 +11,7 @@ from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -30,6 +30,7 @@ _TOO_DEEP = re.compile(rf"(?:[ \t]*(?:>|[-*+][ \t]|\d{{1,9}}[.)][ \t])){{{MAX_NE
 _ODD_BULLET = re.compile(
     r"(\n[ \t>]*)(?:[•・●◦▪][ \t]*|(\d{1,3})[、．）][ \t]*(?!\d)|([☐⬜□☑☒])\ufe0f? +(?!\*\*))"
 )
+_DRAWN = frozenset("═━─=")
 _BANNER = re.compile(r"[═━─=]{10,}\s*$")
 _MAX_LABEL = 60
 _QUOTE = re.compile(r"(?:[ \t]*>)+ ?")
@@ -42,8 +43,9 @@ _HTML = re.compile(
     "|textarea|th|thead|tr|ul"
 )
 _CLOSING_TAG = re.compile(r"(?m)^[ \t]*</([\w-]+)>|</([\w-]+)>[ \t]*$")
-_REMARK = re.compile(r"\S[ \t]*<!--|-->[ \t]*\S")
-_MAY_HOLD_CODE = re.compile(r"```|~~~|    |\t")
+_OPENS_WITH_COMMENT = re.compile(r"\n[ \t]*<!--")
+_AFTER_COMMENT = re.compile(r"-->[ \t]*\S")
+_CODE_MARKS = ("```", "~~~", "    ", "\t")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _ENDED = re.compile(r"[.!?。][*_)`]*\s?\s?$")
 _SENTENCE = re.compile(r"[.。]$|: |：|:\*\*")
@@ -92,7 +94,7 @@ class Markdown:
         if not text.isascii():
             text = _ODD_BULLET.sub(_plain_bullet, text.replace("\xa0", " "))
         self.lines = text.split("\n")
-        tagged = "\n".join([line for line in self.lines if "<" in line or "-->" in line])
+        self._written = text
         self._depths: dict[int, int] = {}  # of the list item that starts on a line
         self._code: dict[int, int] = {}  # the first line of the code block that a line is in
         self._rows: set[int] = set()
@@ -101,11 +103,9 @@ class Markdown:
         repairs = repair(self.lines, skip + 1, file, is_name)
         self.warnings = repairs.warnings
         self._fenced, self._nested_fences = repairs.code, repairs.nested
-        if "<!--" in tagged and _REMARK.search(tagged):
+        if "<!--" in text and _has_remark(text):
             found = Inline("\n".join(self.lines[1:]), lambda: self._fenced, 0, range(1, skip + 1))
             self.lines[1:] = found.without_remarks().split("\n")
-        ends = _CLOSING_TAG.findall(tagged) if "</" in tagged else ()
-        self._closed = {(first or last).lower() for first, last in ends}  # tags that enclose lines
         mark_odd_items(self.lines, skip + 1, self._fenced, is_name)
         for start, end in pairwise([skip + 1, *repairs.cuts, len(self.lines)]):
             self._parse(start, "\n".join(self.lines[start:end]))
@@ -113,6 +113,11 @@ class Markdown:
     @property
     def code_lines(self) -> list[int]:
         return list(self._code)
+
+    @cached_property
+    def _closed(self) -> set[str]:
+        """The tags that enclose lines."""
+        return {(first or last).lower() for first, last in _CLOSING_TAG.findall(self._written)}
 
     def is_code(self, line: int) -> bool:
         return line in self._code
@@ -282,32 +287,32 @@ class Markdown:
 
         One that stands inside a code fence is never reported back, and so has no effect.
         """
-        found = {}
+        found, lines = {}, self.lines
         for index, shape in enumerate(skeleton):
             if not shape:
                 continue
             if len(shape) > MAX_NESTING and _TOO_DEEP.match(shape) and shape.strip("-* \t"):
                 raise self._too_deep(first + index)
             number, blocks = first + index, []
-            if shape[0] == "<" and self._opens_a_sentence(self.lines[number]):
+            if shape[0] == "<" and self._opens_a_sentence(lines[number]):
                 skeleton[index] = f"x{shape[1:]}"
             elif shape[0] in "<*_?":
                 blocks = self._tag(number) if shape[0] == "<" else self._label(number)
-            if not blocks and index and self.lines[number].endswith((":", "：", ": ", ":  ")):
+            if not blocks and index and lines[number].endswith((":", "：", ": ", ":  ")):
                 blocks = self._label_without_gap(number)
-            if index and _BANNER.match(self.lines[number - 1]) and self._is_banner_title(number):
-                blocks = [Block(Kind.HEADING, number, number, self.lines[number].strip(), 2)]
+            if index and lines[number - 1][:1] in _DRAWN and self._is_banner_title(number):
+                blocks = [Block(Kind.HEADING, number, number, lines[number].strip(), 2)]
                 for rule in (index - 1, index + 1)[: len(skeleton) - index]:
-                    self.lines[first + rule] = skeleton[rule] = ""
+                    lines[first + rule] = skeleton[rule] = ""
             if blocks:
                 found[number], skeleton[index] = blocks, "#"
         return found
 
     def _is_banner_title(self, number: int) -> bool:
         """A line of text between two drawn rules, as plain-text notes head their sections."""
-        line, below = self.lines[number], self.lines[number + 1 : number + 2]
-        ruled = below == [self.lines[number - 1]] and number not in self._fenced
-        return ruled and any(map(str.isalpha, line))
+        above, line, *below = self.lines[number - 1 : number + 2]
+        ruled = below == [above] and _BANNER.match(above) and number not in self._fenced
+        return bool(ruled) and any(map(str.isalpha, line))
 
     def _label_without_gap(self, number: int) -> list[Block]:
         """`Next steps:` with no blank line above it, which would only continue that line."""
@@ -333,9 +338,10 @@ class Markdown:
         if not (match := _TAG_LINE.match(line)) or match[1]:
             return False
         name, rest = match[2].lower(), match[3].strip()
-        goes_on = bool(rest) and rest[0] != "<" and not rest.endswith(f"</{match[2]}>")
-        is_section = name in self._closed and f"</{match[2]}>" not in rest
-        return goes_on and not is_section and not self._is_name(f"<{name}>")
+        if not rest or rest[0] == "<" or rest.endswith(f"</{match[2]}>"):
+            return False
+        is_section = f"</{match[2]}>" not in rest and name in self._closed
+        return not is_section and not self._is_name(f"<{name}>")
 
     def _tag(self, number: int) -> list[Block]:
         match = _TAG_LINE.match(self.lines[number])
@@ -405,7 +411,8 @@ def inline(text: str, file: str, frontmatter: int | None = None) -> Inline:
     wrapper = () if note is text else [n for n, it in enumerate(note.split("\n"), 1) if not it]
 
     def code() -> list[int]:
-        return Markdown(note, file, skip).code_lines if _MAY_HOLD_CODE.search(note) else []
+        may_hold_code = any(mark in note for mark in _CODE_MARKS)
+        return Markdown(note, file, skip).code_lines if may_hold_code else []
 
     return Inline(text, code, skip, wrapper)
 
@@ -427,17 +434,27 @@ _BLOCK_TAGS = frozenset(
 def _skeleton(text: str) -> list[str]:
     """Each line as far as block syntax can reach, at one byte a character.
 
-    That is its first letter, except in tables, HTML and code fences. Inline markup would make up
-    most of the parser's events, and byte offsets would not be offsets into the string.
+    That is its first letter, except in a table's head, HTML and code fences. Inline markup would
+    make up most of the parser's events, and byte offsets would not be offsets into the string.
     """
     text = text.encode("ascii", "replace").decode()
+    if "]:" not in text and "<![" not in text:  # so no bracket opens a block
+        text = text.replace("[", "x")
     heads: list[str] = _UP_TO_A_LETTER.findall(text + "\n")
     if "|" not in text and "<" not in text and "```" not in text:
         return heads
     return [
-        line if "|" in line or "<" in line or ">" in line or "```" in head else head
-        for line, head in zip(text.split("\n"), heads, strict=True)
+        line
+        if "<" in head or ">" in line or "```" in head or ("-" in below and "|" in line)
+        else head
+        for line, head, below in zip(text.split("\n"), heads, [*heads[1:], ""], strict=True)
     ]
+
+
+def _has_remark(text: str) -> bool:
+    """Whether a comment shares a line with other text."""
+    is_after_text = text.count("<!--") > len(_OPENS_WITH_COMMENT.findall(text))
+    return is_after_text or bool(_AFTER_COMMENT.search(text))
 
 
 def _plain_bullet(match: re.Match[str]) -> str:

@@ -14,7 +14,8 @@ from graphmodel.text.sentences import sentences
 
 Range = tuple[int, int]  # of bytes
 
-_COMMENT = re.compile(rb"<!--(?:-?>|.*?(?:-->|(?=<!--)|\Z))", re.DOTALL)
+_COMMENT = re.compile(rb"<!--(?:-?>|(?:[^<-]+|-(?!->)|<(?!!--))*(?:-->)?)")
+_BLANKED = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 _PARAGRAPH_END = re.compile(rb"\n[ \t]*(?:\n|#{1,6} )|\Z")
 _RAW = re.compile(rb"\s*<(?:pre|script|style|textarea)\b", re.IGNORECASE)
 _OPENS_A_BLOCK = re.compile(rb"(?m)^[ \t]|(?<![^\s>])<(?![A-Za-z][\w+.-]+:)")
@@ -147,11 +148,12 @@ class Inline:
                 if not comment[0].endswith(b">") and (cut := _PARAGRAPH_END.search(comment[0])):
                     last = first + cut.start()
                 comments.append((first, last))
-                data[first:last] = re.sub(rb"[^\n]", b" ", data[first:last])
-            if re.search(rb"[\[`]", data[start:end]) and not _RAW.match(data[start:end]):
-                data[start:end], is_hiding = _OPENS_A_BLOCK.sub(b"\v", data[start:end]), True
+                data[first:last] = data[first:last].translate(_BLANKED)
+            block = data[start:end]
+            if (b"[" in block or b"`" in block) and not _RAW.match(block):
+                data[start:end], is_hiding = _OPENS_A_BLOCK.sub(b"\v", block), True
         found = self._parse(bytes(data))[0] if is_hiding else found
-        if b"[[" in data and _DEFINITION.search(data):  # as Foam writes one for each `[[name]]`
+        if b"[[" in data and b"]:" in data and _DEFINITION.search(data):  # as Foam writes them
             defined = {it.start - 1: it for it in self._parse(bytes(data), wiki=False)[0].links}
             for at, link in enumerate(found.links):
                 if (it := defined.get(link.start)) and f"[{it.written}]" == link.written:
@@ -172,7 +174,8 @@ class Inline:
             if event.__class__ is str:
                 words.append(" ")
                 continue
-            ((name, value),) = event.items()
+            (name,) = event
+            value = event[name]
             if name == "Text":
                 words.append(value)
             elif name == "Start":

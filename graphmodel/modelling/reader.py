@@ -58,7 +58,8 @@ def conventions_of(model: ir.Model, set: str | None = None) -> Conventions:
         ],
         [rule.record_type for rule in model.record_rules if not is_leftover],
         built_in_headings=not own,
-        roles=bool(model.document.sections or set),
+        sections=bool(model.document.sections or set),
+        roles=bool(model.record_rules) or "section.role" in ir.names_read_in(model),
         built_in_fields=None if model.document.handoff or not set else _dated(model),
     )
     return replace(conventions, lasting=model.lasting_types, is_lenient=is_leftover)

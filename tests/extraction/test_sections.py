@@ -79,6 +79,12 @@ def test_every_line_is_in_one_section_with_its_headings_and_role(graph, tmp_path
     assert len(graph.nodes("HandoffRecord")) == 2
 
 
+def test_a_bold_line_starts_no_section_in_a_model_without_roles(embedded, tmp_path):
+    synced(embedded, tmp_path, NOTE, model="wiki")
+    last = sections(embedded)[-1]
+    assert (last.line, last.last_line, last.headings[-1]) == (30, 34, "State machine")
+
+
 def test_the_text_after_a_tag_belongs_to_the_section_around_it(embedded, tmp_path):
     synced(embedded, tmp_path, "## Status\nUp.\n<details>\nLog.\n</details>\n\nStill up.\n")
     assert [(s.text, list(s.headings)) for s in sections(embedded)] == [

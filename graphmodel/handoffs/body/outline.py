@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from graphmodel.handoffs.body.headings import (
     NOT_RECORD_TYPES,
@@ -18,16 +19,21 @@ _UNTYPED = HeadingMeaning(None)
 _TAG_LEVEL = 0
 
 
-@dataclass(slots=True)
+@dataclass
 class Outline:
     """A heading, the blocks straight under it, and its sub-sections. The root has no heading."""
 
     heading: Block
-    meaning: HeadingMeaning
+    read: Callable[[str], HeadingMeaning]
     end: int
     blocks: list[Block] = field(default_factory=list)
     parts: list[Outline] = field(default_factory=list)
     has_numbered_title: bool = False  # one of its paragraphs opens as `**2. Bake** …` does
+
+    @cached_property
+    def meaning(self) -> HeadingMeaning:
+        """A model without records asks for few."""
+        return self.read(self.heading.lead)
 
     @property
     def is_label(self) -> bool:
@@ -51,11 +57,16 @@ class Outline:
 
 def outline(blocks: list[Block], vocabulary: Vocabulary, titled: Collection[str] = ()) -> Outline:
     """`titled` are the types that a title gives even if it says more."""
-    root = Outline(Block(Kind.OPEN, 0, 0), _UNTYPED, 0)
+    root = Outline(Block(Kind.OPEN, 0, 0), lambda _: _UNTYPED, 0)
     path = [root]
     last = 0  # the last line that held something
     opening = Kind.OPEN
     tagged = any(vocabulary.meaning(b.lead).type for b in blocks if b.kind is opening)
+
+    def of_title(title: str) -> HeadingMeaning:
+        """It speaks of the work, not of what its sections hold."""
+        meaning = vocabulary.meaning(title)
+        return meaning if meaning.bare or meaning.type in titled else _UNTYPED
 
     def close(keep: int) -> None:
         while len(path) > keep:
@@ -71,21 +82,17 @@ def outline(blocks: list[Block], vocabulary: Vocabulary, titled: Collection[str]
         if kind is Kind.HEADING and _is_aside(block, path, vocabulary):
             kind, block = Kind.PARAGRAPH, replace(block, kind=Kind.PARAGRAPH, level=0)
         if kind is Kind.HEADING or (kind is Kind.OPEN and len(path) < MAX_NESTING):
-            meaning = vocabulary.meaning(block.lead)
             if kind is Kind.HEADING:
                 while path[-1].heading.level >= block.level:
                     if block.quoted and not path[-1].heading.quoted:
                         break
                     path.pop().end = last
-                # A title speaks of the work, not of what its sections hold.
-                is_title = block.level == 1 and not root.parts
-                if is_title and not meaning.bare and meaning.type not in titled:
-                    meaning = _UNTYPED
             elif tagged:
                 # Where tags are the sections, a heading above one does not reach into it.
                 while path[-1].heading.level > _TAG_LEVEL and block.lead != "<details>":
                     path.pop().end = last
-            part = Outline(block, meaning, block.end)
+            is_title = block.level == 1 and not root.parts
+            part = Outline(block, of_title if is_title else vocabulary.meaning, block.end)
             path[-1].parts.append(part)
             path.append(part)
         elif kind is Kind.CLOSE:

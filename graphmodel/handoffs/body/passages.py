@@ -22,7 +22,7 @@ class _Start(NamedTuple):
 
 
 def find_passages(
-    text: str, root: Outline, entries: Sequence[FoundRecord], roles: Roles
+    text: str, root: Outline, entries: Sequence[FoundRecord], roles: Roles | None
 ) -> tuple[Passage, ...]:
     """`entries` are the note's records, in their order. Credentials are masked."""
     masked = mask_keeping_lines(text)
@@ -43,7 +43,7 @@ def find_passages(
 
 
 class _Cutter:
-    def __init__(self, root: Outline, entries: Sequence[FoundRecord], roles: Roles) -> None:
+    def __init__(self, root: Outline, entries: Sequence[FoundRecord], roles: Roles | None) -> None:
         self.entries, self.roles = entries, roles
         self.entry_lines = [entry.first.start for entry in entries]
         self.title = next((part for part in root.parts[:1] if part.heading.level == 1), None)
@@ -52,7 +52,7 @@ class _Cutter:
         """Where each passage under `parent` starts, other than its own first one."""
         cut = False
         for index, part in enumerate(parent.parts):
-            role = self.role(part, around.role)
+            role = self.role(part, around.role, self.roles) if self.roles else None
             own = _Start(part.heading.start, (*around.headings, plain(part.heading.lead)), role)
             # A bold line starts a passage only where it changes the role.
             is_cut = not part.is_label or role != around.role or cut
@@ -71,7 +71,7 @@ class _Cutter:
         at = bisect_right(parent.blocks, after, key=lambda block: block.start)
         return next((b.start for b in parent.blocks[at : at + 1] if b.start < before), None)
 
-    def role(self, part: Outline, inherited: str | None) -> str | None:
+    def role(self, part: Outline, inherited: str | None, roles: Roles) -> str | None:
         """A heading's record type or role. Records say what the sections inside them are."""
         at = bisect_left(self.entry_lines, part.heading.start)
         if at and self.entries[at - 1].end >= part.heading.start:
@@ -87,10 +87,10 @@ class _Cutter:
                 return leaned[0]
         if any(entry.type == inherited for entry in inside):
             return inherited
-        meaning = self.roles.vocabulary.meaning(part.heading.lead)
+        meaning = roles.vocabulary.meaning(part.heading.lead)
         # A title speaks of the work, and a word in a bold line or a step is mere chance.
         needs_name = part is self.title or part.is_label or inherited is not None
-        if meaning.type in (None, NONE) or inherited in self.roles.undivided:
+        if meaning.type in (None, NONE) or inherited in roles.undivided:
             return inherited
         if needs_name and not (meaning.bare if part is self.title else meaning.named):
             return inherited
