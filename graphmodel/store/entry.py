@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import pickle
-import zlib
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
@@ -12,10 +12,12 @@ from functools import cached_property, lru_cache
 from hashlib import sha256
 from typing import Any, Literal, NamedTuple
 
+import msgspec
+
 from graphmodel.compiler import ir, roles
 from graphmodel.compiler.plan import Plan
 from graphmodel.extraction import citations
-from graphmodel.extraction.facts import Facts, Link, Props, Reference, Stood, name_key
+from graphmodel.extraction.facts import Facts, Link, Props, Reference, name_key
 from graphmodel.files import slashed
 from graphmodel.sources.address import Address, FileKey
 
@@ -23,11 +25,15 @@ EVERY_PROJECT = ""
 # In `about`: the sections of a document whose model makes none, for `search` and `show`.
 TEXT = "sections"
 WARNINGS = "warnings"  # in `about`; only these may name a folder
+NO_LINKS, NO_REFERENCES = "[[],[]]", "[]"
+
+_LIKE_A_DATE = re.compile(rb'"[0-9]{4}-[0-9]{2}-[0-9]{2}["T]')
 
 EdgeKey = tuple[str, str, str]  # type, source, target
 NodeRow = tuple[str, str, str | None, str]  # id, labels, rank, properties
 EdgeRow = tuple[str, str, str, str | None, str]  # type, source, target, rank, properties
 NameRow = tuple[int, str, int | None]  # key, node, line
+_Links = tuple[list[Link], list[Link]]
 
 
 class File(NamedTuple):
@@ -65,8 +71,8 @@ class Rows(NamedTuple):
     nodes: Sequence[NodeRow] = ()  # its own node first
     edges: Sequence[EdgeRow] = ()
     names: Sequence[NameRow] = ()
-    links: str = "[[],[]]"  # those that it states, and those that `ai` rules derived
-    references: str = "[]"
+    links: str = NO_LINKS  # those that it states, and those that `ai` rules derived
+    references: str = NO_REFERENCES
     sought: Sequence[int] = ()  # the keys of the names that its references may mean
 
 
@@ -93,7 +99,7 @@ class Supplied(NamedTuple):
 
     @property
     def entry(self) -> FileEntry:
-        return FileEntry(self.file, Rows(*pickle.loads(zlib.decompress(self.packed))))
+        return FileEntry(self.file, Rows(*pickle.loads(self.packed)))
 
 
 class Amendment(NamedTuple):
@@ -156,7 +162,7 @@ def supply(
         + [(n.id, labels[n.type], order, dumps(n.props)) for n in facts.shared_nodes],
         [(e.type, e.source, e.target, None, dumps(e.props)) for e in facts.edges]
         + [(e.type, e.source, e.target, order, dumps(e.props)) for e in facts.shared_edges],
-        [(key_of(scope, name.type, name.text), name.node, name.line) for name in facts.names],
+        [(key_of(scope, type, text), node, line) for node, type, text, line in facts.names],
         dump_links(facts.links, facts.derived or ()),
         dumps(facts.references),
         sorted(sought),
@@ -190,7 +196,7 @@ def supply(
 
 
 def pack(rows: Rows) -> bytes:
-    return zlib.compress(pickle.dumps(tuple(rows)), 1)
+    return pickle.dumps(tuple(rows))
 
 
 def project_in(model: ir.Model, nodes: Sequence[Props]) -> str | None:
@@ -225,39 +231,44 @@ def sought_keys(scope: str, reference: Reference) -> list[int]:
 
 def watched_keys(scope: str, reference: Reference) -> list[int]:
     """Those whose coming or going may change what it means."""
-    file = citations.parse(reference.name).file if reference.cites else None
-    files = (file, citations.whole_path(file)) if file else ()
-    return [*sought_keys(scope, reference), *(key_of(scope, "", name) for name in files)]
+    keys = sought_keys(scope, reference)
+    if reference.cites and (file := citations.parse(reference.name).file):
+        keys += key_of(scope, "", file), key_of(scope, "", citations.whole_path(file))
+    return keys
 
 
 def dump_links(links: Sequence[Link], derived: Sequence[Link]) -> str:
     def stored(link: Link) -> Sequence[Any]:
         return link._replace(lines=(), reference="") if link.incoming else link[:5]
 
-    return dumps([list(map(stored, each)) for each in (links, derived)])
+    return dumps([[*map(stored, links)], [*map(stored, derived)]])
 
 
-def load_links(text: str) -> tuple[list[Link], list[Link]]:
-    links, derived = ([Link(*link) for link in each] for each in loads(text))
-    return links, derived
+def load_links(text: str) -> _Links:
+    return ([], []) if text == NO_LINKS else msgspec.convert(loads(text), _Links)
 
 
 def load_references(text: str) -> list[Reference]:
-    found = (Reference(*each) for each in loads(text))
-    return [it._replace(stood=Stood(*it.stood)) if it.stood else it for it in found]
+    return msgspec.convert(loads(text), list[Reference])
 
 
 def dumps(value: Any) -> str:
     """Canonical JSON. A date is `{"$date": "2026-03-01"}`: no property holds a map."""
-    return "{}" if value == {} else _encode(value)
+    data = _encode(value)
+    # msgspec writes a date as a text, and has no hook for it.
+    return (_encode(_tagged(value)) if _LIKE_A_DATE.search(data) else data).decode()
 
 
 def loads(text: str) -> Any:
-    return _decode(text) if '{"$date' in text else json.loads(text)
+    return _decode(text) if '{"$date' in text else msgspec.json.decode(text)
 
 
-def _tag(value: date) -> dict[str, str]:
-    return {"$datetime" if isinstance(value, datetime) else "$date": value.isoformat()}
+def _tagged(value: Any) -> Any:
+    if isinstance(value, date):
+        return {"$datetime" if isinstance(value, datetime) else "$date": value.isoformat()}
+    if isinstance(value, dict):
+        return {name: _tagged(it) for name, it in value.items()}
+    return list(map(_tagged, value)) if isinstance(value, list | tuple) else value
 
 
 def _untag(entry: dict[str, Any]) -> Any:
@@ -266,7 +277,5 @@ def _untag(entry: dict[str, Any]) -> Any:
     return datetime.fromisoformat(entry["$datetime"]) if "$datetime" in entry else entry
 
 
-_encode = json.JSONEncoder(
-    ensure_ascii=False, sort_keys=True, separators=(",", ":"), check_circular=False, default=_tag
-).encode
+_encode = msgspec.json.Encoder(order="deterministic").encode
 _decode = json.JSONDecoder(object_hook=_untag).decode

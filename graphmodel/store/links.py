@@ -5,30 +5,31 @@ comes and goes with the target, in whatever order the two are written.
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping, Set
+from itertools import chain
 
 from graphmodel.compiler import ir
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
 from graphmodel.extraction.constraints import Pair, find_violation, fix_hint, origins
 from graphmodel.extraction.facts import Link, Props
 from graphmodel.store.delta import Delta
-from graphmodel.store.entry import EdgeKey, Request, dumps, load_links
+from graphmodel.store.entry import NO_LINKS, EdgeKey, EdgeRow, Request, dumps, load_links
 from graphmodel.store.models import Remembered
 from graphmodel.store.settle import LINKED, NAMED
 from graphmodel.store.store import AMONG, Store, listed
-from graphmodel.store.tables import replace_edges
+from graphmodel.store.tables import replace_rows
 
 
 def resolve(delta: Delta, files: Collection[int]) -> None:
     """Make these files' edges those of their links."""
     store = delta.store
-    said = dict(
-        store.db.execute(f"SELECT file, links FROM outgoing WHERE file {AMONG}", (listed(files),))
-    )
-    for file in sorted(said if delta.is_first else files):
-        links = [link for each in load_links(said.get(file, "[[],[]]")) for link in each]
-        edges = edges_of(links, present(store, links))
-        rows = [(*key, None, dumps(props)) for key, props in edges.items()]
-        replace_edges(store.db, file, LINKED, rows, delta.is_first)
+    select = f"SELECT file, links FROM outgoing WHERE file {AMONG} AND links <> ?"
+    stored = store.db.execute(select, (listed(files), NO_LINKS))
+    said = {file: [*chain(*load_links(text))] for file, text in stored}
+    there = present(store, chain(*said.values()))
+    rows: dict[int, list[EdgeRow]] = {file: [] for file in sorted(files)}
+    for file, links in said.items():
+        rows[file] = [(*key, None, dumps(it)) for key, it in edges_of(links, there).items()]
+    replace_rows(store.db, "edge", rows, LINKED)
 
 
 def present(store: Store, links: Iterable[Link]) -> dict[str, str]:

@@ -15,7 +15,7 @@ from graphmodel.compiler import roles
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warning
 from graphmodel.extraction import paths
 from graphmodel.extraction.constraints import left_out
-from graphmodel.extraction.facts import Node, Props, Reference, stub_id
+from graphmodel.extraction.facts import Node, Reference, stub_id
 from graphmodel.files import slashed
 from graphmodel.sources.address import Address
 from graphmodel.store import links
@@ -24,6 +24,7 @@ from graphmodel.store.delta import Delta
 from graphmodel.store.entry import (
     EVERY_PROJECT,
     EdgeKey,
+    EdgeRow,
     NodeRow,
     Request,
     dumps,
@@ -38,7 +39,7 @@ from graphmodel.store.entry import (
 from graphmodel.store.models import Remembered
 from graphmodel.store.settle import NAMED
 from graphmodel.store.store import AMONG, Store, listed
-from graphmodel.store.tables import replace_edges, replace_rows
+from graphmodel.store.tables import replace_rows
 from graphmodel.text.credentials import mask
 
 
@@ -64,25 +65,20 @@ def resolve(delta: Delta, files: Set[int], moved: Set[int], request: Request | N
     store, files = delta.store, files | _limits_at_stake(delta, files)
     supplied = {each.file.id: each.facts.file for each in request.supplied} if request else {}
     found = outcomes(store, files, supplied)
-    made: dict[int, dict[EdgeKey, Props]] = {}
-    stubs: dict[int, dict[str, NodeRow]] = {}
-    ranks = {}
+    edges: dict[int, dict[EdgeKey, EdgeRow]] = {number: {} for number in sorted(files)}
+    stubs: dict[int, dict[str, NodeRow]] = {number: {} for number in edges}
+    labels = cache(lambda of, type: joined(store.models.of(of).model.node(type).labels))
     for file, reference, edge, fault, stub in found:
         if edge and not fault:
-            edges, ranks[file.number] = made.setdefault(file.number, {}), file.rank
-            edges[edge] = reference.props | edges.get(edge, {})
-            if stub:
-                labels = joined(store.models.of(file.collection).model.node(stub.type).labels)
-                row = stub.id, labels, file.rank, dumps(stub.props)
-                stubs.setdefault(file.number, {}).setdefault(stub.id, row)
-    changed: set[EdgeKey] = set()
-    for number in sorted(made if delta.is_first else files):
-        own = stubs.get(number, {}).values()
-        replace_rows(store.db, "node", {"file": -number}, own, delta.is_first)
-        rows = [(*key, ranks[number], dumps(it)) for key, it in made.get(number, {}).items()]
-        changed.update(
-            row[:3] for row in replace_edges(store.db, number, NAMED, rows, delta.is_first)
-        )
+            made = edges[file.number]
+            props = reference.props | loads(made[edge][-1]) if edge in made else reference.props
+            made[edge] = *edge, file.rank, dumps(props)
+            if stub and stub.id not in stubs[file.number]:
+                row = stub.id, labels(file.collection, stub.type), file.rank, dumps(stub.props)
+                stubs[file.number][stub.id] = row
+    replace_rows(store.db, "node", {-number: it.values() for number, it in stubs.items()})
+    written = replace_rows(store.db, "edge", {n: it.values() for n, it in edges.items()}, NAMED)
+    changed = {row[2:5] for row in written}
     if not request or request.is_batch:
         return
     # Warn about a stored link only if this write changes its target.
@@ -165,7 +161,9 @@ def _limits_at_stake(delta: Delta, files: Set[int]) -> set[int]:
 class _Resolver:
     def __init__(self, store: Store, shown_as: dict[str, str]) -> None:
         self._store, self._shown_as = store, shown_as
-        self._candidates = cache(self._find_candidates)
+        self._holders = cache(self._find_holders)
+        self._candidates = cache(lambda *keys: Candidates(self._holders(*keys), self._record))
+        self._at_path = cache(self._find_at_path)
         self._files_named = cache(self._find_files)
         self._record = cache(self._read_record)
         self._path = cache(self._find_path)
@@ -196,24 +194,14 @@ class _Resolver:
     def _meant(self, file: Referrer, reference: Reference) -> Mapping[str, Holder]:
         if reference.folder is not None:
             return self._by_path(file, reference, reference.folder)
-        candidates = self._candidates(tuple(sought_keys(file.scope, reference)))
+        candidates = self._candidates(*sought_keys(file.scope, reference))
         if not reference.cites:
             return candidates.holders
         cited = candidates.cited(reference, file.rank, partial(self._files_named, file.scope))
         return {node: candidates.holders[node] for node in cited}
 
     def _by_path(self, file: Referrer, reference: Reference, folder: str) -> Mapping[str, Holder]:
-        def holders(name: str) -> Mapping[str, Holder]:
-            keys = tuple(key_of(file.scope, type, name) for type in reference.to)
-            return self._candidates(keys).holders
-
-        path, is_whole = paths.sought(reference.name, folder)
-        found = holders(paths.END + path)
-        if is_whole or len(found) > 1:
-            exact = filter(None, map(holders, paths.wholes(reference.name, folder)))
-            found = next(exact, {} if is_whole else found)
-        if not (found or is_whole):
-            found = holders(reference.name)
+        path, found = self._at_path(file.scope, reference.name, folder, *reference.to)
         if len(found) < 2:
             return found
         fits = {n: paths.fit(self._path(it.file), path, file.name) for n, it in found.items()}
@@ -222,9 +210,10 @@ class _Resolver:
 
     def within_limits(self, found: list[Resolution]) -> Iterator[Resolution]:
         models = self._store.models
+        limited = links.limited_types(*models.in_use)
         stated: dict[Remembered, list[EdgeKey]] = {}
         for each in found:
-            if each.edge:
+            if each.edge and each.edge[0] in limited:
                 stated.setdefault(models.of(each.file.collection), []).append(each.edge)
         refused: dict[tuple[Remembered, EdgeKey | None], str] = {}
         for model, edges in stated.items():
@@ -259,13 +248,27 @@ class _Resolver:
         message = f"{reference.type} names `{mask(reference.name)}`, {what}"
         return outcome._replace(fault=warning(code, message, span, hint))
 
-    def _find_candidates(self, keys: tuple[int, ...]) -> Candidates:
-        rows = self._store.db.execute(
-            "SELECT node, file, rank, line FROM name JOIN file ON number = file "
-            f"WHERE key {AMONG} ORDER BY rank DESC, line DESC",
-            (listed(keys),),
-        )
-        return Candidates({node: Holder(*at) for node, *at in rows}, self._record)
+    def _find_at_path(
+        self, scope: str, target: str, folder: str, *types: str
+    ) -> tuple[str, Mapping[str, Holder]]:
+        """How the path ends, and the nodes that a link from this folder may mean."""
+
+        def holders(name: str) -> Mapping[str, Holder]:
+            return self._holders(*[key_of(scope, type, name) for type in types])
+
+        path, is_whole = paths.sought(target, folder)
+        found = holders(paths.END + path)
+        if is_whole or len(found) > 1:
+            exact = filter(None, map(holders, paths.wholes(target, folder)))
+            found = next(exact, {} if is_whole else found)
+        return path, found if found or is_whole else holders(target)
+
+    def _find_holders(self, *keys: int) -> Mapping[str, Holder]:
+        """Of a node's several names, the first counts."""
+        select = "SELECT node, file, rank, line FROM name JOIN file ON number = file WHERE key = ?"
+        rows = [row for key in keys for row in self._store.db.execute(select, (key,))]
+        rows.sort(key=lambda row: (row[2], row[3] or 0), reverse=True)
+        return {node: Holder(file, rank, line) for node, file, rank, line in rows}
 
     def _find_files(self, scope: str, name: str) -> set[int]:
         return set(

@@ -19,6 +19,8 @@ from graphmodel.diagnostics import (
 from graphmodel.store import keys, links, names
 from graphmodel.store.delta import Delta
 from graphmodel.store.entry import (
+    NO_LINKS,
+    NO_REFERENCES,
     Amendment,
     File,
     FileEntry,
@@ -34,8 +36,12 @@ from graphmodel.store.entry import (
 from graphmodel.store.models import ModelChoice
 from graphmodel.store.settle import GIVEN
 from graphmodel.store.store import AMONG, Store, listed
-from graphmodel.store.tables import entry_of, file_of, replace_edges, replace_nodes, replace_rows
+from graphmodel.store.tables import entry_of, file_of, insert, order_nodes, replace_rows
 from graphmodel.text.credentials import SECRETS
+
+FILES_AT_A_TIME = 100
+
+_COLUMNS = ", ".join((*File._fields, "own"))
 
 
 def put(
@@ -52,11 +58,11 @@ def put(
         return edit.delta
     store.keep_models(store.models.after(choice, (id for id, _ in store.versions())))
     edit.remove(removed.difference(each.file.id for each in request.supplied))
-    for done, each in enumerate(request.supplied, 1):
-        model = store.models.of(each.file.collection_id).model
-        edit.put(_keeping_derived(edit, model, request, each))
+    for start in range(0, len(request.supplied), FILES_AT_A_TIME):
+        some = request.supplied[start : start + FILES_AT_A_TIME]
+        edit.put(*(_keeping_derived(edit, request, each) for each in some))
         if progress:
-            progress(done, len(request.supplied))
+            progress(start + len(some), len(request.supplied))
     for amendment in request.amendments:
         edit.amend(amendment)
     if request.strict:
@@ -81,38 +87,48 @@ class Edit:
         self._changes_before = store.db.total_changes()
 
     def remove(self, ids: Iterable[str]) -> None:
-        for number, file in filter(None, (file_of(self.store, id) for id in sorted(ids))):
-            self._replace(number, file, Rows(), is_new=False)
-            self.store.db.execute("DELETE FROM edge WHERE file = ?", (number,))
-            self.store.db.execute("DELETE FROM node WHERE file = ?", (-number,))  # its stubs
-            self.store.db.execute("DELETE FROM file WHERE number = ?", (number,))
-            self.delta.removed_by_number[number] = file
+        files = dict(filter(None, (file_of(self.store, id) for id in sorted(ids))))
+        self._replace({number: FileEntry(file, Rows()) for number, file in files.items()})
+        self.store.db.executemany(
+            "DELETE FROM edge WHERE file = ?; DELETE FROM file WHERE number = ?;"
+            "DELETE FROM node WHERE file = -?",  # its stubs
+            [(number,) * 3 for number in files],
+        )
+        self.delta.removed_by_number |= files
 
-    def put(self, entry: FileEntry) -> None:
-        (file, rows), db = entry, self.store.db
-        number, old = file_of(self.store, file.id) or (None, None)
-        own = None if entry.node == file.id else entry.node
-        values = *file[:-2], json.dumps(file.header_fields), dumps(file.about), own
-        columns, marks = ", ".join((*File._fields, "own")), ", ".join("?" * len(values))
-        if number is None or old is None:
-            db.execute(f"INSERT INTO file ({columns}) VALUES ({marks})", values)
-            number = db.last_insert_rowid()
+    def put(self, *entries: FileEntry) -> None:
+        db, by_id = self.store.db, {entry.file.id: entry for entry in entries}
+        select, ids = f"SELECT id, number FROM file WHERE id {AMONG}", (listed(by_id),)
+        stored = dict(db.execute(select, ids))
+        new = [entry for id, entry in by_id.items() if id not in stored]
+        insert(db, f"file ({_COLUMNS})", list(map(_file_row, new)))
+        self.delta.edited.update(entry.file.id for entry in new)
+        for id in stored:
+            self._update(by_id[id])
+        numbers = dict(db.execute(select, ids))
+        self.delta.files |= {id: numbers[id] for id in by_id}
+        self._replace({numbers[id]: entry for id, entry in by_id.items()})
+        for id, number in stored.items():
+            order_nodes(db, number, by_id[id].rows.nodes)
+
+    def _update(self, entry: FileEntry) -> None:
+        (file, rows), values = entry, _file_row(entry)
+        found, marks = file_of(self.store, file.id), ", ".join("?" * len(values))
+        assert found
+        number, old = found
+        update = f"UPDATE file SET ({_COLUMNS}) = ({marks}) WHERE number = ?"
+        differs = f"({_COLUMNS}) IS NOT ({marks})"
+        self.store.db.execute(f"{update} AND {differs}", (*values, number, *values))
+        sources = {it.fingerprint.partition(":")[0] for it in (old, file)}
+        if len(sources) > 1 and all(sources):
             self.delta.edited.add(file.id)
-        else:
-            update = f"UPDATE file SET ({columns}) = ({marks}) WHERE number = ?"
-            db.execute(f"{update} AND ({columns}) IS NOT ({marks})", (*values, number, *values))
-            sources = {it.fingerprint.partition(":")[0] for it in (old, file)}
-            if len(sources) > 1 and all(sources):
-                self.delta.edited.add(file.id)
-            if old.model_version != file.model_version:
-                self._remodelled.add(number)
-            if old.scope != file.scope:
-                self.delta.limited_scopes.add(old.scope)
-            if old.rank != file.rank:  # which decides between two that hold a name
-                self._names.update(key for key, _, _ in rows.names)
-            self._has_secrets |= SECRETS in old.about
-        self.delta.files[file.id] = number
-        self._replace(number, file, rows, is_new=old is None)
+        if old.model_version != file.model_version:
+            self._remodelled.add(number)
+        if old.scope != file.scope:
+            self.delta.limited_scopes.add(old.scope)
+        if old.rank != file.rank:  # which decides between two that hold a name
+            self._names.update(key for key, _, _ in rows.names)
+        self._has_secrets |= SECRETS in old.about
 
     def amend(self, amendment: Amendment) -> None:
         for id in sorted({*amendment.nodes, *amendment.fields}):
@@ -160,23 +176,18 @@ class Edit:
         if refused:
             raise GraphModelError(refused)
 
-    def _replace(self, number: int, file: File, rows: Rows, *, is_new: bool) -> None:
-        db = self.store.db
-        self._has_secrets |= SECRETS in file.about
-        replace_nodes(db, number, rows.nodes, is_new)
-        replace_edges(db, number, GIVEN, rows.edges, is_new)
-        moved = replace_rows(db, "name", {"file": number}, rows.names, is_new)
+    def _replace(self, entries: Mapping[int, FileEntry]) -> None:
+        db, rows = self.store.db, {number: entry.rows for number, entry in entries.items()}
+        self._has_secrets |= any(SECRETS in file.about for file, _ in entries.values())
+        replace_rows(db, "node", {number: it.nodes for number, it in rows.items()})
+        replace_rows(db, "edge", {number: it.edges for number, it in rows.items()}, GIVEN)
+        replace_rows(db, "outgoing", {number: _outgoing(it) for number, it in rows.items()})
+        moved = replace_rows(db, "name", {number: it.names for number, it in rows.items()})
         if not self.delta.is_first:
-            self._names.update(key for key, _, _ in moved)
-        targets = {id for each in load_links(rows.links) for link in each for id in link.targets}
-        watched = [(key,) for key in (*sorted(targets), *rows.sought)]
-        if (limited_key(file.scope),) in replace_rows(
-            db, "watch", {"file": number}, watched, is_new
-        ):
-            self.delta.limited_scopes.add(file.scope)
-        said = (rows.links, rows.references)
-        has_any = said != (Rows().links, Rows().references)
-        replace_rows(db, "outgoing", {"file": number}, [said] if has_any else [], is_new)
+            self._names.update(key for _, key, _, _ in moved)
+        moved = replace_rows(db, "watch", {number: _watched(it) for number, it in rows.items()})
+        limited = {(n, limited_key(it.file.scope)): it.file.scope for n, it in entries.items()}
+        self.delta.limited_scopes.update(limited[row] for row in limited.keys() & moved)
 
     def _watching(self, watched: Set[Any]) -> set[int]:
         """The files that were put, and those that watch one of these keys."""
@@ -184,15 +195,29 @@ class Edit:
         return {*self.delta.files.values(), *watching}
 
 
-def _keeping_derived(
-    edit: Edit, model: ir.Model, request: Request, supplied: Supplied
-) -> FileEntry:
+def _file_row(entry: FileEntry) -> tuple[Any, ...]:
+    file, own = entry.file, None if entry.node == entry.file.id else entry.node
+    return *file[:-2], dumps(file.header_fields), dumps(file.about), own
+
+
+def _outgoing(rows: Rows) -> list[tuple[str, str]]:
+    said = rows.links, rows.references
+    return [] if said == (NO_LINKS, NO_REFERENCES) else [said]
+
+
+def _watched(rows: Rows) -> Iterable[tuple[Any]]:
+    targets = {id for each in load_links(rows.links) for link in each for id in link.targets}
+    return zip((*sorted(targets), *rows.sought))
+
+
+def _keeping_derived(edit: Edit, request: Request, supplied: Supplied) -> FileEntry:
     """A sidecar says nothing of `ai` rules, so what they derived and judged stays."""
     entry, facts = supplied.entry, supplied.facts
-    if entry.file.fingerprint and facts.derived is not None:
+    if edit.delta.is_first or (entry.file.fingerprint and facts.derived is not None):
         return entry
     if not (old := entry_of(edit.store, entry.file.id)):
         return entry
+    model = edit.store.models.of(entry.file.collection_id).model
     rules = {(rule.id, rule.edge.type) for rule in model.ai_rules}
     owned = {id for id, *_ in entry.rows.nodes}
     derived = [
