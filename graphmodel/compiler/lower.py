@@ -7,8 +7,6 @@ from typing import Any, TypeVar, cast, get_args
 
 from graphmodel.compiler import ir
 from graphmodel.compiler.meaning import lower_briefing, lower_questions, lower_records
-from graphmodel.validator.checked import CheckedModel
-from graphmodel.validator.expressions import Term
 
 Json = dict[str, Any]
 V = TypeVar("V", bound=ir.Value)
@@ -30,8 +28,8 @@ _UNSAID: Json = {
 }
 
 
-def lower(checked: CheckedModel) -> ir.Model:
-    data = checked.data
+def lower(data: Json) -> ir.Model:
+    """`data` is that of a `CheckedModel`."""
     document = next(rule for rule in data["rules"].values() if rule["kind"] == "document")
     rules = tuple(_rule(id, data["rules"][id], document) for id in _parents_first(data["rules"]))
     defaults = {"write": data.get("write", "replace")}
@@ -72,10 +70,8 @@ def _built(kind: type[V], entry: Json, /, **given: Any) -> V:
 
 
 def _value(name: str, value: Any) -> Any:
-    if isinstance(value, Term):
-        return _expression(value)
     if isinstance(value, list):
-        return tuple(_value(name, item) for item in value) if name in _ORDERED else _sorted(value)
+        return tuple(value) if name in _ORDERED else _sorted(value)
     if name == "description":
         return " ".join(value.split())
     return value.strip() if name in ("cypher", "instruction") else value
@@ -108,7 +104,7 @@ def _rule(id: str, rule: Json, document: Json) -> ir.Rule:
         return _document_rule(id, rule)
     given: Json = {"id": id}
     if "to" in rule:
-        name = _expression(rule["ref"]) if "ref" in rule else ir.Name("value", ir.Type("string"))
+        name = rule.get("ref", ir.Name("value", ir.Type("string")))
         given["to"] = _built(ir.Lookup, rule, targets=_sorted(rule["to"]), name=name)
     if rule["kind"] == "pattern":
         sources, handoff = set(rule.get("sources", ())), document.get("handoff", {}).get("node")
@@ -152,18 +148,8 @@ def _made(rule: Json) -> dict[str, ir.Make]:
     return made
 
 
-def _assignments(props: dict[str, Term]) -> tuple[ir.Assignment, ...]:
-    terms = ((name, term) for name, term in sorted(props.items()) if term.type.base != "null")
-    return tuple(ir.Assignment(name, _expression(term)) for name, term in terms)
-
-
-def _expression(term: Term) -> ir.Expr:
-    type = ir.Type(cast(ir.Base, term.type.base), term.type.nullable)
-    if term.op == "const":
-        return ir.Const(term.value, type)
-    if term.op == "name":
-        return ir.Name(str(term.value), type)
-    return ir.Call(cast(ir.Function, term.op), tuple(map(_expression, term.args)), type)
+def _assignments(props: dict[str, ir.Expr]) -> tuple[ir.Assignment, ...]:
+    return tuple(ir.Assignment(*it) for it in sorted(props.items()) if it[1].type.base != "null")
 
 
 def _node(id: str, node: Json, rules: Sequence[ir.Rule]) -> ir.NodeType:

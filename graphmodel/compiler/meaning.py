@@ -9,16 +9,17 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import cycle
-from typing import Any
+from typing import Any, TypeVar
 
+from msgspec import convert
 from msgspec.structs import asdict, replace
 
 from graphmodel.compiler import ir, roles
 
 Json = Mapping[str, Any]
+V = TypeVar("V", bound=ir.Value)
 
 SPARE_COLOURS = ("teal", "olive", "grey")  # for the types that name none, in turn
-_FLAGS = ("strict", "warns", "newest_only", "brief_closed", "brief_dropped")
 _STATUSES = ("open_statuses", "closed_statuses")
 
 
@@ -117,42 +118,28 @@ def lower_records(data: Json) -> tuple[ir.RecordMeaning, ...]:
 
 def lower_questions(data: Json) -> tuple[ir.Question, ...]:
     return tuple(
-        ir.Question(
-            name,
-            record_type=entry.get("record_type"),
-            closed=_flag(entry.get("closed", True)),
-            field=entry.get("field"),
-            parameter=entry.get("parameter", entry.get("field")),
-            description=_line(entry.get("description", "")),
-        )
+        _entry(ir.Question, {"name": name, "parameter": entry.get("field"), **entry})
         for name, entry in data.get("questions", {}).items()
     )
 
 
 def lower_briefing(data: Json) -> tuple[ir.BriefingSection, ...]:
-    return tuple(
-        ir.BriefingSection(
-            *(id, s["title"].strip(), s.get("record_type"), s.get("query"), int(s.get("share", 1))),
-            roles=tuple(s.get("roles", ())),
-            notes=s.get("notes"),
-        )
-        for id, s in data.get("briefing", {}).items()
-    )
+    unsaid = {"record_type": None, "query": None, "share": 1}
+    entries = data.get("briefing", {}).items()
+    return tuple(_entry(ir.BriefingSection, {"id": id, **unsaid, **it}) for id, it in entries)
 
 
 def _record(type: str, entry: Json) -> ir.RecordMeaning:
-    values: dict[str, Any] = {
-        key: _flag(value) if key in _FLAGS else _line(value)
-        for key, value in entry.items()
-        if key not in ("closed_by", *_STATUSES)
-    }
-    values |= {key: tuple(_line(it).lower() for it in entry.get(key, ())) for key in _STATUSES}
-    closers = tuple(ir.Closer(*closer) for closer in sorted(entry.get("closed_by", {}).items()))
-    return ir.RecordMeaning(type, closed_by=closers, **values)
+    closers = [ir.Closer(*closer) for closer in sorted(entry.get("closed_by", {}).items())]
+    statuses = {key: [_line(it).lower() for it in entry.get(key, ())] for key in _STATUSES}
+    return _entry(
+        ir.RecordMeaning, {**entry, **statuses, "record_type": type, "closed_by": closers}
+    )
 
 
-def _flag(value: bool | str) -> bool:
-    return value in (True, "true")
+def _entry(kind: type[V], entry: Json) -> V:
+    values = {key: _line(it) if isinstance(it, str) else it for key, it in entry.items()}
+    return convert(values, kind, strict=False)
 
 
 def _line(text: str) -> str:

@@ -178,17 +178,12 @@ def _answer_apart(
     return _answer(graph, query, parameters, timeout, most)
 
 
-def parse_fault(cypher: str) -> tuple[str, int | None] | None:
-    """Why the engine cannot plan a query, and at which character. It refuses one that writes."""
-    parameters = dict.fromkeys(freequery.parameters_of(cypher))
+def planning_fault(query: Translation) -> str | None:
+    parameters = dict.fromkeys(freequery.parameters_of(query.cypher))
     try:
-        EmbeddedEngine.empty("")._graph.cypher(
-            f"EXPLAIN {translate(cypher).cypher}", params=parameters
-        )
-    except Untranslatable as cause:
-        return cause.reason, cause.start
+        EmbeddedEngine.empty("")._graph.cypher(f"EXPLAIN {query.cypher}", params=parameters)
     except kglite.KgError as cause:
-        return _reason(cause), None
+        return _reason(cause)
     return None
 
 

@@ -29,7 +29,7 @@ def lowered(name: str, warnings: list[Diagnostic]) -> ir.Model:
     from graphmodel.validator.checked import check_model
 
     checked = check_model(name)
-    model, found = lower(checked), list(checked.warnings)
+    model, found = lower(checked.data), list(checked.warnings)
     if model.queries:
         from graphmodel.modelling.queries import check_queries
 

@@ -18,7 +18,7 @@ from graphmodel.validator.source import ModelSource
 class CheckedModel:
     """A valid model with `extends` resolved.
 
-    `data` has the schema's shape, except that each expression is a typed `Term`, and that record
+    `data` has the schema's shape, except that each expression is an `ir.Expr`, and that record
     rules hold the `record_props` too.
     """
 

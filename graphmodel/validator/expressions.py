@@ -1,35 +1,21 @@
-"""The types of expressions. Whatever passes here evaluates without an error on any handoff."""
+"""An expression's syntax to its typed IR, which evaluates without an error on any handoff."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
 from itertools import chain, repeat
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
+from msgspec.structs import replace
+
+from graphmodel.compiler.ir import Base, Call, Const, Expr, Function, Name, Type
 from graphmodel.diagnostics import Code, nearest, suggest
-from graphmodel.validator.patterns import RegexError, groups_of
+from graphmodel.validator.patterns import PartError, Parts, RegexError, groups_of
 from graphmodel.validator.syntax import Constant, ExpressionError, Syntax
 
-
-class ExpressionType(NamedTuple):
-    base: str  # string, int, float, bool, date, datetime, list (of strings), or null
-    nullable: bool = False
-
-    def __str__(self) -> str:
-        return f"{self.base} or null" if self.nullable and self.base != "null" else self.base
-
-
-class Term(NamedTuple):
-    op: str  # "const", "name", an operator or a function
-    type: ExpressionType
-    args: tuple[Term, ...] = ()
-    value: Constant = None
-
-
-BOOL = ExpressionType("bool")
-STRING = ExpressionType("string")
-_CONSTANTS = {str: STRING, int: ExpressionType("int"), float: ExpressionType("float"), bool: BOOL}
+BOOL, STRING, INT, LIST = Type("bool"), Type("string"), Type("int"), Type("list")
+_CONSTANTS = {str: STRING, int: INT, float: Type("float"), bool: BOOL}
 _NUMBERS = {"int", "float"}
 # The functions that make a value of their own name, and the types that each takes.
 _CONVERSIONS = {
@@ -75,26 +61,28 @@ _FUNCTIONS = {
 }
 
 
-def not_null_when(condition: Term) -> Iterator[Term]:
-    """The terms that `condition` proves present: `x != null`, alone or joined by `and`."""
-    if condition.op == "and":
-        for part in condition.args:
-            yield from not_null_when(part)
-    elif condition.op == "!=":
-        left, right = condition.args
-        if "null" in (left.type.base, right.type.base):
-            yield left if right.type.base == "null" else right
+def in_words(type: Type) -> str:
+    return f"{type.base} or null" if type.nullable and type.base != "null" else type.base
+
+
+def not_null_when(condition: Expr) -> Iterator[object]:
+    """The shapes of what `condition` proves present: `x != null`, alone or joined by `and`."""
+    match condition:
+        case Call("and", parts):
+            yield from chain.from_iterable(map(not_null_when, parts))
+        case Call("!=", (left, right)) if "null" in (left.type.base, right.type.base):
+            yield _shape(left if right.type.base == "null" else right)
 
 
 class Typer:
-    def __init__(self, names: Mapping[str, ExpressionType], present: tuple[Term, ...] = ()) -> None:
-        self.names = names
-        self.present = {_shape(term) for term in present}
+    def __init__(self, names: Mapping[str, Type], parts: Parts) -> None:
+        self.names, self.parts = names, parts
+        self.present: set[object] = set()
 
-    def term(self, syntax: Syntax) -> Term:
+    def term(self, syntax: Syntax) -> Expr:
         return _narrowed(self._term(syntax), self.present)
 
-    def _term(self, syntax: Syntax) -> Term:
+    def _term(self, syntax: Syntax) -> Expr:
         if syntax.op == "const":
             return _constant(syntax.value)
         if syntax.op == "name":
@@ -105,17 +93,14 @@ class Typer:
                 if not written.startswith("handoff."):
                     hint = hint.replace("handoff.", "document.")
                 raise ExpressionError(Code.EXPRESSION_NAME, message, syntax, hint)
-            return Term("name", self.names[name], value=name)
+            return Name(name, self.names[name])
         args = tuple(self.term(arg) for arg in syntax.args)
-        if syntax.value == "if" and len(args) == 3:
-            proven = {_shape(term) for term in not_null_when(args[0])}
-            args = args[0], _narrowed(args[1], proven), args[2]
-        if (syntax.op, syntax.value) == ("call", "cell") and "record.text" not in self.names:
+        if syntax.op != "call":
+            return Call(cast(Function, syntax.op), args, _operator(syntax, args))
+        if syntax.value == "cell" and "record.text" not in self.names:
             hint = "it reads a record's table row, so the rule must read records alone"
             raise ExpressionError(Code.EXPRESSION_NAME, "`cell` is not on offer here", syntax, hint)
-        if syntax.op == "call":
-            return _call(str(syntax.value), syntax, args)
-        return Term(syntax.op, _operator(syntax, args), args)
+        return _call(str(syntax.value), syntax, args, self.parts)
 
     def _hint(self, name: str) -> str:
         root, dot, rest = name.partition(".")
@@ -130,29 +115,31 @@ class Typer:
         return f"this rule offers {', '.join(roots)}{quoted}"
 
 
-def _narrowed(term: Term, present: set[object]) -> Term:
-    if present and term.type.nullable and term.type.base != "null" and _shape(term) in present:
-        return term._replace(type=ExpressionType(term.type.base))
-    return term
+def _narrowed(term: Expr, present: set[object]) -> Expr:
+    is_proven = present and term.type.base != "null" and _shape(term) in present
+    return replace(term, type=Type(term.type.base)) if is_proven else term
 
 
-def _shape(term: Term) -> object:
-    return term.op, term.value, tuple(_shape(arg) for arg in term.args)
+def _shape(term: Expr) -> object:
+    """It without its types, which depend on what is proven around it."""
+    if isinstance(term, Call):
+        return term.function, *map(_shape, term.args)
+    return term.name if isinstance(term, Name) else term
 
 
-def _constant(value: Constant) -> Term:
-    return Term("const", _CONSTANTS.get(type(value), ExpressionType("null", True)), value=value)
+def _constant(value: Constant) -> Const:
+    return Const(value, _CONSTANTS.get(type(value), Type("null", True)))
 
 
 def _mistyped(message: str, at: Syntax, hint: str | None = None) -> ExpressionError:
     return ExpressionError(Code.EXPRESSION_TYPE, message, at, hint)
 
 
-def _expect(what: str, syntax: Syntax, args: tuple[Term, ...], *takes: tuple[str, ...]) -> None:
+def _expect(what: str, syntax: Syntax, args: tuple[Expr, ...], *takes: tuple[str, ...]) -> None:
     """The last of `takes` is for all further arguments too."""
     for at, arg, bases in zip(syntax.args, args, chain(takes, repeat(takes[-1])), strict=False):
         if bases and arg.type.base not in bases:
-            message = f"`{what}` takes {' or '.join(bases)}, not {arg.type}"
+            message = f"`{what}` takes {' or '.join(bases)}, not {in_words(arg.type)}"
             raise _mistyped(message, at, _how_to_convert(arg.type.base, bases))
 
 
@@ -167,13 +154,13 @@ def _how_to_convert(given: str, wanted: tuple[str, ...]) -> str | None:
     return f"convert it with {' or '.join(ways)}" if ways else None
 
 
-def _operator(syntax: Syntax, args: tuple[Term, ...]) -> ExpressionType:
+def _operator(syntax: Syntax, args: tuple[Expr, ...]) -> Type:
     op = syntax.op
     if op == "list":
         for at, arg in zip(syntax.args, args, strict=True):
             if arg.type != STRING:
-                raise _mistyped(f"a list holds strings, not {arg.type}", at)
-        return ExpressionType("list")
+                raise _mistyped(f"a list holds strings, not {in_words(arg.type)}", at)
+        return LIST
     if op in ("and", "or", "not"):
         _expect(op, syntax, args, ("bool",))
         return BOOL
@@ -182,9 +169,7 @@ def _operator(syntax: Syntax, args: tuple[Term, ...]) -> ExpressionType:
         raise _mistyped("`+` adds numbers, not text", syntax, "join text with `concat(a, b)`")
     if op in ("+", "-", "*", "/"):
         _expect(op, syntax, args, ("int", "float"))
-        return ExpressionType(
-            "int" if left == right == "int" and op != "/" else "float", nullable=True
-        )
+        return Type("int" if left == right == "int" and op != "/" else "float", nullable=True)
     if op == "in":
         fits = left == "string" and right in ("string", "list")
     elif op in ("==", "!="):
@@ -202,7 +187,7 @@ def _operator(syntax: Syntax, args: tuple[Term, ...]) -> ExpressionType:
     return BOOL
 
 
-def _call(name: str, syntax: Syntax, args: tuple[Term, ...]) -> Term:
+def _call(name: str, syntax: Syntax, args: tuple[Expr, ...], parts: Parts) -> Expr:
     if name not in _FUNCTIONS:
         hint = suggest(name, _FUNCTIONS)
         raise ExpressionError(Code.EXPRESSION_NAME, f"there is no function `{name}`", syntax, hint)
@@ -215,53 +200,47 @@ def _call(name: str, syntax: Syntax, args: tuple[Term, ...]) -> Term:
         case "coalesce":
             base, nullable = _common(name, syntax, args), all(arg.type.nullable for arg in args)
         case "if":
+            args = args[0], _narrowed(args[1], set(not_null_when(args[0]))), args[2]
             base, nullable = _common(name, syntax, args[1:]), any(a.type.nullable for a in args[1:])
         case _ if name in _CONVERSIONS:
             given = args[0].type.base
             nullable |= (given == "string" != name) or (given, name) == ("float", "int")
         case "split":
-            nullable |= not (args[1].op == "const" and args[1].value)
-        case "regex_replace":
-            _check_replacement(syntax, args)
-        case "extract":
-            args = (*args[:2], _extracted_group(syntax, args))
-        case "extract_all":
-            _groups(syntax, args)
-    return Term(name, ExpressionType(base, nullable), args)
+            nullable |= not (isinstance(args[1], Const) and args[1].value)
+        case "regex_replace" | "extract" | "extract_all":
+            args = _with_regex(syntax, args, parts)
+    return Call(cast(Function, name), args, Type(cast(Base, base), nullable))
 
 
-def _common(name: str, syntax: Syntax, args: tuple[Term, ...]) -> str:
+def _common(name: str, syntax: Syntax, args: tuple[Expr, ...]) -> str:
     bases = sorted({arg.type.base for arg in args} - {"null"})
     if len(bases) > 1:
         raise _mistyped(f"`{name}` mixes {' and '.join(bases)}", syntax, "give it one type")
     return bases[0] if bases else "null"
 
 
-def _extracted_group(syntax: Syntax, args: tuple[Term, ...]) -> Term:
-    """The group that `extract` returns: the one named, else the first, else the whole match."""
-    if any(arg.op != "const" for arg in args[1:]):
+def _with_regex(syntax: Syntax, args: tuple[Expr, ...], parts: Parts) -> tuple[Expr, ...]:
+    """A function's arguments, with the parts of its pattern expanded and its group spelled out."""
+    name, (text, pattern, *rest) = syntax.value, args
+    constants = [str(arg.value) for arg in rest if isinstance(arg, Const)]
+    if name == "extract" and not all(isinstance(arg, Const) for arg in args[1:]):
         raise _mistyped("the pattern and group of `extract` must be constants", syntax)
-    groups = _groups(syntax, args)
-    group = str(args[2].value) if args[2:] else "1" if "1" in groups else "0"
-    if group not in groups:
-        message = f"the pattern has no group `{group}`"
-        raise ExpressionError(Code.BAD_GROUP, message, syntax.args[2], suggest(group, groups))
-    return _constant(int(group) if group.isdecimal() else group)
-
-
-def _check_replacement(syntax: Syntax, args: tuple[Term, ...]) -> None:
-    groups = _groups(syntax, args)
-    for group in re.findall(r"\\([0-9\\])", str(args[2].value) if args[2].op == "const" else ""):
-        if group.isdecimal() and group not in groups:
-            message, hint = f"the pattern has no group `{group}`", "write `\\\\` for a backslash"
-            raise ExpressionError(Code.BAD_GROUP, message, syntax.args[2], hint)
-
-
-def _groups(syntax: Syntax, args: tuple[Term, ...]) -> dict[str, bool]:
-    if args[1].op != "const":
-        hint = "`replace(text, old, new)` takes any text" if args[2:] else None
-        raise _mistyped(f"the pattern of `{syntax.value}` must be a constant", syntax.args[1], hint)
+    if not isinstance(pattern, Const):
+        hint = "`replace(text, old, new)` takes any text" if rest else None
+        raise _mistyped(f"the pattern of `{name}` must be a constant", syntax.args[1], hint)
     try:
-        return groups_of(str(args[1].value))
+        groups = groups_of(regex := parts.expand(str(pattern.value)))
+    except PartError:
+        raise
     except RegexError as cause:
         raise ExpressionError(Code.BAD_REGEX, cause.message, syntax.args[1], cause.hint) from None
+    if name == "extract":  # the group that is named, else the first, else the whole match
+        used = constants or ["1" if "1" in groups else "0"]
+        rest = [_constant(int(used[0]) if used[0].isdecimal() else used[0])]
+    else:
+        used = list(filter(None, re.findall(r"\\\\|\\([0-9])", "".join(constants))))
+    for group in (it for it in used if it not in groups):
+        hint = suggest(group, groups) if name == "extract" else "write `\\\\` for a backslash"
+        message = f"the pattern has no group `{group}`"
+        raise ExpressionError(Code.BAD_GROUP, message, syntax.args[2], hint)
+    return text, _constant(regex), *rest

@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
+from graphmodel.compiler.ir import Expr, Type
 from graphmodel.diagnostics import Code, suggest
 from graphmodel.validator.declarations import Declarations
-from graphmodel.validator.expressions import STRING, ExpressionType, Term
+from graphmodel.validator.expressions import STRING
 from graphmodel.validator.patterns import PartError, RegexError, groups_of
 from graphmodel.validator.scopes import (
     LINK_NAMES,
@@ -104,7 +105,7 @@ class RuleChecker:
         allowed = self.model.relationships.get(rule["edge"], {}).get(end, ())
         return [node for node in self.documents if node in allowed] or self.documents[:1]
 
-    def _record(self, rule: Json, path: KeyPath, common: dict[str, Term | None]) -> None:
+    def _record(self, rule: Json, path: KeyPath, common: dict[str, Expr | None]) -> None:
         if rule["record_type"] not in self.model.record_types:
             message = f"no heading gives records of the type `{rule['record_type']}`"
             hint = suggest(rule["record_type"], self.model.record_types)
@@ -157,7 +158,7 @@ class RuleChecker:
         if is_links := rule.get("over") == "links":
             self._refuse(rule, path, ("regex", "group", "citations"), "`over`")
         elif "text" not in rule or "record.text" in names:
-            names = names | {"match.line": ExpressionType("int")}  # unless a group has that name
+            names = names | {"match.line": Type("int")}  # unless a group has that name
         found = LINK_NAMES if is_links else self._match_names(rule, path)
         self._expressions(rule, path, names | found)
         ends = self._lookup(rule, path)
@@ -168,9 +169,7 @@ class RuleChecker:
             ends = [rule["node"]]
         self._edge(rule, path, starts, ends)
 
-    def _pattern_sources(
-        self, rule: Json, path: KeyPath
-    ) -> tuple[list[str], dict[str, ExpressionType]]:
+    def _pattern_sources(self, rule: Json, path: KeyPath) -> tuple[list[str], dict[str, Type]]:
         """The node types at which a pattern's edges start, and the names that they offer."""
         if "from_rule" not in rule:
             starts = self._readable(rule, path, "sources", {*self.records, *self.documents})
@@ -180,11 +179,11 @@ class RuleChecker:
         # Where the parent is at fault, take every name on trust.
         names = dict.fromkeys(re.findall(r"\bfrom\.\w+", repr(rule)), STRING)
         props = self.model.rules[rule["from_rule"]].get("props", {}) if starts else None
-        if props is not None and all(isinstance(term, Term) for term in props.values()):
+        if props is not None and all(isinstance(term, Expr) for term in props.values()):
             names = {f"from.{name}": term.type for name, term in props.items()}
         return starts, names
 
-    def _match_names(self, rule: Json, path: KeyPath) -> dict[str, ExpressionType]:
+    def _match_names(self, rule: Json, path: KeyPath) -> dict[str, Type]:
         rule["regex"] = rule["regex"].removesuffix("\n")  # left by a YAML block
         try:
             rule["regex"] = self.model.parts.expand(rule["regex"])
@@ -198,9 +197,7 @@ class RuleChecker:
             if (group := str(rule.get("group", 0))) not in groups:
                 message = f"the regular expression has no group `{group}`"
                 self.report(Code.BAD_GROUP, message, (*path, "group"), suggest(group, groups))
-        names = {
-            f"match.{name}": ExpressionType("string", optional) for name, optional in groups.items()
-        }
+        names = {f"match.{name}": Type("string", optional) for name, optional in groups.items()}
         return names | {"value": STRING, f"match.{rule.get('group', 0)}": STRING}
 
     def _lookup(self, rule: Json, path: KeyPath) -> list[str]:
@@ -259,10 +256,10 @@ class RuleChecker:
         starts = self._readable(rule, path, "sources", self.records)
         self._edge(rule, path, starts, self._readable(rule, path, "targets", self.records))
 
-    def _scope(self, names: dict[str, ExpressionType]) -> Scope:
+    def _scope(self, names: dict[str, Type]) -> Scope:
         return Scope(self.model.source, self.names | names, self.model.parts)
 
-    def _expressions(self, rule: Json, path: KeyPath, names: dict[str, ExpressionType]) -> None:
+    def _expressions(self, rule: Json, path: KeyPath, names: dict[str, Type]) -> None:
         scope = self._scope(names)
         if "when" in rule:
             rule["when"] = scope.condition(rule["when"], (*path, "when"))
@@ -271,7 +268,7 @@ class RuleChecker:
         for key in ("props", "edge_props"):
             rule[key] = scope.properties(rule.get(key, {}), (*path, key))
 
-    def _field(self, rule: Json, path: KeyPath) -> ExpressionType:
+    def _field(self, rule: Json, path: KeyPath) -> Type:
         if rule["field"] in self.model.fields:
             return item_type(self.model.fields[rule["field"]])
         hint = f"{suggest(rule['field'], self.model.fields)} A new field goes under `metadata:`"

@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import replace
 
+from graphmodel.compiler.ir import PROVENANCE, Expr, Type
 from graphmodel.diagnostics import Code, Diagnostic
-from graphmodel.validator.expressions import STRING, ExpressionType, Term, Typer, not_null_when
-from graphmodel.validator.patterns import PartError, Parts, RegexError
+from graphmodel.validator.expressions import BOOL, INT, LIST, STRING, Typer, in_words, not_null_when
+from graphmodel.validator.patterns import PartError, Parts
 from graphmodel.validator.shape import Json, check_name
 from graphmodel.validator.source import KeyPath, ModelSource
-from graphmodel.validator.syntax import ExpressionError, Syntax, parse
+from graphmodel.validator.syntax import ExpressionError, parse
 
-_OPTIONAL = ExpressionType("string", nullable=True)
+_OPTIONAL = Type("string", nullable=True)
 HANDOFF_NAMES = {
     "project.id": STRING,
     "project.project_id": _OPTIONAL,
@@ -35,20 +36,20 @@ RECORD_NAMES = {
     "record.text": STRING,
     "record.text_sha256": STRING,
     "record.section": STRING,
-    "record.line_start": ExpressionType("int"),
-    "record.line_end": ExpressionType("int"),
+    "record.line_start": INT,
+    "record.line_end": INT,
     "record.lineage": _OPTIONAL,
     "record.dropped_in": _OPTIONAL,
     "record.dropped_on": _OPTIONAL,
-    "record.headings": ExpressionType("list"),
-    "record.done": ExpressionType("bool"),
+    "record.headings": LIST,
+    "record.done": BOOL,
 }
 SECTION_NAMES = {
     "section.text": STRING,
-    "section.headings": ExpressionType("list"),
+    "section.headings": LIST,
     "section.role": _OPTIONAL,
-    "section.line_start": ExpressionType("int"),
-    "section.line_end": ExpressionType("int"),
+    "section.line_start": INT,
+    "section.line_end": INT,
 }
 LINK_NAMES = {
     "value": STRING,
@@ -56,7 +57,7 @@ LINK_NAMES = {
     "link.anchor": _OPTIONAL,
     "link.text": STRING,
     "link.kind": STRING,
-    "link.line": ExpressionType("int"),
+    "link.line": INT,
     "link.before": STRING,
 }
 
@@ -66,20 +67,17 @@ _DERIVED = "it marks the edges of `ai` rules"
 RESERVED_PROPERTIES = {
     "props": dict.fromkeys(("id", "namespace", "checked_by"), _OURS),
     "edge_props": {"namespace": _OURS, "id": _ENGINE}
-    | dict.fromkeys(("derived_by_rule", "derived_by_version", "derived_by_model"), _DERIVED)
-    | dict.fromkeys(("derived_request", "confidence"), _DERIVED),
+    | {each.name: _DERIVED for each in PROVENANCE},
 }
 
 
-def item_type(field: Json) -> ExpressionType:
-    return ExpressionType(field.get("type", "string"))
+def item_type(field: Json) -> Type:
+    return Type(field.get("type", "string"))
 
 
-def document_names(fields: Mapping[str, Json]) -> dict[str, ExpressionType]:
+def document_names(fields: Mapping[str, Json]) -> dict[str, Type]:
     return HANDOFF_NAMES | {
-        f"metadata.{name}": ExpressionType(
-            "list" if field.get("list") else item_type(field).base, True
-        )
+        f"metadata.{name}": Type("list" if field.get("list") else item_type(field).base, True)
         for name, field in fields.items()
     }
 
@@ -87,30 +85,27 @@ def document_names(fields: Mapping[str, Json]) -> dict[str, ExpressionType]:
 class Scope:
     """The expressions of one rule. What its `when` proves present is not null in the others."""
 
-    def __init__(
-        self, source: ModelSource, names: Mapping[str, ExpressionType], parts: Parts
-    ) -> None:
+    def __init__(self, source: ModelSource, names: Mapping[str, Type], parts: Parts) -> None:
         self.source = source
-        self.parts = parts
-        self.typer = Typer(names)
+        self.typer = Typer(names, parts)
 
-    def condition(self, text: str, path: KeyPath) -> Term | None:
+    def condition(self, text: str, path: KeyPath) -> Expr | None:
         term = self._term(text, path)
         if term and term.type.base != "bool":
-            message = f"`when` must be bool, not {term.type}"
+            message = f"`when` must be bool, not {in_words(term.type)}"
             self.source.report(Code.EXPRESSION_TYPE, message, path, "compare it: `... != null`")
         elif term:
-            self.typer = Typer(self.typer.names, tuple(not_null_when(term)))
+            self.typer.present.update(not_null_when(term))
         return term
 
-    def text(self, text: str, path: KeyPath, key: str, *, or_list: bool = False) -> Term | None:
+    def text(self, text: str, path: KeyPath, key: str, *, or_list: bool = False) -> Expr | None:
         term = self._term(text, path)
         if term and term.type.base != "string" and not (or_list and term.type.base == "list"):
-            message = f"`{key}` must be text{' or a list' if or_list else ''}, not {term.type}"
+            message = f"`{key}` must be text{' or a list' * or_list}, not {in_words(term.type)}"
             self.source.report(Code.EXPRESSION_TYPE, message, path, "convert it with `string(...)`")
         return term
 
-    def properties(self, texts: Json, path: KeyPath) -> dict[str, Term | None]:
+    def properties(self, texts: Json, path: KeyPath) -> dict[str, Expr | None]:
         """None stands for an expression whose error is already reported."""
         reserved = RESERVED_PROPERTIES["edge_props" if path[-1] == "edge_props" else "props"]
         terms = {}
@@ -122,31 +117,9 @@ class Scope:
             terms[name] = self._term(text, (*path, name))
         return terms
 
-    def _with_parts(self, syntax: Syntax) -> Syntax:
-        """Expands the named parts in a function's regular expression."""
-        args = list(map(self._with_parts, syntax.args))
-        has_regex = syntax.op == "call" and syntax.value in (
-            "extract",
-            "extract_all",
-            "regex_replace",
-        )
-        if (
-            has_regex
-            and args[1:]
-            and args[1].op == "const"
-            and isinstance(regex := args[1].value, str)
-        ):
-            try:
-                args[1] = args[1]._replace(value=self.parts.expand(regex))
-            except PartError:
-                raise
-            except RegexError as cause:
-                raise ExpressionError(Code.BAD_REGEX, cause.message, args[1], cause.hint) from None
-        return syntax._replace(args=tuple(args))
-
-    def _term(self, text: str, path: KeyPath) -> Term | None:
+    def _term(self, text: str, path: KeyPath) -> Expr | None:
         try:
-            return self.typer.term(self._with_parts(parse(text)))
+            return self.typer.term(parse(text))
         except PartError:
             return None
         except ExpressionError as cause:

@@ -39,7 +39,7 @@ def test_everyday_verbs_check_no_model_twice(embedded, example, tmp_path, own):
 
 @pytest.mark.parametrize("name", ["default", "memory"])
 def test_a_remembered_model_is_the_checked_one(name):
-    assert load_model(name, []) == load_model(name, []) == lower(check_model(name))
+    assert load_model(name, []) == load_model(name, []) == lower(check_model(name).data)
 
 
 def test_an_edit_to_an_extended_file_counts_whatever_its_size_and_time(tmp_path):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from graphmodel.compiler.translation import functions, values
 from graphmodel.compiler.translation.patterns import Patterns, filtered
 from graphmodel.compiler.translation.tokens import Tokens, Untranslatable, refused
-from graphmodel.compiler.translation.values import TypedCypher
+from graphmodel.compiler.translation.values import TypedCypher, Use
 
 Scope = dict[str, TypedCypher]
 
@@ -20,6 +20,7 @@ class Translation(NamedTuple):
     cypher: str
     columns: dict[str, str]  # kglite's, by the name that Neo4j gives each
     may_join: bool  # or else it has no more rows than the graph has nodes or edges
+    uses: list[Use]
 
     @property
     def is_plain(self) -> bool:
@@ -40,7 +41,7 @@ def translate(cypher: str) -> Translation:
     if tokens.peek().kind != "end":
         raise tokens.expected("the end")
     names = {name: value.cypher for name, value in columns.items()}
-    return Translation(translated, names, reader.walks > 1)
+    return Translation(translated, names, reader.walks > 1, reader.uses)
 
 
 @dataclass
@@ -211,6 +212,7 @@ class _Clauses(Patterns):
             else:  # under a new name, kglite has only a copy of a node
                 kind = "unknown" if value.kind == "node" or name in columns else value.kind
                 columns[name] = TypedCypher(columns.get(name, self.fresh()).cypher, kind)
+                self.uses.append(Use("alias", [], (columns[name], value)))
         held = {value.cypher: columns[name] for name, value in items.items()}
         grouped_by = grouping.columns.items()
         self.projected = held | {it: held.get(column.cypher, column) for it, column in grouped_by}

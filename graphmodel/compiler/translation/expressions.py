@@ -11,7 +11,7 @@ from itertools import count
 
 from graphmodel.compiler.translation import functions, values
 from graphmodel.compiler.translation.tokens import Tokens, Untranslatable
-from graphmodel.compiler.translation.values import Kind, TypedCypher
+from graphmodel.compiler.translation.values import Kind, TypedCypher, Use
 from graphmodel.diagnostics import nearest
 
 _CONSTANTS = {
@@ -30,6 +30,7 @@ class Expressions(ABC):
         self.tokens = tokens
         self.scope: dict[str, TypedCypher] = {}
         self.projected: Mapping[str, TypedCypher] = {}  # what a column holds already, by its Cypher
+        self.uses: list[Use] = []
         self._numbers = count()
         self._depth = 0
 
@@ -80,6 +81,10 @@ class Expressions(ABC):
         self.tokens.expect(":")
         return name, self.expression()
 
+    def _look_up(self, owner: TypedCypher) -> TypedCypher:
+        self.uses.append(Use("property", [self.tokens.peek()], (owner,)))
+        return values.look_up(owner, self.tokens.name())
+
     def _known(self, value: TypedCypher) -> TypedCypher:
         return self.projected.get(value.cypher, value)
 
@@ -89,9 +94,10 @@ class Expressions(ABC):
     def _negation(self) -> TypedCypher:
         if self.tokens.take("NOT"):
             return TypedCypher(f"(NOT {self._negation().cypher})", "bool")
-        left, links = self._test(), []
+        start, left, links = self.tokens.place, self._test(), []
         while operator := self.tokens.take("=", "<>", "<=", ">=", "<", ">"):
             right = self._test()
+            self.uses.append(Use("comparison", self.tokens.since(start), (left, right)))
             links.append(values.compare(left, operator, right))
             left = right
         return _chain("AND", links or [left])
@@ -140,9 +146,12 @@ class Expressions(ABC):
             return TypedCypher(f"(-{value.cypher})", value.kind) if sign == "-" else value
         value = self._known(self._atom())
         while sign := self.tokens.take(".", "["):
-            part = values.look_up(value, self.tokens.name()) if sign == "." else self._item(value)
-            value = self._known(part)
-        return TypedCypher(self.label_test(value), "bool") if self.tokens.take(":") else value
+            value = self._known(self._look_up(value) if sign == "." else self._item(value))
+        if not self.tokens.take(":"):
+            return value
+        start, test = self.tokens.place, self.label_test(value)
+        self.uses.append(Use("label test", self.tokens.since(start), (value,)))
+        return TypedCypher(test, "bool")
 
     def _item(self, owner: TypedCypher) -> TypedCypher:
         index = TypedCypher("") if self.tokens.sees("..") else self.expression()
@@ -162,6 +171,7 @@ class Expressions(ABC):
             case "number":
                 return TypedCypher(tokens.next().text, "number")
             case "parameter":
+                self.uses.append(Use("parameter", [tokens.peek()], ()))
                 return TypedCypher(tokens.next().text)
             case "name":
                 return self._named()
@@ -286,7 +296,7 @@ class Expressions(ABC):
             if tokens.take(". *"):
                 return None
             if tokens.take("."):
-                return (name := tokens.name()), values.look_up(owner, name)
+                return tokens.peek().name, self._look_up(owner)
             if tokens.sees(":", ahead=1):
                 return self.entry()
             return tokens.peek().name, self.variable()

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from graphmodel.compiler.translation import values
 from graphmodel.compiler.translation.expressions import Expressions
-from graphmodel.compiler.translation.values import Kind, TypedCypher
+from graphmodel.compiler.translation.values import Kind, TypedCypher, Use
 
 _EDGE_STARTS = ("- [", "- - (", "- - >", "< - [", "< - -")
 
@@ -56,10 +56,11 @@ class Patterns(Expressions):
         if shortest := tokens.take("SHORTESTPATH (", "ALLSHORTESTPATHS ("):
             path.is_shortest = True
             path.cypher += "allShortestPaths(" if shortest.startswith("ALL") else "shortestPath("
-        self._node(path)
+        node = self._node(path)
         while tokens.sees("-", "< -", "( ("):
-            self._edge(path)
-            self._node(path)
+            start, edge = tokens.place, self._edge(path)
+            written, before, node = tokens.since(start), node, self._node(path)
+            self.uses.append(Use("hop", written, (before, edge, node)))
         if shortest:
             tokens.expect(")")
             path.cypher += ")"
@@ -89,12 +90,12 @@ class Patterns(Expressions):
             parts += ["OR" if "|" in operator else "AND", label()]
         return f"({' '.join(parts)})"
 
-    def _node(self, path: Path) -> None:
+    def _node(self, path: Path) -> TypedCypher:
         self._refuse_group()
         self.tokens.expect("(")
         node, is_named = self._element("node")
         labels, tests = self._labels(node)
-        entries = self._entries()
+        entries = self._entries(node)
         tests += self._tests(node, entries)
         self.tokens.expect(")")
         path.tests += tests
@@ -102,7 +103,9 @@ class Patterns(Expressions):
         inline = {name: it for name, it in entries.items() if name == "id" or path.is_shortest}
         path.cypher += f"({node.cypher if is_named or tests else ''}{labels}{_map(inline)})"
 
-    def _edge(self, path: Path) -> None:
+        return node
+
+    def _edge(self, path: Path) -> TypedCypher:
         tokens, hops = self.tokens, ""
         self._refuse_group()
         left = tokens.take("< -", "-").replace(" ", "")
@@ -112,8 +115,7 @@ class Patterns(Expressions):
         types, tests = self._labels(edge)
         if tokens.take("*"):
             hops = "*" + self._number() + tokens.take("..") + self._number()
-        entries = self._entries()
-        tests += self._tests(edge, entries)
+        tests += self._tests(edge, self._entries(edge))
         if has_details:
             tokens.expect("]")
         tokens.expect("-")
@@ -131,6 +133,7 @@ class Patterns(Expressions):
         path.tests += tests
         path.edges += 2 if hops else 1
         path.cypher += f"{left}[{variable}{types}{hops}]{right}"
+        return edge
 
     def _refuse_group(self) -> None:
         if self.tokens.sees("( ("):
@@ -148,11 +151,12 @@ class Patterns(Expressions):
 
     def _labels(self, element: TypedCypher) -> tuple[str, list[str]]:
         """As part of the pattern if kglite takes them there, and else as a test."""
-        if not self.tokens.take(":"):
-            return "", []
         start = self.tokens.place
-        test = self.label_test(element, in_pattern=True)
-        written = self.tokens.since(start)
+        test = self.tokens.take(":") and self.label_test(element, in_pattern=True)
+        self.uses.append(Use("pattern", self.tokens.since(start), (element,)))
+        if not test:
+            return "", []
+        written = self.tokens.since(start + 1)
         names = [values.quote(token.name) for token in written if token.kind == "name"]
         signs = {token.text for token in written if token.kind != "name"}
         if signs <= {"|", ":"} and (element.kind == "edge" or ":" not in signs):
@@ -161,8 +165,12 @@ class Patterns(Expressions):
             return ":" + ":".join(names), []
         return "", [test]
 
-    def _entries(self) -> dict[str, TypedCypher]:
-        return dict(self.tokens.until("}", self.entry)) if self.tokens.take("{") else {}
+    def _entries(self, element: TypedCypher) -> dict[str, TypedCypher]:
+        def entry() -> tuple[str, TypedCypher]:
+            self.uses.append(Use("property", [self.tokens.peek()], (element,)))
+            return self.entry()
+
+        return dict(self.tokens.until("}", entry)) if self.tokens.take("{") else {}
 
     def _tests(self, element: TypedCypher, entries: dict[str, TypedCypher]) -> list[str]:
         equal = (values.compare(values.look_up(element, k), "=", v) for k, v in entries.items())

@@ -11,6 +11,7 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from graphmodel.compiler.dialects import DIALECTS, RENAMED
+from graphmodel.compiler.translation.tokens import Token
 
 Kind = Literal["node", "edge", "number", "bool", "text", "list", "duration", "unknown"]
 
@@ -23,6 +24,14 @@ _SHORT = 60  # an operand of up to this length is repeated, which lets kglite pl
 class TypedCypher(NamedTuple):
     cypher: str  # needs no brackets around it
     kind: Kind = "unknown"
+
+
+class Use(NamedTuple):
+    """What a query says of some values, and where. `querynames` checks it against a model."""
+
+    kind: Literal["pattern", "hop", "label test", "alias", "property", "comparison", "parameter"]
+    written: list[Token]
+    values: tuple[TypedCypher, ...]
 
 
 NULL = TypedCypher("null")
