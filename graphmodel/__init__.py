@@ -55,8 +55,8 @@ if TYPE_CHECKING:  # the one list of public names
     from graphmodel.sidecars.recovery.publish import publish as publish
     from graphmodel.sidecars.recovery.recover import recover as recover
     from graphmodel.sidecars.supplied import validate as validate
-    from graphmodel.syncing.faults import PartlySyncedError as PartlySyncedError
     from graphmodel.syncing.forget import forget as forget
+    from graphmodel.syncing.results import PartlySyncedError as PartlySyncedError
     from graphmodel.syncing.results import WriteResult as WriteResult
     from graphmodel.syncing.snapshot import snapshot as snapshot
     from graphmodel.syncing.status import status as status

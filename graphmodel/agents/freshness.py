@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import time
 from functools import partial
 from pathlib import Path
 
@@ -14,13 +13,13 @@ from graphmodel.answers.selection import Selection
 from graphmodel.briefing.origin import name_of, origin_of
 from graphmodel.diagnostics import Code, GraphModelError
 from graphmodel.engines.target import Target
+from graphmodel.files import disk
+from graphmodel.files.stamps import recalled, recorded
 from graphmodel.files.text import read_text
 from graphmodel.graphs.graph import open_graph
 from graphmodel.modelling.reader import MarkdownReader
 from graphmodel.syncing.faults import written_by
 from graphmodel.syncing.sync import sync
-
-MANY_FILES = 500  # a comparison of more stands for ten times as long as it took
 
 
 class Disk:
@@ -28,28 +27,23 @@ class Disk:
 
     def __init__(self, target: Target | None) -> None:
         self._target = target
-        self._slow: dict[tuple[str | None, str], tuple[list[str], float]] = {}
+        self._records: dict[str | None, str] = {}  # by project
 
     def notes(self, project: str | None) -> list[str]:
         """Empty if the graph is up to date, or its notes are not on this machine."""
-        now = time.monotonic()
-        self._slow = {key: it for key, it in [*self._slow.items()] if it[1] > now}
         try:
-            if kept := self._slow.get(key := (project, _commit_of(self._target, project))):
-                return kept[0]
-            notes, files = self._compare(project)
+            commit = _commit_of(self._target, project)
+            if found := recalled(commit, self._records.get(project, "")):
+                return list(found[0])
+            notes, self._records[project] = recorded(commit, partial(self._compare, project))
         except GraphModelError:
             return []
-        if files > MANY_FILES:
-            ended = time.monotonic()
-            self._slow[key] = notes, ended + 10 * (ended - now)
         return notes
 
-    def _compare(self, project: str | None) -> tuple[list[str], int]:
-        """The notes, and how many files were compared."""
+    def _compare(self, project: str | None) -> list[str]:
         roots = recall(self._target, Selection(project=project), False, _roots_of)
-        if not (roots := [root for root in roots if os.path.lexists(root)]):
-            return [], 0
+        if not (roots := [root for root in roots if disk.lexists(root)]):
+            return []
         result = written_by(
             partial(sync, roots, target=self._target, dry_run=True, keep_going=True)
         )
@@ -57,7 +51,7 @@ class Disk:
         if count := result.handoffs.changed + result.handoffs.removed:
             newer = f"are newer than the graph: {counted(count, 'handoff')} changed"
             notes.insert(0, f"The notes on disk {newer}. `graphmodel sync` reads them.")
-        return notes, sum(it.changed + it.unchanged for it in (result.handoffs, result.documents))
+        return notes
 
 
 def _commit_of(target: Target | None, project: str | None = None) -> str:

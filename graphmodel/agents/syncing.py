@@ -11,10 +11,10 @@ from graphmodel.searching.current import with_index
 from graphmodel.sources import register
 from graphmodel.sources.belonging import project_at
 from graphmodel.syncing.job import Job
-from graphmodel.syncing.results import WriteResult
+from graphmodel.syncing.passes import write_markdown
+from graphmodel.syncing.results import Progress, WriteResult
 from graphmodel.syncing.steps import SyncSteps
-from graphmodel.syncing.sync import write_markdown
-from graphmodel.syncing.writer import Options, Progress, Writer
+from graphmodel.syncing.writer import Options, Writer
 
 MODEL = "memory"
 

@@ -21,7 +21,7 @@ from graphmodel.engines.target import Target
 from graphmodel.files.jsontext import JsonResult
 from graphmodel.files.paths import ModelLike, Paths
 from graphmodel.files.text import is_storable
-from graphmodel.syncing.writer import Progress
+from graphmodel.syncing.results import Progress
 
 MAX_JOBS = 64
 MAX_FAILURES_IN_A_ROW = 10  # a spent quota or a missing login fails every request alike

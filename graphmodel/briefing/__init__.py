@@ -15,5 +15,4 @@ budget    which pieces fit
 layout    a part's text, with its footnotes
 origin    the graph that the file was made from
 brief     the projects' parts as one file, and `brief`
-kept      the last text of each project, for a session's start whose sync finds nothing new
 """

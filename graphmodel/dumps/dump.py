@@ -23,9 +23,10 @@ from graphmodel.handoffs.conventions import load_conventions
 from graphmodel.modelling.keptout import remembered, settings_of
 from graphmodel.sources.places import is_markdown
 from graphmodel.syncing.job import Job
+from graphmodel.syncing.passes import write_markdown
+from graphmodel.syncing.results import Progress
 from graphmodel.syncing.snapshot import lines_of
-from graphmodel.syncing.sync import write_markdown
-from graphmodel.syncing.writer import Options, Progress, Writer
+from graphmodel.syncing.writer import Options, Writer
 
 Format = Literal["cypher", "csv", "graphml", "jsonl"]
 

@@ -7,6 +7,7 @@ schemas   the one JSON Schema checker
 formats   versioned JSON files, against their schemas
 atomic    durable replacement and interprocess locks
 slashed   one spelling for a path, on every system
-stamps    whether a file has changed
+disk      every look at the user's files, so that it can be repeated
+stamps    answers that hold until one of those looks gives something else
 bundled   the models and schemas that ship with the package
 """

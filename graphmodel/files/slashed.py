@@ -11,7 +11,7 @@ import unicodedata
 from contextlib import suppress
 from functools import lru_cache
 
-from graphmodel.files.paths import StrPath
+from graphmodel.files.disk import StrPath, question
 
 
 def of(path: StrPath) -> str:
@@ -33,7 +33,8 @@ def relpath(path: StrPath, start: StrPath) -> str:
         return of(path)
 
 
-def realpath(path: StrPath) -> str:
+@question
+def realpath(path: str) -> str:
     real = os.path.realpath(path)
     if os.name == "nt":  # which has asked the disk for its spelling
         return of(real)
@@ -46,11 +47,6 @@ def realpath(path: StrPath) -> str:
 def is_within(path: str, folder: str) -> bool:
     """Whether `path` is `folder` or lies below it, by their spelling alone. `.` holds all."""
     return folder == "." or f"{path}/".startswith(f"{folder.rstrip('/')}/")
-
-
-def scandir(folder: str) -> os._ScandirIterator[str]:
-    """With a `/` at the folder's end, Windows adds no separator of its own to an entry's path."""
-    return os.scandir(join(folder, "") if os.name == "nt" else folder)
 
 
 def _as_listed(folder: str, name: str) -> str:

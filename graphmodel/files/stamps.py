@@ -1,38 +1,54 @@
-"""Whether a file has changed, without reading it; and answers that hold until one has."""
+"""Answers that are stored as text, and hold until something that they came from has changed."""
 
 from __future__ import annotations
 
 import json
+import marshal
 import os
-import time
 from collections.abc import Callable, Iterable, Iterator, Set
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
-from typing import TypeVar
+from hashlib import sha256
+from typing import Any, TypeVar
+
+from graphmodel.files import bundled, disk
 
 T = TypeVar("T")
 
-TICK_NANOSECONDS = 2 * 10**9  # the coarsest clock of a file system in use
-
+_DIGEST = 32  # characters
 _known: ContextVar[dict[str, str] | None] = ContextVar("known", default=None)
 
 
-def stamp(path: str | os.PathLike[str]) -> tuple[int, ...] | None:
-    """Differs after any write or replacement. None for a file that cannot be seen."""
-    try:
-        status = os.stat(path)
-    except OSError:
-        return None
-    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+def recorded(given: object, find: Callable[[], T]) -> tuple[T, str]:
+    """What `find` gives, which JSON must hold, and a record of it with all that `find` looked at.
+
+    Beyond that it must depend on `given` alone. The record is empty if it cannot be checked.
+    """
+    with disk.watching() as looks:
+        value = find()
+    if not looks.is_repeatable or _names_any(looks.answers.values(), looks.withheld):
+        return value, ""
+    asked = [(name, [*it], _digest_of([*it.values()])) for name, it in looks.answers.items()]
+    text = json.dumps([asked, value])
+    return value, _seal(given, text) + text
+
+
+def recalled(given: object, record: str) -> list[Any]:
+    """The record's value, alone in a list, if every look still gives the same."""
+    if record[:_DIGEST] != _seal(given, text := record[_DIGEST:]):
+        return []
+    asked, value = json.loads(text)
+    holds = (_digest_of([*map(disk.QUESTIONS[name], of)]) == digest for name, of, digest in asked)
+    return [value] if all(holds) else []
 
 
 @contextmanager
 def learning(known: dict[str, str]) -> Iterator[None]:
-    """In this block, `learned` takes its answers from `known` and adds the new ones to it."""
-    if known.get("package") != package_state():  # other code may give other answers
+    """In this block, `learned` takes its records from `known` and adds the new ones to it."""
+    if known.get("package") != (package := _seal(None, "")):  # none of them would hold
         known.clear()
-        known["package"] = package_state()
+        known["package"] = package
     token = _known.set(known)
     try:
         yield
@@ -42,13 +58,18 @@ def learning(known: dict[str, str]) -> Iterator[None]:
 
 def learned(subject: str, files: Iterable[str], given: object, find: Callable[[], T]) -> T:
     """What `find` gives, as JSON would hold it. It must depend on `files` and `given` alone."""
-    known = _known.get()
-    if known is None or (stamps := _settled_stamps(files)) is None:
+    if (known := _known.get()) is None:
         return find()
-    state = _digest((given, stamps))
-    if not known.get(subject, "").startswith(state):
-        known[subject] = state + json.dumps(find())
-    answer: T = json.loads(known[subject].removeprefix(state))
+    stamps = [it if disk.settled(file, it := disk.stamp(file)) else None for file in files]
+    if None in stamps:
+        return find()
+    given = given, _digest_of(stamps)
+    if not (found := recalled(given, known.get(subject, ""))):
+        with disk.watching():
+            value = find()
+        known[subject] = recorded(given, lambda: value)[1]
+        found = recalled(given, known[subject])
+    answer: T = found[0]
     return answer
 
 
@@ -58,30 +79,26 @@ def unlearn(known: dict[str, str], paths: Set[str]) -> None:
         del known[subject]
 
 
-def _settled_stamps(paths: Iterable[str]) -> list[tuple[int, ...]] | None:
-    """None while a file is so new that a second write could leave it the same stamp."""
-    latest, stamps = time.time_ns() - TICK_NANOSECONDS, []
-    for path in paths:
-        if not (it := stamp(path)) or it[2] > latest or it[3] > latest:
-            return None
-        stamps.append(it)
-    return stamps
+def _names_any(asked: Iterable[Iterable[str]], paths: Set[str]) -> bool:
+    folders = tuple(f"{path}/" for path in paths)
+    return bool(paths) and any(f"{path}/".startswith(folders) for of in asked for path in of)
+
+
+def _seal(given: object, text: str) -> str:
+    """Only this installation can make it, so no question in another's store is ever asked."""
+    return sha256(f"{package_state()}{given!a}{text}".encode()).hexdigest()[:_DIGEST]
 
 
 @cache
 def package_state() -> str:
     """Differs once any code or bundled model does."""
-    from graphmodel.files import bundled
-
     files: list[str] = []
     for top in bundled.PACKAGE, bundled.MODELS:
         for folder, folders, names in os.walk(top):
             folders[:] = set(folders) - {"__pycache__"}
-            files += (os.path.join(folder, name) for name in names)
-    return _digest(list(map(stamp, sorted(files))))
+            files += (f"{folder}/{name}" for name in names)
+    return _digest_of(list(map(disk.stamp, sorted(files))))
 
 
-def _digest(value: object) -> str:
-    from hashlib import sha256  # an edit's hook needs only `stamp`
-
-    return sha256(ascii(value).encode()).hexdigest()[:32]
+def _digest_of(answers: list[Any]) -> str:
+    return sha256(marshal.dumps(answers, 2)).hexdigest()[:_DIGEST]  # later forms show identity

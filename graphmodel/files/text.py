@@ -8,6 +8,7 @@ import stat
 import unicodedata
 
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
+from graphmodel.files import disk
 
 MAX_BYTES = 16 * 2**20
 # Non-blocking, so that a named pipe is refused and not waited for. Windows would translate text.
@@ -42,7 +43,7 @@ def read_bytes(path: str | os.PathLike[str], limit: int = MAX_BYTES) -> bytes:
     try:
         descriptor = os.open(path, _READING)
         try:
-            status = os.fstat(descriptor)
+            status = disk.saw(path, os.fstat(descriptor))
             if not stat.S_ISREG(status.st_mode):
                 span = Span(os.fspath(path))
                 raise error(Code.UNREADABLE, "this is not a regular file", span, "name a file")
@@ -57,7 +58,7 @@ def read_bytes(path: str | os.PathLike[str], limit: int = MAX_BYTES) -> bytes:
         finally:
             os.close(descriptor)
     except OSError as cause:
-        raise unreadable(path, cause) from None
+        raise unreadable(path, disk.failed(path, cause)) from None
 
 
 def decode(data: bytes, file: str, warnings: list[Diagnostic]) -> str:

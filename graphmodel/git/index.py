@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Container, Iterable
 from pathlib import Path
 
-from graphmodel.files import slashed
+from graphmodel.files import disk, slashed
 from graphmodel.git.layout import top_of
 from graphmodel.git.repository import Checkout
 
@@ -60,7 +59,7 @@ def left_out(checkout: Checkout, place: str) -> list[str]:
     """The files at or under `place` that are missing only because the checkout is sparse."""
     tagged = _files(checkout, "-t", "--", f":(literal){place}")
     skipped = (it.removeprefix("S ") for it in tagged if it.startswith("S "))
-    return [it for it in skipped if not os.path.lexists(f"{checkout.top}/{it}")]
+    return [it for it in skipped if not disk.lexists(f"{checkout.top}/{it}")]
 
 
 def uncommitted(checkout: Checkout) -> list[str]:

@@ -10,20 +10,22 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 
-from graphmodel.files import slashed
+from graphmodel.diagnostics import GraphModelError
+from graphmodel.files import disk, slashed
 from graphmodel.files.paths import StrPath
+from graphmodel.files.text import read_bytes
 
 FOLDER = ".git"
 
 
 def is_top(folder: StrPath) -> bool:
     """Whether a checkout of any kind starts here."""
-    return os.path.lexists(os.path.join(folder, FOLDER))
+    return disk.lexists(os.path.join(folder, FOLDER))
 
 
 def has_git_folder(top: str) -> bool:
     """False for a linked worktree and a submodule, whose repository is elsewhere."""
-    return os.path.isdir(os.path.join(top, FOLDER))
+    return disk.isdir(os.path.join(top, FOLDER))
 
 
 def top_of(path: StrPath) -> str | None:
@@ -44,7 +46,7 @@ def git_folder_of(top: str) -> str | None:
 
 
 def is_git_folder(path: str) -> bool:
-    return os.path.isfile(f"{path}/HEAD")
+    return disk.isfile(f"{path}/HEAD")
 
 
 def common_folder_of(git_folder: str) -> str:
@@ -54,18 +56,18 @@ def common_folder_of(git_folder: str) -> str:
 def is_orphan(top: str) -> bool:
     """Whether this is a linked worktree whose repository has moved or gone."""
     git_folder = git_folder_of(top)
-    return bool(git_folder and "/worktrees/" in git_folder and not os.path.isdir(git_folder))
+    return bool(git_folder and "/worktrees/" in git_folder and not disk.isdir(git_folder))
 
 
 def is_shallow(common: str) -> bool:
-    return os.path.exists(f"{common}/shallow")
+    return disk.exists(f"{common}/shallow")
 
 
 def linked_worktrees(common: str, home: str) -> Iterator[tuple[str, str]]:
     """The top and the git folder of each that is still there."""
     names = []
     with suppress(OSError):
-        names = sorted(os.listdir(f"{common}/worktrees"))
+        names = disk.listdir(f"{common}/worktrees")
     for name in names:
         git_folder = f"{common}/worktrees/{name}"
         recorded = os.path.dirname(_target(git_folder, "gitdir") or "")
@@ -79,6 +81,7 @@ def linked_worktrees(common: str, home: str) -> Iterator[tuple[str, str]]:
                 break
 
 
+@disk.question
 def birth_of(common: str) -> tuple[int, int, int]:
     """When it was made. A move within a disk keeps this; a copy or a clone has its own."""
     for name in ("description", "info/exclude", "objects"):  # git writes the first two once
@@ -90,8 +93,9 @@ def birth_of(common: str) -> tuple[int, int, int]:
 
 def _target(folder: str, name: str, prefix: str = "") -> str | None:
     """The real path that a file of one line points to."""
-    with suppress(OSError, ValueError), open(os.path.join(folder, name), "rb") as file:
-        line = os.fsdecode(file.read()).strip()
+    with suppress(GraphModelError, ValueError):
+        file = os.path.join(folder, name)
+        line = os.fsdecode(read_bytes(file)).strip() if disk.isfile(file) else ""
         if line and line.startswith(prefix):
             return slashed.realpath(slashed.join(folder, line.removeprefix(prefix)))
     return None

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warning
+from graphmodel.files import disk
 
 # A repository's own configuration can name programs to run; none of them is needed here.
 _GIT = (
@@ -83,8 +85,19 @@ def is_installed() -> bool:
 
 def run(folder: str, *arguments: str, stdin: Iterable[str] = (), may_be_no: bool = False) -> bytes:
     """With `may_be_no`, exit code 1 is an answer: git found nothing."""
+    code, output, complaint = _git(json.dumps([folder, "".join(stdin), *arguments]))
+    if code is None:
+        raise GitError.at(folder, f"git cannot be run: {complaint}", "install git 2.31 or newer")
+    if code and not (may_be_no and code == 1):
+        raise _refusal(folder, complaint)
+    return output
+
+
+@disk.question
+def _git(asked: str) -> tuple[int | None, bytes, str]:
     import subprocess
 
+    folder, stdin, *arguments = json.loads(asked)
     environment = {
         name: value
         for name, value in os.environ.items()
@@ -93,15 +106,12 @@ def run(folder: str, *arguments: str, stdin: Iterable[str] = (), may_be_no: bool
     # A partial clone would otherwise fetch what it lacks, through a configured transport.
     environment |= {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "LC_ALL": "C"}
     environment["GIT_CEILING_DIRECTORIES"] = os.path.dirname(folder)
-    command, data = [*_GIT, *arguments], os.fsencode("".join(stdin))
+    command, data = [*_GIT, *arguments], os.fsencode(stdin)
     try:
         done = subprocess.run(command, cwd=folder, env=environment, input=data, capture_output=True)
     except OSError as cause:
-        message = f"git cannot be run: {cause.strerror}"
-        raise GitError.at(folder, message, "install git 2.31 or newer") from None
-    if done.returncode and not (may_be_no and done.returncode == 1):
-        raise _refusal(folder, done.stderr.decode(errors="replace"))
-    return done.stdout
+        return None, b"", str(cause.strerror)
+    return done.returncode, done.stdout, done.stderr.decode(errors="replace")
 
 
 def ask_once(folder: str, *arguments: str, may_be_no: bool = False) -> str:

@@ -9,8 +9,8 @@ from contextlib import suppress
 from functools import cached_property
 
 from graphmodel.files import slashed
+from graphmodel.files.disk import stamp
 from graphmodel.files.paths import StrPath
-from graphmodel.files.stamps import stamp
 from graphmodel.git import layout
 from graphmodel.git.process import ask_once, run, unless_refused
 

@@ -9,10 +9,11 @@ import os
 import re
 from contextlib import suppress
 from functools import cache
-from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
+from graphmodel.diagnostics import GraphModelError
+from graphmodel.files.text import read_bytes
 from graphmodel.git.layout import common_folder_of, git_folder_of
 
 
@@ -44,8 +45,8 @@ def _users_own() -> str:
 
 def _rules_in(file: str) -> GitIgnoreSpec:
     lines: list[str] = []
-    with suppress(OSError):
-        lines = Path(file).read_text("utf-8-sig", "surrogateescape").splitlines()
+    with suppress(GraphModelError):
+        lines = read_bytes(file).decode("utf-8-sig", "surrogateescape").splitlines()
     return GitIgnoreSpec.from_lines(filter(_is_valid, lines))
 
 

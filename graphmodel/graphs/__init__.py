@@ -1,6 +1,7 @@
 """A target, opened: its store, and the Cypher graph that follows from it.
 
 graph       what every verb needs of either kind, and `open_graph`
+kept        a result that holds until the graph or what it looked at changes
 embedded    the store is the truth, in a file or in memory
 projection  its Cypher graph, made when someone asks
 server      Neo4j is the truth, and the store is a replica

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -10,7 +9,7 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from graphmodel.diagnostics import GraphModelError
-from graphmodel.files import slashed
+from graphmodel.files import disk, slashed
 from graphmodel.files.stamps import learned
 from graphmodel.files.text import decode, read_bytes
 from graphmodel.handoffs.conventions import Conventions
@@ -46,7 +45,7 @@ class Previews:
         self._parsed = {} if parsed is None else parsed
 
     def has_records(self, file: str) -> bool:
-        has_meta = os.path.isfile(meta_name(file))
+        has_meta = disk.isfile(meta_name(file))
         find = partial(self._gives_records, file, has_meta)
         return learned(f"records in {file}", _with(file, has_meta), self.conventions.variant, find)
 
@@ -79,7 +78,7 @@ class Previews:
 
     def _gives_records(self, file: str, has_meta: bool) -> bool:
         with suppress(GraphModelError):
-            data = read_bytes(file, MAX_HANDOFF_BYTES) if not os.path.isdir(file) else b""
+            data = read_bytes(file, MAX_HANDOFF_BYTES) if not disk.isdir(file) else b""
             return bool(self._parse(file, data, has_meta).entries)
         return True  # so that reading it reports the fault
 

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from graphmodel import git
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
-from graphmodel.files import slashed
+from graphmodel.files import disk, slashed
 from graphmodel.files.paths import StrPath
 from graphmodel.handoffs.history import UNCOMMITTED, Event
 from graphmodel.sources.address import FileKey
@@ -79,7 +79,7 @@ def read_history(
     changes, shallow = log.changes, checkout.repository.shallow
     if not changes and (checkout.tip or stored()):
         git.history.check_head(checkout)
-    left_out = not os.path.lexists(file) and bool(git.index.left_out(checkout, path))
+    left_out = not disk.lexists(file) and bool(git.index.left_out(checkout, path))
     if excluded:  # it may have had an excluded name
         changes = [it for it in changes if not excluded.matching(slashed.join(repository, it.path))]
     missing = git.history.missing(checkout, {change.blob for change in changes if change.blob})

@@ -20,7 +20,7 @@ from typing import Any
 from graphmodel import git
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error
 from graphmodel.engines.target import Embedded, Location, Target, cache_file, resolve
-from graphmodel.files import atomic, slashed
+from graphmodel.files import atomic, disk, slashed
 from graphmodel.files.paths import xdg_folder
 from graphmodel.files.slashed import is_within
 from graphmodel.handoffs.conventions import Conventions
@@ -70,7 +70,7 @@ def exclusions_in(settings: Settings, roots: Sequence[str], places: Places) -> E
 
 
 def projects_of(roots: Iterable[str], places: Places) -> list[str]:
-    folders = (r if os.path.isdir(r) else os.path.dirname(r) for r in map(slashed.realpath, roots))
+    folders = (r if disk.isdir(r) else os.path.dirname(r) for r in map(slashed.realpath, roots))
     return sorted({project_root(folder, git.top_of(folder), places) for folder in folders})
 
 
@@ -97,7 +97,7 @@ def _stored(target: Target, is_named: bool) -> Settings:
     location = None
     try:
         location = resolve(replace(target, allow_remote=True), create=True)
-        if isinstance(location, Embedded) and not (is_named or os.path.lexists(location.file)):
+        if isinstance(location, Embedded) and not (is_named or disk.lexists(location.file)):
             return {}
         return _read(resolve(target, create=True))
     except GraphModelError as cause:
@@ -122,7 +122,7 @@ def keep_copy(location: Location, settings: Settings) -> None:
         try:
             if not remembered(settings):
                 path.unlink(missing_ok=True)
-            elif not path.exists() or path.read_bytes() != data:
+            elif not disk.exists(path) or path.read_bytes() != data:
                 atomic.make_private_folder(path.parent)
                 with atomic.staged(path, data, 0o600) as new:
                     atomic.replace(new, path)
@@ -145,7 +145,7 @@ def _copies_for(projects: Sequence[str]) -> Iterator[Settings]:
             with suppress(OSError, ValueError, KeyError):
                 copy = json.loads(path.read_bytes())
                 is_ours = any(is_within(top, it) for top in copy["checkouts"] for it in projects)
-                if is_ours and (copy["file"] is None or os.path.lexists(copy["file"])):
+                if is_ours and (copy["file"] is None or disk.lexists(copy["file"])):
                     yield copy
 
 

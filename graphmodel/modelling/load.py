@@ -13,7 +13,7 @@ from graphmodel.compiler import ir, irjson
 from graphmodel.compiler.dialects import DIALECTS, Engine
 from graphmodel.compiler.plan import Plan, make_plan, restore_plan
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, suggest
-from graphmodel.files import atomic, jsontext, text
+from graphmodel.files import atomic, disk, jsontext, text
 from graphmodel.files.paths import ModelLike, StrPath
 from graphmodel.modelling.lowered import lowered
 from graphmodel.text.exits import grade_by, graded
@@ -67,7 +67,7 @@ def compile_model(
 def load_model(model: ModelLike | None, warnings: list[Diagnostic]) -> ir.Model:
     name = source_name(model, real=False)
     is_file = not isinstance(name, Given) and name not in BUILT_IN
-    if is_file and not os.path.lexists(os.path.expanduser(name)):
+    if is_file and not disk.lexists(os.path.expanduser(name)):
         hint = missing_hint(name, "give a bundled model, such as `base`, or a model file")
         raise error(Code.UNREADABLE, "there is no such model", Span(name), hint)
     loaded = lowered(name, warnings)

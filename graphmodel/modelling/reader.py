@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence, Set
 from dataclasses import replace
 from functools import cached_property, partial
@@ -14,7 +13,7 @@ from msgspec.structs import asdict
 from graphmodel.compiler import ir
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
 from graphmodel.extraction.facts import Facts
-from graphmodel.files import slashed, text
+from graphmodel.files import disk, slashed, text
 from graphmodel.files.paths import StrPath
 from graphmodel.handoffs.conventions import (
     Conventions,
@@ -135,7 +134,7 @@ class MarkdownReader:
             return None
         folders = (collection.state_folder, *collection.share.state_folders)
         paths = [folder / AI_CACHE for folder in folders if self.model.ai_rules]
-        files = {text.read_bytes(it, MAX_CACHE_BYTES): it for it in paths if os.path.lexists(it)}
+        files = {text.read_bytes(it, MAX_CACHE_BYTES): it for it in paths if disk.lexists(it)}
         if len(files) < 2:
             return next(iter(files), None)
         from graphmodel.ai import cache

@@ -11,9 +11,9 @@ from graphmodel.files.paths import ModelLike, Paths, StrPath, as_list
 from graphmodel.sidecars.input import SidecarInput
 from graphmodel.sidecars.queue import acknowledging
 from graphmodel.syncing.job import Job
-from graphmodel.syncing.results import WriteResult
-from graphmodel.syncing.sync import write_markdown
-from graphmodel.syncing.writer import Options, Progress, Writer
+from graphmodel.syncing.passes import write_markdown
+from graphmodel.syncing.results import Progress, WriteResult
+from graphmodel.syncing.writer import Options, Writer
 
 Form = Literal["sidecars", "facts", "markdown"]
 Verb = Literal["import", "reconcile", "rebuild"]

@@ -24,8 +24,8 @@ from graphmodel.diagnostics import (
 )
 from graphmodel.engines.target import Location, Server, Target, resolve
 from graphmodel.files import slashed
+from graphmodel.files.disk import stamp
 from graphmodel.files.paths import ModelLike, StrPath
-from graphmodel.files.stamps import stamp
 from graphmodel.files.text import is_storable, unreadable
 from graphmodel.graphs.graph import open_graph
 from graphmodel.handoffs.handoff import Handoff

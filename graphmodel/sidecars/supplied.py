@@ -16,10 +16,10 @@ from graphmodel.extraction.constraints import check_among
 from graphmodel.extraction.extract import Extractor
 from graphmodel.extraction.facts import Facts, Link
 from graphmodel.files import slashed
+from graphmodel.files.disk import stamp
 from graphmodel.files.formats import Json
 from graphmodel.files.jsontext import JsonResult
 from graphmodel.files.paths import ModelLike, Paths, as_list
-from graphmodel.files.stamps import stamp
 from graphmodel.files.text import is_storable, misnamed
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.migrations.facts import models_by_version

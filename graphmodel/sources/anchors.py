@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from graphmodel import git
-from graphmodel.files import slashed
+from graphmodel.files import disk, slashed
 from graphmodel.files.slashed import is_within
 from graphmodel.files.stamps import learned
 from graphmodel.git.history import Change, moves
@@ -83,7 +83,7 @@ class Anchors:
                     signs.add(it.origin)
                     signs.update(it.first_commits)
             with suppress(OSError):  # a move within a disk keeps these
-                status = os.stat(top)
+                status = disk.stat(top)
                 signs.update([] if checkout else [f"{status.st_dev} {status.st_ino}"])
         return self._signs[top]
 
@@ -110,7 +110,7 @@ def _places(
 ) -> Iterator[tuple[str, str]]:
     if is_path(pattern):
         # From the folder above, since to exclude one checkout is not to exclude them all.
-        folder = next(filter(os.path.isdir, folders_above(pattern)), pattern)
+        folder = next(filter(disk.isdir, folders_above(pattern)), pattern)
         top = project_root(folder, git.top_of(folder), places)
         if top != os.path.dirname(top) and is_within(pattern, top):
             yield top, slashed.relpath(pattern, top)

@@ -14,7 +14,7 @@ from typing import Literal, NamedTuple
 
 from graphmodel import git
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
-from graphmodel.files import slashed
+from graphmodel.files import disk, slashed
 from graphmodel.files.stamps import learned
 from graphmodel.files.text import is_storable, misnamed, unreadable
 from graphmodel.markdown.private import Mark
@@ -187,7 +187,7 @@ def _search(
     wanted = history if callable(history) else lambda _: history
     real = slashed.realpath(root)
     try:
-        mode = os.stat(root).st_mode
+        mode = disk.stat(root).st_mode
     except OSError as cause:
         if not (
             isinstance(cause, FileNotFoundError) and wanted(real) and _was_rolling(real, places)
@@ -218,7 +218,7 @@ def _is_other_file(root: str, places: Places) -> bool:
     return (
         bool(places.other_files.match(name))
         and not places.may_be_handoff(name)
-        and os.path.isfile(root)
+        and disk.isfile(root)
     )
 
 
@@ -272,7 +272,7 @@ def _deleted(
             folders = path[len(root) + 1 :].split("/")[:-1]
             steps = accumulate(folders, lambda above, name: f"{above}/{name}")
             searched = path.startswith(f"{root}/") and all(map(places.is_walked, steps))
-            deleted = searched and not os.path.isfile(path)
+            deleted = searched and not disk.isfile(path)
             if deleted and wanted(path) and not places.excluded.covers(path):
                 yield Find(path, rolling=True, whole=True)
 
@@ -329,12 +329,12 @@ def _state_folder(find: Find) -> Path:
     usual = Path(find.directory, ".handoff", os.path.basename(find.folder))
     # `HANDOFF.md` and `.handoff/HANDOFF.md` can both be handoffs.
     aside = usual.with_name(f"{usual.name}.state")
-    return aside if os.path.isfile(usual) or os.path.isdir(aside) else usual
+    return aside if disk.isfile(usual) or disk.isdir(aside) else usual
 
 
 def _data_files(find: Find, places: Places) -> Iterator[str]:
     for name in {meta_name(file, find.data) for file in find.files}:
-        if os.path.isfile(path := f"{find.directory}/{name}") and not places.excluded.covers(path):
+        if disk.isfile(path := f"{find.directory}/{name}") and not places.excluded.covers(path):
             yield name
 
 
@@ -355,7 +355,7 @@ def _meta_files(find: Find) -> list[str]:
 
 def _names(folder: str) -> list[str]:
     try:
-        return os.listdir(folder)
+        return disk.listdir(folder)
     except OSError as cause:
         raise unreadable(folder, cause) from None
 

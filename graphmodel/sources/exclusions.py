@@ -10,7 +10,7 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from graphmodel import git
-from graphmodel.files import slashed
+from graphmodel.files import disk, slashed
 from graphmodel.files.slashed import is_within
 
 if TYPE_CHECKING:
@@ -35,6 +35,7 @@ class Exclusions:
             return True
         if patterns := self.matching(path):
             self.matched[path] = patterns
+            disk.withhold(path)
         return bool(patterns)
 
     def matching(self, path: str) -> list[str]:
@@ -58,7 +59,7 @@ class Exclusions:
         *folders, name = former.split("/")
         last = pattern.rpartition("/")[2]
         is_moved_folder = is_path(pattern) and any(
-            each == last and not os.path.isdir("/".join(folders[: at + 1]))
+            each == last and not disk.isdir("/".join(folders[: at + 1]))
             for at, each in enumerate(folders)
         )
         return (last == name or is_moved_folder) and self._matches(pattern, former)

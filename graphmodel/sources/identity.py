@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from graphmodel.diagnostics import Code, Span, error
-from graphmodel.files import atomic
+from graphmodel.files import atomic, disk
 from graphmodel.files.text import decode, read_bytes
 from graphmodel.sources.meta import meta_statements
 
@@ -28,7 +28,7 @@ _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 def read_identity(state_folder: Path) -> str | None:
     path = state_folder / IDENTITY_FILE
-    if not os.path.lexists(path):
+    if not disk.lexists(path):
         return None
     return _id_in(path)
 

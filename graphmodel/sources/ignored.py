@@ -8,7 +8,7 @@ from itertools import accumulate
 from pathlib import Path
 
 from graphmodel import git
-from graphmodel.files import slashed
+from graphmodel.files import disk, slashed
 from graphmodel.files.slashed import is_within
 from graphmodel.sources.places import Places
 
@@ -40,7 +40,7 @@ def foreign_folders(root: str, directories: Iterable[str], places: Places) -> li
 def _holds_a_project(way: Sequence[str], places: Places) -> bool:
     """The ignored folder has a project's files, or the notes are in a subfolder of any name."""
     top, *below = way
-    has_code = any(os.path.lexists(f"{top}/{name}") for name in places.code_files)
+    has_code = any(disk.lexists(f"{top}/{name}") for name in places.code_files)
     return has_code or not all(places.is_for_notes(os.path.basename(it)) for it in below)
 
 

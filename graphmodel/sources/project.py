@@ -10,7 +10,7 @@ from contextlib import suppress
 from functools import cached_property
 
 from graphmodel.diagnostics import GraphModelError
-from graphmodel.files import slashed
+from graphmodel.files import disk, slashed
 from graphmodel.files.paths import StrPath
 from graphmodel.files.slashed import folded
 from graphmodel.git import checkout_at
@@ -70,7 +70,7 @@ class Project:
             return None
         search = Search(self._previewer, self._listed)
         with suppress(GraphModelError):
-            if os.path.isfile(folder):
+            if disk.isfile(folder):
                 search.file(folder)
             elif is_handoff_folder(folder, search.places):
                 search.handoff_folder(folder, folder)

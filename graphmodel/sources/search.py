@@ -14,7 +14,7 @@ from typing import Literal, Protocol
 
 from graphmodel import git
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warning
-from graphmodel.files import slashed
+from graphmodel.files import disk, slashed
 from graphmodel.files.text import escaped_path, read_bytes, unreadable
 from graphmodel.sources.address import Address
 from graphmodel.sources.identity import IDENTITY_FILE
@@ -130,7 +130,7 @@ class Search:
     def usual_places(self, root: str) -> None:
         """As `project`, at a cost that does not grow with the project."""
         for parent in ("", *self.places.usual_parents):
-            if os.path.isdir(folder := slashed.join(root, parent).rstrip("/") or "/"):
+            if disk.isdir(folder := slashed.join(root, parent).rstrip("/") or "/"):
                 self.project(folder, deep=False)
 
     def project(self, root: str, *, deep: bool = True) -> None:
@@ -170,7 +170,7 @@ class Search:
                     entry.is_symlink() or _is_folder(entry)
                 ):
                     real = slashed.realpath(entry.path)
-                    if not os.path.isfile(real):
+                    if not disk.isfile(real):
                         self.handoff_folder(real, real)
                 elif deep and _is_folder(entry) and self.enters(entry, entry.path[start:]):
                     pending.append((entry.path, (*way, name)))
@@ -254,7 +254,7 @@ class Search:
         pointer = self.places.pointers.match(name)
         if entry.is_symlink():
             real = slashed.realpath(entry.path)
-            if pointer or (real.startswith(f"{folder}/") and os.path.exists(real)):
+            if pointer or (real.startswith(f"{folder}/") and disk.exists(real)):
                 return False
         if pointer and (not self.previewer.has_records(entry.path) or _is_copy(entry, siblings)):
             return False
@@ -270,7 +270,7 @@ class Search:
         is_called_one = in_series or places.is_named(name)
         if not (is_called_one or any(map(places.archive_folders.match, way))):
             return False
-        if not (places.may_be_handoff(name) and os.path.isfile(entry)):
+        if not (places.may_be_handoff(name) and is_file(entry)):
             return False
         is_note = ONLY_NUMBERED.match(name) or self.previewer.is_note(
             entry.path, is_called_one=is_called_one
@@ -296,7 +296,7 @@ def find_of(path: str, places: Places) -> Find:
         find = Find(home_of(directory, places), rolling=False, whole=False)
     relative = slashed.relpath(path, find.directory)
     find.files.add(relative)
-    if os.path.lexists(meta_name(path)):
+    if disk.lexists(meta_name(path)):
         find.metas.add(meta_name(relative))
     return find
 
@@ -308,7 +308,9 @@ def entries_of(folder: str, places: Places) -> list[os.DirEntry[str]]:
     gone = {
         entry.name
         for entry in entries
-        if is_markdown(entry.name) or os.path.isdir(entry)
+        if is_markdown(entry.name)
+        or _is_folder(entry)
+        or (entry.is_symlink() and disk.isdir(entry))
         if excluded.covers(entry.path)
     }
     gone |= {meta_name(name) for name in gone if is_markdown(name)}
@@ -344,8 +346,8 @@ def _has_project_files(folder: str, places: Places) -> bool:
     if any(_has(folder, name) for name in places.project_files):
         return True
     # A `.handoff` that holds only folders is the state of a rolling file, and marks nothing.
-    with suppress(OSError), slashed.scandir(slashed.join(folder, ".handoff")) as entries:
-        return any(entry.is_file() for entry in entries)
+    with suppress(OSError):
+        return any(map(is_file, disk.scandir(slashed.join(folder, ".handoff"))))
     return False
 
 
@@ -362,7 +364,7 @@ def _has_subfolders(folder: str, places: Places) -> bool:
 
 
 def _has(folder: str, name: str) -> bool:
-    return os.path.lexists(os.path.join(folder, name))
+    return disk.lexists(os.path.join(folder, name))
 
 
 def _is_undated(find: Find, places: Places) -> bool:
@@ -370,6 +372,11 @@ def _is_undated(find: Find, places: Places) -> bool:
     if find.rolling or places.folders.match(os.path.basename(find.folder)):
         return False
     return all(map(UNDATED.match, find.files))
+
+
+def is_file(entry: os.DirEntry[str]) -> bool:
+    """Or a link to one."""
+    return disk.isfile(entry) if entry.is_symlink() else entry.is_file()
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:
@@ -382,7 +389,7 @@ def _is_copy(entry: os.DirEntry[str], siblings: list[os.DirEntry[str]]) -> bool:
         other is not entry
         and is_markdown(other.name)
         and other.is_file(follow_symlinks=False)
-        and os.path.getsize(other.path) == len(data)
+        and disk.stat(other).st_size == len(data)
         and read_bytes(other.path) == data
         for other in siblings
     )
@@ -390,7 +397,6 @@ def _is_copy(entry: os.DirEntry[str], siblings: list[os.DirEntry[str]]) -> bool:
 
 def _entries(folder: str) -> list[os.DirEntry[str]]:
     try:
-        with slashed.scandir(folder) as entries:
-            return sorted(entries, key=lambda entry: entry.name)
+        return disk.scandir(folder)
     except OSError as cause:
         raise unreadable(folder, cause) from None

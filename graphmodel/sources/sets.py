@@ -14,7 +14,7 @@ from stat import S_ISREG
 from graphmodel import git
 from graphmodel.compiler.ir import DocumentSet
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warning
-from graphmodel.files import slashed
+from graphmodel.files import disk, slashed
 from graphmodel.files.slashed import is_within
 from graphmodel.files.text import is_storable, read_text
 from graphmodel.sources.globs import Globs
@@ -26,6 +26,7 @@ from graphmodel.sources.search import (
     Search,
     entries_of,
     home_of,
+    is_file,
     is_handoff_folder,
     is_project,
 )
@@ -65,8 +66,8 @@ class SetFinder:
             search.finds, search.warnings = [], []
         if not (self._sets or self._leftover) or self._places.excluded.covers(real):
             return
-        if not os.path.isdir(real):
-            if os.path.isfile(real) and (find := self.find_of(path)):
+        if not disk.isdir(real):
+            if disk.isfile(real) and (find := self.find_of(path)):
                 search.finds = [find]
             return
         series = [find for find in search.finds if self._is_series(find)]
@@ -167,7 +168,7 @@ class SetFinder:
 
     def _is_handoff_place(self, folder: str) -> bool:
         home = home_of(folder, self._places)
-        return is_handoff_folder(home, self._places) or os.path.lexists(f"{home}/{IDENTITY_FILE}")
+        return is_handoff_folder(home, self._places) or disk.lexists(f"{home}/{IDENTITY_FILE}")
 
     def _is_series(self, find: Find) -> bool:
         return find.rolling or self._holds_a_series(find.folder)
@@ -209,7 +210,7 @@ class SetFinder:
             yield from self._walk(root, root, below, search.warnings)
 
     def _is_loose_root(self, root: str, folder: str) -> bool:
-        return is_within(root, folder) and os.path.isdir(root) and git.top_of(root) is None
+        return is_within(root, folder) and disk.isdir(root) and git.top_of(root) is None
 
     def _projects_among(self, folders: Iterable[str], top: str) -> set[str]:
         """The outermost, in a folder of projects. `folders` has each before those inside it."""
@@ -237,7 +238,7 @@ class SetFinder:
                 warnings.append(warning(Code.UNREADABLE, message, Span(folder), hint))
                 whole = False
                 continue
-            if folder != start and any(os.path.lexists(f"{folder}/{name}") for name in _NOT_OURS):
+            if folder != start and any(disk.lexists(f"{folder}/{name}") for name in _NOT_OURS):
                 continue
             for entry in entries:
                 path = _below(root, entry.path)
@@ -261,8 +262,7 @@ class SetFinder:
         return self._unless_ignored(root, f"{folder}/", globs.into(folder))
 
     def _owner_of(self, root: str, file: os.DirEntry[str], path: str) -> str | None:
-        is_file = file.is_file(follow_symlinks=False) or os.path.isfile(file)  # or a link to one
-        if not is_file or self._places.excluded.covers(file.path):
+        if not is_file(file) or self._places.excluded.covers(file.path):
             return None
         if file.is_symlink():  # CLAUDE.md is often a link to AGENTS.md
             real = slashed.realpath(file)
@@ -301,8 +301,8 @@ def _globs_of(sets: Sequence[DocumentSet], root: str) -> list[Globs]:
 def _is_readable(file: str) -> bool:
     """A link may lead to what git does not track."""
     with suppress(OSError):
-        status = os.lstat(file)
-        return S_ISREG(status.st_mode) and status.st_size <= MAX_HANDOFF_BYTES and is_storable(file)
+        if not disk.islink(file) and S_ISREG((status := disk.stat(file)).st_mode):
+            return status.st_size <= MAX_HANDOFF_BYTES and is_storable(file)
     return False
 
 
@@ -312,8 +312,8 @@ def _below(root: str, path: str) -> str:
 
 def is_there(root: str) -> bool:
     """False for a project that is missing or empty, as on a disk that is not mounted."""
-    with suppress(OSError), slashed.scandir(root) as entries:
-        return any(entries)
+    with suppress(OSError):
+        return any(disk.scandir(root))
     return False
 
 

@@ -17,7 +17,7 @@ import apsw
 
 from graphmodel.diagnostics import Code, GraphModelError, Span, error
 from graphmodel.files import atomic
-from graphmodel.files.stamps import stamp
+from graphmodel.files.disk import stamp
 from graphmodel.files.text import is_storable
 from graphmodel.store import pages
 
@@ -83,9 +83,9 @@ CREATE TABLE log (sequence INTEGER NOT NULL, type TEXT, source TEXT NOT NULL, ta
 -- What was learned from files with certain stamps. It holds for this machine alone.
 CREATE TABLE stamp (subject TEXT PRIMARY KEY, learned TEXT NOT NULL) WITHOUT ROWID;
 
--- A text's vector under a sentence model, and the briefings that were made since the last commit.
+-- A text's vector under a sentence model, and the results that were kept since the last commit.
 CREATE TABLE vector (key TEXT, model TEXT, data BLOB NOT NULL, UNIQUE (key, model));
-CREATE TABLE briefing (name TEXT PRIMARY KEY, json TEXT NOT NULL);
+CREATE TABLE kept (subject TEXT PRIMARY KEY, record TEXT NOT NULL);
 """
 
 

@@ -110,9 +110,7 @@ class Delta:
         store.assign("sequence", store.sequence + 1)
         store.assign("commits", [uuid4().hex[:16], *store.commits][:NAMED_COMMITS])
         written = store.sequence, listed(self.files.values())
-        db.execute(
-            f"UPDATE file SET sequence = ? WHERE number {AMONG}; DELETE FROM briefing", written
-        )
+        db.execute(f"UPDATE file SET sequence = ? WHERE number {AMONG}; DELETE FROM kept", written)
         if store.column("SELECT 1 FROM node_gone UNION ALL SELECT 1 FROM edge_gone LIMIT 1"):
             store.assign("erased", store.sequence)
         cut = [store.sequence]

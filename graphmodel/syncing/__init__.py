@@ -1,6 +1,8 @@
 """Keep a graph current.
 
-sync       `sync`, and the Markdown form of the other write verbs
+sync       `sync`
+  idle          the last result again, if nothing has changed
+passes     a write of Markdown by any verb
   job           what the user asked for
   chain         one pass: find, read, extract, put, apply
   baseline      the models and the stored handoffs, read without a lock
@@ -9,6 +11,7 @@ sync       `sync`, and the Markdown form of the other write verbs
   survey/       whole projects: their other checkouts, their moves and their names
   fingerprints  which handoffs need reading
   steps         a hook's sync, which commits as it goes
+  newest        which files it reads first
   history       the stored revisions of a rolling file, and what a later change does to them
   removals      which stored ones go
   colleagues    which changes wait, because another clone wrote something newer
@@ -20,7 +23,8 @@ sync       `sync`, and the Markdown form of the other write verbs
   secrets       credentials: their marks, and what a server is sent
   writer        lock, put, apply: the end of every write verb
   batches       one request as several transactions
-  results       a write as counts and as a list
+  outcome       a transaction as counts and as a list
+  results       what a write verb returns
 watch      `sync --watch`
 status     `status`
 snapshot   `snapshot`, and its portable form

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 from functools import partial
 
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
 from graphmodel.extraction.constraints import check_among
-from graphmodel.files import slashed
+from graphmodel.files import disk, slashed
 from graphmodel.files.slashed import is_within
 from graphmodel.handoffs.conventions import load_conventions
 from graphmodel.handoffs.handoff import Handoff
@@ -100,7 +99,7 @@ class Chain:
 
         # An import removes nothing, but the stored projects have names that it must not take.
         stored = writer.baseline(handoffs=True) if job.verb == "import" else self._baseline
-        roots = [root for root in job.roots if os.path.lexists(root) or not is_pruned(root)]
+        roots = [root for root in job.roots if disk.lexists(root) or not is_pruned(root)]
         while True:
             survey = Survey(writer, stored, readers.conventions, find, job.verb, self._stated)
             survey.run(roots, pruned=job.roots if job.prune else ())

@@ -19,7 +19,7 @@ from typing import Any
 
 from graphmodel import git
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
-from graphmodel.files import slashed
+from graphmodel.files import disk, slashed
 from graphmodel.files.text import read_bytes
 from graphmodel.git.positions import Kinship, has_merged_since, standing, touched_since
 from graphmodel.sources.exclusions import Exclusions
@@ -164,7 +164,7 @@ class Colleagues:
             return True
         for name in (path, meta_name(path)):
             blob, file = self._files_at(checkout, base).get(name), f"{checkout.top}/{name}"
-            if name in self._touched(checkout, base) or bool(blob) != os.path.isfile(file):
+            if name in self._touched(checkout, base) or bool(blob) != disk.isfile(file):
                 return True
             if blob and not git.history.is_blob(read_bytes(file), blob):
                 return True
@@ -180,7 +180,7 @@ class Colleagues:
     def _was_not_read(self, edit: _PathChange) -> bool:
         """Whether the run gave no such file only because it did not look, or git left it out."""
         file = f"{edit.checkout.top}/{edit.path}"
-        is_there = any(os.path.lexists(unicodedata.normalize(it, file)) for it in ("NFC", "NFD"))
+        is_there = any(disk.lexists(unicodedata.normalize(it, file)) for it in ("NFC", "NFD"))
         return "." not in self.family.reached if is_there else edit.path in self._sparse
 
     @cached_property

@@ -9,7 +9,7 @@ from typing import Any
 
 from graphmodel import git
 from graphmodel.diagnostics import Code, Diagnostic, Span, error, suggest, warning
-from graphmodel.files import slashed
+from graphmodel.files import disk, slashed
 from graphmodel.files.slashed import is_within
 from graphmodel.files.text import is_storable
 from graphmodel.modelling.keptout import ANCHORS, SETTING, exclusions_in, projects_of
@@ -68,7 +68,7 @@ def paths(exclusions: Exclusions) -> Iterator[str]:
         if exclusions.anchors and (top := git.top_of(os.path.dirname(path))):
             for file, former in exclusions.anchors.renames(top).items():
                 if is_within(file, path):
-                    yield from (it for it in former if not os.path.lexists(it))
+                    yield from (it for it in former if not disk.lexists(it))
 
 
 def unmatched(added: Sequence[str], exclusions: Exclusions) -> list[Diagnostic]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from graphmodel import git
 from graphmodel.diagnostics import INVALID_INPUT, Code, Diagnostic, GraphModelError, Span
-from graphmodel.files import slashed
+from graphmodel.files import disk, slashed
 from graphmodel.files.slashed import is_within
 from graphmodel.files.text import escaped_path, unescaped_path
 from graphmodel.handoffs.conventions import Conventions
@@ -19,16 +19,10 @@ from graphmodel.sources.identity import IDENTITY_FILE
 from graphmodel.sources.places import META_SUFFIX
 from graphmodel.syncing.baseline import Baseline
 from graphmodel.syncing.excluded import stored_at
-from graphmodel.syncing.results import WriteResult
+from graphmodel.syncing.results import PartlySyncedError, WriteResult
 from graphmodel.syncing.writer import Work
 
 _OF_ONE_FILE = (Code.BOUNDARY, Code.DOCUMENT_KEY)  # these never hold back its neighbours
-
-
-class PartlySyncedError(GraphModelError):
-    """The faults of a `sync` that wrote all the rest. `result` says what it wrote."""
-
-    result: WriteResult
 
 
 def written_by(sync: Callable[[], WriteResult]) -> WriteResult:
@@ -91,9 +85,9 @@ class SetAside:
 
     def _kept(self, baseline: Baseline) -> set[str]:
         """The ids of the stored handoffs that must stay. A missing root may have moved."""
-        roots = [slashed.realpath(root) for root in self.failed_roots if os.path.exists(root)]
+        roots = [slashed.realpath(root) for root in self.failed_roots if disk.exists(root)]
         # Which handoffs a folder holds cannot be told while it cannot be listed.
-        closed = [path for path in self.paths if os.path.isdir(path)]
+        closed = [path for path in self.paths if disk.isdir(path)]
         around = (at for at in baseline.by_address if any(is_within(p, at.folder) for p in closed))
         whole = {handoff.id for at in around for handoff in baseline.by_address[at]}
         return whole | stored_at([*roots, *self.paths], baseline)
@@ -110,7 +104,7 @@ class SetAside:
         notes = []
         for root in self.failed_roots:
             message = "this root was left as it was; the others were synced"
-            skippable = os.path.isdir(root) and not self.keep_going
+            skippable = disk.isdir(root) and not self.keep_going
             hint = "`--keep-going` skips just the bad file" if skippable else None
             notes.append(Diagnostic(Code.SET_ASIDE, message, Span(root), hint, "note"))
         failed = [slashed.realpath(root) for root in self.failed_roots]
@@ -130,7 +124,7 @@ def _spoiled_by(path: str, conventions: Conventions) -> str:
     folder, name = os.path.split(path)
     if name.endswith(META_SUFFIX):
         notes = (path.removesuffix(META_SUFFIX) + suffix for suffix in (".md", ".markdown"))
-        return next(filter(os.path.lexists, notes), path)
+        return next(filter(disk.lexists, notes), path)
     if name in (IDENTITY_FILE, AI_CACHE):
         above, rolling = os.path.split(folder.removesuffix(".state"))
         is_state = conventions.places.rolling_files.match(rolling)

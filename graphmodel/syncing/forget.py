@@ -23,8 +23,8 @@ from graphmodel.store.store import Store, StoredFile
 from graphmodel.syncing import traces
 from graphmodel.syncing.baseline import Baseline, by_project
 from graphmodel.syncing.queuefile import queue_of
-from graphmodel.syncing.results import WriteResult
-from graphmodel.syncing.writer import Options, Progress, Work, Writer
+from graphmodel.syncing.results import Progress, WriteResult
+from graphmodel.syncing.writer import Options, Work, Writer
 
 
 def forget(

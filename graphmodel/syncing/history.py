@@ -19,7 +19,7 @@ from graphmodel.compiler import ir
 from graphmodel.compiler.drops import DropColumns, drop_columns
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
 from graphmodel.extraction.facts import Facts, Props
-from graphmodel.files import slashed
+from graphmodel.files import disk, slashed
 from graphmodel.files.slashed import is_within
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.handoff import Handoff, Record
@@ -99,7 +99,7 @@ def with_unseen(
     unseen, excluded = [], conventions.places.excluded
     for file in sorted(histories - {collection.folder for collection in found.collections}):
         if os.path.isabs(file) and any(is_within(file, slashed.realpath(root)) for root in roots):
-            repository = None if os.path.lexists(file) else git.top_of(os.path.dirname(file))
+            repository = None if disk.lexists(file) else git.top_of(os.path.dirname(file))
             if repository and not (excluded.covers(file) or is_complete(repository, file)):
                 unseen.append(
                     replace(collection_of(file, Previews(conventions)), files=(), whole=True)
@@ -118,7 +118,7 @@ def stored_revisions(store: Store, collection: Collection) -> list[StoredRevisio
     def has_moved_here(handoff: StoredFile) -> bool:
         """Another checkout that is still there looks after its own revisions."""
         takes_over = handoff.collection_id == collection.id and not collection.share.earlier
-        return takes_over and not os.path.isdir(os.path.dirname(handoff.folder))
+        return takes_over and not disk.isdir(os.path.dirname(handoff.folder))
 
     handoffs = {
         handoff.id: handoff

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from graphmodel.diagnostics import Diagnostic
+from graphmodel.files import disk
 from graphmodel.files.text import unreadable
 from graphmodel.syncing.steps import SyncSteps
 
@@ -30,13 +31,13 @@ class Job:
 def missing_roots(job: Job) -> Iterator[Diagnostic]:
     """Found before connecting, unless they may be there to prune or be in git."""
     names_a_file = any(
-        root.lower().endswith(".md") and os.path.isdir(os.path.dirname(root) or ".")
+        root.lower().endswith(".md") and disk.isdir(os.path.dirname(root) or ".")
         for root in job.roots
     )
     if job.prune or (names_a_file and job.git_history is not False):
         return
     for root in job.roots:
         try:
-            os.stat(root)
+            disk.stat(root)
         except OSError as cause:
             yield from unreadable(root, cause).diagnostics

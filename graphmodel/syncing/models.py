@@ -10,7 +10,7 @@ from functools import cache, cached_property
 from graphmodel.compiler import irjson
 from graphmodel.compiler.plan import Plan, make_plan
 from graphmodel.diagnostics import INVALID_INPUT, Code, Diagnostic, GraphModelError, Span, warning
-from graphmodel.files import slashed
+from graphmodel.files import disk, slashed
 from graphmodel.git import top_of
 from graphmodel.modelling.load import load_model
 from graphmodel.sources import register
@@ -66,7 +66,7 @@ class ProjectModels:
         count = len(self._stand_ins)
         for it in (it for it in found if it.id in self.ids and it.top in colleagues.family.tops):
             stored, chosen = self.stored.of(it.id), self.at(it.project.root)
-            if (own := colleagues.here(stored.source)) and os.path.isfile(own):
+            if (own := colleagues.here(stored.source)) and disk.isfile(own):
                 if not self._given and own != stored.source:
                     self._stand_ins.setdefault(stored.source, own)
                 is_other = chosen.source == own and chosen.remembered.ir_json != stored.ir_json
@@ -105,7 +105,7 @@ class ProjectModels:
     def notice_moves_into(self, folder: str) -> None:
         """Outside git nothing but its name may mark a moved project, such as a wiki."""
         for name, model in self._vanished.items():
-            if os.path.isdir(top := slashed.join(folder, name)) and top not in self.tops:
+            if disk.isdir(top := slashed.join(folder, name)) and top not in self.tops:
                 self._moved.setdefault(top, model)
 
     def all_tops(self) -> set[str]:
@@ -160,7 +160,7 @@ class ProjectModels:
     @cached_property
     def _vanished(self) -> dict[str, Remembered]:
         """The projects outside git whose folders are gone, by the folders' names."""
-        gone = (top for top in sorted(self.tops) if not os.path.lexists(top))
+        gone = (top for top in sorted(self.tops) if not disk.lexists(top))
         return {os.path.basename(it): self.tops[it] for it in gone if not self._projects.is_git(it)}
 
     @cached_property
@@ -174,7 +174,7 @@ class ProjectModels:
             return self._given
         source = stored.source if stored else "default"
         source = own if isinstance(own := self._stand_ins.get(source), str) else source
-        if stored and source not in BUILT_IN and not os.path.isfile(source):
+        if stored and source not in BUILT_IN and not disk.isfile(source):
             message = "this model file is gone or on another machine, so the stored copy was used"
             hint = "give `--model` to name it again"
             note = Diagnostic(Code.MODEL_CHANGED, message, Span(source), hint, "note")

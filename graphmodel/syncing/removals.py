@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 from graphmodel import git
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
-from graphmodel.files import slashed
+from graphmodel.files import disk, slashed
 from graphmodel.files.slashed import is_within
 from graphmodel.git import checkout_at
 from graphmodel.handoffs.conventions import Conventions
@@ -121,7 +121,7 @@ def _absorbed(
     return {
         it
         for it in inside
-        if os.path.isdir(it.folder) and Address(home_of(it.folder, conventions.places)) in whole
+        if disk.isdir(it.folder) and Address(home_of(it.folder, conventions.places)) in whole
     }
 
 
@@ -161,7 +161,7 @@ def _outside_sparse_checkouts(handoffs: Iterable[StoredFile], excluded: Exclusio
 def _were_named(handoffs: Sequence[StoredFile], conventions: Conventions) -> bool:
     """Whether these are files, such as AGENTS.md, that are still there and that no search takes."""
     with suppress(OSError):
-        names = filter(conventions.places.other_files.match, os.listdir(handoffs[0].folder))
+        names = filter(conventions.places.other_files.match, disk.listdir(handoffs[0].folder))
         there = {ids.handoff_id(handoffs[0].collection_id, name) for name in names}
         return all(handoff.id in there and not handoff.set_name for handoff in handoffs)
     return False
@@ -180,7 +180,7 @@ def _gone_documents(
 
     That is asked of the disk, since a search may not have reached the file.
     """
-    folders = [real for real in map(slashed.realpath, roots) if os.path.isdir(real)]
+    folders = [real for real in map(slashed.realpath, roots) if disk.isdir(real)]
     for checkout in filter(None, map(checkout_at, list(folders))):
         folders += (other.top for other in checkout.repository.checkouts)
     places = {handoff: handoff.address for handoff in absent if handoff.set_name}
@@ -241,7 +241,7 @@ def _is_reached(root: str, folder: str, finder_at: Callable[[str], SetFinder]) -
 def _is_deleted(file: str) -> bool:
     for spelling in (file, unicodedata.normalize("NFD", file)):
         try:
-            os.stat(spelling)
+            disk.stat(spelling)
         except (FileNotFoundError, NotADirectoryError):
             continue
         except OSError:

@@ -11,6 +11,7 @@ from typing import Any
 from graphmodel.compiler.plan import Plan, make_plan
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, error
 from graphmodel.engines.target import Location
+from graphmodel.files import disk
 from graphmodel.files.paths import ModelLike, StrPath
 from graphmodel.files.stamps import learning, unlearn
 from graphmodel.graphs.graph import Graph, Publish, T, open_graph
@@ -25,18 +26,11 @@ from graphmodel.store.store import Store
 from graphmodel.syncing.baseline import Baseline, names_by_address
 from graphmodel.syncing.batches import in_batches
 from graphmodel.syncing.models import ChosenModel
-from graphmodel.syncing.results import (
-    Counts,
-    HandoffCounts,
-    TransactionResult,
-    WriteResult,
-    outcome_of,
-)
+from graphmodel.syncing.outcome import TransactionResult, outcome_of
+from graphmodel.syncing.results import Counts, HandoffCounts, Progress, WriteResult
 from graphmodel.syncing.secrets import without_copies
 from graphmodel.text.credentials import SECRETS
 from graphmodel.text.exits import learn
-
-Progress = Callable[[str, int, int], None]  # what is under way, how much is done, of how much
 
 
 @dataclass(frozen=True)
@@ -135,6 +129,8 @@ class Writer:
         models, options = baseline.models, self.options
         model, choice = models.main(work.models), models.choice(work.models)
         is_idle = baseline.needs_no_write(work.request, work.settings, models.after(work.models))
+        if not (is_idle or options.dry_run):
+            disk.unrepeatable()  # a write may reach a server's other nodes, and count as no commit
         outcome: TransactionResult | None
         if self._stored_stamp_cache is not None and is_idle:
             outcome = TransactionResult(stale=self.read(Store.count_stale))

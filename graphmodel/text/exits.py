@@ -45,6 +45,8 @@ def guarded(verb: Callable[P, T]) -> Callable[P, T]:
     def run(*args: P.args, **options: P.kwargs) -> T:
         with masking(bool(options.get("mask", True))):
             result = _graded_result(verb(*args, **options))
+            if verb.__name__ == "sync":  # which keeps its result masked, and need not do it again
+                return result
             if verb.__name__ in _AS_MADE:
                 return _mapped(result, None) if is_masking() else result
             return shown(result)

@@ -9,7 +9,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, nearest, suggest
-from graphmodel.files import bundled, text, yamltree
+from graphmodel.files import bundled, disk, text, yamltree
 from graphmodel.files.yamltree import Mapping, Scalar, Sequence, Tree
 
 BUILT_IN = {
@@ -148,11 +148,11 @@ class ModelSource:
         if not isinstance(name, Scalar) or not name.text or "\0" in name.text:
             raise self._fatal(Code.BAD_EXTENDS, "`extends` takes one model", span, choices)
         path = locate(name.text, child.parent)
-        if not os.path.isfile(path):
+        if not disk.isfile(path):
             hint = missing_hint(name.text, choices)
             raise self._fatal(Code.BAD_EXTENDS, f"there is no model `{path}`", span, hint)
         if (
-            any(map(path.samefile, filter(os.path.exists, self.files)))
+            any(map(path.samefile, filter(disk.exists, self.files)))
             or len(self.files) > MAX_EXTENDS
         ):
             message = f"`extends` never ends: {' -> '.join([*self.files, str(path)])}"

@@ -11,7 +11,7 @@ import pytest
 
 import graphmodel
 from graphmodel.engines.target import resolve
-from graphmodel.files import stamps
+from graphmodel.files import disk
 from graphmodel.graphs.graph import open_graph
 from graphmodel.store import database
 from tests.faults.disk import OLDER, every_byte, holding, store_of
@@ -60,12 +60,12 @@ def mill(graph, tmp_path):
 @pytest.mark.parametrize("way", WAYS)
 def test_no_reader_has_kept_it(graph, tmp_path, way):
     mill = Mill(graph, tmp_path, "staff" if way in WAYS[:2] else f"{WORD}-staff")
-    time.sleep(stamps.TICK_NANOSECONDS / 10**9)  # after which stamps and a briefing are kept
+    time.sleep(disk.TICK_NANOSECONDS / 10**9)  # after which stamps and a briefing are kept
     event = {"hook_event_name": "SessionStart", "session_id": "one", "cwd": str(mill.root)}
     hook = Forked("hook", "claude", "--deadline", 60, *graph.flags, stdin=json.dumps(event))
     assert WORD in hook.finish().out and WORD in graph.snapshot()
     with open_graph(resolve(graph.target)) as opened:
-        for table in ("stamp", "briefing"):
+        for table in ("stamp", "kept"):
             assert opened.read(lambda store, it=table: store.column(f"SELECT 1 FROM {it}"))
     assert len(holding(graph, WORD)) >= (2 if graph.engine == "embedded" else 1)
     assert Forked(*mill.erase(way)).finish().code == 0

@@ -1,24 +1,27 @@
 """A sync with nothing to do reads no note and takes no lock, and never misses a change for it."""
 
 import os
+import re
 import subprocess
 import sys
 import time
 import uuid
+from pathlib import Path
 
 import pytest
 
 import graphmodel
-from graphmodel.files import stamps
+from graphmodel.files import bundled, disk, stamps
 from graphmodel.handoffs import sources
 from graphmodel.store import database
+from graphmodel.syncing import passes
 
 TICK = 0.03
 
 
 @pytest.fixture
 def note(folder, monkeypatch):
-    monkeypatch.setattr(stamps, "TICK_NANOSECONDS", int(TICK * 1e9))
+    monkeypatch.setattr(disk, "TICK_NANOSECONDS", int(TICK * 1e9))
     folder.mkdir(parents=True)
     (folder / "HANDOFF-001.md").write_text("# One\n\nNo records here.\n")
     (file := folder / "HANDOFF-002.md").write_text("# Two\n\n## Decisions\n\n- Use red.\n")
@@ -35,13 +38,79 @@ def work(monkeypatch):
     return done
 
 
-def test_nothing_is_read_or_locked_and_the_warnings_are_repeated(graph, note, work):
+def test_nothing_is_read_and_the_warnings_are_repeated(graph, note, work, monkeypatch):
     first = graph.sync(note.parent)
     assert str(note) in work and "lock" in work
     work.clear()
     second = graph.sync(note.parent)
-    assert work == [] and second.handoffs.unchanged == 2
+    assert set(work) <= {"lock"} and second.handoffs.unchanged == 2  # which keeps the result
     assert [it.code for it in second.warnings] == [it.code for it in first.warnings] != []
+    work.clear()
+    monkeypatch.delattr(passes, "write_markdown")
+    assert graph.sync(note.parent) == second and work == []
+
+
+CHANGES = {
+    "a new note": "cp docs/a.md docs/new.md",
+    "a new folder": "mkdir -p empty/deep && cp docs/a.md empty/deep",
+    "a deleted note": "rm docs/a.md",
+    "a file that becomes a folder": "rm plain && mkdir plain && cp docs/a.md plain",
+    "a link that finds its target": "cp docs/a.md ../outside.md",
+    "a new ignore rule": "echo docs > .git/info/exclude && git rm -qr --cached docs",
+    "a dropped ignore rule": ": > .gitignore",
+    "an ignore file": "echo loose.md > ../ignored && git config core.excludesFile ../ignored",
+    "an ignored note that is added": "git add -f build/b.md",
+    "a note beside ignored ones": "cp docs/a.md drafts/c.md",
+    "a repository inside": "git init -q docs",
+    "the model": "echo 'warnings: {H029: error}' >> ../model.yaml",
+    "the model's parent": "echo 'extends: memory' > ../parent.yaml",
+}
+PROJECT = """
+echo 'extends: ./parent.yaml' > model.yaml; echo 'extends: wiki' > parent.yaml
+git init -q site; cd site; mkdir docs build drafts empty
+printf 'build\\n*.draft.md\\n' > .gitignore
+for name in docs/a.md build/b.md drafts/x.draft.md plain; do echo "# $name" > $name; done
+printf -- '---\\naliases: {a: b}\\n---\\n' > odd.md; ln -s ../outside.md link.md
+git add .; git commit -qm Notes; echo '# Loose' > loose.md
+"""
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_a_kept_result_goes_with_whatever_it_looked_at(change, note, tmp_path, cli, monkeypatch):
+    subprocess.run(PROJECT, shell=True, cwd=tmp_path, check=True)
+    command = "sync", tmp_path / "site", "--model", tmp_path / "model.yaml", "--strict", "--json"
+    command += "--db", tmp_path / "site" / "graph.kgl"
+    time.sleep(2 * TICK)
+    idle = [cli(*command) for _ in range(2)][-1]
+    with monkeypatch.context() as patch:
+        patch.delattr(passes, "write_markdown")
+        assert cli(*command) == idle and idle.code == 1
+    subprocess.run(CHANGES[change], shell=True, cwd=tmp_path / "site", check=True)
+    assert cli(*command) != idle
+
+
+def test_a_record_from_elsewhere_asks_nothing(tmp_path):
+    _, record = stamps.recorded(None, lambda: disk.exists(tmp_path / "one"))
+    assert stamps.recalled(None, record) == [False]
+    assert stamps.recalled(None, record.replace("one", "two")) == []
+
+
+def test_a_kept_result_names_nothing_that_is_excluded(embedded, note, monkeypatch):
+    note.with_name("HANDOFF-003-layoffs.md").write_text(note.read_text())
+    time.sleep(2 * TICK)
+    embedded.sync(note.parent, exclude="*003*")
+    idle = embedded.sync(note.parent)
+    monkeypatch.delattr(passes, "write_markdown")
+    assert embedded.sync(note.parent) == idle
+    assert b"layoffs" not in Path(embedded.target.db).read_bytes()
+
+
+def test_every_look_of_a_sync_is_one_that_can_be_repeated():
+    unnoted = re.compile(r"os\.path\.(l?exists|is(file|dir|link)|get[sm])|os\.(l?stat|list|scan)")
+    others = {"watch", "status", "forget", "queuefile", "layout"}  # `birth_of` is itself a question
+    packages = (bundled.PACKAGE / it for it in ("sources", "git", "handoffs", "syncing", "ai"))
+    files = [file for it in packages for file in it.rglob("*.py") if file.stem not in others]
+    assert files and [it.name for it in files if unnoted.search(it.read_text())] == []
 
 
 def test_an_edit_among_many_notes_reads_few_of_them(embedded, note, work):
@@ -69,7 +138,7 @@ def test_an_edit_that_keeps_size_and_time_is_noticed(embedded, note):
 
 def test_a_second_write_in_the_same_tick_is_noticed(embedded, note, monkeypatch):
     soon = time.time_ns() + 60 * 10**9
-    monkeypatch.setattr(stamps, "stamp", lambda _: (1, 1, soon, soon))
+    monkeypatch.setattr(disk, "stamp", lambda _: (1, 1, soon, soon))
     embedded.sync(note.parent)
     note.write_text(note.read_text().replace("red", "tan"))
     assert embedded.sync(note.parent).handoffs.changed == 1

@@ -11,7 +11,7 @@ import graphmodel
 from graphmodel import import_saved
 from graphmodel.engines.target import resolve
 from graphmodel.files import atomic
-from graphmodel.files.stamps import stamp
+from graphmodel.files.disk import stamp
 from graphmodel.sidecars.queue import acknowledging
 from tests.saves import enqueue, files_under, queue_path, queued, save, sidecars
 

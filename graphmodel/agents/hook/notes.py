@@ -5,22 +5,22 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from graphmodel.agents.hook.deadline import reported
+from graphmodel.agents.hook.events import MAX_CHARS
 from graphmodel.agents.hook.projects import HookProject
-from graphmodel.agents.hook.recall import MAX_CHARS
-from graphmodel.agents.syncing import sync_project
 from graphmodel.diagnostics import Diagnostic, GraphModelError
+from graphmodel.engines.target import resolve
 from graphmodel.files import slashed
 from graphmodel.git import top_of
-from graphmodel.handoffs.body.records import UNKNOWN_HEADING
-from graphmodel.handoffs.handoff import Handoff
-from graphmodel.modelling.load import load_model
-from graphmodel.modelling.reader import MarkdownReader
+from graphmodel.syncing.idle import unless_idle
 from graphmodel.syncing.results import WriteResult
 from graphmodel.syncing.steps import SyncSteps
 from graphmodel.text.exits import shown
+
+if TYPE_CHECKING:  # a start with nothing to sync loads no reader
+    from graphmodel.handoffs.handoff import Handoff
 
 
 class Synced(NamedTuple):
@@ -50,6 +50,9 @@ class Synced(NamedTuple):
         result = self.result
         if not (result and result.model and {path, os.path.dirname(path)} & result.found.keys()):
             return
+        from graphmodel.modelling.load import load_model
+        from graphmodel.modelling.reader import MarkdownReader
+
         with suppress(GraphModelError):  # the sync has reported it
             note = MarkdownReader(load_model(result.model, []), []).read_one(path)
             if headings := ", ".join(f"“{it}” (line {at})" for at, it in without_role(note)[:6]):
@@ -62,15 +65,22 @@ class Synced(NamedTuple):
 
 def without_role(note: Handoff) -> list[tuple[int, str]]:
     """The line and heading of each section that gives no records, and has no place of its own."""
+    from graphmodel.handoffs.body.records import UNKNOWN_HEADING
+
     placed = {it.line_start for it in note.passages if it.role}
     unknown = (it for it in note.skipped if it.reason == UNKNOWN_HEADING)
     return [(it.line, it.heading) for it in unknown if it.line not in placed]
 
 
 def sync_notes(project: HookProject, steps: SyncSteps) -> Synced:
+    def sync() -> WriteResult | None:
+        from graphmodel.agents.syncing import sync_project
+
+        return sync_project(folder, project.target, is_known=project.is_known(), steps=steps)
+
     folder = project.folder
     try:
-        result = sync_project(folder, project.target, is_known=project.is_known(), steps=steps)
+        result = unless_idle(resolve(project.target, create=True), folder, None, sync)
     except GraphModelError as cause:
         return Synced(folder, None, cause.diagnostics)
     except Exception as cause:  # the graph as it stands is still worth a briefing

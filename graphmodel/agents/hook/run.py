@@ -34,7 +34,7 @@ from graphmodel.agents.hosts import (
 )
 from graphmodel.engines.target import Target
 from graphmodel.files import slashed
-from graphmodel.files.stamps import stamp
+from graphmodel.files.disk import stamp
 
 JUST_SAVED_SECONDS = 60
 # An agent takes 10,000 characters. With a tool's result, the other answers need room too.

@@ -7,17 +7,17 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import partial
 
+from graphmodel import git
 from graphmodel.agents.graphs import NOTHING_YET, only_reads
 from graphmodel.agents.hook import deadline
+from graphmodel.agents.hook.events import FRAME
 from graphmodel.agents.hook.notes import Synced, sync_notes
 from graphmodel.agents.hook.projects import HookProject
-from graphmodel.agents.hook.recall import FRAME
 from graphmodel.agents.hosts import Host
-from graphmodel.briefing.kept import kept
-from graphmodel.child import Child
 from graphmodel.diagnostics import GraphModelError
-from graphmodel.engines.target import Target, resolve
-from graphmodel.sources.places import BRIEFING_MARK
+from graphmodel.engines.target import Location, Target, resolve
+from graphmodel.files import disk
+from graphmodel.graphs.kept import kept
 from graphmodel.syncing.steps import SyncSteps
 
 MOST_PROJECTS = 4
@@ -55,13 +55,29 @@ def briefings(
             text = make(project.target)
         else:
             location, reader = resolve(project.target, create=True), f"{host.title} {share}"
-            text = kept(location, project.folder, reader, partial(make, project.target))
+            text = _kept(location, project.folder, reader, partial(make, project.target))
         if text:
             stale = f"\nThe notes on disk may be newer: {caveat}" if caveat else ""
             yield f"{_LEAD}{stale}\n\n{text}"
         elif caveat:  # or every session of this project would pass in silence
             yield f"graphmodel has no briefing for this project yet: {caveat}"
     sync.join()  # its last step has the rest of the hook's time to commit
+
+
+def _kept(location: Location, project: str, reader: str, make: Callable[[], str]) -> str:
+    """After a sync, a briefing follows from the store, the day, git's refs and its status."""
+
+    def looking_at_these() -> str:
+        try:
+            if top := git.top_of(project):
+                (checkout := git.Checkout(top)).refs()
+                git.index.uncommitted(checkout)
+        except git.GitError:
+            disk.unrepeatable()
+        with disk.watching():  # its own questions to git are many, and follow from those
+            return make()
+
+    return kept(location, f"{reader} {project}", time.strftime("%Y-%m-%d"), looking_at_these)
 
 
 def _caveat(synced: Synced | None, steps: SyncSteps) -> str:
@@ -76,6 +92,8 @@ def _caveat(synced: Synced | None, steps: SyncSteps) -> str:
 
 def _beside_the_sync(make: Callable[[Target], str], target: Target) -> str:
     """In a process of its own, since here it would take turns with the sync's thread."""
+    from graphmodel.child import Child
+
     with closing(Child(make)) as child:
         child.load()
         return child.call(target)
@@ -84,6 +102,7 @@ def _beside_the_sync(make: Callable[[Target], str], target: Target) -> str:
 def _briefing(host: Host, project: str, size: int, target: Target) -> str:
     """Empty if the graph has nothing of the project."""
     from graphmodel.briefing.brief import briefing_of
+    from graphmodel.sources.places import BRIEFING_MARK
 
     try:
         while True:

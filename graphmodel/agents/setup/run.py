@@ -20,8 +20,7 @@ from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, erro
 from graphmodel.engines.target import Embedded, Location, Server, Target, default_graph, resolve
 from graphmodel.files import atomic, slashed
 from graphmodel.files.text import read_bytes
-from graphmodel.syncing.results import WriteResult
-from graphmodel.syncing.writer import Progress
+from graphmodel.syncing.results import Progress, WriteResult
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from functools import cache, cached_property, partial
 
 from graphmodel import git
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
-from graphmodel.files import slashed
+from graphmodel.files import disk, slashed
 from graphmodel.files.slashed import folded, is_within
 from graphmodel.handoffs.revisions import is_complete
 from graphmodel.sources.address import Address
@@ -98,7 +98,7 @@ class Moves:
             if address.set and not proofs.has_vanished(address, reach.conventions):
                 continue
             family = reach.families[top] if reach.families.get(top) in touched else None
-            if not address.set and os.path.exists(address.folder):
+            if not address.set and disk.exists(address.folder):
                 may_be_empty = family and (
                     has_news or any(is_within(address.folder, r) for r in reach.roots)
                 )
@@ -145,7 +145,7 @@ class Moves:
             return (
                 all(it.fingerprint for it in reach.stored[address])  # else they were imported
                 and not (address.set or address in reach.collections)
-                and not os.path.lexists(address.folder)
+                and not disk.lexists(address.folder)
                 and not any(
                     it.repository.shallow or git.history.versions(it, place) for it in unsure
                 )
@@ -172,7 +172,7 @@ class Moves:
         reach = self._reach
         if address.folder in reach.histories:
             reach.histories.update(f"{top}/{place}" for top in reach.families[new].tops)
-            if not os.path.exists(f"{new}/{place}"):  # git may have it still
+            if not disk.exists(f"{new}/{place}"):  # git may have it still
                 reach.search([new])
 
     def _moved_to(
@@ -193,7 +193,7 @@ class Moves:
                     it.id in ids for it in given if it.identity == "file"
                 ):
                     return family
-        is_deleted = not os.path.lexists(home) and os.path.isdir(os.path.dirname(home))
+        is_deleted = not disk.lexists(home) and disk.isdir(os.path.dirname(home))
         for repository, family in repositories:
             known = (
                 None if reach.is_replaced(repository.home) else reach.entries.get(repository.home)
@@ -241,7 +241,7 @@ class Moves:
             self._retire(address, successor)
             new = successor.project.root
             old = address.folder.removesuffix(f"/{slashed.relpath(successor.folder, new)}")
-            if (address.set or old != address.folder) and not os.path.exists(old):
+            if (address.set or old != address.folder) and not disk.exists(old):
                 self.former[old] = new
         return successor is not None
 
@@ -301,12 +301,12 @@ class Moves:
         reach, id = self._reach, successor.id
         if anchor := reach.family_of(successor).anchor:
             if is_elsewhere(address.folder) or is_elsewhere(anchor):
-                return not os.path.isdir(address.directory)
+                return not disk.isdir(address.directory)
             id = derived_collection_id(
                 Address(anchor + successor.folder[len(successor.project.root) :])
             )
         same_id = reach.stored[address][0].collection_id in (id, successor.id)
-        return same_id and bool(successor.repository) and not os.path.isdir(address.directory)
+        return same_id and bool(successor.repository) and not disk.isdir(address.directory)
 
 
 def _in_each_top(family: Family, place: Address) -> list[Address]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -10,7 +9,7 @@ from contextlib import suppress
 
 from graphmodel import git
 from graphmodel.diagnostics import GraphModelError
-from graphmodel.files import slashed
+from graphmodel.files import disk, slashed
 from graphmodel.files.slashed import is_within
 from graphmodel.files.text import read_bytes, unreadable
 from graphmodel.handoffs.conventions import Conventions
@@ -31,7 +30,7 @@ def has_vanished(address: Address, conventions: Conventions) -> bool:
     if address.set:
         return not is_there(folder)
     try:
-        os.stat(folder)
+        disk.stat(folder)
     except (FileNotFoundError, NotADirectoryError):
         return True
     except OSError as cause:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 
 from graphmodel import git
 from graphmodel.diagnostics import Code, Diagnostic
-from graphmodel.files import slashed
+from graphmodel.files import disk, slashed
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.previews import Previews
 from graphmodel.sources.address import Address
@@ -76,7 +75,7 @@ class Reach:
                 for top in family.tops
                 for place in sorted(family.reached - self.places.get(top, set()))
                 if (path := slashed.normpath(f"{top}/{place}")) not in self.roots
-                and os.path.exists(path)
+                and disk.exists(path)
             ]
             if not unread:
                 return
@@ -131,7 +130,7 @@ class Reach:
             for top in family.tops
         }
         for top in self.owners.values():
-            if top not in self.families and os.path.isdir(top):
+            if top not in self.families and disk.isdir(top):
                 self.families[top] = Family(top)
         for top, old in before.items():
             new = self.families.setdefault(top, old)
@@ -144,7 +143,7 @@ class Reach:
             top = repository or folder
         else:
             top = project_root(address.directory, repository, self.conventions.places)
-            if repository and os.path.exists(folder):
+            if repository and disk.exists(folder):
                 return top
         tops = (each for each, entry in self._entries_by_top.items() if entry.birth)
         return innermost(folder, [*tops, *([top] if repository else [])]) or top

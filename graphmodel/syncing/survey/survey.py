@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
-from graphmodel.files import slashed
+from graphmodel.files import disk, slashed
 from graphmodel.files.slashed import folded, is_within
 from graphmodel.git import Checkout, index, is_orphan, repository_at, top_of, unless_refused
 from graphmodel.git.positions import Position, position_of, touched_since
@@ -205,12 +205,12 @@ class Survey:
         reach = self._reach
         tops = {top for family in reach.touched() if family.checkouts for top in family.tops}
         for home in reach.entries.keys() - reach.families.keys():
-            if top_of(home) in tops and os.path.isdir(home) and not repository_at(home):
+            if top_of(home) in tops and disk.isdir(home) and not repository_at(home):
                 yield home
 
     def _staying(self, pruned: Sequence[str]) -> set[Address]:
         def is_pruned(folder: str) -> bool:
-            gone = bool(pruned) and not os.path.exists(folder)
+            gone = bool(pruned) and not disk.exists(folder)
             return gone and any(is_within(folder, slashed.realpath(root)) for root in pruned)
 
         return {
@@ -277,7 +277,7 @@ class Survey:
         if collection.identity != "file" or not family.repositories or self._writer.location.remote:
             return False
         stored = self._addresses_by_id.get(collection.id, ())
-        users = [reach.families.get(reach.owners[it]) for it in stored if os.path.exists(it.folder)]
+        users = [reach.families.get(reach.owners[it]) for it in stored if disk.exists(it.folder)]
         if family in users:
             return False
         users = users or ([reach.family_of(first)] if first else [])

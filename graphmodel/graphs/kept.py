@@ -1,0 +1,65 @@
+"""A result that is kept in the store until the next commit, with all that it looked at."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
+
+import apsw
+
+from graphmodel import git  # noqa: F401  # whose questions a record may hold
+from graphmodel.diagnostics import GraphModelError
+from graphmodel.engines.target import Embedded, Location, replica_file
+from graphmodel.files.stamps import recalled, recorded
+from graphmodel.graphs.graph import open_graph
+from graphmodel.store import database
+from graphmodel.store.store import Store
+
+T = TypeVar("T")
+
+
+def kept(location: Location, subject: str, given: object, make: Callable[[], T]) -> T:
+    """What `make` gave last time, if that holds still. See `stamps.recorded`.
+
+    A server is asked for its commit only once all else is the same.
+    """
+    given = given, location.namespace, os.path.expanduser("~")
+    commit, record = _last(location, subject)
+    if found := recalled(given, record):
+        with open_graph(location) as graph:
+            if graph.read(lambda store: store.commit) == commit:
+                value: T = found[0]
+                return value
+
+    def keep(store: Store) -> None:
+        if store.commit == commit:
+            store.db.execute("REPLACE INTO kept VALUES (?, ?)", (subject, record))
+
+    value, record = recorded(given, make)
+    if record and commit and commit == _last(location, "")[0]:
+        with (
+            suppress(GraphModelError),
+            open_graph(location) as graph,
+        ):  # it may be busy
+            graph.keep(keep)
+    return value
+
+
+def _last(location: Location, subject: str) -> tuple[str, str]:
+    """The commit and the record that this machine has. Both are empty without a store."""
+
+    def look_up(db: apsw.Connection) -> tuple[str, str]:
+        records = (store := Store(db, location)).column(select, subject)
+        return store.commit, "".join(records)
+
+    select = "SELECT record FROM kept WHERE subject = ?"
+    if isinstance(location, Embedded):
+        file = None if location.held else location.file
+    else:
+        file = replica_file(location)
+    with suppress(GraphModelError):  # `make` meets the fault again, and reports it
+        if file and os.path.isfile(file):
+            return database.read(file, look_up)
+    return "", ""
