@@ -83,8 +83,9 @@ def build_server(
     )
     disk = Disk(target)
 
-    def tool(work: Callable[..., T]) -> Callable[..., T]:
-        return server.tool(description=_WORDING[work.__name__], annotations=_READ_ONLY)(work)
+    def tool(work: Callable[..., T], kind: ToolAnnotations = _READ_ONLY) -> Callable[..., T]:
+        offer = server.tool(description=_WORDING[work.__name__], annotations=kind)
+        return offer(_reported()(work))
 
     def chosen(project: str | None) -> str | None:
         if home is None or (any_project and project):
@@ -113,19 +114,15 @@ def build_server(
         max_chars: Annotated[int, Field(ge=1, description="Its size.")] = BRIEF_CHARS,
     ) -> Json:
         project, size = chosen(project), min(max_chars, MAX_REPLY)
-        with _reported():
-            made = briefing.brief(
-                out="-", max_chars=size, project=project, mask=mask, target=target
-            )
+        made = briefing.brief(out="-", max_chars=size, project=project, mask=mask, target=target)
         return noted({"briefing": made.text}, project, made.warnings)
 
     @tool
     def get_sandman_handoff() -> Json:
-        with _reported():
-            if not may_serve_file():
-                made = brief(None, briefing.DEFAULT_MAX_CHARS)
-                return _as_written(datetime.now(timezone.utc), "") | made
-            reply, notes = _written(mask, target)
+        if not may_serve_file():
+            made = brief(None, briefing.DEFAULT_MAX_CHARS)
+            return _as_written(datetime.now(timezone.utc), "") | made
+        reply, notes = _written(mask, target)
         return noted(reply, None, notes)
 
     @tool
@@ -138,19 +135,18 @@ def build_server(
         limit: Limit = 8,
         offset: Offset = 0,
     ) -> Page:
-        with _reported():
-            question = SearchQuery(words)
-            answer = guarded(searching.search)(
-                words,
-                type=type,
-                project=chosen(project),
-                since=since,
-                min_confidence=min_confidence,
-                limit=offset + MAX_ROWS + 1,  # enough to know whether a page follows
-                mask=mask,
-                semantic="if_built",
-                target=target,
-            )
+        question = SearchQuery(words)
+        answer = guarded(searching.search)(
+            words,
+            type=type,
+            project=chosen(project),
+            since=since,
+            min_confidence=min_confidence,
+            limit=offset + MAX_ROWS + 1,  # enough to know whether a page follows
+            mask=mask,
+            semantic="if_built",
+            target=target,
+        )
         page = _page(answer, limit, offset)
         for row, whole in zip(page["rows"], answer.rows[offset:], strict=False):
             row["text"] = "".join(it.text for it in excerpt(whole["text"], question, EXCERPT))
@@ -168,21 +164,20 @@ def build_server(
         offset: Offset = 0,
     ) -> Page:
         project = chosen(project)
-        with _reported():
-            # Cypher could take a credential apart, and so get it past the mask.
-            if name is not None and not querying.is_name(name):
-                hint = "call `query` without a name to list them"
-                raise error(Code.QUERY_REFUSED, "this server runs only named queries", None, hint)
-            answer = guarded(querying.query)(
-                name,
-                value and Written(value),
-                params=params,
-                project=project,
-                since=since,
-                min_confidence=min_confidence or None,  # a least confidence of nothing asks nothing
-                mask=mask,
-                target=target,
-            )
+        # Cypher could take a credential apart, and so get it past the mask.
+        if name is not None and not querying.is_name(name):
+            hint = "call `query` without a name to list them"
+            raise error(Code.QUERY_REFUSED, "this server runs only named queries", None, hint)
+        answer = guarded(querying.query)(
+            name,
+            value and Written(value),
+            params=params,
+            project=project,
+            since=since,
+            min_confidence=min_confidence or None,  # a least confidence of nothing asks nothing
+            mask=mask,
+            target=target,
+        )
         return _plain(noted(_page(answer, limit, offset), project), answer)
 
     @tool
@@ -191,8 +186,7 @@ def build_server(
         project: Project = None,
         offset: Annotated[int, Field(ge=0, description="Skip this many characters.")] = 0,
     ) -> Json:
-        with _reported():
-            shown = guarded(showing.show)(source, project=chosen(project), mask=mask, target=target)
+        shown = guarded(showing.show)(source, project=chosen(project), mask=mask, target=target)
         end = offset + MAX_REPLY
         page = {
             "text": shown.text[offset:end],
@@ -216,31 +210,28 @@ def build_server(
                 raise error(Code.BAD_USAGE, "a draft belongs to one project", None, hint)
             return DraftCheck(memory, draft, path, memory.later.folder).check()
 
-        with _reported():
-            try:
-                with_index(locate(target), lambda *_: None)  # brings it up to date
-                reply = recall(target, Selection(project=project), mask, check)
-            except GraphModelError as cause:
-                # A project's first note has nothing before it, but may well be misread.
-                if cause.diagnostics[0].code not in (Code.NO_GRAPH, Code.UNKNOWN_PROJECT):
-                    raise
-                note = f"It was compared with no earlier note: {cause.diagnostics[0].message}."
-                return noted(check_alone(draft, path), project, [note])
+        try:
+            with_index(locate(target), lambda *_: None)  # brings it up to date
+            reply = recall(target, Selection(project=project), mask, check)
+        except GraphModelError as cause:
+            # A project's first note has nothing before it, but may well be misread.
+            if cause.diagnostics[0].code not in (Code.NO_GRAPH, Code.UNKNOWN_PROJECT):
+                raise
+            note = f"It was compared with no earlier note: {cause.diagnostics[0].message}."
+            return noted(check_alone(draft, path), project, [note])
         return noted(reply, project)
 
     def remember(type: str, text: Annotated[str, Field(max_length=MAX_DRAFT)]) -> Json:
-        with _reported():
-            made = guarded(capture.remember)(type, text, folder=str(home), target=target)
+        made = guarded(capture.remember)(type, text, folder=str(home), target=target)
         return {"short_id": made.short_id, "message": made.message}
 
     def retire(id: str, reason: Annotated[str, Field(max_length=MAX_DRAFT)] = "") -> Json:
-        with _reported():
-            made = guarded(capture.retire)(id, reason, folder=str(home), target=target)
+        made = guarded(capture.retire)(id, reason, folder=str(home), target=target)
         return {"short_id": made.short_id, "message": made.message}
 
     # Only an agent on this machine writes, and only in its own checkout.
     for work in (remember, retire) if not token and os.path.isabs(home or "") else ():
-        server.tool(description=_WORDING[work.__name__], annotations=_ADDS)(work)
+        tool(work, _ADDS)
 
     return server
 

@@ -3,27 +3,21 @@
 from __future__ import annotations
 
 import json
-import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, NoReturn
+from typing import Any
 
 from graphmodel.answers.memory import Memory
 from graphmodel.answers.results import Answer
 from graphmodel.compiler import ir
 from graphmodel.diagnostics import Code, error, suggest
+from graphmodel.files.jsontext import finite
 
-_TYPES: dict[str, tuple[type, ...]] = {
-    "string": (str,),
-    "int": (int,),
-    "float": (int, float),
-    "bool": (bool,),
-}
-_EXAMPLES = {
-    "string": "text",
-    "int": "a whole number",
-    "float": "a number",
-    "bool": "true or false",
+_TYPES: dict[str, tuple[tuple[type, ...], str]] = {
+    "string": ((str,), "text"),
+    "int": ((int,), "a whole number"),
+    "float": ((int, float), "a number"),
+    "bool": ((bool,), "true or false"),
 }
 
 
@@ -49,7 +43,7 @@ def untyped(value: Any) -> Any:
     if not isinstance(value, Written):
         return value
     try:
-        parsed = json.loads(value, parse_constant=_not_json, parse_float=_finite)
+        parsed = json.loads(value, parse_constant=finite, parse_float=finite)
     except (ValueError, RecursionError):
         return str(value)
     return str(value) if isinstance(parsed, dict) else parsed
@@ -66,21 +60,14 @@ def bind(query: str, params: tuple[ir.Parameter, ...], given: Mapping[str, Any])
 
 def _typed(query: str, parameter: ir.Parameter, given: Any) -> Any:
     name, wanted = parameter.name, parameter.type
-    hint = f"give `--param {name}=VALUE`, with {_EXAMPLES[wanted]}"
+    types, in_words = _TYPES[wanted]
+    hint = f"give `--param {name}=VALUE`, with {in_words}"
     if given is None:
         raise error(Code.BAD_QUERY, f"`{query}` needs the parameter `{name}`", None, hint)
     value = untyped(given)
     if wanted == "string" and isinstance(given, Written) and not isinstance(value, str):
         value = str(given)
-    if type(value) not in _TYPES[wanted] or (type(value) is int and abs(value) >= 2**63):
+    if type(value) not in types or (type(value) is int and abs(value) >= 2**63):
         message = f"the parameter `{name}` of `{query}` is of type {wanted}, and `{given}` is not"
         raise error(Code.BAD_QUERY, message, None, hint)
     return float(value) if wanted == "float" else value
-
-
-def _not_json(text: str) -> NoReturn:
-    raise ValueError(text)
-
-
-def _finite(text: str) -> float:
-    return value if math.isfinite(value := float(text)) else _not_json(text)

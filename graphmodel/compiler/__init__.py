@@ -5,7 +5,6 @@ lower      checked model to IR
 irjson     IR to JSON and back; the model version
 dialects   the few ways in which the engines' Cypher differs
 indexes    those that a model declares
-shapes     the types of a statement's parameters, in words
 statements IR to the parameterised Cypher of a plan
 feeding    those that a feed puts around them
 script     statements and their parameters as a script for cypher-shell
@@ -15,6 +14,7 @@ meaning    what records mean to a reader: the model's entries over those of mean
 combined   several models as one, for a reader of all projects
 plan       the IR and its statements for one engine; the plan file
 translation/  a user's Cypher to the kglite query that has Neo4j's answer
+querynames what a translated query names, against a model
 explain    a model or a rule in words, or as a diagram
 compare    what a model change adds, rewrites and removes
 """

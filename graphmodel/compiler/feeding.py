@@ -10,9 +10,9 @@ from collections.abc import Iterator
 
 from graphmodel.compiler import ir
 from graphmodel.compiler.dialects import DIALECTS
-from graphmodel.compiler.shapes import ListOf, rows
 from graphmodel.compiler.statements import (
     CASTS,
+    IDS,
     IS_EXTERNAL,
     LABEL,
     Statement,
@@ -20,10 +20,10 @@ from graphmodel.compiler.statements import (
     by_key,
     is_ours,
     make_statement,
+    rows,
 )
 
 _NEO4J = DIALECTS["neo4j"]
-_IDS = ListOf("string")
 _CONTROL = f"MATCH (c:{LABEL}Control {{namespace: $namespace}})"
 
 # On an enriched node, what the graph's last models did not declare is someone else's.
@@ -58,7 +58,7 @@ def declared(model: ir.Model) -> set[str]:
 
 
 def feed_statements() -> Iterator[Statement]:
-    yield make_statement("check_cursor", "lock", _CHECK_CURSOR, cursors=_IDS)
+    yield make_statement("check_cursor", "lock", _CHECK_CURSOR, cursors=IDS)
     nodes = f"MATCH (n:{LABEL}) WHERE n.namespace = $namespace"
     cypher = (
         f"{_CONTROL} WHERE '_external' IN c._declared\nWITH c LIMIT 1\n"
@@ -68,8 +68,8 @@ def feed_statements() -> Iterator[Statement]:
     cypher = f"{nodes}\nMATCH (n)-[r]->(o) WHERE {is_ours(_NEO4J, 'o')}\nDELETE r"
     yield make_statement("delete_all_edges", "rebuild", cypher)
     cypher = f"{nodes} AND NOT coalesce(n.id, '') IN $kept\nDELETE n"
-    yield make_statement("delete_other_nodes", "rebuild", cypher, kept=_IDS)
-    yield make_statement("reset_nodes", "node", _RESET, rows=_IDS, enriched="bool")
+    yield make_statement("delete_other_nodes", "rebuild", cypher, kept=IDS)
+    yield make_statement("reset_nodes", "node", _RESET, rows=IDS, enriched="bool")
     cypher = f"UNWIND $rows AS row\nMATCH {by_id(_NEO4J, 'n', 'row[0]')}\n{_cast('n', 'row[1]')}"
     yield make_statement("cast_nodes", "node", cypher, rows=rows(id="string", casts="map"))
     key = dict.fromkeys(("type", "from", "to"), "string")

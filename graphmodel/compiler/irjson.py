@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Set
-from functools import cache, lru_cache, wraps
+from collections.abc import Set
+from functools import cache, lru_cache
 from hashlib import sha256
-from typing import Any, TypeVar, cast, get_args
+from typing import Any, get_args
 
 import msgspec
 
 from graphmodel.compiler import ir
-
-T = TypeVar("T")
 
 _TYPES = {
     str(type): type
@@ -56,21 +54,10 @@ def loads(text: str) -> ir.Model:
     return decode(json.loads(text))
 
 
-def _once_per_model(work: Callable[[ir.Model], T]) -> Callable[[ir.Model], T]:
+def dumps(model: ir.Model, without: frozenset[str] = frozenset()) -> str:
     """Kept on the object, since two models that differ in `1` and `1.0` are equal in Python."""
-
-    @wraps(work)
-    def once(model: ir.Model) -> T:
-        if (name := f"_{work.__name__}") not in vars(model):
-            vars(model)[name] = work(model)
-        return cast(T, vars(model)[name])
-
-    return once
-
-
-@_once_per_model
-def dumps(model: ir.Model) -> str:
-    return _canonical(encode(model))
+    kept: dict[frozenset[str], str] = vars(model).setdefault("_json", {})
+    return kept.get(without) or kept.setdefault(without, _canonical(encode(model, without)))
 
 
 def digest(data: Any) -> str:
@@ -81,7 +68,6 @@ def _canonical(data: Any) -> str:
     return json.dumps(data, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
 
 
-@_once_per_model
 def model_version(model: ir.Model) -> str:
     """A digest of all that shapes the graph."""
-    return digest(encode(model, _FOR_READERS))[:16]
+    return sha256(dumps(model, frozenset(_FOR_READERS)).encode()).hexdigest()[:16]

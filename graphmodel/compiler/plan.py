@@ -107,11 +107,8 @@ def _document(plan: Plan) -> dict[str, Any]:
         "ir": encoded,
         "ir_sha256": irjson.digest(encoded),
         "node_properties": plan.node_properties,
-        "statements": list(map(_entry, plan.statements)),
+        "statements": [
+            {"name": s.name, "stage": s.stage, "cypher": s.cypher, "parameters": dict(s.parameters)}
+            for s in plan.statements
+        ],
     }
-
-
-def _entry(statement: Statement) -> dict[str, Any]:
-    parameters = {name: str(shape) for name, shape in statement.parameters}
-    name, stage, cypher = statement.name, statement.stage, statement.cypher
-    return {"name": name, "stage": stage, "cypher": cypher, "parameters": parameters}

@@ -9,7 +9,6 @@ from typing import Literal
 
 from graphmodel.compiler import ir
 from graphmodel.compiler.dialects import DIALECTS, Dialect, Engine
-from graphmodel.compiler.shapes import ListOf, Row, Shape, rows
 
 LABEL = "HandoffMemory"
 # What an engine asks before it has a plan.
@@ -20,7 +19,7 @@ SCHEMA_NAMES = "SHOW INDEXES YIELD name, owningConstraint RETURN name, owningCon
 
 Stage = Literal["schema", "lock", "read", "delete", "node", "edge", "rebuild"]
 
-_IDS = ListOf("string")
+IDS = "list of string"
 _ENDS = {"type": "string", "from": "string", "to": "string"}
 _STRING = ir.Type("string")
 # A feed has these types as text: JSON lacks two, and JavaScript sends any number as a float.
@@ -44,7 +43,7 @@ class Statement:
     name: str
     stage: Stage
     cypher: str
-    parameters: tuple[tuple[str, Shape], ...] = ()
+    parameters: tuple[tuple[str, str], ...] = ()
     columns: tuple[str, ...] = ()
     nested: bool = False
 
@@ -71,6 +70,11 @@ def match_external_name(type: str) -> str:
 
 def merge_external_name(rule: str) -> str:
     return f"merge_external:{rule}"
+
+
+def rows(**types: str) -> str:
+    """The type of a list of lists whose places have these names."""
+    return f"list of [{', '.join(f'{name}: {type}' for name, type in types.items())}]"
 
 
 def quote(identifier: str) -> str:
@@ -189,13 +193,13 @@ def _create_edges(
     return _creation(create_edge_name(type), "edge", cypher, ("from", "to"), columns, nested)
 
 
-def make_statement(name: str, stage: Stage, cypher: str, **parameters: Shape) -> Statement:
+def make_statement(name: str, stage: Stage, cypher: str, **parameters: str) -> Statement:
     if "$namespace" in cypher:
         parameters["namespace"] = "string"
     return Statement(name, stage, cypher, tuple(sorted(parameters.items())))
 
 
-def _read(dialect: Dialect, name: str, match: str, columns: str, **parameters: Shape) -> Statement:
+def _read(dialect: Dialect, name: str, match: str, columns: str, **parameters: str) -> Statement:
     returned = f"collect([{columns}])" if dialect.nests else columns
     statement = make_statement(name, "read", f"{match}\nRETURN {returned}", **parameters)
     return replace(statement, nested=dialect.nests)
@@ -209,11 +213,10 @@ def _creation(
     columns: Sequence[ir.Property],
     nested: bool = False,
 ) -> Statement:
-    row: list[tuple[str, Shape]] = [(id, "string") for id in ids]
-    row += ((column.name, str(column.type)) for column in columns)
+    row = [*(f"{id}: string" for id in ids), *(f"{it.name}: {it.type}" for it in columns)]
     if nested:
-        row = [row.pop(1), ("", ListOf(Row(tuple(row))))]
-    parameters = ("namespace", "string"), ("rows", ListOf(Row(tuple(row))))
+        row = [row.pop(1), f"list of [{', '.join(row)}]"]
+    parameters = ("namespace", "string"), ("rows", f"list of [{', '.join(row)}]")
     return Statement(name, stage, cypher, parameters, tuple(c.name for c in columns), nested)
 
 
@@ -280,7 +283,7 @@ def _reads(dialect: Dialect) -> Iterator[Statement]:
     # A digest does not count where the node also has the property named `$unless`.
     digest = "CASE WHEN n[$unless] IS NULL THEN n._digest END"
     yield _read(dialect, "read_digests", handoffs, f"n.id, {digest}", unless="string")
-    yield _read(dialect, "read_ledgers", each, "n.id, n._facts", rows=_IDS)
+    yield _read(dialect, "read_ledgers", each, "n.id, n._facts", rows=IDS)
     columns = "type(r), a.id, b.id, properties(r)"
     yield _read(dialect, "read_edges", by_key(dialect), columns, rows=rows(**_ENDS))
     edge = f"properties(r), {is_ours(dialect, 'o')}"
@@ -290,7 +293,7 @@ def _reads(dialect: Dialect) -> Iterator[Statement]:
         ("read_outgoing", f"{each}\nMATCH (n)-[r]->(o){but}", f"type(r), n.id, o.id, {edge}"),
         ("read_incoming", f"{each}\nMATCH (n)<-[r]-(o){but}", f"type(r), o.id, n.id, {edge}"),
     ):
-        yield _read(dialect, name, match, columns, rows=_IDS)
+        yield _read(dialect, name, match, columns, rows=IDS)
 
 
 def _changes(dialect: Dialect) -> Iterator[Statement]:
@@ -330,7 +333,7 @@ def _whole_namespace(dialect: Dialect) -> Iterator[Statement]:
         columns = "type(r), n.id, endNode(r) = n, elementId(x), elementId(r), properties(r)"
         yield make_statement("all_external", "rebuild", f"{match}\nRETURN {columns}")
         delete = "UNWIND $rows AS id\nMATCH ()-[r]->() WHERE elementId(r) = id\nDELETE r"
-        yield make_statement("delete_external", "delete", delete, rows=_IDS)
+        yield make_statement("delete_external", "delete", delete, rows=IDS)
     yield make_statement(
         "delete_unidentified", "rebuild", f"{nodes} AND n.id IS NULL\nDETACH DELETE n"
     )

@@ -4,7 +4,6 @@ target     a graph as the user names it, to its engine, place and namespace
 uri        which server addresses are accepted
 engine     what the other packages need of an engine
 embedded   kglite
-header     which kglite wrote a file
 server     Neo4j
 aliases    keeps this machine's folders off every server
 failures   what its status codes mean

@@ -21,7 +21,6 @@ from graphmodel.diagnostics import Code, GraphModelError, Span, error
 from graphmodel.engines import freequery
 from graphmodel.engines.deadline import Deadline
 from graphmodel.engines.engine import Row, T, Table, Transaction
-from graphmodel.engines.header import newer_writer
 
 LIGHT_WORK = 20_000  # rows that a join may build in this process
 _DIALECT = DIALECTS["embedded"]
@@ -57,7 +56,9 @@ class EmbeddedEngine:
                 warnings.simplefilter("ignore", kglite.MappedFallbackWarning)
                 return EmbeddedEngine(kglite.load(str(path), verify="eager", write_budget=None))
         except (kglite.KgError, OSError, ValueError) as cause:
-            raise _damaged(path, cause) from None
+            message = f"this file does not open as a graph, and was left as it is: {cause}"
+            hint = "if it is your graph, move it away and run `graphmodel sync`"
+            raise error(Code.DAMAGED_GRAPH, message, Span(str(path)), hint) from None
 
     def save(self, path: Path) -> None:
         """kglite writes another file and renames it. Raises `OSError`."""
@@ -89,24 +90,13 @@ class EmbeddedEngine:
         except Untranslatable as cause:
             raise _not_run(cypher, cause) from None
         values = {name: _stored(value) for name, value in parameters.items()}
-        work = LIGHT_WORK if query.may_join else None
+        answer = partial(_answer, query, values, timeout, most)
         try:
-            return _answer(self._graph, query, values, timeout, most, work)
+            return answer(self._graph, LIGHT_WORK if query.may_join else None)
         except _Heavy:
             from graphmodel.engines import confined
 
-            data = self._graph.to_bytes()
-            return confined.run(partial(_answer_apart, data, query, values, timeout, most))
-
-
-def _damaged(path: Path, cause: Exception) -> GraphModelError:
-    if newer := newer_writer(path, kglite.__version__):
-        message = f"this graph was written by {newer}, and this is kglite {kglite.__version__}"
-        hint = "upgrade graphmodel, or name another `--db`; the file was left as it is"
-        return error(Code.DAMAGED_GRAPH, message, Span(str(path)), hint)
-    message = f"this file does not open as a graph, and was left as it is: {cause}"
-    hint = "if it is your graph, move it away and run `graphmodel sync`: the Markdown has it all"
-    return error(Code.DAMAGED_GRAPH, message, Span(str(path)), hint)
+            return confined.run(partial(_answer_apart, self._graph.to_bytes(), answer))
 
 
 @contextmanager
@@ -137,11 +127,11 @@ def _reason(cause: kglite.KgError) -> str:
 
 
 def _answer(
-    graph: kglite.KnowledgeGraph,
     query: Translation,
     parameters: dict[str, Any],
     timeout: float,
     most: int | None,
+    graph: kglite.KnowledgeGraph,
     work: int | None = None,
 ) -> Table:
     try:
@@ -165,17 +155,10 @@ def _answer(
     return Table(list(query.columns), freequery.gathered(rows))
 
 
-def _answer_apart(
-    data: bytes,
-    query: Translation,
-    parameters: dict[str, Any],
-    timeout: float,
-    most: int | None,
-    count_memory: Callable[[], None],
-) -> Table:
+def _answer_apart(data: bytes, answer: Callable[..., Table], count: Callable[[], None]) -> Table:
     graph = EmbeddedEngine(kglite.from_bytes(data))._graph
-    count_memory()
-    return _answer(graph, query, parameters, timeout, most)
+    count()  # the memory that it takes from here on
+    return answer(graph)
 
 
 def planning_fault(query: Translation) -> str | None:

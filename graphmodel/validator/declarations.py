@@ -59,10 +59,13 @@ class Declarations:
             self.report(Code.UNDECLARED_NODE, message, path, suggest(id, self.names("nodes")))
         return id in self.nodes
 
-    def is_among(self, known: Collection[str], what: str, name: str, path: KeyPath) -> bool:
+    def is_among(
+        self, known: Collection[str], what: str, name: str, path: KeyPath, section: str = ""
+    ) -> bool:
+        """`section` is where a model declares one more."""
         if name not in known:
-            message = f"there is no {what} `{name}`"
-            self.report(Code.UNDECLARED_NAME, message, path, suggest(name, known))
+            hint = suggest(name, known) + f" (a new one goes under `{section}:`)" * bool(section)
+            self.report(Code.UNDECLARED_NAME, f"there is no {what} `{name}`", path, hint)
         return name in known
 
     def are_among(self, known: Collection[str], what: str, entry: Json, path: KeyPath) -> None:

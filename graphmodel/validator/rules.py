@@ -86,9 +86,8 @@ class RuleChecker:
             parent = part["node"]
         for id, part in rule.get("sets", {}).items():
             here = (*path, "sets", id)
-            if id not in (sets := self.model.names("documents")):
-                hint = f"{suggest(id, sets)} A new set goes under `documents:`"
-                self.report(Code.UNDECLARED_NAME, f"there is no document set `{id}`", here, hint)
+            sets = self.model.names("documents")
+            self.model.is_among(sets, "document set", id, here, "documents")
             self._expressions(part, here, {})
             self._node(part, here, _OF_SET)
             if "edge" in part:
@@ -106,11 +105,8 @@ class RuleChecker:
         return [node for node in self.documents if node in allowed] or self.documents[:1]
 
     def _record(self, rule: Json, path: KeyPath, common: dict[str, Expr | None]) -> None:
-        if rule["record_type"] not in self.model.record_types:
-            message = f"no heading gives records of the type `{rule['record_type']}`"
-            hint = suggest(rule["record_type"], self.model.record_types)
-            hint += " A new type needs an entry under `headings:`"
-            self.report(Code.UNDECLARED_NAME, message, (*path, "record_type"), hint)
+        types, here = self.model.record_types, (*path, "record_type")
+        self.model.is_among(types, "record type", rule["record_type"], here, "headings")
         self._expressions(rule, path, RECORD_NAMES)
         rule["props"] = common | rule["props"]
         self._node(rule, path, "record")
@@ -269,12 +265,9 @@ class RuleChecker:
             rule[key] = scope.properties(rule.get(key, {}), (*path, key))
 
     def _field(self, rule: Json, path: KeyPath) -> Type:
-        if rule["field"] in self.model.fields:
-            return item_type(self.model.fields[rule["field"]])
-        hint = f"{suggest(rule['field'], self.model.fields)} A new field goes under `metadata:`"
-        message = f"there is no metadata field `{rule['field']}`"
-        self.report(Code.UNDECLARED_NAME, message, (*path, "field"), hint)
-        return STRING
+        fields, name = self.model.fields, rule["field"]
+        self.model.is_among(fields, "metadata field", name, (*path, "field"), "metadata")
+        return item_type(fields.get(name, {}))
 
     def _chain(self, id: str) -> list[str]:
         """A rule, its `from_rule`, and so on, up to the first that comes twice."""

@@ -199,19 +199,6 @@ def test_a_damaged_embedded_file_is_named_and_never_replaced(embedded, change, c
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "writer"),
-    [(b"RGF\x08", b"RGF\x0b", "a newer kglite"), (b'":"0.21.', b'":"0.99.', "kglite 0.99.")],
-)
-def test_a_file_of_a_newer_kglite_is_not_called_damaged(embedded, change, cli, old, new, writer):
-    OLDER.restore_graph("default", embedded)
-    file = embedded.target.db
-    file.write_bytes(newer := file.read_bytes().replace(old, new, 1))
-    code, _, err = cli("sync", change.new, *embedded.flags)
-    assert code == 3 and writer in err and "upgrade" in err and "move it" not in err
-    assert file.read_bytes() == newer
-
-
-@pytest.mark.parametrize(
     ("edit", "cause"),
     [
         (f"PRAGMA user_version = {database.FORMAT_VERSION + 1}", "newer release"),

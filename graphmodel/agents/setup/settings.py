@@ -6,7 +6,7 @@ import codecs
 from pathlib import Path
 from typing import Any, TypeVar
 
-from graphmodel.agents.setup.jsonc import Jsonc, Keys
+from graphmodel.agents.setup.jsonc import Jsonc
 from graphmodel.agents.setup.toml import Toml
 from graphmodel.diagnostics import Code, GraphModelError, Span, error
 from graphmodel.files.text import read_bytes
@@ -35,6 +35,7 @@ class SettingsFile:
             raise self._fault(str(cause)) from None
         if not isinstance(self._document.values, dict):
             raise self._fault("this is not a JSON object")
+        self.set, self.delete = self._document.set, self._document.delete
 
     def get(self, keys: tuple[str, ...], kind: type[Container]) -> Container:
         """Empty if it is absent."""
@@ -43,12 +44,6 @@ class SettingsFile:
             table = "a table" if isinstance(self._document, Toml) else "an object"
             raise self._fault(f"`{'.'.join(keys)}` is not {'a list' if kind is list else table}")
         return value
-
-    def set(self, keys: Keys, value: Any) -> None:
-        self._document.set(keys, value)
-
-    def delete(self, keys: Keys) -> None:
-        self._document.delete(keys)
 
     def to_bytes(self) -> bytes | None:
         """None when nothing is left, and the file can go."""
