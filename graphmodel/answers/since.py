@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from contextlib import suppress
 from datetime import datetime, timezone
 from functools import cached_property
@@ -21,6 +20,7 @@ from graphmodel.git.history import Commit
 from graphmodel.handoffs.metadata.dates import days_between, instant
 from graphmodel.sources.register import is_elsewhere
 from graphmodel.text.likeness import words_of
+from graphmodel.text.patterns import regex
 from graphmodel.text.steps import is_by_hand, is_done_by, is_released_by, verb_of
 
 if TYPE_CHECKING:  # too slow to load for a search
@@ -30,9 +30,9 @@ MOST_COMMITS = 500  # whose files are read
 # A note is far behind after so many commits of work, or after fewer over so many days.
 FAR_COMMITS, SOME_COMMITS, FAR_DAYS = 40, 5, 14
 
-_ABOVE_HIDDEN_FOLDER = re.compile(r"((?:[^./][^/]*/)+)\.[^/]+/")
+_ABOVE_HIDDEN_FOLDER = regex(r"((?:[^./][^/]*/)+)\.[^/]+/")
 _HEADER_BYTES = 1500
-_NAMED_COMMIT = re.compile(
+_NAMED_COMMIT = regex(
     r"(?i)(?:\bhead|(?<![a-z])commit|\bsha)[*_`\" ]*[:：=|][*_`\" ]*([0-9a-f]{7,40}|[0-9a-f]{64})\b"
 )
 

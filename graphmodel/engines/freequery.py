@@ -12,20 +12,21 @@ from typing import Any
 from graphmodel.compiler.translation.tokens import refused
 from graphmodel.diagnostics import Code, GraphModelError, error
 from graphmodel.files.text import is_storable
+from graphmodel.text.patterns import regex
 
 ANSWER_MEGABYTES = 64  # masking and printing an answer take up to 12 times its size
 _BYTES_PER_CELL = 100  # beside its text
 
-_SAFE_PROCEDURES = re.compile(r"db\.(labels|relationshipTypes|propertyKeys|schema\.\w+)")
-_NOT_CODE = re.compile(
+_SAFE_PROCEDURES = regex(r"db\.(labels|relationshipTypes|propertyKeys|schema\.\w+)")
+_NOT_CODE = regex(
     r"""'(?:\\.|[^'\\])*' | "(?:\\.|[^"\\])*" | //[^\n\r]* | /\*.*?\*/ | `(?P<name>[^`]*)`""",
     re.VERBOSE | re.DOTALL,
 )
-_LOAD_CSV = re.compile(r"\bLOAD\s+CSV\b", re.IGNORECASE)
-_PROCEDURE = re.compile(r"(?<![.:$])\bCALL\s+(?!AS\b)(\w[\w.]*)", re.IGNORECASE)
-_PLUGIN_FUNCTION = re.compile(r"\b(?:apoc|gds|genai|ai|n10s)\.[\w.]+(?=\s*\()", re.IGNORECASE)
+_LOAD_CSV = regex(r"\bLOAD\s+CSV\b", re.IGNORECASE)
+_PROCEDURE = regex(r"(?<![.:$])\bCALL\s+(?!AS\b)(\w[\w.]*)", re.IGNORECASE)
+_PLUGIN_FUNCTION = regex(r"\b(?:apoc|gds|genai|ai|n10s)\.[\w.]+(?=\s*\()", re.IGNORECASE)
 _RETURN, _UNION, _LIMIT = (
-    re.compile(rf"(?<![.:$])\b(?:{words})\b", re.IGNORECASE)
+    regex(rf"(?<![.:$])\b(?:{words})\b", re.IGNORECASE)
     for words in ("RETURN", "UNION|INTERSECT|EXCEPT", "LIMIT|FORMAT")
 )
 

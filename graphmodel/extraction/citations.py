@@ -17,6 +17,7 @@ from graphmodel.extraction import paths
 from graphmodel.extraction.facts import NodeName, Reference
 from graphmodel.handoffs.handoff import Handoff, Record
 from graphmodel.text.credentials import mask
+from graphmodel.text.patterns import regex
 from graphmodel.text.words import fold
 
 T = TypeVar("T")
@@ -28,10 +29,10 @@ IN_FILE = "@in "  # a name of every record that may yet be reworded
 
 _OPENING = 8  # letters: the shortest quotation of a longer record
 _QUOTES = tuple("\"'“‘„«「")
-_NO_LETTER = re.compile(r"[\W_]+")
-_SHORT_ID = re.compile(r"r-[0-9a-f]{8}", re.IGNORECASE)
-_PLACE = re.compile(r"(?:\.?/)?(.+?)(?::|#L)([0-9]+)(?:[-–:]L?[0-9]+)?:?")
-_COMMIT = re.compile(r"(@[0-9a-f]{7})[0-9a-f]*$")
+_NO_LETTER = regex(r"[\W_]+")
+_SHORT_ID = regex(r"r-[0-9a-f]{8}", re.IGNORECASE)
+_PLACE = regex(r"(?:\.?/)?(.+?)(?::|#L)([0-9]+)(?:[-–:]L?[0-9]+)?:?")
+_COMMIT = regex(r"(@[0-9a-f]{7})[0-9a-f]*$")
 
 
 class Citation(NamedTuple):

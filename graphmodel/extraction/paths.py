@@ -8,14 +8,15 @@ from collections.abc import Iterator
 
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.markdown.inline import MarkdownLink
+from graphmodel.text.patterns import regex
 
 END, WHOLE = "@end ", "@path "
 
-_MARKDOWN = re.compile(r"\.(?:md|markdown|mdx)$", re.IGNORECASE)
-_URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:|//")
-_OTHER_FILE = re.compile(r"(?:\.[A-Za-z]\w*|/)$")
+_MARKDOWN = regex(r"\.(?:md|markdown|mdx)$", re.IGNORECASE)
+_URL = regex(r"[A-Za-z][A-Za-z0-9+.-]+:|//")
+_OTHER_FILE = regex(r"(?:\.[A-Za-z]\w*|/)$")
 # A name in double brackets may well end like a file, as `[[Node.js]]` does.
-_ATTACHMENT = re.compile(
+_ATTACHMENT = regex(
     r"(?i)\.(?:avif|bmp|gif|jpe?g|png|svg|webp|flac|m4a|mp[34]|og[gv]|wav|mkv|mov|webm|pdf|canvas|base)$"
 )
 

@@ -17,6 +17,7 @@ from graphmodel.handoffs.metadata.dates import date_in_name
 from graphmodel.handoffs.order import natural
 from graphmodel.sources.places import MAX_HANDOFF_BYTES, NOTE_TITLE, WORD, is_briefing, meta_name
 from graphmodel.sources.search import Find
+from graphmodel.text.patterns import regex
 from graphmodel.text.words import bare_label
 
 if TYPE_CHECKING:
@@ -28,10 +29,10 @@ if TYPE_CHECKING:
 NEWEST_ASKED, OLDEST_ASKED, SKIMMED = 24, 8, 500
 _OPENING_BYTES = 1500
 WORDS_FOR_EACH_USE = 400  # a text that says "handoff" more often is about handoffs
-_TITLE = re.compile(r"^# +(.*)", re.MULTILINE)
+_TITLE = regex(r"^# +(.*)", re.MULTILINE)
 # Code, a path, and a note that speaks of itself or of its neighbours.
-_NOT_PROSE = re.compile(r"`[^`\n]*`|[/.]\w\S*|[\w-]{0,40}[/.]\w|(?i:this|previous|last|next) \S+")
-_NAMED_VALUE = re.compile(r"[\w *-]{0,12}[:：|](?![ *`]*[^\s/\\]*[/\\])")  # not `Project: /a/path`
+_NOT_PROSE = regex(r"`[^`\n]*`|[/.]\w\S*|[\w-]{0,40}[/.]\w|(?i:this|previous|last|next) \S+")
+_NAMED_VALUE = regex(r"[\w *-]{0,12}[:：|](?![ *`]*[^\s/\\]*[/\\])")  # not `Project: /a/path`
 
 # By the conventions' variant, the file, its bytes and those of its `.meta.yaml`.
 Parsed = dict[tuple[str, str, bytes, bytes | None], "ParsedFile"]

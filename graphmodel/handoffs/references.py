@@ -10,11 +10,12 @@ from urllib.parse import unquote
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.handoffs.metadata.names import is_archived
 from graphmodel.sources.places import is_markdown
+from graphmodel.text.patterns import regex
 
-_URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
-_ABSOLUTE = re.compile(r"/|~/|[A-Za-z]:/")
-_REVISION = re.compile(r"[^/]+@[0-9a-f]{40,64}")
-_LOCATION = re.compile(r"(\.md|\.markdown)(?:#.*|:\d+(?:-\d+)?)$", re.IGNORECASE)
+_URL = regex(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
+_ABSOLUTE = regex(r"/|~/|[A-Za-z]:/")
+_REVISION = regex(r"[^/]+@[0-9a-f]{40,64}")
+_LOCATION = regex(r"(\.md|\.markdown)(?:#.*|:\d+(?:-\d+)?)$", re.IGNORECASE)
 
 
 def candidate_paths(handoff: Handoff, reference: str) -> tuple[str, ...]:

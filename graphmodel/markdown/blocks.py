@@ -20,35 +20,36 @@ from graphmodel.markdown.inline import Inline
 from graphmodel.markdown.markers import MARKER, mark_odd_items
 from graphmodel.markdown.markup import joint, squeezed
 from graphmodel.markdown.repairs import repair, unwrapped
+from graphmodel.text.patterns import regex
 
 MAX_NESTING = 64
 LABEL_LEVEL = 7  # a bold line ranks below every real heading
 TICKS = frozenset("xX✓✔")
 
-_UP_TO_A_LETTER = re.compile(r"([^a-zA-Z?\n]*.?).*\n")
-_TOO_DEEP = re.compile(rf"(?:[ \t]*(?:>|[-*+][ \t]|\d{{1,9}}[.)][ \t])){{{MAX_NESTING + 1}}}")
-_ODD_BULLET = re.compile(
+_UP_TO_A_LETTER = regex(r"([^a-zA-Z?\n]*.?).*\n")
+_TOO_DEEP = regex(rf"(?:[ \t]*(?:>|[-*+][ \t]|\d{{1,9}}[.)][ \t])){{{MAX_NESTING + 1}}}")
+_ODD_BULLET = regex(
     r"(\n[ \t>]*)(?:[•・●◦▪][ \t]*|(\d{1,3})[、．）][ \t]*(?!\d)|([☐⬜□☑☒])\ufe0f? +(?!\*\*))"
 )
 _DRAWN = frozenset("═━─=")
-_BANNER = re.compile(r"[═━─=]{10,}\s*$")
+_BANNER = regex(r"[═━─=]{10,}\s*$")
 _MAX_LABEL = 60
-_QUOTE = re.compile(r"(?:[ \t]*>)+ ?")
-_BOLD_LINE = re.compile(
+_QUOTE = regex(r"(?:[ \t]*>)+ ?")
+_BOLD_LINE = regex(
     r"(?:[^\w\s*>#|+`-]{1,3} ?)?(\*\*|__)((?:(?!\1).){1,200})\1\s*(\(.*\))?[:：]?\s*$"
 )
-_TAG_LINE = re.compile(r"<(/?)([A-Za-z][\w-]*)(?:\s[^<>]*)?>(.*)")
-_HTML = re.compile(
+_TAG_LINE = regex(r"<(/?)([A-Za-z][\w-]*)(?:\s[^<>]*)?>(.*)")
+_HTML = regex(
     "a|b|br|code|div|em|hr|i|img|kbd|li|ol|p|pre|script|span|strong|style|sub|sup|table|tbody|td"
     "|textarea|th|thead|tr|ul"
 )
-_CLOSING_TAG = re.compile(r"(?m)^[ \t]*</([\w-]+)>|</([\w-]+)>[ \t]*$")
-_OPENS_WITH_COMMENT = re.compile(r"\n[ \t]*<!--")
-_AFTER_COMMENT = re.compile(r"-->[ \t]*\S")
+_CLOSING_TAG = regex(r"(?m)^[ \t]*</([\w-]+)>|</([\w-]+)>[ \t]*$")
+_OPENS_WITH_COMMENT = regex(r"\n[ \t]*<!--")
+_AFTER_COMMENT = regex(r"-->[ \t]*\S")
 _CODE_MARKS = ("```", "~~~", "    ", "\t")
-_CELL_BORDER = re.compile(r"(?<!\\)\|")
-_ENDED = re.compile(r"[.!?。][*_)`]*\s?\s?$")
-_SENTENCE = re.compile(r"[.。]$|: |：|:\*\*")
+_CELL_BORDER = regex(r"(?<!\\)\|")
+_ENDED = regex(r"[.!?。][*_)`]*\s?\s?$")
+_SENTENCE = regex(r"[.。]$|: |：|:\*\*")
 
 
 class Kind(Enum):

@@ -12,17 +12,18 @@ from typing import Any, NamedTuple
 
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error
 from graphmodel.files import yamltree
+from graphmodel.text.patterns import regex
 
 MAX_KEY = 1024  # with the keys above it, which every key below repeats
 
-_OPENING = re.compile(r"\s*?---[ \t]*\n(?=\s*(?:#.*\n\s*)*(?:[\w\"'{][^\n:]*:|---))")
-_CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
-_TOML = re.compile(r"\s*?\+\+\+[ \t]*\n(.*?)^\+\+\+[ \t]*$", re.MULTILINE | re.DOTALL)
-_ENTRY = re.compile(r"^([^\W\d_].*)(?:\n[ \t-].*)*", re.MULTILINE)  # with its indented lines
-_TOML_KEY = re.compile(r"\s*(\[\[?)?[\"']?(\w[\w .-]{0,200}?)[\"']?\s*[=\]]")
-_JSON_STRING = re.compile(r'("(?:[^"\\]|\\.)*")(?:(\s*):)?')
+_OPENING = regex(r"\s*?---[ \t]*\n(?=\s*(?:#.*\n\s*)*(?:[\w\"'{][^\n:]*:|---))")
+_CLOSING = regex(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
+_TOML = regex(r"\s*?\+\+\+[ \t]*\n(.*?)^\+\+\+[ \t]*$", re.MULTILINE | re.DOTALL)
+_ENTRY = regex(r"^([^\W\d_].*)(?:\n[ \t-].*)*", re.MULTILINE)  # with its indented lines
+_TOML_KEY = regex(r"\s*(\[\[?)?[\"']?(\w[\w .-]{0,200}?)[\"']?\s*[=\]]")
+_JSON_STRING = regex(r'("(?:[^"\\]|\\.)*")(?:(\s*):)?')
 # As Cursor writes `globs: *.py`. YAML would take it for an alias, whose name has no `.` or `/`.
-_BARE_GLOB = re.compile(
+_BARE_GLOB = regex(
     r"^([\w-]+: +| *- +)(?!\*[\w-]+ *(?:#|$))((?:\[ *)?\*.*|\{[^ :]*\}[/.].*)$", re.MULTILINE
 )
 

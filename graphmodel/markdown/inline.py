@@ -10,16 +10,17 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
+from graphmodel.text.patterns import regex
 from graphmodel.text.sentences import sentences
 
 Range = tuple[int, int]  # of bytes
 
-_COMMENT = re.compile(rb"<!--(?:-?>|(?:[^<-]+|-(?!->)|<(?!!--))*(?:-->)?)")
+_COMMENT = regex(rb"<!--(?:-?>|(?:[^<-]+|-(?!->)|<(?!!--))*(?:-->)?)")
 _BLANKED = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
-_PARAGRAPH_END = re.compile(rb"\n[ \t]*(?:\n|#{1,6} )|\Z")
-_RAW = re.compile(rb"\s*<(?:pre|script|style|textarea)\b", re.IGNORECASE)
-_OPENS_A_BLOCK = re.compile(rb"(?m)^[ \t]|(?<![^\s>])<(?![A-Za-z][\w+.-]+:)")
-_DEFINITION = re.compile(rb"(?m)^\[[^\]\n]+\]:")
+_PARAGRAPH_END = regex(rb"\n[ \t]*(?:\n|#{1,6} )|\Z")
+_RAW = regex(rb"\s*<(?:pre|script|style|textarea)\b", re.IGNORECASE)
+_OPENS_A_BLOCK = regex(rb"(?m)^[ \t]|(?<![^\s>])<(?![A-Za-z][\w+.-]+:)")
+_DEFINITION = regex(rb"(?m)^\[[^\]\n]+\]:")
 _KINDS = {"Inline": "inline", "Autolink": "autolink", "Email": "autolink"}
 _MAX_BEFORE = 100  # pieces
 

@@ -6,13 +6,15 @@ import re
 from collections.abc import Callable, Container
 from itertools import chain
 
-MARKER = re.compile(r"[ \t]*(?:[-*+]|(\d{1,9})[.)])(?:[ \t]+|$)(?:\[([ xX✓✔~/-]?)\](?:\s+|$))?")
+from graphmodel.text.patterns import regex
+
+MARKER = regex(r"[ \t]*(?:[-*+]|(\d{1,9})[.)])(?:[ \t]+|$)(?:\[([ xX✓✔~/-]?)\](?:\s+|$))?")
 
 _NUMERAL = "[一二三四五六七八九十]{1,3}"
 _LETTER = "[a-zA-Zа-е가나다라마바]|[ivx]{2,5}|[IVX]{2,5}"
 _ARROW = "[→⇒⟶➔➜➝➞➡➢➤▶▷▸►‣⁃○■◆◇·👉🔹🔸]\ufe0f?"
 # The items of one list have one kind of marker. A symbol such as ✅ says something, and stays.
-_ODD_MARKER = re.compile(
+_ODD_MARKER = regex(
     rf"""(?!\ *(?:[#|`*>]|-\ |[A-Za-z]+\ [A-Za-z]|$))  # most lines, which this refuses at once
     (?P<indent>\ {{0,3}})(?:
       (?P<circled>[①-⑳❶-❿➀-➉⑴-⒛Ⅰ-Ⅻⅰ-ⅻ][.、]?)[ \t]*

@@ -1,16 +1,16 @@
 """Inline Markdown: taking it off short values, and undoing line wrapping."""
 
-import re
+from graphmodel.text.patterns import regex
 
-LINK = re.compile(r"!?\[([^\[\]]*)\]\(\s*(?:<([^<>]*)>|([^()\"]*(?:\([^()]*\)[^()\"]*)?))[^()]*\)")
+LINK = regex(r"!?\[([^\[\]]*)\]\(\s*(?:<([^<>]*)>|([^()\"]*(?:\([^()]*\)[^()\"]*)?))[^()]*\)")
 
 _MAX_VALUE = 2000  # no heading or metadata value is longer; it bounds the regexes' work
-_ANY_MARKUP = re.compile(r"[*_`\[<~\\]")
-_CODE = re.compile(r"`+([^`]+)`+")
-_EMPHASIS = re.compile(r"\*\*+|~~|(?<![\w\\])[*_]+(?=\S)|(?<=[^\s\\])[*_]+(?!\w)")
-_ANGLED = re.compile(r"<((?:https?|mailto):[^<>\s]*)>|</?(?:b|i|em|strong|code|br|a)\b[^<>]*>")
-_ESCAPE = re.compile(r"\\([*_`\[\]|#])")
-_UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]{2}")
+_ANY_MARKUP = regex(r"[*_`\[<~\\]")
+_CODE = regex(r"`+([^`]+)`+")
+_EMPHASIS = regex(r"\*\*+|~~|(?<![\w\\])[*_]+(?=\S)|(?<=[^\s\\])[*_]+(?!\w)")
+_ANGLED = regex(r"<((?:https?|mailto):[^<>\s]*)>|</?(?:b|i|em|strong|code|br|a)\b[^<>]*>")
+_ESCAPE = regex(r"\\([*_`\[\]|#])")
+_UNSPACED = regex("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]{2}")
 
 
 def plain(text: str) -> str:

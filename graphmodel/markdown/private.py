@@ -11,19 +11,20 @@ from typing import NamedTuple
 
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warning
 from graphmodel.files.text import decode
+from graphmodel.text.patterns import regex
 
 RUN = 4  # so many words in a row are recognised, even where the rest was reworded
 
 # A tag alone in backticks is only spoken of.
-_TAG = re.compile(
+_TAG = regex(
     r"(?P<spoken>`</?private>`)|<\s*(?P<closes>/\s*)?private(?:\s(?:[^<>]|<(?=[\s\d=])){0,999})?>",
     re.IGNORECASE,
 )
 # Tags only if they are closed: the type in `Key<Private>`, and `a < private and b > c`.
-_DOUBTFUL = re.compile(r"(?<=[A-Za-z0-9_:])<Private>(?!\w)|<\s+\w+\s+[^\s>]")
+_DOUBTFUL = regex(r"(?<=[A-Za-z0-9_:])<Private>(?!\w)|<\s+\w+\s+[^\s>]")
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
-_MARKER = re.compile(r"^[\s>]*(?:[-*+]\s+|\d+[.)]\s+)?(?:\[[ xX]\]\s)?")
+_WORD = regex(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
+_MARKER = regex(r"^[\s>]*(?:[-*+]\s+|\d+[.)]\s+)?(?:\[[ xX]\]\s)?")
 
 Words = tuple[str, ...]
 

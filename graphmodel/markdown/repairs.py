@@ -6,17 +6,17 @@ where the next section starts, and the parser is given the text before and after
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from graphmodel.diagnostics import Code, Diagnostic, Span, warning
+from graphmodel.text.patterns import regex
 
-_FENCE = re.compile(r"([ \t]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?)(`{3,}(?!.*`)|~{3,})[ \t]*(\S*)")
-_MARKDOWN_FENCE = re.compile(r"\n(?:`{3,9}|~{3,9}) ?(?i:markdown|md)\b")
-_STRUCTURE = re.compile(r"#{2,6} |[-*] |\d+\. |<\w+>")  # a note has some, and a chat little
-_HEADING = re.compile(r"(#{1,6}) +\S")
-_CONFLICT = re.compile(r"(<{7}|\|{7}|={7}|>{7})(?: |$)")
+_FENCE = regex(r"([ \t]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?)(`{3,}(?!.*`)|~{3,})[ \t]*(\S*)")
+_MARKDOWN_FENCE = regex(r"\n(?:`{3,9}|~{3,9}) ?(?i:markdown|md)\b")
+_STRUCTURE = regex(r"#{2,6} |[-*] |\d+\. |<\w+>")  # a note has some, and a chat little
+_HEADING = regex(r"(#{1,6}) +\S")
+_CONFLICT = regex(r"(<{7}|\|{7}|={7}|>{7})(?: |$)")
 _MARKS = ("<!--", "<<<", "|||", "===", ">>>")
 _MARKDOWN = ("markdown", "md")
 _PLAIN = ("", "text", "xml")  # a note whose sections are tags is fenced as XML

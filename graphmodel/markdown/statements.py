@@ -13,18 +13,19 @@ from graphmodel.markdown.blocks import LABEL_LEVEL, Block, Kind, Markdown, inlin
 from graphmodel.markdown.markers import MARKER
 from graphmodel.markdown.markup import plain
 from graphmodel.markdown.repairs import unwrapped
+from graphmodel.text.patterns import regex
 from graphmodel.text.sentences import CODE_SPAN, sentences
 from graphmodel.text.words import word_list
 
 _ROWS = (Kind.TABLE_HEAD, Kind.ROW)
 _GOES_ON = b"\n~~-~~"  # keeps the line of a link that wraps, and is shown as nothing
-_STRUCK = re.compile(r"~~[^~]{1,500}~~|<(del|s)>.{0,500}?</\1>|(?<!\w):[a-z_]{1,30}:(?!\w)")
-_NUMBERED = re.compile(r"^\W*(?:[0-9][0-9.]*\)?|[IVX]+\.)\s|\{#.*\}$")
-_KEY = re.compile(r"\W{0,6}(?:[A-Z][\w ()-]{0,30}|[\w-]{1,30}(?: by)?)[*_]*[:：](?!/)")
-_CAPITALISED = re.compile(r"\W{0,6}(?:[A-Z][a-z]|[A-Z]{5}|[0-9]{4}-)")
-_DATA_KEY = re.compile(r"\s*[\w -]+(?::| =)(?:\s|$)")
-_DATA_COMMENT = re.compile(r"(?:^|\s)#.*")
-_CLAUSE = re.compile(r"; (?=[a-z]{4})|<br ?/?>| [|·] (?=\W*[\w ]{1,30}[*_]*:)")
+_STRUCK = regex(r"~~[^~]{1,500}~~|<(del|s)>.{0,500}?</\1>|(?<!\w):[a-z_]{1,30}:(?!\w)")
+_NUMBERED = regex(r"^\W*(?:[0-9][0-9.]*\)?|[IVX]+\.)\s|\{#.*\}$")
+_KEY = regex(r"\W{0,6}(?:[A-Z][\w ()-]{0,30}|[\w-]{1,30}(?: by)?)[*_]*[:：](?!/)")
+_CAPITALISED = regex(r"\W{0,6}(?:[A-Z][a-z]|[A-Z]{5}|[0-9]{4}-)")
+_DATA_KEY = regex(r"\s*[\w -]+(?::| =)(?:\s|$)")
+_DATA_COMMENT = regex(r"(?:^|\s)#.*")
+_CLAUSE = regex(r"; (?=[a-z]{4})|<br ?/?>| [|·] (?=\W*[\w ]{1,30}[*_]*:)")
 
 
 class StatedText(NamedTuple):

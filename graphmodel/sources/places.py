@@ -11,6 +11,7 @@ from typing import Any
 
 from graphmodel.files import bundled
 from graphmodel.sources.exclusions import Exclusions
+from graphmodel.text.patterns import regex
 
 META_SUFFIX = ".meta.yaml"
 DATA_SUFFIXES = (".yaml", ".yml", ".json", ".toml")
@@ -22,17 +23,17 @@ BRIEFING_MARK = "<!-- graphmodel briefing"
 _LISTS = ("code_files", "project_files", "usual_parents")
 _EXPRESSIONS = ("subject_files", "conflict_marks", "copy_endings")
 _WORD = r"hand[-_ ]?o(?:ff|ver)"
-WORD = re.compile(_WORD, re.IGNORECASE)
+WORD = regex(_WORD, re.IGNORECASE)
 # A title that says what its file is, and not what it is about.
-NOTE_TITLE = re.compile(
+NOTE_TITLE = regex(
     rf"(?i)\W*(?:(?:session|agent|context)[ -])?{_WORD}(?: notes?| summary)?"
     r"\s*(?:[:：|(#—–\d]|- |$)"
 )
 # File names with nothing but the word and a number or date, and with neither after some words.
-ONLY_NUMBERED = re.compile(rf"(?i)(?=.*\d)[\W\d_]*(?:session[\W\d_]*)?{_WORD}[\W\d_]*\.\w+$")
-UNDATED = re.compile(rf"(?i)\D+[-_. ]{_WORD}\D*$")
+ONLY_NUMBERED = regex(rf"(?i)(?=.*\d)[\W\d_]*(?:session[\W\d_]*)?{_WORD}[\W\d_]*\.\w+$")
+UNDATED = regex(rf"(?i)\D+[-_. ]{_WORD}\D*$")
 _MARKDOWN = (".md", ".markdown")
-_NUMBERED = re.compile(r"HANDOFF-(\d{1,18})\.md", re.IGNORECASE)
+_NUMBERED = regex(r"HANDOFF-(\d{1,18})\.md", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,9 +73,9 @@ class Places:
             if key in _LISTS:
                 values[key] = tuple(entries)
             elif key in _EXPRESSIONS:
-                values[key] = re.compile("|".join(entries))
+                values[key] = regex("|".join(entries))
             else:
-                values[key] = re.compile("|".join(map(translate, entries)), re.IGNORECASE)
+                values[key] = regex("|".join(map(translate, entries)), re.IGNORECASE)
         return cls(**values)
 
     def may_be_handoff(self, name: str) -> bool:

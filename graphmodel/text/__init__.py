@@ -1,5 +1,6 @@
 """Text without notes or models.
 
+patterns     regular expressions, compiled at their first use
 words        folding, words in any script, and the lists of words.yaml
 stems        English stems
 likeness     whether two wordings say the same

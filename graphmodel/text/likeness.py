@@ -14,6 +14,7 @@ from sys import intern
 from typing import Generic, NamedTuple, TypeVar
 
 from graphmodel.files import bundled
+from graphmodel.text.patterns import regex
 from graphmodel.text.stems import stem
 from graphmodel.text.words import any_of, fold, may_be_unspaced, paired, word_list
 
@@ -35,15 +36,15 @@ MOST_EXCHANGED = 3  # a copy with so few words exchanged speaks of another case
 PROBES, BUCKET, COMMON = 8, 12, 100
 
 # A word keeps its sign, and a flag its dashes.
-_WORD = re.compile(r"(?:(?<![\w-])--?)?\w+(?:[./']\w+)*[+#]*|[<>!=]=|[<>≤≥≠]|~~|[✅✓✔❌✗✘🚫]")
-_SPECIFIC = re.compile(r"[\d./_+#<>=≤≥≠]")
-_OPTION = re.compile(r"-|[b-z]$")  # `--force`, "plan B"
+_WORD = regex(r"(?:(?<![\w-])--?)?\w+(?:[./']\w+)*[+#]*|[<>!=]=|[<>≤≥≠]|~~|[✅✓✔❌✗✘🚫]")
+_SPECIFIC = regex(r"[\d./_+#<>=≤≥≠]")
+_OPTION = regex(r"-|[b-z]$")  # `--force`, "plan B"
 _NAMES = r"`[^`]+`|(?<=[\w,] )[A-Z]\w+"
 
 _FILLER, _PIVOTS = word_list("filler"), word_list("pivots")
 _PLACES = rf"(?i)\b({'|'.join(sorted(word_list('before_a_place')))}) (?:the |an? )?(\w+)"
 _NEGATIONS = frozenset(map(stem, word_list("negations")))
-_NEGATING_START = re.compile(any_of("negating_starts"))
+_NEGATING_START = regex(any_of("negating_starts"))
 _RETRACTIONS = frozenset(map(stem, word_list("retractions")))
 _OPPOSITES = [
     [frozenset(map(stem, side.split())) for side in pair] for pair in bundled.words()["opposites"]

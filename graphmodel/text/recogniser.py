@@ -13,6 +13,7 @@ from functools import cache, cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from graphmodel.files import bundled
+from graphmodel.text.patterns import regex
 
 REACH = 200  # characters around a label, and of a value that is judged
 NEAR = 70  # characters of a sentence after a label
@@ -42,35 +43,35 @@ class Grade(IntEnum):
 _OPEN = r"(?:\\?[\"'`“‘«「]|\*\*|<!\[CDATA\[)"
 _CLOSE = r"(?:\\?[\"'`”’»」\]]|\*{1,2}){0,4}"
 _BARE = r"[!#-&(-;=?-\[\]-_a-{}~À-ɏЀ-ӿ]"  # not a space, a quote, `<`, `>`, `\` or `|`
-_QUOTED = re.compile(r"\**\\?([\"'`])([^\s\"'`](?:(?!\1)[^\n]){2,200}?)\\?\1(?![A-Za-z0-9])")
-_VALUE = re.compile(rf"{_OPEN}{{0,3}}({_BARE}{{1,{REACH}}})")
-_REST = re.compile(rf"{_BARE}*")
-_NEXT_FIELD = re.compile(r"[;&,][A-Za-z][\w ]*=|\]\(")
-_NAME_AFTER = re.compile(r"(?:[A-Za-z0-9]|[_-]+(?=[A-Za-z0-9])){0,60}")
-_GOES_ON = re.compile(r"[a-zA-Z][a-z]{2}")
-_NAME_BEFORE = re.compile(r" ?[\w-]*", re.ASCII)  # read backwards
-_LATER = re.compile(rf"(?:(?![.;!?] )[^\n|。]){{0,{NEAR}}}")
-_STARTS = re.compile(rf"(?<!{_BARE})(?=[A-Za-z0-9]{_BARE}{{7}})|(?<=\(|\*)(?=[A-Za-z0-9]{{8}})")
-_PAIR = re.compile(
+_QUOTED = regex(r"\**\\?([\"'`])([^\s\"'`](?:(?!\1)[^\n]){2,200}?)\\?\1(?![A-Za-z0-9])")
+_VALUE = regex(rf"{_OPEN}{{0,3}}({_BARE}{{1,{REACH}}})")
+_REST = regex(rf"{_BARE}*")
+_NEXT_FIELD = regex(r"[;&,][A-Za-z][\w ]*=|\]\(")
+_NAME_AFTER = regex(r"(?:[A-Za-z0-9]|[_-]+(?=[A-Za-z0-9])){0,60}")
+_GOES_ON = regex(r"[a-zA-Z][a-z]{2}")
+_NAME_BEFORE = regex(r" ?[\w-]*", re.ASCII)  # read backwards
+_LATER = regex(rf"(?:(?![.;!?] )[^\n|。]){{0,{NEAR}}}")
+_STARTS = regex(rf"(?<!{_BARE})(?=[A-Za-z0-9]{_BARE}{{7}})|(?<=\(|\*)(?=[A-Za-z0-9]{{8}})")
+_PAIR = regex(
     rf"(?:[\w.@+-]{{2,60}}|^){_CLOSE}"
     r"(?P<between> / |/|:|, (?=[`\"'])| ?／ ?| with | \| )(?=[^\s/]+(?:\s|$))"
 )
-_INTRODUCES = re.compile(r" |.{0,30}(?:[:：=]| with| as)[ *`(\"']*")
-_QUALIFIED = re.compile(r"(?: [\w.`-]{1,30}){1,5}(?=\**[:：]\**[ \r]*\n)")  # `… for staging:`
-_ITEM = re.compile(r"[ \t>]*(?:[-*+] |\d+[.)] )?(?P<name>[^:=：\n]{1,60}(?:: |=|：)\** *)?")
-_COOKIE = re.compile(r"(?:; ?|[\"'`]?)([\w.%-]{1,100})=([^\s;]*)")
-_CELL = re.compile(r"(?:\\.|[^|\\])*\|?")
-_RULER = re.compile(r"\n[ \t>]*(?:\|[ \t:]*-|:?-+[ \t:]*\|)[-|: \t]*(?=\r?\n)")
+_INTRODUCES = regex(r" |.{0,30}(?:[:：=]| with| as)[ *`(\"']*")
+_QUALIFIED = regex(r"(?: [\w.`-]{1,30}){1,5}(?=\**[:：]\**[ \r]*\n)")  # `… for staging:`
+_ITEM = regex(r"[ \t>]*(?:[-*+] |\d+[.)] )?(?P<name>[^:=：\n]{1,60}(?:: |=|：)\** *)?")
+_COOKIE = regex(r"(?:; ?|[\"'`]?)([\w.%-]{1,100})=([^\s;]*)")
+_CELL = regex(r"(?:\\.|[^|\\])*\|?")
+_RULER = regex(r"\n[ \t>]*(?:\|[ \t:]*-|:?-+[ \t:]*\|)[-|: \t]*(?=\r?\n)")
 
 _PIECE = (
     r"(?:[A-Za-z][a-z]*|[A-Z]+)(?:[A-Z][a-z]{2,})*(?:[0-9]{1,5}(?:[a-z]{0,4}|[A-Z]))?"
     r"|[0-9]{1,8}[a-zA-Z]{0,3}"
 )
 _JOINED = rf"/?(?:{_PIECE})(?:[-_./:@=,]{{1,2}}(?:{_PIECE}))+/?"
-_FILE = re.compile(r"(?:\.[a-z]{2,4}(?::[0-9-]+)?|/)$|^/")
-_HASH = re.compile(r"(?:0x)?[0-9a-fA-F]{14,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
-_TURN = re.compile(r"(?=[0-9][A-Za-z]|[A-Za-z][0-9]|[a-z][A-Z])")
-_WORDS = re.compile(r"[A-Z]?[a-z]{3,}")
+_FILE = regex(r"(?:\.[a-z]{2,4}(?::[0-9-]+)?|/)$|^/")
+_HASH = regex(r"(?:0x)?[0-9a-fA-F]{14,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_TURN = regex(r"(?=[0-9][A-Za-z]|[A-Za-z][0-9]|[a-z][A-Z])")
+_WORDS = regex(r"[A-Z]?[a-z]{3,}")
 
 
 def find(text: str) -> list[Credential]:

@@ -12,14 +12,15 @@ from graphmodel.text.likeness import (
     wording_of,
     words_of,
 )
+from graphmodel.text.patterns import regex
 from graphmodel.text.sentences import sentences
 from graphmodel.text.words import any_of, word_list
 
-_TITLE_END = re.compile(r"[:：(（]| [—–-] ")
-_ISSUE = re.compile(r"(?:#|\bPR )(\d+)\b")
-_KIND_OF_COMMIT = re.compile(r"^(?:feat|fix|chore|refactor|perf|style|build|ci)\b")
-_VERSION = re.compile(r"\d+(?:\.\d+)+(?:-[a-z]+\.?\d*)?")
-_NUMBERED = re.compile(r"(?i)\b(?:steps?|items?|points?) #?(\d+(?:(?:, ?| and | & )#?\d+)*)")
+_TITLE_END = regex(r"[:：(（]| [—–-] ")
+_ISSUE = regex(r"(?:#|\bPR )(\d+)\b")
+_KIND_OF_COMMIT = regex(r"^(?:feat|fix|chore|refactor|perf|style|build|ci)\b")
+_VERSION = regex(r"\d+(?:\.\d+)+(?:-[a-z]+\.?\d*)?")
+_NUMBERED = regex(r"(?i)\b(?:steps?|items?|points?) #?(\d+(?:(?:, ?| and | & )#?\d+)*)")
 
 
 def is_done_by(step: str, subject: str, *, in_its_file: bool = False) -> bool:

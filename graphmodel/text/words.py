@@ -7,14 +7,15 @@ import unicodedata
 from functools import cache
 
 from graphmodel.files import bundled
+from graphmodel.text.patterns import regex
 
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff"
 
-_THAI, _ACCENT = re.compile("[\u0e00-\u0e7f]"), re.compile("[\u0300-\u036f]")
+_THAI, _ACCENT = regex("[\u0e00-\u0e7f]"), regex("[\u0300-\u036f]")
 # Letters whose stroke Unicode does not treat as an accent, and marks that are typed two ways.
 _PLAIN = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'", "\u200b": ""}
-_STROKED = re.compile(f"[{''.join(_PLAIN)}]")
-_SILENT = re.compile(r"['’‘ʼ]|\(s\)")
+_STROKED = regex(f"[{''.join(_PLAIN)}]")
+_SILENT = regex(r"['’‘ʼ]|\(s\)")
 
 
 @cache

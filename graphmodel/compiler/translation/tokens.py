@@ -7,10 +7,11 @@ from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
 from graphmodel.diagnostics import Code, GraphModelError, error
+from graphmodel.text.patterns import regex
 
 T = TypeVar("T")
 
-_TOKEN = re.compile(
+_TOKEN = regex(
     r"""(?P<space> \s+ | //[^\n\r]* | /\*.*?\*/ )
     | (?P<text> '(?:\\.|[^'\\])*' | "(?:\\.|[^"\\])*" )
     | (?P<number> 0x[0-9a-fA-F]+ | (?:[0-9]*\.)?[0-9]+(?:[eE][-+]?[0-9]+)? )

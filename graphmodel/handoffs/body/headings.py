@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import NamedTuple
@@ -10,6 +9,7 @@ from typing import NamedTuple
 from graphmodel.handoffs.body.cues import Cues, Leaning, Words
 from graphmodel.markdown.blocks import Block
 from graphmodel.markdown.markup import plain
+from graphmodel.text.patterns import regex
 from graphmodel.text.words import bare_label
 
 DECISION, NEXT_ACTION, QUESTION = "decision", "next_action", "open_question"
@@ -20,21 +20,19 @@ HEADER = "<header>"  # holds `Key: value` lines about the handoff
 NOT_RECORD_TYPES = (None, NONE, PROGRESS, HEADER)
 GAP = "*"  # in a keyword, a few words of any kind
 
-BOLD_LEAD = re.compile(r"\*\*([^*]{1,200})\*\*")
+BOLD_LEAD = regex(r"\*\*([^*]{1,200})\*\*")
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3"
-_WORD = re.compile(f"[{_CJK}]|[^\\W_{_CJK}]+")
-_NUMBERING = re.compile(
+_WORD = regex(f"[{_CJK}]|[^\\W_{_CJK}]+")
+_NUMBERING = regex(
     r"^\W*(?:\d+(?:\.\d+)*[a-z]?[.):、]?\s|(?:[a-z]|[ivx]+)[.)]\s|[一二三四五六七八九十]+[、.)])"
 )
-_SEPARATOR = re.compile(
-    r"([:(\[—–→【]|\s-+\s)|[)\]/&,;+|·・、】]|\s(?:and|e|y|et|und|및)\s|[与和及與]"
-)
-_ENUMERATED = re.compile(
+_SEPARATOR = regex(r"([:(\[—–→【]|\s-+\s)|[)\]/&,;+|·・、】]|\s(?:and|e|y|et|und|및)\s|[与和及與]")
+_ENUMERATED = regex(
     r"\W*(?:\d{1,3}(?:\.\d+)*[a-z]?(?:[.):、\ufe0f]|\s+[—–-])|[A-Z][.):]\s|[①-⑳]|#\d"
     r"|(?:[^\W\d]+[ -]){0,2}[^\W\d]+[ -]?#?\d{1,4}(?:\.\d+)*[a-z]?\s*(?:[:：)(—–]|\.(?!\d)|-\s|$)"
     r"|[^\W\d]+ [A-Z]\s*[:：—–-]|\d+\.\d+\s)"
 )
-_STRUCK = re.compile(r"[^\w~]*~~[^~]+~~\W*")
+_STRUCK = regex(r"[^\w~]*~~[^~]+~~\W*")
 # In a heading that joins two names, the first gives way to these.
 _YIELDING = {
     **dict.fromkeys((NONE, PROGRESS, HEADER), (DECISION, FACT, NEXT_ACTION, FAILURE)),

@@ -9,31 +9,32 @@ from datetime import timedelta
 
 import ciso8601
 
+from graphmodel.text.patterns import regex
 from graphmodel.text.words import bare_label
 
-_YEAR_FIRST = re.compile(
+_YEAR_FIRST = regex(
     r"(?<![\d.])(\d{4})(?:\s?[-/.年년]\s?(\d\d?)\s?[-/.月월]\s?(\d\d?)(?!\d)[日일]?"
     r"|(\d\d)(\d\d)(?![\da-su-z]))"
 )
-_YEAR_LAST = re.compile(r"(?<![\d.])(\d\d?)([-/.])(\d\d?)\2(\d{4})(?!\d)")
-_DAY_FIRST = re.compile(
+_YEAR_LAST = regex(r"(?<![\d.])(\d\d?)([-/.])(\d\d?)\2(\d{4})(?!\d)")
+_DAY_FIRST = regex(
     r"(?<!\d)(\d\d?)(?:st|nd|rd|th|er|o|\.)?[ -](?:de |of )?([a-z]+)\.?,?[ -](?:de )?(\d{4})(?!\d)"
 )
-_SHORT_YEAR = re.compile(r"(?<![\w-])(\d\d?)-([a-z]{3})-(\d\d)(?![\w-])")  # as a spreadsheet does
-_MONTH_FIRST = re.compile(r"\b([a-z]+)\.? (\d\d?)(?:st|nd|rd|th)?,? (\d{4})(?!\d)")
-_YEARLESS = re.compile(
+_SHORT_YEAR = regex(r"(?<![\w-])(\d\d?)-([a-z]{3})-(\d\d)(?![\w-])")  # as a spreadsheet does
+_MONTH_FIRST = regex(r"\b([a-z]+)\.? (\d\d?)(?:st|nd|rd|th)?,? (\d{4})(?!\d)")
+_YEARLESS = regex(
     r"\W*(?:([a-z]+)\.? (\d\d?)(?:st|nd|rd|th)?"
     r"|(\d\d?)(?:st|nd|rd|th|er|\.)? (?:de |of )?([a-z]+))\b"
     r"|\W*(\d\d?)[月월] ?(\d\d?)[日일]"
 )
 _ALSO_WORDS = ("set", "out", "ago", "gen")  # short for months in Italian, Spanish or Portuguese
-_MONTH_ONLY = re.compile(r"\d{4}-(?:0[1-9]|1[0-2])")
-_TIME = re.compile(
+_MONTH_ONLY = regex(r"\d{4}-(?:0[1-9]|1[0-2])")
+_TIME = regex(
     r"(?:t|[ ,_@~(—–-]{1,4}(?:(?:at|alle|ore|um|a las|as|a) )?~?)"
     r"(\d\d?)[:h](\d\d)(?::(\d\d)([.,]\d{1,9})?)?(?: ?([ap])\.?m\b\.?)?"
     r"(?: ?\(?(?:(?:utc|gmt)? ?([+-])(\d\d?)(?::?(\d\d))?(?![\d:])|([a-z]{1,4})\b))?"
 )
-_IN_NAME = re.compile(r"(?<!\d)((?:19|20)\d\d)([-_.]?)(\d\d)\2(\d\d)(?!\d)")
+_IN_NAME = regex(r"(?<!\d)((?:19|20)\d\d)([-_.]?)(\d\d)\2(\d\d)(?!\d)")
 
 
 class UnclearDate(ValueError):

@@ -23,10 +23,11 @@ from graphmodel.handoffs.metadata.parts import dated_parts, with_own_date
 from graphmodel.markdown.blocks import Markdown
 from graphmodel.markdown.frontmatter import StatedField
 from graphmodel.markdown.markup import plain
+from graphmodel.text.patterns import regex
 
-_BRANCH = re.compile(r"(?:origin/|refs/heads/)?([^\s,;(（`\[\]]+?)\.?(?:$|\s*[,;(（]|\s+[-—–@|→])")
-_CODE = re.compile(r"[*_\s]*`([^`]+)`")
-_DATE_OR_NUMBER = re.compile(r"\d\d")
+_BRANCH = regex(r"(?:origin/|refs/heads/)?([^\s,;(（`\[\]]+?)\.?(?:$|\s*[,;(（]|\s+[-—–@|→])")
+_CODE = regex(r"[*_\s]*`([^`]+)`")
+_DATE_OR_NUMBER = regex(r"\d\d")
 
 
 def weigh(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from graphmodel.handoffs.body.headings import HEADER, PROGRESS
@@ -10,15 +9,16 @@ from graphmodel.handoffs.body.outline import Outline
 from graphmodel.handoffs.conventions import Conventions, key_of
 from graphmodel.markdown.blocks import Block, Kind, Markdown
 from graphmodel.markdown.frontmatter import StatedField
+from graphmodel.text.patterns import regex
 
 _MAX_LINE = 1000
 _KEY_WORDS = 3
 _YAML_FENCES = ("```yaml", "```yml")
-_DATE_OR_FILE = re.compile(r"\d\d|\.md")
-_SENTENCES = re.compile(r"\. |[·|]")
-_DATE = re.compile(r"\d+[-/.年]\w|(?:\w+\.? \d\d?|\d\d? \w+),? \d{4}")
-_BETWEEN = re.compile(r"[|｜·•]|<br ?/?>|(?<=[\s,;])(?=\*\*[^*:：]{1,30}(?:[:：]\*\*|\*\*[:：]))")
-_PAIR = re.compile(r"\s*(?:[-*+]\s+)?([^:：]{1,48})[:：](?:[*_]{1,2}(?=\s|$)|\*\*)?(.*)")
+_DATE_OR_FILE = regex(r"\d\d|\.md")
+_SENTENCES = regex(r"\. |[·|]")
+_DATE = regex(r"\d+[-/.年]\w|(?:\w+\.? \d\d?|\d\d? \w+),? \d{4}")
+_BETWEEN = regex(r"[|｜·•]|<br ?/?>|(?<=[\s,;])(?=\*\*[^*:：]{1,30}(?:[:：]\*\*|\*\*[:：]))")
+_PAIR = regex(r"\s*(?:[-*+]\s+)?([^:：]{1,48})[:：](?:[*_]{1,2}(?=\s|$)|\*\*)?(.*)")
 
 
 def header_statements(

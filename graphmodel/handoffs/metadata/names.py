@@ -10,10 +10,11 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from graphmodel.handoffs.metadata.dates import calendar_day, readings_of
+from graphmodel.text.patterns import regex
 
-_YEAR_FIRST = re.compile(r"(?<!\d)((?:19|20)\d\d)([-_./]?)(\d\d)\2(\d\d)(?=\D|$|\d{4}(?:\d\d)?\b)")
-_YEAR_LAST = re.compile(r"(?<!\d)\d\d?([-_.])\d\d?\1(?:19|20)\d\d(?!\d)")
-_TIME = re.compile(
+_YEAR_FIRST = regex(r"(?<!\d)((?:19|20)\d\d)([-_./]?)(\d\d)\2(\d\d)(?=\D|$|\d{4}(?:\d\d)?\b)")
+_YEAR_LAST = regex(r"(?<!\d)\d\d?([-_.])\d\d?\1(?:19|20)\d\d(?!\d)")
+_TIME = regex(
     r"(?:[-_ ./t]{1,3}|[-_ ]at[-_ ])?"
     r"(?:([01]\d|2[0-3]|\d(?=[.h:]))[-_.:h]?([0-5]\d)(?:[-_.:m]?([0-5]\d))?(?!\d)|(\d\d?)(?=[ap]m))"
     r"(?:[-_ ]?([ap])m(?![a-z]))?(z\b)?"
@@ -26,19 +27,19 @@ _PARTS_OF_DAY = {
     "evening": ("17:00", "23:59"),
     "eod": ("17:00", "23:59"),
 }
-_PART_OF_DAY = re.compile(r"^[-_ ]({0})(?![a-z])|[-_ ]({0})$".format("|".join(_PARTS_OF_DAY)))
+_PART_OF_DAY = regex(r"^[-_ ]({0})(?![a-z])|[-_ ]({0})$".format("|".join(_PARTS_OF_DAY)))
 _COUNTER = r"(?:(?:session|part|pt|rev|v|s)[-_ ]?)?(\d{1,3})"
-_AFTER_DAY = re.compile(rf"[-_ .]?(?:{_COUNTER}|([a-h]))(?:[-_ ]|$)")
-_SUFFIX = re.compile(rf"(?:[-_ .]|(?<=[a-z]{{4}})|\s?\(){_COUNTER}\)?$|(?:[-_ .]|(?<=\d))([a-h])$")
-_NUMBER = re.compile(r"((?:(?:hand-?o(?:ff|ver)|session)[-_ ]?)*)(\d{1,18})(?![^-_ .]|[-_.]\d\d\b)")
+_AFTER_DAY = regex(rf"[-_ .]?(?:{_COUNTER}|([a-h]))(?:[-_ ]|$)")
+_SUFFIX = regex(rf"(?:[-_ .]|(?<=[a-z]{{4}})|\s?\(){_COUNTER}\)?$|(?:[-_ .]|(?<=\d))([a-h])$")
+_NUMBER = regex(r"((?:(?:hand-?o(?:ff|ver)|session)[-_ ]?)*)(\d{1,18})(?![^-_ .]|[-_.]\d\d\b)")
 _LONGEST_SUFFIX = len(" (session-100)")
-_TICKET = re.compile(r"(?:^|[-_ ])(?:issue|pr|bug|ticket|gh)$")
+_TICKET = regex(r"(?:^|[-_ ])(?:issue|pr|bug|ticket|gh)$")
 _OLD_HANDOFFS = (
     r"hand-?o(?:ff|ver)s?[-_.](?:archived?|old|prev|previous|backup|bak|superseded|obsolete)"
     r"(?:[-_.]?\d[\d-]*)?"
 )
-_ARCHIVE_FILE = re.compile(rf"{_OLD_HANDOFFS}\.md", re.IGNORECASE)
-_ARCHIVE_FOLDER = re.compile(
+_ARCHIVE_FILE = regex(rf"{_OLD_HANDOFFS}\.md", re.IGNORECASE)
+_ARCHIVE_FOLDER = regex(
     r"[._]?(?:(?:\d[\w-]*[-_ ])?(?:archives?|archived|archivio|archiv|归档)(?:[-_ ]\d[\w-]*)?"
     rf"|(?:archived?|old|previous|past)[-_ ](?:hand-?o(?:ff|ver)s?|notes)|{_OLD_HANDOFFS}"
     r"|old|older|previous|past|done|completed|superseded|obsolete|deprecated)",

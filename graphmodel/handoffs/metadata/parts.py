@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -25,13 +24,14 @@ from graphmodel.handoffs.metadata.dates import (
 from graphmodel.handoffs.metadata.header import opening_statements
 from graphmodel.handoffs.metadata.series import SeriesFinder
 from graphmodel.markdown.blocks import Markdown
+from graphmodel.text.patterns import regex
 from graphmodel.text.words import bare_label
 
-_YEAR = re.compile(r"(?:19|20)\d\d")
-_SLUG = re.compile(r"`[^`]*[-_/][A-Za-z][^`]*`|\S+\.md\b")  # the name of something else
-_DIGIT = re.compile(r"\d")
-_OPENS_WITH_DIGIT = re.compile(r"[\W_]*\d{4}")
-_NOTES = re.compile(r"[\W_]*(?:notes?|context|entries|state|status)?[\W_]*")
+_YEAR = regex(r"(?:19|20)\d\d")
+_SLUG = regex(r"`[^`]*[-_/][A-Za-z][^`]*`|\S+\.md\b")  # the name of something else
+_DIGIT = regex(r"\d")
+_OPENS_WITH_DIGIT = regex(r"[\W_]*\d{4}")
+_NOTES = regex(r"[\W_]*(?:notes?|context|entries|state|status)?[\W_]*")
 
 
 class _FoundPart(NamedTuple):

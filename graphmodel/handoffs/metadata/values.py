@@ -9,25 +9,24 @@ from graphmodel.handoffs.conventions import Conventions, MetadataField, key_of
 from graphmodel.handoffs.handoff import MetadataValue
 from graphmodel.handoffs.metadata.dates import parse_date
 from graphmodel.markdown.markup import LINK, plain
+from graphmodel.text.patterns import regex
 
-_INT = re.compile(r"([+-]?[0-9]{1,19})(?:\.0)?")
-_FLOAT = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
+_INT = regex(r"([+-]?[0-9]{1,19})(?:\.0)?")
+_FLOAT = regex(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
 _BOOLS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 # A glob's `{ts,tsx}` and `[a,b]` are not split.
-_LIST_ITEM = re.compile(r"(?:\{[^{}]*\}|\[[^\[\]\s]*\]|[^,;，、])+")
-_BRACKETED = re.compile(r"\[([^\[\]]*)\]")
-_LEADING_CODE = re.compile(r"[*_]*`([^`]+)`[*_]*(?:\s*[(（,;@]|\s+[—–-]|\.$|$)")
-_CODE_FILE = re.compile(r"`([^`]+\.md)`", re.IGNORECASE)
-_FILE = re.compile(r"(.*?\.(?:md|markdown))(?!\w)", re.IGNORECASE)
-_SEE = re.compile(r"(?:see|read|from|vedi|ver|voir|siehe)\s+|.*[(（]|@", re.IGNORECASE)
-_EXTENSIONLESS = re.compile(r"(?=.*\d)\S*hand-?o(?:ff|ver)\S*|\S*\d{4}-\d\d-\d\d[-_]\S+", re.I)
-_FIRST_CLAUSE = re.compile(r"[^(（,.;—–]*?(?= - |[(（,;—–]|\.\s|\.?$)|.*")
-_NAME = re.compile(r"[^\W_][\w.@+-]*")
-_SESSION_ID = re.compile(r"(?=.*[^\W\d_])(?=.*\d)[\w.:@/-]{4,}|\d{7,}")
-_COUNTER = re.compile(
-    r"(?:session|sessione|s|n|no)?[-_.]?\d{1,4}[a-z]?|\d{4}-\d\d-\d\d.{0,10}", re.I
-)
-_REMARK = re.compile(r"\s+[(（—–].*")
+_LIST_ITEM = regex(r"(?:\{[^{}]*\}|\[[^\[\]\s]*\]|[^,;，、])+")
+_BRACKETED = regex(r"\[([^\[\]]*)\]")
+_LEADING_CODE = regex(r"[*_]*`([^`]+)`[*_]*(?:\s*[(（,;@]|\s+[—–-]|\.$|$)")
+_CODE_FILE = regex(r"`([^`]+\.md)`", re.IGNORECASE)
+_FILE = regex(r"(.*?\.(?:md|markdown))(?!\w)", re.IGNORECASE)
+_SEE = regex(r"(?:see|read|from|vedi|ver|voir|siehe)\s+|.*[(（]|@", re.IGNORECASE)
+_EXTENSIONLESS = regex(r"(?=.*\d)\S*hand-?o(?:ff|ver)\S*|\S*\d{4}-\d\d-\d\d[-_]\S+", re.I)
+_FIRST_CLAUSE = regex(r"[^(（,.;—–]*?(?= - |[(（,;—–]|\.\s|\.?$)|.*")
+_NAME = regex(r"[^\W_][\w.@+-]*")
+_SESSION_ID = regex(r"(?=.*[^\W\d_])(?=.*\d)[\w.:@/-]{4,}|\d{7,}")
+_COUNTER = regex(r"(?:session|sessione|s|n|no)?[-_.]?\d{1,4}[a-z]?|\d{4}-\d\d-\d\d.{0,10}", re.I)
+_REMARK = regex(r"\s+[(（—–].*")
 
 
 class Misfit(ValueError):
