@@ -76,10 +76,10 @@ class Exclusions:
 
 def is_at(pattern: str, path: str) -> bool:
     """Whether the pattern matches `path`, or a folder above it, from its start."""
-    from graphmodel.sources.globs import matcher
+    from graphmodel.sources.globs import matching
 
     pattern, path = (unicodedata.normalize("NFC", it).strip("/") for it in (pattern, path))
-    return matcher(f"{pattern}/**", hidden=True)(f"{path}/")
+    return bool(matching(f"{pattern}/**", [f"{path}/"], hidden=True))
 
 
 def folders_above(path: str) -> Iterator[str]:

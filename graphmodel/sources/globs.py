@@ -3,29 +3,35 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
-from functools import cache, lru_cache
+from collections.abc import Collection, Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from graphmodel.files.slashed import folded
 from graphmodel.sources.places import is_markdown
 
 
-@lru_cache(maxsize=4096)
-def matcher(pattern: str, *, hidden: bool) -> Callable[[str], bool]:
+def matching(pattern: str, paths: Collection[str], *, hidden: bool = False) -> list[str]:
     """A folder's path ends in `/`. With `hidden`, a wildcard also matches a leading dot."""
-    # Most paths lack a piece that the pattern spells out, and that is quicker to see.
-    pieces = re.findall(r"[^*?/]+", pattern.partition("[")[0])
+    # Most paths lack a piece that the pattern spells out, and then it need not be compiled.
+    if all(map("".join(paths).__contains__, _pieces(pattern))):
+        return list(filter(_compiled(pattern, hidden).match, paths))
+    return []
 
-    @cache
-    def compiled() -> Callable[[str], bool]:
-        from wcmatch import glob
 
-        flags = glob.GLOBSTAR | glob.FORCEUNIX | (glob.DOTGLOB if hidden else 0)
-        plain = pattern.replace("\\", "\\\\")
-        return glob.compile([plain, plain.replace("[", "\\[")], flags=flags).match  # as in `[id]/`
+@lru_cache(maxsize=4096)
+def _pieces(pattern: str) -> list[str]:
+    return re.findall(r"[^*?/]+", pattern.partition("[")[0])
 
-    return lambda path: all(map(path.__contains__, pieces)) and compiled()(path)
+
+@lru_cache(maxsize=4096)
+def _compiled(pattern: str, hidden: bool) -> re.Pattern[str]:
+    from wcmatch import glob
+
+    flags = glob.GLOBSTAR | glob.FORCEUNIX | (glob.DOTGLOB if hidden else 0)
+    plain = pattern.replace("\\", "\\\\")
+    spellings = {plain, plain.replace("[", "\\[")}  # as in `[id]/`
+    return re.compile("|".join(glob.translate(sorted(spellings), flags=flags)[0]))
 
 
 class Globs(NamedTuple):
@@ -37,19 +43,28 @@ class Globs(NamedTuple):
     def of(globs: Iterable[str]) -> Globs:
         return Globs(tuple(map(folded, globs)))
 
-    @lru_cache(maxsize=8)  # noqa: B019  # a search asks twice about each file
     def match(self, file: str, *, hidden: bool = False) -> bool:
-        """A glob that leaves the file type open means Markdown."""
-        file = folded(file)
+        folder, slash, name = folded(file).rpartition("/")
+        return bool(self.among(folder + slash, [name], hidden=hidden))
+
+    def among(self, folder: str, names: Collection[str], *, hidden: bool = False) -> set[str]:
+        """Of one folder's files. All are folded, and a folder below the top ends in `/`.
+
+        A glob that leaves the file type open means Markdown.
+        """
+        found: set[str] = set()
         for pattern in self.patterns:
-            if (pattern[-1] != "*" or is_markdown(file)) and matcher(pattern, hidden=hidden)(file):
-                return True
-        return False
+            way, slash, last = pattern.rpartition("/")
+            way, last = (f"{pattern}/", "*") if last == "**" else (way + slash, last)
+            if matching(f"{way}file", [f"{folder}file"], hidden=hidden):
+                named = matching(last, names, hidden=hidden)
+                found.update(filter(is_markdown, named) if last.endswith("*") else named)
+        return found
 
     def into(self, folder: str) -> Globs:
         """Those that may match something in `folder`."""
-        path = f"{folded(folder)}/"
-        return Globs(tuple(it for it in self.patterns if any(m(path) for m in _ways(it))))
+        path = [f"{folded(folder)}/"]
+        return Globs(tuple(it for it in self.patterns if any(matching(w, path) for w in _ways(it))))
 
     def naming(self, name: str) -> Globs:
         """Those that have this folder's name in them."""
@@ -61,8 +76,8 @@ class Globs(NamedTuple):
 
 
 @lru_cache(maxsize=1024)
-def _ways(pattern: str) -> list[Callable[[str], bool]]:
-    """What matches the folders on the way to the pattern's files."""
+def _ways(pattern: str) -> list[str]:
+    """The patterns of the folders on the way to the pattern's files."""
     names = pattern.split("/")
     depths = range(1, len(names) + (names[-1] == "**"))
-    return [matcher("/".join(names[:depth]), hidden=False) for depth in depths]
+    return ["/".join(names[:depth]) for depth in depths]

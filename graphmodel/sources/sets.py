@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
@@ -15,7 +15,7 @@ from graphmodel import git
 from graphmodel.compiler.ir import DocumentSet
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warning
 from graphmodel.files import disk, slashed
-from graphmodel.files.slashed import is_within
+from graphmodel.files.slashed import folded, is_within
 from graphmodel.files.text import is_storable, read_text
 from graphmodel.sources.globs import Globs
 from graphmodel.sources.identity import IDENTITY_FILE
@@ -119,11 +119,21 @@ class SetFinder:
 
     def owner(self, root: str, path: str) -> str | None:
         """The first set that matches `path`, unless its place makes it a handoff."""
+        folder, slash, name = path.rpartition("/")
+        return self._owners(root, folder + slash, {name: folded(name)}).get(name)
+
+    def _owners(self, root: str, folder: str, names: Mapping[str, str]) -> dict[str, str]:
+        """The same for one folder's files. `names` has each with its folded form."""
+        owners: dict[str, str] = {}
+        way, left = folded(folder), set(names.values())
         for each, globs in zip(self._sets, self._own_globs(root), strict=True):
-            if globs.match(path) and not self._excluded[each.id].match(path, hidden=True):
-                is_handoff = self._handoffs and self._is_handoff(slashed.join(root, path))
-                return None if is_handoff else each.id
-        return None
+            own = globs.among(way, left)
+            own -= self._excluded[each.id].among(way, own, hidden=True)
+            owners |= dict.fromkeys(own, each.id)
+            left -= own
+        found = {name: owners[it] for name, it in names.items() if it in owners}
+        handoffs = [it for it in found if self._handoffs and self._is_handoff(root, folder + it)]
+        return {name: found[name] for name in found.keys() - handoffs} if handoffs else found
 
     def reaches(self, root: str, folder: str) -> bool:
         """Whether `folder` is in the project `root`, at a place that some glob leads to."""
@@ -160,8 +170,8 @@ class SetFinder:
             return Globs(tuple(it for it in named.patterns if set(it).isdisjoint("*?[")))
         return named
 
-    def _is_handoff(self, file: str) -> bool:
-        folder, name = os.path.split(file)
+    def _is_handoff(self, root: str, path: str) -> bool:
+        folder, name = os.path.split(slashed.join(root, path))
         if self._places.rolling_files.match(name):
             return True
         return self._places.may_be_handoff(name) and self._holds_a_series(folder)
@@ -240,16 +250,15 @@ class SetFinder:
                 continue
             if folder != start and any(disk.lexists(f"{folder}/{name}") for name in _NOT_OURS):
                 continue
+            way, leaves = _below(root, f"{folder}/"), []
             for entry in entries:
-                path = _below(root, entry.path)
-                if entry.is_dir(follow_symlinks=False):
-                    inner = self._enter(root, path, globs)
-                    if entry.path not in others and inner.patterns:
-                        pending.append((entry.path, inner))
-                elif self._unless_ignored(root, path, globs).match(path) and (
-                    id := self._owner_of(root, entry, path)
-                ):
-                    files[id].add(path)
+                if not entry.is_dir(follow_symlinks=False):
+                    leaves.append(entry)
+                elif entry.path not in others:
+                    inner = self._enter(root, way + entry.name, globs)
+                    pending += [(entry.path, inner)] if inner.patterns else []
+            for name, id in self._documents(root, way, leaves, globs).items():
+                files[id].add(way + name)
         return [
             Find(root, False, whole, files[id], set=id, data=self._data[id]) for id in sorted(files)
         ]
@@ -261,17 +270,30 @@ class SetFinder:
             globs = globs.naming(name)
         return self._unless_ignored(root, f"{folder}/", globs.into(folder))
 
-    def _owner_of(self, root: str, file: os.DirEntry[str], path: str) -> str | None:
-        if not is_file(file) or self._places.excluded.covers(file.path):
-            return None
-        if file.is_symlink():  # CLAUDE.md is often a link to AGENTS.md
-            real = slashed.realpath(file)
-            target = slashed.relpath(real, root) if is_within(real, root) else None
-            if target and (self.owner(root, target) or target in (self._ignored(root) or ())):
-                return None
-            if self._places.excluded.covers(real):
-                return None
-        return self.owner(root, path)
+    def _documents(
+        self, root: str, folder: str, entries: Sequence[os.DirEntry[str]], globs: Globs
+    ) -> dict[str, str]:
+        """By name, the set of each of one folder's files that `globs` lead to."""
+        names = {entry.name: folded(entry.name) for entry in entries}
+        reached, ignored = globs.among(folded(folder), names.values()), self._ignored(root)
+        for entry in entries:
+            path = folder + (name := entry.name)
+            wanted = names[name] in reached and (
+                (ignored is not None and path not in ignored)
+                or self._unless_ignored(root, path, globs).match(path)
+            )
+            wanted = wanted and not self._places.excluded.covers(entry.path)
+            if not (wanted and (entry.is_file(follow_symlinks=False) or self._leads(root, entry))):
+                del names[name]
+        return self._owners(root, folder, names)
+
+    def _leads(self, root: str, link: os.DirEntry[str]) -> bool:
+        """To a file that is not read under its own name, as AGENTS.md is beside CLAUDE.md."""
+        real = slashed.realpath(link)
+        target = slashed.relpath(real, root) if is_within(real, root) else None
+        if target and (self.owner(root, target) or target in (self._ignored(root) or ())):
+            return False
+        return is_file(link) and not self._places.excluded.covers(real)
 
 
 def _globs_of(sets: Sequence[DocumentSet], root: str) -> list[Globs]:
