@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from graphmodel import git
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error
 from graphmodel.files import slashed
-from graphmodel.files.stamps import learned
+from graphmodel.files.stamps import T, learned
 from graphmodel.files.text import read_bytes
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.handoff import Handoff, Record
@@ -104,7 +104,7 @@ def list_sources(
     return sources
 
 
-def learned_of(collection: Collection, lot: str, given: object, find: Callable[[], str]) -> str:
+def learned_of(collection: Collection, lot: str, given: object, find: Callable[[], T]) -> T:
     """`stamps.learned`, for an answer that follows from `given` and what `list_sources` lists."""
     share, directory = collection.share, collection.directory
     names = [*collection.files, *sorted(collection.metas)]

@@ -83,6 +83,9 @@ CREATE TABLE log (sequence INTEGER NOT NULL, type TEXT, source TEXT NOT NULL, ta
 -- What was learned from files with certain stamps. It holds for this machine alone.
 CREATE TABLE stamp (subject TEXT PRIMARY KEY, learned TEXT NOT NULL) WITHOUT ROWID;
 
+-- The last ranking of a folder's AI requests. It holds no text, and can be made again.
+CREATE TABLE ranking (folder TEXT PRIMARY KEY, data BLOB NOT NULL);
+
 -- A text's vector under a sentence model, and the results that were kept since the last commit.
 CREATE TABLE vector (key TEXT, model TEXT, data BLOB NOT NULL, UNIQUE (key, model));
 CREATE TABLE kept (subject TEXT PRIMARY KEY, record TEXT NOT NULL);

@@ -108,6 +108,18 @@ class Amendment(NamedTuple):
     nodes: Mapping[str, Mapping[str, Props]]  # by node; None removes a property
     fields: Mapping[str, Mapping[str, Any]]  # of `File`
     cause: str | None  # the supplied file that must be committed with it
+    derived: Mapping[str, Sequence[Link]] = {}  # in place of the links that `ai` rules gave
+
+    def applied_to(self, entry: FileEntry) -> FileEntry:
+        (file, rows), nodes = entry, list(entry.rows.nodes)
+        changes = self.nodes.get(file.id, {})
+        for place, (id, labels, rank, text) in enumerate(nodes):
+            if id in changes:
+                props = {k: v for k, v in (loads(text) | changes[id]).items() if v is not None}
+                nodes[place] = id, labels, rank, dumps(props)
+        if file.id in self.derived:
+            rows = rows._replace(links=dump_links(load_links(rows.links)[0], self.derived[file.id]))
+        return FileEntry(file._replace(**self.fields.get(file.id, {})), rows._replace(nodes=nodes))
 
 
 @dataclass(frozen=True)

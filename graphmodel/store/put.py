@@ -63,8 +63,7 @@ def put(
         edit.put(*(_keeping_derived(edit, request, each) for each in some))
         if progress:
             progress(start + len(some), len(request.supplied))
-    for amendment in request.amendments:
-        edit.amend(amendment)
+    edit.amend(request.amendments)
     if request.strict:
         _check_identities(edit.delta, request)
     if edit.lost_derived:
@@ -130,18 +129,16 @@ class Edit:
             self._names.update(key for key, _, _ in rows.names)
         self._has_secrets |= SECRETS in old.about
 
-    def amend(self, amendment: Amendment) -> None:
-        for id in sorted({*amendment.nodes, *amendment.fields}):
-            if entry := entry_of(self.store, id):
-                nodes, changes = list(entry.rows.nodes), amendment.nodes.get(id, {})
-                for place, (node, labels, rank, text) in enumerate(nodes):
-                    if node in changes:
-                        props = {
-                            k: v for k, v in (loads(text) | changes[node]).items() if v is not None
-                        }
-                        nodes[place] = node, labels, rank, dumps(props)
-                file = entry.file._replace(**amendment.fields.get(id, {}))
-                self.put(FileEntry(file, entry.rows._replace(nodes=nodes)))
+    def amend(self, amendments: Iterable[Amendment]) -> None:
+        entries: dict[str, FileEntry] = {}
+        for amendment in amendments:
+            for id in sorted({*amendment.nodes, *amendment.fields}):
+                if entry := entries.get(id) or entry_of(self.store, id):
+                    entries[id] = amendment.applied_to(entry)
+                if len(entries) == FILES_AT_A_TIME:
+                    self.put(*entries.values())
+                    entries.clear()
+        self.put(*entries.values())
 
     def finish(self, settings: Mapping[str, Any], request: Request | None = None) -> Delta:
         """Without a `request` the entries come from a graph, so nothing is refused."""

@@ -177,6 +177,18 @@ class Store:
         distinct = "SELECT DISTINCT source, type, target FROM edge"
         return dict(self.db.execute(f"SELECT type, count(*) FROM ({distinct}) GROUP BY type"))
 
+    def ranking(self, folder: str) -> bytes | None:
+        return next(iter(self.column("SELECT data FROM ranking WHERE folder = ?", folder)), None)
+
+    def keep_rankings(self, by_folder: Mapping[str, bytes | None]) -> None:
+        """None drops one. So does a folder's having no files."""
+        kept = [it for it in by_folder.items() if it[1]]
+        self.db.executemany("REPLACE INTO ranking VALUES (?, ?)", kept)
+        self.db.execute(
+            f"DELETE FROM ranking WHERE folder {AMONG} OR folder NOT IN (SELECT folder FROM file)",
+            (listed(it for it in by_folder if not by_folder[it]),),
+        )
+
     def stamps(self) -> dict[str, str]:
         return dict(self.db.execute("SELECT subject, learned FROM stamp"))
 

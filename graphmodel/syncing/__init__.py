@@ -19,6 +19,7 @@ passes     a write of Markdown by any verb
   faults        what is set aside, so that the rest is synced
   reading       files to facts, a part at a time
   workers       the parts on all cores
+  derived       the edges and `checked_by` that an AI cache gives
   notices       warnings that are stored
   secrets       credentials: their marks, and what a server is sent
   writer        lock, put, apply: the end of every write verb

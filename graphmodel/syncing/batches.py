@@ -27,12 +27,14 @@ def in_batches(store: Store, request: Request, size: int) -> list[Request]:
         )
         for start in range(0, len(supplied), size)
     ]
+    derived = [it for it in request.amendments if it.derived]  # each of one file
+    steps += (Request(amendments=derived[at : at + size]) for at in range(0, len(derived), size))
     steps += (
         Request(removed=doomed[start : start + size]) for start in range(0, len(doomed), size)
     )
     if request.mode != "update":  # by now it has only strays left to remove
         steps.append(replace(request, removed=(), amendments=()))
-    for amendment in request.amendments if steps else ():
+    for amendment in (it for it in request.amendments if steps and not it.derived):
         at = next((i for i, step in enumerate(steps) if amendment.cause in step.named), 0)
         steps[at] = replace(steps[at], amendments=(*steps[at].amendments, amendment))
     return [replace(step, is_batch=True) for step in steps or [request]]

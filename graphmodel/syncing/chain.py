@@ -20,6 +20,7 @@ from graphmodel.sources.discovery import Collection, Discovery, discover
 from graphmodel.sources.identity import IDENTITY_FILE
 from graphmodel.store.entry import Amendment, Request, Supplied
 from graphmodel.syncing import excluded, history, notices, removals, traces
+from graphmodel.syncing.derived import Answers
 from graphmodel.syncing.faults import SetAside
 from graphmodel.syncing.fingerprints import Listing, list_collection, list_history
 from graphmodel.syncing.job import Job
@@ -69,13 +70,18 @@ class Chain:
             return None
         readers.warnings += read.warnings
         amendments = [self._amendment(it, read.later) for it in listings if it.earlier]
+        trusted = {} if self._is_strict else self._stored
+        answers = Answers(writer, trusted, {it.file.id: it for it in read.supplied}, read.notes)
+        for listing in listings:
+            answers.apply(readers.of(listing.collection), listing)
+        amendments += answers.amendments
         sources = (source for it in listings for source in it.to_read)
         marks = {mark for it in sources for mark in (*it.marks, *marks_of(it.data))}
         listings = [replace(it, to_read=()) for it in listings]  # without the files' bytes
-        supplied = [each for each in read.supplied if not self._still_waits(each)]
+        supplied = [each for each in answers.supplied.values() if not self._still_waits(each)]
 
         work = self._aside.keep_failed(baseline, self._work(survey, listings, supplied, amendments))
-        work = self._with_notices(work, found, listings)
+        work = replace(self._with_notices(work, found, listings), rankings=answers.rankings)
         if not (result := writer.write(baseline, work)):
             return None
         if not writer.options.dry_run:
@@ -144,7 +150,7 @@ class Chain:
             except GraphModelError as cause:
                 faults += cause.diagnostics
         if steps := self._job.steps:
-            listings = steps.cut(listings, self._stored, self.readers.conventions)
+            listings = steps.cut(listings, self.readers.conventions)
         for it in listings:
             printed = (f"{it.collection.directory}/{s.path}" for s in it.to_read if s.key.commit)
             self._aside.revisions |= dict.fromkeys(printed, it.collection.folder)
@@ -233,7 +239,10 @@ class Chain:
         removed, earlier = set(work.request.removed), list[Diagnostic]()
         if unchanged := present - work.request.named:
             staying = present | (self._stored.keys() - removed)
-            earlier = notices.of_handoffs(self._writer.abouts(notices.KEY), unchanged, staying)
+            fields = (it for each in work.request.amendments for it in each.fields.items())
+            amended = {id: it["about"] for id, it in fields if "about" in it}
+            abouts = {**self._writer.abouts(notices.KEY), **amended}
+            earlier = notices.of_handoffs(abouts, unchanged, staying)
         if any(field.unique for it in work.models.values() for field in it.plan.model.fields):
             held = {**self._writer.abouts(notices.UNIQUE)}
             held |= {each.file.id: each.file.about for each in work.request.supplied}

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from unicodedata import normalize
 from zlib import crc32
 
@@ -41,6 +41,8 @@ from graphmodel.syncing.history import (
 )
 from graphmodel.syncing.writer import Writer
 
+DERIVED = "="  # in a stored fingerprint, before the digest of what an AI cache gave the file
+
 _LAST = "the last"
 _FEW, _LOTS = 200, 32  # more files than that are stamped in so many lots
 # Code that runs only after the facts are made. All other code counts, so none can be forgotten.
@@ -54,7 +56,7 @@ _SHAPES_NO_FACTS = (
 class Listing:
     """One collection's files, digested and not yet parsed."""
 
-    collection: Collection  # the whole of it, if there is an AI cache
+    collection: Collection
     history: bool
     ai_cache: bytes | None
     fingerprints: Mapping[str, str]  # of the selected handoffs, by id
@@ -65,6 +67,12 @@ class Listing:
     warnings: Sequence[Diagnostic] = ()
     came: Lines | None = None  # what is new in the first revision to read; None if all is
     left_out: int = 0  # files that need reading too, in a later step
+    context: str = ""  # the digest of all that its files' facts depend on, other than themselves
+
+
+class _Lot(NamedTuple):
+    fingerprints: Mapping[str, str]
+    to_read: Sequence[Source]
 
 
 def list_collection(
@@ -80,18 +88,15 @@ def list_collection(
     No file of a lot is read if files with the same stamps are known to have given those.
     """
     ai_cache = reader.ai_cache(collection)
-    given = _context(collection, model, ai_cache, ())
+    context = _context(collection, model, str(ai_cache is None))
 
-    def listed(files: Collection, theirs: dict[str, str], lot: str) -> Listing:
-        listing = cache(lambda: _digested(reader, files, theirs, model, ai_cache))
-        if files.whole or ai_cache is None:
-            known = learned_of(files, lot, given, lambda: _digest_all(listing().fingerprints))
-            if known == _digest_all(theirs):
-                return Listing(files, False, ai_cache, theirs, ())
-        return listing()
+    def listed(files: Collection, theirs: dict[str, str], lot: str) -> _Lot:
+        listing = cache(lambda: _digested(reader, files, theirs, context))
+        known = learned_of(files, lot, context, lambda: _digest_all(listing().fingerprints))
+        return _Lot(theirs, ()) if known == _digest_all(theirs) else listing()
 
     lots, faults = [], list[Diagnostic]()
-    for lot in _lots(collection, stored, len(collection.files) > _FEW and ai_cache is None):
+    for lot in _lots(collection, stored):
         try:
             lots.append(listed(*lot))
         except GraphModelError as cause:
@@ -104,23 +109,22 @@ def list_collection(
         collection.rolling and collection.repository and _keeps_lessons(reader, ai_cache)
     )
     for source in to_read if keeps_lessons else ():
-        past = past_of([_about(writer, source.id)])
+        past = past_of([about_of(writer, source.id)])
         source.past = with_commits(past, collection, reader.conventions.places.excluded)
-    whole = collection if ai_cache is None else lots[0].collection
-    return Listing(whole, False, ai_cache, fingerprints, to_read)
+    return Listing(collection, False, ai_cache, fingerprints, to_read, context=context)
 
 
 def _lots(
-    collection: Collection, stored: Sequence[StoredFile], is_divided: bool
+    collection: Collection, stored: Sequence[StoredFile]
 ) -> Iterator[tuple[Collection, dict[str, str], str]]:
     """Each with its stored fingerprints and its name. A file's name alone says which it is in."""
-    count = _LOTS if is_divided else 1
+    count = _LOTS if len(collection.files) > _FEW else 1
     files: list[list[str]] = [[] for _ in range(count)]
     theirs: list[dict[str, str]] = [{} for _ in range(count)]
     for name in collection.files:
         files[crc32(normalize("NFC", name).encode()) % count].append(name)
     for file in stored:
-        theirs[crc32(file.name.encode()) % count][file.id] = file.fingerprint
+        theirs[crc32(file.name.encode()) % count][file.id] = file.fingerprint.partition(DERIVED)[0]
     for at, names in enumerate(files):
         metas = collection.metas and {meta_name(name, collection.data) for name in names}
         lot = replace(collection, files=tuple(names), metas=collection.metas & metas)
@@ -128,23 +132,12 @@ def _lots(
 
 
 def _digested(
-    reader: MarkdownReader,
-    collection: Collection,
-    stored: Mapping[str, str],
-    model: str,
-    ai_cache: bytes | None,
-) -> Listing:
-    selected = everything = list_sources(collection, reader.conventions)
-    if ai_cache is not None and not collection.whole:
-        collection = reader.whole(collection)
-        everything = list_sources(collection, reader.conventions)
-    selected = [source for source in selected if collection.gives(source.key)]
-    suffix = _digest(_context(collection, model, ai_cache, everything))
-    fingerprints = {source.id: f"{source.digest[:32]}:{suffix}" for source in selected}
-    to_read = [source for source in selected if stored.get(source.id) != fingerprints[source.id]]
-    if to_read and ai_cache is not None:  # derived edges depend on every handoff
-        to_read = everything
-    return Listing(collection, False, ai_cache, fingerprints, to_read)
+    reader: MarkdownReader, collection: Collection, stored: Mapping[str, str], context: str
+) -> _Lot:
+    listed = list_sources(collection, reader.conventions)
+    sources = [source for source in listed if collection.gives(source.key)]
+    fingerprints = {source.id: f"{source.digest[:32]}:{context}" for source in sources}
+    return _Lot(fingerprints, [it for it in sources if stored.get(it.id) != fingerprints[it.id]])
 
 
 def _keeps_lessons(reader: MarkdownReader, ai_cache: bytes | None) -> bool:
@@ -184,7 +177,10 @@ def list_history(
             exposed.update(writer.read(lambda it: showing(it, collection, unreadable, marks)))
         sources = [source for source in sources if collection.gives(source.key)]
         kept = [each.handoff for each in usable()[: len(history.kept)]] if history.kept else []
-        context = _context(collection, model, ai_cache, sources)
+        given = [model]
+        if ai_cache is not None:  # requests are ranked among whole revisions, so all are read again
+            given += sha256(ai_cache).hexdigest(), *(source.digest for source in sources)
+        context = _context(collection, *given)
         fingerprints = _chained(sources, context, kept[-1].path if kept else None)
         same = [stored.get(source.id) == fingerprints[source.id] for source in sources]
         start = len(sources) if all(same) else same.index(False)
@@ -200,7 +196,7 @@ def list_history(
             if not stored.get(id, "").startswith(fingerprints[id].partition("+")[0]):
                 start -= 1
         to_read = sources[start:]
-        came = _about(writer, to_read[0].id).get("came") if to_read and (start or kept) else None
+        came = about_of(writer, to_read[0].id).get("came") if to_read and (start or kept) else None
         if (
             to_read
             and _keeps_lessons(reader, ai_cache)
@@ -208,7 +204,7 @@ def list_history(
             and not end.deleted
         ):
             last = (id for id, it in stored.items() if it.rstrip("?").endswith(_digest(_LAST)))
-            to_read[-1].past = past_of(_about(writer, id) for id in last)
+            to_read[-1].past = past_of(about_of(writer, id) for id in last)
         fetch_blobs(collection, to_read)
         earlier = None
         if (kept or start) and (to_read or not sources):
@@ -240,7 +236,7 @@ def list_history(
     )
 
 
-def _about(writer: Writer, id: str) -> Mapping[str, Any]:
+def about_of(writer: Writer, id: str) -> Mapping[str, Any]:
     found = writer.read(lambda store: file_of(store, id))
     return found[1].about if found else {}
 
@@ -258,14 +254,10 @@ def _chained(sources: Sequence[Source], context: str, kept: str | None) -> dict[
     }
 
 
-def _context(
-    collection: Collection, model: str, ai_cache: bytes | None, everything: Sequence[Source]
-) -> str:
-    parts = [learned("code", (), None, _code_digest), model, str(collection.address)]
+def _context(collection: Collection, *given: str) -> str:
+    parts = [learned("code", (), None, _code_digest), *given, str(collection.address)]
     parts += map(str, collection.share.branches.items())
     parts += map(str, sorted(collection.project.longer_names.items()))
-    if ai_cache is not None:
-        parts += [sha256(ai_cache).hexdigest(), *(source.digest for source in everything)]
     return _digest("\0".join(parts))
 
 

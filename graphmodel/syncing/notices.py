@@ -43,6 +43,12 @@ def about(
     return {KEY: stored} if stored else {}
 
 
+def with_those_of_ai(about: Mapping[str, Any], warnings: Iterable[Diagnostic]) -> dict[str, Any]:
+    """In place of the ones that it has."""
+    stored = [it for it in about.get(KEY, ()) if it["code"][0] != "A"] + [*map(_encode, warnings)]
+    return {name: it for name, it in {**about, KEY: stored}.items() if it or name != KEY}
+
+
 def of_handoffs(
     abouts: Mapping[str, Mapping[str, Any]], wanted: Set[str], present: Set[str]
 ) -> list[Diagnostic]:

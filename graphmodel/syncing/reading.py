@@ -6,7 +6,7 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from graphmodel.compiler import ir
 from graphmodel.compiler.plan import Plan, make_plan
@@ -23,6 +23,9 @@ from graphmodel.store.entry import TEXT, Supplied, supply
 from graphmodel.syncing import colleagues, history, notices, secrets
 from graphmodel.syncing.fingerprints import Listing
 from graphmodel.syncing.readers import Readers
+
+if TYPE_CHECKING:
+    from graphmodel.ai.request_ids.notes import Note
 
 FILES_PER_PART = 20
 BYTES_PER_HELPER = 800_000  # about a second's work, which repays a helper's start
@@ -41,6 +44,7 @@ class Extracted:
     faults: list[Diagnostic] = field(default_factory=list)
     # By folder, the revisions read of each history whose earlier ones may change.
     later: dict[str, list[Handoff]] = field(default_factory=dict)
+    notes: dict[str, Note] = field(default_factory=dict)  # by id, where there is an AI cache
 
 
 def read_listed(
@@ -70,13 +74,14 @@ def read_listed(
         whole.warnings += each.warnings
         whole.faults += each.faults
         whole.later |= each.later
+        whole.notes |= each.notes
     return whole
 
 
 def _parts(listing: Listing) -> list[Sequence[Source]]:
-    """A history, or a collection with an AI cache, is one part: its files depend on each other."""
+    """A history is one part: its files depend on each other."""
     files = listing.to_read
-    size = len(files) if listing.history or listing.ai_cache is not None else FILES_PER_PART
+    size = len(files) if listing.history else FILES_PER_PART
     return [files[start : start + size] for start in range(0, len(files), size)]
 
 
@@ -108,8 +113,14 @@ class _Reader:
             supplied = _extract(reader, plan, part, handoffs, self._masks)
         except GraphModelError as cause:
             return Extracted(faults=list(cause.diagnostics))
-        later = {collection.folder: handoffs} if listing.history else {}
-        return Extracted(supplied, reader.warnings, later=later)
+        read = Extracted(supplied, reader.warnings)
+        if listing.history:
+            read.later[collection.folder] = handoffs
+        elif listing.ai_cache is not None:
+            from graphmodel.ai.request_ids.notes import notes_of
+
+            read.notes = {it.id: it for it in notes_of(reader.model, handoffs)}
+        return read
 
 
 def _extract(
@@ -123,15 +134,12 @@ def _extract(
     for source, handoff in zip(listing.to_read[-1:], handoffs[-1:], strict=True):
         abouts[source.id] = abouts.get(source.id, {}) | history.about_past(source, handoff)
     held = [each.handoff for each in thin]
-    selected = [
-        facts
-        for facts in reader.facts(collection, handoffs, listing.ai_cache, held)
-        if facts.handoff_id in fingerprints
-    ]
+    answers = listing.ai_cache if listing.history else None  # those of a folder follow its reading
+    selected = reader.facts(collection, handoffs, answers, held)
     own = {warning for facts in selected for warning in facts.warnings}
     of_collection = [warning for warning in reader.warnings if warning not in own]
-    warnings = reader.review([handoff for handoff in handoffs if handoff.id in fingerprints])
-    if selected:  # the AI cache makes all be read again together, so any one can hold these
+    warnings = reader.review(handoffs)
+    if selected:  # the AI cache makes a history be read again together, so any can hold these
         warnings[selected[0].handoff_id] += of_collection
     supplied, sources = [], {source.id: source for source in listing.to_read}
     by_id = {handoff.id: handoff for handoff in held or handoffs}

@@ -8,7 +8,7 @@ last revision and the next few from the start, as if the commits between had bee
 from __future__ import annotations
 
 import time
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -32,11 +32,9 @@ class SyncSteps:
         self._began, self._left_out = 0.0, 0
         self._ranks: dict[Address, dict[str, int]] = {}
 
-    def cut(
-        self, listings: Sequence[Listing], stored: Container[str], conventions: Conventions
-    ) -> list[Listing]:
+    def cut(self, listings: Sequence[Listing], conventions: Conventions) -> list[Listing]:
         """The listings with only this step's files to read. A history comes already cut."""
-        cut = [it if it.history else self._cut(it, stored, conventions) for it in listings]
+        cut = [it if it.history else self._cut(it, conventions) for it in listings]
         self._began, self._left_out = time.monotonic(), sum(it.left_out for it in cut)
         return cut
 
@@ -49,10 +47,8 @@ class SyncSteps:
         self.size = max(FIRST_SIZE, int(self.size * growth))
         return bool(self.unread) and now < self._until
 
-    def _cut(self, listing: Listing, stored: Container[str], conventions: Conventions) -> Listing:
+    def _cut(self, listing: Listing, conventions: Conventions) -> Listing:
         files, address = listing.to_read, listing.collection.address
-        if listing.ai_cache is not None:  # its answers need all files at once, so they come last
-            files = [it for it in files if it.id not in stored and it.id in listing.fingerprints]
         if len(files) <= self.size:
             return listing
         if address not in self._ranks:
@@ -63,8 +59,6 @@ class SyncSteps:
         files = sorted(files, key=lambda it: ranks.get(it.path, 0))
         size = max(self.size, sum(not ranks.get(it.path) for it in files))
         left_out = len(files) - size
-        if listing.ai_cache is not None:
-            left_out = len(listing.to_read)
-            provisional = {id: f"{it}?" for id, it in listing.fingerprints.items()}
-            listing = replace(listing, ai_cache=None, fingerprints=provisional)
-        return replace(listing, to_read=files[:size], left_out=left_out)
+        # An AI cache is applied in the last step. Until then, what it gave before stays.
+        stay = frozenset(listing.fingerprints if listing.ai_cache and left_out else ())
+        return replace(listing, to_read=files[:size], left_out=left_out, derived_stay=stay)

@@ -54,6 +54,7 @@ class Work:
     found: Mapping[Address, int] = field(default_factory=dict)  # how many files each has
     settings: Mapping[str, Any] = field(default_factory=dict)  # None removes one
     models: Mapping[str, ChosenModel] = field(default_factory=dict)  # by collection
+    rankings: Mapping[str, bytes | None] = field(default_factory=dict)  # see `Store.keep_rankings`
 
 
 class Writer:
@@ -136,7 +137,7 @@ class Writer:
             outcome = TransactionResult(stale=self.read(Store.count_stale))
             if self.stamp_cache != self._stored_stamp_cache and not options.dry_run:
                 with suppress(GraphModelError):  # they only spare the next sync some reading
-                    self._graph.keep(self._keep_stamp_cache)
+                    self._graph.keep(partial(self._keep_learned, work.rankings))
         elif options.batch and not options.dry_run:
             outcome = self._commit_in_batches(model, choice, work, options.batch)
         else:
@@ -175,12 +176,14 @@ class Writer:
             if is_truth or store.state.get("index") or store.column("SELECT 1 FROM vector LIMIT 1"):
                 catch_up(store, progress)
             unlearn(self.stamp_cache, {f"{it.folder}/{it.path}" for it in delta.removed})
-            self._keep_stamp_cache(store)
+            outdated = dict.fromkeys(it.folder for it in delta.removed)
+            self._keep_learned({**outdated, **work.rankings}, store)
         return outcome
 
-    def _keep_stamp_cache(self, store: Store) -> None:
-        """A write other than a `sync` drops them, since they may name what it removed."""
+    def _keep_learned(self, rankings: Mapping[str, bytes | None], store: Store) -> None:
+        """A write other than a `sync` drops the stamps, since they may name what it removed."""
         store.keep_stamps({} if store.empty else self.stamp_cache)
+        store.keep_rankings(rankings)
 
     def _commit_in_batches(
         self, model: ChosenModel, choice: ModelChoice, work: Work, size: int
@@ -198,7 +201,8 @@ class Writer:
         early = {name: value for name, value in work.settings.items() if value is not None}
         for done, batch in enumerate(batches):
             settings = work.settings if batch is batches[-1] else early
-            part = replace(work, request=batch, settings=settings)
+            rankings = work.rankings if batch is batches[-1] else {}
+            part = replace(work, request=batch, settings=settings, rankings=rankings)
             if self.options.progress:
                 self.options.progress("committing batches", done, len(batches))
             try:

@@ -4,6 +4,9 @@ import sys
 import pytest
 
 import graphmodel
+from graphmodel.engines.target import resolve
+from graphmodel.graphs.graph import open_graph
+from graphmodel.handoffs import sources
 from tests.ai_verbs.judging import (
     asked,
     cache_of,
@@ -62,6 +65,47 @@ def test_a_record_is_checked_once_nothing_about_it_is_open(shop, embedded):
     assert names() == back | forward | {"Use SQLite": ["supersedes"]}
     write_handoff(shop, 5, decisions=["Hire a driver"])
     assert names() == {"Hire a driver": ["supersedes"]}
+
+
+@pytest.mark.parametrize("batch", [None, 1])
+def test_only_changed_files_are_parsed_and_others_follow(shop, embedded, monkeypatch, batch):
+    def sync():
+        parsed.clear()
+        embedded.sync(shop, batch=batch)
+        return parsed, embedded.edges("SUPERSEDES", "text", "text")
+
+    parsed, read = [], sources._read
+    monkeypatch.setattr(sources, "_read", lambda *it: parsed.append(it[1].path) or read(*it))
+    judge(shop, LINKS)
+    sync()
+    write_handoff(shop, 4, decisions=["Use Redis"])
+    assert sync() == (["HANDOFF-004.md"], [("Use Postgres", "Use SQLite")])
+    assert checked(embedded)["Use SQLite"] is None
+    judge(shop, {("Use Redis", "Use Postgres"): 0.9})
+    assert sync() == ([], [("Use Postgres", "Use SQLite"), ("Use Redis", "Use Postgres")])
+    assert checked(embedded)["Use SQLite"] == ["supersedes"]
+    (shop / "HANDOFF-004.md").unlink()
+    assert sync() == ([], [("Use Postgres", "Use SQLite")])
+
+
+def test_the_kept_ranking_goes_with_the_cache_and_with_the_project(shop, embedded, tmp_path):
+    def kept():
+        with open_graph(resolve(embedded.target)) as graph:
+            return graph.read(lambda store: store.column("SELECT data FROM ranking"))
+
+    write_handoff(other := tmp_path / "mill/.handoff", 1, decisions=["Grind daily"])
+    judge(shop, LINKS)
+    embedded.sync([shop, other])
+    (ranking,) = kept()
+    assert b"postgr" not in ranking.lower()
+    answers = cache_of(shop).rename(tmp_path / "answers")
+    embedded.sync(shop)
+    assert kept() == []
+    answers.rename(cache_of(shop))
+    embedded.sync(shop)
+    assert kept() == [ranking]
+    graphmodel.forget(shop, target=embedded.target)
+    assert kept() == []
 
 
 def test_a_third_rule_needs_no_code(shop, graph, tmp_path):

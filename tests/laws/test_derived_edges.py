@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import graphmodel
 from tests.ai_verbs.judging import cache_of, judge, model_with
-from tests.support import Graph, examples, write_handoff
+from tests.support import Graph, codes, examples, write_handoff
 
 TEXTS = ["rye oven", "rye van", "oven door", "van door", "till"]
 
@@ -22,6 +22,8 @@ steps = st.one_of(
     answers,
     st.tuples(st.just("remove"), numbers),
     st.tuples(st.just("answer afresh"), st.randoms(use_true_random=True)),
+    st.tuples(st.just("lose the cache")),
+    st.tuples(st.just("write and sync alone"), numbers, texts, texts),
 )
 
 
@@ -31,12 +33,17 @@ def test_any_way_to_the_same_files_gives_the_same_graph(graph, folder, tmp_path)
         tmp_path / "model.yaml", relationship="acyclic: true, max_out: 2", rule="max_candidates: 3"
     )
     reference = Graph(graphmodel.Target(db=tmp_path / "reference.kgl"))
-    count, seen = 12 if graph.engine == "embedded" else 3, set()
+    count, seen = 8 if graph.engine == "embedded" else 2, set()
 
     def take(step):
         match step:
             case "write", number, decisions, failures:
                 write_handoff(folder, number, decisions=decisions, failures=failures)
+            case "write and sync alone", number, decisions, failures:
+                take(("write", number, decisions, failures))
+                graph.sync(folder / f"HANDOFF-{number:03}.md", model=model)
+            case ("lose the cache",):
+                cache_of(folder).unlink(missing_ok=True)
             case "remove", number:
                 (folder / f"HANDOFF-{number:03}.md").unlink(missing_ok=True)
             case verb, random:
@@ -53,6 +60,12 @@ def test_any_way_to_the_same_files_gives_the_same_graph(graph, folder, tmp_path)
         [("write", 3, TEXTS[:1], TEXTS[4:]), ("remove", 1), ("answer", Random(2))],
         Random(3),
     )
+    @example(
+        [("write", 1, TEXTS[:3], TEXTS[3:]), ("write", 2, TEXTS[2:], TEXTS[:2])],
+        ("answer", Random(4)),
+        [("write and sync alone", 1, TEXTS[1:], TEXTS[:1]), ("lose the cache",)],
+        Random(5),
+    )
     @given(
         st.lists(writes, min_size=2, max_size=3),
         answers,
@@ -68,11 +81,15 @@ def test_any_way_to_the_same_files_gives_the_same_graph(graph, folder, tmp_path)
             take(step)
         for step in (first_answers, *later):
             take(step)
-            seen.update(w.code.id for w in graph.sync(folder, model=model).warnings)
-        graphmodel.rebuild(folder, form="markdown", target=reference.target, model=model)
-        expected = reference.snapshot()
-        assert graph.snapshot() == expected
-        seen.update(entry.get("edge") for entry in reference.entries())
+            synced = graph.sync(folder, model=model)
+            built = graphmodel.rebuild(
+                folder, form="markdown", target=reference.target, model=model
+            )
+            expected = reference.snapshot()
+            assert graph.snapshot() == expected
+            for result in synced, graph.sync(folder, model=model):
+                assert set(result.warnings) == set(built.warnings)
+            seen.update(codes(built), (entry.get("edge") for entry in reference.entries()))
 
         graph.clear()
         graphmodel.extract(folder, model=model, headers=True)
