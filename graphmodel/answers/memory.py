@@ -407,13 +407,18 @@ class Memory:
             return None
         return RecalledRecord(handoff, "", id, "", None, line, None, None, None, False)
 
+    @property
+    def closing_types(self) -> set[str]:
+        """The relationships that close or amend a record."""
+        closing = {it.relationship for type in self.types.values() for it in type.closed_by}
+        return closing | {it.amended_by for it in self.types.values() if it.amended_by}
+
     @cached_property
     def stated(self) -> list[StatedEdge]:
         """Those of the chosen project whose relationship closes or amends a record."""
-        closing = {it.relationship for type in self.meaning.types.values() for it in type.closed_by}
-        closing |= {it.amended_by for it in self.types.values() if it.amended_by}
+        rows = self.reads.stated_edges(self.closing_types, self._ids)
         # Of several files that state one edge, the last decides.
-        edges = {row[:3]: StatedEdge(*row) for row in self.reads.stated_edges(closing, self._ids)}
+        edges = {row[:3]: StatedEdge(*row) for row in rows}
         return [edges[key] for key in sorted(edges)]
 
     @cached_property

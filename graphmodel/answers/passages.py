@@ -29,12 +29,12 @@ class Chunk(NamedTuple):
 
 def cut(text: str, first_line: int) -> list[Chunk]:
     """A Markdown heading is left out, unless the section holds nothing else."""
-    blocks = list(_blocks(text))
+    blocks = _blocks(text)
     if len(blocks) > 1 and _HEADING.match(text):
         del blocks[0]
-    spans: list[tuple[int, int]] = []
-    for start, end in blocks:
-        if spans and end - spans[-1][0] <= USUAL:
+    spans = blocks[:1]
+    for start, end in blocks[1:]:
+        if end - spans[-1][0] <= USUAL:
             start = spans.pop()[0]
         spans.append((start, end))
     return list(_passages(text, spans, first_line))
@@ -45,6 +45,10 @@ def blocks_of(text: str) -> Iterator[Chunk]:
     return (Chunk(line, it.strip()) for line, it in _passages(text, _blocks(text), 0))
 
 
+def block_texts(text: str) -> list[str]:
+    return [text[start:end] for start, end in _blocks(text)]
+
+
 def _passages(text: str, spans: Iterable[tuple[int, int]], line: int) -> Iterator[Chunk]:
     counted = 0
     for start, end in spans:
@@ -52,8 +56,9 @@ def _passages(text: str, spans: Iterable[tuple[int, int]], line: int) -> Iterato
         yield Chunk(line, text[start:end].rstrip())
 
 
-def _blocks(text: str) -> Iterator[tuple[int, int]]:
-    return (span for block in _BLOCK.finditer(text) for span in _fitted(text, *block.span()))
+def _blocks(text: str) -> list[tuple[int, int]]:
+    spans = list(map(re.Match.span, _BLOCK.finditer(text)))
+    return [it for span in spans for it in _fitted(text, *span)] if len(text) > LONGEST else spans
 
 
 def _fitted(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:

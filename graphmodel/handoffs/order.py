@@ -7,7 +7,7 @@ suffix or other number. A time is a span: a bare day is the whole day, and no da
 from __future__ import annotations
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -50,8 +50,8 @@ class Order:
     def __init__(self, notes: Iterable[Note], horizon: str = NEVER) -> None:
         """A date after the instant `horizon` is in the future."""
         named = [(note, read_name(note.path)) for note in notes]
-        zones = Counter(m[0] for note, _ in named if (m := _ZONE.search(note.date or "", 16)))
-        zone = max(sorted(zones), key=zones.__getitem__, default="")
+        zones = [m[0] for note, _ in named if (m := _ZONE.search(note.date or "", 16))]
+        zone = max(sorted(set(zones)), key=zones.count, default="")
         self._continued = {note.predecessor for note, _ in named}
         self._readings = [
             _ordered(named, first, zone, horizon) for first in _day_month_orders(named)
@@ -126,6 +126,8 @@ def _ordered(
     named: Sequence[tuple[Note, FileName]], first: int, zone: str, horizon: str
 ) -> dict[str, Place]:
     places = {note.path: _place(note, name, first, zone, horizon) for note, name in named}
+    if len(places) == 1:  # as each document is
+        return places
     future = [place for place in places.values() if place.earliest > horizon]
     if len(future) <= _MOST_MISTYPED and len(future) < len(places):
         for place in future:

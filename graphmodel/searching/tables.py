@@ -53,7 +53,7 @@ CREATE VIRTUAL TABLE terms USING fts5 (
 INSERT INTO terms (terms, rank) VALUES ('secure-delete', 1);
 """
 # An index that was made otherwise is made again.
-MADE_BY = f"{graphmodel.__version__} 7 {stems.VERSION} {unicodedata.unidata_version}"
+MADE_BY = f"{graphmodel.__version__} 8 {stems.VERSION} {unicodedata.unidata_version}"
 
 State = dict[str, Any]  # what `update` says of the whole graph
 

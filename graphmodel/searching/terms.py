@@ -19,6 +19,7 @@ _VERSION = re.compile(r"(?<![a-z0-9])v?(\d+(?:\.\d+)+)")
 _CONTRACTION = re.compile(r"(?<=\w)['’](?:s|m|d|t|re|ve|ll)\b")
 _BETWEEN = b'!"#$%&()*+,/:;<=>?@[\\]^`{|}~'  # as spaces, they leave far fewer chunks to learn
 _SPACED = bytes.maketrans(_BETWEEN, b" " * len(_BETWEEN))
+_MOST_CHUNKS = 2**18
 
 
 class Word(NamedTuple):
@@ -30,11 +31,12 @@ class Word(NamedTuple):
     is_unspaced: bool = False
 
 
+@lru_cache(maxsize=2**10)  # headings recur, and so does what a template wrote
 def terms_of(text: str) -> str:
     """The parts in their order and then the wholes, with a space before and after each."""
-    spaced = text.encode(errors="replace").translate(_SPACED).decode()
-    chunks = list(map(_terms_in, spaced.split()))
-    return f" {''.join([c[0] for c in chunks])}{''.join([c[1] for c in chunks])}"
+    chunks = text.encode(errors="replace").translate(_SPACED).split()
+    pieces = "".join(map(_VOCABULARY.__getitem__, chunks)).split("\n")
+    return f" {''.join(pieces[::2])}{''.join(pieces[1::2])}"
 
 
 def words_in(chunk: str) -> list[Word]:
@@ -53,30 +55,41 @@ def words_in(chunk: str) -> list[Word]:
     return words
 
 
-@lru_cache(maxsize=2**17)
-def _terms_in(chunk: str) -> tuple[str, str]:
-    parts = wholes = ""
-    for word in words_in(chunk):
-        parts += "".join([f"{part} " for part in word.parts])
-        wholes += "".join([f"{whole} " for whole in word.wholes])
-        if word.is_unspaced and len(word.written) > 1:
-            wholes += f"{word.written[-1]} "  # so that every character starts a term
-    return parts, wholes
+class _Vocabulary(dict[bytes, str]):
+    """Each chunk's parts, and its wholes between two newlines. A known one runs no Python."""
+
+    def __missing__(self, chunk: bytes) -> str:
+        if len(self) > _MOST_CHUNKS:
+            self.clear()
+        terms = ""
+        for unbroken in chunk.decode().split():
+            for written, parts, wholes, is_unspaced in words_in(unbroken):
+                if is_unspaced and len(written) > 1:
+                    wholes = (written[-1],)  # so that every character starts a term
+                terms += f"{' '.join(parts)} " if parts else ""
+                terms += f"\n{' '.join(wholes)} \n" if wholes else ""
+        self[chunk] = terms
+        return terms
+
+
+_VOCABULARY = _Vocabulary()
 
 
 @lru_cache(maxsize=2**16)
 def _word(compound: str) -> Word:
     written = compound.lower()
-    if compound.isalpha() and compound[1:] == written[1:]:
+    if compound.isalnum() and compound[1:] == written[1:]:
         return Word(written, () if written in word_list("filler") else (stem(written),))
-    pieces = _SEPARATOR.split(compound)
-    parts = [part.lower() for piece in pieces for part in _HUMP.split(piece)]
-    names = [_SEPARATOR.sub("", name) for name in written.split(".")]
-    wholes = [".".join(names)] if len(names) > 1 and not _VERSION.fullmatch(written) else []
-    wholes += _VERSION.findall(written)
-    wholes += (stem(name) for name in (*names, *map(str.lower, pieces)) if name not in parts)
-    stems = tuple(stem(part) for part in parts if part not in word_list("filler"))
-    return Word(written, stems, tuple(dict.fromkeys(wholes)))
+    pieces = _SEPARATOR.split(written)
+    parts = pieces if compound == written else _SEPARATOR.split(_HUMP.sub("-", compound).lower())
+    names = written.replace("-", "").replace("_", "").split(".")
+    wholes = []
+    if len(names) > 1:
+        wholes = [] if _VERSION.fullmatch(written) else [".".join(names)]
+        wholes += _VERSION.findall(written)
+    wholes += [stem(name) for name in (*names, *pieces) if name not in parts]
+    stems = [term for part in parts for term in _word(part).parts]
+    return Word(written, tuple(stems), tuple(dict.fromkeys(wholes)))
 
 
 def neighbours(words: list[Word]) -> list[str]:

@@ -1,7 +1,8 @@
 """The store's files to the index, a project at a time.
 
 A file that was written since is indexed again. What depends on its neighbours, such as its place in
-time and what closed its records, is worked out again for its whole project.
+time and what closed its records, is worked out again for its whole project. Documents are left out
+of that unless something in the project closes a record.
 """
 
 from __future__ import annotations
@@ -11,17 +12,18 @@ import re
 import time
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from hashlib import blake2b
-from typing import Any, NamedTuple
+from hashlib import sha256
+from itertools import chain, count
+from typing import NamedTuple
 
 import apsw
 from msgspec.structs import asdict
 
 from graphmodel.answers.memory import Memory, RecalledRecord, RecalledSection
 from graphmodel.answers.newest import newest_of, of_newest_parts
-from graphmodel.answers.passages import blocks_of, cut
+from graphmodel.answers.passages import block_texts, cut
 from graphmodel.answers.repeats import lineage_id
 from graphmodel.answers.selection import Selection
 from graphmodel.answers.timeline import Holding, RecalledHandoff, packed, read_timeline
@@ -33,14 +35,15 @@ from graphmodel.searching.tables import MADE_BY, TABLES, current_state, has_expi
 from graphmodel.searching.terms import terms_of
 from graphmodel.sources import register
 from graphmodel.store.store import AMONG, Store, listed
+from graphmodel.store.tables import insert
 from graphmodel.text.exits import masked
 
 Progress = Callable[[str, int, int], None]
 
-HANDOFFS_PER_READ = 500
+HANDOFFS_PER_READ = 200
 FUTURE_SECONDS = 3600  # for how long an order is kept in which a date still lay in the future
 
-_heading_terms = lru_cache(maxsize=1024)(terms_of)
+_FOLDER_PAGE = re.compile(r"(?i)/(?:readme|index)\.md$")
 _TERMS = "body_terms, heading_terms, secret_terms"
 _TextRow = tuple[str | None, str, str]  # type, heading and text
 
@@ -77,7 +80,7 @@ def catch_up(store: Store, progress: Progress | None = None) -> None:
     if is_new := not basis.items() <= old.items():
         db.execute(TABLES)
         old = {}
-    digests = {model: _digest([model.ir_json]) for model in store.models.in_use}
+    digests = {model: _digest(model.ir_json) for model in store.models.in_use}
     models = {it.collection: digests[store.models.of(it.collection)] for it in memory.holdings}
     since = old["sequence"] if old and not has_expired(old) else -1
     remodelled = [id for id, digest in old.get("models", {}).items() if models.get(id) != digest]
@@ -92,22 +95,29 @@ def catch_up(store: Store, progress: Progress | None = None) -> None:
     names = {it[0] for it in changed}
     collections = {*due.values(), *(it[1] for it in changed)}
     collections.update(h.collection for h in memory.holdings if h.project in names)
+    is_reordered = bool(changed)
     done, expires = 0, old["expires"] if since >= 0 else None
     for project in _projects(memory, collections):
-        if before.keys() == origins.keys() and not project.record_types:
-            # Without records, nothing of one document depends on another.
+        if before.keys() == origins.keys() and not _may_close(project):
+            # Then nothing of one document depends on another.
             project.handoffs = read_timeline(project.reads, project.chosen, documents=due)
         handoffs = [handoff for id, handoff in project.handoffs.items() if id in due]
         for start in range(0, len(handoffs), HANDOFFS_PER_READ):
-            for handoff, places in _read(project, handoffs[start : start + HANDOFFS_PER_READ]):
-                tables.put(handoff, places)
-                if progress:
-                    progress("indexing", done := done + 1, len(due))
-        _put_order(db, project)
+            some = handoffs[start : start + HANDOFFS_PER_READ]
+            tables.put(dict(_read(project, some)))
+            if progress:
+                progress("indexing", done := done + len(some), len(due))
+        is_reordered |= _put_order(db, project)
         _put_closers(db, project)
         if not expires and any(handoff.place.future for handoff in project.handoffs.values()):
             expires = time.time() + FUTURE_SECONDS
     tables.finish(is_new)
+    if is_reordered:
+        db.execute(
+            "UPDATE notes SET rank = ranked.rank FROM "
+            "(SELECT id, row_number() OVER (ORDER BY sort_key) - 1 AS rank FROM notes) ranked "
+            "WHERE ranked.id = notes.id AND notes.rank IS NOT ranked.rank"
+        )
     types = {name: memory.types[name] for name in memory.record_types}
     state = basis | {
         "sequence": store.sequence,
@@ -133,6 +143,17 @@ def _projects(memory: Memory, collections: Collection[str]) -> Iterator[Memory]:
             yield memory.narrowed(name, theirs)
 
 
+def _may_close(project: Memory) -> bool:
+    """Whether it has an edge that closes a record, or has had one until now."""
+    select = (
+        f"SELECT 1 FROM file f WHERE collection_id {AMONG} AND ("
+        f"EXISTS (SELECT 1 FROM edge WHERE file = f.number AND type {AMONG}) OR "
+        "EXISTS (SELECT 1 FROM closers JOIN notes n ON n.id = note WHERE handoff = f.id)) LIMIT 1"
+    )
+    values = listed(it.collection for it in project.chosen), listed(project.closing_types)
+    return bool(project.record_types and project.store.column(select, *values))
+
+
 def weight_of(record_type: str) -> float:
     search = bundled.meaning()["search"]
     return float(search["weights"].get(record_type, search["other_types"]))
@@ -154,40 +175,38 @@ def _read(
     sections: dict[RecalledHandoff, list[RecalledSection]] = defaultdict(list)
     for section in memory.sections_of(handoffs):
         sections[section.handoff].append(section)
-    records: dict[tuple[RecalledHandoff, str], list[RecalledRecord]] = defaultdict(list)
+    records: dict[RecalledHandoff, dict[str, list[RecalledRecord]]] = defaultdict(dict)
     for type in memory.record_types:
         for record in memory.records_of(handoffs, type):
-            records[record.handoff, type].append(record)
+            records[record.handoff].setdefault(type, []).append(record)
     for handoff in handoffs:
-        passages = [place for section in sections[handoff] for place in _passages(section)]
-        places = list(passages)
-        for type in memory.record_types:
-            if theirs := records[handoff, type]:
-                places += _records(theirs, passages, memory.secrets)
-        yield handoff, places
+        passages = list(_passages(handoff, sections[handoff]))
+        yield handoff, [*passages, *_records(records[handoff].values(), passages, memory.secrets)]
 
 
-def _passages(section: RecalledSection) -> Iterator[_PlaceRow]:
-    handoff, heading = section.handoff, " > ".join(section.headings)
-    for line, text in cut(section.text, section.line or 1):
-        part = handoff.part_at(line)
-        yield _PlaceRow(
-            (None, heading, text),
-            None,
-            line if section.line else None,
-            section.role,
-            part.date if part else None,
-            part.rank if part else 0,
-            lineage=handoff.location,
-        )
+def _passages(handoff: RecalledHandoff, sections: list[RecalledSection]) -> Iterator[_PlaceRow]:
+    location = handoff.location
+    for section in sections:
+        heading = " > ".join(section.headings)
+        for line, text in cut(section.text, section.line or 1):
+            part = handoff.part_at(line)
+            yield _PlaceRow(
+                (None, heading, text),
+                None,
+                line if section.line else None,
+                section.role,
+                part.date if part else None,
+                part.rank if part else 0,
+                lineage=location,
+            )
 
 
 def _records(
-    records: list[RecalledRecord], passages: list[_PlaceRow], secrets: frozenset[str]
+    by_type: Collection[list[RecalledRecord]], passages: list[_PlaceRow], secrets: frozenset[str]
 ) -> Iterator[_PlaceRow]:
-    newest = set(of_newest_parts(records))
-    ends = [(it.line or 1) + it.text[2].count("\n") for it in passages]
-    for record in records:
+    newest = {record for theirs in by_type for record in of_newest_parts(theirs)}
+    ends = [(it.line or 1) + it.text[2].count("\n") for it in passages] if by_type else []
+    for record in chain(*by_type):
         at = bisect_left(ends, record.line or 0)  # a record may start at its passage's heading
         yield _PlaceRow(
             (record.type, masked(record.section or "", secrets), record.text),
@@ -213,31 +232,38 @@ class _Tables:
     def __init__(self, db: apsw.Connection, secrets: frozenset[str]) -> None:
         self._db, self._secrets = db, secrets
         self._last_text = db.execute("SELECT coalesce(max(id), 0) FROM texts").get
+        self._unused_ids = count(self._last_text + 1)
         self._perhaps_unused: set[int] = set()
 
     def remove_gone(self) -> set[int]:
         """Gives the origins of the notes that have gone."""
-        delete = "DELETE FROM notes WHERE handoff NOT IN (SELECT id FROM file) RETURNING id, origin"
+        handoffs = "SELECT handoff FROM notes EXCEPT SELECT id FROM file"
+        delete = f"DELETE FROM notes WHERE handoff IN ({handoffs}) RETURNING id, origin"
         gone = dict(self._db.execute(delete))
         self._db.execute(f"DELETE FROM closers WHERE note {AMONG}", (listed(gone),))
-        for note in gone:
-            self._remove_places(note)
+        self._remove_places(gone)
         return set(gone.values())
 
-    def put(self, handoff: RecalledHandoff, places: list[_PlaceRow]) -> None:
-        name = re.sub(r"(?i)/(?:readme|index)\.md$", "", handoff.file).rpartition("/")[2]
-        number = number_of(name, (handoff.set or "").removesuffix("s"))
-        note = self._db.execute(
+    def put(self, read: Mapping[RecalledHandoff, list[_PlaceRow]]) -> None:
+        db = self._db
+        db.executemany(
             "INSERT INTO notes (handoff, number, is_aside) VALUES (?1, ?2, ?3) "
-            "ON CONFLICT DO UPDATE SET number = ?2, is_aside = ?3 RETURNING id",
-            (handoff.id, number, bool(handoff.set) and not any(it.record for it in places)),
-        ).get
-        self._remove_places(note)
-        ids = {place.text: self._id(place.text) for place in places}
-        self._db.executemany(
-            f"INSERT INTO places VALUES (?, ?{', ?' * (len(_PlaceRow._fields) - 1)})",
-            [(ids[it.text], note, it.passage and ids[it.passage], *it[2:]) for it in places],
+            "ON CONFLICT DO UPDATE SET number = ?2, is_aside = ?3",
+            [
+                (h.id, _number(h), bool(h.set) and not any(it.record for it in places))
+                for h, places in read.items()
+            ],
         )
+        select = f"SELECT handoff, id FROM notes WHERE handoff {AMONG}"
+        notes = dict(db.execute(select, (listed(handoff.id for handoff in read),)))
+        self._remove_places(notes.values())
+        ids = self._ids([place.text for places in read.values() for place in places])
+        rows = [
+            (ids[it.text], notes[handoff.id], it.passage and ids[it.passage], *it[2:])
+            for handoff, places in read.items()
+            for it in places
+        ]
+        insert(db, "places", rows)
 
     def finish(self, is_new: bool) -> None:
         db = self._db
@@ -260,11 +286,6 @@ class _Tables:
         db.execute(f"DELETE {unused}", ids)
         if gone and self._names_a_page(gone):
             db.execute("INSERT INTO terms (terms) VALUES ('rebuild')")
-        db.execute(
-            "UPDATE notes SET rank = ranked.rank FROM "
-            "(SELECT id, row_number() OVER (ORDER BY sort_key) - 1 AS rank FROM notes) ranked "
-            "WHERE ranked.id = notes.id AND notes.rank IS NOT ranked.rank"
-        )
         if is_new:
             db.execute("DELETE FROM vector WHERE key NOT IN (SELECT key FROM texts)")
             db.execute("INSERT INTO terms (terms) VALUES ('optimize')")
@@ -276,31 +297,42 @@ class _Tables:
         whole = terms.intersection(key.decode(errors="ignore") for key in keys)
         return any(not self._db.execute(starts_one, (f'"{term}" *',)).get for term in whole)
 
-    def _remove_places(self, note: int) -> None:
-        used = self._db.execute("DELETE FROM places WHERE note = ? RETURNING text", (note,))
-        self._perhaps_unused.update(text for (text,) in used)
+    def _remove_places(self, notes: Iterable[int]) -> None:
+        delete = f"DELETE FROM places WHERE note {AMONG} RETURNING text"
+        self._perhaps_unused.update(text for (text,) in self._db.execute(delete, (listed(notes),)))
 
-    def _id(self, row: _TextRow) -> int:
-        key, (type, heading, text) = _digest(row), row
-        if known := self._db.execute("SELECT id FROM texts WHERE key = ?", (key,)).get:
-            return int(known)
+    def _ids(self, rows: Iterable[_TextRow]) -> dict[_TextRow, int]:
+        """Those that are new are added."""
+        by_key = {_digest(f"{row[0]} {len(row[1])} {row[1]}{row[2]}"): row for row in rows}
+        select = f"SELECT key, id FROM texts WHERE key {AMONG}"
+        ids = dict(self._db.execute(select, (listed(by_key),)))
+        new = {key: next(self._unused_ids) for key in by_key if key not in ids}
+        added = [(id, key, *by_key[key], *self._derived(*by_key[key])) for key, id in new.items()]
+        insert(self._db, "texts", added)
+        return {by_key[key]: id for key, id in (ids | new).items()}
+
+    def _derived(self, type: str | None, heading: str, text: str) -> tuple[str | None, ...]:
+        """The text as it is masked, if that differs, and `_TERMS`."""
         shown = masked(text, self._secrets) if type else text  # a section is masked already
-        blocks = [shown] if type else [block.text for block in blocks_of(shown)]
-        terms, secret = "\n".join(map(terms_of, blocks)), ""
+        terms, secret = "\n".join(map(terms_of, [shown] if type else block_texts(shown))), ""
         if shown != text:
             secret = " ".join(sorted({*terms_of(text).split()} - {*terms.split()}))
-        values = key, *row, None if shown == text else shown, terms, _heading_terms(heading), secret
-        self._db.execute("INSERT INTO texts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", values)
-        return self._db.last_insert_rowid()
+        return None if shown == text else shown, terms, terms_of(heading), secret
+
+
+def _number(handoff: RecalledHandoff) -> str | None:
+    name = _FOLDER_PAGE.sub("", handoff.file).rpartition("/")[2]
+    return number_of(name, (handoff.set or "").removesuffix("s"))
 
 
 @lru_cache(maxsize=64)
 def _origin(project: str, collection: str, folder: str, set: str | None) -> int:
-    return int(_digest([project, collection, folder, set])[:12], 16)
+    return int(_digest(json.dumps([project, collection, folder, set]))[:12], 16)
 
 
-def _put_order(db: apsw.Connection, memory: Memory) -> None:
-    handoffs = memory.handoffs.values()
+def _put_order(db: apsw.Connection, memory: Memory) -> bool:
+    """Gives whether any note has changed."""
+    handoffs, before = memory.handoffs.values(), db.total_changes()
     # An index follows from the graph alone, so a reader asks git where that would have been asked.
     asked: set[str] = set()
     current = {it.handoff for it in newest_of(memory.series, lambda h: asked.add(h.project))}
@@ -319,6 +351,7 @@ def _put_order(db: apsw.Connection, memory: Memory) -> None:
     values = "(?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)"
     differs = f"handoff = ?9 AND ({columns}) IS NOT {values}"
     db.executemany(f"UPDATE notes SET ({columns}) = {values} WHERE {differs}", list(wanted))
+    return db.total_changes() != before
 
 
 def _put_closers(db: apsw.Connection, memory: Memory) -> None:
@@ -340,5 +373,5 @@ def _put_closers(db: apsw.Connection, memory: Memory) -> None:
     )
 
 
-def _digest(value: Any) -> str:
-    return blake2b(json.dumps(value).encode(), digest_size=12).hexdigest()
+def _digest(text: str) -> str:
+    return sha256(text.encode()).hexdigest()[:24]

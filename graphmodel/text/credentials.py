@@ -16,7 +16,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence, Set
 from functools import lru_cache
 from hashlib import sha256
-from itertools import islice
+from itertools import chain, islice
+from operator import itemgetter
 from typing import NamedTuple
 
 from graphmodel.text.recogniser import Credential, Grade, find, grade, merged
@@ -146,7 +147,10 @@ def _marked(text: str, marks: Set[str]) -> list[Credential]:
     if not marks:
         return []
     values, texts = _parsed(marks if isinstance(marks, frozenset) else frozenset(marks))
-    found = [Credential(at, at + len(it)) for at, it, digest in _parts(text) if digest in values]
+    chunks = _CHUNK.findall(text) if _UNLIKE_A_WORD.search(text) else ()
+    digests = map(itemgetter(2), chain.from_iterable(map(_parts_of_chunk, chunks)))
+    parts = () if values.isdisjoint(digests) else _parts(text)  # places take longer to find
+    found = [Credential(at, at + len(it)) for at, it, digest in parts if digest in values]
     return [*found, *texts.get(_digest(text), ())] if texts else found
 
 
@@ -164,7 +168,7 @@ def _parsed(marks: frozenset[str]) -> tuple[set[str], dict[str, list[Credential]
 
 def _parts(text: str) -> Iterator[tuple[int, str, str]]:
     """The start, the text and the digest of each that may be a value."""
-    for chunk in _CHUNK.finditer(text) if _UNLIKE_A_WORD.search(text) else ():
+    for chunk in _CHUNK.finditer(text):
         for start, part, digest in _parts_of_chunk(chunk[0]):
             yield chunk.start() + start, part, digest
 

@@ -252,3 +252,20 @@ def test_documents_without_records_are_indexed_one_by_one(embedded, tmp_path):
     graphmodel.sync(wiki, model="wiki", target=(fresh := graphmodel.Target(db=":memory:")))
     found, wanted = (graphmodel.search("oven", target=it).rows for it in (embedded.target, fresh))
     assert found == wanted and len(found) > 1
+
+
+def test_a_document_that_is_not_edited_follows_what_closes_it(embedded, tmp_path):
+    (adrs := tmp_path / "docs" / "adr").mkdir(parents=True)
+    (adrs / "0001-gas.md").write_text("# Gas\n\n## Decision\n\nThe oven burns gas.\n")
+    seen = []
+    for status in "Accepted", "Accepted\n\nSupersedes [ADR 1](0001-gas.md)", "Accepted":
+        (adrs / "0002-wood.md").write_text(
+            f"# Wood\n\n## Status\n\n{status}\n\n## Decision\n\nThe oven burns wood.\n"
+        )
+        for number in (1, 2):
+            write_handoff(tmp_path / ".handoff", 1, facts=[f"Oven {number} is hot."])
+            embedded.sync(tmp_path, model="memory")
+            assert answers(embedded) == from_scratch(tmp_path)
+        rows = answers(embedded)[0].rows
+        seen += [row["status"] for row in rows if row["source"].endswith("gas.md:1")]
+    assert seen == ["not checked", "superseded", "not checked"]
