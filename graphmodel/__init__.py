@@ -81,6 +81,7 @@ else:
             return found
         verb = import_module("graphmodel.text.exits").guarded(found)  # so that none forgets to mask
         verb.__module__ = __name__  # where `pickle` finds it
+        verb.__name__ = verb.__qualname__ = name
         return verb
 
     def __dir__() -> list[str]:

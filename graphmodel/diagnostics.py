@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from enum import Enum, unique
 from typing import Any, Literal
@@ -201,6 +202,15 @@ def warning(
     code: Code, message: str, span: Span | None = None, hint: str | None = None
 ) -> Diagnostic:
     return Diagnostic(code, message, span, hint, "warning")
+
+
+@contextmanager
+def gathering(faults: list[Diagnostic]) -> Iterator[None]:
+    """An error leaves the block and is added to `faults`, so that one run can report them all."""
+    try:
+        yield
+    except GraphModelError as cause:
+        faults += cause.diagnostics
 
 
 def as_warnings(faults: Iterable[Diagnostic]) -> list[Diagnostic]:

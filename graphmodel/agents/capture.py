@@ -110,10 +110,8 @@ class _NoteFolder:
         """Only the same text in the same microsecond could take this name on another branch."""
         now = datetime.now(timezone.utc)
         path = self._folder / f"{now:%Y-%m-%d-%H%M%S-%f}.{word}.{id}.md"
-        try:
+        with atomic.writing(self._folder):
             self._folder.mkdir(parents=True, exist_ok=True)
-        except OSError as cause:
-            raise atomic.unwritable(self._folder, cause) from None
         date = now.astimezone().isoformat(timespec="seconds")
         atomic.write(path, f"---\ndate: {date}\n---\n\n{body}\n".encode())
         return path

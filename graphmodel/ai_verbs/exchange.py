@@ -126,11 +126,8 @@ def _check_destination(out: str) -> None:
             message = "the requests would be taken for a handoff or one of its files"
             raise error(Code.BAD_USAGE, message, Span(out), hint)
     if os.path.isfile(out):
-        try:
-            with open(out, "rb") as file:
-                opening = file.read(4096)
-        except OSError as cause:
-            raise atomic.unwritable(Path(out), cause) from None
+        with atomic.writing(Path(out)), open(out, "rb") as file:
+            opening = file.read(4096)
         if not _REQUESTS.match(opening):
             message = "the requests would overwrite a file that holds something else"
             raise error(Code.BAD_USAGE, message, Span(out), "name another file, or remove this one")

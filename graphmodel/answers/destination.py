@@ -36,8 +36,6 @@ def _is_named_like_a_handoff(file: str) -> bool:
 
 
 def publish(path: Path, text: str) -> None:
-    try:
+    with atomic.writing(path):
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    except OSError as cause:
-        raise atomic.unwritable(path, cause) from None
     atomic.write(path, text.encode())

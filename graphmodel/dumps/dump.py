@@ -115,8 +115,6 @@ def _text(graph: DumpContents, format: Format, warnings: list[Diagnostic]) -> st
 
 def write_files(files: Mapping[Path, str]) -> None:
     for path, text in files.items():
-        try:
+        with atomic.writing(path):
             path.parent.mkdir(parents=True, exist_ok=True)
-        except OSError as cause:
-            raise atomic.unwritable(path, cause) from None
         atomic.write(path, text.encode())

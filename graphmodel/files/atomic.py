@@ -27,9 +27,17 @@ def unwritable(path: str | Path, cause: OSError) -> GraphModelError:
     )
 
 
+@contextmanager
+def writing(path: str | Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as cause:
+        raise unwritable(path, cause) from None
+
+
 def write(path: Path, data: bytes) -> None:
     """Afterwards, even after a crash, `path` holds its old bytes or `data`, never a part."""
-    try:
+    with writing(path):
         if path.exists() and not path.is_file():  # /dev/stdout or a pipe: not ours to replace
             path.write_bytes(data)
             return
@@ -37,8 +45,6 @@ def write(path: Path, data: bytes) -> None:
         with staged(real, data) as temporary:
             replace(temporary, real)
         sync_folder(real.parent)
-    except OSError as cause:
-        raise unwritable(path, cause) from None
 
 
 def replace(new: Path, path: Path) -> None:
@@ -104,18 +110,14 @@ def locked(path: Path, *, wait: bool = True) -> Iterator[None]:
     """
     from filelock import lock_descriptor
 
-    try:
+    with writing(path):
         if _IS_WINDOWS and path.is_dir():
             path = _lock_file_for(path)
         descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR | os.O_CREAT, 0o600)
-    except OSError as cause:
-        raise unwritable(path, cause) from None
     try:
-        try:
+        with writing(path):  # a network file system may have no locks
             if not lock_descriptor(descriptor, blocking=wait, poll_interval=0.01):
                 raise BlockingIOError(0, "another process is writing it")
-        except OSError as cause:  # a network file system without locks
-            raise unwritable(path, cause) from None
         yield
     finally:
         os.close(descriptor)

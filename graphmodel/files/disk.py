@@ -110,6 +110,15 @@ def stat(path: StrPath) -> os.stat_result:
         raise failed(path, cause) from None
 
 
+def is_missing(path: StrPath) -> bool:
+    """False for a path that cannot be seen, which does not show that it is gone."""
+    try:
+        stat(path)
+    except OSError as cause:
+        return isinstance(cause, FileNotFoundError | NotADirectoryError)
+    return False
+
+
 def scandir(folder: str) -> list[os.DirEntry[str]]:
     """By name. Where a link among them leads is a further question."""
     try:

@@ -6,6 +6,8 @@ import os
 import re
 import stat
 import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
 from graphmodel.files import disk
@@ -37,6 +39,14 @@ def unreadable(path: str | os.PathLike[str], cause: OSError) -> GraphModelError:
         Span(os.fspath(path)),
         "check the path" if missing else "check that it is a file you may read",
     )
+
+
+@contextmanager
+def reading(path: str | os.PathLike[str]) -> Iterator[None]:
+    try:
+        yield
+    except OSError as cause:
+        raise unreadable(path, cause) from None
 
 
 def read_bytes(path: str | os.PathLike[str], limit: int = MAX_BYTES) -> bytes:

@@ -81,11 +81,8 @@ def drop_erased(location: Embedded, read: Read) -> None:
         return _keep_only(location, *(saved[1:] if saved and saved[0] == store.sequence else ()))
 
     if not location.held and _folder(location).is_dir():
-        with atomic.locked(_folder(location)):
-            try:
-                read(follow)
-            except OSError as cause:
-                raise atomic.unwritable(_folder(location), cause) from None
+        with atomic.locked(_folder(location)), atomic.writing(_folder(location)):
+            read(follow)
 
 
 def _caught_up(location: Embedded, store: Store, may_save: bool) -> EmbeddedEngine:

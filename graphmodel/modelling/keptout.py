@@ -119,15 +119,13 @@ def keep_copy(location: Location, settings: Settings) -> None:
         copy["checkouts"] = sorted(register.by_top(register.load(settings)))
         copy["file"] = location.file if isinstance(location, Embedded) else None
         data = json.dumps(copy).encode()
-        try:
+        with atomic.writing(path):
             if not remembered(settings):
                 path.unlink(missing_ok=True)
             elif not disk.exists(path) or path.read_bytes() != data:
                 atomic.make_private_folder(path.parent)
                 with atomic.staged(path, data, 0o600) as new:
                     atomic.replace(new, path)
-        except OSError as cause:
-            raise atomic.unwritable(path, cause) from None
 
 
 def _copies() -> Path:

@@ -14,7 +14,15 @@ from typing import TypeVar
 from msgspec import structs
 
 from graphmodel.compiler import ir, irjson
-from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
+from graphmodel.diagnostics import (
+    Code,
+    Diagnostic,
+    GraphModelError,
+    Span,
+    error,
+    gathering,
+    warning,
+)
 from graphmodel.engines.target import Target
 from graphmodel.extraction.constraints import check_among
 from graphmodel.extraction.facts import Facts
@@ -213,10 +221,8 @@ class _Exporter:
         results: list[list[T]] = []
         faults: list[Diagnostic] = []
         for collection in self.collections:
-            try:
+            with gathering(faults):
                 results.append(read(collection))
-            except GraphModelError as cause:
-                faults += cause.diagnostics
         if faults:
             raise GraphModelError(faults)
         if check:

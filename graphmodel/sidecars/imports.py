@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import Literal, get_args
 
 from graphmodel.compiler.plan import Plan
@@ -19,78 +20,45 @@ Form = Literal["sidecars", "facts", "markdown"]
 Verb = Literal["import", "reconcile", "rebuild"]
 
 
-def import_handoffs(
-    paths: Paths,
-    *,
-    form: Form = "sidecars",
-    target: Target | None = None,
-    model: ModelLike | None = None,
-    plan: Plan | StrPath | None = None,
-    git_history: bool | None = None,
-    dry_run: bool = False,
-    batch: int | None = None,
-    mask: bool = True,
-    progress: Progress | None = None,
-) -> WriteResult:
-    """Make the supplied handoffs current. All others stay."""
-    options = Options(model, plan, dry_run, batch, progress, mask)
-    return _write("import", paths, form, target, git_history, options)
+@dataclass(frozen=True)
+class _Loader:
+    verb: Verb
 
+    def write(
+        self,
+        paths: Paths,
+        *,
+        form: Form = "sidecars",
+        target: Target | None = None,
+        model: ModelLike | None = None,
+        plan: Plan | StrPath | None = None,
+        git_history: bool | None = None,
+        dry_run: bool = False,
+        batch: int | None = None,
+        mask: bool = True,
+        progress: Progress | None = None,
+    ) -> WriteResult:
+        """Make the supplied handoffs current. With `import_handoffs`, all others stay.
 
-def reconcile(
-    paths: Paths,
-    *,
-    form: Form = "sidecars",
-    target: Target | None = None,
-    model: ModelLike | None = None,
-    plan: Plan | StrPath | None = None,
-    git_history: bool | None = None,
-    dry_run: bool = False,
-    batch: int | None = None,
-    mask: bool = True,
-    progress: Progress | None = None,
-) -> WriteResult:
-    """Import, then remove handoffs gone from the supplied folders and whatever none asserts."""
-    options = Options(model, plan, dry_run, batch, progress, mask)
-    return _write("reconcile", paths, form, target, git_history, options)
-
-
-def rebuild(
-    paths: Paths,
-    *,
-    form: Form = "sidecars",
-    target: Target | None = None,
-    model: ModelLike | None = None,
-    plan: Plan | StrPath | None = None,
-    git_history: bool | None = None,
-    dry_run: bool = False,
-    batch: int | None = None,
-    mask: bool = True,
-    progress: Progress | None = None,
-) -> WriteResult:
-    """Make the namespace exactly the supplied handoffs, across all projects."""
-    options = Options(model, plan, dry_run, batch, progress, mask)
-    return _write("rebuild", paths, form, target, git_history, options)
-
-
-def _write(
-    verb: Verb,
-    paths: Paths,
-    form: Form,
-    target: Target | None,
-    git_history: bool | None,
-    options: Options,
-) -> WriteResult:
-    if form not in get_args(Form):
-        hint = suggest(form, get_args(Form))
-        raise error(Code.BAD_USAGE, f"there is no input form `{form}`", None, hint)
-    if form == "markdown":
+        `reconcile` then removes those gone from the supplied folders, and whatever none asserts.
+        `rebuild` makes the namespace exactly the supplied handoffs, across all projects.
+        """
+        verb, options = self.verb, Options(model, plan, dry_run, batch, progress, mask)
+        if form not in get_args(Form):
+            hint = suggest(form, get_args(Form))
+            raise error(Code.BAD_USAGE, f"there is no input form `{form}`", None, hint)
+        if form == "markdown":
+            writer = Writer(resolve(target), options)
+            return write_markdown(Job(verb, as_list(paths), git_history), writer)
+        if git_history:
+            raise error(Code.BAD_USAGE, "only Markdown has a git history", None, "add `--markdown`")
+        supplied = SidecarInput(as_list(paths), verb, facts=form == "facts")
         writer = Writer(resolve(target), options)
-        return write_markdown(Job(verb, as_list(paths), git_history), writer)
-    if git_history:
-        raise error(Code.BAD_USAGE, "only Markdown has a git history", None, "add `--markdown`")
-    supplied = SidecarInput(as_list(paths), verb, facts=form == "facts")
-    writer = Writer(resolve(target), options)
-    if verb == "import" and form == "sidecars" and supplied.files and not options.dry_run:
-        return acknowledging(writer.location, supplied.files, lambda: supplied.write(writer))
-    return supplied.write(writer)
+        if verb == "import" and form == "sidecars" and supplied.files and not dry_run:
+            return acknowledging(writer.location, supplied.files, lambda: supplied.write(writer))
+        return supplied.write(writer)
+
+
+import_handoffs = _Loader("import").write
+reconcile = _Loader("reconcile").write
+rebuild = _Loader("rebuild").write

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from graphmodel.diagnostics import Code, GraphModelError, Span, error
 from graphmodel.files import atomic
-from graphmodel.files.text import read_bytes, unreadable
+from graphmodel.files.text import read_bytes, reading
 
 
 class OutputFile(NamedTuple):
@@ -22,10 +22,8 @@ class OutputFile(NamedTuple):
 
 def mode_of(source: str | Path) -> int:
     """The mode for a derived file, which must be no more readable than its handoff."""
-    try:
+    with reading(source):
         return os.stat(source).st_mode & 0o666 | 0o600
-    except OSError as cause:
-        raise unreadable(source, cause) from None
 
 
 def write_all(files: Iterable[OutputFile]) -> set[Path]:
@@ -36,26 +34,24 @@ def write_all(files: Iterable[OutputFile]) -> set[Path]:
     """
     seen: set[Path] = set()
     staged: dict[Path, dict[Path, Path]] = {}
-    path = Path()
-    try:
-        with ExitStack() as stack:
-            for path, data, mode in files:
-                if path in seen:
-                    message = "two handoffs differ only in their extension and would share this"
-                    raise error(Code.INCONSISTENT_INPUT, message, Span(str(path)), "rename one")
-                seen.add(path)
+    with ExitStack() as stack:
+        for path, data, mode in files:
+            if path in seen:
+                message = "two handoffs differ only in their extension and would share this"
+                raise error(Code.INCONSISTENT_INPUT, message, Span(str(path)), "rename one")
+            seen.add(path)
+            with atomic.writing(path):
                 if path.is_dir():
                     raise OSError(errno.EISDIR, os.strerror(errno.EISDIR))
                 if not _holds(path, data):
                     temporary = stack.enter_context(atomic.staged(path, data, mode))
                     staged.setdefault(path.parent, {})[path] = temporary
-            for folder, renames in staged.items():
-                with atomic.locked(folder):  # `publish` compares and replaces under this lock
-                    for path, temporary in renames.items():
-                        atomic.replace(temporary, path)
+        for folder, renames in staged.items():
+            # `publish` compares and replaces under this lock.
+            with atomic.writing(folder), atomic.locked(folder):
+                for path, temporary in renames.items():
+                    atomic.replace(temporary, path)
                 atomic.sync_folder(folder)
-    except OSError as cause:
-        raise atomic.unwritable(path, cause) from None
     return {path for renames in staged.values() for path in renames}
 
 

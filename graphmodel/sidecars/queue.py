@@ -8,7 +8,8 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import ExitStack, nullcontext
-from dataclasses import astuple, dataclass, field, replace
+from dataclasses import astuple, dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -20,13 +21,14 @@ from graphmodel.diagnostics import (
     Span,
     as_warnings,
     error,
+    gathering,
     warning,
 )
 from graphmodel.engines.target import Location, Server, Target, resolve
 from graphmodel.files import slashed
 from graphmodel.files.disk import stamp
 from graphmodel.files.paths import ModelLike, StrPath
-from graphmodel.files.text import is_storable, unreadable
+from graphmodel.files.text import is_storable, reading
 from graphmodel.graphs.graph import open_graph
 from graphmodel.handoffs.handoff import Handoff
 from graphmodel.handoffs.references import candidate_paths
@@ -119,10 +121,8 @@ def import_pending(
 
 
 def _sidecar_of(handoff: str) -> str:
-    try:
+    with reading(handoff):
         os.stat(handoff)
-    except OSError as cause:
-        raise unreadable(handoff, cause) from None
     if not is_markdown(handoff) or not os.path.isfile(handoff):
         hint = "name the handoff that was saved, such as .handoff/HANDOFF-001.md"
         raise error(Code.UNREADABLE, "this is not a Markdown file", Span(handoff), hint)
@@ -157,34 +157,6 @@ def _retry(writer: Writer, queue: QueueFile, entries: list[str], saved: str | No
     )
 
 
-class Predecessors:
-    """The sidecars that a queued one brings with it: those that its `continues` leads back to.
-
-    Each is read once, however many chains pass through it. No folder is listed.
-    """
-
-    def __init__(self) -> None:
-        self._earlier: dict[str, str | None] = {}
-
-    def check(self, sidecar: str) -> None:
-        """Raise if the sidecar or one of its predecessors is unreadable or invalid."""
-        chain: dict[str, str | None] = {}
-        file: str | None = sidecar
-        while file and file not in chain and file not in self._earlier:
-            chain[file] = earlier = _earlier(file, _read_sidecar(file))
-            file = earlier
-        self._earlier |= chain
-
-    def with_all(self, checked: Iterable[str]) -> list[str]:
-        found: dict[str, None] = {}
-        file: str | None
-        for file in checked:
-            while file and file not in found:
-                found[file] = None
-                file = self._earlier[file]
-        return list(found)
-
-
 def _read_sidecar(file: str) -> Handoff:
     # `SidecarInput` would take a folder for all that it holds, and a facts file by its name.
     if os.path.isdir(file) or not (handoffs := SidecarInput([file], "import").handoffs):
@@ -192,8 +164,9 @@ def _read_sidecar(file: str) -> Handoff:
     return handoffs[0]
 
 
-def _earlier(file: str, handoff: Handoff) -> str | None:
+def _earlier(file: str) -> str | None:
     """The predecessor's sidecar, or None. A predecessor without one must be in the graph."""
+    handoff = _read_sidecar(file)
     reference = handoff.metadata.get("continues")
     paths = candidate_paths(handoff, reference) if isinstance(reference, str) else ()
     depth = handoff.path.count("/")
@@ -202,13 +175,13 @@ def _earlier(file: str, handoff: Handoff) -> str | None:
     return next((slashed.realpath(each) for each in sidecars if os.path.lexists(each)), None)
 
 
-@dataclass
 class _Retry:
-    writer: Writer
-    imported: list[str] = field(default_factory=list)
-    writes: list[WriteResult] = field(default_factory=list)
-    warnings: list[Diagnostic] = field(default_factory=list)
-    predecessors: Predecessors = field(default_factory=Predecessors)
+    def __init__(self, writer: Writer) -> None:
+        self.writer = writer
+        self.imported: list[str] = []
+        self.writes: list[WriteResult] = []
+        self.warnings: list[Diagnostic] = []
+        self._earlier = cache(_earlier)  # each is read once, however many chains pass through it
 
     def import_all(self, entries: Sequence[str]) -> None:
         """Raises only what no entry is to blame for."""
@@ -217,17 +190,9 @@ class _Retry:
             # Before any file is read, so that a server that is down costs one attempt in all.
             with open_graph(location) as graph:
                 graph.cypher().read(lambda _: None)
-        readable = []
-        for entry in entries:
-            try:
-                self.predecessors.check(entry)
-            except GraphModelError as cause:
-                self._keep(entry, cause)
-            else:
-                readable.append(entry)
         # One may have waited for another: a predecessor that comes from a different clone.
-        while (failed := self._import(readable)) and len(failed) < len(readable):
-            readable = list(failed)
+        while (failed := self._import(entries)) and len(failed) < len(entries):
+            entries = list(failed)
         for entry, fault in failed.items():
             self._keep(entry, fault)
 
@@ -236,7 +201,7 @@ class _Retry:
         if not entries:
             return {}
         try:
-            files = self.predecessors.with_all(entries)
+            files = self._with_predecessors(entries)
             self.writes.append(SidecarInput(files, "import").write(self.writer))
         except GraphModelError as cause:
             if any(map(self._concerns_all, cause.diagnostics)):
@@ -247,6 +212,16 @@ class _Retry:
             return self._import(entries[:half]) | self._import(entries[half:])
         self.imported += entries
         return {}
+
+    def _with_predecessors(self, entries: Iterable[str]) -> list[str]:
+        """A sidecar brings those that its `continues` leads back to. No folder is listed."""
+        found: dict[str, None] = {}
+        file: str | None
+        for file in entries:
+            while file and file not in found:
+                found[file] = None
+                file = self._earlier(file)
+        return list(found)
 
     def _concerns_all(self, fault: Diagnostic) -> bool:
         in_graph_file = fault.span is not None and fault.span.file == str(self.writer.location)
@@ -290,25 +265,18 @@ def acknowledging(
     queue, and a queue's fault is only a warning: the import does not need it.
     """
     faults: list[Diagnostic] = []
-    queued: dict[str, object] = {}
+    queued: set[str] = set()
     with ExitStack() as stack:
-        try:
+        with gathering(faults):
             queue = queue_of(location)
-            if pending := set(queue.pending()):
-                stamps = {entry: files[entry] for entry in pending.intersection(files)}
-                if stamps:
-                    stack.enter_context(queue.locked())
-                    queued = stamps
-        except GraphModelError as cause:
-            faults += cause.diagnostics
+            if ours := files.keys() & queue.pending():
+                stack.enter_context(queue.locked())
+                queued = ours
         result = run()
-        if queued and not result.dry_run:
-            # A sidecar that was saved again since we read it must stay on the queue.
-            done = {entry for entry, was in queued.items() if stamp(entry) == was}
-            try:
-                _acknowledge(queue, done, location)
-            except GraphModelError as cause:
-                faults += cause.diagnostics
+        if queued:
+            with gathering(faults):
+                # A sidecar that was saved again since we read it must stay on the queue.
+                _acknowledge(queue, {it for it in queued if stamp(it) == files[it]}, location)
     return replace(result, warnings=(*result.warnings, *as_warnings(faults)))
 
 

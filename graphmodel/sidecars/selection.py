@@ -10,7 +10,7 @@ from fnmatch import fnmatchcase
 
 from graphmodel.diagnostics import Code, GraphModelError, Span, error
 from graphmodel.files import slashed
-from graphmodel.files.text import is_storable, misnamed, unreadable
+from graphmodel.files.text import is_storable, misnamed, reading
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.previews import Previews
 from graphmodel.modelling.keptout import refuse_excluded
@@ -25,10 +25,8 @@ def select(roots: Sequence[str], conventions: Conventions) -> list[Collection]:
     """A project gives `.handoff/HANDOFF-*.md`, a folder its own, and a named file itself."""
     found: dict[str, tuple[Collection, set[str]]] = {}
     homes: dict[str, tuple[Collection, str]] = {}
-    files, excluded = (
-        [file for root in roots for file in _handoffs(root)],
-        conventions.places.excluded,
-    )
+    files = [file for root in roots for file in _handoffs(root)]
+    excluded = conventions.places.excluded
     wanted = [file for file in files if not excluded.matching(slashed.realpath(file))]
     if files and not wanted:
         refuse_excluded(files[0], excluded)
@@ -56,18 +54,14 @@ def with_files(collection: Collection, files: set[str]) -> Collection:
 
 
 def is_folder(path: str) -> bool:
-    try:
+    with reading(path):
         return stat.S_ISDIR(os.stat(path).st_mode)
-    except OSError as cause:
-        raise unreadable(path, cause) from None
 
 
 def children(folder: str, pattern: str) -> list[str]:
     """The names directly in `folder` that a shell would match."""
-    try:
+    with reading(folder):
         names = os.listdir(folder)
-    except OSError as cause:
-        raise unreadable(folder, cause) from None
     return sorted(name for name in names if name[0] != "." and fnmatchcase(name, pattern))
 
 

@@ -7,11 +7,18 @@ import os
 import posixpath
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 from graphmodel.compiler import ir, irjson
-from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
+from graphmodel.diagnostics import (
+    Code,
+    Diagnostic,
+    GraphModelError,
+    Span,
+    error,
+    gathering,
+    warning,
+)
 from graphmodel.extraction.constraints import check_among
 from graphmodel.extraction.extract import Extractor
 from graphmodel.extraction.facts import Facts, Link
@@ -61,9 +68,16 @@ class SuppliedFiles:
         self.warnings: list[Diagnostic] = []
         self.folders: list[str] = []  # real paths of the folders that were named
         self._faults: list[Diagnostic] = []
-        named = {slashed.realpath(file): file for file in self._select(paths)}
+        named: dict[str, str] = {}
+        for path in paths:
+            with gathering(self._faults):
+                files = self._children(path) if is_folder(path) else [path]
+                named |= {slashed.realpath(file): file for file in files}
         self.stamps = {real: stamp(real) for real in named}
-        self.files = list(self._read(named))
+        self.files: list[SuppliedFile] = []
+        for real, file in sorted(named.items()):
+            with gathering(self._faults):
+                self.files.append(_read(file, real, self.warnings))
         self.by_id: dict[str, SuppliedFile] = {}  # without identical duplicates
         for each in self.files:
             self._merge(each)
@@ -71,11 +85,6 @@ class SuppliedFiles:
         if self._faults:
             raise GraphModelError(self._faults)
         self.warnings += self._split_series()
-
-    @cached_property
-    def digest(self) -> str:
-        """A digest of the content, whatever its order, place, encoding or layout."""
-        return irjson.digest(sorted(irjson.digest(each.document) for each in self.by_id.values()))
 
     def only(self, ids: Collection[str]) -> SuppliedFiles:
         """Those of some handoffs."""
@@ -114,15 +123,13 @@ class SuppliedFiles:
         found: list[Facts] = []
         faults: list[Diagnostic] = []
         for each in self.by_id.values():
-            try:
+            with gathering(faults):
                 if each.handoff:
                     found.append(extractor.extract(sidecar.under(conventions, each.handoff)))
                 else:
                     version = each.document["model_version"]
                     facts = decoders[version].decode(each.document, each.file)
                     found.append(replace(facts, model_version=version))
-            except GraphModelError as cause:
-                faults += cause.diagnostics
         if faults:
             raise GraphModelError(faults)
         _check_ends(model, found)
@@ -154,13 +161,6 @@ class SuppliedFiles:
     def _versions(self) -> set[str]:
         return {each.document["model_version"] for each in self.files if not each.handoff}
 
-    def _select(self, paths: Sequence[str]) -> Iterator[str]:
-        for path in paths:
-            try:
-                yield from self._children(path) if is_folder(path) else [path]
-            except GraphModelError as cause:
-                self._faults += cause.diagnostics
-
     def _children(self, folder: str) -> list[str]:
         names = children(folder, self.pattern)
         others = len(children(folder, f"*{self.suffix}")) - len(names)
@@ -178,13 +178,6 @@ class SuppliedFiles:
             self.warnings.append(Diagnostic(Code.NO_HANDOFFS, message, Span(folder), hint, "note"))
         self.folders.append(slashed.realpath(folder))
         return [slashed.join(folder, name) for name in names]
-
-    def _read(self, named: dict[str, str]) -> Iterator[SuppliedFile]:
-        for real, file in sorted(named.items()):
-            try:
-                yield _read(file, real, self.warnings)
-            except GraphModelError as cause:
-                self._faults += cause.diagnostics
 
     def _merge(self, each: SuppliedFile) -> None:
         first = self.by_id.setdefault(each.id, each)
@@ -312,7 +305,7 @@ def validate(paths: Paths, *, facts: bool = False, model: ModelLike | None = Non
         len({document["project"]["id"] for document in documents}),
         len(documents),
         sum(len(document["records"]) for document in documents),
-        supplied.digest,
+        irjson.digest(sorted(map(irjson.digest, documents))),
         tuple(warnings),
     )
 

@@ -16,7 +16,7 @@ from graphmodel import git
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
 from graphmodel.files import disk, slashed
 from graphmodel.files.stamps import learned
-from graphmodel.files.text import is_storable, misnamed, unreadable
+from graphmodel.files.text import is_storable, misnamed, reading, unreadable
 from graphmodel.markdown.private import Mark
 from graphmodel.sources.address import Address, FileKey
 from graphmodel.sources.identity import first_envelope, read_identity, write_identity
@@ -354,10 +354,8 @@ def _meta_files(find: Find) -> list[str]:
 
 
 def _names(folder: str) -> list[str]:
-    try:
+    with reading(folder):
         return disk.listdir(folder)
-    except OSError as cause:
-        raise unreadable(folder, cause) from None
 
 
 def _check_names(folder: str, files: tuple[str, ...]) -> None:

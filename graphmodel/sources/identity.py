@@ -38,14 +38,12 @@ def write_identity(state_folder: Path, id: str | None) -> str:
     from uuid import uuid4
 
     path = state_folder / IDENTITY_FILE
-    try:
+    with atomic.writing(path):
         state_folder.mkdir(parents=True, exist_ok=True)
         # A link fails where a rename would overwrite, so a concurrent writer wins.
         with atomic.staged(path, f"{id or uuid4()}\n".encode()) as new, suppress(FileExistsError):
             os.link(new, path)
         atomic.sync_folder(state_folder)
-    except OSError as cause:
-        raise atomic.unwritable(path, cause) from None
     return _id_in(path)
 
 

@@ -15,7 +15,7 @@ from typing import Literal, Protocol
 from graphmodel import git
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warning
 from graphmodel.files import disk, slashed
-from graphmodel.files.text import escaped_path, read_bytes, unreadable
+from graphmodel.files.text import escaped_path, read_bytes, reading
 from graphmodel.sources.address import Address
 from graphmodel.sources.identity import IDENTITY_FILE
 from graphmodel.sources.ignored import foreign_folders
@@ -396,7 +396,5 @@ def _is_copy(entry: os.DirEntry[str], siblings: list[os.DirEntry[str]]) -> bool:
 
 
 def _entries(folder: str) -> list[os.DirEntry[str]]:
-    try:
+    with reading(folder):
         return disk.scandir(folder)
-    except OSError as cause:
-        raise unreadable(folder, cause) from None

@@ -102,14 +102,12 @@ def not_given(
 
 def provisional(supplied: Iterable[Supplied]) -> set[str]:
     """The ids that these handoffs had if they were stored before their folder had an identity."""
-    derived: dict[Address, str] = {}
-    old = set()
-    for each in supplied:
-        if each.address not in derived:
-            derived[each.address] = ids.derived_collection_id(each.address)
-        if derived[each.address] != each.facts.collection_id:
-            old.add(ids.handoff_id(derived[each.address], each.facts.path))
-    return old
+    derived = cache(ids.derived_collection_id)
+    return {
+        ids.handoff_id(derived(each.address), each.facts.path)
+        for each in supplied
+        if derived(each.address) != each.facts.collection_id
+    }
 
 
 def _absorbed(
@@ -239,15 +237,7 @@ def _is_reached(root: str, folder: str, finder_at: Callable[[str], SetFinder]) -
 
 
 def _is_deleted(file: str) -> bool:
-    for spelling in (file, unicodedata.normalize("NFD", file)):
-        try:
-            disk.stat(spelling)
-        except (FileNotFoundError, NotADirectoryError):
-            continue
-        except OSError:
-            pass  # it cannot be seen, which does not show that it is gone
-        return False
-    return True
+    return disk.is_missing(file) and disk.is_missing(unicodedata.normalize("NFD", file))
 
 
 def _nfc(path: str) -> str:

@@ -7,14 +7,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from graphmodel.diagnostics import (
-    Code,
-    Diagnostic,
-    GraphModelError,
-    Span,
-    as_warnings,
-)
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, as_warnings, gathering
 from graphmodel.engines.target import Server, Target, resolve
+from graphmodel.files import disk
 from graphmodel.files.jsontext import JsonResult
 from graphmodel.files.paths import ModelLike
 from graphmodel.modelling.keptout import remembered
@@ -97,16 +92,12 @@ def status(
     errors: list[Diagnostic] = []
     warnings: list[Diagnostic] = []
     graph = queue = None
-    try:
+    with gathering(errors):
         graph = _graph_status(writer, warnings)
-    except GraphModelError as cause:
-        errors += cause.diagnostics
-    try:
+    with gathering(errors):
         file = queue_of(location)
         queue = QueueStatus(str(file.path), tuple(file.pending()))
         warnings += _other_queues(file)
-    except GraphModelError as cause:
-        errors += cause.diagnostics
     kept, raised = graded(dict.fromkeys(warnings))
     return Status(str(location), location.namespace, graph, queue, (*errors, *raised), kept)
 
@@ -171,21 +162,13 @@ def _collections(
         version = models.current(models.stored.of(id)).plan.model_version
         stale, first = sum(handoff.model_version != version for handoff in group), group[0]
         # A rolling file that is read from git lives on there after it is deleted.
-        is_gone = _is_gone(os.path.dirname(first.folder) if first.history else first.folder)
+        folder = os.path.dirname(first.folder) if first.history else first.folder
+        # Of another machine's folder nobody here can tell, or should be told to `forget` it.
+        is_gone = not is_elsewhere(folder) and disk.is_missing(folder)
         if first.set_name:
             yield CollectionStatus(id, name, 0, stale, is_gone, len(group), first.set_name)
         else:
             yield CollectionStatus(id, name, len(group), stale, is_gone)
-
-
-def _is_gone(folder: str) -> bool:
-    if is_elsewhere(folder):  # nobody here can tell, or should be told to `forget` it
-        return False
-    try:
-        os.stat(folder)
-    except OSError as cause:
-        return isinstance(cause, FileNotFoundError | NotADirectoryError)
-    return False
 
 
 def _other_queues(queue: QueueFile) -> list[Diagnostic]:

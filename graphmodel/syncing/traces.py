@@ -51,7 +51,5 @@ def _clear(location: Location, is_quoted: Callable[[str, str | None], bool]) -> 
             if is_ours and is_quoted(text, made.project if made else None):
                 doomed += [briefing.resolve(), origin.beside(briefing)]
     for path in doomed:
-        try:
+        with atomic.writing(path):
             path.unlink(missing_ok=True)
-        except OSError as cause:
-            raise atomic.unwritable(path, cause) from None

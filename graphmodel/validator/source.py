@@ -9,7 +9,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, nearest, suggest
-from graphmodel.files import bundled, disk, text, yamltree
+from graphmodel.files import bundled, disk, schemas, text, yamltree
 from graphmodel.files.yamltree import Mapping, Scalar, Sequence, Tree
 
 BUILT_IN = {
@@ -20,21 +20,6 @@ BUILT_IN = {
     "wiki": "wiki.yaml",
 }
 MAX_EXTENDS = 32
-_ENTRIES = (
-    "documents",
-    "nodes",
-    "relationships",
-    "rules",
-    "metadata",
-    "patterns",
-    "records",
-    "questions",
-    "queries",
-    "briefing",
-    "warnings",
-)
-
-_TOP_LEVEL = ("version", "description", "extends", "write", "record_props", "headings", *_ENTRIES)
 # The keys that declare an entry in full, and what that does to an inherited one.
 _WHOLE = {
     "documents": ({"include"}, "adds to its files"),
@@ -130,7 +115,7 @@ class ModelSource:
         if not isinstance(tree, Mapping):
             hint = "start with `extends: base`, or with `nodes:`, `relationships:` and `rules:`"
             raise self._fatal(Code.BAD_VALUE, "a model is a mapping", tree.span, hint)
-        self.correct_keys(tree, _TOP_LEVEL, ())
+        self.correct_keys(tree, schemas.schema("model")["properties"], ())
         parent = tree.values.pop("extends", None)
         base = Mapping(tree.span) if parent is None else self._load(self._parent(parent, path))
         return self._extend(base, tree)
@@ -163,8 +148,8 @@ class ModelSource:
         return GraphModelError([*self.diagnostics, Diagnostic(code, message, span, hint)])
 
     def _extend(self, base: Mapping, child: Mapping) -> Mapping:
-        for name in _ENTRIES:
-            if isinstance(entries := child.values.get(name), Mapping):
+        for name, entries in child.values.items():
+            if isinstance(entries, Mapping) and name not in ("headings", "record_props"):
                 for id in [id for id, entry in entries.values.items() if _is_null(entry)]:
                     self._remove(base, name, id, entries.key_spans[id])
                     del entries.values[id]
@@ -177,9 +162,8 @@ class ModelSource:
         if inherited.pop(id, None) is None:
             span = replace(span, key_path=f"{name}.{id}")
             message = f"`{id}: null` removes an inherited entry, but there is none"
-            self.diagnostics.append(
-                Diagnostic(Code.UNDECLARED_NAME, message, span, suggest(id, inherited))
-            )
+            hint = suggest(id, inherited)
+            self.diagnostics.append(Diagnostic(Code.UNDECLARED_NAME, message, span, hint))
         elif name == "nodes":
             users = [*_entries(base, "relationships").values(), *_entries(base, "rules").values()]
             for entry in users:

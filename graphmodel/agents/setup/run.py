@@ -232,7 +232,7 @@ def _fields_of(location: Location) -> dict[str, Any]:
 
 def _apply(write: _Write, top: Path) -> None:
     path = write.path
-    try:
+    with atomic.writing(path):
         if write.data is not None:
             if path.parent.match(graphs.FOLDER):  # it names projects, and lies beside the graph
                 atomic.make_private_folder(path.parent)
@@ -242,8 +242,6 @@ def _apply(write: _Write, top: Path) -> None:
                 path.chmod(0o700)
             return
         path.unlink()
-    except OSError as cause:
-        raise atomic.unwritable(path, cause) from None
     with suppress(OSError):  # at the first folder that holds something else
         for folder in path.parents:
             if top in folder.parents:

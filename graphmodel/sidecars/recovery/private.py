@@ -11,6 +11,7 @@ from graphmodel.diagnostics import Code, Span, error
 from graphmodel.files import atomic
 
 RECOVERY_FOLDER = "output/private/handoff-v2/recovery"
+CANDIDATES_FOLDER = "candidates"
 PRIVATE_MODE = 0o600
 
 
@@ -41,8 +42,5 @@ def prepare(files: Iterable[Path]) -> None:
             hint = "add its folder to .gitignore (`output/private/`), or choose another `--out`"
             raise error(Code.NOT_IGNORED, message, Span(str(exposed[0])), hint)
     for folder in by_folder:
-        try:
-            for step in reversed([p for p in (folder, *folder.parents) if not p.is_dir()]):
-                step.mkdir(0o700, exist_ok=True)
-        except OSError as cause:
-            raise atomic.unwritable(folder, cause) from None
+        with atomic.writing(folder):
+            atomic.make_private_folder(folder)

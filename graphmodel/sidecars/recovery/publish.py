@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 import re
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from hashlib import sha256
 from pathlib import Path
 from typing import Literal
@@ -22,7 +23,7 @@ from graphmodel.handoffs.conventions import load_conventions
 from graphmodel.sidecars.outputs import mode_of
 from graphmodel.sidecars.recovery import inputs, private
 from graphmodel.sidecars.recovery.inventory import MANIFEST_FILE
-from graphmodel.sidecars.recovery.staging import CANDIDATES_FOLDER, Staged, read_staged, staged_path
+from graphmodel.sidecars.recovery.staging import Staged, read_staged, staged_path
 
 
 @dataclass(frozen=True)
@@ -53,36 +54,38 @@ def occupant(destination: Path, data: bytes) -> Held | Literal["absent", "unchan
     return Held(str(destination), current, "something else is there")
 
 
-def held_back(destination: Path, data: bytes) -> Held | Literal["unchanged"]:
-    """Hold a sidecar whose `.meta.yaml` is held, or the two would contradict each other."""
-    if occupant(destination, data) == "unchanged":
-        return "unchanged"
-    return Held(
-        str(destination), hash_of(destination), "the .meta.yaml that it derives from is held"
-    )
+def outcomes(
+    staged: Staged, put: Callable[[Path, bytes], Held | str]
+) -> Iterator[tuple[str, Held | str]]:
+    """By name. A sidecar whose `.meta.yaml` is held is held too, or the two would contradict."""
+    outcome: Held | str = ""
+    for name, data in staged.files():
+        destination = Path(staged.mapped.folder, name)
+        if not isinstance(outcome, Held):
+            outcome = put(destination, data)
+        elif (outcome := occupant(destination, data)) != "unchanged":
+            reason = "the .meta.yaml that it derives from is held"
+            outcome = Held(str(destination), hash_of(destination), reason)
+        yield name, outcome
 
 
-def place(
-    destination: Path, data: bytes, mode: int, approved: str | None
-) -> Held | Literal["created", "replaced", "unchanged"]:
-    """`approved` is the SHA-256 of a file that may be replaced. The caller syncs the folder."""
-    try:
+def place(mode: int, approved: Mapping[Path, str], destination: Path, data: bytes) -> Held | str:
+    """`approved` has the SHA-256 of each file that may be replaced. The caller syncs the folder."""
+    with atomic.writing(destination):
         found = occupant(destination, data)
         if found == "absent":
             # A link fails where a rename would overwrite, so a concurrent writer wins.
             with atomic.staged(destination, data, mode) as new, suppress(FileExistsError):
                 os.link(new, destination)
                 return "created"
-        elif found != "unchanged" and approved:
+        elif found != "unchanged" and destination in approved:
             with atomic.staged(destination, data, mode) as new, atomic.locked(destination.parent):
-                if hash_of(destination) == approved:
+                if hash_of(destination) == approved[destination]:
                     atomic.replace(new, destination)
                     return "replaced"
         else:
             return found
-    except OSError as cause:
-        raise atomic.unwritable(destination, cause) from None
-    return place(destination, data, mode, None)  # someone else wrote first: report their file
+    return place(mode, {}, destination, data)  # someone else wrote first: report their file
 
 
 @dataclass(frozen=True)
@@ -105,7 +108,7 @@ def publish(
     `replace` maps a destination to the SHA-256 of the reviewed file that may be replaced there.
     """
     warnings: list[Diagnostic] = []
-    folder = Path(candidates or private.usual_place(CANDIDATES_FOLDER, "--candidates"))
+    folder = Path(candidates or private.usual_place(private.CANDIDATES_FOLDER, "--candidates"))
     manifest = os.fspath(manifest or private.usual_place(MANIFEST_FILE, "--manifest"))
     staged = read_staged(folder, inputs.read_manifest(manifest, warnings), warnings)
     _check_sources(staged)
@@ -113,25 +116,15 @@ def publish(
     done: dict[str, list[str]] = {"created": [], "replaced": [], "unchanged": []}
     held: list[Held] = []
     for each in staged:
-        blocked, mode = False, mode_of(each.source)
-        for name, data in each.files():
-            destination = Path(each.mapped.folder, name)
-            outcome = (
-                held_back(destination, data)
-                if blocked
-                else place(destination, data, mode, approved.get(destination))
-            )
+        for name, outcome in outcomes(each, partial(place, mode_of(each.source), approved)):
             if isinstance(outcome, Held):
-                blocked = True
                 held.append(outcome)
                 warnings.append(outcome.as_warning(staged_path(folder, each.mapped, name)))
             else:
-                done[outcome].append(str(destination))
+                done[outcome].append(str(Path(each.mapped.folder, name)))
     for parent in {Path(file).parent for file in (*done["created"], *done["replaced"])}:
-        try:
+        with atomic.writing(parent):
             atomic.sync_folder(parent)
-        except OSError as cause:
-            raise atomic.unwritable(parent, cause) from None
     created, replaced, unchanged = map(tuple, done.values())
     return PublishResult(created, replaced, unchanged, tuple(held), tuple(warnings))
 

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from hashlib import sha256
 from pathlib import Path
 from typing import Literal
 
-from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warning
+from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, gathering, warning
 from graphmodel.extraction.constraints import check_among
 from graphmodel.extraction.extract import Extractor
 from graphmodel.files import slashed
-from graphmodel.files.atomic import unwritable
+from graphmodel.files.atomic import writing
 from graphmodel.files.formats import dump
 from graphmodel.files.jsontext import JsonResult
 from graphmodel.files.paths import ModelLike, StrPath
@@ -29,14 +29,8 @@ from graphmodel.sidecars.recovery import inputs, private
 from graphmodel.sidecars.recovery.candidate import Candidate, Recoverer
 from graphmodel.sidecars.recovery.inputs import Classification, Key, Manifest
 from graphmodel.sidecars.recovery.inventory import INVENTORY_FILE, MANIFEST_FILE
-from graphmodel.sidecars.recovery.publish import Held, held_back, occupant
-from graphmodel.sidecars.recovery.staging import (
-    CANDIDATES_FOLDER,
-    REPORT,
-    REPORT_FILE,
-    Staged,
-    staged_path,
-)
+from graphmodel.sidecars.recovery.publish import Held, occupant, outcomes
+from graphmodel.sidecars.recovery.staging import REPORT, REPORT_FILE, Staged, staged_path
 from graphmodel.sidecars.selection import SERIES, children
 from graphmodel.sources.places import MAX_HANDOFF_BYTES, META_SUFFIX, SIDECAR_SUFFIX
 
@@ -73,7 +67,7 @@ def recover(
 
     The paths default to those in output/private/handoff-v2/recovery of the current git work tree.
     """
-    folder = Path(os.path.abspath(out or private.usual_place(CANDIDATES_FOLDER, "--out")))
+    folder = Path(os.path.abspath(out or private.usual_place(private.CANDIDATES_FOLDER, "--out")))
     warnings: list[Diagnostic] = []
     manifest = os.fspath(manifest or private.usual_place(MANIFEST_FILE, "--manifest"))
     mapping = inputs.read_manifest(manifest, warnings)
@@ -95,7 +89,9 @@ def recover(
         data = dump(sidecar.encode(candidate.handoff, conventions.fields, read_with, structure))
         staged.append(Staged(mapping[key.collection], key.path, frozen[key], candidate.meta, data))
 
-    held = tuple(held for each in staged for held in _held(each))
+    held = tuple(
+        it for each in staged for _, it in outcomes(each, occupant) if isinstance(it, Held)
+    )
     nulls = Counter(name for candidate in found.values() for name in candidate.nulls)
     null_counts = {name: nulls[name] for name in sorted(conventions.fields)}
     continuations = [
@@ -165,23 +161,11 @@ def _candidates(
         if name not in recoverers:
             collection = inputs.open_collection(mapped, key.path, conventions)
             recoverers[name] = Recoverer(mapped, collection, conventions, allow_missing)
-        try:
+        with gathering(faults):
             found[key] = recoverers[name].candidate(key.path, data, classified.labels.get(key, {}))
-        except GraphModelError as cause:
-            faults += cause.diagnostics
     if faults:
         raise GraphModelError(faults)
     return found
-
-
-def _held(staged: Staged) -> Iterator[Held]:
-    blocked = False
-    for name, data in staged.files():
-        destination = Path(staged.mapped.folder, name)
-        found = held_back(destination, data) if blocked else occupant(destination, data)
-        if isinstance(found, Held):
-            blocked = True
-            yield found
 
 
 def _write(folder: Path, mapping: Manifest, staged: Sequence[Staged], report: bytes) -> None:
@@ -198,10 +182,8 @@ def _write(folder: Path, mapping: Manifest, staged: Sequence[Staged], report: by
     for mapped in mapping.values():
         for path in staged_path(folder, mapped, "").rglob("*"):
             if path not in wanted and path.name.endswith((META_SUFFIX, SIDECAR_SUFFIX)):
-                try:
+                with writing(path):
                     path.unlink()
-                except OSError as cause:
-                    raise unwritable(path, cause) from None
 
 
 def _drifted(drift: Drift, mapping: Manifest) -> Diagnostic:

@@ -14,7 +14,6 @@ from graphmodel.sidecars.recovery.inputs import Manifest, MappedCollection, by_k
 from graphmodel.sidecars.sidecar import name_beside
 from graphmodel.sources.places import SIDECAR_SUFFIX, meta_name
 
-CANDIDATES_FOLDER = "candidates"
 REPORT_FILE = "recovery-report.json"
 REPORT = Format("recovery-report", 1, Code.RECOVERY, "run `graphmodel recover` again")
 

@@ -11,7 +11,7 @@ from graphmodel import git
 from graphmodel.diagnostics import GraphModelError
 from graphmodel.files import disk, slashed
 from graphmodel.files.slashed import is_within
-from graphmodel.files.text import read_bytes, unreadable
+from graphmodel.files.text import read_bytes
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.handoffs.previews import Previews
 from graphmodel.sources import ids
@@ -29,12 +29,8 @@ def has_vanished(address: Address, conventions: Conventions) -> bool:
     folder = address.folder
     if address.set:
         return not is_there(folder)
-    try:
-        disk.stat(folder)
-    except (FileNotFoundError, NotADirectoryError):
+    if disk.is_missing(folder):
         return True
-    except OSError as cause:
-        raise unreadable(folder, cause) from None
     return all(c.folder != folder for c in discover([folder], Previews(conventions)).collections)
 
 

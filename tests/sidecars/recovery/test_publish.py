@@ -85,8 +85,9 @@ def test_of_concurrent_writers_one_wins_whole(old, approved):
     if approved:
         file.write_bytes(THEIRS)
     contents = [bytes([65 + n]) * 100_000 for n in range(8)]
+    approvals = {file: approved} if approved else {}
     with ThreadPoolExecutor(8) as pool:
-        outcomes = list(pool.map(lambda data: place(file, data, 0o600, approved), contents))
+        outcomes = list(pool.map(lambda data: place(0o600, approvals, file, data), contents))
     (winner,) = (n for n, outcome in enumerate(outcomes) if not isinstance(outcome, Held))
     assert (file.read_bytes(), list(old.glob(".tmp*"))) == (contents[winner], [])
 
