@@ -7,13 +7,13 @@ import os
 import re
 import sqlite3
 import sys
-import zlib
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+import zstandard
 
 import graphmodel
 
@@ -132,8 +132,9 @@ class Graph:
 
 def unpacked(text):
     """`text`, and after it what each ledger in it holds: a search must see through compression."""
-    ledgers = re.findall(r"(?<![\w+/])eF[\w+/]{40,}=*", text)
-    return "\n".join([text, *(zlib.decompress(base64.b64decode(it)).decode() for it in ledgers)])
+    ledgers = re.findall(r"(?<![\w+/])KLUv/[\w+/]{40,}=*", text)
+    held = (zstandard.decompress(base64.b64decode(it)).decode() for it in ledgers)
+    return "\n".join([text, *held])
 
 
 def write_handoff(folder, number, *, decisions=(), failures=(), next=(), facts=(), **metadata):

@@ -8,6 +8,7 @@ stay on an enriched node. Nobody means to delete a stub, so one with such a rela
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from typing import Literal
 
 from graphmodel.compiler import ir, roles
@@ -16,7 +17,7 @@ from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, warn
 from graphmodel.executor.graph import CypherGraph
 from graphmodel.extraction.facts import Props
 from graphmodel.store import settle
-from graphmodel.store.changes import ChangeSet, compare
+from graphmodel.store.changes import ChangeSet, NodeUpdate, compare
 from graphmodel.store.delta import Delta, whole_graph
 from graphmodel.store.entry import loads
 from graphmodel.store.models import Models
@@ -25,9 +26,7 @@ from graphmodel.store.settle import GraphEdge, GraphNode
 from graphmodel.store.store import AMONG, Store, listed
 
 Mode = Literal["update", "reconcile", "rebuild"]
-Bookkeeping = Callable[[str], Props]  # of a node; only a file's own has any
-
-FIRST_PART = 4000  # nodes of a first load that the server writes while the next are settled
+Bookkeeping = Callable[[Collection[str]], dict[str, Props]]  # of those nodes that are files' own
 
 
 def compare_with_graph(
@@ -41,7 +40,7 @@ def compare_with_graph(
     everything = graph.all_nodes()
     stored = {node.id: node for node in everything if node.id is not None}
     nodes, edges = whole_graph(delta.store)
-    nodes = {id: it._replace(props=it.props | bookkeeping(id)) for id, it in nodes.items()}
+    _add(bookkeeping(nodes), nodes)
     if mode != "rebuild":
         _respect_stored(delta, nodes, stored)
     changes = compare(stored, nodes, graph.all_edges(), edges)
@@ -57,46 +56,63 @@ def compare_with_graph(
 
 
 def _first_load(store: Store, bookkeeping: Bookkeeping) -> Iterator[ChangeSet]:
-    """In the order of the files, so that a record is made together with the edge to it."""
-    ids = list(dict.fromkeys(store.column("SELECT id FROM node ORDER BY number")))
-    rest = ChangeSet()
-    for start in range(0, len(ids), FIRST_PART):
-        nodes = settle.nodes(store.db, some := ids[start : start + FIRST_PART])
-        part = ChangeSet(
-            [nodes[id]._replace(props=nodes[id].props | bookkeeping(id)) for id in some]
-        )
-        for key, props in settle.edges_from(store.db, some).items():
-            (part if key[2] in nodes else rest).created_edges[key] = props
-        yield part
-    yield rest
+    """The server writes each part while the next is made. A record comes with the edge to it."""
+    nodes = settle.nodes_where(store.db)
+    files = {id: nodes.pop(id) for id in store.digests() if id in nodes}
+    shared = store.column("SELECT id FROM node WHERE rank NOT NULL")
+    yield ChangeSet([*files.values(), *(nodes.pop(id) for id in shared if id in nodes)])
+    yield ChangeSet([*nodes.values()], settle.edges_where(store.db))
+    ledgers = bookkeeping(files).items()
+    yield ChangeSet(
+        updated_nodes=[NodeUpdate(files[id], files[id].labels, it) for id, it in ledgers]
+    )
 
 
 def _compare_region(delta: Delta, graph: CypherGraph, bookkeeping: Bookkeeping) -> ChangeSet:
     """The region is all that the written files assert, and whatever else the delta touches."""
-    store, files = delta.store, (listed({*delta.files.values(), *delta.rewritten}),)
-    asserted = list(store.db.execute(f"SELECT id, rank FROM node WHERE file {AMONG}", files))
-    keys = {*store.db.execute(f"SELECT type, source, target FROM edge WHERE file {AMONG}", files)}
+    store, files = delta.store, listed({*delta.files.values(), *delta.rewritten})
+    asserted = list(store.db.execute(f"SELECT id, rank FROM node WHERE file {AMONG}", (files,)))
+    keys = {
+        *store.db.execute(f"SELECT type, source, target FROM edge WHERE file {AMONG}", (files,))
+    }
     keys.update(delta.edge_keys())
-    ids = {*(id for id, _ in asserted), *delta.node_ids()}
-    # An end that was deleted by hand must come back before its edge can.
+    touched, owned = {*delta.node_ids()}, {id for id, rank in asserted if rank is None}
+    ids = touched.union(id for id, _ in asserted)
     ends = {end for key in keys for end in key[1:]} - ids
-    stored = graph.nodes(sorted(ids | ends))
-    ids |= ends - stored.keys()
-    stored = {id: node for id, node in stored.items() if id in ids}
-    nodes = settle.nodes(store.db, ids)
-    nodes = {id: it._replace(props=it.props | bookkeeping(id)) for id, it in nodes.items()}
-    _respect_stored(delta, nodes, stored)
-
-    gone = stored.keys() - nodes.keys()
-    sources = gone | {id for id, rank in asserted if rank is None}
+    gone = touched.difference(
+        store.column(f"SELECT id FROM node WHERE id {AMONG}", listed(touched))
+    )
+    sources = owned | gone
     others = {key for key in keys if key[1] not in sources and key[2] not in gone}
-    around = graph.outgoing(sources & stored.keys())
-    around += (edge for edge in graph.incoming(gone) if edge.source not in sources or not edge.ours)
-    old = [*(edge for edge in around if edge.ours), *graph.edges(others)]
-    wanted = settle.edges_from(store.db, sources) | settle.edges(store.db, others)
-    changes = compare(stored, nodes, old, wanted)
+
+    def read() -> tuple[dict[str, GraphNode], list[GraphEdge], list[GraphEdge]]:
+        incoming = (it for it in graph.incoming(gone) if it.source not in sources or not it.ours)
+        return graph.nodes(ids | ends), [*graph.outgoing(sources), *incoming], graph.edges(others)
+
+    with ThreadPoolExecutor(1) as meanwhile:
+        reading = meanwhile.submit(read)
+        nodes, ledgers = settle.nodes_where(store.db, f"file {AMONG}", files), bookkeeping(ids)
+        wanted = settle.edges_from(store.db, sources) | settle.edges(store.db, others)
+        stored, around, between = reading.result()
+
+    # To settle a shared node is to read a row of each file that asserts it. There is no need
+    # where the write has left it alone and the graph has just what the written files give.
+    drift = compare(stored, nodes, (), {})
+    due = touched.union(ledgers, (it.id for it in drift.created_nodes))
+    due.update(update.before.id for update in drift.updated_nodes)
+    due.update(store.column(f"SELECT id FROM node WHERE file {AMONG}", listed(delta.rewritten)))
+    due |= ends - stored.keys()  # one that was deleted by hand must come back before its edge can
+    stored, nodes = {id: stored[id] for id in due & stored.keys()}, settle.nodes(store.db, due)
+    _add(ledgers, nodes)
+    _respect_stored(delta, nodes, stored)
+    changes = compare(stored, nodes, [*(edge for edge in around if edge.ours), *between], wanted)
     _respect_boundary(delta, graph, changes, around)
     return changes
+
+
+def _add(ledgers: Mapping[str, Props], nodes: Mapping[str, GraphNode]) -> None:
+    for id in ledgers.keys() & nodes.keys():
+        nodes[id].props.update(ledgers[id])
 
 
 def _respect_stored(

@@ -10,12 +10,14 @@ from __future__ import annotations
 
 import base64
 import json
-import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from hashlib import sha256
 from itertools import chain
 from typing import Any
+
+import msgspec
+import zstandard
 
 from graphmodel.compiler.feeding import declared
 from graphmodel.diagnostics import Code, GraphModelError, error
@@ -32,10 +34,20 @@ from graphmodel.store.entry import TEXT, WARNINGS, File, FileEntry, Rows
 from graphmodel.store.models import Models, Remembered
 from graphmodel.store.put import Edit
 from graphmodel.store.reads import UNPULLED, Reads
-from graphmodel.store.store import Store
+from graphmodel.store.store import AMONG, Store, listed
+from graphmodel.store.tables import entry_of
 
 FORMAT_VERSION = 3
 _PREFIX = 8  # of a collection's id, in a digest
+
+
+def of_nodes(store: Store, aliases: Aliases, ids: Collection[str]) -> dict[str, Props]:
+    """The bookkeeping of those that are files' own, which the store then takes a server to have."""
+    select = f"SELECT id FROM file WHERE own IS NULL AND id {AMONG} OR own {AMONG}"
+    entries = filter(None, (entry_of(store, id) for id in store.column(select, *[listed(ids)] * 2)))
+    made = {entry.node: bookkeeping(entry, aliases) for entry in entries}
+    _note_digests(store, {id: props["_digest"] for id, props in made.items()})
+    return made
 
 
 def bookkeeping(entry: FileEntry, aliases: Aliases | None = None) -> Props:
@@ -45,11 +57,12 @@ def bookkeeping(entry: FileEntry, aliases: Aliases | None = None) -> Props:
     if TEXT in file.about:
         file = file._replace(about={**file.about, TEXT: []})
     file = _with_paths(file, aliases.hide) if aliases else file
-    data = compact([file._replace(about={}), compact(file.about), entry.rows]).encode()
+    data = msgspec.json.encode([file._replace(about={}), compact(file.about), entry.rows])
+    packed = zstandard.ZstdCompressor(write_checksum=True).compress(data)
     return {
         "_collection": file.collection_id,
         "_digest": file.collection_id[:_PREFIX] + sha256(data).hexdigest()[:16],
-        "_facts": base64.b64encode(zlib.compress(data, 3)).decode(),
+        "_facts": base64.b64encode(packed).decode(),
     }
 
 
@@ -128,7 +141,7 @@ def pull(graph: CypherGraph, store: Store, wanted: Wanted | None, *, distrusting
                 f"the bookkeeping on {id} was changed and cannot be read; nothing was committed"
             )
             raise error(Code.DAMAGED_GRAPH, message, None, "`graphmodel rebuild` writes it again")
-    note_digests(store, digests)
+    _note_digests(store, digests)
     edit.finish(settings)
     if unpulled:  # their models would count as needless
         store.keep_models(models)
@@ -141,17 +154,16 @@ def _holdings(control: Props, aliases: Aliases) -> list[tuple[str, Address, str 
     return []
 
 
-def note_digests(store: Store, digests: Mapping[str, str | None]) -> None:
+def _note_digests(store: Store, digests: Mapping[str, str | None]) -> None:
     update = "UPDATE file SET digest = ?2 WHERE (id = ?1 OR own = ?1) AND digest IS NOT ?2"
     store.db.executemany(update, digests.items())
 
 
 def _entry(id: str, ledger: Any) -> FileEntry | None:
-    with suppress(ValueError, TypeError, zlib.error):
-        fields, about, (nodes, edges, names, *rest) = json.loads(
-            zlib.decompress(base64.b64decode(ledger))
-        )
-        rows = Rows._make([*([*map(tuple, each)] for each in (nodes, edges, names)), *rest])
+    with suppress(ValueError, TypeError, zstandard.ZstdError):
+        # As a stream, so that a damaged header cannot ask for any amount of memory.
+        data = zstandard.ZstdDecompressor().decompressobj().decompress(base64.b64decode(ledger))
+        fields, about, rows = msgspec.json.decode(data, type=tuple[list[Any], str, Rows])
         file = File(*fields)._replace(about=json.loads(about))
         if TEXT in file.about and file.fingerprint:  # so the next sync here reads the text again
             file = file._replace(fingerprint=f"{file.fingerprint}?")

@@ -26,7 +26,6 @@ from graphmodel.executor.drift import Mode, compare_with_graph
 from graphmodel.executor.external import ExternalEdges
 from graphmodel.executor.graph import CypherGraph
 from graphmodel.executor.indexes import update_indexes
-from graphmodel.extraction.facts import Props
 from graphmodel.graphs import ledgers
 from graphmodel.graphs.graph import Publish, T
 from graphmodel.graphs.replica import Replica
@@ -38,7 +37,6 @@ from graphmodel.store.delta import Delta
 from graphmodel.store.models import Models
 from graphmodel.store.reads import UNPULLED, Reads
 from graphmodel.store.store import Store
-from graphmodel.store.tables import entry_of
 
 
 class ServerGraph:
@@ -153,16 +151,8 @@ class ServerGraph:
         store = delta.store
         tops = register.by_top(register.load(store.settings))
         aliases = Aliases(tops, dry_run=unfinished is None)
-        files, keyed = store.digests(), store.keyed()
         # Those in an earlier release's form are written again.
         delta.rewritten.update(store.column("SELECT number FROM file WHERE digest IS NULL"))
-
-        def bookkeeping(id: str) -> Props:
-            if id not in files or not (entry := entry_of(store, keyed.get(id, id))):
-                return {}
-            props = ledgers.bookkeeping(entry, aliases)
-            files[id] = props["_digest"]
-            return props
 
         def finish() -> None:
             confirm(*sent, progress=progress)
@@ -174,12 +164,11 @@ class ServerGraph:
                     graph.run("remember", state=unset | control)
                     graph.transaction.changed = True
 
-        parts = compare_with_graph(delta, graph, mode, bookkeeping)
+        parts = compare_with_graph(delta, graph, mode, partial(ledgers.of_nodes, store, aliases))
         external = ExternalEdges(delta, graph, before)
         if unfinished is not None:
             external.delete()
             parts, sending = tee(parts)
             sent = [send(plan, graph, changes) for changes in sending]
-            ledgers.note_digests(store, files)
             unfinished.append(finish)
         return [*parts, external.changes]

@@ -154,5 +154,4 @@ def everything(store: Store) -> Iterator[tuple[dict[str, GraphNode], dict[EdgeKe
 
 
 def whole_graph(store: Store) -> tuple[dict[str, GraphNode], dict[EdgeKey, Props]]:
-    ids = store.column("SELECT DISTINCT id FROM node")
-    return settle.nodes(store.db, ids), settle.edges_from(store.db, ids)
+    return settle.nodes_where(store.db), settle.edges_where(store.db)

@@ -6,8 +6,9 @@ that gives it, or of its own document. An edge is settled by rank, within its hi
 
 from __future__ import annotations
 
-import json
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import apsw
@@ -15,6 +16,7 @@ import apsw
 from graphmodel.compiler.statements import LABEL
 from graphmodel.extraction.facts import Props
 from graphmodel.store.entry import EdgeKey, loads
+from graphmodel.store.store import AMONG, listed
 
 # The layers of an edge: a rule gave both its ends, a link found one by id, or by name.
 GIVEN, LINKED, NAMED = range(3)
@@ -36,10 +38,17 @@ class GraphEdge(NamedTuple):
 
 def nodes(db: apsw.Connection, ids: Collection[str], table: str = "node") -> dict[str, GraphNode]:
     """Those of `ids` that some file asserts."""
+    return nodes_where(db, f"id {AMONG}", listed(ids), table=table)
+
+
+def nodes_where(
+    db: apsw.Connection, test: str = "1", *parameters: Any, table: str = "node"
+) -> dict[str, GraphNode]:
+    """What the rows that pass a test give. Reading them all costs a third of looking each up."""
     rows = db.execute(
-        f"SELECT id, labels, props FROM {table} WHERE id IN (SELECT value FROM json_each(?)) "
-        "GROUP BY id, labels, props ORDER BY max(rank IS NULL), max(rank)",
-        (json.dumps(list(ids)),),
+        f"SELECT id, labels, props FROM {table} WHERE {test} "
+        "GROUP BY +id, labels, props ORDER BY max(rank IS NULL), max(rank)",
+        parameters,
     )
     settled: dict[str, GraphNode] = {}
     for id, labels, text in rows:
@@ -59,25 +68,27 @@ def edges(
     among = (
         "(source, type, target) IN (SELECT value ->> 1, value ->> 0, value ->> 2 FROM json_each(?))"
     )
-    return _edges(db, table, among, keys)
+    return edges_where(db, among, listed(keys), table=table)
 
 
 def edges_from(db: apsw.Connection, sources: Collection[str]) -> dict[EdgeKey, Props]:
-    return _edges(db, "edge", "source IN (SELECT value FROM json_each(?))", sources)
+    return edges_where(db, f"source {AMONG}", listed(sources))
 
 
-def _edges(
-    db: apsw.Connection, table: str, test: str, values: Iterable[Any]
+def edges_where(
+    db: apsw.Connection, test: str = "1", *parameters: Any, table: str = "edge"
 ) -> dict[EdgeKey, Props]:
     rows = db.execute(
         f"SELECT type, source, target, layer, props FROM {table} WHERE {test} "
-        "GROUP BY source, type, target, layer, props ORDER BY layer, max(rank)",
-        (json.dumps(list(values)),),
+        "ORDER BY layer, rank, props",
+        parameters,
     )
-    layers: dict[EdgeKey, int] = {}
     settled: dict[EdgeKey, Props] = {}
-    for type, source, target, layer, text in rows:
-        key, props = (type, source, target), {} if text == "{}" else loads(text)
-        settled[key] = settled[key] | props if layers.get(key) == layer else props
-        layers[key] = layer
+    for _, of_layer in groupby(rows, itemgetter(3)):
+        merged: dict[EdgeKey, Props] = {}
+        for type, source, target, _, text in of_layer:
+            props = merged.setdefault((type, source, target), {})
+            if text != "{}":
+                props |= loads(text)
+        settled |= merged
     return settled

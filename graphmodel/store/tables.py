@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
+from operator import itemgetter
 from typing import Any
 
 import apsw
@@ -47,8 +48,8 @@ def entry_of(store: Store, id: str) -> FileEntry | None:
     links, references = next(iter(rows("outgoing")), (NO_LINKS, NO_REFERENCES))
     stored = Rows(
         rows("node", _AS_GIVEN),
-        sorted(rows("edge", f"AND layer = {GIVEN}"), key=lambda row: row[:3]),
-        sorted(rows("name"), key=lambda row: (*row[:2], row[2] or 0)),
+        sorted(rows("edge", f"AND layer = {GIVEN}"), key=itemgetter(0, 1, 2)),
+        rows("name", "ORDER BY key, node, line"),
         links,
         references,
         sorted(key for (key,) in rows("watch") if isinstance(key, int)),

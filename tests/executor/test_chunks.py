@@ -3,7 +3,7 @@
 import pytest
 
 import graphmodel
-from graphmodel.executor import apply, drift
+from graphmodel.executor import apply
 from tests.support import Graph
 
 
@@ -11,7 +11,6 @@ def test_the_calls_are_one_transaction(graph, example, tmp_path, monkeypatch):
     whole = Graph(graphmodel.Target(db=tmp_path / "whole.kgl"))
     whole.sync(example)
     monkeypatch.setattr(apply, "ROWS_PER_CALL", 3)
-    monkeypatch.setattr(drift, "FIRST_PART", 7)
 
     def interrupt(what, done, total):
         if what == "writing" and done > total / 2:

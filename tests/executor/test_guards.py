@@ -37,6 +37,23 @@ def test_import_undoes_what_was_done_by_hand(damage, graph, folder):
     assert graph.snapshot() == before
 
 
+@pytest.mark.parametrize("damage", ["DETACH DELETE n", "SET n.last = 'edited'", "SET n.extra = 1"])
+def test_a_shared_node_comes_back_as_all_files_give_it(damage, graph, folder):
+    (model := folder.parent / "model.yaml").write_text(
+        "version: 1\nextends: default\nrules:\n"
+        "  client: {kind: metadata, field: client, node: client, edge: FOR_CLIENT,\n"
+        "    props: {name: value, last: document.path}}\n"
+    )
+    graph.sync(folder, model=model)
+    before = graph.snapshot()
+    assert graph.values("Client", "last") == ["HANDOFF-002.md"]
+    graph.by_hand(f"MATCH (n:Client) {damage}")
+    run(graphmodel.import_handoffs, graph, folder / "HANDOFF-001.md")
+    assert graph.values("Client", "last") == ["HANDOFF-002.md"]
+    run(graphmodel.import_handoffs, graph, folder / "HANDOFF-002.md")
+    assert graph.snapshot() == before
+
+
 @pytest.mark.parametrize("verb", [graphmodel.reconcile, graphmodel.rebuild])
 @pytest.mark.parametrize(
     "damage",

@@ -1,13 +1,12 @@
 """Models of documents, with `base` or beside handoffs."""
 
-import base64
 import shutil
-import zlib
 
 import pytest
 
 import graphmodel
 from graphmodel.diagnostics import Code, GraphModelError
+from tests.support import unpacked
 
 PAGES = {
     "documents": {"pages": {"include": ["docs/**/*.md"]}},
@@ -80,9 +79,9 @@ def test_a_document_of_any_model_is_searched_and_shown(graph, project, model):
 def test_a_server_gets_no_text_that_the_model_does_not_give(neo4j, project):
     neo4j.sync([project], model=DEFAULT, mask=False)
     rows = neo4j.by_hand("MATCH (n:Page) RETURN n._facts AS facts")
-    ledgers = b"".join(zlib.decompress(base64.b64decode(row["facts"])) for row in rows)
-    assert b"ovens" in ledgers
-    assert b"sourdough" not in ledgers
+    ledgers = unpacked(" ".join(row["facts"] for row in rows))
+    assert "ovens" in ledgers
+    assert "sourdough" not in ledgers
 
 
 def test_another_machine_searches_such_text_after_its_own_sync(neo4j, project, monkeypatch):
