@@ -89,7 +89,7 @@ def _derived(memory: Memory, _: Params) -> Answer:
     return tabulate((*columns, "sourceAt", "targetAt"), rows, headline)
 
 
-def boundary(memory: Memory) -> Answer:
+def _boundary(memory: Memory, _: Params) -> Answer:
     found: Sequence[Any] = ()
     if memory.location.engine == "neo4j":  # nothing else can write to an embedded graph
         found = memory.engine.read(lambda it: CypherGraph(it, memory.location).run("boundary"))
@@ -159,7 +159,7 @@ EDGE_QUERIES = (
     Named(
         "boundary",
         "Relationships from outside the namespace, which stop a rebuild.",
-        lambda memory, _: boundary(memory),
+        _boundary,
         options=(),
     ),
 )

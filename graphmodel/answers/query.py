@@ -98,12 +98,12 @@ def run_cypher(
 def catalogue(model: ir.Model | None, limits: Limits) -> dict[str, Named]:
     """A model's query replaces a built-in one of its name, so a new release breaks no model."""
     meaning = meaning_of(model, bundled.meaning())
-    of_types, of_fields = [], []
-    for question in meaning.questions:
-        if question.field:
-            of_fields.append(browse.by_field(question, question.field))
-        elif question.record_type:
-            of_types.append(questions.about_type(question, meaning.types[question.record_type]))
+    of_fields = [browse.by_field(it, it.field) for it in meaning.questions if it.field]
+    of_types = [
+        questions.about_type(it, meaning.types[it.record_type])
+        for it in meaning.questions
+        if it.record_type and not it.field
+    ]
     declared = [_declared(each, limits) for each in (model.queries if model else ())]
     listed = (
         *of_types,
@@ -212,7 +212,7 @@ def _by_name(
             elif is_of_graph and not memory.is_whole:
                 raise _of_all_projects(name)
         asked = replace(selection, project=memory.selection.project)
-        values = _received(f"`{name}`", _for_cypher(asked, names, memory), names, heeded) | values
+        values = received(f"`{name}`", _for_cypher(asked, names, memory), names, heeded) | values
         answer = named.run(memory, bind(name, named.params, values))
         return replace(answer, warnings=memory.warnings())
 
@@ -240,9 +240,8 @@ def _free(
         except GraphModelError as cause:
             if cause.diagnostics[0].code is not Code.NO_GRAPH:
                 raise
-    values = _received("this Cypher", selection, used, ()) | {
-        k: untyped(v) for k, v in given.items()
-    }
+    values = received("this Cypher", selection, used, ())
+    values |= {name: untyped(each) for name, each in given.items()}
     # kglite notices a missing parameter only when a row reaches it.
     if missing := [name for name in used if name not in values and name != "namespace"]:
         hint = f"give `--param {missing[0]}=VALUE`"
@@ -260,7 +259,7 @@ def _for_cypher(selection: Selection, parameters: list[str], memory: Memory) -> 
     return replace(selection, project=memory.named_selection().project)
 
 
-def _received(
+def received(
     what: str, selection: Selection, names: list[str], heeded: tuple[str, ...]
 ) -> dict[str, Any]:
     """The options as parameters. One that would change nothing is refused, not ignored."""

@@ -13,7 +13,7 @@ from graphmodel.answers.named import Named
 from graphmodel.answers.repeats import NOT_CHECKED, lesson_table, lessons, undated_note
 from graphmodel.answers.results import Answer, counted
 from graphmodel.answers.steps import current_steps
-from graphmodel.compiler import ir, roles
+from graphmodel.compiler import ir
 from graphmodel.compiler.meaning import RecordType
 from graphmodel.diagnostics import Code, error
 
@@ -38,21 +38,7 @@ def _all_lessons(memory: Memory, type: str, keep_closed: bool) -> Answer:
     notes = undated(memory)
     if unchecked := sum(each.standing.status == NOT_CHECKED for each in found):
         notes.append(f"No AI rule has judged {unchecked:,} of these: they may be out of date.")
-        notes += _undeclared_closers(memory, type)
     return lesson_table((each.row() for each in found), notes)
-
-
-def _undeclared_closers(memory: Memory, type: str) -> list[str]:
-    """A model may have renamed and reworded the rule that closes a built-in type."""
-    rule = roles.record_rule(memory.model, type)
-    closing = {closer.relationship for closer in memory.meaning.types[type].closed_by}
-    if not rule or any(r.edge.type in closing for r in memory.model.ai_rules):
-        return []
-    node = rule.node.type
-    edges = {r.edge.type for r in memory.model.ai_rules if node in r.sources}
-    if not edges:
-        return []
-    return [f"If {' or '.join(sorted(edges))} closes them, say so in `records.{type}.closed_by`."]
 
 
 def _newest_only(memory: Memory, type: str) -> Answer:
@@ -85,12 +71,8 @@ def _newest_only(memory: Memory, type: str) -> Answer:
 
 def changes(memory: Memory, _: Params) -> Answer:
     if memory.selection.since is None:
-        raise error(
-            Code.BAD_USAGE,
-            "`changes` needs a date",
-            None,
-            "add `--since 7d` or `--since YYYY-MM-DD`",
-        )
+        hint = "add `--since 7d` or `--since YYYY-MM-DD`"
+        raise error(Code.BAD_USAGE, "`changes` needs a date", None, hint)
     found = lessons(memory, (it for type in memory.record_types for it in memory.records(type)))
     new = [each for each in found if memory.selection.covers(each.first.date)]
     # What only the working copy has dropped has no date, and is newer than any.
@@ -100,11 +82,10 @@ def changes(memory: Memory, _: Params) -> Answer:
         if each.newest.dropped_in
         and (each.newest.dropped_on is None or memory.selection.covers(each.newest.dropped_on))
     ]
-    rows = [each.row(change="new") for each in new] + [
-        each.row(change="dropped") for each in dropped
-    ]
+    changed = {"new": new, "dropped": dropped}
+    rows = (each.row(change=change) for change in changed for each in changed[change])
     answer = lesson_table(rows, undated(memory), ("change",))
-    return replace(answer, summary=tuple(_summary(memory, {"new": new, "dropped": dropped})))
+    return replace(answer, summary=tuple(_summary(memory, changed)))
 
 
 def _summary(memory: Memory, changed: Mapping[str, list[Lesson]]) -> Iterator[str]:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from graphmodel.answers.memory import Memory
 from graphmodel.answers.named import bind
-from graphmodel.answers.query import PROJECT_COLUMNS, RECEIVERS, Limits, run_cypher
+from graphmodel.answers.query import PROJECT_COLUMNS, RECEIVERS, Limits, received, run_cypher
 from graphmodel.compiler import ir
 from graphmodel.diagnostics import GraphModelError, error
 from graphmodel.files.jsontext import compact
@@ -42,13 +43,7 @@ def _rows(
     names = [parameter.name for parameter in query.params]
 
     def run(project: str | None) -> Sequence[Row]:
-        options = {"project": project, "min_confidence": memory.selection.min_confidence}
-        given = {
-            name: value
-            for option, value in options.items()
-            for name in RECEIVERS[option]
-            if name in names and value is not None
-        }
+        given = received("", replace(memory.selection, project=project), names, tuple(RECEIVERS))
         try:
             values = bind(query.name, query.params, given)
             answer = run_cypher(memory.engine, memory.location, query.cypher, values, Limits())
@@ -60,11 +55,8 @@ def _rows(
             )
             raise error(fault.code, message, None, hint) from None
         # Without an order the engines differ, and so would the briefing's bytes.
-        return (
-            answer.rows
-            if "order by" in " ".join(query.cypher.lower().split())
-            else sorted(answer.rows, key=compact)
-        )
+        is_ordered = "order by" in " ".join(query.cypher.lower().split())
+        return answer.rows if is_ordered else sorted(answer.rows, key=compact)
 
     if any(name in names for name in RECEIVERS["project"]):
         yield from ((project, run(project)) for project in projects)

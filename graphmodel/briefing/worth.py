@@ -24,10 +24,8 @@ LASTING = RULES | {"trap"}
 WARNING = LASTING | {"gap", "command"}
 PASSING = frozenset({"moment", "checkout", "count", "done"})
 
-LESSER, OLDER = (
-    0.4,
-    0.6,
-)  # for a later sentence of an item, and for another note than the leading one
+LESSER = 0.4  # for a later sentence of an item
+OLDER = 0.6  # for another note than the leading one
 HALF_PLACE, HALF_AGE = 8, 4  # it counts half after so many items of its section, or newer notes
 FEWEST_WORDS = 5  # with fewer, it says little
 

@@ -76,11 +76,8 @@ def projects_of(roots: Iterable[str], places: Places) -> list[str]:
 
 def refuse_excluded(file: str, exclusions: Exclusions) -> None:
     if patterns := exclusions.matching(slashed.realpath(file)):
-        message, hint = (
-            f"this is excluded by `{patterns[0]}`",
-            "`sync --no-exclude` drops a pattern",
-        )
-        raise error(Code.NO_HANDOFFS, message, Span(file), hint)
+        message = f"this is excluded by `{patterns[0]}`"
+        raise error(Code.NO_HANDOFFS, message, Span(file), "`sync --no-exclude` drops a pattern")
 
 
 def settings_of(target: Target | None, roots: Sequence[str], places: Places) -> Settings:

@@ -110,10 +110,8 @@ def export(
     """
     job = _Exporter(paths, target, model, headers)
     handoffs = job.each_collection(job.read)
-    fields, read_with = job.reader.conventions.fields, vocabulary(job.reader.model)
-    structure = reads_structure(job.reader.model)
-    documents = [(h, sidecar.encode(h, fields, read_with, structure)) for h in handoffs]
-    return job.write(documents, "sidecar")
+    encode = sidecar_encoder(job.reader.model)
+    return job.write([(handoff, encode(handoff)) for handoff in handoffs], SIDECAR_SUFFIX)
 
 
 def extract(
@@ -133,11 +131,18 @@ def extract(
             Diagnostic(Code.BAD_PROJECT_IDENTITY, message, Span(c.folder), hint) for c in lacking
         )
 
-    def check(read: Sequence[tuple[Handoff, Facts]]) -> None:
-        check_among(job.reader.model, [facts for _, facts in read])
+    read = job.each_collection(
+        job.facts, lambda found: check_among(job.reader.model, [facts for _, facts in found])
+    )
+    documents = [
+        (handoff, factsfile.encode(facts, handoff, job.version)) for handoff, facts in read
+    ]
+    return job.write(documents, FACTS_SUFFIX)
 
-    read = job.each_collection(job.facts, check)
-    return job.write([(h, factsfile.encode(facts, h, job.version)) for h, facts in read], "facts")
+
+def sidecar_encoder(model: ir.Model) -> Callable[[Handoff], Json]:
+    settled = conventions_of(model).fields, vocabulary(model), reads_structure(model)
+    return lambda handoff: sidecar.encode(handoff, *settled)
 
 
 def reads_structure(model: ir.Model) -> bool:
@@ -252,8 +257,7 @@ class _Exporter:
                 collection = with_files(collection, rest.union(collection.files))
         return list(zip(handoffs, self.reader.facts(collection, everything, answers), strict=False))
 
-    def write(self, documents: Sequence[tuple[Handoff, Json]], form: str) -> ExportResult:
-        suffix = FACTS_SUFFIX if form == "facts" else SIDECAR_SUFFIX
+    def write(self, documents: Sequence[tuple[Handoff, Json]], suffix: str) -> ExportResult:
         paths = [
             Path(h.file).with_name(sidecar.name_beside(os.path.basename(h.file), suffix))
             for h, _ in documents

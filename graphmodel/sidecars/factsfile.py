@@ -106,10 +106,8 @@ class FactsDecoder:
     def decode(self, document: Json, file: str) -> Facts:
         """Decode a document that `FACTS` has read and that has this model's version."""
         self._file = file
-        self._section_ids = SectionIds(
-            document["project"]["id"], document["handoff"]["source_file"]
-        )
         about, project = document["handoff"], document["project"]["id"]
+        self._section_ids = SectionIds(project, about["source_file"])
         cited = {record["id"]: record["text_sha256"] for record in document["records"]}
         nodes: dict[str, Node] = {}
         for entry in self._entries(document, "nodes"):
@@ -198,43 +196,29 @@ class FactsDecoder:
 
     def _reference(self, entry: Json, nodes: Mapping[str, Node]) -> Reference:
         make, rule = self._make(self._edges, entry), self.rules[entry["rule"]]
-        for node in (it for it in ir.nodes_of(rule) if it.type in self.model.external_nodes):
-            return self._external(entry, node, make, nodes)
-        if not (ir.has_lookup(rule) and (to := rule.to)):
+        external = [it for it in ir.nodes_of(rule) if it.type in self.model.external_nodes]
+        to = rule.to if ir.has_lookup(rule) else None
+        if not (to or external):
             raise self._fault(f"rule {rule.id} makes no link by name")
         relationship = self.relationships[make.type]
         ends, _ = make.ends(relationship.sources, relationship.targets)
-        self._check_end(entry, "from", tuple(t for t in ends if not self.types[t].shared), nodes)
+        owned = tuple(type for type in ends if not self.types[type].shared)
+        self._check_end(entry, "from", owned if to else ends, nodes)
         props = self._props(entry["props"], self._edge_props[make.type], make)
-        origin, name = entry["from"], entry["name"]
-        return Reference(
-            make.type,
-            origin,
-            name,
-            to.targets,
-            props,
-            rule.id,
-            (),
-            to.missing if entry.get("is_page", True) else "ignore",
-            make.incoming,
-            to.citations,
-            folder=entry.get("folder"),
-        )
-
-    def _external(
-        self, entry: Json, node: ir.Make, edge: ir.Make, nodes: Mapping[str, Node]
-    ) -> Reference:
-        relationship, type = self.relationships[edge.type], self.types[node.type]
-        ends, _ = edge.ends(relationship.sources, relationship.targets)
-        self._check_end(entry, "from", ends, nodes)
+        targets = to.targets if to else (external[0].type,)
+        said = make.type, entry["from"], entry["name"], targets, props, rule.id, ()
+        if to:
+            missing = to.missing if entry.get("is_page", True) else "ignore"
+            return Reference(
+                *said, missing, make.incoming, to.citations, folder=entry.get("folder")
+            )
+        type = self.types[targets[0]]
         try:
             key = dict(zip(type.key, json.loads(entry["name"]), strict=True))
         except (ValueError, TypeError):
             raise self._fault(f"`name` does not list the key of a {type.id}") from None
-        self._props(key, self._node_props[type.id], node)
-        props = self._props(entry["props"], self._edge_props[edge.type], edge)
-        said = edge.type, entry["from"], entry["name"], (type.id,), props, entry["rule"], ()
-        return Reference(*said, node.missing, edge.incoming, external=True)
+        self._props(key, self._node_props[type.id], external[0])
+        return Reference(*said, external[0].missing, make.incoming, external=True)
 
     def _derived(self, entry: Json, nodes: Mapping[str, Node]) -> Link:
         make, rule = self._make(self._edges, entry), self.rules[entry["rule"]]

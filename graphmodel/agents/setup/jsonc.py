@@ -53,22 +53,18 @@ class _Nodes(Transformer[Token, _JsonValue]):
         return node
 
     def array(self, parts: list[Any]) -> _JsonValue:
-        node = self._container(parts)
-        for index, member in enumerate(node.members):
+        for index, member in enumerate(parts[1:-1:2]):
             member.key = index
-        node.value = [member.value for member in node.members]
+        node = self.object(parts)
+        node.value = list(node.value.values())
         return node
 
     def object(self, parts: list[Any]) -> _JsonValue:
-        node = self._container(parts)
-        node.value = {member.key: member.value for member in node.members}
-        return node
-
-    def _container(self, parts: list[Any]) -> _JsonValue:
         members, commas = parts[1:-1:2], parts[2:-1:2]
         for member, comma in zip(members, commas, strict=False):
             member.comma = comma.start_pos
-        return _JsonValue(None, parts[0].start_pos, parts[-1].end_pos, members)
+        value = {member.key: member.value for member in members}
+        return _JsonValue(value, parts[0].start_pos, parts[-1].end_pos, members)
 
 
 @cache

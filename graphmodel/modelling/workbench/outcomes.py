@@ -55,9 +55,7 @@ def short(text: str, width: int = WIDTH) -> str:
 
 def safe(value: Any) -> Any:
     """As JSON, with credentials masked."""
-    if isinstance(value, list):
-        return list(map(safe, value))
-    return exits.shown(value) if isinstance(value, str) else plain(value)
+    return plain(exits.shown(value))
 
 
 def written(value: Any) -> str:

@@ -123,21 +123,12 @@ def _of_pattern(
     if texts := [text for text in texts if covers(_extent(text), line)]:
         return furthest([_no_match(rule, handoff, text, line) for text in texts])
     reads_it = type in model.documents_read_by(rule)
-    sources = [
-        hit
-        for hit in document.trail.hits
-        if hit.kept and covers(hit.lines, line)
-        if hit.rule == rule.from_rule
-        or any(
-            each.id == hit.rule and each.node.type in rule.sources for each in model.record_rules
-        )
-    ]
+    makers = {rule.from_rule, *(it.id for it in model.record_rules if it.node.type in rule.sources)}
+    hits = document.trail.hits
+    sources = [hit for hit in hits if hit.kept and hit.rule in makers and covers(hit.lines, line)]
     if rule.text and (sources or reads_it):
-        values = (
-            {}
-            if rule.from_rule
-            else values_in(rule.text, sources[0].bindings if sources else Bindings(handoff))
-        )
+        bindings = sources[0].bindings if sources else Bindings(handoff)
+        values = {} if rule.from_rule else values_in(rule.text, bindings)
         return Outcome(rule.id, "text", f"{spelled(rule.text)} gives no text", values=values)
     if rule.from_rule:
         return Outcome(rule.id, "from_rule", f"the rule {rule.from_rule} makes no node here")
@@ -150,10 +141,8 @@ def _of_pattern(
 
 
 def _no_section(rule: ir.PatternRule, handoff: Handoff, line: int | None) -> Outcome:
-    names, headings = (
-        " or ".join(f"`{name}`" for name in rule.sections),
-        _headings_above(handoff, line),
-    )
+    names = " or ".join(f"`{name}`" for name in rule.sections)
+    headings = _headings_above(handoff, line)
     hint = heading_meant(rule.sections, headings)
     if line is None:
         return Outcome(rule.id, "sections", f"no heading is {names}", hint=hint)

@@ -11,6 +11,7 @@ from graphmodel.compiler.explain import find_rule
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, warning
 from graphmodel.engines.target import Target
 from graphmodel.extraction.evaluate import Bindings, evaluator
+from graphmodel.files.jsontext import JsonResult
 from graphmodel.files.paths import ModelLike, Paths, as_list
 from graphmodel.handoffs.handoff import Handoff, UniqueValue
 from graphmodel.handoffs.metadata.checks import duplicates
@@ -36,7 +37,7 @@ class Failure:
 
 
 @dataclass(frozen=True)
-class Tested:
+class Tested(JsonResult):
     examples: int
     inherited_examples: int  # of those
     expectations: int  # that were checked
@@ -49,18 +50,11 @@ class Tested:
         return not self.failures
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            "passed": self.passed,
-            "examples": self.examples,
-            "inherited_examples": self.inherited_examples,
-            "expectations": self.expectations,
-            "failures": [
-                {"rule": each.rule, **each.diagnostic.to_json(), "details": list(each.details)}
-                for each in self.failures
-            ],
-            "untested": list(self.untested),
-            "warnings": [diagnostic.to_json() for diagnostic in self.warnings],
-        }
+        failures = [
+            {"rule": each.rule, **each.diagnostic.to_json(), "details": list(each.details)}
+            for each in self.failures
+        ]
+        return {"passed": self.passed} | super().to_json() | {"failures": failures}
 
 
 def test_model(
@@ -134,11 +128,8 @@ def _try(model: ir.Model, source: ModelSource, example: Example) -> Iterator[Fai
 
 
 def _check(corpus: Corpus, source: ModelSource, expectation: Expectation) -> Iterator[Failure]:
-    rule, name, limit = (
-        find_rule(corpus.model, expectation.rule),
-        expectation.name,
-        expectation.limit,
-    )
+    rule = find_rule(corpus.model, expectation.rule)
+    name, limit = expectation.name, expectation.limit
     find = Attempts(corpus, rule)
     by_document = [(document, find.of(document)) for document in corpus.documents]
     attempts = [attempt for _, found in by_document for attempt in found]

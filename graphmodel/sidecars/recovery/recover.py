@@ -22,8 +22,7 @@ from graphmodel.files.text import read_bytes
 from graphmodel.handoffs.conventions import Conventions
 from graphmodel.modelling.load import load_model
 from graphmodel.modelling.reader import conventions_of
-from graphmodel.sidecars import sidecar
-from graphmodel.sidecars.export import reads_structure, vocabulary
+from graphmodel.sidecars.export import sidecar_encoder
 from graphmodel.sidecars.outputs import OutputFile, write_all
 from graphmodel.sidecars.recovery import inputs, private
 from graphmodel.sidecars.recovery.candidate import Candidate, Recoverer
@@ -81,13 +80,12 @@ def recover(
 
     sources, drift = _compare(mapping, frozen)
     found = _candidates(mapping, sources, classified, conventions, allow_missing_predecessors)
-    extractor, read_with = Extractor(loaded), vocabulary(loaded)
-    structure = reads_structure(loaded)
+    extractor, encode = Extractor(loaded), sidecar_encoder(loaded)
     check_among(loaded, [extractor.extract(candidate.handoff) for candidate in found.values()])
-    staged = []
-    for key, candidate in found.items():
-        data = dump(sidecar.encode(candidate.handoff, conventions.fields, read_with, structure))
-        staged.append(Staged(mapping[key.collection], key.path, frozen[key], candidate.meta, data))
+    staged = [
+        Staged(mapping[key.collection], key.path, frozen[key], it.meta, dump(encode(it.handoff)))
+        for key, it in found.items()
+    ]
 
     held = tuple(
         it for each in staged for _, it in outcomes(each, occupant) if isinstance(it, Held)
