@@ -2,7 +2,8 @@
 
 Records or passages that read the same under one heading are one text, and each term lists the
 texts that hold it. A text has `places`, oldest first: a record's number, or a passage's file and
-first and last line. `within` gives the text in which each record starts.
+first and last line. `within` gives the text in which each record starts, and then those in which
+a long one goes on.
 """
 
 from __future__ import annotations
@@ -26,8 +27,9 @@ _WORD = re.compile(r"[a-z]{3,}")
 def index_parts(store: Store, held: Listed, mask: bool) -> Json:
     handoffs = {handoff.id: place for handoff, place in held.handoffs.items()}
     rows = store.db.execute(
-        "SELECT handoff, record, coalesce(line, 1), role, passage, t.id, coalesce(masked, t.text), "
-        "heading, body_terms || iif(?, '', secret_terms), heading_terms FROM notes n "
+        "SELECT handoff, record, coalesce(line, 1), last_line, role, passage, t.id, "
+        "coalesce(masked, t.text), heading, body_terms || iif(?, '', secret_terms), heading_terms "
+        "FROM notes n "
         f"JOIN places p ON p.note = n.id JOIN texts t ON t.id = p.text WHERE handoff {AMONG} "
         "ORDER BY n.rank, line, key",
         (mask, listed(handoffs)),
@@ -36,8 +38,9 @@ def index_parts(store: Store, held: Listed, mask: bool) -> Json:
     postings: dict[str, list[int]] = defaultdict(list)
     index: Json = {"lengths": [], "kinds": [], "places": []}
     records, within, words = {it.id: n for it, n in held.records.items()}, {}, set[str]()
+    starting: dict[tuple[str, int], list[int]] = defaultdict(list)  # passages, by note and line
     weights = {type: weight_of(type) for type in store.state["index"]["types"]}
-    for handoff, record, line, role, passage, id, text, heading, *terms in rows:
+    for handoff, record, line, last, role, passage, id, text, heading, *terms in rows:
         if (number := numbers.setdefault(id, len(numbers))) == len(index["kinds"]):
             for posting, its in enumerate(terms, 2 * number):
                 for term in its.split():
@@ -46,10 +49,16 @@ def index_parts(store: Store, held: Listed, mask: bool) -> Json:
             index["kinds"].append(weights.get(role, 0))
             index["places"].append([])
             words.update(text.split(), heading.split())
-        within[record] = passage
+        if record:
+            within[record] = passage, handoff, range(line, (last or 0) + 1)
+        else:
+            starting[handoff, line].append(id)
         lines = handoffs[handoff], line, line + text.count("\n")
         index["places"][number].append(records.get(record, lines))
-    index["within"] = [numbers.get(within[it.id], -1) for it in held.records]
+    index["within"] = [
+        [numbers[id] for id in (first, *(it for n in lines for it in starting[note, n])) if first]
+        for first, note, lines in (within[it.id] for it in held.records)
+    ]
     return {"index": index | _rules(), "stems": _stems(words), **_term_parts(postings)}
 
 

@@ -104,6 +104,7 @@ class IndexedPlace(NamedTuple):
     is_checked: bool
     status: str | None
     short_id: str | None
+    last_line: int | None  # of a record that goes on in further passages
 
     @property
     def type(self) -> str:
@@ -275,7 +276,7 @@ class SearchIndex:
             "p.text, n.id, n.origin, n.file, n.rank, n.is_current, n.packed IS NOT NULL, "
             "n.is_aside, p.passage, p.line, p.role, coalesce(p.part_date, n.date), p.part_rank, "
             "p.in_newest_part, n.is_replaced, coalesce(p.record, ''), p.lineage, p.dropped_in, "
-            "p.dropped_on, p.is_checked, p.status, p.short_id "
+            "p.dropped_on, p.is_checked, p.status, p.short_id, p.last_line "
             f"FROM {_PLACES} WHERE p.text {AMONG} AND {self._in_project} "
             "GROUP BY p.text, coalesce(p.lineage, p.record)"
         )

@@ -6,7 +6,6 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from graphmodel.answers.passages import LONGEST
 from graphmodel.answers.repeats import Repeats, Standing, lessons
 from graphmodel.searching.matches import IndexedNote, IndexedPlace, Scored, SearchIndex, Text
 from graphmodel.searching.question import SearchQuery
@@ -133,9 +132,9 @@ class Ranking:
             for place in found.records:
                 if place.passage:
                     inside[place.passage, place.handoff.project][found] = None
-                if place.passage and len(place.text) > LONGEST:  # it goes on in further passages
-                    for line in range(place.text.count("\n") + 1):
-                        on_line[place.handoff, (place.line or 1) + line][found] = None
+                if place.line and place.last_line:
+                    for line in range(place.line, place.last_line + 1):
+                        on_line[place.handoff, line][found] = None
         gone, kept = set(), set()
         for found, score in list(scores.items()):
             passage = found.newest

@@ -35,7 +35,7 @@ CREATE TABLE places (
     text INTEGER NOT NULL, note INTEGER NOT NULL, passage INTEGER, line INTEGER, role TEXT,
     part_date TEXT, part_rank INTEGER, in_newest_part INTEGER,
     record TEXT, lineage TEXT, dropped_in TEXT, dropped_on TEXT, is_checked INTEGER,
-    status TEXT, short_id TEXT
+    status TEXT, short_id TEXT, last_line INTEGER
 );
 CREATE INDEX places_of_text ON places (text);
 CREATE INDEX places_of_note ON places (note);
@@ -53,7 +53,7 @@ CREATE VIRTUAL TABLE terms USING fts5 (
 INSERT INTO terms (terms, rank) VALUES ('secure-delete', 1);
 """
 # An index that was made otherwise is made again.
-MADE_BY = f"{graphmodel.__version__} 8 {stems.VERSION} {unicodedata.unidata_version}"
+MADE_BY = f"{graphmodel.__version__} 9 {stems.VERSION} {unicodedata.unidata_version}"
 
 State = dict[str, Any]  # what `update` says of the whole graph
 

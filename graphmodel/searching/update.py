@@ -65,6 +65,7 @@ class _PlaceRow(NamedTuple):
     is_checked: bool = False
     status: str | None = None
     short_id: str | None = None
+    last_line: int | None = None
 
 
 def catch_up(store: Store, progress: Progress | None = None) -> None:
@@ -208,6 +209,7 @@ def _records(
     ends = [(it.line or 1) + it.text[2].count("\n") for it in passages] if by_type else []
     for record in chain(*by_type):
         at = bisect_left(ends, record.line or 0)  # a record may start at its passage's heading
+        last = record.last_line or (record.line or 0) + record.text.count("\n")
         yield _PlaceRow(
             (record.type, masked(record.section or "", secrets), record.text),
             passages[at].text if record.line and at < len(ends) else None,
@@ -223,6 +225,7 @@ def _records(
             record.is_checked,
             record.status,
             record.short_id,
+            last if any(last >= (it.line or 1) for it in passages[at + 1 : at + 2]) else None,
         )
 
 

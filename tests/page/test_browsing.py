@@ -327,6 +327,16 @@ def test_words_count_most_where_one_item_holds_them(page, embedded, folder):
     assert "old mixer" in search(words, target=embedded.target).rows[0]["text"]
 
 
+def test_a_record_that_is_cut_into_several_passages_has_one_row(page, embedded, folder):
+    lines = [f"Tray {n} of the oven is checked before the morning shift." for n in range(60)]
+    lines[50] = "The thermostat sticks."
+    write_handoff(folder, 1, decisions=["\n  ".join(lines)])
+    browser = page(folder)
+    for words in "oven", "thermostat":
+        browser.search(words)
+        assert len(rows(browser)) == len(search(words, target=embedded.target).rows) == 1
+
+
 def test_a_literal_is_marked_whole_or_said_to_be_missing(page, folder):
     write_handoff(folder, 1, decisions=["Follow RFC-12, and not RFC-13.", "Never force the door."])
     browser = page(folder)

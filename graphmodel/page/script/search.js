@@ -123,13 +123,14 @@ function rowsOf(scores, project, fits, capped) {
     taken.set(kind, count + 1);
     if (count === MOST) capped.add(type);
     for (const item of count < MOST ? items : NONE) {
-      const { handoff } = item, passage = within[item.place - handoffs.length];
+      const { handoff } = item, [passage, ...further] = within[item.place - handoffs.length] ?? NONE;
       const key = item.lesson ?? passageKey(text, handoff);
-      if (!rows.has(key)) rows.set(key, { item, text, key, score: 0, within: [] });
+      if (!rows.has(key)) rows.set(key, { item, text, key, score: 0, within: [], further: [] });
       const row = rows.get(key);
       row.score = Math.max(row.score, scores[text]);
       if ((row.item.past - item.past || handoff.place - row.item.handoff.place) > 0) Object.assign(row, { item, text });
       if (passage >= 0) row.within.push(passageKey(passage, handoff));
+      row.further.push(...further.map((text) => passageKey(text, handoff)));
     }
   }
   return [...rows.values()];
@@ -141,6 +142,8 @@ function passageKey(text, { project }) { return text * handoffs.length + project
 function resolveOverlap(rows, isAsFull) {
   const inside = new Map(rows.filter((row) => row.item.type === PASSAGE).map((row) => [row.key, []]));
   for (const row of rows) for (const key of row.within) inside.get(key)?.push(row);
+  const without = new Set([...inside.keys()].filter((key) => !inside.get(key).length)); // no record starts in these
+  for (const row of rows) for (const key of row.further) if (without.has(key)) inside.get(key).push(row);
   const kept = new Set();
   for (const passage of rows) {
     const own = inside.get(passage.key) ?? NONE, full = own.filter((record) => isAsFull(record, passage));
