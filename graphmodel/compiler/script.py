@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Mapping
+from json.encoder import encode_basestring_ascii
 from typing import Any
 
 from graphmodel.compiler.statements import quote
@@ -22,6 +23,10 @@ def script(schema: Iterable[str], steps: Iterable[tuple[str, Mapping[str, Any]]]
 def literal(value: Any) -> str:
     """ASCII on one line. Cypher reads JSON's escapes, and Java's default encoding cannot matter."""
     match value:
+        case str():
+            return encode_basestring_ascii(value)
+        case None:
+            return "null"
         case list():
             return f"[{', '.join(map(literal, value))}]"
         case Mapping():

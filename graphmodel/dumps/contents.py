@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cache, partial
 from itertools import filterfalse
 from typing import Any, NamedTuple
@@ -64,20 +64,27 @@ def read_contents(store: Store, mask: bool, part: Part | None = None) -> DumpCon
     marks, external = store.marks(), list(_external(store))
     node_of = {file: node for node, file in store.keyed().items()}
     if mask:
-        nodes = {id: it._replace(props=masked_visible(it.props, marks)) for id, it in nodes.items()}
-        edges = {key: masked_visible(props, marks) for key, props in edges.items()}
+        edges = {key: props and masked_visible(props, marks) for key, props in edges.items()}
         external = [
             it._replace(key=masked(it.key, marks), props=masked(it.props, marks)) for it in external
         ]
     tops = {it: f"{NOWHERE}/{name}" for name, files in by_project(store).items() for it in files}
     place = cache(partial(place_of, settings=store.settings))
-    holdings = set()
+    holdings, unmasked = set(), set(nodes if mask else ())
+
+    def conceal(ids: Iterable[str]) -> None:
+        for id in unmasked.intersection(ids):
+            nodes[id].props.update(masked_visible(nodes[id].props, marks))
+            unmasked.remove(id)
+
     for file, top in tops.items():
         folder = top if file.set_name else f"{top}/{place(file.address)}".removesuffix("/.")
         holdings.add((file.collection_id, (folder, file.set_name), file.project))
         if node_of.get(file.id, file.id) in nodes and (entry := entry_of(store, file.id)):
             entry = _detached(concealed_entry(entry, marks) if mask else entry, folder)
+            conceal(id for id, *_ in entry.rows.nodes)  # while the masker remembers their texts
             nodes[entry.node].props.update(bookkeeping(entry))
+    conceal(nodes)
     remotes = _remotes(store.settings, {(file.folder, top) for file, top in tops.items()})
     control = control_of(store) | {
         "_source": _source(store.remembered),

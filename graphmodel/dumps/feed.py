@@ -11,6 +11,8 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+from msgspec import msgpack
+
 from graphmodel.diagnostics import Code, GraphModelError, Span, error
 from graphmodel.dumps.contents import Part, read_contents
 from graphmodel.dumps.dump import check_file, write_files
@@ -73,7 +75,7 @@ def _read(since: str, mask: bool, store: Store) -> tuple[Feed, str]:
     part = None if age is None else _changed(store, store.sequence - age)
     writer = StepWriter(read_contents(store, mask, part))
     steps = list(writer.updating(part) if part else writer.replacing())
-    digest = sha256(json.dumps([since if part else "", steps]).encode()).hexdigest()[:24]
+    digest = sha256(msgpack.encode([since if part else "", steps])).hexdigest()[:24]
     cursor = since if age == 0 else digest
     # An importer may have run later feeds, and have died before it kept their cursors.
     after = sorted({since, *(it for it in ages if 0 < ages[it] <= ages[since])}) if part else []

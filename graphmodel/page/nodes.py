@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
+from functools import cache
 from hashlib import sha256
 from typing import Any, NamedTuple
 
@@ -28,6 +29,7 @@ class _PageNode(NamedTuple):
 class PageNodes:
     def __init__(self, memory: Memory, held: Listed) -> None:
         self._memory, self._model = memory, memory.model
+        self._shown_text = cache(memory.shown)  # most values recur
         own = {file: node for node, file in memory.store.keyed().items()}
         self._files = {own.get(handoff.id, handoff.id): handoff for handoff in held.handoffs}
         rows = memory.store.db.execute(  # a stub has its file's number, negated
@@ -126,7 +128,7 @@ class PageNodes:
         def shown(value: Any) -> Any:
             if isinstance(value, list):
                 return list(map(shown, value))
-            return value if isinstance(value, int | float) else self._memory.shown(str(value))
+            return value if isinstance(value, int | float) else self._shown_text(str(value))
 
         names = (it for it in props if it[0] != "_" and not _DIGEST.fullmatch(str(props[it])))
         return {name: shown(props[name]) for name in names}

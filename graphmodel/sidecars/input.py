@@ -57,7 +57,7 @@ class SidecarInput:
         # The namespace may remember other models, but bad input must not need a connection.
         if writer.given:
             self._facts(writer.given.plan.model, self._input)
-        else:
+        elif writer.location.engine == "neo4j":
             for files in self._input.by_model():
                 if model := files.built_in_model():
                     self._facts(model, files)

@@ -10,7 +10,7 @@ from typing import Any
 
 from graphmodel.compiler.plan import Plan, make_plan
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, error
-from graphmodel.engines.target import Location
+from graphmodel.engines.target import IN_MEMORY, Embedded, Location
 from graphmodel.files import disk
 from graphmodel.files.paths import ModelLike, StrPath
 from graphmodel.files.stamps import learning, unlearn
@@ -172,8 +172,10 @@ class Writer:
         changes = publish(model.plan, delta, request.mode, writing)
         outcome = outcome_of(delta, changes, listing=dry_run)
         if not dry_run:
-            # A replica gets its index when it is first searched. Vectors must follow an erasure.
-            if is_truth or store.state.get("index") or store.column("SELECT 1 FROM vector LIMIT 1"):
+            # A replica or a store in memory gets its index when it is first searched.
+            # Vectors must follow an erasure.
+            is_file = isinstance(self.location, Embedded) and self.location.file != IN_MEMORY
+            if is_file or store.state.get("index") or store.column("SELECT 1 FROM vector LIMIT 1"):
                 catch_up(store, progress)
             unlearn(self.stamp_cache, {f"{it.folder}/{it.path}" for it in delta.removed})
             outdated = dict.fromkeys(it.folder for it in delta.removed)

@@ -35,7 +35,8 @@ def assert_is_ours(loaded, synced, project):
     assert loaded.snapshot() == synced.snapshot()
     assert answers(loaded.target) == answers(synced.target)
     edit(project)
-    assert codes(loaded.sync(project)) == codes(synced.sync(project))
+    # Only the loaded graph reads the unchanged note whose predecessor has gone.
+    assert codes(loaded.sync(project)) == [*codes(synced.sync(project)), "H010"]
     assert loaded.snapshot() == synced.snapshot()
 
 
