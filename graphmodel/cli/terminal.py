@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import shutil
 import sys
 import time
 from collections import Counter
@@ -48,6 +47,8 @@ def width(text: str) -> int:
 
 
 def columns() -> int:
+    import shutil
+
     return max(shutil.get_terminal_size().columns, 20)
 
 

@@ -8,10 +8,11 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import wraps
+from operator import attrgetter
 from stat import S_ISDIR
 from typing import Any, TypeVar
 
@@ -20,6 +21,8 @@ StrPath = str | os.PathLike[str]
 
 TICK_NANOSECONDS = 2 * 10**9  # the coarsest clock of a file system in use
 QUESTIONS: dict[str, Callable[[str], object]] = {}
+
+_stamp_of = attrgetter("st_ino", "st_size", "st_mtime_ns", "st_ctime_ns")
 
 
 class Looks:
@@ -79,12 +82,15 @@ def stamp(path: StrPath) -> tuple[int, ...] | None:
         return None
 
 
-def settled(path: StrPath, its_stamp: tuple[int, ...] | None) -> bool:
-    """Notes a file's stamp. False while it is so new that a second write could leave the same."""
-    _note("stamp", path, its_stamp)
-    if is_new := not its_stamp or max(its_stamp[2:]) > time.time_ns() - TICK_NANOSECONDS:
-        unrepeatable()
-    return not is_new
+def settled(stamps: Mapping[str, tuple[int, ...] | None]) -> bool:
+    """Notes files' stamps. False while one is so new that a second write could leave the same."""
+    latest = time.time_ns() - TICK_NANOSECONDS
+    are_settled = all(it and it[2] <= latest and it[3] <= latest for it in stamps.values())
+    if (looks := _looks.get()) and looks.is_repeatable:
+        noted = looks.answers.setdefault("stamp", {})
+        firsts = [*map(noted.setdefault, stamps, stamps.values())]
+        looks.is_repeatable = are_settled and firsts == [*stamps.values()]
+    return are_settled
 
 
 def saw(path: StrPath, status: os.stat_result) -> os.stat_result:
@@ -92,7 +98,7 @@ def saw(path: StrPath, status: os.stat_result) -> os.stat_result:
     if S_ISDIR(status.st_mode):
         isdir(path)
     elif _looks.get():
-        settled(path, _stamp_of(status))
+        settled({os.fspath(path): _stamp_of(status)})
     return status
 
 
@@ -125,7 +131,7 @@ def scandir(folder: str) -> list[os.DirEntry[str]]:
         entries = _entries(folder)
     except OSError as cause:
         raise failed(folder, cause) from None
-    if _looks.get():
+    if (looks := _looks.get()) and looks.is_repeatable:
         _note("listing", folder, _kinds(entries))
     return sorted(entries, key=lambda entry: entry.name)
 
@@ -150,10 +156,6 @@ def _listing(folder: str) -> list[Any] | None:
         return _kinds(_entries(folder))
     except OSError:
         return None
-
-
-def _stamp_of(status: os.stat_result) -> tuple[int, ...]:
-    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 QUESTIONS.update(stamp=stamp, listing=_listing)

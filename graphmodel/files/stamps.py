@@ -60,10 +60,9 @@ def learned(subject: str, files: Iterable[str], given: object, find: Callable[[]
     """What `find` gives, as JSON would hold it. It must depend on `files` and `given` alone."""
     if (known := _known.get()) is None:
         return find()
-    stamps = [it if disk.settled(file, it := disk.stamp(file)) else None for file in files]
-    if None in stamps:
+    if not disk.settled(stamps := {file: disk.stamp(file) for file in files}):
         return find()
-    given = given, _digest_of(stamps)
+    given = given, _digest_of([*stamps.values()])
     if not (found := recalled(given, known.get(subject, ""))):
         with disk.watching():
             value = find()

@@ -11,7 +11,6 @@ import apsw
 
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error
 from graphmodel.engines.target import Embedded
-from graphmodel.graphs import projection
 from graphmodel.graphs.graph import Publish, T
 from graphmodel.migrations import files as older
 from graphmodel.store import database
@@ -61,10 +60,14 @@ class EmbeddedGraph:
         return self.read(lambda store: store.settings)
 
     def cypher(self) -> Engine:
+        from graphmodel.graphs import projection
+
         self.read(lambda _: None)  # so that a file that is refused gets no folder
         return projection.current(self.location, self.read)
 
     def after_write(self, before: Models) -> list[Diagnostic]:
+        from graphmodel.graphs import projection
+
         older.remove_side_files(self.location)  # in case a migration was killed
         projection.drop_erased(self.location, self.read)
         return []

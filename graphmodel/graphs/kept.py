@@ -27,11 +27,9 @@ def kept(location: Location, subject: str, given: object, make: Callable[[], T])
     """
     given = given, location.namespace, os.path.expanduser("~")
     commit, record = _last(location, subject)
-    if found := recalled(given, record):
-        with open_graph(location) as graph:
-            if graph.read(lambda store: store.commit) == commit:
-                value: T = found[0]
-                return value
+    if (found := recalled(given, record)) and _is_last(location, commit):
+        value: T = found[0]
+        return value
 
     def keep(store: Store) -> None:
         if store.commit == commit:
@@ -45,6 +43,13 @@ def kept(location: Location, subject: str, given: object, make: Callable[[], T])
         ):  # it may be busy
             graph.keep(keep)
     return value
+
+
+def _is_last(location: Location, commit: str) -> bool:
+    if isinstance(location, Embedded):
+        return True
+    with open_graph(location) as graph:
+        return graph.read(lambda store: store.commit) == commit
 
 
 def _last(location: Location, subject: str) -> tuple[str, str]:

@@ -22,7 +22,7 @@ def with_index(
     """The index is behind only after a migration or an upgrade, or a replica's pull."""
 
     def if_current(store: Store) -> list[T]:
-        if not store.remembered:
+        if not store.column("SELECT 1 FROM model"):
             raise holds_nothing(location)
         return [work(store)] if current_state(store) else []
 

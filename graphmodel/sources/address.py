@@ -5,8 +5,6 @@ from __future__ import annotations
 import os
 from typing import NamedTuple
 
-from graphmodel.sources.places import is_markdown
-
 
 class Address(NamedTuple):
     # The real path of a handoff folder or a rolling file. The files of a document set may be
@@ -21,6 +19,8 @@ class Address(NamedTuple):
     @property
     def directory(self) -> str:
         """Where the paths of its files start, told without a look at the disk."""
+        from graphmodel.sources.places import is_markdown  # which a search does not load
+
         is_file = not self.set and is_markdown(self.folder)
         return os.path.dirname(self.folder) if is_file else self.folder
 

@@ -10,8 +10,6 @@ from graphmodel.files import slashed
 from graphmodel.files.slashed import is_within
 from graphmodel.git import checkout_at, top_of, unless_refused
 from graphmodel.sources.address import Address
-from graphmodel.sources.places import built_in_places
-from graphmodel.sources.project import project_root
 from graphmodel.sources.register import Registration, by_top, innermost, is_elsewhere
 
 
@@ -113,4 +111,7 @@ def _checkouts(top: str, others: Collection[str], known: Mapping[str, Registrati
 def _plain_root(address: Address) -> str:
     if address.set:
         return address.folder
+    from graphmodel.sources.places import built_in_places
+    from graphmodel.sources.project import project_root
+
     return project_root(address.directory, None, built_in_places())

@@ -115,7 +115,9 @@ def discover(
     checkouts: set[str] = set()
     warnings: list[Diagnostic] = []
     for root in [os.fspath(root) for root in roots]:
-        search = _search(root, previewer, git_history, strict)
+        search = Search(previewer)
+        search.takes_notes = not sets or sets.has_handoffs
+        _search(root, search, git_history, strict)
         # A shell pattern such as `.handoff/*` also names the folder's README.
         if _is_beside_handoffs(root, roots, previewer.places):
             search.finds.clear()
@@ -180,10 +182,8 @@ def create_identity(collection: Collection) -> Collection:
     return replace(collection, id=write_identity(collection.state_folder, None), identity="file")
 
 
-def _search(
-    root: str, previewer: Previewer, history: bool | Callable[[str], bool], strict: bool
-) -> Search:
-    search, places = Search(previewer), previewer.places
+def _search(root: str, search: Search, history: bool | Callable[[str], bool], strict: bool) -> None:
+    places = search.places
     wanted = history if callable(history) else lambda _: history
     real = slashed.realpath(root)
     try:
@@ -194,14 +194,13 @@ def _search(
         ):
             raise unreadable(root, cause) from None
         search.finds.append(Find(real, rolling=True, whole=True))
-        return search
+        return
     if stat.S_ISDIR(mode):
         search.folder(real)
         if history:
             search.finds += _deleted(real, search, places, wanted, strict)
     elif is_markdown(root) or is_markdown(real):
         search.file(_real_file(root))
-    return search
 
 
 def _is_beside_handoffs(root: str, roots: Sequence[str | os.PathLike[str]], places: Places) -> bool:
@@ -359,7 +358,7 @@ def _names(folder: str) -> list[str]:
 
 
 def _check_names(folder: str, files: tuple[str, ...]) -> None:
-    if (folder + "".join(files)).isascii():
+    if is_storable(whole := "/".join([folder, *files])) and unicodedata.is_normalized("NFC", whole):
         return
     paths = [f"{folder}/{name}" for name in files] if is_storable(folder) else [folder]
     if faults := [misnamed(path) for path in paths if not is_storable(path)]:

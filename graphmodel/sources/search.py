@@ -80,6 +80,7 @@ class Search:
 
     def __init__(self, previewer: Previewer, known: Listed | None = None) -> None:
         self.known = known or {}
+        self.takes_notes = True  # or else it only walks, for the projects that it meets
         self.listed: Listed = {}
         self.previewer = previewer
         self.places = previewer.places
@@ -157,7 +158,7 @@ class Search:
             self.walked.append(folder)
             way = way if names.isdisjoint((git.FOLDER, *places.code_files)) else ()
             loose = Find(folder, rolling=False, whole=True)
-            for entry in entries:
+            for entry in entries if self.takes_notes else filter(_may_lead_on, entries):
                 name = entry.name
                 if is_markdown(name) and not _is_folder(entry):
                     if places.rolling_files.match(name):
@@ -377,6 +378,10 @@ def _is_undated(find: Find, places: Places) -> bool:
 def is_file(entry: os.DirEntry[str]) -> bool:
     """Or a link to one."""
     return disk.isfile(entry) if entry.is_symlink() else entry.is_file()
+
+
+def _may_lead_on(entry: os.DirEntry[str]) -> bool:
+    return not entry.is_file(follow_symlinks=False)
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:

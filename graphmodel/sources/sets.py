@@ -47,7 +47,7 @@ class SetFinder:
         known_roots: Set[str] = frozenset(),
         handoffs: bool = True,
     ) -> None:
-        self._handoffs = handoffs  # whether the model has any
+        self.has_handoffs = handoffs
         self._leftover = next((each for each in sets if each.leftover), None)
         self._tracked = cache(self._tracked_files)
         sets = [each for each in sets if not each.leftover]
@@ -62,7 +62,7 @@ class SetFinder:
     def add_to(self, search: Search, path: str) -> None:
         """Add the documents at `path`, as the user named it, to what a search there has found."""
         real = slashed.realpath(path)
-        if not self._handoffs:
+        if not self.has_handoffs:
             search.finds, search.warnings = [], []
         if not (self._sets or self._leftover) or self._places.excluded.covers(real):
             return
@@ -132,7 +132,7 @@ class SetFinder:
             owners |= dict.fromkeys(own, each.id)
             left -= own
         found = {name: owners[it] for name, it in names.items() if it in owners}
-        handoffs = [it for it in found if self._handoffs and self._is_handoff(root, folder + it)]
+        handoffs = [it for it in found if self.has_handoffs and self._is_handoff(root, folder + it)]
         return {name: found[name] for name in found.keys() - handoffs} if handoffs else found
 
     def reaches(self, root: str, folder: str) -> bool:

@@ -11,10 +11,10 @@ import apsw
 
 from graphmodel.engines.target import Location
 from graphmodel.sources.address import Address, FileKey
-from graphmodel.store.models import Models, Remembered
 
 if TYPE_CHECKING:
     from graphmodel.compiler import ir
+    from graphmodel.store.models import Models, Remembered
 
 AMONG = "IN (SELECT value FROM json_each(?))"
 
@@ -89,6 +89,8 @@ class Store:
 
     @cached_property
     def models(self) -> Models:
+        from graphmodel.store.models import Models, Remembered
+
         rows = self.db.execute("SELECT version, source, ir, collections FROM model")
         found = {Remembered(*row): collections for *row, collections in rows}
         last = next((model for model in found if found[model] is None), None)

@@ -199,7 +199,7 @@ class Archives:
 
     def links_into(self, supplied: Sequence[Supplied]) -> set[tuple[str, str]]:
         """By file and reference, the links that name an archived note."""
-        wanted = {each.address for each in supplied}
+        wanted = {each.address for each in supplied if each.facts.links}
         collections = (it for theirs in self._projects.values() for it in theirs)
         names = {it.address: self.beside(it) for it in collections if it.address in wanted}
         return {
