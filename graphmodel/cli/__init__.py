@@ -26,6 +26,9 @@ def program() -> int:
     gc.set_threshold(100_000)  # what imports make is no garbage
     if sys.argv[1:2] in (["sync"], ["setup"]) and "--watch" not in sys.argv:
         gc.disable()  # a write pauses the collector, whose next pass would come as the process ends
+    if sys.argv[1:2] in (["sync"], ["hook"]):
+        # Neo4j's driver imports these wherever they are installed, which can double its time.
+        sys.modules.update(dict.fromkeys(("numpy", "pandas", "pyarrow")))  # type: ignore[arg-type]
     usual_hook = rf"hook ({'|'.join(AGENTS)})(?: --deadline ([1-9]\d?\d?))?"
     if not (given := re.fullmatch(usual_hook, " ".join(sys.argv[1:]))):
         code = _until_interrupted()

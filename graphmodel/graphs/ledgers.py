@@ -33,8 +33,8 @@ from graphmodel.sources.register import ALIAS
 from graphmodel.store.entry import TEXT, WARNINGS, File, FileEntry, Rows
 from graphmodel.store.models import Models, Remembered
 from graphmodel.store.put import Edit
-from graphmodel.store.reads import UNPULLED, Reads
-from graphmodel.store.store import AMONG, Store, listed
+from graphmodel.store.reads import Reads
+from graphmodel.store.store import AMONG, UNPULLED, Store, listed
 from graphmodel.store.tables import entry_of
 
 FORMAT_VERSION = 3

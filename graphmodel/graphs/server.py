@@ -1,42 +1,30 @@
 """A target whose truth is Neo4j. Its store is a replica in the user's cache folder.
 
 A write locks, pulls what others wrote, settles, applies, and commits the server and then the
-replica. So after a crash the replica is only behind, and the next run pulls. The server runs the
-statements while this process makes more of them, and then while it updates the search index.
+replica. So after a crash the replica is only behind, and the next run pulls. Most runs neither pull
+nor write, and load none of what those need.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
-from itertools import tee
 from typing import Any
 
 import apsw
 
-from graphmodel.compiler.plan import Plan
 from graphmodel.diagnostics import Diagnostic
-from graphmodel.engines.aliases import Aliases, known
+from graphmodel.engines.aliases import known
 from graphmodel.engines.deadline import Deadline
 from graphmodel.engines.engine import Engine, Transaction
 from graphmodel.engines.server import ServerEngine
 from graphmodel.engines.target import Server, replica_file
-from graphmodel.executor.apply import Progress, confirm, send
-from graphmodel.executor.drift import Mode, compare_with_graph
-from graphmodel.executor.external import ExternalEdges
-from graphmodel.executor.graph import CypherGraph
-from graphmodel.executor.indexes import update_indexes
-from graphmodel.graphs import ledgers
 from graphmodel.graphs.graph import Publish, T
 from graphmodel.graphs.replica import Replica
 from graphmodel.migrations import files as older
-from graphmodel.sources import register
 from graphmodel.store import database
-from graphmodel.store.changes import ChangeSet
-from graphmodel.store.delta import Delta
 from graphmodel.store.models import Models
-from graphmodel.store.reads import UNPULLED, Reads
-from graphmodel.store.store import Store
+from graphmodel.store.store import UNPULLED, Store
 
 
 class ServerGraph:
@@ -65,6 +53,9 @@ class ServerGraph:
         return self._replica.mended(attempt)
 
     def write(self, work: Callable[[Store, Publish], T], *, dry_run: bool = False) -> T:
+        from graphmodel.executor.graph import CypherGraph
+        from graphmodel.graphs.publishing import publish
+
         def attempt(db: apsw.Connection, transaction: Transaction) -> T:
             db.execute("ROLLBACK TO unwritten")  # an attempt that met a deadlock
             graph = CypherGraph(transaction, self.location)
@@ -73,7 +64,7 @@ class ServerGraph:
             self._pull(db, self._named(self._engine.last_commit()), transaction)
             store = Store(db, self.location)
             unfinished: list[Callable[[], None]] | None = None if dry_run else []
-            result = work(store, partial(self._publish, graph, unfinished, store.models))
+            result = work(store, partial(publish, graph, unfinished, store.models))
             for finish in unfinished or ():
                 db.cache_flush()  # while the server is still at work
                 finish()
@@ -100,13 +91,17 @@ class ServerGraph:
         return self._replica.mended(lambda: self._replica.keep(pulled, or_copy=or_copy))
 
     def settings(self) -> Mapping[str, Any]:
-        control = self._engine.read(lambda it: CypherGraph(it, self.location).control)
-        return ledgers.settings_in(control)
+        from graphmodel.executor.graph import CypherGraph
+        from graphmodel.graphs.ledgers import settings_in
+
+        return settings_in(self._engine.read(lambda it: CypherGraph(it, self.location).control))
 
     def cypher(self) -> Engine:
         return self._engine
 
     def after_write(self, before: Models) -> list[Diagnostic]:
+        from graphmodel.executor.indexes import update_indexes
+
         older.remove_side_files(self.location)
         return update_indexes(self._engine, before, self.read(lambda store: store.models))
 
@@ -126,49 +121,19 @@ class ServerGraph:
             return False
         unpulled, wanted = {id for id, *_ in store.state.get(UNPULLED, ())}, self.location.wanted
         if unpulled and wanted:
+            from graphmodel.store.reads import Reads
+
             return unpulled.isdisjoint(wanted(Reads(store).holdings(), store.settings))
         return not unpulled
 
     def _pull(self, db: apsw.Connection, commit: str, transaction: Transaction) -> None:
         """A commit is named before it is read, so the replica can only seem older than it is."""
         if not self._serves(store := Store(db, self.location), commit):
+            from graphmodel.executor.graph import CypherGraph
+            from graphmodel.graphs import ledgers
+
             graph = CypherGraph(transaction, self.location)
             if not store.state:
                 older.adopt_vectors(store)
             ledgers.pull(graph, store, self.location.wanted, distrusting=self._distrusting)
             store.assign("commit", None if self._distrusting else commit)
-
-    def _publish(
-        self,
-        graph: CypherGraph,
-        unfinished: list[Callable[[], None]] | None,  # None in a dry run
-        before: Models,
-        plan: Plan,
-        delta: Delta,
-        mode: Mode,
-        progress: Progress | None,
-    ) -> Iterable[ChangeSet]:
-        store = delta.store
-        tops = register.by_top(register.load(store.settings))
-        aliases = Aliases(tops, dry_run=unfinished is None)
-        # Those in an earlier release's form are written again.
-        delta.rewritten.update(store.column("SELECT number FROM file WHERE digest IS NULL"))
-
-        def finish() -> None:
-            confirm(*sent, progress=progress)
-            external.create()
-            if store.remembered and (graph.transaction.changed or not graph.empty):
-                control = ledgers.control_of(store, aliases)
-                if not control.items() <= graph.control.items():
-                    unset = {name: None for name in graph.control if name[0] == "_"}
-                    graph.run("remember", state=unset | control)
-                    graph.transaction.changed = True
-
-        parts = compare_with_graph(delta, graph, mode, partial(ledgers.of_nodes, store, aliases))
-        external = ExternalEdges(delta, graph, before)
-        if unfinished is not None:
-            external.delete()
-            parts, sending = tee(parts)
-            sent = [send(plan, graph, changes) for changes in sending]
-            unfinished.append(finish)
-        return [*parts, external.changes]

@@ -16,11 +16,9 @@ from graphmodel.files.jsontext import plain
 from graphmodel.sources.address import Address, FileKey
 from graphmodel.store.entry import TEXT, joined, loads
 from graphmodel.store.settle import NAMED
-from graphmodel.store.store import AMONG, Store, listed
+from graphmodel.store.store import AMONG, UNPULLED, Store, listed
 
 Ids = Collection[str] | None
-
-UNPULLED = "unpulled"  # the holdings of which a replica lacks files, as nobody has asked for them
 
 _RECORD = ("text", "section", "line_start", "lineage", "dropped_in", "dropped_on", "line_end")
 _SECTION = ("headings", "role", "text", "line_start", "line_end")

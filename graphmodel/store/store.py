@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from graphmodel.store.models import Models, Remembered
 
 AMONG = "IN (SELECT value FROM json_each(?))"
+UNPULLED = "unpulled"  # the holdings of which a replica lacks files, as nobody has asked for them
 
 
 class StoredFile(NamedTuple):
