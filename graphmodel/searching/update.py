@@ -119,15 +119,14 @@ def catch_up(store: Store, progress: Progress | None = None) -> None:
             "(SELECT id, row_number() OVER (ORDER BY sort_key) - 1 AS rank FROM notes) ranked "
             "WHERE ranked.id = notes.id AND notes.rank IS NOT ranked.rank"
         )
-    types = {name: memory.types[name] for name in memory.record_types}
     state = basis | {
         "sequence": store.sequence,
         "models": models,
         "origins": held,
         "numbers": list(origins),
         "register": register.as_settings(memory.register),
-        "types": {name: _record_type(it) for name, it in types.items()},
-        "own_types": {digests[it]: _own_types(it.model) for it in digests if len(digests) > 1},
+        "types": _types_of(memory.model),
+        "own_types": {digests[it]: _types_of(it.model) for it in digests if len(digests) > 1},
         "warnings": [[it.code.name, it.message, it.hint] for it in memory.warnings()],
         "expires": expires,
     }
@@ -160,14 +159,13 @@ def weight_of(record_type: str) -> float:
     return float(search["weights"].get(record_type, search["other_types"]))
 
 
-def _own_types(model: ir.Model) -> dict[str, IndexedType]:
+def _types_of(model: ir.Model) -> dict[str, IndexedType]:
     types = meaning.meaning_of(model, bundled.meaning()).types
-    return {rule.record_type: _record_type(types[rule.record_type]) for rule in model.record_rules}
-
-
-def _record_type(type: meaning.RecordType) -> IndexedType:
-    fields = asdict(type) | {"weight": weight_of(type.record_type)}
-    return IndexedType._make(fields[name] for name in IndexedType._fields)
+    names = (rule.record_type for rule in model.record_rules)
+    fields = {name: asdict(types[name]) | {"weight": weight_of(name)} for name in names}
+    return {
+        name: IndexedType._make(map(it.get, IndexedType._fields)) for name, it in fields.items()
+    }
 
 
 def _read(

@@ -3,7 +3,7 @@
 database   the file: its tables, its transactions and its faults
 pages      a checksum on each page of that file
 entry      one file's facts as rows, and the `Request` that supplies or removes some
-tables     one file's rows, in and out
+tables     files' rows, in and out
 models     the models that it remembers, and which collection has which
 store      `Store`: one transaction's files, settings and models
 reads      the same as handoffs, records and sections, whatever a model calls them

@@ -51,6 +51,7 @@ CREATE TABLE file (
     header_fields TEXT NOT NULL, about TEXT NOT NULL, digest TEXT, sequence INTEGER, own TEXT
 );
 CREATE INDEX file_by_own ON file (own) WHERE own IS NOT NULL;
+CREATE INDEX file_by_sequence ON file (sequence);
 CREATE INDEX file_of_collection ON file (collection_id, folder, set_name, project, model_version);
 
 -- A row for each file that asserts a node or an edge. Only one that others may assert has a `rank`.
@@ -67,7 +68,7 @@ CREATE TABLE edge (
     type TEXT NOT NULL, source TEXT NOT NULL, target TEXT NOT NULL, rank TEXT, props TEXT NOT NULL
 );
 CREATE INDEX edge_by_ends ON edge (source, type, target);
-CREATE INDEX edge_of_file ON edge (file, layer);
+CREATE INDEX edge_of_file ON edge (file, type, layer);
 
 -- What a file says of other files' nodes, and the ids and names that it therefore watches.
 CREATE TABLE outgoing (file INTEGER PRIMARY KEY, links TEXT NOT NULL, refs TEXT NOT NULL);

@@ -68,8 +68,8 @@ class Delta:
         return found[1] if found else self.removed_by_number[number]
 
     def new_rows(self, table: str) -> str:
-        """For a FROM clause."""
-        return f"(SELECT * FROM {table} WHERE number > {self._last[table]})"
+        """For a FROM clause. To spare itself a sort, SQLite would scan a whole index."""
+        return f"(SELECT * FROM {table} NOT INDEXED WHERE number > {self._last[table]})"
 
     def touched(self, table: str, columns: str, test: str = "1") -> str:
         """A query of the rows that came or went."""

@@ -242,9 +242,7 @@ class _Resolver:
 
     def _fault(self, outcome: Resolution, code: Code, what: str, hint: str) -> Resolution:
         reference = outcome.reference
-        span = Span(
-            self._location(outcome.file.number), reference.lines[0] if reference.lines else None
-        )
+        span = Span(self._location(outcome.file.number), next(iter(reference.lines), None))
         message = f"{reference.type} names `{mask(reference.name)}`, {what}"
         return outcome._replace(fault=warning(code, message, span, hint))
 
@@ -271,20 +269,12 @@ class _Resolver:
         return {node: Holder(file, rank, line) for node, file, rank, line in rows}
 
     def _find_files(self, scope: str, name: str) -> set[int]:
-        return set(
-            self._store.column("SELECT file FROM name WHERE key = ?", key_of(scope, "", name))
-        )
+        return {it.file for it in self._holders(key_of(scope, "", name)).values()}
 
     def _read_record(self, node: str) -> tuple[str, str]:
-        labels, text, version = next(
-            iter(
-                self._store.db.execute(
-                    "SELECT labels, props, model_version FROM node JOIN file ON file.number = file "
-                    "WHERE node.id = ? LIMIT 1",
-                    (node,),
-                )
-            )
-        )
+        select = "SELECT labels, props, model_version FROM node n JOIN file f ON f.number = file"
+        select += " WHERE n.id = ?"
+        labels, text, version = self._store.db.execute(f"{select} LIMIT 1", (node,)).get
         props = loads(text)
         return labels, next((str(props[n]) for n in self._text_names(version) if n in props), "")
 
@@ -297,5 +287,5 @@ class _Resolver:
 
     def _find_location(self, file: int) -> str:
         select = "SELECT id, folder, set_name, path FROM file WHERE number = ?"
-        id, folder, set, path = next(iter(self._store.db.execute(select, (file,))))
+        id, folder, set, path = self._store.db.execute(select, (file,)).get
         return self._shown_as.get(id) or slashed.join(Address(folder, set).directory, path)

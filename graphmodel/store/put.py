@@ -27,7 +27,6 @@ from graphmodel.store.entry import (
     Request,
     Rows,
     Supplied,
-    dump_links,
     dumps,
     limited_key,
     load_links,
@@ -42,6 +41,7 @@ from graphmodel.text.credentials import SECRETS
 FILES_AT_A_TIME = 100
 
 _COLUMNS = ", ".join((*File._fields, "own"))
+_NOTHING_SAID = {(NO_LINKS, NO_REFERENCES)}
 
 
 def put(
@@ -178,7 +178,8 @@ class Edit:
         self._has_secrets |= any(SECRETS in file.about for file, _ in entries.values())
         replace_rows(db, "node", {number: it.nodes for number, it in rows.items()})
         replace_rows(db, "edge", {number: it.edges for number, it in rows.items()}, GIVEN)
-        replace_rows(db, "outgoing", {number: _outgoing(it) for number, it in rows.items()})
+        said = {number: {(it.links, it.references)} for number, it in rows.items()}
+        replace_rows(db, "outgoing", {number: it - _NOTHING_SAID for number, it in said.items()})
         moved = replace_rows(db, "name", {number: it.names for number, it in rows.items()})
         if not self.delta.is_first:
             self._names.update(key for _, key, _, _ in moved)
@@ -195,11 +196,6 @@ class Edit:
 def _file_row(entry: FileEntry) -> tuple[Any, ...]:
     file, own = entry.file, None if entry.node == entry.file.id else entry.node
     return *file[:-2], dumps(file.header_fields), dumps(file.about), own
-
-
-def _outgoing(rows: Rows) -> list[tuple[str, str]]:
-    said = rows.links, rows.references
-    return [] if said == (NO_LINKS, NO_REFERENCES) else [said]
 
 
 def _watched(rows: Rows) -> Iterable[tuple[Any]]:
@@ -234,18 +230,8 @@ def _keeping_derived(edit: Edit, request: Request, supplied: Supplied) -> FileEn
         return entry
     name, judges = ir.CHECKED_BY.name, {id for id, _ in rules}
     checked = {id: judges.intersection(loads(it).get(name, ())) for id, *_, it in old.rows.nodes}
-    nodes = [
-        (
-            id,
-            labels,
-            rank,
-            dumps(loads(text) | {name: sorted(checked[id])}) if checked.get(id) else text,
-        )
-        for id, labels, rank, text in entry.rows.nodes
-    ]
-    return FileEntry(
-        entry.file, entry.rows._replace(nodes=nodes, links=dump_links(facts.links, derived))
-    )
+    nodes = {id: {name: sorted(theirs)} for id, theirs in checked.items() if theirs}
+    return Amendment({old.file.id: nodes}, {}, None, {old.file.id: derived}).applied_to(entry)
 
 
 def _lost_header_fields(old: File, supplied: Supplied) -> list[Diagnostic]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain
+from itertools import chain, islice
 from operator import itemgetter
 from typing import Any
 
@@ -74,8 +74,10 @@ def replace_rows(
     """
     layers = () if layer is None else (layer,)
     columns = "file", *["layer" for _ in layers], *_COLUMNS[table]
-    owners = (((file, *layers), theirs) for file, theirs in rows.items())
-    new = {owner + row: None for owner, theirs in owners for row in theirs}
+    owners = [((file, *layers), iter(theirs)) for file, theirs in rows.items()]
+    # A file's own node and its project's are read for all files at once, so those share pages.
+    new = {owner + row: None for owner, theirs in owners for row in islice(theirs, 2)}
+    new |= {owner + row: None for owner, theirs in owners for row in theirs}
     key, gone = "key" if table == "watch" else "rowid", {}
     select = f"SELECT {key}, {', '.join(columns)} FROM {table} WHERE file {AMONG}"
     for stored in db.execute(select + " AND layer = ?" * len(layers), (listed(rows), *layers)):
