@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from graphmodel.files import disk
 from graphmodel.git.index import MARKDOWN
 from graphmodel.git.process import GitError
 from graphmodel.git.repository import Checkout
@@ -289,8 +290,10 @@ def _arrivals(changes: Sequence[Change], place: str) -> set[str]:
 def _with_renames(checkout: Checkout, *arguments: str) -> Changes:
     """To find a rename with an edit, git reads blobs, which a partial clone may lack."""
     try:
-        return Changes(logged_changes(checkout, *_OF_HEAD, "-M", *arguments), cut=False)
+        with checkout.of_its_history():
+            return Changes(logged_changes(checkout, *_OF_HEAD, "-M", *arguments), cut=False)
     except GitError:
+        disk.unrepeatable()
         return Changes(logged_changes(checkout, *_OF_HEAD, "-M100%", *arguments), cut=True)
 
 

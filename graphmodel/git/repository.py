@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import cached_property
 
-from graphmodel.files import slashed
+from graphmodel.files import disk, slashed
 from graphmodel.files.disk import stamp
 from graphmodel.files.paths import StrPath
 from graphmodel.git import layout
-from graphmodel.git.process import ask_once, run, unless_refused
+from graphmodel.git.process import GitError, ask_once, run, unless_refused
 
 _SETTINGS = r"^(core\.(bare|worktree|repositoryformatversion)|remote\..*\.url|url\..*\.insteadof)$"
 _SCP = re.compile(r"(?![A-Za-z]:[/\\])([^/:]+):(?!//)(.*)")  # `host:path`, but no drive letter
@@ -58,6 +58,13 @@ class Checkout:
         if not found:
             self.ask("symbolic-ref", "HEAD")  # which refuses if the branch is damaged, not new
         return found or None
+
+    def of_its_history(self) -> AbstractContextManager[object]:
+        """For a slow question that the commits decide: a whole clone's tip stands in for it."""
+        with suppress(GitError):
+            if self.tip and not self.repository.shallow:
+                return disk.watching()
+        return nullcontext()
 
     @property
     def reflog_stamp(self) -> object:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from graphmodel.files.slashed import folded
@@ -17,6 +17,18 @@ def matching(pattern: str, paths: Collection[str], *, hidden: bool = False) -> l
     if all(map("".join(paths).__contains__, _pieces(pattern))):
         return list(filter(_compiled(pattern, hidden).match, paths))
     return []
+
+
+@lru_cache(maxsize=4096)  # many globs start alike, and a folder is asked about for each file
+def _is_at(pattern: str, path: str, hidden: bool) -> bool:
+    return bool(matching(pattern, [path], hidden=hidden))
+
+
+@lru_cache(maxsize=4096)
+def _parted(pattern: str) -> tuple[str, str]:
+    """What matches a file called `file` in each of its folders, and what matches names there."""
+    way, slash, last = pattern.rpartition("/")
+    return (f"{pattern}/file", "*") if last == "**" else (f"{way}{slash}file", last)
 
 
 @lru_cache(maxsize=4096)
@@ -53,18 +65,18 @@ class Globs(NamedTuple):
         A glob that leaves the file type open means Markdown.
         """
         found: set[str] = set()
-        for pattern in self.patterns:
-            way, slash, last = pattern.rpartition("/")
-            way, last = (f"{pattern}/", "*") if last == "**" else (way + slash, last)
-            if matching(f"{way}file", [f"{folder}file"], hidden=hidden):
+        for pattern in self.patterns if names else ():
+            way, last = _parted(pattern)
+            if _is_at(way, f"{folder}file", hidden):
                 named = matching(last, names, hidden=hidden)
                 found.update(filter(is_markdown, named) if last.endswith("*") else named)
         return found
 
     def into(self, folder: str) -> Globs:
         """Those that may match something in `folder`."""
-        path = [f"{folded(folder)}/"]
-        return Globs(tuple(it for it in self.patterns if any(matching(w, path) for w in _ways(it))))
+        path = f"{folded(folder)}/"
+        leads = partial(_is_at, path=path, hidden=False)
+        return Globs(tuple(it for it in self.patterns if any(map(leads, _ways(it)))))
 
     def naming(self, name: str) -> Globs:
         """Those that have this folder's name in them."""
