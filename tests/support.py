@@ -21,7 +21,17 @@ ROOT = Path(__file__).resolve().parent.parent
 EXAMPLE = ROOT / "examples" / "bakery-orders"
 COMMAND = [sys.executable, "-m", "graphmodel"]
 # Packages that take long to import, and that a search or a hook must do without.
-HEAVY = {"chardet", "jsonschema", "kglite", "lark", "mcp", "neo4j", "numpy", "rich.console", "yaml"}
+HEAVY = {
+    "chardet",
+    "jsonschema_rs",
+    "kglite",
+    "lark",
+    "mcp",
+    "neo4j",
+    "numpy",
+    "rich.console",
+    "yaml",
+}
 RELEASE = os.environ.get("TEST_NEO4J_RELEASE") or "5.26"  # or `newest`
 NAMESPACE = graphmodel.Target().namespace
 

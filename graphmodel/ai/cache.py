@@ -7,13 +7,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from hashlib import sha256
 from typing import Any, NamedTuple
 
 from graphmodel.ai.schemas import misfit
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error
 from graphmodel.files import jsontext, text
-from graphmodel.files.stamps import learned
 
 VERSION = 1
 
@@ -38,8 +36,7 @@ def load(data: bytes | None, file: str) -> dict[str, CachedAnswer]:
     if isinstance(version, int) and version > VERSION:
         message = f"this AI cache has format {version}; this release reads format {VERSION}"
         raise error(Code.NEWER_FORMAT, message, Span(file), "upgrade graphmodel")
-    given = sha256(data).hexdigest()  # checking takes ten times as long as parsing
-    if problem := learned(f"faults of {file}", (), given, lambda: misfit("ai-cache", document)):
+    if problem := misfit("ai-cache", document):
         raise error(Code.BAD_CACHE, f"the AI cache is damaged: {problem}", Span(file), _RESTORE)
     answers = (
         CachedAnswer(

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import json
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, reduce
+from operator import getitem
 from typing import Any
 
 from graphmodel.files import bundled, jsontext
 
 Json = dict[str, Any]
 
-# What follows the value in a message. jsonschema's own messages spell values as Python does.
+# What follows the value in a message. The library's own messages may change with its releases.
 _COMPLAINTS = {
     "type": "is not of type {}",
     "const": "is not {}",
@@ -66,47 +66,21 @@ def schema(name: str) -> Json:
 
 def faults(name: str, value: Any) -> Iterator[SchemaFault]:
     """Each way in which `value` departs from the bundled schema of that name."""
-    reported = set()
-    for found in _validator(name).iter_errors(value):
-        path, rule, keyword = tuple(found.absolute_path), found.schema, found.validator
-        keys: Iterable[str] = [""]
-        if keyword == "required":
-            keys = (key for key in rule[keyword] if key not in found.instance)
-        elif keyword == "additionalProperties":
-            keys = [min(found.instance.keys() - rule.get("properties", {}).keys())]
-        for key in keys:
-            if not key or (path, key) not in reported:
-                reported.add((path, key))
-                yield SchemaFault(path, found.instance, rule, keyword, key)
+    try:
+        errors = _validator(name).iter_errors(value)
+    except ValueError as cause:  # all else that it refuses, the parsers have refused
+        raise RecursionError from cause
+    for found in errors:
+        path = tuple(found.instance_path)
+        found = getattr(found.kind, "error", found)  # for `propertyNames`, the name's own
+        *place, keyword = found.schema_path
+        rule, details = reduce(getitem, place, schema(name)), found.kind.as_dict()
+        key = details.get("property") or min(details.get("unexpected", [""]))
+        yield SchemaFault(path, found.instance, rule, keyword, key)
 
 
 @cache
 def _validator(name: str) -> Any:
-    import jsonschema  # a tenth of a second, which most runs never spend
+    import jsonschema_rs  # which most runs never need
 
-    def pattern(validator: Any, regex: str, value: Any, rule: Json) -> Iterator[Exception]:
-        # In a schema `$` is the very end. In Python it also matches before a last line break.
-        if isinstance(value, str) and not re.search(regex.replace("$", r"\Z"), value):
-            yield jsonschema.ValidationError("no match")
-
-    extend: Any = jsonschema.validators.extend
-    rules = {key: rule for key, rule in schema(name).items() if key != "$schema"}
-    return extend(jsonschema.Draft202012Validator, {"pattern": pattern})(
-        _inlined(rules, rules.get("$defs", {}))
-    )
-
-
-def _inlined(rule: Any, definitions: Json) -> Any:
-    """With definitions in place of references, which take jsonschema most of its time."""
-    if isinstance(rule, list):
-        return [_inlined(each, definitions) for each in rule]
-    if not isinstance(rule, dict):
-        return rule
-    own = {
-        key: each if key == "$defs" else _inlined(each, definitions) for key, each in rule.items()
-    }
-    name = rule.get("$ref", "").removeprefix("#/$defs/")
-    if name not in definitions or rule.keys() - {"$ref", "description"}:
-        return own
-    # A definition that refers to itself keeps that reference.
-    return _inlined(definitions[name], {k: v for k, v in definitions.items() if k != name})
+    return jsonschema_rs.Draft202012Validator(schema(name))

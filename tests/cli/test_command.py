@@ -158,7 +158,7 @@ def test_a_closed_pipe_and_a_full_disk_give_no_traceback():
         (["--help"], HEAVY),
         (
             ["validate-model", "--model", "memory"],
-            HEAVY - {"chardet", "jsonschema", "lark", "yaml"},
+            HEAVY - {"chardet", "jsonschema_rs", "lark", "yaml"},
         ),
     ],
 )

@@ -1,7 +1,4 @@
-import json
-import re
-
-from graphmodel.files import bundled, schemas
+from graphmodel.files import schemas
 
 ANSWER = {"request_id": "a", "model": "m", "targets": []}
 
@@ -13,12 +10,6 @@ def messages(value):
 def test_a_pattern_does_not_overlook_a_last_line_break():
     assert messages(ANSWER) == []
     assert [path for path, _ in messages(ANSWER | {"model": "m\n"})] == ["model"]
-
-
-def test_a_dollar_in_a_bundled_pattern_is_always_the_end():
-    for file in bundled.SCHEMAS.iterdir():
-        for pattern in re.findall(r'"pattern": ("(?:[^"\\]|\\.)*")', file.read_text()):
-            assert not re.search(r"\\\$|\$[^)|]", json.loads(pattern)), file
 
 
 def test_each_missing_key_is_named_once_and_values_are_spelt_as_json():

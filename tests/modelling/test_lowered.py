@@ -14,7 +14,7 @@ SCRIPT = """
 import sys
 from graphmodel.cli import main
 code = main(sys.argv[1:])
-print(code, *sorted({"jsonschema", "lark", "rich"} & set(sys.modules)))
+print(code, *sorted({"jsonschema_rs", "lark", "rich"} & set(sys.modules)))
 """
 
 
@@ -29,7 +29,7 @@ def test_everyday_verbs_check_no_model_twice(embedded, example, tmp_path, own):
     (file := tmp_path / "m.yaml").write_text("extends: memory")
     model = ["--model", file if own else "memory"]
     (example / ".handoff/graph-ai-cache.json").unlink()
-    assert run("sync", example, *model, *embedded.flags) == "0 jsonschema lark"
+    assert run("sync", example, *model, *embedded.flags) == "0 jsonschema_rs lark"
     (example / ".handoff/HANDOFF-900.md").write_text("## Decisions\n\n- Keep it\n")
     assert run("sync", example, *embedded.flags) == "0"
     assert "Keep it" in embedded.values("Decision", "text")
@@ -64,10 +64,10 @@ def test_a_model_warns_each_time(tmp_path):
 def test_a_damaged_or_unwritable_cache_costs_only_time(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     handoff = next(EXAMPLE.glob(".handoff/*.md"))
-    assert run("read", handoff) == "0 jsonschema lark"
+    assert run("read", handoff) == "0 jsonschema_rs lark"
     for entry in (tmp_path / "handoff-memory/checked").iterdir():
         entry.write_bytes(entry.read_bytes()[:-9])
-    assert run("read", handoff) == "0 jsonschema lark"
+    assert run("read", handoff) == "0 jsonschema_rs lark"
     assert run("read", handoff) == "0"
     monkeypatch.setenv("XDG_CACHE_HOME", str(entry))  # a file, so nothing can be made in it
-    assert run("read", handoff) == "0 jsonschema lark"
+    assert run("read", handoff) == "0 jsonschema_rs lark"
