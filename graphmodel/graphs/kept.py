@@ -25,7 +25,7 @@ def kept(location: Location, subject: str, given: object, make: Callable[[], T])
 
     A server is asked for its commit only once all else is the same.
     """
-    given = given, location.namespace, os.path.expanduser("~")
+    given = given, location.namespace, os.path.expanduser("~"), os.environ.get("XDG_CACHE_HOME")
     commit, record = _last(location, subject)
     if (found := recalled(given, record)) and _is_last(location, commit):
         value: T = found[0]

@@ -130,8 +130,6 @@ class Writer:
         models, options = baseline.models, self.options
         model, choice = models.main(work.models), models.choice(work.models)
         is_idle = baseline.needs_no_write(work.request, work.settings, models.after(work.models))
-        if not (is_idle or options.dry_run):
-            disk.unrepeatable()  # a write may reach a server's other nodes, and count as no commit
         outcome: TransactionResult | None
         if self._stored_stamp_cache is not None and is_idle:
             outcome = TransactionResult(stale=self.read(Store.count_stale))
@@ -145,6 +143,8 @@ class Writer:
             outcome = self._graph.write(commit, dry_run=options.dry_run)
         if outcome and not options.dry_run:
             outcome.warnings += self._graph.after_write(models.stored)
+            if outcome.warnings or not is_idle:  # indexes and others' nodes count as no commit
+                disk.unrepeatable()
         return self._result(model, work, outcome) if outcome else None
 
     def _commit(
