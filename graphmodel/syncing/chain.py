@@ -20,7 +20,7 @@ from graphmodel.sources.discovery import Collection, Discovery, discover
 from graphmodel.sources.identity import IDENTITY_FILE
 from graphmodel.store.entry import Amendment, Request, Supplied
 from graphmodel.syncing import excluded, history, notices, removals, traces
-from graphmodel.syncing.derived import Answers
+from graphmodel.syncing.derived import CacheApplier
 from graphmodel.syncing.faults import SetAside
 from graphmodel.syncing.fingerprints import Listing, list_collection, list_history
 from graphmodel.syncing.job import Job
@@ -71,7 +71,9 @@ class Chain:
         readers.warnings += read.warnings
         amendments = [self._amendment(it, read.later) for it in listings if it.earlier]
         trusted = {} if self._is_strict else self._stored
-        answers = Answers(writer, trusted, {it.file.id: it for it in read.supplied}, read.notes)
+        answers = CacheApplier(
+            writer, trusted, {it.file.id: it for it in read.supplied}, read.notes
+        )
         for listing in listings:
             answers.apply(readers.of(listing.collection), listing)
         amendments += answers.amendments

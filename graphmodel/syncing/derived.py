@@ -28,18 +28,18 @@ from graphmodel.syncing.fingerprints import DERIVED, Listing, about_of
 from graphmodel.syncing.writer import Writer
 
 if TYPE_CHECKING:  # an idle `sync` loads no AI code
-    from graphmodel.ai.request_ids.notes import Note
+    from graphmodel.ai.request_ids.notes import AiNote
     from graphmodel.ai.request_ids.requests import RuleRequests
 
 
 @dataclass
-class Answers:
-    """The caches of one pass, applied to what it has read."""
+class CacheApplier:
+    """Applies the caches of one pass to what that has read."""
 
     writer: Writer
     stored: Mapping[str, StoredFile]  # none, for a verb that trusts no fingerprint
     supplied: dict[str, Supplied]
-    notes: Mapping[str, Note]  # of the supplied files
+    notes: Mapping[str, AiNote]  # of the supplied files
     amendments: list[Amendment] = field(default_factory=list)
     rankings: dict[str, bytes | None] = field(default_factory=dict)  # by folder; None drops one
 
@@ -75,7 +75,7 @@ class Answers:
         warned = self.writer.abouts(notices.KEY)
         for note in (it for it in notes if it.id in now):
             links = derived.links.get(note.id, [])
-            checked = {it.id: derived.checked_by.get(it.id) for it in note.statements}
+            checked = {it.id: derived.checked_by.get(it.id) for it in note.records}
             # Beside files that were not listed, the store may refuse an edge that later fits.
             digests[note.id] = _digest((links, checked, repr(warnings), collection.whole))
             if digests[note.id] != now[note.id]:
@@ -91,16 +91,16 @@ class Answers:
 
     def _survey(
         self, reader: MarkdownReader, listing: Listing, sources: Mapping[str, str]
-    ) -> tuple[Sequence[RuleRequests], Sequence[Note]]:
+    ) -> tuple[Sequence[RuleRequests], Sequence[AiNote]]:
         from graphmodel.ai.request_ids.notes import notes_of
-        from graphmodel.ai.request_ids.requests import Ranking, surveys_of
+        from graphmodel.ai.request_ids.requests import KeptRanking, surveys_of
 
         folder, context = listing.collection.folder, listing.context
         kept = self.writer.read(lambda store: store.ranking(folder)) if self.stored else None
-        read, earlier = dict[str, str](), Ranking()
+        read, earlier = dict[str, str](), KeptRanking()
         if kept and kept.startswith(context.encode()):
             read, earlier = msgpack.decode(
-                kept[len(context) :], type=tuple[dict[str, str], Ranking]
+                kept[len(context) :], type=tuple[dict[str, str], KeptRanking]
             )
         notes = {it.id: it for it in earlier.notes if read[it.id] == sources.get(it.id)}
         notes |= {id: self.notes[id] for id in listing.fingerprints.keys() & self.notes}

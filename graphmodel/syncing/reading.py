@@ -25,7 +25,7 @@ from graphmodel.syncing.fingerprints import Listing
 from graphmodel.syncing.readers import Readers
 
 if TYPE_CHECKING:
-    from graphmodel.ai.request_ids.notes import Note
+    from graphmodel.ai.request_ids.notes import AiNote
 
 FILES_PER_PART = 20
 BYTES_PER_HELPER = 800_000  # about a second's work, which repays a helper's start
@@ -44,7 +44,7 @@ class Extracted:
     faults: list[Diagnostic] = field(default_factory=list)
     # By folder, the revisions read of each history whose earlier ones may change.
     later: dict[str, list[Handoff]] = field(default_factory=dict)
-    notes: dict[str, Note] = field(default_factory=dict)  # by id, where there is an AI cache
+    notes: dict[str, AiNote] = field(default_factory=dict)  # by id, where there is an AI cache
 
 
 def read_listed(

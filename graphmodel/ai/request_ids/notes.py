@@ -17,7 +17,7 @@ from graphmodel.handoffs.metadata.dates import instant
 from graphmodel.handoffs.references import written_paths
 
 
-class Statement(Struct, array_like=True, gc=False):
+class AiRecord(Struct, array_like=True, gc=False):
     """A record that some rule reads."""
 
     id: str
@@ -35,18 +35,18 @@ class Statement(Struct, array_like=True, gc=False):
         return memoryview(self.digests).cast("q")
 
 
-class Note(Struct, array_like=True, gc=False):
+class AiNote(Struct, array_like=True, gc=False):
     id: str
     path: str
     file: str
     moment: str
     continues: tuple[str, ...]  # the paths that its predecessor may have, best first
-    statements: list[Statement]
+    records: list[AiRecord]
 
 
 def notes_of(
     model: ir.Model, handoffs: Iterable[Handoff], *, with_text: bool = False
-) -> Iterator[Note]:
+) -> Iterator[AiNote]:
     read = {type for rule in model.ai_rules for type in (*rule.sources, *rule.targets)}
     makers = {
         rule.record_type: (rule.node.type, condition(rule.when))
@@ -56,13 +56,13 @@ def notes_of(
     askers = [(rule, condition(rule.when)) for rule in model.ai_rules]
     wording_of = cache(_wording)
 
-    def statements(handoff: Handoff) -> Iterator[Statement]:
+    def records(handoff: Handoff) -> Iterator[AiRecord]:
         bindings = Bindings(handoff)
         for record in (it for it in handoff.records if it.type in makers):
             type, is_made = makers[record.type]
             bindings.record = record
             if is_made(bindings):
-                yield Statement(
+                yield AiRecord(
                     record.id,
                     type,
                     *wording_of(type, record.text),
@@ -77,7 +77,7 @@ def notes_of(
         date, continues = it.evidence.replaced_date, it.metadata.get("continues")
         moment = instant(str(it.metadata.get("date", "")) if date is None else date)
         named = written_paths(it, continues) if isinstance(continues, str) else ()
-        yield Note(it.id, it.path, it.file, moment, named, list(statements(it)))
+        yield AiNote(it.id, it.path, it.file, moment, named, list(records(it)))
 
 
 def _wording(type: str, text: str) -> tuple[str, bytes]:

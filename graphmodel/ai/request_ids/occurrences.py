@@ -7,12 +7,12 @@ from operator import attrgetter
 
 from msgspec import Struct
 
-from graphmodel.ai.request_ids.notes import Note, Statement
+from graphmodel.ai.request_ids.notes import AiNote, AiRecord
 
 
 class Copy(Struct, gc=False):
-    note: Note
-    record: Statement
+    note: AiNote
+    record: AiRecord
 
 
 class Occurrence(Struct, eq=False, gc=False):
@@ -20,15 +20,15 @@ class Occurrence(Struct, eq=False, gc=False):
 
     position: int  # of the handoff in which it first appears
     wording: str
-    first: Statement
+    first: AiRecord
     copies: list[Copy]  # oldest first
 
 
-def occurrences_of(notes: Sequence[Note]) -> list[Occurrence]:
+def occurrences_of(notes: Sequence[AiNote]) -> list[Occurrence]:
     """Of notes from the oldest. By position and then wording, so that line order has no effect."""
     occurrences: dict[tuple[str, int | str], Occurrence] = {}
     for position, note in enumerate(notes):
-        for record in sorted(note.statements, key=attrgetter("wording")):
+        for record in sorted(note.records, key=attrgetter("wording")):
             key = record.wording, position if record.run is None else record.run
             if key not in occurrences:
                 occurrences[key] = Occurrence(position, record.wording, record, [])

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from graphmodel.ai.request_ids.changes import unaffected
-from graphmodel.ai.request_ids.notes import Note, Statement
+from graphmodel.ai.request_ids.notes import AiNote, AiRecord
 from graphmodel.ai.request_ids.occurrences import Occurrence, occurrences_of
 from graphmodel.ai.request_ids.ranking import candidates_of
 from graphmodel.ai.request_ids.sequence import oldest_first
@@ -27,7 +27,7 @@ class AiRequest(Struct, gc=False):
     candidates: Sequence[str]  # wordings
     rule: ir.AiRule
     source: Occurrence
-    wordings: Mapping[str, Statement]  # the collection's first record of each
+    wordings: Mapping[str, AiRecord]  # the collection's first record of each
 
     @property
     def source_id(self) -> str:
@@ -43,18 +43,18 @@ class RuleRequests(NamedTuple):
     targets: list[Occurrence]
 
 
-class Ranking(Struct):
+class KeptRanking(Struct):
     """What spares the next survey of a collection all the work that a change leaves alone."""
 
-    notes: list[Note] = []  # oldest first
+    notes: list[AiNote] = []  # oldest first
     asked: dict[str, list[_Asked]] = {}  # by rule, for each of them
 
 
 def surveys_of(
-    model: ir.Model, notes: Iterable[Note], earlier: Ranking | None = None
-) -> tuple[list[RuleRequests], Ranking]:
+    model: ir.Model, notes: Iterable[AiNote], earlier: KeptRanking | None = None
+) -> tuple[list[RuleRequests], KeptRanking]:
     """`earlier` must be of the same model, and of no git history."""
-    surveys, ranking = [], Ranking(oldest_first(notes))
+    surveys, ranking = [], KeptRanking(oldest_first(notes))
     occurrences = occurrences_of(ranking.notes)
     wordings = {it.wording: it.first for it in reversed(occurrences)}
     for rule in model.ai_rules:

@@ -8,12 +8,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from graphmodel.ai.request_ids.notes import Note
+from graphmodel.ai.request_ids.notes import AiNote
 from graphmodel.handoffs.order import after_predecessors, natural
 from graphmodel.sources.places import handoff_number
 
 
-def oldest_first(notes: Iterable[Note]) -> list[Note]:
+def oldest_first(notes: Iterable[AiNote]) -> list[AiNote]:
     """`HANDOFF-NNN` by number, the rest by date and then path; each after its predecessor."""
     by_path = {note.path: note for note in notes}
     moments, predecessors = {}, {}
