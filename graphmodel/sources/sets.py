@@ -97,8 +97,8 @@ class SetFinder:
                 path
                 for path in git.index.authored_markdown(git.Checkout(top))
                 if include.match(path, hidden=True) and not exclude.match(path, hidden=True)
-                if _is_readable(f"{top}/{path}")
                 if not self._places.excluded.covers(f"{top}/{path}")
+                if _is_readable(f"{top}/{path}")
             }
         return None
 
