@@ -44,7 +44,7 @@ from graphmodel.syncing.writer import Writer
 DERIVED = "="  # in a stored fingerprint, before the digest of what an AI cache gave the file
 
 _LAST = "the last"
-_FEW, _LOTS = 200, 32  # more files than that are stamped in so many lots
+_LOTS = {200: 32, 30: 8}  # more files than that are stamped in so many lots
 # Code that runs only after the facts are made. All other code counts, so none can be forgotten.
 _SHAPES_NO_FACTS = (
     *("agents", "ai_verbs", "answers", "briefing", "cli"),
@@ -118,7 +118,7 @@ def _lots(
     collection: Collection, stored: Sequence[StoredFile]
 ) -> Iterator[tuple[Collection, dict[str, str], str]]:
     """Each with its stored fingerprints and its name. A file's name alone says which it is in."""
-    count = _LOTS if len(collection.files) > _FEW else 1
+    count = max((lots for few, lots in _LOTS.items() if len(collection.files) > few), default=1)
     files: list[list[str]] = [[] for _ in range(count)]
     theirs: list[dict[str, str]] = [{} for _ in range(count)]
     for name in collection.files:
