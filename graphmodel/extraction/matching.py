@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import re2
@@ -68,14 +69,27 @@ class Matcher:
     """Finds matches without their groups, which RE2 does several times as fast."""
 
     def __init__(self, regex: str) -> None:
-        self._full = compile_regex(regex)
-        unnamed, names = _GROUP_NAME.subn("(", regex)
-        if names != len(self._full.groupindex):  # one of them was literal text
-            unnamed = regex
-        self._plain = compile_regex(unnamed, groups=False)
-        self._joined = None
-        if not _INSISTS_ON_AN_END.search(regex):
-            self._joined = compile_regex(f"(?m){unnamed}", groups=False)
+        self._regex = regex
+
+    # Each is compiled at its first use, as the sync of one file needs few.
+    @cached_property
+    def _full(self) -> Any:
+        return compile_regex(self._regex)
+
+    @cached_property
+    def _plain(self) -> Any:
+        return compile_regex(self._unnamed(), groups=False)
+
+    @cached_property
+    def _joined(self) -> Any:
+        if _INSISTS_ON_AN_END.search(self._regex):
+            return None
+        return compile_regex(f"(?m){self._unnamed()}", groups=False)
+
+    def _unnamed(self) -> str:
+        unnamed, names = _GROUP_NAME.subn("(", self._regex)
+        is_literal = names and names != len(self._full.groupindex)  # one of them is no group
+        return self._regex if is_literal else unnamed
 
     def may_match_any(self, texts: list[str]) -> bool:
         """What matches in a text matches, in multi-line mode, in the texts joined by newlines."""

@@ -156,7 +156,7 @@ class MarkdownReader:
         If they are also given `thinned`, the facts are those of what remains.
         """
         facts = [self.extractor.extract(handoff, ()) for handoff in thinned or handoffs]
-        if collection.repository:
+        if collection.repository and self.model.cited_types:
             places = self.cited_places(collection.repository)
             for at, handoff in enumerate(handoffs):
                 file = collection.folder if collection.rolling else handoff.file
