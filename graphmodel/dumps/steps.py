@@ -68,8 +68,8 @@ class StepWriter:
         yield self._step("remember", state={"_cursor": cursor})
 
     def of(self, changes: ChangeSet) -> Iterator[Step]:
-        for call in invocations(self._plan, self._contents.namespace, changes, ROWS):
-            yield call.cypher, call.parameters
+        for statement, parameters, *_ in invocations(self._plan, changes, ROWS):
+            yield statement.cypher, parameters | {"namespace": self._contents.namespace}
 
     def _writing(self, changes: ChangeSet) -> Iterator[Step]:
         models, namespace, control, nodes, edges, external = self._contents

@@ -20,7 +20,7 @@ from graphmodel.compiler.translation.tokens import Untranslatable
 from graphmodel.diagnostics import Code, GraphModelError, Span, error
 from graphmodel.engines import freequery
 from graphmodel.engines.deadline import Deadline
-from graphmodel.engines.engine import Row, T, Table, Transaction
+from graphmodel.engines.engine import Created, Row, T, Table, Transaction
 
 LIGHT_WORK = 20_000  # rows that a join may build in this process
 _DIALECT = DIALECTS["embedded"]
@@ -80,6 +80,11 @@ class EmbeddedEngine:
         with _translated():
             yield _KgliteTransaction(self._graph)
         self._graph.read_only(True)
+
+    def declare(self, node_properties: Iterable[str]) -> None:
+        """Those that nodes may get, while it is `changing`."""
+        schema = {"primary_key": "id", "optional": sorted(map(_DIALECT.stored, node_properties))}
+        self._graph.define_schema({"nodes": {LABEL: schema}})
 
     def query(
         self, cypher: str, parameters: Mapping[str, Any], timeout: float, most: int | None = None
@@ -173,20 +178,14 @@ def planning_fault(query: Translation) -> str | None:
 class _KgliteTransaction:
     def __init__(self, graph: kglite.KnowledgeGraph, deadline: Deadline | None = None) -> None:
         self.graph, self.deadline = graph, deadline
-        self.changed = False
 
     def read(self, cypher: str, parameters: Mapping[str, Any]) -> Sequence[Row]:
         result = self._run(cypher, parameters)
         return list(zip(*map(result.column, result.columns), strict=True)) if result else []
 
-    def write(self, batches: Iterable[tuple[str, Mapping[str, Any]]]) -> Iterator[tuple[int, int]]:
-        for cypher, parameters in batches:
-            counts = self._run(cypher, parameters).stats or {}
-            yield counts.get("nodes_created", 0), counts.get("relationships_created", 0)
-
-    def declare(self, node_properties: Sequence[str]) -> None:
-        schema = {"primary_key": "id", "optional": list(map(_DIALECT.stored, node_properties))}
-        self.graph.define_schema({"nodes": {LABEL: schema}})
+    def write(self, cypher: str, parameters: Mapping[str, Any]) -> Callable[[], Created]:
+        counts = self._run(cypher, parameters).stats or {}
+        return lambda: (counts.get("nodes_created", 0), counts.get("relationships_created", 0))
 
     def written(self, properties: dict[str, Any]) -> dict[str, Any]:
         return _written(properties)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from graphmodel.engines.deadline import Deadline
@@ -10,6 +10,7 @@ from graphmodel.files.jsontext import plain
 
 T = TypeVar("T")
 Row = Sequence[Any]
+Created = tuple[int, int]  # how many nodes and relationships
 
 
 class Table(NamedTuple):
@@ -26,15 +27,10 @@ class Table(NamedTuple):
 class Transaction(Protocol):
     """Runs trusted statements: the plan's, or graphmodel's own reads."""
 
-    changed: bool  # set by the caller; without it the transaction is rolled back
-
     def read(self, cypher: str, parameters: Mapping[str, Any]) -> Sequence[Row]: ...
 
-    def write(self, batches: Iterable[tuple[str, Mapping[str, Any]]]) -> Iterator[tuple[int, int]]:
-        """Run statements in order. Return how many nodes and relationships each created."""
-
-    def declare(self, node_properties: Sequence[str]) -> None:
-        """Tell the engine which properties nodes may get."""
+    def write(self, cypher: str, parameters: Mapping[str, Any]) -> Callable[[], Created]:
+        """Run a statement after the earlier ones. What this gives waits for it."""
 
     def written(self, properties: dict[str, Any]) -> dict[str, Any]:
         """The properties as they were sent: none added, dates as Python's. May change them."""

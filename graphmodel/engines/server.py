@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from itertools import islice
@@ -20,7 +20,7 @@ from graphmodel.compiler.translation.tokens import refused
 from graphmodel.diagnostics import Code, error
 from graphmodel.engines import failures, freequery
 from graphmodel.engines.deadline import Deadline
-from graphmodel.engines.engine import Row, T, Table, Transaction, visible
+from graphmodel.engines.engine import Created, Row, T, Table, Transaction, visible
 from graphmodel.engines.target import Server
 from graphmodel.files.text import is_storable
 
@@ -235,24 +235,22 @@ def _bookmark(session: neo4j.Session) -> str:
 class _Neo4jTransaction:
     def __init__(self, transaction: neo4j.Transaction) -> None:
         self.transaction = transaction
-        self.changed = False
+        self.changed = False  # or else it is rolled back
         self._sender = ThreadPoolExecutor(1)
 
     def read(self, cypher: str, parameters: Mapping[str, Any]) -> Sequence[Row]:
         return list(self.transaction.run(cypher, dict(parameters)))
 
-    def write(self, batches: Iterable[tuple[str, Mapping[str, Any]]]) -> Iterator[tuple[int, int]]:
-        def run(batch: tuple[str, Mapping[str, Any]]) -> tuple[int, int]:
-            counters = self.transaction.run(batch[0], dict(batch[1])).consume().counters
+    def write(self, cypher: str, parameters: Mapping[str, Any]) -> Callable[[], Created]:
+        def run() -> Created:
+            counters = self.transaction.run(cypher, dict(parameters)).consume().counters
             return counters.nodes_created, counters.relationships_created
 
-        return self._sender.map(run, batches)
+        self.changed = True
+        return self._sender.submit(run).result
 
     def close(self) -> None:
         self._sender.shutdown(cancel_futures=True)
-
-    def declare(self, node_properties: Sequence[str]) -> None:
-        """Do nothing: Neo4j needs no declaration of properties."""
 
     def written(self, properties: dict[str, Any]) -> dict[str, Any]:
         for name, value in properties.items():

@@ -2,86 +2,46 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
+from functools import cache
 from typing import Any, NamedTuple
 
 from graphmodel.compiler import statements as names
 from graphmodel.compiler.dialects import DIALECTS
 from graphmodel.compiler.plan import Plan
 from graphmodel.compiler.statements import LABEL, Statement
-from graphmodel.diagnostics import Code, error
+from graphmodel.engines.engine import Created
 from graphmodel.executor.graph import ROWS_PER_CALL, CypherGraph
 from graphmodel.store.changes import ChangeSet
 
 Rows = list[list[Any]]
-Progress = Callable[[int, int], None]  # rows written, rows in all
+Names = tuple[str, ...]
 
 
 class _Execution(NamedTuple):
     statement: Statement
     rows: Rows
-    creates: tuple[int, int] = (0, 0)  # nodes and relationships, for each row
+    creates: Created = (0, 0)  # for each row
     parameters: Mapping[str, Any] = {}
 
 
-class Invocation(NamedTuple):
-    name: str
-    cypher: str
-    parameters: Mapping[str, Any]
-    rows: int
-    creates: tuple[int, int]  # nodes and relationships
-
-
-class Sent(NamedTuple):
-    calls: list[Invocation]
-    created: Iterator[tuple[int, int]]
-
-
 def apply(plan: Plan, graph: CypherGraph, changes: ChangeSet) -> None:
-    confirm(send(plan, graph, changes))
-
-
-def send(plan: Plan, graph: CypherGraph, changes: ChangeSet) -> Sent:
-    """A server starts on it at once. Nothing may be read until it is confirmed."""
-    transaction = graph.transaction
+    """It is written once `graph` has confirmed it."""
     if changes.unidentified:
-        graph.run("delete_unidentified")
-        transaction.changed = True
-    if steps := [step for step in _steps(plan, changes) if step.rows]:
-        transaction.changed = True
-        columns = {name for step in steps if step.creates[0] for name in step.statement.columns}
-        transaction.declare(sorted(columns.union(plan.node_properties)))
-    calls = list(_invocations(steps, graph.location.namespace, ROWS_PER_CALL))
-    return Sent(calls, transaction.write((call.cypher, call.parameters) for call in calls))
+        graph.send(graph.named["delete_unidentified"])
+    for statement, parameters, count, creates in invocations(plan, changes, ROWS_PER_CALL):
+        graph.send(statement, count, creates, **parameters)
 
 
-def confirm(*sent: Sent, progress: Progress | None = None) -> None:
-    """Wait until all of it is written."""
-    done, total = 0, sum(call.rows for part in sent for call in part.calls)
-    for call, counts in (pair for part in sent for pair in zip(*part, strict=True)):
-        # A MATCH that misses an end writes nothing and raises nothing.
-        if counts != call.creates:
-            message = f"{call.name} wrote too little, so nothing was committed"
-            hint = "something else is changing the namespace; run the command again"
-            raise error(Code.DATABASE, message, None, hint)
-        done += call.rows
-        if progress:
-            progress(done, total)
-
-
-def invocations(plan: Plan, namespace: str, changes: ChangeSet, size: int) -> Iterator[Invocation]:
-    """What `apply` sends, for someone else to run. Each has at most `size` rows."""
-    return _invocations(_steps(plan, changes), namespace, size)
-
-
-def _invocations(steps: Iterable[_Execution], namespace: str, size: int) -> Iterator[Invocation]:
-    for statement, all_rows, (nodes, edges), given in steps:
+def invocations(
+    plan: Plan, changes: ChangeSet, size: int
+) -> Iterator[tuple[Statement, dict[str, Any], int, Created]]:
+    """Each with its parameters but the namespace, its count of rows, and what it must create."""
+    for statement, all_rows, (nodes, edges), given in _steps(plan, changes):
         for start in range(0, len(all_rows), size):
             count = len(rows := all_rows[start : start + size])
             parameters = {"rows": _nested(rows) if statement.nested else rows, **given}
-            parameters["namespace"] = namespace
-            creates = nodes * count, edges * count
-            yield Invocation(statement.name, statement.cypher, parameters, count, creates)
+            yield statement, parameters, count, (nodes * count, edges * count)
 
 
 def _nested(rows: Rows) -> Rows:
@@ -118,61 +78,48 @@ def _steps(plan: Plan, changes: ChangeSet) -> Iterator[_Execution]:
     yield _Execution(named["update_edges"], rows)
     order = {name: place for place, name in enumerate(named)}
     yield from sorted(
-        _Creations(plan, named).of(changes),
+        _creations(plan, named, changes),
         key=lambda step: (step.creates[0] == 0, order.get(step.statement.name, -1)),
     )
 
 
-class _Creations:
+def _creations(plan: Plan, named: Mapping[str, Statement], changes: ChangeSet) -> list[_Execution]:
     """What the plan has no statement for is of another model, and gets one for its shape."""
+    steps: dict[Statement, _Execution] = {}
 
-    def __init__(self, plan: Plan, named: Mapping[str, Statement]) -> None:
-        self._plan, self._named = plan, named
-        self._steps: dict[object, _Execution | None] = {}  # by what a node or an edge consists of
-        self._by_statement: dict[Statement, _Execution] = {}
+    def step(statement: Statement, creates: Created) -> _Execution:
+        return steps.setdefault(statement, _Execution(statement, [], creates))
 
-    def of(self, changes: ChangeSet) -> Collection[_Execution]:
-        pending = {node.id: node for node in changes.created_nodes}
-        for (type, source, target), props in changes.created_edges.items():
-            # A new node whose containment edge is new too is made with it, which saves a look-up.
-            node = None if props else pending.get(target)
-            if node and (step := self._for_node(node.labels, node.props, type)):
-                props = pending.pop(target).props
-                step.rows.append([target, source, *map(props.get, step.statement.columns)])
-            else:
-                step = self._for_edge(type, props)
-                step.rows.append([source, target, *map(props.get, step.statement.columns)])
-        for id, labels, props in pending.values():
-            step = self._for_node(labels, props, None)
-            assert step
-            step.rows.append([id, *map(props.get, step.statement.columns)])
-        return self._by_statement.values()
+    def fitting(name: str, props: Names) -> Statement | None:
+        return named[name] if name in named and set(props) <= set(named[name].columns) else None
 
-    def _for_node(
-        self, labels: Collection[str], props: Collection[str], edge: str | None
-    ) -> _Execution | None:
-        if (shape := (edge, tuple(labels), tuple(props))) not in self._steps:
-            own = set(labels) - {LABEL}
-            type = next((it.id for it in self._plan.model.nodes if set(it.labels) == own), "")
-            name = names.create_contained_name(edge, type) if edge else names.create_node_name(type)
-            statement = self._fitting(name, props)
-            if edge:
-                self._steps[shape] = self._step(statement, (1, 1)) if statement else None
-            else:
-                statement = statement or names.create_nodes(self._plan.engine, own, props)
-                self._steps[shape] = self._step(statement, (1, 0))
-        return self._steps[shape]
+    @cache
+    def for_node(labels: Names, props: Names, edge: str | None) -> _Execution | None:
+        own = set(labels) - {LABEL}
+        type = next((it.id for it in plan.model.nodes if set(it.labels) == own), "")
+        if edge:
+            statement = fitting(names.create_contained_name(edge, type), props)
+            return step(statement, (1, 1)) if statement else None
+        statement = fitting(names.create_node_name(type), props)
+        return step(statement or names.create_nodes(plan.engine, own, props), (1, 0))
 
-    def _for_edge(self, type: str, props: Collection[str]) -> _Execution:
-        if not (step := self._steps.get(shape := (type, tuple(props)))):
-            statement = self._fitting(names.create_edge_name(type), props)
-            statement = statement or names.create_edges(self._plan.engine, type, props)
-            step = self._steps[shape] = self._step(statement, (0, 1))
-        return step
+    @cache
+    def for_edge(type: str, props: Names) -> _Execution:
+        statement = fitting(names.create_edge_name(type), props)
+        return step(statement or names.create_edges(plan.engine, type, props), (0, 1))
 
-    def _fitting(self, name: str, props: Collection[str]) -> Statement | None:
-        statement = self._named.get(name)
-        return statement if statement and set(props) <= set(statement.columns) else None
-
-    def _step(self, statement: Statement, creates: tuple[int, int]) -> _Execution:
-        return self._by_statement.setdefault(statement, _Execution(statement, [], creates))
+    pending = {node.id: node for node in changes.created_nodes}
+    for (type, source, target), props in changes.created_edges.items():
+        # A new node whose containment edge is new too is made with it, which saves a look-up.
+        node = None if props else pending.get(target)
+        if node and (its := for_node(tuple(node.labels), tuple(node.props), type)):
+            props = pending.pop(target).props
+            its.rows.append([target, source, *map(props.get, its.statement.columns)])
+        else:
+            its = for_edge(type, tuple(props))
+            its.rows.append([source, target, *map(props.get, its.statement.columns)])
+    for id, labels, props in pending.values():
+        its = for_node(tuple(labels), tuple(props), None)
+        assert its
+        its.rows.append([id, *map(props.get, its.statement.columns)])
+    return list(steps.values())

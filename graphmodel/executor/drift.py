@@ -62,27 +62,25 @@ def _first_load(store: Store, bookkeeping: Bookkeeping) -> Iterator[ChangeSet]:
     shared = store.column("SELECT id FROM node WHERE rank NOT NULL")
     yield ChangeSet([*files.values(), *(nodes.pop(id) for id in shared if id in nodes)])
     yield ChangeSet([*nodes.values()], settle.edges_where(store.db))
-    ledgers = bookkeeping(files).items()
-    yield ChangeSet(
-        updated_nodes=[NodeUpdate(files[id], files[id].labels, it) for id, it in ledgers]
-    )
+    updates = [NodeUpdate(files[id], files[id].labels, it) for id, it in bookkeeping(files).items()]
+    yield ChangeSet(updated_nodes=updates)
 
 
 def _compare_region(delta: Delta, graph: CypherGraph, bookkeeping: Bookkeeping) -> ChangeSet:
     """The region is all that the written files assert, and whatever else the delta touches."""
-    store, files = delta.store, listed({*delta.files.values(), *delta.rewritten})
-    asserted = list(store.db.execute(f"SELECT id, rank FROM node WHERE file {AMONG}", (files,)))
-    keys = {
-        *store.db.execute(f"SELECT type, source, target FROM edge WHERE file {AMONG}", (files,))
-    }
+    store, db = delta.store, delta.store.db
+    # Besides new files, those in an earlier release's form have none, and are written again.
+    unsent = store.column("SELECT number FROM file WHERE digest IS NULL")
+    files = listed({*delta.files.values(), *unsent})
+    asserted = list(db.execute(f"SELECT id, rank FROM node WHERE file {AMONG}", (files,)))
+    keys = {*db.execute(f"SELECT type, source, target FROM edge WHERE file {AMONG}", (files,))}
     keys.update(delta.edge_keys())
-    touched, owned = {*delta.node_ids()}, {id for id, rank in asserted if rank is None}
-    ids = touched.union(id for id, _ in asserted)
+    due = {*store.column(f"SELECT id FROM node WHERE file {AMONG}", listed(unsent))}
+    due.update(delta.node_ids())
+    ids = due.union(id for id, _ in asserted)
     ends = {end for key in keys for end in key[1:]} - ids
-    gone = touched.difference(
-        store.column(f"SELECT id FROM node WHERE id {AMONG}", listed(touched))
-    )
-    sources = owned | gone
+    gone = due.difference(store.column(f"SELECT id FROM node WHERE id {AMONG}", listed(due)))
+    sources = gone | {id for id, rank in asserted if rank is None}
     others = {key for key in keys if key[1] not in sources and key[2] not in gone}
 
     def read() -> tuple[dict[str, GraphNode], list[GraphEdge], list[GraphEdge]]:
@@ -98,9 +96,8 @@ def _compare_region(delta: Delta, graph: CypherGraph, bookkeeping: Bookkeeping) 
     # To settle a shared node is to read a row of each file that asserts it. There is no need
     # where the write has left it alone and the graph has just what the written files give.
     drift = compare(stored, nodes, (), {})
-    due = touched.union(ledgers, (it.id for it in drift.created_nodes))
+    due.update(ledgers, (it.id for it in drift.created_nodes))
     due.update(update.before.id for update in drift.updated_nodes)
-    due.update(store.column(f"SELECT id FROM node WHERE file {AMONG}", listed(delta.rewritten)))
     due |= ends - stored.keys()  # one that was deleted by hand must come back before its edge can
     stored, nodes = {id: stored[id] for id in due & stored.keys()}, settle.nodes(store.db, due)
     _add(ledgers, nodes)

@@ -60,16 +60,14 @@ class ExternalEdges:
 
     def delete(self) -> None:
         if self._stale:
-            self._graph.run("delete_external", rows=self._stale)
-            self._graph.transaction.changed = True
+            self._graph.send(self._graph.named["delete_external"], rows=self._stale)
 
     def create(self) -> None:
         rows: dict[Statement, list[Any]] = defaultdict(list)
         for (_, ours, _, _), wanted in self._wanted.items():
             rows[wanted.merge].append([ours, list(wanted.key.values()), wanted.props])
         for merge, its_rows in rows.items():
-            self._graph.execute(merge, rows=its_rows)
-            self._graph.transaction.changed = True
+            self._graph.send(merge, rows=its_rows)
 
     def _want(self, version: str) -> Iterator[Diagnostic]:
         """The edges of the files of one model. Gives a fault for each node that is not there."""

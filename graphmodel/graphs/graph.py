@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from graphmodel.compiler.plan import Plan
     from graphmodel.engines.deadline import Deadline
     from graphmodel.engines.engine import Engine
-    from graphmodel.executor.apply import Progress
     from graphmodel.executor.drift import Mode
+    from graphmodel.executor.graph import Progress
     from graphmodel.store.changes import ChangeSet
     from graphmodel.store.delta import Delta
     from graphmodel.store.models import Models

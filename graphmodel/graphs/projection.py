@@ -133,7 +133,9 @@ def _applied(
             nodes = {id: it._replace(props=shown(it.props)) for id, it in nodes.items()}
             edges = {key: shown(props) for key, props in edges.items()}
             old = (graph.nodes(touched[0]), graph.edges(touched[1])) if touched else ({}, ())
+            engine.declare({*plan.node_properties}.union(*(it.props for it in nodes.values())))
             apply(plan, graph, compare(old[0], nodes, old[1], edges))
+        graph.confirm()
     return engine
 
 

@@ -63,11 +63,9 @@ class ServerGraph:
                 graph.run("lock")
             self._pull(db, self._named(self._engine.last_commit()), transaction)
             store = Store(db, self.location)
-            unfinished: list[Callable[[], None]] | None = None if dry_run else []
-            result = work(store, partial(publish, graph, unfinished, store.models))
-            for finish in unfinished or ():
-                db.cache_flush()  # while the server is still at work
-                finish()
+            result = work(store, partial(publish, graph, dry_run, store.models))
+            db.cache_flush()  # while the server is still at work
+            graph.confirm()
             return result
 
         def transact(db: apsw.Connection) -> T:
@@ -130,10 +128,10 @@ class ServerGraph:
         """A commit is named before it is read, so the replica can only seem older than it is."""
         if not self._serves(store := Store(db, self.location), commit):
             from graphmodel.executor.graph import CypherGraph
-            from graphmodel.graphs import ledgers
+            from graphmodel.graphs.ledgers import pull
 
-            graph = CypherGraph(transaction, self.location)
             if not store.state:
                 older.adopt_vectors(store)
-            ledgers.pull(graph, store, self.location.wanted, distrusting=self._distrusting)
+            graph = CypherGraph(transaction, self.location)
+            pull(graph, store, self.location.wanted, distrusting=self._distrusting)
             store.assign("commit", None if self._distrusting else commit)

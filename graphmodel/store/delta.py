@@ -33,7 +33,6 @@ class Delta:
         self.store = store
         self.is_first = store.empty  # so that all is new
         self.files: dict[str, int] = {}  # the numbers of those that were supplied or amended
-        self.rewritten: set[int] = set()  # others, whose form on a server is out of date
         self.edited: set[str] = set()  # those of them that are new, or whose source differs
         self.removed_by_number: dict[int, File] = {}
         self.limited_scopes: set[str] = set()  # where a limited edge began or ceased to be stated
@@ -143,14 +142,10 @@ def written_since(store: Store, sequence: int) -> list[str]:
 
 def everything(store: Store) -> Iterator[tuple[dict[str, GraphNode], dict[EdgeKey, Props]]]:
     """The whole graph in parts. Every node comes before any edge."""
-    db = store.db
-    for settled in ("nodes", "edges"):
-        ids = (id for (id,) in db.execute("SELECT DISTINCT id FROM node"))
-        while some := list(islice(ids, PART)):
-            if settled == "nodes":
-                yield settle.nodes(db, some), {}
-            else:
-                yield {}, settle.edges_from(db, some)
+    ids = store.column("SELECT DISTINCT id FROM node")
+    parts = [ids[start : start + PART] for start in range(0, len(ids), PART)]
+    yield from ((settle.nodes(store.db, some), {}) for some in parts)
+    yield from (({}, settle.edges_from(store.db, some)) for some in parts)
 
 
 def whole_graph(store: Store) -> tuple[dict[str, GraphNode], dict[EdgeKey, Props]]:
