@@ -1,6 +1,7 @@
 """Several people write to one server, each from a clone and a home folder of their own."""
 
 import shutil
+import time
 from itertools import cycle
 
 import pytest
@@ -119,7 +120,7 @@ def test_the_main_line_replaces_a_version_that_it_never_had(team, pair):
     assert held(bob.sync()) and decisions(team.graph) == ["Oracle", "SQLite", "one"]
 
 
-def test_a_shallow_clone_leaves_what_a_colleague_has_not_committed(team, pair):
+def test_a_shallow_clone_leaves_what_a_colleague_has_not_committed(team, pair, monkeypatch):
     ann, bob = pair
     adr(ann.top / ADR, "MySQL")
     note(ann.top / NOTE, "two")
@@ -130,6 +131,8 @@ def test_a_shallow_clone_leaves_what_a_colleague_has_not_committed(team, pair):
     assert NOTE in held(team.join("job", "--depth=1").sync(prune=True))[0]
     assert decisions(team.graph) == ["MySQL", "SQLite", "two"]
     adr(bob.top / ADR, "Oracle")
+    # Only its time tells a shallow clone that this commit is the later, and git counts seconds.
+    monkeypatch.setenv("GIT_COMMITTER_DATE", f"{int(time.time()) + 1} +0000")
     bob.push()
     team.join("next-job", "--depth=1").sync(prune=True)
     assert decisions(team.graph) == ["Oracle", "SQLite", "two"]
