@@ -35,7 +35,7 @@ class Word(NamedTuple):
 def terms_of(text: str) -> str:
     """The parts in their order and then the wholes, with a space before and after each."""
     chunks = text.encode(errors="replace").translate(_SPACED).split()
-    pieces = "".join(map(_VOCABULARY.__getitem__, chunks)).split("\n")
+    pieces = "".join(map(_TERMS_OF_CHUNK.__getitem__, chunks)).split("\n")
     return f" {''.join(pieces[::2])}{''.join(pieces[1::2])}"
 
 
@@ -55,7 +55,7 @@ def words_in(chunk: str) -> list[Word]:
     return words
 
 
-class _Vocabulary(dict[bytes, str]):
+class _ChunkTerms(dict[bytes, str]):
     """Each chunk's parts, and its wholes between two newlines. A known one runs no Python."""
 
     def __missing__(self, chunk: bytes) -> str:
@@ -72,7 +72,7 @@ class _Vocabulary(dict[bytes, str]):
         return terms
 
 
-_VOCABULARY = _Vocabulary()
+_TERMS_OF_CHUNK = _ChunkTerms()
 
 
 @lru_cache(maxsize=2**16)
