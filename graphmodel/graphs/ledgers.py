@@ -142,7 +142,8 @@ def pull(graph: CypherGraph, store: Store, wanted: Wanted | None, *, distrusting
             )
             raise error(Code.DAMAGED_GRAPH, message, None, "`graphmodel rebuild` writes it again")
     _note_digests(store, digests)
-    edit.finish(settings)
+    if edit.finish(settings).removed:
+        store.keep_stamps({})  # they name files
     if unpulled:  # their models would count as needless
         store.keep_models(models)
 

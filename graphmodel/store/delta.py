@@ -110,6 +110,11 @@ class Delta:
         store.assign("commits", [uuid4().hex[:16], *store.commits][:NAMED_COMMITS])
         written = store.sequence, listed(self.files.values())
         db.execute(f"UPDATE file SET sequence = ? WHERE number {AMONG}; DELETE FROM kept", written)
+        db.execute(  # a ranking knows its files' words
+            f"DELETE FROM ranking WHERE folder {AMONG} "
+            f"OR folder IN (SELECT folder FROM file WHERE number {AMONG})",
+            (listed({it.folder for it in self.removed}), written[1]),
+        )
         if store.column("SELECT 1 FROM node_gone UNION ALL SELECT 1 FROM edge_gone LIMIT 1"):
             store.assign("erased", store.sequence)
         cut = [store.sequence]

@@ -178,8 +178,7 @@ class Writer:
             if is_file or store.state.get("index") or store.column("SELECT 1 FROM vector LIMIT 1"):
                 catch_up(store, progress)
             unlearn(self.stamp_cache, {f"{it.folder}/{it.path}" for it in delta.removed})
-            outdated = dict.fromkeys(it.folder for it in delta.removed)
-            self._keep_learned({**outdated, **work.rankings}, store)
+            self._keep_learned(work.rankings, store)
         return outcome
 
     def _keep_learned(self, rankings: Mapping[str, bytes | None], store: Store) -> None:

@@ -5,6 +5,7 @@ import pytest
 
 import graphmodel
 from graphmodel.engines.target import resolve
+from graphmodel.files import disk
 from graphmodel.graphs.graph import open_graph
 from graphmodel.handoffs import sources
 from tests.ai_verbs.judging import (
@@ -88,10 +89,35 @@ def test_only_changed_files_are_parsed_and_others_follow(shop, embedded, monkeyp
     assert sync() == ([], [("Use Postgres", "Use SQLite")])
 
 
+def stored(graph, table):
+    with open_graph(resolve(graph.target)) as opened:
+        return opened.read(lambda store: list(store.db.execute(f"SELECT * FROM {table}")))
+
+
+def test_the_kept_ranking_goes_when_another_verb_rewrites_a_file(shop, embedded):
+    graphmodel.export(shop)  # which settles the project's identity
+    judge(shop, LINKS)
+    embedded.sync(shop)
+    assert stored(embedded, "ranking")
+    graphmodel.export(note := write_handoff(shop, 3, decisions=["Rest"]))
+    graphmodel.import_handoffs(note.with_suffix(".graph.json"), target=embedded.target)
+    assert not stored(embedded, "ranking")
+
+
+def test_a_replica_keeps_nothing_of_what_another_has_removed(shop, neo4j, tmp_path, monkeypatch):
+    monkeypatch.setattr(disk, "TICK_NANOSECONDS", 0)
+    judge(shop, LINKS)
+    neo4j.sync(shop)
+    assert stored(neo4j, "ranking") and "HANDOFF-003" in str(stored(neo4j, "stamp"))
+    with monkeypatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path / "another"))
+        neo4j.sync(shop, exclude="*003*")
+    assert not stored(neo4j, "ranking") and "HANDOFF-003" not in str(stored(neo4j, "stamp"))
+
+
 def test_the_kept_ranking_goes_with_the_cache_and_with_the_project(shop, embedded, tmp_path):
     def kept():
-        with open_graph(resolve(embedded.target)) as graph:
-            return graph.read(lambda store: store.column("SELECT data FROM ranking"))
+        return [data for _, data in stored(embedded, "ranking")]
 
     write_handoff(other := tmp_path / "mill/.handoff", 1, decisions=["Grind daily"])
     judge(shop, LINKS)
