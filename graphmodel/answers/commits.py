@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from graphmodel import git
 from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, warning
-from graphmodel.files import slashed
+from graphmodel.files import disk, slashed
 from graphmodel.files.text import read_bytes
 from graphmodel.git import Checkout, history, merges
 from graphmodel.git.merges import Merge
@@ -39,7 +39,7 @@ _UNCOMMITTED = CommitTime(NEVER, 0)
 
 def checkout_around(folder: str) -> Checkout | None:
     """None unless git can read it, and it has a commit."""
-    top = git.top_of(folder) if os.path.lexists(folder) else None
+    top = git.top_of(folder) if disk.lexists(folder) else None
     with git.unless_refused():
         if top and (checkout := Checkout(top)).tip:
             return checkout
@@ -133,7 +133,7 @@ def merged_branches(series: Sequence[RecalledHandoff]) -> dict[str, bool | None]
 
 def missing_git(holdings: Iterable[Holding]) -> list[Diagnostic]:
     """A warning if a repository is here and git is not, as in a bare container."""
-    here = filter(os.path.lexists, (it.address.folder for it in holdings if not it.address.set))
+    here = filter(disk.lexists, (it.address.folder for it in holdings if not it.address.set))
     if git.is_installed() or not any(map(git.top_of, here)):
         return []
     message = "git is not installed, so the commits since a note are not known"
@@ -143,7 +143,7 @@ def missing_git(holdings: Iterable[Holding]) -> list[Diagnostic]:
 def additions(handoffs: Sequence[RecalledHandoff]) -> dict[RecalledHandoff, Committed] | None:
     """When handoffs of one collection were committed, across renames. None without git."""
     checkout = checkout_around(handoffs[0].folder)
-    if checkout is None or not all(os.path.lexists(handoff.location) for handoff in handoffs):
+    if checkout is None or not all(disk.lexists(handoff.location) for handoff in handoffs):
         return None
     paths = {slashed.relpath(handoff.location, checkout.top): handoff for handoff in handoffs}
     # By name too, so that a move from another folder is seen as one.

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import os
 import posixpath
 import re
 from collections.abc import Collection, Sequence
 
 from graphmodel import git
+from graphmodel.files import disk
 
 FOLLOWED_COMMITS = 2_000  # a file is followed through so many
 MOST_ASKED = 10  # commits, of which git is asked whether a deleted file was renamed and edited
@@ -39,7 +39,7 @@ class RepositoryFiles:
 def former_paths(top: str | None, path: str) -> list[str]:
     """Those that a file of the checkout at `top` has had, the latest first."""
     with git.unless_refused():
-        if top and git.is_top(top) and os.path.isfile(f"{top}/{path}"):
+        if top and git.is_top(top) and disk.isfile(f"{top}/{path}"):
             return git.history.former_paths(git.Checkout(top), path, FOLLOWED_COMMITS)
     return []
 

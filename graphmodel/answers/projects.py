@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 
 from graphmodel.diagnostics import Code, GraphModelError, error, suggest
 from graphmodel.engines.target import Location, Server
-from graphmodel.files import slashed
+from graphmodel.files import disk, slashed
 from graphmodel.files.slashed import folded, is_within
 from graphmodel.git import is_top, top_of
 from graphmodel.sources.address import Address
@@ -99,7 +99,7 @@ def of_project(
         return []  # the graph is empty
     if len(names := {h.project for h in _candidates(project, holdings)}) > 1:
         raise _unknown(f"`{project}` is {len(names)} projects", f"name one: {_listed(names)}")
-    if is_path(project) and os.path.isdir(_real(project)):
+    if is_path(project) and disk.isdir(_real(project)):
         raise _unsynced(project)
     hint = suggest(project, {h.project for h in holdings})
     raise _unknown(f"the graph has no project `{project}`", hint)
@@ -113,7 +113,7 @@ def matching(project: str, holdings: Collection[P], entries: Mapping[str, Regist
     if named := [h for h in holdings if folded(h.project) == name or h.collection == project]:
         return named
     is_folder = is_path(project) or is_top(path)
-    if is_folder and os.path.exists(path):
+    if is_folder and disk.exists(path):
         if around := _around(path, holdings, entries):
             return around
         if top_of(path):  # what an earlier repository left at this path is not its own
@@ -121,7 +121,7 @@ def matching(project: str, holdings: Collection[P], entries: Mapping[str, Regist
             nested = [
                 h
                 for h in inside
-                if top_of(h.address.folder) != path and os.path.exists(h.address.folder)
+                if top_of(h.address.folder) != path and disk.exists(h.address.folder)
             ]
             return nested if isinstance(project, Here) else []
         if isinstance(project, Here):
@@ -149,7 +149,7 @@ def _around(path: str, holdings: Collection[P], entries: Mapping[str, Registrati
 def _candidates(project: str, holdings: Collection[P]) -> list[P]:
     """Those under a folder that is in no project, or those whose longer name ends in this one."""
     path, ending = _real(project), f"/{folded(project)}"
-    is_open = is_path(project) and not (os.path.exists(path) and top_of(path))
+    is_open = is_path(project) and not (disk.exists(path) and top_of(path))
     under = [h for h in holdings if is_open and path and is_within(h.address.folder, path)]
     return under or [h for h in holdings if folded(h.project).endswith(ending)]
 

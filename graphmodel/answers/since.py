@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from contextlib import suppress
 from datetime import datetime, timezone
 from functools import cached_property
@@ -13,6 +12,7 @@ from graphmodel.answers.commits import checkout_around, holds, path_of
 from graphmodel.answers.paths import RepositoryFiles
 from graphmodel.answers.projects import folder_of
 from graphmodel.diagnostics import GraphModelError
+from graphmodel.files import disk
 from graphmodel.files.slashed import is_within
 from graphmodel.files.text import read_bytes
 from graphmodel.git import Checkout, history, merges
@@ -203,7 +203,7 @@ class Since:
         date = self._note.date
         if not date or history.files_at(self._checkout, "HEAD", self._path):
             with suppress(OSError):
-                saved = datetime.fromtimestamp(os.path.getmtime(self._file) + 1, timezone.utc)
+                saved = datetime.fromtimestamp(disk.stat(self._file).st_mtime + 1, timezone.utc)
                 return saved.isoformat()[:19]
         if not date:
             raise git.GitError.at(self._checkout.top, f"{self._path} is gone", "sync the project")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 import posixpath
 from bisect import bisect_right
 from collections import defaultdict
@@ -13,7 +12,7 @@ from datetime import datetime, timedelta, timezone
 from typing import NamedTuple
 from unicodedata import normalize
 
-from graphmodel.files import slashed
+from graphmodel.files import disk, slashed
 from graphmodel.files.slashed import folded
 from graphmodel.handoffs.handoff import DatedPart, Evidence
 from graphmodel.handoffs.metadata.names import is_archived
@@ -95,7 +94,7 @@ class RecalledHandoff:
         folder, name = posixpath.split(self.location)
         if self.worktree or self.directory is None:  # it may lie in another folder
             return False
-        if any(os.path.lexists(f"{folder}/{normalize(it, name)}") for it in ("NFC", "NFD")):
+        if any(disk.lexists(f"{folder}/{normalize(it, name)}") for it in ("NFC", "NFD")):
             return False
         from graphmodel.sources.sets import is_there  # too slow to load for every search
 
@@ -220,6 +219,8 @@ def _ordered(handoffs: list[RecalledHandoff]) -> dict[str, RecalledHandoff]:
         (it for by_path in collections.values() for it in by_path.values()),
         key=lambda handoff: handoff.sort_key,
     )
+    if any(handoff.place.future for handoff in ordered):
+        disk.strftime("%Y-%m-%d %H:%M")  # so that what is kept of this order soon expires
     spelled = _spellings(handoff.project for handoff in ordered)
     for rank, handoff in enumerate(ordered):
         handoff.project = spelled[handoff.project]

@@ -6,8 +6,8 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 
 from graphmodel import git
 from graphmodel.answers.newest import UNMERGED_DAYS, listed
@@ -15,6 +15,7 @@ from graphmodel.answers.since import Since
 from graphmodel.briefing.excerpts import Excerpt
 from graphmodel.briefing.layout import BriefingEntry, PartSection
 from graphmodel.briefing.prose import code
+from graphmodel.files import disk
 from graphmodel.git import Checkout, history, merges
 from graphmodel.git.history import Commit
 from graphmodel.text.excerpts import one_line, shortened
@@ -44,9 +45,11 @@ class Log:
         if self.since:
             yield from map(self.shown, self._drift(self.since))
         elif self.checkout and not self.notes:
-            top = Path(self.checkout.top)
-            paths = *top.glob("*.md"), *top.glob("docs/*.md"), *top.glob(".planning/*.md")
-            yield from _plans("Plans", (it.relative_to(top).as_posix() for it in paths))
+            paths: list[str] = []
+            for folder in "", "docs/", ".planning/":
+                with suppress(OSError):
+                    paths += (folder + it for it in disk.listdir(f"{self.checkout.top}/{folder}"))
+            yield from _plans("Plans", paths)
         with git.unless_refused():
             if self.checkout:
                 yield from map(self.shown, self._uncommitted(self.checkout))

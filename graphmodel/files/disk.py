@@ -161,4 +161,5 @@ def _listing(folder: str) -> list[Any] | None:
 QUESTIONS.update(stamp=stamp, listing=_listing)
 exists, lexists = question(os.path.exists), question(os.path.lexists)
 isfile, isdir = question(os.path.isfile), question(os.path.isdir)
-islink = question(os.path.islink)
+islink, abspath = question(os.path.islink), question(os.path.abspath)
+getenv, strftime = question(os.getenv), question(time.strftime)

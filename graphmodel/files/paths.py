@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from graphmodel.diagnostics import Code, error
+from graphmodel.files import disk
 
 StrPath = str | os.PathLike[str]
 Paths = StrPath | Sequence[StrPath]
@@ -23,5 +24,5 @@ def as_list(paths: Paths) -> list[str]:
 
 
 def xdg_folder(variable: str, default: str) -> Path:
-    chosen = Path(os.environ.get(variable, ""))
+    chosen = Path(disk.getenv(variable) or "")
     return (chosen if chosen.is_absolute() else Path.home() / default) / "handoff-memory"

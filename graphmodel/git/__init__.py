@@ -18,6 +18,7 @@ from graphmodel.git.process import GitError, is_installed, session, unless_refus
 from graphmodel.git.repository import (
     Checkout,
     Repository,
+    by_refs,
     checkout_at,
     in_main_worktree,
     repository_at,
@@ -28,6 +29,7 @@ __all__ = [
     "Checkout",
     "GitError",
     "Repository",
+    "by_refs",
     "checkout_at",
     "has_git_folder",
     "history",

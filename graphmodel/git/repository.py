@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable
-from contextlib import AbstractContextManager, nullcontext, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextvars import ContextVar
 from functools import cached_property
 
 from graphmodel.files import disk, slashed
@@ -17,7 +18,21 @@ from graphmodel.git.process import GitError, ask_once, run, unless_refused
 _SETTINGS = r"^(core\.(bare|worktree|repositoryformatversion)|remote\..*\.url|url\..*\.insteadof)$"
 _SCP = re.compile(r"(?![A-Za-z]:[/\\])([^/:]+):(?!//)(.*)")  # `host:path`, but no drive letter
 
+_OF_COMMITS = "log rev-list rev-parse merge-base ls-tree diff-tree for-each-ref symbolic-ref tag"
+
 TRUNKS = ("main", "master", "trunk")
+
+_with_noted_refs: ContextVar[set[str] | None] = ContextVar("with_noted_refs", default=None)
+
+
+@contextmanager
+def by_refs() -> Iterator[None]:
+    """Here a checkout's refs are noted in place of the many questions that they decide."""
+    token = _with_noted_refs.set(set())
+    try:
+        yield
+    finally:
+        _with_noted_refs.reset(token)
 
 
 class Checkout:
@@ -35,6 +50,26 @@ class Checkout:
         self._is_stale = named != self.git_folder  # it has moved along with its repository
 
     def run(self, *arguments: str, stdin: Iterable[str] = (), may_be_no: bool = False) -> bytes:
+        tops = _with_noted_refs.get()
+        if tops is None or arguments[0] not in _OF_COMMITS.split():
+            return self._run(*arguments, stdin=stdin, may_be_no=may_be_no)
+        if self.top not in tops:
+            tops.add(self.top)
+            self._note_refs()
+        try:
+            with disk.watching():
+                return self._run(*arguments, stdin=stdin, may_be_no=may_be_no)
+        except GitError:
+            disk.unrepeatable()
+            raise
+
+    def _note_refs(self) -> None:
+        """Looks that differ after any commit, branch, tag, switch or deeper fetch."""
+        disk.is_missing(f"{self.repository.common}/shallow")
+        if b"* " not in self._run("for-each-ref", "--format=%(HEAD) %(objectname) %(refname)"):
+            self._run("rev-parse", "--quiet", "--verify", "HEAD", may_be_no=True)  # it is detached
+
+    def _run(self, *arguments: str, stdin: Iterable[str] = (), may_be_no: bool = False) -> bytes:
         if self._is_stale:
             # Git checks who owns a repository only if it finds that itself.
             ask_once(self.repository.main or self.git_folder, "rev-parse")
@@ -85,11 +120,6 @@ class Checkout:
             name = ref.split("/", 2 if ref.startswith("refs/heads/") else 3)[-1]
             tips.setdefault(name, []).append(tip)
         return tips
-
-    def refs(self) -> str:
-        """A text that changes with any commit, branch, tag or switch."""
-        listed = self.ask("for-each-ref", "--format=%(HEAD) %(objectname) %(refname)")
-        return listed if "* " in listed else f"{listed} {self.tip}"  # a detached head is no ref
 
     def commit_named(self, name: str) -> str | None:
         """The full id of a commit, if this clone has it."""
@@ -149,11 +179,13 @@ class Repository:
     @cached_property
     def remote(self) -> str | None:
         """`host/owner/name` however it is reached, or the real path of a remote on this machine."""
-        urls = (url for key, url in self._settings.items() if key.startswith("remote."))
-        if not (url := self._settings.get("remote.origin.url") or next(urls, None)):
+        keys = "remote.origin.url", *(it for it in self._settings if it.startswith("remote."))
+        if not (key := next(filter(self._settings.get, keys), None)):
             return None
-        if any(key.startswith("url.") for key in self._settings):
-            url = self._ask("ls-remote", "--get-url", "--", url).strip()
+        url, name = self._settings[key], key.removeprefix("remote.").removesuffix(".url")
+        if any(it.startswith("url.") for it in self._settings):
+            # By its name, since a question may be stored, and a URL may hold a token.
+            url = self._ask("ls-remote", "--get-url", "--", name).strip()
         return _normalized(url, self.home)
 
     @cached_property

@@ -13,6 +13,7 @@ from functools import cache
 from pathspec import GitIgnoreSpec
 
 from graphmodel.diagnostics import GraphModelError
+from graphmodel.files import disk
 from graphmodel.files.text import read_bytes
 from graphmodel.git.layout import common_folder_of, git_folder_of
 
@@ -39,7 +40,7 @@ class IgnoreRules:
 
 
 def _users_own() -> str:
-    config = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
+    config = disk.getenv("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
     return f"{config}/git/ignore"
 
 

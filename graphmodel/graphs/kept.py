@@ -25,18 +25,19 @@ def kept(location: Location, subject: str, given: object, make: Callable[[], T])
 
     A server is asked for its commit only once all else is the same.
     """
-    given = given, location.namespace, os.path.expanduser("~"), os.environ.get("XDG_CACHE_HOME")
-    commit, record = _last(location, subject)
-    if (found := recalled(given, record)) and _is_last(location, commit):
+    commit, last = _last(location, subject)
+    given = given, str(location), location.namespace, commit, os.path.expanduser("~")
+    if (found := recalled(given, last)) and _is_last(location, commit):
         value: T = found[0]
         return value
 
     def keep(store: Store) -> None:
-        if store.commit == commit:
+        if _commit_of(store) == commit:
             store.db.execute("REPLACE INTO kept VALUES (?, ?)", (subject, record))
 
     value, record = recorded(given, make)
-    if record and commit and commit == _last(location, "")[0]:
+    # An empty record replaces the last too, which may name what has gone since.
+    if record != last and commit and commit == _last(location, "")[0]:
         with (
             suppress(GraphModelError),
             open_graph(location) as graph,
@@ -49,7 +50,12 @@ def _is_last(location: Location, commit: str) -> bool:
     if isinstance(location, Embedded):
         return True
     with open_graph(location) as graph:
-        return graph.read(lambda store: store.commit) == commit
+        return graph.read(_commit_of) == commit
+
+
+def _commit_of(store: Store) -> str:
+    """With a server's own, which also counts what the store does not hold, such as indexes."""
+    return f"{store.commit} {store.state.get('commit')}"
 
 
 def _last(location: Location, subject: str) -> tuple[str, str]:
@@ -57,7 +63,7 @@ def _last(location: Location, subject: str) -> tuple[str, str]:
 
     def look_up(db: apsw.Connection) -> tuple[str, str]:
         records = (store := Store(db, location)).column(select, subject)
-        return store.commit, "".join(records)
+        return _commit_of(store), "".join(records)
 
     select = "SELECT record FROM kept WHERE subject = ?"
     if isinstance(location, Embedded):

@@ -117,9 +117,10 @@ def keep_copy(location: Location, settings: Settings) -> None:
         copy["file"] = location.file if isinstance(location, Embedded) else None
         data = json.dumps(copy).encode()
         with atomic.writing(path):
+            is_missing = disk.is_missing(path)
             if not remembered(settings):
                 path.unlink(missing_ok=True)
-            elif not disk.exists(path) or path.read_bytes() != data:
+            elif is_missing or path.read_bytes() != data:
                 atomic.make_private_folder(path.parent)
                 with atomic.staged(path, data, 0o600) as new:
                     atomic.replace(new, path)

@@ -89,7 +89,7 @@ def source_name(model: ModelLike | None, *, real: bool) -> str:
         return model or "default"
     name = os.fspath(model)
     if real or name in BUILT_IN:
-        return os.path.abspath(os.path.expanduser(name))
+        return disk.abspath(os.path.expanduser(name))
     return name
 
 

@@ -9,11 +9,10 @@ from typing import Any
 
 from graphmodel import git
 from graphmodel.diagnostics import Code, Diagnostic, Span, error, suggest, warning
-from graphmodel.files import disk, slashed
+from graphmodel.files import disk
 from graphmodel.files.slashed import is_within
 from graphmodel.files.text import is_storable
 from graphmodel.modelling.keptout import ANCHORS, SETTING, exclusions_in, projects_of
-from graphmodel.sources import ids
 from graphmodel.sources.anchors import Anchors
 from graphmodel.sources.exclusions import Exclusions, is_path, lasting
 from graphmodel.sources.places import Places
@@ -98,17 +97,6 @@ def stored_at(paths: Iterable[str], baseline: Baseline) -> set[str]:
             if is_within(folder, path):
                 found.update(handoff.id for handoff in handoffs)
             elif is_within(path, folder):
-                names = [unicodedata.normalize("NFC", f[len(folder) + 1 :]) for f in _files(path)]
-                collections = {handoff.collection_id for handoff in handoffs}
-                made = {
-                    ids.handoff_id(id, n) for id in collections for n in names if is_storable(n)
-                }
-                found.update(handoff.id for handoff in handoffs if handoff.id in made)
+                inner = unicodedata.normalize("NFC", path[len(folder) + 1 :])
+                found.update(handoff.id for handoff in handoffs if is_within(handoff.path, inner))
     return found
-
-
-def _files(path: str) -> list[str]:
-    return [
-        path,
-        *(slashed.join(folder, name) for folder, _, names in os.walk(path) for name in names),
-    ]

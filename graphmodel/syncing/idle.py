@@ -11,6 +11,7 @@ from typing import Any, TypeVar, cast
 
 from graphmodel.diagnostics import Code, Diagnostic, Span
 from graphmodel.engines.target import Location
+from graphmodel.files import disk
 from graphmodel.graphs.kept import kept
 from graphmodel.syncing.results import Counts, HandoffCounts, WriteResult
 from graphmodel.text.exits import shown
@@ -26,6 +27,8 @@ def unless_idle(location: Location, roots: object, options: object, sync: Callab
 
 def _stored(result: WriteResult | None) -> Any:
     def plain(fault: Diagnostic) -> dict[str, Any]:
+        if fault.span and fault.span.excerpt:  # a line of a file that the graph may never hold
+            disk.unrepeatable()
         return asdict(fault) | {"code": fault.code.name}
 
     if result is None:

@@ -167,6 +167,7 @@ def test_a_briefing_is_made_again_only_after_a_change(hook, project, tmp_path, m
             assert hook("claude", start())
         return bool(made)
 
+    monkeypatch.setattr("graphmodel.files.disk.TICK_NANOSECONDS", 0)
     (base := tmp_path / "base.yaml").write_text("extends: memory")
     (tmp_path / "m.yaml").write_text("extends: base.yaml")
     graphmodel.sync(project, model=tmp_path / "m.yaml")

@@ -1,7 +1,7 @@
 """A sync with nothing to do reads no note and takes no lock, and never misses a change for it."""
 
 import os
-import re
+import shutil
 import subprocess
 import sys
 import time
@@ -11,10 +11,12 @@ from pathlib import Path
 import pytest
 
 import graphmodel
-from graphmodel.files import bundled, disk, stamps
+from graphmodel.files import disk, stamps
 from graphmodel.handoffs import sources
 from graphmodel.store import database
 from graphmodel.syncing import passes
+from graphmodel.syncing.faults import written_by
+from tests.faults.disk import holding
 
 TICK = 0.03
 
@@ -99,18 +101,68 @@ def test_a_kept_result_names_nothing_that_is_excluded(embedded, note, monkeypatc
     note.with_name("HANDOFF-003-layoffs.md").write_text(note.read_text())
     time.sleep(2 * TICK)
     embedded.sync(note.parent, exclude="*003*")
+    time.sleep(2 * TICK)
     idle = embedded.sync(note.parent)
     monkeypatch.delattr(passes, "write_markdown")
     assert embedded.sync(note.parent) == idle
     assert b"layoffs" not in Path(embedded.target.db).read_bytes()
 
 
-def test_every_look_of_a_sync_is_one_that_can_be_repeated():
-    unnoted = re.compile(r"os\.path\.(l?exists|is(file|dir|link)|get[sm])|os\.(l?stat|list|scan)")
-    others = {"watch", "status", "forget", "queuefile", "layout"}  # `birth_of` is itself a question
-    packages = (bundled.PACKAGE / it for it in ("sources", "git", "handoffs", "syncing", "ai"))
-    files = [file for it in packages for file in it.rglob("*.py") if file.stem not in others]
-    assert files and [it.name for it in files if unnoted.search(it.read_text())] == []
+def test_a_kept_result_holds_no_token_and_no_line_of_a_refused_file(embedded, note):
+    remote = "git init -q; git remote add origin https://ann:tokenzq@example.invalid/bakery/shop"
+    rewrite = "git config url.https://example.invalid/.insteadOf ex:"
+    subprocess.run(f"{remote}; {rewrite}", shell=True, cwd=note.parent.parent, check=True)
+    for text in "status: open\n", "status: {layoffs: : soon}\n":
+        note.with_suffix(".meta.yaml").write_text(text)
+        time.sleep(2 * TICK)
+        for _ in range(2):
+            written_by(lambda: embedded.sync(note.parent, keep_going=True))
+        assert holding(embedded, "tokenzq") == holding(embedded, "layoffs") == set()
+
+
+def test_a_record_that_no_longer_holds_goes_with_the_names_in_it(embedded, note, monkeypatch):
+    (other := note.parent.parent / "layoffs").mkdir()
+    for _ in range(2):
+        embedded.sync(other.parent)
+    assert holding(embedded, "layoffs")
+    other.rmdir()
+    monkeypatch.setattr(disk, "TICK_NANOSECONDS", 60 * 10**9)  # so that no new record is made
+    embedded.sync(other.parent)
+    assert not holding(embedded, "layoffs")
+
+
+def test_a_copy_of_a_store_answers_as_itself(embedded, note, tmp_path):
+    for _ in range(2):
+        embedded.sync(note.parent)
+    copy = shutil.copy(embedded.target.db, tmp_path / "copy.kgl")
+    assert graphmodel.sync(note.parent, target=graphmodel.Target(db=copy)).target == str(copy)
+
+
+def test_a_relative_model_follows_the_current_folder(embedded, note, tmp_path, monkeypatch):
+    (models := tmp_path / "models").mkdir()
+    (models / "own.yaml").write_text("extends: default\n")
+    time.sleep(2 * TICK)
+    monkeypatch.chdir(models)
+    for _ in range(2):
+        embedded.sync(note.parent, model="own.yaml")
+    monkeypatch.chdir(moved := models.rename(tmp_path / "moved"))
+    assert embedded.sync(note.parent, model="own.yaml").model == str(moved / "own.yaml")
+
+
+def test_an_index_that_was_dropped_by_hand_is_made_again(neo4j, note, monkeypatch):
+    def indexes():
+        return {
+            it["name"] for it in neo4j.by_hand("SHOW INDEXES") if it["labelsOrTypes"] == ["File"]
+        }
+
+    for _ in range(3):
+        idle = neo4j.sync(note.parent, model="memory")
+    with monkeypatch.context() as patch:
+        patch.delattr(passes, "write_markdown")
+        assert neo4j.sync(note.parent, model="memory") == idle
+    neo4j.by_hand(f"DROP INDEX {min(before := indexes())}")
+    graphmodel.search("red", target=neo4j.target)  # which brings the replica up to date
+    assert neo4j.sync(note.parent, model="memory") == idle and indexes() == before
 
 
 def test_an_edit_among_many_notes_reads_few_of_them(embedded, note, work):

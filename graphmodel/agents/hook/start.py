@@ -16,7 +16,6 @@ from graphmodel.agents.hook.projects import HookProject
 from graphmodel.agents.hosts import Host
 from graphmodel.diagnostics import GraphModelError
 from graphmodel.engines.target import Location, Target, resolve
-from graphmodel.files import disk
 from graphmodel.graphs.kept import kept
 from graphmodel.syncing.steps import SyncSteps
 
@@ -65,19 +64,8 @@ def briefings(
 
 
 def _kept(location: Location, project: str, reader: str, make: Callable[[], str]) -> str:
-    """After a sync, a briefing follows from the store, the day, git's refs and its status."""
-
-    def looking_at_these() -> str:
-        try:
-            if top := git.top_of(project):
-                (checkout := git.Checkout(top)).refs()
-                git.index.uncommitted(checkout)
-        except git.GitError:
-            disk.unrepeatable()
-        with disk.watching():  # its own questions to git are many, and follow from those
-            return make()
-
-    return kept(location, f"{reader} {project}", time.strftime("%Y-%m-%d"), looking_at_these)
+    with git.by_refs():
+        return kept(location, f"{reader} {project}", time.strftime("%Y-%m-%d"), make)
 
 
 def _caveat(synced: Synced | None, steps: SyncSteps) -> str:
