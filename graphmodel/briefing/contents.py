@@ -29,6 +29,8 @@ from graphmodel.briefing.worth import LASTING, LESSER, RULES, WARNING, Trust, si
 from graphmodel.compiler import ir
 from graphmodel.compiler.meaning import RecordType
 from graphmodel.files import bundled
+from graphmodel.modelling import keptout
+from graphmodel.sources.places import built_in_places
 from graphmodel.text.excerpts import one_line
 from graphmodel.text.likeness import Said
 from graphmodel.text.words import counted
@@ -70,7 +72,9 @@ class PartContents:
             elif type:
                 section.entries += self._of_type(type, declared.notes == "newest", section)
         self._add_older_prose(sections)
-        log = Log(notes.checkout, notes.since, notes.paths, self._memory.shown)
+        roots = [str(notes.checkout.top)] if notes.checkout else []
+        excluded = keptout.exclusions_in(self._memory.store.settings, roots, built_in_places())
+        log = Log(notes.checkout, notes.since, notes.paths, self._memory.shown, excluded)
         part = ProjectPart(title, notes.newest, notes.folder, notes.name)
         part.lead += lead_of(notes, self._steps, log)
         part.sections.append(log.section(self._room))

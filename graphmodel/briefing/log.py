@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from graphmodel import git
 from graphmodel.answers.newest import UNMERGED_DAYS, listed
@@ -18,6 +18,7 @@ from graphmodel.briefing.prose import code
 from graphmodel.files import disk
 from graphmodel.git import Checkout, history, merges
 from graphmodel.git.history import Commit
+from graphmodel.sources.exclusions import Exclusions
 from graphmodel.text.excerpts import one_line, shortened
 from graphmodel.text.words import counted
 
@@ -39,6 +40,7 @@ class Log:
     since: Since | None
     notes: set[str]
     shown: Callable[[str], str]
+    excluded: Exclusions = field(default_factory=Exclusions)
 
     def lead(self) -> Iterator[str]:
         """Sentences of Markdown."""
@@ -49,7 +51,7 @@ class Log:
             for folder in "", "docs/", ".planning/":
                 with suppress(OSError):
                     paths += (folder + it for it in disk.listdir(f"{self.checkout.top}/{folder}"))
-            yield from _plans("Plans", paths)
+            yield from _plans("Plans", self._nameable(paths))
         with git.unless_refused():
             if self.checkout:
                 yield from map(self.shown, self._uncommitted(self.checkout))
@@ -95,12 +97,17 @@ class Log:
         yield f"Since then: {passed}."
         last = {c.path: c.blob for it in reversed(since.work) for c in it.changes}
         kept = (path for path, blob in last.items() if blob and path not in self.notes)
-        yield from _plans("Newer than the note", kept)
+        yield from _plans("Newer than the note", self._nameable(kept))
+
+    def _nameable(self, paths: Iterable[str]) -> list[str]:
+        """Even the name of an excluded file may tell something."""
+        top = self.checkout.top if self.checkout else ""
+        return [it for it in paths if not self.excluded.matching(f"{top}/{it.rstrip('/')}")]
 
     def _uncommitted(self, checkout: Checkout) -> Iterator[str]:
         folders = {f"{posixpath.dirname(it)}/" for it in self.notes}
         notes = self.notes | folders
-        if paths := [it for it in git.index.uncommitted(checkout) if it not in notes]:
+        if paths := self._nameable(it for it in git.index.uncommitted(checkout) if it not in notes):
             yield f"Uncommitted: {listed([code(shortened(it, 80)) for it in paths], MOST_PATHS)}."
 
     def _other_branches(self, checkout: Checkout) -> Iterator[str]:
@@ -112,8 +119,8 @@ class Log:
         written = history.on_other_branches(checkout, UNMERGED_DAYS, [*_NOTES, *series])
         found = [
             f"{code(branch)} in {code(paths[0])}"
-            for branch, paths in list(written.items())[:MOST_BRANCHES]
-            if paths and _is_unmerged(checkout, branch)
+            for branch, theirs in list(written.items())[:MOST_BRANCHES]
+            if (paths := self._nameable(theirs)) and _is_unmerged(checkout, branch)
         ]
         if found:
             yield f"Notes on unmerged branches, for `git show BRANCH:FILE`: {listed(found)}."

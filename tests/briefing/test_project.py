@@ -86,6 +86,21 @@ def test_git_says_what_has_happened_since(shop, briefed, embedded, monkeypatch):
     assert steps_of_each_verb(shop, embedded, text, words) == [["Oil"]] * 4
 
 
+def test_gits_lines_name_no_excluded_file(shop, briefed, monkeypatch):
+    note(shop, 1, "## Next Steps\n- Sweep.")
+    work(shop, monkeypatch, 1, "Hand over")
+    git(shop, "switch", "-qc", "quiet")
+    work(shop, monkeypatch, 2, "Think", "docs/handoffs/layoffs-draft.md")
+    git(shop, "switch", "-q", "main")
+    work(shop, monkeypatch, 3, "Plan", "STATUS.md")
+    put(shop / "sale-draft.md", "# Sale")
+    put(shop / "till.py", "")
+    names = "layoffs", "STATUS", "sale-draft"
+    assert all(it in briefed() for it in names)
+    text = briefed(exclude=["*-draft.md", "STATUS.md"])
+    assert "Uncommitted: `till.py`." in text and not any(it in text for it in names)
+
+
 def test_a_note_that_is_far_behind_gives_only_its_lessons(shop, briefed, embedded, monkeypatch):
     note(shop, 1, NEWEST + "## What did not work\n- Coal smokes the rye.")
     work(shop, monkeypatch, 1, "Hand over")
