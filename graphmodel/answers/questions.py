@@ -13,7 +13,7 @@ from graphmodel.answers.named import Named
 from graphmodel.answers.repeats import NOT_CHECKED, lesson_table, lessons, undated_note
 from graphmodel.answers.results import Answer, counted
 from graphmodel.answers.steps import current_steps
-from graphmodel.compiler import ir
+from graphmodel.compiler import ir, roles
 from graphmodel.compiler.meaning import RecordType
 from graphmodel.diagnostics import Code, error
 
@@ -38,7 +38,18 @@ def _all_lessons(memory: Memory, type: str, keep_closed: bool) -> Answer:
     notes = undated(memory)
     if unchecked := sum(each.standing.status == NOT_CHECKED for each in found):
         notes.append(f"No AI rule has judged {unchecked:,} of these: they may be out of date.")
+        notes += _undeclared_closers(memory, type)
     return lesson_table((each.row() for each in found), notes)
+
+
+def _undeclared_closers(memory: Memory, type: str) -> list[str]:
+    """A model may have renamed and reworded the rule that closes a built-in type."""
+    rule, ai_rules = roles.record_rule(memory.model, type), memory.model.ai_rules
+    closing = {closer.relationship for closer in memory.meaning.types[type].closed_by}
+    edges = {it.edge.type for it in ai_rules if rule and rule.node.type in it.sources}
+    if not edges or any(it.edge.type in closing for it in ai_rules):
+        return []
+    return [f"If {' or '.join(sorted(edges))} closes them, say so in `records.{type}.closed_by`."]
 
 
 def _newest_only(memory: Memory, type: str) -> Answer:

@@ -103,7 +103,7 @@ def read_name(path: str) -> FileName:
     base = (undated[: suffix.start()] if suffix else undated).rstrip("-_ .")
     if not suffix or not _TICKET.search(base):
         counts.append(_count(("suffix", folder, base, *days), suffix))
-    numeric = date[0] if date and date.re is _YEAR_LAST else None
+    numeric = date[0] if date and date.re.pattern == _YEAR_LAST.pattern else None
     return FileName(days, numeric, hours, date is not None and date.start() < start, tuple(counts))
 
 
