@@ -65,6 +65,7 @@ lint: .venv/.dev
 	$(BIN)/lint-imports --no-logo
 
 generated: .venv/.dev
+	REGENERATE=1 $(BIN)/pytest -q -k test_generated_ir tests/modelling # which the rest reads
 	REGENERATE=1 $(BIN)/pytest -q -k 'golden_plan or test_generated'
 
 bench: .venv/.dev

@@ -13,6 +13,7 @@ CONVENTIONS = MODELS / "conventions.json"
 CREDENTIALS = MODELS / "credentials.yaml"
 # Hooks need these, and YAML is slow to load, so each has a generated copy in JSON.
 GENERATED = ("conventions", "credentials", "words")
+COMPILED = MODELS / "compiled"  # the generated IR of each model
 SCHEMAS = MODELS / "schemas"
 COMPOSE = MODELS.parent / "runtime" / "compose.yaml"
 

@@ -1,4 +1,7 @@
-"""A model's IR, kept in the user's cache folder: checking a model would double an idle `sync`."""
+"""A model's IR. Checking a model would double a small `sync`, so that is seldom done twice.
+
+The IR of a bundled model ships with it, and that of any other is kept in the user's cache folder.
+"""
 
 from __future__ import annotations
 
@@ -10,7 +13,7 @@ from pathlib import Path
 
 from graphmodel.compiler import ir, irjson
 from graphmodel.diagnostics import Diagnostic, GraphModelError
-from graphmodel.files import atomic, text
+from graphmodel.files import atomic, bundled, text
 from graphmodel.files.paths import xdg_folder
 from graphmodel.files.stamps import package_state
 from graphmodel.validator.source import BUILT_IN, Given
@@ -21,6 +24,8 @@ _NO_ENTRY = (GraphModelError, OSError, RuntimeError, ValueError, LookupError, Ty
 
 def lowered(name: str, warnings: list[Diagnostic]) -> ir.Model:
     """A model with warnings, or one that is in no file, is checked each time."""
+    if name in BUILT_IN:
+        return irjson.loads((bundled.COMPILED / f"{name}.json").read_text("utf-8"))
     key = None if isinstance(name, Given) else _key(name)
     if key and (kept := _kept(key)):
         return kept
@@ -54,7 +59,7 @@ def _kept(key: str) -> ir.Model | None:
 
 def _key(name: str) -> str:
     # The home folder counts because `extends` may start with `~`.
-    place = () if name in BUILT_IN else (os.path.abspath(name), os.path.expanduser("~"))
+    place = os.path.abspath(name), os.path.expanduser("~")
     return sha256(json.dumps([package_state(), name, *place]).encode()).hexdigest()
 
 

@@ -395,14 +395,14 @@ def test_what_is_no_event_is_named(data):
 def test_a_held_lock_gives_the_briefing_as_it_stands(synced, folder):
     write_handoff(folder, 2, next=["Ship the basket."])
     with locked(type(folder)(f"{synced}.lock")):
-        out = in_a_process(json.dumps(start()).encode(), "claude", "--deadline", "12")
+        out = in_a_process(json.dumps(start()).encode(), "claude", "--deadline", "7")
     assert b"may be newer" in out and b"Split" in out and b"basket" not in out
 
 
 def test_a_first_sync_that_is_late_is_not_passed_over(project, home):
     (folder := home / ".local/share/handoff-memory").mkdir(parents=True)
     with locked(folder / "graph.kgl.lock"):
-        out = in_a_process(json.dumps(start()).encode(), "claude", "--deadline", "8")
+        out = in_a_process(json.dumps(start()).encode(), "claude", "--deadline", "5")
     assert b"waits for another process" in out
 
 
@@ -412,7 +412,7 @@ def test_at_the_deadline_no_process_is_left(project, tmp_path):
     (project / "HANDOFF.md").write_text(NOTE)
     environment = os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
     started = time.monotonic()
-    in_a_process(json.dumps(start()).encode(), "claude", "--deadline", "6", env=environment)
+    in_a_process(json.dumps(start()).encode(), "claude", "--deadline", "4", env=environment)
     assert time.monotonic() - started < 30
     for pid in (tmp_path / "pids").read_text().split():
         with pytest.raises(ProcessLookupError):

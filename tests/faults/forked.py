@@ -16,6 +16,7 @@ from functools import partial
 from pathlib import Path
 
 from graphmodel.cli import main
+from graphmodel.files.text import decode
 from graphmodel.store import pages
 from graphmodel.store.delta import Delta
 from tests.support import Outcome
@@ -24,8 +25,15 @@ KILLED = -signal.SIGKILL
 PAGES_PER_STEP = 60
 CONTEXT = multiprocessing.get_context("forkserver")
 # What is missing here only costs time: each process then imports it.
-MODULES = "cli.graph", "cli.writing", "engines.embedded", "engines.server", "syncing.sync"
-CONTEXT.set_forkserver_preload([__name__, "pyromark", *(f"graphmodel.{m}" for m in MODULES)])
+MODULES = (
+    *("cli.graph", "cli.writing", "cli.sidecars", "engines.embedded", "engines.server"),
+    *("syncing.sync", "syncing.passes", "sidecars.queue", "searching.update"),
+    *("handoffs.document", "extraction.extract", "validator.checked", "migrations.graphs"),
+)
+decode(b"This loads the decoder's tables.", "", [])
+CONTEXT.set_forkserver_preload(
+    [__name__, "pyromark", "filelock", "jsonschema_rs", *(f"graphmodel.{m}" for m in MODULES)]
+)
 
 
 class Forked:

@@ -57,6 +57,7 @@ def mill(graph, tmp_path):
     return Mill(graph, tmp_path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", WAYS)
 def test_no_reader_has_kept_it(graph, tmp_path, way):
     mill = Mill(graph, tmp_path, "staff" if way in WAYS[:2] else f"{WORD}-staff")

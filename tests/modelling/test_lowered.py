@@ -5,9 +5,13 @@ import sys
 import pytest
 
 import graphmodel
+from graphmodel.compiler import irjson
 from graphmodel.compiler.lower import lower
+from graphmodel.files import bundled
 from graphmodel.modelling.load import load_model
+from graphmodel.modelling.lowered import lowered
 from graphmodel.validator.checked import check_model
+from graphmodel.validator.source import BUILT_IN
 from tests.support import EXAMPLE
 
 SCRIPT = """
@@ -29,7 +33,7 @@ def test_everyday_verbs_check_no_model_twice(embedded, example, tmp_path, own):
     (file := tmp_path / "m.yaml").write_text("extends: memory")
     model = ["--model", file if own else "memory"]
     (example / ".handoff/graph-ai-cache.json").unlink()
-    assert run("sync", example, *model, *embedded.flags) == "0 jsonschema_rs lark"
+    assert run("sync", example, *model, *embedded.flags) == "0" + " jsonschema_rs lark" * own
     (example / ".handoff/HANDOFF-900.md").write_text("## Decisions\n\n- Keep it\n")
     assert run("sync", example, *embedded.flags) == "0"
     assert "Keep it" in embedded.values("Decision", "text")
@@ -63,11 +67,21 @@ def test_a_model_warns_each_time(tmp_path):
 
 def test_a_damaged_or_unwritable_cache_costs_only_time(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    handoff = next(EXAMPLE.glob(".handoff/*.md"))
-    assert run("read", handoff) == "0 jsonschema_rs lark"
+    (model := tmp_path / "m.yaml").write_text("extends: default")
+    read = "read", next(EXAMPLE.glob(".handoff/*.md")), "--model", model
+    assert run(*read) == "0 jsonschema_rs lark"
     for entry in (tmp_path / "handoff-memory/checked").iterdir():
         entry.write_bytes(entry.read_bytes()[:-9])
-    assert run("read", handoff) == "0 jsonschema_rs lark"
-    assert run("read", handoff) == "0"
+    assert run(*read) == "0 jsonschema_rs lark"
+    assert run(*read) == "0"
     monkeypatch.setenv("XDG_CACHE_HOME", str(entry))  # a file, so nothing can be made in it
-    assert run("read", handoff) == "0 jsonschema_rs lark"
+    assert run(*read) == "0 jsonschema_rs lark"
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_generated_ir_of_a_bundled_model(name):
+    warnings, shipped = [], bundled.COMPILED / f"{name}.json"
+    fresh = irjson.dumps(lowered(str(bundled.MODELS / BUILT_IN[name]), warnings)) + "\n"
+    if os.environ.get("REGENERATE"):
+        shipped.write_text(fresh, "utf-8")
+    assert (shipped.read_text("utf-8"), warnings) == (fresh, []), "run `make generated`"

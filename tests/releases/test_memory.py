@@ -6,7 +6,9 @@ from contextlib import contextmanager
 import pytest
 
 import graphmodel
+from graphmodel.compiler import irjson
 from graphmodel.migrations.facts import models_by_version
+from graphmodel.modelling.load import load_model
 from graphmodel.validator.source import BUILT_IN
 from tests.releases.stored import lost
 from tests.support import Graph, codes, write_handoff
@@ -30,11 +32,13 @@ def test_every_release_of_a_bundled_model_takes_its_facts(release):
 def withdrawn(tmp_path, monkeypatch):
     """While this is open, `memory-0.1.0` names a bundled model, as it did in 0.2.0."""
     (file := tmp_path / "old.yaml").write_text("extends: default\nrecord_props: {old: 'true'}\n")
+    (tmp_path / "memory-0.1.0.json").write_text(irjson.dumps(load_model(file, [])), "utf-8")
 
     @contextmanager
     def bundled():
         with monkeypatch.context() as patch:
             patch.setitem(BUILT_IN, "memory-0.1.0", str(file))
+            patch.setattr("graphmodel.files.bundled.COMPILED", tmp_path)
             yield
         file.unlink()
 

@@ -109,6 +109,7 @@ def remote(neo4j_tools, tmp_path_factory, monkeypatch):
 
 
 @each_release("aliases")
+@pytest.mark.slow
 def test_the_aliases_still_name_the_folders_of_a_remote_graph(
     release, remote, cli, in_place, home, tmp_path
 ):
