@@ -43,6 +43,8 @@ Progress = Callable[[str, int, int], None]
 HANDOFFS_PER_READ = 200
 FUTURE_SECONDS = 3600  # for how long an order is kept in which a date still lay in the future
 
+# To erase a text from FTS5 takes as long as to index about twenty, so a large change starts over.
+_FEW, _ERASING_COST = 100, 20
 _FOLDER_PAGE = re.compile(r"(?i)/(?:readme|index)\.md$")
 _TERMS = "body_terms, heading_terms, secret_terms"
 _TextRow = tuple[str | None, str, str]  # type, heading and text
@@ -268,24 +270,26 @@ class _Tables:
 
     def finish(self, is_new: bool) -> None:
         db = self._db
-        db.execute(
-            f"INSERT INTO terms (rowid, {_TERMS}) SELECT id, {_TERMS} FROM texts WHERE id > ?",
-            (self._last_text,),
-        )
-        unused = (
-            f"FROM texts WHERE id {AMONG} "
+        select = (
+            f"SELECT id FROM texts WHERE id {AMONG} "
             "AND NOT EXISTS (SELECT 1 FROM places WHERE places.text = texts.id)"
         )
-        ids = (listed(self._perhaps_unused),)
-        db.execute(
-            f"INSERT INTO terms (terms, rowid, {_TERMS}) SELECT 'delete', id, {_TERMS} {unused}",
-            ids,
+        gone = [id for (id,) in db.execute(select, (listed(self._perhaps_unused),))]
+        unused, ids = f"FROM texts WHERE id {AMONG}", (listed(gone),)
+        starts_over = len(gone) > _FEW and (
+            len(gone) * _ERASING_COST > db.execute("SELECT count(*) FROM texts").get
         )
+        if not starts_over:
+            new = f"SELECT id, {_TERMS} FROM texts WHERE id > ?"
+            db.execute(f"INSERT INTO terms (rowid, {_TERMS}) {new}", (self._last_text,))
+            erased = f"SELECT 'delete', id, {_TERMS} {unused}"
+            db.execute(f"INSERT INTO terms (terms, rowid, {_TERMS}) {erased}", ids)
+            rows = db.execute(f"SELECT {_TERMS} {unused}", ids)
+            terms = {term for row in rows for each in row for term in each.split()}
+            starts_over = bool(terms) and self._names_a_page(terms)
         db.execute(f"DELETE FROM vector WHERE key IN (SELECT key {unused})", ids)
-        rows = db.execute(f"SELECT {_TERMS} {unused}", ids)
-        gone = {term for row in rows for terms in row for term in terms.split()}
         db.execute(f"DELETE {unused}", ids)
-        if gone and self._names_a_page(gone):
+        if starts_over:
             db.execute("INSERT INTO terms (terms) VALUES ('rebuild')")
         if is_new:
             db.execute("DELETE FROM vector WHERE key NOT IN (SELECT key FROM texts)")

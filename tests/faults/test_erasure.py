@@ -13,6 +13,7 @@ import graphmodel
 from graphmodel.engines.target import resolve
 from graphmodel.files import disk
 from graphmodel.graphs.graph import open_graph
+from graphmodel.searching import update
 from graphmodel.store import database
 from tests.faults.disk import OLDER, every_byte, holding, store_of
 from tests.faults.forked import KILLED, Forked
@@ -73,7 +74,7 @@ def test_no_reader_has_kept_it(graph, tmp_path, way):
     assert holding(graph, WORD) == set()
 
 
-def test_after_many_edits_of_a_large_store(embedded, folder):
+def test_after_many_edits_of_a_large_store(embedded, folder, monkeypatch):
     """Rows then move between pages, and terms between the index's segments."""
     chance, numbers, notes = random.Random(0), itertools.count(100_000), {}
 
@@ -81,6 +82,7 @@ def test_after_many_edits_of_a_large_store(embedded, folder):
         return f"Loaf zq{next(numbers)}qz " + "is baked and " * chance.randrange(40) + "sold."
 
     for round in range(examples(60)):
+        monkeypatch.setattr(update, "_FEW", 0 if round % 4 == 2 else 10**9)  # it then starts over
         for number in chance.sample(range(1, 121), 30 if round else 120):
             kept = [it for it in notes.get(number, ()) if chance.random() < 0.5]
             notes[number] = kept + [line() for _ in range(chance.randrange(8))]
