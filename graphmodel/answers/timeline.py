@@ -8,7 +8,6 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta, timezone
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -16,11 +15,10 @@ from graphmodel.files import disk, slashed
 from graphmodel.files.slashed import folded
 from graphmodel.handoffs.handoff import DatedPart, Evidence
 from graphmodel.handoffs.metadata.names import is_archived
-from graphmodel.handoffs.order import Note, Order, Place
+from graphmodel.handoffs.order import Note, Order, Place, horizon_now
 from graphmodel.sources.address import Address, FileKey
 from graphmodel.store.reads import Ids, Reads
 
-_ZONES_AHEAD = timedelta(days=1)  # somewhere it is already tomorrow
 _NO_EVIDENCE = Evidence()
 
 
@@ -202,7 +200,7 @@ def _ordered(handoffs: list[RecalledHandoff]) -> dict[str, RecalledHandoff]:
     for handoff in handoffs:
         # Each document stands alone, at its own date.
         collections[handoff.id if handoff.set else handoff.collection][handoff.path] = handoff
-    horizon = (datetime.now(timezone.utc) + _ZONES_AHEAD).isoformat()
+    horizon = horizon_now()
     for collection, by_path in collections.items():
         order = Order(map(_note, by_path.values()), horizon)
         series = [by_path[path] for path in order.places]

@@ -10,7 +10,7 @@ from typing import Any
 from graphmodel.diagnostics import Code, error
 from graphmodel.files import disk
 
-StrPath = str | os.PathLike[str]
+StrPath = disk.StrPath
 Paths = StrPath | Sequence[StrPath]
 ModelLike = StrPath | Mapping[str, Any]  # a built-in model's name, a file, or what a file holds
 

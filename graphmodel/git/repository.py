@@ -18,7 +18,10 @@ from graphmodel.git.process import GitError, ask_once, run, unless_refused
 _SETTINGS = r"^(core\.(bare|worktree|repositoryformatversion)|remote\..*\.url|url\..*\.insteadof)$"
 _SCP = re.compile(r"(?![A-Za-z]:[/\\])([^/:]+):(?!//)(.*)")  # `host:path`, but no drive letter
 
-_OF_COMMITS = "log rev-list rev-parse merge-base ls-tree diff-tree for-each-ref symbolic-ref tag"
+_OF_COMMITS = (
+    *("log", "rev-list", "rev-parse", "merge-base", "ls-tree", "diff-tree"),
+    *("for-each-ref", "symbolic-ref", "tag"),
+)
 
 TRUNKS = ("main", "master", "trunk")
 
@@ -51,7 +54,7 @@ class Checkout:
 
     def run(self, *arguments: str, stdin: Iterable[str] = (), may_be_no: bool = False) -> bytes:
         tops = _with_noted_refs.get()
-        if tops is None or arguments[0] not in _OF_COMMITS.split():
+        if tops is None or arguments[0] not in _OF_COMMITS:
             return self._run(*arguments, stdin=stdin, may_be_no=may_be_no)
         if self.top not in tops:
             tops.add(self.top)

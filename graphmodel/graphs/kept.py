@@ -38,11 +38,8 @@ def kept(location: Location, subject: str, given: object, make: Callable[[], T])
     value, record = recorded(given, make)
     # An empty record replaces the last too, which may name what has gone since.
     if record != last and commit and commit == _last(location, "")[0]:
-        with (
-            suppress(GraphModelError),
-            open_graph(location) as graph,
-        ):  # it may be busy
-            graph.keep(keep)
+        with suppress(GraphModelError), open_graph(location) as graph:
+            graph.keep(keep)  # unless it is busy
     return value
 
 

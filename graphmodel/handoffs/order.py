@@ -10,6 +10,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime, timedelta, timezone
 from functools import lru_cache
 from heapq import heapify, heappop, heappush
 from itertools import groupby
@@ -19,6 +20,7 @@ from graphmodel.handoffs.metadata.dates import days_between, instant, readings_o
 from graphmodel.handoffs.metadata.names import Count, FileName, read_name
 
 NEVER = "~"  # sorts after every instant
+_ZONES_AHEAD = timedelta(days=1)  # somewhere it is already tomorrow
 
 _DIGITS = re.compile(r"[0-9]+")
 _ZONE = re.compile(r"(?:Z|[+-]\d\d:\d\d)$")
@@ -44,6 +46,11 @@ class Place:
     counts: Sequence[Count]
     future: bool = False
     step: int = 0  # its place among numbered notes with the same `earliest`
+
+
+def horizon_now() -> str:
+    """The instant after which a date is in the future."""
+    return (datetime.now(timezone.utc) + _ZONES_AHEAD).isoformat()
 
 
 class Order:

@@ -31,7 +31,6 @@ _TOO_DEEP = regex(rf"(?:[ \t]*(?:>|[-*+][ \t]|\d{{1,9}}[.)][ \t])){{{MAX_NESTING
 _ODD_BULLET = regex(
     r"(\n[ \t>]*)(?:[•・●◦▪][ \t]*|(\d{1,3})[、．）][ \t]*(?!\d)|([☐⬜□☑☒])\ufe0f? +(?!\*\*))"
 )
-_DRAWN = frozenset("═━─=")
 _BANNER = regex(r"[═━─=]{10,}\s*$")
 _MAX_LABEL = 60
 _QUOTE = regex(r"(?:[ \t]*>)+ ?")
@@ -301,7 +300,7 @@ class Markdown:
                 blocks = self._tag(number) if shape[0] == "<" else self._label(number)
             if not blocks and index and lines[number].endswith((":", "：", ": ", ":  ")):
                 blocks = self._label_without_gap(number)
-            if index and lines[number - 1][:1] in _DRAWN and self._is_banner_title(number):
+            if index and _BANNER.match(lines[number - 1]) and self._is_banner_title(number):
                 blocks = [Block(Kind.HEADING, number, number, lines[number].strip(), 2)]
                 for rule in (index - 1, index + 1)[: len(skeleton) - index]:
                     lines[first + rule] = skeleton[rule] = ""
@@ -312,8 +311,7 @@ class Markdown:
     def _is_banner_title(self, number: int) -> bool:
         """A line of text between two drawn rules, as plain-text notes head their sections."""
         above, line, *below = self.lines[number - 1 : number + 2]
-        ruled = below == [above] and _BANNER.match(above) and number not in self._fenced
-        return bool(ruled) and any(map(str.isalpha, line))
+        return below == [above] and number not in self._fenced and any(map(str.isalpha, line))
 
     def _label_without_gap(self, number: int) -> list[Block]:
         """`Next steps:` with no blank line above it, which would only continue that line."""

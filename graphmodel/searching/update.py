@@ -235,7 +235,7 @@ class _Tables:
     def __init__(self, db: apsw.Connection, secrets: frozenset[str]) -> None:
         self._db, self._secrets = db, secrets
         self._last_text = db.execute("SELECT coalesce(max(id), 0) FROM texts").get
-        self._unused_ids = count(self._last_text + 1)
+        self._new_ids = count(self._last_text + 1)
         self._perhaps_unused: set[int] = set()
 
     def remove_gone(self) -> set[int]:
@@ -311,7 +311,7 @@ class _Tables:
         by_key = {_digest(f"{row[0]} {len(row[1])} {row[1]}{row[2]}"): row for row in rows}
         select = f"SELECT key, id FROM texts WHERE key {AMONG}"
         ids = dict(self._db.execute(select, (listed(by_key),)))
-        new = {key: next(self._unused_ids) for key in by_key if key not in ids}
+        new = {key: next(self._new_ids) for key in by_key if key not in ids}
         added = [(id, key, *by_key[key], *self._derived(*by_key[key])) for key, id in new.items()]
         insert(self._db, "texts", added)
         return {by_key[key]: id for key, id in (ids | new).items()}

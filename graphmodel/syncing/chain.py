@@ -6,7 +6,15 @@ from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 from functools import partial
 
-from graphmodel.diagnostics import Code, Diagnostic, GraphModelError, Span, error, warning
+from graphmodel.diagnostics import (
+    Code,
+    Diagnostic,
+    GraphModelError,
+    Span,
+    error,
+    gathering,
+    warning,
+)
 from graphmodel.extraction.constraints import check_among
 from graphmodel.files import disk, slashed
 from graphmodel.files.slashed import is_within
@@ -147,10 +155,8 @@ class Chain:
                 # A set is found without being asked for, so it must not stop the handoffs.
                 (self.readers.warnings if collection.set else faults).append(_local(collection))
                 continue
-            try:
+            with gathering(faults):
                 listings.append(self._list(collection, survey))
-            except GraphModelError as cause:
-                faults += cause.diagnostics
         if steps := self._job.steps:
             listings = steps.cut(listings, self.readers.conventions)
         for it in listings:

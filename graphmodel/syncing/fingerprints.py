@@ -13,7 +13,7 @@ from zlib import crc32
 
 from graphmodel import git
 from graphmodel.compiler.drops import drop_columns
-from graphmodel.diagnostics import Diagnostic, GraphModelError
+from graphmodel.diagnostics import Diagnostic, GraphModelError, gathering
 from graphmodel.files import bundled
 from graphmodel.files.stamps import learned
 from graphmodel.handoffs.revisions import History, Revision, read_history
@@ -97,10 +97,8 @@ def list_collection(
 
     lots, faults = [], list[Diagnostic]()
     for lot in _lots(collection, stored):
-        try:
+        with gathering(faults):
             lots.append(listed(*lot))
-        except GraphModelError as cause:
-            faults += cause.diagnostics
     if faults:
         raise GraphModelError(faults)
     fingerprints = {id: it for lot in lots for id, it in lot.fingerprints.items()}

@@ -5,14 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from datetime import datetime, timedelta, timezone
 from itertools import chain, zip_longest
 
 from graphmodel import git
 from graphmodel.files import slashed
 from graphmodel.handoffs.conventions import Conventions, key_of
 from graphmodel.handoffs.metadata.dates import UnclearDate, numeric_date, parse_date, readings_of
-from graphmodel.handoffs.order import Note, Order
+from graphmodel.handoffs.order import Note, Order, horizon_now
 from graphmodel.handoffs.sources import Source
 from graphmodel.sources.discovery import Collection
 
@@ -30,7 +29,7 @@ def ranks_of(
     """
     if collection.set:  # documents have no order
         return {it.path: rank for rank, it in enumerate(files)}
-    horizon = (datetime.now(timezone.utc) + timedelta(days=1)).isoformat()
+    horizon = horizon_now()
     dates = {it.path: [d for d in _dates(it, conventions) if d < horizon] for it in files}
     orders = [
         Order((Note(path, next(iter(its), None)) for path, its in dates.items()), horizon),

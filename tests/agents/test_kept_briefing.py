@@ -9,8 +9,8 @@ import pytest
 from graphmodel.agents.hook import start
 from graphmodel.agents.hook.projects import HookProject
 from graphmodel.agents.hosts import HOSTS
-from graphmodel.answers import timeline
 from graphmodel.files import disk
+from graphmodel.handoffs import order
 
 NOTE = r"printf '# Oven\n\n## Next steps\n\n- Mend the oven.\n' >"
 START = "git init -qb main .; echo '# Rules' > AGENTS.md; git add .; git commit -qm Rules;"
@@ -58,6 +58,6 @@ def test_it_goes_with_whatever_it_looked_at(change, briefing, monkeypatch):
 def test_it_expires_while_a_date_lies_in_the_future(briefing, monkeypatch):
     later = r"printf -- '---\ndate: 2199-01-01\n---\n## Next steps\n\n- Wait.\n' >"
     assert "in the future" in briefing(f"{COMMITTED} {later} .handoff/HANDOFF-002.md")[0]
-    monkeypatch.setattr(timeline, "_ZONES_AHEAD", timedelta(days=100_000))
+    monkeypatch.setattr(order, "_ZONES_AHEAD", timedelta(days=100_000))
     monkeypatch.setitem(disk.QUESTIONS, "strftime", lambda _: "a minute later")
     assert "in the future" not in briefing()[0]
